@@ -1,0 +1,1 @@
+"""Derive, print and verify the formulas of Bayesian statistics, in checked steps."""

@@ -1,0 +1,33 @@
+"""The failures that a caller can expect. Each message names its cause."""
+
+
+class SymbayesError(Exception):
+    """The base of every expected failure."""
+
+
+class ModelError(SymbayesError):
+    """The model is contradictory or ill-formed, such as a shape of 0 or y > n."""
+
+
+class DoesNotExist(SymbayesError):
+    """The quantity certainly has no value: it diverges, is not unique or is improper."""
+
+
+class CannotDerive(SymbayesError):
+    """The symbolic side knows no way to the answer. Nothing follows about its truth."""
+
+
+class CannotEvaluate(SymbayesError):
+    """The numeric side cannot vouch for the digits. Nothing follows about the value."""
+
+
+class TooLarge(SymbayesError):
+    """The input is past a stated limit of size or nesting."""
+
+
+class OutOfTime(SymbayesError):
+    """The time budget is spent."""
+
+
+class InternalError(SymbayesError):
+    """A fault in symbayes: the checker refused a method's step, or the two sides disagree."""

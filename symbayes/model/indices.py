@@ -1,0 +1,68 @@
+"""What the use of vectors implies: how long each is, and the range of each free index."""
+
+from collections.abc import Iterable
+
+from symbayes.model.model import Model
+from symbayes.model.quantities import Random, Stat
+from symbayes.model.terms import (
+    INF,
+    ONE,
+    Binder,
+    Each,
+    Idx,
+    Prod,
+    Seq,
+    Sum,
+    Sym,
+    Term,
+    Vec,
+    Whole,
+    term,
+)
+
+
+def sizes(model: Model, resolved: Iterable[Term] = ()) -> dict[str, Term]:
+    """The length of each vector, by name: as declared, or else as first summed over."""
+    found = {name: size for name, variable in model.random.items() if (size := variable.size)}
+    for part in (part for whole in (*model.assumptions, *resolved) for part in whole.walk()):
+        if isinstance(part, Seq | Each | Sum | Prod):
+            size = part.size if isinstance(part, Seq | Each) else part.high
+            for used in part.body.walk():
+                if isinstance(used, Idx) and used.index == part.var and size != INF:
+                    base = used.base
+                    if isinstance(base, Sym | Random):
+                        found.setdefault(base.name, size)
+    return found
+
+
+def index_ranges(model: Model, resolved: Iterable[Term]) -> tuple[Term, ...]:
+    """That each free index, such as j in θⱼ, is whole and within its vector.
+
+    The symbolic limits of a finite sum or product are whole too, and leave it empty at worst.
+    """
+    resolved = tuple(resolved)
+    known: dict[str, Term] | None = None
+    facts: list[Term] = []
+    stack = [(whole, frozenset[Sym]()) for whole in reversed(resolved)]
+    while stack:
+        part, bound = stack.pop()
+        if isinstance(part, Idx) and isinstance(part.index, Sym) and part.index not in bound:
+            known = sizes(model, resolved) if known is None else known
+            facts += [Whole(part.index), part.index >= ONE]
+            if size := _size(part.base, known):
+                facts.append(part.index <= size)
+        if isinstance(part, Sum | Prod) and part.high != INF:
+            limits = part.high.free | part.low.free
+            if limits and limits.isdisjoint(bound):
+                facts += [Whole(part.high), Whole(part.low), part.high >= part.low - 1]
+        inner = bound | {part.var} if isinstance(part, Binder) else bound
+        stack.extend((child, inner) for child in reversed(part.children()))
+    return tuple(dict.fromkeys(facts))
+
+
+def _size(vector: Term, known: dict[str, Term]) -> Term | None:
+    if isinstance(vector, Vec):
+        return term(len(vector.items))
+    if isinstance(vector, Stat):
+        return _size(vector.args[0], known)
+    return known.get(vector.name) if isinstance(vector, Sym | Random) else None

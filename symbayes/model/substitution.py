@@ -1,0 +1,104 @@
+"""Simultaneous substitution that never captures a bound variable, and the entries of vectors."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+from itertools import chain, count
+
+from symbayes.errors import ModelError
+from symbayes.model.terms import (
+    Binder,
+    Deriv,
+    Idx,
+    Seq,
+    SimplexIntegral,
+    Sym,
+    Term,
+    Vec,
+    term,
+    whole_value,
+)
+
+INDEX_NAMES = ("k", "l", "i", "m", "r", "s")
+
+
+def fresh(taken: Collection[Sym], *preferred: str) -> Sym:
+    """The first of the preferred names that is not taken, or else the first of them numbered."""
+    names = preferred or INDEX_NAMES
+    numbered = (f"{names[0]}_{number}" for number in count(1))
+    return next(symbol for symbol in map(Sym, chain(names, numbered)) if symbol not in taken)
+
+
+def substitute(target: Term, values: Mapping[Sym, Term]) -> Term:
+    """Put `values` in place of free symbols, all at once. A vector's entries are looked up."""
+    if target.free.isdisjoint(values):
+        return target
+    if isinstance(target, Sym):
+        return values[target]
+    if isinstance(target, Idx):
+        return entry(substitute(target.base, values), substitute(target.index, values))
+    if isinstance(target, Binder):
+        return _under_binder(target, values)
+    if isinstance(target, Deriv):
+        _keep_variable(_root(target.var), target, values)
+    return target.map(lambda child: substitute(child, values))
+
+
+def _root(variable: Term) -> Term:
+    return variable.base if isinstance(variable, Idx) else variable
+
+
+def _keep_variable(variable: Term, target: Term, values: Mapping[Sym, Term]) -> None:
+    """Refuse to disturb a variable that is both operated on and free, as x is in df/dx."""
+    active = [symbol for symbol in values if symbol in target.free]
+    renamed = values.get(variable, variable) if isinstance(variable, Sym) else variable
+    moved = renamed != variable and (not isinstance(renamed, Sym) or renamed in target.free)
+    if moved or any(renamed in values[s].free for s in active if s != variable):
+        raise ModelError("a variable of differentiation or integration cannot be given a value")
+
+
+def _under_binder(binder: Binder, values: Mapping[Sym, Term]) -> Term:
+    if isinstance(binder, SimplexIntegral) and binder.skip:
+        _keep_variable(binder.var, binder, values)
+        return binder.map(lambda child: substitute(child, values))
+    inner = {s: values[s] for s in binder.body.free if s in values and s != binder.var}
+    var = binder.var
+    incoming = frozenset[Sym]().union(*[value.free for value in inner.values()])
+    if var in incoming:
+        names = INDEX_NAMES if var.name in ("j", *INDEX_NAMES) else (var.name, "u", "v", "t")
+        var = inner[binder.var] = fresh(incoming | binder.body.free, *names)
+    body = substitute(binder.body, inner)
+    if isinstance(binder, Seq) and isinstance(body, Idx):
+        written = body.base
+        if isinstance(written, Vec) and body.index == var and var not in written.free:
+            size = substitute(binder.size, values)
+            if whole_value(size) == len(written.items):
+                return written
+    limits = replace(binder, body=term(0), var=Sym("")).map(lambda c: substitute(c, values))
+    return replace(limits, body=body, var=var)
+
+
+def entry(vector: Term, index: Term) -> Term:
+    """The entry of a vector, written as plainly as the vector allows."""
+    if isinstance(vector, Seq):
+        return substitute(vector.body, {vector.var: index})
+    place = whole_value(index)
+    if isinstance(vector, Vec) and place is not None:
+        if not 1 <= place <= len(vector.items):
+            raise ModelError(f"a vector of {len(vector.items)} entries has no entry {place}")
+        return vector.items[place - 1]
+    return Idx(vector, index)
+
+
+def vector(base: Term, size: Term, *, brief: bool = False) -> Seq:
+    """The vector (base₁, …, base_size)."""
+    index = fresh(base.free | size.free)
+    return Seq(entry(base, index), index, size, brief)
+
+
+def length(value: Term) -> Term:
+    """The number of entries of a `Seq` or `Vec`."""
+    if isinstance(value, Seq):
+        return value.size
+    if isinstance(value, Vec):
+        return term(len(value.items))
+    raise ModelError("a vector is needed here, such as (1, 2, 3)")

@@ -1,0 +1,378 @@
+"""Terms: formulas as immutable trees that keep the order in which they were written.
+
+One value serves for both meaning and display. Nothing is sorted, cancelled or evaluated on
+construction, and a sum nested in a sum, as in (α + 1) − 1, prints with its brackets.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Any, ClassVar, Self, TypeAlias, TypeVar, dataclass_transform
+
+Operand: TypeAlias = "Term | int | Fraction"
+_Node = TypeVar("_Node", bound="Term")
+
+
+class Term:
+    """The base of every node. Fields that hold terms, or tuples of them, are its children."""
+
+    __match_args__: ClassVar[tuple[str, ...]] = ()
+    _hash: int | None = None
+    _free: frozenset[Sym] | None = None
+
+    def fields(self) -> list[Any]:
+        return [getattr(self, name) for name in self.__match_args__]
+
+    def children(self) -> list[Term]:
+        found: list[Term] = []
+        for value in self.fields():
+            if isinstance(value, Term):
+                found.append(value)
+            elif isinstance(value, tuple):
+                found.extend(value)
+        return found
+
+    def map(self, change: Callable[[Term], Term]) -> Self:
+        """The same node with `change` applied to each child, bound variables included."""
+        values = self.fields()
+        for place, value in enumerate(values):
+            if isinstance(value, Term):
+                values[place] = change(value)
+            elif isinstance(value, tuple):
+                values[place] = tuple([change(item) for item in value])
+        return type(self)(*values)
+
+    def walk(self) -> Iterator[Term]:
+        """This node and all below it, in reading order."""
+        stack: list[Term] = [self]
+        while stack:
+            term = stack.pop()
+            yield term
+            stack.extend(reversed(term.children()))
+
+    @property
+    def free(self) -> frozenset[Sym]:
+        """The symbols that no sum, product or integral binds."""
+        if self._free is None:
+            self.__dict__["_free"] = self._find_free()
+        return self._free  # type: ignore[return-value]
+
+    def _find_free(self) -> frozenset[Sym]:
+        return frozenset().union(*[child.free for child in self.children()])
+
+    def __reduce__(self) -> tuple[type[Self], tuple[Any, ...]]:
+        # A cached hash is wrong in a process with another hash seed.
+        return type(self), tuple(self.fields())
+
+    def __add__(self, other: Operand) -> Term:
+        return add(self, other)
+
+    def __radd__(self, other: Operand) -> Term:
+        return add(other, self)
+
+    def __sub__(self, other: Operand) -> Term:
+        return add(self, Neg(term(other)))
+
+    def __rsub__(self, other: Operand) -> Term:
+        return add(other, Neg(self))
+
+    def __mul__(self, other: Operand) -> Term:
+        return mul(self, other)
+
+    def __rmul__(self, other: Operand) -> Term:
+        return mul(other, self)
+
+    def __truediv__(self, other: Operand) -> Term:
+        return Div(self, term(other))
+
+    def __rtruediv__(self, other: Operand) -> Term:
+        return Div(term(other), self)
+
+    def __pow__(self, other: Operand) -> Term:
+        return Pow(self, term(other))
+
+    def __rpow__(self, other: Operand) -> Term:
+        return Pow(term(other), self)
+
+    def __neg__(self) -> Term:
+        return Neg(self)
+
+    def __getitem__(self, index: Operand) -> Term:
+        return Idx(self, term(index))
+
+    # With __getitem__ alone, Python would iterate over a term for ever.
+    __iter__ = None
+
+    def __lt__(self, other: Operand) -> Relation:
+        return Relation("<", self, term(other))
+
+    def __le__(self, other: Operand) -> Relation:
+        return Relation("≤", self, term(other))
+
+    def __gt__(self, other: Operand) -> Relation:
+        return Relation(">", self, term(other))
+
+    def __ge__(self, other: Operand) -> Relation:
+        return Relation("≥", self, term(other))
+
+
+@dataclass_transform(frozen_default=True, field_specifiers=(field,))
+def node(cls: type[_Node]) -> type[_Node]:
+    """Make a class a frozen dataclass that computes its hash once."""
+    cls = dataclass(frozen=True)(cls)
+    by_fields = cls.__hash__
+
+    def cached(self: Term) -> int:
+        value = self._hash
+        if value is None:
+            value = self.__dict__["_hash"] = hash((cls.__name__, by_fields(self)))
+        return value
+
+    cls.__hash__ = cached  # type: ignore[assignment]
+    return cls
+
+
+@node
+class Num(Term):
+    """An exact rational. `text` keeps a decimal as typed, such as "0.10" or "1e-6"."""
+
+    value: Fraction
+    text: str | None = None
+
+
+@node
+class Const(Term):
+    """One of "pi", "e" and "inf"."""
+
+    name: str
+
+
+@node
+class Sym(Term):
+    """A real number, or a whole vector, by name.
+
+    Names follow SymPy: `alpha`, `alpha_0`, `ybar`, `thetahat`. `latex` overrides the printed form.
+    A symbol that names a random variable stands for its value.
+    """
+
+    name: str
+    latex: str | None = field(default=None, compare=False)
+
+    def _find_free(self) -> frozenset[Sym]:
+        return frozenset((self,))
+
+
+@node
+class Idx(Term):
+    """An entry of a vector, counted from 1."""
+
+    base: Term
+    index: Term
+
+
+@node
+class Vec(Term):
+    """A vector with its entries written out."""
+
+    items: tuple[Term, ...]
+
+
+@node
+class Add(Term):
+    terms: tuple[Term, ...]
+
+
+@node
+class Neg(Term):
+    arg: Term
+
+
+@node
+class Mul(Term):
+    factors: tuple[Term, ...]
+
+
+@node
+class Div(Term):
+    top: Term
+    bottom: Term
+
+
+@node
+class Pow(Term):
+    """A real power: a negative base needs a whole exponent, and 0⁰ is 1."""
+
+    base: Term
+    exponent: Term
+
+
+@node
+class Call(Term):
+    """One of the functions in `functions.ARITY`."""
+
+    name: str
+    args: tuple[Term, ...]
+
+
+@node
+class Deriv(Term):
+    """The derivative in `var`, a symbol or an entry, which stays free."""
+
+    body: Term
+    var: Term
+    order: int = 1
+
+
+@node
+class Binder(Term):
+    """A node that binds `var` in `body`, and in no other field."""
+
+    body: Term
+    var: Sym
+
+    def _find_free(self) -> frozenset[Sym]:
+        return (self.body.free - {self.var}).union(*[c.free for c in self.children()[2:]])
+
+
+@node
+class Seq(Binder):
+    """The vector whose entries are `body` for `var` = 1, …, `size`.
+
+    A `brief` one prints as α or α + N, and any other as α₁, …, α_K.
+    """
+
+    size: Term
+    brief: bool = False
+
+
+@node
+class Sum(Binder):
+    """A sum over `var` = `low`, …, `high`, less the distinct values in `skip`, as in k ≠ j."""
+
+    low: Term
+    high: Term
+    skip: tuple[Term, ...] = ()
+
+
+@node
+class Prod(Binder):
+    """A product, with the range of a `Sum`."""
+
+    low: Term
+    high: Term
+    skip: tuple[Term, ...] = ()
+
+
+@node
+class Integral(Binder):
+    low: Term
+    high: Term
+
+
+@node
+class SimplexIntegral(Binder):
+    """The integral over positive vectors `var` with `size` entries that sum to 1.
+
+    The measure is Lebesgue's on all entries but one. The entries in `skip` are held fixed and
+    are not integrated, as in ∫ … dθ₋ⱼ, so they stay free.
+    """
+
+    size: Term
+    skip: tuple[Term, ...] = ()
+
+    def _find_free(self) -> frozenset[Sym]:
+        return super()._find_free() | ({self.var} if self.skip else set())
+
+
+@node
+class CountsSum(Binder):
+    """The sum over vectors `var` of `size` counts that add up to `total`."""
+
+    size: Term
+    total: Term
+
+
+@node
+class Limit(Binder):
+    """The limit as `var` tends to `to`."""
+
+    to: Term
+
+
+@node
+class Bracket(Binder):
+    """[body] from `low` to `high`: the difference of the two one-sided limits."""
+
+    low: Term
+    high: Term
+
+
+@node
+class Relation(Term):
+    """A statement, with `op` one of = ≠ < ≤ > ≥ ≈ ∝ ~.
+
+    For ∝, the ratio of the sides is free of `variables`. For ~, the left is a `Law` and the right
+    a `Dist`; two `Dist`s or `Law`s may also be joined by =.
+    """
+
+    op: str
+    left: Term
+    right: Term
+    variables: tuple[Sym, ...] = ()
+
+
+@node
+class Whole(Term):
+    """The statement that `arg` is an integer."""
+
+    arg: Term
+
+
+@node
+class Each(Binder):
+    """The statement `body`, for every `var` = 1, …, `size`."""
+
+    size: Term
+
+
+def term(value: Operand) -> Term:
+    """An exact number as a term."""
+    return value if isinstance(value, Term) else Num(Fraction(value))
+
+
+ZERO, ONE, TWO = term(0), term(1), term(2)
+PI, E, INF = Const("pi"), Const("e"), Const("inf")
+NEG_INF = Neg(INF)
+
+
+def add(*operands: Operand) -> Term:
+    """One flat sum. An empty one is 0."""
+    terms = _spliced(map(term, operands), Add)
+    return Add(terms) if len(terms) > 1 else terms[0] if terms else ZERO
+
+
+def mul(*operands: Operand) -> Term:
+    """One flat product. An empty one is 1."""
+    factors = _spliced(map(term, operands), Mul)
+    return Mul(factors) if len(factors) > 1 else factors[0] if factors else ONE
+
+
+def _spliced(terms: Iterable[Term], kind: type[Term]) -> tuple[Term, ...]:
+    return tuple([part for t in terms for part in (t.children() if type(t) is kind else (t,))])
+
+
+def equals(left: Operand, right: Operand) -> Relation:
+    return Relation("=", term(left), term(right))
+
+
+def symbols(names: str) -> tuple[Sym, ...]:
+    return tuple(Sym(name) for name in names.split())
+
+
+def whole_value(value: Term) -> int | None:
+    """The integer that a numeral stands for, or None for any other term."""
+    if isinstance(value, Num) and value.value.denominator == 1:
+        return value.value.numerator
+    return None

@@ -1,0 +1,1 @@
+"""Steps, lemmas and the checker: the only source of "proved"."""
