@@ -1,0 +1,100 @@
+"""`symbayes check`: lint the mathematics in documents."""
+
+import os
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+import click
+
+
+@click.command("check")
+@click.argument("paths", nargs=-1, metavar="[PATH]...")
+@click.option("--given", multiple=True, metavar="TEXT", help="Assume this everywhere. Repeatable.")
+@click.option(
+    "--format",
+    "style",
+    type=click.Choice(["full", "concise", "json", "github"]),
+    default="full",
+    show_default=True,
+    help="The form of the report.",
+)
+@click.option("--verbose", "-v", is_flag=True, help="Say why each undecided formula is undecided.")
+@click.option("--strict", is_flag=True, help="Fail on undecided formulas too.")
+@click.option(
+    "--jobs",
+    "-j",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="The number of processes.  [default: one for each core]",
+)
+@click.option(
+    "--stdin-filename",
+    default="<stdin>",
+    metavar="NAME",
+    help="The name of standard input, whose suffix gives its format.  [default: Markdown]",
+)
+def command(
+    paths: tuple[str, ...],
+    given: tuple[str, ...],
+    style: str,
+    verbose: bool,
+    strict: bool,
+    jobs: int | None,
+    stdin_filename: str,
+) -> None:
+    """Find the wrong formulas in Markdown, LaTeX, notebooks and reStructuredText.
+
+    A PATH is a file, a folder, or - for standard input. The default is the current folder.
+    Exits with 1 if a formula is refuted, and with 2 if a file cannot be read.
+    """
+    from symbayes.documents import Document, check_documents, documents
+    from symbayes.documents.report import problem_line, report
+    from symbayes.documents.settings import settings_for
+    from symbayes.documents.source import MAX_BYTES
+
+    listed = documents([path for path in paths or (".",) if path != "-"], given)
+    if "-" in paths:
+        folder = Path(stdin_filename).parent
+        settings = settings_for(folder)
+        settings = replace(settings, given=(*settings.given, *given))
+        content = sys.stdin.buffer.read(MAX_BYTES + 1)
+        listed = [document for document in listed if document.path != stdin_filename]
+        listed.append(Document(stdin_filename, folder, settings, content))
+    if not listed:
+        click.echo("warning: no documents to check", err=True)
+
+    with _progress(len(listed)) as advance:
+        outcomes = check_documents(listed, jobs or _cores(), advance)
+    findings = [finding for outcome in outcomes for finding in outcome.findings]
+    problems = [problem for outcome in outcomes for problem in outcome.problems]
+    for problem in problems:
+        click.echo(problem_line(problem), err=True)
+    click.echo(report(findings, problems, style, verbose=verbose, strict=strict))
+    failing = ("refuted", "undecided") if strict else ("refuted",)
+    sys.exit(2 if problems else int(any(finding.status in failing for finding in findings)))
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+@contextmanager
+def _progress(total: int) -> Iterator[Callable[[], None]]:
+    """A bar on a terminal, which is gone by the time of the report."""
+    if not sys.stderr.isatty():
+        yield lambda: None
+        return
+    from rich.console import Console
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress
+
+    # Without a refreshing thread, since the workers are forked while the bar is up.
+    columns = ("Checking", BarColumn(), MofNCompleteColumn(), "files")
+    with Progress(
+        *columns, console=Console(stderr=True), transient=True, auto_refresh=False
+    ) as bar:
+        task = bar.add_task("", total=total)
+        bar.refresh()
+        yield lambda: bar.update(task, advance=1, refresh=True)
