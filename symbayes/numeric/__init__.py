@@ -1,0 +1,24 @@
+"""The numeric side: values from the densities alone, by quadrature, sums and maximisation.
+
+It knows no formula for a mean, a mode or a posterior, and shares no code with the symbolic side.
+"""
+
+from symbayes.numeric.choices import Kind
+from symbayes.numeric.comparison import Comparison, compare, compare_at
+from symbayes.numeric.drawing import points
+from symbayes.numeric.values import MOST_DIGITS, Point, Site, value
+from symbayes.numeric.work import Diverges, Undefined
+
+__all__ = [
+    "MOST_DIGITS",
+    "Comparison",
+    "Diverges",
+    "Kind",
+    "Point",
+    "Site",
+    "Undefined",
+    "compare",
+    "compare_at",
+    "points",
+    "value",
+]

@@ -1,0 +1,167 @@
+"""Whether a relation holds at a point, with agreement measured relative to the two sides."""
+
+import math
+from dataclasses import dataclass, field, replace
+from itertools import islice
+from typing import Any
+
+from symbayes.errors import CannotEvaluate, DoesNotExist
+from symbayes.model.family import Dist
+from symbayes.model.model import Model
+from symbayes.model.quantities import Law
+from symbayes.model.terms import INF, NEG_INF, Relation, Term
+from symbayes.numeric.balls import Ball, Infinity, Number, Q, finite, order, size, vanishes
+from symbayes.numeric.drawing import variations
+from symbayes.numeric.forms import Value
+from symbayes.numeric.interpreter import evaluate
+from symbayes.numeric.joint import flat
+from symbayes.numeric.laws import densities
+from symbayes.numeric.values import (
+    GUARD,
+    Exact,
+    Point,
+    Short,
+    Site,
+    as_fractions,
+    bits,
+    export,
+    insist,
+)
+from symbayes.numeric.work import Diverges, Work, current, sampling
+
+_ALLOWED = {"<": (-1,), "≤": (-1, 0), ">": (1,), "≥": (0, 1), "≠": (-1, 1)}
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """The outcome at one point.
+
+    `left` and `right` are mpf numbers or tuples of them, and `digits` is how many agree, up to
+    those asked for. For ∝ they are the ratio of the sides at the point and at `other`, which
+    differs from it in the variables alone. For two laws they are the densities at `at`.
+    """
+
+    holds: bool
+    left: Any
+    right: Any
+    digits: int
+    other: Point = field(default_factory=dict)
+    at: Exact | None = None
+
+
+def compare(relation: Relation, model: Model, point: Point, digits: int = 50) -> Comparison:
+    """Test a relation. It raises what `value` does if a side has no value at the point.
+
+    ≈ is tested as =, so the caller chooses the digits. An inequality between sides that agree
+    to all the digits is judged as if they were equal.
+    """
+    return compare_at(relation, Site(model, point), digits)
+
+
+def compare_at(relation: Relation, site: Site, digits: int) -> Comparison:
+    """`compare`, reusing what the site has already evaluated."""
+    left, right = site.model.resolve(relation.left), site.model.resolve(relation.right)
+    wanted = bits(digits)
+
+    def run(work: Work) -> Comparison:
+        if relation.op == "∝":
+            return _proportional(relation, left, right, site, digits)
+        if not (isinstance(left, Dist | Law) or isinstance(right, Dist | Law)):
+            return _judge(relation.op, _side(left, right, site), _side(right, left, site), digits)
+        outcomes = []
+        for at, ours, theirs in densities(left, right, site.scope):
+            outcomes.append(replace(_judge("=", ours, theirs, digits), at=as_fractions(at)))
+            if not outcomes[-1].holds:
+                break
+        worst = min(outcomes, key=lambda outcome: (outcome.holds, outcome.digits))
+        return replace(worst, holds=worst.holds != (relation.op == "≠"))
+
+    def sure(work: Work) -> Comparison:
+        found = run(work)
+        if not found.holds and work.guessed:
+            insist(Ball((0, 1, 0, 1), 0), 2 * wanted, work)
+        return found
+
+    return site.attempt(sure, wanted + 8)
+
+
+def _side(term: Term, other: Term, site: Site) -> Value:
+    try:
+        return evaluate(term, site.scope)
+    except Diverges as error:
+        if other in (INF, NEG_INF) and error.direction:
+            return Infinity(error.direction)
+        raise
+
+
+def _judge(op: str, left: Value, right: Value, digits: int) -> Comparison:
+    wanted, work = bits(digits), current()
+    ours, theirs = flat(left), flat(right)
+    if op in _ALLOWED and op != "≠" and 1 in (len(ours), len(theirs)):
+        ours, theirs = ours * len(theirs), theirs * len(ours)
+    if len(ours) != len(theirs):
+        raise CannotEvaluate("the two sides are vectors of different lengths, or one is a number")
+    signs, agreed = [], []
+    for x, y in zip(ours, theirs, strict=True):
+        common = _common_bits(x, y)
+        if common is None or common >= wanted - GUARD:
+            insist((x, y), wanted, work)
+        else:
+            insist((x, y), min(wanted, max(common, 0) + 64), work)
+        exact = type(x) is Q and type(y) is Q
+        same = x == y if exact else common is None or common >= wanted - GUARD
+        signs.append(0 if same else order(x, y))
+        agreed.append(digits if same else min(digits, int(max(common or 0, 0) * math.log10(2))))
+    if op == "≠":
+        holds = any(signs)
+    else:
+        holds = all(found in _ALLOWED.get(op, (0,)) for found in signs)
+    return Comparison(
+        holds, export(left, wanted), export(right, wanted), min(agreed, default=digits)
+    )
+
+
+def _common_bits(x: Number, y: Number) -> int | None:
+    """How many leading bits agree, or None if the two cannot be told apart."""
+    if x == y or not (finite(x) and finite(y)):
+        return None if x == y else 0
+    if vanishes(x) != vanishes(y):
+        zero, other = (x, y) if vanishes(x) else (y, x)
+        if zero != 0 and size(zero) > size(other) - 8:
+            raise Short(2 * current().goal + max(size(zero) - size(other), 0))
+        return 0
+    with sampling():
+        gap = x - y
+    return None if vanishes(gap) else max(size(x), size(y)) - size(gap)
+
+
+def _proportional(
+    relation: Relation, left: Term, right: Term, site: Site, digits: int
+) -> Comparison:
+    """The ratio of the sides is the same, and is not 0, at several values of the variables."""
+    if not relation.variables:
+        raise CannotEvaluate("∝ does not say which variable it is in")
+    first: Value = None
+    outcomes = []
+    moved = variations(relation, site.model, site.point)
+    for point in islice(moved, 8):
+        scope = replace(Site(site.model, point).scope, unscaled=True)
+        try:
+            ours, theirs = evaluate(left, scope), evaluate(right, scope)
+        except DoesNotExist:
+            if point is site.point:
+                raise
+            continue
+        for x, y in zip(flat(ours), flat(theirs), strict=False):
+            if vanishes(x) or vanishes(y):
+                if not (zeros := _judge("=", x, y, digits)).holds:
+                    return replace(zeros, other=point)
+            elif first is None:
+                first = x / y
+            else:
+                outcomes.append(replace(_judge("=", first, x / y, digits), other=point))
+        if len(outcomes) >= 3 or not all(outcome.holds for outcome in outcomes):
+            break
+    if not outcomes:
+        raise CannotEvaluate("the variable of ∝ takes too few values here")
+    return min(outcomes, key=lambda outcome: (outcome.holds, outcome.digits))

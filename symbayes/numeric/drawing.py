@@ -1,0 +1,215 @@
+"""Seeded exact points that satisfy a model: each input in turn, within what the others leave it."""
+
+import random
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import count
+
+from symbayes.budget import tick
+from symbayes.errors import CannotEvaluate, DoesNotExist, ModelError
+from symbayes.model.model import Model
+from symbayes.model.quantities import QUANTITIES
+from symbayes.model.terms import Each, Relation, Sym, Term, Whole
+from symbayes.numeric import functions
+from symbayes.numeric.arithmetic import bounds, gate, sub, substitute
+from symbayes.numeric.balls import INFINITY, NIL, Number, Q, order, sign
+from symbayes.numeric.choices import Chooser, Kind
+from symbayes.numeric.forms import Form, Value, Var, variables
+from symbayes.numeric.inputs import Inputs, inputs
+from symbayes.numeric.interpreter import Scope, entrywise, evaluate
+from symbayes.numeric.interpreter import count as length_of
+from symbayes.numeric.joint import flat
+from symbayes.numeric.polynomials import coefficients
+from symbayes.numeric.roots import increasing
+from symbayes.numeric.values import Point, as_fractions, as_rationals
+from symbayes.numeric.work import Work, working
+
+_ATTEMPTS = 120
+_FAILURES = (CannotEvaluate, DoesNotExist, ModelError)
+
+
+def points(
+    terms: Iterable[Term], model: Model, seed: int = 0, kind: Kind = "generic"
+) -> Iterator[Point]:
+    """Distinct points, with a value for each input that the terms depend on.
+
+    `small` values are easy to read, starting with a = 2, b = 3, and may coincide. `generic` ones
+    are not integers unless they have to be, and differ from each other. `extreme` ones are below 1
+    in the first point, above 1000 in the second, and mixed after that. The points go on until no
+    new one is found. If there is none at all, `CannotEvaluate` is raised.
+    """
+    return _points(inputs(terms, model), model, seed, kind, {})
+
+
+def variations(relation: Relation, model: Model, point: Point) -> Iterator[Point]:
+    """The point, and then others that differ from it only in the variables of a ∝."""
+    yield point
+    fixed = {symbol: x for symbol, x in point.items() if symbol not in relation.variables}
+    with suppress(CannotEvaluate):
+        for other in _points(
+            inputs([relation.left, relation.right], model), model, 1, "generic", fixed
+        ):
+            if {**point, **other} != point:
+                yield {**point, **other}
+
+
+def _points(wanted: Inputs, model: Model, seed: int, kind: Kind, fixed: Point) -> Iterator[Point]:
+    rng = random.Random(f"{seed} {kind}")
+    seen: set[tuple[object, ...]] = set()
+    for number in count():
+        repeats = 0
+        for attempt in range(_ATTEMPTS):
+            tick()
+            with working(Work(48, 112)):
+                values = _Draft(
+                    wanted, model, fixed, Chooser(kind, number, attempt, rng)
+                ).complete()
+            if values is not None:
+                point = {symbol: as_fractions(values[symbol]) for symbol in wanted.needed}
+                repeats += 1
+                if tuple(point.values()) not in seen or repeats > 12:
+                    break
+        if not repeats and not seen:
+            raise CannotEvaluate("no values were found that satisfy all the conditions")
+        if not repeats or tuple(point.values()) in seen:
+            return
+        seen.add(tuple(point.values()))
+        yield point
+        if wanted.needed == ():
+            return
+
+
+@dataclass(frozen=True)
+class _Rule:
+    """That `form` is > 0, ≥ 0, = 0, ≠ 0, or "whole"."""
+
+    op: str
+    form: Value
+
+    def met(self, x: Number) -> bool:
+        if self.op in ">≥":
+            return bool(gate(x, self.op == "≥"))
+        return bool(
+            functions.whole(x) if self.op == "whole" else (sign(x) == 0) == (self.op == "=")
+        )
+
+
+class _Draft:
+    """One attempt at a point. The lengths of vectors come first, and then their entries."""
+
+    def __init__(self, wanted: Inputs, model: Model, fixed: Point, chooser: Chooser) -> None:
+        self.wanted, self.model, self.chooser = wanted, model, chooser
+        self.values: dict[Sym, Value] = {s: as_rationals(x) for s, x in fixed.items()}
+        self.taken: list[Number] = []
+
+    def complete(self) -> dict[Sym, Value] | None:
+        wanted = self.wanted
+        open_ = [symbol for symbol in wanted.symbols if symbol not in self.values]
+        indices = {s for used in wanted.indices.values() for index in used for s in index.free}
+        scalars = [symbol for symbol in open_ if symbol not in wanted.vectors]
+        shaping = [s for s in scalars if s in wanted.lengths]
+        shaping += [s for s in scalars if s in indices and s not in shaping]
+        rest = sorted((s for s in open_ if s not in shaping), key=self._rank)
+        try:
+            if self._fill(shaping, True) and self._fill(rest, False):
+                scope = Scope(self.model, self.values, self.values)
+                return self.values if all(evaluate(f, scope) == 1 for f in wanted.facts) else None
+        except _FAILURES:
+            pass
+        return None
+
+    def _rank(self, symbol: Sym) -> int:
+        """Parameters come before the values of random variables, and parents before children."""
+        names = list(self.model.random)
+        return names.index(symbol.name) if symbol.name in names else -1
+
+    def _shape(self, symbol: Sym) -> Value:
+        if symbol not in self.wanted.vectors:
+            return Var()
+        scope = Scope(self.model, self.values, self.values)
+        if (size := self.wanted.vectors[symbol]) is not None:
+            return tuple(Var() for _ in range(length_of(size, scope)))
+        used = [i for i in self.wanted.indices[symbol] if i.free <= self.values.keys()]
+        least = 3 if len(used) == len(self.wanted.indices[symbol]) else 12
+        return tuple(Var() for _ in range(max([least, *(length_of(i, scope) for i in used)])))
+
+    def _fill(self, symbols: list[Sym], whole: bool) -> bool:
+        shapes = {symbol: self._shape(symbol) for symbol in symbols}
+        values = {**self.values, **shapes}
+        scope = Scope(self.model, values, values)
+        rules = [rule for fact in self.wanted.facts for rule in _rules(fact, scope)]
+        rules = [rule for rule in rules if variables(rule.form)]
+        cells = [(symbol, cell) for symbol, shape in shapes.items() for cell in flat(shape)]
+        ranged: dict[Form, Value] = {}
+        for _, cell in cells:
+            own = [rule for rule in rules if rule.form.variables == {cell}]
+            integer = whole or any(rule.op == "whole" and rule.form is cell for rule in own)
+            ranged[cell] = Var(*_range(own, cell), integer)
+        rules = [replace(rule, form=substitute(rule.form, ranged)) for rule in rules]
+        chosen: dict[Form, Value] = {}
+        for symbol, cell in cells:
+            var = ranged[cell]
+            x = self._choose(symbol, var, [r for r in rules if var in variables(r.form)])
+            if x is None:
+                return False
+            chosen[cell] = x
+            rules = [replace(rule, form=substitute(rule.form, {var: x})) for rule in rules]
+        self.values.update({symbol: substitute(shape, chosen) for symbol, shape in shapes.items()})
+        return True
+
+    def _choose(self, symbol: Sym, var: Var, rules: list[_Rule]) -> Number:
+        low, high = _range(rules, var)
+        chooser = self.chooser
+        if order(low, high) > 0:
+            return None
+        if order(low, high) == 0:
+            offers = [low] if type(low) is Q else []
+        elif var.whole:
+            offers = list(
+                (chooser.lengths if symbol in self.wanted.lengths else chooser.integers)(low, high)
+            )
+        else:
+            parts = max([1, *(len(r.form.variables) for r in rules if r.op == "=")])
+            offers = list(chooser.reals(low, high, symbol in self.wanted.signed, parts))
+        ties = (chooser.kind == "small" and not chooser.first) or symbol in self.wanted.lengths
+        last = [rule for rule in rules if rule.form.variables == {var}]
+        for x in sorted(offers, key=lambda x: not ties and x in self.taken):
+            with suppress(*_FAILURES):
+                inside = order(low, x) <= 0 <= order(high, x)
+                if inside and all(rule.met(substitute(rule.form, {var: x})) for rule in last):
+                    if symbol not in self.wanted.lengths and symbol in self.wanted.needed:
+                        self.taken.append(x)
+                    return x
+        return None
+
+
+def _rules(fact: Term, scope: Scope) -> list[_Rule]:
+    """A fact as rules on forms. One that cannot be put so is only checked at the end."""
+    if any(isinstance(part, QUANTITIES) for part in fact.walk()):
+        return []
+    with suppress(*_FAILURES):
+        if isinstance(fact, Each):
+            places = range(1, length_of(fact.size, scope) + 1)
+            return [r for k in places for r in _rules(fact.body, scope.counting(fact.var, Q(k)))]
+        if isinstance(fact, Whole):
+            return [_Rule("whole", evaluate(fact.arg, scope))]
+        if isinstance(fact, Relation):
+            sides = [evaluate(side, scope) for side in (fact.left, fact.right)]
+            lead = entrywise(sub, *(sides[::-1] if fact.op in "<≤" else sides))
+            op = {"<": ">", "≤": "≥", "≈": "="}.get(fact.op, fact.op)
+            return [_Rule(op, form) for form in flat(lead)]
+    return []
+
+
+def _range(rules: list[_Rule], var: Var) -> tuple[Number, Number]:
+    """The values that the linear rules allow, whatever the other inputs turn out to be."""
+    lows, highs = [var.low, -INFINITY], [var.high, INFINITY]
+    for rule in rules:
+        offset, slope = coefficients(rule.form, var, 1) or (NIL, NIL)
+        if rule.op in ">≥=" and not variables(slope) and sign(slope):
+            least, most = bounds(offset)
+            (lows if sign(slope) > 0 else highs).append(-most / slope)
+            if rule.op == "=":
+                (highs if sign(slope) > 0 else lows).append(-least / slope)
+    return max(lows, key=increasing), min(highs, key=increasing)

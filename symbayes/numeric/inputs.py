@@ -1,0 +1,131 @@
+"""The inputs that terms depend on, and the facts that those inputs have to satisfy."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from symbayes.model.indices import index_ranges, sizes
+from symbayes.model.model import Model
+from symbayes.model.quantities import QUANTITIES, Prob, Random
+from symbayes.model.supports import Unstated
+from symbayes.model.terms import Binder, CountsSum, Idx, Seq, SimplexIntegral, Sym, Term, Whole
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """`needed` symbols are among `symbols`, which adds those tied to them by the `facts`.
+
+    `vectors` has the length of each, if that is known, and `signed` symbols are locations.
+    """
+
+    needed: tuple[Sym, ...]
+    symbols: tuple[Sym, ...]
+    facts: tuple[Term, ...]
+    vectors: dict[Sym, Term | None]
+    indices: dict[Sym, list[Term]]
+    lengths: frozenset[Sym]
+    signed: frozenset[Sym]
+
+
+def _in_order(term: Term) -> list[Sym]:
+    return [part for part in term.walk() if isinstance(part, Sym) and part in term.free]
+
+
+def _densities(resolved: Term, model: Model) -> list[Term]:
+    """The parts of the model that the quantities in a term use."""
+    found: list[Term] = []
+    for quantity in (part for part in resolved.walk() if isinstance(part, QUANTITIES)):
+        known = {at.variable.name for at in quantity.given if isinstance(at.variable, Random)}
+        names = [part.name for part in quantity.walk() if isinstance(part, Random)]
+        for variable in model.ancestry(names):
+            name = variable.symbol.name
+            if name not in known or not known.issuperset(model.parents(name)):
+                dist: Term = variable.dist
+                if variable.count:
+                    dist = Seq(dist, variable.index or Sym(""), variable.count)
+                found.append(dist)
+    return list(dict.fromkeys(found))
+
+
+def dependencies(resolved: Term, model: Model) -> list[Sym]:
+    """The symbols whose values are needed to evaluate a term."""
+    random = {Sym(name) for name in model.random}
+    parameters = [s for dist in _densities(resolved, model) for s in _in_order(dist)]
+    own = [symbol for symbol in _in_order(resolved) if not _is_label(symbol, resolved, model)]
+    return list(dict.fromkeys([*(s for s in parameters if s not in random), *own]))
+
+
+def _is_label(symbol: Sym, resolved: Term, model: Model) -> bool:
+    """Whether the symbol only names data whose likelihood does not mention its value."""
+    variable = model.random.get(symbol.name)
+    if not variable or not isinstance(variable.dist.support, Unstated) or variable.count:
+        return False
+    family = variable.dist.family
+    places = [
+        at.value
+        for part in resolved.walk()
+        if isinstance(part, QUANTITIES)
+        for at in (*part.given, *(part.of if isinstance(part, Prob) else ()))
+    ]
+    uses = sum(part == symbol for part in resolved.walk())
+    return family.variable not in family.density.free and uses == places.count(symbol)
+
+
+def inputs(terms: Iterable[Term], model: Model) -> Inputs:
+    resolved = [model.resolve(term) for term in terms]
+    formulas = [
+        v.dist.density(v.symbol)
+        if v.count is None
+        else v.dist.density(v.symbol[v.index or Sym("")])
+        for v in model.random.values()
+        if not v.dist.family.name
+    ]
+    used = [dist for term in resolved for dist in _densities(term, model)]
+    everything = [*resolved, *used, *model.assumptions]
+    lengths = {
+        Sym(name): model.resolve(size) for name, size in sizes(model, everything + formulas).items()
+    }
+    indices: dict[Sym, list[Term]] = {}
+    counts = list(lengths.values())
+    for part in (part for term in everything + formulas for part in term.walk()):
+        if isinstance(part, Idx) and isinstance(part.base, Sym):
+            indices.setdefault(part.base, []).append(part.index)
+        elif isinstance(part, Seq | SimplexIntegral | CountsSum):
+            counts.append(part.size)
+            if isinstance(part, SimplexIntegral) and part.skip:
+                lengths.setdefault(part.var, part.size)
+    vectors = {**dict.fromkeys(indices), **lengths}
+    facts = [*model.assumptions, *index_ranges(model, [*resolved, *used, *model.assumptions])]
+    facts += [fact for term in resolved for fact in _implied(term)]
+
+    needed = dict.fromkeys(s for term in resolved for s in dependencies(term, model))
+    mentions = {fact: dependencies(fact, model) for fact in facts}
+    symbols = dict(needed)
+    while True:
+        more = [
+            s for used_ in mentions.values() if not symbols.keys().isdisjoint(used_) for s in used_
+        ]
+        more += [s for v in symbols if (size := vectors.get(v)) for s in _in_order(size)]
+        if symbols.keys() >= set(more):
+            break
+        symbols.update(dict.fromkeys(more))
+    kept = tuple(f for f, used_ in mentions.items() if not symbols.keys().isdisjoint(used_))
+    signed = {s for v in model.random.values() for s in (v.symbol, *v.dist.free)}
+    sized = frozenset(s for size in counts for s in size.free)
+    return Inputs(tuple(needed), tuple(symbols), kept, vectors, indices, sized, frozenset(signed))
+
+
+def _implied(resolved: Term) -> list[Term]:
+    """What the notation takes for granted, beyond the ranges of indices."""
+    found: list[Term] = []
+    bound = {part.var for part in resolved.walk() if isinstance(part, Binder)} - resolved.free
+    for part in resolved.walk():
+        if isinstance(part, CountsSum):
+            found += [Whole(part.total), part.total >= 0]
+        elif isinstance(part, Idx) and not isinstance(part.index, Sym):
+            found += [Whole(symbol) for symbol in _in_order(part.index)]
+        for left_out in getattr(part, "skip", ()):
+            last = part.size if isinstance(part, SimplexIntegral) else getattr(part, "high")  # noqa: B009
+            found += [Whole(left_out), left_out >= getattr(part, "low", 1), left_out <= last]
+            if isinstance(part, SimplexIntegral):
+                found += [part.var[left_out] > 0, part.var[left_out] < 1]
+    return [fact for fact in found if fact.free and fact.free.isdisjoint(bound)]

@@ -1,0 +1,206 @@
+"""An integrand as a function of t on the whole line, evaluated through its logarithm.
+
+On (0, 1), t = logit x, and U is the distance from the nearer end, so 1 − x is never a difference.
+On (0, ∞), t = log x and U = x.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from mpmath.libmp import (
+    fone,
+    from_float,
+    fzero,
+    mpf_abs,
+    mpf_add,
+    mpf_div,
+    mpf_exp,
+    mpf_gt,
+    mpf_log,
+    mpf_mul,
+    mpf_neg,
+    mpf_sub,
+    to_float,
+)
+
+from symbayes.budget import tick
+from symbayes.errors import CannotEvaluate
+from symbayes.numeric.arithmetic import at, mul, sub
+from symbayes.numeric.asymptotics import Leading, U, leading, toward
+from symbayes.numeric.balls import INFINITY, NIL, UNIT, Ball, Number, Q, Raw, ball, finite, raw
+from symbayes.numeric.elementary import as_whole
+from symbayes.numeric.forms import Exp, Form, Lazy, Log, Value, Var, atoms, factors
+from symbayes.numeric.work import Coarse, Undefined, current
+
+REST = sub(UNIT, U)
+_FARTHEST = 2**44
+
+
+class Sample(NamedTuple):
+    """sign · exp(log ± 2^error). A sign of 0 is for a value no larger than that."""
+
+    sign: int
+    log: Raw
+    error: int
+
+
+class Node:
+    """One value of t, with the values and logarithms that integrands have needed there."""
+
+    __slots__ = ("known", "logs", "upper")
+
+    def __init__(self, t: Raw, bounded: bool) -> None:
+        prec = current().prec
+        error = max(t[2] + t[3], 0) - prec
+        self.upper = not t[0]
+        self.logs: dict[Form, Sample | None] = {}
+        if bounded:
+            t = mpf_neg(mpf_abs(t))
+            odds = mpf_exp(t, prec)
+            whole = mpf_add(fone, odds, prec)
+            shrink = mpf_neg(mpf_log(whole, prec))
+            near, t = mpf_div(odds, whole, prec), mpf_add(t, shrink, prec)
+            self.logs[REST] = Sample(1, shrink, -prec)
+        else:
+            near = mpf_exp(t, prec)
+        if error > -8:
+            raise Coarse("an integrand decays too slowly")
+        self.known: dict[Form, Number] = {U: Ball(near, -error)}
+        self.logs[U] = Sample(1, t, error)
+
+    def log(self, base: Form) -> Sample | None:
+        """The logarithm of |base|, or None if that is exactly 0."""
+        value = at(base.arg if type(base) is Exp else base, self.known)
+        prec = current().prec
+        found: Sample | None
+        if not finite(value):
+            raise Undefined("an integrand is infinite")
+        if type(base) is Exp:
+            found = Sample(1, raw(value), -prec if value == 0 else ball(value).error)
+        elif value == 0:
+            found = None
+        else:
+            value = ball(value)
+            log = mpf_log(mpf_abs(value.raw), prec)
+            sign = (-1 if value.raw[0] else 1) if value.bits else 0
+            found = Sample(sign, log, max(-value.bits, log[2] + log[3] - prec))
+        self.logs[base] = found
+        return found
+
+
+class _Half:
+    """A product of powers, ready to be sampled."""
+
+    def __init__(self, form: Value) -> None:
+        self.form = form
+        scale, powers = factors(form)
+        self.zero = scale == 0
+        self.start = Sample(1, fzero, -current().prec)
+        if scale != 1 and not self.zero:
+            self.start = Node(fzero, False).log(scale) or self.start
+        self.powers = [(base, ball(e), e) for base, e in powers.items()]
+
+    def sample(self, node: Node, shape_only: bool) -> Sample | None:
+        if self.zero:
+            return None
+        prec, logs = current().prec, node.logs
+        sign, total, error = self.start
+        for base, weight, exponent in self.powers:
+            if shape_only and type(base) is Log:
+                continue
+            found = logs[base] if base in logs else node.log(base)
+            if found is None or found[0] < 1:
+                if (found is None or not found[0]) and weight.raw[0]:
+                    raise (Undefined if found is None else Coarse)("an integrand has a pole")
+                if found is None:
+                    return None
+                sign *= _sign_of_power(found[0], exponent)
+            log, w = found[1], weight.raw
+            total = mpf_add(total, mpf_mul(log, w, prec), prec) if weight.bits else total
+            error = max(error, w[2] + w[3] + max(found[2], log[2] + log[3] - weight.bits))
+        return Sample(sign, total, error)
+
+
+def _sign_of_power(sign: int, exponent: Number) -> int:
+    whole = as_whole(exponent) if sign else 1
+    if whole is None:
+        raise Undefined("a negative number has no fractional power")
+    return sign if whole % 2 else 1
+
+
+@dataclass(frozen=True)
+class Peak:
+    """Where the integrand has its mass, and how far from there its logarithm falls by about 1."""
+
+    centre: Number
+    width: Number
+
+
+class Integrand:
+    """f(x) dx/dt for x in (0, 1) if `bounded`, and otherwise in (0, ∞)."""
+
+    def __init__(self, value: Value, var: Var, bounded: bool) -> None:
+        self.bounded = bounded
+        jacobian = mul(U, REST) if bounded else U
+        lower = mul(toward(value, var, NIL, 1), jacobian)
+        upper = mul(toward(value, var, UNIT, -1), jacobian) if bounded else lower
+        self.halves = (_Half(lower), _Half(upper))
+        far = upper if bounded else toward(lower, U, INFINITY, -1)
+        self.ends: tuple[Leading | None, ...] = (leading(lower), leading(far))
+        self.nested = any(type(part) is Lazy and part.bound for part in atoms(lower, U))
+        bases = [base.arg if type(base) is Log else base for base in factors(lower)[1]]
+        self.one_peak = all(self.ends) and sum(base not in (U, REST) for base in bases) <= any(
+            type(base) is Exp for base in bases
+        )
+
+    def sample(self, node: Node, shape_only: bool = False) -> Sample | None:
+        return self.halves[node.upper].sample(node, shape_only)
+
+    def peak(self) -> Peak:
+        """Climb the integrand, tilted so that a long flat stretch is left at its steep end."""
+        steep = [end is not None and not finite(end.power) for end in self.ends]
+        nodes: dict[Any, Node] = current().cache.setdefault(("climb", self.bounded), {})
+
+        def height(t: Number) -> Raw | None:
+            tick()
+            if abs(t) > _FARTHEST:
+                raise CannotEvaluate("an integrand has no peak, so its integral may diverge")
+            node = nodes.get(t) or nodes.setdefault(t, Node(raw(t), self.bounded))
+            found = self.sample(node, shape_only=True)
+            if found is None:
+                return None
+            x = float(t)
+            tilt = -abs(x) - 2 * math.log1p(math.exp(-abs(x)))
+            if any(steep) and not self.bounded:
+                tilt = x * (steep[1] - steep[0])
+            return mpf_add(found.log, from_float(tilt), current().prec)  # type: ignore[no-any-return]
+
+        return _climb(height)
+
+
+def _climb(height: Any) -> Peak:
+    def fall(top: Raw | None, other: Raw | None) -> float:
+        if top is None or other is None:
+            return math.inf if other is None else -math.inf
+        return float(to_float(mpf_sub(top, other, 53))) if not mpf_gt(other, top) else -1.0
+
+    places = [Q(-2), Q(0), Q(2)]
+    heights = [height(t) for t in places]
+    for side in (2, 0):
+        while fall(heights[1], heights[side]) < 0:
+            beyond = 3 * places[side] - 2 * places[1]
+            places[2 - side], places[1], places[side] = places[1], places[side], beyond
+            heights[2 - side], heights[1], heights[side] = heights[1], heights[side], height(beyond)
+    for _ in range(4 * current().prec):
+        falls = [fall(heights[1], other) for other in heights]
+        gaps = [abs(t - places[1]) for t in places]
+        if heights[1] is None or (max(falls) < 3 and max(gaps) <= 2):
+            return Peak(places[1], max(gaps))
+        side = 0 if (gaps[0], falls[0]) > (gaps[2], falls[2]) else 2
+        middle = (places[side] + places[1]) / 2
+        there = height(middle)
+        if fall(heights[1], there) < 0:
+            places[2 - side], heights[2 - side], side = places[1], heights[1], 1
+        places[side], heights[side] = middle, there
+    raise Coarse("the peak of an integrand is too narrow to be found")

@@ -1,0 +1,347 @@
+"""From a resolved term to its value: a number, a form in the variables still bound, or a vector."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import singledispatch
+from typing import Any
+
+from symbayes.budget import tick
+from symbayes.errors import CannotEvaluate, ModelError
+from symbayes.model import terms as t
+from symbayes.model.model import Model
+from symbayes.model.quantities import QUANTITIES, Random
+from symbayes.numeric import functions, special
+from symbayes.numeric.arithmetic import add, div, exp, gate, mul, power, sub, substitute
+from symbayes.numeric.asymptotics import limit
+from symbayes.numeric.balls import INFINITY, NIL, UNIT, Q, finite, order, sign
+from symbayes.numeric.derivatives import derivative
+from symbayes.numeric.elementary import as_whole
+from symbayes.numeric.forms import Form, Lazy, Value, Var, variables
+from symbayes.numeric.integrals import between, integrate
+from symbayes.numeric.simplex import over_counts, over_simplex
+from symbayes.numeric.sums import SHORT, summate
+from symbayes.numeric.work import Undefined, remembered
+
+LONGEST = 1_000_000
+"""The most entries of a vector, or factors of a product."""
+
+
+@dataclass(frozen=True, eq=False)
+class Scope:
+    """The `values` of symbols, the model's `parameters`, and the random variables as `drawn`.
+
+    With `unscaled`, a density that cannot be normalised stands for itself, as it may after ∝.
+    """
+
+    model: Model
+    values: Mapping[t.Sym, Value]
+    parameters: Mapping[t.Sym, Value]
+    drawn: Mapping[str, Value] = field(default_factory=dict)
+    unscaled: bool = False
+
+    def counting(self, index: t.Sym, value: Value) -> Scope:
+        """With an index bound, which has nothing to do with a parameter of the same name."""
+        values = {**self.values, index: value}
+        return Scope(self.model, values, self.parameters, self.drawn, self.unscaled)
+
+    def varying(self, symbol: t.Sym, value: Value) -> Scope:
+        """With a symbol bound in the model too, as a is in d/da E[X]."""
+        return replace(self.counting(symbol, value), parameters={**self.parameters, symbol: value})
+
+
+def evaluate(term: t.Term, scope: Scope) -> Value:
+    if not isinstance(term, (t.Binder, t.Vec, *QUANTITIES)):
+        return meaning(term, scope)
+    # Keyed by identity, so the entry holds on to the objects that it names.
+    used = [(symbol, scope.values.get(symbol)) for symbol in term.free]
+    held = (scope.model, scope.parameters, scope.drawn)
+    key = (term, scope.unscaled, *map(id, held), frozenset((s, id(v)) for s, v in used))
+    return remembered(key, lambda: (meaning(term, scope), used, held))[0]
+
+
+@singledispatch
+def meaning(term: t.Term, scope: Scope) -> Value:
+    raise CannotEvaluate(f"a {type(term).__name__} has no value as a number")
+
+
+def scalar(term: t.Term, scope: Scope) -> Value:
+    found = evaluate(term, scope)
+    if type(found) is tuple:
+        raise CannotEvaluate("a vector stands where a number is needed")
+    return found
+
+
+def count(term: t.Term, scope: Scope) -> int:
+    found = scalar(term, scope)
+    whole = None if variables(found) else as_whole(found)
+    if whole is None or not 0 <= whole <= LONGEST:
+        raise CannotEvaluate(f"the length of a vector is a whole number up to {LONGEST}")
+    return whole
+
+
+def entrywise(operation: Callable[..., Value], *values: Value) -> Value:
+    lengths = {len(value) for value in values if type(value) is tuple}
+    if not lengths:
+        return operation(*values)
+    if len(lengths) > 1:
+        raise ModelError("vectors of different lengths are combined")
+    return tuple(
+        entrywise(operation, *[v[k] if type(v) is tuple else v for v in values])
+        for k in range(lengths.pop())
+    )
+
+
+def _later(term: t.Term, scope: Scope) -> Lazy:
+    """A term that can only be read once its variables are numbers, such as ∏ up to k."""
+    maps = (scope.values, scope.parameters, scope.drawn)
+    waiting = [{name: v for name, v in one.items() if variables(v)} for one in maps]
+
+    def resume(*args: tuple[Value, ...]) -> Value:
+        if variables(args):
+            return Lazy(resume, args)
+        values, parameters, drawn = (
+            {**one, **dict(zip(names, known, strict=True))}
+            for one, names, known in zip(maps, waiting, args, strict=True)
+        )
+        return meaning(term, Scope(scope.model, values, parameters, drawn, scope.unscaled))
+
+    return Lazy(resume, tuple(tuple(one.values()) for one in waiting))
+
+
+@meaning.register
+def _num(term: t.Num, scope: Scope) -> Value:
+    return Q(term.value.numerator, term.value.denominator)
+
+
+@meaning.register
+def _const(term: t.Const, scope: Scope) -> Value:
+    return INFINITY if term == t.INF else special.pi() if term == t.PI else exp(UNIT)
+
+
+@meaning.register
+def _sym(term: t.Sym, scope: Scope) -> Value:
+    if term not in scope.values:
+        raise CannotEvaluate(f"{term.name} has no value")
+    return scope.values[term]
+
+
+@meaning.register
+def _random(term: Random, scope: Scope) -> Value:
+    return scope.drawn[term.name]
+
+
+@meaning.register
+def _idx(term: t.Idx, scope: Scope) -> Value:
+    return _entry(evaluate(term.base, scope), scalar(term.index, scope))
+
+
+def _entry(vector: Value, index: Value) -> Value:
+    if type(vector) is not tuple:
+        raise CannotEvaluate("a number has no entries")
+    if variables(index):
+        return Lazy(_entry, (vector, index))
+    place = as_whole(index)
+    if place is None or not 1 <= place <= len(vector):
+        raise Undefined(f"a vector of {len(vector)} entries has no entry {index}")
+    return vector[place - 1]
+
+
+@meaning.register
+def _vec(term: t.Vec, scope: Scope) -> Value:
+    return tuple([evaluate(item, scope) for item in term.items])
+
+
+@meaning.register
+def _add(term: t.Add, scope: Scope) -> Value:
+    return entrywise(add, *[evaluate(part, scope) for part in term.terms])
+
+
+@meaning.register
+def _neg(term: t.Neg, scope: Scope) -> Value:
+    return entrywise(mul, -UNIT, evaluate(term.arg, scope))
+
+
+@meaning.register
+def _mul(term: t.Mul, scope: Scope) -> Value:
+    for part in term.factors:
+        # An indicator switches off factors that have no value where it is 0.
+        if isinstance(part, t.Call) and part.name == "indicator" and evaluate(part, scope) == 0:
+            return NIL
+    return entrywise(mul, *[evaluate(part, scope) for part in term.factors])
+
+
+@meaning.register
+def _div(term: t.Div, scope: Scope) -> Value:
+    return entrywise(div, evaluate(term.top, scope), evaluate(term.bottom, scope))
+
+
+@meaning.register
+def _pow(term: t.Pow, scope: Scope) -> Value:
+    if term.base == t.E:
+        return entrywise(exp, evaluate(term.exponent, scope))
+    return entrywise(power, evaluate(term.base, scope), evaluate(term.exponent, scope))
+
+
+@meaning.register
+def _call(term: t.Call, scope: Scope) -> Value:
+    args = [evaluate(arg, scope) for arg in term.args]
+    function = functions.FUNCTIONS[term.name]
+    if term.name not in ("multinomial", "vector_beta"):
+        return entrywise(function, *args)
+    if type(args[-1]) is not tuple:
+        raise CannotEvaluate("a number stands where a vector is needed")
+    return function(*args)
+
+
+@meaning.register
+def _relation(term: t.Relation, scope: Scope) -> Value:
+    """1 where a statement holds, and 0 where it does not."""
+    left, right = evaluate(term.left, scope), evaluate(term.right, scope)
+    if term.op in "=≈≠":
+        same = entrywise(functions.equal, left, right)
+        same = mul(*same) if type(same) is tuple else same
+        return sub(UNIT, same) if term.op == "≠" else same
+    if term.op not in "<≤>≥":
+        raise CannotEvaluate(f"{term.op} is no condition on numbers")
+    lead = entrywise(_lead, *((left, right) if term.op in ">≥" else (right, left)))
+    return mul(*[gate(x, term.op in "≤≥") for x in (lead if type(lead) is tuple else (lead,))])
+
+
+def _lead(larger: Value, smaller: Value) -> Value:
+    return NIL if larger == smaller else sub(larger, smaller)
+
+
+@meaning.register
+def _whole(term: t.Whole, scope: Scope) -> Value:
+    return functions.whole(scalar(term.arg, scope))
+
+
+def _each_index(term: t.Binder, scope: Scope, indices: range, skip: Any = ()) -> list[Value]:
+    found = []
+    for k in indices:
+        tick()
+        if k not in skip:
+            found.append(evaluate(term.body, scope.counting(term.var, Q(k))))
+    return found
+
+
+@meaning.register
+def _seq(term: t.Seq | t.Each, scope: Scope) -> Value:
+    entries = _each_index(term, scope, range(1, count(term.size, scope) + 1))
+    return mul(*entries) if isinstance(term, t.Each) else tuple(entries)
+
+
+@meaning.register
+def _range(term: t.Sum | t.Prod, scope: Scope) -> Value:
+    low, high, *skipped = (scalar(part, scope) for part in (term.low, term.high, *term.skip))
+    if variables((low, high, *skipped)):
+        return _later(term, scope)
+    first, last, *skip = (as_whole(end) if finite(end) else 0 for end in (low, high, *skipped))
+    if first is None or last is None:
+        raise Undefined("the limits of a sum or a product are whole numbers")
+    bounded = finite(low) and finite(high)
+    if isinstance(term, t.Prod):
+        if not bounded or last - first > LONGEST:
+            raise CannotEvaluate(f"a product has at most {LONGEST} factors")
+        return entrywise(mul, *_each_index(term, scope, range(first, last + 1), skip))
+    indexed = any(isinstance(part, t.Idx) for part in term.body.walk())
+    if bounded and last - first < (LONGEST if indexed else 10 * SHORT):
+        return entrywise(add, *_each_index(term, scope, range(first, last + 1), skip))
+    k = Var(low, high, whole=True)
+    body = scalar(term.body, scope.counting(term.var, k))
+    holes = sorted({Q(j) for j in skip if j is not None and order(low, j) <= 0 <= order(high, j)})
+    starts, stops = [low, *(j + 1 for j in holes)], [*(j - 1 for j in holes), high]
+    return add(*[summate(body, k, a, b) for a, b in zip(starts, stops, strict=True)])
+
+
+@meaning.register
+def _integral(term: t.Integral, scope: Scope) -> Value:
+    low, high = scalar(term.low, scope), scalar(term.high, scope)
+    x = between(low, high)
+    return integrate(evaluate(term.body, scope.varying(term.var, x)), x, low, high)
+
+
+@meaning.register
+def _simplex(term: t.SimplexIntegral, scope: Scope) -> Value:
+    free = {k: Var(NIL, UNIT) for k in range(1, count(term.size, scope) + 1)}
+    held = {count(j, scope): scalar(t.Idx(term.var, j), scope) for j in term.skip}
+    entries = tuple(held.get(k, entry) for k, entry in free.items())
+    body = evaluate(term.body, scope.varying(term.var, entries))
+    rest = [entry for k, entry in free.items() if k not in held]
+    return over_simplex(body, rest, sub(UNIT, add(*held.values()))) if rest else body
+
+
+@meaning.register
+def _counts(term: t.CountsSum, scope: Scope) -> Value:
+    total = scalar(term.total, scope)
+    if variables(total):
+        return _later(term, scope)
+    entries = tuple(Var(NIL, total, whole=True) for _ in range(count(term.size, scope)))
+    return over_counts(evaluate(term.body, scope.varying(term.var, entries)), entries, total)
+
+
+@meaning.register
+def _deriv(term: t.Deriv, scope: Scope) -> Value:
+    symbol = term.var.base if isinstance(term.var, t.Idx) else term.var
+    whole = evaluate(symbol, scope)
+    if isinstance(term.var, t.Idx):
+        places = [count(term.var.index, scope)]
+    else:
+        places = list(range(1, len(whole) + 1)) if type(whole) is tuple else [0]
+    slopes = []
+    for place in places:
+        here = _entry(whole, Q(place)) if place else whole
+        x = _around(here)
+        moved = (*whole[: place - 1], x, *whole[place:]) if place else x
+        if isinstance(symbol, Random):
+            inner = replace(scope, drawn={**scope.drawn, symbol.name: moved})
+        elif isinstance(symbol, t.Sym):
+            inner = scope.varying(symbol, moved)
+        else:
+            raise CannotEvaluate("a derivative is taken in a symbol or in an entry of one")
+        slope = evaluate(term.body, inner)
+        for _ in range(term.order):
+            slope = derivative(slope, x)
+        slopes.append(substitute(slope, {x: here}))
+    return tuple(slopes) if type(whole) is tuple and symbol is term.var else slopes[0]
+
+
+def _around(value: Value) -> Var:
+    """A variable on the same side of 0 and 1 as the value, so that x and 1 − x have signs."""
+    if isinstance(value, Form):
+        return between(value, value)
+    low = UNIT if order(value, UNIT) > 0 else NIL if sign(value) > 0 else -INFINITY
+    return Var(low, NIL if sign(value) < 0 else UNIT if order(value, UNIT) < 0 else INFINITY)
+
+
+def _approach(term: t.Binder, scope: Scope, end: Value, side: int) -> Value:
+    if finite(end) and not variables(end):
+        x = _around(end + side * Q(1, 2**64) * (abs(end) if sign(end) else 1))
+    else:
+        x = Var() if finite(end) else Var(UNIT) if sign(end) > 0 else Var(high=NIL)
+    return limit(evaluate(term.body, scope.varying(term.var, x)), x, end, side)
+
+
+@meaning.register
+def _limit(term: t.Limit, scope: Scope) -> Value:
+    """The limit from each side on which the body has a value."""
+    end = scalar(term.to, scope)
+    found = []
+    for side in (1, -1) if finite(end) else (-sign(end),):
+        try:
+            found.append(_approach(term, scope, end, side))
+        except (Undefined, CannotEvaluate):
+            if (side < 0 and not found) or not finite(end):
+                raise
+    if not variables(tuple(found)) and entrywise(order, found[0], found[-1]) not in (0, ()):
+        raise CannotEvaluate("the limits from the two sides differ")
+    return found[0]
+
+
+@meaning.register
+def _bracket(term: t.Bracket, scope: Scope) -> Value:
+    low, high = scalar(term.low, scope), scalar(term.high, scope)
+    side = 1 if variables((low, high)) or order(low, high) <= 0 else -1
+    return entrywise(sub, _approach(term, scope, high, -side), _approach(term, scope, low, side))

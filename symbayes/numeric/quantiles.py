@@ -1,0 +1,241 @@
+"""Quantiles and credible intervals, by Newton's method on the logarithm of a tail."""
+
+from collections.abc import Callable
+
+from symbayes.budget import tick
+from symbayes.errors import CannotEvaluate, DoesNotExist, ModelError
+from symbayes.numeric.arithmetic import at, substitute
+from symbayes.numeric.asymptotics import U, limit
+from symbayes.numeric.balls import (
+    HALF,
+    INFINITY,
+    NIL,
+    UNIT,
+    Number,
+    Q,
+    ball,
+    finite,
+    order,
+    sharp,
+    sign,
+    size,
+    vanishes,
+    widened,
+)
+from symbayes.numeric.elementary import exp, log, power
+from symbayes.numeric.forms import Var, variables
+from symbayes.numeric.integrals import integrate
+from symbayes.numeric.marginals import Marginal
+from symbayes.numeric.modes import log_slope, stationary
+from symbayes.numeric.roots import Chart, solve
+from symbayes.numeric.sums import summate
+from symbayes.numeric.work import Coarse, at_precision, current, sampling
+
+_ROUGH = 30
+
+
+class _Tails:
+    """The two tails of a continuous law, at the point with coordinate t."""
+
+    def __init__(self, law: Marginal) -> None:
+        var = law.var
+        self.chart = chart = Chart(var.low, var.high)
+        self.halves = chart.halves(law.density, var)
+        self.density = chart.along(law.density, var)
+        self.image = chart.along(law.image, var)
+
+    def tail(self, t: Number, side: int) -> Number:
+        """The mass below the point if `side` is −1, and above it if that is 1."""
+        chart, upper = self.chart, float(t) > 0
+        origin, away = chart.origin(upper)
+        end = (chart.low, chart.high)[side > 0]
+        ends = (chart.distance(t), away * (end - origin))
+        u = Var(
+            NIL if finite(chart.low) or finite(chart.high) else -INFINITY, chart.high - chart.low
+        )
+        return abs(integrate(substitute(self.halves[upper], {U: u}), u, *ends))
+
+    def slope(self, t: Number) -> Number:
+        """The density of t."""
+        chart, gap = self.chart, self.chart.distance(t)
+        if chart.bounded:
+            return self.density(t) * gap * (1 - gap / (chart.high - chart.low))
+        whole_line = not (finite(chart.low) or finite(chart.high))
+        return self.density(t) * (power(gap * gap + 1, HALF) if whole_line else gap)
+
+    def locate(self, mass: Number, side: int, start: Number) -> Number:
+        """The t beyond which, on that side, lies this much mass."""
+        work = current()
+        t, spare = start, work.prec - work.goal
+        stages = [work.goal]
+        while stages[0] > 2 * _ROUGH:
+            stages.insert(0, stages[0] // 2 + 4)
+        for goal in stages[:-1]:
+            with at_precision(goal, goal + spare):
+                t = sharp(self._newton(mass, side, t, goal // 2))
+        return self._newton(mass, side, t, work.goal // 2 + 4)
+
+    def _newton(self, mass: Number, side: int, t: Number, bits: int) -> Number:
+        """Steps until one changes the tail by under 2^−bits, and so leaves the square of that."""
+        bracket: dict[int, Number] = {}
+        stride = last = None
+        for _ in range(400):
+            tick()
+            tail = self.tail(t, side)
+            if vanishes(tail):
+                raise Coarse("a tail is too small to be seen")
+            miss, slope = log(tail / mass), self.slope(t)
+            step = None if vanishes(slope) else side * miss * tail / slope
+            if step is not None and (vanishes(miss) or max(size(miss), size(step)) < -bits):
+                error = size(step) + max(size(miss), size(step)) + 4 if step != 0 else -2 * bits
+                return widened(t + step, error)
+            direction = side * sign(miss)
+            bracket[direction] = t
+            if len(bracket) == 2:
+                width = abs(bracket[1] - bracket[-1])
+                slow = step is None or order(2 * abs(step), stride or width) > 0
+                if slow or order(abs(step), width) >= 0:
+                    step = direction * width / 2
+            elif step is None or order(abs(step), 4 + 2 * abs(t)) > 0:
+                step = direction * (4 + 2 * abs(t))
+            elif last is not None and order(4 * abs(step), 3 * last) > 0 and float(miss) < -8:
+                # In a tail like exp(−eᵗ), each of Newton's steps gains only a factor e.
+                step = direction * 2 * max(abs(step), last, key=float)
+            stride, last = last, abs(step)
+            t = sharp(ball(UNIT) * t + step)
+        raise CannotEvaluate("the search for a quantile does not converge")
+
+
+def _checked(law: Marginal, mass: Number) -> None:
+    if variables((law.density, mass)) - {law.var}:
+        raise CannotEvaluate("a quantile cannot be integrated over or differentiated")
+    if sign(mass) < 0 or order(mass, UNIT) > 0:
+        raise ModelError("a probability lies between 0 and 1")
+
+
+def quantile(law: Marginal, below: Number) -> Number:
+    """The least value with at least this much probability at or below it."""
+    _checked(law, below)
+    var = law.var
+    side, mass = (-1, below) if order(below, HALF) <= 0 else (1, 1 - below)
+    side *= law.direction
+    if sign(mass) == 0:
+        return limit(law.image, var, (var.low, var.high)[side > 0], -side)
+    if var.whole:
+        return at(law.image, {var: _count(law, below)})
+    tails = _Tails(law)
+    with sampling():
+        t = tails.locate(mass, side, _start(law, tails.chart))
+    return tails.image(t)
+
+
+def _start(law: Marginal, chart: Chart) -> Number:
+    """A coordinate in the bulk: that of a peak, if there is one."""
+    with at_precision(_ROUGH + current().prec - current().goal, 2 * current().prec):
+        try:
+            tops = [x for x, after in stationary(law.density, law.var) if after < 0]
+        except CannotEvaluate:
+            tops = []
+        return sharp(chart.coordinate(tops[0])) if tops else NIL
+
+
+def _count(law: Marginal, below: Number) -> Number:
+    var, d = law.var, law.direction
+    first, last = (var.low, var.high)[::d]
+    if not finite(first):
+        raise CannotEvaluate("a quantile of a count with no least value is not known")
+
+    def enough(offset: Number) -> bool:
+        k = first + d * offset
+        if order(k, last) * d >= 0:
+            return True
+        return order(summate(law.density, var, *(first, k)[::d]), below) >= 0
+
+    short, step = -UNIT, UNIT
+    while not enough(short + step):
+        short, step = short + step, 2 * step
+        if size(step) > 200:
+            raise CannotEvaluate("a quantile is too large to be found")
+    while step > 1:
+        step /= 2
+        short += 0 if enough(short + step) else step
+    return first + d * (short + 1)
+
+
+def interval(law: Marginal, mass: Number) -> tuple[Number, Number]:
+    """The ends that leave equal tails."""
+    _checked(law, mass)
+    return quantile(law, (1 - mass) / 2), quantile(law, (1 + mass) / 2)
+
+
+def highest_density(law: Marginal, mass: Number) -> tuple[Number, ...]:
+    """The ends of the set of this mass on which the density is highest."""
+    _checked(law, mass)
+    var, height = law.var, law.height
+    if var.whole:
+        raise CannotEvaluate("a highest-density interval needs a continuous variable")
+    if sign(mass) == 0 or order(mass, UNIT) == 0:
+        raise ModelError("the mass of a highest-density interval lies strictly between 0 and 1")
+    turns, tails = stationary(height, var), _Tails(law)
+    chart = tails.chart
+    if len(turns) > 1:
+        raise CannotEvaluate("the density has several peaks, so the set may not be an interval")
+    if turns and turns[0][1] > 0:
+        raise DoesNotExist("the set of highest density is no interval: the density is U-shaped")
+    if not turns:
+        trend = sign(chart.along(log_slope(height, var), var)(Q(1, 7))) * law.direction
+        if not trend:
+            raise DoesNotExist(
+                "the highest-density interval is not unique: the density is constant"
+            )
+        cuts = (NIL, mass) if trend < 0 else (1 - mass, UNIT)
+        return tuple(quantile(law, cut) for cut in cuts)
+    top = sharp(chart.coordinate(turns[0][0]))
+    curve = chart.along(height, var)
+    edges = [limit(height, var, end, -side) for end, side in ((var.low, -1), (var.high, 1))]
+    for side, edge in zip((-1, 1), edges, strict=True):
+        # The density may stay so high at one end that the interval reaches it.
+        if sign(edge) and order(edge, curve(tails.locate(1 - mass, -side, top))) >= 0:
+            cuts = (NIL, mass) if side * law.direction < 0 else (1 - mass, UNIT)
+            return tuple(quantile(law, cut) for cut in cuts)
+    with sampling():
+        ends = _level_set(tails, lambda t: _log_height(curve(t)), top, 1 - mass)
+    return tuple(tails.image(t) for t in ends)[:: law.direction]
+
+
+def _log_height(height: Number) -> Number:
+    return (
+        log(height) if not vanishes(height) else Q(min(size(height), -(10**9)) if height else -1e9)
+    )
+
+
+def _level_set(
+    tails: _Tails, height: Callable[[Number], Number], top: Number, outside: Number
+) -> list[Number]:
+    """The two points of equal height, e^depth below the peak in the log, with this mass outside."""
+    summit = height(top)
+
+    def ends(depth: Number) -> list[Number]:
+        level = summit - exp(depth)
+        return [_outward(lambda t: height(t) - level, top, side, Q(1, 2**40)) for side in (-1, 1)]
+
+    def excess(depth: Number) -> Number:
+        left, right = ends(depth)
+        beyond = tails.tail(left, -1) + tails.tail(right, 1)
+        return log(-log(outside)) - log(-log(beyond))
+
+    side = sign(excess(NIL))
+    return ends(_outward(excess, NIL, side, UNIT) if side else NIL)
+
+
+def _outward(curve: Callable[[Number], Number], start: Number, side: int, step: Number) -> Number:
+    """The first zero of a curve on one side of `start`."""
+    near, there = start, curve(start)
+    while size(step) < 80:
+        far = start + side * step
+        found = curve(far)
+        if sign(found) != sign(there) and not vanishes(found):
+            return solve(curve, *((near, far)[::side]), *((there, found)[::side]))
+        near, there = (near, there) if vanishes(found) else (far, found)
+        step *= 4 if size(step) < 0 else 2
+    raise CannotEvaluate("an end of the interval was not found")

@@ -1,0 +1,148 @@
+"""The value of a term, at whatever precision it takes for every digit to be right."""
+
+import math
+from collections.abc import Callable, Mapping
+from fractions import Fraction
+from typing import Any, TypeAlias, TypeVar
+
+from mpmath import mp
+from mpmath.libmp import finf, fninf, fzero, mpf_pos
+
+from symbayes.errors import CannotEvaluate, DoesNotExist, ModelError, TooLarge
+from symbayes.model.model import Model
+from symbayes.model.terms import Num, Sym, Term
+from symbayes.numeric import statistics  # noqa: F401  (registers the meaning of quantities)
+from symbayes.numeric.balls import Ball, Q, ball, finite, sign, vanishes
+from symbayes.numeric.forms import Value
+from symbayes.numeric.interpreter import Scope, evaluate
+from symbayes.numeric.joint import flat
+from symbayes.numeric.work import Coarse, Work, working
+
+Exact: TypeAlias = Fraction | tuple["Exact", ...]
+Point: TypeAlias = Mapping[Sym, Exact]
+_Result = TypeVar("_Result")
+
+MOST_DIGITS = 1000
+GUARD = 16
+"""Bits beyond those asked for, which cover what the estimates of error leave out."""
+_ZERO_BITS = 180
+_MOST_BITS, _MOST_BITS_OF_QUADRATURE = 200_000, 8_000
+
+
+def bits(digits: int) -> int:
+    if digits < 1:
+        raise ModelError("the number of digits is at least 1")
+    if digits > 2 * MOST_DIGITS:
+        raise TooLarge(f"at most {MOST_DIGITS} digits can be asked for")
+    return math.ceil(digits * math.log2(10)) + GUARD
+
+
+class Short(Coarse):
+    """A result needs `goal` bits of its integrals."""
+
+    def __init__(self, goal: int) -> None:
+        super().__init__("too many digits cancel")
+        self.goal = goal
+
+
+class Site:
+    """A model at a point. It keeps the integrals that it has done, for the next term."""
+
+    def __init__(self, model: Model, point: Point, caches: dict[Any, Any] | None = None) -> None:
+        self.model, self.point = model, point
+        values = {symbol: as_rationals(value) for symbol, value in point.items()}
+        self.scope = Scope(model, values, values)
+        self.caches = {} if caches is None else caches
+        stated = (
+            *(d.value for d in (*model.definitions, *model.observed)),
+            *(v.dist for v in model.variables),
+        )
+        numbers = [n.value for term in stated for n in term.walk() if isinstance(n, Num)]
+        largest = max((abs(x) for x in [*numbers, *flat(tuple(values.values()))]), default=0)
+        self.spare = 40 + 24 * min(int(largest).bit_length() // 16, 16)
+
+    def attempt(self, run: Callable[[Work], _Result], goal: int) -> _Result:
+        """Run at rising precision, for as long as `run` asks for more."""
+        spare, retries = self.spare, 0
+        while True:
+            goal = -(-goal // 8) * 8
+            work = Work(goal, goal + spare, cache=self.caches.setdefault((goal, spare), {}))
+            try:
+                with working(work):
+                    return run(work)
+            except Short as short:
+                wanted = max(short.goal, goal + 8)
+                retries += 1
+                if retries > 12 or wanted > (
+                    _MOST_BITS_OF_QUADRATURE if work.costly else _MOST_BITS
+                ):
+                    raise CannotEvaluate(str(short)) from None
+                goal, spare = wanted, spare + 8 * retries
+            except (Coarse, DoesNotExist) as error:
+                retries += 4 if isinstance(error, Coarse) else 8
+                if isinstance(error, Coarse) and retries > 16:
+                    raise CannotEvaluate(str(error)) from None
+                if isinstance(error, DoesNotExist) and (retries > 8 or not work.guessed):
+                    raise
+                if isinstance(error, DoesNotExist):
+                    # It rests on a number taken for 0, which may only have been rounded away.
+                    goal = max(2 * goal, work.absorbed + goal)
+                    if goal > (_MOST_BITS_OF_QUADRATURE if work.costly else _MOST_BITS):
+                        raise CannotEvaluate("too many digits cancel") from None
+                spare = 2 * spare + work.goal
+            except RecursionError:
+                raise TooLarge("the formula is nested too deeply") from None
+
+
+def as_rationals(value: Exact) -> Value:
+    if isinstance(value, tuple):
+        return tuple(map(as_rationals, value))
+    return Q(value.numerator, value.denominator)
+
+
+def as_fractions(value: Value) -> Exact:
+    if type(value) is tuple:
+        return tuple(map(as_fractions, value))
+    return Fraction(int(value.numerator), int(value.denominator))
+
+
+def insist(found: Value, wanted: int, work: Work) -> None:
+    """Ask for more precision unless each number has the `wanted` bits or is surely 0."""
+    needs = [0]
+    for x in flat(found):
+        if type(x) is not Ball or x.bits >= wanted - GUARD // 2:
+            continue
+        if x.bits:
+            needs.append(work.goal + wanted - x.bits + 8)
+        elif work.goal < (sure := max(_ZERO_BITS, wanted, work.absorbed + 48)):
+            needs.append(max(sure + wanted, 2 * work.goal))
+    if max(needs):
+        raise Short(max(needs))
+
+
+def export(found: Value, wanted: int) -> Any:
+    """As mpmath numbers, which keep their digits whatever the caller's precision."""
+    if type(found) is tuple:
+        return tuple(export(entry, wanted) for entry in found)
+    if not finite(found):
+        return mp.make_mpf(finf if sign(found) > 0 else fninf)
+    return mp.make_mpf(fzero if vanishes(found) else mpf_pos(ball(found).raw, wanted, "n"))
+
+
+def value(term: Term, model: Model, point: Point | None = None, digits: int = 50) -> Any:
+    """The value as an mpf, or a tuple of them, from the densities alone.
+
+    It raises `CannotEvaluate` if it cannot vouch for every digit, and `DoesNotExist` if there is
+    certainly no value: `Undefined` at a pole or a negative base, `Diverges` for an integral.
+    """
+    wanted, resolved, site = bits(digits), model.resolve(term), Site(model, point or {})
+
+    def run(work: Work) -> Any:
+        found = evaluate(resolved, site.scope)
+        insist(found, wanted, work)
+        doubtful = work.guessed or any(type(x) is Ball and not x.bits for x in flat(found))
+        if doubtful and work.goal < (sure := max(2 * wanted, work.absorbed + 48)):
+            raise Short(sure)
+        return export(found, wanted)
+
+    return site.attempt(run, wanted + 8)
