@@ -10,6 +10,7 @@ from symbayes.model.terms import (
     Binder,
     Each,
     Idx,
+    Num,
     Prod,
     Seq,
     Sum,
@@ -46,10 +47,11 @@ def index_ranges(model: Model, resolved: Iterable[Term]) -> tuple[Term, ...]:
     stack = [(whole, frozenset[Sym]()) for whole in reversed(resolved)]
     while stack:
         part, bound = stack.pop()
-        if isinstance(part, Idx) and isinstance(part.index, Sym) and part.index not in bound:
+        if isinstance(part, Idx) and part.index.free.isdisjoint(bound) and _is_value(part.index):
             known = sizes(model, resolved) if known is None else known
-            facts += [Whole(part.index), part.index >= ONE]
-            if size := _size(part.base, known):
+            if part.index.free:
+                facts += [Whole(part.index), part.index >= ONE]
+            if (size := _size(part.base, known)) and (size.free or part.index.free):
                 facts.append(part.index <= size)
         if isinstance(part, Sum | Prod) and part.high != INF:
             limits = part.high.free | part.low.free
@@ -58,6 +60,11 @@ def index_ranges(model: Model, resolved: Iterable[Term]) -> tuple[Term, ...]:
         inner = bound | {part.var} if isinstance(part, Binder) else bound
         stack.extend((child, inner) for child in reversed(part.children()))
     return tuple(dict.fromkeys(facts))
+
+
+def _is_value(index: Term) -> bool:
+    """Whether an index is a plain symbol or numeral. One such as n + 1 may lie past the data."""
+    return isinstance(index, Sym | Num)
 
 
 def _size(vector: Term, known: dict[str, Term]) -> Term | None:

@@ -11,7 +11,7 @@ from typing import cast
 from symbayes.errors import ModelError
 from symbayes.model.family import Dist
 from symbayes.model.quantities import QUANTITIES, At, Prob, Random, randoms
-from symbayes.model.substitution import entry, fresh, substitute
+from symbayes.model.substitution import entry, fresh, substitute, write_out
 from symbayes.model.supports import Counts, Simplex
 from symbayes.model.terms import Binder, Each, Idx, Sym, Term, Whole
 
@@ -102,6 +102,14 @@ class Model:
             for v in self.variables
         }
 
+    @cached_property
+    def symbols(self) -> frozenset[Sym]:
+        """Every name in use, apart from the indices of draws."""
+        found = {symbol for fact in self.assumptions for symbol in fact.free}
+        for variable in self.random.values():
+            found |= variable.dist.free - {variable.index} | {variable.symbol}
+        return frozenset(found | self._meanings.keys())
+
     def parents(self, name: str) -> list[str]:
         free = self.random[name].dist.free
         return [other for other in self.random if Sym(other) in free]
@@ -116,7 +124,7 @@ class Model:
 
     def expand(self, term: Term) -> Term:
         """Write out the definitions, and leave observed symbols alone."""
-        return substitute(term, self._meanings)
+        return write_out(term, self._meanings)
 
     def resolve(self, term: Term) -> Term:
         """The term with its meaning made plain. Both evaluators start here.
@@ -188,7 +196,7 @@ def _closure(values: dict[Sym, Term]) -> dict[Sym, Term]:
     done: dict[Sym, Term] = {}
     try:
         for symbol in order.static_order():
-            done[symbol] = substitute(values[symbol], done)
+            done[symbol] = write_out(values[symbol], done)
     except CycleError as error:
         raise ModelError(f"{error.args[1][0].name} is defined in terms of itself") from None
     return done

@@ -8,6 +8,7 @@ from symbayes.errors import ModelError
 from symbayes.model.terms import (
     Binder,
     Deriv,
+    Each,
     Idx,
     Seq,
     SimplexIntegral,
@@ -41,6 +42,27 @@ def substitute(target: Term, values: Mapping[Sym, Term]) -> Term:
     if isinstance(target, Deriv):
         _keep_variable(_root(target.var), target, values)
     return target.map(lambda child: substitute(child, values))
+
+
+def write_out(target: Term, meanings: Mapping[Sym, Term]) -> Term:
+    """Replace abbreviations by what they stand for, even where that mentions a bound variable.
+
+    With L = θʸ, the author of ∫ L dθ or dL/dθ means L to vary with θ.
+    """
+    if target.free.isdisjoint(meanings):
+        return target
+    if isinstance(target, Idx):
+        return entry(write_out(target.base, meanings), write_out(target.index, meanings))
+    if isinstance(target, Sym | Seq | Each):
+        return substitute(target, meanings)
+    if isinstance(target, Deriv):
+        variable = {s: meanings[s] for s in target.var.free if s in meanings}
+        _keep_variable(_root(target.var), target, variable)
+    if isinstance(target, Binder):
+        inner = {symbol: value for symbol, value in meanings.items() if symbol != target.var}
+        limits = replace(target, body=term(0), var=Sym("")).map(lambda c: write_out(c, meanings))
+        return replace(limits, body=write_out(target.body, inner), var=target.var)
+    return target.map(lambda child: write_out(child, meanings))
 
 
 def _root(variable: Term) -> Term:

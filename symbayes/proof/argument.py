@@ -32,6 +32,7 @@ class Chain:
 
     `intro` leads into the chain and `outro` follows it. An `inline` chain is set within that
     sentence, without its reasons. `variables` are those that the factor in a ∝ is free of.
+    A chain that `proves` a lemma may not use it.
     """
 
     start: Term
@@ -41,6 +42,7 @@ class Chain:
     outro: Text = ()
     variables: tuple[Sym, ...] = ()
     inline: bool = False
+    proves: tuple[str, ...] = ()
 
     @property
     def end(self) -> Term:

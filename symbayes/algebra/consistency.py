@@ -1,0 +1,65 @@
+"""Questions about a model's assumptions alone."""
+
+from symbayes.algebra.forms import Undefined
+from symbayes.algebra.scope import Scope
+from symbayes.errors import CannotDerive, ModelError
+from symbayes.model.model import Model, Variable
+from symbayes.model.terms import ONE, ZERO, Each, Relation, Sym, Term, Vec, Whole, equals
+from symbayes.printing import text
+
+
+def holds(statement: Term, model: Model) -> bool | None:
+    """Whether the model makes a condition true, makes it false, or leaves it open."""
+    resolved = model.resolve(statement)
+    try:
+        return Scope.of(model, [resolved]).holds(resolved)
+    except CannotDerive:
+        return None
+
+
+def check_model(model: Model) -> None:
+    """Refuse a model whose assumptions are seen to contradict each other."""
+    stated: list[tuple[Term, Variable | None]] = [
+        (fact, variable) for variable in model.variables for fact in variable.assumptions()
+    ]
+    stated += [(condition, None) for condition in model.conditions]
+    space = Scope.of(model).space
+    facts = Scope(space).facts
+    for statement, variable in stated:
+        resolved = model.resolve(statement)
+        failing = _failing(facts.scope, resolved)
+        if failing is not None:
+            raise ModelError(_complaint(model, statement, failing, variable))
+        facts.add(resolved)
+        facts.scope.reset()
+
+
+def _failing(scope: Scope, statement: Term) -> Term | None:
+    """The statement, or the case of it, that cannot hold."""
+    try:
+        cases = [statement]
+        if isinstance(statement, Each):
+            cases = scope.written_out(statement.body, statement.var, ONE, statement.size) or cases
+        return next((case for case in cases if scope.holds(case) is False), None)
+    except Undefined as error:
+        raise ModelError(f"{text(statement)} is undefined: {error}") from None
+    except CannotDerive:
+        return None
+
+
+def _complaint(model: Model, statement: Term, failing: Term, variable: Variable | None) -> str:
+    known = {d.symbol: d.value for d in (*model.definitions, *model.observed)}
+    named = dict.fromkeys(p for p in statement.walk() if isinstance(p, Sym) and p in known)
+    values = [equals(symbol, known[symbol]) for symbol in named]
+    short = [text(v) for v in values if not (isinstance(v.right, Vec) and len(v.right.items) > 12)]
+    if variable is None:
+        reason = " and ".join(short) if short else "the other assumptions"
+        return f"the condition {text(statement)} contradicts {reason}"
+    title = variable.dist.family.title or "the distribution of " + text(variable.symbol)
+    if short:
+        return f"{title} needs {text(statement)}, but {' and '.join(short)}"
+    if isinstance(failing, Relation) and failing.op == ">" and failing.right == ZERO:
+        return f"{title} needs a positive parameter where it has {text(failing.left)}"
+    if isinstance(failing, Whole):
+        return f"{title} needs a whole number where it has {text(failing.arg)}"
+    return f"{title} needs {text(failing)}, which cannot hold"

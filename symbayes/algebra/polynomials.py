@@ -1,0 +1,184 @@
+"""Rational functions over atoms, kept as products of irreducible polynomials.
+
+Bayesian formulas are mostly products, so multiplying costs almost nothing in this form, and
+(1 − θ)¹⁰⁰⁰ is never written out. Only a sum has to be expanded and factored again, by FLINT.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from math import comb, prod
+from typing import Any, TypeAlias
+
+from flint import fmpz_mpoly_ctx
+from gmpy2 import gcd, lcm, mpq
+
+from symbayes.budget import tick
+from symbayes.errors import CannotDerive
+from symbayes.model.terms import Sym, Term
+
+MAX_DEGREE = 400
+MAX_TERMS = 50_000
+
+Rational: TypeAlias = Any
+
+
+class Atom(int):
+    """Something that arithmetic cannot take apart, such as a symbol or Γ(α).
+
+    It is its own serial number, so that sets of atoms hash quickly and alike in every run.
+    `height` counts the binders nested in it.
+    """
+
+    kind: str
+    args: tuple[Any, ...]
+    term: Term
+    free: frozenset[Sym]
+    height: int
+
+
+Monomial: TypeAlias = tuple[tuple[Atom, int], ...]
+Expansion: TypeAlias = dict[Monomial, Rational]
+
+
+class Poly(frozenset[tuple[Monomial, int]]):
+    """An irreducible polynomial with coprime whole coefficients, the last of them positive."""
+
+    @cached_property
+    def atoms(self) -> frozenset[Atom]:
+        return frozenset([atom for monomial, _ in self for atom, _ in monomial])
+
+    @cached_property
+    def free(self) -> frozenset[Sym]:
+        return frozenset[Sym]().union(*[atom.free for atom in self.atoms])
+
+    @property
+    def atom(self) -> Atom | None:
+        """The atom that the polynomial is, if it is one."""
+        return next(iter(self))[0][0][0] if len(self) == 1 else None
+
+
+Factors: TypeAlias = frozenset[tuple[Poly, int]]
+Ratio: TypeAlias = tuple[Rational, Factors]
+NO_FACTORS: Factors = frozenset()
+
+
+def lone(atom: Atom) -> Poly:
+    return Poly([(((atom, 1),), 1)])
+
+
+def monomial_factors(monomial: Iterable[tuple[Atom, int]]) -> Factors:
+    return frozenset([(lone(atom), power) for atom, power in monomial])
+
+
+def multiply(left: Factors, right: Factors) -> Factors:
+    if not left or not right:
+        return left or right
+    powers = dict(left)
+    for poly, power in right:
+        if total := powers.pop(poly, 0) + power:
+            powers[poly] = total
+    return frozenset(powers.items())
+
+
+def add_ratios(ratios: Sequence[Ratio]) -> Ratio:
+    """The sum, with the common factors taken out first. Zero has the coefficient 0."""
+    alike: dict[Factors, Rational] = {}
+    for coeff, factors in ratios:
+        alike[factors] = alike.get(factors, 0) + coeff
+    summands = [(coeff, factors) for factors, coeff in alike.items() if coeff]
+    if len(summands) < 2:
+        return summands[0] if summands else (0, NO_FACTORS)
+    common = _common([factors for _, factors in summands])
+    divisor = frozenset([(poly, -power) for poly, power in common])
+    total: Expansion = {}
+    for coeff, factors in summands:
+        for monomial, value in expand(multiply(factors, divisor)).items():
+            total[monomial] = total.get(monomial, 0) + coeff * value
+    coeff, factors = factorise({monomial: value for monomial, value in total.items() if value})
+    return coeff, multiply(factors, common)
+
+
+def _common(products: list[Factors]) -> Factors:
+    powers: dict[Poly, list[int]] = {}
+    for factors in products:
+        for poly, power in factors:
+            powers.setdefault(poly, []).append(power)
+    least = [
+        (p, min(seen)) for p, seen in powers.items() if len(seen) == len(products) or min(seen) < 0
+    ]
+    return frozenset(least)
+
+
+def expand(factors: Factors) -> Expansion:
+    """Multiply out factors whose powers are positive."""
+    if len(factors) == 1:
+        ((poly, power),) = factors
+        if power == 1:
+            return dict(poly)
+    sums = [(poly, power) for poly, power in factors if len(poly) > 1]
+    if not sums:
+        return {tuple(sorted([(next(iter(p.atoms)), power) for p, power in factors])): 1}
+    tick()
+    atoms = sorted({atom for poly, _ in factors for atom in poly.atoms})
+    degree = sum(power * _degree(poly) for poly, power in sums)
+    if degree > MAX_DEGREE or MAX_TERMS < min(
+        comb(len(atoms) + degree, degree), prod(comb(len(p) + n - 1, n) for p, n in sums)
+    ):
+        raise CannotDerive("a polynomial is too large to multiply out")
+    product = prod(_to_flint(poly, atoms) ** power for poly, power in factors)
+    return dict(_from_flint(product, atoms))
+
+
+def factorise(expansion: Expansion) -> Ratio:
+    if len(expansion) < 2:
+        return next(((mpq(c), monomial_factors(m)) for m, c in expansion.items()), (0, NO_FACTORS))
+    content, poly = _primitive(expansion)
+    degree = _degree(poly)
+    if degree == 1:
+        return content, frozenset([(poly, 1)])
+    if degree > MAX_DEGREE or len(poly) > MAX_TERMS:
+        raise CannotDerive("a polynomial is too large to factor")
+    tick()
+    atoms = sorted(poly.atoms)
+    unit, found = _to_flint(poly, atoms).factor()
+    if len(found) == 1 and found[0][1] == 1:
+        return content, frozenset([(poly, 1)])
+    factors = []
+    content *= int(unit)
+    for factor, power in found:
+        sign, irreducible = _primitive(dict(_from_flint(factor, atoms)))
+        content *= sign ** int(power)
+        factors.append((irreducible, int(power)))
+    return content, frozenset(factors)
+
+
+def _primitive(expansion: Expansion) -> tuple[Rational, Poly]:
+    values = expansion.values()
+    content = mpq(gcd(*[v.numerator for v in values]), lcm(*[v.denominator for v in values]))
+    if expansion[max(expansion)] < 0:
+        content = -content
+    return content, Poly([(m, int(value / content)) for m, value in expansion.items()])
+
+
+def _degree(poly: Poly) -> int:
+    return max([sum([power for _, power in monomial]) for monomial, _ in poly])
+
+
+def _to_flint(poly: Poly, atoms: list[Atom]) -> Any:
+    places = {atom: place for place, atom in enumerate(atoms)}
+    terms = {}
+    for monomial, coeff in poly:
+        exponents = [0] * len(atoms)
+        for atom, power in monomial:
+            exponents[places[atom]] = power
+        terms[tuple(exponents)] = coeff
+    return fmpz_mpoly_ctx.get(("x", len(atoms)), "lex").from_dict(terms)
+
+
+def _from_flint(poly: Any, atoms: list[Atom]) -> list[tuple[Monomial, int]]:
+    return [
+        (tuple([(a, int(n)) for a, n in zip(atoms, exponents, strict=True) if n]), int(coeff))
+        for exponents, coeff in poly.terms()
+    ]

@@ -1,0 +1,284 @@
+"""A scope: assumptions, under which terms get normal forms and statements get decided."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any
+
+from symbayes.algebra import forms, normal, signs, writing
+from symbayes.algebra.facts import Facts
+from symbayes.algebra.forms import Form
+from symbayes.algebra.polynomials import Atom
+from symbayes.errors import CannotDerive
+from symbayes.model.indices import index_ranges
+from symbayes.model.model import Model
+from symbayes.model.substitution import substitute
+from symbayes.model.supports import Counts, Integers, Interval, Simplex
+from symbayes.model.terms import (
+    INF,
+    NEG_INF,
+    ONE,
+    Binder,
+    Bracket,
+    CountsSum,
+    Div,
+    Each,
+    Idx,
+    Integral,
+    Mul,
+    Num,
+    Prod,
+    Relation,
+    Seq,
+    SimplexIntegral,
+    Sum,
+    Sym,
+    Term,
+    Vec,
+    Whole,
+    term,
+)
+
+MAX_WRITTEN_OUT = 20_000
+
+
+class Workspace:
+    """The atoms and settings that the scopes of one piece of work share. Nothing outlives it.
+
+    `order` is the order in which symbols are written. `without` names the rules of the normal form
+    that are switched off, while they are being proved. A `literal` workspace writes out sums over
+    vectors of known length, and an `exhaustive` one also uses every equation to remove a symbol.
+    """
+
+    def __init__(
+        self,
+        order: Iterable[str] = (),
+        without: Iterable[str] = (),
+        *,
+        literal: bool = False,
+        exhaustive: bool = False,
+    ) -> None:
+        self.order = {name: place for place, name in enumerate(dict.fromkeys(order))}
+        self.without = frozenset(without)
+        self.literal = literal or exhaustive
+        self.exhaustive = exhaustive
+        self.atoms: dict[tuple[Any, ...], Atom] = {}
+        self.unconditional: dict[Term, Form] = {}
+        self.consulted = 0
+
+
+class Scope:
+    """`statements` on top of the parent's. If `var` is bound here, the parent's say nothing of it."""
+
+    def __init__(
+        self,
+        space: Workspace,
+        statements: tuple[Term, ...] = (),
+        parent: Scope | None = None,
+        var: Sym | None = None,
+    ) -> None:
+        self.space, self.statements, self.parent, self.var = space, statements, parent, var
+        self._facts: Facts | None = None
+        self.reset()
+
+    @staticmethod
+    def of(model: Model, resolved: Iterable[Term] = (), without: Iterable[str] = ()) -> Scope:
+        """The scope for work on these terms in this model."""
+        resolved = tuple(resolved)
+        stated = [part for v in model.random.values() for part in (*v.dist.args, v.count) if part]
+        stated += [variable.symbol for variable in reversed(model.variables)]
+        parts = [part for whole in (*stated, *resolved) for part in whole.walk()]
+        order = [part.name for part in parts if isinstance(part, Sym)]
+        literal = any(isinstance(part, Vec) for part in parts)
+        ranges = index_ranges(model, (*resolved, *map(model.resolve, model.conditions)))
+        return Scope(Workspace(order, without, literal=literal), (*ranges, *model.assumptions))
+
+    def reset(self) -> None:
+        """Forget the forms and scopes that were made with fewer facts than there are now."""
+        self._forms: dict[Term, Form] = {}
+        self._children: dict[tuple[Sym | None, tuple[Term, ...]], Scope] = {}
+
+    def assuming(self, *statements: Term) -> Scope:
+        return self.binding(None, statements) if statements else self
+
+    def binding(self, var: Sym | None, statements: tuple[Term, ...]) -> Scope:
+        child = self._children.get((var, statements))
+        if child is None:
+            child = self._children[var, statements] = Scope(self.space, statements, self, var)
+        return child
+
+    def inside(self, binder: Term) -> Scope:
+        """The scope of a binder's body, where its variable is known to lie in its range."""
+        assert isinstance(binder, Binder)
+        var, known = binder.var, ()  # type: Sym, tuple[Term, ...]
+        match binder:
+            case Sum(_, _, low, high, skip) | Prod(_, _, low, high, skip):
+                known = Integers(low, high).contains(var)
+                known += tuple(Relation("≠", var, index) for index in skip)
+            case Seq(size=size) | Each(size=size):
+                known = Integers(ONE, size).contains(var)
+            case Integral(_, _, low, high) | Bracket(_, _, low, high):
+                if self.ordered(low, high):
+                    known = Interval(low, high).contains(var)
+            case SimplexIntegral(_, _, size, skip):
+                known = Simplex(size).contains(var)
+                if skip:
+                    return self.assuming(*known)
+            case CountsSum(_, _, size, total):
+                known = Counts(size, total).contains(var)
+        if any(var in limit.free for limit in binder.children()[2:]):
+            known = ()  # in ∫₀ˣ … dx the limit is the outer x, which cannot be named inside
+        return self.binding(var, known)
+
+    def ordered(self, low: Term, high: Term) -> bool:
+        if low == INF or high == NEG_INF:
+            return False
+        return low == NEG_INF or high == INF or bool(self.holds(low <= high))
+
+    @property
+    def bound(self) -> frozenset[Sym]:
+        """The variables that the enclosing binders bind."""
+        outer = self.parent.bound if self.parent else frozenset()
+        return outer | {self.var} if self.var else outer
+
+    def all_statements(self) -> list[Term]:
+        outer = self.parent.all_statements() if self.parent else []
+        return [fact for fact in outer if self.var not in fact.free] + list(self.statements)
+
+    @property
+    def facts(self) -> Facts:
+        self.space.consulted += 1
+        if self._facts is None:
+            self._facts = Facts(self, self.parent.facts if self.parent else None, self.var)
+            made = self._forms, self._children
+            self.reset()
+            # Equations come first because they change forms, and products last because their
+            # meaning depends on the signs of their factors.
+            for statement in sorted(self.statements, key=_urgency):
+                self._facts.add(statement)
+            self._forms, self._children = made
+        return self._facts
+
+    def form(self, target: Term) -> Form:
+        """The normal form of a resolved term."""
+        space = self.space
+        form = space.unconditional.get(target)
+        if form is not None:
+            return form
+        if self.parent and self.var and self.var not in target.free:
+            return self.parent.form(target)
+        form = self._forms.get(target)
+        if form is not None:
+            space.consulted += 1
+            return form
+        consulted = space.consulted
+        form = normal.form(self, target)
+        (space.unconditional if space.consulted == consulted else self._forms)[target] = form
+        return form
+
+    def atom(self, kind: str, *args: Any, term: Term = ONE, binds: Sym | None = None) -> Atom:
+        """The one atom of this kind with these arguments, which are forms or terms."""
+        atom = self.space.atoms.get((kind, *args))
+        if atom is None:
+            atom = self.space.atoms[kind, *args] = Atom(len(self.space.atoms) + 1)
+            atom.kind, atom.args, atom.term = kind, args, term
+            parts = [arg for arg in args if isinstance(arg, Form | Term)]
+            atom.free = frozenset[Sym]().union(*[part.free for part in parts]) - {binds}
+            heights = [arg.height for arg in args if isinstance(arg, Form)]
+            atom.height = max(heights, default=0) + (binds is not None)
+        return atom
+
+    def value(self, atom: Atom) -> Form:
+        """An atom of polynomials as a form, or the value that an equation gives it."""
+        if atom.kind == "sum" or self.space.exhaustive:
+            return self.facts.values.get(atom, forms.of_atom(atom))
+        return forms.of_atom(atom)
+
+    def write(self, form: Form) -> Term:
+        """A term with this form, arranged as a person would write it."""
+        return writing.write(self, form)
+
+    def simplify(self, target: Term) -> Term:
+        return self.write(self.form(target))
+
+    def sign(self, form: Form) -> int:
+        value = form.number
+        if value is not None:
+            return signs.of_number(value)
+        if self.parent and self.var and self.var not in form.free:
+            return self.parent.sign(form)
+        return self.facts.sign(form)
+
+    def whole(self, form: Form) -> bool:
+        return form.integer is not None if form.number is not None else self.facts.whole(form)
+
+    def holds(self, statement: Term) -> bool | None:
+        """Whether the statement is true everywhere in the scope, false everywhere, or not known."""
+        match statement:
+            case Relation(op, left, right) if op in signs.OF_RELATION:
+                sign = self.sign(self.form(left) - self.form(right))
+                allowed = signs.OF_RELATION[op]
+                return True if signs.within(sign, allowed) else None if sign & allowed else False
+            case Whole(arg):
+                form = self.form(arg)
+                return self.whole(form) or (None if form.number is None else False)
+            case Each(body, var, size):
+                cases = self.written_out(body, var, ONE, size)
+                if cases is None:
+                    return self.inside(statement).holds(body)
+                each = [self.holds(case) for case in cases]
+                return False if False in each else None if None in each else True
+        return None
+
+    def in_range(self, index: Term, low: Term, high: Term) -> bool:
+        return self.ordered(low, index) and self.ordered(index, high)
+
+    def written_out(self, body: Term, var: Sym, low: Term, high: Term) -> list[Term] | None:
+        """The body at each value in a range of known length, unless it is better left general."""
+        if high == INF or low == NEG_INF:
+            return None
+        first = self.form(low)
+        span = (self.form(high) - first).integer
+        if span is None or span >= MAX_WRITTEN_OUT:
+            return None
+        if span > 0 and not self.space.literal:
+            entries = [p for p in body.walk() if isinstance(p, Idx) and var in p.index.free]
+            if entries and not any(isinstance(entry.base, Vec) for entry in entries):
+                return None
+        start = first.integer
+        values = [low + n if start is None else term(start + n) for n in range(span + 1)]
+        return [substitute(body, {var: value}) for value in values]
+
+    def equal(self, left: Term, right: Term) -> bool:
+        """Whether two terms have the same normal form."""
+        try:
+            one, other = self.form(left), self.form(right)
+            if one == other or forms.is_zero(one - other):
+                return True
+            if self.space.exhaustive or not self._may_reduce():
+                return False
+            return self._copy(Workspace((), self.space.without, exhaustive=True)).equal(left, right)
+        except CannotDerive:
+            return False
+
+    def _may_reduce(self) -> bool:
+        """Whether there is an equation left to use, or a sum to write out."""
+        return signs.ZERO in self.facts.polys.values() or any(
+            atom.kind in ("sum", "prod") and isinstance(atom.term.high, Num)  # type: ignore[attr-defined]
+            for atom in self.space.atoms.values()
+        )
+
+    def _copy(self, space: Workspace) -> Scope:
+        return Scope(space, self.statements, self.parent and self.parent._copy(space), self.var)
+
+
+def _urgency(statement: Term) -> int:
+    if not isinstance(statement, Relation):
+        return (
+            4
+            if isinstance(statement, Each) and isinstance(statement.body.children()[0], Mul | Div)
+            else 0
+        )
+    if statement.op == "=":
+        return 1
+    return 3 if statement.left.children() or statement.right.children() else 2

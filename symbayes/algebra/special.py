@@ -1,0 +1,172 @@
+"""Special functions: each is rewritten through a few others, and Γ and ψ are shifted by integers."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from math import floor
+from typing import TYPE_CHECKING
+
+from gmpy2 import comb, fac, mpq
+
+from symbayes.algebra import forms, powers, signs
+from symbayes.algebra.forms import HALF, ONE, ZERO, Form, Undefined, number
+from symbayes.algebra.polynomials import Rational
+from symbayes.algebra.spelling import spelled_out
+from symbayes.errors import CannotDerive
+from symbayes.model import functions as f
+from symbayes.model.terms import PI, Call, add
+
+if TYPE_CHECKING:
+    from symbayes.algebra.scope import Scope
+
+RECURRENCE = "gamma-recurrence"
+BETA_IN_GAMMAS = "beta-normaliser"
+
+# Further than these, a shift would cost more than it could show, and the function stays an atom.
+MAX_FACTORIAL = 5000
+MAX_SHIFT = 256
+MAX_ELEMENTARY = 40
+
+
+def call(scope: Scope, term: Call) -> Form:
+    name = term.name
+    if name == "indicator":
+        decided = scope.holds(term.args[0])
+        unknown = forms.of_atom(scope.atom(name, term, term=term))
+        return unknown if decided is None else number(int(decided))
+    if name == "binomial":
+        n, k = (scope.form(arg).integer for arg in term.args)
+        if n is not None and k is not None and 0 <= n <= MAX_FACTORIAL:
+            return number(comb(n, k) if k >= 0 else 0)
+    spelled = (
+        None if name == "beta" and BETA_IN_GAMMAS in scope.space.without else spelled_out(term)
+    )
+    if spelled is not None:
+        return scope.form(spelled)
+    args = [scope.form(arg) for arg in term.args]
+    rule = _RULES.get(name)
+    value = rule(scope, *args) if rule else None
+    return forms.raised(scope.atom(name, *args)) if value is None else value
+
+
+def _anchor(scope: Scope, x: Form, reach: int) -> tuple[Form, int]:
+    """x as a standard argument plus a whole shift. The standard one is off the poles if it can be."""
+    shift = int(floor(x.offset))
+    anchor = x - number(shift)
+    if x.integer is not None and shift <= 0:
+        raise Undefined(f"the Gamma function has a pole at {shift}")
+    if scope.sign(anchor) != signs.POSITIVE == scope.sign(anchor + ONE):
+        anchor, shift = anchor + ONE, shift - 1
+    far = abs(shift) // reach * reach * (1 if shift > 0 else -1)
+    return anchor + number(far), shift - far
+
+
+def _passed(anchor: Form, shift: int) -> list[Form]:
+    """The arguments at which the recurrence is used on the way from the anchor."""
+    return [anchor + number(step) for step in range(min(shift, 0), max(shift, 0))]
+
+
+def _gamma(scope: Scope, x: Form) -> Form | None:
+    if RECURRENCE in scope.space.without:
+        return None
+    if x.integer is not None and 0 < x.integer <= MAX_FACTORIAL:
+        return number(fac(x.integer - 1))
+    anchor, shift = _anchor(scope, x, MAX_SHIFT)
+    at_anchor = forms.raised(scope.atom("gamma", anchor))
+    if anchor == HALF:
+        at_anchor = powers.power(scope, scope.form(PI), HALF)
+    steps = forms.product(_passed(anchor, shift))
+    return at_anchor * steps if shift >= 0 else powers.divide(scope, at_anchor, steps)
+
+
+def _polygamma(scope: Scope, order: Form, x: Form) -> Form:
+    m = order.integer
+    if m is None or not 0 <= m <= MAX_SHIFT:
+        raise CannotDerive("the order of a polygamma function must be a small whole number")
+    anchor, shift = _anchor(scope, x, MAX_ELEMENTARY)
+    steps = [powers.power(scope, point, number(-m - 1)) for point in _passed(anchor, shift)]
+    weight = (-1) ** m * fac(m) * (1 if shift > 0 else -1)
+    return forms.raised(scope.atom("polygamma", order, anchor)) + forms.total(steps).scaled(weight)
+
+
+def _small(x: Form) -> int:
+    return x.integer if x.integer is not None and 0 < x.integer <= MAX_ELEMENTARY else 0
+
+
+def _plainness(*args: Form) -> tuple[int, ...]:
+    """An order on arguments, to choose between the two sides of a reflection formula."""
+    first = args[0]
+    terms = sum(len(poly) for part in first for poly, _ in part.factors)
+    negative = sum(part.coeff < 0 for part in first)
+    return terms, negative, int((first.number or 0) > mpq(1, 2)), *map(hash, args)
+
+
+def _incomplete_beta(scope: Scope, x: Form, a: Form, b: Form) -> Form | None:
+    at, p, q = map(scope.write, (x, a, b))
+    if not x and scope.sign(a) == signs.POSITIVE:
+        return ZERO
+    if n := _small(b):
+        terms = [f.binomial(n - 1, k) * (-1) ** k * at ** (p + k) / (p + k) for k in range(n)]
+        return scope.form(add(*terms))
+    reflects = scope.sign(a) == signs.POSITIVE == scope.sign(b)
+    if reflects and (_small(a) or _plainness(ONE - x, b, a) < _plainness(x, a, b)):
+        return scope.form(f.beta(p, q) - f.incomplete_beta(1 - at, q, p))
+    return scope.form(f.beta(p, q) / 2) if reflects and x == HALF and a == b else None
+
+
+def _lower_gamma(scope: Scope, a: Form, x: Form) -> Form | None:
+    if not (n := _small(a)):
+        return None
+    at = scope.write(x)
+    series = add(*[at**k / f.factorial(k) for k in range(n)])
+    return scope.form(f.factorial(n - 1) * (1 - f.exp(-at) * series))
+
+
+def _normal_cdf(scope: Scope, x: Form) -> Form | None:
+    if _plainness(-x) < _plainness(x):
+        return ONE - forms.raised(scope.atom("normal_cdf", -x))
+    return None if x else HALF
+
+
+def _absolute(scope: Scope, x: Form) -> Form:
+    sign = scope.sign(x)
+    if sign & signs.NOT_ZERO != signs.NOT_ZERO:
+        return -x if sign & signs.NEGATIVE else x
+    if x.part is None:
+        return forms.raised(scope.atom("abs", min(x, -x, key=hash)))
+    return powers.power(scope, x**2, HALF)
+
+
+def _delta(scope: Scope, i: Form, j: Form) -> Form:
+    sign = scope.sign(i - j)
+    if sign == signs.ZERO or not sign & signs.ZERO:
+        return ONE if sign == signs.ZERO else ZERO
+    i, j = sorted((i, j), key=hash)
+    return forms.of_atom(scope.atom("delta", i, j, term=f.delta(scope.write(i), scope.write(j))))
+
+
+def _floor(scope: Scope, x: Form) -> Form | None:
+    value: Rational | None = x.number
+    return number(floor(value)) if value is not None else x if scope.whole(x) else None
+
+
+def _minimum(scope: Scope, x: Form, y: Form) -> Form | None:
+    sign = scope.sign(x - y)
+    return x if not sign & signs.POSITIVE else y if not sign & signs.NEGATIVE else None
+
+
+_RULES: dict[str, Callable[..., Form | None]] = {
+    "exp": powers.exp,
+    "log": powers.log,
+    "gamma": _gamma,
+    "polygamma": _polygamma,
+    "digamma": lambda scope, x: _polygamma(scope, ZERO, x),
+    "incomplete_beta": _incomplete_beta,
+    "lower_gamma": _lower_gamma,
+    "normal_cdf": _normal_cdf,
+    "hyp1f1": lambda scope, a, b, z: None if z else ONE,
+    "abs": _absolute,
+    "delta": _delta,
+    "floor": _floor,
+    "min": _minimum,
+}

@@ -1,0 +1,279 @@
+"""From a normal form back to a term, arranged as a person would write it."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from fractions import Fraction
+from math import floor
+from typing import TYPE_CHECKING, Any
+
+from gmpy2 import mpq
+
+from symbayes.algebra import forms, signs
+from symbayes.algebra.forms import Form, Part
+from symbayes.algebra.polynomials import Atom, Monomial, Poly, Rational, monomial_factors
+from symbayes.model import functions as f
+from symbayes.model.substitution import fresh, substitute
+from symbayes.model.terms import (
+    ONE,
+    ZERO,
+    Add,
+    Binder,
+    Call,
+    Div,
+    Idx,
+    Neg,
+    Num,
+    Prod,
+    Sum,
+    Sym,
+    Term,
+    add,
+    mul,
+)
+
+if TYPE_CHECKING:
+    from symbayes.algebra.scope import Scope
+
+_KINDS = ("pi", "symbol", "entry", "delta", "sum", "gamma", "base", "prod", "e")
+
+
+def write(scope: Scope, form: Form) -> Term:
+    value = form.number
+    if value is not None:
+        return _signed(value < 0, _fraction(abs(value), [], []))
+    if form.part:
+        return _distributed(scope, form.part) or _signed(*_part(scope, form.part))
+    parts = sorted(form, key=lambda part: _rank_of(scope, part.form))
+    written = [_part(scope, part) for part in parts if not _is_plain_sum(part)]
+    written += _joined_sums(scope, [part for part in parts if _is_plain_sum(part)])
+    first = next((place for place, (negative, _) in enumerate(written) if not negative), 0)
+    written.insert(0, written.pop(first))
+    return add(*[_signed(negative, term) for negative, term in written])
+
+
+def _distributed(scope: Scope, part: Part) -> Term | None:
+    """a + n/2 for (2a + n)/2: a sum over a monomial, which cancels from one of its terms."""
+    sums = [(poly, n) for poly, n in part.factors if len(poly) > 1 or n > 0]
+    if part.kernel or len(sums) != 1 or sums[0][1] != 1 or len(sums[0][0]) == 1:
+        return None
+    if len(part.factors) == 1 and part.coeff.denominator == 1:
+        return None
+    rest = part._replace(factors=part.factors - set(sums)).form
+    ordered = sorted(sums[0][0], key=lambda item: _monomial_rank(scope, item[0]))
+    terms = [
+        write(scope, Part(part.kernel, mpq(c), monomial_factors(m)).form * rest) for m, c in ordered
+    ]
+    if all(isinstance(term.arg if isinstance(term, Neg) else term, Div) for term in terms):
+        return None
+    return add(*sorted(terms, key=lambda term: isinstance(term, Neg)))
+
+
+def _signed(negative: bool, term: Term) -> Term:
+    if negative and isinstance(term, Add):
+        flipped = [t.arg if isinstance(t, Neg) else Neg(t) for t in term.terms]
+        return add(*sorted(flipped, key=lambda t: isinstance(t, Neg)))
+    return Neg(term) if negative else term
+
+
+def _is_plain_sum(part: Part) -> bool:
+    kinds = [(atom.kind, exponent) for atom, exponent in part.kernel]
+    return not part.factors and kinds == [("sum", forms.ONE)]
+
+
+def _joined_sums(scope: Scope, parts: list[Part]) -> list[tuple[bool, Term]]:
+    """Σ αₖ ψ(αₖ) − Σ ψ(αₖ) as Σ (αₖ − 1) ψ(αₖ)."""
+    groups: dict[tuple[Any, ...], list[tuple[Atom, Rational]]] = {}
+    for part in parts:
+        ((atom, _),) = part.kernel
+        kernels = frozenset(inner.kernel for inner in atom.args[0])
+        groups.setdefault((kernels, *atom.args[1:]), []).append((atom, part.coeff))
+    joined = []
+    for group in groups.values():
+        ranged, bodies = _one_range([atom for atom, _ in group])
+        inner = scope.inside(ranged)
+        pairs = zip(bodies, group, strict=True)
+        body = inner.write(forms.total([inner.form(b).scaled(c) for b, (_, c) in pairs]))
+        negative = isinstance(body, Neg)
+        joined.append((negative, replace(ranged, body=body.children()[0] if negative else body)))
+    return joined
+
+
+def _one_range(atoms: list[Atom], avoid: frozenset[Sym] = frozenset()) -> tuple[Binder, list[Term]]:
+    """Sums or products over one range, with their bodies put in terms of one index."""
+    binders = [atom.term for atom in atoms if isinstance(atom.term, Binder)]
+    taken = avoid.union(*[binder.free for binder in binders])
+    var = binders[0].var
+    if var in taken or var.name.startswith("#"):
+        var = fresh(taken, *(() if isinstance(binders[0], Sum | Prod) else ("t", "u", "s")))
+    return replace(binders[0], var=var), [substitute(b.body, {b.var: var}) for b in binders]
+
+
+def _part(scope: Scope, part: Part) -> tuple[bool, Term]:
+    """Whether the part is written with a minus sign, and the rest of it."""
+    coeff, factors = part.coeff, dict(part.factors)
+    above: list[Term] = []
+    below: list[Term] = []
+    last: list[Term] = []
+    products: dict[tuple[Any, ...], list[tuple[Atom, Form]]] = {}
+    roots: tuple[list[Form], list[Form]] = [], []
+    for atom, exponent in sorted(part.kernel, key=lambda item: _kernel_rank(scope, item[0])):
+        if atom.kind == "e":
+            last.append(f.exp(write(scope, exponent)))
+            continue
+        if atom.kind == "prod":
+            products.setdefault(atom.args[1:3], []).append((atom, exponent))
+            continue
+        if atom.kind == "base":
+            exponent, coeff = _absorb_power(atom.args[0], exponent, coeff, factors)
+            if exponent.number is not None and abs(exponent.number) * 2 == 1 and atom.args[0].part:
+                roots[exponent.number < 0].append(atom.args[0])
+                continue
+            base = write(scope, atom.args[0])
+        elif atom.kind == "gamma" and exponent.integer is not None:
+            base, coeff = _absorb_gamma(scope, atom.args[0], exponent.integer, coeff, factors)
+        else:
+            base = _atom(scope, atom)
+        negative, power = _exponent(scope, exponent)
+        (below if negative else above).append(base if power == ONE else base**power)
+    for group in products.values():
+        negative, joined = _joined_products(scope, group)
+        (below if negative else above).append(joined)
+
+    rational: tuple[list[Term], list[Term]] = [], []
+    for poly in sorted(factors, key=lambda poly: (len(poly), _rank_of(scope, forms.of_poly(poly)))):
+        if n := factors[poly]:
+            sign, written = _poly(scope, poly)
+            coeff *= sign ** (n % 2)
+            rational[n < 0].append(written if abs(n) == 1 else written ** abs(n))
+    for side, bases in zip(rational, roots, strict=True):
+        if bases:
+            side.append(f.sqrt(mul(*[write(scope, base) for base in bases])))
+    top = _fraction(abs(coeff), rational[0] + above, rational[1] + below)
+    return coeff < 0, mul(*([] if top == ONE and last else [top]), *last)
+
+
+def _fraction(coeff: Rational, above: list[Term], below: list[Term]) -> Term:
+    top, bottom = (Num(Fraction(int(n))) for n in (coeff.numerator, coeff.denominator))
+    numerator = mul(*([] if top == ONE else [top]), *above)
+    denominator = mul(*([] if bottom == ONE else [bottom]), *below)
+    return numerator if denominator == ONE else Div(numerator, denominator)
+
+
+def _exponent(scope: Scope, exponent: Form) -> tuple[bool, Term]:
+    """Whether a power belongs below the line, and its exponent there."""
+    written = write(scope, exponent)
+    terms = written.terms if isinstance(written, Add) else (written,)
+    if all(isinstance(term, Neg) for term in terms):
+        return True, write(scope, -exponent)
+    return False, written
+
+
+def _absorb_power(
+    base: Form, exponent: Form, coeff: Rational, factors: dict[Poly, int]
+) -> tuple[Form, Rational]:
+    """θ^α / θ as θ^(α − 1), and √2 / 2 as 1/√2."""
+    part = base.part
+    if part is None or part.kernel or len(part.factors) > 1:
+        return exponent, coeff
+    if not part.factors:
+        whole = -1 if coeff.denominator % part.coeff == 0 and part.coeff > 1 else 0
+    else:
+        ((poly, n),) = part.factors
+        whole = factors.get(poly, 0) // n
+        factors[poly] = factors.get(poly, 0) - whole * n
+    return exponent + forms.number(whole), coeff / part.coeff**whole
+
+
+def _absorb_gamma(
+    scope: Scope, x: Form, n: int, coeff: Rational, factors: dict[Poly, int]
+) -> tuple[Term, Rational]:
+    """x Γ(x) as Γ(x + 1), and Γ(x)/(x − 1) as Γ(x − 1)."""
+    for step in (1, -1):
+        while (
+            (part := (x if step > 0 else x - forms.ONE).part) and part.factors and not part.kernel
+        ):
+            wanted = {poly: power * n * step for poly, power in part.factors}
+            if any(factors.get(poly, 0) / power < 1 for poly, power in wanted.items()):
+                break
+            for poly, power in wanted.items():
+                factors[poly] -= power
+            coeff /= part.coeff ** (n * step)
+            x += forms.number(step)
+    if floor(x.offset) == 1 and scope.whole(x) and x.number is None:
+        return f.factorial(write(scope, x - forms.ONE)), coeff
+    return f.gamma(write(scope, x)), coeff
+
+
+def _joined_products(scope: Scope, group: list[tuple[Atom, Form]]) -> tuple[bool, Term]:
+    """∏ θₖ^αₖ / ∏ θₖ as ∏ θₖ^(αₖ − 1)."""
+    exponents = [exponent for _, exponent in group]
+    avoid = frozenset[Sym]().union(*[exponent.free for exponent in exponents])
+    ranged, bodies = _one_range([atom for atom, _ in group], avoid)
+    inner = scope.inside(ranged)
+    if any(inner.sign(inner.form(b)) & signs.NEGATIVE for b in bodies) and not all(
+        exponent.integer is not None for exponent in exponents
+    ):
+        pairs = zip(bodies, exponents, strict=True)
+        return False, mul(*[replace(ranged, body=b) ** write(scope, e) for b, e in pairs])
+    pairs = zip(bodies, exponents, strict=True)
+    body = inner.simplify(mul(*[b ** write(scope, e) for b, e in pairs]))
+    if isinstance(body, Div) and body.top == ONE:
+        return True, replace(ranged, body=body.bottom)
+    return False, replace(ranged, body=body)
+
+
+def _poly(scope: Scope, poly: Poly) -> tuple[int, Term]:
+    """A sign, and the polynomial times it: positive if that is known, with plus signs first."""
+    if poly.atom:
+        return 1, _atom(scope, poly.atom)
+    ordered = sorted(poly, key=lambda item: _monomial_rank(scope, item[0]))
+    sign = 1 if ordered[0][1] > 0 else -1
+    if any(coeff * sign < 0 for _, coeff in ordered):
+        known = scope.sign(forms.of_poly(poly))
+        sign = -1 if not known & signs.POSITIVE else 1 if not known & signs.NEGATIVE else sign
+    terms = []
+    for monomial, coeff in sorted(ordered, key=lambda item: item[1] * sign < 0):
+        atoms = sorted(monomial, key=lambda item: _rank(scope, item[0]))
+        powers = [_atom(scope, a) if n == 1 else _atom(scope, a) ** n for a, n in atoms]
+        terms.append(_signed(coeff * sign < 0, _fraction(abs(coeff), powers, [])))
+    return sign, Add(tuple(terms))
+
+
+def _atom(scope: Scope, atom: Atom) -> Term:
+    if isinstance(atom.term, Binder) and atom.kind != "opaque":
+        ranged, (body,) = _one_range([atom])
+        return replace(ranged, body=body)
+    if atom.term is not ONE:
+        return atom.term
+    args = tuple(write(scope, arg) for arg in atom.args)
+    if atom.kind == "polygamma" and args[0] == ZERO:
+        return f.digamma(args[1])
+    return Call(atom.kind, args)
+
+
+def _rank(scope: Scope, atom: Atom) -> tuple[int, ...]:
+    """Where an atom stands among others: by the first symbol in it that the model names."""
+    order = scope.space.order
+    named = atom.term.base.free if isinstance(atom.term, Idx) else atom.free
+    if isinstance(atom.term, Sum):
+        named = atom.term.body.free
+    places = [order.get(symbol.name, len(order)) for symbol in named]
+    index = atom.args[1].integer if atom.kind == "entry" else None
+    return min(places, default=-1), len(places), index or 0, int(atom)
+
+
+def _rank_of(scope: Scope, form: Form) -> tuple[Any, ...]:
+    kernels = sorted(_kernel_rank(scope, atom) for part in form for atom, _ in part.kernel)
+    ranks = sorted(_rank(scope, atom) for atom in form.atoms)
+    return not kernels, kernels, ranks, form.offset, hash(form)
+
+
+def _kernel_rank(scope: Scope, atom: Atom) -> tuple[Any, ...]:
+    kind = _KINDS.index(atom.kind) if atom.kind in _KINDS else len(_KINDS) + (atom.kind != "log")
+    return kind, len(atom.free), _rank(scope, atom)
+
+
+def _monomial_rank(scope: Scope, monomial: Monomial) -> tuple[Any, ...]:
+    ranks = sorted((_rank(scope, atom), -n) for atom, n in monomial)
+    return -sum(n for _, n in monomial), ranks

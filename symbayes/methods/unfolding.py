@@ -1,0 +1,43 @@
+"""The route for any quantity: write out its definition, and let the lemmas evaluate that."""
+
+from symbayes.errors import CannotDerive
+from symbayes.methods.integration import conclude
+from symbayes.methods.tidying import neat, unresolved
+from symbayes.methods.working import Calc, Working
+from symbayes.model.quantities import Chance, Prob, Stat
+from symbayes.model.terms import Sym, Term
+from symbayes.proof import definitions, lemmas
+from symbayes.proof.vectors import Draws, Held
+
+
+def by_definition(working: Working, quantity: Term, value: Term) -> Term:
+    calc = working.calc(quantity, "Start from the definition:")
+    unfold(calc)
+    return conclude(calc, value)
+
+
+def unfold(calc: Calc) -> None:
+    """Add a step that defines the last line, and one that writes out its densities."""
+    working = calc.working
+    resolved = working.model.resolve(calc.end)
+    scope, reducer = working.scope(calc.end), working.checker.reducer
+    try:
+        if isinstance(resolved, Stat | Prob | Chance):
+            ledger = reducer.ledger()
+            defined = definitions.of_quantity(ledger, scope, resolved)
+            changed = lemmas.CHANGE_OF_VARIABLE in ledger.lemmas
+            shown = _shown(neat(scope, defined))
+            calc.propose(shown, "change of variable" if changed else "by definition", key=True)
+            resolved = defined
+        formulas = reducer.reduce(reducer.ledger(), scope, resolved, frozenset({lemmas.DEFINITION}))
+        calc.propose(_shown(neat(scope, formulas)), "write out the densities")
+    except CannotDerive:
+        return
+
+
+def _shown(term: Term) -> Term | None:
+    """The term as it is written, unless it has parts that only the checker knows."""
+    for part in term.walk():
+        if isinstance(part, Draws | Held) or (isinstance(part, Sym) and part.name[0] == "#"):
+            return None
+    return unresolved(term)

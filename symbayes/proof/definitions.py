@@ -1,0 +1,132 @@
+"""Each quantity by its definition, as integrals and sums of densities."""
+
+from dataclasses import replace
+
+from symbayes.algebra import Scope
+from symbayes.errors import CannotDerive
+from symbayes.model import functions as f
+from symbayes.model.family import Density, Dist
+from symbayes.model.quantities import At, Chance, Law, Prob, Random, Stat, by_means, randoms
+from symbayes.model.substitution import fresh
+from symbayes.model.supports import Integers, Interval, Support
+from symbayes.model.terms import INF, NEG_INF, ONE, Idx, Seq, Sym, Term, Vec, Whole
+from symbayes.printing import text
+from symbayes.proof import lemmas, maximum, transforms
+from symbayes.proof.joint import conditional, is_plain, support_of
+from symbayes.proof.ledger import Ledger
+
+
+def of_density(ledger: Ledger, scope: Scope, node: Density) -> Term:
+    ledger.cite(lemmas.DEFINITION)
+    for statement in node.dist.domain:
+        scope = ledger.require(scope, statement, implicit=True)
+    for statement in node.dist.support.contains(node.at):
+        if not scope.holds(statement):
+            # "Beta(x | a, b) = …" is said of x in the support, unless x has a range of its own.
+            ranged = any(node.at.free & known.free for known in ledger.model.assumptions)
+            bare = isinstance(node.at, Sym | Idx | Seq | Vec) and bool(node.at.free)
+            scope = ledger.require(scope, statement, implicit=bare and not ranged)
+    return node.dist.density(node.at)
+
+
+def of_quantity(ledger: Ledger, scope: Scope, quantity: Stat | Prob | Chance) -> Term:
+    ledger.cite(lemmas.DEFINITION)
+    for place in quantity.given:
+        if not is_plain(place.variable):
+            return transforms.given_function(ledger, scope, quantity, place)
+    if isinstance(quantity, Chance):
+        return _chance(ledger, scope, quantity)
+    if isinstance(quantity, Stat):
+        return _statistic(ledger, scope, quantity)
+    for place in quantity.of:
+        if not is_plain(place.variable):
+            return transforms.density_of_function(ledger, scope, quantity, place)
+    return conditional(ledger, scope, ONE, quantity.of, quantity.given)
+
+
+def density(law: Term, at: Term) -> Term:
+    """The density of a `Dist` or a `Law` at a point."""
+    if isinstance(law, Dist):
+        return Density(law, at)
+    if isinstance(law, Law):
+        return Prob((At(law.of, at),), law.given)
+    raise CannotDerive(f"{text(law)} is not a distribution")
+
+
+def _statistic(ledger: Ledger, scope: Scope, quantity: Stat) -> Term:
+    name, subject = quantity.name, quantity.args[0]
+    taken = quantity.free | scope.bound
+    if name == "mode":
+        return maximum.mode(ledger, scope, quantity)
+    if name in ("entropy", "kl"):
+        laws = [a if isinstance(a, Dist | Law) else Law(a, quantity.given) for a in quantity.args]
+        return _information(ledger, laws, taken)
+    if isinstance(subject, Vec):
+        return Vec(
+            tuple(replace(quantity, args=(item, *quantity.args[1:])) for item in subject.items)
+        )
+    size = ledger.model.random[subject.name].size if isinstance(subject, Random) else None
+    if size and len(quantity.args) == 1:
+        k = fresh(taken | ledger.model.symbols, "j", "k")
+        return Seq(replace(quantity, args=(Idx(subject, k),)), k, size)
+    if name == "mean":
+        return conditional(ledger, scope, subject, (), quantity.given)
+    defined = by_means(quantity)
+    if defined is None or any(isinstance(arg, Dist | Law) for arg in quantity.args):
+        raise CannotDerive(f"{text(quantity)} has no known closed form")
+    return defined
+
+
+def _information(ledger: Ledger, laws: list[Dist | Law], taken: frozenset[Sym]) -> Term:
+    """The entropy of one distribution, or the divergence of the first from the second."""
+    first = laws[0]
+    if any(isinstance(law, Dist) and not law.family.normalised for law in laws):
+        raise CannotDerive("a density is known only up to a factor")
+    supports = [
+        law.support if isinstance(law, Dist) else support_of(ledger.model, law.of) for law in laws
+    ]
+    if type(supports[0]) is not type(supports[-1]):
+        raise CannotDerive("the two distributions are on different kinds of set")
+    own = (
+        randoms(first.of)[0].name
+        if isinstance(first, Law) and isinstance(first.of, Random)
+        else "x"
+    )
+    named = ledger.model.symbols - ({Sym(own)} if own in ledger.model.random else set())
+    x = fresh(taken | named, own, "t", "u")
+    p, q = density(first, x), density(laws[-1], x)
+    return supports[0].total(p * (f.log(p / q) if len(laws) == 2 else -f.log(p)), x)
+
+
+def _chance(ledger: Ledger, scope: Scope, quantity: Chance) -> Term:
+    """The probability that one variable lies between bounds."""
+    bounds: dict[bool, tuple[Term, bool]] = {}
+    variables = set()
+    for event in quantity.event:
+        flipped = not randoms(event.left)
+        variable, bound = (event.right, event.left) if flipped else (event.left, event.right)
+        upper = (event.op in "<≤") != flipped
+        if randoms(bound) or event.op not in ("<", "≤", ">", "≥") or upper in bounds:
+            raise CannotDerive(f"{text(quantity)} has no known closed form")
+        variables.add(variable)
+        bounds[upper] = bound, event.op in "<>"
+    support: Support = support_of(ledger.model, variable)
+    if len(variables) > 1 or not isinstance(support, Interval | Integers):
+        raise CannotDerive(f"{text(quantity)} has no known closed form")
+    ends = {False: support.low, True: support.high}
+    for upper, (bound, strict) in bounds.items():
+        if bound == (INF if upper else NEG_INF):
+            continue
+        if isinstance(support, Integers):
+            scope = ledger.require(scope, Whole(bound))
+            bound = bound + (-1 if upper else 1) if strict else bound
+        if ends[upper] not in (INF, NEG_INF):
+            scope = ledger.require(scope, bound <= ends[upper] if upper else bound >= ends[upper])
+        ends[upper] = bound
+    if NEG_INF != ends[False] and ends[True] != INF:
+        slack = int(isinstance(support, Integers))
+        ledger.require(scope, ends[False] <= ends[True] + slack)
+    t = fresh(quantity.free | support.free | scope.bound | ledger.model.symbols, "t", "u")
+    return replace(support, low=ends[False], high=ends[True]).total(
+        density(Law(variable, quantity.given), t), t
+    )

@@ -1,0 +1,125 @@
+"""Modes: the one stationary point on an interval, and Lagrange's condition on the simplex."""
+
+from dataclasses import dataclass
+
+from symbayes.algebra import Scope, forms, signs
+from symbayes.algebra.conditions import unsigned_part
+from symbayes.algebra.derivative import derivative
+from symbayes.algebra.forms import Form
+from symbayes.errors import CannotDerive, DoesNotExist
+from symbayes.model import functions as f
+from symbayes.model.quantities import At, Prob, Stat
+from symbayes.model.substitution import fresh
+from symbayes.model.supports import Interval, Simplex
+from symbayes.model.terms import INF, NEG_INF, ONE, Each, Seq, Sum, Sym, Term, Vec, add
+from symbayes.printing import text
+from symbayes.proof import lemmas
+from symbayes.proof.joint import support_of
+from symbayes.proof.ledger import Ledger
+from symbayes.proof.limits import limit
+
+
+class Unbounded(DoesNotExist):
+    """The density has no maximum, as it grows without bound towards `ends`."""
+
+    def __init__(self, message: str, ends: tuple[Term, ...] = ()) -> None:
+        super().__init__(message)
+        self.ends = ends
+
+
+def mode(ledger: Ledger, scope: Scope, quantity: Stat) -> Term:
+    subject = quantity.args[0]
+    support = support_of(ledger.model, subject)
+    if not isinstance(support, Interval | Simplex):
+        raise CannotDerive(f"{text(quantity)} has no known closed form")
+    x = Sym("#mode")
+    inner, page = scope.binding(x, support.contains(x)), ledger.page()
+    found = page.evaluate(inner, Prob((At(subject, x),), quantity.given))
+    needed = [condition.statement for condition in page.conditions]
+    scope = scope.assuming(*needed)
+    inner = scope.binding(x, support.contains(x))
+    density = inner.form(found).part
+    if density is None or any(x in statement.free for statement in needed):
+        raise page.failure or CannotDerive(f"{text(quantity)} has no known closed form")
+    page.failure = None  # the normaliser need not be known
+    ledger.enter(page)
+    kernel = forms.separate(density, x)[1].form
+    kernel = -kernel if inner.sign(kernel) == signs.NEGATIVE else kernel
+    if inner.sign(kernel) != signs.POSITIVE:
+        raise CannotDerive(f"the density in {text(quantity)} is not known to be positive")
+    if x not in kernel.free:
+        raise DoesNotExist(f"{text(quantity)} is not unique: the density is constant")
+    peak = _Peak(ledger, scope, inner, x, inner.write(kernel), text(quantity))
+    return peak.on_simplex(support) if isinstance(support, Simplex) else peak.on_interval(support)
+
+
+@dataclass(frozen=True)
+class _Peak:
+    ledger: Ledger
+    scope: Scope
+    inner: Scope
+    x: Sym
+    kernel: Term
+    name: str
+
+    def _slope(self, scope: Scope, var: Term) -> Form:
+        return scope.form(derivative(self.inner.simplify(f.log(self.kernel)), var))
+
+    def on_interval(self, support: Interval) -> Term:
+        """The slope of the log density must have the sign of a line that falls through zero."""
+        self.ledger.cite(lemmas.STATIONARY_POINT)
+        scope, x = self.scope, self.x
+        line = forms.coefficients(unsigned_part(self.inner, self._slope(self.inner, x)), x)
+        if line is None or len(line) > 2:
+            raise CannotDerive(f"{self.name} is not the root of a linear equation")
+        a, b = (scope.write(coeff) for coeff in (*line, forms.ZERO)[:2])
+        low, high = support.low, support.high
+        rises = (b < 0) if low == NEG_INF else (a + b * low > 0)
+        falls = (b < 0) if high == INF else (a + b * high < 0)
+        if scope.holds(rises) is not False and scope.holds(falls) is not False:
+            self.ledger.require(self.ledger.require(scope, rises), falls)
+            return scope.simplify(-a / b)
+        sides = [side for side in ((low, 1), (high, -1)) if side[0] not in (INF, NEG_INF)]
+        poles = tuple(end for end, side in sides if self._unbounded(end, side))
+        if poles:
+            where = " and ".join(map(text, poles))
+            raise Unbounded(
+                f"{self.name} does not exist: the density is unbounded at {where}", poles
+            )
+        for end, side in sides:
+            monotone = self.inner.holds(side * (a + b * x) < 0)
+            if monotone and limit(scope, self.kernel, x, end, side) != INF:
+                return end
+        raise CannotDerive(f"{self.name} is not inside the support")
+
+    def _unbounded(self, end: Term, side: int) -> bool:
+        try:
+            return limit(self.scope, self.kernel, self.x, end, side) == INF
+        except CannotDerive:
+            return False
+
+    def on_simplex(self, support: Simplex) -> Term:
+        """Σ cₖ log θₖ with cₖ > 0 is strictly concave, and stationary on the simplex at c / Σ c."""
+        self.ledger.cite(lemmas.LAGRANGE)
+        scope, size = self.scope, support.size
+        j = fresh(self.kernel.free | self.ledger.model.symbols | scope.bound, "j", "k", "l")
+        each = Each(ONE, j, size)
+        entries = scope.written_out(self.x[j], j, ONE, size)
+        within = self.inner if entries else self.inner.inside(each)
+        weights = [
+            within.write(self._slope(within, entry) * within.form(entry))
+            for entry in entries or [self.x[j]]
+        ]
+        if any(self.x in weight.free for weight in weights):
+            raise CannotDerive(f"the density in {self.name} is not a product of powers")
+        if any(within.holds(weight < 0) for weight in weights):
+            raise Unbounded(f"{self.name} does not exist: the density is unbounded on the boundary")
+        multiplier = add(*weights) if entries else Sum(weights[0], j, ONE, size)
+        if all(within.holds(weight >= 0) for weight in weights):
+            self.ledger.require(scope, multiplier > 0)  # entries of weight 0 are 0 at the mode
+        else:
+            for weight in weights:
+                self.ledger.require(scope, weight > 0 if entries else Each(weight > 0, j, size))
+        if entries:
+            return Vec(tuple(weight / multiplier for weight in weights))
+        return Seq(weights[0] / multiplier, j, size)
