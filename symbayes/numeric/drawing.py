@@ -112,7 +112,7 @@ class _Draft:
         shaping += [s for s in scalars if s in indices and s not in shaping]
         rest = sorted((s for s in open_ if s not in shaping), key=self._rank)
         try:
-            if self._fill(shaping, True) and self._fill(rest, False):
+            if self._fill(shaping) and self._fill(rest):
                 scope = Scope(self.model, self.values, self.values)
                 return self.values if all(evaluate(f, scope) == 1 for f in wanted.facts) else None
         except _FAILURES:
@@ -134,17 +134,20 @@ class _Draft:
         least = 3 if len(used) == len(self.wanted.indices[symbol]) else 12
         return tuple(Var() for _ in range(max([least, *(length_of(i, scope) for i in used)])))
 
-    def _fill(self, symbols: list[Sym], whole: bool) -> bool:
+    def _fill(self, symbols: list[Sym]) -> bool:
         shapes = {symbol: self._shape(symbol) for symbol in symbols}
         values = {**self.values, **shapes}
         scope = Scope(self.model, values, values)
-        rules = [rule for fact in self.wanted.facts for rule in _rules(fact, scope)]
+        facts = [fact for fact in self.wanted.facts if fact.free <= values.keys()]
+        rules = [rule for fact in facts for rule in _rules(fact, scope)]
         rules = [rule for rule in rules if variables(rule.form)]
         cells = [(symbol, cell) for symbol, shape in shapes.items() for cell in flat(shape)]
         ranged: dict[Form, Value] = {}
-        for _, cell in cells:
+        for symbol, cell in cells:
             own = [rule for rule in rules if rule.form.variables == {cell}]
-            integer = whole or any(rule.op == "whole" and rule.form is cell for rule in own)
+            integer = symbol in self.wanted.lengths or any(
+                rule.op == "whole" and rule.form is cell for rule in own
+            )
             ranged[cell] = Var(*_range(own, cell), integer)
         rules = [replace(rule, form=substitute(rule.form, ranged)) for rule in rules]
         chosen: dict[Form, Value] = {}
