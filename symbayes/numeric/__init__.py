@@ -6,19 +6,24 @@ It knows no formula for a mean, a mode or a posterior, and shares no code with t
 from symbayes.numeric.choices import Kind
 from symbayes.numeric.comparison import Comparison, compare, compare_at
 from symbayes.numeric.drawing import points
-from symbayes.numeric.values import MOST_DIGITS, Point, Site, value
+from symbayes.numeric.inputs import dependencies
+from symbayes.numeric.values import MOST_DIGITS, Exact, Point, Site, exact, holds, value
 from symbayes.numeric.work import Diverges, Undefined
 
 __all__ = [
     "MOST_DIGITS",
     "Comparison",
     "Diverges",
+    "Exact",
     "Kind",
     "Point",
     "Site",
     "Undefined",
     "compare",
     "compare_at",
+    "dependencies",
+    "exact",
+    "holds",
     "points",
     "value",
 ]

@@ -2,7 +2,8 @@
 
 import random
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Literal, TypeAlias
 
 from symbayes.numeric.balls import Number, Q, finite, order
@@ -22,7 +23,16 @@ class Chooser:
     kind: Kind
     number: int
     attempt: int
-    rng: random.Random
+    seed: int
+    name: str = ""
+
+    def of(self, name: str) -> "Chooser":
+        """For one input. Its values depend on its name, so related formulas get the same points."""
+        return replace(self, name=name)
+
+    @cached_property
+    def rng(self) -> random.Random:
+        return random.Random(repr(self))
 
     @property
     def first(self) -> bool:

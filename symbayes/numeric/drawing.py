@@ -1,6 +1,5 @@
 """Seeded exact points that satisfy a model: each input in turn, within what the others leave it."""
 
-import random
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -55,7 +54,6 @@ def variations(relation: Relation, model: Model, point: Point) -> Iterator[Point
 
 
 def _points(wanted: Inputs, model: Model, seed: int, kind: Kind, fixed: Point) -> Iterator[Point]:
-    rng = random.Random(f"{seed} {kind}")
     seen: set[tuple[object, ...]] = set()
     for number in count():
         repeats = 0
@@ -63,7 +61,7 @@ def _points(wanted: Inputs, model: Model, seed: int, kind: Kind, fixed: Point) -
             tick()
             with working(Work(48, 112)):
                 values = _Draft(
-                    wanted, model, fixed, Chooser(kind, number, attempt, rng)
+                    wanted, model, fixed, Chooser(kind, number, attempt, seed)
                 ).complete()
             if values is not None:
                 point = {symbol: as_fractions(values[symbol]) for symbol in wanted.needed}
@@ -141,9 +139,9 @@ class _Draft:
         facts = [fact for fact in self.wanted.facts if fact.free <= values.keys()]
         rules = [rule for fact in facts for rule in _rules(fact, scope)]
         rules = [rule for rule in rules if variables(rule.form)]
-        cells = [(symbol, cell) for symbol, shape in shapes.items() for cell in flat(shape)]
+        cells = [(s, k, cell) for s, shape in shapes.items() for k, cell in enumerate(flat(shape))]
         ranged: dict[Form, Value] = {}
-        for symbol, cell in cells:
+        for symbol, _, cell in cells:
             own = [rule for rule in rules if rule.form.variables == {cell}]
             integer = symbol in self.wanted.lengths or any(
                 rule.op == "whole" and rule.form is cell for rule in own
@@ -151,9 +149,9 @@ class _Draft:
             ranged[cell] = Var(*_range(own, cell), integer)
         rules = [replace(rule, form=substitute(rule.form, ranged)) for rule in rules]
         chosen: dict[Form, Value] = {}
-        for symbol, cell in cells:
+        for symbol, place, cell in cells:
             var = ranged[cell]
-            x = self._choose(symbol, var, [r for r in rules if var in variables(r.form)])
+            x = self._choose(symbol, place, var, [r for r in rules if var in variables(r.form)])
             if x is None:
                 return False
             chosen[cell] = x
@@ -161,9 +159,9 @@ class _Draft:
         self.values.update({symbol: substitute(shape, chosen) for symbol, shape in shapes.items()})
         return True
 
-    def _choose(self, symbol: Sym, var: Var, rules: list[_Rule]) -> Number:
+    def _choose(self, symbol: Sym, place: int, var: Var, rules: list[_Rule]) -> Number:
         low, high = _range(rules, var)
-        chooser = self.chooser
+        chooser = self.chooser.of(f"{symbol.name} {place}")
         if order(low, high) > 0:
             return None
         if order(low, high) == 0:

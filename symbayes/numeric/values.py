@@ -135,8 +135,25 @@ def value(term: Term, model: Model, point: Point | None = None, digits: int = 50
     It raises `CannotEvaluate` if it cannot vouch for every digit, and `DoesNotExist` if there is
     certainly no value: `Undefined` at a pole or a negative base, `Diverges` for an integral.
     """
-    wanted, resolved, site = bits(digits), model.resolve(term), Site(model, point or {})
+    return _value(model.resolve(term), Site(model, point or {}), bits(digits))
 
+
+def holds(resolved: Term, model: Model, point: Point | None = None) -> bool:
+    """Whether a resolved condition, such as one of the model's assumptions, is met."""
+    return bool(_value(resolved, Site(model, point or {}), bits(10)))
+
+
+def exact(term: Term) -> Exact | None:
+    """The value of a formula in numerals alone, if it is rational."""
+    try:
+        with working(Work(64, 64)):
+            found = evaluate(term, Scope(Model(), {}, {}))
+    except (CannotEvaluate, DoesNotExist, KeyError):
+        return None
+    return as_fractions(found) if all(type(x) is Q for x in flat(found)) else None
+
+
+def _value(resolved: Term, site: Site, wanted: int) -> Any:
     def run(work: Work) -> Any:
         found = evaluate(resolved, site.scope)
         insist(found, wanted, work)

@@ -1,0 +1,7 @@
+"""Numbers for users: the value of a quantity, and the numeric check of a derivation."""
+
+from symbayes.evaluation.derivations import CrossCheck, Unchecked, crosscheck
+from symbayes.evaluation.digits import decimal
+from symbayes.evaluation.quantities import evaluate, evaluate_term
+
+__all__ = ["CrossCheck", "Unchecked", "crosscheck", "decimal", "evaluate", "evaluate_term"]

@@ -1,0 +1,122 @@
+"""The value of a quantity: from a proved closed form if that is quicker, or else the densities."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from symbayes import budget, numeric
+from symbayes.errors import (
+    CannotDerive,
+    CannotEvaluate,
+    DoesNotExist,
+    ModelError,
+    OutOfTime,
+    SymbayesError,
+    TooLarge,
+)
+from symbayes.evaluation.abstraction import abstract
+from symbayes.evaluation.digits import check_digits
+from symbayes.model.family import Density, Dist
+from symbayes.model.model import Model
+from symbayes.model.quantities import QUANTITIES, Chance, Law, Prob, Stat
+from symbayes.model.terms import Relation, Term
+from symbayes.printing import text
+
+if TYPE_CHECKING:
+    from symbayes.reader import Given
+
+SECONDS = 60
+"""The time allowed for up to 100 digits. It grows in proportion beyond that."""
+_SECONDS_TO_DERIVE = 3
+_GUARD_DIGITS = 4
+_BY_SEARCH = ("mode", "median", "quantile", "interval", "hdi")
+
+
+def evaluate(quantity: str | Term, given: Sequence[Given] = (), digits: int = 50) -> Any:
+    """An mpf, or a tuple of them, with every one of its `digits` right."""
+    from symbayes.reader import read_givens, read_quantity
+
+    check_digits(digits)
+    with budget.limit(SECONDS * max(1, digits / 100)):
+        context = read_givens(given)
+        term = read_quantity(quantity, context) if isinstance(quantity, str) else quantity
+        return evaluate_term(term, context.model, digits)
+
+
+def evaluate_term(term: Term, model: Model, digits: int) -> Any:
+    if model.equations:
+        from symbayes.methods import solve
+
+        model = solve(model)
+    resolved = model.resolve(term)
+    if isinstance(resolved, Law | Dist | Relation):
+        kind = "a statement" if isinstance(resolved, Relation) else "a distribution"
+        verb = "verify" if isinstance(resolved, Relation) else "derive"
+        raise ModelError(f"this is {kind}, not a number; use {verb} for it")
+    _check_assumptions(model)
+    if missing := [text(symbol) for symbol in numeric.dependencies(resolved, model)]:
+        raise ModelError(
+            f"no value is given for {', '.join(missing)}; give one, as in '{missing[0]} = 2'"
+        )
+    digits += _GUARD_DIGITS
+    general = abstract(term, model)
+    parts = list(resolved.walk())
+    # A closed form does not know the edges of a support, and a search seldom has one.
+    delicate = any(
+        isinstance(part, Prob | Density | Chance)
+        or (isinstance(part, Stat) and part.name in _BY_SEARCH)
+        for part in parts
+    )
+    routes = [
+        lambda: numeric.value(term, model, {}, digits),
+        lambda: _by_closed_form(*general, digits),
+    ]
+    if not any(isinstance(part, QUANTITIES) for part in parts):
+        routes.pop()
+    elif general[2] or digits > 100 or not delicate:
+        routes.reverse()
+    failures: list[SymbayesError] = []
+    for route in routes:
+        try:
+            return route()
+        except (CannotEvaluate, _NoClosedForm) as error:
+            failures.append(error)
+    certain = [f.__cause__ for f in failures if isinstance(f.__cause__, DoesNotExist)]
+    raise (*certain, *(f for f in failures if isinstance(f, CannotEvaluate)))[0] from None
+
+
+class _NoClosedForm(CannotDerive):
+    """The symbolic side gives no value here, so the densities have to decide."""
+
+
+def _by_closed_form(term: Term, model: Model, point: numeric.Point, digits: int) -> Any:
+    from symbayes.proof import closed_form
+
+    try:
+        with budget.limit(_SECONDS_TO_DERIVE):
+            closed = closed_form(term, model)
+        if all(numeric.holds(model.resolve(c), model, point) for c in closed.conditions):
+            return numeric.value(closed.term, model, point, digits)
+    except numeric.Undefined:
+        pass
+    except (CannotDerive, CannotEvaluate, DoesNotExist, ModelError, OutOfTime, TooLarge) as error:
+        budget.tick()
+        raise _NoClosedForm from error
+    raise _NoClosedForm
+
+
+def _check_assumptions(model: Model) -> None:
+    """Refuse numbers that break the model, such as a shape of 0 or y > n."""
+    for fact in model.assumptions:
+        try:
+            if numeric.dependencies(fact, model) or numeric.holds(fact, model):
+                continue
+        except CannotEvaluate:
+            continue
+        except DoesNotExist as error:
+            raise ModelError(f"the model is not defined: {error}") from None
+        from symbayes.algebra import check_model
+
+        check_model(model)
+        raise ModelError(f"the model needs {text(fact)}, which does not hold")
