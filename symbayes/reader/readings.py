@@ -1,0 +1,57 @@
+"""What the reader makes of a claim."""
+
+from dataclasses import dataclass
+
+from symbayes.model.model import Model
+from symbayes.model.terms import Relation, Term
+from symbayes.reader.spans import ReadError, Span
+
+
+@dataclass(frozen=True)
+class Side:
+    """One side of a chain. If it could not be read, `term` is None and `error` says why."""
+
+    span: Span
+    term: Term | None
+    error: ReadError | None = None
+
+
+@dataclass(frozen=True)
+class Link:
+    """A relation between two sides that were read. An unread side between them is passed over.
+
+    After a ∝, the later links of that chain are ∝ too, with the same `relation.variables`.
+    `sign` is the span of the relation's sign, and `chain` counts the chains of a claim from 0.
+    """
+
+    relation: Relation
+    left: Side
+    right: Side
+    sign: Span
+    chain: int = 0
+
+
+@dataclass(frozen=True)
+class Reading:
+    """One way to understand a claim, which holds if all its `links` hold in `model`.
+
+    - `model` includes the claim's side conditions, ranges and `where` definitions.
+    - `unread` are the parts that could not be read. With any, the claim is not wholly checked.
+    - `notes` say how this reading differs from the plain one, such as "a/bc read as a/(bc)".
+    - `guesses` say what was assumed with no support in the text, such as that `f(x)` is the
+      density of the only variable. A failure under a guess is weak evidence against the claim.
+    - `spans` give the place of each subterm, inner ones first.
+    - `defined` are the links that only give a name, as in `V := Var(X)`. They are in the model.
+    """
+
+    links: tuple[Link, ...]
+    model: Model
+    unread: tuple[ReadError, ...] = ()
+    notes: tuple[str, ...] = ()
+    guesses: tuple[str, ...] = ()
+    spans: tuple[tuple[Term, Span], ...] = ()
+    defined: tuple[Span, ...] = ()
+
+    @property
+    def guessed(self) -> bool:
+        return bool(self.guesses)

@@ -1,0 +1,55 @@
+"""Places in the author's text, and the error that points at one."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from symbayes.errors import SymbayesError, TooLarge
+
+_MARGIN = 38
+
+
+class Span(NamedTuple):
+    """The characters `text[start:end]`. What a macro produced has the span of its call."""
+
+    start: int
+    end: int
+
+    def to(self, other: Span) -> Span:
+        return Span(min(self.start, other.start), max(self.end, other.end))
+
+    def of(self, text: str) -> str:
+        return text[self.start : self.end]
+
+
+class ReadError(SymbayesError):
+    """Reading stopped at `span` of `text`. As a string it is the reason and then the caret."""
+
+    def __init__(self, reason: str, span: Span, text: str = "") -> None:
+        super().__init__(reason, span, text)
+        self.reason, self.span, self.text = reason, span, text
+
+    def within(self, text: str) -> ReadError:
+        """The same error, knowing the text that its span refers to."""
+        self.text = self.text or text
+        return self
+
+    def caret(self) -> str:
+        """Two lines: the part of the text where reading stopped, and carets under the place."""
+        start = min(self.span.start, len(self.text))
+        first = self.text.rfind("\n", 0, start) + 1
+        last = len(self.text) if (end := self.text.find("\n", start)) < 0 else end
+        low, high = max(first, start - _MARGIN), min(last, start + _MARGIN)
+        line = "".join(c if c.isprintable() else " " for c in self.text[low:high])
+        before, after = "…" * (low > first), "…" * (high < last)
+        width = max(1, min(self.span.end, high) - start)
+        return f"{before}{line}{after}\n{' ' * (len(before) + start - low)}{'^' * width}"
+
+    def __str__(self) -> str:
+        if not self.text.strip():
+            return self.reason
+        return "\n    ".join([self.reason, *self.caret().split("\n")])
+
+
+class PastLimit(ReadError, TooLarge):
+    """The text is too long or too deeply nested to be read."""
