@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import reduce
 from itertools import combinations
@@ -9,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from symbayes.algebra import forms, signs, squares
 from symbayes.algebra.forms import Form, Part
-from symbayes.algebra.polynomials import Atom, Monomial, Poly, lone
+from symbayes.algebra.polynomials import Atom, Monomial, Poly
 from symbayes.algebra.signs import ANY, NOT_NEGATIVE, NOT_ZERO, POSITIVE, Row
 from symbayes.errors import CannotDerive
 from symbayes.model.substitution import substitute
@@ -31,6 +32,8 @@ from symbayes.model.terms import (
 if TYPE_CHECKING:
     from symbayes.algebra.scope import Scope
 
+_STRICT = (POSITIVE, signs.NEGATIVE)
+
 
 class Facts:
     """Assumptions in a form that can be searched. Those about every entry are used on demand."""
@@ -45,7 +48,11 @@ class Facts:
         self._used: set[Atom] = set()
         self._summed: set[Term] = set()
         self._signs: dict[Poly, int] = {}
+        self._own: set[Poly] = set()
         if known is not None:
+            self._signs = {
+                p: s for p, s in known._signs.items() if s in _STRICT and forget not in p.free
+            }
             self.polys = {p: sign for p, sign in known.polys.items() if forget not in p.free}
             self.forms = {f: sign for f, sign in known.forms.items() if forget not in f.free}
             self.wholes = {form for form in known.wholes if forget not in form.free}
@@ -109,7 +116,8 @@ class Facts:
 
     def _narrow(self, poly: Poly, sign: int) -> None:
         self.polys[poly] = self.polys.get(poly, ANY) & sign
-        self._signs = {p: known for p, known in self._signs.items() if known in (1, 4)}
+        self._own.add(poly)
+        self._signs = {p: known for p, known in self._signs.items() if known in _STRICT}
 
     def _solve(self, poly: Poly) -> None:
         """Use `poly` = 0 to give a value to a sum in it or, as a last resort, to any atom."""
@@ -121,6 +129,15 @@ class Facts:
                 self.values[atom] = forms.of_atom(atom) - forms.of_poly(poly) * slope**-1
                 self.scope.reset()
                 return
+
+    def stated(self, form: Form) -> int:
+        """What is assumed of a polynomial in so many words."""
+        part = form.part
+        if part is None or part.kernel or len(part.factors) != 1:
+            return ANY
+        ((poly, power),) = part.factors
+        known = self.polys.get(poly, ANY) if power == 1 else ANY
+        return (known if part.coeff > 0 else signs.opposite(known)) or ANY
 
     def sign(self, form: Form) -> int:
         sign = reduce(signs.plus, map(self.part_sign, form), signs.ZERO)
@@ -146,12 +163,17 @@ class Facts:
     def poly_sign(self, poly: Poly) -> int:
         sign = self._signs.get(poly)
         if sign is None:
+            parent, var = self.scope.parent, self.scope.var
+            if parent and var and var not in poly.free and poly not in self._own:
+                return parent.facts.poly_sign(poly)
             self._signs[poly] = self.polys.get(poly, ANY)  # the answer to a circular question
             sign = self._signs[poly] = self._find_sign(poly) or ANY
         return sign
 
     def _find_sign(self, poly: Poly) -> int:
         atom = poly.atom
+        if self.polys.get(poly) in _STRICT:
+            return self.polys[poly]
         if atom:
             sign = self.atom_sign(atom)
         else:
@@ -160,15 +182,30 @@ class Facts:
         sign &= self.polys.get(poly, ANY)
         if sign in (POSITIVE, signs.NEGATIVE):
             return sign
-        if self.templates and any(atom.kind != "symbol" for atom in poly.atoms) and not atom:
-            self._sum_templates(poly)
+        if not atom and self._may_need_sums(poly):
+            self._once(None, lambda: self._sum_templates(poly))
         sign &= signs.bounded(dict(poly), self._rows(poly))
         if sign & NOT_ZERO == NOT_ZERO and not atom:
             sign &= squares.sign(self.scope, poly)
         return sign
 
+    def _once(self, question: Atom | None, answer: Callable[[], int | None]) -> int:
+        """The answer, or no knowledge if the question is already being asked in some scope."""
+        pending = self.scope.space.pending
+        if question in pending:
+            return ANY
+        pending.add(question)
+        try:
+            return answer() or ANY
+        finally:
+            pending.discard(question)
+
+    def _may_need_sums(self, poly: Poly) -> bool:
+        kinds = {atom.kind for atom in poly.atoms}
+        return bool(self.templates) and ("sum" in kinds or ("entry" in kinds and bool(self.values)))
+
     def _monomial_sign(self, monomial: Monomial) -> int:
-        each = [signs.power(self.poly_sign(lone(atom)), power) for atom, power in monomial]
+        each = [signs.power(self.poly_sign(atom.poly), power) for atom, power in monomial]
         return reduce(signs.times, each, POSITIVE)
 
     def atom_sign(self, atom: Atom) -> int:
@@ -189,7 +226,7 @@ class Facts:
             case "polygamma" if atom.args[0] and self.sign(atom.args[1]) == POSITIVE:
                 return POSITIVE if atom.args[0].integer % 2 else signs.NEGATIVE
             case "sum" | "prod":
-                return self._indexed_sign(atom)
+                return self._once(atom, lambda: self._indexed_sign(atom))
         return ANY
 
     def _indexed_sign(self, atom: Atom) -> int:

@@ -8,7 +8,6 @@ functions wherever both are defined. Unequal forms prove nothing.
 from __future__ import annotations
 
 from collections.abc import Iterable
-from functools import cached_property
 from math import floor, prod
 from typing import NamedTuple, TypeAlias
 
@@ -23,13 +22,12 @@ from symbayes.algebra.polynomials import (
     Rational,
     add_ratios,
     expand,
-    lone,
     monomial_factors,
     multiply,
 )
 from symbayes.budget import tick
 from symbayes.errors import CannotDerive
-from symbayes.model.terms import Sym
+from symbayes.model.terms import Sym, lazy
 
 MAX_PARTS = 20_000
 MAX_BITS = 2_000_000
@@ -55,7 +53,7 @@ class Part(NamedTuple):
 class Form(frozenset[Part]):
     """Parts with different kernels. The empty form is zero."""
 
-    @cached_property
+    @lazy
     def atoms(self) -> frozenset[Atom]:
         """The outermost atoms, those of exponents included."""
         found: set[Atom] = set()
@@ -67,7 +65,7 @@ class Form(frozenset[Part]):
                 found |= exponent.atoms
         return frozenset(found)
 
-    @cached_property
+    @lazy
     def free(self) -> frozenset[Sym]:
         return frozenset[Sym]().union(*[atom.free for atom in self.atoms])
 
@@ -75,23 +73,23 @@ class Form(frozenset[Part]):
     def height(self) -> int:
         return max([atom.height for atom in self.atoms], default=0)
 
-    @property
+    @lazy
     def part(self) -> Part | None:
         """The only part, if there is just one."""
         return next(iter(self)) if len(self) == 1 else None
 
-    @property
+    @lazy
     def number(self) -> Rational | None:
         for kernel, coeff, factors in self:
             return None if kernel or factors or len(self) > 1 else coeff
         return mpq(0)
 
-    @property
+    @lazy
     def integer(self) -> int | None:
         value = self.number
         return int(value) if value is not None and value.denominator == 1 else None
 
-    @cached_property
+    @lazy
     def offset(self) -> Rational:
         """The constant term, as −1 is of α − 1 and of (a − c)/c."""
         for kernel, coeff, factors in self:
@@ -111,14 +109,16 @@ class Form(frozenset[Part]):
         return self.scaled(-1)
 
     def __add__(self, other: Form) -> Form:
-        return total((self, other))
+        return total((self, other)) if self and other else self or other
 
     def __sub__(self, other: Form) -> Form:  # type: ignore[override]
-        return total((self, -other))
+        return self + -other if other else self
 
     def __mul__(self, other: Form) -> Form:
-        if len(self) == 1 == len(other):
-            return _times(next(iter(self)), next(iter(other)))
+        if self is ONE or other is ONE:
+            return other if self is ONE else self
+        if self.part and other.part:
+            return _times(self.part, other.part)
         if len(self) * len(other) > MAX_PARTS:
             raise CannotDerive("a product has too many terms to multiply out")
         tick()
@@ -144,9 +144,12 @@ class Form(frozenset[Part]):
 
 
 def number(value: Rational) -> Form:
-    return Form((Part(NO_KERNEL, mpq(value), NO_FACTORS),)) if value else Form()
+    known = _SMALL.get(value)
+    return Form((Part(NO_KERNEL, mpq(value), NO_FACTORS),)) if known is None else known
 
 
+_SMALL: dict[Rational, Form] = {0: Form()}
+_SMALL |= {n: number(n) for n in range(-4, 9)}
 ZERO, ONE, HALF = number(0), number(1), number(mpq(1, 2))
 
 
@@ -156,7 +159,7 @@ def of_poly(poly: Poly, power: int = 1, sign: int = 1) -> Form:
 
 def of_atom(atom: Atom) -> Form:
     """An atom that polynomials are made of."""
-    return of_poly(lone(atom))
+    return of_poly(atom.poly)
 
 
 def raised(atom: Atom, exponent: Form = ONE) -> Form:
@@ -206,7 +209,8 @@ def _settle(exponents: dict[Atom, Form], coeff: Rational, factors: Factors) -> F
             exponent = exponent - number(whole)
         if exponent:
             kernel.append((atom, exponent))
-    return product([Part(frozenset(kernel), coeff, factors).form, *carried])
+    settled = Part(frozenset(kernel), coeff, factors).form
+    return product([settled, *carried]) if carried else settled
 
 
 def is_zero(form: Form) -> bool:

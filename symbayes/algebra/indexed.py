@@ -177,6 +177,14 @@ def _atom_form(scope: Scope, term: Binder, body: Form) -> Form:
 
 def _atom(scope: Scope, term: Binder, body: Form) -> Atom:
     """The atom for the binder with this body, whatever its variable is called."""
+    scope.space.consulted += 1
+    key, known = (type(term), body, *term.fields()[1:]), scope.memory.binders
+    if key not in known:
+        known[key] = _renamed_atom(scope, term, body)
+    return known[key]
+
+
+def _renamed_atom(scope: Scope, term: Binder, body: Form) -> Atom:
     written = replace(term, body=scope.inside(term).write(body))
     height = body.height + 1
     while (dummy := Sym(f"#{height}")) in body.free:

@@ -7,7 +7,6 @@ Bayesian formulas are mostly products, so multiplying costs almost nothing in th
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from functools import cached_property
 from math import comb, prod
 from typing import Any, TypeAlias
 
@@ -16,7 +15,7 @@ from gmpy2 import gcd, lcm, mpq
 
 from symbayes.budget import tick
 from symbayes.errors import CannotDerive
-from symbayes.model.terms import Sym, Term
+from symbayes.model.terms import Sym, Term, lazy
 
 MAX_DEGREE = 400
 MAX_TERMS = 50_000
@@ -37,6 +36,10 @@ class Atom(int):
     free: frozenset[Sym]
     height: int
 
+    @lazy
+    def poly(self) -> Poly:
+        return Poly([(((self, 1),), 1)])
+
 
 Monomial: TypeAlias = tuple[tuple[Atom, int], ...]
 Expansion: TypeAlias = dict[Monomial, Rational]
@@ -45,15 +48,19 @@ Expansion: TypeAlias = dict[Monomial, Rational]
 class Poly(frozenset[tuple[Monomial, int]]):
     """An irreducible polynomial with coprime whole coefficients, the last of them positive."""
 
-    @cached_property
+    @lazy
     def atoms(self) -> frozenset[Atom]:
         return frozenset([atom for monomial, _ in self for atom, _ in monomial])
 
-    @cached_property
+    @lazy
     def free(self) -> frozenset[Sym]:
         return frozenset[Sym]().union(*[atom.free for atom in self.atoms])
 
-    @property
+    @lazy
+    def degree(self) -> int:
+        return max([sum([power for _, power in monomial]) for monomial, _ in self])
+
+    @lazy
     def atom(self) -> Atom | None:
         """The atom that the polynomial is, if it is one."""
         return next(iter(self))[0][0][0] if len(self) == 1 else None
@@ -64,12 +71,8 @@ Ratio: TypeAlias = tuple[Rational, Factors]
 NO_FACTORS: Factors = frozenset()
 
 
-def lone(atom: Atom) -> Poly:
-    return Poly([(((atom, 1),), 1)])
-
-
 def monomial_factors(monomial: Iterable[tuple[Atom, int]]) -> Factors:
-    return frozenset([(lone(atom), power) for atom, power in monomial])
+    return frozenset([(atom.poly, power) for atom, power in monomial])
 
 
 def multiply(left: Factors, right: Factors) -> Factors:
@@ -91,7 +94,7 @@ def add_ratios(ratios: Sequence[Ratio]) -> Ratio:
     if len(summands) < 2:
         return summands[0] if summands else (0, NO_FACTORS)
     common = _common([factors for _, factors in summands])
-    divisor = frozenset([(poly, -power) for poly, power in common])
+    divisor = frozenset([(poly, -power) for poly, power in common]) if common else common
     total: Expansion = {}
     for coeff, factors in summands:
         for monomial, value in expand(multiply(factors, divisor)).items():
@@ -113,6 +116,8 @@ def _common(products: list[Factors]) -> Factors:
 
 def expand(factors: Factors) -> Expansion:
     """Multiply out factors whose powers are positive."""
+    if not factors:
+        return {(): 1}
     if len(factors) == 1:
         ((poly, power),) = factors
         if power == 1:
@@ -122,10 +127,10 @@ def expand(factors: Factors) -> Expansion:
         return {tuple(sorted([(next(iter(p.atoms)), power) for p, power in factors])): 1}
     tick()
     atoms = sorted({atom for poly, _ in factors for atom in poly.atoms})
-    degree = sum(power * _degree(poly) for poly, power in sums)
-    if degree > MAX_DEGREE or MAX_TERMS < min(
+    degree = sum(power * poly.degree for poly, power in sums)
+    if degree > MAX_DEGREE or min(
         comb(len(atoms) + degree, degree), prod(comb(len(p) + n - 1, n) for p, n in sums)
-    ):
+    ) > MAX_TERMS:
         raise CannotDerive("a polynomial is too large to multiply out")
     product = prod(_to_flint(poly, atoms) ** power for poly, power in factors)
     return dict(_from_flint(product, atoms))
@@ -135,7 +140,7 @@ def factorise(expansion: Expansion) -> Ratio:
     if len(expansion) < 2:
         return next(((mpq(c), monomial_factors(m)) for m, c in expansion.items()), (0, NO_FACTORS))
     content, poly = _primitive(expansion)
-    degree = _degree(poly)
+    degree = poly.degree
     if degree == 1:
         return content, frozenset([(poly, 1)])
     if degree > MAX_DEGREE or len(poly) > MAX_TERMS:
@@ -160,10 +165,6 @@ def _primitive(expansion: Expansion) -> tuple[Rational, Poly]:
     if expansion[max(expansion)] < 0:
         content = -content
     return content, Poly([(m, int(value / content)) for m, value in expansion.items()])
-
-
-def _degree(poly: Poly) -> int:
-    return max([sum([power for _, power in monomial]) for monomial, _ in poly])
 
 
 def _to_flint(poly: Poly, atoms: list[Atom]) -> Any:

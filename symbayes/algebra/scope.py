@@ -65,6 +65,19 @@ class Workspace:
         self.atoms: dict[tuple[Any, ...], Atom] = {}
         self.unconditional: dict[Term, Form] = {}
         self.consulted = 0
+        self.pending: set[Atom | None] = set()  # questions that must not ask themselves
+
+
+class Memory:
+    """What a scope has worked out from the facts that it has."""
+
+    def __init__(self) -> None:
+        self.forms: dict[Term, Form] = {}
+        self.written: dict[Form, Term] = {}
+        self.true: set[Term] = set()
+        self.binders: dict[tuple[Any, ...], Atom] = {}
+        self.children: dict[tuple[Sym | None, tuple[Term, ...]], Scope] = {}
+        self.ranges: dict[tuple[Any, ...], Scope] = {}
 
 
 class Scope:
@@ -95,21 +108,29 @@ class Scope:
 
     def reset(self) -> None:
         """Forget the forms and scopes that were made with fewer facts than there are now."""
-        self._forms: dict[Term, Form] = {}
-        self._children: dict[tuple[Sym | None, tuple[Term, ...]], Scope] = {}
+        self.memory = Memory()
 
     def assuming(self, *statements: Term) -> Scope:
         return self.binding(None, statements) if statements else self
 
     def binding(self, var: Sym | None, statements: tuple[Term, ...]) -> Scope:
-        child = self._children.get((var, statements))
+        children = self.memory.children
+        child = children.get((var, statements))
         if child is None:
-            child = self._children[var, statements] = Scope(self.space, statements, self, var)
+            child = children[var, statements] = Scope(self.space, statements, self, var)
         return child
 
     def inside(self, binder: Term) -> Scope:
         """The scope of a binder's body, where its variable is known to lie in its range."""
-        assert isinstance(binder, Binder)
+        key = (type(binder), *binder.fields()[1:])
+        inner = self.memory.ranges.get(key)
+        if inner is None:
+            assert isinstance(binder, Binder)
+            inner = self.memory.ranges[key] = self._inside(binder)
+        self.space.consulted += isinstance(binder, Integral | Bracket)
+        return inner
+
+    def _inside(self, binder: Binder) -> Scope:
         var, known = binder.var, ()  # type: Sym, tuple[Term, ...]
         match binder:
             case Sum(_, _, low, high, skip) | Prod(_, _, low, high, skip):
@@ -150,13 +171,15 @@ class Scope:
         self.space.consulted += 1
         if self._facts is None:
             self._facts = Facts(self, self.parent.facts if self.parent else None, self.var)
-            made = self._forms, self._children
+            made = self.memory
             self.reset()
-            # Equations come first because they change forms, and products last because their
-            # meaning depends on the signs of their factors.
             for statement in sorted(self.statements, key=_urgency):
                 self._facts.add(statement)
-            self._forms, self._children = made
+            if self.space.exhaustive:  # again, now without the symbols that equations remove
+                for statement in self.all_statements():
+                    if _urgency(statement) != 2:
+                        self._facts.add(statement)
+            self.memory = made
         return self._facts
 
     def form(self, target: Term) -> Form:
@@ -167,13 +190,13 @@ class Scope:
             return form
         if self.parent and self.var and self.var not in target.free:
             return self.parent.form(target)
-        form = self._forms.get(target)
+        form = self.memory.forms.get(target)
         if form is not None:
             space.consulted += 1
             return form
         consulted = space.consulted
         form = normal.form(self, target)
-        (space.unconditional if space.consulted == consulted else self._forms)[target] = form
+        (space.unconditional if space.consulted == consulted else self.memory.forms)[target] = form
         return form
 
     def atom(self, kind: str, *args: Any, term: Term = ONE, binds: Sym | None = None) -> Atom:
@@ -196,7 +219,12 @@ class Scope:
 
     def write(self, form: Form) -> Term:
         """A term with this form, arranged as a person would write it."""
-        return writing.write(self, form)
+        if self.parent and self.var and self.var not in form.free:
+            return self.parent.write(form)
+        written = self.memory.written.get(form)
+        if written is None:
+            written = self.memory.written[form] = writing.write(self, form)
+        return written
 
     def simplify(self, target: Term) -> Term:
         return self.write(self.form(target))
@@ -214,10 +242,26 @@ class Scope:
 
     def holds(self, statement: Term) -> bool | None:
         """Whether the statement is true everywhere in the scope, false everywhere, or not known."""
+        self.space.consulted += 1
+        scope: Scope | None = self
+        while scope:
+            if statement in scope.memory.true or statement in scope.statements:
+                return True
+            scope = None if scope.var in statement.free else scope.parent
+        decided = self._decide(statement)
+        if decided:
+            self.memory.true.add(statement)
+        return decided
+
+    def _decide(self, statement: Term) -> bool | None:
         match statement:
             case Relation(op, left, right) if op in signs.OF_RELATION:
-                sign = self.sign(self.form(left) - self.form(right))
-                allowed = signs.OF_RELATION[op]
+                difference, allowed = self.form(left) - self.form(right), signs.OF_RELATION[op]
+                if difference.number is None and signs.within(
+                    self.facts.stated(difference), allowed
+                ):
+                    return True
+                sign = self.sign(difference)
                 return True if signs.within(sign, allowed) else None if sign & allowed else False
             case Whole(arg):
                 form = self.form(arg)
@@ -231,7 +275,7 @@ class Scope:
         return None
 
     def in_range(self, index: Term, low: Term, high: Term) -> bool:
-        return self.ordered(low, index) and self.ordered(index, high)
+        return (low == NEG_INF or bool(self.holds(index >= low))) and self.ordered(index, high)
 
     def written_out(self, body: Term, var: Sym, low: Term, high: Term) -> list[Term] | None:
         """The body at each value in a range of known length, unless it is better left general."""
@@ -273,12 +317,13 @@ class Scope:
 
 
 def _urgency(statement: Term) -> int:
+    """Plain bounds come first, as the range of a sum needs them; then equations, which change
+    forms; and products last, as their meaning depends on the signs of their factors.
+    """
+    if isinstance(statement, Each):
+        return 4 if isinstance(statement.body.children()[0], Mul | Div) else 1
     if not isinstance(statement, Relation):
-        return (
-            4
-            if isinstance(statement, Each) and isinstance(statement.body.children()[0], Mul | Div)
-            else 0
-        )
-    if statement.op == "=":
         return 1
-    return 3 if statement.left.children() or statement.right.children() else 2
+    if statement.op == "=":
+        return 2
+    return 3 if statement.left.children() or statement.right.children() else 0

@@ -43,6 +43,8 @@ def times(left: int, right: int) -> int:
 
 
 def plus(left: int, right: int) -> int:
+    if left == ZERO or right == ZERO:
+        return right if left == ZERO else left
     either = (left | right) & NOT_ZERO
     return ANY if either == NOT_ZERO else either | left & right & ZERO
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from fractions import Fraction
 from math import floor
 from typing import TYPE_CHECKING, Any
 
@@ -23,13 +22,13 @@ from symbayes.model.terms import (
     Div,
     Idx,
     Neg,
-    Num,
     Prod,
     Sum,
     Sym,
     Term,
     add,
     mul,
+    term,
 )
 
 if TYPE_CHECKING:
@@ -62,7 +61,7 @@ def _distributed(scope: Scope, part: Part) -> Term | None:
     rest = part._replace(factors=part.factors - set(sums)).form
     ordered = sorted(sums[0][0], key=lambda item: _monomial_rank(scope, item[0]))
     terms = [
-        write(scope, Part(part.kernel, mpq(c), monomial_factors(m)).form * rest) for m, c in ordered
+        scope.write(Part(part.kernel, mpq(c), monomial_factors(m)).form * rest) for m, c in ordered
     ]
     if all(isinstance(term.arg if isinstance(term, Neg) else term, Div) for term in terms):
         return None
@@ -119,7 +118,7 @@ def _part(scope: Scope, part: Part) -> tuple[bool, Term]:
     roots: tuple[list[Form], list[Form]] = [], []
     for atom, exponent in sorted(part.kernel, key=lambda item: _kernel_rank(scope, item[0])):
         if atom.kind == "e":
-            last.append(f.exp(write(scope, exponent)))
+            last.append(f.exp(scope.write(exponent)))
             continue
         if atom.kind == "prod":
             products.setdefault(atom.args[1:3], []).append((atom, exponent))
@@ -129,7 +128,7 @@ def _part(scope: Scope, part: Part) -> tuple[bool, Term]:
             if exponent.number is not None and abs(exponent.number) * 2 == 1 and atom.args[0].part:
                 roots[exponent.number < 0].append(atom.args[0])
                 continue
-            base = write(scope, atom.args[0])
+            base = scope.write(atom.args[0])
         elif atom.kind == "gamma" and exponent.integer is not None:
             base, coeff = _absorb_gamma(scope, atom.args[0], exponent.integer, coeff, factors)
         else:
@@ -148,13 +147,13 @@ def _part(scope: Scope, part: Part) -> tuple[bool, Term]:
             rational[n < 0].append(written if abs(n) == 1 else written ** abs(n))
     for side, bases in zip(rational, roots, strict=True):
         if bases:
-            side.append(f.sqrt(mul(*[write(scope, base) for base in bases])))
+            side.append(f.sqrt(mul(*[scope.write(base) for base in bases])))
     top = _fraction(abs(coeff), rational[0] + above, rational[1] + below)
     return coeff < 0, mul(*([] if top == ONE and last else [top]), *last)
 
 
 def _fraction(coeff: Rational, above: list[Term], below: list[Term]) -> Term:
-    top, bottom = (Num(Fraction(int(n))) for n in (coeff.numerator, coeff.denominator))
+    top, bottom = term(int(coeff.numerator)), term(int(coeff.denominator))
     numerator = mul(*([] if top == ONE else [top]), *above)
     denominator = mul(*([] if bottom == ONE else [bottom]), *below)
     return numerator if denominator == ONE else Div(numerator, denominator)
@@ -162,10 +161,10 @@ def _fraction(coeff: Rational, above: list[Term], below: list[Term]) -> Term:
 
 def _exponent(scope: Scope, exponent: Form) -> tuple[bool, Term]:
     """Whether a power belongs below the line, and its exponent there."""
-    written = write(scope, exponent)
+    written = scope.write(exponent)
     terms = written.terms if isinstance(written, Add) else (written,)
     if all(isinstance(term, Neg) for term in terms):
-        return True, write(scope, -exponent)
+        return True, scope.write(-exponent)
     return False, written
 
 
@@ -201,8 +200,8 @@ def _absorb_gamma(
             coeff /= part.coeff ** (n * step)
             x += forms.number(step)
     if floor(x.offset) == 1 and scope.whole(x) and x.number is None:
-        return f.factorial(write(scope, x - forms.ONE)), coeff
-    return f.gamma(write(scope, x)), coeff
+        return f.factorial(scope.write(x - forms.ONE)), coeff
+    return f.gamma(scope.write(x)), coeff
 
 
 def _joined_products(scope: Scope, group: list[tuple[Atom, Form]]) -> tuple[bool, Term]:
@@ -215,9 +214,9 @@ def _joined_products(scope: Scope, group: list[tuple[Atom, Form]]) -> tuple[bool
         exponent.integer is not None for exponent in exponents
     ):
         pairs = zip(bodies, exponents, strict=True)
-        return False, mul(*[replace(ranged, body=b) ** write(scope, e) for b, e in pairs])
+        return False, mul(*[replace(ranged, body=b) ** scope.write(e) for b, e in pairs])
     pairs = zip(bodies, exponents, strict=True)
-    body = inner.simplify(mul(*[b ** write(scope, e) for b, e in pairs]))
+    body = inner.simplify(mul(*[b ** scope.write(e) for b, e in pairs]))
     if isinstance(body, Div) and body.top == ONE:
         return True, replace(ranged, body=body.bottom)
     return False, replace(ranged, body=body)
@@ -246,7 +245,7 @@ def _atom(scope: Scope, atom: Atom) -> Term:
         return replace(ranged, body=body)
     if atom.term is not ONE:
         return atom.term
-    args = tuple(write(scope, arg) for arg in atom.args)
+    args = tuple(scope.write(arg) for arg in atom.args)
     if atom.kind == "polygamma" and args[0] == ZERO:
         return f.digamma(args[1])
     return Call(atom.kind, args)

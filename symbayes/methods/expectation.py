@@ -94,7 +94,7 @@ def _mean(working: Working, quantity: Stat, value: Term) -> Term:
     linear = _linear(working, body, variable, dist, given)
     if linear is not None:
         return _by_linearity(working, quantity, linear, value)
-    if variable.count or variable.symbol == body and variable.size:
+    if variable.count or (variable.symbol == body and variable.size):
         return by_definition(working, quantity, value)
     kind = "Integrate" if isinstance(dist.support, Interval | Simplex) else "Sum"
     density = (
@@ -214,7 +214,7 @@ def _information(working: Working, quantity: Stat, value: Term) -> Term:
     own = [
         v
         for v in working.model.random.values()
-        if first in (v.symbol, v.dist) or isinstance(first, Law) and first.of == v.symbol
+        if first in (v.symbol, v.dist) or (isinstance(first, Law) and first.of == v.symbol)
     ]
     dists = [dist for dist in found if isinstance(dist, Dist)]
     if not own or own[0].count or len(dists) < len(found):

@@ -97,7 +97,7 @@ def neat(scope: Scope, term: Term) -> Term:
             base, exponent = neat(scope, base), neat(scope, exponent)
             return (
                 ONE
-                if ZERO == exponent or base == ONE
+                if exponent == ZERO or base == ONE
                 else base
                 if exponent == ONE
                 else base**exponent

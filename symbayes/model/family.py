@@ -8,7 +8,7 @@ from typing import cast
 from symbayes.errors import ModelError
 from symbayes.model.substitution import length, substitute
 from symbayes.model.supports import Support
-from symbayes.model.terms import Operand, Seq, Sym, Term, Vec, node, term
+from symbayes.model.terms import Operand, Seq, Sym, Term, Vec, lazy, node, term
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,9 @@ class Family:
     normalised: bool = True
     convention: str = field(default="", compare=False)
     aliases: tuple[str, ...] = field(default=(), compare=False)
+
+    def __hash__(self) -> int:
+        return hash(self.density)
 
     @property
     def title(self) -> str:
@@ -66,11 +69,11 @@ class Dist(Term):
         """The formula of the density, which holds for `at` in the support."""
         return substitute(self.family.density, {**self._values(), self.family.variable: at})
 
-    @property
+    @lazy
     def support(self) -> Support:
         return cast(Support, substitute(self.family.support, self._values()))
 
-    @property
+    @lazy
     def domain(self) -> tuple[Term, ...]:
         values = self._values()
         return tuple([substitute(statement, values) for statement in self.family.domain])

@@ -24,8 +24,9 @@ from symbayes.model.terms import (
 
 def sizes(model: Model, resolved: Iterable[Term] = ()) -> dict[str, Term]:
     """The length of each vector, by name: as declared, or else as first summed over."""
-    found = {name: size for name, variable in model.random.items() if (size := variable.size)}
-    for part in (part for whole in (*model.assumptions, *resolved) for part in whole.walk()):
+    found = dict(model.sizes)
+    indexed = [whole for whole in (*model.assumptions, *resolved) if whole.has(Idx)]
+    for part in (part for whole in indexed for part in whole.walk()):
         if isinstance(part, Seq | Each | Sum | Prod):
             size = part.size if isinstance(part, Seq | Each) else part.high
             for used in part.body.walk():
@@ -47,11 +48,15 @@ def index_ranges(model: Model, resolved: Iterable[Term]) -> tuple[Term, ...]:
     stack = [(whole, frozenset[Sym]()) for whole in reversed(resolved)]
     while stack:
         part, bound = stack.pop()
+        if not part.has(Idx, Sum, Prod):
+            continue
         if isinstance(part, Idx) and part.index.free.isdisjoint(bound) and _is_value(part.index):
-            known = sizes(model, resolved) if known is None else known
+            if not (size := _size(part.base, model.sizes)):
+                known = sizes(model, resolved) if known is None else known
+                size = _size(part.base, known)
             if part.index.free:
                 facts += [Whole(part.index), part.index >= ONE]
-            if (size := _size(part.base, known)) and (size.free or part.index.free):
+            if size and (size.free or part.index.free):
                 facts.append(part.index <= size)
         if isinstance(part, Sum | Prod) and part.high != INF:
             limits = part.high.free | part.low.free

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 from typing import cast
 
@@ -13,7 +12,7 @@ from symbayes.model.family import Dist
 from symbayes.model.quantities import QUANTITIES, At, Prob, Random, randoms
 from symbayes.model.substitution import entry, fresh, substitute, write_out
 from symbayes.model.supports import Counts, Simplex
-from symbayes.model.terms import Binder, Each, Idx, Sym, Term, Whole
+from symbayes.model.terms import Binder, Each, Idx, Seq, Sym, Term, Vec, Whole, lazy
 
 
 @dataclass(frozen=True)
@@ -29,7 +28,7 @@ class Variable:
     count: Term | None = None
     index: Sym | None = None
 
-    @property
+    @lazy
     def size(self) -> Term | None:
         """The number of entries, or None for a scalar."""
         support = self.dist.support
@@ -90,7 +89,7 @@ class Model:
             observed=(*self.observed, *(d for d in new if d.symbol in random)),
         )
 
-    @cached_property
+    @lazy
     def random(self) -> dict[str, Variable]:
         """The variables by name, with the definitions in their distributions written out."""
         return {
@@ -102,7 +101,12 @@ class Model:
             for v in self.variables
         }
 
-    @cached_property
+    @lazy
+    def sizes(self) -> dict[str, Term]:
+        """The lengths of the random vectors, by name."""
+        return {name: size for name, variable in self.random.items() if (size := variable.size)}
+
+    @lazy
     def symbols(self) -> frozenset[Sym]:
         """Every name in use, apart from the indices of draws."""
         found = {symbol for fact in self.assumptions for symbol in fact.free}
@@ -134,26 +138,28 @@ class Model:
         """
         return substitute(self._mark(self.expand(term), frozenset()), self._values)
 
-    @cached_property
+    @lazy
     def assumptions(self) -> tuple[Term, ...]:
         """Every statement that holds of the parameters and values, resolved."""
         stated = [fact for variable in self.random.values() for fact in variable.assumptions()]
         return tuple(dict.fromkeys(self.resolve(fact) for fact in (*stated, *self.conditions)))
 
-    @cached_property
+    @lazy
     def _meanings(self) -> dict[Sym, Term]:
         return _closure({d.symbol: d.value for d in self.definitions})
 
     def _meanings_without(self, bound: Sym | None) -> dict[Sym, Term]:
         return {symbol: value for symbol, value in self._meanings.items() if symbol != bound}
 
-    @cached_property
+    @lazy
     def _values(self) -> dict[Sym, Term]:
         seen = {d.symbol: self._mark(self.expand(d.value), frozenset()) for d in self.observed}
         return _closure(seen)
 
     def _mark(self, term: Term, random: frozenset[str]) -> Term:
         """Turn into `Random` the symbols named in `random`, and those that quantities bind."""
+        if not random and not term.has(*QUANTITIES, Seq, Vec):
+            return term
         if isinstance(term, Sym):
             return Random(term.name) if term.name in random else term
         if isinstance(term, QUANTITIES):
@@ -168,16 +174,15 @@ class Model:
             if isinstance(marked, Prob) and not all(randoms(p.variable) for p in marked.of):
                 raise ModelError("a density is asked of something that has no distribution")
             return replace(marked, given=tuple(filter(_conditions_something, marked.given)))
-        if not random and not term.children():
-            return term
         if isinstance(term, Binder) and term.var.name in random:
             limits = term.map(lambda child: self._mark(child, random))
             return replace(
                 limits, var=term.var, body=self._mark(term.body, random - {term.var.name})
             )
-        if isinstance(term, Idx):
-            return entry(self._mark(term.base, random), self._mark(term.index, random))
-        return term.map(lambda child: self._mark(child, random))
+        marked = term.map(lambda child: self._mark(child, random))
+        if isinstance(marked, Idx) and isinstance(marked.base, Seq | Vec):
+            return entry(marked.base, marked.index)
+        return marked
 
 
 def _conditions_something(place: At) -> bool:

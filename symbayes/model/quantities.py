@@ -140,6 +140,8 @@ def randoms(resolved: Term) -> list[Random]:
     """The random variables of a resolved term that no quantity within it averages over."""
     if isinstance(resolved, Random):
         return [resolved]
+    if not resolved.has(Random):
+        return []
     if isinstance(resolved, QUANTITIES):
         places = (*resolved.of, *resolved.given) if isinstance(resolved, Prob) else resolved.given
         parts = [place.value for place in places]
@@ -150,8 +152,8 @@ def randoms(resolved: Term) -> list[Random]:
 
 def realise(resolved: Term, values: dict[Random, Term]) -> Term:
     """Put values for the variables that `randoms` finds. Bound names must not occur in them."""
-    if isinstance(resolved, Random):
-        return values.get(resolved, resolved)
+    if isinstance(resolved, Random) or not resolved.has(Random):
+        return values.get(resolved, resolved)  # type: ignore[call-overload,no-any-return]
     if isinstance(resolved, QUANTITIES):
         return resolved.map(
             lambda c: At(c.variable, realise(c.value, values)) if isinstance(c, At) else c

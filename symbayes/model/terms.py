@@ -7,12 +7,28 @@ construction, and a sum nested in a sum, as in (α + 1) − 1, prints with its b
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from fractions import Fraction
-from typing import Any, ClassVar, Self, TypeAlias, TypeVar, dataclass_transform
+from operator import attrgetter, is_
+from typing import Any, ClassVar, Generic, Self, TypeAlias, TypeVar, dataclass_transform
 
 Operand: TypeAlias = "Term | int | Fraction"
 _Node = TypeVar("_Node", bound="Term")
+_Value = TypeVar("_Value")
+_NOTHING: frozenset[Sym] = frozenset()
+
+
+class lazy(Generic[_Value]):
+    """`functools.cached_property` without its lock, which costs more than most values here."""
+
+    def __init__(self, compute: Callable[[Any], _Value]) -> None:
+        self.compute, self.name, self.__doc__ = compute, compute.__name__, compute.__doc__
+
+    def __get__(self, owner: Any, kind: type | None = None) -> _Value:
+        if owner is None:
+            return self  # type: ignore[return-value]
+        value = owner.__dict__[self.name] = self.compute(owner)
+        return value
 
 
 class Term:
@@ -20,28 +36,40 @@ class Term:
 
     __match_args__: ClassVar[tuple[str, ...]] = ()
     _hash: int | None = None
-    _free: frozenset[Sym] | None = None
 
     def fields(self) -> list[Any]:
         return [getattr(self, name) for name in self.__match_args__]
 
     def children(self) -> list[Term]:
+        return list(self._children)
+
+    @lazy
+    def _children(self) -> list[Term]:
         found: list[Term] = []
-        for value in self.fields():
-            if isinstance(value, Term):
+        for name in self.__match_args__:
+            value = getattr(self, name)
+            if type(value) is tuple:
+                found += value
+            elif isinstance(value, Term):
                 found.append(value)
-            elif isinstance(value, tuple):
-                found.extend(value)
         return found
 
     def map(self, change: Callable[[Term], Term]) -> Self:
         """The same node with `change` applied to each child, bound variables included."""
-        values = self.fields()
-        for place, value in enumerate(values):
-            if isinstance(value, Term):
-                values[place] = change(value)
-            elif isinstance(value, tuple):
-                values[place] = tuple([change(item) for item in value])
+        old = self._children
+        new = [change(child) for child in old]
+        if all(map(is_, old, new)):
+            return self
+        values, place = [], 0
+        for name in self.__match_args__:
+            value = getattr(self, name)
+            if type(value) is tuple:
+                value = tuple(new[place : place + len(value)])
+                place += len(value)
+            elif isinstance(value, Term):
+                value = new[place]
+                place += 1
+            values.append(value)
         return type(self)(*values)
 
     def walk(self) -> Iterator[Term]:
@@ -50,17 +78,24 @@ class Term:
         while stack:
             term = stack.pop()
             yield term
-            stack.extend(reversed(term.children()))
+            stack += term._children[::-1]
 
-    @property
+    @lazy
     def free(self) -> frozenset[Sym]:
         """The symbols that no sum, product or integral binds."""
-        if self._free is None:
-            self.__dict__["_free"] = self._find_free()
-        return self._free  # type: ignore[return-value]
+        return self._find_free()
 
     def _find_free(self) -> frozenset[Sym]:
-        return frozenset().union(*[child.free for child in self.children()])
+        return _NOTHING.union(*[child.free for child in self._children])
+
+    @lazy
+    def kinds(self) -> frozenset[type[Term]]:
+        """The types of this node and of all below it."""
+        return frozenset((type(self),)).union(*[child.kinds for child in self._children])
+
+    def has(self, *kinds: type[Term]) -> bool:
+        """Whether a node of exactly one of these types occurs in the term."""
+        return not self.kinds.isdisjoint(kinds)
 
     def __reduce__(self) -> tuple[type[Self], tuple[Any, ...]]:
         # A cached hash is wrong in a process with another hash seed.
@@ -122,7 +157,7 @@ class Term:
 def node(cls: type[_Node]) -> type[_Node]:
     """Make a class a frozen dataclass that computes its hash once."""
     cls = dataclass(frozen=True)(cls)
-    by_fields = cls.__hash__
+    by_fields = attrgetter(*[one.name for one in fields(cls) if one.compare] or ["__class__"])  # type: ignore[arg-type]
 
     def cached(self: Term) -> int:
         value = self._hash
@@ -140,6 +175,12 @@ class Num(Term):
 
     value: Fraction
     text: str | None = None
+
+    def __eq__(self, other: object) -> bool:
+        # Comparing fractions is slow, and most that are compared differ.
+        if self is other or type(other) is not Num or hash(self) != hash(other):
+            return self is other
+        return self.value == other.value and self.text == other.text
 
 
 @node
@@ -233,7 +274,7 @@ class Binder(Term):
     var: Sym
 
     def _find_free(self) -> frozenset[Sym]:
-        return (self.body.free - {self.var}).union(*[c.free for c in self.children()[2:]])
+        return (self.body.free - {self.var}).union(*[c.free for c in self._children[2:]])
 
 
 @node
@@ -339,8 +380,12 @@ class Each(Binder):
 
 def term(value: Operand) -> Term:
     """An exact number as a term."""
-    return value if isinstance(value, Term) else Num(Fraction(value))
+    if isinstance(value, Term):
+        return value
+    return _SMALL.get(value) or Num(Fraction(value))
 
+
+_SMALL: dict[int | Fraction, Term] = {n: Num(Fraction(n)) for n in range(-4, 33)}
 
 ZERO, ONE, TWO = term(0), term(1), term(2)
 PI, E, INF = Const("pi"), Const("e"), Const("inf")
@@ -349,18 +394,24 @@ NEG_INF = Neg(INF)
 
 def add(*operands: Operand) -> Term:
     """One flat sum. An empty one is 0."""
-    terms = _spliced(map(term, operands), Add)
+    terms = _spliced(operands, Add)
     return Add(terms) if len(terms) > 1 else terms[0] if terms else ZERO
 
 
 def mul(*operands: Operand) -> Term:
     """One flat product. An empty one is 1."""
-    factors = _spliced(map(term, operands), Mul)
+    factors = _spliced(operands, Mul)
     return Mul(factors) if len(factors) > 1 else factors[0] if factors else ONE
 
 
-def _spliced(terms: Iterable[Term], kind: type[Term]) -> tuple[Term, ...]:
-    return tuple([part for t in terms for part in (t.children() if type(t) is kind else (t,))])
+def _spliced(operands: Iterable[Operand], kind: type[Term]) -> tuple[Term, ...]:
+    parts: list[Term] = []
+    for operand in operands:
+        if type(operand) is kind:
+            parts += operand._children
+        else:
+            parts.append(operand if isinstance(operand, Term) else term(operand))
+    return tuple(parts)
 
 
 def equals(left: Operand, right: Operand) -> Relation:

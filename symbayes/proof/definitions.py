@@ -123,7 +123,7 @@ def _chance(ledger: Ledger, scope: Scope, quantity: Chance) -> Term:
         if ends[upper] not in (INF, NEG_INF):
             scope = ledger.require(scope, bound <= ends[upper] if upper else bound >= ends[upper])
         ends[upper] = bound
-    if NEG_INF != ends[False] and ends[True] != INF:
+    if ends[False] != NEG_INF and ends[True] != INF:
         slack = int(isinstance(support, Integers))
         ledger.require(scope, ends[False] <= ends[True] + slack)
     t = fresh(quantity.free | support.free | scope.bound | ledger.model.symbols, "t", "u")
