@@ -1,0 +1,103 @@
+"""Terms as LaTeX that amsmath with amssymb, KaTeX and MathJax all accept."""
+
+import re
+from collections.abc import Iterable
+from typing import ClassVar
+
+from symbayes.model import quantities as q
+from symbayes.model import terms as t
+from symbayes.model.terms import Term
+from symbayes.printing.levels import Level, entries, is_letter, is_tall, level
+from symbayes.printing.names import Name, parse, tex_word
+from symbayes.printing.printer import Printer
+
+_COMMANDS = frozenset({"log", "exp", "sin", "cos", "tan", "arcsin", "arctan", "min", "max", "lim"})
+_FENCES = {
+    "{": r"\{", "}": r"\}", "⌊": r"\lfloor ", "⌋": r" \rfloor", "⌈": r"\lceil ", "⌉": r" \rceil",
+}  # fmt: skip
+
+
+class TexPrinter(Printer):
+    SIGNS: ClassVar[dict[str, str]] = {
+        "−": "-", "·": r"\cdot", "×": r"\times", "…": r"\dots", "⋯": r"\dots", " ": r" \, ",
+        "≠": r"\neq", "≤": r"\leq", "≥": r"\geq", "≈": r"\approx", "∝": r"\propto", "~": r"\sim",
+        "∈": r"\in", "→": r"\to", "∣": r"\mid", "‖": r"\,\|\,", "′": "'",
+        "∑": r"\sum", "∏": r"\prod", "∫": r"\int", "∂": r"\partial", "∞": r"\infty",
+        "π": r"\pi", "Γ": r"\Gamma", "γ": r"\gamma", "δ": r"\delta", "ψ": r"\psi", "Φ": r"\Phi",
+        "ℤ": r"\mathbb{Z}", "𝒩": r"\mathcal{N}", "𝟙": r"\mathbb{I}", "₁F₁": "{}_1F_1",
+    }  # fmt: skip
+
+    def symbol(self, symbol: t.Sym | q.Random, *indices: str) -> str:
+        typed = symbol.latex if isinstance(symbol, t.Sym) else None
+        if typed and self.notation.name(symbol.name) == parse(symbol.name):
+            scripted = indices and re.search("[_^']", typed)
+            return self.scripts(f"{{{typed}}}" if scripted else typed, ",".join(indices))
+        return super().symbol(symbol, *indices)
+
+    def name(self, name: Name, *indices: str) -> str:
+        return name.as_latex(*indices)
+
+    def word(self, word: str) -> str:
+        return "\\" + word if word in _COMMANDS else tex_word(word, "mathrm")
+
+    def prose(self, words: str) -> str:
+        return rf"\text{{{words}}}"
+
+    def expectation(self) -> str:
+        styles = {"blackboard": r"\mathbb{E}", "upright": r"\mathrm{E}", "italic": "E"}
+        return styles[self.notation.operators]
+
+    def fence(self, content: str, brackets: str, parts: Iterable[Term]) -> str:
+        left, right = (_FENCES.get(bracket, bracket) for bracket in brackets)
+        if not self.small and any(map(is_tall, parts)):
+            return rf"\left{left}{content}\right{right.lstrip()}"
+        return left + content + right
+
+    def scripts(self, base: str, low: str = "", high: str = "") -> str:
+        if high and base.endswith(("'", "^{*}")) | bool(
+            re.search(r"('|\^\{\*\})_(.|\{.*\})$", base)
+        ):
+            base = f"{{{base}}}"
+        for sign, script in (("_", low), ("^", high)):
+            if script:
+                base += sign + (script if len(script) == 1 else f"{{{script}}}")
+        return base
+
+    def fraction(self, top: Term, bottom: Term) -> str:
+        if self.small:
+            return self.slashed(top, bottom)
+        return rf"\frac{{{self._storey(top)}}}{{{self._storey(bottom)}}}"
+
+    def _storey(self, part: Term) -> str:
+        """A numerator or denominator, where a fraction of letters reads best with a slash."""
+        ratios = [inner for inner in part.walk() if isinstance(inner, t.Div)]
+        simple = ratios and all(is_letter(r.top) and is_letter(r.bottom) for r in ratios)
+        return self.script(part) if simple else self(part)
+
+    def derivative(self, top: str, bottom: str) -> str:
+        return rf"\frac{{{top}}}{{{bottom}}}"
+
+    def gap(self, left: Term, right: Term) -> str:
+        """A thin space keeps a function or a statistic apart from its neighbours."""
+        applied = (t.Call, *q.QUANTITIES)
+        if (
+            level(right) == Level.ATOM
+            and isinstance(right, applied)
+            and not isinstance(left, t.Num)
+        ):
+            return r" \, "
+        closes = isinstance(left, applied) and level(left) != Level.POWER
+        return r" \, " if closes or isinstance(left, t.Call) and left.name == "factorial" else " "
+
+    def special(self, call: t.Call) -> str | None:
+        args = call.args
+        match call.name:
+            case "sqrt":
+                return rf"\sqrt{{{self(args[0])}}}"
+            case "binomial" | "multinomial":
+                return rf"\binom{{{self(args[0])}}}{{{self.listed(entries(args[1]))}}}"
+            case "rising":
+                return self.scripts(
+                    self.at_least(Level.ATOM, args[0]), high=rf"\overline{{{self.script(args[1])}}}"
+                )
+        return None
