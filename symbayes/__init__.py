@@ -1,1 +1,95 @@
 """Derive, print and verify the formulas of Bayesian statistics, in checked steps."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from symbayes.errors import (
+    CannotDerive,
+    CannotEvaluate,
+    DoesNotExist,
+    ModelError,
+    OutOfTime,
+    SymbayesError,
+    TooLarge,
+)
+
+if TYPE_CHECKING:
+    from symbayes import figures
+    from symbayes.api import Derivation, catalogue, derive
+    from symbayes.documents import Finding, check
+    from symbayes.evaluation import evaluate
+    from symbayes.model import families, functions, quantities, supports
+    from symbayes.model.family import Family
+    from symbayes.model.model import Model, Variable
+    from symbayes.model.substitution import vector
+    from symbayes.model.terms import symbols
+    from symbayes.notes import Calc, Notes, calc, latex
+    from symbayes.printing import Notation
+    from symbayes.verdicts import Verdict, verify
+
+__all__ = [
+    "Calc",
+    "CannotDerive",
+    "CannotEvaluate",
+    "Derivation",
+    "DoesNotExist",
+    "Family",
+    "Finding",
+    "Model",
+    "ModelError",
+    "Notation",
+    "Notes",
+    "OutOfTime",
+    "SymbayesError",
+    "TooLarge",
+    "Variable",
+    "Verdict",
+    "calc",
+    "catalogue",
+    "check",
+    "derive",
+    "evaluate",
+    "families",
+    "figures",
+    "functions",
+    "latex",
+    "quantities",
+    "supports",
+    "symbols",
+    "vector",
+    "verify",
+]
+
+# Each is imported when it is first used, which keeps `import symbayes` and `--help` instant.
+_MODULES = {
+    "figures": "figures",
+    "families": "model.families",
+    "functions": "model.functions",
+    "quantities": "model.quantities",
+    "supports": "model.supports",
+}
+_HOMES = {
+    "api": ("Derivation", "catalogue", "derive"),
+    "documents": ("Finding", "check"),
+    "evaluation": ("evaluate",),
+    "model.family": ("Family",),
+    "model.model": ("Model", "Variable"),
+    "model.substitution": ("vector",),
+    "model.terms": ("symbols",),
+    "notes": ("Calc", "Notes", "calc", "latex"),
+    "printing": ("Notation",),
+    "verdicts": ("Verdict", "verify"),
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        if name in _MODULES:
+            return import_module(f"symbayes.{_MODULES[name]}")
+        for home, names in _HOMES.items():
+            if name in names:
+                return getattr(import_module(f"symbayes.{home}"), name)
+        raise AttributeError(f"module 'symbayes' has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return __all__

@@ -1,0 +1,32 @@
+"""Writing a file so that a failure leaves the earlier one whole."""
+
+import os
+import shutil
+import tempfile
+from pathlib import Path
+
+from symbayes.errors import SymbayesError
+
+
+def write(path: str | os.PathLike[str], content: str | bytes) -> Path:
+    """Replace the file in one step, and keep its permissions and any link that leads to it.
+
+    Text is written as UTF-8. Missing folders are made.
+    """
+    data = content.encode() if isinstance(content, str) else content
+    target = Path(path)
+    try:
+        if target.exists() and not target.is_file():  # a device or a pipe cannot be replaced
+            target.write_bytes(data)
+            return target
+        real = Path(os.path.realpath(target))
+        real.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=real.parent, prefix=".symbayes-") as folder:
+            draft = Path(folder, real.name)
+            draft.write_bytes(data)
+            if real.exists():
+                shutil.copymode(real, draft)
+            draft.replace(real)
+    except OSError as error:
+        raise SymbayesError(f"cannot write {target}: {error.strerror or error}") from None
+    return target
