@@ -1,6 +1,7 @@
 """Arithmetic on numbers and forms alike."""
 
 from collections.abc import Callable, Mapping
+from typing import TypeGuard
 
 from symbayes.budget import tick
 from symbayes.errors import CannotEvaluate
@@ -294,7 +295,7 @@ def gate(value: Value, closed: bool) -> Value:
     return Lazy(gate, (value, closed))
 
 
-def is_gate(form: Form) -> bool:
+def is_gate(form: Form) -> TypeGuard[Lazy]:
     return type(form) is Lazy and form.function is gate
 
 

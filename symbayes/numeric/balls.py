@@ -142,7 +142,7 @@ class Infinity:
     def __abs__(self) -> Infinity:
         return Infinity(1)
 
-    def __sub__(self, other: Number) -> Infinity:
+    def __sub__(self, other: Number) -> Number:
         return self + -other
 
     def __rsub__(self, other: Number) -> Number:
@@ -180,7 +180,7 @@ def ball(x: Number) -> Ball:
 
 
 def raw(x: Number) -> Raw:
-    return fzero if vanishes(x) else ball(x).raw  # type: ignore[no-any-return]
+    return fzero if vanishes(x) else ball(x).raw
 
 
 def sharp(x: Number) -> Number:

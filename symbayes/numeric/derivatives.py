@@ -37,7 +37,7 @@ def _of_call(call: Lazy, var: Var) -> Value:
     if isinstance(function, Function) and function.slope and var not in variables(args[:-1]):
         return mul(function.slope(*args), derivative(args[-1], var))
     if function is _difference and args[2] is var and var not in variables(args[0]):
-        return _difference(*args[:3], args[3] + 1)
+        return _difference(args[0], args[1], var, args[3] + 1)
     inner = Var(var.low, var.high)
     return _difference(substitute(call, {var: inner}), inner, var, 1)
 

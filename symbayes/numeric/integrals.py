@@ -108,7 +108,7 @@ def _of_product(value: Value, var: Var, low: Value, high: Value) -> Value:
         if finite(low) and finite(high):
             return mul(value, sub(high, low))
         raise Diverges("the integral diverges", 1)
-    rules = [_gaussian, _scaled] + ([_gated, _incomplete, _on_unit] if others else [])
+    rules = [_gaussian, _scaled] + ([_gated, _incomplete, _on_unit] if others else [_swapped])
     for rule in rules:
         if (found := rule(value, var, low, high)) is not None:
             return found
@@ -191,6 +191,20 @@ def _on_unit(value: Value, var: Var, low: Value, high: Value) -> Value:
     distance = Var(NIL)
     moved = substitute(value, {var: add(end, mul(Q(side), distance))}, settle=True)
     return mul(Q(side if finite(low) else -side), integrate(moved, distance, NIL, INFINITY))
+
+
+def _swapped(value: Value, var: Var, low: Value, high: Value) -> Value:
+    """Take a positive double integral in the other order, if that leaves no quadrature nested."""
+    scale, powers = factors(value)
+    for base, exponent in powers.items():
+        if type(base) is Lazy and base.function is integrate and exponent == 1:
+            body, inner, *ends = base.args
+            body = mul(body, product(scale, {b: e for b, e in powers.items() if b != base}))
+            if positive(body) and not variables(tuple(ends)):
+                once = integrate(body, var, low, high)
+                if not any(type(part) is Lazy and part.bound for part in atoms(once, inner)):
+                    return integrate(once, inner, *ends)
+    return None
 
 
 def _gated(value: Value, var: Var, low: Value, high: Value) -> Value:

@@ -95,7 +95,7 @@ def entrywise(operation: Callable[..., Value], *values: Value) -> Value:
 
 def _later(term: t.Term, scope: Scope) -> Lazy:
     """A term that can only be read once its variables are numbers, such as ∏ up to k."""
-    maps = (scope.values, scope.parameters, scope.drawn)
+    maps: tuple[Mapping[Any, Value], ...] = (scope.values, scope.parameters, scope.drawn)
     waiting = [{name: v for name, v in one.items() if variables(v)} for one in maps]
 
     def resume(*args: tuple[Value, ...]) -> Value:

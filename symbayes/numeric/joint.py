@@ -94,7 +94,7 @@ class Joint:
     def _draw(self, variable: Variable, scope: Scope, plain: dict[str, Value]) -> Value:
         name = variable.symbol.name
         size = 1 if variable.count is None else count(variable.count, scope)
-        seen = plain.get(name) if variable.count else (plain.get(name),)
+        seen: Value = plain.get(name) if variable.count else (plain.get(name),)
         if name in plain and (type(seen) is not tuple or len(seen) != size):
             raise ModelError(f"{name} stands for {size} observations, so it needs as many values")
         member = None

@@ -70,7 +70,7 @@ def densities(left: Term, right: Term, scope: Scope) -> Iterator[tuple[Value, Va
         if any(type(side.shape) is tuple for side in sides):
             places = [tuple((places * size)[turn : turn + size]) for turn in range(len(places))]
     for x in places:
-        yield x, *(side.density(x, mass is not None) for side in sides)
+        yield x, sides[0].density(x, mass is not None), sides[1].density(x, mass is not None)
 
 
 def _shares(size: int, turn: int, mass: Number, whole: bool) -> tuple[Number, ...]:
