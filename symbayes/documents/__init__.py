@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Sequence
 
 from symbayes.documents.files import Document, check_documents, documents
-from symbayes.documents.findings import Checked, Finding, Mark, Problem
+from symbayes.documents.findings import Checked, Finding, Problem
 from symbayes.documents.settings import Settings, SettingsError
 from symbayes.documents.source import DocumentError
 
@@ -13,7 +13,6 @@ __all__ = [
     "Document",
     "DocumentError",
     "Finding",
-    "Mark",
     "Problem",
     "Settings",
     "SettingsError",

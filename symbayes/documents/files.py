@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import signal
+import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from concurrent.futures.process import BrokenProcessPool
@@ -84,9 +85,7 @@ def check_documents(
 
 def _in_parallel(listed: Sequence[Document], jobs: int) -> Iterator[Checked]:
     others = set(multiprocessing.active_children())
-    pool = ProcessPoolExecutor(
-        jobs, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN)
-    )
+    pool = ProcessPoolExecutor(jobs, initializer=_follow_parent)
     try:
         # The largest go first, so that no process is left alone with one at the end.
         paths = {pool.submit(check_document, d): d.path for d in sorted(listed, key=_size)[::-1]}
@@ -102,6 +101,18 @@ def _in_parallel(listed: Sequence[Document], jobs: int) -> Iterator[Checked]:
         raise
     finally:
         pool.shutdown()
+
+
+def _follow_parent() -> None:
+    """Leave Ctrl-C to the parent, and end when it does, even if it is killed."""
+
+    def wait() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=wait, daemon=True).start()
 
 
 def _size(document: Document) -> int:

@@ -2,18 +2,9 @@
 
 from dataclasses import dataclass
 
+from symbayes.verdicts.diagnostic import Mark
+
 STATUSES = ("proved", "confirmed", "conditional", "refuted", "given", "undecided")
-
-
-@dataclass(frozen=True)
-class Mark:
-    """The part of a line that a finding points at. `end_column` is one past it."""
-
-    line: int
-    column: int
-    end_column: int
-    text: str
-    """The whole line."""
 
 
 @dataclass(frozen=True)
@@ -22,7 +13,7 @@ class Finding:
 
     The position spans the whole formula with its delimiters, and in a notebook it counts within
     the `cell`. `suggestion` is the whole formula, repaired. `help` says in a line what to change,
-    or which given would settle it.
+    or which given would settle it. `notes` say what was assumed.
     """
 
     path: str
@@ -39,6 +30,7 @@ class Finding:
     counterexample: str | None = None
     suggestion: str | None = None
     help: str | None = None
+    notes: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -1,18 +1,13 @@
 """Findings as text: in full, one to a line, as JSON, or as GitHub's annotations."""
 
 import json
-import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 
-import click
-from rich.cells import cell_len
+from symbayes.documents.findings import STATUSES, Finding, Problem
+from symbayes.verdicts.diagnostic import diagnostic, heading, inert, plain_line
 
-from symbayes.documents.findings import STATUSES, Finding, Mark, Problem
-
-WIDTH = 110
-_COLOURS = {"refuted": "red", "conditional": "cyan", "undecided": "yellow", "given": "blue"}
 _LEVELS = {"refuted": "error", "undecided": "warning"}
 
 
@@ -45,23 +40,9 @@ def summary(findings: Sequence[Finding]) -> str:
 
 
 def problem_line(problem: Problem) -> str:
-    return _line_start(
+    return plain_line(
         f"error: {_place(problem.path, problem.cell, problem.line)}: {problem.message}"
     )
-
-
-def inert(text: str) -> str:
-    """The text on one line, with nothing in it that a terminal would act on, at the same length."""
-    return "".join(
-        " " if c.isspace() else "\ufffd" if unicodedata.category(c) in ("Cc", "Cf", "Cs") else c
-        for c in text
-    )
-
-
-def _line_start(text: str) -> str:
-    """Inert text that a CI runner cannot take for a command: "::" opens one, and so does "##["."""
-    text = inert(text).replace("##[", "## [")
-    return "./" + text if text.lstrip().startswith("::") else text
 
 
 def _as_json(finding: Finding) -> dict[str, object]:
@@ -74,47 +55,26 @@ def _place(path: str, cell: int | None, *numbers: int | None) -> str:
     return ":".join([path, *([f"cell {cell}"] if cell else []), *(str(n) for n in numbers if n)])
 
 
-def _heading(finding: Finding) -> str:
+def _where(finding: Finding) -> str:
     at = finding if finding.mark.line == finding.line else finding.mark
-    place = _line_start(_place(finding.path, finding.cell, at.line, at.column))
-    status = click.style(finding.status, fg=_COLOURS.get(finding.status), bold=True)
-    return f"{click.style(place, bold=True)}: {status}: {_line_start(finding.message)}"
+    return _place(finding.path, finding.cell, at.line, at.column)
 
 
 def _notes(finding: Finding) -> Iterator[str]:
     if finding.counterexample:
         yield finding.counterexample
+    yield from finding.notes
     if finding.help:
         yield f"help: {finding.help}"
 
 
 def _concise(finding: Finding) -> str:
-    return _heading(finding) + "".join(_line_start(f"; {note}") for note in _notes(finding))
+    return heading(finding.status, "; ".join([finding.message, *_notes(finding)]), _where(finding))
 
 
 def _full(finding: Finding) -> str:
-    number = str(finding.mark.line)
-    margin = " " * len(number)
-    text, carets = _excerpt(finding.mark)
-    lines = [
-        _heading(finding),
-        f"{margin} |",
-        f"{number} | {text}",
-        f"{margin} | {click.style(carets, fg=_COLOURS.get(finding.status), bold=True)}",
-        *(_line_start(f"{margin} = {note}") for note in _notes(finding)),
-    ]
-    return "\n".join(lines) + "\n"
-
-
-def _excerpt(mark: Mark) -> tuple[str, str]:
-    """The line, cut down around the mark if it is long, and the carets that go under it."""
-    start, end = mark.column - 1, min(mark.end_column - 1, mark.column - 1 + WIDTH)
-    first = max(0, min(start - (WIDTH - (end - start)) // 2, len(mark.text) - WIDTH))
-    before = "…" * (first > 0) + inert(mark.text[first:start])
-    marked = inert(mark.text[start:end])
-    after = inert(mark.text[end : first + WIDTH]) + "…" * (first + WIDTH < len(mark.text))
-    line = (before + marked + after).rstrip().replace("##[", "# [")
-    return line, " " * cell_len(before) + "^" * max(cell_len(marked), 1)
+    notes = _notes(finding)
+    return diagnostic(finding.status, finding.message, finding.mark, notes, _where(finding)) + "\n"
 
 
 def _annotation(finding: Finding) -> str:

@@ -35,7 +35,7 @@ _MARK = re.compile(
     | (?P<role>(?:\{{math\}}|\$)`) | (?P<ticks>`+) | (?P<link>\]\([^()\s]*\))
     | (?P<definer>{delimiters.DEFINER})
     | (?P<display>\$\$ | \\?\\[\[(] | \\begin\{{(?P<name>{delimiters.ENVIRONMENT})\}})
-    | (?P<dollar>\$) | \\.""",
+    | \b(?:US|AU|NZ|HK|[ACR])\$(?=[ ]?\d) | (?P<dollar>\$) | \\.""",
     re.VERBOSE | re.MULTILINE,
 )
 

@@ -1,0 +1,95 @@
+"""The words by which an author says how a formula is meant.
+
+English is covered most fully, then Portuguese, Spanish, French, German and Chinese.
+"""
+
+import re
+
+
+def _any_of(words: str, ideographs: str = "", end: str = "") -> re.Pattern[str]:
+    choices = "|".join(word.strip().replace(" ", r"[\s-]+") for word in words.split(","))
+    others = "".join(f"|{word}" for word in ideographs.split())
+    return re.compile(rf"(?i)(?:(?<![^\W\d_])(?:{choices})(?![^\W\d_]){others}){end}")
+
+
+_LAST = r"[\s,:(]*$"
+
+WRONG = _any_of(
+    r"""wrong\w*, incorrect\w*, mistak\w+, erroneous\w*, fallac\w+, false(?! (?:pos|neg|dis|al))
+    , typos?, misprints?, errat\w+, tempt\w+, naive\w*, naïve\w*, misconception\w*, pitfalls?
+    , (?:common|an|the|this|spot the|find the) errors?(?! (?:term|var|fun|rate|of|is n|dist))
+    , not (?:true|correct|right|valid|hold|equal|the case|always|in general|necessarily|write)
+    , (?:do|does|is|are|can|should)n['’]?t, cannot, never, invalid, contradict\w*, absurd\w*
+    , paradox\w*, counterexample, disprove, refute[sd]?, claims? that, whether, instead of
+    , fails?, bogus, flaw\w*, errad[oa], erro comum, incorret\w+, fals[oa], faux, fausse, erreur
+    , falsch\w*""",
+    "错 誤 不成立 不正确",
+)
+"""The formula may be shown because it is false."""
+
+WISHED = _any_of(
+    r"""solv\w+, equat(?:e|es|ed|ing), match\w*, (?:set|sets|setting)\b.{0,60}\b(?:zero|0|equal)
+    , requir\w+, must, want\w*, wish\w*, needs?, impos\w+, constrain\w*, subject to, satisf\w+
+    , conditions?, only if, iff, until, unless, provided, hypothes\w+, roots?, fixed points?
+    , stationary, equilibri\w+, find\w*\b.{0,40}\b(?:which|that|with), choos\w+, chosen, pick\w*
+    , elicit\w*, believe\w*, thinks?, resolv\w+, igual(?:ando|ar), résou\w+, lösen""",
+    "求解 解得 令 满足",
+)
+"""The equation may be one to solve, which holds only at special values."""
+
+ROUGH = _any_of(
+    r"""approx\w*, roughly, asymptotic\w*, (?:first|second|leading|lowest) order, taylor, stirling
+    , laplace['’]?s? (?:method|approx\w+), (?:for|when|as|if) (?:very )?(?:large|small), limit\w*
+    , neglect\w*, negligible, ignor\w+, drop\w*, omit\w*, discard\w*, up to, apart from, constants?
+    , unnormali[sz]ed, kernel, proportional\w*, delta method, plug in estimat\w+, modulo, mod
+    , characteristic (?:two|2|p), boolean, base (?:2|two|10|ten), bits?, aproxim\w+, näherung\w*""",
+    "近似 忽略",
+)
+"""The sign = may be used loosely."""
+
+SPECIAL = _any_of(
+    r"""special cases?, in particular, symmetric\w*, reduces?, simplifies to, in (?:this|that) case
+    , case (?:of|where|when), standard(?! (?:dev|err)), under the (?:null|alternative), truncat\w+
+    , censor\w+, weighted, mixtures?, caso (?:particular|especial), spezialfall""",
+    "特别 特殊",
+)
+"""The formula may be about a narrower case than the model's."""
+
+EXAMPLE = _any_of(
+    r"""examples?, e\.g, for instance, illustrat\w+, exercises?, problems? \d+, exemplos?, ejemplos?
+    , exemples?, beispiel\w*, exercícios?""",
+    "例",
+)
+
+ASSUMED = _any_of(
+    r"""if, when, whenever, let, letting, suppos\w+, assum\w+, given, take, taking, set, setting, put
+    , defin\w+, denot\w+, write, writing, with, where, for, say, consider, choose, have that if
+    , se, seja\w*, suponha, onde, com, si, sea, donde, con, soit, où, avec, sei\w*, wenn, wobei
+    , mit""",
+    "设 若 如果 其中 令 当",
+    rf"(?:\s+(?:that|que|both|we have|now|also))?{_LAST}",
+)
+"""Ends the words before a formula that is put forward, not concluded."""
+
+SUPPOSED = _any_of(
+    r"""if, when, whenever, for, in case, case, unless, provided, se, quando, si, cuando, wenn
+    , falls""",
+    "若 如果 当",
+    rf"(?:\s+(?:that|both|of|where))?{_LAST}",
+)
+"""Ends the words before a case that holds for its sentence alone."""
+
+EXPLAINS = _any_of(
+    r"where, with, here, in which, using, onde, em que, com, donde, con, où, avec, wobei, mit",
+    "其中 这里",
+)
+"""Opens a clause that explains the symbols of the formula before it."""
+
+JOINS = re.compile(r"(?i)[\s,;]*(?:and|or|e|y|et|und|ou|和|且|，)?[\s,]*(?:both\s*)?")
+"""Matches all the words between two formulas that play the same part."""
+
+POSTERIOR = _any_of(r"posterior\w*, updated?, MAP, a posteriori", "后验")
+SAMPLE = _any_of(
+    r"samples?, i\.?i\.?d, independent\w*, observations, data, amostra\w*, muestra\w*, stichprobe",
+    "样本 独立",
+)
