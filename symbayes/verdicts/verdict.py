@@ -5,8 +5,13 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any, Literal, TypeAlias
 
+import click
+
 from symbayes.model.model import Model
-from symbayes.model.terms import Relation, Term
+from symbayes.model.terms import Relation, Sym, Term
+from symbayes.numeric import Comparison, Point
+from symbayes.printing import text
+from symbayes.verdicts.diagnostic import diagnostic, inert, mark_of
 
 Status: TypeAlias = Literal["proved", "confirmed", "conditional", "refuted", "undecided"]
 Span: TypeAlias = tuple[int, int]
@@ -16,19 +21,31 @@ HOLDING: frozenset[Status] = frozenset({"proved", "confirmed", "conditional"})
 
 
 @dataclass(frozen=True)
+class Failure:
+    """The sides differ at a `point` that meets the `conditions`, as `found` to `digits` digits."""
+
+    point: Point
+    conditions: tuple[Term, ...]
+    found: Comparison
+    digits: int
+
+
+@dataclass(frozen=True)
 class Counterexample:
     """Exact values that satisfy the model, by name, and both sides' values there, as text.
 
-    `where` is the point as text, and is empty if the claim has no symbols.
+    `where` is the point as text, and is empty if the claim has no symbols. For ∝ the values are
+    the ratios of the sides at two points, and for ~ they are densities, as `finding` then says.
     """
 
     point: Mapping[str, Fraction | tuple[Fraction, ...]] = field(hash=False)
     where: str
     left: str
     right: str
+    finding: str = ""
 
     def __str__(self) -> str:
-        values = f"left {self.left}, right {self.right}"
+        values = self.finding or f"left {self.left}, right {self.right}"
         return f"at {self.where}: {values}" if self.where else values
 
     def __repr__(self) -> str:
@@ -70,6 +87,11 @@ class Outcome:
     lemmas: tuple[str, ...] = ()
     left: Span | None = None
     right: Span | None = None
+    failure: Failure | None = field(default=None, compare=False, repr=False)
+
+    @property
+    def holds(self) -> bool:
+        return self.status in HOLDING
 
 
 @dataclass(frozen=True, repr=False)
@@ -80,7 +102,8 @@ class Verdict:
       as SymPy expressions.
     - `span` is where the fault is: the side that is wrong, or the place that could not be read.
     - `links` are the outcomes of the reading that decided the matter, in order, and `model` is
-      what that reading assumes. `notes` say which of several readings it is.
+      what that reading assumes. `notes` say which of several readings it is, and `guesses` what it
+      assumes with no support in the text. The links after a refuted one are not judged.
     - `strays` name the symbols that occur on one side of a failing link and nowhere else.
     """
 
@@ -93,6 +116,7 @@ class Verdict:
     span: Span | None = None
     links: tuple[Outcome, ...] = ()
     notes: tuple[str, ...] = ()
+    guesses: tuple[str, ...] = ()
     strays: tuple[str, ...] = ()
     model: Model | None = None
 
@@ -113,3 +137,34 @@ class Verdict:
         from symbayes.bridge import to_sympy
 
         return tuple([to_sympy(condition) for condition in self.requires])
+
+    @property
+    def reading(self) -> tuple[str, ...]:
+        """How the claim was read: each link that was judged, in plain Unicode."""
+        return tuple([text(link.relation) for link in self.links])
+
+    @property
+    def remarks(self) -> tuple[str, ...]:
+        """What a diagnostic says below the marked line."""
+        lines = [str(self.counterexample)] if self.counterexample else []
+        if self.strays and self.status == "refuted":
+            names = ", ".join(text(Sym(name)) for name in self.strays)
+            verb = "appears" if len(self.strays) == 1 else "appear"
+            lines.append(f"note: {names} {verb} on one side only")
+        lines += [f"note: {note}" for note in (*self.notes, *self.guesses)]
+        return (*lines, *([f"help: {self.repair.message}"] if self.repair else []))
+
+    def report(self) -> str:
+        """The verdict as a diagnostic, with terminal colours."""
+        shown = [link for link in self.links if link.status == self.status or self.holds]
+        read = [f"read as: {text(link.relation)}" for link in shown]
+        if len(self.links) > 1:
+            read = [f"{link.status}: {text(link.relation)}" for link in self.links]
+        mark = mark_of(self.claim, self.span) if self.span else None
+        return diagnostic(self.status, self.reason, mark, (*read, *self.remarks))
+
+    def __str__(self) -> str:
+        return click.unstyle(self.report())
+
+    def __repr__(self) -> str:
+        return f"<Verdict {self.status}: {inert(self.reason)}>"

@@ -1,13 +1,72 @@
-"""Judge a claim in each of its readings."""
+"""`verify`: read a claim, judge it in each of its readings, and look for a repair."""
 
+import math
+from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
-from symbayes.model.terms import Term
+from symbayes import bridge, budget, reader
+from symbayes.errors import ModelError, OutOfTime, SymbayesError, TooLarge
+from symbayes.model.terms import Relation, Term
+from symbayes.printing import text
+from symbayes.reader import Link, ReadError, Reading, Side, Span
+from symbayes.verdicts.readings import Bench
 from symbayes.verdicts.verdict import Verdict
 
 
-def verify(
-    claim: str | Term, given: Any = (), seconds: float = 5, *, repair: bool = True
-) -> Verdict:
-    """Whether `claim` holds under the assumptions in `given`, a sequence of givens or a Context."""
-    raise NotImplementedError
+def verify(claim: Any, given: Any = (), seconds: float = 5, *, repair: bool = True) -> Verdict:
+    """Whether `claim` holds under the assumptions in `given`, within a budget of `seconds`.
+
+    The claim is text, a term or a SymPy relation. `given` is a sequence of givens, or a context
+    that the reader made of them. Givens that cannot be read or that contradict each other raise a
+    `SymbayesError`, whereas a claim that cannot be read is `undecided`.
+    """
+    if isinstance(seconds, bool) or not isinstance(seconds, int | float) or not seconds > 0:
+        raise SymbayesError(f"the time budget is a positive number of seconds, not {seconds!r}")
+    statement = None if isinstance(claim, str) else _statement(claim)
+    written = claim if statement is None else text(statement)
+    try:
+        with budget.limit(min(seconds, math.inf)):
+            context = given if isinstance(given, reader.Context) else reader.read_givens(given)
+            return _verdict(written, statement, context, repair)
+    except OutOfTime as error:
+        return Verdict(written, "undecided", str(error))
+
+
+def _verdict(claim: str, statement: Relation | None, context: Any, repair: bool) -> Verdict:
+    bench = Bench()
+    try:
+        readings = (
+            reader.read_claim(claim, context)
+            if statement is None
+            else _as_built(statement, context)
+        )
+        verdict = bench.verdict(claim, readings)
+    except ReadError as error:
+        bench.prepared(context.model)
+        return Verdict(claim, "undecided", error.reason, span=error.span, model=context.model)
+    except TooLarge as error:
+        return Verdict(claim, "undecided", str(error), model=context.model)
+    if statement is not None:
+        verdict = replace(verdict, span=None)
+    return verdict
+
+
+def _statement(claim: Any) -> Relation:
+    statement = bridge.from_sympy(claim) if bridge.is_sympy(claim) else claim
+    if isinstance(statement, Relation):
+        return statement
+    if isinstance(statement, Term):
+        raise ModelError(f"{text(statement)} is not a claim: it has no relation, such as =")
+    raise ModelError(
+        f"a claim is text, a term or a SymPy relation such as Eq(left, right), not {claim!r}"
+    )
+
+
+def _as_built(statement: Relation, context: Any) -> Iterator[Reading]:
+    """A term has one reading under each convention that the givens leave open."""
+    nowhere = Span(0, 0)
+    link = Link(statement, Side(nowhere, statement.left), Side(nowhere, statement.right), nowhere)
+    yield Reading((link,), context.model)
+    for other in context.alternatives():
+        yield Reading((link,), other.model, notes=other.notes)
