@@ -2,6 +2,6 @@
 
 from symbayes.evaluation.derivations import CrossCheck, Unchecked, crosscheck
 from symbayes.evaluation.digits import decimal
-from symbayes.evaluation.quantities import evaluate, evaluate_term
+from symbayes.evaluation.quantities import evaluate, evaluate_term, prepared
 
-__all__ = ["CrossCheck", "Unchecked", "crosscheck", "decimal", "evaluate", "evaluate_term"]
+__all__ = ["CrossCheck", "Unchecked", "crosscheck", "decimal", "evaluate", "evaluate_term", "prepared"]

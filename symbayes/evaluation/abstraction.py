@@ -1,4 +1,4 @@
-"""Long lists of numbers as symbolic vectors, so that a closed form is derived once for any length."""
+"""Numbers as symbols, so that a closed form costs the same whatever their size and count."""
 
 from dataclasses import replace
 from fractions import Fraction
@@ -15,7 +15,7 @@ LONG = 12
 
 
 def abstract(term: Term, model: Model) -> tuple[Term, Model, Point]:
-    """The same question with symbols for long vectors and their lengths, and their values."""
+    """The same question with symbols for parameters, data and long vectors, and their values."""
     point: dict[Sym, Exact] = {}
     names: dict[Term, Term] = {}
 
@@ -27,7 +27,18 @@ def abstract(term: Term, model: Model) -> tuple[Term, Model, Point]:
         point[symbol] = Fraction(entries)
         return symbol
 
+    def named(part: Term) -> Term:
+        if isinstance(part, Vec) and len(part.items) <= LONG:
+            return part.map(named)
+        if isinstance(part, Vec | Seq) or part.free or (number := exact(part)) is None:
+            return visit(part)
+        symbol = Sym(f"c_{{{len(point)}}}")
+        point[symbol] = number
+        return symbol
+
     def visit(part: Term) -> Term:
+        if isinstance(part, Dist):
+            return part.map(named)
         if isinstance(part, Vec) and len(part.items) > LONG and not part.free:
             if part not in names and (entries := exact(part)) is not None:
                 symbol = Sym(f"v_{{{len(names)}}}")
@@ -44,6 +55,6 @@ def abstract(term: Term, model: Model) -> tuple[Term, Model, Point]:
         replace(v, dist=cast(Dist, visit(v.dist)), count=v.count and length(v.count))
         for v in model.random.values()
     )
-    observed = tuple(Definition(d.symbol, visit(model.expand(d.value))) for d in model.observed)
+    observed = tuple(Definition(d.symbol, named(model.expand(d.value))) for d in model.observed)
     question = visit(model.expand(term))
-    return (question, Model(variables, observed=observed), point) if point else (term, model, {})
+    return question, Model(variables, observed=observed), point

@@ -44,17 +44,23 @@ def evaluate(quantity: str | Term, given: Sequence[Given] = (), digits: int = 50
         return evaluate_term(term, context.model, digits)
 
 
-def evaluate_term(term: Term, model: Model, digits: int) -> Any:
+def prepared(model: Model) -> Model:
+    """The model with its equations solved. Numbers that break it, such as y > n, are refused."""
     if model.equations:
         from symbayes.methods import solve
 
         model = solve(model)
+    _check_assumptions(model)
+    return model
+
+
+def evaluate_term(term: Term, model: Model, digits: int) -> Any:
+    model = prepared(model)
     resolved = model.resolve(term)
     if isinstance(resolved, Law | Dist | Relation):
         kind = "a statement" if isinstance(resolved, Relation) else "a distribution"
         verb = "verify" if isinstance(resolved, Relation) else "derive"
         raise ModelError(f"this is {kind}, not a number; use {verb} for it")
-    _check_assumptions(model)
     if missing := [text(symbol) for symbol in numeric.dependencies(resolved, model)]:
         raise ModelError(
             f"no value is given for {', '.join(missing)}; give one, as in '{missing[0]} = 2'"
@@ -74,7 +80,7 @@ def evaluate_term(term: Term, model: Model, digits: int) -> Any:
     ]
     if not any(isinstance(part, QUANTITIES) for part in parts):
         routes.pop()
-    elif general[2] or digits > 100 or not delicate:
+    elif any(isinstance(x, tuple) for x in general[2].values()) or digits > 100 or not delicate:
         routes.reverse()
     failures: list[SymbayesError] = []
     for route in routes:
@@ -107,7 +113,6 @@ def _by_closed_form(term: Term, model: Model, point: numeric.Point, digits: int)
 
 
 def _check_assumptions(model: Model) -> None:
-    """Refuse numbers that break the model, such as a shape of 0 or y > n."""
     for fact in model.assumptions:
         try:
             if numeric.dependencies(fact, model) or numeric.holds(fact, model):

@@ -20,6 +20,7 @@ from mpmath.libmp import (
     mpf_mul,
     mpf_neg,
     to_float,
+    to_rational,
     to_str,
 )
 
@@ -188,6 +189,11 @@ def sharp(x: Number) -> Number:
     return x if type(x) is not Ball else Ball(x.raw, current().prec) if x.bits else NIL
 
 
+def exactly(x: Number) -> Number:
+    """The centre of a ball, as a rational."""
+    return Q(*to_rational(x.raw)) if type(x) is Ball else x
+
+
 def widened(x: Number, error: int) -> Ball:
     """x ± 2^error."""
     return x + blur(error)  # type: ignore[no-any-return]
@@ -212,7 +218,12 @@ def sign(x: Number) -> int:
 
 def order(x: Number, y: Number) -> int:
     """The sign of x − y, with equal infinities equal."""
-    return 0 if x == y else sign(x - y)
+    if x == y:
+        return 0
+    work = current()
+    absorbed, gap = work.absorbed, x - y
+    work.absorbed = absorbed  # What this difference rounds away does not change its sign.
+    return sign(gap)
 
 
 def size(x: Number) -> int:

@@ -10,7 +10,7 @@ from symbayes.model.family import Dist
 from symbayes.model.model import Model
 from symbayes.model.quantities import Law
 from symbayes.model.terms import INF, NEG_INF, Relation, Term
-from symbayes.numeric.balls import Ball, Infinity, Number, Q, finite, order, size, vanishes
+from symbayes.numeric.balls import Infinity, Number, Q, finite, order, size, vanishes
 from symbayes.numeric.drawing import variations
 from symbayes.numeric.forms import Value
 from symbayes.numeric.interpreter import evaluate
@@ -26,9 +26,12 @@ from symbayes.numeric.values import (
     bits,
     export,
     insist,
+    require,
 )
 from symbayes.numeric.work import Diverges, Work, current, sampling
 
+_FINEST = 250
+"""The most digits to which a comparison goes unasked, to see a small addend."""
 _ALLOWED = {"<": (-1,), "≤": (-1, 0), ">": (1,), "≥": (0, 1), "≠": (-1, 1)}
 
 
@@ -36,8 +39,8 @@ _ALLOWED = {"<": (-1,), "≤": (-1, 0), ">": (1,), "≥": (0, 1), "≠": (-1, 1)
 class Comparison:
     """The outcome at one point.
 
-    `left` and `right` are mpf numbers or tuples of them, and `digits` is how many agree, up to
-    those asked for. For ∝ they are the ratio of the sides at the point and at `other`, which
+    `left` and `right` are mpf numbers or tuples of them, and `digits` is how many agree (those
+    asked for, if all do). For ∝ they are the ratio of the sides at the point and at `other`, which
     differs from it in the variables alone. For two laws they are the densities at `at`.
     """
 
@@ -52,8 +55,9 @@ class Comparison:
 def compare(relation: Relation, model: Model, point: Point, digits: int = 50) -> Comparison:
     """Test a relation. It raises what `value` does if a side has no value at the point.
 
-    ≈ is tested as =, so the caller chooses the digits. An inequality between sides that agree
-    to all the digits is judged as if they were equal.
+    More digits are compared if the sides hold a detail that would be lost, as in x + 10⁻⁸⁰; ≈ is
+    tested to just those asked for. An inequality between sides that agree to all the digits is
+    judged as if they were equal.
     """
     return compare_at(relation, Site(model, point), digits)
 
@@ -61,28 +65,33 @@ def compare(relation: Relation, model: Model, point: Point, digits: int = 50) ->
 def compare_at(relation: Relation, site: Site, digits: int) -> Comparison:
     """`compare`, reusing what the site has already evaluated."""
     left, right = site.model.resolve(relation.left), site.model.resolve(relation.right)
-    wanted = bits(digits)
 
     def run(work: Work) -> Comparison:
-        if relation.op == "∝":
-            return _proportional(relation, left, right, site, digits)
-        if not (isinstance(left, Dist | Law) or isinstance(right, Dist | Law)):
-            return _judge(relation.op, _side(left, right, site), _side(right, left, site), digits)
-        outcomes = []
-        for at, ours, theirs in densities(left, right, site.scope):
-            outcomes.append(replace(_judge("=", ours, theirs, digits), at=as_fractions(at)))
-            if not outcomes[-1].holds:
-                break
-        worst = min(outcomes, key=lambda outcome: (outcome.holds, outcome.digits))
-        return replace(worst, holds=worst.holds != (relation.op == "≠"))
-
-    def sure(work: Work) -> Comparison:
-        found = run(work)
+        found = _outcome(relation, left, right, site, digits)
         if not found.holds and work.guessed:
-            insist(Ball((0, 1, 0, 1), 0), 2 * wanted, work)
+            require(2 * bits(digits) + work.absorbed)
+        finer = math.ceil(work.absorbed * math.log10(2)) + 8
+        if found.digits == digits < finer <= _FINEST and relation.op != "≈":
+            require(bits(finer))
+            found = _outcome(relation, left, right, site, finer)
+            return replace(found, digits=digits) if found.digits == finer else found
         return found
 
-    return site.attempt(sure, wanted + 8)
+    return site.attempt(run, bits(digits) + 8)
+
+
+def _outcome(relation: Relation, left: Term, right: Term, site: Site, digits: int) -> Comparison:
+    if relation.op == "∝":
+        return _proportional(relation, left, right, site, digits)
+    if not (isinstance(left, Dist | Law) or isinstance(right, Dist | Law)):
+        return _judge(relation.op, _side(left, right, site), _side(right, left, site), digits)
+    outcomes = []
+    for at, ours, theirs in densities(left, right, site.scope):
+        outcomes.append(replace(_judge("=", ours, theirs, digits), at=as_fractions(at)))
+        if not outcomes[-1].holds:
+            break
+    worst = min(outcomes, key=lambda outcome: (outcome.holds, outcome.digits))
+    return replace(worst, holds=worst.holds != (relation.op == "≠"))
 
 
 def _side(term: Term, other: Term, site: Site) -> Value:
@@ -95,7 +104,7 @@ def _side(term: Term, other: Term, site: Site) -> Value:
 
 
 def _judge(op: str, left: Value, right: Value, digits: int) -> Comparison:
-    wanted, work = bits(digits), current()
+    wanted = bits(digits)
     ours, theirs = flat(left), flat(right)
     if op in _ALLOWED and op != "≠" and 1 in (len(ours), len(theirs)):
         ours, theirs = ours * len(theirs), theirs * len(ours)
@@ -105,17 +114,15 @@ def _judge(op: str, left: Value, right: Value, digits: int) -> Comparison:
     for x, y in zip(ours, theirs, strict=True):
         common = _common_bits(x, y)
         if common is None or common >= wanted - GUARD:
-            insist((x, y), wanted, work)
+            insist((x, y), wanted)
         else:
-            insist((x, y), min(wanted, max(common, 0) + 64), work)
+            insist((x, y), min(wanted, max(common, 0) + 64))
         exact = type(x) is Q and type(y) is Q
         same = x == y if exact else common is None or common >= wanted - GUARD
         signs.append(0 if same else order(x, y))
         agreed.append(digits if same else min(digits, int(max(common or 0, 0) * math.log10(2))))
-    if op == "≠":
-        holds = any(signs)
-    else:
-        holds = all(found in _ALLOWED.get(op, (0,)) for found in signs)
+    allowed = _ALLOWED.get(op, (0,))
+    holds = any(signs) if op == "≠" else all(found in allowed for found in signs)
     return Comparison(
         holds, export(left, wanted), export(right, wanted), min(agreed, default=digits)
     )

@@ -21,7 +21,7 @@ from symbayes.numeric.balls import (
     vanishes,
     within,
 )
-from symbayes.numeric.work import Coarse, Undefined, current
+from symbayes.numeric.work import Coarse, Undefined, current, notice
 
 LARGEST_EXPONENT = 4096
 """exp(x) is refused when x itself has more bits than this before the point."""
@@ -36,11 +36,11 @@ def exp(x: Number) -> Number:
     work, x = current(), ball(x)
     if x.error < -6 and x.size < LARGEST_EXPONENT:
         if x.bits:
-            work.absorbed = max(work.absorbed, -x.size)
+            notice(-x.size)
             return Ball(mpf_exp(x.raw, work.prec, "n"), min(-x.error, work.prec))
         return UNIT + x
     if x.bits and x.raw[0]:
-        work.absorbed = max(work.absorbed, x.size + work.goal)
+        notice(x.size + work.goal)
         return blur(-(1 << max(0, min(x.size, LARGEST_EXPONENT) - 1)))
     if x.size >= LARGEST_EXPONENT:
         raise CannotEvaluate("a number is too large to hold")

@@ -44,7 +44,7 @@ from symbayes.numeric.balls import (
 from symbayes.numeric.forms import Exp, Form, Lazy, Log, Plus, Value, Var, atoms, factors, variables
 from symbayes.numeric.pieces import converging, pieces, singular, spans
 from symbayes.numeric.polynomials import coefficients, exponent_of, separate
-from symbayes.numeric.quadrature import quadrature
+from symbayes.numeric.quadrature import Plateau, quadrature
 from symbayes.numeric.roots import exact_roots, increasing
 from symbayes.numeric.work import Diverges
 
@@ -150,6 +150,13 @@ def _span(value: Value, var: Var, low: Number, high: Number) -> Number:
         return scale and scale * quadrature(product(UNIT, powers), standard, finite(standard.high))
     except Diverges as error:
         raise Diverges(str(error), error.direction * sign(scale)) from None
+    except Plateau as plateau:
+        side = -sign(plateau.edge)
+        end, other = (low, high)[::side]
+        gap = (high - low) * exp(-abs(plateau.edge))
+        rest = Var(NIL)
+        close = _span(substitute(value, {var: add(end, mul(Q(side), rest))}, True), rest, NIL, gap)
+        return close + _from_afar(value, var, end, gap, other)
 
 
 def _near_singularity(value: Value, var: Var, low: Number, high: Number) -> Number:
@@ -159,12 +166,18 @@ def _near_singularity(value: Value, var: Var, low: Number, high: Number) -> Numb
         for end, other, side in ((low, high, 1), (high, low, -1)):
             gap = side * (end - root)
             if finite(gap) and not vanishes(gap) and sign(gap) > 0 and size(gap / width) < -100:
-                middle = end + side * width / 2
-                s = Var(log(gap), log(side * (middle - root)))
-                moved = substitute(value, {var: add(root, mul(Q(side), exp(s)))}, settle=True)
-                close = _span(mul(moved, exp(s)), s, s.low, s.high)
-                return close + _span(value, var, *(middle, other)[::side])
+                return _from_afar(value, var, root, gap, other)
     return None
+
+
+def _from_afar(value: Value, var: Var, root: Number, gap: Number, far: Number) -> Number:
+    """The integral from a tiny `gap` beside `root` to `far`, at first in log distance."""
+    side = order(far, root)
+    reach = abs(far - root) / 2 if finite(far) else UNIT
+    s = Var(log(gap), log(reach))
+    moved = substitute(value, {var: add(root, mul(Q(side), exp(s)))}, settle=True)
+    close = _span(mul(moved, exp(s)), s, s.low, s.high)
+    return close + _span(value, var, *(root + side * reach, far)[::side])
 
 
 def _rescaled(value: Value, var: Var, low: Value, high: Value, unit: Var) -> Value:

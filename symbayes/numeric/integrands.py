@@ -159,7 +159,7 @@ class Integrand:
 
     def peak(self) -> Peak:
         """Climb the integrand, tilted so that a long flat stretch is left at its steep end."""
-        steep = [end is not None and not finite(end.power) for end in self.ends]
+        slopes = [None if end is None else min(float(end.power), 1) for end in self.ends]
         nodes: dict[Any, Node] = current().cache.setdefault(("climb", self.bounded), {})
 
         def height(t: Number) -> Raw | None:
@@ -171,9 +171,10 @@ class Integrand:
             if found is None:
                 return None
             x = float(t)
-            tilt = -abs(x) - 2 * math.log1p(math.exp(-abs(x)))
-            if any(steep) and not self.bounded:
-                tilt = x * (steep[1] - steep[0])
+            if slopes[0] is not None and slopes[1] is not None:
+                tilt = x * (slopes[1] - slopes[0]) / 2
+            else:
+                tilt = -(abs(x) + 2 * math.log1p(math.exp(-abs(x)))) / 2
             return mpf_add(found.log, from_float(tilt), current().prec)  # type: ignore[no-any-return]
 
         return _climb(height)

@@ -15,14 +15,14 @@ from symbayes.model.quantities import QUANTITIES, Random
 from symbayes.numeric import functions, special
 from symbayes.numeric.arithmetic import add, div, exp, gate, mul, power, sub, substitute
 from symbayes.numeric.asymptotics import limit
-from symbayes.numeric.balls import INFINITY, NIL, UNIT, Q, finite, order, sign
+from symbayes.numeric.balls import INFINITY, NIL, UNIT, Q, finite, order, sign, size
 from symbayes.numeric.derivatives import derivative
 from symbayes.numeric.elementary import as_whole
-from symbayes.numeric.forms import Form, Lazy, Value, Var, variables
+from symbayes.numeric.forms import Form, Lazy, Value, Var, factors, variables
 from symbayes.numeric.integrals import between, integrate
 from symbayes.numeric.simplex import over_counts, over_simplex
 from symbayes.numeric.sums import SHORT, summate
-from symbayes.numeric.work import Undefined, remembered
+from symbayes.numeric.work import Undefined, notice, remembered
 
 LONGEST = 1_000_000
 """The most entries of a vector, or factors of a product."""
@@ -112,6 +112,7 @@ def _later(term: t.Term, scope: Scope) -> Lazy:
 
 @meaning.register
 def _num(term: t.Num, scope: Scope) -> Value:
+    notice(term.value.denominator.bit_length())
     return Q(term.value.numerator, term.value.denominator)
 
 
@@ -155,7 +156,11 @@ def _vec(term: t.Vec, scope: Scope) -> Value:
 
 @meaning.register
 def _add(term: t.Add, scope: Scope) -> Value:
-    return entrywise(add, *[evaluate(part, scope) for part in term.terms])
+    parts = [evaluate(part, scope) for part in term.terms]
+    # Exact addends and those of a form round nothing away yet, but may later.
+    sizes = [size(c) for part in parts if type(c := factors(part)[0]) is Q and c]
+    notice(max(sizes, default=0) - min(sizes, default=0))
+    return entrywise(add, *parts)
 
 
 @meaning.register

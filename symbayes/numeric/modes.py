@@ -1,5 +1,7 @@
 """The mode, by comparing every stationary point of the density with its limits at the ends."""
 
+from functools import partial
+
 from symbayes.budget import tick
 from symbayes.errors import CannotEvaluate, DoesNotExist
 from symbayes.numeric import sums
@@ -120,9 +122,9 @@ def _only(places: list[Number]) -> Number:
 
 
 def _highest_count(mass: Value, var: Var) -> Number:
-    def height(k: Number) -> Number:
+    def height(form: Value, k: Number) -> Number:
         tick()
-        return at(mass, {var: k})
+        return at(form, {var: k})
 
     low, high = var.low, var.high
     if not finite(low):
@@ -132,13 +134,13 @@ def _highest_count(mass: Value, var: Var) -> Number:
     else:
         # Each component of a mixture has one peak, or is highest at an end.
         terms = summands(expand(mass, lambda base: type(base) is Plus and len(base.terms) > 1, 20))
-        peaks = [sums.peak(lambda k, f=term: at(f, {var: k}), low, high) for term in terms]
+        peaks = [sums.peak(partial(height, term), low, high) for term in terms]
         if None in peaks:
             raise CannotEvaluate("no peak of the probabilities was found")
         reach = 3 if len(terms) == 1 else 200
         near = {p + k for p in (*peaks, low, high) if finite(p) for k in range(-reach, reach + 1)}
         places = sorted(k for k in near if order(low, k) <= 0 <= order(high, k))
-    heights = [height(k) for k in places]
+    heights = [height(mass, k) for k in places]
     top = max(heights, key=increasing)
     return _only([k for k, found in zip(places, heights, strict=True) if order(found, top) == 0])
 

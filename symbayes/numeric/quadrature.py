@@ -20,10 +20,18 @@ from symbayes.numeric.balls import NIL, Ball, Number, Q, Raw, raw, sign, size, w
 from symbayes.numeric.elementary import exp
 from symbayes.numeric.forms import Value, Var
 from symbayes.numeric.integrands import Integrand, Node, Sample
-from symbayes.numeric.work import Coarse, Diverges, Undefined, current, remembered, sampling
+from symbayes.numeric.work import Coarse, Diverges, Undefined, current, notice, remembered, sampling
 
 _FIRST_LEVEL = 2
 _LN2 = math.log(2)
+
+
+class Plateau(CannotEvaluate):
+    """The mass stretches from the middle of (0, 1) to a logit as far off as `edge`."""
+
+    def __init__(self, edge: Number) -> None:
+        super().__init__("the quadrature does not converge")
+        self.edge = edge
 
 
 def quadrature(value: Value, var: Var, bounded: bool) -> Number:
@@ -36,14 +44,13 @@ def quadrature(value: Value, var: Var, bounded: bool) -> Number:
 
 def _integral(integrand: Integrand) -> Number:
     _refuse_divergence(integrand)
-    work = current()
-    work.costly = True
+    current().costly = True
     with sampling():
         found = _Rule(integrand).total()
     for end in integrand.ends:
         # An integral cut off where the integrand is tiny differs that little from the whole one.
         if end and end.power == 1 and found != 0:
-            work.absorbed = max(work.absorbed, size(found) - size(end.coefficient))
+            notice(size(found) - size(end.coefficient))
     return found
 
 
@@ -67,7 +74,7 @@ class _Rule:
         # A coarse lattice of centres and scales lets similar integrands share their nodes.
         self.scale = min(Q(2), Q(2) ** (size(peak.width) + 2))
         centre = (2 * peak.centre / self.scale + Q(1, 2)) // 1 * self.scale / 2
-        self.centre, self.stretch = raw(centre), raw(self.scale)
+        self.edge, self.centre, self.stretch = centre, raw(centre), raw(self.scale)
         key = ("nodes", integrand.bounded, centre, self.scale)
         self.nodes: dict[float, tuple[Node, Raw]] = work.cache.setdefault(key, {})
         self.sinh: dict[float, Any] = work.cache.setdefault("sinh", {})
@@ -139,6 +146,10 @@ class _Rule:
         if middle:
             self.top = max((found.log for found in middle), key=_exactly)
         self.include(0.0)
+        if self.integrand.bounded and abs(self.edge) > 64:
+            halfway = self.integrand.sample(Node(fzero, True))
+            if halfway and to_float(mpf_sub(self.top, halfway.log, 53)) < self.work.goal * _LN2:
+                raise Plateau(self.edge)
         low, high = self.walk(-step), self.walk(step)
         if self.mass == fzero:
             if any(half.form != 0 for half in self.integrand.halves):

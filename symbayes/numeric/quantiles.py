@@ -14,6 +14,7 @@ from symbayes.numeric.balls import (
     Number,
     Q,
     ball,
+    exactly,
     finite,
     order,
     sharp,
@@ -27,11 +28,13 @@ from symbayes.numeric.forms import Var, variables
 from symbayes.numeric.integrals import integrate
 from symbayes.numeric.marginals import Marginal
 from symbayes.numeric.modes import log_slope, stationary
-from symbayes.numeric.roots import Chart, solve
-from symbayes.numeric.sums import summate
+from symbayes.numeric.roots import Chart, Curve, outward
+from symbayes.numeric.sums import peak, summate
 from symbayes.numeric.work import Coarse, at_precision, current, sampling
 
 _ROUGH = 30
+_Tail = Callable[[Number], tuple[Number, Number]]
+"""A tail's mass, and how fast it changes."""
 
 
 class _Tails:
@@ -45,7 +48,6 @@ class _Tails:
         self.image = chart.along(law.image, var)
 
     def tail(self, t: Number, side: int) -> Number:
-        """The mass below the point if `side` is −1, and above it if that is 1."""
         chart, upper = self.chart, float(t) > 0
         origin, away = chart.origin(upper)
         end = (chart.low, chart.high)[side > 0]
@@ -65,45 +67,49 @@ class _Tails:
 
     def locate(self, mass: Number, side: int, start: Number) -> Number:
         """The t beyond which, on that side, lies this much mass."""
-        work = current()
-        t, spare = start, work.prec - work.goal
-        stages = [work.goal]
-        while stages[0] > 2 * _ROUGH:
-            stages.insert(0, stages[0] // 2 + 4)
-        for goal in stages[:-1]:
-            with at_precision(goal, goal + spare):
-                t = sharp(self._newton(mass, side, t, goal // 2))
-        return self._newton(mass, side, t, work.goal // 2 + 4)
+        return _invert(lambda t: (self.tail(t, side), self.slope(t)), mass, side, start)
 
-    def _newton(self, mass: Number, side: int, t: Number, bits: int) -> Number:
-        """Steps until one changes the tail by under 2^−bits, and so leaves the square of that."""
-        bracket: dict[int, Number] = {}
-        stride = last = None
-        for _ in range(400):
-            tick()
-            tail = self.tail(t, side)
-            if vanishes(tail):
-                raise Coarse("a tail is too small to be seen")
-            miss, slope = log(tail / mass), self.slope(t)
-            step = None if vanishes(slope) else side * miss * tail / slope
-            if step is not None and (vanishes(miss) or max(size(miss), size(step)) < -bits):
-                error = size(step) + max(size(miss), size(step)) + 4 if step != 0 else -2 * bits
-                return widened(t + step, error)
-            direction = side * sign(miss)
-            bracket[direction] = t
-            if len(bracket) == 2:
-                width = abs(bracket[1] - bracket[-1])
-                slow = step is None or order(2 * abs(step), stride or width) > 0
-                if slow or order(abs(step), width) >= 0:
-                    step = direction * width / 2
-            elif step is None or order(abs(step), 4 + 2 * abs(t)) > 0:
-                step = direction * (4 + 2 * abs(t))
-            elif last is not None and order(4 * abs(step), 3 * last) > 0 and float(miss) < -8:
-                # In a tail like exp(−eᵗ), each of Newton's steps gains only a factor e.
-                step = direction * 2 * max(abs(step), last, key=float)
-            stride, last = last, abs(step)
-            t = sharp(ball(UNIT) * t + step)
-        raise CannotEvaluate("the search for a quantile does not converge")
+
+def _invert(tail: _Tail, mass: Number, side: int, t: Number) -> Number:
+    """Where a tail on this side has this mass. Each stage doubles the precision."""
+    work = current()
+    stages = [work.goal]
+    while stages[0] > 2 * _ROUGH:
+        stages.insert(0, stages[0] // 2 + 4)
+    for goal in stages[:-1]:
+        with at_precision(goal, goal + work.prec - work.goal):
+            t = sharp(_newton(tail, mass, side, t, goal // 2))
+    return _newton(tail, mass, side, t, work.goal // 2 + 4)
+
+
+def _newton(curve: _Tail, mass: Number, side: int, t: Number, bits: int) -> Number:
+    """Steps until one changes the tail by under 2^−bits, and so leaves the square of that."""
+    bracket: dict[int, Number] = {}
+    stride = last = INFINITY
+    for _ in range(400):
+        tick()
+        tail, slope = curve(t)
+        if vanishes(tail):
+            raise Coarse("a tail is too small to be seen")
+        miss = log(tail / mass)
+        step = INFINITY if vanishes(slope) else side * miss * tail / slope
+        if finite(step) and (vanishes(miss) or max(size(miss), size(step)) < -bits):
+            error = size(step) + max(size(miss), size(step)) + 4 if step != 0 else -2 * bits
+            return widened(t + step, error)
+        direction = side * sign(miss)
+        bracket[direction] = t
+        if len(bracket) == 2:
+            width = abs(bracket[1] - bracket[-1])
+            if order(2 * abs(step), stride) > 0 or order(abs(step), width) >= 0:
+                step = direction * width / 2
+        elif order(abs(step), 4 + 2 * abs(t)) > 0:
+            step = direction * (4 + 2 * abs(t))
+        elif order(4 * abs(step), 3 * last) > 0 and float(miss) < -8:
+            # In a tail like exp(−eᵗ), each of Newton's steps gains only a factor e.
+            step = direction * 2 * max(abs(step), last, key=float)
+        stride, last = last, abs(step)
+        t = sharp(ball(UNIT) * t + step)
+    raise CannotEvaluate("the search for a quantile does not converge")
 
 
 def _checked(law: Marginal, mass: Number) -> None:
@@ -122,7 +128,7 @@ def quantile(law: Marginal, below: Number) -> Number:
     if sign(mass) == 0:
         return limit(law.image, var, (var.low, var.high)[side > 0], -side)
     if var.whole:
-        return at(law.image, {var: _count(law, below)})
+        return at(law.image, {var: _count(law, mass, side)})
     tails = _Tails(law)
     with sampling():
         t = tails.locate(mass, side, _start(law, tails.chart))
@@ -139,27 +145,31 @@ def _start(law: Marginal, chart: Chart) -> Number:
         return sharp(chart.coordinate(tops[0])) if tops else NIL
 
 
-def _count(law: Marginal, below: Number) -> Number:
-    var, d = law.var, law.direction
-    first, last = (var.low, var.high)[::d]
-    if not finite(first):
+def _count(law: Marginal, mass: Number, side: int) -> Number:
+    """The count at which the tail on this side passes the mass, by steps of Newton's size."""
+    var = law.var
+    if not finite(var.low):
         raise CannotEvaluate("a quantile of a count with no least value is not known")
-
-    def enough(offset: Number) -> bool:
-        k = first + d * offset
-        if order(k, last) * d >= 0:
-            return True
-        return order(summate(law.density, var, *(first, k)[::d]), below) >= 0
-
-    short, step = -UNIT, UNIT
-    while not enough(short + step):
-        short, step = short + step, 2 * step
-        if size(step) > 200:
-            raise CannotEvaluate("a quantile is too large to be found")
-    while step > 1:
-        step /= 2
-        short += 0 if enough(short + step) else step
-    return first + d * (short + 1)
+    # The tail is cut between k and k + 1. At `under` the cut is too low, and at `over` it is not.
+    under, over, last, stride = var.low - 1, var.high, INFINITY, INFINITY
+    k = peak(lambda j: at(law.density, {var: j}), var.low, var.high) or var.low
+    k = min(k, over - 1) if finite(over) else k
+    while order(over, under + 1) > 0:
+        ends = (var.low, k) if side < 0 else (k + 1, var.high)
+        tail = summate(law.density, var, *ends)
+        direction = side * order(tail, mass) or -law.direction
+        under, over = (k, over) if direction > 0 else (under, k)
+        step = 4 * abs(k) + 4 if not finite(over) else over - under
+        with sampling():
+            height = at(law.density, {var: ends[side < 0]})
+            if not (vanishes(tail) or vanishes(height)):
+                newton = abs(log(tail / mass)) * tail / height
+                if order(newton, step if finite(over) else step**4) < 0:
+                    step = max(UNIT, exactly(newton + HALF) // 1)
+        if finite(over) and (step >= over - under or order(2 * step, stride) > 0):
+            step = (over - under) // 2
+        k, stride, last = Q(k + direction * step), last, step
+    return over
 
 
 def interval(law: Marginal, mass: Number) -> tuple[Number, Number]:
@@ -199,43 +209,33 @@ def highest_density(law: Marginal, mass: Number) -> tuple[Number, ...]:
             cuts = (NIL, mass) if side * law.direction < 0 else (1 - mass, UNIT)
             return tuple(quantile(law, cut) for cut in cuts)
     with sampling():
-        ends = _level_set(tails, lambda t: _log_height(curve(t)), top, 1 - mass)
+        ends = _level_set(tails, curve, chart.along(log_slope(height, var), var), top, 1 - mass)
     return tuple(tails.image(t) for t in ends)[:: law.direction]
 
 
-def _log_height(height: Number) -> Number:
-    return (
-        log(height) if not vanishes(height) else Q(min(size(height), -(10**9)) if height else -1e9)
-    )
-
-
 def _level_set(
-    tails: _Tails, height: Callable[[Number], Number], top: Number, outside: Number
+    tails: _Tails, height: Curve, rise: Curve, top: Number, outside: Number
 ) -> list[Number]:
-    """The two points of equal height, e^depth below the peak in the log, with this mass outside."""
-    summit = height(top)
+    """The two points of equal height with this mass outside. `rise` is the slope of log height."""
+    reaches = {-1: Q(1, 2**40), 1: Q(1, 2**40)}
+    summit = log(height(top))
 
-    def ends(depth: Number) -> list[Number]:
-        level = summit - exp(depth)
-        return [_outward(lambda t: height(t) - level, top, side, Q(1, 2**40)) for side in (-1, 1)]
+    def end(depth: Number, side: int) -> Number:
+        """Where the log of the height is e^depth below the peak."""
+        level, prec = summit - exp(depth), current().prec
 
-    def excess(depth: Number) -> Number:
-        left, right = ends(depth)
-        beyond = tails.tail(left, -1) + tails.tail(right, 1)
-        return log(-log(outside)) - log(-log(beyond))
+        def above(t: Number) -> Number:
+            return -(UNIT + exp(depth)) if vanishes(there := height(t)) else log(there) - level
 
-    side = sign(excess(NIL))
-    return ends(_outward(excess, NIL, side, UNIT) if side else NIL)
+        with at_precision((current().goal + prec) // 2, prec):
+            found = outward(above, top, side, reaches[side])
+        reaches[side] = Q(2) ** size(found - top)
+        return found
 
+    def beyond(depth: Number) -> tuple[Number, Number]:
+        ends = {side: end(depth, side) for side in (-1, 1)}
+        pace = sum(tails.density(t) / abs(rise(t)) for t in ends.values())
+        return sum(tails.tail(t, side) for side, t in ends.items()), exp(depth) * pace
 
-def _outward(curve: Callable[[Number], Number], start: Number, side: int, step: Number) -> Number:
-    """The first zero of a curve on one side of `start`."""
-    near, there = start, curve(start)
-    while size(step) < 80:
-        far = start + side * step
-        found = curve(far)
-        if sign(found) != sign(there) and not vanishes(found):
-            return solve(curve, *((near, far)[::side]), *((there, found)[::side]))
-        near, there = (near, there) if vanishes(found) else (far, found)
-        step *= 4 if size(step) < 0 else 2
-    raise CannotEvaluate("an end of the interval was not found")
+    depth = _invert(beyond, outside, 1, sharp(log(-log(outside))) if float(outside) < 0.3 else NIL)
+    return [end(depth, side) for side in (-1, 1)]

@@ -6,6 +6,7 @@ from functools import cmp_to_key
 from itertools import pairwise
 
 from symbayes.budget import tick
+from symbayes.errors import CannotEvaluate
 from symbayes.numeric.arithmetic import add, at, mul, substitute
 from symbayes.numeric.asymptotics import U
 from symbayes.numeric.balls import (
@@ -31,6 +32,7 @@ from symbayes.numeric.work import Coarse, Undefined, current, sampling
 _OUTWARD = [Q(k, 2) for k in range(1, 9)] + [Q(k) for k in (5, 6, 8, 11, 16, 24, 36, 54, 80, 128)]
 _SCAN = [*_OUTWARD, Q(512), Q(4096)]
 SCAN = [*(-t for t in reversed(_SCAN)), NIL, *_SCAN]
+Curve = Callable[[Number], Number]
 increasing = cmp_to_key(order)
 
 
@@ -71,7 +73,7 @@ class Chart:
         places = [add(end, mul(Q(side), U)) for end, side in map(self.origin, (False, True))]
         return [substitute(value, {var: place}, settle=True) for place in places]
 
-    def along(self, value: Value, var: Var) -> Callable[[Number], Number]:
+    def along(self, value: Value, var: Var) -> Curve:
         """The form as a function of t."""
         halves = self.halves(value, var)
         return lambda t: at(halves[float(t) > 0], {U: self.distance(t)})
@@ -103,9 +105,7 @@ def exact_roots(value: Value, var: Var) -> list[Number] | None:
     return [q / a, c / q]
 
 
-def crossings(
-    curve: Callable[[Number], Number], extra: Iterable[Number] = ()
-) -> list[tuple[Number, int]]:
+def crossings(curve: Curve, extra: Iterable[Number] = ()) -> list[tuple[Number, int]]:
     """Each t at which the curve changes sign, with its sign after that."""
     seen = []
     with sampling():
@@ -121,9 +121,21 @@ def crossings(
         ]
 
 
-def solve(
-    curve: Callable[[Number], Number], a: Number, b: Number, fa: Number, fb: Number
-) -> Number:
+def outward(curve: Curve, start: Number, side: int, step: Number) -> Number:
+    """The first zero of a curve on one side of `start`, looked for in growing steps."""
+    near, there = start, curve(start)
+    while size(step) < 80:
+        far = start + side * step
+        found = curve(far)
+        if not vanishes(found):
+            if sign(found) != sign(there):
+                return solve(curve, *((near, far)[::side]), *((there, found)[::side]))
+            near, there = far, found
+        step *= 4 if size(step) < 0 else 2
+    raise CannotEvaluate("an end of the interval was not found")
+
+
+def solve(curve: Curve, a: Number, b: Number, fa: Number, fb: Number) -> Number:
     """The zero between a and b: by secants, and by halving when those make poor progress."""
     goal = current().goal
     p, fp, q, fq = a, fa, b, fb
@@ -149,7 +161,7 @@ def solve(
     raise Coarse("a root cannot be told from its neighbours")
 
 
-def _enclosed(curve: Callable[[Number], Number], t: Number, error: int) -> Number:
+def _enclosed(curve: Curve, t: Number, error: int) -> Number:
     """t ± 2^error if the curve is seen to change sign there, and otherwise None."""
     before, after = (curve(t + side * Q(2) ** error) for side in (-1, 1))
     if vanishes(before) or vanishes(after) or sign(before) == sign(after):

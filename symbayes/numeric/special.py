@@ -31,7 +31,7 @@ from symbayes.numeric.balls import (
     within,
 )
 from symbayes.numeric.elementary import LARGEST_EXPONENT, as_whole, exp, power
-from symbayes.numeric.work import Coarse, Undefined, current
+from symbayes.numeric.work import Coarse, Undefined, current, notice
 
 _EXACT_FACTORIAL = 2000
 _LONGEST_PRODUCT = 64
@@ -49,7 +49,7 @@ def _off_pole(name: str, x: Number) -> Ball:
     if not finite(x) or _pole(x):
         raise Undefined(f"{name} has a pole at {x if finite(x) else 'infinity'}")
     if size(x) > LARGEST_EXPONENT:
-        raise CannotEvaluate(f"the argument of {name} is too large")
+        raise Coarse(f"the argument of {name} is too large")
     return ball(x)
 
 
@@ -182,7 +182,7 @@ def hyp1f1(a: Number, b: Number, z: Number) -> Number:
         return UNIT + a * z
     if not all(map(finite, (a, b, z))) or (size(z) > 14 and max(size(a), size(b)) > 14):
         raise CannotEvaluate("the arguments of ₁F₁ are too large")
-    current().absorbed = max(current().absorbed, size(b) - size(a) - size(z))
+    notice(size(b) - size(a) - size(z))
     return by_mpmath(lambda c, *args: c.hyp1f1(*args, maxterms=10**5), a, b, z)
 
 

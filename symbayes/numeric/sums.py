@@ -1,6 +1,5 @@
 """Sums of forms over integers: term by term around the peak, or else by Gregory's formula."""
 
-from collections.abc import Callable
 from functools import cache
 from itertools import pairwise
 
@@ -40,11 +39,11 @@ from symbayes.numeric.functions import Function
 from symbayes.numeric.integrals import by_terms, integrate, postponed
 from symbayes.numeric.pieces import converging
 from symbayes.numeric.polynomials import coefficients, exponent_of
+from symbayes.numeric.roots import Curve
 from symbayes.numeric.work import Coarse, Diverges, Undefined, at_precision, current, sampling
 
 SHORT = 300
 """A sum with no more terms than this is written out."""
-_Terms = Callable[[Number], Number]
 
 
 def summate(value: Value, var: Var, low: Value, high: Value) -> Value:
@@ -154,7 +153,7 @@ def _negligible(term: Number, total: Number, spare: int) -> bool:
     return term == 0 or (total != 0 and size(term) < size(total) - current().goal - spare)
 
 
-def peak(term: _Terms, low: Number, high: Number) -> Number:
+def peak(term: Curve, low: Number, high: Number) -> Number:
     """Where the terms stop growing, or None if they do not."""
 
     def rises(k: Number) -> bool:
@@ -175,7 +174,7 @@ def peak(term: _Terms, low: Number, high: Number) -> Number:
     return below + 1
 
 
-def _outward(term: _Terms, top: Number, low: Number, high: Number) -> Number:
+def _outward(term: Curve, top: Number, low: Number, high: Number) -> Number:
     total = mass = ball(UNIT) * term(top)
     last = top
     for side in (-1, 1):
@@ -198,7 +197,7 @@ def _outward(term: _Terms, top: Number, low: Number, high: Number) -> Number:
     return total if mass == 0 else widened(total, size(mass) - current().goal)
 
 
-def _alternating(term: _Terms, low: Number) -> Number:
+def _alternating(term: Curve, low: Number) -> Number:
     """Euler's transformation, by averaging partial sums, for terms that tend to 0."""
     goal = current().goal
     sizes = [size(term(low + goal * 2**k)) for k in (1, 11, 21)]

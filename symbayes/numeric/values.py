@@ -1,7 +1,7 @@
 """The value of a term, at whatever precision it takes for every digit to be right."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
 from typing import Any, TypeAlias, TypeVar
 
@@ -12,11 +12,11 @@ from symbayes.errors import CannotEvaluate, DoesNotExist, ModelError, TooLarge
 from symbayes.model.model import Model
 from symbayes.model.terms import Num, Sym, Term
 from symbayes.numeric import statistics  # noqa: F401  (registers the meaning of quantities)
-from symbayes.numeric.balls import Ball, Q, ball, finite, sign, vanishes
+from symbayes.numeric.balls import Ball, Number, Q, ball, finite, sign, vanishes
 from symbayes.numeric.forms import Value
 from symbayes.numeric.interpreter import Scope, evaluate
 from symbayes.numeric.joint import flat
-from symbayes.numeric.work import Coarse, Work, working
+from symbayes.numeric.work import Coarse, Work, current, working
 
 Exact: TypeAlias = Fraction | tuple["Exact", ...]
 Point: TypeAlias = Mapping[Sym, Exact]
@@ -57,13 +57,11 @@ class Site:
             *(d.value for d in (*model.definitions, *model.observed)),
             *(v.dist for v in model.variables),
         )
-        numbers = [n.value for term in stated for n in term.walk() if isinstance(n, Num)]
-        largest = max((abs(x) for x in [*numbers, *flat(tuple(values.values()))]), default=0)
-        self.spare = 40 + 24 * min(int(largest).bit_length() // 16, 16)
+        self.height = _height(stated, flat(tuple(values.values())))
 
     def attempt(self, run: Callable[[Work], _Result], goal: int) -> _Result:
         """Run at rising precision, for as long as `run` asks for more."""
-        spare, retries = self.spare, 0
+        spare, retries = 64 + 32 * min(self.height // 22, 8), 0
         while True:
             goal = -(-goal // 8) * 8
             work = Work(goal, goal + spare, cache=self.caches.setdefault((goal, spare), {}))
@@ -106,9 +104,15 @@ def as_fractions(value: Value) -> Exact:
     return Fraction(int(value.numerator), int(value.denominator))
 
 
-def insist(found: Value, wanted: int, work: Work) -> None:
-    """Ask for more precision unless each number has the `wanted` bits or is surely 0."""
-    needs = [0]
+def require(goal: int) -> None:
+    """Start again at a higher precision, unless this one is enough."""
+    if current().goal < goal:
+        raise Short(goal)
+
+
+def insist(found: Value, wanted: int) -> None:
+    """Ask for more precision unless each number has the `wanted` bits or is taken for 0."""
+    work, needs = current(), [0]
     for x in flat(found):
         if type(x) is not Ball or x.bits >= wanted - GUARD // 2:
             continue
@@ -116,8 +120,7 @@ def insist(found: Value, wanted: int, work: Work) -> None:
             needs.append(work.goal + wanted - x.bits + 8)
         elif work.goal < (sure := max(_ZERO_BITS, wanted, work.absorbed + 48)):
             needs.append(max(sure + wanted, 2 * work.goal))
-    if max(needs):
-        raise Short(max(needs))
+    require(max(needs))
 
 
 def export(found: Value, wanted: int) -> Any:
@@ -154,12 +157,24 @@ def exact(term: Term) -> Exact | None:
 
 
 def _value(resolved: Term, site: Site, wanted: int) -> Any:
+    # Powers of a large or a long input can cancel, as in the central moments of a narrow law.
+    depth = wanted + min(12 * max(site.height, _height([resolved])), 1600)
+
     def run(work: Work) -> Any:
         found = evaluate(resolved, site.scope)
-        insist(found, wanted, work)
-        doubtful = work.guessed or any(type(x) is Ball and not x.bits for x in flat(found))
-        if doubtful and work.goal < (sure := max(2 * wanted, work.absorbed + 48)):
-            raise Short(sure)
+        insist(found, wanted)
+        blurs = [x.size for x in flat(found) if type(x) is Ball and not x.bits]
+        if work.guessed or blurs:
+            require(max(wanted + max(depth, _ZERO_BITS), work.absorbed + 48))
+        if blurs and max(blurs) > -depth:
+            require(work.goal + max(blurs) + depth + 16)
         return export(found, wanted)
 
     return site.attempt(run, wanted + 8)
+
+
+def _height(terms: Iterable[Term], numbers: Iterable[Number] = ()) -> int:
+    """The bits of the longest numerator or denominator that is written in the terms."""
+    written = [part.value for term in terms for part in term.walk() if isinstance(part, Num)]
+    parts = (n for x in (*written, *numbers) for n in (x.numerator, x.denominator))
+    return max((int(n.bit_length()) for n in parts), default=0)

@@ -45,6 +45,12 @@ _work: ContextVar[Work] = ContextVar("work")
 current = _work.get
 
 
+def notice(bits: int) -> None:
+    """Record that the result may have a detail this many bits below its size."""
+    work = current()
+    work.absorbed = max(work.absorbed, bits)
+
+
 @contextmanager
 def working(work: Work) -> Iterator[Work]:
     token = _work.set(work)
