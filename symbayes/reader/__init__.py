@@ -1,19 +1,21 @@
 """The reader: LaTeX, Unicode or plain text → tokens → syntax tree → terms of a model.
 
-    context = read_givens(["X ~ Beta(a, b)", "a > 1"], families=())   # a Context
-    context.model                      # the default reading
-    context.alternatives()             # Contexts under the other conventions, each with `.notes`
-    context.extended("b > 1")          # a new Context; a ReadError or ModelError if it is bad
+context = read_givens(["X ~ Beta(a, b)", "a > 1"], families=())   # a Context
+context.model                      # the default reading
+context.alternatives()             # Contexts under the other conventions, each with `.notes`
+context.extended("b > 1")          # a new Context; a ReadError or ModelError if it is bad
 
-    read_quantity("E[1/X]", context)   # a Term
-    read_question("P(X < c), c = 1/2", context)   # (Term, Model), with what the text adds
-    read_claim("E[X] = a/(a+b)", context)         # an iterator of Readings, likeliest first
+read_quantity("E[1/X]", context)   # a Term
+read_question("P(X < c), c = 1/2", context)   # (Term, Model), with what the text adds
+read_claim("E[X] = a/(a+b)", context)         # an iterator of Readings, likeliest first
 
-    parse(text, context.macros)        # a syntax.Formula: statements with spans
-    tokenize(text, context.macros)     # Tokens with spans
+parse(text, context.macros)        # a syntax.Formula: statements with spans
+tokenize(text, context.macros)     # Tokens with spans
 """
 
+from symbayes.reader.lexer import tokenize
 from symbayes.reader.readings import Link, Reading, Side
 from symbayes.reader.spans import ReadError, Span
+from symbayes.reader.statements import parse
 
-__all__ = ["Link", "ReadError", "Reading", "Side", "Span"]
+__all__ = ["Link", "ReadError", "Reading", "Side", "Span", "parse", "tokenize"]

@@ -1,0 +1,73 @@
+"""Braces that are not arguments print as nothing, so `(1-x{)}^{b-1}` is `(1-x)^{b-1}`."""
+
+from symbayes.reader.tokens import Token, is_letter
+from symbayes.reader.vocabulary import CLOSERS, OPENERS, RELATIONS
+
+_TAKES_GROUP = ("/", "∈", "√", "**")
+_LOOSE = RELATIONS | {"+", "-", ",", "row", "&"}
+
+
+def dissolve_braces(tokens: list[Token]) -> list[Token]:
+    """Drop the braces that do not hold one factor together, and settle the signs with two uses."""
+    dropped: set[int] = set()
+    opened: list[tuple[int, list[Token]]] = [(-1, [])]
+    for place, token in enumerate(tokens):
+        if token.sign == "{":
+            opened.append((place, []))
+        elif token.sign == "}" and len(opened) > 1:
+            start, inside = opened.pop()
+            before = tokens[start - 1] if start else None
+            after = tokens[place + 1] if place + 1 < len(tokens) else None
+            if token.font in ("argument", "index") or _holds(token, inside, before, after):
+                opened[-1][1].append(token._replace(kind="group"))
+            else:
+                dropped |= {start, place}
+                opened[-1][1].extend(inside)
+        else:
+            opened[-1][1].append(token)
+    return _settled([token for place, token in enumerate(tokens) if place not in dropped])
+
+
+def _holds(brace: Token, inside: list[Token], before: Token | None, after: Token | None) -> bool:
+    scripted = after is not None and after.sign in ("^", "_", "!", "'")
+    if not inside:
+        return scripted and (before is None or before.kind == "sign" or after.sign == "_")  # type: ignore[union-attr]
+    depth, signs = 0, set()
+    for token in inside:
+        if not depth:
+            signs.add(token.sign)
+        depth += (token.sign in OPENERS) - (token.sign in CLOSERS)
+        if depth < 0:
+            return False
+    if depth or len(inside) == 1:
+        return False
+    if signs & {"over", "choose"}:
+        return True
+    if brace.font == "labelled":
+        return not signs & RELATIONS
+    if before and (before.sign in _TAKES_GROUP or _is_function(before)):
+        return inside[0].sign not in ("(", "[", "\\{") or inside[-1].sign not in CLOSERS
+    return scripted and not signs & _LOOSE and not signs & {"∑", "∏", "∫"}
+
+
+def _is_function(token: Token) -> bool:
+    return token.kind == "name" and (not is_letter(token.text) or token.font == "bb")
+
+
+def _settled(tokens: list[Token]) -> list[Token]:
+    r"""`\[ … \]` round everything is not a bracket, and TeX's `~` is a space unless a family follows."""
+    if len(tokens) > 1 and tokens[0].font == tokens[-1].font == "display" and tokens[0].sign == "[":
+        tokens = tokens[1:-1]
+    kept: list[Token] = []
+    related = False
+    for place, token in enumerate(tokens):
+        if token.font == "tie":
+            name, bracket, *_ = [*tokens[place + 1 : place + 3], token, token]
+            family = name.kind == "name" and (len(name.text) > 1 or name.text in "NU")
+            if related or not (kept and family and bracket.sign == "("):
+                continue
+        elif token.sign == "=" and kept and kept[-1].sign == ":":
+            token = token._replace(text=":=", span=kept.pop().span.to(token.span))
+        related = token.sign not in (",", "row", "∣", "|") and (related or token.sign in RELATIONS)
+        kept.append(token)
+    return kept
