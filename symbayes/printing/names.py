@@ -53,6 +53,10 @@ def tex_word(word: str, font: str = "mathit") -> str:
         return "\\" + word
     if word.isascii() and (word.isdigit() or (len(word) == 1 and word.isalpha())):
         return word
+    return in_font(word, font)
+
+
+def in_font(word: str, font: str) -> str:
     return f"\\{font}{{{''.join(_TEX_SPECIALS.get(c, c) for c in word)}}}"
 
 
@@ -83,6 +87,8 @@ class Name:
 
     def as_text(self, *indices: str) -> str:
         written = GREEK.get(self.letter, self.letter)
+        for mark, font in (("bm", "BOLD"), ("cal", "SCRIPT")):
+            written = _in_alphabet(written, font) if mark in self.decorations else written
         written += "".join(_ACCENTS.get(mark, "") for mark in self.decorations)
         written += "".join(_MARKS[mark][1] for mark in self.decorations if mark in _MARKS)
         low = [*(GREEK.get(word, word) for word in self.subscripts), *indices]
@@ -98,6 +104,18 @@ class Name:
                for w in self.subscripts]  # fmt: skip
         low = ",".join([*own, *indices])
         return written + ("" if not low else f"_{low}" if len(low) == 1 else f"_{{{low}}}")
+
+
+DATA = Name("D", ("cal",))
+
+
+def _in_alphabet(letter: str, font: str) -> str:
+    """A letter from one of Unicode's mathematical alphabets, if that has it."""
+    try:
+        case, name = re.findall(r"(CAPITAL|SMALL) LETTER (\w+)$", unicodedata.name(letter))[0]
+        return unicodedata.lookup(f"MATHEMATICAL {font} {case} {name}")
+    except (KeyError, IndexError, TypeError):
+        return letter
 
 
 @lru_cache(maxsize=1024)

@@ -11,7 +11,7 @@ from typing import ClassVar, Self
 from symbayes.model import quantities as q
 from symbayes.model import supports as s
 from symbayes.model import terms as t
-from symbayes.model.family import Density, Dist
+from symbayes.model.family import Density, Dist, Family
 from symbayes.model.terms import Term
 from symbayes.printing.levels import (
     PREFIX_FUNCTIONS,
@@ -24,8 +24,9 @@ from symbayes.printing.levels import (
     level,
     unsigned,
 )
-from symbayes.printing.names import Name
+from symbayes.printing.names import DATA, Name
 from symbayes.printing.notation import Notation
+from symbayes.printing.phrases import Between, Range
 
 _STATISTICS = {
     "var": "Var", "sd": "SD", "cov": "Cov", "corr": "Corr", "skewness": "Skew",
@@ -37,6 +38,10 @@ _MOMENTS = frozenset({"mean", "var", "sd", "cov", "corr"})
 def digits(number: int) -> str:
     """An integer of any length, which `str` refuses past 4,300 digits."""
     return format(Decimal(number), "f")
+
+
+def _base(factor: Term) -> Term:
+    return factor.base if isinstance(factor, t.Pow) else factor
 
 
 @dataclass(frozen=True)
@@ -113,7 +118,7 @@ class Printer(ABC):
                 return self.scripts(self.at_least(Level.ATOM, base), high=self.script(exponent))
             case t.Call():
                 return self.special(term) or self.function(term)
-            case t.Relation() | t.Whole() | t.Each():
+            case t.Relation() | t.Whole() | t.Each() | Between() | Range():
                 return self.statement(term)
             case t.Bracket(body, _, low, high):
                 inside = self.fence(self(body), "[]", [body])
@@ -152,7 +157,8 @@ class Printer(ABC):
         return f"{mantissa} {self.sign('×')} {self(t.term(10) ** int(exponent))}"
 
     def symbol(self, symbol: t.Sym | q.Random, *indices: str) -> str:
-        return self.name(self.notation.name(symbol.name), *indices)
+        called = self.notation.name if indices else self.notation.whole
+        return self.name(called(symbol.name), *indices)
 
     def index(self, index: Term) -> str:
         return self.script(index)
@@ -175,7 +181,7 @@ class Printer(ABC):
         parts, written = product.factors, []
         for place, part in enumerate(parts):
             last = place == len(parts) - 1
-            if is_ratio(part) and self.slashes:
+            if is_ratio(part) and self.small:
                 factor = self.bracketed(part)
             elif isinstance(part, t.Call) and part.name in PREFIX_FUNCTIONS and not last:
                 factor = self.function(part, closed=True)
@@ -198,9 +204,11 @@ class Printer(ABC):
     def _needs_dot(self, left: Term, right: Term, written: str) -> bool:
         if written[0].isdigit() or isinstance(left, t.Mul) or isinstance(right, t.Mul):
             return True
+        if self.slashes and not self.small and (is_ratio(left) or is_ratio(right)):
+            return True
         if is_ratio(right) and not self.slashes:
             return is_ratio(left) or isinstance(left, t.Num)
-        return left == right
+        return _base(left) == _base(right)
 
     def slashed(self, top: Term, bottom: Term) -> str:
         closed = isinstance(top, t.Call) and top.name in PREFIX_FUNCTIONS
@@ -297,8 +305,12 @@ class Printer(ABC):
                 return self.differential(term) + " ", ""
         raise TypeError(f"cannot print a {type(term).__name__}")
 
-    def statement(self, term: t.Relation | t.Whole | t.Each) -> str:
+    def statement(self, term: t.Relation | t.Whole | t.Each | Between | Range) -> str:
         match term:
+            case Between(lower, upper):
+                return f"{self(lower)} {self.sign(upper.op)} {self(upper.right)}"
+            case Range(index, low, high):
+                return f"{self(index)} = {self.listed([low, None, high])}"
             case t.Whole(arg):
                 return f"{self(arg)} {self.sign('∈')} {self.sign('ℤ')}"
             case t.Each(body, var, size):
@@ -306,12 +318,15 @@ class Printer(ABC):
                 return f"{self(body)}{self.prose(' for ')}{self(var)} = {places}"
         return f"{self(term.left)} {self.sign(term.op)} {self(term.right)}"
 
+    def family(self, family: Family) -> str:
+        return self.sign("𝒩") if family.name == "N" else self.word(family.name)
+
     def distribution(self, term: Dist | Density) -> str:
         dist = term.dist if isinstance(term, Density) else term
         family = dist.family
         if not family.name:
             return self(dist.density(term.at if isinstance(term, Density) else family.variable))
-        head = self.sign("𝒩") if family.name == "N" else self.word(family.name)
+        head = self.family(family)
         args = [shown for arg in dist.args for shown in entries(arg)]
         if isinstance(term, Dist):
             return self.applied(head, args)
@@ -331,13 +346,17 @@ class Printer(ABC):
 
     def quantity(self, term: Term) -> str:
         match term:
+            case q.At(t.Sym(name), t.Sym(same)) if name == same == self.notation.data:
+                return self.name(DATA)
             case q.At(variable, value):
                 left, right = self(variable), self(value)
                 return left if left == right else f"{left} = {right}"
             case q.Law(of, given):
                 return self.conditioned(self(of), given)
             case q.Prob(of, given):
-                return "p" + self.fence(self.conditioned(self.listed(of), given), "()", [term])
+                return self.notation.density + self.fence(
+                    self.conditioned(self.listed(of), given), "()", [term]
+                )
             case q.Chance(event, given):
                 return "P" + self.fence(self.conditioned(self.event(event), given), "()", [term])
             case q.Stat():

@@ -8,7 +8,7 @@ from symbayes.model import quantities as q
 from symbayes.model import terms as t
 from symbayes.model.terms import Term
 from symbayes.printing.levels import Level, entries, is_letter, is_tall, level
-from symbayes.printing.names import Name, parse, tex_word
+from symbayes.printing.names import Name, in_font, parse
 from symbayes.printing.printer import Printer
 
 _COMMANDS = frozenset({"log", "exp", "sin", "cos", "tan", "arcsin", "arctan", "min", "max", "lim"})
@@ -25,11 +25,12 @@ class TexPrinter(Printer):
         "∑": r"\sum", "∏": r"\prod", "∫": r"\int", "∂": r"\partial", "∞": r"\infty",
         "π": r"\pi", "Γ": r"\Gamma", "γ": r"\gamma", "δ": r"\delta", "ψ": r"\psi", "Φ": r"\Phi",
         "ℤ": r"\mathbb{Z}", "𝒩": r"\mathcal{N}", "𝟙": r"\mathbb{I}", "₁F₁": "{}_1F_1",
+        "⦅": r"\Bigl(", "⦆": r"\Bigr)",
     }  # fmt: skip
 
     def symbol(self, symbol: t.Sym | q.Random, *indices: str) -> str:
         typed = symbol.latex if isinstance(symbol, t.Sym) else None
-        if typed and self.notation.name(symbol.name) == parse(symbol.name):
+        if typed and self.notation.whole(symbol.name) == parse(symbol.name):
             scripted = indices and re.search("[_^']", typed)
             return self.scripts(f"{{{typed}}}" if scripted else typed, ",".join(indices))
         return super().symbol(symbol, *indices)
@@ -38,7 +39,7 @@ class TexPrinter(Printer):
         return name.as_latex(*indices)
 
     def word(self, word: str) -> str:
-        return "\\" + word if word in _COMMANDS else tex_word(word, "mathrm")
+        return "\\" + word if word in _COMMANDS else in_font(word, "mathrm")
 
     def prose(self, words: str) -> str:
         return rf"\text{{{words}}}"
@@ -87,7 +88,7 @@ class TexPrinter(Printer):
         ):
             return r" \, "
         closes = isinstance(left, applied) and level(left) != Level.POWER
-        return r" \, " if closes or isinstance(left, t.Call) and left.name == "factorial" else " "
+        return r" \, " if closes or (isinstance(left, t.Call) and left.name == "factorial") else " "
 
     def special(self, call: t.Call) -> str | None:
         args = call.args

@@ -6,12 +6,12 @@ from typing import ClassVar
 from symbayes.model import terms as t
 from symbayes.model.terms import Term
 from symbayes.printing.levels import Level, entries, is_letter, is_ratio, level
-from symbayes.printing.names import Name, subscript, superscript
+from symbayes.printing.names import GREEK, Name, subscript, superscript
 from symbayes.printing.printer import Printer
 
 
 class UnicodePrinter(Printer):
-    SIGNS: ClassVar[dict[str, str]] = {"∣": "|", "𝒩": "N", "𝟙": "1", "‖": "||"}
+    SIGNS: ClassVar[dict[str, str]] = {"∣": "|", "𝒩": "N", "𝟙": "1", "‖": "||", "⦅": "(", "⦆": ")"}
 
     @property
     def slashes(self) -> bool:
@@ -33,6 +33,9 @@ class UnicodePrinter(Printer):
         return brackets[0] + content + brackets[1]
 
     def scripts(self, base: str, low: str = "", high: str = "") -> str:
+        if low and high and (subscript(low)[0] == "_" or superscript(high)[0] == "^"):
+            low, high = (part if len(part) == 1 else f"{{{part}}}" for part in (low, high))
+            return f"{base}_{low}^{high}"
         return base + (low and subscript(low)) + (high and superscript(high))
 
     def fraction(self, top: Term, bottom: Term) -> str:
@@ -43,7 +46,10 @@ class UnicodePrinter(Printer):
 
     def gap(self, left: Term, right: Term) -> str:
         opens = level(right) <= Level.SUM or is_ratio(right)
-        if isinstance(left, t.Num) and is_letter(left) and (opens or is_letter(right)):
+        first = right.base if isinstance(right, t.Pow) else right
+        if isinstance(left, t.Num) and is_letter(left) and (opens or is_letter(first)):
+            return ""
+        if self(left) in GREEK.values() and self(first) in GREEK.values():
             return ""
         return "" if opens and (level(left) <= Level.SUM or is_letter(left)) else " "
 

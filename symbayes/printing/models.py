@@ -1,0 +1,39 @@
+"""A model as the list of what it states."""
+
+from symbayes.model.model import Model, Variable
+from symbayes.model.quantities import Law, Prob, at
+from symbayes.model.terms import Each, Relation, Sym, Term, equals
+from symbayes.printing import latex, text
+from symbayes.printing.phrases import merged
+
+
+def declaration(model: Model, variable: Variable) -> Relation:
+    """The distribution of a variable, or of one of its draws, given its parents."""
+    parents = at(*map(Sym, model.parents(variable.symbol.name)))
+    subject = variable.symbol[variable.index or Sym("i")] if variable.count else variable.symbol
+    family = variable.dist.family
+    if family.name:
+        return Relation("~", Law(subject, parents), variable.dist)
+    op = "=" if family.normalised else "∝"
+    return Relation(op, Prob(at(subject), parents), variable.dist.density(subject))
+
+
+def statements(model: Model) -> list[Term]:
+    declared = [
+        Each(declaration(model, v), v.index or Sym("i"), v.count)
+        if v.count
+        else declaration(model, v)
+        for v in model.variables
+    ]
+    defined = [equals(d.symbol, d.value) for d in (*model.definitions, *model.observed)]
+    return [*declared, *defined, *model.equations, *merged(model.conditions)]
+
+
+def model_text(model: Model) -> str:
+    return "; ".join(map(text, statements(model)))
+
+
+def model_latex(model: Model) -> str:
+    """A display for Jupyter, with its delimiters."""
+    rows = " \\\\\n".join(f"  & {latex(statement)}" for statement in statements(model))
+    return f"$$\\begin{{aligned}}\n{rows}\n\\end{{aligned}}$$"

@@ -1,0 +1,171 @@
+"""Breaking a formula into lines, at its loosest joints first."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from math import inf
+
+from symbayes import budget
+from symbayes.model import terms as t
+from symbayes.model.family import Density, Dist
+from symbayes.model.terms import Term
+from symbayes.printing.levels import Level, entries, is_negative, level, unsigned
+from symbayes.printing.printer import Printer
+
+_HOLE = t.Sym("\ue000")
+_DEPTH_COST = 0.6
+
+
+@dataclass(frozen=True)
+class Fragment:
+    """A part that stays on one line. `gap` joins it to the last, or `lead` starts a line with it."""
+
+    source: str
+    depth: int
+    gap: str = " "
+    lead: str = ""
+
+
+@dataclass(frozen=True)
+class Broken:
+    """`cost` grows with the number of breaks, and with how deep in the formula they lie."""
+
+    lines: tuple[str, ...]
+    cost: float = 0
+
+
+@dataclass(frozen=True)
+class Breaker:
+    """Lines of at most `room`, where each but the first loses `indent`."""
+
+    printer: Printer
+    measure: Callable[[str], float]
+    room: float
+    indent: float
+
+    def __call__(self, term: Term) -> Broken:
+        whole = self.printer(term)
+        if self.measure(whole) <= self.room:
+            return Broken((whole,))
+        return self._fill(self._apart(term, 0) or [Fragment(whole, 0)])
+
+    def _fill(self, parts: list[Fragment]) -> Broken:
+        """The cheapest breaks, with lines of like length preferred."""
+        best: list[tuple[float, int]] = [(0, 0)]
+        sizes = [self.measure("x" + p.gap + p.source) - self.measure("x") for p in parts]
+        for end in range(1, len(parts) + 1):
+            budget.tick()
+            choice, rest = (inf, 0), 0.0
+            for start in reversed(range(end)):
+                first = parts[start]
+                lead = self.indent + self.measure("x " + first.lead) - self.measure("x")
+                used = (lead if start else 0) + self.measure(first.source) + rest
+                if used > self.room and start < end - 1:
+                    if rest > self.room:
+                        break
+                else:
+                    cost = (1 + _DEPTH_COST * first.depth) * (start > 0)
+                    slack = 0.2 * (1 - min(used / self.room, 1)) ** 2
+                    choice = min(choice, (best[start][0] + cost + slack, start))
+                rest += sizes[start]
+            best.append(choice)
+        lines, end = [], len(parts)
+        while end:
+            start = best[end][1]
+            first, *others = parts[start:end]
+            lines.append(first.lead + first.source + "".join(p.gap + p.source for p in others))
+            end = start
+        return Broken(tuple(reversed(lines)), best[-1][0])
+
+    def _parts(self, term: Term, written: str, depth: int, least: Level) -> list[Fragment]:
+        """A term in one piece, as `written`, or else taken apart."""
+        enclosed = level(term) < least
+        if self.measure(written) + self.indent * (2.3 + 0.5 * depth) > self.room and (
+            parts := self._apart(term, depth + 1)
+        ):
+            return self._enclosed(parts) if enclosed else parts
+        return [Fragment(written, depth)]
+
+    def _within(self, term: Term, depth: int, least: Level = Level.STATEMENT) -> list[Fragment]:
+        return self._parts(term, self.printer.at_least(least, term), depth, least)
+
+    def _enclosed(self, parts: list[Fragment], head: str = "", tail: str = "") -> list[Fragment]:
+        opening, closing = self.printer.sign("⦅"), self.printer.sign("⦆")
+        return _around(head + opening, parts, closing + tail)
+
+    def _apart(self, term: Term, depth: int) -> list[Fragment] | None:
+        show, times = self.printer, self.printer.sign("×") + " "
+        if is_negative(term):
+            return _around(show.sign("−"), self._within(unsigned(term), depth, Level.OPERATOR), "")
+        parts: list[Fragment] = []
+        match term:
+            case t.Relation(op, left, right):
+                parts = self._within(left, depth)
+                return parts + _joined(self._within(right, depth), depth, f"{show.sign(op)} ")
+            case t.Add(terms):
+                for place, part in enumerate(terms):
+                    sign = f"{show.sign('−')} " if is_negative(part) else "+ " * (place > 0)
+                    size = unsigned(part) if is_negative(part) else part
+                    parts += _joined(self._within(size, depth, Level.OPERATOR), depth, sign)
+            case t.Mul(factors):
+                for place, (gap, written) in enumerate(show.factors(term)):
+                    least = Level.OPERATOR if place == len(factors) - 1 else Level.FRACTION
+                    first, *rest = self._parts(factors[place], written, depth, least)
+                    parts += [replace(first, depth=depth, gap=gap, lead=times * (place > 0)), *rest]
+            case t.Div(top, bottom):
+                if self.measure(show(t.ONE / bottom)) + 3 * self.indent <= self.room:
+                    factors = (t.ONE / bottom, *(top.factors if isinstance(top, t.Mul) else [top]))
+                else:
+                    below = bottom.factors if isinstance(bottom, t.Mul) else [bottom]
+                    factors = (*([] if top == t.ONE else [top]), *map(_reciprocal, below))
+                return self._apart(t.mul(*factors), depth + 1)
+            case t.Pow(base, exponent):
+                inner = self._apart(base, depth + 1)
+                return inner and self._enclosed(
+                    inner, tail=show.scripts("", high=show.script(exponent))
+                )
+            case t.Call("sqrt", (base,)):
+                return self._apart(base ** (t.ONE / t.TWO), depth)
+            case t.Call("exp", (exponent,)):
+                return self._enclosed(self._within(exponent, depth + 1), show.word("exp"))
+            case t.Call(name, args) if name.endswith("beta") or name in ("log", "gamma", "digamma"):
+                hollow = show(t.Call(name, (_HOLE + 1,) * len(args)))
+                if name in ("regularised_beta", "incomplete_beta"):
+                    return None
+                shown = [item for arg in args for item in entries(arg)]
+                return self._enclosed(self._listed(shown, depth + 1), hollow.partition("(")[0])
+            case t.Vec() | t.Seq():
+                return self._enclosed(self._listed(entries(term), depth))
+            case Dist(family, args) | Density(Dist(family, args), _) if family.name:
+                parts = self._listed([item for arg in args for item in entries(arg)], depth + 1)
+                if isinstance(term, Density):
+                    parts = _around(f"{show.listed(entries(term.at))} {show.sign('∣')} ", parts, "")
+                return self._enclosed(parts, show.family(family))
+            case t.Sum() | t.Prod() | t.Integral() | t.SimplexIntegral() | t.Limit() | t.Deriv():
+                before, after = show.operator(term)
+                inner = self._apart(term.body, depth + 1)
+                if inner and level(term.body) < Level.OPERATOR:
+                    inner = self._enclosed(inner)
+                return inner and _around(before, inner, after)
+        return parts or None
+
+    def _listed(self, items: list[Term | None], depth: int) -> list[Fragment]:
+        parts: list[Fragment] = []
+        for place, item in enumerate(items, start=1):
+            own = self._within(item, depth) if item else [Fragment(self.printer.sign("…"), depth)]
+            parts += _joined(_around("", own, "," * (place < len(items))), depth, "")
+        return parts
+
+
+def _reciprocal(factor: Term) -> Term:
+    if isinstance(factor, t.Pow):
+        return factor.base ** t.Neg(factor.exponent)
+    return factor ** t.term(-1)
+
+
+def _joined(parts: list[Fragment], depth: int, sign: str) -> list[Fragment]:
+    return [Fragment(sign + parts[0].source, depth), *parts[1:]]
+
+
+def _around(before: str, parts: list[Fragment], after: str) -> list[Fragment]:
+    parts = [replace(parts[0], source=before + parts[0].source), *parts[1:]]
+    return [*parts[:-1], replace(parts[-1], source=parts[-1].source + after)]

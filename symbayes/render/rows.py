@@ -1,0 +1,131 @@
+"""Blocks as paragraphs, lists and displays, before any format or width is chosen."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+
+from symbayes.model.terms import Relation, Term
+from symbayes.printing.phrases import listed, merged
+from symbayes.proof.argument import Case, Cases, Chain, Text
+from symbayes.render.marks import Block, Cite, Labels, Results
+from symbayes.render.outline import worded
+
+
+@dataclass(frozen=True)
+class Row:
+    """`left relation right`. A row with no `left` continues the one above it."""
+
+    left: Term | None
+    relation: str
+    right: Term
+    reason: Text = ()
+    cite: Cite | None = None
+    stop: str = ""
+
+
+@dataclass(frozen=True)
+class Display:
+    rows: tuple[Row, ...]
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    """One that `continues` belongs to the same paragraph as the display before it."""
+
+    text: Text
+    continues: bool = False
+
+
+@dataclass(frozen=True)
+class Items:
+    items: tuple[Text, ...]
+
+
+@dataclass(frozen=True)
+class Inline:
+    """A chain within a sentence, if it is short enough for that."""
+
+    intro: Text
+    display: Display
+    outro: Text
+
+
+Passage = Paragraph | Display | Items | Inline
+
+
+def passages(blocks: Iterable[Block], labels: Labels) -> list[Passage]:
+    found: list[Passage] = []
+    last: Block = ()
+    for block in blocks:
+        for passage in _passages(block, labels):
+            before = found[-1] if found else None
+            both = isinstance(last, Chain) and isinstance(block, Chain)
+            if both and isinstance(passage, Display) and isinstance(before, Display):
+                found[-1] = Display(before.rows + passage.rows)
+            else:
+                found.append(passage)
+        last = block
+    return found
+
+
+def _passages(block: Block, labels: Labels) -> Iterator[Passage]:
+    match block:
+        case Chain():
+            display = _chain(block, labels.get(block) if labels else None)
+            if block.inline and not display.rows[-1].cite:
+                yield Inline(block.intro, display, block.outro)
+            else:
+                yield from around(block.intro, display, block.outro)
+        case Results(relations):
+            yield _results(relations, labels)
+        case Cases(intro, rows):
+            yield from [Paragraph(intro)] * bool(intro)
+            yield Items(tuple(map(_case, rows)))
+        case Relation(op, left, right):
+            yield Display((Row(left, op, right, cite=labels.get(block)),))
+        case Term():
+            yield Display((Row(None, "", block, cite=labels.get(block)),))
+        case _ if block:
+            yield Paragraph(block)
+
+
+def around(intro: Text, display: Display, outro: Text) -> Iterator[Passage]:
+    """A display within its sentence, which takes over any punctuation that follows it."""
+    if outro and isinstance(first := outro[0], str) and first[:1] in ".,;:":
+        last = replace(display.rows[-1], stop=first[:1])
+        display = Display((*display.rows[:-1], last))
+        outro = tuple(part for part in (first[1:].lstrip(), *outro[1:]) if part != "")
+    yield from [Paragraph(intro)] * bool(intro)
+    yield display
+    yield from [Paragraph(outro, continues=True)] * bool(outro)
+
+
+def _chain(chain: Chain, cite: Cite | None) -> Display:
+    rows = [Row(None, step.relation, step.expression, step.reason) for step in chain.steps]
+    if not rows:
+        return Display((Row(None, "", chain.start, cite=cite),))
+    rows[0] = replace(rows[0], left=chain.start)
+    rows[-1] = replace(rows[-1], cite=cite)
+    return Display(tuple(rows))
+
+
+def _results(relations: tuple[Relation, ...], labels: Labels) -> Display:
+    """One row for each. Two forms of one quantity make a chain."""
+    rows: list[Row] = []
+    for before, result in zip((None, *relations), relations, strict=False):
+        again = before is not None and (before.left, before.op) == (
+            result.left,
+            result.op == "=" and "=",
+        )
+        if rows and not again:
+            rows[-1] = replace(rows[-1], stop=",")
+        rows.append(
+            Row(None if again else result.left, result.op, result.right, (), labels.get(result))
+        )
+    rows[-1] = replace(rows[-1], stop=".")
+    return Display(tuple(rows))
+
+
+def _case(case: Case) -> Text:
+    if not case.conditions:
+        return case.text
+    return ("If ", *listed([*map(worded, merged(case.conditions))]), ", ", *case.text)

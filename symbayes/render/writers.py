@@ -1,0 +1,228 @@
+"""Passages in each format."""
+
+import re
+import textwrap
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from math import ceil
+
+import click
+from rich.cells import cell_len
+
+from symbayes.printing.tex import TexPrinter
+from symbayes.printing.unicode import UnicodePrinter
+from symbayes.proof.argument import Text
+from symbayes.render.alignment import Aligner, Grid, Line
+from symbayes.render.marks import Raw, Written
+from symbayes.render.prose import Prose, as_written, inline, spelled_out
+from symbayes.render.rows import Display, Inline, Items, Paragraph, Passage, around
+from symbayes.render.style import WIDTHS, Format, Style
+from symbayes.render.widths import TEXT, width
+from symbayes.terminal import harmless
+
+_SAFETY = 0.975
+_TIE = "\ue001"
+_TALL = re.compile(r"\\(frac|sum|prod|int|binom|Bigl)")
+
+
+@dataclass(frozen=True)
+class Piece:
+    """A paragraph, a list or a display, about `height` lines high."""
+
+    source: str
+    height: float
+    display: bool = False
+    continues: bool = False
+
+
+@dataclass(frozen=True)
+class Writer(ABC):
+    form: Format
+    style: Style
+
+    @property
+    @abstractmethod
+    def aligner(self) -> Aligner: ...
+    @abstractmethod
+    def paragraph(self, text: Text) -> Piece: ...
+    @abstractmethod
+    def items(self, items: tuple[Text, ...]) -> Piece: ...
+    @abstractmethod
+    def display(self, grid: Grid) -> Piece: ...
+    @abstractmethod
+    def run_in(self, display: Display) -> str | None:
+        """A chain as it stands within a sentence, unless it is too long for that."""
+
+    def words(self, text: Text, *, in_formula: bool = False) -> list[str]:
+        """Split at the spaces that are not inside a formula."""
+        write = Prose(self.form, self.style.notation, in_formula).part
+        parts = [
+            write(part) if isinstance(part, str) else write(part).replace(" ", _TIE)
+            for part in spelled_out(text)
+        ]
+        return [word.replace(_TIE, " ") for word in "".join(parts).split(" ") if word]
+
+    def pieces(self, passages: Iterable[Passage]) -> Iterator[Piece]:
+        for passage in passages:
+            match passage:
+                case Paragraph(text, continues):
+                    piece = self.paragraph(text)
+                    yield Piece(piece.source, piece.height, continues=continues)
+                case Items(items):
+                    yield self.items(items)
+                case Display():
+                    yield self.display(self.aligner(passage))
+                case Inline(intro, display, outro):
+                    if source := self.run_in(display):
+                        yield self.paragraph((*intro, Raw(source), *outro))
+                    else:
+                        yield from self.pieces(around(intro, display, outro))
+
+
+class Typeset(Writer):
+    """LaTeX, or Markdown with LaTeX between dollar signs."""
+
+    @cached_property
+    def aligner(self) -> Aligner:
+        return Aligner(
+            TexPrinter(self.style.notation),
+            lambda source: width("{}" + source),
+            lambda text: self.words(text, in_formula=True),
+            _phrase,
+            self._verbatim,
+            room=WIDTHS[self.style.layout] * _SAFETY,
+            indent=1,
+            gap=2,
+            tag=3,
+        )
+
+    def _verbatim(self, formula: Written) -> str | None:
+        return formula.latex if as_written(formula, self.style.notation) else None
+
+    def paragraph(self, text: Text) -> Piece:
+        source = Prose(self.form, self.style.notation)(text).strip()
+        return Piece(source, ceil(width(rf"\text{{{source}}}") / self.aligner.room))
+
+    def items(self, items: tuple[Text, ...]) -> Piece:
+        pieces = [self.paragraph(item) for item in items]
+        mark = "- " if self.form == "markdown" else r"  \item "
+        source = "\n".join(mark + piece.source for piece in pieces)
+        if self.form == "latex":
+            source = f"\\begin{{itemize}}\n{source}\n\\end{{itemize}}"
+        return Piece(source, sum(piece.height + 0.4 for piece in pieces), display=True)
+
+    def run_in(self, display: Display) -> str | None:
+        notation, sign = self.style.notation, self.aligner.printer.sign
+        source = " ".join(
+            f"{inline(row.left, notation) if row.left else ''} {sign(row.relation)} ".lstrip()
+            + inline(row.right, notation)
+            for row in display.rows
+        )
+        return f"${source}$" if width(source, TEXT) < 0.5 * self.aligner.room else None
+
+    def display(self, grid: Grid) -> Piece:
+        lines, markdown = grid.lines, self.form == "markdown"
+        numbered = any(line.cite for line in lines)
+        star = "" if numbered and not markdown else "*"
+        if len(lines) == 1 and not lines[0].reason:
+            rows = [f"{lines[0].left} {lines[0].right}".strip() + self._tag(lines[0], numbered)]
+            environment = "" if markdown else "equation" + star
+        else:
+            rows = [self._row(line, grid.column) + self._tag(line, numbered) for line in lines]
+            environment = "aligned" if markdown and not numbered else "align" + star
+        source = " \\\\\n".join("  " * bool(environment) + row for row in rows)
+        if environment:
+            source = f"\\begin{{{environment}}}\n{source}\n\\end{{{environment}}}"
+        height = 1.5 + sum(map(_height, lines))
+        return Piece(f"$$\n{source}\n$$" if markdown else source, height, display=True)
+
+    def _row(self, line: Line, column: bool) -> str:
+        indent = r"\qquad " * (line.depth // 2) + r"\quad " * (line.depth % 2)
+        row = f"{line.left} &{indent}{line.right}".strip()
+        return row + (line.reason and (" && " if column else r" \qquad ") + line.reason)
+
+    def _tag(self, line: Line, numbered: bool) -> str:
+        if self.form == "markdown":
+            return rf" \tag{{{line.cite.number}}}" if line.cite else ""
+        return rf" \label{{{line.cite.label}}}" if line.cite else r" \notag" * numbered
+
+
+def _phrase(words: str) -> str:
+    if re.fullmatch(r"\$[^$]*\$", words):
+        return rf"\text{{since {words}}}" if "=" in words else rf"\text{{{words}}}"
+    return words and rf"\text{{{words}}}"
+
+
+def _height(line: Line) -> float:
+    source = line.left + line.right
+    return 2.9 if re.search(r"\\(sum|prod)", source) else 2.2 if _TALL.search(source) else 1.25
+
+
+class Terminal(Writer):
+    """Unicode in a fixed number of columns."""
+
+    @cached_property
+    def aligner(self) -> Aligner:
+        return Aligner(
+            UnicodePrinter(self.style.notation),
+            cell_len,
+            self.words,
+            lambda words: words,
+            lambda _: None,
+            room=self.style.columns - 4,
+            indent=2,
+            gap=4,
+            tag=8,
+        )
+
+    def paragraph(self, text: Text, first: str = "", rest: str = "") -> Piece:
+        tied = " ".join(
+            word.replace(" ", _TIE) if len(word) < self.style.columns / 2 else word
+            for word in self.words(text)
+        )
+        lines = textwrap.wrap(
+            tied,
+            self.style.columns,
+            initial_indent=first,
+            subsequent_indent=rest,
+            break_long_words=False,
+            break_on_hyphens=False,
+        )
+        return Piece("\n".join(lines).replace(_TIE, " "), len(lines))
+
+    def items(self, items: tuple[Text, ...]) -> Piece:
+        pieces = [self.paragraph(item, "  • ", "    ") for item in items]
+        source = "\n".join(piece.source for piece in pieces)
+        return Piece(source, sum(piece.height for piece in pieces), display=True)
+
+    def run_in(self, display: Display) -> str | None:
+        show = self.aligner.whole
+        source = " ".join(
+            f"{show(row.left) if row.left else ''} {row.relation} {show(row.right)}".lstrip()
+            for row in display.rows
+        )
+        return source if cell_len(source) < self.style.columns / 2 else None
+
+    def display(self, grid: Grid) -> Piece:
+        margin = max(cell_len(line.left) for line in grid.lines)
+        rows = [
+            harmless(
+                " " * (3 + margin - cell_len(line.left) - (margin == 0))
+                + f"{line.left} {'  ' * line.depth}{line.right}"
+            )
+            for line in grid.lines
+        ]
+        widest = max(map(cell_len, rows))
+        for place, line in enumerate(grid.lines):
+            if line.reason:
+                padding = 4 + (widest - cell_len(rows[place])) * grid.column
+                shown = click.style(line.reason, dim=True) if self.style.colour else line.reason
+                rows[place] += " " * padding + shown
+            rows[place] += f"    ({line.cite.number})" if line.cite else ""
+        return Piece("\n".join(rows), len(rows), display=True)
+
+
+def writer(form: Format, style: Style) -> Writer:
+    return Terminal(form, style) if form == "text" else Typeset(form, style)
