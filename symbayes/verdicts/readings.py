@@ -9,7 +9,8 @@ from symbayes.algebra import check_model
 from symbayes.errors import CannotDerive, CannotEvaluate, DoesNotExist, ModelError, OutOfTime
 from symbayes.methods import solve
 from symbayes.model.model import Model
-from symbayes.model.terms import Idx, Relation, Sym, Term
+from symbayes.model.quantities import QUANTITIES
+from symbayes.model.terms import Idx, Relation, Sym
 from symbayes.numeric import points
 from symbayes.printing import text
 from symbayes.reader import Link, Reading
@@ -129,7 +130,7 @@ def _combined(read: Verdict, reading: Reading) -> Verdict:
         status=worst.status,
         reason=worst.reason,
         counterexample=worst.counterexample,
-        span=_blamed(worst, strays, reading),
+        span=_blamed(worst),
         strays=tuple([symbol.name for symbol in strays]),
     )
 
@@ -150,21 +151,7 @@ def _strays(relation: Relation, reading: Reading, model: Model) -> list[Sym]:
     return []
 
 
-def _blamed(outcome: Outcome, strays: list[Sym], reading: Reading) -> Span | None:
-    """The later side, unless it is only the name of what the earlier one is a formula for."""
-    relation = outcome.relation
-    return (
-        outcome.left
-        if _size(relation.right) < _size(relation.left) > 4 and _is_name(relation.right)
-        else outcome.right
-    )
-
-
-def _is_name(side: Term) -> bool:
-    from symbayes.model.quantities import QUANTITIES
-
-    return isinstance(side, (*QUANTITIES, Sym, Idx))
-
-
-def _size(side: Term) -> int:
-    return sum(1 for _ in side.walk())
+def _blamed(outcome: Outcome) -> Span | None:
+    """The later side, unless it only names what the earlier one is a formula for."""
+    named = [isinstance(side, (*QUANTITIES, Sym, Idx)) for side in outcome.relation.children()]
+    return outcome.left if named[1] and not named[0] else outcome.right

@@ -17,6 +17,7 @@ from symbayes.verdicts.trial import Trial
 
 Fit = Literal["exact", "rounded", "possible", "wrong"]
 """How a pair of values agree. It is "possible" that several roundings together explain a gap."""
+_MANTISSA = re.compile(r"-?(\d*)[.,]?(\d*)")
 _FITS: tuple[Fit, ...] = ("exact", "rounded", "possible", "wrong")
 
 
@@ -48,7 +49,7 @@ def decimals(relation: Relation) -> list[Decimal]:
 
 
 def _decimal(numeral: Num, alone: bool) -> Decimal:
-    written = re.match(r"\D*?(\d*)[.,]?(\d*)", numeral.text or str(numeral.value).rstrip("0"))
+    written = _MANTISSA.match(numeral.text or str(numeral.value).rstrip("0"))
     assert written
     digits = int(written[1] + written[2] or 0)
     unit = abs(numeral.value) / digits if digits else Fraction(1, 10 ** len(written[2]))
@@ -86,16 +87,29 @@ def _outside_quantities(part: Term) -> Iterator[Num]:
 
 def fit(trial: Trial, conditions: tuple[Term, ...], point: Point) -> Fit:
     """The worst agreement between the entries of the two sides, or the parameters of two laws."""
+    written = decimals(trial.relation)
+    fits = [_Gap(trial, conditions, point, pair).fit(written) for pair in _scalars(trial)]
+    return max(fits, key=_FITS.index, default="possible")
+
+
+def corrections(trial: Trial) -> Iterator[tuple[Decimal, str]]:
+    """Each decimal that stands alone and is wrong, with the right one to as many places."""
+    written = [decimal for decimal in decimals(trial.relation) if decimal.alone]
+    for pair in _scalars(trial) if written else ():
+        own = [d for d in written if d.numeral in _outside_quantities(pair)]
+        gap = _Gap(trial, (), {}, pair)
+        if own and gap.fit(written) == "wrong":
+            yield own[-1], gap.corrected(own[-1])
+
+
+def _scalars(trial: Trial) -> list[Relation]:
+    """Decimals are kept as they were written, and the other side is taken in closed form."""
     relation, written = trial.relation, decimals(trial.relation)
     sides = [
         own if any(d.numeral in _outside_quantities(own) for d in written) else reduced
         for own, reduced in zip(relation.children()[:2], trial.reduced.children(), strict=False)
     ]
-    fits = [
-        _Gap(trial, conditions, point, replace(pair, op=relation.op)).fit(written)
-        for pair in _pairs(*sides)
-    ]
-    return max(fits, key=_FITS.index, default="possible")
+    return [replace(pair, op="≈" if relation.op == "≈" else "=") for pair in _pairs(*sides)]
 
 
 def _pairs(left: Term, right: Term) -> list[Relation]:
@@ -141,6 +155,23 @@ class _Gap:
         if possible or slack > 1:
             return "rounded" if self.pair.op == "≈" else "possible"
         return "wrong"
+
+    def corrected(self, decimal: Decimal) -> str:
+        """The numeral that closes the gap, by the secant method, rounded to the same place."""
+        old, new = decimal.numeral.value, decimal.ends[1]
+        gaps = [self._at(_with(self.pair, decimal.numeral, x), 30) for x in (old, new)]
+        for _ in range(12):
+            if gaps[1] == 0 or gaps[0] == gaps[1] or abs(new - old) < decimal.unit / 10**6:
+                break
+            old, new = new, new - gaps[1] * (new - old) / (gaps[1] - gaps[0])
+            gaps = [gaps[1], self._at(_with(self.pair, decimal.numeral, new), 30)]
+        typed = decimal.numeral.text or str(decimal.numeral.value)
+        mantissa = _MANTISSA.match(typed)
+        assert mantissa
+        places = len(mantissa[2])
+        digits = str(abs(round(new / decimal.unit))).rjust(places + 1, "0")
+        point = f"{digits[:-places]}.{digits[-places:]}" if places else digits
+        return "-" * (new < 0) + point + typed[mantissa.end() :]
 
     def _at(self, pair: Term, digits: int) -> Fraction:
         assert isinstance(pair, Relation)

@@ -10,7 +10,7 @@ import click
 from symbayes.model.model import Model
 from symbayes.model.terms import Relation, Sym, Term
 from symbayes.numeric import Comparison, Point
-from symbayes.printing import text
+from symbayes.printing import latex, text
 from symbayes.verdicts.diagnostic import diagnostic, inert, mark_of
 
 Status: TypeAlias = Literal["proved", "confirmed", "conditional", "refuted", "undecided"]
@@ -51,6 +51,13 @@ class Counterexample:
     def __repr__(self) -> str:
         return f"<Counterexample {self}>"
 
+    def as_dict(self) -> dict[str, Any]:
+        point = {
+            name: list(map(str, x)) if isinstance(x, tuple) else str(x)
+            for name, x in self.point.items()
+        }
+        return {"point": point, "left": self.left, "right": self.right, "text": str(self)}
+
 
 @dataclass(frozen=True, order=True)
 class Edit:
@@ -64,14 +71,15 @@ class Edit:
 class Repair:
     """`edits` turn the claim into `text`, which verifies with this `status`.
 
-    `message` says so in a line. A `derived` repair is no small edit: it replaces a side with the
-    value that was derived for the other, so it is no sign of what the author meant.
+    `message` says in a line what to put at `span`. A `derived` repair is no small edit: it takes
+    the value that was derived for the other side, so it is no sign of what the author meant.
     """
 
     edits: tuple[Edit, ...]
     text: str
     status: Status
     message: str
+    span: Span
     derived: bool = False
 
 
@@ -162,6 +170,38 @@ class Verdict:
             read = [f"{link.status}: {text(link.relation)}" for link in self.links]
         mark = mark_of(self.claim, self.span) if self.span else None
         return diagnostic(self.status, self.reason, mark, (*read, *self.remarks))
+
+    def as_dict(self) -> dict[str, Any]:
+        """The verdict as data for JSON, with exact numbers as text."""
+        found = self.counterexample
+        return {
+            "claim": self.claim,
+            "status": self.status,
+            "reason": self.reason,
+            "conditions": [text(condition) for condition in self.requires],
+            "counterexample": found and found.as_dict(),
+            "suggestion": self.suggestion,
+            "help": self.repair and self.repair.message,
+            "span": self.span and list(self.span),
+            "notes": [*self.notes, *self.guesses],
+            "strays": list(self.strays),
+            "links": [
+                {"read_as": text(link.relation), "status": link.status, "reason": link.reason}
+                for link in self.links
+            ],
+        }
+
+    def _repr_markdown_(self) -> str:
+        """What Jupyter shows: the claim as it was read, set as mathematics."""
+        from symbayes.render.prose import escaped
+
+        several = len(self.links) > 1
+        lines = [f"**{self.status}**: {escaped(self.reason, 'markdown')}"]
+        for link in self.links:
+            status = rf" \qquad \text{{({link.status})}}" if several else ""
+            lines.append(f"$${latex(link.relation)}{status}$$")
+        remarks = "\n".join(f"- {escaped(inert(line), 'markdown')}" for line in self.remarks)
+        return "\n\n".join([*lines, remarks]).strip()
 
     def __str__(self) -> str:
         return click.unstyle(self.report())

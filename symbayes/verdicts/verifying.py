@@ -1,6 +1,5 @@
 """`verify`: read a claim, judge it in each of its readings, and look for a repair."""
 
-import math
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
@@ -11,6 +10,7 @@ from symbayes.model.terms import Relation, Term
 from symbayes.printing import text
 from symbayes.reader import Link, ReadError, Reading, Side, Span
 from symbayes.verdicts.readings import Bench
+from symbayes.verdicts.repairs import repaired
 from symbayes.verdicts.verdict import Verdict
 
 
@@ -26,7 +26,7 @@ def verify(claim: Any, given: Any = (), seconds: float = 5, *, repair: bool = Tr
     statement = None if isinstance(claim, str) else _statement(claim)
     written = claim if statement is None else text(statement)
     try:
-        with budget.limit(min(seconds, math.inf)):
+        with budget.limit(seconds):
             context = given if isinstance(given, reader.Context) else reader.read_givens(given)
             return _verdict(written, statement, context, repair)
     except OutOfTime as error:
@@ -48,8 +48,8 @@ def _verdict(claim: str, statement: Relation | None, context: Any, repair: bool)
     except TooLarge as error:
         return Verdict(claim, "undecided", str(error), model=context.model)
     if statement is not None:
-        verdict = replace(verdict, span=None)
-    return verdict
+        return replace(verdict, span=None)
+    return repaired(verdict, context, bench) if repair and verdict.status == "refuted" else verdict
 
 
 def _statement(claim: Any) -> Relation:

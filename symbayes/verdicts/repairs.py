@@ -1,0 +1,242 @@
+"""Repairs: the smallest edit that verifies, or else the value that is derived for a side."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from difflib import SequenceMatcher
+from functools import cached_property
+from itertools import chain, islice
+
+from symbayes import budget, reader
+from symbayes.errors import InternalError, OutOfTime, SymbayesError
+from symbayes.model.family import Dist
+from symbayes.model.quantities import QUANTITIES, Prob
+from symbayes.model.terms import Add, Div, Idx, Neg, Num, Relation, Sym, Term, Vec
+from symbayes.numeric import Point, points, value
+from symbayes.proof import closed_form
+from symbayes.reader import Link, Reading
+from symbayes.verdicts import rounding
+from symbayes.verdicts.counterexamples import number
+from symbayes.verdicts.edits import Draft, Edits, applied, spelt
+from symbayes.verdicts.readings import Bench
+from symbayes.verdicts.trial import Trial, allowing
+from symbayes.verdicts.verdict import Edit, Outcome, Repair, Span, Verdict
+
+MOST_FAULTS = 4
+_SCREEN_DIGITS = 10
+_OTHER_SIGNS = {
+    "<": ">", ">": "<", "≤": "≥", "≥": "≤",
+    "\\le": "\\ge", "\\ge": "\\le", "\\leq": "\\geq", "\\geq": "\\leq", "<=": ">=", ">=": "<=",
+}  # fmt: skip
+
+
+def repaired(verdict: Verdict, context: reader.Context, bench: Bench) -> Verdict:
+    """The refuted verdict with a repair, if one is found in the time that is left."""
+    with allowing(0.95, 60):
+        if repair := _Mender(verdict, context, bench).repair(MOST_FAULTS):
+            return replace(verdict, repair=repair, span=repair.span)
+    return verdict
+
+
+@dataclass(frozen=True)
+class _Mender:
+    """Mends the first link that fails, and then what fails after it."""
+
+    verdict: Verdict
+    context: reader.Context
+    bench: Bench
+
+    def repair(self, faults: int) -> Repair | None:
+        with allowing(0.5, 1.5):
+            if found := self._first(self._small(), faults):
+                return found
+        return self._first(self._large(), faults, derived=True)
+
+    @property
+    def claim(self) -> str:
+        return self.verdict.claim
+
+    @property
+    def failed(self) -> Outcome:
+        return self.verdict.links[-1]
+
+    @cached_property
+    def reading(self) -> Reading:
+        return self._read(self.claim)
+
+    @property
+    def link(self) -> Link:
+        return self.reading.links[len(self.verdict.links) - 1]
+
+    def _read(self, claim: str) -> Reading:
+        """The claim in the reading that the verdict is about, or else in its likeliest."""
+        readings = reader.read_claim(claim, self.context)
+        first = next(readings)
+        alike = (r for r in chain([first], readings) if r.notes == self.verdict.notes)
+        return next(alike, first)
+
+    def _sides(self) -> list[Span]:
+        """The sides that may be at fault. One that agrees with the line before it is not."""
+        link, place = self.link, len(self.verdict.links) - 1
+        if place and self.reading.links[place - 1].chain == link.chain:
+            return [link.right.span]
+        sides = sorted((link.right, link.left), key=lambda side: side.span != self.verdict.span)
+        return [side.span for side in sides if not isinstance(side.term, (*QUANTITIES, Sym))]
+
+    def _small(self) -> Iterator[Edits]:
+        assert self.verdict.model
+        drafts = [
+            Draft(self.claim, side, self.reading.spans, self.verdict.model, self.verdict.strays)
+            for side in self._sides()
+        ]
+        if rounded := self._rounded():
+            yield rounded
+        if other := _OTHER_SIGNS.get(self.link.sign.of(self.claim)):
+            yield (Edit(self.link.sign, other),)
+        if self.failed.failure and not any(d.alone for d in rounding.decimals(self.link.relation)):
+            for kind in (Draft.slips, Draft.changes, Draft.additions):
+                yield from filter(self._promising, chain.from_iterable(map(kind, drafts)))
+
+    def _first(
+        self, candidates: Iterator[Edits], faults: int, derived: bool = False
+    ) -> Repair | None:
+        """The first candidate that makes the claim hold, or that lets the rest be mended."""
+        tried = {self.claim}
+        for edits in candidates:
+            text = applied(self.claim, edits)
+            if text in tried:
+                continue
+            tried.add(text)
+            try:
+                verdict = self.bench.verdict(text, reader.read_claim(text, self.context))
+            except (OutOfTime, InternalError):
+                raise
+            except SymbayesError:
+                continue
+            place = len(self.verdict.links) - 1
+            if len(verdict.links) <= place or _is_trivial(verdict.links[place].relation, derived):
+                continue
+            span, phrase = self._described(edits)
+            if verdict.holds:
+                message = f"{phrase} makes it true ({verdict.status})"
+                return Repair(edits, text, verdict.status, message, span, derived)
+            if faults > 1 and verdict.status == "refuted" and verdict.links[place].holds:
+                if rest := _Mender(verdict, self.context, self.bench).repair(faults - 1):
+                    message = f"{phrase}, and then {rest.message}"
+                    both = derived or rest.derived
+                    edits = _difference(self.claim, rest.text)
+                    return Repair(edits, rest.text, rest.status, message, span, both)
+        return None
+
+    @cached_property
+    def _screen(self) -> tuple[Trial, tuple[Term, ...], Point]:
+        """A generic point, with values for all the symbols that an edit may bring in."""
+        assert self.verdict.model and self.failed.failure
+        model, failure = self.verdict.model, self.failed.failure
+        trial = Trial.of(self.link.relation, model)
+        terms = [link.relation for link in self.reading.links] + [*model.assumptions]
+        region = model.assuming(*failure.conditions)
+        with suppress(SymbayesError):
+            for point in islice(points(terms, region), 3):
+                if not trial.compare(
+                    trial.reduced, failure.conditions, point, _SCREEN_DIGITS
+                ).holds:
+                    return trial, failure.conditions, point
+        return trial, failure.conditions, failure.point
+
+    def _promising(self, edits: Edits) -> bool:
+        """Whether the edited link holds at one point, to a few digits."""
+        budget.tick()
+        trial, conditions, point = self._screen
+        try:
+            reading = self._read(applied(self.claim, edits))
+            if reading.unread or len(reading.links) != len(self.reading.links):
+                return False
+            relation = reading.links[len(self.verdict.links) - 1].relation
+            if relation.left == trial.relation.left:
+                relation = replace(relation, left=trial.reduced.left)
+            elif relation.right == trial.relation.right:
+                relation = replace(relation, right=trial.reduced.right)
+            with allowing(0.2, 0.2):
+                return trial.compare(relation, conditions, point, _SCREEN_DIGITS).holds
+        except OutOfTime:
+            raise
+        except (SymbayesError, KeyError):
+            pass
+        return False
+
+    def _rounded(self) -> Edits:
+        """Each decimal that is a whole side or a parameter, rounded from the true value."""
+        trial, edits = Trial.of(self.link.relation, self.reading.model), []
+        with suppress(SymbayesError, KeyError):
+            for decimal, right in rounding.corrections(trial):
+                spans = [s for term, s in self.reading.spans if term == decimal.numeral]
+                edits += [
+                    Edit(s, right) for s in dict.fromkeys(spans) if s[0] >= self.link.left.span[0]
+                ]
+        return tuple(edits)
+
+    def _large(self) -> Iterator[Edits]:
+        """A missing factor, ∝ for =, or the closed form of one side in place of the other."""
+        link, model = self.link, self.verdict.model
+        assert model
+        blamed = self._sides()[:1] or [link.right.span]
+        wrong, good = (link.left, link.right)[:: 1 if blamed[0] == link.left.span else -1]
+        assert wrong.term and good.term
+        closed = factor = None
+        with allowing(0.4, 2), suppress(SymbayesError):
+            closed = closed_form(good.term, model).term
+            if link.relation.op == "=" and not isinstance(closed, Dist | Vec):
+                factor = closed_form(good.term / wrong.term, model).term
+        if factor and closed and 2 * _size(factor) <= max(_size(closed), _size(wrong.term)):
+            yield self._times(factor, wrong.term, wrong.span)
+        if isinstance(good.term, Prob) and link.relation.op == "=":
+            yield (Edit(link.sign, "\\propto" if "\\" in self.claim else "∝"),)
+        last = [other for other in self.reading.links if other.chain == link.chain][-1]
+        spans = [wrong.span, *([wrong.span.to(last.right.span)] if wrong is link.right else [])]
+        if closed is not None:
+            yield from ((Edit(span, spelt(closed, self.claim)),) for span in reversed(spans))
+        elif not model.resolve(good.term).free:
+            with suppress(SymbayesError, KeyError):
+                yield (Edit(spans[-1], number(value(good.term, model, {}, 30), 30)),)
+
+    def _times(self, factor: Term, side: Term, span: Span) -> Edits:
+        written, old = spelt(factor, self.claim), self.claim[span[0] : span[1]]
+        written = f"({written})" if isinstance(factor, Add) else written
+        old = f"({old})" if isinstance(side, Add | Neg) else old
+        times = " \\cdot " if "\\" in self.claim else " * "
+        return (Edit(span, written + times + old),)
+
+    def _described(self, edits: Edits) -> tuple[Span, str]:
+        """The part of the claim that the first edit falls in, and how that part reads afterwards."""
+        start, end = min(edits).span[0], max(edits).span[1]
+        if len(edits) > 1 and len({edit.text for edit in edits}) == 1:
+            old = self.claim[slice(*edits[0].span)]
+            return min(edits).span, f"{edits[0].text} for each {old}"
+        around = [
+            span
+            for term, span in self.reading.spans
+            if span[0] <= start and end <= span[1] and not isinstance(term, Sym | Idx | Num)
+        ]
+        if start < end and len(edits) == 1 and end - start > 12:
+            around.append((start, end))
+        first, last = min(around, key=lambda s: s[1] - s[0], default=(start, end))
+        after = applied(self.claim, edits)
+        new = after[first : last + len(after) - len(self.claim)]
+        return (first, max(last, first + 1)), " ".join(new.split())
+
+
+def _is_trivial(relation: Relation, derived: bool) -> bool:
+    """Whether an edit has only made one side a copy of the other."""
+    return relation.left == relation.right and not derived
+
+
+def _size(term: Term) -> int:
+    return sum(1 for part in term.walk() if not isinstance(part, Div))
+
+
+def _difference(old: str, new: str) -> Edits:
+    changes = SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
+    return tuple([Edit((i, j), new[k:l]) for kind, i, j, k, l in changes if kind != "equal"])  # noqa: E741
