@@ -1,6 +1,7 @@
 """Quantiles and credible intervals, by Newton's method on the logarithm of a tail."""
 
 from collections.abc import Callable
+from math import isqrt
 
 from symbayes.budget import tick
 from symbayes.errors import CannotEvaluate, DoesNotExist, ModelError
@@ -49,6 +50,9 @@ class _Tails:
 
     def tail(self, t: Number, side: int) -> Number:
         chart, upper = self.chart, float(t) > 0
+        # A tail that reaches from so far off across the middle is slow to integrate.
+        if side * float(t) < -64 and float(rest := 1 - self.tail(t, -side)) > 1e-12:
+            return rest
         origin, away = chart.origin(upper)
         end = (chart.low, chart.high)[side > 0]
         ends = (chart.distance(t), away * (end - origin))
@@ -152,23 +156,28 @@ def _count(law: Marginal, mass: Number, side: int) -> Number:
         raise CannotEvaluate("a quantile of a count with no least value is not known")
     # The tail is cut between k and k + 1. At `under` the cut is too low, and at `over` it is not.
     under, over, last, stride = var.low - 1, var.high, INFINITY, INFINITY
-    k = peak(lambda j: at(law.density, {var: j}), var.low, var.high) or var.low
+    with sampling():
+        k = peak(lambda j: at(law.density, {var: j}), var.low, var.high) or var.low
     k = min(k, over - 1) if finite(over) else k
     while order(over, under + 1) > 0:
         ends = (var.low, k) if side < 0 else (k + 1, var.high)
         tail = summate(law.density, var, *ends)
         direction = side * order(tail, mass) or -law.direction
         under, over = (k, over) if direction > 0 else (under, k)
-        step = 4 * abs(k) + 4 if not finite(over) else over - under
+        reach = k - var.low + 2
+        step = over - under if finite(over) else reach**4
         with sampling():
             height = at(law.density, {var: ends[side < 0]})
             if not (vanishes(tail) or vanishes(height)):
                 newton = abs(log(tail / mass)) * tail / height
-                if order(newton, step if finite(over) else step**4) < 0:
+                if order(newton, step) < 0:
                     step = max(UNIT, exactly(newton + HALF) // 1)
-        if finite(over) and (step >= over - under or order(2 * step, stride) > 0):
-            step = (over - under) // 2
-        k, stride, last = Q(k + direction * step), last, step
+        if not finite(over):
+            step = max(step, min(step * step // reach, reach**4))
+        elif step >= over - under or order(2 * step, stride) > 0:
+            middle = var.low - 2 + isqrt(int((under - var.low + 2) * (over - var.low + 2)))
+            step = abs(max(middle, under + 1) - k)
+        k, stride, last = k + direction * step, last, step
     return over
 
 
