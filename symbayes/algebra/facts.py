@@ -8,7 +8,7 @@ from functools import reduce
 from itertools import combinations
 from typing import TYPE_CHECKING
 
-from symbayes.algebra import forms, signs, squares
+from symbayes.algebra import forms, nonlinear, signs
 from symbayes.algebra.forms import Form, Part
 from symbayes.algebra.polynomials import Atom, Monomial, Poly
 from symbayes.algebra.signs import ANY, NOT_NEGATIVE, NOT_ZERO, POSITIVE, Row
@@ -104,7 +104,9 @@ class Facts:
             for poly, _ in factors:
                 self._narrow(poly, NOT_ZERO)
         if len(factors) > 1:
-            factors = [(p, n) for p, n in factors if n % 2 and self.poly_sign(p) & 5 == NOT_ZERO]
+            factors = [
+                (p, n) for p, n in factors if n % 2 and not signs.definite(self.poly_sign(p))
+            ]
         if len(factors) != 1 or factors[0][1] % 2 == 0:
             return
         rest = self.part_sign(part._replace(factors=part.factors - set(factors)))
@@ -185,8 +187,8 @@ class Facts:
         if not atom and self._may_need_sums(poly):
             self._once(None, lambda: self._sum_templates(poly))
         sign &= signs.bounded(dict(poly), self._rows(poly))
-        if sign & NOT_ZERO == NOT_ZERO and not atom:
-            sign &= squares.sign(self.scope, poly)
+        if not signs.definite(sign) and not atom:
+            sign &= nonlinear.sign(self.scope, poly)
         return sign
 
     def _once(self, question: Atom | None, answer: Callable[[], int | None]) -> int:

@@ -105,8 +105,12 @@ class Form(frozenset[Part]):
     def scaled(self, by: Rational) -> Form:
         return Form([Part(k, coeff * by, f) for k, coeff, f in self]) if by else ZERO
 
-    def __neg__(self) -> Form:
+    @lazy
+    def _negative(self) -> Form:
         return self.scaled(-1)
+
+    def __neg__(self) -> Form:
+        return self._negative
 
     def __add__(self, other: Form) -> Form:
         return total((self, other)) if self and other else self or other

@@ -128,9 +128,11 @@ def expand(factors: Factors) -> Expansion:
     tick()
     atoms = sorted({atom for poly, _ in factors for atom in poly.atoms})
     degree = sum(power * poly.degree for poly, power in sums)
-    if degree > MAX_DEGREE or min(
-        comb(len(atoms) + degree, degree), prod(comb(len(p) + n - 1, n) for p, n in sums)
-    ) > MAX_TERMS:
+    if (
+        degree > MAX_DEGREE
+        or min(comb(len(atoms) + degree, degree), prod(comb(len(p) + n - 1, n) for p, n in sums))
+        > MAX_TERMS
+    ):
         raise CannotDerive("a polynomial is too large to multiply out")
     product = prod(_to_flint(poly, atoms) ** power for poly, power in factors)
     return dict(_from_flint(product, atoms))

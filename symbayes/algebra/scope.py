@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import reduce
 from typing import Any
 
 from symbayes.algebra import forms, normal, signs, writing
@@ -18,6 +19,7 @@ from symbayes.model.terms import (
     INF,
     NEG_INF,
     ONE,
+    Add,
     Binder,
     Bracket,
     CountsSum,
@@ -26,6 +28,7 @@ from symbayes.model.terms import (
     Idx,
     Integral,
     Mul,
+    Neg,
     Num,
     Prod,
     Relation,
@@ -45,7 +48,8 @@ MAX_WRITTEN_OUT = 20_000
 class Workspace:
     """The atoms and settings that the scopes of one piece of work share. Nothing outlives it.
 
-    `order` is the order in which symbols are written. `without` names the rules of the normal form
+    Symbols are written in `order`, with `counts` first in a product and `aliases` where what they
+    stand for would be. `without` names the rules of the normal form
     that are switched off, while they are being proved. A `literal` workspace writes out sums over
     vectors of known length, and an `exhaustive` one also uses every equation to remove a symbol.
     """
@@ -62,6 +66,9 @@ class Workspace:
         self.without = frozenset(without)
         self.literal = literal or exhaustive
         self.exhaustive = exhaustive
+        self.counts: set[Term] = set()
+        self.aliases: dict[Sym, frozenset[Sym]] = {}
+        self.ranks: dict[Atom, tuple[Any, ...]] = {}
         self.atoms: dict[tuple[Any, ...], Atom] = {}
         self.unconditional: dict[Term, Form] = {}
         self.consulted = 0
@@ -98,13 +105,18 @@ class Scope:
     def of(model: Model, resolved: Iterable[Term] = (), without: Iterable[str] = ()) -> Scope:
         """The scope for work on these terms in this model."""
         resolved = tuple(resolved)
-        stated = [part for v in model.random.values() for part in (*v.dist.args, v.count) if part]
-        stated += [variable.symbol for variable in reversed(model.variables)]
-        parts = [part for whole in (*stated, *resolved) for part in whole.walk()]
-        order = [part.name for part in parts if isinstance(part, Sym)]
-        literal = any(isinstance(part, Vec) for part in parts)
+        stated = [part for v in model.random.values() for part in (v.dist, v.symbol)]
+        named = [p for whole in (*stated, *resolved) for p in whole.walk() if type(p) is Sym]
+        order = [
+            s.name for s in sorted(dict.fromkeys(named), key=lambda s: s in model.sizes.values())
+        ]
+        literal = any(part.has(Vec) for part in (*stated, *resolved))
         ranges = index_ranges(model, (*resolved, *map(model.resolve, model.conditions)))
-        return Scope(Workspace(order, without, literal=literal), (*ranges, *model.assumptions))
+        space = Workspace(order, without, literal=literal)
+        space.counts = {fact.arg for fact in model.assumptions if type(fact) is Whole}
+        space.counts -= {variable.symbol for variable in model.variables}
+        space.aliases = {d.symbol: d.value.free for d in model.definitions}
+        return Scope(space, (*ranges, *model.assumptions))
 
     def reset(self) -> None:
         """Forget the forms and scopes that were made with fewer facts than there are now."""
@@ -262,6 +274,8 @@ class Scope:
                 ):
                     return True
                 sign = self.sign(difference)
+                if not signs.within(sign, allowed) and sign & allowed:
+                    sign = sign & self._sign_as_written(left - right) or sign
                 return True if signs.within(sign, allowed) else None if sign & allowed else False
             case Whole(arg):
                 form = self.form(arg)
@@ -273,6 +287,14 @@ class Scope:
                 each = [self.holds(case) for case in cases]
                 return False if False in each else None if None in each else True
         return None
+
+    def _sign_as_written(self, target: Term) -> int:
+        """A sum of terms of one sign has that sign, which its normal form may hide."""
+        if isinstance(target, Neg):
+            return signs.opposite(self._sign_as_written(target.arg))
+        if isinstance(target, Add):
+            return reduce(signs.plus, map(self._sign_as_written, target.terms))
+        return self.sign(self.form(target))
 
     def in_range(self, index: Term, low: Term, high: Term) -> bool:
         return (low == NEG_INF or bool(self.holds(index >= low))) and self.ordered(index, high)

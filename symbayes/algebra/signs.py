@@ -32,6 +32,11 @@ def within(sign: int, allowed: int) -> bool:
     return not sign & ~allowed
 
 
+def definite(sign: int) -> bool:
+    """Whether the value keeps to one side of zero."""
+    return sign & NOT_ZERO != NOT_ZERO
+
+
 def opposite(sign: int) -> int:
     return sign & ZERO | (sign & NEGATIVE) << 2 | (sign & POSITIVE) >> 2
 

@@ -55,7 +55,7 @@ def _anchor(scope: Scope, x: Form, reach: int) -> tuple[Form, int]:
     anchor = x - number(shift)
     if x.integer is not None and shift <= 0:
         raise Undefined(f"the Gamma function has a pole at {shift}")
-    if scope.sign(anchor) != signs.POSITIVE == scope.sign(anchor + ONE):
+    if scope.sign(anchor) != signs.POSITIVE and scope.sign(anchor + ONE) == signs.POSITIVE:
         anchor, shift = anchor + ONE, shift - 1
     far = abs(shift) // reach * reach * (1 if shift > 0 else -1)
     return anchor + number(far), shift - far
@@ -130,7 +130,7 @@ def _normal_cdf(scope: Scope, x: Form) -> Form | None:
 
 def _absolute(scope: Scope, x: Form) -> Form:
     sign = scope.sign(x)
-    if sign & signs.NOT_ZERO != signs.NOT_ZERO:
+    if signs.definite(sign):
         return -x if sign & signs.NEGATIVE else x
     if x.part is None:
         return forms.raised(scope.atom("abs", min(x, -x, key=hash)))

@@ -22,6 +22,7 @@ from symbayes.model.terms import (
     Div,
     Idx,
     Neg,
+    Pow,
     Prod,
     Sum,
     Sym,
@@ -42,13 +43,11 @@ def write(scope: Scope, form: Form) -> Term:
     if value is not None:
         return _signed(value < 0, _fraction(abs(value), [], []))
     if form.part:
-        return _distributed(scope, form.part) or _signed(*_part(scope, form.part))
+        return _distributed(scope, form.part) or _signed(*_part(scope, form.part, alone=True))
     parts = sorted(form, key=lambda part: _rank_of(scope, part.form))
     written = [_part(scope, part) for part in parts if not _is_plain_sum(part)]
     written += _joined_sums(scope, [part for part in parts if _is_plain_sum(part)])
-    first = next((place for place, (negative, _) in enumerate(written) if not negative), 0)
-    written.insert(0, written.pop(first))
-    return add(*[_signed(negative, term) for negative, term in written])
+    return plus_first([_signed(negative, term) for negative, term in written])
 
 
 def _distributed(scope: Scope, part: Part) -> Term | None:
@@ -59,19 +58,18 @@ def _distributed(scope: Scope, part: Part) -> Term | None:
     if len(part.factors) == 1 and part.coeff.denominator == 1:
         return None
     rest = part._replace(factors=part.factors - set(sums)).form
-    ordered = sorted(sums[0][0], key=lambda item: _monomial_rank(scope, item[0]))
+    ordered = _in_order(scope, sums[0][0])
     terms = [
         scope.write(Part(part.kernel, mpq(c), monomial_factors(m)).form * rest) for m, c in ordered
     ]
     if all(isinstance(term.arg if isinstance(term, Neg) else term, Div) for term in terms):
         return None
-    return add(*sorted(terms, key=lambda term: isinstance(term, Neg)))
+    return plus_first(terms)
 
 
 def _signed(negative: bool, term: Term) -> Term:
     if negative and isinstance(term, Add):
-        flipped = [t.arg if isinstance(t, Neg) else Neg(t) for t in term.terms]
-        return add(*sorted(flipped, key=lambda t: isinstance(t, Neg)))
+        return plus_first([t.arg if isinstance(t, Neg) else Neg(t) for t in term.terms])
     return Neg(term) if negative else term
 
 
@@ -108,7 +106,7 @@ def _one_range(atoms: list[Atom], avoid: frozenset[Sym] = frozenset()) -> tuple[
     return replace(binders[0], var=var), [substitute(b.body, {b.var: var}) for b in binders]
 
 
-def _part(scope: Scope, part: Part) -> tuple[bool, Term]:
+def _part(scope: Scope, part: Part, *, alone: bool = False) -> tuple[bool, Term]:
     """Whether the part is written with a minus sign, and the rest of it."""
     coeff, factors = part.coeff, dict(part.factors)
     above: list[Term] = []
@@ -134,17 +132,36 @@ def _part(scope: Scope, part: Part) -> tuple[bool, Term]:
         else:
             base = _atom(scope, atom)
         negative, power = _exponent(scope, exponent)
-        (below if negative else above).append(base if power == ONE else base**power)
+        side = below if negative else above
+        if (
+            side
+            and isinstance(before := side[-1], Pow)
+            and before.exponent == power
+            and not base.free | before.base.free
+        ):
+            base = mul(side.pop().children()[0], base)  # (2π)ⁿ
+        side.append(base if power == ONE else base**power)
     for group in products.values():
         negative, joined = _joined_products(scope, group)
         (below if negative else above).append(joined)
 
     rational: tuple[list[Term], list[Term]] = [], []
-    for poly in sorted(factors, key=lambda poly: (len(poly), _rank_of(scope, forms.of_poly(poly)))):
-        if n := factors[poly]:
-            sign, written = _poly(scope, poly)
-            coeff *= sign ** (n % 2)
-            rational[n < 0].append(written if abs(n) == 1 else written ** abs(n))
+    polys = sorted(
+        [poly for poly, n in factors.items() if n],
+        key=lambda p: (
+            len(p),
+            _in_product(scope, p.atom),
+            sorted([_rank(scope, a) for a in p.atoms]),
+            dict(p).get((), 0),
+            hash(p),
+        ),
+    )
+    for poly, sign in _orientations(
+        scope, {poly: factors[poly] for poly in polys}, coeff if alone else 0
+    ).items():
+        n, written = factors[poly], _poly(scope, poly, sign)
+        coeff *= sign ** (n % 2)
+        rational[n < 0].append(written if abs(n) == 1 else written ** abs(n))
     for side, bases in zip(rational, roots, strict=True):
         if bases:
             side.append(f.sqrt(mul(*[scope.write(base) for base in bases])))
@@ -163,7 +180,10 @@ def _exponent(scope: Scope, exponent: Form) -> tuple[bool, Term]:
     """Whether a power belongs below the line, and its exponent there."""
     written = scope.write(exponent)
     terms = written.terms if isinstance(written, Add) else (written,)
-    if all(isinstance(term, Neg) for term in terms):
+    mixed = any(isinstance(term, Neg) for term in terms) and len(exponent.free) > 0
+    if all(isinstance(term, Neg) for term in terms) or (
+        mixed and not scope.sign(exponent) & signs.POSITIVE
+    ):
         return True, scope.write(-exponent)
     return False, written
 
@@ -222,21 +242,45 @@ def _joined_products(scope: Scope, group: list[tuple[Atom, Form]]) -> tuple[bool
     return False, replace(ranged, body=body)
 
 
-def _poly(scope: Scope, poly: Poly) -> tuple[int, Term]:
-    """A sign, and the polynomial times it: positive if that is known, with plus signs first."""
+def _orientations(scope: Scope, factors: dict[Poly, int], coeff: Rational) -> dict[Poly, int]:
+    """The sign to write each polynomial with: positive if known, and else to spare a minus sign."""
+    found, open_ones = {}, []
+    for poly, n in factors.items():
+        found[poly] = 1
+        if any(value < 0 for _, value in poly):
+            known = scope.sign(forms.of_poly(poly))
+            if signs.definite(known):
+                found[poly] = 1 if known & signs.POSITIVE else -1
+            else:
+                found[poly] = 1 if _in_order(scope, poly)[0][1] > 0 else -1
+                open_ones += [poly] * (n % 2)
+        coeff *= found[poly] ** (n % 2)
+    # α − 1 is never turned round, as −(α − 1) reads better than 1 − α.
+    turnable = [poly for poly in open_ones if dict(poly).get((), 0) * found[poly] >= 0]
+    if coeff < 0 and turnable:
+        found[turnable[-1]] *= -1
+    return found
+
+
+def _poly(scope: Scope, poly: Poly, sign: int) -> Term:
     if poly.atom:
-        return 1, _atom(scope, poly.atom)
-    ordered = sorted(poly, key=lambda item: _monomial_rank(scope, item[0]))
-    sign = 1 if ordered[0][1] > 0 else -1
-    if any(coeff * sign < 0 for _, coeff in ordered):
-        known = scope.sign(forms.of_poly(poly))
-        sign = -1 if not known & signs.POSITIVE else 1 if not known & signs.NEGATIVE else sign
+        return _atom(scope, poly.atom)
     terms = []
-    for monomial, coeff in sorted(ordered, key=lambda item: item[1] * sign < 0):
-        atoms = sorted(monomial, key=lambda item: _rank(scope, item[0]))
+    for monomial, coeff in _in_order(scope, poly):
+        atoms = sorted(
+            monomial, key=lambda item: (_in_product(scope, item[0]), _rank(scope, item[0]))
+        )
         powers = [_atom(scope, a) if n == 1 else _atom(scope, a) ** n for a, n in atoms]
         terms.append(_signed(coeff * sign < 0, _fraction(abs(coeff), powers, [])))
-    return sign, Add(tuple(terms))
+    return plus_first(terms)
+
+
+def plus_first(terms: list[Term]) -> Term:
+    """The sum, opening with a plus sign if it can."""
+    if not terms:
+        return ZERO
+    first = next((place for place, part in enumerate(terms) if not isinstance(part, Neg)), 0)
+    return add(terms[first], *terms[:first], *terms[first + 1 :])
 
 
 def _atom(scope: Scope, atom: Atom) -> Term:
@@ -251,15 +295,29 @@ def _atom(scope: Scope, atom: Atom) -> Term:
     return Call(atom.kind, args)
 
 
-def _rank(scope: Scope, atom: Atom) -> tuple[int, ...]:
-    """Where an atom stands among others: by the first symbol in it that the model names."""
-    order = scope.space.order
-    named = atom.term.base.free if isinstance(atom.term, Idx) else atom.free
-    if isinstance(atom.term, Sum):
-        named = atom.term.body.free
-    places = [order.get(symbol.name, len(order)) for symbol in named]
-    index = atom.args[1].integer if atom.kind == "entry" else None
-    return min(places, default=-1), len(places), index or 0, int(atom)
+def _rank(scope: Scope, atom: Atom) -> tuple[Any, ...]:
+    """Where an atom stands among others: by the symbols in it that the model names."""
+    space, own = scope.space, atom.term
+    if atom not in space.ranks:
+        named = atom.free
+        if isinstance(own, Idx):
+            named = own.base.free
+        elif isinstance(own, Sum | Sym):
+            whole = space.aliases.get(own, named) if isinstance(own, Sym) else named
+            named = whole - space.counts or whole
+        places = [space.order.get(symbol.name, len(space.order)) for symbol in named]
+        index = (
+            (atom.args[1].integer or 0, sorted(s.name for s in atom.args[1].free))
+            if atom.kind == "entry"
+            else (0, [])
+        )
+        space.ranks[atom] = min(places, default=-1), len(places), *index, int(atom)
+    return space.ranks[atom]
+
+
+def _in_product(scope: Scope, atom: Atom | None) -> bool:
+    """A count stands first in a product, as in nα."""
+    return atom is None or atom.term not in scope.space.counts
 
 
 def _rank_of(scope: Scope, form: Form) -> tuple[Any, ...]:
@@ -273,6 +331,14 @@ def _kernel_rank(scope: Scope, atom: Atom) -> tuple[Any, ...]:
     return kind, len(atom.free), _rank(scope, atom)
 
 
-def _monomial_rank(scope: Scope, monomial: Monomial) -> tuple[Any, ...]:
-    ranks = sorted((_rank(scope, atom), -n) for atom, n in monomial)
-    return -sum(n for _, n in monomial), ranks
+def _in_order(scope: Scope, poly: Poly) -> list[tuple[Monomial, int]]:
+    """The terms with the highest degree first, or by their symbols alone if none is squared."""
+    graded = any(n > 1 for monomial, _ in poly for _, n in monomial)
+
+    def rank(item: tuple[Monomial, int]) -> tuple[Any, ...]:
+        degree = sum(n for _, n in item[0])
+        return -degree if graded else not degree, sorted(
+            [(_rank(scope, a), -n) for a, n in item[0]]
+        )
+
+    return sorted(poly, key=rank)

@@ -6,9 +6,10 @@ from typing import cast
 from symbayes.algebra.spelling import sum_of
 from symbayes.errors import CannotDerive
 from symbayes.methods import posterior
-from symbayes.methods.expectation import statistic
+from symbayes.methods.expectation import any_index
 from symbayes.methods.integration import conclude, formula, integrate
-from symbayes.methods.tidying import split, times
+from symbayes.methods.rearranging import size, split, times
+from symbayes.methods.tidying import tidy
 from symbayes.methods.unfolding import by_definition, unfold
 from symbayes.methods.working import Calc, Working
 from symbayes.model import functions as f
@@ -18,13 +19,15 @@ from symbayes.model.quantities import At, Law, Prob, Stat, at
 from symbayes.model.substitution import entry, substitute
 from symbayes.model.supports import UNIT, Simplex
 from symbayes.model.terms import ONE, Add, Idx, Prod, Seq, SimplexIntegral, Sym, Term, add
+from symbayes.proof.recognition import recognise
 from symbayes.proof.reduction import is_open
 
 
 def density(working: Working, quantity: Prob) -> Term:
     """Derive a density or mass, unless it has been, and give its closed form."""
     if quantity not in working.values:
-        working.values[quantity] = _density(working, quantity)
+        new = working.is_new(any_index(quantity)) or quantity in working.terms
+        working.values[quantity] = _density(working, quantity) if new else working.closed(quantity)
     return working.values[quantity]
 
 
@@ -62,7 +65,6 @@ def _averaged(working: Working, quantity: Prob, hidden: Variable, dist: Dist, va
     marginal = None
     if isinstance(weight, Idx) and weight.base == var and isinstance(dist.support, Simplex):
         marginal = distribution(working, Law(weight, given))
-        statistic(working, Stat("mean", (weight,), given))
     over = "posterior" if data else "prior"
     calc = working.calc(quantity, f"Average the likelihood over the {over}:")
     averaged = dist.support.total(Prob(quantity.of, rest) * Prob(at(var), given), var)
@@ -71,12 +73,14 @@ def _averaged(working: Working, quantity: Prob, hidden: Variable, dist: Dist, va
         integrate(calc, weight, dist, var, "write out the densities")
         return conclude(calc, value)
     t = working.name("t", "u")
-    calc.propose(dist.support.total(weight * Density(dist, var), var), "write out the densities")
     calc.propose(
         UNIT.total(t * Density(marginal, t), t), "integrate out all but ", weight, key=True
     )
     calc.propose(Stat("mean", (weight,), given), "the mean of the marginal", key=True)
-    return calc.step(value, "from above").done()
+    a, b = marginal.args
+    calc.propose(f.beta(a + 1, b) / f.beta(a, b), "Euler's Beta integral")
+    working.values[Stat("mean", (weight,), given)] = value
+    return conclude(calc, value)
 
 
 def _posterior_density(working: Working, quantity: Prob, subjects: list[Variable]) -> Term:
@@ -101,18 +105,19 @@ def _with_evidence(working: Working, quantity: Prob, subject: Variable, value: T
     """Bayes' rule in full, for a posterior that is of no named family."""
     data = posterior.evidence_for(working.model, subject, quantity.given)
     known = tuple(place for place in quantity.given if place not in data)
-    evidence = density(working, Prob(data, known))
     prior = posterior.stated(working, subject, known)
     (place,) = quantity.of
     seen = posterior.likelihood(working, data, (place, *known))
-    mixed = prior and _mixture(working, prior, subject.symbol, data, known)
+    whole = prior and place.value == subject.symbol
+    mixed = prior and whole and _mixture(working, prior, subject.symbol, data, known)
+    evidence = ONE if mixed else density(working, Prob(data, known))
     calc = working.calc(quantity, *(mixed[1] if mixed else ("By Bayes' rule,",)))
     calc.propose(
         Prob(data, (place, *known)) * Prob((place,), known) / Prob(data, known),
         "Bayes' rule",
         key=True,
     )
-    if mixed and place.value == subject.symbol:
+    if mixed:
         return calc.step(mixed[0], "update each component").done()
     if prior:
         calc.propose(times(seen, formula(working, prior, place.value)) / evidence, "substitute")
@@ -139,12 +144,8 @@ def _mixture(
     if not components:
         return None
     names = [working.name(f"m_{n}", f"e_{n}") for n in range(1, len(components) + 1)]
-    working.checker = working.checker.defining(
-        {n: c[1] for n, c in zip(names, components, strict=True)}
-    )
-    working.say("Alone, the components would give the data these probabilities:")
-    for name, (_, evidence, _) in zip(names, components, strict=True):
-        working.calc(name).step(evidence, "by definition").done()
+    evidences = {name: own[1] for name, own in zip(names, components, strict=True)}
+    working.define(evidences, "Alone, the components would give the data these probabilities:")
     weights = [times(weight, name) for name, (weight, _, _) in zip(names, components, strict=True)]
     pairs = zip(weights, components, strict=True)
     mixture = add(
@@ -170,8 +171,16 @@ def distribution(working: Working, wanted: Law) -> Dist:
     quantity = Prob((At(subject, point),), given)
     calc = _marginal(working, quantity, subject) if isinstance(subject, Idx) else None
     if variable and posterior.stated(working, variable, given) is None:
-        density(working, quantity)
-        calc = working.calc(quantity, f"This is the {dist.family.title} density:")
+        value = density(working, quantity)
+        if not value.free.isdisjoint(working.names):
+            scope = working.display()
+            named = recognise(
+                scope, model.resolve(value), variable.symbol, dist.support, [dist.family]
+            )
+            dist = working.laws[wanted] = min(
+                dist, cast(Dist, tidy(scope, named or dist)), key=size
+            )
+        calc = working.resume(quantity)
     elif calc is None:
         calc = inner.calc(quantity, "Find the density, and compare it with those that we know:")
         unfold(calc)
@@ -186,19 +195,19 @@ def _marginal(working: Working, quantity: Prob, subject: Idx) -> Calc | None:
     dist = posterior.law(working, variable, quantity.given)
     if dist is None or not isinstance(dist.support, Simplex):
         return None
-    var, j, size = variable.symbol, subject.index, dist.support.size
+    var, j, count = variable.symbol, subject.index, dist.support.size
     calc = working.calc(
         quantity, "Integrate out the other entries, which add up to ", 1 - subject, ":"
     )
     constant, kernel = split(formula(working, dist, var), var)
     calc.propose(
-        SimplexIntegral(Prob(at(var), quantity.given), var, size, (j,)), "sum rule", key=True
+        SimplexIntegral(Prob(at(var), quantity.given), var, count, (j,)), "sum rule", key=True
     )
     if isinstance(kernel, Prod) and isinstance(shapes := dist.args[-1], Seq):
         own, k = substitute(kernel.body, {kernel.var: j}), kernel.var
         others = replace(kernel, skip=(j,))
         calc.propose(
-            times(constant, own, SimplexIntegral(others, var, size, (j,))), "write out the density"
+            times(constant, own, SimplexIntegral(others, var, count, (j,))), "write out the density"
         )
         rest = working.abbreviated(sum_of(shapes) - entry(shapes, j))
         normaliser = replace(others, body=f.gamma(entry(shapes, k))) / f.gamma(rest)

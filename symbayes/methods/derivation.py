@@ -12,7 +12,7 @@ from symbayes.methods.unfolding import by_definition
 from symbayes.methods.wording import setting, title_of
 from symbayes.methods.working import Working, prose
 from symbayes.model.family import Dist
-from symbayes.model.model import Definition, Model, Variable
+from symbayes.model.model import Model, Variable
 from symbayes.model.quantities import QUANTITIES, Chance, Law, Prob, Stat, at
 from symbayes.model.substitution import entry
 from symbayes.model.supports import Simplex
@@ -35,10 +35,10 @@ from symbayes.proof.argument import Argument, Text
 
 @dataclass(frozen=True)
 class Special:
-    """A quantity once more, with values for some symbols, as `intro` says. Its steps are not shown."""
+    """A quantity in a special case of the model, as `intro` says. Its steps are not shown."""
 
     intro: Text
-    values: tuple[Definition, ...]
+    model: Model
     quantity: Term
 
 
@@ -76,20 +76,20 @@ def answer(question: Question, title: str, lead: str = "") -> Argument:
     if solved and isinstance(asked[0], Law):
         results += solved
     for special in question.specials:
-        inner = Working(
-            working.model.defining({d.symbol: d.value for d in special.values}), [special.quantity]
-        )
+        inner = Working(special.model, [special.quantity])
         inner.blocks = working.blocks
         relation = "~" if isinstance(special.quantity, Law) else "="
         calc = inner.calc(special.quantity, *special.intro)
         calc.step(inner.closed(special.quantity), "the general result", relation=relation)
         calc.done(*([] if not inner.conditions else ["provided that ", inner.needed()[0], "."]))
+    used = frozenset[Sym]().union(*[result.free for result in results])
+    results += [equals(name, value) for name, value in working.names.items() if name in used]
     final = replace(working.model, conditions=(model if not solved else solution.model).conditions)
     return Argument(
         title,
-        final,
+        final.defining(working.names),
         (*setting(model, asked), *question.note),
-        (*needed, *working.needed()),
+        (*needed, *working.needed(*results)),
         prose(lead or "then"),
         tuple(results),
         tuple(working.blocks),
@@ -126,11 +126,12 @@ def _result(working: Working, asked: Term) -> list[Relation]:
     quantity = working.model.expand(asked) if isinstance(asked, Sym | Idx) else asked
     if isinstance(quantity, Law):
         return [_law(working, quantity)]
-    left = (
-        _with_values(working, asked) if any(isinstance(p, Limit) for p in asked.walk()) else asked
-    )
+    left = asked
+    if asked.has(Limit):  # The quantity is a function of the limit's variable only once derived.
+        left = _with_values(working, asked).map(lambda part: _with_limits(working, part))
     value = _value(working, left, quantity if left is asked else left)
-    proof = working.checker.prove(equals(left, value))
+    value = working.names.get(value, value) if isinstance(value, Sym) else value
+    proof = working.prove(equals(left, value))
     if proof is None:
         raise InternalError(f"the checker refused {text(equals(left, value))}")
     working.require(*proof.conditions)
@@ -141,6 +142,13 @@ def _result(working: Working, asked: Term) -> list[Relation]:
     ]
     average = shrinkage.weighted_average(working, asked, means[-1], value) if means else None
     return [equals(left, value), *([equals(left, average)] if average else [])]
+
+
+def _with_limits(working: Working, term: Term) -> Term:
+    """The term with the limits inside it taken."""
+    if not isinstance(term, Limit):
+        return term.map(lambda child: _with_limits(working, child))
+    return working.aside().closed(term)
 
 
 def _law(working: Working, law: Law) -> Relation:
@@ -191,11 +199,7 @@ def _value(working: Working, asked: Term, quantity: Term) -> Term:
             with suppress(CannotDerive):
                 posterior.law(working, variable, quantity.given)
         return by_definition(working, asked, value)
-    if (
-        not working.blocks
-        or any(isinstance(part, QUANTITIES) for part in quantity.walk())
-        or isinstance(asked, Limit | Add)
-    ):
+    if not working.blocks or quantity.has(*QUANTITIES) or isinstance(asked, Limit | Add):
         filled = _with_values(working, quantity)
         calc = working.calc(asked, "Therefore" if working.blocks else "")
         calc.propose(quantity, "by definition")
@@ -207,7 +211,9 @@ def _value(working: Working, asked: Term, quantity: Term) -> Term:
 def _with_subject(working: Working, quantity: Stat) -> Working:
     """For the entropy or divergence of a bare distribution, bring in a variable that has it."""
     first = quantity.args[0]
-    if not isinstance(first, Dist) or any(v.dist == first for v in working.model.random.values()):
+    if not isinstance(first, Dist) or any(
+        expectation.same_distribution(first, v.dist) for v in working.model.random.values()
+    ):
         return working
     x = working.name("x", "t", "u")
     inner = Working(

@@ -7,7 +7,7 @@ from itertools import product
 from symbayes.algebra import Scope, check_model, forms, holds
 from symbayes.algebra.conditions import fewest, unsigned_part
 from symbayes.errors import CannotDerive, ModelError
-from symbayes.methods.tidying import collected, factors, fraction
+from symbayes.methods.rearranging import collected, factors, fraction
 from symbayes.model.family import Dist
 from symbayes.model.model import Model
 from symbayes.model.quantities import Law

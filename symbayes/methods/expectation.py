@@ -2,13 +2,15 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from typing import cast
 
 from symbayes.algebra import forms, signs
+from symbayes.algebra.writing import plus_first
 from symbayes.errors import CannotDerive
 from symbayes.methods import posterior
-from symbayes.methods.integration import conclude, integrate, size
-from symbayes.methods.tidying import collected, neat, split, times
-from symbayes.methods.unfolding import by_definition
+from symbayes.methods.integration import conclude, formula, integrate
+from symbayes.methods.rearranging import collected, logarithms, neat, size, split, times
+from symbayes.methods.unfolding import by_definition, unresolved, with_formulas
 from symbayes.methods.working import Working
 from symbayes.model import functions as f
 from symbayes.model.family import Density, Dist
@@ -17,50 +19,89 @@ from symbayes.model.quantities import QUANTITIES, At, Law, Stat, at, by_means
 from symbayes.model.substitution import substitute
 from symbayes.model.supports import Interval, Simplex
 from symbayes.model.terms import (
-    ONE,
+    Deriv,
+    Idx,
+    Neg,
     Pow,
+    Seq,
     Sum,
     Sym,
     Term,
     Whole,
+    add,
     whole_value,
 )
 
 # With more moments than this to find, the general one is derived instead.
 SEPARATE_MOMENTS = 2
-# With more means than this in a sum, those after the first are only stated.
-SEPARATE_MEANS = 3
 # A line with more nodes than this would show the reader nothing.
-LONGEST_SUBSTITUTION = 150
+LONGEST_SUBSTITUTION = 90
+_ORDER = Sym("#order")
 
 
 def statistic(working: Working, quantity: Stat) -> Term:
-    """Derive a statistic, unless it has been, and give its closed form."""
+    """Derive a statistic and give its closed form. One that differs only in an index is stated."""
     if quantity not in working.values:
-        route = _mean if quantity.name == "mean" else _through_means
-        working.values[quantity] = route(working, quantity, working.closed(quantity))
+        value = working.closed(quantity)
+        if working.is_new(any_index(quantity)) or quantity in working.terms:
+            value = (_mean if quantity.name == "mean" else _through_means)(working, quantity, value)
+        working.values[quantity] = value
     return working.values[quantity]
 
 
-def with_values(working: Working, term: Term, *, derive: bool = True) -> Term:
-    """The term with each statistic in it replaced by its closed form, which is derived first."""
+def any_index(quantity: Term) -> Term:
+    """The quantity with its indices, and the categories that it asks about, left open."""
+    places: dict[Term, Term] = {}
+
+    def renamed(term: Term) -> Term:
+        if isinstance(term, Idx):
+            return Idx(term.base, places.setdefault(term.index, Sym(f"#{len(places)}")))
+        if isinstance(term, At) and isinstance(term.value, Sym) and term.value.name in "ijkl":
+            return At(term.variable, Sym("#category"))
+        return term.map(renamed)
+
+    return renamed(quantity)
+
+
+def with_values(working: Working, term: Term) -> Term:
+    """The term with each statistic in it replaced by its closed form. The simplest come first."""
 
     def value(inner: Working, quantity: Term) -> Term:
-        return (
-            statistic(inner, quantity)
-            if derive and isinstance(quantity, Stat)
-            else inner.closed(quantity)
-        )
+        return statistic(inner, quantity) if isinstance(quantity, Stat) else inner.closed(quantity)
 
+    for quantity in sorted(_outermost(term), key=_effort):
+        statistic(working, quantity)
     return working.with_values(term, value)
 
 
-def _intro(working: Working, quantity: Term, opening: str) -> tuple[str | Term, ...]:
+def _outermost(term: Term) -> list[Stat]:
+    if isinstance(term, (*QUANTITIES, Sum, Idx)):
+        return [term] if isinstance(term, Stat) else []
+    return [found for child in term.children() for found in _outermost(child)]
+
+
+def _effort(quantity: Stat) -> tuple[int, int]:
+    return size(quantity), _order(quantity) or 0
+
+
+def _order(quantity: Stat) -> int | None:
+    """The order of a raw moment above the first."""
+    body = quantity.args[0]
     return (
-        (opening,)
-        if quantity in working.terms
-        else ("For ", quantity, ", " + opening[0].lower() + opening[1:])
+        whole_value(body.exponent)
+        if isinstance(body, Pow) and isinstance(body.base, Sym | Idx)
+        else None
     )
+
+
+def _with_order(moment: Stat, order: Term) -> Stat:
+    return replace(moment, args=(moment.args[0].children()[0] ** order,))
+
+
+def _intro(working: Working, quantity: Term, opening: str) -> tuple[str | Term, ...]:
+    if working.terms == (quantity,):
+        return (opening,)
+    return "For ", quantity, ", " + opening[0].lower() + opening[1:]
 
 
 def _through_means(working: Working, quantity: Stat, value: Term) -> Term:
@@ -70,19 +111,26 @@ def _through_means(working: Working, quantity: Stat, value: Term) -> Term:
     if defined is None:
         return by_definition(working, quantity, value)
     filled = with_values(working, defined)
-    calc = working.calc(quantity, "Put these together:" if len(working.values) > 1 else "Therefore")
+    openings = ("Put these together:", "Then", "Hence", "So")
+    turn = sum(isinstance(key, Stat) and key.name != "mean" for key in working.values)
+    calc = working.calc(quantity, openings[turn % 4] if len(working.values) > 1 else "Therefore")
     calc.propose(defined, "by definition", key=True)
-    calc.propose(filled, "substitute")
+    if size(filled) < LONGEST_SUBSTITUTION:
+        calc.propose(filled, "substitute")
     return conclude(calc, value)
 
 
 def _mean(working: Working, quantity: Stat, value: Term) -> Term:
     model, given = working.model, quantity.given
-    body = _without_inner_means(working, model.expand(quantity.args[0]))
-    hidden = [
-        v for v in posterior.sources(model, body) if v.symbol not in [p.variable for p in given]
-    ]
-    if len(hidden) != 1 or any(isinstance(part, QUANTITIES) for part in body.walk()):
+    if (order := _order(quantity)) and any_index(_with_order(quantity, _ORDER)) in working.patterns:
+        return working.calc(quantity).step(value, "the moment of order ", str(order)).done()
+    body = model.expand(quantity.args[0])
+    inner = [part for part in _outermost(body) if not posterior.sources(model, part)]
+    for constant in inner:
+        statistic(working, constant)
+    fixed = [place.variable for place in given]
+    hidden = [v for v in posterior.sources(model, body) if v.symbol not in fixed]
+    if len(hidden) != 1 or sum(isinstance(part, QUANTITIES) for part in body.walk()) > len(inner):
         return by_definition(working, quantity, value)
     (variable,) = hidden
     try:
@@ -91,39 +139,34 @@ def _mean(working: Working, quantity: Stat, value: Term) -> Term:
         return by_definition(working, quantity, value)
     if dist is None:
         return _tower(working, quantity, variable, value)
+    before = []
+    if body.has(Deriv):
+        body = _differentiated(working, body)
+        before = [(replace(quantity, args=(body,)), "differentiate")]
     linear = _linear(working, body, variable, dist, given)
     if linear is not None:
-        return _by_linearity(working, quantity, linear, value)
+        return _by_linearity(working, quantity, linear, value, *before)
     if variable.count or (variable.symbol == body and variable.size):
         return by_definition(working, quantity, value)
-    kind = "Integrate" if isinstance(dist.support, Interval | Simplex) else "Sum"
-    density = (
-        "posterior"
-        if posterior.evidence_for(model, variable, given)
-        else "density"
-        if kind == "Integrate"
-        else "probabilities"
-    )
-    calc = working.calc(quantity, *_intro(working, quantity, f"{kind} against the {density}:"))
+    continuous = isinstance(dist.support, Interval | Simplex)
+    against = "posterior" if posterior.evidence_for(model, variable, given) else "density"
+    opening = f"Integrate against the {against}:" if continuous else "Sum over the values:"
+    intro = ("Likewise,",) if dist in working.patterns else _intro(working, quantity, opening)
+    calc = working.calc(quantity, *intro)
     values = {p.variable: p.value for p in given if isinstance(p.variable, Sym)}
-    integrate(
-        calc,
-        neat(working.scope(body), substitute(body, values)),
-        dist,
-        variable.symbol,
-        "by definition",
-    )
+    weight = neat(working.scope(body), substitute(with_values(working, body), values))
+    integrate(calc, weight, dist, variable.symbol, "by definition")
     return conclude(calc, value)
 
 
-def _without_inner_means(working: Working, body: Term) -> Term:
-    if isinstance(body, Stat) and not posterior.sources(working.model, body):
-        return statistic(working, body)
-    return (
-        body
-        if isinstance(body, QUANTITIES)
-        else body.map(lambda c: _without_inner_means(working, c))
-    )
+def _differentiated(working: Working, body: Term) -> Term:
+    """A derivative of a log density, term by term."""
+    sign, inner = (-1, body.arg) if isinstance(body, Neg) else (1, body)
+    if not isinstance(inner, Deriv) or inner.body != f.log(inner.body.children()[0]):
+        return body
+    terms = logarithms(with_formulas(working, inner.body.children()[0]))
+    slopes = [working.abbreviated(sign * replace(inner, body=term)) for term in terms]
+    return add(*[slope for slope in slopes if slope.free])
 
 
 def _tower(working: Working, quantity: Stat, variable: Variable, value: Term) -> Term:
@@ -131,12 +174,26 @@ def _tower(working: Working, quantity: Stat, variable: Variable, value: Term) ->
     parents = at(*map(Sym, working.model.parents(variable.symbol.name)))
     inner = replace(quantity, given=parents)
     outer = replace(quantity, args=(statistic(working, inner),))
-    statistic(working, outer)
-    calc = working.calc(quantity, *_intro(working, quantity, "Average the conditional mean:"))
-    calc.propose(replace(quantity, args=(inner,)), "law of total expectation", key=True)
-    calc.propose(outer, "the inner mean")
-    calc.step(value, "from above")
-    return calc.done()
+    body, sources = outer.args[0], posterior.sources(working.model, outer.args[0])
+    dist = None
+    with suppress(CannotDerive):
+        dist = posterior.law(working, sources[0], quantity.given) if len(sources) == 1 else None
+    linear = dist and _linear(working, body, sources[0], dist, quantity.given)
+    before = (replace(quantity, args=(inner,)), "total expectation"), (outer, "the inner mean")
+    opening = "Average the conditional mean:"
+    return _by_linearity(working, quantity, linear or outer, value, *before, opening=opening)
+
+
+def _term_by_term(term: Term, var: Sym, given: tuple[At, ...]) -> Term:
+    """The mean of a term, with its constant factor and any sum taken outside."""
+    if var not in term.free:
+        return term
+    if isinstance(term, Neg):
+        return Neg(_term_by_term(term.arg, var, given))
+    if isinstance(term, Sum) and var not in term.high.free:
+        return replace(term, body=_term_by_term(term.body, var, given))
+    constant, kernel = split(term, var)
+    return times(constant, Stat("mean", (kernel,), given))
 
 
 def _linear(
@@ -145,49 +202,38 @@ def _linear(
     """The mean as a combination of simpler ones, unless the body is best integrated whole."""
     var, scope = variable.symbol, working.display(body)
     try:
-        form = scope.form(body if var in working.model.resolve(body).free else ONE)
+        form = scope.form(resolved := working.model.resolve(body))
     except CannotDerive:
         return None
-    if var not in form.free:
+    if var not in resolved.free or var not in form.free:
         return None
-    if isinstance(body, Sum) and var not in body.high.free:
-        return replace(body, body=Stat("mean", (body.body,), given))
-
-    def mean_of(term: Term) -> Term:
-        if isinstance(term, Sum):
-            return replace(term, body=mean_of(term.body))
-        constant, kernel = split(term, var)
-        return times(constant, Stat("mean", (kernel,), given))
-
+    sums = [form]
     if form.part:
         inside = forms.separate(form.part, var)[1]
-        inner = scope.binding(var, dist.support.contains(var))
         sums = [forms.of_poly(poly) for poly, n in inside.factors if n > 0 and len(poly) > 1]
         if isinstance(dist.support, Interval):
+            inner = scope.binding(var, dist.support.contains(var))
             sums = [base for base in sums if inner.sign(base) & signs.ZERO or len(base.free) > 1]
-        if not sums:
-            return None
-    found = collected(scope, form, var, mean_of)
+    if sums and not isinstance(body, Sum):
+        found = unresolved(collected(scope, form, var, lambda t: _term_by_term(t, var, given)))
+    else:
+        found = _term_by_term(body, var, given)
     return None if isinstance(found, Stat) else found
 
 
 def _by_linearity(
-    working: Working, quantity: Term, linear: Term, value: Term, *before: tuple[Term, str]
+    working: Working,
+    quantity: Term,
+    linear: Term,
+    value: Term,
+    *before: tuple[Term, str],
+    opening: str = "Use the linearity of the mean:",
 ) -> Term:
-    means = list(dict.fromkeys(part for part in linear.walk() if isinstance(part, Stat)))
-    new = [mean for mean in means if mean not in working.values]
-    powers = [m for m in new if isinstance(m.args[0], Pow) and whole_value(m.args[0].exponent)]
-    many = len(new) > SEPARATE_MEANS
-    if len(powers) > SEPARATE_MOMENTS:
-        r = working.name("r", "m", "k")
-        general = replace(powers[0], args=(powers[0].args[0].children()[0] ** r,))
-        with suppress(CannotDerive):
-            statistic(working.aside(Whole(r), r >= 1), general)
-        many = True
-    elif many:
-        with_values(working, new[0])
-    filled = with_values(working, linear, derive=not many)
-    calc = working.calc(quantity, *_intro(working, quantity, "Use the linearity of the mean:"))
+    moments = [mean for mean in _outermost(linear) if _order(mean) and mean not in working.values]
+    if len(set(moments)) > SEPARATE_MOMENTS:
+        _general_moment(working, moments[0])
+    filled = with_values(working, linear)
+    calc = working.calc(quantity, *_intro(working, quantity, opening))
     for expression, reason in before:
         calc.propose(expression, reason, key=True)
     calc.propose(linear, "linearity", key=True)
@@ -196,39 +242,56 @@ def _by_linearity(
     return conclude(calc, value)
 
 
+def _general_moment(working: Working, moment: Stat) -> None:
+    r = working.name("r", "m", "k")
+    with suppress(CannotDerive):
+        inner = working.aside(Whole(r), r >= 1)
+        inner.closed(_with_order(moment, r))
+        if not inner.conditions and working.is_new(any_index(_with_order(moment, _ORDER))):
+            statistic(inner, _with_order(moment, r))
+
+
+def same_distribution(one: Term, other: Term) -> bool:
+    """Whether they differ at most in how their vectors are printed."""
+
+    def full(term: Term) -> Term:
+        return replace(term, brief=False) if isinstance(term, Seq) else term
+
+    return isinstance(one, Dist) and one.map(full) == other.map(full)
+
+
 def _information(working: Working, quantity: Stat, value: Term) -> Term:
     """Entropy and divergence are means of log densities, which are linear in a few functions."""
-    found: list[Term | None] = []
-    for arg in quantity.args:
-        law = arg if isinstance(arg, Dist | Law) else Law(arg, quantity.given)
-        variable = (
-            isinstance(law, Law)
-            and isinstance(law.of, Sym)
-            and working.model.random.get(law.of.name)
-        )
-        try:
-            found.append(posterior.law(working, variable, law.given) if variable else law)
-        except CannotDerive:
-            found.append(law)
-    first = quantity.args[0]
+    laws = [a if isinstance(a, Dist | Law) else Law(a, quantity.given) for a in quantity.args]
+    dists = [_named(working, law) for law in laws]
+    first = laws[0]
     own = [
         v
         for v in working.model.random.values()
-        if first in (v.symbol, v.dist) or (isinstance(first, Law) and first.of == v.symbol)
+        if (first.of == v.symbol if isinstance(first, Law) else same_distribution(first, v.dist))
     ]
-    dists = [dist for dist in found if isinstance(dist, Dist)]
-    if not own or own[0].count or len(dists) < len(found):
+    if not own or own[0].count or None in dists:
         return by_definition(working, quantity, value)
-    var, given = own[0].symbol, first.given if isinstance(first, Law) else quantity.given
-    densities = [Density(dist, var) for dist in dists]
-    logs = [f.log(dist.density(var)) for dist in dists]
-    scope = working.display()
-    body = scope.form(working.model.resolve(logs[0] - logs[1] if len(logs) == 2 else -logs[0]))
-    linear = _linear(working, scope.write(body), own[0], dists[0], given)
-    if linear is None:
-        return by_definition(working, quantity, value)
-    if len(dists) == 2:
-        defined = Stat("mean", (f.log(densities[0] / densities[1]),), given)
+    var, given = own[0].symbol, first.given if isinstance(first, Law) else ()
+    densities = [Density(cast(Dist, dist), var) for dist in dists]
+    constants, kernels = zip(
+        *[split(formula(working, d.dist, var), var) for d in densities], strict=True
+    )
+    if len(laws) == 1:
+        defined: Term = -Stat("mean", (f.log(densities[0]),), given)
+        terms = logarithms(1 / (constants[0] * kernels[0]))
     else:
-        defined = -Stat("mean", (f.log(densities[0]),), given)
+        defined = Stat("mean", (f.log(densities[0] / densities[1]),), given)
+        ratio = working.abbreviated(kernels[0] / kernels[1])
+        terms = [*logarithms(1 / constants[1] * constants[0]), *logarithms(ratio)]
+    linear = plus_first([_term_by_term(term, var, given) for term in terms])
     return _by_linearity(working, quantity, linear, value, (defined, "by definition"))
+
+
+def _named(working: Working, law: Dist | Law) -> Dist | None:
+    if isinstance(law, Dist):
+        return law
+    variable = working.model.random.get(law.of.name) if isinstance(law.of, Sym) else None
+    with suppress(CannotDerive):
+        return variable and posterior.law(working, variable, law.given)
+    return None

@@ -5,22 +5,34 @@ from itertools import product
 
 from symbayes.algebra import Scope, forms
 from symbayes.algebra.spelling import sum_of
+from symbayes.algebra.writing import plus_first
 from symbayes.errors import CannotDerive
-from symbayes.methods.tidying import factors, fraction, in_gammas, joined, neat, split, tidy, times
+from symbayes.methods.rearranging import (
+    factors,
+    fraction,
+    in_gammas,
+    joined,
+    neat,
+    size,
+    split,
+    times,
+)
+from symbayes.methods.tidying import brief, tidy
 from symbayes.methods.working import Calc, Working
 from symbayes.model import functions as f
 from symbayes.model.families import DIRICHLET
 from symbayes.model.family import Dist
-from symbayes.model.substitution import entry
-from symbayes.model.supports import REAL, Interval, Simplex
+from symbayes.model.quantities import Stat, mean
+from symbayes.model.substitution import entry, substitute
+from symbayes.model.supports import NATURAL, REAL, UNIT, Interval, Simplex
 from symbayes.model.terms import (
     ONE,
+    ZERO,
     Add,
     Call,
     Deriv,
     Idx,
     Mul,
-    Pow,
     Prod,
     Seq,
     Sym,
@@ -34,6 +46,7 @@ from symbayes.proof.integrand import Shape, dissect
 from symbayes.proof.recognition import recognise
 from symbayes.proof.reduction import is_open
 
+LONGEST_PARAMETERS = 20
 _x = Sym("x")
 RECURRENCE = equals(f.gamma(_x + 1), _x * f.gamma(_x))
 _B_IN_GAMMAS = ("write ", Sym("B"), " with ", Sym("Gamma"))
@@ -63,51 +76,76 @@ def integrate(calc: Calc, weight: Term, dist: Dist, var: Sym, *reason: str | Ter
         shape = dissect(inner, forms.separate(part, var)[1], var) if part else None
     except CannotDerive:
         shape = None
+    full, constant = working.is_new(dist), times(outside, constant)
+    general = (
+        dist.family == DIRICHLET and isinstance(dist.args[-1], Seq) and not scope.space.literal
+    )
     if shape and shape.logs:
-        _by_differentiating(calc, times(outside, constant), inside, dist, var)
-    elif (
-        shape
-        and isinstance(dist.args[-1] if dist.args else None, Seq)
-        and dist.family == DIRICHLET
-        and shape.powers
-        and not scope.space.literal
-    ):
-        _by_named_entries(calc, scope, shape, outside, dist, var)
+        _by_differentiating(calc, constant, inside, dist, var, full=full)
+    elif shape and shape.powers and general:
+        _by_named_entries(calc, scope, shape, outside, dist, var, full=full)
+    elif shape and shape.exponent and not shape.powers and support == UNIT:
+        _by_series(calc, constant, scope.write(shape.exponent), dist, var)
     else:
-        _by_kernel(calc, scope, times(outside, constant), times(inside, kernel), dist, var)
+        _by_kernel(calc, scope, constant, times(inside, kernel), dist, var, full=full)
+
+
+def _by_series(calc: Calc, constant: Term, exponent: Term, dist: Dist, var: Sym) -> None:
+    """The mean of an exponential is the series of the moments."""
+    working, k = calc.working, calc.working.name("k", "r")
+    rate = working.abbreviated(exponent / var)
+    if var not in rate.free:
+        inner = working.aside(*NATURAL.contains(k))
+        series = NATURAL.total(rate**k / f.factorial(k) * inner.closed(mean(var**k)), k)
+        if not inner.conditions and working.model.random[var.name].dist == dist:
+            calc.propose(series, "expand the exponential", key=True)
 
 
 def _by_kernel(
-    calc: Calc, scope: Scope, constant: Term, kernel: Term, dist: Dist, var: Sym
+    calc: Calc, scope: Scope, constant: Term, kernel: Term, dist: Dist, var: Sym, *, full: bool
 ) -> None:
     """The integrand is a family's kernel, so its integral is that family's normaliser."""
-    support = dist.support
-    match = recognise(scope, calc.working.model.resolve(kernel), var, support, [dist.family])
+    working, support = calc.working, dist.support
+    match = recognise(scope, working.model.resolve(kernel), var, support, [dist.family])
     if match is None:
         return
-    match = replace(match, args=tuple(_brief(tidy(scope, arg)) for arg in match.args))
-    scale, own = split(match.density(var), var)
+    match = replace(match, args=tuple(brief(tidy(scope, arg)) for arg in match.args))
+    named = with_names(working, match, dist, "The square is completed with")
+    scale, own = split(named.density(var), var)
     own = _written_out(scope, own)
     whole = support.total(own, var)
-    extra = tidy(scope.inside(whole), calc.working.model.resolve(kernel / own))
-    square = (
-        any(isinstance(part, Pow) and isinstance(part.base, Add) for part in own.walk())
-        and support == REAL
-    )
-    calc.propose(
-        times(constant, extra, whole), "complete the square" if square else "collect the powers"
-    )
-    counts = [factor for factor in factors(constant)[0] if _is_count(factor)]
-    value = times(
-        *counts,
-        joined(
-            extra,
-            fraction(*[[x for x in side if x not in counts] for side in factors(constant)]),
-            over=neat(scope, scale),
-        ),
-    )
-    if calc.propose(value, f"the {match.family.title} normaliser", key=True):
+    if named == match:
+        extra = tidy(scope.inside(whole), working.model.resolve(kernel / own))
+    else:  # The ratio of the two kernels is constant, so take it at 0.
+        above, below = factors(substitute(kernel / own, {var: ZERO}))
+        logs = [*map(f.log, above), *(-f.log(factor) for factor in below)]
+        extra = f.exp(plus_first([x for x in map(working.abbreviated, logs) if x != ZERO]))
+    if support == REAL:
+        calc.propose(times(working.abbreviated(constant), extra, whole), "complete the square")
+        value = times(working.abbreviated(constant / scale), extra)
+    else:
+        if full or extra != ONE or size(kernel) > size(own) + 4:
+            calc.propose(times(constant, extra, whole), "collect the powers")
+        counts = [factor for factor in factors(constant)[0] if _is_count(factor)]
+        rest = fraction(*[[x for x in side if x not in counts] for side in factors(constant)])
+        value = times(*counts, joined(extra, rest, over=neat(scope, scale)))
+    if calc.propose(value, f"the {match.family.title} normaliser", key=True) and full:
         _spell_out(calc, scope)
+
+
+def with_names(working: Working, dist: Dist, prior: Dist, *intro: str | Term) -> Dist:
+    """The distribution with its parameters named after the prior's, if they are long fractions."""
+    if working.names or dist.support != REAL or size(dist) <= LONGEST_PARAMETERS:
+        return dist
+    counts = [v.count.name for v in working.model.variables if isinstance(v.count, Sym)]
+    own = prior.args if prior.family == dist.family else dist.family.parameters
+    names = {}
+    for stated, parameter, value in zip(own, dist.family.parameters, dist.args, strict=True):
+        stem = (stated if isinstance(stated, Sym) else parameter).name.split("_")[0]
+        names[working.name(*[f"{stem}_{end}" for end in (*counts[:1], 1, 2)], avoid=names)] = value
+    named = replace(dist, args=tuple(names))
+    working.define(names, *intro, facts=named.domain)
+    return named
 
 
 def _is_count(factor: Term) -> bool:
@@ -121,55 +159,47 @@ def _written_out(scope: Scope, kernel: Term) -> Term:
     return mul(*cases) if cases else kernel
 
 
-def _brief(arg: Term) -> Term:
-    """α + N for (α₁ + N₁, …, α_K + N_K)."""
-    if not isinstance(arg, Seq):
-        return arg
-    parts = arg.body.terms if isinstance(arg.body, Add) else (arg.body,)
-    return replace(
-        arg, brief=all(isinstance(part, Idx) and part.index == arg.var for part in parts)
-    )
-
-
 def _spell_out(calc: Calc, scope: Scope) -> None:
     """Write B with Γ, if the Gamma functions are going to cancel."""
     resolved = calc.working.model.resolve(calc.end)
     if not any(atom.kind in ("gamma", "prod") for atom in scope.form(resolved).atoms):
-        above, below = factors(calc.end)
-        pieces = [in_gammas(x) for x in above] + [joined(ONE, over=in_gammas(x)) for x in below]
-        if len(pieces) == 2 and in_gammas(calc.end) != calc.end:
+        above, below = ([in_gammas(scope, x) for x in side] for side in factors(calc.end))
+        pieces = above + [joined(ONE, over=x) for x in below]
+        if len(pieces) == 2 and (above, below) != factors(calc.end):
             calc.propose(Mul(tuple(neat(scope, piece) for piece in pieces)), *_B_IN_GAMMAS)
 
 
 def conclude(calc: Calc, value: Term) -> Term:
-    """End a chain with the closed form."""
+    """End a chain with the closed form, unless its last line says the same more briefly."""
+    working, end = calc.working, calc.end
+    named = not end.free.isdisjoint(working.names) and not is_open(end)
+    if named:
+        value = min(value, working.abbreviated(end), key=size)
     gammas = [
-        sum(isinstance(p, Call) and p.name in ("gamma", "beta", "vector_beta") for p in t.walk())
-        for t in (calc.end, value)
+        any(isinstance(p, Call) and p.name in ("gamma", "beta", "vector_beta") for p in t.walk())
+        for t in (end, value)
     ]
-    if is_open(calc.end):
+    if end.has(Stat) and calc.steps:
+        calc.step(value, "substitute and simplify")
+    elif is_open(end):
         calc.step(value)
-    elif any(isinstance(part, Deriv) for part in calc.end.walk()):
+    elif end.has(Deriv):
         calc.step(value, "differentiate")
     elif gammas[0] and not gammas[1]:
         calc.step(value, RECURRENCE)
-    elif size(value) < size(calc.end) or not calc.steps or not gammas[0]:
+    elif size(value) < size(end) or not calc.steps or not (gammas[0] or named):
         calc.step(value, "simplify")
     return calc.done()
 
 
-def size(term: Term) -> int:
-    return sum(1 for _ in term.walk())
-
-
 def _by_named_entries(
-    calc: Calc, scope: Scope, shape: Shape, outside: Term, dist: Dist, var: Sym
+    calc: Calc, scope: Scope, shape: Shape, outside: Term, dist: Dist, var: Sym, *, full: bool
 ) -> None:
     """Dirichlet's integral where the weight raises the exponents of a few entries."""
     shapes, support = dist.args[-1], dist.support
     assert isinstance(shapes, Seq)
     raised: dict[Term, Term] = {}
-    for base, power in shape.powers.items():
+    for base, power in sorted(shape.powers.items(), key=lambda item: str(scope.write(item[0]))):
         written = scope.write(base)
         if not isinstance(written, Idx):
             return
@@ -183,17 +213,22 @@ def _by_named_entries(
     constant = split(formula(calc.working, dist, var), var)[0]
     powers = [var[j] ** Add((p, -ONE)) for j, p in named.items()]
     kernel = mul(*powers, rest(var[k] ** (own - 1)))
-    calc.propose(times(outside, constant, support.total(kernel, var)), "collect the powers")
+    if full:
+        calc.propose(times(outside, constant, support.total(kernel, var)), "collect the powers")
     total = tidy(scope, sum_of(shapes))
     after = f.gamma(add(total, tidy(scope, add(*raised.values()))))
     normaliser = mul(*map(f.gamma, named.values()), rest(f.gamma(own))) / after
     before = f.gamma(total) / Prod(f.gamma(own), k, ONE, shapes.size)
-    calc.propose(times(outside, Mul((before, normaliser))), "Dirichlet's integral", key=True)
+    if full:
+        calc.propose(times(outside, Mul((before, normaliser))), "Dirichlet's integral", key=True)
     ratios = mul(*map(f.gamma, named.values())) / mul(*[f.gamma(entry(shapes, j)) for j in named])
-    calc.propose(times(outside, Mul((f.gamma(total) / after, ratios))), "the other factors cancel")
+    reason = "the other factors cancel" if full else "Dirichlet's integral"
+    calc.propose(times(outside, Mul((f.gamma(total) / after, ratios))), reason, key=not full)
 
 
-def _by_differentiating(calc: Calc, constant: Term, weight: Term, dist: Dist, var: Sym) -> None:
+def _by_differentiating(
+    calc: Calc, constant: Term, weight: Term, dist: Dist, var: Sym, *, full: bool
+) -> None:
     """A logarithm under the integral is the kernel's derivative in one of its parameters."""
     working = calc.working
     scale, kernel = split(formula(working, dist, var), var)
@@ -212,19 +247,13 @@ def _by_differentiating(calc: Calc, constant: Term, weight: Term, dist: Dist, va
         candidates += [item for item in written if isinstance(item, Sym | Idx)]
     target = inner.form(weight * kernel)
     for parameter, order in product(candidates, (1, 2)):
-        if inner.form(Deriv(kernel, parameter, order)) == target:
-            calc.propose(
-                times(constant, Deriv(whole, parameter, order)), "differentiate under the integral"
-            )
-            normaliser = joined(ONE, over=scale)
-            if (
-                calc.propose(
-                    times(constant, Deriv(normaliser, parameter, order)),
-                    f"the {dist.family.title} normaliser",
-                    key=True,
-                )
-                and order == 1
-                and constant == scale
-            ):
-                calc.propose(Deriv(f.log(in_gammas(normaliser)), parameter), "chain rule")
-            return
+        if inner.form(Deriv(kernel, parameter, order)) != target:
+            continue
+        reason = "differentiate under the integral"
+        if full and calc.propose(times(constant, Deriv(whole, parameter, order)), reason):
+            reason = f"the {dist.family.title} normaliser"
+        normaliser = joined(ONE, over=scale)
+        found = calc.propose(times(constant, Deriv(normaliser, parameter, order)), reason, key=True)
+        if found and full and order == 1 and constant == scale:
+            calc.propose(Deriv(f.log(in_gammas(inner, normaliser)), parameter), "chain rule")
+        return

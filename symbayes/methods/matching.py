@@ -8,6 +8,7 @@ from symbayes.methods.working import Working
 from symbayes.model.model import Model
 from symbayes.model.quantities import QUANTITIES
 from symbayes.model.terms import Call, Relation, Term, equals
+from symbayes.printing.phrases import stated
 
 
 def as_equations(model: Model) -> Model:
@@ -46,12 +47,13 @@ def match(model: Model, asked: tuple[Term, ...]) -> tuple[Working, Solution]:
         ).done()
         last = place == len(found.eliminations) - 1
         value = found.values[step.unknown] if last else step.value
-        working.calc(step.unknown, "which gives").step(value, "solve for ", step.unknown).done()
+        working.calc(step.unknown, "Solve it for ", step.unknown, ":").step(
+            value, "rearrange"
+        ).done()
     for step in reversed(found.eliminations[:-1]):
-        working.calc(step.unknown, "and so").step(
-            found.values[step.unknown], "substitute back"
+        working.calc(step.unknown, "Go back to ", step.unknown, ":").step(
+            found.values[step.unknown], "substitute"
         ).done()
     if found.conditions:
-        listed = [part for condition in found.conditions for part in (" and ", condition)][1:]
-        working.say("These are allowed parameters exactly when ", *listed, ".")
+        working.say("These parameters are allowed exactly when ", *stated(found.conditions), ".")
     return working, found

@@ -8,10 +8,11 @@ from symbayes.algebra import forms
 from symbayes.algebra.conditions import plainly
 from symbayes.algebra.derivative import derivative
 from symbayes.algebra.scope import Scope, Workspace
+from symbayes.algebra.writing import plus_first
 from symbayes.errors import CannotDerive
 from symbayes.methods import densities, posterior
 from symbayes.methods.integration import formula
-from symbayes.methods.tidying import collected, split
+from symbayes.methods.rearranging import collected, logarithms, neat, split
 from symbayes.methods.working import Working, prose
 from symbayes.model import functions as f
 from symbayes.model.family import Density, Dist
@@ -22,15 +23,10 @@ from symbayes.model.terms import (
     ONE,
     ZERO,
     Add,
-    Call,
     Deriv,
-    Div,
     Idx,
-    Mul,
     Neg,
     Num,
-    Pow,
-    Prod,
     Relation,
     Sum,
     Sym,
@@ -77,19 +73,7 @@ def _distribution(working: Working, subject: Term, quantity: Stat) -> Dist | Non
 
 
 def _logarithm(kernel: Term) -> Term:
-    """The log of a product, factor by factor and in the same order."""
-    match kernel:
-        case Mul(factors):
-            return add(*map(_logarithm, factors))
-        case Div(top, bottom):
-            return add(*([] if top == ONE else [_logarithm(top)]), -_logarithm(bottom))
-        case Pow(base, exponent):
-            return Mul((exponent, f.log(base)))
-        case Call("exp", (exponent,)):
-            return exponent
-        case Prod():
-            return Sum(_logarithm(kernel.body), *kernel.fields()[1:])
-    return f.log(kernel)
+    return plus_first(logarithms(kernel))
 
 
 def _termwise(working: Working, total: Term, var: Term) -> Term:
@@ -174,15 +158,15 @@ def _shape(
     low, high = dist.support.children()
     kernel = split(dist.density(x), x)[1]
     scope = working.scope()
-    slope = scope.simplify(derivative(_logarithm(kernel), x))
-    order = 1
-    op = next((op for op in "=<>" if scope.holds(Relation(op, slope, ZERO))), None)
-    if op is None:
-        order = 2
-        curvature = _termwise(working, _termwise(working, _logarithm(kernel), x), x)
-        op = next((op for op in "<>" if scope.holds(Relation(op, curvature, ZERO))), None)
+    slope = _termwise(working, _logarithm(neat(scope, kernel)), x)
+    for order, ops in ((1, "=<>"), (2, "<>")):
+        slope = slope if order == 1 else _termwise(working, slope, x)
+        if op := next((op for op in ops if scope.holds(Relation(op, slope, ZERO))), None):
+            break
     calc = working.calc(Deriv(f.log(density), x, order))
-    if op is None or not calc.propose(ZERO, "by the signs of its terms", relation=op, key=True):
+    if op is None or not calc.propose(slope, "differentiate", key=True):
+        return None
+    if op != "=" and not calc.propose(ZERO, "by the signs of its terms", relation=op, key=True):
         return None
     if order == 2:
         said = prose(
@@ -212,8 +196,7 @@ def _lagrange(
         j = ONE
     k = working.name("k", "l", avoid=[j])
     multiplier = working.name("lambda", "eta")
-    lagrangian = working.name("L", "M")
-    lagrangian = replace(lagrangian, latex=rf"\mathcal{{{lagrangian.name[0]}}}")
+    lagrangian = working.name("Lcal", "Mcal")
     logged = _logarithm(split(formula(working, dist, x), x)[1])
     entries = scope.written_out(x[k], k, ONE, size)
     total = add(*entries) if entries else Sum(x[k], k, ONE, size)

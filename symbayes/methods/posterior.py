@@ -3,9 +3,10 @@
 from typing import cast
 
 from symbayes.algebra import Scope, forms
+from symbayes.algebra.writing import plus_first
 from symbayes.errors import CannotDerive
-from symbayes.methods.integration import formula
-from symbayes.methods.tidying import collected, factors, neat, split, times
+from symbayes.methods.integration import formula, with_names
+from symbayes.methods.rearranging import factors, neat, split, times
 from symbayes.methods.working import Working
 from symbayes.model import functions as f
 from symbayes.model.family import Density, Dist
@@ -13,7 +14,7 @@ from symbayes.model.model import Model, Variable
 from symbayes.model.quantities import At, Law, Prob, at, randoms
 from symbayes.model.substitution import entry, substitute
 from symbayes.model.supports import REAL
-from symbayes.model.terms import ONE, Mul, Prod, Sym, Term
+from symbayes.model.terms import ONE, ZERO, Mul, Prod, Sym, Term, add
 from symbayes.printing import text
 from symbayes.proof.recognition import recognise
 
@@ -89,6 +90,8 @@ def _bayes(working: Working, variable: Variable, data: tuple[At, ...], wanted: L
     intro = (
         "Update that posterior with the new data:"
         if earlier
+        else "Start again from the prior:"
+        if Law(var) in working.patterns
         else "By Bayes' rule, the posterior is proportional to the likelihood times the prior:"
     )
     calc = working.calc(Prob(at(var), given), intro, variables=(var,))
@@ -99,26 +102,27 @@ def _bayes(working: Working, variable: Variable, data: tuple[At, ...], wanted: L
         kernels = [split(part, var)[1] for part in (likelihood(working, data, others), before)]
         product = Mul(tuple(kernels)) if ONE not in kernels else times(*kernels)
         calc.propose(product, "drop factors free of ", var, relation="∝")
-        calc.propose(
-            _expanded_exponent(working, scope, product, dist, var), "expand in ", var, relation="∝"
-        )
+        if dist.support == REAL:
+            calc.propose(_quadratic(working, scope, product, var), "expand in ", var, relation="∝")
     except CannotDerive:
         pass
+    if prior and dist.support == REAL and calc.steps:
+        last = calc.done()
+        dist = with_names(working, dist, prior, "Read the parameters off the two coefficients:")
+        calc = working.calc(calc.start, "Complete the square:", variables=(var,))
+        calc.propose(last if not working.names else None, "from above", relation="∝")
     kernel = split(dist.density(var), var)[1]
     kernel = neat(scope, kernel) if scope.space.literal else kernel
-    reason = "complete the square" if dist.support == REAL else "collect the powers"
-    if not calc.propose(kernel, reason, key=True):
+    reason = "drop a constant factor" if dist.support == REAL else "collect the powers"
+    if dist.support == REAL or not calc.propose(kernel, reason, key=True):
         calc.propose(kernel, reason, relation="∝", key=True)
     calc.step(Density(dist, var), f"the {dist.family.title} kernel", relation="∝")
+    if not working.is_new(Law(var)):
+        calc.done()
+        return dist
     same = prior is not None and prior.family.name == dist.family.name
-    conjugate = (
-        ", in the same family as the prior, which is therefore conjugate"
-        if same and not earlier
-        else ""
-    )
-    calc.done(
-        f"Both ends are densities, so they are equal: the posterior is {_a(dist)}{conjugate}."
-    )
+    conjugate = " again, and the prior is conjugate" if same else ""
+    calc.done(f"Two proportional densities are equal, so the posterior is {_a(dist)}{conjugate}.")
     return dist
 
 
@@ -127,19 +131,15 @@ def _a(dist: Dist) -> str:
     return f"{'an' if title[0] in 'AEIO' else 'a'} {title} distribution"
 
 
-def _expanded_exponent(
-    working: Working, scope: Scope, kernel: Term, dist: Dist, var: Sym
-) -> Term | None:
-    """A Gaussian kernel with its exponent as a quadratic."""
-    if dist.support != REAL:
+def _quadratic(working: Working, scope: Scope, kernel: Term, var: Sym) -> Term | None:
+    """A Gaussian kernel as exp(−a x²/2 + b x), with each factor's share of a and b kept apart."""
+    logs = [scope.form(f.log(working.model.resolve(factor))) for factor in factors(kernel)[0]]
+    lines = [forms.coefficients(log, var) or [] for log in reversed(logs)]
+    if not all(2 <= len(line) <= 3 for line in lines):
         return None
-    exponent = scope.form(f.log(working.model.resolve(kernel)))
-    varying = [
-        part.form * coeff
-        for part, coeff in forms.collect(exponent, var).items()
-        if var in part.form.free
-    ]
-    return f.exp(collected(scope, forms.total(varying), var))
+    a = plus_first([scope.write(line[2].scaled(-2)) for line in lines if len(line) == 3])
+    b = plus_first([scope.write(line[1]) for line in lines if line[1]])
+    return f.exp(add(-Mul((ONE / 2, a, var**2)), *([] if b == ZERO else [Mul((b, var))])))
 
 
 def _not_conjugate(

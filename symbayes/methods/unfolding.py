@@ -2,9 +2,10 @@
 
 from symbayes.errors import CannotDerive
 from symbayes.methods.integration import conclude
-from symbayes.methods.tidying import neat, unresolved
+from symbayes.methods.rearranging import neat
 from symbayes.methods.working import Calc, Working
-from symbayes.model.quantities import Chance, Prob, Stat
+from symbayes.model.family import Density
+from symbayes.model.quantities import Chance, Prob, Random, Stat
 from symbayes.model.terms import Sym, Term
 from symbayes.proof import definitions, lemmas
 from symbayes.proof.vectors import Draws, Held
@@ -29,10 +30,24 @@ def unfold(calc: Calc) -> None:
             shown = _shown(neat(scope, defined))
             calc.propose(shown, "change of variable" if changed else "by definition", key=True)
             resolved = defined
-        formulas = reducer.reduce(reducer.ledger(), scope, resolved, frozenset({lemmas.DEFINITION}))
-        calc.propose(_shown(neat(scope, formulas)), "write out the densities")
+        calc.propose(_shown(with_formulas(working, resolved)), "write out the densities")
     except CannotDerive:
         return
+
+
+def with_formulas(working: Working, term: Term) -> Term:
+    """The term with its quantities and densities replaced by their definitions."""
+    scope, reducer = working.scope(unresolved(term)), working.checker.reducer
+    return neat(
+        scope, reducer.reduce(reducer.ledger(), scope, term, frozenset({lemmas.DEFINITION}))
+    )
+
+
+def unresolved(term: Term) -> Term:
+    """A term as it is written: random variables as plain symbols, unnamed densities as formulas."""
+    if isinstance(term, Density) and not term.dist.family.name:
+        return unresolved(term.dist.density(term.at))
+    return Sym(term.name) if isinstance(term, Random) else term.map(unresolved)
 
 
 def _shown(term: Term) -> Term | None:

@@ -1,8 +1,11 @@
-"""The sentences around a derivation: its title and its setting."""
+"""The sentences around a derivation: its title, its setting and the reasons for its steps."""
 
 from symbayes.model.model import Model, Variable
-from symbayes.model.quantities import QUANTITIES, Chance, Law, Prob, Stat, at
-from symbayes.model.terms import Idx, Relation, Sym, Term, equals
+from symbayes.model.quantities import QUANTITIES, Chance, Law, Prob, Stat
+from symbayes.model.terms import ONE, Call, CountsSum, Idx, Integral, Sym, Term, equals
+from symbayes.printing.models import declaration
+from symbayes.printing.phrases import Range, listed, stated
+from symbayes.proof import Proof, lemmas
 from symbayes.proof.argument import Text
 
 _STATISTICS = {
@@ -15,6 +18,37 @@ _STATISTICS = {
     "kl": "Kullback–Leibler divergence",
 }
 _KINDS = {Prob: "Density", Law: "Distribution", Chance: "Probability"}
+_CONVENTIONS = {
+    "rate": " (by rate)",
+    "scale": " (by scale)",
+    "precision": " (by precision)",
+    "standard deviation": " (by standard deviation)",
+    "trials": " (counting trials)",
+    "failures": " (counting failures)",
+    "successes": " (counting successes)",
+}
+_FUNCTIONS = {
+    "regularised_beta": "incomplete Beta function",
+    "incomplete_beta": "incomplete Beta function",
+    "lower_gamma": "incomplete Gamma function",
+    "normal_cdf": "Normal distribution function",
+    "hyp1f1": "Kummer's function",
+}
+_LEMMAS = {
+    lemmas.DIFFERENTIATION: "differentiate the normaliser",
+    lemmas.HYPERGEOMETRIC_SUM: "hypergeometric sum",
+    lemmas.DIRICHLET_INTEGRAL: "Dirichlet's integral",
+    lemmas.BETA_INTEGRAL: "Euler's Beta integral",
+    lemmas.GAUSSIAN_INTEGRAL: "Gaussian integral",
+    lemmas.GAMMA_INTEGRAL: "Gamma integral",
+    lemmas.BINOMIAL_THEOREM: "binomial theorem",
+    lemmas.EXPONENTIAL_SERIES: "exponential series",
+    lemmas.POWER_RULE: "power rule",
+    lemmas.LIMIT: "take the limit",
+    lemmas.STATIONARY_POINT: "the only stationary point",
+    lemmas.LAGRANGE: "Lagrange's condition",
+    lemmas.DEFINITION: "by definition",
+}
 
 
 def title_of(quantity: Term) -> str:
@@ -29,19 +63,8 @@ def title_of(quantity: Term) -> str:
     return f"Conditional {noun[0].lower()}{noun[1:]}" if head.given else noun
 
 
-def listed(items: list[Text]) -> Text:
-    """A, B and C."""
-    joints = ["", *[", "] * (len(items) - 2), " and "][: len(items)]
-    return tuple(
-        part
-        for joint, item in zip(joints, items, strict=True)
-        for part in (joint, *item)
-        if part != ""
-    )
-
-
 def setting(model: Model, asked: tuple[Term, ...]) -> Text:
-    """ "Let …": the distributions, then the definitions, equations and conditions."""
+    """The sentence that states the distributions, definitions, equations and conditions."""
     items = [_declared(model, variable) for variable in model.variables]
     named = {part for quantity in asked for part in (quantity, *quantity.children()[:1])}
     for definition in (*model.definitions, *model.observed):
@@ -49,26 +72,29 @@ def setting(model: Model, asked: tuple[Term, ...]) -> Text:
         if not is_question:
             items.append((equals(definition.symbol, definition.value),))
     items += [(equation,) for equation in model.equations]
-    conditions = listed([(condition,) for condition in model.conditions])
+    conditions = stated(model.conditions)
     if not items:
-        return ("Let ", *conditions, ".") if conditions else ()
-    return ("Let ", *listed(items), *((", with ", *conditions) if conditions else ()), ".")
+        return ("Suppose that ", *conditions, ".") if conditions else ()
+    return ("Let ", *listed(items), *((", where ", *conditions) if conditions else ()), ".")
 
 
 def _declared(model: Model, variable: Variable) -> Text:
-    parents = at(*map(Sym, model.parents(variable.symbol.name)))
+    statement, family = declaration(model, variable), variable.dist.family
     index = variable.index or Sym("i")
-    subject = variable.symbol[index] if variable.count else variable.symbol
-    family = variable.dist.family
-    statement = Relation("~", Law(subject, parents), variable.dist)
-    if not family.name:
-        op = "=" if family.normalised else "∝"
-        statement = Relation(op, Prob(at(subject), parents), variable.dist.density(subject))
-    convention = (
-        (f" (by {family.convention})",)
-        if family.convention in ("rate", "scale", "precision")
-        else ()
+    convention = _CONVENTIONS.get(family.convention, "")
+    said = (statement, convention) if convention else (statement,)
+    return (
+        (*said, " independently for ", Range(index, ONE, variable.count))
+        if variable.count
+        else said
     )
-    if variable.count:
-        return statement, *convention, " independently for ", index <= variable.count
-    return statement, *convention
+
+
+def reason_for(proof: Proof, before: Term, after: Term) -> Text:
+    """The name of the lemma that does the most in a step."""
+    if before.has(CountsSum):
+        return ("multinomial theorem",)
+    called = [part.name for part in after.walk() if isinstance(part, Call)]
+    named = [_FUNCTIONS[name] for name in called if name in _FUNCTIONS and before.has(Integral)]
+    named += [reason for lemma, reason in _LEMMAS.items() if lemma in proof.lemmas]
+    return (*named, "simplify")[:1]

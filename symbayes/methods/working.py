@@ -5,18 +5,20 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping
 from copy import copy
 from dataclasses import dataclass, field, replace
+from typing import cast
 
 from symbayes.algebra import Scope
 from symbayes.algebra.conditions import fewest
 from symbayes.errors import DoesNotExist, InternalError
 from symbayes.methods.tidying import tidy
+from symbayes.methods.wording import reason_for
 from symbayes.model.family import Dist
 from symbayes.model.model import Model
 from symbayes.model.quantities import QUANTITIES, Law, Stat
-from symbayes.model.substitution import fresh, substitute
-from symbayes.model.terms import Idx, Relation, Sum, Sym, Term, Whole, equals
+from symbayes.model.substitution import fresh, substitute, write_out
+from symbayes.model.terms import Each, Idx, Relation, Seq, Sum, Sym, Term, Vec, Whole, equals
 from symbayes.printing import text
-from symbayes.proof import Checker, Proof, lemmas
+from symbayes.proof import Checker, Proof
 from symbayes.proof.argument import Cases, Chain, Step, Text
 from symbayes.proof.closed import close
 
@@ -26,7 +28,11 @@ def prose(*parts: str | Term) -> Text:
 
 
 class Working:
-    """The blocks written so far, what they have shown, and the conditions that they need."""
+    """The blocks written so far, what they have shown, and the conditions that they need.
+
+    `names` abbreviate long formulas. Methods see them as plain symbols, and the checker sees what
+    they stand for. `patterns` are the kinds of argument that the reader has already been shown.
+    """
 
     def __init__(self, model: Model, terms: Iterable[Term] = ()) -> None:
         self.terms = tuple(terms)
@@ -35,6 +41,9 @@ class Working:
         self.conditions: list[Term] = []
         self.values: dict[Term, Term] = {}
         self.laws: dict[Law, Dist] = {}
+        self.names: dict[Sym, Term] = {}
+        self.patterns: set[Term] = set()
+        self._about_names: list[Term] = []
         self._start = self.checker
 
     @property
@@ -42,11 +51,31 @@ class Working:
         return self.checker.model
 
     def scope(self, *terms: Term) -> Scope:
-        return self.checker.scope(*[self.model.resolve(term) for term in (*self.terms, *terms)])
+        resolved = [self.model.resolve(term) for term in (*self.terms, *terms)]
+        return self.checker.scope(*resolved).assuming(*self._about_names)
 
     def name(self, *preferred: str, avoid: Iterable[Term] = ()) -> Sym:
         """A symbol that the model and the question do not use."""
-        return fresh(self.model.symbols.union(*[t.free for t in (*self.terms, *avoid)]), *preferred)
+        used = [t.free for t in (*self.terms, *avoid)]
+        return fresh(self.model.symbols.union(self.names, *used), *preferred)
+
+    def define(
+        self, names: Mapping[Sym, Term], *intro: str | Term, facts: Iterable[Term] = ()
+    ) -> None:
+        """Introduce abbreviations, with what is known of them."""
+        self.names.update(names)
+        self._about_names.extend(facts)
+        for place, (name, value) in enumerate(names.items()):
+            self.calc(name, *(() if place else intro)).step(value, "definition").done()
+
+    def is_new(self, pattern: Term) -> bool:
+        """Whether this is the first argument of its kind, which is then shown in full."""
+        new = pattern not in self.patterns
+        self.patterns.add(pattern)
+        return new
+
+    def prove(self, relation: Relation) -> Proof | None:
+        return self.checker.prove(cast(Relation, write_out(relation, self.names)))
 
     def require(self, *conditions: Term) -> None:
         """Add conditions to the result."""
@@ -54,14 +83,18 @@ class Working:
             self.conditions += conditions
             self.checker = self.checker.assuming(*conditions)
 
-    def needed(self) -> tuple[Term, ...]:
-        resolved = [self._start.model.resolve(term) for term in (*self.terms, *self.conditions)]
-        found = fewest(self._start.scope(*resolved), self.conditions) if self.conditions else ()
-        return tuple(self.abbreviated(condition) for condition in found)
+    def needed(self, *results: Term) -> tuple[Term, ...]:
+        """The conditions, less the ranges of indices, which go without saying."""
+        if not self.conditions:
+            return ()
+        stated = (*self.terms, *self.conditions, *results)
+        scope = self._start.scope(*[self._start.model.resolve(term) for term in stated])
+        found = [self.abbreviated(condition) for condition in fewest(scope, self.conditions)]
+        return tuple(_plain_indices(condition, stated) for condition in found)
 
     def closed(self, term: Term) -> Term:
         """The closed form, whose conditions become the result's."""
-        found = close(self.checker, term)
+        found = close(self.checker, write_out(term, self.names))
         self.require(*found.conditions)
         return self.abbreviated(found.term, term)
 
@@ -74,18 +107,17 @@ class Working:
         named = []
         for definition in self.model.definitions:
             value = self.model.resolve(definition.value)
-            parts = list(value.walk())
-            if any(isinstance(p, Sum) for p in parts) and not any(
-                isinstance(p, QUANTITIES) for p in parts
-            ):
+            if value.has(Sum) and not value.has(*QUANTITIES, Seq, Vec):
                 named.append(equals(definition.symbol, value))
         return self.scope(*terms).assuming(*named)
 
     def with_values(self, term: Term, value: Callable[[Working, Term], Term]) -> Term:
         """The term with each quantity replaced by its `value`. In a sum that is found for one index."""
+        if not term.has(*QUANTITIES):
+            return term
         if isinstance(term, QUANTITIES) or (isinstance(term, Idx) and isinstance(term.base, Stat)):
             return value(self, term)
-        if not isinstance(term, Sum) or not any(isinstance(p, QUANTITIES) for p in term.walk()):
+        if not isinstance(term, Sum):
             return term.map(lambda child: self.with_values(child, value))
         j = fresh(self.model.symbols | term.free, "j", "i", "l")
         inner = self.aside(Whole(j), j >= term.low, j <= term.high)
@@ -95,6 +127,14 @@ class Working:
 
     def calc(self, start: Term, *intro: str | Term, variables: tuple[Sym, ...] = ()) -> Calc:
         return Calc(self, start, prose(*intro), variables)
+
+    def resume(self, start: Term) -> Calc:
+        """Go on with the last chain, if it began at `start`."""
+        last = self.blocks[-1] if self.blocks else None
+        if not isinstance(last, Chain) or last.start != start or last.outro:
+            return self.calc(start, "So")
+        self.blocks.pop()
+        return Calc(self, start, last.intro, last.variables, list(last.steps))
 
     def say(self, *parts: str | Term) -> None:
         self.blocks.append(prose(*parts))
@@ -147,19 +187,25 @@ class Calc:
             )
         self.working.require(*proof.conditions)
         self.steps.append(
-            Step(relation, expression, prose(*reason) or reason_for(proof), proof.lemmas)
+            Step(
+                relation,
+                expression,
+                prose(*reason) or reason_for(proof, self.end, expression),
+                proof.lemmas,
+            )
         )
         return self
 
     def _proof(self, op: str, expression: Term) -> Proof | None:
         relation = Relation(op, self.end, expression, self.variables if op == "∝" else ())
         try:
-            return self.working.checker.prove(relation)
+            return self.working.prove(relation)
         except DoesNotExist:
             return None
 
     def chain(self, *outro: str | Term, inline: bool = False) -> Chain:
-        model, steps = self.working.model, tuple(self.steps)
+        names, steps = self.working.names, tuple(self.steps)
+        model = self.working.model.defining(names) if names else self.working.model
         return Chain(self.start, steps, model, self.intro, prose(*outro), self.variables, inline)
 
     def done(self, *outro: str | Term, inline: bool = False) -> Term:
@@ -169,24 +215,12 @@ class Calc:
         return self.end
 
 
-_REASONS = {
-    lemmas.DIFFERENTIATION: "differentiate the normaliser",
-    lemmas.HYPERGEOMETRIC_SUM: "hypergeometric sum",
-    lemmas.DIRICHLET_INTEGRAL: "Dirichlet's integral",
-    lemmas.BETA_INTEGRAL: "Euler's Beta integral",
-    lemmas.GAUSSIAN_INTEGRAL: "Gaussian integral",
-    lemmas.GAMMA_INTEGRAL: "Gamma integral",
-    lemmas.BINOMIAL_THEOREM: "binomial theorem",
-    lemmas.EXPONENTIAL_SERIES: "exponential series",
-    lemmas.POWER_RULE: "power rule",
-    lemmas.LIMIT: "take the limit",
-    lemmas.STATIONARY_POINT: "the only stationary point",
-    lemmas.LAGRANGE: "Lagrange's condition",
-    lemmas.DEFINITION: "by definition",
-}
-
-
-def reason_for(proof: Proof) -> Text:
-    return (
-        next((reason for lemma, reason in _REASONS.items() if lemma in proof.lemmas), "simplify"),
-    )
+def _plain_indices(condition: Term, stated: tuple[Term, ...]) -> Term:
+    """i ≠ j rather than j ≠ i, and "for every k" where j is an index of the result."""
+    if isinstance(condition, Each):
+        k = fresh(condition.free.union(*[term.free for term in stated]))
+        return replace(condition, body=substitute(condition.body, {condition.var: k}), var=k)
+    match condition:
+        case Relation("≠", Sym(first) as left, Sym(second) as right) if first > second:
+            return Relation("≠", right, left)
+    return condition

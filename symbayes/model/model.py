@@ -56,7 +56,7 @@ class Definition:
     value: Term
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Model:
     """All that is assumed.
 
@@ -75,6 +75,16 @@ class Model:
     observed: tuple[Definition, ...] = ()
     conditions: tuple[Term, ...] = ()
     equations: tuple[Term, ...] = ()
+
+    def __repr__(self) -> str:
+        from symbayes.printing.models import model_text
+
+        return f"<Model {model_text(self)}>"
+
+    def _repr_latex_(self) -> str:
+        from symbayes.printing.models import model_latex
+
+        return model_latex(self)
 
     def assuming(self, *conditions: Term) -> Model:
         return replace(self, conditions=tuple(dict.fromkeys((*self.conditions, *conditions))))
@@ -196,7 +206,7 @@ def _conditions_something(place: At) -> bool:
 def _closure(values: dict[Sym, Term]) -> dict[Sym, Term]:
     """Each value with the others written out in it."""
     order = TopologicalSorter(
-        {s: sorted(v.free & values.keys(), key=str) for s, v in values.items()}
+        {s: sorted(v.free & values.keys(), key=lambda s: s.name) for s, v in values.items()}
     )
     done: dict[Sym, Term] = {}
     try:

@@ -101,6 +101,16 @@ class Term:
         # A cached hash is wrong in a process with another hash seed.
         return type(self), tuple(self.fields())
 
+    def __str__(self) -> str:
+        from symbayes.printing import text
+
+        return text(self)
+
+    def _repr_latex_(self) -> str:
+        from symbayes.printing import latex
+
+        return f"${latex(self)}$"
+
     def __add__(self, other: Operand) -> Term:
         return add(self, other)
 
@@ -156,16 +166,19 @@ class Term:
 @dataclass_transform(frozen_default=True, field_specifiers=(field,))
 def node(cls: type[_Node]) -> type[_Node]:
     """Make a class a frozen dataclass that computes its hash once."""
-    cls = dataclass(frozen=True)(cls)
-    by_fields = attrgetter(*[one.name for one in fields(cls) if one.compare] or ["__class__"])  # type: ignore[arg-type]
+    cls = dataclass(frozen=True, eq=False)(cls)
+    compared = attrgetter(*[f.name for f in fields(cls) if f.compare] or ["__class__"])  # type: ignore[arg-type]
 
-    def cached(self: Term) -> int:
+    def cached_hash(self: Term) -> int:
         value = self._hash
         if value is None:
-            value = self.__dict__["_hash"] = hash((cls.__name__, by_fields(self)))
+            value = self.__dict__["_hash"] = hash((cls.__name__, compared(self)))
         return value
 
-    cls.__hash__ = cached  # type: ignore[assignment]
+    def same(self: Term, other: object) -> bool:
+        return self is other or (type(self) is type(other) and compared(self) == compared(other))
+
+    cls.__hash__, cls.__eq__ = cached_hash, same  # type: ignore[assignment]
     return cls
 
 
@@ -175,12 +188,6 @@ class Num(Term):
 
     value: Fraction
     text: str | None = None
-
-    def __eq__(self, other: object) -> bool:
-        # Comparing fractions is slow, and most that are compared differ.
-        if self is other or type(other) is not Num or hash(self) != hash(other):
-            return self is other
-        return self.value == other.value and self.text == other.text
 
 
 @node

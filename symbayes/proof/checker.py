@@ -34,7 +34,7 @@ from symbayes.model.terms import (
 )
 from symbayes.proof import calculus, lemmas
 from symbayes.proof.argument import Chain, Step
-from symbayes.proof.definitions import density
+from symbayes.proof.definitions import density, point
 from symbayes.proof.ledger import Ledger
 from symbayes.proof.maximum import Unbounded
 from symbayes.proof.reduction import Reducer, is_open
@@ -171,7 +171,7 @@ class Checker:
         assert isinstance(dist_now, Dist)
         for statement in dist_now.domain:
             inner = ledger.require(inner, statement, implicit=True)
-        x = Sym("#point")
+        x = point(law, dist_now)
         inner = inner.binding(x, dist_now.support.contains(x))
         sides, inner, found = self.reduce(inner, (density(law, x), density(dist_now, x)), allowed)
         if any(x in statement.free for statement, _ in found.conditions) or not inner.equal(*sides):

@@ -9,10 +9,10 @@ from symbayes.model.family import Dist
 from symbayes.model.model import Model
 from symbayes.model.quantities import Law, randoms
 from symbayes.model.supports import NATURAL, POSITIVE, REAL, UNIT, Simplex
-from symbayes.model.terms import INF, Relation, Seq, Sum, Sym, Term, Vec
+from symbayes.model.terms import INF, Relation, Seq, Sum, Term, Vec
 from symbayes.printing import text
 from symbayes.proof.checker import Checker
-from symbayes.proof.definitions import density
+from symbayes.proof.definitions import density, point
 from symbayes.proof.joint import is_plain, support_of
 from symbayes.proof.recognition import recognise
 from symbayes.proof.reduction import RULES, is_open
@@ -61,7 +61,7 @@ def simplified(scope: Scope, term: Term) -> Term:
 
 
 def _named(checker: Checker, scope: Scope, law: Law) -> Closed:
-    model, x = checker.model, Sym("#point")
+    model, x = checker.model, point(law)
     sources = [model.random[source.name] for source in randoms(law.of)]
     families = [source.dist.family for source in sources]
     if is_plain(law.of):

@@ -53,6 +53,12 @@ def density(law: Term, at: Term) -> Term:
     raise CannotDerive(f"{text(law)} is not a distribution")
 
 
+def point(*laws: Term) -> Sym:
+    """A name for the argument of their densities: the variable's own, so that work is shared."""
+    own = [Sym(law.of.name) for law in laws if isinstance(law, Law) and isinstance(law.of, Random)]
+    return own[0] if own and all(own[0] not in law.free for law in laws) else Sym("#point")
+
+
 def _statistic(ledger: Ledger, scope: Scope, quantity: Stat) -> Term:
     name, subject = quantity.name, quantity.args[0]
     taken = quantity.free | scope.bound

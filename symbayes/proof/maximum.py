@@ -49,7 +49,7 @@ def mode(ledger: Ledger, scope: Scope, quantity: Stat) -> Term:
         raise CannotDerive(f"the density in {text(quantity)} is not known to be positive")
     if x not in kernel.free:
         raise DoesNotExist(f"{text(quantity)} is not unique: the density is constant")
-    peak = _Peak(ledger, scope, inner, x, inner.write(kernel), text(quantity))
+    peak = _Peak(ledger, scope, inner, x, inner.write(kernel), quantity)
     return peak.on_simplex(support) if isinstance(support, Simplex) else peak.on_interval(support)
 
 
@@ -60,7 +60,11 @@ class _Peak:
     inner: Scope
     x: Sym
     kernel: Term
-    name: str
+    quantity: Stat
+
+    @property
+    def name(self) -> str:
+        return text(self.quantity)
 
     def _slope(self, scope: Scope, var: Term) -> Form:
         return scope.form(derivative(self.inner.simplify(f.log(self.kernel)), var))

@@ -10,7 +10,7 @@ from symbayes.budget import tick
 from symbayes.errors import CannotDerive, DoesNotExist
 from symbayes.model.family import Density
 from symbayes.model.model import Model
-from symbayes.model.quantities import Chance, Law, Prob, Stat
+from symbayes.model.quantities import QUANTITIES, Chance, Law, Prob, Stat
 from symbayes.model.substitution import entry
 from symbayes.model.terms import (
     INF,
@@ -52,22 +52,20 @@ RULES: dict[type[Term], Callable[[Ledger, Scope, Any], Term]] = {
     Bracket: limits.evaluate,
 }
 
+_REDUCIBLE, _SUMS = frozenset(RULES), {Sum}
+
 # A sum as short as this is written out without looking for a series.
 SHORT_SUM = 3
 
 
 def is_open(term: Term) -> bool:
     """Whether a lemma could still apply somewhere in the term."""
-    known = term.__dict__.get("_open")
-    if known is None:
-        kind = type(term)
-        own = kind in RULES and (not isinstance(term, Sum) or not _over_entries(term))
-        known = term.__dict__["_open"] = own or any(map(is_open, term.children()))
-    return bool(known)
-
-
-def _over_entries(total: Sum) -> bool:
-    return any(isinstance(part, Idx) and total.var in part.index.free for part in total.body.walk())
+    kinds = term.kinds & _REDUCIBLE
+    if kinds != _SUMS:
+        return bool(kinds)
+    return (type(term) is Sum and not series.over_entries(term)) or any(
+        map(is_open, term.children())
+    )
 
 
 class Reducer:
@@ -104,7 +102,12 @@ class Reducer:
     def _apply(
         self, ledger: Ledger, scope: Scope, term: Term, allowed: frozenset[str]
     ) -> Term | None:
-        if (term, scope) not in self._applied:
+        # A quantity depends on parameters that it does not name, so it stays in its scope.
+        while (
+            scope.parent and scope.var and scope.var not in term.free and not term.has(*QUANTITIES)
+        ):
+            scope = scope.parent
+        if (term, scope) not in self._applied and not self._inherited(scope, term):
             page = self.ledger()
             try:
                 self._applied[term, scope] = RULES[type(term)](page, scope, term), page
@@ -119,6 +122,22 @@ class Reducer:
             return None
         ledger.enter(page)
         return found
+
+    def _inherited(self, scope: Scope, term: Term) -> bool:
+        """Take over what was found with fewer assumptions, if its conditions now hold."""
+        outer = scope
+        while outer.parent and not outer.var:
+            outer = outer.parent
+            found, page = self._applied.get((term, outer), (None, None))
+            if (
+                found
+                and page
+                and not page.failure
+                and all(scope.holds(c) for c, _ in page.conditions)
+            ):
+                self._applied[term, scope] = found, replace(page, conditions={})
+                return True
+        return False
 
     def _quantity(
         self, ledger: Ledger, scope: Scope, term: Stat | Prob | Chance, allowed: frozenset[str]
@@ -168,7 +187,7 @@ class Reducer:
         for statement, implicit in page.conditions:
             if var in statement.free:
                 if size is None or (
-                    isinstance(term, Sum) and not _over_entries(replace(term, body=statement))
+                    isinstance(term, Sum) and not series.over_entries(replace(term, body=statement))
                 ):
                     message = f"{text(statement)} would have to hold throughout {text(term)}"
                     ledger.failure = ledger.failure or CannotDerive(message)
@@ -194,7 +213,7 @@ def _cases(scope: Scope, term: Binder) -> Term | None:
     if span is None or (
         span >= SHORT_SUM
         and isinstance(term, Sum)
-        and not _over_entries(term)
+        and not series.over_entries(term)
         and not scope.space.literal
     ):
         return None

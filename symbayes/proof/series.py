@@ -81,11 +81,19 @@ def rising(x: Term, m: int) -> Term:
     return mul(*[x + step for step in range(m)])
 
 
+def over_entries(total: Sum) -> bool:
+    return any(type(part) is Idx and total.var in part.index.free for part in total.body.walk())
+
+
 def add_up(ledger: Ledger, scope: Scope, node: Sum) -> Term:
     """A sum whose terms are a function of the count itself, and not of a vector's entries."""
     y = node.var
-    indexed = any(isinstance(p, Idx) and y in p.index.free for p in node.body.walk())
-    if indexed or node.skip or node.low == NEG_INF or y in node.low.free | node.high.free:
+    if (
+        over_entries(node)
+        or node.skip
+        or node.low == NEG_INF
+        or y in node.low.free | node.high.free
+    ):
         raise CannotDerive("the sum is not a known series")
     failure: CannotDerive | None = None
     for missing in range(MAX_MISSING_TERMS):

@@ -10,7 +10,7 @@ from symbayes.model.model import Model, Variable
 from symbayes.model.quantities import At, Chance, Law, Prob, at, mean, prob, stat
 from symbayes.model.substitution import substitute, vector
 from symbayes.model.supports import UNIT
-from symbayes.model.terms import ONE, Deriv, Each, Whole, equals, symbols
+from symbayes.model.terms import ONE, Deriv, Each, equals, symbols
 from symbayes.proof import closed_form
 
 theta, alpha, beta, mu, sigma, phi = symbols("theta alpha beta mu sigma phi")
@@ -239,7 +239,7 @@ ENTRIES = (
         "each hypothesis has the posterior probability",
         Model(
             (Variable(H, CATEGORICAL(vector(w, K))), Variable(y, BINOMIAL(n, p[H]))),
-            conditions=(Each(p[k] > 0, k, K), Each(p[k] < 1, k, K), Whole(j), j >= 1, j <= K),
+            conditions=(Each(p[k] > 0, k, K), Each(p[k] < 1, k, K)),
         ),
         Prob((At(H, j),), at(y)),
     ),

@@ -4,26 +4,24 @@ from symbayes.methods.catalogue.entry import entry
 from symbayes.methods.derivation import Special
 from symbayes.model import functions as f
 from symbayes.model.families import CATEGORICAL, DIRICHLET, GAMMA, MULTINOMIAL
-from symbayes.model.model import Definition, Model, Variable
+from symbayes.model.model import Model, Variable
 from symbayes.model.quantities import At, Law, Prob, at, mean, prob, stat
 from symbayes.model.substitution import vector
 from symbayes.model.supports import Simplex
 from symbayes.model.terms import (
     INF,
     ONE,
-    TWO,
     Each,
     Limit,
     Relation,
     Seq,
     Sum,
-    Whole,
     equals,
     symbols,
 )
 
 theta, alpha, beta, mode = symbols("theta alpha beta thetahat")
-N, n, x, g, i, j, k, H, K, G, A = symbols("N n x g i j k H K G A")
+N, n, x, g, i, j, k, H, K = symbols("N n x g i j k H K")
 
 PRIOR = Variable(theta, DIRICHLET(vector(alpha, K)))
 COUNTS = Variable(N, MULTINOMIAL(n, vector(theta, K, brief=True)))
@@ -31,7 +29,7 @@ DRAW = Variable(x, CATEGORICAL(vector(theta, K, brief=True)))
 ALONE = Model((PRIOR,))
 DIE = Model((PRIOR, COUNTS))
 DIFFER = Relation("≠", i, j)
-IN_RANGE = (Whole(j), j >= 1, j <= K)
+MAP = DIE.defining({mode: stat("mode", theta, given=(N,))})
 NEXT = Prob((At(x, j),), at(N))
 URN = Model(
     (Variable(theta, DIRICHLET(Seq(alpha / K, k, K))), COUNTS, DRAW), conditions=(alpha > 0,)
@@ -72,7 +70,7 @@ ENTRIES = (
                     equals(K, 2),
                     ", the first entry fixes the second, and the Dirichlet is the Beta:",
                 ),
-                (Definition(K, TWO),),
+                Model((Variable(theta, DIRICHLET(alpha[1], alpha[2])),)),
                 Law(theta[1]),
             ),
         ),
@@ -132,7 +130,7 @@ ENTRIES = (
         "dirichlet-multinomial.map",
         "MAP estimate in the Dirichlet-multinomial model",
         "the posterior mode is",
-        DIE.defining({mode: stat("mode", theta, given=(N,))}),
+        MAP,
         mode[j],
         specials=(
             Special(
@@ -141,7 +139,7 @@ ENTRIES = (
                     equals(alpha[k], 1),
                     ", gives the observed frequencies:",
                 ),
-                (Definition(alpha, Seq(ONE, k, K)),),
+                MAP.defining({alpha: Seq(ONE, k, K)}).assuming(n >= 1),
                 mode[j],
             ),
         ),
@@ -193,8 +191,9 @@ ENTRIES = (
     entry(
         "dirichlet-process.predictive",
         "The Pólya urn rule",
-        "in the limit, the next draw repeats a category, or opens a new one, with probabilities",
+        "the next draw repeats a category, or in the limit opens a new one, with probabilities",
         URN,
+        NEXT,
         Limit(NEXT, K, INF),
         1 - Sum(Limit(Prob((At(x, k),), at(N)), K, INF), k, ONE, K),
         note=(
