@@ -13,6 +13,7 @@ Kind: TypeAlias = Literal["small", "generic", "extreme"]
 
 _FIRST = [Q(n) for n in (2, 3, 5, 4, 7, 6, 8, 9)]
 _READABLE = [*_FIRST[:4], Q(1), Q(1, 2), Q(3, 2), Q(5, 2), Q(1, 3)]
+_COUNTS = {"small": range(2, 7), "generic": range(5, 10), "extreme": range(3, 6)}
 _FRACTIONS = [Q(1, 3), Q(1, 4), Q(1, 2), Q(1, 5), Q(2, 3), Q(3, 4), Q(1, 10)]
 
 
@@ -45,18 +46,21 @@ class Chooser:
         yield from (Q(usual[(turn + k) % 4]) for k in range(4))
         yield from self.integers(low, high)
 
-    def integers(self, low: Number, high: Number) -> Iterator[Number]:
+    def integers(self, low: Number, high: Number, parts: int = 1) -> Iterator[Number]:
         start = -floor(-low) if finite(low) else Q(0) if order(high, Q(0)) > 0 else floor(high) - 8
         room = int(floor(high) - start) if finite(high) else 7 + self.attempt // 4
         if self.first:
             yield from (start + k for k in ((1, 2, 3) if finite(high) else (3, 4, 2, 5)))
-        for tries in range(24):
-            # The ends of a range are special, so generic points come to them only later.
-            inside = (
-                tries < 6 and (self.kind == "generic" or not finite(high)) and self.number % 4 < 3
-            )
-            least = min(room, 1 if finite(high) else 2) if inside else 0
-            yield start + self.rng.randint(least, max(least, room - inside))
+        # The ends and the middle of a range hide slips, so only every fourth point may be there.
+        if self.number % 4 < 3 and not finite(high):
+            usual = _COUNTS["small" if self.attempt > 2 else self.kind]
+            yield from (start + k for k in self.rng.sample(usual, len(usual)))
+        elif self.number % 4 < 3 and self.kind != "small" and self.attempt < 20:
+            most = min(room - max(parts - 1, 1), 2 * room // parts, 1000)
+            inside = self.rng.sample(range(1, most + 1), min(max(most, 0), 6))
+            yield from (start + k for k in sorted(inside, key=lambda k: 2 * k == room))
+        for _ in range(24):
+            yield start + self.rng.randint(0, room)
 
     def reals(self, low: Number, high: Number, signed: bool, parts: int) -> Iterator[Number]:
         """`parts` is how many inputs, this one included, have to share the range."""

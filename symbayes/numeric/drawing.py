@@ -164,14 +164,14 @@ class _Draft:
         chooser = self.chooser.of(f"{symbol.name} {place}")
         if order(low, high) > 0:
             return None
+        parts = max([1, *(len(r.form.variables) for r in rules if r.op == "=")])
         if order(low, high) == 0:
             offers = [low] if type(low) is Q else []
+        elif symbol in self.wanted.lengths:
+            offers = list(chooser.lengths(low, high))
         elif var.whole:
-            offers = list(
-                (chooser.lengths if symbol in self.wanted.lengths else chooser.integers)(low, high)
-            )
+            offers = list(chooser.integers(low, high, parts))
         else:
-            parts = max([1, *(len(r.form.variables) for r in rules if r.op == "=")])
             offers = list(chooser.reals(low, high, symbol in self.wanted.signed, parts))
         ties = (chooser.kind == "small" and not chooser.first) or symbol in self.wanted.lengths
         last = [rule for rule in rules if rule.form.variables == {var}]
