@@ -14,10 +14,10 @@ from symbayes.errors import (
 )
 
 if TYPE_CHECKING:
-    from symbayes import figures
     from symbayes.api import Derivation, catalogue, derive
     from symbayes.documents import Finding, check
     from symbayes.evaluation import evaluate
+    from symbayes.figures import Figure, plot
     from symbayes.model import families, functions, quantities, supports
     from symbayes.model.family import Family
     from symbayes.model.model import Model, Variable
@@ -34,6 +34,7 @@ __all__ = [
     "Derivation",
     "DoesNotExist",
     "Family",
+    "Figure",
     "Finding",
     "Model",
     "ModelError",
@@ -50,9 +51,9 @@ __all__ = [
     "derive",
     "evaluate",
     "families",
-    "figures",
     "functions",
     "latex",
+    "plot",
     "quantities",
     "supports",
     "symbols",
@@ -62,7 +63,6 @@ __all__ = [
 
 # Each is imported when it is first used, which keeps `import symbayes` and `--help` instant.
 _MODULES = {
-    "figures": "figures",
     "families": "model.families",
     "functions": "model.functions",
     "quantities": "model.quantities",
@@ -72,6 +72,7 @@ _HOMES = {
     "api": ("Derivation", "catalogue", "derive"),
     "documents": ("Finding", "check"),
     "evaluation": ("evaluate",),
+    "figures": ("Figure", "plot"),
     "model.family": ("Family",),
     "model.model": ("Model", "Variable"),
     "model.substitution": ("vector",),

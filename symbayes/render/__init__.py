@@ -5,7 +5,7 @@ argument → `outline` → blocks → `pieces`, fitted to a width → `joined` �
 
 from symbayes.render.marks import Block, Cite, Labels, Raw, Results, Written
 from symbayes.render.outline import in_notation, outline
-from symbayes.render.pages import document, fragment, frames, joined, pieces, preamble
+from symbayes.render.pages import Section, document, fragment, frames, joined, pieces, preamble
 from symbayes.render.prose import prose
 from symbayes.render.style import Detail, Format, Layout, Style
 from symbayes.render.writers import Piece
@@ -20,6 +20,7 @@ __all__ = [
     "Piece",
     "Raw",
     "Results",
+    "Section",
     "Style",
     "Written",
     "document",

@@ -112,7 +112,8 @@ class Breaker:
                     first, *rest = self._parts(factors[place], written, depth, least)
                     parts += [replace(first, depth=depth, gap=gap, lead=times * (place > 0)), *rest]
             case t.Div(top, bottom):
-                if self.measure(show(t.ONE / bottom)) + 3 * self.indent <= self.room:
+                fits = self.measure(show(t.ONE / bottom)) + 3 * self.indent <= self.room
+                if fits and top != t.ONE:
                     factors = (t.ONE / bottom, *(top.factors if isinstance(top, t.Mul) else [top]))
                 else:
                     below = bottom.factors if isinstance(bottom, t.Mul) else [bottom]

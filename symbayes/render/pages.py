@@ -1,11 +1,12 @@
 """Whole derivations and documents."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
 import click
 
-from symbayes.proof.argument import Argument
+from symbayes.printing import Notation
+from symbayes.proof.argument import Argument, Chain, Text
 from symbayes.render.marks import Block, Labels
 from symbayes.render.outline import in_notation, outline
 from symbayes.render.prose import escaped
@@ -39,22 +40,34 @@ def joined(parts: Sequence[Piece], form: Format) -> str:
     return "\n".join(part.source for part in parts)
 
 
-def _body(argument: Argument, example: Sequence[Block], form: Format, style: Style) -> list[Piece]:
-    whole, notation = in_notation(
-        replace(argument, blocks=(*argument.blocks, *example)), style.notation
-    )  # type: ignore[arg-type]
-    blocks = [*outline(replace(whole, blocks=argument.blocks), style.detail), *example]
-    return pieces(blocks, form, replace(style, notation=notation))
+@dataclass(frozen=True)
+class Section:
+    """An argument with its style. The `example` follows it whole, whatever the detail."""
+
+    argument: Argument
+    style: Style = field(default_factory=Style)
+    example: tuple[Text | Chain, ...] = ()
+
+    def fitted(self) -> tuple[Argument, Notation]:
+        blocks = self.argument.blocks
+        whole = replace(self.argument, blocks=(*blocks, *self.example))
+        argument, notation = in_notation(whole, self.style.notation)
+        return replace(argument, blocks=blocks), notation
+
+    def pieces(self, form: Format) -> list[Piece]:
+        argument, notation = self.fitted()
+        blocks = [*outline(argument, self.style.detail), *self.example]
+        return pieces(blocks, form, replace(self.style, notation=notation))
 
 
-def fragment(argument: Argument, form: Format, style: Style, example: Sequence[Block] = ()) -> str:
-    """A derivation under its title. The `example` follows it whole, whatever the detail."""
-    title, body = escaped(argument.title, form), joined(_body(argument, example, form, style), form)
+def fragment(section: Section, form: Format) -> str:
+    """A derivation under its title."""
+    title, body = escaped(section.argument.title, form), joined(section.pieces(form), form)
     if form == "latex":
         return f"\\paragraph{{{title}.}}\n{body}\n"
     if form == "markdown":
         return f"### {title}\n\n{body}\n"
-    return f"{click.style(title, bold=True) if style.colour else title}\n\n{body}\n"
+    return f"{click.style(title, bold=True) if section.style.colour else title}\n\n{body}\n"
 
 
 def preamble(layout: Layout) -> str:
@@ -66,20 +79,20 @@ def preamble(layout: Layout) -> str:
     return f"\\documentclass[11pt,a4paper]{{article}}\n{margins}{_PACKAGES}{_PAGE}"
 
 
-def document(derivations: Iterable[tuple[Argument, Sequence[Block], Style]], layout: Layout) -> str:
-    """A file for pdflatex, of arguments with their examples: an article, or beamer slides."""
-    bodies = []
-    for argument, example, own in derivations:
-        style = replace(own, layout=layout)
-        if not layout.endswith("slide"):
-            bodies.append(fragment(argument, "latex", style, example))
-            continue
-        title = escaped(argument.title, "latex")
-        for frame in frames(_body(argument, example, "latex", style)):
-            bodies.append(
-                f"\\begin{{frame}}{{{title}}}\n{joined(frame, 'latex')}\n\\end{{frame}}\n"
-            )
-    return f"{preamble(layout)}\n\\begin{{document}}\n\n{chr(10).join(bodies)}\n\\end{{document}}\n"
+def document(sections: Sequence[Section]) -> str:
+    """A file for pdflatex: an article or beamer slides, as the sections' layout says."""
+    layout = sections[0].style.layout
+    write = _slides if layout.endswith("slide") else lambda section: fragment(section, "latex")
+    body = "\n".join(map(write, sections))
+    return f"{preamble(layout)}\n\\begin{{document}}\n\n{body}\n\\end{{document}}\n"
+
+
+def _slides(section: Section) -> str:
+    title = escaped(section.argument.title, "latex")
+    return "\n".join(
+        f"\\begin{{frame}}{{{title}}}\n{joined(frame, 'latex')}\n\\end{{frame}}\n"
+        for frame in frames(section.pieces("latex"))
+    )
 
 
 def frames(parts: Sequence[Piece], room: float = _LINES_ON_A_SLIDE) -> list[list[Piece]]:

@@ -1,0 +1,83 @@
+"""`derive`: from a name or a quantity to a checked derivation."""
+
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from symbayes import budget, methods
+from symbayes.api.derivation import Derivation, Step
+from symbayes.bridge import is_sympy
+from symbayes.errors import ModelError, SymbayesError
+from symbayes.methods.catalogue import ENTRIES, lookup
+from symbayes.model.family import Family
+from symbayes.model.model import Model
+from symbayes.model.terms import Relation, Term
+from symbayes.printing.notation import NotationLike
+from symbayes.render import Detail
+
+__all__ = ["Derivation", "Step", "catalogue", "derive"]
+
+SECONDS = 30
+_NAME = re.compile(r"[A-Za-z][\w-]*\.[A-Za-z][\w.-]*")
+_TOPIC = re.compile(r"[A-Za-z][A-Za-z -]{3,}\.?|")
+
+
+def catalogue() -> dict[str, str]:
+    """The title of each named derivation, by name."""
+    return {name: entry.title for name, entry in ENTRIES.items()}
+
+
+def derive(
+    quantity: Any,
+    given: Any = (),
+    *,
+    families: Iterable[Family] = (),
+    notation: NotationLike = None,
+    detail: Detail | None = None,
+    seconds: float = SECONDS,
+) -> Derivation:
+    """Derive a named result, such as "beta.mean", or a quantity, such as "Var(1/X)".
+
+    `given` holds what is assumed: distributions, definitions, values and conditions. Each, like
+    the quantity, may be text, a model object or a SymPy expression. `families` are the caller's
+    own, which text may then name.
+    """
+    alone = isinstance(given, str | Term | Model) or not isinstance(given, Iterable)
+    givens = (() if given is None else (given,)) if alone else tuple(given)
+    with budget.limit(seconds):
+        if isinstance(quantity, str) and _is_name(quantity.strip(), bool(givens)):
+            entry = lookup(quantity)
+            if givens:
+                raise SymbayesError(
+                    f"{entry.name} has its own model; put numbers into it with --at or .at(), "
+                    "or ask for a quantity such as 'E[X]'"
+                )
+            argument = entry.derive()
+        else:
+            argument = methods.derive(*_question(quantity, givens, tuple(families)))
+    like = tuple(item for item in (quantity, *givens) if is_sympy(item))
+    return Derivation(argument, like=like).styled(notation=notation, detail=detail)
+
+
+def _is_name(text: str, has_givens: bool) -> bool:
+    return bool(_NAME.fullmatch(text) or (not has_givens and _TOPIC.fullmatch(text)))
+
+
+def _question(
+    quantity: Any, givens: tuple[Any, ...], families: tuple[Family, ...]
+) -> tuple[Term, Model]:
+    from symbayes.bridge import from_sympy, implied
+    from symbayes.reader import read_givens, read_question
+
+    carried = implied(quantity) if is_sympy(quantity) else ()
+    context = read_givens((*givens, *carried), families)
+    if isinstance(quantity, str):
+        term, model = read_question(quantity, context)
+    elif isinstance(quantity, Term) or is_sympy(quantity):
+        term = quantity if isinstance(quantity, Term) else from_sympy(quantity)
+        model = context.model
+    else:
+        raise ModelError(f"a quantity is text or an expression, not {type(quantity).__name__}")
+    if isinstance(term, Relation):
+        raise ModelError("this is a statement; derive its left side, or use verify")
+    return term, model

@@ -1,0 +1,181 @@
+"""Worked examples: the formula, the numbers put in, the exact value and its decimal."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import product
+
+from symbayes import budget, numeric
+from symbayes.algebra import Scope, holds
+from symbayes.api.unrolling import written_out
+from symbayes.api.values import is_short, with_values
+from symbayes.errors import CannotDerive, CannotEvaluate, DoesNotExist, OutOfTime, TooLarge
+from symbayes.evaluation import decimal
+from symbayes.methods.tidying import tidy
+from symbayes.model import terms as t
+from symbayes.model.family import Dist
+from symbayes.model.indices import index_ranges
+from symbayes.model.model import Model
+from symbayes.model.substitution import substitute
+from symbayes.model.terms import Relation, Sym, Term
+from symbayes.printing import text
+from symbayes.printing.phrases import listed
+from symbayes.proof.argument import Argument, Chain, Step, Text
+
+DIGITS = 6
+_MOST_TERMS = 12
+_MOST_ROWS = 24
+_LONGEST_NUMERAL = 40
+_SECONDS_TO_SIMPLIFY = 1
+
+
+@dataclass(frozen=True)
+class Example:
+    """`answer` is the value of the first result: a vector, if that has a free index."""
+
+    blocks: tuple[Text | Chain, ...]
+    results: tuple[Relation, ...]
+    answer: Term
+    conditions: tuple[Term, ...]
+
+
+def worked_example(argument: Argument, values: Mapping[Sym, Term]) -> Example:
+    model, known = with_values(argument, values)
+    sheet = _Sheet(model, dict(known))
+    formulas = list({r.left: r for r in reversed(argument.results)}.values())[::-1]
+    formulas.sort(key=argument.results.index)
+    for formula in formulas:
+        sheet.name_parts(formula.right)
+    results, answers = [], []
+    for formula in formulas:
+        found = [sheet.work(substitute(formula, case)) for case in _cases(argument, formula, sheet)]
+        results += found
+        answers.append(found[0].right if len(found) == 1 else t.Vec(tuple(r.right for r in found)))
+    left = [substitute(c, sheet.known) for c in argument.conditions if holds(c, model) is None]
+    left = [c for c in left if not c.free <= sheet.listed_indices]
+    blocks = (_introduction(values, known, left), *sheet.chains)
+    return Example(blocks, tuple(results), answers[0], tuple(left))
+
+
+def _introduction(values: Mapping[Sym, Term], known: Mapping[Sym, Term], left: list[Term]) -> Text:
+    def shown(symbol: Sym) -> Text:
+        value = known[symbol]
+        if is_short(value):
+            return (t.equals(symbol, value),)
+        return (f"the {len(value.children())} given entries of ", symbol)
+
+    implied = listed([shown(symbol) for symbol in known if symbol not in values])
+    provided = listed([(condition,) for condition in left])
+    return (
+        "With ",
+        *listed([shown(symbol) for symbol in values]),
+        *((", so that ", *implied) if implied else ()),
+        *((", and provided that ", *provided) if provided else ()),
+        ":",
+    )
+
+
+def _cases(argument: Argument, formula: Relation, sheet: "_Sheet") -> Iterator[dict[Sym, Term]]:
+    """A value for each free index of a formula: the one given, or else each that is allowed."""
+    general = argument.model
+    choices: dict[Sym, list[Term]] = {}
+    for fact in index_ranges(general, [general.resolve(formula), formula]):
+        match fact:
+            case Relation("≤", Sym() as index, size) if index in formula.free:
+                count = t.whole_value(substitute(size, sheet.known))
+                if index in sheet.known:
+                    choices[index] = [sheet.known[index]]
+                elif count is not None and count <= _MOST_ROWS:
+                    choices[index] = [t.term(place + 1) for place in range(count)]
+    needs = [c for c in (*general.conditions, *argument.conditions) if c.free & choices.keys()]
+    cases = [dict(zip(choices, places, strict=True)) for places in product(*choices.values())]
+    if len(cases) > 2 * _MOST_ROWS:
+        cases = [{}]
+    sheet.listed_indices |= cases[0].keys()
+    for case in cases:
+        if all(holds(substitute(need, case), sheet.model) is not False for need in needs):
+            yield case
+
+
+class _Sheet:
+    """The lines of an example, and the values that they have found."""
+
+    def __init__(self, model: Model, known: dict[Sym, Term]) -> None:
+        self.model, self.known = model, known
+        self.chains: list[Chain] = []
+        self.listed_indices: set[Sym] = set()
+        self._done: dict[Term, Relation] = {}
+
+    def name_parts(self, formula: Term) -> None:
+        """Work out the abbreviations that a formula uses, such as α₀, if they become numbers."""
+        for definition in self.model.definitions:
+            symbol = definition.symbol
+            if symbol in formula.free and symbol not in self.known:
+                self.name_parts(definition.value)
+                if not self.model.resolve(definition.value).free:
+                    self.known[symbol] = self.work(t.equals(symbol, definition.value)).right
+
+    def work(self, formula: Term) -> Relation:
+        assert isinstance(formula, Relation)
+        if formula.left in self._done:
+            return self._done[formula.left]
+        filled = written_out(substitute(formula.right, self.known), {}, _MOST_TERMS)
+        value = self._exact(filled)
+        lines = [formula.right, *[filled] * _is_readable(filled), *[value] * _is_readable(value)]
+        distinct = list({text(line): line for line in lines}.values())
+        steps = [Step(formula.op if not n else "=", line, ()) for n, line in enumerate(distinct)]
+        if not value.free and text(rounded := self._rounded(value)) != text(distinct[-1]):
+            same = _numbers(rounded) is not None and _numbers(rounded) == _numbers(value)
+            steps.append(Step("=" if same else "≈", rounded, ()))
+        self.chains.append(Chain(formula.left, tuple(steps), self.model))
+        return self._done.setdefault(formula.left, Relation(formula.op, formula.left, value))
+
+    def _exact(self, term: Term) -> Term:
+        if isinstance(term, Dist | t.Vec):
+            return term.map(self._exact)
+        if isinstance(term, t.Seq):
+            return self._exact(out) if (out := written_out(term, {}, 10**6)) != term else term
+        if isinstance(term, t.Num):
+            return term
+        if not term.free and isinstance(rational := numeric.exact(term), Fraction):
+            return t.term(rational)
+        with suppress(CannotDerive, OutOfTime, TooLarge), budget.limit(_SECONDS_TO_SIMPLIFY):
+            simpler = tidy(Scope.of(Model(conditions=self.model.assumptions), [term]), term)
+            return simpler if len(text(simpler)) <= 1.5 * len(text(term)) + 10 else term
+        budget.tick()
+        return term
+
+    def _rounded(self, value: Term) -> Term:
+        if isinstance(value, Dist | t.Vec):
+            return value.map(self._rounded) if is_short(value) else value
+        if t.whole_value(value) is not None and _is_readable(value):
+            return value
+        try:
+            typed = decimal(numeric.value(value, Model(), {}, DIGITS + 10), DIGITS)
+        except DoesNotExist as error:
+            raise DoesNotExist(f"{text(value)} has no value: {error}") from None
+        except CannotEvaluate:
+            return value
+        mantissa, _, exponent = typed.partition("e")
+        if abs(int(exponent or 0)) > 1000:
+            return t.Num(Fraction(mantissa), mantissa) * t.term(10) ** int(exponent)
+        return t.Num(Fraction(typed), typed)
+
+
+def _numbers(value: Term) -> numeric.Exact | None:
+    return numeric.exact(t.Vec(value.args) if isinstance(value, Dist) else value)
+
+
+def _is_readable(line: Term) -> bool:
+    """Whether a line has no vector under an index and no numeral too long for a page."""
+    return not any(
+        (isinstance(part, t.Idx) and isinstance(part.base, t.Vec))
+        or (isinstance(part, t.Vec) and len(part.items) > 20 * _MOST_TERMS)
+        or (
+            isinstance(part, t.Num)
+            and part.text is None
+            and max(abs(part.value.numerator), part.value.denominator) >= 10**_LONGEST_NUMERAL
+        )
+        for part in line.walk()
+    )
