@@ -10,7 +10,7 @@ from collections.abc import Iterable, Sequence
 from math import comb, prod
 from typing import Any, TypeAlias
 
-from flint import fmpz_mpoly_ctx
+from flint import fmpq_mpoly_ctx
 from gmpy2 import gcd, lcm, mpq
 
 from symbayes.budget import tick
@@ -153,7 +153,7 @@ def factorise(expansion: Expansion) -> Ratio:
     if len(found) == 1 and found[0][1] == 1:
         return content, frozenset([(poly, 1)])
     factors = []
-    content *= int(unit)
+    content *= _rational(unit)
     for factor, power in found:
         sign, irreducible = _primitive(dict(_from_flint(factor, atoms)))
         content *= sign ** int(power)
@@ -177,11 +177,16 @@ def _to_flint(poly: Poly, atoms: list[Atom]) -> Any:
         for atom, power in monomial:
             exponents[places[atom]] = power
         terms[tuple(exponents)] = coeff
-    return fmpz_mpoly_ctx.get(("x", len(atoms)), "lex").from_dict(terms)
+    # Over the integers, python-flint's `factor` overflows on coefficients above 2³¹.
+    return fmpq_mpoly_ctx.get(("x", len(atoms)), "lex").from_dict(terms)
 
 
-def _from_flint(poly: Any, atoms: list[Atom]) -> list[tuple[Monomial, int]]:
+def _rational(value: Any) -> Rational:
+    return mpq(int(value.p), int(value.q))
+
+
+def _from_flint(poly: Any, atoms: list[Atom]) -> list[tuple[Monomial, Rational]]:
     return [
-        (tuple([(a, int(n)) for a, n in zip(atoms, exponents, strict=True) if n]), int(coeff))
+        (tuple([(a, int(n)) for a, n in zip(atoms, exponents, strict=True) if n]), _rational(coeff))
         for exponents, coeff in poly.terms()
     ]

@@ -69,6 +69,7 @@ class Workspace:
         self.counts: set[Term] = set()
         self.aliases: dict[Sym, frozenset[Sym]] = {}
         self.ranks: dict[Atom, tuple[Any, ...]] = {}
+        self.anchors: dict[tuple[Form, int], list[int]] = {}
         self.atoms: dict[tuple[Any, ...], Atom] = {}
         self.unconditional: dict[Term, Form] = {}
         self.consulted = 0

@@ -25,6 +25,7 @@ BETA_IN_GAMMAS = "beta-normaliser"
 # Further than these, a shift would cost more than it could show, and the function stays an atom.
 MAX_FACTORIAL = 5000
 MAX_SHIFT = 256
+MAX_SYMBOLIC_SHIFT = 64
 MAX_ELEMENTARY = 40
 
 
@@ -57,7 +58,12 @@ def _anchor(scope: Scope, x: Form, reach: int) -> tuple[Form, int]:
         raise Undefined(f"the Gamma function has a pole at {shift}")
     if scope.sign(anchor) != signs.POSITIVE and scope.sign(anchor + ONE) == signs.POSITIVE:
         anchor, shift = anchor + ONE, shift - 1
-    far = abs(shift) // reach * reach * (1 if shift > 0 else -1)
+    if abs(shift) <= reach:
+        return anchor, shift
+    # Far from the standard argument, the first one that was met nearby takes its place.
+    met = scope.space.anchors.setdefault((anchor, reach), [])
+    far = next((other for other in met if abs(shift - other) <= reach), shift)
+    met += [] if far in met else [far]
     return anchor + number(far), shift - far
 
 
@@ -71,7 +77,7 @@ def _gamma(scope: Scope, x: Form) -> Form | None:
         return None
     if x.integer is not None and 0 < x.integer <= MAX_FACTORIAL:
         return number(fac(x.integer - 1))
-    anchor, shift = _anchor(scope, x, MAX_SHIFT)
+    anchor, shift = _anchor(scope, x, MAX_SYMBOLIC_SHIFT if x.free else MAX_SHIFT)
     at_anchor = forms.raised(scope.atom("gamma", anchor))
     if anchor == HALF:
         at_anchor = powers.power(scope, scope.form(PI), HALF)

@@ -7,6 +7,7 @@ from symbayes.algebra import check_model
 from symbayes.algebra.spelling import sum_of
 from symbayes.errors import CannotDerive, InternalError
 from symbayes.methods import densities, expectation, matching, modes, posterior, shrinkage
+from symbayes.methods.equations import normalised
 from symbayes.methods.integration import conclude
 from symbayes.methods.unfolding import by_definition
 from symbayes.methods.wording import setting, title_of
@@ -59,7 +60,7 @@ def derive(quantity: Term, model: Model) -> Argument:
 
 
 def answer(question: Question, title: str, lead: str = "") -> Argument:
-    model, asked = _with_names(question.model, question.quantities), question.quantities
+    model, asked = _with_names(normalised(question.model), question.quantities), question.quantities
     if _asks_for_parameters(model, asked[0]):
         model = matching.as_equations(model)
     check_model(replace(model, equations=()))

@@ -5,7 +5,8 @@ from itertools import combinations
 
 from symbayes.algebra import Scope, forms
 from symbayes.algebra.forms import Form
-from symbayes.methods.rearranging import collected, factors, fraction, size, times
+from symbayes.algebra.writing import plus_first
+from symbayes.methods.rearranging import factors, fraction, size, times
 from symbayes.model import functions as f
 from symbayes.model.family import Density, Dist
 from symbayes.model.terms import (
@@ -23,13 +24,12 @@ from symbayes.model.terms import (
     Relation,
     Seq,
     Sum,
+    Sym,
     Term,
     Vec,
     Whole,
     add,
 )
-
-MOST_GROUPED = 6
 
 
 def tidy(scope: Scope, term: Term) -> Term:
@@ -49,19 +49,17 @@ def tidy(scope: Scope, term: Term) -> Term:
 
 
 def _grouped(scope: Scope, term: Term) -> Term:
-    """Each long polynomial collected in the symbol that shortens it most, as β + (z − μ)²/2 is."""
-    if isinstance(term, Binder) or not term.has(Add):
+    """β + (z − μ)²/2 for β + z²/2 − μz + μ²/2: the terms of the squared symbols, factored apart."""
+    if isinstance(term, Binder) or not term.has(Add) or not term.has(Pow):
         return term
-    if not isinstance(term, Add) or term.has(Call, Sum, Prod) or not term.has(Pow):
+    if not isinstance(term, Add) or term.has(Call, Sum, Prod):
         return term.map(lambda child: _grouped(scope, child))
-    if not 3 <= len(term.terms) <= MOST_GROUPED or len(term.free) < 2:
+    squared = frozenset[Sym]().union(*[p.free for p in term.walk() if isinstance(p, Pow)])
+    inside = [part for part in term.terms if part.free and part.free <= squared]
+    if not 3 <= len(inside) < len(term.terms):
         return term
-    form = scope.form(term)
-    symbols = sorted(
-        term.free - {i.base for i in term.walk() if isinstance(i, Idx)}, key=lambda s: s.name
-    )
-    best = min([term, *(collected(scope, form, symbol) for symbol in symbols)], key=size)
-    return best if size(best) < size(term) - 2 else term
+    others = [part for part in term.terms if part not in inside]
+    return min(term, plus_first([*others, scope.simplify(add(*inside))]), key=size)
 
 
 def _gamma_argument(scope: Scope, term: Term) -> Form | None:

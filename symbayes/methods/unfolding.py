@@ -8,7 +8,8 @@ from symbayes.model.family import Density
 from symbayes.model.quantities import Chance, Prob, Random, Stat
 from symbayes.model.terms import Sym, Term
 from symbayes.proof import definitions, lemmas
-from symbayes.proof.vectors import Draws, Held
+from symbayes.proof.entries import Draws
+from symbayes.proof.simplex import Held
 
 
 def by_definition(working: Working, quantity: Term, value: Term) -> Term:

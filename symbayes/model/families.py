@@ -15,7 +15,7 @@ from symbayes.model.supports import (
     Interval,
     Simplex,
 )
-from symbayes.model.terms import INF, ONE, PI, ZERO, Each, Prod, Term, Whole, symbols
+from symbayes.model.terms import INF, ONE, PI, ZERO, Each, Prod, Seq, Term, Whole, symbols
 
 x, a, b, n, p, r, k, K = symbols("x a b n p r k K")
 alpha, theta, rate, mu, v, nu = symbols("alpha theta lambda mu v nu")
@@ -157,6 +157,14 @@ BETA_BINOMIAL = Family(
     f.binomial(n, x) * (f.beta(a + x, b + n - x) / f.beta(a, b)),
     Integers(ZERO, n), (*_TRIALS, a > 0, b > 0),
     aliases=("Beta-binomial", "BetaBinom", "BetBin", "BB"),
+)  # fmt: skip
+
+DIRICHLET_MULTINOMIAL = Family(
+    "DirMult", (n, alpha), x,
+    f.multinomial(n, vector(x, K))
+    * (f.vector_beta(Seq(alpha[k] + x[k], k, K)) / f.vector_beta(vector(alpha, K, brief=True))),
+    Counts(K, n), _TRIALS + _CONCENTRATIONS, size=K,
+    aliases=("Dirichlet-multinomial", "DirMulti", "DirMultinomial", "DCM"),
 )  # fmt: skip
 
 FAMILIES = tuple(family for family in globals().values() if isinstance(family, Family))

@@ -6,6 +6,7 @@ from typing import cast
 
 from symbayes.algebra import Scope
 from symbayes.errors import CannotDerive
+from symbayes.model import functions as f
 from symbayes.model.family import Density, Dist
 from symbayes.model.model import Model, Variable
 from symbayes.model.quantities import At, Random, randoms, realise
@@ -27,8 +28,9 @@ from symbayes.model.terms import (
     mul,
 )
 from symbayes.printing import text
+from symbayes.proof.entries import Draws
 from symbayes.proof.ledger import Ledger
-from symbayes.proof.vectors import Draws, Held
+from symbayes.proof.simplex import Held
 
 
 def is_plain(variable: Term) -> bool:
@@ -158,7 +160,10 @@ def _nested(
             continue
         dist = cast(Dist, substitute(v.dist, parents))
         found = Density(dist, var) if found == ONE else mul(found, Density(dist, var))
-        if entries:
+        if entries and isinstance(dist.support, Counts):
+            picks = [f.delta(entry(var, index), seen) for index, seen in entries.items()]
+            found = dist.support.total(mul(*picks, found), cast(Sym, var))
+        elif entries:
             if not isinstance(dist.support, Simplex):
                 raise CannotDerive(f"the distribution of one entry of {name} is not known")
             skipping = SimplexIntegral(found, cast(Sym, var), dist.support.size, tuple(entries))

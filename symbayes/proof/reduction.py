@@ -34,7 +34,8 @@ from symbayes.model.terms import (
     mul,
 )
 from symbayes.printing import text
-from symbayes.proof import definitions, integrals, lemmas, limits, series, vectors
+from symbayes.proof import definitions, integrals, lemmas, limits, series, simplex, vectors
+from symbayes.proof.entries import Draws
 from symbayes.proof.ledger import Condition, Diverges, Ledger
 
 RULES: dict[type[Term], Callable[[Ledger, Scope, Any], Term]] = {
@@ -46,8 +47,8 @@ RULES: dict[type[Term], Callable[[Ledger, Scope, Any], Term]] = {
     Sum: series.add_up,
     SimplexIntegral: vectors.total,
     CountsSum: vectors.total,
-    vectors.Draws: vectors.total,
-    vectors.Held: vectors.held,
+    Draws: vectors.total,
+    simplex.Held: simplex.held,
     Limit: limits.evaluate,
     Bracket: limits.evaluate,
 }
@@ -92,7 +93,7 @@ class Reducer:
             return term
         if isinstance(term, Idx):
             return entry(below(term.base), below(term.index))
-        if isinstance(term, Binder) and not isinstance(term, vectors.Held):
+        if isinstance(term, Binder) and not isinstance(term, simplex.Held):
             term = self._binder(ledger, scope, term, allowed)
         elif not isinstance(term, Binder):
             term = term.map(below)

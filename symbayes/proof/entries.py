@@ -1,0 +1,102 @@
+"""A function of a vector, split into a factor alike for every entry and factors for a few."""
+
+from dataclasses import dataclass
+
+from symbayes.algebra import Scope, forms
+from symbayes.algebra.forms import Form, Part
+from symbayes.model.substitution import fresh, substitute
+from symbayes.model.terms import (
+    ONE,
+    Binder,
+    CountsSum,
+    Idx,
+    Prod,
+    Seq,
+    SimplexIntegral,
+    Sum,
+    Sym,
+    Term,
+    mul,
+    node,
+)
+from symbayes.proof.integrand import unknown_factor
+
+
+@node
+class Draws(Binder):
+    """The mean of `body` over independent entries of `var`, whose distributions are `laws`."""
+
+    size: Term
+    laws: Seq
+
+
+Vectorial = SimplexIntegral | CountsSum | Draws
+
+
+@dataclass(frozen=True)
+class Entries:
+    """∏ₖ `general`, a function of entry k, times a factor in `named` for some distinct indices.
+
+    If every index is named, `general` is None.
+    """
+
+    node: Vectorial
+    inner: Scope
+    k: Sym
+    general: Term | None
+    named: dict[Term, Form]
+
+    def at(self, index: Term) -> Form:
+        """All that the body has of one entry."""
+        general = substitute(self.general or ONE, {self.k: index})
+        return self.named[index] * self.inner.form(general)
+
+    def over_rest(self, kind: type[Sum | Prod], body: Term) -> list[Term]:
+        if self.general is None:
+            return []
+        return [kind(body, self.k, ONE, self.node.size, tuple(self.named))]
+
+    def scalar(self, body: Term, t: Term) -> Term:
+        """A function of one entry as a function of t."""
+        return substitute(body, {self.node.var: Seq(t, fresh(t.free), self.node.size)})
+
+
+def by_entry(scope: Scope, node: Vectorial, part: Part) -> Entries:
+    inner = scope.inside(node)
+    k = fresh(part.form.free | node.free | inner.bound)
+    every = scope.written_out(node.var[k], k, ONE, node.size)
+    held = node.skip if isinstance(node, SimplexIntegral) else ()
+    indices = [scope.simplify(index) for index in held] + [e.children()[1] for e in every or ()]
+    named = dict.fromkeys(indices, forms.ONE)
+    general = []
+    factors = [forms.of_poly(*factor) for factor in sorted(part.factors, key=hash)]
+    for atom, power in sorted(part.kernel, key=hash):
+        ranged = atom.term
+        if isinstance(ranged, Prod) and atom.kind == "prod" and node.var not in power.free:
+            if ranged.low != ONE or not scope.equal(ranged.high, node.size):
+                raise unknown_factor(inner, forms.raised(atom))
+            general.append(substitute(ranged.body, {ranged.var: k}) ** inner.write(power))
+        else:
+            factors.append(forms.raised(atom, power))
+    for factor in factors:
+        used = _indices(factor, node.var)
+        if len(used) != 1 or not scope.in_range(used[0], ONE, node.size):
+            raise unknown_factor(inner, factor)
+        named[used[0]] = named.get(used[0], forms.ONE) * factor
+    body = mul(*general)
+    if any(isinstance(p, Idx) and p.base == node.var and p.index != k for p in body.walk()):
+        raise unknown_factor(inner, part.form)
+    return Entries(node, inner, k, None if every else body, named)
+
+
+def _indices(form: Form, var: Sym) -> list[Term]:
+    """The indices of the entries of `var` in a form. Its use in any other way counts twice."""
+    found: list[Term] = []
+    for atom in sorted(atom for atom in form.atoms if var in atom.free):
+        if atom.kind == "entry" and atom.args[0] == var and var not in atom.args[1].free:
+            found.append(atom.term.children()[1])
+        elif isinstance(atom.term, Binder) or atom.kind in ("opaque", "entry", "indicator"):
+            found += [var, var[var]]
+        else:
+            found += [index for arg in atom.args for index in _indices(arg, var)]
+    return list(dict.fromkeys(found))

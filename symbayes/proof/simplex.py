@@ -1,0 +1,127 @@
+"""Integrals over the simplex, or over all its entries but a few."""
+
+from dataclasses import replace
+
+from symbayes.algebra import Scope, forms
+from symbayes.algebra.forms import Form
+from symbayes.errors import CannotDerive
+from symbayes.model import functions as f
+from symbayes.model.substitution import fresh, substitute
+from symbayes.model.terms import (
+    ONE,
+    ZERO,
+    Binder,
+    Each,
+    Idx,
+    Integral,
+    Prod,
+    SimplexIntegral,
+    Sum,
+    Sym,
+    Term,
+    Vec,
+    add,
+    mul,
+    node,
+)
+from symbayes.proof import lemmas
+from symbayes.proof.entries import Entries
+from symbayes.proof.integrals import with_logarithms
+from symbayes.proof.integrand import dissect, unknown_factor
+from symbayes.proof.ledger import Ledger
+
+
+def _power_and_log(scope: Scope, form: Form, base: Idx) -> tuple[Term, int] | None:
+    """p and n, if the form is base^(p − 1) (log base)^n."""
+    part, x = form.part, scope.form(base)
+    assert part is not None and isinstance(base.base, Sym)
+    outside, inside = forms.separate(part, base.base)
+    shape = dissect(scope, inside, base.base)
+    if outside != forms.ONE or shape.exponent or {*shape.powers, *shape.logs} - {x}:
+        return None
+    return scope.write(shape.powers.get(x, forms.ZERO) + forms.ONE), shape.logs.get(x, 0)
+
+
+def integrate(ledger: Ledger, scope: Scope, entries: Entries, alone: bool) -> Term:
+    """Dirichlet's integral: ∫ ∏ θₖ^(pₖ − 1) dθ = ∏ Γ(pₖ) / Γ(Σ pₖ), scaled if some are held."""
+    node, inner, k = entries.node, entries.inner, entries.k
+    assert isinstance(node, SimplexIntegral)
+    ledger.cite(lemmas.DIRICHLET_INTEGRAL)
+    held = [scope.simplify(index) for index in node.skip]
+    shapes = {
+        j: _power_and_log(inner, entries.at(j), Idx(node.var, j))
+        for j in entries.named
+        if j not in held
+    }
+    if None in shapes.values():
+        return _through_marginal(entries, [j for j, shape in shapes.items() if shape is None])
+    scope = ledger.require(scope, node.size > len(held))
+    general = ONE
+    if entries.general is not None:
+        each = Each(entries.general, k, node.size)
+        within = inner.inside(each)
+        shape = _power_and_log(within, within.form(entries.general), Idx(node.var, k))
+        if shape is None or shape[1]:
+            raise unknown_factor(within, within.form(entries.general))
+        general = shape[0]
+        ledger.require(scope, replace(each, body=general > 0))
+    powers, orders, at = [], {}, {}
+    for p, order in filter(None, shapes.values()):
+        plain = alone and not any(shape and shape[1] for shape in shapes.values())
+        ledger.require(scope, p > 0, necessary=plain)
+        if order:
+            exponent = Sym(f"#p{len(at)}")
+            orders[exponent], at[exponent], p = order, p, exponent
+        powers.append(p)
+    size = add(*entries.over_rest(Sum, general), *powers)
+    value = mul(*entries.over_rest(Prod, f.gamma(general)), *map(f.gamma, powers)) / f.gamma(size)
+    if held:
+        rest = add(1, *[-node.var[j] for j in held])
+        value = mul(*[inner.write(entries.at(j)) for j in held], rest ** (size - 1), value)
+    return with_logarithms(ledger, value, orders, at)
+
+
+def _through_marginal(entries: Entries, awkward: list[Term]) -> Term:
+    """Integrate last over the one entry whose factor is not a power."""
+    node, inner = entries.node, entries.inner
+    assert isinstance(node, SimplexIntegral)
+    if len(awkward) > 1 or node.skip:
+        raise unknown_factor(inner, entries.named[awkward[-1]])
+    general = Prod(entries.general, entries.k, ONE, node.size) if entries.general else ONE
+    body = mul(general, *map(inner.write, entries.named.values()))
+    t = fresh(body.free, "t", "u")
+    return Integral(
+        Held(replace(node, body=body, skip=(awkward[0],)), node.var, Vec((t,))), t, ZERO, ONE
+    )
+
+
+@node
+class Held(Binder):
+    """The simplex integral `body` with these `values` for the entries of `var` that it skips."""
+
+    values: Vec
+
+
+def held(ledger: Ledger, scope: Scope, node: Held) -> Term:
+    integral = node.body
+    assert isinstance(integral, SimplexIntegral)
+    for value in node.values.items:
+        scope = ledger.require(scope, value > 0)
+    scope = ledger.require(scope, add(*node.values.items) < 1)
+    inner = scope.binding(node.var, ())
+    found = inner.inside(integral).simplify(ledger.evaluate(inner, integral))
+    places = [node.var[scope.simplify(index)] for index in integral.skip]
+    if node.var in _replaced(found, dict.fromkeys(places, ONE)).free:
+        raise ledger.failure or CannotDerive("the marginal density has no closed form")
+    return _replaced(found, dict(zip(places, node.values.items, strict=True)))
+
+
+def _replaced(term: Term, values: dict[Term, Term]) -> Term:
+    if term in values:
+        return values[term]
+    if isinstance(term, Binder) and any(
+        term.var in part.free for item in values.items() for part in item
+    ):
+        var = fresh(term.body.free.union(*[part.free for item in values.items() for part in item]))
+        term = replace(term, body=substitute(term.body, {term.var: var}), var=var)
+    return term.map(lambda child: _replaced(child, values))
