@@ -291,7 +291,7 @@ class Facts:
                     continue
                 self._summed.add(total)
                 inside = all(self.scope.in_range(index, ONE, size) for index in skip)
-                if inside and (len(skip) < 2 or self.scope.holds(Relation("≠", *skip[:2]))):
+                if inside and (len(skip) < 2 or self.scope.holds(Relation("≠", skip[0], skip[1]))):
                     strict = body.op in "<>" and self.scope.holds(add(size) > len(skip))
                     self.add(total > 0 if strict else total >= 0)
 

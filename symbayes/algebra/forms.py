@@ -8,7 +8,7 @@ functions wherever both are defined. Unequal forms prove nothing.
 from __future__ import annotations
 
 from collections.abc import Iterable
-from math import floor, prod
+from math import prod
 from typing import NamedTuple, TypeAlias
 
 from gmpy2 import mpq
@@ -101,6 +101,11 @@ class Form(frozenset[Part]):
             above = expand(frozenset([factor for factor in factors if factor[1] > 0]))
             return coeff * above.get(tuple(sorted(below)), 0)  # type: ignore[arg-type]
         return mpq(0)
+
+    @lazy
+    def shift(self) -> int:
+        """The constant term, rounded down."""
+        return int(self.offset // 1)
 
     def scaled(self, by: Rational) -> Form:
         return Form([Part(k, coeff * by, f) for k, coeff, f in self]) if by else ZERO
@@ -207,7 +212,7 @@ def _settle(exponents: dict[Atom, Form], coeff: Rational, factors: Factors) -> F
     """Move whole powers out of the kernel, so that θ^(α − 1) is always θ^α / θ."""
     kernel, carried = [], []
     for atom, exponent in exponents.items():
-        whole = int(floor(exponent.offset)) if atom.kind == "base" else 0
+        whole = exponent.shift if atom.kind == "base" else 0
         if whole > 0 or (whole and len(atom.args[0]) == 1):
             carried.append(atom.args[0] ** whole)
             exponent = exponent - number(whole)
@@ -221,7 +226,7 @@ def is_zero(form: Form) -> bool:
     """Whether the form vanishes, once the sums of kernels that it divides by are cleared."""
     while form:
         below = [
-            (floor(exponent.offset), atom)
+            (exponent.shift, atom)
             for part in form
             for atom, exponent in part.kernel
             if atom.kind == "base" and exponent.offset < 0

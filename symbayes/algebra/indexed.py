@@ -55,7 +55,7 @@ def product(scope: Scope, term: Prod) -> Form:
 
 
 def _standard_range(scope: Scope, term: Ranged) -> tuple[Ranged | None, list[Term], list[Term]]:
-    """The same over 1, …, K rather than 0, …, K + 1 or k ≠ j, and the terms to put in or take out."""
+    """The same over 1, …, K, not 0, …, K + 1 or k ≠ j, and the terms to put in or take out."""
 
     def at(index: Term) -> Term:
         return substitute(term.body, {term.var: index})

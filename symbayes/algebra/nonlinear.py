@@ -1,10 +1,12 @@
-"""The sign of a polynomial that linear reasoning misses: as two halves, or as a square and a rest."""
+"""Signs that linear reasoning misses: a polynomial as two halves, or as a square and a rest."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
+
+from gmpy2 import mpq
 
 from symbayes.algebra import forms, signs
 from symbayes.algebra.forms import Form, Part
@@ -34,7 +36,7 @@ def _bounds(scope: Scope, poly: Poly) -> Iterator[int]:
         line = _coefficients(poly, atom) if squares or poly.degree > 1 else []
         if len(line) == 3 and (lead := scope.sign(line[2])) in (signs.POSITIVE, signs.NEGATIVE):
             # a x² + b x + c = a (x + b/2a)² + c − b²/4a
-            rest = line[0] - (line[1] * line[1] * line[2] ** -1).scaled(forms.HALF.number**2)
+            rest = line[0] - (line[1] * line[1] * line[2] ** -1).scaled(mpq(1, 4))
             yield signs.plus(signs.times(lead, signs.NOT_NEGATIVE), scope.sign(rest))
             return
         if len(line) != 2 or not signs.definite(slope := scope.sign(line[1])):

@@ -89,7 +89,7 @@ class Memory:
 
 
 class Scope:
-    """`statements` on top of the parent's. If `var` is bound here, the parent's say nothing of it."""
+    """`statements` on top of the parent's, which say nothing of a `var` that is bound here."""
 
     def __init__(
         self,

@@ -1,4 +1,4 @@
-"""Special functions: each is rewritten through a few others, and Γ and ψ are shifted by integers."""
+"""Special functions: each is rewritten through a few others, and Γ and ψ are shifted."""
 
 from __future__ import annotations
 
@@ -51,8 +51,8 @@ def call(scope: Scope, term: Call) -> Form:
 
 
 def _anchor(scope: Scope, x: Form, reach: int) -> tuple[Form, int]:
-    """x as a standard argument plus a whole shift. The standard one is off the poles if it can be."""
-    shift = int(floor(x.offset))
+    """x as a standard argument, off the poles if it can be, plus a whole shift."""
+    shift = x.shift
     anchor = x - number(shift)
     if x.integer is not None and shift <= 0:
         raise Undefined(f"the Gamma function has a pole at {shift}")

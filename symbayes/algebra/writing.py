@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from math import floor
 from typing import TYPE_CHECKING, Any
 
 from gmpy2 import mpq
@@ -85,7 +84,7 @@ def _joined_sums(scope: Scope, parts: list[Part]) -> list[tuple[bool, Term]]:
         ((atom, _),) = part.kernel
         kernels = frozenset(inner.kernel for inner in atom.args[0])
         groups.setdefault((kernels, *atom.args[1:]), []).append((atom, part.coeff))
-    joined = []
+    joined: list[tuple[bool, Term]] = []
     for group in groups.values():
         ranged, bodies = _one_range([atom for atom, _ in group])
         inner = scope.inside(ranged)
@@ -219,7 +218,7 @@ def _absorb_gamma(
                 factors[poly] -= power
             coeff /= part.coeff ** (n * step)
             x += forms.number(step)
-    if floor(x.offset) == 1 and scope.whole(x) and x.number is None:
+    if x.shift == 1 and scope.whole(x) and x.number is None:
         return f.factorial(scope.write(x - forms.ONE)), coeff
     return f.gamma(scope.write(x)), coeff
 

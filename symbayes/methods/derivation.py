@@ -31,6 +31,7 @@ from symbayes.model.terms import (
     term,
 )
 from symbayes.printing import text
+from symbayes.printing.phrases import stated
 from symbayes.proof.argument import Argument, Text
 
 
@@ -45,7 +46,7 @@ class Special:
 
 @dataclass(frozen=True)
 class Question:
-    """The `quantities` to derive in `model`, after those in `first`, which are not listed as results."""
+    """The `quantities` to derive in `model`, after those in `first`, which are not results."""
 
     model: Model
     quantities: tuple[Term, ...]
@@ -82,7 +83,7 @@ def answer(question: Question, title: str, lead: str = "") -> Argument:
         relation = "~" if isinstance(special.quantity, Law) else "="
         calc = inner.calc(special.quantity, *special.intro)
         calc.step(inner.closed(special.quantity), "the general result", relation=relation)
-        calc.done(*([] if not inner.conditions else ["provided that ", inner.needed()[0], "."]))
+        calc.done(*(("provided that ", *stated(inner.needed()), ".") if inner.needed() else ()))
     used = frozenset[Sym]().union(*[result.free for result in results])
     results += [equals(name, value) for name, value in working.names.items() if name in used]
     final = replace(working.model, conditions=(model if not solved else solution.model).conditions)
@@ -98,7 +99,7 @@ def answer(question: Question, title: str, lead: str = "") -> Argument:
 
 
 def _with_names(model: Model, asked: tuple[Term, ...]) -> Model:
-    """Name α₀ = Σ αₖ for each Dirichlet in the model or the question, unless that sum has a name."""
+    """Name α₀ = Σ αₖ for each Dirichlet in the model or the question, unless it has a name."""
     dists = [v.dist for v in model.variables]
     dists += [part for quantity in asked for part in quantity.walk() if isinstance(part, Dist)]
     taken = model.symbols.union(*[quantity.free for quantity in asked])

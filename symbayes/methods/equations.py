@@ -78,8 +78,8 @@ def normalised(model: Model) -> Model:
             ]
             if len(lone) != 1 or variable.count:
                 raise ModelError(
-                    f"the density of {text(variable.symbol)} has the total {text(found.term)}, not 1; "
-                    "write ∝ for a density that is known up to a factor"
+                    f"the density of {text(variable.symbol)} has the total {text(found.term)}, "
+                    "not 1; write ∝ for a density that is known up to a factor"
                 )
             model = model.defining({lone[0]: scope.simplify(lone[0] / found.term)})
         model = model.assuming(*found.conditions)

@@ -293,5 +293,5 @@ def _named(working: Working, law: Dist | Law) -> Dist | None:
         return law
     variable = working.model.random.get(law.of.name) if isinstance(law.of, Sym) else None
     with suppress(CannotDerive):
-        return variable and posterior.law(working, variable, law.given)
+        return posterior.law(working, variable, law.given) if variable else None
     return None

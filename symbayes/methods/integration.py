@@ -139,7 +139,7 @@ def with_names(working: Working, dist: Dist, prior: Dist, *intro: str | Term) ->
         return dist
     counts = [v.count.name for v in working.model.variables if isinstance(v.count, Sym)]
     own = prior.args if prior.family == dist.family else dist.family.parameters
-    names = {}
+    names: dict[Sym, Term] = {}
     for stated, parameter, value in zip(own, dist.family.parameters, dist.args, strict=True):
         stem = (stated if isinstance(stated, Sym) else parameter).name.split("_")[0]
         names[working.name(*[f"{stem}_{end}" for end in (*counts[:1], 1, 2)], avoid=names)] = value

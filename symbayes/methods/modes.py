@@ -246,7 +246,9 @@ def _lagrange(
     calc.step(-(own / x[j] ** 2), "differentiate again")
     strict = calc.propose(ZERO, "every weight is positive", relation="<", key=True)
     calc.done(
-        f", so it is {'strictly ' if strict else ''}concave and this point is its {'only ' if strict else ''}maximum.",
+        ", so it is strictly concave and this point is its only maximum."
+        if strict
+        else ", so it is concave and this point is its maximum.",
         inline=True,
     )
     if working.conditions and not entries:

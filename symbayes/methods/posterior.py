@@ -51,7 +51,7 @@ def likelihood(working: Working, data: tuple[At, ...], given: tuple[At, ...]) ->
         variable = (
             model.random.get(place.variable.name) if isinstance(place.variable, Sym) else None
         )
-        dist = variable and stated(working, variable, (*given, *data))
+        dist = stated(working, variable, (*given, *data)) if variable else None
         if variable is None or dist is None:
             return working.closed(Prob(data, given))
         value = model.resolve(place.value)

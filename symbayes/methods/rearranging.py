@@ -160,7 +160,7 @@ def in_gammas(scope: Scope, term: Term) -> Term:
 def collected(
     scope: Scope, form: Form, var: Sym, wrap: Callable[[Term], Term] = lambda t: t
 ) -> Term:
-    """A sum with one term for each function of `var`, which is wrapped, and its coefficient first."""
+    """A sum with a coefficient times each function of `var`, which is wrapped."""
     terms = []
     pieces = forms.collect(form, var)
     for part in sorted(pieces, key=lambda part: _position(scope, part.form, var)):

@@ -1,5 +1,6 @@
 """Closed forms as books print them, with B and binomial coefficients. The checker sees each one."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import combinations
 
@@ -69,7 +70,7 @@ def _gamma_argument(scope: Scope, term: Term) -> Form | None:
 
 
 def _triple(
-    scope: Scope, parts: list[Term], wholes: list[Term], shift: Form
+    scope: Scope, parts: Sequence[Term], wholes: Sequence[Term], shift: Form
 ) -> tuple[Term, Term, Term] | None:
     """Γ(a) and Γ(b) among `parts`, with Γ(a + b + shift) among `wholes`."""
     sums = {argument: term for term in wholes if (argument := _gamma_argument(scope, term))}

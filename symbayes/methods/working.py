@@ -1,4 +1,4 @@
-"""A derivation in progress. Methods propose steps here, and only those that the checker accepts stay."""
+"""A derivation in progress. Methods propose steps, and those that the checker accepts stay."""
 
 from __future__ import annotations
 
@@ -112,7 +112,7 @@ class Working:
         return self.scope(*terms).assuming(*named)
 
     def with_values(self, term: Term, value: Callable[[Working, Term], Term]) -> Term:
-        """The term with each quantity replaced by its `value`. In a sum that is found for one index."""
+        """The term with each quantity replaced by its `value`: in a sum, that for any index."""
         if not term.has(*QUANTITIES):
             return term
         if isinstance(term, QUANTITIES) or (isinstance(term, Idx) and isinstance(term.base, Stat)):

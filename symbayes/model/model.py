@@ -189,10 +189,10 @@ class Model:
             return replace(
                 limits, var=term.var, body=self._mark(term.body, random - {term.var.name})
             )
-        marked = term.map(lambda child: self._mark(child, random))
-        if isinstance(marked, Idx) and isinstance(marked.base, Seq | Vec):
-            return entry(marked.base, marked.index)
-        return marked
+        term = term.map(lambda child: self._mark(child, random))
+        if isinstance(term, Idx) and isinstance(term.base, Seq | Vec):
+            return entry(term.base, term.index)
+        return term
 
 
 def _conditions_something(place: At) -> bool:

@@ -75,7 +75,7 @@ def _by_parts(scope: Scope, term: Term, hint: tuple[Term, ...]) -> Term | None:
 
 
 def _substitution(scope: Scope, term: Term, hint: tuple[Term, ...]) -> Term | None:
-    """Put x = g(u) for u in (low, high), with g strictly monotone. The hint is (x, g, u, low, high)."""
+    """Put x = g(u), strictly monotone on (low, high). The hint is (x, g, u, low, high)."""
     x, g, u, low, high = hint
     if not isinstance(term, Integral) or term.var != x or not isinstance(u, Sym) or u in term.free:
         return None
@@ -94,7 +94,7 @@ def _substitution(scope: Scope, term: Term, hint: tuple[Term, ...]) -> Term | No
 
 
 def _exchange(scope: Scope, term: Term, _hint: tuple[Term, ...]) -> Term | None:
-    """Tonelli's theorem: a positive integrand over a rectangle may be integrated in either order."""
+    """Tonelli's theorem: a positive function on a rectangle is integrated in either order."""
     if not isinstance(term, Integral) or not isinstance(inner := term.body, Integral):
         return None
     limits = inner.low.free | inner.high.free | term.low.free | term.high.free

@@ -60,7 +60,7 @@ class Checker:
         self._based: Scope | None = None
 
     def assuming(self, *conditions: Term) -> "Checker":
-        """The checker for the model with these conditions. It keeps what this one has worked out."""
+        """The checker for the model with these conditions, which keeps this one's work."""
         other = copy(self)
         other.model = self.model.assuming(*conditions)
         resolved = [self.model.resolve(condition) for condition in conditions]
@@ -110,7 +110,7 @@ class Checker:
             try:
                 found = [self.reducer.reduce(page, scope, t, allowed - self.proving) for t in terms]
             except DoesNotExist as error:
-                # After a first attempt, this may be the fault of a condition that was not necessary.
+                # After a first attempt, this may be the fault of a needless condition.
                 raise (CannotDerive(str(error)) if attempt else error) from None
             ledger.failure = None
             ledger.enter(page)
@@ -285,7 +285,7 @@ def _holds_without(
 
 
 def failing_step(chain: Chain) -> Step | None:
-    """The first step that does not follow, without further conditions, by the lemmas that it cites."""
+    """The first step that does not follow from its lemmas without further conditions."""
     checker = Checker(
         chain.model, [chain.start, *(step.expression for step in chain.steps)], chain.proves
     )

@@ -1,4 +1,4 @@
-"""The sum and product rules: a conditional density or mean as integrals of the model's densities."""
+"""The sum and product rules: a conditional density or mean as integrals of densities."""
 
 from dataclasses import dataclass, field, replace
 from itertools import combinations

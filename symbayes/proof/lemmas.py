@@ -1,6 +1,6 @@
 """Every theorem that a proof may rest on. The manual gives each with its conditions."""
 
-from symbayes.algebra.special import BETA_IN_GAMMAS, RECURRENCE
+from symbayes.algebra import special
 
 DEFINITION = "definition"
 GAMMA_INTEGRAL = "gamma-integral"
@@ -48,6 +48,7 @@ INDUCTION = "induction"
 GUIDED = frozenset({BY_PARTS, SUBSTITUTION, EXCHANGE, STICK_BREAKING, INDUCTION})
 
 # These are part of the normal form, except in a chain that proves them.
+RECURRENCE, BETA_IN_GAMMAS = special.RECURRENCE, special.BETA_IN_GAMMAS
 BUILT_IN = frozenset({RECURRENCE, BETA_IN_GAMMAS})
 
 ALL = EVALUATING | GUIDED | BUILT_IN

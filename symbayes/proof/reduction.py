@@ -184,7 +184,7 @@ class Reducer:
         size = term.size if isinstance(term, Seq) else None
         if isinstance(term, Sum | Prod) and term.low == ONE and term.high != INF:
             size = term.high
-        conditions = {}
+        conditions: dict[Condition, None] = {}
         for statement, implicit in page.conditions:
             if var in statement.free:
                 if size is None or (

@@ -151,8 +151,7 @@ def _moment(
             b, d = upper[0], 1 - high - lower[0]
             ledger.require(ledger.require(scope, b > 0), d > 0)
             return (
-                (-1) ** m
-                * scale
+                (-scale if m % 2 else scale)
                 * f.gamma(b + d + high)
                 * f.gamma(d)
                 / (f.gamma(b + d + m) * f.gamma(d + high))

@@ -65,7 +65,8 @@ def integrate(ledger: Ledger, scope: Scope, entries: Entries, alone: bool) -> Te
             raise unknown_factor(within, within.form(entries.general))
         general = shape[0]
         ledger.require(scope, replace(each, body=general > 0))
-    powers, orders, at = [], {}, {}
+    powers, orders = [], {}
+    at: dict[Sym, Term] = {}
     for p, order in filter(None, shapes.values()):
         plain = alone and not any(shape and shape[1] for shape in shapes.values())
         ledger.require(scope, p > 0, necessary=plain)

@@ -165,7 +165,7 @@ def given_function(ledger: Ledger, scope: Scope, quantity: Stat | Prob | Chance,
 def _given_statistic(
     ledger: Ledger, scope: Scope, given: Callable[..., Term], place: At, declared: Variable
 ) -> Term:
-    """If the answer given all the draws depends on them only through a statistic, it is the answer."""
+    """The answer given all the draws, if it depends on them only through the statistic."""
     source, data = Random(declared.symbol.name), Sym("#" + declared.symbol.name)
     renamed = replace(declared, symbol=data).assumptions()
     inner = scope.binding(data, renamed)

@@ -29,7 +29,7 @@ def _pair(
     *,
     named: bool = True,
 ) -> tuple[Entry, ...]:
-    """n observations from `each`, and one more from `future`, which needs the `later` conditions."""
+    """n observations from `each`, and one from `future`, which needs the `later` conditions."""
     seen = Model((prior, Variable(y, each, n, i)), conditions=conditions).defining(names or {})
     ahead = replace(seen, variables=(*seen.variables, Variable(z, future or each))).assuming(*later)
     return (

@@ -1,4 +1,4 @@
-"""The Dirichlet distribution, alone and as the prior of a Multinomial, and its process. K is a symbol."""
+"""The Dirichlet distribution in K dimensions, alone, as a prior and as a process."""
 
 from symbayes.methods.catalogue.entry import entry
 from symbayes.methods.derivation import Special
