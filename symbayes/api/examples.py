@@ -9,7 +9,7 @@ from itertools import product
 from symbayes import budget, numeric
 from symbayes.algebra import Scope, holds
 from symbayes.api.unrolling import written_out
-from symbayes.api.values import is_short, with_values
+from symbayes.api.values import LONGEST_VECTOR, is_short, with_values
 from symbayes.errors import CannotDerive, CannotEvaluate, DoesNotExist, OutOfTime, TooLarge
 from symbayes.evaluation import decimal
 from symbayes.methods.tidying import tidy
@@ -17,10 +17,12 @@ from symbayes.model import terms as t
 from symbayes.model.family import Dist
 from symbayes.model.indices import index_ranges
 from symbayes.model.model import Model
+from symbayes.model.quantities import Stat
 from symbayes.model.substitution import substitute
 from symbayes.model.terms import Relation, Sym, Term
 from symbayes.printing import text
 from symbayes.printing.phrases import listed
+from symbayes.printing.printer import digits
 from symbayes.proof.argument import Argument, Chain, Step, Text
 
 DIGITS = 6
@@ -42,7 +44,7 @@ class Example:
 
 def worked_example(argument: Argument, values: Mapping[Sym, Term]) -> Example:
     model, known = with_values(argument, values)
-    sheet = _Sheet(model, dict(known))
+    sheet = _Sheet(model.assuming(*argument.conditions), dict(known))
     formulas = list({r.left: r for r in reversed(argument.results)}.values())[::-1]
     formulas.sort(key=argument.results.index)
     for formula in formulas:
@@ -93,6 +95,10 @@ def _cases(argument: Argument, formula: Relation, sheet: "_Sheet") -> Iterator[d
     if len(cases) > 2 * _MOST_ROWS:
         cases = [{}]
     sheet.listed_indices |= cases[0].keys()
+    symmetric = isinstance(formula.left, Stat) and formula.left.name in ("cov", "corr")
+    if symmetric and len(cases) > 1 and choices.keys().isdisjoint(sheet.known):
+        cases = list({frozenset(case.values()): case for case in reversed(cases)}.values())[::-1]
+        cases.sort(key=lambda case: [t.whole_value(place) for place in case.values()])
     for case in cases:
         if all(holds(substitute(need, case), sheet.model) is not False for need in needs):
             yield case
@@ -103,6 +109,9 @@ class _Sheet:
 
     def __init__(self, model: Model, known: dict[Sym, Term]) -> None:
         self.model, self.known = model, known
+        self.decimals = any(
+            isinstance(part, t.Num) and part.text for v in known.values() for part in v.walk()
+        )
         self.chains: list[Chain] = []
         self.listed_indices: set[Sym] = set()
         self._done: dict[Term, Relation] = {}
@@ -135,16 +144,34 @@ class _Sheet:
         if isinstance(term, Dist | t.Vec):
             return term.map(self._exact)
         if isinstance(term, t.Seq):
-            return self._exact(out) if (out := written_out(term, {}, 10**6)) != term else term
+            spelled = written_out(term, {}, LONGEST_VECTOR)
+            return term if isinstance(spelled, t.Seq) else self._exact(spelled)
+        folded = self._folded(term)
+        if isinstance(folded, t.Num):
+            return folded
+        with suppress(CannotDerive, OutOfTime, TooLarge), budget.limit(_SECONDS_TO_SIMPLIFY):
+            simpler = tidy(Scope.of(Model(conditions=self.model.assumptions), [folded]), folded)
+            if _is_readable(simpler) and len(text(simpler)) <= len(text(folded)):
+                return simpler
+        budget.tick()
+        return folded
+
+    def _folded(self, term: Term, *, whole: bool = True) -> Term:
+        """With each rational part worked out. A long numeral is of use only as the whole."""
         if isinstance(term, t.Num):
             return term
         if not term.free and isinstance(rational := numeric.exact(term), Fraction):
-            return t.term(rational)
-        with suppress(CannotDerive, OutOfTime, TooLarge), budget.limit(_SECONDS_TO_SIMPLIFY):
-            simpler = tidy(Scope.of(Model(conditions=self.model.assumptions), [term]), term)
-            return simpler if len(text(simpler)) <= 1.5 * len(text(term)) + 10 else term
-        budget.tick()
-        return term
+            if whole or _is_readable(t.term(rational)):
+                return self._numeral(rational)
+        return term.map(lambda part: self._folded(part, whole=False))
+
+    def _numeral(self, value: Fraction) -> Term:
+        """A short decimal stays one, if the values were given as decimals."""
+        if self.decimals and value.denominator > 1 and 10**DIGITS % value.denominator == 0:
+            whole, part = divmod(abs(value), 1)
+            places = f"{int(part * 10**DIGITS):0{DIGITS}d}".rstrip("0")
+            return t.Num(value, f"{'-' * (value < 0)}{digits(whole)}.{places}")
+        return t.term(value)
 
     def _rounded(self, value: Term) -> Term:
         if isinstance(value, Dist | t.Vec):

@@ -49,7 +49,9 @@ def named(name: Any, argument: Argument, notation: Notation) -> list[Sym]:
 
 def _sizes(argument: Argument) -> dict[str, Term]:
     model = argument.model
-    return sizes(model, [*(r.right for r in argument.results), *(d.value for d in model.definitions)])
+    return sizes(
+        model, [*(r.right for r in argument.results), *(d.value for d in model.definitions)]
+    )
 
 
 def read_values(

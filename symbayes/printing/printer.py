@@ -121,7 +121,7 @@ class Printer(ABC):
             case t.Relation() | t.Whole() | t.Each() | Between() | Range():
                 return self.statement(term)
             case t.Bracket(body, _, low, high):
-                inside = self.fence(self(body), "[]", [body])
+                inside = self.sign("⟦") + self(body) + self.sign("⟧")
                 return self.scripts(inside, self.start(term, low), self.script(high))
             case t.Deriv(body, _, _) if isinstance(body, t.Sym):
                 return self.differential(term, self(body))
@@ -218,7 +218,7 @@ class Printer(ABC):
     def function(self, call: t.Call, *, closed: bool = False) -> str:
         name, args = call.name, call.args
         match name:
-            case "exp" if not is_tall(args[0]) and t.Sym("e") not in args[0].free:
+            case "exp" if self._fits_above(args[0]):
                 return self.scripts("e", high=self.script(args[0]))
             case "abs" | "floor" | "ceiling":
                 return self.applied("", args, {"abs": "||", "floor": "⌊⌋", "ceiling": "⌈⌉"}[name])
@@ -252,11 +252,18 @@ class Printer(ABC):
             return f"{head} {self(args[0])}"
         return self.applied(head, args)
 
+    def _fits_above(self, exponent: Term) -> bool:
+        """Whether e with a raised exponent is both legible and unmistakable."""
+        size = unsigned(exponent) if is_negative(exponent) else exponent
+        simple = isinstance(size, t.Div) and is_letter(size.top) and is_letter(size.bottom)
+        taken = t.Sym("e") in exponent.free or "e" in self.notation.rename.values()
+        return (simple or not is_tall(exponent)) and not taken
+
     def _needs_no_brackets(self, argument: Term) -> bool:
         """Whether log x, log B(a, b) or log p(θ) will do."""
         if isinstance(argument, t.Call):
             return argument.name in ("gamma", "beta", "vector_beta")
-        return is_letter(argument) or isinstance(argument, q.Prob | q.Random)
+        return is_letter(argument) or isinstance(argument, q.Prob | q.Random | Density)
 
     def start(self, binder: t.Binder, low: Term) -> str:
         """A lower limit, which names the variable unless that is the only symbol there is."""

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from typing import ClassVar
 
 from symbayes.model import quantities as q
 from symbayes.model import terms as t
 from symbayes.model.terms import Term
-from symbayes.printing.levels import Level, entries, is_letter, is_tall, level
+from symbayes.printing.levels import Level, entries, is_letter, is_ratio, is_tall, level
 from symbayes.printing.names import Name, in_font, parse
 from symbayes.printing.printer import Printer
 
@@ -17,7 +18,12 @@ _FENCES = {
 }  # fmt: skip
 
 
+@dataclass(frozen=True)
 class TexPrinter(Printer):
+    """A `stacked` printer sets what is already above or below a fraction bar."""
+
+    stacked: bool = False
+
     SIGNS: ClassVar[dict[str, str]] = {
         "−": "-", "·": r"\cdot", "×": r"\times", "…": r"\dots", "⋯": r"\dots", " ": r" \, ",
         "≠": r"\neq", "≤": r"\leq", "≥": r"\geq", "≈": r"\approx", "∝": r"\propto", "~": r"\sim",
@@ -25,7 +31,7 @@ class TexPrinter(Printer):
         "∑": r"\sum", "∏": r"\prod", "∫": r"\int", "∂": r"\partial", "∞": r"\infty",
         "π": r"\pi", "Γ": r"\Gamma", "γ": r"\gamma", "δ": r"\delta", "ψ": r"\psi", "Φ": r"\Phi",
         "ℤ": r"\mathbb{Z}", "𝒩": r"\mathcal{N}", "𝟙": r"\mathbb{I}", "₁F₁": "{}_1F_1",
-        "⦅": r"\Bigl(", "⦆": r"\Bigr)",
+        "⟦": r"\Bigl[", "⟧": r"\Bigr]", "⦅": r"\Bigl(", "⦆": r"\Bigr)",
     }  # fmt: skip
 
     def symbol(self, symbol: t.Sym | q.Random, *indices: str) -> str:
@@ -54,6 +60,14 @@ class TexPrinter(Printer):
             return rf"\left{left}{content}\right{right.lstrip()}"
         return left + content + right
 
+    def bracketed(self, term: Term) -> str:
+        """A little larger where they would touch the brackets inside them."""
+        content = self(term)
+        touching = content.startswith("(") or content.endswith(")")
+        if touching and not self.small and not is_tall(term):
+            return rf"\bigl({content}\bigr)"
+        return self.fence(content, "()", [term])
+
     def scripts(self, base: str, low: str = "", high: str = "") -> str:
         if high and base.endswith(("'", "^{*}")) | bool(
             re.search(r"('|\^\{\*\})_(.|\{.*\})$", base)
@@ -67,13 +81,15 @@ class TexPrinter(Printer):
     def fraction(self, top: Term, bottom: Term) -> str:
         if self.small:
             return self.slashed(top, bottom)
-        return rf"\frac{{{self._storey(top)}}}{{{self._storey(bottom)}}}"
+        command = r"\dfrac" if self.stacked else r"\frac"
+        return f"{command}{{{self._storey(top)}}}{{{self._storey(bottom)}}}"
 
     def _storey(self, part: Term) -> str:
-        """A numerator or denominator, where a fraction of letters reads best with a slash."""
-        ratios = [inner for inner in part.walk() if isinstance(inner, t.Div)]
-        simple = ratios and all(is_letter(r.top) and is_letter(r.bottom) for r in ratios)
-        return self.script(part) if simple else self(part)
+        """A numerator or denominator. Its fractions have a slash if simple, or else full size."""
+        ratios = [inner for inner in part.walk() if is_ratio(inner)]
+        if ratios and all(is_letter(side) for ratio in ratios for side in ratio.children()):
+            return self.script(part)
+        return replace(self, stacked=True)(part)
 
     def derivative(self, top: str, bottom: str) -> str:
         return rf"\frac{{{top}}}{{{bottom}}}"

@@ -11,7 +11,16 @@ from symbayes.printing.printer import Printer
 
 
 class UnicodePrinter(Printer):
-    SIGNS: ClassVar[dict[str, str]] = {"∣": "|", "𝒩": "N", "𝟙": "1", "‖": "||", "⦅": "(", "⦆": ")"}
+    SIGNS: ClassVar[dict[str, str]] = {
+        "∣": "|",
+        "𝒩": "N",
+        "𝟙": "1",
+        "‖": "||",
+        "⟦": "[",
+        "⟧": "]",
+        "⦅": "(",
+        "⦆": ")",
+    }
 
     @property
     def slashes(self) -> bool:

@@ -11,21 +11,25 @@ from symbayes.render.marks import Cite, Written
 from symbayes.render.rows import Display, Row
 
 # What each departure from the plain layout costs, against 1 for a broken line.
-_HANGING = 1.3
-_RAGGED = 1.1
+_HANGING = 0.95
+_RAGGED = 1.4
 _REASON_BELOW = 0.7
 _OVERFULL = 100
 
 
 @dataclass(frozen=True)
 class Line:
-    """`left` ends and `right` starts at the point of alignment, `depth` indents further on."""
+    """`left` ends and `right` starts at the point of alignment, `depth` indents further on.
+
+    One that `opens` is the first of its step.
+    """
 
     left: str = ""
     right: str = ""
     reason: str = ""
     depth: int = 0
     cite: Cite | None = None
+    opens: bool = False
 
 
 @dataclass(frozen=True)
@@ -95,7 +99,7 @@ class Aligner:
                 if self.measure(longer) <= room:
                     lines[-1] = replace(lines[-1], right=longer, cite=row.cite)
                     continue
-            lines.append(Line(left, right, cite=row.cite))
+            lines.append(Line(left, right, cite=row.cite, opens=True))
         return Grid(tuple(lines))
 
     def _candidates(self, rows: tuple[Row, ...]) -> Iterator[Grid]:
@@ -116,12 +120,14 @@ class Aligner:
             left, sign = self.whole(row.left) if row.left else "", self._sign(row)
             if hanging and row.left:
                 start = self._broken(row.left, room)
-                lines += [Line("", s, depth=2 * (n > 0)) for n, s in enumerate(start.lines)]
+                lines += [
+                    Line("", s, depth=2 * (n > 0), opens=not n) for n, s in enumerate(start.lines)
+                ]
                 left, cost = "", cost + _HANGING + start.cost
             signs = self.measure(f"x {sign}x{row.stop}") - self.measure("xx")
             broken = self._broken(row.right, room - signs - self.indent * hanging)
             first, *rest = broken.lines
-            own = [Line(left, sign + first, depth=hanging)]
+            own = [Line(left, sign + first, depth=hanging, opens=not (hanging and row.left))]
             own += [Line("", source, depth=hanging + 2) for source in rest]
             own[-1] = replace(own[-1], right=own[-1].right + row.stop, cite=row.cite)
             cost += broken.cost

@@ -14,13 +14,15 @@ from symbayes.render.rows import passages
 from symbayes.render.style import Format, Layout, Style
 from symbayes.render.writers import Piece, writer
 
-_LINES_ON_A_SLIDE = 14.5
+_LINES_ON_A_SLIDE = 15.5
 _PACKAGES = r"""\usepackage[T1]{fontenc}
 \usepackage{lmodern}
 \usepackage{amsmath,amssymb}
 """
-_PAGE = r"""\allowdisplaybreaks
-\setlength{\emergencystretch}{3em}
+_PAGE = r"""\allowdisplaybreaks[1]
+\relpenalty=2000
+\binoppenalty=3000
+\sloppy
 """
 _SLIDE = r"""\usefonttheme[onlymath]{serif}
 \setbeamertemplate{navigation symbols}{}
@@ -34,10 +36,9 @@ def pieces(
 
 
 def joined(parts: Sequence[Piece], form: Format) -> str:
-    """In LaTeX a derivation is one paragraph, since a blank line before a display leaves a gap."""
-    if form != "latex":
-        return "\n\n".join(part.source for part in parts)
-    return "\n".join(part.source for part in parts)
+    """In LaTeX only a new paragraph gets a blank line, which before a display leaves a gap."""
+    spaced = [("\n" if part.opens or form != "latex" else "") + part.source for part in parts]
+    return "\n".join(spaced).lstrip("\n")
 
 
 @dataclass(frozen=True)
@@ -61,13 +62,20 @@ class Section:
 
 
 def fragment(section: Section, form: Format) -> str:
-    """A derivation under its title."""
-    title, body = escaped(section.argument.title, form), joined(section.pieces(form), form)
-    if form == "latex":
-        return f"\\paragraph{{{title}.}}\n{body}\n"
+    """A derivation under its title. In LaTeX for slides it is a run of frames."""
+    title, parts = escaped(section.argument.title, form), section.pieces(form)
+    body = joined(parts, form)
     if form == "markdown":
         return f"### {title}\n\n{body}\n"
-    return f"{click.style(title, bold=True) if section.style.colour else title}\n\n{body}\n"
+    if form == "text":
+        return f"{click.style(title, bold=True) if section.style.colour else title}\n\n{body}\n"
+    if section.style.layout.endswith("slide"):
+        return "\n".join(
+            f"\\begin{{frame}}{{{title}}}\n{joined(frame, form)}\n\\end{{frame}}\n"
+            for frame in frames(parts)
+        )
+    # TeX cannot hyphenate a formula, and would sooner overfill a line than stretch its spaces.
+    return f"\\paragraph{{{title}.}}\n\\begin{{sloppypar}}\n{body}\n\\end{{sloppypar}}\n"
 
 
 def preamble(layout: Layout) -> str:
@@ -82,17 +90,16 @@ def preamble(layout: Layout) -> str:
 def document(sections: Sequence[Section]) -> str:
     """A file for pdflatex: an article or beamer slides, as the sections' layout says."""
     layout = sections[0].style.layout
-    write = _slides if layout.endswith("slide") else lambda section: fragment(section, "latex")
-    body = "\n".join(map(write, sections))
+    body = "\n".join(
+        fragment(section, "latex") if layout.endswith("slide") else _under_heading(section)
+        for section in sections
+    )
     return f"{preamble(layout)}\n\\begin{{document}}\n\n{body}\n\\end{{document}}\n"
 
 
-def _slides(section: Section) -> str:
+def _under_heading(section: Section) -> str:
     title = escaped(section.argument.title, "latex")
-    return "\n".join(
-        f"\\begin{{frame}}{{{title}}}\n{joined(frame, 'latex')}\n\\end{{frame}}\n"
-        for frame in frames(section.pieces("latex"))
-    )
+    return f"\\subsection*{{{title}}}\n{joined(section.pieces('latex'), 'latex')}\n"
 
 
 def frames(parts: Sequence[Piece], room: float = _LINES_ON_A_SLIDE) -> list[list[Piece]]:
@@ -104,9 +111,18 @@ def frames(parts: Sequence[Piece], room: float = _LINES_ON_A_SLIDE) -> list[list
         else:
             groups.append([part])
     filled: list[list[Piece]] = []
-    for group in groups:
-        if filled and sum(part.height for part in (*filled[-1], *group)) <= room:
+    fitting = [
+        cut
+        for group in groups
+        for cut in ([group] if _height(group) <= room else [group[:2], *([p] for p in group[2:])])
+    ]
+    for group in fitting:
+        if filled and _height(filled[-1] + group) <= room:
             filled[-1] += group
         else:
             filled.append(group)
     return filled
+
+
+def _height(parts: Iterable[Piece]) -> float:
+    return sum(part.height for part in parts)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from symbayes.model.terms import Relation, Term
 from symbayes.printing.phrases import listed, merged
-from symbayes.proof.argument import Case, Cases, Chain, Text
+from symbayes.proof.argument import Case, Cases, Chain, Step, Text
 from symbayes.render.marks import Block, Cite, Labels, Results
 from symbayes.render.outline import worded
 
@@ -29,9 +29,10 @@ class Display:
 
 @dataclass(frozen=True)
 class Paragraph:
-    """One that `continues` belongs to the same paragraph as the display before it."""
+    """Words that `open` a paragraph, `continue` the sentence of a display, or just run on."""
 
     text: Text
+    opens: bool = False
     continues: bool = False
 
 
@@ -85,7 +86,7 @@ def _passages(block: Block, labels: Labels) -> Iterator[Passage]:
         case Term():
             yield Display((Row(None, "", block, cite=labels.get(block)),))
         case _ if block:
-            yield Paragraph(block)
+            yield Paragraph(block, opens=True)
 
 
 def around(intro: Text, display: Display, outro: Text) -> Iterator[Passage]:
@@ -100,7 +101,7 @@ def around(intro: Text, display: Display, outro: Text) -> Iterator[Passage]:
 
 
 def _chain(chain: Chain, cite: Cite | None) -> Display:
-    rows = [Row(None, step.relation, step.expression, step.reason) for step in chain.steps]
+    rows = [Row(None, step.relation, step.expression, _reason(step)) for step in chain.steps]
     if not rows:
         return Display((Row(None, "", chain.start, cite=cite),))
     rows[0] = replace(rows[0], left=chain.start)
@@ -112,10 +113,7 @@ def _results(relations: tuple[Relation, ...], labels: Labels) -> Display:
     """One row for each. Two forms of one quantity make a chain."""
     rows: list[Row] = []
     for before, result in zip((None, *relations), relations, strict=False):
-        again = before is not None and (before.left, before.op) == (
-            result.left,
-            result.op == "=" and "=",
-        )
+        again = before is not None and before.left == result.left and before.op == result.op == "="
         if rows and not again:
             rows[-1] = replace(rows[-1], stop=",")
         rows.append(
@@ -126,6 +124,13 @@ def _results(relations: tuple[Relation, ...], labels: Labels) -> Display:
 
 
 def _case(case: Case) -> Text:
-    if not case.conditions:
-        return case.text
-    return ("If ", *listed([*map(worded, merged(case.conditions))]), ", ", *case.text)
+    conditions = listed([*map(worded, merged(case.conditions))])
+    last = case.text[-1] if case.text else ""
+    stop = () if isinstance(last, str) and last.endswith(".") else (".",)
+    return (*conditions, *[": "] * bool(conditions), *case.text, *stop)
+
+
+def _reason(step: Step) -> Text:
+    """A bare equation would read as part of the line."""
+    bare = len(step.reason) == 1 and isinstance(step.reason[0], Relation)
+    return ("since ", *step.reason) if bare else step.reason

@@ -138,13 +138,14 @@ class _Line:
         if token == "{":
             return self.row(size, "}")
         if token in (r"\frac", r"\dfrac", r"\tfrac", r"\binom"):
+            smaller = TEXT if token == r"\dfrac" else smaller
             stacked = max(self.argument(smaller), self.argument(smaller))
             return stacked + (2 * _BIG_BRACKET if token == r"\binom" else 0.24)
         if token == r"\sqrt":
             return scale + self.argument(size)
         if token in (r"\left", r"\right") or token.lower().startswith(r"\big"):
             self.take()
-            return _BIG_BRACKET * scale
+            return {r"\big": 0.46, r"\Big": 0.6}.get(token[:4], _BIG_BRACKET) * scale
         if token in _ACCENTS:
             return self.argument(size) + 0.1 * token.startswith(r"\math")
         if token in (r"\boldsymbol", r"\mathbf"):

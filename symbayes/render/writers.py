@@ -3,10 +3,11 @@
 import re
 import textwrap
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
-from math import ceil
+from math import ceil, inf
+from typing import TypeVar
 
 import click
 from rich.cells import cell_len
@@ -24,7 +25,14 @@ from symbayes.terminal import harmless
 
 _SAFETY = 0.975
 _TIE = "\ue001"
-_TALL = re.compile(r"\\(frac|sum|prod|int|binom|Bigl)")
+_HEIGHT_ON_A_SLIDE = 11.5
+_HEIGHTS = (
+    (r"\\dfrac", 4.6),
+    (r"\\(sum|prod)|\\frac.*\\(left|sqrt)", 2.9),
+    (r"\\(frac|int|binom|left|lim)", 2.25),
+    (r"\\Bigl|\\Bigr", 1.8),
+)
+_Item = TypeVar("_Item")
 
 
 @dataclass(frozen=True)
@@ -34,6 +42,7 @@ class Piece:
     source: str
     height: float
     display: bool = False
+    opens: bool = False
     continues: bool = False
 
 
@@ -55,6 +64,12 @@ class Writer(ABC):
     def run_in(self, display: Display) -> str | None:
         """A chain as it stands within a sentence, unless it is too long for that."""
 
+    @property
+    def tallest(self) -> float:
+        """The height of the tallest piece. A slide cannot run on as a page does."""
+        on_slides = self.form == "latex" and self.style.layout.endswith("slide")
+        return _HEIGHT_ON_A_SLIDE if on_slides else inf
+
     def words(self, text: Text, *, in_formula: bool = False) -> list[str]:
         """Split at the spaces that are not inside a formula."""
         write = Prose(self.form, self.style.notation, in_formula).part
@@ -67,13 +82,14 @@ class Writer(ABC):
     def pieces(self, passages: Iterable[Passage]) -> Iterator[Piece]:
         for passage in passages:
             match passage:
-                case Paragraph(text, continues):
-                    piece = self.paragraph(text)
-                    yield Piece(piece.source, piece.height, continues=continues)
+                case Paragraph(text, opens, continues):
+                    yield replace(self.paragraph(text), opens=opens, continues=continues)
                 case Items(items):
-                    yield self.items(items)
+                    heights = [self.items((item,)).height for item in items]
+                    for part in _dealt(items, heights, self.tallest):
+                        yield self.items(tuple(part))
                 case Display():
-                    yield self.display(self.aligner(passage))
+                    yield from map(self.display, _in_parts(self.aligner(passage), self.tallest))
                 case Inline(intro, display, outro):
                     if source := self.run_in(display):
                         yield self.paragraph((*intro, Raw(source), *outro))
@@ -150,14 +166,38 @@ class Typeset(Writer):
 
 
 def _phrase(words: str) -> str:
-    if re.fullmatch(r"\$[^$]*\$", words):
-        return rf"\text{{since {words}}}" if "=" in words else rf"\text{{{words}}}"
     return words and rf"\text{{{words}}}"
 
 
 def _height(line: Line) -> float:
     source = line.left + line.right
-    return 2.9 if re.search(r"\\(sum|prod)", source) else 2.2 if _TALL.search(source) else 1.25
+    return next((height for sign, height in _HEIGHTS if re.search(sign, source)), 1.3)
+
+
+def _in_parts(grid: Grid, most: float) -> list[Grid]:
+    """The grid cut between steps into as few parts of like height as need be."""
+    steps: list[list[Line]] = []
+    for line in grid.lines:
+        if not steps or line.opens:
+            steps.append([])
+        steps[-1].append(line)
+    return [
+        replace(grid, lines=tuple(line for step in part for line in step))
+        for part in _dealt(steps, [sum(map(_height, step)) for step in steps], most)
+    ]
+
+
+def _dealt(items: Sequence[_Item], heights: Sequence[float], most: float) -> list[list[_Item]]:
+    share = sum(heights) / max(ceil(sum(heights) / most), 1)
+    parts: list[list[_Item]] = []
+    used = 0.0
+    for item, height in zip(items, heights, strict=True):
+        if not parts or used + height > most or used >= share:
+            parts.append([])
+            used = 0
+        parts[-1].append(item)
+        used += height
+    return parts
 
 
 class Terminal(Writer):
