@@ -67,6 +67,12 @@ class _Record:
     reached: list[int] = field(default_factory=list)
     reason: str = ""
     slow: bool = False
+    undefined: int = 0
+
+    @property
+    def checked(self) -> bool:
+        """A statement that seldom has a value is not borne out by the few points where it does."""
+        return len(self.reached) > self.undefined // 2
 
 
 def crosscheck(argument: Argument, digits: int = 50) -> CrossCheck:
@@ -91,14 +97,14 @@ def crosscheck(argument: Argument, digits: int = 50) -> CrossCheck:
         except CannotEvaluate as error:
             for record in own:
                 record.reason = str(error)
-    done = [record.reached for record in records if record.reached]
+    done = [record.reached for record in records if record.checked]
     return CrossCheck(
         asked=digits,
         digits=min(map(min, done), default=0),
         checked=len(done),
         points=max(map(len, done), default=0),
         lengths=tuple(sorted(lengths)),
-        unchecked=tuple(Unchecked(r.relation, r.reason) for r in records if not r.reached),
+        unchecked=tuple(Unchecked(r.relation, r.reason) for r in records if not r.checked),
     )
 
 
@@ -111,7 +117,7 @@ def _points(records: Sequence[_Record], model: Model) -> Iterator[Point]:
     if first:
         yield from (p for p in islice(points(relations, model, kind="extreme"), 2) if p != first)
     for _ in range(_SPARE_POINTS):
-        if not all(record.reached or record.slow for record in records):
+        if not all(record.checked or record.slow for record in records):
             yield from islice(generic, 1)
 
 
@@ -129,6 +135,7 @@ def _test(record: _Record, site: Site, digits: int) -> bool:
         except (CannotEvaluate, Undefined) as error:
             record.reason = str(error)
             if isinstance(error, Undefined):
+                record.undefined += 1
                 break
         except DoesNotExist as error:
             raise _disagreement(record.relation, site.point, str(error)) from None

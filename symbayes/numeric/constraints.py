@@ -5,14 +5,25 @@ from dataclasses import replace
 
 from symbayes.errors import CannotEvaluate
 from symbayes.numeric import functions
-from symbayes.numeric.arithmetic import add, div, mul, settled, sub, substitute
-from symbayes.numeric.balls import INFINITY, NIL, UNIT, finite
+from symbayes.numeric.arithmetic import (
+    add,
+    at,
+    div,
+    is_gate,
+    mul,
+    product,
+    settled,
+    sub,
+    substitute,
+)
+from symbayes.numeric.balls import INFINITY, NIL, UNIT, ball, finite, order
 from symbayes.numeric.densities import Region
-from symbayes.numeric.derivatives import derivative
-from symbayes.numeric.forms import Form, Plus, Value, Var, variables
+from symbayes.numeric.derivatives import derivative, log_slope
+from symbayes.numeric.forms import Form, Plus, Value, Var, factors, variables
 from symbayes.numeric.integrals import postponed
 from symbayes.numeric.polynomials import coefficients, numerator
-from symbayes.numeric.roots import Chart, crossings
+from symbayes.numeric.roots import Chart, crossings, exact_roots
+from symbayes.numeric.work import sampling
 
 
 def total(weight: Value, regions: Sequence[Region], zeros: Sequence[Value]) -> Value:
@@ -28,9 +39,27 @@ def total(weight: Value, regions: Sequence[Region], zeros: Sequence[Value]) -> V
     if not any(own & variables((r.low, r.high, r.mass)) for r in regions):
         # Sums and Gaussian integrals leave the plainest forms behind, so they go first.
         regions.sort(key=lambda r: 2 if r.whole else (r.low, r.high) == (-INFINITY, INFINITY))
+        # In P(X > Y), the wider variable goes first, since its tail is gentle across the other.
+        gates = [base for base in factors(weight)[1] if is_gate(base)]
+        if any(len(base.variables & own) > 1 for base in gates):
+            regions.sort(key=lambda region: -_sharpness(weight, region))
     for region in reversed(regions):
         weight = region.total(weight) if weight != 0 else NIL
     return weight
+
+
+def _sharpness(weight: Value, region: Region) -> float:
+    """The curvature at the peak of the factors in one continuous variable alone, or else 0."""
+    var = region.entries[0]
+    if region.whole or region.mass is not None:
+        return -1
+    powers = {b: e for b, e in factors(weight)[1].items() if b.variables == {var}}
+    with sampling():
+        slope = log_slope(product(UNIT, powers), var)
+        tops = [
+            x for x in exact_roots(slope, var) or () if order(var.low, x) < 0 < order(var.high, x)
+        ]
+        return max([0, *(-float(ball(UNIT) * at(derivative(slope, var), {var: x})) for x in tops)])
 
 
 def _impose(

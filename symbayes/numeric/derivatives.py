@@ -5,7 +5,7 @@ from math import comb
 from symbayes.errors import CannotEvaluate
 from symbayes.numeric.arithmetic import add, div, gate, mul, product, substitute
 from symbayes.numeric.balls import NIL, UNIT, Ball, Number, Q, sharp, sign, size, vanishes, widened
-from symbayes.numeric.forms import Exp, Lazy, Log, Plus, Times, Value, Var, variables
+from symbayes.numeric.forms import Exp, Lazy, Log, Plus, Times, Value, Var, factors, variables
 from symbayes.numeric.functions import Function
 from symbayes.numeric.work import Undefined, at_precision, current
 
@@ -28,6 +28,14 @@ def derivative(value: Value, var: Var) -> Value:
     if type(value) is Log:
         return div(derivative(value.arg, var), value.arg)
     return UNIT if value is var else _of_call(value, var)
+
+
+def log_slope(value: Value, var: Var) -> Value:
+    """The derivative of the logarithm."""
+    return add(*[
+        mul(e, derivative(base.arg, var) if type(base) is Exp else div(derivative(base, var), base))
+        for base, e in factors(value)[1].items()
+    ])  # fmt: skip
 
 
 def _of_call(call: Lazy, var: Var) -> Value:

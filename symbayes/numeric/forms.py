@@ -136,6 +136,11 @@ def atoms(value: Value, var: Var) -> list[Form]:
     return list(found)
 
 
+def is_nested(value: Value, var: Var) -> bool:
+    """Whether each value of `var` takes a sum or an integral of its own."""
+    return any(type(part) is Lazy and part.bound for part in atoms(value, var))
+
+
 def factors(value: Value) -> tuple[Number, Mapping[Form, Number]]:
     """A value as a coefficient and powers."""
     if type(value) is Times:

@@ -41,7 +41,19 @@ from symbayes.numeric.balls import (
     size,
     vanishes,
 )
-from symbayes.numeric.forms import Exp, Form, Lazy, Log, Plus, Value, Var, atoms, factors, variables
+from symbayes.numeric.forms import (
+    Exp,
+    Form,
+    Lazy,
+    Log,
+    Plus,
+    Value,
+    Var,
+    atoms,
+    factors,
+    is_nested,
+    variables,
+)
 from symbayes.numeric.pieces import converging, pieces, singular, spans
 from symbayes.numeric.polynomials import coefficients, exponent_of, separate
 from symbayes.numeric.quadrature import Plateau, quadrature
@@ -215,7 +227,7 @@ def _swapped(value: Value, var: Var, low: Value, high: Value) -> Value:
             body = mul(body, product(scale, {b: e for b, e in powers.items() if b != base}))
             if positive(body) and not variables(tuple(ends)):
                 once = integrate(body, var, low, high)
-                if not any(type(part) is Lazy and part.bound for part in atoms(once, inner)):
+                if not is_nested(once, inner):
                     return integrate(once, inner, *ends)
     return None
 

@@ -30,7 +30,7 @@ from symbayes.numeric.arithmetic import at, mul, sub
 from symbayes.numeric.asymptotics import Leading, U, leading, toward
 from symbayes.numeric.balls import INFINITY, NIL, UNIT, Ball, Number, Q, Raw, ball, finite, raw
 from symbayes.numeric.elementary import as_whole
-from symbayes.numeric.forms import Exp, Form, Lazy, Log, Value, Var, atoms, factors
+from symbayes.numeric.forms import Exp, Form, Log, Value, Var, factors, is_nested
 from symbayes.numeric.work import Coarse, Undefined, current
 
 REST = sub(UNIT, U)
@@ -148,7 +148,7 @@ class Integrand:
         self.halves = (_Half(lower), _Half(upper))
         far = upper if bounded else toward(lower, U, INFINITY, -1)
         self.ends: tuple[Leading | None, ...] = (leading(lower), leading(far))
-        self.nested = any(type(part) is Lazy and part.bound for part in atoms(lower, U))
+        self.nested = is_nested(lower, U)
         bases = [base.arg if type(base) is Log else base for base in factors(lower)[1]]
         self.one_peak = all(self.ends) and sum(base not in (U, REST) for base in bases) <= any(
             type(base) is Exp for base in bases

@@ -1,5 +1,6 @@
 """The distribution of one function of the random variables, as a density in new variables."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from symbayes.errors import CannotEvaluate
@@ -7,8 +8,8 @@ from symbayes.model.family import Dist
 from symbayes.model.quantities import At, Law, Random
 from symbayes.model.terms import Term
 from symbayes.numeric import constraints
-from symbayes.numeric.arithmetic import bounds, div, is_gate, mul, sub, substitute
-from symbayes.numeric.balls import UNIT, Q, sign
+from symbayes.numeric.arithmetic import bounds, div, gate, is_gate, mul, sub, substitute
+from symbayes.numeric.balls import UNIT, Number, Q, sign
 from symbayes.numeric.densities import Member, Region
 from symbayes.numeric.derivatives import derivative
 from symbayes.numeric.forms import Form, Value, Var, atoms, variables
@@ -24,12 +25,15 @@ class Marginal:
     """The law of `image`, a function of variables that have this `density` on their `regions`.
 
     The image is the variables themselves, or a monotone function of one, with this `direction`.
+    If the variable stands for a function of others, `tail` gives the mass beyond a point, on one
+    side, without integrating a density that is itself an integral.
     """
 
     density: Value
     regions: tuple[Region, ...]
     image: Value
     direction: int = 1
+    tail: Callable[[Number, int], Number] | None = None
 
     @property
     def region(self) -> Region:
@@ -76,7 +80,12 @@ def marginal(of: Term, given: tuple[At, ...], scope: Scope) -> Marginal:
         if len(parts) == 1:
             density, x = parts[0].value, parts[0].var
     image = substitute(target, {inner: x})
-    return Marginal(density, (Region((x,), x.low, x.high),), image, direction or 1)
+
+    def tail(cut: Number, side: int) -> Number:
+        return joint.mean(gate(mul(Q(side), sub(inner, cut)), False))
+
+    regions = (Region((x,), x.low, x.high),)
+    return Marginal(density, regions, image, direction or 1, None if direction else tail)
 
 
 def _direction(target: Form, var: Var) -> int:

@@ -6,9 +6,7 @@ from symbayes.budget import tick
 from symbayes.errors import CannotEvaluate, DoesNotExist
 from symbayes.numeric import sums
 from symbayes.numeric.arithmetic import (
-    add,
     at,
-    div,
     expand,
     mul,
     power,
@@ -30,8 +28,8 @@ from symbayes.numeric.balls import (
     vanishes,
     widened,
 )
-from symbayes.numeric.derivatives import derivative
-from symbayes.numeric.forms import Exp, Form, Plus, Value, Var, factors, variables
+from symbayes.numeric.derivatives import derivative, log_slope
+from symbayes.numeric.forms import Form, Plus, Value, Var, factors, variables
 from symbayes.numeric.marginals import Marginal
 from symbayes.numeric.pieces import pieces
 from symbayes.numeric.polynomials import numerator, separate
@@ -52,14 +50,6 @@ def mode(law: Marginal) -> Value:
     if any(region.whole or region.mass is not None for region in law.regions):
         raise CannotEvaluate("the joint mode of these variables is not known")
     return substitute(law.image, _by_coordinates(law.density, entries))
-
-
-def log_slope(value: Value, var: Var) -> Value:
-    """The derivative of the logarithm."""
-    return add(*[
-        mul(e, derivative(base.arg, var) if type(base) is Exp else div(derivative(base, var), base))
-        for base, e in factors(value)[1].items()
-    ])  # fmt: skip
 
 
 def stationary(value: Value, var: Var) -> list[tuple[Number, int]]:

@@ -24,11 +24,12 @@ from symbayes.numeric.balls import (
     vanishes,
     widened,
 )
+from symbayes.numeric.derivatives import log_slope
 from symbayes.numeric.elementary import exp, log, power
-from symbayes.numeric.forms import Var, variables
+from symbayes.numeric.forms import Value, Var, is_nested, variables
 from symbayes.numeric.integrals import integrate
 from symbayes.numeric.marginals import Marginal
-from symbayes.numeric.modes import log_slope, stationary
+from symbayes.numeric.modes import stationary
 from symbayes.numeric.roots import Chart, Curve, outward
 from symbayes.numeric.sums import peak, summate
 from symbayes.numeric.work import Coarse, at_precision, current, sampling
@@ -44,22 +45,37 @@ class _Tails:
     def __init__(self, law: Marginal) -> None:
         var = law.var
         self.chart = chart = Chart(var.low, var.high)
-        self.halves = chart.halves(law.density, var)
         self.density = chart.along(law.density, var)
         self.image = chart.along(law.image, var)
+        self.direct = law.tail if is_nested(law.density, var) else None
+        self.halves = chart.halves(law.density, var)
+        self.forms = {} if self.direct else {
+            (upper, side): self._beyond(Var(NIL, chart.high - chart.low), upper, side)
+            for upper in (False, True)
+            for side in (-1, 1)
+        }  # fmt: skip
+
+    def _beyond(self, distance: Value, upper: bool, side: int) -> Value:
+        chart = self.chart
+        origin, away = chart.origin(upper)
+        end = away * ((chart.low, chart.high)[side > 0] - origin)
+        least = NIL if finite(chart.low) or finite(chart.high) else -INFINITY
+        u = Var(least, chart.high - chart.low)
+        return integrate(
+            substitute(self.halves[upper], {U: u}), u, *(distance, end)[:: side * away]
+        )
 
     def tail(self, t: Number, side: int) -> Number:
-        chart, upper = self.chart, float(t) > 0
+        if self.direct:
+            return self.direct(self.chart.point(t), side)
+        upper, distance = float(t) > 0, self.chart.distance(t)
         # A tail that reaches from so far off across the middle is slow to integrate.
         if side * float(t) < -64 and float(rest := 1 - self.tail(t, -side)) > 1e-12:
             return rest
-        origin, away = chart.origin(upper)
-        end = (chart.low, chart.high)[side > 0]
-        ends = (chart.distance(t), away * (end - origin))
-        u = Var(
-            NIL if finite(chart.low) or finite(chart.high) else -INFINITY, chart.high - chart.low
-        )
-        return abs(integrate(substitute(self.halves[upper], {U: u}), u, *ends))
+        form = self.forms[upper, side]
+        if any(is_nested(form, var) for var in variables(form)):
+            return self._beyond(distance, upper, side)
+        return at(form, dict.fromkeys(variables(form), distance))
 
     def slope(self, t: Number) -> Number:
         """The density of t."""
@@ -141,6 +157,8 @@ def quantile(law: Marginal, below: Number) -> Number:
 
 def _start(law: Marginal, chart: Chart) -> Number:
     """A coordinate in the bulk: that of a peak, if there is one."""
+    if is_nested(law.density, law.var):
+        return NIL
     with at_precision(_ROUGH + current().prec - current().goal, 2 * current().prec):
         try:
             tops = [x for x, after in stationary(law.density, law.var) if after < 0]

@@ -1,5 +1,6 @@
 """Sums of forms over integers: term by term around the peak, or else by Gregory's formula."""
 
+from contextlib import suppress
 from functools import cache
 from itertools import pairwise
 
@@ -125,6 +126,9 @@ def _series(value: Value, var: Var, low: Number, high: Number) -> Number:
 
     goal = current().goal
     top = peak(term, low, high)
+    if top is None and not finite(high) and _grows(value, var):
+        sides = {sign(term(low + 2 * goal + k)) for k in range(8)}
+        raise Diverges("the sum diverges", sides.pop() if len(sides) == 1 else 0)
     reach = 6 * goal
     if top is not None and all(
         not _within(k, low, high) or _negligible(term(k), term(top), 16 + size(k - low + 1))
@@ -139,6 +143,15 @@ def _series(value: Value, var: Var, low: Number, high: Number) -> Number:
     if not all(_smooth(part) for part in atoms(value, var) if type(part) is Lazy):
         raise CannotEvaluate("a sum converges too slowly")
     return _gregory(value, var, low, high)
+
+
+def _grows(value: Value, var: Var) -> bool:
+    """Whether the terms are still rising at an index beyond any parameter that can be held."""
+    far = Q(2) ** 2000
+    with suppress(Coarse), at_precision(current().goal, current().prec + 2100):
+        near, further = (at(value, {var: k}) for k in (far, 4 * far))
+        return not (vanishes(near) or vanishes(further)) and size(further) > size(near)
+    return False
 
 
 def _smooth(call: Lazy) -> bool:
