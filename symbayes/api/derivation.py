@@ -219,8 +219,8 @@ class Derivation:
         return self.markdown()
 
     def _repr_latex_(self) -> str:
-        """Without the heading, which MathJax cannot set."""
-        return render.joined(self.section().pieces("latex"), "latex")
+        """Words with formulas between dollar signs, which is all that a notebook can set."""
+        return render.joined(self.section().pieces("markdown"), "markdown")
 
 
 def _without_decimal(chain: Chain) -> Chain:

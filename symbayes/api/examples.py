@@ -45,8 +45,8 @@ class Example:
 def worked_example(argument: Argument, values: Mapping[Sym, Term]) -> Example:
     model, known = with_values(argument, values)
     sheet = _Sheet(model.assuming(*argument.conditions), dict(known))
-    formulas = list({r.left: r for r in reversed(argument.results)}.values())[::-1]
-    formulas.sort(key=argument.results.index)
+    lefts = [result.left for result in argument.results]
+    formulas = [argument.results[lefts.index(left)] for left in dict.fromkeys(lefts)]
     for formula in formulas:
         sheet.name_parts(formula.right)
     results, answers = [], []
@@ -56,7 +56,7 @@ def worked_example(argument: Argument, values: Mapping[Sym, Term]) -> Example:
         answers.append(found[0].right if len(found) == 1 else t.Vec(tuple(r.right for r in found)))
     left = [substitute(c, sheet.known) for c in argument.conditions if holds(c, model) is None]
     left = [c for c in left if not c.free <= sheet.listed_indices]
-    blocks = (_introduction(values, known, left), *sheet.chains)
+    blocks: tuple[Text | Chain, ...] = (_introduction(values, known, left), *sheet.chains)
     return Example(blocks, tuple(results), answers[0], tuple(left))
 
 
@@ -97,8 +97,8 @@ def _cases(argument: Argument, formula: Relation, sheet: "_Sheet") -> Iterator[d
     sheet.listed_indices |= cases[0].keys()
     symmetric = isinstance(formula.left, Stat) and formula.left.name in ("cov", "corr")
     if symmetric and len(cases) > 1 and choices.keys().isdisjoint(sheet.known):
-        cases = list({frozenset(case.values()): case for case in reversed(cases)}.values())[::-1]
-        cases.sort(key=lambda case: [t.whole_value(place) for place in case.values()])
+        pairs = [frozenset(case.values()) for case in cases]
+        cases = [cases[pairs.index(pair)] for pair in dict.fromkeys(pairs)]
     for case in cases:
         if all(holds(substitute(need, case), sheet.model) is not False for need in needs):
             yield case

@@ -15,6 +15,7 @@ from symbayes.model import terms as t
 from symbayes.model.indices import index_ranges, sizes
 from symbayes.model.model import Model
 from symbayes.model.quantities import QUANTITIES
+from symbayes.model.substitution import substitute
 from symbayes.model.terms import Sym, Term
 from symbayes.numeric import exact
 from symbayes.printing import Notation, text
@@ -124,76 +125,84 @@ def _typed(written: str, name: str) -> Term:
 
 def with_values(argument: Argument, values: Mapping[Sym, Term]) -> tuple[Model, dict[Sym, Term]]:
     """The model with the values, and those that they imply, such as K and the total count."""
-    model = argument.model
+    known = frozenset(parameters(argument))
     for symbol, value in values.items():
-        if unknown := sorted(text(s) for s in value.free - set(parameters(argument))):
-            raise ModelError(f"the value of {text(symbol)} has the unknown name {unknown[0]}")
-    replaced = [d for d in (*model.definitions, *model.observed) if d.symbol in values]
-    model = replace(
-        model,
-        definitions=tuple(d for d in model.definitions if d not in replaced),
-        observed=tuple(d for d in model.observed if d not in replaced),
-    ).assuming(*(t.equals(d.value, d.symbol) for d in replaced if d.value.free))
-    given, implied = _lengths(argument, values)
-    model = model.defining(given | implied)
+        if strangers := sorted(map(text, value.free - known)):
+            raise ModelError(f"the value of {text(symbol)} has the unknown name {strangers[0]}")
+    found = _spread(argument, {**values, **_lengths(argument, values)})
+    model = _without(argument.model, found).defining(found)
     for fact in model.assumptions:
-        match fact:
-            case t.Relation("=", total, Sym() as unknown) if isinstance(
-                sum_ := exact(total), Fraction
-            ):
-                implied[unknown] = t.term(sum_)
-                model = model.defining({unknown: implied[unknown]})
+        if isinstance(fact, t.Relation) and fact.op == "=" and isinstance(fact.right, Sym):
+            total = None if fact.left.free or fact.right in found else exact(fact.left)
+            if isinstance(total, Fraction):
+                found[fact.right] = t.term(total)
+                model = model.defining({fact.right: found[fact.right]})
+    _check_conditions(argument, found)
     check_model(model)
-    known = given | implied
-    ranges = index_ranges(argument.model, map(argument.model.resolve, argument.results))
-    for condition in (*ranges, *argument.conditions):
-        if holds(condition, model) is False:
-            needs = prose(stated([condition]), "text")
-            culprits = argument.model.expand(condition).free
-            facts = [t.equals(s, v) for s, v in known.items() if s in culprits and is_short(v)]
-            raise ModelError(
-                f"the result needs {needs}{' , but '[1:] * bool(facts)}{prose(stated(facts), 'text')}"
-            )
-    return model, known
+    return model, found
 
 
 def is_short(value: Term) -> bool:
     return not isinstance(value, t.Vec) or len(value.items) <= 12
 
 
-def _lengths(
-    argument: Argument, values: Mapping[Sym, Term]
-) -> tuple[dict[Sym, Term], dict[Sym, Term]]:
-    """The values, with one number spread over a vector, and the lengths that they fix."""
-    lengths = _sizes(argument)
-    given, implied, sources = dict(values), {}, {}
+def _without(model: Model, values: Mapping[Sym, Term]) -> Model:
+    """The model less its own values for these symbols. S = Σ yᵢ stays as a condition on y."""
+    replaced = [d for d in (*model.definitions, *model.observed) if d.symbol in values]
+    for definition in replaced:
+        if not definition.value.free and exact(definition.value) != exact(
+            values[definition.symbol]
+        ):
+            raise ModelError(
+                f"{text(t.equals(definition.symbol, definition.value))} is already given"
+            )
+    return replace(
+        model,
+        definitions=tuple(d for d in model.definitions if d not in replaced),
+        observed=tuple(d for d in model.observed if d not in replaced),
+    ).assuming(*(t.equals(d.value, d.symbol) for d in replaced if d.value.free))
+
+
+def _check_conditions(argument: Argument, values: Mapping[Sym, Term]) -> None:
+    general = argument.model
+    ranges = index_ranges(general, [*map(general.resolve, argument.results), *argument.results])
+    indices = [fact for fact in ranges if isinstance(fact.children()[0], Sym)]
+    bare = Model().defining(values)
+    for condition in (*indices, *argument.conditions):
+        if holds(general.expand(condition), bare) is False:
+            culprits = general.expand(condition).free
+            facts = [t.equals(s, v) for s, v in values.items() if s in culprits and is_short(v)]
+            needs, but = (prose(stated(c), "text") for c in ([condition], facts))
+            raise ModelError(f"the result holds only if {needs}{but and ', but '}{but}")
+
+
+def _lengths(argument: Argument, values: Mapping[Sym, Term]) -> dict[Sym, Term]:
+    """The lengths, such as K, that the vectors fix."""
+    sizes_of = _sizes(argument)
+    sources: dict[Term, tuple[Sym, int]] = {}
     for symbol, value in values.items():
         if not isinstance(value, t.Vec):
             continue
-        size, count = lengths[symbol.name], len(value.items)
-        first = sources.setdefault(size, (symbol, count))
-        if first[1] != count:
-            raise ModelError(
-                f"{text(first[0])} has {first[1]} entries, but {text(symbol)} has {count}"
-            )
-        stated_size = values.get(size, size) if isinstance(size, Sym) else size
-        if not stated_size.free and exact(stated_size) != count:
-            expected = t.equals(size, stated_size) if size.free else size
-            raise ModelError(
-                f"{text(symbol)} has {count} entries, but the length is {text(expected)}"
-            )
-        if isinstance(size, Sym) and size not in values:
-            implied[size] = t.term(count)
-    for symbol, value in values.items():
-        if symbol.name in lengths and not isinstance(value, t.Vec | t.Seq):
-            size = lengths[symbol.name]
-            count = (
-                t.whole_value((given | implied).get(size, size) if isinstance(size, Sym) else size)
-                or 0
-            )
+        size, count = sizes_of[symbol.name], len(value.items)
+        other, others = sources.setdefault(size, (symbol, count))
+        if others != count:
+            raise ModelError(f"{text(other)} has {others} entries, but {text(symbol)} has {count}")
+        needed = substitute(size, values)
+        if not needed.free and exact(needed) != count:
+            but = text(t.equals(size, needed)) if size.free else f"it needs {text(size)}"
+            raise ModelError(f"{text(symbol)} has {count} entries, but {but}")
+    return {size: t.term(count) for size, (_, count) in sources.items() if isinstance(size, Sym)}
+
+
+def _spread(argument: Argument, values: dict[Sym, Term]) -> dict[Sym, Term]:
+    """The values, where one number for a vector stands for each of its entries."""
+    spread = dict(values)
+    for name, size in _sizes(argument).items():
+        value = values.get(Sym(name))
+        if value is not None and not isinstance(value, t.Vec | t.Seq):
+            count = t.whole_value(substitute(size, values)) or 0
             if count < 1:
-                raise ModelError(
-                    f"{text(symbol)} is a vector; list its entries, as in 1,2,3, or give {text(size)} too"
-                )
-            given[symbol] = _vector([value] * min(count, LONGEST_VECTOR + 1), text(symbol))
-    return given, implied
+                hint = f"list its entries, as in {name}=1,2,3, or give {text(size)} as well"
+                raise ModelError(f"{text(Sym(name))} is a vector; {hint}")
+            spread[Sym(name)] = _vector([value] * min(count, LONGEST_VECTOR + 1), name)
+    return spread

@@ -84,8 +84,8 @@ class Exporter:
             case t.Vec(items):
                 return sympy.Tuple(*map(self, items))
             case t.Seq(body, var, size):
-                if (items := _written_out(term)) is not None:
-                    return sympy.Tuple(*map(self, items))
+                if (listed := _written_out(term)) is not None:
+                    return sympy.Tuple(*map(self, listed))
                 return sympy.SeqFormula(self(body), (self(var), 1, self(size)))
             case t.Add(terms):
                 return sympy.Add(*map(self, terms))

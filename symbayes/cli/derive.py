@@ -148,7 +148,7 @@ def _written(
         return render.document(sections)
     if form != "json":
         return "\n".join(render.fragment(section, form) for section in sections)
-    summaries = [_summary(check) for check in checks] or [None] * len(found)
+    summaries: list[Any] = [_summary(check) for check in checks] or [None] * len(found)
     records = [record(s) | {"crosscheck": c} for s, c in zip(sections, summaries, strict=True)]
     return json.dumps({"derivations": records}, ensure_ascii=False, indent=2) + "\n"
 

@@ -11,28 +11,21 @@ from typing import ClassVar, Self
 from symbayes.model import quantities as q
 from symbayes.model import supports as s
 from symbayes.model import terms as t
-from symbayes.model.family import Density, Dist, Family
+from symbayes.model.family import Density, Dist
 from symbayes.model.terms import Term
+from symbayes.printing import calls, operators, probability
 from symbayes.printing.levels import (
     PREFIX_FUNCTIONS,
     Level,
     entries,
-    is_letter,
     is_negative,
     is_ratio,
-    is_tall,
     level,
     unsigned,
 )
-from symbayes.printing.names import DATA, Name
+from symbayes.printing.names import Name
 from symbayes.printing.notation import Notation
 from symbayes.printing.phrases import Between, Range
-
-_STATISTICS = {
-    "var": "Var", "sd": "SD", "cov": "Cov", "corr": "Corr", "skewness": "Skew",
-    "kurtosis": "Kurt", "excess_kurtosis": "ExKurt", "kl": "KL", "hdi": "HDI",
-}  # fmt: skip
-_MOMENTS = frozenset({"mean", "var", "sd", "cov", "corr"})
 
 
 def digits(number: int) -> str:
@@ -83,6 +76,10 @@ class Printer(ABC):
     @abstractmethod
     def expectation(self) -> str: ...
 
+    @abstractmethod
+    def apart(self, content: str) -> tuple[str, str]:
+        """Round brackets for this content that may stand on different lines."""
+
     def sign(self, sign: str) -> str:
         return self.SIGNS.get(sign, sign)
 
@@ -117,22 +114,22 @@ class Printer(ABC):
             case t.Pow(base, exponent):
                 return self.scripts(self.at_least(Level.ATOM, base), high=self.script(exponent))
             case t.Call():
-                return self.special(term) or self.function(term)
+                return self.special(term) or calls.function(self, term)
             case t.Relation() | t.Whole() | t.Each() | Between() | Range():
                 return self.statement(term)
             case t.Bracket(body, _, low, high):
                 inside = self.sign("⟦") + self(body) + self.sign("⟧")
-                return self.scripts(inside, self.start(term, low), self.script(high))
+                return self.scripts(inside, operators.start(self, term, low), self.script(high))
             case t.Deriv(body, _, _) if isinstance(body, t.Sym):
-                return self.differential(term, self(body))
+                return operators.differential(self, term, self(body))
             case t.Deriv() | t.Binder():
-                before, after = self.operator(term)
-                return before + self.operand(term) + after
+                before, after = operators.operator(self, term)
+                return before + self.at_least(Level.OPERATOR, term.body) + after
             case Dist() | Density():
-                return self.distribution(term)
+                return probability.distribution(self, term)
             case s.Support():
-                return self.support(term)
-        return self.quantity(term)
+                return probability.support(self, term)
+        return probability.quantity(self, term)
 
     def bracketed(self, term: Term) -> str:
         return self.fence(self(term), "()", [term])
@@ -184,7 +181,7 @@ class Printer(ABC):
             if is_ratio(part) and self.small:
                 factor = self.bracketed(part)
             elif isinstance(part, t.Call) and part.name in PREFIX_FUNCTIONS and not last:
-                factor = self.function(part, closed=True)
+                factor = calls.function(self, part, closed=True)
             else:
                 factor = self.at_least(Level.OPERATOR if last else Level.FRACTION, part)
             if not place:
@@ -215,103 +212,6 @@ class Printer(ABC):
         above = self.bracketed(top) if closed else self.at_least(Level.PRODUCT, top)
         return f"{above}/{self.at_least(Level.POWER, bottom)}"
 
-    def function(self, call: t.Call, *, closed: bool = False) -> str:
-        name, args = call.name, call.args
-        match name:
-            case "exp" if self._fits_above(args[0]):
-                return self.scripts("e", high=self.script(args[0]))
-            case "abs" | "floor" | "ceiling":
-                return self.applied("", args, {"abs": "||", "floor": "⌊⌋", "ceiling": "⌈⌉"}[name])
-            case "factorial":
-                return self.at_least(Level.ATOM, args[0]) + "!"
-            case "delta" if all(isinstance(arg, t.Sym) for arg in args):
-                return self.scripts(self.sign("δ"), " ".join(map(self.index, args)))
-            case "delta":
-                return self.scripts(self.sign("δ"), ",".join(map(self.index, args)))
-            case "indicator":
-                return self.applied(self.sign("𝟙"), args, "[]")
-            case "vector_beta":
-                return self.applied("B", entries(args[0]))
-            case "polygamma" if args[0] == t.ONE:
-                return self.applied(self.sign("ψ") + self.sign("′"), args[1:])
-            case "polygamma":
-                head = self.scripts(self.sign("ψ"), high=self.script.bracketed(args[0]))
-                return self.applied(head, args[1:])
-            case "regularised_beta":
-                return self.applied(self.scripts("I", self.script(args[0])), args[1:])
-            case "incomplete_beta":
-                return "B" + self.fence(f"{self(args[0])}; {self.listed(args[1:])}", "()", args)
-            case "hyp1f1":
-                return self.sign("₁F₁") + self.fence("; ".join(map(self, args)), "()", args)
-        signs = {"gamma": "Γ", "upper_gamma": "Γ", "lower_gamma": "γ", "digamma": "ψ"}
-        signs |= {"beta": "B", "normal_cdf": "Φ"}
-        if name in signs:
-            return self.applied(self.sign(signs[name]), args)
-        head = self.word({"asin": "arcsin", "atan": "arctan"}.get(name, name))
-        if name in PREFIX_FUNCTIONS and not closed and self._needs_no_brackets(args[0]):
-            return f"{head} {self(args[0])}"
-        return self.applied(head, args)
-
-    def _fits_above(self, exponent: Term) -> bool:
-        """Whether e with a raised exponent is both legible and unmistakable."""
-        size = unsigned(exponent) if is_negative(exponent) else exponent
-        simple = isinstance(size, t.Div) and is_letter(size.top) and is_letter(size.bottom)
-        taken = t.Sym("e") in exponent.free or "e" in self.notation.rename.values()
-        return (simple or not is_tall(exponent)) and not taken
-
-    def _needs_no_brackets(self, argument: Term) -> bool:
-        """Whether log x, log B(a, b) or log p(θ) will do."""
-        if isinstance(argument, t.Call):
-            return argument.name in ("gamma", "beta", "vector_beta")
-        return is_letter(argument) or isinstance(argument, q.Prob | q.Random | Density)
-
-    def start(self, binder: t.Binder, low: Term) -> str:
-        """A lower limit, which names the variable unless that is the only symbol there is."""
-        named = not isinstance(binder, t.Bracket) or binder.body.free != {binder.var}
-        return f"{self.script(binder.var)}={self.index(low)}" if named else self.script(low)
-
-    def differential(self, derivative: t.Deriv, of: str = "") -> str:
-        d = self.sign("∂") if isinstance(derivative.var, t.Idx) or derivative.order == 0 else "d"
-        order = str(derivative.order) if derivative.order > 1 else ""
-        space = " " if len(d) > 1 else ""
-        top = self.scripts(d, high=order) + (space + of if of else "")
-        return self.derivative(top, d + space + self.scripts(self(derivative.var), high=order))
-
-    def operand(self, term: t.Binder | t.Deriv) -> str:
-        return self.at_least(Level.OPERATOR, term.body)
-
-    def operator(self, term: t.Binder | t.Deriv) -> tuple[str, str]:
-        """What stands before and after the body of a sum, an integral or their like."""
-        small, var = self.script, self(term.var)
-        match term:
-            case t.Sum(_, _, low, high, skip) | t.Prod(_, _, low, high, skip):
-                sign = self.sign("∑" if isinstance(term, t.Sum) else "∏")
-                if not skip:
-                    return self.scripts(sign, self.start(term, low), self.index(high)) + " ", ""
-                others = f"{var} {self.sign('≠')} {small.listed(skip)}"
-                if low == t.ONE:
-                    return self.scripts(sign, others) + " ", ""
-                return self.scripts(
-                    sign, f"{self.start(term, low)}, {others}", small(high)
-                ) + " ", ""
-            case t.Integral(_, _, low, high):
-                before = self.scripts(self.sign("∫"), small(low), small(high))
-                return before + " ", f"{self.sign(' ')}d{var}"
-            case t.SimplexIntegral(_, vector, _, skip):
-                if skip:
-                    var = self.symbol(vector, self.sign("−") + ",".join(map(self.index, skip)))
-                return self.sign("∫") + " ", f"{self.sign(' ')}d{var}"
-            case t.CountsSum(_, vector, size, total):
-                parts = f"{self(vector[1])} + {self.sign('⋯')} + {self(vector[size])}"
-                return self.scripts(self.sign("∑"), f"{parts} = {small(total)}") + " ", ""
-            case t.Limit(_, _, to):
-                return self.scripts(
-                    self.word("lim"), f"{var} {self.sign('→')} {small(to)}"
-                ) + " ", ""
-            case t.Deriv():
-                return self.differential(term) + " ", ""
-        raise TypeError(f"cannot print a {type(term).__name__}")
-
     def statement(self, term: t.Relation | t.Whole | t.Each | Between | Range) -> str:
         match term:
             case Between(lower, upper):
@@ -324,73 +224,3 @@ class Printer(ABC):
                 places = self.listed(entries(t.Seq(var, var, size)))
                 return f"{self(body)}{self.prose(' for ')}{self(var)} = {places}"
         return f"{self(term.left)} {self.sign(term.op)} {self(term.right)}"
-
-    def family(self, family: Family) -> str:
-        return self.sign("𝒩") if family.name == "N" else self.word(family.name)
-
-    def distribution(self, term: Dist | Density) -> str:
-        dist = term.dist if isinstance(term, Density) else term
-        family = dist.family
-        if not family.name:
-            return self(dist.density(term.at if isinstance(term, Density) else family.variable))
-        head = self.family(family)
-        args = [shown for arg in dist.args for shown in entries(arg)]
-        if isinstance(term, Dist):
-            return self.applied(head, args)
-        inside = f"{self.listed(entries(term.at))} {self.sign('∣')} {self.listed(args)}"
-        return head + self.fence(inside, "()", [term])
-
-    def support(self, term: s.Support) -> str:
-        match term:
-            case s.Interval(low, high):
-                return self.applied("", [low, high])
-            case s.Integers(low, high):
-                return self.applied("", [low, None] if high == t.INF else [low, None, high], "{}")
-        return self.prose({s.Simplex: "the simplex", s.Counts: "counts"}.get(type(term), "any"))
-
-    def conditioned(self, of: str, given: tuple[q.At, ...]) -> str:
-        return f"{of} {self.sign('∣')} {self.listed(given)}" if given else of
-
-    def quantity(self, term: Term) -> str:
-        match term:
-            case q.At(t.Sym(name), t.Sym(same)) if name == same == self.notation.data:
-                return self.name(DATA)
-            case q.At(variable, value):
-                left, right = self(variable), self(value)
-                return left if left == right else f"{left} = {right}"
-            case q.Law(of, given):
-                return self.conditioned(self(of), given)
-            case q.Prob(of, given):
-                return self.notation.density + self.fence(
-                    self.conditioned(self.listed(of), given), "()", [term]
-                )
-            case q.Chance(event, given):
-                return "P" + self.fence(self.conditioned(self.event(event), given), "()", [term])
-            case q.Stat():
-                return self.statistic(term)
-        raise TypeError(f"cannot print a {type(term).__name__}")
-
-    def event(self, event: tuple[t.Relation, ...]) -> str:
-        """Inequalities, run together as a < X < b where they allow it."""
-        if len(event) == 2 and {event[0].op, event[1].op} <= {"<", "≤"}:
-            first, second = event
-            if first.right == second.left:
-                return f"{self(first)} {self.sign(second.op)} {self(second.right)}"
-        return self.listed(event)
-
-    def statistic(self, stat: q.Stat) -> str:
-        name, args, style = stat.name, stat.args, self.notation.brackets
-        head, inside = self.word(_STATISTICS.get(name, name)), self.listed(args)
-        if name == "mean":
-            head = self.expectation()
-        elif name == "entropy":
-            head = "H"
-        elif name == "mgf":
-            head, inside = self.scripts("M", self.script(args[0])), self(args[1])
-        elif name == "kl":
-            sides = [q.Prob(q.at(a.of), a.given) if isinstance(a, q.Law) else a for a in args]
-            inside = f" {self.sign('‖')} ".join(map(self, sides))
-        square = name in _MOMENTS and (style == "square" or (style, name) == ("mixed", "mean"))
-        return head + self.fence(
-            self.conditioned(inside, stat.given), "[]" if square else "()", [stat]
-        )

@@ -7,12 +7,15 @@ from typing import ClassVar
 
 from symbayes.model import quantities as q
 from symbayes.model import terms as t
+from symbayes.model.family import Density
 from symbayes.model.terms import Term
 from symbayes.printing.levels import Level, entries, is_letter, is_ratio, is_tall, level
 from symbayes.printing.names import Name, in_font, parse
 from symbayes.printing.printer import Printer
 
 _COMMANDS = frozenset({"log", "exp", "sin", "cos", "tan", "arcsin", "arctan", "min", "max", "lim"})
+_SIZES = ((r"\\(sum|prod|dfrac)", "Bigg"), (r"\\(frac|int|binom)", "bigg"), (r"\\bigl", "Big"))
+_MARKED = re.compile(r"""('|\^\{\*\})(_(.|\{[^{}]*\}))?$""")
 _FENCES = {
     "{": r"\{", "}": r"\}", "⌊": r"\lfloor ", "⌋": r" \rfloor", "⌈": r"\lceil ", "⌉": r" \rceil",
 }  # fmt: skip
@@ -31,7 +34,7 @@ class TexPrinter(Printer):
         "∑": r"\sum", "∏": r"\prod", "∫": r"\int", "∂": r"\partial", "∞": r"\infty",
         "π": r"\pi", "Γ": r"\Gamma", "γ": r"\gamma", "δ": r"\delta", "ψ": r"\psi", "Φ": r"\Phi",
         "ℤ": r"\mathbb{Z}", "𝒩": r"\mathcal{N}", "𝟙": r"\mathbb{I}", "₁F₁": "{}_1F_1",
-        "⟦": r"\Bigl[", "⟧": r"\Bigr]", "⦅": r"\Bigl(", "⦆": r"\Bigr)",
+        "⟦": r"\Bigl[", "⟧": r"\Bigr]",
     }  # fmt: skip
 
     def symbol(self, symbol: t.Sym | q.Random, *indices: str) -> str:
@@ -68,10 +71,12 @@ class TexPrinter(Printer):
             return rf"\bigl({content}\bigr)"
         return self.fence(content, "()", [term])
 
+    def apart(self, content: str) -> tuple[str, str]:
+        size = next((size for sign, size in _SIZES if re.search(sign, content)), "big")
+        return rf"\{size}l(", rf"\{size}r)"
+
     def scripts(self, base: str, low: str = "", high: str = "") -> str:
-        if high and base.endswith(("'", "^{*}")) | bool(
-            re.search(r"('|\^\{\*\})_(.|\{.*\})$", base)
-        ):
+        if high and _MARKED.search(base):
             base = f"{{{base}}}"
         for sign, script in (("_", low), ("^", high)):
             if script:
@@ -87,7 +92,9 @@ class TexPrinter(Printer):
     def _storey(self, part: Term) -> str:
         """A numerator or denominator. Its fractions have a slash if simple, or else full size."""
         ratios = [inner for inner in part.walk() if is_ratio(inner)]
-        if ratios and all(is_letter(side) for ratio in ratios for side in ratio.children()):
+        numerals = [isinstance(r, t.Num) or isinstance(r.children()[1], t.Num) for r in ratios]
+        letters = [all(map(is_letter, ratio.children())) for ratio in ratios]
+        if ratios and all(map(max, numerals, letters)):
             return self.script(part)
         return replace(self, stacked=True)(part)
 
@@ -96,7 +103,7 @@ class TexPrinter(Printer):
 
     def gap(self, left: Term, right: Term) -> str:
         """A thin space keeps a function or a statistic apart from its neighbours."""
-        applied = (t.Call, *q.QUANTITIES)
+        applied = (t.Call, Density, *q.QUANTITIES)
         if (
             level(right) == Level.ATOM
             and isinstance(right, applied)

@@ -18,8 +18,6 @@ class UnicodePrinter(Printer):
         "‖": "||",
         "⟦": "[",
         "⟧": "]",
-        "⦅": "(",
-        "⦆": ")",
     }
 
     @property
@@ -40,6 +38,9 @@ class UnicodePrinter(Printer):
 
     def fence(self, content: str, brackets: str, parts: Iterable[Term]) -> str:
         return brackets[0] + content + brackets[1]
+
+    def apart(self, content: str) -> tuple[str, str]:
+        return "(", ")"
 
     def scripts(self, base: str, low: str = "", high: str = "") -> str:
         if low and high and (subscript(low)[0] == "_" or superscript(high)[0] == "^"):

@@ -12,8 +12,9 @@ from symbayes.render.rows import Display, Row
 
 # What each departure from the plain layout costs, against 1 for a broken line.
 _HANGING = 0.95
-_RAGGED = 1.4
-_REASON_BELOW = 0.7
+_RAGGED = 1.6
+_REASON_WRAPPED = 0.45
+_REASON_BELOW = 1.1
 _OVERFULL = 100
 
 
@@ -50,6 +51,8 @@ class Aligner:
     reason: Callable[[Text], list[str]]
     """The words of a reason, of which `phrase` makes something that can be measured and set."""
     phrase: Callable[[str], str]
+    stack: Callable[[list[str], float], list[str]] | None
+    """The cells for a reason of several lines in a column of some width, if the format has any."""
     verbatim: Callable[[Written], str | None]
     room: float
     indent: float
@@ -65,7 +68,7 @@ class Aligner:
         best = None
         for grid in self._candidates(rows):
             best = grid if best is None or grid.cost < best.cost else best
-            if best.cost < 1:
+            if best.cost < _HANGING:
                 break
         assert best is not None
         return best
@@ -103,58 +106,75 @@ class Aligner:
         return Grid(tuple(lines))
 
     def _candidates(self, rows: tuple[Row, ...]) -> Iterator[Grid]:
-        widest = max(self.measure(self.phrase(" ".join(self.reason(row.reason)))) for row in rows)
-        reasons = widest + self.gap if any(row.reason for row in rows) else 0
+        reasons = [self.reason(row.reason) for row in rows if row.reason]
+        widest = max((self._words(" ".join(words)) for words in reasons), default=0)
+        narrow = max((self._narrowest(words) for words in reasons), default=0)
         for hanging in (False, True) if any(row.left for row in rows) else (False,):
             lefts = [self.measure(self.whole(r.left)) for r in rows if r.left and not hanging]
             room = self.room - max(lefts, default=0)
             if room > self.room / 4:
-                if room - reasons > self.room / 3:
-                    yield self._grid(rows, room - reasons, hanging=hanging, column=True)
-                yield self._grid(rows, room, hanging=hanging, column=not reasons)
+                for column in dict.fromkeys((widest, narrow if self.stack else widest)):
+                    if column and room - column - self.gap > self.room / 3:
+                        yield self._grid(rows, room - column - self.gap, column, hanging=hanging)
+                yield self._grid(rows, room, 0, hanging=hanging)
 
-    def _grid(self, rows: tuple[Row, ...], room: float, *, hanging: bool, column: bool) -> Grid:
+    def _words(self, words: str) -> float:
+        return self.measure(self.phrase(words))
+
+    def _narrowest(self, words: list[str]) -> float:
+        """The least width of a reason on two lines, unless it is short on one."""
+        halves = [(" ".join(words[:n]), " ".join(words[n:])) for n in range(len(words))]
+        widths = [max(map(self._words, pair)) for pair in halves]
+        return max(min(widths), min(widths[0], self.room / 4.6))
+
+    def _grid(self, rows: tuple[Row, ...], room: float, column: float, *, hanging: bool) -> Grid:
+        """The formulas take `room`, and the reasons a `column` of that width if it is not 0."""
         lines: list[Line] = []
-        cost = 0 if column else _RAGGED
+        cost = _RAGGED * (not column and any(row.reason for row in rows))
         for row in rows:
             left, sign = self.whole(row.left) if row.left else "", self._sign(row)
             if hanging and row.left:
                 start = self._broken(row.left, room)
-                lines += [
-                    Line("", s, depth=2 * (n > 0), opens=not n) for n, s in enumerate(start.lines)
-                ]
+                lines += [Line("", s, depth=n > 0, opens=not n) for n, s in enumerate(start.lines)]
                 left, cost = "", cost + _HANGING + start.cost
             signs = self.measure(f"x {sign}x{row.stop}") - self.measure("xx")
             broken = self._broken(row.right, room - signs - self.indent * hanging)
             first, *rest = broken.lines
             own = [Line(left, sign + first, depth=hanging, opens=not (hanging and row.left))]
-            own += [Line("", source, depth=hanging + 2) for source in rest]
+            own += [Line("", source, depth=hanging + 1) for source in rest]
             own[-1] = replace(own[-1], right=own[-1].right + row.stop, cite=row.cite)
-            cost += broken.cost
-            if row.reason:
-                placed = self._with_reason(own[-1], self.reason(row.reason), room, column=column)
-                own[-1:] = placed
-                cost += _REASON_BELOW * (len(placed) - 1)
+            if words := self.reason(row.reason):
+                own = self._beside(own, words, column) if column else self._after(own, words, room)
+            cost += broken.cost + _REASON_BELOW * (len(own) - len(broken.lines))
+            cost += _REASON_WRAPPED * (0 < column < self._words(" ".join(words)))
             lines += own
         excess = max(self._length(line) for line in lines) - room
-        return Grid(tuple(lines), column, cost + (_OVERFULL + excess) * (excess > 0))
+        return Grid(tuple(lines), bool(column), cost + (_OVERFULL + excess) * (excess > 0))
 
     def _length(self, line: Line) -> float:
         return line.depth * self.indent + self.measure(line.right)
 
-    def _with_reason(
-        self, line: Line, words: list[str], room: float, *, column: bool
-    ) -> list[Line]:
-        if column:
-            return [replace(line, reason=self.phrase(" ".join(words)))]
-        reason = self.phrase(f"({' '.join(words)})")
-        if self._length(line) + self.gap + self.measure(reason) <= room:
-            return [replace(line, reason=reason)]
-        wrapped = ["(" + words[0]]
+    def _wrapped(self, words: list[str], room: float) -> list[str]:
+        lines = words[:1]
         for word in words[1:]:
-            if self.measure(self.phrase(f"{wrapped[-1]} {word})")) + 2 * self.gap <= room:
-                wrapped[-1] += " " + word
+            if self._words(f"{lines[-1]} {word}") <= room:
+                lines[-1] += " " + word
             else:
-                wrapped.append(word)
-        wrapped[-1] += ")"
-        return [line, *(Line(reason=self.phrase(part), depth=1) for part in wrapped)]
+                lines.append(word)
+        return lines
+
+    def _beside(self, lines: list[Line], words: list[str], column: float) -> list[Line]:
+        wrapped = self._wrapped(words, column)
+        several = self.stack and len(wrapped) > 1 and self.stack(wrapped, column)
+        parts = several or [self.phrase(" ".join(words))]
+        parts = [""] * (len(lines) - len(parts)) + parts
+        lines = lines + [Line()] * (len(parts) - len(lines))
+        return [replace(line, reason=part) for line, part in zip(lines, parts, strict=True)]
+
+    def _after(self, lines: list[Line], words: list[str], room: float) -> list[Line]:
+        words = [f"({words[0]}", *words[1:]]
+        words[-1] += ")"
+        if self._length(lines[-1]) + self.gap + self._words(" ".join(words)) <= room:
+            return [*lines[:-1], replace(lines[-1], reason=self.phrase(" ".join(words)))]
+        below = self._wrapped(words, room - self.gap - 2 * self.indent)
+        return [*lines, *(Line(reason=self.phrase(part), depth=2) for part in below)]

@@ -8,6 +8,7 @@ from symbayes import budget
 from symbayes.model import terms as t
 from symbayes.model.family import Density, Dist
 from symbayes.model.terms import Term
+from symbayes.printing import operators, probability
 from symbayes.printing.levels import Level, entries, is_negative, level, unsigned
 from symbayes.printing.printer import Printer
 
@@ -17,7 +18,7 @@ _DEPTH_COST = 0.6
 
 @dataclass(frozen=True)
 class Fragment:
-    """A part that stays on one line. `gap` joins it to the last, or `lead` starts a line with it."""
+    """A part that stays whole. `gap` joins it to the last, or `lead` starts a line with it."""
 
     source: str
     depth: int
@@ -89,7 +90,7 @@ class Breaker:
         return self._parts(term, self.printer.at_least(least, term), depth, least)
 
     def _enclosed(self, parts: list[Fragment], head: str = "", tail: str = "") -> list[Fragment]:
-        opening, closing = self.printer.sign("⦅"), self.printer.sign("⦆")
+        opening, closing = self.printer.apart(" ".join(part.source for part in parts))
         return _around(head + opening, parts, closing + tail)
 
     def _apart(self, term: Term, depth: int) -> list[Fragment] | None:
@@ -140,9 +141,9 @@ class Breaker:
                 parts = self._listed([item for arg in args for item in entries(arg)], depth + 1)
                 if isinstance(term, Density):
                     parts = _around(f"{show.listed(entries(term.at))} {show.sign('∣')} ", parts, "")
-                return self._enclosed(parts, show.family(family))
+                return self._enclosed(parts, probability.family(show, family))
             case t.Sum() | t.Prod() | t.Integral() | t.SimplexIntegral() | t.Limit() | t.Deriv():
-                before, after = show.operator(term)
+                before, after = operators.operator(show, term)
                 inner = self._apart(term.body, depth + 1)
                 if inner and level(term.body) < Level.OPERATOR:
                     inner = self._enclosed(inner)

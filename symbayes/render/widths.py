@@ -1,9 +1,10 @@
 """How wide TeX sets a formula in Computer Modern, in ems, without running TeX.
 
-It follows TeX's rules for scripts, fractions and the spaces around signs, and errs on the wide side.
+It follows TeX's rules for scripts, fractions and the spaces around signs, and errs wide.
 """
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 from string import ascii_letters
@@ -11,8 +12,8 @@ from string import ascii_letters
 from symbayes.printing.names import GREEK
 
 
-def _table(names: object, hundredths: str) -> dict[str, float]:
-    return {name: int(w) / 100 for name, w in zip(names, hundredths.split(), strict=True)}  # type: ignore[call-overload]
+def _table(names: Iterable[str], hundredths: str) -> dict[str, float]:
+    return {name: int(w) / 100 for name, w in zip(names, hundredths.split(), strict=True)}
 
 
 _ITALIC = _table(
@@ -77,7 +78,7 @@ _TOKEN = re.compile(r"\\[A-Za-z]+|\\.|.", re.DOTALL)
 
 DISPLAY, TEXT, SCRIPT = 0, 1, 2
 _SCALE = (1.0, 1.0, 0.82, 0.72)
-_THIN, _MEDIUM, _THICK, _BIG_BRACKET = 0.167, 0.222, 0.278, 0.76
+_THIN, _MEDIUM, _THICK, _BIG_BRACKET = 0.167, 0.222, 0.278, 0.79
 
 
 @lru_cache(maxsize=4096)
@@ -110,9 +111,8 @@ class _Line:
                 total += 2 * _MEDIUM * spaced * after_operand
             elif token in (",", ";"):
                 total += _THIN * spaced
-            elif token in _OPERATORS or token in _WORDS or token in (r"\left", r"\frac"):
-                inner = token == r"\left" and self.peek() != ""
-                total += _THIN * after_operand * (token != r"\frac" or inner)
+            elif token in _OPERATORS or token in _WORDS or token == r"\left":
+                total += _THIN * after_operand
             total += self.scripted(token, size)
             if (token in _OPERATORS or token in _WORDS) and self.peek() not in ("(", "", end):
                 total += _THIN
@@ -145,7 +145,7 @@ class _Line:
             return scale + self.argument(size)
         if token in (r"\left", r"\right") or token.lower().startswith(r"\big"):
             self.take()
-            return {r"\big": 0.46, r"\Big": 0.6}.get(token[:4], _BIG_BRACKET) * scale
+            return {r"\big": 0.46, r"\Big": 0.6}.get(token[:-1], _BIG_BRACKET) * scale
         if token in _ACCENTS:
             return self.argument(size) + 0.1 * token.startswith(r"\math")
         if token in (r"\boldsymbol", r"\mathbf"):
@@ -170,7 +170,8 @@ class _Line:
             if token == "$":
                 total += self.row(max(size, TEXT), "$")
             elif token == r"\eqref":
-                total += 1.8 + 0 * self.words(size)
+                self.words(size)  # the label, which prints as a number
+                total += 1.8
             elif token not in "{}":
                 known = _ROMAN.get(token) or _SIGNS.get(token) or {" ": 0.34, "-": 0.34}.get(token)
                 total += (known or 0.8) * _SCALE[size]

@@ -25,12 +25,12 @@ from symbayes.terminal import harmless
 
 _SAFETY = 0.975
 _TIE = "\ue001"
-_HEIGHT_ON_A_SLIDE = 11.5
+_HEIGHT_ON_A_SLIDE = 12.7
 _HEIGHTS = (
     (r"\\dfrac", 4.6),
-    (r"\\(sum|prod)|\\frac.*\\(left|sqrt)", 2.9),
-    (r"\\(frac|int|binom|left|lim)", 2.25),
-    (r"\\Bigl|\\Bigr", 1.8),
+    (r"\\(sum|prod|Bigg)|\\frac.*\\(left|sqrt)", 2.9),
+    (r"\\(frac|int|binom|left|lim|parbox|bigg)", 2.25),
+    (r"\\Big", 1.8),
 )
 _Item = TypeVar("_Item")
 
@@ -107,10 +107,11 @@ class Typeset(Writer):
             lambda source: width("{}" + source),
             lambda text: self.words(text, in_formula=True),
             _phrase,
+            _boxed if self.form == "latex" else None,
             self._verbatim,
             room=WIDTHS[self.style.layout] * _SAFETY,
             indent=1,
-            gap=2,
+            gap=1.6,
             tag=3,
         )
 
@@ -157,7 +158,7 @@ class Typeset(Writer):
     def _row(self, line: Line, column: bool) -> str:
         indent = r"\qquad " * (line.depth // 2) + r"\quad " * (line.depth % 2)
         row = f"{line.left} &{indent}{line.right}".strip()
-        return row + (line.reason and (" && " if column else r" \qquad ") + line.reason)
+        return row + (line.reason and (" && " if column else r" \quad ") + line.reason)
 
     def _tag(self, line: Line, numbered: bool) -> str:
         if self.form == "markdown":
@@ -169,8 +170,12 @@ def _phrase(words: str) -> str:
     return words and rf"\text{{{words}}}"
 
 
+def _boxed(lines: list[str], column: float) -> list[str]:
+    return [_phrase(rf"\parbox{{{column + 0.3:.1f}em}}{{\raggedright {' '.join(lines)}}}")]
+
+
 def _height(line: Line) -> float:
-    source = line.left + line.right
+    source = line.left + line.right + line.reason
     return next((height for sign, height in _HEIGHTS if re.search(sign, source)), 1.3)
 
 
@@ -210,6 +215,7 @@ class Terminal(Writer):
             cell_len,
             self.words,
             lambda words: words,
+            lambda lines, _: lines,
             lambda _: None,
             room=self.style.columns - 4,
             indent=2,
