@@ -1,0 +1,101 @@
+"""Distributions, their supports and the quantities of a model."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from symbayes.model import quantities as q
+from symbayes.model import supports as s
+from symbayes.model import terms as t
+from symbayes.model.family import Density, Dist, Family
+from symbayes.model.terms import Term
+from symbayes.printing.levels import (
+    entries,
+)
+from symbayes.printing.names import DATA
+
+if TYPE_CHECKING:
+    from symbayes.printing.printer import Printer
+
+_STATISTICS = {
+    "var": "Var", "sd": "SD", "cov": "Cov", "corr": "Corr", "skewness": "Skew",
+    "kurtosis": "Kurt", "excess_kurtosis": "ExKurt", "kl": "KL", "hdi": "HDI",
+}  # fmt: skip
+_MOMENTS = frozenset({"mean", "var", "sd", "cov", "corr"})
+
+
+def family(show: Printer, family: Family) -> str:
+    return show.sign("𝒩") if family.name == "N" else show.word(family.name)
+
+
+def distribution(show: Printer, term: Dist | Density) -> str:
+    dist = term.dist if isinstance(term, Density) else term
+    family = dist.family
+    if not family.name:
+        return show(dist.density(term.at if isinstance(term, Density) else family.variable))
+    head = family(show, family)
+    args = [shown for arg in dist.args for shown in entries(arg)]
+    if isinstance(term, Dist):
+        return show.applied(head, args)
+    inside = f"{show.listed(entries(term.at))} {show.sign('∣')} {show.listed(args)}"
+    return head + show.fence(inside, "()", [term])
+
+
+def support(show: Printer, term: s.Support) -> str:
+    match term:
+        case s.Interval(low, high):
+            return show.applied("", [low, high])
+        case s.Integers(low, high):
+            return show.applied("", [low, None] if high == t.INF else [low, None, high], "{}")
+    return show.prose({s.Simplex: "the simplex", s.Counts: "counts"}.get(type(term), "any"))
+
+
+def _conditioned(show: Printer, of: str, given: tuple[q.At, ...]) -> str:
+    return f"{of} {show.sign('∣')} {show.listed(given)}" if given else of
+
+
+def quantity(show: Printer, term: Term) -> str:
+    match term:
+        case q.At(t.Sym(name), t.Sym(same)) if name == same == show.notation.data:
+            return show.name(DATA)
+        case q.At(variable, value):
+            left, right = show(variable), show(value)
+            return left if left == right else f"{left} = {right}"
+        case q.Law(of, given):
+            return _conditioned(show, show(of), given)
+        case q.Prob(of, given):
+            return show.notation.density + show.fence(
+                _conditioned(show, show.listed(of), given), "()", [term]
+            )
+        case q.Chance(event, given):
+            return "P" + show.fence(_conditioned(show, _event(show, event), given), "()", [term])
+        case q.Stat():
+            return _statistic(show, term)
+    raise TypeError(f"cannot print a {type(term).__name__}")
+
+
+def _event(show: Printer, event: tuple[t.Relation, ...]) -> str:
+    """Inequalities, run together as a < X < b where they allow it."""
+    if len(event) == 2 and {event[0].op, event[1].op} <= {"<", "≤"}:
+        first, second = event
+        if first.right == second.left:
+            return f"{show(first)} {show.sign(second.op)} {show(second.right)}"
+    return show.listed(event)
+
+
+def _statistic(show: Printer, stat: q.Stat) -> str:
+    name, args, style = stat.name, stat.args, show.notation.brackets
+    head, inside = show.word(_STATISTICS.get(name, name)), show.listed(args)
+    if name == "mean":
+        head = show.expectation()
+    elif name == "entropy":
+        head = "H"
+    elif name == "mgf":
+        head, inside = show.scripts("M", show.script(args[0])), show(args[1])
+    elif name == "kl":
+        sides = [q.Prob(q.at(a.of), a.given) if isinstance(a, q.Law) else a for a in args]
+        inside = f" {show.sign('‖')} ".join(map(show, sides))
+    square = name in _MOMENTS and (style == "square" or (style, name) == ("mixed", "mean"))
+    return head + show.fence(
+        _conditioned(show, inside, stat.given), "[]" if square else "()", [stat]
+    )
