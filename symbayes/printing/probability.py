@@ -24,7 +24,7 @@ _STATISTICS = {
 _MOMENTS = frozenset({"mean", "var", "sd", "cov", "corr"})
 
 
-def family(show: Printer, family: Family) -> str:
+def family_name(show: Printer, family: Family) -> str:
     return show.sign("𝒩") if family.name == "N" else show.word(family.name)
 
 
@@ -33,7 +33,7 @@ def distribution(show: Printer, term: Dist | Density) -> str:
     family = dist.family
     if not family.name:
         return show(dist.density(term.at if isinstance(term, Density) else family.variable))
-    head = family(show, family)
+    head = family_name(show, family)
     args = [shown for arg in dist.args for shown in entries(arg)]
     if isinstance(term, Dist):
         return show.applied(head, args)

@@ -141,7 +141,7 @@ class Breaker:
                 parts = self._listed([item for arg in args for item in entries(arg)], depth + 1)
                 if isinstance(term, Density):
                     parts = _around(f"{show.listed(entries(term.at))} {show.sign('∣')} ", parts, "")
-                return self._enclosed(parts, probability.family(show, family))
+                return self._enclosed(parts, probability.family_name(show, family))
             case t.Sum() | t.Prod() | t.Integral() | t.SimplexIntegral() | t.Limit() | t.Deriv():
                 before, after = operators.operator(show, term)
                 inner = self._apart(term.body, depth + 1)
