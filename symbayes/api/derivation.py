@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from symbayes import budget, render
 from symbayes.api.unrolling import unrolled
 from symbayes.bridge import to_sympy
-from symbayes.model.terms import Sym, Term
+from symbayes.model.terms import Deriv, Sym, Term
 from symbayes.printing import Notation, text
 from symbayes.printing.notation import NotationLike
 from symbayes.printing.phrases import stated
@@ -200,7 +200,7 @@ class Derivation:
         """Evaluate every step from the densities alone, and report the digits that agree."""
         from symbayes.evaluation import crosscheck
 
-        exact = [_without_decimal(block) for block in self.example if isinstance(block, Chain)]
+        exact = [_checkable(block) for block in self.example if isinstance(block, Chain)]
         return crosscheck(replace(self.general, blocks=(*self.general.blocks, *exact)), digits)
 
     def __str__(self) -> str:
@@ -223,5 +223,9 @@ class Derivation:
         return render.joined(self.section().pieces("markdown"), "markdown")
 
 
-def _without_decimal(chain: Chain) -> Chain:
-    return replace(chain, steps=tuple(step for step in chain.steps if step.relation != "≈"))
+def _checkable(chain: Chain) -> Chain:
+    """Without its rounded decimal, nor a derivative in a symbol that now has a value."""
+    steps = tuple(step for step in chain.steps if step.relation != "≈")
+    if any(isinstance(part, Deriv) for part in chain.start.walk()):
+        return replace(chain, start=steps[0].expression, steps=steps[1:])
+    return replace(chain, steps=steps)

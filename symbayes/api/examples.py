@@ -45,19 +45,24 @@ class Example:
 def worked_example(argument: Argument, values: Mapping[Sym, Term]) -> Example:
     model, known = with_values(argument, values)
     sheet = _Sheet(model.assuming(*argument.conditions), dict(known))
-    lefts = [result.left for result in argument.results]
-    formulas = [argument.results[lefts.index(left)] for left in dict.fromkeys(lefts)]
-    for formula in formulas:
+    for formula in argument.results:
         sheet.name_parts(formula.right)
-    results, answers = [], []
-    for formula in formulas:
-        found = [sheet.work(substitute(formula, case)) for case in _cases(argument, formula, sheet)]
-        results += found
-        answers.append(found[0].right if len(found) == 1 else t.Vec(tuple(r.right for r in found)))
+    found: dict[Term, list[Relation]] = {}
+    for formula in argument.results:
+        cases = list(_cases(argument, formula, sheet))
+        # A second form of a result is worth working out once, but not for each entry.
+        if formula.left not in found or len(cases) == 1:
+            shown = not found or not sheet.known.keys().isdisjoint(formula.right.free)
+            worked = [sheet.work(substitute(formula, case), shown=shown) for case in cases]
+            found.setdefault(formula.left, worked)
+    results = [result for group in found.values() for result in group]
+    first = tuple(result.right for result in found[argument.results[0].left])
     left = [substitute(c, sheet.known) for c in argument.conditions if holds(c, model) is None]
     left = [c for c in left if not c.free <= sheet.listed_indices]
     blocks: tuple[Text | Chain, ...] = (_introduction(values, known, left), *sheet.chains)
-    return Example(blocks, tuple(results), answers[0], tuple(left))
+    return Example(
+        blocks, tuple(results), first[0] if len(first) == 1 else t.Vec(first), tuple(left)
+    )
 
 
 def _introduction(values: Mapping[Sym, Term], known: Mapping[Sym, Term], left: list[Term]) -> Text:
@@ -114,7 +119,7 @@ class _Sheet:
         )
         self.chains: list[Chain] = []
         self.listed_indices: set[Sym] = set()
-        self._done: dict[Term, Relation] = {}
+        self._named: set[Sym] = set()
 
     def name_parts(self, formula: Term) -> None:
         """Work out the abbreviations that a formula uses, such as α₀, if they become numbers."""
@@ -124,11 +129,12 @@ class _Sheet:
                 self.name_parts(definition.value)
                 if not self.model.resolve(definition.value).free:
                     self.known[symbol] = self.work(t.equals(symbol, definition.value)).right
+                    self._named.add(symbol)
 
-    def work(self, formula: Term) -> Relation:
+    def work(self, formula: Term, *, shown: bool = True) -> Relation:
         assert isinstance(formula, Relation)
-        if formula.left in self._done:
-            return self._done[formula.left]
+        if isinstance(formula.left, Sym) and formula.left in self._named:
+            return t.equals(formula.left, self.known[formula.left])
         filled = written_out(substitute(formula.right, self.known), {}, _MOST_TERMS)
         value = self._exact(filled)
         lines = [formula.right, *[filled] * _is_readable(filled), *[value] * _is_readable(value)]
@@ -137,8 +143,8 @@ class _Sheet:
         if not value.free and text(rounded := self._rounded(value)) != text(distinct[-1]):
             same = _numbers(rounded) is not None and _numbers(rounded) == _numbers(value)
             steps.append(Step("=" if same else "≈", rounded, ()))
-        self.chains.append(Chain(formula.left, tuple(steps), self.model))
-        return self._done.setdefault(formula.left, Relation(formula.op, formula.left, value))
+        self.chains += [Chain(formula.left, tuple(steps), self.model)] * shown
+        return Relation(formula.op, formula.left, value)
 
     def _exact(self, term: Term) -> Term:
         if isinstance(term, Dist | t.Vec):
@@ -151,7 +157,7 @@ class _Sheet:
             return folded
         with suppress(CannotDerive, OutOfTime, TooLarge), budget.limit(_SECONDS_TO_SIMPLIFY):
             simpler = tidy(Scope.of(Model(conditions=self.model.assumptions), [folded]), folded)
-            if _is_readable(simpler) and len(text(simpler)) <= len(text(folded)):
+            if _is_readable(simpler) and len(text(simpler)) < len(text(folded)):
                 return simpler
         budget.tick()
         return folded
@@ -160,9 +166,9 @@ class _Sheet:
         """With each rational part worked out. A long numeral is of use only as the whole."""
         if isinstance(term, t.Num):
             return term
-        if not term.free and isinstance(rational := numeric.exact(term), Fraction):
-            if whole or _is_readable(t.term(rational)):
-                return self._numeral(rational)
+        rational = None if term.free else numeric.exact(term)
+        if isinstance(rational, Fraction) and (whole or _is_readable(t.term(rational))):
+            return self._numeral(rational)
         return term.map(lambda part: self._folded(part, whole=False))
 
     def _numeral(self, value: Fraction) -> Term:

@@ -21,11 +21,15 @@ def _count(limit: Term, lengths: Mapping[Sym, Term]) -> int | None:
     return None if value is None or isinstance(value, tuple) else t.whole_value(t.term(value))
 
 
+def _has_entries(term: Term) -> bool:
+    return any(isinstance(part, t.Vec) for part in term.walk())
+
+
 def written_out(term: Term, lengths: Mapping[Sym, Term], most: int) -> Term:
     """The term with each sum, product and vector of at most `most` entries spelled out."""
     inner = term.map(lambda child: written_out(child, lengths, most))
     match inner:
-        case t.Seq(_, _, size, brief=False):
+        case t.Seq(body, _, size, brief) if not brief or _has_entries(body):
             limits: list[Term] = [t.ONE, size]
         case t.Sum(_, _, low, high, skip) | t.Prod(_, _, low, high, skip):
             limits = [low, high, *skip]

@@ -131,14 +131,16 @@ def with_values(argument: Argument, values: Mapping[Sym, Term]) -> tuple[Model, 
             raise ModelError(f"the value of {text(symbol)} has the unknown name {strangers[0]}")
     found = _spread(argument, {**values, **_lengths(argument, values)})
     model = _without(argument.model, found).defining(found)
+    _check_conditions(argument, found)
+    check_model(model)
     for fact in model.assumptions:
         if isinstance(fact, t.Relation) and fact.op == "=" and isinstance(fact.right, Sym):
             total = None if fact.left.free or fact.right in found else exact(fact.left)
             if isinstance(total, Fraction):
                 found[fact.right] = t.term(total)
                 model = model.defining({fact.right: found[fact.right]})
-    _check_conditions(argument, found)
-    check_model(model)
+                _check_conditions(argument, found)
+                check_model(model)
     return model, found
 
 

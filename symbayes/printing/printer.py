@@ -28,6 +28,9 @@ from symbayes.printing.notation import Notation
 from symbayes.printing.phrases import Between, Range
 
 
+_PLACE = t.Sym("#place")
+
+
 def digits(number: int) -> str:
     """An integer of any length, which `str` refuses past 4,300 digits."""
     return format(Decimal(number), "f")
@@ -209,6 +212,7 @@ class Printer(ABC):
 
     def slashed(self, top: Term, bottom: Term) -> str:
         closed = isinstance(top, t.Call) and top.name in PREFIX_FUNCTIONS
+        closed |= isinstance(top, t.Mul) and is_ratio(top.factors[-1])
         above = self.bracketed(top) if closed else self.at_least(Level.PRODUCT, top)
         return f"{above}/{self.at_least(Level.POWER, bottom)}"
 
@@ -217,10 +221,10 @@ class Printer(ABC):
             case Between(lower, upper):
                 return f"{self(lower)} {self.sign(upper.op)} {self(upper.right)}"
             case Range(index, low, high):
-                return f"{self(index)} = {self.listed([low, None, high])}"
+                places = entries(t.Seq(_PLACE, _PLACE, high)) if low == t.ONE else [low, None, high]
+                return f"{self(index)} = {self.listed(places)}"
             case t.Whole(arg):
                 return f"{self(arg)} {self.sign('∈')} {self.sign('ℤ')}"
             case t.Each(body, var, size):
-                places = self.listed(entries(t.Seq(var, var, size)))
-                return f"{self(body)}{self.prose(' for ')}{self(var)} = {places}"
+                return self(body) + self.prose(" for ") + self(Range(var, t.ONE, size))
         return f"{self(term.left)} {self.sign(term.op)} {self(term.right)}"

@@ -13,7 +13,7 @@ from symbayes.render.rows import Display, Row
 # What each departure from the plain layout costs, against 1 for a broken line.
 _HANGING = 0.95
 _RAGGED = 1.6
-_REASON_WRAPPED = 0.45
+_REASON_WRAPPED = 0.7
 _REASON_BELOW = 1.1
 _OVERFULL = 100
 
@@ -63,8 +63,6 @@ class Aligner:
         rows = display.rows
         if any(row.cite for row in rows):
             self = replace(self, room=self.room - self.tag)
-        if not any(row.reason for row in rows) and (run := self._run_on(rows)):
-            return run
         best = None
         for grid in self._candidates(rows):
             best = grid if best is None or grid.cost < best.cost else best
@@ -87,23 +85,6 @@ class Aligner:
 
     def _sign(self, row: Row) -> str:
         return row.relation and self.printer.sign(row.relation) + " "
-
-    def _run_on(self, rows: tuple[Row, ...]) -> Grid | None:
-        """Each chain on as few lines as hold it, if no formula has to be broken."""
-        lefts = [self.whole(row.left) if row.left else "" for row in rows]
-        room = self.room - max(map(self.measure, lefts))
-        lines: list[Line] = []
-        for left, row in zip(lefts, rows, strict=True):
-            right = self._sign(row) + self.whole(row.right) + row.stop
-            if self.measure(right) > room:
-                return None
-            if lines and not left and not lines[-1].cite:
-                longer = f"{lines[-1].right} {right}"
-                if self.measure(longer) <= room:
-                    lines[-1] = replace(lines[-1], right=longer, cite=row.cite)
-                    continue
-            lines.append(Line(left, right, cite=row.cite, opens=True))
-        return Grid(tuple(lines))
 
     def _candidates(self, rows: tuple[Row, ...]) -> Iterator[Grid]:
         reasons = [self.reason(row.reason) for row in rows if row.reason]
@@ -128,9 +109,13 @@ class Aligner:
         return max(min(widths), min(widths[0], self.room / 4.6))
 
     def _grid(self, rows: tuple[Row, ...], room: float, column: float, *, hanging: bool) -> Grid:
-        """The formulas take `room`, and the reasons a `column` of that width if it is not 0."""
+        """The formulas take `room`, and the reasons a `column` of that width if it is not 0.
+
+        Steps without reasons share a line where they fit.
+        """
         lines: list[Line] = []
-        cost = _RAGGED * (not column and any(row.reason for row in rows))
+        runs_on = not any(row.reason for row in rows)
+        cost = _RAGGED * (not column and not runs_on)
         for row in rows:
             left, sign = self.whole(row.left) if row.left else "", self._sign(row)
             if hanging and row.left:
@@ -147,6 +132,13 @@ class Aligner:
                 own = self._beside(own, words, column) if column else self._after(own, words, room)
             cost += broken.cost + _REASON_BELOW * (len(own) - len(broken.lines))
             cost += _REASON_WRAPPED * (0 < column < self._words(" ".join(words)))
+            if runs_on and lines and lines[-1].opens and not (row.left or rest or lines[-1].cite):
+                longer = replace(
+                    lines[-1], right=f"{lines[-1].right} {own[0].right}", cite=row.cite
+                )
+                if self._length(longer) <= room:
+                    lines.pop()
+                    own = [longer]
             lines += own
         excess = max(self._length(line) for line in lines) - room
         return Grid(tuple(lines), bool(column), cost + (_OVERFULL + excess) * (excess > 0))

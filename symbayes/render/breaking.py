@@ -112,6 +112,9 @@ class Breaker:
                     least = Level.OPERATOR if place == len(factors) - 1 else Level.FRACTION
                     first, *rest = self._parts(factors[place], written, depth, least)
                     parts += [replace(first, depth=depth, gap=gap, lead=times * (place > 0)), *rest]
+            case t.Div(top, bottom) if show.slashes:
+                parts = self._within(top, depth, Level.PRODUCT)
+                return parts + _joined(self._within(bottom, depth, Level.POWER), depth, "/ ")
             case t.Div(top, bottom):
                 fits = self.measure(show(t.ONE / bottom)) + 3 * self.indent <= self.room
                 if fits and top != t.ONE:
