@@ -15,7 +15,7 @@ from symbayes.model.terms import Relation, Term
 from symbayes.printing.notation import NotationLike
 from symbayes.render import Detail
 
-__all__ = ["Derivation", "Step", "catalogue", "derive"]
+__all__ = ["Derivation", "Step", "catalogue", "derive", "is_name"]
 
 SECONDS = 30
 _NAME = re.compile(r"[A-Za-z][\w-]*\.[A-Za-z][\w.-]*")
@@ -45,7 +45,9 @@ def derive(
     alone = isinstance(given, str | Term | Model) or not isinstance(given, Iterable)
     givens = (() if given is None else (given,)) if alone else tuple(given)
     with budget.limit(seconds):
-        if isinstance(quantity, str) and _is_name(quantity.strip(), bool(givens)):
+        if isinstance(quantity, str) and (
+            is_name(quantity) or (not givens and _TOPIC.fullmatch(quantity.strip()))
+        ):
             entry = lookup(quantity)
             if givens:
                 raise SymbayesError(
@@ -59,8 +61,9 @@ def derive(
     return Derivation(argument, like=like).styled(notation=notation, detail=detail)
 
 
-def _is_name(text: str, has_givens: bool) -> bool:
-    return bool(_NAME.fullmatch(text) or (not has_givens and _TOPIC.fullmatch(text)))
+def is_name(text: str) -> bool:
+    """Whether text has the form of a name in the catalogue, such as "beta.mean"."""
+    return bool(_NAME.fullmatch(text.strip()))
 
 
 def _question(

@@ -198,9 +198,13 @@ class Derivation:
 
     def crosscheck(self, digits: int = 50) -> CrossCheck:
         """Evaluate every step from the densities alone, and report the digits that agree."""
+        from symbayes.api.values import is_short
         from symbayes.evaluation import crosscheck
 
-        exact = [_checkable(block) for block in self.example if isinstance(block, Chain)]
+        # Quadrature over a long vector is slow, and the general formula has been checked by it.
+        short = all(map(is_short, self.values.values()))
+        chains = [_checkable(b, from_densities=short) for b in self.example if isinstance(b, Chain)]
+        exact = [chain for chain in chains if chain.steps]
         return crosscheck(replace(self.general, blocks=(*self.general.blocks, *exact)), digits)
 
     def __str__(self) -> str:
@@ -223,9 +227,9 @@ class Derivation:
         return render.joined(self.section().pieces("markdown"), "markdown")
 
 
-def _checkable(chain: Chain) -> Chain:
+def _checkable(chain: Chain, *, from_densities: bool) -> Chain:
     """Without its rounded decimal, nor a derivative in a symbol that now has a value."""
     steps = tuple(step for step in chain.steps if step.relation != "≈")
-    if any(isinstance(part, Deriv) for part in chain.start.walk()):
+    if steps and (not from_densities or any(isinstance(p, Deriv) for p in chain.start.walk())):
         return replace(chain, start=steps[0].expression, steps=steps[1:])
     return replace(chain, steps=steps)

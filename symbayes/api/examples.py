@@ -1,10 +1,11 @@
 """Worked examples: the formula, the numbers put in, the exact value and its decimal."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import product
+from math import prod
 
 from symbayes import budget, numeric
 from symbayes.algebra import Scope, holds
@@ -49,11 +50,14 @@ def worked_example(argument: Argument, values: Mapping[Sym, Term]) -> Example:
         sheet.name_parts(formula.right)
     found: dict[Term, list[Relation]] = {}
     for formula in argument.results:
-        cases = list(_cases(argument, formula, sheet))
+        cases = _cases(argument, formula, sheet)
         # A second form of a result is worth working out once, but not for each entry.
         if formula.left not in found or len(cases) == 1:
             shown = not found or not sheet.known.keys().isdisjoint(formula.right.free)
-            worked = [sheet.work(substitute(formula, case), shown=shown) for case in cases]
+            if len(cases) > _MOST_ROWS and len(cases[0]) == 1:
+                worked = [sheet.tabulate(formula, cases)]
+            else:
+                worked = [sheet.work(substitute(formula, case), shown=shown) for case in cases]
             found.setdefault(formula.left, worked)
     results = [result for group in found.values() for result in group]
     first = tuple(result.right for result in found[argument.results[0].left])
@@ -83,30 +87,38 @@ def _introduction(values: Mapping[Sym, Term], known: Mapping[Sym, Term], left: l
     )
 
 
-def _cases(argument: Argument, formula: Relation, sheet: "_Sheet") -> Iterator[dict[Sym, Term]]:
+def _cases(argument: Argument, formula: Relation, sheet: "_Sheet") -> list[dict[Sym, Term]]:
     """A value for each free index of a formula: the one given, or else each that is allowed."""
     general = argument.model
     choices: dict[Sym, list[Term]] = {}
     for fact in index_ranges(general, [general.resolve(formula), formula]):
         match fact:
             case Relation("≤", Sym() as index, size) if index in formula.free:
-                count = t.whole_value(substitute(size, sheet.known))
                 if index in sheet.known:
                     choices[index] = [sheet.known[index]]
-                elif count is not None and count <= _MOST_ROWS:
+                elif count := t.whole_value(substitute(size, sheet.known)):
                     choices[index] = [t.term(place + 1) for place in range(count)]
+    count = prod(map(len, choices.values()))
+    if count > _MOST_ROWS and (formula.op != "=" or formula.right.free - {*sheet.known, *choices}):
+        return [{index: places[0] for index, places in choices.items() if len(places) == 1}]
+    if len(choices) > 1 and count > 2 * _MOST_ROWS:
+        raise TooLarge(f"there are {count:,} pairs; choose one with values for {_names(choices)}")
+    sheet.listed_indices |= choices.keys()
     needs = [c for c in (*general.conditions, *argument.conditions) if c.free & choices.keys()]
     cases = [dict(zip(choices, places, strict=True)) for places in product(*choices.values())]
-    if len(cases) > 2 * _MOST_ROWS:
-        cases = [{}]
-    sheet.listed_indices |= cases[0].keys()
-    symmetric = isinstance(formula.left, Stat) and formula.left.name in ("cov", "corr")
-    if symmetric and len(cases) > 1 and choices.keys().isdisjoint(sheet.known):
+    if isinstance(formula.left, Stat) and formula.left.name in ("cov", "corr"):
         pairs = [frozenset(case.values()) for case in cases]
         cases = [cases[pairs.index(pair)] for pair in dict.fromkeys(pairs)]
-    for case in cases:
-        if all(holds(substitute(need, case), sheet.model) is not False for need in needs):
-            yield case
+    return [case for case in cases if all(_allows(need, sheet.known | case) for need in needs)]
+
+
+def _names(symbols: Iterable[Sym]) -> str:
+    return " and ".join(map(text, symbols))
+
+
+def _allows(condition: Term, values: Mapping[Sym, Term]) -> bool:
+    filled = substitute(condition, values)
+    return bool(filled.free) or numeric.holds(filled, Model())
 
 
 class _Sheet:
@@ -137,7 +149,11 @@ class _Sheet:
             return t.equals(formula.left, self.known[formula.left])
         filled = written_out(substitute(formula.right, self.known), {}, _MOST_TERMS)
         value = self._exact(filled)
-        lines = [formula.right, *[filled] * _is_readable(filled), *[value] * _is_readable(value)]
+        lines = [
+            formula.right,
+            *[filled] * (_is_readable(filled) and all(map(is_short, filled.walk()))),
+            *[value] * _is_readable(value),
+        ]
         distinct = list({text(line): line for line in lines}.values())
         steps = [Step(formula.op if not n else "=", line, ()) for n, line in enumerate(distinct)]
         if not value.free and text(rounded := self._rounded(value)) != text(distinct[-1]):
@@ -145,6 +161,17 @@ class _Sheet:
             steps.append(Step("=" if same else "≈", rounded, ()))
         self.chains += [Chain(formula.left, tuple(steps), self.model)] * shown
         return Relation(formula.op, formula.left, value)
+
+    def tabulate(self, formula: Relation, cases: list[dict[Sym, Term]]) -> Relation:
+        """All the entries as one vector."""
+        (index,) = cases[0]
+        left = t.Seq(formula.left, index, t.term(len(cases)))
+        values = t.Vec(tuple(self._exact(substitute(formula.right, self.known | c)) for c in cases))
+        shown = values if _is_readable(values) else values.map(self._rounded)
+        self.chains.append(
+            Chain(left, (Step("=" if shown is values else "≈", shown, ()),), self.model)
+        )
+        return t.equals(left, values)
 
     def _exact(self, term: Term) -> Term:
         if isinstance(term, Dist | t.Vec):
@@ -204,7 +231,6 @@ def _is_readable(line: Term) -> bool:
     """Whether a line has no vector under an index and no numeral too long for a page."""
     return not any(
         (isinstance(part, t.Idx) and isinstance(part.base, t.Vec))
-        or (isinstance(part, t.Vec) and len(part.items) > 20 * _MOST_TERMS)
         or (
             isinstance(part, t.Num)
             and part.text is None

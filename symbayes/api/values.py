@@ -25,7 +25,7 @@ from symbayes.proof.argument import Argument
 from symbayes.render import prose
 
 LONGEST_VECTOR = 10_000
-_PLAIN = re.compile(r"-?[0-9]{1,50}(\.[0-9]{1,50})?")
+_PLAIN = re.compile(r"-?[0-9]{1,50}(\.[0-9]{1,50})?(e[-+]?[0-9]{1,3})?")
 
 
 def parameters(argument: Argument) -> list[Sym]:
@@ -109,7 +109,7 @@ def _vector(items: list[Term], name: str) -> t.Vec:
 def _typed(written: str, name: str) -> Term:
     written = written.strip()
     if _PLAIN.fullmatch(written):
-        return t.Num(Fraction(written), written if "." in written else None)
+        return t.Num(Fraction(written), None if written.lstrip("-").isdigit() else written)
     entries = written[1:-1] if written[:1] + written[-1:] in ("()", "[]") else written
     if "," in entries and not set(entries) & set("({["):
         return _vector([_typed(item, name) for item in entries.split(",")], name)

@@ -10,11 +10,10 @@ _REVERSED = {">": "<", "≥": "≤"}
 
 
 @node
-class Between(Term):
-    """Two inequalities that share their middle, as in 0 < x ≤ 1."""
+class Run(Term):
+    """Relations of which each starts where the last ends, as in 0 < x ≤ 1."""
 
-    lower: Relation
-    upper: Relation
+    links: tuple[Relation, ...]
 
 
 @node
@@ -57,7 +56,7 @@ def _interval(lower: Term, upper: Term, others: list[Term]) -> Term | None:
                 return None
             if (above, upper.op) == ("≥", "≤") and Whole(x) in others:
                 return Range(x, low, high)
-            return Between(Relation(_REVERSED[above], low, x), upper)
+            return Run((Relation(_REVERSED[above], low, x), upper))
     return None
 
 

@@ -25,8 +25,7 @@ from symbayes.printing.levels import (
 )
 from symbayes.printing.names import Name
 from symbayes.printing.notation import Notation
-from symbayes.printing.phrases import Between, Range
-
+from symbayes.printing.phrases import Range, Run
 
 _PLACE = t.Sym("#place")
 
@@ -118,7 +117,7 @@ class Printer(ABC):
                 return self.scripts(self.at_least(Level.ATOM, base), high=self.script(exponent))
             case t.Call():
                 return self.special(term) or calls.function(self, term)
-            case t.Relation() | t.Whole() | t.Each() | Between() | Range():
+            case t.Relation() | t.Whole() | t.Each() | Run() | Range():
                 return self.statement(term)
             case t.Bracket(body, _, low, high):
                 inside = self.sign("⟦") + self(body) + self.sign("⟧")
@@ -154,7 +153,8 @@ class Printer(ABC):
         )
         if not exponent:
             return mantissa
-        return f"{mantissa} {self.sign('×')} {self(t.term(10) ** int(exponent))}"
+        power = self(t.term(10) ** int(exponent))
+        return power if mantissa == "1" else f"{mantissa} {self.sign('×')} {power}"
 
     def symbol(self, symbol: t.Sym | q.Random, *indices: str) -> str:
         called = self.notation.name if indices else self.notation.whole
@@ -216,10 +216,11 @@ class Printer(ABC):
         above = self.bracketed(top) if closed else self.at_least(Level.PRODUCT, top)
         return f"{above}/{self.at_least(Level.POWER, bottom)}"
 
-    def statement(self, term: t.Relation | t.Whole | t.Each | Between | Range) -> str:
+    def statement(self, term: t.Relation | t.Whole | t.Each | Run | Range) -> str:
         match term:
-            case Between(lower, upper):
-                return f"{self(lower)} {self.sign(upper.op)} {self(upper.right)}"
+            case Run(links):
+                rest = [f" {self.sign(link.op)} {self(link.right)}" for link in links]
+                return self(links[0].left) + "".join(rest)
             case Range(index, low, high):
                 places = entries(t.Seq(_PLACE, _PLACE, high)) if low == t.ONE else [low, None, high]
                 return f"{self(index)} = {self.listed(places)}"

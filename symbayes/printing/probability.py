@@ -13,6 +13,7 @@ from symbayes.printing.levels import (
     entries,
 )
 from symbayes.printing.names import DATA
+from symbayes.printing.phrases import Run
 
 if TYPE_CHECKING:
     from symbayes.printing.printer import Printer
@@ -77,9 +78,8 @@ def quantity(show: Printer, term: Term) -> str:
 def _event(show: Printer, event: tuple[t.Relation, ...]) -> str:
     """Inequalities, run together as a < X < b where they allow it."""
     if len(event) == 2 and {event[0].op, event[1].op} <= {"<", "≤"}:
-        first, second = event
-        if first.right == second.left:
-            return f"{show(first)} {show.sign(second.op)} {show(second.right)}"
+        if event[0].right == event[1].left:
+            return show(Run(event))
     return show.listed(event)
 
 

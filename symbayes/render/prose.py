@@ -7,7 +7,8 @@ from symbayes.model.terms import ONE, Each, Sym, Term, Whole
 from symbayes.printing import Notation, latex, text
 from symbayes.printing.levels import is_tall
 from symbayes.printing.names import parse
-from symbayes.printing.phrases import Range
+from symbayes.printing.phrases import Range, Run
+from symbayes.printing.tex import TexPrinter
 from symbayes.proof.argument import Text
 from symbayes.render.marks import Cite, Raw, Written
 from symbayes.render.style import Format
@@ -66,7 +67,18 @@ def inline(formula: Term, notation: Notation) -> str:
     """LaTeX for a formula within a sentence."""
     if isinstance(formula, Written):
         return formula.latex if as_written(formula, notation) else inline(formula.term, notation)
+    if isinstance(formula, Run):
+        rest = [
+            f" {TexPrinter.SIGNS.get(r.op, r.op)} {inline(r.right, notation)}"
+            for r in formula.links
+        ]
+        return inline(formula.links[0].left, notation) + "".join(rest)
     return latex(formula, notation, inline=is_tall(formula))
+
+
+def meaning(formula: Term) -> Term:
+    """A formula without its author's spelling."""
+    return formula.term if isinstance(formula, Written) else formula.map(meaning)
 
 
 @dataclass(frozen=True)
@@ -91,7 +103,7 @@ class Prose:
             case Cite(label, number):
                 return rf"\eqref{{{label}}}" if self.form == "latex" else f"({number})"
         if self.form == "text":
-            return harmless(text(part.term if isinstance(part, Written) else part, self.notation))
+            return harmless(text(meaning(part), self.notation))
         return f"${inline(part, self.notation)}$"
 
 

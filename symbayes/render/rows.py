@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from symbayes.model.terms import Relation, Term
-from symbayes.printing.phrases import listed, merged
+from symbayes.printing.phrases import Run, listed, merged
 from symbayes.proof.argument import Case, Cases, Chain, Step, Text
 from symbayes.render.marks import Block, Cite, Labels, Results
 from symbayes.render.outline import worded
@@ -46,8 +46,9 @@ class Inline:
     """A chain within a sentence, if it is short enough for that."""
 
     intro: Text
-    display: Display
+    run: Run
     outro: Text
+    display: Display
 
 
 Passage = Paragraph | Display | Items | Inline
@@ -72,8 +73,9 @@ def _passages(block: Block, labels: Labels) -> Iterator[Passage]:
     match block:
         case Chain():
             display = _chain(block, labels.get(block) if labels else None)
-            if block.inline and not display.rows[-1].cite:
-                yield Inline(block.intro, display, block.outro)
+            if block.inline and block.steps and not display.rows[-1].cite:
+                run = Run(tuple(link for link, _ in block.links()))
+                yield Inline(block.intro, run, block.outro, display)
             else:
                 yield from around(block.intro, display, block.outro)
         case Results(relations):

@@ -12,11 +12,12 @@ from typing import TypeVar
 import click
 from rich.cells import cell_len
 
+from symbayes.model.terms import Term
 from symbayes.printing.tex import TexPrinter
 from symbayes.printing.unicode import UnicodePrinter
 from symbayes.proof.argument import Text
 from symbayes.render.alignment import Aligner, Grid, Line
-from symbayes.render.marks import Raw, Written
+from symbayes.render.marks import Written
 from symbayes.render.prose import Prose, as_written, inline, spelled_out
 from symbayes.render.rows import Display, Inline, Items, Paragraph, Passage, around
 from symbayes.render.style import WIDTHS, Format, Style
@@ -61,8 +62,8 @@ class Writer(ABC):
     @abstractmethod
     def display(self, grid: Grid) -> Piece: ...
     @abstractmethod
-    def run_in(self, display: Display) -> str | None:
-        """A chain as it stands within a sentence, unless it is too long for that."""
+    def length(self, formula: Term) -> float:
+        """The length of a formula within a sentence, in the aligner's unit."""
 
     @property
     def tallest(self) -> float:
@@ -90,9 +91,9 @@ class Writer(ABC):
                         yield self.items(tuple(part))
                 case Display():
                     yield from map(self.display, _in_parts(self.aligner(passage), self.tallest))
-                case Inline(intro, display, outro):
-                    if source := self.run_in(display):
-                        yield self.paragraph((*intro, Raw(source), *outro))
+                case Inline(intro, run, outro, display):
+                    if self.length(run) < self.aligner.room / 2:
+                        yield self.paragraph((*intro, run, *outro))
                     else:
                         yield from self.pieces(around(intro, display, outro))
 
@@ -130,14 +131,8 @@ class Typeset(Writer):
             source = f"\\begin{{itemize}}\n{source}\n\\end{{itemize}}"
         return Piece(source, sum(piece.height + 0.4 for piece in pieces), display=True)
 
-    def run_in(self, display: Display) -> str | None:
-        notation, sign = self.style.notation, self.aligner.printer.sign
-        source = " ".join(
-            f"{inline(row.left, notation) if row.left else ''} {sign(row.relation)} ".lstrip()
-            + inline(row.right, notation)
-            for row in display.rows
-        )
-        return f"${source}$" if width(source, TEXT) < 0.5 * self.aligner.room else None
+    def length(self, formula: Term) -> float:
+        return width(inline(formula, self.style.notation), TEXT)
 
     def display(self, grid: Grid) -> Piece:
         lines, markdown = grid.lines, self.form == "markdown"
@@ -243,13 +238,8 @@ class Terminal(Writer):
         source = "\n".join(piece.source for piece in pieces)
         return Piece(source, sum(piece.height for piece in pieces), display=True)
 
-    def run_in(self, display: Display) -> str | None:
-        show = self.aligner.whole
-        source = " ".join(
-            f"{show(row.left) if row.left else ''} {row.relation} {show(row.right)}".lstrip()
-            for row in display.rows
-        )
-        return source if cell_len(source) < self.style.columns / 2 else None
+    def length(self, formula: Term) -> float:
+        return cell_len(Prose("text", self.style.notation).part(formula))
 
     def display(self, grid: Grid) -> Piece:
         margin = max(cell_len(line.left) for line in grid.lines)
