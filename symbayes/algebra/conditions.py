@@ -8,17 +8,18 @@ from symbayes.algebra.forms import Form
 from symbayes.algebra.scope import Scope
 from symbayes.model.terms import Add, Each, Idx, Neg, Relation, Sym, Term, add
 
+MOST_COMPARED = 12
 _FLIPPED = {"<": ">", ">": "<", "≤": "≥", "≥": "≤", "≠": "≠", "=": "="}
 
 
 def fewest(scope: Scope, statements: Iterable[Term]) -> tuple[Term, ...]:
     """The statements, plainly written, less those that the scope and the others imply."""
     kept = list(dict.fromkeys(plainly(scope, statement) for statement in statements))
-    for statement in list(kept):
+    for statement in list(kept) if len(kept) <= MOST_COMPARED else ():
         others = [other for other in kept if other != statement]
         if scope.assuming(*others).holds(statement):
             kept = others
-    return tuple(kept)
+    return tuple(statement for statement in kept if not scope.holds(statement))
 
 
 def plainly(scope: Scope, statement: Term) -> Term:

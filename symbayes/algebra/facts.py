@@ -32,6 +32,7 @@ from symbayes.model.terms import (
 if TYPE_CHECKING:
     from symbayes.algebra.scope import Scope
 
+MANY_FACTS = 60
 _STRICT = (POSITIVE, signs.NEGATIVE)
 
 
@@ -186,7 +187,9 @@ class Facts:
             return sign
         if not atom and self._may_need_sums(poly):
             self._once(None, lambda: self._sum_templates(poly))
-        sign &= signs.bounded(dict(poly), self._rows(poly))
+        # A long search is worth it for the side of zero, but not to make a known side strict.
+        if not signs.definite(sign) or len(self.polys) <= MANY_FACTS:
+            sign &= signs.bounded(dict(poly), self._rows(poly))
         if not signs.definite(sign) and not atom:
             sign &= nonlinear.sign(self.scope, poly)
         return sign

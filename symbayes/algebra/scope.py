@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from functools import reduce
 from typing import Any
 
-from symbayes.algebra import forms, normal, signs, writing
+from symbayes.algebra import forms, normal, signs, special, writing
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.forms import Form
 from symbayes.algebra.polynomials import Atom
@@ -51,7 +51,8 @@ class Workspace:
     Symbols are written in `order`, with `counts` first in a product and `aliases` where what they
     stand for would be. `without` names the rules of the normal form
     that are switched off, while they are being proved. A `literal` workspace writes out sums over
-    vectors of known length, and an `exhaustive` one also uses every equation to remove a symbol.
+    vectors of known length, and an `exhaustive` one also uses every equation to remove a symbol, and
+    the identities that would only make a result longer.
     """
 
     def __init__(
@@ -320,18 +321,19 @@ class Scope:
         """Whether two terms have the same normal form."""
         try:
             one, other = self.form(left), self.form(right)
-            if one == other or forms.is_zero(one - other):
+            if one == other or forms.is_zero(difference := one - other):
                 return True
-            if self.space.exhaustive or not self._may_reduce():
+            if self.space.exhaustive or not self._may_reduce(difference):
                 return False
             return self._copy(Workspace((), self.space.without, exhaustive=True)).equal(left, right)
         except CannotDerive:
             return False
 
-    def _may_reduce(self) -> bool:
-        """Whether there is an equation left to use, or a sum to write out."""
+    def _may_reduce(self, difference: Form) -> bool:
+        """Whether there is an equation left to use, a sum to write out or a rarer identity."""
         return signs.ZERO in self.facts.polys.values() or any(
-            atom.kind in ("sum", "prod") and isinstance(atom.term.high, Num)  # type: ignore[attr-defined]
+            (isinstance(atom.term, Sum | Prod) and isinstance(atom.term.high, Num))
+            or (atom in difference.atoms and special.has_rarer_identity(atom))
             for atom in self.space.atoms.values()
         )
 

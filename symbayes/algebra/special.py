@@ -10,11 +10,11 @@ from gmpy2 import comb, fac, mpq
 
 from symbayes.algebra import forms, powers, signs
 from symbayes.algebra.forms import HALF, ONE, ZERO, Form, Undefined, number
-from symbayes.algebra.polynomials import Rational
+from symbayes.algebra.polynomials import Atom, Rational
 from symbayes.algebra.spelling import spelled_out
 from symbayes.errors import CannotDerive
 from symbayes.model import functions as f
-from symbayes.model.terms import PI, Call, add
+from symbayes.model.terms import PI, Call, Term, add, mul
 
 if TYPE_CHECKING:
     from symbayes.algebra.scope import Scope
@@ -27,6 +27,7 @@ MAX_FACTORIAL = 5000
 MAX_SHIFT = 256
 MAX_SYMBOLIC_SHIFT = 64
 MAX_ELEMENTARY = 40
+MAX_CONTIGUOUS = 4
 
 
 def call(scope: Scope, term: Call) -> Form:
@@ -58,9 +59,9 @@ def _anchor(scope: Scope, x: Form, reach: int) -> tuple[Form, int]:
         raise Undefined(f"the Gamma function has a pole at {shift}")
     if scope.sign(anchor) != signs.POSITIVE and scope.sign(anchor + ONE) == signs.POSITIVE:
         anchor, shift = anchor + ONE, shift - 1
-    if abs(shift) <= reach:
+    if abs(shift) <= reach and (x.free or anchor == HALF or shift < 0):
         return anchor, shift
-    # Far from the standard argument, the first one that was met nearby takes its place.
+    # For a number, or far from the standard argument, the first one met nearby takes its place.
     met = scope.space.anchors.setdefault((anchor, reach), [])
     far = next((other for other in met if abs(shift - other) <= reach), shift)
     met += [] if far in met else [far]
@@ -72,11 +73,28 @@ def _passed(anchor: Form, shift: int) -> list[Form]:
     return [anchor + number(step) for step in range(min(shift, 0), max(shift, 0))]
 
 
+def has_rarer_identity(atom: Atom) -> bool:
+    """Whether an exhaustive workspace may rewrite the atom further."""
+    duplicated = atom.kind == "gamma" and _is_double(atom.args[0])
+    return duplicated or atom.kind in ("incomplete_beta", "lower_gamma")
+
+
+def _is_double(x: Form) -> bool:
+    """Whether x is twice a polynomial with whole coefficients, give or take a constant."""
+    part = (x - number(x.offset)).part
+    return part is not None and not part.kernel and abs(part.coeff) == 2
+
+
 def _gamma(scope: Scope, x: Form) -> Form | None:
     if RECURRENCE in scope.space.without:
         return None
     if x.integer is not None and 0 < x.integer <= MAX_FACTORIAL:
         return number(fac(x.integer - 1))
+    if scope.space.exhaustive and _is_double(x):  # Legendre's duplication formula
+        half = scope.write(x.scaled(mpq(1, 2)))
+        return scope.form(
+            2 ** (2 * half - 1) * f.gamma(half) * f.gamma(half + mul(1) / 2) / f.sqrt(PI)
+        )
     anchor, shift = _anchor(scope, x, MAX_SYMBOLIC_SHIFT if x.free else MAX_SHIFT)
     at_anchor = forms.raised(scope.atom("gamma", anchor))
     if anchor == HALF:
@@ -107,6 +125,20 @@ def _plainness(*args: Form) -> tuple[int, ...]:
     return terms, negative, int((first.number or 0) > mpq(1, 2)), *map(hash, args)
 
 
+def _contiguous(scope: Scope, x: Term, a: Form, b: Form) -> Term | None:
+    """B(x; a, b) through a neighbour with a smaller shift, by parts."""
+    p, q = scope.write(a), scope.write(b)
+    for own, da, db in ((a, 1, 0), (b, 0, 1)):
+        if own.free and 0 < own.shift <= MAX_CONTIGUOUS:
+            end = (db - da) * x ** (p - da) * (1 - x) ** (q - db)
+            lower = f.incomplete_beta(x, p - da, q - db)
+            return (scope.write(own - ONE) * lower + end) / (p + q - 1)
+        if own.free and 0 > own.shift >= -MAX_CONTIGUOUS:
+            end = (db - da) * x**p * (1 - x) ** q
+            return ((p + q) * f.incomplete_beta(x, p + da, q + db) - end) / scope.write(own)
+    return None
+
+
 def _incomplete_beta(scope: Scope, x: Form, a: Form, b: Form) -> Form | None:
     at, p, q = map(scope.write, (x, a, b))
     if not x and scope.sign(a) == signs.POSITIVE:
@@ -114,6 +146,8 @@ def _incomplete_beta(scope: Scope, x: Form, a: Form, b: Form) -> Form | None:
     if n := _small(b):
         terms = [f.binomial(n - 1, k) * (-1) ** k * at ** (p + k) / (p + k) for k in range(n)]
         return scope.form(add(*terms))
+    if scope.space.exhaustive and (shifted := _contiguous(scope, at, a, b)) is not None:
+        return scope.form(shifted)
     reflects = scope.sign(a) == signs.POSITIVE == scope.sign(b)
     if reflects and (_small(a) or _plainness(ONE - x, b, a) < _plainness(x, a, b)):
         return scope.form(f.beta(p, q) - f.incomplete_beta(1 - at, q, p))
@@ -121,9 +155,12 @@ def _incomplete_beta(scope: Scope, x: Form, a: Form, b: Form) -> Form | None:
 
 
 def _lower_gamma(scope: Scope, a: Form, x: Form) -> Form | None:
+    at = scope.write(x)
+    if scope.space.exhaustive and a.free and 0 < a.shift <= MAX_CONTIGUOUS:
+        p = scope.write(a - ONE)
+        return scope.form(p * f.lower_gamma(p, at) - at**p * f.exp(-at))
     if not (n := _small(a)):
         return None
-    at = scope.write(x)
     series = add(*[at**k / f.factorial(k) for k in range(n)])
     return scope.form(f.factorial(n - 1) * (1 - f.exp(-at) * series))
 

@@ -179,7 +179,7 @@ def _exponent(scope: Scope, exponent: Form) -> tuple[bool, Term]:
     """Whether a power belongs below the line, and its exponent there."""
     written = scope.write(exponent)
     terms = written.terms if isinstance(written, Add) else (written,)
-    mixed = any(isinstance(term, Neg) for term in terms) and len(exponent.free) > 0
+    mixed = any(isinstance(term, Neg) and term.free for term in terms)
     if all(isinstance(term, Neg) for term in terms) or (
         mixed and not scope.sign(exponent) & signs.POSITIVE
     ):
@@ -310,6 +310,9 @@ def _rank(scope: Scope, atom: Atom) -> tuple[Any, ...]:
             if atom.kind == "entry"
             else (0, [])
         )
+        inner = [a for arg in atom.args if isinstance(arg, Form) for a in arg.atoms]
+        if inner and not isinstance(own, Idx | Binder):
+            index = min(_rank(scope, other) for other in inner)[2:4]
         space.ranks[atom] = min(places, default=-1), len(places), *index, int(atom)
     return space.ranks[atom]
 

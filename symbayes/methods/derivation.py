@@ -5,8 +5,16 @@ from dataclasses import dataclass, replace
 
 from symbayes.algebra import check_model
 from symbayes.algebra.spelling import sum_of
-from symbayes.errors import CannotDerive, InternalError
-from symbayes.methods import densities, expectation, matching, modes, posterior, shrinkage
+from symbayes.errors import CannotDerive, DoesNotExist, InternalError, ModelError
+from symbayes.methods import (
+    densities,
+    expectation,
+    instances,
+    matching,
+    modes,
+    posterior,
+    shrinkage,
+)
 from symbayes.methods.equations import normalised
 from symbayes.methods.integration import conclude
 from symbayes.methods.unfolding import by_definition
@@ -57,6 +65,13 @@ class Question:
 
 def derive(quantity: Term, model: Model) -> Argument:
     """Derive any quantity in checked steps."""
+    general, held = instances.generalised(model, quantity)
+    if held and not model.equations:
+        check_model(model)
+        with suppress(CannotDerive, DoesNotExist, ModelError):
+            argument = answer(Question(general, (quantity,)), title_of(quantity))
+            if found := instances.instance(argument, held):
+                return replace(found, setting=setting(found.model, (quantity,)))
     return answer(Question(model, (quantity,)), title_of(quantity))
 
 

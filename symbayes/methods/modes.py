@@ -17,6 +17,7 @@ from symbayes.methods.working import Working, prose
 from symbayes.model import functions as f
 from symbayes.model.family import Density, Dist
 from symbayes.model.quantities import Law, Prob, Stat, at
+from symbayes.model.substitution import entry
 from symbayes.model.supports import Simplex
 from symbayes.model.terms import (
     INF,
@@ -37,6 +38,7 @@ from symbayes.model.terms import (
 )
 from symbayes.proof.argument import Case, Cases, Chain, Text
 from symbayes.proof.limits import limit
+from symbayes.proof.simplex import exponents
 
 
 def mode(working: Working, asked: Term, quantity: Stat) -> Term:
@@ -197,7 +199,8 @@ def _lagrange(
     k = working.name("k", "l", avoid=[j])
     multiplier = working.name("lambda", "eta")
     lagrangian = working.name("Lcal", "Mcal")
-    logged = _logarithm(split(formula(working, dist, x), x)[1])
+    kernel = split(formula(working, dist, x), x)[1]
+    logged = _logarithm(kernel)
     entries = scope.written_out(x[k], k, ONE, size)
     total = add(*entries) if entries else Sum(x[k], k, ONE, size)
     objective = logged + multiplier * Add((ONE, -total))
@@ -212,10 +215,10 @@ def _lagrange(
     )
     inner.calc(lagrangian, *intro).step(objective, "constants dropped").done()
 
-    def weight(index: Term) -> Term:
-        return working.abbreviated(x[index] * derivative(logged, x[index]), x[index])
-
-    own = weight(j)
+    part = scope.form(working.model.resolve(kernel)).part
+    assert part is not None
+    powers = working.abbreviated(exponents(scope, part, x, size))
+    own = entry(powers, j)
     calc = inner.calc(Deriv(lagrangian, x[j]))
     calc.step(
         own / x[j] - multiplier,
@@ -225,7 +228,7 @@ def _lagrange(
             else ("only ", equals(k, j), " contributes")
         ),
     ).done()
-    weights = [weight(entry.children()[1]) for entry in entries or [x[k]]]
+    weights = powers.children() if entries else [entry(powers, k)]
 
     def over(terms: list[Term]) -> Term:
         return add(*terms) if entries else Sum(terms[0], k, ONE, size)

@@ -2,17 +2,15 @@
 
 from collections.abc import Iterable
 
-from symbayes.model.model import Model
+from symbayes.model.model import Model, summed_lengths
 from symbayes.model.quantities import Random, Stat
 from symbayes.model.terms import (
     INF,
     ONE,
     Binder,
-    Each,
     Idx,
     Num,
     Prod,
-    Seq,
     Sum,
     Sym,
     Term,
@@ -24,17 +22,7 @@ from symbayes.model.terms import (
 
 def sizes(model: Model, resolved: Iterable[Term] = ()) -> dict[str, Term]:
     """The length of each vector, by name: as declared, or else as first summed over."""
-    found = dict(model.sizes)
-    indexed = [whole for whole in (*model.assumptions, *resolved) if whole.has(Idx)]
-    for part in (part for whole in indexed for part in whole.walk()):
-        if isinstance(part, Seq | Each | Sum | Prod):
-            size = part.size if isinstance(part, Seq | Each) else part.high
-            for used in part.body.walk():
-                if isinstance(used, Idx) and used.index == part.var and size != INF:
-                    base = used.base
-                    if isinstance(base, Sym | Random):
-                        found.setdefault(base.name, size)
-    return found
+    return summed_lengths(resolved) | model.lengths
 
 
 def index_ranges(model: Model, resolved: Iterable[Term]) -> tuple[Term, ...]:
@@ -51,7 +39,7 @@ def index_ranges(model: Model, resolved: Iterable[Term]) -> tuple[Term, ...]:
         if not part.has(Idx, Sum, Prod):
             continue
         if isinstance(part, Idx) and part.index.free.isdisjoint(bound) and _is_value(part.index):
-            if not (size := _size(part.base, model.sizes)):
+            if not (size := _size(part.base, model.lengths)):
                 known = sizes(model, resolved) if known is None else known
                 size = _size(part.base, known)
             if part.index.free:

@@ -12,7 +12,7 @@ from symbayes.model.family import Dist
 from symbayes.model.quantities import QUANTITIES, At, Prob, Random, randoms
 from symbayes.model.substitution import entry, fresh, substitute, write_out
 from symbayes.model.supports import Counts, Simplex
-from symbayes.model.terms import Binder, Each, Idx, Seq, Sym, Term, Vec, Whole, lazy
+from symbayes.model.terms import INF, Binder, Each, Idx, Prod, Seq, Sum, Sym, Term, Vec, Whole, lazy
 
 
 @dataclass(frozen=True)
@@ -117,6 +117,11 @@ class Model:
         return {name: size for name, variable in self.random.items() if (size := variable.size)}
 
     @lazy
+    def lengths(self) -> dict[str, Term]:
+        """The lengths of all vectors that the model mentions, by name."""
+        return summed_lengths(self.assumptions) | self.sizes
+
+    @lazy
     def symbols(self) -> frozenset[Sym]:
         """Every name in use, apart from the indices of draws."""
         found = {symbol for fact in self.assumptions for symbol in fact.free}
@@ -193,6 +198,23 @@ class Model:
         if isinstance(term, Idx) and isinstance(term.base, Seq | Vec):
             return entry(term.base, term.index)
         return term
+
+
+def summed_lengths(terms: Iterable[Term]) -> dict[str, Term]:
+    """The length of each vector whose entries are run over, as it first occurs."""
+    found: dict[str, Term] = {}
+    ranged = (Seq, Each, Sum, Prod)
+    for part in (part for whole in terms if whole.has(*ranged) for part in whole.walk()):
+        if isinstance(part, ranged):
+            size = part.size if isinstance(part, Seq | Each) else part.high
+            for used in part.body.walk() if size != INF else ():
+                if (
+                    isinstance(used, Idx)
+                    and used.index == part.var
+                    and isinstance(used.base, Sym | Random)
+                ):
+                    found.setdefault(used.base.name, size)
+    return found
 
 
 def _conditions_something(place: At) -> bool:

@@ -7,11 +7,12 @@ from symbayes.errors import CannotDerive
 from symbayes.model import functions as f
 from symbayes.model.family import Density, Dist
 from symbayes.model.quantities import At, Chance, Law, Prob, Random, Stat, by_means, randoms
-from symbayes.model.substitution import fresh
+from symbayes.model.substitution import fresh, substitute
 from symbayes.model.supports import Integers, Interval, Support
 from symbayes.model.terms import INF, NEG_INF, ONE, Idx, Seq, Sym, Term, Vec, Whole
 from symbayes.printing import text
 from symbayes.proof import lemmas, maximum, transforms
+from symbayes.proof.inversion import invert
 from symbayes.proof.joint import conditional, is_plain, support_of
 from symbayes.proof.ledger import Ledger
 
@@ -75,12 +76,40 @@ def _statistic(ledger: Ledger, scope: Scope, quantity: Stat) -> Term:
     if size and len(quantity.args) == 1:
         k = fresh(taken | ledger.model.symbols, "j", "k")
         return Seq(replace(quantity, args=(Idx(subject, k),)), k, size)
+    if name in ("median", "quantile"):
+        return _quantile(ledger, scope, quantity, (*quantity.args, ONE / 2)[1])
     if name == "mean":
         return conditional(ledger, scope, subject, (), quantity.given)
     defined = by_means(quantity)
     if defined is None or any(isinstance(arg, Dist | Law) for arg in quantity.args):
         raise CannotDerive(f"{text(quantity)} has no known closed form")
     return defined
+
+
+def _quantile(ledger: Ledger, scope: Scope, quantity: Stat, level: Term) -> Term:
+    """Where a distribution function that rises throughout its support reaches the level."""
+    subject, given, t = quantity.args[0], quantity.given, Sym("#quantile")
+    support, page = support_of(ledger.model, subject), ledger.page()
+    unknown = CannotDerive(f"{text(quantity)} has no known closed form")
+    if not isinstance(support, Interval):
+        raise unknown
+    scope = ledger.require(ledger.require(scope, level > 0), level < 1)
+    inner = scope.binding(t, support.contains(t))
+    cdf = inner.simplify(page.evaluate(inner, Chance((subject <= t,), given)))
+    rising = inner.holds(page.evaluate(inner, density(Law(subject, given), t)) > 0)
+    if page.failure or page.conditions or not rising:
+        raise unknown
+    try:
+        guess = invert(inner, cdf, t, level)[0]
+    except CannotDerive:
+        guess = page.evaluate(scope, Stat("mean", (subject,), given))  # right if it is symmetric
+    guess = scope.simplify(guess)
+    if not scope.equal(substitute(cdf, {t: guess}), level) or page.conditions:
+        raise unknown
+    if not all(scope.holds(statement) for statement in support.contains(guess)):
+        raise unknown
+    ledger.enter(page)
+    return guess
 
 
 def _information(ledger: Ledger, laws: list[Dist | Law], taken: frozenset[Sym]) -> Term:

@@ -8,12 +8,14 @@ from symbayes.algebra.forms import Form, Part
 from symbayes.errors import CannotDerive
 from symbayes.model import functions as f
 from symbayes.model.substitution import fresh, substitute
+from symbayes.model.supports import Interval
 from symbayes.model.terms import (
     INF,
     NEG_INF,
     ONE,
     PI,
     ZERO,
+    Call,
     Integral,
     Relation,
     Sym,
@@ -42,6 +44,9 @@ def integrate(ledger: Ledger, scope: Scope, node: Integral, depth: int = 0) -> T
         scope = ledger.require(scope, node.low <= node.high)
     if node.low == node.high:
         return ZERO
+    if (kink := _kink(scope, node)) is not None:
+        halves = replace(node, high=kink), replace(node, low=kink)
+        return add(*[integrate(ledger, scope, half, depth + 1) for half in halves])
 
     def value(part: Part, alone: bool) -> Term:
         inner = scope.inside(node)
@@ -49,6 +54,18 @@ def integrate(ledger: Ledger, scope: Scope, node: Integral, depth: int = 0) -> T
         return _Integral(ledger, scope, node, part, shape, alone, depth).value()
 
     return term_by_term(ledger, scope, node, value, expand=False)
+
+
+def _kink(scope: Scope, node: Integral) -> Term | None:
+    """A point inside the range at which the linear argument of an absolute value changes sign."""
+    for part in node.body.walk():
+        if isinstance(part, Call) and part.name == "abs" and part.free <= node.body.free:
+            line = forms.coefficients(scope.inside(node).form(part.args[0]), node.var)
+            if line and len(line) == 2 and not scope.sign(line[1]) & signs.ZERO:
+                root = scope.write(powers.divide(scope, -line[0], line[1]))
+                if all(map(scope.holds, Interval(node.low, node.high).contains(root))):
+                    return root
+    return None
 
 
 def with_logarithms(

@@ -1,22 +1,22 @@
 """Modes: the one stationary point on an interval, and Lagrange's condition on the simplex."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from symbayes.algebra import Scope, forms, signs
 from symbayes.algebra.conditions import unsigned_part
 from symbayes.algebra.derivative import derivative
-from symbayes.algebra.forms import Form
+from symbayes.algebra.spelling import sum_of
 from symbayes.errors import CannotDerive, DoesNotExist
 from symbayes.model import functions as f
 from symbayes.model.quantities import At, Prob, Stat
-from symbayes.model.substitution import fresh
 from symbayes.model.supports import Interval, Simplex
-from symbayes.model.terms import INF, NEG_INF, ONE, Each, Seq, Sum, Sym, Term, Vec, add
+from symbayes.model.terms import INF, NEG_INF, Each, Seq, Sym, Term
 from symbayes.printing import text
 from symbayes.proof import lemmas
 from symbayes.proof.joint import support_of
 from symbayes.proof.ledger import Ledger
 from symbayes.proof.limits import limit
+from symbayes.proof.simplex import exponents
 
 
 class Unbounded(DoesNotExist):
@@ -66,14 +66,12 @@ class _Peak:
     def name(self) -> str:
         return text(self.quantity)
 
-    def _slope(self, scope: Scope, var: Term) -> Form:
-        return scope.form(derivative(self.inner.simplify(f.log(self.kernel)), var))
-
     def on_interval(self, support: Interval) -> Term:
         """The slope of the log density must have the sign of a line that falls through zero."""
         self.ledger.cite(lemmas.STATIONARY_POINT)
         scope, x = self.scope, self.x
-        line = forms.coefficients(unsigned_part(self.inner, self._slope(self.inner, x)), x)
+        slope = self.inner.form(derivative(self.inner.simplify(f.log(self.kernel)), x))
+        line = forms.coefficients(unsigned_part(self.inner, slope), x)
         if line is None or len(line) > 2:
             raise CannotDerive(f"{self.name} is not the root of a linear equation")
         a, b = (scope.write(coeff) for coeff in (*line, forms.ZERO)[:2])
@@ -106,24 +104,22 @@ class _Peak:
         """Σ cₖ log θₖ with cₖ > 0 is strictly concave, and stationary on the simplex at c / Σ c."""
         self.ledger.cite(lemmas.LAGRANGE)
         scope, size = self.scope, support.size
-        j = fresh(self.kernel.free | self.ledger.model.symbols | scope.bound, "j", "k", "l")
-        each = Each(ONE, j, size)
-        entries = scope.written_out(self.x[j], j, ONE, size)
-        within = self.inner if entries else self.inner.inside(each)
-        weights = [
-            within.write(self._slope(within, entry) * within.form(entry))
-            for entry in entries or [self.x[j]]
-        ]
-        if any(self.x in weight.free for weight in weights):
-            raise CannotDerive(f"the density in {self.name} is not a product of powers")
+        part = self.inner.form(self.kernel).part
+        assert part is not None
+        found = exponents(scope, forms.separate(part, self.x)[1], self.x, size)
+        general = isinstance(found, Seq)
+        within = scope.inside(found) if general else scope
+        weights = found.children()[:1] if general else found.children()
         if any(within.holds(weight < 0) for weight in weights):
             raise Unbounded(f"{self.name} does not exist: the density is unbounded on the boundary")
-        multiplier = add(*weights) if entries else Sum(weights[0], j, ONE, size)
+        multiplier = scope.simplify(sum_of(found))
         if all(within.holds(weight >= 0) for weight in weights):
             self.ledger.require(scope, multiplier > 0)  # entries of weight 0 are 0 at the mode
+        elif isinstance(found, Seq):
+            self.ledger.require(scope, Each(found.body > 0, found.var, size))
         else:
             for weight in weights:
-                self.ledger.require(scope, weight > 0 if entries else Each(weight > 0, j, size))
-        if entries:
-            return Vec(tuple(weight / multiplier for weight in weights))
-        return Seq(weights[0] / multiplier, j, size)
+                self.ledger.require(scope, weight > 0)
+        if isinstance(found, Seq):
+            return replace(found, body=found.body / multiplier)
+        return found.map(lambda weight: weight / multiplier)

@@ -4,19 +4,19 @@ This only proposes. The checker then proves that the two densities are equal.
 """
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import permutations
 
 from symbayes.algebra import Scope, forms, powers, signs
-from symbayes.algebra.derivative import derivative
 from symbayes.algebra.forms import Form, Part
 from symbayes.errors import CannotDerive
-from symbayes.model import functions as f
 from symbayes.model.families import FAMILIES
 from symbayes.model.family import Dist, Family
-from symbayes.model.substitution import fresh, substitute
+from symbayes.model.substitution import entry, fresh, substitute
 from symbayes.model.supports import Integers, Interval, Simplex, Support
-from symbayes.model.terms import INF, ONE, Each, Seq, Sym, Term, Vec
+from symbayes.model.terms import INF, ONE, Seq, Sym, Term
 from symbayes.proof.inversion import invert
+from symbayes.proof.simplex import exponents
 
 
 def recognise(
@@ -49,7 +49,7 @@ def _candidates(
     scope: Scope, inner: Scope, family: Family, kernel: Form, x: Sym, support: Support
 ) -> Iterator[Dist]:
     if isinstance(support, Simplex):
-        yield from _on_simplex(scope, inner, family, kernel, x, support)
+        yield from _on_simplex(scope, family, kernel, x, support)
         return
     if family.size or not isinstance(support, Interval | Integers):
         return
@@ -126,20 +126,24 @@ def _solve(
 
 
 def _on_simplex(
-    scope: Scope, inner: Scope, family: Family, kernel: Form, x: Sym, support: Simplex
+    scope: Scope, family: Family, kernel: Form, x: Sym, support: Simplex
 ) -> Iterator[Dist]:
-    """The exponent of θₖ is θₖ ∂/∂θₖ of the log kernel. Solve for the parameter entry by entry."""
-    if len(family.parameters) != 1:
-        return
+    """Match the exponent of each entry with the family's, and solve for the parameter."""
     size, unknown = support.size, Sym("#entry")
-    k = fresh(kernel.free | size.free)
-    entries = scope.written_out(x[k], k, ONE, size)
-    within = inner if entries else inner.inside(Each(ONE, k, size))
-    logs = [f.log(family(Seq(unknown, k, size)).density(x)), f.log(inner.write(kernel))]
-    own, target = inner.assuming(unknown > 0).simplify(logs[0]), inner.simplify(logs[1])
-    found = []
-    for at in entries or [x[k]]:
-        sides = [within.simplify(at * derivative(side, at)) for side in (own, target)]
-        found.append(within.simplify(invert(within, sides[0], unknown, sides[1])[0]))
-    if not any(x in value.free for value in found):
-        yield family(Vec(tuple(found)) if entries else Seq(found[0], k, size))
+    if len(family.parameters) != 1 or kernel.part is None:
+        return
+    pattern = family(Seq(unknown, fresh(size.free), size)).density(x)
+    positive = scope.assuming(unknown > 0)
+    part = positive.binding(x, support.contains(x)).form(pattern).part
+    if part is None:
+        return
+    own = entry(exponents(positive, forms.separate(part, x)[1], x, size), ONE)
+    target = exponents(scope, kernel.part, x, size)
+    within = scope.inside(target) if isinstance(target, Seq) else scope
+
+    def solved(exponent: Term) -> Term:
+        return within.simplify(invert(within, own, unknown, exponent)[0])
+
+    yield family(
+        replace(target, body=solved(target.body)) if isinstance(target, Seq) else target.map(solved)
+    )

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from symbayes.algebra import Scope, forms
-from symbayes.algebra.forms import Form
+from symbayes.algebra.forms import Form, Part
 from symbayes.errors import CannotDerive
 from symbayes.model import functions as f
 from symbayes.model.substitution import fresh, substitute
@@ -15,6 +15,7 @@ from symbayes.model.terms import (
     Idx,
     Integral,
     Prod,
+    Seq,
     SimplexIntegral,
     Sum,
     Sym,
@@ -25,7 +26,7 @@ from symbayes.model.terms import (
     node,
 )
 from symbayes.proof import lemmas
-from symbayes.proof.entries import Entries
+from symbayes.proof.entries import Entries, by_entry
 from symbayes.proof.integrals import with_logarithms
 from symbayes.proof.integrand import dissect, unknown_factor
 from symbayes.proof.ledger import Ledger
@@ -40,6 +41,24 @@ def _power_and_log(scope: Scope, form: Form, base: Idx) -> tuple[Term, int] | No
     if outside != forms.ONE or shape.exponent or {*shape.powers, *shape.logs} - {x}:
         return None
     return scope.write(shape.powers.get(x, forms.ZERO) + forms.ONE), shape.logs.get(x, 0)
+
+
+def exponents(scope: Scope, kernel: Part, x: Sym, size: Term) -> Seq | Vec:
+    """The vector c such that a kernel on the simplex is ∏ xₖ^cₖ."""
+    entries = by_entry(scope, SimplexIntegral(ONE, x, size), kernel)
+    k, inner = entries.k, entries.inner
+
+    def power(within: Scope, factor: Form, index: Term) -> Term:
+        shape = _power_and_log(within, factor, Idx(x, index))
+        if shape is None or shape[1]:
+            raise unknown_factor(within, factor)
+        return within.simplify(shape[0] - 1)
+
+    if entries.general is None:
+        return Vec(tuple(power(inner, entries.at(j), j) for j in entries.named))
+    within = inner.inside(Each(ONE, k, size))
+    named = [f.delta(k, j) * power(inner, factor, j) for j, factor in entries.named.items()]
+    return Seq(add(power(within, within.form(entries.general), k), *named), k, size)
 
 
 def integrate(ledger: Ledger, scope: Scope, entries: Entries, alone: bool) -> Term:
