@@ -6,6 +6,7 @@ from symbayes.errors import CannotDerive, ModelError
 from symbayes.model.model import Model, Variable
 from symbayes.model.terms import ONE, ZERO, Each, Relation, Sym, Term, Vec, Whole, equals
 from symbayes.printing import text
+from symbayes.printing.phrases import listed
 
 
 def holds(statement: Term, model: Model) -> bool | None:
@@ -25,8 +26,13 @@ def check_model(model: Model) -> None:
     stated += [(condition, None) for condition in model.conditions]
     space = Scope.of(model).space
     facts = Scope(space).facts
+    # What is assumed of the entries of a vector that nothing else restricts cannot fail.
+    vectors = {variable.symbol for variable in model.variables if variable.size}
+    vectors = vectors.difference(*[model.resolve(condition).free for condition in model.conditions])
     for statement, variable in stated:
         resolved = model.resolve(statement)
+        if resolved.free and resolved.free <= vectors:
+            continue
         failing = _failing(facts.scope, resolved)
         if failing is not None:
             raise ModelError(_complaint(model, statement, failing, variable))
@@ -51,13 +57,16 @@ def _complaint(model: Model, statement: Term, failing: Term, variable: Variable 
     known = {d.symbol: d.value for d in (*model.definitions, *model.observed)}
     named = dict.fromkeys(p for p in statement.walk() if isinstance(p, Sym) and p in known)
     values = [equals(symbol, known[symbol]) for symbol in named]
-    short = [text(v) for v in values if not (isinstance(v.right, Vec) and len(v.right.items) > 12)]
+    shown = [(v,) for v in values if not (isinstance(v.right, Vec) and len(v.right.items) > 12)]
+    short = "".join(map(str, listed(shown))) if shown else ""
     if variable is None:
-        reason = " and ".join(short) if short else "the other assumptions"
-        return f"the condition {text(statement)} contradicts {reason}"
+        return f"the condition {text(statement)} contradicts {short or 'the other assumptions'}"
     title = variable.dist.family.title or "the distribution of " + text(variable.symbol)
     if short:
-        return f"{title} needs {text(statement)}, but {' and '.join(short)}"
+        need = (
+            f"{statement.arg} to be a whole number" if isinstance(statement, Whole) else statement
+        )
+        return f"{title} needs {need}, but {short}"
     if isinstance(failing, Relation) and failing.op == ">" and failing.right == ZERO:
         return f"{title} needs a positive parameter where it has {text(failing.left)}"
     if isinstance(failing, Whole):

@@ -46,8 +46,8 @@ class Facts:
         self.wholes: set[Form] = set()
         self.values: dict[Atom, Form] = {}
         self.templates: list[Each] = []
-        self._used: set[Atom] = set()
-        self._summed: set[Term] = set()
+        self._applied: set[Term] = set()  # the cases and sums of templates that are recorded
+        self._tried: set[Atom | Term] = set()
         self._signs: dict[Poly, int] = {}
         self._own: set[Poly] = set()
         if known is not None:
@@ -59,8 +59,7 @@ class Facts:
             self.wholes = {form for form in known.wholes if forget not in form.free}
             self.values = {a: f for a, f in known.values.items() if forget not in a.free | f.free}
             self.templates = [each for each in known.templates if forget not in each.free]
-            self._used = {atom for atom in known._used if forget not in atom.free}
-            self._summed = {total for total in known._summed if forget not in total.free}
+            self._applied = {fact for fact in known._applied if forget not in fact.free}
 
     def add(self, statement: Term) -> None:
         """Record what can be used of a statement. To ignore an assumption is always sound."""
@@ -77,6 +76,7 @@ class Facts:
                         self.add(case)
                     if cases is None:
                         self.templates.append(self._without_common_factor(statement))
+                        self._tried.clear()
                 case Relation(op, left, right) if op in signs.OF_RELATION:
                     difference = self.scope.form(left) - self.scope.form(right)
                     self._add_sign(difference, signs.OF_RELATION[op])
@@ -270,14 +270,17 @@ class Facts:
 
     def _instantiate(self, entry: Atom) -> None:
         """Apply to one entry what is assumed of them all."""
-        if entry in self._used:
+        if entry in self._tried:
             return
-        self._used.add(entry)
+        self._tried.add(entry)
         assert isinstance(entry.term, Idx)
         base, index = entry.term.base, entry.term.index
         for each in self.templates:
-            if base in each.body.free and self.scope.in_range(index, ONE, each.size):
-                self.add(substitute(each.body, {each.var: index}))
+            if base in each.body.free:
+                case = substitute(each.body, {each.var: index})
+                if case not in self._applied and self.scope.in_range(index, ONE, each.size):
+                    self._applied.add(case)
+                    self.add(case)
 
     def _sum_templates(self, poly: Poly) -> None:
         """Add up what is assumed of every entry, also without the entries that `poly` names."""
@@ -290,12 +293,13 @@ class Facts:
             excess = body.left - body.right if body.op in ">≥" else body.right - body.left
             for skip in ((), *((index,) for index in indices), *combinations(indices, 2)):
                 total = Sum(excess, k, ONE, size, skip)
-                if total in self._summed:
+                if total in self._tried or total in self._applied:
                     continue
-                self._summed.add(total)
+                self._tried.add(total)
                 inside = all(self.scope.in_range(index, ONE, size) for index in skip)
                 if inside and (len(skip) < 2 or self.scope.holds(Relation("≠", skip[0], skip[1]))):
                     strict = body.op in "<>" and self.scope.holds(add(size) > len(skip))
+                    self._applied.add(total)
                     self.add(total > 0 if strict else total >= 0)
 
     def whole(self, form: Form) -> bool:

@@ -163,7 +163,10 @@ def _part(scope: Scope, part: Part, *, alone: bool = False) -> tuple[bool, Term]
         rational[n < 0].append(written if abs(n) == 1 else written ** abs(n))
     for side, bases in zip(rational, roots, strict=True):
         if bases:
-            side.append(f.sqrt(mul(*[scope.write(base) for base in bases])))
+            numeral = forms.product([base for base in bases if base.number is not None])
+            others = [base for base in bases if base.number is None]
+            under = others if numeral == forms.ONE else [numeral, *others]
+            side.append(f.sqrt(mul(*map(scope.write, under))))
     top = _fraction(abs(coeff), rational[0] + above, rational[1] + below)
     return coeff < 0, mul(*([] if top == ONE and last else [top]), *last)
 
@@ -305,7 +308,7 @@ def _rank(scope: Scope, atom: Atom) -> tuple[Any, ...]:
             whole = space.aliases.get(own, named) if isinstance(own, Sym) else named
             named = whole - space.counts or whole
         places = [space.order.get(symbol.name, len(space.order)) for symbol in named]
-        index = (
+        index: tuple[Any, ...] = (
             (atom.args[1].integer or 0, sorted(s.name for s in atom.args[1].free))
             if atom.kind == "entry"
             else (0, [])

@@ -11,6 +11,7 @@ from symbayes.methods.integration import conclude, formula, integrate
 from symbayes.methods.rearranging import size, split, times
 from symbayes.methods.tidying import tidy
 from symbayes.methods.unfolding import by_definition, unfold
+from symbayes.methods.wording import called
 from symbayes.methods.working import Calc, Working
 from symbayes.model import functions as f
 from symbayes.model.family import Density, Dist
@@ -19,6 +20,8 @@ from symbayes.model.quantities import At, Law, Prob, Stat, at
 from symbayes.model.substitution import entry, substitute
 from symbayes.model.supports import UNIT, Simplex
 from symbayes.model.terms import ONE, Add, Idx, Prod, Seq, SimplexIntegral, Sym, Term, add
+from symbayes.printing.phrases import listed
+from symbayes.proof.joint import is_category
 from symbayes.proof.recognition import recognise
 from symbayes.proof.reduction import is_open
 
@@ -60,14 +63,16 @@ def _averaged(working: Working, quantity: Prob, hidden: Variable, dist: Dist, va
     """p(y) = ∫ p(y | θ) p(θ) dθ, with the posterior for p(θ) if there are data."""
     var, given = hidden.symbol, quantity.given
     data = posterior.evidence_for(working.model, hidden, given)
-    rest = at(var, *(place for place in given if place not in data))
+    place = At(var, working.name("k", "l") if is_category(hidden) else var)
+    rest = (place, *(other for other in given if other not in data))
     weight = posterior.likelihood(working, quantity.of, rest)
     marginal = None
     if isinstance(weight, Idx) and weight.base == var and isinstance(dist.support, Simplex):
         marginal = distribution(working, Law(weight, given))
     over = "posterior" if data else "prior"
     calc = working.calc(quantity, f"Average the likelihood over the {over}:")
-    averaged = dist.support.total(Prob(quantity.of, rest) * Prob(at(var), given), var)
+    var = cast(Sym, place.value)
+    averaged = dist.support.total(Prob(quantity.of, rest) * Prob((place,), given), var)
     calc.propose(averaged, "sum and product rules", key=True)
     if marginal is None:
         integrate(calc, weight, dist, var, "write out the densities")
@@ -97,7 +102,7 @@ def _posterior_density(working: Working, quantity: Prob, subjects: list[Variable
         return by_definition(working, quantity, working.closed(quantity))
     working.closed(quantity)
     calc = working.calc(quantity, "Its density is")
-    calc.step(formula(working, dist, place.value), f"the {dist.family.title} density")
+    calc.step(formula(working, dist, place.value), called(dist, "density"))
     return calc.done()
 
 
@@ -145,14 +150,19 @@ def _mixture(
         return None
     names = [working.name(f"m_{n}", f"e_{n}") for n in range(1, len(components) + 1)]
     evidences = {name: own[1] for name, own in zip(names, components, strict=True)}
-    working.define(evidences, "Alone, the components would give the data these probabilities:")
+    working.define(evidences)
     weights = [times(weight, name) for name, (weight, _, _) in zip(names, components, strict=True)]
     pairs = zip(weights, components, strict=True)
     mixture = add(
         *[w / add(*weights) * Density(cast(Dist, dist), var) for w, (_, _, dist) in pairs]
     )
     return mixture, (
-        "Each component is updated as usual, and its weight is multiplied by that probability:",
+        "Each component is updated as usual. Its weight is multiplied by the probability that it",
+        " alone gives to the data, ",
+        "which is ",
+        *listed([(name,) for name in names]),
+        " in turn",
+        ":",
     )
 
 
@@ -185,7 +195,7 @@ def distribution(working: Working, wanted: Law) -> Dist:
         calc = inner.calc(quantity, "Find the density, and compare it with those that we know:")
         unfold(calc)
         calc.propose(inner.closed(quantity), "simplify" if not is_open(calc.end) else "integrate")
-    calc.step(Density(dist, point), f"the {dist.family.title} density").done()
+    calc.step(Density(dist, point), called(dist, "density")).done()
     return dist
 
 

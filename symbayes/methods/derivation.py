@@ -99,8 +99,7 @@ def answer(question: Question, title: str, lead: str = "") -> Argument:
         calc = inner.calc(special.quantity, *special.intro)
         calc.step(inner.closed(special.quantity), "the general result", relation=relation)
         calc.done(*(("provided that ", *stated(inner.needed()), ".") if inner.needed() else ()))
-    used = frozenset[Sym]().union(*[result.free for result in results])
-    results += [equals(name, value) for name, value in working.names.items() if name in used]
+    results += [equals(name, value) for name, value in working.names.items()]
     final = replace(working.model, conditions=(model if not solved else solution.model).conditions)
     return Argument(
         title,

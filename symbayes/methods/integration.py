@@ -18,6 +18,7 @@ from symbayes.methods.rearranging import (
     times,
 )
 from symbayes.methods.tidying import brief, tidy
+from symbayes.methods.wording import called
 from symbayes.methods.working import Calc, Working
 from symbayes.model import functions as f
 from symbayes.model.families import DIRICHLET
@@ -31,6 +32,7 @@ from symbayes.model.terms import (
     Add,
     Call,
     Deriv,
+    Div,
     Idx,
     Mul,
     Prod,
@@ -110,9 +112,9 @@ def _by_kernel(
     if match is None:
         return
     match = replace(match, args=tuple(brief(tidy(scope, arg)) for arg in match.args))
-    named = with_names(working, match, dist, "The square is completed with")
+    named = with_names(working, match, dist)
     scale, own = split(named.density(var), var)
-    own = _written_out(scope, own)
+    own = _two_storeys(scope, _written_out(scope, own))
     whole = support.total(own, var)
     if named == match:
         extra = tidy(scope.inside(whole), working.model.resolve(kernel / own))
@@ -129,11 +131,11 @@ def _by_kernel(
         counts = [factor for factor in factors(constant)[0] if _is_count(factor)]
         rest = fraction(*[[x for x in side if x not in counts] for side in factors(constant)])
         value = times(*counts, joined(extra, rest, over=neat(scope, scale)))
-    if calc.propose(value, f"the {match.family.title} normaliser", key=True) and full:
+    if calc.propose(value, called(match, "normaliser"), key=True) and full:
         _spell_out(calc, scope)
 
 
-def with_names(working: Working, dist: Dist, prior: Dist, *intro: str | Term) -> Dist:
+def with_names(working: Working, dist: Dist, prior: Dist) -> Dist:
     """The distribution with its parameters named after the prior's, if they are long fractions."""
     if working.names or dist.support != REAL or size(dist) <= LONGEST_PARAMETERS:
         return dist
@@ -144,8 +146,15 @@ def with_names(working: Working, dist: Dist, prior: Dist, *intro: str | Term) ->
         stem = (stated if isinstance(stated, Sym) else parameter).name.split("_")[0]
         names[working.name(*[f"{stem}_{end}" for end in (*counts[:1], 1, 2)], avoid=names)] = value
     named = replace(dist, args=tuple(names))
-    working.define(names, *intro, facts=named.domain)
+    working.define(names, named.domain)
     return named
+
+
+def _two_storeys(scope: Scope, term: Term) -> Term:
+    """c/d · x for x/(d/c), which would be a fraction of fractions."""
+    if isinstance(term, Div) and term.bottom.has(Div) and term.top.has(Div):
+        return Mul((tidy(scope, 1 / term.bottom), term.top))
+    return term.map(lambda child: _two_storeys(scope, child))
 
 
 def _is_count(factor: Term) -> bool:
@@ -251,7 +260,7 @@ def _by_differentiating(
             continue
         reason = "differentiate under the integral"
         if full and calc.propose(times(constant, Deriv(whole, parameter, order)), reason):
-            reason = f"the {dist.family.title} normaliser"
+            reason = called(dist, "normaliser")
         normaliser = joined(ONE, over=scale)
         found = calc.propose(times(constant, Deriv(normaliser, parameter, order)), reason, key=True)
         if found and full and order == 1 and constant == scale:

@@ -7,6 +7,7 @@ from symbayes.algebra.writing import plus_first
 from symbayes.errors import CannotDerive
 from symbayes.methods.integration import formula, with_names
 from symbayes.methods.rearranging import factors, neat, split, times
+from symbayes.methods.wording import called
 from symbayes.methods.working import Working
 from symbayes.model import functions as f
 from symbayes.model.family import Density, Dist
@@ -14,7 +15,7 @@ from symbayes.model.model import Model, Variable
 from symbayes.model.quantities import At, Law, Prob, at, randoms
 from symbayes.model.substitution import entry, substitute
 from symbayes.model.supports import REAL
-from symbayes.model.terms import ONE, ZERO, Mul, Prod, Sym, Term, add
+from symbayes.model.terms import ONE, ZERO, Mul, Prod, Relation, Sym, Term, add
 from symbayes.printing import text
 from symbayes.proof.recognition import recognise
 
@@ -89,7 +90,7 @@ def _bayes(working: Working, variable: Variable, data: tuple[At, ...], wanted: L
         raise _not_conjugate(working, var, prior, data, others) or error from None
     intro = (
         "Update that posterior with the new data:"
-        if earlier
+        if earlier and known
         else "Start again from the prior:"
         if Law(var) in working.patterns
         else "By Bayes' rule, the posterior is proportional to the likelihood times the prior:"
@@ -106,29 +107,22 @@ def _bayes(working: Working, variable: Variable, data: tuple[At, ...], wanted: L
             calc.propose(_quadratic(working, scope, product, var), "expand in ", var, relation="∝")
     except CannotDerive:
         pass
-    if prior and dist.support == REAL and calc.steps:
-        last = calc.done()
-        dist = with_names(working, dist, prior, "Read the parameters off the two coefficients:")
-        calc = working.calc(calc.start, "Complete the square:", variables=(var,))
-        calc.propose(last if not working.names else None, "from above", relation="∝")
+    if prior:
+        dist = with_names(working, dist, prior)
     kernel = split(dist.density(var), var)[1]
     kernel = neat(scope, kernel) if scope.space.literal else kernel
-    reason = "drop a constant factor" if dist.support == REAL else "collect the powers"
+    reason = "complete the square" if dist.support == REAL else "collect the powers"
     if dist.support == REAL or not calc.propose(kernel, reason, key=True):
         calc.propose(kernel, reason, relation="∝", key=True)
-    calc.step(Density(dist, var), f"the {dist.family.title} kernel", relation="∝")
-    if not working.is_new(Law(var)):
-        calc.done()
+    calc.step(Density(dist, var), called(dist, "kernel"), relation="∝")
+    if not working.is_new(Law(var)) or wanted not in working.terms:
+        calc.done("So ", Relation("~", wanted, dist), ".")
         return dist
     same = prior is not None and prior.family.name == dist.family.name
-    conjugate = " again, and the prior is conjugate" if same else ""
-    calc.done(f"Two proportional densities are equal, so the posterior is {_a(dist)}{conjugate}.")
+    conjugate = ". So is the prior, which is therefore conjugate" if same else ""
+    family = called(dist, "family")
+    calc.done(f"Two proportional densities are equal, so the posterior is in {family}{conjugate}.")
     return dist
-
-
-def _a(dist: Dist) -> str:
-    title = dist.family.title
-    return f"{'an' if title[0] in 'AEIO' else 'a'} {title} distribution"
 
 
 def _quadratic(working: Working, scope: Scope, kernel: Term, var: Sym) -> Term | None:

@@ -1,7 +1,9 @@
 """The sentences around a derivation: its title, its setting and the reasons for its steps."""
 
+from symbayes.model.family import Dist
 from symbayes.model.model import Model, Variable
 from symbayes.model.quantities import QUANTITIES, Chance, Law, Prob, Stat
+from symbayes.model.supports import Counts, Integers
 from symbayes.model.terms import ONE, Call, CountsSum, Idx, Integral, Sym, Term, equals
 from symbayes.printing.models import declaration
 from symbayes.printing.phrases import Range, listed, stated
@@ -88,6 +90,14 @@ def _declared(model: Model, variable: Variable) -> Text:
         if variable.count
         else said
     )
+
+
+def called(dist: Dist, noun: str) -> str:
+    """Such as "the Beta kernel", or "the negative binomial mass function" for a density of counts."""
+    if noun == "density" and isinstance(dist.support, Integers | Counts):
+        noun = "mass function"
+    title = dist.family.title
+    return f"the {title.replace('Inverse g', 'inverse G').replace('Negative', 'negative')} {noun}"
 
 
 def reason_for(proof: Proof, before: Term, after: Term) -> Text:

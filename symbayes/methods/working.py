@@ -59,14 +59,10 @@ class Working:
         used = [t.free for t in (*self.terms, *avoid)]
         return fresh(self.model.symbols.union(self.names, *used), *preferred)
 
-    def define(
-        self, names: Mapping[Sym, Term], *intro: str | Term, facts: Iterable[Term] = ()
-    ) -> None:
-        """Introduce abbreviations, with what is known of them."""
+    def define(self, names: Mapping[Sym, Term], facts: Iterable[Term] = ()) -> None:
+        """Introduce abbreviations, with what is known of them. They are stated with the results."""
         self.names.update(names)
         self._about_names.extend(facts)
-        for place, (name, value) in enumerate(names.items()):
-            self.calc(name, *(() if place else intro)).step(value, "definition").done()
 
     def is_new(self, pattern: Term) -> bool:
         """Whether this is the first argument of its kind, which is then shown in full."""

@@ -40,6 +40,11 @@ def is_plain(variable: Term) -> bool:
     return isinstance(variable, Random)
 
 
+def is_category(variable: Variable) -> bool:
+    """Whether a variable's values are indices, so that a sum over them is written in k."""
+    return not variable.count and isinstance(variable.dist.family.density, Idx)
+
+
 def support_of(model: Model, variable: Term) -> Support:
     """The values that a variable, or an entry of one, can take."""
     if not is_plain(variable):
@@ -137,7 +142,10 @@ def _nested(
             "a parameter of the model is also a variable of summation or integration"
         )
     for v in variables:
-        if (name := v.symbol.name) not in values:
+        if (name := v.symbol.name) not in values and is_category(v):
+            values[name] = fresh(taken | model.symbols | scope.bound)
+            taken |= values[name].free
+        elif name not in values:
             # Inside the integral the name is hidden, so an outer value of that name needs another.
             values[name] = (
                 fresh(taken | parameters, name + "'", "t", "u") if v.symbol in taken else v.symbol

@@ -8,7 +8,7 @@ from symbayes.model.families import BERNOULLI, BETA, BINOMIAL, CATEGORICAL, UNIF
 from symbayes.model.family import Density, by_formula
 from symbayes.model.model import Model, Variable
 from symbayes.model.quantities import At, Chance, Law, Prob, at, mean, prob, stat
-from symbayes.model.substitution import substitute, vector
+from symbayes.model.substitution import vector
 from symbayes.model.supports import UNIT
 from symbayes.model.terms import ONE, Deriv, Each, equals, symbols
 from symbayes.proof import closed_form
@@ -23,15 +23,14 @@ TRIAL = Variable(x, BERNOULLI(theta))
 ALONE = Model((PRIOR,))
 COIN = Model((PRIOR, COUNT))
 SUCCESS = Prob((At(x, ONE),), at(y))
-INFORMATION = mean(-Deriv(f.log(Density(BINOMIAL(n, p), y)), p, 2))
+INFORMATION = mean(-Deriv(f.log(Density(COUNT.dist, y)), theta, 2), theta)
 
 
 def _jeffreys() -> Model:
     """A prior that is proportional to the root of the Fisher information, which is derived."""
-    data = Model((Variable(y, BINOMIAL(n, p)),), conditions=(n >= 1,))
-    root = f.sqrt(substitute(closed_form(INFORMATION, data).term, {p: theta}))
+    root = f.sqrt(closed_form(INFORMATION, COIN).term)
     prior = Variable(theta, by_formula(theta, root, UNIT, normalised=False))
-    return replace(data, variables=(*data.variables, prior))
+    return Model((prior, COUNT), conditions=(n >= 1,))
 
 
 def _mixture() -> Model:
@@ -59,7 +58,7 @@ ENTRIES = (
     entry(
         "beta.from-moments",
         "Beta distribution with a given mean and variance",
-        "the parameters are",
+        "then",
         replace(
             ALONE,
             conditions=(sigma > 0,),
@@ -212,9 +211,10 @@ ENTRIES = (
     entry(
         "beta-binomial.jeffreys",
         "Jeffreys' prior for a Binomial likelihood",
-        "the prior and the information are",
+        "the prior, the posterior and the information are",
         _jeffreys,
         Law(theta),
+        Law(theta, at(y)),
         INFORMATION,
         first=(INFORMATION,),
         note=(" Jeffreys' prior is proportional to the square root of the Fisher information.",),

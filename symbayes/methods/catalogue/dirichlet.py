@@ -191,7 +191,7 @@ ENTRIES = (
     entry(
         "dirichlet-process.predictive",
         "The Pólya urn rule",
-        "the next draw repeats a category, or in the limit opens a new one, with probabilities",
+        "the probability of a category, its limit, and what that leaves for a new category are",
         URN,
         NEXT,
         Limit(NEXT, K, INF),
