@@ -77,9 +77,9 @@ def quantity(show: Printer, term: Term) -> str:
 
 def _event(show: Printer, event: tuple[t.Relation, ...]) -> str:
     """Inequalities, run together as a < X < b where they allow it."""
-    if len(event) == 2 and {event[0].op, event[1].op} <= {"<", "≤"}:
-        if event[0].right == event[1].left:
-            return show(Run(event))
+    rising = len(event) == 2 and {event[0].op, event[1].op} <= {"<", "≤"}
+    if rising and event[0].right == event[1].left:
+        return show(Run(event))
     return show.listed(event)
 
 
