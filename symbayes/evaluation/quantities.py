@@ -46,7 +46,8 @@ def evaluate(quantity: str | Term, given: Sequence[Given] = (), digits: int = 50
 
 def prepared(model: Model) -> Model:
     """The model with its equations solved. Numbers that break it, such as y > n, are refused."""
-    if model.equations:
+    formulas = [v.dist.family for v in model.variables if not v.dist.family.name]
+    if model.equations or any(family.normalised for family in formulas):
         from symbayes.methods import solve
 
         model = solve(model)

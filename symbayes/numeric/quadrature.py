@@ -1,15 +1,15 @@
 """The trapezoid rule in u, where t = centre + scale · sinh u, halved until two levels agree."""
 
 import math
-from typing import Any
 
 from mpmath.libmp import (
+    fhalf,
     from_man_exp,
     fzero,
     mpf_add,
-    mpf_cosh_sinh,
     mpf_exp,
     mpf_mul,
+    mpf_shift,
     mpf_sub,
     to_float,
 )
@@ -23,6 +23,7 @@ from symbayes.numeric.integrands import Integrand, Node, Sample
 from symbayes.numeric.work import Coarse, Diverges, Undefined, current, notice, remembered, sampling
 
 _FIRST_LEVEL = 2
+_GENTLE = -5
 _LN2 = math.log(2)
 
 
@@ -75,9 +76,13 @@ class _Rule:
         self.scale = min(Q(2), Q(2) ** (size(peak.width) + 2))
         centre = (2 * peak.centre / self.scale + Q(1, 2)) // 1 * self.scale / 2
         self.edge, self.centre, self.stretch = centre, raw(centre), raw(self.scale)
-        key = ("nodes", integrand.bounded, centre, self.scale)
+        # Toward an end where the integrand already falls fast, sinh would leave too few nodes.
+        powers = [float(end.power) if end and integrand.one_peak else 0 for end in integrand.ends]
+        least = 32 if min(powers) < 8 else 1e300
+        self.rates = tuple(_GENTLE if power > least else 0 for power in powers)
+        key = ("nodes", integrand.bounded, centre, self.scale, self.rates)
         self.nodes: dict[float, tuple[Node, Raw]] = work.cache.setdefault(key, {})
-        self.sinh: dict[float, Any] = work.cache.setdefault("sinh", {})
+        self.sinh: dict[float, tuple[Raw, Raw]] = work.cache.setdefault(("sinh", self.rates), {})
         self.top = fzero
         self.sum = self.mass = fzero
         self.error = -(1 << 62)
@@ -87,7 +92,7 @@ class _Rule:
         if u not in self.nodes:
             prec = self.work.prec
             if u not in self.sinh:
-                self.sinh[u] = mpf_cosh_sinh(from_man_exp(int(u * 2**20), -20), prec)
+                self.sinh[u] = _cosh_sinh(u, self.rates, prec)
             weight, offset = self.sinh[u]
             t = mpf_add(self.centre, mpf_mul(offset, self.stretch), prec)
             self.nodes[u] = Node(t, self.integrand.bounded), weight
@@ -165,6 +170,17 @@ class _Rule:
                 top = exp(Ball(self.top, 4 * self.work.prec)) if self.top != fzero else 1
                 return within(self.sum, noise) * top * (self.scale / 2**level)
         raise CannotEvaluate("the quadrature does not converge")
+
+
+def _cosh_sinh(u: float, rates: tuple[int, ...], prec: int) -> tuple[Raw, Raw]:
+    """cosh u and sinh u, but growing on each side as exp(2^rate · |u|) with the same slope at 0."""
+    weight = offset = fzero
+    for side, rate in zip((-1, 1), rates, strict=True):
+        half = mpf_shift(mpf_exp(from_man_exp(int(side * u * 2**20), rate - 20), prec), -1)
+        weight = mpf_add(weight, half, prec)
+        part = mpf_shift(mpf_sub(half, fhalf, prec), -rate)
+        offset = (mpf_add if side > 0 else mpf_sub)(offset, part, prec)
+    return weight, offset
 
 
 def _exactly(x: Raw) -> tuple[int, int, float]:
