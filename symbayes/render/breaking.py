@@ -145,7 +145,7 @@ class Breaker:
                 if isinstance(term, Density):
                     parts = _around(f"{show.listed(entries(term.at))} {show.sign('∣')} ", parts, "")
                 return self._enclosed(parts, probability.family_name(show, family))
-            case t.Sum() | t.Prod() | t.Integral() | t.SimplexIntegral() | t.Limit() | t.Deriv():
+            case t.Binder() | t.Deriv() if level(term) == Level.OPERATOR:
                 before, after = operators.operator(show, term)
                 inner = self._apart(term.body, depth + 1)
                 if inner and level(term.body) < Level.OPERATOR:
