@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from symbayes.model import terms as t
+from symbayes.model.quantities import QUANTITIES
 from symbayes.model.terms import Term
 
 if TYPE_CHECKING:
@@ -18,7 +19,10 @@ def start(show: Printer, binder: t.Binder, low: Term) -> str:
 
 
 def differential(show: Printer, derivative: t.Deriv, of: str = "") -> str:
-    d = show.sign("∂") if isinstance(derivative.var, t.Idx) else "d"
+    body, var = derivative.body, derivative.var
+    # A quantity depends on the parameters of its model, though it does not show them.
+    partial = body.free - {var} or any(isinstance(part, QUANTITIES) for part in body.walk())
+    d = show.sign("∂") if partial or isinstance(var, t.Idx) else "d"
     order = str(derivative.order) if derivative.order > 1 else ""
     space = " " if len(d) > 1 else ""
     top = show.scripts(d, high=order) + (space + of if of else "")
