@@ -13,9 +13,25 @@ parse(text, context.macros)        # a syntax.Formula: statements with spans
 tokenize(text, context.macros)     # Tokens with spans
 """
 
+from symbayes.reader.claims import read_claim, read_quantity, read_question
+from symbayes.reader.context import Context, Given, read_givens
 from symbayes.reader.lexer import tokenize
 from symbayes.reader.readings import Link, Reading, Side
 from symbayes.reader.spans import ReadError, Span
 from symbayes.reader.statements import parse
 
-__all__ = ["Link", "ReadError", "Reading", "Side", "Span", "parse", "tokenize"]
+__all__ = [
+    "Context",
+    "Given",
+    "Link",
+    "ReadError",
+    "Reading",
+    "Side",
+    "Span",
+    "parse",
+    "read_claim",
+    "read_givens",
+    "read_quantity",
+    "read_question",
+    "tokenize",
+]

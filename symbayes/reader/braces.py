@@ -55,7 +55,7 @@ def _is_function(token: Token) -> bool:
 
 
 def _settled(tokens: list[Token]) -> list[Token]:
-    r"""`\[ … \]` round everything is not a bracket, and TeX's `~` is a space unless a family follows."""
+    r"""`\[ … \]` round everything is no bracket. TeX's `~` is a space unless a family follows."""
     if len(tokens) > 1 and tokens[0].font == tokens[-1].font == "display" and tokens[0].sign == "[":
         tokens = tokens[1:-1]
     kept: list[Token] = []

@@ -35,7 +35,7 @@ def tokenize(
     latex: bool | None = None,
     names: frozenset[str] = frozenset(),
 ) -> list[Token]:
-    """The tokens of a formula. `names` are words to keep whole, and `latex` overrides `is_latex`."""
+    """The tokens of a formula. `names` are words to keep whole; `latex` overrides `is_latex`."""
     try:
         lexer = _Lexer(text, macros, is_latex(text) if latex is None else latex, names)
         lexer.run("")
@@ -50,20 +50,18 @@ class _Lexer:
         self.latex, self.names = latex, names
         self.plain = not _COMMAND.search(text)
         self.tokens: list[Token] = []
-        self.spaced = False
         self.depth = 0
         self.lefts: list[str] = []
 
     def emit(self, kind: str, text: str, span: Span, font: str = "") -> None:
-        self.tokens.append(Token(kind, text, span, font, self.spaced))
-        self.spaced = False
+        self.tokens.append(Token(kind, text, span, font))
 
     def run(self, font: str) -> None:
         while piece := self.stream.take():
             kind, text, span = piece
-            if kind == "space":
-                self.spaced = True
-            elif kind == "letters":
+            if kind == "space" or text in v.SPACES or text[1:].isspace():
+                continue
+            if kind == "letters":
                 self.letters(piece, font)
             elif kind == "greek":
                 self.emit("name", text, span, font)
@@ -187,10 +185,8 @@ class _Lexer:
     def command(self, piece: Piece, font: str) -> None:
         stream, (_, text, span) = self.stream, piece
         name = text[1:]
-        if (letter := name.removeprefix("var").removeprefix("up")) in v.GREEK:
+        if (letter := name if name in v.GREEK else re.sub("^var|^up", "", name)) in v.GREEK:
             self.emit("name", letter, span, font)
-        elif text in v.SPACES or name.isspace():
-            self.spaced = True
         elif text in v.FONTS:
             self.styled(piece)
         elif text in v.TWO_ARGUMENTS:

@@ -105,23 +105,18 @@ class Parser:
         return s.Terms(start.to(items[-1].span), tuple(items), tuple(signs))
 
     def row(self) -> s.Node:
-        items, spaced = [self.factor()], [False]
+        items = [self.factor()]
         while True:
             token = self.tokens[self.place]
             if token.sign in _TIMES:
                 self.place += 1
                 items += [s.Sign(token.span, token.text), self.signed()]
-                spaced += [token.spaced, False]
             elif token.sign == "|" and not self.in_bars and self.signs[self.place + 1] == "_":
                 items.append(self.scripts(s.Sign(self.take().span, "|")))
-                spaced.append(False)
             elif self.starts_factor():
                 items.append(self.factor())
-                spaced.append(token.spaced)
-            elif len(items) == 1:
-                return items[0]
             else:
-                return s.Row(items[0].span.to(items[-1].span), tuple(items), tuple(spaced))
+                return s.row(items)
 
     def signed(self) -> s.Node:
         """A factor after an operator, where it may have a sign of its own: a · -b, x**-1."""
@@ -190,7 +185,8 @@ class Parser:
 
     def script(self, sign: str) -> s.Node:
         if sign == "**":
-            return self.signed()
+            power = self.signed()
+            return power.body if isinstance(power, s.Fence) and power.opener == "(" else power
         if self.signs[self.place] != "{":
             return s.bare(self.atom())
         marks: list[s.Node] = []

@@ -6,7 +6,7 @@ brackets that stand side by side stay in one flat `Row`. Nodes compare equal whe
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from symbayes.reader.spans import ReadError, Span
@@ -82,10 +82,9 @@ class Fence(Node):
 
 @dataclass(frozen=True)
 class Row(Node):
-    """Items side by side. `spaced` says which have a space before them."""
+    """Items side by side."""
 
     items: tuple[Node, ...]
-    spaced: tuple[bool, ...] = field(default=(), compare=False, repr=False)
 
 
 @dataclass(frozen=True)
@@ -202,3 +201,27 @@ def divided(node: Node, *separators: str) -> list[list[Node]]:
             groups.append([])
         groups[-1].append(item)
     return groups
+
+
+def part_of(items: Sequence[Node], start: int, stop: int | None = None) -> Node:
+    """Some of the items of a row, as one node."""
+    return row(list(items[start:stop]))
+
+
+def sublist(listing: Listing, start: int, stop: int) -> Node:
+    items = listing.items[start:stop]
+    if len(items) == 1:
+        return items[0]
+    return Listing(items[0].span.to(items[-1].span), items, listing.signs[start : stop - 1])
+
+
+def innermost(node: Node) -> Node:
+    """The node under its scripts and factorial signs."""
+    while isinstance(node, Script) or (isinstance(node, Command) and node.name in "!%"):
+        node = node.children()[0]
+    return node
+
+
+def inside(node: Node) -> Node:
+    """The node without any brackets about it."""
+    return inside(node.body) if isinstance(node, Fence) else node

@@ -38,7 +38,6 @@ class Token(NamedTuple):
     text: str
     span: Span
     font: str = ""
-    spaced: bool = False
 
     @property
     def sign(self) -> str:

@@ -1,8 +1,7 @@
 """The words and signs that the reader knows, each under all its spellings."""
 
-import unicodedata
-
 from symbayes.model.families import FAMILIES
+from symbayes.printing import names
 
 
 def _table(text: str) -> dict[str, str]:
@@ -20,19 +19,8 @@ def key(word: str) -> str:
     return "".join(filter(str.isalnum, word)).lower()
 
 
-_SMALL = (
-    "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau "
-    "upsilon phi chi psi omega"
-)
-_CAPITAL = "Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega"
-GREEK = words(f"{_SMALL} {_CAPITAL} ell")
-GREEK_LETTERS = {
-    unicodedata.lookup(
-        f"GREEK {'CAPITAL' if name[0].isupper() else 'SMALL'} LETTER "
-        + name.upper().replace("LAMBDA", "LAMDA")
-    ): name
-    for name in sorted(GREEK - {"ell"})
-} | {"ℓ": "ell", "Β": "B"}
+GREEK = frozenset(names.GREEK)
+GREEK_LETTERS = {letter: name for name, letter in names.GREEK.items()} | {"Β": "B"}
 
 # Commands and characters that stand for one sign. Relations and brackets are signs too.
 SIGNS = _table(r"""
@@ -40,7 +28,8 @@ SIGNS = _table(r"""
 =: =: \eqqcolon ¦ ≡ \equiv ≡ ¦ = ==
 ≠ \neq \ne != ≠ ¦ < < \lt ¦ > > \gt ¦ ≤ \le \leq \leqslant \leqq <= ≤ ⩽ ≦
 ≥ \ge \geq \geqslant \geqq >= ≥ ⩾ ≧ ¦ ≈ \approx \simeq \cong \approxeq ≈ ≃ ≅ ~=
-∝ \propto \varpropto ∝ ¦ ~ \sim \thicksim \backsim ∼ ¦ ∈ \in ∈ ¦ → \to \rightarrow \longrightarrow → ->
+∝ \propto \varpropto ∝ ¦ ~ \sim \thicksim \backsim ∼ ¦ ∈ \in ∈
+→ \to \rightarrow \longrightarrow → ->
 ⇒ \Rightarrow \implies \Longrightarrow \therefore ⇒ ⟹ => ∴
 ⇔ \Leftrightarrow \iff \Longleftrightarrow ⇔ ⟺ <=> ¦ ∀ \forall ∀ ¦ ⊥ \perp ⊥ ⫫
 + + ¦ - - − – ‐ ¦ · \cdot \times \cdotp \centerdot \bullet · × ⋅ ∙ ¦ * * \ast \star ∗ ⋆

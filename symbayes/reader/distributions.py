@@ -1,0 +1,168 @@
+"""Named distributions, with their conventions, and their densities at a point."""
+
+from collections.abc import Sequence
+
+from symbayes.errors import ModelError
+from symbayes.model import families
+from symbayes.model import terms as t
+from symbayes.model.family import Density, Dist, Family
+from symbayes.model.supports import Counts, Simplex
+from symbayes.model.terms import ONE, Sym, Term
+from symbayes.reader import syntax as s
+from symbayes.reader.ellipses import vector_of
+from symbayes.reader.meaning import Meaning
+from symbayes.reader.shapes import call_of
+from symbayes.reader.spans import ReadError
+from symbayes.reader.tokens import is_letter
+from symbayes.reader.vocabulary import key
+from symbayes.reader.written import Written, label, lone, written
+
+_BY_LETTER = {
+    "Ncal": "N", "Ucal": "Uniform", "Gcal": "Gamma", "G": "Gamma", "Bcal": "Beta", "Dcal": "Dir",
+    "Pcal": "Poisson", "Ecal": "Exponential", "Mcal": "Mult",
+}  # fmt: skip
+_KEYWORDS = {
+    "rate": "rate", "scale": "scale", "var": "variance", "variance": "variance",
+    "sd": "standard deviation", "sigma": "standard deviation", "std": "standard deviation",
+    "tau": "precision", "precision": "precision", "prec": "precision",
+}  # fmt: skip
+_FIRST = ("shape", "shape1", "alpha", "a", "mu", "mean", "loc", "n", "size", "lower", "min", "low")
+
+
+def named(m: Meaning, head: Written) -> tuple[Family, ...]:
+    """The families that a name may mean, with the usual one first."""
+    if head.stem in m.scope.conventions and is_letter(head.letter):
+        return (m.scope.conventions[head.stem],)
+    found = families.named(_BY_LETTER.get(head.stem, head.stem), m.scope.families)
+    if found and (settled := m.scope.conventions.get(found[0].name)):
+        return (settled,)
+    return found
+
+
+def distribution(m: Meaning, node: s.Node, size: Term | None = None) -> Dist | None:
+    """The distribution that the node names, if it has the form of one."""
+    node = s.bare(node)
+    if (name := lone(node)) in m.scope.laws:
+        return m.scope.laws[name]
+    if not (call := call_of(node)) or not (head := written(call[0])):
+        return None
+    *before, args = s.divided(call[1], "∣", ";")
+    if before and isinstance(call[1], s.Listing) and named(m, head):
+        counts = len(before[0]) == 1 and named(m, head)[0].size and call[1].signs[0] == ";"
+        args = [*before[0], *args] if counts and len(args) > 2 else args
+    return member(m, head, args, node, size)
+
+
+def member(
+    m: Meaning, head: Written, args: Sequence[s.Node], node: s.Node, size: Term | None = None
+) -> Dist | None:
+    if (special := _special(m, head, args)) is not None:
+        return special
+    found = named(m, head)
+    if not found or head.power is not None:
+        return None
+    keywords = [key(label(arg.items[0])) if _is_keyword(arg) else "" for arg in args]
+    nodes = [arg.items[1] if _is_keyword(arg) else arg for arg in args]  # type: ignore[attr-defined]
+    if len(args) == 2 and keywords[1] in _FIRST and keywords[0] not in (*_FIRST, ""):
+        keywords, nodes = keywords[::-1], nodes[::-1]
+    family = found[0]
+    if family.name == "Beta" and {"mu", "mean", "sigma", "sd", "nu", "kappa"} & set(keywords):
+        raise ReadError("a Beta distribution is read by its two shapes", node.span)
+    scalars = len(family.parameters) - 1 if family.size else len(nodes)
+    if family.size and len(nodes) <= scalars:
+        raise ReadError(f"{family.title} also takes the number of trials", node.span)
+    values = [m.scalar(one) for one in nodes[:scalars]]
+    values += [vector_of(m, nodes[scalars:], size)] if family.size else []
+    try:
+        dist = _convention(m, found, keywords[-1], values[-1])(*values)
+    except ModelError as error:
+        raise ReadError(str(error), node.span) from None
+    _spread_is_positive(m, dist)
+    return dist
+
+
+def _is_keyword(node: s.Node) -> bool:
+    return isinstance(node, s.Chain) and node.signs == ("=",) and bool(written(node.items[0]))
+
+
+def _special(m: Meaning, head: Written, args: Sequence[s.Node]) -> Dist | None:
+    """Names that stand for a member of another family."""
+    low = [*head.parts, *args]
+    word = key(head.letter)
+    if (word == "chi" and head.is_squared) or word in ("chisq", "chisquare", "chisquared", "chi2"):
+        return families.GAMMA(m.scalar(low[0]) / 2, ONE / 2) if len(low) == 1 else None
+    if word in ("t", "st", "student", "studentt") and not m.scope.knows(head.letter):
+        if len(low) == 1:
+            return families.STUDENT(m.scalar(low[0]), 0, 1)
+        if head.parts and len(low) == 3:
+            return families.STUDENT(*[m.scalar(one) for one in low])
+    return None
+
+
+def _convention(m: Meaning, found: tuple[Family, ...], keyword: str, last: Term) -> Family:
+    stated = _KEYWORDS.get(keyword)
+    if found[0].name == "N" and stated == "scale":
+        stated = "standard deviation"
+    everyone = families.named(found[0].name, m.scope.families)
+    for family in everyone:
+        if stated == family.convention:
+            return family
+    if found[0].name == "N" and _is_variance(last):
+        return everyone[0] if len(found) > 1 else found[0]
+    others = [f"{one.title} read in its {one.convention} form" for one in found[1:]]
+    return found[m.choose("family", found[0].name, *others)]
+
+
+def _is_variance(spread: Term) -> bool:
+    """Whether the spread of a Normal shows what it is, as σ² and τ⁻¹ do."""
+    return any(
+        (isinstance(part, t.Pow) and part.exponent in (t.TWO, t.Neg(ONE)))
+        or (isinstance(part, Sym) and part.name.endswith("^2"))
+        for part in spread.walk()
+    ) and not (isinstance(spread, t.Div) and spread.top == ONE) and not spread.has(t.Call)
+
+
+def _spread_is_positive(m: Meaning, dist: Dist) -> None:
+    """The σ of N(μ, σ²) is a standard deviation, although σ² alone would allow a negative one."""
+    if dist.family.name in ("N", "Student"):
+        for part in dist.args[-1].walk():
+            if isinstance(part, t.Pow) and isinstance(part.base, Sym) and part.exponent == t.TWO:
+                name = part.base.name
+                if name.startswith(("sigma", "tau", "s")) or part is dist.args[-1]:
+                    if name not in m.bound and name not in m.scope.random:
+                        m.scope.assume(part.base > 0)
+
+
+def density(m: Meaning, head: Written, body: s.Node, node: s.Node) -> Density | None:
+    """Beta(θ | a, b), Beta(θ; a, b) or Beta(θ, a, b)."""
+    first, *rest = s.divided(body, "∣", ";")
+    args = [item for group in rest for item in group]
+    found = named(m, head)
+    if not rest:
+        if not found or found[0].size or len(first) != len(found[0].parameters) + 1:
+            return None
+        first, args = first[:1], first[1:]
+    if (dist := member(m, head, args, node)) is None:
+        return None
+    return density_at(m, dist, first)
+
+
+def density_at(m: Meaning, dist: Dist, point: Sequence[s.Node]) -> Density:
+    support = dist.support
+    if isinstance(support, Simplex | Counts):
+        at: Term = vector_of(m, point)
+    elif len(point) > 1:
+        raise ReadError("this density takes one value", point[1].span)
+    else:
+        at = m.scalar(point[0].items[1] if isinstance(point[0], s.Chain) else point[0])
+    if m.is_claim and isinstance(at, Sym | t.Seq):
+        possible(m, at, support.contains(at))
+    return Density(dist, at)
+
+
+def possible(m: Meaning, value: Term, conditions: Sequence[Term]) -> None:
+    """A formula for a density is meant for the values that can occur, unless they are given."""
+    scope = m.scope
+    unbound = not any(Sym(name) in one.free for one in conditions for name in m.bound)
+    if unbound and not (isinstance(value, Sym) and value.name in scope.named):
+        scope.assume(*conditions)

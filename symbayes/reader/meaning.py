@@ -1,0 +1,124 @@
+"""The state of one reading: its scope, the choices that it makes and what it has to report."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from itertools import combinations
+
+from symbayes.model.substitution import fresh, substitute
+from symbayes.model.terms import Seq, Sym, Term
+from symbayes.reader import syntax as s
+from symbayes.reader.scope import Scope
+from symbayes.reader.spans import ReadError, Span
+
+Choice = tuple[str, Hashable]
+"""The kind of an ambiguity, and which one of that kind it is."""
+Picks = Mapping[Choice, int]
+
+
+class VectorFound(ReadError):
+    """A whole vector stands where a number was expected."""
+
+
+@dataclass
+class Meaning(ABC):
+    """
+    - `bound` are the names that an enclosing sum, integral or definition binds.
+    - `entry` is the index at which whole vectors are read, while reading entry by entry.
+    - `vectors` says what a whole vector is otherwise: an "error", "whole", or its "total".
+    - `point` is where a distribution that stands for its density is taken.
+    - `is_claim` says that the values of variables may be assumed to be possible ones.
+    """
+
+    scope: Scope
+    text: str = ""
+    picks: Picks = field(default_factory=dict)
+    is_claim: bool = False
+    bound: tuple[str, ...] = ()
+    entry: Term | None = None
+    vectors: str = "error"
+    point: Term | None = None
+    met: dict[Choice, int] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    guesses: list[str] = field(default_factory=list)
+    spans: list[tuple[Term, Span]] = field(default_factory=list)
+    used: set[str] = field(default_factory=set)
+
+    @abstractmethod
+    def term(self, node: s.Node) -> Term: ...
+
+    @abstractmethod
+    def factor(self, items: Sequence[s.Node], place: int) -> tuple[Term, int]:
+        """The factor that starts at `place` in a row, and where the next one starts."""
+
+    def choose(self, kind: str, which: Hashable, *others: str) -> int:
+        """0 for the usual reading, or the number of the other reading that is to be tried."""
+        if not others:
+            return 0
+        self.met[kind, which] = len(others)
+        pick = min(self.picks.get((kind, which), 0), len(others))
+        if pick:
+            self.notes.append(others[pick - 1])
+        return pick
+
+    def quote(self, *nodes: s.Node) -> str:
+        """The author's text for these nodes, shortened for a message."""
+        shown = " ".join(nodes[0].span.to(nodes[-1].span).of(self.text).split())
+        return shown if len(shown) <= 40 else f"{shown[:39]}…"
+
+    @contextmanager
+    def setting(self, **values: object) -> Iterator[None]:
+        before = {name: getattr(self, name) for name in values}
+        vars(self).update(values)
+        try:
+            yield
+        finally:
+            vars(self).update(before)
+
+    def under(self, variable: Sym, node: s.Node) -> Term:
+        with self.setting(bound=(*self.bound, variable.name)):
+            return self.term(node)
+
+    def scalar(self, node: s.Node) -> Term:
+        """A number, even while the formula around it is read entry by entry."""
+        with self.setting(entry=None, vectors="total", point=None):
+            return self.term(node)
+
+    def whole(self, node: s.Node) -> Term:
+        """A number, or a vector by its name."""
+        with self.setting(entry=None, vectors="whole", point=None):
+            return self.term(node)
+
+    def entrywise(self, node: s.Node, size: Term | None = None) -> Seq:
+        """A formula in whole vectors, such as α + N, as the vector of its entries."""
+        place = Sym("#entry")
+        with self.setting(entry=place, point=None):
+            body = self.term(node)
+        if place not in body.free and size is None:
+            raise ReadError("a vector is needed here, such as (1, 2, 3)", node.span)
+        index = fresh(body.free | {Sym(name) for name in self.bound})
+        size = size or self.size_of(body, index)
+        return Seq(substitute(body, {place: index}), index, size, brief=True)
+
+    def size_of(self, body: Term, index: Sym) -> Term:
+        """The length of the vectors in a formula. If none is stated, it is n for i and else K."""
+        names = [part.name for part in body.walk() if isinstance(part, Sym)]
+        sizes = [size for name in names if (size := self.scope.vectors.get(name)) is not None]
+        return sizes[0] if sizes else Sym("n" if index.name == "i" else "K")
+
+
+def other_picks(met: Mapping[Choice, int]) -> Iterator[Picks]:
+    """The departures from the usual reading: one choice, then all of one kind, then two or three."""
+    singles = [{choice: pick} for choice, count in met.items() for pick in range(1, count + 1)]
+    kinds = dict.fromkeys(kind for kind, _ in met)
+    alike = [{choice: 1 for choice in met if choice[0] == kind} for kind in kinds]
+    yield from singles[:12]
+    yield from (picks for picks in alike if len(picks) > 1)
+    for count in (2, 3):
+        for together in combinations(singles[:12], count):
+            merged = {choice: pick for one in together for choice, pick in one.items()}
+            if len(merged) == count and merged not in alike:
+                yield merged

@@ -1,0 +1,273 @@
+"""Which variable takes which value: the insides of p(…), P(…) and what follows a bar."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+from symbayes.model import terms as t
+from symbayes.model.quantities import QUANTITIES, At, at
+from symbayes.model.substitution import substitute
+from symbayes.model.supports import POSITIVE, Interval
+from symbayes.model.terms import Sym, Term
+from symbayes.printing import text
+from symbayes.reader import syntax as s
+from symbayes.reader.distributions import possible
+from symbayes.reader.ellipses import plain_vector, vector_of
+from symbayes.reader.meaning import Meaning
+from symbayes.reader.spans import ReadError
+from symbayes.reader.vocabulary import INEQUALITIES
+from symbayes.reader.written import lone, other_case
+
+_DATA = ("D", "Dcal", "data", "Data")
+_USUALLY_DATA = ("x", "y", "X", "Y", "z", "Xcal", "Ycal")
+_BACKGROUND = ("m", "M", "Mcal", "H", "Hcal", "I", "Ical")
+
+
+def subject(m: Meaning, node: s.Node) -> Term:
+    """The random quantity in E[…]. There, x stands for X."""
+    if lone(s.bare(node)):
+        found = m.whole(s.bare(node))
+    else:
+        with m.setting(point=None):
+            found = m.term(node)
+    if m.scope.is_random(found):
+        return found
+    twins = {one: m.scope.twin(one.name) for one in found.free if not m.scope.knows(one.name)}
+    return substitute(found, {one: Sym(twin) for one, twin in twins.items() if twin})
+
+
+def _items(m: Meaning, nodes: Sequence[s.Node]) -> list[tuple[s.Node, Term | None]]:
+    """The items of a list, where y₁, …, yₙ is one item and has its vector beside it."""
+    found: list[tuple[s.Node, Term | None]] = []
+    place = 0
+    while place < len(nodes):
+        node = nodes[place]
+        dots = next((n for n in range(place + 1, min(place + 4, len(nodes) - 1))
+                     if s.is_sign(nodes[n], "…")), None)  # fmt: skip
+        stem = lone(_variable_of(node)).rpartition("_")[0]
+        if dots and stem and lone(_variable_of(nodes[dots + 1])).startswith(stem):
+            run = [_variable_of(one) for one in nodes[place : dots + 2]]
+            found.append((node, _all_of(m, run, [*nodes[place : dots + 2]])))
+            place = dots + 2
+            continue
+        if isinstance(node, s.Fence) and (node.opener == "\\{" or isinstance(node.body, s.Listing)):
+            found.append((node, plain_vector(vector_of(m, [node]))))
+        else:
+            found.append((node, None))
+        place += 1
+    return found
+
+
+def _variable_of(node: s.Node) -> s.Node:
+    return node.items[0] if isinstance(node, s.Chain) else node
+
+
+def _all_of(m: Meaning, run: list[s.Node], stated: list[s.Node]) -> Sym:
+    entries = vector_of(m, run)
+    name = plain_vector(entries)
+    values = [one.items[-1] if isinstance(one, s.Chain) else one for one in stated]
+    if name is not None and isinstance(entries, t.Seq) and plain_vector(vector_of(m, values)) == name:
+        size = m.scope.vectors.get(name.name)
+        variable = m.scope.variables.get(name.name)
+        on_simplex = variable is not None and variable.count is None and size is not None
+        if size in (None, entries.size) or (on_simplex and size and entries.size == size - 1):
+            return name
+    raise ReadError("only all the entries of a vector can be listed here", run[0].span.to(run[-1].span))  # fmt: skip
+
+
+def places(m: Meaning, nodes: Sequence[s.Node], named: Sequence[Term] = ()) -> tuple[At, ...]:
+    """The variables of a density with their values. `named` are those that a subscript gives."""
+    items = _items(m, nodes)
+    if len(named) == 1 and len(items) > 1 and getattr(named[0], "name", "") in m.scope.vectors:
+        return (At(named[0], vector_of(m, nodes)),)
+    found: list[At] = []
+    for number, (node, vector) in enumerate(items):
+        if vector is not None and not m.scope.is_random(vector):
+            raise ReadError(f"no distribution is given for {m.quote(node)}", node.span)
+        if vector is not None:
+            found.append(At(vector, vector))
+        elif len(named) == len(items):
+            found.append(_valued(m, named[number], _value(m, node)))
+        else:
+            found += _place(m, node) or _unnamed(m, node, len(items))
+    return _gathered(m, found)
+
+
+def _gathered(m: Meaning, found: list[At]) -> tuple[At, ...]:
+    """θ₁, θ₂, θ₃ is θ, if those are all its entries."""
+    name = plain_vector(t.Vec(tuple([one.variable for one in found]))) if found else None
+    if name and m.scope.vectors.get(name.name) == t.term(len(found)):
+        if all(one.variable == one.value for one in found):
+            return at(name)
+    return tuple(found)
+
+
+def _value(m: Meaning, node: s.Node) -> Term:
+    if isinstance(node, s.Fence) and isinstance(node.body, s.Listing):
+        return vector_of(m, [node])
+    return m.whole(node) if lone(node) else m.scalar(node)
+
+
+def _place(m: Meaning, node: s.Node) -> list[At]:
+    """X = x, or θ, or the x of X, or 𝒟. Nothing if the node is about no random variable."""
+    scope = m.scope
+    if isinstance(node, s.Chain):
+        if node.signs != ("=",):
+            raise ReadError("only values can be given here, and not events", node.span)
+        variable, value = subject(m, node.items[0]), _value(m, node.items[1])
+        return [_valued(m, variable, value)] if scope.is_random(variable) else []
+    name = lone(node)
+    if name in _DATA and not any(map(scope.knows, _DATA)) and scope.data():
+        return list(at(*(one.symbol for one in scope.data())))
+    value = _value(m, node)
+    if scope.is_random(value) and not (name and value in scope.definitions and scope.twin(name)):
+        return [At(value, value)]
+    if isinstance(value, Sym) and (twin := scope.twin(value.name)):
+        return [_valued(m, Sym(twin), value)]
+    return []
+
+
+def _unnamed(m: Meaning, node: s.Node, count: int) -> list[At]:
+    """f(t), p(1/2) or f(1 − x): a value, of a variable that has to be inferred."""
+    scope = m.scope
+    if not isinstance(node, s.Chain) and count == 1:
+        value = _value(m, node)
+        twins = [twin for one in sorted(value.free, key=str) if (twin := scope.twin(one.name))]
+        names = twins or list(scope.variables)
+        is_parameter = isinstance(value, Sym) and scope.knows(value.name) and value.name not in scope.named  # fmt: skip
+        if len(names) == 1 and not is_parameter:
+            if not twins and value.free:
+                m.guesses.append(f"{m.quote(node)} was taken for a value of {text(Sym(names[0]))}")
+            return [_valued(m, Sym(names[0]), value)]
+    raise ReadError(f"no distribution is given for {m.quote(_variable_of(node))}", node.span)
+
+
+def _valued(m: Meaning, variable: Term, value: Term) -> At:
+    """That the variable takes the value, which is then one that it can take."""
+    scope = m.scope
+    if not isinstance(variable, Sym) or not isinstance(value, Sym) or value == variable:
+        return At(variable, value)
+    own = scope.variables.get(variable.name)
+    if value.name in m.bound or scope.is_random(value):
+        return At(variable, value)
+    if own is None:
+        if m.is_claim and value.name not in scope.named:
+            _in_image(m, variable, value)
+    elif own.size is None and value.name == other_case(variable.name):
+        if scope.observed.setdefault(variable, value) != value:
+            if value not in scope.definitions and not scope.knows(value.name):
+                scope.define(value, scope.observed[variable])
+    elif own.size is None:
+        possible(m, value, own.dist.support.contains(value))
+    return At(variable, value)
+
+
+def _in_image(m: Meaning, variable: Sym, value: Sym) -> None:
+    """Keep y among the values of Y = g(X), where those are plain, and else call it a guess."""
+    definition = m.scope.definitions.get(variable)
+    sources = [v for v in m.scope.variables.values() if definition and v.symbol in definition.free]
+    if definition is not None and len(sources) == 1:
+        source, support = sources[0].symbol, sources[0].dist.support
+        scaled = all(isinstance(p, Sym | t.Num | t.Mul | t.Div | t.Pow) for p in definition.walk())
+        if scaled and support == POSITIVE:
+            m.scope.assume(value > 0, *(one > 0 for one in sorted(definition.free - {source}, key=str)))  # fmt: skip
+            return
+        if definition == 1 - source and support == Interval(t.ZERO, t.ONE):
+            m.scope.assume(*support.contains(value))
+            return
+        if definition == t.Call("log", (source,)) and support == POSITIVE:
+            return
+    if not any(value in one.free for one in m.scope.conditions):
+        m.guesses.append(f"{text(value)} was allowed any value")
+
+
+def conditions(m: Meaning, nodes: Sequence[s.Node], named: Sequence[Term] = ()) -> tuple[At, ...]:
+    """What follows a bar. Parameters may be listed there, and condition nothing."""
+    scope = m.scope
+    if named and len(named) == len(nodes):
+        return places(m, nodes, named)
+    found: list[At] = []
+    for node, vector in _items(m, nodes):
+        name = lone(node)
+        if vector is not None:
+            found += at(vector) if scope.is_random(vector) else _stray(m, node, vector.name)
+        elif name in _BACKGROUND and not scope.knows(name) and not scope.twin(name):
+            continue
+        elif name in _DATA and not scope.knows(name) and not scope.data():
+            found += _stray(m, node, name)
+        elif place := _place(m, node):
+            found += place
+        elif isinstance(node, s.Chain):
+            _set_parameter(m, node)
+        elif name:
+            found += _stray(m, node, name)
+        elif not (value := m.whole(node)).free or not all(scope.knows(v.name) for v in value.free):
+            raise ReadError("it is not clear which variable has this value", node.span)
+    return _gathered(m, list(dict.fromkeys(found)))
+
+
+def _stray(m: Meaning, node: s.Node, name: str) -> tuple[At, ...]:
+    """A name after a bar that is no random variable."""
+    scope = m.scope
+    in_data = any(Sym(name) in one.dist.free for one in scope.data() if not one.dist.family.name)
+    if in_data and not any(Sym(name) in one.dist.free for one in scope.roots()):
+        return at(*(one.symbol for one in scope.data() if one.symbol not in one.dist.density(one.symbol).free))  # fmt: skip
+    if scope.knows(name) or name in m.bound:
+        return ()
+    if name in (*_USUALLY_DATA, *_DATA) and scope.data():
+        m.guesses.append(f"{m.quote(node)} was taken for the data")
+        return at(*(one.symbol for one in scope.data()))
+    if name in (*_USUALLY_DATA, *_DATA):
+        raise ReadError(f"no distribution is given for {m.quote(node)}", node.span)
+    m.guesses.append(f"{m.quote(node)} was taken to condition nothing")
+    return ()
+
+
+def _set_parameter(m: Meaning, node: s.Chain) -> None:
+    """n = 10 after a bar, which is understood only if it holds throughout."""
+    symbol, value = m.whole(node.items[0]), m.scalar(node.items[1])
+    if not isinstance(symbol, Sym) or not m.scope.knows(symbol.name):
+        raise ReadError(f"no distribution is given for {m.quote(node.items[0])}", node.span)
+    if symbol in value.free or m.scope.definitions.setdefault(symbol, value) != value:
+        raise ReadError(f"{text(symbol)} already has another value", node.span)
+
+
+def as_value(m: Meaning, value: Term) -> Term:
+    """The value θ in an event about the variable θ, under a name that prints the same."""
+    if not isinstance(value, Sym) or value.name not in m.scope.random:
+        return value
+    return m.scope.observed.setdefault(value, Sym(f"{value.name}_"))
+
+
+def inequalities(m: Meaning, nodes: Sequence[s.Node]) -> tuple[t.Relation, ...]:
+    found: list[t.Relation] = []
+    for node in nodes:
+        if isinstance(node, s.Chain) and node.signs == ("∈",):
+            found += interval(m, subject(m, node.items[0]), node.items[1])
+            continue
+        if not isinstance(node, s.Chain) or not set(node.signs) <= INEQUALITIES - {"≠"}:
+            raise ReadError("an event is read as inequalities, such as a < X < b", node.span)
+        sides = [m.whole(item) for item in node.items]
+        if not any(map(m.scope.is_random, sides)):
+            sides = [subject(m, item) for item in node.items]
+        for place, item in enumerate(node.items):
+            if sides.count(sides[place]) > 1 and lone(item)[:1].islower():
+                sides[place] = as_value(m, sides[place])
+        found += [t.Relation(op, *pair) for op, pair in zip(node.signs, pairwise(sides), strict=True)]  # fmt: skip
+    for relation in found:
+        if not m.scope.is_random(relation):
+            raise ReadError("this event is about no random variable of the model", nodes[0].span)
+        for variable, value in ((relation.left, relation.right), (relation.right, relation.left)):
+            is_free = isinstance(value, Sym) and not m.scope.knows(value.name)
+            if is_free and m.is_claim and not variable.has(*QUANTITIES):
+                _valued(m, variable, value)
+    return tuple(found)
+
+
+def interval(m: Meaning, value: Term, node: s.Node) -> list[t.Relation]:
+    """That the value is in [a, b] or (a, b)."""
+    if not isinstance(node, s.Fence) or node.opener not in "([" or len(s.listed(node.body)) != 2:
+        raise ReadError("this set cannot be read", node.span)
+    low, high = (m.scalar(end) for end in s.listed(node.body))
+    above = t.Relation("≥" if node.opener == "[" else ">", value, low)
+    below = t.Relation("≤" if node.closer == "]" else "<", value, high)
+    return [above] * (low != t.NEG_INF) + [below] * (high != t.INF)

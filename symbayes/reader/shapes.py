@@ -1,0 +1,136 @@
+"""Forms that can be told from the syntax alone: calls, ranges, limits and subjects."""
+
+from dataclasses import dataclass
+
+from symbayes.reader import syntax as s
+from symbayes.reader.vocabulary import STATISTICS, key
+from symbayes.reader.written import label, lone, written
+
+DENSITY_LETTERS = ("p", "P", "f", "pi", "xi")
+SOMETIMES_DENSITIES = ("g", "h", "q", "m")
+
+
+@dataclass(frozen=True)
+class Limits:
+    """`name` runs from `low` to `high`, less the values in `skip`. Any of them may be missing."""
+
+    name: str = ""
+    low: s.Node | None = None
+    high: s.Node | None = None
+    skip: tuple[s.Node, ...] = ()
+    understood: bool = True
+
+
+@dataclass(frozen=True)
+class Range:
+    """`name` takes the whole values from `low` to `high`, or without end."""
+
+    name: str
+    subject: s.Node
+    low: s.Node
+    high: s.Node | None
+
+
+def call_of(node: s.Node) -> tuple[s.Node, s.Node] | None:
+    """The head and the inside of the brackets, if the node has the form f(…)."""
+    if isinstance(node, s.Row) and len(node.items) == 2 and written(node.items[0]):
+        head, fence = node.items
+        if isinstance(fence, s.Fence) and fence.opener in ("(", "[", "\\{"):
+            return head, fence.body
+    return None
+
+
+def split_bar(body: s.Node) -> tuple[list[s.Node], list[s.Node]]:
+    """What stands before the first bar or semicolon, and what stands after it."""
+    first, *rest = s.divided(body, "∣", ";")
+    return first, [item for group in rest for item in group]
+
+
+def density_head(node: s.Node) -> tuple[list[s.Node], list[s.Node]] | None:
+    """The two halves of p(θ | y), if the node is written like a density."""
+    if not (call := call_of(node)) or not (head := written(call[0])) or head.power is not None:
+        return None
+    of, given = split_bar(call[1])
+    usual = head.stem in DENSITY_LETTERS or STATISTICS.get(key(head.stem)) in ("pdf", "prob")
+    barred = isinstance(call[1], s.Listing) and "∣" in call[1].signs
+    return (of, given) if usual or (head.stem in SOMETIMES_DENSITIES and barred) else None
+
+
+def subject_of(statement: s.Statement) -> list[s.Node]:
+    """What a statement gives the distribution of, if it has that form."""
+    if statement.signs[:1] == ("~",):
+        return split_bar(s.bare(statement.sides[0]))[0]
+    if statement.signs[:1] in (("=",), ("∝",), (":=",)):
+        halves = density_head(statement.sides[0])
+        return [item.items[0] if isinstance(item, s.Chain) else item for item in halves[0]] if halves else []  # fmt: skip
+    return []
+
+
+def run_of(items: tuple[s.Node, ...]) -> tuple[s.Node, s.Node | None] | None:
+    """The ends of a list that counts in ones: 1, …, n or 0, 1, 2, … or 0, 1."""
+    dots = [place for place, item in enumerate(items) if s.is_sign(item, "…")]
+    shown = [label(item) for item in items[: dots[0] if dots else None]]
+    if not shown or len(items) < 2 or len(dots) > 1:
+        return None
+    if shown[0].isdigit() and len(shown[0]) < 10:
+        counted = [str(int(shown[0]) + step) for step in range(len(shown))]
+    else:
+        counted = [shown[0] + (f"+{step}" if step else "") for step in range(len(shown))]
+    if shown != counted:
+        return None
+    return items[0], None if s.is_sign(items[-1], "…", "∞") else items[-1]
+
+
+def index_range(statement: s.Statement | s.Chain) -> Range | None:
+    """i = 1, …, n or x ∈ {0, 1, 2, …} or i = 1:n or 1 ≤ i ≤ n."""
+    sides = statement.sides if isinstance(statement, s.Statement) else statement.items
+    if statement.signs == ("≤", "≤") and lone(sides[1]) in ("i", "j", "k", "l"):
+        return Range(lone(sides[1]), sides[1], sides[0], sides[2]) if label(sides[0]) == "1" else None  # fmt: skip
+    if statement.signs not in (("=",), ("∈",)) or not (name := lone(sides[0])):
+        return None
+    values = sides[1]
+    if statement.signs == ("∈",) and isinstance(values, s.Fence):
+        values = values.body if values.opener in ("\\{", "{") else values
+    if isinstance(values, s.Row) and len(values.items) == 3 and s.is_sign(values.items[1], "…"):
+        return Range(name, sides[0], values.items[0], values.items[2])
+    if not isinstance(values, s.Listing):
+        return None
+    if values.signs == (":",):
+        return Range(name, sides[0], *values.items)
+    ends = run_of(values.items)
+    open_list = statement.signs == ("∈",) or any(s.is_sign(item, "…") for item in values.items)
+    pair = name in ("x", "k", "i") and label(values) in ("0,1", "1,2")
+    return Range(name, sides[0], *ends) if ends and (open_list or pair) else None
+
+
+def limits_of(operator: s.Node) -> Limits:
+    """The range under and over a ∑ or ∏."""
+    if not isinstance(operator, s.Script):
+        return Limits()
+    high = operator.above
+    if operator.below is None:
+        return Limits(high=high)
+    if isinstance(operator.below, s.Number):
+        return Limits(low=operator.below, high=high)
+    name, low, skip = "", None, list[s.Node]()
+    items = s.listed(operator.below)
+    if len(items) > 2 and isinstance(first := items[0], s.Chain) and s.is_sign(items[-2], "…"):
+        return Limits(lone(first.items[0]), first.items[1], items[-1])
+    for item in items:
+        if skip and not isinstance(item, s.Chain):
+            skip.append(item)
+        elif isinstance(item, s.Chain) and (found := index_range(item)):
+            name, low, high = found.name, found.low, found.high or s.Sign(item.span, "∞")
+        elif not isinstance(item, s.Chain) and not name and lone(item):
+            name = lone(item)
+        elif isinstance(item, s.Chain) and len(item.signs) == 1 and lone(item.items[0]):
+            if name not in ("", lone(item.items[0])) or item.signs[0] not in "=≠≥≤":
+                return Limits(understood=False)
+            name, value = lone(item.items[0]), item.items[1]
+            low = value if item.signs[0] in "=≥" else low
+            high = value if item.signs[0] == "≤" else high
+            high = high or (s.Sign(item.span, "∞") if item.signs[0] == "≥" else None)
+            skip += [value] * (item.signs[0] == "≠")
+        else:
+            return Limits(understood=False)
+    return Limits(name, low, high, tuple(skip))
