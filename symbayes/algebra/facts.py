@@ -206,8 +206,12 @@ class Facts:
             pending.discard(question)
 
     def _may_need_sums(self, poly: Poly) -> bool:
-        kinds = {atom.kind for atom in poly.atoms}
-        return bool(self.templates) and ("sum" in kinds or ("entry" in kinds and bool(self.values)))
+        """Whether it has a sum, or an entry of a vector whose sum is known."""
+        return bool(self.templates) and any(
+            atom.kind == "sum"
+            or (atom.kind == "entry" and any(atom.args[0] in total.free for total in self.values))
+            for atom in poly.atoms
+        )
 
     def _monomial_sign(self, monomial: Monomial) -> int:
         each = [signs.power(self.poly_sign(atom.poly), power) for atom, power in monomial]

@@ -250,11 +250,14 @@ def _orientations(scope: Scope, factors: dict[Poly, int], coeff: Rational) -> di
     for poly, n in factors.items():
         found[poly] = 1
         if any(value < 0 for _, value in poly):
-            known = scope.sign(forms.of_poly(poly))
+            found[poly] = 1 if _in_order(scope, poly)[0][1] > 0 else -1
+            # A sum with no more minus than plus signs is left as it is, to spare a search.
+            plain = len(poly) > 2 and 2 * sum(v * found[poly] < 0 for _, v in poly) <= len(poly)
+            lone = len(factors) == 1 and abs(n) == 1
+            known = signs.ANY if plain and lone else scope.sign(forms.of_poly(poly))
             if signs.definite(known):
                 found[poly] = 1 if known & signs.POSITIVE else -1
             else:
-                found[poly] = 1 if _in_order(scope, poly)[0][1] > 0 else -1
                 open_ones += [poly] * (n % 2)
         coeff *= found[poly] ** (n % 2)
     # α − 1 is never turned round, as −(α − 1) reads better than 1 − α.
