@@ -10,6 +10,7 @@ from symbayes.model.supports import Interval, Support
 from symbayes.model.terms import (
     INF,
     NEG_INF,
+    TWO,
     Binder,
     Call,
     Each,
@@ -27,7 +28,10 @@ from symbayes.model.terms import (
     Whole,
     whole_value,
 )
+from symbayes.printing.names import parse
 
+_COUNTS = "ijkmnKMN"
+_SCALES = ("sigma", "tau", "s", "omega")
 _Needs = Callable[[Term], Iterable[Term]]
 
 
@@ -99,16 +103,41 @@ def distinct_indices(resolved: Term) -> tuple[Relation, ...]:
 
 
 def counts(resolved: Term, model: Model) -> tuple[Term, ...]:
-    """That the letters which usually count, in factorials and exponents, are whole."""
+    """That the letters which usually count are whole, unless the model says what they are."""
+    letters = set(ordered(resolved)) - model.symbols - _vectors(resolved, model)
 
     def needs(part: Term) -> Iterable[Term]:
-        if isinstance(part, Call) and part.name in ("factorial", "binomial"):
-            return [Whole(s) for s in ordered(part) if s.name[0] in "ijklmnrxyKMN"]
-        if isinstance(part, Sym) and part.name in tuple("ijkmnKMN"):
-            return [Whole(part)]
-        return []
+        counting = isinstance(part, Call) and part.name in ("factorial", "binomial")
+        names = _COUNTS + "lrxy" if counting else _COUNTS if isinstance(part, Sym) else ""
+        return (
+            [Whole(s) for s in ordered(part) if s in letters and s.name in tuple(names)]
+            if names
+            else []
+        )
 
     return _gathered(resolved, needs, model)
+
+
+def scales(resolved: Term, model: Model) -> tuple[Term, ...]:
+    """That σ is positive, and so is any letter of which distributions take only the square."""
+    parts = [part for variable in model.random.values() for part in variable.dist.walk()]
+    squared = [part.base for part in parts if isinstance(part, Pow) and part.exponent == TWO]
+    spoken_for = _vectors(resolved, model).union(*[fact.free for fact in model.conditions])
+    return tuple(
+        symbol > 0
+        for symbol in dict.fromkeys([*ordered(resolved), *squared])
+        if isinstance(symbol, Sym)
+        and symbol.name not in model.random
+        and symbol not in spoken_for
+        and (
+            parse(symbol.name).letter in _SCALES or 0 < squared.count(symbol) == parts.count(symbol)
+        )
+    )
+
+
+def _vectors(resolved: Term, model: Model) -> set[Term]:
+    wholes = [resolved, *(variable.dist for variable in model.random.values())]
+    return {part.base for whole in wholes for part in whole.walk() if isinstance(part, Idx)}
 
 
 def ordered(term: Term) -> list[Sym]:
@@ -117,7 +146,7 @@ def ordered(term: Term) -> list[Sym]:
 
 
 def _gathered(resolved: Term, needs: _Needs, model: Model) -> tuple[Term, ...]:
-    """The conditions of all parts that are about free symbols, and that the model does not state."""
+    """What the parts need of the free symbols, less what the model states already."""
     found = dict.fromkeys(_conditions(resolved, needs))
     return tuple([c for c in found if c.free and c not in model.assumptions])
 

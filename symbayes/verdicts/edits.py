@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations
+from itertools import combinations, pairwise
 
 from symbayes.model.family import Dist
 from symbayes.model.model import Model
@@ -128,7 +128,7 @@ class Draft:
         for term, span in self._parts:
             inner = self._children(span)
             if isinstance(term, Add | Mul):
-                for before, after in zip(inner, inner[1:], strict=False):
+                for before, after in pairwise(inner):
                     if _balanced(self.claim[before[1] : after[1]]):
                         yield (Edit((before[1], after[1]), ""),)
                 if len(inner) > 1 and _balanced(self.claim[inner[0][0] : inner[1][0]]):

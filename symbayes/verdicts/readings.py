@@ -136,7 +136,7 @@ def _combined(read: Verdict, reading: Reading) -> Verdict:
 
 
 def _strays(relation: Relation, reading: Reading, model: Model) -> list[Sym]:
-    """The symbols on one side of a link that the other side, the lines before and the model lack."""
+    """The symbols of one side that are not in the other, in an earlier line or in the model."""
     known = set(model.symbols)
     for link in reading.links:
         if link.relation == relation:

@@ -1,7 +1,5 @@
 """Repairs: the smallest edit that verifies, or else the value that is derived for a side."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -9,14 +7,14 @@ from difflib import SequenceMatcher
 from functools import cached_property
 from itertools import chain, islice
 
-from symbayes import budget, reader
+from symbayes import budget
 from symbayes.errors import InternalError, OutOfTime, SymbayesError
 from symbayes.model.family import Dist
 from symbayes.model.quantities import QUANTITIES, Prob
 from symbayes.model.terms import Add, Div, Idx, Neg, Num, Relation, Sym, Term, Vec
 from symbayes.numeric import Point, points, value
 from symbayes.proof import closed_form
-from symbayes.reader import Link, Reading
+from symbayes.reader import Context, Link, Reading, read_claim
 from symbayes.verdicts import rounding
 from symbayes.verdicts.counterexamples import number
 from symbayes.verdicts.edits import Draft, Edits, applied, spelt
@@ -32,7 +30,7 @@ _OTHER_SIGNS = {
 }  # fmt: skip
 
 
-def repaired(verdict: Verdict, context: reader.Context, bench: Bench) -> Verdict:
+def repaired(verdict: Verdict, context: Context, bench: Bench) -> Verdict:
     """The refuted verdict with a repair, if one is found in the time that is left."""
     with allowing(0.95, 60):
         if repair := _Mender(verdict, context, bench).repair(MOST_FAULTS):
@@ -45,7 +43,7 @@ class _Mender:
     """Mends the first link that fails, and then what fails after it."""
 
     verdict: Verdict
-    context: reader.Context
+    context: Context
     bench: Bench
 
     def repair(self, faults: int) -> Repair | None:
@@ -72,7 +70,7 @@ class _Mender:
 
     def _read(self, claim: str) -> Reading:
         """The claim in the reading that the verdict is about, or else in its likeliest."""
-        readings = reader.read_claim(claim, self.context)
+        readings = read_claim(claim, self.context)
         first = next(readings)
         alike = (r for r in chain([first], readings) if r.notes == self.verdict.notes)
         return next(alike, first)
@@ -110,7 +108,7 @@ class _Mender:
                 continue
             tried.add(text)
             try:
-                verdict = self.bench.verdict(text, reader.read_claim(text, self.context))
+                verdict = self.bench.verdict(text, read_claim(text, self.context))
             except (OutOfTime, InternalError):
                 raise
             except SymbayesError:
@@ -122,12 +120,11 @@ class _Mender:
             if verdict.holds:
                 message = f"{phrase} makes it true ({verdict.status})"
                 return Repair(edits, text, verdict.status, message, span, derived)
-            if faults > 1 and verdict.status == "refuted" and verdict.links[place].holds:
-                if rest := _Mender(verdict, self.context, self.bench).repair(faults - 1):
-                    message = f"{phrase}, and then {rest.message}"
-                    both = derived or rest.derived
-                    edits = _difference(self.claim, rest.text)
-                    return Repair(edits, rest.text, rest.status, message, span, both)
+            further = faults > 1 and verdict.status == "refuted" and verdict.links[place].holds
+            if further and (rest := _Mender(verdict, self.context, self.bench).repair(faults - 1)):
+                message = f"{phrase}, and then {rest.message}"
+                edits = _difference(self.claim, rest.text)
+                return Repair(edits, rest.text, rest.status, message, span, derived or rest.derived)
         return None
 
     @cached_property
@@ -210,12 +207,12 @@ class _Mender:
         return (Edit(span, written + times + old),)
 
     def _described(self, edits: Edits) -> tuple[Span, str]:
-        """The part of the claim that the first edit falls in, and how that part reads afterwards."""
+        """The part of the claim that the edits fall in, and how that part reads afterwards."""
         start, end = min(edits).span[0], max(edits).span[1]
         if len(edits) > 1 and len({edit.text for edit in edits}) == 1:
             old = self.claim[slice(*edits[0].span)]
             return min(edits).span, f"{edits[0].text} for each {old}"
-        around = [
+        around: list[Span] = [
             span
             for term, span in self.reading.spans
             if span[0] <= start and end <= span[1] and not isinstance(term, Sym | Idx | Num)

@@ -151,7 +151,7 @@ class _Gap:
                 if decimal.alone or (decimal.figures > 2 and len(written) == 1):
                     return "rounded"
                 possible = True
-            slack += max([0, *((gap - end) / gap for end in (low, high))])
+            slack += max([Fraction(0), *((gap - end) / gap for end in (low, high))])
         if possible or slack > 1:
             return "rounded" if self.pair.op == "≈" else "possible"
         return "wrong"

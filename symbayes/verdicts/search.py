@@ -9,9 +9,8 @@ from typing import Literal
 
 from symbayes.errors import CannotEvaluate, DoesNotExist, InternalError, OutOfTime
 from symbayes.model.family import Density
-from symbayes.model.model import Model
 from symbayes.model.quantities import Prob
-from symbayes.model.terms import Idx, Num, Pow, Relation, Sym, Term, equals, term
+from symbayes.model.terms import Num, Pow, Relation, Term, equals
 from symbayes.numeric import MOST_DIGITS, Comparison, Kind, Point, Undefined, exact, value
 from symbayes.printing import text
 from symbayes.printing.names import parse
@@ -22,7 +21,6 @@ from symbayes.verdicts.verdict import Failure
 
 CHEAP_DIGITS, COSTLY_DIGITS = 120, 30
 _LOCATIONS = frozenset({"x", "y", "z", "mu"})
-_SCALES = frozenset({"sigma", "tau", "s", "omega"})
 
 
 @dataclass(frozen=True)
@@ -148,7 +146,7 @@ def _layers(trial: Trial) -> list[tuple[Term, ...]]:
     """Ever narrower conditions, each of which adds one thing that is taken for granted."""
     resolved, model = trial.model.resolve(trial.relation), trial.model
     additions = (
-        (*trial.needed, *domains.in_support(resolved, model), *_scales(resolved, model)),
+        (*trial.needed, *domains.in_support(resolved, model), *domains.scales(resolved, model)),
         domains.distinct_indices(resolved),
         (*domains.not_degenerate(resolved, model), *domains.counts(resolved, model)),
         domains.real_valued(resolved, model),
@@ -169,28 +167,6 @@ def _possible(trial: Trial, conditions: tuple[Term, ...]) -> bool:
     return next(trial.points(conditions, "small", 1), None) is not None
 
 
-def _scales(resolved: Term, model: Model) -> list[Term]:
-    """σ is positive, and so is any letter of which a distribution takes only the square."""
-    parts = [part for variable in model.random.values() for part in variable.dist.walk()]
-    squared = [part.base for part in parts if isinstance(part, Pow) and part.exponent == term(2)]
-    return [
-        symbol > 0
-        for symbol in dict.fromkeys([*domains.ordered(resolved), *squared])
-        if isinstance(symbol, Sym)
-        and symbol.name not in model.random
-        and not any(symbol in fact.free for fact in model.conditions)
-        and symbol not in _vectors(resolved, model)
-        and (
-            parse(symbol.name).letter in _SCALES or 0 < squared.count(symbol) == parts.count(symbol)
-        )
-    ]
-
-
-def _vectors(resolved: Term, model: Model) -> set[Term]:
-    wholes = [resolved, *(variable.dist for variable in model.random.values())]
-    return {part.base for whole in wholes for part in whole.walk() if isinstance(part, Idx)}
-
-
 def _regions(trial: Trial) -> Iterator[Region]:
     needed, distinct, counted, usual = _layers(trial)
     many = 2 if trial.cheap else 1
@@ -203,11 +179,11 @@ def _regions(trial: Trial) -> Iterator[Region]:
     yield Region(usual, "extreme", 2 * many, essential=False)
     scalars = [symbol for symbol, x in first.items() if isinstance(x, Fraction)][:12]
     numbers = [abs(part.value) for part in trial.reduced.walk() if isinstance(part, Num)]
-    large = max([10, *numbers, *(1 / number for number in numbers if number)])
+    large = max([Fraction(10), *numbers, *(1 / number for number in numbers if number)])
     for symbol in scalars:
         yield Region((*usual, symbol > large), "generic", 1, essential=False)
         if trial.cheap and large > 10:
-            tiny = (symbol > 0, symbol < 1 / Fraction(large))
+            tiny = (symbol > 0, symbol < 1 / large)
             yield Region((*usual, *tiny), "generic", 1, essential=False)
     if counted != usual:
         yield Region(counted, "small", 4 * many, essential=False)

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from symbayes import bridge, budget, reader
+from symbayes import bridge, budget
 from symbayes.errors import ModelError, OutOfTime, SymbayesError, TooLarge
 from symbayes.model.terms import Relation, Term
 from symbayes.printing import text
-from symbayes.reader import Link, ReadError, Reading, Side, Span
+from symbayes.reader import Context, Link, ReadError, Reading, Side, Span, read_claim, read_givens
 from symbayes.verdicts.readings import Bench
 from symbayes.verdicts.repairs import repaired
 from symbayes.verdicts.verdict import Verdict
@@ -27,29 +27,35 @@ def verify(claim: Any, given: Any = (), seconds: float = 5, *, repair: bool = Tr
     written = claim if statement is None else text(statement)
     try:
         with budget.limit(seconds):
-            context = given if isinstance(given, reader.Context) else reader.read_givens(given)
-            return _verdict(written, statement, context, repair)
+            context = read_givens(given)
+            if bridge.is_sympy(claim):
+                context = context.extended(*bridge.implied(claim))
+            if statement is None:
+                return _of_text(claim, context, Bench(), repair)
+            return _of_term(written, statement, context, repair)
     except OutOfTime as error:
         return Verdict(written, "undecided", str(error))
 
 
-def _verdict(claim: str, statement: Relation | None, context: Any, repair: bool) -> Verdict:
-    bench = Bench()
+def _of_text(claim: str, context: Context, bench: Bench, repair: bool) -> Verdict:
     try:
-        readings = (
-            reader.read_claim(claim, context)
-            if statement is None
-            else _as_built(statement, context)
-        )
-        verdict = bench.verdict(claim, readings)
+        readings = read_claim(claim, context)
     except ReadError as error:
-        bench.prepared(context.model)
         return Verdict(claim, "undecided", error.reason, span=error.span, model=context.model)
     except TooLarge as error:
         return Verdict(claim, "undecided", str(error), model=context.model)
-    if statement is not None:
-        return replace(verdict, span=None)
+    verdict = bench.verdict(claim, readings)
     return repaired(verdict, context, bench) if repair and verdict.status == "refuted" else verdict
+
+
+def _of_term(written: str, statement: Relation, context: Context, repair: bool) -> Verdict:
+    """A term is judged as it was built, and repaired as it prints."""
+    bench = Bench()
+    verdict = replace(bench.verdict(written, _as_built(statement, context)), span=None)
+    if repair and verdict.status == "refuted":
+        found = _of_text(written, context, bench, repair).repair
+        return replace(verdict, repair=found, span=found and found.span)
+    return verdict
 
 
 def _statement(claim: Any) -> Relation:
@@ -63,7 +69,7 @@ def _statement(claim: Any) -> Relation:
     )
 
 
-def _as_built(statement: Relation, context: Any) -> Iterator[Reading]:
+def _as_built(statement: Relation, context: Context) -> Iterator[Reading]:
     """A term has one reading under each convention that the givens leave open."""
     nowhere = Span(0, 0)
     link = Link(statement, Side(nowhere, statement.left), Side(nowhere, statement.right), nowhere)
