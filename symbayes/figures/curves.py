@@ -35,7 +35,7 @@ def family(subjects: Sequence[Subject], variable: Term) -> Curves:
 
 
 def update(subject: Subject, mass: Fraction, *, hdi: bool) -> tuple[Curves, ...]:
-    """One panel, and a close-up beside it if the posterior is too narrow to be seen in the first."""
+    """One panel, and a close-up beside it if the posterior is too narrow to be seen there."""
     law, model = subject.law, subject.model
     assert isinstance(law, Law)
     posterior = _outline(subject)

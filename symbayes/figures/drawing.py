@@ -6,6 +6,7 @@ Curves differ in dashes and in lightness as well as in hue, so they can be told 
 from __future__ import annotations
 
 import io
+import logging
 import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -77,6 +78,12 @@ _UNDATED: dict[str, dict[str, None]] = {
     "svg": {"Date": None, "Creator": None},
     "png": {"Software": None},
 }
+
+
+# The Computer Modern fonts that come with matplotlib have dates that fontTools complains of.
+logging.getLogger("fontTools.ttLib.tables._h_e_a_d").addFilter(
+    lambda record: "timestamp seems very low" not in record.getMessage()
+)
 
 
 @contextmanager

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -39,18 +41,16 @@ class Figure:
             raise SymbayesError(f"a figure's format is pdf, svg or png, not {format!r}")
         if not 20 <= dpi <= 1200:
             raise SymbayesError(f"the resolution is from 20 to 1200 dots per inch, not {dpi}")
-        self._check_notation()
-        return drawing.encode(self.panels, self.title, self._typeset, format, dpi)
+        return drawing.encode(self.panels, self.title, self._typesetter(), format, dpi)
 
     def matplotlib(self) -> matplotlib.figure.Figure:
         """A new matplotlib figure, to change as you like."""
         from symbayes.figures import drawing
 
-        self._check_notation()
-        return drawing.draw(self.panels, self.title, self._typeset)
+        return drawing.draw(self.panels, self.title, self._typesetter())
 
-    def _typeset(self, term: Term) -> str:
-        return latex(term, self.notation, inline=True)
+    def _typesetter(self) -> Callable[[Term], str]:
+        return partial(latex, notation=self._fitted(), inline=True)
 
     def _labels(self) -> list[Text]:
         labels: list[Text] = []
@@ -62,11 +62,11 @@ class Figure:
                 labels.append(panel.label)
         return list(dict.fromkeys(labels))
 
-    def _check_notation(self) -> None:
+    def _fitted(self) -> Notation:
         parts = [part for label in self._labels() for part in label if isinstance(part, Term)]
         parts += [panel.variable for panel in self.panels]
         names = {node.name for part in parts for node in part.walk() if isinstance(node, Sym)}
-        (self.notation or Notation()).check(names)
+        return (self.notation or Notation()).within(names)
 
     def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
         return self.encode("png"), {"width": 580}

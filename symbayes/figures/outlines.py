@@ -127,7 +127,7 @@ class Outline:
                 self._logs[x] = self.profile.log_height(x)
 
     def _grows_as_a_power(self, end: float, near: float, far: float) -> bool:
-        """Whether the rise goes on at the same rate in log distance, as a steep slope's does not."""
+        """Whether the rise keeps its rate in log distance, as that of a steep slope does not."""
         middle = end + math.copysign(math.sqrt((near - end) * (far - end)), near - end)
         self._look([middle])
         logs = self._logs

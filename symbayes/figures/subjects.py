@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from fractions import Fraction
@@ -17,10 +18,11 @@ from symbayes.figures import profiles
 from symbayes.model.family import Density, Dist
 from symbayes.model.model import Model
 from symbayes.model.quantities import Law, Prob, Stat, at, randoms
-from symbayes.model.substitution import entry
-from symbayes.model.terms import Num, Seq, Sym, Term, Vec, equals, term
+from symbayes.model.substitution import entry, fresh
+from symbayes.model.terms import Call, Num, Seq, Sym, Term, Vec, equals, term
 from symbayes.printing import text
 from symbayes.proof.argument import Argument, Text
+from symbayes.reader import ReadError, read_givens, read_quantity, read_question
 
 MOST = 12
 """The most distributions in a figure. More cannot be told apart."""
@@ -56,8 +58,6 @@ class Subject:
 def read_subjects(
     sources: Sequence[Any], given: Sequence[Any], vary: Mapping[str, Iterable[Any]]
 ) -> list[Subject]:
-    from symbayes.reader import read_givens, read_quantity, read_question
-
     if not sources:
         raise ModelError("say what to draw, such as 'Beta(5, 3)'")
     settings = _settings(vary)
@@ -66,12 +66,21 @@ def read_subjects(
     subjects = []
     for source in sources:
         for setting in settings:
-            stated = [given] if isinstance(given, str) else list(given)
             values = [f"{name} = {value}" for name, value in setting.items()]
             argument = getattr(source, "argument", None)
-            context = read_givens([*([argument.model] if argument else []), *stated, *values])
+            own = (
+                [[*argument.chains()][-1].model if source.example else argument.model]
+                if argument
+                else []
+            )
+            context = read_givens([*own, *([given] if isinstance(given, str) else given), *values])
             if isinstance(source, str):
                 asked, model = read_question(source, context)
+                if isinstance(asked, Call) and len(asked.args) == 2:
+                    # Beta(a, b) and Gamma(a, b) are functions too, except after a tilde.
+                    name = fresh(model.symbols | asked.free, "X").name
+                    with suppress(ReadError):
+                        asked = context.extended(f"{name} ~ {source}").model.random[name].dist
             else:
                 asked, model = _distribution_in(argument) if argument else source, context.model
             varied = [read_quantity(name, context) for name in setting]

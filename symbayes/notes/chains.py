@@ -1,0 +1,137 @@
+"""The author's own chains of steps. Each step is verified as it is added."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Any, Self
+
+from symbayes import reader, render
+from symbayes.errors import ModelError
+from symbayes.model.terms import Relation, Sym, Term
+from symbayes.notes import claims, prose
+from symbayes.notes.contents import Mention, reworded
+from symbayes.notes.numbering import fitted
+from symbayes.printing import Notation, text
+from symbayes.printing.notation import NotationLike
+from symbayes.proof.argument import Chain, Step, Text
+from symbayes.reader import Context
+from symbayes.render import Format, Layout, Style, Written
+from symbayes.verdicts import Verdict
+
+
+class Calc:
+    """A chain that starts from an expression. A step that does not hold raises `Unverified`.
+
+    `verdicts` has one entry for each step that was checked.
+    """
+
+    def __init__(self, start: Any, context: Context, variable: str | None = None) -> None:
+        self._first, carried = claims.source_of(start)
+        self._last = self._first
+        self._context = context.extended(*carried) if carried else context
+        self._variable = reader.read_quantity(variable, self._context) if variable else None
+        if not isinstance(self._variable, Sym | None):
+            raise ModelError(f"the variable of a chain is a symbol, such as theta, not {variable}")
+        term = reader.read_quantity(self._first, self._context)
+        if isinstance(term, Relation):
+            raise ModelError("a chain starts from an expression; add each step with .equals()")
+        self.chain = Chain(claims.written(term, self._first), (), self._context.model)
+        self.verdicts: list[Verdict] = []
+
+    def equals(self, expression: Any, reason: prose.Words = "", *, check: bool = True) -> Self:
+        """Add a line that equals the one before. With `check` off, the author vouches for it."""
+        return self._add("=", expression, reason, check)
+
+    def proportional(
+        self, expression: Any, reason: prose.Words = "", *, check: bool = True
+    ) -> Self:
+        """Add a line that differs from the one before by a factor that is free of the variable."""
+        return self._add("∝", expression, reason, check)
+
+    def _add(self, relation: str, expression: Any, reason: prose.Words, check: bool) -> Self:
+        source, carried = claims.source_of(expression)
+        context = self._context.extended(*carried) if carried else self._context
+        statements = reader.parse(source, context.macros).statements
+        if len(statements) != 1 or statements[0].relations:
+            raise ModelError(f"a step is one expression, with no relation in it, unlike {source}")
+        words = prose.sentence(reason, context)
+        chain = self.chain
+        if check:
+            verdict = claims.verified(self._claim(relation, source, context), context)
+            link = verdict.links[-1].relation
+            if relation == "=" and chain.steps and link.left != _meaning(chain.end):
+                self._same_meaning(link.left, context)
+            if relation == "=" and not chain.steps:
+                chain = replace(chain, start=claims.written(link.left, self._first))
+            term, proviso = link.right, claims.proviso(verdict.requires)
+            words = (*words, *(", ",) * bool(words and proviso), *proviso)
+            self.verdicts.append(verdict)
+        else:
+            term = reader.read_quantity(source, context)
+        step = Step(relation, claims.written(term, source), words)
+        self.chain = replace(chain, steps=(*chain.steps, step), model=context.model)
+        self._last, self._context = source, context
+        return self
+
+    def _claim(self, relation: str, source: str, context: Context) -> str | Relation:
+        if relation == "=":
+            return f"{self._last} = {source}"
+        if self._variable is None:
+            # The start, such as p(θ | y), says what the variable is, and each line is ∝ to it.
+            return f"{self._first} ∝ {source}"
+        before = _meaning(self.chain.end if self.chain.steps else self.chain.start)
+        assert isinstance(self._variable, Sym)
+        return Relation("∝", before, reader.read_quantity(source, context), (self._variable,))
+
+    def _same_meaning(self, second: Term, context: Context) -> None:
+        """Refuse a line, such as a/bc, that two steps need to be read in two ways."""
+        first = _meaning(self.chain.end)
+        try:
+            claims.verified(Relation("=", first, second), context)
+        except claims.Unverified:
+            raise ModelError(
+                f"{self._last} would have to mean {text(first)} in one step and {text(second)} "
+                "in the next; add brackets"
+            ) from None
+
+    def _render(self, form: Format, notation: NotationLike, layout: Layout = "page") -> str:
+        def unnumbered(words: Text) -> Text:
+            return tuple(f"({p.name})" if isinstance(p, Mention) else p for p in words)
+
+        blocks = [reworded(self.chain, unnumbered)]
+        style = Style(fitted(blocks, self.chain.model, Notation.of(notation)), layout=layout)
+        return render.joined(render.pieces(blocks, form, style), form) + "\n"
+
+    def latex(self, *, notation: NotationLike = None, layout: Layout = "article") -> str:
+        """A fragment for a document that loads amsmath and amssymb."""
+        return self._render("latex", notation, layout)
+
+    def markdown(self, *, notation: NotationLike = None) -> str:
+        return self._render("markdown", notation)
+
+    def __str__(self) -> str:
+        return self._render("text", None).rstrip("\n")
+
+    def __repr__(self) -> str:
+        chain = self.chain
+        start, steps = text(_meaning(chain.start)), len(chain.steps)
+        if not steps:
+            return f"<Calc from {start}>"
+        sign = "∝" if any(step.relation == "∝" for step in chain.steps) else "="
+        verified = f"{len(self.verdicts)} of {steps} steps verified"
+        return f"<Calc {start} {sign} {text(_meaning(chain.end))}; {verified}>"
+
+    def _repr_markdown_(self) -> str:
+        return self.markdown()
+
+
+def calc(start: Any, given: Any = (), *, variable: str | None = None) -> Calc:
+    """Start a chain from text or a SymPy expression.
+
+    `variable` is what the factor in a ∝ must be free of, if the start is not a density in it.
+    """
+    return Calc(start, reader.read_givens(claims.listed(given)), variable)
+
+
+def _meaning(line: Term) -> Term:
+    return line.term if isinstance(line, Written) else line

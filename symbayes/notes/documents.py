@@ -1,0 +1,192 @@
+"""Chapters as one document: LaTeX pages, beamer slides, Markdown or terminal text."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby
+
+from symbayes import render
+from symbayes.notes.contents import Chapter
+from symbayes.notes.numbering import Part, Passage, Plate, Title, arrange
+from symbayes.printing import Notation
+from symbayes.proof.argument import Text
+from symbayes.render import Format, Layout, Piece, Raw, Style
+
+_FIGURES = r"""\usepackage{graphicx}
+% With no dates and no identifier, the PDF is the same on each run.
+\ifdefined\pdftrailerid \pdftrailerid{}\pdfinfoomitdate=1 \pdfsuppressptexinfo=-1 \fi
+"""
+_PAGES = r"""\usepackage{microtype}
+\usepackage[font=small,labelfont=bf,margin=2em]{caption}
+\usepackage[hidelinks,bookmarksnumbered]{hyperref}
+\setcounter{secnumdepth}{1}
+\setcounter{tocdepth}{1}
+\widowpenalty=10000
+\clubpenalty=10000
+\raggedbottom
+"""
+_SLIDES = r"""\setbeamertemplate{footline}[frame number]
+\setbeamertemplate{caption}[numbered]
+"""
+_BY_CHAPTER = r"""\numberwithin{equation}{section}
+\numberwithin{figure}{section}
+"""
+_HEADINGS = ("chapter", "section", "subsection")
+
+
+@dataclass(frozen=True)
+class Document:
+    """`title` and `author` are those of the whole. All chapters share one `layout`."""
+
+    chapters: tuple[Chapter, ...]
+    title: Text
+    author: Text
+    layout: Layout
+    excerpt: bool = False
+    """Whether it may refer to equations that are outside it."""
+
+    @property
+    def on_slides(self) -> bool:
+        return self.layout.endswith("slide")
+
+    def tex(self, link: Callable[[Plate], str]) -> str:
+        """A whole file for pdflatex. `link` gives the path of a figure."""
+        several = len(self.chapters) > 1
+        head = render.preamble(self.layout) + _FIGURES
+        if self.on_slides:
+            head += _SLIDES + _BY_CHAPTER * several
+            opening = "\\frame{\\titlepage}\n"
+        else:
+            head = head.replace("{article}", "{report}", several) + _PAGES
+            opening = "\\maketitle\n" + "\\tableofcontents\n" * several
+        own = dict.fromkeys(chapter.preamble.strip() + "\n" for chapter in self.chapters)
+        notation = self.chapters[0].notation
+        title, author = (_heading(text, notation) for text in (self.title, self.author))
+        return (
+            f"{head}{''.join(own).lstrip()}\n"
+            f"\\title{{{title}}}\n\\author{{{author}}}\n\\date{{}}\n\n"
+            f"\\begin{{document}}\n{opening * bool(self.title)}\n"
+            f"{self.latex(link)}\n\\end{{document}}\n"
+        )
+
+    def latex(self, link: Callable[[Plate], str]) -> str:
+        """The body alone."""
+        runs = self._runs("latex")
+        written = self._frames(runs, link) if self.on_slides else self._pages(runs, link)
+        return "\n\n".join(written) + "\n"
+
+    def fragment(self) -> str:
+        """Words and displays alone, with no frame around them."""
+        runs = [run for run in self._runs("latex") if isinstance(run, list)]
+        return "".join(render.joined(run, "latex") + "\n" for run in runs)
+
+    def markdown(self, link: Callable[[Plate], str]) -> str:
+        notation = self.chapters[0].notation
+        title, author = (render.prose(t, "markdown", notation) for t in (self.title, self.author))
+        written = [title and f"# {title}", author]
+        for run in self._runs("markdown"):
+            if isinstance(run, Title):
+                marks = "#" * (run.level + 1 + (len(self.chapters) > 1))
+                written.append(f"{marks} {render.prose(run.text, 'markdown', run.notation)}")
+            elif isinstance(run, Plate):
+                caption = render.prose(run.caption, "markdown", run.notation)
+                written.append(f"![Figure {run.number}]({link(run)})")
+                written.append(f"**Figure {run.number}.** {caption}".rstrip())
+            else:
+                written.append(render.joined(run, "markdown"))
+        return "\n\n".join(filter(None, written)) + "\n"
+
+    def text(self) -> str:
+        notation = self.chapters[0].notation
+        written = [_underlined(render.prose(self.title, "text", notation), "═")]
+        for run in self._runs("text"):
+            if isinstance(run, Title):
+                title = render.prose(run.text, "text", run.notation)
+                written.append(_underlined(title, ("═", "─", "")[run.level]))
+            elif isinstance(run, Plate):
+                words = (f"[Figure {run.number}] ", *run.caption)
+                written.append(render.pieces([words], "text", Style(run.notation))[0].source)
+            else:
+                written.append(render.joined(run, "text"))
+        return "\n\n".join(filter(None, written)) + "\n"
+
+    def _runs(self, form: Format) -> Iterator[Title | Plate | list[Piece]]:
+        """Titles, figures, and the pieces between them."""
+        parts: Sequence[Part] = arrange(self.chapters, form, self.excerpt)
+        for _, run in groupby(parts, lambda part: isinstance(part, Passage)):
+            pieces: list[Piece] = []
+            for part in run:
+                if not isinstance(part, Passage):
+                    yield part
+                    continue
+                style = Style(part.notation, layout=self.layout)
+                own = render.pieces(part.blocks, form, style, part.cites)
+                if pieces and own and pieces[-1].display and own[0].source[:1].islower():
+                    own[0] = replace(own[0], opens=False, continues=True)
+                pieces += own
+            if pieces:
+                yield pieces
+
+    def _pages(
+        self, runs: Iterator[Title | Plate | list[Piece]], link: Callable[[Plate], str]
+    ) -> Iterator[str]:
+        for run in runs:
+            if isinstance(run, Title):
+                yield f"\\{_HEADINGS[run.level]}{{{_heading(run.text, run.notation)}}}"
+            elif isinstance(run, Plate):
+                yield _figure(
+                    run,
+                    link(run),
+                    "[!htb]",
+                    r"width=5.8in" if self.layout == "page" else r"width=\linewidth",
+                )
+            else:
+                yield render.joined(run, "latex")
+
+    def _frames(
+        self, runs: Iterator[Title | Plate | list[Piece]], link: Callable[[Plate], str]
+    ) -> Iterator[str]:
+        title = _heading(self.title, self.chapters[0].notation)
+        top = 0 if len(self.chapters) > 1 else 1
+        for run in runs:
+            bodies = []
+            if isinstance(run, Title):
+                title = _heading(run.text, run.notation)
+                if run.level < 2:
+                    yield f"\\{_HEADINGS[1 + run.level - top]}{{{title}}}"
+                if run.level == 0:
+                    yield r"\frame{\vfill\centering\usebeamercolor[fg]{title}\Large\insertsection\vfill}"
+            elif isinstance(run, Plate):
+                size = r"width=\linewidth,height=0.6\textheight,keepaspectratio"
+                bodies = [_figure(run, link(run), "", size)]
+            else:
+                bodies = [render.joined(frame, "latex").strip() for frame in render.frames(run)]
+            for body in bodies:
+                yield f"\\begin{{frame}}\n\\frametitle{{{title}}}\n{body}\n\\end{{frame}}"
+
+
+def _heading(text: Text, notation: Notation) -> str:
+    """With a plain form of any formula in it, for the PDF's bookmarks."""
+
+    def written(part: str | object) -> str:
+        typeset = render.prose((part,), "latex", notation)  # type: ignore[arg-type]
+        if isinstance(part, str | Raw):
+            return typeset
+        plain = re.sub(r"[^\w ()+,=/-]", "", render.prose((part,), "text", notation))  # type: ignore[arg-type]
+        return rf"\texorpdfstring{{{typeset}}}{{{render.prose((plain,), 'latex')}}}"
+
+    return "".join(map(written, text))
+
+
+def _figure(plate: Plate, path: str, placement: str, size: str) -> str:
+    caption = render.prose(plate.caption, "latex", plate.notation)
+    return (
+        f"\\begin{{figure}}{placement}\n  \\centering\n  \\includegraphics[{size}]{{{path}}}\n"
+        f"  \\caption[]{{{caption}}}\\label{{fig:{plate.name}}}\n\\end{{figure}}"
+    )
+
+
+def _underlined(title: str, rule: str) -> str:
+    return f"{title}\n{rule * len(title)}".rstrip()

@@ -1,0 +1,211 @@
+"""From chapters to the passages that are printed, with every number and reference in place."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from difflib import get_close_matches
+from itertools import count
+from typing import TypeAlias
+
+from symbayes.errors import SymbayesError
+from symbayes.figures import Figure
+from symbayes.model.model import Model
+from symbayes.model.terms import Term
+from symbayes.notes.citing import Record
+from symbayes.notes.contents import (
+    Bullets,
+    Chapter,
+    Derived,
+    Heading,
+    Illustration,
+    Item,
+    Mention,
+    Own,
+    reworded,
+)
+from symbayes.printing import Notation
+from symbayes.proof.argument import Argument, Case, Cases, Chain, Text
+from symbayes.render import Block, Cite, Format, Raw, Results, in_notation, outline
+from symbayes.render.outline import terms_of
+
+
+@dataclass(frozen=True)
+class Title:
+    text: Text
+    level: int
+    notation: Notation
+
+
+@dataclass(frozen=True)
+class Passage:
+    blocks: tuple[Block, ...]
+    notation: Notation
+    labels: dict[Term | Chain, str] = field(default_factory=dict)
+    cites: dict[Term | Chain, Cite] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Plate:
+    """A figure with its caption. `name` is that of its file."""
+
+    figure: Figure
+    caption: Text
+    notation: Notation
+    name: str
+    number: str = ""
+
+
+Part: TypeAlias = Title | Passage | Plate
+
+
+def fitted(blocks: Iterable[Block], model: Model, notation: Notation) -> Notation:
+    """The notation for an author's blocks. It is refused if two symbols would look the same."""
+    parts = tuple(part for block in blocks for part in terms_of(block))
+    known = [variable.dist for variable in model.variables] if notation.preset else []
+    return in_notation(Argument("", model, (*parts, *known), (), (), (), ()), notation)[1]
+
+
+def arrange(chapters: Sequence[Chapter], form: Format, excerpt: bool = False) -> list[Part]:
+    """Several chapters each get a title, and number their equations and figures as 2.1, 2.2."""
+    draft = _Draft()
+    parts: list[Part] = []
+    for chapter in chapters:
+        if len(chapters) > 1:
+            parts.append(Title(chapter.title, 0, chapter.notation))
+        parts += [part for item in chapter.items for part in draft.parts(item, chapter)]
+    numbers = _Numbers(form, excerpt)
+    parts = [numbers.assign(part, draft) for part in parts]
+    return [numbers.filled(part) for part in parts]
+
+
+class _Draft:
+    """The first pass, which decides what is shown and what is only cited."""
+
+    def __init__(self) -> None:
+        self.record = Record()
+        self.optional: set[str] = set()
+        self._stated: dict[tuple[object, ...], list[str]] = {}
+        self._proved: set[tuple[object, ...]] = set()
+        self._taken: set[str] = set()
+        self._unnamed = {"equation": count(1), "figure": count(1)}
+
+    def parts(self, item: Item, chapter: Chapter) -> Iterator[Part]:
+        notation = chapter.notation
+        match item:
+            case Heading(title, level):
+                yield Title(title, level, fitted([title], Model(), notation))
+            case Own(blocks, model, name, numbered):
+                last = blocks[-1]
+                labels = {last: self._label(name)} if numbered and isinstance(last, Chain) else {}
+                yield Passage(blocks, fitted(blocks, model, notation), {**labels})
+            case Bullets(items, model):
+                cases = Cases((), tuple(Case((), (), words) for words in items))
+                yield Passage((cases,), fitted(items, model, notation))
+            case Illustration(figure, caption, model, name):
+                figure = replace(figure, notation=figure.notation or notation)
+                own = fitted([caption], model, notation)
+                yield Plate(figure, caption, own, self._label(name, "figure"))
+            case Derived():
+                if item.title:
+                    yield Title(item.title, 2, fitted([item.title], Model(), notation))
+                yield self._derived(item, chapter)
+
+    def _derived(self, item: Derived, chapter: Chapter) -> Passage:
+        derivation = item.derivation
+        section = derivation.section(
+            notation=derivation.notation or chapter.notation,
+            detail=derivation.detail or chapter.detail,
+        )
+        argument, notation = section.fitted()
+        general = derivation.general
+        key = (general.model, general.conditions, general.results)
+        opening, _, *steps = outline(argument, section.style.detail if item.steps else "result")
+        if key in self._stated and (key in self._proved or not steps):
+            first, *_, last = [Mention(label) for label in self._stated[key] * 2]
+            span = (first,) if first == last else (first, "–", last)
+            if section.example:
+                words, *lines = section.example
+                assert isinstance(words, tuple)
+                return Passage((("Recall ", *span, ". ", *words), *lines), notation)
+            return Passage((("This is the result ", *span, "."),), notation)
+        name = self._label(item.name, renumber=item.name == derivation.name)
+        names = [name, *(f"{name}:{place + 2}" for place in range(len(argument.results) - 1))]
+        results: dict[Term, str] = dict(zip(argument.results, names, strict=True))
+        self._stated.setdefault(key, list(results.values()))
+        if steps:
+            self._proved.add(key)
+        steps = self.record.shortened(steps)
+        spare = dict(self.record.add(steps, results, name))
+        self.optional.update(spare.values())
+        blocks = (opening, Results(argument.results), *steps, *section.example)
+        return Passage(blocks, notation, {**results, **spare})  # type: ignore[dict-item]
+
+    def _label(self, name: str, kind: str = "equation", renumber: bool = False) -> str:
+        while not name or name in self._taken:
+            if name and not renumber:
+                raise SymbayesError(f"two things in the notes are called {name!r}")
+            name, renumber = f"{kind}-{next(self._unnamed[kind])}", True
+        self._taken.add(name)
+        return name
+
+
+class _Numbers:
+    """The second pass, which counts as LaTeX will, and the third, which fills in the references."""
+
+    def __init__(self, form: Format, excerpt: bool) -> None:
+        self._form, self._excerpt = form, excerpt
+        self._chapter, self._equations, self._figures = 0, count(1), count(1)
+        self._references: dict[str, str | Term] = {}
+
+    def assign(self, part: Part, draft: _Draft) -> Part:
+        prefix = f"{self._chapter}." if self._chapter else ""
+        match part:
+            case Title(level=0):
+                self._chapter += 1
+                self._equations, self._figures = count(1), count(1)
+            case Plate(name=name):
+                number = f"{prefix}{next(self._figures)}"
+                typeset = Raw(rf"Figure~\ref{{fig:{name}}}")
+                self._references[name] = typeset if self._form == "latex" else f"Figure {number}"
+                return replace(part, number=number)
+            case Passage(labels=labels):
+                cites = {}
+                for target, name in labels.items():
+                    if name not in draft.optional or name in draft.record.cited:
+                        cites[target] = Cite(f"eq:{name}", f"{prefix}{next(self._equations)}")
+                        self._references[name] = cites[target]
+                return replace(part, cites=cites)
+        return part
+
+    def filled(self, part: Part) -> Part:
+        if isinstance(part, Title):
+            return replace(part, text=self._text(part.text))
+        if isinstance(part, Plate):
+            return replace(part, caption=self._text(part.caption))
+        blocks = tuple(map(self._block, part.blocks))
+        cites = {
+            self._block(target) if isinstance(target, Chain) else target: cite
+            for target, cite in part.cites.items()
+        }
+        return replace(part, blocks=blocks, cites=cites)  # type: ignore[arg-type]
+
+    def _block(self, block: Block) -> Block:
+        if isinstance(block, Cases):
+            rows = tuple(replace(row, text=self._text(row.text)) for row in block.rows)
+            return replace(block, rows=rows)
+        return reworded(block, self._text)
+
+    def _text(self, text: Text) -> Text:
+        return tuple(self._reference(p) if isinstance(p, Mention) else p for p in text)
+
+    def _reference(self, mention: Mention) -> str | Term:
+        if mention.name in self._references:
+            return self._references[mention.name]
+        if self._excerpt:
+            return Cite(f"eq:{mention.name}", "?")
+        near = get_close_matches(mention.name, self._references, n=3, cutoff=0.7)
+        raise SymbayesError(
+            f"{mention.place}: nothing in the notes is called {mention.name!r}"
+            + (f"; did you mean {', '.join(near)}?" if near else "")
+        )
