@@ -7,6 +7,8 @@ from pathlib import Path
 
 from symbayes.errors import SymbayesError
 
+_DEVICES = (Path("/dev"), Path("/dev/fd"))
+
 
 def write(path: str | os.PathLike[str], content: str | bytes) -> Path:
     """Replace the file in one step, and keep its permissions and any link that leads to it.
@@ -16,9 +18,12 @@ def write(path: str | os.PathLike[str], content: str | bytes) -> Path:
     data = content.encode() if isinstance(content, str) else content
     target = Path(path)
     try:
-        if target.exists() and not target.is_file():  # a device or a pipe cannot be replaced
-            target.write_bytes(data)
+        if target.parent in _DEVICES or (target.exists() and not target.is_file()):
+            with target.open("ab") as stream:  # which cannot be replaced
+                stream.write(data)
             return target
+        if target.exists() and not os.access(target, os.W_OK):
+            raise PermissionError("it is read-only")
         real = Path(os.path.realpath(target))
         real.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=real.parent, prefix=".symbayes-") as folder:

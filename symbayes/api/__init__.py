@@ -11,6 +11,7 @@ from symbayes.errors import ModelError, SymbayesError
 from symbayes.methods.catalogue import ENTRIES, lookup
 from symbayes.model.family import Family
 from symbayes.model.model import Model
+from symbayes.model.quantities import QUANTITIES, Law
 from symbayes.model.terms import Relation, Term
 from symbayes.printing.notation import NotationLike
 from symbayes.render import Detail
@@ -83,4 +84,7 @@ def _question(
         raise ModelError(f"a quantity is text or an expression, not {type(quantity).__name__}")
     if isinstance(term, Relation):
         raise ModelError("this is a statement; derive its left side, or use verify")
+    if not any(isinstance(part, QUANTITIES) for part in model.expand(term).walk()):
+        is_random = any(symbol.name in model.random for symbol in model.resolve(term).free)
+        return Law(term) if is_random else term, model
     return term, model

@@ -10,7 +10,7 @@ from math import prod
 from symbayes import budget, numeric
 from symbayes.algebra import Scope, holds
 from symbayes.api.unrolling import written_out
-from symbayes.api.values import LONGEST_VECTOR, is_short, with_values
+from symbayes.api.values import LONGEST_VECTOR, is_short, stating, with_values
 from symbayes.errors import CannotDerive, CannotEvaluate, DoesNotExist, OutOfTime, TooLarge
 from symbayes.evaluation import decimal
 from symbayes.methods.tidying import tidy
@@ -53,7 +53,8 @@ def worked_example(argument: Argument, values: Mapping[Sym, Term]) -> Example:
         cases = _cases(argument, formula, sheet)
         # A second form of a result is worth working out once, but not for each entry.
         if formula.left not in found or len(cases) == 1:
-            shown = not found or not sheet.known.keys().isdisjoint(formula.right.free)
+            aside = any(formula.left == named.symbol for named in argument.model.definitions)
+            shown = not found or not (aside or sheet.known.keys().isdisjoint(formula.right.free))
             if len(cases) > _MOST_ROWS and len(cases[0]) == 1:
                 worked = [sheet.tabulate(formula, cases)]
             else:
@@ -73,7 +74,7 @@ def _introduction(values: Mapping[Sym, Term], known: Mapping[Sym, Term], left: l
     def shown(symbol: Sym) -> Text:
         value = known[symbol]
         if is_short(value):
-            return (t.equals(symbol, value),)
+            return (stating(symbol, value),)
         return (f"the {len(value.children())} given entries of ", symbol)
 
     implied = listed([shown(symbol) for symbol in known if symbol not in values])
@@ -147,7 +148,7 @@ class _Sheet:
         assert isinstance(formula, Relation)
         if isinstance(formula.left, Sym) and formula.left in self._named:
             return t.equals(formula.left, self.known[formula.left])
-        filled = written_out(substitute(formula.right, self.known), {}, _MOST_TERMS)
+        filled = written_out(_unrooted(substitute(formula.right, self.known)), {}, _MOST_TERMS)
         value = self._exact(filled)
         lines = [
             formula.right,
@@ -221,6 +222,13 @@ class _Sheet:
         if abs(int(exponent or 0)) > 1000:
             return t.Num(Fraction(mantissa), mantissa) * t.term(10) ** int(exponent)
         return t.Num(Fraction(typed), typed)
+
+
+def _unrooted(term: Term) -> Term:
+    match term:
+        case t.Pow(t.Call("sqrt", (square,)), t.TWO):
+            return square
+    return term.map(_unrooted)
 
 
 def _numbers(value: Term) -> numeric.Exact | None:

@@ -1,7 +1,7 @@
 """A user's values for the symbols of a derivation, and the model that they give."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
@@ -12,6 +12,7 @@ from symbayes.algebra import check_model, holds
 from symbayes.bridge import from_sympy, is_sympy
 from symbayes.errors import ModelError, TooLarge
 from symbayes.model import terms as t
+from symbayes.model.functions import sqrt
 from symbayes.model.indices import index_ranges, sizes
 from symbayes.model.model import Model
 from symbayes.model.quantities import QUANTITIES
@@ -19,10 +20,12 @@ from symbayes.model.substitution import substitute
 from symbayes.model.terms import Sym, Term
 from symbayes.numeric import exact
 from symbayes.printing import Notation, text
-from symbayes.printing.names import parse
+from symbayes.printing.names import Name, parse
 from symbayes.printing.phrases import stated
 from symbayes.proof.argument import Argument
 from symbayes.render import prose
+
+Change = Callable[[Term], Term]
 
 LONGEST_VECTOR = 10_000
 _PLAIN = re.compile(r"-?[0-9]{1,50}(\.[0-9]{1,50})?(e[-+]?[0-9]{1,3})?")
@@ -41,11 +44,33 @@ def parameters(argument: Argument) -> list[Sym]:
     )
 
 
-def named(name: Any, argument: Argument, notation: Notation) -> list[Sym]:
-    """The symbols that are printed by this name, then the one that was declared by it."""
-    wanted, known = parse(getattr(name, "name", None) or str(name)), parameters(argument)
-    printed = [symbol for symbol in known if notation.name(symbol.name) == wanted]
-    return printed + [symbol for symbol in known if parse(symbol.name) == wanted]
+def named(name: Any, argument: Argument, notation: Notation) -> list[tuple[Sym, Change]]:
+    """The symbols that a name may mean, likeliest first, each with what its value needs.
+
+    A printed name comes before a declared one. σ² gives a value to σ, and σ to σ².
+    """
+    wanted = parse(getattr(name, "name", None) or str(name))
+    spellings: list[tuple[Name, Change]] = [(wanted, lambda value: value)]
+    if wanted.subscripts == ("2",) and wanted.letter in ("sigma", "tau"):
+        wanted = Name(wanted.letter, squared=True)
+        spellings.append((wanted, lambda value: value))
+    other = replace(wanted, squared=not wanted.squared)
+    spellings.append((other, _root if wanted.squared else lambda value: value**2))
+    known = parameters(argument)
+    return [
+        (symbol, change)
+        for spelling, change in spellings
+        for called in (notation.name, parse)
+        for symbol in known
+        if called(symbol.name) == spelling
+    ]
+
+
+def _root(square: Term) -> Term:
+    value = None if square.free else exact(square)
+    if isinstance(value, tuple) or (value is not None and value < 0):
+        raise ModelError(f"a square cannot be {text(square)}")
+    return sqrt(square)
 
 
 def _sizes(argument: Argument) -> dict[str, Term]:
@@ -67,13 +92,13 @@ def read_values(
             hint = f"it takes {known or 'no values'}"
             raise ModelError(f"{argument.name or 'the result'} does not depend on {name}; {hint}")
         value = _term(given, str(name))
-        fitting = [s for s in symbols if (s.name in vectors) == isinstance(value, t.Vec)]
+        fitting = [s for s in symbols if (s[0].name in vectors) == isinstance(value, t.Vec)]
         if isinstance(value, t.Vec) and not fitting:
             raise ModelError(f"{name} is one number, not a vector; write a decimal as in 0.5")
-        symbol = (fitting or symbols)[0]
+        symbol, change = (fitting or symbols)[0]
         if symbol in found:
             raise ModelError(f"{text(symbol)} is given two values")
-        found[symbol] = value
+        found[symbol] = change(value)
     return found
 
 
@@ -144,6 +169,12 @@ def with_values(argument: Argument, values: Mapping[Sym, Term]) -> tuple[Model, 
     return model, found
 
 
+def stating(symbol: Sym, value: Term) -> Term:
+    """A value as it was given, so σ² = 2 and not σ = √2."""
+    is_root = isinstance(value, t.Call) and value.name == "sqrt"
+    return t.equals(symbol**2, value.children()[0]) if is_root else t.equals(symbol, value)
+
+
 def is_short(value: Term) -> bool:
     return not isinstance(value, t.Vec) or len(value.items) <= 12
 
@@ -173,7 +204,7 @@ def _check_conditions(argument: Argument, values: Mapping[Sym, Term]) -> None:
     for condition in (*indices, *argument.conditions):
         if holds(general.expand(condition), bare) is False:
             culprits = general.expand(condition).free
-            facts = [t.equals(s, v) for s, v in values.items() if s in culprits and is_short(v)]
+            facts = [stating(s, v) for s, v in values.items() if s in culprits and is_short(v)]
             needs, but = (prose(stated(c), "text") for c in ([condition], facts))
             raise ModelError(f"the result holds only if {needs}{but and ', but '}{but}")
 

@@ -71,6 +71,8 @@ class Exporter:
                 return sympy.Rational(value.numerator, value.denominator)
             case t.Const(name):
                 return {"pi": sympy.pi, "e": sympy.E, "inf": sympy.oo}[name]
+            case t.Sym(name) | Random(name) if name.endswith("^2"):
+                return self(t.Sym(name.removesuffix("^2"))) ** 2
             case t.Sym(name) | Random(name):
                 return self.symbols.get(name, sympy.Symbol(name))
             case t.Idx(t.Sym(name) | Random(name), index):

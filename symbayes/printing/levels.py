@@ -3,6 +3,7 @@
 from enum import IntEnum
 
 from symbayes.model import terms as t
+from symbayes.model.quantities import Random
 from symbayes.model.substitution import entry
 from symbayes.model.terms import Term
 
@@ -86,6 +87,8 @@ def level(term: Term) -> Level:
             return Level.PRODUCT
         case t.Call(name, _) if name in PREFIX_FUNCTIONS:
             return Level.PRODUCT
+        case t.Sym(name) | t.Idx(t.Sym(name), _) | Random(name) if name.endswith("^2"):
+            return Level.POWER
         case t.Pow() | t.Call("exp" | "factorial" | "rising" | "sqrt", _):
             return Level.POWER
     return Level.ATOM

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 _LOWER = (
@@ -62,9 +62,12 @@ def in_font(word: str, font: str) -> str:
 
 @dataclass(frozen=True)
 class Name:
+    """A `squared` name, such as `sigma^2`, is one symbol."""
+
     letter: str
     decorations: tuple[str, ...] = ()
     subscripts: tuple[str, ...] = ()
+    squared: bool = False
 
     @property
     def is_letters(self) -> bool:
@@ -73,13 +76,15 @@ class Name:
 
     @property
     def plain(self) -> str:
-        return "_".join((self.letter + "".join(self.decorations), *self.subscripts))
+        return (
+            "_".join((self.letter + "".join(self.decorations), *self.subscripts))
+            + "^2" * self.squared
+        )
 
     def on(self, other: Name) -> Name:
         """These decorations, carried over to another name."""
-        return Name(
-            other.letter, other.decorations + self.decorations, other.subscripts + self.subscripts
-        )
+        decorations, low = other.decorations + self.decorations, other.subscripts + self.subscripts
+        return Name(other.letter, decorations, low, self.squared or other.squared)
 
     @property
     def text(self) -> str:
@@ -92,7 +97,7 @@ class Name:
         written += "".join(_ACCENTS.get(mark, "") for mark in self.decorations)
         written += "".join(_MARKS[mark][1] for mark in self.decorations if mark in _MARKS)
         low = [*(GREEK.get(word, word) for word in self.subscripts), *indices]
-        return written + (subscript(",".join(low)) if low else "")
+        return written + (subscript(",".join(low)) if low else "") + "²" * self.squared
 
     def as_latex(self, *indices: str) -> str:
         written = tex_word(self.letter)
@@ -103,7 +108,9 @@ class Name:
         own = [w if len(w) == 2 and w not in GREEK and w.isalnum() else tex_word(w, "mathrm")
                for w in self.subscripts]  # fmt: skip
         low = ",".join([*own, *indices])
-        return written + ("" if not low else f"_{low}" if len(low) == 1 else f"_{{{low}}}")
+        written += "" if not low else f"_{low}" if len(low) == 1 else f"_{{{low}}}"
+        marked = any(mark in _MARKS for mark in self.decorations)
+        return (f"{{{written}}}^2" if marked else f"{written}^2") if self.squared else written
 
 
 DATA = Name("D", ("cal",))
@@ -121,6 +128,8 @@ def _in_alphabet(letter: str, font: str) -> str:
 @lru_cache(maxsize=1024)
 def parse(name: str) -> Name:
     """Take apart `alpha_0`, `thetahat`, `a1`, `α₀` or `\\hat{\\theta}`."""
+    if square := re.fullmatch(r"(.+?)(\^2|\^\{2\}|\*\*2|²)", name.strip()):
+        return replace(parse(square[1]), squared=True)
     name = _DECORATED.sub(lambda m: m[2] + _COMMANDS[m[1]], name.strip())
     name = re.sub(f"([{''.join(_SUBSCRIPTS.values())}]+)", r"_\1", name)
     name = unicodedata.normalize("NFD", "".join(_plain(character) for character in name))

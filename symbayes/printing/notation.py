@@ -76,8 +76,8 @@ class Notation:
     def name(self, symbol: str) -> Name:
         """What a symbol is called in this notation."""
         own = parse(symbol)
-        if own.plain in self._letters:
-            return parse(self._letters[own.plain])
+        if (root := replace(own, squared=False).plain) in self._letters:
+            return replace(parse(self._letters[root]), squared=own.squared)
         if own.letter in self._letters:
             return own.on(parse(self._letters[own.letter]))
         return own
@@ -102,6 +102,6 @@ class Notation:
 
 def _symbol(written: object) -> str:
     name = parse(str(written))
-    if not name.is_letters:
+    if name.squared or not name.is_letters:
         raise SymbayesError(f"{str(written)!r} is not a symbol, such as rho, a_0 or \\hat{{p}}")
     return name.plain

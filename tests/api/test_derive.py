@@ -39,6 +39,17 @@ def test_a_typed_quantity():
     assert odds.crosscheck(digits=60).digits == 60
 
 
+def test_a_function_of_a_random_variable_asks_for_its_distribution():
+    assert derive("1 - X", "X ~ Beta(a, b)").result.args == (b, a)
+
+
+def test_a_variance_is_one_symbol():
+    given = ["x ~ N(0, sigma^2)", "sigma^2 ~ InvGamma(a, b)"]
+    mean = derive("E[sigma^2 | x]", given, notation={"sigma": "s"})
+    assert "E[s² | x]" in mean.text()
+    assert mean.at(a=2, b=1, x=2).result == 2
+
+
 def test_one_given_may_stand_alone():
     assert derive("Var(1/X)", "X ~ Beta(a, b)").conditions == (a > 2,)
 
@@ -70,7 +81,7 @@ def test_a_family_of_the_callers():
         ("beta.men", (), "did you mean beta.mean"),
         ("dirichlet", (), "dirichlet.mean"),
         ("beta.mean", ["alpha = 2"], "has its own model"),
-        ("E[X] = 1/2", ["X ~ Beta(a, a)"], "verify"),
+        (sp.Eq(a, b), (), "verify"),
         (3.5, (), "text or an expression"),
     ],
 )

@@ -51,6 +51,13 @@ def test_pairs_of_indices_meet_the_conditions():
     }
 
 
+@pytest.mark.parametrize("name", ["sigma^2", "sigma2", "σ²"])
+def test_a_variance_gives_the_standard_deviation(name):
+    worked = derive("beta.from-moments").at({name: 0.02}, mu=0.5)
+    assert "σ² = 0.02" in worked.text()
+    assert last_line(worked).endswith("= Beta(5.75, 5.75)")
+
+
 def test_some_values_may_stay_open():
     worked = derive("beta.mode").at(alpha=3)
     beta = sp.Symbol("beta")
