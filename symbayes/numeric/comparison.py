@@ -70,7 +70,7 @@ def compare_at(relation: Relation, site: Site, digits: int) -> Comparison:
         found = _outcome(relation, left, right, site, digits)
         if not found.holds and work.guessed:
             require(2 * bits(digits) + work.absorbed)
-        finer = math.ceil(work.absorbed * math.log10(2)) + 8
+        finer = work.absorbed * 301 // 1000 + 9
         if found.digits == digits < finer <= _FINEST and relation.op != "≈":
             require(bits(finer))
             found = _outcome(relation, left, right, site, finer)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from itertools import count, islice
 
+from gmpy2 import mpz
 from mpmath.libmp import from_man_exp, to_fixed
 
 from symbayes.budget import tick
@@ -20,42 +21,50 @@ class Slow(CannotEvaluate):
     """The continued fraction needs too many levels, as it does near the peak for huge shapes."""
 
 
-def _fraction(levels: _Levels, *args: Number) -> Ball:
-    """1/(1 + d₁/(1 + d₂/(1 + …))) by Lentz's method, in fixed point with `one` for 1."""
-    reach = max(min(abs(size(x)), current().prec) for x in args if x != 0)
-    places = current().prec + 2 * reach + 32
-    one = 1 << places
-    value, c, d, calm = one, one, 0, 0
+def _fraction(levels: _Levels, *args: Number) -> Number:
+    """1/(1 + d₁/(1 + d₂/(1 + …))), in fixed point with `one` for 1.
+
+    Numerators and denominators are kept apart, because at whole arguments one of them can be 0.
+    """
+    prec = current().prec
+    reach = max(min(abs(size(x)), prec) for x in args if x != 0)
+    places = prec + 2 * reach + 48
+    one = mpz(1) << places
     fixed = [
         to_fixed(raw(x), places) if type(x) is Ball else (x.numerator << places) // x.denominator
         for x in args
     ]
+    top, top_before, bottom, bottom_before, value = one, 0, one, one, 0
     for level, step in enumerate(islice(levels(one, *fixed), _MOST_LEVELS + 8 * places)):
-        if not level % 256:
+        top, top_before = top + (step * top_before >> places), top
+        bottom, bottom_before = bottom + (step * bottom_before >> places), bottom
+        shift = places - max(abs(bottom), abs(bottom_before)).bit_length()
+        if not -64 < shift < 8:
+            top, top_before, bottom, bottom_before = (
+                x << shift if shift > 0 else x >> -shift
+                for x in (top, top_before, bottom, bottom_before)
+            )
+        if level % 8 == 7 and bottom:
             tick()
-        d = (one << places) // (one + (step * d >> places) or 1)
-        c = one + (step << places) // c or 1
-        change = c * d >> places
-        value = value * change >> places
-        calm = calm + 1 if abs(change - one) >> (reach + 16) == 0 else 0
-        if calm == 2:
-            lost = max(0, places - value.bit_length())
-            bits = min((x.bits - lost for x in args if type(x) is Ball), default=current().prec)
-            return UNIT / Ball(from_man_exp(value, -places), max(bits, 6))  # type: ignore[no-any-return]
+            before, value = value, (top << places) // bottom
+            if abs(value - before) < abs(value) >> (prec + 16):
+                bits = min((x.bits for x in args if type(x) is Ball), default=prec)
+                lost = max(0, value.bit_length() - places)
+                return Ball(from_man_exp(value, -places, prec), max(bits - lost, 6))
     raise Slow("a continued fraction converges too slowly")
 
 
 def _beta_levels(one: int, x: int, a: int, b: int) -> Iterator[int]:
-    for m in count(0, one):
-        if m:
-            yield m * (b - m) * x // ((a + 2 * m - one) * (a + 2 * m))
+    yield -(a + b) * x // (a + one)
+    for m in count(one, one):
+        yield m * (b - m) * x // ((a + 2 * m - one) * (a + 2 * m))
         yield -(a + m) * (a + b + m) * x // ((a + 2 * m) * (a + 2 * m + one))
 
 
 def _lower_gamma_levels(one: int, x: int, a: int) -> Iterator[int]:
-    for m in count(0, one):
-        if m:
-            yield m * x * one // ((a + 2 * m - one) * (a + 2 * m))
+    yield -x * one // (a + one)
+    for m in count(one, one):
+        yield m * x * one // ((a + 2 * m - one) * (a + 2 * m))
         yield -(a + m) * x * one // ((a + 2 * m) * (a + 2 * m + one))
 
 

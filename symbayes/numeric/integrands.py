@@ -26,15 +26,27 @@ from mpmath.libmp import (
 
 from symbayes.budget import tick
 from symbayes.errors import CannotEvaluate
-from symbayes.numeric.arithmetic import at, mul, sub
+from symbayes.numeric.arithmetic import at, mul, product, sub
 from symbayes.numeric.asymptotics import Leading, U, leading, toward
-from symbayes.numeric.balls import INFINITY, NIL, UNIT, Ball, Number, Q, Raw, ball, finite, raw
+from symbayes.numeric.balls import (
+    INFINITY,
+    NIL,
+    UNIT,
+    Ball,
+    Number,
+    Q,
+    Raw,
+    ball,
+    finite,
+    raw,
+    sharp,
+)
 from symbayes.numeric.elementary import as_whole
 from symbayes.numeric.forms import Exp, Form, Log, Value, Var, factors, is_nested
-from symbayes.numeric.work import Coarse, Undefined, current
+from symbayes.numeric.work import Coarse, Undefined, at_precision, current
 
 REST = sub(UNIT, U)
-_FARTHEST = 2**44
+_FARTHEST, _DEEPEST = 2**44, 20_000
 
 
 class Sample(NamedTuple):
@@ -69,9 +81,31 @@ class Node:
         self.known: dict[Form, Number] = {U: Ball(near, -error)}
         self.logs[U] = Sample(1, t, error)
 
+    def value(self, form: Value) -> Number:
+        """With more precision where the form cancels near an end, as 1 − xᶜ does near 1."""
+        work, near = current(), self.known[U]
+        work.guessed = False
+        for extra in (0, abs(near.size)) if 8 < abs(near.size) < _DEEPEST else (0,):
+            try:
+                if extra:
+                    with at_precision(work.goal, work.prec + extra // 64 * 64 + 64):
+                        found = at(form, {U: sharp(near)})
+                else:
+                    found = at(form, self.known)
+            except (Undefined, Coarse) as error:
+                if isinstance(error, Undefined) and not work.guessed:
+                    raise
+                found = None
+            else:
+                if type(found) is not Ball or found.bits > work.goal + 16 or is_nested(form, U):
+                    break
+        if found is None:
+            raise Coarse("an integrand is not known well enough near an end")
+        return found
+
     def log(self, base: Form) -> Sample | None:
         """The logarithm of |base|, or None if that is exactly 0."""
-        value = at(base.arg if type(base) is Exp else base, self.known)
+        value = self.value(base.arg if type(base) is Exp else base)
         prec = current().prec
         found: Sample | None
         if not finite(value):
@@ -149,6 +183,8 @@ class Integrand:
         far = upper if bounded else toward(lower, U, INFINITY, -1)
         self.ends: tuple[Leading | None, ...] = (leading(lower), leading(far))
         self.nested = is_nested(lower, U)
+        plain = [product(UNIT, _without_logs(form)) for form in (lower, far)]
+        self.slopes = [end and min(float(end.power), 1) for end in map(leading, plain)]
         bases = [base.arg if type(base) is Log else base for base in factors(lower)[1]]
         self.one_peak = all(self.ends) and sum(base not in (U, REST) for base in bases) <= any(
             type(base) is Exp for base in bases
@@ -159,7 +195,7 @@ class Integrand:
 
     def peak(self) -> Peak:
         """Climb the integrand, tilted so that a long flat stretch is left at its steep end."""
-        slopes = [None if end is None else min(float(end.power), 1) for end in self.ends]
+        low, high = self.slopes
         nodes: dict[Any, Node] = current().cache.setdefault(("climb", self.bounded), {})
 
         def height(t: Number) -> Raw | None:
@@ -171,13 +207,17 @@ class Integrand:
             if found is None:
                 return None
             x = float(t)
-            if slopes[0] is not None and slopes[1] is not None:
-                tilt = x * (slopes[1] - slopes[0]) / 2
+            if low is not None and high is not None:
+                tilt = x * (high - low) / 2
             else:
                 tilt = -(abs(x) + 2 * math.log1p(math.exp(-abs(x)))) / 2
             return mpf_add(found.log, from_float(tilt), current().prec)  # type: ignore[no-any-return]
 
         return _climb(height)
+
+
+def _without_logs(value: Value) -> dict[Form, Number]:
+    return {base: e for base, e in factors(value)[1].items() if type(base) is not Log}
 
 
 def _climb(height: Any) -> Peak:

@@ -188,6 +188,9 @@ def _count(law: Marginal, mass: Number, side: int) -> Number:
             height = at(law.density, {var: ends[side < 0]})
             if not (vanishes(tail) or vanishes(height)):
                 newton = abs(log(tail / mass)) * tail / height
+                error = size(reach) - current().goal
+                if error > 0 and (newton == 0 or size(newton) < error - 4):
+                    return widened(k, error)
                 if order(newton, step) < 0:
                     step = max(UNIT, exactly(newton + HALF) // 1)
         if not finite(over):

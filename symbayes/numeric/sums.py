@@ -170,7 +170,8 @@ def peak(term: Curve, low: Number, high: Number) -> Number:
     """Where the terms stop growing, or None if they do not."""
 
     def rises(k: Number) -> bool:
-        return order(k, high) < 0 and order(abs(term(k + 1)), abs(term(k))) > 0
+        further = k + max(1, (k - low) // 2**80)
+        return order(further, high) <= 0 and order(abs(term(further)), abs(term(k))) > 0
 
     # The first few terms may be 0 or irregular.
     start = max((low + k for k in range(4)), key=lambda k: size(term(k)) if term(k) != 0 else -1e99)
@@ -179,9 +180,9 @@ def peak(term: Curve, low: Number, high: Number) -> Number:
         return start
     while rises(below + step):
         below, step = below + step, 2 * step
-        if size(step) > 90:
+        if size(step) > max(90, current().prec - current().goal):
             return None
-    while step > 1:
+    while step > max(1, (below - low) // 2**80):
         step /= 2
         below += step if rises(below + step) else 0
     return below + 1

@@ -258,8 +258,8 @@ def questions(rng, law):
     x = _place(rng, law)
     below, above = law.tails(real(x))
     yield f.log(Prob((At(X, term(x)),))), near(law.log_density(real(x)))
-    yield Chance((X <= x,)), near(below)
-    yield Chance((X > x,)), near(above)
+    yield Chance((x >= X,)), near(below)
+    yield Chance((x < X,)), near(above)
     p = chance(rng, (3, 17, 300, 1200))
 
     def is_quantile(q):

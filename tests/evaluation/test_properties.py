@@ -107,8 +107,8 @@ def test_ordinary_values_agree_with_scipy(name):
     expected = {
         **{stat(s, X): value for s, value in zip(moments, law.stats("mvsk"), strict=True)},
         Prob((At(X, term(x)),)): (law.pmf if hasattr(law, "pmf") else law.pdf)(float(x)),
-        Chance((X <= x,)): law.cdf(float(x)),
-        Chance((X > x,)): law.sf(float(x)),
+        Chance((x >= X,)): law.cdf(float(x)),
+        Chance((x < X,)): law.sf(float(x)),
         stat("entropy", X): law.entropy(),
         stat("quantile", X, p): law.ppf(float(p)),
     }
