@@ -15,7 +15,7 @@ from symbayes.reader.meaning import Meaning
 from symbayes.reader.scope import Function
 from symbayes.reader.shapes import call_of
 from symbayes.reader.spans import ReadError
-from symbayes.reader.written import Written, lone, written
+from symbayes.reader.written import Written, lone, symbols_in, written
 
 
 def signature(node: s.Node) -> tuple[str, list[str]] | None:
@@ -42,7 +42,13 @@ def define_function(m: Meaning, left: s.Node, right: s.Node) -> None:
     name, names = found
     parameters = tuple(map(Sym, names))
     squares = {one.removesuffix("^2") for one in names if one.endswith("^2")}
-    local = replace(m.scope, squares=m.scope.squares | squares, declared={*m.scope.declared, *names})
+    scalars = set(names) - {one.stem for one in symbols_in(right) if one.parts}
+    local = replace(
+        m.scope,
+        squares=m.scope.squares | squares,
+        declared={*m.scope.declared, *names},
+        vectors={key: size for key, size in m.scope.vectors.items() if key not in scalars},
+    )
     with m.setting(scope=local, bound=tuple(names), vectors="total", is_claim=False):
         body = m.term(right)
         usual = _usual_meaning(m, left)

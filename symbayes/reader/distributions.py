@@ -78,7 +78,19 @@ def member(
     except ModelError as error:
         raise ReadError(str(error), node.span) from None
     _spread_is_positive(m, dist)
+    if m.is_claim:
+        _new_parameters_are_allowed(m, dist)
     return dist
+
+
+def _new_parameters_are_allowed(m: Meaning, dist: Dist) -> None:
+    """Whoever writes Beta(a, b), and has said nothing else of a and b, means them to be shapes."""
+    for fact in dist.domain:
+        inner = fact.body if isinstance(fact, t.Each) else fact
+        is_plain = all(isinstance(p, Sym | t.Idx | t.Num) for p in inner.children())
+        names = {symbol.name for symbol in fact.free}
+        if is_plain and names and not any(m.scope.knows(n) or n in m.bound for n in names):
+            m.scope.assume(fact)
 
 
 def _is_keyword(node: s.Node) -> bool:
@@ -155,7 +167,7 @@ def density_at(m: Meaning, dist: Dist, point: Sequence[s.Node]) -> Density:
         raise ReadError("this density takes one value", point[1].span)
     else:
         at = m.scalar(point[0].items[1] if isinstance(point[0], s.Chain) else point[0])
-    if m.is_claim and isinstance(at, Sym | t.Seq):
+    if m.is_claim and isinstance(at, Sym | t.Seq) and not m.scope.is_random(at):
         possible(m, at, support.contains(at))
     return Density(dist, at)
 

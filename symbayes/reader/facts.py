@@ -107,7 +107,7 @@ def equality(m: Meaning, left: s.Node, right: s.Node) -> None:
         else:
             raise ReadError("these lists have different lengths", right.span)
         return
-    name = lone(left)
+    name = lone(left) if lone(left) and not isinstance(m.whole(left), t.Idx) else ""
     if name and name not in scope.totals and (entries := _vector_value(m, right)) is not None:
         own = Sym(vector_named(scope, name) or name)
         if source := plain_vector(entries):

@@ -221,7 +221,7 @@ def _is_function(m: Expressions, statement: s.Statement) -> bool:
         return False
     head = written(s.factors(left)[0]) if call_of(left) else None
     if head and (name := statistic_named(m, head)):
-        return name == "entropy" and _has_quantity(m, right)
+        return name == "entropy" and (head.letter == "h" or _has_quantity(m, right))
     is_multiple = head is not None and m.scope.knows(head.name) and len(found[1]) == 1
     return not is_multiple or bool(density_head(left))
 

@@ -134,7 +134,16 @@ def lone(node: s.Node) -> str:
 
 
 def mentions(node: s.Node, name: str) -> bool:
-    return any(lone(part) == name for part in node.walk())
+    """Whether the name occurs in the node, other than as the index of a sum inside it."""
+    if lone(node) == name:
+        return True
+    for child in node.children():
+        if isinstance(child, s.Script) and s.is_sign(child.base, "∑", "∏") and child.below:
+            if lone(child.below.items[0] if isinstance(child.below, s.Chain) else child.below) == name:
+                return False
+        if mentions(child, name):
+            return True
+    return False
 
 
 def other_case(name: str) -> str:
