@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from symbayes.documents.sentences import HOLE
 
 _STATISTICS = {
-    "E": r"mean|expected value|expectation|média|esperança|media|espérance|erwartungswert|均值|期望",
-    "Var": r"variance|variância|varianza|varianz|方差",
-    "SD": r"standard deviation|desvio[ -]padrão|standardabweichung|标准差",
-    "Mode": r"mode|moda|modus|MAP(?: estimat\w+)?|众数",
-    "Median": r"mediana?",
-    "Skewness": r"skewness",
-    "Entropy": r"(?:differential )?entropy",
+    "mean": r"mean|expected value|expectation|média|esperança|media|espérance|erwartungswert|均值|期望",
+    "variance": r"variance|variância|varianza|varianz|方差",
+    "sd": r"standard deviation|desvio[ -]padrão|standardabweichung|标准差",
+    "mode": r"mode|moda|modus|MAP(?: estimat\w+)?|众数",
+    "median": r"mediana?",
+    "skewness": r"skewness",
+    "entropy": r"(?:differential )?entropy",
 }
 _STATISTIC = "|".join(f"({words})" for words in _STATISTICS.values())
 _LABEL = re.compile(

@@ -1,0 +1,128 @@
+"""Verify a link under each set of givens that the author may mean."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import chain
+
+from symbayes import budget, reader
+from symbayes.documents.claims import Link
+from symbayes.documents.contexts import Givens, Situation
+from symbayes.documents.settings import Settings
+from symbayes.errors import InternalError, OutOfTime, SymbayesError
+from symbayes.documents.preamble import Preamble
+from symbayes.verdicts import Verdict, verify
+
+MOST_ATTEMPTS = 16
+_REMEMBERED = 512
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """The `verdict` on a `link` under `givens`. Those in `unread` could not be used."""
+
+    link: Link
+    verdict: Verdict
+    givens: Givens = ()
+    unread: Givens = ()
+    context: reader.Context | None = None
+
+    @property
+    def guessed(self) -> Givens:
+        return tuple(fact for fact in self.givens if fact.guessed)
+
+    @property
+    def is_read(self) -> bool:
+        return bool(self.verdict.links)
+
+
+@dataclass
+class Verifier:
+    """`stated` are the givens of the settings and of comments, which hold in every attempt."""
+
+    settings: Settings
+    stated: tuple[str, ...] = ()
+    _contexts: dict[object, tuple[reader.Context, tuple[int, ...]]] = field(default_factory=dict)
+
+    def state(self, given: str) -> str | None:
+        """Take in the given of a comment, or say why that cannot be done."""
+        try:
+            reader.read_givens([*self.stated, given], self.settings.conventions)
+        except SymbayesError as error:
+            return f"the given cannot be used: {reason(error)}"
+        self.stated = (*self.stated, given)
+        return None
+
+    def attempts(self, situation: Situation) -> list[Attempt]:
+        """The attempts in order, up to the first that holds outright."""
+        link, preamble = situation.link, situation.passage.preamble
+        done: list[Attempt] = []
+        for givens in self._distinct(situation):
+            done.append(attempt := self.attempt(link, givens, preamble))
+            if attempt.verdict.status == "conditional":
+                narrow = self.attempt(link, situation.narrowed(givens), preamble)
+                done += [narrow] if narrow.verdict.holds else []
+            if attempt.verdict.holds or budget.remaining() <= 0:
+                break
+        return done
+
+    def _distinct(self, situation: Situation) -> Iterator[Givens]:
+        seen: set[frozenset[str]] = set()
+        for givens in chain([situation.plain()], situation.others()):
+            if (texts := frozenset(fact.text for fact in givens)) not in seen:
+                seen.add(texts)
+                yield givens
+            if len(seen) >= MOST_ATTEMPTS:
+                return
+
+    def attempt(
+        self, link: Link, givens: Givens, preamble: Preamble, repair: bool = False
+    ) -> Attempt:
+        try:
+            context, dropped = self.context(
+                givens, preamble.used_in(link.text, *self.stated, *(f.text for f in givens))
+            )
+            seconds = self.settings.seconds / (1 if repair else 4)
+            verdict = verify(link.text, context, seconds, repair=repair)
+        except SymbayesError as error:
+            return Attempt(link, Verdict(link.text, "undecided", reason(error)), givens)
+        except Exception as error:  # a fault in symbayes costs only this formula
+            return Attempt(link, Verdict(link.text, "undecided", f"internal error: {error!r}"))
+        kept = tuple(fact for place, fact in enumerate(givens) if place not in dropped)
+        return Attempt(link, verdict, kept, tuple(givens[place] for place in dropped), context)
+
+    def context(
+        self, givens: Givens, macros: tuple[str, ...]
+    ) -> tuple[reader.Context, tuple[int, ...]]:
+        """What the reader makes of the givens, and the places of those that it cannot use."""
+        texts = tuple(fact.text for fact in givens)
+        families = (*self.settings.conventions, *(f for fact in givens for f in fact.families))
+        key = (texts, self.stated, macros, tuple(family.convention for family in families))
+        if key not in self._contexts:
+            if len(self._contexts) >= _REMEMBERED:
+                self._contexts.clear()
+
+            def read(*more: str) -> reader.Context:
+                return reader.read_givens([*macros, *self.stated, *more], families, latex=True)
+
+            try:
+                self._contexts[key] = read(*texts), ()
+            except OutOfTime:
+                raise
+            except SymbayesError:
+                context, kept, dropped = read(), list[str](), []
+                for place, text in enumerate(texts):
+                    try:
+                        context = read(*kept, text)
+                        kept.append(text)
+                    except OutOfTime:
+                        raise
+                    except SymbayesError:
+                        dropped.append(place)
+                self._contexts[key] = context, tuple(dropped)
+        return self._contexts[key]
+
+
+def reason(error: SymbayesError) -> str:
+    if isinstance(error, InternalError):
+        return f"internal error: {error}"
+    return error.reason if isinstance(error, reader.ReadError) else str(error)

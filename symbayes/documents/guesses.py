@@ -1,0 +1,103 @@
+"""The law that a reader supplies when a family is named and its letters are the usual ones."""
+
+from collections.abc import Iterator, Sequence
+from itertools import product
+
+from symbayes.documents import shapes
+from symbayes.documents.claims import Chain, Link
+from symbayes.documents.facts import Fact, Memory
+from symbayes.documents.passages import Passage
+from symbayes.model.terms import Sym
+from symbayes.printing import latex
+from symbayes.reader import syntax as s
+
+_SHAPES = "alpha beta, a b, alpha_0 beta_0, a_0 b_0"
+_USUAL = {
+    "Beta": f"{_SHAPES}, p q, alpha_1 alpha_2, r s",
+    "Gamma": f"{_SHAPES}, k theta, alpha lambda, alpha theta, r lambda, k lambda",
+    "InvGamma": _SHAPES,
+    "N": "mu sigma^2, mu_0 sigma_0^2, mu_0 tau_0^2, m s^2, theta sigma^2",
+    "Uniform": "a b",
+    "Bin": "n p, n theta, N p, N theta, n pi, N mu, m p",
+    "Bernoulli": "p, theta, pi, mu",
+    "Geometric": "p, theta",
+    "NegBin": "r p, r theta",
+    "Poisson": "lambda, theta, mu",
+    "Exponential": "lambda, theta, beta",
+    "BetaBin": "n alpha beta, n a b",
+    "Dir": "alpha, a",
+}
+_DRAWS = {"Dir": "Cat", "Beta": "Bernoulli"}
+_COUNTERS = ("K", "k", "J", "d", "D", "m", "M", "n", "V")
+
+
+def guesses(
+    link: Link, chain: Chain, passage: Passage, memory: Memory
+) -> Iterator[tuple[Fact, ...]]:
+    """Laws for the variables that the link asks about, likeliest first."""
+    asked = next((side for side in chain.sides if side.has_quantity), link.left)
+    about = shapes.density_of(asked.node) or (link.sign == "~" and shapes.law_of(asked.node))
+    subjects = [*about.of, *about.given[:1]] if about else list(asked.symbols)[:2] or ["X"]
+    families = list(dict.fromkeys(t.family.name for t in passage.topics if t.family))
+    if shapes.is_family(chain.sides[-1].node):
+        families += [name for name in _USUAL if name in chain.sides[-1].text]
+    known = [law for name in chain.names if (law := memory.law(name))] or memory.recent[:1]
+    letters = set(chain.names).union(*[law.names for law in known])
+
+    def laws(name: str) -> list[Fact]:
+        name = name.replace("hat", "").removesuffix("_MAP")
+        written = latex(Sym(name))
+        found = [
+            Fact("law", rf"{left} \sim {law}", name.lower(), names | {name},
+                 passage.sentence, passage.place, guessed=True)
+            for family in families
+            for law, names in _members(family, letters - {name}, chain)
+            for left in _as_drawn(written, name, chain)
+        ]  # fmt: skip
+        return [*found, *_draws(name, written, passage, memory)]
+
+    options = [laws(name) for name in dict.fromkeys(subjects)]
+    fresh = [memory.law(name) is None for name in dict.fromkeys(subjects)]
+    for _, choices in sorted(zip(fresh, options, strict=True), key=lambda pair: not pair[0]):
+        yield from ((law,) for law in choices[:3])
+    if len(options) == 2:
+        for first, second in product(*options):
+            if first.subject in second.names and second.subject not in first.names:
+                yield first, second
+
+
+def _members(family: str, letters: set[str], chain: Chain) -> Iterator[tuple[str, frozenset[str]]]:
+    """The family with the usual letters that best match those in use."""
+    choices = [choice.split() for choice in _USUAL.get(family, "").split(",")]
+    keys = [frozenset(name.removesuffix("^2") for name in choice) for choice in choices]
+    matches = [len(names & letters) for names in keys]
+    if not (most := max(matches)):
+        return
+    best = matches.index(most)
+    written = [
+        latex(Sym(name.removesuffix("^2"))) + "^2" * name.endswith("^2") for name in choices[best]
+    ]
+    if family == "Dir":
+        size = next((name for name in _COUNTERS if name in letters), "K")
+        written = [f"{written[0]}_1", r"\dots", f"{written[0]}_{size}"]
+    yield rf"\mathrm{{{family}}}({', '.join(written)})", keys[best]
+
+
+def _as_drawn(written: str, name: str, chain: Chain) -> Sequence[str]:
+    """The variable as one draw or as n, whichever the formula's sums and means suggest."""
+    several = f"{name}bar" in chain.names or any(
+        isinstance(part, s.Script) and s.is_name(part.below, "i") and shapes.named_by(part) == name
+        for side in chain.sides
+        for part in side.node.walk()
+    )
+    return [rf"{written}_1, \dots, {written}_n", written] if several else [written]
+
+
+def _draws(name: str, written: str, passage: Passage, memory: Memory) -> Iterator[Fact]:
+    """The next outcome, whose chances are a variable in force."""
+    for law in memory.recent:
+        for prior, family in _DRAWS.items():
+            if prior in law.text and law.subject != name.lower() and memory.law(name) is None:
+                text = rf"{written} \sim \mathrm{{{family}}}({latex(Sym(law.subject))})"
+                names = frozenset({name, law.subject})
+                yield Fact("law", text, name.lower(), names, passage.sentence, passage.place, True)

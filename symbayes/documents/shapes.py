@@ -1,0 +1,136 @@
+"""What a side looks like before it has a meaning: a symbol, a density, a law or a number.
+
+Symbols are compared by key: `alpha_n`, `ybar`, `kstar`. A running index is no part of a key, so
+that αⱼ and αₖ are both `alpha`.
+"""
+
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+from symbayes.printing.names import parse
+from symbayes.reader import syntax as s
+from symbayes.reader.shapes import call_of, density_head, split_bar
+from symbayes.reader.tokens import is_letter
+from symbayes.reader.vocabulary import FAMILY_NAMES, STATISTICS, key
+from symbayes.reader.written import INDEX_LETTERS, Written, label, symbols_in, written
+
+_SUMMARIES = ("E", "V", "H", "h", "F", "M", "D", "L", "P", "p", "f", "pi", "xi", "q")
+_OPERATORS = ("Gamma", "B", "E", "P", "psi")
+
+
+def _key(symbol: Written) -> str:
+    parts = tuple(part for part in symbol.parts if label(part) not in INDEX_LETTERS)
+    return replace(symbol, parts=parts).name
+
+
+def named_by(node: s.Node) -> str | None:
+    """The key of the symbol that a side is, where σ² counts as σ."""
+    symbol = written(s.bare(node))
+    if symbol and is_letter(symbol.letter) and (symbol.power is None or symbol.is_squared):
+        return _key(symbol)
+    return None
+
+
+def letter(name: str) -> str:
+    """What X, x, x̄ and x₁ have in common."""
+    return parse(name).letter.lower()
+
+
+def symbols(node: s.Node) -> tuple[str, ...]:
+    """The symbols in a node, in order, without the letters that name functions."""
+    heads = {
+        id(head)
+        for part in node.walk()
+        for head, after in pairwise(s.factors(part))
+        if _is_applied(head, after)
+    }
+    found, stack = [], [node]
+    while stack:
+        if id(part := stack.pop()) in heads:
+            continue
+        if symbol := written(part):
+            found += [_key(symbol)] * is_letter(symbol.letter)
+            stack += [symbol.power] if symbol.power else []
+        else:
+            stack += part.children()[::-1]
+    return tuple(dict.fromkeys(found))
+
+
+def _is_applied(head: s.Node, after: s.Node) -> bool:
+    if not isinstance(after, s.Fence) or after.opener == "{":
+        return False
+    several = isinstance(after.body, s.Listing)
+    return s.is_name(s.core(head), *_OPERATORS) or (several and bool(named_by(head)))
+
+
+def names(node: s.Node) -> frozenset[str]:
+    """Every key that a node may be about, with those of functions and of whole vectors."""
+    found = [symbol for symbol in symbols_in(node) if is_letter(symbol.letter)]
+    return frozenset([*map(_key, found), *(symbol.stem for symbol in found)])
+
+
+def is_number(node: s.Node) -> bool:
+    """Whether the node is arithmetic on numerals."""
+    parts = list(node.walk())
+    return any(isinstance(part, s.Number) for part in parts) and not any(
+        isinstance(part, s.Name | s.Unread) or s.is_sign(part, "…") for part in parts
+    )
+
+
+def is_family(node: s.Node) -> bool:
+    """Whether the side is a named distribution or its density, known or not."""
+    name = s.core(call[0]) if (call := call_of(node)) else None
+    if not isinstance(name, s.Name):
+        return False
+    return name.font == "cal" or key(name.text).removeprefix("d") in FAMILY_NAMES
+
+
+def has_quantity(node: s.Node) -> bool:
+    """Whether a node may hold something whose value depends on a model."""
+    for part in node.walk():
+        if isinstance(part, s.Name) and key(part.text) in STATISTICS:
+            return True
+        if isinstance(part, s.Fence) and part.opener == "⟨":
+            return True
+        for head, after in pairwise(s.factors(part)):
+            name = s.core(head)
+            if s.is_name(name, "E") or (
+                isinstance(after, s.Fence) and s.is_name(name, *_SUMMARIES)
+            ):
+                return True
+    return False
+
+
+@dataclass(frozen=True)
+class Subject:
+    """What a density or a law is `of`, and what it is `given`, by key."""
+
+    of: tuple[str, ...]
+    given: tuple[str, ...]
+
+
+def law_of(node: s.Node) -> Subject | None:
+    """The variables in "θ | y", "y₁, …, yₙ", "X = k" or "x; a, b"."""
+    body = s.bare(node)
+    labelled = isinstance(body, s.Listing) and ":" in body.signs
+    return None if labelled else _subject(*split_bar(body))
+
+
+def density_of(node: s.Node) -> Subject | None:
+    """The variables of a side such as p(θ | y), f_X(x) or P(X = k)."""
+    halves = density_head(node)
+    if halves is None or any(isinstance(one, s.Chain) and one.signs != ("=",) for one in halves[0]):
+        return None
+    return _subject(*halves)
+
+
+def _subject(first: list[s.Node], rest: list[s.Node]) -> Subject | None:
+    heads = [item.items[0] if isinstance(item, s.Chain) else item for item in first]
+    keys = [named_by(head) for head in heads if not s.is_sign(head, "…")]
+    if not keys or None in keys:
+        return None
+    of = tuple(name for name in keys if name)
+    if len(heads) > len(keys):
+        of = (of[0].partition("_")[0],)
+    given = tuple(dict.fromkeys(name for item in rest for name in symbols(item)))
+    return Subject(of, given)

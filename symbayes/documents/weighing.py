@@ -1,0 +1,95 @@
+"""Judge one link: it holds if any likely context bears it out, and is refuted only beyond doubt."""
+
+from dataclasses import dataclass, replace
+
+from symbayes import budget
+from symbayes.documents.attempts import Attempt, Verifier
+from symbayes.documents.certainty import Case
+from symbayes.documents.claims import Link
+from symbayes.documents.contexts import Situation
+from symbayes.documents.judgements import Judgement, judgement_of
+
+_MOST_REPAIRS = 2
+
+
+@dataclass(frozen=True)
+class Scales:
+    verifier: Verifier
+
+    def weigh(self, situation: Situation, *, refutable: bool = True) -> Judgement:
+        attempts = self.verifier.attempts(situation)
+        if attempts[-1].verdict.holds:
+            self._adopt(attempts[-1], situation)
+            return judgement_of(attempts[-1])
+        read = [attempt for attempt in attempts if attempt.is_read]
+        if not read:
+            return _with_hint(judgement_of(attempts[0]))
+        if read[0].verdict.status != "refuted":
+            return judgement_of(read[0])
+        if budget.remaining() <= 0:
+            return _doubted(read[0], "time ran out before other contexts were tried")
+        if not refutable:
+            return _doubted(read[0], "it may be meant differently")
+        return self._refutation(situation, read)
+
+    def _refutation(self, situation: Situation, read: list[Attempt]) -> Judgement:
+        refuted = [attempt for attempt in read if attempt.verdict.status == "refuted"]
+        # A context that accounts for every symbol comes before one that does not.
+        refuted.sort(key=lambda attempt: len(attempt.verdict.strays))
+        bridged = self._is_bridged(situation)
+        doubts: list[str] = []
+        for attempt in refuted[:_MOST_REPAIRS]:
+            doubt = Case(situation, attempt, bridged).doubt()
+            if doubt is None:
+                preamble = situation.passage.preamble
+                attempt = self.verifier.attempt(attempt.link, attempt.givens, preamble, repair=True)
+                if attempt.verdict.status != "refuted":
+                    return judgement_of(attempt)
+                if (doubt := Case(situation, attempt, bridged).doubt_after_repair()) is None:
+                    self._suspect(attempt, situation)
+                    return judgement_of(attempt)
+            doubts.append(doubt)
+            if not attempt.verdict.strays:
+                break
+        return _doubted(refuted[0], doubts[0])
+
+    def _is_bridged(self, situation: Situation) -> bool:
+        """Whether the chain goes on as if the right side had been written correctly."""
+        link, sides = situation.link, situation.chain.sides
+        later = [after for side, after in zip(sides, sides[1:], strict=False) if side is link.right]
+        if not later or situation.chain.signs[sides.index(link.right)] not in ("=", "∝"):
+            return False
+        over = replace(situation, link=Link(link.left, link.sign, later[0]))
+        attempt = self.verifier.attempt(over.link, over.plain(), situation.passage.preamble)
+        return attempt.verdict.holds
+
+    def _adopt(self, attempt: Attempt, situation: Situation) -> None:
+        """A guess that bears a formula out is taken to be right."""
+        memory = situation.memory
+        for fact in attempt.guessed:
+            if not memory.laws.get(fact.subject) or memory.laws[fact.subject][0] is not fact:
+                memory.learn(fact)
+        memory.borne_out.update(attempt.givens)
+
+    def _suspect(self, attempt: Attempt, situation: Situation) -> None:
+        memory = situation.memory
+        untried = [fact for fact in attempt.givens if fact not in memory.borne_out]
+        memory.suspect.update(fact for fact in untried if fact.kind == "definition")
+
+
+def _doubted(attempt: Attempt, doubt: str) -> Judgement:
+    verdict = attempt.verdict
+    hint = "if it is a claim, state what it rests on in a comment, as in `symbayes: given n = 10`"
+    if verdict.strays:
+        hint = f"a comment `symbayes: given {verdict.strays[0]} = …` would settle it"
+    message = f"it fails as read, but {doubt}"
+    return replace(judgement_of(attempt), status="undecided", message=message, edits=(), help=hint)
+
+
+def _with_hint(judgement: Judgement) -> Judgement:
+    link: Link | None = judgement.attempt and judgement.attempt.link
+    if link is None or not link.needs_model or "distribution" not in judgement.message:
+        return judgement
+    asked = link.left if link.left.has_quantity or link.sign == "~" else link.right
+    name = next(iter(asked.symbols), "X")
+    return replace(judgement, help=f"a comment `symbayes: given {name} ~ …` would settle it")
