@@ -33,6 +33,12 @@ def plainly(scope: Scope, statement: Term) -> Term:
     terms = written.terms if isinstance(written, Add) else (written,)
     left = add(*[term for term in terms if not isinstance(term, Neg)])
     right = add(*[term.arg for term in terms if isinstance(term, Neg)])
+    numbers = [term for term in terms if not term.free]
+    if numbers and left.free and right.free:  # b + n − y > 1
+        bound, varying = scope.form(-add(*numbers)), scope.form(add(*[t for t in terms if t.free]))
+        if scope.sign(bound) == signs.NEGATIVE:
+            op, bound, varying = _FLIPPED[op], -bound, -varying
+        return Relation(op, scope.write(varying), scope.write(bound))
     if not left.free or (isinstance(right, Sym) and not isinstance(left, Sym | Idx)):
         return Relation(_FLIPPED[op], right, left)
     return Relation(op, left, right)
@@ -48,6 +54,6 @@ def unsigned_part(scope: Scope, form: Form) -> Form:
     sign = scope.sign(part._replace(factors=part.factors - unsigned).form)
     if sign not in strict:
         return form
-    return forms.product([forms.of_poly(*f) for f in unsigned]).scaled(
+    return forms.product([forms.of_poly(poly, abs(n)) for poly, n in unsigned]).scaled(
         1 if sign == signs.POSITIVE else -1
     )

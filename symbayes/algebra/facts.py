@@ -8,7 +8,7 @@ from functools import reduce
 from itertools import combinations
 from typing import TYPE_CHECKING
 
-from symbayes.algebra import forms, nonlinear, signs
+from symbayes.algebra import forms, nonlinear, powers, signs
 from symbayes.algebra.forms import Form, Part
 from symbayes.algebra.polynomials import Atom, Monomial, Poly
 from symbayes.algebra.signs import ANY, NOT_NEGATIVE, NOT_ZERO, POSITIVE, Row
@@ -144,9 +144,26 @@ class Facts:
 
     def sign(self, form: Form) -> int:
         sign = reduce(signs.plus, map(self.part_sign, form), signs.ZERO)
+        if sign == ANY and len(form) == 2:
+            sign = self._by_logarithm(*sorted(form, key=self.part_sign))
         if self.forms:
             sign &= self.forms.get(form, ANY) & signs.opposite(self.forms.get(-form, ANY))
         return sign or ANY
+
+    def _by_logarithm(self, minus: Part, plus: Part) -> int:
+        """u − v has the sign of log(u/v), which is simpler if they are powers and exponentials."""
+        atoms = [atom for atom, _ in (*minus.kernel, *plus.kernel)]
+        simple = all(
+            atom.kind == "e" or (atom.kind == "base" and atom.args[0].part) for atom in atoms
+        )
+        if not simple or (self.part_sign(minus), self.part_sign(plus)) != (
+            signs.NEGATIVE,
+            POSITIVE,
+        ):
+            return ANY
+        return self._once(
+            atoms[0], lambda: self.sign(powers.log(self.scope, -plus.form * minus.form**-1))
+        )
 
     def part_sign(self, part: Part) -> int:
         sign = signs.of_number(part.coeff)

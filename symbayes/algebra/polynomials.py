@@ -6,7 +6,7 @@ Bayesian formulas are mostly products, so multiplying costs almost nothing in th
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from math import comb, prod
 from typing import Any, TypeAlias
 
@@ -93,17 +93,18 @@ def add_ratios(ratios: Sequence[Ratio]) -> Ratio:
     summands = [(coeff, factors) for factors, coeff in alike.items() if coeff]
     if len(summands) < 2:
         return summands[0] if summands else (0, NO_FACTORS)
-    common = _common([factors for _, factors in summands])
-    divisor = frozenset([(poly, -power) for poly, power in common]) if common else common
+    shared = common([factors for _, factors in summands])
+    divisor = frozenset([(poly, -power) for poly, power in shared]) if shared else shared
     total: Expansion = {}
     for coeff, factors in summands:
         for monomial, value in expand(multiply(factors, divisor)).items():
             total[monomial] = total.get(monomial, 0) + coeff * value
     coeff, factors = factorise({monomial: value for monomial, value in total.items() if value})
-    return coeff, multiply(factors, common)
+    return coeff, multiply(factors, shared)
 
 
-def _common(products: list[Factors]) -> Factors:
+def common(products: list[Factors]) -> Factors:
+    """The highest factor of them all, over their lowest common denominator."""
     powers: dict[Poly, list[int]] = {}
     for factors in products:
         for poly, power in factors:
@@ -161,9 +162,12 @@ def factorise(expansion: Expansion) -> Ratio:
     return content, frozenset(factors)
 
 
+def rational_content(values: Collection[Rational]) -> Rational:
+    return mpq(gcd(*[v.numerator for v in values]), lcm(*[v.denominator for v in values]))
+
+
 def _primitive(expansion: Expansion) -> tuple[Rational, Poly]:
-    values = expansion.values()
-    content = mpq(gcd(*[v.numerator for v in values]), lcm(*[v.denominator for v in values]))
+    content = rational_content(expansion.values())
     if expansion[max(expansion)] < 0:
         content = -content
     return content, Poly([(m, int(value / content)) for m, value in expansion.items()])

@@ -9,7 +9,7 @@ from flint import fmpz
 
 from symbayes.algebra import forms, signs
 from symbayes.algebra.forms import ONE, Form, Part, Undefined
-from symbayes.algebra.polynomials import Atom
+from symbayes.algebra.polynomials import Atom, common, rational_content
 from symbayes.errors import CannotDerive
 from symbayes.model import functions as f
 from symbayes.model.terms import INF, Prod, Sum
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from symbayes.algebra.scope import Scope
 
 MAX_FACTORED_BITS = 80
+MAX_PIVOTS = 8
 
 
 def divide(scope: Scope, top: Form, bottom: Form) -> Form:
@@ -42,7 +43,9 @@ def _pieces(scope: Scope, form: Form, *, any_sign: bool = False) -> list[tuple[A
     """A form as powers of bases, none of them negative where the whole is positive."""
     part = form.part
     if part is None:
-        return [(scope.atom("base", form), ONE)]
+        content = _content(scope, form)
+        base = (scope.atom("base", form * content**-1), ONE)
+        return [base] if content == ONE else [*_pieces(scope, content), base]
     pieces = [(scope.atom("base", forms.number(p)), forms.number(n)) for p, n in _primes(part)]
     sign, unsigned = (1 if part.coeff > 0 else -1), []
     for poly, n in sorted(part.factors, key=hash):
@@ -72,6 +75,31 @@ def _pieces(scope: Scope, form: Form, *, any_sign: bool = False) -> list[tuple[A
             (scope.atom("base", rest**-1), -ONE) if inverse else (scope.atom("base", rest), ONE)
         )
     return pieces
+
+
+def _content(scope: Scope, form: Form) -> Form:
+    """A positive factor without which a sum is the same for all its multiples, as far as can be."""
+    parts = sorted(form, key=hash)
+    factors = [forms.of_poly(*item) for item in common([part.factors for part in parts])]
+    signed = [(scope.sign(factor), factor) for factor in factors]
+    positive = [
+        -x if sign == signs.NEGATIVE else x
+        for sign, x in signed
+        if sign in (signs.NEGATIVE, signs.POSITIVE)
+    ]
+    content = forms.product(positive).scaled(rational_content([part.coeff for part in parts]))
+    e = scope.atom("e")
+    exponents = list(dict.fromkeys(dict(part.kernel).get(e, forms.ZERO) for part in parts))
+
+    def rank(pivot: Form) -> tuple[int, int]:
+        shifted = frozenset(exponent - pivot for exponent in exponents)
+        return sum(part.coeff < 0 for exponent in shifted for part in exponent), hash(shifted)
+
+    return (
+        content * forms.raised(e, min(exponents, key=rank))
+        if len(exponents) <= MAX_PIVOTS
+        else content
+    )
 
 
 def _primes(part: Part) -> list[tuple[int, int]]:

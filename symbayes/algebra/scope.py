@@ -107,11 +107,10 @@ class Scope:
     def of(model: Model, resolved: Iterable[Term] = (), without: Iterable[str] = ()) -> Scope:
         """The scope for work on these terms in this model."""
         resolved = tuple(resolved)
-        stated = [part for v in model.random.values() for part in (v.dist, v.symbol)]
-        named = [p for whole in (*stated, *resolved) for p in whole.walk() if type(p) is Sym]
-        order = [
-            s.name for s in sorted(dict.fromkeys(named), key=lambda s: s in model.sizes.values())
+        stated = [
+            part for v in model.random.values() for part in (v.dist, v.count or v.symbol, v.symbol)
         ]
+        order = [p.name for whole in (*stated, *resolved) for p in whole.walk() if type(p) is Sym]
         literal = any(part.has(Vec) for part in (*stated, *resolved))
         ranges = index_ranges(model, (*resolved, *map(model.resolve, model.conditions)))
         space = Workspace(order, without, literal=literal)

@@ -261,7 +261,11 @@ def _orientations(scope: Scope, factors: dict[Poly, int], coeff: Rational) -> di
                 open_ones += [poly] * (n % 2)
         coeff *= found[poly] ** (n % 2)
     # α − 1 is never turned round, as −(α − 1) reads better than 1 − α.
-    turnable = [poly for poly in open_ones if dict(poly).get((), 0) * found[poly] >= 0]
+    turnable = [
+        p
+        for p in open_ones
+        if dict(p).get((), 0) * found[p] >= 0 or max(abs(v) for m, v in p if m) > 1
+    ]
     if coeff < 0 and turnable:
         found[turnable[-1]] *= -1
     return found
@@ -271,7 +275,16 @@ def _poly(scope: Scope, poly: Poly, sign: int) -> Term:
     if poly.atom:
         return _atom(scope, poly.atom)
     terms = []
-    for monomial, coeff in _in_order(scope, poly):
+
+    def is_late(item: tuple[Monomial, int]) -> int:  # α₀ + n − K
+        monomial, coeff = item
+        return (
+            2
+            if not monomial
+            else len(monomial) == 1 and coeff * sign < 0 and not _in_product(scope, monomial[0][0])
+        )
+
+    for monomial, coeff in sorted(_in_order(scope, poly), key=is_late):
         atoms = sorted(
             monomial, key=lambda item: (_in_product(scope, item[0]), _rank(scope, item[0]))
         )

@@ -22,7 +22,7 @@ from symbayes.methods.wording import setting, title_of
 from symbayes.methods.working import Working, prose
 from symbayes.model.family import Dist
 from symbayes.model.model import Model, Variable
-from symbayes.model.quantities import QUANTITIES, Chance, Law, Prob, Stat, at
+from symbayes.model.quantities import QUANTITIES, At, Chance, Law, Prob, Stat, at, prob
 from symbayes.model.substitution import entry
 from symbayes.model.supports import Simplex
 from symbayes.model.terms import (
@@ -64,7 +64,8 @@ class Question:
 
 
 def derive(quantity: Term, model: Model) -> Argument:
-    """Derive any quantity in checked steps."""
+    """Derive any quantity in checked steps. Of a random variable, that is its distribution."""
+    quantity, model = _as_meant(quantity, model)
     general, held = instances.generalised(model, quantity)
     if held and not model.equations:
         check_model(model)
@@ -73,6 +74,19 @@ def derive(quantity: Term, model: Model) -> Argument:
             if found := instances.instance(argument, held):
                 return replace(found, setting=setting(found.model, (quantity,)))
     return answer(Question(model, (quantity,)), title_of(quantity))
+
+
+def _as_meant(quantity: Term, model: Model) -> tuple[Term, Model]:
+    """Y asks for the distribution of Y, and p(Y) with Y = g(X) for a formula in Y, not in X."""
+    random = {variable.symbol for variable in model.variables}
+    if not model.expand(quantity).has(*QUANTITIES) and model.resolve(quantity).free & random:
+        return Law(quantity), model
+    for definition in model.definitions if isinstance(quantity, Prob) else ():
+        y, others = definition.symbol, tuple(d for d in model.definitions if d != definition)
+        rest = replace(model, definitions=others)
+        if quantity == prob(y) and definition.value.free & random and y not in rest.symbols:
+            return Prob((At(definition.value, y),)), rest
+    return quantity, model
 
 
 def answer(question: Question, title: str, lead: str = "") -> Argument:

@@ -7,9 +7,10 @@ from itertools import combinations
 from symbayes.algebra import Scope, forms
 from symbayes.algebra.forms import Form
 from symbayes.algebra.writing import plus_first
-from symbayes.methods.rearranging import factors, fraction, size, times
+from symbayes.methods.rearranging import factors, fraction, size, split, times
 from symbayes.model import functions as f
 from symbayes.model.family import Density, Dist
+from symbayes.model.substitution import fresh, substitute
 from symbayes.model.terms import (
     INF,
     NEG_INF,
@@ -46,14 +47,16 @@ def tidy(scope: Scope, term: Term) -> Term:
         _with_betas(scope, part)
         for part in (written.terms if isinstance(written, Add) else [written])
     ]
-    return add(*_with_log_vector_betas(scope, _with_log_betas(scope, terms)))
+    return add(*_with_one_log(scope, _with_log_vector_betas(scope, _with_log_betas(scope, terms))))
 
 
 def _grouped(scope: Scope, term: Term) -> Term:
     """β + (z − μ)²/2 for β + z²/2 − μz + μ²/2: the terms of the squared symbols, factored apart."""
     if isinstance(term, Binder) or not term.has(Add) or not term.has(Pow):
         return term
-    if not isinstance(term, Add) or term.has(Call, Sum, Prod):
+    if isinstance(term, Add) and term.has(Sum) and not term.has(Call, Prod):
+        return min(term, _in_one_sum(scope, term), key=size)
+    if not isinstance(term, Add) or term.has(Call, Prod):
         return term.map(lambda child: _grouped(scope, child))
     squared = frozenset[Sym]().union(*[p.free for p in term.walk() if isinstance(p, Pow)])
     inside = [part for part in term.terms if part.free and part.free <= squared]
@@ -61,6 +64,27 @@ def _grouped(scope: Scope, term: Term) -> Term:
         return term
     others = [part for part in term.terms if part not in inside]
     return min(term, plus_first([*others, scope.simplify(add(*inside))]), key=size)
+
+
+def _in_one_sum(scope: Scope, term: Add) -> Term:
+    """Σ (yᵢ − m)² for Σ yᵢ² − 2m Σ yᵢ + n m²."""
+    total = next(part for part in term.walk() if isinstance(part, Sum))
+    count, var = scope.simplify(total.high - total.low + 1), fresh(term.free, total.var.name)
+    inside, outside = [], []
+    for part in term.terms:
+        sums = [s for s in part.walk() if isinstance(s, Sum)]
+        if len(sums) == 1 and sums[0].children()[2:] == total.children()[2:]:
+            each = substitute(sums[0].body, {sums[0].var: var})
+            inside.append(scope.simplify(part / sums[0]) * each)
+        elif not sums and count.free and count.free <= part.free:
+            inside.append(scope.simplify(part / count))
+        else:
+            outside.append(part)
+    joined = replace(total, body=add(*inside), var=var)
+    if any(part.has(Sum) for part in inside):
+        return term
+    constant, body = split(scope.inside(joined).simplify(joined.body), var)
+    return plus_first([*outside, times(constant, replace(joined, body=body))])
 
 
 def _gamma_argument(scope: Scope, term: Term) -> Form | None:
@@ -148,6 +172,25 @@ def _with_log_vector_betas(scope: Scope, terms: list[Term]) -> list[Term]:
                     merged = f.log(f.vector_beta(brief(Seq(shape, k, count))))
                     front.append(-merged if negative else merged)
     return [*sorted(front, key=lambda term: isinstance(term, Neg)), *terms]
+
+
+def _with_one_log(scope: Scope, terms: list[Term]) -> list[Term]:
+    """c log(a/b) for c log a − c log b, where a and b are plain."""
+    groups: dict[Term, list[tuple[bool, Term]]] = {}
+    for term in terms:
+        negative = isinstance(term, Neg)
+        above, below = factors(term.children()[0] if negative else term)
+        match above[-1:]:
+            case [Call("log", (argument,))] if not argument.has(Call):
+                groups.setdefault(fraction(above[:-1], below), []).append((negative, term))
+    for weight, group in groups.items():
+        if len(group) > 1:
+            inside = scope.simplify(f.exp(add(*[term for _, term in group]) / weight))
+            flipped = all(negative for negative, _ in group)
+            merged = times(weight, f.log(scope.simplify(1 / inside) if flipped else inside))
+            terms[terms.index(group[0][1])] = -merged if flipped else merged
+            terms = [term for term in terms if term not in [old for _, old in group]]
+    return terms
 
 
 def brief(vector: Term) -> Term:
