@@ -5,7 +5,7 @@ from typing import Any
 
 from mpmath import libmp
 
-from symbayes.model.terms import Relation
+from symbayes.model.terms import Num, Relation
 from symbayes.numeric import Comparison, Exact, Point
 from symbayes.printing import text
 from symbayes.verdicts.verdict import Counterexample, Failure
@@ -15,7 +15,9 @@ _SHOWN = 6
 
 def counterexample(failure: Failure, relation: Relation) -> Counterexample:
     found, point = failure.found, dict(failure.point)
-    left, right = _sides(found, failure.digits)
+    decimal = any(isinstance(part, Num) and part.text for part in relation.walk())
+    decimal = decimal and found.digits <= 20
+    left, right = _sides(found, failure.digits * (not decimal))
     moved = {symbol: x for symbol, x in found.other.items() if point.get(symbol) != x}
     finding, shared = "", point
     if relation.op == "∝" and found.left != 0 and found.right != 0:
@@ -64,6 +66,11 @@ def number(x: Any, digits: int, shown: int = _SHOWN) -> str:
     return _decimal(x._mpf_, shown) if fraction is None else str(fraction)
 
 
+def magnitude(x: Any) -> int:
+    """The exponent of an mpf in base 2, or 0 for anything else."""
+    return int(x._mpf_[2] + x._mpf_[3]) if hasattr(x, "_mpf_") and x._mpf_[1] else 0
+
+
 def _fraction(raw: Any, digits: int) -> Fraction | None:
     if abs(raw[2] + raw[3]) > 40 or digits < 25:
         return None
@@ -73,5 +80,5 @@ def _fraction(raw: Any, digits: int) -> Fraction | None:
 
 
 def _decimal(raw: Any, shown: int) -> str:
-    written: str = libmp.to_str(raw, shown, min_fixed=-5, max_fixed=max(shown, 9))
-    return written.replace(".0e", "e").replace("e+", "e")
+    written: str = libmp.to_str(raw, shown, min_fixed=-5, max_fixed=shown)
+    return written.removesuffix(".0").replace(".0e", "e").replace("e+", "e")

@@ -133,6 +133,11 @@ def _by_points(search: Search) -> Outcome:
             counterexample=shown,
             failure=failure,
         )
+    if search.gap:
+        gap, point = search.gap
+        at = f" at {where(point)}" if point else ""
+        reason = f"the sides seem to differ by {text(gap)}{at}, which is too little to evaluate"
+        return Outcome(relation, "undecided", reason)
     constant = search.seen == {()}
     if not search.agreed or not (constant or _enough(search)):
         return _without_values(search, constant)

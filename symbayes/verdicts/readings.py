@@ -124,7 +124,7 @@ def _combined(read: Verdict, reading: Reading) -> Verdict:
         reason = f"it holds if {listed(requires)}" if requires != worst.requires else worst.reason
         return replace(read, status=worst.status, reason=reason, requires=requires)
     assert read.model
-    strays = _strays(worst.relation, reading, read.model)
+    strays = _strays(worst, reading, read.model)
     return replace(
         read,
         status=worst.status,
@@ -135,20 +135,19 @@ def _combined(read: Verdict, reading: Reading) -> Verdict:
     )
 
 
-def _strays(relation: Relation, reading: Reading, model: Model) -> list[Sym]:
-    """The symbols of one side that are not in the other, in an earlier line or in the model."""
+def _strays(outcome: Outcome, reading: Reading, model: Model) -> list[Sym]:
+    """The symbols of the side to blame that are not in the other, an earlier line or the model."""
     known = set(model.symbols)
     for link in reading.links:
-        if link.relation == relation:
+        if link.relation == outcome.relation:
             break
         known |= link.relation.free
+    blamed, other = outcome.relation.children()[:2][
+        :: 1 if _blamed(outcome) == outcome.left else -1
+    ]
     with suppress(ModelError):
-        left, right = (model.expand(side).free for side in (relation.left, relation.right))
-        return [
-            *(s for s in ordered(relation.right) if s not in known | left),
-            *(s for s in ordered(relation.left) if s not in known | right),
-        ]
-    return []
+        known |= model.expand(other).free
+    return [symbol for symbol in ordered(blamed) if symbol not in known]
 
 
 def _blamed(outcome: Outcome) -> Span | None:

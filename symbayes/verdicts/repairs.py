@@ -3,21 +3,31 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from difflib import SequenceMatcher
 from functools import cached_property
 from itertools import chain, islice
 
 from symbayes import budget
 from symbayes.errors import InternalError, OutOfTime, SymbayesError
+from symbayes.methods import derive
 from symbayes.model.family import Dist
+from symbayes.model.model import Model
 from symbayes.model.quantities import QUANTITIES, Prob
-from symbayes.model.terms import Add, Div, Idx, Neg, Num, Relation, Sym, Term, Vec
+from symbayes.model.terms import Add, Div, Neg, Num, Pow, Relation, Sym, Term, Vec
 from symbayes.numeric import Point, points, value
 from symbayes.proof import closed_form
 from symbayes.reader import Context, Link, Reading, read_claim
 from symbayes.verdicts import rounding
 from symbayes.verdicts.counterexamples import number
-from symbayes.verdicts.edits import Draft, Edits, applied, spelt
+from symbayes.verdicts.edits import Draft
+from symbayes.verdicts.patches import (
+    Edits,
+    applied,
+    described,
+    difference,
+    is_latex,
+    spelt,
+    with_braces,
+)
 from symbayes.verdicts.readings import Bench
 from symbayes.verdicts.trial import Trial, allowing
 from symbayes.verdicts.verdict import Edit, Outcome, Repair, Span, Verdict
@@ -47,7 +57,7 @@ class _Mender:
     bench: Bench
 
     def repair(self, faults: int) -> Repair | None:
-        with allowing(0.5, 1.5):
+        with allowing(0.6, 10):
             if found := self._first(self._small(), faults):
                 return found
         return self._first(self._large(), faults, derived=True)
@@ -86,16 +96,23 @@ class _Mender:
     def _small(self) -> Iterator[Edits]:
         assert self.verdict.model
         drafts = [
-            Draft(self.claim, side, self.reading.spans, self.verdict.model, self.verdict.strays)
+            Draft(
+                self.claim,
+                with_braces(self.claim, side),
+                self.reading.spans,
+                self.verdict.model,
+                self.verdict.strays,
+            )
             for side in self._sides()
         ]
         if rounded := self._rounded():
             yield rounded
         if other := _OTHER_SIGNS.get(self.link.sign.of(self.claim)):
             yield (Edit(self.link.sign, other),)
-        if self.failed.failure and not any(d.alone for d in rounding.decimals(self.link.relation)):
-            for kind in (Draft.slips, Draft.changes, Draft.additions):
-                yield from filter(self._promising, chain.from_iterable(map(kind, drafts)))
+        exact = not any(decimal.alone for decimal in rounding.decimals(self.link.relation))
+        if self.failed.failure and exact and self.link.relation.op in "=∝~":
+            for round_ in zip(*[draft.in_rounds() for draft in drafts], strict=True):
+                yield from filter(self._promising, chain.from_iterable(round_))
 
     def _first(
         self, candidates: Iterator[Edits], faults: int, derived: bool = False
@@ -116,14 +133,14 @@ class _Mender:
             place = len(self.verdict.links) - 1
             if len(verdict.links) <= place or _is_trivial(verdict.links[place].relation, derived):
                 continue
-            span, phrase = self._described(edits)
+            span, phrase = described(self.claim, edits, [s for _, s in self.reading.spans])
             if verdict.holds:
                 message = f"{phrase} makes it true ({verdict.status})"
                 return Repair(edits, text, verdict.status, message, span, derived)
             further = faults > 1 and verdict.status == "refuted" and verdict.links[place].holds
             if further and (rest := _Mender(verdict, self.context, self.bench).repair(faults - 1)):
                 message = f"{phrase}, and then {rest.message}"
-                edits = _difference(self.claim, rest.text)
+                edits = difference(self.claim, rest.text)
                 return Repair(edits, rest.text, rest.status, message, span, derived or rest.derived)
         return None
 
@@ -187,14 +204,19 @@ class _Mender:
             closed = closed_form(good.term, model).term
             if link.relation.op == "=" and not isinstance(closed, Dist | Vec):
                 factor = closed_form(good.term / wrong.term, model).term
-        if factor and closed and 2 * _size(factor) <= max(_size(closed), _size(wrong.term)):
-            yield self._times(factor, wrong.term, wrong.span)
+        small = factor and closed and 2 * _size(factor) <= max(_size(closed), _size(wrong.term))
+        if factor and small and _is_a_factor(factor, good.term):
+            yield self._times(factor, wrong.term, with_braces(self.claim, wrong.span))
         if isinstance(good.term, Prob) and link.relation.op == "=":
-            yield (Edit(link.sign, "\\propto" if "\\" in self.claim else "∝"),)
+            yield (Edit(link.sign, "\\propto" if is_latex(self.claim) else "∝"),)
         last = [other for other in self.reading.links if other.chain == link.chain][-1]
         spans = [wrong.span, *([wrong.span.to(last.right.span)] if wrong is link.right else [])]
+        spans = [with_braces(self.claim, span) for span in spans]
+        if link.relation.op not in "=≈∝~":
+            return
         if closed is not None:
-            yield from ((Edit(span, spelt(closed, self.claim)),) for span in reversed(spans))
+            for formula in (*_as_derived(good.term, model), closed):
+                yield from ((Edit(span, spelt(formula, self.claim)),) for span in reversed(spans))
         elif not model.resolve(good.term).free:
             with suppress(SymbayesError, KeyError):
                 yield (Edit(spans[-1], number(value(good.term, model, {}, 30), 30)),)
@@ -203,37 +225,32 @@ class _Mender:
         written, old = spelt(factor, self.claim), self.claim[span[0] : span[1]]
         written = f"({written})" if isinstance(factor, Add) else written
         old = f"({old})" if isinstance(side, Add | Neg) else old
-        times = " \\cdot " if "\\" in self.claim else " * "
+        times = " \\cdot " if is_latex(self.claim) else " * "
         return (Edit(span, written + times + old),)
 
-    def _described(self, edits: Edits) -> tuple[Span, str]:
-        """The part of the claim that the edits fall in, and how that part reads afterwards."""
-        start, end = min(edits).span[0], max(edits).span[1]
-        if len(edits) > 1 and len({edit.text for edit in edits}) == 1:
-            old = self.claim[slice(*edits[0].span)]
-            return min(edits).span, f"{edits[0].text} for each {old}"
-        around: list[Span] = [
-            span
-            for term, span in self.reading.spans
-            if span[0] <= start and end <= span[1] and not isinstance(term, Sym | Idx | Num)
-        ]
-        if start < end and len(edits) == 1 and end - start > 12:
-            around.append((start, end))
-        first, last = min(around, key=lambda s: s[1] - s[0], default=(start, end))
-        after = applied(self.claim, edits)
-        new = after[first : last + len(after) - len(self.claim)]
-        return (first, max(last, first + 1)), " ".join(new.split())
+
+def _as_derived(quantity: Term, model: Model) -> Iterator[Term]:
+    """The result of a derivation, which keeps the author's abbreviations, if it adds none."""
+    found = None
+    with allowing(0.4, 1), suppress(SymbayesError):
+        found = derive(quantity, model).results[0].right
+    if found is not None and found.free <= model.symbols | quantity.free:
+        yield found
 
 
 def _is_trivial(relation: Relation, derived: bool) -> bool:
-    """Whether an edit has only made one side a copy of the other."""
-    return relation.left == relation.right and not derived
+    """Whether one side has merely been made a copy of the other, other than by a real slip."""
+    return relation.left == relation.right and (derived or _size(relation.left) < 6)
+
+
+def _is_a_factor(factor: Term, quantity: Term) -> bool:
+    """Whether it is a normaliser or the like, and not a long number or a part of a kernel."""
+    if isinstance(quantity, Prob) and isinstance(quantity.of[0].value, Sym):
+        point = quantity.of[0].value
+        if any(isinstance(part, Pow | Div) and point in part.children() for part in factor.walk()):
+            return False
+    return all(abs(part.value) < 100 for part in factor.walk() if isinstance(part, Num))
 
 
 def _size(term: Term) -> int:
-    return sum(1 for part in term.walk() if not isinstance(part, Div))
-
-
-def _difference(old: str, new: str) -> Edits:
-    changes = SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
-    return tuple([Edit((i, j), new[k:l]) for kind, i, j, k, l in changes if kind != "equal"])  # noqa: E741
+    return sum(1 for _ in term.walk())

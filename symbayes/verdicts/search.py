@@ -1,21 +1,22 @@
 """The search for a point at which a relation fails, from the plainest points outwards."""
 
-import math
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Literal
 
-from symbayes.errors import CannotEvaluate, DoesNotExist, InternalError, OutOfTime
-from symbayes.model.family import Density
-from symbayes.model.quantities import Prob
-from symbayes.model.terms import Num, Pow, Relation, Term, equals
-from symbayes.numeric import MOST_DIGITS, Comparison, Kind, Point, Undefined, exact, value
+from symbayes.algebra import Scope
+from symbayes.errors import CannotDerive, CannotEvaluate, DoesNotExist, InternalError, TooLarge
+from symbayes.model.family import Density, Dist
+from symbayes.model.model import Model
+from symbayes.model.quantities import QUANTITIES, Prob
+from symbayes.model.terms import ONE, ZERO, Call, Num, Pow, Relation, Seq, Term, Vec, Whole, equals
+from symbayes.numeric import MOST_DIGITS, Comparison, Kind, Point, Undefined, value
 from symbayes.printing import text
 from symbayes.printing.names import parse
 from symbayes.verdicts import domains
-from symbayes.verdicts.counterexamples import counterexample
+from symbayes.verdicts.counterexamples import counterexample, magnitude
 from symbayes.verdicts.trial import Trial, allowing
 from symbayes.verdicts.verdict import Failure
 
@@ -51,6 +52,8 @@ class Search:
     generic: int = 0
     needs: tuple[Term, ...] = ()
     absent: tuple[Point, DoesNotExist] | None = None
+    first: tuple[Region, Point] | None = None
+    gap: tuple[Term, Point] | None = None
     obstacle: Exception | None = None
     seen: set[tuple[object, ...]] = field(default_factory=set)
 
@@ -62,8 +65,27 @@ class Search:
                 with allowing(0.3, 1):
                     self._cover(region)
             if self.failure:
-                break
+                return self
+        with allowing(0.5, 2), suppress(CannotDerive, TooLarge):
+            self._look_at_the_gap()
         return self
+
+    def _look_at_the_gap(self) -> None:
+        """With all that the sides share cancelled, a difference shows however small it is."""
+        trial = self.trial
+        if not (trial.cheap and self.first and trial.relation.op in "=∝"):
+            return
+        left, right = trial.reduced.left, trial.reduced.right
+        if any(isinstance(side, Dist | Vec | Seq) for side in (left, right)):
+            return
+        region, point = self.first
+        scope = Scope.of(trial.model, [trial.reduced]).assuming(*trial.needed)
+        gap = replace(trial.reduced, left=scope.simplify(left - right), right=ZERO)
+        if trial.relation.op == "∝":
+            gap = replace(gap, left=scope.simplify(left / right), right=ONE)
+        with suppress(CannotEvaluate, DoesNotExist):
+            if not trial.compare(gap, region.conditions, point, COSTLY_DIGITS).holds:
+                self.gap = scope.simplify(left - right), point
 
     def _cover(self, region: Region) -> None:
         for point in self.trial.points(region.conditions, region.kind, region.count):
@@ -92,6 +114,8 @@ class Search:
             self.absent = self.absent or (point, error)
             return None
         self.agreed += found.holds
+        if found.holds and (region.kind == "generic" or not point):
+            self.first = self.first or (region, point)
         self.generic += found.holds and region.kind == "generic"
         return failure
 
@@ -126,15 +150,15 @@ def _off_support(trial: Trial, point: Point, found: Comparison) -> bool:
 
 def digits_for(trial: Trial) -> int:
     """Enough digits to see the smallest number in the claim beside the largest."""
-    sizes = [0.0]
-    for part in trial.reduced.walk():
-        if isinstance(part, Num | Pow) and not part.free:
-            with suppress(CannotEvaluate, DoesNotExist, OutOfTime):
-                number = part.value if isinstance(part, Num) else exact(part)
-                if isinstance(number, Fraction) and number:
-                    sizes += [math.log10(abs(number.numerator)), -math.log10(number.denominator)]
-    usual = CHEAP_DIGITS if trial.cheap else COSTLY_DIGITS
-    return min(max(usual, int(max(sizes) - min(sizes)) + COSTLY_DIGITS), MOST_DIGITS)
+    sizes = [0]
+    for part in dict.fromkeys(trial.reduced.walk()):
+        if isinstance(part, Num):
+            sizes += [part.value.numerator.bit_length(), -part.value.denominator.bit_length()]
+        elif isinstance(part, Pow | Call) and not part.free and not part.has(*QUANTITIES):
+            with suppress(CannotEvaluate, DoesNotExist, TooLarge):
+                sizes.append(magnitude(value(part, Model(), {}, 3)))
+    spread = min(max(sizes) - min(sizes), 4 * MOST_DIGITS) * 3 // 10
+    return min(max(CHEAP_DIGITS * trial.cheap, spread + COSTLY_DIGITS), MOST_DIGITS)
 
 
 def usual_region(trial: Trial) -> tuple[Term, ...]:
@@ -178,6 +202,7 @@ def _regions(trial: Trial) -> Iterator[Region]:
     yield Region(usual, "small", 6 * many, essential=False)
     yield Region(usual, "extreme", 2 * many, essential=False)
     scalars = [symbol for symbol, x in first.items() if isinstance(x, Fraction)][:12]
+    facts = {*trial.model.assumptions, *usual}
     numbers = [abs(part.value) for part in trial.reduced.walk() if isinstance(part, Num)]
     large = max([Fraction(10), *numbers, *(1 / number for number in numbers if number)])
     for symbol in scalars:
@@ -185,6 +210,11 @@ def _regions(trial: Trial) -> Iterator[Region]:
         if trial.cheap and large > 10:
             tiny = (symbol > 0, symbol < 1 / large)
             yield Region((*usual, *tiny), "generic", 1, essential=False)
+    if len(scalars) > 1:
+        for size in (Fraction(1, 1000), Fraction(1000)):
+            free = [s for s in scalars if first[s].denominator == 1 and Whole(s) not in facts]  # type: ignore[union-attr]
+            bounds = [s < size if size < 1 else s > size for s in free]
+            yield Region((*usual, *bounds), "small", 3 * many, essential=False)
     if counted != usual:
         yield Region(counted, "small", 4 * many, essential=False)
     for symbol in scalars:

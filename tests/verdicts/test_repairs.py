@@ -3,7 +3,7 @@
 import pytest
 
 from symbayes.verdicts import verify
-from symbayes.verdicts.edits import applied
+from symbayes.verdicts.patches import applied
 
 BETA = [r"X \sim \mathrm{Beta}(\alpha, \beta)"]
 COIN = [r"\theta \sim Beta(a, b)", r"y \mid \theta \sim Bin(n, \theta)"]
