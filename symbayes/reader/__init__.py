@@ -13,7 +13,7 @@ parse(text, context.macros)        # a syntax.Formula: statements with spans
 tokenize(text, context.macros)     # Tokens with spans
 """
 
-from symbayes.reader.claims import read_claim, read_quantity, read_question
+from symbayes.reader.claims import read_claim, read_distribution, read_quantity, read_question
 from symbayes.reader.context import Context, Given, read_givens
 from symbayes.reader.lexer import tokenize
 from symbayes.reader.readings import Link, Reading, Side
@@ -30,6 +30,7 @@ __all__ = [
     "Span",
     "parse",
     "read_claim",
+    "read_distribution",
     "read_givens",
     "read_quantity",
     "read_question",

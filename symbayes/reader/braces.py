@@ -1,8 +1,9 @@
 """Braces that are not arguments print as nothing, so `(1-x{)}^{b-1}` is `(1-x)^{b-1}`."""
 
 from symbayes.reader.tokens import Token, is_letter
-from symbayes.reader.vocabulary import CLOSERS, OPENERS, RELATIONS
+from symbayes.reader.vocabulary import CLOSERS, OPENERS, RELATIONS, key
 
+_INVERSE = ("inv", "inverse", "scaledinv", "scaleinv", "scaledinverse")
 _TAKES_GROUP = ("/", "∈", "√", "**")
 _LOOSE = RELATIONS | {"+", "-", ",", "row", "&"}
 
@@ -22,6 +23,9 @@ def dissolve_braces(tokens: list[Token]) -> list[Token]:
                 opened[-1][1].append(token._replace(kind="group"))
             else:
                 dropped |= {start, place}
+                if place == start + 2:
+                    whole = tokens[start].span.to(token.span).to(inside[0].span)
+                    tokens[start + 1] = inside[0]._replace(span=whole)
                 opened[-1][1].extend(inside)
         else:
             opened[-1][1].append(token)
@@ -70,4 +74,17 @@ def _settled(tokens: list[Token]) -> list[Token]:
             token = token._replace(text=":=", span=kept.pop().span.to(token.span))
         related = token.sign not in (",", "row", "∣", "|") and (related or token.sign in RELATIONS)
         kept.append(token)
-    return kept
+    return _with_joined_names(kept)
+
+
+def _with_joined_names(tokens: list[Token]) -> list[Token]:
+    """Inv-χ² and Inv-Γ, whose halves are set in different type."""
+    for place, token in enumerate(tokens):
+        if token.kind == "name" and key(token.text) in _INVERSE:
+            start = place + 1 + (place + 1 < len(tokens) and tokens[place + 1].sign == "-")
+            for rest, name in (("chi^{2}", "invchi2"), ("Gamma", "InvGamma")):
+                stop = start + (5 if name == "invchi2" else 1)
+                if "".join(one.text for one in tokens[start:stop]) == rest:
+                    whole = Token("name", name, token.span.to(tokens[stop - 1].span), "rm")
+                    tokens[place:stop] = [whole]
+    return tokens

@@ -7,11 +7,11 @@ from symbayes.model import families
 from symbayes.model import functions as f
 from symbayes.model import terms as t
 from symbayes.model.family import Density, Dist
-from symbayes.model.model import Variable
 from symbayes.model.quantities import Chance, Stat
 from symbayes.model.terms import Sym, Term
 from symbayes.reader import customs, distributions, functions, quantities
 from symbayes.reader import syntax as s
+from symbayes.reader.constants import CONSTANT
 from symbayes.reader.meaning import Meaning
 from symbayes.reader.shapes import DENSITY_LETTERS, SOMETIMES_DENSITIES, split_bar
 from symbayes.reader.spans import ReadError
@@ -34,6 +34,8 @@ def statistic_named(m: Meaning, head: Written) -> str | None:
         low = "".join(map(label, head.parts)).upper()
         if head.letter in ("D", "d") and low == "KL":
             return "kl"
+        if head.name == "sigma" and not m.scope.knows("sigma") and m.scope.random:
+            return "sd"
         if head.letter == "M" and (head.parts or not m.scope.knows("M")):
             return "mgf"
         is_operator = head.font in ("bb", "rm") or not m.scope.knows(head.name)
@@ -50,21 +52,42 @@ def call(m: Meaning, head: Written, fence: s.Fence, node: s.Node) -> Term | None
     if own := scope.functions.get((function_key(head), len(nodes))):
         return customs.applied(m, own, [m.whole(one) for one in nodes], body)
     if primes and (own := scope.functions.get((function_key(unprimed), len(nodes)))):
-        return _derivative(m, customs.applied(m, own, [m.whole(one) for one in nodes], body), body, primes)  # fmt: skip
+        return _derivative(
+            m, customs.applied(m, own, [m.whole(one) for one in nodes], body), body, primes
+        )
     listy = isinstance(body, s.Listing | s.Chain)
     is_symbol = (scope.knows(head.name) or head.name in m.bound) and head.font not in ("bb", "rm")
     if head.name in scope.laws:
         return distributions.density_at(m, scope.laws[head.name], nodes)
     if head.power is not None and is_letter(head.letter) and not listy:
-        if head.letter not in ("Gamma", "psi", "E", "Psi") or is_symbol:
-            return _unknown(m, head, body, node) if label(head.power) == "-1" and head.letter in "fgh" else None  # fmt: skip
+        if head.letter not in ("Gamma", "psi", "E", "Psi", "sigma") or is_symbol:
+            return (
+                _unknown(m, head, body, node)
+                if label(head.power) == "-1" and head.letter in "fgh"
+                else None
+            )
     if _is_density(m, unprimed, body, is_symbol):
         found = quantities.probability(m, unprimed, body)
         return _derivative(m, found, body, primes) if primes else found
-    if is_symbol and not listy and not (head.letter == "Gamma" or (fence.opener == "[" and head.letter in "EV")):  # fmt: skip
+    if (
+        is_symbol
+        and not listy
+        and not (head.letter == "Gamma" or (fence.opener == "[" and head.letter in "EV"))
+    ):
         return None
     if name := statistic_named(m, head):
         return _statistic(m, name, head, body)
+    if (
+        head.stem in ("c", "C", "Z")
+        and m.point
+        and not any(mentions(body, v.name) for v in m.point.free)
+    ):
+        if head.stem != "C" or len(nodes) != 2 or head.parts:
+            return (
+                functions.by_letter(m, head, body)
+                if ";" in getattr(body, "signs", ())
+                else CONSTANT
+            )
     if head.letter in ("D", "K", "KL") and isinstance(body, s.Listing) and "‖" in body.signs:
         return quantities.statistic(m, "kl", head, body)
     if (found := _family(m, head, body, node)) is not None:
@@ -77,7 +100,7 @@ def call(m: Meaning, head: Written, fence: s.Fence, node: s.Node) -> Term | None
     if head.stem in ("L", "Lcal", "ell", "l") and not head.parts and scope.data():
         if scope.is_random(m.whole(split_bar(body)[0][0])) and (listy or lone(body)):
             found = quantities.likelihood(m, body)
-            return f.log(found) if head.stem in ("ell", "l") else found
+            return f.log(found) + CONSTANT if head.stem in ("ell", "l") else CONSTANT * found
     return _unknown(m, head, body, node)
 
 
@@ -95,8 +118,16 @@ def _is_density(m: Meaning, head: Written, body: s.Node, is_symbol: bool) -> boo
         return not is_symbol or name != head.name or head.name in scope.random
     if is_symbol or mentions(body, head.name) or head.stem in ("pi", "xi"):
         return isinstance(body, s.Script) and bool(scope.squares)
-    entry = bool(head.parts) and head.stem in scope.vectors and not scope.is_random(m.whole(head.parts[0]))  # fmt: skip
-    return bool(scope.random) and not entry and (head.stem != "p" or not isinstance(body, s.Terms) or bool(head.parts))  # fmt: skip
+    entry = (
+        bool(head.parts)
+        and head.stem in scope.vectors
+        and not scope.is_random(m.whole(head.parts[0]))
+    )
+    return (
+        bool(scope.random)
+        and not entry
+        and (head.stem != "p" or not isinstance(body, s.Terms) or bool(head.parts))
+    )
 
 
 def _statistic(m: Meaning, name: str, head: Written, body: s.Node) -> Term:
@@ -129,9 +160,12 @@ def _family(m: Meaning, head: Written, body: s.Node, node: s.Node) -> Term | Non
         return None
     if (found := distributions.density(m, head, body, node)) is not None:
         return found
-    if word in ("binomial", "binom") and m.point is None:
-        return None
-    if word in ("Beta", "beta", "Gamma", "gamma") or head.stem == "Bcal":
+    if word in ("binomial", "binom"):
+        if m.point is None or not m.choose(
+            "function", node.span, f"{m.quote(node)} read as a mass"
+        ):
+            return None
+    elif word in ("Beta", "beta", "Gamma", "gamma") or head.stem == "Bcal":
         note = f"{m.quote(node)} read as a function, and not as a density"
         if m.point is None or m.choose("function", node.span, note):
             return None
@@ -143,7 +177,7 @@ def _family(m: Meaning, head: Written, body: s.Node, node: s.Node) -> Term | Non
 
 def as_density(m: Meaning, dist: Dist, point: Term) -> Density:
     is_vector = isinstance(point, Sym) and point.name in m.scope.vectors and dist.family.size
-    return Density(dist, customs.as_vector(m.scope, point) if is_vector else point)  # type: ignore[arg-type]
+    return Density(dist, m.scope.entries(point) if is_vector else point)  # type: ignore[arg-type]
 
 
 def _as_in_r(m: Meaning, word: str, nodes: Sequence[s.Node], node: s.Node) -> Term:
@@ -155,7 +189,9 @@ def _as_in_r(m: Meaning, word: str, nodes: Sequence[s.Node], node: s.Node) -> Te
     scope = m.scope
     before, scope.conventions = scope.conventions, {name: usual}
     try:
-        dist = distributions.member(m, Written(name, name), nodes[1:] or [s.Number(node.span, "1")], node)  # fmt: skip
+        dist = distributions.member(
+            m, Written(name, name), nodes[1:] or [s.Number(node.span, "1")], node
+        )
     finally:
         scope.conventions = before
     assert dist is not None
@@ -164,10 +200,7 @@ def _as_in_r(m: Meaning, word: str, nodes: Sequence[s.Node], node: s.Node) -> Te
     at = m.scalar(nodes[0])
     if word == "pbeta":
         return f.regularised_beta(at, *dist.args)
-    hidden = Sym(f"Z_{len(scope.variables) + 1}")
-    scope.variables[hidden.name] = Variable(hidden, dist)
-    scope.random.add(hidden.name)
-
+    hidden = customs.introduce(scope, dist)
     return Chance((hidden <= at,)) if word[0] == "p" else Stat("quantile", (hidden, at))
 
 
@@ -181,10 +214,12 @@ def _unknown(m: Meaning, head: Written, body: s.Node, node: s.Node) -> None:
     looks_applied = isinstance(body, s.Listing | s.Chain) or (
         not is_entry
         and not mentions(body, head.name)
-        and (is_word or bool(lone(body)) or head.stem in _USUALLY_FUNCTIONS or bool(head.font in ("rm", "cal", "bb")))
-    )  # fmt: skip
+        and (
+            is_word
+            or bool(lone(body))
+            or head.stem in _USUALLY_FUNCTIONS
+            or bool(head.font in ("rm", "cal", "bb"))
+        )
+    )
     if looks_applied:
         raise ReadError(f"the function {m.quote(s.factors(node)[0])} is not defined", node.span)
-
-
-

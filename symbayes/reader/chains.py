@@ -6,12 +6,13 @@ from dataclasses import dataclass, field
 from symbayes.errors import ModelError
 from symbayes.model import terms as t
 from symbayes.model.family import Density, Dist
-from symbayes.model.quantities import Law, Prob
+from symbayes.model.quantities import QUANTITIES, Law, Prob
 from symbayes.model.substitution import fresh
 from symbayes.model.terms import Relation, Sym, Term
 from symbayes.printing import text
 from symbayes.reader import facts, quantities
 from symbayes.reader import syntax as s
+from symbayes.reader.constants import CONSTANT, up_to_constant
 from symbayes.reader.distributions import distribution, named
 from symbayes.reader.meaning import Meaning, VectorFound
 from symbayes.reader.readings import Link, Side
@@ -19,10 +20,9 @@ from symbayes.reader.shapes import call_of, density_head
 from symbayes.reader.spans import PastLimit, ReadError, Span
 from symbayes.reader.tokens import Token
 from symbayes.reader.vocabulary import INEQUALITIES
-from symbayes.reader.written import lone, mentions, symbols_in, written
+from symbayes.reader.written import lone, symbols_in, written
 
 _EQUALS = ("=", ":=", "=:", "≡")
-_CUSTOMARY = {"mu": "mean", "sigma": "sd", "sigma^2": "var"}
 _USUAL_VARIABLES = ("theta", "x", "p", "lambda", "mu", "q", "t", "y")
 
 
@@ -43,7 +43,24 @@ class Chain:
         if names_first and (value := self.sides[0].term) is not None:
             self._define(nodes[0], value.of if isinstance(value, Law) else value)
             self.defined.append(nodes[0].span.to(nodes[1].span))
-        return list(self._links(self.statement.relations[names_first:]))
+        self._doubt_new_subject()
+        links = list(self._links(self.statement.relations[names_first:]))
+        if any(CONSTANT in link.relation.free and link.relation.op != "∝" for link in links):
+            m.guesses.append("a constant was left free")
+        return links
+
+    def _doubt_new_subject(self) -> None:
+        """A first side made only of new symbols is more likely a definition than a mistake."""
+        scope, (first, *rest) = self.m.scope, [side.term for side in self.sides]
+        if first is None or not scope.variables or first.has(*QUANTITIES, Dist):
+            return
+        elsewhere = {symbol for side in rest if side is not None for symbol in side.free}
+        new = first.free - elsewhere
+        if new and not any(scope.knows(symbol.name) for symbol in first.free - elsewhere):
+            names = ", ".join(sorted(map(text, new)))
+            self.m.guesses += [f"the model says nothing of {names}"] * (
+                first.free <= new or isinstance(first, t.Idx)
+            )
 
     def _names_first(self) -> bool:
         """Whether the chain starts by giving a new name to its second side."""
@@ -55,8 +72,6 @@ class Chain:
             return False
         scope = self.m.scope
         if any(one.name == symbol.name for node in nodes[1:] for one in symbols_in(node)):
-            return False
-        if signs[0] == "=" and self._customary(nodes[0]):
             return False
         with self.m.setting(scope=scope.copy(), notes=[], guesses=[], spans=[], met={}, used=set()):
             try:
@@ -70,17 +85,6 @@ class Chain:
         symbol = written(node)
         if symbol and symbol.power is None and not symbol.parts and self.m.entry is None:
             self.m.scope.define(Sym(symbol.name), value)
-
-    def _customary(self, node: s.Node) -> str | None:
-        """The statistic that μ, σ² or θ̂ stands for on the left, where the model has no such name."""
-        scope, symbol = self.m.scope, written(node)
-        if not symbol or not scope.variables or scope.knows(symbol.name) or symbol.name in scope.squares:  # fmt: skip
-            return None
-        if any(mentions(other, symbol.name) for other in self.statement.sides[1:]):
-            return None
-        about_one = len(scope.variables) == 1 and (not symbol.parts or lone(symbol.parts[0]) in scope.random)  # fmt: skip
-        name = symbol.stem + "^2" * symbol.is_squared
-        return _CUSTOMARY.get(name) if about_one and (symbol.power is None or symbol.is_squared) else None  # fmt: skip
 
     def _side(self, place: int) -> Side:
         m, node = self.m, self.statement.sides[place]
@@ -110,9 +114,6 @@ class Chain:
             raise ReadError("a named distribution is needed here", node.span)
         if not earlier and self._is_between_distributions(node):
             return distribution(m, node) or quantities.law(m, node)
-        if place == 0 and (name := self._customary(node)):
-            m.guesses.append(f"{m.quote(node)} was taken for a statistic of the variable")
-            return quantities.bare_statistic(m, name, "", node)
         node, conditions = facts.chosen_case(m, node)
         m.scope.assume(*conditions)
         try:
@@ -129,14 +130,20 @@ class Chain:
 
     def _is_between_distributions(self, node: s.Node) -> bool:
         """Whether every side names a distribution, or the first is θ | y."""
-        m, inner = self.m, s.bare(node)
+        m, inner = self.m, s.inside(node)
         if isinstance(inner, s.Listing) and "∣" in inner.signs:
             return True
         calls = [call_of(side) for side in self.statement.sides if lone(side) not in m.scope.laws]
         heads = [written(call[0]) if call else None for call in calls]
 
         plain = all(call and not {"∣", ";"} & set(getattr(call[1], "signs", ())) for call in calls)
-        return plain and all(head and named(m, head) and (head.letter != "Gamma" or head.font) for head in heads) and "∝" not in self.statement.signs  # fmt: skip
+        return (
+            plain
+            and all(
+                head and named(m, head) and (head.letter != "Gamma" or head.font) for head in heads
+            )
+            and "∝" not in self.statement.signs
+        )
 
     def _links(self, relations: tuple[Token, ...]) -> Iterator[Link]:
         m = self.m
@@ -145,7 +152,9 @@ class Chain:
         variables: tuple[Sym, ...] | None = None
         for place, side in enumerate(self.sides):
             if place:
-                ops.append("=" if relations[place - 1].text in _EQUALS else relations[place - 1].text)
+                ops.append(
+                    "=" if relations[place - 1].text in _EQUALS else relations[place - 1].text
+                )
             if side.term is None:
                 continue
             if last is not None and last.term is not None:
@@ -153,12 +162,32 @@ class Chain:
                 strong = set(ops) - {"="} or {"="}
                 op = strong.pop()
                 if strong or op not in {*INEQUALITIES, "=", "≈", "∝", "~"}:
-                    self.sides[place] = Side(side.span, side.term, ReadError("this relation cannot be checked", sign, m.text))  # fmt: skip
+                    self.sides[place] = Side(
+                        side.span,
+                        side.term,
+                        ReadError("this relation cannot be checked", sign, m.text),
+                    )
+                elif op == "=" and (pair := up_to_constant(m.scope, last.term, side.term)):
+                    m.notes.append("the equality is read up to its constant")
+                    relation = Relation("∝", *pair, variables or self._varying(*pair))
+                    yield Link(relation, last, side, sign, self.number)
                 elif op == "∝" or (op == "=" and variables):
                     variables = variables or self._varying(last.term, side.term)
-                    yield Link(Relation("∝", last.term, side.term, variables), last, side, sign, self.number)  # fmt: skip
+                    yield Link(
+                        Relation("∝", last.term, side.term, variables),
+                        last,
+                        side,
+                        sign,
+                        self.number,
+                    )
                 else:
-                    op = "~" if isinstance(last.term, Law) and isinstance(side.term, Dist) else "=" if op == "~" else op  # fmt: skip
+                    op = (
+                        "~"
+                        if isinstance(last.term, Law) and isinstance(side.term, Dist)
+                        else "="
+                        if op == "~"
+                        else op
+                    )
                     yield Link(Relation(op, last.term, side.term), last, side, sign, self.number)
             elif "∝" in ops:
                 variables = self._varying(side.term, side.term)
@@ -178,13 +207,22 @@ class Chain:
             own = [one for place in parts[0].of for one in _symbols(place.value)]
             data = {one.symbol for one in scope.data()}
             is_data = any(place.variable.free & data for place in parts[0].of)
-            given = [one for p in parts[0].given if p.variable.free & set(roots) for one in _symbols(p.value)]  # fmt: skip
+            given = [
+                one
+                for p in parts[0].given
+                if p.variable.free & set(roots)
+                for one in _symbols(p.value)
+            ]
             options = [given, own] if is_data and given else [own]
             options += [roots] if is_data and len(parts[0].of) > 1 else []
             if len(parts) > 1 and not isinstance(first, Prob) and roots:
                 options = [roots]
         else:
-            values = [one for one in sorted(present, key=str) if one.name in scope.random or scope.twin(one.name)]  # fmt: skip
+            values = [
+                one
+                for one in sorted(present, key=str)
+                if one.name in scope.random or scope.twin(one.name)
+            ]
             shared = sorted(left.free & right.free or present, key=str)
             usual = [Sym(name) for name in _USUAL_VARIABLES if Sym(name) in shared]
             options = [roots or values] if values else [[one] for one in usual or shared][:3]

@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import islice
 
 from symbayes.errors import ModelError
+from symbayes.model.family import Dist
 from symbayes.model.model import Model
 from symbayes.model.terms import Term
 from symbayes.reader import facts, quantities
@@ -13,7 +14,7 @@ from symbayes.reader.chains import Chain
 from symbayes.reader.context import Context, checked
 from symbayes.reader.distributions import distribution
 from symbayes.reader.expressions import Expressions
-from symbayes.reader.givens import Group, surveyed
+from symbayes.reader.givens import Group, has_quantity, surveyed
 from symbayes.reader.meaning import Choice, Picks, VectorFound, other_picks
 from symbayes.reader.readings import Link, Reading
 from symbayes.reader.shapes import call_of
@@ -77,7 +78,9 @@ def _roles(
 ) -> tuple[list[s.Statement], list[s.Statement]]:
     """The statements that are claimed, and those that are assumed."""
     arrow = max((n for n, one in enumerate(statements) if one.joint == "⇒"), default=0)
-    main = next((one for one in statements[arrow:] if one.joint not in ("if", "where")), statements[-1])  # fmt: skip
+    main = next(
+        (one for one in statements[arrow:] if one.joint not in ("if", "where")), statements[-1]
+    )
     if all(one.joint in ("if", "where") for one in statements):
         main = statements[-1]
     claims, premises = [], []
@@ -90,14 +93,19 @@ def _roles(
 def _is_aside(one: s.Statement, main: s.Statement, context: Context) -> bool:
     """Whether a statement beside the main one restricts or defines a symbol of it."""
     if facts.is_condition(one):
-        return not any(call_of(side) for side in one.sides)
+        return not has_quantity(context.meaning, one)
     scope, left = context.scope, written(one.sides[0])
     if one.signs == ("~",):
         return left is not None and not scope.knows(left.name) and not scope.knows(f"{left.name}^2")
     if left is None or set(one.signs) - {"=", ":="}:
         return False
     is_value = not symbols_in(one.sides[-1]) and not lone(main.sides[0])
-    used = any(symbol.stem == left.stem and symbol.parts[:-1] == left.parts[:-1] and len(symbol.parts) == len(left.parts) for symbol in symbols_in(main))  # fmt: skip
+    used = any(
+        symbol.stem == left.stem
+        and symbol.parts[:-1] == left.parts[:-1]
+        and len(symbol.parts) == len(left.parts)
+        for symbol in symbols_in(main)
+    )
     return (is_value and left.name not in scope.named) or (used and not scope.knows(left.name))
 
 
@@ -105,14 +113,23 @@ def _with_premises(
     context: Context, text: str, claims: Sequence[s.Statement], premises: Sequence[s.Statement]
 ) -> tuple[Context, list[ReadError]]:
     """The context with what the text adds to it, and the errors in the premises that it lacks."""
-    unread = [side.error.within(text) for one in premises for side in one.sides if isinstance(side, s.Unread)]  # fmt: skip
-    readable = [one for one in premises if not any(isinstance(side, s.Unread) for side in one.sides)]
+    unread = [
+        side.error.within(text)
+        for one in premises
+        for side in one.sides
+        if isinstance(side, s.Unread)
+    ]
+    readable = [
+        one for one in premises if not any(isinstance(side, s.Unread) for side in one.sides)
+    ]
     survey = surveyed(context.scope, [Group(text, (), (*claims, *readable))])
     sized = all(context.scope.vectors.get(name) is not None for name in survey.sizes)
     if not readable and sized:
         return context, unread
     try:
-        return checked(replace(context, extra=(Group(text, tuple(readable), tuple(claims)),))), unread
+        return checked(
+            replace(context, extra=(Group(text, tuple(readable), tuple(claims)),))
+        ), unread
     except PastLimit:
         raise
     except ReadError as error:
@@ -145,8 +162,16 @@ def _reading(
     for number, statement in enumerate(claims):
         if not statement.signs or statement.joint in ("or", "⇔", "otherwise", "as"):
             side = statement.sides[0]
-            reason = "only statements joined by commas can be checked" if statement.signs else "a claim needs a relation, such as =, ∝ or ~"  # fmt: skip
-            errors.append((side.error if isinstance(side, s.Unread) else ReadError(reason, statement.span)).within(text))  # fmt: skip
+            reason = (
+                "only statements joined by commas can be checked"
+                if statement.signs
+                else "a claim needs a relation, such as =, ∝ or ~"
+            )
+            errors.append(
+                (
+                    side.error if isinstance(side, s.Unread) else ReadError(reason, statement.span)
+                ).within(text)
+            )
             m.guesses += ["a statement beside the claim was passed over"] * (len(claims) > 1)
             continue
         chain = Chain(m, statement, number)
@@ -206,6 +231,20 @@ def _quantity(m: Expressions, node: s.Node) -> Term:
         if dist := distribution(m, node):
             return dist
         raise
+
+
+def read_distribution(text: str, context: Context) -> Dist | None:
+    """The distribution that a text such as "Beta(5, 3)" names, or None if it is anything else."""
+    statements = context.parse(text).statements
+    if len(statements) != 1 or statements[0].relations:
+        return None
+    context, _ = _with_premises(context, text, statements, ())
+    try:
+        return distribution(
+            _meaning(context, text, dict(context.picks), False), statements[0].sides[0]
+        )
+    except ReadError as error:
+        raise error.within(text) from None
 
 
 def read_quantity(text: str, context: Context) -> Term:

@@ -62,7 +62,7 @@ class Context:
     def names(self) -> frozenset[str]:
         """The words that model objects use as names, and that text must not split into letters."""
         scope = self._objects
-        symbols = {name.split("_")[0] for name in scope.declared | scope.named | scope.random}
+        symbols = {name.split("_")[0] for name in scope.names()}
         own = {n for one in scope.families if one not in FAMILIES for n in (one.name, *one.aliases)}
         return frozenset(n for n in symbols | own if not is_letter(without_accent(n)[0]))
 
@@ -157,7 +157,7 @@ def _take_object(m: Expressions, given: Given) -> None:
         for statement in (*bridge.implied(given), bridge.from_sympy(given)):
             _take_statement(m, statement)
     note_symbols(scope)
-    names = scope.declared | scope.named | scope.random
+    names = scope.names()
     scope.squares |= {name.removesuffix("^2") for name in names if name.endswith("^2")}
     scope.totals |= {name[:-1] for name in names if name.endswith("_")}
     terms = [*scope.definitions.values(), *(one.dist for one in scope.variables.values())]
@@ -170,7 +170,7 @@ def _take_object(m: Expressions, given: Given) -> None:
 def _take_variable(scope: Scope, variable: Variable) -> None:
     if old := scope.variables.get(variable.symbol.name):
         declarations.check_same(old, variable)
-    declarations.add(scope, variable)
+    scope.add(variable)
     if variable.symbol in scope.definitions:
         scope.observed[variable.symbol] = scope.definitions.pop(variable.symbol)
     if (family := variable.dist.family).name:

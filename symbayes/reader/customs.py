@@ -1,19 +1,26 @@
-"""What authors mean by symbols that they never define: ȳ, α₀, θ̂ with MAP, a future ỹ."""
+"""What authors mean by symbols that they never define: ȳ, α₀, μ, θ̂ with MAP, a future ỹ."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
+from symbayes.model import families
+from symbayes.model import functions as f
+from symbayes.model.family import Dist
 from symbayes.model.model import Variable
-from symbayes.model.quantities import QUANTITIES, Stat, at
-from symbayes.model.substitution import fresh, substitute, vector
+from symbayes.model.quantities import QUANTITIES, Prob, Stat
+from symbayes.model.substitution import fresh, substitute
 from symbayes.model.supports import Simplex
 from symbayes.model.terms import ONE, Idx, Sum, Sym, Term
 from symbayes.printing import text
 from symbayes.reader import syntax as s
-from symbayes.reader.meaning import Meaning
+from symbayes.reader.constants import CONSTANT
+from symbayes.reader.meaning import Meaning, VectorFound
 from symbayes.reader.scope import Function, Scope, is_future
 from symbayes.reader.spans import ReadError
-from symbayes.reader.written import Written, label, other_case
+from symbayes.reader.vocabulary import key
+from symbayes.reader.written import INDEX_LETTERS, Written, label, other_case
+
+_ESTIMATES = {"MAP": "mode", "PM": "mean", "MMSE": "mean", "BAYES": "mean"}
 
 
 def applied(m: Meaning, function: Function, args: Sequence[Term], node: s.Node) -> Term:
@@ -43,6 +50,7 @@ def total_of(m: Meaning, name: str, scalar: Sym) -> Term:
 
 
 def undeclared(m: Meaning, node: s.Node, given: Written) -> Term | None:
+    """The customary meaning of a symbol that the givens do not use."""
     scope, name = m.scope, given.name
     cases = (given.letter, other_case(given.letter))
     sample = next((one for one in cases if one in scope.vectors), None)
@@ -50,24 +58,24 @@ def undeclared(m: Meaning, node: s.Node, given: Written) -> Term | None:
     if given.stem == f"{given.letter}bar" and sample and low in ("", "n", "N"):
         whole = summed(scope, sample, "i")
         return _defined(m, name, whole / whole.high)
-    if given.letter in scope.vectors and given.stem == given.letter and low == "0":
+    if name == f"{given.letter}_0" and given.letter in scope.vectors:
         shapes = [v.dist for v in scope.variables.values() if isinstance(v.dist.support, Simplex)]
-        if any(Sym(given.letter) in dist.free for dist in shapes):
+        if any(Sym(given.letter) in dist.free for dist in (*shapes, *scope.laws.values())):
             return _defined(m, name, summed(scope, given.letter))
-    labels = [label(part).upper() for part in given.parts]
-    if given.letter in scope.variables and "MAP" in labels:
-        return _most_probable(m, node, given, labels.index("MAP"))
-    if name.endswith("cal") != scope.knows(name) and scope.knows(name.removesuffix("cal")):
-        return Sym(name.removesuffix("cal"))
-    if scope.knows(f"{name}cal"):
-        return Sym(f"{name}cal")
+    for spelling in (name.removesuffix("cal"), f"{name}cal"):
+        if scope.knows(spelling):
+            return Sym(spelling)
     if name[0].isupper() and other_case(name) in scope.random:
         return Sym(other_case(name))
-    if is_future(name) and m.vectors == "whole":
-        model = next((scope.variables[c] for c in cases if c in scope.variables), None)
-        if model and model in scope.data() and scope.twin(name) is None:
-            return _another(m, model, name)
-    return None
+    if is_future(name) and m.vectors == "whole" and scope.twin(name) is None:
+        like = next((one for one in scope.data() if one.symbol.name in cases), None)
+        return like and another(m, like, name)
+    if not m.is_claim:
+        return None
+    if name == "gamma" and ("psi" in m.text or "ψ" in m.text):
+        m.guesses.append("γ was taken for Euler's constant")
+        return -f.digamma(1)
+    return _by_word(m, given)
 
 
 def _defined(m: Meaning, name: str, value: Term) -> Sym:
@@ -76,14 +84,68 @@ def _defined(m: Meaning, name: str, value: Term) -> Sym:
     return Sym(name)
 
 
-def _most_probable(m: Meaning, node: s.Node, given: Written, place: int) -> Term:
-    mode = Stat("mode", (Sym(given.letter),), at(*(one.symbol for one in m.scope.data())))
-    rest = given.without(place).parts
-    if given.letter not in m.scope.vectors:
-        return mode
-    if not rest and m.entry is None:
-        raise ReadError("this is a vector, and a number is needed here", node.span)
-    return Idx(mode, m.scalar(rest[0]) if rest or m.entry is None else m.entry)
+def _by_word(m: Meaning, given: Written) -> Term | None:
+    """The words of "posterior ∝ likelihood × prior + const"."""
+    word = key(given.name)
+    if word in ("const", "constant", "constants", "cst"):
+        return CONSTANT
+    unknown, seen = m.scope.unknown(), m.scope.seen()
+    parts = {"prior": (unknown, ()), "posterior": (unknown, seen), "likelihood": (seen, unknown)}
+    parts |= dict.fromkeys(("evidence", "marginallikelihood"), (seen, ()))
+    return Prob(*parts[word]) if word in parts and seen else None
+
+
+def moment(m: Meaning, given: Written) -> Term | None:
+    """μ, σ and σ², of the variable in their subscript or of the only one, without their power."""
+    scope = m.scope
+    if given.stem not in ("mu", "sigma") or not m.is_claim or scope.knows(given.name):
+        return None
+    if given.name in (*scope.squares, *m.bound) or given.stem in scope.vectors:
+        return None
+    low = "".join(map(label, given.parts))
+    names = [name for name in scope.variables if low in ("", name, other_case(name))]
+    if len(names) != 1 or names[0] in scope.vectors:
+        return None
+    name = "mean" if given.stem == "mu" else "var" if given.is_squared else "sd"
+    found = Stat(name, (Sym(names[0]),))
+    if not low:
+        shown = text(Sym(given.name)) + "²" * (name == "var")
+        m.guesses.append(f"{shown} was taken for {text(found)}")
+    return found
+
+
+def estimate(m: Meaning, node: s.Node, given: Written) -> Term | None:
+    """θ̂ with MAP is the posterior mode. θ̂ or θ̄ alone may be that or the posterior mean."""
+    scope, variable = m.scope, Sym(given.letter)
+    is_vector = given.letter in scope.vectors
+    places = [part for part in given.parts if is_vector and _is_place(m, part)]
+    words = [label(part).upper() for part in given.parts if part not in places]
+    own = replace(given, parts=tuple([part for part in given.parts if part not in places]))
+    if scope.knows(own.name) or scope.knows(given.name) or len(words) > 1 or len(places) > 1:
+        return None
+    if not any(place.variable == variable for place in scope.unknown()):
+        return None
+    accent = given.stem.removeprefix(given.letter)
+    if words and words[0] in _ESTIMATES:
+        name = _ESTIMATES[words[0]]
+    elif not words and accent in ("hat", "bar") and m.is_claim and scope.seen():
+        usual, other = ("mode", "mean") if accent == "hat" else ("mean", "mode")
+        note = f"{m.quote(node)} read as the posterior {other}"
+        name = (usual, other)[m.choose("estimate", own.name, note)]
+        m.guesses.append(f"{m.quote(node)} was taken for the posterior {name}")
+    else:
+        return None
+    found = Stat(name, (variable,), scope.seen())
+    index = m.scalar(places[0]) if places else m.entry
+    if not is_vector or (index is None and m.vectors == "whole"):
+        return found
+    if index is None:
+        raise VectorFound("this is a vector, and a number is needed here", node.span)
+    return Idx(found, index) if name == "mode" else replace(found, args=(variable[index],))
+
+
+def _is_place(m: Meaning, part: s.Node) -> bool:
+    return isinstance(part, s.Number) or label(part) in (*INDEX_LETTERS, *m.bound)
 
 
 def next_draw(m: Meaning, name: str, index: Term, written: str) -> Term | None:
@@ -91,19 +153,36 @@ def next_draw(m: Meaning, name: str, index: Term, written: str) -> Term | None:
     variable = m.scope.variables.get(name)
     if variable is None or variable.count is None or index != variable.count + 1:
         return None
-    own = name + written[len(name) :]
-    return Sym(own) if own in m.scope.variables else _another(m, variable, own)
+    return another(m, variable, name + written[len(name) :])
 
 
-def _another(m: Meaning, variable: Variable, name: str) -> Term | None:
-    if variable.index in variable.dist.free:
+def another(m: Meaning, variable: Variable, name: str) -> Sym | None:
+    """A new observation like the data."""
+    dist = variable.dist
+    if name in m.scope.variables:
+        return Sym(name)
+    if variable.index in dist.free:
         return None
-    m.scope.variables[name] = replace(variable, symbol=Sym(name), count=None, index=None)
-    m.scope.random.add(name)
     if variable.count is None:
-        m.guesses.append(f"{text(Sym(name))} was taken for a new draw like {text(variable.symbol)}")
-    return Sym(name)
+        shown = text(Sym(name))
+        m.guesses.append(f"{shown} was taken for a new draw like {text(variable.symbol)}")
+        single = {families.BINOMIAL: families.BERNOULLI}.get(dist.family)
+        if single and m.choose("draw", name, f"{shown} read as the outcome of one trial"):
+            dist = single(dist.args[1])
+    return introduce(m.scope, dist, name)
 
 
-def as_vector(scope: Scope, symbol: Sym) -> Term:
-    return vector(symbol, scope.vectors.get(symbol.name) or Sym("K"), brief=True)
+def next_category(m: Meaning, name: str) -> Sym | None:
+    """The X of p(X = j | 𝒟): the category of one more draw from the only vector of chances."""
+    chances = [v for v in m.scope.variables.values() if isinstance(v.dist.support, Simplex)]
+    if len(chances) != 1 or m.scope.knows(name) or name[0] not in "xXyYzZ":
+        return None
+    m.guesses.append(f"{text(Sym(name))} was taken for the category of a new draw")
+    return introduce(m.scope, families.CATEGORICAL(m.scope.entries(chances[0].symbol)), name)
+
+
+def introduce(scope: Scope, dist: Dist, name: str = "") -> Sym:
+    """Add a variable that the text speaks of without declaring it."""
+    symbol = Sym(name) if name else fresh(set(map(Sym, scope.names())), "Z", "W", "U")
+    scope.add(Variable(symbol, dist))
+    return symbol

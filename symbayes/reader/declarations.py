@@ -74,10 +74,14 @@ def declarations(
     if len(of) == 1 and isinstance(inner := s.inside(of[0]), s.Listing):
         of = list(inner.items)
     of = of[:1] if any(s.is_sign(item, "…") for item in of) else of
-    if len(of) > 1 and (vector := _vector_with(scope, of[0])) and vector[0] not in scope.spelt_out:
+    if len(of) > 1 and _vector_with(scope, of[0]):
         of = of[:1]
+    elif len(of) > 1 and _is_of_a_vector(scope, statement.sides[-1]):
+        return [_by_components(scope, of, tuple(given), statement, group, source)]
     if len(of) > 1 and statement.signs != ("~",):
-        raise ReadError("a joint density cannot be a given: state one variable at a time", first.span)  # fmt: skip
+        raise ReadError(
+            "a joint density cannot be a given: state one variable at a time", first.span
+        )
     found = []
     for item in of:
         variable, value = item.items[:2] if isinstance(item, s.Chain) else (item, item)
@@ -85,8 +89,33 @@ def declarations(
         name, index = _subject(scope, variable)
         letter = _subject(scope, value)[0] if isinstance(item, s.Chain) else name
         own = named if (named and named.lower() == name.lower()) or named.isupper() else name
-        found.append(Declaration(own, letter, tuple(given), statement, group, source, index, transform))  # fmt: skip
+        found.append(
+            Declaration(own, letter, tuple(given), statement, group, source, index, transform)
+        )
     return found
+
+
+def _is_of_a_vector(scope: Scope, value: s.Node) -> bool:
+    found = families.named(label(s.factors(value)[0]), scope.families)
+    return bool(found) and isinstance(found[0].support, Simplex | Counts)
+
+
+def _by_components(
+    scope: Scope,
+    of: list[s.Node],
+    given: tuple[s.Node, ...],
+    statement: s.Statement,
+    group: tuple[s.Statement, ...],
+    source: str,
+) -> Declaration:
+    """(p, q, r) ~ Dir(a, b, c): the letters are the entries of one vector."""
+    if not all(map(lone, of)):
+        raise ReadError("one random variable is needed here", statement.sides[0].span)
+    name = f"{lone(of[0])}bm"
+    scope.vectors[name] = t.term(len(of))
+    for place, item in enumerate(of):
+        scope.define(Sym(lone(item)), Sym(name)[place + 1])
+    return Declaration(name, name, given, statement, group, source)
 
 
 def _two_halves(node: s.Node) -> tuple[list[s.Node], list[s.Node]] | None:
@@ -121,7 +150,7 @@ def _vector_with(scope: Scope, node: s.Node) -> tuple[str, str] | None:
 def _subject(scope: Scope, node: s.Node) -> tuple[str, str]:
     node = s.inside(node)
     vector = _vector_with(scope, node)
-    if vector and vector[0] not in scope.spelt_out and not (vector[1].isdigit() and vector[1] != "1"):
+    if vector and not (vector[1].isdigit() and vector[1] != "1"):
         return vector[0], vector[1] if vector[1].isalpha() else ""
     symbol = written(node)
     if symbol and symbol.is_squared:
@@ -184,16 +213,6 @@ def _variable(m: Meaning, one: Declaration, dist: Dist, count: Term | None = Non
     return Variable(symbol, dist, count or scope.vectors[one.name] or Sym("n"), index)
 
 
-def add(scope: Scope, variable: Variable) -> None:
-    name = variable.symbol.name
-    scope.variables[name] = variable
-    scope.random.add(name)
-    if variable.size is not None:
-        scope.vectors[name] = variable.size
-    if name in scope.spelt_out:
-        scope.spelt_out.discard(name)
-
-
 def _formula(m: Meaning, one: Declaration) -> tuple[Term, Sym, list[Term]]:
     """The formula in one symbol for the value, with the conditions that its cases put on that."""
 
@@ -216,7 +235,11 @@ def restated(m: Meaning, one: Declaration, variable: Variable) -> Variable:
     """A named distribution under the convention that its stated density has."""
     formula, x, _ = _formula(m, one)
     dist, exactly = variable.dist, "∝" not in one.statement.signs
-    if isinstance(formula, Density) or formula.has(*QUANTITIES) or (variable.size and not one.index):
+    if (
+        isinstance(formula, Density)
+        or formula.has(*QUANTITIES)
+        or (variable.size and not one.index)
+    ):
         return variable
     for family in (dist.family, *families.named(dist.family.name, m.scope.families)):
         if formulas.is_density_of(other := Dist(family, dist.args), formula, x, exactly=exactly):
@@ -244,7 +267,9 @@ def from_formula(m: Meaning, one: Declaration, is_leaf: bool) -> Variable:
     if isinstance(formula, Density) and x in (formula.at, plain_vector(formula.at)):
         return _variable(m, one, formula.dist, count)
     if formula.has(*QUANTITIES):
-        raise ReadError("a density is given by a formula with no other density in it", one.value.span)
+        raise ReadError(
+            "a density is given by a formula with no other density in it", one.value.span
+        )
     support, used = formulas.stated_support([*facts, *scope.conditions], x)
     if support is None:
         support, used = formulas.stated_support(scope.conditions, Sym(one.name))
@@ -268,7 +293,9 @@ def from_formula(m: Meaning, one: Declaration, is_leaf: bool) -> Variable:
     if x not in formula.free and isinstance(support, Interval):
         if not support.has(t.Const):
             return _variable(m, one, families.UNIFORM(support.low, support.high), count)
-    return _variable(m, one, by_formula(x, formula, support, normalised=exactly and bool(parents)), count)  # fmt: skip
+    return _variable(
+        m, one, by_formula(x, formula, support, normalised=exactly and bool(parents)), count
+    )
 
 
 def _inferred_support(m: Meaning, one: Declaration, formula: Term, x: Sym) -> Support:
@@ -281,7 +308,9 @@ def _inferred_support(m: Meaning, one: Declaration, formula: Term, x: Sym) -> Su
     support = allowed or formulas.customary_support(formula, x) or next(filter(None, shapes), None)
     support = REAL if is_location and not allowed and x not in formula.free else support
     if support is None:
-        raise ReadError(f"say which values {text(x)} takes, as in 0 < {text(x)} < 1", one.value.span)
+        raise ReadError(
+            f"say which values {text(x)} takes, as in 0 < {text(x)} < 1", one.value.span
+        )
     m.notes.append(f"{text(x)} is taken to lie in {text(support)}")
     return support
 

@@ -53,7 +53,9 @@ def define_function(m: Meaning, left: s.Node, right: s.Node) -> None:
         body = m.term(right)
         usual = _usual_meaning(m, left)
     if usual is not None and _means_the_same(usual, body):
-        m.scope.declared.update(name for name in names if isinstance(body, Prob) and Sym(name) not in body.free)  # fmt: skip
+        m.scope.declared.update(
+            name for name in names if isinstance(body, Prob) and Sym(name) not in body.free
+        )
         return
     head = written(s.factors(left)[0])
     if isinstance(body, Density) and head and (body.at, *body.dist.args) == parameters:
@@ -68,7 +70,8 @@ def _usual_meaning(m: Meaning, left: s.Node) -> Term | None:
         return None
     try:
         with m.setting(met={}, notes=[], guesses=[], picks={}):
-            return m.term(left)
+            found = m.term(left)
+            return None if m.guesses else found
     except ReadError:
         return None
 
@@ -76,7 +79,9 @@ def _usual_meaning(m: Meaning, left: s.Node) -> Term | None:
 def _means_the_same(usual: Term, body: Term) -> bool:
     if isinstance(usual, Stat) and usual.name == "entropy":
         return body == -Stat("mean", (f.log(Prob(at(*usual.args))),))
-    return usual == body or (not isinstance(usual, Density) and usual.has(Call) and probe.agree(usual, body))  # fmt: skip
+    return usual == body or (
+        not isinstance(usual, Density) and usual.has(Call) and probe.agree(usual, body)
+    )
 
 
 def _settles_family(m: Meaning, head: Written, parameters: tuple[Sym, ...], body: Term) -> bool:
@@ -98,7 +103,14 @@ def _settles_family(m: Meaning, head: Written, parameters: tuple[Sym, ...], body
     same = formulas.recognised(body, x, scope.families, None, exactly=True)
     like = same or Dist(usual, tuple(rest))
     scope.conventions[usual.name] = Family(
-        usual.name, tuple(rest), x, body, like.support, like.domain,
-        normalised=same is not None, convention="stated", aliases=usual.aliases,
-    )  # fmt: skip
+        usual.name,
+        tuple(rest),
+        x,
+        body,
+        like.support,
+        like.domain,
+        normalised=same is not None,
+        convention="stated",
+        aliases=usual.aliases,
+    )
     return True

@@ -1,12 +1,13 @@
 """Named distributions, with their conventions, and their densities at a point."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from symbayes.errors import ModelError
 from symbayes.model import families
 from symbayes.model import terms as t
 from symbayes.model.family import Density, Dist, Family
-from symbayes.model.supports import Counts, Simplex
+from symbayes.model.supports import NATURAL, POSITIVE, Counts, Simplex, Support
 from symbayes.model.terms import ONE, Sym, Term
 from symbayes.reader import syntax as s
 from symbayes.reader.ellipses import vector_of
@@ -33,7 +34,12 @@ def named(m: Meaning, head: Written) -> tuple[Family, ...]:
     """The families that a name may mean, with the usual one first."""
     if head.stem in m.scope.conventions and is_letter(head.letter):
         return (m.scope.conventions[head.stem],)
-    found = families.named(_BY_LETTER.get(head.stem, head.stem), m.scope.families)
+    found = families.named(
+        _BY_LETTER.get(
+            head.stem, head.letter if len(head.letter) > 1 and head.font == "cal" else head.stem
+        ),
+        m.scope.families,
+    )
     if found and (settled := m.scope.conventions.get(found[0].name)):
         return (settled,)
     return found
@@ -58,7 +64,7 @@ def member(
 ) -> Dist | None:
     if (special := _special(m, head, args)) is not None:
         return special
-    found = named(m, head)
+    found = named(m, replace(head, stem="Geometric") if is_geometric(m, head, args) else head)
     if not found or head.power is not None:
         return None
     keywords = [key(label(arg.items[0])) if _is_keyword(arg) else "" for arg in args]
@@ -66,6 +72,7 @@ def member(
     if len(args) == 2 and keywords[1] in _FIRST and keywords[0] not in (*_FIRST, ""):
         keywords, nodes = keywords[::-1], nodes[::-1]
     family = found[0]
+    nodes = _trials_first(family, nodes)
     if family.name == "Beta" and {"mu", "mean", "sigma", "sd", "nu", "kappa"} & set(keywords):
         raise ReadError("a Beta distribution is read by its two shapes", node.span)
     scalars = len(family.parameters) - 1 if family.size else len(nodes)
@@ -93,6 +100,31 @@ def _new_parameters_are_allowed(m: Meaning, dist: Dist) -> None:
             m.scope.assume(fact)
 
 
+def is_geometric(m: Meaning, head: Written, args: Sequence[s.Node]) -> bool:
+    """𝒢 is the Gamma with two parameters, and the geometric with one."""
+    return head.letter == "G" and len(args) == 1 and head.stem not in m.scope.conventions
+
+
+def _trials_first(family: Family, nodes: list[s.Node]) -> list[s.Node]:
+    """Bin(θ, n) and BetaBin(a, b, n), where the letters show which is the number of trials."""
+
+    def counts(node: s.Node) -> bool:
+        shown = label(node)
+        return (shown.isdigit() and shown not in "01") or shown.split("_")[0] in (
+            "n",
+            "N",
+            "m",
+            "M",
+        )
+
+    if family.name not in ("Bin", "Mult", "BetaBin") or len(nodes) != len(family.parameters):
+        return nodes
+    has_shapes = family.name == "BetaBin"
+    is_late = counts(nodes[-1]) and not (has_shapes and isinstance(nodes[-1], s.Number))
+    is_chance = has_shapes or label(nodes[0]).startswith(("0.", "p", "q", "theta", "mu", "frac"))
+    return [nodes[-1], *nodes[:-1]] if is_late and is_chance and not counts(nodes[0]) else nodes
+
+
 def _is_keyword(node: s.Node) -> bool:
     return isinstance(node, s.Chain) and node.signs == ("=",) and bool(written(node.items[0]))
 
@@ -103,6 +135,11 @@ def _special(m: Meaning, head: Written, args: Sequence[s.Node]) -> Dist | None:
     word = key(head.letter)
     if (word == "chi" and head.is_squared) or word in ("chisq", "chisquare", "chisquared", "chi2"):
         return families.GAMMA(m.scalar(low[0]) / 2, ONE / 2) if len(low) == 1 else None
+    if word == "invchi2" and len(low) in (1, 2):
+        freedom, *scale = map(m.scalar, low)
+        return families.INVERSE_GAMMA(freedom / 2, (freedom * scale[0] if scale else ONE) / 2)
+    if word == "gamma" and head.power and label(head.power) == "-1" and len(low) == 2:
+        return families.INVERSE_GAMMA(*map(m.scalar, low))
     if word in ("t", "st", "student", "studentt") and not m.scope.knows(head.letter):
         if len(low) == 1:
             return families.STUDENT(m.scalar(low[0]), 0, 1)
@@ -127,11 +164,15 @@ def _convention(m: Meaning, found: tuple[Family, ...], keyword: str, last: Term)
 
 def _is_variance(spread: Term) -> bool:
     """Whether the spread of a Normal shows what it is, as σ² and τ⁻¹ do."""
-    return any(
-        (isinstance(part, t.Pow) and part.exponent in (t.TWO, t.Neg(ONE)))
-        or (isinstance(part, Sym) and part.name.endswith("^2"))
-        for part in spread.walk()
-    ) and not (isinstance(spread, t.Div) and spread.top == ONE) and not spread.has(t.Call)
+    return (
+        any(
+            (isinstance(part, t.Pow) and part.exponent in (t.TWO, t.Neg(ONE)))
+            or (isinstance(part, Sym) and part.name.endswith("^2"))
+            for part in spread.walk()
+        )
+        and not (isinstance(spread, t.Div) and spread.top == ONE)
+        and not spread.has(t.Call)
+    )
 
 
 def _spread_is_positive(m: Meaning, dist: Dist) -> None:
@@ -167,9 +208,18 @@ def density_at(m: Meaning, dist: Dist, point: Sequence[s.Node]) -> Density:
         raise ReadError("this density takes one value", point[1].span)
     else:
         at = m.scalar(point[0].items[1] if isinstance(point[0], s.Chain) else point[0])
-    if m.is_claim and isinstance(at, Sym | t.Seq) and not m.scope.is_random(at):
-        possible(m, at, support.contains(at))
+    if m.is_claim and isinstance(at, Sym | t.Seq | t.Vec) and at.free and not m.scope.is_random(at):
+        possible(m, at, _inside(support, at))
     return Density(dist, at)
+
+
+def _inside(support: Support, at: Term) -> Sequence[Term]:
+    if not isinstance(at, t.Vec):
+        return support.contains(at)
+    total = t.equals(t.add(*at.items), support.trials if isinstance(support, Counts) else 1)
+    each = NATURAL if isinstance(support, Counts) else POSITIVE
+    facts = [fact for item in at.items for fact in each.contains(item) if fact.free]
+    return facts if at.has(t.Neg) else [*facts, total]
 
 
 def possible(m: Meaning, value: Term, conditions: Sequence[Term]) -> None:

@@ -16,6 +16,7 @@ from symbayes.model.terms import (
     Sym,
     Term,
     Vec,
+    add,
     term,
     whole_value,
 )
@@ -102,10 +103,20 @@ def _by_step(
     if previous is None or INF in (first, last):
         return None
     if probe.agree(first - previous, ONE):
-        return previous + var, ONE, Add((last, Neg(previous)))
+        return previous + var, ONE, _difference(last, previous)
     if probe.agree(previous - first, ONE):
-        return previous - var, ONE, Add((previous, Neg(last)))
+        return previous - var, ONE, _difference(previous, last)
     return None
+
+
+def _difference(one: Term, other: Term) -> Term:
+    """One less the other, without the summands that they share."""
+    mine, theirs = (list(x.terms) if isinstance(x, Add) else [x] for x in (one, other))
+    for part in [part for part in theirs if part in mine]:
+        if part in mine:
+            mine.remove(part)
+            theirs.remove(part)
+    return add(*mine, *(part.arg if isinstance(part, Neg) else Neg(part) for part in theirs))
 
 
 def vector_of(m: Meaning, nodes: Sequence[s.Node], size: Term | None = None) -> Seq | Vec:

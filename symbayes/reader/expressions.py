@@ -18,7 +18,7 @@ from symbayes.reader.spans import ReadError
 from symbayes.reader.symbols import numeral, raised, symbol
 from symbayes.reader.tokens import is_letter
 from symbayes.reader.vocabulary import FUNCTIONS, STATISTICS, key
-from symbayes.reader.written import Written, label, mentions, written
+from symbayes.reader.written import Written, label, mentions, names_in, written
 
 Items = Sequence[s.Node]
 _BRACKETS = {"|(": f.absolute, "⌊": f.floor, "⌈": f.ceiling}
@@ -46,7 +46,9 @@ class Expressions(Meaning):
         while None in parts:
             run = run_at(self, parts, parts.index(None), node.span)
             negative = isinstance(run.body, t.Neg)
-            whole = t.Sum(run.body.children()[0] if negative else run.body, run.var, run.low, run.high)  # fmt: skip
+            whole = t.Sum(
+                run.body.children()[0] if negative else run.body, run.var, run.low, run.high
+            )
             parts[run.start : run.stop] = [t.Neg(whole) if negative else whole]
         terms = tuple(filter(None, parts))
         return t.Add(terms) if len(terms) > 1 else terms[0]
@@ -64,6 +66,8 @@ class Expressions(Meaning):
             return operators.integral(self, items, place)
         if found := operators.derivative(self, items, place):
             return found
+        if found := operators.inner_product(self, items, place):
+            return found, place + 2
         if head := written(item):
             return self._named(head, items, place)
         if found := self._prescripted(items, place):
@@ -85,14 +89,19 @@ class Expressions(Meaning):
         fence = s.innermost(following) if following else None
         if not isinstance(fence, s.Fence) or fence.opener not in _APPLYING:
             fence = None
-        is_family = word == "exp" and (head.letter == "Exp" or (fence and isinstance(fence.body, s.Listing)))  # fmt: skip
+        is_family = word == "exp" and (
+            head.letter == "Exp" or (fence and isinstance(fence.body, s.Listing))
+        )
         if function and function != "indicator" and not is_family:
             return self._function(function, head, items, place)
         if fence and following and (found := self._call(head, item, fence, following)):
             return found, place + 2
         name = calls.statistic_named(self, head)
         if name and following and not s.is_sign(following, "·", "*", "/"):
-            if not is_letter(head.letter) or head.font in ("bb", "rm"):
+            is_mean = name == "mean" and any(
+                map(self.scope.is_random, map(t.Sym, names_in(following)))
+            )
+            if not is_letter(head.letter) or head.font in ("bb", "rm") or is_mean:
                 stop = rows.argument_end(self, items, place + 1)
                 body = s.part_of(items, place + 1, stop)
                 return self._powered(quantities.statistic(self, name, head, body), head), stop
@@ -104,7 +113,7 @@ class Expressions(Meaning):
         node = s.row([item, fence])
         if isinstance(whole, s.Script) and whole.above and head.stem == "E" and fence.opener == "(":
             inside = isinstance(fence.body, s.Terms)
-            note = f"the power in {self.quote(item, whole)} read as {'outside' if inside else 'inside'} the mean"  # fmt: skip
+            note = f"the power in {self.quote(item, whole)} read as {'outside' if inside else 'inside'} the mean"
             if inside != bool(self.choose("power of a mean", whole.span, note)):
                 return calls.call(self, head, replace(fence, body=whole), node)
         if head.letter in ("psi", "Psi") and isinstance(head.power, s.Fence):
@@ -116,7 +125,11 @@ class Expressions(Meaning):
             return None
         self.spans.append((found, node.span))
         is_inverse = (calls.function_key(head), len(s.listed(fence.body))) in self.scope.functions
-        found = found if is_inverse and calls.function_key(head) != head.name else self._powered(found, head)  # fmt: skip
+        found = (
+            found
+            if is_inverse and calls.function_key(head) != head.name
+            else self._powered(found, head)
+        )
         return self._decorated(whole, found)
 
     def _powered(self, found: Term, head: Written) -> Term:
@@ -135,8 +148,10 @@ class Expressions(Meaning):
         if outside and first is not fence and name == "log":
             is_power = isinstance(first, s.Script) and label(first.above or first) == "2"
             tight = is_power and not rows.is_spaced(self, items[place], first)
-            note = f"{self.quote(items[place], first)} read as a {'logarithm of a power' if tight else 'power of a logarithm'}"  # fmt: skip
-            outside = isinstance(first, s.Script) and tight != bool(self.choose("log", first.span, note))  # fmt: skip
+            note = f"{self.quote(items[place], first)} read as a {'logarithm of a power' if tight else 'power of a logarithm'}"
+            outside = isinstance(first, s.Script) and tight != bool(
+                self.choose("log", first.span, note)
+            )
         if outside and isinstance(fence, s.Fence):
             if name == "integral" and isinstance(fence.body, s.Listing):
                 return t.Integral(*operators.stated_range(self, fence.body)), stop
@@ -157,15 +172,24 @@ class Expressions(Meaning):
         if head.stem == "delta" and len(head.parts) == 2 and not self.scope.knows(head.name):
             found = f.delta(*map(self.scalar, head.parts))
             return self._powered(found, head)
-        if head.stem == "C" and len(head.parts) == 1 and head.power and not self.scope.knows(head.name):  # fmt: skip
+        if (
+            head.stem == "C"
+            and len(head.parts) == 1
+            and head.power
+            and not self.scope.knows(head.name)
+        ):
             pair = [self.term(head.parts[0]), self.term(head.power)]
             if head.parts[0] != head.power and label(head.parts[0]).isalpha():
                 swapped = self.choose("binomial", None, "the scripts of C read the other way round")
-                return f.binomial(*(pair[::-1] if bool(swapped) != (label(head.power) == "n") else pair))  # fmt: skip
+                return f.binomial(
+                    *(pair[::-1] if bool(swapped) != (label(head.power) == "n") else pair)
+                )
         when = next((one for one in ("prior", "posterior") if word.startswith(one)), "")
         name = STATISTICS.get(word.removeprefix(when))
         low = key("".join(map(label, head.parts)))
-        when = when or {"post": "posterior", "posterior": "posterior", "prior": "prior"}.get(low, "")
+        when = when or {"post": "posterior", "posterior": "posterior", "prior": "prior"}.get(
+            low, ""
+        )
         if name in quantities.WITHOUT_ARGUMENT and self.scope.variables and (when or not low):
             return self._powered(quantities.bare_statistic(self, name, when, node), head)
         return None
@@ -178,7 +202,12 @@ class Expressions(Meaning):
         before, head = item.below or item.above, written(rest[0])
         if before and head and head.stem == "C" and len(head.parts) == 1:
             return f.binomial(self.term(before), self.term(head.parts[0])), place + 2
-        if before and head and label(before) + head.name == "1F_1" and isinstance(rest[-1], s.Fence):
+        if (
+            before
+            and head
+            and label(before) + head.name == "1F_1"
+            and isinstance(rest[-1], s.Fence)
+        ):
             args = [self.term(node) for node in s.listed(rest[-1].body)]
             return functions.called("hyp1f1", args, item), place + 3
         return None
@@ -195,7 +224,11 @@ class Expressions(Meaning):
             raise ReadError("a prime on a bracket cannot be read", node.span)
         if node.below is not None:
             index = self.scalar(node.below)
-            if isinstance(value, Stat) and value.name != "mode" and value.args[0] in map(t.Sym, self.scope.vectors):  # fmt: skip
+            if (
+                isinstance(value, Stat)
+                and value.name != "mode"
+                and value.args[0] in map(t.Sym, self.scope.vectors)
+            ):
                 value = replace(value, args=(value.args[0][index],))
             elif isinstance(value, Stat | t.Vec | t.Seq):
                 value = entry(value, index)
@@ -222,7 +255,10 @@ class Expressions(Meaning):
                 return operators.evaluated(self, fence.body, node)
             case s.Script(base=base):
                 inner = s.innermost(node) if isinstance(base, s.Script) else base
-                return self._decorated(node if inner is base else replace(node, base=s.Number(base.span, "0")), self.term(base))  # fmt: skip
+                return self._decorated(
+                    node if inner is base else replace(node, base=s.Number(base.span, "0")),
+                    self.term(base),
+                )
             case s.Command(name="!" | "%", args=(arg,)):
                 return f.factorial(self.term(arg)) if node.name == "!" else _percent(self.term(arg))
             case s.Command(name="frac", args=(top, bottom)):
@@ -261,7 +297,6 @@ class Expressions(Meaning):
 
 def _percent(value: Term) -> Term:
     if isinstance(value, t.Num):
-
         shown = Decimal(value.text or value.value.numerator).scaleb(-2)
         return t.Num(value.value / 100, format(shown, "f"))
     return value / 100
@@ -271,7 +306,7 @@ def _complaint(node: s.Node) -> str:
     if s.is_sign(node, "…"):
         return "dots can only be read between a first and a last item"
     if isinstance(node, s.Listing | s.Chain):
-        return f"one value is needed here, and not a {'list' if isinstance(node, s.Listing) else 'statement'}"  # fmt: skip
+        return f"one value is needed here, and not a {'list' if isinstance(node, s.Listing) else 'statement'}"
     if isinstance(node, s.Cases):
         return "cases can be read only as a whole side"
     return "this cannot be read as a value"
@@ -290,7 +325,9 @@ def _with_loose_bodies(
             if closing:
                 inner[-1] = s.row(s.factors(inner[-1])[:-2])
             span = inner[0].span.to(inner[-1].span)
-            body = s.Fence(span, "{", s.Terms(span, tuple(inner), ("", *signs[place + 1 : stop])), "}")  # fmt: skip
+            body = s.Fence(
+                span, "{", s.Terms(span, tuple(inner), ("", *signs[place + 1 : stop])), "}"
+            )
             items[place:stop] = [s.row([*row[: start + 1], body, *closing])]
             del signs[place + 1 : stop]
         place += 1
@@ -314,7 +351,7 @@ def _loose_body(m: Meaning, row: Items, items: Items, place: int) -> tuple[int, 
             stop += 1
         if stop > place + 1:
             inside = name not in m.used
-            note = f"{m.quote(*items[place + 1 : stop])} read as {'outside' if inside else 'inside'} the sum"  # fmt: skip
+            note = f"{m.quote(*items[place + 1 : stop])} read as {'outside' if inside else 'inside'} the sum"
             if inside != bool(m.choose("sum", row[sums[-1]].span, note)):
                 return sums[-1], stop, ()
     return 0, 0, ()

@@ -38,7 +38,11 @@ def conditions_of(m: Meaning, statement: s.Statement) -> list[Term]:
     if statement.signs == ("∈",):
         if isinstance(head := s.core(statement.sides[1]), s.Name) and head.text in ("Delta", "S"):
             entries = vector_of(m, s.listed(statement.sides[0]))
-            return list(Simplex(t.term(len(entries.items)) if isinstance(entries, t.Vec) else entries.size).contains(entries))  # fmt: skip
+            return list(
+                Simplex(
+                    t.term(len(entries.items)) if isinstance(entries, t.Vec) else entries.size
+                ).contains(entries)
+            )
         for value in _each_of(m, statement.sides[0]):
             facts += _member(m, value, statement.sides[1])
     else:
@@ -87,7 +91,7 @@ def for_each(m: Meaning, fact: Term) -> Term:
     indices = {entry.index for entry in entries}
     if len(indices) != 1 or not isinstance(index := indices.pop(), Sym):
         return fact
-    size = m.size_of(t.Vec(tuple([entry.base for entry in entries])), index)
+    size = m.size_of(fact, index)
     if index in size.free or index.name in m.scope.named:
         return fact
     var = fresh(fact.free | size.free) if index == _EVERY else index
@@ -200,7 +204,9 @@ def chosen_case(m: Meaning, node: s.Node) -> tuple[s.Node, list[Term]]:
     """Of a formula by cases, the one case that is not 0, with its conditions."""
     if not isinstance(node, s.Cases):
         return node, []
-    cases = [pair for pair in zip(node.values, node.conditions, strict=True) if label(pair[0]) != "0"]
+    cases = [
+        pair for pair in zip(node.values, node.conditions, strict=True) if label(pair[0]) != "0"
+    ]
     if len(cases) != 1 or not cases[0][1]:
         raise ReadError("cases can be read only if all but one of them are 0", node.span)
     return cases[0][0], [fact for one in cases[0][1] for fact in conditions_of(m, one)]

@@ -54,7 +54,9 @@ def recognised(
         for args in product(pool, repeat=arity):
             if {atom for arg in args for atom in _atoms(arg, x)} == set(atoms):
                 dist = Dist(family, args)
-                if support in (None, dist.support) and is_density_of(dist, formula, x, exactly=exactly):  # fmt: skip
+                if support in (None, dist.support) and is_density_of(
+                    dist, formula, x, exactly=exactly
+                ):
                     return dist
     return None
 

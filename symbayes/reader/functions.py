@@ -12,7 +12,7 @@ from symbayes.reader.meaning import Meaning
 from symbayes.reader.places import interval
 from symbayes.reader.spans import ReadError
 from symbayes.reader.vocabulary import INEQUALITIES
-from symbayes.reader.written import Written, label
+from symbayes.reader.written import Written, label, names_in
 
 _DERIVED: dict[str, tuple[int, Callable[..., Term]]] = {
     "erfc": (1, lambda x: 1 - f.erf(x)),
@@ -22,6 +22,7 @@ _DERIVED: dict[str, tuple[int, Callable[..., Term]]] = {
     "log2": (1, lambda x: f.log(x) / f.log(2)),
     "log10": (1, lambda x: f.log(x) / f.log(10)),
     "log1p": (1, lambda x: f.log(1 + x)),
+    "real": (1, lambda x: x),
     "pow": (2, t.Pow),
     "logit": (1, lambda x: f.log(x / (1 - x))),
     "expit": (1, lambda x: 1 / (1 + f.exp(-x))),
@@ -80,6 +81,9 @@ def by_letter(m: Meaning, head: Written, body: s.Node) -> Term | None:
     if head.stem.replace("prime", "").removesuffix("cal") != letter:
         return None
     if letter in ("B", "Beta", "beta") and not primes:
+        if count == 1 and not low and not names_in(body) & m.scope.vectors.keys():
+            # B(a + b) is a slip for B(a, b). Taken at its word it is Γ(a + b)/Γ(a + b).
+            return f.vector_beta(t.Vec((m.term(body),))) if letter != "beta" else None
         if count == 1 or any(s.is_sign(node, "…") for node in nodes):
             return f.vector_beta(vector_of(m, nodes)) if letter != "beta" and not low else None
         if count > 2 and isinstance(body, s.Listing) and set(body.signs) == {","}:

@@ -69,31 +69,43 @@ def take_in(m: Expressions, groups: Sequence[Group]) -> None:
         with _reading(m, group.text):
             _sort(m, statement, group, found, stated)
     _settle_sizes(m, survey)
-    early = [pair for pair in found.functions if not _has_quantity(m, pair[0])]
+    early = [pair for pair in found.functions if not has_quantity(m, pair[0])]
     _each(m, early, lambda one, _: define_function(m, one.sides[0], one.sides[-1]))
     _each(m, found.laws, lambda one, _: _name_law(m, one))
-    plain = [pair for pair in found.equalities if not _has_quantity(m, pair[0])]
+    plain = [pair for pair in found.equalities if not has_quantity(m, pair[0])]
     primary, others = _primary(scope, found.declared)
     for one in primary:
         if one.by_name:
             with _reading(m, one.text):
-                d.add(scope, d.by_family(m, one))
+                scope.add(d.by_family(m, one))
     _spell_out(scope)
-    simple = [pair for pair in found.conditions if not _has_quantity(m, pair[0])]
+    simple = [pair for pair in found.conditions if not has_quantity(m, pair[0])]
     _each(m, simple, lambda one, group: _restrict(m, one, group))
-    _each(m, sorted(plain, key=lambda pair: not symbols_in(pair[0].sides[-1])), lambda one, _: _equalities(m, one))  # fmt: skip
+    _each(
+        m,
+        sorted(plain, key=lambda pair: not symbols_in(pair[0].sides[-1])),
+        lambda one, _: _equalities(m, one),
+    )
     parents = {name for one in primary for name in d.depends_on(scope, one)}
     for one in sorted(primary, key=lambda one: one.name in parents):
         if not one.by_name:
             with _reading(m, one.text):
-                d.add(scope, d.from_formula(m, one, one.name not in parents))
+                scope.add(d.from_formula(m, one, one.name not in parents))
     note_symbols(scope)
     for one in sorted(others, key=lambda one: one.by_name):
         with _reading(m, one.text):
             _again(m, one)
-    _each(m, [p for p in found.functions if p not in early], lambda one, _: define_function(m, one.sides[0], one.sides[-1]))  # fmt: skip
+    _each(
+        m,
+        [p for p in found.functions if p not in early],
+        lambda one, _: define_function(m, one.sides[0], one.sides[-1]),
+    )
     _each(m, [p for p in found.equalities if p not in plain], lambda one, _: _equalities(m, one))
-    _each(m, [p for p in found.conditions if p not in simple], lambda one, group: _restrict(m, one, group))  # fmt: skip
+    _each(
+        m,
+        [p for p in found.conditions if p not in simple],
+        lambda one, group: _restrict(m, one, group),
+    )
     note_symbols(scope)
 
 
@@ -104,9 +116,9 @@ def _each(m: Expressions, stated: list[Stated], read: Callable[[s.Statement, Gro
 
 
 def surveyed(scope: Scope, groups: Sequence[Group]) -> Survey:
-    survey = Survey(scope.families, frozenset(scope.vectors))
+    survey = Survey(scope.families, frozenset(scope.vectors), frozenset(scope.names()))
     for group in groups:
-        survey.read((*group.statements, *group.evidence))
+        survey.read(group.statements, group.evidence)
     survey.finish()
     return survey
 
@@ -151,12 +163,22 @@ def _simplified(group: Group) -> Iterator[s.Statement]:
         elif one.signs == ("=:",):
             yield replace(one, sides=one.sides[::-1])
         elif not one.signs and (after := group.statements[place + 1 :]) and after[0].signs:
-            named_there = [side for side in after[0].sides if lone(side) and mentions(one, lone(side))]
+            named_there = [
+                side for side in after[0].sides if lone(side) and mentions(one, lone(side))
+            ]
             if not named_there or not facts.is_condition(after[0]):
                 raise ReadError("a given needs a relation, such as ~, = or >", one.span, group.text)
-            x = named_there[len(named_there) // 2 if len(named_there) > 2 else -1 if len(after[0].sides) > 2 and not lone(after[0].sides[0]) and len(named_there) == 1 else 0]  # fmt: skip
+            x = named_there[
+                len(named_there) // 2
+                if len(named_there) > 2
+                else -1
+                if len(after[0].sides) > 2 and not lone(after[0].sides[0]) and len(named_there) == 1
+                else 0
+            ]
             tilde = after[0].relations[0]._replace(text="~")
-            yield replace(one, sides=(x, s.Fence(one.span, "[", one.sides[0], "]")), relations=(tilde,))
+            yield replace(
+                one, sides=(x, s.Fence(one.span, "[", one.sides[0], "]")), relations=(tilde,)
+            )
         else:
             yield one
 
@@ -164,12 +186,24 @@ def _simplified(group: Group) -> Iterator[s.Statement]:
 def _sort(
     m: Expressions, statement: s.Statement, group: Group, found: _Sorted, stated: list[Stated]
 ) -> None:
-    scope, signs, left, right = m.scope, set(statement.signs), statement.sides[0], statement.sides[-1]
-    if signs == {"⊥"} or (not signs and label(left).lower() in ("independent", "independently")):
+    scope, signs, left, right = (
+        m.scope,
+        set(statement.signs),
+        statement.sides[0],
+        statement.sides[-1],
+    )
+    if signs == {"⊥"} or (
+        not signs and label(left).lower().endswith(("independent", "independently"))
+    ):
         return
     if statement.signs == ("~",) or _is_density(m, statement, stated):
         for one in d.declarations(scope, statement, group.statements, group.text):
-            if not one.by_name and one.name not in scope.random and other_case(one.name) in scope.random and one.name[0].islower():  # fmt: skip
+            if (
+                not one.by_name
+                and one.name not in scope.random
+                and other_case(one.name) in scope.random
+                and one.name[0].islower()
+            ):
                 one = replace(one, name=other_case(one.name))
             if one.letter != one.name and one.letter not in scope.vectors:
                 scope.letters[one.letter] = one.name
@@ -177,12 +211,26 @@ def _sort(
             found.declared.append(one)
         _declare_arguments(scope, right)
     elif facts.is_condition(statement):
-        scope.declared.update(filter(None, (lone(i) for side in statement.sides[: -1 if signs == {"∈"} else None] for i in s.listed(side))))  # fmt: skip
+        scope.declared.update(
+            filter(
+                None,
+                (
+                    lone(i)
+                    for side in statement.sides[: -1 if signs == {"∈"} else None]
+                    for i in s.listed(side)
+                ),
+            )
+        )
         found.conditions.append((statement, group))
     elif not signs or not signs <= _EQUALS:
         reason = "a given is stated with ~, =, ∈ or an inequality"
         raise ReadError(reason, statement.relations[0].span if signs else statement.span)
-    elif lone(left) and (call := call_of(right)) and (head := written(call[0])) and _is_law(m, left, head):  # fmt: skip
+    elif (
+        lone(left)
+        and (call := call_of(right))
+        and (head := written(call[0]))
+        and _is_law(m, left, head)
+    ):
         found.laws.append((statement, group))
         _declare_arguments(scope, right)
     elif _is_function(m, statement):
@@ -195,7 +243,9 @@ def _sort(
 
 def _is_law(m: Expressions, left: s.Node, head: Written) -> bool:
     is_function = head.letter in ("Gamma", "gamma", "beta", "exp", "binomial", "binom")
-    return bool(named(m, head)) and (not is_function or (label(left)[0] in "PQpq" and head.font == "rm"))  # fmt: skip
+    return bool(named(m, head)) and (
+        not is_function or (label(left)[0] in "PQpq" and head.font == "rm")
+    )
 
 
 def _is_density(m: Expressions, statement: s.Statement, stated: list[Stated]) -> bool:
@@ -206,7 +256,11 @@ def _is_density(m: Expressions, statement: s.Statement, stated: list[Stated]) ->
     if halves := density_head(left):
         values = [item.items[-1] if isinstance(item, s.Chain) else item for item in halves[0]]
         is_event = any(isinstance(i, s.Chain) and i.signs != ("=",) for i in halves[0])
-        return not is_event and not density_head(right) and all(symbols_in(v) or s.is_sign(v, "…") for v in values)  # fmt: skip
+        return (
+            not is_event
+            and not density_head(right)
+            and all(symbols_in(v) or s.is_sign(v, "…") for v in values)
+        )
     call = call_of(left)
     if not call or label(call[0]) not in ("g", "h", "q") or not (name := lone(call[1])):
         return False
@@ -221,19 +275,23 @@ def _is_function(m: Expressions, statement: s.Statement) -> bool:
         return False
     head = written(s.factors(left)[0]) if call_of(left) else None
     if head and (name := statistic_named(m, head)):
-        return name == "entropy" and (head.letter == "h" or _has_quantity(m, right))
+        return name == "entropy" and (head.letter == "h" or has_quantity(m, right))
     is_multiple = head is not None and m.scope.knows(head.name) and len(found[1]) == 1
     return not is_multiple or bool(density_head(left))
 
 
-def _has_quantity(m: Expressions, node: s.Node) -> bool:
+def has_quantity(m: Expressions, node: s.Node) -> bool:
     for part in node.walk():
         if isinstance(part, s.Fence) and part.opener == "⟨":
             return True
         for item, after in zip(items := s.factors(part), items[1:], strict=False):
             head = written(item)
             if head and isinstance(s.core(after), s.Fence | s.Name):
-                if statistic_named(m, head) or density_head(s.row([item, after])) or head.letter == "arg":
+                if (
+                    statistic_named(m, head)
+                    or density_head(s.row([item, after]))
+                    or head.letter == "arg"
+                ):
                     return True
     return False
 
@@ -248,14 +306,23 @@ def _declare_defined(scope: Scope, left: s.Node, right: s.Node) -> None:
     symbol = written(left)
     if symbol is None:
         return
-    if symbol.is_squared and not any(
-        one.name == symbol.name for one in symbols_in(right)
-    ) and symbol.name not in scope.random and not (symbol.parts and symbol.without(len(symbol.parts) - 1).name in scope.vectors):  # fmt: skip
+    if (
+        symbol.is_squared
+        and not any(one.name == symbol.name for one in symbols_in(right))
+        and symbol.name not in scope.random
+        and not (symbol.parts and symbol.without(len(symbol.parts) - 1).name in scope.vectors)
+    ):
         scope.squares.add(symbol.name)
         scope.named.add(f"{symbol.name}^2")
-    elif symbol.power is None and symbol.name not in scope.random and not (
-        symbol.parts and symbol.without(len(symbol.parts) - 1).name in scope.vectors.keys() - scope.spelt_out and label(symbol.parts[-1]) in "ijkl123456789"
-    ):  # fmt: skip
+    elif (
+        symbol.power is None
+        and symbol.name not in scope.random
+        and not (
+            symbol.parts
+            and symbol.without(len(symbol.parts) - 1).name in scope.vectors.keys() - scope.spelt_out
+            and label(symbol.parts[-1]) in "ijkl123456789"
+        )
+    ):
         scope.named.add(symbol.name)
     first = s.core(s.factors(right.items[0] if isinstance(right, s.Terms) else right)[0])
     is_total = isinstance(right, s.Number) or s.is_sign(first, "∑") or s.is_name(first, "sum")
@@ -295,10 +362,10 @@ def _again(m: Expressions, one: d.Declaration) -> None:
         if one.by_name:
             d.check_same(variable, d.by_family(m, one))
         else:
-            d.add(scope, d.restated(m, one, variable))
+            scope.add(d.restated(m, one, variable))
         return
     law = quantities.law(m, one.statement.sides[0])
-    known = {name for name in scope.declared | scope.named | scope.random}
+    known = {name for name in scope.names()}
     if one.by_name:
         dist = distribution(m, one.value, scope.vectors.get(one.name))
     else:
@@ -308,7 +375,9 @@ def _again(m: Expressions, one: d.Declaration) -> None:
     if dist is not None:
         scope.equations.append(t.Relation("~", law, dist))
     elif one.by_name or any(symbol.name not in known for symbol in value.free):
-        raise ReadError("only a named distribution can be solved for its parameters", one.value.span)
+        raise ReadError(
+            "only a named distribution can be solved for its parameters", one.value.span
+        )
 
 
 def _name_law(m: Expressions, statement: s.Statement) -> None:
@@ -319,7 +388,12 @@ def _name_law(m: Expressions, statement: s.Statement) -> None:
 
 def _restrict(m: Expressions, statement: s.Statement, group: Group) -> None:
     found = index_range(statement)
-    low = [label(p) for one in group.statements for w in symbols_in(one) for p in (*w.parts, *([w.power.body] if isinstance(w.power, s.Fence) else []))]  # fmt: skip
+    low = [
+        label(p)
+        for one in group.statements
+        for w in symbols_in(one)
+        for p in (*w.parts, *([w.power.body] if isinstance(w.power, s.Fence) else []))
+    ]
     if not (found and found.name in low):
         m.scope.assume(*facts.conditions_of(m, statement))
 

@@ -1,6 +1,7 @@
 """From pieces to tokens: drop what is only layout, and brace every argument."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 
 from symbayes.reader import vocabulary as v
@@ -19,6 +20,7 @@ _SUBSCRIPT_WORDS = v.words("MAP MLE ML KL post prior new obs")
 # Commands that authors define so often, and so alike, that a formula copied alone still reads.
 _CUSTOMARY = {
     r"\E": r"\mathbb{E}", r"\R": r"\mathbb{R}", r"\N": r"\mathbb{N}", r"\given": r"\mid",
+    r"\top": r"\mathrm{T}", r"\intercal": r"\mathrm{T}", r"\Re": r"\mathrm{Re}",
     r"\dd": r"\mathrm{d}", r"\iid": r"\sim", r"\simiid": r"\sim", r"\iidsim": r"\sim",
 }  # fmt: skip
 
@@ -72,6 +74,10 @@ class _Lexer:
             elif text == "{":
                 self.stream.push([piece])
                 self.braced(span, font, "")
+            elif text == "[" and self.is_subscript():
+                self.stream.push([piece])
+                self.emit("sign", "_", span)
+                self.group(self.stream.optional() or [], span, "")
             elif text == "}":
                 raise ReadError("this } closes nothing", span)
             elif text == "~":
@@ -127,6 +133,15 @@ class _Lexer:
             stream.push([piece] if piece else [])
             self.braced(sign.span, "")
 
+    def is_subscript(self) -> bool:
+        """Whether a [ opens an index, as in the y[i] of a program."""
+        inner = [piece.text for piece in self.stream.ahead[-2:]]
+        if self.latex or not self.tokens or self.tokens[-1].kind != "name" or len(inner) < 2:
+            return False
+        name = self.tokens[-1].text
+        is_symbol = is_letter(name) and name not in "EVHPI"
+        return is_symbol and inner[0] == "]" and (inner[1].isdigit() or inner[1] in "ijkln")
+
     def is_whole(self, piece: Piece, sign: str) -> bool:
         if self.latex:
             return piece.text in _SUBSCRIPT_WORDS or (self.plain and piece.text in v.GREEK)
@@ -150,7 +165,8 @@ class _Lexer:
     def letters(self, piece: Piece, font: str) -> None:
         piece = self.joined(piece)
         _, run, (start, end) = piece
-        if font == "rm" and not (len(run) == 2 and run[0] == "d"):
+        is_family = font == "cal" and v.key(run) in v.FAMILY_NAMES
+        if is_family or (font == "rm" and not (len(run) == 2 and run[0] == "d")):
             parts = [run]
         else:
             parts = list(divide(run, self.stream.peek(), self.plain, self.names))
@@ -204,6 +220,8 @@ class _Lexer:
             stream.argument(span)
             if name.startswith("hspace"):
                 self.emit("sign", "gap", span)
+        elif name == "parbox":
+            stream.argument(span)
         elif text in _STACKS:
             self.stack(piece, font)
         elif text in _LABELLED:
@@ -230,8 +248,15 @@ class _Lexer:
         pieces = self.stream.argument(command.span)
         whole = command.span.to(self.stream.last)
         shown = "".join(" " if p.text in v.SPACES else p.text for p in pieces).strip()
+        shown = unicodedata.normalize("NFC", shown)
         wordy = re.fullmatch(r"[A-Za-z][A-Za-z0-9\s.,:;'_-]+", shown.replace("\\_", "_"))
-        if font in ("rm", "text") and wordy and not re.fullmatch(r"d.|.[_,-].", shown):
+        is_apart = (bool(self.tokens) and self.tokens[-1].sign == "gap") or pieces[:1] != pieces[
+            -1:
+        ]
+        joint = v.OTHER_JOINTS.get(shown, "and" if shown in ("e", "y") and is_apart else "")
+        if font == "text" and joint:
+            self.emit("joint", joint, whole)
+        elif font in ("rm", "text") and wordy and not re.fullmatch(r"d.|.[_,-].", shown):
             self.words(shown, whole, font)
         elif font == "text" and len(shown) > 1 and not self.is_formula(pieces, shown):
             self.prose(pieces, shown, whole)
@@ -310,5 +335,7 @@ class _Lexer:
         elif name not in v.LAYOUTS:
             self.emit("unknown", f"{command.text}{{{name}}}", span)
         elif begins and name in ("array", "alignat", "alignedat"):
+            if self.tokens and self.tokens[-1].sign == "(":
+                self.tokens[-1] = self.tokens[-1]._replace(font="matrix")
             self.stream.optional()
             self.stream.argument(span)

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from itertools import combinations
 
 from symbayes.model.substitution import fresh, substitute
-from symbayes.model.terms import Seq, Sym, Term
+from symbayes.model.terms import Idx, Seq, Sym, Term
 from symbayes.reader import syntax as s
 from symbayes.reader.scope import Scope
 from symbayes.reader.spans import ReadError, Span
@@ -30,6 +30,7 @@ class Meaning(ABC):
     - `entry` is the index at which whole vectors are read, while reading entry by entry.
     - `vectors` says what a whole vector is otherwise: an "error", "whole", or its "total".
     - `point` is where a distribution that stands for its density is taken.
+    - `integrated` is the variable of the last integral, which a later [ ]₀¹ is in too.
     - `is_claim` says that the values of variables may be assumed to be possible ones.
     """
 
@@ -41,6 +42,7 @@ class Meaning(ABC):
     entry: Term | None = None
     vectors: str = "error"
     point: Term | None = None
+    integrated: Sym | None = None
     met: dict[Choice, int] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     guesses: list[str] = field(default_factory=list)
@@ -100,14 +102,15 @@ class Meaning(ABC):
         if place not in body.free and size is None:
             raise ReadError("a vector is needed here, such as (1, 2, 3)", node.span)
         index = fresh(body.free | {Sym(name) for name in self.bound})
-        size = size or self.size_of(body, index)
+        size = size or self.size_of(body, place)
         return Seq(substitute(body, {place: index}), index, size, brief=True)
 
-    def size_of(self, body: Term, index: Sym) -> Term:
-        """The length of the vectors in a formula. If none is stated, it is n for i and else K."""
-        names = [part.name for part in body.walk() if isinstance(part, Sym)]
+    def size_of(self, body: Term, index: Term) -> Term:
+        """The length of the vectors that `index` runs over. Unless stated, n for i and else K."""
+        entries = [p for p in body.walk() if isinstance(p, Idx) and index in p.index.free]
+        names = [part.name for one in entries for part in one.base.walk() if isinstance(part, Sym)]
         sizes = [size for name in names if (size := self.scope.vectors.get(name)) is not None]
-        return sizes[0] if sizes else Sym("n" if index.name == "i" else "K")
+        return sizes[0] if sizes else Sym("n" if index == Sym("i") else "K")
 
 
 def other_picks(met: Mapping[Choice, int]) -> Iterator[Picks]:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from symbayes.model import terms as t
 from symbayes.model.family import Density
 from symbayes.model.quantities import Prob, Stat
+from symbayes.model.substitution import entry
 from symbayes.model.supports import Integers, Simplex, Support, Unstated
 from symbayes.model.terms import ONE, Sym, Term
 from symbayes.reader import customs
@@ -62,8 +63,8 @@ def series(m: Meaning, items: Items, place: int) -> tuple[Term, int]:
     low = m.scalar(limits.low) if limits.low else ONE
     if limits.high:
         high = m.scalar(limits.high)
-    elif indexed := [p for p in body.walk() if isinstance(p, t.Idx) and var in p.index.free]:
-        high = m.size_of(t.Vec(tuple([part.base for part in indexed])), var)
+    elif any(isinstance(part, t.Idx) and var in part.index.free for part in body.walk()):
+        high = m.size_of(body, var)
     else:
         raise ReadError(f"the range of {name} is not stated", operator.span)
     return kind(body, var, low, high, tuple([m.scalar(node) for node in limits.skip])), stop
@@ -86,12 +87,17 @@ def _reach(m: Meaning, items: Items, place: int, name: str, is_sum: bool) -> int
     short = using[-1] + 1
     if short < stop and isinstance(s.core(items[short]), s.Fence) and written(items[short - 1]):
         short += 0 if isinstance(items[short - 1], s.Script) and items[short - 1].above else 1  # type: ignore[attr-defined]
-    apart = short < stop and s.is_sign(items[short], "·", "*", "/")
+    dots = (at for at in range(short, stop) if s.is_sign(items[at], "·", "*"))
+    to_dot = next(dots, stop)
     if short == stop or is_sum:
-        return short if apart else stop
-    outside = apart or stop < len(items) or any(s.is_sign(n, "…") for n in items[-1].walk())
-    note = f"{m.quote(*items[short:stop])} read as {'inside' if outside else 'outside'} the product"
-    return short if outside != bool(m.choose("product", items[place].span, note)) else stop
+        return to_dot if short == to_dot else stop
+    rest = [node for item in items[short:to_dot] for node in item.walk()]
+    is_closed = isinstance(items[place + 1], s.Fence) and short == place + 2
+    is_apart = any(is_series(node) or s.is_sign(node, "…") for node in rest)
+    usual = short if is_closed or is_apart or stop < len(items) else to_dot
+    others = [end for end in dict.fromkeys([short, to_dot, stop]) if end != usual]
+    notes = [f"the product read as ending after {m.quote(items[end - 1])}" for end in others]
+    return [usual, *others][m.choose("product", items[place].span, *notes)]
 
 
 def _over_vector(
@@ -106,6 +112,18 @@ def _over_vector(
     stop = place + 2 if isinstance(first, s.Fence) else len(items)
     entries = m.entrywise(_rest(items, place, stop))
     return kind(entries.body, entries.var, ONE, entries.size), stop
+
+
+def inner_product(m: Meaning, items: Items, place: int) -> Term | None:
+    """xᵀy, where x and y are vectors."""
+    first = items[place]
+    if not isinstance(first, s.Script) or not s.is_name(first.above, "T") or m.scope.knows("T"):
+        return None
+    if place + 1 == len(items):
+        return None
+    left = first.base if first.below is None else replace(first, above=None)
+    one, other = m.entrywise(left), m.entrywise(items[place + 1])
+    return t.Sum(one.body * entry(other, one.var), one.var, ONE, one.size)
 
 
 def stated_range(m: Meaning, arguments: s.Listing) -> tuple[Term, Sym, Term, Term]:
@@ -124,8 +142,8 @@ def _over_counts(m: Meaning, items: Items, place: int) -> Term:
     below = s.listed(below)[-1] if below else None
     if isinstance(below, s.Chain) and below.signs == ("=",) and s.is_sign(s.core(operator), "∑"):
         parts = m.scalar(below.items[0])
-        if isinstance(parts, t.Sum) and isinstance(entry := parts.body, t.Idx):
-            if isinstance(var := entry.base, Sym) and (entry.index, parts.low) == (parts.var, ONE):
+        if isinstance(parts, t.Sum) and isinstance(count := parts.body, t.Idx):
+            if isinstance(var := count.base, Sym) and (count.index, parts.low) == (parts.var, ONE):
                 body = m.under(var, _rest(items, place))
                 return t.CountsSum(body, var, parts.high, m.scalar(below.items[1]))
     raise ReadError("this range cannot be read", operator.span)
@@ -169,12 +187,18 @@ def lacks_differential(items: Items) -> int | None:
 
 
 def integral(m: Meaning, items: Items, place: int) -> tuple[Term, int]:
+    if whole := _over_all_entries(m, items, place):
+        return whole, len(items)
     operator, found = items[place], _differential(items, place)
     one = s.Number(operator.span, "1")
     if found is None:
         last = items[-1]
         top = s.factors(last.args[0]) if isinstance(last, s.Command) and last.name == "frac" else ()
-        if len(top) < 2 or not differential_at(top, len(top) - 2) or not isinstance(last, s.Command):
+        if (
+            len(top) < 2
+            or not differential_at(top, len(top) - 2)
+            or not isinstance(last, s.Command)
+        ):
             raise ReadError("this integral has no differential, such as dx", operator.span)
         ratio = replace(last, args=(s.row(top[:-2] or [one]), last.args[1]))
         return integral(m, [*items[:-1], ratio, *top[-2:]], place)[0], len(items)
@@ -188,6 +212,21 @@ def integral(m: Meaning, items: Items, place: int) -> tuple[Term, int]:
     return _integrated(m, operator, items[found + 1], inside), stop
 
 
+def _over_all_entries(m: Meaning, items: Items, place: int) -> Term | None:
+    """∫ ⋯ ∫ … dθ₁ ⋯ dθ_K, with no limits, is over the simplex."""
+    if len(items) < place + 7 or not s.is_sign(items[-3], "…") or not s.is_name(items[-2], "d"):
+        return None
+    signs = (n for n in range(place, len(items)) if not s.is_sign(s.core(items[n]), "∫", "…"))
+    start = next(signs)
+    stop = next(n for n in range(start, len(items)) if s.is_name(items[n], "d"))
+    last = written(items[-1])
+    if not last or not (name := vector_named(m.scope, last.stem)) or stop == start:
+        return None
+    if any(isinstance(sign, s.Script) and sign.above for sign in items[place:start]):
+        raise ReadError("the limits of these integrals cannot be read", items[place].span)
+    return _over_simplex(m, Sym(name), (), s.part_of(items, start, stop), items[-1])
+
+
 def _integrated(m: Meaning, operator: s.Node, variable: s.Node, inside: s.Node) -> Term:
     low, high = (operator.below, operator.above) if isinstance(operator, s.Script) else (None, None)
     shown = written(variable)
@@ -198,7 +237,7 @@ def _integrated(m: Meaning, operator: s.Node, variable: s.Node, inside: s.Node) 
         if vector not in m.scope.spelt_out:
             return _over_entry(m, operator, variable, inside)
     var = Sym(m.scope.aliases.get(shown.name, shown.name))
-    body = m.under(var, inside)
+    body, m.integrated = m.under(var, inside), var
     if isinstance(low, s.Chain) and low.signs == ("=",):
         low = low.items[1]
     if isinstance(low, s.Fence) and high is None and len(ends := s.listed(low.body)) == 2:
@@ -225,26 +264,26 @@ def _over_simplex(
             raise ReadError("only a vector on the simplex can be integrated over", node.span)
         m.guesses.append(f"the integral over {m.quote(node)} was taken over the simplex")
     held = [part.items[0] if isinstance(part, s.Terms) else part for part in parts]
-    size = support.size if isinstance(support, Simplex) else m.size_of(var, Sym("k"))
+    size = support.size if isinstance(support, Simplex) else m.scope.entries(var).size
     return t.SimplexIntegral(body, var, size, tuple([m.scalar(part) for part in held]))
 
 
 def _over_entry(m: Meaning, operator: s.Node, variable: s.Node, inside: s.Node) -> Term:
     """An integral in θⱼ, which gets a name of its own. No other entry may be in the integrand."""
-    entry, body = m.scalar(variable), m.term(inside)
+    chosen, body = m.scalar(variable), m.term(inside)
     var = Sym(lone(variable))
 
     def renamed(part: Term) -> Term:
         if isinstance(part, Prob):
             places = [replace(one, value=renamed(one.value)) for one in (*part.of, *part.given)]
             return Prob(tuple(places[: len(part.of)]), tuple(places[len(part.of) :]))
-        if isinstance(entry, t.Idx) and part == entry.base:
+        if isinstance(chosen, t.Idx) and part == chosen.base:
             raise ReadError("an integral over one entry cannot hold the others", variable.span)
-        return var if part == entry else part if isinstance(part, Stat) else part.map(renamed)
+        return var if part == chosen else part if isinstance(part, Stat) else part.map(renamed)
 
     if isinstance(operator, s.Script) and operator.below and operator.above:
         return t.Integral(renamed(body), var, m.scalar(operator.below), m.scalar(operator.above))
-    if isinstance(entry, t.Idx) and isinstance(base := entry.base, Sym):
+    if isinstance(chosen, t.Idx) and isinstance(base := chosen.base, Sym):
         if isinstance(support_of(m, base, ONE), Simplex):
             return t.Integral(renamed(body), var, t.ZERO, ONE)
     raise ReadError("the limits of this integral are not stated", operator.span)
@@ -270,7 +309,10 @@ def evaluated(m: Meaning, inside: s.Node, limits: s.Script) -> Term:
     else:
         ends = {one.name for end in (low, high) if end for one in symbols_in(end)}
         names = [p.name for p in m.term(inside).walk() if isinstance(p, Sym) and p.name not in ends]
-        usual = [name for name in names if name in m.scope.random or name in ["x", "t", "u", "theta"]]
+        usual = [
+            name for name in names if name in m.scope.random or name in ["x", "t", "u", "theta"]
+        ]
+        usual = [m.integrated.name] if m.integrated and m.integrated.name in names else usual
         if len(set(names)) != 1 and len(set(usual)) != 1:
             raise ReadError("name the variable in the lower limit, as in x=0", limits.span)
         var = Sym((usual or names)[0])
@@ -290,8 +332,11 @@ def derivative(m: Meaning, items: Items, place: int) -> tuple[Term, int] | None:
     item, stop = items[place], place + 1
     if isinstance(item, s.Command) and item.name == "frac":
         top, bottom = s.factors(item.args[0]), s.factors(item.args[1])
-    elif _is_d(item) and (slash := next((n for n in range(place, min(place + 4, len(items) - 2))
-                                         if s.is_sign(items[n], "/")), 0)):  # fmt: skip
+    elif _is_d(item) and (
+        slash := next(
+            (n for n in range(place, min(place + 4, len(items) - 2)) if s.is_sign(items[n], "/")), 0
+        )
+    ):
         top, bottom, stop = tuple(items[place:slash]), tuple(items[slash + 1 :][:2]), slash + 3
     else:
         return None
@@ -309,8 +354,20 @@ def derivative(m: Meaning, items: Items, place: int) -> tuple[Term, int] | None:
     else:
         body = m.term(body_node)
     for var, order in reversed(variables):
-        body = t.Deriv(body, var, order)
+        body = _in(m, body, var, order, item)
     return body, stop if top[1:] else len(items)
+
+
+def _in(m: Meaning, body: Term, var: Term, order: int, node: s.Node) -> Term:
+    """The derivative, by the chain rule if its variable is defined from another."""
+    if not isinstance(var, Sym) or var not in m.scope.definitions or var.name in m.bound:
+        return t.Deriv(body, var, order)
+    sources = [one for one in m.scope.reach(var) if one.name in m.scope.random]
+    if len(sources) != 1:
+        raise ReadError("this derivative is in a symbol that has a value", node.span)
+    for _ in range(order):
+        body = t.Deriv(body, sources[0]) / t.Deriv(var, sources[0])
+    return body
 
 
 def _differentiated(m: Meaning, node: s.Node) -> tuple[Term, int]:

@@ -9,13 +9,16 @@ from symbayes.model.substitution import substitute
 from symbayes.model.supports import POSITIVE, Interval
 from symbayes.model.terms import Sym, Term
 from symbayes.printing import text
+from symbayes.reader import customs
 from symbayes.reader import syntax as s
-from symbayes.reader.distributions import possible
+from symbayes.reader.distributions import distribution, named, possible
 from symbayes.reader.ellipses import plain_vector, vector_of
 from symbayes.reader.meaning import Meaning
+from symbayes.reader.shapes import call_of
 from symbayes.reader.spans import ReadError
+from symbayes.reader.tokens import is_letter
 from symbayes.reader.vocabulary import INEQUALITIES
-from symbayes.reader.written import lone, other_case
+from symbayes.reader.written import label, lone, names_in, other_case, symbols_in
 
 _DATA = ("D", "Dcal", "data", "Data")
 _USUALLY_DATA = ("x", "y", "X", "Y", "z", "Xcal", "Ycal")
@@ -24,15 +27,27 @@ _BACKGROUND = ("m", "M", "Mcal", "H", "Hcal", "I", "Ical")
 
 def subject(m: Meaning, node: s.Node) -> Term:
     """The random quantity in E[…]. There, x stands for X."""
+    if call_of(node) and not is_letter(label(s.factors(node)[0])) and _names_family(m, node):
+        if dist := distribution(m, node):
+            return customs.introduce(m.scope, dist)
     if lone(s.bare(node)):
         found = m.whole(s.bare(node))
     else:
         with m.setting(point=None):
             found = m.term(node)
-    if m.scope.is_random(found):
-        return found
-    twins = {one: m.scope.twin(one.name) for one in found.free if not m.scope.knows(one.name)}
-    return substitute(found, {one: Sym(twin) for one, twin in twins.items() if twin})
+    scope, shown = m.scope, names_in(node)
+    values = [one for one in found.free if not scope.knows(one.name) and one.name not in m.bound]
+    twins = {one: scope.twin(one.name) for one in values}
+    if scope.is_random(found):
+        twins = {one: twin for one, twin in twins.items() if twin == other_case(one.name)}
+    return substitute(found, {one: Sym(v) for one, v in twins.items() if v and v not in shown})
+
+
+def _names_family(m: Meaning, node: s.Node) -> bool:
+    """Whether the node is Beta(a, b) with nothing random in it, which stands for a draw."""
+    head, *_ = symbols = symbols_in(node)
+    is_random = any(m.scope.is_random(Sym(one.name)) for one in symbols)
+    return head.letter[0].isupper() and bool(named(m, head)) and not is_random
 
 
 def _items(m: Meaning, nodes: Sequence[s.Node]) -> list[tuple[s.Node, Term | None]]:
@@ -41,8 +56,16 @@ def _items(m: Meaning, nodes: Sequence[s.Node]) -> list[tuple[s.Node, Term | Non
     place = 0
     while place < len(nodes):
         node = nodes[place]
-        dots = next((n for n in range(place + 1, min(place + 4, len(nodes) - 1))
-                     if s.is_sign(nodes[n], "…")), None)  # fmt: skip
+        if isinstance(inner := s.inside(node), s.Chain):
+            node = inner
+        dots = next(
+            (
+                n
+                for n in range(place + 1, min(place + 4, len(nodes) - 1))
+                if s.is_sign(nodes[n], "…")
+            ),
+            None,
+        )
         stem = lone(_variable_of(node)).rpartition("_")[0]
         if dots and stem and lone(_variable_of(nodes[dots + 1])).startswith(stem):
             run = [_variable_of(one) for one in nodes[place : dots + 2]]
@@ -65,13 +88,19 @@ def _all_of(m: Meaning, run: list[s.Node], stated: list[s.Node]) -> Sym:
     entries = vector_of(m, run)
     name = plain_vector(entries)
     values = [one.items[-1] if isinstance(one, s.Chain) else one for one in stated]
-    if name is not None and isinstance(entries, t.Seq) and plain_vector(vector_of(m, values)) == name:
+    if (
+        name is not None
+        and isinstance(entries, t.Seq)
+        and plain_vector(vector_of(m, values)) == name
+    ):
         size = m.scope.vectors.get(name.name)
         variable = m.scope.variables.get(name.name)
         on_simplex = variable is not None and variable.count is None and size is not None
         if size in (None, entries.size) or (on_simplex and size and entries.size == size - 1):
             return name
-    raise ReadError("only all the entries of a vector can be listed here", run[0].span.to(run[-1].span))  # fmt: skip
+    raise ReadError(
+        "only all the entries of a vector can be listed here", run[0].span.to(run[-1].span)
+    )
 
 
 def places(m: Meaning, nodes: Sequence[s.Node], named: Sequence[Term] = ()) -> tuple[At, ...]:
@@ -114,16 +143,29 @@ def _place(m: Meaning, node: s.Node) -> list[At]:
         if node.signs != ("=",):
             raise ReadError("only values can be given here, and not events", node.span)
         variable, value = subject(m, node.items[0]), _value(m, node.items[1])
+        if isinstance(variable, Sym):
+            variable = _one_more(m, variable, value) or variable
         return [_valued(m, variable, value)] if scope.is_random(variable) else []
     name = lone(node)
     if name in _DATA and not any(map(scope.knows, _DATA)) and scope.data():
-        return list(at(*(one.symbol for one in scope.data())))
+        return list(scope.seen())
     value = _value(m, node)
     if scope.is_random(value) and not (name and value in scope.definitions and scope.twin(name)):
         return [At(value, value)]
     if isinstance(value, Sym) and (twin := scope.twin(value.name)):
         return [_valued(m, Sym(twin), value)]
     return []
+
+
+def _one_more(m: Meaning, variable: Sym, value: Term) -> Sym | None:
+    """In p(x = 1 | 𝒟), with x₁, …, xₙ the data, x is a new draw."""
+    own = m.scope.variables.get(variable.name)
+    if own is None:
+        return None if m.scope.is_random(variable) else customs.next_category(m, variable.name)
+    is_vector = isinstance(value, t.Vec | t.Seq) or any(
+        v.name in m.scope.vectors for v in value.free
+    )
+    return None if is_vector or not own.count else customs.another(m, own, f"{variable.name}_new")
 
 
 def _unnamed(m: Meaning, node: s.Node, count: int) -> list[At]:
@@ -133,7 +175,9 @@ def _unnamed(m: Meaning, node: s.Node, count: int) -> list[At]:
         value = _value(m, node)
         twins = [twin for one in sorted(value.free, key=str) if (twin := scope.twin(one.name))]
         names = twins or list(scope.variables)
-        is_parameter = isinstance(value, Sym) and scope.knows(value.name) and value.name not in scope.named  # fmt: skip
+        is_parameter = (
+            isinstance(value, Sym) and scope.knows(value.name) and value.name not in scope.named
+        )
         if len(names) == 1 and not is_parameter:
             if not twins and value.free:
                 m.guesses.append(f"{m.quote(node)} was taken for a value of {text(Sym(names[0]))}")
@@ -169,7 +213,9 @@ def _in_image(m: Meaning, variable: Sym, value: Sym) -> None:
         source, support = sources[0].symbol, sources[0].dist.support
         scaled = all(isinstance(p, Sym | t.Num | t.Mul | t.Div | t.Pow) for p in definition.walk())
         if scaled and support == POSITIVE:
-            m.scope.assume(value > 0, *(one > 0 for one in sorted(definition.free - {source}, key=str)))  # fmt: skip
+            m.scope.assume(
+                value > 0, *(one > 0 for one in sorted(definition.free - {source}, key=str))
+            )
             return
         if definition == 1 - source and support == Interval(t.ZERO, t.ONE):
             m.scope.assume(*support.contains(value))
@@ -210,12 +256,18 @@ def _stray(m: Meaning, node: s.Node, name: str) -> tuple[At, ...]:
     scope = m.scope
     in_data = any(Sym(name) in one.dist.free for one in scope.data() if not one.dist.family.name)
     if in_data and not any(Sym(name) in one.dist.free for one in scope.roots()):
-        return at(*(one.symbol for one in scope.data() if one.symbol not in one.dist.density(one.symbol).free))  # fmt: skip
+        return at(
+            *(
+                one.symbol
+                for one in scope.data()
+                if one.symbol not in one.dist.density(one.symbol).free
+            )
+        )
     if scope.knows(name) or name in m.bound:
         return ()
     if name in (*_USUALLY_DATA, *_DATA) and scope.data():
         m.guesses.append(f"{m.quote(node)} was taken for the data")
-        return at(*(one.symbol for one in scope.data()))
+        return scope.seen()
     if name in (*_USUALLY_DATA, *_DATA):
         raise ReadError(f"no distribution is given for {m.quote(node)}", node.span)
     m.guesses.append(f"{m.quote(node)} was taken to condition nothing")
@@ -252,7 +304,9 @@ def inequalities(m: Meaning, nodes: Sequence[s.Node]) -> tuple[t.Relation, ...]:
         for place, item in enumerate(node.items):
             if sides.count(sides[place]) > 1 and lone(item)[:1].islower():
                 sides[place] = as_value(m, sides[place])
-        found += [t.Relation(op, *pair) for op, pair in zip(node.signs, pairwise(sides), strict=True)]  # fmt: skip
+        found += [
+            t.Relation(op, *pair) for op, pair in zip(node.signs, pairwise(sides), strict=True)
+        ]
     for relation in found:
         if not m.scope.is_random(relation):
             raise ReadError("this event is about no random variable of the model", nodes[0].span)

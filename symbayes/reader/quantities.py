@@ -6,10 +6,10 @@ from fractions import Fraction
 from symbayes.model import functions as f
 from symbayes.model import terms as t
 from symbayes.model.family import Density, Dist
-from symbayes.model.model import Variable
 from symbayes.model.quantities import STATISTICS, Chance, Law, Prob, Stat, at
 from symbayes.model.terms import Sym, Term
 from symbayes.printing import text
+from symbayes.reader import customs
 from symbayes.reader import syntax as s
 from symbayes.reader.distributions import distribution
 from symbayes.reader.meaning import Meaning, VectorFound
@@ -25,7 +25,7 @@ WITHOUT_ARGUMENT = (*_OF_ENTRIES, "entropy", "precision", "map")
 
 def law(m: Meaning, node: s.Node) -> Law:
     """θ | y, or p(θ | y) where a distribution is expected."""
-    node = s.bare(node)
+    node = s.inside(node) if isinstance(node, s.Fence) and node.opener != "|(" else node
     call = call_of(node)
     if call and (head := written(call[0])) and head.letter in ("p", "P", "f", "pi", "q", "Pr"):
         if not m.scope.knows(head.name) or isinstance(call[1], s.Listing) or lone(call[1]):
@@ -47,19 +47,31 @@ def probability(m: Meaning, head: Written, body: s.Node) -> Term:
     named, known = _subscript(m, head)
     if head.letter.lower() in ("pdf", "pmf", "density", "logpdf", "logpmf") and len(of) == 2:
         named, of = [m.whole(of[0])], of[1:]
+    of, dist = _with_own_parameters(m, body, of, given)
     found = places(m, of, named)
-    variable = m.scope.variables.get(getattr(found[0].variable, "name", ""))
-    if variable and len(found) == 1 and not m.scope.parents(variable) and not variable.size:
-        dist = variable.dist
-        if dist.family.name and len(given) == len(dist.args) and not any(
-            isinstance(item, s.Chain) for item in given
-        ):  # fmt: skip
-            args = tuple([m.whole(item) for item in given])
-            positional = isinstance(body, s.Listing) and ";" in body.signs
-            if args != dist.args and not any(map(m.scope.is_random, args)):
-                if positional or not set(args) <= dist.free:
-                    return Density(Dist(dist.family, args), found[0].value)
+    if dist and len(found) == 1:
+        return Density(dist, found[0].value)
     return Prob(found, conditions(m, given, known))
+
+
+def _with_own_parameters(
+    m: Meaning, body: s.Node, of: list[s.Node], given: list[s.Node]
+) -> tuple[list[s.Node], Dist | None]:
+    """In f(x; b, a) or f(x, 2, 3), the value, and the distribution if it is not the model's."""
+    variables = list(m.scope.variables.values())
+    if len(variables) != 1 or variables[0].size or not variables[0].dist.family.name:
+        return of, None
+    dist, parameters = variables[0].dist, given or of[1:]
+    if len(parameters) != len(dist.args) or len(of) != (1 if given else 1 + len(dist.args)):
+        return of, None
+    if any(isinstance(item, s.Chain) for item in (*of, *given)):
+        return of, None
+    args = tuple([m.scalar(item) for item in parameters])
+    is_listed = "∣" in getattr(body, "signs", ()) and set(args) <= dist.free
+    if args == dist.args or is_listed or set(args) == dist.free:
+        swapped = args != dist.args and set(args) == set(dist.args) and not is_listed
+        return of[:1], Dist(dist.family, args) if swapped else None
+    return of[:1], Dist(dist.family, args)
 
 
 def _subscript(m: Meaning, head: Written) -> tuple[list[Term], list[Term]]:
@@ -80,23 +92,26 @@ def cumulative(m: Meaning, head: Written, body: s.Node, op: str = "≤") -> Term
     named, known = _subscript(m, head)
     if len(of) == 2:
         named, of = [m.whole(of[0])], of[1:]
-    (place, *_) = places(m, of, named)
+    of, dist = _with_own_parameters(m, body, of, given)
+    place, *others = places(m, of, named)
+    if others:
+        raise ReadError("a joint distribution function cannot be read", body.span)
     value = as_value(m, place.value)
+    if dist:
+        return Chance((t.Relation(op, customs.introduce(m.scope, dist), value),))
     return Chance((t.Relation(op, place.variable, value),), conditions(m, given, known))
 
 
 def likelihood(m: Meaning, body: s.Node) -> Term:
-    """L(θ) and L(θ | y), which are p(y | θ) up to a factor that authors choose as they like."""
+    """L(θ) and L(θ | y), as p(y | θ). Authors scale them as they like."""
     of, given = split_bar(body)
-    data = at(*(one.symbol for one in m.scope.data()))
+    data = m.scope.seen()
     first, second = places(m, of), conditions(m, given)
     if not data:
         raise ReadError("a likelihood needs data with a distribution", body.span)
     if any(place.variable == data[0].variable for place in first):
         first, second = second, first
-    found = Prob(second or data, first)
-    m.guesses.append(f"the likelihood was taken to be {text(found)}")
-    return found
+    return Prob(second or data, first)
 
 
 def statistic(m: Meaning, name: str, head: Written, body: s.Node) -> Term:
@@ -106,7 +121,7 @@ def statistic(m: Meaning, name: str, head: Written, body: s.Node) -> Term:
     if name == "precision":
         return 1 / statistic(m, "var", head, body)
     if name == "map":
-        seen = at(*(one.symbol for one in m.scope.data()))
+        seen = m.scope.seen()
         return _summary(m, "mode", (subject(m, of[0]),), conditions(m, given) or seen, body)
     if name == "entropy" and (dist := distribution(m, body)):
         return Stat(name, (dist,))
@@ -120,7 +135,9 @@ def statistic(m: Meaning, name: str, head: Written, body: s.Node) -> Term:
         mass: Term = t.Num(Fraction(19, 20), "0.95")
         return Stat(name, (subject(m, of[0]), mass), conditions(m, given))
     if len(of) != arity:
-        raise ReadError(f"{head.letter} takes {('one argument', 'two arguments')[arity - 1]}", body.span)  # fmt: skip
+        raise ReadError(
+            f"{head.letter} takes {('one argument', 'two arguments')[arity - 1]}", body.span
+        )
     known = conditions(m, given)
     if head.parts and (under := _under(m, head, of[0])) is not None:
         if isinstance(under, Stat):
@@ -149,30 +166,33 @@ def _under(m: Meaning, head: Written, inside: s.Node) -> tuple[Term, ...] | Stat
     if given:
         return conditions(m, given)
     if label(part).lower() in ("post", "posterior"):
-        return at(*(one.symbol for one in m.scope.data()))
+        return m.scope.seen()
     averaged = [one.variable for one in places(m, of)] if call or name != "p" else []
-    others = [v.symbol for v in m.scope.roots() if v.symbol not in averaged]
-    if (averaged and m.scope.reach(m.whole(inside)) & {v.symbol for v in m.scope.data()}) or (averaged and others and len(m.scope.roots()) < len(m.scope.variables)):
-        m.guesses.append(f"the subscript {m.quote(part)} was passed over")
+    roots = [one.variable for one in m.scope.unknown()]
+    if averaged and m.scope.data():
+        m.guesses.append(f"the subscript {m.quote(part)} was taken to name what is averaged over")
+        fixed = [one for one in roots if one not in averaged]
+        note = f"the subscript {m.quote(part)} read as the value at which the mean is taken"
+        return at(*(fixed or roots * m.choose("subscript", part.span, note)))
     return None
 
 
 def _mean_under(m: Meaning, dist: Dist, point: s.Node | None, inside: s.Node) -> Stat:
     """E_{p(x)}[log x], where p is a named distribution: x becomes a variable of the model."""
-
     name = lone(point) if point else ""
-    if not name or m.scope.variables.get(name, Variable(Sym(name), dist)).dist != dist:
+    if not name or (name in m.scope.variables and m.scope.variables[name].dist != dist):
         raise ReadError("it is not clear which variable this averages over", inside.span)
-    m.scope.variables[name] = variable = Variable(Sym(name), dist)
-    m.scope.random.add(name)
-    if variable.size is not None:
-        m.scope.vectors[name] = variable.size
+    customs.introduce(m.scope, dist, name)
     return Stat("mean", (subject(m, inside),))
 
 
-def _summary(m: Meaning, name: str, args: tuple[Term, ...], given: tuple[Term, ...], node: s.Node) -> Term:  # fmt: skip
+def _summary(
+    m: Meaning, name: str, args: tuple[Term, ...], given: tuple[Term, ...], node: s.Node
+) -> Term:
     first, known = args[0], at(*given)
-    if not any(map(m.scope.is_random, args)) and (name != "mean" or not m.scope.random or isinstance(first, Sym)):  # fmt: skip
+    if not any(map(m.scope.is_random, args)) and (
+        name != "mean" or not m.scope.random or isinstance(first, Sym)
+    ):
         raise ReadError(f"no distribution is given for {m.quote(node)}", node.span)
     if isinstance(first, Sym) and first.name in m.scope.vectors and name in _OF_ENTRIES:
         if m.entry is not None and name == "mode":
@@ -221,8 +241,8 @@ def only_variable(m: Meaning, node: s.Node) -> Sym:
 
 
 def bare_statistic(m: Meaning, name: str, when: str, node: s.Node) -> Term:
-    """"Mode" or "posterior mean", with no argument."""
-    seen = at(*(one.symbol for one in m.scope.data()))
+    """ "Mode" or "posterior mean", with no argument."""
+    seen = m.scope.seen()
     if when and m.scope.roots():
         variable = m.scope.roots()[0].symbol
     else:

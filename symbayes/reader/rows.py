@@ -45,17 +45,20 @@ def product(m: Meaning, items: Items) -> Term:
         factors = _without_dots(m, factors, dots[0])
     if sum(factor.sign == "/" for factor in factors) > MAX_DEPTH:
         raise PastLimit(f"this is nested more than {MAX_DEPTH} levels deep", last.span)
-    done: list[Term] = []
+    groups: list[list[Term]] = [[]]
     place = 0
     while place < len(factors):
-        stop = _divisor_end(m, factors, place) if factors[place].sign == "/" else place + 1
+        sign = factors[place].sign
+        stop = _divisor_end(m, factors, place) if sign == "/" else place + 1
         values = [factor.value for factor in factors[place:stop] if factor.value is not None]
-        if factors[place].sign == "/":
-            done = [t.Div(_joined(done), _joined(values))]
+        if sign == "/":
+            groups[-1] = [t.Div(_joined(groups[-1]), _joined(values))]
+        elif sign and groups[-1] and isinstance(groups[-1][-1], t.Div):
+            groups.append(values)
         else:
-            done += values
+            groups[-1] += values
         place = stop
-    return _joined(done)
+    return _joined([value for group in groups for value in group])
 
 
 def _joined(values: list[Term]) -> Term:
@@ -79,7 +82,12 @@ def _factors(m: Meaning, items: Items) -> list[_Factor]:
         elif not s.is_sign(item, "…"):
             with m.setting(point=None if sign == "/" else m.point):
                 value, stop = m.factor(items, place)
-        if found and not sign and isinstance(item, s.Number) and isinstance(found[-1].last, s.Number):
+        if (
+            found
+            and not sign
+            and isinstance(item, s.Number)
+            and isinstance(found[-1].last, s.Number)
+        ):
             raise ReadError("two numbers stand side by side", found[-1].last.span.to(item.span))
         if value is None and found and stop == len(items) and isinstance(found[-1].last, s.Number):
             break  # 0.333… is a decimal that was cut short.
@@ -108,7 +116,9 @@ def _without_dots(m: Meaning, factors: list[_Factor], place: int) -> list[_Facto
     if any(factor.sign == "/" for factor in factors[run.start + 1 : run.stop]):
         raise ReadError("it is not clear what these dots stand for", factors[place].first.span)
     first, last = factors[run.start], factors[run.stop - 1]
-    whole = _Factor(first.sign, t.Prod(run.body, run.var, run.low, run.high), first.first, last.last)
+    whole = _Factor(
+        first.sign, t.Prod(run.body, run.var, run.low, run.high), first.first, last.last
+    )
     return [*factors[: run.start], whole, *factors[run.stop :]]
 
 

@@ -10,7 +10,9 @@ from symbayes.errors import ModelError
 from symbayes.model.families import FAMILIES
 from symbayes.model.family import Dist, Family
 from symbayes.model.model import Definition, Model, Variable
-from symbayes.model.terms import Sym, Term
+from symbayes.model.quantities import At, at
+from symbayes.model.substitution import vector
+from symbayes.model.terms import Seq, Sym, Term
 from symbayes.printing.names import parse
 from symbayes.reader.written import other_case
 
@@ -62,6 +64,20 @@ class Scope:
     def knows(self, name: str) -> bool:
         return name in self.declared or name in self.named or name in self.random
 
+    def names(self) -> set[str]:
+        return self.declared | self.named | self.random
+
+    def add(self, variable: Variable) -> None:
+        name = variable.symbol.name
+        self.variables[name] = variable
+        self.random.add(name)
+        self.spelt_out -= {name, other_case(name)}
+        if variable.size is not None:
+            self.vectors[name] = variable.size
+
+    def entries(self, symbol: Sym) -> Seq:
+        return vector(symbol, self.vectors.get(symbol.name) or Sym("K"), brief=True)
+
     def assume(self, *conditions: Term) -> None:
         self.conditions += conditions
 
@@ -70,11 +86,17 @@ class Scope:
         self.named.add(symbol.name)
 
     def twin(self, name: str) -> str | None:
-        """The random variable whose value this letter is, as x is of X."""
+        """The random variable whose value this letter is, as x is of X and θ′ is of θ."""
         if name in self.letters:
             return self.letters[name]
-        other = other_case(name)
-        return other if name not in self.random and self.is_random(Sym(other)) else None
+        if name in self.random:
+            return None
+        if self.is_random(Sym(other := other_case(name))):
+            return other
+        letter = parse(name).letter
+        is_unknown = letter in self.variables and self.variables[letter] in self.roots()
+        is_scalar = letter not in self.vectors and name not in self.declared
+        return letter if is_unknown and is_scalar and self.data() else None
 
     def reach(self, term: Term) -> set[Sym]:
         """The symbols of a term, and those that their definitions lead to."""
@@ -102,6 +124,12 @@ class Scope:
         roots = self.roots()
         leaves = [one for one in self.variables.values() if one not in roots and self.parents(one)]
         return [one for one in leaves if not is_future(one.symbol.name)]
+
+    def unknown(self) -> tuple[At, ...]:
+        return at(*(one.symbol for one in self.roots()))
+
+    def seen(self) -> tuple[At, ...]:
+        return at(*(one.symbol for one in self.data()))
 
     def model(self) -> Model:
         order = TopologicalSorter({name: self.parents(v) for name, v in self.variables.items()})

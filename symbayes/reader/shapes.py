@@ -62,7 +62,11 @@ def subject_of(statement: s.Statement) -> list[s.Node]:
         return split_bar(s.bare(statement.sides[0]))[0]
     if statement.signs[:1] in (("=",), ("∝",), (":=",)):
         halves = density_head(statement.sides[0])
-        return [item.items[0] if isinstance(item, s.Chain) else item for item in halves[0]] if halves else []  # fmt: skip
+        return (
+            [item.items[0] if isinstance(item, s.Chain) else item for item in halves[0]]
+            if halves
+            else []
+        )
     return []
 
 
@@ -85,7 +89,9 @@ def index_range(statement: s.Statement | s.Chain) -> Range | None:
     """i = 1, …, n or x ∈ {0, 1, 2, …} or i = 1:n or 1 ≤ i ≤ n."""
     sides = statement.sides if isinstance(statement, s.Statement) else statement.items
     if statement.signs == ("≤", "≤") and lone(sides[1]) in ("i", "j", "k", "l"):
-        return Range(lone(sides[1]), sides[1], sides[0], sides[2]) if label(sides[0]) == "1" else None  # fmt: skip
+        return (
+            Range(lone(sides[1]), sides[1], sides[0], sides[2]) if label(sides[0]) == "1" else None
+        )
     if statement.signs not in (("=",), ("∈",)) or not (name := lone(sides[0])):
         return None
     values = sides[1]

@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+import re
 from typing import NamedTuple
 
 from symbayes.errors import SymbayesError, TooLarge
 
 _MARGIN = 38
+_BRACE = re.compile(r"\\.|[{}]")
+_DEPTH = {"{": 1, "}": -1}
+_COMMAND = re.compile(r"\\(?:math[a-z]+|boxed|(?:under|over)brace)\s*$")
 
 
 class Span(NamedTuple):
@@ -17,6 +21,26 @@ class Span(NamedTuple):
 
     def to(self, other: Span) -> Span:
         return Span(min(self.start, other.start), max(self.end, other.end))
+
+    def balanced(self, text: str) -> Span:
+        """The span, widened over the partners of its unmatched braces."""
+        depth = lowest = 0
+        for brace in _BRACE.findall(text, *self):
+            depth += _DEPTH.get(brace, 0)
+            lowest = min(lowest, depth)
+        start, end, depth = self.start, self.end, depth - lowest
+        for match in reversed(list(_BRACE.finditer(text, 0, start))) if lowest else ():
+            lowest += _DEPTH.get(match.group(), 0)
+            if not lowest:
+                command = _COMMAND.search(text, max(0, match.start() - 30), match.start())
+                start = (command or match).start()
+                break
+        for match in _BRACE.finditer(text, end) if depth else ():
+            depth += _DEPTH.get(match.group(), 0)
+            if not depth:
+                end = match.end()
+                break
+        return Span(start, end)
 
     def of(self, text: str) -> str:
         return text[self.start : self.end]

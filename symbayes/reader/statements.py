@@ -1,6 +1,7 @@
 """Divide a formula into statements and sides. A side that cannot be parsed costs only itself."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import lru_cache
 from itertools import pairwise
 
@@ -30,7 +31,12 @@ def parse(
             statements = _statements(tokenize(text, macros, latex, names), remarks)
     except ReadError as error:
         raise error.within(text) from None
-    return s.Formula(text, statements, tuple(remarks))
+    return s.Formula(text, tuple([_balanced(one, text) for one in statements]), tuple(remarks))
+
+
+def _balanced(statement: s.Statement, text: str) -> s.Statement:
+    sides = [replace(side, span=side.span.balanced(text)) for side in statement.sides]
+    return replace(statement, span=statement.span.balanced(text), sides=tuple(sides))
 
 
 def _span(tokens: Tokens) -> Span:
@@ -159,11 +165,18 @@ def _by_commas(clause: Tokens) -> list[Tokens]:
         listing = not relating[number] and (
             not piece or piece[0].kind == "number" or "…" in (piece[0].sign, _first(pieces, number))
         )
-        if related and not listing:
+        if (related and not listing) or (number == 1 and _stands_alone(pieces[0], piece)):
             cuts.append(places[number - 1])
             related = False
         related |= relating[number]
     return [p for a, b in pairwise([*cuts, len(clause)]) if (p := _trimmed(clause[a + 1 : b]))]
+
+
+def _stands_alone(first: Tokens, second: Tokens) -> bool:
+    """Whether a formula with no relation is whole, as in "E[Xʳ], r > 0" but not "a, b > 0"."""
+    if _relates(first) or not _relates(second) or len(_cut([*first, *second], "∣", "|", "~")) > 1:
+        return False
+    return any(token.sign in ("(", "[", "frac") for token in first) or second[0].kind == "number"
 
 
 def _first(pieces: list[Tokens], number: int) -> str:

@@ -24,13 +24,16 @@ _NEVER_VECTORS = ("delta", "I", "E", "psi", "indicator")
 class Survey:
     """`sizes` holds each vector's length with the weight of the evidence for it.
 
-    Vectors in `known` are so already, and have their lengths. `alike` are sets of equal length.
+    Those in `known` are vectors already. `alike` are sets of equal length. A name in `bare`, as in
+    B(α), is a vector unless it is among the `scalars`.
     """
 
     families: tuple[Family, ...]
     known: frozenset[str] = frozenset()
+    scalars: frozenset[str] = frozenset()
     sizes: dict[str, tuple[int, s.Node | None]] = field(default_factory=dict)
     alike: list[list[str]] = field(default_factory=list)
+    bare: set[str] = field(default_factory=set)
     spelt_out: set[str] = field(default_factory=set)
     _indexed: list[dict[str, list[str]]] = field(default_factory=list)
 
@@ -39,8 +42,14 @@ class Survey:
         if name not in self.sizes or weight > self.sizes[name][0]:
             self.sizes[name] = weight, size
 
-    def read(self, statements: Sequence[s.Statement]) -> None:
+    def read(self, givens: Sequence[s.Statement], claims: Sequence[s.Statement]) -> None:
         """Take in one formula. An index means the same throughout it."""
+        statements = (*givens, *claims)
+        for statement in givens:
+            symbol = written(subject[0]) if (subject := subject_of(statement)) else None
+            if symbol and symbol.parts and label(symbol.parts[-1]) == "i":
+                name = symbol.without(len(symbol.parts) - 1).name
+                self.add(name, s.Name(statement.span, "n"), _CUSTOMARY)
         nodes = [node for statement in statements for node in statement.walk()]
         indices: dict[str, tuple[int, s.Node | None]] = {}
         for node in nodes:
@@ -71,6 +80,8 @@ class Survey:
 
     def finish(self) -> None:
         """Spread what is known along shared indices: with αₖ a vector, so is the Nₖ beside it."""
+        for name in sorted(self.bare - self.scalars):
+            self.add(name)
         groups = [names for users in self._indexed for names in users.values()]
         for _ in range(3):
             for names in groups:
@@ -88,12 +99,8 @@ class Survey:
                 value = value.items[1]
             if isinstance(value, s.Fence) and isinstance(value.body, s.Listing):
                 self._together([[node.sides[0]], list(value.body.items)], spelt=False)
-        if (subject := subject_of(node)) and (symbol := written(subject[0])):
-            if symbol.parts and label(symbol.parts[-1]) == "i":
-                size = s.Name(node.span, "n")
-                self.add(symbol.without(len(symbol.parts) - 1).name, size, _CUSTOMARY)
-            if node.signs[0] == "~" and (call := call_of(node.sides[1])):
-                self._family(call[0], call[1], subject)
+        if node.signs[:1] == ("~",) and (call := call_of(node.sides[1])):
+            self._family(call[0], call[1], subject_of(node), spelt=False)
 
     def _row(self, items: Sequence[s.Node], indices: dict[str, tuple[int, s.Node | None]]) -> None:
         for place, item in enumerate(items[:-1]):
@@ -113,12 +120,16 @@ class Survey:
             elif isinstance(item, s.Name) and isinstance(following, s.Fence):
                 self._family(item, following.body, [])
 
-    def _family(self, head: s.Node, body: s.Node, subject: list[s.Node]) -> None:
+    def _family(
+        self, head: s.Node, body: s.Node, subject: list[s.Node], spelt: bool = True
+    ) -> None:
         if not isinstance(head, s.Name):
             return
         *before, args = s.divided(body, ";", "∣")
-        if head.text == "B" and not before and len(args) == 1 and (symbol := written(args[0])):
-            self.add(symbol.name)
+        if subject:
+            self.scalars |= frozenset(map(lone, args))
+        if head.text == "B" and not before and len(args) == 1 and (name := lone(args[0])):
+            self.bare.add(name)
         name = "Dir" if (head.text, head.font) == ("D", "cal") else head.text
         if len(name) < 2 or not (found := named(name, self.families)) or not found[0].size:
             return
@@ -128,9 +139,16 @@ class Survey:
             vector = list(s.listed(inner.body))
         point = before[0] if before else subject
         is_vector = isinstance(family.support, Simplex | Counts)
-        self._together([vector, point] if is_vector else [vector], spelt=True)
+        names = self._together([vector, point] if is_vector else [vector], spelt=True)
+        self.spelt_out -= (
+            set()
+            if spelt
+            else set(_numbered(s.listed(s.inside(point[0])) if len(point) == 1 else point))
+        )
+        for name in names:
+            self.add(name, s.Name(head.span, "K"), _CUSTOMARY)
 
-    def _together(self, lists: list[list[s.Node]], spelt: bool) -> None:
+    def _together(self, lists: list[list[s.Node]], spelt: bool) -> list[str]:
         """Lists that each give a vector of the same length: α, or α + N, or α₁, α₂, α₃."""
         names: list[str] = []
         size: s.Node | None = None
@@ -149,6 +167,7 @@ class Survey:
         for name in names:
             self.add(name, size)
         self.alike.append(names)
+        return names
 
     def _dots(self, items: Sequence[s.Node]) -> list[str]:
         """The vectors whose subscript differs on the two sides of an ellipsis."""

@@ -69,7 +69,9 @@ def symbol(m: Meaning, node: s.Node, given: Written) -> Term:
         if power is None:
             return f.sqrt(square(given.name))
         return Pow(square(given.name), m.term(power) / 2)
-    base = _base(m, node, given)
+    if (found := customs.moment(m, given)) and given.is_squared and given.stem == "sigma":
+        return found
+    base = found or _base(m, node, given)
     if power is None:
         return base
     m.spans.append((base, s.core(node).span if not given.parts else node.span))
@@ -87,9 +89,9 @@ def raised(m: Meaning, base: Term, power: s.Node) -> Term:
         order = m.term(power.body)
         if defined := m.scope.functions.get(("^()", 2)):
             return customs.applied(m, defined, [base, order], power)
-        if m.choose("bracketed power", None, "x^(n) read as a rising factorial"):
+        if not m.choose("bracketed power", None, "x^(n) read as a power"):
+            m.guesses.append(f"the superscript {m.quote(power)} was taken for a rising factorial")
             return f.rising(base, order)
-        m.guesses.append(f"the superscript {m.quote(power)} was taken for a power")
     if s.is_name(power, "T", "top") and not m.scope.knows("T"):
         raise ReadError("a transpose cannot be read", power.span)
     return Pow(base, m.term(power))
@@ -99,7 +101,7 @@ def _base(m: Meaning, node: s.Node, given: Written) -> Term:
     scope, name = m.scope, given.name
     if name in m.bound and name not in scope.vectors:
         return Sym(name)
-    if found := _entry(m, node, given):
+    if found := customs.estimate(m, node, given) or _entry(m, node, given):
         return found
     if clash := [one.name for p in given.parts for one in symbols_in(p) if one.name in m.bound]:
         if not scope.knows(name) and not scope.is_random(Sym(clash[0])):

@@ -16,7 +16,7 @@ from symbayes.reader.vocabulary import (
 )
 
 _ACCENT_NAMES = (*dict.fromkeys(ACCENTS.values()), "star", "prime")
-_TWO_LETTERS = words("ln Pr sd SD KL CI")
+_TWO_LETTERS = words("ln Pr Re sd SD KL CI")
 _TWO_PLAIN_LETTERS = words("mu nu pi xi oo if in on as or df")
 
 
@@ -82,4 +82,4 @@ def _is_known(run: str, called: bool, plain: bool) -> bool:
     if len(run) == 2:
         family = called and run[0].isupper() and key(run) in FAMILY_NAMES
         return family or run in _TWO_LETTERS or (plain and run in _TWO_PLAIN_LETTERS)
-    return run in GREEK or key(run) in KNOWN_WORDS or bool(without_accent(run)[1])
+    return run in GREEK or run == "Inv" or key(run) in KNOWN_WORDS or bool(without_accent(run)[1])

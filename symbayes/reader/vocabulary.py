@@ -89,7 +89,7 @@ binomial choose comb ¦ rising rising rf poch pochhammer risingfactorial
 digamma digamma ¦ trigamma trigamma ¦ polygamma polygamma ¦ hyp1f1 hyp1f1
 loggamma lgamma gammaln loggamma ¦ logbeta lbeta betaln logbeta ¦ betainc betainc
 indicator indicator ind ¦ sum sum ¦ prod prod product ¦ integral integral integrate
-lim lim limit ¦ diff diff derivative ¦ argmax argmax ¦ arg arg
+lim lim limit ¦ diff diff derivative ¦ argmax argmax ¦ arg arg ¦ real re
 """)
 STATISTICS = _table("""
 mean mean expectation expectedvalue ev ¦ var var variance ¦ cov cov covariance
@@ -105,6 +105,11 @@ if if for when whenever provided providedthat given giventhat assuming forall fo
 if forany suchthat st subjectto aslongas on ¦ as as ¦ ⇒ so hence thus therefore then implies
 ⇔ iff ie ¦ otherwise otherwise else elsewhere ow
 """)
+# Only as text, since several are also products of letters.
+OTHER_JOINTS = _table("""
+and et und en ¦ where onde donde wobei où dove avec mit com con 其中 где
+if se si wenn falls para pour für per если
+""")
 INDEPENDENT = words("iid ind indep independent independently")
 FAMILY_NAMES = frozenset(key(name) for one in FAMILIES for name in (one.name, *one.aliases))
 # R and Stan: dbeta(x, a, b), pbeta(x, a, b), qbeta(p, a, b).
@@ -114,7 +119,7 @@ Geometric geom ¦ NegBin nbinom ¦ Dir dirichlet dirich ¦ Bernoulli bern ¦ Cat
 """)
 SHORT_NAMES = words("lam sig eps loc obs new old inf oo iid df")
 KNOWN_WORDS = frozenset(
-    {*FUNCTIONS, *STATISTICS, *JOINTS, *FAMILY_NAMES, *SHORT_NAMES, "infinity", "const"}
+    {*FUNCTIONS, *STATISTICS, *JOINTS, *FAMILY_NAMES, *SHORT_NAMES, "infinity", "const", "invchi2"}
     | {prefix + name for prefix in "dpq" for name in R_FAMILIES}
     | {f"{when}{what}" for when in ("prior", "posterior") for what in STATISTICS}
 )

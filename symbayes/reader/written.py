@@ -101,7 +101,9 @@ def label(node: s.Node) -> str:
     if (symbol := written(node)) and symbol.power is None:
         return symbol.name
     if isinstance(node, s.Terms):
-        return "".join(sign + label(item) for sign, item in zip(node.signs, node.items, strict=True))
+        return "".join(
+            sign + label(item) for sign, item in zip(node.signs, node.items, strict=True)
+        )
     if isinstance(node, s.Listing | s.Chain):
         pairs = zip(("", *node.signs), node.items, strict=True)
         return "".join(sign.replace("∣", "|") + label(item) for sign, item in pairs)
@@ -127,6 +129,11 @@ def symbols_in(node: s.Node) -> list[Written]:
     return found
 
 
+def names_in(node: s.Node) -> set[str]:
+    """The names of the symbols under a node, both with and without their subscripts."""
+    return {name for symbol in symbols_in(node) for name in (symbol.name, symbol.stem)}
+
+
 def lone(node: s.Node) -> str:
     """The name of the symbol that the node is, or nothing if it is not one or has a power."""
     symbol = written(node)
@@ -139,7 +146,10 @@ def mentions(node: s.Node, name: str) -> bool:
         return True
     for child in node.children():
         if isinstance(child, s.Script) and s.is_sign(child.base, "∑", "∏") and child.below:
-            if lone(child.below.items[0] if isinstance(child.below, s.Chain) else child.below) == name:
+            if (
+                lone(child.below.items[0] if isinstance(child.below, s.Chain) else child.below)
+                == name
+            ):
                 return False
         if mentions(child, name):
             return True
