@@ -31,6 +31,10 @@ class Attempt:
         return tuple(fact for fact in self.givens if fact.guessed)
 
     @property
+    def is_late(self) -> bool:
+        return self.verdict.status == "undecided" and "time budget" in self.verdict.reason
+
+    @property
     def is_read(self) -> bool:
         return bool(self.verdict.links)
 
@@ -61,7 +65,7 @@ class Verifier:
             if attempt.verdict.status == "conditional":
                 narrow = self.attempt(link, situation.narrowed(givens), preamble)
                 done += [narrow] if narrow.verdict.holds else []
-            if attempt.verdict.holds or budget.remaining() <= 0:
+            if attempt.verdict.holds or attempt.is_late or budget.remaining() <= 0:
                 break
         return done
 

@@ -69,10 +69,12 @@ class Case:
             return None
         if stranger := self._stranger():
             return f"nothing says how {text(stranger)} is related to the other symbols"
-        if self.bridged and min(map(_size, self.sides)) >= LARGE / 2:
+        small_edit = repair is not None and not repair.derived
+        if repair and repair.text.lower() == self.attempt.link.text.lower():
+            return "a variable and its value may share a letter here"
+        if self.bridged and (small_edit or not any(side.has(Idx) for side in self.sides)):
             return None
         large = _size(self.faulty) >= LARGE
-        small_edit = repair is not None and not repair.derived
         if not (small_edit and large) and cues.ROUGH.search(passage.around):
             return "the text suggests that it is approximate, or leaves out constants"
         if small_edit and (missing := self._missing()):

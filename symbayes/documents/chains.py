@@ -37,6 +37,10 @@ class ChainReader:
         left, opening, loose = chain.sides[0], True, ""
         for sign, right in zip(chain.signs, chain.sides[1:], strict=True):
             link = Link(left, sign, right)
+            if sign == "=" and self._is_name(right):
+                found.append(Judgement("given", "a name"))
+                self._name(right)
+                continue
             judgement = self._opening(link) if opening else self._step(link, loose, found)
             found.append(judgement)
             loose = sign if sign in ("∝", "≈") else loose
@@ -47,6 +51,19 @@ class ChainReader:
                 opening = True
         self._note_value(found)
         return found
+
+    def _is_name(self, side: Side) -> bool:
+        """Whether a later side only names the value, as g(X) does in "Y = g(X) = cX"."""
+        if side.text.endswith(("const}", "const.}", "constant}")) and len(side.text) < 20:
+            return True
+        name = shapes.function_of(side.node)
+        is_new = name is not None and self.memory.definition(name) is None
+        return is_new and not side.has_quantity and len(self.chain.sides) > 2
+
+    def _name(self, side: Side) -> None:
+        sides = self.chain.sides
+        if (place := sides.index(side) + 1) < len(sides):
+            self.memory.learn(self._fact(Link(side, "=", sides[place])))
 
     def _situation(self, link: Link) -> Situation:
         return Situation(link, self.chain, self.passage, self.place, self.local, self.memory)
@@ -68,6 +85,8 @@ class ChainReader:
 
     def _opening(self, link: Link) -> Judgement:
         fact = self._fact(link)
+        if link.sign == "=" and isinstance(s.inside(link.right.node), s.Listing):
+            return Judgement("given", "a name for a list")
         if fact.kind == "law":
             return judge_law(self._situation(link), fact, self.scales)
         if fact.kind == "value":
@@ -99,6 +118,7 @@ class ChainReader:
         # A name that already stands for a quantity has a value that can be checked.
         bound = known is not None and known.needs_model and not self.passage.supposed
         bound = bound and (known is not None and known.kind == "equation" or not link.needs_model)
+        bound = bound or (known is not None and known.sentence is fact.sentence and len(self.chain.sides) > 2)
         custom = "MAP" in fact.subject.upper()
         if link.sign != ":=" or bound:
             judgement = self.scales.weigh(
@@ -130,8 +150,13 @@ class ChainReader:
     def _step(self, link: Link, loose: str, before: list[Judgement]) -> Judgement:
         """A later link. After a ∝ or a ≈, authors go on with = and mean no more than that."""
         head = self.chain.sides[0]
-        if link.sign not in EQUALITIES and len(self.chain.sides) > 2 and not link.names:
-            return self.scales.weigh(self._situation(link), refutable=False)
+        if link.sign not in EQUALITIES or shapes.is_number(link.left.node) != shapes.is_number(link.right.node):
+            judgement = self.scales.weigh(self._situation(link), refutable=link.sign in EQUALITIES)
+            if judgement.status == "undecided" and judgement.counterexample and link.names:
+                if not link.needs_model:
+                    return Judgement("given", "a condition, or values for the symbols")
+            if judgement.status != "undecided" or not loose:
+                return judgement
         anchored = head.has_quantity and all(one.holds for one in before)
         if link.sign == "∝" or (loose == "∝" and link.sign == "="):
             exact = self.scales.weigh(self._situation(link), refutable=not anchored)

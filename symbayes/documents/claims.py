@@ -1,5 +1,6 @@
 """A formula cut into chains, and a chain into the links that are verified one at a time."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -30,6 +31,11 @@ class Side:
     @cached_property
     def symbols(self) -> tuple[str, ...]:
         return shapes.symbols(self.node)
+
+    def part(self, node: s.Node) -> str:
+        """The text of a node within the side."""
+        offset = self.start or 0
+        return _balanced(self.text, Span(node.span.start - offset, node.span.end - offset)).of(self.text)
 
     @cached_property
     def has_quantity(self) -> bool:
@@ -97,13 +103,32 @@ class Chain:
         return self.is_range or not any(sign in EQUALITIES for sign in self.signs)
 
 
+def _side(text: str, node: s.Node) -> Side:
+    span = _balanced(text, node.span)
+    return Side(span.of(text), node, span.start)
+
+
+def _balanced(text: str, span: Span) -> Span:
+    """The span, with the braces that print nothing at its two ends."""
+    depth = lowest = 0
+    for brace in re.finditer(r"\\.|[{}]", span.of(text)):
+        depth += {"{": 1, "}": -1}.get(brace[0], 0)
+        lowest = min(lowest, depth)
+    start, end = span
+    for _ in range(-lowest):
+        start = max(text.rfind("{", 0, start), 0)
+    for _ in range(depth - lowest):
+        end = text.find("}", end) + 1 or end
+    return Span(start, end)
+
+
 def chains(text: str, preamble: Preamble) -> list[Chain]:
     """The statements of a formula, with or without a relation. It may raise a `ReadError`."""
     return [
         Chain(
-            statement.span.of(text),
+            _balanced(text, statement.span).of(text),
             statement.span,
-            tuple(Side(node.span.of(text), node, node.span.start) for node in statement.sides),
+            tuple(_side(text, node) for node in statement.sides),
             statement.signs,
             statement.joint,
         )

@@ -8,6 +8,7 @@ from symbayes.documents.claims import Chain, Link
 from symbayes.documents.facts import Fact, Memory, variables
 from symbayes.documents.guesses import guesses
 from symbayes.documents.passages import Passage
+from symbayes.reader.written import INDEX_LETTERS
 
 Givens = tuple[Fact, ...]
 
@@ -69,10 +70,12 @@ class Situation:
     def narrowed(self, givens: Givens) -> Givens:
         """With the conditions that the text states on these symbols."""
         found: list[Fact] = []
-        for name in sorted(self._names(givens)):
+        names = self._names(givens)
+        for name in sorted(names):
             ahead = self.memory.ahead("condition", name, self.place)
             stated = [fact for fact in ahead if self._is_near(fact)]
             stated += self.memory.conditions.get(name, [])
+            stated = [f for f in stated if set(f.subject.split()) <= {*names, *INDEX_LETTERS}]
             found += [fact for fact in stated if fact.sentence is stated[0].sentence]
         return tuple(dict.fromkeys((*givens, *found)))[:MOST_FACTS]
 
@@ -133,7 +136,9 @@ class Situation:
             return []
         asked = [side for side in (self.link.left, self.link.right) if side.has_quantity]
         named = [law for side in asked for name in side.symbols if (law := memory.law(name))]
-        laws = named or memory.recent[:1]
+        symbols = asked[0].symbols[:1] if asked else ()
+        anonymous = all(shapes.letter(name) == "x" for name in symbols)
+        laws = named or memory.recent[:1] * anonymous
         about = shapes.density_of(self.link.left.node) or shapes.law_of(self.link.left.node)
         unnamed = about and about.given and not any(map(memory.law, about.given))
         if unnamed or cues.POSTERIOR.search(self.passage.before + self.link.left.text):

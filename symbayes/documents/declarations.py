@@ -26,7 +26,7 @@ def declared(found: Sequence[Passage]) -> Iterator[Fact]:
         clause = text[edges[number] : mention.start]
         first = text.count(HOLE, 0, mention.start)
         last = text.count(HOLE, 0, named[number + 1].start) if named[number + 1 :] else len(found)
-        if cues.POSTERIOR.search(text, 0, mention.end + 30):
+        if cues.POSTERIOR.search(text, max(mention.start - 120, 0), mention.end + 30):
             continue
         before = found[first - clause.count(HOLE) : first]
         if fact := _law(mention, clause, before, found[first:last]):
@@ -87,9 +87,8 @@ def _parameters(
             break
         if side is None or not _LEADS_TO_PARAMETER.search(words[-60:]):
             break
-        offset = side.node.span.start
         for item in s.listed(s.bare(side.node)):
-            parameters.append((side.text[item.span.start - offset : item.span.end - offset], side))
+            parameters.append((side.part(item), side))
             roles.append(role(words))
     if roles[1:] in (["shape"], ["mean"]) and roles[0] != roles[1]:
         parameters.reverse()

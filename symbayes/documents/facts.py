@@ -48,6 +48,9 @@ def fact_of(link: Link, sentence: Sentence, place: int, ranges: str = "") -> Fac
         text += ranges * (kind != "value")
         return Fact(kind, text, subject, link.names, sentence, place, needs_model=link.needs_model)
 
+    if link.sign == "~" and isinstance(left.node, s.Listing) and left.node.signs == (":",):
+        name = left.node.items[0]  # as in "P: X ~ Beta(a, b)"
+        return fact("definition", shapes.named_by(name) or "", f"{left.part(name)} = {right.text}")
     about = shapes.law_of(left.node) if link.sign == "~" else shapes.density_of(left.node)
     if about and len(about.of) == 1 and not (link.sign == "=" and _is_figure(link)):
         return fact("law", about.of[0].lower())
@@ -59,8 +62,7 @@ def fact_of(link: Link, sentence: Sentence, place: int, ranges: str = "") -> Fac
                 kind: Kind = "value" if shapes.is_number(other.node) else "definition"
                 if not isinstance(other.node, s.Listing):
                     return fact(kind, name, f"{one.text} = {other.text}")
-        call = call_of(left.node)
-        if call and (name := shapes.named_by(call[0])) and not left.has_quantity:
+        if name := shapes.function_of(left.node):
             return fact("definition", name)
     return fact("condition", " ".join(sorted({*left.symbols, *right.symbols})))
 
@@ -136,8 +138,7 @@ class Memory:
         """Authors go on to write E[θ] for the mean of the posterior."""
         call = call_of(link.left.node) if link.sign != "~" else None
         first = s.listed(call[1] if call else s.bare(link.left.node))[0]
-        start = first.span.start - link.left.node.span.start
-        variable = link.left.text[start : start + first.span.end - first.span.start]
+        variable = link.left.part(first)
         head = variable if link.sign == "~" else f"p({variable})"
         text = head + link.text[len(link.left.text) :]
         self.posteriors[fact.subject] = replace(fact, text=text, doubtful=True)

@@ -54,7 +54,7 @@ def guesses(
             for law, names in _members(family, letters - {name}, chain)
             for left in _as_drawn(written, name, chain)
         ]  # fmt: skip
-        return [*found, *_draws(name, written, passage, memory)]
+        return [*_draws(name, written, passage, memory), *found]
 
     options = [laws(name) for name in dict.fromkeys(subjects)]
     fresh = [memory.law(name) is None for name in dict.fromkeys(subjects)]
@@ -71,9 +71,10 @@ def _members(family: str, letters: set[str], chain: Chain) -> Iterator[tuple[str
     choices = [choice.split() for choice in _USUAL.get(family, "").split(",")]
     keys = [frozenset(name.removesuffix("^2") for name in choice) for choice in choices]
     matches = [len(names & letters) for names in keys]
-    if not (most := max(matches)):
+    best = matches.index(max(matches))
+    # A density shows all its parameters, whereas a moment may lack one.
+    if matches[best] < (len(keys[best]) if shapes.density_of(chain.sides[0].node) else 1) or not matches[best]:
         return
-    best = matches.index(most)
     written = [
         latex(Sym(name.removesuffix("^2"))) + "^2" * name.endswith("^2") for name in choices[best]
     ]
@@ -97,7 +98,7 @@ def _draws(name: str, written: str, passage: Passage, memory: Memory) -> Iterato
     """The next outcome, whose chances are a variable in force."""
     for law in memory.recent:
         for prior, family in _DRAWS.items():
-            if prior in law.text and law.subject != name.lower() and memory.law(name) is None:
+            if prior in law.text and law.subject != name.lower() and shapes.letter(name) in "xyz":
                 text = rf"{written} \sim \mathrm{{{family}}}({latex(Sym(law.subject))})"
                 names = frozenset({name, law.subject})
                 yield Fact("law", text, name.lower(), names, passage.sentence, passage.place, True)

@@ -10,7 +10,7 @@ from symbayes.printing import text
 from symbayes.reader import Span
 from symbayes.verdicts import HOLDING, Edit
 from symbayes.verdicts.diagnostic import Mark
-from symbayes.verdicts.edits import applied
+from symbayes.verdicts.patches import applied
 
 _WORST_FIRST = ("refuted", "undecided", "conditional", "confirmed", "proved", "given")
 

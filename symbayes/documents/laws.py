@@ -1,5 +1,6 @@
 """A statement of a distribution: a declaration, a posterior, or a claim about the model."""
 
+import re
 from dataclasses import replace
 
 from symbayes.documents import shapes
@@ -29,22 +30,26 @@ def judge_law(situation: Situation, fact: Fact, scales: Scales) -> Judgement:
     known = memory.law(about.of[0])
     derived = memory.definition(about.of[0]) is not None and known is None
     named = link.sign == "~" or shapes.is_family(link.right.node)
-    if named and (passage.assumed or not (known or derived)):
-        return _declared(fact, memory)
     marginal = known is not None and any(
         name not in link.names and (law := memory.law(name)) and law is not known
         for name in known.names
     )
-    entry = known is not None and "_" in link.left.text and known.subject != fact.subject
-    is_claim = marginal or derived or (not named and not passage.assumed)
-    judgement = scales.weigh(situation, refutable=is_claim and not entry)
+    entry = known is not None and known.subject != fact.subject or _is_entry(link, known)
+    if named and (passage.assumed or not (marginal or derived or entry)):
+        return _declared(fact, memory)
+    judgement = scales.weigh(situation, refutable=not passage.assumed and not (named and entry))
     if judgement.holds:
         _settle(judgement, known, named, memory)
     if judgement.status != "undecided" or not _can_declare(link, about, named):
         return judgement
-    if marginal and not named:
+    if not named and known is not None and (marginal or not judgement.counterexample):
         return judgement
     return _declared(fact, memory)
+
+
+def _is_entry(link: Link, known: Fact | None) -> bool:
+    """Whether the law is that of one entry of a random vector."""
+    return known is not None and "_" in link.left.text and bool(re.search("Dir|Mult", known.text))
 
 
 def _declared(fact: Fact, memory: Memory) -> Judgement:
@@ -54,6 +59,8 @@ def _declared(fact: Fact, memory: Memory) -> Judgement:
 
 def _can_declare(link: Link, about: shapes.Subject, named: bool) -> bool:
     """Whether the right side could be a density of the left one's variable."""
+    if any(s.is_sign(part, "∫") for part in link.right.node.walk()):
+        return False
     call = call_of(link.left.node)
     first = s.listed(call[1])[0] if call else link.left.node
     letters = {shapes.letter(name) for name in shapes.symbols(first)}

@@ -110,6 +110,7 @@ class _Builder:
 
     def _prose(self, text: str) -> None:
         text = re.sub(r"(?m)^([ \t]*)\*(?=[ \t])", r"\1-", text.replace(HOLE, " "))
+        text = re.sub(r"(?m)^#{1,6} .*\n", "\\g<0>\n", text)
         text, position = _MARKUP.sub(" ", text), 0
         for boundary in _BOUNDARY.finditer(text):
             self._words(text[position : boundary.start()])

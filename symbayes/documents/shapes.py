@@ -77,6 +77,16 @@ def is_number(node: s.Node) -> bool:
     )
 
 
+def function_of(node: s.Node) -> str | None:
+    """The name in a side such as g(x), if it could be a function of the author's own."""
+    call = call_of(node)
+    head = call and written(call[0])
+    if not call or not head or not is_letter(head.letter) or head.letter in _OPERATORS:
+        return None
+    plain = all(named_by(item) for item in s.listed(call[1]))
+    return head.stem if plain and not density_head(node) else None
+
+
 def is_family(node: s.Node) -> bool:
     """Whether the side is a named distribution or its density, known or not."""
     name = s.core(call[0]) if (call := call_of(node)) else None

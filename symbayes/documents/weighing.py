@@ -7,6 +7,7 @@ from symbayes.documents.attempts import Attempt, Verifier
 from symbayes.documents.certainty import Case
 from symbayes.documents.claims import Link
 from symbayes.documents.contexts import Situation
+from symbayes.documents.facts import variables
 from symbayes.documents.judgements import Judgement, judgement_of
 
 _MOST_REPAIRS = 2
@@ -26,7 +27,7 @@ class Scales:
             return _with_hint(judgement_of(attempts[0]))
         if read[0].verdict.status != "refuted":
             return judgement_of(read[0])
-        if budget.remaining() <= 0:
+        if attempts[-1].is_late or budget.remaining() <= 0:
             return _doubted(read[0], "time ran out before other contexts were tried")
         if not refutable:
             return _doubted(read[0], "it may be meant differently")
@@ -67,7 +68,8 @@ class Scales:
         """A guess that bears a formula out is taken to be right."""
         memory = situation.memory
         for fact in attempt.guessed:
-            if not memory.laws.get(fact.subject) or memory.laws[fact.subject][0] is not fact:
+            named = any(fact.subject in variables(name) for name in situation.chain.names)
+            if named and memory.law(fact.subject) is not fact:
                 memory.learn(fact)
         memory.borne_out.update(attempt.givens)
 

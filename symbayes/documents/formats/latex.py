@@ -31,6 +31,7 @@ _VERBATIM = re.compile(
 _COMMENT = r"\\(?:url|href)\{[^{}\n]*\}|\\verb([^\w\s]).{0,200}?\1|\\.|%.*"
 _SPECIAL = re.compile(r"[\\%$]|^[ \t]*<<.*>>=", re.MULTILINE)
 _ARGUMENT = re.compile(r"\*?\s*(?:<[^<>\n]*>)?\s*(?:\[[^\]]*\])?\s*(?=\{)")
+_TITLE = re.compile(r"\[([^\[\]$\n]{0,200})\]")
 _CONDITIONAL = re.compile(r"\\(?:if(?!f\b|thenelse)[a-zA-Z]*|fi\b|else\b)")
 _OPENER = re.compile(rf"\\begin\{{({delimiters.ENVIRONMENT})\}}|\\\[|\$\$")
 
@@ -118,9 +119,18 @@ class _File:
         elif _VERBATIM.fullmatch(name):
             self._skip_past(rf"\end{{{name}}}")
         elif name == "frame":
-            yield Heading(_LEVELS["frametitle"], self._argument(consume=False))
+            yield from self._heading("frametitle")
         else:
-            yield Words(f"\n\n{name}\n\n")
+            title = _TITLE.match(self.text, self.position)
+            self.position = title.end() if title else self.position
+            yield Words(f"\n\n{name} {title[1] if title else ''}.\n\n")
+
+    def _heading(self, kind: str) -> Iterator[Piece]:
+        """A title is read again as prose only if it holds mathematics."""
+        title = self._argument(consume=False)
+        yield Heading(_LEVELS[kind], title)
+        if "$" not in title:
+            yield Words(f"{self._argument()}\n\n")
 
     def _macro(self, start: int, name: str) -> Iterator[Piece]:
         shorthands = self.document.shorthands
@@ -136,7 +146,7 @@ class _File:
             short = next((key for key, body in shorthands.items() if body == closer), closer)
             yield from self._shorthand(start, short, closer)
         elif name in _LEVELS:
-            yield Heading(_LEVELS[name], self._argument(consume=False))
+            yield from self._heading(name)
         elif name in _INPUTS:
             for target in self._argument().split(","):
                 yield from self._input(target.strip(), ".sty" if "ackage" in name else ".tex")
