@@ -4,4 +4,12 @@ from symbayes.evaluation.derivations import CrossCheck, Unchecked, crosscheck
 from symbayes.evaluation.digits import decimal
 from symbayes.evaluation.quantities import evaluate, evaluate_term, prepared
 
-__all__ = ["CrossCheck", "Unchecked", "crosscheck", "decimal", "evaluate", "evaluate_term", "prepared"]
+__all__ = [
+    "CrossCheck",
+    "Unchecked",
+    "crosscheck",
+    "decimal",
+    "evaluate",
+    "evaluate_term",
+    "prepared",
+]

@@ -17,10 +17,10 @@ from symbayes.errors import (
 )
 from symbayes.evaluation.abstraction import abstract
 from symbayes.evaluation.digits import check_digits
-from symbayes.model.family import Density, Dist
+from symbayes.model.family import Dist
 from symbayes.model.model import Model
-from symbayes.model.quantities import QUANTITIES, Chance, Law, Prob, Stat
-from symbayes.model.terms import Relation, Term
+from symbayes.model.quantities import QUANTITIES, Law, Random, Stat
+from symbayes.model.terms import Idx, Relation, Term
 from symbayes.printing import text
 
 if TYPE_CHECKING:
@@ -68,21 +68,11 @@ def evaluate_term(term: Term, model: Model, digits: int) -> Any:
         )
     digits += _GUARD_DIGITS
     general = abstract(term, model)
-    parts = list(resolved.walk())
-    # A closed form does not know the edges of a support, and a search seldom has one.
-    delicate = any(
-        isinstance(part, Prob | Density | Chance)
-        or (isinstance(part, Stat) and part.name in _BY_SEARCH)
-        for part in parts
-    )
-    routes = [
-        lambda: numeric.value(term, model, {}, digits),
-        lambda: _by_closed_form(*general, digits),
-    ]
-    if not any(isinstance(part, QUANTITIES) for part in parts):
-        routes.pop()
-    elif any(isinstance(x, tuple) for x in general[2].values()) or digits > 100 or not delicate:
-        routes.reverse()
+    routes = [lambda: numeric.value(term, model, {}, digits)]
+    if asked := [part for part in resolved.walk() if isinstance(part, QUANTITIES)]:
+        long = any(isinstance(x, tuple) for x in general[2].values())
+        first = all(_is_smooth(part, plain=not long and digits <= 100) for part in asked)
+        routes.insert(not first, lambda: _by_closed_form(*general, digits))
     failures: list[SymbayesError] = []
     for route in routes:
         try:
@@ -91,6 +81,16 @@ def evaluate_term(term: Term, model: Model, digits: int) -> Any:
             failures.append(error)
     certain = [f.__cause__ for f in failures if isinstance(f.__cause__, DoesNotExist)]
     raise (*certain, *(f for f in failures if isinstance(f, CannotEvaluate)))[0] from None
+
+
+def _is_smooth(quantity: Term, plain: bool) -> bool:
+    """Whether its closed form is worth deriving: a moment, and if `plain`, of a bare variable.
+
+    A closed form does not know the edges of a support, and a search seldom has one.
+    """
+    if not isinstance(quantity, Stat) or quantity.name in _BY_SEARCH:
+        return False
+    return not plain or all(isinstance(arg, Random | Idx | Law | Dist) for arg in quantity.args)
 
 
 class _NoClosedForm(CannotDerive):

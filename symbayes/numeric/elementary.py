@@ -13,6 +13,7 @@ from symbayes.numeric.balls import (
     Q,
     ball,
     blur,
+    exactly,
     finite,
     is_whole,
     order,
@@ -62,6 +63,13 @@ def log(x: Number) -> Number:
         return Ball(mpf_log((0, near | 1, -wide, near.bit_length()), prec, "n"), prec - 2)
     x = ball(x)
     return within(mpf_log(x.raw, prec, "n"), -x.bits)
+
+
+def log1p(x: Number) -> Number:
+    """log(1 + x), with the relative accuracy of x."""
+    if vanishes(x) or size(x) < -current().prec:
+        return x
+    return log(1 + exactly(x)) * (x / exactly(x))
 
 
 def power(base: Number, exponent: Number) -> Number:

@@ -10,14 +10,15 @@ from typing import Any
 from symbayes.budget import tick
 from symbayes.errors import CannotEvaluate, ModelError
 from symbayes.model import terms as t
+from symbayes.model.family import Density
 from symbayes.model.model import Model
-from symbayes.model.quantities import QUANTITIES, Random
+from symbayes.model.quantities import QUANTITIES, Chance, Prob, Random
 from symbayes.numeric import functions, special
 from symbayes.numeric.arithmetic import add, div, exp, gate, mul, power, sub, substitute
 from symbayes.numeric.asymptotics import limit
 from symbayes.numeric.balls import INFINITY, NIL, UNIT, Q, finite, order, sign, size
 from symbayes.numeric.derivatives import derivative
-from symbayes.numeric.elementary import as_whole
+from symbayes.numeric.elementary import as_whole, log1p
 from symbayes.numeric.forms import Form, Lazy, Value, Var, factors, variables
 from symbayes.numeric.integrals import between, integrate
 from symbayes.numeric.simplex import over_counts, over_simplex
@@ -64,6 +65,12 @@ def evaluate(term: t.Term, scope: Scope) -> Value:
 @singledispatch
 def meaning(term: t.Term, scope: Scope) -> Value:
     raise CannotEvaluate(f"a {type(term).__name__} has no value as a number")
+
+
+@singledispatch
+def complement(term: t.Term, scope: Scope) -> Value:
+    """1 less the value, which for a probability near 1 is not found by subtraction."""
+    return sub(UNIT, scalar(term, scope))
 
 
 def scalar(term: t.Term, scope: Scope) -> Value:
@@ -156,6 +163,9 @@ def _vec(term: t.Vec, scope: Scope) -> Value:
 
 @meaning.register
 def _add(term: t.Add, scope: Scope) -> Value:
+    match term.terms:
+        case (t.Num(value=1), t.Neg(Chance() as chance)):
+            return complement(chance, scope)
     parts = [evaluate(part, scope) for part in term.terms]
     # Exact addends and those of a form round nothing away yet, but may later.
     sizes = [size(c) for part in parts if type(c := factors(part)[0]) is Q and c]
@@ -193,6 +203,11 @@ def _pow(term: t.Pow, scope: Scope) -> Value:
 def _call(term: t.Call, scope: Scope) -> Value:
     args = [evaluate(arg, scope) for arg in term.args]
     function = functions.FUNCTIONS[term.name]
+    if term.name == "log" and isinstance(term.args[0], Prob | Chance | Density):
+        if args[0] == 0:
+            return -INFINITY
+        if isinstance(term.args[0], Chance) and not variables(args[0]) and float(args[0]) > 0.999:
+            return log1p(-complement(term.args[0], scope))
     if term.name not in ("multinomial", "vector_beta"):
         return entrywise(function, *args)
     if type(args[-1]) is not tuple:

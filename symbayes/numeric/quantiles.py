@@ -32,7 +32,7 @@ from symbayes.numeric.marginals import Marginal
 from symbayes.numeric.modes import stationary
 from symbayes.numeric.roots import Chart, Curve, outward
 from symbayes.numeric.sums import peak, summate
-from symbayes.numeric.work import Coarse, at_precision, current, sampling
+from symbayes.numeric.work import Coarse, Undefined, at_precision, current, sampling
 
 _ROUGH = 30
 _Tail = Callable[[Number], tuple[Number, Number]]
@@ -108,7 +108,10 @@ def _newton(curve: _Tail, mass: Number, side: int, t: Number, bits: int) -> Numb
     stride = last = INFINITY
     for _ in range(400):
         tick()
-        tail, slope = curve(t)
+        try:
+            tail, slope = curve(t)
+        except Undefined:
+            raise Coarse("a quantile lies too near an end to be found") from None
         if vanishes(tail):
             raise Coarse("a tail is too small to be seen")
         miss = log(tail / mass)
@@ -122,8 +125,8 @@ def _newton(curve: _Tail, mass: Number, side: int, t: Number, bits: int) -> Numb
             width = abs(bracket[1] - bracket[-1])
             if order(2 * abs(step), stride) > 0 or order(abs(step), width) >= 0:
                 step = direction * width / 2
-        elif order(abs(step), 4 + 2 * abs(t)) > 0:
-            step = direction * (4 + 2 * abs(t))
+        elif order(abs(step), leap := 4 + abs(t) * (2 if abs(float(t)) < 64 else abs(t))) > 0:
+            step = direction * leap
         elif order(4 * abs(step), 3 * last) > 0 and float(miss) < -8:
             # In a tail like exp(−eᵗ), each of Newton's steps gains only a factor e.
             step = direction * 2 * max(abs(step), last, key=float)

@@ -11,7 +11,7 @@ from symbayes.numeric.arithmetic import add, div, exp, log, mul, power, sub, sub
 from symbayes.numeric.balls import HALF, INFINITY, UNIT, Q, order
 from symbayes.numeric.densities import to_the_edge
 from symbayes.numeric.forms import Form, Value, Var, variables
-from symbayes.numeric.interpreter import Scope, entrywise, evaluate, meaning
+from symbayes.numeric.interpreter import Scope, complement, entrywise, evaluate, meaning
 from symbayes.numeric.joint import Improper, Joint, conditions, flat
 from symbayes.numeric.marginals import Marginal, marginal
 from symbayes.numeric.modes import mode
@@ -50,15 +50,20 @@ def density(
 @meaning.register
 def _chance(term: Chance, scope: Scope) -> Value:
     joint = Joint(scope, term.event, conditions(term.given, scope))
+    found = joint.mean(mul(*map(joint.read, term.event)))
+    if variables(found) or float(found) < 0.999:
+        return found
+    return 1 - _other_way(term, scope)
+
+
+@complement.register
+def _other_way(term: Chance, scope: Scope) -> Value:
+    joint = Joint(scope, term.event, conditions(term.given, scope))
     holds = [joint.read(relation) for relation in term.event]
-    found = joint.mean(mul(*holds))
-    if variables(found) or order(found, 1 - Q(1, 2**20)) < 0:
-        return found
-    # Near 1 the other tail holds the digits, which 1 − P and log P need.
+    if any(type(joint.read(side)) is tuple for r in term.event for side in (r.left, r.right)):
+        return sub(UNIT, joint.mean(mul(*holds)))
     fails = [joint.read(replace(relation, op=_OPPOSITE[relation.op])) for relation in term.event]
-    if any(type(joint.read(relation.left)) is tuple for relation in term.event):
-        return found
-    return 1 - add(*[joint.mean(mul(*holds[:k], fail)) for k, fail in enumerate(fails)])
+    return add(*[joint.mean(mul(*holds[:k], fail)) for k, fail in enumerate(fails)])
 
 
 _OPPOSITE = {"<": "≥", "≤": ">", ">": "≤", "≥": "<", "=": "≠", "≠": "="}

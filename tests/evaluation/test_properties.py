@@ -20,7 +20,7 @@ from symbayes.proof import closed_form
 
 X, y, a, b, c, n, j, K, alpha = symbols("X y a b c n j K alpha")
 
-# A prior, the likelihoods that are conjugate to it, and functions of X whose means have closed forms.
+# Each model is a prior, its conjugate likelihoods, and functions of X whose means are known.
 UNIT = [X, X**2, X**c, 1 - X, X / (1 - X), 1 / X, f.log(X), f.log(1 - X), X * f.log(X)]
 POSITIVE = [X, X**2, X**c, 1 / X, f.sqrt(X), f.log(X)]
 MODELS = [
