@@ -18,9 +18,9 @@ notes.text("""
 notes.derive("discrete-prior.posterior", title="")
 notes.text("""
     For instance, a coin is either fair or lands heads four times in five. We think the second
-    unlikely, with a prior probability of one in ten, and then see nine heads in ten tosses.
+    unlikely, with a prior probability of one in ten, and then see five heads in five tosses.
 """)
-notes.example("discrete-prior.posterior", w=["9/10", "1/10"], p=["1/2", "4/5"], n=10, y=9)
+notes.example("discrete-prior.posterior", w=["9/10", "1/10"], p=["1/2", "4/5"], n=5, y=5)
 
 notes.section("A continuous parameter")
 notes.assume("theta ~ Beta(alpha, beta)", "y | theta ~ Bin(n, theta)")

@@ -9,11 +9,10 @@ notes.assume("theta ~ Dir(alpha_1, ..., alpha_K)", "N | theta ~ Mult(n, theta)")
 
 notes.section("The posterior")
 notes.text("""
-    Let `theta ~ Dir(alpha_1, ..., alpha_K)` hold the chances of `K` categories. Of `n` independent
-    draws, `N_k` fall in category `k`, so that `N | theta ~ Mult(n, theta)`. One particular sequence
-    of draws has the probability `prod_{k=1}^K theta_k^(N_k)`. The probability of the counts is that
-    times the number of such sequences, a factor that does not depend on `theta`. Either way, the
-    likelihood has the form of the Dirichlet kernel, so the prior is conjugate.
+    Each of `n` independent draws falls in category `k` with chance `theta_k`, and `N_k` of them do.
+    One particular sequence of draws has the probability `prod_{k=1}^K theta_k^(N_k)`. The
+    Multinomial probability of the counts is that times the number of such sequences, a factor that
+    does not depend on the chances. Either way, the likelihood has the form of the Dirichlet kernel.
 """)
 notes.derive("dirichlet-multinomial.posterior", title="")
 die = notes.example("dirichlet-multinomial.posterior", DATA)

@@ -272,7 +272,8 @@ def _triangle(axes: Axes, panel: Triangle, label: Callable[[Text], str], below: 
         shading,
         cax=axes.inset_axes(box),
         orientation="horizontal" if below else "vertical",
-        ticks=MaxNLocator(4, steps=[1, 2, 5, 10]),
+        ticks=heights[:1] if min(heights) == max(heights) else levels[::2],
+        format="{x:,.6g}",
     )
     bar.set_label("density", fontsize=8)
     bar.ax.tick_params(labelsize=8)

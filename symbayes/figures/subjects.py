@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -22,7 +23,7 @@ from symbayes.model.substitution import entry, fresh
 from symbayes.model.terms import Call, Num, Seq, Sym, Term, Vec, equals, term
 from symbayes.printing import text
 from symbayes.proof.argument import Argument, Text
-from symbayes.reader import ReadError, read_givens, read_quantity, read_question
+from symbayes.reader import Context, ReadError, read_givens, read_quantity, read_question
 
 MOST = 12
 """The most distributions in a figure. More cannot be told apart."""
@@ -76,16 +77,21 @@ def read_subjects(
             context = read_givens([*own, *([given] if isinstance(given, str) else given), *values])
             if isinstance(source, str):
                 asked, model = read_question(source, context)
-                if isinstance(asked, Call) and len(asked.args) == 2:
-                    # Beta(a, b) and Gamma(a, b) are functions too, except after a tilde.
-                    name = fresh(model.symbols | asked.free, "X").name
-                    with suppress(ReadError):
-                        asked = context.extended(f"{name} ~ {source}").model.random[name].dist
+                asked = as_distribution(asked, source, context)
             else:
                 asked, model = _distribution_in(argument) if argument else source, context.model
             varied = [read_quantity(name, context) for name in setting]
             subjects.append(_subject(asked, model, varied, named=len(sources) > 1))
     return subjects
+
+
+def as_distribution(read: Term, source: str, context: Context) -> Term:
+    """Beta(a, b) and Gamma(a, b) are read as functions. After a tilde they are distributions."""
+    if isinstance(read, Call) and len(read.args) == 2 and re.search("[BG][a-z]{3}", source):
+        name = fresh(context.model.symbols | read.free, "X").name
+        with suppress(ReadError):
+            return context.extended(f"{name} ~ {source}").model.variables[-1].dist
+    return read
 
 
 def _settings(vary: Mapping[str, Iterable[Any]]) -> list[dict[str, str]]:

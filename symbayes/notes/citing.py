@@ -2,45 +2,78 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from symbayes.model.family import Density
-from symbayes.model.quantities import QUANTITIES, Law, Prob, Random
-from symbayes.model.terms import Relation, Term, equals
+from symbayes.model.quantities import QUANTITIES, Law, Prob
+from symbayes.model.terms import Call, Relation, SimplexIntegral, Term, equals
 from symbayes.notes.contents import Mention
-from symbayes.printing import text
+from symbayes.notes.instances import Values, exchanged, instance
+from symbayes.printing import Notation, text
 from symbayes.printing.phrases import listed
+from symbayes.proof import lemmas
 from symbayes.proof.argument import Chain, Step, Text
 from symbayes.render import Block
+from symbayes.render.outline import terms_of
 
-_QUOTED = 46
+_QUOTED = 32
 """A statement of up to this many characters is repeated beside its number."""
+
+
+def _calls(name: str) -> Callable[[Term], bool]:
+    return lambda line: any(isinstance(part, Call) and part.name == name for part in line.walk())
+
+
+_REMOVED_BY: dict[str, tuple[Callable[[Term], bool], ...]] = {
+    lemmas.DIRICHLET_INTEGRAL: (lambda line: line.has(SimplexIntegral), _calls("gamma")),
+    lemmas.BETA_IN_GAMMAS: (_calls("beta"), _calls("gamma")),
+}
+"""A step is seen to use a lemma if the first thing goes, and the second is there in its place."""
 
 
 @dataclass(frozen=True)
 class _Shown:
     label: str
-    statement: Relation
-    assumptions: frozenset[Term]
+    chain: Chain
+    notation: Notation
+
+
+@dataclass(frozen=True)
+class _Citation:
+    """`chain` is left out, since it is the one with this `label` with `values` put in."""
+
+    label: str
+    chain: Chain
+    values: Values
 
 
 class Record:
     """`cited` are the labels that something refers to."""
 
     def __init__(self) -> None:
-        self._facts: dict[Hashable, list[_Shown]] = {}
+        self._shown: list[_Shown] = []
         self._lemmas: dict[str, str] = {}
         self.cited: set[str] = set()
 
-    def shortened(self, blocks: Sequence[Block]) -> list[Block]:
-        """The blocks, with a sentence in place of each run of chains that were shown before."""
+    def shortened(
+        self, blocks: Sequence[Block], statement: Sequence[Block], notation: Notation
+    ) -> list[Block]:
+        """The blocks, with words in place of the chains that were shown before."""
+        citations = [self._earlier(block, notation) for block in blocks]
+        kept = [block for block, cited in zip(blocks, citations, strict=True) if not cited]
+        needed = _parts([*statement, *kept])
         found: list[Block] = []
-        waiting: list[_Shown] = []
-        for block in map(self._with_lemmas, blocks):
-            if shown := self._earlier(block):
-                waiting.append(shown)
+        waiting: list[_Citation] = []
+        for place, (block, citation) in enumerate(zip(blocks, citations, strict=True)):
+            if citation:
+                # One that only serves another chain that is left out needs no mention.
+                served = _parts([later.chain for later in citations[place + 1 :] if later])
+                waiting += [citation] * (
+                    citation.chain.start in needed or citation.chain.start not in served
+                )
                 continue
+            block = self._with_lemmas(block)
             if waiting and isinstance(block, Chain):
                 block = replace(block, intro=(*self._recall(waiting), " ", *block.intro))
             elif waiting:
@@ -50,51 +83,68 @@ class Record:
         return [*found, self._recall(waiting)] if waiting else found
 
     def add(
-        self, blocks: Sequence[Block], results: dict[Term, str], name: str
-    ) -> Iterator[tuple[Chain, str]]:
-        """Remember the chains. Those that end in none of the `results` get labels of their own."""
-        chains = [block for block in blocks if isinstance(block, Chain)]
-        for place, chain in enumerate(chains, 1):
+        self, blocks: Sequence[Block], results: dict[Term, str], name: str, notation: Notation
+    ) -> dict[Chain, str]:
+        """Remember the chains, and give a label to each that ends in none of the `results`."""
+        labels = {}
+        for place, chain in enumerate([b for b in blocks if isinstance(b, Chain)], 1):
             for lemma in chain.proves:
-                self._lemmas.setdefault(lemma, next(iter(results.values())))
-            if not _is_citable(chain):
-                continue
-            statement = _statement(chain)
-            meaning = chain.model.expand(statement)
-            own = [label for r, label in results.items() if chain.model.expand(r) == meaning]
-            if not own:
-                yield chain, f"{name}:step-{place}"
-            shown = _Shown(own[0] if own else f"{name}:step-{place}", statement, _assumed(chain))
-            self._facts.setdefault(_fact(chain), []).append(shown)
+                self._lemmas.setdefault(lemma, name)
+            if _is_citable(chain):
+                meaning = chain.model.expand(_statement(chain))
+                own = [label for r, label in results.items() if chain.model.expand(r) == meaning]
+                if not own:
+                    labels[chain] = f"{name}:step-{place}"
+                self._shown.append(_Shown(own[0] if own else labels[chain], chain, notation))
+        return labels
 
-    def _earlier(self, block: Block) -> _Shown | None:
-        if not (isinstance(block, Chain) and _is_citable(block)):
+    def _earlier(self, chain: Block, notation: Notation) -> _Citation | None:
+        """The earlier chain that needs the fewest changes, if any applies."""
+        if not (isinstance(chain, Chain) and _is_citable(chain)):
             return None
-        for shown in self._facts.get(_fact(block), ()):
-            if shown.assumptions <= frozenset(block.model.assumptions):
-                return replace(shown, statement=_statement(block))
-        return None
+        found = []
+        for shown in self._shown:
+            same_way = shown.chain.steps[0].reason == chain.steps[0].reason
+            values = instance(shown.chain, chain) if same_way else None
+            # The letters that are replaced must be printed as they were in the earlier place.
+            same_letters = shown.notation == notation and not notation.preset
+            if values is not None and (same_letters or not values):
+                found.append(_Citation(shown.label, chain, values))
+        return min(found, key=lambda citation: len(citation.values), default=None)
 
-    def _recall(self, shown: list[_Shown]) -> Text:
-        shown = list({one.label: one for one in shown}.values())
-        self.cited.update(one.label for one in shown)
-        if len(shown) <= 2 and all(len(text(one.statement)) <= _QUOTED for one in shown):
-            first, *rest = [(Mention(one.label), ", ", one.statement) for one in shown]
-            return ("By ", *first, *[part for more in rest for part in (", and by ", *more)], ".")
-        parts = [(one.statement.left, " in ", Mention(one.label)) for one in shown]
-        return ("We found ", *listed(parts), ".")
+    def _recall(self, citations: list[_Citation]) -> Text:
+        self.cited.update(citation.label for citation in citations)
+        quoted: list[Text] = []
+        named: list[Text] = []
+        for citation in citations:
+            changes = [exchanged(*pair) for pair in citation.values.items()]
+            how = listed([(new, " for ", old) for new, old in changes])
+            source = (Mention(citation.label), *((" with ", *how) if how else ()))
+            statement = _statement(citation.chain)
+            if how or statement.op == "~" or len(text(statement)) <= _QUOTED:
+                quoted.append((" By ", *source, ", ", statement, "."))
+            else:
+                named.append((statement.left, " from ", *source))
+        words = [part for sentence in quoted for part in sentence]
+        words += (" Take ", *listed(named), ".") if named else ()
+        return (str(words[0]).lstrip(), *words[1:])
 
     def _with_lemmas(self, block: Block) -> Block:
-        if not isinstance(block, Chain) or block.inline:
+        if not isinstance(block, Chain) or block.inline or block.proves:
             return block
 
-        def citing(step: Step) -> Step:
-            proved = [self._lemmas[lemma] for lemma in step.lemmas if lemma in self._lemmas]
-            if len(set(proved)) != 1 or not step.reason:
-                return step
-            return replace(step, reason=(*step.reason, ", by ", Mention(proved[0])))
+        def citing(link: Relation, step: Step) -> Step:
+            for lemma, (goes, comes) in _REMOVED_BY.items():
+                used = goes(link.left) and not goes(link.right) and comes(link.right)
+                if used and step.reason and lemma in self._lemmas:
+                    return replace(step, reason=(*step.reason, " ", Mention(self._lemmas[lemma])))
+            return step
 
-        return replace(block, steps=tuple(map(citing, block.steps)))
+        return replace(block, steps=tuple(citing(*pair) for pair in block.links()))
+
+
+def _parts(blocks: Sequence[Block]) -> set[Term]:
+    return {part for block in blocks for line in terms_of(block) for part in line.walk()}
 
 
 def _is_citable(chain: Chain) -> bool:
@@ -110,20 +160,3 @@ def _statement(chain: Chain) -> Relation:
     if isinstance(start, Prob) and len(start.of) == 1 and isinstance(end, Density):
         return Relation("~", Law(start.of[0].variable, start.given), end.dist)
     return equals(start, end)
-
-
-def _fact(chain: Chain) -> Hashable:
-    """What the chain shows, with the distributions that give it its meaning."""
-    resolved = chain.model.resolve(equals(chain.start, chain.end))
-    names = [part.name for part in resolved.walk() if isinstance(part, Random)]
-    return resolved, tuple(chain.model.ancestry(names))
-
-
-def _assumed(chain: Chain) -> frozenset[Term]:
-    """The assumptions about the symbols that the fact mentions."""
-    model = chain.model
-    resolved = model.resolve(equals(chain.start, chain.end))
-    names = [part.name for part in resolved.walk() if isinstance(part, Random)]
-    used = resolved.free.union(*[v.dist.free | {v.symbol} for v in model.ancestry(names)])
-    stated = [model.resolve(condition) for condition in model.conditions]
-    return frozenset(fact for fact in stated if not used.isdisjoint(fact.free))

@@ -23,6 +23,13 @@ class Mention(Term):
     place: str = ""
 
 
+@node
+class Strong(Term):
+    """Words of our own, in bold."""
+
+    words: str
+
+
 @dataclass(frozen=True)
 class Heading:
     """Level 0 is a chapter, 1 a section and 2 the title of a derivation."""
@@ -55,6 +62,7 @@ class Derived:
     title: Text
     name: str
     steps: bool = True
+    in_full: bool = False
 
 
 @dataclass(frozen=True)

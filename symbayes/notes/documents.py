@@ -20,12 +20,20 @@ _FIGURES = r"""\usepackage{graphicx}
 """
 _PAGES = r"""\usepackage{microtype}
 \usepackage[font=small,labelfont=bf,margin=2em]{caption}
+\usepackage{float}
 \usepackage[hidelinks,bookmarksnumbered]{hyperref}
 \setcounter{secnumdepth}{1}
 \setcounter{tocdepth}{1}
 \widowpenalty=10000
 \clubpenalty=10000
 \raggedbottom
+\setlength{\parindent}{0pt}
+\setlength{\parskip}{0.55em plus 0.1em}
+"""
+_CHAPTERS = r"""\makeatletter
+\renewcommand{\@makechapterhead}[1]{{\raggedright\LARGE\bfseries\thechapter\quad #1\par}\bigskip}
+\renewcommand{\@makeschapterhead}[1]{{\raggedright\LARGE\bfseries #1\par}}
+\makeatother
 """
 _SLIDES = r"""\setbeamertemplate{footline}[frame number]
 \setbeamertemplate{caption}[numbered]
@@ -59,8 +67,8 @@ class Document:
             head += _SLIDES + _BY_CHAPTER * several
             opening = "\\frame{\\titlepage}\n"
         else:
-            head = head.replace("{article}", "{report}", several) + _PAGES
-            opening = "\\maketitle\n" + "\\tableofcontents\n" * several
+            head = head.replace("{article}", "{report}", several) + _PAGES + _CHAPTERS * several
+            opening = "\\maketitle\n" + "{\\parskip=0pt \\tableofcontents}\n" * several
         own = dict.fromkeys(chapter.preamble.strip() + "\n" for chapter in self.chapters)
         notation = self.chapters[0].notation
         title, author = (_heading(text, notation) for text in (self.title, self.author))
@@ -139,7 +147,7 @@ class Document:
                 yield _figure(
                     run,
                     link(run),
-                    "[!htb]",
+                    "[H]",
                     r"width=5.8in" if self.layout == "page" else r"width=\linewidth",
                 )
             else:

@@ -113,15 +113,17 @@ class Notes:
         name: str = "",
         notation: NotationLike = None,
         detail: Detail | None = None,
+        in_full: bool = False,
     ) -> Derivation:
         """Add a derivation: a name from the catalogue, a quantity, or a `Derivation`.
 
-        What the notes have derived before is cited, and not derived again. An empty `title`
+        What the notes have derived before is cited, unless `in_full` is set. An empty `title`
         leaves the heading out.
         """
         derivation = self._derivation(quantity, given).styled(notation=notation, detail=detail)
         heading = (derivation.title,) if title is None else self._words(title)
-        self._add(Derived(self._checked(derivation), heading, self._claim(name) or derivation.name))
+        name = self._claim(name) or derivation.name
+        self._add(Derived(self._checked(derivation), heading, name, in_full=in_full))
         return derivation
 
     def example(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from itertools import count
@@ -11,7 +11,7 @@ from typing import TypeAlias
 from symbayes.errors import SymbayesError
 from symbayes.figures import Figure
 from symbayes.model.model import Model
-from symbayes.model.terms import Term
+from symbayes.model.terms import Sym, Term
 from symbayes.notes.citing import Record
 from symbayes.notes.contents import (
     Bullets,
@@ -22,6 +22,7 @@ from symbayes.notes.contents import (
     Item,
     Mention,
     Own,
+    Strong,
     reworded,
 )
 from symbayes.printing import Notation
@@ -76,7 +77,33 @@ def arrange(chapters: Sequence[Chapter], form: Format, excerpt: bool = False) ->
         parts += [part for item in chapter.items for part in draft.parts(item, chapter)]
     numbers = _Numbers(form, excerpt)
     parts = [numbers.assign(part, draft) for part in parts]
+    numbers.share(draft.aliases)
     return [numbers.filled(part) for part in parts]
+
+
+@dataclass(frozen=True)
+class _Stated:
+    labels: tuple[str, ...]
+    proved: bool
+
+
+def _claim(argument: Argument) -> Hashable:
+    return argument.model, argument.conditions, argument.results
+
+
+def _recalled(labels: Sequence[str], example: tuple[Text | Chain, ...]) -> tuple[Block, ...]:
+    first, last = Mention(labels[0]), Mention(labels[-1])
+    span = (first,) if first == last else (first, " and " if len(labels) == 2 else " to ", last)
+    return _example(example, (", by ", *span)) or (("This is the result ", *span, "."),)
+
+
+def _example(blocks: tuple[Text | Chain, ...], source: Text = ()) -> tuple[Block, ...]:
+    """A worked example opens with a sentence that ends in a colon."""
+    if not blocks:
+        return ()
+    words, *lines = blocks
+    assert isinstance(words, tuple)
+    return (Strong("Example."), " ", *words[:-1], *source, words[-1]), *lines
 
 
 class _Draft:
@@ -85,8 +112,9 @@ class _Draft:
     def __init__(self) -> None:
         self.record = Record()
         self.optional: set[str] = set()
-        self._stated: dict[tuple[object, ...], list[str]] = {}
-        self._proved: set[tuple[object, ...]] = set()
+        self.aliases: dict[str, str] = {}
+        self._stated: dict[Hashable, _Stated] = {}
+        self._named: set[Term] = set()
         self._taken: set[str] = set()
         self._unnamed = {"equation": count(1), "figure": count(1)}
 
@@ -113,33 +141,32 @@ class _Draft:
 
     def _derived(self, item: Derived, chapter: Chapter) -> Passage:
         derivation = item.derivation
-        section = derivation.section(
-            notation=derivation.notation or chapter.notation,
-            detail=derivation.detail or chapter.detail,
-        )
+        chosen = derivation.notation or chapter.notation
+        section = derivation.section(notation=chosen, detail=derivation.detail or chapter.detail)
         argument, notation = section.fitted()
-        general = derivation.general
-        key = (general.model, general.conditions, general.results)
         opening, _, *steps = outline(argument, section.style.detail if item.steps else "result")
-        if key in self._stated and (key in self._proved or not steps):
-            first, *_, last = [Mention(label) for label in self._stated[key] * 2]
-            span = (first,) if first == last else (first, "–", last)
-            if section.example:
-                words, *lines = section.example
-                assert isinstance(words, tuple)
-                return Passage((("Recall ", *span, ". ", *words), *lines), notation)
-            return Passage((("This is the result ", *span, "."),), notation)
+        claims = [_claim(derivation.general), _claim(argument)]
+        for earlier in filter(None, map(self._stated.get, claims)):
+            if not steps or (earlier.proved and not item.in_full):
+                self.aliases.setdefault(item.name, earlier.labels[0])
+                return Passage(_recalled(earlier.labels, section.example), notation)
+
         name = self._label(item.name, renumber=item.name == derivation.name)
-        names = [name, *(f"{name}:{place + 2}" for place in range(len(argument.results) - 1))]
-        results: dict[Term, str] = dict(zip(argument.results, names, strict=True))
-        self._stated.setdefault(key, list(results.values()))
-        if steps:
-            self._proved.add(key)
-        steps = self.record.shortened(steps)
-        spare = dict(self.record.add(steps, results, name))
+        # An abbreviation that comes with a result is numbered only the first time.
+        own = [
+            r for r in argument.results[1:] if not (isinstance(r.left, Sym) and r in self._named)
+        ]
+        self._named.update(own)
+        results: dict[Term, str] = {argument.results[0]: name}
+        results |= {result: f"{name}:{place}" for place, result in enumerate(own, 2)}
+        self._stated[claims[1]] = _Stated(tuple(results.values()), proved=bool(steps))
+        statement = (opening, Results(argument.results))
+        if not item.in_full:
+            steps = self.record.shortened(steps, statement, chosen)
+        spare = self.record.add(steps, results, name, chosen)
         self.optional.update(spare.values())
-        blocks = (opening, Results(argument.results), *steps, *section.example)
-        return Passage(blocks, notation, {**results, **spare})  # type: ignore[dict-item]
+        labels: dict[Term | Chain, str] = dict((*results.items(), *spare.items()))
+        return Passage((*statement, *steps, *_example(section.example)), notation, labels)
 
     def _label(self, name: str, kind: str = "equation", renumber: bool = False) -> str:
         while not name or name in self._taken:
@@ -178,6 +205,10 @@ class _Numbers:
                 return replace(part, cites=cites)
         return part
 
+    def share(self, aliases: dict[str, str]) -> None:
+        for alias, name in aliases.items():
+            self._references.setdefault(alias, self._references[name])
+
     def filled(self, part: Part) -> Part:
         if isinstance(part, Title):
             return replace(part, text=self._text(part.text))
@@ -197,7 +228,13 @@ class _Numbers:
         return reworded(block, self._text)
 
     def _text(self, text: Text) -> Text:
-        return tuple(self._reference(p) if isinstance(p, Mention) else p for p in text)
+        return tuple(map(self._part, text))
+
+    def _part(self, part: str | Term) -> str | Term:
+        if isinstance(part, Strong):
+            bold = {"latex": rf"\textbf{{{part.words}}}", "markdown": f"**{part.words}**"}
+            return Raw(bold.get(self._form, part.words))
+        return self._reference(part) if isinstance(part, Mention) else part
 
     def _reference(self, mention: Mention) -> str | Term:
         if mention.name in self._references:

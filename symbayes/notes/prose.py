@@ -10,6 +10,7 @@ from typing import TypeAlias
 
 from symbayes import reader
 from symbayes.errors import SymbayesError
+from symbayes.figures.subjects import as_distribution
 from symbayes.model.family import Density, Dist
 from symbayes.model.quantities import QUANTITIES, Law
 from symbayes.model.terms import Binder, Call, Idx, Relation, Sym, Term
@@ -86,7 +87,8 @@ def _formula(source: str, context: Context) -> Text:
     """An expression, a condition or a declaration as it stands, or a claim once it is verified."""
     statements = reader.parse(source, context.macros).statements
     if len(statements) == 1 and not statements[0].relations:
-        return (claims.written(reader.read_quantity(source, context), source),)
+        term = as_distribution(reader.read_quantity(source, context), source, context)
+        return (claims.written(term, source),)
     if len(statements) > 1:
         raise SymbayesError(f"`{source}` holds several formulas; give each its own backticks")
     (chain,) = claims.chains_of(source, context, check=False)
