@@ -68,6 +68,9 @@ class Facts:
                 case Whole(arg):
                     form = self.scope.form(arg)
                     self.wholes.add(form - forms.number(int(form.offset)))
+                case Each(body, var, size) if var not in body.free:
+                    if self.scope.holds(size >= 1):
+                        self.add(body)
                 case Each():
                     cases = self.scope.written_out(
                         statement.body, statement.var, ONE, statement.size

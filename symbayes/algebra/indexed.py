@@ -134,7 +134,9 @@ def _product_of_poly(scope: Scope, term: Prod, base: Form) -> Form:
     line = forms.coefficients(base, term.var)
     if line and len(line) == 2 and line[1].part and RECURRENCE not in scope.space.without:
         a = scope.write(powers.divide(scope, line[0], line[1]))
-        if scope.holds(a + term.low > 0):
+        # Off the whole numbers there is no pole, and the rest follows by continuity.
+        generic = scope.space.exhaustive and not scope.whole(scope.form(a)) and bool(a.free)
+        if generic or scope.holds(a + term.low > 0):
             scale = powers.power(scope, line[1], scope.form(term.high - term.low + 1))
             return scale * scope.form(f.gamma(a + term.high + 1) / f.gamma(a + term.low))
     return _atom_form(scope, term, base)

@@ -188,7 +188,10 @@ class Scope:
             self.reset()
             for statement in sorted(self.statements, key=_urgency):
                 self._facts.add(statement)
-            if self.space.exhaustive:  # again, now without the symbols that equations remove
+            equates = any(_urgency(statement) == 2 for statement in self.statements)
+            if (
+                self.space.exhaustive and equates
+            ):  # again, now without the symbols that equations remove
                 for statement in self.all_statements():
                     if _urgency(statement) != 2:
                         self._facts.add(statement)

@@ -76,7 +76,15 @@ def _passed(anchor: Form, shift: int) -> list[Form]:
 def has_rarer_identity(atom: Atom) -> bool:
     """Whether an exhaustive workspace may rewrite the atom further."""
     duplicated = atom.kind == "gamma" and _is_double(atom.args[0])
-    return duplicated or atom.kind in ("incomplete_beta", "lower_gamma")
+    return (
+        duplicated
+        or atom.kind in ("incomplete_beta", "lower_gamma")
+        or (
+            atom.kind == "prod"
+            and not any(a.kind == "entry" for a in atom.args[0].atoms)
+            and not any(part.kernel for part in atom.args[0])
+        )
+    )
 
 
 def _is_double(x: Form) -> bool:
@@ -148,7 +156,7 @@ def _incomplete_beta(scope: Scope, x: Form, a: Form, b: Form) -> Form | None:
         return scope.form(add(*terms))
     if scope.space.exhaustive and (shifted := _contiguous(scope, at, a, b)) is not None:
         return scope.form(shifted)
-    reflects = scope.sign(a) == signs.POSITIVE == scope.sign(b)
+    reflects = scope.space.exhaustive or scope.sign(a) == signs.POSITIVE == scope.sign(b)
     if reflects and (_small(a) or _plainness(ONE - x, b, a) < _plainness(x, a, b)):
         return scope.form(f.beta(p, q) - f.incomplete_beta(1 - at, q, p))
     return scope.form(f.beta(p, q) / 2) if reflects and x == HALF and a == b else None
@@ -163,6 +171,20 @@ def _lower_gamma(scope: Scope, a: Form, x: Form) -> Form | None:
         return None
     series = add(*[at**k / f.factorial(k) for k in range(n)])
     return scope.form(f.factorial(n - 1) * (1 - f.exp(-at) * series))
+
+
+def _kummer(scope: Scope, a: Form, b: Form, z: Form) -> Form | None:
+    """₁F₁ is elementary if Euler's integral for it is that of a polynomial times an exponential."""
+    p, q, rate = _small(a), _small(b - a), scope.write(-z)
+    if not z or a == b:
+        return powers.exp(scope, z)
+    if not p or not q or p + q > MAX_CONTIGUOUS:
+        return None
+    terms = [
+        f.binomial(q - 1, k) * (-1) ** k * f.lower_gamma(p + k, rate) / rate ** (p + k)
+        for k in range(q)
+    ]
+    return scope.form(add(*terms) / f.beta(p, q))
 
 
 def _normal_cdf(scope: Scope, x: Form) -> Form | None:
@@ -207,7 +229,7 @@ _RULES: dict[str, Callable[..., Form | None]] = {
     "incomplete_beta": _incomplete_beta,
     "lower_gamma": _lower_gamma,
     "normal_cdf": _normal_cdf,
-    "hyp1f1": lambda scope, a, b, z: None if z else ONE,
+    "hyp1f1": _kummer,
     "abs": _absolute,
     "delta": _delta,
     "floor": _floor,

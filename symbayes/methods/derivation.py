@@ -40,7 +40,7 @@ from symbayes.model.terms import (
 )
 from symbayes.printing import text
 from symbayes.printing.phrases import stated
-from symbayes.proof.argument import Argument, Text
+from symbayes.proof.argument import Argument, Chain, Text
 
 
 @dataclass(frozen=True)
@@ -111,14 +111,23 @@ def answer(question: Question, title: str, lead: str = "") -> Argument:
         inner.blocks = working.blocks
         relation = "~" if isinstance(special.quantity, Law) else "="
         calc = inner.calc(special.quantity, *special.intro)
-        calc.step(inner.closed(special.quantity), "the general result", relation=relation)
+        calc.step(inner.closed(special.quantity), "", relation=relation)
         calc.done(*(("provided that ", *stated(inner.needed()), ".") if inner.needed() else ()))
     results += [equals(name, value) for name, value in working.names.items()]
     final = replace(working.model, conditions=(model if not solved else solution.model).conditions)
+    shown = [
+        *results,
+        *working.needed(),
+        *(step.expression for c in working.blocks if isinstance(c, Chain) for step in c.steps),
+    ]
+    unused = (model.symbols - question.model.symbols).difference(*[line.free for line in shown])
+    stated_model = replace(
+        model, definitions=tuple(d for d in model.definitions if d.symbol not in unused)
+    )
     return Argument(
         title,
         final.defining(working.names),
-        (*setting(model, asked), *question.note),
+        (*setting(stated_model, asked), *question.note),
         (*needed, *working.needed(*results)),
         prose(lead or "then"),
         tuple(results),
@@ -231,7 +240,7 @@ def _value(working: Working, asked: Term, quantity: Term) -> Term:
         return by_definition(working, asked, value)
     if not working.blocks or quantity.has(*QUANTITIES) or isinstance(asked, Limit | Add):
         filled = _with_values(working, quantity)
-        calc = working.calc(asked, "Therefore" if working.blocks else "")
+        calc = working.calc(asked, working.so() if working.blocks else "")
         calc.propose(quantity, "by definition")
         calc.propose(filled, "substitute")
         return conclude(calc, value)

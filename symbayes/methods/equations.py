@@ -116,9 +116,10 @@ def _match(model: Model, statement: Relation) -> Model:
         raise ModelError(
             f"{text(statement)} contradicts the model, which gives {text(derived.term)}"
         )
+    known = replace(model, conditions=()).symbols
     values: dict[Sym, Term] = {}
     for own, value in zip(dist.args, found.args, strict=True):
-        unknowns = [s for s in _symbols(substitute(own, values)) if s not in model.symbols]
+        unknowns = [s for s in _symbols(substitute(own, values)) if s not in known]
         if isinstance(own, Seq) and isinstance(own.body, Idx) and own.body.base in unknowns:
             values[unknowns[0]] = value
         elif len(unknowns) == 1:

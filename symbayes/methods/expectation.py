@@ -19,6 +19,7 @@ from symbayes.model.quantities import QUANTITIES, At, Law, Stat, at, by_means
 from symbayes.model.substitution import substitute
 from symbayes.model.supports import Interval, Simplex
 from symbayes.model.terms import (
+    Add,
     Deriv,
     Idx,
     Neg,
@@ -31,6 +32,7 @@ from symbayes.model.terms import (
     add,
     whole_value,
 )
+from symbayes.proof.argument import Chain
 
 # With more moments than this to find, the general one is derived instead.
 SEPARATE_MOMENTS = 2
@@ -111,9 +113,10 @@ def _through_means(working: Working, quantity: Stat, value: Term) -> Term:
     if defined is None:
         return by_definition(working, quantity, value)
     filled = with_values(working, defined)
-    openings = ("Put these together:", "Then", "Hence", "So")
-    turn = sum(isinstance(key, Stat) and key.name != "mean" for key in working.values)
-    calc = working.calc(quantity, openings[turn % 4] if len(working.values) > 1 else "Therefore")
+    first = not any(isinstance(key, Stat) and key.name != "mean" for key in working.values)
+    calc = working.calc(
+        quantity, "Put these together:" if first and len(working.values) > 1 else working.so()
+    )
     calc.propose(defined, "by definition", key=True)
     if size(filled) < LONGEST_SUBSTITUTION:
         calc.propose(filled, "substitute")
@@ -151,12 +154,23 @@ def _mean(working: Working, quantity: Stat, value: Term) -> Term:
     continuous = isinstance(dist.support, Interval | Simplex)
     against = "posterior" if posterior.evidence_for(model, variable, given) else "density"
     opening = f"Integrate against the {against}:" if continuous else "Sum over the values:"
-    intro = ("Likewise,",) if dist in working.patterns else _intro(working, quantity, opening)
+    intro = (
+        ("Likewise,",)
+        if dist in working.patterns and _ends_in_mean(working, variable.symbol)
+        else _intro(working, quantity, opening)
+    )
     calc = working.calc(quantity, *intro)
     values = {p.variable: p.value for p in given if isinstance(p.variable, Sym)}
     weight = neat(working.scope(body), substitute(with_values(working, body), values))
     integrate(calc, weight, dist, variable.symbol, "by definition")
     return conclude(calc, value)
+
+
+def _ends_in_mean(working: Working, var: Sym) -> bool:
+    last = working.blocks[-1] if working.blocks else None
+    return (
+        isinstance(last, Chain) and isinstance(last.start, Stat) and var in last.start.args[0].free
+    )
 
 
 def _differentiated(working: Working, body: Term) -> Term:
@@ -216,6 +230,9 @@ def _linear(
             sums = [base for base in sums if inner.sign(base) & signs.ZERO or len(base.free) > 1]
     if sums and not isinstance(body, Sum):
         found = unresolved(collected(scope, form, var, lambda t: _term_by_term(t, var, given)))
+        if body.has(Stat) and isinstance(found, Add):  # The mean of the variable occurs twice.
+            last = unresolved(scope.simplify(working.model.resolve(add(*found.terms[-2:]))))
+            found = min(found, add(*found.terms[:-2], last), key=size)
     else:
         found = _term_by_term(body, var, given)
     return None if isinstance(found, Stat) else found

@@ -65,6 +65,8 @@ def integrate(calc: Calc, weight: Term, dist: Dist, var: Sym, *reason: str | Ter
     constant, kernel = split(formula(working, dist, var), var)
     outside, inside = split(weight, var)
     whole = support.total(times(inside, kernel), var)
+    if not dist.family.normalised:
+        calc.propose(times(outside, whole / support.total(kernel, var)), *reason, key=True)
     if not dist.family.normalised or not calc.propose(
         times(outside, constant, whole), *reason, key=True
     ):
@@ -122,6 +124,12 @@ def _by_kernel(
         above, below = factors(substitute(kernel / own, {var: ZERO}))
         logs = [*map(f.log, above), *(-f.log(factor) for factor in below)]
         extra = f.exp(plus_first([x for x in map(working.abbreviated, logs) if x != ZERO]))
+    if extra.has(Prod) and constant.has(Prod) and support != REAL:
+        products = [x for x in factors(constant)[0] if isinstance(x, Prod)]
+        constant, extra = (
+            joined(constant, over=mul(*products)),
+            working.abbreviated(mul(*products, extra)),
+        )
     if support == REAL:
         calc.propose(times(working.abbreviated(constant), extra, whole), "complete the square")
         value = times(working.abbreviated(constant / scale), extra)

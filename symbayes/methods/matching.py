@@ -42,17 +42,13 @@ def match(model: Model, asked: tuple[Term, ...]) -> tuple[Working, Solution]:
             if place
             else "Set each moment to its target. The first equation is"
         )
-        working.calc(step.equation.right, intro).step(
-            step.equation.left, "substitute" if place else "from above"
-        ).done()
+        working.calc(step.equation.right, intro).step(step.equation.left, "").done()
         last = place == len(found.eliminations) - 1
         value = found.values[step.unknown] if last else step.value
-        working.calc(step.unknown, "Solve it for ", step.unknown, ":").step(
-            value, "rearrange"
-        ).done()
+        working.calc(step.unknown, "Solve it for ", step.unknown, ":").step(value, "").done()
     for step in reversed(found.eliminations[:-1]):
         working.calc(step.unknown, "Go back to ", step.unknown, ":").step(
-            found.values[step.unknown], "substitute"
+            found.values[step.unknown], ""
         ).done()
     if found.conditions:
         working.say("These parameters are allowed exactly when ", *stated(found.conditions), ".")

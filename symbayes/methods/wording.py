@@ -1,10 +1,12 @@
 """The sentences around a derivation: its title, its setting and the reasons for its steps."""
 
+from dataclasses import replace
+
 from symbayes.model.family import Dist
 from symbayes.model.model import Model, Variable
 from symbayes.model.quantities import QUANTITIES, Chance, Law, Prob, Stat
-from symbayes.model.supports import Counts, Integers
-from symbayes.model.terms import ONE, Call, CountsSum, Idx, Integral, Sym, Term, equals
+from symbayes.model.supports import Counts, Integers, Interval
+from symbayes.model.terms import ONE, Call, CountsSum, Idx, Integral, Seq, Sym, Term, equals
 from symbayes.printing.models import declaration
 from symbayes.printing.phrases import Range, listed, stated
 from symbayes.proof import Proof, lemmas
@@ -71,20 +73,31 @@ def setting(model: Model, asked: tuple[Term, ...]) -> Text:
     named = {part for quantity in asked for part in (quantity, *quantity.children()[:1])}
     for definition in (*model.definitions, *model.observed):
         is_question = definition.symbol in named and isinstance(definition.value, QUANTITIES)
-        if not is_question:
+        if isinstance(value := definition.value, Seq) and not is_question:
+            items.append((equals(definition.symbol[value.var], value.body),))
+        elif not is_question:
             items.append((equals(definition.symbol, definition.value),))
     items += [(equation,) for equation in model.equations]
     conditions = stated(model.conditions)
     if not items:
         return ("Suppose that ", *conditions, ".") if conditions else ()
-    return ("Let ", *listed(items), *((", where ", *conditions) if conditions else ()), ".")
+    known = replace(model, conditions=()).symbols
+    joint = ", where " if all(c.free & known for c in model.conditions) else ". Suppose that "
+    return ("Let ", *listed(items), *((joint, *conditions) if conditions else ()), ".")
 
 
 def _declared(model: Model, variable: Variable) -> Text:
     statement, family = declaration(model, variable), variable.dist.family
     index = variable.index or Sym("i")
     convention = _CONVENTIONS.get(family.convention, "")
-    said = (statement, convention) if convention else (statement,)
+    said: Text = (statement, convention) if convention else (statement,)
+    if (
+        not family.name
+        and not variable.count
+        and isinstance(variable.dist.support, Interval | Integers)
+    ):
+        values = variable.dist.support.contains(variable.symbol)
+        said = (*said, " for ", *stated(values)) if values else said
     return (
         (*said, " independently for ", Range(index, ONE, variable.count))
         if variable.count

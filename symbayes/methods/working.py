@@ -132,6 +132,11 @@ class Working:
         self.blocks.pop()
         return Calc(self, start, last.intro, last.variables, list(last.steps))
 
+    def so(self) -> str:
+        """A word to conclude with, other than the one just used."""
+        last = self.blocks[-1] if self.blocks else None
+        return "Then" if isinstance(last, Chain) and last.intro == ("Therefore",) else "Therefore"
+
     def say(self, *parts: str | Term) -> None:
         self.blocks.append(prose(*parts))
 
@@ -186,7 +191,7 @@ class Calc:
             Step(
                 relation,
                 expression,
-                prose(*reason) or reason_for(proof, self.end, expression),
+                prose(*reason) if reason else reason_for(proof, self.end, expression),
                 proof.lemmas,
             )
         )

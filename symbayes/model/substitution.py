@@ -85,6 +85,8 @@ def _under_binder(binder: Binder, values: Mapping[Sym, Term]) -> Term:
     inner = {s: values[s] for s in binder.body.free if s in values and s != binder.var}
     var = binder.var
     incoming = frozenset[Sym]().union(*[value.free for value in inner.values()])
+    limits = replace(binder, body=term(0), var=Sym("")).map(lambda c: substitute(c, values))
+    incoming |= limits.free  # A sum over k up to k would be legal, but not legible.
     if var in incoming:
         names = INDEX_NAMES if var.name in ("j", *INDEX_NAMES) else (var.name, "u", "v", "t")
         var = inner[binder.var] = fresh(incoming | binder.body.free, *names)
@@ -92,10 +94,8 @@ def _under_binder(binder: Binder, values: Mapping[Sym, Term]) -> Term:
     if isinstance(binder, Seq) and isinstance(body, Idx):
         written = body.base
         if isinstance(written, Vec) and body.index == var and var not in written.free:
-            size = substitute(binder.size, values)
-            if whole_value(size) == len(written.items):
+            if whole_value(limits.children()[2]) == len(written.items):
                 return written
-    limits = replace(binder, body=term(0), var=Sym("")).map(lambda c: substitute(c, values))
     return replace(limits, body=body, var=var)
 
 

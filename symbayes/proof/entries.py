@@ -95,7 +95,12 @@ def _indices(form: Form, var: Sym) -> list[Term]:
     for atom in sorted(atom for atom in form.atoms if var in atom.free):
         if atom.kind == "entry" and atom.args[0] == var and var not in atom.args[1].free:
             found.append(atom.term.children()[1])
-        elif isinstance(atom.term, Binder) or atom.kind in ("opaque", "entry", "indicator"):
+        elif isinstance(atom.term, Binder) or atom.kind in (
+            "opaque",
+            "symbol",
+            "entry",
+            "indicator",
+        ):
             found += [var, var[var]]
         else:
             found += [index for arg in atom.args for index in _indices(arg, var)]

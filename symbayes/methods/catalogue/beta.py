@@ -134,7 +134,7 @@ ENTRIES = (
     entry(
         "beta.reflection",
         "Reflection of the Beta distribution",
-        "the two shapes change places in",
+        "the two shapes change places:",
         ALONE,
         Law(1 - theta),
     ),
@@ -188,7 +188,7 @@ ENTRIES = (
     entry(
         "beta-binomial.sequential",
         "Sequential updating equals batch updating",
-        "two batches in turn give the same posterior as their total does",
+        "two batches in turn give the same posterior as their total does:",
         Model(
             (
                 PRIOR,
@@ -229,7 +229,7 @@ ENTRIES = (
     entry(
         "beta-binomial.mixture",
         "Posterior for a mixture of Beta priors",
-        "the posterior is again a mixture,",
+        "the posterior is again a mixture:",
         _mixture,
         prob(theta, y),
     ),

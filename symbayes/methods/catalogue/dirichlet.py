@@ -60,7 +60,7 @@ ENTRIES = (
     entry(
         "dirichlet.marginal",
         "Marginals of the Dirichlet distribution",
-        "each entry has a Beta distribution,",
+        "each entry has a Beta distribution:",
         ALONE,
         Law(theta[j]),
         specials=(
@@ -106,7 +106,7 @@ ENTRIES = (
     entry(
         "dirichlet.aggregation",
         "Aggregation in the Dirichlet distribution",
-        "merging two categories adds their parameters,",
+        "merging two categories adds their parameters:",
         ALONE.assuming(DIFFER, K >= 3),
         Law(theta[i] + theta[j]),
     ),
@@ -170,7 +170,7 @@ ENTRIES = (
     entry(
         "dirichlet-process.posterior",
         "Posterior of the Dirichlet process",
-        "the posterior has the same form on every partition,",
+        "the posterior has the same form on every partition:",
         PARTITION,
         Law(theta, at(N)),
         mean(theta[j], N),
