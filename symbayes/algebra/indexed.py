@@ -11,17 +11,20 @@ from symbayes.algebra.forms import Form, Part, Undefined
 from symbayes.algebra.polynomials import Atom
 from symbayes.algebra.special import RECURRENCE
 from symbayes.model import functions as f
-from symbayes.model.substitution import substitute
+from symbayes.model.substitution import fresh, substitute
 from symbayes.model.terms import (
     INF,
     NEG_INF,
     ONE,
     Binder,
+    Call,
+    Idx,
     Prod,
     SimplexIntegral,
     Sum,
     Sym,
     Term,
+    Whole,
     mul,
 )
 
@@ -107,8 +110,27 @@ def _sum_of_monomial(scope: Scope, term: Sum, part: Part) -> Form:
             if picks and scope.in_range(others[0], term.low, term.high):
                 rest = part._replace(factors=part.factors - {(poly, power)}).form
                 return scope.form(substitute(inner.write(rest), {term.var: others[0]}))
+    if (exchanged := _exchanged(term, part)) is not None:
+        return scope.form(exchanged)
     atom = _atom(scope, term, part.form)
     return forms.raised(atom) if part.kernel else scope.value(atom)
+
+
+def _exchanged(outer: Sum, part: Part) -> Term | None:
+    """Σₖ Σᵢ δ(xᵢ, k) the other way round, where the inner sum collapses."""
+    poly, power = next(iter(part.factors), (None, 0))
+    inner = poly.atom.term if poly and poly.atom else None
+    if part.kernel or len(part.factors) > 1 or power != 1 or not isinstance(inner, Sum):
+        return None
+    tally = isinstance(inner.body, Call) and inner.body.name == "delta" and inner.body.has(Idx)
+    if (
+        not tally
+        or outer.var not in inner.body.children()
+        or outer.var in inner.high.free | inner.low.free
+        or inner.var in outer.free
+    ):
+        return None
+    return replace(inner, body=replace(outer, body=inner.body))
 
 
 def _split_product(scope: Scope, term: Prod) -> Form:
@@ -129,8 +151,28 @@ def _split_product(scope: Scope, term: Prod) -> Form:
     return forms.product([powers.power(scope, outside, count), *pieces])
 
 
+def _by_tallies(scope: Scope, term: Prod, base: Form) -> Term | None:
+    """∏ᵢ θ[xᵢ] as ∏ₖ θₖ^Nₖ, where Nₖ counts the xᵢ that are k."""
+    inner = scope.inside(term)
+    picked = inner.write(base)
+    if not isinstance(picked, Idx) or not isinstance(picked.base, Sym) or not picked.index.has(Idx):
+        return None
+    for each in scope.facts.templates:
+        if (
+            each.body == (picked.base[each.var] > 0)
+            and inner.in_range(picked.index, ONE, each.size)
+            and inner.holds(Whole(picked.index))
+        ):
+            k = fresh(term.free | picked.free | each.size.free)
+            tally = Sum(f.delta(picked.index, k), *term.fields()[1:])
+            return Prod(picked.base[k] ** tally, k, ONE, each.size)
+    return None
+
+
 def _product_of_poly(scope: Scope, term: Prod, base: Form) -> Form:
     """A product of c (k + a) with k + a > 0 is a ratio of Gamma functions."""
+    if (tallied := _by_tallies(scope, term, base)) is not None:
+        return scope.form(tallied)
     line = forms.coefficients(base, term.var)
     if line and len(line) == 2 and line[1].part and RECURRENCE not in scope.space.without:
         a = scope.write(powers.divide(scope, line[0], line[1]))

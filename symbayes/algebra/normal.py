@@ -52,11 +52,13 @@ def form(scope: Scope, term: Term) -> Form:
         case Neg(arg):
             return -scope.form(arg)
         case Mul(factors):
-            return forms.product([scope.form(factor) for factor in factors])
+            return powers.by_parity(scope, forms.product([scope.form(x) for x in factors]))
         case Div(top, bottom):
-            return powers.divide(scope, scope.form(top), scope.form(bottom))
+            quotient = powers.divide(scope, scope.form(top), scope.form(bottom))
+            return powers.by_parity(scope, quotient)
         case Pow(base, exponent):
-            return powers.power(scope, scope.form(base), scope.form(exponent))
+            power = powers.power(scope, scope.form(base), scope.form(exponent))
+            return powers.by_parity(scope, power)
         case Call():
             return special.call(scope, term)
         case Idx(base, index):

@@ -9,7 +9,7 @@ from flint import fmpz
 
 from symbayes.algebra import forms, signs
 from symbayes.algebra.forms import ONE, Form, Part, Undefined
-from symbayes.algebra.polynomials import Atom, common, rational_content
+from symbayes.algebra.polynomials import Atom, common, expand, monomial_factors, rational_content
 from symbayes.errors import CannotDerive
 from symbayes.model import functions as f
 from symbayes.model.terms import INF, Prod, Sum
@@ -37,6 +37,31 @@ def power(scope: Scope, base: Form, exponent: Form) -> Form:
     whole = n is not None or scope.whole(exponent)
     pieces = _pieces(scope, base, any_sign=whole)
     return forms.product([forms.raised(atom, own * exponent) for atom, own in pieces])
+
+
+def by_parity(scope: Scope, form: Form) -> Form:
+    """The form with the exponents of −1 taken modulo 2."""
+    sign = scope.space.atoms.get(("base", -ONE))
+    if sign is None or sign not in form.atoms:
+        return form
+    parts = []
+    for part in form:
+        exponent = dict(part.kernel).get(sign, forms.ZERO)
+        own = exponent.part
+        if own and not own.kernel and all(n > 0 for _, n in own.factors):
+            terms = [
+                (Part(own.kernel, own.coeff * c, monomial_factors(m)))
+                for m, c in expand(own.factors).items()
+            ]
+            even = [
+                t.form.scaled(t.coeff // 2 * 2 / t.coeff)
+                for t in terms
+                if scope.whole(t.form.scaled(1 / t.coeff))
+            ]
+            parts.append(part.form * forms.raised(sign, -forms.total(even)))
+        else:
+            parts.append(part.form)
+    return forms.total(parts)
 
 
 def _pieces(scope: Scope, form: Form, *, any_sign: bool = False) -> list[tuple[Atom, Form]]:

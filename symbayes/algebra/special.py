@@ -14,7 +14,7 @@ from symbayes.algebra.polynomials import Atom, Rational
 from symbayes.algebra.spelling import spelled_out
 from symbayes.errors import CannotDerive
 from symbayes.model import functions as f
-from symbayes.model.terms import PI, Call, Term, add, mul
+from symbayes.model.terms import PI, Call, Relation, Term, add, mul
 
 if TYPE_CHECKING:
     from symbayes.algebra.scope import Scope
@@ -33,6 +33,8 @@ MAX_CONTIGUOUS = 4
 def call(scope: Scope, term: Call) -> Form:
     name = term.name
     if name == "indicator":
+        if isinstance(event := term.args[0], Relation) and event.op == "=":
+            return _delta(scope, scope.form(event.left), scope.form(event.right))
         decided = scope.holds(term.args[0])
         unknown = forms.of_atom(scope.atom(name, term, term=term))
         return unknown if decided is None else number(int(decided))

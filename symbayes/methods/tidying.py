@@ -31,6 +31,7 @@ from symbayes.model.terms import (
     Vec,
     Whole,
     add,
+    equals,
 )
 
 
@@ -42,12 +43,19 @@ def tidy(scope: Scope, term: Term) -> Term:
         return term.map(lambda child: tidy(scope, child))
     if term in (INF, NEG_INF):
         return term
-    written = _grouped(scope, scope.simplify(term))
+    written = _with_indicators(_grouped(scope, scope.simplify(term)))
     terms = [
         _with_betas(scope, part)
         for part in (written.terms if isinstance(written, Add) else [written])
     ]
     return add(*_with_one_log(scope, _with_log_vector_betas(scope, _with_log_betas(scope, terms))))
+
+
+def _with_indicators(term: Term) -> Term:
+    """1[xᵢ = k] for Kronecker's δ of an observation."""
+    if isinstance(term, Call) and term.name == "delta" and term.has(Idx):
+        return f.indicator(equals(*sorted(term.args, key=lambda side: not side.has(Idx))))
+    return term.map(_with_indicators) if term.has(Idx) else term
 
 
 def _grouped(scope: Scope, term: Term) -> Term:

@@ -15,7 +15,7 @@ from symbayes.methods.wording import reason_for
 from symbayes.model.family import Dist
 from symbayes.model.model import Model
 from symbayes.model.quantities import QUANTITIES, Law, Stat
-from symbayes.model.substitution import fresh, substitute, write_out
+from symbayes.model.substitution import entry, fresh, substitute, write_out
 from symbayes.model.terms import Each, Idx, Relation, Seq, Sum, Sym, Term, Vec, Whole, equals
 from symbayes.printing import text
 from symbayes.proof import Checker, Proof
@@ -96,7 +96,13 @@ class Working:
 
     def abbreviated(self, term: Term, *context: Term) -> Term:
         """A term without quantities in its simplest form, using the model's names for sums."""
-        return tidy(self.display(term, *context), self.model.resolve(term))
+        found = tidy(self.display(term, *context), self.model.resolve(term))
+        for definition in self.model.definitions:
+            if isinstance(vector := definition.value, Seq) and isinstance(vector.body, Sum):
+                found = _with_entries(
+                    self.scope(term), found, definition.symbol, self.model.resolve(vector)
+                )
+        return found
 
     def display(self, *terms: Term) -> Scope:
         """A scope for writing, in which a sum such as Σ αₖ has the name that the model gives it."""
@@ -214,6 +220,17 @@ class Calc:
         if self.steps:
             self.working.blocks.append(self.chain(*outro, inline=inline))
         return self.end
+
+
+def _with_entries(scope: Scope, term: Term, name: Sym, sums: Term) -> Term:
+    """The term with Nₖ for each sum that is an entry of the vector called N."""
+    if (
+        isinstance(term, Sum)
+        and len(indices := list(term.free - sums.free)) == 1
+        and scope.equal(term, entry(sums, indices[0]))
+    ):
+        return name[indices[0]]
+    return term.map(lambda child: _with_entries(scope, child, name, sums))
 
 
 def _plain_indices(condition: Term, stated: tuple[Term, ...]) -> Term:

@@ -4,7 +4,7 @@ from symbayes.algebra import Scope, forms, powers, signs
 from symbayes.algebra.forms import Form, Part
 from symbayes.errors import CannotDerive
 from symbayes.model.substitution import substitute
-from symbayes.model.terms import INF, NEG_INF, Bracket, Limit, Sym, Term
+from symbayes.model.terms import INF, NEG_INF, Bracket, Idx, Limit, Relation, Sum, Sym, Term, Whole
 from symbayes.printing import text
 from symbayes.proof import lemmas
 from symbayes.proof.ledger import Ledger
@@ -69,11 +69,34 @@ def _growth(scope: Scope, form: Form) -> tuple[Form, Form]:
     return degree, lead
 
 
+def _sides(scope: Scope, node: Limit) -> tuple[int, ...]:
+    """From above, from below or both, as far as the assumptions on the variable allow."""
+    if node.to in (INF, NEG_INF) or scope.holds(node.var > node.to):
+        return (1,)
+    return (-1,) if scope.holds(node.var < node.to) else (1, -1)
+
+
+def stays_in_model(scope: Scope, node: Limit) -> bool:
+    """Whether all that is assumed of the variable is still true on the way to its limit."""
+    var, side = node.var, _sides(scope, node)[0]
+    for fact in (fact for fact in scope.all_statements() if var in fact.free):
+        if fact == Whole(var) and node.to == INF:
+            continue
+        if not isinstance(fact, Relation) or fact.op not in "<≤>≥" or fact.has(Sum, Idx):
+            return False
+        slack = fact.left - fact.right if fact.op in ">≥" else fact.right - fact.left
+        end = limit(scope, slack, var, node.to, side)
+        edge = node.to not in (INF, NEG_INF) and scope.equal(slack, side * (var - node.to))
+        if not edge and end != INF and (end == NEG_INF or not scope.holds(end > 0)):
+            return False
+    return var not in scope.bound
+
+
 def evaluate(ledger: Ledger, scope: Scope, node: Limit | Bracket) -> Term:
     ledger.cite(lemmas.LIMIT)
     if isinstance(node, Limit):
-        ends = [limit(scope, node.body, node.var, node.to, side) for side in (1, -1)]
-        value, known = ends[0], ends[0] == ends[1]
+        ends = [limit(scope, node.body, node.var, node.to, side) for side in _sides(scope, node)]
+        value, known = ends[0], ends[0] == ends[-1]
     else:
         sides = ((node.high, -1), (node.low, 1))
         ends = [limit(scope, node.body, node.var, *side) for side in sides]

@@ -177,7 +177,9 @@ class Reducer:
             if cases is not None:
                 return self.reduce(ledger, scope, cases, allowed)
             page = ledger.page()
-            body = self.reduce(page, scope.inside(term), body, allowed)
+            # A parameter's limit is taken of the formula that the quantities have in the model.
+            varied = isinstance(term, Limit) and limits.stays_in_model(scope, term)
+            body = self.reduce(page, scope if varied else scope.inside(term), body, allowed)
         except CannotDerive as error:
             ledger.failure = ledger.failure or error
             return term

@@ -144,7 +144,8 @@ def _moment(
         upper.remove(ending)
         if not upper and not lower:
             ledger.cite(lemmas.BINOMIAL_THEOREM)
-            ledger.require(scope, Relation("≠", z, ONE))
+            # Both sides are continuous at z = 1 if they are defined there.
+            ledger.require(scope, Relation("≠", z, ONE), implicit=True)
             return scale * (1 - z) ** (high - m)
         if len(upper) == len(lower) == 1 and z == ONE:
             ledger.cite(lemmas.HYPERGEOMETRIC_SUM)  # Chu and Vandermonde's

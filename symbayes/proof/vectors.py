@@ -54,7 +54,7 @@ def _by_cases(ledger: Ledger, scope: Scope, node: Vectorial, i: Term, j: Term) -
         i, j = j, i
     if j not in scope.bound or not isinstance(j, Sym):
         return total(ledger, ledger.require(scope, differ), node)
-    apart = ledger.evaluate(scope.assuming(differ), node)
+    apart = scope.assuming(differ).simplify(ledger.evaluate(scope.assuming(differ), node))
     together = ledger.evaluate(scope, substitute(node, {j: i}))
     return apart + f.delta(i, j) * (together - apart)
 
