@@ -33,6 +33,6 @@ def to_sympy(term: Term, like: Iterable[Any] = ()) -> Any:
     A vector is an `IndexedBase` counted from 1. A distribution is an undefined function of its
     parameters, such as `Beta(12, 6)`. A condition on every entry keeps its index free.
     """
-    from symbayes.bridge.outward import Exporter
+    from symbayes.bridge.outward import Exporter, plainly_named
 
-    return Exporter(like)(term)
+    return Exporter(like)(plainly_named(term))

@@ -57,6 +57,12 @@ _SPELLED_OUT: dict[str, Callable[..., Any]] = {
 }
 
 
+def plainly_named(term: Term) -> Term:
+    """Without the underscore that tells the scalar N_ from a vector N, if that is not there too."""
+    plain = {s: t.Sym(s.name.removesuffix("_")) for s in term.free if s.name.endswith("_")}
+    return substitute(term, {old: new for old, new in plain.items() if new not in term.free})
+
+
 class Exporter:
     def __init__(self, like: Iterable[Any]) -> None:
         atoms = [

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -118,11 +119,12 @@ DATA = Name("D", ("cal",))
 
 def _in_alphabet(letter: str, font: str) -> str:
     """A letter from one of Unicode's mathematical alphabets, if that has it."""
-    try:
-        case, name = re.findall(r"(CAPITAL|SMALL) LETTER (\w+)$", unicodedata.name(letter))[0]
-        return unicodedata.lookup(f"MATHEMATICAL {font} {case} {name}")
-    except (KeyError, IndexError, TypeError):
-        return letter
+    described = unicodedata.name(letter, "") if len(letter) == 1 else ""
+    name = " ".join(word for word in described.split()[1:] if word != "LETTER")
+    for block in ("MATHEMATICAL ", ""):  # ℒ and a few others are older than their alphabet
+        with suppress(KeyError):
+            return unicodedata.lookup(f"{block}{font} {name}")
+    return letter
 
 
 @lru_cache(maxsize=1024)
