@@ -50,17 +50,16 @@ class Chain:
         return links
 
     def _doubt_new_subject(self) -> None:
-        """A first side made only of new symbols is more likely a definition than a mistake."""
-        scope, (first, *rest) = self.m.scope, [side.term for side in self.sides]
-        if first is None or not scope.variables or first.has(*QUANTITIES, Dist):
+        """A first side such as ln G, made only of new symbols, defines them and claims nothing."""
+        scope, (first, *rest) = self.m.scope, self.sides
+        value = first.term
+        if value is None or not scope.variables or isinstance(value, Sym | t.Idx):
             return
-        elsewhere = {symbol for side in rest if side is not None for symbol in side.free}
-        new = first.free - elsewhere
-        if new and not any(scope.knows(symbol.name) for symbol in first.free - elsewhere):
-            names = ", ".join(sorted(map(text, new)))
-            self.m.guesses += [f"the model says nothing of {names}"] * (
-                first.free <= new or isinstance(first, t.Idx)
-            )
+        elsewhere = {symbol for side in rest if side.term is not None for symbol in side.term.free}
+        if value.free and not value.has(*QUANTITIES, Dist) and value.free.isdisjoint(elsewhere):
+            if not any(scope.knows(symbol.name) for symbol in value.free):
+                reason = "the model says nothing of the symbols here"
+                self.sides[0] = Side(first.span, None, ReadError(reason, first.span, self.m.text))
 
     def _names_first(self) -> bool:
         """Whether the chain starts by giving a new name to its second side."""

@@ -70,6 +70,8 @@ class Expressions(Meaning):
             return found, place + 2
         if head := written(item):
             return self._named(head, items, place)
+        if isinstance(item, s.Script) and getattr(item.base, "opener", "") == "‖":
+            return self._norm(item), place + 1
         if found := self._prescripted(items, place):
             return found
         return self._atom(item), place + 1
@@ -194,6 +196,19 @@ class Expressions(Meaning):
             return self._powered(quantities.bare_statistic(self, name, when, node), head)
         return None
 
+    def _norm(self, node: s.Script) -> Term:
+        """‖α‖₁, ‖y‖₂ and ‖y‖²."""
+        entries = self.entrywise(node.base.children()[0])
+        order = label(node.below) if node.below else "2"
+        if order not in ("1", "2") or node.primes:
+            raise ReadError("this norm cannot be read", node.span)
+        each = f.absolute(entries.body) if order == "1" else entries.body**2
+        total = t.Sum(each, entries.var, t.ONE, entries.size)
+        if order == "2" and node.above and label(node.above) == "2":
+            return total
+        norm = total if order == "1" else f.sqrt(total)
+        return raised(self, norm, node.above) if node.above else norm
+
     def _prescripted(self, items: Items, place: int) -> tuple[Term, int] | None:
         """₁F₁(a; b; z) and ⁿCₖ."""
         item, rest = items[place], items[place + 1 : place + 3]
@@ -281,6 +296,8 @@ class Expressions(Meaning):
         body = fence.body
         if fence.opener == "⟨":
             return quantities.statistic(self, "mean", Written("E", "E"), body)
+        if fence.opener == "‖":
+            return self._norm(s.Script(fence.span, fence))
         if isinstance(body, s.Chain) and fence.opener == "[":
             return functions.indicator(self, body)
         if (fence.opener, fence.closer) in (("(", "]"), ("[", ")"), ("[", "[")):

@@ -193,6 +193,7 @@ class _Lexer:
                 continue
             called = len(ahead) > count and ahead[-count - 1].text == "("
             known = v.key(text) in v.KNOWN_WORDS and (called or " " in text or "_" in text)
+            known = known and not (" " in text and v.key(text) in v.FUNCTIONS)
             if text in self.names or (known and len(text) > 4):
                 del ahead[-count:]
                 return Piece("letters", text, piece.span.to(rest[-1].span))

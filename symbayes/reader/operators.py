@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from symbayes.model import terms as t
 from symbayes.model.family import Density
-from symbayes.model.quantities import Prob, Stat
+from symbayes.model.quantities import At, Prob, Stat, at
 from symbayes.model.substitution import entry
 from symbayes.model.supports import Integers, Simplex, Support, Unstated
 from symbayes.model.terms import ONE, Sym, Term
@@ -81,13 +81,13 @@ def _reach(m: Meaning, items: Items, place: int, name: str, is_sum: bool) -> int
                 break
     while s.is_sign(items[stop - 1], "·", "*", "/"):
         stop -= 1
-    using = [at for at in range(place + 1, stop) if mentions(items[at], name)]
+    using = [n for n in range(place + 1, stop) if mentions(items[n], name)]
     if not using:
         return stop
     short = using[-1] + 1
     if short < stop and isinstance(s.core(items[short]), s.Fence) and written(items[short - 1]):
         short += 0 if isinstance(items[short - 1], s.Script) and items[short - 1].above else 1  # type: ignore[attr-defined]
-    dots = (at for at in range(short, stop) if s.is_sign(items[at], "·", "*"))
+    dots = (n for n in range(short, stop) if s.is_sign(items[n], "·", "*"))
     to_dot = next(dots, stop)
     if short == stop or is_sum:
         return to_dot if short == to_dot else stop
@@ -259,12 +259,11 @@ def _over_simplex(
 ) -> Term:
     body = m.under(var, inside)
     support = support_of(m, var, body)
-    if not isinstance(support, Simplex):
-        if var.name in m.scope.random:
-            raise ReadError("only a vector on the simplex can be integrated over", node.span)
-        m.guesses.append(f"the integral over {m.quote(node)} was taken over the simplex")
+    if not isinstance(support, Simplex) and var.name in m.scope.random:
+        raise ReadError("only a vector on the simplex can be integrated over", node.span)
     held = [part.items[0] if isinstance(part, s.Terms) else part for part in parts]
-    size = support.size if isinstance(support, Simplex) else m.scope.entries(var).size
+    stated = (p.high for p in body.walk() if isinstance(p, t.Prod) and var in p.body.free)
+    size = support.size if isinstance(support, Simplex) else next(stated, m.scope.entries(var).size)
     return t.SimplexIntegral(body, var, size, tuple([m.scalar(part) for part in held]))
 
 
@@ -274,6 +273,9 @@ def _over_entry(m: Meaning, operator: s.Node, variable: s.Node, inside: s.Node) 
     var = Sym(lone(variable))
 
     def renamed(part: Term) -> Term:
+        if isinstance(part, t.SimplexIntegral) and isinstance(joint := part.body, Prob):
+            if joint.of == at(part.var) and [part.var[j] for j in part.skip] == [chosen]:
+                return Prob((At(chosen, var),), joint.given)
         if isinstance(part, Prob):
             places = [replace(one, value=renamed(one.value)) for one in (*part.of, *part.given)]
             return Prob(tuple(places[: len(part.of)]), tuple(places[len(part.of) :]))
@@ -349,7 +351,7 @@ def derivative(m: Meaning, items: Items, place: int) -> tuple[Term, int] | None:
     name = lone(body_node)
     if own := m.scope.functions.get((name, 1)):
         body = customs.applied(m, own, [variables[0][0]], body_node)
-    elif name and not m.scope.knows(name) and all(Sym(name) != var for var, _ in variables):
+    elif name and not m.scope.knows(getattr(m.whole(body_node), "name", name)) and all(Sym(name) != var for var, _ in variables):
         raise ReadError(f"{m.quote(body_node)} is not defined", body_node.span)
     else:
         body = m.term(body_node)

@@ -19,7 +19,7 @@ from symbayes.reader.vocabulary import ACCENTS, CLOSERS, OPENERS, RELATIONS
 
 _PAIRS = {
     "(": (")", "]"), "[": ("]", ")", "["), "\\{": ("\\}",), "{": ("}",), "⟨": ("⟩",),
-    "⌊": ("⌋",), "⌈": ("⌉",), "|(": (")|", "|"), "|": ("|", ")|"),
+    "⌊": ("⌋",), "⌈": ("⌉",), "|(": (")|", "|"), "|": ("|", ")|"), "‖": ("‖",),
 }  # fmt: skip
 _OPERATORS = frozenset("∑∏∫∬∂∞…√")
 _ARITY = {"frac": 2, "binom": 2, "sqrt": 1} | dict.fromkeys(ACCENTS.values(), 1)
@@ -69,7 +69,7 @@ class Parser:
                 sign = ","
             elif items[-1] == s.Sign(Span(0, 0), "…") and self.starts_factor():
                 self.place, sign = self.place - 1, ","
-            if sign not in _SEPARATORS or (sign == "|" and self.in_bars):
+            if sign not in _SEPARATORS or (sign in ("|", "‖") and self.in_bars):
                 break
             self.place += 1
             if sign in ("|", "∣") and self.signs[self.place] == sign:
@@ -173,6 +173,8 @@ class Parser:
             value = self.script(sign)
             span = node.span.to(self.tokens[self.place - 1].span)
             if sign == "_":
+                if script.below is not None and isinstance(script.base, s.Sign):
+                    raise ReadError("this operator has two subscripts", token.span)
                 script = script if script.below is None else s.Script(span, node)
                 node = replace(script, span=span, below=value)
             elif script.above is None:
@@ -240,7 +242,7 @@ class Parser:
 
     def fence(self) -> s.Node:
         opener = self.take()
-        outer, self.in_bars = self.in_bars, opener.text in ("|", "|(")
+        outer, self.in_bars = self.in_bars, opener.text in ("|", "|(", "‖")
         body = self.listing()
         infix = self.take().text if self.signs[self.place] in ("over", "choose") else ""
         bottom = self.listing() if infix else body

@@ -105,6 +105,8 @@ def _all_of(m: Meaning, run: list[s.Node], stated: list[s.Node]) -> Sym:
 
 def places(m: Meaning, nodes: Sequence[s.Node], named: Sequence[Term] = ()) -> tuple[At, ...]:
     """The variables of a density with their values. `named` are those that a subscript gives."""
+    if len(nodes) == 2 and (whole := _split_vector(m, nodes)):
+        return at(whole)
     items = _items(m, nodes)
     if len(named) == 1 and len(items) > 1 and getattr(named[0], "name", "") in m.scope.vectors:
         return (At(named[0], vector_of(m, nodes)),)
@@ -119,6 +121,14 @@ def places(m: Meaning, nodes: Sequence[s.Node], named: Sequence[Term] = ()) -> t
         else:
             found += _place(m, node) or _unnamed(m, node, len(items))
     return _gathered(m, found)
+
+
+def _split_vector(m: Meaning, nodes: Sequence[s.Node]) -> Sym | None:
+    """θ, for the pair θⱼ, θ₋ⱼ."""
+    rest, entry = sorted(map(lone, nodes), key=lambda name: "_-" not in name)
+    name = rest.partition("_-")[0]
+    is_split = "_-" in rest and rest.replace("_-", "_") == entry
+    return Sym(name) if is_split and name in m.scope.vectors and name in m.scope.random else None
 
 
 def _gathered(m: Meaning, found: list[At]) -> tuple[At, ...]:
