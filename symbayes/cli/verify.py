@@ -1,6 +1,7 @@
 """`symbayes verify`: whether one formula holds."""
 
 import json
+import re
 import sys
 
 import click
@@ -9,9 +10,16 @@ from symbayes.cli import options
 from symbayes.cli.output import echo
 
 _EXIT_STATUS = {"refuted": 1, "undecided": 3}
+_NEGATIVE = re.compile(r"-[^-gh]|-[gh]\(")
 
 
-@click.command("verify", context_settings={"ignore_unknown_options": True})
+class _Command(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """A claim may start with a minus sign. A space before it keeps it from being an option."""
+        return super().parse_args(ctx, [" " * bool(_NEGATIVE.match(arg)) + arg for arg in args])
+
+
+@click.command("verify", cls=_Command)
 @click.argument("claim")
 @options.given
 @click.option("--explain", is_flag=True, help="Also print the derivation of the true value.")
@@ -41,8 +49,8 @@ def command(claim: str, given: tuple[str, ...], explain: bool, style: str, secon
     from symbayes.verdicts.explaining import explanation
 
     if claim == "-":
-        claim = sys.stdin.buffer.read(1_000_000).decode("utf-8-sig", errors="replace").strip()
-    verdict = verify(claim, given, seconds)
+        claim = sys.stdin.buffer.read(1_000_000).decode("utf-8-sig", errors="replace")
+    verdict = verify(claim.strip(), given, seconds)
     derivation = explanation(verdict, seconds) if explain else None
     if style == "json":
         more = {"explanation": derivation} if explain else {}

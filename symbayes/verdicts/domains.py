@@ -13,6 +13,7 @@ from symbayes.model.terms import (
     TWO,
     Binder,
     Call,
+    Div,
     Each,
     Idx,
     Integral,
@@ -44,10 +45,15 @@ def in_support(resolved: Term, model: Model) -> tuple[Term, ...]:
         if isinstance(part, Density):
             return _inside(part.dist.support, part.at)
         if isinstance(part, At) and isinstance(part.variable, Random):
-            variable = model.random[part.variable.name]
-            support = model.resolve(variable.dist.support)
+            declared = model.random[part.variable.name]
+            support = model.resolve(declared.dist.support)
             assert isinstance(support, Support)
-            return () if variable.count else _inside(support, part.value)
+            return () if declared.count else _inside(support, part.value)
+        if isinstance(part, Relation) and part is not resolved:
+            # An event, such as X ≤ x.
+            for variable, bound in ((part.left, part.right), (part.right, part.left)):
+                if isinstance(variable, Random) and bound.free:
+                    return needs(At(variable, bound))
         return ()
 
     return _gathered(resolved, needs, model)
@@ -90,6 +96,22 @@ def not_degenerate(resolved: Term, model: Model) -> tuple[Term, ...]:
         return []
 
     return _gathered(resolved, needs, model)
+
+
+def branches(resolved: Term, model: Model) -> tuple[Term, ...]:
+    """The conditions for each case of an absolute value, a minimum or the like."""
+
+    def needs(part: Term) -> Iterable[Term]:
+        match part:
+            case Call("min" | "max", (one, other)):
+                return [one < other, one > other]
+            case Call("delta", (one, other)) | Call("indicator", (Relation(_, one, other),)):
+                return [one < other, one > other, Relation("=", one, other)]
+            case Call("abs", (one,)) | Call("sqrt", (Pow(one),)) | Pow(Pow(one), Div()):
+                return [one < 0, one > 0]
+        return []
+
+    return tuple([c for c in _gathered(resolved, needs, model) if not isinstance(c, Each)])
 
 
 def distinct_indices(resolved: Term) -> tuple[Relation, ...]:

@@ -69,7 +69,7 @@ class Draft:
                 whole = int(self._at(span))
                 near = (whole + 1, whole - 1, 2 * whole) if whole > 1 else (whole + 1,)
                 yield from (self._replaced(span, str(n)) for n in (*near, *self._numerals))
-        for span in self._of(Sym, Idx):
+        for span in reversed(self._of(Sym, Idx)):
             yield from (self._replaced(span, n) for n in self._names if n != self._at(span))
         yield from self._exchanges()
 

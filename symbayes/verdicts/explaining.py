@@ -7,7 +7,7 @@ from symbayes.errors import InternalError, SymbayesError
 from symbayes.methods import derive
 from symbayes.model.quantities import QUANTITIES
 from symbayes.model.terms import Integral, Limit, SimplexIntegral, Sum, Term
-from symbayes.render import Style, fragment
+from symbayes.render import Section, fragment
 from symbayes.verdicts.verdict import Verdict
 
 
@@ -18,7 +18,7 @@ def explanation(verdict: Verdict, seconds: float = 5) -> str:
         for subject in _subjects(verdict):
             assert verdict.model
             try:
-                return fragment(derive(subject, verdict.model), "text", Style()).rstrip()
+                return fragment(Section(derive(subject, verdict.model)), "text").rstrip()
             except InternalError:
                 raise
             except SymbayesError as error:

@@ -2,8 +2,10 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from typing import Any
 
-from symbayes.algebra import holds
+from symbayes import numeric
+from symbayes.algebra import forms, holds
 from symbayes.errors import (
     CannotDerive,
     CannotEvaluate,
@@ -13,15 +15,17 @@ from symbayes.errors import (
     OutOfTime,
     TooLarge,
 )
+from symbayes.model.family import Dist
 from symbayes.model.model import Model
-from symbayes.model.quantities import Stat
+from symbayes.model.quantities import Law, Stat
 from symbayes.model.terms import Relation, Term
-from symbayes.numeric import Undefined, value
+from symbayes.numeric import Point, Undefined, value
 from symbayes.printing import text
 from symbayes.proof import Proof, closed_form, prove
-from symbayes.verdicts import rounding
+from symbayes.verdicts import domains, rounding
 from symbayes.verdicts.counterexamples import counterexample, number, where
-from symbayes.verdicts.search import Search, digits_for, usual_region
+from symbayes.verdicts.regions import usual_region
+from symbayes.verdicts.search import Search
 from symbayes.verdicts.trial import Trial, allowing
 from symbayes.verdicts.verdict import Counterexample, Failure, Outcome
 
@@ -36,29 +40,25 @@ _FAULTS = {
 }
 
 
-def judge(relation: Relation, model: Model, *, cross_check: bool = True) -> Outcome:
+def judge(relation: Relation, model: Model) -> Outcome:
     """The outcome within the current time budget. The model's equations have been solved."""
     try:
-        return _judge(relation, model, cross_check)
+        return _judge(relation, model)
     except (OutOfTime, TooLarge, CannotEvaluate, ModelError) as error:
         return Outcome(relation, "undecided", str(error))
     except RecursionError:
         return Outcome(relation, "undecided", "the formula is nested too deeply")
 
 
-def _judge(relation: Relation, model: Model, cross_check: bool) -> Outcome:
+def _judge(relation: Relation, model: Model) -> Outcome:
     proof = None
     try:
         with allowing(0.4, 30), suppress(CannotDerive, TooLarge):
             proof = prove(relation, model)
     except DoesNotExist as error:
         return _nonexistent(relation, model, error)
-    if proof is None:
-        trial = Trial.of(relation, model)
-        return _by_points(Search(trial, digits_for(trial)).run())
-    if cross_check:
-        with allowing(0.25, 0.5):
-            _cross_check(relation, model, proof)
+    if proof is None or not _cross_check(relation, model, proof):
+        return _by_points(Search.of(Trial.of(relation, model)).run())
     if proof.conditions:
         reason = f"it holds if {listed(proof.conditions)}"
         return Outcome(relation, "conditional", reason, proof.conditions, lemmas=proof.lemmas)
@@ -71,19 +71,24 @@ def listed(conditions: tuple[Term, ...]) -> str:
     return f"{', '.join(most)} and {last}" if most else last
 
 
-def _cross_check(relation: Relation, model: Model, proof: Proof) -> None:
-    """Evaluate a proved relation from the densities, at a point that has nothing special."""
+def _cross_check(relation: Relation, model: Model, proof: Proof) -> bool:
+    """Evaluate a proved relation from the densities, at a point that has nothing special.
+
+    The proof is of no use if the model has points, but none that meets its conditions.
+    """
     trial = replace(Trial.plain(relation, model), needed=proof.conditions)
-    region = usual_region(trial)
-    if not set(proof.conditions) <= set(region):
-        return
-    for point in trial.points(region, "generic", 3):
-        with suppress(CannotEvaluate, DoesNotExist, TooLarge):
-            found = trial.compare(relation, region, point, _CROSS_CHECK_DIGITS)
-            if found.holds or (relation.op in "<>≠" and found.digits == _CROSS_CHECK_DIGITS):
-                return
-            shown = counterexample(Failure(point, region, found, _CROSS_CHECK_DIGITS), relation)
-            raise InternalError(f"{text(relation)} was proved, but fails numerically {shown}")
+    with allowing(0.25, 0.5):
+        region = usual_region(trial)
+        if not set(proof.conditions) <= set(region):
+            return next(trial.points((), "small", 1), None) is None
+        for point in trial.points(region, "generic", 3):
+            with suppress(CannotEvaluate, DoesNotExist, TooLarge):
+                found = trial.compare(relation, region, point, _CROSS_CHECK_DIGITS)
+                if found.holds or (relation.op in "<>≠" and found.digits >= _CROSS_CHECK_DIGITS):
+                    break
+                shown = counterexample(Failure(point, region, found, _CROSS_CHECK_DIGITS), relation)
+                raise InternalError(f"{text(relation)} was proved, but fails numerically {shown}")
+    return True
 
 
 def _nonexistent(relation: Relation, model: Model, error: DoesNotExist) -> Outcome:
@@ -94,20 +99,11 @@ def _nonexistent(relation: Relation, model: Model, error: DoesNotExist) -> Outco
         return Outcome(relation, "undecided", str(error))
     trial = Trial.plain(relation, model)
     point = next(trial.points(usual_region(trial), "small", 1), {})
-    values = ["unknown", "unknown"]
-    for place, side in enumerate(sides):
-        with allowing(0.25, 0.5), suppress(CannotEvaluate, KeyError):
-            try:
-                values[place] = number(value(side, model, point, 30), 30)
-            except DoesNotExist:
-                values[place] = "none"
-            else:
-                if side in absent:
-                    raise InternalError(f"{error}, but its value is {values[place]} numerically")
+    values = [_shown(side, model, point) for side in sides]
+    if (found := values[sides.index(absent[0])]) not in ("none", text(absent[0])):
+        raise InternalError(f"{error}, but its value is {found} numerically")
     values[sides.index(absent[0])] = "none"
-    named = {symbol.name: x for symbol, x in point.items()}
-    shown = Counterexample(named, where(point), *values)  # type: ignore[arg-type]
-    return Outcome(relation, "refuted", str(error), counterexample=shown)
+    return Outcome(relation, "refuted", str(error), counterexample=_absence(point, values))
 
 
 def _lacks_value(side: Term, model: Model) -> bool:
@@ -144,8 +140,14 @@ def _by_points(search: Search) -> Outcome:
     if relation.op not in "=≈∝~" and not constant:
         reason = f"it holds at {search.agreed} points, but points do not establish an inequality"
         return Outcome(relation, "undecided", reason)
+    for branch in search.unreached:
+        if holds(branch, trial.model) is not False:
+            reason = f"no proof was found, nor any point with {text(branch)} at which to test it"
+            return Outcome(relation, "undecided", reason)
     reason = f"the two sides agree to {search.digits} digits"
     reason += "" if constant else f" at {search.agreed} points"
+    if positive := domains.scales(trial.reduced, trial.model):
+        reason += f", with {listed(positive)}"
     if relation.op not in "=≈∝~":
         reason = "the values of the two sides bear it out"
     return _holding(trial, reason, search)
@@ -177,29 +179,55 @@ def _without_values(search: Search, constant: bool) -> Outcome:
     error = search.absent[1] if search.absent else search.obstacle
     if error is None:
         return Outcome(relation, "undecided", "no values were found at which to test it")
+    sides, point = (relation.left, relation.right), search.start
     modes = any(isinstance(p, Stat) and p.name == "mode" for p in search.trial.reduced.walk())
-    if constant and isinstance(error, DoesNotExist) and relation.op in "=≈" and not modes:
-        values = [_value_or_none(side, model) for side in (relation.left, relation.right)]
-        if values.count("none") == 1:
+    if isinstance(error, DoesNotExist) and relation.op in "=≈~" and not modes:
+        values = [_shown(side, model, point) for side in sides]
+        lacking = [side for side, x in zip(sides, values, strict=True) if x == "none"]
+        if len(lacking) == 1 and (constant or _is_undefined(lacking[0], model)):
             reason = f"the {'left' if values[0] == 'none' else 'right'} side has no value: {error}"
-            shown = Counterexample({}, "", *values)
-            return Outcome(relation, "refuted", reason, counterexample=shown)
+            return Outcome(relation, "refuted", reason, counterexample=_absence(point, values))
     cause = "a side has no value" if isinstance(error, Undefined) else "it cannot be evaluated"
     return Outcome(relation, "undecided", f"no proof was found, and {cause}: {error}")
 
 
-def _value_or_none(side: Term, model: Model) -> str:
+def _is_undefined(side: Term, model: Model) -> bool:
+    """Whether a formula divides by zero, or a parameter is not allowed, at every point."""
+    if isinstance(side, Dist):
+        return any(holds(condition, model) is False for condition in side.domain)
     try:
-        return number(value(side, model, {}, 30), 30)
+        closed_form(side, model)
+    except (CannotDerive, DoesNotExist) as error:
+        return isinstance(error, forms.Undefined)
+    return False
+
+
+def _shown(side: Term, model: Model, point: Point) -> str:
+    """The value of a side, or "none"."""
+    try:
+        if isinstance(side, Dist | Law):
+            resolved = model.resolve(side)
+            domain = resolved.domain if isinstance(resolved, Dist) else ()
+            return text(side) if all(numeric.holds(c, model, point) for c in domain) else "none"
+        with allowing(0.25, 0.5):
+            return number(value(side, model, point, 30), 30)
     except DoesNotExist:
         return "none"
+    except (CannotEvaluate, KeyError):
+        pass
+    return text(side)
+
+
+def _absence(point: Point, values: list[str]) -> Counterexample:
+    named: dict[str, Any] = {symbol.name: x for symbol, x in point.items()}
+    return Counterexample(named, where(point), values[0], values[1])
 
 
 def _approximately(trial: Trial, failure: Failure) -> Outcome | None:
     """The outcome if the sides differ only as rounding or a ≈ may explain."""
     relation = trial.relation
     written = rounding.decimals(relation) if relation.op in "=≈~" else []
-    numeric = not failure.point and any(decimal.alone for decimal in written)
+    in_numbers = not failure.point and any(decimal.alone for decimal in written)
     fits = set()
     if written:
         others = [*trial.points(failure.conditions, "generic", 4)] if failure.point else []
@@ -215,6 +243,6 @@ def _approximately(trial: Trial, failure: Failure) -> Outcome | None:
     if fits and "wrong" not in fits:
         reason = f"the sides differ by no more than rounded decimals can explain ({shown})"
         return Outcome(relation, "undecided", reason)
-    if relation.op == "≈" and not numeric:
+    if relation.op == "≈" and not in_numbers:
         return Outcome(relation, "undecided", f"≈ does not say how close the sides are ({shown})")
     return None

@@ -8,6 +8,7 @@ from symbayes import budget
 from symbayes.algebra import check_model
 from symbayes.errors import CannotDerive, CannotEvaluate, DoesNotExist, ModelError, OutOfTime
 from symbayes.methods import solve
+from symbayes.model.family import Dist
 from symbayes.model.model import Model
 from symbayes.model.quantities import QUANTITIES
 from symbayes.model.terms import Idx, Relation, Sym
@@ -40,14 +41,14 @@ class Bench:
             else:
                 if verdicts[-1].holds:
                     return verdicts[-1]
-            if verdicts and (verdicts[0].status == "undecided") and budget.remaining() <= 0:
+            if verdicts and verdicts[-1].status == "undecided" and budget.remaining() <= 0:
                 break
         if not verdicts:
             raise contradictions[0]
         # The reading that gets furthest down a chain is the one that the author has in mind.
         best = max(verdicts, key=lambda verdict: sum(link.holds for link in verdict.links))
         doubt = next((verdict for verdict in verdicts if verdict.status == "undecided"), None)
-        if best.status == "refuted" and doubt:
+        if best.status == "refuted" and doubt is not None:
             other = "; ".join(doubt.notes) or "in its plain reading"
             reason = f"it fails {best.counterexample}, but is undecided {other}: {doubt.reason}"
             return replace(doubt, reason=reason)
@@ -101,9 +102,11 @@ def _unknown_name(relation: Relation, model: Model) -> Outcome | None:
         return None
     for side, other in ((relation.left, relation.right), (relation.right, relation.left)):
         name = side.base if isinstance(side, Idx) else side
-        if isinstance(name, Sym) and name not in model.symbols | model.expand(other).free:
-            reason = f"nothing says what {text(side)} stands for; add a given that defines it"
-            return Outcome(relation, "undecided", reason)
+        is_subject = isinstance(name, Sym) or (side is relation.left and len(name.free) == 1)
+        if is_subject and not side.has(Dist, *QUANTITIES):
+            for symbol in name.free - model.symbols - model.expand(other).free:
+                reason = f"nothing says what {text(symbol)} stands for; add a given that defines it"
+                return Outcome(relation, "undecided", reason)
     return None
 
 

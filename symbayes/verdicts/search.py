@@ -1,43 +1,31 @@
 """The search for a point at which a relation fails, from the plainest points outwards."""
 
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from fractions import Fraction
-from typing import Literal
 
 from symbayes.algebra import Scope
 from symbayes.errors import CannotDerive, CannotEvaluate, DoesNotExist, InternalError, TooLarge
 from symbayes.model.family import Density, Dist
 from symbayes.model.model import Model
-from symbayes.model.quantities import QUANTITIES, Prob
-from symbayes.model.terms import ONE, ZERO, Call, Num, Pow, Relation, Seq, Term, Vec, Whole, equals
-from symbayes.numeric import MOST_DIGITS, Comparison, Kind, Point, Undefined, value
+from symbayes.model.quantities import QUANTITIES, Chance, Prob, Random
+from symbayes.model.terms import (
+    ONE,
+    ZERO,
+    Call,
+    Num,
+    Pow,
+    Seq,
+    Term,
+    Vec,
+)
+from symbayes.numeric import MOST_DIGITS, Comparison, Point, Undefined, value
 from symbayes.printing import text
-from symbayes.printing.names import parse
-from symbayes.verdicts import domains
 from symbayes.verdicts.counterexamples import counterexample, magnitude
+from symbayes.verdicts.regions import Region, regions, usual_region
 from symbayes.verdicts.trial import Trial, allowing
 from symbayes.verdicts.verdict import Failure
 
-CHEAP_DIGITS, COSTLY_DIGITS = 120, 30
-_LOCATIONS = frozenset({"x", "y", "z", "mu"})
-
-
-@dataclass(frozen=True)
-class Region:
-    """Where `count` points of one kind are drawn, and what a failure there means.
-
-    It "refutes" the claim, or shows that the claim "needs" the conditions in `otherwise`, or only
-    casts "doubt", because authors often leave those conditions unsaid.
-    """
-
-    conditions: tuple[Term, ...]
-    kind: Kind
-    count: int
-    failure: Literal["refutes", "needs", "doubt"] = "refutes"
-    otherwise: tuple[Term, ...] = ()
-    essential: bool = True
+CHEAP_DIGITS, COSTLY_DIGITS, FEWEST_DIGITS = 120, 30, 12
 
 
 @dataclass
@@ -54,11 +42,20 @@ class Search:
     absent: tuple[Point, DoesNotExist] | None = None
     first: tuple[Region, Point] | None = None
     gap: tuple[Term, Point] | None = None
+    unreached: list[Term] = field(default_factory=list)
+    start: Point = field(default_factory=dict)
     obstacle: Exception | None = None
     seen: set[tuple[object, ...]] = field(default_factory=set)
 
+    @staticmethod
+    def of(trial: Trial) -> "Search":
+        """Closed forms are used only if their conditions can be met."""
+        if trial.needed and not set(trial.needed) <= set(usual_region(trial)):
+            trial = Trial.plain(trial.relation, trial.model)
+        return Search(trial, _digits_for(trial))
+
     def run(self) -> "Search":
-        for region in _regions(self.trial):
+        for region in regions(self.trial):
             if region.essential:
                 self._cover(region)
             elif self.agreed:
@@ -88,9 +85,14 @@ class Search:
                 self.gap = scope.simplify(left - right), point
 
     def _cover(self, region: Region) -> None:
+        if region.branch:
+            self.unreached.append(region.branch)
         for point in self.trial.points(region.conditions, region.kind, region.count):
+            if region.branch in self.unreached:
+                self.unreached.remove(region.branch)
             if (key := tuple(point.items())) in self.seen:
                 continue
+            self.start = self.start if self.seen else point
             self.seen.add(key)
             failure = self._test(region, point)
             if failure and region.failure == "needs":
@@ -100,13 +102,22 @@ class Search:
                 self.failure, self.region = failure, region
                 return
 
+    def _compare(self, region: Region, point: Point) -> Comparison:
+        """Integrals that are too slow at the usual precision get fewer digits from then on."""
+        trial = self.trial
+        if self.digits == COSTLY_DIGITS and region.essential:
+            with allowing(0.12, 10):
+                return trial.compare(trial.reduced, region.conditions, point, self.digits)
+            self.digits = FEWEST_DIGITS
+        return trial.compare(trial.reduced, region.conditions, point, self.digits)
+
     def _test(self, region: Region, point: Point) -> Failure | None:
         trial = self.trial
         try:
-            found = trial.compare(trial.reduced, region.conditions, point, self.digits)
-            if not found.holds and _off_support(trial, point, found):
+            found = self._compare(region, point)
+            if not found.holds and _off_support(trial, point):
                 return None
-            failure = None if found.holds else recheck(trial, region.conditions, point, found)
+            failure = None if found.holds else _recheck(trial, region.conditions, point, found)
         except (CannotEvaluate, Undefined) as error:
             self.obstacle = self.obstacle or error
             return None
@@ -120,7 +131,7 @@ class Search:
         return failure
 
 
-def recheck(
+def _recheck(
     trial: Trial, conditions: tuple[Term, ...], point: Point, found: Comparison
 ) -> Failure | None:
     """Test a failure again at higher precision, and from the densities if that is quick enough."""
@@ -138,94 +149,31 @@ def recheck(
     return Failure(point, conditions, again, max(digits, 60 * trial.cheap))
 
 
-def _off_support(trial: Trial, point: Point, found: Comparison) -> bool:
-    """Whether a density is 0 here only because the point was drawn outside its support."""
-    if not point or (found.left != 0 and found.right != 0):
-        return False
-    for side in (trial.relation.left, trial.relation.right):
-        if isinstance(side, Prob | Density) and value(side, trial.model, point, 5) == 0:
-            return True
+def _off_support(trial: Trial, point: Point) -> bool:
+    """Whether the point puts a density or a distribution function outside its support."""
+    for part in trial.relation.walk():
+        if isinstance(part, Chance):
+            places = [side for event in part.event for side in event.children()]
+        elif isinstance(part, Prob | Density):
+            places = [part.at] if isinstance(part, Density) else [at.value for at in part.of]
+        else:
+            continue
+        drawn = any(place.free & point.keys() for place in places)
+        if drawn and part.free <= trial.relation.free:
+            with allowing(0.2, 0.5), suppress(CannotEvaluate, KeyError):
+                if value(part, trial.model, point, 30) in (0, *[1] * isinstance(part, Chance)):
+                    return True
     return False
 
 
-def digits_for(trial: Trial) -> int:
+def _digits_for(trial: Trial) -> int:
     """Enough digits to see the smallest number in the claim beside the largest."""
     sizes = [0]
     for part in dict.fromkeys(trial.reduced.walk()):
         if isinstance(part, Num):
             sizes += [part.value.numerator.bit_length(), -part.value.denominator.bit_length()]
-        elif isinstance(part, Pow | Call) and not part.free and not part.has(*QUANTITIES):
+        elif isinstance(part, Pow | Call) and not part.free and not part.has(Random, *QUANTITIES):
             with suppress(CannotEvaluate, DoesNotExist, TooLarge):
                 sizes.append(magnitude(value(part, Model(), {}, 3)))
     spread = min(max(sizes) - min(sizes), 4 * MOST_DIGITS) * 3 // 10
     return min(max(CHEAP_DIGITS * trial.cheap, spread + COSTLY_DIGITS), MOST_DIGITS)
-
-
-def usual_region(trial: Trial) -> tuple[Term, ...]:
-    """The conditions that an author has in mind, less those that cannot be met."""
-    return _layers(trial)[-1]
-
-
-def _layers(trial: Trial) -> list[tuple[Term, ...]]:
-    """Ever narrower conditions, each of which adds one thing that is taken for granted."""
-    resolved, model = trial.model.resolve(trial.relation), trial.model
-    additions = (
-        (*trial.needed, *domains.in_support(resolved, model), *domains.scales(resolved, model)),
-        domains.distinct_indices(resolved),
-        (*domains.not_degenerate(resolved, model), *domains.counts(resolved, model)),
-        domains.real_valued(resolved, model),
-    )
-    everything = tuple([condition for addition in additions for condition in addition])
-    possible = not everything or _possible(trial, everything)
-    layers: list[tuple[Term, ...]] = [()]
-    for addition in additions:
-        kept = layers[-1]
-        for condition in addition:
-            if possible or _possible(trial, (*kept, condition)):
-                kept += (condition,)
-        layers.append(kept)
-    return layers[1:]
-
-
-def _possible(trial: Trial, conditions: tuple[Term, ...]) -> bool:
-    return next(trial.points(conditions, "small", 1), None) is not None
-
-
-def _regions(trial: Trial) -> Iterator[Region]:
-    needed, distinct, counted, usual = _layers(trial)
-    many = 2 if trial.cheap else 1
-    yield Region(usual, "small", 2 * many)
-    yield Region(usual, "generic", 3 * many)
-    first = next(trial.points(usual, "small", 1), {})
-    if not first:
-        return
-    yield Region(usual, "small", 6 * many, essential=False)
-    yield Region(usual, "extreme", 2 * many, essential=False)
-    scalars = [symbol for symbol, x in first.items() if isinstance(x, Fraction)][:12]
-    facts = {*trial.model.assumptions, *usual}
-    numbers = [abs(part.value) for part in trial.reduced.walk() if isinstance(part, Num)]
-    large = max([Fraction(10), *numbers, *(1 / number for number in numbers if number)])
-    for symbol in scalars:
-        yield Region((*usual, symbol > large), "generic", 1, essential=False)
-        if trial.cheap and large > 10:
-            tiny = (symbol > 0, symbol < 1 / large)
-            yield Region((*usual, *tiny), "generic", 1, essential=False)
-    if len(scalars) > 1:
-        for size in (Fraction(1, 1000), Fraction(1000)):
-            free = [s for s in scalars if first[s].denominator == 1 and Whole(s) not in facts]  # type: ignore[union-attr]
-            bounds = [s < size if size < 1 else s > size for s in free]
-            yield Region((*usual, *bounds), "small", 3 * many, essential=False)
-    if counted != usual:
-        yield Region(counted, "small", 4 * many, essential=False)
-    for symbol in scalars:
-        negative = (*counted, symbol < 0)
-        if symbol in trial.model.symbols or parse(symbol.name).letter in _LOCATIONS:
-            yield Region(negative, "small", 1, essential=False)
-        else:
-            yield Region(negative, "small", 1, "doubt", (symbol > 0,), essential=False)
-    if unsaid := counted[len(distinct) :]:
-        yield Region(distinct, "generic", 2 * many, "doubt", unsaid, essential=False)
-    for apart in distinct[len(needed) :]:
-        assert isinstance(apart, Relation)
-        same = tuple([equals(apart.left, apart.right) if c == apart else c for c in usual])
-        yield Region(same, "generic", 1, "needs", (apart,), essential=False)

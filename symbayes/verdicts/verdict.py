@@ -203,6 +203,10 @@ class Verdict:
         remarks = "\n".join(f"- {escaped(inert(line), 'markdown')}" for line in self.remarks)
         return "\n\n".join([*lines, remarks]).strip()
 
+    def __bool__(self) -> bool:
+        """So that `assert verify(…)` fails unless the claim holds."""
+        return self.holds
+
     def __str__(self) -> str:
         return click.unstyle(self.report())
 
