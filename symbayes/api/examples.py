@@ -29,7 +29,7 @@ from symbayes.proof.argument import Argument, Chain, Step, Text
 DIGITS = 6
 _MOST_TERMS = 12
 _MOST_ROWS = 24
-_LONGEST_NUMERAL = 40
+_LONGEST_INTEGER, _LONGEST_IN_A_FRACTION = 30, 12
 _SECONDS_TO_SIMPLIFY = 1
 
 
@@ -235,14 +235,15 @@ def _numbers(value: Term) -> numeric.Exact | None:
     return numeric.exact(t.Vec(value.args) if isinstance(value, Dist) else value)
 
 
+def _is_long(value: Fraction) -> bool:
+    most = _LONGEST_INTEGER if value.denominator == 1 else _LONGEST_IN_A_FRACTION
+    return bool(max(abs(value.numerator), value.denominator) >= 10**most)
+
+
 def _is_readable(line: Term) -> bool:
     """Whether a line has no vector under an index and no numeral too long for a page."""
     return not any(
         (isinstance(part, t.Idx) and isinstance(part.base, t.Vec))
-        or (
-            isinstance(part, t.Num)
-            and part.text is None
-            and max(abs(part.value.numerator), part.value.denominator) >= 10**_LONGEST_NUMERAL
-        )
+        or (isinstance(part, t.Num) and part.text is None and _is_long(part.value))
         for part in line.walk()
     )

@@ -94,6 +94,11 @@ class Aligner:
             lefts = [self.measure(self.whole(r.left)) for r in rows if r.left and not hanging]
             room = self.room - max(lefts, default=0)
             if room > self.room / 4:
+                if (
+                    len(rows) == 1
+                    and len((alone := self._grid(rows, room, 0, hanging=hanging)).lines) == 1
+                ):
+                    yield replace(alone, cost=alone.cost - _RAGGED)
                 for column in dict.fromkeys((widest, narrow if self.stack else widest)):
                     if column and room - column - self.gap > self.room / 3:
                         yield self._grid(rows, room - column - self.gap, column, hanging=hanging)

@@ -33,7 +33,10 @@ class Written(Term):
 
 @dataclass(frozen=True)
 class Results:
-    """Statements displayed together, which end a sentence."""
+    """Statements displayed together, which end a sentence.
+
+    Those at the end that only define a name in an earlier one follow the word "where".
+    """
 
     relations: tuple[Relation, ...]
 

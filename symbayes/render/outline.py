@@ -16,7 +16,8 @@ from symbayes.render.style import Detail
 
 def outline(argument: Argument, detail: Detail = "all") -> list[Block]:
     """Everything but the title."""
-    blocks: list[Block] = [statement(argument), Results(argument.results)]
+    news = tuple(result for result in argument.results if result not in argument.setting)
+    blocks: list[Block] = [statement(argument), Results(news or argument.results)]
     if detail == "result":
         return blocks
     return blocks + [

@@ -79,7 +79,11 @@ def _passages(block: Block, labels: Labels) -> Iterator[Passage]:
             else:
                 yield from around(block.intro, display, block.outro)
         case Results(relations):
-            yield _results(relations, labels)
+            main = _before_definitions(relations)
+            if main < len(relations):
+                yield _results(relations[:main], labels, ",")
+                yield Paragraph(("where",), continues=True)
+            yield _results(relations[main:] or relations, labels, ".")
         case Cases(intro, rows):
             yield from [Paragraph(intro)] * bool(intro)
             yield Items(tuple(map(_case, rows)))
@@ -111,7 +115,16 @@ def _chain(chain: Chain, cite: Cite | None) -> Display:
     return Display(tuple(rows))
 
 
-def _results(relations: tuple[Relation, ...], labels: Labels) -> Display:
+def _before_definitions(relations: tuple[Relation, ...]) -> int:
+    count = len(relations)
+    while count > 1 and any(
+        relations[count - 1].left in r.right.free for r in relations[: count - 1]
+    ):
+        count -= 1
+    return count
+
+
+def _results(relations: tuple[Relation, ...], labels: Labels, stop: str) -> Display:
     """One row for each. Two forms of one quantity make a chain."""
     rows: list[Row] = []
     for before, result in zip((None, *relations), relations, strict=False):
@@ -121,7 +134,7 @@ def _results(relations: tuple[Relation, ...], labels: Labels) -> Display:
         rows.append(
             Row(None if again else result.left, result.op, result.right, (), labels.get(result))
         )
-    rows[-1] = replace(rows[-1], stop=".")
+    rows[-1] = replace(rows[-1], stop=stop)
     return Display(tuple(rows))
 
 

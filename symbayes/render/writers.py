@@ -112,7 +112,7 @@ class Typeset(Writer):
             self._verbatim,
             room=WIDTHS[self.style.layout] * _SAFETY,
             indent=1,
-            gap=1.6,
+            gap=1.8,
             tag=3,
         )
 
@@ -138,8 +138,10 @@ class Typeset(Writer):
         lines, markdown = grid.lines, self.form == "markdown"
         numbered = any(line.cite for line in lines)
         star = "" if numbered and not markdown else "*"
-        if len(lines) == 1 and not lines[0].reason:
-            rows = [f"{lines[0].left} {lines[0].right}".strip() + self._tag(lines[0], numbered)]
+        if len(lines) == 1:
+            (line,) = lines
+            reason = line.reason and rf" \qquad {line.reason}"
+            rows = [f"{line.left} {line.right}".strip() + reason + self._tag(line, numbered)]
             environment = "" if markdown else "equation" + star
         else:
             rows = [self._row(line, grid.column) + self._tag(line, numbered) for line in lines]
