@@ -14,6 +14,8 @@ from symbayes.verdicts import Verdict, verify
 
 MOST_ATTEMPTS = 16
 _REMEMBERED = 512
+_FIRST, _BRIEFLY = 0.3, 0.1
+"""The shares of a formula's time for the likeliest context and for each of the others."""
 
 
 @dataclass(frozen=True)
@@ -60,12 +62,17 @@ class Verifier:
         """The attempts in order, up to the first that holds outright."""
         link, preamble = situation.link, situation.passage.preamble
         done: list[Attempt] = []
+        if not link.needs_model and situation.plain():
+            # Most steps are plain algebra, which is quickest with nothing assumed.
+            alone = self.attempt(link, (), preamble, _BRIEFLY)
+            if alone.verdict.status in ("proved", "confirmed"):
+                return [alone]
         for givens in self._distinct(situation):
-            done.append(attempt := self.attempt(link, givens, preamble))
+            done.append(attempt := self.attempt(link, givens, preamble, _BRIEFLY if done else _FIRST))
             if attempt.verdict.status == "conditional":
-                narrow = self.attempt(link, situation.narrowed(givens), preamble)
+                narrow = self.attempt(link, situation.narrowed(givens), preamble, _BRIEFLY)
                 done += [narrow] if narrow.verdict.holds else []
-            if attempt.verdict.holds or attempt.is_late or budget.remaining() <= 0:
+            if attempt.verdict.holds or done[0].is_late or sum(one.is_late for one in done) > 1:
                 break
         return done
 
@@ -79,14 +86,13 @@ class Verifier:
                 return
 
     def attempt(
-        self, link: Link, givens: Givens, preamble: Preamble, repair: bool = False
+        self, link: Link, givens: Givens, preamble: Preamble, share: float = _FIRST, *, repair: bool = False
     ) -> Attempt:
         try:
             context, dropped = self.context(
                 givens, preamble.used_in(link.text, *self.stated, *(f.text for f in givens))
             )
-            seconds = self.settings.seconds / (1 if repair else 4)
-            verdict = verify(link.text, context, seconds, repair=repair)
+            verdict = verify(link.text, context, self.settings.seconds * share, repair=repair)
         except SymbayesError as error:
             return Attempt(link, Verdict(link.text, "undecided", reason(error)), givens)
         except Exception as error:  # a fault in symbayes costs only this formula

@@ -45,8 +45,9 @@ class Case:
             link.sign == "≈" and self.is_figure
         ):
             return "it may be meant as a condition or an approximation"
-        if any(fact.kind != "condition" for fact in self.attempt.unread):
-            return f"it may rest on {self.attempt.unread[0].text}, which was not understood"
+        for fact in self.attempt.unread:
+            if fact.kind != "condition" and (fact.kind != "law" or self.is_modelled):
+                return f"it may rest on {fact.text}, which was not understood"
         for fact in self.attempt.givens:
             if fact.doubtful or fact in self.situation.memory.suspect:
                 return f"the fault may lie in {fact.text}"
@@ -153,8 +154,10 @@ class Case:
                 continue
             mended = self._mended is not None and stray not in self._cast(self._mended)
             slip = "frac" in self.attempt.link.right.text.replace("\\frac", "")
-            known = {name, other_case(name)} & memory.explained
-            if not mended or ((known or _size(self.faulty) < LARGE) and not slip):
+            shelves = (memory.explained, memory.values, memory.definitions, memory.laws)
+            known = any(one in shelf for one in (name, other_case(name)) for shelf in shelves)
+            kept = self._mended is not None and _size(self._mended) >= _size(self.faulty) >= LARGE
+            if not mended or not (slip or (kept and not known)):
                 return stray
         return None
 

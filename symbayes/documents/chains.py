@@ -14,6 +14,9 @@ from symbayes.documents.weighing import Scales
 from symbayes.reader import syntax as s
 
 
+_CONSTANTS = ("c", "C", "Z", "kappa")
+
+
 @dataclass(frozen=True)
 class ChainReader:
     """`ranges` is the text of the index ranges beside the chain, such as ", i = 1, …, n"."""
@@ -37,6 +40,9 @@ class ChainReader:
         left, opening, loose = chain.sides[0], True, ""
         for sign, right in zip(chain.signs, chain.sides[1:], strict=True):
             link = Link(left, sign, right)
+            if s.is_sign(right.node, "…") or s.is_sign(left.node, "…"):
+                left, opening = right if s.is_sign(left.node, "…") else left, False
+                continue
             if sign == "=" and self._is_name(right):
                 found.append(Judgement("given", "a name"))
                 self._name(right)
@@ -50,11 +56,13 @@ class ChainReader:
             elif left is chain.sides[0]:
                 opening = True
         self._note_value(found)
-        return found
+        return found or [Judgement("given", "a sketch, with dots for a side")]
 
     def _is_name(self, side: Side) -> bool:
         """Whether a later side only names the value, as g(X) does in "Y = g(X) = cX"."""
         if side.text.endswith(("const}", "const.}", "constant}")) and len(side.text) < 20:
+            return True
+        if isinstance(side.node, s.Name) and not side.names and not side.has_quantity:
             return True
         name = shapes.function_of(side.node)
         is_new = name is not None and self.memory.definition(name) is None
@@ -152,7 +160,8 @@ class ChainReader:
         head = self.chain.sides[0]
         if link.sign not in EQUALITIES or shapes.is_number(link.left.node) != shapes.is_number(link.right.node):
             judgement = self.scales.weigh(self._situation(link), refutable=link.sign in EQUALITIES)
-            if judgement.status == "undecided" and judgement.counterexample and link.names:
+            failed = judgement.counterexample or link.sign not in EQUALITIES
+            if judgement.status == "undecided" and failed and link.names:
                 if not link.needs_model:
                     return Judgement("given", "a condition, or values for the symbols")
             if judgement.status != "undecided" or not loose:
@@ -175,7 +184,23 @@ class ChainReader:
                 return direct
             over = self.scales.weigh(self._situation(Link(head, "=", link.right)), refutable=sound)
             return over if over.status == "refuted" else direct
-        return self.scales.weigh(self._situation(link), refutable=sound)
+        judgement = self.scales.weigh(self._situation(link), refutable=sound)
+        if anchored and not judgement.holds and link.left is not head and link.sign == "=":
+            over = self.scales.weigh(self._situation(Link(head, "=", link.right)), refutable=False)
+            return over if over.holds else self._up_to_constant(link, judgement)
+        return judgement
+
+    def _up_to_constant(self, link: Link, judgement: Judgement) -> Judgement:
+        """A density may be written with a letter for its constant, as in p(θ) = c θ^(a−1)."""
+        first = s.factors(link.right.node)[0]
+        first = first.args[1] if isinstance(first, s.Command) and first.name == "frac" else first
+        name = shapes.named_by(first)
+        if judgement.status != "undecided" or name not in _CONSTANTS or name in link.left.names:
+            return judgement
+        alike = Link(self.chain.sides[0], "∝", link.right)
+        loosely = self.scales.weigh(self._situation(alike), refutable=False)
+        note = f"note: {name} was taken for the constant that makes it true"
+        return replace(loosely, notes=(*loosely.notes, note)) if loosely.holds else judgement
 
     def _note_value(self, found: list[Judgement]) -> None:
         """In "n = 15 × 20 = 300", the symbol takes the number that the chain ends in."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 from symbayes.documents import cues, shapes
 from symbayes.documents.claims import Chain, Link
@@ -37,35 +38,36 @@ class Situation:
 
     def others(self) -> Iterator[Givens]:
         """The link may rest on less than is in force, on more, or on something said elsewhere."""
-        memory, plain = self.memory, self.plain()
-        laws = [fact for fact in plain if fact.kind == "law"]
-        meanings = [fact for fact in plain if fact.kind in ("definition", "equation")]
         if not self.looks_ahead:
             return
-        yield self._closed(far=True)
-        yield self.narrowed(plain)
+        memory, plain, far = self.memory, self.plain(), self._closed(far=True)
+        laws = [fact for fact in plain if fact.kind == "law"] if self.link.needs_model else []
+        meanings = [fact for fact in plain if fact.kind in ("definition", "equation")]
         yield self._valued(plain)
+        yield far
+        yield self.narrowed(plain)
         yield _without(plain, meanings)
+        guessed = guesses(self.link, self.chain, self.passage, memory)
+        if self.link.needs_model and not all(map(self._is_current, laws)):
+            yield from (self._closed(*laws) for laws in islice(guessed, 2))
         for child in list(memory.below(laws))[:2]:
-            yield (fuller := self._closed(child, far=True))
+            yield (fuller := self._closed(child))
             yield self._valued(fuller)
         for law in laws:
-            others = [
-                *memory.laws[law.subject][1:],
-                *memory.ahead("law", law.subject, self.place)[:1],
-            ]
             if posterior := memory.posteriors.get(law.subject):
                 yield self._closed(posterior)
             if len(laws) > 1:
                 yield _without(plain, [law])
+        for law in laws:
+            later = memory.ahead("law", law.subject, self.place)[:1]
+            others = [*filter(self._is_near, later), *memory.laws[law.subject][1:]]
             yield from (self._closed(other) for other in others)
         for fact in meanings[:4]:
             yield _without(plain, [fact])
             yield from (self._closed(old) for old in memory.definitions.get(fact.subject, [])[1:2])
-        if self.link.needs_model:
-            for guessed in guesses(self.link, self.chain, self.passage, memory):
-                yield (fuller := self._closed(*guessed, far=True))
-                yield self._valued(fuller)
+        for more in guessed if self.link.needs_model else ():
+            yield (fuller := self._closed(*more))
+            yield self._valued(fuller)
 
     def narrowed(self, givens: Givens) -> Givens:
         """With the conditions that the text states on these symbols."""
@@ -98,34 +100,49 @@ class Situation:
     def _is_near(self, fact: Fact, sentences: int = 1) -> bool:
         return fact.sentence.number - self.passage.sentence.number <= sentences
 
+    def _is_current(self, fact: Fact) -> bool:
+        """Whether a fact was stated in this section, in one around it, or a short while ago."""
+        here = self.passage.sentence
+        inside = here.section.within(fact.sentence.section)
+        return inside or here.section.number - fact.sentence.section.number <= 1
+
     def _closed(self, *chosen: Fact, far: bool = False) -> Givens:
         """These facts, and all that they and the link depend on."""
         found = {(fact.kind == "law", fact.subject): fact for fact in (*self._seeds(), *chosen)}
-        local = [fact for fact in self.local if fact.names & self._names(tuple(found.values()))]
-        found |= {
-            (fact.kind == "law", fact.subject): fact for fact in local if fact.kind != "condition"
-        }
+        names = self._names(tuple(found.values()))
+        for fact in self.local:
+            if fact.kind != "condition" and fact.subject in names:
+                found[fact.kind == "law", fact.subject] = fact
         waiting = sorted(self._names(tuple(found.values())))
         seen = set(waiting)
-        modelled = self.link.needs_model
+        modelled = self.link.needs_model or any(f.kind == "equation" for f in found.values())
+
+        def take(fact: Fact) -> None:
+            found[fact.kind == "law", fact.subject] = fact
+            waiting.extend(sorted(fact.names - seen))
+            seen.update(fact.names)
+
         for name in waiting:
+            fact = found.get((False, name)) or self._meaning(name, far)
+            if fact and len(found) < MOST_FACTS:
+                # Of φ = log θ and θ = exp φ, the later one stands.
+                inverse = [f for n in fact.names - {name} if (f := found.get((False, n)))]
+                inverse = [f for f in inverse if name in f.names and f.text != fact.text]
+                if all(other.place < fact.place for other in inverse):
+                    for other in inverse:
+                        del found[False, other.subject]
+                    take(fact)
+                    modelled = modelled or fact.needs_model
+        drawn = len(waiting)
+        for place, name in enumerate(waiting):
             if len(found) >= MOST_FACTS:
                 break
-            fact = found.get((False, name)) or self._meaning(name, far)
-            if fact:
-                found[False, name] = fact
-                modelled = modelled or fact.needs_model
-                waiting += sorted(fact.names - seen)
-                seen |= fact.names
-            if not any((True, one) in found for one in variables(name)) and (
-                law := self._law(name)
-            ):
-                found[True, law.subject] = law
-                waiting += sorted(law.names - seen)
-                seen |= law.names
+            if place >= drawn and (False, name) not in found and (fact := self._meaning(name, far)):
+                take(fact)
+            if not any((True, one) in found for one in variables(name)) and (law := self._law(name)):
+                if modelled or (law in self.memory.borne_out and self._is_current(law)):
+                    take(law)
         facts = [*found.values(), *(fact for fact in self.local if fact.names & seen)]
-        if not modelled:
-            facts = [f for f in facts if f.kind != "law" or f in self.memory.borne_out]
         order = sorted(dict.fromkeys(facts), key=lambda fact: (fact.kind != "law", -fact.place))
         return tuple({fact.text: fact for fact in order}.values())
 
@@ -153,18 +170,17 @@ class Situation:
         return known
 
     def _meaning(self, name: str, far: bool) -> Fact | None:
-        known = self.memory.definition(name)
-        if not self.looks_ahead or (self.is_first and name == shapes.named_by(self.link.left.node)):
+        known, law = self.memory.definition(name), self.memory.law(name)
+        is_drawn = law is not None and law.subject == name.lower()
+        if known and not far and (not self._is_current(known) or (is_drawn and self.link.needs_model)):
+            known = None
+        is_head = self.is_first and name == shapes.named_by(self.link.left.node)
+        if is_head or is_drawn or not self.looks_ahead:
             return known
         for coming in self.memory.ahead("definition", name, self.place)[:1]:
             stale = known is None or known.sentence.section is not self.passage.sentence.section
-            if stale and (far or self._is_near(coming)) and self.memory.law(name) is None:
-                return coming
-            if (
-                known is None
-                and name.lower() != shapes.letter(name)
-                and (far or self._is_near(coming))
-            ):
+            same = coming.sentence.section.number - self.passage.sentence.section.number <= 1
+            if stale and ((far and same) or self._is_near(coming)):
                 return coming
         return known
 

@@ -7,7 +7,7 @@ import re
 
 
 def _any_of(words: str, ideographs: str = "", end: str = "") -> re.Pattern[str]:
-    choices = "|".join(word.strip().replace(" ", r"[\s-]+") for word in words.split(","))
+    choices = "|".join(re.sub(r"\n\s*", "", word).strip().replace(" ", r"[\s-]+") for word in words.split(","))
     others = "".join(f"|{word}" for word in ideographs.split())
     return re.compile(rf"(?i)(?:(?<![^\W\d_])(?:{choices})(?![^\W\d_]){others}){end}")
 
@@ -18,8 +18,8 @@ WRONG = _any_of(
     r"""wrong\w*, incorrect\w*, mistak\w+, erroneous\w*, fallac\w+, false(?! (?:pos|neg|dis|al))
     , typos?, misprints?, errat\w+, tempt\w+, naive\w*, naïve\w*, misconception\w*, pitfalls?
     , (?:common|an|the|this|spot the|find the) errors?(?! (?:term|var|fun|rate|of|is n|dist))
-    , not (?:true|correct|right|valid|hold|equal|the case|always|in general|necessarily|write)
-    , (?:do|does|is|are|can|should)n['’]?t, cannot, never, invalid, contradict\w*, absurd\w*
+    , \w*(?:not|n['’]t|never) (?:true|correct|right|valid|hold|equal|the case|always|in general
+    |generally|necessarily|write|say|have|mean|conclude|claim|follow|imply|just|simply), invalid, contradict\w*, absurd\w*
     , paradox\w*, counterexample, disprove, refute[sd]?, claims? that, whether, instead of
     , fails?, bogus, flaw\w*, errad[oa], erro comum, incorret\w+, fals[oa], faux, fausse, erreur
     , falsch\w*""",

@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from symbayes import budget
+from symbayes.documents import shapes
+from symbayes.documents.claims import Chain
 from symbayes.documents.attempts import Verifier, reason
 from symbayes.documents.chains import ChainReader
 from symbayes.documents.declarations import declared
@@ -17,6 +19,10 @@ from symbayes.documents.sentences import sentences
 from symbayes.documents.settings import Settings
 from symbayes.documents.weighing import Scales
 from symbayes.errors import SymbayesError
+from symbayes.model.terms import Sym
+from symbayes.printing import latex
+from symbayes.reader import syntax as s
+from symbayes.reader.shapes import call_of, split_bar
 
 _SIDE_CONDITIONS = ("if", "where", "as")
 _RELATION = re.compile(r"=|\\(?:sim|propto|approx)\b")
@@ -40,6 +46,19 @@ def _facts(passage: Passage) -> Iterator[Fact]:
     for number, chain in enumerate(passage.chains):
         if chain.signs and not chain.is_range:
             yield stated_by(chain, passage.sentence, passage.place + number, _ranges(passage))
+
+
+def _observed(chain: Chain, passage: Passage, place: int) -> Iterator[Fact]:
+    """After E[θ | Y = 0], the rest of the chain may write y and mean 0."""
+    head = chain.sides[0]
+    if len(chain.sides) > 2 and (call := call_of(head.node)):
+        for event in split_bar(call[1])[1]:
+            if isinstance(event, s.Chain) and event.signs == ("=",):
+                name = shapes.named_by(event.items[0])
+                if name and shapes.is_number(event.items[1]):
+                    text = f"{latex(Sym(name.lower()))} = {head.part(event.items[1])}"
+                    names = frozenset({name.lower()})
+                    yield Fact("value", text, name.lower(), names, passage.sentence, place)
 
 
 def _ranges(passage: Passage) -> str:
@@ -103,7 +122,7 @@ class _Reader:
             return [unread] if _RELATION.search(passage.formula.text) else []
         found: list[Judgement] = []
         try:
-            with budget.limit(self.settings.seconds * 2):
+            with budget.limit(self.settings.seconds):
                 for number in range(len(passage.chains)):
                     found += self._chain(passage, number, beside)
         except SymbayesError as error:
@@ -120,6 +139,7 @@ class _Reader:
                 break
             if not other.is_range:
                 local.append(stated_by(other, passage.sentence, later))
+        local += _observed(chain, passage, place)
         scales = Scales(self.verifier)
         givens = (*local, *beside)
         return ChainReader(

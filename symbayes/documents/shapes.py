@@ -66,7 +66,8 @@ def _is_applied(head: s.Node, after: s.Node) -> bool:
 def names(node: s.Node) -> frozenset[str]:
     """Every key that a node may be about, with those of functions and of whole vectors."""
     found = [symbol for symbol in symbols_in(node) if is_letter(symbol.letter)]
-    return frozenset([*map(_key, found), *(symbol.stem for symbol in found)])
+    inverses = [f"{one.stem}^-1" for one in found if one.power and label(one.power) == "-1"]
+    return frozenset([*inverses, *map(_key, found), *(symbol.stem for symbol in found)])
 
 
 def is_number(node: s.Node) -> bool:
@@ -84,7 +85,8 @@ def function_of(node: s.Node) -> str | None:
     if not call or not head or not is_letter(head.letter) or head.letter in _OPERATORS:
         return None
     plain = all(named_by(item) for item in s.listed(call[1]))
-    return head.stem if plain and not density_head(node) else None
+    inverse = "^-1" * (head.power is not None and label(head.power) == "-1")
+    return _key(head) + inverse if plain and not density_head(node) else None
 
 
 def is_family(node: s.Node) -> bool:

@@ -27,7 +27,7 @@ class Scales:
             return _with_hint(judgement_of(attempts[0]))
         if read[0].verdict.status != "refuted":
             return judgement_of(read[0])
-        if attempts[-1].is_late or budget.remaining() <= 0:
+        if budget.remaining() <= 0:
             return _doubted(read[0], "time ran out before other contexts were tried")
         if not refutable:
             return _doubted(read[0], "it may be meant differently")
@@ -43,7 +43,7 @@ class Scales:
             doubt = Case(situation, attempt, bridged).doubt()
             if doubt is None:
                 preamble = situation.passage.preamble
-                attempt = self.verifier.attempt(attempt.link, attempt.givens, preamble, repair=True)
+                attempt = self.verifier.attempt(attempt.link, attempt.givens, preamble, 0.6, repair=True)
                 if attempt.verdict.status != "refuted":
                     return judgement_of(attempt)
                 if (doubt := Case(situation, attempt, bridged).doubt_after_repair()) is None:
