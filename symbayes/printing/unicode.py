@@ -59,7 +59,7 @@ class UnicodePrinter(Printer):
         first = right.base if isinstance(right, t.Pow) else right
         if isinstance(left, t.Num) and is_letter(left) and (opens or is_letter(first)):
             return ""
-        if self(left) in GREEK.values() and self(first) in GREEK.values():
+        if all(isinstance(one, t.Sym) and self(one) in GREEK.values() for one in (left, first)):
             return ""
         return "" if opens and (level(left) <= Level.SUM or is_letter(left)) else " "
 

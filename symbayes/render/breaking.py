@@ -116,6 +116,12 @@ class Breaker:
                 parts = self._within(top, depth, Level.PRODUCT)
                 return parts + _joined(self._within(bottom, depth, Level.POWER), depth, "/ ")
             case t.Div(top, bottom):
+                # The bar no longer holds the top together, and a sum of one term is bracketed.
+                top = (
+                    t.Add((top,))
+                    if level(top) <= Level.OPERATOR and not isinstance(top, t.Add)
+                    else top
+                )
                 fits = self.measure(show(t.ONE / bottom)) + 3 * self.indent <= self.room
                 if fits and top != t.ONE:
                     factors = (t.ONE / bottom, *(top.factors if isinstance(top, t.Mul) else [top]))
