@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from symbayes import budget, numeric
+from symbayes.bridge import from_sympy
 from symbayes.errors import (
     CannotDerive,
     CannotEvaluate,
@@ -35,12 +36,14 @@ _BY_SEARCH = ("mode", "median", "quantile", "interval", "hdi")
 
 def evaluate(quantity: str | Term, given: Sequence[Given] = (), digits: int = 50) -> Any:
     """An mpf, or a tuple of them, with every one of its `digits` right."""
-    from symbayes.reader import read_givens, read_quantity
+    from symbayes.reader import read_givens, read_question
 
     check_digits(digits)
     with budget.limit(SECONDS * max(1, digits / 100)):
         context = read_givens(given)
-        term = read_quantity(quantity, context) if isinstance(quantity, str) else quantity
+        if isinstance(quantity, str):
+            return evaluate_term(*read_question(quantity, context), digits)
+        term = quantity if isinstance(quantity, Term) else from_sympy(quantity)
         return evaluate_term(term, context.model, digits)
 
 
@@ -68,7 +71,7 @@ def evaluate_term(term: Term, model: Model, digits: int) -> Any:
         )
     digits += _GUARD_DIGITS
     general = abstract(term, model)
-    routes = [lambda: numeric.value(term, model, {}, digits)]
+    routes: list[Callable[[], Any]] = [lambda: numeric.value(term, model, {}, digits)]
     if asked := [part for part in resolved.walk() if isinstance(part, QUANTITIES)]:
         long = any(isinstance(x, tuple) for x in general[2].values())
         first = all(_is_smooth(part, plain=not long and digits <= 100) for part in asked)

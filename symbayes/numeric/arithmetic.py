@@ -267,7 +267,10 @@ def bounds(value: Value) -> tuple[Number, Number]:
     if type(value) is Times and all(map(positive, value.powers)):
         fractions = all(sign(e) > 0 and bounds(b)[1] == 1 for b, e in value.powers.items())
         return NIL, UNIT if fractions else INFINITY
-    return (NIL if type(value) is Exp else -INFINITY), INFINITY
+    squares = type(value) is Times and all(
+        is_whole(e / 2) or positive(base) for base, e in value.powers.items()
+    )
+    return (NIL if squares or type(value) is Exp else -INFINITY), INFINITY
 
 
 def positive(value: Value) -> bool:

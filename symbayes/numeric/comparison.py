@@ -1,6 +1,7 @@
 """Whether a relation holds at a point, with agreement measured relative to the two sides."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Any
@@ -13,7 +14,7 @@ from symbayes.model.terms import INF, NEG_INF, Relation, Term
 from symbayes.numeric.balls import Infinity, Number, Q, finite, order, size, vanishes
 from symbayes.numeric.drawing import variations
 from symbayes.numeric.forms import Value
-from symbayes.numeric.interpreter import evaluate
+from symbayes.numeric.interpreter import Scope, evaluate
 from symbayes.numeric.joint import flat
 from symbayes.numeric.laws import densities
 from symbayes.numeric.values import (
@@ -85,12 +86,12 @@ def _outcome(relation: Relation, left: Term, right: Term, site: Site, digits: in
         return _proportional(relation, left, right, site, digits)
     if not (isinstance(left, Dist | Law) or isinstance(right, Dist | Law)):
         return _judge(relation.op, _side(left, right, site), _side(right, left, site), digits)
-    outcomes = []
-    for at, ours, theirs in densities(left, right, site.scope):
-        outcomes.append(replace(_judge("=", ours, theirs, digits), at=as_fractions(at)))
-        if not outcomes[-1].holds:
-            break
-    worst = min(outcomes, key=lambda outcome: (outcome.holds, outcome.digits))
+    outcomes = [
+        replace(_judge("=", ours, theirs, digits), at=as_fractions(at))
+        for at, ours, theirs in densities(left, right, site.scope)
+    ]
+    # A difference is best shown where the densities are largest.
+    worst = min(outcomes, key=lambda one: (one.holds, -min(one.left, one.right)))
     return replace(worst, holds=worst.holds != (relation.op == "≠"))
 
 
@@ -142,6 +143,15 @@ def _common_bits(x: Number, y: Number) -> int | None:
     return None if vanishes(gap) else max(size(x), size(y)) - size(gap)
 
 
+def _varied(relation: Relation, site: Site) -> Iterator[tuple[Point, Scope]]:
+    """The variations of the point. They are kept, with their integrals, for related claims."""
+    kept = site.variations.setdefault((relation.variables, relation.free), [])
+    yield from kept
+    for point in islice(variations(relation, site.model, site.point), len(kept), 8):
+        kept.append((point, replace(Site(site.model, point).scope, unscaled=True)))
+        yield kept[-1]
+
+
 def _proportional(
     relation: Relation, left: Term, right: Term, site: Site, digits: int
 ) -> Comparison:
@@ -150,9 +160,7 @@ def _proportional(
         raise CannotEvaluate("∝ does not say which variable it is in")
     first: Value = None
     outcomes = []
-    moved = variations(relation, site.model, site.point)
-    for point in islice(moved, 8):
-        scope = replace(Site(site.model, point).scope, unscaled=True)
+    for point, scope in _varied(relation, site):
         try:
             ours, theirs = evaluate(left, scope), evaluate(right, scope)
         except DoesNotExist:

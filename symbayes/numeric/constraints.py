@@ -40,9 +40,11 @@ def total(weight: Value, regions: Sequence[Region], zeros: Sequence[Value]) -> V
         # Sums and Gaussian integrals leave the plainest forms behind, so they go first.
         regions.sort(key=lambda r: 2 if r.whole else (r.low, r.high) == (-INFINITY, INFINITY))
         # In P(X > Y), the wider variable goes first, since its tail is gentle across the other.
-        gates = [base for base in factors(weight)[1] if is_gate(base)]
-        if any(len(base.variables & own) > 1 for base in gates):
-            regions.sort(key=lambda region: -_sharpness(weight, region))
+        # In P(X > Y, X > Z), X goes last.
+        gates = [base.variables & own for base in factors(weight)[1] if is_gate(base)]
+        if gates := [compared for compared in gates if len(compared) > 1]:
+            uses = {r: sum(r.entries[0] in compared for compared in gates) for r in regions}
+            regions.sort(key=lambda r: (r.whole, -uses[r], -_sharpness(weight, r)))
     for region in reversed(regions):
         weight = region.total(weight) if weight != 0 else NIL
     return weight

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import count
+from itertools import count, islice
 
 from symbayes.budget import tick
 from symbayes.errors import CannotEvaluate, DoesNotExist, ModelError
@@ -45,10 +45,12 @@ def variations(relation: Relation, model: Model, point: Point) -> Iterator[Point
     """The point, and then others that differ from it only in the variables of a ∝."""
     yield point
     fixed = {symbol: x for symbol, x in point.items() if symbol not in relation.variables}
+    wanted = inputs([relation.left, relation.right], model)
     with suppress(CannotEvaluate):
-        for other in _points(
-            inputs([relation.left, relation.right], model), model, 1, "generic", fixed
-        ):
+        small = islice(_points(wanted, model, 0, "small", fixed), 2)
+        others = ({**point, **other} for other in small)
+        yield from islice((other for other in others if other != point), 1)
+        for other in _points(wanted, model, 1, "generic", fixed):
             if {**point, **other} != point:
                 yield {**point, **other}
 
@@ -194,7 +196,7 @@ def _rules(fact: Term, scope: Scope) -> list[_Rule]:
             places = range(1, length_of(fact.size, scope) + 1)
             return [r for k in places for r in _rules(fact.body, scope.counting(fact.var, Q(k)))]
         if isinstance(fact, Whole):
-            return [_Rule("whole", evaluate(fact.arg, scope))]
+            return [_Rule("whole", form) for form in flat(evaluate(fact.arg, scope))]
         if isinstance(fact, Relation):
             sides = [evaluate(side, scope) for side in (fact.left, fact.right)]
             lead = entrywise(sub, *(sides[::-1] if fact.op in "<≤" else sides))

@@ -3,7 +3,6 @@
 from gmpy2 import iroot
 from mpmath.libmp import mpf_exp, mpf_floor, mpf_log, mpf_pow_int, mpf_sqrt, to_int
 
-from symbayes.errors import CannotEvaluate
 from symbayes.numeric.balls import (
     HALF,
     NIL,
@@ -44,7 +43,7 @@ def exp(x: Number) -> Number:
         notice(x.size + work.goal)
         return blur(-(1 << max(0, min(x.size, LARGEST_EXPONENT) - 1)))
     if x.size >= LARGEST_EXPONENT:
-        raise CannotEvaluate("a number is too large to hold")
+        raise Coarse("a number is too large to hold")
     raise Coarse("an exponent is too large for its digits to be known")
 
 

@@ -7,7 +7,19 @@ from symbayes.model.indices import index_ranges, sizes
 from symbayes.model.model import Model
 from symbayes.model.quantities import QUANTITIES, Prob, Random
 from symbayes.model.supports import Unstated
-from symbayes.model.terms import Binder, CountsSum, Idx, Seq, SimplexIntegral, Sym, Term, Whole
+from symbayes.model.terms import (
+    Binder,
+    Bracket,
+    CountsSum,
+    Idx,
+    Integral,
+    Limit,
+    Seq,
+    SimplexIntegral,
+    Sym,
+    Term,
+    Whole,
+)
 
 
 @dataclass(frozen=True)
@@ -46,12 +58,23 @@ def _densities(resolved: Term, model: Model) -> list[Term]:
     return list(dict.fromkeys(found))
 
 
+def parameters_used(resolved: Term, model: Model) -> list[Sym]:
+    """The parameters on which the quantities in a term depend, whether or not they name them."""
+    if isinstance(resolved, QUANTITIES):
+        found = [s for dist in _densities(resolved, model) for s in _in_order(dist)]
+        return [symbol for symbol in found if symbol.name not in model.random]
+    found = []
+    for child in resolved.children():
+        varied = isinstance(resolved, Integral | Limit | Bracket) and child is resolved.body
+        bound = resolved.children()[1] if varied else None
+        found += [symbol for symbol in parameters_used(child, model) if symbol != bound]
+    return found
+
+
 def dependencies(resolved: Term, model: Model) -> list[Sym]:
     """The symbols whose values are needed to evaluate a term."""
-    random = {Sym(name) for name in model.random}
-    parameters = [s for dist in _densities(resolved, model) for s in _in_order(dist)]
     own = [symbol for symbol in _in_order(resolved) if not _is_label(symbol, resolved, model)]
-    return list(dict.fromkeys([*(s for s in parameters if s not in random), *own]))
+    return list(dict.fromkeys([*parameters_used(resolved, model), *own]))
 
 
 def _is_label(symbol: Sym, resolved: Term, model: Model) -> bool:

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from math import comb
 
 from symbayes.budget import tick
+from symbayes.errors import CannotEvaluate
 from symbayes.numeric import functions
 from symbayes.numeric.arithmetic import (
     add,
@@ -37,6 +38,7 @@ from symbayes.numeric.balls import (
     finite,
     is_whole,
     order,
+    sharp,
     sign,
     size,
     vanishes,
@@ -54,10 +56,11 @@ from symbayes.numeric.forms import (
     is_nested,
     variables,
 )
+from symbayes.numeric.peaks import Plateau, Valley
 from symbayes.numeric.pieces import converging, pieces, singular, spans
 from symbayes.numeric.polynomials import coefficients, exponent_of, separate
-from symbayes.numeric.quadrature import Plateau, quadrature
-from symbayes.numeric.roots import exact_roots, increasing
+from symbayes.numeric.quadrature import quadrature
+from symbayes.numeric.roots import Chart, exact_roots, increasing
 from symbayes.numeric.work import Diverges
 
 Total = Callable[[Value, Var, Value, Value], Value]
@@ -126,6 +129,8 @@ def _of_product(value: Value, var: Var, low: Value, high: Value) -> Value:
             return found
     if others:
         return postponed(integrate, value, var, low, high)
+    if any(type(part) is Lazy and part.function is functions.floor for part in atoms(value, var)):
+        raise CannotEvaluate("an integrand is rounded to whole numbers, so it has too many jumps")
     parts = pieces(value, var, low, high)
     if any(map(is_gate, atoms(value, var))):
         return _joined([(integrate, p.value, p.var, p.var.low, p.var.high) for p in parts])
@@ -162,6 +167,9 @@ def _span(value: Value, var: Var, low: Number, high: Number) -> Number:
         return scale and scale * quadrature(product(UNIT, powers), standard, finite(standard.high))
     except Diverges as error:
         raise Diverges(str(error), error.direction * sign(scale)) from None
+    except Valley as valley:
+        cut = sharp(Chart(low, high).point(valley.floor if finite(low) else -valley.floor))
+        return _span(value, var, low, cut) + _span(value, var, cut, high)
     except Plateau as plateau:
         side = -sign(plateau.edge)
         end, other = (low, high)[::side]

@@ -4,28 +4,21 @@ On (0, 1), t = logit x, and U is the distance from the nearer end, so 1 − x is
 On (0, ∞), t = log x and U = x.
 """
 
-import math
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from mpmath.libmp import (
     fone,
-    from_float,
     fzero,
     mpf_abs,
     mpf_add,
     mpf_div,
     mpf_exp,
-    mpf_gt,
     mpf_log,
     mpf_mul,
     mpf_neg,
-    mpf_sub,
-    to_float,
 )
 
 from symbayes.budget import tick
-from symbayes.errors import CannotEvaluate
 from symbayes.numeric.arithmetic import at, mul, product, sub
 from symbayes.numeric.asymptotics import Leading, U, leading, toward
 from symbayes.numeric.balls import (
@@ -34,7 +27,6 @@ from symbayes.numeric.balls import (
     UNIT,
     Ball,
     Number,
-    Q,
     Raw,
     ball,
     finite,
@@ -46,7 +38,7 @@ from symbayes.numeric.forms import Exp, Form, Log, Value, Var, factors, is_neste
 from symbayes.numeric.work import Coarse, Undefined, at_precision, current
 
 REST = sub(UNIT, U)
-_FARTHEST, _DEEPEST = 2**44, 20_000
+_DEEPEST = 20_000
 
 
 class Sample(NamedTuple):
@@ -85,7 +77,8 @@ class Node:
         """With more precision where the form cancels near an end, as 1 − xᶜ does near 1."""
         work, near = current(), self.known[U]
         work.guessed = False
-        for extra in (0, abs(near.size)) if 8 < abs(near.size) < _DEEPEST else (0,):
+        depth = abs(near.size) if abs(near.size) < _DEEPEST else 0
+        for extra in dict.fromkeys((0, depth, 4 * work.prec)):
             try:
                 if extra:
                     with at_precision(work.goal, work.prec + extra // 64 * 64 + 64):
@@ -97,7 +90,7 @@ class Node:
                     raise
                 found = None
             else:
-                if type(found) is not Ball or found.bits > work.goal + 16 or is_nested(form, U):
+                if type(found) is not Ball or found.bits > work.goal - 8 or is_nested(form, U):
                     break
         if found is None:
             raise Coarse("an integrand is not known well enough near an end")
@@ -163,14 +156,6 @@ def _sign_of_power(sign: int, exponent: Number) -> int:
     return sign if whole % 2 else 1
 
 
-@dataclass(frozen=True)
-class Peak:
-    """Where the integrand has its mass, and how far from there its logarithm falls by about 1."""
-
-    centre: Number
-    width: Number
-
-
 class Integrand:
     """f(x) dx/dt for x in (0, 1) if `bounded`, and otherwise in (0, ∞)."""
 
@@ -190,58 +175,16 @@ class Integrand:
             type(base) is Exp for base in bases
         )
 
+    def at(self, t: Number, shape_only: bool = False) -> Sample | None:
+        tick()
+        nodes: dict[Number, Node] = current().cache.setdefault(("places", self.bounded), {})
+        return self.sample(
+            nodes.get(t) or nodes.setdefault(t, Node(raw(t), self.bounded)), shape_only
+        )
+
     def sample(self, node: Node, shape_only: bool = False) -> Sample | None:
         return self.halves[node.upper].sample(node, shape_only)
-
-    def peak(self) -> Peak:
-        """Climb the integrand, tilted so that a long flat stretch is left at its steep end."""
-        low, high = self.slopes
-        nodes: dict[Any, Node] = current().cache.setdefault(("climb", self.bounded), {})
-
-        def height(t: Number) -> Raw | None:
-            tick()
-            if abs(t) > _FARTHEST:
-                raise CannotEvaluate("an integrand has no peak, so its integral may diverge")
-            node = nodes.get(t) or nodes.setdefault(t, Node(raw(t), self.bounded))
-            found = self.sample(node, shape_only=True)
-            if found is None:
-                return None
-            x = float(t)
-            if low is not None and high is not None:
-                tilt = x * (high - low) / 2
-            else:
-                tilt = -(abs(x) + 2 * math.log1p(math.exp(-abs(x)))) / 2
-            return mpf_add(found.log, from_float(tilt), current().prec)  # type: ignore[no-any-return]
-
-        return _climb(height)
 
 
 def _without_logs(value: Value) -> dict[Form, Number]:
     return {base: e for base, e in factors(value)[1].items() if type(base) is not Log}
-
-
-def _climb(height: Any) -> Peak:
-    def fall(top: Raw | None, other: Raw | None) -> float:
-        if top is None or other is None:
-            return math.inf if other is None else -math.inf
-        return float(to_float(mpf_sub(top, other, 53))) if not mpf_gt(other, top) else -1.0
-
-    places = [Q(-2), Q(0), Q(2)]
-    heights = [height(t) for t in places]
-    for side in (2, 0):
-        while fall(heights[1], heights[side]) < 0:
-            beyond = 3 * places[side] - 2 * places[1]
-            places[2 - side], places[1], places[side] = places[1], places[side], beyond
-            heights[2 - side], heights[1], heights[side] = heights[1], heights[side], height(beyond)
-    for _ in range(4 * current().prec):
-        falls = [fall(heights[1], other) for other in heights]
-        gaps = [abs(t - places[1]) for t in places]
-        if heights[1] is None or (max(falls) < 3 and max(gaps) <= 2):
-            return Peak(places[1], max(gaps))
-        side = 0 if (gaps[0], falls[0]) > (gaps[2], falls[2]) else 2
-        middle = (places[side] + places[1]) / 2
-        there = height(middle)
-        if fall(heights[1], there) < 0:
-            places[2 - side], heights[2 - side], side = places[1], heights[1], 1
-        places[side], heights[side] = middle, there
-    raise Coarse("the peak of an integrand is too narrow to be found")

@@ -20,6 +20,7 @@ from symbayes.numeric.balls import INFINITY, NIL, UNIT, Q, finite, order, sign, 
 from symbayes.numeric.derivatives import derivative
 from symbayes.numeric.elementary import as_whole, log1p
 from symbayes.numeric.forms import Form, Lazy, Value, Var, factors, variables
+from symbayes.numeric.inputs import parameters_used
 from symbayes.numeric.integrals import between, integrate
 from symbayes.numeric.simplex import over_counts, over_simplex
 from symbayes.numeric.sums import SHORT, summate
@@ -137,6 +138,8 @@ def _sym(term: t.Sym, scope: Scope) -> Value:
 
 @meaning.register
 def _random(term: Random, scope: Scope) -> Value:
+    if term.name not in scope.drawn:
+        raise CannotEvaluate(f"{term.name} is random, so it has no single value")
     return scope.drawn[term.name]
 
 
@@ -255,6 +258,8 @@ def _seq(term: t.Seq | t.Each, scope: Scope) -> Value:
 
 @meaning.register
 def _range(term: t.Sum | t.Prod, scope: Scope) -> Value:
+    if term.var in parameters_used(term.body, scope.model):
+        raise CannotEvaluate(f"{term.var.name} is both an index and a parameter of the model")
     low, high, *skipped = (scalar(part, scope) for part in (term.low, term.high, *term.skip))
     if variables((low, high, *skipped)):
         return _later(term, scope)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from symbayes.errors import CannotEvaluate
 from symbayes.model.family import Dist
 from symbayes.model.quantities import Law, Random
+from symbayes.model.supports import REAL
 from symbayes.model.terms import Idx, Term, term
 from symbayes.numeric.arithmetic import bounds, div, mul
 from symbayes.numeric.balls import UNIT, Number, Q, finite, order
@@ -41,6 +42,11 @@ class _Side:
             raise CannotEvaluate("a distribution can only be compared with a distribution")
         self.whole = all(var.whole for var in variables(self.shape))
 
+    def landmarks(self) -> list[Number]:
+        """The parameters of a law on the whole line, one of which is likely to be its location."""
+        line = isinstance(self.law, Dist) and self.law.family.support == REAL
+        return [x for x in self.member.scope.values.values() if type(x) is Q] if line else []
+
     def density(self, x: Value, tied: bool) -> Value:
         """With `tied`, the entries of x have a fixed sum, so the last one says nothing more."""
         if not isinstance(self.law, Law):
@@ -66,7 +72,7 @@ def densities(left: Term, right: Term, scope: Scope) -> Iterator[tuple[Value, Va
         places = [_shares(size, turn, mass, sides[0].whole) for turn in range(3)]
     else:
         found = [x for side in sides for x in _spread(*bounds(flat(side.shape)[0]), side.whole)]
-        places = list(dict.fromkeys(found))
+        places = list(dict.fromkeys([*(x for side in sides for x in side.landmarks()), *found]))
         if any(type(side.shape) is tuple for side in sides):
             places = [tuple((places * size)[turn : turn + size]) for turn in range(len(places))]
     for x in places:

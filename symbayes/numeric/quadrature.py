@@ -20,19 +20,12 @@ from symbayes.numeric.balls import NIL, Ball, Number, Q, Raw, raw, sign, size, w
 from symbayes.numeric.elementary import exp
 from symbayes.numeric.forms import Value, Var
 from symbayes.numeric.integrands import Integrand, Node, Sample
+from symbayes.numeric.peaks import peak, refuse_hidden_mass
 from symbayes.numeric.work import Coarse, Diverges, Undefined, current, notice, remembered, sampling
 
 _FIRST_LEVEL = 2
 _GENTLE = -5
 _LN2 = math.log(2)
-
-
-class Plateau(CannotEvaluate):
-    """The mass stretches from the middle of (0, 1) to a logit as far off as `edge`."""
-
-    def __init__(self, edge: Number) -> None:
-        super().__init__("the quadrature does not converge")
-        self.edge = edge
 
 
 def quadrature(value: Value, var: Var, bounded: bool) -> Number:
@@ -71,11 +64,11 @@ class _Rule:
     def __init__(self, integrand: Integrand) -> None:
         self.integrand = integrand
         self.work = work = current()
-        peak = integrand.peak()
+        top = peak(integrand)
         # A coarse lattice of centres and scales lets similar integrands share their nodes.
-        self.scale = min(Q(2), Q(2) ** (size(peak.width) + 2))
-        centre = (2 * peak.centre / self.scale + Q(1, 2)) // 1 * self.scale / 2
-        self.edge, self.centre, self.stretch = centre, raw(centre), raw(self.scale)
+        self.scale = min(Q(2), Q(2) ** (size(top.width) + 2))
+        centre = (2 * top.centre / self.scale + Q(1, 2)) // 1 * self.scale / 2
+        self.origin, self.centre, self.stretch = centre, raw(centre), raw(self.scale)
         # Toward an end where the integrand already falls fast, sinh would leave too few nodes.
         powers = [float(end.power) if end and integrand.one_peak else 0 for end in integrand.ends]
         least = 32 if min(powers) < 8 else 1e300
@@ -83,6 +76,7 @@ class _Rule:
         key = ("nodes", integrand.bounded, centre, self.scale, self.rates)
         self.nodes: dict[float, tuple[Node, Raw]] = work.cache.setdefault(key, {})
         self.sinh: dict[float, tuple[Raw, Raw]] = work.cache.setdefault(("sinh", self.rates), {})
+        self.seen: dict[float, Sample | None] = {}
         self.top = fzero
         self.sum = self.mass = fzero
         self.error = -(1 << 62)
@@ -102,6 +96,7 @@ class _Rule:
     def include(self, u: float) -> bool:
         """Add the term at u, and say whether it mattered."""
         found, weight = self.sample(u)
+        self.seen[u] = found
         if found is None:
             return False
         prec = self.work.prec
@@ -143,7 +138,10 @@ class _Rule:
             return False
         if self.integrand.nested:
             return abs(u - last) < 1
-        return abs(u) < 9 - math.log(self.scale)
+        return abs(u) < 6 - math.log(self.scale)
+
+    def place(self, u: float) -> Number:
+        return self.origin + self.scale * Q(to_float(self.sinh[u][1]))
 
     def total(self) -> Number:
         step = 2.0**-_FIRST_LEVEL
@@ -151,11 +149,9 @@ class _Rule:
         if middle:
             self.top = max((found.log for found in middle), key=_exactly)
         self.include(0.0)
-        if self.integrand.bounded and abs(self.edge) > 64:
-            halfway = self.integrand.sample(Node(fzero, True))
-            if halfway and to_float(mpf_sub(self.top, halfway.log, 53)) < self.work.goal * _LN2:
-                raise Plateau(self.edge)
         low, high = self.walk(-step), self.walk(step)
+        seen = {} if self.integrand.one_peak else {self.place(u): x for u, x in self.seen.items()}
+        refuse_hidden_mass(self.integrand, self.origin, self.top, seen)
         if self.mass == fzero:
             if any(half.form != 0 for half in self.integrand.halves):
                 raise CannotEvaluate("an integrand is 0 wherever it was sampled")

@@ -53,6 +53,7 @@ class Site:
         values = {symbol: as_rationals(value) for symbol, value in point.items()}
         self.scope = Scope(model, values, values)
         self.caches = {} if caches is None else caches
+        self.variations: dict[Any, list[tuple[Point, Scope]]] = {}
         stated = (
             *(d.value for d in (*model.definitions, *model.observed)),
             *(v.dist for v in model.variables),
