@@ -4,6 +4,7 @@ from symbayes.algebra.forms import Undefined
 from symbayes.algebra.scope import Scope
 from symbayes.errors import CannotDerive, ModelError
 from symbayes.model.model import Model, Variable
+from symbayes.model.substitution import substitute
 from symbayes.model.terms import ONE, ZERO, Each, Relation, Sym, Term, Vec, Whole, equals
 from symbayes.printing import text
 from symbayes.printing.phrases import listed
@@ -67,6 +68,13 @@ def _complaint(model: Model, statement: Term, failing: Term, variable: Variable 
             f"{statement.arg} to be a whole number" if isinstance(statement, Whole) else statement
         )
         return f"{title} needs {need}, but {short}"
+    for symbol, arg in zip(variable.dist.family.parameters, variable.dist.args, strict=True):
+        own = [c for c in variable.dist.family.domain if c.free == {symbol}]
+        broken = [
+            c for c in own if substitute(c, {symbol: arg}) == failing and not isinstance(c, Whole)
+        ]
+        if broken and not arg.free and broken[0] != (symbol > 0):
+            return f"{title} needs {broken[0]}, but {equals(symbol, arg)}"
     if isinstance(failing, Relation) and failing.op == ">" and failing.right == ZERO:
         return f"{title} needs a positive parameter where it has {text(failing.left)}"
     if isinstance(failing, Whole):

@@ -19,6 +19,8 @@ from symbayes.model.terms import Sym, Term, lazy
 
 MAX_DEGREE = 400
 MAX_TERMS = 50_000
+# Past both of these, one call to factor can take minutes.
+FACTORED_DEGREE, FACTORED_TERMS = 9, 30
 
 Rational: TypeAlias = Any
 
@@ -46,7 +48,7 @@ Expansion: TypeAlias = dict[Monomial, Rational]
 
 
 class Poly(frozenset[tuple[Monomial, int]]):
-    """An irreducible polynomial with coprime whole coefficients, the last of them positive."""
+    """A factor, irreducible unless large, with coprime whole coefficients, the last positive."""
 
     @lazy
     def atoms(self) -> frozenset[Atom]:
@@ -99,7 +101,9 @@ def add_ratios(ratios: Sequence[Ratio]) -> Ratio:
     for coeff, factors in summands:
         for monomial, value in expand(multiply(factors, divisor)).items():
             total[monomial] = total.get(monomial, 0) + coeff * value
-    coeff, factors = factorise({monomial: value for monomial, value in total.items() if value})
+    coeff, factors = factorise(
+        {m: value for m, value in total.items() if value}, [p for p, _ in shared]
+    )
     return coeff, multiply(factors, shared)
 
 
@@ -139,7 +143,8 @@ def expand(factors: Factors) -> Expansion:
     return dict(_from_flint(product, atoms))
 
 
-def factorise(expansion: Expansion) -> Ratio:
+def factorise(expansion: Expansion, likely: Sequence[Poly] = ()) -> Ratio:
+    """The factors. From a large polynomial, only atoms and the `likely` ones are split off."""
     if len(expansion) < 2:
         return next(((mpq(c), monomial_factors(m)) for m, c in expansion.items()), (0, NO_FACTORS))
     content, poly = _primitive(expansion)
@@ -150,16 +155,31 @@ def factorise(expansion: Expansion) -> Ratio:
         raise CannotDerive("a polynomial is too large to factor")
     tick()
     atoms = sorted(poly.atoms)
-    unit, found = _to_flint(poly, atoms).factor()
+    if len(atoms) > 1 and degree > FACTORED_DEGREE and len(poly) > FACTORED_TERMS:
+        divisors = [atom.poly for atom in atoms] + [p for p in likely if p.atoms <= poly.atoms]
+        unit, found = 1, _by_trial(_to_flint(poly, atoms), [_to_flint(p, atoms) for p in divisors])
+    else:
+        unit, found = _to_flint(poly, atoms).factor()
+        unit = _rational(unit)
     if len(found) == 1 and found[0][1] == 1:
         return content, frozenset([(poly, 1)])
     factors = []
-    content *= _rational(unit)
+    content *= unit
     for factor, power in found:
         sign, irreducible = _primitive(dict(_from_flint(factor, atoms)))
         content *= sign ** int(power)
-        factors.append((irreducible, int(power)))
+        factors += [(irreducible, int(power))] if irreducible.atoms else []
     return content, frozenset(factors)
+
+
+def _by_trial(rest: Any, divisors: list[Any]) -> list[tuple[Any, int]]:
+    found = []
+    for divisor in divisors:
+        power = 0
+        while not (division := divmod(rest, divisor))[1]:
+            rest, power = division[0], power + 1
+        found += [(divisor, power)] if power else []
+    return [*found, (rest, 1)]
 
 
 def rational_content(values: Collection[Rational]) -> Rational:

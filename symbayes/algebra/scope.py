@@ -49,10 +49,10 @@ class Workspace:
     """The atoms and settings that the scopes of one piece of work share. Nothing outlives it.
 
     Symbols are written in `order`, with `counts` first in a product and `aliases` where what they
-    stand for would be. `without` names the rules of the normal form
-    that are switched off, while they are being proved. A `literal` workspace writes out sums over
-    vectors of known length, and an `exhaustive` one also uses every equation to remove a symbol, and
-    the identities that would only make a result longer.
+    stand for would be. `without` names the rules of the normal form that are switched off while
+    they are being proved. A `literal` workspace writes out sums over vectors of known length. An
+    `exhaustive` one also uses every equation to remove a symbol, and the identities that would only
+    make a result longer.
     """
 
     def __init__(

@@ -97,6 +97,8 @@ def _posterior_density(working: Working, quantity: Prob, subjects: list[Variable
             value = working.closed(quantity)
         except CannotDerive:
             raise error from None
+        if isinstance(error, posterior.NotConjugate):
+            working.say(*error.said)
         return _with_evidence(working, quantity, subjects[0], value)
     if dist is None:
         return by_definition(working, quantity, working.closed(quantity))

@@ -15,8 +15,8 @@ from symbayes.methods import (
     posterior,
     shrinkage,
 )
-from symbayes.methods.equations import normalised
 from symbayes.methods.integration import conclude
+from symbayes.methods.totals import normalised
 from symbayes.methods.unfolding import by_definition
 from symbayes.methods.wording import setting, title_of
 from symbayes.methods.working import Working, prose

@@ -6,16 +6,16 @@ from itertools import product
 
 from symbayes.algebra import Scope, check_model, forms, holds
 from symbayes.algebra.conditions import fewest, unsigned_part
-from symbayes.errors import CannotDerive, DoesNotExist, ModelError
+from symbayes.errors import CannotDerive, ModelError
 from symbayes.methods.rearranging import collected, factors, fraction
+from symbayes.methods.totals import normalised
 from symbayes.model.family import Dist
 from symbayes.model.model import Model
 from symbayes.model.quantities import Law
 from symbayes.model.substitution import substitute
-from symbayes.model.supports import Unstated
-from symbayes.model.terms import ONE, ZERO, Add, Idx, Neg, Relation, Seq, Sym, Term, equals
+from symbayes.model.terms import ONE, ZERO, Add, Idx, Neg, Relation, Seq, Sum, Sym, Term, equals
 from symbayes.printing import text
-from symbayes.proof import Checker, closed_form, prove
+from symbayes.proof import Checker, prove
 from symbayes.proof.closed import close
 from symbayes.proof.inversion import invert
 from symbayes.proof.recognition import recognise
@@ -46,49 +46,23 @@ def solve(model: Model) -> Model:
     return solution(model).model if model.equations else model
 
 
-def normalised(model: Model) -> Model:
-    """Make sure that each density that is only a formula has total 1, if that total is known.
-
-    A factor that occurs nowhere else, as c in c x², is given the value that makes it so.
-    """
-    for variable in model.random.values():
-        dist, x = variable.dist, Sym("#point")
-        if dist.family.name or not dist.family.normalised or isinstance(dist.support, Unstated):
-            continue
-        free = Model(
-            tuple(v for v in model.ancestry(model.parents(variable.symbol.name))),
-            conditions=tuple(c for c in model.assumptions if variable.symbol not in c.free),
-        )
-        try:
-            found = closed_form(dist.support.total(dist.density(x), x), free)
-        except CannotDerive:
-            continue
-        except DoesNotExist:
-            raise ModelError(
-                f"the density of {text(variable.symbol)} has no finite total"
-            ) from None
-        scope = Scope.of(free, [found.term]).assuming(*found.conditions)
-        if not scope.equal(found.term, ONE):
-            factors = [s for s in _symbols(found.term) if s not in scope.form(found.term / s).free]
-            lone = [
-                s
-                for s in factors
-                if s not in scope.form(dist.density(x) / s).free | dist.support.free
-                and s.name not in model.random
-            ]
-            if len(lone) != 1 or variable.count:
-                raise ModelError(
-                    f"the density of {text(variable.symbol)} has the total {text(found.term)}, "
-                    "not 1; write ∝ for a density that is known up to a factor"
-                )
-            model = model.defining({lone[0]: scope.simplify(lone[0] / found.term)})
-        model = model.assuming(*found.conditions)
-    return model
-
-
 def solution(model: Model) -> Solution:
     stated = [e for e in model.equations if isinstance(e, Relation)]
-    plain = replace(model, equations=())
+    unknown = frozenset[Sym]().union(*[v.dist.free for v in model.random.values()]) - {
+        v.symbol for v in model.variables
+    }
+    linked = [
+        c
+        for c in model.conditions
+        if isinstance(c, Relation)
+        and c.op == "="
+        and not c.has(Sum, Idx)
+        and model.expand(c).free & unknown
+    ]
+    stated += linked if not any(e.has(Dist) for e in stated) else []
+    plain = replace(
+        model, equations=(), conditions=tuple(c for c in model.conditions if c not in stated)
+    )
     for statement in (e for e in stated if isinstance(e.right, Dist) or isinstance(e.left, Dist)):
         plain = _match(plain, statement)
     equations = [

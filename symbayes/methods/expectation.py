@@ -24,6 +24,7 @@ from symbayes.model.terms import (
     Idx,
     Neg,
     Pow,
+    Prod,
     Seq,
     Sum,
     Sym,
@@ -149,7 +150,14 @@ def _mean(working: Working, quantity: Stat, value: Term) -> Term:
     linear = _linear(working, body, variable, dist, given)
     if linear is not None:
         return _by_linearity(working, quantity, linear, value, *before)
-    if variable.count or (variable.symbol == body and variable.size):
+    var, draws = (
+        variable.symbol,
+        {p for p in body.walk() if isinstance(p, Idx) and p.base == variable.symbol},
+    )
+    if variable.count and len(draws) == 1 and not body.has(Sum, Prod):  # one draw, as a scalar
+        dist, var = replace(variable, dist=dist).draw(draws.pop().index), working.name("t", "u")
+        body = substitute(body, {variable.symbol: Seq(var, working.name("k"), variable.count)})
+    elif variable.count or (var == body and variable.size):
         return by_definition(working, quantity, value)
     continuous = isinstance(dist.support, Interval | Simplex)
     against = "posterior" if posterior.evidence_for(model, variable, given) else "density"
@@ -162,7 +170,7 @@ def _mean(working: Working, quantity: Stat, value: Term) -> Term:
     calc = working.calc(quantity, *intro)
     values = {p.variable: p.value for p in given if isinstance(p.variable, Sym)}
     weight = neat(working.scope(body), substitute(with_values(working, body), values))
-    integrate(calc, weight, dist, variable.symbol, "by definition")
+    integrate(calc, weight, dist, var, "by definition")
     return conclude(calc, value)
 
 
@@ -207,6 +215,8 @@ def _term_by_term(term: Term, var: Sym, given: tuple[At, ...]) -> Term:
     if isinstance(term, Sum) and var not in term.high.free:
         return replace(term, body=_term_by_term(term.body, var, given))
     constant, kernel = split(term, var)
+    if isinstance(kernel, Sum) and var not in kernel.high.free:
+        return times(constant, _term_by_term(kernel, var, given))
     return times(constant, Stat("mean", (kernel,), given))
 
 
@@ -221,6 +231,8 @@ def _linear(
         return None
     if var not in resolved.free or var not in form.free:
         return None
+    if variable.count and body.has(Sum) and not isinstance(split(body, var)[1], Sum):
+        return None
     sums = [form]
     if form.part:
         inside = forms.separate(form.part, var)[1]
@@ -228,7 +240,7 @@ def _linear(
         if isinstance(dist.support, Interval):
             inner = scope.binding(var, dist.support.contains(var))
             sums = [base for base in sums if inner.sign(base) & signs.ZERO or len(base.free) > 1]
-    if sums and not isinstance(body, Sum):
+    if sums and not isinstance(split(body, var)[1], Sum):
         found = unresolved(collected(scope, form, var, lambda t: _term_by_term(t, var, given)))
         if body.has(Stat) and isinstance(found, Add):  # The mean of the variable occurs twice.
             last = unresolved(scope.simplify(working.model.resolve(add(*found.terms[-2:]))))

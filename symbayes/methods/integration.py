@@ -98,10 +98,11 @@ def _by_series(calc: Calc, constant: Term, exponent: Term, dist: Dist, var: Sym)
     """The mean of an exponential is the series of the moments."""
     working, k = calc.working, calc.working.name("k", "r")
     rate = working.abbreviated(exponent / var)
-    if var not in rate.free:
+    declared = working.model.random.get(var.name)
+    if var not in rate.free and declared and declared.dist == dist:
         inner = working.aside(*NATURAL.contains(k))
         series = NATURAL.total(rate**k / f.factorial(k) * inner.closed(mean(var**k)), k)
-        if not inner.conditions and working.model.random[var.name].dist == dist:
+        if not inner.conditions:
             calc.propose(series, "expand the exponential", key=True)
 
 

@@ -16,8 +16,15 @@ from symbayes.model.quantities import At, Law, Prob, at, randoms
 from symbayes.model.substitution import entry, substitute
 from symbayes.model.supports import REAL
 from symbayes.model.terms import ONE, ZERO, Mul, Prod, Relation, Sym, Term, add
-from symbayes.printing import text
 from symbayes.proof.recognition import recognise
+
+
+class NotConjugate(CannotDerive):
+    """`said` names the factor of the likelihood that takes the prior out of its family."""
+
+    def __init__(self, *said: str | Term) -> None:
+        super().__init__("".join(map(str, said)) + " `evaluate` still gives its numbers.")
+        self.said = said
 
 
 def sources(model: Model, term: Term) -> list[Variable]:
@@ -139,16 +146,17 @@ def _quadratic(working: Working, scope: Scope, kernel: Term, var: Sym) -> Term |
 def _not_conjugate(
     working: Working, var: Sym, prior: Dist | None, data: tuple[At, ...], given: tuple[At, ...]
 ) -> CannotDerive | None:
-    """The error that names the factor of the likelihood that takes the prior out of its family."""
     if prior is None or not prior.family.name:
         return None
     scope, own = working.scope(), prior.density(var)
     above, below = factors(split(likelihood(working, data, given), var)[1])
     for factor in (*above, *(1 / factor for factor in below)):
         if recognise(scope, working.model.resolve(own * factor), var, prior.support) is None:
-            return CannotDerive(
-                f"the {prior.family.title} prior is not conjugate to this likelihood: its factor "
-                f"{text(factor)} does not fit the kernel {text(split(own, var)[1])}. "
-                "evaluate still gives numbers"
+            return NotConjugate(
+                f"This likelihood is not conjugate to {called(prior, 'prior')}: its factor ",
+                factor,
+                " does not fit the kernel ",
+                split(own, var)[1],
+                ".",
             )
     return None

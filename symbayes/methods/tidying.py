@@ -116,7 +116,11 @@ def _triple(
 
 
 def _beta_of(scope: Scope, one: Term, other: Term) -> Term:
-    return f.beta(*[scope.write(_gamma_argument(scope, x) or forms.ZERO) for x in (one, other)])
+    args = [scope.write(_gamma_argument(scope, x) or forms.ZERO) for x in (one, other)]
+    order = scope.space.order
+    return f.beta(
+        *sorted(args, key=lambda a: min([order.get(s.name, 0) for s in a.free], default=0))
+    )
 
 
 def _with_betas(scope: Scope, term: Term) -> Term:

@@ -106,7 +106,7 @@ def _declared(model: Model, variable: Variable) -> Text:
 
 
 def called(dist: Dist, noun: str) -> str:
-    """Such as "the Beta kernel", or "the negative binomial mass function" for a density of counts."""
+    """Such as "the Beta kernel", or "the Poisson mass function" for a density of counts."""
     if noun == "density" and isinstance(dist.support, Integers | Counts):
         noun = "mass function"
     title = dist.family.title

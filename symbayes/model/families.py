@@ -15,7 +15,7 @@ from symbayes.model.supports import (
     Interval,
     Simplex,
 )
-from symbayes.model.terms import INF, ONE, PI, ZERO, Each, Prod, Seq, Term, Whole, symbols
+from symbayes.model.terms import INF, ONE, PI, ZERO, Each, Prod, Sum, Term, Whole, symbols
 
 x, a, b, n, p, r, k, K = symbols("x a b n p r k K")
 alpha, theta, rate, mu, v, nu = symbols("alpha theta lambda mu v nu")
@@ -24,6 +24,7 @@ _TRIALS = (Whole(n), n >= 0)
 _CHANCE = (p > 0, p < 1)
 _CATEGORIES = (Whole(K), K >= 2)
 _CONCENTRATIONS = (*_CATEGORIES, Each(alpha[k] > 0, k, K))
+_WEIGHT = Sum(alpha[k], k, ONE, K)
 _CHANCES = (*_CATEGORIES, *Simplex(K).contains(theta))
 
 
@@ -161,8 +162,8 @@ BETA_BINOMIAL = Family(
 
 DIRICHLET_MULTINOMIAL = Family(
     "DirMult", (n, alpha), x,
-    f.multinomial(n, vector(x, K))
-    * (f.vector_beta(Seq(alpha[k] + x[k], k, K)) / f.vector_beta(vector(alpha, K, brief=True))),
+    f.factorial(n) * f.gamma(_WEIGHT) / f.gamma(_WEIGHT + n)
+    * Prod(f.gamma(alpha[k] + x[k]) / (f.factorial(x[k]) * f.gamma(alpha[k])), k, ONE, K),
     Counts(K, n), _TRIALS + _CONCENTRATIONS, size=K,
     aliases=("Dirichlet-multinomial", "DirMulti", "DirMultinomial", "DCM"),
 )  # fmt: skip

@@ -93,9 +93,9 @@ def _under_binder(binder: Binder, values: Mapping[Sym, Term]) -> Term:
     body = substitute(binder.body, inner)
     if isinstance(binder, Seq) and isinstance(body, Idx):
         written = body.base
-        if isinstance(written, Vec) and body.index == var and var not in written.free:
-            if whole_value(limits.children()[2]) == len(written.items):
-                return written
+        plain = isinstance(written, Vec) and body.index == var and var not in written.free
+        if plain and whole_value(limits.children()[2]) == len(written.children()):
+            return written
     return replace(limits, body=body, var=var)
 
 

@@ -52,7 +52,7 @@ class Entries:
         return self.named[index] * self.inner.form(general)
 
     def over_rest(self, kind: type[Sum | Prod], body: Term) -> list[Term]:
-        if self.general is None:
+        if self.general is None or (kind is Prod and body == ONE):
             return []
         return [kind(body, self.k, ONE, self.node.size, tuple(self.named))]
 

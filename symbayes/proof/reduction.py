@@ -64,9 +64,7 @@ def is_open(term: Term) -> bool:
     kinds = term.kinds & _REDUCIBLE
     if kinds != _SUMS:
         return bool(kinds)
-    return (type(term) is Sum and not series.over_entries(term)) or any(
-        map(is_open, term.children())
-    )
+    return (type(term) is Sum and series.is_series(term)) or any(map(is_open, term.children()))
 
 
 class Reducer:

@@ -85,11 +85,15 @@ def over_entries(total: Sum) -> bool:
     return any(type(part) is Idx and total.var in part.index.free for part in total.body.walk())
 
 
+def is_series(total: Sum) -> bool:
+    """Whether the terms are a function of the count itself, and not of a vector's entries."""
+    return (total.var in total.body.free or total.high == INF) and not over_entries(total)
+
+
 def add_up(ledger: Ledger, scope: Scope, node: Sum) -> Term:
-    """A sum whose terms are a function of the count itself, and not of a vector's entries."""
     y = node.var
     if (
-        over_entries(node)
+        not is_series(node)
         or node.skip
         or node.low == NEG_INF
         or y in node.low.free | node.high.free

@@ -5,6 +5,7 @@ import subprocess
 import sys
 from dataclasses import replace
 from functools import cache
+from itertools import pairwise
 
 import pytest
 
@@ -39,7 +40,7 @@ def test_each_result_holds_under_the_stated_conditions(name):
 def test_no_line_repeats_the_one_before_or_shows_a_dummy(name):
     for chain in derived(name).chains():
         lines = [str(chain.start), *(str(step.expression) for step in chain.steps)]
-        assert all(line != before for before, line in zip(lines, lines[1:], strict=False))
+        assert all(line != before for before, line in pairwise(lines))
         assert not any("#" in line or "δ" in line for line in lines)
 
 
@@ -85,7 +86,7 @@ def test_an_unknown_name_lists_the_near_ones():
 def test_output_does_not_depend_on_the_hash_seed_or_the_order_of_calls():
     script = (
         "import sys, symbayes; from symbayes.methods.catalogue import ENTRIES\n"
-        "done = {name: symbayes.derive(name).latex() for name in list(ENTRIES)[::int(sys.argv[1])]}\n"
+        "done = {n: symbayes.derive(n).latex() for n in list(ENTRIES)[::int(sys.argv[1])]}\n"
         "sys.stdout.buffer.write(repr(sorted(done.items())).encode())"
     )
     outputs = [

@@ -7,7 +7,6 @@ out, and logarithms come from differentiating the normaliser. Each guide takes a
 from functools import cache, partial
 
 from sympy import (
-    Idx,
     IndexedBase,
     Mul,
     Piecewise,
@@ -158,7 +157,7 @@ def dirichlet(size):
 def any_size_mode(cas):
     """The only task for symbolic K that needs no K-fold integral, which neither system can do."""
     size, alpha, theta = sympy_symbols("K", integer=True), *map(IndexedBase, ("alpha", "theta"))
-    j, k = (Idx(name, (1, size)) for name in "jk")
+    j, k = symbols("j k", integer=True)
     lagrangian = Sum((alpha[k] - 1) * log(theta[k]) - lam * theta[k], (k, 1, size))
     slope = cas.diff(lagrangian, theta[j]).doit().replace(Piecewise, lambda first, *_: first[0])
     (entry,) = cas.solve([slope], [theta[j]])
