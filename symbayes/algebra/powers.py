@@ -69,8 +69,8 @@ def _pieces(scope: Scope, form: Form, *, any_sign: bool = False) -> list[tuple[A
     part = form.part
     if part is None:
         content = _content(scope, form)
-        base = (scope.atom("base", form * content**-1), ONE)
-        return [base] if content == ONE else [*_pieces(scope, content), base]
+        primitive = (scope.atom("base", form * content**-1), ONE)
+        return [primitive] if content == ONE else [*_pieces(scope, content), primitive]
     pieces = [(scope.atom("base", forms.number(p)), forms.number(n)) for p, n in _primes(part)]
     sign, unsigned = (1 if part.coeff > 0 else -1), []
     for poly, n in sorted(part.factors, key=hash):
