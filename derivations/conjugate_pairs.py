@@ -38,8 +38,8 @@ pair(
 pair(
     "beta-geometric",
     "A chance, from the trials to a first success",
-    """Each observation counts the trials up to and including a success. Only the totals of successes
-    and failures reach the posterior, just as if the number of trials had been fixed.""",
+    """Each observation counts the trials up to and including a success. Only the totals of
+    successes and failures reach the posterior, as if the number of trials had been fixed.""",
 )
 pair(
     "beta-negative-binomial",

@@ -25,8 +25,8 @@ notes.figure(
 
 notes.section("The most probable chances")
 notes.text("""
-    The mode of the posterior is the maximum a posteriori, or MAP, estimate. It maximises the density
-    under the constraint that the chances sum to 1, which calls for a Lagrange multiplier.
+    The mode of the posterior is the maximum a posteriori, or MAP, estimate. It maximises the
+    density under the constraint that the chances sum to 1, which calls for a Lagrange multiplier.
 """)
 notes.derive("dirichlet-multinomial.map", title="")
 notes.example("dirichlet-multinomial.map", alpha=[2, 2, 2], N=[3, 0, 5])

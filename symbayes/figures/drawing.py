@@ -37,6 +37,10 @@ DASHES = (
     (2.6, 1.3),
     (6, 1.3, 1, 1.3, 1, 1.3),
     (10, 2),
+    (1, 3),
+    (3, 1.2, 1, 1.2),
+    (9, 1.5, 3, 1.5),
+    (3, 3.5),
 )
 _ROLES: dict[str, dict[str, Any]] = {
     "prior": {"color": COLOURS[2], "dashes": DASHES[1]},
@@ -157,7 +161,7 @@ def _curves(axes: Axes, panel: Curves, label: Callable[[Text], str], columns: in
     for place, curve in enumerate(panel.curves):
         style = _ROLES.get(curve.role) or {
             "color": COLOURS[place % len(COLOURS)],
-            "dashes": DASHES[(place + place // len(COLOURS)) % len(DASHES)],
+            "dashes": DASHES[place],
         }
         line = _below(curve, panel.top)
         x, y = zip(*line, strict=True) if line else ((), ())
@@ -215,11 +219,16 @@ def _summary(axes: Axes, curve: Curve, summary: Summary, top: float) -> None:
         if point:
             where, height = point[0], min(point[1], top)
             axes.vlines(where, 0, height, colors=COLOURS[0], linewidth=0.6)
-            style = {"color": COLOURS[0], "markerfacecolor": face, "markersize": 4.5, "zorder": 5}
+            style: dict[str, Any] = {
+                "color": COLOURS[0],
+                "markerfacecolor": face,
+                "markersize": 4.5,
+                "zorder": 5,
+            }
             level = 0 if label == "mean" else height
             axes.plot(
                 where, level, marker, label=f"{label} {number(where)}", clip_on=False, **style
-            )  # type: ignore[arg-type]
+            )
     axes.fill_between(x, y, color="#d9e2ec", linewidth=0, label=name, zorder=0)
 
 
@@ -229,7 +238,7 @@ def _bars(axes: Axes, panel: Bars, label: Callable[[Text], str]) -> None:
         name = label(series.label)
         fill = _FILLS[place % len(_FILLS)]
         if len(panel.values) * count > 130:
-            style = {"color": COLOURS[place % 8], "dashes": DASHES[place % 8], "label": name}
+            style = {"color": COLOURS[place], "dashes": DASHES[place], "label": name}
             axes.step(panel.values, series.heights, where="mid", **style)  # type: ignore[arg-type]
             axes.fill_between(panel.values, series.heights, step="mid", color=fill, alpha=0.3, lw=0)
         else:

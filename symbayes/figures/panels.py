@@ -47,7 +47,7 @@ class Masses:
 
 @dataclass(frozen=True)
 class Bars:
-    """The probability of each of the `values`, which are evenly spaced, under each series."""
+    """The probability of each of the `values` under each series."""
 
     variable: Term
     values: tuple[int, ...]

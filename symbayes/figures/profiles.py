@@ -89,9 +89,12 @@ def _profile(
         form, shape, total = compile_(site.scope, resolved)
         entries: list[Form] = flat(shape)
 
+        # A place may be within 10⁻³⁰ of an end of the support.
+        finer = replace(work, prec=work.prec + 112)
+
         def log_height(*x: float) -> float:
             tick()
-            with working(work):
+            with working(finer):
                 known = {entry: Q(value) for entry, value in zip(entries, x, strict=True)}
                 return _log(at(form, known) if variables(form) else form)
 

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from fractions import Fraction
@@ -19,11 +17,11 @@ from symbayes.figures import profiles
 from symbayes.model.family import Density, Dist
 from symbayes.model.model import Model
 from symbayes.model.quantities import Law, Prob, Stat, at, randoms
-from symbayes.model.substitution import entry, fresh
-from symbayes.model.terms import Call, Num, Seq, Sym, Term, Vec, equals, term
+from symbayes.model.substitution import entry
+from symbayes.model.terms import Num, Seq, Sym, Term, Vec, equals, term
 from symbayes.printing import text
 from symbayes.proof.argument import Argument, Text
-from symbayes.reader import Context, ReadError, read_givens, read_quantity, read_question
+from symbayes.reader import read_distribution, read_givens, read_quantity, read_question
 
 MOST = 12
 """The most distributions in a figure. More cannot be told apart."""
@@ -77,21 +75,12 @@ def read_subjects(
             context = read_givens([*own, *([given] if isinstance(given, str) else given), *values])
             if isinstance(source, str):
                 asked, model = read_question(source, context)
-                asked = as_distribution(asked, source, context)
+                asked = read_distribution(source, context) or asked
             else:
                 asked, model = _distribution_in(argument) if argument else source, context.model
             varied = [read_quantity(name, context) for name in setting]
             subjects.append(_subject(asked, model, varied, named=len(sources) > 1))
     return subjects
-
-
-def as_distribution(read: Term, source: str, context: Context) -> Term:
-    """Beta(a, b) and Gamma(a, b) are read as functions. After a tilde they are distributions."""
-    if isinstance(read, Call) and len(read.args) == 2 and re.search("[BG][a-z]{3}", source):
-        name = fresh(context.model.symbols | read.free, "X").name
-        with suppress(ReadError):
-            return context.extended(f"{name} ~ {source}").model.variables[-1].dist
-    return read
 
 
 def _settings(vary: Mapping[str, Iterable[Any]]) -> list[dict[str, str]]:
@@ -132,6 +121,11 @@ def _marked(body: Term, model: Model) -> Term:
 def _subject(asked: Any, model: Model, varied: Sequence[Term], named: bool) -> Subject:
     law = _law(asked, model)
     model = prepared(model.assuming(*law.domain) if isinstance(law, Dist) else model)
+    used = law.free.union(*[v.dist.free | {v.symbol} for v in model.variables])
+    used = used.union(*[definition.value.free for definition in model.definitions])
+    for symbol in varied:
+        if symbol not in used:
+            raise ModelError(f"{text(symbol)} does not occur in what is drawn, so it cannot vary")
     stated = law
     if isinstance(law, Law) and isinstance(law.of, Sym) and not law.given:
         variable = model.random.get(law.of.name)

@@ -9,13 +9,14 @@ from symbayes import reader, render
 from symbayes.errors import ModelError
 from symbayes.model.terms import Relation, Sym, Term
 from symbayes.notes import claims, prose
+from symbayes.notes.claims import meaning
 from symbayes.notes.contents import Mention, reworded
 from symbayes.notes.numbering import fitted
 from symbayes.printing import Notation, text
 from symbayes.printing.notation import NotationLike
 from symbayes.proof.argument import Chain, Step, Text
 from symbayes.reader import Context
-from symbayes.render import Format, Layout, Style, Written
+from symbayes.render import Format, Layout, Style
 from symbayes.verdicts import Verdict
 
 
@@ -30,11 +31,9 @@ class Calc:
         self._last = self._first
         self._context = context.extended(*carried) if carried else context
         self._variable = reader.read_quantity(variable, self._context) if variable else None
-        if not isinstance(self._variable, Sym | None):
-            raise ModelError(f"the variable of a chain is a symbol, such as theta, not {variable}")
-        term = reader.read_quantity(self._first, self._context)
-        if isinstance(term, Relation):
-            raise ModelError("a chain starts from an expression; add each step with .equals()")
+        term = reader.read_quantity(_one_side(self._first, self._context), self._context)
+        if self._variable and self._variable not in self._context.model.expand(term).free:
+            raise ModelError(f"the variable {variable} is not a symbol in {self._first}")
         self.chain = Chain(claims.written(term, self._first), (), self._context.model)
         self.verdicts: list[Verdict] = []
 
@@ -51,15 +50,13 @@ class Calc:
     def _add(self, relation: str, expression: Any, reason: prose.Words, check: bool) -> Self:
         source, carried = claims.source_of(expression)
         context = self._context.extended(*carried) if carried else self._context
-        statements = reader.parse(source, context.macros).statements
-        if len(statements) != 1 or statements[0].relations:
-            raise ModelError(f"a step is one expression, with no relation in it, unlike {source}")
+        _one_side(source, context)
         words = prose.sentence(reason, context)
         chain = self.chain
         if check:
             verdict = claims.verified(self._claim(relation, source, context), context)
             link = verdict.links[-1].relation
-            if relation == "=" and chain.steps and link.left != _meaning(chain.end):
+            if relation == "=" and chain.steps and link.left != meaning(chain.end):
                 self._same_meaning(link.left, context)
             if relation == "=" and not chain.steps:
                 chain = replace(chain, start=claims.written(link.left, self._first))
@@ -79,13 +76,13 @@ class Calc:
         if self._variable is None:
             # The start, such as p(θ | y), says what the variable is, and each line is ∝ to it.
             return f"{self._first} ∝ {source}"
-        before = _meaning(self.chain.end if self.chain.steps else self.chain.start)
+        before = meaning(self.chain.end if self.chain.steps else self.chain.start)
         assert isinstance(self._variable, Sym)
         return Relation("∝", before, reader.read_quantity(source, context), (self._variable,))
 
     def _same_meaning(self, second: Term, context: Context) -> None:
         """Refuse a line, such as a/bc, that two steps need to be read in two ways."""
-        first = _meaning(self.chain.end)
+        first = meaning(self.chain.end)
         try:
             claims.verified(Relation("=", first, second), context)
         except claims.Unverified:
@@ -114,15 +111,22 @@ class Calc:
 
     def __repr__(self) -> str:
         chain = self.chain
-        start, steps = text(_meaning(chain.start)), len(chain.steps)
+        start, steps = text(meaning(chain.start)), len(chain.steps)
         if not steps:
             return f"<Calc from {start}>"
         sign = "∝" if any(step.relation == "∝" for step in chain.steps) else "="
         verified = f"{len(self.verdicts)} of {steps} steps verified"
-        return f"<Calc {start} {sign} {text(_meaning(chain.end))}; {verified}>"
+        return f"<Calc {start} {sign} {text(meaning(chain.end))}; {verified}>"
 
     def _repr_markdown_(self) -> str:
         return self.markdown()
+
+
+def _one_side(source: str, context: Context) -> str:
+    statements = reader.parse(source, context.macros).statements
+    if len(statements) != 1 or statements[0].relations:
+        raise ModelError(f"a line of a chain is one expression with no relation, unlike {source!r}")
+    return source
 
 
 def calc(start: Any, given: Any = (), *, variable: str | None = None) -> Calc:
@@ -131,7 +135,3 @@ def calc(start: Any, given: Any = (), *, variable: str | None = None) -> Calc:
     `variable` is what the factor in a ∝ must be free of, if the start is not a density in it.
     """
     return Calc(start, reader.read_givens(claims.listed(given)), variable)
-
-
-def _meaning(line: Term) -> Term:
-    return line.term if isinstance(line, Written) else line

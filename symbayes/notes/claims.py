@@ -9,25 +9,26 @@ from typing import Any
 
 from symbayes import bridge, reader
 from symbayes.errors import ModelError, SymbayesError
+from symbayes.model.family import Dist, Family
 from symbayes.model.model import Model
 from symbayes.model.terms import Relation, Term
 from symbayes.printing import latex
 from symbayes.printing.names import GREEK
 from symbayes.printing.phrases import stated
-from symbayes.proof.argument import Chain, Step, Text
+from symbayes.proof.argument import Text
 from symbayes.reader import Context
 from symbayes.render import Written
-from symbayes.verdicts import Outcome, Verdict, verify
+from symbayes.verdicts import Verdict, verify
 
 SECONDS = 20
 
-_PORTABLE = {
-    *GREEK,
-    *"""varepsilon vartheta varphi varrho frac dfrac tfrac binom dbinom tbinom sqrt left right big Big
+_COMMANDS = """
+    varepsilon vartheta varphi varrho frac dfrac tfrac binom dbinom tbinom sqrt left right big Big
     bigl bigr Bigl Bigr bigg biggl biggr sum prod int lim limits to infty partial cdot times dots
     ldots cdots log ln exp max min mid vert le leq ge geq ne neq sim hat widehat bar overline tilde
-    mathrm mathbb mathcal mathbf mathit mathsf boldsymbol text operatorname quad qquad Pr""".split(),  # noqa: SIM905
-}
+    mathrm mathbb mathcal mathbf mathit mathsf boldsymbol text operatorname quad qquad Pr
+"""
+_PORTABLE = {*GREEK, *_COMMANDS.split()}
 """The commands that both LaTeX with amsmath and KaTeX know."""
 _WORDS = re.compile(r"\\(?:text|operatorname|math[a-z]+) *\{[A-Za-z -]*\}|\\[A-Za-z]+")
 _PLAIN_STYLE = re.compile(
@@ -71,11 +72,26 @@ def source_of(formula: Any) -> tuple[str, tuple[Term, ...]]:
 
 
 def verified(claim: str | Relation, context: Context) -> Verdict:
+    """The verdict on a claim that holds with each distribution in its usual convention."""
     verdict = verify(claim, context, SECONDS)
     if not verdict.holds or not verdict.links:
         advice = "if you vouch for it, pass check=False" * (verdict.status == "undecided")
         raise Unverified(verdict, advice)
+    if verdict.notes:
+        # A claim alone may take Gamma by its scale, but the lines of one page have to agree.
+        first = next(iter(reader.read_claim(claim, context))) if isinstance(claim, str) else None
+        usual = [link.relation for link in first.links] if first else [claim]
+        used = _families([link.relation for link in verdict.links], verdict.model or context.model)
+        if not used <= _families(usual, context.model):
+            reason = f"it holds only in another convention ({'; '.join(verdict.notes)})"
+            advice = "if that is meant, state the density, or pass that family in families"
+            raise Unverified(replace(verdict, status="refuted", reason=reason), advice)
     return verdict
+
+
+def _families(statements: Iterable[Any], model: Model) -> set[Family]:
+    terms = [*statements, *(variable.dist for variable in model.variables)]
+    return {part.family for term in terms for part in term.walk() if isinstance(part, Dist)}
 
 
 def written(term: Term, source: str) -> Term:
@@ -95,50 +111,5 @@ def proviso(requires: tuple[Term, ...]) -> Text:
     return ("if ", *stated(requires)) if requires else ()
 
 
-def chains_of(claim: str, context: Context, check: bool) -> tuple[Chain, ...]:
-    """A displayed statement, as one chain for each part of it that a comma sets apart."""
-    if check:
-        links = verified(claim, context).links
-    else:
-        reading = next(iter(reader.read_claim(claim, context)))
-        if reading.unread:
-            raise reading.unread[0]
-        links = tuple(
-            Outcome(link.relation, "undecided", "", left=link.left.span, right=link.right.span)
-            for link in reading.links
-        )
-    chains: list[Chain] = []
-    reached = 0
-    for link in links:
-        assert link.left and link.right
-        (start, middle), (after, end) = link.left, link.right
-        if start >= reached:
-            _nothing_in(claim[reached:start])
-            if chains:
-                chains[-1] = replace(chains[-1], outro=(",",))
-            chains.append(
-                Chain(written(link.relation.left, claim[start:middle]), (), context.model)
-            )
-        relation = link.relation.op
-        if relation == "∝" and claim[middle:after].strip(" &\\\n") == "=":
-            # The reader lets = stand for ∝ later in a chain, but here it has to be meant.
-            relation = "="
-            if check:
-                verified(f"{claim[start:middle]} = {claim[after:end]}", context)
-        step = Step(
-            relation, written(link.relation.right, claim[after:end]), proviso(link.requires)
-        )
-        chains[-1] = replace(chains[-1], steps=(*chains[-1].steps, step))
-        reached = end
-    _nothing_in(rest := claim[reached:].strip())
-    if rest[-1:] in (".", ","):
-        chains[-1] = replace(chains[-1], outro=(rest[-1],))
-    return tuple(chains)
-
-
-def _nothing_in(gap: str) -> None:
-    if re.sub(r"\\q?quad|\\[\\,;]|[\s,.;&]", "", gap):
-        raise ModelError(
-            f"{gap.strip(' ,')!r} is not part of an equation; "
-            "say it in the text around it, and pass a condition or a definition as given"
-        )
+def meaning(line: Term) -> Term:
+    return line.term if isinstance(line, Written) else line

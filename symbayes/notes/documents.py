@@ -37,7 +37,9 @@ _CHAPTERS = r"""\makeatletter
 """
 _SLIDES = r"""\setbeamertemplate{footline}[frame number]
 \setbeamertemplate{caption}[numbered]
+\setlength{\parskip}{0.4em}
 """
+_CHAPTER_SLIDE = r"\frame{\centering\usebeamercolor[fg]{title}\Large\insertsection\par}"
 _BY_CHAPTER = r"""\numberwithin{equation}{section}
 \numberwithin{figure}{section}
 """
@@ -165,12 +167,13 @@ class Document:
                 if run.level < 2:
                     yield f"\\{_HEADINGS[1 + run.level - top]}{{{title}}}"
                 if run.level == 0:
-                    yield r"\frame{\vfill\centering\usebeamercolor[fg]{title}\Large\insertsection\vfill}"
+                    yield _CHAPTER_SLIDE
             elif isinstance(run, Plate):
                 size = r"width=\linewidth,height=0.6\textheight,keepaspectratio"
                 bodies = [_figure(run, link(run), "", size)]
             else:
-                bodies = [render.joined(frame, "latex").strip() for frame in render.frames(run)]
+                spaced = [replace(piece, height=piece.height + 0.35 * piece.opens) for piece in run]
+                bodies = [render.joined(frame, "latex").strip() for frame in render.frames(spaced)]
             for body in bodies:
                 yield f"\\begin{{frame}}\n\\frametitle{{{title}}}\n{body}\n\\end{{frame}}"
 

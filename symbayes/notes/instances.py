@@ -21,8 +21,7 @@ def instance(general: Chain, special: Chain) -> Values | None:
     if general.model.observed != special.model.observed:
         return None
     values: Values = {}
-    starts = [chain.model.expand(chain.start) for chain in (general, special)]
-    if not _match(*starts, values):
+    if not _match(general.model.expand(general.start), special.model.expand(special.start), values):
         return None
     ours, theirs = _variables(general), _variables(special)
     if len(ours) != len(theirs) or not all(map(_same_law, ours, theirs, [values] * len(ours))):

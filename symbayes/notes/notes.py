@@ -15,7 +15,7 @@ from symbayes.api import Derivation
 from symbayes.errors import SymbayesError
 from symbayes.figures import Figure
 from symbayes.model.family import Family
-from symbayes.notes import building, claims, prose
+from symbayes.notes import building, claims, prose, statements
 from symbayes.notes.chains import Calc
 from symbayes.notes.contents import Bullets, Chapter, Derived, Heading, Illustration, Item, Own
 from symbayes.notes.numbering import Plate, fitted
@@ -88,11 +88,16 @@ class Notes:
             self._add(Bullets(tuple(self._words(i, context) for i in items), context.model))
 
     def equation(self, claim: Any, *, given: Any = (), name: str = "", check: bool = True) -> None:
-        """Display and number a statement, once it is verified or, without `check`, vouched for."""
+        """Display and number a statement, once it is verified or, without `check`, vouched for.
+
+        A definition, written with :=, joins what is assumed.
+        """
         source, carried = claims.source_of(claim)
         context = self._given((*claims.listed(given), *carried))
-        chains = claims.chains_of(source, context, check)
+        chains = statements.displayed(source, context, check)
         fitted(chains, context.model, self._style.notation)
+        if statements.is_definition(source, context):
+            self.assume(*self._givens, source)
         self._add(Own(chains, context.model, self._claim(name), numbered=True))
 
     def calc(
@@ -154,7 +159,7 @@ class Notes:
         return building.build(whole, Path(path), building.output_of(path))
 
     def fragment(self, name: str, *, layout: Layout = "article") -> str:
-        """The LaTeX of one named result, to \\input in a document that loads amsmath and amssymb."""
+        """One named result as LaTeX, for a document that loads amsmath and amssymb."""
         return building.fragment(self.contents, name, Style(layout=layout).layout)
 
     @property

@@ -63,7 +63,7 @@ Part: TypeAlias = Title | Passage | Plate
 def fitted(blocks: Iterable[Block], model: Model, notation: Notation) -> Notation:
     """The notation for an author's blocks. It is refused if two symbols would look the same."""
     parts = tuple(part for block in blocks for part in terms_of(block))
-    known = [variable.dist for variable in model.variables] if notation.preset else []
+    known = sorted(model.symbols, key=lambda symbol: symbol.name)
     return in_notation(Argument("", model, (*parts, *known), (), (), (), ()), notation)[1]
 
 
@@ -125,8 +125,10 @@ class _Draft:
                 yield Title(title, level, fitted([title], Model(), notation))
             case Own(blocks, model, name, numbered):
                 last = blocks[-1]
-                labels = {last: self._label(name)} if numbered and isinstance(last, Chain) else {}
-                yield Passage(blocks, fitted(blocks, model, notation), {**labels})
+                passage = Passage(blocks, fitted(blocks, model, notation))
+                if numbered and isinstance(last, Chain):
+                    passage.labels[last] = self._label(name)
+                yield passage
             case Bullets(items, model):
                 cases = Cases((), tuple(Case((), (), words) for words in items))
                 yield Passage((cases,), fitted(items, model, notation))
