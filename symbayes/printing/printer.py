@@ -181,7 +181,7 @@ class Printer(ABC):
         parts, written = product.factors, []
         for place, part in enumerate(parts):
             last = place == len(parts) - 1
-            if is_ratio(part) and self.small:
+            if is_ratio(part) and self.is_loose(part):
                 factor = self.bracketed(part)
             elif isinstance(part, t.Call) and part.name in PREFIX_FUNCTIONS and not last:
                 factor = calls.function(self, part, closed=True)
@@ -199,6 +199,10 @@ class Printer(ABC):
     @property
     def slashes(self) -> bool:
         """Whether fractions are set on one line."""
+        return self.small
+
+    def is_loose(self, ratio: Term) -> bool:
+        """Whether a fraction needs brackets to be a factor."""
         return self.small
 
     def _needs_dot(self, left: Term, right: Term, written: str) -> bool:

@@ -86,8 +86,17 @@ class TexPrinter(Printer):
     def fraction(self, top: Term, bottom: Term) -> str:
         if self.small:
             return self.slashed(top, bottom)
+        if self.is_loose(top / bottom):
+            return rf"{self(top)} \bigg/ {self.at_least(Level.POWER, bottom)}"
         command = r"\dfrac" if self.stacked else r"\frac"
         return f"{command}{{{self._storey(top)}}}{{{self._storey(bottom)}}}"
+
+    def is_loose(self, ratio: Term) -> bool:
+        """A large fraction over a power of another stands beside it, with a slash between."""
+        match ratio:
+            case t.Div(t.Div(_, below), t.Pow(t.Div(), _)) if not is_letter(below):
+                return True
+        return self.small
 
     def _storey(self, part: Term) -> str:
         """A numerator or denominator. Its fractions have a slash if simple, or else full size."""

@@ -58,6 +58,7 @@ class Aligner:
     indent: float
     gap: float
     tag: float
+    ragged: float = _RAGGED
 
     def __call__(self, display: Display) -> Grid:
         rows = display.rows
@@ -98,7 +99,7 @@ class Aligner:
                     len(rows) == 1
                     and len((alone := self._grid(rows, room, 0, hanging=hanging)).lines) == 1
                 ):
-                    yield replace(alone, cost=alone.cost - _RAGGED)
+                    yield replace(alone, cost=alone.cost - self.ragged)
                 for column in dict.fromkeys((widest, narrow if self.stack else widest)):
                     if column and room - column - self.gap > self.room / 3:
                         yield self._grid(rows, room - column - self.gap, column, hanging=hanging)
@@ -120,7 +121,7 @@ class Aligner:
         """
         lines: list[Line] = []
         runs_on = not any(row.reason for row in rows)
-        cost = _RAGGED * (not column and not runs_on)
+        cost = self.ragged * (not column and not runs_on)
         for row in rows:
             left, sign = self.whole(row.left) if row.left else "", self._sign(row)
             if hanging and row.left:

@@ -9,7 +9,7 @@ from symbayes.model import terms as t
 from symbayes.model.family import Density, Dist
 from symbayes.model.terms import Term
 from symbayes.printing import operators, probability
-from symbayes.printing.levels import Level, entries, is_negative, level, unsigned
+from symbayes.printing.levels import Level, entries, is_negative, is_ratio, level, unsigned
 from symbayes.printing.printer import Printer
 
 _HOLE = t.Sym("\ue000")
@@ -123,7 +123,7 @@ class Breaker:
                     else top
                 )
                 fits = self.measure(show(t.ONE / bottom)) + 3 * self.indent <= self.room
-                if fits and top != t.ONE:
+                if fits and top != t.ONE and not any(map(is_ratio, (bottom, *bottom.children()))):
                     factors = (t.ONE / bottom, *(top.factors if isinstance(top, t.Mul) else [top]))
                 else:
                     below = bottom.factors if isinstance(bottom, t.Mul) else [bottom]

@@ -63,6 +63,8 @@ def passages(blocks: Iterable[Block], labels: Labels) -> list[Passage]:
             both = isinstance(last, Chain) and isinstance(block, Chain)
             if both and isinstance(passage, Display) and isinstance(before, Display):
                 found[-1] = Display(before.rows + passage.rows)
+            elif isinstance(passage, Paragraph) and isinstance(before, Display):
+                found.append(replace(passage, opens=False))
             else:
                 found.append(passage)
         last = block

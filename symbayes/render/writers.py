@@ -218,6 +218,7 @@ class Terminal(Writer):
             indent=2,
             gap=4,
             tag=8,
+            ragged=0.5,
         )
 
     def paragraph(self, text: Text, first: str = "", rest: str = "") -> Piece:
@@ -252,10 +253,11 @@ class Terminal(Writer):
             )
             for line in grid.lines
         ]
-        widest = max(map(cell_len, rows))
+        reasons = max(cell_len(line.reason) for line in grid.lines)
+        column = min(max(map(cell_len, rows)) + 4, self.style.columns - reasons)
         for place, line in enumerate(grid.lines):
             if line.reason:
-                padding = 4 + (widest - cell_len(rows[place])) * grid.column
+                padding = max(column - cell_len(rows[place]), 4 * bool(line.right))
                 shown = click.style(line.reason, dim=True) if self.style.colour else line.reason
                 rows[place] += " " * padding + shown
             rows[place] += f"    ({line.cite.number})" if line.cite else ""
