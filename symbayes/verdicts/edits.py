@@ -40,9 +40,9 @@ class Draft:
         return [*small, self.repetitions(), self.omissions(), self.rarities()]
 
     def slips(self) -> Iterator[Edits]:
-        """Slips of typing: a backslash, braces or an operand left out, or a stray symbol."""
+        """Slips of typing: a backslash, braces, a comma or an operand left out, or a stray symbol."""
         if is_latex(self.claim):
-            yield from (_put(match.start(), "\\") for match in self._found(_BARE_COMMAND))
+            yield from ((Edit(m.span(), "\\" + m[0]),) for m in self._found(_BARE_COMMAND))
         for match in self._found(_BARE_SCRIPT):
             end = match.end()
             for _ in range(5):
@@ -52,6 +52,9 @@ class Draft:
                 yield self._around((match.start(), end), *self._script_brackets)
         for match in self._found(_LONE_SIGN):
             yield from (_put(match.end(), name) for name in ("1", *self._names))
+        for start, end in self._of(Call):
+            if getattr(self._parts[start, end], "name", "") == "vector_beta":
+                yield from ((Edit(m.span(), ","),) for m in _SIGN.finditer(self.claim, start, end))
         for stray in self.strays:
             places = [span for span, term in self._everywhere.items() if term == Sym(stray)]
             yield from (self._each_replaced(places, name) for name in self._names if places)

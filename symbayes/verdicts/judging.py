@@ -129,10 +129,9 @@ def _by_points(search: Search) -> Outcome:
             counterexample=shown,
             failure=failure,
         )
-    if search.gap:
-        gap, point = search.gap
-        at = f" at {where(point)}" if point else ""
-        reason = f"the sides seem to differ by {text(gap)}{at}, which is too little to evaluate"
+    if search.gap is not None:
+        at = f" at {where(search.gap)}" if search.gap else ""
+        reason = f"the sides seem to differ{at}, but by less than {search.digits} digits show"
         return Outcome(relation, "undecided", reason)
     constant = search.seen == {()}
     if not search.agreed or not (constant or _enough(search)):

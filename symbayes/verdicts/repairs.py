@@ -11,10 +11,11 @@ from symbayes.errors import InternalError, OutOfTime, SymbayesError
 from symbayes.methods import derive
 from symbayes.model.family import Dist
 from symbayes.model.model import Model
-from symbayes.model.quantities import QUANTITIES, Prob
-from symbayes.model.terms import Add, Div, Neg, Num, Pow, Relation, Sym, Term, Vec
+from symbayes.model.quantities import QUANTITIES, Law, Prob
+from symbayes.model.terms import Add, Div, Neg, Num, Pow, Prod, Relation, Sum, Sym, Term, Vec
 from symbayes.numeric import Point, points, value
 from symbayes.proof import closed_form
+from symbayes.proof.reduction import is_open
 from symbayes.reader import Context, Link, Reading, read_claim
 from symbayes.verdicts import rounding
 from symbayes.verdicts.counterexamples import number
@@ -34,6 +35,7 @@ from symbayes.verdicts.verdict import Edit, Outcome, Repair, Span, Verdict
 
 MOST_FAULTS = 4
 _SCREEN_DIGITS = 10
+_LARGEST_ANSWER = 400
 _OTHER_SIGNS = {
     "<": ">", ">": "<", "≤": "≥", "≥": "≤",
     "\\le": "\\ge", "\\ge": "\\le", "\\leq": "\\geq", "\\geq": "\\leq", "<=": ">=", ">=": "<=",
@@ -105,12 +107,13 @@ class _Mender:
             )
             for side in self._sides()
         ]
-        if rounded := self._rounded():
-            yield rounded
-        if other := _OTHER_SIGNS.get(self.link.sign.of(self.claim)):
+        if any(decimal.alone for decimal in rounding.decimals(self.link.relation)):
+            # No screen can be exact here, and a slip in the formula is likelier than a new number.
+            yield from chain.from_iterable(draft.slips() for draft in drafts)
+            yield self._rounded()
+        elif other := _OTHER_SIGNS.get(self.link.sign.of(self.claim)):
             yield (Edit(self.link.sign, other),)
-        exact = not any(decimal.alone for decimal in rounding.decimals(self.link.relation))
-        if self.failed.failure and exact and self.link.relation.op in "=∝~":
+        elif self.failed.failure and self.link.relation.op in "=∝~":
             for round_ in zip(*[draft.in_rounds() for draft in drafts], strict=True):
                 yield from filter(self._promising, chain.from_iterable(round_))
 
@@ -185,11 +188,15 @@ class _Mender:
         """Each decimal that is a whole side or a parameter, rounded from the true value."""
         trial, edits = Trial.of(self.link.relation, self.reading.model), []
         with suppress(SymbayesError, KeyError):
-            for decimal, right in rounding.corrections(trial):
-                spans = [s for term, s in self.reading.spans if term == decimal.numeral]
+            for decimal, units in rounding.corrections(trial):
                 edits += [
-                    Edit(s, right) for s in dict.fromkeys(spans) if s[0] >= self.link.left.span[0]
-                ]
+                    Edit(span, rounding.respelt(span.of(self.claim), units))
+                    for term, span in self.reading.spans
+                    if isinstance(term, Num)
+                    and term.value == decimal.numeral.value
+                    and span.start >= self.link.left.span.start
+                    and span.of(self.claim)[0] in "0123456789."
+                ][-1:]
         return tuple(edits)
 
     def _large(self) -> Iterator[Edits]:
@@ -214,10 +221,10 @@ class _Mender:
         spans = [with_braces(self.claim, span) for span in spans]
         if link.relation.op not in "=≈∝~":
             return
-        if closed is not None:
+        if closed is not None and _is_an_answer(closed, model.expand(good.term), good.term):
             for formula in (*_as_derived(good.term, model), closed):
                 yield from ((Edit(span, spelt(formula, self.claim)),) for span in reversed(spans))
-        elif not model.resolve(good.term).free:
+        elif closed is None and not model.resolve(good.term).free:
             with suppress(SymbayesError, KeyError):
                 yield (Edit(spans[-1], number(value(good.term, model, {}, 30), 30)),)
 
@@ -236,6 +243,12 @@ def _as_derived(quantity: Term, model: Model) -> Iterator[Term]:
         found = derive(quantity, model).results[0].right
     if found is not None and found.free <= model.symbols | quantity.free:
         yield found
+
+
+def _is_an_answer(closed: Term, meaning: Term, asked: Term) -> bool:
+    """Whether a closed form says more than the formula that it is of, and is short enough."""
+    evaluated = meaning != asked or is_open(meaning) or meaning.has(Sum, Prod, Law)
+    return _size(closed) <= _LARGEST_ANSWER and (evaluated or _size(closed) < _size(asked) - 1)
 
 
 def _is_trivial(relation: Relation, derived: bool) -> bool:

@@ -11,7 +11,7 @@ from mpmath import libmp
 from symbayes.model.family import Dist
 from symbayes.model.quantities import QUANTITIES
 from symbayes.model.substitution import entry
-from symbayes.model.terms import Div, Mul, Neg, Num, Relation, Term, Vec, equals, term
+from symbayes.model.terms import Div, Mul, Neg, Num, Relation, Term, Vec, equals, term, whole_value
 from symbayes.numeric import Point
 from symbayes.verdicts.trial import Trial
 
@@ -40,16 +40,28 @@ class Decimal:
 def decimals(relation: Relation) -> list[Decimal]:
     """The numerals that may have been rounded. Those that a quantity is asked at are exact."""
     found = []
-    for side in (relation.left, relation.right):
-        alone = [n for part in _entries(side) if (n := _numeral(part)) is not None]
-        for numeral in dict.fromkeys(_outside_quantities(side)):
-            if numeral.text or (relation.op == "≈" and numeral in alone and numeral.value):
-                found.append(_decimal(numeral, numeral in alone))
+    for side in _as_typed(relation):
+        alone = [_numeral(part) for part in _entries(side)]
+        typed = [numeral for numeral in dict.fromkeys(_outside_quantities(side)) if numeral.text]
+        found += [_decimal(numeral, numeral in alone) for numeral in typed]
     return found
 
 
+def _as_typed(relation: Relation) -> list[Term]:
+    """The sides. After ≈ a whole number is rounded too, and its last zeros may be no digits."""
+
+    def typed(part: Term) -> Term:
+        if isinstance(part, Vec | Dist | Neg):
+            return part.map(typed)
+        if isinstance(part, Num) and not part.text and whole_value(part):
+            return Num(part.value, str(part.value).rstrip("0"))
+        return part
+
+    return [typed(side) if relation.op == "≈" else side for side in (relation.left, relation.right)]
+
+
 def _decimal(numeral: Num, alone: bool) -> Decimal:
-    written = _MANTISSA.match(numeral.text or str(numeral.value).rstrip("0"))
+    written = _MANTISSA.match(numeral.text or "")
     assert written
     digits = int(written[1] + written[2] or 0)
     unit = abs(numeral.value) / digits if digits else Fraction(1, 10 ** len(written[2]))
@@ -92,24 +104,39 @@ def fit(trial: Trial, conditions: tuple[Term, ...], point: Point) -> Fit:
     return max(fits, key=_FITS.index, default="possible")
 
 
-def corrections(trial: Trial) -> Iterator[tuple[Decimal, str]]:
-    """Each decimal that stands alone and is wrong, with the right one to as many places."""
+def corrections(trial: Trial) -> Iterator[tuple[Decimal, int]]:
+    """Each wrong decimal that stands alone, with the true value in units of its last place."""
     written = [decimal for decimal in decimals(trial.relation) if decimal.alone]
     for pair in _scalars(trial) if written else ():
         own = [d for d in written if d.numeral in _outside_quantities(pair)]
         gap = _Gap(trial, (), {}, pair)
         if own and gap.fit(written) == "wrong":
-            yield own[-1], gap.corrected(own[-1])
+            yield own[-1], round(gap.root(own[-1]) / own[-1].unit)
+
+
+def respelt(typed: str, units: int) -> str:
+    """The numeral with other digits, and with its point, exponent or per cent sign as they were."""
+    mantissa = _MANTISSA.match(typed)
+    assert mantissa
+    places = len(mantissa[2])
+    if not places and not typed[mantissa.end() :]:
+        return str(units * 10 ** (len(typed) - len(typed.rstrip("0"))))
+    digits = str(abs(units)).rjust(places + 1, "0")
+    pointed = f"{digits[:-places]}.{digits[-places:]}" if places else digits
+    return "-" * (units < 0) + pointed + typed[mantissa.end() :]
 
 
 def _scalars(trial: Trial) -> list[Relation]:
-    """Decimals are kept as they were written, and the other side is taken in closed form."""
-    relation, written = trial.relation, decimals(trial.relation)
+    """A side with decimals is kept as it was typed, and any other is taken in closed form."""
     sides = [
-        own if any(d.numeral in _outside_quantities(own) for d in written) else reduced
-        for own, reduced in zip(relation.children()[:2], trial.reduced.children(), strict=False)
+        own if any(numeral.text for numeral in _outside_quantities(own)) else _untyped(reduced)
+        for own, reduced in zip(_as_typed(trial.relation), trial.reduced.children(), strict=False)
     ]
-    return [replace(pair, op="≈" if relation.op == "≈" else "=") for pair in _pairs(*sides)]
+    return [replace(pair, op="≈" if trial.relation.op == "≈" else "=") for pair in _pairs(*sides)]
+
+
+def _untyped(part: Term) -> Term:
+    return Num(part.value) if isinstance(part, Num) else part.map(_untyped)
 
 
 def _pairs(left: Term, right: Term) -> list[Relation]:
@@ -156,8 +183,8 @@ class _Gap:
             return "rounded" if self.pair.op == "≈" else "possible"
         return "wrong"
 
-    def corrected(self, decimal: Decimal) -> str:
-        """The numeral that closes the gap, by the secant method, rounded to the same place."""
+    def root(self, decimal: Decimal) -> Fraction:
+        """The value of the decimal that closes the gap, by the secant method."""
         old, new = decimal.numeral.value, decimal.ends[1]
         gaps = [self._at(_with(self.pair, decimal.numeral, x), 30) for x in (old, new)]
         for _ in range(12):
@@ -165,13 +192,7 @@ class _Gap:
                 break
             old, new = new, new - gaps[1] * (new - old) / (gaps[1] - gaps[0])
             gaps = [gaps[1], self._at(_with(self.pair, decimal.numeral, new), 30)]
-        typed = decimal.numeral.text or str(decimal.numeral.value)
-        mantissa = _MANTISSA.match(typed)
-        assert mantissa
-        places = len(mantissa[2])
-        digits = str(abs(round(new / decimal.unit))).rjust(places + 1, "0")
-        point = f"{digits[:-places]}.{digits[-places:]}" if places else digits
-        return "-" * (new < 0) + point + typed[mantissa.end() :]
+        return new
 
     def _at(self, pair: Term, digits: int) -> Fraction:
         assert isinstance(pair, Relation)

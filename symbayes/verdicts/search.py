@@ -41,7 +41,7 @@ class Search:
     needs: tuple[Term, ...] = ()
     absent: tuple[Point, DoesNotExist] | None = None
     first: tuple[Region, Point] | None = None
-    gap: tuple[Term, Point] | None = None
+    gap: Point | None = None
     unreached: list[Term] = field(default_factory=list)
     start: Point = field(default_factory=dict)
     obstacle: Exception | None = None
@@ -82,7 +82,7 @@ class Search:
             gap = replace(gap, left=scope.simplify(left / right), right=ONE)
         with suppress(CannotEvaluate, DoesNotExist):
             if not trial.compare(gap, region.conditions, point, COSTLY_DIGITS).holds:
-                self.gap = scope.simplify(left - right), point
+                self.gap = point
 
     def _cover(self, region: Region) -> None:
         if region.branch:

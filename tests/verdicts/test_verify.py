@@ -121,6 +121,22 @@ def test_a_decimal_may_be_rounded_or_cut(number, status):
     assert judged(f"E[X] = {number}", ["X ~ Beta(5, 3)"]).status == status
 
 
+def test_a_whole_number_is_rounded_only_after_an_approximate_sign():
+    given = ["X ~ Beta(5, 3)"]
+    assert judged("P(X > 0.01) ≈ 1", given).status == "confirmed"
+    assert judged("P(X > 0.01) = 1", given).status == "refuted"
+    assert judged("1000 E[X] ≈ 600", given).status == "confirmed"
+    assert judged("1000 E[X] ≈ 700", given).status == "refuted"
+
+
+def test_a_verdict_is_true_only_if_the_claim_holds():
+    assert [bool(judged(claim)) for claim in ("1 = 1", "1 = 2", "1 = {")] == [True, False, False]
+
+
+def test_a_difference_too_small_to_evaluate_is_not_confirmed():
+    assert not judged("E[X] = a/(a+b) + 10^{-5000}").holds
+
+
 def test_a_decimal_that_is_asked_about_is_exact():
     assert judged("P(X < 0.25) = 0.251", ["X ~ Beta(1, 1)"]).status == "refuted"
 
@@ -153,6 +169,12 @@ def test_a_value_for_what_does_not_exist_is_refuted(claim, given):
     verdict = judged(claim, [given])
     assert verdict.status == "refuted"
     assert "does not exist" in verdict.reason
+
+
+@pytest.mark.parametrize("claim", ["E[X] = a/(b - b)", "X ~ Beta(a, -b)"])
+def test_a_formula_that_has_no_value_anywhere_is_refuted(claim):
+    assert "no value" in judged(claim).reason
+    assert judged(claim).status == "refuted"
 
 
 def test_the_end_where_a_density_is_unbounded_is_not_refuted_as_its_mode():
