@@ -52,6 +52,7 @@ _TITLE_FONTS = ["STIXGeneral", "DejaVu Serif"]
 _STYLE = {
     "font.family": ["cmr10", "STIXGeneral"],
     "font.size": 10,
+    "text.hinting": "none",
     "mathtext.fontset": "cm",
     "axes.formatter.use_mathtext": True,
     "axes.formatter.useoffset": False,

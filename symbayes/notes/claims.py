@@ -44,8 +44,8 @@ class Unverified(SymbayesError):
         self.notes = [f"in {' '.join(verdict.claim.split())}"]
         if verdict.counterexample:
             self.notes.append(str(verdict.counterexample))
-        if verdict.repair:
-            self.notes.append(f"help: {verdict.repair.message}")
+        if repair := verdict.repair:
+            self.notes.append(f"help: {' '.join(repair.text.split())} is {repair.status}")
         elif help_:
             self.notes.append(f"help: {help_}")
         lines = [f"{verdict.status}: {verdict.reason}", *(f"  = {note}" for note in self.notes)]

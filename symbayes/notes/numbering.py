@@ -146,7 +146,8 @@ class _Draft:
         chosen = derivation.notation or chapter.notation
         section = derivation.section(notation=chosen, detail=derivation.detail or chapter.detail)
         argument, notation = section.fitted()
-        opening, _, *steps = outline(argument, section.style.detail if item.steps else "result")
+        opening, shown, *steps = outline(argument, section.style.detail if item.steps else "result")
+        assert isinstance(shown, Results)
         claims = [_claim(derivation.general), _claim(argument)]
         for earlier in filter(None, map(self._stated.get, claims)):
             if not steps or (earlier.proved and not item.in_full):
@@ -155,14 +156,12 @@ class _Draft:
 
         name = self._label(item.name, renumber=item.name == derivation.name)
         # An abbreviation that comes with a result is numbered only the first time.
-        own = [
-            r for r in argument.results[1:] if not (isinstance(r.left, Sym) and r in self._named)
-        ]
+        own = [r for r in shown.relations[1:] if not (isinstance(r.left, Sym) and r in self._named)]
         self._named.update(own)
-        results: dict[Term, str] = {argument.results[0]: name}
+        results: dict[Term, str] = {shown.relations[0]: name}
         results |= {result: f"{name}:{place}" for place, result in enumerate(own, 2)}
         self._stated[claims[1]] = _Stated(tuple(results.values()), proved=bool(steps))
-        statement = (opening, Results(argument.results))
+        statement = (opening, shown)
         if not item.in_full:
             steps = self.record.shortened(steps, statement, chosen)
         spare = self.record.add(steps, results, name, chosen)

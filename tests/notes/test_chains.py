@@ -49,7 +49,7 @@ def test_a_wrong_step_gives_a_counterexample_and_a_repair_and_is_not_added():
         chain.equals("a/(a-b)")
     point = raised.value.verdict.counterexample.point
     assert point["a"] / (point["a"] + point["b"]) != point["a"] / (point["a"] - point["b"])
-    assert "a/(a+b) makes it true" in str(raised.value)
+    assert "= a/(a+b) is proved" in str(raised.value)
     assert len(chain.chain.steps) == 1
 
 

@@ -85,7 +85,7 @@ def test_a_wrong_step_fails_at_its_line(cli):
     assert result.stderr.startswith("wrong.py:6: refuted")
     assert "6 |     .equals('a/(a-b)')" in result.stderr
     assert "= at a = " in result.stderr
-    assert "help: a/(a+b) makes it true" in result.stderr
+    assert "help: B(a+1, b)/B(a, b) = a/(a+b) is proved" in result.stderr
     assert not Path("build").exists()
 
 
