@@ -10,7 +10,6 @@ from symbayes.numeric.balls import (
     INFINITY,
     NIL,
     UNIT,
-    Ball,
     Infinity,
     Number,
     Q,
@@ -181,6 +180,6 @@ def _by_approach(near: Form) -> Number:
             if max(falls) < -goal // 8 and sign(far) == sign(middle) == sign(close):
                 return sign(close) * INFINITY
             gap = close - middle
-            if gap == 0 or size(gap) < size(close) - goal:
-                return Ball(ball(close).raw, min(goal, ball(close).bits))
+            if gap == 0 or size(gap) < size(close) - goal + 16:
+                return widened(close if gap == 0 else widened(close, size(gap)), size(close) - goal)
     raise CannotEvaluate("a limit does not settle")

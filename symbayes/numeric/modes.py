@@ -1,5 +1,6 @@
 """The mode, by comparing every stationary point of the density with its limits at the ends."""
 
+from contextlib import suppress
 from functools import partial
 
 from symbayes.budget import tick
@@ -34,7 +35,7 @@ from symbayes.numeric.marginals import Marginal
 from symbayes.numeric.pieces import pieces
 from symbayes.numeric.polynomials import numerator, separate
 from symbayes.numeric.roots import Chart, crossings, exact_roots, increasing
-from symbayes.numeric.work import current
+from symbayes.numeric.work import Undefined, current
 
 
 def mode(law: Marginal) -> Value:
@@ -57,7 +58,14 @@ def stationary(value: Value, var: Var) -> list[tuple[Number, int]]:
     slope, chart = log_slope(value, var), Chart(var.low, var.high)
     exact = exact_roots(slope, var)
     if exact is None:
-        found = crossings(chart.along(slope, var), _summits(value, var, chart))
+        along = chart.along(slope, var)
+
+        def level_at_corners(t: Number) -> Number:
+            with suppress(Undefined):
+                return along(t)
+            return NIL
+
+        found = crossings(level_at_corners, _summits(value, var, chart))
         return [(chart.point(t), after) for t, after in found]
     curvature = derivative(slope, var)
     inside = sorted(

@@ -1,6 +1,7 @@
 """Quantiles and credible intervals, by Newton's method on the logarithm of a tail."""
 
 from collections.abc import Callable
+from itertools import pairwise
 from math import isqrt
 
 from symbayes.budget import tick
@@ -30,6 +31,7 @@ from symbayes.numeric.forms import Value, Var, is_nested, variables
 from symbayes.numeric.integrals import integrate
 from symbayes.numeric.marginals import Marginal
 from symbayes.numeric.modes import stationary
+from symbayes.numeric.pieces import pieces
 from symbayes.numeric.roots import Chart, Curve, outward
 from symbayes.numeric.sums import peak, summate
 from symbayes.numeric.work import Coarse, Undefined, at_precision, current, sampling
@@ -219,6 +221,12 @@ def highest_density(law: Marginal, mass: Number) -> tuple[Number, ...]:
         raise CannotEvaluate("a highest-density interval needs a continuous variable")
     if sign(mass) == 0 or order(mass, UNIT) == 0:
         raise ModelError("the mass of a highest-density interval lies strictly between 0 and 1")
+    if is_nested(height, var):
+        raise CannotEvaluate("a highest-density interval needs a density that is not an integral")
+    for left, right in pairwise(pieces(height, var, var.low, var.high)):
+        below = limit(left.value, left.var, left.var.high, -1)
+        if order(below, limit(right.value, right.var, right.var.low, 1)) or not sign(below):
+            raise CannotEvaluate("the density has a jump, so the set may not be an interval")
     turns, tails = stationary(height, var), _Tails(law)
     chart = tails.chart
     if len(turns) > 1:

@@ -35,7 +35,7 @@ from symbayes.numeric.balls import (
 )
 from symbayes.numeric.derivatives import derivative
 from symbayes.numeric.elementary import floor
-from symbayes.numeric.forms import Lazy, Value, Var, atoms, factors, variables
+from symbayes.numeric.forms import Lazy, Value, Var, atoms, factors, is_nested, variables
 from symbayes.numeric.functions import Function
 from symbayes.numeric.integrals import by_terms, integrate, postponed
 from symbayes.numeric.pieces import converging
@@ -125,14 +125,14 @@ def _series(value: Value, var: Var, low: Number, high: Number) -> Number:
         return at(value, {var: k})
 
     goal = current().goal
-    top = peak(term, low, high)
-    if top is None and not finite(high) and _grows(value, var):
+    if not finite(high) and not is_nested(value, var) and _grows(value, var):
         sides = {sign(term(low + 2 * goal + k)) for k in range(8)}
         raise Diverges("the sum diverges", sides.pop() if len(sides) == 1 else 0)
-    reach = 6 * goal
+    top, reach = peak(term, low, high), 6 * goal
     if top is not None and all(
-        not _within(k, low, high) or _negligible(term(k), term(top), 16 + size(k - low + 1))
-        for k in (top - reach, top + reach)
+        _negligible(term(k), term(top), 16 + size(k - low + 1))
+        for k in (low, top - reach, top + reach, high)
+        if finite(k) and _within(k, low, high) and abs(k - top) >= reach
     ):
         return _outward(term, top, low, high)
     signs = [sign(term(low + 2 * goal + k)) for k in range(8)]
@@ -148,7 +148,7 @@ def _series(value: Value, var: Var, low: Number, high: Number) -> Number:
 def _grows(value: Value, var: Var) -> bool:
     """Whether the terms are still rising at an index beyond any parameter that can be held."""
     far = Q(2) ** 2000
-    with suppress(Coarse), at_precision(current().goal, current().prec + 2100):
+    with suppress(CannotEvaluate, Undefined), at_precision(current().goal, current().prec + 2100):
         near, further = (at(value, {var: k}) for k in (far, 4 * far))
         return not (vanishes(near) or vanishes(further)) and size(further) > size(near)
     return False
