@@ -58,8 +58,13 @@ def derive(
             argument = entry.derive()
         else:
             argument = methods.derive(*_question(quantity, givens, tuple(families)))
+        worked = None
+        if not argument.model.resolve(argument.results[0].right).free:
+            from symbayes.api.examples import in_decimals
+
+            worked = in_decimals(argument)
     like = tuple(item for item in (quantity, *givens) if is_sympy(item))
-    return Derivation(argument, like=like).styled(notation=notation, detail=detail)
+    return Derivation(argument, like=like, worked=worked).styled(notation=notation, detail=detail)
 
 
 def is_name(text: str) -> bool:

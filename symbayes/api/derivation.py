@@ -123,7 +123,7 @@ class Derivation:
         with budget.limit(_SECONDS_FOR_EXAMPLE):
             new = read_values({**(values or {}), **named}, self.general, self._fitted)
             chosen = {**self.values, **new}
-            worked = worked_example(self.general, chosen) if chosen else None
+            worked = worked_example(self.general, chosen) if chosen else self.worked
         return replace(self, values=chosen, worked=worked)
 
     def takes(self, name: str) -> bool:

@@ -9,10 +9,10 @@ from math import prod
 
 from symbayes import budget, numeric
 from symbayes.algebra import Scope, holds
+from symbayes.api.numerals import DIGITS, decimal_step, is_readable, rounded
 from symbayes.api.unrolling import written_out
 from symbayes.api.values import LONGEST_VECTOR, is_short, stating, with_values
-from symbayes.errors import CannotDerive, CannotEvaluate, DoesNotExist, OutOfTime, TooLarge
-from symbayes.evaluation import decimal
+from symbayes.errors import CannotDerive, OutOfTime, TooLarge
 from symbayes.methods.tidying import tidy
 from symbayes.model import terms as t
 from symbayes.model.family import Dist
@@ -26,10 +26,8 @@ from symbayes.printing.phrases import listed
 from symbayes.printing.printer import digits
 from symbayes.proof.argument import Argument, Chain, Step, Text
 
-DIGITS = 6
 _MOST_TERMS = 12
 _MOST_ROWS = 24
-_LONGEST_INTEGER, _LONGEST_IN_A_FRACTION = 30, 12
 _SECONDS_TO_SIMPLIFY = 1
 
 
@@ -68,6 +66,19 @@ def worked_example(argument: Argument, values: Mapping[Sym, Term]) -> Example:
     return Example(
         blocks, tuple(results), first[0] if len(first) == 1 else t.Vec(first), tuple(left)
     )
+
+
+def in_decimals(argument: Argument) -> Example | None:
+    """The decimal of a result that is already a number, unless it is a short whole one."""
+    result = argument.results[0]
+    value = argument.model.resolve(result.right)
+    if value.free or result.op != "=" or isinstance(value, t.Seq):
+        return None
+    steps = decimal_step(value, value)
+    if not steps:
+        return None
+    chain = Chain(result.left, tuple(steps), argument.model, ("As a decimal,",))
+    return Example((chain,), argument.results, value, argument.conditions)
 
 
 def _introduction(values: Mapping[Sym, Term], known: Mapping[Sym, Term], left: list[Term]) -> Text:
@@ -152,14 +163,12 @@ class _Sheet:
         value = self._exact(filled)
         lines = [
             formula.right,
-            *[filled] * (_is_readable(filled) and all(map(is_short, filled.walk()))),
-            *[value] * _is_readable(value),
+            *[filled] * (is_readable(filled) and all(map(is_short, filled.walk()))),
+            *[value] * is_readable(value),
         ]
         distinct = list({text(line): line for line in lines}.values())
         steps = [Step(formula.op if not n else "=", line, ()) for n, line in enumerate(distinct)]
-        if not value.free and text(rounded := self._rounded(value)) != text(distinct[-1]):
-            same = _numbers(rounded) is not None and _numbers(rounded) == _numbers(value)
-            steps.append(Step("=" if same else "≈", rounded, ()))
+        steps += decimal_step(value, distinct[-1])
         self.chains += [Chain(formula.left, tuple(steps), self.model)] * shown
         return Relation(formula.op, formula.left, value)
 
@@ -168,7 +177,7 @@ class _Sheet:
         (index,) = cases[0]
         left = t.Seq(formula.left, index, t.term(len(cases)))
         values = t.Vec(tuple(self._exact(substitute(formula.right, self.known | c)) for c in cases))
-        shown = values if _is_readable(values) else values.map(self._rounded)
+        shown = values if is_readable(values) else values.map(rounded)
         self.chains.append(
             Chain(left, (Step("=" if shown is values else "≈", shown, ()),), self.model)
         )
@@ -185,7 +194,7 @@ class _Sheet:
             return folded
         with suppress(CannotDerive, OutOfTime, TooLarge), budget.limit(_SECONDS_TO_SIMPLIFY):
             simpler = tidy(Scope.of(Model(conditions=self.model.assumptions), [folded]), folded)
-            if _is_readable(simpler) and len(text(simpler)) < len(text(folded)):
+            if is_readable(simpler) and len(text(simpler)) < len(text(folded)):
                 return simpler
         budget.tick()
         return folded
@@ -195,7 +204,7 @@ class _Sheet:
         if isinstance(term, t.Num):
             return term
         rational = None if term.free else numeric.exact(term)
-        if isinstance(rational, Fraction) and (whole or _is_readable(t.term(rational))):
+        if isinstance(rational, Fraction) and (whole or is_readable(t.term(rational))):
             return self._numeral(rational)
         return term.map(lambda part: self._folded(part, whole=False))
 
@@ -207,43 +216,9 @@ class _Sheet:
             return t.Num(value, f"{'-' * (value < 0)}{digits(whole)}.{places}")
         return t.term(value)
 
-    def _rounded(self, value: Term) -> Term:
-        if isinstance(value, Dist | t.Vec):
-            return value.map(self._rounded) if is_short(value) else value
-        if t.whole_value(value) is not None and _is_readable(value):
-            return value
-        try:
-            typed = decimal(numeric.value(value, Model(), {}, DIGITS + 10), DIGITS)
-        except DoesNotExist as error:
-            raise DoesNotExist(f"{text(value)} has no value: {error}") from None
-        except CannotEvaluate:
-            return value
-        mantissa, _, exponent = typed.partition("e")
-        if abs(int(exponent or 0)) > 1000:
-            return t.Num(Fraction(mantissa), mantissa) * t.term(10) ** int(exponent)
-        return t.Num(Fraction(typed), typed)
-
 
 def _unrooted(term: Term) -> Term:
     match term:
         case t.Pow(t.Call("sqrt", (square,)), t.TWO):
             return square
     return term.map(_unrooted)
-
-
-def _numbers(value: Term) -> numeric.Exact | None:
-    return numeric.exact(t.Vec(value.args) if isinstance(value, Dist) else value)
-
-
-def _is_long(value: Fraction) -> bool:
-    most = _LONGEST_INTEGER if value.denominator == 1 else _LONGEST_IN_A_FRACTION
-    return bool(max(abs(value.numerator), value.denominator) >= 10**most)
-
-
-def _is_readable(line: Term) -> bool:
-    """Whether a line has no vector under an index and no numeral too long for a page."""
-    return not any(
-        (isinstance(part, t.Idx) and isinstance(part.base, t.Vec))
-        or (isinstance(part, t.Num) and part.text is None and _is_long(part.value))
-        for part in line.walk()
-    )

@@ -50,6 +50,12 @@ def test_a_variance_is_one_symbol():
     assert mean.at(a=2, b=1, x=2).result == 2
 
 
+def test_a_number_gets_its_decimal():
+    mean = derive("E[X]", "X ~ Beta(2, 5)")
+    assert mean.result == sp.Rational(2, 7)
+    assert mean.text().endswith("E[X] ≈ 0.285714\n")
+
+
 def test_one_given_may_stand_alone():
     assert derive("Var(1/X)", "X ~ Beta(a, b)").conditions == (a > 2,)
 
