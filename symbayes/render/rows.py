@@ -141,10 +141,11 @@ def _results(relations: tuple[Relation, ...], labels: Labels, stop: str) -> Disp
 
 
 def _case(case: Case) -> Text:
-    conditions = listed([*map(worded, merged(case.conditions))])
+    if not case.conditions:
+        return case.text
     last = case.text[-1] if case.text else ""
     stop = () if isinstance(last, str) and last.endswith(".") else (".",)
-    return (*conditions, *[": "] * bool(conditions), *case.text, *stop)
+    return (*listed([*map(worded, merged(case.conditions))]), ": ", *case.text, *stop)
 
 
 def _reason(step: Step) -> Text:
