@@ -40,7 +40,7 @@ class Draft:
         return [*small, self.repetitions(), self.omissions(), self.rarities()]
 
     def slips(self) -> Iterator[Edits]:
-        """Slips of typing: a backslash, braces, a comma or an operand left out, or a stray symbol."""
+        """A backslash, braces, a comma or an operand left out, or a symbol from nowhere."""
         if is_latex(self.claim):
             yield from ((Edit(m.span(), "\\" + m[0]),) for m in self._found(_BARE_COMMAND))
         for match in self._found(_BARE_SCRIPT):

@@ -74,12 +74,13 @@ def listed(conditions: tuple[Term, ...]) -> str:
 def _cross_check(relation: Relation, model: Model, proof: Proof) -> bool:
     """Evaluate a proved relation from the densities, at a point that has nothing special.
 
-    The proof is of no use if the model has points, but none that meets its conditions.
+    The proof is of no use if the model has points, but none that meets its conditions with
+    a term in every sum.
     """
     trial = replace(Trial.plain(relation, model), needed=proof.conditions)
     with allowing(0.25, 0.5):
         region = usual_region(trial)
-        if not set(proof.conditions) <= set(region):
+        if not {*proof.conditions, *domains.not_degenerate(trial.reduced, model)} <= set(region):
             return next(trial.points((), "small", 1), None) is None
         for point in trial.points(region, "generic", 3):
             with suppress(CannotEvaluate, DoesNotExist, TooLarge):
@@ -137,14 +138,19 @@ def _by_points(search: Search) -> Outcome:
     if not search.agreed or not (constant or _enough(search)):
         return _without_values(search, constant)
     if relation.op not in "=≈∝~" and not constant:
-        reason = f"it holds at {search.agreed} points, but points do not establish an inequality"
+        reason = (
+            f"it holds at {len(search.agreed)} points, but points do not establish an inequality"
+        )
+        return Outcome(relation, "undecided", reason)
+    if not constant and (symbol := search.pinned()):
+        reason = f"it could be tested only at {where({symbol: search.agreed[0][symbol]})}"
         return Outcome(relation, "undecided", reason)
     for branch in search.unreached:
         if holds(branch, trial.model) is not False:
             reason = f"no proof was found, nor any point with {text(branch)} at which to test it"
             return Outcome(relation, "undecided", reason)
     reason = f"the two sides agree to {search.digits} digits"
-    reason += "" if constant else f" at {search.agreed} points"
+    reason += "" if constant else f" at {len(search.agreed)} points"
     if positive := domains.scales(trial.reduced, trial.model):
         reason += f", with {listed(positive)}"
     if relation.op not in "=≈∝~":
@@ -155,7 +161,7 @@ def _by_points(search: Search) -> Outcome:
 def _enough(search: Search) -> bool:
     """Whether the relation held at several generic points, or at all the few that there are."""
     return search.generic >= _ENOUGH_POINTS - 1 or (
-        search.agreed == len(search.seen) or search.agreed >= 2 * _ENOUGH_POINTS
+        len(search.agreed) == len(search.seen) or len(search.agreed) >= 2 * _ENOUGH_POINTS
     )
 
 

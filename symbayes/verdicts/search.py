@@ -2,6 +2,8 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from itertools import islice
 
 from symbayes.algebra import Scope
 from symbayes.errors import CannotDerive, CannotEvaluate, DoesNotExist, InternalError, TooLarge
@@ -15,13 +17,14 @@ from symbayes.model.terms import (
     Num,
     Pow,
     Seq,
+    Sym,
     Term,
     Vec,
 )
-from symbayes.numeric import MOST_DIGITS, Comparison, Point, Undefined, value
+from symbayes.numeric import MOST_DIGITS, Comparison, Point, Undefined, points, value
 from symbayes.printing import text
 from symbayes.verdicts.counterexamples import counterexample, magnitude
-from symbayes.verdicts.regions import Region, regions, usual_region
+from symbayes.verdicts.regions import Region, regions
 from symbayes.verdicts.trial import Trial, allowing
 from symbayes.verdicts.verdict import Failure
 
@@ -30,13 +33,13 @@ CHEAP_DIGITS, COSTLY_DIGITS, FEWEST_DIGITS = 120, 30, 12
 
 @dataclass
 class Search:
-    """What a search has seen. `agreed` counts the points at which the relation held."""
+    """What a search has seen. `agreed` are the points at which the relation held."""
 
     trial: Trial
     digits: int
     failure: Failure | None = None
     region: Region | None = None
-    agreed: int = 0
+    agreed: list[Point] = field(default_factory=list)
     generic: int = 0
     needs: tuple[Term, ...] = ()
     absent: tuple[Point, DoesNotExist] | None = None
@@ -49,9 +52,10 @@ class Search:
 
     @staticmethod
     def of(trial: Trial) -> "Search":
-        """Closed forms are used only if their conditions can be met."""
-        if trial.needed and not set(trial.needed) <= set(usual_region(trial)):
-            trial = Trial.plain(trial.relation, trial.model)
+        """Closed forms are used only if there are points that meet their conditions."""
+        plain = Trial.plain(trial.relation, trial.model)
+        if trial != plain and next(trial.points(trial.needed, "small", 1), None) is None:
+            trial = plain
         return Search(trial, _digits_for(trial))
 
     def run(self) -> "Search":
@@ -66,6 +70,16 @@ class Search:
         with allowing(0.5, 2), suppress(CannotDerive, TooLarge):
             self._look_at_the_gap()
         return self
+
+    def pinned(self) -> Sym | None:
+        """A symbol that the formula, and not the model, has kept at one value in every test."""
+        model = self.trial.model
+        for symbol, x in self.agreed[0].items():
+            if isinstance(x, Fraction) and all(point.get(symbol) == x for point in self.agreed):
+                with suppress(CannotEvaluate):
+                    if len(list(islice(points([symbol], model), 2))) > 1:
+                        return symbol
+        return None
 
     def _look_at_the_gap(self) -> None:
         """With all that the sides share cancelled, a difference shows however small it is."""
@@ -124,7 +138,7 @@ class Search:
         except DoesNotExist as error:
             self.absent = self.absent or (point, error)
             return None
-        self.agreed += found.holds
+        self.agreed += [point] * found.holds
         if found.holds and (region.kind == "generic" or not point):
             self.first = self.first or (region, point)
         self.generic += found.holds and region.kind == "generic"
