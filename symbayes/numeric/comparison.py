@@ -11,7 +11,7 @@ from symbayes.model.family import Dist
 from symbayes.model.model import Model
 from symbayes.model.quantities import Law
 from symbayes.model.terms import INF, NEG_INF, Relation, Term
-from symbayes.numeric.balls import Infinity, Number, Q, finite, order, size, vanishes
+from symbayes.numeric.balls import Ball, Infinity, Number, Q, finite, order, size, vanishes
 from symbayes.numeric.drawing import variations
 from symbayes.numeric.forms import Value
 from symbayes.numeric.interpreter import Scope, evaluate
@@ -29,10 +29,11 @@ from symbayes.numeric.values import (
     insist,
     require,
 )
-from symbayes.numeric.work import Diverges, Work, current, sampling
+from symbayes.numeric.work import Diverges, Work, current, notice, sampling
 
 _FINEST = 250
 """The most digits to which a comparison goes unasked, to see a small addend."""
+_Known = dict[Term, tuple[Value, int]]
 _ALLOWED = {"<": (-1,), "≤": (-1, 0), ">": (1,), "≥": (0, 1), "≠": (-1, 1)}
 
 
@@ -66,26 +67,32 @@ def compare(relation: Relation, model: Model, point: Point, digits: int = 50) ->
 def compare_at(relation: Relation, site: Site, digits: int) -> Comparison:
     """`compare`, reusing what the site has already evaluated."""
     left, right = site.model.resolve(relation.left), site.model.resolve(relation.right)
+    known: _Known = {}
 
     def run(work: Work) -> Comparison:
-        found = _outcome(relation, left, right, site, digits)
+        found = _outcome(relation, left, right, site, digits, known)
         if not found.holds and work.guessed:
             require(2 * bits(digits) + work.absorbed)
         finer = work.absorbed * 301 // 1000 + 9
         if found.digits == digits < finer <= _FINEST and relation.op != "≈":
             require(bits(finer))
-            found = _outcome(relation, left, right, site, finer)
+            found = _outcome(relation, left, right, site, finer, known)
             return replace(found, digits=digits) if found.digits == finer else found
         return found
 
     return site.attempt(run, bits(digits) + 8)
 
 
-def _outcome(relation: Relation, left: Term, right: Term, site: Site, digits: int) -> Comparison:
+def _outcome(
+    relation: Relation, left: Term, right: Term, site: Site, digits: int, known: _Known
+) -> Comparison:
     if relation.op == "∝":
         return _proportional(relation, left, right, site, digits)
     if not (isinstance(left, Dist | Law) or isinstance(right, Dist | Law)):
-        return _judge(relation.op, _side(left, right, site), _side(right, left, site), digits)
+        ours, theirs = (
+            _side(*pair, site, digits, known) for pair in ((left, right), (right, left))
+        )
+        return _judge(relation.op, ours, theirs, digits)
     outcomes = [
         replace(_judge("=", ours, theirs, digits), at=as_fractions(at))
         for at, ours, theirs in densities(left, right, site.scope)
@@ -95,13 +102,20 @@ def _outcome(relation: Relation, left: Term, right: Term, site: Site, digits: in
     return replace(worst, holds=worst.holds != (relation.op == "≠"))
 
 
-def _side(term: Term, other: Term, site: Site) -> Value:
-    try:
-        return evaluate(term, site.scope)
-    except Diverges as error:
-        if other in (INF, NEG_INF) and error.direction:
-            return Infinity(error.direction)
-        raise
+def _side(term: Term, other: Term, site: Site, digits: int, known: _Known) -> Value:
+    """A side that has its digits is not evaluated again when the other needs more precision."""
+    work = current()
+    found, absorbed = known.get(term, (None, 0))
+    if found is None or any(type(x) is Ball and x.bits < bits(digits) for x in flat(found)):
+        try:
+            found = evaluate(term, site.scope)
+        except Diverges as error:
+            if other in (INF, NEG_INF) and error.direction:
+                return Infinity(error.direction)
+            raise
+        known[term] = (None, 0) if work.guessed else (found, work.absorbed)
+    notice(absorbed)
+    return found
 
 
 def _judge(op: str, left: Value, right: Value, digits: int) -> Comparison:

@@ -18,7 +18,6 @@ from symbayes.numeric.arithmetic import (
     expand,
     gate,
     is_gate,
-    log,
     mul,
     positive,
     power,
@@ -38,9 +37,7 @@ from symbayes.numeric.balls import (
     finite,
     is_whole,
     order,
-    sharp,
     sign,
-    size,
     vanishes,
 )
 from symbayes.numeric.forms import (
@@ -56,11 +53,10 @@ from symbayes.numeric.forms import (
     is_nested,
     variables,
 )
-from symbayes.numeric.peaks import Plateau, Valley
-from symbayes.numeric.pieces import converging, pieces, singular, spans
+from symbayes.numeric.pieces import converging, pieces, spans
 from symbayes.numeric.polynomials import coefficients, exponent_of, separate
-from symbayes.numeric.quadrature import quadrature
-from symbayes.numeric.roots import Chart, exact_roots, increasing
+from symbayes.numeric.roots import increasing
+from symbayes.numeric.spans import over_span, rescaled
 from symbayes.numeric.work import Diverges
 
 Total = Callable[[Value, Var, Value, Value], Value]
@@ -123,7 +119,9 @@ def _of_product(value: Value, var: Var, low: Value, high: Value) -> Value:
         if finite(low) and finite(high):
             return mul(value, sub(high, low))
         raise Diverges("the integral diverges", 1)
-    rules = [_gaussian, _scaled] + ([_gated, _incomplete, _on_unit] if others else [_swapped])
+    rules = [_gaussian, _scaled] + (
+        [_gated, _euler, _incomplete, _on_unit] if others else [_swapped]
+    )
     for rule in rules:
         if (found := rule(value, var, low, high)) is not None:
             return found
@@ -135,7 +133,7 @@ def _of_product(value: Value, var: Var, low: Value, high: Value) -> Value:
     if any(map(is_gate, atoms(value, var))):
         return _joined([(integrate, p.value, p.var, p.var.low, p.var.high) for p in parts])
     return _joined(
-        [(_span, p.value, p.var, *ends) for p in parts for ends in spans(p.value, p.var)]
+        [(over_span, p.value, p.var, *ends) for p in parts for ends in spans(p.value, p.var)]
     )
 
 
@@ -151,74 +149,13 @@ def _joined(parts: list[tuple[Total, Value, Var, Value, Value]]) -> Value:
     return add(*found)
 
 
-def _span(value: Value, var: Var, low: Number, high: Number) -> Number:
-    """An integral with a finite end, of a form that is smooth between the ends."""
-    if (found := _near_singularity(value, var, low, high)) is not None:
-        return found
-    if finite(low) and finite(high):
-        unit = Var(NIL, UNIT)
-        moved, standard = mul(high - low, _rescaled(value, var, low, high, unit)), unit
-    else:
-        standard = Var(NIL)
-        place = add(low, standard) if finite(low) else sub(high, standard)
-        moved = substitute(value, {var: place}, settle=True)
-    scale, powers = factors(moved)
-    try:
-        return scale and scale * quadrature(product(UNIT, powers), standard, finite(standard.high))
-    except Diverges as error:
-        raise Diverges(str(error), error.direction * sign(scale)) from None
-    except Valley as valley:
-        cut = sharp(Chart(low, high).point(valley.floor if finite(low) else -valley.floor))
-        return _span(value, var, low, cut) + _span(value, var, cut, high)
-    except Plateau as plateau:
-        side = -sign(plateau.edge)
-        end, other = (low, high)[::side]
-        gap = (high - low) * exp(-abs(plateau.edge))
-        rest = Var(NIL)
-        close = _span(substitute(value, {var: add(end, mul(Q(side), rest))}, True), rest, NIL, gap)
-        return close + _from_afar(value, var, end, gap, other)
-
-
-def _near_singularity(value: Value, var: Var, low: Number, high: Number) -> Number:
-    """With a singular point just outside an end, integrate over the log of the distance to it."""
-    width = high - low if finite(low) and finite(high) else Q(2)
-    for root in (x for base in singular(value, var) for x in exact_roots(base, var) or ()):
-        for end, other, side in ((low, high, 1), (high, low, -1)):
-            gap = side * (end - root)
-            if finite(gap) and not vanishes(gap) and sign(gap) > 0 and size(gap / width) < -100:
-                return _from_afar(value, var, root, gap, other)
-    return None
-
-
-def _from_afar(value: Value, var: Var, root: Number, gap: Number, far: Number) -> Number:
-    """The integral from a tiny `gap` beside `root` to `far`, at first in log distance."""
-    side = order(far, root)
-    reach = abs(far - root) / 2 if finite(far) else UNIT
-    s = Var(log(gap), log(reach))
-    moved = substitute(value, {var: add(root, mul(Q(side), exp(s)))}, settle=True)
-    close = _span(mul(moved, exp(s)), s, s.low, s.high)
-    return close + _span(value, var, *(root + side * reach, far)[::side])
-
-
-def _rescaled(value: Value, var: Var, low: Value, high: Value, unit: Var) -> Value:
-    """The form at low + (high − low) · unit, with each sum that is 0 at an end in factors."""
-    width = sub(high, low)
-    places: dict[Form, Value] = {var: add(low, mul(width, unit))}
-    for part in atoms(value, var):
-        line = coefficients(part, var, 1) if type(part) is Plus or part is var else None
-        for end, distance in ((low, unit), (high, mul(-UNIT, sub(UNIT, unit)))) if line else ():
-            if line and vanishes(settled(add(line[0], mul(line[1], end)))):
-                places[part] = mul(line[1], width, distance)
-    return substitute(value, places)
-
-
 def _on_unit(value: Value, var: Var, low: Value, high: Value) -> Value:
     """Move limits that vary into the integrand."""
     if not variables((low, high)):
         return None
     if finite(low) and finite(high):
         unit = Var(NIL, UNIT)
-        moved = _rescaled(value, var, low, high, unit)
+        moved = rescaled(value, var, low, high, unit)
         return mul(sub(high, low), integrate(moved, unit, NIL, UNIT))
     end, side = (low, sign(high)) if finite(low) else (high, sign(low))
     distance = Var(NIL)
@@ -320,6 +257,26 @@ def _scaled(value: Value, var: Var, low: Value, high: Value) -> Value:
     x = power(div(z, rate), 1 / degree)
     moved = mul(substitute(rest, {var: x}), exp(mul(-UNIT, z)), div(x, z), abs(1 / degree))
     return mul(converging(rate), integrate(moved, z, NIL, INFINITY))
+
+
+def _euler(value: Value, var: Var, low: Value, high: Value) -> Value:
+    """An inner integral whose exponents vary under a hyperprior, as a beta or gamma function."""
+    exponent, plain = exponent_of(value)
+    rest, powers = sub(UNIT, var), factors(plain)[1]
+    other = Log(rest) if high == 1 else var
+    weights: dict[Value, Value] = dict.fromkeys((Log(var), other), NIL)
+    for outside, inside in (separate(term, var) for term in summands(exponent)):
+        weights[inside] = add(weights.get(inside, NIL), outside)
+    if low != 0 or len(weights) > 2 or not set(powers) <= ({var, rest} if high == 1 else {var}):
+        return None
+    a = add(weights[Log(var)], powers.get(var, NIL) + 1)
+    if high == 1:
+        b = add(weights[other], powers.get(rest, NIL) + 1)
+        return mul(converging(a), converging(b), functions.beta(a, b))
+    rate = mul(-UNIT, weights[other])
+    if high != INFINITY or not positive(rate):
+        return None
+    return mul(converging(a), functions.gamma(a), power(rate, mul(-UNIT, a)))
 
 
 def _incomplete(value: Value, var: Var, low: Value, high: Value) -> Value:

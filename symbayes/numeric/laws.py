@@ -73,6 +73,10 @@ def densities(left: Term, right: Term, scope: Scope) -> Iterator[tuple[Value, Va
     else:
         found = [x for side in sides for x in _spread(*bounds(flat(side.shape)[0]), side.whole)]
         places = list(dict.fromkeys([*(x for side in sides for x in side.landmarks()), *found]))
+        if not sides[0].whole:
+            # What a density is on the very edge of its support says nothing about the law.
+            edges = [edge for side in sides for edge in bounds(flat(side.shape)[0])]
+            places = [x for x in places if x not in edges]
         if any(type(side.shape) is tuple for side in sides):
             places = [tuple((places * size)[turn : turn + size]) for turn in range(len(places))]
     for x in places:

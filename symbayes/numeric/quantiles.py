@@ -1,12 +1,11 @@
-"""Quantiles and credible intervals, by Newton's method on the logarithm of a tail."""
+"""Quantiles, by Newton's method on the logarithm of a tail."""
 
 from collections.abc import Callable
-from itertools import pairwise
 from math import isqrt
 
 from symbayes.budget import tick
-from symbayes.errors import CannotEvaluate, DoesNotExist, ModelError
-from symbayes.numeric.arithmetic import at, substitute
+from symbayes.errors import CannotEvaluate, ModelError
+from symbayes.numeric.arithmetic import at, is_gate, substitute
 from symbayes.numeric.asymptotics import U, limit
 from symbayes.numeric.balls import (
     HALF,
@@ -14,7 +13,6 @@ from symbayes.numeric.balls import (
     NIL,
     UNIT,
     Number,
-    Q,
     ball,
     exactly,
     finite,
@@ -25,23 +23,21 @@ from symbayes.numeric.balls import (
     vanishes,
     widened,
 )
-from symbayes.numeric.derivatives import log_slope
-from symbayes.numeric.elementary import exp, log, power
-from symbayes.numeric.forms import Value, Var, is_nested, variables
+from symbayes.numeric.elementary import log, power
+from symbayes.numeric.forms import Value, Var, atoms, is_nested, variables
 from symbayes.numeric.integrals import integrate
 from symbayes.numeric.marginals import Marginal
 from symbayes.numeric.modes import stationary
-from symbayes.numeric.pieces import pieces
-from symbayes.numeric.roots import Chart, Curve, outward
+from symbayes.numeric.roots import Chart
 from symbayes.numeric.sums import peak, summate
 from symbayes.numeric.work import Coarse, Undefined, at_precision, current, sampling
 
-_ROUGH = 30
+ROUGH = 30
 _Tail = Callable[[Number], tuple[Number, Number]]
 """A tail's mass, and how fast it changes."""
 
 
-class _Tails:
+class Tails:
     """The two tails of a continuous law, at the point with coordinate t."""
 
     def __init__(self, law: Marginal) -> None:
@@ -49,7 +45,11 @@ class _Tails:
         self.chart = chart = Chart(var.low, var.high)
         self.density = chart.along(law.density, var)
         self.image = chart.along(law.image, var)
-        self.direct = law.tail if is_nested(law.density, var) else None
+        self.direct = (
+            law.tail
+            if is_nested(law.density, var) or any(map(is_gate, atoms(law.density, var)))
+            else None
+        )
         self.halves = chart.halves(law.density, var)
         self.forms = {} if self.direct else {
             (upper, side): self._beyond(Var(NIL, chart.high - chart.low), upper, side)
@@ -89,14 +89,14 @@ class _Tails:
 
     def locate(self, mass: Number, side: int, start: Number) -> Number:
         """The t beyond which, on that side, lies this much mass."""
-        return _invert(lambda t: (self.tail(t, side), self.slope(t)), mass, side, start)
+        return invert(lambda t: (self.tail(t, side), self.slope(t)), mass, side, start)
 
 
-def _invert(tail: _Tail, mass: Number, side: int, t: Number) -> Number:
+def invert(tail: _Tail, mass: Number, side: int, t: Number) -> Number:
     """Where a tail on this side has this mass. Each stage doubles the precision."""
     work = current()
     stages = [work.goal]
-    while stages[0] > 2 * _ROUGH:
+    while stages[0] > 2 * ROUGH:
         stages.insert(0, stages[0] // 2 + 4)
     for goal in stages[:-1]:
         with at_precision(goal, goal + work.prec - work.goal):
@@ -137,7 +137,7 @@ def _newton(curve: _Tail, mass: Number, side: int, t: Number, bits: int) -> Numb
     raise CannotEvaluate("the search for a quantile does not converge")
 
 
-def _checked(law: Marginal, mass: Number) -> None:
+def checked(law: Marginal, mass: Number) -> None:
     if variables((law.density, mass)) - {law.var}:
         raise CannotEvaluate("a quantile cannot be integrated over or differentiated")
     if sign(mass) < 0 or order(mass, UNIT) > 0:
@@ -146,7 +146,7 @@ def _checked(law: Marginal, mass: Number) -> None:
 
 def quantile(law: Marginal, below: Number) -> Number:
     """The least value with at least this much probability at or below it."""
-    _checked(law, below)
+    checked(law, below)
     var = law.var
     side, mass = (-1, below) if order(below, HALF) <= 0 else (1, 1 - below)
     side *= law.direction
@@ -154,7 +154,7 @@ def quantile(law: Marginal, below: Number) -> Number:
         return limit(law.image, var, (var.low, var.high)[side > 0], -side)
     if var.whole:
         return at(law.image, {var: _count(law, mass, side)})
-    tails = _Tails(law)
+    tails = Tails(law)
     with sampling():
         t = tails.locate(mass, side, _start(law, tails.chart))
     return tails.image(t)
@@ -164,7 +164,7 @@ def _start(law: Marginal, chart: Chart) -> Number:
     """A coordinate in the bulk: that of a peak, if there is one."""
     if is_nested(law.density, law.var):
         return NIL
-    with at_precision(_ROUGH + current().prec - current().goal, 2 * current().prec):
+    with at_precision(ROUGH + current().prec - current().goal, 2 * current().prec):
         try:
             tops = [x for x, after in stationary(law.density, law.var) if after < 0]
         except CannotEvaluate:
@@ -205,78 +205,3 @@ def _count(law: Marginal, mass: Number, side: int) -> Number:
             step = abs(max(middle, under + 1) - k)
         k, stride, last = k + direction * step, last, step
     return over
-
-
-def interval(law: Marginal, mass: Number) -> tuple[Number, Number]:
-    """The ends that leave equal tails."""
-    _checked(law, mass)
-    return quantile(law, (1 - mass) / 2), quantile(law, (1 + mass) / 2)
-
-
-def highest_density(law: Marginal, mass: Number) -> tuple[Number, ...]:
-    """The ends of the set of this mass on which the density is highest."""
-    _checked(law, mass)
-    var, height = law.var, law.height
-    if var.whole:
-        raise CannotEvaluate("a highest-density interval needs a continuous variable")
-    if sign(mass) == 0 or order(mass, UNIT) == 0:
-        raise ModelError("the mass of a highest-density interval lies strictly between 0 and 1")
-    if is_nested(height, var):
-        raise CannotEvaluate("a highest-density interval needs a density that is not an integral")
-    for left, right in pairwise(pieces(height, var, var.low, var.high)):
-        below = limit(left.value, left.var, left.var.high, -1)
-        if order(below, limit(right.value, right.var, right.var.low, 1)) or not sign(below):
-            raise CannotEvaluate("the density has a jump, so the set may not be an interval")
-    turns, tails = stationary(height, var), _Tails(law)
-    chart = tails.chart
-    if len(turns) > 1:
-        raise CannotEvaluate("the density has several peaks, so the set may not be an interval")
-    if turns and turns[0][1] > 0:
-        raise DoesNotExist("the set of highest density is no interval: the density is U-shaped")
-    if not turns:
-        trend = sign(chart.along(log_slope(height, var), var)(Q(1, 7))) * law.direction
-        if not trend:
-            raise DoesNotExist(
-                "the highest-density interval is not unique: the density is constant"
-            )
-        cuts = (NIL, mass) if trend < 0 else (1 - mass, UNIT)
-        return tuple(quantile(law, cut) for cut in cuts)
-    top = sharp(chart.coordinate(turns[0][0]))
-    curve = chart.along(height, var)
-    edges = [limit(height, var, end, -side) for end, side in ((var.low, -1), (var.high, 1))]
-    for side, edge in zip((-1, 1), edges, strict=True):
-        # The density may stay so high at one end that the interval reaches it.
-        if sign(edge) and order(edge, curve(tails.locate(1 - mass, -side, top))) >= 0:
-            cuts = (NIL, mass) if side * law.direction < 0 else (1 - mass, UNIT)
-            return tuple(quantile(law, cut) for cut in cuts)
-    with sampling():
-        ends = _level_set(tails, curve, chart.along(log_slope(height, var), var), top, 1 - mass)
-    return tuple(tails.image(t) for t in ends)[:: law.direction]
-
-
-def _level_set(
-    tails: _Tails, height: Curve, rise: Curve, top: Number, outside: Number
-) -> list[Number]:
-    """The two points of equal height with this mass outside. `rise` is the slope of log height."""
-    reaches = {-1: Q(1, 2**40), 1: Q(1, 2**40)}
-    summit = log(height(top))
-
-    def end(depth: Number, side: int) -> Number:
-        """Where the log of the height is e^depth below the peak."""
-        level, prec = summit - exp(depth), current().prec
-
-        def above(t: Number) -> Number:
-            return -(UNIT + exp(depth)) if vanishes(there := height(t)) else log(there) - level
-
-        with at_precision((current().goal + prec) // 2, prec):
-            found = outward(above, top, side, reaches[side])
-        reaches[side] = Q(2) ** size(found - top)
-        return found
-
-    def beyond(depth: Number) -> tuple[Number, Number]:
-        ends = {side: end(depth, side) for side in (-1, 1)}
-        pace = sum(tails.density(t) / abs(rise(t)) for t in ends.values())
-        return sum(tails.tail(t, side) for side, t in ends.items()), exp(depth) * pace
-
-    depth = _invert(beyond, outside, 1, sharp(log(-log(outside))) if float(outside) < 0.3 else NIL)
-    return [end(depth, side) for side in (-1, 1)]

@@ -6,7 +6,7 @@ from symbayes.errors import CannotEvaluate
 from symbayes.model.family import Dist
 from symbayes.model.quantities import Chance, Law, Prob, Stat
 from symbayes.model.terms import Term
-from symbayes.numeric import quantiles
+from symbayes.numeric import intervals, quantiles
 from symbayes.numeric.arithmetic import add, div, exp, log, mul, power, sub, substitute
 from symbayes.numeric.balls import HALF, INFINITY, UNIT, Q, order
 from symbayes.numeric.densities import to_the_edge
@@ -83,7 +83,7 @@ def _stat(term: Stat, scope: Scope) -> Value:
         return mode(law)
     if name == "median":
         return quantiles.quantile(law, HALF)
-    summary = {"interval": quantiles.interval, "hdi": quantiles.highest_density}.get(name)
+    summary = {"interval": intervals.interval, "hdi": intervals.highest_density}.get(name)
     level = evaluate(term.args[1], scope)
     return entrywise(lambda mass: (summary or quantiles.quantile)(law, mass), level)
 

@@ -11,7 +11,7 @@ from mpmath.libmp import finf, fninf, fzero, mpf_pos
 from symbayes.errors import CannotEvaluate, DoesNotExist, ModelError, TooLarge
 from symbayes.model.model import Model
 from symbayes.model.terms import Num, Sym, Term
-from symbayes.numeric import statistics  # noqa: F401  (registers the meaning of quantities)
+from symbayes.numeric import calculus, statistics  # noqa: F401  (they register meanings)
 from symbayes.numeric.balls import Ball, Number, Q, ball, finite, sign, vanishes
 from symbayes.numeric.forms import Value
 from symbayes.numeric.interpreter import Scope, evaluate
