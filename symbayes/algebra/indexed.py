@@ -11,11 +11,12 @@ from symbayes.algebra.forms import Form, Part, Undefined
 from symbayes.algebra.polynomials import Atom
 from symbayes.algebra.special import RECURRENCE
 from symbayes.model import functions as f
-from symbayes.model.substitution import fresh, substitute
+from symbayes.model.substitution import fresh, replaced, substitute
 from symbayes.model.terms import (
     INF,
     NEG_INF,
     ONE,
+    ZERO,
     Binder,
     Call,
     Idx,
@@ -63,6 +64,11 @@ def _standard_range(scope: Scope, term: Ranged) -> tuple[Ranged | None, list[Ter
     def at(index: Term) -> Term:
         return substitute(term.body, {term.var: index})
 
+    if picked := _picked(scope, term):
+        delta, index = picked
+        plain = replace(term, body=replaced(term.body, {delta: ZERO}), skip=(index,))
+        general, extra, missing = _standard_range(scope, plain)
+        return general, [*extra, at(index)], missing
     if not all(scope.in_range(index, term.low, term.high) for index in term.skip):
         raise Undefined("a skipped index may be outside the range")
     if any(scope.sign(scope.form(i - j)) & signs.ZERO for i, j in combinations(term.skip, 2)):
@@ -87,6 +93,21 @@ def _standard_range(scope: Scope, term: Ranged) -> tuple[Ranged | None, list[Ter
     if not scope.holds(high >= low - 1):
         return replace(term, skip=()), [], missing[: len(term.skip)]
     return replace(term, low=low, high=high, skip=()), extra, missing
+
+
+def _picked(scope: Scope, term: Sum | Prod) -> tuple[Term, Term] | None:
+    """A δ(k, j) in the body, and the one index j at which it is not 0."""
+    for part in term.body.walk() if term.body.has(Call) and not term.skip else ():
+        if isinstance(part, Call) and part.name == "delta" and term.var in part.args:
+            index = part.args[part.args[0] == term.var]
+            if (
+                index.free <= term.free
+                and term.var not in index.free
+                and scope.holds(Whole(index))
+                and scope.in_range(index, term.low, term.high)
+            ):
+                return part, index
+    return None
 
 
 def _split_sum(scope: Scope, term: Sum) -> Form:

@@ -20,7 +20,7 @@ from symbayes.model.quantities import At, Law, Prob, Stat, at
 from symbayes.model.substitution import entry, substitute
 from symbayes.model.supports import UNIT, Simplex
 from symbayes.model.terms import ONE, Add, Idx, Prod, Seq, SimplexIntegral, Sym, Term, add
-from symbayes.printing.phrases import listed
+from symbayes.printing.phrases import listed, stated
 from symbayes.proof.joint import is_category
 from symbayes.proof.recognition import recognise
 from symbayes.proof.reduction import is_open
@@ -194,7 +194,9 @@ def distribution(working: Working, wanted: Law) -> Dist:
             )
         calc = working.resume(quantity)
     elif calc is None:
-        calc = inner.calc(quantity, "Find the density, and compare it with those that we know:")
+        values = () if plain else stated(dist.support.contains(point))
+        opening = ("For ", *values, ", the density is") if values else ("The density is",)
+        calc = inner.calc(quantity, *opening)
         unfold(calc)
         calc.propose(inner.closed(quantity), "simplify" if not is_open(calc.end) else "integrate")
     calc.step(Density(dist, point), called(dist, "density")).done()

@@ -22,7 +22,7 @@ from symbayes.methods.wording import setting, title_of
 from symbayes.methods.working import Working, prose
 from symbayes.model.family import Dist
 from symbayes.model.model import Model, Variable
-from symbayes.model.quantities import QUANTITIES, At, Chance, Law, Prob, Stat, at, prob
+from symbayes.model.quantities import QUANTITIES, At, Chance, Law, Prob, Stat, prob
 from symbayes.model.substitution import entry
 from symbayes.model.supports import Simplex
 from symbayes.model.terms import (
@@ -39,7 +39,7 @@ from symbayes.model.terms import (
     term,
 )
 from symbayes.printing import text
-from symbayes.printing.phrases import stated
+from symbayes.printing.phrases import listed, stated
 from symbayes.proof.argument import Argument, Chain, Text
 
 
@@ -113,7 +113,7 @@ def answer(question: Question, title: str, lead: str = "") -> Argument:
         calc = inner.calc(special.quantity, *special.intro)
         calc.step(inner.closed(special.quantity), "", relation=relation)
         calc.done(*(("provided that ", *stated(inner.needed()), ".") if inner.needed() else ()))
-    results += [equals(name, value) for name, value in working.names.items()]
+    results += _definitions(working, results)
     final = replace(working.model, conditions=(model if not solved else solution.model).conditions)
     shown = [
         *results,
@@ -133,6 +133,20 @@ def answer(question: Question, title: str, lead: str = "") -> Argument:
         tuple(results),
         tuple(working.blocks),
     )
+
+
+def _definitions(working: Working, results: list[Relation]) -> list[Relation]:
+    """The abbreviations, if the results use them. If not, they are explained where they arise."""
+    definitions = [equals(name, value) for name, value in working.names.items()]
+    if not definitions or any(result.free & working.names.keys() for result in results):
+        return definitions
+    for place, block in enumerate(working.blocks):
+        if isinstance(block, Chain) and any(
+            s.expression.free & working.names.keys() for s in block.steps
+        ):
+            working.blocks.insert(place + 1, ("Here ", *listed([(d,) for d in definitions]), "."))
+            break
+    return []
 
 
 def _with_names(model: Model, asked: tuple[Term, ...]) -> Model:
@@ -180,7 +194,7 @@ def _result(working: Working, asked: Term) -> list[Relation]:
         if isinstance(k, Stat) and k.name == "mean" and v == value
     ]
     average = shrinkage.weighted_average(working, asked, means[-1], value) if means else None
-    return [equals(left, value), *([equals(left, average)] if average else [])]
+    return [equals(left, value), *([equals(left, average)] if average and value.free else [])]
 
 
 def _with_limits(working: Working, term: Term) -> Term:
@@ -199,9 +213,9 @@ def _law(working: Working, law: Law) -> Relation:
     try:
         return Relation("~", law, densities.distribution(working, law))
     except CannotDerive as error:
-        if not isinstance(law.of, Sym) or law.of.name not in working.model.random:
-            raise
-        formula = Prob(at(law.of), law.given)
+        plain = isinstance(law.of, Idx) or law.of in declared
+        point = law.of if plain else working.name("u", "t", "v")
+        formula = Prob((At(law.of, point),), law.given)
         try:
             working.closed(formula)
         except CannotDerive:

@@ -71,7 +71,7 @@ def integrate(calc: Calc, weight: Term, dist: Dist, var: Sym, *reason: str | Ter
         times(outside, constant, whole), *reason, key=True
     ):
         return
-    if not isinstance(support, Interval | Simplex):
+    if not isinstance(support, Interval | Simplex) or kernel == ONE:
         return
     scope = working.display(whole)
     inner = scope.inside(whole)
@@ -117,7 +117,7 @@ def _by_kernel(
     match = replace(match, args=tuple(brief(tidy(scope, arg)) for arg in match.args))
     named = with_names(working, match, dist)
     scale, own = split(named.density(var), var)
-    own = _two_storeys(scope, _written_out(scope, own))
+    own = _two_storeys(scope, _written_out(scope, own)) if match.free else neat(scope, own)
     whole = support.total(own, var)
     if named == match:
         extra = tidy(scope.inside(whole), working.model.resolve(kernel / own))

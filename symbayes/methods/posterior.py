@@ -117,7 +117,7 @@ def _bayes(working: Working, variable: Variable, data: tuple[At, ...], wanted: L
     if prior:
         dist = with_names(working, dist, prior)
     kernel = split(dist.density(var), var)[1]
-    kernel = neat(scope, kernel) if scope.space.literal else kernel
+    kernel = neat(scope, kernel) if scope.space.literal or not dist.free else kernel
     reason = "complete the square" if dist.support == REAL else "collect the powers"
     if dist.support == REAL or not calc.propose(kernel, reason, key=True):
         calc.propose(kernel, reason, relation="∝", key=True)

@@ -7,7 +7,7 @@ from itertools import combinations
 from symbayes.algebra import Scope, forms
 from symbayes.algebra.forms import Form
 from symbayes.algebra.writing import plus_first
-from symbayes.methods.rearranging import factors, fraction, size, split, times
+from symbayes.methods.rearranging import factors, fraction, neat, size, split, times
 from symbayes.model import functions as f
 from symbayes.model.family import Density, Dist
 from symbayes.model.substitution import fresh, substitute
@@ -32,7 +32,12 @@ from symbayes.model.terms import (
     Whole,
     add,
     equals,
+    symbols,
 )
+from symbayes.proof.reduction import is_open
+
+
+_INDICES = symbols("i j k l")
 
 
 def tidy(scope: Scope, term: Term) -> Term:
@@ -41,8 +46,8 @@ def tidy(scope: Scope, term: Term) -> Term:
         return replace(term, body=tidy(scope.inside(term), term.body))
     if isinstance(term, Vec | Dist | Density | Relation | Whole):
         return term.map(lambda child: tidy(scope, child))
-    if term in (INF, NEG_INF):
-        return term
+    if term in (INF, NEG_INF) or is_open(term):  # A sum with no closed form stays as it is.
+        return neat(scope, term)
     written = _with_indicators(_grouped(scope, scope.simplify(term)))
     terms = [
         _with_betas(scope, part)
@@ -52,10 +57,12 @@ def tidy(scope: Scope, term: Term) -> Term:
 
 
 def _with_indicators(term: Term) -> Term:
-    """1[xᵢ = k] for Kronecker's δ of an observation."""
-    if isinstance(term, Call) and term.name == "delta" and term.has(Idx):
-        return f.indicator(equals(*sorted(term.args, key=lambda side: not side.has(Idx))))
-    return term.map(_with_indicators) if term.has(Idx) else term
+    """1[x = k] for Kronecker's δ."""
+    if isinstance(term, Call) and term.name == "delta":
+        return f.indicator(
+            equals(*sorted(term.args, key=lambda side: (side in _INDICES, str(side))))
+        )
+    return term.map(_with_indicators) if term.has(Call) else term
 
 
 def _grouped(scope: Scope, term: Term) -> Term:

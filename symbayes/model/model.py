@@ -9,7 +9,7 @@ from typing import cast
 
 from symbayes.errors import ModelError
 from symbayes.model.family import Dist
-from symbayes.model.quantities import QUANTITIES, At, Prob, Random, randoms
+from symbayes.model.quantities import QUANTITIES, At, Law, Prob, Random, randoms
 from symbayes.model.substitution import entry, fresh, substitute, write_out
 from symbayes.model.supports import Counts, Simplex
 from symbayes.model.terms import INF, Binder, Each, Idx, Prod, Seq, Sum, Sym, Term, Vec, Whole, lazy
@@ -183,7 +183,8 @@ class Model:
             def mark(part: Term) -> Term:
                 if isinstance(part, At):
                     return At(self._mark(part.variable, inner), self._mark(part.value, random))
-                return self._mark(part, inner)
+                # The distributions in an entropy or a divergence are given by values.
+                return self._mark(part, random if isinstance(part, Law | Dist) else inner)
 
             marked = term.map(mark)
             if isinstance(marked, Prob) and not all(randoms(p.variable) for p in marked.of):

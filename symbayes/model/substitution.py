@@ -65,6 +65,18 @@ def write_out(target: Term, meanings: Mapping[Sym, Term]) -> Term:
     return target.map(lambda child: write_out(child, meanings))
 
 
+def replaced(term: Term, values: Mapping[Term, Term]) -> Term:
+    """Put values in place of whole subterms, where their symbols are free."""
+    if term in values:
+        return values[term]
+    if isinstance(term, Binder) and any(
+        term.var in part.free for item in values.items() for part in item
+    ):
+        var = fresh(term.body.free.union(*[part.free for item in values.items() for part in item]))
+        term = replace(term, body=substitute(term.body, {term.var: var}), var=var)
+    return term.map(lambda child: replaced(child, values))
+
+
 def _root(variable: Term) -> Term:
     return variable.base if isinstance(variable, Idx) else variable
 

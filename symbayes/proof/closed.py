@@ -57,7 +57,7 @@ def simplified(scope: Scope, term: Term) -> Term:
         return replace(term, body=simplified(scope.inside(term), term.body))
     if isinstance(term, Vec | Dist):
         return term.map(lambda child: simplified(scope, child))
-    return term if term == INF else scope.simplify(term)
+    return term if term == INF or is_open(term) else scope.simplify(term)
 
 
 def _named(checker: Checker, scope: Scope, law: Law) -> Closed:

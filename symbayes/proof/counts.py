@@ -69,7 +69,7 @@ def add_up(ledger: Ledger, scope: Scope, entries: Entries, _alone: bool) -> Term
     if len(kinds) != 1:
         raise CannotDerive("the sum over the counts is not a known series")
     ledger.cite(lemmas.HYPERGEOMETRIC_SUM if kinds == {1} else lemmas.BINOMIAL_THEOREM)
-    whole = add(*rates)
+    whole = ONE if scope.equal(add(*rates), ONE) else add(*rates)
     ledger.require(scope, whole > 0 if kinds == {1} else Relation("≠", whole, ZERO))
     terms = []
     for orders in product(*[range(len(one.weights)) for one in named]):

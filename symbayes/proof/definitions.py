@@ -9,7 +9,7 @@ from symbayes.model.family import Density, Dist
 from symbayes.model.quantities import At, Chance, Law, Prob, Random, Stat, by_means, randoms
 from symbayes.model.substitution import fresh, substitute
 from symbayes.model.supports import Integers, Interval, Support
-from symbayes.model.terms import INF, NEG_INF, ONE, Idx, Seq, Sym, Term, Vec, Whole
+from symbayes.model.terms import INF, NEG_INF, ONE, ZERO, Idx, Seq, Sym, Term, Vec, Whole
 from symbayes.printing import text
 from symbayes.proof import lemmas, maximum, transforms
 from symbayes.proof.inversion import invert
@@ -21,13 +21,24 @@ def of_density(ledger: Ledger, scope: Scope, node: Density) -> Term:
     ledger.cite(lemmas.DEFINITION)
     for statement in node.dist.domain:
         scope = ledger.require(scope, statement, implicit=True)
-    for statement in node.dist.support.contains(node.at):
+    support = node.dist.support
+    if isinstance(support, Interval | Integers) and _is_outside(scope, node.at, support):
+        return ZERO
+    for statement in support.contains(node.at):
         if not scope.holds(statement):
             # "Beta(x | a, b) = …" is said of x in the support, unless x has a range of its own.
             ranged = any(node.at.free & known.free for known in ledger.model.assumptions)
             bare = isinstance(node.at, Sym | Idx | Seq | Vec) and bool(node.at.free)
             scope = ledger.require(scope, statement, implicit=bare and not ranged)
     return node.dist.density(node.at)
+
+
+def _is_outside(scope: Scope, value: Term, support: Interval | Integers) -> bool:
+    """Whether a number is past an end. At an end, a density is a matter of convention."""
+    below = support.low != NEG_INF and not value.free and scope.holds(value < support.low)
+    return bool(
+        below or (support.high != INF and not value.free and scope.holds(value > support.high))
+    )
 
 
 def of_quantity(ledger: Ledger, scope: Scope, quantity: Stat | Prob | Chance) -> Term:
@@ -152,9 +163,16 @@ def _chance(ledger: Ledger, scope: Scope, quantity: Chance) -> Term:
     for upper, (bound, strict) in bounds.items():
         if bound == (INF if upper else NEG_INF):
             continue
+        own, far = (support.high, support.low) if upper else (support.low, support.high)
+        if own not in (INF, NEG_INF) and scope.holds(bound > own if upper else bound < own):
+            continue
+        if far not in (INF, NEG_INF) and scope.holds(bound < far if upper else bound > far):
+            return ZERO
         if isinstance(support, Integers):
+            if scope.holds(Whole(bound)) is False:
+                bound, strict = scope.simplify((f.floor if upper else f.ceiling)(bound)), False
             scope = ledger.require(scope, Whole(bound))
-            bound = bound + (-1 if upper else 1) if strict else bound
+            bound = scope.simplify(bound + (-1 if upper else 1)) if strict else bound
         if ends[upper] not in (INF, NEG_INF):
             scope = ledger.require(scope, bound <= ends[upper] if upper else bound >= ends[upper])
         ends[upper] = bound

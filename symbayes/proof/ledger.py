@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from symbayes.algebra import Scope
 from symbayes.algebra.conditions import plainly
+from symbayes.algebra.scope import Workspace
 from symbayes.errors import CannotDerive, DoesNotExist
 from symbayes.model.model import Model
 from symbayes.model.terms import Term
@@ -64,6 +65,8 @@ class Ledger:
             self.conditions[Condition(statement, implicit)] = None
             return scope.assuming(statement)
         if necessary:
-            needed = f" unless {text(plainly(scope, statement))}" if statement.free else ""
+            needed = (
+                f" unless {text(plainly(Scope(Workspace()), statement))}" if statement.free else ""
+            )
             raise Diverges(f"it diverges{needed}")
         raise CannotDerive(f"the method needs {text(statement)}, which is false")

@@ -113,7 +113,8 @@ class _Peak:
         if any(within.holds(weight < 0) for weight in weights):
             raise Unbounded(f"{self.name} does not exist: the density is unbounded on the boundary")
         multiplier = scope.simplify(sum_of(found))
-        if all(within.holds(weight >= 0) for weight in weights):
+        strict = all(within.holds(weight > 0) for weight in weights)
+        if not strict and all(within.holds(weight >= 0) for weight in weights):
             self.ledger.require(scope, multiplier > 0)  # entries of weight 0 are 0 at the mode
         elif isinstance(found, Seq):
             self.ledger.require(scope, Each(found.body > 0, found.var, size))

@@ -1,6 +1,6 @@
 """Sums over counts, recognised by the ratio of one term to the next."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from symbayes.algebra import Scope, forms, powers
 from symbayes.algebra.forms import Form, Part
@@ -12,7 +12,7 @@ from symbayes.proof import lemmas
 from symbayes.proof.integrand import term_by_term, unknown_factor
 from symbayes.proof.ledger import Ledger
 
-MAX_MISSING_TERMS = 3
+MAX_MISSING_TERMS = 40
 
 
 @dataclass(frozen=True)
@@ -100,15 +100,18 @@ def add_up(ledger: Ledger, scope: Scope, node: Sum) -> Term:
     ):
         raise CannotDerive("the sum is not a known series")
     failure: CannotDerive | None = None
-    for missing in range(MAX_MISSING_TERMS):
+    start = scope.form(node.low).integer or 0
+    for missing in dict.fromkeys((0, 1, 2, *([start] if 0 < start <= MAX_MISSING_TERMS else []))):
         low = scope.simplify(node.low - missing)
         high = node.high if node.high == INF else scope.simplify(node.high - low)
         body = node.body if low == ZERO else substitute(node.body, {y: y + low})
         page = ledger.page()
         try:
             # A series that starts late is the whole series less its first terms.
+            whole = Sum(body, y, ZERO, high)
+            body = scope.inside(whole).simplify(body) if missing else body
             head = [scope.simplify(substitute(body, {y: mul(n)})) for n in range(missing)]
-            value = _from_zero(page, scope, Sum(body, y, ZERO, high))
+            value = _from_zero(page, scope, replace(whole, body=body))
         except CannotDerive as error:
             failure = failure or error
             continue

@@ -6,7 +6,7 @@ from symbayes.algebra import Scope, forms
 from symbayes.algebra.forms import Form, Part
 from symbayes.errors import CannotDerive
 from symbayes.model import functions as f
-from symbayes.model.substitution import fresh, substitute
+from symbayes.model.substitution import fresh, replaced
 from symbayes.model.terms import (
     ONE,
     ZERO,
@@ -131,17 +131,6 @@ def held(ledger: Ledger, scope: Scope, node: Held) -> Term:
     inner = scope.binding(node.var, ())
     found = inner.inside(integral).simplify(ledger.evaluate(inner, integral))
     places = [node.var[scope.simplify(index)] for index in integral.skip]
-    if node.var in _replaced(found, dict.fromkeys(places, ONE)).free:
+    if node.var in replaced(found, dict.fromkeys(places, ONE)).free:
         raise ledger.failure or CannotDerive("the marginal density has no closed form")
-    return _replaced(found, dict(zip(places, node.values.items, strict=True)))
-
-
-def _replaced(term: Term, values: dict[Term, Term]) -> Term:
-    if term in values:
-        return values[term]
-    if isinstance(term, Binder) and any(
-        term.var in part.free for item in values.items() for part in item
-    ):
-        var = fresh(term.body.free.union(*[part.free for item in values.items() for part in item]))
-        term = replace(term, body=substitute(term.body, {term.var: var}), var=var)
-    return term.map(lambda child: _replaced(child, values))
+    return replaced(found, dict(zip(places, node.values.items, strict=True)))

@@ -9,7 +9,7 @@ from symbayes.errors import CannotDerive
 from symbayes.model import functions as f
 from symbayes.model.model import Variable
 from symbayes.model.quantities import At, Chance, Prob, Random, Stat, randoms, realise
-from symbayes.model.substitution import entry, fresh, substitute
+from symbayes.model.substitution import entry, fresh, replaced, substitute
 from symbayes.model.supports import NATURAL, POSITIVE, Interval, Simplex
 from symbayes.model.terms import (
     ONE,
@@ -45,17 +45,13 @@ def _plain_parts(function: Term) -> list[Term]:
     return list(dict.fromkeys(parts))
 
 
-def _with_values(function: Term, values: dict[Term, Term]) -> Term:
-    return values.get(function) or function.map(lambda child: _with_values(child, values))
-
-
 def _preimage(
     ledger: Ledger, scope: Scope, function: Term, variable: Term, value: Term
 ) -> tuple[Term, Term]:
     """The value of `variable` at which `function` of it is `value`, and its rate of change."""
     support = support_of(ledger.model, variable)
     inner = scope.binding(_X, support.contains(_X))
-    inverse, needs = invert(inner, _with_values(function, {variable: _X}), _X, _U)
+    inverse, needs = invert(inner, replaced(function, {variable: _X}), _X, _U)
     for need in needs:
         scope = ledger.require(scope, substitute(need, {_U: value}))
     slope = f.absolute(derivative(inverse, _U)) if isinstance(support, Interval) else ONE
@@ -92,7 +88,7 @@ def density_of_function(ledger: Ledger, scope: Scope, quantity: Prob, place: At)
         raise CannotDerive(f"the distribution of {text(function)} is not known")
     outer = support_of(ledger.model, parts[1])
     inner, page = scope.binding(t, outer.contains(t)), ledger.page()
-    x, slope = _preimage(page, inner, _with_values(function, {parts[1]: t}), parts[0], value)
+    x, slope = _preimage(page, inner, replaced(function, {parts[1]: t}), parts[0], value)
     if any(t in condition.statement.free for condition in page.conditions):
         raise CannotDerive(f"{text(function)} is not known to be one-to-one")
     ledger.enter(page)

@@ -22,6 +22,24 @@ def argued(question, given):
 
 
 ANSWERS = [
+    (
+        r"\theta | x",
+        DIRICHLET + r"; x | \theta \sim Cat(\theta)",
+        "Dir(α₁ + 1[x = 1], …, α_K + 1[x = K])",
+        "",
+    ),
+    (
+        r"mode(\theta | N)_j",
+        r"\theta \sim Dir(a, \dots, a); N | \theta \sim Mult(n, \theta)",
+        "(a + Nⱼ − 1)/(K a + n − K)",
+        "a + Nₖ > 1 for k = 1, …, K",
+    ),
+    ("E[N_1]", "t ~ Dirichlet(a, b, c); N | t ~ Multinomial(n, t)", "n a/(a + b + c)", ""),
+    ("P(X > 2)", BETA, "0", ""),
+    ("P(X <= 1/2)", "X ~ Binomial(n, p)", "(1 − p)^n", ""),
+    ("P(X <= k)", "X ~ Binomial(n, p)", "∑_{t=0}^k C(n, t) p^t (1 − p)^(n − t)", "k ≤ n"),
+    ("E[1/(1 + X)]", "X ~ Binomial(n, p)", "1/(p(n + 1)) − (1 − p)^(n + 1)/(p(n + 1))", ""),
+    ("2X", BETA, "2u^(a − 1) (2 − u)^(b − 1)/(B(a, b) · 2^(a + b))", "u > 0, u < 2"),
     ("Var(1/X)", BETA, "b(a + b − 1)/((a − 2) (a − 1)²)", "a > 2"),
     ("E[X/(1-X)]", BETA, "a/(b − 1)", "b > 1"),
     ("E[X^r (1-X)^s]", BETA, "B(a + r, b + s)/B(a, b)", "a + r > 0, b + s > 0"),
