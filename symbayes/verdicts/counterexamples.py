@@ -3,8 +3,9 @@
 from fractions import Fraction
 from typing import Any
 
-from mpmath import libmp
+from mpmath import libmp, mp
 
+from symbayes.evaluation import decimal
 from symbayes.model.terms import Num, Relation
 from symbayes.numeric import Comparison, Exact, Point
 from symbayes.printing import text
@@ -15,9 +16,9 @@ _SHOWN = 6
 
 def counterexample(failure: Failure, relation: Relation) -> Counterexample:
     found, point = failure.found, dict(failure.point)
-    decimal = any(isinstance(part, Num) and part.text for part in relation.walk())
-    decimal = decimal and found.digits <= 20
-    left, right = _sides(found, failure.digits * (not decimal))
+    typed = any(isinstance(part, Num) and part.text for part in relation.walk())
+    typed = typed and found.digits <= 20
+    left, right = _sides(found, failure.digits * (not typed))
     moved = {symbol: x for symbol, x in found.other.items() if point.get(symbol) != x}
     finding, shared = "", point
     if relation.op == "∝" and found.left != 0 and found.right != 0:
@@ -47,7 +48,7 @@ def _sides(found: Comparison, digits: int) -> tuple[str, str]:
     left, right = found.left, found.right
     if 20 < found.digits < digits and not isinstance(left, tuple) and not isinstance(right, tuple):
         gap = libmp.mpf_sub(right._mpf_, left._mpf_, 64)
-        sign, size = "-" if gap[0] else "+", _decimal(libmp.mpf_abs(gap), 3)
+        sign, size = "-" if gap[0] else "+", decimal(mp.make_mpf(libmp.mpf_abs(gap)), 3)
         if _fraction(right._mpf_, digits) is not None:
             base = number(right, digits)
             return f"{base} {'+' if gap[0] else '-'} {size}", base
@@ -63,7 +64,7 @@ def number(x: Any, digits: int, shown: int = _SHOWN) -> str:
     if x._mpf_ in (libmp.finf, libmp.fninf):
         return "∞" if x > 0 else "-∞"
     fraction = _fraction(x._mpf_, digits)
-    return _decimal(x._mpf_, shown) if fraction is None else str(fraction)
+    return decimal(x, shown) if fraction is None else str(fraction)
 
 
 def magnitude(x: Any) -> int:
@@ -77,8 +78,3 @@ def _fraction(raw: Any, digits: int) -> Fraction | None:
     x = Fraction(*map(int, libmp.to_rational(raw)))
     near = x.limit_denominator(10**6)
     return near if abs(near - x) <= abs(x) / 10 ** (digits - 2) else None
-
-
-def _decimal(raw: Any, shown: int) -> str:
-    written: str = libmp.to_str(raw, shown, min_fixed=-5, max_fixed=shown)
-    return written.removesuffix(".0").replace(".0e", "e").replace("e+", "e")

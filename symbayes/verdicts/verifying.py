@@ -54,7 +54,7 @@ def _of_term(written: str, statement: Relation, context: Context, repair: bool) 
     verdict = replace(bench.verdict(written, _as_built(statement, context)), span=None)
     if repair and verdict.status == "refuted":
         found = _of_text(written, context, bench, repair).repair
-        return replace(verdict, repair=found, span=found and found.span)
+        return replace(verdict, repair=found, span=found.span if found else None)
     return verdict
 
 
