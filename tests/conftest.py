@@ -48,6 +48,14 @@ def cli(monkeypatch):
     return run
 
 
+@pytest.fixture(scope="session")
+def derivations():
+    """The whole catalogue."""
+    from symbayes import catalogue, derive
+
+    return [derive(name) for name in catalogue()]
+
+
 @dataclass(frozen=True)
 class Compiled:
     pdf: Path

@@ -19,7 +19,7 @@ from symbayes.render import Detail
 __all__ = ["Derivation", "Step", "catalogue", "derive", "is_name"]
 
 SECONDS = 30
-_NAME = re.compile(r"[A-Za-z][\w-]*\.[A-Za-z][\w.-]*")
+_NAME = re.compile(r"[A-Za-z][\w-]*\.[A-Za-z*][\w.*-]*")
 _TOPIC = re.compile(r"[A-Za-z][A-Za-z -]{3,}\.?|")
 
 

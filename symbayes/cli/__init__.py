@@ -4,7 +4,6 @@ import io
 import os
 import sys
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Any
 
 import click
@@ -21,7 +20,7 @@ class _Verbs(click.Group):
         return list(VERBS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in VERBS or not find_spec(f"symbayes.cli.{cmd_name}"):
+        if cmd_name not in VERBS:
             return None
         command: click.Command = import_module(f"symbayes.cli.{cmd_name}").command
         return command

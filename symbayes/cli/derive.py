@@ -80,6 +80,7 @@ def command(
     values, chosen = options.pairs("--at", at), options.chosen_notation(notation, rename, **style)
     found = [derive(name, given, notation=chosen, detail=detail) for name in _expanded(names)]
     found = _with_values(found, values)
+    _check_renames(found)
 
     # At a terminal the steps show while they are checked. A file or a pipe gets checked ones only.
     early = output is None and form != "json" and sys.stdout.isatty()
@@ -126,6 +127,18 @@ def _with_values(found: list[Derivation], values: dict[str, str]) -> list[Deriva
         else derivation
         for derivation in found
     ]
+
+
+def _check_renames(found: list[Derivation]) -> None:
+    """A rename that touches nothing is a misspelling."""
+    from symbayes.printing.names import parse
+
+    fitted = [derivation.section().fitted()[1] for derivation in found]
+    names = [parse(symbol) for notation in fitted for symbol in notation.symbols]
+    in_use = {name.letter for name in names} | {name.plain.removesuffix("^2") for name in names}
+    for old in fitted[0].rename:
+        if old not in in_use:
+            raise SymbayesError(f"there is no symbol {old} to rename")
 
 
 def _written(

@@ -24,9 +24,9 @@ def test_abbreviations_are_written_out():
     assert derive("dirichlet.mean").result == alpha[j] / sp.Sum(alpha[k], (k, 1, K))
 
 
-def test_every_result_converts():
-    for name in symbayes.catalogue():
-        derivation = derive(name)
+def test_every_result_converts(derivations):
+    for derivation in derivations:
+        name = derivation.name
         assert all(isinstance(value, sp.Basic) for value in derivation.results.values()), name
         assert all(isinstance(value, sp.Basic) for value in derivation.conditions), name
 

@@ -94,6 +94,8 @@ def test_a_pattern(cli):
         (["beta.mean", *at(alpha="q")], "unknown name q"),
         (["beta.mean", *at(gamma=1)], "does not depend on gamma"),
         (["beta.mean", "--rename", "alpha=beta"], "writes both"),
+        (["beta.mean", "--rename", "thta=rho"], "no symbol thta"),
+        (["bta.*"], "no derivation is called"),
     ],
     ids=lambda value: " ".join(value) if isinstance(value, list) else "",
 )
