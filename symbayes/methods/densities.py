@@ -195,7 +195,8 @@ def distribution(working: Working, wanted: Law) -> Dist:
         calc = working.resume(quantity)
     elif calc is None:
         values = () if plain else stated(dist.support.contains(point))
-        opening = ("For ", *values, ", the density is") if values else ("The density is",)
+        lead = "Where " if isinstance(dist.support, Simplex) else "For "
+        opening = (lead, *values, ", the density is") if values else ("The density is",)
         calc = inner.calc(quantity, *opening)
         unfold(calc)
         calc.propose(inner.closed(quantity), "simplify" if not is_open(calc.end) else "integrate")

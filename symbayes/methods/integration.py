@@ -48,7 +48,7 @@ from symbayes.proof.integrand import Shape, dissect
 from symbayes.proof.recognition import recognise
 from symbayes.proof.reduction import is_open
 
-LONGEST_PARAMETERS = 20
+LONGEST_PARAMETERS = 16
 _x = Sym("x")
 RECURRENCE = equals(f.gamma(_x + 1), _x * f.gamma(_x))
 _B_IN_GAMMAS = ("write ", Sym("B"), " with ", Sym("Gamma"))

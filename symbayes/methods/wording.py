@@ -39,11 +39,11 @@ _FUNCTIONS = {
     "hyp1f1": "Kummer's function",
 }
 _LEMMAS = {
+    lemmas.GAUSSIAN_INTEGRAL: "Gaussian integral",
     lemmas.DIFFERENTIATION: "differentiate the normaliser",
     lemmas.HYPERGEOMETRIC_SUM: "hypergeometric sum",
     lemmas.DIRICHLET_INTEGRAL: "Dirichlet's integral",
     lemmas.BETA_INTEGRAL: "Euler's Beta integral",
-    lemmas.GAUSSIAN_INTEGRAL: "Gaussian integral",
     lemmas.GAMMA_INTEGRAL: "Gamma integral",
     lemmas.BINOMIAL_THEOREM: "binomial theorem",
     lemmas.EXPONENTIAL_SERIES: "exponential series",

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from symbayes.algebra import Scope, forms
 from symbayes.algebra.forms import Form, Part
+from symbayes.algebra.indexed import MAX_END_TERMS
 from symbayes.model.substitution import fresh, substitute
 from symbayes.model.terms import (
     ONE,
@@ -73,9 +74,13 @@ def by_entry(scope: Scope, node: Vectorial, part: Part) -> Entries:
     for atom, power in sorted(part.kernel, key=hash):
         ranged = atom.term
         if isinstance(ranged, Prod) and atom.kind == "prod" and node.var not in power.free:
-            if ranged.low != ONE or not scope.equal(ranged.high, node.size):
+            short = scope.form(node.size - ranged.high).integer
+            if ranged.low != ONE or short is None or not 0 <= short <= MAX_END_TERMS:
                 raise unknown_factor(inner, forms.raised(atom))
             general.append(substitute(ranged.body, {ranged.var: k}) ** inner.write(power))
+            # A product that stops early is the whole one, less its last factors.
+            ends = [substitute(general[-1], {k: node.size - back}) for back in range(short)]
+            factors += [inner.form(1 / end) for end in ends]
         else:
             factors.append(forms.raised(atom, power))
     for factor in factors:
