@@ -13,12 +13,17 @@ parse(text, context.macros)        # a syntax.Formula: statements with spans
 tokenize(text, context.macros)     # Tokens with spans
 """
 
-from symbayes.reader.claims import read_claim, read_distribution, read_quantity, read_question
-from symbayes.reader.context import Context, Given, read_givens
-from symbayes.reader.lexer import tokenize
+from symbayes.reader.claims.reading import (
+    read_claim,
+    read_distribution,
+    read_quantity,
+    read_question,
+)
+from symbayes.reader.givens.context import Context, Given, read_givens
+from symbayes.reader.parsing.lexer import tokenize
+from symbayes.reader.parsing.statements import parse
 from symbayes.reader.readings import Link, Reading, Side
 from symbayes.reader.spans import ReadError, Span
-from symbayes.reader.statements import parse
 
 __all__ = [
     "Context",

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from symbayes.reader.scanner import Piece, scan
+from symbayes.reader.parsing.scanner import Piece, scan
 from symbayes.reader.spans import PastLimit, ReadError, Span
 
 _MAX_PIECES = 60_000

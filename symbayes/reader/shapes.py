@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 from symbayes.reader import syntax as s
 from symbayes.reader.vocabulary import STATISTICS, key
-from symbayes.reader.written import label, lone, written
+from symbayes.reader.written import label, lone, symbols_in, written
 
 DENSITY_LETTERS = ("p", "P", "f", "pi", "xi")
+LIKELIHOODS = ("L", "Lcal")
 SOMETIMES_DENSITIES = ("g", "h", "q", "m")
 
 
@@ -107,6 +108,12 @@ def index_range(statement: s.Statement | s.Chain) -> Range | None:
     open_list = statement.signs == ("∈",) or any(s.is_sign(item, "…") for item in values.items)
     pair = name in ("x", "k", "i") and label(values) in ("0,1", "1,2")
     return Range(name, sides[0], *ends) if ends and (open_list or pair) else None
+
+
+def log_base(node: s.Node) -> int:
+    """2 or 10 if a logarithm to that base occurs, and otherwise 0."""
+    logs = (one.name.replace("_", "") for one in symbols_in(node))
+    return next((int(name[3:]) for name in logs if name in ("log2", "log10")), 0)
 
 
 def limits_of(operator: s.Node) -> Limits:

@@ -166,6 +166,11 @@ def is_name(node: Node | None, *texts: str) -> bool:
     return isinstance(node, Name) and node.text in texts
 
 
+def is_barred(node: Node) -> bool:
+    """Whether the node is a list with a conditioning bar or a semicolon in it."""
+    return isinstance(node, Listing) and not {"∣", ";"}.isdisjoint(node.signs)
+
+
 def factors(node: Node) -> tuple[Node, ...]:
     return node.items if isinstance(node, Row) else (node,)
 

@@ -26,7 +26,8 @@ GREEK_LETTERS = {letter: name for name, letter in names.GREEK.items()} | {"Β": 
 SIGNS = _table(r"""
 = = \eq ¦ := := \coloneqq \coloneq \triangleq \defeq \doteq ≔ ≜ ≝ <- \leftarrow \gets ←
 =: =: \eqqcolon ¦ ≡ \equiv ≡ ¦ = ==
-≠ \neq \ne != ≠ ¦ < < \lt ¦ > > \gt ¦ ≤ \le \leq \leqslant \leqq <= ≤ ⩽ ≦
+≠ \neq \ne != ≠ ¦ < < \lt &lt; ¦ > > \gt &gt;
+ ≤ \le \leq \leqslant \leqq <= ≤ ⩽ ≦
 ≥ \ge \geq \geqslant \geqq >= ≥ ⩾ ≧ ¦ ≈ \approx \simeq \cong \approxeq ≈ ≃ ≅ ~=
 ∝ \propto \varpropto ∝ ¦ ~ \sim \thicksim \backsim ∼ ¦ ∈ \in ∈
 → \to \rightarrow \longrightarrow → ->
@@ -34,15 +35,16 @@ SIGNS = _table(r"""
 ⇔ \Leftrightarrow \iff \Longleftrightarrow ⇔ ⟺ <=> ¦ ∀ \forall ∀ ¦ ⊥ \perp ⊥ ⫫
 + + ¦ - - − – ‐ ¦ · \cdot \times \cdotp \centerdot \bullet · × ⋅ ∙ ¦ * * \ast \star ∗ ⋆
 / / \div \slash ÷ ∕ ⁄ ¦ ! ! ¦ ' ' \prime ′ ’ ¦ % \% % ¦ ^ ^ ¦ _ _ \_ ¦ ** **
-, , ¦ ; ; ¦ : : \colon ¦ . . ¦ | | \vert ¦ ∣ \mid ∣ ¦ ‖ \| \Vert \parallel ‖ ∥
+, , ¦ ; ; ¦ : : \colon ¦ . . 。 ¦ | | \vert ¦ ∣ \mid ∣ ¦ ‖ \| \Vert \parallel ‖ ∥
 ( ( \lparen ¦ ) ) \rparen ¦ [ [ \lbrack ¦ ] ] \rbrack ¦ \{ \{ \lbrace ¦ \} \} \rbrace
 ⟨ \langle ⟨ 〈 ¦ ⟩ \rangle ⟩ 〉 ¦ ⌊ \lfloor ⌊ ¦ ⌋ \rfloor ⌋ ¦ ⌈ \lceil ⌈ ¦ ⌉ \rceil ⌉
 |( \lvert ¦ )| \rvert
 … \dots \ldots \cdots \dotsc \dotsb \dotsm \dotso \hdots ... .. … ⋯
 ∑ \sum ∑ ¦ ∏ \prod ∏ ¦ ∫ \int \intop ∫ ¦ ∬ \iint ∬ ¦ ∂ \partial ∂ ¦ ∞ \infty ∞ ¦ √ √
-over \over ¦ choose \choose ¦ & & ¦ row \\ \cr \newline ¦ gap \quad \qquad \hfill
+over \over ¦ choose \choose ¦ & & &amp; ¦ row \\ \cr \newline ¦ gap \quad \qquad \hfill
 """)
 RELATIONS = words("= := =: ≡ ≠ < > ≤ ≥ ≈ ∝ ~ ∈ → ⊥")
+EQUALITIES = words("= := =: ≡")
 INEQUALITIES = words("≠ < > ≤ ≥")
 OPENERS = words(r"( [ \{ { ⟨ ⌊ ⌈ |( cases")
 CLOSERS = words(r") ] \} } ⟩ ⌋ ⌉ )| endcases")
@@ -72,7 +74,7 @@ INVISIBLE = words(r"""
 """)
 HIDES_ARGUMENT = words(r"""
 \label \tag \tag* \phantom \hphantom \vphantom \color \textcolor \hspace \hspace* \vspace
-\vspace* \eqref \ref \intertext \shortintertext \mspace \colorbox
+\vspace* \eqref \ref \intertext \shortintertext \mspace \colorbox \parbox
 """)
 LAYOUTS = words("""
 align aligned alignat alignedat flalign split equation eqnarray gather gathered multline multlined
@@ -117,6 +119,7 @@ R_FAMILIES = _table("""
 Beta beta ¦ Bin binom ¦ Gamma gamma ¦ N norm ¦ Poisson pois ¦ Exponential exp ¦ Uniform unif
 Geometric geom ¦ NegBin nbinom ¦ Dir dirichlet dirich ¦ Bernoulli bern ¦ Cat cat
 """)
+USUAL_VARIABLES = ("theta", "x", "p", "lambda", "mu", "pi", "q", "t", "u", "y")
 SHORT_NAMES = words("lam sig eps loc obs new old inf oo iid df")
 KNOWN_WORDS = frozenset(
     {*FUNCTIONS, *STATISTICS, *JOINTS, *FAMILY_NAMES, *SHORT_NAMES, "infinity", "const", "invchi2"}

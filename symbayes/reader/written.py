@@ -145,12 +145,10 @@ def mentions(node: s.Node, name: str) -> bool:
     if lone(node) == name:
         return True
     for child in node.children():
-        if isinstance(child, s.Script) and s.is_sign(child.base, "∑", "∏") and child.below:
-            if (
-                lone(child.below.items[0] if isinstance(child.below, s.Chain) else child.below)
-                == name
-            ):
-                return False
+        match child:
+            case s.Script(base=s.Sign(text="∑" | "∏"), below=s.Node() as low):
+                if lone(low.items[0] if isinstance(low, s.Chain) else low) == name:
+                    return False
         if mentions(child, name):
             return True
     return False

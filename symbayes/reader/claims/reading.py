@@ -1,0 +1,225 @@
+"""Read a claim, or a quantity, in the light of its givens."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
+
+from symbayes.errors import ModelError
+from symbayes.model.family import Dist
+from symbayes.model.model import Model
+from symbayes.model.terms import Term
+from symbayes.reader import syntax as s
+from symbayes.reader.claims.links import Chain
+from symbayes.reader.claims.roles import roles
+from symbayes.reader.claims.sides import Sides
+from symbayes.reader.givens.building import surveyed
+from symbayes.reader.givens.context import Context, checked
+from symbayes.reader.givens.sorting import Group
+from symbayes.reader.givens.survey import CUSTOMARY
+from symbayes.reader.parsing.stack import deep_stack
+from symbayes.reader.readings import Link, Reading
+from symbayes.reader.shapes import call_of, log_base
+from symbayes.reader.spans import PastLimit, ReadError, Span
+from symbayes.reader.terms import quantities
+from symbayes.reader.terms.distributions import distribution
+from symbayes.reader.terms.expressions import Expressions
+from symbayes.reader.terms.meaning import Choice, Picks, VectorFound, other_picks
+from symbayes.reader.written import lone
+
+MAX_READINGS = 24
+
+
+def read_claim(text: str, context: Context) -> Iterator[Reading]:
+    """The readings of a claim, likeliest first. Each after the first is made when it is asked for.
+
+    It raises `ReadError` if no link can be read, and `ModelError` if a side condition of the claim
+    contradicts the givens in form.
+    """
+    statements = context.parse(text).statements
+    if not statements:
+        raise ReadError("there is no formula", Span(0, len(text)), text)
+    claims, premises = roles(statements, context.scope)
+    context, unread = _with_premises(context, text, claims, premises)
+    first, met = _reading(context, text, claims, unread, {})
+    others = _other_readings(context, text, claims, unread, met, first)
+    if not first.links and not first.defined:
+        usable = next((reading for reading in others if reading.links), None)
+        if usable is None:
+            raise first.unread[0]
+        first = usable
+    return _from(first, others)
+
+
+def _from(first: Reading, others: Iterator[Reading]) -> Iterator[Reading]:
+    yield first
+    yield from others
+
+
+def _other_readings(
+    context: Context,
+    text: str,
+    claims: Sequence[s.Statement],
+    unread: Sequence[ReadError],
+    met: dict[Choice, int],
+    first: Reading,
+) -> Iterator[Reading]:
+    seen = [first]
+    for picks in islice(other_picks(met), MAX_READINGS - 1):
+        own = tuple([pair for pair in picks.items() if pair[0] in context.meaning.met])
+        try:
+            chosen = checked(replace(context, picks=own)) if own else context
+            reading = _reading(chosen, text, claims, unread, picks)[0]
+        except (ReadError, ModelError):
+            continue
+        is_new = all((reading.links, reading.model) != (one.links, one.model) for one in seen)
+        if is_new and len(reading.unread) <= len(first.unread):
+            seen.append(reading)
+            yield reading
+
+
+def _with_premises(
+    context: Context, text: str, claims: Sequence[s.Statement], premises: Sequence[s.Statement]
+) -> tuple[Context, list[ReadError]]:
+    """The context with what the text adds to it, and the errors in the premises that it lacks."""
+    unread = [
+        side.error.within(text)
+        for one in premises
+        for side in one.sides
+        if isinstance(side, s.Unread)
+    ]
+    readable = [
+        one for one in premises if not any(isinstance(side, s.Unread) for side in one.sides)
+    ]
+    survey = surveyed(context.scope, [Group(text, (), (*claims, *readable))])
+    scope = context.scope
+    is_news = any(
+        name not in scope.vectors or (name in scope.unsized and weight > CUSTOMARY)
+        for name, (weight, _) in survey.sizes.items()
+    )
+    if not readable and not is_news:
+        return context, unread
+    try:
+        return checked(
+            replace(context, extra=(Group(text, tuple(readable), tuple(claims)),))
+        ), unread
+    except PastLimit:
+        raise
+    except ReadError as error:
+        if not readable or error.text != text:
+            raise
+        return _with_premises(context, text, claims, ())[0], [*unread, error]
+
+
+def _meaning(context: Context, text: str, picks: Picks, is_claim: bool) -> Expressions:
+    return Expressions(context.scope.copy(), text, picks, is_claim)
+
+
+def _model(m: Expressions, context: Context) -> Model:
+    """The context's own model if nothing was added, since that keeps what it has computed."""
+    model = m.scope.model()
+    return context.model if model == context.model else model
+
+
+def _reading(
+    context: Context,
+    text: str,
+    claims: Sequence[s.Statement],
+    unread: Sequence[ReadError],
+    picks: Picks,
+) -> tuple[Reading, dict[Choice, int]]:
+    m = _meaning(context, text, picks, is_claim=True)
+    links: list[Link] = []
+    defined: list[Span] = []
+    errors = list(unread)
+    for number, statement in enumerate(claims):
+        if error := _uncheckable(statement):
+            errors.append(error.within(text))
+            continue
+        m.log_base = log_base(statement) if "log" in text else 0
+        sides = Sides(m, statement)
+        chain = Chain(m, sides, number)
+        try:
+            with deep_stack():
+                sides.read()
+                links += chain.links()
+        except PastLimit as error:
+            raise error.within(text) from None
+        except ReadError as error:
+            errors.append(error.within(text))
+        errors += chain.errors
+        defined += [statement.sides[0].span.to(statement.sides[1].span)] * sides.names
+    if unread:
+        m.guesses.append("a condition of the claim could not be read")
+    reading = Reading(
+        tuple(links),
+        _model(m, context),
+        tuple(errors),
+        tuple(dict.fromkeys((*context.notes, *m.notes))),
+        tuple(dict.fromkeys((*context.meaning.guesses, *m.guesses))),
+        tuple(dict.fromkeys(m.spans)),
+        tuple(defined),
+    )
+    return reading, {**m.met, **context.meaning.met}
+
+
+def _uncheckable(statement: s.Statement) -> ReadError | None:
+    if statement.joint in ("or", "⇔", "otherwise", "as"):
+        return ReadError('only statements joined by "and" can be checked', statement.span)
+    if isinstance(side := statement.sides[0], s.Unread) and not statement.signs:
+        return side.error
+    reason = "a claim needs a relation, such as =, ∝ or ~"
+    return None if statement.signs else ReadError(reason, statement.span)
+
+
+def read_question(text: str, context: Context) -> tuple[Term, Model]:
+    """A quantity, and the model with what its text adds: "E[X^r], r > 0", or an undefined ȳ."""
+    statements = context.parse(text).statements
+    if not statements:
+        raise ReadError("there is no formula", Span(0, len(text)), text)
+    first, *premises = statements
+    if first.relations:
+        raise ReadError("a quantity has no relation in it", first.relations[0].span, text)
+    context, unread = _with_premises(context, text, [first], premises)
+    if unread:
+        raise unread[0]
+    m = _meaning(context, text, dict(context.picks), is_claim=False)
+    try:
+        with deep_stack():
+            return _quantity(m, first.sides[0]), _model(m, context)
+    except ReadError as error:
+        raise error.within(text) from None
+
+
+def _quantity(m: Expressions, node: s.Node) -> Term:
+    inner = s.bare(node)
+    if isinstance(inner, s.Listing) and "∣" in inner.signs:
+        return quantities.law(m, node)
+    try:
+        return m.term(node)
+    except VectorFound:
+        if lone(node) or call_of(node) or isinstance(s.inside(node), s.Listing):
+            return m.whole(node)
+        return m.entrywise(node)
+    except ReadError:
+        if dist := distribution(m, node):
+            return dist
+        raise
+
+
+def read_distribution(text: str, context: Context) -> Dist | None:
+    """The distribution that a text such as "Beta(5, 3)" names, or None if it is anything else."""
+    statements = context.parse(text).statements
+    if len(statements) != 1 or statements[0].relations:
+        return None
+    context, _ = _with_premises(context, text, statements, ())
+    try:
+        return distribution(
+            _meaning(context, text, dict(context.picks), False), statements[0].sides[0]
+        )
+    except ReadError as error:
+        raise error.within(text) from None
+
+
+def read_quantity(text: str, context: Context) -> Term:
+    """The quantity alone. Use `read_question` unless the text is known to add nothing."""
+    return read_question(text, context)[0]

@@ -1,0 +1,55 @@
+"""Which statements of a claim are claimed, and which are assumed."""
+
+from collections.abc import Sequence
+
+from symbayes.reader import syntax as s
+from symbayes.reader.givens import facts
+from symbayes.reader.givens.sorting import has_quantity
+from symbayes.reader.terms.scope import Scope
+from symbayes.reader.written import Written, lone, names_in, symbols_in, written
+
+_ASSUMING = ("if", "where")
+
+
+def roles(
+    statements: Sequence[s.Statement], scope: Scope
+) -> tuple[list[s.Statement], list[s.Statement]]:
+    """The claims, and the premises: what precedes a ⇒, follows "if" or "where", or is an aside."""
+    arrow = max((n for n, one in enumerate(statements) if one.joint == "⇒"), default=0)
+    candidates = [one for one in statements[arrow:] if one.joint not in _ASSUMING]
+    stating = [one for one in candidates if not _is_introduction(one, scope)]
+    main = (stating or candidates or statements[-1:])[0]
+    claims: list[s.Statement] = []
+    premises: list[s.Statement] = []
+    for place, one in enumerate(statements):
+        assumed = place < arrow or one.joint in _ASSUMING or _is_aside(one, main, scope)
+        (premises if assumed and one is not main else claims).append(one)
+    return claims, premises
+
+
+def _is_introduction(one: s.Statement, scope: Scope) -> bool:
+    """Whether the statement gives the distribution of a variable that is new."""
+    left = written(one.sides[0])
+    is_new = left is not None and not scope.knows(left.name) and left.stem not in scope.random
+    return one.signs == ("~",) and is_new and not scope.knows(f"{lone(s.core(one.sides[0]))}^2")
+
+
+def _is_aside(one: s.Statement, main: s.Statement, scope: Scope) -> bool:
+    """Whether a statement beside the main one restricts or defines a symbol of it."""
+    if facts.is_condition(one):
+        return not has_quantity(scope, one)
+    left = written(one.sides[0])
+    if left is None or set(one.signs) - {"=", ":="} or not one.signs:
+        return _is_introduction(one, scope)
+    if not scope.knows(left.name) and any(_is_like(left, other) for other in symbols_in(main)):
+        return True
+    if lone(main.sides[0]) or left.name in scope.named or has_quantity(scope, one):
+        return False
+    parameters = {symbol.name for v in scope.variables.values() for symbol in v.dist.free}
+    return not symbols_in(one.sides[-1]) or names_in(one) <= parameters
+
+
+def _is_like(one: Written, other: Written) -> bool:
+    """Whether two symbols are the same but for their last subscript, as αᵢ and αⱼ are."""
+    same_shape = one.stem == other.stem and len(one.parts) == len(other.parts)
+    return same_shape and one.parts[:-1] == other.parts[:-1]

@@ -1,0 +1,164 @@
+"""The sides of one chain: which are numbers, which distributions, and which only give a name."""
+
+from dataclasses import dataclass, field, replace
+
+from symbayes.errors import ModelError
+from symbayes.model import terms as t
+from symbayes.model.family import Density, Dist
+from symbayes.model.quantities import QUANTITIES, Law, Prob
+from symbayes.model.substitution import fresh
+from symbayes.model.terms import Sym, Term
+from symbayes.reader import syntax as s
+from symbayes.reader.givens import facts
+from symbayes.reader.readings import Side
+from symbayes.reader.shapes import call_of, density_head
+from symbayes.reader.spans import PastLimit, ReadError
+from symbayes.reader.terms import quantities
+from symbayes.reader.terms.constants import CONSTANT
+from symbayes.reader.terms.distributions import distribution, named
+from symbayes.reader.terms.meaning import Meaning, NotDefined, VectorFound
+from symbayes.reader.vocabulary import EQUALITIES, USUAL_VARIABLES
+from symbayes.reader.written import lone, symbols_in, written
+
+
+@dataclass
+class Sides:
+    """`signs` stand between the `found` sides. A first side that `names` the second is not found.
+
+    `entry` is the index at which the sides are read if they are whole vectors.
+    """
+
+    m: Meaning
+    statement: s.Statement
+    signs: list[str] = field(default_factory=list)
+    found: list[Side] = field(default_factory=list)
+    names: bool = False
+    entry: Term | None = None
+
+    def read(self) -> None:
+        m, nodes = self.m, self.statement.sides
+        self.signs = ["=" if sign in EQUALITIES else sign for sign in self.statement.signs]
+        self._soften_tildes()
+        with m.setting(point=self._implied_point(), about=None, entry=None, vectors="error"):
+            for place in range(len(nodes)):
+                self.found.append(self._side(place))
+            self.entry = m.entry
+        if self._first_is_new():
+            self._name_second()
+
+    def _soften_tildes(self) -> None:
+        """A ~ after a kernel, or before a formula, says ∝."""
+        nodes = self.statement.sides
+        for place, sign in enumerate(self.signs):
+            after_kernel = "∝" in self.signs[:place] or (place and density_head(nodes[0]))
+            before_formula = density_head(nodes[place]) and not self._is_family(nodes[place + 1])
+            if sign == "~" and (after_kernel or before_formula):
+                self.signs[place] = "∝"
+
+    def _is_family(self, node: s.Node) -> bool:
+        """Whether the node names a distribution, and not its density at a point."""
+        if lone(node) in self.m.scope.laws:
+            return True
+        call = call_of(node)
+        head = written(call[0]) if call else None
+        if not call or not head or s.is_barred(call[1]):
+            return False
+        return bool(named(self.m.scope, head)) and (head.letter != "Gamma" or bool(head.font))
+
+    def _implied_point(self) -> Term | None:
+        """The x of "Beta(a, b) = x^(a − 1) …", which only the formula mentions."""
+        first, second, *_ = self.statement.sides
+        if self.signs[0] not in ("=", "∝") or not self._is_family(first):
+            return None
+        if any(s.is_sign(node, "∫") for node in second.walk()) or self._is_family(second):
+            return None
+        new = {one.name for one in symbols_in(second) if one.is_plain or one.power}
+        new -= {one.name for one in symbols_in(first)}
+        return next((Sym(name) for name in USUAL_VARIABLES if name in new), None)
+
+    def _side(self, place: int) -> Side:
+        m, node = self.m, self.statement.sides[place]
+        try:
+            found = self._value(place, node)
+            if sum(part == CONSTANT for part in found.walk()) > 1:
+                raise ReadError("only one unstated constant can be read in a side", node.span)
+        except PastLimit:
+            raise
+        except ReadError as error:
+            return Side(node.span, None, error.within(m.text))
+        except ModelError as error:
+            return Side(node.span, None, ReadError(str(error), node.span, m.text))
+        if m.point is None and isinstance(found, Prob) and len(found.of) == 1:
+            m.point = found.of[0].value
+        elif m.point is None and isinstance(found, Density):
+            m.point = found.at
+        m.about = m.point
+        return Side(node.span, found)
+
+    def _value(self, place: int, node: s.Node) -> Term:
+        m = self.m
+        earlier = [side.term for side in self.found if side.term is not None]
+        if self.signs[place : place + 1] == ["~"] and not self._is_family(node):
+            return quantities.law(m, node)
+        if self._are_distributions(place, earlier):
+            if dist := distribution(m, node):
+                return dist
+            if density_head(node) or s.is_barred(s.inside(node)):
+                return quantities.law(m, node)
+            raise ReadError("a named distribution is needed here", node.span)
+        if isinstance(node, s.Cases) and not any(isinstance(x, Prob | Density) for x in earlier):
+            raise ReadError("cases can be read only for a density", node.span)
+        node, conditions = facts.chosen_case(m, node)
+        m.scope.assume(*conditions)
+        try:
+            return m.term(node)
+        except VectorFound:
+            if earlier and not self._first_is_lone_and_new():
+                with m.setting(vectors="total"):
+                    return m.term(node)
+        m.entry = fresh({Sym(one.name) for one in symbols_in(self.statement)}, "j", "k", "i")
+        return m.term(node)
+
+    def _are_distributions(self, place: int, earlier: list[Term]) -> bool:
+        nodes = self.statement.sides
+        if "~" in self.signs[: place + 1] or any(isinstance(x, Dist | Law) for x in earlier):
+            return True
+        if s.is_barred(s.inside(nodes[place])):
+            return True
+        return "∝" not in self.signs and all(map(self._is_family, nodes))
+
+    def _first_is_lone_and_new(self) -> bool:
+        first = self.found[0].term
+        return len(self.found) == 1 and isinstance(first, Sym) and not self._knows(first)
+
+    def _knows(self, symbol: Sym) -> bool:
+        return self.m.scope.knows(symbol.name)
+
+    def _first_is_new(self) -> bool:
+        """Whether the first side is a name, or a formula in names, that occurs nowhere else."""
+        first, *rest = self.found
+        if self.signs[0] != "=":
+            return False
+        if first.term is None:
+            node = self.statement.sides[0]
+            return isinstance(first.error, NotDefined) and bool(lone(node) or call_of(node))
+        value = first.term
+        elsewhere = {symbol for side in rest if side.term for symbol in side.term.free}
+        own = value.base.free if isinstance(value, t.Idx) else value.free
+        is_plain = isinstance(value, Sym | t.Idx) or bool(self.m.scope.variables)
+        if not own or value.has(*QUANTITIES, Dist) or not is_plain:
+            return False
+        return own.isdisjoint(elsewhere) and not any(map(self._knows, own))
+
+    def _name_second(self) -> None:
+        """In V = Var(X) = …, the first link defines V. With two sides, only := says so."""
+        first, second, *rest = self.found
+        if rest or self.statement.signs[0] == ":=":
+            value = second.term.of if isinstance(second.term, Law) else second.term
+            if isinstance(first.term, Sym) and value is not None and self.entry is None:
+                self.m.scope.define(first.term, value)
+            self.names = True
+            del self.found[0], self.signs[0]
+        elif first.term is not None and not isinstance(first.term, Sym | t.Idx):
+            error = ReadError("the model says nothing of these symbols", first.span, self.m.text)
+            self.found[0] = replace(first, term=None, error=error)

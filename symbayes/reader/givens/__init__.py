@@ -1,0 +1,1 @@
+"""From the givens to a model."""

@@ -1,0 +1,184 @@
+"""Build a scope from givens that come in any order.
+
+The names are settled first, from the syntax of all the givens together. Then each kind of given is
+read after those that it can depend on.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+
+from symbayes.model import terms as t
+from symbayes.model.family import Density
+from symbayes.model.terms import Sym
+from symbayes.reader import syntax as s
+from symbayes.reader.givens import facts, variables
+from symbayes.reader.givens.declarations import Declaration, depends_on, primary
+from symbayes.reader.givens.definitions import define_function
+from symbayes.reader.givens.sorting import Group, Stated, has_quantity, sort
+from symbayes.reader.givens.survey import CUSTOMARY, STATED, Survey
+from symbayes.reader.shapes import index_range
+from symbayes.reader.spans import ReadError
+from symbayes.reader.terms import quantities
+from symbayes.reader.terms.distributions import distribution
+from symbayes.reader.terms.meaning import Meaning
+from symbayes.reader.terms.scope import Scope
+from symbayes.reader.written import label, lone, other_case, symbols_in
+
+
+def take_in(m: Meaning, groups: Sequence[Group]) -> None:
+    scope = m.scope
+    survey = surveyed(scope, groups)
+    scope.vectors = dict.fromkeys(survey.sizes) | scope.vectors
+    scope.spelt_out |= survey.spelt_out - scope.random
+    found = sort(scope, groups)
+    _settle_sizes(m, survey)
+    first, others = primary(scope, found.declared)
+    parents = {name for one in first for name in depends_on(scope, one)}
+    functions, late_functions = _by_quantities(scope, found.functions)
+    conditions, late_conditions = _by_quantities(scope, found.conditions)
+    equalities, late_equalities = _by_quantities(scope, found.equalities)
+
+    _each(m, functions, _define)
+    _each(m, found.laws, _name_law)
+    for one in (one for one in first if one.by_name):
+        with _reading(m, one.text):
+            scope.add(variables.by_family(m, one))
+    _spell_out(scope)
+    _each(m, conditions, _restrict)
+    # With ȳ = 2.5 and ȳ = ∑ yᵢ/n, the formula defines ȳ and the number constrains it.
+    _each(m, sorted(equalities, key=lambda pair: not symbols_in(pair[0].sides[-1])), _equate)
+    # The support of a prior may follow from the variables that depend on it.
+    for one in sorted((one for one in first if not one.by_name), key=lambda d: d.name in parents):
+        with _reading(m, one.text):
+            scope.add(variables.from_formula(m, one, is_leaf=one.name not in parents))
+    note_symbols(scope)
+    for one in sorted(others, key=lambda one: one.by_name):
+        with _reading(m, one.text):
+            _again(m, one)
+    _each(m, late_functions, _define)
+    _each(m, late_equalities, _equate)
+    _each(m, late_conditions, _restrict)
+    note_symbols(scope)
+
+
+@contextmanager
+def _reading(m: Meaning, text: str) -> Iterator[None]:
+    m.text = text
+    try:
+        yield
+    except ReadError as error:
+        raise error.within(text) from None
+
+
+def _each(m: Meaning, stated: Iterable[Stated], read: Callable[[Meaning, Stated], None]) -> None:
+    for one in stated:
+        with _reading(m, one[1].text):
+            read(m, one)
+
+
+def _by_quantities(scope: Scope, stated: list[Stated]) -> tuple[list[Stated], list[Stated]]:
+    """The statements with no quantity in them, and those that must wait for the variables."""
+    halves: tuple[list[Stated], list[Stated]] = [], []
+    for one in stated:
+        halves[has_quantity(scope, one[0])].append(one)
+    return halves
+
+
+def surveyed(scope: Scope, groups: Sequence[Group]) -> Survey:
+    survey = Survey(scope.families, frozenset(scope.vectors), frozenset(scope.names()))
+    for group in groups:
+        survey.read(group.statements, group.evidence)
+    survey.finish()
+    return survey
+
+
+def _settle_sizes(m: Meaning, survey: Survey) -> None:
+    """Each vector gets the best attested length among those that it must equal."""
+    sizes = m.scope.vectors
+    weights = {name: STATED for name, size in sizes.items() if size is not None}
+    for name, (weight, node) in survey.sizes.items():
+        if node is not None and name not in weights:
+            try:
+                sizes[name], weights[name] = m.scalar(node), weight
+            except ReadError:
+                continue
+    for names in survey.alike * 2:
+        best = max(names, key=lambda name: weights.get(name, 0), default="")
+        for name in names:
+            if name in sizes and weights.get(name, 0) < weights.get(best, 0):
+                sizes[name], weights[name] = sizes[best], weights[best]
+    m.scope.unsized = {name for name in sizes if weights.get(name, 0) <= CUSTOMARY}
+
+
+def _spell_out(scope: Scope) -> None:
+    """With Dir(α₁, α₂), α is the vector of the two scalars."""
+    for name in sorted(scope.spelt_out - scope.named):
+        if size := t.whole_value(scope.vectors.get(name) or t.ZERO):
+            scope.define(Sym(name), t.Vec(tuple([Sym(f"{name}_{n + 1}") for n in range(size)])))
+
+
+def _again(m: Meaning, one: Declaration) -> None:
+    """A second statement about a variable: its density in full, or an equation for unknowns."""
+    scope = m.scope
+    variable = scope.variables.get(one.name)
+    if variable and depends_on(scope, one) == set(scope.parents(variable)):
+        if one.by_name:
+            variables.check_same(variable, variables.by_family(m, one))
+        elif one.index or not variable.count:
+            scope.add(variables.restated(m, one, variable))
+        return
+    law = quantities.law(m, one.statement.sides[0])
+    with m.setting(point=law.of):
+        value = distribution(m, one.value) if one.by_name else m.term(one.value)
+    if one.by_name or isinstance(value, Density):
+        dist = value.dist if isinstance(value, Density) else value
+        if dist is not None:
+            scope.equations.append(t.Relation("~", law, dist))
+            return
+    if value is None or not all(scope.knows(symbol.name) for symbol in value.free):
+        reason = "only a named distribution can be solved for its parameters"
+        raise ReadError(reason, one.value.span)
+
+
+def _define(m: Meaning, stated: Stated) -> None:
+    define_function(m, stated[0].sides[0], stated[0].sides[-1])
+
+
+def _name_law(m: Meaning, stated: Stated) -> None:
+    name, *_, value = stated[0].sides
+    if dist := distribution(m, value):
+        m.scope.laws[lone(name)] = dist
+        m.scope.assume(*dist.domain)
+
+
+def _restrict(m: Meaning, stated: Stated) -> None:
+    """Assume a condition, unless it is the range of an index of its neighbours."""
+    statement, group = stated
+    symbols = [symbol for one in group.statements for symbol in symbols_in(one)]
+    scripts = [*(part for one in symbols for part in one.parts), *(one.power for one in symbols)]
+    indices = {label(s.bare(part)) for part in scripts if isinstance(part, s.Fence)}
+    indices |= {label(part) for one in symbols for part in one.parts}
+    if not ((found := index_range(statement)) and found.name in indices):
+        m.scope.assume(*facts.conditions_of(m, statement))
+
+
+def _equate(m: Meaning, stated: Stated) -> None:
+    """In a = b = 1, each side equals the last."""
+    *sides, last = stated[0].sides
+    for side in sides:
+        facts.equality(m, side, last)
+
+
+def note_symbols(scope: Scope) -> None:
+    """Record the names in use, and give X the value of x where x has one."""
+    drawn = scope.variables.values()
+    parameters = {symbol for one in drawn for symbol in one.dist.free}
+    for name, variable in scope.variables.items():
+        value = Sym(other_case(name))
+        is_scalar = name[0].isupper() and variable.size is None
+        if is_scalar and value in scope.definitions and value not in parameters:
+            scope.observed.setdefault(variable.symbol, value)
+    terms = [*scope.conditions, *scope.equations, *scope.definitions.values(), *scope.laws.values()]
+    terms += [*parameters, *(one.count for one in drawn if one.count)]
+    scope.declared |= {symbol.name for term in terms for symbol in term.free}
+    scope.declared -= {one.index.name for one in drawn if one.index}

@@ -1,0 +1,134 @@
+"""The givens, read together."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from itertools import islice
+from typing import Any, TypeAlias
+
+from symbayes import bridge
+from symbayes.errors import ModelError, SymbayesError
+from symbayes.model.families import FAMILIES
+from symbayes.model.family import Family
+from symbayes.model.model import Definition, Model, Variable
+from symbayes.model.terms import Term, lazy
+from symbayes.reader import syntax as s
+from symbayes.reader.givens.building import take_in
+from symbayes.reader.givens.objects import take_object
+from symbayes.reader.givens.sorting import Group
+from symbayes.reader.macros import Macros, defined_in
+from symbayes.reader.parsing.stack import deep_stack
+from symbayes.reader.parsing.statements import parse
+from symbayes.reader.terms.expressions import Expressions
+from symbayes.reader.terms.meaning import Choice, other_picks
+from symbayes.reader.terms.scope import Scope
+from symbayes.reader.tokens import is_letter, without_accent
+
+Given: TypeAlias = "str | Term | Variable | Definition | Model | Family | Any"
+"""Text, a model object or a SymPy relation."""
+
+_MAX_ALTERNATIVES = 8
+
+
+@dataclass(frozen=True)
+class Context:
+    """Givens, with one choice wherever they can be read in several ways. Made by `read_givens`."""
+
+    givens: tuple[Given, ...] = ()
+    latex: bool | None = None
+    picks: tuple[tuple[Choice, int], ...] = ()
+    extra: tuple[Group, ...] = field(default=(), repr=False)
+
+    @lazy
+    def macros(self) -> Macros:
+        found: Macros = ()
+        for given in self.givens:
+            found = defined_in(given, found) if isinstance(given, str) else found
+        return found
+
+    @lazy
+    def _objects(self) -> Scope:
+        scope = Scope()
+        for given in self.givens:
+            if not isinstance(given, str):
+                take_object(Expressions(scope), given)
+        return scope
+
+    @lazy
+    def names(self) -> frozenset[str]:
+        """The words that model objects use as names, and that text must not split into letters."""
+        scope = self._objects
+        symbols = {name.split("_")[0] for name in scope.names()}
+        own = {n for one in scope.families if one not in FAMILIES for n in (one.name, *one.aliases)}
+        return frozenset(n for n in symbols | own if not is_letter(without_accent(n)[0]))
+
+    def parse(self, text: str) -> s.Formula:
+        return parse(text, self.macros, self.latex, self.names)
+
+    @lazy
+    def meaning(self) -> Expressions:
+        texts = [given for given in self.givens if isinstance(given, str)]
+        groups = [Group(text, self.parse(text).statements) for text in texts]
+        m = Expressions(self._objects.copy(), picks=dict(self.picks))
+        with deep_stack():
+            take_in(m, [*groups, *self.extra])
+        return m
+
+    @property
+    def scope(self) -> Scope:
+        return self.meaning.scope
+
+    @lazy
+    def model(self) -> Model:
+        models = [given for given in self.givens if isinstance(given, Model)]
+        built = self.scope.model()
+        return models[0] if models and models[0] == built else built
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """How the givens were read, where that is not plain from their text."""
+        return tuple(dict.fromkeys(self.meaning.notes))
+
+    def extended(self, *givens: Given) -> Context:
+        """The context with more givens. It raises an error if they cannot be read with the rest."""
+        return checked(replace(self, givens=(*self.givens, *givens)))
+
+    def alternatives(self) -> Iterator[Context]:
+        """The same givens under the other conventions, likeliest first. See their `notes`."""
+        for picks in islice(other_picks(self.meaning.met), _MAX_ALTERNATIVES):
+            try:
+                yield checked(replace(self, picks=tuple(picks.items())))
+            except SymbayesError:
+                continue
+
+
+@lru_cache(maxsize=256)
+def checked(context: Context) -> Context:
+    """The context, once it is known to give a model."""
+    _ = context.model
+    return context
+
+
+def read_givens(
+    givens: Given = (),
+    families: Sequence[Family] = (),
+    latex: bool | None = None,
+) -> Context:
+    """Read one given, or several that come in any order. A `Context` is returned as it is.
+
+    A `Family`, here or among the givens, can be called by its name, and settles the convention if
+    that name is already known. `latex` says whether scripts take one character, as in TeX. By
+    default they do in any text that has a command.
+    """
+    if isinstance(givens, Context):
+        return givens.extended(*families) if families else givens
+    if isinstance(givens, str | bytes) or not isinstance(givens, Iterable):
+        givens = [givens]
+    items = (*families, *givens)
+    for item in items:
+        is_known = isinstance(item, str | Term | Variable | Definition | Model | Family | None)
+        if not is_known and not bridge.is_sympy(item):
+            raise ModelError(f"a given is text or a model object, not {type(item).__name__}")
+    return checked(Context(tuple([item for item in items if item is not None]), latex))

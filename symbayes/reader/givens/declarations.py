@@ -1,0 +1,195 @@
+"""Which variable a given is about, and which of several givens about it comes first."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from symbayes.model import families
+from symbayes.model import functions as f
+from symbayes.model import terms as t
+from symbayes.model.supports import Counts, Simplex
+from symbayes.model.terms import Sym, Term
+from symbayes.reader import syntax as s
+from symbayes.reader.shapes import LIKELIHOODS, call_of, density_head, split_bar
+from symbayes.reader.spans import ReadError
+from symbayes.reader.terms.scope import Scope
+from symbayes.reader.terms.symbols import square, vector_named
+from symbayes.reader.written import label, lone, other_case, symbols_in, written
+
+INVERSES: dict[str, Callable[[Term], Term]] = {
+    "1/": lambda u: 1 / u,
+    "log": f.exp,
+    "ln": f.exp,
+    "logit": lambda u: 1 / (1 + f.exp(-u)),
+}
+
+
+@dataclass(frozen=True)
+class Declaration:
+    """`statement` gives the distribution of `name`, or of its `transform`, given `given`.
+
+    `letter` stands for the value in a formula, and `index` is that of one draw among many.
+    """
+
+    name: str
+    letter: str
+    given: tuple[s.Node, ...]
+    statement: s.Statement
+    group: tuple[s.Statement, ...]
+    text: str
+    index: str = ""
+    transform: str = ""
+
+    @property
+    def by_name(self) -> bool:
+        return self.statement.signs[:1] == ("~",) and call_of(s.bare(self.value)) is not None
+
+    @property
+    def value(self) -> s.Node:
+        return self.statement.sides[-1]
+
+
+def declarations(
+    scope: Scope, statement: s.Statement, group: tuple[s.Statement, ...], source: str
+) -> list[Declaration]:
+    """What a statement declares, which it finds from the syntax alone."""
+    first, named = statement.sides[0], ""
+    if statement.signs == ("~",):
+        of, given = density_head(first) or split_bar(s.bare(first))
+    elif halves := density_head(first) or _two_halves(first):
+        of, given = halves
+        head = written(s.factors(first)[0])
+        named = lone(split_bar(head.parts[0])[0][0]) if head and head.parts else ""
+    else:
+        return []
+    if label(s.factors(first)[0]) in LIKELIHOODS and statement.signs != ("~",):
+        return [Declaration("Dcal", "Dcal", tuple(of), statement, group, source)]
+    if len(of) == 1 and isinstance(inner := s.inside(of[0]), s.Listing):
+        of = list(inner.items)
+    of = of[:1] if any(s.is_sign(item, "…") for item in of) else of
+    if len(of) > 1 and _vector_with(scope, of[0]):
+        of = of[:1]
+    elif len(of) > 1 and _is_of_a_vector(scope, statement.sides[-1]):
+        return [_by_components(scope, of, tuple(given), statement, group, source)]
+    if len(of) > 1 and statement.signs != ("~",):
+        if given and not any(lone(item) in scope.random for item in of):
+            return [Declaration("Dcal", "Dcal", tuple(given), statement, group, source)]
+        raise ReadError(
+            "a joint density cannot be a given: state one variable at a time", first.span
+        )
+    found = []
+    for item in of:
+        variable, value = item.items[:2] if isinstance(item, s.Chain) else (item, item)
+        transform, variable = _transform(variable)
+        name, index = _subject(scope, variable)
+        letter = _subject(scope, value)[0] if isinstance(item, s.Chain) else name
+        own = named if (named and named.lower() == name.lower()) or named.isupper() else name
+        found.append(
+            Declaration(own, letter, tuple(given), statement, group, source, index, transform)
+        )
+    return found
+
+
+def _is_of_a_vector(scope: Scope, value: s.Node) -> bool:
+    found = families.named(label(s.factors(value)[0]), scope.families)
+    return bool(found) and isinstance(found[0].support, Simplex | Counts)
+
+
+def _by_components(
+    scope: Scope,
+    of: list[s.Node],
+    given: tuple[s.Node, ...],
+    statement: s.Statement,
+    group: tuple[s.Statement, ...],
+    source: str,
+) -> Declaration:
+    """(p, q, r) ~ Dir(a, b, c): the letters are the entries of one vector."""
+    if not all(map(lone, of)):
+        raise ReadError("one random variable is needed here", statement.sides[0].span)
+    name = f"{lone(of[0])}bm"
+    scope.vectors[name] = t.term(len(of))
+    for place, item in enumerate(of):
+        scope.define(Sym(lone(item)), Sym(name)[place + 1])
+    return Declaration(name, name, given, statement, group, source)
+
+
+def _two_halves(node: s.Node) -> tuple[list[s.Node], list[s.Node]] | None:
+    return split_bar(call[1]) if (call := call_of(node)) else None
+
+
+def _transform(node: s.Node) -> tuple[str, s.Node]:
+    items = s.factors(node)
+    if len(items) == 3 and label(items[0]) + label(items[1]) == "1/":
+        return "1/", items[2]
+    if isinstance(node, s.Command) and node.name == "frac" and label(node.args[0]) == "1":
+        return "1/", node.args[1]
+    if len(items) == 2 and label(items[0]) in INVERSES:
+        return label(items[0]), s.bare(items[1])
+    if isinstance(node, s.Script) and node.above and label(node.above) == "-2":
+        return "1/", replace(node, above=s.Number(node.span, "2"))
+    return "", node
+
+
+def _vector_with(scope: Scope, node: s.Node) -> tuple[str, str] | None:
+    """The vector of which the node is an entry, and the index."""
+    symbol = written(node)
+    if symbol and isinstance(symbol.power, s.Fence) and symbol.name in scope.vectors:
+        return symbol.name, label(symbol.power.body)
+    if not symbol or not symbol.parts or symbol.name in scope.vectors:
+        return None
+    name, last = symbol.without(len(symbol.parts) - 1).name, symbol.parts[-1]
+    is_entry = isinstance(last, s.Listing) or label(last) == "1" or len(label(last)) == 1
+    return (name, label(last)) if name in scope.vectors and is_entry else None
+
+
+def _subject(scope: Scope, node: s.Node) -> tuple[str, str]:
+    node = s.inside(node)
+    vector = _vector_with(scope, node)
+    if vector and not (vector[1].isdigit() and vector[1] != "1"):
+        return vector[0], vector[1] if vector[1].isalpha() else ""
+    symbol = written(node)
+    if symbol and symbol.is_squared:
+        scope.squares.add(symbol.name)
+        return square(symbol.name).name, ""
+    if symbol is None or symbol.power is not None:
+        raise ReadError("one random variable is needed here", node.span)
+    return symbol.name, ""
+
+
+def symbol_of(name: str) -> Sym:
+    return square(name.removesuffix("^2")) if name.endswith("^2") else Sym(name)
+
+
+def depends_on(scope: Scope, one: Declaration) -> set[str]:
+    """The other random variables that a declaration mentions."""
+    names = set()
+    for symbol in (found for node in (*one.given, one.value) for found in symbols_in(node)):
+        base = symbol.without(len(symbol.parts) - 1).name if symbol.parts else symbol.name
+        names |= {symbol.name, f"{symbol.name}^2", vector_named(scope, base) or ""}
+    names |= {other_case(lone(node)) for node in one.given if lone(node)}
+    return names & scope.random - {one.name}
+
+
+def primary(
+    scope: Scope, declared: list[Declaration]
+) -> tuple[list[Declaration], list[Declaration]]:
+    """Each variable's declaration with the most parents that makes no cycle, and the rest."""
+    needs = {id(one): depends_on(scope, one) for one in declared}
+    chosen: dict[str, Declaration] = {}
+
+    def ancestors(names: set[str]) -> set[str]:
+        found, waiting = set(names), list(names)
+        while waiting:
+            new = needs[id(chosen[name])] - found if (name := waiting.pop()) in chosen else set()
+            found |= new
+            waiting += new
+        return found
+
+    for one in sorted(declared, key=lambda one: (len(needs[id(one)]), not one.by_name)):
+        if one.name not in scope.variables:
+            chosen.setdefault(one.name, one)
+    for one in declared:
+        has_more = needs[id(one)] > needs[id(chosen.get(one.name, one))]
+        if has_more and one.name not in ancestors(needs[id(one)]):
+            chosen[one.name] = one
+    first = [one for one in declared if chosen.get(one.name) is one]
+    return first, [one for one in declared if chosen.get(one.name) is not one]

@@ -1,0 +1,117 @@
+"""Givens that define a function, or say which density a family's name stands for."""
+
+from dataclasses import replace
+
+from symbayes.model import families
+from symbayes.model import functions as f
+from symbayes.model.family import Density, Dist, Family
+from symbayes.model.quantities import Prob, Stat, at
+from symbayes.model.terms import Call, Sym, Term
+from symbayes.reader import syntax as s
+from symbayes.reader.givens import formulas
+from symbayes.reader.shapes import call_of
+from symbayes.reader.spans import ReadError
+from symbayes.reader.terms import probe
+from symbayes.reader.terms.calls import function_key
+from symbayes.reader.terms.distributions import named
+from symbayes.reader.terms.meaning import Meaning
+from symbayes.reader.terms.scope import Function
+from symbayes.reader.written import Written, lone, symbols_in, written
+
+
+def signature(node: s.Node) -> tuple[str, list[str]] | None:
+    """The name and the parameters in g(x, y), in x^(k) or in (x)ₖ."""
+    if (call := call_of(node)) and (head := written(call[0])):
+        name, parameters = function_key(head), list(s.listed(call[1]))
+    elif isinstance(node, s.Script) and isinstance(node.above, s.Fence) and node.below is None:
+        name, parameters = "^()", [node.base, node.above.body]
+    elif isinstance(node, s.Script) and isinstance(node.base, s.Fence) and node.below:
+        name, parameters = "()_", [node.base.body, node.below]
+    else:
+        return None
+    names = [lone(one) or _squared(one) for one in parameters]
+    return (name, names) if all(names) and len(set(names)) == len(names) else None
+
+
+def _squared(node: s.Node) -> str:
+    return f"{symbol.name}^2" if (symbol := written(node)) and symbol.is_squared else ""
+
+
+def define_function(m: Meaning, left: s.Node, right: s.Node) -> None:
+    found = signature(left)
+    assert found is not None
+    name, names = found
+    parameters = tuple(map(Sym, names))
+    squares = {one.removesuffix("^2") for one in names if one.endswith("^2")}
+    scalars = set(names) - {one.stem for one in symbols_in(right) if one.parts}
+    local = replace(
+        m.scope,
+        squares=m.scope.squares | squares,
+        declared={*m.scope.declared, *names},
+        vectors={key: size for key, size in m.scope.vectors.items() if key not in scalars},
+    )
+    with m.setting(scope=local, bound=tuple(names), vectors="total", is_claim=False):
+        body = m.term(right)
+        usual = _usual_meaning(m, left)
+    if usual is not None and _means_the_same(usual, body):
+        m.scope.declared.update(
+            name for name in names if isinstance(body, Prob) and Sym(name) not in body.free
+        )
+        return
+    head = written(s.factors(left)[0])
+    if isinstance(body, Density) and head and (body.at, *body.dist.args) == parameters:
+        m.scope.conventions[head.stem] = body.dist.family
+    if not (head and _settles_family(m, head, parameters, body)):
+        m.scope.functions[name, len(names)] = Function(parameters, body)
+
+
+def _usual_meaning(m: Meaning, left: s.Node) -> Term | None:
+    call = call_of(left)
+    if call and (head := written(call[0])) and named(m.scope, head) and len(s.listed(call[1])) > 2:
+        return None
+    try:
+        with m.setting(met={}, notes=[], guesses=[], picks={}):
+            found = m.term(left)
+            return None if m.guesses else found
+    except ReadError:
+        return None
+
+
+def _means_the_same(usual: Term, body: Term) -> bool:
+    if isinstance(usual, Stat) and usual.name == "entropy":
+        return body == -Stat("mean", (f.log(Prob(at(*usual.args))),))
+    return usual == body or (
+        not isinstance(usual, Density) and usual.has(Call) and probe.agree(usual, body)
+    )
+
+
+def _settles_family(m: Meaning, head: Written, parameters: tuple[Sym, ...], body: Term) -> bool:
+    """Gamma(x; a, b) = … chooses among the conventions, or else makes a new one."""
+    scope = m.scope
+    x, *rest = parameters
+    known = named(m.scope, head)
+    if not known or known[0].size or len(rest) != len(known[0].parameters):
+        return False
+    if isinstance(body, Density):
+        return (body.at, *body.dist.args) == parameters
+    usual = known[0]
+    for family in families.named(usual.name, scope.families):
+        if formulas.is_density_of(Dist(family, tuple(rest)), body, x):
+            scope.conventions[usual.name] = family
+            return True
+    if not body.free <= set(parameters):
+        raise ReadError("this density has a symbol that is none of its parameters", m.spans[-1][1])
+    same = formulas.recognised(body, x, scope.families, None, exactly=True)
+    like = same or Dist(usual, tuple(rest))
+    scope.conventions[usual.name] = Family(
+        usual.name,
+        tuple(rest),
+        x,
+        body,
+        like.support,
+        like.domain,
+        normalised=same is not None,
+        convention="stated",
+        aliases=usual.aliases,
+    )
+    return True

@@ -1,0 +1,223 @@
+"""Statements that restrict or define symbols: inequalities, ranges, sets and equalities."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+from symbayes.errors import ModelError
+from symbayes.model import terms as t
+from symbayes.model.quantities import QUANTITIES, Stat
+from symbayes.model.substitution import fresh, substitute
+from symbayes.model.supports import Simplex
+from symbayes.model.terms import Relation, Sym, Term
+from symbayes.printing import text
+from symbayes.reader import syntax as s
+from symbayes.reader.shapes import index_range
+from symbayes.reader.spans import ReadError
+from symbayes.reader.terms.ellipses import plain_vector, vector_of
+from symbayes.reader.terms.events import interval
+from symbayes.reader.terms.meaning import Meaning, VectorFound
+from symbayes.reader.terms.scope import Scope
+from symbayes.reader.terms.symbols import total, vector_named
+from symbayes.reader.vocabulary import INEQUALITIES
+from symbayes.reader.written import label, lone, other_case, written
+
+_EVERY = Sym("#every")
+
+
+def is_condition(statement: s.Statement) -> bool:
+    signs = set(statement.signs)
+    return bool(signs & (INEQUALITIES | {"∈"})) or index_range(statement) is not None
+
+
+def conditions_of(m: Meaning, statement: s.Statement) -> list[Term]:
+    """The conditions in "a, b > 0", "0 < x < 1", "n ∈ ℕ" or "x = 0, 1, …"."""
+    if found := index_range(statement):
+        value = m.scalar(found.subject)
+        above = [value <= m.scalar(found.high)] if found.high else []
+        return [t.Whole(value), value >= m.scalar(found.low), *above]
+    facts: list[Term] = []
+    if statement.signs == ("∈",):
+        if isinstance(head := s.core(statement.sides[1]), s.Name) and head.text in ("Delta", "S"):
+            entries = vector_of(m, s.listed(statement.sides[0]))
+            return list(
+                Simplex(
+                    t.term(len(entries.items)) if isinstance(entries, t.Vec) else entries.size
+                ).contains(entries)
+            )
+        for value in _each_of(m, statement.sides[0]):
+            facts += _member(m, value, statement.sides[1])
+    else:
+        sides = [_each_of(m, side) for side in statement.sides]
+        for relation, (lefts, rights) in zip(statement.relations, pairwise(sides), strict=True):
+            if relation.text not in {*INEQUALITIES, "="}:
+                raise ReadError("this relation cannot be part of a condition", relation.span)
+            facts += [Relation(relation.text, a, b) for a in lefts for b in rights]
+    infinite = (t.INF, t.NEG_INF)
+    finite = [one for one in facts if not any(side in infinite for side in one.children())]
+    return [for_each(m, fact) for fact in finite]
+
+
+def _each_of(m: Meaning, node: s.Node) -> list[Term]:
+    """The things in a list. A vector stands for every one of its entries."""
+    items = s.listed(node)
+    if any(s.is_sign(item, "…") for item in items):
+        entries = vector_of(m, items)
+        assert isinstance(entries, t.Seq)
+        return [t.Idx(plain_vector(entries) or entries, _EVERY)]
+    with m.setting(entry=_EVERY):
+        return [m.term(item) for item in items]
+
+
+def _member(m: Meaning, value: Term, node: s.Node) -> list[Term]:
+    head = written(node)
+    if head is None or head.stem not in ("R", "N", "Z"):
+        return list(interval(m, value, node))
+    marks = "".join(label(part) for part in (*head.parts, *filter(None, [head.power])))
+    if isinstance(head.power, s.Name | s.Number) and label(head.power) != "0":
+        marks = "".join(map(label, head.parts))
+    if marks not in ("", "+", "++", "0", ">0", "≥0", "+0", "0+", "≥1", "1"):
+        raise ReadError("this set cannot be read", node.span)
+    whole: list[Term] = [] if head.stem == "R" else [t.Whole(value)]
+    if marks in ("0", "≥0", "+0", "0+"):
+        return [*whole, value >= 0]
+    if marks or head.stem == "N":
+        return [*whole, value >= 1 if whole or "1" in marks else value > 0]
+    return whole
+
+
+def for_each(m: Meaning, fact: Term) -> Term:
+    """A fact about αₖ is about every entry, unless it also says which k is meant."""
+
+    entries = [p for p in fact.walk() if isinstance(p, t.Idx) and p.index in fact.free]
+    indices = {entry.index for entry in entries}
+    if len(indices) != 1 or not isinstance(index := indices.pop(), Sym):
+        return fact
+    size = m.size_of(fact, index)
+    if index in size.free or index.name in m.scope.named:
+        return fact
+    var = fresh(fact.free | size.free) if index == _EVERY else index
+    return t.Each(substitute(fact, {index: var}), var, size)
+
+
+def equality(m: Meaning, left: s.Node, right: s.Node) -> None:
+    """Take in one equality: a definition, an observation, a constraint or an equation to solve."""
+    scope = m.scope
+    if isinstance(s.bare(left), s.Listing) and not lone(right):
+        _equal_lists(m, s.listed(s.bare(left)), s.bare(right))
+        return
+    name = lone(left) if lone(left) and not isinstance(m.whole(left), t.Idx) else ""
+    if name and name not in scope.totals and (entries := _vector_value(m, right)) is not None:
+        _equal_vectors(m, name, entries)
+    elif name in scope.vectors and name not in scope.spelt_out:
+        scope.totals.add(name)
+        equate(m, total(name), m.scalar(right))
+    else:
+        equate(m, m.scalar(left), m.scalar(right))
+
+
+def _equal_lists(m: Meaning, left: Sequence[s.Node], right: s.Node) -> None:
+    """(a, b) = (2, 3), or a, b = 1, or (α₁, …, α_K) = (1, …, 1)."""
+    names, values = vector_of(m, left), s.listed(right)
+    if name := plain_vector(names):
+        equate(m, name, vector_of(m, values, m.scope.vectors.get(name.name)))
+    elif isinstance(names, t.Vec) and len(values) in (1, len(names.items)):
+        for place, one in enumerate(names.items):
+            equate(m, one, m.scalar(values[place % len(values)]))
+    else:
+        raise ReadError("these lists have different lengths", right.span)
+
+
+def _equal_vectors(m: Meaning, name: str, entries: t.Seq | t.Vec) -> None:
+    """x = (X₁, …, Xₙ) is another name for X, and x = (1, 0, 1) is its value."""
+    scope = m.scope
+    if source := plain_vector(entries):
+        scope.named.discard(name)
+        if source.name != name:
+            scope.aliases[name] = source.name
+    elif isinstance(entries, t.Vec) and other_case(name) in scope.random:
+        scope.named.discard(name)
+        equate(m, Sym(other_case(name)), entries)
+    else:
+        equate(m, Sym(vector_named(scope, name) or name), entries)
+
+
+def _vector_value(m: Meaning, node: s.Node) -> t.Seq | t.Vec | None:
+    inside = s.factors(node)[-1] if s.is_name(s.factors(node)[0], "c") else node
+    if isinstance(listing := s.inside(inside), s.Listing) and set(listing.signs) == {","}:
+        return vector_of(m, listing.items)
+    try:
+        with m.setting(vectors="error"):
+            m.term(node)
+    except VectorFound:
+        return m.entrywise(node)
+    return None
+
+
+def equate(m: Meaning, left: Term, right: Term) -> None:
+    scope = m.scope
+    if left == right:
+        return
+    match left, right:
+        case Stat("mode"), t.Idx(Stat("mode")):
+            scope.joint_mode = True
+            return
+        case t.Idx(Sym() as vector, Sym() as index), _ if _is_unset(scope, vector, right):
+            size = m.size_of(t.Vec((left, right)), index)
+            if index not in size.free:
+                left, right = vector, t.Seq(right, index, size)
+        case _, Sym(name) if name not in scope.random and not left.has(*QUANTITIES):
+            if not _is_unset(scope, left, right) and _is_unset(scope, right, left):
+                left, right = right, left
+    if isinstance(left, Sym) and _is_unset(scope, left, right):
+        _give_value(scope, left, right)
+    elif isinstance(right, t.Seq | t.Vec):
+        _check_same(scope, left, right)
+    elif any(
+        value.has(*QUANTITIES)
+        for side in (left, right)
+        for value in (side, *(scope.definitions.get(one, one) for one in scope.reach(side)))
+    ):
+        scope.equations.append(t.equals(left, right))
+    else:
+        scope.assume(for_each(m, t.equals(left, right)))
+
+
+def _check_same(scope: Scope, left: Term, right: Term) -> None:
+
+    if right not in (scope.definitions.get(left), scope.observed.get(left)):  # type: ignore[call-overload]
+        raise ModelError(f"{text(left)} is given two different values")
+
+
+def _is_unset(scope: Scope, symbol: Term, value: Term) -> bool:
+    if not isinstance(symbol, Sym) or symbol in scope.definitions or symbol in scope.observed:
+        return False
+    return symbol not in scope.reach(value) and not (
+        symbol.name in scope.random and scope.is_random(value)
+    )
+
+
+def _give_value(scope: Scope, symbol: Sym, value: Term) -> None:
+    if symbol.name in scope.random:
+        scope.observed[symbol] = value
+    else:
+        scope.define(symbol, value)
+    if isinstance(value, t.Seq | t.Vec):
+        size = value.size if isinstance(value, t.Seq) else t.term(len(value.items))
+        stated = scope.vectors.get(symbol.name) or size
+        scope.vectors[symbol.name] = stated
+        if isinstance(stated, Sym) and _is_unset(scope, stated, size):
+            scope.define(stated, size)
+        elif stated != size:
+            scope.assume(t.equals(stated, size))
+
+
+def chosen_case(m: Meaning, node: s.Node) -> tuple[s.Node, list[Term]]:
+    """Of a formula by cases, the one case that is not 0, with its conditions."""
+    if not isinstance(node, s.Cases):
+        return node, []
+    cases = [
+        pair for pair in zip(node.values, node.conditions, strict=True) if label(pair[0]) != "0"
+    ]
+    if len(cases) != 1 or not cases[0][1]:
+        raise ReadError("cases can be read only if all but one of them are 0", node.span)
+    return cases[0][0], [fact for one in cases[0][1] for fact in conditions_of(m, one)]

@@ -1,0 +1,216 @@
+"""Sort givens by kind and learn the names that they introduce, from their syntax alone."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
+
+from symbayes.reader import syntax as s
+from symbayes.reader.givens import facts
+from symbayes.reader.givens.declarations import Declaration, declarations
+from symbayes.reader.givens.definitions import signature
+from symbayes.reader.shapes import LIKELIHOODS, call_of, density_head, split_bar
+from symbayes.reader.spans import ReadError
+from symbayes.reader.terms.calls import statistic_named
+from symbayes.reader.terms.distributions import named
+from symbayes.reader.terms.scope import Scope
+from symbayes.reader.vocabulary import EQUALITIES
+from symbayes.reader.written import (
+    INDEX_LETTERS,
+    Written,
+    label,
+    lone,
+    mentions,
+    other_case,
+    symbols_in,
+    written,
+)
+
+_ALSO_FUNCTIONS = ("Gamma", "gamma", "beta", "exp", "binomial", "binom")
+
+
+@dataclass(frozen=True)
+class Group:
+    """The statements of one text. Those that are only `evidence` say which names are vectors."""
+
+    text: str
+    statements: tuple[s.Statement, ...]
+    evidence: tuple[s.Statement, ...] = ()
+
+
+Stated = tuple[s.Statement, Group]
+
+
+@dataclass
+class Sorted:
+    """`laws` give a distribution a name, as in P = Beta(a, b)."""
+
+    declared: list[Declaration] = field(default_factory=list)
+    laws: list[Stated] = field(default_factory=list)
+    functions: list[Stated] = field(default_factory=list)
+    conditions: list[Stated] = field(default_factory=list)
+    equalities: list[Stated] = field(default_factory=list)
+
+
+def sort(scope: Scope, groups: Sequence[Group]) -> Sorted:
+    found = Sorted()
+    stated = [(one, group) for group in groups for one in _simplified(group)]
+    halves = [density_head(one.sides[0]) or split_bar(one.sides[0]) for one, _ in stated]
+    conditioned = {lone(item) for _, given in halves for item in given}
+    for statement, group in sorted(stated, key=lambda pair: pair[0].signs != ("~",)):
+        try:
+            if statement.signs == ("~",) or _is_density(scope, statement, conditioned):
+                found.declared += _declared(scope, statement, group)
+            else:
+                _kind_of(scope, statement, found).append((statement, group))
+        except ReadError as error:
+            raise error.within(group.text) from None
+    return found
+
+
+def _simplified(group: Group) -> Iterator[s.Statement]:
+    """The statements, with Y = cX ~ D as two, and a bare formula before a range as a density."""
+    for place, one in enumerate(group.statements):
+        for side in one.sides:
+            if isinstance(side, s.Unread):
+                raise side.error.within(group.text)
+        if one.joint in ("or", "otherwise", "as"):
+            raise ReadError(f'"{one.joint}" cannot be read in a given', one.span, group.text)
+        if len(one.signs) == 2 and one.signs[0] in EQUALITIES and one.signs[1] == "~":
+            yield replace(one, sides=one.sides[::2], relations=one.relations[1:])
+            yield replace(one, sides=one.sides[:2], relations=one.relations[:1])
+        elif one.signs == ("=:",):
+            yield replace(one, sides=one.sides[::-1])
+        elif one.signs and one.signs != ("⊥",):
+            yield one
+        elif not one.signs and "independent" not in label(one.sides[0]).lower():
+            yield _as_density(one, group.statements[place + 1 :], group.text)
+
+
+def _as_density(formula: s.Statement, after: Sequence[s.Statement], text: str) -> s.Statement:
+    sides = after[0].sides if after and facts.is_condition(after[0]) else ()
+    x = sides[len(sides) == 3] if sides else None
+    if x is None or not lone(x) or not mentions(formula, lone(x)):
+        raise ReadError("a given needs a relation, such as ~, = or >", formula.span, text)
+    kernel = s.Fence(formula.span, "[", formula.sides[0], "]")
+    return replace(
+        formula, sides=(x, kernel), relations=(after[0].relations[0]._replace(text="~"),)
+    )
+
+
+def _declared(scope: Scope, statement: s.Statement, group: Group) -> Iterator[Declaration]:
+    for one in declarations(scope, statement, group.statements, group.text):
+        is_value = one.name[0].islower() and other_case(one.name) in scope.random
+        if is_value and not one.by_name and one.name not in scope.random:
+            one = replace(one, name=other_case(one.name))
+        if one.letter != one.name and one.letter not in scope.vectors:
+            scope.letters[one.letter] = one.name
+        scope.random.add(one.name)
+        yield one
+    _declare_arguments(scope, statement.sides[-1])
+
+
+def _kind_of(scope: Scope, statement: s.Statement, found: Sorted) -> list[Stated]:
+    left, right = statement.sides[0], statement.sides[-1]
+    if facts.is_condition(statement):
+        sides = statement.sides[:-1] if statement.signs == ("∈",) else statement.sides
+        scope.declared.update(name for side in sides for i in s.listed(side) if (name := lone(i)))
+        return found.conditions
+    if not set(statement.signs) <= EQUALITIES:
+        raise ReadError(
+            "a given is stated with ~, =, ∈ or an inequality", statement.relations[0].span
+        )
+    if _is_law(scope, left, right):
+        _declare_arguments(scope, right)
+        return found.laws
+    if _is_function(scope, left, right):
+        return found.functions
+    for side in statement.sides[:-1]:
+        if symbol := written(side):
+            _declare_defined(scope, symbol, right)
+    return found.equalities
+
+
+def _is_law(scope: Scope, left: s.Node, right: s.Node) -> bool:
+    head = written(call[0]) if (call := call_of(right)) else None
+    if not lone(left) or head is None or not named(scope, head):
+        return False
+    return head.letter not in _ALSO_FUNCTIONS or (label(left)[0] in "PQpq" and head.font == "rm")
+
+
+def _is_density(scope: Scope, statement: s.Statement, conditioned: set[str]) -> bool:
+    """Whether the statement gives a density by its formula, and defines no other function."""
+    left, right = statement.sides[0], statement.sides[-1]
+    if not set(statement.signs) <= {*EQUALITIES, "∝"}:
+        return False
+    if halves := density_head(left):
+        if any(isinstance(item, s.Chain) and item.signs != ("=",) for item in halves[0]):
+            return False
+        values = [item.items[-1] if isinstance(item, s.Chain) else item for item in halves[0]]
+        return not density_head(right) and all(symbols_in(v) or s.is_sign(v, "…") for v in values)
+    if not (call := call_of(left)) or not (name := lone(split_bar(call[1])[0][0])):
+        return False
+    if label(call[0]) in LIKELIHOODS:
+        return name in scope.random and not has_quantity(scope, right)
+    is_prior = "∝" in statement.signs or (name in conditioned and name not in scope.random)
+    return label(call[0]) in ("g", "h", "q") and is_prior
+
+
+def _is_function(scope: Scope, left: s.Node, right: s.Node) -> bool:
+    if not (found := signature(left)):
+        return False
+    head = written(s.factors(left)[0]) if call_of(left) else None
+    if head and (name := statistic_named(scope, head)):
+        return name == "entropy" and (head.letter == "h" or has_quantity(scope, right))
+    is_product = head is not None and scope.knows(head.name) and len(found[1]) == 1
+    return not is_product or bool(density_head(left))
+
+
+def has_quantity(scope: Scope, node: s.Node) -> bool:
+    """Whether a density or a statistic seems to occur."""
+    for part in node.walk():
+        if isinstance(part, s.Fence) and part.opener == "⟨":
+            return True
+        for item, after in pairwise(s.factors(part)):
+            head = written(item) if isinstance(s.core(after), s.Fence | s.Name) else None
+            if head and (statistic_named(scope, head) or head.letter == "arg"):
+                return True
+            if head and density_head(s.row([item, after])) and not _multiplies(head, after):
+                return True
+    return False
+
+
+def _multiplies(head: Written, bracket: s.Node) -> bool:
+    return isinstance(s.inside(bracket), s.Terms) and mentions(bracket, head.name)
+
+
+def _declare_arguments(scope: Scope, value: s.Node) -> None:
+    """A letter that is a whole argument is a symbol, even if it is π or e."""
+    if (call := call_of(value)) and not s.is_name(call[0], "exp", "log", "sqrt"):
+        scope.declared.update(filter(None, map(lone, s.listed(call[1]))))
+
+
+def _declare_defined(scope: Scope, symbol: Written, value: s.Node) -> None:
+    if symbol.name in scope.random or _is_entry(scope, symbol):
+        return
+    if symbol.is_squared and all(one.name != symbol.name for one in symbols_in(value)):
+        scope.squares.add(symbol.name)
+        scope.named.add(f"{symbol.name}^2")
+    elif symbol.power is None:
+        scope.named.add(symbol.name)
+        if symbol.name in scope.vectors and symbol.font != "bf" and _is_total(value):
+            scope.totals.add(symbol.name)
+
+
+def _is_entry(scope: Scope, symbol: Written) -> bool:
+    if not symbol.parts:
+        return False
+    vector, last = symbol.without(len(symbol.parts) - 1).name, label(symbol.parts[-1])
+    is_place = last in INDEX_LETTERS or (last.isdigit() and last[0] != "0")
+    return is_place and vector in scope.vectors and vector not in scope.spelt_out
+
+
+def _is_total(value: s.Node) -> bool:
+    summands = value.items if isinstance(value, s.Terms) else (value,)
+    first = s.core(s.factors(summands[0])[0])
+    is_sum = s.is_sign(first, "∑") or s.is_name(first, "sum")
+    return is_sum or isinstance(value, s.Number) or any(s.is_sign(one, "…") for one in summands)

@@ -1,0 +1,219 @@
+"""Find out which names are vectors, and how long, before any formula is given a meaning.
+
+α₁ is an entry if α is summed over, listed with dots or passed to a Dirichlet. Otherwise it is a
+symbol of its own, as in Beta(α₁, β₁).
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from os.path import commonpath
+
+from symbayes.model.families import named
+from symbayes.model.family import Family
+from symbayes.model.supports import Counts, Simplex
+from symbayes.reader import syntax as s
+from symbayes.reader.shapes import call_of, index_range, limits_of, subject_of
+from symbayes.reader.vocabulary import FUNCTIONS, KNOWN_WORDS, key
+from symbayes.reader.written import INDEX_LETTERS, Written, label, lone, symbols_in, written
+
+STATED, _SUMMED, CUSTOMARY = 3, 2, 1
+_NEVER_VECTORS = ("delta", "I", "E", "psi", "indicator")
+
+
+@dataclass
+class Survey:
+    """`sizes` holds each vector's length with the weight of the evidence for it.
+
+    Those in `known` are vectors already. `alike` are sets of equal length. A name in `bare`, as in
+    B(α), is a vector unless it is among the `scalars`.
+    """
+
+    families: tuple[Family, ...]
+    known: frozenset[str] = frozenset()
+    scalars: frozenset[str] = frozenset()
+    sizes: dict[str, tuple[int, s.Node | None]] = field(default_factory=dict)
+    alike: list[list[str]] = field(default_factory=list)
+    bare: set[str] = field(default_factory=set)
+    spelt_out: set[str] = field(default_factory=set)
+    _indexed: list[dict[str, list[str]]] = field(default_factory=list)
+
+    def add(self, name: str, size: s.Node | None = None, weight: int = STATED) -> None:
+        weight = 0 if size is None else weight - isinstance(size, s.Terms)
+        if name not in self.sizes or weight > self.sizes[name][0]:
+            self.sizes[name] = weight, size
+
+    def read(self, givens: Sequence[s.Statement], claims: Sequence[s.Statement]) -> None:
+        """Take in one formula. An index means the same throughout it."""
+        statements = (*givens, *claims)
+        for statement in givens:
+            symbol = written(subject[0]) if (subject := subject_of(statement)) else None
+            if symbol and symbol.parts and label(symbol.parts[-1]) == "i":
+                name = symbol.without(len(symbol.parts) - 1).name
+                self.add(name, s.Name(statement.span, "n"), CUSTOMARY)
+            left = written(statement.sides[0]) if statement.signs == ("=",) else None
+            if left and left.parts and (index := label(left.parts[-1])) in INDEX_LETTERS:
+                uses = [one for one in symbols_in(statement.sides[1]) if one.name == index]
+                if uses:
+                    self.add(left.without(len(left.parts) - 1).name)
+        nodes = [node for statement in statements for node in statement.walk()]
+        indices: dict[str, tuple[int, s.Node | None]] = {}
+        for node in nodes:
+            if isinstance(node, s.Row | s.Terms | s.Listing):
+                self._dots(node.items)
+            if isinstance(node, s.Row):
+                self._row(node.items, indices)
+            if isinstance(node, s.Statement):
+                self._statement(node, indices)
+        users: dict[str, list[str]] = {}
+        for symbol in (one for statement in statements for one in symbols_in(statement)):
+            if symbol.letter in _NEVER_VECTORS or key(symbol.letter) in FUNCTIONS:
+                continue
+            if isinstance(high := symbol.power, s.Fence) and lone(high.body) == "i" in indices:
+                self.add(symbol.name, indices["i"][1], indices["i"][0])
+            for place in reversed(range(len(symbol.parts))):
+                part, name = symbol.parts[place], symbol.without(place).name
+                index = label(part.items[0] if isinstance(part, s.Terms) else part)
+                if isinstance(part, s.Listing) and part.signs == (":",):
+                    self.add(name, part.items[1], _SUMMED)
+                elif index in indices:
+                    self.add(name, indices[index][1], indices[index][0])
+                elif index not in INDEX_LETTERS:
+                    continue
+                users.setdefault(index, []).append(name)
+                break
+        self._indexed.append(users)
+
+    def finish(self) -> None:
+        """Spread what is known along shared indices: with αₖ a vector, so is the Nₖ beside it."""
+        for name in sorted(self.bare - self.scalars):
+            self.add(name)
+        groups = [names for users in self._indexed for names in users.values()]
+        for _ in range(3):
+            for names in groups:
+                if any(name in self.sizes or name in self.known for name in names):
+                    for name in names:
+                        self.add(name)
+        self.alike += groups
+
+    def _statement(self, node: s.Statement, indices: dict[str, tuple[int, s.Node | None]]) -> None:
+        if found := index_range(node):
+            indices[found.name] = STATED, found.high if label(found.low) == "1" else None
+        elif node.signs[:1] in (("=",), (":=",)) and lone(node.sides[0]):
+            value = node.sides[1]
+            if isinstance(value, s.Row) and s.is_name(value.items[0], "c"):
+                value = value.items[1]
+            if isinstance(value, s.Fence) and isinstance(value.body, s.Listing):
+                self._together([[node.sides[0]], list(value.body.items)], spelt=False)
+        if node.signs[:1] == ("~",) and (call := call_of(node.sides[1])):
+            self._family(call[0], call[1], subject_of(node), spelt=False)
+
+    def _row(self, items: Sequence[s.Node], indices: dict[str, tuple[int, s.Node | None]]) -> None:
+        for place, item in enumerate(items[:-1]):
+            head, following = s.core(item), s.core(items[place + 1])
+            if s.is_sign(head, "∑", "∏") or s.is_name(head, "sum", "prod"):
+                limits = limits_of(item)
+                size = limits.high if limits.low is None or label(limits.low) == "1" else None
+                size = None if s.is_sign(size, "∞") else size
+                rest = [one for node in items[place + 1 :][:8] for one in symbols_in(node)]
+                low = [label(part) for one in rest for part in one.parts]
+                implied = [letter for letter in low if letter in INDEX_LETTERS][:1]
+                for index in [limits.name] if limits.name else implied:
+                    if indices.get(index, (0, None))[1] is None:
+                        indices[index] = _SUMMED, size
+                if not limits.name and not implied and (name := lone(s.bare(items[place + 1]))):
+                    self.add(name, size, _SUMMED)
+            elif isinstance(head, s.Name) and isinstance(following, s.Fence):
+                self._family(item, following.body, [])
+
+    def _family(
+        self, head: s.Node, body: s.Node, subject: list[s.Node], spelt: bool = True
+    ) -> None:
+        stated = head.below if isinstance(head, s.Script) else None
+        if not isinstance(head := s.core(head), s.Name):
+            return
+        *before, args = s.divided(body, ";", "∣")
+        if subject:
+            self.scalars |= frozenset(map(lone, args))
+        if head.text == "B" and not before and len(args) == 1 and (name := lone(args[0])):
+            self.bare.add(name)
+        name = "Dir" if (head.text, head.font) == ("D", "cal") else head.text
+        if len(name) < 2 or not (found := named(name, self.families)) or not found[0].size:
+            return
+        family = found[0]
+        vector = args[len(family.parameters) - 1 :]
+        if len(vector) == 1 and isinstance(inner := vector[0], s.Fence):
+            vector = list(s.listed(inner.body))
+        point = before[0] if before else subject
+        is_vector = isinstance(family.support, Simplex | Counts)
+        names = self._together([vector, point] if is_vector else [vector], spelt=True)
+        self.spelt_out -= (
+            set()
+            if spelt
+            else set(_numbered(s.listed(s.inside(point[0])) if len(point) == 1 else point))
+        )
+        for name in names:
+            self.add(name, stated or s.Name(head.span, "K"), STATED if stated else CUSTOMARY)
+
+    def _together(self, lists: list[list[s.Node]], spelt: bool) -> list[str]:
+        """Lists that each give a vector of the same length: α, or α + N, or α₁, α₂, α₃."""
+        names: list[str] = []
+        size: s.Node | None = None
+        for items in filter(None, lists):
+            if len(items) == 1 and isinstance(inner := items[0], s.Fence):
+                items = list(s.listed(inner.body))
+            if any(s.is_sign(item, "…") for item in items):
+                names += self._dots(items)
+            elif len(items) == 1:
+                names += _whole_vectors(items[0])
+            else:
+                size = s.Number(items[0].span, str(len(items)))
+                numbered = _numbered(items)
+                self.spelt_out.update(numbered if spelt else ())
+                names += numbered if spelt else []
+        for name in names:
+            self.add(name, size)
+        self.alike.append(names)
+        return names
+
+    def _dots(self, items: Sequence[s.Node]) -> list[str]:
+        """The vectors whose subscript differs on the two sides of an ellipsis."""
+        found = []
+        for place, item in enumerate(items):
+            if not s.is_sign(item, "…"):
+                continue
+            before = [one for node in items[max(0, place - 4) : place] for one in symbols_in(node)]
+            for last in (one for node in items[place + 1 : place + 5] for one in symbols_in(node)):
+                for first in before:
+                    if first.stem == last.stem and (step := _step(first, last)):
+                        self.add(*step)
+                        found.append(step[0])
+                        break
+        return found
+
+
+def _step(first: Written, last: Written) -> tuple[str, s.Node] | None:
+    """The vector that runs from `first` to `last`, and its last index."""
+    if not first.parts or not last.parts or first.name == last.name:
+        return None
+    vector = last.without(len(last.parts) - 1)
+    start = label(first.parts[-1])
+    if first.without(len(first.parts) - 1).name == vector.name:
+        return (vector.name, last.parts[-1]) if len(start) == 1 or not start.isdigit() else None
+    if start.isdigit() and first.name[:-1] == vector.name:
+        return vector.name, last.parts[-1]
+    return None
+
+
+def _whole_vectors(node: s.Node) -> list[str]:
+    """The names that must be vectors for the node to be one."""
+    summands = node.items if isinstance(node, s.Terms) else (node,)
+    bold = [one.name for one in symbols_in(node) if one.font == "bf" and one.letter != "indicator"]
+    return bold or [name for item in summands if (name := lone(item)) and name not in KNOWN_WORDS]
+
+
+def _numbered(items: Iterable[s.Node]) -> list[str]:
+    """α, for the list α₁, α₂, α₃."""
+    names = [lone(item) for item in items]
+    base = commonpath(names)
+    counted = [f"{base}{number}" for number in range(1, len(names) + 1)]
+    return [base[:-1]] if base.endswith("_") and names == counted else []

@@ -1,0 +1,187 @@
+"""Make the variable that a declaration gives: by a family, by a formula, or by both."""
+
+from dataclasses import replace
+
+from symbayes.errors import ModelError
+from symbayes.model import families
+from symbayes.model import terms as t
+from symbayes.model.family import Density, Dist, by_formula
+from symbayes.model.model import Variable
+from symbayes.model.quantities import QUANTITIES
+from symbayes.model.substitution import substitute
+from symbayes.model.supports import REAL, Counts, Interval, Simplex, Support, Unstated
+from symbayes.model.terms import Sym, Term
+from symbayes.printing import text
+from symbayes.reader import syntax as s
+from symbayes.reader.givens import formulas
+from symbayes.reader.givens.declarations import INVERSES, Declaration, symbol_of
+from symbayes.reader.givens.facts import chosen_case
+from symbayes.reader.shapes import index_range
+from symbayes.reader.spans import ReadError
+from symbayes.reader.terms.distributions import distribution
+from symbayes.reader.terms.ellipses import plain_vector
+from symbayes.reader.terms.meaning import Meaning
+from symbayes.reader.vocabulary import EQUALITIES
+from symbayes.reader.written import label, lone
+
+
+def by_family(m: Meaning, one: Declaration) -> Variable:
+    dist = distribution(m, one.value, m.scope.vectors.get(one.name))
+    if dist is None:
+        head = s.factors(s.bare(one.value))[0]
+        raise ReadError(f"no family of distributions is called {m.quote(head)}", head.span)
+    return _variable(m, one, dist)
+
+
+def _variable(m: Meaning, one: Declaration, dist: Dist, count: Term | None = None) -> Variable:
+    scope, symbol = m.scope, symbol_of(one.name)
+    values: dict[Sym, Term] = {}
+    for node in one.given:
+        variable, value = node.items[:2] if isinstance(node, s.Chain) else (None, node)
+        name = lone(variable) if variable else scope.twin(lone(value) or "?")
+        if name in scope.random and lone(value) and lone(value) not in scope.random:
+            values[Sym(lone(value))] = Sym(name)
+    dist = Dist(dist.family, tuple([substitute(arg, values) for arg in dist.args]))
+    if one.transform == "1/" and dist.family == families.GAMMA:
+        dist = families.INVERSE_GAMMA(*dist.args)
+    elif one.transform:
+        hidden = Sym(f"{one.name.removesuffix('^2')}_{one.transform.replace('1/', 'inv')}")
+        scope.random ^= {one.name, hidden.name}
+        scope.define(symbol, INVERSES[one.transform](hidden))
+        symbol = hidden
+    is_vector = isinstance(dist.support, Simplex | Counts)
+    if is_vector and one.index:
+        raise ReadError("several draws of a vector cannot be read", one.statement.span)
+    if is_vector or isinstance(dist.support, Unstated) or one.name not in scope.vectors:
+        return Variable(symbol, dist)
+    ranges = [found for other in one.group if (found := index_range(other))]
+    stated = next((found for found in ranges if found.name == one.index), None)
+    if stated and (label(stated.low) != "1" or stated.high is None):
+        raise ReadError("draws are counted from 1 to a last one", stated.low.span)
+    count = m.scalar(stated.high) if stated and stated.high else count
+    index = Sym(one.index) if Sym(one.index) in dist.free else None
+    return Variable(symbol, dist, count or scope.vectors[one.name] or Sym("n"), index)
+
+
+def _formula(m: Meaning, one: Declaration) -> tuple[Term, Sym, list[Term]]:
+    """The formula in one symbol for the value, with the conditions that its cases put on that."""
+    x = symbol_of(one.letter)
+    node, facts = chosen_case(m, one.value)
+    point = x[Sym(one.index)] if one.index else x
+    with m.setting(point=point, vectors="total"):
+        formula = m.term(node)
+    own = Sym(one.name)
+    if one.index:
+        formula = _replaced(_replaced(formula, own[Sym(one.index)], x), point, x)
+    return formula, x, facts
+
+
+def _replaced(formula: Term, old: Term, new: Term) -> Term:
+    return new if formula == old else formula.map(lambda child: _replaced(child, old, new))
+
+
+def restated(m: Meaning, one: Declaration, variable: Variable) -> Variable:
+    """A named distribution under the convention that its stated density has."""
+    formula, x, _ = _formula(m, one)
+    dist, exactly = variable.dist, "∝" not in one.statement.signs
+    if (
+        isinstance(formula, Density)
+        or formula.has(*QUANTITIES)
+        or (variable.size and not one.index)
+    ):
+        return variable
+    for family in (dist.family, *families.named(dist.family.name, m.scope.families)):
+        if formulas.is_density_of(other := Dist(family, dist.args), formula, x, exactly=exactly):
+            m.scope.conventions[family.name] = family
+            m.met.pop(("family", family.name), None)
+            return replace(variable, dist=other)
+    if not exactly and m.scope.parents(variable):
+        return variable
+    found = formulas.recognised(formula, x, m.scope.families, dist.support, exactly=exactly)
+    return replace(variable, dist=found or by_formula(x, formula, dist.support, normalised=exactly))
+
+
+def from_formula(m: Meaning, one: Declaration, is_leaf: bool) -> Variable:
+    scope = m.scope
+    formula, x, facts = _formula(m, one)
+    exactly = one.statement.signs[-1] in EQUALITIES
+    count: Term | None = None
+    if one.name in scope.vectors and not one.index:
+        if found := formulas.dirichlet(formula, x):
+            return Variable(x, found)
+        formula, count = _one_draw(formula, x)
+    if isinstance(formula, Density) and x in (formula.at, plain_vector(formula.at)):
+        return _variable(m, one, formula.dist, count)
+    formula, mixed = _unmixed(m, one, formula, x)
+    support, used = formulas.stated_support([*facts, *scope.conditions], x)
+    if support is None:
+        support, used = formulas.stated_support(scope.conditions, Sym(one.name))
+    scope.conditions[:] = [fact for fact in scope.conditions if fact not in used]
+    parents = frozenset(p for p in scope.reach(formula) if p.name in scope.random) - {x}
+    is_scalar = one.name not in scope.vectors or bool(one.index or count)
+    is_likelihood = is_leaf and bool(parents)
+    # A likelihood's ∝ drops factors in the data, so its form does not tell the family.
+    among = scope.families if is_scalar and (exactly or not is_likelihood) else ()
+    if found := formulas.recognised(formula, x, among, support, exactly=exactly):
+        return _variable(m, one, found, count)
+    if is_likelihood and (support is None or not exactly or not is_scalar):
+        if count or one.index:
+            i, size = Sym(one.index or "i"), count or scope.vectors[one.name] or Sym("n")
+            formula, used = t.Prod(substitute(formula, {x: x[i]}), i, t.ONE, size), []
+        scope.assume(*used, *formulas.counts_in(formula, parents))
+        return _variable(m, one, by_formula(x, formula, Unstated()))
+    if not is_scalar:
+        raise ReadError("this density of a vector cannot be read", one.value.span)
+    support = support or mixed or _inferred_support(m, one, formula, x)
+    if not formula.free and isinstance(support, Interval) and not support.has(t.Const):
+        flat = families.UNIFORM(support.low, support.high)
+        if not exactly or formulas.is_density_of(flat, formula, x):
+            return _variable(m, one, flat, count)
+    return _variable(m, one, by_formula(x, formula, support, normalised=exactly), count)
+
+
+def _one_draw(formula: Term, x: Sym) -> tuple[Term, Term | None]:
+    """The density of one draw and the number of them, if the formula is ∏ᵢ f(xᵢ)."""
+    if isinstance(formula, t.Prod) and (formula.low, formula.skip) == (t.ONE, ()):
+        draw = Sym("#draw")
+        each = _replaced(formula.body, x[formula.var], draw)
+        if x not in each.free and formula.var not in each.free:
+            return substitute(each, {draw: x}), formula.high
+    return formula, None
+
+
+def _unmixed(m: Meaning, one: Declaration, formula: Term, x: Sym) -> tuple[Term, Support | None]:
+    """The formula with its named densities written out, and the support that they share."""
+    parts = [part for part in formula.walk() if isinstance(part, Density) and part.at == x]
+    for part in parts:
+        m.scope.assume(*part.dist.domain)
+        formula = _replaced(formula, part, part.dist.density(x))
+    if formula.has(*QUANTITIES):
+        raise ReadError("a density cannot be given in terms of other quantities", one.value.span)
+    if len({part.dist.support for part in parts}) > 1:
+        raise ReadError("the parts of this mixture live on different sets", one.value.span)
+    return formula, parts[0].dist.support if parts else None
+
+
+def _inferred_support(m: Meaning, one: Declaration, formula: Term, x: Sym) -> Support:
+    """What the variable's uses allow, or else what its formula suggests."""
+    symbol, scope = symbol_of(one.name), m.scope
+    users = [v.dist for v in scope.variables.values() if symbol in v.dist.free]
+    allowed = formulas.stated_support([fact for dist in users for fact in dist.domain], symbol)[0]
+    shapes = [formulas.customary_support(dist.family.density, symbol) for dist in users]
+    is_location = any(dist.family.name == "N" and dist.args[0] == symbol for dist in users)
+    support = allowed or formulas.customary_support(formula, x) or next(filter(None, shapes), None)
+    support = REAL if is_location and not allowed and x not in formula.free else support
+    if support is None:
+        raise ReadError(
+            f"say which values {text(x)} takes, as in 0 < {text(x)} < 1", one.value.span
+        )
+    m.notes.append(f"{text(x)} is taken to lie in {text(support)}")
+    return support
+
+
+def check_same(old: Variable, new: Variable) -> None:
+    if old.dist != new.dist:
+        raise ModelError(
+            f"{text(old.symbol)} is given two distributions, {text(old.dist)} and {text(new.dist)}"
+        )

@@ -1,0 +1,278 @@
+"""Divide a formula into statements and sides. A side that cannot be parsed costs only itself."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import lru_cache
+from itertools import pairwise
+
+from symbayes.reader import syntax as s
+from symbayes.reader.macros import Macros
+from symbayes.reader.parsing.lexer import tokenize
+from symbayes.reader.parsing.parser import Parser
+from symbayes.reader.parsing.stack import deep_stack
+from symbayes.reader.spans import PastLimit, ReadError, Span
+from symbayes.reader.tokens import Token, is_letter
+from symbayes.reader.vocabulary import CLOSERS, INDEPENDENT, KNOWN_WORDS, OPENERS, RELATIONS, key
+
+Tokens = list[Token]
+_BINARY = RELATIONS | {"+", "-", "·", "*", "/"}
+_PUNCTUATION = (",", ".", ";", ":", "gap", "&", "row")
+_ARROWS = {"⇒": "⇒", "⇔": "⇔", "∀": "if"}
+
+
+@lru_cache(maxsize=2048)
+def parse(
+    text: str, macros: Macros = (), latex: bool | None = None, names: frozenset[str] = frozenset()
+) -> s.Formula:
+    """The statements of a formula. Only unbalanced braces and passed limits raise an error."""
+    remarks: list[Span] = []
+    try:
+        with deep_stack():
+            statements = _statements(tokenize(text, macros, latex, names), remarks)
+    except ReadError as error:
+        raise error.within(text) from None
+    return s.Formula(text, tuple([_balanced(one, text) for one in statements]), tuple(remarks))
+
+
+def _balanced(statement: s.Statement, text: str) -> s.Statement:
+    sides = [replace(side, span=side.span.balanced(text)) for side in statement.sides]
+    return replace(statement, span=statement.span.balanced(text), sides=tuple(sides))
+
+
+def _span(tokens: Tokens) -> Span:
+    return Span(min(token.span.start for token in tokens), max(token.span.end for token in tokens))
+
+
+def _outer(tokens: Iterable[Token]) -> Iterator[tuple[Token, bool]]:
+    """Each token, and whether it is outside all brackets. The outermost brackets are too."""
+    depth = 0
+    for token in tokens:
+        sign = token.sign
+        depth -= depth > 0 and sign in CLOSERS
+        yield token, not depth
+        depth += sign in OPENERS
+
+
+def _cut(tokens: Tokens, *signs: str) -> list[Tokens]:
+    parts: list[Tokens] = [[]]
+    for token, outer in _outer(tokens):
+        if outer and token.sign in signs:
+            parts.append([])
+        else:
+            parts[-1].append(token)
+    return parts
+
+
+def _is_relation(token: Token) -> bool:
+    return token.sign in RELATIONS and token.font != "condition"
+
+
+def _relates(tokens: Tokens) -> bool:
+    return any(outer and _is_relation(token) for token, outer in _outer(tokens))
+
+
+def _trimmed(tokens: Tokens) -> Tokens:
+    kept = [place for place, token in enumerate(tokens) if token.sign not in _PUNCTUATION]
+    return tokens[kept[0] : kept[-1] + 1] if kept else []
+
+
+def _statements(tokens: Tokens, remarks: list[Span]) -> tuple[s.Statement, ...]:
+    lines: list[Tokens] = []
+    for line in _cut(tokens, "row"):
+        if not (line := _trimmed(_without_columns(line, remarks, bool(lines)))):
+            continue
+        if lines and (line[0].sign in _BINARY or lines[-1][-1].sign in _BINARY):
+            repeated = line[0].sign == lines[-1][-1].sign != "-"
+            lines[-1] += line[repeated:]
+        else:
+            lines.append(line)
+    found: list[s.Statement] = []
+    for line in lines:
+        for joint, clause in _clauses(line, "row" if found else ""):
+            if joint == "where" and _is_gloss(clause):
+                remarks.append(_span(clause))
+                continue
+            for part in _by_commas(_mark_conditions(clause)):
+                found.append(_statement(part, joint))
+                joint = joint if joint in ("if", "where") else ","
+    return tuple(found)
+
+
+def _without_columns(line: Tokens, remarks: list[Span], continues: bool) -> Tokens:
+    """Drop alignment marks and side comments. A wide space that parts statements becomes ;."""
+    cells = [cell for cell in _cut(line, "&", "gap") if _trimmed(cell)]
+    if continues and cells and not _relates(line) and _is_remark(cells[0]):
+        remarks.append(_span(line))
+        return []
+    kept: Tokens = []
+    related = False
+    for place, cell in enumerate(cells):
+        if kept and kept[-1].sign not in _BINARY and kept[-1].kind != "joint":
+            if (related or continues) and _is_remark(cell):
+                remarks.append(_span([token for rest in cells[place:] for token in rest]))
+                break
+            if (related or kept[-1].sign == ",") and _starts_statement(cell, cells[place + 1 :]):
+                kept.append(Token("sign", ";", cell[0].span))
+        kept += cell
+        related |= _relates(cell)
+    is_label = len(kept) > 2 and kept[1].sign == ":" and len(kept[0].text) > 2 and related
+    if is_label and not is_letter(kept[0].text):
+        remarks.append(_span(kept[:2]))
+        return kept[2:]
+    return kept
+
+
+def _starts_statement(cell: Tokens, later: list[Tokens]) -> bool:
+    if cell[0].sign in _BINARY:
+        return False
+    is_left_side = bool(later) and later[0][0].sign in RELATIONS
+    is_bracketed = cell[0].sign == "(" and _relates(_trimmed(cell)[1:-1])
+    return is_left_side or is_bracketed or _relates(cell)
+
+
+def _is_remark(cell: Tokens) -> bool:
+    """Whether a cell starts with words, perhaps in brackets, or is a number such as (2.1)."""
+    cell = _trimmed(cell)
+    bracketed = cell[0].sign in ("(", "[") and len(cell) > 2
+    first, following = [*cell[bracketed : bracketed + 2], cell[-1]][:2]
+    if bracketed and len(cell) == 3 and (first.kind == "number" or first.sign == "*"):
+        return True
+    if first.kind == "joint":
+        return bracketed and first.text not in ("if", "where")
+    word = first.kind == "name" and not is_letter(first.text) and first.font == "rm"
+    alone = following is first or following.sign in (")", "]")
+    unknown = key(first.text) not in KNOWN_WORDS and following.sign not in {"(", *RELATIONS}
+    return first.kind == "prose" or (word and (alone or unknown))
+
+
+def _is_gloss(clause: Tokens) -> bool:
+    """Whether a clause only says what a sign is called, as "B is the beta function" does."""
+    said = " ".join(token.text for token in clause if token.kind == "prose").split()
+    return not _relates(clause) and bool({"function", "functions", "coefficient"} & set(said))
+
+
+def _clauses(line: Tokens, joint: str) -> Iterator[tuple[str, Tokens]]:
+    parts: list[tuple[str, Tokens]] = [(joint, [])]
+    for place, (token, outer) in enumerate(_outer(line)):
+        after = line[min(place + 1, len(line) - 1)]
+        is_product = (
+            token.sign == "." and after.kind != "joint" and after.span.start == token.span.end
+        )
+        if outer and (token.kind == "joint" or token.sign in _ARROWS):
+            parts.append((_ARROWS.get(token.text, token.text), []))
+        elif outer and token.sign in (";", ".") and not is_product:
+            parts.append((",", []))
+        else:
+            parts[-1][1].append(token)
+    waiting = governing = ""
+    for word, part in parts:
+        word = waiting if waiting and word in (",", "and") else word
+        if not (part := _trimmed(part)):
+            waiting = word
+            continue
+        waiting = ""
+        governing = governing if word in (",", "and") else word
+        word = governing if governing in ("if", "where") else word
+        inner = _trimmed(part[1:-1])
+        wrapped = part[0].sign == "(" and sum(outer for _, outer in _outer(part)) == 2
+        if wrapped and word and part[-1].sign == ")" and _relates(inner):
+            yield from _clauses(inner, "if")
+        else:
+            yield word, part
+
+
+def _by_commas(clause: Tokens) -> list[Tokens]:
+    """Part "a = 1, b = 2", but keep "a, b > 0" and "i = 1, …, n" whole."""
+    places = [p for p, (token, outer) in enumerate(_outer(clause)) if outer and token.sign == ","]
+    pieces = [clause[low + 1 : high] for low, high in pairwise([-1, *places, len(clause)])]
+    relating = [_relates(piece) for piece in pieces]
+    last = max((number for number, relates in enumerate(relating) if relates), default=0)
+    cuts, related = [-1], False
+    for number, piece in enumerate(pieces[: last + 1]):
+        listing = not relating[number] and (
+            not piece or piece[0].kind == "number" or "…" in (piece[0].sign, _first(pieces, number))
+        )
+        if (related and not listing) or (number == 1 and _stands_alone(pieces[0], piece)):
+            cuts.append(places[number - 1])
+            related = False
+        related |= relating[number]
+    return [p for a, b in pairwise([*cuts, len(clause)]) if (p := _trimmed(clause[a + 1 : b]))]
+
+
+def _stands_alone(first: Tokens, second: Tokens) -> bool:
+    """Whether a formula with no relation is whole, as in "E[Xʳ], r > 0" but not "a, b > 0"."""
+    if _relates(first) or not _relates(second) or len(_cut([*first, *second], "∣", "|", "~")) > 1:
+        return False
+    return any(token.sign in ("(", "[", "frac") for token in first) or second[0].kind == "number"
+
+
+def _first(pieces: list[Tokens], number: int) -> str:
+    return pieces[number - 1][0].sign if number and pieces[number - 1] else ""
+
+
+def _mark_conditions(clause: Tokens) -> Tokens:
+    """In "θ | x = 3, y = 2 ~ …", the relations between the bar and the ~ belong to one side."""
+    marked = list(clause)
+    held: list[int] | None = None
+    for place, (token, outer) in enumerate(_outer(clause)):
+        if outer and token.sign in ("∣", "|"):
+            held = []
+        elif outer and held is not None and token.sign == "~":
+            for inner in held:
+                marked[inner] = clause[inner]._replace(font="condition")
+            held = None
+        elif outer and held is not None and token.sign in RELATIONS:
+            held.append(place)
+    return marked
+
+
+def _statement(tokens: Tokens, joint: str) -> s.Statement:
+    sides: list[Tokens] = [[]]
+    relations: Tokens = []
+    span = _span(tokens)
+    for token, outer in _outer(tokens):
+        if outer and _is_relation(token):
+            relations.append(token)
+            sides.append([])
+        elif not (outer and token.kind == "name" and _says_independent(token, relations)):
+            sides[-1].append(token)
+    places = [relation.span for relation in (*relations[:1], *relations)] or [span]
+    nodes = [_side(side, place) for side, place in zip(sides, places, strict=True)]
+    return s.Statement(span, tuple(nodes), tuple(relations), joint)
+
+
+def _says_independent(token: Token, relations: Tokens) -> bool:
+    word = key(token.text)
+    return word == "iid" or (word in INDEPENDENT and bool(relations) and relations[-1].text == "~")
+
+
+def _side(tokens: Tokens, beside: Span) -> s.Node:
+    kept, keeps_rows = [], [False]
+    for token in tokens:
+        sign = token.sign
+        if sign in OPENERS:
+            keeps_rows.append(sign == "cases" or token.font == "matrix" or keeps_rows[-1])
+        elif sign in CLOSERS and len(keeps_rows) > 1:
+            keeps_rows.pop()
+        if keeps_rows[-1] or sign not in ("&", "gap", "row"):
+            kept.append(token)
+    if not (kept := _trimmed(kept)):
+        return s.Unread(beside, "one side of this relation is missing", beside)
+    span = _span(kept)
+    if any(outer and token.sign in ("over", "choose") for token, outer in _outer(kept)):
+        kept = [Token("sign", "{", kept[0].span), *kept, Token("sign", "}", kept[-1].span)]
+    try:
+        return Parser(kept, _cases).whole()
+    except PastLimit:
+        raise
+    except ReadError as error:
+        return s.Unread(span, error.reason, error.span)
+
+
+def _cases(tokens: Tokens, span: Span) -> s.Node:
+    values, conditions = [], []
+    for line in filter(_trimmed, _cut(tokens, "row")):
+        value, *cells = _cut(line, "&")
+        values.append(_side(value, span))
+        conditions.append(_statements([token for cell in cells for token in cell], []))
+    return s.Cases(span, tuple(values), tuple(conditions))

@@ -1,0 +1,198 @@
+"""A factor that starts with a name: a function with its argument, a statistic, or a symbol."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from symbayes.model import functions as f
+from symbayes.model import terms as t
+from symbayes.model.quantities import Stat
+from symbayes.model.substitution import entry
+from symbayes.model.terms import Sym, Term
+from symbayes.reader import syntax as s
+from symbayes.reader.spans import ReadError
+from symbayes.reader.terms import calls, customs, functions, integrals, operators, rows, statistics
+from symbayes.reader.terms.meaning import Meaning
+from symbayes.reader.terms.symbols import raised, symbol
+from symbayes.reader.tokens import is_letter
+from symbayes.reader.vocabulary import FUNCTIONS, STATISTICS, key
+from symbayes.reader.written import Written, label, names_in, written
+
+Items = Sequence[s.Node]
+_WHEN = {"post": "posterior", "posterior": "posterior", "prior": "prior"}
+
+
+def _bracket(node: s.Node | None) -> s.Fence | None:
+    """The bracket that could hold arguments, under whatever scripts it has."""
+    inner = node and s.innermost(node)
+    return inner if isinstance(inner, s.Fence) and inner.opener in ("(", "[", "\\{", "{") else None
+
+
+def named(m: Meaning, head: Written, items: Items, place: int) -> tuple[Term, int]:
+    item, following = items[place], items[place + 1] if place + 1 < len(items) else None
+    word = "" if is_letter(head.letter) or m.scope.knows(head.name) else key(head.letter)
+    function, fence = FUNCTIONS.get(word), _bracket(following)
+    if function == "arg" and following and s.is_name(s.core(following), "max"):
+        return statistics.maximiser(m, following, items[place + 2 :]), len(items)
+    if function == "argmax":
+        return statistics.maximiser(m, item, items[place + 1 :]), len(items)
+    if function == "lim":
+        return integrals.limit(m, items, place)
+    if function == "indicator":
+        if head.parts and isinstance(condition := s.inside(head.parts[0]), s.Chain):
+            return functions.indicator(m, condition), place + 1
+        if m.entry is not None and following is None:
+            return t.ONE, place + 1  # The vector of ones, as in Dir(α 𝟏).
+    elif function and not (function == "exp" and _is_exponential(head, fence)):
+        return _function(m, function, head, items, place)
+    if fence and following and (found := _call(m, head, item, fence, following)):
+        return found, place + 2
+    if following and (name := _prefix_statistic(m, head, following)):
+        stop = rows.argument_end(m, items, place + 1)
+        found = statistics.statistic(m, name, head, s.part_of(items, place + 1, stop))
+        return _powered(m, found, head), stop
+    return _standing_alone(m, head, word, item) or symbol(m, item, head), place + 1
+
+
+def _is_exponential(head: Written, fence: s.Fence | None) -> bool:
+    return head.letter == "Exp" or (fence is not None and isinstance(fence.body, s.Listing))
+
+
+def _prefix_statistic(m: Meaning, head: Written, following: s.Node) -> str | None:
+    """The statistic in Var X or E X², which has no brackets."""
+    name = calls.statistic_named(m.scope, head)
+    if not name or s.is_sign(following, "·", "*", "/"):
+        return None
+    if not is_letter(head.letter) or head.font in ("bb", "rm"):
+        return name
+    is_random = any(m.scope.is_random(Sym(one)) for one in names_in(following))
+    return name if name == "mean" and is_random else None
+
+
+def _call(m: Meaning, head: Written, item: s.Node, fence: s.Fence, whole: s.Node) -> Term | None:
+    """`whole` is the bracket with its scripts, as in Γ(a)² and mode(θ)ⱼ."""
+    node = s.row([item, fence])
+    script = whole if isinstance(whole, s.Script) else s.Script(whole.span, whole)
+    if script.above and head.stem == "E" and fence.opener == "(":
+        inside = isinstance(fence.body, s.Terms)
+        where = "outside" if inside else "inside"
+        note = f"the power in {m.quote(item, whole)} read as {where} the mean"
+        if inside != bool(m.choose("power of a mean", whole.span, note)):
+            return calls.call(m, head, replace(fence, body=whole), node)
+    if head.letter in ("psi", "Psi") and isinstance(head.power, s.Fence):
+        head = replace(head, parts=(head.power.body,), power=None)
+    with m.setting(**({"vectors": "whole", "entry": None} if script.below else {})):
+        found = calls.call(m, head, fence, node)
+    if found is None:
+        return None
+    m.spans.append((found, node.span))
+    own = calls.function_key(head)
+    is_inverse = own != head.name and (own, len(s.listed(fence.body))) in m.scope.functions
+    return decorated(m, whole, found if is_inverse else _powered(m, found, head))
+
+
+def _powered(m: Meaning, found: Term, head: Written) -> Term:
+    """The value, with the power that stands on its name, as in sin² x."""
+    if head.power is None:
+        return found
+    if label(head.power) == "-1" and head.letter not in ("Gamma", "B"):
+        raise ReadError("an inverse function cannot be read", head.power.span)
+    return t.Pow(found, m.term(head.power))
+
+
+def _function(m: Meaning, name: str, head: Written, items: Items, place: int) -> tuple[Term, int]:
+    if place + 1 == len(items):
+        raise ReadError(f"{head.letter} needs an argument", items[place].span)
+    first, stop = items[place + 1], place + 2
+    fence = _bracket(first)
+    if fence and first is not fence and name == "log" and _holds_power(m, items[place], first):
+        fence = None
+    if fence and name == "integral" and isinstance(fence.body, s.Listing):
+        return t.Integral(*operators.stated_range(m, fence.body)), stop
+    if fence:
+        args = [m.term(node) for node in s.listed(fence.body)]
+    else:
+        stop = rows.argument_end(m, items, place + 1)
+        args = [m.term(s.part_of(items, place + 1, stop))]
+    found = functions.called(name, args, items[place])
+    if head.parts and name != "log":
+        raise ReadError("this subscript cannot be read", head.parts[0].span)
+    if head.parts and label(head.parts[0]) != "e":
+        found = found / f.log(m.scalar(s.row(list(head.parts))))
+    found = _powered(m, found, head)
+    return decorated(m, first, found) if fence else found, stop
+
+
+def _holds_power(m: Meaning, log: s.Node, argument: s.Node) -> bool:
+    """Whether log(1 − θ)ⁿ is the logarithm of a power. By default, only log(x)² is not."""
+    if not isinstance(argument, s.Script) or argument.above is None:
+        return True
+    holds = label(argument.above) != "2" or rows.is_spaced(m, log, argument)
+    other = "power of a logarithm" if holds else "logarithm of a power"
+    note = f"{m.quote(log, argument)} read as the {other}"
+    return holds != bool(m.choose("log", argument.span, note))
+
+
+def _standing_alone(m: Meaning, head: Written, word: str, node: s.Node) -> Term | None:
+    """δⱼₖ, Cₙᵏ, and words such as "Mode" with no argument."""
+    if m.scope.knows(head.name):
+        return None
+    if head.stem == "delta" and len(head.parts) == 2:
+        return _powered(m, f.delta(*map(m.scalar, head.parts)), head)
+    if head.stem == "C" and len(head.parts) == 1 and head.power and label(head.parts[0]).isalpha():
+        pair = [m.term(head.parts[0]), m.term(head.power)]
+        swapped = m.choose("binomial", None, "the scripts of C read the other way round")
+        return f.binomial(*(pair[::-1] if bool(swapped) != (label(head.power) == "n") else pair))
+    when = next((one for one in ("prior", "posterior") if word.startswith(one)), "")
+    name = STATISTICS.get(word.removeprefix(when), "")
+    low = key("".join(map(label, head.parts)))
+    when = when or _WHEN.get(low, "")
+    if name in statistics.WITHOUT_ARGUMENT and m.scope.variables and (when or not low):
+        return _powered(m, statistics.bare_statistic(m, name, when, node), head)
+    return None
+
+
+def prescripted(m: Meaning, items: Items, place: int) -> tuple[Term, int] | None:
+    """₁F₁(a; b; z) and ⁿCₖ."""
+    item, rest = items[place], items[place + 1 : place + 3]
+    if not isinstance(item, s.Script) or not s.is_sign(item.base, "") or not rest:
+        return None
+    before, head = item.below or item.above, written(rest[0])
+    if before and head and head.stem == "C" and len(head.parts) == 1:
+        return f.binomial(m.term(before), m.term(head.parts[0])), place + 2
+    if before and head and label(before) + head.name == "1F_1" and (fence := _bracket(rest[-1])):
+        args = [m.term(node) for node in s.listed(fence.body)]
+        return decorated(m, rest[-1], functions.called("hyp1f1", args, item)), place + 3
+    return None
+
+
+def decorated(m: Meaning, node: s.Node, value: Term) -> Term:
+    """The value of the node's bracket, with the scripts and factorial signs that stand on that."""
+    if node is s.innermost(node):
+        return value
+    return decorated_once(m, node, decorated(m, node.children()[0], value))
+
+
+def decorated_once(m: Meaning, node: s.Node, value: Term) -> Term:
+    """The value of the node's base, with the node's own scripts or sign."""
+    if not isinstance(node, s.Script):
+        return functions.percent(value) if label(node).startswith("%") else f.factorial(value)
+    if node.primes:
+        raise ReadError("a prime on a bracket cannot be read", node.span)
+    if node.below is not None:
+        value = _subscripted(m, node, value, m.scalar(node.below))
+    return value if node.above is None else raised(m, value, node.above)
+
+
+def _subscripted(m: Meaning, node: s.Script, value: Term, index: Term) -> Term:
+    if isinstance(value, Stat) and getattr(value.args[0], "name", "") in m.scope.vectors:
+        if value.name == "mode":
+            return t.Idx(value, index)
+        return replace(value, args=(value.args[0][index], *value.args[1:]))
+    if isinstance(value, t.Vec | t.Seq):
+        return entry(value, index)
+    if own := m.scope.functions.get(("()_", 2)):
+        return customs.applied(m, own, [value, index], node)
+    if isinstance(value, Stat) or s.bare(node.base) is node.base:
+        raise ReadError("this subscript cannot be read", node.span)
+    m.guesses.append(f"{m.quote(node)} was taken for a rising factorial")
+    return f.rising(value, index)

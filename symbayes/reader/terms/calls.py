@@ -1,0 +1,215 @@
+"""Whether a name before a bracket is applied to it or multiplies it, and what it then means."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from symbayes.model import families
+from symbayes.model import functions as f
+from symbayes.model import terms as t
+from symbayes.model.family import Density, Dist
+from symbayes.model.quantities import Chance, Stat
+from symbayes.model.terms import Sym, Term
+from symbayes.reader import syntax as s
+from symbayes.reader.shapes import DENSITY_LETTERS, LIKELIHOODS, SOMETIMES_DENSITIES, split_bar
+from symbayes.reader.spans import ReadError
+from symbayes.reader.terms import customs, distributions, functions, quantities, statistics
+from symbayes.reader.terms.constants import CONSTANT
+from symbayes.reader.terms.estimates import information
+from symbayes.reader.terms.meaning import Meaning, NotDefined
+from symbayes.reader.terms.scope import Scope
+from symbayes.reader.tokens import is_letter, without_accent
+from symbayes.reader.vocabulary import R_FAMILIES, STATISTICS, key, words
+from symbayes.reader.written import Written, label, lone, mentions, names_in, written
+
+_BY_LETTER = {"E": "mean", "V": "var", "H": "entropy", "h": "entropy", "Hcal": "entropy"}
+_USUALLY_FUNCTIONS = words("f g h F G H L Lcal ell Q Z J")
+_WITH_POWERS = words("Gamma psi Psi E sigma")
+
+
+def function_key(head: Written) -> str:
+    """The name under which the author's own function is kept. g⁻¹ is another function than g."""
+    inverse = head.power is not None and label(head.power) == "-1"
+    return head.name + "^-1" * inverse
+
+
+def statistic_named(scope: Scope, head: Written) -> str | None:
+    if is_letter(head.letter):
+        low = "".join(map(label, head.parts)).upper()
+        if head.letter in ("D", "d") and low == "KL":
+            return "kl"
+        if head.name == "sigma" and not scope.knows("sigma") and scope.random:
+            return "sd"
+        if head.letter == "M" and (head.parts or not scope.knows("M")):
+            return "mgf"
+        is_operator = head.font in ("bb", "rm") or not scope.knows(head.name)
+        return _BY_LETTER.get(head.stem) if is_operator else None
+    return None if scope.knows(head.name) else STATISTICS.get(key(head.letter))
+
+
+def call(m: Meaning, head: Written, fence: s.Fence, node: s.Node) -> Term | None:
+    """The value of head(…), without any power on the head. None if it is a product."""
+    scope, body = m.scope, fence.body
+    nodes, primes = s.listed(body), head.stem.count("prime")
+    unprimed = replace(head, stem=head.stem.replace("prime", ""))
+    for name, order in ((function_key(head), 0), (function_key(unprimed), primes)):
+        if own := scope.functions.get((name, len(nodes))):
+            value = customs.applied(m, own, [m.whole(one) for one in nodes], body)
+            return _derivative(m, value, body, order)
+    if head.name in scope.laws:
+        return distributions.density_at(m, scope.laws[head.name], nodes)
+    is_list = isinstance(body, s.Listing | s.Chain)
+    is_symbol = (scope.knows(head.name) or head.name in m.bound) and head.font not in ("bb", "rm")
+    if head.power is not None and is_letter(head.letter) and not is_list:
+        if label(head.power) == "-1" and head.letter in _USUALLY_FUNCTIONS and not is_symbol:
+            _refuse_unknown(m, head, body, node)
+        if is_symbol or head.letter not in _WITH_POWERS:
+            return None
+    if _is_density(m, unprimed, body, is_symbol):
+        return _derivative(m, quantities.probability(m, unprimed, body), body, primes)
+    is_operator = head.letter == "Gamma" or (fence.opener == "[" and head.letter in ("E", "V"))
+    if is_symbol and not is_list and not is_operator:
+        return None
+    if unprimed.stem == "F" and scope.random:
+        return _derivative(m, quantities.cumulative(m, unprimed, body), body, primes)
+    if statistic := statistic_named(scope, head):
+        return _statistic(m, statistic, head, body)
+    if _is_normaliser(m, head, body):
+        return CONSTANT
+    found = _family(m, head, body, node) or functions.by_letter(m, head, body)
+    if (found := found or _by_custom(m, head, body)) is None:
+        _refuse_unknown(m, head, body, node)
+    return found
+
+
+def _by_custom(m: Meaning, head: Written, body: s.Node) -> Term | None:
+    """D(p ‖ q), the variance D(X), the information I(θ) and the likelihood L(θ)."""
+    first = split_bar(body)[0][0]
+    if head.letter in ("D", "K") and "‖" in getattr(body, "signs", ()):
+        return statistics.statistic(m, "kl", head, body)
+    if head.name not in ("D", "I", "J", "Ical", "ell", "l", *LIKELIHOODS) or not written(first):
+        return None
+    if not m.scope.is_random(value := m.whole(first)):
+        return None
+    if head.name == "D":
+        return statistics.statistic(m, "var", head, body)
+    if head.letter in ("I", "J"):
+        return information(m, value) if first is body else None
+    found = quantities.likelihood(m, body)
+    return CONSTANT * found if head.name in LIKELIHOODS else f.log(found) + CONSTANT
+
+
+def _is_normaliser(m: Meaning, head: Written, body: s.Node) -> bool:
+    """Whether this is the c(a, b) or Z(α) of a density, which is free of its variable."""
+    if head.stem not in ("c", "C", "Z", "Delta") or m.about is None:
+        return False
+    is_binomial = head.name == "C" and (len(s.listed(body)) == 2 or s.is_barred(body))
+    return not is_binomial and names_in(body).isdisjoint(one.name for one in m.about.free)
+
+
+def _is_density(m: Meaning, head: Written, body: s.Node, is_symbol: bool) -> bool:
+    scope, name = m.scope, lone(body)
+    if head.stem in SOMETIMES_DENSITIES and not is_symbol:
+        is_about = name[:1].islower() and head.stem in ("g", "m") and scope.is_random(Sym(name))
+        return is_about or "∣" in getattr(body, "signs", ())
+    if head.stem not in DENSITY_LETTERS:
+        return False
+    if isinstance(body, s.Listing | s.Chain) or head.font in ("rm", "bb"):
+        return True
+    if name:
+        return not is_symbol or name != head.name or head.name in scope.random
+    if (inner := written(body)) and inner.is_squared and inner.name in scope.squares:
+        return True
+    if is_symbol or mentions(body, head.name) or head.stem in ("pi", "xi") or not scope.random:
+        return False
+    if head.parts:
+        return head.stem not in scope.vectors or scope.is_random(m.whole(head.parts[0]))
+    return head.stem != "p" or not isinstance(body, s.Terms)
+
+
+def _statistic(m: Meaning, name: str, head: Written, body: s.Node) -> Term:
+    if name in ("pdf", "prob", "logpdf"):
+        found = quantities.probability(m, head, body)
+        return f.log(found) if name == "logpdf" else found
+    if name in ("cdf", "sf"):
+        return quantities.cumulative(m, head, body, "≤" if name == "cdf" else ">")
+    return statistics.statistic(m, name, head, body)
+
+
+def _derivative(m: Meaning, found: Term, body: s.Node, order: int) -> Term:
+    if not order:
+        return found
+    var = m.whole(split_bar(body)[0][0])
+    if not isinstance(var, Sym | t.Idx):
+        raise ReadError("a derivative with a prime is read only at a symbol", body.span)
+    return t.Deriv(found, var, order)
+
+
+def _family(m: Meaning, head: Written, body: s.Node, node: s.Node) -> Term | None:
+    """A named density at a point, or a distribution that stands for its density."""
+    nodes, word = s.listed(body), head.letter
+    if word[0] in "dpq" and word[1:] in R_FAMILIES:
+        return _as_in_r(m, word, nodes, node)
+    if word in ("Exp", "exp") and len(nodes) == 1 and m.point is None:
+        return f.exp(m.term(body))
+    if word in ("Gamma", "gamma") and len(nodes) == 1 and not head.parts:
+        return None
+    meant = distributions.named(m.scope, head)
+    alike = [one.dist for one in m.scope.stated() if one.dist.family in meant and one.dist.args[1:]]
+    if len(alike) == len(nodes) == 1 and len(word) > 1 and not head.parts:
+        return distributions.density_at(m, alike[0], nodes)
+    if len(word) == 1 and head.font != "cal" and not isinstance(body, s.Listing):
+        return None
+    if (found := distributions.density(m, head, body, node)) is not None:
+        return found
+    is_coefficient = word in ("binomial", "binom")
+    if is_coefficient or word in ("Beta", "beta", "Gamma", "gamma") or head.stem == "Bcal":
+        note = f"{m.quote(node)} read as a {'density' if is_coefficient else 'function'}"
+        if m.point is None or is_coefficient != bool(m.choose("function", node.span, note)):
+            return None
+    dist = distributions.member(m, head, nodes, node)
+    if dist is not None and m.point is None:
+        raise ReadError("a distribution stands here, and a number is needed", node.span)
+    return dist and m.point and as_density(m, dist, m.point)
+
+
+def as_density(m: Meaning, dist: Dist, point: Term) -> Density:
+    if isinstance(point, Sym) and point.name in m.scope.vectors and dist.family.size:
+        return Density(dist, m.scope.entries(point))
+    if m.is_claim and isinstance(point, Sym) and not m.scope.is_random(point):
+        distributions.possible(m, point, dist.support.contains(point))
+    return Density(dist, point)
+
+
+def _as_in_r(m: Meaning, word: str, nodes: Sequence[s.Node], node: s.Node) -> Term:
+    """dbeta(x, a, b), pbeta(x, a, b) and qbeta(p, a, b), with R's conventions."""
+    name = R_FAMILIES[word[1:]]
+    settled = {"N": families.NORMAL_SD, "Geometric": families.GEOMETRIC_FAILURES}
+    usual = settled.get(name) or families.named(name)[0]
+    scope = m.scope
+    before, scope.conventions = scope.conventions, {name: usual}
+    try:
+        dist = distributions.member(
+            m, Written(name, name), nodes[1:] or [s.Number(node.span, "1")], node
+        )
+    finally:
+        scope.conventions = before
+    assert dist is not None
+    if word[0] == "d":
+        return distributions.density_at(m, dist, nodes[:1])
+    at = m.scalar(nodes[0])
+    if word == "pbeta":
+        return f.regularised_beta(at, *dist.args)
+    hidden = customs.introduce(scope, dist)
+    return Chance((hidden <= at,)) if word[0] == "p" else Stat("quantile", (hidden, at))
+
+
+def _refuse_unknown(m: Meaning, head: Written, body: s.Node, node: s.Node) -> None:
+    """Refuse what looks like a function that was never defined. The rest is a product."""
+    is_word = not is_letter(without_accent(head.letter)[0])
+    if is_word and not head.font and all(m.scope.knows(letter) for letter in head.letter):
+        return
+    is_symbol = head.stem in m.scope.vectors or head.name in m.used or mentions(body, head.name)
+    is_styled = head.font in ("rm", "cal", "bb")
+    looks_applied = is_word or is_styled or lone(body) or head.stem in _USUALLY_FUNCTIONS
+    if isinstance(body, s.Listing | s.Chain) or (looks_applied and not is_symbol):
+        raise NotDefined(f"the function {m.quote(s.factors(node)[0])} is not defined", node.span)

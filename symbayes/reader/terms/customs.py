@@ -1,0 +1,193 @@
+"""What authors mean by symbols that they never define: ȳ, α₀, μ, θ̂ with MAP, a future ỹ."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from symbayes.model import families
+from symbayes.model import functions as f
+from symbayes.model.family import Dist
+from symbayes.model.model import Variable
+from symbayes.model.quantities import QUANTITIES, Prob, Stat
+from symbayes.model.substitution import fresh, substitute
+from symbayes.model.supports import Simplex
+from symbayes.model.terms import ONE, Idx, Sum, Sym, Term
+from symbayes.printing import text
+from symbayes.reader import syntax as s
+from symbayes.reader.spans import ReadError
+from symbayes.reader.terms.constants import CONSTANT
+from symbayes.reader.terms.estimates import most_likely
+from symbayes.reader.terms.meaning import Meaning, VectorFound
+from symbayes.reader.terms.scope import Function, Scope, is_future
+from symbayes.reader.vocabulary import key
+from symbayes.reader.written import INDEX_LETTERS, Written, label, other_case
+
+_ESTIMATES = {"MAP": "mode", "PM": "mean", "MMSE": "mean", "BAYES": "mean"}
+
+
+def applied(m: Meaning, function: Function, args: Sequence[Term], node: s.Node) -> Term:
+    """The author's own function at these arguments."""
+    changed = {p: arg for p, arg in zip(function.parameters, args, strict=True) if p != arg}
+    if function.body.has(*QUANTITIES) and any(
+        p.name in m.scope.random or p not in function.body.free for p in changed
+    ):
+        raise ReadError("this function is defined only at its own arguments", node.span)
+    return substitute(function.body, changed)
+
+
+def summed(scope: Scope, name: str, letter: str = "k") -> Sum:
+    size = scope.vectors[name] or Sym("n" if letter == "i" else "K")
+    index = fresh(size.free | {Sym(name)}, letter, "i", "j")
+    return Sum(Sym(name)[index], index, ONE, size)
+
+
+def total_of(m: Meaning, name: str, scalar: Sym) -> Term:
+    """A vector's letter alone: a symbol of its own in a given, and the sum in a claim."""
+    if not m.is_claim:
+        m.scope.totals.add(name)
+    elif scalar not in m.scope.definitions:
+        m.scope.define(scalar, whole := summed(m.scope, name))
+        m.guesses.append(f"{text(scalar)} was taken for {text(whole)}")
+    return scalar
+
+
+def undeclared(m: Meaning, node: s.Node, given: Written) -> Term | None:
+    """The customary meaning of a symbol that the givens do not use."""
+    scope, name = m.scope, given.name
+    cases = (given.letter, other_case(given.letter))
+    samples = [one for one in cases if one in scope.vectors]
+    sample = max(samples, key=lambda one: one in scope.random, default=None)
+    low = "".join(label(part) for part in given.parts)
+    if given.stem == f"{given.letter}bar" and sample and low in ("", "n", "N"):
+        whole = summed(scope, sample, "i")
+        return _defined(m, name, whole / whole.high)
+    if given.stem == given.letter and low in ("0", "·", "+", ".") and given.letter in scope.vectors:
+        shapes = [v.dist for v in scope.variables.values() if isinstance(v.dist.support, Simplex)]
+        if any(Sym(given.letter) in dist.free for dist in (*shapes, *scope.laws.values())):
+            return _defined(m, name, summed(scope, given.letter))
+    for spelling in (name.removesuffix("cal"), f"{name}cal"):
+        if scope.knows(spelling):
+            return Sym(spelling)
+    if name[0].isupper() and other_case(name) in scope.random:
+        return Sym(other_case(name))
+    if is_future(name) and m.vectors == "whole" and scope.twin(name) is None:
+        like = next((one for one in scope.data() if one.symbol.name in cases), None)
+        return another(m, like, name) if like else None
+    if not m.is_claim:
+        return None
+    if name == "gamma" and ("psi" in m.text or "ψ" in m.text):
+        m.guesses.append("γ was taken for Euler's constant")
+        return -f.digamma(1)
+    return _by_word(m, given)
+
+
+def _defined(m: Meaning, name: str, value: Term) -> Sym:
+    m.scope.define(Sym(name), value)
+    m.notes.append(f"{text(Sym(name))} is {text(value)}")
+    return Sym(name)
+
+
+def _by_word(m: Meaning, given: Written) -> Term | None:
+    """The words of "posterior ∝ likelihood × prior + const"."""
+    word = key(given.name)
+    if word in ("const", "constant", "constants", "cst"):
+        return CONSTANT
+    unknown, seen = m.scope.unknown(), m.scope.seen()
+    parts = {"prior": (unknown, ()), "posterior": (unknown, seen), "likelihood": (seen, unknown)}
+    parts |= dict.fromkeys(("evidence", "marginallikelihood"), (seen, ()))
+    return Prob(*parts[word]) if word in parts and seen else None
+
+
+def moment(m: Meaning, given: Written) -> Term | None:
+    """μ, σ and σ², of the variable in their subscript or of the only one, without their power."""
+    scope = m.scope
+    if given.stem not in ("mu", "sigma") or not m.is_claim or scope.knows(given.name):
+        return None
+    if given.name in (*scope.squares, *m.bound) or given.stem in scope.vectors:
+        return None
+    low = "".join(map(label, given.parts))
+    names = [name for name in scope.variables if low in ("", name, other_case(name))]
+    names = [name for name in names if name not in scope.hidden]
+    if len(names) != 1 or names[0] in scope.vectors:
+        return None
+    name = "mean" if given.stem == "mu" else "var" if given.is_squared else "sd"
+    found = Stat(name, (Sym(names[0]),))
+    if not low:
+        shown = text(Sym(given.name)) + "²" * (name == "var")
+        m.guesses.append(f"{shown} was taken for {text(found)}")
+    return found
+
+
+def estimate(m: Meaning, node: s.Node, given: Written) -> Term | None:
+    """θ̂ with MAP is the posterior mode. θ̂ or θ̄ alone may be that or the posterior mean."""
+    scope, variable = m.scope, Sym(given.letter)
+    is_vector = given.letter in scope.vectors
+    places = [part for part in given.parts if is_vector and _is_place(m, part)]
+    words = [label(part).upper() for part in given.parts if part not in places]
+    own = replace(given, parts=tuple([part for part in given.parts if part not in places]))
+    if scope.knows(own.name) or scope.knows(given.name) or len(words) > 1 or len(places) > 1:
+        return None
+    if not any(place.variable == variable for place in scope.unknown()):
+        return None
+    accent = given.stem.removeprefix(given.letter)
+    found = most_likely(scope, given.letter) if words in (["ML"], ["MLE"]) else None
+    if found or (words and words[0] in _ESTIMATES):
+        name = _ESTIMATES.get(words[0], "mode")
+    elif not words and accent in ("hat", "bar") and m.is_claim and scope.seen():
+        usual, other = ("mode", "mean") if accent == "hat" else ("mean", "mode")
+        note = f"{m.quote(node)} read as the posterior {other}"
+        name = (usual, other)[m.choose("estimate", own.name, note)]
+        m.guesses.append(f"{m.quote(node)} was taken for the posterior {name}")
+    else:
+        return None
+    found = found or Stat(name, (variable,), scope.seen())
+    index = m.scalar(places[0]) if places else m.entry
+    if not is_vector or (index is None and m.vectors == "whole"):
+        return found
+    if index is None:
+        raise VectorFound("this is a vector, and a number is needed here", node.span)
+    return Idx(found, index) if name == "mode" else replace(found, args=(variable[index],))
+
+
+def _is_place(m: Meaning, part: s.Node) -> bool:
+    return isinstance(part, s.Number) or label(part) in (*INDEX_LETTERS, *m.bound)
+
+
+def next_draw(m: Meaning, name: str, index: Term, written: str) -> Term | None:
+    """yₙ₊₁, one more draw beside y₁, …, yₙ."""
+    variable = m.scope.variables.get(name)
+    if variable is None or variable.count is None or index != variable.count + 1:
+        return None
+    return another(m, variable, name + written[len(name) :])
+
+
+def another(m: Meaning, variable: Variable, name: str) -> Sym | None:
+    """A new observation like the data."""
+    dist = variable.dist
+    if name in m.scope.variables:
+        return Sym(name)
+    if variable.index in dist.free:
+        return None
+    if variable.count is None:
+        shown = text(Sym(name))
+        m.guesses.append(f"{shown} was taken for a new draw like {text(variable.symbol)}")
+        single = {families.BINOMIAL: families.BERNOULLI}.get(dist.family)
+        if single and m.choose("draw", name, f"{shown} read as the outcome of one trial"):
+            dist = single(dist.args[1])
+    return introduce(m.scope, dist, name)
+
+
+def next_category(m: Meaning, name: str) -> Sym | None:
+    """The X of p(X = j | 𝒟): the category of one more draw from the only vector of chances."""
+    chances = [v for v in m.scope.variables.values() if isinstance(v.dist.support, Simplex)]
+    if len(chances) != 1 or m.scope.knows(name) or name[0] not in "xXyYzZ":
+        return None
+    m.guesses.append(f"{text(Sym(name))} was taken for the category of a new draw")
+    return introduce(m.scope, families.CATEGORICAL(m.scope.entries(chances[0].symbol)), name)
+
+
+def introduce(scope: Scope, dist: Dist, name: str = "") -> Sym:
+    """Add a variable that the text speaks of without declaring it."""
+    symbol = Sym(name) if name else fresh(set(map(Sym, scope.names())), "Z", "W", "U")
+    scope.add(Variable(symbol, dist))
+    scope.hidden.update([] if name else [symbol.name])
+    return symbol

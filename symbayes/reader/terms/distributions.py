@@ -1,0 +1,244 @@
+"""Named distributions, with their conventions, and their densities at a point."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from symbayes.errors import ModelError
+from symbayes.model import families
+from symbayes.model import terms as t
+from symbayes.model.family import Density, Dist, Family
+from symbayes.model.supports import NATURAL, POSITIVE, Counts, Simplex, Support
+from symbayes.model.terms import ONE, Sym, Term
+from symbayes.printing import text
+from symbayes.reader import syntax as s
+from symbayes.reader.shapes import call_of
+from symbayes.reader.spans import ReadError
+from symbayes.reader.terms.ellipses import vector_of
+from symbayes.reader.terms.meaning import Meaning
+from symbayes.reader.terms.scope import Scope
+from symbayes.reader.tokens import is_letter
+from symbayes.reader.vocabulary import key
+from symbayes.reader.written import Written, label, lone, written
+
+_BY_LETTER = {
+    "Ncal": "N", "Ucal": "Uniform", "Gcal": "Gamma", "G": "Gamma", "Bcal": "Beta", "Dcal": "Dir",
+    "Pcal": "Poisson", "Ecal": "Exponential", "Mcal": "Mult",
+}  # fmt: skip
+_KEYWORDS = {
+    "rate": "rate", "scale": "scale", "var": "variance", "variance": "variance",
+    "sd": "standard deviation", "sigma": "standard deviation", "std": "standard deviation",
+    "tau": "precision", "precision": "precision", "prec": "precision",
+}  # fmt: skip
+_FIRST = ("shape", "shape1", "alpha", "a", "mu", "mean", "loc", "n", "size", "lower", "min", "low")
+
+
+def named(scope: Scope, head: Written) -> tuple[Family, ...]:
+    """The families that a name may mean, with the usual one first."""
+    if head.letter == "mu":
+        return ()
+    if head.stem in scope.conventions and is_letter(head.letter):
+        return (scope.conventions[head.stem],)
+    found = families.named(
+        _BY_LETTER.get(
+            head.stem, head.letter if len(head.letter) > 1 and head.font == "cal" else head.stem
+        ),
+        scope.families,
+    )
+    if found and (settled := scope.conventions.get(found[0].name)):
+        return (settled,)
+    return found
+
+
+def distribution(m: Meaning, node: s.Node, size: Term | None = None) -> Dist | None:
+    """The distribution that the node names, if it has the form of one."""
+    node = s.bare(node)
+    if (name := lone(node)) in m.scope.laws:
+        return m.scope.laws[name]
+    if not (call := call_of(node)) or not (head := written(call[0])):
+        return None
+    *before, args = s.divided(call[1], "∣", ";")
+    if before and isinstance(call[1], s.Listing) and named(m.scope, head):
+        counts = len(before[0]) == 1 and named(m.scope, head)[0].size and call[1].signs[0] == ";"
+        args = [*before[0], *args] if counts and len(args) > 2 else args
+    return member(m, head, args, node, size)
+
+
+def member(
+    m: Meaning, head: Written, args: Sequence[s.Node], node: s.Node, size: Term | None = None
+) -> Dist | None:
+    if (special := _special(m, head, args)) is not None:
+        return special
+    found = named(
+        m.scope, replace(head, stem="Geometric") if _is_geometric(m, head, args) else head
+    )
+    if not found or head.power is not None:
+        return None
+    keywords, nodes = [_keyword(arg)[0] for arg in args], [_keyword(arg)[1] for arg in args]
+    if len(args) == 2 and keywords[1] in _FIRST and keywords[0] not in (*_FIRST, ""):
+        keywords, nodes = keywords[::-1], nodes[::-1]
+    family = found[0]
+    if head.parts and (not family.size or len(head.parts) > 1):
+        return None
+    size = m.scalar(head.parts[0]) if head.parts else size
+    nodes = _trials_first(family, nodes)
+    by_moments = {"mu", "mean", "sigma", "sd", "kappa"} & set(keywords)
+    if by_moments and family.name not in ("N", "Poisson", "Student"):
+        names = ", ".join(text(parameter) for parameter in family.parameters)
+        raise ReadError(f"{family.title} is read by its own parameters ({names})", node.span)
+    scalars = len(family.parameters) - 1 if family.size else len(nodes)
+    if family.size and len(nodes) <= scalars:
+        raise ReadError(f"{family.title} also takes the number of trials", node.span)
+    values = [m.scalar(one) for one in nodes[:scalars]]
+    values += [vector_of(m, nodes[scalars:], size or Sym("K"))] if family.size else []
+    odds = "the second parameter of the negative binomial read as the odds"
+    if family.name == "NegBin" and len(found) > 1 and m.choose("odds", None, odds):
+        values[-1] = values[-1] / (values[-1] + 1)
+    try:
+        dist = _convention(m, found, keywords[-1], values[-1])(*values)
+    except ModelError as error:
+        raise ReadError(str(error), node.span) from None
+    _spread_is_positive(m, dist)
+    if m.is_claim:
+        _new_parameters_are_allowed(m, dist)
+    return dist
+
+
+def _new_parameters_are_allowed(m: Meaning, dist: Dist) -> None:
+    """Whoever writes Beta(a, b), and has said nothing else of a and b, means them to be shapes."""
+    for fact in dist.domain:
+        inner = fact.body if isinstance(fact, t.Each) else fact
+        is_plain = all(isinstance(p, Sym | t.Idx | t.Num) for p in inner.children())
+        names = {symbol.name for symbol in fact.free}
+        if is_plain and names and not any(m.scope.knows(n) or n in m.bound for n in names):
+            m.scope.assume(fact)
+
+
+def _is_geometric(m: Meaning, head: Written, args: Sequence[s.Node]) -> bool:
+    """𝒢 is the Gamma with two parameters, and the geometric with one."""
+    return head.letter == "G" and len(args) == 1 and head.stem not in m.scope.conventions
+
+
+def _trials_first(family: Family, nodes: list[s.Node]) -> list[s.Node]:
+    """Bin(θ, n) and BetaBin(a, b, n), where the letters show which is the number of trials."""
+
+    def counts(node: s.Node) -> bool:
+        shown = label(node)
+        return (shown.isdigit() and shown not in "01") or shown.split("_")[0] in (
+            "n",
+            "N",
+            "m",
+            "M",
+        )
+
+    if family.name not in ("Bin", "Mult", "BetaBin") or len(nodes) != len(family.parameters):
+        return nodes
+    has_shapes = family.name == "BetaBin"
+    is_late = counts(nodes[-1]) and not (has_shapes and isinstance(nodes[-1], s.Number))
+    is_chance = has_shapes or label(nodes[0]).startswith(("0.", "p", "q", "theta", "mu", "frac"))
+    return [nodes[-1], *nodes[:-1]] if is_late and is_chance and not counts(nodes[0]) else nodes
+
+
+def _keyword(node: s.Node) -> tuple[str, s.Node]:
+    """The two halves of "rate = b". An argument with no keyword has an empty one."""
+    if isinstance(node, s.Chain) and node.signs == ("=",):
+        return key(label(node.items[0])), node.items[1]
+    return "", node
+
+
+def _special(m: Meaning, head: Written, args: Sequence[s.Node]) -> Dist | None:
+    """Names that stand for a member of another family."""
+    low = [*head.parts, *args]
+    word = key(head.letter)
+    if (word == "chi" and head.is_squared) or word in ("chisq", "chisquare", "chisquared", "chi2"):
+        return families.GAMMA(m.scalar(low[0]) / 2, ONE / 2) if len(low) == 1 else None
+    if word == "invchi2" and len(low) in (1, 2):
+        freedom, *scale = map(m.scalar, low)
+        return families.INVERSE_GAMMA(freedom / 2, (freedom * scale[0] if scale else ONE) / 2)
+    if word == "gamma" and head.power and label(head.power) == "-1" and len(low) == 2:
+        return families.INVERSE_GAMMA(*map(m.scalar, low))
+    if word in ("t", "st", "student", "studentt") and not m.scope.knows(head.letter):
+        if len(low) == 1:
+            return families.STUDENT(m.scalar(low[0]), 0, 1)
+        if head.parts and len(low) == 3:
+            return families.STUDENT(*[m.scalar(one) for one in low])
+    return None
+
+
+def _convention(m: Meaning, found: tuple[Family, ...], keyword: str, last: Term) -> Family:
+    stated = _KEYWORDS.get(keyword)
+    if found[0].name == "N" and stated == "scale":
+        stated = "standard deviation"
+    everyone = families.named(found[0].name, m.scope.families)
+    for family in everyone:
+        if stated == family.convention:
+            return family
+    if found[0].name == "N" and _is_variance(last):
+        return everyone[0] if len(found) > 1 else found[0]
+    others = [f"{one.title} read in its {one.convention} form" for one in found[1:]]
+    return found[m.choose("family", found[0].name, *others)]
+
+
+def _is_variance(spread: Term) -> bool:
+    """Whether the spread of a Normal shows what it is, as σ² and τ⁻¹ do but 1/σ² does not."""
+    if spread.has(t.Call) or (isinstance(spread, t.Div) and spread.top == ONE):
+        return False
+    powers = [part.exponent for part in spread.walk() if isinstance(part, t.Pow)]
+    is_square = any(symbol.name.endswith("^2") for symbol in spread.free)
+    return is_square or t.TWO in powers or t.Neg(ONE) in powers
+
+
+def _spread_is_positive(m: Meaning, dist: Dist) -> None:
+    """The σ of N(μ, σ²) is a standard deviation, although σ² alone would allow a negative one."""
+    spread = dist.args[-1]
+    for part in spread.walk() if dist.family.name in ("N", "Student") else ():
+        if isinstance(part, t.Pow) and isinstance(part.base, Sym) and part.exponent == t.TWO:
+            name = part.base.name
+            is_scale = part is spread or name.startswith(("s", "tau"))
+            if is_scale and name not in m.bound and name not in m.scope.random:
+                m.scope.assume(part.base > 0)
+
+
+def density(m: Meaning, head: Written, body: s.Node, node: s.Node) -> Density | None:
+    """Beta(θ | a, b), Beta(θ; a, b) or Beta(θ, a, b)."""
+    first, *rest = s.divided(body, "∣", ";")
+    args = [item for group in rest for item in group]
+    found = named(m.scope, head)
+    if not rest and found and not found[0].size and len(head.parts) == len(found[0].parameters):
+        head, args = replace(head, parts=()), list(head.parts)
+    elif not rest:
+        if not found or found[0].size or len(first) != len(found[0].parameters) + 1:
+            return None
+        first, args = first[:1], first[1:]
+    if (dist := member(m, head, args, node)) is None:
+        return None
+    return density_at(m, dist, first)
+
+
+def density_at(m: Meaning, dist: Dist, point: Sequence[s.Node]) -> Density:
+    support = dist.support
+    if isinstance(support, Simplex | Counts):
+        at: Term = vector_of(m, point)
+    elif len(point) > 1:
+        raise ReadError("this density takes one value", point[1].span)
+    else:
+        at = m.scalar(point[0].items[1] if isinstance(point[0], s.Chain) else point[0])
+    if m.is_claim and isinstance(at, Sym | t.Seq | t.Vec) and at.free and not m.scope.is_random(at):
+        possible(m, at, _inside(support, at))
+    return Density(dist, at)
+
+
+def _inside(support: Support, at: Term) -> Sequence[Term]:
+    if not isinstance(at, t.Vec):
+        return support.contains(at)
+    total = t.equals(t.add(*at.items), support.trials if isinstance(support, Counts) else 1)
+    each = NATURAL if isinstance(support, Counts) else POSITIVE
+    facts = [fact for item in at.items for fact in each.contains(item) if fact.free]
+    return facts if at.has(t.Neg) else [*facts, total]
+
+
+def possible(m: Meaning, value: Term, conditions: Sequence[Term]) -> None:
+    """A formula for a density is meant for the values that can occur, unless they are given."""
+    scope = m.scope
+    unbound = not any(Sym(name) in one.free for one in conditions for name in m.bound)
+    if unbound and not (isinstance(value, Sym) and value.name in scope.named):
+        scope.assume(*conditions)

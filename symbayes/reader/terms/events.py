@@ -1,0 +1,58 @@
+"""Events about the variables: the inequalities in P(a < X < b)."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+from symbayes.model import terms as t
+from symbayes.model.quantities import QUANTITIES
+from symbayes.model.terms import Sym, Term
+from symbayes.reader import syntax as s
+from symbayes.reader.spans import ReadError
+from symbayes.reader.terms.meaning import Meaning
+from symbayes.reader.terms.places import subject, valued
+from symbayes.reader.vocabulary import INEQUALITIES
+from symbayes.reader.written import lone
+
+
+def as_value(m: Meaning, value: Term) -> Term:
+    """The value θ in an event about the variable θ, under a name that prints the same."""
+    if not isinstance(value, Sym) or value.name not in m.scope.random:
+        return value
+    return m.scope.observed.setdefault(value, Sym(f"{value.name}_"))
+
+
+def inequalities(m: Meaning, nodes: Sequence[s.Node]) -> tuple[t.Relation, ...]:
+    found: list[t.Relation] = []
+    for node in nodes:
+        if isinstance(node, s.Chain) and node.signs == ("∈",):
+            found += interval(m, subject(m, node.items[0]), node.items[1])
+            continue
+        if not isinstance(node, s.Chain) or not set(node.signs) <= INEQUALITIES - {"≠"}:
+            raise ReadError("an event is read as inequalities, such as a < X < b", node.span)
+        sides = [m.whole(item) for item in node.items]
+        if not any(map(m.scope.is_random, sides)):
+            sides = [subject(m, item) for item in node.items]
+        for place, item in enumerate(node.items):
+            if sides.count(sides[place]) > 1 and lone(item)[:1].islower():
+                sides[place] = as_value(m, sides[place])
+        found += [
+            t.Relation(op, *pair) for op, pair in zip(node.signs, pairwise(sides), strict=True)
+        ]
+    for relation in found:
+        if not m.scope.is_random(relation):
+            raise ReadError("this event is about no random variable of the model", nodes[0].span)
+        for variable, value in ((relation.left, relation.right), (relation.right, relation.left)):
+            is_free = isinstance(value, Sym) and not m.scope.knows(value.name)
+            if is_free and m.is_claim and not variable.has(*QUANTITIES):
+                valued(m, variable, value)
+    return tuple(found)
+
+
+def interval(m: Meaning, value: Term, node: s.Node) -> list[t.Relation]:
+    """That the value is in [a, b] or (a, b)."""
+    if not isinstance(node, s.Fence) or node.opener not in "([" or len(s.listed(node.body)) != 2:
+        raise ReadError("this set cannot be read", node.span)
+    low, high = (m.scalar(end) for end in s.listed(node.body))
+    above = t.Relation("≥" if node.opener == "[" else ">", value, low)
+    below = t.Relation("≤" if node.closer == "]" else "<", value, high)
+    return [above] * (low != t.NEG_INF) + [below] * (high != t.INF)

@@ -1,0 +1,203 @@
+"""From a syntax tree to a term: sums, and the factors that do not start with a name."""
+
+from collections.abc import Sequence
+
+from symbayes import budget
+from symbayes.model import functions as f
+from symbayes.model import terms as t
+from symbayes.model.substitution import entry
+from symbayes.model.terms import Term
+from symbayes.reader import syntax as s
+from symbayes.reader.spans import ReadError
+from symbayes.reader.terms import applications, derivatives, functions, integrals, operators, rows
+from symbayes.reader.terms.ellipses import run_at, vector_of
+from symbayes.reader.terms.meaning import Meaning, VectorFound
+from symbayes.reader.terms.statistics import statistic
+from symbayes.reader.terms.symbols import numeral, raised
+from symbayes.reader.written import Written, label, mentions, written
+
+Items = Sequence[s.Node]
+_BRACKETS = {"|(": f.absolute, "⌊": f.floor, "⌈": f.ceiling}
+
+
+class Expressions(Meaning):
+    def term(self, node: s.Node) -> Term:
+        budget.tick()
+        if isinstance(node, s.Terms):
+            found = self._sum(node)
+        elif isinstance(node, s.Row):
+            found = rows.product(self, node.items)
+        else:
+            return self.factor((node,), 0)[0]
+        self.spans.append((found, node.span))
+        return found
+
+    def _sum(self, node: s.Terms) -> Term:
+        items, signs = _with_loose_bodies(self, list(node.items), list(node.signs))
+        parts: list[Term | None] = []
+        for sign, item in zip(signs, items, strict=True):
+            value = None if s.is_sign(item, "…") else self.term(item)
+            parts.append(t.Neg(value) if sign == "-" and value is not None else value)
+        while None in parts:
+            run = run_at(self, parts, parts.index(None), node.span)
+            body = run.body.arg if isinstance(run.body, t.Neg) else run.body
+            whole = t.Sum(body, run.var, run.low, run.high)
+            parts[run.start : run.stop] = [whole if body is run.body else t.Neg(whole)]
+        terms = tuple(filter(None, parts))
+        return t.Add(terms) if len(terms) > 1 else terms[0]
+
+    def factor(self, items: Items, place: int) -> tuple[Term, int]:
+        found, stop = self._factor(items, place)
+        self.spans.append((found, items[place].span.to(items[stop - 1].span)))
+        return found, stop
+
+    def _factor(self, items: Items, place: int) -> tuple[Term, int]:
+        item = items[place]
+        if operators.is_series(item):
+            return operators.series(self, items, place)
+        if operators.is_integral(item):
+            return integrals.integral(self, items, place)
+        if found := derivatives.derivative(self, items, place):
+            return found
+        if product := operators.inner_product(self, items, place):
+            return product, place + 2
+        if head := written(item):
+            return applications.named(self, head, items, place)
+        return applications.prescripted(self, items, place) or (self._atom(item), place + 1)
+
+    def _atom(self, node: s.Node) -> Term:
+        match node:
+            case s.Number():
+                return numeral(node)
+            case s.Sign(text="∞"):
+                return t.INF
+            case s.Fence(opener="‖"):
+                return self._norm(s.Script(node.span, node))
+            case s.Script(base=s.Fence(opener="‖")):
+                return self._norm(node)
+            case s.Fence():
+                return self._bracketed(node)
+            case s.Script(base=s.Fence(opener="[", body=body), below=s.Node() as low) if (
+                node.above or isinstance(low, s.Chain)
+            ):
+                return integrals.evaluated(self, body, node)
+            case s.Script() | s.Command(name="!" | "%"):
+                return self._scripted(node)
+            case s.Command(name="frac", args=(top, bottom)):
+                above = self.term(top)
+                with self.setting(point=None):
+                    return t.Div(above, self.term(bottom))
+            case s.Command(name="binom", args=(top, bottom)):
+                return functions.binomial(self, top, [bottom])
+            case s.Command(name="sqrt", args=(body,)):
+                return f.sqrt(self.term(body))
+            case s.Command(name="sqrt", args=(body, index)):
+                return t.Pow(self.term(body), 1 / self.term(index))
+            case s.Terms() | s.Row():
+                return self.term(node)
+            case s.Unread():
+                raise node.error
+        raise ReadError(_complaint(node), node.span)
+
+    def _scripted(self, node: s.Node) -> Term:
+        base = node.children()[0]
+        with self.setting(**({"vectors": "whole"} if isinstance(s.bare(base), s.Listing) else {})):
+            return applications.decorated_once(self, node, self.term(base))
+
+    def _bracketed(self, fence: s.Fence) -> Term:
+        body = fence.body
+        if fence.opener == "⟨":
+            return statistic(self, "mean", Written("E", "E"), body)
+        if isinstance(body, s.Chain) and fence.opener == "[":
+            return functions.indicator(self, body)
+        if fence.opener + fence.closer in ("(]", "[)", "[[", "(["):
+            raise ReadError("these brackets do not match", fence.span)
+        if isinstance(body, s.Listing) and set(body.signs) == {","}:
+            if self.entry is not None:
+                return entry(vector_of(self, [fence]), self.entry)
+            if self.vectors == "whole":
+                return vector_of(self, [fence])
+            raise VectorFound("this is a vector, and a number is needed here", fence.span)
+        inner = self.term(body)
+        return _BRACKETS[fence.opener](inner) if fence.opener in _BRACKETS else inner
+
+    def _norm(self, node: s.Script) -> Term:
+        """‖α‖₁, ‖y‖₂ and ‖y‖²."""
+        entries = self.entrywise(node.base.children()[0])
+        order = label(node.below) if node.below else "2"
+        if order not in ("1", "2") or node.primes:
+            raise ReadError("this norm cannot be read", node.span)
+        each = f.absolute(entries.body) if order == "1" else entries.body**2
+        total = t.Sum(each, entries.var, t.ONE, entries.size)
+        if order == "2" and node.above and label(node.above) == "2":
+            return total
+        norm = total if order == "1" else f.sqrt(total)
+        return raised(self, norm, node.above) if node.above else norm
+
+
+def _complaint(node: s.Node) -> str:
+    if s.is_sign(node, "…"):
+        return "dots can only be read between a first and a last item"
+    if isinstance(node, s.Listing):
+        return "one value is needed here, and not a list"
+    if isinstance(node, s.Chain):
+        return "one value is needed here, and not a statement"
+    if isinstance(node, s.Cases):
+        return "cases can be read only as a whole side"
+    return "this cannot be read as a value"
+
+
+def _with_loose_bodies(
+    m: Meaning, items: list[s.Node], signs: list[str]
+) -> tuple[list[s.Node], list[str]]:
+    """Put in the brackets that ∫ a + b dx and ∑ₖ aₖ + bₖ leave out."""
+    place = 0
+    while place < len(items) - 1:
+        row = s.factors(items[place])
+        loose = _loose_integrand(row, items, place) or _loose_summand(m, row, items, place)
+        if loose and loose[0] + 1 < len(row):
+            start, stop, closing = loose
+            inner = [s.part_of(row, start + 1), *items[place + 1 : stop]]
+            if closing:
+                inner[-1] = s.row(s.factors(inner[-1])[: -len(closing)])
+            span = inner[0].span.to(inner[-1].span)
+            body = s.Terms(span, tuple(inner), ("", *signs[place + 1 : stop]))
+            items[place:stop] = [
+                s.row([*row[: start + 1], s.Fence(span, "{", body, "}"), *closing])
+            ]
+            del signs[place + 1 : stop]
+        place += 1
+    return items, signs
+
+
+def _loose_integrand(row: Items, items: Items, place: int) -> tuple[int, int, Items] | None:
+    """Where the ∫ is in its row, where its summands stop, and its differential."""
+    if (start := integrals.lacks_differential(row)) is None:
+        return None
+    for later in range(place + 1, len(items)):
+        last = s.factors(items[later])
+        if any(map(operators.is_integral, last)):
+            break
+        if len(last) > 2 and integrals.differential_at(last, len(last) - 2):
+            return start, later + 1, last[-2:]
+    return None
+
+
+def _loose_summand(
+    m: Meaning, row: Items, items: Items, place: int
+) -> tuple[int, int, Items] | None:
+    sums = [n for n, item in enumerate(row) if s.is_sign(s.core(item), "∑")]
+    if not sums or not (name := operators.index_of(row, sums[-1], m.bound)) or name in m.bound:
+        return None
+    stop = place + 1
+    while stop < len(items) and mentions(items[stop], name):
+        if any(map(operators.is_series, items[stop].walk())):
+            break
+        stop += 1
+    if stop == place + 1:
+        return None
+    inside = name not in m.used
+    where = "outside" if inside else "inside"
+    note = f"{m.quote(*items[place + 1 : stop])} read as {where} the sum"
+    is_inside = inside != bool(m.choose("sum", row[sums[-1]].span, note))
+    return (sums[-1], stop, ()) if is_inside else None

@@ -1,0 +1,138 @@
+"""Special functions, under the names and signs that authors give them."""
+
+from collections.abc import Callable, Sequence
+from decimal import Decimal
+from functools import reduce
+
+from symbayes.model import functions as f
+from symbayes.model import terms as t
+from symbayes.model.terms import Term
+from symbayes.reader import syntax as s
+from symbayes.reader.spans import ReadError
+from symbayes.reader.terms.ellipses import vector_of
+from symbayes.reader.terms.events import interval
+from symbayes.reader.terms.meaning import Meaning
+from symbayes.reader.vocabulary import INEQUALITIES
+from symbayes.reader.written import Written, label, names_in
+
+_DERIVED: dict[str, tuple[int, Callable[..., Term]]] = {
+    "erfc": (1, lambda x: 1 - f.erf(x)),
+    "sinh": (1, lambda x: (f.exp(x) - f.exp(-x)) / 2),
+    "cosh": (1, lambda x: (f.exp(x) + f.exp(-x)) / 2),
+    "tanh": (1, lambda x: (f.exp(x) - f.exp(-x)) / (f.exp(x) + f.exp(-x))),
+    "log2": (1, lambda x: f.log(x) / f.log(2)),
+    "log10": (1, lambda x: f.log(x) / f.log(10)),
+    "log1p": (1, lambda x: f.log(1 + x)),
+    "real": (1, lambda x: x),
+    "pow": (2, t.Pow),
+    "logit": (1, lambda x: f.log(x / (1 - x))),
+    "expit": (1, lambda x: 1 / (1 + f.exp(-x))),
+    "trigamma": (1, lambda x: f.polygamma(1, x)),
+    "polygamma": (2, lambda n, x: f.digamma(x) if n == t.ZERO else f.polygamma(n, x)),
+    "loggamma": (1, lambda x: f.log(f.gamma(x))),
+    "logbeta": (2, lambda a, b: f.log(f.beta(a, b))),
+    "betainc": (3, lambda a, b, x: f.regularised_beta(x, a, b)),
+}
+
+
+def called(name: str, args: Sequence[Term], node: s.Node) -> Term:
+    """A function that has a word for its name."""
+    if name in ("min", "max") and 1 < len(args) < 50:
+        return reduce(lambda a, b: t.Call(name, (a, b)), args)
+    if name not in _DERIVED and name not in f.ARITY:
+        raise ReadError("this operator cannot be read here", node.span)
+    arity, build = _DERIVED.get(name) or (f.ARITY[name], lambda *given: t.Call(name, given))
+    if len(args) != arity:
+        raise ReadError(f"{name} takes {arity} argument{'s' * (arity > 1)}", node.span)
+    return build(*args)
+
+
+def percent(value: Term) -> Term:
+    """12.5% is the decimal 0.125, and is right to as many digits."""
+    if not isinstance(value, t.Num):
+        return value / 100
+    sign, digits, exponent = Decimal(value.text or value.value.numerator).as_tuple()
+    return t.Num(value.value / 100, str(Decimal((sign, digits, int(exponent) - 2))).lower())
+
+
+def binomial(m: Meaning, top: s.Node, bottom: Sequence[s.Node]) -> Term:
+    only = s.bare(bottom[0])
+    if len(bottom) == 1 and isinstance(only, s.Listing):
+        bottom = only.items
+    elif len(bottom) == 1 and any(s.is_sign(item, "…") for item in s.factors(only)):
+        bottom = s.factors(only)
+    if len(bottom) > 1:
+        return f.multinomial(m.scalar(top), vector_of(m, bottom))
+    if label(only) in m.scope.vectors and label(only) not in m.scope.totals and m.entry is None:
+        return f.multinomial(m.scalar(top), vector_of(m, bottom))
+    return f.binomial(m.term(top), m.term(bottom[0]))
+
+
+def indicator(m: Meaning, node: s.Node) -> Term:
+    """1 where the statement holds, and 0 elsewhere."""
+    found: list[t.Relation] = []
+    for item in s.listed(s.bare(node)):
+        if isinstance(item, s.Chain) and item.signs == ("∈",):
+            found += interval(m, m.term(item.items[0]), item.items[1])
+        elif isinstance(item, s.Chain) and set(item.signs) <= {*INEQUALITIES, "="}:
+            sides = [m.term(side) for side in item.items]
+            found += [t.Relation(op, sides[n], sides[n + 1]) for n, op in enumerate(item.signs)]
+        else:
+            raise ReadError("an indicator takes a statement, such as x > 0", item.span)
+    return t.mul(*map(f.indicator, found))
+
+
+def by_letter(m: Meaning, head: Written, body: s.Node) -> Term | None:
+    """Γ, B, ψ, I and their like, if the head and the number of arguments fit one of them."""
+    nodes = s.listed(body)
+    letter, low, count = head.letter, head.parts, len(nodes)
+    primes = head.stem.count("prime")
+    if head.stem.replace("prime", "").removesuffix("cal") != letter:
+        return None
+    if letter in ("B", "Beta", "beta") and not primes:
+        if count == 1 and not low and not names_in(body) & m.scope.vectors.keys():
+            # B(a + b) is a slip for B(a, b). Taken at its word it is Γ(a + b)/Γ(a + b).
+            return f.vector_beta(t.Vec((m.term(body),))) if letter == "B" else None
+        if count == 1 or any(s.is_sign(node, "…") for node in nodes):
+            return f.vector_beta(vector_of(m, nodes)) if letter != "beta" and not low else None
+        if count > 2 and isinstance(body, s.Listing) and set(body.signs) == {","}:
+            return f.vector_beta(vector_of(m, nodes)) if letter == "B" else None
+    if letter == "C" and count > 1 and not low and isinstance(body, s.Listing):
+        return binomial(m, nodes[0], nodes[1:]) if count == 2 or body.signs[0] == ";" else None
+    if letter in ("I", "indicator") and isinstance(body, s.Chain):
+        return indicator(m, body)
+    if letter in ("I", "indicator") and len(low) == count == 1 and isinstance(low[0], s.Fence):
+        return t.mul(*map(f.indicator, interval(m, m.term(body), low[0])))
+    shape = (letter.replace("Psi", "psi"), len(low), count)
+    if shape not in _BY_SHAPE or (isinstance(body, s.Listing) and "∣" in body.signs):
+        return None
+    args = [m.term(node) for node in (*low, *nodes)]
+    if shape == ("psi", 0, 1) and primes:
+        return f.polygamma(primes, *args)
+    if shape == ("Gamma", 0, 1) and primes == 1 and not isinstance(args[0], t.Sym):
+        return f.gamma(*args) * f.digamma(*args)
+    found = _BY_SHAPE[shape](*args)
+    if (primes and not isinstance(args[-1], t.Sym | t.Idx)) or (primes and count > 1):
+        raise ReadError("this derivative cannot be read", body.span)
+    return t.Deriv(found, args[-1], primes) if primes else found
+
+
+_BY_SHAPE: dict[tuple[str, int, int], Callable[..., Term]] = {
+    ("Gamma", 0, 1): f.gamma,
+    ("gamma", 0, 1): f.gamma,
+    ("Gamma", 0, 2): f.upper_gamma,
+    ("gamma", 0, 2): f.lower_gamma,
+    ("B", 0, 2): f.beta,
+    ("Beta", 0, 2): f.beta,
+    ("beta", 0, 2): f.beta,
+    ("B", 0, 3): f.incomplete_beta,
+    ("B", 1, 2): f.incomplete_beta,
+    ("I", 0, 3): f.regularised_beta,
+    ("I", 1, 2): f.regularised_beta,
+    ("psi", 0, 1): f.digamma,
+    ("psi", 1, 1): _DERIVED["polygamma"][1],
+    ("Phi", 0, 1): f.normal_cdf,
+    ("delta", 0, 2): f.delta,
+    ("binomial", 0, 2): f.binomial,
+    ("binom", 0, 2): f.binomial,
+}

@@ -1,0 +1,188 @@
+"""Integrals, limits, and differences between two limits."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from symbayes.model import terms as t
+from symbayes.model.quantities import At, Prob, Stat, at
+from symbayes.model.supports import Integers, Simplex
+from symbayes.model.terms import ONE, Sym, Term
+from symbayes.printing import text
+from symbayes.reader import syntax as s
+from symbayes.reader.spans import ReadError
+from symbayes.reader.terms.meaning import Meaning
+from symbayes.reader.terms.operators import Items, is_integral, operand, support_of
+from symbayes.reader.terms.symbols import vector_named
+from symbayes.reader.vocabulary import USUAL_VARIABLES
+from symbayes.reader.written import label, lone, symbols_in, written
+
+
+def differential_at(items: Items, place: int) -> bool:
+    return s.is_name(items[place], "d") and place + 1 < len(items) and bool(lone(items[place + 1]))
+
+
+def _differential(items: Items, place: int) -> int | None:
+    """Where the differential of the integral at `place` stands."""
+    inner = 0
+    for later in range(place + 1, len(items)):
+        inner += is_integral(items[later])
+        if differential_at(items, later):
+            if not inner:
+                return later
+            inner -= 1
+    return None
+
+
+def lacks_differential(items: Items) -> int | None:
+    """The first integral in a row that is not closed there."""
+    places = (place for place, item in enumerate(items) if is_integral(item))
+    return next((place for place in places if _differential(items, place) is None), None)
+
+
+def integral(m: Meaning, items: Items, place: int) -> tuple[Term, int]:
+    if whole := _over_all_entries(m, items, place):
+        return whole, len(items)
+    operator, found = items[place], _differential(items, place)
+    one = s.Number(operator.span, "1")
+    if found is None:
+        return integral(m, _with_differential(m, items, place), place)[0], len(items)
+    stop = found + 2
+    if found == place + 1 and stop < len(items):
+        inside, stop = operand(items, found + 1), len(items)
+    elif found == place + 1:
+        inside = one
+    else:
+        inside = operand(items, place, found - s.is_sign(items[found - 1], "·", "*"))
+    return _integrated(m, operator, items[found + 1], inside), stop
+
+
+def _with_differential(m: Meaning, items: Items, place: int) -> Items:
+    """The row with dx at its end, where that stands in a numerator or was left out."""
+    last, operator = items[-1], items[place]
+    if not any(map(is_integral, items[place + 1 :])):
+        if isinstance(last, s.Command) and last.name == "frac":
+            top = s.factors(last.args[0])
+            if len(top) > 1 and differential_at(top, len(top) - 2):
+                rest = s.row(top[:-2] or [s.Number(last.span, "1")])
+                return [*items[:-1], replace(last, args=(rest, last.args[1])), *top[-2:]]
+        shown = {one.name for item in items[place + 1 :] for one in symbols_in(item)}
+        values = [name for name in sorted(shown) if name in m.scope.random or m.scope.twin(name)]
+        roots = [one.symbol.name for one in m.scope.roots() if one.symbol.name in values]
+        if len(names := roots or values) == 1 and "d" not in shown:
+            m.guesses.append(f"the integral was taken to be in {text(Sym(names[0]))}")
+            return [*items, s.Name(last.span, "d"), s.Name(last.span, names[0])]
+    raise ReadError("this integral has no differential, such as dx", operator.span)
+
+
+def _over_all_entries(m: Meaning, items: Items, place: int) -> Term | None:
+    """∫ ⋯ ∫ … dθ₁ ⋯ dθ_K, with no limits, is over the simplex."""
+    if len(items) < place + 7 or not s.is_sign(items[-3], "…") or not s.is_name(items[-2], "d"):
+        return None
+    signs = (n for n in range(place, len(items)) if not s.is_sign(s.core(items[n]), "∫", "…"))
+    start = next(signs)
+    stop = next(n for n in range(start, len(items)) if s.is_name(items[n], "d"))
+    last = written(items[-1])
+    if not last or not (name := vector_named(m.scope, last.stem)) or stop == start:
+        return None
+    if any(isinstance(sign, s.Script) and sign.above for sign in items[place:start]):
+        raise ReadError("the limits of these integrals cannot be read", items[place].span)
+    return _over_simplex(m, Sym(name), (), s.part_of(items, start, stop), items[-1])
+
+
+def _integrated(m: Meaning, operator: s.Node, variable: s.Node, inside: s.Node) -> Term:
+    low, high = (operator.below, operator.above) if isinstance(operator, s.Script) else (None, None)
+    shown = written(variable)
+    assert shown is not None
+    if vector := vector_named(m.scope, shown.stem if shown.parts else shown.name):
+        if not shown.parts or label(shown.parts[0]).startswith("-"):
+            return _over_simplex(m, Sym(vector), shown.parts, inside, variable)
+        if vector not in m.scope.spelt_out:
+            return _over_entry(m, operator, variable, inside)
+    var = Sym(m.scope.aliases.get(shown.name, shown.name))
+    body, m.integrated = m.under(var, inside), var
+    if isinstance(low, s.Chain) and low.signs == ("=",):
+        low = low.items[1]
+    if isinstance(high, s.Chain) and high.signs == ("=",):
+        high = high.items[1]
+    if isinstance(low, s.Fence) and high is None and len(ends := s.listed(low.body)) == 2:
+        low, high = ends
+    if low is not None and high is not None:
+        return t.Integral(body, var, m.scalar(low), m.scalar(high))
+    if isinstance(low, s.Name) and (low.text, low.font) == ("R", "bb"):
+        return t.Integral(body, var, t.NEG_INF, t.INF)
+    support = support_of(m, var, body)
+    if support is None or high is not None or (low is not None and not written(low)):
+        raise ReadError("the limits of this integral are not stated", operator.span)
+    if isinstance(support, Integers):
+        m.notes.append(f"the integral over {m.quote(variable)} is a sum")
+    return support.total(body, var)
+
+
+def _over_simplex(
+    m: Meaning, var: Sym, parts: Sequence[s.Node], inside: s.Node, node: s.Node
+) -> Term:
+    body = m.under(var, inside)
+    support = support_of(m, var, body)
+    if not isinstance(support, Simplex) and var.name in m.scope.random:
+        raise ReadError("only a vector on the simplex can be integrated over", node.span)
+    held = [part.items[0] if isinstance(part, s.Terms) else part for part in parts]
+    stated = (p.high for p in body.walk() if isinstance(p, t.Prod) and var in p.body.free)
+    size = support.size if isinstance(support, Simplex) else next(stated, m.scope.entries(var).size)
+    return t.SimplexIntegral(body, var, size, tuple([m.scalar(part) for part in held]))
+
+
+def _over_entry(m: Meaning, operator: s.Node, variable: s.Node, inside: s.Node) -> Term:
+    """An integral in θⱼ, which gets a name of its own. No other entry may be in the integrand."""
+    chosen, body = m.scalar(variable), m.term(inside)
+    var = Sym(lone(variable))
+
+    def renamed(part: Term) -> Term:
+        if isinstance(part, t.SimplexIntegral) and isinstance(joint := part.body, Prob):
+            held = [part.var[index] for index in part.skip]
+            if joint.of == at(part.var) and held == [chosen]:
+                return Prob((At(chosen, var),), joint.given)
+        if isinstance(part, Prob):
+            places = [replace(one, value=renamed(one.value)) for one in (*part.of, *part.given)]
+            return Prob(tuple(places[: len(part.of)]), tuple(places[len(part.of) :]))
+        if isinstance(chosen, t.Idx) and part == chosen.base:
+            raise ReadError("an integral over one entry cannot hold the others", variable.span)
+        return var if part == chosen else part if isinstance(part, Stat) else part.map(renamed)
+
+    if isinstance(operator, s.Script) and operator.below and operator.above:
+        return t.Integral(renamed(body), var, m.scalar(operator.below), m.scalar(operator.above))
+    base = chosen.base if isinstance(chosen, t.Idx) else None
+    if isinstance(base, Sym) and isinstance(support_of(m, base, ONE), Simplex):
+        return t.Integral(renamed(body), var, t.ZERO, ONE)
+    raise ReadError("the limits of this integral are not stated", operator.span)
+
+
+def limit(m: Meaning, items: Items, place: int) -> tuple[Term, int]:
+    operator = items[place]
+    below = operator.below if isinstance(operator, s.Script) else None
+    if not isinstance(below, s.Chain) or below.signs != ("→",) or not lone(below.items[0]):
+        raise ReadError("a limit needs its variable, as in lim_{n → ∞}", operator.span)
+    var, to = Sym(lone(below.items[0])), below.items[1]
+    if isinstance(to, s.Script) and s.is_sign(to.above, "+", "-"):
+        to = to.base
+    return t.Limit(m.under(var, operand(items, place)), var, m.scalar(to)), len(items)
+
+
+def evaluated(m: Meaning, inside: s.Node, limits: s.Script) -> Term:
+    """[body] from one limit to another, or at one value."""
+    low, high = limits.below, limits.above
+    assert low is not None
+    if isinstance(low, s.Chain) and low.signs == ("=",) and lone(low.items[0]):
+        var, low = Sym(lone(low.items[0])), low.items[1]
+    else:
+        ends = {one.name for end in (low, high) if end for one in symbols_in(end)}
+        names = [p.name for p in m.term(inside).walk() if isinstance(p, Sym) and p.name not in ends]
+        usual = [name for name in names if name in m.scope.random or name in USUAL_VARIABLES]
+        usual = [m.integrated.name] if m.integrated and m.integrated.name in names else usual
+        if len(set(names)) != 1 and len(set(usual)) != 1:
+            raise ReadError("name the variable in the lower limit, as in x=0", limits.span)
+        var = Sym((usual or names)[0])
+    body = m.under(var, inside)
+    if high is None:
+        return t.Limit(body, var, m.scalar(low))
+    high = high.items[1] if isinstance(high, s.Chain) else high
+    return t.Bracket(body, var, m.scalar(low), m.scalar(high))

@@ -1,0 +1,162 @@
+"""Sums and products over a range, and how far each reaches."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from symbayes.model import terms as t
+from symbayes.model.family import Density
+from symbayes.model.quantities import At, Prob
+from symbayes.model.substitution import entry
+from symbayes.model.supports import Support, Unstated
+from symbayes.model.terms import ONE, Sym, Term
+from symbayes.reader import syntax as s
+from symbayes.reader.shapes import limits_of
+from symbayes.reader.spans import ReadError
+from symbayes.reader.terms.meaning import Meaning
+from symbayes.reader.written import INDEX_LETTERS, label, lone, mentions, symbols_in, written
+
+Items = Sequence[s.Node]
+
+
+def is_series(node: s.Node) -> bool:
+    head = s.core(node)
+    return s.is_sign(head, "∑", "∏") or s.is_name(head, "sum", "prod", "Sum", "Product")
+
+
+def is_integral(node: s.Node) -> bool:
+    return s.is_sign(s.core(node), "∫")
+
+
+def operand(items: Items, place: int, stop: int | None = None) -> s.Node:
+    body = items[place + 1 : stop]
+    if not body or s.is_sign(body[0], "/", "*"):
+        raise ReadError("nothing follows this operator", items[place].span)
+    return s.part_of(items, place + 1 + s.is_sign(body[0], "·"), stop)
+
+
+def index_of(items: Items, place: int, bound: Sequence[str]) -> str:
+    """The index of a sum: as stated, or else the first free one in what follows."""
+    if name := limits_of(items[place]).name:
+        return name
+    low = [label(p) for node in items[place + 1 :] for one in symbols_in(node) for p in one.parts]
+    return next((letter for letter in low if letter in INDEX_LETTERS and letter not in bound), "")
+
+
+def series(m: Meaning, items: Items, place: int) -> tuple[Term, int]:
+    operator = items[place]
+    limits = limits_of(operator)
+    is_sum = label(s.core(operator)) in ("∑", "sum", "Sum")
+    kind = t.Sum if is_sum else t.Prod
+    if not limits.understood:
+        return _over_counts(m, items, place), len(items)
+    name = index_of(items, place, m.bound)
+    if not name:
+        return _over_vector(m, items, place, kind)
+    stop = _reach(m, items, place, name, is_sum)
+    var = Sym(name)
+    body = m.under(var, operand(items, place, stop))
+    support = None if limits.low else support_of(m, var, body)
+    if support is not None and is_sum and not limits.high and not limits.skip:
+        return support.total(body, var), stop
+    low = m.scalar(limits.low) if limits.low else ONE
+    if limits.high:
+        high = m.scalar(limits.high)
+    elif any(isinstance(part, t.Idx) and var in part.index.free for part in body.walk()):
+        high = m.size_of(body, var)
+    else:
+        raise ReadError(f"the range of {name} is not stated", operator.span)
+    return kind(body, var, low, high, tuple([m.scalar(node) for node in limits.skip])), stop
+
+
+def _reach(m: Meaning, items: Items, place: int, name: str, is_sum: bool) -> int:
+    """Where the body ends. Factors that are free of the index matter only to a product."""
+    stop = len(items)
+    for later in range(place + 2, len(items)):
+        if is_series(items[later]):
+            rebinds = index_of(items, later, m.bound) == name
+            if rebinds or not any(mentions(item, name) for item in items[later:]):
+                stop = later
+                break
+    while s.is_sign(items[stop - 1], "·", "*", "/"):
+        stop -= 1
+    using = [n for n in range(place + 1, stop) if mentions(items[n], name)]
+    if not using:
+        return stop
+    short = using[-1] + 1
+    head = written(items[short - 1])
+    if short < stop and isinstance(s.core(items[short]), s.Fence) and head and head.power is None:
+        short += 1
+    dots = (n for n in range(short, stop) if s.is_sign(items[n], "·", "*"))
+    to_dot = next(dots, stop)
+    if short == stop or is_sum:
+        return to_dot if short == to_dot else stop
+    rest = [node for item in items[short:to_dot] for node in item.walk()]
+    is_closed = isinstance(items[place + 1], s.Fence) and short == place + 2
+    is_apart = any(is_series(node) or s.is_sign(node, "…") for node in rest)
+    usual = short if is_closed or is_apart or stop < len(items) else to_dot
+    others = [end for end in dict.fromkeys([short, to_dot, stop]) if end != usual]
+    notes = [f"the product read as ending after {m.quote(items[end - 1])}" for end in others]
+    return [usual, *others][m.choose("product", items[place].span, *notes)]
+
+
+def _over_vector(
+    m: Meaning, items: Items, place: int, kind: type[t.Sum | t.Prod]
+) -> tuple[Term, int]:
+    """∑ y and sum(y), where y is a vector, and SymPy's Sum(body, (k, 1, K))."""
+    operand(items, place)
+    first = items[place + 1]
+    if isinstance(first, s.Fence) and isinstance(first.body, s.Listing):
+        body, var, low, high = stated_range(m, first.body)
+        return kind(body, var, low, high), place + 2
+    stop = place + 2 if isinstance(first, s.Fence) else len(items)
+    entries = m.entrywise(operand(items, place, stop))
+    return kind(entries.body, entries.var, ONE, entries.size), stop
+
+
+def inner_product(m: Meaning, items: Items, place: int) -> Term | None:
+    """xᵀy, where x and y are vectors."""
+    first = items[place]
+    if not isinstance(first, s.Script) or not s.is_name(first.above, "T") or m.scope.knows("T"):
+        return None
+    if place + 1 == len(items):
+        return None
+    left = first.base if first.below is None else replace(first, above=None)
+    one, other = m.entrywise(left), m.entrywise(items[place + 1])
+    return t.Sum(one.body * entry(other, one.var), one.var, ONE, one.size)
+
+
+def stated_range(m: Meaning, arguments: s.Listing) -> tuple[Term, Sym, Term, Term]:
+    """From "body, (x, low, high)" or "body, x, low, high"."""
+    body, *rest = arguments.items
+    limits = s.listed(s.bare(rest[0])) if len(rest) == 1 else rest
+    if len(limits) != 3 or not lone(limits[0]):
+        raise ReadError("a variable and its two limits are needed here", arguments.span)
+    var = Sym(lone(limits[0]))
+    return m.under(var, body), var, m.scalar(limits[1]), m.scalar(limits[2])
+
+
+def _over_counts(m: Meaning, items: Items, place: int) -> Term:
+    operator = items[place]
+    below = operator.below if isinstance(operator, s.Script) else None
+    below = s.listed(below)[-1] if below else None
+    if isinstance(below, s.Chain) and below.signs == ("=",) and s.is_sign(s.core(operator), "∑"):
+        match m.scalar(below.items[0]):
+            case t.Sum(t.Idx(Sym() as var, index), k, low, size) if (index, low) == (k, ONE):
+                body = m.under(var, operand(items, place))
+                return t.CountsSum(body, var, size, m.scalar(below.items[1]))
+    raise ReadError("this range cannot be read", operator.span)
+
+
+def support_of(m: Meaning, var: Sym, body: Term) -> Support | None:
+    """The values of a variable of summation or integration that has no limits."""
+    for name in (var.name, m.scope.twin(var.name)):
+        if (variable := m.scope.variables.get(name or "")) and variable.count is None:
+            support = variable.dist.support
+            return None if isinstance(support, Unstated) else support
+    for part in body.walk():
+        if isinstance(part, Density) and var in part.at.free and not part.at.has(t.Add, t.Mul):
+            return part.dist.support
+        match part:
+            case Prob((At(Sym() as owner, value), *_)) if value == var != owner:
+                return support_of(m, owner, ONE)
+    return None

@@ -1,0 +1,296 @@
+"""Which variable takes which value: the insides of p(…), P(…) and what follows a bar."""
+
+from collections.abc import Sequence
+
+from symbayes.model import terms as t
+from symbayes.model.quantities import At, at
+from symbayes.model.substitution import substitute
+from symbayes.model.supports import POSITIVE, Interval, Unstated
+from symbayes.model.terms import Sym, Term
+from symbayes.printing import text
+from symbayes.reader import syntax as s
+from symbayes.reader.shapes import call_of
+from symbayes.reader.spans import ReadError
+from symbayes.reader.terms import customs
+from symbayes.reader.terms.distributions import distribution, named, possible
+from symbayes.reader.terms.ellipses import plain_vector, vector_of
+from symbayes.reader.terms.meaning import Meaning
+from symbayes.reader.terms.scope import Scope
+from symbayes.reader.tokens import is_letter
+from symbayes.reader.written import label, lone, names_in, other_case, symbols_in
+
+_DATA = ("D", "Dcal", "data", "Data")
+_USUALLY_DATA = ("x", "y", "X", "Y", "z", "Xcal", "Ycal")
+_BACKGROUND = ("m", "M", "Mcal", "H", "Hcal", "I", "Ical")
+
+
+def subject(m: Meaning, node: s.Node) -> Term:
+    """The random quantity in E[…]. There, x stands for X."""
+    if _names_family(m, node) and (dist := distribution(m, node)):
+        return customs.introduce(m.scope, dist)
+    if lone(s.bare(node)):
+        found = m.whole(s.bare(node))
+    else:
+        with m.setting(point=None):
+            found = m.term(node)
+    scope, shown = m.scope, names_in(node)
+    values = [one for one in found.free if not scope.knows(one.name) and one.name not in m.bound]
+    twins = {one: scope.twin(one.name) for one in values}
+    if scope.is_random(found):
+        twins = {one: twin for one, twin in twins.items() if twin == other_case(one.name)}
+    return substitute(found, {one: Sym(v) for one, v in twins.items() if v and v not in shown})
+
+
+def _names_family(m: Meaning, node: s.Node) -> bool:
+    """Whether the node is Beta(a, b) with nothing random in it, which stands for a draw."""
+    if not call_of(node) or is_letter(label(s.factors(node)[0])):
+        return False
+    head, *_ = symbols = symbols_in(node)
+    is_random = any(m.scope.is_random(Sym(one.name)) for one in symbols)
+    return head.letter[0].isupper() and bool(named(m.scope, head)) and not is_random
+
+
+def _items(m: Meaning, nodes: Sequence[s.Node]) -> list[tuple[s.Node, Sym | None]]:
+    """The items of a list, where y₁, …, yₙ is one item and has its vector beside it."""
+    found: list[tuple[s.Node, Sym | None]] = []
+    place = 0
+    while place < len(nodes):
+        node = nodes[place]
+        if isinstance(inner := s.inside(node), s.Chain):
+            node = inner
+        dots = next(
+            (
+                n
+                for n in range(place + 1, min(place + 4, len(nodes) - 1))
+                if s.is_sign(nodes[n], "…")
+            ),
+            None,
+        )
+        stem = lone(_variable_of(node)).rpartition("_")[0]
+        if dots and stem and lone(_variable_of(nodes[dots + 1])).startswith(stem):
+            run = [_variable_of(one) for one in nodes[place : dots + 2]]
+            found.append((node, _all_of(m, run, [*nodes[place : dots + 2]])))
+            place = dots + 2
+            continue
+        if isinstance(node, s.Fence) and (node.opener == "\\{" or isinstance(node.body, s.Listing)):
+            found.append((node, plain_vector(vector_of(m, [node]))))
+        else:
+            found.append((node, None))
+        place += 1
+    return found
+
+
+def _variable_of(node: s.Node) -> s.Node:
+    return node.items[0] if isinstance(node, s.Chain) else node
+
+
+def _all_of(m: Meaning, run: list[s.Node], stated: list[s.Node]) -> Sym:
+    entries = vector_of(m, run)
+    name = plain_vector(entries)
+    values = [one.items[-1] if isinstance(one, s.Chain) else one for one in stated]
+    if (
+        name is not None
+        and isinstance(entries, t.Seq)
+        and plain_vector(vector_of(m, values)) == name
+    ):
+        size = m.scope.vectors.get(name.name)
+        variable = m.scope.variables.get(name.name)
+        on_simplex = variable is not None and variable.count is None and size is not None
+        if size in (None, entries.size) or (on_simplex and size and entries.size == size - 1):
+            return name
+    raise ReadError(
+        "only all the entries of a vector can be listed here", run[0].span.to(run[-1].span)
+    )
+
+
+def places(m: Meaning, nodes: Sequence[s.Node], named: Sequence[Term] = ()) -> tuple[At, ...]:
+    """The variables of a density with their values. `named` are those that a subscript gives."""
+    if len(nodes) == 2 and (whole := _split_vector(m, nodes)):
+        return at(whole)
+    items = _items(m, nodes)
+    if len(named) == 1 and len(items) > 1 and getattr(named[0], "name", "") in m.scope.vectors:
+        return (At(named[0], vector_of(m, nodes)),)
+    found: list[At] = []
+    for number, (node, vector) in enumerate(items):
+        if vector is not None and not m.scope.is_random(vector):
+            raise ReadError(f"no distribution is given for {m.quote(node)}", node.span)
+        if vector is not None:
+            found.append(At(vector, vector))
+        elif len(named) == len(items):
+            found.append(valued(m, named[number], _value(m, node)))
+        else:
+            found += (
+                _place(m, node) or _summarised(m.scope, lone(node)) or _unnamed(m, node, len(items))
+            )
+    return _gathered(m, list(dict.fromkeys(found)))
+
+
+def _split_vector(m: Meaning, nodes: Sequence[s.Node]) -> Sym | None:
+    """θ, for the pair θⱼ, θ₋ⱼ."""
+    rest, entry = sorted(map(lone, nodes), key=lambda name: "_-" not in name)
+    name = rest.partition("_-")[0]
+    is_split = "_-" in rest and rest.replace("_-", "_") == entry
+    return Sym(name) if is_split and name in m.scope.vectors and name in m.scope.random else None
+
+
+def _gathered(m: Meaning, found: list[At]) -> tuple[At, ...]:
+    """θ₁, θ₂, θ₃ is θ, if those are all its entries."""
+    name = plain_vector(t.Vec(tuple([one.variable for one in found]))) if found else None
+    is_whole = name is not None and m.scope.vectors.get(name.name) == t.term(len(found))
+    if name and is_whole and all(one.variable == one.value for one in found):
+        return at(name)
+    return tuple(found)
+
+
+def _value(m: Meaning, node: s.Node) -> Term:
+    if isinstance(node, s.Fence) and isinstance(node.body, s.Listing):
+        return vector_of(m, [node])
+    return m.whole(node) if lone(node) else m.scalar(node)
+
+
+def _place(m: Meaning, node: s.Node) -> list[At]:
+    """X = x, or θ, or the x of X, or 𝒟. Nothing if the node is about no random variable."""
+    scope = m.scope
+    if isinstance(node, s.Chain):
+        if node.signs != ("=",):
+            raise ReadError("only values can be given here, and not events", node.span)
+        variable, value = subject(m, node.items[0]), _value(m, node.items[1])
+        if isinstance(variable, Sym):
+            variable = _one_more(m, variable, value) or variable
+        return [valued(m, variable, value)] if scope.is_random(variable) else []
+    name = lone(node)
+    if name in _DATA and not any(map(scope.knows, _DATA)) and scope.data():
+        return list(scope.seen())
+    value = _value(m, node)
+    if scope.is_random(value) and not (name and value in scope.definitions and scope.twin(name)):
+        return [At(value, value)]
+    if isinstance(value, Sym) and (twin := scope.twin(value.name)):
+        return [valued(m, Sym(twin), value)]
+    return []
+
+
+def _one_more(m: Meaning, variable: Sym, value: Term) -> Sym | None:
+    """In p(x = 1 | 𝒟), with x₁, …, xₙ the data, x is a new draw."""
+    own = m.scope.variables.get(variable.name)
+    if own is None:
+        return None if m.scope.is_random(variable) else customs.next_category(m, variable.name)
+    is_vector = isinstance(value, t.Vec | t.Seq) or any(
+        v.name in m.scope.vectors for v in value.free
+    )
+    return None if is_vector or not own.count else customs.another(m, own, f"{variable.name}_new")
+
+
+def _unnamed(m: Meaning, node: s.Node, count: int) -> list[At]:
+    """f(t), p(1/2) or f(1 − x): a value, of a variable that has to be inferred."""
+    scope = m.scope
+    if not isinstance(node, s.Chain) and count == 1:
+        value = _value(m, node)
+        twins = [twin for one in sorted(value.free, key=str) if (twin := scope.twin(one.name))]
+        names = twins or [one.symbol.name for one in scope.stated()]
+        is_parameter = (
+            isinstance(value, Sym) and scope.knows(value.name) and value.name not in scope.named
+        )
+        if len(names) == 1 and not is_parameter:
+            if not twins and value.free:
+                m.guesses.append(f"{m.quote(node)} was taken for a value of {text(Sym(names[0]))}")
+            return [valued(m, Sym(names[0]), value)]
+    raise ReadError(f"no distribution is given for {m.quote(_variable_of(node))}", node.span)
+
+
+def valued(m: Meaning, variable: Term, value: Term) -> At:
+    """That the variable takes the value, which is then one that it can take."""
+    scope = m.scope
+    if not isinstance(variable, Sym) or not isinstance(value, Sym) or value == variable:
+        return At(variable, value)
+    own = scope.variables.get(variable.name)
+    if value.name in m.bound or scope.is_random(value):
+        return At(variable, value)
+    if own is None:
+        if m.is_claim and value.name not in scope.named:
+            _in_image(m, variable, value)
+    elif own.size is None and value.name == other_case(variable.name):
+        seen = scope.observed.setdefault(variable, value)
+        if seen != value and not scope.knows(value.name):
+            scope.define(value, seen)
+    elif own.size is None:
+        possible(m, value, own.dist.support.contains(value))
+    return At(variable, value)
+
+
+def _in_image(m: Meaning, variable: Sym, value: Sym) -> None:
+    """Keep y among the values of Y = g(X), where those are plain, and else call it a guess."""
+    definition = m.scope.definitions.get(variable)
+    sources = [v for v in m.scope.variables.values() if definition and v.symbol in definition.free]
+    if definition is not None and len(sources) == 1:
+        source, support = sources[0].symbol, sources[0].dist.support
+        scaled = all(isinstance(p, Sym | t.Num | t.Mul | t.Div | t.Pow) for p in definition.walk())
+        if scaled and support == POSITIVE:
+            m.scope.assume(
+                value > 0, *(one > 0 for one in sorted(definition.free - {source}, key=str))
+            )
+            return
+        if definition == 1 - source and support == Interval(t.ZERO, t.ONE):
+            m.scope.assume(*support.contains(value))
+            return
+        if definition == t.Call("log", (source,)) and support == POSITIVE:
+            return
+    if not any(value in one.free for one in m.scope.conditions):
+        m.guesses.append(f"{text(value)} was allowed any value")
+
+
+def conditions(m: Meaning, nodes: Sequence[s.Node], named: Sequence[Term] = ()) -> tuple[At, ...]:
+    """What follows a bar. Parameters may be listed there, and condition nothing."""
+    scope = m.scope
+    if named and len(named) == len(nodes):
+        return places(m, nodes, named)
+    found: list[At] = []
+    for node, vector in _items(m, nodes):
+        name = lone(node)
+        if vector is not None:
+            found += at(vector) if scope.is_random(vector) else _stray(m, node, vector.name)
+        elif name in _BACKGROUND and not scope.knows(name) and not scope.twin(name):
+            continue
+        elif name in _DATA and not scope.knows(name) and not scope.data():
+            found += _stray(m, node, name)
+        elif place := _place(m, node):
+            found += place
+        elif isinstance(node, s.Chain):
+            _set_parameter(m, node)
+        elif name:
+            found += _stray(m, node, name)
+        elif not (value := m.whole(node)).free or not all(scope.knows(v.name) for v in value.free):
+            raise ReadError("it is not clear which variable has this value", node.span)
+    return _gathered(m, list(dict.fromkeys(found)))
+
+
+def _summarised(scope: Scope, name: str) -> tuple[At, ...]:
+    """The data that a count stands for, as N₁ does where p(𝒟 | θ) = θ^N₁ (1 − θ)^N₀."""
+    if any(Sym(name) in one.dist.free for one in scope.roots()):
+        return ()
+    unstated = [one for one in scope.data() if isinstance(one.dist.support, Unstated)]
+    return at(*(one.symbol for one in unstated if Sym(name) in one.dist.free))
+
+
+def _stray(m: Meaning, node: s.Node, name: str) -> tuple[At, ...]:
+    """A name after a bar that is no random variable."""
+    scope = m.scope
+    if found := _summarised(scope, name):
+        return found
+    if scope.knows(name) or name in m.bound:
+        return ()
+    if name in (*_USUALLY_DATA, *_DATA) and scope.data():
+        m.guesses.append(f"{m.quote(node)} was taken for the data")
+        return scope.seen()
+    if name in (*_USUALLY_DATA, *_DATA):
+        raise ReadError(f"no distribution is given for {m.quote(node)}", node.span)
+    m.guesses.append(f"{m.quote(node)} was taken to condition nothing")
+    return ()
+
+
+def _set_parameter(m: Meaning, node: s.Chain) -> None:
+    """n = 10 after a bar, which is understood only if it holds throughout."""
+    symbol, value = m.whole(node.items[0]), m.scalar(node.items[1])
+    if not isinstance(symbol, Sym) or not (m.scope.knows(symbol.name) or symbol.name in "nN"):
+        raise ReadError(f"no distribution is given for {m.quote(node.items[0])}", node.span)
+    if symbol in value.free or m.scope.definitions.setdefault(symbol, value) != value:
+        raise ReadError(f"{text(symbol)} already has another value", node.span)

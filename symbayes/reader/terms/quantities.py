@@ -1,0 +1,132 @@
+"""Distributions, densities and probabilities of the model's variables."""
+
+from collections.abc import Sequence
+
+from symbayes.model import terms as t
+from symbayes.model.family import Density, Dist
+from symbayes.model.quantities import Chance, Law, Prob
+from symbayes.model.terms import Sym, Term
+from symbayes.reader import syntax as s
+from symbayes.reader.shapes import call_of, density_head, split_bar
+from symbayes.reader.spans import ReadError
+from symbayes.reader.terms import customs
+from symbayes.reader.terms.distributions import named
+from symbayes.reader.terms.events import as_value, inequalities
+from symbayes.reader.terms.meaning import Meaning
+from symbayes.reader.terms.places import conditions, places
+from symbayes.reader.vocabulary import INEQUALITIES
+from symbayes.reader.written import Written, lone, written
+
+
+def law(m: Meaning, node: s.Node) -> Law:
+    """θ | y, or p(θ | y) where a distribution is expected."""
+    node = s.inside(node) if isinstance(node, s.Fence) and node.opener != "|(" else node
+    call = call_of(node)
+    if call and density_head(node) and (isinstance(call[1], s.Listing) or lone(call[1])):
+        node = call[1]
+    of, given = split_bar(node)
+    found = places(m, of)
+    if len(found) != 1:
+        raise ReadError("a distribution is read for one variable at a time", node.span)
+    return Law(found[0].variable, conditions(m, given))
+
+
+def probability(m: Meaning, head: Written, body: s.Node) -> Term:
+    """p(θ | y), f_X(x), P(X = x), P(a < X < b) and pdf(X, x)."""
+    of, given = split_bar(body)
+    signs = {sign for item in of if isinstance(item, s.Chain) for sign in item.signs}
+    if signs & {*INEQUALITIES, "∈"}:
+        return Chance(inequalities(m, of), conditions(m, given))
+    shown, known = subscript(m, head)
+    if head.letter.lower() in ("pdf", "pmf", "density", "logpdf", "logpmf") and len(of) == 2:
+        shown, of = [m.whole(of[0])], of[1:]
+    _adopt_dummy(m, [*of, *given])
+    of, dist = _with_own_parameters(m, body, of, given)
+    found = places(m, of, shown)
+    if dist and len(found) == 1:
+        return Density(dist, found[0].value)
+    return Prob(found, conditions(m, given, known))
+
+
+def _adopt_dummy(m: Meaning, nodes: Sequence[s.Node]) -> None:
+    """In ∫ p(y | t) p(t) dt, the t is a value of the only unknown."""
+    scope, names = m.scope, [lone(node) for node in nodes]
+    if not m.bound or (dummy := m.bound[-1]) not in names or len(roots := scope.roots()) != 1:
+        return
+    unknown = roots[0].symbol.name
+    is_new = dummy not in scope.random and not scope.twin(dummy)
+    if is_new and unknown not in names and not roots[0].size:
+        scope.letters[dummy] = unknown
+
+
+def _with_own_parameters(
+    m: Meaning, body: s.Node, of: list[s.Node], given: list[s.Node]
+) -> tuple[list[s.Node], Dist | None]:
+    """In f(x; b, a) or f(x, 2, 3), the value, and the distribution if it is not the model's."""
+    variables = m.scope.stated()
+    if len(variables) != 1 or variables[0].size or not variables[0].dist.family.name:
+        return of, None
+    dist, parameters = variables[0].dist, given or of[1:]
+    if len(parameters) != len(dist.args) or len(of) != (1 if given else 1 + len(dist.args)):
+        return of, None
+    if any(isinstance(item, s.Chain) for item in (*of, *given)):
+        return of, None
+    args = tuple([m.scalar(item) for item in parameters])
+    after_bar = "∣" in getattr(body, "signs", ())
+    if after_bar and any(isinstance(arg, Sym) and arg not in dist.free for arg in args):
+        m.guesses.append(f"{m.quote(*parameters)} were taken for the parameters")
+    # After a bar, the model's own parameters may be listed in any order.
+    is_same = args == dist.args or (after_bar and set(args) <= dist.free)
+    is_same |= set(args) == dist.free != set(dist.args)
+    return of[:1], None if is_same else Dist(dist.family, args)
+
+
+def subscript(m: Meaning, head: Written) -> tuple[list[Term], list[Term]]:
+    """The variables that f_{X|Y} names. A subscript that names none, as in p₀, cannot be read."""
+    if not head.parts:
+        return [], []
+    if all(_is_remark(m, part) for part in head.parts):
+        return [], []
+    halves = split_bar(head.parts[0]) if len(head.parts) == 1 else (list(head.parts), [])
+    shown, known = ([m.whole(item) for item in half] for half in halves)
+    if not all(map(m.scope.is_random, (*shown, *known))):
+        span = head.parts[0].span
+        raise ReadError("this subscript names no random variable of the model", span)
+    return shown, known
+
+
+def _is_remark(m: Meaning, part: s.Node) -> bool:
+    """Whether a subscript only repeats the family or a parameter of the only variable."""
+    symbol, variables = written(part), m.scope.stated()
+    if symbol is None or len(variables) != 1:
+        return False
+    dist = variables[0].dist
+    return Sym(symbol.name) in dist.free or dist.family in named(m.scope, symbol)
+
+
+def cumulative(m: Meaning, head: Written, body: s.Node, op: str = "≤") -> Term:
+    """F(x), F_X(x) and cdf(X, x)."""
+    of, given = split_bar(body)
+    shown, known = subscript(m, head)
+    if len(of) == 2:
+        shown, of = [m.whole(of[0])], of[1:]
+    of, dist = _with_own_parameters(m, body, of, given)
+    place, *others = places(m, of, shown)
+    if others:
+        raise ReadError("a joint distribution function cannot be read", body.span)
+    value = as_value(m, place.value)
+    if dist:
+        return Chance((t.Relation(op, customs.introduce(m.scope, dist), value),))
+    return Chance((t.Relation(op, place.variable, value),), conditions(m, given, known))
+
+
+def likelihood(m: Meaning, body: s.Node) -> Term:
+    """L(θ) and L(θ | y), as p(y | θ). Authors scale them as they like."""
+    of, given = split_bar(body)
+    data = m.scope.seen()
+    first, second = places(m, of), conditions(m, given)
+    if not data:
+        raise ReadError("a likelihood needs data with a distribution", body.span)
+    if any(place.variable == data[0].variable for place in first):
+        first, second = second, first
+    return Prob(second or data, first)

@@ -1,0 +1,177 @@
+"""Factors side by side: how far a slash, or a function with no brackets, reaches."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+from symbayes.model import functions as f
+from symbayes.model import terms as t
+from symbayes.model.terms import Term
+from symbayes.reader import syntax as s
+from symbayes.reader.parsing.scanner import MAX_DEPTH
+from symbayes.reader.spans import PastLimit, ReadError
+from symbayes.reader.terms import integrals, operators
+from symbayes.reader.terms.ellipses import run_at
+from symbayes.reader.terms.meaning import Meaning
+from symbayes.reader.tokens import is_letter
+from symbayes.reader.written import written
+
+Items = Sequence[s.Node]
+
+
+@dataclass(frozen=True)
+class _Factor:
+    """`sign` stands before it, and is empty for none. Dots have no `value`."""
+
+    sign: str
+    value: Term | None
+    first: s.Node
+    last: s.Node
+
+
+def is_spaced(m: Meaning, left: s.Node, right: s.Node) -> bool:
+    """Whether the author left a space that TeX does not need, as in "1/B x" but not "1/\\pi x"."""
+    between = m.text[left.span.end : right.span.start]
+    needed = "\\" in left.span.of(m.text)[-9:] and m.text[left.span.end - 1 :][:1].isalpha()
+    return bool(between) and not (needed and between == " ")
+
+
+def product(m: Meaning, items: Items) -> Term:
+    last = items[-1]
+    if isinstance(last, s.Script) and s.is_sign(last.base, "|") and len(items) > 1:
+        return integrals.evaluated(m, s.part_of(items, 0, -1), last)
+    factors = _factors(m, items)
+    while dots := [n for n, factor in enumerate(factors) if factor.value is None]:
+        factors = _without_dots(m, factors, dots[0])
+    if sum(factor.sign == "/" for factor in factors) > MAX_DEPTH:
+        raise PastLimit(f"this is nested more than {MAX_DEPTH} levels deep", last.span)
+    groups: list[list[Term]] = [[]]
+    place = 0
+    while place < len(factors):
+        sign = factors[place].sign
+        stop = _divisor_end(m, factors, place) if sign == "/" else place + 1
+        values = [factor.value for factor in factors[place:stop] if factor.value is not None]
+        if sign == "/":
+            groups[-1] = [t.Div(_joined(groups[-1]), _joined(values))]
+        elif sign and groups[-1] and isinstance(groups[-1][-1], t.Div):
+            groups.append(values)
+        else:
+            groups[-1] += values
+        place = stop
+    return _joined([value for group in groups for value in group])
+
+
+def _joined(values: list[Term]) -> Term:
+    return t.Mul(tuple(values)) if len(values) > 1 else values[0]
+
+
+def _factors(m: Meaning, items: Items) -> list[_Factor]:
+    found: list[_Factor] = []
+    place, sign = 0, ""
+    while place < len(items):
+        item, stop = items[place], place + 1
+        if isinstance(item, s.Sign) and item.text in ("·", "*", "/"):
+            if not found or sign or stop == len(items):
+                raise ReadError("this sign needs a factor on each side", item.span)
+            place, sign = stop, item.text
+            continue
+        value: Term | None = None
+        if s.is_sign(item, "√") and stop < len(items):
+            inner, stop = m.factor(items, stop)
+            value = f.sqrt(inner)
+        elif not s.is_sign(item, "…"):
+            with m.setting(point=None if sign == "/" else m.point):
+                value, stop = m.factor(items, place)
+        if (
+            found
+            and not sign
+            and isinstance(item, s.Number)
+            and isinstance(found[-1].last, s.Number)
+        ):
+            raise ReadError("two numbers stand side by side", found[-1].last.span.to(item.span))
+        if value is None and found and stop == len(items) and isinstance(found[-1].last, s.Number):
+            break  # 0.333… is a decimal that was cut short.
+        found.append(_Factor(sign, value, item, items[stop - 1]))
+        place, sign = stop, ""
+    return _with_powers_of_ten(found)
+
+
+def _with_powers_of_ten(factors: list[_Factor]) -> list[_Factor]:
+    """1.5 × 10⁻⁶ is one decimal, and is right to the digits that it shows."""
+    if len(factors) == 2 and factors[1].sign in ("·", "*"):
+        number, power = factors[0].value, factors[1].value
+        if isinstance(number, t.Num) and isinstance(power, t.Pow) and power.base == t.term(10):
+            negative = isinstance(power.exponent, t.Neg)
+            size = t.whole_value(power.exponent.children()[0] if negative else power.exponent)
+            if size is not None and size < 100_000 and "e" not in (number.text or "e").lower():
+                exponent = -size if negative else size
+                value = number.value * Fraction(10) ** exponent
+                whole = t.Num(value, f"{number.text}e{exponent}")
+                return [_Factor("", whole, factors[0].first, factors[1].last)]
+    return factors
+
+
+def _without_dots(m: Meaning, factors: list[_Factor], place: int) -> list[_Factor]:
+    run = run_at(m, [factor.value for factor in factors], place, factors[place].first.span)
+    if any(factor.sign == "/" for factor in factors[run.start + 1 : run.stop]):
+        raise ReadError("it is not clear what these dots stand for", factors[place].first.span)
+    first, last = factors[run.start], factors[run.stop - 1]
+    whole = _Factor(
+        first.sign, t.Prod(run.body, run.var, run.low, run.high), first.first, last.last
+    )
+    return [*factors[: run.start], whole, *factors[run.stop :]]
+
+
+def _divisor_end(m: Meaning, factors: list[_Factor], place: int) -> int:
+    """a/bc is a/(bc) up to the first space, and has the other readings too."""
+    ends = [place + 1]
+    while ends[-1] < len(factors) and not factors[ends[-1]].sign:
+        first = factors[ends[-1]].first
+        if operators.is_integral(first):
+            break
+        ends.append(ends[-1] + 1)
+    apart = (end for end in ends[:-1] if is_spaced(m, factors[end - 1].last, factors[end].first))
+    usual = next(apart, ends[-1])
+    others = [end for end in dict.fromkeys([ends[0], ends[-1], *ends[:3]]) if end != usual]
+    first = factors[place].first
+    notes = [f"the divisor read as {m.quote(first, factors[end - 1].last)}" for end in others]
+    return [usual, *others][m.choose("slash", first.span, *notes)]
+
+
+def argument_end(m: Meaning, items: Items, start: int) -> int:
+    """Where the argument of log x y ends: at the first space, function or operator."""
+    if s.is_sign(items[start], "·", "*", "/"):
+        raise ReadError("an argument is missing before this", items[start].span)
+    ends = [_end(m, items, start)]
+    while ends[-1] < len(items) and len(ends) < 6 and _continues(items[ends[-1]]):
+        ends.append(_end(m, items, ends[-1]))
+    apart = (end for end in ends[:-1] if is_spaced(m, items[end - 1], items[end]))
+    usual = next(apart, ends[-1])
+    others = [end for end in dict.fromkeys([ends[0], ends[-1]]) if end != usual]
+    if ends[-1] + 1 < len(items) and s.is_sign(items[ends[-1]], "/"):
+        others.append(_end(m, items, ends[-1] + 1))
+    notes = [f"the argument read as {m.quote(items[start], items[end - 1])}" for end in others]
+    return [usual, *others][m.choose("argument", items[start].span, *notes)]
+
+
+def _end(m: Meaning, items: Items, place: int) -> int:
+    """Where one factor ends, found from its form alone so that nothing is read twice."""
+    item = items[place]
+    if operators.is_series(item) or operators.is_integral(item):
+        return len(items)
+    head = written(item)
+    if place + 1 == len(items) or not (head or s.is_sign(item, "√")):
+        return place + 1
+    following = s.innermost(items[place + 1])
+    if head is None or (not is_letter(head.letter) and not m.scope.knows(head.name)):
+        return _end(m, items, place + 1) if not isinstance(following, s.Sign) else place + 1
+    multiplies = isinstance(following, s.Fence) and isinstance(following.body, s.Terms)
+    is_symbol = multiplies and (m.scope.knows(head.name) or head.power is not None)
+    return place + 1 + (isinstance(following, s.Fence) and not is_symbol)
+
+
+def _continues(item: s.Node) -> bool:
+    head = written(item)
+    if isinstance(s.core(item), s.Sign) or s.is_name(item, "d"):
+        return False
+    return head is None or is_letter(head.letter)

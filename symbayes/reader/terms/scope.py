@@ -1,0 +1,159 @@
+"""What the names in a formula stand for, and the model that the givens have built so far."""
+
+from __future__ import annotations
+
+from copy import copy
+from dataclasses import dataclass, field
+from graphlib import CycleError, TopologicalSorter
+
+from symbayes.errors import ModelError
+from symbayes.model.families import FAMILIES
+from symbayes.model.family import Dist, Family
+from symbayes.model.model import Definition, Model, Variable
+from symbayes.model.quantities import At, at
+from symbayes.model.substitution import vector
+from symbayes.model.terms import Seq, Sym, Term
+from symbayes.printing.names import parse
+from symbayes.reader.written import other_case
+
+
+@dataclass(frozen=True)
+class Function:
+    """A function that the author defined, as in g(x) = cx."""
+
+    parameters: tuple[Sym, ...]
+    body: Term
+
+
+@dataclass
+class Scope:
+    """All by name. Only the reader changes one, and it copies a scope that it did not make.
+
+    - `declared` are the names that the givens use as symbols, and `named` those that they define.
+    - `vectors` have their sizes. Those in `unsized` have only the customary K or n, and those in
+      `spelt_out` have numbered scalars for entries.
+    - `totals` are vectors whose letter alone is another, scalar, symbol: N beside Nₖ.
+    - `squares` are letters whose square is the symbol, as in σ² ~ InvGamma(a, b).
+    - `aliases` are other names for a symbol, and `letters` say whose value a letter is.
+    - `conventions` are the families that a stated density has settled.
+    - `hidden` are variables that the reader made up, which no formula refers to by default.
+    """
+
+    families: tuple[Family, ...] = FAMILIES
+    declared: set[str] = field(default_factory=set)
+    named: set[str] = field(default_factory=set)
+    random: set[str] = field(default_factory=set)
+    vectors: dict[str, Term | None] = field(default_factory=dict)
+    unsized: set[str] = field(default_factory=set)
+    spelt_out: set[str] = field(default_factory=set)
+    totals: set[str] = field(default_factory=set)
+    squares: set[str] = field(default_factory=set)
+    aliases: dict[str, str] = field(default_factory=dict)
+    letters: dict[str, str] = field(default_factory=dict)
+    functions: dict[tuple[str, int], Function] = field(default_factory=dict)
+    laws: dict[str, Dist] = field(default_factory=dict)
+    conventions: dict[str, Family] = field(default_factory=dict)
+    hidden: set[str] = field(default_factory=set)
+    joint_mode: bool = False
+
+    variables: dict[str, Variable] = field(default_factory=dict)
+    definitions: dict[Sym, Term] = field(default_factory=dict)
+    observed: dict[Sym, Term] = field(default_factory=dict)
+    conditions: list[Term] = field(default_factory=list)
+    equations: list[Term] = field(default_factory=list)
+
+    def copy(self) -> Scope:
+        return Scope(**{name: copy(value) for name, value in vars(self).items()})
+
+    def knows(self, name: str) -> bool:
+        return name in self.declared or name in self.named or name in self.random
+
+    def names(self) -> set[str]:
+        return self.declared | self.named | self.random
+
+    def add(self, variable: Variable) -> None:
+        name = variable.symbol.name
+        self.variables[name] = variable
+        self.random.add(name)
+        self.spelt_out -= {name, other_case(name)}
+        if variable.size is not None:
+            self.vectors[name] = variable.size
+
+    def entries(self, symbol: Sym) -> Seq:
+        return vector(symbol, self.vectors.get(symbol.name) or Sym("K"), brief=True)
+
+    def assume(self, *conditions: Term) -> None:
+        self.conditions += conditions
+
+    def define(self, symbol: Sym, value: Term) -> None:
+        self.definitions[symbol] = value
+        self.named.add(symbol.name)
+
+    def twin(self, name: str) -> str | None:
+        """The random variable whose value this letter is, as x is of X and θ′ is of θ."""
+        if name in self.letters:
+            return self.letters[name]
+        if name in self.random:
+            return None
+        if self.is_random(Sym(other := other_case(name))):
+            return other
+        letter = parse(name).letter
+        is_unknown = letter in self.variables and self.variables[letter] in self.roots()
+        is_scalar = letter not in self.vectors and name not in self.declared
+        return letter if is_unknown and is_scalar and self.data() else None
+
+    def reach(self, term: Term) -> set[Sym]:
+        """The symbols of a term, and those that their definitions lead to."""
+        found, waiting = set(term.free), list(term.free)
+        while waiting:
+            if (value := self.definitions.get(waiting.pop())) is not None:
+                waiting += value.free - found
+                found |= value.free
+        return found
+
+    def is_random(self, term: Term) -> bool:
+        return any(symbol.name in self.random for symbol in self.reach(term))
+
+    def parents(self, variable: Variable) -> list[str]:
+        reached = self.reach(variable.dist)
+        return [name for name in self.variables if Sym(name) in reached]
+
+    def roots(self) -> list[Variable]:
+        """The variables that others depend on, or all of them if there is no such variable."""
+        used = {name for one in self.stated() for name in self.parents(one)}
+        return [one for one in self.stated() if one.symbol.name in used or not used]
+
+    def stated(self) -> list[Variable]:
+        return [one for name, one in self.variables.items() if name not in self.hidden]
+
+    def data(self) -> list[Variable]:
+        """The variables that depend on others and have no dependants, less the future ones."""
+        roots = self.roots()
+        leaves = [one for one in self.stated() if one not in roots and self.parents(one)]
+        return [one for one in leaves if not is_future(one.symbol.name)]
+
+    def unknown(self) -> tuple[At, ...]:
+        return at(*(one.symbol for one in self.roots()))
+
+    def seen(self) -> tuple[At, ...]:
+        return at(*(one.symbol for one in self.data()))
+
+    def model(self) -> Model:
+        order = TopologicalSorter({name: self.parents(v) for name, v in self.variables.items()})
+        try:
+            variables = tuple([self.variables[name] for name in order.static_order()])
+        except CycleError as error:
+            name = parse(error.args[1][0]).text
+            raise ModelError(f"the distribution of {name} depends on {name} itself") from None
+        return Model(
+            variables,
+            tuple([Definition(*pair) for pair in self.definitions.items()]),
+            tuple([Definition(*pair) for pair in self.observed.items()]),
+            tuple(dict.fromkeys(self.conditions)),
+            tuple(dict.fromkeys(self.equations)),
+        )
+
+
+def is_future(name: str) -> bool:
+    """Whether a name is one that authors give to an observation not yet made."""
+    return name.endswith(("tilde", "star", "prime", "_new", "_rep", "_pred", "_next", "+1"))

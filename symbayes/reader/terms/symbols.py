@@ -1,0 +1,199 @@
+"""What a written symbol stands for: a scalar, an entry of a vector, a constant or a total."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from decimal import Decimal, InvalidOperation
+from fractions import Fraction
+
+from symbayes.model import functions as f
+from symbayes.model.substitution import entry
+from symbayes.model.terms import INF, PI, E, Idx, Num, Pow, Sym, Term, mul, term
+from symbayes.printing.names import parse
+from symbayes.reader import syntax as s
+from symbayes.reader.spans import PastLimit, ReadError
+from symbayes.reader.terms import customs
+from symbayes.reader.terms.meaning import Meaning, NotDefined, VectorFound
+from symbayes.reader.terms.scope import Scope
+from symbayes.reader.tokens import is_letter, without_accent
+from symbayes.reader.vocabulary import KNOWN_WORDS, SHORT_NAMES, key
+from symbayes.reader.written import INDEX_LETTERS, Written, label, other_case, symbols_in
+
+MAX_DIGITS = 2_000
+MAX_EXPONENT = 100_000
+
+
+def numeral(node: s.Number) -> Term:
+    text = node.text
+    try:
+        number = Decimal(text) if len(text) <= MAX_DIGITS else None
+    except InvalidOperation:
+        number = None
+    if number is None or abs(number.adjusted()) > MAX_EXPONENT:
+        reason = f"a numeral may have {MAX_DIGITS:,} digits and an exponent of {MAX_EXPONENT:,}"
+        raise PastLimit(reason, node.span)
+    if text.isdigit():
+        return term(int(text))
+    return Num(Fraction(number), "0" + text if text.startswith(".") else text)
+
+
+def square(name: str) -> Sym:
+    """The one symbol that σ² is, where a model speaks of σ² and not of σ."""
+    return Sym(f"{name}^2", parse(name).as_latex() + "^2")
+
+
+def total(name: str) -> Sym:
+    """The scalar that shares its letter with a vector, and prints like it."""
+    return Sym(f"{name}_")
+
+
+def vector_named(scope: Scope, name: str) -> str | None:
+    """The vector that a name refers to. The entries yᵢ are the values of the variables Yᵢ."""
+    name = scope.aliases.get(name, name)
+    other = other_case(name)
+    if other in scope.random and other in scope.vectors and name not in scope.random:
+        return name if name in scope.named and name in scope.vectors else other
+    return name if name in scope.vectors else None
+
+
+def symbol(m: Meaning, node: s.Node, given: Written) -> Term:
+    """The symbol with its power."""
+    power = given.power
+    if isinstance(power, s.Fence) and label(power.body) in m.bound:
+        indexed = replace(given, parts=(*given.parts, power.body), tight=False, power=None)
+        if label(power.body) == "i" and (found := _entry(m, node, indexed)):
+            return found
+    if given.name in m.scope.squares and given.name not in m.bound:
+        m.used.add(square(given.name).name)
+        if given.is_squared:
+            return square(given.name)
+        if power is None:
+            return f.sqrt(square(given.name))
+        return Pow(square(given.name), m.term(power) / 2)
+    if (found := customs.moment(m, given)) and given.is_squared and given.stem == "sigma":
+        return found
+    base = found or _base(m, node, given)
+    if power is None:
+        return base
+    m.spans.append((base, s.core(node).span if not given.parts else node.span))
+    return raised(m, base, power)
+
+
+def raised(m: Meaning, base: Term, power: s.Node) -> Term:
+    if isinstance(power, s.Command) and power.name == "bar":
+        symbolic = f"{label(power.args[0])}bar"
+        if not m.scope.knows(symbolic) and not vector_named(m.scope, label(power.args[0])):
+            return f.rising(base, m.term(power.args[0]))
+    if base == E:
+        return f.exp(m.term(power))
+    if isinstance(power, s.Fence) and power.opener == "(" and isinstance(power.body, s.Name):
+        order = m.term(power.body)
+        if defined := m.scope.functions.get(("^()", 2)):
+            return customs.applied(m, defined, [base, order], power)
+        if not m.choose("bracketed power", None, "x^(n) read as a power"):
+            m.guesses.append(f"the superscript {m.quote(power)} was taken for a rising factorial")
+            return f.rising(base, order)
+    if s.is_name(power, "T", "top") and not m.scope.knows("T"):
+        raise ReadError("a transpose cannot be read", power.span)
+    return Pow(base, m.term(power))
+
+
+def _base(m: Meaning, node: s.Node, given: Written) -> Term:
+    scope, name = m.scope, given.name
+    if name in m.bound and name not in scope.vectors:
+        return Sym(name)
+    if found := customs.estimate(m, node, given) or _entry(m, node, given):
+        return found
+    clash = [one.name for part in given.parts for one in symbols_in(part) if one.name in m.bound]
+    if clash and not scope.knows(name) and not scope.is_random(Sym(clash[0])):
+        raise ReadError(f"it is not clear what {clash[0]} indexes here", node.span)
+    name = scope.aliases.get(name, name)
+    if (vector := vector_named(scope, name)) and (vector == name or not scope.knows(name)):
+        return _whole(m, node, vector)
+    if not scope.knows(name):
+        if name in ("pi", "e"):
+            return PI if name == "pi" else E
+        if key(name) in ("inf", "infinity", "oo"):
+            return INF
+        if found := customs.undeclared(m, node, given):
+            return found
+        if not is_letter(without_accent(given.letter)[0]):
+            return _word(m, node, given)
+    m.used.add(name)
+    return Sym(name)
+
+
+def _word(m: Meaning, node: s.Node, given: Written) -> Term:
+    """A word that is no symbol of the model: new in a given, but not understood in a claim."""
+    word = given.letter
+    if key(word) in KNOWN_WORDS - SHORT_NAMES - {"mean", "sd", "var", "precision", "variance"}:
+        raise ReadError(f"{word} needs an argument here", node.span)
+    if given.is_plain and not given.font and all(m.scope.knows(letter) for letter in word):
+        return mul(*map(Sym, word))
+    if m.is_claim and not (word in SHORT_NAMES and not given.font):
+        raise NotDefined(f'the word "{word}" has no meaning in this model', node.span)
+    m.used.add(given.name)
+    return Sym(given.name)
+
+
+def _whole(m: Meaning, node: s.Node, name: str) -> Term:
+    scope = m.scope
+    bold = any(isinstance(part, s.Name) and part.font == "bf" for part in node.walk())
+    m.used.add(name)
+    if name in scope.totals and not bold and (m.vectors != "whole" or name not in scope.random):
+        return total(name)
+    if m.entry is not None:
+        return entry(Sym(name), m.entry)
+    if m.vectors == "whole":
+        return Sym(name)
+    if m.vectors == "total" and not bold:
+        return customs.total_of(m, name, total(name))
+    raise VectorFound(f"{m.quote(node)} is a vector, and a number is needed here", node.span)
+
+
+def _splits(given: Written) -> Iterator[tuple[str, s.Node]]:
+    """Each way to take the symbol as a vector's name and an index."""
+    last = given.parts[-1]
+    if isinstance(last, s.Number) and len(last.text) > 1 and last.text.isdigit():
+        prefix = replace(given, parts=(*given.parts[:-1], s.Number(last.span, last.text[0])))
+        yield prefix.name, s.Number(last.span, last.text[1:])
+    for place in reversed(range(len(given.parts))):
+        yield given.without(place).name, given.parts[place]
+
+
+def _entry(m: Meaning, node: s.Node, given: Written) -> Term | None:
+    scope = m.scope
+    if not given.parts or given.name in scope.vectors or given.name in scope.random:
+        return None
+    for written_name, part in _splits(given):
+        if not (name := vector_named(scope, written_name)):
+            continue
+        size = scope.vectors[name]
+        if isinstance(part, s.Listing) and part.signs == (":",):
+            if (m.scalar(part.items[0]), m.scalar(part.items[1])) != (term(1), size):
+                raise ReadError("only a whole vector can be given by a range", part.span)
+            return _whole(m, node, name)
+        if not _is_index(m, given.name, part, size):
+            continue
+        if isinstance(part, s.Terms) and part.signs[0] == "-":
+            raise ReadError("a vector with an entry left out cannot be read here", node.span)
+        if name in scope.spelt_out and isinstance(part, s.Number):
+            return None
+        index = m.scalar(part)
+        m.used.add(name)
+        return customs.next_draw(m, name, index, given.name) or Idx(Sym(name), index)
+    return None
+
+
+def _is_index(m: Meaning, name: str, part: s.Node, size: Term | None) -> bool:
+    """Whether a subscript picks an entry. The 0 of α₀ and the n of αₙ only make a name."""
+    if isinstance(part, s.Number):
+        return part.text.isdigit() and part.text[0] != "0" and name not in m.scope.aliases
+    shown = label(part)
+    if isinstance(part, s.Terms) or shown in m.bound or shown in INDEX_LETTERS:
+        return True
+    if Sym(shown) == size or (shown in m.scope.random and shown not in m.scope.vectors):
+        return True
+    inner = symbols_in(part)
+    if len(inner) != 1 or not is_letter(inner[0].letter) or m.scope.knows(name):
+        return False
+    return shown not in ("n", "N") or size is None
