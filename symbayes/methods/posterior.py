@@ -16,6 +16,7 @@ from symbayes.model.quantities import At, Law, Prob, at, randoms
 from symbayes.model.substitution import entry, substitute
 from symbayes.model.supports import REAL
 from symbayes.model.terms import ONE, ZERO, Mul, Prod, Relation, Sym, Term, add
+from symbayes.proof.joint import is_category
 from symbayes.proof.recognition import recognise
 
 
@@ -146,7 +147,7 @@ def _quadratic(working: Working, scope: Scope, kernel: Term, var: Sym) -> Term |
 def _not_conjugate(
     working: Working, var: Sym, prior: Dist | None, data: tuple[At, ...], given: tuple[At, ...]
 ) -> CannotDerive | None:
-    if prior is None or not prior.family.name:
+    if prior is None or not prior.family.name or is_category(working.model.random[var.name]):
         return None
     scope, own = working.scope(), prior.density(var)
     above, below = factors(split(likelihood(working, data, given), var)[1])
