@@ -10,11 +10,13 @@ from symbayes.documents.contexts import Givens, Situation
 from symbayes.documents.settings import Settings
 from symbayes.errors import InternalError, OutOfTime, SymbayesError
 from symbayes.documents.preamble import Preamble
+from symbayes.model.quantities import QUANTITIES
+from symbayes.printing.names import parse
 from symbayes.verdicts import Verdict, verify
 
-MOST_ATTEMPTS = 16
+MOST_ATTEMPTS = 12
 _REMEMBERED = 512
-_FIRST, _BRIEFLY = 0.3, 0.1
+_FIRST, _BRIEFLY = 0.2, 0.05
 """The shares of a formula's time for the likeliest context and for each of the others."""
 
 
@@ -49,6 +51,9 @@ class Verifier:
     stated: tuple[str, ...] = ()
     _contexts: dict[object, tuple[reader.Context, tuple[int, ...]]] = field(default_factory=dict)
 
+    _slow: set[frozenset[str]] = field(default_factory=set)
+    """The givens under which time has run out once, and which get little of it from then on."""
+
     def state(self, given: str) -> str | None:
         """Take in the given of a comment, or say why that cannot be done."""
         try:
@@ -68,11 +73,17 @@ class Verifier:
             if alone.verdict.status in ("proved", "confirmed"):
                 return [alone]
         for givens in self._distinct(situation):
-            done.append(attempt := self.attempt(link, givens, preamble, _BRIEFLY if done else _FIRST))
+            texts = frozenset(fact.text for fact in givens)
+            share = _BRIEFLY if done or texts in self._slow else _FIRST
+            done.append(attempt := self.attempt(link, givens, preamble, share, spare=not done))
+            if attempt.is_late:
+                self._slow.add(texts)
             if attempt.verdict.status == "conditional":
                 narrow = self.attempt(link, situation.narrowed(givens), preamble, _BRIEFLY)
                 done += [narrow] if narrow.verdict.holds else []
-            if attempt.verdict.holds or done[0].is_late or sum(one.is_late for one in done) > 1:
+            # Another context may mend a failure, but seldom makes a hard formula easy.
+            hard = done[0].is_read and done[0].verdict.status == "undecided" and len(done) > 3
+            if attempt.verdict.holds or hard or done[0].is_late or sum(one.is_late for one in done) > 1:
                 break
         return done
 
@@ -86,13 +97,14 @@ class Verifier:
                 return
 
     def attempt(
-        self, link: Link, givens: Givens, preamble: Preamble, share: float = _FIRST, *, repair: bool = False
+        self, link: Link, givens: Givens, preamble: Preamble, share: float = _FIRST, *, repair: bool = False, spare: bool = True
     ) -> Attempt:
         try:
             context, dropped = self.context(
                 givens, preamble.used_in(link.text, *self.stated, *(f.text for f in givens))
             )
-            verdict = verify(link.text, context, self.settings.seconds * share, repair=repair)
+            verdict = None if repair else _foreign(link, context, int(spare))
+            verdict = verdict or verify(link.text, context, self.settings.seconds * share, repair=repair)
         except SymbayesError as error:
             return Attempt(link, Verdict(link.text, "undecided", reason(error)), givens)
         except Exception as error:  # a fault in symbayes costs only this formula
@@ -130,6 +142,27 @@ class Verifier:
                         dropped.append(place)
                 self._contexts[key] = context, tuple(dropped)
         return self._contexts[key]
+
+
+def _foreign(link: Link, context: reader.Context, spare: int) -> Verdict | None:
+    """The verdict on a formula for a quantity that has more than `spare` symbols from elsewhere.
+
+    It saves integrating numerically over a model that is plainly not the one meant.
+    """
+    if not link.needs_model or link.sign not in "=~" or link.has_slip:
+        return None
+    try:
+        reading = next(reader.read_claim(link.text, context))
+    except reader.ReadError:
+        return None
+    for relation in (one.relation for one in reading.links if one.relation.op in "=~"):
+        left, right = (reading.model.expand(side) for side in (relation.left, relation.right))
+        strays = sorted(symbol.name for symbol in right.free - left.free - reading.model.symbols)
+        if left.has(*QUANTITIES) and len(strays) > spare:
+            shown = ", ".join(parse(name).text for name in strays)
+            message = f"nothing says how the model is related to {shown}"
+            return Verdict(link.text, "undecided", message, strays=tuple(strays))
+    return None
 
 
 def reason(error: SymbayesError) -> str:

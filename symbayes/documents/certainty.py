@@ -51,8 +51,11 @@ class Case:
         for fact in self.attempt.givens:
             if fact.doubtful or fact in self.situation.memory.suspect:
                 return f"the fault may lie in {fact.text}"
-        if self.is_figure:
+        if self.is_figure and not (self.bridged and _size(self.sides[1]) >= LARGE):
             return self._doubt_of_figures()
+        strays = [name for name in self.attempt.verdict.strays if Sym(name) in self._cast(self.faulty)]
+        if len(strays) > 1 and not link.has_slip:
+            return f"nothing says how {text(Sym(strays[0]))} is related to the other symbols"
         if self.bridged:
             return None
         if any(not side.free and not side.has(*QUANTITIES) for side in self.sides):
@@ -100,7 +103,8 @@ class Case:
 
     @property
     def is_modelled(self) -> bool:
-        return any(side.has(*QUANTITIES) for side in self.sides)
+        implicit = any(fact.needs_model and fact.kind != "law" for fact in self.attempt.givens)
+        return implicit or any(side.has(*QUANTITIES) for side in self.sides)
 
     @property
     def is_figure(self) -> bool:
@@ -114,7 +118,7 @@ class Case:
         left, right = self.sides
         if isinstance(left, Sym) or not (left.free or right.free):
             name = shapes.named_by(self.attempt.link.left.node)
-            return any(f.subject == name and f.needs_model for f in self.attempt.givens)
+            return any(name in f.names and f.needs_model and f.kind != "law" for f in self.attempt.givens)
         special = any(isinstance(p, Call) and p.name in _SPECIAL for p in left.walk())
         return special or left.has(Integral, Density) or (left.has(Sum, Prod) and not left.has(Idx))
 
@@ -153,10 +157,11 @@ class Case:
                     return stray
                 continue
             mended = self._mended is not None and stray not in self._cast(self._mended)
-            slip = "frac" in self.attempt.link.right.text.replace("\\frac", "")
+            slip = self.attempt.link.has_slip
             shelves = (memory.explained, memory.values, memory.definitions, memory.laws)
             known = any(one in shelf for one in (name, other_case(name)) for shelf in shelves)
             kept = self._mended is not None and _size(self._mended) >= _size(self.faulty) >= LARGE
+            slip = slip or (self.bridged and any(name in law.names for law in memory.recent))
             if not mended or not (slip or (kept and not known)):
                 return stray
         return None

@@ -11,10 +11,8 @@ from symbayes.documents.laws import judge_law
 from symbayes.documents.naming import labelled
 from symbayes.documents.passages import Passage
 from symbayes.documents.weighing import Scales
+from symbayes.printing.names import parse
 from symbayes.reader import syntax as s
-
-
-_CONSTANTS = ("c", "C", "Z", "kappa")
 
 
 @dataclass(frozen=True)
@@ -65,7 +63,9 @@ class ChainReader:
         if isinstance(side.node, s.Name) and not side.names and not side.has_quantity:
             return True
         name = shapes.function_of(side.node)
-        is_new = name is not None and self.memory.definition(name) is None
+        known = self.memory.definition(name) if name else None
+        is_old = known is not None and known.sentence.section is self.passage.sentence.section
+        is_new = name is not None and (self.passage.assumed or not is_old)
         return is_new and not side.has_quantity and len(self.chain.sides) > 2
 
     def _name(self, side: Side) -> None:
@@ -94,12 +94,15 @@ class ChainReader:
     def _opening(self, link: Link) -> Judgement:
         fact = self._fact(link)
         if link.sign == "=" and isinstance(s.inside(link.right.node), s.Listing):
+            if shapes.is_number(link.right.node):
+                for name in link.left.symbols:
+                    self.memory.learn(replace(fact, kind="value", subject=name, text=link.text))
             return Judgement("given", "a name for a list")
         if fact.kind == "law":
             return judge_law(self._situation(link), fact, self.scales)
         if fact.kind == "value":
             self.memory.learn(fact)
-            return Judgement("given", f"a value for {fact.subject}")
+            return Judgement("given", f"a value for {_shown(fact)}")
         if fact.kind == "definition":
             return self._definition(link, fact)
         judgement = self.scales.weigh(self._situation(link))
@@ -121,26 +124,29 @@ class ChainReader:
 
     def _definition(self, link: Link, fact: Fact) -> Judgement:
         memory, situation = self.memory, self._situation(link)
-        known = memory.definition(fact.subject)
         is_head = shapes.named_by(link.left.node) == fact.subject or not link.left.has_quantity
-        # A name that already stands for a quantity has a value that can be checked.
-        bound = known is not None and known.needs_model and not self.passage.supposed
-        bound = bound and (known is not None and known.kind == "equation" or not link.needs_model)
-        bound = bound or (known is not None and known.sentence is fact.sentence and len(self.chain.sides) > 2)
-        custom = "MAP" in fact.subject.upper()
-        if link.sign != ":=" or bound:
-            judgement = self.scales.weigh(
-                replace(situation, looks_ahead=bound or custom or not is_head),
-                refutable=bound or custom or not is_head,
-            )
+        is_claim = not is_head or "MAP" in fact.subject.upper() or self._is_bound(link, fact)
+        situation = replace(situation, looks_ahead=is_claim)
+        follows = not self.passage.assumed or memory.definition(fact.subject)
+        if is_claim or (link.sign != ":=" and follows and situation.speaks_of(fact.subject)):
+            judgement = self.scales.weigh(situation, refutable=is_claim)
             if judgement.holds or judgement.status == "refuted":
                 return judgement
-            if not is_head and any(fact.subject in law.names for law in situation.plain()):
+            if not is_head and situation.speaks_of(fact.subject):
                 return judgement
         found = self._by_label(link.right, link.left) if is_head else []
         if not found or found[0].holds:
             memory.learn(fact)
-        return found[0] if found else Judgement("given", f"a definition of {fact.subject}")
+        return found[0] if found else Judgement("given", f"a definition of {_shown(fact)}")
+
+    def _is_bound(self, link: Link, fact: Fact) -> bool:
+        """Whether the name already stands for something that can be checked."""
+        known = self.memory.definition(fact.subject)
+        if known is None or self.passage.supposed or not self._situation(link).is_current(known):
+            return False
+        if known.needs_model:
+            return known.kind == "equation" or not link.needs_model
+        return known.sentence is fact.sentence and len(self.chain.sides) > 2
 
     def _by_label(self, side: Side, name: Side | None = None) -> list[Judgement]:
         """The judgement on a side as the value of what the words before it name, if it is decided."""
@@ -187,20 +193,8 @@ class ChainReader:
         judgement = self.scales.weigh(self._situation(link), refutable=sound)
         if anchored and not judgement.holds and link.left is not head and link.sign == "=":
             over = self.scales.weigh(self._situation(Link(head, "=", link.right)), refutable=False)
-            return over if over.holds else self._up_to_constant(link, judgement)
+            return over if over.holds else judgement
         return judgement
-
-    def _up_to_constant(self, link: Link, judgement: Judgement) -> Judgement:
-        """A density may be written with a letter for its constant, as in p(θ) = c θ^(a−1)."""
-        first = s.factors(link.right.node)[0]
-        first = first.args[1] if isinstance(first, s.Command) and first.name == "frac" else first
-        name = shapes.named_by(first)
-        if judgement.status != "undecided" or name not in _CONSTANTS or name in link.left.names:
-            return judgement
-        alike = Link(self.chain.sides[0], "∝", link.right)
-        loosely = self.scales.weigh(self._situation(alike), refutable=False)
-        note = f"note: {name} was taken for the constant that makes it true"
-        return replace(loosely, notes=(*loosely.notes, note)) if loosely.holds else judgement
 
     def _note_value(self, found: list[Judgement]) -> None:
         """In "n = 15 × 20 = 300", the symbol takes the number that the chain ends in."""
@@ -208,6 +202,10 @@ class ChainReader:
         if len(found) > 1 and shapes.named_by(head.node) and shapes.is_number(last.node):
             if all(judgement.status != "refuted" for judgement in found):
                 self.memory.learn(self._fact(Link(head, "=", last)))
+
+
+def _shown(fact: Fact) -> str:
+    return parse(fact.subject).text
 
 
 def _is_unread(side: Side, judgement: Judgement) -> bool:

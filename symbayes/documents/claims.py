@@ -35,7 +35,7 @@ class Side:
     def part(self, node: s.Node) -> str:
         """The text of a node within the side."""
         offset = self.start or 0
-        return _balanced(self.text, Span(node.span.start - offset, node.span.end - offset)).of(self.text)
+        return self.text[node.span.start - offset : node.span.end - offset]
 
     @cached_property
     def has_quantity(self) -> bool:
@@ -65,6 +65,11 @@ class Link:
     def needs_model(self) -> bool:
         return self.sign == "~" or self.left.has_quantity or self.right.has_quantity
 
+    @cached_property
+    def has_slip(self) -> bool:
+        """Whether a command has lost its backslash, so that TeX prints its letters."""
+        return re.search(r"(?<![\\a-zA-Z])(?:[dt]?frac|sqrt|binom)\s*\{", self.text) is not None
+
     def side_at(self, offset: int) -> Side:
         return self.left if offset <= len(self.left.text) else self.right
 
@@ -87,7 +92,11 @@ class Chain:
     signs: tuple[str, ...]
     joint: str = ""
 
-    @property
+    @cached_property
+    def samples(self) -> set[str]:
+        return {name for side in self.sides for name in shapes.samples(side.node)}
+
+    @cached_property
     def names(self) -> frozenset[str]:
         return frozenset[str]().union(*[side.names for side in self.sides])
 
@@ -103,32 +112,13 @@ class Chain:
         return self.is_range or not any(sign in EQUALITIES for sign in self.signs)
 
 
-def _side(text: str, node: s.Node) -> Side:
-    span = _balanced(text, node.span)
-    return Side(span.of(text), node, span.start)
-
-
-def _balanced(text: str, span: Span) -> Span:
-    """The span, with the braces that print nothing at its two ends."""
-    depth = lowest = 0
-    for brace in re.finditer(r"\\.|[{}]", span.of(text)):
-        depth += {"{": 1, "}": -1}.get(brace[0], 0)
-        lowest = min(lowest, depth)
-    start, end = span
-    for _ in range(-lowest):
-        start = max(text.rfind("{", 0, start), 0)
-    for _ in range(depth - lowest):
-        end = text.find("}", end) + 1 or end
-    return Span(start, end)
-
-
 def chains(text: str, preamble: Preamble) -> list[Chain]:
     """The statements of a formula, with or without a relation. It may raise a `ReadError`."""
     return [
         Chain(
-            _balanced(text, statement.span).of(text),
+            statement.span.of(text),
             statement.span,
-            tuple(_side(text, node) for node in statement.sides),
+            tuple(Side(node.span.of(text), node, node.span.start) for node in statement.sides),
             statement.signs,
             statement.joint,
         )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
 
 from symbayes.documents import cues, shapes
@@ -34,7 +35,16 @@ class Situation:
 
     def plain(self) -> Givens:
         """What is in force, and what the sentence goes on to explain."""
+        return self._plain
+
+    @cached_property
+    def _plain(self) -> Givens:
         return self._closed()
+
+    def speaks_of(self, name: str) -> bool:
+        """Whether the symbol is defined, or is in what the link's other symbols stand for."""
+        laws = self.link.needs_model
+        return any(name in f.names and (laws or f.kind != "law") for f in self.plain())
 
     def others(self) -> Iterator[Givens]:
         """The link may rest on less than is in force, on more, or on something said elsewhere."""
@@ -48,7 +58,7 @@ class Situation:
         yield self.narrowed(plain)
         yield _without(plain, meanings)
         guessed = guesses(self.link, self.chain, self.passage, memory)
-        if self.link.needs_model and not all(map(self._is_current, laws)):
+        if self.link.needs_model and not all(map(self.is_current, laws)):
             yield from (self._closed(*laws) for laws in islice(guessed, 2))
         for child in list(memory.below(laws))[:2]:
             yield (fuller := self._closed(child))
@@ -100,7 +110,7 @@ class Situation:
     def _is_near(self, fact: Fact, sentences: int = 1) -> bool:
         return fact.sentence.number - self.passage.sentence.number <= sentences
 
-    def _is_current(self, fact: Fact) -> bool:
+    def is_current(self, fact: Fact) -> bool:
         """Whether a fact was stated in this section, in one around it, or a short while ago."""
         here = self.passage.sentence
         inside = here.section.within(fact.sentence.section)
@@ -140,9 +150,12 @@ class Situation:
             if place >= drawn and (False, name) not in found and (fact := self._meaning(name, far)):
                 take(fact)
             if not any((True, one) in found for one in variables(name)) and (law := self._law(name)):
-                if modelled or (law in self.memory.borne_out and self._is_current(law)):
+                if modelled or (law in self.memory.borne_out and self.is_current(law)):
                     take(law)
         facts = [*found.values(), *(fact for fact in self.local if fact.names & seen)]
+        sampled = self.chain.samples.union(*[fact.samples for fact in facts if fact.kind != "law"])
+        sampled &= {"x", "y", "z"}
+        facts = [self.memory.as_sample(f) if f.kind == "law" and f.subject in sampled else f for f in facts]
         order = sorted(dict.fromkeys(facts), key=lambda fact: (fact.kind != "law", -fact.place))
         return tuple({fact.text: fact for fact in order}.values())
 
@@ -172,7 +185,7 @@ class Situation:
     def _meaning(self, name: str, far: bool) -> Fact | None:
         known, law = self.memory.definition(name), self.memory.law(name)
         is_drawn = law is not None and law.subject == name.lower()
-        if known and not far and (not self._is_current(known) or (is_drawn and self.link.needs_model)):
+        if known and not far and (not self.is_current(known) or (is_drawn and self.link.needs_model)):
             known = None
         is_head = self.is_first and name == shapes.named_by(self.link.left.node)
         if is_head or is_drawn or not self.looks_ahead:

@@ -1,5 +1,6 @@
 """What a document has said so far, and what it is about to say."""
 
+import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -10,6 +11,8 @@ from symbayes.documents import shapes
 from symbayes.documents.claims import Chain, Link
 from symbayes.documents.sentences import Sentence
 from symbayes.model.family import Family
+from symbayes.model.terms import Sym
+from symbayes.printing import latex
 from symbayes.reader import syntax as s
 from symbayes.reader.shapes import call_of
 
@@ -38,6 +41,7 @@ class Fact:
     families: tuple[Family, ...] = ()
     """The conventions that the prose asks for."""
     needs_model: bool = False
+    samples: frozenset[str] = frozenset()
 
 
 def fact_of(link: Link, sentence: Sentence, place: int, ranges: str = "") -> Fact:
@@ -46,7 +50,7 @@ def fact_of(link: Link, sentence: Sentence, place: int, ranges: str = "") -> Fac
 
     def fact(kind: Kind, subject: str, text: str = link.text) -> Fact:
         text += ranges * (kind != "value")
-        return Fact(kind, text, subject, link.names, sentence, place, needs_model=link.needs_model)
+        return Fact(kind, text, subject, link.names, sentence, place, needs_model=link.needs_model, samples=frozenset(shapes.samples(right.node)))
 
     if link.sign == "~" and isinstance(left.node, s.Listing) and left.node.signs == (":",):
         name = left.node.items[0]  # as in "P: X ~ Beta(a, b)"
@@ -105,6 +109,7 @@ class Memory:
     coming: dict[tuple[Kind, str], list[Fact]] = field(default_factory=lambda: defaultdict(list))
     suspect: set[Fact] = field(default_factory=set)
     """Facts that a refuted formula rests on, which may be where its mistake lies."""
+    samples: dict[Fact, Fact] = field(default_factory=dict)
     borne_out: set[Fact] = field(default_factory=set)
     explained: set[str] = field(default_factory=set)
     """The symbols that stand alone in the prose, as in "where k is the count"."""
@@ -142,6 +147,17 @@ class Memory:
         head = variable if link.sign == "~" else f"p({variable})"
         text = head + link.text[len(link.left.text) :]
         self.posteriors[fact.subject] = replace(fact, text=text, doubtful=True)
+
+    def as_sample(self, law: Fact) -> Fact:
+        """The law of one draw, as that of n. One object stands for it, so that it can be borne out."""
+        if law not in self.samples:
+            variable, _, member = law.text.partition(r" \sim ")
+            one = latex(Sym(law.subject))
+            plural = not member or "_" in variable.partition("|")[0].partition(r"\mid")[0]
+            vector = re.search("Dir|Mult|Bin", member)
+            text = rf"{one}_1, \dots, {one}_n \sim {member}"
+            self.samples[law] = law if plural or vector else replace(law, text=text, guessed=True)
+        return self.samples[law]
 
     def expect(self, fact: Fact) -> None:
         """Note a fact of the document before it is reached. They come in order."""

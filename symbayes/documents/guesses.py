@@ -9,7 +9,6 @@ from symbayes.documents.facts import Fact, Memory
 from symbayes.documents.passages import Passage
 from symbayes.model.terms import Sym
 from symbayes.printing import latex
-from symbayes.reader import syntax as s
 
 _SHAPES = "alpha beta, a b, alpha_0 beta_0, a_0 b_0"
 _USUAL = {
@@ -27,6 +26,7 @@ _USUAL = {
     "BetaBin": "n alpha beta, n a b",
     "Dir": "alpha, a",
 }
+_DISCRETE = ("Bin", "Bernoulli", "Geometric", "NegBin", "Poisson", "BetaBin")
 _DRAWS = {"Dir": "Cat", "Beta": "Bernoulli"}
 _COUNTERS = ("K", "k", "J", "d", "D", "m", "M", "n", "V")
 
@@ -38,30 +38,39 @@ def guesses(
     asked = next((side for side in chain.sides if side.has_quantity), link.left)
     about = shapes.density_of(asked.node) or (link.sign == "~" and shapes.law_of(asked.node))
     subjects = [*about.of, *about.given[:1]] if about else list(asked.symbols)[:2] or ["X"]
-    families = list(dict.fromkeys(t.family.name for t in passage.topics if t.family))
-    if shapes.is_family(chain.sides[-1].node):
-        families += [name for name in _USUAL if name in chain.sides[-1].text]
+    subjects = [name.replace("hat", "").removesuffix("_MAP") for name in subjects]
     known = [law for name in chain.names if (law := memory.law(name))] or memory.recent[:1]
     letters = set(chain.names).union(*[law.names for law in known])
 
     def laws(name: str) -> list[Fact]:
-        name = name.replace("hat", "").removesuffix("_MAP")
+        stated = memory.law(name)
+        # A variable that has a law gets another only from a family that was named since.
+        since = stated.sentence.number if stated and not stated.guessed else -1
+        topics = [t.family for t in passage.topics if t.family and t.sentence.number > since]
+        families = [f.name for f in dict.fromkeys(topics) if not (stated and f.name in stated.text)]
+        if shapes.is_family(chain.sides[-1].node) and stated is None:
+            families += [family for family in _USUAL if family in chain.sides[-1].text]
         written = latex(Sym(name))
         found = [
-            Fact("law", rf"{left} \sim {law}", name.lower(), names | {name},
-                 passage.sentence, passage.place, guessed=True)
+            (rf"{left} \sim {law}", names)
             for family in families
+            if family not in _DISCRETE or len(shapes.letter(name)) == 1
             for law, names in _members(family, letters - {name}, chain)
             for left in _as_drawn(written, name, chain)
-        ]  # fmt: skip
-        return [*_draws(name, written, passage, memory), *found]
+        ]
+        draws = _draws(name, written, memory) if stated is None or stated.guessed else ()
+        place = passage.sentence, passage.place
+        return [
+            Fact("law", text, name.lower(), names | {name}, *place, guessed=True)
+            for text, names in (*draws, *found)
+        ]
 
-    options = [laws(name) for name in dict.fromkeys(subjects)]
-    fresh = [memory.law(name) is None for name in dict.fromkeys(subjects)]
-    for _, choices in sorted(zip(fresh, options, strict=True), key=lambda pair: not pair[0]):
-        yield from ((law,) for law in choices[:3])
+    subjects = [name for name in dict.fromkeys(subjects) if name[-2:] != "_0" and name not in "nab"]
+    options = {name: laws(name) for name in subjects}
+    for name in sorted(options, key=lambda name: memory.law(name) is not None):
+        yield from ((law,) for law in options[name][:3])
     if len(options) == 2:
-        for first, second in product(*options):
+        for first, second in product(*options.values()):
             if first.subject in second.names and second.subject not in first.names:
                 yield first, second
 
@@ -86,19 +95,14 @@ def _members(family: str, letters: set[str], chain: Chain) -> Iterator[tuple[str
 
 def _as_drawn(written: str, name: str, chain: Chain) -> Sequence[str]:
     """The variable as one draw or as n, whichever the formula's sums and means suggest."""
-    several = f"{name}bar" in chain.names or any(
-        isinstance(part, s.Script) and s.is_name(part.below, "i") and shapes.named_by(part) == name
-        for side in chain.sides
-        for part in side.node.walk()
-    )
+    several = name.lower() in chain.samples
     return [rf"{written}_1, \dots, {written}_n", written] if several else [written]
 
 
-def _draws(name: str, written: str, passage: Passage, memory: Memory) -> Iterator[Fact]:
+def _draws(name: str, written: str, memory: Memory) -> Iterator[tuple[str, frozenset[str]]]:
     """The next outcome, whose chances are a variable in force."""
-    for law in memory.recent:
+    for law in memory.recent if shapes.letter(name) in "xyz" else ():
         for prior, family in _DRAWS.items():
-            if prior in law.text and law.subject != name.lower() and shapes.letter(name) in "xyz":
-                text = rf"{written} \sim \mathrm{{{family}}}({latex(Sym(law.subject))})"
-                names = frozenset({name, law.subject})
-                yield Fact("law", text, name.lower(), names, passage.sentence, passage.place, True)
+            if prior in law.text and shapes.letter(law.subject) not in "xyz":
+                chances = latex(Sym(law.subject))
+                yield rf"{written} \sim \mathrm{{{family}}}({chances})", frozenset({law.subject})

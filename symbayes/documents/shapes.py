@@ -70,6 +70,15 @@ def names(node: s.Node) -> frozenset[str]:
     return frozenset([*inverses, *map(_key, found), *(symbol.stem for symbol in found)])
 
 
+def samples(node: s.Node) -> set[str]:
+    """The letters that stand for n observations, as in yᵢ, yₙ and ȳ."""
+    return {
+        symbol.letter.lower()
+        for symbol in symbols_in(node)
+        if symbol.stem == f"{symbol.letter}bar" or [*map(label, symbol.parts)] in (["i"], ["n"])
+    }
+
+
 def is_number(node: s.Node) -> bool:
     """Whether the node is arithmetic on numerals."""
     parts = list(node.walk())

@@ -9,6 +9,7 @@ from symbayes.documents.claims import Link
 from symbayes.documents.contexts import Situation
 from symbayes.documents.facts import variables
 from symbayes.documents.judgements import Judgement, judgement_of
+from symbayes.printing.names import parse
 
 _MOST_REPAIRS = 2
 
@@ -23,7 +24,7 @@ class Scales:
             self._adopt(attempts[-1], situation)
             return judgement_of(attempts[-1])
         read = [attempt for attempt in attempts if attempt.is_read]
-        if not read:
+        if not read or (attempts[0].verdict.strays and not attempts[0].is_read and read[0].guessed):
             return _with_hint(judgement_of(attempts[0]))
         if read[0].verdict.status != "refuted":
             return judgement_of(read[0])
@@ -43,7 +44,7 @@ class Scales:
             doubt = Case(situation, attempt, bridged).doubt()
             if doubt is None:
                 preamble = situation.passage.preamble
-                attempt = self.verifier.attempt(attempt.link, attempt.givens, preamble, 0.6, repair=True)
+                attempt = self.verifier.attempt(attempt.link, attempt.givens, preamble, 0.5, repair=True)
                 if attempt.verdict.status != "refuted":
                     return judgement_of(attempt)
                 if (doubt := Case(situation, attempt, bridged).doubt_after_repair()) is None:
@@ -58,18 +59,20 @@ class Scales:
         """Whether the chain goes on as if the right side had been written correctly."""
         link, sides = situation.link, situation.chain.sides
         later = [after for side, after in zip(sides, sides[1:], strict=False) if side is link.right]
-        if not later or situation.chain.signs[sides.index(link.right)] not in ("=", "∝"):
+        if not later or (sign := situation.chain.signs[sides.index(link.right)]) not in "=∝~":
             return False
-        over = replace(situation, link=Link(link.left, link.sign, later[0]))
+        over = replace(situation, link=Link(link.left, link.sign if sign == "=" else sign, later[0]))
         attempt = self.verifier.attempt(over.link, over.plain(), situation.passage.preamble)
         return attempt.verdict.holds
 
     def _adopt(self, attempt: Attempt, situation: Situation) -> None:
-        """A guess that bears a formula out is taken to be right."""
-        memory = situation.memory
+        """A guess is taken to be right once it bears out a formula that depends on it."""
+        memory, link = situation.memory, attempt.link
+        if link.left.has_quantity and link.right.has_quantity and link.sign != "~":
+            return
         for fact in attempt.guessed:
             named = any(fact.subject in variables(name) for name in situation.chain.names)
-            if named and memory.law(fact.subject) is not fact:
+            if named and fact.place >= situation.passage.place and memory.law(fact.subject) is not fact:
                 memory.learn(fact)
         memory.borne_out.update(attempt.givens)
 
@@ -80,16 +83,20 @@ class Scales:
 
 
 def _doubted(attempt: Attempt, doubt: str) -> Judgement:
-    verdict = attempt.verdict
-    hint = "if it is a claim, state what it rests on in a comment, as in `symbayes: given n = 10`"
-    if verdict.strays:
-        hint = f"a comment `symbayes: given {verdict.strays[0]} = …` would settle it"
-    message = f"it fails as read, but {doubt}"
+    message, hint = f"it fails as read, but {doubt}", _hint(attempt)
     return replace(judgement_of(attempt), status="undecided", message=message, edits=(), help=hint)
+
+
+def _hint(attempt: Attempt) -> str:
+    if strays := attempt.verdict.strays:
+        return f"a comment `symbayes: given {parse(strays[0]).text} = …` would settle it"
+    return "state what it rests on in a comment `symbayes: given …`, or pass it by with `symbayes: ignore`"
 
 
 def _with_hint(judgement: Judgement) -> Judgement:
     link: Link | None = judgement.attempt and judgement.attempt.link
+    if judgement.attempt and judgement.attempt.verdict.strays:
+        return replace(judgement, help=_hint(judgement.attempt))
     if link is None or not link.needs_model or "distribution" not in judgement.message:
         return judgement
     asked = link.left if link.left.has_quantity or link.sign == "~" else link.right
