@@ -122,7 +122,7 @@ class _Mender:
                 verdict = self.bench.verdict(text, read_claim(text, self.context))
             except OutOfTime:
                 raise
-            except SymbayesError:
+            except Exception:  # an edit may make any nonsense, which must not cost the verdict
                 continue
             place = len(self.verdict.links) - 1
             if len(verdict.links) <= place or _is_trivial(verdict.links[place].relation, derived):
@@ -170,7 +170,7 @@ class _Mender:
                 return trial.compare(relation, conditions, point, _SCREEN_DIGITS).holds
         except OutOfTime:
             raise
-        except (SymbayesError, KeyError):
+        except Exception:  # as in `_first`
             pass
         return False
 

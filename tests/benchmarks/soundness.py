@@ -16,7 +16,7 @@ def main(count=5000, seed=1):
     tally, faults, start = Counter(), 0, time.process_time()
     for mutant in mutants(count, seed):
         try:
-            verdict = verify(mutant.claim, mutant.given, repair=False)
+            verdict = verify(mutant.claim, mutant.given, 60, repair=False)
             status, reason = verdict.status, verdict.reason
             wrong = status == "refuted" if mutant.true else verdict.holds
         except SymbayesError as error:
