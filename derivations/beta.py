@@ -48,8 +48,8 @@ notes.figure(
 notes.derive("beta.reflection", title="Successes and failures change places")
 
 notes.section("Mean, variance and mode")
-notes.text("The mean is the chance of a success that we expect, before any trial.")
 notes.derive("beta.mean", title="The mean")
+notes.text("This is the chance of a success that we expect, before any trial.")
 notes.derive("beta.variance", title="The variance")
 notes.text("""
     Larger shapes are often said to mean a smaller variance, and so more confidence. That is true

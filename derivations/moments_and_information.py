@@ -17,7 +17,9 @@ notes.text("""
     left, and so a negative skewness.
 """)
 notes.derive("beta.kurtosis", title="Kurtosis")
-notes.text("The next two results have no elementary form, and define special functions.")
+
+notes.section("Two special functions")
+notes.text("For general shapes, these two integrals have no elementary form.")
 notes.derive("beta.mgf", title="The moment generating function")
 notes.derive("beta.cdf", title="The distribution function")
 notes.example("beta.cdf", alpha=12, beta=6, x=0.5)

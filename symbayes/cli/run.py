@@ -14,6 +14,7 @@ from symbayes.cli.output import echo
 from symbayes.errors import SymbayesError
 
 if TYPE_CHECKING:
+    from symbayes.notes.contents import Chapter
     from symbayes.notes.scripts import ScriptError
 
 _STATUS = {"refuted": 1, "undecided": 3}
@@ -75,14 +76,19 @@ def command(
     from symbayes.notes import building
     from symbayes.notes.scripts import ScriptError, collect
 
-    chosen = options.chosen_notation(notation, rename, **style)
-    overrides = {"detail": detail, "layout": layout, "notation": chosen}
-    changes: dict[str, Any] = {option: value for option, value in overrides.items() if value}
+    renames = options.pairs("--rename", rename)
+    letters, changes = _chosen(preset=notation, **style), _chosen(detail=detail, layout=layout)
+
+    def restyled(chapter: Chapter) -> Chapter:
+        kept = {} if notation else chapter.notation.rename
+        chosen = replace(chapter.notation, rename={**kept, **renames}, **letters)
+        return replace(chapter, notation=chosen, **changes)
+
     name = name or (scripts[0].stem if len(scripts) == 1 else "notes")
     if Path(name).name != name:
         raise SymbayesError(f"--name is the name of a file within --out, unlike {name}")
     try:
-        chapters = [replace(notes.contents, **changes) for notes in collect(scripts)]
+        chapters = [restyled(notes.contents) for notes in collect(scripts)]
     except ScriptError as error:
         sys.exit(_report(error))
     suffix = building.SUFFIXES[form]
@@ -92,6 +98,10 @@ def command(
         echo(f"warning: {warning}", err=True)
     others = len(built.paths) - 1
     echo(f"wrote {built.paths[0]}" + f" and {others} more file{'s' * (others > 1)}" * bool(others))
+
+
+def _chosen(**values: str | None) -> dict[str, Any]:
+    return {option: value for option, value in values.items() if value}
 
 
 def _report(error: ScriptError) -> int:

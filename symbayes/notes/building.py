@@ -77,8 +77,11 @@ def build(notes: Document, path: Path, output: Output, fragments: bool = False) 
 def names(chapter: Chapter) -> dict[str, Derived | Own]:
     """The derivations and displays that have names."""
     named = [item for item in chapter.items if isinstance(item, Derived | Own) and item.name]
-    named.sort(key=lambda item: isinstance(item, Derived) and not item.steps)
-    return {name: next(i for i in named if i.name == name) for name in [i.name for i in named]}
+    found: dict[str, Derived | Own] = {}
+    # An example has the name of its result, which is the one that is meant.
+    for item in sorted(named, key=lambda item: isinstance(item, Derived) and not item.steps):
+        found.setdefault(item.name, item)
+    return found
 
 
 def fragment(chapter: Chapter, name: str, layout: Layout | None = None) -> str:

@@ -106,10 +106,16 @@ class Record:
         for shown in self._shown:
             same_way = shown.chain.steps[0].reason == chain.steps[0].reason
             values = instance(shown.chain, chain) if same_way else None
+            if values is None:
+                continue
+            changes = {
+                old: new
+                for old, new in values.items()
+                if text(old, shown.notation) != text(new, notation)
+            }
             # The letters that are replaced must be printed as they were in the earlier place.
-            same_letters = shown.notation == notation and not notation.preset
-            if values is not None and (same_letters or not values):
-                found.append(_Citation(shown.label, chain, values))
+            if all(shown.notation.name(old.name) == notation.name(old.name) for old in changes):
+                found.append(_Citation(shown.label, chain, changes))
         return min(found, key=lambda citation: len(citation.values), default=None)
 
     def _recall(self, citations: list[_Citation]) -> Text:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 
 from symbayes import render
+from symbayes.model.terms import Term
 from symbayes.notes.contents import Chapter
 from symbayes.notes.numbering import Part, Passage, Plate, Title, arrange
 from symbayes.printing import Notation
@@ -35,6 +36,7 @@ _CHAPTERS = r"""\makeatletter
 \renewcommand{\@makeschapterhead}[1]{{\raggedright\LARGE\bfseries #1\par}}
 \makeatother
 """
+_CONTENTS = "{\\parskip=0pt \\tableofcontents}\n"
 _SLIDES = r"""\setbeamertemplate{footline}[frame number]
 \setbeamertemplate{caption}[numbered]
 \setlength{\parskip}{0.4em}
@@ -67,17 +69,17 @@ class Document:
         head = render.preamble(self.layout) + _FIGURES
         if self.on_slides:
             head += _SLIDES + _BY_CHAPTER * several
-            opening = "\\frame{\\titlepage}\n"
+            opening = "\\frame{\\titlepage}\n" * bool(self.title)
         else:
             head = head.replace("{article}", "{report}", several) + _PAGES + _CHAPTERS * several
-            opening = "\\maketitle\n" + "{\\parskip=0pt \\tableofcontents}\n" * several
+            opening = "\\maketitle\n" * bool(self.title) + _CONTENTS * several
         own = dict.fromkeys(chapter.preamble.strip() + "\n" for chapter in self.chapters)
         notation = self.chapters[0].notation
         title, author = (_heading(text, notation) for text in (self.title, self.author))
         return (
             f"{head}{''.join(own).lstrip()}\n"
             f"\\title{{{title}}}\n\\author{{{author}}}\n\\date{{}}\n\n"
-            f"\\begin{{document}}\n{opening * bool(self.title)}\n"
+            f"\\begin{{document}}\n{opening}\n"
             f"{self.latex(link)}\n\\end{{document}}\n"
         )
 
@@ -146,12 +148,8 @@ class Document:
             if isinstance(run, Title):
                 yield f"\\{_HEADINGS[run.level]}{{{_heading(run.text, run.notation)}}}"
             elif isinstance(run, Plate):
-                yield _figure(
-                    run,
-                    link(run),
-                    "[H]",
-                    r"width=5.8in" if self.layout == "page" else r"width=\linewidth",
-                )
+                size = r"width=0.92\linewidth,height=0.8\textheight,keepaspectratio"
+                yield _figure(run, link(run), "[H]", size)
             else:
                 yield render.joined(run, "latex")
 
@@ -181,11 +179,11 @@ class Document:
 def _heading(text: Text, notation: Notation) -> str:
     """With a plain form of any formula in it, for the PDF's bookmarks."""
 
-    def written(part: str | object) -> str:
-        typeset = render.prose((part,), "latex", notation)  # type: ignore[arg-type]
+    def written(part: str | Term) -> str:
+        typeset = render.prose((part,), "latex", notation)
         if isinstance(part, str | Raw):
             return typeset
-        plain = re.sub(r"[^\w ()+,=/-]", "", render.prose((part,), "text", notation))  # type: ignore[arg-type]
+        plain = re.sub(r"[^\w ()+,=/-]", "", render.prose((part,), "text", notation))
         return rf"\texorpdfstring{{{typeset}}}{{{render.prose((plain,), 'latex')}}}"
 
     return "".join(map(written, text))

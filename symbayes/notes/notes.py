@@ -17,7 +17,16 @@ from symbayes.figures import Figure
 from symbayes.model.family import Family
 from symbayes.notes import building, claims, prose, statements
 from symbayes.notes.chains import Calc
-from symbayes.notes.contents import Bullets, Chapter, Derived, Heading, Illustration, Item, Own
+from symbayes.notes.contents import (
+    Bullets,
+    Chapter,
+    Derived,
+    Heading,
+    Illustration,
+    Item,
+    Mention,
+    Own,
+)
 from symbayes.notes.numbering import Plate, fitted
 from symbayes.notes.prose import Words
 from symbayes.printing import Notation
@@ -59,6 +68,8 @@ class Notes:
         self._context = reader.read_givens((), self._families)
         self._style = Style(Notation.of(notation), detail, layout)
         self._title, self._author = self._words(title), self._words(author)
+        if any(isinstance(part, Mention) for part in (*self._title, *self._author)):
+            raise SymbayesError("the title of notes cannot refer to a result or a figure")
         self._preamble = preamble
         # A chain grows after it is added, so each item is looked at only when it is printed.
         self._items: list[Callable[[], Item]] = []
@@ -141,7 +152,7 @@ class Notes:
         derivation = self._checked(self._derivation(quantity, ()))
         worked = derivation.styled(notation=derivation.notation or self._style.notation)
         worked = replace(worked.at(values, **named), notation=derivation.notation)
-        if not worked.example:
+        if not worked.values:
             raise SymbayesError("an example needs values, as in example('beta.mean', alpha=5)")
         self._add(Derived(worked, (), worked.name, steps=False))
         return worked

@@ -94,16 +94,16 @@ def _claim(argument: Argument) -> Hashable:
 def _recalled(labels: Sequence[str], example: tuple[Text | Chain, ...]) -> tuple[Block, ...]:
     first, last = Mention(labels[0]), Mention(labels[-1])
     span = (first,) if first == last else (first, " and " if len(labels) == 2 else " to ", last)
-    return _example(example, (", by ", *span)) or (("This is the result ", *span, "."),)
+    if example and isinstance(example[0], tuple):
+        return _example(example, (", by ", *span))
+    return (("This is the result ", *span, "."),)
 
 
 def _example(blocks: tuple[Text | Chain, ...], source: Text = ()) -> tuple[Block, ...]:
-    """A worked example opens with a sentence that ends in a colon."""
-    if not blocks:
-        return ()
-    words, *lines = blocks
-    assert isinstance(words, tuple)
-    return (Strong("Example."), " ", *words[:-1], *source, words[-1]), *lines
+    """With values, an example opens with a sentence that ends in a colon."""
+    if not blocks or not isinstance(words := blocks[0], tuple):
+        return blocks
+    return (Strong("Example."), " ", *words[:-1], *source, words[-1]), *blocks[1:]
 
 
 class _Draft:
@@ -163,8 +163,8 @@ class _Draft:
         self._stated[claims[1]] = _Stated(tuple(results.values()), proved=bool(steps))
         statement = (opening, shown)
         if not item.in_full:
-            steps = self.record.shortened(steps, statement, chosen)
-        spare = self.record.add(steps, results, name, chosen)
+            steps = self.record.shortened(steps, statement, notation)
+        spare = self.record.add(steps, results, name, notation)
         self.optional.update(spare.values())
         labels: dict[Term | Chain, str] = dict((*results.items(), *spare.items()))
         return Passage((*statement, *steps, *_example(section.example)), notation, labels)

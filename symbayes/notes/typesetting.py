@@ -94,6 +94,8 @@ def _cause(log: str, source: str) -> str:
         return f"TeX failed: {' '.join(log.strip().splitlines()[-3:])}"
     if missing := re.search(r"File `(.*\.(?:sty|cls))' not found", error[1]):
         return f"TeX lacks {missing[1]}; install the package that has it"
+    if lacking := re.search(r"Unicode character (.* \(U\+\w+\))", error[1]):
+        return f"pdflatex has no glyph for {lacking[1]}; replace it, or build Markdown"
     place = re.search(r"^l\.(\d+) (.*)", log[error.start() :], re.MULTILINE)
     runaway = re.search(r"^Runaway argument\?\n(.*)", log, re.MULTILINE)
     message = f"TeX failed: {error[1].strip()}"

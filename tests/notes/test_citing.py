@@ -40,6 +40,11 @@ def test_a_special_case_is_cited_with_its_substitution():
     assert "By (1) with X for θ, 2c for α and 3 for β, E[X] =" in text
 
 
+def test_a_substitution_is_said_in_the_letters_that_are_printed():
+    text = shown(notes_of("beta.mean", ("E[p]", "p ~ Beta(a, 3)"), notation="bolstad"))
+    assert "By (1) with 3 for b, E[p] = a/(a + 3)." in text
+
+
 @pytest.mark.parametrize(
     ("first", "second"),
     [
@@ -89,6 +94,11 @@ def test_an_example_cites_its_result_or_else_states_it():
     assert text.count("The mean is") == 1
     assert "∫" not in text
     assert "Example. With a = 2 and b = 3, by (1):" in text
+
+
+def test_a_rename_may_touch_only_some_of_the_derivations():
+    text = shown(notes_of("beta.normaliser", "beta.mean", notation={"theta": "rho"}))
+    assert "E[ρ] = α/(α + β)" in text
 
 
 def test_a_concrete_k_writes_sums_out():

@@ -53,11 +53,12 @@ def test_scripts_become_chapters_in_order_and_cite_each_other(cli):
             f"notes.derive('beta.{entry}')\n"
             "if __name__ == '__main__': print(notes)"
         )
-    result = cli("run", "_shared.py", "a.py", "b.py", "a.py", "-f", "markdown", "--title", "50%")
+    options = ["-f", "markdown", "--title", "50%", "--operators", "upright"]
+    result = cli("run", "_shared.py", "a.py", "b.py", "a.py", *options)
     assert result.stdout == f"wrote {Path('build/notes.md')}\n"
     written = Path("build/notes.md").read_text()
     assert written.startswith("# 50%\n\n## On the mean")
-    assert r"By (1.1), $\mathbb{E}[\rho]" in written
+    assert r"By (1.1), $\mathrm{E}[\rho]" in written
     assert written.count(r"\tag{2.1}") == 1
 
 
