@@ -244,7 +244,8 @@ def _approximately(trial: Trial, failure: Failure) -> Outcome | None:
                 break
     shown = counterexample(failure, relation)
     if fits and fits <= {"exact", "rounded"}:
-        return _holding(trial, f"it is right to the digits shown ({shown})")
+        values = "" if shown.finding else f" ({shown})"
+        return _holding(trial, f"it is right to the digits shown{values}")
     if fits and "wrong" not in fits:
         reason = f"the sides differ by no more than rounded decimals can explain ({shown})"
         return Outcome(relation, "undecided", reason)

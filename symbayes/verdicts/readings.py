@@ -52,7 +52,7 @@ class Bench:
             other = "; ".join(doubt.notes) or "in its plain reading"
             reason = f"it fails {best.counterexample}, but is undecided {other}: {doubt.reason}"
             return replace(doubt, reason=reason)
-        return best
+        return replace(best, tried=len(verdicts))
 
     def prepared(self, model: Model) -> Model:
         """The model with its equations solved. It raises `ModelError` if it contradicts itself."""

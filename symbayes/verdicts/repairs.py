@@ -177,4 +177,4 @@ class _Mender:
 
 def _is_trivial(relation: Relation, derived: bool) -> bool:
     """Whether one side has merely been made a copy of the other, other than by a real slip."""
-    return relation.left == relation.right and (derived or replacements.size(relation.left) < 6)
+    return relation.left == relation.right and (derived or replacements.size(relation.left) < 4)

@@ -113,6 +113,7 @@ class Verdict:
       what that reading assumes. `notes` say which of several readings it is, and `guesses` what it
       assumes with no support in the text. The links after a refuted one are not judged.
     - `strays` name the symbols that occur on one side of a failing link and nowhere else.
+    - `tried` counts the readings of a claim that does not hold.
     """
 
     claim: str
@@ -127,6 +128,7 @@ class Verdict:
     guesses: tuple[str, ...] = ()
     strays: tuple[str, ...] = ()
     model: Model | None = None
+    tried: int = 1
 
     @property
     def holds(self) -> bool:
@@ -168,6 +170,8 @@ class Verdict:
         read = [f"read as: {text(link.relation)}" for link in shown]
         if len(self.links) > 1:
             read = [f"{link.status}: {text(link.relation)}" for link in self.links]
+        if self.status == "refuted" and self.tried > 1:
+            read[-1] += f" (it fails in each of {self.tried} readings)"
         mark = mark_of(self.claim, self.span) if self.span else None
         return diagnostic(self.status, self.reason, mark, (*read, *self.remarks))
 
