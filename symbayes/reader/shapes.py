@@ -41,6 +41,12 @@ def call_of(node: s.Node) -> tuple[s.Node, s.Node] | None:
     return None
 
 
+def names_with_script(node: s.Node) -> bool:
+    """Whether the node is χ²ₖ or tₖ, which have their parameter in a subscript."""
+    symbol = written(node)
+    return symbol is not None and symbol.stem in ("chi", "t") and bool(symbol.parts)
+
+
 def split_bar(body: s.Node) -> tuple[list[s.Node], list[s.Node]]:
     """What stands before the first bar or semicolon, and what stands after it."""
     first, *rest = s.divided(body, "∣", ";")

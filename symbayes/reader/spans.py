@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from symbayes.errors import SymbayesError, TooLarge
 
+MAX_DEPTH = 100
 _MARGIN = 38
 _BRACE = re.compile(r"\\.|[{}]")
 _DEPTH = {"{": 1, "}": -1}
@@ -77,3 +78,7 @@ class ReadError(SymbayesError):
 
 class PastLimit(ReadError, TooLarge):
     """The text is too long or too deeply nested to be read."""
+
+
+def too_deep(span: Span) -> PastLimit:
+    return PastLimit(f"this is nested more than {MAX_DEPTH} levels deep", span)

@@ -142,8 +142,9 @@ def lone(node: s.Node) -> str:
 
 def mentions(node: s.Node, name: str) -> bool:
     """Whether the name occurs in the node, other than as the index of a sum inside it."""
-    if lone(node) == name:
-        return True
+    if symbol := written(node):
+        scripts = (*symbol.parts, *filter(None, [symbol.power]))
+        return symbol.name == name or any(mentions(script, name) for script in scripts)
     for child in node.children():
         match child:
             case s.Script(base=s.Sign(text="∑" | "∏"), below=s.Node() as low):

@@ -159,7 +159,8 @@ def _reading(
         tuple(dict.fromkeys(m.spans)),
         tuple(defined),
     )
-    return reading, {**m.met, **context.meaning.met}
+    m.met |= context.meaning.met
+    return reading, m.open_choices()
 
 
 def _uncheckable(statement: s.Statement) -> ReadError | None:

@@ -24,7 +24,7 @@ from symbayes.reader.parsing.statements import parse
 from symbayes.reader.terms.expressions import Expressions
 from symbayes.reader.terms.meaning import Choice, other_picks
 from symbayes.reader.terms.scope import Scope
-from symbayes.reader.tokens import is_letter, without_accent
+from symbayes.reader.tokens import is_letter
 
 Given: TypeAlias = "str | Term | Variable | Definition | Model | Family | Any"
 """Text, a model object or a SymPy relation."""
@@ -62,7 +62,7 @@ class Context:
         scope = self._objects
         symbols = {name.split("_")[0] for name in scope.names()}
         own = {n for one in scope.families if one not in FAMILIES for n in (one.name, *one.aliases)}
-        return frozenset(n for n in symbols | own if not is_letter(without_accent(n)[0]))
+        return frozenset(n for n in symbols | own if not is_letter(n))
 
     def parse(self, text: str) -> s.Formula:
         return parse(text, self.macros, self.latex, self.names)
@@ -97,7 +97,7 @@ class Context:
 
     def alternatives(self) -> Iterator[Context]:
         """The same givens under the other conventions, likeliest first. See their `notes`."""
-        for picks in islice(other_picks(self.meaning.met), _MAX_ALTERNATIVES):
+        for picks in islice(other_picks(self.meaning.open_choices()), _MAX_ALTERNATIVES):
             try:
                 yield checked(replace(self, picks=tuple(picks.items())))
             except SymbayesError:

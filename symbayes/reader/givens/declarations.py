@@ -9,7 +9,7 @@ from symbayes.model import terms as t
 from symbayes.model.supports import Counts, Simplex
 from symbayes.model.terms import Sym, Term
 from symbayes.reader import syntax as s
-from symbayes.reader.shapes import LIKELIHOODS, call_of, density_head, split_bar
+from symbayes.reader.shapes import LIKELIHOODS, call_of, density_head, names_with_script, split_bar
 from symbayes.reader.spans import ReadError
 from symbayes.reader.terms.scope import Scope
 from symbayes.reader.terms.symbols import square, vector_named
@@ -41,7 +41,10 @@ class Declaration:
 
     @property
     def by_name(self) -> bool:
-        return self.statement.signs[:1] == ("~",) and call_of(s.bare(self.value)) is not None
+        value = s.bare(self.value)
+        return self.statement.signs[:1] == ("~",) and bool(
+            call_of(value) or names_with_script(value)
+        )
 
     @property
     def value(self) -> s.Node:

@@ -52,9 +52,21 @@ def conditions_of(m: Meaning, statement: s.Statement) -> list[Term]:
             if relation.text not in {*INEQUALITIES, "="}:
                 raise ReadError("this relation cannot be part of a condition", relation.span)
             facts += [Relation(relation.text, a, b) for a in lefts for b in rights]
-    infinite = (t.INF, t.NEG_INF)
-    finite = [one for one in facts if not any(side in infinite for side in one.children())]
-    return [for_each(m, fact) for fact in finite]
+    return [for_each(m, fact) for fact in facts if not _is_trivial(fact)]
+
+
+def _is_trivial(fact: Term) -> bool:
+    """Whether the fact is that something is below ∞ or above −∞."""
+    if not isinstance(fact, Relation) or fact.op in ("=", "≠"):
+        return False
+    low, high = (fact.left, fact.right) if fact.op in "<≤" else (fact.right, fact.left)
+    return low == t.NEG_INF or high == t.INF
+
+
+def is_unbounded(statement: s.Statement, name: str) -> bool:
+    """Whether the statement is −∞ < x < ∞, x ∈ (−∞, ∞) or x ∈ ℝ, which add no condition."""
+    shown = [label(side).replace("inf", "∞").replace("+", "") for side in statement.sides]
+    return shown in (["-∞", name, "∞"], [name, "(-∞,∞)"], [name, "R"])
 
 
 def _each_of(m: Meaning, node: s.Node) -> list[Term]:

@@ -113,11 +113,15 @@ def customary_support(formula: Term, x: Sym) -> Support | None:
     factors = [c for p in formula.walk() if isinstance(p, t.Mul | t.Div) for c in p.children()]
     if 1 - x in (*bases, *factors):
         return UNIT
-    for part in formula.walk():
-        if isinstance(part, t.Call) and part.name == "exp" and x in part.free:
-            falls = all(probe.value(part, {x: far}) < 1e-9 for far in (1e4, -1e4))
-            return REAL if falls and x not in factors else POSITIVE
-    return POSITIVE if isinstance(formula, t.Div | t.Pow) and not formula.has(t.Add) else None
+    near = [probe.value(formula, {x: at}) for at in (-3.0, -0.3, 0.3, 3.0)]
+    far = [probe.value(formula, {x: at}) for at in (-1e4, 1e4)]
+    if all(value > 0 for value in near) and all(value < 1e-3 * min(near[1:3]) for value in far):
+        # x² e^(−x²) and 1/x² fall on both sides too, but are usually meant for x > 0.
+        return (
+            POSITIVE if x in (*bases, *factors) and not probe.value(formula, {x: 0}) > 0 else REAL
+        )
+    is_power = isinstance(formula, t.Div | t.Pow) and not formula.has(t.Add)
+    return POSITIVE if is_power or far[1] < 1e-3 * near[2] else None
 
 
 def counts_in(likelihood: Term, parents: frozenset[Sym]) -> Iterator[Term]:

@@ -186,7 +186,7 @@ def _multiplies(head: Written, bracket: s.Node) -> bool:
 def _declare_arguments(scope: Scope, value: s.Node) -> None:
     """A letter that is a whole argument is a symbol, even if it is π or e."""
     if (call := call_of(value)) and not s.is_name(call[0], "exp", "log", "sqrt"):
-        scope.declared.update(filter(None, map(lone, s.listed(call[1]))))
+        scope.declared.update(set(map(lone, s.listed(call[1]))) - {"", "inf", "oo", "Inf"})
 
 
 def _declare_defined(scope: Scope, symbol: Written, value: s.Node) -> None:

@@ -6,7 +6,6 @@ symbol of its own, as in Beta(α₁, β₁).
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from os.path import commonpath
 
 from symbayes.model.families import named
 from symbayes.model.family import Family
@@ -105,7 +104,7 @@ class Survey:
             if isinstance(value, s.Fence) and isinstance(value.body, s.Listing):
                 self._together([[node.sides[0]], list(value.body.items)], spelt=False)
         if node.signs[:1] == ("~",) and (call := call_of(node.sides[1])):
-            self._family(call[0], call[1], subject_of(node), spelt=False)
+            self._family(call[0], call[1], subject_of(node))
 
     def _row(self, items: Sequence[s.Node], indices: dict[str, tuple[int, s.Node | None]]) -> None:
         for place, item in enumerate(items[:-1]):
@@ -125,9 +124,7 @@ class Survey:
             elif isinstance(head, s.Name) and isinstance(following, s.Fence):
                 self._family(item, following.body, [])
 
-    def _family(
-        self, head: s.Node, body: s.Node, subject: list[s.Node], spelt: bool = True
-    ) -> None:
+    def _family(self, head: s.Node, body: s.Node, subject: list[s.Node]) -> None:
         stated = head.below if isinstance(head, s.Script) else None
         if not isinstance(head := s.core(head), s.Name):
             return
@@ -146,11 +143,8 @@ class Survey:
         point = before[0] if before else subject
         is_vector = isinstance(family.support, Simplex | Counts)
         names = self._together([vector, point] if is_vector else [vector], spelt=True)
-        self.spelt_out -= (
-            set()
-            if spelt
-            else set(_numbered(s.listed(s.inside(point[0])) if len(point) == 1 else point))
-        )
+        # The entries of a random vector are not scalars of their own.
+        self.spelt_out.difference_update(_numbered(subject))
         for name in names:
             self.add(name, stated or s.Name(head.span, "K"), STATED if stated else CUSTOMARY)
 
@@ -214,6 +208,5 @@ def _whole_vectors(node: s.Node) -> list[str]:
 def _numbered(items: Iterable[s.Node]) -> list[str]:
     """α, for the list α₁, α₂, α₃."""
     names = [lone(item) for item in items]
-    base = commonpath(names)
-    counted = [f"{base}{number}" for number in range(1, len(names) + 1)]
-    return [base[:-1]] if base.endswith("_") and names == counted else []
+    base = names[0].removesuffix("_1") if names else ""
+    return [base] if base and names == [f"{base}_{n + 1}" for n in range(len(names))] else []

@@ -15,7 +15,7 @@ from symbayes.printing import text
 from symbayes.reader import syntax as s
 from symbayes.reader.givens import formulas
 from symbayes.reader.givens.declarations import INVERSES, Declaration, symbol_of
-from symbayes.reader.givens.facts import chosen_case
+from symbayes.reader.givens.facts import chosen_case, is_unbounded
 from symbayes.reader.shapes import index_range
 from symbayes.reader.spans import ReadError
 from symbayes.reader.terms.distributions import distribution
@@ -93,7 +93,6 @@ def restated(m: Meaning, one: Declaration, variable: Variable) -> Variable:
     for family in (dist.family, *families.named(dist.family.name, m.scope.families)):
         if formulas.is_density_of(other := Dist(family, dist.args), formula, x, exactly=exactly):
             m.scope.conventions[family.name] = family
-            m.met.pop(("family", family.name), None)
             return replace(variable, dist=other)
     if not exactly and m.scope.parents(variable):
         return variable
@@ -116,6 +115,8 @@ def from_formula(m: Meaning, one: Declaration, is_leaf: bool) -> Variable:
     support, used = formulas.stated_support([*facts, *scope.conditions], x)
     if support is None:
         support, used = formulas.stated_support(scope.conditions, Sym(one.name))
+    if support is None and any(is_unbounded(other, one.letter) for other in one.group):
+        support = REAL
     scope.conditions[:] = [fact for fact in scope.conditions if fact not in used]
     parents = frozenset(p for p in scope.reach(formula) if p.name in scope.random) - {x}
     is_scalar = one.name not in scope.vectors or bool(one.index or count)

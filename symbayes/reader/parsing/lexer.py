@@ -7,8 +7,8 @@ from symbayes.reader import vocabulary as v
 from symbayes.reader.macros import Macro, Stream
 from symbayes.reader.parsing.braces import dissolve_braces
 from symbayes.reader.parsing.prose import upright
-from symbayes.reader.parsing.scanner import MAX_DEPTH, Piece, scan
-from symbayes.reader.spans import PastLimit, ReadError, Span
+from symbayes.reader.parsing.scanner import Piece, scan
+from symbayes.reader.spans import MAX_DEPTH, ReadError, Span, too_deep
 from symbayes.reader.tokens import Token, divide, is_letter
 
 _COMMAND = re.compile(r"\\[A-Za-z]")
@@ -88,6 +88,9 @@ class _Lexer:
                 self.stream.push([piece])
                 self.emit("sign", "_", span)
                 self.group(self.stream.optional() or [], span, "")
+            elif text == "*" and self.is_star(span):
+                self.emit("sign", "^", span)
+                self.group([piece], span, "")
             elif text == "}":
                 raise ReadError("this } closes nothing", span)
             elif text == "~":
@@ -102,7 +105,7 @@ class _Lexer:
     def inside(self, pieces: list[Piece], font: str) -> None:
         self.depth += 1
         if self.depth > MAX_DEPTH:
-            raise PastLimit(f"this is nested more than {MAX_DEPTH} levels deep", self.stream.last)
+            raise too_deep(self.stream.last)
         outer, last, self.stream.ahead = self.stream.ahead, self.stream.last, pieces[::-1]
         self.run(font)
         self.stream.ahead, self.stream.last = outer, last
@@ -142,6 +145,17 @@ class _Lexer:
         else:
             stream.push([piece] if piece else [])
             self.braced(sign.span, "")
+
+    def is_star(self, span: Span) -> bool:
+        """Whether a * marks the letter before it, as in a* = a + y, and multiplies nothing."""
+        last, ahead = self.tokens[-1] if self.tokens else None, self.stream.ahead
+        if last is None or last.kind != "name" or last.span.end != span.start:
+            return False
+        is_spaced = bool(ahead) and ahead[-1].kind == "space"
+        following = v.SIGNS.get(self.stream.peek(), self.stream.peek())
+        if (is_spaced and following == "-") or f"{last.text}star" in self.names:
+            return True
+        return following in {"", *v.CLOSERS, *v.RELATIONS, *"+,/·*^_!|∣"}
 
     def is_subscript(self) -> bool:
         """Whether a [ opens an index, as in the y[i] of a program."""

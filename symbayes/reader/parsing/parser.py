@@ -12,8 +12,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from symbayes.reader import syntax as s
-from symbayes.reader.parsing.scanner import MAX_DEPTH
-from symbayes.reader.spans import PastLimit, ReadError, Span
+from symbayes.reader.spans import MAX_DEPTH, ReadError, Span, too_deep
 from symbayes.reader.tokens import Token
 from symbayes.reader.vocabulary import ACCENTS, CLOSERS, OPENERS, RELATIONS
 
@@ -148,14 +147,10 @@ class Parser:
     def factor(self) -> s.Node:
         self.depth += 1
         if self.depth > MAX_DEPTH + 1:
-            raise self.too_deep()
+            raise too_deep(self.tokens[self.place].span)
         node = self.scripts(self.atom())
         self.depth -= 1
         return node
-
-    def too_deep(self) -> PastLimit:
-        span = self.tokens[self.place].span
-        return PastLimit(f"this is nested more than {MAX_DEPTH} levels deep", span)
 
     def scripts(self, node: s.Node) -> s.Node:
         for _ in range(MAX_DEPTH - self.depth + 2):
@@ -185,7 +180,7 @@ class Parser:
                 raise ReadError("a double superscript needs brackets", token.span)
             else:
                 node = s.Script(span, node, above=value)
-        raise self.too_deep()
+        raise too_deep(self.tokens[self.place].span)
 
     def script(self, sign: str) -> s.Node:
         if sign == "**":

@@ -9,7 +9,6 @@ from symbayes.reader.spans import PastLimit, Span
 from symbayes.reader.vocabulary import ACCENTS, GREEK_LETTERS
 
 MAX_CHARACTERS = 20_000
-MAX_DEPTH = 100
 
 _PIECE = re.compile(
     r"""(?P<space>[\s\u200b\u2060-\u2063\ufeff]+)

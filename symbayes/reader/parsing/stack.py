@@ -4,8 +4,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from symbayes.reader.parsing.scanner import MAX_DEPTH
-from symbayes.reader.spans import PastLimit, Span
+from symbayes.reader.spans import MAX_DEPTH, Span, too_deep
 
 _FRAMES = 30 * MAX_DEPTH
 
@@ -18,4 +17,4 @@ def deep_stack() -> Iterator[None]:
     try:
         yield
     except RecursionError:
-        raise PastLimit(f"this is nested more than {MAX_DEPTH} levels deep", Span(0, 1)) from None
+        raise too_deep(Span(0, 1)) from None

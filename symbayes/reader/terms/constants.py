@@ -12,9 +12,7 @@ _LETTERS = tuple(map(Sym, ("C", "c", "K", "Z", "A", "k", "kappa")))
 
 def up_to_constant(scope: Scope, left: Term, right: Term) -> tuple[Term, Term] | None:
     """Two sides that the equality calls proportional, if one of its sides has a free constant."""
-    letters = _LETTERS if left.has(Prob) and not right.has(Prob) else ()
-    unused = [one for one in letters if one not in left.free and not scope.knows(one.name)]
-    for constant in (CONSTANT, *unused):
+    for constant in (CONSTANT, *_lettered(scope, left, right)):
         if constant not in left.free | right.free:
             continue
         for strip, undo in ((_without_factor, None), (_without_summand, _exponential)):
@@ -22,6 +20,24 @@ def up_to_constant(scope: Scope, left: Term, right: Term) -> tuple[Term, Term] |
             if constant not in sides[0].free | sides[1].free:
                 return (undo(sides[0]), undo(sides[1])) if undo else sides
     return None
+
+
+def _lettered(scope: Scope, left: Term, right: Term) -> list[Sym]:
+    """The C of "f(x) = C …", "…/Z" or "log f(x) = … + C", if it is the only unknown letter.
+
+    Any laxer rule would take a mistyped symbol for a constant, and prove a wrong formula.
+    """
+    density = left.args[0] if isinstance(left, t.Call) and left.name == "log" else left
+    new = [one for one in right.free - left.free if not scope.knows(one.name)]
+    if not isinstance(density, Prob) or right.has(Prob) or len(new) != 1 or new[0] not in _LETTERS:
+        return []
+    if density is not left:
+        places = [right.terms[0], right.terms[-1]] if isinstance(right, t.Add) else []
+    else:
+        first = right.factors[0] if isinstance(right, t.Mul) else right
+        places = [first.bottom if isinstance(first, t.Div) else first]
+    is_single = sum(part == new[0] for part in right.walk()) == 1
+    return new if is_single and new[0] in places else []
 
 
 def without_constant(side: Term) -> Term:

@@ -11,7 +11,7 @@ from symbayes.model.supports import NATURAL, POSITIVE, Counts, Simplex, Support
 from symbayes.model.terms import ONE, Sym, Term
 from symbayes.printing import text
 from symbayes.reader import syntax as s
-from symbayes.reader.shapes import call_of
+from symbayes.reader.shapes import call_of, names_with_script
 from symbayes.reader.spans import ReadError
 from symbayes.reader.terms.ellipses import vector_of
 from symbayes.reader.terms.meaning import Meaning
@@ -54,6 +54,8 @@ def distribution(m: Meaning, node: s.Node, size: Term | None = None) -> Dist | N
     node = s.bare(node)
     if (name := lone(node)) in m.scope.laws:
         return m.scope.laws[name]
+    if names_with_script(node) and (head := written(node)):
+        return _special(m, head, ())
     if not (call := call_of(node)) or not (head := written(call[0])):
         return None
     *before, args = s.divided(call[1], "∣", ";")
@@ -168,14 +170,17 @@ def _convention(m: Meaning, found: tuple[Family, ...], keyword: str, last: Term)
     stated = _KEYWORDS.get(keyword)
     if found[0].name == "N" and stated == "scale":
         stated = "standard deviation"
-    everyone = families.named(found[0].name, m.scope.families)
-    for family in everyone:
-        if stated == family.convention:
-            return family
-    if found[0].name == "N" and _is_variance(last):
-        return everyone[0] if len(found) > 1 else found[0]
+    name, scope = found[0].name, m.scope
+    shown = next((one for one in families.named(name) if one.convention == stated), None)
+    if shown is None and name == "N" and len(found) > 1 and _is_variance(last):
+        shown = families.NORMAL
+    if shown is not None:
+        scope.habits.setdefault(name, shown)
+        return shown
+    if len(found) > 1 and name in scope.habits:
+        return scope.habits[name]
     others = [f"{one.title} read in its {one.convention} form" for one in found[1:]]
-    return found[m.choose("family", found[0].name, *others)]
+    return found[m.choose("family", name, *others)]
 
 
 def _is_variance(spread: Term) -> bool:

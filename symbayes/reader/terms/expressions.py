@@ -8,7 +8,7 @@ from symbayes.model import terms as t
 from symbayes.model.substitution import entry
 from symbayes.model.terms import Term
 from symbayes.reader import syntax as s
-from symbayes.reader.spans import ReadError
+from symbayes.reader.spans import MAX_DEPTH, ReadError, too_deep
 from symbayes.reader.terms import applications, derivatives, functions, integrals, operators, rows
 from symbayes.reader.terms.ellipses import run_at, vector_of
 from symbayes.reader.terms.meaning import Meaning, VectorFound
@@ -21,6 +21,8 @@ _BRACKETS = {"|(": f.absolute, "⌊": f.floor, "⌈": f.ceiling}
 
 
 class Expressions(Meaning):
+    depth = 0
+
     def term(self, node: s.Node) -> Term:
         budget.tick()
         if isinstance(node, s.Terms):
@@ -47,7 +49,13 @@ class Expressions(Meaning):
         return t.Add(terms) if len(terms) > 1 else terms[0]
 
     def factor(self, items: Items, place: int) -> tuple[Term, int]:
-        found, stop = self._factor(items, place)
+        if self.depth > MAX_DEPTH:
+            raise too_deep(items[place].span)
+        self.depth += 1
+        try:
+            found, stop = self._factor(items, place)
+        finally:
+            self.depth -= 1
         self.spans.append((found, items[place].span.to(items[stop - 1].span)))
         return found, stop
 

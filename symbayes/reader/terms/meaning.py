@@ -75,6 +75,11 @@ class Meaning(ABC):
             self.notes.append(others[pick - 1])
         return pick
 
+    def open_choices(self) -> dict[Choice, int]:
+        """The choices that were met, less the conventions that were settled later."""
+        settled = {("family", name) for name in (*self.scope.conventions, *self.scope.habits)}
+        return {choice: count for choice, count in self.met.items() if choice not in settled}
+
     def quote(self, *nodes: s.Node) -> str:
         """The author's text for these nodes, shortened for a message."""
         shown = " ".join(nodes[0].span.to(nodes[-1].span).of(self.text).split())

@@ -50,9 +50,13 @@ def series(m: Meaning, items: Items, place: int) -> tuple[Term, int]:
     if not limits.understood:
         return _over_counts(m, items, place), len(items)
     name = index_of(items, place, m.bound)
-    if not name:
+    is_call = (
+        isinstance(operator, s.Name) and len(s.listed(s.bare(operand(items, place, place + 2)))) > 1
+    )
+    if not name or is_call:
         return _over_vector(m, items, place, kind)
-    stop = _reach(m, items, place, name, is_sum)
+    is_closed = isinstance(operator, s.Name) and isinstance(items[place + 1], s.Fence)
+    stop = place + 2 if is_closed else _reach(m, items, place, name, is_sum)
     var = Sym(name)
     body = m.under(var, operand(items, place, stop))
     support = None if limits.low else support_of(m, var, body)

@@ -8,10 +8,10 @@ from symbayes.model import functions as f
 from symbayes.model import terms as t
 from symbayes.model.terms import Term
 from symbayes.reader import syntax as s
-from symbayes.reader.parsing.scanner import MAX_DEPTH
-from symbayes.reader.spans import PastLimit, ReadError
+from symbayes.reader.spans import MAX_DEPTH, ReadError, too_deep
 from symbayes.reader.terms import integrals, operators
 from symbayes.reader.terms.ellipses import run_at
+from symbayes.reader.terms.functions import indicator
 from symbayes.reader.terms.meaning import Meaning
 from symbayes.reader.tokens import is_letter
 from symbayes.reader.written import written
@@ -44,7 +44,7 @@ def product(m: Meaning, items: Items) -> Term:
     while dots := [n for n, factor in enumerate(factors) if factor.value is None]:
         factors = _without_dots(m, factors, dots[0])
     if sum(factor.sign == "/" for factor in factors) > MAX_DEPTH:
-        raise PastLimit(f"this is nested more than {MAX_DEPTH} levels deep", last.span)
+        raise too_deep(last.span)
     groups: list[list[Term]] = [[]]
     place = 0
     while place < len(factors):
@@ -76,6 +76,14 @@ def _factors(m: Meaning, items: Items) -> list[_Factor]:
             place, sign = stop, item.text
             continue
         value: Term | None = None
+        if (
+            item == s.Number(item.span, "1")
+            and stop < len(items)
+            and isinstance(s.inside(items[stop]), s.Chain)
+        ):
+            found.append(_Factor(sign, indicator(m, s.inside(items[stop])), item, items[stop]))
+            place, sign = stop + 1, ""
+            continue
         if s.is_sign(item, "√") and stop < len(items):
             inner, stop = m.factor(items, stop)
             value = f.sqrt(inner)

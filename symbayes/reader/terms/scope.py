@@ -35,7 +35,8 @@ class Scope:
     - `totals` are vectors whose letter alone is another, scalar, symbol: N beside Nₖ.
     - `squares` are letters whose square is the symbol, as in σ² ~ InvGamma(a, b).
     - `aliases` are other names for a symbol, and `letters` say whose value a letter is.
-    - `conventions` are the families that a stated density has settled.
+    - `conventions` are the families that a stated density has settled, and `habits` those that the
+      author has shown by a keyword or a square. Either holds for the givens and the claim alike.
     - `hidden` are variables that the reader made up, which no formula refers to by default.
     """
 
@@ -53,6 +54,7 @@ class Scope:
     functions: dict[tuple[str, int], Function] = field(default_factory=dict)
     laws: dict[str, Dist] = field(default_factory=dict)
     conventions: dict[str, Family] = field(default_factory=dict)
+    habits: dict[str, Family] = field(default_factory=dict)
     hidden: set[str] = field(default_factory=set)
     joint_mode: bool = False
 

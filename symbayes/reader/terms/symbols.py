@@ -50,7 +50,8 @@ def vector_named(scope: Scope, name: str) -> str | None:
     """The vector that a name refers to. The entries yᵢ are the values of the variables Yᵢ."""
     name = scope.aliases.get(name, name)
     other = other_case(name)
-    if other in scope.random and other in scope.vectors and name not in scope.random:
+    is_own = name in scope.random or (scope.knows(name) and name not in scope.vectors)
+    if other in scope.random and other in scope.vectors and not is_own:
         return name if name in scope.named and name in scope.vectors else other
     return name if name in scope.vectors else None
 
@@ -80,8 +81,9 @@ def symbol(m: Meaning, node: s.Node, given: Written) -> Term:
 
 def raised(m: Meaning, base: Term, power: s.Node) -> Term:
     if isinstance(power, s.Command) and power.name == "bar":
-        symbolic = f"{label(power.args[0])}bar"
-        if not m.scope.knows(symbolic) and not vector_named(m.scope, label(power.args[0])):
+        count = label(power.args[0])
+        is_sample = count.lower() in ("x", "y", "z") or vector_named(m.scope, count)
+        if not is_sample and not m.scope.knows(f"{count}bar"):
             return f.rising(base, m.term(power.args[0]))
     if base == E:
         return f.exp(m.term(power))
