@@ -17,7 +17,7 @@ from symbayes.printing.notation import NotationLike
 from symbayes.proof.argument import Chain, Step, Text
 from symbayes.reader import Context
 from symbayes.render import Format, Layout, Style
-from symbayes.verdicts import Verdict
+from symbayes.verdicts import Verdict, verify
 
 
 class Calc:
@@ -32,7 +32,10 @@ class Calc:
         self._context = context.extended(*carried) if carried else context
         self._variable = reader.read_quantity(variable, self._context) if variable else None
         term = reader.read_quantity(_one_side(self._first, self._context), self._context)
-        if self._variable and self._variable not in self._context.model.expand(term).free:
+        if (
+            self._variable is not None
+            and self._variable not in self._context.model.expand(term).free
+        ):
             raise ModelError(f"the variable {variable} is not a symbol in {self._first}")
         self.chain = Chain(claims.written(term, self._first), (), self._context.model)
         self.verdicts: list[Verdict] = []
@@ -54,42 +57,33 @@ class Calc:
         words = prose.sentence(reason, context)
         chain = self.chain
         if check:
-            verdict = claims.verified(self._claim(relation, source, context), context)
+            verdict = self._verdict(relation, source, context)
             link = verdict.links[-1].relation
-            if relation == "=" and chain.steps and link.left != meaning(chain.end):
-                self._same_meaning(link.left, context)
             if relation == "=" and not chain.steps:
-                chain = replace(chain, start=claims.written(link.left, self._first))
+                chain = replace(chain, start=claims.side(link.left, self._first, context))
+            elif relation == "=":
+                _one_meaning(self._last, meaning(chain.end), link.left, context)
+            elif not self._variable:
+                _one_meaning(self._first, meaning(chain.start), link.left, context)
             term, proviso = link.right, claims.proviso(verdict.requires)
             words = (*words, *(", ",) * bool(words and proviso), *proviso)
             self.verdicts.append(verdict)
         else:
             term = reader.read_quantity(source, context)
-        step = Step(relation, claims.written(term, source), words)
+        step = Step(relation, claims.side(term, source, context), words)
         self.chain = replace(chain, steps=(*chain.steps, step), model=context.model)
         self._last, self._context = source, context
         return self
 
-    def _claim(self, relation: str, source: str, context: Context) -> str | Relation:
+    def _verdict(self, relation: str, source: str, context: Context) -> Verdict:
         if relation == "=":
-            return f"{self._last} = {source}"
-        if self._variable is None:
+            return claims.equality(self._last, source, context)
+        if not isinstance(self._variable, Sym):
             # The start, such as p(θ | y), says what the variable is, and each line is ∝ to it.
-            return f"{self._first} ∝ {source}"
+            return claims.verified(f"{self._first} ∝ {source}", context)
         before = meaning(self.chain.end if self.chain.steps else self.chain.start)
-        assert isinstance(self._variable, Sym)
-        return Relation("∝", before, reader.read_quantity(source, context), (self._variable,))
-
-    def _same_meaning(self, second: Term, context: Context) -> None:
-        """Refuse a line, such as a/bc, that two steps need to be read in two ways."""
-        first = meaning(self.chain.end)
-        try:
-            claims.verified(Relation("=", first, second), context)
-        except claims.Unverified:
-            raise ModelError(
-                f"{self._last} would have to mean {text(first)} in one step and {text(second)} "
-                "in the next; add brackets"
-            ) from None
+        after = reader.read_quantity(source, context)
+        return claims.verified(Relation("∝", before, after, (self._variable,)), context)
 
     def _render(self, form: Format, notation: NotationLike, layout: Layout = "page") -> str:
         def unnumbered(words: Text) -> Text:
@@ -120,6 +114,15 @@ class Calc:
 
     def _repr_markdown_(self) -> str:
         return self.markdown()
+
+
+def _one_meaning(source: str, first: Term, second: Term, context: Context) -> None:
+    """Refuse a line, such as a/bc, that two steps need to be read in two ways."""
+    if first != second and not verify(Relation("=", first, second), context, repair=False).holds:
+        raise ModelError(
+            f"{source} would have to mean {text(first)} in one step and {text(second)} "
+            "in another; say which, with brackets if need be"
+        )
 
 
 def _one_side(source: str, context: Context) -> str:

@@ -11,6 +11,7 @@ from symbayes import bridge, reader
 from symbayes.errors import ModelError, SymbayesError
 from symbayes.model.family import Dist, Family
 from symbayes.model.model import Model
+from symbayes.model.quantities import Law
 from symbayes.model.terms import Relation, Term
 from symbayes.printing import latex
 from symbayes.printing.names import GREEK
@@ -92,6 +93,31 @@ def verified(claim: str | Relation, context: Context) -> Verdict:
 def _families(statements: Iterable[Any], model: Model) -> set[Family]:
     terms = [*statements, *(variable.dist for variable in model.variables)]
     return {part.family for term in terms for part in term.walk() if isinstance(part, Dist)}
+
+
+def equality(left: str, right: str, context: Context) -> Verdict:
+    """The verdict that two sides are equal, and not merely so up to a constant."""
+    verdict = verified(f"{left} = {right}", context)
+    if verdict.links[-1].relation.op == "∝":
+        raise up_to_a_constant(right)
+    return verdict
+
+
+def up_to_a_constant(source: str) -> ModelError:
+    return ModelError(
+        f"{source} has a constant with no value; leave it out, and write ∝ or .proportional()"
+    )
+
+
+def side(term: Term, source: str, context: Context) -> Term:
+    """One side of a claim, which is as written only if that is what the text means by itself."""
+    found = written(term, source)
+    if isinstance(found, Written) and not isinstance(term, Dist | Law):
+        try:
+            return found if reader.read_quantity(source, context) == term else term
+        except SymbayesError:
+            return term
+    return found
 
 
 def written(term: Term, source: str) -> Term:

@@ -40,16 +40,17 @@ def displayed(source: str, context: Context, check: bool) -> tuple[Chain, ...]:
         if start >= reached:
             _expect_nothing(source[reached:start])
             chains[-1:] = [replace(chain, outro=(",",)) for chain in chains[-1:]]
-            chains.append(
-                Chain(claims.written(link.relation.left, source[start:middle]), (), model)
-            )
+            left = claims.side(link.relation.left, source[start:middle], context)
+            chains.append(Chain(left, (), model))
         relation = link.relation.op
-        if relation == "∝" and source[middle:after].strip(" &\\\n") == "=":
+        if relation == "∝" and "=" in source[middle:after]:
             # Readers let = stand for ∝ later in a chain, but notes print only what is true.
-            relation = "="
+            if all(step.relation != "∝" for step in chains[-1].steps):
+                raise claims.up_to_a_constant(source)
             if check:
-                claims.verified(f"{source[start:middle]} = {source[after:end]}", context)
-        right = claims.written(link.relation.right, source[after:end])
+                claims.equality(source[start:middle], source[after:end], context)
+            relation = "="
+        right = claims.side(link.relation.right, source[after:end], context)
         step = Step(relation, right, claims.proviso(link.requires))
         chains[-1] = replace(chains[-1], steps=(*chains[-1].steps, step))
         reached = end
@@ -88,7 +89,7 @@ def _declaration(source: str, statement: Statement, context: Context) -> Relatio
         return None
     seen = [reader.read_quantity(part, context) for part in "".join(given).split(",") if part]
     dist = reader.read_distribution(right, context)
-    return dist and Relation("~", Law(of, at(*seen)), dist)
+    return Relation("~", Law(of, at(*seen)), dist) if dist else None
 
 
 def _sides(source: str, statement: Statement) -> list[str]:

@@ -44,9 +44,8 @@ def seconds(arguments, folder):
 def main():
     with tempfile.TemporaryDirectory() as folder:
         for name, arguments in COMMANDS.items():
-            print(
-                f"{name:20} {statistics.median(seconds(arguments, folder) for _ in range(3)):5.1f} s"
-            )
+            times = [seconds(arguments, folder) for _ in range(3)]
+            print(f"{name:20} {statistics.median(times):5.1f} s")
         for name in ("notes.md", "notes.tex"):
             start = time.process_time()
             found = Counter(f.status for f in symbayes.check([Path(folder, "build", name)]))

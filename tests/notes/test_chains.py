@@ -67,6 +67,21 @@ def test_an_equals_sign_after_a_proportional_step_is_meant():
         Notes("T").equation(f"p(theta | y) ∝ {KERNEL} = Beta(theta | a+y, b+n-y)", given=COIN)
 
 
+@pytest.mark.parametrize(
+    ("left", "right"),
+    [
+        ("p(theta | y)", f"C * {KERNEL}"),
+        ("log p(theta)", "(a-1) log theta + (b-1) log(1-theta) + const"),
+    ],
+)
+@pytest.mark.parametrize("check", [True, False])
+def test_a_constant_with_no_value_is_never_dropped_from_an_equality(left, right, check):
+    with pytest.raises(ModelError, match="constant with no value"):
+        Notes("T").equation(f"{left} = {right}", given=COIN, check=check)
+    with pytest.raises(ModelError, match="constant with no value"):
+        calc(left, COIN).equals(right)
+
+
 def test_the_variable_can_be_named():
     assert calc("3 c x^2", variable="x").proportional("x^2").verdicts[0].holds
     with pytest.raises(Unverified):
@@ -80,7 +95,7 @@ def test_a_step_that_needs_a_condition_prints_it():
 
 
 def test_a_line_cannot_change_its_meaning_between_steps():
-    with pytest.raises(ModelError, match="add brackets"):
+    with pytest.raises(ModelError, match="would have to mean"):
         calc("a/(b c)").equals("a/bc").equals("a c/b")
 
 
