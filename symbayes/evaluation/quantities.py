@@ -20,7 +20,7 @@ from symbayes.evaluation.abstraction import abstract
 from symbayes.evaluation.digits import check_digits
 from symbayes.model.family import Dist
 from symbayes.model.model import Model
-from symbayes.model.quantities import QUANTITIES, Law, Random, Stat
+from symbayes.model.quantities import QUANTITIES, Chance, Law, Random, Stat
 from symbayes.model.terms import Idx, Relation, Term
 from symbayes.printing import text
 
@@ -87,13 +87,14 @@ def evaluate_term(term: Term, model: Model, digits: int) -> Any:
 
 
 def _is_smooth(quantity: Term, plain: bool) -> bool:
-    """Whether its closed form is worth deriving: a moment, and if `plain`, of a bare variable.
+    """Whether a closed form is likely to be quicker. A `plain` job is short on the densities.
 
     A closed form does not know the edges of a support, and a search seldom has one.
     """
-    if not isinstance(quantity, Stat) or quantity.name in _BY_SEARCH:
-        return False
-    return not plain or all(isinstance(arg, Random | Idx | Law | Dist) for arg in quantity.args)
+    if not isinstance(quantity, Stat):
+        return isinstance(quantity, Chance) and not plain
+    bare = all(isinstance(arg, Random | Idx | Law | Dist) for arg in quantity.args)
+    return quantity.name not in _BY_SEARCH and (bare or not plain)
 
 
 class _NoClosedForm(CannotDerive):

@@ -85,6 +85,8 @@ def power(base: Value, exponent: Value) -> Value:
         return exp(mul(exponent, log(base))) if positive(base) else Lazy(power, (base, exponent))
     if not isinstance(base, Form):
         return elementary.power(base, exponent)
+    if not finite(exponent):
+        raise CannotEvaluate("a variable is raised to an infinite power")
     if exponent == 1:
         return base
     scale, powers = factors(base) if is_whole(exponent) else _positive_factors(base)

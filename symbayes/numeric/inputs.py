@@ -145,7 +145,8 @@ def _implied(resolved: Term) -> list[Term]:
         if isinstance(part, CountsSum):
             found += [Whole(part.total), part.total >= 0]
         elif isinstance(part, Idx) and not isinstance(part.index, Sym):
-            found += [Whole(symbol) for symbol in _in_order(part.index)]
+            vectors = {inner.base for inner in part.index.walk() if isinstance(inner, Idx)}
+            found += [Whole(symbol) for symbol in _in_order(part.index) if symbol not in vectors]
         for left_out in getattr(part, "skip", ()):
             last = part.size if isinstance(part, SimplexIntegral) else getattr(part, "high")  # noqa: B009
             found += [Whole(left_out), left_out >= getattr(part, "low", 1), left_out <= last]

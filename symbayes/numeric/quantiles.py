@@ -184,10 +184,15 @@ def _count(law: Marginal, mass: Number, side: int) -> Number:
     k = min(k, over - 1) if finite(over) else k
     while order(over, under + 1) > 0:
         ends = (var.low, k) if side < 0 else (k + 1, var.high)
-        tail = summate(law.density, var, *ends)
+        reach, work = k - var.low + 2, current()
+        # Telling one count from the next takes few more bits than the count has.
+        for goal in sorted({min(size(reach) // 16 * 16 + 48, work.goal), work.goal}):
+            with at_precision(goal, goal + work.prec - work.goal):
+                tail = summate(law.density, var, *ends)
+            if not vanishes(tail - mass):
+                break
         direction = side * order(tail, mass) or -law.direction
         under, over = (k, over) if direction > 0 else (under, k)
-        reach = k - var.low + 2
         step = over - under if finite(over) else reach**4
         with sampling():
             height = at(law.density, {var: ends[side < 0]})

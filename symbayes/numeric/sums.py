@@ -241,6 +241,10 @@ def _gregory(value: Value, var: Var, low: Number, high: Number) -> Number:
         raise CannotEvaluate("a sum converges too slowly") from None
     with at_precision(goal, current().prec + goal // 2):
         for end, side in ((low, 1), (high, -1))[: 1 + finite(high)]:
+            if all(
+                _negligible(at(value, {var: end + side * k}), total, 16) for k in (0, 1, margin)
+            ):
+                continue
             total += sum(at(value, {var: end + side * k}) * ball(UNIT) for k in range(margin))
             edge: list[Number] = []
             weights, quiet = [UNIT], 0

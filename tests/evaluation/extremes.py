@@ -39,7 +39,7 @@ def _tails(log_density, t, peak, width):
     while log_density(t + side * step * ends[-1]) > top - 2.4 * digits - 30:
         ends.append(2 * ends[-1])
 
-    @mp.workdps(digits + 70)
+    @mp.workdps(mp.dps)
     def scaled(u):
         return mp.exp(log_density(t + side * step * u) - top)
 

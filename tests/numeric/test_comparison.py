@@ -12,7 +12,7 @@ from symbayes.model.family import Density
 from symbayes.model.model import Model, Variable
 from symbayes.model.quantities import Law, at, mean, prob, stat
 from symbayes.model.substitution import vector
-from symbayes.model.terms import Deriv, Relation, equals, symbols, term
+from symbayes.model.terms import Deriv, Prod, Relation, equals, symbols, term
 
 X, y, a, b, n, j, K, alpha = symbols("X y a b n j K alpha")
 BETA_BINOMIAL = Model((Variable(X, families.BETA(a, b)), Variable(y, families.BINOMIAL(n, X))))
@@ -99,3 +99,17 @@ def test_vectors_take_several_lengths():
 def test_impossible_conditions():
     with pytest.raises(CannotEvaluate, match="no values were found"):
         next(numeric.points([mean(X)], BETA_BINOMIAL.assuming(a > b, b > a)))
+
+
+def test_an_index_may_be_an_observation():
+    z, i = symbols("z i")
+    labels = Variable(z, families.CATEGORICAL(vector(X, K)), n)
+    model = Model((Variable(X, families.DIRICHLET(vector(alpha, K))), labels))
+    claim = equals(prob(z, X), Prod(X[z[i]], i, term(1), n))
+    assert numeric.compare(claim, model, next(numeric.points([claim], model))).holds
+
+
+def test_laws_are_not_compared_on_the_edge_of_a_support():
+    model = Model((Variable(X, families.DIRICHLET(a, b, n)),))
+    claim = Relation("~", Law(X[1] + X[2]), families.BETA(a + b, n))
+    assert numeric.compare(claim, model, next(numeric.points([claim], model, 0, "extreme"))).holds
