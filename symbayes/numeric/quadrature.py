@@ -1,6 +1,7 @@
 """The trapezoid rule in u, where t = centre + scale · sinh u, halved until two levels agree."""
 
 import math
+from functools import lru_cache
 
 from mpmath.libmp import (
     fhalf,
@@ -75,7 +76,6 @@ class _Rule:
         self.rates = tuple(_GENTLE if power > least else 0 for power in powers)
         key = ("nodes", integrand.bounded, centre, self.scale, self.rates)
         self.nodes: dict[float, tuple[Node, Raw]] = work.cache.setdefault(key, {})
-        self.sinh: dict[float, tuple[Raw, Raw]] = work.cache.setdefault(("sinh", self.rates), {})
         self.seen: dict[float, Sample | None] = {}
         self.top = fzero
         self.sum = self.mass = fzero
@@ -85,9 +85,7 @@ class _Rule:
         tick()
         if u not in self.nodes:
             prec = self.work.prec
-            if u not in self.sinh:
-                self.sinh[u] = _cosh_sinh(u, self.rates, prec)
-            weight, offset = self.sinh[u]
+            weight, offset = _cosh_sinh(u, self.rates, prec)
             t = mpf_add(self.centre, mpf_mul(offset, self.stretch), prec)
             self.nodes[u] = Node(t, self.integrand.bounded), weight
         node, weight = self.nodes[u]
@@ -141,7 +139,7 @@ class _Rule:
         return abs(u) < 6 - math.log(self.scale)
 
     def place(self, u: float) -> Number:
-        return self.origin + self.scale * Q(to_float(self.sinh[u][1]))
+        return self.origin + self.scale * Q(to_float(_cosh_sinh(u, self.rates, 53)[1]))
 
     def total(self) -> Number:
         step = 2.0**-_FIRST_LEVEL
@@ -168,6 +166,7 @@ class _Rule:
         raise CannotEvaluate("the quadrature does not converge")
 
 
+@lru_cache(maxsize=8192)
 def _cosh_sinh(u: float, rates: tuple[int, ...], prec: int) -> tuple[Raw, Raw]:
     """cosh u and sinh u, but growing on each side as exp(2^rate · |u|) with the same slope at 0."""
     weight = offset = fzero

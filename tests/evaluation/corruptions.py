@@ -22,6 +22,7 @@ from symbayes.model.terms import (
 from symbayes.printing import text
 from symbayes.proof import failing_step, prove
 from symbayes.proof.argument import Argument, Chain
+from symbayes.proof.lemmas import INDUCTION
 
 
 def _sign(part):
@@ -82,20 +83,25 @@ class Corruption:
     def __str__(self):
         return f"{self.kind}: {text(self.relation)}"
 
+    @property
+    def alone(self):
+        return replace(self.chain, start=self.relation.left, steps=self.chain.steps[-1:])
+
     def checker_rejects(self):
+        step = self.chain.steps[-1]
         try:
-            return failing_step(self.chain) is self.chain.steps[-1]
+            # An induction refers to the start of its chain.
+            return failing_step(self.chain if INDUCTION in step.lemmas else self.alone) is step
         except ModelError:
             return True
 
     def numbers_reject(self):
         """True if the step is false or meaningless, False if it holds, and None if unknown."""
         relation, model = self.relation, self.chain.model
-        alone = replace(self.chain, start=relation.left, steps=self.chain.steps[-1:])
         try:
-            if crosscheck(Argument("", model, (), (), (), (), (alone,)), 15).checked:
+            if crosscheck(Argument("", model, (), (), (), (), (self.alone,)), 8).checked:
                 return False
-            numeric.compare(relation, model, next(numeric.points([relation], model)), 15)
+            numeric.compare(relation, model, next(numeric.points([relation], model)), 8)
         except (InternalError, DoesNotExist, ModelError):
             return True
         except SymbayesError:
