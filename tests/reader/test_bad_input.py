@@ -115,3 +115,10 @@ def test_limits(name):
 )
 def test_input_within_the_limits_is_read(formula):
     assert read_quantity(formula, BETA).free
+
+
+def test_a_list_of_numbers_may_be_longer():
+    model = read_givens("p ~ Dir(" + "2.5, " * 9999 + "1)").model
+    assert len(model.variables[0].dist.args[0].items) == 10_000
+    with pytest.raises(TooLarge):
+        read_givens("p ~ Dir(" + "2.5, " * 99_999 + "1)")

@@ -42,6 +42,7 @@ def recognised(
             families.UNIFORM(support.low, support.high) if isinstance(support, Interval) else None
         )
         return flat if flat and formula.free and is_density_of(flat, formula, x) else None
+    support = support or (REAL if customary_support(formula, x) == REAL else None)
     atoms = list(dict.fromkeys(_atoms(formula, x)))
     numbers = [part.value for part in parts if isinstance(part, t.Num)]
     shifted = dict.fromkeys(number + step for step in (0, 1) for number in [*numbers, Fraction(0)])

@@ -127,7 +127,7 @@ def from_formula(m: Meaning, one: Declaration, is_leaf: bool) -> Variable:
         return _variable(m, one, found, count)
     if is_likelihood and (support is None or not exactly or not is_scalar):
         if count or one.index:
-            i, size = Sym(one.index or "i"), count or scope.vectors[one.name] or Sym("n")
+            i, size = Sym(one.index or "i"), count or scope.vectors.get(one.name) or Sym("n")
             formula, used = t.Prod(substitute(formula, {x: x[i]}), i, t.ONE, size), []
         scope.assume(*used, *formulas.counts_in(formula, parents))
         return _variable(m, one, by_formula(x, formula, Unstated()))

@@ -139,7 +139,7 @@ class Parser:
         for place in range(self.place, len(self.signs)):
             sign = self.signs[place]
             depth += (sign in OPENERS) - (sign in CLOSERS)
-            if depth < 0 or (not depth and (sign in RELATIONS or sign == ",")) or count > 8:
+            if depth < 0 or (not depth and (sign in RELATIONS or sign == ",")) or count == 8:
                 break
             count += sign == "|" and not depth
         return count % 2 == 0 and self.signs[self.place + 1] != "|"

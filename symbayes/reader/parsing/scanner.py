@@ -9,6 +9,8 @@ from symbayes.reader.spans import PastLimit, Span
 from symbayes.reader.vocabulary import ACCENTS, GREEK_LETTERS
 
 MAX_CHARACTERS = 20_000
+_MAX_WITH_DATA = 250_000
+_DATA = re.compile(r"[0-9.,\s/eE+-]{200,}")
 
 _PIECE = re.compile(
     r"""(?P<space>[\s\u200b\u2060-\u2063\ufeff]+)
@@ -39,8 +41,7 @@ class Piece(NamedTuple):
 
 def scan(text: str) -> list[Piece]:
     if len(text) > MAX_CHARACTERS:
-        reason = f"the text has {len(text):,} characters, and the limit is {MAX_CHARACTERS:,}"
-        raise PastLimit(reason, Span(MAX_CHARACTERS, len(text)))
+        _check_length(text)
     if _DOUBLED.search(text) and not _SINGLE.search(text):
         text = _DOUBLED.sub(r" \\", text)
     pieces: list[Piece] = []
@@ -62,6 +63,16 @@ def scan(text: str) -> list[Piece]:
     if script:
         pieces.append(Piece("sign", "}", Span(len(text) - 1, len(text))))
     return pieces
+
+
+def _check_length(text: str) -> None:
+    """Lists of numbers, such as the counts of 10,000 categories, may pass the usual limit."""
+    limit = MAX_CHARACTERS
+    if len(text) <= _MAX_WITH_DATA:
+        limit += sum(len(run) for run in _DATA.findall(text) if 30 * run.count(",") > len(run))
+    if len(text) > limit:
+        reason = f"the text has {len(text):,} characters, and the limit is {MAX_CHARACTERS:,}"
+        raise PastLimit(reason, Span(MAX_CHARACTERS, len(text)))
 
 
 def _level(character: str) -> str:

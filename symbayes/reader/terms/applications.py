@@ -60,7 +60,7 @@ def _is_exponential(head: Written, fence: s.Fence | None) -> bool:
 def _prefix_statistic(m: Meaning, head: Written, following: s.Node) -> str | None:
     """The statistic in Var X or E X², which has no brackets."""
     name = calls.statistic_named(m.scope, head)
-    if not name or s.is_sign(following, "·", "*", "/"):
+    if name in (None, *calls.OF_VALUES) or s.is_sign(following, "·", "*", "/"):
         return None
     if not is_letter(head.letter) or head.font in ("bb", "rm"):
         return name

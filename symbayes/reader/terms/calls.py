@@ -23,6 +23,7 @@ from symbayes.reader.written import Written, label, lone, mentions, names_in, wr
 
 _BY_LETTER = {"E": "mean", "V": "var", "H": "entropy", "h": "entropy", "Hcal": "entropy"}
 _USUALLY_FUNCTIONS = words("f g h F G H L Lcal ell Q Z J")
+OF_VALUES = ("pdf", "prob", "logpdf", "cdf", "sf")
 _WITH_POWERS = words("Gamma psi Psi E sigma")
 
 

@@ -8,7 +8,7 @@ from symbayes.model import terms as t
 from symbayes.model.substitution import entry
 from symbayes.model.terms import Term
 from symbayes.reader import syntax as s
-from symbayes.reader.spans import MAX_DEPTH, ReadError, too_deep
+from symbayes.reader.spans import MAX_DEPTH, PastLimit, ReadError, too_deep
 from symbayes.reader.terms import applications, derivatives, functions, integrals, operators, rows
 from symbayes.reader.terms.ellipses import run_at, vector_of
 from symbayes.reader.terms.meaning import Meaning, VectorFound
@@ -17,11 +17,13 @@ from symbayes.reader.terms.symbols import numeral, raised
 from symbayes.reader.written import Written, label, mentions, written
 
 Items = Sequence[s.Node]
+# Some forms are read twice, so nesting them multiplies the work.
+_MAX_STEPS = 60_000
 _BRACKETS = {"|(": f.absolute, "⌊": f.floor, "⌈": f.ceiling}
 
 
 class Expressions(Meaning):
-    depth = 0
+    depth = steps = 0
 
     def term(self, node: s.Node) -> Term:
         budget.tick()
@@ -51,6 +53,9 @@ class Expressions(Meaning):
     def factor(self, items: Items, place: int) -> tuple[Term, int]:
         if self.depth > MAX_DEPTH:
             raise too_deep(items[place].span)
+        self.steps += not isinstance(items[place], s.Number)
+        if self.steps > _MAX_STEPS:
+            raise PastLimit("this formula is too intricate to read", items[place].span)
         self.depth += 1
         try:
             found, stop = self._factor(items, place)

@@ -95,6 +95,7 @@ def _factors(m: Meaning, items: Items) -> list[_Factor]:
             and not sign
             and isinstance(item, s.Number)
             and isinstance(found[-1].last, s.Number)
+            and "{" not in m.quote(item)
         ):
             raise ReadError("two numbers stand side by side", found[-1].last.span.to(item.span))
         if value is None and found and stop == len(items) and isinstance(found[-1].last, s.Number):
