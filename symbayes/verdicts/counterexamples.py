@@ -11,7 +11,7 @@ from symbayes.numeric import Comparison, Exact, Point
 from symbayes.printing import text
 from symbayes.verdicts.verdict import Counterexample, Failure
 
-_SHOWN = 6
+_SHOWN, _MOST_ENTRIES = 6, 12
 
 
 def counterexample(failure: Failure, relation: Relation) -> Counterexample:
@@ -40,7 +40,9 @@ def where(point: Point) -> str:
 
 
 def _exactly(x: Exact) -> str:
-    return f"({', '.join(map(_exactly, x))})" if isinstance(x, tuple) else str(x)
+    if not isinstance(x, tuple):
+        return str(x)
+    return f"({', '.join([*map(_exactly, x[:_MOST_ENTRIES]), *'…' * (len(x) > _MOST_ENTRIES)])})"
 
 
 def _sides(found: Comparison, digits: int) -> tuple[str, str]:

@@ -235,8 +235,10 @@ def _approximately(trial: Trial, failure: Failure) -> Outcome | None:
     in_numbers = not failure.point and any(decimal.alone for decimal in written)
     fits = set()
     if written:
-        others = [*trial.points(failure.conditions, "generic", 4)] if failure.point else []
-        others += [*trial.points(failure.conditions, "extreme", 2)] if failure.point else []
+        others: list[Point] = []
+        if failure.point:
+            others += trial.points(failure.conditions, "generic", 4)
+            others += trial.points(failure.conditions, "extreme", 2)
         for point in (failure.point, *others):
             with suppress(DoesNotExist):
                 fits.add(rounding.fit(trial, failure.conditions, point))

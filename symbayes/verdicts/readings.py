@@ -87,7 +87,7 @@ class Bench:
 def _find_witness(model: Model) -> None:
     """Conditions that nothing satisfies would prove anything, even if no contradiction shows."""
     if model.conditions:
-        with allowing(0.3, 2):
+        with allowing(0.3, 1):
             try:
                 next(points(model.conditions, model, kind="small"))
             except CannotEvaluate:

@@ -154,8 +154,14 @@ def _recheck(
     if again.holds:
         return None
     if trial.reduced != trial.model.resolve(trial.relation):
-        with allowing(0.3, 1), suppress(CannotEvaluate):
-            if trial.compare(trial.relation, conditions, point, again.digits + 15).holds:
+        with allowing(0.3, 0.5), suppress(CannotEvaluate):
+            plain = Trial.plain(trial.relation, trial.model)
+            whole = point or next(plain.points(conditions, "small", 1), None)
+            digits_again = again.digits + 15
+            if (
+                whole is not None
+                and plain.compare(trial.relation, conditions, whole, digits_again).holds
+            ):
                 raise InternalError(
                     f"{text(trial.relation)} holds numerically, but not with its closed forms, "
                     f"{counterexample(Failure(point, conditions, again, digits), trial.relation)}"

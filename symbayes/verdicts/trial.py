@@ -13,7 +13,7 @@ from symbayes.model.quantities import Law
 from symbayes.model.terms import Relation, Term
 from symbayes.numeric import Comparison, Kind, Point, Site, compare_at, points
 from symbayes.proof import Checker
-from symbayes.proof.closed import close, is_closed
+from symbayes.proof.closed import close, is_closed, simplified
 from symbayes.proof.reduction import is_open
 
 
@@ -56,6 +56,7 @@ class Trial:
         if not any(map(is_open, sides)) and not relation.has(Law):
             return trial
         checker = Checker(model, [relation])
+        constrained = any(isinstance(c, Relation) and c.op == "=" for c in model.conditions)
         needed: list[Term] = []
         shown: list[Term] = []
         for place, side in enumerate(sides):
@@ -67,10 +68,14 @@ class Trial:
                     shown += closed.conditions
                     continue
                 scope = checker.scope(trial.reduced)
-                (found,), _, ledger = checker.reduce(scope, [side])
+                (found,), inner, ledger = checker.reduce(scope, [side])
                 shown += checker.conditions(scope, ledger)
                 needed += [condition.statement for condition in ledger.conditions]
                 sides[place] = found if is_closed(found) else side
+                if constrained and is_closed(found):
+                    # Data that enter only through a given sum then need not be drawn.
+                    short = simplified(inner, found)
+                    sides[place] = found if short.free else short
         reduced = replace(trial.reduced, left=sides[0], right=sides[1])
         return Trial(relation, model, reduced, _once(needed), _once(shown))
 
@@ -83,6 +88,8 @@ class Trial:
     ) -> Iterator[Point]:
         """Points that satisfy the model and the conditions, or none if none is found."""
         terms = [self.relation, self.reduced]
+        if self.cheap and not self.reduced.free:
+            terms = [self.reduced]
         with suppress(CannotEvaluate, ModelError):
             yield from islice(points(terms, self.model.assuming(*conditions), seed, kind), count)
 

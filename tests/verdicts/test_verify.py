@@ -129,6 +129,12 @@ def test_a_whole_number_is_rounded_only_after_an_approximate_sign():
     assert judged("1000 E[X] ≈ 700", given).status == "refuted"
 
 
+def test_data_that_enter_only_through_their_sum_are_left_out_of_a_counterexample():
+    given = ["t ~ Gamma(2, 1)", "y_i | t ~ Poisson(t), i = 1, ..., 20", "sum_{i=1}^{20} y_i = 31"]
+    verdict = verify("E[t | y] ≈ 1.58", given, 60)
+    assert (verdict.counterexample.where, verdict.suggestion) == ("", "E[t | y] ≈ 1.57")
+
+
 def test_a_verdict_is_true_only_if_the_claim_holds():
     assert [bool(judged(claim)) for claim in ("1 = 1", "1 = 2", "1 = {")] == [True, False, False]
 
