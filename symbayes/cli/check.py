@@ -4,7 +4,6 @@ import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -31,6 +30,12 @@ import click
     help="The number of processes.  [default: one for each core]",
 )
 @click.option(
+    "--seconds",
+    type=click.FloatRange(min=0, min_open=True),
+    metavar="S",
+    help="The time for one formula.  [default: 5]",
+)
+@click.option(
     "--stdin-filename",
     default="<stdin>",
     metavar="NAME",
@@ -43,6 +48,7 @@ def command(
     verbose: bool,
     strict: bool,
     jobs: int | None,
+    seconds: float | None,
     stdin_filename: str,
 ) -> None:
     """Find the wrong formulas in Markdown, LaTeX, notebooks and reStructuredText.
@@ -55,11 +61,10 @@ def command(
     from symbayes.documents.settings import settings_for
     from symbayes.documents.source import MAX_BYTES
 
-    listed = documents([path for path in paths or (".",) if path != "-"], given)
+    listed = documents([path for path in paths or (".",) if path != "-"], given, seconds)
     if "-" in paths:
         folder = Path(stdin_filename).parent
-        settings = settings_for(folder)
-        settings = replace(settings, given=(*settings.given, *given))
+        settings = settings_for(folder).overridden(given, seconds)
         content = sys.stdin.buffer.read(MAX_BYTES + 1)
         listed = [document for document in listed if document.path != stdin_filename]
         listed.append(Document(stdin_filename, folder, settings, content))

@@ -67,8 +67,9 @@ class Verifier:
         """The attempts in order, up to the first that holds outright."""
         link, preamble = situation.link, situation.passage.preamble
         done: list[Attempt] = []
-        if not link.needs_model and situation.plain():
-            # Most steps are plain algebra, which is quickest with nothing assumed.
+        plain = situation.plain()
+        if not link.needs_model and any(fact.kind in ("definition", "equation") for fact in plain):
+            # Most steps are plain algebra, which is quickest with no definition written out.
             alone = self.attempt(link, (), preamble, _BRIEFLY)
             if alone.verdict.status in ("proved", "confirmed"):
                 return [alone]
@@ -79,11 +80,17 @@ class Verifier:
             if attempt.is_late:
                 self._slow.add(texts)
             if attempt.verdict.status == "conditional":
-                narrow = self.attempt(link, situation.narrowed(givens), preamble, _BRIEFLY)
-                done += [narrow] if narrow.verdict.holds else []
+                if len(narrowed := situation.narrowed(givens)) > len(givens):
+                    narrow = self.attempt(link, narrowed, preamble, _FIRST)
+                    done += [narrow] if narrow.verdict.holds else []
             # Another context may mend a failure, but seldom makes a hard formula easy.
             hard = done[0].is_read and done[0].verdict.status == "undecided" and len(done) > 3
-            if attempt.verdict.holds or hard or done[0].is_late or sum(one.is_late for one in done) > 1:
+            if (
+                attempt.verdict.holds
+                or hard
+                or done[0].is_late
+                or sum(one.is_late for one in done) > 1
+            ):
                 break
         return done
 
@@ -97,14 +104,23 @@ class Verifier:
                 return
 
     def attempt(
-        self, link: Link, givens: Givens, preamble: Preamble, share: float = _FIRST, *, repair: bool = False, spare: bool = True
+        self,
+        link: Link,
+        givens: Givens,
+        preamble: Preamble,
+        share: float = _FIRST,
+        *,
+        repair: bool = False,
+        spare: bool = True,
     ) -> Attempt:
         try:
             context, dropped = self.context(
                 givens, preamble.used_in(link.text, *self.stated, *(f.text for f in givens))
             )
             verdict = None if repair else _foreign(link, context, int(spare))
-            verdict = verdict or verify(link.text, context, self.settings.seconds * share, repair=repair)
+            verdict = verdict or verify(
+                link.text, context, self.settings.seconds * share, repair=repair
+            )
         except SymbayesError as error:
             return Attempt(link, Verdict(link.text, "undecided", reason(error)), givens)
         except Exception as error:  # a fault in symbayes costs only this formula

@@ -53,7 +53,9 @@ class Case:
                 return f"the fault may lie in {fact.text}"
         if self.is_figure and not (self.bridged and _size(self.sides[1]) >= LARGE):
             return self._doubt_of_figures()
-        strays = [name for name in self.attempt.verdict.strays if Sym(name) in self._cast(self.faulty)]
+        strays = [
+            name for name in self.attempt.verdict.strays if Sym(name) in self._cast(self.faulty)
+        ]
         if len(strays) > 1 and not link.has_slip:
             return f"nothing says how {text(Sym(strays[0]))} is related to the other symbols"
         if self.bridged:
@@ -118,7 +120,9 @@ class Case:
         left, right = self.sides
         if isinstance(left, Sym) or not (left.free or right.free):
             name = shapes.named_by(self.attempt.link.left.node)
-            return any(name in f.names and f.needs_model and f.kind != "law" for f in self.attempt.givens)
+            return any(
+                name in f.names and f.needs_model and f.kind != "law" for f in self.attempt.givens
+            )
         special = any(isinstance(p, Call) and p.name in _SPECIAL for p in left.walk())
         return special or left.has(Integral, Density) or (left.has(Sum, Prod) and not left.has(Idx))
 

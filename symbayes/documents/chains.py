@@ -164,7 +164,9 @@ class ChainReader:
     def _step(self, link: Link, loose: str, before: list[Judgement]) -> Judgement:
         """A later link. After a ∝ or a ≈, authors go on with = and mean no more than that."""
         head = self.chain.sides[0]
-        if link.sign not in EQUALITIES or shapes.is_number(link.left.node) != shapes.is_number(link.right.node):
+        if link.sign not in EQUALITIES or shapes.is_number(link.left.node) != shapes.is_number(
+            link.right.node
+        ):
             judgement = self.scales.weigh(self._situation(link), refutable=link.sign in EQUALITIES)
             failed = judgement.counterexample or link.sign not in EQUALITIES
             if judgement.status == "undecided" and failed and link.names:

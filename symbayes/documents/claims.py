@@ -38,6 +38,10 @@ class Side:
         return self.text[node.span.start - offset : node.span.end - offset]
 
     @cached_property
+    def asked(self) -> tuple[str, ...]:
+        return shapes.asked(self.node)
+
+    @cached_property
     def has_quantity(self) -> bool:
         return shapes.has_quantity(self.node)
 

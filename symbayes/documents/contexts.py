@@ -70,7 +70,7 @@ class Situation:
                 yield _without(plain, [law])
         for law in laws:
             later = memory.ahead("law", law.subject, self.place)[:1]
-            others = [*filter(self._is_near, later), *memory.laws[law.subject][1:]]
+            others = [*filter(self._is_near, later), *memory.laws.get(law.subject, [])[1:]]
             yield from (self._closed(other) for other in others)
         for fact in meanings[:4]:
             yield _without(plain, [fact])
@@ -87,7 +87,7 @@ class Situation:
             ahead = self.memory.ahead("condition", name, self.place)
             stated = [fact for fact in ahead if self._is_near(fact)]
             stated += self.memory.conditions.get(name, [])
-            stated = [f for f in stated if set(f.subject.split()) <= {*names, *INDEX_LETTERS}]
+            stated = [f for f in stated if _is_about(f, names)]
             found += [fact for fact in stated if fact.sentence is stated[0].sentence]
         return tuple(dict.fromkeys((*givens, *found)))[:MOST_FACTS]
 
@@ -111,52 +111,52 @@ class Situation:
         return fact.sentence.number - self.passage.sentence.number <= sentences
 
     def is_current(self, fact: Fact) -> bool:
-        """Whether a fact was stated in this section, in one around it, or a short while ago."""
-        here = self.passage.sentence
-        inside = here.section.within(fact.sentence.section)
-        return inside or here.section.number - fact.sentence.section.number <= 1
+        """Whether a fact is from this section or one around it, or no model has begun since."""
+        here, there = self.passage.sentence.section, fact.sentence.section
+        latest = self.memory.recent[0].sentence.section.number if self.memory.recent else 0
+        is_near = fact.kind == "law" or here.number - there.number <= 1
+        return here.within(there) or (is_near and latest <= there.number)
 
     def _closed(self, *chosen: Fact, far: bool = False) -> Givens:
         """These facts, and all that they and the link depend on."""
-        found = {(fact.kind == "law", fact.subject): fact for fact in (*self._seeds(), *chosen)}
+        found = {_slot(fact): fact for fact in (*self._seeds(), *chosen)}
         names = self._names(tuple(found.values()))
-        for fact in self.local:
-            if fact.kind != "condition" and fact.subject in names:
-                found[fact.kind == "law", fact.subject] = fact
+        found |= {_slot(f): f for f in self.local if f.kind != "condition" and f.subject in names}
         waiting = sorted(self._names(tuple(found.values())))
-        seen = set(waiting)
-        modelled = self.link.needs_model or any(f.kind == "equation" for f in found.values())
-
-        def take(fact: Fact) -> None:
-            found[fact.kind == "law", fact.subject] = fact
-            waiting.extend(sorted(fact.names - seen))
-            seen.update(fact.names)
-
+        asked = {*self.link.left.asked, *self.link.right.asked}
+        meanings = filter(None, (self._meaning(name, far) for name in waiting))
+        modelled = self.link.needs_model or any(fact.needs_model for fact in meanings)
         for name in waiting:
-            fact = found.get((False, name)) or self._meaning(name, far)
-            if fact and len(found) < MOST_FACTS:
-                # Of φ = log θ and θ = exp φ, the later one stands.
-                inverse = [f for n in fact.names - {name} if (f := found.get((False, n)))]
-                inverse = [f for f in inverse if name in f.names and f.text != fact.text]
-                if all(other.place < fact.place for other in inverse):
-                    for other in inverse:
-                        del found[False, other.subject]
-                    take(fact)
-                    modelled = modelled or fact.needs_model
-        drawn = len(waiting)
-        for place, name in enumerate(waiting):
             if len(found) >= MOST_FACTS:
                 break
-            if place >= drawn and (False, name) not in found and (fact := self._meaning(name, far)):
-                take(fact)
-            if not any((True, one) in found for one in variables(name)) and (law := self._law(name)):
-                if modelled or (law in self.memory.borne_out and self.is_current(law)):
-                    take(law)
-        facts = [*found.values(), *(fact for fact in self.local if fact.names & seen)]
-        sampled = self.chain.samples.union(*[fact.samples for fact in facts if fact.kind != "law"])
+            new = [found.get((False, name)) or self._meaning(name, far)]
+            if new[0] and not _supersedes(new[0], found):
+                new = []
+            modelled = modelled or any(fact and fact.needs_model for fact in new)
+            asked.update(*[fact.asked for fact in (*found.values(), *new) if fact])
+            if not any((True, one) in found for one in variables(name)) and (
+                law := self._law(name)
+            ):
+                wanted = modelled and (far or name in asked or self.is_current(law))
+                new += [law] * (wanted or (self.is_current(law) and law in self.memory.borne_out))
+            for fact in filter(None, new):
+                found[_slot(fact)] = fact
+                waiting += sorted(fact.names.difference(waiting))
+        return self._completed([*found.values()], set(waiting))
+
+    def _completed(self, facts: list[Fact], names: set[str]) -> Givens:
+        """With the conditions that were stated along with the laws, and with n draws for one."""
+        memory = self.memory
+        stated = {fact.sentence for fact in facts if fact.kind == "law"}
+        along = [c for name in sorted(names) for c in memory.conditions.get(name, ())]
+        facts += [c for c in along if c.sentence in stated and _is_about(c, names)]
+        facts += [fact for fact in self.local if fact.names & names]
+        sampled = self.chain.samples.union(*[f.samples for f in facts if f.kind != "law"])
         sampled &= {"x", "y", "z"}
-        facts = [self.memory.as_sample(f) if f.kind == "law" and f.subject in sampled else f for f in facts]
-        order = sorted(dict.fromkeys(facts), key=lambda fact: (fact.kind != "law", -fact.place))
+        facts = [
+            memory.as_sample(f) if f.kind == "law" and f.subject in sampled else f for f in facts
+        ]
+        order = sorted(facts, key=lambda fact: (fact.kind != "law", -fact.place))
         return tuple({fact.text: fact for fact in order}.values())
 
     def _seeds(self) -> list[Fact]:
@@ -165,8 +165,9 @@ class Situation:
         if not self.link.needs_model:
             return []
         asked = [side for side in (self.link.left, self.link.right) if side.has_quantity]
-        named = [law for side in asked for name in side.symbols if (law := memory.law(name))]
-        symbols = asked[0].symbols[:1] if asked else ()
+        asked = [self.link.left] if self.link.sign == "~" else asked
+        named = [law for side in asked for name in side.asked if (law := memory.law(name))]
+        symbols = asked[0].asked[:1] if asked else ()
         anonymous = all(shapes.letter(name) == "x" for name in symbols)
         laws = named or memory.recent[:1] * anonymous
         about = shapes.density_of(self.link.left.node) or shapes.law_of(self.link.left.node)
@@ -185,7 +186,11 @@ class Situation:
     def _meaning(self, name: str, far: bool) -> Fact | None:
         known, law = self.memory.definition(name), self.memory.law(name)
         is_drawn = law is not None and law.subject == name.lower()
-        if known and not far and (not self.is_current(known) or (is_drawn and self.link.needs_model)):
+        if (
+            known
+            and not far
+            and (not self.is_current(known) or (is_drawn and self.link.needs_model))
+        ):
             known = None
         is_head = self.is_first and name == shapes.named_by(self.link.left.node)
         if is_head or is_drawn or not self.looks_ahead:
@@ -196,6 +201,25 @@ class Situation:
             if stale and ((far and same) or self._is_near(coming)):
                 return coming
         return known
+
+
+def _slot(fact: Fact) -> tuple[bool, str]:
+    return fact.kind == "law", fact.subject
+
+
+def _is_about(condition: Fact, names: Iterable[str]) -> bool:
+    return set(condition.subject.split()) <= {*names, *INDEX_LETTERS, "K", "n"}
+
+
+def _supersedes(fact: Fact, found: dict[tuple[bool, str], Fact]) -> bool:
+    """Of φ = log θ and θ = exp φ, the later stands, and the other is taken out of `found`."""
+    others = [found[False, name] for name in fact.names - {fact.subject} if (False, name) in found]
+    inverses = [one for one in others if fact.subject in one.names and one.text != fact.text]
+    if any(one.place > fact.place for one in inverses):
+        return False
+    for one in inverses:
+        del found[_slot(one)]
+    return True
 
 
 def _without(givens: Givens, dropped: Iterable[Fact]) -> Givens:

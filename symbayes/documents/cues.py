@@ -7,7 +7,9 @@ import re
 
 
 def _any_of(words: str, ideographs: str = "", end: str = "") -> re.Pattern[str]:
-    choices = "|".join(re.sub(r"\n\s*", "", word).strip().replace(" ", r"[\s-]+") for word in words.split(","))
+    choices = "|".join(
+        re.sub(r"\n\s*", "", word).strip().replace(" ", r"[\s-]+") for word in words.split(",")
+    )
     others = "".join(f"|{word}" for word in ideographs.split())
     return re.compile(rf"(?i)(?:(?<![^\W\d_])(?:{choices})(?![^\W\d_]){others}){end}")
 

@@ -42,6 +42,7 @@ class Fact:
     """The conventions that the prose asks for."""
     needs_model: bool = False
     samples: frozenset[str] = frozenset()
+    asked: frozenset[str] = frozenset()
 
 
 def fact_of(link: Link, sentence: Sentence, place: int, ranges: str = "") -> Fact:
@@ -50,7 +51,17 @@ def fact_of(link: Link, sentence: Sentence, place: int, ranges: str = "") -> Fac
 
     def fact(kind: Kind, subject: str, text: str = link.text) -> Fact:
         text += ranges * (kind != "value")
-        return Fact(kind, text, subject, link.names, sentence, place, needs_model=link.needs_model, samples=frozenset(shapes.samples(right.node)))
+        return Fact(
+            kind,
+            text,
+            subject,
+            link.names,
+            sentence,
+            place,
+            needs_model=link.needs_model,
+            samples=frozenset(shapes.samples(right.node)),
+            asked=frozenset(left.asked + right.asked * right.has_quantity),
+        )
 
     if link.sign == "~" and isinstance(left.node, s.Listing) and left.node.signs == (":",):
         name = left.node.items[0]  # as in "P: X ~ Beta(a, b)"
@@ -122,12 +133,20 @@ class Memory:
         shelf = {"law": self.laws, "value": self.values}.get(fact.kind, self.definitions)
         _push(shelf[fact.subject], fact)
         if fact.kind == "law":
-            self.definitions.pop(fact.subject, None)
+            self._retire(fact)
             self.posteriors.pop(fact.subject, None)
             _push(self.recent, fact)
             for name in fact.names:
                 if shapes.letter(name) != shapes.letter(fact.subject):
                     _push(self.children[name.lower()], fact)
+
+    def _retire(self, law: Fact) -> None:
+        """Forget what the variable's letter stood for in earlier sections, as y₁ and y₂ for y."""
+        self.definitions.pop(law.subject, None)
+        for name in [name for name in self.laws if name != law.subject]:
+            related = law.subject == shapes.letter(name) or name == shapes.letter(law.subject)
+            if related and self.laws[name][0].sentence.section is not law.sentence.section:
+                del self.laws[name]
 
     def sharpen(self, old: Fact, new: Fact) -> None:
         """Put a sharper form of a law in its place."""
@@ -180,7 +199,7 @@ class Memory:
         """The laws in force that depend on these."""
         for law in laws:
             for child in self.children.get(law.subject, ()):
-                if self.laws[child.subject][0] is child:
+                if self.law(child.subject) is child:
                     yield child
 
 

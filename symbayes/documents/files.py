@@ -30,15 +30,16 @@ class Document:
     content: bytes | None = None
 
 
-def documents(paths: Iterable[str | os.PathLike[str]], given: Sequence[str] = ()) -> list[Document]:
+def documents(
+    paths: Iterable[str | os.PathLike[str]], given: Sequence[str] = (), seconds: float | None = None
+) -> list[Document]:
     """The files named, and the documents in the folders named, each once and in order."""
     found: dict[str, Document] = {}
     known: dict[Path, Settings] = {}
     for path in map(Path, paths):
         folder = path if os.path.isdir(path) else path.parent
         if folder not in known:
-            settings = settings_for(folder)
-            known[folder] = replace(settings, given=(*settings.given, *given))
+            known[folder] = settings_for(folder).overridden(given, seconds)
         for file in _walk(path, known[folder]) if folder == path else [path]:
             if not known[folder].excludes(file):
                 found.setdefault(os.path.realpath(file), Document(str(file), folder, known[folder]))

@@ -82,7 +82,10 @@ def _members(family: str, letters: set[str], chain: Chain) -> Iterator[tuple[str
     matches = [len(names & letters) for names in keys]
     best = matches.index(max(matches))
     # A density shows all its parameters, whereas a moment may lack one.
-    if matches[best] < (len(keys[best]) if shapes.density_of(chain.sides[0].node) else 1) or not matches[best]:
+    if (
+        matches[best] < (len(keys[best]) if shapes.density_of(chain.sides[0].node) else 1)
+        or not matches[best]
+    ):
         return
     written = [
         latex(Sym(name.removesuffix("^2"))) + "^2" * name.endswith("^2") for name in choices[best]

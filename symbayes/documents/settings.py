@@ -1,7 +1,8 @@
 """The `[tool.symbayes]` table of the nearest pyproject.toml."""
 
 import tomllib
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,7 @@ from symbayes.documents.source import DocumentError, load
 from symbayes.errors import SymbayesError
 from symbayes.model.families import named
 from symbayes.model.family import Family
+from symbayes.reader import read_givens
 
 
 class SettingsError(SymbayesError):
@@ -34,6 +36,13 @@ class Settings:
     @cached_property
     def _excluded(self) -> GitIgnoreSpec:
         return GitIgnoreSpec.from_lines(self.exclude)
+
+    def overridden(self, given: Sequence[str], seconds: float | None) -> "Settings":
+        """With a caller's own givens and time. It raises an error if the givens cannot be read."""
+        if seconds is not None and not seconds > 0:
+            raise SettingsError("seconds must be a positive number")
+        read_givens(givens := (*self.given, *given), self.conventions)
+        return replace(self, given=givens, seconds=seconds or self.seconds)
 
     def excludes(self, path: Path) -> bool:
         path, folder = path.resolve(), self.folder.resolve()

@@ -4,6 +4,7 @@ Symbols are compared by key: `alpha_n`, `ybar`, `kstar`. A running index is no p
 that αⱼ and αₖ are both `alpha`.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -106,20 +107,30 @@ def is_family(node: s.Node) -> bool:
     return name.font == "cal" or key(name.text).removeprefix("d") in FAMILY_NAMES
 
 
-def has_quantity(node: s.Node) -> bool:
-    """Whether a node may hold something whose value depends on a model."""
+def _arguments(node: s.Node) -> Iterator[s.Node]:
+    """What the quantities in a node may be taken of."""
     for part in node.walk():
-        if isinstance(part, s.Name) and key(part.text) in STATISTICS:
-            return True
         if isinstance(part, s.Fence) and part.opener == "⟨":
-            return True
+            yield part.body
         for head, after in pairwise(s.factors(part)):
             name = s.core(head)
-            if s.is_name(name, "E") or (
-                isinstance(after, s.Fence) and s.is_name(name, *_SUMMARIES)
-            ):
-                return True
-    return False
+            named = isinstance(name, s.Name) and (name.text == "E" or key(name.text) in STATISTICS)
+            if named or (isinstance(after, s.Fence) and s.is_name(name, *_SUMMARIES)):
+                yield after
+                yield from [head.below] if isinstance(head, s.Script) and head.below else []
+
+
+def has_quantity(node: s.Node) -> bool:
+    """Whether a node may hold something whose value depends on a model."""
+    words = (part.text for part in node.walk() if isinstance(part, s.Name))
+    labels = (key(word).removeprefix("posterior").removeprefix("prior") for word in words)
+    return any(word in STATISTICS for word in labels) or any(_arguments(node))
+
+
+def asked(node: s.Node) -> tuple[str, ...]:
+    """The symbols that a side treats as random: all of them, if it is like "θ | y" or "θ̂"."""
+    parts = [*_arguments(node)] or [node] * bool(law_of(node))
+    return tuple(dict.fromkeys(name for part in parts for name in symbols(part)))
 
 
 @dataclass(frozen=True)

@@ -36,6 +36,17 @@ class Scales:
 
     def _refutation(self, situation: Situation, read: list[Attempt]) -> Judgement:
         refuted = [attempt for attempt in read if attempt.verdict.status == "refuted"]
+        memory, plain = situation.memory, situation.plain()
+        # Leaving out what is in force, or going back to an earlier law, can only excuse a formula.
+        subjects = {fact.subject for fact in plain if fact.kind != "condition"}
+        refuted[1:] = [
+            attempt
+            for attempt in refuted[1:]
+            if subjects <= {fact.subject for fact in attempt.givens}
+            if all(
+                f.guessed or f.kind != "law" or f is memory.law(f.subject) for f in attempt.givens
+            )
+        ]
         # A context that accounts for every symbol comes before one that does not.
         refuted.sort(key=lambda attempt: len(attempt.verdict.strays))
         bridged = self._is_bridged(situation)
@@ -44,7 +55,9 @@ class Scales:
             doubt = Case(situation, attempt, bridged).doubt()
             if doubt is None:
                 preamble = situation.passage.preamble
-                attempt = self.verifier.attempt(attempt.link, attempt.givens, preamble, 0.5, repair=True)
+                attempt = self.verifier.attempt(
+                    attempt.link, attempt.givens, preamble, 0.5, repair=True
+                )
                 if attempt.verdict.status != "refuted":
                     return judgement_of(attempt)
                 if (doubt := Case(situation, attempt, bridged).doubt_after_repair()) is None:
@@ -61,7 +74,9 @@ class Scales:
         later = [after for side, after in zip(sides, sides[1:], strict=False) if side is link.right]
         if not later or (sign := situation.chain.signs[sides.index(link.right)]) not in "=∝~":
             return False
-        over = replace(situation, link=Link(link.left, link.sign if sign == "=" else sign, later[0]))
+        over = replace(
+            situation, link=Link(link.left, link.sign if sign == "=" else sign, later[0])
+        )
         attempt = self.verifier.attempt(over.link, over.plain(), situation.passage.preamble)
         return attempt.verdict.holds
 
@@ -72,7 +87,11 @@ class Scales:
             return
         for fact in attempt.guessed:
             named = any(fact.subject in variables(name) for name in situation.chain.names)
-            if named and fact.place >= situation.passage.place and memory.law(fact.subject) is not fact:
+            if (
+                named
+                and fact.place >= situation.passage.place
+                and memory.law(fact.subject) is not fact
+            ):
                 memory.learn(fact)
         memory.borne_out.update(attempt.givens)
 
