@@ -6,6 +6,7 @@ from fractions import Fraction
 from typing import Literal
 
 from symbayes.algebra import holds
+from symbayes.model.indices import index_ranges
 from symbayes.model.terms import ZERO, Num, Sym, Term, Whole, equals
 from symbayes.numeric import Kind
 from symbayes.printing.names import parse
@@ -14,6 +15,7 @@ from symbayes.verdicts.trial import Trial
 
 Meaning = Literal["refutes", "needs", "doubt"]
 _MOST_SCALARS = 12
+_LARGE_COUNT = Fraction(40)  # a count may be the length of a vector
 _LOCATIONS = frozenset({"x", "y", "z", "mu"})
 
 
@@ -100,14 +102,14 @@ def _far_out(trial: Trial, usual: tuple[Term, ...], scalars: list[Sym]) -> Itera
     """Each symbol beyond every number in the claim, and then all of them tiny or huge at once."""
     numbers = [abs(part.value) for part in trial.reduced.walk() if isinstance(part, Num)]
     large = max([Fraction(10), *numbers, *(1 / number for number in numbers if number)])
+    facts = {*trial.model.assumptions, *usual, *index_ranges(trial.model, [trial.reduced])}
+    reals = [symbol for symbol in scalars if Whole(symbol) not in facts]
     for symbol in scalars:
-        if _is_allowed(symbol > large, trial, usual):
-            yield Region((*usual, symbol > large), "generic", 1)
+        beyond = symbol > (large if symbol in reals else min(large, _LARGE_COUNT))
+        if _is_allowed(beyond, trial, usual):
+            yield Region((*usual, beyond), "generic", 1)
     if not trial.cheap:
         return
-    reals = [
-        symbol for symbol in scalars if Whole(symbol) not in (*trial.model.assumptions, *usual)
-    ]
     for bounds in ([s < Fraction(1, 1000) for s in reals], [s > 1000 for s in reals]):
         if allowed := [bound for bound in bounds if _is_allowed(bound, trial, usual)]:
             positive = [bound.left > 0 for bound in allowed]
