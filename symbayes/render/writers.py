@@ -126,7 +126,7 @@ class Typeset(Writer):
     def items(self, items: tuple[Text, ...]) -> Piece:
         pieces = [self.paragraph(item) for item in items]
         mark = "- " if self.form == "markdown" else r"  \item "
-        source = "\n".join(mark + piece.source for piece in pieces)
+        source = "\n".join(mark + _guarded(piece.source) for piece in pieces)
         if self.form == "latex":
             source = f"\\begin{{itemize}}\n{source}\n\\end{{itemize}}"
         return Piece(source, sum(piece.height + 0.4 for piece in pieces), display=True)
@@ -154,13 +154,18 @@ class Typeset(Writer):
 
     def _row(self, line: Line, column: bool) -> str:
         indent = r"\qquad " * (line.depth // 2) + r"\quad " * (line.depth % 2)
-        row = f"{line.left} &{indent}{line.right}".strip()
+        row = f"{_guarded(line.left)} &{indent}{line.right}".strip()
         return row + (line.reason and (" && " if column else r" \quad ") + line.reason)
 
     def _tag(self, line: Line, numbered: bool) -> str:
         if self.form == "markdown":
             return rf" \tag{{{line.cite.number}}}" if line.cite else ""
         return rf" \label{{{line.cite.label}}}" if line.cite else r" \notag" * numbered
+
+
+def _guarded(source: str) -> str:
+    """LaTeX that the command before it cannot take for its optional argument."""
+    return "{}" + source if source.startswith("[") else source
 
 
 def _phrase(words: str) -> str:

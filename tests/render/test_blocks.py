@@ -1,3 +1,5 @@
+import subprocess
+
 import pytest
 from markdown_it import MarkdownIt
 
@@ -5,7 +7,7 @@ from symbayes import Notation, render
 from symbayes.model import functions as f
 from symbayes.model.model import Model
 from symbayes.model.terms import Sym, add, equals, mul, symbols
-from symbayes.proof.argument import Chain, Step
+from symbayes.proof.argument import Case, Cases, Chain, Step
 from symbayes.render import Cite, Raw, Style, Written
 
 a, b, x = symbols("a b x")
@@ -22,8 +24,6 @@ def page(body, layout="page"):
 
 
 def test_words_stay_words_in_latex(pdflatex, program):
-    import subprocess
-
     chain = Chain(a, (Step("=", b, (HOSTILE[:30],)),), Model(), intro=(HOSTILE, " θ ≤ é – ok"))
     pdf = pdflatex(page(written([chain], "latex"))).pdf
     shown = subprocess.check_output([program("pdftotext"), pdf, "-"], encoding="utf-8")
@@ -39,6 +39,11 @@ def test_words_stay_words_in_markdown(katex):
 
 def test_control_characters_do_not_reach_the_terminal():
     assert "\x1b" not in written([("a\x1b[2Jb ", Sym("\x1b")), equals(Sym("\x1b"), a)], "text")
+
+
+def test_an_item_keeps_its_square_brackets():
+    items = Cases((), (Case((), (), ("[1] Why?",)),))
+    assert "\\item {}[1] Why?\n" in written([items], "latex")
 
 
 def test_raw_is_not_escaped():
