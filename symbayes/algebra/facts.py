@@ -147,7 +147,14 @@ class Facts:
 
     def sign(self, form: Form) -> int:
         sign = reduce(signs.plus, map(self.part_sign, form), signs.ZERO)
-        if sign == ANY and len(form) == 2:
+        if (
+            sign == ANY
+            and len(form) > 1
+            and (fraction := forms.over_sums(form))[0] != form
+            and fraction[1].part
+        ):
+            sign = signs.times(*map(self.sign, fraction))
+        elif sign == ANY and len(form) == 2:
             sign = self._by_logarithm(*sorted(form, key=self.part_sign))
         if self.forms:
             sign &= self.forms.get(form, ANY) & signs.opposite(self.forms.get(-form, ANY))

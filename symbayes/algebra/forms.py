@@ -213,7 +213,7 @@ def _settle(exponents: dict[Atom, Form], coeff: Rational, factors: Factors) -> F
     kernel, carried = [], []
     for atom, exponent in exponents.items():
         whole = exponent.shift if atom.kind == "base" else 0
-        if whole > 0 or (whole and len(atom.args[0]) == 1):
+        if whole and (len(atom.args[0]) == 1 or (whole > 0 and exponent.number is not None)):
             carried.append(atom.args[0] ** whole)
             exponent = exponent - number(whole)
         if exponent:
@@ -222,26 +222,28 @@ def _settle(exponents: dict[Atom, Form], coeff: Rational, factors: Factors) -> F
     return product([settled, *carried]) if carried else settled
 
 
-def is_zero(form: Form) -> bool:
-    """Whether the form vanishes, once the sums of kernels that it divides by are cleared."""
-    while form:
-        below = [
-            (exponent.shift, atom)
-            for part in form
-            for atom, exponent in part.kernel
-            if atom.kind == "base" and exponent.offset < 0
-        ]
-        if not below or len(form) == 1:
-            return False
-        power, atom = min(below)
-        cleared = []
-        for kernel, coeff, factors in form:
+def over_sums(form: Form) -> tuple[Form, Form]:
+    """The form as a numerator, multiplied out, times whole powers of sums of kernels."""
+    inverse = ONE
+    while len(form) > 1:
+        shifted = [a for part in form for a, e in part.kernel if a.kind == "base" and e.shift]
+        if not shifted:
+            break
+        atom = max(shifted)
+        shifts = {part: dict(part.kernel).get(atom, ZERO).shift for part in form}
+        least, cleared = min(shifts.values()), []
+        for (kernel, coeff, factors), shift in shifts.items():
             exponents = dict(kernel)
-            exponents[atom] = exponents.get(atom, ZERO) - number(power)
-            cleared.append(_settle(exponents, coeff, factors))
+            exponents[atom] = exponents.get(atom, ZERO) - number(shift)
+            cleared.append(_settle(exponents, coeff, factors) * atom.args[0] ** (shift - least))
         form = total(cleared)
+        inverse *= raised(atom, number(least)) if least else ONE
         tick()
-    return True
+    return form, inverse
+
+
+def is_zero(form: Form) -> bool:
+    return not over_sums(form)[0]
 
 
 def separate(part: Part, var: Sym) -> tuple[Form, Part]:

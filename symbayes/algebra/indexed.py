@@ -67,8 +67,8 @@ def _standard_range(scope: Scope, term: Ranged) -> tuple[Ranged | None, list[Ter
     if picked := _picked(scope, term):
         delta, index = picked
         plain = replace(term, body=replaced(term.body, {delta: ZERO}), skip=(index,))
-        general, extra, missing = _standard_range(scope, plain)
-        return general, [*extra, at(index)], missing
+        others = _standard_range(scope, plain)
+        return others[0], [*others[1], at(index)], others[2]
     if not all(scope.in_range(index, term.low, term.high) for index in term.skip):
         raise Undefined("a skipped index may be outside the range")
     if any(scope.sign(scope.form(i - j)) & signs.ZERO for i, j in combinations(term.skip, 2)):

@@ -34,6 +34,7 @@ from symbayes.model.terms import (
     Sym,
     Term,
     Vec,
+    mul,
 )
 
 if TYPE_CHECKING:
@@ -53,6 +54,11 @@ def form(scope: Scope, term: Term) -> Form:
             return -scope.form(arg)
         case Mul(factors):
             return powers.by_parity(scope, forms.product([scope.form(x) for x in factors]))
+        case Div(top, Mul() | Pow() as bottom) if len(scope.form(bottom)) > 1:
+            # Multiplied out, (1 + eˣ)² would not be known for a square.
+            parts = bottom.factors if isinstance(bottom, Mul) else (bottom,)
+            inverses = [x.base**-x.exponent if isinstance(x, Pow) else x**-1 for x in parts]
+            return scope.form(mul(top, *inverses))
         case Div(top, bottom):
             quotient = powers.divide(scope, scope.form(top), scope.form(bottom))
             return powers.by_parity(scope, quotient)

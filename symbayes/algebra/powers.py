@@ -68,9 +68,14 @@ def _pieces(scope: Scope, form: Form, *, any_sign: bool = False) -> list[tuple[A
     """A form as powers of bases, none of them negative where the whole is positive."""
     part = form.part
     if part is None:
+        numerator, inverse = forms.over_sums(form)
+        if numerator and inverse != ONE and inverse.part and scope.sign(inverse) == signs.POSITIVE:
+            return _pieces(scope, inverse) + _pieces(scope, numerator, any_sign=any_sign)
         content = _content(scope, form)
+        if any_sign and not scope.sign(form) & signs.POSITIVE:
+            content = -content
         primitive = (scope.atom("base", form * content**-1), ONE)
-        return [primitive] if content == ONE else [*_pieces(scope, content), primitive]
+        return [*_pieces(scope, content, any_sign=any_sign), primitive]
     pieces = [(scope.atom("base", forms.number(p)), forms.number(n)) for p, n in _primes(part)]
     sign, unsigned = (1 if part.coeff > 0 else -1), []
     for poly, n in sorted(part.factors, key=hash):
@@ -95,9 +100,9 @@ def _pieces(scope: Scope, form: Form, *, any_sign: bool = False) -> list[tuple[A
         raise CannotDerive("a negative number has no real logarithm or fractional power")
     if rest != ONE:
         # One factor of unknown sign must be positive, so 1/x may be written through x.
-        inverse = rest.part and not rest.part.kernel and [n for _, n in rest.part.factors] == [-1]
+        below = rest.part and not rest.part.kernel and [n for _, n in rest.part.factors] == [-1]
         pieces.append(
-            (scope.atom("base", rest**-1), -ONE) if inverse else (scope.atom("base", rest), ONE)
+            (scope.atom("base", rest**-1), -ONE) if below else (scope.atom("base", rest), ONE)
         )
     return pieces
 

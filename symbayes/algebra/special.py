@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections.abc import Callable
 from math import floor
 from typing import TYPE_CHECKING
@@ -59,8 +60,14 @@ def _anchor(scope: Scope, x: Form, reach: int) -> tuple[Form, int]:
     anchor = x - number(shift)
     if x.integer is not None and shift <= 0:
         raise Undefined(f"the Gamma function has a pole at {shift}")
-    if scope.sign(anchor) != signs.POSITIVE and scope.sign(anchor + ONE) == signs.POSITIVE:
-        anchor, shift = anchor + ONE, shift - 1
+
+    def is_positive(step: int) -> bool:
+        return scope.sign(anchor + number(step)) == signs.POSITIVE
+
+    steps = 0 if is_positive(0) else 1 if is_positive(1) else 0
+    if x.free and not is_positive(steps) and scope.whole(x) and is_positive(reach):
+        steps = bisect_left(range(reach), True, key=is_positive)
+    anchor, shift = anchor + number(steps), shift - steps
     if abs(shift) <= reach and (x.free or anchor == HALF or shift < 0):
         return anchor, shift
     # For a number, or far from the standard argument, the first one met nearby takes its place.
@@ -212,9 +219,11 @@ def _delta(scope: Scope, i: Form, j: Form) -> Form:
     return forms.of_atom(scope.atom("delta", i, j, term=f.delta(scope.write(i), scope.write(j))))
 
 
-def _floor(scope: Scope, x: Form) -> Form | None:
+def _floor(scope: Scope, x: Form) -> Form:
     value: Rational | None = x.number
-    return number(floor(value)) if value is not None else x if scope.whole(x) else None
+    if value is not None or scope.whole(x):
+        return x if value is None else number(floor(value))
+    return forms.raised(scope.atom("floor", x - number(x.shift))) + number(x.shift)
 
 
 def _minimum(scope: Scope, x: Form, y: Form) -> Form | None:

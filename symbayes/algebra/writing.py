@@ -9,6 +9,7 @@ from gmpy2 import mpq
 
 from symbayes.algebra import forms, signs
 from symbayes.algebra.forms import Form, Part
+from symbayes.algebra.ordering import after_counts, atom_rank, form_rank, in_order, kernel_rank
 from symbayes.algebra.polynomials import Atom, Monomial, Poly, Rational, monomial_factors
 from symbayes.model import functions as f
 from symbayes.model.substitution import fresh, substitute
@@ -19,7 +20,6 @@ from symbayes.model.terms import (
     Binder,
     Call,
     Div,
-    Idx,
     Neg,
     Pow,
     Prod,
@@ -34,8 +34,6 @@ from symbayes.model.terms import (
 if TYPE_CHECKING:
     from symbayes.algebra.scope import Scope
 
-_KINDS = ("pi", "symbol", "entry", "delta", "sum", "gamma", "base", "prod", "e")
-
 
 def write(scope: Scope, form: Form) -> Term:
     value = form.number
@@ -43,7 +41,7 @@ def write(scope: Scope, form: Form) -> Term:
         return _signed(value < 0, _fraction(abs(value), [], []))
     if form.part:
         return _distributed(scope, form.part) or _signed(*_part(scope, form.part, alone=True))
-    parts = sorted(form, key=lambda part: _rank_of(scope, part.form))
+    parts = sorted(form, key=lambda part: form_rank(scope, part.form))
     written = [_part(scope, part) for part in parts if not _is_plain_sum(part)]
     written += _joined_sums(scope, [part for part in parts if _is_plain_sum(part)])
     return plus_first([_signed(negative, term) for negative, term in written])
@@ -57,7 +55,7 @@ def _distributed(scope: Scope, part: Part) -> Term | None:
     if len(part.factors) == 1 and part.coeff.denominator == 1:
         return None
     rest = part._replace(factors=part.factors - set(sums)).form
-    ordered = _in_order(scope, sums[0][0])
+    ordered = in_order(scope, sums[0][0])
     terms = [
         scope.write(Part(part.kernel, mpq(c), monomial_factors(m)).form * rest) for m, c in ordered
     ]
@@ -113,9 +111,10 @@ def _part(scope: Scope, part: Part, *, alone: bool = False) -> tuple[bool, Term]
     last: list[Term] = []
     products: dict[tuple[Any, ...], list[tuple[Atom, Form]]] = {}
     roots: tuple[list[Form], list[Form]] = [], []
-    for atom, exponent in sorted(part.kernel, key=lambda item: _kernel_rank(scope, item[0])):
+    for atom, exponent in sorted(part.kernel, key=lambda item: kernel_rank(scope, item[0])):
         if atom.kind == "e":
-            last.append(f.exp(scope.write(exponent)))
+            power = scope.write(exponent)
+            (last if power.has(Div, Add, Neg) else above).append(f.exp(power))
             continue
         if atom.kind == "prod":
             products.setdefault(atom.args[1:3], []).append((atom, exponent))
@@ -149,8 +148,8 @@ def _part(scope: Scope, part: Part, *, alone: bool = False) -> tuple[bool, Term]
         [poly for poly, n in factors.items() if n],
         key=lambda p: (
             len(p),
-            _in_product(scope, p.atom),
-            sorted([_rank(scope, a) for a in p.atoms]),
+            after_counts(scope, p.atom),
+            sorted([atom_rank(scope, a) for a in p.atoms]),
             dict(p).get((), 0),
             hash(p),
         ),
@@ -250,7 +249,7 @@ def _orientations(scope: Scope, factors: dict[Poly, int], coeff: Rational) -> di
     for poly, n in factors.items():
         found[poly] = 1
         if any(value < 0 for _, value in poly):
-            found[poly] = 1 if _in_order(scope, poly)[0][1] > 0 else -1
+            found[poly] = 1 if in_order(scope, poly)[0][1] > 0 else -1
             # A sum with no more minus than plus signs is left as it is, to spare a search.
             plain = len(poly) > 2 and 2 * sum(v * found[poly] < 0 for _, v in poly) <= len(poly)
             lone = len(factors) == 1 and abs(n) == 1
@@ -281,12 +280,12 @@ def _poly(scope: Scope, poly: Poly, sign: int) -> Term:
         return (
             2
             if not monomial
-            else len(monomial) == 1 and coeff * sign < 0 and not _in_product(scope, monomial[0][0])
+            else len(monomial) == 1 and coeff * sign < 0 and not after_counts(scope, monomial[0][0])
         )
 
-    for monomial, coeff in sorted(_in_order(scope, poly), key=is_late):
+    for monomial, coeff in sorted(in_order(scope, poly), key=is_late):
         atoms = sorted(
-            monomial, key=lambda item: (_in_product(scope, item[0]), _rank(scope, item[0]))
+            monomial, key=lambda item: (after_counts(scope, item[0]), atom_rank(scope, item[0]))
         )
         powers = [_atom(scope, a) if n == 1 else _atom(scope, a) ** n for a, n in atoms]
         terms.append(_signed(coeff * sign < 0, _fraction(abs(coeff), powers, [])))
@@ -311,55 +310,3 @@ def _atom(scope: Scope, atom: Atom) -> Term:
     if atom.kind == "polygamma" and args[0] == ZERO:
         return f.digamma(args[1])
     return Call(atom.kind, args)
-
-
-def _rank(scope: Scope, atom: Atom) -> tuple[Any, ...]:
-    """Where an atom stands among others: by the symbols in it that the model names."""
-    space, own = scope.space, atom.term
-    if atom not in space.ranks:
-        named = atom.free
-        if isinstance(own, Idx):
-            named = own.base.free
-        elif isinstance(own, Sum | Sym):
-            whole = space.aliases.get(own, named) if isinstance(own, Sym) else named
-            named = whole - space.counts or whole
-        places = [space.order.get(symbol.name, len(space.order)) for symbol in named]
-        index: tuple[Any, ...] = (
-            (atom.args[1].integer or 0, sorted(s.name for s in atom.args[1].free))
-            if atom.kind == "entry"
-            else (0, [])
-        )
-        inner = [a for arg in atom.args if isinstance(arg, Form) for a in arg.atoms]
-        if inner and not isinstance(own, Idx | Binder):
-            index = min(_rank(scope, other) for other in inner)[2:4]
-        space.ranks[atom] = min(places, default=-1), len(places), *index, int(atom)
-    return space.ranks[atom]
-
-
-def _in_product(scope: Scope, atom: Atom | None) -> bool:
-    """A count stands first in a product, as in nα."""
-    return atom is None or atom.term not in scope.space.counts
-
-
-def _rank_of(scope: Scope, form: Form) -> tuple[Any, ...]:
-    kernels = sorted(_kernel_rank(scope, atom) for part in form for atom, _ in part.kernel)
-    ranks = sorted(_rank(scope, atom) for atom in form.atoms)
-    return not kernels, kernels, ranks, form.offset, hash(form)
-
-
-def _kernel_rank(scope: Scope, atom: Atom) -> tuple[Any, ...]:
-    kind = _KINDS.index(atom.kind) if atom.kind in _KINDS else len(_KINDS) + (atom.kind != "log")
-    return kind, len(atom.free), _rank(scope, atom)
-
-
-def _in_order(scope: Scope, poly: Poly) -> list[tuple[Monomial, int]]:
-    """The terms with the highest degree first, or by their symbols alone if none is squared."""
-    graded = any(n > 1 for monomial, _ in poly for _, n in monomial)
-
-    def rank(item: tuple[Monomial, int]) -> tuple[Any, ...]:
-        degree = sum(n for _, n in item[0])
-        return -degree if graded else not degree, sorted(
-            [(_rank(scope, a), -n) for a, n in item[0]]
-        )
-
-    return sorted(poly, key=rank)

@@ -48,7 +48,11 @@ def _density(working: Working, quantity: Prob) -> Term:
     value = working.closed(quantity)
     if not hidden:
         calc = working.calc(quantity, "The model gives this directly:")
-        calc.propose(posterior.likelihood(working, quantity.of, given), "the density", key=True)
+        dists = [posterior.stated(working, v, (*given, *quantity.of)) for v in subjects]
+        pairs = zip(subjects, dists, quantity.of, strict=True)
+        named = [Density(d, p.value) for v, d, p in pairs if d and d.family.name and not v.count]
+        calc.propose(times(*named) if len(named) == len(dists) else None, "the model")
+        calc.propose(posterior.likelihood(working, quantity.of, given), "write it out", key=True)
         return calc.done() if calc.steps else conclude(calc, value)
     try:
         dist = posterior.law(working, hidden[0], given) if len(hidden) == 1 else None

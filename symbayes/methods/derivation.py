@@ -15,7 +15,8 @@ from symbayes.methods import (
     posterior,
     shrinkage,
 )
-from symbayes.methods.integration import conclude
+from symbayes.methods.integration import conclude, recognise_integral
+from symbayes.methods.linearity import same_distribution
 from symbayes.methods.totals import normalised
 from symbayes.methods.unfolding import by_definition
 from symbayes.methods.wording import setting, title_of
@@ -28,9 +29,11 @@ from symbayes.model.supports import Simplex
 from symbayes.model.terms import (
     Add,
     Idx,
+    Integral,
     Limit,
     Relation,
     Seq,
+    SimplexIntegral,
     Sym,
     Term,
     Vec,
@@ -257,6 +260,8 @@ def _value(working: Working, asked: Term, quantity: Term) -> Term:
         calc = working.calc(asked, working.so() if working.blocks else "")
         calc.propose(quantity, "by definition")
         calc.propose(filled, "substitute")
+        if isinstance(filled, Integral | SimplexIntegral):
+            recognise_integral(calc, filled)
         return conclude(calc, value)
     return value
 
@@ -265,7 +270,7 @@ def _with_subject(working: Working, quantity: Stat) -> Working:
     """For the entropy or divergence of a bare distribution, bring in a variable that has it."""
     first = quantity.args[0]
     if not isinstance(first, Dist) or any(
-        expectation.same_distribution(first, v.dist) for v in working.model.random.values()
+        same_distribution(first, v.dist) for v in working.model.random.values()
     ):
         return working
     x = working.name("x", "t", "u")

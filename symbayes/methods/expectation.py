@@ -2,24 +2,21 @@
 
 from contextlib import suppress
 from dataclasses import replace
-from typing import cast
 
-from symbayes.algebra import forms, signs
-from symbayes.algebra.writing import plus_first
 from symbayes.errors import CannotDerive
 from symbayes.methods import posterior
-from symbayes.methods.integration import conclude, formula, integrate
-from symbayes.methods.rearranging import collected, logarithms, neat, size, split, times
-from symbayes.methods.unfolding import by_definition, unresolved, with_formulas
+from symbayes.methods.integration import conclude, integrate
+from symbayes.methods.linearity import information, linear_mean
+from symbayes.methods.rearranging import logarithms, neat, size
+from symbayes.methods.unfolding import by_definition, with_formulas
 from symbayes.methods.working import Working
 from symbayes.model import functions as f
-from symbayes.model.family import Density, Dist
 from symbayes.model.model import Variable
-from symbayes.model.quantities import QUANTITIES, At, Law, Stat, at, by_means
+from symbayes.model.quantities import QUANTITIES, At, Chance, Stat, at, by_means
 from symbayes.model.substitution import substitute
 from symbayes.model.supports import Interval, Simplex
 from symbayes.model.terms import (
-    Add,
+    ONE,
     Deriv,
     Idx,
     Neg,
@@ -108,8 +105,10 @@ def _intro(working: Working, quantity: Term, opening: str) -> tuple[str | Term, 
 
 
 def _through_means(working: Working, quantity: Stat, value: Term) -> Term:
-    if quantity.name in ("entropy", "kl"):
-        return _information(working, quantity, value)
+    if quantity.name in ("entropy", "kl") and (lines := information(working, quantity)):
+        return _by_linearity(working, quantity, lines[1], value, (lines[0], "by definition"))
+    if quantity.name in ("median", "quantile"):
+        return _quantile(working, quantity, value)
     defined = by_means(quantity)
     if defined is None:
         return by_definition(working, quantity, value)
@@ -122,6 +121,17 @@ def _through_means(working: Working, quantity: Stat, value: Term) -> Term:
     if size(filled) < LONGEST_SUBSTITUTION:
         calc.propose(filled, "substitute")
     return conclude(calc, value)
+
+
+def _quantile(working: Working, quantity: Stat, value: Term) -> Term:
+    level = (*quantity.args, ONE / 2)[1]
+    below, inner = (
+        Chance((quantity.args[0] <= working.name("t", "u"),), quantity.given),
+        working.aside(),
+    )
+    by_definition(inner, below, inner.closed(below))
+    calc = working.calc(quantity, "This increases on the support, and is ", level, " at")
+    return calc.step(value, "").done()
 
 
 def _mean(working: Working, quantity: Stat, value: Term) -> Term:
@@ -147,7 +157,7 @@ def _mean(working: Working, quantity: Stat, value: Term) -> Term:
     if body.has(Deriv):
         body = _differentiated(working, body)
         before = [(replace(quantity, args=(body,)), "differentiate")]
-    linear = _linear(working, body, variable, dist, given)
+    linear = linear_mean(working, body, variable, dist, given)
     if linear is not None:
         return _by_linearity(working, quantity, linear, value, *before)
     var, draws = (
@@ -159,6 +169,8 @@ def _mean(working: Working, quantity: Stat, value: Term) -> Term:
         body = substitute(body, {variable.symbol: Seq(var, working.name("k"), variable.count)})
     elif variable.count or (var == body and variable.size):
         return by_definition(working, quantity, value)
+    elif var.name.isupper() and not variable.size:  # X is integrated as x
+        var = working.name(var.name.lower(), "t", "u")
     continuous = isinstance(dist.support, Interval | Simplex)
     against = "posterior" if posterior.evidence_for(model, variable, given) else "density"
     opening = f"Integrate against the {against}:" if continuous else "Sum over the values:"
@@ -169,6 +181,7 @@ def _mean(working: Working, quantity: Stat, value: Term) -> Term:
     )
     calc = working.calc(quantity, *intro)
     values = {p.variable: p.value for p in given if isinstance(p.variable, Sym)}
+    values |= {} if variable.count else {variable.symbol: var}
     weight = neat(working.scope(body), substitute(with_values(working, body), values))
     integrate(calc, weight, dist, var, "by definition")
     return conclude(calc, value)
@@ -200,54 +213,10 @@ def _tower(working: Working, quantity: Stat, variable: Variable, value: Term) ->
     dist = None
     with suppress(CannotDerive):
         dist = posterior.law(working, sources[0], quantity.given) if len(sources) == 1 else None
-    linear = dist and _linear(working, body, sources[0], dist, quantity.given)
+    linear = dist and linear_mean(working, body, sources[0], dist, quantity.given)
     before = (replace(quantity, args=(inner,)), "total expectation"), (outer, "the inner mean")
     opening = "Average the conditional mean:"
     return _by_linearity(working, quantity, linear or outer, value, *before, opening=opening)
-
-
-def _term_by_term(term: Term, var: Sym, given: tuple[At, ...]) -> Term:
-    """The mean of a term, with its constant factor and any sum taken outside."""
-    if var not in term.free:
-        return term
-    if isinstance(term, Neg):
-        return Neg(_term_by_term(term.arg, var, given))
-    if isinstance(term, Sum) and var not in term.high.free:
-        return replace(term, body=_term_by_term(term.body, var, given))
-    constant, kernel = split(term, var)
-    if isinstance(kernel, Sum) and var not in kernel.high.free:
-        return times(constant, _term_by_term(kernel, var, given))
-    return times(constant, Stat("mean", (kernel,), given))
-
-
-def _linear(
-    working: Working, body: Term, variable: Variable, dist: Dist, given: tuple[At, ...]
-) -> Term | None:
-    """The mean as a combination of simpler ones, unless the body is best integrated whole."""
-    var, scope = variable.symbol, working.display(body)
-    try:
-        form = scope.form(resolved := working.model.resolve(body))
-    except CannotDerive:
-        return None
-    if var not in resolved.free or var not in form.free:
-        return None
-    if variable.count and body.has(Sum) and not isinstance(split(body, var)[1], Sum):
-        return None
-    sums = [form]
-    if form.part:
-        inside = forms.separate(form.part, var)[1]
-        sums = [forms.of_poly(poly) for poly, n in inside.factors if n > 0 and len(poly) > 1]
-        if isinstance(dist.support, Interval):
-            inner = scope.binding(var, dist.support.contains(var))
-            sums = [base for base in sums if inner.sign(base) & signs.ZERO or len(base.free) > 1]
-    if sums and not isinstance(split(body, var)[1], Sum):
-        found = unresolved(collected(scope, form, var, lambda t: _term_by_term(t, var, given)))
-        if body.has(Stat) and isinstance(found, Add):  # The mean of the variable occurs twice.
-            last = unresolved(scope.simplify(working.model.resolve(add(*found.terms[-2:]))))
-            found = min(found, add(*found.terms[:-2], last), key=size)
-    else:
-        found = _term_by_term(body, var, given)
-    return None if isinstance(found, Stat) else found
 
 
 def _by_linearity(
@@ -278,49 +247,3 @@ def _general_moment(working: Working, moment: Stat) -> None:
         inner.closed(_with_order(moment, r))
         if not inner.conditions and working.is_new(any_index(_with_order(moment, _ORDER))):
             statistic(inner, _with_order(moment, r))
-
-
-def same_distribution(one: Term, other: Term) -> bool:
-    """Whether they differ at most in how their vectors are printed."""
-
-    def full(term: Term) -> Term:
-        return replace(term, brief=False) if isinstance(term, Seq) else term
-
-    return isinstance(one, Dist) and one.map(full) == other.map(full)
-
-
-def _information(working: Working, quantity: Stat, value: Term) -> Term:
-    """Entropy and divergence are means of log densities, which are linear in a few functions."""
-    laws = [a if isinstance(a, Dist | Law) else Law(a, quantity.given) for a in quantity.args]
-    dists = [_named(working, law) for law in laws]
-    first = laws[0]
-    own = [
-        v
-        for v in working.model.random.values()
-        if (first.of == v.symbol if isinstance(first, Law) else same_distribution(first, v.dist))
-    ]
-    if not own or own[0].count or None in dists:
-        return by_definition(working, quantity, value)
-    var, given = own[0].symbol, first.given if isinstance(first, Law) else ()
-    densities = [Density(cast(Dist, dist), var) for dist in dists]
-    constants, kernels = zip(
-        *[split(formula(working, d.dist, var), var) for d in densities], strict=True
-    )
-    if len(laws) == 1:
-        defined: Term = -Stat("mean", (f.log(densities[0]),), given)
-        terms = logarithms(1 / (constants[0] * kernels[0]))
-    else:
-        defined = Stat("mean", (f.log(densities[0] / densities[1]),), given)
-        ratio = working.abbreviated(kernels[0] / kernels[1])
-        terms = [*logarithms(1 / constants[1] * constants[0]), *logarithms(ratio)]
-    linear = plus_first([_term_by_term(term, var, given) for term in terms])
-    return _by_linearity(working, quantity, linear, value, (defined, "by definition"))
-
-
-def _named(working: Working, law: Dist | Law) -> Dist | None:
-    if isinstance(law, Dist):
-        return law
-    variable = working.model.random.get(law.of.name) if isinstance(law.of, Sym) else None
-    with suppress(CannotDerive):
-        return posterior.law(working, variable, law.given) if variable else None
-    return None

@@ -34,9 +34,11 @@ from symbayes.model.terms import (
     Deriv,
     Div,
     Idx,
+    Integral,
     Mul,
     Prod,
     Seq,
+    SimplexIntegral,
     Sym,
     Term,
     Vec,
@@ -92,6 +94,19 @@ def integrate(calc: Calc, weight: Term, dist: Dist, var: Sym, *reason: str | Ter
         _by_series(calc, constant, scope.write(shape.exponent), dist, var)
     else:
         _by_kernel(calc, scope, constant, times(inside, kernel), dist, var, full=full)
+
+
+def recognise_integral(calc: Calc, integral: Integral | SimplexIntegral) -> None:
+    """Add the steps for an integral that the user wrote, if its body is a family's kernel."""
+    var, scope = integral.var, calc.working.display(integral)
+    support = (
+        Interval(integral.low, integral.high)
+        if isinstance(integral, Integral)
+        else Simplex(integral.size)
+    )
+    constant, kernel = split(integral.body, var)
+    if match := recognise(scope, calc.working.model.resolve(kernel), var, support):
+        _by_kernel(calc, scope, constant, kernel, match, var, full=True)
 
 
 def _by_series(calc: Calc, constant: Term, exponent: Term, dist: Dist, var: Sym) -> None:

@@ -35,6 +35,10 @@ def size(term: Term) -> int:
     return sum(1 for _ in term.walk())
 
 
+def logarithm(product: Term) -> Term:
+    return plus_first(logarithms(product))
+
+
 def logarithms(product: Term, sign: int = 1) -> list[Term]:
     """The terms of the logarithm of a product, factor by factor and in the same order."""
     match product:
@@ -49,7 +53,7 @@ def logarithms(product: Term, sign: int = 1) -> list[Term]:
         case Pow(base, exponent):
             term = Mul((exponent, f.log(base)))
         case Prod():
-            term = Sum(plus_first(logarithms(product.body)), *product.fields()[1:])
+            term = Sum(logarithm(product.body), *product.fields()[1:])
         case _:
             term = f.log(product)
     return [] if product == ONE else [term if sign > 0 else Neg(term)]

@@ -36,7 +36,6 @@ from symbayes.model.terms import (
 )
 from symbayes.proof.reduction import is_open
 
-
 _INDICES = symbols("i j k l")
 
 

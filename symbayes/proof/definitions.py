@@ -8,13 +8,14 @@ from symbayes.model import functions as f
 from symbayes.model.family import Density, Dist
 from symbayes.model.quantities import At, Chance, Law, Prob, Random, Stat, by_means, randoms
 from symbayes.model.substitution import fresh, substitute
-from symbayes.model.supports import Integers, Interval, Support
+from symbayes.model.supports import Integers, Interval
 from symbayes.model.terms import INF, NEG_INF, ONE, ZERO, Idx, Seq, Sym, Term, Vec, Whole
 from symbayes.printing import text
 from symbayes.proof import lemmas, maximum, transforms
 from symbayes.proof.inversion import invert
 from symbayes.proof.joint import conditional, is_plain, support_of
 from symbayes.proof.ledger import Ledger
+from symbayes.proof.transforms import range_of
 
 
 def of_density(ledger: Ledger, scope: Scope, node: Density) -> Term:
@@ -78,7 +79,7 @@ def _statistic(ledger: Ledger, scope: Scope, quantity: Stat) -> Term:
         return maximum.mode(ledger, scope, quantity)
     if name in ("entropy", "kl"):
         laws = [a if isinstance(a, Dist | Law) else Law(a, quantity.given) for a in quantity.args]
-        return _information(ledger, laws, taken)
+        return _information(ledger, scope, laws, taken)
     if isinstance(subject, Vec):
         return Vec(
             tuple(replace(quantity, args=(item, *quantity.args[1:])) for item in subject.items)
@@ -100,7 +101,7 @@ def _statistic(ledger: Ledger, scope: Scope, quantity: Stat) -> Term:
 def _quantile(ledger: Ledger, scope: Scope, quantity: Stat, level: Term) -> Term:
     """Where a distribution function that rises throughout its support reaches the level."""
     subject, given, t = quantity.args[0], quantity.given, Sym("#quantile")
-    support, page = support_of(ledger.model, subject), ledger.page()
+    support, page = range_of(ledger, scope, subject, given), ledger.page()
     unknown = CannotDerive(f"{text(quantity)} has no known closed form")
     if not isinstance(support, Interval):
         raise unknown
@@ -123,13 +124,16 @@ def _quantile(ledger: Ledger, scope: Scope, quantity: Stat, level: Term) -> Term
     return guess
 
 
-def _information(ledger: Ledger, laws: list[Dist | Law], taken: frozenset[Sym]) -> Term:
+def _information(
+    ledger: Ledger, scope: Scope, laws: list[Dist | Law], taken: frozenset[Sym]
+) -> Term:
     """The entropy of one distribution, or the divergence of the first from the second."""
     first = laws[0]
     if any(isinstance(law, Dist) and not law.family.normalised for law in laws):
         raise CannotDerive("a density is known only up to a factor")
     supports = [
-        law.support if isinstance(law, Dist) else support_of(ledger.model, law.of) for law in laws
+        law.support if isinstance(law, Dist) else range_of(ledger, scope, law.of, law.given)
+        for law in laws
     ]
     if type(supports[0]) is not type(supports[-1]):
         raise CannotDerive("the two distributions are on different kinds of set")
@@ -146,6 +150,13 @@ def _information(ledger: Ledger, laws: list[Dist | Law], taken: frozenset[Sym]) 
 
 def _chance(ledger: Ledger, scope: Scope, quantity: Chance) -> Term:
     """The probability that one variable lies between bounds."""
+    if len(quantity.event) == 1 and all(map(is_plain, sides := quantity.event[0].children()[:2])):
+        # Of two variables, hold the second and average over it.
+        t = fresh(quantity.free | scope.bound | ledger.model.symbols, "s", "u")
+        held = Chance((replace(quantity.event[0], right=t),), (*quantity.given, At(sides[1], t)))
+        return support_of(ledger.model, sides[1]).total(
+            held * density(Law(sides[1], quantity.given), t), t
+        )
     bounds: dict[bool, tuple[Term, bool]] = {}
     variables = set()
     for event in quantity.event:
@@ -156,7 +167,7 @@ def _chance(ledger: Ledger, scope: Scope, quantity: Chance) -> Term:
             raise CannotDerive(f"{text(quantity)} has no known closed form")
         variables.add(variable)
         bounds[upper] = bound, event.op in "<>"
-    support: Support = support_of(ledger.model, variable)
+    support = range_of(ledger, scope, variable, quantity.given)
     if len(variables) > 1 or not isinstance(support, Interval | Integers):
         raise CannotDerive(f"{text(quantity)} has no known closed form")
     ends = {False: support.low, True: support.high}

@@ -38,7 +38,7 @@ Vectorial = SimplexIntegral | CountsSum | Draws
 class Entries:
     """∏ₖ `general`, a function of entry k, times a factor in `named` for some distinct indices.
 
-    If every index is named, `general` is None.
+    If every index is named, `general` is None. `joint` is a factor in several named entries.
     """
 
     node: Vectorial
@@ -46,6 +46,7 @@ class Entries:
     k: Sym
     general: Term | None
     named: dict[Term, Form]
+    joint: Form = forms.ONE
 
     def at(self, index: Term) -> Form:
         """All that the body has of one entry."""
@@ -83,15 +84,21 @@ def by_entry(scope: Scope, node: Vectorial, part: Part) -> Entries:
             factors += [inner.form(1 / end) for end in ends]
         else:
             factors.append(forms.raised(atom, power))
+    joint = forms.ONE
     for factor in factors:
         used = _indices(factor, node.var)
-        if len(used) != 1 or not scope.in_range(used[0], ONE, node.size):
+        several = len(used) > 1 and isinstance(node, SimplexIntegral) and node.var not in used
+        if (len(used) != 1 and not several) or not all(
+            scope.in_range(j, ONE, node.size) for j in used
+        ):
             raise unknown_factor(inner, factor)
-        named[used[0]] = named.get(used[0], forms.ONE) * factor
+        for j in used:
+            named[j] = named.get(j, forms.ONE) * (forms.ONE if several else factor)
+        joint *= factor if several else forms.ONE
     body = mul(*general)
     if any(isinstance(p, Idx) and p.base == node.var and p.index != k for p in body.walk()):
         raise unknown_factor(inner, part.form)
-    return Entries(node, inner, k, None if every else body, named)
+    return Entries(node, inner, k, None if every else body, named, joint)
 
 
 def _indices(form: Form, var: Sym) -> list[Term]:

@@ -28,7 +28,8 @@ from symbayes.proof import lemmas
 from symbayes.proof.integrand import Shape, dissect, term_by_term, unknown_factor
 from symbayes.proof.ledger import Diverges, Ledger
 
-MAX_SUBSTITUTIONS = 5
+MAX_SUBSTITUTIONS = 6
+_SWITCHES = ("abs", "min", "max", "indicator")
 _P, _Q = Sym("#p"), Sym("#q")
 
 
@@ -45,6 +46,8 @@ def integrate(ledger: Ledger, scope: Scope, node: Integral, depth: int = 0) -> T
     if node.low == node.high:
         return ZERO
     if (kink := _kink(scope, node)) is not None:
+        for statement in Interval(node.low, node.high).contains(kink):
+            scope = ledger.require(scope, statement)
         halves = replace(node, high=kink), replace(node, low=kink)
         return add(*[integrate(ledger, scope, half, depth + 1) for half in halves])
 
@@ -57,14 +60,16 @@ def integrate(ledger: Ledger, scope: Scope, node: Integral, depth: int = 0) -> T
 
 
 def _kink(scope: Scope, node: Integral) -> Term | None:
-    """A point inside the range at which the linear argument of an absolute value changes sign."""
+    """Where an absolute value, a minimum or an indicator of something linear switches."""
+    inner = scope.inside(node)
     for part in node.body.walk():
-        if isinstance(part, Call) and part.name == "abs" and part.free <= node.body.free:
-            line = forms.coefficients(scope.inside(node).form(part.args[0]), node.var)
-            if line and len(line) == 2 and not scope.sign(line[1]) & signs.ZERO:
-                root = scope.write(powers.divide(scope, -line[0], line[1]))
-                if all(map(scope.holds, Interval(node.low, node.high).contains(root))):
-                    return root
+        if isinstance(part, Call) and part.name in _SWITCHES and part.free <= node.body.free:
+            sides = part.args[0].children() if part.name == "indicator" else [*part.args, ZERO]
+            gap = inner.form(sides[0] - sides[1])
+            line = forms.coefficients(gap, node.var)
+            open_sign = not signs.definite(inner.sign(gap))
+            if open_sign and line and len(line) == 2 and not scope.sign(line[1]) & signs.ZERO:
+                return scope.write(powers.divide(scope, -line[0], line[1]))
     return None
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from symbayes.algebra import Scope
 from symbayes.algebra.conditions import plainly
-from symbayes.algebra.scope import Workspace
+from symbayes.algebra.workspace import Workspace
 from symbayes.errors import CannotDerive, DoesNotExist
 from symbayes.model.model import Model
 from symbayes.model.terms import Term

@@ -9,14 +9,15 @@ from symbayes.algebra.spelling import sum_of
 from symbayes.errors import CannotDerive, DoesNotExist
 from symbayes.model import functions as f
 from symbayes.model.quantities import At, Prob, Stat
-from symbayes.model.supports import Interval, Simplex
-from symbayes.model.terms import INF, NEG_INF, Each, Seq, Sym, Term
+from symbayes.model.substitution import substitute
+from symbayes.model.supports import Integers, Interval, Simplex
+from symbayes.model.terms import INF, NEG_INF, Each, Relation, Seq, Sym, Term, Whole
 from symbayes.printing import text
 from symbayes.proof import lemmas
-from symbayes.proof.joint import support_of
 from symbayes.proof.ledger import Ledger
 from symbayes.proof.limits import limit
 from symbayes.proof.simplex import exponents
+from symbayes.proof.transforms import range_of
 
 
 class Unbounded(DoesNotExist):
@@ -29,8 +30,8 @@ class Unbounded(DoesNotExist):
 
 def mode(ledger: Ledger, scope: Scope, quantity: Stat) -> Term:
     subject = quantity.args[0]
-    support = support_of(ledger.model, subject)
-    if not isinstance(support, Interval | Simplex):
+    support = range_of(ledger, scope, subject, quantity.given)
+    if not isinstance(support, Interval | Integers | Simplex):
         raise CannotDerive(f"{text(quantity)} has no known closed form")
     x = Sym("#mode")
     inner, page = scope.binding(x, support.contains(x)), ledger.page()
@@ -50,6 +51,8 @@ def mode(ledger: Ledger, scope: Scope, quantity: Stat) -> Term:
     if x not in kernel.free:
         raise DoesNotExist(f"{text(quantity)} is not unique: the density is constant")
     peak = _Peak(ledger, scope, inner, x, inner.write(kernel), quantity)
+    if isinstance(support, Integers):
+        return peak.on_integers(support)
     return peak.on_simplex(support) if isinstance(support, Simplex) else peak.on_interval(support)
 
 
@@ -93,6 +96,29 @@ class _Peak:
             if monotone and limit(scope, self.kernel, x, end, side) != INF:
                 return end
         raise CannotDerive(f"{self.name} is not inside the support")
+
+    def on_integers(self, support: Integers) -> Term:
+        """The mass rises from x to x + 1 while x is below a bound, and falls after it."""
+        self.ledger.cite(lemmas.STATIONARY_POINT)
+        scope, x, low, high = self.scope, self.x, support.low, support.high
+        inner = self.inner if high == INF else self.inner.assuming(x + 1 <= high)
+        rise = inner.form(substitute(self.kernel, {x: x + 1}) / self.kernel - 1)
+        line = forms.coefficients(unsigned_part(inner, rise), x)
+        if line is None or len(line) != 2 or low == NEG_INF:
+            raise CannotDerive(f"{self.name} is not the root of a linear equation")
+        a, b = map(scope.write, line)
+        turn = scope.simplify(1 - a / b)
+        scope = self.ledger.require(scope, b < 0)
+        if scope.holds(turn < low + 1):
+            return low
+        for statement in (turn > low, *(() if high == INF else (turn < high + 1,))):
+            scope = self.ledger.require(scope, statement)
+        if scope.holds(Whole(turn)):
+            raise DoesNotExist(
+                f"{self.name} is not unique: it is both {scope.simplify(turn - 1)} and {turn}"
+            )
+        self.ledger.require(scope, Relation("≠", f.floor(turn), turn))
+        return f.floor(turn)
 
     def _unbounded(self, end: Term, side: int) -> bool:
         try:

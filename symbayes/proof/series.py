@@ -151,8 +151,8 @@ def _moment(
         upper.remove(ending)
         if not upper and not lower:
             ledger.cite(lemmas.BINOMIAL_THEOREM)
-            # Both sides are continuous at z = 1 if they are defined there.
-            ledger.require(scope, Relation("≠", z, ONE), implicit=True)
+            if z == ONE:  # Where z only happens to be 1, the value holds by continuity.
+                raise CannotDerive("an alternating binomial sum vanishes only if it is long enough")
             return scale * (1 - z) ** (high - m)
         if len(upper) == len(lower) == 1 and z == ONE:
             ledger.cite(lemmas.HYPERGEOMETRIC_SUM)  # Chu and Vandermonde's

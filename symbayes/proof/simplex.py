@@ -6,7 +6,7 @@ from symbayes.algebra import Scope, forms
 from symbayes.algebra.forms import Form, Part
 from symbayes.errors import CannotDerive
 from symbayes.model import functions as f
-from symbayes.model.substitution import fresh, replaced
+from symbayes.model.substitution import fresh, replaced, substitute
 from symbayes.model.terms import (
     ONE,
     ZERO,
@@ -54,6 +54,8 @@ def exponents(scope: Scope, kernel: Part, x: Sym, size: Term) -> Seq | Vec:
             raise unknown_factor(within, factor)
         return within.simplify(shape[0] - 1)
 
+    if entries.joint != forms.ONE:
+        raise unknown_factor(inner, entries.joint)
     if entries.general is None:
         return Vec(tuple(power(inner, entries.at(j), j) for j in entries.named))
     within = inner.inside(Each(ONE, k, size))
@@ -72,6 +74,8 @@ def integrate(ledger: Ledger, scope: Scope, entries: Entries, alone: bool) -> Te
         for j in entries.named
         if j not in held
     }
+    if entries.joint != forms.ONE and (held or None in shapes.values()):
+        raise unknown_factor(inner, entries.joint)
     if None in shapes.values():
         return _through_marginal(entries, [j for j, shape in shapes.items() if shape is None])
     scope = ledger.require(scope, node.size > len(held))
@@ -84,21 +88,47 @@ def integrate(ledger: Ledger, scope: Scope, entries: Entries, alone: bool) -> Te
             raise unknown_factor(within, within.form(entries.general))
         general = shape[0]
         ledger.require(scope, replace(each, body=general > 0))
-    powers, orders = [], {}
+    powers, orders = {}, {}
     at: dict[Sym, Term] = {}
-    for p, order in filter(None, shapes.values()):
-        plain = alone and not any(shape and shape[1] for shape in shapes.values())
+    plain = alone and entries.joint == forms.ONE and not any(s and s[1] for s in shapes.values())
+    for j, (p, order) in ((j, shape) for j, shape in shapes.items() if shape):
         ledger.require(scope, p > 0, necessary=plain)
         if order:
             exponent = Sym(f"#p{len(at)}")
             orders[exponent], at[exponent], p = order, p, exponent
-        powers.append(p)
-    size = add(*entries.over_rest(Sum, general), *powers)
-    value = mul(*entries.over_rest(Prod, f.gamma(general)), *map(f.gamma, powers)) / f.gamma(size)
+        powers[j] = p
+    size = add(*entries.over_rest(Sum, general), *powers.values())
+    value = mul(*entries.over_rest(Prod, f.gamma(general)), *map(f.gamma, powers.values()))
+    if entries.joint != forms.ONE:
+        # The total s of some entries is independent of their shares, and takes the extra power.
+        merged, extra, order = _merged(entries)
+        own, r = add(*[powers[j] for j in merged]), Sym("#merged")
+        orders[r], at[r] = order, extra
+        ledger.require(scope, substitute(own, at) + extra > 0)
+        value, size = value * f.gamma(own + r) / f.gamma(own), size + r
+    value /= f.gamma(size)
     if held:
         rest = add(1, *[-node.var[j] for j in held])
         value = mul(*[inner.write(entries.at(j)) for j in held], rest ** (size - 1), value)
     return with_logarithms(ledger, value, orders, at)
+
+
+def _merged(entries: Entries) -> tuple[list[Term], Term, int]:
+    """The indices, r and n, if the joint factor is sʳ (log s)ⁿ for the total s of those entries."""
+    inner, x, part = entries.inner, entries.node.var, entries.joint.part
+    assert part is not None
+    outside, inside = forms.separate(part, x)
+    shape = dissect(inner, inside, x)
+    (base, *more) = {*shape.powers, *shape.logs} or [forms.ZERO]
+    merged = [j for j in entries.named if inner.form(x[j]).atoms <= base.atoms]
+    if (
+        more
+        or shape.exponent
+        or outside != forms.ONE
+        or base != inner.form(add(*[x[j] for j in merged]))
+    ):
+        raise unknown_factor(inner, entries.joint)
+    return merged, inner.write(shape.powers.get(base, forms.ZERO)), shape.logs.get(base, 0)
 
 
 def _through_marginal(entries: Entries, awkward: list[Term]) -> Term:

@@ -10,7 +10,7 @@ from symbayes.model import functions as f
 from symbayes.model.model import Variable
 from symbayes.model.quantities import At, Chance, Prob, Random, Stat, randoms, realise
 from symbayes.model.substitution import entry, fresh, replaced, substitute
-from symbayes.model.supports import NATURAL, POSITIVE, Interval, Simplex
+from symbayes.model.supports import NATURAL, POSITIVE, REAL, UNIT, Interval, Simplex, Support
 from symbayes.model.terms import (
     ONE,
     ZERO,
@@ -33,7 +33,7 @@ from symbayes.proof.inversion import invert
 from symbayes.proof.joint import is_plain, support_of
 from symbayes.proof.ledger import Ledger
 
-_X, _U = Sym("#x"), Sym("#u")
+_X, _U, _VALUE = Sym("#x"), Sym("#u"), Sym("#value")
 
 
 def _plain_parts(function: Term) -> list[Term]:
@@ -43,6 +43,22 @@ def _plain_parts(function: Term) -> list[Term]:
         part for child in function.children() if randoms(child) for part in _plain_parts(child)
     ]
     return list(dict.fromkeys(parts))
+
+
+def range_of(ledger: Ledger, scope: Scope, subject: Term, given: tuple[At, ...]) -> Support:
+    """The support of a variable. That of a function is a usual interval on which it has mass 1."""
+    if is_plain(subject):
+        return support_of(ledger.model, subject)
+    continuous = all(
+        isinstance(support_of(ledger.model, part), Interval) for part in _plain_parts(subject)
+    )
+    for support in (UNIT, POSITIVE, REAL) if continuous else ():
+        page = ledger.page()
+        mass = page.evaluate(scope, support.total(Prob((At(subject, _VALUE),), given), _VALUE))
+        if not page.failure and scope.assuming(*[c for c, _ in page.conditions]).equal(mass, ONE):
+            ledger.enter(page)
+            return support
+    raise CannotDerive(f"the range of {text(subject)} is not known")
 
 
 def _preimage(

@@ -22,6 +22,15 @@ def argued(question, given):
 
 
 ANSWERS = [
+    ("p(Y)", BETA + "; Y = log(X/(1-X))", "e^(a Y)/(B(a, b) (e^Y + 1)^(a + b))", ""),
+    ("mode(X/(1-X))", BETA, "(a − 1)/(b + 1)", "a > 1"),
+    ("E[min(X, Y)]", "X ~ Exponential(a); Y ~ Exponential(b)", "1/(a + b)", ""),
+    ("P(X > Y)", "X ~ Beta(a, 1); Y ~ Beta(b, 1)", "a/(a + b)", ""),
+    (r"E[\log(\theta_i + \theta_j)]", DIRICHLET, "ψ(αᵢ + αⱼ) − ψ(α₀)", "i ≠ j"),
+    (r"E[\theta_i/(\theta_i + \theta_j)]", DIRICHLET, "αᵢ/(αᵢ + αⱼ)", "i ≠ j"),
+    ("mode(X)", "X ~ Binomial(n, p)", "⌊p(n + 1)⌋", "⌊p(n + 1)⌋ ≠ p(n + 1)"),
+    ("mode(X)", "X ~ Binomial(10, 0.3)", "3", ""),
+    ("quantile(X, q)", "X ~ Exponential(r)", "−(log(1 − q))/r", "q > 0, q < 1"),
     (
         r"\theta | x",
         DIRICHLET + r"; x | \theta \sim Cat(\theta)",
@@ -200,6 +209,7 @@ def test_answers(question, given, answer, conditions):
         ("E[1/X]", "X ~ Beta(1, 2)", DoesNotExist, "diverges"),
         ("E[exp(X)]", "X ~ Exponential(1)", DoesNotExist, "diverges"),
         ("mode(X)", "X ~ Beta(1, 1)", DoesNotExist, "not unique"),
+        ("mode(X)", "X ~ Poisson(3)", DoesNotExist, "both 2 and 3"),
         ("mode(X)", "X ~ Beta(1/2, 3)", DoesNotExist, "unbounded at 0"),
         ("mode(X)", "X ~ Dirichlet(1/2, 2, 2)", DoesNotExist, "unbounded"),
         (
