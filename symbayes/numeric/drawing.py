@@ -2,30 +2,25 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
 from itertools import count, islice
 
 from symbayes.budget import tick
-from symbayes.errors import CannotEvaluate, DoesNotExist, ModelError
+from symbayes.errors import CannotEvaluate
 from symbayes.model.model import Model
-from symbayes.model.quantities import QUANTITIES
-from symbayes.model.terms import Each, Relation, Sym, Term, Whole
-from symbayes.numeric import functions
-from symbayes.numeric.arithmetic import bounds, gate, sub, substitute
-from symbayes.numeric.balls import INFINITY, NIL, Number, Q, order, sign
+from symbayes.model.terms import Relation, Sym, Term
+from symbayes.numeric.arithmetic import substitute
+from symbayes.numeric.balls import Number, Q, order
 from symbayes.numeric.choices import Chooser, Kind
 from symbayes.numeric.forms import Form, Value, Var, variables
 from symbayes.numeric.inputs import Inputs, inputs
-from symbayes.numeric.interpreter import Scope, entrywise, evaluate
+from symbayes.numeric.interpreter import Scope, evaluate
 from symbayes.numeric.interpreter import count as length_of
 from symbayes.numeric.joint import flat
-from symbayes.numeric.polynomials import coefficients
-from symbayes.numeric.roots import increasing
+from symbayes.numeric.rules import FAILURES, Rule, allowed, rules_of
 from symbayes.numeric.values import Point, as_fractions, as_rationals
 from symbayes.numeric.work import Work, working
 
 _ATTEMPTS = 120
-_FAILURES = (CannotEvaluate, DoesNotExist, ModelError)
 
 
 def points(
@@ -80,28 +75,13 @@ def _points(wanted: Inputs, model: Model, seed: int, kind: Kind, fixed: Point) -
             return
 
 
-@dataclass(frozen=True)
-class _Rule:
-    """That `form` is > 0, ≥ 0, = 0, ≠ 0, or "whole"."""
-
-    op: str
-    form: Value
-
-    def met(self, x: Number) -> bool:
-        if self.op in ">≥":
-            return bool(gate(x, self.op == "≥"))
-        return bool(
-            functions.whole(x) if self.op == "whole" else (sign(x) == 0) == (self.op == "=")
-        )
-
-
 class _Draft:
     """One attempt at a point. The lengths of vectors come first, and then their entries."""
 
     def __init__(self, wanted: Inputs, model: Model, fixed: Point, chooser: Chooser) -> None:
         self.wanted, self.model, self.chooser = wanted, model, chooser
         self.values: dict[Sym, Value] = {s: as_rationals(x) for s, x in fixed.items()}
-        self.taken: list[Number] = []
+        self.taken: set[Number] = set()
 
     def complete(self) -> dict[Sym, Value] | None:
         wanted = self.wanted
@@ -115,7 +95,7 @@ class _Draft:
             if self._fill(shaping) and self._fill(rest):
                 scope = Scope(self.model, self.values, self.values)
                 return self.values if all(evaluate(f, scope) == 1 for f in wanted.facts) else None
-        except _FAILURES:
+        except FAILURES:
             pass
         return None
 
@@ -139,34 +119,42 @@ class _Draft:
         values = {**self.values, **shapes}
         scope = Scope(self.model, values, values)
         facts = [fact for fact in self.wanted.facts if fact.free <= values.keys()]
-        rules = [rule for fact in facts for rule in _rules(fact, scope)]
-        rules = [rule for rule in rules if variables(rule.form)]
+        rules = [rule for fact in facts for rule in rules_of(fact, scope)]
         cells = [(s, k, cell) for s, shape in shapes.items() for k, cell in enumerate(flat(shape))]
-        ranged: dict[Form, Value] = {}
+        uses: dict[Form, list[int]] = {cell: [] for _, _, cell in cells}
+        for number, rule in enumerate(rules):
+            for cell in variables(rule.form):
+                uses[cell].append(number)
+        ranged: dict[Form, Var] = {}
         for symbol, _, cell in cells:
-            own = [rule for rule in rules if rule.form.variables == {cell}]
+            own = [rules[n] for n in uses[cell] if rules[n].parts == 1]
             integer = symbol in self.wanted.lengths or any(
                 rule.op == "whole" and rule.form is cell for rule in own
             )
-            ranged[cell] = Var(*_range(own, cell), integer)
-        rules = [replace(rule, form=substitute(rule.form, ranged)) for rule in rules]
+            ranged[cell] = Var(*allowed(own, cell), integer)
+        places: dict[Form, int] = {var: place for place, var in enumerate(ranged.values())}
+        for number, rule in enumerate(rules):
+            form = substitute(rule.form, {cell: ranged[cell] for cell in variables(rule.form)})
+            rules[number] = Rule(rule.op, form).shortened(places)
         chosen: dict[Form, Value] = {}
         for symbol, place, cell in cells:
+            tick()
             var = ranged[cell]
-            x = self._choose(symbol, place, var, [r for r in rules if var in variables(r.form)])
+            active = [n for n in uses[cell] if var in variables(rules[n].form)]
+            chosen[cell] = x = self._choose(symbol, place, var, [rules[n] for n in active])
             if x is None:
                 return False
-            chosen[cell] = x
-            rules = [replace(rule, form=substitute(rule.form, {var: x})) for rule in rules]
+            for n in active:
+                rules[n] = rules[n].after(var, x)
         self.values.update({symbol: substitute(shape, chosen) for symbol, shape in shapes.items()})
         return True
 
-    def _choose(self, symbol: Sym, place: int, var: Var, rules: list[_Rule]) -> Number:
-        low, high = _range(rules, var)
+    def _choose(self, symbol: Sym, place: int, var: Var, rules: list[Rule]) -> Number:
+        low, high = allowed(rules, var)
         chooser = self.chooser.of(f"{symbol.name} {place}")
         if order(low, high) > 0:
             return None
-        parts = max([1, *(len(r.form.variables) for r in rules if r.op == "=")])
+        parts = max([1, *(r.parts for r in rules if r.op == "=")])
         if order(low, high) == 0:
             offers = [low] if type(low) is Q else []
         elif symbol in self.wanted.lengths:
@@ -178,41 +166,10 @@ class _Draft:
         ties = (chooser.kind == "small" and not chooser.first) or symbol in self.wanted.lengths
         last = [rule for rule in rules if rule.form.variables == {var}]
         for x in sorted(offers, key=lambda x: not ties and x in self.taken):
-            with suppress(*_FAILURES):
+            with suppress(*FAILURES):
                 inside = order(low, x) <= 0 <= order(high, x)
                 if inside and all(rule.met(substitute(rule.form, {var: x})) for rule in last):
                     if symbol not in self.wanted.lengths and symbol in self.wanted.needed:
-                        self.taken.append(x)
+                        self.taken.add(x)
                     return x
         return None
-
-
-def _rules(fact: Term, scope: Scope) -> list[_Rule]:
-    """A fact as rules on forms. One that cannot be put so is only checked at the end."""
-    if any(isinstance(part, QUANTITIES) for part in fact.walk()):
-        return []
-    with suppress(*_FAILURES):
-        if isinstance(fact, Each):
-            places = range(1, length_of(fact.size, scope) + 1)
-            return [r for k in places for r in _rules(fact.body, scope.counting(fact.var, Q(k)))]
-        if isinstance(fact, Whole):
-            return [_Rule("whole", form) for form in flat(evaluate(fact.arg, scope))]
-        if isinstance(fact, Relation):
-            sides = [evaluate(side, scope) for side in (fact.left, fact.right)]
-            lead = entrywise(sub, *(sides[::-1] if fact.op in "<≤" else sides))
-            op = {"<": ">", "≤": "≥", "≈": "="}.get(fact.op, fact.op)
-            return [_Rule(op, form) for form in flat(lead)]
-    return []
-
-
-def _range(rules: list[_Rule], var: Var) -> tuple[Number, Number]:
-    """The values that the linear rules allow, whatever the other inputs turn out to be."""
-    lows, highs = [var.low, -INFINITY], [var.high, INFINITY]
-    for rule in rules:
-        offset, slope = coefficients(rule.form, var, 1) or (NIL, NIL)
-        if rule.op in ">≥=" and not variables(slope) and sign(slope):
-            least, most = bounds(offset)
-            (lows if sign(slope) > 0 else highs).append(-most / slope)
-            if rule.op == "=":
-                (highs if sign(slope) > 0 else lows).append(-least / slope)
-    return max(lows, key=increasing), min(highs, key=increasing)

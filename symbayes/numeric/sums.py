@@ -12,6 +12,7 @@ from symbayes.numeric.arithmetic import (
     div,
     exp,
     is_gate,
+    log,
     mul,
     power,
     product,
@@ -35,7 +36,7 @@ from symbayes.numeric.balls import (
 )
 from symbayes.numeric.derivatives import derivative
 from symbayes.numeric.elementary import floor
-from symbayes.numeric.forms import Lazy, Value, Var, atoms, factors, is_nested, variables
+from symbayes.numeric.forms import Exp, Lazy, Value, Var, atoms, factors, is_nested, variables
 from symbayes.numeric.functions import Function
 from symbayes.numeric.integrals import by_terms, integrate, postponed
 from symbayes.numeric.pieces import converging
@@ -147,10 +148,16 @@ def _series(value: Value, var: Var, low: Number, high: Number) -> Number:
 
 def _grows(value: Value, var: Var) -> bool:
     """Whether the terms are still rising at an index beyond any parameter that can be held."""
+
+    def log_size(k: Number) -> Number:
+        return add(*[
+            e * (at(base.arg, {var: k}) if type(base) is Exp else log(abs(at(base, {var: k}))))
+            for base, e in factors(value)[1].items()
+        ])  # fmt: skip
+
     far = Q(2) ** 2000
     with suppress(CannotEvaluate, Undefined), at_precision(current().goal, current().prec + 2100):
-        near, further = (at(value, {var: k}) for k in (far, 4 * far))
-        return not (vanishes(near) or vanishes(further)) and size(further) > size(near)
+        return order(log_size(4 * far), log_size(far)) > 0
     return False
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from symbayes import numeric
-from symbayes.errors import DoesNotExist, InternalError, ModelError, SymbayesError
+from symbayes.errors import CannotEvaluate, DoesNotExist, InternalError, ModelError, SymbayesError
 from symbayes.evaluation import crosscheck
 from symbayes.model.terms import (
     ONE,
@@ -69,6 +69,14 @@ def _anywhere(whole, slip):
             yield whole.map(lambda _, new=iter(children): next(new))  # noqa: B008
 
 
+def _first_point(relation, model):
+    """None if the slip leaves no values at all, as when a sum runs up to 1 − K."""
+    try:
+        return next(numeric.points([relation], model))
+    except CannotEvaluate:
+        return None
+
+
 @dataclass(frozen=True)
 class Corruption:
     """A chain whose last step has been spoilt."""
@@ -101,7 +109,9 @@ class Corruption:
         try:
             if crosscheck(Argument("", model, (), (), (), (), (self.alone,)), 8).checked:
                 return False
-            numeric.compare(relation, model, next(numeric.points([relation], model)), 8)
+            if (point := _first_point(relation, model)) is None:
+                return True
+            numeric.compare(relation, model, point, 8)
         except (InternalError, DoesNotExist, ModelError):
             return True
         except SymbayesError:

@@ -7,6 +7,7 @@ Call these at a working precision well above the digits that are checked.
 from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import pairwise
 
 from mpmath import mp, mpf
 
@@ -43,8 +44,14 @@ def _tails(log_density, t, peak, width):
     def scaled(u):
         return mp.exp(log_density(t + side * step * u) - top)
 
+    def panel(a, b):
+        area, error = mp.quad(scaled, [a, b], method="gauss-legendre", error=True, maxdegree=5)
+        if error < max(area, 1) * mpf(10) ** (4 - digits):
+            return area
+        return panel(a, (a + b) / 2) + panel((a + b) / 2, b)
+
     with mp.workdps(digits):
-        area = mp.quad(scaled, ends, method="gauss-legendre")
+        area = sum(panel(mpf(a), mpf(b)) for a, b in pairwise(ends))
     tail = area * step * mp.exp(top)
     return (1 - tail, tail)[::side]
 
@@ -61,6 +68,8 @@ def beta_tails(a, b, x):
 
 
 def gamma_tails(a, x):
+    if x == 0:
+        return 0, 1
     scale = lgamma(a)
     return _tails(lambda t: a * t - mp.exp(t) - scale, log(x), log(a), 1 / mp.sqrt(a))
 

@@ -12,7 +12,7 @@ from symbayes.model.family import Density
 from symbayes.model.model import Model, Variable
 from symbayes.model.quantities import Law, at, mean, prob, stat
 from symbayes.model.substitution import vector
-from symbayes.model.terms import Deriv, Prod, Relation, equals, symbols, term
+from symbayes.model.terms import Deriv, Prod, Relation, Sum, equals, symbols, term
 
 X, y, a, b, n, j, K, alpha = symbols("X y a b n j K alpha")
 BETA_BINOMIAL = Model((Variable(X, families.BETA(a, b)), Variable(y, families.BINOMIAL(n, X))))
@@ -113,3 +113,11 @@ def test_laws_are_not_compared_on_the_edge_of_a_support():
     model = Model((Variable(X, families.DIRICHLET(a, b, n)),))
     claim = Relation("~", Law(X[1] + X[2]), families.BETA(a + b, n))
     assert numeric.compare(claim, model, next(numeric.points([claim], model, 0, "extreme"))).holds
+
+
+def test_many_observations_with_a_given_sum():
+    draws = Variable(y, families.POISSON(X), term(300))
+    total = equals(Sum(y[j], j, term(1), term(300)), 217)
+    model = Model((Variable(X, families.GAMMA(a, b)), draws), conditions=(total,))
+    counts = next(numeric.points([mean(X, y)], model))[y]
+    assert (len(counts), sum(counts), min(counts)) == (300, 217, 0)

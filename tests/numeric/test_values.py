@@ -96,6 +96,7 @@ def test_value(text):
         r"\int_1^\infty x^{-0.999} dx",
         r"\sum_{k=1}^\infty 1/k",
         r"\sum_{k=0}^\infty k! (-0.1)^k",
+        r"\sum_{k=0}^\infty k! \pi^{-40 k}",
     ],
 )
 def test_divergence(text):
