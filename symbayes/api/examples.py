@@ -190,7 +190,7 @@ class _Sheet:
             spelled = written_out(term, {}, LONGEST_VECTOR)
             return term if isinstance(spelled, t.Seq) else self._exact(spelled)
         folded = self._folded(term)
-        if isinstance(folded, t.Num):
+        if isinstance(folded, t.Num) or not all(map(is_short, folded.walk())):
             return folded
         with suppress(CannotDerive, OutOfTime, TooLarge), budget.limit(_SECONDS_TO_SIMPLIFY):
             simpler = tidy(Scope.of(Model(conditions=self.model.assumptions), [folded]), folded)
