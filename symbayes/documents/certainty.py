@@ -25,6 +25,9 @@ from symbayes.reader.written import other_case
 LARGE = 14
 """A formula with this many nodes is not one small edit away from the truth by chance."""
 
+MOST_CHANGE = 3
+"""A slip adds or drops at most this many nodes."""
+
 _SPECIAL = ("gamma", "beta", "vector_beta", "digamma", "binomial", "factorial")
 
 
@@ -58,6 +61,13 @@ class Case:
         ]
         if len(strays) > 1 and not link.has_slip:
             return f"nothing says how {text(Sym(strays[0]))} is related to the other symbols"
+        letters = {symbol.name for side in self.sides for symbol in side.free}
+        if (
+            not self.is_modelled
+            and letters
+            and ("I" in letters or all(n[0].isupper() for n in letters))
+        ):
+            return "its capitals may be matrices"
         if self.bridged:
             return None
         if any(not side.free and not side.has(*QUANTITIES) for side in self.sides):
@@ -75,21 +85,24 @@ class Case:
             return None
         if stranger := self._stranger():
             return f"nothing says how {text(stranger)} is related to the other symbols"
-        small_edit = repair is not None and not repair.derived
         if repair and repair.text.lower() == self.attempt.link.text.lower():
             return "a variable and its value may share a letter here"
+        change = abs(_size(self._mended) - _size(self.faulty)) if self._mended else None
+        small_edit = change is not None and (change <= MOST_CHANGE or self.attempt.link.has_slip)
         if self.bridged and (small_edit or not any(side.has(Idx) for side in self.sides)):
             return None
-        large = _size(self.faulty) >= LARGE
-        if not (small_edit and large) and cues.ROUGH.search(passage.around):
+        telling = small_edit and _size(self.faulty) >= LARGE
+        if cues.ROUGH.search(passage.around) and not (telling and change in (0, 1)):
             return "the text suggests that it is approximate, or leaves out constants"
         if small_edit and (missing := self._missing()):
             return f"it may be the case of a special value of {text(missing)}"
-        if self.is_modelled and (shift := self._shift(small_edit and large)):
+        if self.is_modelled and (shift := self._shift(telling)):
             return shift
         if small_edit:
             enough = self.is_modelled or _size(self.faulty) >= LARGE / 2
             return None if enough else "it is too short to tell a slip from a substitution"
+        if change is not None:
+            return "a whole term or factor differs, and may have been left out on purpose"
         return self._doubt_of_rewriting()
 
     @cached_property

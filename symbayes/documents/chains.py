@@ -11,6 +11,7 @@ from symbayes.documents.laws import judge_law
 from symbayes.documents.naming import labelled
 from symbayes.documents.passages import Passage
 from symbayes.documents.weighing import Scales
+from symbayes.model.quantities import QUANTITIES
 from symbayes.printing.names import parse
 from symbayes.reader import syntax as s
 
@@ -115,9 +116,11 @@ class ChainReader:
 
     def _is_condition(self, link: Link, judgement: Judgement) -> bool:
         """Whether an equation that does not hold of itself constrains its symbols."""
-        if link.needs_model:
+        links = judgement.attempt.verdict.links if judgement.attempt else ()
+        if links[-1].relation.has(*QUANTITIES) if links else link.needs_model:
+            failure = links[-1].counterexample if links else None
             bare = shapes.is_number(link.right.node) and len(self.chain.sides) == 2
-            return self.passage.assumed or (bare and not judgement.counterexample)
+            return self.passage.assumed or (bare and (failure is None or bool(failure.point)))
         if isinstance(link.left.node, s.Listing) or isinstance(link.right.node, s.Listing):
             return True
         return bool(judgement.counterexample and link.names) or self.passage.assumed

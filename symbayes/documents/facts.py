@@ -151,7 +151,7 @@ class Memory:
     def sharpen(self, old: Fact, new: Fact) -> None:
         """Put a sharper form of a law in its place."""
         for facts in (
-            self.laws[old.subject],
+            self.laws.get(old.subject, []),
             self.recent,
             *(self.children[n.lower()] for n in old.names),
         ):

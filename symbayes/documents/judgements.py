@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from textwrap import shorten
 
 from symbayes.documents.attempts import Attempt
 from symbayes.documents.findings import Finding
@@ -38,7 +39,10 @@ def judgement_of(attempt: Attempt) -> Judgement:
     """The verdict, with its places carried over from the link to the formula."""
     verdict, link = attempt.verdict, attempt.link
     whole = link.placed((len(link.text) - len(link.right.text), len(link.text)))
-    notes = [f"assuming {fact.text}" for fact in attempt.guessed]
+    notes = [f"assuming {_spaced(fact.text)}" for fact in attempt.guessed]
+    stated = [fact for fact in attempt.givens if not fact.guessed and fact.kind != "condition"]
+    if stated and not verdict.holds:
+        notes.insert(0, f"given {'; '.join(_spaced(fact.text) for fact in stated)}")
     judgement = Judgement(
         verdict.status,
         verdict.reason,
@@ -55,6 +59,10 @@ def judgement_of(attempt: Attempt) -> Judgement:
         Edit(at, edit.text) for at, edit in zip(places, verdict.repair.edits, strict=True) if at
     ]
     return replace(judgement, edits=tuple(edits) * all(places), help=verdict.repair.message)
+
+
+def _spaced(given: str) -> str:
+    return shorten(given, 90, placeholder=" …")
 
 
 def combined(judgements: Sequence[Judgement]) -> Judgement:
