@@ -67,7 +67,7 @@ def _standard_range(scope: Scope, term: Ranged) -> tuple[Ranged | None, list[Ter
     if picked := _picked(scope, term):
         delta, index = picked
         plain = replace(term, body=replaced(term.body, {delta: ZERO}), skip=(index,))
-        others = _standard_range(scope, plain)
+        others: tuple[Ranged | None, list[Term], list[Term]] = _standard_range(scope, plain)
         return others[0], [*others[1], at(index)], others[2]
     if not all(scope.in_range(index, term.low, term.high) for index in term.skip):
         raise Undefined("a skipped index may be outside the range")

@@ -93,7 +93,22 @@ class Scope:
         self.memory = Memory()
 
     def assuming(self, *statements: Term) -> Scope:
-        return self.binding(None, statements) if statements else self
+        new = tuple([statement for statement in statements if not self._knows(statement)])
+        return self.binding(None, new) if new else self
+
+    def without_unused(self, target: Term) -> Scope:
+        """The scope outside the innermost binders, as far as a term does not use them."""
+        unused = self.var is not None and self.var not in target.free
+        return self.parent.without_unused(target) if self.parent and unused else self
+
+    def _knows(self, statement: Term, *, shown: bool = False) -> bool:
+        """Whether the statement is assumed in so many words, or has been `shown`."""
+        scope: Scope | None = self
+        while scope:
+            if statement in scope.statements or (shown and statement in scope.memory.true):
+                return True
+            scope = None if scope.var in statement.free else scope.parent
+        return False
 
     def binding(self, var: Sym | None, statements: tuple[Term, ...]) -> Scope:
         children = self.memory.children
@@ -230,11 +245,8 @@ class Scope:
     def holds(self, statement: Term) -> bool | None:
         """Whether the statement is true everywhere in the scope, false everywhere, or not known."""
         self.space.consulted += 1
-        scope: Scope | None = self
-        while scope:
-            if statement in scope.memory.true or statement in scope.statements:
-                return True
-            scope = None if scope.var in statement.free else scope.parent
+        if self._knows(statement, shown=True):
+            return True
         decided = self._decide(statement)
         if decided:
             self.memory.true.add(statement)

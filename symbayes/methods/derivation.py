@@ -16,12 +16,11 @@ from symbayes.methods import (
     shrinkage,
 )
 from symbayes.methods.integration import conclude, recognise_integral
-from symbayes.methods.linearity import same_distribution
 from symbayes.methods.totals import normalised
 from symbayes.methods.unfolding import by_definition
 from symbayes.methods.wording import setting, title_of
 from symbayes.methods.working import Working, prose
-from symbayes.model.family import Dist
+from symbayes.model.family import Dist, same_distribution
 from symbayes.model.model import Model, Variable
 from symbayes.model.quantities import QUANTITIES, At, Chance, Law, Prob, Stat, prob
 from symbayes.model.substitution import entry

@@ -84,14 +84,14 @@ def lagrange(
         "so ", equals(multiplier, found), "."
     )
     calc = inner.calc(
-        Deriv(logged, x[j], 2), "The Hessian of the log density is diagonal, with entries "
+        Deriv(lagrangian, x[j], 2), "The Hessian in ", x, " is diagonal, with entries "
     )
     calc.step(-(own / x[j] ** 2), "differentiate again")
     strict = calc.propose(ZERO, "every weight is positive", relation="<", key=True)
     calc.done(
-        ", so it is strictly concave and this point is its only maximum."
+        ", so the log density is strictly concave and this point is its only maximum."
         if strict
-        else ", so it is concave and this point is its maximum.",
+        else ", so the log density is concave and this point is its maximum.",
         inline=True,
     )
     if working.conditions and not entries:

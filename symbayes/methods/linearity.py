@@ -13,14 +13,13 @@ from symbayes.methods.rearranging import collected, logarithms, size, split, tim
 from symbayes.methods.unfolding import unresolved
 from symbayes.methods.working import Working
 from symbayes.model import functions as f
-from symbayes.model.family import Density, Dist
+from symbayes.model.family import Density, Dist, same_distribution
 from symbayes.model.model import Variable
 from symbayes.model.quantities import At, Law, Stat
 from symbayes.model.supports import Interval
 from symbayes.model.terms import (
     Add,
     Neg,
-    Seq,
     Sum,
     Sym,
     Term,
@@ -70,15 +69,6 @@ def linear_mean(
     else:
         found = _term_by_term(body, var, given)
     return None if isinstance(found, Stat) else found
-
-
-def same_distribution(one: Term, other: Term) -> bool:
-    """Whether they differ at most in how their vectors are printed."""
-
-    def full(term: Term) -> Term:
-        return replace(term, brief=False) if isinstance(term, Seq) else term
-
-    return isinstance(one, Dist) and one.map(full) == other.map(full)
 
 
 def information(working: Working, quantity: Stat) -> tuple[Term, Term] | None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import cast
 
 from symbayes.errors import ModelError
@@ -92,3 +92,12 @@ def by_formula(variable: Sym, density: Term, support: Support, *, normalised: bo
     parameters = tuple(sorted((density.free | support.free) - {variable}, key=lambda s: s.name))
     family = Family("", parameters, variable, density, support, normalised=normalised)
     return Dist(family, parameters)
+
+
+def same_distribution(one: Term, other: Term) -> bool:
+    """Whether they differ at most in how their vectors are printed."""
+
+    def full(term: Term) -> Term:
+        return replace(term, brief=False) if isinstance(term, Seq) else term
+
+    return isinstance(one, Dist) and one.map(full) == other.map(full)

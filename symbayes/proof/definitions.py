@@ -5,7 +5,7 @@ from dataclasses import replace
 from symbayes.algebra import Scope
 from symbayes.errors import CannotDerive
 from symbayes.model import functions as f
-from symbayes.model.family import Density, Dist
+from symbayes.model.family import Density, Dist, same_distribution
 from symbayes.model.quantities import At, Chance, Law, Prob, Random, Stat, by_means, randoms
 from symbayes.model.substitution import fresh, substitute
 from symbayes.model.supports import Integers, Interval
@@ -137,10 +137,11 @@ def _information(
     ]
     if type(supports[0]) is not type(supports[-1]):
         raise CannotDerive("the two distributions are on different kinds of set")
+    alike = [name for name, v in ledger.model.random.items() if same_distribution(first, v.dist)]
     own = (
-        randoms(first.of)[0].name
+        first.of.name
         if isinstance(first, Law) and isinstance(first.of, Random)
-        else "x"
+        else (*alike, "x")[0]
     )
     named = ledger.model.symbols - ({Sym(own)} if own in ledger.model.random else set())
     x = fresh(taken | named, own, "t", "u")

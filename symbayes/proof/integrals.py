@@ -51,7 +51,7 @@ def integrate(ledger: Ledger, scope: Scope, node: Integral, depth: int = 0) -> T
         halves = replace(node, high=kink), replace(node, low=kink)
         return add(*[integrate(ledger, scope, half, depth + 1) for half in halves])
 
-    def value(part: Part, alone: bool) -> Term:
+    def value(part: Part, alone: bool, ledger: Ledger) -> Term:
         inner = scope.inside(node)
         shape = dissect(inner, part, node.var)
         return _Integral(ledger, scope, node, part, shape, alone, depth).value()

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 
 from symbayes.algebra import Scope, forms, powers, signs
 from symbayes.algebra.forms import Form, Part
@@ -52,7 +53,12 @@ def unknown_factor(scope: Scope, factor: Form) -> CannotDerive:
 
 
 def term_by_term(
-    ledger: Ledger, scope: Scope, node: Binder, value: Callable[[Part, bool], Term], *, expand: bool
+    ledger: Ledger,
+    scope: Scope,
+    node: Binder,
+    value: Callable[[Part, bool, Ledger], Term],
+    *,
+    expand: bool,
 ) -> Term:
     """Linearity: add up `value` of each part of the body that has only factors with the variable.
 
@@ -63,12 +69,14 @@ def term_by_term(
     body = inner.form(node.body)
     sums = any(atom.kind == "sum" and node.var in atom.free for atom in body.atoms)
     pieces = list(_pieces(body, node.var, expand=expand or sums))
-    terms = []
+    terms, alone = [], len(pieces) == 1
     for inside, outside in pieces:
         exchanged = _sum_outside(inner, node, inside) if sums else None
         if exchanged is not None:
             ledger.cite(lemmas.FUBINI)
-        found = value(inside, len(pieces) == 1) if exchanged is None else exchanged
+        found = exchanged or ledger.once(
+            (inner, *node.fields()[1:], inside, alone), partial(value, inside, alone)
+        )
         terms.append(found if outside == forms.ONE else mul(scope.write(outside), found))
     return add(*terms)
 

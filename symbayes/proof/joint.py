@@ -131,10 +131,11 @@ def _nested(
 ) -> Term:
     """Integrate over the variables that are not fixed, children innermost."""
     values = dict(fixed.whole)
-    stated = [
-        *values.values(),
-        *(v for e in fixed.entries.values() for item in e.items() for v in item),
-    ]
+    stated = [*values.values()]
+    for name, seen in fixed.entries.items():
+        # The values of held entries stay outside their integral, so they may share its name.
+        apart = len(fixed.entries) == 1 and isinstance(model.random[name].dist.support, Simplex)
+        stated += [*seen, *(v for j, v in seen.items() if not (apart and v == Sym(name)[j]))]
     taken = set(body.free).union(*[value.free for value in stated])
     parameters = frozenset[Sym]().union(*[v.dist.free - {v.index} for v in variables])
     if (parameters - {Sym(name) for name in model.random}) & scope.bound:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -32,6 +32,7 @@ class Ledger:
 
     model: Model
     evaluator: Callable[[Ledger, Scope, Term], Term]
+    known: dict[Hashable, tuple[Term, Ledger]]
     lemmas: dict[str, None] = field(default_factory=dict)
     conditions: dict[Condition, None] = field(default_factory=dict)
     failure: CannotDerive | None = None
@@ -41,7 +42,16 @@ class Ledger:
 
     def page(self) -> Ledger:
         """An empty ledger for work that may be thrown away."""
-        return Ledger(self.model, self.evaluator)
+        return Ledger(self.model, self.evaluator, self.known)
+
+    def once(self, key: Hashable, work: Callable[[Ledger], Term]) -> Term:
+        """Do a piece of work, or enter again what it took the first time."""
+        if key not in self.known:
+            page = self.page()
+            self.known[key] = work(page), page
+        found, page = self.known[key]
+        self.enter(page)
+        return found
 
     def enter(self, page: Ledger) -> None:
         self.lemmas.update(page.lemmas)

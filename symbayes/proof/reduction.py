@@ -1,6 +1,6 @@
 """Applying the evaluating lemmas throughout a term, innermost first."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -72,10 +72,11 @@ class Reducer:
 
     def __init__(self, model: Model) -> None:
         self.model = model
+        self._parts: dict[Hashable, tuple[Term, Ledger]] = {}
         self._applied: dict[tuple[Term, Scope], tuple[Term | None, Ledger]] = {}
 
     def ledger(self) -> Ledger:
-        return Ledger(self.model, partial(self.reduce, allowed=lemmas.EVALUATING))
+        return Ledger(self.model, partial(self.reduce, allowed=lemmas.EVALUATING), self._parts)
 
     def reduce(self, ledger: Ledger, scope: Scope, term: Term, allowed: frozenset[str]) -> Term:
         if not allowed or not is_open(term):
@@ -102,10 +103,7 @@ class Reducer:
         self, ledger: Ledger, scope: Scope, term: Term, allowed: frozenset[str]
     ) -> Term | None:
         # A quantity depends on parameters that it does not name, so it stays in its scope.
-        while (
-            scope.parent and scope.var and scope.var not in term.free and not term.has(*QUANTITIES)
-        ):
-            scope = scope.parent
+        scope = scope if term.has(*QUANTITIES) else scope.without_unused(term)
         if (term, scope) not in self._applied and not self._inherited(scope, term):
             page = self.ledger()
             try:

@@ -124,7 +124,7 @@ def _from_zero(ledger: Ledger, scope: Scope, node: Sum) -> Term:
     if node.high != INF:
         scope = ledger.require(scope, node.high >= -1)
 
-    def value(part: Part, alone: bool) -> Term:
+    def value(part: Part, alone: bool, ledger: Ledger) -> Term:
         series = analyse(scope, scope.inside(node), part, node.var)
         if series.first == ZERO:
             raise unknown_factor(scope.inside(node), part.form)

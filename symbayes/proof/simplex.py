@@ -6,6 +6,7 @@ from symbayes.algebra import Scope, forms
 from symbayes.algebra.forms import Form, Part
 from symbayes.errors import CannotDerive
 from symbayes.model import functions as f
+from symbayes.model.quantities import QUANTITIES
 from symbayes.model.substitution import fresh, replaced, substitute
 from symbayes.model.terms import (
     ONE,
@@ -155,10 +156,13 @@ class Held(Binder):
 def held(ledger: Ledger, scope: Scope, node: Held) -> Term:
     integral = node.body
     assert isinstance(integral, SimplexIntegral)
+    outer = (
+        scope if integral.has(*QUANTITIES) else scope.without_unused(replace(node, values=Vec(())))
+    )
     for value in node.values.items:
         scope = ledger.require(scope, value > 0)
     scope = ledger.require(scope, add(*node.values.items) < 1)
-    inner = scope.binding(node.var, ())
+    inner = outer.binding(node.var, ())
     found = inner.inside(integral).simplify(ledger.evaluate(inner, integral))
     places = [node.var[scope.simplify(index)] for index in integral.skip]
     if node.var in replaced(found, dict.fromkeys(places, ONE)).free:

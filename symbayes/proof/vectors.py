@@ -35,7 +35,7 @@ def total(ledger: Ledger, scope: Scope, node: Vectorial) -> Term:
         else _draws
     )
 
-    def value(part: Part, alone: bool) -> Term:
+    def value(part: Part, alone: bool, ledger: Ledger) -> Term:
         entries = by_entry(scope, node, part)
         for i, j in combinations(entries.named, 2):
             if not scope.holds(Relation("≠", i, j)):
