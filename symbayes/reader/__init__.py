@@ -1,16 +1,17 @@
 """The reader: LaTeX, Unicode or plain text → tokens → syntax tree → terms of a model.
 
-context = read_givens(["X ~ Beta(a, b)", "a > 1"], families=())   # a Context
-context.model                      # the default reading
-context.alternatives()             # Contexts under the other conventions, each with `.notes`
-context.extended("b > 1")          # a new Context; a ReadError or ModelError if it is bad
+    context = read_givens(["X ~ Beta(a, b)", "a > 1"])
+    context.model                       # the usual reading
+    context.alternatives()              # contexts under the other conventions, with `notes`
+    context.extended("b > 1")           # a new context
 
-read_quantity("E[1/X]", context)   # a Term
-read_question("P(X < c), c = 1/2", context)   # (Term, Model), with what the text adds
-read_claim("E[X] = a/(a+b)", context)         # an iterator of Readings, likeliest first
+    read_question("E[X^r], r > 0", context)   # a term, and the model with what the text adds
+    read_claim("E[X] = a/(a + b)", context)   # readings, likeliest first
+    parse(text, context.macros)               # statements with spans, and no meaning yet
 
-parse(text, context.macros)        # a syntax.Formula: statements with spans
-tokenize(text, context.macros)     # Tokens with spans
+`parsing` builds the tree of `syntax` and knows no model. `terms` gives a tree its meaning in a
+scope, `givens` builds that scope, and `claims` turns chains into links. Wherever notation has
+several readings, the code asks `Meaning.choose`, and the text is read again for each other answer.
 """
 
 from symbayes.reader.claims.reading import (

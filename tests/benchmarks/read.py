@@ -65,7 +65,7 @@ def main(path=None):
             cases = [(case["claim"], case["given"]) for case in map(json.loads, lines)]
     times = [seconds(*case)[0] * 1000 for case in cases]
     print(
-        f"{len(times)} claims: median {statistics.median(times):.1f} ms, slowest {max(times):.0f} ms"
+        f"{len(times)} claims: median {statistics.median(times):.1f} ms, most {max(times):.0f} ms"
     )
     for name, case in LARGE.items():
         took, outcome = seconds(*case)

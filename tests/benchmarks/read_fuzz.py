@@ -28,24 +28,23 @@ MODELS = [
     [r"\sigma^2 \sim IG(a, b)", r"x_i \sim N(\mu, \sigma^2)", "Y = 2 \\sigma^2", "g(x) = x^2"],
 ]
 TOKEN = re.compile(r"\\[A-Za-z]+|\\.|[A-Za-z]+|\s+|.", re.DOTALL)
-ATOMS = r"""a b n x X y Y 0 1 2 0.5 K j k i e \pi \infty \dots \theta \alpha \lambda \sigma^2 N D p f
-\theta_j \alpha_k \alpha_0 y_i y_1 y_n y_{n+1} N_k \bar{y} \hat\theta \tilde{y} \theta_{-j} \mu C
-\hat\theta_{MLE} \mathbf{x} \text{Mode} \text{const} x_{1:n} \theta' \mathbb{R}""".split()
-FORMS = r"""#+# #-# -# ## ## #/# #·# {#}^{#} {#}_{#} (#) [#] |#| \{#\} #! #' #,# #|# #;# #=# #<# #\in#
+ATOMS = r"""a b n x X y Y 0 1 2 0.5 K j k i e \pi \infty \dots \theta \alpha \lambda \sigma^2 N
+D p f \theta_j \alpha_k \alpha_0 y_i y_1 y_n y_{n+1} N_k \bar{y} \hat\theta \tilde{y}
+\theta_{-j} \mu C \hat\theta_{MLE} \mathbf{x} \text{Mode} \text{const} x_{1:n} \theta' \mathbb{R}"""
+FORMS = r"""#+# #-# -# ## ## #/# #·# {#}^{#} {#}_{#} (#) [#] |#| \{#\} #! #' #,# #|# #;# #=# #<#
 #,\dots,# #+\dots+# #\cdots# \frac{#}{#} \binom{#}{#} \sqrt{#} \log# \exp(#) E[#] E[#|#] E_{#}[#]
-Var(#) Cov(#,#) mode(#) H(#) KL(#\|#) p(#) p(#|#) f_{#}(#) f(#;#,#) F(#) P(#<#) L(#) I(#) g(#) B(#)
-B(#,#) \Gamma(#) Beta(#,#) Beta(#|#,#) Dir(#) Dir(#|#) Mult(#,#) N(#,#) Poisson(#) Cat(#) dnorm(#,#)
+#\in# Var(#) Cov(#,#) mode(#) H(#) KL(#\|#) p(#) p(#|#) f_{#}(#) f(#;#,#) F(#) P(#<#) L(#) I(#) g(#)
+B(#) B(#,#) \Gamma(#) Beta(#,#) Beta(#|#,#) Dir(#) Dir(#|#) Mult(#,#) N(#,#) Poisson(#)
+Cat(#) dnorm(#,#)
 \sum# \sum_k# \sum_{#}# \prod_{i=1}^{#}# \int#d# \int_{#}^{#}#d# \frac{d#}{d#} \lim_{#\to#}# M_X(#)
-[#]_{#}^{#} \arg\max_{#}# quantile(#,#) (#)^T# \|#\|_1 sum(#) 1[#>#] qbeta(#,#,#)""".split()
-STATEMENTS = (
-    r"#=# #=# #=#=# #\propto# #\sim# #|#\sim# #>#  #=#,#>#  #=#,#=# p(#)=# p(#|#)=#".split()
-)
+[#]_{#}^{#} \arg\max_{#}# quantile(#,#) (#)^T# \|#\|_1 sum(#) 1[#>#] qbeta(#,#,#)"""
+STATEMENTS = r"#=# #=# #=#=# #\propto# #\sim# #|#\sim# #>#  #=#,#>#  #=#,#=# p(#)=# p(#|#)=#"
 
 
 def grown(rng, depth, forms=FORMS):
     if not depth:
-        return rng.choice(ATOMS)
-    parts = rng.choice(forms).split("#")
+        return rng.choice(ATOMS.split())
+    parts = rng.choice(forms.split()).split("#")
     return "".join(f"{part} {grown(rng, rng.randrange(depth))} " for part in parts[:-1]) + parts[-1]
 
 

@@ -21,6 +21,7 @@ MODELS = [
     (["X ~ Beta(a, b)", "(a, b) = (2, 3)"], "X ~ Beta(a, b); a = 2; b = 3"),
     (["X ~ Gamma(shape, rate)"], "X ~ Gamma(shape, rate)"),
     ([r"X \sim U[0, 1]"], "X ~ Uniform(0, 1)"),
+    ([r"X ~ \mathcal{E}(\lambda)"], "X ~ Exponential(λ)"),
     ([r"X \sim \mathcal{G}(p)"], "X ~ Geometric(p)"),
     ([r"X \sim \chi^2_k"], "X ~ Gamma(k/2, 1/2)"),
     ([r"v \sim \text{Inv-}\chi^2(\nu, s)"], "v ~ InvGamma(ν/2, ν s/2)"),
@@ -162,3 +163,20 @@ def test_a_family_of_the_users_own():
 )
 def test_the_support_of_a_formula(density, support):
     assert text(read_givens(density).model.variables[0].dist.support) == support
+
+
+@pytest.mark.parametrize(
+    "density",
+    [
+        r"p(x) = \frac{a m^a}{x^{a+1}}, \quad x > m",
+        r"\mathrm{Pareto}(t; c, d) = \frac{d c^d}{t^{d+1}}, \quad t > c",
+        r"\mathrm{Pareto}(t \mid c, d) = \frac{d c^d}{t^{d+1}} \mathbb{I}(t \ge c)",
+    ],
+)
+def test_an_unknown_family_is_known_by_its_density(density):
+    context = read_givens([r"X \sim \mathrm{Pareto}(m, a)", density])
+    (variable,) = context.model.variables
+    assert text(variable.dist.density(Sym("u"))) == "a m^a/u^(a + 1)"
+    assert text(variable.dist.support) == "(m, ∞)"
+    assert read_quantity("Pareto(u | 1, 2)", context).dist.family == variable.dist.family
+    assert not context.model.conditions

@@ -4,10 +4,13 @@ from collections.abc import Sequence
 
 from symbayes.reader import syntax as s
 from symbayes.reader.givens import facts
+from symbayes.reader.givens.definitions import signature
 from symbayes.reader.givens.sorting import has_quantity
 from symbayes.reader.terms.scope import Scope
+from symbayes.reader.tokens import is_letter
 from symbayes.reader.written import Written, lone, names_in, symbols_in, written
 
+_USUAL_FUNCTIONS = ("B", "Gamma", "gamma", "beta", "psi", "Psi", "I", "Phi")
 _ASSUMING = ("if", "where")
 
 
@@ -38,6 +41,10 @@ def _is_aside(one: s.Statement, main: s.Statement, scope: Scope) -> bool:
     """Whether a statement beside the main one restricts or defines a symbol of it."""
     if facts.is_condition(one):
         return not has_quantity(scope, one)
+    if (defined := signature(one.sides[0])) and one.signs in (("=",), (":=",)):
+        head = written(s.factors(one.sides[0])[0])
+        is_usual = head is None or defined[0] in _USUAL_FUNCTIONS or has_quantity(scope, one)
+        return not is_usual and defined[0] in names_in(main) and is_letter(defined[0].split("_")[0])
     left = written(one.sides[0])
     if left is None or set(one.signs) - {"=", ":="} or not one.signs:
         return _is_introduction(one, scope)

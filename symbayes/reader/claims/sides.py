@@ -18,7 +18,7 @@ from symbayes.reader.terms.constants import CONSTANT
 from symbayes.reader.terms.distributions import distribution, named
 from symbayes.reader.terms.meaning import Meaning, NotDefined, VectorFound
 from symbayes.reader.vocabulary import EQUALITIES, USUAL_VARIABLES
-from symbayes.reader.written import lone, symbols_in, written
+from symbayes.reader.written import lone, names_in, symbols_in, written
 
 
 @dataclass
@@ -72,8 +72,9 @@ class Sides:
             return None
         if any(s.is_sign(node, "∫") for node in second.walk()) or self._is_family(second):
             return None
-        new = {one.name for one in symbols_in(second) if one.is_plain or one.power}
-        new -= {one.name for one in symbols_in(first)}
+        vectors = self.m.scope.vectors
+        new = {one.stem if one.stem in vectors else one.name for one in symbols_in(second)}
+        new -= names_in(first)
         return next((Sym(name) for name in USUAL_VARIABLES if name in new), None)
 
     def _side(self, place: int) -> Side:

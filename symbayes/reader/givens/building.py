@@ -13,16 +13,17 @@ from symbayes.model.terms import Sym
 from symbayes.reader import syntax as s
 from symbayes.reader.givens import facts, variables
 from symbayes.reader.givens.declarations import Declaration, depends_on, primary
-from symbayes.reader.givens.definitions import define_function
+from symbayes.reader.givens.definitions import define_function, signature
 from symbayes.reader.givens.sorting import Group, Stated, has_quantity, sort
 from symbayes.reader.givens.survey import CUSTOMARY, STATED, Survey
 from symbayes.reader.shapes import index_range
 from symbayes.reader.spans import ReadError
 from symbayes.reader.terms import quantities
-from symbayes.reader.terms.distributions import distribution
+from symbayes.reader.terms.distributions import distribution, named
 from symbayes.reader.terms.meaning import Meaning
 from symbayes.reader.terms.scope import Scope
-from symbayes.reader.written import label, lone, other_case, symbols_in
+from symbayes.reader.vocabulary import EQUALITIES
+from symbayes.reader.written import label, lone, other_case, symbols_in, written
 
 
 def take_in(m: Meaning, groups: Sequence[Group]) -> None:
@@ -32,13 +33,14 @@ def take_in(m: Meaning, groups: Sequence[Group]) -> None:
     scope.spelt_out |= survey.spelt_out - scope.random
     found = sort(scope, groups)
     _settle_sizes(m, survey)
-    first, others = primary(scope, found.declared)
-    parents = {name for one in first for name in depends_on(scope, one)}
     functions, late_functions = _by_quantities(scope, found.functions)
+    _each(m, functions, _define)
+    nameless = [one for one in found.declared if _has_only_formula(scope, one, found.declared)]
+    first, others = primary(scope, [one for one in found.declared if one not in nameless])
+    parents = {name for one in first for name in depends_on(scope, one)}
     conditions, late_conditions = _by_quantities(scope, found.conditions)
     equalities, late_equalities = _by_quantities(scope, found.equalities)
 
-    _each(m, functions, _define)
     _each(m, found.laws, _name_law)
     for one in (one for one in first if one.by_name):
         with _reading(m, one.text):
@@ -51,6 +53,9 @@ def take_in(m: Meaning, groups: Sequence[Group]) -> None:
     for one in sorted((one for one in first if not one.by_name), key=lambda d: d.name in parents):
         with _reading(m, one.text):
             scope.add(variables.from_formula(m, one, is_leaf=one.name not in parents))
+    for one in nameless:
+        with _reading(m, one.text):
+            variables.name_family(m, one)
     note_symbols(scope)
     for one in sorted(others, key=lambda one: one.by_name):
         with _reading(m, one.text):
@@ -117,6 +122,15 @@ def _spell_out(scope: Scope) -> None:
             scope.define(Sym(name), t.Vec(tuple([Sym(f"{name}_{n + 1}") for n in range(size)])))
 
 
+def _has_only_formula(scope: Scope, one: Declaration, declared: list[Declaration]) -> bool:
+    """Whether this names a family that is not known, while another given has the density."""
+    head = written(s.factors(s.bare(one.value))[0])
+    if not one.by_name or head is None or named(scope, head):
+        return False
+    alike = [other for other in declared if other.name == one.name and not other.by_name]
+    return any(depends_on(scope, other) == depends_on(scope, one) for other in alike)
+
+
 def _again(m: Meaning, one: Declaration) -> None:
     """A second statement about a variable: its density in full, or an equation for unknowns."""
     scope = m.scope
@@ -141,7 +155,9 @@ def _again(m: Meaning, one: Declaration) -> None:
 
 
 def _define(m: Meaning, stated: Stated) -> None:
-    define_function(m, stated[0].sides[0], stated[0].sides[-1])
+    statement, group = stated
+    ranges = [one for one in group.statements if facts.is_condition(one)]
+    define_function(m, statement.sides[0], statement.sides[-1], ranges)
 
 
 def _name_law(m: Meaning, stated: Stated) -> None:
@@ -158,8 +174,19 @@ def _restrict(m: Meaning, stated: Stated) -> None:
     scripts = [*(part for one in symbols for part in one.parts), *(one.power for one in symbols)]
     indices = {label(s.bare(part)) for part in scripts if isinstance(part, s.Fence)}
     indices |= {label(part) for one in symbols for part in one.parts}
+    if any(
+        one.signs and signature(one.sides[0]) and _defines_family(m.scope, one)
+        for one in group.statements
+    ):
+        return
     if not ((found := index_range(statement)) and found.name in indices):
         m.scope.assume(*facts.conditions_of(m, statement))
+
+
+def _defines_family(scope: Scope, statement: s.Statement) -> bool:
+    """Whether this gives a family's density, whose conditions are about its own letters only."""
+    head = written(s.factors(statement.sides[0])[0])
+    return head is not None and statement.signs[0] in EQUALITIES and bool(named(scope, head))
 
 
 def _equate(m: Meaning, stated: Stated) -> None:

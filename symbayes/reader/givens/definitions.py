@@ -5,10 +5,11 @@ from dataclasses import replace
 from symbayes.model import families
 from symbayes.model import functions as f
 from symbayes.model.family import Density, Dist, Family
-from symbayes.model.quantities import Prob, Stat, at
+from symbayes.model.quantities import QUANTITIES, Prob, Stat, at
 from symbayes.model.terms import Call, Sym, Term
 from symbayes.reader import syntax as s
 from symbayes.reader.givens import formulas
+from symbayes.reader.givens.facts import chosen_case, conditions_of
 from symbayes.reader.shapes import call_of
 from symbayes.reader.spans import ReadError
 from symbayes.reader.terms import probe
@@ -16,6 +17,7 @@ from symbayes.reader.terms.calls import function_key
 from symbayes.reader.terms.distributions import named
 from symbayes.reader.terms.meaning import Meaning
 from symbayes.reader.terms.scope import Function
+from symbayes.reader.tokens import is_letter
 from symbayes.reader.written import Written, lone, symbols_in, written
 
 
@@ -37,13 +39,15 @@ def _squared(node: s.Node) -> str:
     return f"{symbol.name}^2" if (symbol := written(node)) and symbol.is_squared else ""
 
 
-def define_function(m: Meaning, left: s.Node, right: s.Node) -> None:
+def define_function(m: Meaning, left: s.Node, right: s.Node, ranges: list[s.Statement]) -> None:
+    """`ranges` are the conditions that stand beside the definition."""
     found = signature(left)
     assert found is not None
     name, names = found
     parameters = tuple(map(Sym, names))
     squares = {one.removesuffix("^2") for one in names if one.endswith("^2")}
-    scalars = set(names) - {one.stem for one in symbols_in(right) if one.parts}
+    indexed = {one.stem for one in symbols_in(right) if one.parts}
+    scalars = set(names) - indexed
     local = replace(
         m.scope,
         squares=m.scope.squares | squares,
@@ -51,7 +55,9 @@ def define_function(m: Meaning, left: s.Node, right: s.Node) -> None:
         vectors={key: size for key, size in m.scope.vectors.items() if key not in scalars},
     )
     with m.setting(scope=local, bound=tuple(names), vectors="total", is_claim=False):
+        right, stated = chosen_case(m, right)
         body = m.term(right)
+        stated += [fact for one in ranges for fact in conditions_of(m, one)]
         usual = _usual_meaning(m, left)
     if usual is not None and _means_the_same(usual, body):
         m.scope.declared.update(
@@ -61,8 +67,22 @@ def define_function(m: Meaning, left: s.Node, right: s.Node) -> None:
     head = written(s.factors(left)[0])
     if isinstance(body, Density) and head and (body.at, *body.dist.args) == parameters:
         m.scope.conventions[head.stem] = body.dist.family
+    elif head and s.is_barred(s.inside(s.factors(left)[-1])) and _is_new_family(m, head, body):
+        x, *rest = parameters
+        density, bounds = formulas.without_indicators(body, x)
+        support = formulas.stated_support(stated + bounds, x)[0]
+        support = support or formulas.customary_support(density, x)
+        if support is not None and body.free <= set(parameters):
+            m.scope.families += (formulas.new_family(head.name, tuple(rest), x, density, support),)
+            return
     if not (head and _settles_family(m, head, parameters, body)):
         m.scope.functions[name, len(names)] = Function(parameters, body)
+
+
+def _is_new_family(m: Meaning, head: Written, body: Term) -> bool:
+    """Whether Pareto(x; a, b) = … is the density of a family that is not known yet."""
+    is_word = not is_letter(head.letter) and not head.parts
+    return is_word and not named(m.scope, head) and not body.has(*QUANTITIES, Density)
 
 
 def _usual_meaning(m: Meaning, left: s.Node) -> Term | None:
@@ -92,6 +112,7 @@ def _settles_family(m: Meaning, head: Written, parameters: tuple[Sym, ...], body
     known = named(m.scope, head)
     if not known or known[0].size or len(rest) != len(known[0].parameters):
         return False
+    body = formulas.without_indicators(body, x)[0]
     if isinstance(body, Density):
         return (body.at, *body.dist.args) == parameters
     usual = known[0]

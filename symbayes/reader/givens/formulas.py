@@ -76,6 +76,15 @@ def _atoms(formula: Term, x: Sym) -> Iterator[Term]:
             yield from _atoms(child, x)
 
 
+def new_family(
+    name: str, parameters: tuple[Sym, ...], x: Sym, density: Term, support: Support
+) -> Family:
+    """The author's own family. Its parameters are positive, apart from a location on the line."""
+    located = [p for p in parameters if support == REAL and x - p in density.walk()]
+    domain = tuple([p > 0 for p in parameters if p not in located])
+    return Family(name, parameters, x, density, support, domain)
+
+
 def dirichlet(formula: Term, x: Sym) -> Dist | None:
     """The Dirichlet whose kernel is the only factor that mentions the vector x."""
     top = formula.top if isinstance(formula, t.Div) and x not in formula.bottom.free else formula
@@ -106,6 +115,26 @@ def stated_support(facts: Sequence[Term], x: Term) -> tuple[Support | None, list
             low, high = (end, high) if is_lower else (low, end)
             used.append(fact)
     return ((Integers if whole else Interval)(low, high) if used else None), used
+
+
+def without_indicators(formula: Term, x: Sym) -> tuple[Term, list[Term]]:
+    """The formula without its factors such as 1[x > 0], and what those say of x."""
+    factors = formula.factors if isinstance(formula, t.Mul) else (formula,)
+    kept: list[Term] = []
+    facts: list[Term] = []
+    for factor in factors:
+        match factor:
+            case t.Call("indicator", (Relation("<" | "≤" | ">" | "≥") as fact,)) if (
+                x in fact.children()
+            ):
+                facts.append(fact)
+            case t.Mul():
+                inner, more = without_indicators(factor, x)
+                kept += [inner] * (inner != ONE)
+                facts += more
+            case _:
+                kept.append(factor)
+    return (t.mul(*kept) if facts else formula), facts
 
 
 def customary_support(formula: Term, x: Sym) -> Support | None:

@@ -8,7 +8,7 @@ from symbayes.model import terms as t
 from symbayes.model.family import Density, Dist, by_formula
 from symbayes.model.model import Variable
 from symbayes.model.quantities import QUANTITIES
-from symbayes.model.substitution import substitute
+from symbayes.model.substitution import fresh, substitute
 from symbayes.model.supports import REAL, Counts, Interval, Simplex, Support, Unstated
 from symbayes.model.terms import Sym, Term
 from symbayes.printing import text
@@ -16,7 +16,7 @@ from symbayes.reader import syntax as s
 from symbayes.reader.givens import formulas
 from symbayes.reader.givens.declarations import INVERSES, Declaration, symbol_of
 from symbayes.reader.givens.facts import chosen_case, is_unbounded
-from symbayes.reader.shapes import index_range
+from symbayes.reader.shapes import call_of, index_range
 from symbayes.reader.spans import ReadError
 from symbayes.reader.terms.distributions import distribution
 from symbayes.reader.terms.ellipses import plain_vector
@@ -73,7 +73,8 @@ def _formula(m: Meaning, one: Declaration) -> tuple[Term, Sym, list[Term]]:
     own = Sym(one.name)
     if one.index:
         formula = _replaced(_replaced(formula, own[Sym(one.index)], x), point, x)
-    return formula, x, facts
+    formula, bounds = formulas.without_indicators(formula, x)
+    return formula, x, facts + bounds
 
 
 def _replaced(formula: Term, old: Term, new: Term) -> Term:
@@ -104,6 +105,8 @@ def from_formula(m: Meaning, one: Declaration, is_leaf: bool) -> Variable:
     scope = m.scope
     formula, x, facts = _formula(m, one)
     exactly = one.statement.signs[-1] in EQUALITIES
+    if one.statement.signs == ("~",) and x not in formula.free:
+        raise ReadError("a distribution is needed here, such as Beta(a, b)", one.value.span)
     count: Term | None = None
     if one.name in scope.vectors and not one.index:
         if found := formulas.dirichlet(formula, x):
@@ -139,6 +142,20 @@ def from_formula(m: Meaning, one: Declaration, is_leaf: bool) -> Variable:
         if not exactly or formulas.is_density_of(flat, formula, x):
             return _variable(m, one, flat, count)
     return _variable(m, one, by_formula(x, formula, support, normalised=exactly), count)
+
+
+def name_family(m: Meaning, one: Declaration) -> None:
+    """X ~ Pareto(a, b) beside the density of X makes Pareto a family that claims can name."""
+    variable, call = m.scope.variables[one.name], call_of(s.bare(one.value))
+    if call is None:
+        return
+    args = tuple([m.scalar(node) for node in s.listed(call[1])])
+    parameters, old = tuple([arg for arg in args if isinstance(arg, Sym)]), variable.dist
+    if len(set(parameters)) == len(args) and old.free == set(args):
+        x = fresh(old.free, "x")
+        family = formulas.new_family(label(call[0]), parameters, x, old.density(x), old.support)
+        m.scope.families += (family,)
+        m.scope.add(replace(variable, dist=old if old.family.name else family(*args)))
 
 
 def _one_draw(formula: Term, x: Sym) -> tuple[Term, Term | None]:

@@ -68,9 +68,11 @@ def _settled(tokens: list[Token]) -> list[Token]:
     related = False
     for place, token in enumerate(tokens):
         if token.font == "tie":
-            name, bracket, *_ = [*tokens[place + 1 : place + 3], token, token]
-            family = name.kind == "name" and (len(name.text) > 1 or name.text in "NU")
-            if related or not (kept and family and bracket.sign == "("):
+            name, after, *_ = [*tokens[place + 1 : place + 3], token, token]
+            is_family = len(name.text) > 1 or name.text in "NUt" or name.font == "cal"
+            is_spaced = name.span.start > token.span.end and after.sign in ("_", "^", "[")
+            is_applied = name.kind == "name" and (after.sign == "(" or is_spaced)
+            if related or not (kept and is_family and is_applied):
                 continue
         elif token.sign == "=" and kept and kept[-1].sign == ":":
             token = token._replace(text=":=", span=kept.pop().span.to(token.span))

@@ -9,7 +9,7 @@ from symbayes.reader.spans import PastLimit, Span
 from symbayes.reader.vocabulary import ACCENTS, GREEK_LETTERS
 
 MAX_CHARACTERS = 20_000
-_MAX_WITH_DATA = 250_000
+_MAX_WITH_DATA = 500_000
 _DATA = re.compile(r"[0-9.,\s/eE+-]{200,}")
 
 _PIECE = re.compile(

@@ -155,6 +155,8 @@ def _clauses(line: Tokens, joint: str) -> Iterator[tuple[str, Tokens]]:
     parts: list[tuple[str, Tokens]] = [(joint, [])]
     for place, (token, outer) in enumerate(_outer(line)):
         after = line[min(place + 1, len(line) - 1)]
+        if outer and token.sign == "→" and _relates(parts[-1][1]) and _relates(line[place + 1 :]):
+            token = token._replace(text="⇒")
         is_product = (
             token.sign == "." and after.kind != "joint" and after.span.start == token.span.end
         )

@@ -14,9 +14,10 @@ from symbayes.reader.shapes import DENSITY_LETTERS, LIKELIHOODS, SOMETIMES_DENSI
 from symbayes.reader.spans import ReadError
 from symbayes.reader.terms import customs, distributions, functions, quantities, statistics
 from symbayes.reader.terms.constants import CONSTANT
+from symbayes.reader.terms.ellipses import vector_of
 from symbayes.reader.terms.estimates import information
 from symbayes.reader.terms.meaning import Meaning, NotDefined
-from symbayes.reader.terms.scope import Scope
+from symbayes.reader.terms.scope import Function, Scope
 from symbayes.reader.tokens import is_letter, without_accent
 from symbayes.reader.vocabulary import R_FAMILIES, STATISTICS, key, words
 from symbayes.reader.written import Written, label, lone, mentions, names_in, written
@@ -54,7 +55,7 @@ def call(m: Meaning, head: Written, fence: s.Fence, node: s.Node) -> Term | None
     unprimed = replace(head, stem=head.stem.replace("prime", ""))
     for name, order in ((function_key(head), 0), (function_key(unprimed), primes)):
         if own := scope.functions.get((name, len(nodes))):
-            value = customs.applied(m, own, [m.whole(one) for one in nodes], body)
+            value = customs.applied(m, own, _arguments(m, own, nodes), body)
             return _derivative(m, value, body, order)
     if head.name in scope.laws:
         return distributions.density_at(m, scope.laws[head.name], nodes)
@@ -80,6 +81,15 @@ def call(m: Meaning, head: Written, fence: s.Fence, node: s.Node) -> Term | None
     if (found := found or _by_custom(m, head, body)) is None:
         _refuse_unknown(m, head, body, node)
     return found
+
+
+def _arguments(m: Meaning, function: Function, nodes: Sequence[s.Node]) -> list[Term]:
+    """Each a number, or a vector where the function indexes that parameter."""
+    indexed = {part.base for part in function.body.walk() if isinstance(part, t.Idx)}
+    return [
+        vector_of(m, [node]) if parameter in indexed and not lone(node) else m.whole(node)
+        for parameter, node in zip(function.parameters, nodes, strict=True)
+    ]
 
 
 def _by_custom(m: Meaning, head: Written, body: s.Node) -> Term | None:
@@ -175,8 +185,8 @@ def _family(m: Meaning, head: Written, body: s.Node, node: s.Node) -> Term | Non
 
 def as_density(m: Meaning, dist: Dist, point: Term) -> Density:
     if isinstance(point, Sym) and point.name in m.scope.vectors and dist.family.size:
-        return Density(dist, m.scope.entries(point))
-    if m.is_claim and isinstance(point, Sym) and not m.scope.is_random(point):
+        point = m.scope.entries(point)
+    if m.is_claim and isinstance(point, Sym | t.Seq) and not m.scope.is_random(point):
         distributions.possible(m, point, dist.support.contains(point))
     return Density(dist, point)
 

@@ -21,7 +21,14 @@ from symbayes.reader.terms.scope import Function, Scope, is_future
 from symbayes.reader.vocabulary import key
 from symbayes.reader.written import INDEX_LETTERS, Written, label, other_case
 
-_ESTIMATES = {"MAP": "mode", "PM": "mean", "MMSE": "mean", "BAYES": "mean"}
+_ESTIMATES = {
+    "MODE": "mode",
+    "MEAN": "mean",
+    "MAP": "mode",
+    "PM": "mean",
+    "MMSE": "mean",
+    "BAYES": "mean",
+}
 
 
 def applied(m: Meaning, function: Function, args: Sequence[Term], node: s.Node) -> Term:
@@ -119,20 +126,21 @@ def moment(m: Meaning, given: Written) -> Term | None:
 
 def estimate(m: Meaning, node: s.Node, given: Written) -> Term | None:
     """θ̂ with MAP is the posterior mode. θ̂ or θ̄ alone may be that or the posterior mean."""
-    scope, variable = m.scope, Sym(given.letter)
-    is_vector = given.letter in scope.vectors
+    scope, letter = m.scope, given.letter
+    variable = Sym(other_case(letter) if other_case(letter) in scope.random - {letter} else letter)
+    is_vector = variable.name in scope.vectors
     places = [part for part in given.parts if is_vector and _is_place(m, part)]
-    words = [label(part).upper() for part in given.parts if part not in places]
+    word = "".join(label(part).upper() for part in given.parts if part not in places)
     own = replace(given, parts=tuple([part for part in given.parts if part not in places]))
-    if scope.knows(own.name) or scope.knows(given.name) or len(words) > 1 or len(places) > 1:
+    if scope.knows(own.name) or scope.knows(given.name) or len(places) > 1:
         return None
     if not any(place.variable == variable for place in scope.unknown()):
         return None
     accent = given.stem.removeprefix(given.letter)
-    found = most_likely(scope, given.letter) if words in (["ML"], ["MLE"]) else None
-    if found or (words and words[0] in _ESTIMATES):
-        name = _ESTIMATES.get(words[0], "mode")
-    elif not words and accent in ("hat", "bar") and m.is_claim and scope.seen():
+    found = most_likely(scope, variable.name) if word in ("ML", "MLE") else None
+    if found or word in _ESTIMATES:
+        name = _ESTIMATES.get(word, "mode")
+    elif not word and accent in ("hat", "bar") and m.is_claim and scope.seen():
         usual, other = ("mode", "mean") if accent == "hat" else ("mean", "mode")
         note = f"{m.quote(node)} read as the posterior {other}"
         name = (usual, other)[m.choose("estimate", own.name, note)]

@@ -25,7 +25,8 @@ _BY_LETTER = {
     "Pcal": "Poisson", "Ecal": "Exponential", "Mcal": "Mult",
 }  # fmt: skip
 _KEYWORDS = {
-    "rate": "rate", "scale": "scale", "var": "variance", "variance": "variance",
+    "rate": "rate", "scale": "scale", "var": "variance", "sigma2": "variance",
+    "variance": "variance",
     "sd": "standard deviation", "sigma": "standard deviation", "std": "standard deviation",
     "tau": "precision", "precision": "precision", "prec": "precision",
 }  # fmt: skip
@@ -162,7 +163,10 @@ def _special(m: Meaning, head: Written, args: Sequence[s.Node]) -> Dist | None:
         if len(low) == 1:
             return families.STUDENT(m.scalar(low[0]), 0, 1)
         if head.parts and len(low) == 3:
-            return families.STUDENT(*[m.scalar(one) for one in low])
+            freedom, centre, spread = map(m.scalar, low)
+            note = "the spread of t read as its scale, and not as the square of that"
+            is_scale = not _is_variance(spread) and m.choose("t", None, note)
+            return families.STUDENT(freedom, centre, spread**2 if is_scale else spread)
     return None
 
 

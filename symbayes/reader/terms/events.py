@@ -21,9 +21,20 @@ def as_value(m: Meaning, value: Term) -> Term:
     return m.scope.observed.setdefault(value, Sym(f"{value.name}_"))
 
 
+def split_events(nodes: Sequence[s.Node]) -> tuple[list[s.Node], list[s.Node]]:
+    """The items that give values, and those that are events such as X > s."""
+    halves: tuple[list[s.Node], list[s.Node]] = [], []
+    for node in nodes:
+        inner = s.inside(node)
+        is_event = isinstance(inner, s.Chain) and bool(set(inner.signs) & {*INEQUALITIES, "∈"})
+        halves[is_event].append(inner if is_event else node)
+    return halves
+
+
 def inequalities(m: Meaning, nodes: Sequence[s.Node]) -> tuple[t.Relation, ...]:
     found: list[t.Relation] = []
     for node in nodes:
+        node = s.inside(node)
         if isinstance(node, s.Chain) and node.signs == ("∈",):
             found += interval(m, subject(m, node.items[0]), node.items[1])
             continue

@@ -88,6 +88,9 @@ class Expressions(Meaning):
                 return self._norm(s.Script(node.span, node))
             case s.Script(base=s.Fence(opener="‖")):
                 return self._norm(node)
+            case s.Script(base=s.Fence(opener="⟨", body=body), below=s.Node() as low):
+                mean = statistic(self, "mean", Written("E", "E", parts=(low,)), body)
+                return raised(self, mean, node.above) if node.above else mean
             case s.Fence():
                 return self._bracketed(node)
             case s.Script(base=s.Fence(opener="[", body=body), below=s.Node() as low) if (

@@ -11,10 +11,9 @@ from symbayes.reader.shapes import call_of, density_head, split_bar
 from symbayes.reader.spans import ReadError
 from symbayes.reader.terms import customs
 from symbayes.reader.terms.distributions import named
-from symbayes.reader.terms.events import as_value, inequalities
+from symbayes.reader.terms.events import as_value, inequalities, split_events
 from symbayes.reader.terms.meaning import Meaning
 from symbayes.reader.terms.places import conditions, places
-from symbayes.reader.vocabulary import INEQUALITIES
 from symbayes.reader.written import Written, lone, written
 
 
@@ -34,9 +33,11 @@ def law(m: Meaning, node: s.Node) -> Law:
 def probability(m: Meaning, head: Written, body: s.Node) -> Term:
     """p(θ | y), f_X(x), P(X = x), P(a < X < b) and pdf(X, x)."""
     of, given = split_bar(body)
-    signs = {sign for item in of if isinstance(item, s.Chain) for sign in item.signs}
-    if signs & {*INEQUALITIES, "∈"}:
-        return Chance(inequalities(m, of), conditions(m, given))
+    if split_events(of)[1]:
+        given, events = split_events(given)
+        event, sure, values = inequalities(m, of), inequalities(m, events), conditions(m, given)
+        whole = Chance((*event, *sure), values)
+        return whole / Chance(sure, values) if sure else whole
     shown, known = subscript(m, head)
     if head.letter.lower() in ("pdf", "pmf", "density", "logpdf", "logpmf") and len(of) == 2:
         shown, of = [m.whole(of[0])], of[1:]

@@ -6,7 +6,7 @@ from fractions import Fraction
 from symbayes.model import functions as f
 from symbayes.model import terms as t
 from symbayes.model.family import Dist
-from symbayes.model.quantities import STATISTICS, Prob, Stat, at
+from symbayes.model.quantities import STATISTICS, Chance, Prob, Stat, at
 from symbayes.model.terms import Sym, Term
 from symbayes.printing import text
 from symbayes.reader import syntax as s
@@ -16,10 +16,12 @@ from symbayes.reader.terms import customs
 from symbayes.reader.terms.constants import without_constant
 from symbayes.reader.terms.distributions import distribution
 from symbayes.reader.terms.estimates import most_likely
+from symbayes.reader.terms.events import inequalities, split_events
 from symbayes.reader.terms.meaning import Meaning, VectorFound
 from symbayes.reader.terms.places import conditions, places, subject
 from symbayes.reader.terms.quantities import law, subscript
-from symbayes.reader.written import Written, label, lone
+from symbayes.reader.vocabulary import USUAL_VARIABLES
+from symbayes.reader.written import Written, label, lone, names_in
 
 _OF_ENTRIES = ("mean", "var", "sd", "mode", "median", "skewness", "kurtosis", "excess_kurtosis")
 WITHOUT_ARGUMENT = (*_OF_ENTRIES, "entropy", "precision", "map")
@@ -41,6 +43,11 @@ def _statistic(m: Meaning, name: str, head: Written, body: s.Node) -> Term:
     if name == "kl":
         return _divergence(m, body)
     of, given = split_bar(body)
+    given, events = split_events(given)
+    if events:
+        return _given_event(m, name, of, given, events)
+    if name == "entropy" and len(of) == 2:
+        return _entropy_of_two(m, of, given, body)
     if name == "precision":
         return 1 / statistic(m, "var", head, body)
     if name == "map":
@@ -76,21 +83,49 @@ def _statistic(m: Meaning, name: str, head: Written, body: s.Node) -> Term:
     return _summary(m, name, tuple(args), known, body)
 
 
+def _given_event(
+    m: Meaning, name: str, of: list[s.Node], given: list[s.Node], events: list[s.Node]
+) -> Term:
+    """E[g | A] is E[g · 1(A)]/P(A)."""
+    if name not in ("mean", "var") or len(of) != 1:
+        raise ReadError("only a mean or a variance can be taken given an event", events[0].span)
+    value, event, known = subject(m, of[0]), inequalities(m, events), conditions(m, given)
+
+    def mean(body: Term) -> Term:
+        return Stat("mean", (t.mul(body, *map(f.indicator, event)),), known) / Chance(event, known)
+
+    return mean(value) if name == "mean" else mean(value**2) - mean(value) ** 2
+
+
+def _entropy_of_two(m: Meaning, of: list[s.Node], given: list[s.Node], body: s.Node) -> Term:
+    """The cross-entropy of two distributions, or the joint entropy of two variables."""
+    if (first := distribution(m, of[0])) and not given:
+        return Stat("entropy", (first,)) + _divergence(m, body)
+    known = conditions(m, given)
+    return -Stat("mean", (f.log(Prob(places(m, of), known)),), known)
+
+
 def _under(m: Meaning, head: Written, inside: s.Node) -> tuple[Term, ...] | Stat | None:
     """What the subscript of E says. It is passed over if it only names the variable."""
     (part, *_) = head.parts
+    point: s.Node | None = None
     if isinstance(part, s.Chain) and part.signs == ("~",):
-        part = part.items[1]
+        point, part = part.items
     call = call_of(part)
     name = lone(call[0] if call else part)
-    if name in m.scope.laws:
-        return _mean_under(m, m.scope.laws[name], call[1] if call else None, inside)
+    if dist := m.scope.laws.get(name):
+        return _mean_under(m, dist, point or (call[1] if call else None), inside)
+    if not (call and s.is_barred(call[1])) and (dist := distribution(m, part)):
+        return _mean_under(m, dist, point, inside)
+    if name in ("p", "q", "f", "pi") and not call and not m.scope.knows(name):
+        m.guesses.append(f"{m.quote(part)} was taken for the model's own distribution")
+        return None
     of, given = split_bar(call[1] if call else part)
     if given:
         return conditions(m, given)
     if label(part).lower() in ("post", "posterior"):
         return m.scope.seen()
-    averaged = [one.variable for one in places(m, of)] if call or name != "p" else []
+    averaged = [one.variable for one in places(m, of)]
     roots = [one.variable for one in m.scope.unknown()]
     if averaged and m.scope.data():
         m.guesses.append(f"the subscript {m.quote(part)} was taken to name what is averaged over")
@@ -102,7 +137,9 @@ def _under(m: Meaning, head: Written, inside: s.Node) -> tuple[Term, ...] | Stat
 
 def _mean_under(m: Meaning, dist: Dist, point: s.Node | None, inside: s.Node) -> Stat:
     """E_{p(x)}[log x], where p is a named distribution: x becomes a variable of the model."""
-    name = lone(point) if point else ""
+    shown = names_in(inside) - {symbol.name for symbol in dist.free} - m.scope.laws.keys()
+    usual = [name for name in ("X", "Y", *USUAL_VARIABLES) if name in shown]
+    name = lone(point) if point else usual[0] if len(usual) == 1 else ""
     if not name or (name in m.scope.variables and m.scope.variables[name].dist != dist):
         raise ReadError("it is not clear which variable this averages over", inside.span)
     customs.introduce(m.scope, dist, name)
