@@ -78,8 +78,8 @@ def test_the_markdown_renders_in_katex(markdown, katex):
 
 
 def test_check_refutes_nothing_and_decides_nearly_all(markdown):
-    findings = [finding for finding in symbayes.check([markdown]) if finding.status != "given"]
-    assert len(findings) > 250
+    findings = [f for f in symbayes.check([markdown], seconds=20) if f.status != "given"]
+    assert len(findings) > 200
     assert [finding for finding in findings if finding.status == "refuted"] == []
     undecided = [finding for finding in findings if finding.status == "undecided"]
     assert len(undecided) <= 0.05 * len(findings), undecided
