@@ -7,7 +7,7 @@ from itertools import islice
 from symbayes.errors import ModelError
 from symbayes.model.family import Dist
 from symbayes.model.model import Model
-from symbayes.model.terms import Sym, Term
+from symbayes.model.terms import Term
 from symbayes.reader import syntax as s
 from symbayes.reader.claims.links import Chain
 from symbayes.reader.claims.roles import roles
@@ -24,7 +24,7 @@ from symbayes.reader.terms import quantities
 from symbayes.reader.terms.distributions import distribution
 from symbayes.reader.terms.expressions import Expressions
 from symbayes.reader.terms.meaning import Choice, Picks, VectorFound, other_picks
-from symbayes.reader.written import lone, other_case
+from symbayes.reader.written import lone
 
 MAX_READINGS = 24
 
@@ -148,7 +148,7 @@ def _reading(
             errors.append(error.within(text))
         errors += chain.errors
         defined += [statement.sides[0].span.to(statement.sides[1].span)] * sides.names
-    _match_values(m)
+    m.scope.match_values(m.used)
     if unread:
         m.guesses.append("a condition of the claim could not be read")
     reading = Reading(
@@ -162,15 +162,6 @@ def _reading(
     )
     m.met |= context.meaning.met
     return reading, m.open_choices()
-
-
-def _match_values(m: Expressions) -> None:
-    """A claim that uses y, and conditions on the data Y only by a word, means Y = y."""
-    scope = m.scope
-    for variable in scope.data():
-        value = other_case(variable.symbol.name)
-        if value.islower() and value in m.used and not scope.knows(value) and not variable.size:
-            scope.observed.setdefault(variable.symbol, Sym(value))
 
 
 def _uncheckable(statement: s.Statement) -> ReadError | None:

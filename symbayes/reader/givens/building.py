@@ -23,7 +23,7 @@ from symbayes.reader.terms.distributions import distribution, named
 from symbayes.reader.terms.meaning import Meaning
 from symbayes.reader.terms.scope import Scope
 from symbayes.reader.vocabulary import EQUALITIES
-from symbayes.reader.written import label, lone, other_case, symbols_in, written
+from symbayes.reader.written import label, lone, symbols_in, written
 
 
 def take_in(m: Meaning, groups: Sequence[Group]) -> None:
@@ -64,6 +64,7 @@ def take_in(m: Meaning, groups: Sequence[Group]) -> None:
     _each(m, late_equalities, _equate)
     _each(m, late_conditions, _restrict)
     note_symbols(scope)
+    scope.match_values(scope.names())
 
 
 @contextmanager
@@ -197,15 +198,9 @@ def _equate(m: Meaning, stated: Stated) -> None:
 
 
 def note_symbols(scope: Scope) -> None:
-    """Record the names in use, and give X the value of x where x has one."""
+    """Record the names in use."""
     drawn = scope.variables.values()
-    parameters = {symbol for one in drawn for symbol in one.dist.free}
-    for name, variable in scope.variables.items():
-        value = Sym(other_case(name))
-        is_scalar = name[0].isupper() and variable.size is None
-        if is_scalar and value in scope.definitions and value not in parameters:
-            scope.observed.setdefault(variable.symbol, value)
     terms = [*scope.conditions, *scope.equations, *scope.definitions.values(), *scope.laws.values()]
-    terms += [*parameters, *(one.count for one in drawn if one.count)]
+    terms += [part for one in drawn for part in (one.dist, one.count) if part]
     scope.declared |= {symbol.name for term in terms for symbol in term.free}
     scope.declared -= {one.index.name for one in drawn if one.index}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Set
 from copy import copy
 from dataclasses import dataclass, field
 from graphlib import CycleError, TopologicalSorter
@@ -139,6 +140,16 @@ class Scope:
 
     def seen(self) -> tuple[At, ...]:
         return at(*(one.symbol for one in self.data()))
+
+    def match_values(self, used: Set[str]) -> None:
+        """Give X the value x if that is in use and has a value, or if X is data."""
+        taken = {part for one in self.variables.values() for part in (*one.dist.free, one.count)}
+        for name, variable in self.variables.items():
+            value = Sym(other_case(name))
+            is_free = value.name in used and value.name not in self.random and value not in taken
+            is_scalar = is_free and name[0].isupper() and variable.size is None
+            if is_scalar and (value in self.definitions or variable in self.data()):
+                self.observed.setdefault(variable.symbol, value)
 
     def model(self) -> Model:
         order = TopologicalSorter({name: self.parents(v) for name, v in self.variables.items()})
