@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from symbayes.model.family import Density
 from symbayes.model.quantities import QUANTITIES, Law, Prob
-from symbayes.model.terms import Call, Relation, SimplexIntegral, Term, equals
+from symbayes.model.terms import Binder, Call, Deriv, Relation, SimplexIntegral, Term, equals
 from symbayes.notes.contents import Mention
 from symbayes.notes.instances import Values, exchanged, instance
 from symbayes.printing import Notation, text
@@ -27,7 +27,10 @@ def _calls(name: str) -> Callable[[Term], bool]:
 
 _REMOVED_BY: dict[str, tuple[Callable[[Term], bool], ...]] = {
     lemmas.DIRICHLET_INTEGRAL: (lambda line: line.has(SimplexIntegral), _calls("gamma")),
-    lemmas.BETA_IN_GAMMAS: (_calls("beta"), _calls("gamma")),
+    lemmas.BETA_IN_GAMMAS: (
+        _calls("beta"),
+        lambda line: _calls("gamma")(line) and not line.has(Binder, Deriv),
+    ),
 }
 """A step is seen to use a lemma if the first thing goes, and the second is there in its place."""
 
