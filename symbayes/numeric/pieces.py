@@ -59,6 +59,8 @@ def _between(cuts: list[Number], low: Number, high: Number) -> list[tuple[Number
 def spans(value: Value, var: Var) -> list[tuple[Number, Number]]:
     """The range of `var` cut at singular points and at peaks, into parts with a finite end."""
     cuts = [x for base in singular(value, var) for x in roots(base, var, var.low, var.high)]
+    if any(type(part) is Exp for base in singular(value, var) for part in atoms(base, var)):
+        cuts.append(NIL)  # where 1 + eˣ bends, however far off the other factors have their peak
     found = _between(cuts + _vertices(value, var), var.low, var.high)
     return found if len(found) > 1 or any(map(finite, found[0])) else _between([NIL], *found[0])
 

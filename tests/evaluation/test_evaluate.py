@@ -80,6 +80,9 @@ VALUES = {
     # Posteriors
     "E[n | y]; n ~ Poisson(20); y | n ~ Binomial(n, 0.3); y = 7": lambda: 21,
     f"E[t | y]; {LOGIT}": lambda: posterior_mean(logit_density, -14, -3, 0, 3, 14),
+    "E[t | y]; t ~ N(0, 10^4); y | t ~ Binomial(10, e^t/(1 + e^t)); y = 7": lambda: posterior_mean(
+        lambda t: logit_density(t) * mp.exp(t * t * mpf("0.49995")), -30, -3, 0, 3, 30
+    ),
     f"mode(t | y); {LOGIT}": lambda: mp.findroot(lambda t: 7 - t - 10 / (1 + mp.exp(-t)), 0),
     f"E[X | y]; {BETA}; y | X ~ Poisson(20 X); y = 7": lambda: posterior_mean(
         lambda x: x**8 * (1 - x) ** 2 * mp.exp(-20 * x), 0, 1
