@@ -68,6 +68,11 @@ class Sides:
     def _implied_point(self) -> Term | None:
         """The x of "Beta(a, b) = x^(a − 1) …", which only the formula mentions."""
         first, second, *_ = self.statement.sides
+        roots, head = self.m.scope.roots(), s.factors(first)[:2]
+        if self.signs[0] == "∝" and len(roots) == 1 and self.m.scope.data():
+            is_product = len(s.factors(first)) > 2 and self._is_family(s.row(list(head)))
+            if is_product:
+                return roots[0].symbol
         if self.signs[0] not in ("=", "∝") or not self._is_family(first):
             return None
         if any(s.is_sign(node, "∫") for node in second.walk()) or self._is_family(second):

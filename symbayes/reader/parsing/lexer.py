@@ -131,6 +131,9 @@ class _Lexer:
 
     def script(self, sign: Piece) -> None:
         stream = self.stream
+        if self.tokens and self.tokens[-1].sign == "∝":
+            stream.argument(sign.span)  # The variable of ∝ follows from its sides.
+            return
         piece = stream.take()
         while piece and piece.kind == "space":
             piece = stream.take()
@@ -181,7 +184,7 @@ class _Lexer:
             self.emit("sign", "{", piece.span, "argument")
             self.emit("number", piece.text, piece.span)
             self.emit("sign", "}", piece.span, "argument")
-        elif piece.text == "1" and font in ("bb", "bf"):
+        elif piece.text == "1" and (font in ("bb", "bf") or self.stream.peek() == "_"):
             self.emit("name", "indicator", piece.span, "rm")
         else:
             self.emit("number", piece.text.replace("{,}", "").replace("\\,", ""), piece.span)

@@ -78,6 +78,8 @@ def _call(m: Meaning, head: Written, item: s.Node, fence: s.Fence, whole: s.Node
         note = f"the power in {m.quote(item, whole)} read as {where} the mean"
         if inside != bool(m.choose("power of a mean", whole.span, note)):
             return calls.call(m, head, replace(fence, body=whole), node)
+    if head.stem == "E" and head.power and not head.parts and not isinstance(head.power, s.Number):
+        head = replace(head, parts=(head.power,), power=None)
     if head.letter in ("psi", "Psi") and isinstance(head.power, s.Fence):
         head = replace(head, parts=(head.power.body,), power=None)
     with m.setting(**({"vectors": "whole", "entry": None} if script.below else {})):
@@ -138,6 +140,8 @@ def _standing_alone(m: Meaning, head: Written, word: str, node: s.Node) -> Term 
         return None
     if head.stem == "delta" and len(head.parts) == 2:
         return _powered(m, f.delta(*map(m.scalar, head.parts)), head)
+    if head.stem == "B" and len(head.parts) == 2 and not head.tight:
+        return _powered(m, f.beta(*map(m.scalar, head.parts)), head)
     if head.stem == "C" and len(head.parts) == 1 and head.power and label(head.parts[0]).isalpha():
         pair = [m.term(head.parts[0]), m.term(head.power)]
         swapped = m.choose("binomial", None, "the scripts of C read the other way round")

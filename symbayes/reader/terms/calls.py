@@ -17,10 +17,11 @@ from symbayes.reader.terms.constants import CONSTANT
 from symbayes.reader.terms.ellipses import vector_of
 from symbayes.reader.terms.estimates import information
 from symbayes.reader.terms.meaning import Meaning, NotDefined
+from symbayes.reader.terms.places import valued
 from symbayes.reader.terms.scope import Function, Scope
 from symbayes.reader.tokens import is_letter, without_accent
 from symbayes.reader.vocabulary import R_FAMILIES, STATISTICS, key, words
-from symbayes.reader.written import Written, label, lone, mentions, names_in, written
+from symbayes.reader.written import Written, label, lone, mentions, names_in, other_case, written
 
 _BY_LETTER = {"E": "mean", "V": "var", "H": "entropy", "h": "entropy", "Hcal": "entropy"}
 _USUALLY_FUNCTIONS = words("f g h F G H L Lcal ell Q Z J")
@@ -62,7 +63,9 @@ def call(m: Meaning, head: Written, fence: s.Fence, node: s.Node) -> Term | None
     is_list = isinstance(body, s.Listing | s.Chain)
     is_symbol = (scope.knows(head.name) or head.name in m.bound) and head.font not in ("bb", "rm")
     if head.power is not None and is_letter(head.letter) and not is_list:
-        if label(head.power) == "-1" and head.letter in _USUALLY_FUNCTIONS and not is_symbol:
+        is_inverse = label(head.power) == "-1" and head.letter in _USUALLY_FUNCTIONS
+        is_decorated = label(head.power) == "pi" and lone(body) and head.letter != "e"
+        if (is_inverse or is_decorated) and not is_symbol:
             _refuse_unknown(m, head, body, node)
         if is_symbol or head.letter not in _WITH_POWERS:
             return None
@@ -121,7 +124,10 @@ def _is_density(m: Meaning, head: Written, body: s.Node, is_symbol: bool) -> boo
     scope, name = m.scope, lone(body)
     if head.stem in SOMETIMES_DENSITIES and not is_symbol:
         is_about = name[:1].islower() and head.stem in ("g", "m") and scope.is_random(Sym(name))
-        return is_about or "∣" in getattr(body, "signs", ())
+        is_joint = (
+            head.stem == "h" and all(lone(one)[:1].islower() for one in s.listed(body)) and not name
+        )
+        return is_about or is_joint or "∣" in getattr(body, "signs", ())
     if head.stem not in DENSITY_LETTERS:
         return False
     if isinstance(body, s.Listing | s.Chain) or head.font in ("rm", "bb"):
@@ -180,6 +186,10 @@ def _family(m: Meaning, head: Written, body: s.Node, node: s.Node) -> Term | Non
     dist = distributions.member(m, head, nodes, node)
     if dist is not None and m.point is None:
         raise ReadError("a distribution stands here, and a number is needed", node.span)
+    data = [one.symbol for one in m.scope.data() if one.dist == dist and not one.count]
+    if dist and data:
+        value = Sym(other_case(data[0].name)) if data[0].name.isupper() else data[0]
+        return as_density(m, dist, valued(m, data[0], value).value)
     return dist and m.point and as_density(m, dist, m.point)
 
 

@@ -257,10 +257,23 @@ def conditions(m: Meaning, nodes: Sequence[s.Node], named: Sequence[Term] = ()) 
         elif isinstance(node, s.Chain):
             _set_parameter(m, node)
         elif name:
-            found += _stray(m, node, name)
+            found += _data_value(m, node, nodes) or _stray(m, node, name)
         elif not (value := m.whole(node)).free or not all(scope.knows(v.name) for v in value.free):
             raise ReadError("it is not clear which variable has this value", node.span)
     return _gathered(m, list(dict.fromkeys(found)))
+
+
+def _data_value(m: Meaning, node: s.Node, beside: Sequence[s.Node]) -> tuple[At, ...]:
+    """The k of p(θ | k), where the only data have another letter and are not listed."""
+    name, data = lone(node), m.scope.data()
+    if len(data) != 1 or data[0].size or isinstance(data[0].dist.support, Unstated):
+        return ()
+    own = data[0].symbol
+    listed = {lone(_variable_of(one)).lower() for one in beside}
+    if len(name) > 1 or not name.islower() or m.scope.knows(name) or own.name.lower() in listed:
+        return ()
+    m.guesses.append(f"{m.quote(node)} was taken for the value of {text(own)}")
+    return (valued(m, own, Sym(name)),)
 
 
 def _summarised(scope: Scope, name: str) -> tuple[At, ...]:
