@@ -17,7 +17,6 @@ from symbayes.printing import text
 from symbayes.reader import Link, Reading
 from symbayes.verdicts.domains import ordered
 from symbayes.verdicts.judging import judge, listed
-from symbayes.verdicts.trial import allowing
 from symbayes.verdicts.verdict import Outcome, Span, Status, Verdict
 
 _WEAKEST_FIRST: tuple[Status, ...] = ("refuted", "undecided", "conditional", "confirmed", "proved")
@@ -86,14 +85,11 @@ class Bench:
 
 def _find_witness(model: Model) -> None:
     """Conditions that nothing satisfies would prove anything, even if no contradiction shows."""
-    if model.conditions:
-        with allowing(0.3, 1):
-            try:
-                next(points(model.conditions, model, kind="small"))
-            except CannotEvaluate:
-                raise CannotEvaluate(
-                    f"no values were found for which {listed(model.conditions)}"
-                ) from None
+    try:
+        if model.conditions:
+            next(points(model.conditions, model, kind="small"))
+    except CannotEvaluate:
+        raise CannotEvaluate(f"no values were found for which {listed(model.conditions)}") from None
 
 
 def _unknown_name(relation: Relation, model: Model) -> Outcome | None:

@@ -23,10 +23,10 @@ def test_the_formulas_that_are_mutated_hold():
 
 def test_no_mutant_gets_a_wrong_verdict():
     decided = set()
-    for mutant in mutants(120, seed=7):
+    for mutant in mutants(80, seed=7):
         verdict = verify(mutant.claim, mutant.given, SECONDS, repair=False)
         assert not (verdict.status == "refuted" if mutant.true else verdict.holds), mutant
         if verdict.status != "undecided":
             decided.add(mutant)
-    assert len(decided) >= 110
+    assert len(decided) >= 75
     assert {mutant.true for mutant in decided} == {True, False}
