@@ -180,3 +180,13 @@ def test_an_unknown_family_is_known_by_its_density(density):
     assert text(variable.dist.support) == "(m, ∞)"
     assert read_quantity("Pareto(u | 1, 2)", context).dist.family == variable.dist.family
     assert not context.model.conditions
+
+
+def test_numbered_names_keep_their_spelling():
+    context = read_givens(["X1 ~ Beta(a1, b1)", "c2 = a1 (1 + b1)"])
+    found = read_quantity(r"f(x1) + a_1 b1 + c2", read_givens(context.givens, latex=False))
+    assert {symbol.name for symbol in found.free} == {"X1", "x1", "a1", "b1", "c2"}
+
+
+def test_a_question_may_list_its_unknowns():
+    assert text(read_quantity("a, b", read_givens("X ~ Beta(a, b)"))) == "(a, b)"

@@ -196,6 +196,8 @@ def _quantity(m: Expressions, node: s.Node) -> Term:
     inner = s.bare(node)
     if isinstance(inner, s.Listing) and "∣" in inner.signs:
         return quantities.law(m, node)
+    if isinstance(node, s.Listing):
+        node = s.Fence(node.span, "(", node, ")")
     try:
         return m.term(node)
     except VectorFound:

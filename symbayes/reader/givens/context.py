@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
@@ -25,10 +26,13 @@ from symbayes.reader.terms.expressions import Expressions
 from symbayes.reader.terms.meaning import Choice, other_picks
 from symbayes.reader.terms.scope import Scope
 from symbayes.reader.tokens import is_letter
+from symbayes.reader.written import other_case
 
 Given: TypeAlias = "str | Term | Variable | Definition | Model | Family | Any"
 """Text, a model object or a SymPy relation."""
 
+_NUMBERED = re.compile(r"(?<![\w.])([A-Za-z]+)([0-9]+)\b")
+_LISTED = re.compile(r"\\|\.\.|…")
 _MAX_ALTERNATIVES = 8
 
 
@@ -58,10 +62,14 @@ class Context:
 
     @lazy
     def names(self) -> frozenset[str]:
-        """The words that model objects use as names, and that text must not split into letters."""
+        """The names that text must keep whole: those of model objects, and those like a1."""
         scope = self._objects
         symbols = {name.split("_")[0] for name in scope.names()}
         own = {n for one in scope.families if one not in FAMILIES for n in (one.name, *one.aliases)}
+        texts = [one for one in self.givens if isinstance(one, str) and not _LISTED.search(one)]
+        for letter, digits in (found for text in texts for found in _NUMBERED.findall(text)):
+            if is_letter(letter) and not self.latex:
+                own |= {letter + digits, other_case(letter) + digits}
         return frozenset(n for n in symbols | own if not is_letter(n))
 
     def parse(self, text: str) -> s.Formula:

@@ -124,9 +124,8 @@ def _is_density(m: Meaning, head: Written, body: s.Node, is_symbol: bool) -> boo
     scope, name = m.scope, lone(body)
     if head.stem in SOMETIMES_DENSITIES and not is_symbol:
         is_about = name[:1].islower() and head.stem in ("g", "m") and scope.is_random(Sym(name))
-        is_joint = (
-            head.stem == "h" and all(lone(one)[:1].islower() for one in s.listed(body)) and not name
-        )
+        values = [lone(one)[:1].islower() for one in s.listed(body)]
+        is_joint = head.stem == "h" and len(values) > 1 and all(values)
         return is_about or is_joint or "∣" in getattr(body, "signs", ())
     if head.stem not in DENSITY_LETTERS:
         return False

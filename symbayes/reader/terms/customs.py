@@ -71,7 +71,7 @@ def undeclared(m: Meaning, node: s.Node, given: Written) -> Term | None:
         shapes = [v.dist for v in scope.variables.values() if isinstance(v.dist.support, Simplex)]
         if any(Sym(given.letter) in dist.free for dist in (*shapes, *scope.laws.values())):
             return _defined(m, name, summed(scope, given.letter))
-    for spelling in (name.removesuffix("cal"), f"{name}cal"):
+    for spelling in (name.removesuffix("cal"), f"{name}cal", name.replace("_", "")):
         if scope.knows(spelling):
             return Sym(spelling)
     if name[0].isupper() and other_case(name) in scope.random:

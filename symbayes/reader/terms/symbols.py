@@ -131,7 +131,7 @@ def _word(m: Meaning, node: s.Node, given: Written) -> Term:
         raise ReadError(f"{word} needs an argument here", node.span)
     if given.is_plain and not given.font and all(m.scope.knows(letter) for letter in word):
         return mul(*map(Sym, word))
-    if m.is_claim and not (word in SHORT_NAMES and not given.font):
+    if m.is_claim and not ((word in SHORT_NAMES or word[-1].isdigit()) and not given.font):
         raise NotDefined(f'the word "{word}" has no meaning in this model', node.span)
     m.used.add(given.name)
     return Sym(given.name)
