@@ -129,7 +129,12 @@ class _Lexer(Commands):
         """Whether an exponent without braces runs on, as in x^-1 and, in plain text, θ^y_1."""
         if first.text in ("-", "−"):
             return True
-        if self.latex or first.kind not in ("letters", "greek") or not self.stream.ahead:
+        if (
+            self.latex
+            or first.kind in ("sign", "number")
+            or not is_letter(first.text)
+            or not self.stream.ahead
+        ):
             return False
         following = self.stream.ahead[-1]
         on_operator = bool(self.tokens) and self.tokens[-1].text in ("C", "∑", "∏", "∫", "]", "|")
