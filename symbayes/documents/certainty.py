@@ -17,7 +17,7 @@ from symbayes.documents.facts import Fact
 from symbayes.errors import SymbayesError
 from symbayes.model.family import Density, Dist
 from symbayes.model.quantities import QUANTITIES
-from symbayes.model.terms import Call, Idx, Integral, Num, Prod, Sum, Sym, Term
+from symbayes.model.terms import ZERO, Call, Idx, Integral, Num, Prod, Sum, Sym, Term
 from symbayes.numeric import value
 from symbayes.printing import text
 from symbayes.reader.written import other_case
@@ -70,6 +70,10 @@ class Case:
             return "its capitals may be matrices"
         if self.bridged:
             return None
+        if ZERO in self.sides and not self.is_modelled:
+            return "it may be an equation to solve"
+        if self.is_modelled and (shift := self._shift(telling=_size(self.faulty) >= LARGE)):
+            return shift
         if any(not side.free and not side.has(*QUANTITIES) for side in self.sides):
             if not self.is_identity:
                 return "it may hold only at special values"
@@ -190,28 +194,47 @@ class Case:
         if not laws:
             return None
         if telling and not self.attempt.guessed:
-            return None
+            return self._turn(laws, titles_only=True)
         if verdict.guesses and not self._is_fresh(laws):
             return verdict.guesses[0]
         if cues.SPECIAL.search(passage.lead[-100:] * (not passage.before.strip()) + passage.around):
             return "the text suggests a special case"
-        assert verdict.model
-        families = {variable.dist.family.name for variable in verdict.model.variables}
-        families |= {
-            p.family.name for side in self.sides for p in side.walk() if isinstance(p, Dist)
-        }
+        if turn := self._turn(laws, titles_only=False):
+            return turn
+        if self.attempt.guessed and not self._is_announced():
+            return f"it was only guessed that {self.attempt.guessed[0].text}"
+        if not (telling or self._is_fresh(laws) or self._is_announced()):
+            return "the model was stated in another section"
+        return None
+
+    @cached_property
+    def _families(self) -> set[str]:
+        model = self.attempt.verdict.model
+        assert model
+        parts = (part for side in self.sides for part in side.walk())
+        members = [
+            *(one.dist for one in model.variables),
+            *(p for p in parts if isinstance(p, Dist)),
+        ]
+        return {member.family.name for member in members}
+
+    def _turn(self, laws: list[Fact], titles_only: bool) -> str | None:
+        """Whether a distribution outside the model has been named since the model was stated."""
+        passage = self.situation.passage
         since = min(law.sentence.number for law in laws)
         for topic in passage.topics:
-            is_near = topic.sentence.paragraph >= passage.sentence.paragraph - 1
-            is_new = topic.sentence.number > since or self.attempt.guessed
-            is_named = topic.family is not None and topic.family.name in families
-            if is_new and (is_near or topic.in_title) and not is_named:
-                if not topic.in_title or passage.sentence.section.within(topic.sentence.section):
-                    return "the text has turned to another distribution"
-        if self.attempt.guessed and not self._is_announced(families):
-            return f"it was only guessed that {self.attempt.guessed[0].text}"
-        if not (telling or self._is_fresh(laws) or self._is_announced(families)):
-            return "the model was stated in another section"
+            is_new = topic.sentence.number > since or bool(self.attempt.guessed)
+            is_near = topic.sentence.paragraph >= passage.sentence.paragraph - 1 and not titles_only
+            is_above = topic.in_title and passage.sentence.section.within(topic.sentence.section)
+            is_foreign = topic.family is None or topic.family.name not in self._families
+            # A family that is known only by its formula may be the one that is named.
+            if (
+                is_new
+                and is_foreign
+                and (is_above or is_near)
+                and not (titles_only and "" in self._families)
+            ):
+                return "the text has turned to another distribution"
         return None
 
     def _is_fresh(self, laws: list[Fact]) -> bool:
@@ -221,12 +244,12 @@ class Case:
             for law in laws
         )
 
-    def _is_announced(self, families: set[str]) -> bool:
+    def _is_announced(self) -> bool:
         """Whether the sentence, the one before or a heading above names one of the families."""
         here = self.situation.passage.sentence
         return any(
             topic.family is not None
-            and topic.family.name in families
+            and topic.family.name in self._families
             and here.section.within(topic.sentence.section)
             and (topic.in_title or here.paragraph - topic.sentence.paragraph <= 1)
             for topic in self.situation.passage.topics

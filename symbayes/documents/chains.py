@@ -179,19 +179,19 @@ class ChainReader:
                 return judgement
         anchored = head.has_quantity and all(one.holds for one in before)
         if link.sign == "∝" or (loose == "∝" and link.sign == "="):
-            exact = self.scales.weigh(self._situation(link), refutable=not anchored)
-            if exact.holds and link.sign == "=":
-                return exact
+            if link.sign == "=" and not link.needs_model:
+                exact = self.scales.weigh(self._situation(link), refutable=False)
+                if exact.holds:
+                    return exact
             link = Link(head if anchored else link.left, "∝", link.right)
-            judgement = self.scales.weigh(self._situation(link), refutable=anchored)
-            return judgement if judgement.status != "undecided" or anchored else exact
+            return self.scales.weigh(self._situation(link), refutable=anchored)
         sound = not before or before[-1].status != "refuted"
         if shapes.named_by(link.right.node) and not link.left.has_quantity and link.sign == "=":
             if self.memory.definition(link.right.symbols[0]) is None:
                 return self._opening(link)
         if link.sign == "=" and link.left is not head and head.has_quantity and not anchored:
             direct = self.scales.weigh(self._situation(link), refutable=sound)
-            if direct.status != "undecided":
+            if direct.status != "undecided" or (direct.attempt and direct.attempt.is_read):
                 return direct
             over = self.scales.weigh(self._situation(Link(head, "=", link.right)), refutable=sound)
             return over if over.status == "refuted" else direct

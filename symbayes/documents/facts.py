@@ -19,6 +19,7 @@ from symbayes.reader.shapes import call_of
 Kind: TypeAlias = Literal["law", "definition", "equation", "value", "condition"]
 
 MOST_VERSIONS = 3
+MOST_SECTIONS = 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,6 +122,8 @@ class Memory:
     suspect: set[Fact] = field(default_factory=set)
     """Facts that a refuted formula rests on, which may be where its mistake lies."""
     samples: dict[Fact, Fact] = field(default_factory=dict)
+    used: dict[str, int] = field(default_factory=dict)
+    """The section in which each variable last bore a formula out."""
     borne_out: set[Fact] = field(default_factory=set)
     explained: set[str] = field(default_factory=set)
     """The symbols that stand alone in the prose, as in "where k is the count"."""
@@ -175,7 +178,7 @@ class Memory:
             plural = not member or "_" in variable.partition("|")[0].partition(r"\mid")[0]
             vector = re.search("Dir|Mult|Bin", member)
             text = rf"{one}_1, \dots, {one}_n \sim {member}"
-            self.samples[law] = law if plural or vector else replace(law, text=text, guessed=True)
+            self.samples[law] = law if plural or vector else replace(law, text=text)
         return self.samples[law]
 
     def expect(self, fact: Fact) -> None:
@@ -189,8 +192,23 @@ class Memory:
         first = bisect_right(facts, place, key=lambda fact: fact.place)
         return facts[first : first + MOST_VERSIONS]
 
+    def forget(self, section: int) -> None:
+        """Drop the laws that were neither stated nor borne out in the last few sections."""
+        for name, laws in list(self.laws.items()):
+            last = max(laws[0].sentence.section.number, self.used.get(name, 0))
+            if section - last > MOST_SECTIONS:
+                del self.laws[name]
+        self.recent = [law for law in self.recent if law.subject in self.laws]
+
     def law(self, name: str) -> Fact | None:
         return next((self.laws[one][0] for one in variables(name) if self.laws.get(one)), None)
+
+    def is_in_force(self, fact: Fact) -> bool:
+        """Whether a law has not been replaced. Any other fact is taken to be in force."""
+        law = self.law(fact.subject)
+        return fact.kind != "law" or (
+            law is not None and law.place == fact.place and not fact.doubtful
+        )
 
     def definition(self, name: str) -> Fact | None:
         return next(iter(self.definitions.get(name, ())), None)

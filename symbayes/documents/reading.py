@@ -72,11 +72,15 @@ class _Reader:
     verifier: Verifier
     memory: Memory = field(default_factory=Memory)
     problems: list[Problem] = field(default_factory=list)
+    section: int = 0
     ignoring: str = ""
     """The comment in force: "ignore" for the next formula, or "off" until "on"."""
 
     def sentence(self, parts: Sequence[Passage | Directive]) -> Iterator[Finding]:
         found = [part for part in parts if isinstance(part, Passage)]
+        if found and found[0].sentence.section.number != self.section:
+            self.section = found[0].sentence.section.number
+            self.memory.forget(self.section)
         for passage in found:
             if len(passage.chains) == 1 and not passage.chains[0].signs:
                 self.memory.explained.update(passage.chains[0].sides[0].symbols[:3])

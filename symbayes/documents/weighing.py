@@ -43,9 +43,7 @@ class Scales:
             attempt
             for attempt in refuted[1:]
             if subjects <= {fact.subject for fact in attempt.givens}
-            if all(
-                f.guessed or f.kind != "law" or f is memory.law(f.subject) for f in attempt.givens
-            )
+            if all(fact.guessed or memory.is_in_force(fact) for fact in attempt.givens)
         ]
         # A context that accounts for every symbol comes before one that does not.
         refuted.sort(key=lambda attempt: len(attempt.verdict.strays))
@@ -94,6 +92,8 @@ class Scales:
             ):
                 memory.learn(fact)
         memory.borne_out.update(attempt.givens)
+        section = situation.passage.sentence.section.number
+        memory.used.update({f.subject: section for f in attempt.givens if f.kind == "law"})
 
     def _suspect(self, attempt: Attempt, situation: Situation) -> None:
         memory = situation.memory

@@ -26,7 +26,7 @@ _BRACE = re.compile(r"\\.|[{}]", re.DOTALL)
 _COMMENT = re.compile(r"\\.|(?<![\d.])%[^\n]*|(?<=[\d.])%(?=[ \t]*(?:\n|symbayes:))[^\n]*")
 _TEX_COMMENT = re.compile(r"\\.|%[^\n]*")
 _OVERLAY = re.compile(
-    r"\(\\#eq:[^()\n]*\)|\\pause\b|\\(?:onslide|uncover|visible|only|alert)<[^<>\n]*>"
+    r"\(\\#eq:[^()\n]*\)|\\displaybreak\[\d\]|\\pause\b|\\(?:onslide|uncover|visible|only|alert)<[^<>\n]*>"
 )
 _NOT_PROSE = re.compile(r"\\(?:text\w*|mbox|intertext|label|tag)\s*\{[^{}]*\}|\\[a-zA-Z]+")
 _PROSE = re.compile(r"[^\W\d_]{2,},? +[^\W\d_]{2,} +[^\W\d_]{2,}|[\u3040-\u9fff]{2}")
