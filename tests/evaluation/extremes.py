@@ -32,7 +32,7 @@ def lbeta(a, b):
 
 def _tails(log_density, t, peak, width):
     """Both tails of a log-concave density, from the smaller."""
-    digits, side, top = mp.dps - SPARE_DIGITS + 12, 1 if t > peak else -1, log_density(t)
+    digits, side, top = mp.dps - SPARE_DIGITS + 20, 1 if t > peak else -1, log_density(t)
     step = mpf(min(width, 1)) / 256
     while log_density(t + side * step) < top - 1:
         step /= 4
