@@ -156,12 +156,11 @@ def _recheck(
     if trial.reduced != trial.model.resolve(trial.relation):
         with allowing(0.3, 0.5), suppress(CannotEvaluate):
             plain = Trial.plain(trial.relation, trial.model)
-            whole = point or next(plain.points(conditions, "small", 1), None)
-            digits_again = again.digits + 15
-            if (
-                whole is not None
-                and plain.compare(trial.relation, conditions, whole, digits_again).holds
-            ):
+            wholes = [point] if point else plain.points(conditions, "small", 1)
+            checks = [
+                plain.compare(trial.relation, conditions, p, again.digits + 15) for p in wholes
+            ]
+            if any(comparison.holds for comparison in checks):
                 raise InternalError(
                     f"{text(trial.relation)} holds numerically, but not with its closed forms, "
                     f"{counterexample(Failure(point, conditions, again, digits), trial.relation)}"

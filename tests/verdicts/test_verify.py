@@ -14,6 +14,7 @@ from symbayes.model.terms import equals, symbols
 from symbayes.proof import Proof
 from symbayes.reader import read_givens
 from symbayes.verdicts import judging, verify
+from symbayes.verdicts.trial import Trial
 
 BETA = ["X ~ Beta(a, b)"]
 COIN = [r"\theta \sim Beta(a, b)", r"y \mid \theta \sim Bin(n, \theta)"]
@@ -202,6 +203,16 @@ def test_a_proof_that_the_numbers_contradict_is_an_internal_error(monkeypatch):
     monkeypatch.setattr(judging, "prove", lambda relation, model: Proof((), ()))
     with pytest.raises(InternalError, match="fails numerically"):
         judged("E[X] = b/(a+b)")
+
+
+def test_a_closed_form_that_the_densities_contradict_is_an_internal_error(monkeypatch):
+    def wrongly_reduced(relation, model):
+        return Trial(relation, model, equals(symbols("a")[0], relation.right))
+
+    monkeypatch.setattr(judging, "prove", lambda relation, model: None)
+    monkeypatch.setattr(Trial, "of", wrongly_reduced)
+    with pytest.raises(InternalError, match="holds numerically"):
+        judged("E[X] = a/(a+b)")
 
 
 def test_a_spent_budget_is_undecided_in_a_thread_too():
