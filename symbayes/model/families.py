@@ -153,6 +153,23 @@ STUDENT = Family(
     convention="squared scale", aliases=("Student t",),
 )  # fmt: skip
 
+BETA_PRIME = Family(
+    "BetaPrime", (a, b), x,
+    1 / f.beta(a, b) * x ** (a - 1) * (1 + x) ** -(a + b),
+    POSITIVE, (a > 0, b > 0),
+    aliases=("Beta prime", "InvertedBeta"),
+)  # fmt: skip
+
+LOG_NORMAL = Family(
+    "LogNormal", (mu, v), x,
+    1 / (x * f.sqrt(2 * PI * v)) * f.exp(-((f.log(x) - mu) ** 2 / (2 * v))),
+    POSITIVE, (v > 0,),
+    convention="variance", aliases=("Log-normal", "LogNorm"),
+)  # fmt: skip
+LOG_NORMAL_SD = _variant(
+    LOG_NORMAL, "standard deviation", substitute(LOG_NORMAL.density, {v: v**2})
+)
+
 BETA_BINOMIAL = Family(
     "BetaBin", (n, a, b), x,
     f.binomial(n, x) * (f.beta(a + x, b + n - x) / f.beta(a, b)),
