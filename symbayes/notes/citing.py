@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from symbayes.model.family import Density
 from symbayes.model.quantities import QUANTITIES, Law, Prob
-from symbayes.model.terms import Binder, Call, Deriv, Relation, SimplexIntegral, Term, equals
+from symbayes.model.terms import Call, Deriv, Integral, Relation, SimplexIntegral, Sum, Term, equals
 from symbayes.notes.contents import Mention
 from symbayes.notes.instances import Values, exchanged, instance
 from symbayes.printing import Notation, text
@@ -29,7 +29,7 @@ _REMOVED_BY: dict[str, tuple[Callable[[Term], bool], ...]] = {
     lemmas.DIRICHLET_INTEGRAL: (lambda line: line.has(SimplexIntegral), _calls("gamma")),
     lemmas.BETA_IN_GAMMAS: (
         _calls("beta"),
-        lambda line: _calls("gamma")(line) and not line.has(Binder, Deriv),
+        lambda line: _calls("gamma")(line) and not line.has(Sum, Integral, Deriv),
     ),
 }
 """A step is seen to use a lemma if the first thing goes, and the second is there in its place."""
