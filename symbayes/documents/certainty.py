@@ -17,7 +17,7 @@ from symbayes.documents.facts import Fact
 from symbayes.errors import SymbayesError
 from symbayes.model.family import Density, Dist
 from symbayes.model.quantities import QUANTITIES
-from symbayes.model.terms import ZERO, Call, Idx, Integral, Num, Prod, Sum, Sym, Term
+from symbayes.model.terms import ZERO, Call, Idx, Integral, Num, Prod, Relation, Sum, Sym, Term
 from symbayes.numeric import value
 from symbayes.printing import text
 from symbayes.reader.written import other_case
@@ -152,39 +152,42 @@ class Case:
         return side.free
 
     @cached_property
-    def _mended(self) -> Term | None:
-        """The faulty side after the repair."""
+    def _repaired(self) -> Relation | None:
+        """The link after a small repair."""
         verdict, context = self.attempt.verdict, self.attempt.context
         if verdict.repair is None or verdict.repair.derived or context is None:
             return None
         with suppress(SymbayesError, IndexError):
-            relation = next(reader.read_claim(verdict.repair.text, context)).links[-1].relation
-            return relation.left if self.faulty is self.sides[0] else relation.right
+            return next(reader.read_claim(verdict.repair.text, context)).links[-1].relation
         return None
 
-    def _missing(self) -> Sym | None:
-        """A symbol that the side should have and lacks, as when it has been given a value."""
-        if self._mended is None:
+    @property
+    def _mended(self) -> Term | None:
+        if self._repaired is None:
             return None
-        return min(self._cast(self._mended) - self._cast(self.faulty), key=str, default=None)
+        return self._repaired.left if self.faulty is self.sides[0] else self._repaired.right
+
+    def _missing(self) -> Sym | None:
+        """A symbol that a side should have and lacks, as when it has a value or another name."""
+        if self._repaired is None:
+            return None
+        pairs = zip((self._repaired.left, self._repaired.right), self.sides, strict=True)
+        lacking = [one for new, old in pairs for one in self._cast(new) - self._cast(old)]
+        return min(lacking, key=str, default=None)
 
     def _stranger(self) -> Sym | None:
         """A symbol of one side alone, unless it is a slip of the pen that the repair removes."""
-        memory = self.situation.memory
+        memory, mended = self.situation.memory, self._mended
+        shelves = (memory.explained, memory.values, memory.definitions, memory.laws)
         for name in self.attempt.verdict.strays:
-            stray = Sym(name)
-            if stray not in self._cast(self.faulty):
-                if self._mended is None:
-                    return stray
+            if self.bridged and any(name in law.names for law in memory.recent):
                 continue
-            mended = self._mended is not None and stray not in self._cast(self._mended)
-            slip = self.attempt.link.has_slip
-            shelves = (memory.explained, memory.values, memory.definitions, memory.laws)
+            if mended is None or Sym(name) in self._cast(mended):
+                return Sym(name)
             known = any(one in shelf for one in (name, other_case(name)) for shelf in shelves)
-            kept = self._mended is not None and _size(self._mended) >= _size(self.faulty) >= LARGE
-            slip = slip or (self.bridged and any(name in law.names for law in memory.recent))
-            if not mended or not (slip or (kept and not known)):
-                return stray
+            swapped = not known and _size(mended) >= _size(self.faulty) >= LARGE
+            if not (swapped or self.attempt.link.has_slip):
+                return Sym(name)
         return None
 
     def _shift(self, telling: bool) -> str | None:
@@ -225,7 +228,7 @@ class Case:
         for topic in passage.topics:
             is_new = topic.sentence.number > since or bool(self.attempt.guessed)
             is_near = topic.sentence.paragraph >= passage.sentence.paragraph - 1 and not titles_only
-            is_above = topic.in_title and passage.sentence.section.within(topic.sentence.section)
+            is_above = topic.in_title and passage.sentence.section.within(topic.section)
             is_foreign = topic.family is None or topic.family.name not in self._families
             # A family that is known only by its formula may be the one that is named.
             if (
@@ -250,7 +253,7 @@ class Case:
         return any(
             topic.family is not None
             and topic.family.name in self._families
-            and here.section.within(topic.sentence.section)
+            and here.section.within(topic.section)
             and (topic.in_title or here.paragraph - topic.sentence.paragraph <= 1)
             for topic in self.situation.passage.topics
         )
@@ -260,7 +263,14 @@ class Case:
         verdict, (left, right) = self.attempt.verdict, self.sides
         assert verdict.model
         doubt = "no small change makes it true, so it may be meant differently"
-        if self.attempt.guessed or verdict.guesses or _size(self.faulty) < LARGE:
+        here = self.situation.passage.sentence.section
+        laws = [fact for fact in self.attempt.givens if fact.kind in ("law", "equation")]
+        at_hand = laws and all(law.sentence.section is here for law in laws)
+        if self.attempt.guessed or verdict.guesses:
+            return doubt
+        if isinstance(left, Sym) and at_hand and any(law.kind == "equation" for law in laws):
+            return None
+        if _size(self.faulty) < LARGE:
             return doubt
         if verdict.repair and self._is_factor():
             return "the sides differ by a factor, which may have been left out on purpose"
@@ -271,10 +281,8 @@ class Case:
                 for symbol in variable.dist.free - {variable.index}
                 if symbol.name not in verdict.model.random
             }
-            laws = [fact for fact in self.attempt.givens if fact.kind == "law"]
-            here = self.situation.passage.sentence.section
-            at_hand = laws and all(law.sentence.section is here for law in laws)
-            return None if at_hand and parameters <= self._cast(self.faulty) else doubt
+            is_whole = isinstance(left, QUANTITIES) and parameters <= self._cast(self.faulty)
+            return None if at_hand and is_whole and self.faulty is right else doubt
         alike = self._cast(left) == self._cast(right) and not left.has(Idx) and not right.has(Idx)
         even = 0.8 <= _size(left) / _size(right) <= 1.25
         return None if alike and even and not self.situation.is_first else doubt

@@ -40,7 +40,8 @@ def guesses(
     subjects = [*about.of, *about.given[:1]] if about else list(asked.symbols)[:2] or ["X"]
     subjects = [name.replace("hat", "").removesuffix("_MAP") for name in subjects]
     known = [law for name in chain.names if (law := memory.law(name))] or memory.recent[:1]
-    letters = set(chain.names).union(*[law.names for law in known])
+    letters = {name for side in chain.sides for name in side.symbols}
+    letters = letters.union(*[law.names - {"p"} for law in known])
 
     def laws(name: str) -> list[Fact]:
         stated = memory.law(name)

@@ -8,7 +8,7 @@ from symbayes.model.families import named
 from symbayes.model.family import Family
 
 _NAMES = {
-    "Beta-binomial": r"beta[\s–-]*binomial",
+    "Beta-binomial": r"beta[\s–-]*binomial(?! (?:conjuga|model\b|pair))",
     "Negative binomial": r"negative[\s-]*binomial|binomial negativa|负二项",
     "Inverse gamma": r"inverse?d?[\s-]*gamma|gamm?a inversa",
     "Dirichlet": r"dirichlet|狄利克雷",
@@ -49,6 +49,7 @@ _AFTER = re.compile(
     r"(?i)[–-](?!distrib|verteil)\w|\s+(?:prime|mixture|power|inverse|binomial|negative|gamma"
     r"|multinomial|wishart|\w+ (?:of the second kind|truncated))"
 )
+_PAIR = re.compile(r"(?i)\w[–-]\w+ (?:conjuga|model\b|pair)")
 _OTHER = re.compile(
     r"(?i)\b(?:cauchy|weibull|pareto|laplace|logistic|student|chi|χ|wishart|gumbel|rayleigh|erlang"
     r"|hypergeometric|lognormal|kumaraswamy|triangular|von mises|t|f|arbitrary|any|general|some"
@@ -77,6 +78,10 @@ class Mention:
     start: int
     end: int
 
+    @property
+    def family(self) -> Family | None:
+        return self.families[0] if self.families else None
+
 
 def mentions(text: str, *, title: bool = False) -> list[Mention]:
     """The distributions named in a sentence, or in a `title`, where the bare name is enough."""
@@ -87,6 +92,9 @@ def mentions(text: str, *, title: bool = False) -> list[Mention]:
         said = said or re.search(rf"(?i)(?:{_KIND}|\bis|\bare)\s+(?:\w+\s+)?$", before)
         if (said or title) and not _NOT_A_LAW.match(after):
             relative = _BEFORE.search(before) or _AFTER.match(after)
+            relative = (
+                None if _PAIR.search(text, max(name.start() - 20, 0), name.end() + 35) else relative
+            )
             family = list(_NAMES)[(name.lastindex or 1) - 1]
             found.append(Mention(() if relative else named(family), *name.span()))
     return sorted(found, key=lambda mention: mention.start)

@@ -8,7 +8,7 @@ from symbayes.documents import cues
 from symbayes.documents.claims import Chain, chains
 from symbayes.documents.mentions import mentions
 from symbayes.documents.pieces import Directive, Formula, Macro
-from symbayes.documents.sentences import HOLE, Sentence
+from symbayes.documents.sentences import HOLE, Section, Sentence
 from symbayes.errors import SymbayesError
 from symbayes.model.family import Family
 from symbayes.documents.preamble import Preamble
@@ -23,6 +23,7 @@ class Topic:
 
     family: Family | None
     sentence: Sentence
+    section: Section
     in_title: bool = False
 
 
@@ -125,11 +126,15 @@ def _topics(
     sentence: Sentence, last: Sentence | None, known: tuple[Topic, ...]
 ) -> tuple[Topic, ...]:
     new: list[Topic] = []
-    if last is None or last.section is not sentence.section:
-        for title in sentence.section.titles:
-            named = mentions(title[:_NEAR], title=True)
-            new += [Topic(next(iter(one.families), None), sentence, True) for one in named]
-    new += [Topic(next(iter(one.families), None), sentence) for one in mentions(sentence.text)]
+    path = sentence.section.path
+    for depth, (number, heading) in enumerate(path, 1):
+        if last is None or number > last.section.number:
+            section, named = (
+                Section(number, path[:depth]),
+                mentions(heading.text[:_NEAR], title=True),
+            )
+            new += [Topic(one.family, sentence, section, True) for one in named]
+    new += [Topic(one.family, sentence, sentence.section) for one in mentions(sentence.text)]
     if not new:
         return known
     latest: dict[tuple[Family | None, bool], Topic] = {}

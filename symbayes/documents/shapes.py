@@ -60,8 +60,10 @@ def symbols(node: s.Node) -> tuple[str, ...]:
 def _is_applied(head: s.Node, after: s.Node) -> bool:
     if not isinstance(after, s.Fence) or after.opener == "{":
         return False
-    several = isinstance(after.body, s.Listing)
-    return s.is_name(s.core(head), *_OPERATORS) or (several and bool(named_by(head)))
+    several = isinstance(after.body, s.Listing) or (
+        s.is_name(head, "p", "f") and named_by(after.body)
+    )
+    return s.is_name(s.core(head), *_OPERATORS) or bool(several and named_by(head))
 
 
 def names(node: s.Node) -> frozenset[str]:

@@ -30,6 +30,11 @@ class Scales:
             return judgement_of(read[0])
         if budget.remaining() <= 0:
             return _doubted(read[0], "time ran out before other contexts were tried")
+        plain = {fact.text for fact in situation.plain()}
+        for attempt in attempts[1:]:
+            defines = any(f.kind == "definition" and f.text not in plain for f in attempt.givens)
+            if defines and attempt.verdict.status == "undecided" and not attempt.verdict.strays:
+                return _doubted(read[0], "a definition from elsewhere could not be tried")
         if not refutable:
             return _doubted(read[0], "it may be meant differently")
         return self._refutation(situation, read)
