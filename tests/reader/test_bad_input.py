@@ -25,6 +25,7 @@ BETA = read_givens("X ~ Beta(a, b)")
         (r"foo(a + 1)", "foo(a + 1)", "not defined"),
         (r"a \text{ for large values of } b", None, "relation|words"),
         (r"E[Y]", "Y", "no distribution is given"),
+        (r"quantile(e, X)", "e, X", "no distribution is given"),
         (r"E[X \mid y]", "y", "no distribution is given"),
         (r"\int a^u \, du", r"\int", "limits"),
         (r"\int_0^1 u", r"\int_0^1", "no differential"),

@@ -150,9 +150,9 @@ def _summary(
     m: Meaning, name: str, args: tuple[Term, ...], given: tuple[Term, ...], node: s.Node
 ) -> Term:
     first, known = args[0], at(*given)
-    if not any(map(m.scope.is_random, args)) and (
-        name != "mean" or not m.scope.random or isinstance(first, Sym)
-    ):
+    is_random = any(map(m.scope.is_random, args if name in ("cov", "corr") else args[:1]))
+    is_constant = name == "mean" and bool(m.scope.random) and not isinstance(first, Sym)
+    if not is_random and not is_constant:
         raise ReadError(f"no distribution is given for {m.quote(node)}", node.span)
     if isinstance(first, Sym) and first.name in m.scope.vectors and name in _OF_ENTRIES:
         if m.entry is not None and name == "mode":
