@@ -32,7 +32,7 @@ def lbeta(a, b):
 
 def _tails(log_density, t, peak, width):
     """Both tails of a log-concave density, from the smaller."""
-    digits, side, top = mp.dps - SPARE_DIGITS + 20, 1 if t > peak else -1, log_density(t)
+    digits, side, top = mp.dps - SPARE_DIGITS + 14, 1 if t > peak else -1, log_density(t)
     step = mpf(min(width, 1)) / 256
     while log_density(t + side * step) < top - 1:
         step /= 4
@@ -44,11 +44,16 @@ def _tails(log_density, t, peak, width):
     def scaled(u):
         return mp.exp(log_density(t + side * step * u) - top)
 
+    def rule(a, b):
+        return mp.quad(scaled, [a, b], method="gauss-legendre", maxdegree=5)
+
     def panel(a, b):
-        area, error = mp.quad(scaled, [a, b], method="gauss-legendre", error=True, maxdegree=5)
-        if error < max(area, 1) * mpf(10) ** (4 - digits):
+        """mpmath's own estimate of the error is too hopeful, so the halves are compared."""
+        halves = (a, (a + b) / 2), ((a + b) / 2, b)
+        area = sum(rule(*half) for half in halves)
+        if abs(area - rule(a, b)) < max(area, 1) * mpf(10) ** (6 - digits):
             return area
-        return panel(a, (a + b) / 2) + panel((a + b) / 2, b)
+        return sum(panel(*half) for half in halves)
 
     with mp.workdps(digits):
         area = sum(panel(mpf(a), mpf(b)) for a, b in pairwise(ends))
