@@ -11,7 +11,7 @@ from symbayes.methods.integration import conclude, formula, integrate
 from symbayes.methods.rearranging import size, split, times
 from symbayes.methods.tidying import tidy
 from symbayes.methods.unfolding import by_definition, unfold
-from symbayes.methods.wording import called
+from symbayes.methods.wording import called, convention_of
 from symbayes.methods.working import Calc, Working
 from symbayes.model import functions as f
 from symbayes.model.family import Density, Dist
@@ -204,7 +204,7 @@ def distribution(working: Working, wanted: Law) -> Dist:
         calc = inner.calc(quantity, *opening)
         unfold(calc)
         calc.propose(inner.closed(quantity), "simplify" if not is_open(calc.end) else "integrate")
-    calc.step(Density(dist, point), called(dist, "density")).done()
+    calc.step(Density(dist, point), called(dist, "density")).done(*convention_of(dist, model))
     return dist
 
 

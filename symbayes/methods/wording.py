@@ -26,6 +26,7 @@ _CONVENTIONS = {
     "rate": " (by rate)",
     "scale": " (by scale)",
     "precision": " (by precision)",
+    "squared scale": " (by degrees of freedom, centre and squared scale)",
     "standard deviation": " (by standard deviation)",
     "trials": " (counting trials)",
     "failures": " (counting failures)",
@@ -111,6 +112,14 @@ def called(dist: Dist, noun: str) -> str:
         noun = "mass function"
     title = dist.family.title
     return f"the {title.replace('Inverse g', 'inverse G').replace('Negative', 'negative')} {noun}"
+
+
+def convention_of(dist: Dist, model: Model) -> Text:
+    """A sentence on how to read the parameters, if the setting has not said it."""
+    said = _CONVENTIONS.get(dist.family.convention)
+    if not said or any(variable.dist.family == dist.family for variable in model.variables):
+        return ()
+    return (f"This is {called(dist, 'distribution')}{said}.",)
 
 
 def reason_for(proof: Proof, before: Term, after: Term) -> Text:

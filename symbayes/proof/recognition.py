@@ -68,7 +68,7 @@ def _candidates(
     own = forms.separate(part, x)[1].form
     own = -own if inner.sign(own) == signs.NEGATIVE else own
     sides = [_features(inner, side, x) for side in (own, kernel)]
-    for equations in _pairings(sides[0], sides[1], unknowns):
+    for equations in _pairings(sides[0], sides[1], unknowns, x):
         solved = _solve(inner, equations, [u for u in unknowns if u not in values])
         if solved is not None:
             yield Dist(family, tuple(scope.simplify({**values, **solved}[u]) for u in unknowns))
@@ -84,7 +84,7 @@ def _features(scope: Scope, kernel: Form, x: Sym) -> dict[Part, Form]:
 
 
 def _pairings(
-    own: dict[Part, Form], target: dict[Part, Form], unknowns: list[Sym]
+    own: dict[Part, Form], target: dict[Part, Form], unknowns: list[Sym], x: Sym
 ) -> Iterator[list[tuple[Form, Form]]]:
     """Equations for the unknowns. A feature such as log Γ(x + r) may itself have one in it."""
     fixed = [part for part in own if part.form.free.isdisjoint(unknowns)]
@@ -95,18 +95,21 @@ def _pairings(
     equations = [(own[part], target.get(part, forms.ZERO)) for part in fixed]
     for order in permutations(spare):
         pairs = list(zip(shaped, order, strict=True))
-        inside = [_arguments(one.form, other.form) for one, other in pairs]
+        inside = [equal for one, other in pairs for equal in _arguments(one.form, other.form, x)]
         yield [*inside, *equations, *[(own[one], target[other]) for one, other in pairs]]
 
 
-def _arguments(one: Form, other: Form) -> tuple[Form, Form]:
-    """Strip the logarithms and Gamma functions that two features share."""
+def _arguments(one: Form, other: Form, x: Sym) -> list[tuple[Form, Form]]:
+    """Equate what is inside two features' logarithms and Γs; quadratics only up to a factor."""
     while len(one.atoms) == len(other.atoms) == 1:
         (left,), (right,) = one.atoms, other.atoms
         if left.kind != right.kind or left.kind not in ("log", "gamma"):
             break
         one, other = left.args[0], right.args[0]
-    return one, other
+    p, q = (forms.coefficients(side, x) or [] for side in (one, other))
+    if len(p) == len(q) == 3 and p[2].part and q[2].part:
+        return [(p[n] * p[2] ** -1, q[n] * q[2] ** -1) for n in (1, 0)]
+    return [(one, other)]
 
 
 def _solve(

@@ -107,7 +107,6 @@ ENTRIES = (
         Variable(v, family.INVERSE_GAMMA(alpha, beta)),
         family.NORMAL(mu, v),
         names={S: _total((y[i] - mu) ** 2)},
-        named=False,
     ),
     *_pair(
         "linear-regression",
