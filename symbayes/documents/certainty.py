@@ -4,6 +4,7 @@ An equation that fails may be a definition, a condition, a special case, an appr
 claim about some other model. Each function here gives the reason to doubt, or nothing.
 """
 
+import re
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
@@ -28,6 +29,7 @@ LARGE = 14
 MOST_CHANGE = 3
 """A slip adds or drops at most this many nodes."""
 
+_TENDS = re.compile(r"\\(?:to|rightarrow)\s*(?:\\infty|0)\s*$|\\(?:gg|ll)\b")
 _SPECIAL = ("gamma", "beta", "vector_beta", "digamma", "binomial", "factorial")
 
 
@@ -48,6 +50,19 @@ class Case:
             link.sign == "≈" and self.is_figure
         ):
             return "it may be meant as a condition or an approximation"
+        if cues.OTHERWISE.search(passage.around):
+            return "the text suggests another convention, or another model"
+        if (
+            any(_TENDS.search(formula.text) for formula in passage.beside)
+            and "lim" not in link.text
+        ):
+            return "it may hold only in the limit"
+        asked = [
+            part for side in self.sides for part in side.walk() if isinstance(part, QUANTITIES)
+        ]
+        if asked and self._is_about_parameter and not any(quantity.given for quantity in asked):
+            if cues.UPDATED.search(passage.lead + passage.before):
+                return "it may be about the posterior"
         for fact in self.attempt.unread:
             if fact.kind != "condition" and (fact.kind != "law" or self.is_modelled):
                 return f"it may rest on {fact.text}, which was not understood"
@@ -126,6 +141,13 @@ class Case:
         return implicit or any(side.has(*QUANTITIES) for side in self.sides)
 
     @property
+    def _is_about_parameter(self) -> bool:
+        """Whether the link speaks of a variable with no parent, as it would of a parameter."""
+        model, named = self.attempt.verdict.model, self.sides[0].free | self.sides[1].free
+        assert model
+        return not any(Sym(name) in named and model.parents(name) for name in model.random)
+
+    @property
     def is_figure(self) -> bool:
         """Whether both sides come to plain numbers."""
         found = self.attempt.verdict.counterexample
@@ -173,6 +195,8 @@ class Case:
             return None
         pairs = zip((self._repaired.left, self._repaired.right), self.sides, strict=True)
         lacking = [one for new, old in pairs for one in self._cast(new) - self._cast(old)]
+        if not self.is_modelled:
+            lacking += self._cast(self.sides[0]) - self._cast(self._repaired.left)
         return min(lacking, key=str, default=None)
 
     def _stranger(self) -> Sym | None:

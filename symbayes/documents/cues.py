@@ -42,7 +42,7 @@ WISHED = _any_of(
 ROUGH = _any_of(
     r"""approx\w*, roughly, asymptotic\w*, (?:first|second|leading|lowest) order, taylor, stirling
     , laplace['’]?s? (?:method|approx\w+), (?:for|when|as|if) (?:very )?(?:large|small), limit\w*
-    , neglect\w*, negligible, ignor\w+, drop\w*, omit\w*, discard\w*, up to, apart from, constants?
+    , neglect\w*, negligible, ignor\w+, drop\w*, omit\w*, discard\w*, up to, apart from, absorb\w*
     , unnormali[sz]ed, kernel, proportional\w*, delta method, plug in estimat\w+, modulo, mod
     , characteristic (?:two|2|p), boolean, base (?:2|two|10|ten), bits?, aproxim\w+, näherung\w*""",
     "近似 忽略",
@@ -57,11 +57,14 @@ SPECIAL = _any_of(
 )
 """The formula may be about a narrower case than the model's."""
 
-EXAMPLE = _any_of(
-    r"""examples?, e\.g, for instance, illustrat\w+, exercises?, problems? \d+, exemplos?, ejemplos?
-    , exemples?, beispiel\w*, exercícios?""",
-    "例",
+OTHERWISE = _any_of(
+    r"""conventions?, (?:re)?paramet\w*ri[sz]\w+, in terms of (?:its|the) mean, some (?:authors|books|texts)
+    , quasi\w*, binary, on the integers, overdispers\w+, correlated, jointly, dependent, inflated""",
 )
+"""A name or a letter may not have its usual meaning."""
+
+UPDATED = _any_of(r"after, observ\w+, updat\w+, posterior\w*, seen?, seeing, depois, após", "后验")
+"""A quantity with no condition written may still be conditioned on data."""
 
 ASSUMED = _any_of(
     r"""if, when, whenever, let, letting, suppos\w+, assum\w+, given, take, taking, set, setting, put

@@ -206,9 +206,7 @@ class Memory:
     def is_in_force(self, fact: Fact) -> bool:
         """Whether a law has not been replaced. Any other fact is taken to be in force."""
         law = self.law(fact.subject)
-        return fact.kind != "law" or (
-            law is not None and law.place == fact.place and not fact.doubtful
-        )
+        return fact.kind != "law" or (law is not None and law.place == fact.place)
 
     def definition(self, name: str) -> Fact | None:
         return next(iter(self.definitions.get(name, ())), None)

@@ -22,6 +22,7 @@ _LABEL = re.compile(
     r"\s*(?P<verb>[:|&=：]|\b(?:is|are|equals|é|es|est|ist)(?: (?:then|thus|therefore|simply|just))?"
     r"(?: (?:given by|equal to|at))?:?|为|是)?\s*$"
 )
+_LAW = re.compile(r"(?i)(?:distribution|posterior|prior|random variable)\W*$")
 _WORD = re.compile(rf"(?i)(?<![a-z])(?:{_STATISTIC})(?![a-z])")
 
 
@@ -29,13 +30,15 @@ _WORD = re.compile(rf"(?i)(?<![a-z])(?:{_STATISTIC})(?![a-z])")
 class Label:
     """A `statistic` as a formula would name it.
 
-    It is `of_formula` if the formula just before says of what, and `stated` if a verb or a colon
-    ties it to its value: "with mean m" only names a parameter.
+    It is `of_formula` if the formula just before says of what, and `has_verb` if a verb or a colon
+    ties it to its value: "with mean m" only names a parameter. It is `stated` if it is also plainly
+    about the distribution.
     """
 
     statistic: str
     posterior: bool = False
     of_formula: bool = False
+    has_verb: bool = False
     stated: bool = False
 
 
@@ -48,7 +51,10 @@ def label(before: str) -> Label | None:
         name for name, word in zip(_STATISTICS, found.groups()[1:], strict=False) if word
     )
     posterior = "posterior" in found[0].lower() or "MAP" in found[0]
-    return Label(statistic, posterior, HOLE in (found["of"] or ""), bool(found["verb"]))
+    # "The variance of the estimator" is not that of the variable.
+    about_law = not found["of"] or found["of"] == HOLE or _LAW.search(found["of"])
+    stated = bool(found["verb"] and about_law)
+    return Label(statistic, posterior, HOLE in (found["of"] or ""), bool(found["verb"]), stated)
 
 
 def statistics(text: str) -> list[str]:

@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from symbayes.documents import shapes
+from symbayes.documents import cues, shapes
 from symbayes.documents.claims import Link
 from symbayes.documents.contexts import Situation
 from symbayes.documents.facts import Fact, Memory
@@ -36,7 +36,7 @@ def judge_law(situation: Situation, fact: Fact, scales: Scales) -> Judgement:
     )
     entry = known is not None and known.subject != fact.subject or _is_entry(link, known)
     if named and (passage.assumed or not (marginal or derived or entry)):
-        return _declared(fact, memory)
+        return _declared(fact, situation)
     judgement = scales.weigh(situation, refutable=not passage.assumed and not (named and entry))
     if judgement.holds:
         _settle(judgement, known, named, memory)
@@ -44,7 +44,7 @@ def judge_law(situation: Situation, fact: Fact, scales: Scales) -> Judgement:
         return judgement
     if not named and known is not None and (marginal or not judgement.counterexample):
         return judgement
-    return _declared(fact, memory)
+    return _declared(fact, situation)
 
 
 def _is_entry(link: Link, known: Fact | None) -> bool:
@@ -52,8 +52,17 @@ def _is_entry(link: Link, known: Fact | None) -> bool:
     return known is not None and "_" in link.left.text and bool(re.search("Dir|Mult", known.text))
 
 
-def _declared(fact: Fact, memory: Memory) -> Judgement:
-    memory.learn(fact)
+def _declared(fact: Fact, situation: Situation) -> Judgement:
+    """In a page on the discrete uniform distribution, U(a, b) is not the family that we know."""
+    passage = situation.passage
+    here = passage.sentence
+    near = [
+        topic.family
+        for topic in passage.topics
+        if here.section.within(topic.section) and (topic.in_title or topic.sentence is here)
+    ]
+    unusual = (near and not any(near)) or cues.OTHERWISE.search(passage.around)
+    situation.memory.learn(replace(fact, doubtful=bool(unusual)))
     return Judgement("given", f"the distribution of {parse(fact.subject).text}")
 
 

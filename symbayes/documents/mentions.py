@@ -41,8 +41,8 @@ _NOT_A_LAW = re.compile(
 _BEFORE = re.compile(
     r"(?i)(?:[^\W\d_][–-]|\b(?:log|logit|half|folded|truncated|generali[sz]ed|non-?central|inverse"
     r"|inverted|skew\w*|multivariate|bivariate|matrix|discrete|double|compound|shifted|scaled|power"
-    r"|wrapped|inflated|mixtures?(?: of)?|standard|negative|modified|weighted|reflected|complex"
-    r"|hyper|exponentiated|continuous|relaxed|ordered|censored|hurdle|four parameter|not(?: an?)?"
+    r"|wrapped|inflated|mixtures?(?: of)?|negative|modified|weighted|reflected|complex"
+    r"|hyper|exponentiated|relaxed|ordered|censored|hurdle|four parameter|not(?: an?)?"
     r"|rectified|split|asymmetric|poisson|beta|gamma|normal|dirichlet|exponentially)\s+)$"
 )
 _AFTER = re.compile(

@@ -39,9 +39,9 @@ def _heads(side: Side, name: Side | None, passage: Passage) -> Iterator[tuple[st
         spoken = dict.fromkeys(statistics(passage.before) if key else [])
         yield from ((rf"\text{{{word}}}", False) for word in list(spoken)[-2:])
         return
-    if not said.stated or (shapes.named_by(side.node) and not passage.sentence.item):
+    if not said.has_verb or (shapes.named_by(side.node) and not passage.sentence.item):
         return
-    stated = len(passage.chains) == 1 or name is None
+    stated = said.stated and (len(passage.chains) == 1 or name is None)
     symbol = name and written(name.node)
     if symbol and said.statistic == "mode" and symbol.stem.endswith("hat") and symbol.parts:
         yield latex(Sym(f"{symbol.name}_MAP")), stated

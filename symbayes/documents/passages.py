@@ -57,6 +57,11 @@ class Passage:
     def after(self) -> str:
         return HOLE.join(self.sentence.words[self.number + 1 : self.number + 12])[:_NEAR]
 
+    @property
+    def beside(self) -> tuple[Formula, ...]:
+        """The formulas near it in its sentence, and itself."""
+        return self.sentence.formulas[max(self.number - 4, 0) : self.number + 5]
+
     @cached_property
     def around(self) -> str:
         return self.before + HOLE + self.after

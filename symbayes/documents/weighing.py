@@ -59,7 +59,7 @@ class Scales:
             if doubt is None:
                 preamble = situation.passage.preamble
                 attempt = self.verifier.attempt(
-                    attempt.link, attempt.givens, preamble, 0.5, repair=True
+                    attempt.link, attempt.givens, preamble, 0.7, repair=True
                 )
                 if attempt.verdict.status != "refuted":
                     return judgement_of(attempt)
