@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import chain
 
-from symbayes import budget, reader
+from symbayes import reader
 from symbayes.documents.claims import Link
 from symbayes.documents.contexts import Givens, Situation
+from symbayes.documents.preamble import Preamble
 from symbayes.documents.settings import Settings
 from symbayes.errors import InternalError, OutOfTime, SymbayesError
-from symbayes.documents.preamble import Preamble
 from symbayes.model.quantities import QUANTITIES
 from symbayes.printing.names import parse
 from symbayes.verdicts import Verdict, verify
@@ -79,10 +79,10 @@ class Verifier:
             done.append(attempt := self.attempt(link, givens, preamble, share, spare=not done))
             if attempt.is_late:
                 self._slow.add(texts)
-            if attempt.verdict.status == "conditional":
-                if len(narrowed := situation.narrowed(givens)) > len(givens):
-                    narrow = self.attempt(link, narrowed, preamble, _FIRST)
-                    done += [narrow] if narrow.verdict.holds else []
+            narrowed = situation.narrowed(givens) if attempt.verdict.requires else ()
+            if len(narrowed) > len(givens):
+                narrow = self.attempt(link, narrowed, preamble, _FIRST)
+                done += [narrow] if narrow.verdict.holds else []
             # Another context may mend a failure, but seldom makes a hard formula easy.
             hard = done[0].is_read and done[0].verdict.status == "undecided" and len(done) > 3
             if (

@@ -152,7 +152,7 @@ class ChainReader:
         return known.sentence is fact.sentence and len(self.chain.sides) > 2
 
     def _by_label(self, side: Side, name: Side | None = None) -> list[Judgement]:
-        """The judgement on a side as the value of what the words before it name, if it is decided."""
+        """The judgement on a side as the value of what the words before it name, if decided."""
         if self.chain is not self.passage.chains[0] and name is None:
             return []
         for head, stated in labelled(side, name, self.passage):
@@ -172,9 +172,8 @@ class ChainReader:
         ):
             judgement = self.scales.weigh(self._situation(link), refutable=link.sign in EQUALITIES)
             failed = judgement.counterexample or link.sign not in EQUALITIES
-            if judgement.status == "undecided" and failed and link.names:
-                if not link.needs_model:
-                    return Judgement("given", "a condition, or values for the symbols")
+            if judgement.status == "undecided" and failed and link.names and not link.needs_model:
+                return Judgement("given", "a condition, or values for the symbols")
             if judgement.status != "undecided" or not loose:
                 return judgement
         anchored = head.has_quantity and all(one.holds for one in before)
@@ -186,9 +185,9 @@ class ChainReader:
             link = Link(head if anchored else link.left, "∝", link.right)
             return self.scales.weigh(self._situation(link), refutable=anchored)
         sound = not before or before[-1].status != "refuted"
-        if shapes.named_by(link.right.node) and not link.left.has_quantity and link.sign == "=":
-            if self.memory.definition(link.right.symbols[0]) is None:
-                return self._opening(link)
+        name = shapes.named_by(link.right.node) if link.sign == "=" else None
+        if name and not link.left.has_quantity and self.memory.definition(name) is None:
+            return self._opening(link)
         if link.sign == "=" and link.left is not head and head.has_quantity and not anchored:
             direct = self.scales.weigh(self._situation(link), refutable=sound)
             if direct.status != "undecided" or (direct.attempt and direct.attempt.is_read):
@@ -204,9 +203,9 @@ class ChainReader:
     def _note_value(self, found: list[Judgement]) -> None:
         """In "n = 15 × 20 = 300", the symbol takes the number that the chain ends in."""
         head, last = self.chain.sides[0], self.chain.sides[-1]
-        if len(found) > 1 and shapes.named_by(head.node) and shapes.is_number(last.node):
-            if all(judgement.status != "refuted" for judgement in found):
-                self.memory.learn(self._fact(Link(head, "=", last)))
+        sound = len(found) > 1 and all(judgement.status != "refuted" for judgement in found)
+        if sound and shapes.named_by(head.node) and shapes.is_number(last.node):
+            self.memory.learn(self._fact(Link(head, "=", last)))
 
 
 def _shown(fact: Fact) -> str:

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from symbayes.documents import shapes
+from symbayes.documents.preamble import Preamble
 from symbayes.reader import Span, parse
 from symbayes.reader import syntax as s
-from symbayes.documents.preamble import Preamble
 
 EQUALITIES = ("=", ":=", "=:", "≡", "≈", "∝", "~")
 _SPELLINGS = {

@@ -21,7 +21,8 @@ WRONG = _any_of(
     , typos?, misprints?, errat\w+, tempt\w+, naive\w*, naïve\w*, misconception\w*, pitfalls?
     , (?:common|an|the|this|spot the|find the) errors?(?! (?:term|var|fun|rate|of|is n|dist))
     , \w*(?:not|n['’]t|never) (?:true|correct|right|valid|hold|equal|the case|always|in general
-    |generally|necessarily|write|say|have|mean|conclude|claim|follow|imply|just|simply), invalid, contradict\w*, absurd\w*
+    |generally|necessarily|write|say|have|mean|conclude|claim|follow|imply|just|simply)
+    , invalid, contradict\w*, absurd\w*
     , paradox\w*, counterexample, disprove, refute[sd]?, claims? that, whether, instead of
     , fails?, bogus, flaw\w*, errad[oa], erro comum, incorret\w+, fals[oa], faux, fausse, erreur
     , falsch\w*""",
@@ -58,8 +59,9 @@ SPECIAL = _any_of(
 """The formula may be about a narrower case than the model's."""
 
 OTHERWISE = _any_of(
-    r"""conventions?, (?:re)?paramet\w*ri[sz]\w+, in terms of (?:its|the) mean, some (?:authors|books|texts)
-    , quasi\w*, binary, on the integers, overdispers\w+, correlated, jointly, dependent, inflated""",
+    r"""conventions?, (?:re)?paramet\w*ri[sz]\w+, in terms of (?:its|the) mean, quasi\w*, binary
+    , some (?:authors|books|texts), on the integers, overdispers\w+, correlated, jointly
+    , dependent, inflated""",
 )
 """A name or a letter may not have its usual meaning."""
 
@@ -67,8 +69,8 @@ UPDATED = _any_of(r"after, observ\w+, updat\w+, posterior\w*, seen?, seeing, dep
 """A quantity with no condition written may still be conditioned on data."""
 
 ASSUMED = _any_of(
-    r"""if, when, whenever, let, letting, suppos\w+, assum\w+, given, take, taking, set, setting, put
-    , defin\w+, denot\w+, write, writing, with, where, for, say, consider, choose, have that if
+    r"""if, when, whenever, let, letting, suppos\w+, assum\w+, given, take, taking, set, setting
+    , put, defin\w+, denot\w+, write, writing, with, where, for, say, consider, choose
     , se, seja\w*, suponha, onde, com, si, sea, donde, con, soit, où, avec, sei\w*, wenn, wobei
     , mit""",
     "设 若 如果 其中 令 当",
@@ -83,12 +85,6 @@ SUPPOSED = _any_of(
     rf"(?:\s+(?:that|both|of|where))?{_LAST}",
 )
 """Ends the words before a case that holds for its sentence alone."""
-
-EXPLAINS = _any_of(
-    r"where, with, here, in which, using, onde, em que, com, donde, con, où, avec, wobei, mit",
-    "其中 这里",
-)
-"""Opens a clause that explains the symbols of the formula before it."""
 
 JOINS = re.compile(r"(?i)[\s,;]*(?:and|or|e|y|et|und|ou|和|且|，)?[\s,]*(?:both\s*)?")
 """Matches all the words between two formulas that play the same part."""

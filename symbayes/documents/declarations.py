@@ -1,5 +1,6 @@
 """Laws stated in words: "θ has a Beta prior with parameters a and b"."""
 
+import itertools
 import re
 from collections.abc import Iterator, Sequence
 
@@ -12,6 +13,7 @@ from symbayes.documents.sentences import HOLE
 from symbayes.model.family import Family
 from symbayes.reader import syntax as s
 
+_HAS = re.compile(r"(?i)\b(?:is|are|has|have|follows?)\b")
 _LEADS_TO_PARAMETER = re.compile(
     r"(?i)\b(?:with|com|con|avec|mit|and|e|y|et|und|parameters?|parâmetros?)\b|^[\s,]*$|参数|和"
 )
@@ -31,13 +33,12 @@ def declared(found: Sequence[Passage]) -> Iterator[Fact]:
         before = found[first - clause.count(HOLE) : first]
         if fact := _law(mention, clause, before, found[first:last]):
             yield fact
-    for previous, passage in zip(found, found[1:], strict=False):
+    for previous, passage in itertools.pairwise(found):
         side, subject = _alone(passage), _alone(previous)
         words = passage.sentence.words[passage.number]
-        if side and subject and shapes.is_family(side.node) and shapes.law_of(subject.node):
-            if re.search(r"(?i)\b(is|are|has|have|follows?)\b", words) and len(words) < 50:
-                if not cues.POSTERIOR.search(passage.around):
-                    yield _fact(subject, side.text, side.names, passage, False)
+        has = len(words) < 50 and _HAS.search(words) and not cues.POSTERIOR.search(passage.around)
+        if has and side and subject and shapes.is_family(side.node) and shapes.law_of(subject.node):
+            yield _fact(subject, side.text, side.names, passage, False)
 
 
 def _alone(passage: Passage) -> Side | None:

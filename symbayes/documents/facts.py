@@ -65,8 +65,10 @@ def fact_of(link: Link, sentence: Sentence, place: int, ranges: str = "") -> Fac
         )
 
     if link.sign == "~" and isinstance(left.node, s.Listing) and left.node.signs == (":",):
-        name = left.node.items[0]  # as in "P: X ~ Beta(a, b)"
-        return fact("definition", shapes.named_by(name) or "", f"{left.part(name)} = {right.text}")
+        label = left.node.items[0]  # as in "P: X ~ Beta(a, b)"
+        return fact(
+            "definition", shapes.named_by(label) or "", f"{left.part(label)} = {right.text}"
+        )
     about = shapes.law_of(left.node) if link.sign == "~" else shapes.density_of(left.node)
     if about and len(about.of) == 1 and not (link.sign == "=" and _is_figure(link)):
         return fact("law", about.of[0].lower())
@@ -171,7 +173,7 @@ class Memory:
         self.posteriors[fact.subject] = replace(fact, text=text, doubtful=True)
 
     def as_sample(self, law: Fact) -> Fact:
-        """The law of one draw, as that of n. One object stands for it, so that it can be borne out."""
+        """The law of one draw, as that of n. It is made once, so that it can be borne out."""
         if law not in self.samples:
             variable, _, member = law.text.partition(r" \sim ")
             one = latex(Sym(law.subject))

@@ -49,7 +49,7 @@ def judgement_of(attempt: Attempt) -> Judgement:
         (verdict.span and link.placed(verdict.span)) or whole,
         attempt,
         tuple(map(text, verdict.requires)),
-        verdict.counterexample and str(verdict.counterexample),
+        str(verdict.counterexample) if verdict.counterexample else None,
         notes=tuple(f"note: {note}" for note in (*notes, *verdict.notes, *verdict.guesses)),
     )
     if verdict.repair is None:

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from symbayes.documents.sentences import HOLE
 
 _STATISTICS = {
-    "mean": r"mean|expected value|expectation|média|esperança|media|espérance|erwartungswert|均值|期望",
+    "mean": r"mean|expected value|expectation|média|esperança|media|espérance"
+    r"|erwartungswert|均值|期望",
     "variance": r"variance|variância|varianza|varianz|方差",
     "sd": r"standard deviation|desvio[ -]padrão|standardabweichung|标准差",
     "mode": r"mode|moda|modus|MAP(?: estimat\w+)?|众数",
@@ -19,7 +20,8 @@ _LABEL = re.compile(
     r"(?i)(?:^[\s|•+-]*|\b(?:the|its|whose|has|with|and|a|o|der|die|la) +)"
     rf"(?:(?P<stage>prior|posterior) +)?(?:{_STATISTIC})"
     rf"(?: +(?:of|for|de|da|von) +(?P<of>{HOLE}|(?:the|an?|this) [\w -]{{0,40}}?{HOLE}?))?"
-    r"\s*(?P<verb>[:|&=：]|\b(?:is|are|equals|é|es|est|ist)(?: (?:then|thus|therefore|simply|just))?"
+    r"\s*(?P<verb>[:|&=：]|\b(?:is|are|equals|é|es|est|ist)"
+    r"(?: (?:then|thus|therefore|simply|just))?"
     r"(?: (?:given by|equal to|at))?:?|为|是)?\s*$"
 )
 _LAW = re.compile(r"(?i)(?:distribution|posterior|prior|random variable)\W*$")

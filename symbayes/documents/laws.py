@@ -34,7 +34,7 @@ def judge_law(situation: Situation, fact: Fact, scales: Scales) -> Judgement:
         name not in link.names and (law := memory.law(name)) and law is not known
         for name in known.names
     )
-    entry = known is not None and known.subject != fact.subject or _is_entry(link, known)
+    entry = (known is not None and known.subject != fact.subject) or _is_entry(link, known)
     if named and (passage.assumed or not (marginal or derived or entry)):
         return _declared(fact, situation)
     judgement = scales.weigh(situation, refutable=not passage.assumed and not (named and entry))
@@ -79,13 +79,12 @@ def _can_declare(link: Link, about: shapes.Subject, named: bool) -> bool:
 
 def _settle(judgement: Judgement, known: Fact | None, named: bool, memory: Memory) -> None:
     """A density that is written out says which convention a family's name has."""
-    model = judgement.attempt and judgement.attempt.verdict.model
-    if known is None or named or model is None:
+    attempt = judgement.attempt
+    if known is None or named or attempt is None or known not in attempt.givens:
         return
-    for variable in model.variables:
+    for variable in attempt.verdict.model.variables if attempt.verdict.model else ():
         if variable.symbol.name.lower() == known.subject and variable.dist.family.convention:
-            if judgement.attempt and known in judgement.attempt.givens:
-                memory.sharpen(known, replace(known, families=(variable.dist.family,)))
+            memory.sharpen(known, replace(known, families=(variable.dist.family,)))
 
 
 def _is_posterior(about: shapes.Subject, memory: Memory) -> bool:

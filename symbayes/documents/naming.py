@@ -8,8 +8,8 @@ from symbayes.documents.claims import Side, side_of
 from symbayes.documents.labels import label, statistics
 from symbayes.documents.passages import Passage
 from symbayes.errors import SymbayesError
-from symbayes.printing import latex
 from symbayes.model.terms import Sym
+from symbayes.printing import latex
 from symbayes.reader import syntax as s
 from symbayes.reader.written import written
 

@@ -8,10 +8,10 @@ from symbayes.documents import cues
 from symbayes.documents.claims import Chain, chains
 from symbayes.documents.mentions import mentions
 from symbayes.documents.pieces import Directive, Formula, Macro
+from symbayes.documents.preamble import Preamble
 from symbayes.documents.sentences import HOLE, Section, Sentence
 from symbayes.errors import SymbayesError
 from symbayes.model.family import Family
-from symbayes.documents.preamble import Preamble
 
 _NEAR = 400
 _MOST_TOPICS = 6
@@ -47,7 +47,6 @@ class Passage:
     topics: tuple[Topic, ...]
     assumed: bool = False
     supposed: bool = False
-    explains: bool = False
 
     @cached_property
     def before(self) -> str:
@@ -109,18 +108,13 @@ def _cut(formula: Formula, preamble: Preamble) -> tuple[tuple[Chain, ...], Symba
 
 def _with_role(passage: Passage, previous: Passage | None) -> Passage:
     words = passage.sentence.words[passage.number][-80:]
-    explains = bool(
-        cues.EXPLAINS.search(words) and (previous or cues.EXPLAINS.match(words.strip()))
-    )
-    explains |= bool(previous and previous.explains)
     if previous and cues.JOINS.fullmatch(words) and not passage.formula.display:
         # In "if a = 1, E[X] = 1", a bare comma may end the supposition.
-        if words.strip() != "," or not previous.supposed or _are_simple(passage.chains):
-            return replace(
-                passage, assumed=previous.assumed, supposed=previous.supposed, explains=explains
-            )
+        ends = words.strip() == "," and previous.supposed and not _are_simple(passage.chains)
+        if not ends:
+            return replace(passage, assumed=previous.assumed, supposed=previous.supposed)
     assumed, supposed = bool(cues.ASSUMED.search(words)), bool(cues.SUPPOSED.search(words))
-    return replace(passage, assumed=assumed or supposed, supposed=supposed, explains=explains)
+    return replace(passage, assumed=assumed or supposed, supposed=supposed)
 
 
 def _are_simple(cut: Sequence[Chain]) -> bool:

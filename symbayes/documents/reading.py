@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 
 from symbayes import budget
 from symbayes.documents import shapes
-from symbayes.documents.claims import Chain
 from symbayes.documents.attempts import Verifier, reason
 from symbayes.documents.chains import ChainReader
+from symbayes.documents.claims import Chain
 from symbayes.documents.declarations import declared
 from symbayes.documents.facts import Fact, Memory, stated_by
 from symbayes.documents.findings import Finding, Problem

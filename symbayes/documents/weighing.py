@@ -1,12 +1,14 @@
 """Judge one link: it holds if any likely context bears it out, and is refuted only beyond doubt."""
 
+import itertools
 from dataclasses import dataclass, replace
 
 from symbayes import budget
 from symbayes.documents.attempts import Attempt, Verifier
-from symbayes.documents.certainty import Case
+from symbayes.documents.certainty import doubt_after_repair, doubt_before_repair
 from symbayes.documents.claims import Link
 from symbayes.documents.contexts import Situation
+from symbayes.documents.evidence import Evidence
 from symbayes.documents.facts import variables
 from symbayes.documents.judgements import Judgement, judgement_of
 from symbayes.printing.names import parse
@@ -55,7 +57,7 @@ class Scales:
         bridged = self._is_bridged(situation)
         doubts: list[str] = []
         for attempt in refuted[:_MOST_REPAIRS]:
-            doubt = Case(situation, attempt, bridged).doubt()
+            doubt = doubt_before_repair(Evidence(situation, attempt, bridged))
             if doubt is None:
                 preamble = situation.passage.preamble
                 attempt = self.verifier.attempt(
@@ -63,7 +65,7 @@ class Scales:
                 )
                 if attempt.verdict.status != "refuted":
                     return judgement_of(attempt)
-                if (doubt := Case(situation, attempt, bridged).doubt_after_repair()) is None:
+                if (doubt := doubt_after_repair(Evidence(situation, attempt, bridged))) is None:
                     self._suspect(attempt, situation)
                     return judgement_of(attempt)
             doubts.append(doubt)
@@ -74,7 +76,7 @@ class Scales:
     def _is_bridged(self, situation: Situation) -> bool:
         """Whether the chain goes on as if the right side had been written correctly."""
         link, sides = situation.link, situation.chain.sides
-        later = [after for side, after in zip(sides, sides[1:], strict=False) if side is link.right]
+        later = [after for side, after in itertools.pairwise(sides) if side is link.right]
         if not later or (sign := situation.chain.signs[sides.index(link.right)]) not in "=∝~":
             return False
         over = replace(
@@ -114,11 +116,11 @@ def _doubted(attempt: Attempt, doubt: str) -> Judgement:
 def _hint(attempt: Attempt) -> str:
     if strays := attempt.verdict.strays:
         return f"a comment `symbayes: given {parse(strays[0]).text} = …` would settle it"
-    return "state what it rests on in a comment `symbayes: given …`, or pass it by with `symbayes: ignore`"
+    return "a comment `symbayes: given …` can say what it rests on, and `symbayes: ignore` skips it"
 
 
 def _with_hint(judgement: Judgement) -> Judgement:
-    link: Link | None = judgement.attempt and judgement.attempt.link
+    link = judgement.attempt.link if judgement.attempt else None
     if judgement.attempt and judgement.attempt.verdict.strays:
         return replace(judgement, help=_hint(judgement.attempt))
     if link is None or not link.needs_model or "distribution" not in judgement.message:

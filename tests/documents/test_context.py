@@ -34,7 +34,8 @@ def findings(tmp_path):
         ("# Betaverteilung\n\n$$f(x) = \\frac{1}{B(p, q)} x^{p-1} (1-x)^{@}$$", "q-1", "q+1"),
         (r"$Z$ has a Gamma distribution with shape $u$ and rate $v$. So $Var(Z) = @$.",
          "u/v^2", "u^2/v^2"),
-        (COIN + r"Then $\hat\theta_{MAP} = \frac{a+y-1}{a+b+n-@}$ if $a > 1$ and $b > 1$.", "2", "1"),
+        (COIN + r"Then $\hat\theta_{MAP} = \frac{a+y-1}{a+b+n-@}$ if $a > 1$ and $b > 1$.",
+         "2", "1"),
         (COIN + r"Then $\theta \mid y \sim \mathrm{Beta}(a+y, @)$.", "b+n-y", "b+n+y"),
         (COIN + r"So $\theta | y \sim Beta(a_n, b_n)$ with $a_n = a + y$ and $b_n = @$.",
          "b + n - y", "b + n + y"),
@@ -68,6 +69,11 @@ def test_the_right_formula_holds_and_the_wrong_one_is_refuted(findings, text, ri
         r"$$\ell = -\frac{n}{2} \log(2\pi v) - \frac{(x-m)^2}{2v} = -\frac{(x-m)^2}{2v}$$",
         r"$$s = \frac{x(1-x)}{n} = \frac{x(1-x)}{N}$$",
         r"The total is $2 + 3 = 5 \times 2 = 10$, and the share $12/48 = 25$ per cent.",
+        BETA + r"After one head, $E[X] = \frac{a+1}{a+b+1}$.",
+        BETA + r"The variance of the estimator is $\frac{ab}{(a+b)^2 (a+b+2)}$.",
+        "# The discrete uniform distribution\n\n$X \\sim U(a, b)$ has $H(X) = \\ln(b-a+1)$.",
+        r"If $v \sim N(0, F)$, then $B v \sim N(0, B F B')$.",
+        r"$$t = \frac{\sqrt n (a-b)}{n - 1 + c n} = \frac{\sqrt n (a-b)}{n + c n}$$ as $n \to 0$.",
     ],
 )
 def test_what_may_be_meant_differently_is_not_refuted(findings, text):
