@@ -24,6 +24,7 @@ from mpmath.libmp import (
     to_str,
 )
 
+from symbayes.errors import CannotEvaluate
 from symbayes.numeric.work import Undefined, current
 
 Number: TypeAlias = Any
@@ -176,6 +177,8 @@ def ball(x: Number) -> Ball:
     """A finite number other than an exact 0, as a ball."""
     if type(x) is Ball:
         return x
+    if type(x) is Infinity:
+        raise CannotEvaluate("∞ stands where a finite number is needed")
     prec = current().prec
     return Ball(from_rational(x.numerator, x.denominator, prec, "n"), prec)
 

@@ -182,6 +182,8 @@ def _proportional(
                 raise
             continue
         for x, y in zip(flat(ours), flat(theirs), strict=False):
+            if not (finite(x) and finite(y)):
+                raise CannotEvaluate("a side of ∝ is infinite")
             if vanishes(x) or vanishes(y):
                 if not (zeros := _judge("=", x, y, digits)).holds:
                     return replace(zeros, other=point)

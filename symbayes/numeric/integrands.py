@@ -169,7 +169,7 @@ class Integrand:
         self.ends: tuple[Leading | None, ...] = (leading(lower), leading(far))
         self.nested = is_nested(lower, U)
         plain = [product(UNIT, _without_logs(form)) for form in (lower, far)]
-        self.slopes = [end and min(float(end.power), 1) for end in map(leading, plain)]
+        self.slopes = [min(float(end.power), 1) if end else None for end in map(leading, plain)]
         bases = [base.arg if type(base) is Log else base for base in factors(lower)[1]]
         self.one_peak = all(self.ends) and sum(base not in (U, REST) for base in bases) <= any(
             type(base) is Exp for base in bases

@@ -12,7 +12,7 @@ from symbayes.model.family import Density
 from symbayes.model.model import Model, Variable
 from symbayes.model.quantities import Law, at, mean, prob, stat
 from symbayes.model.substitution import vector
-from symbayes.model.terms import Deriv, Prod, Relation, Sum, equals, symbols, term
+from symbayes.model.terms import INF, Deriv, Prod, Relation, Sum, equals, symbols, term
 
 X, y, a, b, n, j, K, alpha = symbols("X y a b n j K alpha")
 BETA_BINOMIAL = Model((Variable(X, families.BETA(a, b)), Variable(y, families.BINOMIAL(n, X))))
@@ -121,3 +121,12 @@ def test_many_observations_with_a_given_sum():
     model = Model((Variable(X, families.GAMMA(a, b)), draws), conditions=(total,))
     counts = next(numeric.points([mean(X, y)], model))[y]
     assert (len(counts), sum(counts), min(counts)) == (300, 217, 0)
+
+
+@pytest.mark.parametrize(
+    "relation",
+    [proportional(X, INF), equals(stat("mgf", X, INF), 1), equals(mean(X**INF), 0)],
+)
+def test_a_misplaced_infinity_is_refused(relation):
+    with pytest.raises(CannotEvaluate):
+        outcomes(relation)
