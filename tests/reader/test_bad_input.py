@@ -31,6 +31,7 @@ BETA = read_givens("X ~ Beta(a, b)")
         (r"\int_0^1 u", r"\int_0^1", "no differential"),
         (r"\sum_k k^2", r"\sum_k", "range of k"),
         (r"1 + 3 + \dots + n", None, "dots"),
+        (r"a_1 - \dots + a_n", r"\dots", "signs"),
         (r"a + \dots", None, "dots"),
         (r"2 3", "2 3", "side by side"),
         (r"n!!", "!", "double factorial"),

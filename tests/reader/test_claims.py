@@ -183,3 +183,8 @@ def test_a_convention_that_the_givens_show_binds_the_claim():
 )
 def test_a_stray_letter_is_not_taken_for_a_constant(right):
     assert readings(rf"p(\theta) = {right}", COIN)[0].links[0].relation.op == "="
+
+
+def test_a_chance_is_not_read_as_odds():
+    found = readings("E[X] = c", ["X ~ NB(r, p)"])
+    assert {text(one.model.variables[0].dist) for one in found} == {"NegBin(r, p)"}

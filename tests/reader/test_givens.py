@@ -87,6 +87,7 @@ def test_order_does_not_matter():
         (["X ~ Gamma(a, b)", "f(x) ∝ x^(a-1) exp(-b x)"], ["rate"]),
         (["X ~ N(m, s)"], ["variance", "precision", "standard deviation"]),
         (["X ~ N(m, s^2)"], ["variance"]),
+        (["X ~ LogNormal(m, s^2)"], ["variance"]),
         (["X ~ Normal(mu=0, sigma=2)"], ["standard deviation"]),
         ([families.GAMMA_SCALE, "X ~ Gamma(a, b)"], ["scale"]),
     ],

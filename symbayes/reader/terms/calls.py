@@ -26,6 +26,7 @@ from symbayes.reader.written import Written, label, lone, mentions, names_in, ot
 _BY_LETTER = {"E": "mean", "V": "var", "H": "entropy", "h": "entropy", "Hcal": "entropy"}
 _USUALLY_FUNCTIONS = words("f g h F G H L Lcal ell Q Z J")
 OF_VALUES = ("pdf", "prob", "logpdf", "cdf", "sf")
+_INCOMPLETE = "Beta(x; a, b) read as the incomplete Beta function"
 _WITH_POWERS = words("Gamma psi Psi E sigma")
 
 
@@ -175,6 +176,12 @@ def _family(m: Meaning, head: Written, body: s.Node, node: s.Node) -> Term | Non
         return distributions.density_at(m, alike[0], nodes)
     if len(word) == 1 and head.font != "cal" and not isinstance(body, s.Listing):
         return None
+    if (
+        word in ("Beta", "beta")
+        and getattr(body, "signs", ()) == (";", ",")
+        and m.choose("incomplete", None, _INCOMPLETE)
+    ):
+        return functions.by_letter(m, replace(head, letter="B", stem="B"), body)
     if (found := distributions.density(m, head, body, node)) is not None:
         return found
     is_coefficient = word in ("binomial", "binom")

@@ -21,6 +21,7 @@ from symbayes.reader.terms.scope import Function, Scope, is_future
 from symbayes.reader.vocabulary import key
 from symbayes.reader.written import INDEX_LETTERS, Written, label, other_case
 
+_SHAPES = {"gamma_1": "skewness", "gamma_2": "excess_kurtosis"}
 _ESTIMATES = {
     "MODE": "mode",
     "MEAN": "mean",
@@ -81,6 +82,10 @@ def undeclared(m: Meaning, node: s.Node, given: Written) -> Term | None:
         return another(m, like, name) if like else None
     if not m.is_claim:
         return None
+    if name in _SHAPES and len(stated := scope.stated()) == 1 and not stated[0].size:
+        found = Stat(_SHAPES[name], (stated[0].symbol,))
+        m.guesses.append(f"{text(Sym(name))} was taken for {text(found)}")
+        return found
     if name == "gamma" and ("psi" in m.text or "ψ" in m.text):
         m.guesses.append("γ was taken for Euler's constant")
         return -f.digamma(1)

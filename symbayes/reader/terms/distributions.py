@@ -18,9 +18,10 @@ from symbayes.reader.terms.meaning import Meaning
 from symbayes.reader.terms.scope import Scope
 from symbayes.reader.tokens import is_letter
 from symbayes.reader.vocabulary import key
-from symbayes.reader.written import Written, label, lone, written
+from symbayes.reader.written import Written, label, lone, names_in, written
 
 _BY_LETTER = {
+    "betaprime": "BetaPrime", "Bprime": "BetaPrime",
     "Ncal": "N", "Ucal": "Uniform", "Gcal": "Gamma", "G": "Gamma", "Bcal": "Beta", "Dcal": "Dir",
     "Pcal": "Poisson", "Ecal": "Exponential", "Mcal": "Mult",
 }  # fmt: skip
@@ -30,6 +31,7 @@ _KEYWORDS = {
     "sd": "standard deviation", "sigma": "standard deviation", "std": "standard deviation",
     "tau": "precision", "precision": "precision", "prec": "precision",
 }  # fmt: skip
+_NORMALS = ("N", "LogNormal")
 _FIRST = ("shape", "shape1", "alpha", "a", "mu", "mean", "loc", "n", "size", "lower", "min", "low")
 
 
@@ -85,7 +87,7 @@ def member(
     size = m.scalar(head.parts[0]) if head.parts else size
     nodes = _trials_first(family, nodes)
     by_moments = {"mu", "mean", "sigma", "sd", "kappa"} & set(keywords)
-    if by_moments and family.name not in ("N", "Poisson", "Student"):
+    if by_moments and family.name not in (*_NORMALS, "Poisson", "Student"):
         names = ", ".join(text(parameter) for parameter in family.parameters)
         raise ReadError(f"{family.title} is read by its own parameters ({names})", node.span)
     scalars = len(family.parameters) - 1 if family.size else len(nodes)
@@ -94,7 +96,13 @@ def member(
     values = [m.scalar(one) for one in nodes[:scalars]]
     values += [vector_of(m, nodes[scalars:], size or Sym("K"))] if family.size else []
     odds = "the second parameter of the negative binomial read as the odds"
-    if family.name == "NegBin" and len(found) > 1 and m.choose("odds", None, odds):
+    is_chance = names_in(nodes[-1]) & {"p", "q", "theta", "pi"} or values[-1].has(t.Div)
+    if (
+        family.name == "NegBin"
+        and len(found) > 1
+        and not is_chance
+        and m.choose("odds", None, odds)
+    ):
         values[-1] = values[-1] / (values[-1] + 1)
     try:
         dist = _convention(m, found, keywords[-1], values[-1])(*values)
@@ -172,12 +180,12 @@ def _special(m: Meaning, head: Written, args: Sequence[s.Node]) -> Dist | None:
 
 def _convention(m: Meaning, found: tuple[Family, ...], keyword: str, last: Term) -> Family:
     stated = _KEYWORDS.get(keyword)
-    if found[0].name == "N" and stated == "scale":
+    if found[0].name in _NORMALS and stated == "scale":
         stated = "standard deviation"
     name, scope = found[0].name, m.scope
     shown = next((one for one in families.named(name) if one.convention == stated), None)
-    if shown is None and name == "N" and len(found) > 1 and _is_variance(last):
-        shown = families.NORMAL
+    if shown is None and name in _NORMALS and len(found) > 1 and _is_variance(last):
+        shown = families.named(name)[0]
     if shown is not None:
         scope.habits.setdefault(name, shown)
         return shown
@@ -199,7 +207,7 @@ def _is_variance(spread: Term) -> bool:
 def _spread_is_positive(m: Meaning, dist: Dist) -> None:
     """The σ of N(μ, σ²) is a standard deviation, although σ² alone would allow a negative one."""
     spread = dist.args[-1]
-    for part in spread.walk() if dist.family.name in ("N", "Student") else ():
+    for part in spread.walk() if dist.family.name in (*_NORMALS, "Student") else ():
         if isinstance(part, t.Pow) and isinstance(part.base, Sym) and part.exponent == t.TWO:
             name = part.base.name
             is_scale = part is spread or name.startswith(("s", "tau"))

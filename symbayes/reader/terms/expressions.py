@@ -38,6 +38,9 @@ class Expressions(Meaning):
 
     def _sum(self, node: s.Terms) -> Term:
         items, signs = _with_loose_bodies(self, list(node.items), list(node.signs))
+        for place, item in enumerate(items[:-1]):
+            if s.is_sign(item, "…") and place and signs[place] != signs[place + 1]:
+                raise ReadError("the signs on the two sides of these dots differ", item.span)
         parts: list[Term | None] = []
         for sign, item in zip(signs, items, strict=True):
             value = None if s.is_sign(item, "…") else self.term(item)

@@ -59,6 +59,13 @@ def _statistic(m: Meaning, name: str, head: Written, body: s.Node) -> Term:
         variable = (subscript(m, head)[0] or [only_variable(m, body)])[0]
         return Stat(name, (variable, m.scalar(of[0])), conditions(m, given))
     arity = STATISTICS[name]
+    if (
+        name == "cov"
+        and len(of) == 1
+        and len(pair := s.factors(of[0])) == 2
+        and all(map(lone, pair))
+    ):
+        of = list(pair)
     if arity == 2 and len(of) == 1 and len(given) > 1 and isinstance(given[-1], s.Number):
         of, given = [*of, given[-1]], given[:-1]
     if name in ("interval", "hdi") and len(of) == 1:
