@@ -83,14 +83,7 @@ class Verifier:
             if len(narrowed) > len(givens):
                 narrow = self.attempt(link, narrowed, preamble, _FIRST)
                 done += [narrow] if narrow.verdict.holds else []
-            # Another context may mend a failure, but seldom makes a hard formula easy.
-            hard = done[0].is_read and done[0].verdict.status == "undecided" and len(done) > 3
-            if (
-                attempt.verdict.holds
-                or hard
-                or done[0].is_late
-                or sum(one.is_late for one in done) > 1
-            ):
+            if attempt.verdict.holds or _is_hopeless(done):
                 break
         return done
 
@@ -158,6 +151,20 @@ class Verifier:
                         dropped.append(place)
                 self._contexts[key] = context, tuple(dropped)
         return self._contexts[key]
+
+
+def _is_hopeless(done: list[Attempt]) -> bool:
+    """Another context may mend a failure, but seldom makes a hard or unreadable formula easy."""
+    first, late = done[0], sum(attempt.is_late for attempt in done)
+    if first.verdict.status != "undecided":
+        return late > 1
+    if first.is_read or late:
+        return late > 0 or len(done) > 3
+    about_model = any(
+        word in first.verdict.reason for word in ("distribution", "variable", "model")
+    )
+    same = all(attempt.verdict.reason == first.verdict.reason for attempt in done)
+    return same and not about_model and len(done) > 2
 
 
 def _foreign(link: Link, context: reader.Context, spare: int) -> Verdict | None:

@@ -113,7 +113,10 @@ class Evidence:
         """A symbol of one side alone, unless it is a slip of the pen that the repair removes."""
         memory, mended = self.situation.memory, self.mended
         shelves = (memory.explained, memory.values, memory.definitions, memory.laws)
-        for name in self.attempt.verdict.strays:
+        left, right = self.sides
+        is_step = not (isinstance(left, Sym) or left.has(*QUANTITIES) or right.has(*QUANTITIES))
+        brought = sorted(one.name for one in self.cast(right) - self.cast(left)) * is_step
+        for name in (*self.attempt.verdict.strays, *brought):
             if self.bridged and any(name in law.names for law in memory.recent):
                 continue
             if mended is None or Sym(name) in self.cast(mended):

@@ -20,7 +20,10 @@ def judge_law(situation: Situation, fact: Fact, scales: Scales) -> Judgement:
     link, memory, passage = situation.link, situation.memory, situation.passage
     about = shapes.law_of(link.left.node) if link.sign == "~" else shapes.density_of(link.left.node)
     if about is None or (link.right.has_quantity and not shapes.is_family(link.right.node)):
-        judgement = scales.weigh(situation, refutable=about is not None or not passage.assumed)
+        # A law for an expression, such as cX, is a claim only beside the law of its variable.
+        beside = all(one.sentence.section is passage.sentence.section for one in situation.plain())
+        refutable = about is not None or (beside and not passage.assumed)
+        judgement = scales.weigh(situation, refutable=refutable)
         if about is None and judgement.status == "undecided" and link.sign == "~":
             memory.learn(fact)
             return Judgement("given", "a declaration")
