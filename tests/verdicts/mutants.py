@@ -163,7 +163,7 @@ def _label(formula, original, tree, rng):
     """Whether the two agree wherever both have values, or None if that is at too few points."""
     trees = [t.elts if isinstance(t, ast.Tuple) else [t] for t in (original, tree)]
     agreed = 0
-    with mp.workdps(320):  # 170 more than are compared, as e⁻²⁰⁰ + 1 − 1 loses many
+    with mp.workdps(600):  # 200 more than are compared, as e⁻²⁰⁰ + 1 − 1 loses many
         for _ in range(60):
             point = _draw(formula, rng)
             try:
@@ -175,7 +175,7 @@ def _label(formula, original, tree, rng):
                     )
             except (ValueError, ZeroDivisionError, OverflowError):
                 continue
-            tiny = mp.mpf(10) ** -150
+            tiny = mp.mpf(10) ** -400
             if any(abs(x - y) > tiny * (1 + abs(x)) for x, y in zip(ours, theirs, strict=True)):
                 return False
             agreed += 1
