@@ -114,10 +114,8 @@ class Verifier:
             verdict = verdict or verify(
                 link.text, context, self.settings.seconds * share, repair=repair
             )
-        except SymbayesError as error:
+        except Exception as error:  # even a fault in symbayes costs only this attempt
             return Attempt(link, Verdict(link.text, "undecided", reason(error)), givens)
-        except Exception as error:  # a fault in symbayes costs only this formula
-            return Attempt(link, Verdict(link.text, "undecided", f"internal error: {error!r}"))
         kept = tuple(fact for place, fact in enumerate(givens) if place not in dropped)
         return Attempt(link, verdict, kept, tuple(givens[place] for place in dropped), context)
 
@@ -188,7 +186,7 @@ def _foreign(link: Link, context: reader.Context, spare: int) -> Verdict | None:
     return None
 
 
-def reason(error: SymbayesError) -> str:
-    if isinstance(error, InternalError):
-        return f"internal error: {error}"
+def reason(error: Exception) -> str:
+    if isinstance(error, InternalError) or not isinstance(error, SymbayesError):
+        return f"internal error: {error!r}"
     return error.reason if isinstance(error, reader.ReadError) else str(error)

@@ -7,6 +7,9 @@ from symbayes.documents.sentences import HOLE
 from symbayes.model.families import named
 from symbayes.model.family import Family
 
+LONGEST = 3000
+"""Past this many characters, a sentence is not read for names."""
+
 _NAMES = {
     "Beta-binomial": r"beta[\s–-]*binomial(?! (?:conjuga|model\b|pair))",
     "Negative binomial": r"negative[\s-]*binomial|binomial negativa|负二项",
@@ -85,6 +88,7 @@ class Mention:
 
 def mentions(text: str, *, title: bool = False) -> list[Mention]:
     """The distributions named in a sentence, or in a `title`, where the bare name is enough."""
+    text = text[:LONGEST]
     found = [Mention((), *other.span()) for other in _OTHER.finditer(text)]
     for name in _NAME.finditer(text):
         before, after = text[max(name.start() - 40, 0) : name.start()], text[name.end() :][:40]

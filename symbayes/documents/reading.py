@@ -18,7 +18,6 @@ from symbayes.documents.pieces import Directive, Piece
 from symbayes.documents.sentences import sentences
 from symbayes.documents.settings import Settings
 from symbayes.documents.weighing import Scales
-from symbayes.errors import SymbayesError
 from symbayes.model.terms import Sym
 from symbayes.printing import latex
 from symbayes.reader import syntax as s
@@ -86,15 +85,16 @@ class _Reader:
                 self.memory.explained.update(passage.chains[0].sides[0].symbols[:3])
         for fact in declared(found) if found else ():
             self.memory.learn(fact)
-        supposed = [(p, fact) for p in found if p.supposed for fact in _facts(p)]
         for part in parts:
             if isinstance(part, Directive):
                 self._obey(part)
-            elif self._is_ignored(part):
-                continue
-            else:
-                beside = [f for p, f in supposed if p is not part and f.kind != "law"]
-                beside.sort(key=lambda fact: abs(fact.place - part.place))
+            elif not self._is_ignored(part):
+                near = found[max(part.number - _MOST_LOCAL, 0) : part.number + _MOST_LOCAL]
+                cases = [f for p in near if p.supposed and p is not part for f in _facts(p)]
+                beside = sorted(
+                    (fact for fact in cases if fact.kind != "law"),
+                    key=lambda fact: abs(fact.place - part.place),
+                )
                 if judgements := self._formula(part, beside[:_MOST_LOCAL]):
                     yield finding(part.formula, combined(judgements))
 
@@ -129,7 +129,7 @@ class _Reader:
             with budget.limit(self.settings.seconds):
                 for number in range(len(passage.chains)):
                     found += self._chain(passage, number, beside)
-        except SymbayesError as error:
+        except Exception as error:  # even a fault in symbayes costs only this formula
             found.append(Judgement("undecided", reason(error)))
         return found
 

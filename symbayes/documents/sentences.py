@@ -9,6 +9,9 @@ from symbayes.documents.pieces import Directive, Formula, Heading, Macro, Piece,
 HOLE = "\ufffc"
 """Stands in a sentence's text for a formula."""
 
+MOST_FORMULAS = 60
+"""A run of formulas with no full stop is cut into sentences of this many."""
+
 _MARKUP = re.compile(r"[*_`#\[\]~]+|</?\w[^<>\n]{0,40}>|\\(?:\w*ref\{[^{}]*\}|[a-zA-Z]*)")
 _ABBREVIATION = r"(?<!\b[a-zA-Z])(?<!\b[Ee]q)(?<!\b[Ff]ig)(?<!\bvs)(?<!\bcf)(?<!\bresp)(?<!\biid)"
 _BOUNDARY = re.compile(
@@ -100,6 +103,8 @@ class _Builder:
             case Formula():
                 if self.broken and not piece.display:
                     self._new_paragraph()
+                elif len(self.formulas) >= MOST_FORMULAS:
+                    self.close()
                 self.broken = False
                 self.formulas.append(piece)
                 self.words.append("")
