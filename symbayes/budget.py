@@ -1,7 +1,8 @@
 """A time budget that needs no signal, so it works in threads, in Jupyter and on Windows.
 
-Every loop that can run long calls `tick`. A single call into a library cannot be interrupted, so
-its caller bounds the size of the arguments instead.
+It counts the thread's CPU time, so that a verdict does not depend on what else is running. Every
+loop that can run long calls `tick`. A single call into a library cannot be interrupted, so its
+caller bounds the size of the arguments instead.
 """
 
 import math
@@ -9,29 +10,44 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from dataclasses import dataclass
 
 from symbayes.errors import OutOfTime
 
-_deadline: ContextVar[tuple[float, float]] = ContextVar("deadline", default=(math.inf, math.inf))
+
+@dataclass
+class _Budget:
+    """The CPU clock is slow to read, so it is left alone until the wall clock reaches `safe`."""
+
+    seconds: float
+    deadline: float
+    safe: float = -math.inf
+
+
+_current: ContextVar[_Budget | None] = ContextVar("budget", default=None)
 
 
 @contextmanager
 def limit(seconds: float) -> Iterator[None]:
     """Allow the block this long, or what is left of an enclosing budget if that is less."""
-    token = _deadline.set(min(_deadline.get(), (time.monotonic() + seconds, seconds)))
+    own = _Budget(seconds, time.thread_time() + seconds)
+    token = _current.set(own if seconds < remaining() else _current.get())
     try:
         yield
     finally:
-        _deadline.reset(token)
+        _current.reset(token)
 
 
 def remaining() -> float:
     """The seconds left, which are infinite outside any budget."""
-    return _deadline.get()[0] - time.monotonic()
+    budget = _current.get()
+    return budget.deadline - time.thread_time() if budget else math.inf
 
 
 def tick() -> None:
     """Raise `OutOfTime` if the budget is spent."""
-    deadline, seconds = _deadline.get()
-    if time.monotonic() > deadline:
-        raise OutOfTime(f"the time budget of {seconds:g} s is spent")
+    budget = _current.get()
+    if budget and time.monotonic() > budget.safe:
+        if (left := remaining()) <= 0:
+            raise OutOfTime(f"the time budget of {budget.seconds:g} s is spent")
+        budget.safe = time.monotonic() + left

@@ -55,4 +55,5 @@ def operator(show: Printer, term: t.Binder | t.Deriv) -> tuple[str, str]:
             return show.scripts(show.word("lim"), f"{var} {show.sign('→')} {small(to)}") + " ", ""
         case t.Deriv():
             return differential(show, term) + " ", ""
-    raise TypeError(f"cannot print a {type(term).__name__}")
+    # The checker's own binders, such as a mean over n draws, appear only in messages.
+    return show.sign("⋯") + " ", ""

@@ -1,0 +1,29 @@
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from symbayes import OutOfTime, budget
+
+
+def spin(seconds):
+    with budget.limit(seconds):
+        while True:
+            budget.tick()
+
+
+def test_it_stops_a_loop_in_another_thread():
+    with ThreadPoolExecutor(1) as pool, pytest.raises(OutOfTime, match=r"0\.01 s"):
+        pool.submit(spin, 0.01).result()
+
+
+def test_an_inner_budget_cannot_outlast_the_outer():
+    with budget.limit(0.01), pytest.raises(OutOfTime, match=r"0\.01 s"):
+        spin(1000)
+
+
+def test_waiting_costs_nothing():
+    with budget.limit(0.1):
+        time.sleep(0.15)
+        assert budget.remaining() > 0
+        budget.tick()
