@@ -55,7 +55,8 @@ def doubt_after_repair(case: Evidence) -> str | None:
     if case.bridged and (is_slip or not any(side.has(Idx) for side in case.sides)):
         return None
     telling = is_slip and case.is_large
-    if cues.ROUGH.search(case.situation.passage.around) and not (telling and change in (0, 1)):
+    is_rough = link.sign != "∝" and cues.ROUGH.search(case.situation.passage.around)
+    if is_rough and not (telling and change in (0, 1)):
         return "the text suggests that it is approximate, or leaves out constants"
     if is_slip and case.missing:
         return f"it may be the case of a special value of {text(case.missing)}"
@@ -63,6 +64,7 @@ def doubt_after_repair(case: Evidence) -> str | None:
         return doubt
     if is_slip:
         enough = case.is_modelled or size(case.faulty) >= LARGE / 2
+        enough = enough or (case.is_identity and sum(map(size, case.sides)) >= LARGE / 2)
         return None if enough else "it is too short to tell a slip from a substitution"
     if change is not None or (repair and len(repair.edits) == 1 and link.right.text in repair.text):
         return "a whole term or factor differs, and may have been left out on purpose"
@@ -81,7 +83,7 @@ def _doubt_of_words(case: Evidence) -> str | None:
         return "the text suggests that it is not meant to hold"
     if link.sign not in ("=", "∝", "~", "≡", ":=") and not (link.sign == "≈" and case.is_figure):
         return "it may be meant as a condition or an approximation"
-    if cues.OTHERWISE.search(passage.around):
+    if cues.OTHERWISE.search(passage.around) and not case.bridged:
         return "the text suggests another convention, or another model"
     if any(_TENDS.search(formula.text) for formula in passage.beside) and "lim" not in link.text:
         return "it may hold only in the limit"

@@ -195,7 +195,9 @@ class ChainReader:
             over = self.scales.weigh(self._situation(Link(head, "=", link.right)), refutable=sound)
             return over if over.status == "refuted" else direct
         judgement = self.scales.weigh(self._situation(link), refutable=sound)
-        if anchored and not judgement.holds and link.left is not head and link.sign == "=":
+        # Only the head says that a named distribution at the end is a density, and of what.
+        named = shapes.is_family(link.right.node) or link.needs_model
+        if named and anchored and not judgement.holds and link.sign == "=" and before:
             over = self.scales.weigh(self._situation(Link(head, "=", link.right)), refutable=False)
             return over if over.holds else judgement
         return judgement

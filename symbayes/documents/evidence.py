@@ -115,7 +115,8 @@ class Evidence:
         shelves = (memory.explained, memory.values, memory.definitions, memory.laws)
         left, right = self.sides
         is_step = not (isinstance(left, Sym) or left.has(*QUANTITIES) or right.has(*QUANTITIES))
-        brought = sorted(one.name for one in self.cast(right) - self.cast(left)) * is_step
+        new = {one.name for one in self.cast(right) - self.cast(left)} - self.model.random.keys()
+        brought = sorted(new) * is_step
         for name in (*self.attempt.verdict.strays, *brought):
             if self.bridged and any(name in law.names for law in memory.recent):
                 continue

@@ -1,6 +1,6 @@
 """Whether the model that refutes a link is the one that the author has in mind."""
 
-from symbayes.documents import cues
+from symbayes.documents import cues, shapes
 from symbayes.documents.evidence import Evidence
 from symbayes.model.family import Dist
 from symbayes.model.quantities import QUANTITIES
@@ -35,7 +35,8 @@ def _may_be_updated(case: Evidence) -> bool:
     asked = [part for side in case.sides for part in side.walk() if isinstance(part, QUANTITIES)]
     named = case.sides[0].free | case.sides[1].free
     of_data = any(Sym(name) in named and model.parents(name) for name in model.random)
-    unconditional = bool(asked) and not any(quantity.given for quantity in asked)
+    about = shapes.density_of(case.attempt.link.left.node)
+    unconditional = bool(asked) and not any(one.given for one in (*asked, about) if one)
     return (
         unconditional and not of_data and bool(cues.UPDATED.search(passage.lead + passage.before))
     )
