@@ -124,3 +124,20 @@ def test_a_list_of_numbers_may_be_longer():
     assert len(model.variables[0].dist.args[0].items) == 10_000
     with pytest.raises(TooLarge):
         read_givens("p ~ Dir(" + "2.5, " * 99_999 + "1)")
+
+
+@pytest.mark.parametrize(
+    "family",
+    ["Bernoulli(logits=l)", "uniform(loc=2, scale=3)", "gamma(2, loc=3)", r"Uniform\{1, 6\}"],
+)
+def test_another_parametrisation_is_not_ignored(family):
+    with pytest.raises(ReadError, match=r"keyword|discrete"):
+        read_givens(rf"X \sim {family}")
+
+
+@pytest.mark.parametrize(
+    "side", [r"\phi(a + b)", r"\Phi^{-1}(0.9)", r"\zeta(2)", r"O(\ln a)", "e^{i a}", "P(X = Y)"]
+)
+def test_unknown_notation_is_not_given_a_value(side):
+    with pytest.raises(ReadError):
+        read_claim(f"E[X] = {side}", BETA.extended("Y ~ Beta(1, 1)"))

@@ -188,3 +188,12 @@ def test_a_stray_letter_is_not_taken_for_a_constant(right):
 def test_a_chance_is_not_read_as_odds():
     found = readings("E[X] = c", ["X ~ NB(r, p)"])
     assert {text(one.model.variables[0].dist) for one in found} == {"NegBin(r, p)"}
+
+
+def test_a_minus_repeated_across_a_line_break_counts_once():
+    assert links(readings(r"x &= a - \\ & - b")[0]) == "x = a − b"
+
+
+def test_a_claim_after_a_condition_is_still_checked():
+    claim = r"Var(X) = c \text{ for } a > 1 \text{ and } E[X] = b"
+    assert links(readings(claim, BETA)[0]) == "Var(X) = c; E[X] = b"

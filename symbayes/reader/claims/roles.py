@@ -26,6 +26,8 @@ def roles(
     premises: list[s.Statement] = []
     for place, one in enumerate(statements):
         assumed = place < arrow or one.joint in _ASSUMING or _is_aside(one, main, scope)
+        continues = place > 0 and statements[place - 1].joint == one.joint == "if"
+        assumed &= not (continues and one.signs == ("=",) and has_quantity(scope, one))
         (premises if assumed and one is not main else claims).append(one)
     return claims, premises
 

@@ -86,6 +86,8 @@ class Sides:
         m, node = self.m, self.statement.sides[place]
         try:
             found = self._value(place, node)
+            if self._is_complex(found):
+                raise ReadError("complex numbers cannot be read", node.span)
             if sum(part == CONSTANT for part in found.walk()) > 1:
                 raise ReadError("only one unstated constant can be read in a side", node.span)
         except PastLimit:
@@ -100,6 +102,13 @@ class Sides:
             m.point = found.at
         m.about = m.point
         return Side(node.span, found)
+
+    def _is_complex(self, value: Term) -> bool:
+        """Whether an i that nothing declares or indexes stands in an exponential."""
+        i = Sym("i")
+        if i not in value.free or self._knows(i) or value.has(t.Idx):
+            return False
+        return any(isinstance(p, t.Call) and p.name == "exp" and i in p.free for p in value.walk())
 
     def _value(self, place: int, node: s.Node) -> Term:
         m = self.m

@@ -82,7 +82,7 @@ def _statements(tokens: Tokens, remarks: list[Span]) -> tuple[s.Statement, ...]:
         if not (line := _trimmed(_without_columns(line, remarks, bool(lines)))):
             continue
         if lines and (line[0].sign in _BINARY or lines[-1][-1].sign in _BINARY):
-            repeated = line[0].sign == lines[-1][-1].sign != "-"
+            repeated = line[0].sign == lines[-1][-1].sign
             lines[-1] += line[repeated:]
         else:
             lines.append(line)

@@ -24,7 +24,7 @@ from symbayes.reader.vocabulary import R_FAMILIES, STATISTICS, key, words
 from symbayes.reader.written import Written, label, lone, mentions, names_in, other_case, written
 
 _BY_LETTER = {"E": "mean", "V": "var", "H": "entropy", "h": "entropy", "Hcal": "entropy"}
-_USUALLY_FUNCTIONS = words("f g h F G H L Lcal ell Q Z J")
+_USUALLY_FUNCTIONS = words("f g h F G H L Lcal ell Q Z J O o Phi phi varphi zeta")
 OF_VALUES = ("pdf", "prob", "logpdf", "cdf", "sf")
 _INCOMPLETE = "Beta(x; a, b) read as the incomplete Beta function"
 _WITH_POWERS = words("Gamma psi Psi E sigma")
@@ -66,7 +66,7 @@ def call(m: Meaning, head: Written, fence: s.Fence, node: s.Node) -> Term | None
     if head.power is not None and is_letter(head.letter) and not is_list:
         is_inverse = label(head.power) == "-1" and head.letter in _USUALLY_FUNCTIONS
         is_decorated = label(head.power) == "pi" and lone(body) and head.letter != "e"
-        if (is_inverse or is_decorated) and not is_symbol:
+        if (is_inverse or is_decorated or isinstance(body, s.Number)) and not is_symbol:
             _refuse_unknown(m, head, body, node)
         if is_symbol or head.letter not in _WITH_POWERS:
             return None
@@ -237,6 +237,7 @@ def _refuse_unknown(m: Meaning, head: Written, body: s.Node, node: s.Node) -> No
         return
     is_symbol = head.stem in m.scope.vectors or head.name in m.used or mentions(body, head.name)
     is_styled = head.font in ("rm", "cal", "bb")
-    looks_applied = is_word or is_styled or lone(body) or head.stem in _USUALLY_FUNCTIONS
+    is_lone = lone(body) or isinstance(body, s.Number)
+    looks_applied = is_word or is_styled or is_lone or head.stem in _USUALLY_FUNCTIONS
     if isinstance(body, s.Listing | s.Chain) or (looks_applied and not is_symbol):
         raise NotDefined(f"the function {m.quote(s.factors(node)[0])} is not defined", node.span)

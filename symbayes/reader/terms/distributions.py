@@ -31,6 +31,7 @@ _KEYWORDS = {
     "sd": "standard deviation", "sigma": "standard deviation", "std": "standard deviation",
     "tau": "precision", "precision": "precision", "prec": "precision",
 }  # fmt: skip
+_PLAIN_KEYWORDS = ("shape2", "prob", "probs", "lam", "upper", "max", "high", "concentration")
 _NORMALS = ("N", "LogNormal")
 _FIRST = ("shape", "shape1", "alpha", "a", "mu", "mean", "loc", "n", "size", "lower", "min", "low")
 
@@ -61,6 +62,9 @@ def distribution(m: Meaning, node: s.Node, size: Term | None = None) -> Dist | N
         return _special(m, head, ())
     if not (call := call_of(node)) or not (head := written(call[0])):
         return None
+    is_braced = getattr(s.factors(node)[1], "opener", "") == "\\{"
+    if is_braced and families.UNIFORM in named(m.scope, head):
+        raise ReadError("the discrete uniform distribution is not known", node.span)
     *before, args = s.divided(call[1], "∣", ";")
     if before and isinstance(call[1], s.Listing) and named(m.scope, head):
         counts = len(before[0]) == 1 and named(m.scope, head)[0].size and call[1].signs[0] == ";"
@@ -86,6 +90,9 @@ def member(
         return None
     size = m.scalar(head.parts[0]) if head.parts else size
     nodes = _trials_first(family, nodes)
+    for keyword, arg in zip(keywords, args, strict=True):
+        if keyword and not _allows(family, keyword):
+            raise ReadError(f"{family.title} is not read with the keyword {keyword}", arg.span)
     by_moments = {"mu", "mean", "sigma", "sd", "kappa"} & set(keywords)
     if by_moments and family.name not in (*_NORMALS, "Poisson", "Student"):
         names = ", ".join(text(parameter) for parameter in family.parameters)
@@ -149,6 +156,15 @@ def _trials_first(family: Family, nodes: list[s.Node]) -> list[s.Node]:
     return [nodes[-1], *nodes[:-1]] if is_late and is_chance and not counts(nodes[0]) else nodes
 
 
+def _allows(family: Family, keyword: str) -> bool:
+    """Whether a keyword names a parameter as it is read here, which logits or a shift do not."""
+    if keyword in ("loc", "scale"):
+        scaled = ("Gamma", "Exponential", "InvGamma") if keyword == "scale" else ()
+        return family.name in ("N", *scaled)
+    is_symbol = is_letter(keyword.rstrip("0123456789") or keyword)
+    return is_symbol or keyword in (*_KEYWORDS, *_FIRST, *_PLAIN_KEYWORDS)
+
+
 def _keyword(node: s.Node) -> tuple[str, s.Node]:
     """The two halves of "rate = b". An argument with no keyword has an empty one."""
     if isinstance(node, s.Chain) and node.signs == ("=",):
@@ -158,7 +174,7 @@ def _keyword(node: s.Node) -> tuple[str, s.Node]:
 
 def _special(m: Meaning, head: Written, args: Sequence[s.Node]) -> Dist | None:
     """Names that stand for a member of another family."""
-    low = [*head.parts, *args]
+    low = [*([s.row(list(head.parts))] if head.parts and head.tight else head.parts), *args]
     word = key(head.letter)
     if (word == "chi" and head.is_squared) or word in ("chisq", "chisquare", "chisquared", "chi2"):
         return families.GAMMA(m.scalar(low[0]) / 2, ONE / 2) if len(low) == 1 else None

@@ -155,6 +155,8 @@ def _place(m: Meaning, node: s.Node) -> list[At]:
         if node.signs != ("=",):
             raise ReadError("only values can be given here, and not events", node.span)
         variable, value = subject(m, node.items[0]), _value(m, node.items[1])
+        if isinstance(value, Sym) and value != variable and value.name in scope.random:
+            raise ReadError("the chance that two variables are equal cannot be read", node.span)
         if isinstance(variable, Sym):
             variable = _one_more(m, variable, value) or variable
         return [valued(m, variable, value)] if scope.is_random(variable) else []
