@@ -18,7 +18,7 @@ from symbayes.errors import (
 from symbayes.model.family import Dist
 from symbayes.model.model import Model
 from symbayes.model.quantities import Law, Stat
-from symbayes.model.terms import Relation, Term
+from symbayes.model.terms import Call, Relation, Term
 from symbayes.numeric import Point, Undefined, value
 from symbayes.printing import text
 from symbayes.proof import Proof, closed_form, prove
@@ -141,6 +141,10 @@ def _by_points(search: Search) -> Outcome:
         reason = (
             f"it holds at {len(search.agreed)} points, but points do not establish an inequality"
         )
+        return Outcome(relation, "undecided", reason)
+    parts = trial.reduced.walk()
+    if any(isinstance(p, Call) and p.name in ("floor", "ceiling") and p.free for p in parts):
+        reason = f"it holds at {len(search.agreed)} points, but a step may lie between them"
         return Outcome(relation, "undecided", reason)
     if not constant and (symbol := search.pinned()):
         reason = f"it could be tested only at {where({symbol: search.agreed[0][symbol]})}"

@@ -136,6 +136,10 @@ def test_data_that_enter_only_through_their_sum_are_left_out_of_a_counterexample
     assert (verdict.counterexample.where, verdict.suggestion) == ("", "E[t | y] ≈ 1.57")
 
 
+def test_points_do_not_confirm_a_step_function():
+    assert not judged(r"median(X) = \lfloor m + 1/3 \rfloor", ["X ~ Poisson(m)"]).holds
+
+
 def test_a_verdict_is_true_only_if_the_claim_holds():
     assert [bool(judged(claim)) for claim in ("1 = 1", "1 = 2", "1 = {")] == [True, False, False]
 
