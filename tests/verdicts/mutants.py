@@ -101,8 +101,11 @@ def _ranges(formula):
 
 
 def _draw(formula, rng):
+    # Some mutants are false only where every parameter is small, or is near 1.
+    scales, shift = rng.choice((((1, 3, 12), 0), ((1, 3, 12), 0), ((0.25,), 0), ((0.5,), 1)))
+
     def real(low=0):
-        return low + mp.mpf(rng.randint(1, 10**6)) / 10**6 * rng.choice((1, 3, 12))
+        return low + shift + mp.mpf(rng.randint(1, 10**6)) / 10**6 * rng.choice(scales)
 
     point = {"pi": +mp.pi}
     for name, kind in _ranges(formula):
