@@ -44,6 +44,9 @@ def _is_outside(scope: Scope, value: Term, support: Interval | Integers) -> bool
 
 def of_quantity(ledger: Ledger, scope: Scope, quantity: Stat | Prob | Chance) -> Term:
     ledger.cite(lemmas.DEFINITION)
+    for place in (*quantity.given, *(quantity.of if isinstance(quantity, Prob) else ())):
+        if not randoms(place.variable):
+            raise CannotDerive(f"{text(place.variable)} is not a random variable")
     for place in quantity.given:
         if not is_plain(place.variable):
             return transforms.given_function(ledger, scope, quantity, place)

@@ -157,8 +157,6 @@ def given_function(ledger: Ledger, scope: Scope, quantity: Stat | Prob | Chance,
     def given(*places: At) -> Term:
         return replace(quantity, given=(*(p for p in quantity.given if p != place), *places))
 
-    if not randoms(place.variable):
-        raise CannotDerive(f"{text(place.variable)} is not random, so it cannot be given")
     function, (source, *more) = place.variable, randoms(place.variable)
     if isinstance(function, Vec):
         pairs = enumerate(function.items, 1)
