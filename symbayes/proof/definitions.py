@@ -12,6 +12,7 @@ from symbayes.model.supports import Integers, Interval
 from symbayes.model.terms import INF, NEG_INF, ONE, ZERO, Idx, Seq, Sym, Term, Vec, Whole
 from symbayes.printing import text
 from symbayes.proof import lemmas, maximum, transforms
+from symbayes.proof.convergence import require_absolute
 from symbayes.proof.inversion import invert
 from symbayes.proof.joint import conditional, is_plain, support_of
 from symbayes.proof.ledger import Ledger
@@ -94,6 +95,7 @@ def _statistic(ledger: Ledger, scope: Scope, quantity: Stat) -> Term:
     if name in ("median", "quantile"):
         return _quantile(ledger, scope, quantity, (*quantity.args, ONE / 2)[1])
     if name == "mean":
+        require_absolute(ledger, scope, subject, quantity.given)
         return conditional(ledger, scope, subject, (), quantity.given)
     defined = by_means(quantity)
     if defined is None or any(isinstance(arg, Dist | Law) for arg in quantity.args):

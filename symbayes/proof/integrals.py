@@ -189,7 +189,10 @@ class _Integral:
                     powers.divide(self.scope, quadratic[1], quadratic[2].scaled(-2))
                 )
                 return add(*[self._changed(centre + side, ONE, ZERO, INF) for side in (x, -x)])
-        return self._changed(f.log(x), 1 / x, ZERO, INF)
+        try:
+            return self._changed(f.log(x), 1 / x, ZERO, INF)
+        except CannotDerive:
+            raise unknown_factor(self.inner, self.part.form) from None
 
     def _power_rule(self, scope: Scope) -> Term:
         self.ledger.cite(lemmas.POWER_RULE)

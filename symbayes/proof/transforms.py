@@ -67,7 +67,10 @@ def _preimage(
     """The value of `variable` at which `function` of it is `value`, and its rate of change."""
     support = support_of(ledger.model, variable)
     inner = scope.binding(_X, support.contains(_X))
-    inverse, needs = invert(inner, replaced(function, {variable: _X}), _X, _U)
+    try:
+        inverse, needs = invert(inner, replaced(function, {variable: _X}), _X, _U)
+    except CannotDerive:
+        raise CannotDerive(f"{text(function)} is not known to be one-to-one") from None
     for need in needs:
         scope = ledger.require(scope, substitute(need, {_U: value}))
     slope = f.absolute(derivative(inverse, _U)) if isinstance(support, Interval) else ONE
@@ -89,6 +92,10 @@ def density_of_function(ledger: Ledger, scope: Scope, quantity: Prob, place: At)
     parts = _plain_parts(function)
     if any(isinstance(part, Sum) for part in function.walk()) or len(parts) > 2:
         raise CannotDerive(f"the distribution of {text(function)} is not known")
+    if len(parts) == 1 and function == parts[0] ** 2 and support_of(ledger.model, parts[0]) == REAL:
+        ledger.require(scope, value > 0)
+        root = f.sqrt(value)
+        return (joint(At(parts[0], root)) + joint(At(parts[0], -root))) / (2 * root)
     if len(parts) == 1:
         x, slope = _preimage(ledger, scope, function, parts[0], value)
         return joint(At(parts[0], x)) * slope

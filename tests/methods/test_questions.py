@@ -22,6 +22,9 @@ def argued(question, given):
 
 
 ANSWERS = [
+    ("E[X]", "t ~ Gamma(a, b); X | t ~ Normal(m, 1/t)", "m", "2a > 1"),
+    ("E[X Y]", NORMAL + "; Y ~ Uniform(a, b)", "m(a + b)/2", ""),
+    ("X^2", "X ~ Normal(0, 1)", "Gamma(1/2, 1/2)", ""),
     ("p(Y)", BETA + "; Y = log(X/(1-X))", "e^(a Y)/(B(a, b) (e^Y + 1)^(a + b))", ""),
     ("mode(X/(1-X))", BETA, "(a − 1)/(b + 1)", "a > 1"),
     ("E[min(X, Y)]", "X ~ Exponential(a); Y ~ Exponential(b)", "1/(a + b)", ""),

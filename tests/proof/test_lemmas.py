@@ -122,6 +122,11 @@ def test_a_lemma_states_its_conditions_and_holds_under_them(lemma, claim, given,
         (r"\sum_{k=0}^\infty 2^k = -1", ""),
         (r"\sum_{k=0}^\infty (-1)^k = 1/2", ""),
         ("E[1/X] = (a+b-1)/(a-1)", "X ~ Beta(a, b); a < 1"),
+        # An inner mean of 0 that hides a divergent outer one.
+        ("E[X/Y] = 0", "X ~ N(0, 1); Y ~ N(0, 1)"),
+        ("E[X/Y] = 0", "X ~ N(0, 1); Y ~ Exponential(1)"),
+        ("E[X] = m", "t ~ Gamma(1/2, 1/2); X | t ~ N(m, 1/t)"),
+        ("E[y - r] = 0", "r ~ InverseGamma(1/4, 1); y | r ~ Poisson(r)"),
         # A stationary point that is a minimum, or outside the support.
         ("mode(X) = 1/2", "X ~ Beta(1/2, 1/2)"),
         ("mode(X) = (a-1)/(a+b-2)", "X ~ Beta(a, b); a < 1; b > 1"),
