@@ -18,6 +18,7 @@ from symbayes.printing import text
 MOST_CHANGE = 3
 """A slip adds or drops at most this many nodes."""
 
+_MIXED_NUMBER = re.compile(r"\d\s*\\[dt]?frac")
 _TENDS = re.compile(r"\\(?:to|rightarrow)\s*(?:\\infty|0)\s*$|\\(?:gg|ll)\b")
 
 
@@ -81,6 +82,11 @@ def _doubt_of_words(case: Evidence) -> str | None:
     passage, link = case.situation.passage, case.attempt.link
     if cues.WRONG.search(passage.around) or cues.WRONG.search(passage.formula.text):
         return "the text suggests that it is not meant to hold"
+    announced = (*passage.sentence.section.titles[-1:], passage.introduction, passage.around)
+    if any(map(cues.TEST.search, announced)):
+        return "it may be set as a question, or quoted as a mistake"
+    if _MIXED_NUMBER.search(link.text) and case.is_figure:
+        return "it may have a mixed number in it"
     if link.sign not in ("=", "∝", "~", "≡", ":=") and not (link.sign == "≈" and case.is_figure):
         return "it may be meant as a condition or an approximation"
     if cues.OTHERWISE.search(passage.around) and not case.bridged:
@@ -105,6 +111,8 @@ def _doubt_of_symbols(case: Evidence) -> str | None:
     if len(strays) > 1 and not case.attempt.link.has_slip:
         return _unrelated(Sym(strays[0]))
     letters = {symbol.name for side in case.sides for symbol in side.free}
+    if "i" in letters and not any(side.has(Idx) for side in case.sides):
+        return "i may be the imaginary unit"
     capitals = {name for name in letters if name[0].isupper()}
     all_capitals = bool(letters) and letters == capitals and not case.is_modelled
     if all_capitals or any(name == "I" or "prime" in name for name in capitals):

@@ -65,6 +65,21 @@ OTHERWISE = _any_of(
 )
 """A name or a letter may not have its usual meaning."""
 
+QUALIFIED = re.compile(
+    r"(?i)^[\s|•+-]*(?:(?:for|with|over|under|after|among|without|during|if|when)\b(?! (?:example"
+    r"|instance|comparison|completeness|reference|this|these|the (?:same|above|record)))"
+    r"|(?!using|applying|plugging|substituting|combining|simplifying|taking|integrating|following"
+    r"|rearranging|putting|multiplying|expanding|recalling|noting|setting)[a-z]+ing\b)"
+    r"(?![^,:]*(?:distribut|\bprior\W*,|theorem|rule|equation|random variable))(?: +[a-z'-]+){2,}"
+)
+"""Opens a sentence that changes the subject in words, as "For the average of two, …" does."""
+
+TEST = _any_of(
+    r"""quiz\w*, errat\w+, corrections?, spot the \w+, disprove, true or false, multiple choice
+    , which (?:is|of), mistakes, bugs?, should (?:read|be), misconceptions?, pitfalls"""
+)
+"""In a heading or a lead-in, it says that the formulas below may be wrong on purpose."""
+
 UPDATED = _any_of(r"after, observ\w+, updat\w+, posterior\w*, seen?, seeing, depois, após", "后验")
 """A quantity with no condition written may still be conditioned on data."""
 

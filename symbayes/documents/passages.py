@@ -45,6 +45,8 @@ class Passage:
     place: int
     lead: str
     topics: tuple[Topic, ...]
+    introduction: str = ""
+    """The last sentence of its section that has no formula, such as the lead-in to a list."""
     assumed: bool = False
     supposed: bool = False
 
@@ -72,10 +74,11 @@ def passages(
     """Each sentence, with its formulas and comments in order."""
     preamble = Preamble()
     topics: tuple[Topic, ...] = ()
-    place, last = 0, None
+    place, last, introduction = 0, None, ""
     for sentence in sentences:
         topics = _topics(sentence, last, topics)
         lead = last.text[-_NEAR:] if last and last.section is sentence.section else ""
+        introduction = introduction if lead else ""
         notices = list(reversed(sentence.notices))
         found: list[Passage | Directive] = []
         previous = None
@@ -89,11 +92,22 @@ def passages(
             if formula is not None:
                 cut, error = _cut(formula, preamble)
                 passage = Passage(
-                    formula, cut, error, preamble, sentence, number, place, lead, topics
+                    formula,
+                    cut,
+                    error,
+                    preamble,
+                    sentence,
+                    number,
+                    place,
+                    lead,
+                    topics,
+                    introduction,
                 )
                 found.append(previous := _with_role(passage, previous))
                 place += len(cut)
         last = sentence
+        if not sentence.formulas and sum(map(str.isalpha, sentence.text[:_NEAR])) > 2:
+            introduction = sentence.text[-_NEAR:]
         yield sentence, found
 
 

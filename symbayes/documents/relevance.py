@@ -1,5 +1,7 @@
 """Whether the model that refutes a link is the one that the author has in mind."""
 
+import re
+
 from symbayes.documents import cues, shapes
 from symbayes.documents.evidence import Evidence
 from symbayes.model.family import Dist
@@ -12,6 +14,9 @@ def doubt_of_model(case: Evidence, *, telling: bool) -> str | None:
     passage, guessed = case.situation.passage, case.attempt.guessed
     if not case.laws:
         return None
+    clauses = re.split(r",\s*(?:and|but|so|while)\b|;", passage.before)
+    if any(map(cues.QUALIFIED.search, clauses)) and case.situation.is_first:
+        return "its sentence may change the model in words"
     if _may_be_updated(case):
         return "it may be about the posterior"
     if _has_turned(case, titles_only=telling and not guessed):
