@@ -14,7 +14,7 @@ def doubt_of_model(case: Evidence, *, telling: bool) -> str | None:
     passage, guessed = case.situation.passage, case.attempt.guessed
     if not case.laws:
         return None
-    clauses = re.split(r",\s*(?:and|but|so|while)\b|;", passage.before)
+    clauses = re.split(r",\s*(?:and so|and|but|so|while)\b|;", passage.before)
     if any(map(cues.QUALIFIED.search, clauses)) and case.situation.is_first:
         return "its sentence may change the model in words"
     if _may_be_updated(case):
