@@ -93,7 +93,7 @@ def _match(model: Model, statement: Relation) -> Model:
     known = replace(model, conditions=()).symbols
     values: dict[Sym, Term] = {}
     for own, value in zip(dist.args, found.args, strict=True):
-        unknowns = [s for s in _symbols(substitute(own, values)) if s not in known]
+        unknowns = [s for s in substitute(own, values).free_in_order() if s not in known]
         if isinstance(own, Seq) and isinstance(own.body, Idx) and own.body.base in unknowns:
             values[unknowns[0]] = value
         elif len(unknowns) == 1:
@@ -109,10 +109,6 @@ def _match(model: Model, statement: Relation) -> Model:
     return solved
 
 
-def _symbols(term: Term) -> list[Sym]:
-    return list(dict.fromkeys(p for p in term.walk() if isinstance(p, Sym) and p in term.free))
-
-
 def _moments(model: Model, equations: list[Relation]) -> Solution:
     """Eliminate one parameter with each equation."""
     checker = Checker(model, equations)
@@ -123,7 +119,9 @@ def _moments(model: Model, equations: list[Relation]) -> Solution:
         pending.append(equals(sides[0].term, sides[1].term))
     scope = checker.scope().assuming(*needed)
     random = {variable.symbol for variable in model.variables}
-    parameters = [s for v in model.random.values() for s in _symbols(v.dist) if s not in random]
+    parameters = [
+        s for v in model.random.values() for s in v.dist.free_in_order() if s not in random
+    ]
     pending = [e if set(parameters) & e.left.free else equals(e.right, e.left) for e in pending]
     for equation in pending:
         # A mean in (0, 1) can only be matched with a number in (0, 1).
@@ -135,7 +133,7 @@ def _moments(model: Model, equations: list[Relation]) -> Solution:
                 if scope.holds(Relation(op, equation.left, x))
             ]
     scope = scope.assuming(*ranges)
-    targets = [s for e in pending for s in _symbols(e.right) if s not in parameters]
+    targets = [s for e in pending for s in e.right.free_in_order() if s not in parameters]
     steps: list[Elimination] = []
     values: dict[Sym, Term] = {}
     while pending:

@@ -85,6 +85,10 @@ class Term:
         """The symbols that no sum, product or integral binds."""
         return self._find_free()
 
+    def free_in_order(self) -> list[Sym]:
+        """The free symbols, as they are first written."""
+        return list(dict.fromkeys(p for p in self.walk() if isinstance(p, Sym) and p in self.free))
+
     def _find_free(self) -> frozenset[Sym]:
         return _NOTHING.union(*[child.free for child in self._children])
 

@@ -38,10 +38,6 @@ class Inputs:
     signed: frozenset[Sym]
 
 
-def _in_order(term: Term) -> list[Sym]:
-    return [part for part in term.walk() if isinstance(part, Sym) and part in term.free]
-
-
 def _densities(resolved: Term, model: Model) -> list[Term]:
     """The parts of the model that the quantities in a term use."""
     found: list[Term] = []
@@ -61,7 +57,7 @@ def _densities(resolved: Term, model: Model) -> list[Term]:
 def parameters_used(resolved: Term, model: Model) -> list[Sym]:
     """The parameters on which the quantities in a term depend, whether or not they name them."""
     if isinstance(resolved, QUANTITIES):
-        found = [s for dist in _densities(resolved, model) for s in _in_order(dist)]
+        found = [s for dist in _densities(resolved, model) for s in dist.free_in_order()]
         return [symbol for symbol in found if symbol.name not in model.random]
     found = []
     for child in resolved.children():
@@ -73,7 +69,7 @@ def parameters_used(resolved: Term, model: Model) -> list[Sym]:
 
 def dependencies(resolved: Term, model: Model) -> list[Sym]:
     """The symbols whose values are needed to evaluate a term."""
-    own = [symbol for symbol in _in_order(resolved) if not _is_label(symbol, resolved, model)]
+    own = [symbol for symbol in resolved.free_in_order() if not _is_label(symbol, resolved, model)]
     return list(dict.fromkeys([*parameters_used(resolved, model), *own]))
 
 
@@ -127,7 +123,7 @@ def inputs(terms: Iterable[Term], model: Model) -> Inputs:
         more = [
             s for used_ in mentions.values() if not symbols.keys().isdisjoint(used_) for s in used_
         ]
-        more += [s for v in symbols if (size := vectors.get(v)) for s in _in_order(size)]
+        more += [s for v in symbols if (size := vectors.get(v)) for s in size.free_in_order()]
         if symbols.keys() >= set(more):
             break
         symbols.update(dict.fromkeys(more))
@@ -146,7 +142,9 @@ def _implied(resolved: Term) -> list[Term]:
             found += [Whole(part.total), part.total >= 0]
         elif isinstance(part, Idx) and not isinstance(part.index, Sym):
             vectors = {inner.base for inner in part.index.walk() if isinstance(inner, Idx)}
-            found += [Whole(symbol) for symbol in _in_order(part.index) if symbol not in vectors]
+            found += [
+                Whole(symbol) for symbol in part.index.free_in_order() if symbol not in vectors
+            ]
         for left_out in getattr(part, "skip", ()):
             last = part.size if isinstance(part, SimplexIntegral) else getattr(part, "high")  # noqa: B009
             found += [Whole(left_out), left_out >= getattr(part, "low", 1), left_out <= last]

@@ -126,13 +126,13 @@ def distinct_indices(resolved: Term) -> tuple[Relation, ...]:
 
 def counts(resolved: Term, model: Model) -> tuple[Term, ...]:
     """That the letters which usually count are whole, unless the model says what they are."""
-    letters = set(ordered(resolved)) - model.symbols - _vectors(resolved, model)
+    letters = set(resolved.free_in_order()) - model.symbols - _vectors(resolved, model)
 
     def needs(part: Term) -> Iterable[Term]:
         counting = isinstance(part, Call) and part.name in ("factorial", "binomial")
         names = _COUNTS + "lrxy" if counting else _COUNTS if isinstance(part, Sym) else ""
         return (
-            [Whole(s) for s in ordered(part) if s in letters and s.name in tuple(names)]
+            [Whole(s) for s in part.free_in_order() if s in letters and s.name in tuple(names)]
             if names
             else []
         )
@@ -147,7 +147,7 @@ def scales(resolved: Term, model: Model) -> tuple[Term, ...]:
     spoken_for = _vectors(resolved, model).union(*[fact.free for fact in model.conditions])
     return tuple(
         symbol > 0
-        for symbol in dict.fromkeys([*ordered(resolved), *squared])
+        for symbol in dict.fromkeys([*resolved.free_in_order(), *squared])
         if isinstance(symbol, Sym)
         and symbol.name not in model.random
         and symbol not in spoken_for
@@ -160,11 +160,6 @@ def scales(resolved: Term, model: Model) -> tuple[Term, ...]:
 def _vectors(resolved: Term, model: Model) -> set[Term]:
     wholes = [resolved, *(variable.dist for variable in model.random.values())]
     return {part.base for whole in wholes for part in whole.walk() if isinstance(part, Idx)}
-
-
-def ordered(term: Term) -> list[Sym]:
-    """The free symbols, in the order in which they are written."""
-    return list(dict.fromkeys(p for p in term.walk() if isinstance(p, Sym) and p in term.free))
 
 
 def _gathered(resolved: Term, needs: _Needs, model: Model) -> tuple[Term, ...]:

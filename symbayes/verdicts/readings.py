@@ -15,7 +15,6 @@ from symbayes.model.terms import Idx, Relation, Sym
 from symbayes.numeric import points
 from symbayes.printing import text
 from symbayes.reader import Link, Reading
-from symbayes.verdicts.domains import ordered
 from symbayes.verdicts.judging import judge, listed
 from symbayes.verdicts.verdict import Outcome, Span, Status, Verdict
 
@@ -146,7 +145,7 @@ def _strays(outcome: Outcome, reading: Reading, model: Model) -> list[Sym]:
     ]
     with suppress(ModelError):
         known |= model.expand(other).free
-    return [symbol for symbol in ordered(blamed) if symbol not in known]
+    return [symbol for symbol in blamed.free_in_order() if symbol not in known]
 
 
 def _blamed(outcome: Outcome) -> Span | None:
