@@ -37,17 +37,20 @@ def pieces(value: Value, var: Var, low: Number, high: Number) -> list[Piece]:
         for part in atoms(value, var)
         if type(part) is Lazy and (is_gate(part) or part.function is converging)
     ]
+    # The argument of an outer switch is smooth only between the cuts of those within it.
+    inner = [s for s in switches if not any(map(is_gate, atoms(s.args[0], var)))]
+    nested, switches = len(inner) < len(switches), inner
+    breaks = [form for s in switches for form in (s.args[0], *singular(s.args[0], var))]
     found = []
-    for a, b in _between(
-        [x for s in switches for x in roots(s.args[0], var, low, high)], low, high
-    ):
+    for a, b in _between([x for form in breaks for x in roots(form, var, low, high)], low, high):
         inside = Chart(a, b).point(Q(1, 7))
         settled: dict[Form, Value] = {s: at(s, {var: inside}) for s in switches if is_gate(s)}
         rest = substitute(value, settled)
         if rest != 0:
             rest = substitute(rest, {s: at(s, {var: inside}) for s in switches if not is_gate(s)})
             narrow = Var(a, b)
-            found.append(Piece(substitute(rest, {var: narrow}), narrow))
+            rest = substitute(rest, {var: narrow})
+            found += pieces(rest, narrow, a, b) if nested else [Piece(rest, narrow)]
     return found
 
 
