@@ -136,6 +136,7 @@ def _reading(
             errors.append(error.within(text))
             continue
         m.log_base = log_base(statement) if "log" in text else 0
+        m.beside_zero = s.Number(statement.span, "0") in statement.sides
         sides = Sides(m, statement)
         chain = Chain(m, sides, number)
         try:

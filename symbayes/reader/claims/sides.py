@@ -17,6 +17,7 @@ from symbayes.reader.terms import quantities
 from symbayes.reader.terms.constants import CONSTANT
 from symbayes.reader.terms.distributions import distribution, named
 from symbayes.reader.terms.meaning import Meaning, NotDefined, VectorFound
+from symbayes.reader.terms.points import divides_by_point
 from symbayes.reader.vocabulary import EQUALITIES, USUAL_VARIABLES
 from symbayes.reader.written import lone, names_in, symbols_in, written
 
@@ -88,6 +89,8 @@ class Sides:
             found = self._value(place, node)
             if self._is_complex(found):
                 raise ReadError("complex numbers cannot be read", node.span)
+            if divides_by_point(found):
+                raise ReadError("this divides by the chance of a point; write p(…)", node.span)
             if sum(part == CONSTANT for part in found.walk()) > 1:
                 raise ReadError("only one unstated constant can be read in a side", node.span)
         except PastLimit:

@@ -38,6 +38,7 @@ class Meaning(ABC):
       divisors and arguments, while `about`, the value that the chain is a density of, is not.
     - `integrated` is the variable of the last integral, which a later [ ]₀¹ is in too.
     - `log_base` is 2 or 10 if the claim has such logarithms, and so its entropies in that unit.
+    - `beside_zero` says that one side of the chain is the numeral 0.
     - `is_claim` says that the values of variables may be assumed to be possible ones.
     """
 
@@ -52,6 +53,7 @@ class Meaning(ABC):
     about: Term | None = None
     integrated: Sym | None = None
     log_base: int = 0
+    beside_zero: bool = False
     met: dict[Choice, int] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     guesses: list[str] = field(default_factory=list)

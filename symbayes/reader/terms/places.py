@@ -155,7 +155,7 @@ def _place(m: Meaning, node: s.Node) -> list[At]:
         if node.signs != ("=",):
             raise ReadError("only values can be given here, and not events", node.span)
         variable, value = subject(m, node.items[0]), _value(m, node.items[1])
-        if isinstance(value, Sym) and value != variable and value.name in scope.random:
+        if value != variable and _names_variable(scope, node.items[1], value):
             raise ReadError("the chance that two variables are equal cannot be read", node.span)
         if isinstance(variable, Sym):
             variable = _one_more(m, variable, value) or variable
@@ -169,6 +169,14 @@ def _place(m: Meaning, node: s.Node) -> list[At]:
     if isinstance(value, Sym) and (twin := scope.twin(value.name)):
         return [valued(m, Sym(twin), value)]
     return []
+
+
+def _names_variable(scope: Scope, node: s.Node, value: Term) -> bool:
+    """Whether what stands for a value is itself random, as Y, X₂ and 1 − Y are."""
+    if isinstance(value, Sym) and value.name in scope.random:
+        return True
+    shown = [name for name in names_in(node) if scope.is_random(Sym(name))]
+    return any(lone(node) or name[0].isupper() for name in shown) and scope.is_random(value)
 
 
 def _one_more(m: Meaning, variable: Sym, value: Term) -> Sym | None:

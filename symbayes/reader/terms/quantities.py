@@ -14,6 +14,7 @@ from symbayes.reader.terms.distributions import named
 from symbayes.reader.terms.events import as_value, inequalities, split_events
 from symbayes.reader.terms.meaning import Meaning
 from symbayes.reader.terms.places import conditions, places
+from symbayes.reader.terms.points import at_point
 from symbayes.reader.written import Written, lone, written
 
 
@@ -46,7 +47,7 @@ def probability(m: Meaning, head: Written, body: s.Node) -> Term:
     found = places(m, of, shown)
     if dist and len(found) == 1:
         return Density(dist, found[0].value)
-    return Prob(found, conditions(m, given, known))
+    return at_point(m, head, of, Prob(found, conditions(m, given, known)))
 
 
 def _adopt_dummy(m: Meaning, nodes: Sequence[s.Node]) -> None:

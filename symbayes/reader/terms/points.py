@@ -1,0 +1,58 @@
+"""That a variable equals a value: a mass, a density, or a chance that is zero."""
+
+from collections.abc import Sequence
+
+from symbayes.model import terms as t
+from symbayes.model.quantities import At, Chance, Prob
+from symbayes.model.supports import Interval, Simplex
+from symbayes.model.terms import Sym, Term
+from symbayes.reader import syntax as s
+from symbayes.reader.terms.meaning import Meaning
+from symbayes.reader.terms.scope import Scope
+from symbayes.reader.vocabulary import STATISTICS, key
+from symbayes.reader.written import Written
+
+
+def at_point(m: Meaning, head: Written, nodes: Sequence[s.Node], density: Prob) -> Term:
+    """P(X = 0.5) is a chance, which is 0 if X is continuous. P(θ = x) is first of all a density.
+
+    That is read as a chance only beside a 0, since 0 = 0 would bear out any formula in densities.
+    """
+    is_chance = head.stem == "P" or STATISTICS.get(key(head.letter)) == "prob"
+    if not is_chance or not any(isinstance(s.inside(node), s.Chain) for node in nodes):
+        return density
+    points = [place for place in density.of if _is_continuous(m.scope, place.variable)]
+    if not points:
+        return density
+    if all(place.value.free for place in points):
+        note = f"{m.quote(*nodes)} read as an event, and not as the place of a density"
+        if not m.beside_zero or not m.choose("point", None, note):
+            return density
+    else:
+        m.notes.append(f"{head.letter}({m.quote(*nodes)}) is a probability; a density is p(…)")
+    if any(_is_vector(m.scope, place) for place in density.of):
+        return t.ZERO
+    bounds = [t.Relation(op, one.variable, one.value) for one in density.of for op in "≥≤"]
+    return Chance(tuple(bounds), density.given)
+
+
+def divides_by_point(value: Term) -> bool:
+    """Whether the chance of a point is in a divisor, where its density must have been meant."""
+    below = [p for part in value.walk() if isinstance(part, t.Div) for p in part.bottom.walk()]
+    events = [part.event for part in below if isinstance(part, Chance)]
+    return any(
+        one.op == "≥" and t.Relation("≤", one.left, one.right) in event
+        for event in events
+        for one in event
+    )
+
+
+def _is_continuous(scope: Scope, variable: Term) -> bool:
+    """Whether all that is random in the variable has a density."""
+    sources = [scope.variables.get(symbol.name) for symbol in scope.reach(variable)]
+    supports = [source.dist.support for source in sources if source]
+    return bool(supports) and all(isinstance(one, Interval | Simplex) for one in supports)
+
+
+def _is_vector(scope: Scope, place: At) -> bool:
+    return isinstance(place.variable, Sym) and place.variable.name in scope.vectors
