@@ -66,7 +66,8 @@ OTHERWISE = _any_of(
 """A name or a letter may not have its usual meaning."""
 
 QUALIFIED = re.compile(
-    r"(?i)^[\s|•+-]*(?:(?:for|with|over|under|after|among|without|during|if|when)\b(?! (?:example"
+    r"(?i)^[\s|•+-]*(?!with (?:the|our)\b)"
+    r"(?:(?:for|with|over|under|after|among|without|during|if|when)\b(?! (?:example"
     r"|instance|comparison|completeness|reference|this|these|the (?:same|above|record)))"
     r"|(?!using|applying|plugging|substituting|combining|simplifying|taking|integrating|following"
     r"|rearranging|putting|multiplying|expanding|recalling|noting|setting)[a-z]+ing\b)"
@@ -76,7 +77,7 @@ QUALIFIED = re.compile(
 
 TEST = _any_of(
     r"""quiz\w*, errat\w+, corrections?, spot the \w+, disprove, true or false, multiple choice
-    , which (?:is|of), mistakes, bugs?, should (?:read|be), misconceptions?, pitfalls"""
+    , ^\W*which (?:is|of), mistakes, bugs?, should read, misconceptions?, pitfalls"""
 )
 """In a heading or a lead-in, it says that the formulas below may be wrong on purpose."""
 

@@ -43,6 +43,8 @@ def findings(tmp_path):
          r"$E[\lambda | y_1, \dots, y_n] = \frac{a + \sum_i y_i}{b @ n}$.", "+", "-"),
         (r"We use $B(a,b) = \Gamma(a)\Gamma(b)/\Gamma(@b)$ for $a, b > 0$.", "a+", "+"),
         (r"$$S = (u+v)^2 - (u-v)^2 = u^2 + 2uv + v^2 - u^2 @ 2uv - v^2 = 4uv$$", "+", "-"),
+        (BETA + "It should be noted.\n\nWith the mean known, $Var(X) = @$, which is small.",
+         VARIANCE, WRONG_VARIANCE),
         (r"Recall that $\Gamma(z @ 1) = z \Gamma(z)$.", "+", "-"),
         (r"If $X \sim Gamma(a, b)$, $E[\ln X] = \psi(a) + \ln(1/b) = \psi(a) @ \ln b$.", "-", "+"),
         (r"If $X \sim Beta(5, 3)$ then $E[X] = @$.", "0.625", "0.375"),
