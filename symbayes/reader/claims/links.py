@@ -4,17 +4,19 @@ import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from symbayes.model import functions as f
 from symbayes.model import terms as t
 from symbayes.model.family import Density, Dist
-from symbayes.model.quantities import Law, Prob
+from symbayes.model.quantities import QUANTITIES, Law, Prob
 from symbayes.model.substitution import substitute
 from symbayes.model.terms import Relation, Sym, Term
 from symbayes.printing import text
 from symbayes.reader.claims.sides import Sides
 from symbayes.reader.readings import Link, Side
 from symbayes.reader.spans import ReadError, Span
-from symbayes.reader.terms.constants import CONSTANT, up_to_constant
+from symbayes.reader.terms.constants import CONSTANT, up_to_constant, without_constant
 from symbayes.reader.terms.meaning import Meaning
+from symbayes.reader.terms.scope import Scope
 from symbayes.reader.vocabulary import INEQUALITIES, USUAL_VARIABLES
 
 _CHECKABLE = {*INEQUALITIES, "=", "≈", "∝", "~"}
@@ -42,6 +44,8 @@ class Chain:
             if more or op not in _CHECKABLE:
                 reason = "this relation cannot be checked"
                 self.errors.append(ReadError(reason, spans[stop - 1], self.m.text))
+            elif op in "=≈" and (error := _unexplained(self.m, left, right)):
+                self.errors.append(error)
             else:
                 yield from self._by_entry(
                     self._relation(op, one, other), left, right, spans[stop - 1]
@@ -53,12 +57,22 @@ class Chain:
             return Relation("∝", *pair, self.variables or self._varying(*pair))
         if op == "∝" or (op == "=" and self.variables):
             self.variables = self.variables or self._varying(left, right)
+            if self._is_additive():
+                left, right = (f.exp(without_constant(side)) for side in (left, right))
             return Relation("∝", left, right, self.variables)
         if CONSTANT in left.free | right.free:
             self.m.guesses.append("a constant was left free")
         if isinstance(left, Law) and isinstance(right, Dist):
             return Relation("~", left, right)
         return Relation("=" if op == "~" else op, left, right)
+
+    def _is_additive(self) -> bool:
+        """Whether the chain is of logarithms, whose ∝ may mean "up to an added constant"."""
+        values = [without_constant(side.term) for side in self.sides.found if side.term is not None]
+        if not any(isinstance(value, t.Call) and value.name == "log" for value in values):
+            return False
+        note = "∝ between logarithms read as equality up to an added constant"
+        return bool(self.m.choose("additive", self.number, note))
 
     def _by_entry(self, relation: Relation, left: Side, right: Side, sign: Span) -> Iterator[Link]:
         """One link, or one for each entry where a side is a list such as (0.2, 0.8)."""
@@ -111,6 +125,37 @@ class Chain:
         shared = [one for one in ordered if one in left.free & right.free] or ordered
         usual = [Sym(name) for name in USUAL_VARIABLES if Sym(name) in shared]
         return [[one] for one in usual or shared][:3]
+
+
+def _unexplained(m: Meaning, left: Side, right: Side) -> ReadError | None:
+    """An equation that gives a lone symbol a value says what it is, or leaves out a label."""
+    scope = m.scope
+    for side, other in ((left, right.term), (right, left.term)):
+        symbol = side.term
+        if isinstance(symbol, t.Idx) or (
+            isinstance(symbol, t.Pow) and symbol.exponent == t.term(2)
+        ):
+            symbol = symbol.base
+        if not isinstance(symbol, Sym) or other is None or other.has(*QUANTITIES, Dist, Density):
+            continue
+        shown = side.span.of(m.text)
+        if not scope.knows(symbol.name) and symbol != CONSTANT and not other.free:
+            reason = f"nothing says what {shown} stands for; add a given that defines it"
+            return ReadError(reason, side.span, m.text)
+        if _is_estimated(scope, symbol, other):
+            reason = f"{shown} is random; say what this is of it, as in mode({shown}) or E[{shown}]"
+            return ReadError(reason, side.span, m.text)
+    return None
+
+
+def _is_estimated(scope: Scope, symbol: Sym, value: Term) -> bool:
+    """Whether the symbol is an unobserved variable, and the value is in parameters and data."""
+    if isinstance(entry := scope.definitions.get(symbol), t.Idx) and isinstance(entry.base, Sym):
+        symbol = entry.base
+    if symbol.name not in scope.variables or symbol in scope.observed:
+        return False
+    data = {one.symbol for one in scope.data()} - {symbol}
+    return all(one in data for one in scope.reach(value) if one.name in scope.random)
 
 
 def _of_density(m: Meaning, density: Prob, roots: list[Sym]) -> list[list[Sym]]:

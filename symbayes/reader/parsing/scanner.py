@@ -18,6 +18,9 @@ _PIECE = re.compile(
       | (?P<command>\\(?:operatorname|tag|[hv]space|DeclareMathOperator|(?:re)?newcommand)\*
           |\\[A-Za-z]+|\\\\(?:\*?\[-?[\d.]+\s*[a-z]{2}\])?|\\.)
       | (?P<letters>[A-Za-z]+)
+      | (?P<decimal>0\{,\}[0-9]+|[0-9]+\{,\}(?![0-9]{3}(?![0-9]))[0-9]+)
+      | (?P<thousands>(?<![0-9.,])[1-9][0-9]{0,2}(?:,[0-9]{3}){0,5},0[0-9]{2}(?:,[0-9]{3}){0,5}
+          (?![0-9])(?:\.[0-9]+)?)
       | (?P<number>(?:[0-9]+(?:(?:\{,\}|\\,)[0-9]{3}(?![0-9]))*(?:\.[0-9]+)?|(?<!\.)\.[0-9]+)
           (?:[eE][-+]?[0-9]+(?![0-9^]))?)
       | (?P<sign>&(?:amp|lt|gt);|<=>|\*\*|:=|=:|<=|>=|==|=>|->|~=|(?<=\s)(?:!=|<-(?=\s))
@@ -58,6 +61,10 @@ def scan(text: str) -> list[Piece]:
             script = level
         if kind == "other":
             _add_character(pieces, found, span)
+        elif kind == "decimal":
+            pieces.append(Piece("number", found.replace("{,}", "."), span))
+        elif kind == "thousands":  # A group that starts with 0 is no item of a list.
+            pieces.append(Piece("number", found.replace(",", ""), span))
         elif kind != "comment":
             pieces.append(Piece(kind, "\\\\" if found.startswith("\\\\") else found, span))
     if script:

@@ -194,11 +194,23 @@ def _by_commas(clause: Tokens) -> list[Tokens]:
         listing = not relating[number] and (
             not piece or piece[0].kind == "number" or "…" in (piece[0].sign, _first(pieces, number))
         )
-        if (related and not listing) or (number == 1 and _stands_alone(pieces[0], piece)):
+        listing |= number > 0 and _continues_numeral(pieces[number - 1], piece)
+        if (related and not listing) or (
+            number == 1 and not listing and _stands_alone(pieces[0], piece)
+        ):
             cuts.append(places[number - 1])
             related = False
         related |= relating[number]
     return [p for a, b in pairwise([*cuts, len(clause)]) if (p := _trimmed(clause[a + 1 : b]))]
+
+
+def _continues_numeral(before: Tokens, piece: Tokens) -> bool:
+    """Whether a comma is within a numeral, as in "184,756 = …" but not "a=1,0<x<1"."""
+    if not before or not piece or {before[-1].kind, piece[0].kind} != {"number"}:
+        return False
+    is_equation = next((token.sign for token in piece if _is_relation(token)), "") in ("=", "≈")
+    is_tight = piece[0].span.start == before[-1].span.end + 1
+    return is_tight and (is_equation or len(piece[0].text.partition(".")[0]) == 3)
 
 
 def _stands_alone(first: Tokens, second: Tokens) -> bool:

@@ -1,5 +1,6 @@
 """What authors mean by symbols that they never define: ȳ, α₀, μ, θ̂ with MAP, a future ỹ."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -14,14 +15,16 @@ from symbayes.model.terms import ONE, Idx, Sum, Sym, Term
 from symbayes.printing import text
 from symbayes.reader import syntax as s
 from symbayes.reader.spans import ReadError
+from symbayes.reader.terms import probe
 from symbayes.reader.terms.constants import CONSTANT
 from symbayes.reader.terms.estimates import most_likely
-from symbayes.reader.terms.meaning import Meaning, VectorFound
+from symbayes.reader.terms.meaning import Meaning, NotDefined, VectorFound
 from symbayes.reader.terms.scope import Function, Scope, is_future
 from symbayes.reader.vocabulary import key
 from symbayes.reader.written import INDEX_LETTERS, Written, label, other_case
 
 _SHAPES = {"gamma_1": "skewness", "gamma_2": "excess_kurtosis"}
+_TABLES = ("z", "Z", "t", "chi", "F", "q", "u")
 _ESTIMATES = {
     "MODE": "mode",
     "MEAN": "mean",
@@ -80,6 +83,8 @@ def undeclared(m: Meaning, node: s.Node, given: Written) -> Term | None:
     if is_future(name) and m.vectors == "whole" and scope.twin(name) is None:
         like = next((one for one in scope.data() if one.symbol.name in cases), None)
         return another(m, like, name) if like else None
+    if found := critical_value(m, node, given):
+        return found
     if not m.is_claim:
         return None
     if name in _SHAPES and len(stated := scope.stated()) == 1 and not stated[0].size:
@@ -90,6 +95,30 @@ def undeclared(m: Meaning, node: s.Node, given: Written) -> Term | None:
         m.guesses.append("γ was taken for Euler's constant")
         return -f.digamma(1)
     return _by_word(m, given)
+
+
+def critical_value(m: Meaning, node: s.Node, given: Written) -> Term | None:
+    """z with a probability below it is a quantile of N(0, 1). Other tables' values are refused."""
+    labels = [label(part) for part in given.parts]
+    is_decimal = any(re.search(r"(?<![1-9])\.\d|%", one) for one in labels)
+    is_level = given.letter in _TABLES and any("alpha" in one for one in labels)
+    if not is_decimal and not is_level:
+        return None
+    if given.stem in ("z", "Z") and len(given.parts) == 1:
+        level = m.scalar(given.parts[0])
+        if not level.free and 0 < probe.value(level, {}, 0) < 1:
+            upper = m.choose("tail", None, "the subscript of z read as the upper tail")
+            m.notes.append(f"{m.quote(node)} is a quantile of the standard Normal")
+            return Stat("quantile", (_standard_normal(m.scope), 1 - level if upper else level))
+    if m.is_claim:
+        raise NotDefined(f"the quantile {m.quote(node)} is not defined", node.span)
+    return None
+
+
+def _standard_normal(scope: Scope) -> Sym:
+    dist = families.NORMAL(0, 1)
+    made = (name for name in sorted(scope.hidden) if scope.variables[name].dist == dist)
+    return Sym(name) if (name := next(made, "")) else introduce(scope, dist)
 
 
 def _defined(m: Meaning, name: str, value: Term) -> Sym:

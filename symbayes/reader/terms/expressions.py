@@ -12,6 +12,7 @@ from symbayes.reader.spans import MAX_DEPTH, PastLimit, ReadError, too_deep
 from symbayes.reader.terms import applications, derivatives, functions, integrals, operators, rows
 from symbayes.reader.terms.ellipses import run_at, vector_of
 from symbayes.reader.terms.meaning import Meaning, VectorFound
+from symbayes.reader.terms.numerals import with_decimal_comma, without_commas
 from symbayes.reader.terms.statistics import statistic
 from symbayes.reader.terms.symbols import numeral, raised
 from symbayes.reader.written import Written, label, mentions, written
@@ -84,7 +85,7 @@ class Expressions(Meaning):
     def _atom(self, node: s.Node) -> Term:
         match node:
             case s.Number():
-                return numeral(node)
+                return numeral(with_decimal_comma(self, node))
             case s.Sign(text="∞"):
                 return t.INF
             case s.Fence(opener="‖"):
@@ -114,6 +115,8 @@ class Expressions(Meaning):
                 return t.Pow(self.term(body), 1 / self.term(index))
             case s.Terms() | s.Row():
                 return self.term(node)
+            case s.Listing() if number := without_commas(self, node):
+                return self.term(number)
             case s.Unread():
                 raise node.error
         raise ReadError(_complaint(node), node.span)

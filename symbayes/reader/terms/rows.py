@@ -13,6 +13,7 @@ from symbayes.reader.terms import integrals, operators
 from symbayes.reader.terms.ellipses import run_at
 from symbayes.reader.terms.functions import indicator
 from symbayes.reader.terms.meaning import Meaning
+from symbayes.reader.terms.numerals import arithmetic
 from symbayes.reader.tokens import is_letter
 from symbayes.reader.written import written
 
@@ -40,7 +41,7 @@ def product(m: Meaning, items: Items) -> Term:
     last = items[-1]
     if isinstance(last, s.Script) and s.is_sign(last.base, "|") and len(items) > 1:
         return integrals.evaluated(m, s.part_of(items, 0, -1), last)
-    factors = _factors(m, items)
+    factors = _factors(m, arithmetic(m, items))
     while dots := [n for n, factor in enumerate(factors) if factor.value is None]:
         factors = _without_dots(m, factors, dots[0])
     if sum(factor.sign == "/" for factor in factors) > MAX_DEPTH:
