@@ -21,6 +21,7 @@ from symbayes.numeric.densities import Region
 from symbayes.numeric.derivatives import derivative, log_slope
 from symbayes.numeric.forms import Form, Plus, Value, Var, factors, variables
 from symbayes.numeric.integrals import postponed
+from symbayes.numeric.pieces import monotone
 from symbayes.numeric.polynomials import coefficients, numerator
 from symbayes.numeric.roots import Chart, crossings, exact_roots
 from symbayes.numeric.work import sampling
@@ -155,7 +156,11 @@ def _on_roots(pair: Value, var: Var, low: Value, high: Value) -> Value:
     if variables((pair, low, high)) - {var}:
         return postponed(_on_roots, pair, var, low, high)
     weight, zero = pair
-    chart = Chart(low, high)
-    slope = chart.along(derivative(zero, var), var)
-    height = chart.along(weight, var)
-    return add(*[div(height(t), abs(slope(t))) for t, _ in crossings(chart.along(zero, var))])
+    found = []
+    for part in monotone(zero, var, low, high):
+        chart = Chart(part.var.low, part.var.high)
+        slope = chart.along(derivative(part.value, part.var), part.var)
+        height = chart.along(weight, var)
+        for t, _ in crossings(chart.along(part.value, part.var)):
+            found.append(div(height(t), abs(slope(t))))
+    return add(*found)

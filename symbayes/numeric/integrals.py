@@ -120,7 +120,7 @@ def _of_product(value: Value, var: Var, low: Value, high: Value) -> Value:
             return mul(value, sub(high, low))
         raise Diverges("the integral diverges", 1)
     rules = [_gaussian, _scaled] + (
-        [_gated, _euler, _incomplete, _on_unit] if others else [_swapped]
+        [_gated, _by_cases, _mirrored, _euler, _incomplete, _on_unit] if others else [_swapped]
     )
     for rule in rules:
         if (found := rule(value, var, low, high)) is not None:
@@ -198,6 +198,30 @@ def _gated(value: Value, var: Var, low: Value, high: Value) -> Value:
             inside and mul(inside, integrate(rest, var, *cut)),
         )
     return None
+
+
+def _by_cases(value: Value, var: Var, low: Value, high: Value) -> Value:
+    """Take each side of a linear gate that lies within another, as in |x − y| < c."""
+    for outer in filter(is_gate, factors(value)[1]):
+        for inner in filter(is_gate, atoms(outer.args[0], var)):
+            lead, closed = inner.args
+            line = coefficients(lead, var, 1)
+            if line and (positive(line[1]) or positive(mul(-UNIT, line[1]))):
+                other = gate(mul(-UNIT, lead), not closed)
+                cases = [
+                    mul(holds, substitute(value, {holds: UNIT, fails: NIL}))
+                    for holds, fails in ((inner, other), (other, inner))
+                ]
+                return add(*[integrate(case, var, low, high) for case in cases])
+    return None
+
+
+def _mirrored(value: Value, var: Var, low: Value, high: Value) -> Value:
+    """Move an integral over the negative numbers to the positive ones."""
+    if (low, high) != (-INFINITY, NIL):
+        return None
+    distance = Var(NIL)
+    return integrate(substitute(value, {var: mul(-UNIT, distance)}), distance, NIL, INFINITY)
 
 
 def _monomial(value: Value, var: Var) -> tuple[Value, Number] | None:

@@ -123,24 +123,38 @@ class Joint:
         used = variables(value)
         return [entry for entry in self.owner if entry in used]
 
+    def is_iterated(self, body: Value) -> bool:
+        """Whether the total of the body runs over more than one variable."""
+        regions = [draw.region for draw in self._needed((body, *self.zeros)) if draw.region]
+        return sum(len(region.entries) for region in regions) > 1
+
     def total(self, body: Value = UNIT, zeros: Sequence[Value] = ()) -> Value:
         """∫ body · joint density · ∏ δ(zero), without the variables that integrate to 1."""
         zeros = [*self.zeros, *zeros]
         groups: dict[frozenset[_Draw], list[Value]] = {}
         for term in summands(expand(body, self._spans_draws, 60)):
             groups.setdefault(self._needed((term, *zeros)), []).append(term)
-        found = []
-        for needed, terms in groups.items():
+
+        def over(needed: frozenset[_Draw], terms: Value) -> Value:
             draws = [draw for draw in self.draws if draw in needed]
-            densities = [draw.density for draw in draws]
             regions = [draw.region for draw in draws if draw.region]
-            found.append((mul(add(*terms), *densities), regions))
+            return constraints.total(mul(terms, *[draw.density for draw in draws]), regions, zeros)
+
+        found, failures = [], []
+        for needed, terms in groups.items():
+            try:
+                found.append(over(needed, add(*terms)))
+            except Diverges as error:
+                failures.append(error)
+        if not failures:
+            return add(*found)
+        if len(failures) == 1:
+            raise Diverges(str(failures[0]), failures[0].direction if len(groups) == 1 else 0)
+        # The terms diverge in ways that may cancel, as in X − Y with X close to Y.
         try:
-            return add(*[constraints.total(weight, regions, zeros) for weight, regions in found])
+            return over(frozenset().union(*groups), body)
         except Diverges as error:
-            if len(found) > 1:
-                error.direction = 0
-            raise
+            raise Diverges(str(error)) from None
 
     def _spans_draws(self, base: Form) -> bool:
         return len({id(self.owner[v]) for v in base.variables if v in self.owner}) > 1

@@ -2,21 +2,23 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from symbayes.errors import CannotEvaluate
 from symbayes.model.family import Dist
 from symbayes.model.quantities import At, Law, Random
 from symbayes.model.terms import Term
 from symbayes.numeric import constraints
-from symbayes.numeric.arithmetic import bounds, div, gate, is_gate, mul, sub, substitute
-from symbayes.numeric.balls import UNIT, Number, Q, sign
+from symbayes.numeric.arithmetic import at, bounds, div, gate, is_gate, mul, sub, substitute
+from symbayes.numeric.asymptotics import limit
+from symbayes.numeric.balls import UNIT, Number, Q, order, sign
 from symbayes.numeric.densities import Member, Region
 from symbayes.numeric.derivatives import derivative
 from symbayes.numeric.forms import Form, Value, Var, atoms, variables
 from symbayes.numeric.interpreter import Scope
 from symbayes.numeric.joint import Improper, Joint, conditions, flat
-from symbayes.numeric.pieces import pieces
-from symbayes.numeric.roots import Chart, crossings
+from symbayes.numeric.pieces import monotone, pieces
+from symbayes.numeric.roots import Chart
 from symbayes.numeric.work import Diverges
 
 
@@ -93,10 +95,20 @@ def _direction(target: Form, var: Var) -> int:
     slope = derivative(target, var)
     if not variables(slope):
         return sign(slope)
-    if variables(slope) != {var}:
+    if variables(target) != {var}:
         return 0
-    curve = Chart(var.low, var.high).along(slope, var)
-    return 0 if crossings(curve) else sign(curve(Q(1, 7)))
+    try:
+        parts = monotone(target, var, var.low, var.high)
+    except CannotEvaluate:
+        return 0
+    signs = {
+        sign(at(derivative(p.value, p.var), {p.var: Chart(p.var.low, p.var.high).point(Q(1, 7))}))
+        for p in parts
+    }
+    for left, right in pairwise(parts):
+        below = limit(left.value, left.var, left.var.high, -1)
+        signs.add(order(limit(right.value, right.var, right.var.low, 1), below))
+    return sum(signs)
 
 
 def _of_dist(dist: Dist, scope: Scope) -> Marginal:

@@ -1,14 +1,14 @@
 """Cutting an interval where an integrand jumps, has a corner or a pole, or may have a peak."""
 
 from dataclasses import dataclass
-from itertools import pairwise
 
 from symbayes.numeric.arithmetic import at, is_gate, positive, substitute
 from symbayes.numeric.balls import HALF, NIL, Number, Q, finite, is_whole, order, sign, vanishes
 from symbayes.numeric.elementary import power
 from symbayes.numeric.forms import Exp, Form, Lazy, Log, Plus, Times, Value, Var, atoms
+from symbayes.numeric.isolation import between, turns, zeros
 from symbayes.numeric.polynomials import coefficients, exponent_of
-from symbayes.numeric.roots import Chart, increasing, roots
+from symbayes.numeric.roots import Chart, roots
 from symbayes.numeric.work import Diverges
 
 
@@ -32,6 +32,24 @@ def converging(rate: Value) -> Value:
 
 def pieces(value: Value, var: Var, low: Number, high: Number) -> list[Piece]:
     """The parts of the interval on which the form is smooth and not 0."""
+    return [piece for piece in _ungated(value, var, low, high) if piece.value != 0]
+
+
+def monotone(value: Value, var: Var, low: Number, high: Number) -> list[Piece]:
+    """The parts of the interval on which the form is smooth, and rises, falls or is constant."""
+    return [
+        _narrowed(piece.value, piece.var, a, b)
+        for piece in _ungated(value, var, low, high)
+        for a, b in between(turns(piece.value, piece.var), piece.var.low, piece.var.high)
+    ]
+
+
+def _narrowed(value: Value, var: Var, low: Number, high: Number) -> Piece:
+    narrow = Var(low, high)
+    return Piece(substitute(value, {var: narrow}), narrow)
+
+
+def _ungated(value: Value, var: Var, low: Number, high: Number) -> list[Piece]:
     switches = [
         part
         for part in atoms(value, var)
@@ -39,24 +57,20 @@ def pieces(value: Value, var: Var, low: Number, high: Number) -> list[Piece]:
     ]
     # The argument of an outer switch is smooth only between the cuts of those within it.
     inner = [s for s in switches if not any(map(is_gate, atoms(s.args[0], var)))]
-    nested, switches = len(inner) < len(switches), inner
-    breaks = [form for s in switches for form in (s.args[0], *singular(s.args[0], var))]
+    arguments = _narrowed(tuple(s.args[0] for s in inner), var, low, high)
+    cuts = [x for argument in arguments.value for x in zeros(argument, arguments.var)]
     found = []
-    for a, b in _between([x for form in breaks for x in roots(form, var, low, high)], low, high):
+    for a, b in between(cuts, low, high):
         inside = Chart(a, b).point(Q(1, 7))
-        settled: dict[Form, Value] = {s: at(s, {var: inside}) for s in switches if is_gate(s)}
+        settled: dict[Form, Value] = {s: at(s, {var: inside}) for s in inner if is_gate(s)}
         rest = substitute(value, settled)
+        if len(inner) < len(switches):
+            found += _ungated(rest, var, a, b)
+            continue
         if rest != 0:
-            rest = substitute(rest, {s: at(s, {var: inside}) for s in switches if not is_gate(s)})
-            narrow = Var(a, b)
-            rest = substitute(rest, {var: narrow})
-            found += pieces(rest, narrow, a, b) if nested else [Piece(rest, narrow)]
+            rest = substitute(rest, {s: at(s, {var: inside}) for s in inner if not is_gate(s)})
+        found.append(_narrowed(rest, var, a, b))
     return found
-
-
-def _between(cuts: list[Number], low: Number, high: Number) -> list[tuple[Number, Number]]:
-    inside = sorted((x for x in cuts if order(low, x) < 0 < order(high, x)), key=increasing)
-    return [(a, b) for a, b in pairwise([low, *inside, high]) if order(a, b)]
 
 
 def spans(value: Value, var: Var) -> list[tuple[Number, Number]]:
@@ -64,8 +78,8 @@ def spans(value: Value, var: Var) -> list[tuple[Number, Number]]:
     cuts = [x for base in singular(value, var) for x in roots(base, var, var.low, var.high)]
     if any(type(part) is Exp for base in singular(value, var) for part in atoms(base, var)):
         cuts.append(NIL)  # where 1 + eˣ bends, however far off the other factors have their peak
-    found = _between(cuts + _vertices(value, var), var.low, var.high)
-    return found if len(found) > 1 or any(map(finite, found[0])) else _between([NIL], *found[0])
+    found = between(cuts + _vertices(value, var), var.low, var.high)
+    return found if len(found) > 1 or any(map(finite, found[0])) else between([NIL], *found[0])
 
 
 def singular(value: Value, var: Var) -> list[Form]:

@@ -114,10 +114,11 @@ def _newton(curve: _Tail, mass: Number, side: int, t: Number, bits: int) -> Numb
             tail, slope = curve(t)
         except Undefined:
             raise Coarse("a quantile lies too near an end to be found") from None
-        if vanishes(tail):
+        if vanishes(tail) and tail != 0:
             raise Coarse("a tail is too small to be seen")
-        miss = log(tail / mass)
-        step = INFINITY if vanishes(slope) else side * miss * tail / slope
+        # A function of variables may have no mass at all beyond a point inside its bounds.
+        miss = -UNIT if tail == 0 else log(tail / mass)
+        step = INFINITY if tail == 0 or vanishes(slope) else side * miss * tail / slope
         if finite(step) and (vanishes(miss) or max(size(miss), size(step)) < -bits):
             error = size(step) + max(size(miss), size(step)) + 4 if step != 0 else -2 * bits
             return widened(t + step, error)

@@ -80,7 +80,10 @@ class Chart:
 
 
 def roots(value: Value, var: Var, low: Number, high: Number) -> list[Number]:
-    """The points strictly inside the interval where the form is 0, or changes sign."""
+    """The points strictly inside the interval where the form is seen to be 0 or to change sign.
+
+    Two that lie close together may be missed. `isolation.zeros` misses none.
+    """
     found = exact_roots(value, var)
     if found is None:
         chart = Chart(low, high)

@@ -11,6 +11,7 @@ from symbayes.numeric.arithmetic import add, div, exp, log, mul, power, sub, sub
 from symbayes.numeric.balls import HALF, INFINITY, UNIT, Q, order
 from symbayes.numeric.densities import to_the_edge
 from symbayes.numeric.forms import Form, Value, Var, variables
+from symbayes.numeric.integrability import checked_mean
 from symbayes.numeric.interpreter import Scope, complement, entrywise, evaluate, meaning
 from symbayes.numeric.joint import Improper, Joint, conditions, flat
 from symbayes.numeric.marginals import Marginal, marginal
@@ -98,7 +99,10 @@ def _moment(term: Stat, scope: Scope) -> Value:
             return entrywise(lambda entry: law.total(mul(entry, law.density)), body)
     else:
         joint = Joint(scope, term.args, conditions(term.given, scope))
-        args, mean = [joint.read(arg) for arg in term.args], joint.mean
+        args = [joint.read(arg) for arg in term.args]
+
+        def mean(body: Value) -> Value:
+            return entrywise(lambda entry: checked_mean(joint, entry), body)
 
     def centred(x: Value) -> Value:
         return sub(x, mean(x))

@@ -1,0 +1,76 @@
+"""Whether a mean exists. An inner integral that cancels can hide that the outer one diverges."""
+
+from contextlib import suppress
+
+from symbayes.errors import CannotEvaluate
+from symbayes.numeric.arithmetic import bounds, is_gate, mul, power, summands
+from symbayes.numeric.balls import Q, finite, is_whole, sign
+from symbayes.numeric.forms import Form, Lazy, Log, Value, factors
+from symbayes.numeric.functions import FUNCTIONS, absolute, equal
+from symbayes.numeric.joint import Joint
+from symbayes.numeric.work import Diverges, at_precision, current
+
+_BITS = 16
+"""Only whether an integral is finite is wanted, so it is taken roughly."""
+_BOUNDED = [FUNCTIONS[name] for name in ("sin", "cos", "asin", "atan", "erf", "normal_cdf")]
+
+
+def checked_mean(joint: Joint, body: Value) -> Value:
+    """The mean, provided that the mean of the absolute value is finite."""
+    found = joint.mean(body)
+    # A term of one sign cannot cancel, and a single integral is tested at each end.
+    doubtful = [
+        term
+        for term in summands(body)
+        if joint.own(term) and not _is_safe(term) and joint.is_iterated(term)
+    ]
+    work = current()
+    with at_precision(_BITS, _BITS + work.prec - work.goal):
+        if all(_has_square(joint, term) for term in doubtful):
+            return found
+        try:
+            joint.total(_magnitude(body))
+        except Diverges:
+            raise Diverges("the mean does not exist: it does not converge absolutely") from None
+    return found
+
+
+def _is_safe(term: Value) -> bool:
+    """Whether a product keeps one sign, or is bounded."""
+    powers = factors(term)[1]
+    bounded = all(sign(e) > 0 and _is_bounded(base) for base, e in powers.items())
+    return bounded or all(_has_one_sign(base, e) for base, e in powers.items())
+
+
+def _is_bounded(base: Form) -> bool:
+    if type(base) is Lazy:
+        return is_gate(base) or base.function in _BOUNDED
+    return all(map(finite, bounds(base)))
+
+
+def _has_one_sign(base: Form, exponent: Value) -> bool:
+    if is_gate(base) or (type(base) is Lazy and base.function is equal):
+        return True
+    if not is_whole(exponent) or is_whole(exponent / 2):
+        return True
+    if type(base) is Log:
+        low, high = bounds(base.arg)
+        return sign(low - 1) >= 0 or sign(high - 1) <= 0
+    low, high = bounds(base)
+    return sign(low) >= 0 or sign(high) <= 0
+
+
+def _has_square(joint: Joint, term: Value) -> bool:
+    """Whether the mean square is finite, which is enough and has no corner to integrate over."""
+    with suppress(Diverges, CannotEvaluate):
+        joint.total(power(term, Q(2)))
+        return True
+    return False
+
+
+def _magnitude(body: Value) -> Value:
+    """The absolute value up to a constant, factor by factor."""
+    return mul(*[
+        power(base if _has_one_sign(base, e) else absolute(base), e)
+        for base, e in factors(body)[1].items()
+    ])  # fmt: skip
