@@ -35,8 +35,11 @@ TRUE = [
     (["X ~ Bin(n, 1/2)", "n = 1,000"], "E[X] = 500"),
     (["X ~ Beta(1,100)"], "E[X] = 1/101"),
     (COIN, r"\log p(\theta|y) \propto (a+y-1)\log\theta + (b+1-y)\log(1-\theta)"),
+    (["X ~ N(m, 1/t)"], "Var(X) = 1/t"),
+    (["X ~ N(m, 1/v)"], "Var(X) = v"),
 ]
 FALSE = [
+    (["X ~ N(m, 1/t)"], "Var(X) = t"),
     ([], "3½ = 1.5"),
     ([], r"2\frac12 = 3"),
     ([], "2 x 3 = 7"),
@@ -51,6 +54,8 @@ FALSE = [
     (COIN, "P(y = 1) = 0"),
 ]
 UNCLEAR = [
+    ([], r"e^{i\pi} = -1"),
+    ([], r"\ln\Gamma(x+1) = x\ln x - x + O(\ln x)"),
     ([], r"z_{\alpha/2} = 1.96"),
     ([], "t_{0.975, 10} = 2.228"),
     ([], "1.96 = c"),

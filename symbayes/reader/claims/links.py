@@ -69,7 +69,8 @@ class Chain:
     def _is_additive(self) -> bool:
         """Whether the chain is of logarithms, whose ∝ may mean "up to an added constant"."""
         values = [without_constant(side.term) for side in self.sides.found if side.term is not None]
-        if not any(isinstance(value, t.Call) and value.name == "log" for value in values):
+        logs = [value for value in values if isinstance(value, t.Call) and value.name == "log"]
+        if not any(log == values[0] or log.has(Prob, Density) for log in logs):
             return False
         note = "∝ between logarithms read as equality up to an added constant"
         return bool(self.m.choose("additive", self.number, note))

@@ -212,9 +212,16 @@ def _convention(m: Meaning, found: tuple[Family, ...], keyword: str, last: Term)
 
 
 def _is_variance(spread: Term) -> bool:
-    """Whether the spread of a Normal shows what it is, as σ² and τ⁻¹ do but 1/σ² does not."""
-    if spread.has(t.Call) or (isinstance(spread, t.Div) and spread.top == ONE):
+    """Whether the spread of a Normal shows what it is, as σ², τ⁻¹ and 1/τ do.
+
+    1/σ², 1/v and 1/100 do not, since that is how a precision is written from a variance.
+    """
+    if spread.has(t.Call):
         return False
+    if isinstance(spread, t.Div) and spread.top == ONE:
+        names = [symbol.name.lower() for symbol in spread.free]
+        is_spread = any(name.startswith(("s", "v")) or name.endswith("2") for name in names)
+        return bool(names) and not is_spread and not spread.bottom.has(t.Pow)
     powers = [part.exponent for part in spread.walk() if isinstance(part, t.Pow)]
     is_square = any(symbol.name.endswith("^2") for symbol in spread.free)
     return is_square or t.TWO in powers or t.Neg(ONE) in powers

@@ -42,7 +42,7 @@ def _times(m: Meaning, item: s.Node, following: s.Node | None) -> list[s.Node]:
     """What replaces an x between numerals. In plain text, the x3 of 2x3 has come as x₃."""
     if not s.is_name(s.core(item), "x"):
         return []
-    sign = s.Sign(s.core(item).span, "·")
+    sign: s.Node = s.Sign(s.core(item).span, "·")
     if isinstance(item, s.Script):
         low = item.below
         if not isinstance(low, s.Number) or not m.quote(item).startswith(f"x{low.text}"):
