@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TypeGuard
 
 from symbayes.numeric import elementary, incomplete, special
 from symbayes.numeric.arithmetic import add, div, exp, gate, log, mul, power, sub
@@ -48,6 +49,11 @@ erfc = Function(special.erfc, lambda x: mul(Q(-2), _bell(x, UNIT)))
 floor = Function(elementary.floor, smooth=False)
 equal = Function(lambda x, y: Q(order(x, y) == 0), smooth=False)
 whole = Function(lambda x: Q(elementary.as_whole(x) is not None), smooth=False)
+
+
+def is_condition(form: Form) -> TypeGuard[Lazy]:
+    """Whether the form is 1 where an inequality or an equation holds, and 0 elsewhere."""
+    return type(form) is Lazy and form.function in (gate, equal)
 
 
 def absolute(x: Value) -> Value:

@@ -3,10 +3,10 @@
 from contextlib import suppress
 
 from symbayes.errors import CannotEvaluate
-from symbayes.numeric.arithmetic import bounds, is_gate, mul, power, summands
+from symbayes.numeric.arithmetic import bounds, mul, power, summands
 from symbayes.numeric.balls import Q, finite, is_whole, sign
 from symbayes.numeric.forms import Form, Lazy, Log, Value, factors
-from symbayes.numeric.functions import FUNCTIONS, absolute, equal
+from symbayes.numeric.functions import FUNCTIONS, absolute, is_condition
 from symbayes.numeric.joint import Joint
 from symbayes.numeric.work import Diverges, at_precision, current
 
@@ -17,7 +17,18 @@ _BOUNDED = [FUNCTIONS[name] for name in ("sin", "cos", "asin", "atan", "erf", "n
 
 def checked_mean(joint: Joint, body: Value) -> Value:
     """The mean, provided that the mean of the absolute value is finite."""
-    found = joint.mean(body)
+    try:
+        found = joint.mean(body)
+    except CannotEvaluate:
+        # If the mean does not exist, that is the better reason to give.
+        with suppress(CannotEvaluate):
+            _check(joint, body)
+        raise
+    _check(joint, body)
+    return found
+
+
+def _check(joint: Joint, body: Value) -> None:
     # A term of one sign cannot cancel, and a single integral is tested at each end.
     doubtful = [
         term
@@ -27,12 +38,11 @@ def checked_mean(joint: Joint, body: Value) -> Value:
     work = current()
     with at_precision(_BITS, _BITS + work.prec - work.goal):
         if all(_has_square(joint, term) for term in doubtful):
-            return found
+            return
         try:
             joint.total(_magnitude(body))
         except Diverges:
             raise Diverges("the mean does not exist: it does not converge absolutely") from None
-    return found
 
 
 def _is_safe(term: Value) -> bool:
@@ -44,14 +54,12 @@ def _is_safe(term: Value) -> bool:
 
 def _is_bounded(base: Form) -> bool:
     if type(base) is Lazy:
-        return is_gate(base) or base.function in _BOUNDED
+        return is_condition(base) or base.function in _BOUNDED
     return all(map(finite, bounds(base)))
 
 
 def _has_one_sign(base: Form, exponent: Value) -> bool:
-    if is_gate(base) or (type(base) is Lazy and base.function is equal):
-        return True
-    if not is_whole(exponent) or is_whole(exponent / 2):
+    if is_condition(base) or not is_whole(exponent) or is_whole(exponent / 2):
         return True
     if type(base) is Log:
         low, high = bounds(base.arg)

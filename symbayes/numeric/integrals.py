@@ -57,7 +57,7 @@ from symbayes.numeric.pieces import converging, pieces, spans
 from symbayes.numeric.polynomials import coefficients, exponent_of, separate
 from symbayes.numeric.roots import increasing
 from symbayes.numeric.spans import over_span, rescaled
-from symbayes.numeric.work import Diverges
+from symbayes.numeric.work import Coarse, Diverges
 
 Total = Callable[[Value, Var, Value, Value], Value]
 
@@ -98,10 +98,13 @@ def by_terms(total: Total, value: Value, var: Var, low: Value, high: Value) -> V
             found.append(mul(outside, total(inside, var, low, high)))
         except Diverges as error:
             side = positive(outside) - positive(mul(-UNIT, outside))
-            directions.append(0 if vanishes(factors(outside)[0]) else error.direction * side)
+            cancelled = vanishes(factors(outside)[0])
+            directions.append(0 if cancelled else error.direction * side)
             failures.append(error)
     if not failures:
         return add(*found)
+    if len(failures) == 1 and cancelled:
+        raise Coarse("an integral that diverges has a factor that cannot be told from 0")
     if len(failures) == 1 or set(directions) in ({1}, {-1}):
         raise Diverges(str(failures[0]), directions[0])
     # The terms diverge in ways that may cancel.
@@ -305,8 +308,11 @@ def _euler(value: Value, var: Var, low: Value, high: Value) -> Value:
 
 def _incomplete(value: Value, var: Var, low: Value, high: Value) -> Value:
     """An inner integral with one varying limit, as an incomplete beta or gamma function."""
-    if not variables((low, high)) or (variables(low) and variables(high)):
+    if not variables((low, high)):
         return None
+    if variables(low) and variables(high):
+        upto = [_incomplete(value, var, NIL, end) for end in (high, low)]
+        return None if None in upto else sub(*upto)
     limit = low if variables(low) else high
     powers, rest = dict(factors(value)[1]), sub(UNIT, var)
     a, b = powers.pop(var, NIL) + 1, powers.pop(rest, NIL) + 1

@@ -39,7 +39,7 @@ _POLES_BELOW_0 = (functions.gamma, functions.polygamma)
 
 
 def _unknown() -> CannotEvaluate:
-    return CannotEvaluate("the points at which a condition starts or stops to hold are not known")
+    return CannotEvaluate("not all the points at which a condition changes can be found")
 
 
 def between(cuts: list[Number], low: Number, high: Number) -> list[tuple[Number, Number]]:
@@ -165,7 +165,7 @@ def _of_wave(wave: Lazy, var: Var, depth: int) -> list[Number]:
     for a, b in between(turns(angle, var, depth), var.low, var.high):
         first, last = sorted((limit(count, var, a, 1), limit(count, var, b, -1)), key=increasing)
         if not (finite(first) and finite(last)) or float(last - first) > _MOST_WAVES:
-            raise CannotEvaluate("a condition starts and stops to hold too many times")
+            raise CannotEvaluate("a condition changes too many times")
         part = Var(a, b)
         for k in range(int(floor(first)), int(floor(last)) + 1):
             level = substitute(sub(angle, (k + shift) * special.pi()), {var: part})

@@ -37,8 +37,9 @@ from symbayes.numeric.balls import (
 from symbayes.numeric.derivatives import derivative
 from symbayes.numeric.elementary import floor
 from symbayes.numeric.forms import Exp, Lazy, Value, Var, atoms, factors, is_nested, variables
-from symbayes.numeric.functions import Function
+from symbayes.numeric.functions import Function, is_condition
 from symbayes.numeric.integrals import by_terms, integrate, postponed
+from symbayes.numeric.isolation import between, zeros
 from symbayes.numeric.pieces import converging
 from symbayes.numeric.polynomials import coefficients, exponent_of
 from symbayes.numeric.roots import Curve
@@ -46,6 +47,8 @@ from symbayes.numeric.work import Coarse, Diverges, Undefined, at_precision, cur
 
 SHORT = 300
 """A sum with no more terms than this is written out."""
+_MOST_TESTED = 200_000
+"""A condition whose changes cannot be found is tested at each of this many terms at most."""
 
 
 def summate(value: Value, var: Var, low: Value, high: Value) -> Value:
@@ -79,9 +82,40 @@ def _of_product(value: Value, var: Var, low: Number, high: Number) -> Value:
     if variables(value) - {var}:
         found = None if finite(high) else _power_series(value, var, low)
         return postponed(summate, value, var, low, high) if found is None else found
+    if (found := _in_runs(value, var, low, high)) is not None:
+        return found
     current().costly = True
     with sampling():
         return _series(value, var, low, high)
+
+
+def _in_runs(value: Value, var: Var, low: Number, high: Number) -> Value:
+    """Sum each run of integers on which a condition keeps its truth. None if there is none."""
+    conditions = [part for part in atoms(value, var) if is_condition(part)]
+    if not conditions:
+        return None
+    # The innermost has the fewest parts.
+    condition = min(conditions, key=lambda part: len(atoms(part, var)))
+    lead = condition.args[0] if is_gate(condition) else sub(*condition.args)
+    real = Var(low, high)
+    try:
+        cuts = zeros(substitute(lead, {var: real}), real)
+    except CannotEvaluate:
+        if not finite(high) or high - low > _MOST_TESTED:
+            raise
+        return add(*[_term(value, var, low + k) for k in range(int(high - low) + 1)])
+    # A cut may fall on an integer, so the one at or below it is a run of its own.
+    starts = {low, low + 1, *(floor(a) + k for a, _ in between(cuts, low, high) for k in (0, 1))}
+    found = []
+    for first, after in pairwise([*sorted(starts | ({high} if finite(high) else set())), high + 1]):
+        rest = substitute(value, {condition: _term(condition, var, first)})
+        found.append(rest and summate(rest, var, first, after - 1))
+    return add(*found)
+
+
+def _term(value: Value, var: Var, k: Number) -> Number:
+    tick()
+    return at(value, {var: k})
 
 
 def _power_series(value: Value, var: Var, low: Number) -> Value:
@@ -120,11 +154,7 @@ def _power_series(value: Value, var: Var, low: Number) -> Value:
 
 
 def _series(value: Value, var: Var, low: Number, high: Number) -> Number:
-    @cache
-    def term(k: Number) -> Number:
-        tick()
-        return at(value, {var: k})
-
+    term = cache(lambda k: _term(value, var, k))
     goal = current().goal
     if not finite(high) and not is_nested(value, var) and _grows(value, var):
         sides = {sign(term(low + 2 * goal + k)) for k in range(8)}
