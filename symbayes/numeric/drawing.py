@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import count, islice
+from itertools import chain, count, tee, islice
 
 from symbayes.budget import tick
 from symbayes.errors import CannotEvaluate
@@ -156,16 +156,17 @@ class _Draft:
             return None
         parts = max([1, *(r.parts for r in rules if r.op == "=")])
         if order(low, high) == 0:
-            offers = [low] if type(low) is Q else []
+            offers: Iterable[Number] = [low] if type(low) is Q else []
         elif symbol in self.wanted.lengths:
-            offers = list(chooser.lengths(low, high))
+            offers = chooser.lengths(low, high)
         elif var.whole:
-            offers = list(chooser.integers(low, high, parts))
+            offers = chooser.integers(low, high, parts)
         else:
-            offers = list(chooser.reals(low, high, symbol in self.wanted.signed, parts))
+            offers = chooser.reals(low, high, symbol in self.wanted.signed, parts)
         ties = (chooser.kind == "small" and not chooser.first) or symbol in self.wanted.lengths
         last = [rule for rule in rules if rule.form.variables == {var}]
-        for x in sorted(offers, key=lambda x: not ties and x in self.taken):
+        first, again = tee(offers)  # A value that is taken is offered only after all the others.
+        for x in chain((x for x in first if ties or x not in self.taken), again):
             with suppress(*FAILURES):
                 inside = order(low, x) <= 0 <= order(high, x)
                 if inside and all(rule.met(substitute(rule.form, {var: x})) for rule in last):

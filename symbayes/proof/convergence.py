@@ -71,16 +71,17 @@ def _is_bounded(variable: Variable) -> bool:
 def _majorant(scope: Scope, term: Form, names: dict[Sym, Variable]) -> Term:
     """The term with a size in place of one factor x of each odd power of a signed variable.
 
-    For a Normal that is its spread, as its centre is what the signed mean already shows. If the
-    variable is bounded or has no unknown parent, its size does not matter to the others.
+    For a Normal that is its spread, as its centre is what the signed mean already shows. If no
+    unknown parent can stretch the variable, its size does not matter to the others.
     """
     found = scope.write(term)
     for poly, n in sorted(term.part.factors if term.part else (), key=hash):
         used = [names[name] for name in poly.free if name in names]
         if n > 0 and n % 2 and len(used) == 1 and _is_signed(scope, variable := used[0]):
             x = scope.write(forms.of_poly(poly))
-            varies = not variable.dist.free.isdisjoint(v.symbol for v in names.values())
-            size = f.absolute(x) if varies and not _is_bounded(variable) else ONE
+            scale = variable.dist.support if _is_bounded(variable) else variable.dist
+            varies = not scale.free.isdisjoint(v.symbol for v in names.values())
+            size = f.absolute(x) if varies else ONE
             found = scope.simplify(found / x) * (_spread(variable, names) or size)
     return found
 

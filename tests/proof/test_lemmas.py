@@ -126,6 +126,7 @@ def test_a_lemma_states_its_conditions_and_holds_under_them(lemma, claim, given,
         ("E[X/Y] = 0", "X ~ N(0, 1); Y ~ N(0, 1)"),
         ("E[X/Y] = 0", "X ~ N(0, 1); Y ~ Exponential(1)"),
         ("E[X] = m", "t ~ Gamma(1/2, 1/2); X | t ~ N(m, 1/t)"),
+        ("E[X] = 0", "Y ~ InverseGamma(1, 1); X | Y ~ Uniform(-Y, Y)"),
         ("E[y - r] = 0", "r ~ InverseGamma(1/4, 1); y | r ~ Poisson(r)"),
         # A stationary point that is a minimum, or outside the support.
         ("mode(X) = 1/2", "X ~ Beta(1/2, 1/2)"),
