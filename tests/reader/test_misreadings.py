@@ -54,6 +54,7 @@ FALSE = [
     (COIN, "P(y = 1) = 0"),
 ]
 UNCLEAR = [
+    ([], "2½^2 = 6.25"),
     ([], r"e^{i\pi} = -1"),
     ([], r"\ln\Gamma(x+1) = x\ln x - x + O(\ln x)"),
     ([], r"z_{\alpha/2} = 1.96"),

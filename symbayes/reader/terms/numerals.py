@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from symbayes.reader import syntax as s
-from symbayes.reader.spans import Span
+from symbayes.reader.spans import ReadError, Span
 from symbayes.reader.terms.meaning import Meaning
 
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}(,\d{3})+(\.\d+)?")
@@ -23,6 +23,8 @@ def arithmetic(m: Meaning, items: Sequence[s.Node]) -> list[s.Node]:
         elif isinstance(last, s.Number) and _is_mixed(m, last, item, alone=len(items) == 2):
             span = last.span.to(item.span)
             found[-1] = s.Fence(span, "(", s.Terms(span, (last, item), ("", "+")), ")")
+        elif isinstance(last, s.Number) and _is_raised_glyph(m, item):
+            raise ReadError("a mixed number needs brackets here", last.span.to(item.span))
         else:
             found.append(item)
     return found
@@ -68,6 +70,12 @@ def _times(m: Meaning, item: s.Node, following: s.Node | None) -> list[s.Node]:
 def _is_fraction(node: s.Node) -> bool:
     is_frac = isinstance(node, s.Command) and node.name == "frac"
     return is_frac and all(isinstance(p, s.Number) and p.text.isdigit() for p in node.children())
+
+
+def _is_raised_glyph(m: Meaning, node: s.Node) -> bool:
+    """Whether the node is ½ or the like, under a power or a factorial sign."""
+    inner = s.innermost(node)
+    return inner is not node and _is_fraction(inner) and len(m.quote(inner)) == 1
 
 
 def _is_mixed(m: Meaning, whole: s.Number, part: s.Node, *, alone: bool) -> bool:
