@@ -187,7 +187,10 @@ def _count(law: Marginal, mass: Number, side: int) -> Number:
         ends = (var.low, k) if side < 0 else (k + 1, var.high)
         reach, work = k - var.low + 2, current()
         # Telling one count from the next takes few more bits than the count has.
-        for goal in sorted({min(size(reach) // 16 * 16 + 48, work.goal), work.goal}):
+        # Far from the quantile, a rough tail already says which way to go and how far.
+        for goal in sorted(
+            {min(x, work.goal) for x in (ROUGH, size(reach) // 16 * 16 + 48, work.goal)}
+        ):
             with at_precision(goal, goal + work.prec - work.goal):
                 tail = summate(law.density, var, *ends)
             if not vanishes(tail - mass):
