@@ -93,6 +93,8 @@ def _entry(scope: Scope, base: Term, index: Form) -> Form:
     written = entry(base, scope.write(index))
     if not isinstance(written, Idx) or isinstance(base, Seq):
         return scope.form(written)
+    if isinstance(base, Vec) and len(set(base.items)) == 1:
+        return scope.form(base.items[0])
     if not isinstance(base, Sym | Vec):
         return forms.raised(scope.atom("opaque", written, term=written))
     return scope.value(scope.atom("entry", base, index, term=written))

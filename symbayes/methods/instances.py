@@ -11,6 +11,7 @@ from symbayes.algebra import holds
 from symbayes.methods.tidying import tidy
 from symbayes.methods.working import Working
 from symbayes.model.family import Dist
+from symbayes.model.indices import has_open_index
 from symbayes.model.model import Definition, Model
 from symbayes.model.substitution import fresh, vector
 from symbayes.model.terms import Seq, Sym, Term, Vec, term
@@ -22,9 +23,10 @@ LONGEST_WRITTEN_OUT = 6
 def generalised(model: Model, quantity: Term) -> tuple[Model, dict[Sym, Term]]:
     """The model with a symbol for each long vector, and what those symbols stand for."""
     held: dict[Sym, Term] = {}
+    longest = 0 if has_open_index(quantity) else LONGEST_WRITTEN_OUT
 
     def is_long(part: Term) -> bool:
-        return isinstance(part, Vec) and len(part.items) > LONGEST_WRITTEN_OUT
+        return isinstance(part, Vec) and len(part.items) > longest
 
     def general(arg: Term) -> Term:
         if isinstance(arg, Seq) and isinstance(whole := model.expand(arg), Vec) and is_long(whole):

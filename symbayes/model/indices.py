@@ -1,9 +1,11 @@
 """What the use of vectors implies: how long each is, and the range of each free index."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 from symbayes.model.model import Model, summed_lengths
 from symbayes.model.quantities import Random, Stat
+from symbayes.model.substitution import vector
 from symbayes.model.terms import (
     INF,
     ONE,
@@ -53,6 +55,29 @@ def index_ranges(model: Model, resolved: Iterable[Term]) -> tuple[Term, ...]:
         inner = bound | {part.var} if isinstance(part, Binder) else bound
         stack.extend((child, inner) for child in reversed(part.children()))
     return tuple(dict.fromkeys(facts))
+
+
+def has_open_index(target: Term) -> bool:
+    """Whether an entry is picked by a free symbol, as θⱼ is."""
+    return any(isinstance(p, Idx) and p.index.free & target.free for p in target.walk())
+
+
+def by_entries(model: Model) -> Model:
+    """For α = (α₁, α₂, α₃), the same model with α as the unknown, so that αⱼ is an entry of it."""
+    taken = {known.symbol for known in model.definitions} | {v.symbol for v in model.variables}
+    for definition in model.definitions:
+        name, listed = definition.symbol, definition.value
+        items = listed.items if isinstance(listed, Vec) else ()
+        entries = {x: name[n] for n, x in enumerate(items, 1) if isinstance(x, Sym)}
+        if items and len(entries) == len(items) and taken.isdisjoint(entries):
+            whole: dict[Term, Term] = {listed: vector(name, term(len(items)))}
+            variables = [
+                replace(v, dist=replace(v.dist, args=tuple(whole.get(a, a) for a in v.dist.args)))
+                for v in model.variables
+            ]
+            others = tuple(other for other in model.definitions if other != definition)
+            return replace(model, variables=tuple(variables), definitions=others).defining(entries)
+    return model
 
 
 def _is_value(index: Term) -> bool:

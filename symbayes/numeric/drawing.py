@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import chain, count, tee, islice
+from itertools import chain, count, islice, tee
 
 from symbayes.budget import tick
 from symbayes.errors import CannotEvaluate

@@ -13,7 +13,7 @@ from symbayes.algebra import Scope, forms
 from symbayes.algebra.conditions import fewest
 from symbayes.errors import CannotDerive, DoesNotExist, ModelError
 from symbayes.model.family import Dist
-from symbayes.model.indices import index_ranges
+from symbayes.model.indices import by_entries, has_open_index, index_ranges
 from symbayes.model.model import Model
 from symbayes.model.quantities import Law, randoms
 from symbayes.model.substitution import entry, fresh, length, substitute
@@ -253,6 +253,7 @@ def _same_entries(scope: Scope, left: Term, right: Term) -> bool:
 
 def prove(relation: Relation, model: Model) -> Proof | None:
     """A proof by any lemmas, or None, which does not mean that the relation is false."""
+    model = by_entries(model) if has_open_index(relation) else model
     checker = Checker(model, [relation])
     proof = checker.prove(relation)
     if proof is None:

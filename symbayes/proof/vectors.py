@@ -6,6 +6,7 @@ from itertools import combinations
 
 from symbayes.algebra import Scope
 from symbayes.algebra.forms import Part
+from symbayes.errors import CannotDerive
 from symbayes.model import functions as f
 from symbayes.model.family import Density, Dist
 from symbayes.model.substitution import entry, fresh, substitute
@@ -17,6 +18,7 @@ from symbayes.model.terms import (
     SimplexIntegral,
     Sym,
     Term,
+    add,
     mul,
 )
 from symbayes.proof import counts, simplex
@@ -37,14 +39,29 @@ def total(ledger: Ledger, scope: Scope, node: Vectorial) -> Term:
 
     def value(part: Part, alone: bool, ledger: Ledger) -> Term:
         entries = by_entry(scope, node, part)
+        if entries.general is None and (j := next((j for j in entries.named if j.free), None)):
+            each = replace(node, body=entries.inner.write(part.form))
+            return _by_values(ledger, scope, each, j, [i for i in entries.named if not i.free])
         for i, j in combinations(entries.named, 2):
             if not scope.holds(Relation("≠", i, j)):
                 return _by_cases(
                     ledger, scope, replace(node, body=entries.inner.write(part.form)), i, j
                 )
+        if scope.holds(node.size >= len(entries.named)) is False:
+            raise CannotDerive("the vector has too few entries for these indices to differ")
         return leaf(ledger, scope, entries, alone)
 
     return term_by_term(ledger, scope, node, value, expand=True)
+
+
+def _by_values(ledger: Ledger, scope: Scope, node: Vectorial, j: Term, places: list[Term]) -> Term:
+    """A free index into a vector that is written out is each of its places in turn."""
+    if not isinstance(j, Sym):
+        raise CannotDerive(f"the index {j} is not known")
+    values = [scope.simplify(ledger.evaluate(scope, substitute(node, {j: i}))) for i in places]
+    if len(set(values)) == 1:
+        return values[0]
+    return add(*[f.delta(j, i) * value for i, value in zip(places, values, strict=True)])
 
 
 def _by_cases(ledger: Ledger, scope: Scope, node: Vectorial, i: Term, j: Term) -> Term:

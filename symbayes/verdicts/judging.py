@@ -16,6 +16,7 @@ from symbayes.errors import (
     TooLarge,
 )
 from symbayes.model.family import Dist
+from symbayes.model.indices import index_ranges
 from symbayes.model.model import Model
 from symbayes.model.quantities import Law, Stat
 from symbayes.model.terms import Call, Relation, Term
@@ -149,8 +150,9 @@ def _by_points(search: Search) -> Outcome:
     if not constant and (symbol := search.pinned()):
         reason = f"it could be tested only at {where({symbol: search.agreed[0][symbol]})}"
         return Outcome(relation, "undecided", reason)
+    ranged = trial.model.assuming(*index_ranges(trial.model, [trial.model.resolve(relation)]))
     for branch in search.unreached:
-        if holds(branch, trial.model) is not False:
+        if holds(branch, ranged) is not False:
             reason = f"no proof was found, nor any point with {text(branch)} at which to test it"
             return Outcome(relation, "undecided", reason)
     reason = f"the two sides agree to {search.digits} digits"

@@ -22,6 +22,7 @@ def argued(question, given):
 
 
 ANSWERS = [
+    ("E[X_j]", "X ~ Dirichlet(2, 2, 2)", "1/3", ""),
     ("E[X]", "t ~ Gamma(a, b); X | t ~ Normal(m, 1/t)", "m", "2a > 1"),
     ("E[X Y]", NORMAL + "; Y ~ Uniform(a, b)", "m(a + b)/2", ""),
     ("X^2", "X ~ Normal(0, 1)", "Gamma(1/2, 1/2)", ""),
@@ -248,3 +249,14 @@ def test_a_family_from_a_script_is_derived_like_any_other():
     derivation = symbayes.derive(symbayes.quantities.mean(x), given=model)
     assert str(derivation.result) == "16/35"
     assert derivation.crosscheck(digits=30).digits >= 30
+
+
+@pytest.mark.parametrize(
+    ("claim", "status"),
+    [
+        (r"E[X_j] = \alpha_j/(\alpha_1 + \alpha_2 + \alpha_3)", "proved"),
+        (r"E[X_j] = \alpha_1/(\alpha_1 + \alpha_2 + \alpha_3)", "refuted"),
+    ],
+)
+def test_a_free_index_picks_an_entry_of_a_vector_that_is_written_out(claim, status):
+    assert symbayes.verify(claim, [r"X ~ Dir(\alpha_1, \alpha_2, \alpha_3)"]).status == status
