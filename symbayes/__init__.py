@@ -15,9 +15,8 @@ from symbayes.errors import (
 
 if TYPE_CHECKING:
     from symbayes.api import Derivation, catalogue, derive
-    from symbayes.documents import Finding, check
-    from symbayes.evaluation import evaluate
     from symbayes.figures import Figure, plot
+    from symbayes.lint import Finding, check
     from symbayes.model import families, functions, quantities, supports
     from symbayes.model.family import Family
     from symbayes.model.model import Model, Variable
@@ -25,7 +24,8 @@ if TYPE_CHECKING:
     from symbayes.model.terms import symbols
     from symbayes.notes import Calc, Notes, calc, latex
     from symbayes.printing import Notation
-    from symbayes.verdicts import Verdict, verify
+    from symbayes.verification.evaluation import evaluate
+    from symbayes.verification.verdicts import Verdict, verify
 
 __all__ = [
     "Calc",
@@ -70,8 +70,8 @@ _MODULES = {
 }
 _HOMES = {
     "api": ("Derivation", "catalogue", "derive"),
-    "documents": ("Finding", "check"),
-    "evaluation": ("evaluate",),
+    "lint": ("Finding", "check"),
+    "verification.evaluation": ("evaluate",),
     "figures": ("Figure", "plot"),
     "model.family": ("Family",),
     "model.model": ("Model", "Variable"),
@@ -79,7 +79,7 @@ _HOMES = {
     "model.terms": ("symbols",),
     "notes": ("Calc", "Notes", "calc", "latex"),
     "printing": ("Notation",),
-    "verdicts": ("Verdict", "verify"),
+    "verification.verdicts": ("Verdict", "verify"),
 }
 
 if not TYPE_CHECKING:

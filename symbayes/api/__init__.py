@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from symbayes import budget, methods
+from symbayes import budget
 from symbayes.api.derivation import Derivation, Step
 from symbayes.bridge import is_sympy
+from symbayes.derivation import methods
+from symbayes.derivation.catalogue import ENTRIES, lookup
 from symbayes.errors import ModelError, SymbayesError
-from symbayes.methods.catalogue import ENTRIES, lookup
 from symbayes.model.family import Family
 from symbayes.model.model import Model
 from symbayes.model.quantities import QUANTITIES, Law

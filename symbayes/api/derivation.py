@@ -11,18 +11,18 @@ from typing import TYPE_CHECKING, Any
 from symbayes import budget, render
 from symbayes.api.unrolling import unrolled
 from symbayes.bridge import to_sympy
+from symbayes.kernel.argument import Argument, Chain, Text
 from symbayes.model.terms import Deriv, Sym, Term
 from symbayes.printing import Notation, text
 from symbayes.printing.notation import NotationLike
 from symbayes.printing.phrases import stated
-from symbayes.proof.argument import Argument, Chain, Text
 from symbayes.render import Detail, Layout, Style
 from symbayes.render.records import record
 from symbayes.render.style import check_choice
 
 if TYPE_CHECKING:
     from symbayes.api.examples import Example
-    from symbayes.evaluation import CrossCheck
+    from symbayes.verification.evaluation import CrossCheck
 
 _SECONDS_FOR_EXAMPLE = 30
 
@@ -199,7 +199,7 @@ class Derivation:
     def crosscheck(self, digits: int = 50) -> CrossCheck:
         """Evaluate every step from the densities alone, and report the digits that agree."""
         from symbayes.api.values import is_short
-        from symbayes.evaluation import crosscheck
+        from symbayes.verification.evaluation import crosscheck
 
         # Quadrature over a long vector is slow, and the general formula has been checked by it.
         short = all(map(is_short, self.values.values()))

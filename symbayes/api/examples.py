@@ -8,12 +8,13 @@ from itertools import product
 from math import prod
 
 from symbayes import budget, numeric
-from symbayes.algebra import Scope, holds
 from symbayes.api.numerals import DIGITS, decimal_step, is_readable, rounded
 from symbayes.api.unrolling import written_out
 from symbayes.api.values import LONGEST_VECTOR, is_short, stating, with_values
+from symbayes.derivation.presentation.tidying import tidy
 from symbayes.errors import CannotDerive, OutOfTime, TooLarge
-from symbayes.methods.tidying import tidy
+from symbayes.kernel.algebra import Scope, holds
+from symbayes.kernel.argument import Argument, Chain, Step, Text
 from symbayes.model import terms as t
 from symbayes.model.family import Dist
 from symbayes.model.indices import index_ranges
@@ -24,7 +25,6 @@ from symbayes.model.terms import Relation, Sym, Term
 from symbayes.printing import text
 from symbayes.printing.phrases import listed
 from symbayes.printing.printer import digits
-from symbayes.proof.argument import Argument, Chain, Step, Text
 
 _MOST_TERMS = 12
 _MOST_ROWS = 24

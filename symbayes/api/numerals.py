@@ -5,13 +5,13 @@ from fractions import Fraction
 from symbayes import numeric
 from symbayes.api.values import is_short
 from symbayes.errors import CannotEvaluate, DoesNotExist
-from symbayes.evaluation import decimal
+from symbayes.kernel.argument import Step
 from symbayes.model import terms as t
 from symbayes.model.family import Dist
 from symbayes.model.model import Model
 from symbayes.model.terms import Term
 from symbayes.printing import text
-from symbayes.proof.argument import Step
+from symbayes.verification.evaluation import decimal
 
 DIGITS = 6
 _LONGEST_INTEGER, _LONGEST_IN_A_FRACTION = 30, 12

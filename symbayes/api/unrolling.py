@@ -3,13 +3,13 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
+from symbayes.kernel.argument import Argument, Cases, Chain, Text
 from symbayes.model import terms as t
 from symbayes.model.indices import sizes
 from symbayes.model.model import Model
 from symbayes.model.substitution import substitute
 from symbayes.model.terms import Sym, Term
 from symbayes.numeric import exact
-from symbayes.proof.argument import Argument, Cases, Chain, Text
 
 MOST_IN_A_STEP = 6
 

@@ -8,9 +8,10 @@ from fractions import Fraction
 from numbers import Rational, Real
 from typing import Any
 
-from symbayes.algebra import check_model, holds
 from symbayes.bridge import from_sympy, is_sympy
 from symbayes.errors import ModelError, TooLarge
+from symbayes.kernel.algebra import check_model, holds
+from symbayes.kernel.argument import Argument
 from symbayes.model import terms as t
 from symbayes.model.functions import sqrt
 from symbayes.model.indices import index_ranges, sizes
@@ -22,7 +23,6 @@ from symbayes.numeric import exact
 from symbayes.printing import Notation, text
 from symbayes.printing.names import Name, parse
 from symbayes.printing.phrases import stated
-from symbayes.proof.argument import Argument
 from symbayes.render import prose
 
 Change = Callable[[Term], Term]

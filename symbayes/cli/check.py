@@ -56,10 +56,10 @@ def command(
     A PATH is a file, a folder, or - for standard input. The default is the current folder.
     Exits with 1 if a formula is refuted, and with 2 if a file cannot be read.
     """
-    from symbayes.documents import Document, check_documents, documents
-    from symbayes.documents.report import problem_line, report
-    from symbayes.documents.settings import settings_for
-    from symbayes.documents.source import MAX_BYTES
+    from symbayes.lint import Document, check_documents, documents
+    from symbayes.lint.report import problem_line, report
+    from symbayes.lint.settings import settings_for
+    from symbayes.lint.source import MAX_BYTES
 
     listed = documents([path for path in paths or (".",) if path != "-"], given, seconds)
     if "-" in paths:

@@ -18,7 +18,7 @@ from symbayes.errors import SymbayesError
 
 if TYPE_CHECKING:
     from symbayes.api import Derivation
-    from symbayes.evaluation import CrossCheck
+    from symbayes.verification.evaluation import CrossCheck
 
 _SUFFIXES = {".tex": "tex", ".md": "markdown", ".qmd": "markdown", ".json": "json"}
 

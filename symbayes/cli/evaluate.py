@@ -15,6 +15,6 @@ def command(quantity: str, given: tuple[str, ...], digits: int) -> None:
     Every digit that is printed is right. If that cannot be promised, or the quantity does not
     exist, the reason is printed and the exit status is 2.
     """
-    from symbayes.evaluation import decimal, evaluate
+    from symbayes.verification.evaluation import decimal, evaluate
 
     click.echo(decimal(evaluate(quantity, given, digits), digits))

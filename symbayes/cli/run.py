@@ -107,7 +107,7 @@ def _chosen(**values: str | None) -> dict[str, Any]:
 def _report(error: ScriptError) -> int:
     """Show the script's line as a compiler would, and give the exit status."""
     from symbayes.notes import Unverified
-    from symbayes.verdicts.diagnostic import Mark, diagnostic
+    from symbayes.verification.verdicts.diagnostic import Mark, diagnostic
 
     status, (message, *notes) = "error", error.reason.splitlines() or [""]
     if isinstance(error.cause, Unverified):

@@ -45,8 +45,8 @@ def command(claim: str, given: tuple[str, ...], explain: bool, style: str, secon
     CLAIM is LaTeX, Unicode or plain text, or - for standard input. Exits with 1 if it is refuted,
     and with 3 if it is undecided.
     """
-    from symbayes.verdicts import verify
-    from symbayes.verdicts.explaining import explanation
+    from symbayes.verification.verdicts import verify
+    from symbayes.verification.verdicts.explaining import explanation
 
     if claim == "-":
         claim = sys.stdin.buffer.read(1_000_000).decode("utf-8-sig", errors="replace")

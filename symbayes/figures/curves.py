@@ -13,9 +13,9 @@ from symbayes.figures import profiles
 from symbayes.figures.outlines import Outline, Window, frame
 from symbayes.figures.panels import Curve, Curves, Point, Role, Summary
 from symbayes.figures.subjects import Subject
+from symbayes.kernel.argument import Text
 from symbayes.model.quantities import Law
 from symbayes.model.terms import Term, Vec, term
-from symbayes.proof.argument import Text
 
 _HEADROOM = 1.08
 _TOWERING = 8

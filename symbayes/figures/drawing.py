@@ -20,8 +20,8 @@ from matplotlib.ticker import MaxNLocator
 from matplotlib.tri import Triangulation
 
 from symbayes.figures.panels import Bars, Curve, Curves, Panel, Summary, Triangle
+from symbayes.kernel.argument import Text
 from symbayes.model.terms import Term
-from symbayes.proof.argument import Text
 
 Typeset = Callable[[Term], str]
 

@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING
 from symbayes.errors import SymbayesError
 from symbayes.figures.panels import Bars, Curves, Panel
 from symbayes.files import write
+from symbayes.kernel.argument import Text
 from symbayes.model.terms import Sym, Term
 from symbayes.printing import Notation, latex, text
-from symbayes.proof.argument import Text
 
 if TYPE_CHECKING:
     import matplotlib.figure

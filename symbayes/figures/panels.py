@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
+from symbayes.kernel.argument import Text
 from symbayes.model.terms import Term
-from symbayes.proof.argument import Text
 
 Point: TypeAlias = tuple[float, float]
 Role: TypeAlias = Literal["member", "prior", "likelihood", "posterior"]

@@ -18,14 +18,14 @@ from symbayes.model.family import Dist
 from symbayes.model.model import Model
 from symbayes.model.quantities import Law
 from symbayes.model.terms import Term
-from symbayes.numeric.arithmetic import at, bounds
-from symbayes.numeric.balls import Number, Q, ball, finite, sign
-from symbayes.numeric.forms import Form, Value, Var, variables
+from symbayes.numeric.arithmetic.balls import Number, Q, ball, finite, sign
+from symbayes.numeric.arithmetic.forms import Form, Value, Var, variables
+from symbayes.numeric.arithmetic.operations import at, bounds
+from symbayes.numeric.arithmetic.work import Work, working
 from symbayes.numeric.interpreter import Scope
-from symbayes.numeric.joint import Joint, conditions, flat
-from symbayes.numeric.marginals import marginal
-from symbayes.numeric.statistics import density
-from symbayes.numeric.work import Work, working
+from symbayes.numeric.probability.joint import Joint, conditions, flat
+from symbayes.numeric.probability.marginals import marginal
+from symbayes.numeric.probability.statistics import density
 from symbayes.printing import text
 
 _BITS = 24

@@ -12,16 +12,16 @@ from typing import Any
 
 from symbayes import numeric
 from symbayes.errors import ModelError, TooLarge
-from symbayes.evaluation import prepared
 from symbayes.figures import profiles
+from symbayes.kernel.argument import Argument, Text
 from symbayes.model.family import Density, Dist
 from symbayes.model.model import Model
 from symbayes.model.quantities import Law, Prob, Stat, at, randoms
 from symbayes.model.substitution import entry
 from symbayes.model.terms import Num, Seq, Sym, Term, Vec, equals, term
 from symbayes.printing import text
-from symbayes.proof.argument import Argument, Text
 from symbayes.reader import read_distribution, read_givens, read_quantity, read_question
+from symbayes.verification.evaluation import prepared
 
 MOST = 12
 """The most distributions in a figure. More cannot be told apart."""

@@ -148,8 +148,11 @@ class Term:
     def __neg__(self) -> Term:
         return Neg(self)
 
-    def __getitem__(self, index: Operand) -> Term:
-        return Idx(self, term(index))
+    def __getitem__(self, index: Operand | tuple[Operand, ...]) -> Term:
+        picked = self
+        for each in index if isinstance(index, tuple) else (index,):
+            picked = Idx(picked, term(each))
+        return picked
 
     # With __getitem__ alone, Python would iterate over a term for ever.
     __iter__ = None
@@ -218,10 +221,24 @@ class Sym(Term):
 
 @node
 class Idx(Term):
-    """An entry of a vector, counted from 1."""
+    """An entry of a vector, counted from 1.
+
+    An array with several indices is a vector of vectors, which may differ in length. So θ[d, k] is
+    entry k of the vector θ[d]: the outermost index comes first.
+    """
 
     base: Term
     index: Term
+
+    @property
+    def root(self) -> Term:
+        """The whole array: θ in θ[d, k]."""
+        return self.base.root if isinstance(self.base, Idx) else self.base
+
+    @property
+    def indices(self) -> tuple[Term, ...]:
+        """Every index, outermost first."""
+        return (*self.base.indices, self.index) if isinstance(self.base, Idx) else (self.index,)
 
 
 @node

@@ -11,11 +11,11 @@ from typing import Literal
 
 from symbayes import files
 from symbayes.errors import SymbayesError
+from symbayes.kernel.argument import Text
 from symbayes.notes import typesetting
 from symbayes.notes.contents import Chapter, Derived, Own
 from symbayes.notes.documents import Document
 from symbayes.notes.numbering import Plate
-from symbayes.proof.argument import Text
 from symbayes.render import Layout
 
 Output = Literal["pdf", "tex", "latex", "markdown"]

@@ -7,6 +7,7 @@ from typing import Any, Self
 
 from symbayes import reader, render
 from symbayes.errors import ModelError
+from symbayes.kernel.argument import Chain, Step, Text
 from symbayes.model.terms import Relation, Sym, Term
 from symbayes.notes import claims, prose
 from symbayes.notes.claims import meaning
@@ -14,10 +15,9 @@ from symbayes.notes.contents import Mention, reworded
 from symbayes.notes.numbering import fitted
 from symbayes.printing import Notation, text
 from symbayes.printing.notation import NotationLike
-from symbayes.proof.argument import Chain, Step, Text
 from symbayes.reader import Context
 from symbayes.render import Format, Layout, Style
-from symbayes.verdicts import Verdict, verify
+from symbayes.verification.verdicts import Verdict, verify
 
 
 class Calc:

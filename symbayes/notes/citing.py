@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
+from symbayes.kernel.argument import Chain, Step, Text
+from symbayes.kernel.lemmas import names as lemmas
 from symbayes.model.family import Density
 from symbayes.model.quantities import QUANTITIES, Law, Prob
 from symbayes.model.terms import Call, Deriv, Integral, Relation, SimplexIntegral, Sum, Term, equals
@@ -12,8 +14,6 @@ from symbayes.notes.contents import Mention
 from symbayes.notes.instances import Values, exchanged, instance
 from symbayes.printing import Notation, text
 from symbayes.printing.phrases import listed
-from symbayes.proof import lemmas
-from symbayes.proof.argument import Chain, Step, Text
 from symbayes.render import Block
 from symbayes.render.outline import terms_of
 

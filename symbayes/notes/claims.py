@@ -9,6 +9,7 @@ from typing import Any
 
 from symbayes import bridge, reader
 from symbayes.errors import ModelError, SymbayesError
+from symbayes.kernel.argument import Text
 from symbayes.model.family import Dist, Family
 from symbayes.model.model import Model
 from symbayes.model.quantities import Law
@@ -16,10 +17,9 @@ from symbayes.model.terms import Relation, Term
 from symbayes.printing import latex
 from symbayes.printing.names import GREEK
 from symbayes.printing.phrases import stated
-from symbayes.proof.argument import Text
 from symbayes.reader import Context
 from symbayes.render import Written
-from symbayes.verdicts import Verdict, verify
+from symbayes.verification.verdicts import Verdict, verify
 
 SECONDS = 20
 

@@ -8,10 +8,10 @@ from typing import TypeAlias
 
 from symbayes.api import Derivation
 from symbayes.figures import Figure
+from symbayes.kernel.argument import Chain, Text
 from symbayes.model.model import Model
 from symbayes.model.terms import Term, node
 from symbayes.printing import Notation
-from symbayes.proof.argument import Chain, Text
 from symbayes.render import Block, Detail, Layout
 
 

@@ -8,11 +8,11 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 
 from symbayes import render
+from symbayes.kernel.argument import Text
 from symbayes.model.terms import Term
 from symbayes.notes.contents import Chapter
 from symbayes.notes.numbering import Part, Passage, Plate, Title, arrange
 from symbayes.printing import Notation
-from symbayes.proof.argument import Text
 from symbayes.render import Format, Layout, Piece, Raw, Style
 
 _FIGURES = r"""\usepackage{graphicx}

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from symbayes.algebra import holds
+from symbayes.kernel.algebra import holds
+from symbayes.kernel.argument import Chain
 from symbayes.model.model import Variable
 from symbayes.model.quantities import Random
 from symbayes.model.substitution import entry, substitute
 from symbayes.model.terms import Binder, Idx, Seq, Sym, Term, Vec
-from symbayes.proof.argument import Chain
 
 Values = dict[Sym, Term]
 

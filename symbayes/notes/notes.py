@@ -14,6 +14,7 @@ from symbayes import api, reader
 from symbayes.api import Derivation
 from symbayes.errors import SymbayesError
 from symbayes.figures import Figure
+from symbayes.kernel.argument import Text
 from symbayes.model.family import Family
 from symbayes.notes import building, claims, prose, statements
 from symbayes.notes.chains import Calc
@@ -31,7 +32,6 @@ from symbayes.notes.numbering import Plate, fitted
 from symbayes.notes.prose import Words
 from symbayes.printing import Notation
 from symbayes.printing.notation import NotationLike
-from symbayes.proof.argument import Text
 from symbayes.reader import Context
 from symbayes.render import Detail, Layout, Style
 from symbayes.render import prose as typeset

@@ -10,6 +10,7 @@ from typing import TypeAlias
 
 from symbayes.errors import SymbayesError
 from symbayes.figures import Figure
+from symbayes.kernel.argument import Argument, Case, Cases, Chain, Text
 from symbayes.model.model import Model
 from symbayes.model.terms import Sym, Term
 from symbayes.notes.citing import Record
@@ -26,7 +27,6 @@ from symbayes.notes.contents import (
     reworded,
 )
 from symbayes.printing import Notation
-from symbayes.proof.argument import Argument, Case, Cases, Chain, Text
 from symbayes.render import Block, Cite, Format, Raw, Results, in_notation, outline
 from symbayes.render.outline import terms_of
 

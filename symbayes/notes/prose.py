@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import TypeAlias
 
 from symbayes.errors import SymbayesError
+from symbayes.kernel.argument import Text
 from symbayes.model.terms import Term
 from symbayes.notes import statements
 from symbayes.notes.contents import Mention
-from symbayes.proof.argument import Text
 from symbayes.reader import Context, ReadError
 from symbayes.render import Raw
 

@@ -7,16 +7,16 @@ from dataclasses import replace
 
 from symbayes import reader
 from symbayes.errors import ModelError
+from symbayes.kernel.argument import Chain, Step, Text
 from symbayes.model.family import Density, Dist
 from symbayes.model.model import Model
 from symbayes.model.quantities import QUANTITIES, Law, at
 from symbayes.model.terms import Call, Idx, Integral, Relation, Sym
 from symbayes.notes import claims
 from symbayes.printing.phrases import Run
-from symbayes.proof.argument import Chain, Step, Text
 from symbayes.reader import Context
 from symbayes.reader.syntax import Statement
-from symbayes.verdicts import Outcome
+from symbayes.verification.verdicts import Outcome
 
 
 def is_definition(source: str, context: Context) -> bool:

@@ -3,12 +3,12 @@
 It knows no formula for a mean, a mode or a posterior, and shares no code with the symbolic side.
 """
 
-from symbayes.numeric.choices import Kind
+from symbayes.numeric.arithmetic.work import Diverges, Undefined
 from symbayes.numeric.comparison import Comparison, compare, compare_at
-from symbayes.numeric.drawing import points
-from symbayes.numeric.inputs import dependencies
+from symbayes.numeric.sampling.choices import Kind
+from symbayes.numeric.sampling.drawing import points
+from symbayes.numeric.sampling.inputs import dependencies
 from symbayes.numeric.values import MOST_DIGITS, Exact, Point, Site, exact, holds, value
-from symbayes.numeric.work import Diverges, Undefined
 
 __all__ = [
     "MOST_DIGITS",

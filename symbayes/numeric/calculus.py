@@ -7,12 +7,14 @@ from dataclasses import replace
 from symbayes.errors import CannotEvaluate
 from symbayes.model import terms as t
 from symbayes.model.quantities import Random
-from symbayes.numeric.arithmetic import add, sub, substitute
-from symbayes.numeric.asymptotics import limit
-from symbayes.numeric.balls import INFINITY, NIL, UNIT, Q, finite, order, sign
-from symbayes.numeric.derivatives import derivative
-from symbayes.numeric.forms import Form, Value, Var, variables
-from symbayes.numeric.integrals import between, integrate
+from symbayes.numeric.arithmetic.asymptotics import limit
+from symbayes.numeric.arithmetic.balls import INFINITY, NIL, UNIT, Q, finite, order, sign
+from symbayes.numeric.arithmetic.derivatives import derivative
+from symbayes.numeric.arithmetic.forms import Form, Value, Var, variables
+from symbayes.numeric.arithmetic.operations import add, sub, substitute
+from symbayes.numeric.arithmetic.work import Undefined
+from symbayes.numeric.integration.integrals import between, integrate
+from symbayes.numeric.integration.simplex import over_counts, over_simplex
 from symbayes.numeric.interpreter import (
     Scope,
     count,
@@ -23,8 +25,6 @@ from symbayes.numeric.interpreter import (
     postpone,
     scalar,
 )
-from symbayes.numeric.simplex import over_counts, over_simplex
-from symbayes.numeric.work import Undefined
 
 
 @meaning.register

@@ -11,12 +11,22 @@ from symbayes.model.family import Dist
 from symbayes.model.model import Model
 from symbayes.model.quantities import Law
 from symbayes.model.terms import INF, NEG_INF, Relation, Term
-from symbayes.numeric.balls import Ball, Infinity, Number, Q, finite, order, size, vanishes
-from symbayes.numeric.drawing import variations
-from symbayes.numeric.forms import Value
+from symbayes.numeric.arithmetic.balls import (
+    Ball,
+    Infinity,
+    Number,
+    Q,
+    finite,
+    order,
+    size,
+    vanishes,
+)
+from symbayes.numeric.arithmetic.forms import Value
+from symbayes.numeric.arithmetic.work import Diverges, Work, current, notice, sampling
 from symbayes.numeric.interpreter import Scope, evaluate
-from symbayes.numeric.joint import flat
-from symbayes.numeric.laws import densities
+from symbayes.numeric.probability.joint import flat
+from symbayes.numeric.probability.laws import densities
+from symbayes.numeric.sampling.drawing import variations
 from symbayes.numeric.values import (
     GUARD,
     Exact,
@@ -29,7 +39,6 @@ from symbayes.numeric.values import (
     insist,
     require,
 )
-from symbayes.numeric.work import Diverges, Work, current, notice, sampling
 
 _FINEST = 250
 """The most digits to which a comparison goes unasked, to see a small addend."""

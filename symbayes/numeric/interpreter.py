@@ -13,14 +13,14 @@ from symbayes.model import terms as t
 from symbayes.model.family import Density
 from symbayes.model.model import Model
 from symbayes.model.quantities import QUANTITIES, Chance, Prob, Random
-from symbayes.numeric import functions, special
-from symbayes.numeric.arithmetic import add, div, exp, gate, mul, power, sub
-from symbayes.numeric.balls import INFINITY, NIL, UNIT, Q, finite, order, size
-from symbayes.numeric.elementary import as_whole, log1p
-from symbayes.numeric.forms import Lazy, Value, Var, factors, variables
-from symbayes.numeric.inputs import parameters_used
-from symbayes.numeric.sums import SHORT, summate
-from symbayes.numeric.work import Undefined, notice, remembered
+from symbayes.numeric.arithmetic import functions, special
+from symbayes.numeric.arithmetic.balls import INFINITY, NIL, UNIT, Q, finite, order, size
+from symbayes.numeric.arithmetic.elementary import as_whole, log1p
+from symbayes.numeric.arithmetic.forms import Lazy, Value, Var, factors, variables
+from symbayes.numeric.arithmetic.operations import add, div, exp, gate, mul, power, sub
+from symbayes.numeric.arithmetic.work import Undefined, notice, remembered
+from symbayes.numeric.integration.sums import SHORT, summate
+from symbayes.numeric.sampling.inputs import parameters_used
 
 LONGEST = 1_000_000
 """The most entries of a vector, or factors of a product."""

@@ -11,12 +11,11 @@ from mpmath.libmp import finf, fninf, fzero, mpf_pos
 from symbayes.errors import CannotEvaluate, DoesNotExist, ModelError, TooLarge
 from symbayes.model.model import Model
 from symbayes.model.terms import Num, Sym, Term
-from symbayes.numeric import calculus, statistics  # noqa: F401  (they register meanings)
-from symbayes.numeric.balls import Ball, Number, Q, ball, finite, sign, vanishes
-from symbayes.numeric.forms import Value
+from symbayes.numeric.arithmetic.balls import Ball, Number, Q, ball, finite, sign, vanishes
+from symbayes.numeric.arithmetic.forms import Value
+from symbayes.numeric.arithmetic.work import Coarse, Work, current, working
 from symbayes.numeric.interpreter import Scope, evaluate
-from symbayes.numeric.joint import flat
-from symbayes.numeric.work import Coarse, Work, current, working
+from symbayes.numeric.probability.joint import flat
 
 Exact: TypeAlias = Fraction | tuple["Exact", ...]
 Point: TypeAlias = Mapping[Sym, Exact]

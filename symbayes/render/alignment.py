@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
+from symbayes.kernel.argument import Text
 from symbayes.model.terms import Term
 from symbayes.printing.printer import Printer
-from symbayes.proof.argument import Text
 from symbayes.render.breaking import Breaker, Broken
 from symbayes.render.marks import Cite, Written
 from symbayes.render.rows import Display, Row

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TypeAlias
 
+from symbayes.kernel.argument import Cases, Chain, Text
 from symbayes.model.terms import Relation, Term, node
-from symbayes.proof.argument import Cases, Chain, Text
 
 
 @node

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from symbayes.kernel.argument import Argument, Cases, Chain, Step, Text
 from symbayes.model.indices import sizes
 from symbayes.model.substitution import vector
 from symbayes.model.terms import PI, Each, Idx, Relation, Sym, Term, equals
 from symbayes.printing import Notation
 from symbayes.printing.names import DATA
 from symbayes.printing.phrases import Range, listed, merged
-from symbayes.proof.argument import Argument, Cases, Chain, Step, Text
 from symbayes.render.marks import Block, Results
 from symbayes.render.style import Detail
 

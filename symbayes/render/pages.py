@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 
 import click
 
+from symbayes.kernel.argument import Argument, Chain, Text
 from symbayes.printing import Notation
-from symbayes.proof.argument import Argument, Chain, Text
 from symbayes.render.marks import Block, Labels
 from symbayes.render.outline import in_notation, outline
 from symbayes.render.prose import escaped

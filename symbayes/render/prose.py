@@ -3,13 +3,13 @@
 import re
 from dataclasses import dataclass
 
+from symbayes.kernel.argument import Text
 from symbayes.model.terms import ONE, Each, Sym, Term, Whole
 from symbayes.printing import Notation, latex, text
 from symbayes.printing.levels import is_tall
 from symbayes.printing.names import parse
 from symbayes.printing.phrases import Range, Run
 from symbayes.printing.tex import TexPrinter
-from symbayes.proof.argument import Text
 from symbayes.render.marks import Cite, Raw, Written
 from symbayes.render.style import Format
 from symbayes.terminal import harmless

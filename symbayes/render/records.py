@@ -2,9 +2,9 @@
 
 from typing import Any
 
+from symbayes.kernel.argument import Cases, Chain, Text
 from symbayes.model.terms import Term
 from symbayes.printing import Notation, latex, text
-from symbayes.proof.argument import Cases, Chain, Text
 from symbayes.render.marks import Block
 from symbayes.render.outline import outline
 from symbayes.render.pages import Section

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
+from symbayes.kernel.argument import Case, Cases, Chain, Step, Text
 from symbayes.model.terms import Relation, Term
 from symbayes.printing.phrases import Run, listed, merged
-from symbayes.proof.argument import Case, Cases, Chain, Step, Text
 from symbayes.render.marks import Block, Cite, Labels, Results
 from symbayes.render.outline import worded
 

@@ -12,10 +12,10 @@ from typing import TypeVar
 import click
 from rich.cells import cell_len
 
+from symbayes.kernel.argument import Text
 from symbayes.model.terms import Term
 from symbayes.printing.tex import TexPrinter
 from symbayes.printing.unicode import UnicodePrinter
-from symbayes.proof.argument import Text
 from symbayes.render.alignment import Aligner, Grid, Line
 from symbayes.render.marks import Written
 from symbayes.render.prose import Prose, as_written, inline, spelled_out

@@ -77,7 +77,7 @@ def test_a_concrete_length_writes_sums_out():
 
 
 def test_written_out_steps_are_still_true():
-    from symbayes.evaluation import crosscheck
+    from symbayes.verification.evaluation import crosscheck
 
     check = crosscheck(derive("dirichlet.variance").at(K=3).argument, 20)
     assert (check.unchecked, check.lengths) == ((), (3,))

@@ -6,7 +6,7 @@ python -m tests.benchmarks.corruption [PART OF A NAME]...
 import sys
 from collections import Counter
 
-from symbayes.methods.catalogue import ENTRIES
+from symbayes.derivation.catalogue import ENTRIES
 from tests.evaluation.corruptions import corruptions
 
 

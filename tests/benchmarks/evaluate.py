@@ -10,11 +10,11 @@ import time
 
 from mpmath import mp
 
+from symbayes.derivation.catalogue import ENTRIES
 from symbayes.errors import DoesNotExist, SymbayesError
-from symbayes.evaluation import crosscheck, evaluate, evaluate_term
-from symbayes.methods.catalogue import ENTRIES
 from symbayes.model.model import Model, Variable
 from symbayes.printing import text
+from symbayes.verification.evaluation import crosscheck, evaluate, evaluate_term
 from tests.evaluation.extremes import FAMILIES, SPARE_DIGITS, X, questions
 
 DIGITS = 50

@@ -4,7 +4,9 @@ from dataclasses import dataclass, replace
 
 from symbayes import numeric
 from symbayes.errors import CannotEvaluate, DoesNotExist, InternalError, ModelError, SymbayesError
-from symbayes.evaluation import crosscheck
+from symbayes.kernel import failing_step, prove
+from symbayes.kernel.argument import Argument, Chain
+from symbayes.kernel.lemmas.names import INDUCTION
 from symbayes.model.terms import (
     ONE,
     Add,
@@ -20,9 +22,7 @@ from symbayes.model.terms import (
     mul,
 )
 from symbayes.printing import text
-from symbayes.proof import failing_step, prove
-from symbayes.proof.argument import Argument, Chain
-from symbayes.proof.lemmas import INDUCTION
+from symbayes.verification.evaluation import crosscheck
 
 
 def _sign(part):

@@ -4,13 +4,13 @@ from functools import cache
 
 import pytest
 
+from symbayes.derivation.catalogue import ENTRIES
 from symbayes.errors import InternalError, ModelError, TooLarge
-from symbayes.evaluation import crosscheck
-from symbayes.methods.catalogue import ENTRIES
+from symbayes.kernel.argument import Argument
 from symbayes.model import functions as f
 from symbayes.model.model import Model
 from symbayes.model.terms import equals, symbols, term
-from symbayes.proof.argument import Argument
+from symbayes.verification.evaluation import crosscheck
 from tests.evaluation.corruptions import corruptions
 
 a, b = symbols("a b")

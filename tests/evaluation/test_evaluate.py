@@ -7,7 +7,7 @@ import sympy
 from mpmath import mp, mpf
 
 from symbayes.errors import CannotEvaluate, DoesNotExist, ModelError, TooLarge
-from symbayes.evaluation import decimal, evaluate
+from symbayes.verification.evaluation import decimal, evaluate
 
 BETA = "X ~ Beta(2, 3)"
 LOGIT = "t ~ N(0, 1); y | t ~ Binomial(10, 1/(1 + exp(-t))); y = 7"
@@ -200,5 +200,5 @@ def test_the_command_refuses_in_one_line(cli):
 def test_the_numeric_side_loads_nothing_symbolic():
     script = "import sys, symbayes.numeric; print(*sys.modules)"
     run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
-    symbolic = {"sympy", "symbayes.algebra", "symbayes.proof", "symbayes.methods"}
+    symbolic = {"sympy", "symbayes.kernel", "symbayes.derivation"}
     assert symbolic.isdisjoint(run.stdout.split())

@@ -6,8 +6,8 @@ import pytest
 from mpmath import mp
 
 from symbayes.errors import DoesNotExist
-from symbayes.evaluation import evaluate_term
 from symbayes.model.model import Model, Variable
+from symbayes.verification.evaluation import evaluate_term
 from tests.evaluation.extremes import FAMILIES, SPARE_DIGITS, X, questions
 
 DIGITS = 12

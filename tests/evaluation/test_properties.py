@@ -9,14 +9,14 @@ from scipy import stats
 
 from symbayes import numeric
 from symbayes.errors import DoesNotExist
-from symbayes.evaluation import evaluate_term
+from symbayes.kernel import closed_form
 from symbayes.model import families
 from symbayes.model import functions as f
 from symbayes.model.model import Model, Variable
 from symbayes.model.quantities import At, Chance, Prob, mean, prob, stat
 from symbayes.model.substitution import vector
 from symbayes.model.terms import equals, symbols, term
-from symbayes.proof import closed_form
+from symbayes.verification.evaluation import evaluate_term
 
 X, y, a, b, c, n, j, K, alpha = symbols("X y a b c n j K alpha")
 

@@ -4,10 +4,10 @@ import pytest
 from markdown_it import MarkdownIt
 
 from symbayes import Notation, render
+from symbayes.kernel.argument import Case, Cases, Chain, Step
 from symbayes.model import functions as f
 from symbayes.model.model import Model
 from symbayes.model.terms import Sym, add, equals, mul, symbols
-from symbayes.proof.argument import Case, Cases, Chain, Step
 from symbayes.render import Cite, Raw, Style, Written
 
 a, b, x = symbols("a b x")

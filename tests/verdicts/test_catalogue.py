@@ -5,9 +5,9 @@ from dataclasses import replace
 import pytest
 
 from symbayes import render
-from symbayes.methods.catalogue import ENTRIES
+from symbayes.derivation.catalogue import ENTRIES
 from symbayes.printing import latex
-from symbayes.verdicts import verify
+from symbayes.verification.verdicts import verify
 
 
 def displays(argument):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from symbayes.verdicts import verify
+from symbayes.verification.verdicts import verify
 from tests.verdicts.claims import ALLOWED, claims
 from tests.verdicts.mutants import mutants, originals
 

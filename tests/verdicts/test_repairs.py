@@ -2,8 +2,8 @@
 
 import pytest
 
-from symbayes.verdicts import verify
-from symbayes.verdicts.patches import applied
+from symbayes.verification.verdicts import verify
+from symbayes.verification.verdicts.patches import applied
 
 BETA = [r"X \sim \mathrm{Beta}(\alpha, \beta)"]
 COIN = [r"\theta \sim Beta(a, b)", r"y \mid \theta \sim Bin(n, \theta)"]

@@ -9,12 +9,12 @@ import sympy
 from mpmath import mp
 
 from symbayes.errors import InternalError, ModelError, SymbayesError
+from symbayes.kernel import Proof
 from symbayes.model.quantities import mean
 from symbayes.model.terms import equals, symbols
-from symbayes.proof import Proof
 from symbayes.reader import read_givens
-from symbayes.verdicts import judging, verify
-from symbayes.verdicts.trial import Trial
+from symbayes.verification.verdicts import judging, verify
+from symbayes.verification.verdicts.trial import Trial
 
 BETA = ["X ~ Beta(a, b)"]
 COIN = [r"\theta \sim Beta(a, b)", r"y \mid \theta \sim Bin(n, \theta)"]

@@ -1,7 +1,7 @@
 """The tasks for symbayes. Each builds its model anew, and derives the answer with checked steps."""
 
-from symbayes.methods import derive
-from symbayes.methods.catalogue import ENTRIES
+from symbayes.derivation.catalogue import ENTRIES
+from symbayes.derivation.methods import derive
 from symbayes.model import families as family
 from symbayes.model import functions as fn
 from symbayes.model.model import Model, Variable

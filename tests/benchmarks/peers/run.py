@@ -16,8 +16,8 @@ import questions
 from systems import Maxima, SymPy, value_at
 
 from symbayes.bridge import to_sympy
-from symbayes.evaluation import crosscheck
 from symbayes.model.family import Dist
+from symbayes.verification.evaluation import crosscheck
 
 SECONDS = 20
 SYMBOLIC_SIZE = 4  # where the answers for symbolic K are checked

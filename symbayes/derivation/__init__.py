@@ -1,0 +1,1 @@
+"""Finding and wording the steps of a derivation. Nothing here is trusted."""

@@ -1,0 +1,288 @@
+"""From a question to an argument: choose the method, and state the setting and the results."""
+
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from symbayes.derivation.methods import (
+    densities,
+    expectation,
+    instances,
+    matching,
+    modes,
+    posterior,
+    shrinkage,
+)
+from symbayes.derivation.methods.integration import conclude, recognise_integral
+from symbayes.derivation.methods.totals import normalised
+from symbayes.derivation.methods.unfolding import by_definition
+from symbayes.derivation.methods.working import Working, prose
+from symbayes.derivation.presentation.wording import setting, title_of
+from symbayes.errors import CannotDerive, DoesNotExist, InternalError, ModelError
+from symbayes.kernel.algebra import check_model
+from symbayes.kernel.algebra.spelling import sum_of
+from symbayes.kernel.argument import Argument, Chain, Text
+from symbayes.model.family import Dist, same_distribution
+from symbayes.model.model import Model, Variable
+from symbayes.model.quantities import QUANTITIES, At, Chance, Law, Prob, Stat, prob
+from symbayes.model.substitution import entry
+from symbayes.model.supports import Simplex
+from symbayes.model.terms import (
+    Add,
+    Idx,
+    Integral,
+    Limit,
+    Relation,
+    Seq,
+    SimplexIntegral,
+    Sym,
+    Term,
+    Vec,
+    Whole,
+    equals,
+    term,
+)
+from symbayes.printing import text
+from symbayes.printing.phrases import listed, stated
+
+
+@dataclass(frozen=True)
+class Special:
+    """A quantity in a special case of the model, as `intro` says. Its steps are not shown."""
+
+    intro: Text
+    model: Model
+    quantity: Term
+
+
+@dataclass(frozen=True)
+class Question:
+    """The `quantities` to derive in `model`, after those in `first`, which are not results."""
+
+    model: Model
+    quantities: tuple[Term, ...]
+    first: tuple[Term, ...] = ()
+    specials: tuple[Special, ...] = ()
+    note: Text = ()
+
+
+def derive(quantity: Term, model: Model) -> Argument:
+    """Derive any quantity in checked steps. Of a random variable, that is its distribution."""
+    quantity, model = _as_meant(quantity, model)
+    general, held = instances.generalised(model, quantity)
+    if held and not model.equations:
+        check_model(model)
+        with suppress(CannotDerive, DoesNotExist, ModelError):
+            argument = answer(Question(general, (quantity,)), title_of(quantity))
+            if found := instances.instance(argument, held):
+                return replace(found, setting=setting(found.model, (quantity,)))
+    return answer(Question(model, (quantity,)), title_of(quantity))
+
+
+def _as_meant(quantity: Term, model: Model) -> tuple[Term, Model]:
+    """Y asks for the distribution of Y, and p(Y) with Y = g(X) for a formula in Y, not in X."""
+    random = {variable.symbol for variable in model.variables}
+    if not model.expand(quantity).has(*QUANTITIES) and model.resolve(quantity).free & random:
+        return Law(quantity), model
+    for definition in model.definitions if isinstance(quantity, Prob) else ():
+        y, others = definition.symbol, tuple(d for d in model.definitions if d != definition)
+        rest = replace(model, definitions=others)
+        if quantity == prob(y) and definition.value.free & random and y not in rest.symbols:
+            return Prob((At(definition.value, y),)), rest
+    return quantity, model
+
+
+def answer(question: Question, title: str, lead: str = "") -> Argument:
+    model, asked = _with_names(normalised(question.model), question.quantities), question.quantities
+    if _asks_for_parameters(model, asked[0]):
+        model = matching.as_equations(model)
+    check_model(replace(model, equations=()))
+    solved: tuple[Relation, ...] = ()
+    if model.equations:
+        working, solution = matching.match(model, asked)
+        solved = tuple(equals(symbol, value) for symbol, value in solution.values.items())
+        needed = solution.conditions
+    else:
+        working, needed = Working(model, asked), ()
+    for quantity in question.first:
+        _result(working, quantity)
+    results = [result for quantity in asked for result in _result(working, quantity)]
+    if solved and isinstance(asked[0], Law):
+        results += solved
+    for special in question.specials:
+        inner = Working(special.model, [special.quantity])
+        inner.blocks = working.blocks
+        relation = "~" if isinstance(special.quantity, Law) else "="
+        calc = inner.calc(special.quantity, *special.intro)
+        calc.step(inner.closed(special.quantity), "", relation=relation)
+        calc.done(*(("provided that ", *stated(inner.needed()), ".") if inner.needed() else ()))
+    results += _definitions(working, results)
+    final = replace(working.model, conditions=(model if not solved else solution.model).conditions)
+    shown = [
+        *results,
+        *working.needed(),
+        *(step.expression for c in working.blocks if isinstance(c, Chain) for step in c.steps),
+    ]
+    unused = (model.symbols - question.model.symbols).difference(*[line.free for line in shown])
+    stated_model = replace(
+        model, definitions=tuple(d for d in model.definitions if d.symbol not in unused)
+    )
+    return Argument(
+        title,
+        final.defining(working.names),
+        (*setting(stated_model, asked), *question.note),
+        (*needed, *working.needed(*results)),
+        prose(lead or "then"),
+        tuple(results),
+        tuple(working.blocks),
+    )
+
+
+def _definitions(working: Working, results: list[Relation]) -> list[Relation]:
+    """The abbreviations, if the results use them. If not, they are explained where they arise."""
+    definitions = [equals(name, value) for name, value in working.names.items()]
+    if not definitions or any(result.free & working.names.keys() for result in results):
+        return definitions
+    for place, block in enumerate(working.blocks):
+        if isinstance(block, Chain) and any(
+            s.expression.free & working.names.keys() for s in block.steps
+        ):
+            working.blocks.insert(place + 1, ("Here ", *listed([(d,) for d in definitions]), "."))
+            break
+    return []
+
+
+def _with_names(model: Model, asked: tuple[Term, ...]) -> Model:
+    """Name α₀ = Σ αₖ for each Dirichlet in the model or the question, unless it has a name."""
+    dists = [v.dist for v in model.variables]
+    dists += [part for quantity in asked for part in quantity.walk() if isinstance(part, Dist)]
+    taken = model.symbols.union(*[quantity.free for quantity in asked])
+    for dist in dists:
+        shapes = dist.args[-1] if dist.args and isinstance(dist.support, Simplex) else None
+        if (
+            isinstance(shapes, Seq)
+            and isinstance(shapes.body, Idx)
+            and isinstance(base := shapes.body.base, Sym)
+        ):
+            name = Sym(f"{base.name}_0")
+            defined = any(base == d.symbol or base in d.value.free for d in model.definitions)
+            if name not in taken and "_" not in base.name and not defined:
+                model, taken = model.defining({name: sum_of(shapes)}), taken | {name}
+    return model
+
+
+def _asks_for_parameters(model: Model, quantity: Term) -> bool:
+    items = quantity.items if isinstance(quantity, Vec) else (quantity,)
+    parameters = frozenset[Sym]().union(*[v.dist.free for v in model.random.values()])
+    return all(item in parameters for item in items)
+
+
+def _result(working: Working, asked: Term) -> list[Relation]:
+    """Derive one quantity, and give the statements that were shown."""
+    quantity = working.model.expand(asked) if isinstance(asked, Sym | Idx) else asked
+    if isinstance(quantity, Law):
+        return [_law(working, quantity)]
+    left = asked
+    if asked.has(Limit):  # The quantity is a function of the limit's variable only once derived.
+        left = _with_values(working, asked).map(lambda part: _with_limits(working, part))
+    value = _value(working, left, quantity if left is asked else left)
+    value = working.names.get(value, value) if isinstance(value, Sym) else value
+    proof = working.prove(equals(left, value))
+    if proof is None:
+        raise InternalError(f"the checker refused {text(equals(left, value))}")
+    working.require(*proof.conditions)
+    means = [
+        k
+        for k, v in working.values.items()
+        if isinstance(k, Stat) and k.name == "mean" and v == value
+    ]
+    average = shrinkage.weighted_average(working, asked, means[-1], value) if means else None
+    return [equals(left, value), *([equals(left, average)] if average and value.free else [])]
+
+
+def _with_limits(working: Working, term: Term) -> Term:
+    """The term with the limits inside it taken."""
+    if not isinstance(term, Limit):
+        return term.map(lambda child: _with_limits(working, child))
+    return working.aside().closed(term)
+
+
+def _law(working: Working, law: Law) -> Relation:
+    declared = {v.symbol: v.dist for v in working.model.variables if not v.count}
+    if isinstance(law.of, Sym) and law.of in declared and not law.given:
+        dist = declared[law.of]
+        if dist.family.name and not working.model.parents(law.of.name):
+            return Relation("~", law, dist)
+    try:
+        return Relation("~", law, densities.distribution(working, law))
+    except CannotDerive as error:
+        plain = isinstance(law.of, Idx) or law.of in declared
+        point = law.of if plain else working.name("u", "t", "v")
+        formula = Prob((At(law.of, point),), law.given)
+        try:
+            working.closed(formula)
+        except CannotDerive:
+            raise error from None
+        return equals(formula, densities.density(working, formula))
+
+
+def _value(working: Working, asked: Term, quantity: Term) -> Term:
+    head = quantity.base if isinstance(quantity, Idx) else quantity
+    if isinstance(head, Stat) and head.name == "mode":
+        return modes.mode(working, asked, head)
+    if isinstance(head, Stat) and isinstance(quantity, Idx) and len(head.args) == 1:
+        quantity = replace(head, args=(head.args[0][quantity.index],))
+    if isinstance(quantity, Stat) and isinstance(value := working.closed(quantity), Seq | Vec):
+        j = working.name("j", "i") if isinstance(value, Seq) else term(1)
+        inner = working.aside(
+            *((Whole(j), j >= 1, j <= value.size) if isinstance(value, Seq) else ())
+        )
+        expectation.statistic(inner, replace(quantity, args=(entry(quantity.args[0], j),)))
+        return (
+            working.calc(asked, "The other entries follow in the same way:")
+            .step(value, "entry by entry")
+            .done()
+        )
+    if isinstance(quantity, Stat):
+        return expectation.statistic(_with_subject(working, quantity), quantity)
+    if isinstance(quantity, Prob):
+        return densities.density(working, quantity)
+    value = working.closed(asked)
+    if isinstance(quantity, Chance):
+        for variable in posterior.sources(
+            working.model, Vec(tuple(p for e in quantity.event for p in e.children()))
+        ):
+            with suppress(CannotDerive):
+                posterior.law(working, variable, quantity.given)
+        return by_definition(working, asked, value)
+    if not working.blocks or quantity.has(*QUANTITIES) or isinstance(asked, Limit | Add):
+        filled = _with_values(working, quantity)
+        calc = working.calc(asked, working.so() if working.blocks else "")
+        calc.propose(quantity, "by definition")
+        calc.propose(filled, "substitute")
+        if isinstance(filled, Integral | SimplexIntegral):
+            recognise_integral(calc, filled)
+        return conclude(calc, value)
+    return value
+
+
+def _with_subject(working: Working, quantity: Stat) -> Working:
+    """For the entropy or divergence of a bare distribution, bring in a variable that has it."""
+    first = quantity.args[0]
+    if not isinstance(first, Dist) or any(
+        same_distribution(first, v.dist) for v in working.model.random.values()
+    ):
+        return working
+    x = working.name("x", "t", "u")
+    inner = Working(
+        replace(working.model, variables=(*working.model.variables, Variable(x, first))),
+        working.terms,
+    )
+    inner.blocks, inner.conditions = working.blocks, working.conditions
+    inner.say("Let ", Relation("~", Law(x), first), ".")
+    return inner
+
+
+def _with_values(working: Working, expression: Term) -> Term:
+    return working.with_values(
+        expression, lambda inner, quantity: _value(inner, quantity, quantity)
+    )

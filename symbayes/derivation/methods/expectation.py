@@ -1,0 +1,249 @@
+"""Means, and the statistics that are defined through them."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+from symbayes.derivation.methods import posterior
+from symbayes.derivation.methods.integration import conclude, integrate
+from symbayes.derivation.methods.linearity import information, linear_mean
+from symbayes.derivation.methods.unfolding import by_definition, with_formulas
+from symbayes.derivation.methods.working import Working
+from symbayes.derivation.presentation.rearranging import logarithms, neat, size
+from symbayes.errors import CannotDerive
+from symbayes.kernel.argument import Chain
+from symbayes.model import functions as f
+from symbayes.model.model import Variable
+from symbayes.model.quantities import QUANTITIES, At, Chance, Stat, at, by_means
+from symbayes.model.substitution import substitute
+from symbayes.model.supports import Interval, Simplex
+from symbayes.model.terms import (
+    ONE,
+    Deriv,
+    Idx,
+    Neg,
+    Pow,
+    Prod,
+    Seq,
+    Sum,
+    Sym,
+    Term,
+    Whole,
+    add,
+    whole_value,
+)
+
+# With more moments than this to find, the general one is derived instead.
+SEPARATE_MOMENTS = 2
+# A line with more nodes than this would show the reader nothing.
+LONGEST_SUBSTITUTION = 90
+_ORDER = Sym("#order")
+
+
+def statistic(working: Working, quantity: Stat) -> Term:
+    """Derive a statistic and give its closed form. One that differs only in an index is stated."""
+    if quantity not in working.values:
+        value = working.closed(quantity)
+        if working.is_new(any_index(quantity)) or quantity in working.terms:
+            value = (_mean if quantity.name == "mean" else _through_means)(working, quantity, value)
+        working.values[quantity] = value
+    return working.values[quantity]
+
+
+def any_index(quantity: Term) -> Term:
+    """The quantity with its indices, and the categories that it asks about, left open."""
+    places: dict[Term, Term] = {}
+
+    def renamed(term: Term) -> Term:
+        if isinstance(term, Idx):
+            return Idx(term.base, places.setdefault(term.index, Sym(f"#{len(places)}")))
+        if isinstance(term, At) and isinstance(term.value, Sym) and term.value.name in "ijkl":
+            return At(term.variable, Sym("#category"))
+        return term.map(renamed)
+
+    return renamed(quantity)
+
+
+def with_values(working: Working, term: Term) -> Term:
+    """The term with each statistic in it replaced by its closed form. The simplest come first."""
+
+    def value(inner: Working, quantity: Term) -> Term:
+        return statistic(inner, quantity) if isinstance(quantity, Stat) else inner.closed(quantity)
+
+    for quantity in sorted(_outermost(term), key=_effort):
+        statistic(working, quantity)
+    return working.with_values(term, value)
+
+
+def _outermost(term: Term) -> list[Stat]:
+    if isinstance(term, (*QUANTITIES, Sum, Idx)):
+        return [term] if isinstance(term, Stat) else []
+    return [found for child in term.children() for found in _outermost(child)]
+
+
+def _effort(quantity: Stat) -> tuple[int, int]:
+    return size(quantity), _order(quantity) or 0
+
+
+def _order(quantity: Stat) -> int | None:
+    """The order of a raw moment above the first."""
+    body = quantity.args[0]
+    return (
+        whole_value(body.exponent)
+        if isinstance(body, Pow) and isinstance(body.base, Sym | Idx)
+        else None
+    )
+
+
+def _with_order(moment: Stat, order: Term) -> Stat:
+    return replace(moment, args=(moment.args[0].children()[0] ** order,))
+
+
+def _intro(working: Working, quantity: Term, opening: str) -> tuple[str | Term, ...]:
+    if working.terms == (quantity,):
+        return (opening,)
+    return "For ", quantity, ", " + opening[0].lower() + opening[1:]
+
+
+def _through_means(working: Working, quantity: Stat, value: Term) -> Term:
+    if quantity.name in ("entropy", "kl") and (lines := information(working, quantity)):
+        return _by_linearity(working, quantity, lines[1], value, (lines[0], "by definition"))
+    if quantity.name in ("median", "quantile"):
+        return _quantile(working, quantity, value)
+    defined = by_means(quantity)
+    if defined is None:
+        return by_definition(working, quantity, value)
+    filled = with_values(working, defined)
+    first = not any(isinstance(key, Stat) and key.name != "mean" for key in working.values)
+    calc = working.calc(
+        quantity, "Put these together:" if first and len(working.values) > 1 else working.so()
+    )
+    calc.propose(defined, "by definition", key=True)
+    if size(filled) < LONGEST_SUBSTITUTION:
+        calc.propose(filled, "substitute")
+    return conclude(calc, value)
+
+
+def _quantile(working: Working, quantity: Stat, value: Term) -> Term:
+    level = (*quantity.args, ONE / 2)[1]
+    below, inner = (
+        Chance((quantity.args[0] <= working.name("t", "u"),), quantity.given),
+        working.aside(),
+    )
+    by_definition(inner, below, inner.closed(below))
+    calc = working.calc(quantity, "This increases on the support, and is ", level, " at")
+    return calc.step(value, "").done()
+
+
+def _mean(working: Working, quantity: Stat, value: Term) -> Term:
+    model, given = working.model, quantity.given
+    if (order := _order(quantity)) and any_index(_with_order(quantity, _ORDER)) in working.patterns:
+        return working.calc(quantity).step(value, "the moment of order ", str(order)).done()
+    body = model.expand(quantity.args[0])
+    inner = [part for part in _outermost(body) if not posterior.sources(model, part)]
+    for constant in inner:
+        statistic(working, constant)
+    fixed = [place.variable for place in given]
+    hidden = [v for v in posterior.sources(model, body) if v.symbol not in fixed]
+    if len(hidden) != 1 or sum(isinstance(part, QUANTITIES) for part in body.walk()) > len(inner):
+        return by_definition(working, quantity, value)
+    (variable,) = hidden
+    try:
+        dist = posterior.law(working, variable, given)
+    except CannotDerive:
+        return by_definition(working, quantity, value)
+    if dist is None:
+        return _tower(working, quantity, variable, value)
+    before = []
+    if body.has(Deriv):
+        body = _differentiated(working, body)
+        before = [(replace(quantity, args=(body,)), "differentiate")]
+    linear = linear_mean(working, body, variable, dist, given)
+    if linear is not None:
+        return _by_linearity(working, quantity, linear, value, *before)
+    var, draws = (
+        variable.symbol,
+        {p for p in body.walk() if isinstance(p, Idx) and p.base == variable.symbol},
+    )
+    if variable.count and len(draws) == 1 and not body.has(Sum, Prod):  # one draw, as a scalar
+        dist, var = replace(variable, dist=dist).draw(draws.pop().index), working.name("t", "u")
+        body = substitute(body, {variable.symbol: Seq(var, working.name("k"), variable.count)})
+    elif variable.count or (var == body and variable.size):
+        return by_definition(working, quantity, value)
+    elif var.name.isupper() and not variable.size:  # X is integrated as x
+        var = working.name(var.name.lower(), "t", "u")
+    continuous = isinstance(dist.support, Interval | Simplex)
+    against = "posterior" if posterior.evidence_for(model, variable, given) else "density"
+    opening = f"Integrate against the {against}:" if continuous else "Sum over the values:"
+    intro = (
+        ("Likewise,",)
+        if dist in working.patterns and _ends_in_mean(working, variable.symbol)
+        else _intro(working, quantity, opening)
+    )
+    calc = working.calc(quantity, *intro)
+    values = {p.variable: p.value for p in given if isinstance(p.variable, Sym)}
+    values |= {} if variable.count else {variable.symbol: var}
+    weight = neat(working.scope(body), substitute(with_values(working, body), values))
+    integrate(calc, weight, dist, var, "by definition")
+    return conclude(calc, value)
+
+
+def _ends_in_mean(working: Working, var: Sym) -> bool:
+    last = working.blocks[-1] if working.blocks else None
+    return (
+        isinstance(last, Chain) and isinstance(last.start, Stat) and var in last.start.args[0].free
+    )
+
+
+def _differentiated(working: Working, body: Term) -> Term:
+    """A derivative of a log density, term by term."""
+    sign, inner = (-1, body.arg) if isinstance(body, Neg) else (1, body)
+    if not isinstance(inner, Deriv) or inner.body != f.log(inner.body.children()[0]):
+        return body
+    terms = logarithms(with_formulas(working, inner.body.children()[0]))
+    slopes = [working.abbreviated(sign * replace(inner, body=term)) for term in terms]
+    return add(*[slope for slope in slopes if slope.free])
+
+
+def _tower(working: Working, quantity: Stat, variable: Variable, value: Term) -> Term:
+    """Average first given the variable's parents, and then over them."""
+    parents = at(*map(Sym, working.model.parents(variable.symbol.name)))
+    inner = replace(quantity, given=parents)
+    outer = replace(quantity, args=(statistic(working, inner),))
+    body, sources = outer.args[0], posterior.sources(working.model, outer.args[0])
+    dist = None
+    with suppress(CannotDerive):
+        dist = posterior.law(working, sources[0], quantity.given) if len(sources) == 1 else None
+    linear = dist and linear_mean(working, body, sources[0], dist, quantity.given)
+    before = (replace(quantity, args=(inner,)), "total expectation"), (outer, "the inner mean")
+    opening = "Average the conditional mean:"
+    return _by_linearity(working, quantity, linear or outer, value, *before, opening=opening)
+
+
+def _by_linearity(
+    working: Working,
+    quantity: Term,
+    linear: Term,
+    value: Term,
+    *before: tuple[Term, str],
+    opening: str = "Use the linearity of the mean:",
+) -> Term:
+    moments = [mean for mean in _outermost(linear) if _order(mean) and mean not in working.values]
+    if len(set(moments)) > SEPARATE_MOMENTS:
+        _general_moment(working, moments[0])
+    filled = with_values(working, linear)
+    calc = working.calc(quantity, *_intro(working, quantity, opening))
+    for expression, reason in before:
+        calc.propose(expression, reason, key=True)
+    calc.propose(linear, "linearity", key=True)
+    if size(filled) < LONGEST_SUBSTITUTION:
+        calc.propose(filled, "substitute")
+    return conclude(calc, value)
+
+
+def _general_moment(working: Working, moment: Stat) -> None:
+    r = working.name("r", "m", "k")
+    with suppress(CannotDerive):
+        inner = working.aside(Whole(r), r >= 1)
+        inner.closed(_with_order(moment, r))
+        if not inner.conditions and working.is_new(any_index(_with_order(moment, _ORDER))):
+            statistic(inner, _with_order(moment, r))

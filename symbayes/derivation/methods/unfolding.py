@@ -1,0 +1,60 @@
+"""The route for any quantity: write out its definition, and let the lemmas evaluate that."""
+
+from symbayes.derivation.methods.integration import conclude
+from symbayes.derivation.methods.working import Calc, Working
+from symbayes.derivation.presentation.rearranging import neat
+from symbayes.errors import CannotDerive
+from symbayes.kernel.lemmas import definitions
+from symbayes.kernel.lemmas import names as lemmas
+from symbayes.kernel.lemmas.entries import Draws
+from symbayes.kernel.lemmas.simplex import Held
+from symbayes.model.family import Density
+from symbayes.model.quantities import Chance, Prob, Random, Stat
+from symbayes.model.terms import Sym, Term
+
+
+def by_definition(working: Working, quantity: Term, value: Term) -> Term:
+    calc = working.calc(quantity, "Start from the definition:")
+    unfold(calc)
+    return conclude(calc, value)
+
+
+def unfold(calc: Calc) -> None:
+    """Add a step that defines the last line, and one that writes out its densities."""
+    working = calc.working
+    resolved = working.model.resolve(calc.end)
+    scope, reducer = working.scope(calc.end), working.checker.reducer
+    try:
+        if isinstance(resolved, Stat | Prob | Chance):
+            ledger = reducer.ledger()
+            defined = definitions.of_quantity(ledger, scope, resolved)
+            changed = lemmas.CHANGE_OF_VARIABLE in ledger.lemmas
+            shown = _shown(neat(scope, defined))
+            calc.propose(shown, "change of variable" if changed else "by definition", key=True)
+            resolved = defined
+        calc.propose(_shown(with_formulas(working, resolved)), "write out the densities")
+    except CannotDerive:
+        return
+
+
+def with_formulas(working: Working, term: Term) -> Term:
+    """The term with its quantities and densities replaced by their definitions."""
+    scope, reducer = working.scope(unresolved(term)), working.checker.reducer
+    return neat(
+        scope, reducer.reduce(reducer.ledger(), scope, term, frozenset({lemmas.DEFINITION}))
+    )
+
+
+def unresolved(term: Term) -> Term:
+    """A term as it is written: random variables as plain symbols, unnamed densities as formulas."""
+    if isinstance(term, Density) and not term.dist.family.name:
+        return unresolved(term.dist.density(term.at))
+    return Sym(term.name) if isinstance(term, Random) else term.map(unresolved)
+
+
+def _shown(term: Term) -> Term | None:
+    """The term as it is written, unless it has parts that only the checker knows."""
+    for part in term.walk():
+        if isinstance(part, Draws | Held) or (isinstance(part, Sym) and part.name[0] == "#"):
+            return None
+    return unresolved(term)

@@ -1,0 +1,244 @@
+"""A derivation in progress. Methods propose steps, and those that the checker accepts stay."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from copy import copy
+from dataclasses import dataclass, field, replace
+from typing import cast
+
+from symbayes.derivation.presentation.tidying import tidy
+from symbayes.derivation.presentation.wording import reason_for
+from symbayes.errors import DoesNotExist, InternalError
+from symbayes.kernel import Checker, Proof
+from symbayes.kernel.algebra import Scope
+from symbayes.kernel.algebra.conditions import fewest
+from symbayes.kernel.argument import Cases, Chain, Step, Text
+from symbayes.kernel.closed import close
+from symbayes.model.family import Dist
+from symbayes.model.model import Model
+from symbayes.model.quantities import QUANTITIES, Law, Stat
+from symbayes.model.substitution import entry, fresh, substitute, write_out
+from symbayes.model.terms import Each, Idx, Relation, Seq, Sum, Sym, Term, Vec, Whole, equals
+from symbayes.printing import text
+
+
+def prose(*parts: str | Term) -> Text:
+    return tuple(part for part in parts if part != "")
+
+
+class Working:
+    """The blocks written so far, what they have shown, and the conditions that they need.
+
+    `names` abbreviate long formulas. Methods see them as plain symbols, and the checker sees what
+    they stand for. `patterns` are the kinds of argument that the reader has already been shown.
+    """
+
+    def __init__(self, model: Model, terms: Iterable[Term] = ()) -> None:
+        self.terms = tuple(terms)
+        self.checker = Checker(model, self.terms)
+        self.blocks: list[Text | Chain | Cases] = []
+        self.conditions: list[Term] = []
+        self.values: dict[Term, Term] = {}
+        self.laws: dict[Law, Dist] = {}
+        self.names: dict[Sym, Term] = {}
+        self.patterns: set[Term] = set()
+        self._about_names: list[Term] = []
+        self._start = self.checker
+
+    @property
+    def model(self) -> Model:
+        return self.checker.model
+
+    def scope(self, *terms: Term) -> Scope:
+        resolved = [self.model.resolve(term) for term in (*self.terms, *terms)]
+        return self.checker.scope(*resolved).assuming(*self._about_names)
+
+    def name(self, *preferred: str, avoid: Iterable[Term] = ()) -> Sym:
+        """A symbol that the model and the question do not use."""
+        used = [t.free for t in (*self.terms, *avoid)]
+        return fresh(self.model.symbols.union(self.names, *used), *preferred)
+
+    def define(self, names: Mapping[Sym, Term], facts: Iterable[Term] = ()) -> None:
+        """Introduce abbreviations, with what is known of them. They are stated with the results."""
+        self.names.update(names)
+        self._about_names.extend(facts)
+
+    def is_new(self, pattern: Term) -> bool:
+        """Whether this is the first argument of its kind, which is then shown in full."""
+        new = pattern not in self.patterns
+        self.patterns.add(pattern)
+        return new
+
+    def prove(self, relation: Relation) -> Proof | None:
+        return self.checker.prove(cast(Relation, write_out(relation, self.names)))
+
+    def require(self, *conditions: Term) -> None:
+        """Add conditions to the result."""
+        if conditions:
+            self.conditions += conditions
+            self.checker = self.checker.assuming(*conditions)
+
+    def needed(self, *results: Term) -> tuple[Term, ...]:
+        """The conditions, less the ranges of indices, which go without saying."""
+        if not self.conditions:
+            return ()
+        stated = (*self.terms, *self.conditions, *results)
+        scope = self._start.scope(*[self._start.model.resolve(term) for term in stated])
+        found = [self.abbreviated(condition) for condition in fewest(scope, self.conditions)]
+        return tuple(_plain_indices(condition, stated) for condition in found)
+
+    def closed(self, term: Term) -> Term:
+        """The closed form, whose conditions become the result's."""
+        found = close(self.checker, write_out(term, self.names))
+        self.require(*found.conditions)
+        return self.abbreviated(found.term, term)
+
+    def abbreviated(self, term: Term, *context: Term) -> Term:
+        """A term without quantities in its simplest form, using the model's names for sums."""
+        found = tidy(self.display(term, *context), self.model.resolve(term))
+        for definition in self.model.definitions:
+            if isinstance(vector := definition.value, Seq) and isinstance(vector.body, Sum):
+                found = _with_entries(
+                    self.scope(term), found, definition.symbol, self.model.resolve(vector)
+                )
+        return found
+
+    def display(self, *terms: Term) -> Scope:
+        """A scope for writing, in which a sum such as Σ αₖ has the name that the model gives it."""
+        named = []
+        for definition in self.model.definitions:
+            value = self.model.resolve(definition.value)
+            if value.has(Sum) and not value.has(*QUANTITIES, Seq, Vec):
+                named.append(equals(definition.symbol, value))
+        return self.scope(*terms).assuming(*named)
+
+    def with_values(self, term: Term, value: Callable[[Working, Term], Term]) -> Term:
+        """The term with each quantity replaced by its `value`: in a sum, that for any index."""
+        if not term.has(*QUANTITIES):
+            return term
+        if isinstance(term, QUANTITIES) or (isinstance(term, Idx) and isinstance(term.base, Stat)):
+            return value(self, term)
+        if not isinstance(term, Sum):
+            return term.map(lambda child: self.with_values(child, value))
+        j = fresh(self.model.symbols | term.free, "j", "i", "l")
+        inner = self.aside(Whole(j), j >= term.low, j <= term.high)
+        body = inner.with_values(substitute(term.body, {term.var: j}), value)
+        self.laws |= {law: dist for law, dist in inner.laws.items() if j not in law.free}
+        return replace(term, body=substitute(body, {j: term.var}))
+
+    def calc(self, start: Term, *intro: str | Term, variables: tuple[Sym, ...] = ()) -> Calc:
+        return Calc(self, start, prose(*intro), variables)
+
+    def resume(self, start: Term) -> Calc:
+        """Go on with the last chain, if it began at `start`."""
+        last = self.blocks[-1] if self.blocks else None
+        if not isinstance(last, Chain) or last.start != start or last.outro:
+            return self.calc(start, "So")
+        self.blocks.pop()
+        return Calc(self, start, last.intro, last.variables, list(last.steps))
+
+    def so(self) -> str:
+        """A word to conclude with, other than the one just used."""
+        last = self.blocks[-1] if self.blocks else None
+        return "Then" if isinstance(last, Chain) and last.intro == ("Therefore",) else "Therefore"
+
+    def say(self, *parts: str | Term) -> None:
+        self.blocks.append(prose(*parts))
+
+    def aside(self, *conditions: Term, defining: Mapping[Sym, Term] | None = None) -> Working:
+        """Work under further assumptions or names, whose blocks go into this derivation."""
+        other = copy(self)
+        other.conditions, other.values, other.laws = [], dict(self.values), dict(self.laws)
+        if defining:
+            other.checker = self.checker.defining(defining)
+        other.checker = other._start = other.checker.assuming(*conditions)
+        return other
+
+
+@dataclass
+class Calc:
+    """A chain in progress."""
+
+    working: Working
+    start: Term
+    intro: Text
+    variables: tuple[Sym, ...] = ()
+    steps: list[Step] = field(default_factory=list)
+
+    @property
+    def end(self) -> Term:
+        return self.steps[-1].expression if self.steps else self.start
+
+    def propose(
+        self, expression: Term | None, *reason: str | Term, relation: str = "=", key: bool = False
+    ) -> bool:
+        """Add a step that helps the reader, if it says something new and needs no new condition."""
+        if expression is None or expression == self.end:
+            return False
+        proof = self._proof(relation, expression)
+        if proof is None or proof.conditions:
+            return False
+        self.steps.append(Step(relation, expression, prose(*reason), proof.lemmas, key=key))
+        return True
+
+    def step(self, expression: Term, *reason: str | Term, relation: str = "=") -> Calc:
+        """Add a step that the derivation cannot do without."""
+        if expression == self.end and self.steps:
+            self.steps[-1] = replace(self.steps[-1], key=True)
+            return self
+        proof = self._proof(relation, expression)
+        if proof is None:
+            raise InternalError(
+                f"the checker refused {text(self.end)} {relation} {text(expression)}"
+            )
+        self.working.require(*proof.conditions)
+        self.steps.append(
+            Step(
+                relation,
+                expression,
+                prose(*reason) if reason else reason_for(proof, self.end, expression),
+                proof.lemmas,
+            )
+        )
+        return self
+
+    def _proof(self, op: str, expression: Term) -> Proof | None:
+        relation = Relation(op, self.end, expression, self.variables if op == "∝" else ())
+        try:
+            return self.working.prove(relation)
+        except DoesNotExist:
+            return None
+
+    def chain(self, *outro: str | Term, inline: bool = False) -> Chain:
+        names, steps = self.working.names, tuple(self.steps)
+        model = self.working.model.defining(names) if names else self.working.model
+        return Chain(self.start, steps, model, self.intro, prose(*outro), self.variables, inline)
+
+    def done(self, *outro: str | Term, inline: bool = False) -> Term:
+        """Write the chain into the derivation, and give its last line."""
+        if self.steps:
+            self.working.blocks.append(self.chain(*outro, inline=inline))
+        return self.end
+
+
+def _with_entries(scope: Scope, term: Term, name: Sym, sums: Term) -> Term:
+    """The term with Nₖ for each sum that is an entry of the vector called N."""
+    if (
+        isinstance(term, Sum)
+        and len(indices := list(term.free - sums.free)) == 1
+        and scope.equal(term, entry(sums, indices[0]))
+    ):
+        return name[indices[0]]
+    return term.map(lambda child: _with_entries(scope, child, name, sums))
+
+
+def _plain_indices(condition: Term, stated: tuple[Term, ...]) -> Term:
+    """i ≠ j rather than j ≠ i, and "for every k" where j is an index of the result."""
+    if isinstance(condition, Each):
+        k = fresh(condition.free.union(*[term.free for term in stated]))
+        return replace(condition, body=substitute(condition.body, {condition.var: k}), var=k)
+    match condition:
+        case Relation("≠", Sym(first) as left, Sym(second) as right) if first > second:
+            return Relation("≠", right, left)
+    return condition

@@ -1,0 +1,1 @@
+"""How steps and results are arranged and worded for a reader."""

@@ -1,0 +1,82 @@
+"""Questions about a model's assumptions alone."""
+
+from symbayes.errors import CannotDerive, ModelError
+from symbayes.kernel.algebra.forms import Undefined
+from symbayes.kernel.algebra.scope import Scope
+from symbayes.model.model import Model, Variable
+from symbayes.model.substitution import substitute
+from symbayes.model.terms import ONE, ZERO, Each, Relation, Sym, Term, Vec, Whole, equals
+from symbayes.printing import text
+from symbayes.printing.phrases import listed
+
+
+def holds(statement: Term, model: Model) -> bool | None:
+    """Whether the model makes a condition true, makes it false, or leaves it open."""
+    resolved = model.resolve(statement)
+    try:
+        return Scope.of(model, [resolved]).holds(resolved)
+    except CannotDerive:
+        return None
+
+
+def check_model(model: Model) -> None:
+    """Refuse a model whose assumptions are seen to contradict each other."""
+    stated: list[tuple[Term, Variable | None]] = [
+        (fact, variable) for variable in model.variables for fact in variable.assumptions()
+    ]
+    stated += [(condition, None) for condition in model.conditions]
+    space = Scope.of(model).space
+    facts = Scope(space).facts
+    # What is assumed of the entries of a vector that nothing else restricts cannot fail.
+    vectors = {variable.symbol for variable in model.variables if variable.size}
+    vectors = vectors.difference(*[model.resolve(condition).free for condition in model.conditions])
+    for statement, variable in stated:
+        resolved = model.resolve(statement)
+        if resolved.free and resolved.free <= vectors:
+            continue
+        failing = _failing(facts.scope, resolved)
+        if failing is not None:
+            raise ModelError(_complaint(model, statement, failing, variable))
+        facts.add(resolved)
+        facts.scope.reset()
+
+
+def _failing(scope: Scope, statement: Term) -> Term | None:
+    """The statement, or the case of it, that cannot hold."""
+    try:
+        cases = [statement]
+        if isinstance(statement, Each):
+            cases = scope.written_out(statement.body, statement.var, ONE, statement.size) or cases
+        return next((case for case in cases if scope.holds(case) is False), None)
+    except Undefined as error:
+        raise ModelError(f"{text(statement)} is undefined: {error}") from None
+    except CannotDerive:
+        return None
+
+
+def _complaint(model: Model, statement: Term, failing: Term, variable: Variable | None) -> str:
+    known = {d.symbol: d.value for d in (*model.definitions, *model.observed)}
+    named = dict.fromkeys(p for p in statement.walk() if isinstance(p, Sym) and p in known)
+    values = [equals(symbol, known[symbol]) for symbol in named]
+    shown = [(v,) for v in values if not (isinstance(v.right, Vec) and len(v.right.items) > 12)]
+    short = "".join(map(str, listed(shown))) if shown else ""
+    if variable is None:
+        return f"the condition {text(statement)} contradicts {short or 'the other assumptions'}"
+    title = variable.dist.family.title or "the distribution of " + text(variable.symbol)
+    if short:
+        need = (
+            f"{statement.arg} to be a whole number" if isinstance(statement, Whole) else statement
+        )
+        return f"{title} needs {need}, but {short}"
+    for symbol, arg in zip(variable.dist.family.parameters, variable.dist.args, strict=True):
+        own = [c for c in variable.dist.family.domain if c.free == {symbol}]
+        broken = [
+            c for c in own if substitute(c, {symbol: arg}) == failing and not isinstance(c, Whole)
+        ]
+        if broken and not arg.free and broken[0] != (symbol > 0):
+            return f"{title} needs {broken[0]}, but {equals(symbol, arg)}"
+    if isinstance(failing, Relation) and failing.op == ">" and failing.right == ZERO:
+        return f"{title} needs a positive parameter where it has {text(failing.left)}"
+    if isinstance(failing, Whole):
+        return f"{title} needs a whole number where it has {text(failing.arg)}"
+    return f"{title} needs {text(failing)}, which cannot hold"

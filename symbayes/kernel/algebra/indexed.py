@@ -1,0 +1,263 @@
+"""Sums, products and integrals: split over terms and factors, with the bound variable renamed."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from itertools import combinations
+from typing import TYPE_CHECKING, TypeVar
+
+from symbayes.kernel.algebra import forms, powers, signs
+from symbayes.kernel.algebra.forms import Form, Part, Undefined
+from symbayes.kernel.algebra.polynomials import Atom
+from symbayes.kernel.algebra.special import RECURRENCE
+from symbayes.model import functions as f
+from symbayes.model.substitution import fresh, replaced, substitute
+from symbayes.model.terms import (
+    INF,
+    NEG_INF,
+    ONE,
+    ZERO,
+    Binder,
+    Call,
+    Idx,
+    Prod,
+    SimplexIntegral,
+    Sum,
+    Sym,
+    Term,
+    Whole,
+    mul,
+)
+
+if TYPE_CHECKING:
+    from symbayes.kernel.algebra.scope import Scope
+
+Ranged = TypeVar("Ranged", Sum, Prod)
+MAX_END_TERMS = 8
+
+
+def total(scope: Scope, term: Sum) -> Form:
+    if term.high == INF or term.low == NEG_INF:
+        return linear(scope, term)
+    try:
+        general, extra, missing = _standard_range(scope, term)
+        ends = forms.total([*map(scope.form, extra), *(-scope.form(end) for end in missing)])
+        return ends + (_split_sum(scope, general) if general else forms.ZERO)
+    except Undefined:
+        return linear(scope, term)
+
+
+def product(scope: Scope, term: Prod) -> Form:
+    if term.high == INF or term.low == NEG_INF:
+        return _atom_form(scope, term, scope.inside(term).form(term.body))
+    try:
+        general, extra, missing = _standard_range(scope, term)
+        ends = powers.divide(scope, scope.form(mul(*extra)), scope.form(mul(*missing)))
+        return ends * (_split_product(scope, general) if general else forms.ONE)
+    except Undefined:
+        return _atom_form(scope, term, scope.inside(term).form(term.body))
+
+
+def _standard_range(scope: Scope, term: Ranged) -> tuple[Ranged | None, list[Term], list[Term]]:
+    """The same over 1, …, K, not 0, …, K + 1 or k ≠ j, and the terms to put in or take out."""
+
+    def at(index: Term) -> Term:
+        return substitute(term.body, {term.var: index})
+
+    if picked := _picked(scope, term):
+        delta, index = picked
+        plain = replace(term, body=replaced(term.body, {delta: ZERO}), skip=(index,))
+        others: tuple[Ranged | None, list[Term], list[Term]] = _standard_range(scope, plain)
+        return others[0], [*others[1], at(index)], others[2]
+    if not all(scope.in_range(index, term.low, term.high) for index in term.skip):
+        raise Undefined("a skipped index may be outside the range")
+    if any(scope.sign(scope.form(i - j)) & signs.ZERO for i, j in combinations(term.skip, 2)):
+        raise Undefined("two skipped indices may be the same")
+    missing = [at(index) for index in term.skip]
+    written = scope.written_out(term.body, term.var, term.low, term.high)
+    if written is not None:
+        return None, written, missing
+    if not scope.holds(term.high >= term.low - 1):
+        raise Undefined("the range may run backwards")
+    low, high, extra = term.low, term.high, []
+    first, last = scope.form(low).integer, scope.form(high)
+    if first is not None and 0 < abs(first - 1) <= MAX_END_TERMS:
+        extra += [at(mul(n)) for n in range(first, 1)]
+        missing += [at(mul(n)) for n in range(1, first)]
+        low = ONE
+    shift = int(last.offset) if last.number is None and last.offset.denominator == 1 else 0
+    if 0 < abs(shift) <= MAX_END_TERMS:
+        high = scope.write(last - forms.number(shift))
+        extra += [at(high + n) for n in range(1, shift + 1)]
+        missing += [at(high + n) for n in range(shift + 1, 1)]
+    if not scope.holds(high >= low - 1):
+        return replace(term, skip=()), [], missing[: len(term.skip)]
+    return replace(term, low=low, high=high, skip=()), extra, missing
+
+
+def _picked(scope: Scope, term: Sum | Prod) -> tuple[Term, Term] | None:
+    """A δ(k, j) in the body, and the one index j at which it is not 0."""
+    for part in term.body.walk() if term.body.has(Call) and not term.skip else ():
+        if isinstance(part, Call) and part.name == "delta" and term.var in part.args:
+            index = part.args[part.args[0] == term.var]
+            if (
+                index.free <= term.free
+                and term.var not in index.free
+                and scope.holds(Whole(index))
+                and scope.in_range(index, term.low, term.high)
+            ):
+                return part, index
+    return None
+
+
+def _split_sum(scope: Scope, term: Sum) -> Form:
+    return _sum_of_form(scope, term, scope.inside(term).form(term.body))
+
+
+def _sum_of_form(scope: Scope, term: Sum | Prod, body: Form) -> Form:
+    ranged = Sum(*term.fields())
+    pieces = forms.collect(body, term.var).items()
+    return forms.total([coeff * _sum_of_monomial(scope, ranged, part) for part, coeff in pieces])
+
+
+def _sum_of_monomial(scope: Scope, term: Sum, part: Part) -> Form:
+    if not part.kernel and not part.factors:
+        return scope.form(term.high - term.low + 1)
+    inner = scope.inside(term)
+    for poly, power in sorted(part.factors, key=hash):
+        if power > 0 and poly.atom and poly.atom.kind == "delta":
+            others = [index for index in poly.atom.term.children() if index != term.var]
+            picks = len(others) == 1 and term.var not in others[0].free
+            if picks and scope.in_range(others[0], term.low, term.high):
+                rest = part._replace(factors=part.factors - {(poly, power)}).form
+                return scope.form(substitute(inner.write(rest), {term.var: others[0]}))
+    if (exchanged := _exchanged(term, part)) is not None:
+        return scope.form(exchanged)
+    atom = _atom(scope, term, part.form)
+    return forms.raised(atom) if part.kernel else scope.value(atom)
+
+
+def _exchanged(outer: Sum, part: Part) -> Term | None:
+    """Σₖ Σᵢ δ(xᵢ, k) the other way round, where the inner sum collapses."""
+    poly, power = next(iter(part.factors), (None, 0))
+    inner = poly.atom.term if poly and poly.atom else None
+    if part.kernel or len(part.factors) > 1 or power != 1 or not isinstance(inner, Sum):
+        return None
+    tally = isinstance(inner.body, Call) and inner.body.name == "delta" and inner.body.has(Idx)
+    if (
+        not tally
+        or outer.var not in inner.body.children()
+        or outer.var in inner.high.free | inner.low.free
+        or inner.var in outer.free
+    ):
+        return None
+    return replace(inner, body=replace(outer, body=inner.body))
+
+
+def _split_product(scope: Scope, term: Prod) -> Form:
+    inner, k = scope.inside(term), term.var
+    body = inner.form(term.body)
+    if body.part is None:
+        return _atom_form(scope, term, body)
+    outside, inside = forms.separate(body.part, k)
+    pieces = []
+    for poly, n in sorted(inside.factors, key=hash):
+        base = forms.of_poly(poly)
+        if not inner.sign(base) & signs.POSITIVE:
+            base, outside = -base, outside.scaled((-1) ** (n % 2))
+        pieces.append(_product_of_poly(scope, term, base) ** n)
+    for atom, exponent in sorted(inside.kernel, key=hash):
+        pieces.append(_product_of_power(scope, term, atom, exponent))
+    count = scope.form(term.high - term.low + 1)
+    return forms.product([powers.power(scope, outside, count), *pieces])
+
+
+def _by_tallies(scope: Scope, term: Prod, base: Form) -> Term | None:
+    """∏ᵢ θ[xᵢ] as ∏ₖ θₖ^Nₖ, where Nₖ counts the xᵢ that are k."""
+    inner = scope.inside(term)
+    picked = inner.write(base)
+    if not isinstance(picked, Idx) or not isinstance(picked.base, Sym) or not picked.index.has(Idx):
+        return None
+    for each in scope.facts.templates:
+        if (
+            each.body == (picked.base[each.var] > 0)
+            and inner.in_range(picked.index, ONE, each.size)
+            and inner.holds(Whole(picked.index))
+        ):
+            k = fresh(term.free | picked.free | each.size.free)
+            tally = Sum(f.delta(picked.index, k), *term.fields()[1:])
+            return Prod(picked.base[k] ** tally, k, ONE, each.size)
+    return None
+
+
+def _product_of_poly(scope: Scope, term: Prod, base: Form) -> Form:
+    """A product of c (k + a) with k + a > 0 is a ratio of Gamma functions."""
+    if (tallied := _by_tallies(scope, term, base)) is not None:
+        return scope.form(tallied)
+    line = forms.coefficients(base, term.var)
+    if line and len(line) == 2 and line[1].part and RECURRENCE not in scope.space.without:
+        a = scope.write(powers.divide(scope, line[0], line[1]))
+        # Off the whole numbers there is no pole, and the rest follows by continuity.
+        generic = scope.space.exhaustive and not scope.whole(scope.form(a)) and bool(a.free)
+        if generic or scope.holds(a + term.low > 0):
+            scale = powers.power(scope, line[1], scope.form(term.high - term.low + 1))
+            return scale * scope.form(f.gamma(a + term.high + 1) / f.gamma(a + term.low))
+    return _atom_form(scope, term, base)
+
+
+def _product_of_power(scope: Scope, term: Prod, atom: Atom, exponent: Form) -> Form:
+    inner, k = scope.inside(term), term.var
+    if k not in atom.free:
+        return forms.raised(atom, _sum_of_form(scope, term, exponent))
+    positive = not inner.facts.atom_sign(atom) & signs.NEGATIVE
+    pieces = forms.collect(exponent, k)
+    if not positive and any(weight.integer is None for weight in pieces.values()):
+        return _atom_form(scope, term, forms.raised(atom, exponent))
+    found = []
+    for part, weight in pieces.items():
+        body = forms.raised(atom, part.form)
+        factor = body.part
+        if factor and len(factor.factors) == 1 and not factor.kernel:
+            whole = _product_of_poly(scope, term, body)
+        else:
+            whole = _atom_form(scope, term, body)
+        found.append(powers.power(scope, whole, weight))
+    return forms.product(found)
+
+
+def linear(scope: Scope, term: Binder) -> Form:
+    """An integral or series that stays unevaluated: only its constant factors come out."""
+    if isinstance(term, SimplexIntegral) and term.skip:
+        return forms.raised(scope.atom("opaque", term, term=term))
+    found = []
+    for part in sorted(scope.inside(term).form(term.body), key=hash):
+        outside, inside = forms.separate(part, term.var)
+        found.append(outside * _atom_form(scope, term, inside.form))
+    return forms.total(found)
+
+
+def _atom_form(scope: Scope, term: Binder, body: Form) -> Form:
+    return forms.raised(_atom(scope, term, body))
+
+
+def _atom(scope: Scope, term: Binder, body: Form) -> Atom:
+    """The atom for the binder with this body, whatever its variable is called."""
+    scope.space.consulted += 1
+    key, known = (type(term), body, *term.fields()[1:]), scope.memory.binders
+    if key not in known:
+        known[key] = _renamed_atom(scope, term, body)
+    return known[key]
+
+
+def _renamed_atom(scope: Scope, term: Binder, body: Form) -> Atom:
+    written = replace(term, body=scope.inside(term).write(body))
+    height = body.height + 1
+    while (dummy := Sym(f"#{height}")) in body.free:
+        height += 1
+    renamed = replace(written, body=substitute(written.body, {term.var: dummy}), var=dummy)
+    limits = [c if c in (INF, NEG_INF) else scope.form(c) for c in term.children()[2:]]
+    kind = type(term).__name__
+    if isinstance(term, Sum | Prod) and term.high != INF and term.low != NEG_INF:
+        kind = "skipping " + kind if term.skip else kind.lower()
+    key = scope.inside(renamed).form(renamed.body)
+    return scope.atom(kind, key, *limits, dummy.name, term=written, binds=dummy)

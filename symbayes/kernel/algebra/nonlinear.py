@@ -1,0 +1,68 @@
+"""Signs that linear reasoning misses: a polynomial as two halves, or as a square and a rest."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from gmpy2 import mpq
+
+from symbayes.kernel.algebra import forms, signs
+from symbayes.kernel.algebra.forms import Form, Part
+from symbayes.kernel.algebra.polynomials import Atom, Expansion, Poly, factorise
+from symbayes.model.terms import TWO, Pow, Sum, Term
+
+if TYPE_CHECKING:
+    from symbayes.kernel.algebra.scope import Scope
+
+MAX_ATOMS = 8
+MAX_TERMS = 24
+
+
+def sign(scope: Scope, poly: Poly) -> int:
+    found = signs.ANY
+    if len(poly.atoms) <= MAX_ATOMS and len(poly) <= MAX_TERMS:
+        for bound in _bounds(scope, poly):
+            found &= bound
+            if signs.definite(found):
+                break
+    return found
+
+
+def _bounds(scope: Scope, poly: Poly) -> Iterator[int]:
+    for atom in sorted(poly.atoms, key=lambda atom: (not _is_sum_of_squares(atom.term), atom)):
+        total, squares = atom.term, _is_sum_of_squares(atom.term)
+        line = _coefficients(poly, atom) if squares or poly.degree > 1 else []
+        if len(line) == 3 and (lead := scope.sign(line[2])) in (signs.POSITIVE, signs.NEGATIVE):
+            # a x² + b x + c = a (x + b/2a)² + c − b²/4a
+            rest = line[0] - (line[1] * line[1] * line[2] ** -1).scaled(mpq(1, 4))
+            yield signs.plus(signs.times(lead, signs.NOT_NEGATIVE), scope.sign(rest))
+            return
+        if len(line) != 2 or not signs.definite(slope := scope.sign(line[1])):
+            continue
+        if signs.definite(own := scope.sign(forms.of_atom(atom))):
+            yield signs.plus(signs.times(own, slope), scope.sign(line[0]))
+        if squares and isinstance(total, Sum):
+            # Σ uₖ² = (Σ uₖ)²/n + R, where R ≥ 0 by Cauchy and Schwarz.
+            count = scope.form(total.high - total.low + 1)
+            if scope.sign(count) == signs.POSITIVE:
+                least = scope.form(replace(total, body=total.body.children()[0])) ** 2 * count**-1
+                excess = signs.times(slope, signs.NOT_NEGATIVE)
+                yield signs.plus(excess, scope.sign(line[0] + line[1] * least))
+
+
+def _is_sum_of_squares(term: Term) -> bool:
+    return isinstance(term, Sum) and isinstance(term.body, Pow) and term.body.exponent == TWO
+
+
+def _coefficients(poly: Poly, atom: Atom) -> list[Form]:
+    """The coefficients of the powers of an atom, each factored, or none past its square."""
+    parts: dict[int, Expansion] = {}
+    for monomial, coeff in poly:
+        others = tuple([item for item in monomial if item[0] != atom])
+        parts.setdefault(dict(monomial).get(atom, 0), {})[others] = coeff
+    return [
+        Part(forms.NO_KERNEL, *factorise(parts[power])).form if power in parts else forms.ZERO
+        for power in range(max(parts) + 1 if max(parts) <= 2 else 0)
+    ]

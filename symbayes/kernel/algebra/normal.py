@@ -1,0 +1,100 @@
+"""From a term to its normal form, one kind of node at a time."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from symbayes.budget import tick
+from symbayes.errors import CannotDerive
+from symbayes.kernel.algebra import forms, indexed, powers, special
+from symbayes.kernel.algebra.derivative import derivative
+from symbayes.kernel.algebra.forms import Form
+from symbayes.model.family import Density
+from symbayes.model.quantities import Chance, Prob, Stat
+from symbayes.model.substitution import entry
+from symbayes.model.terms import (
+    Add,
+    Bracket,
+    Call,
+    Const,
+    CountsSum,
+    Deriv,
+    Div,
+    Idx,
+    Integral,
+    Limit,
+    Mul,
+    Neg,
+    Num,
+    Pow,
+    Prod,
+    Seq,
+    SimplexIntegral,
+    Sum,
+    Sym,
+    Term,
+    Vec,
+    mul,
+)
+
+if TYPE_CHECKING:
+    from symbayes.kernel.algebra.scope import Scope
+
+
+def form(scope: Scope, term: Term) -> Form:
+    match term:
+        case Sym():
+            return scope.value(scope.atom("symbol", term, term=term))
+        case Num(value):
+            return forms.number(value)
+        case Add(terms):
+            tick()
+            return forms.total([scope.form(part) for part in terms])
+        case Neg(arg):
+            return -scope.form(arg)
+        case Mul(factors):
+            return powers.by_parity(scope, forms.product([scope.form(x) for x in factors]))
+        case Div(top, Mul() | Pow() as bottom) if len(scope.form(bottom)) > 1:
+            # Multiplied out, (1 + eˣ)² would not be known for a square.
+            parts = bottom.factors if isinstance(bottom, Mul) else (bottom,)
+            inverses = [x.base**-x.exponent if isinstance(x, Pow) else x**-1 for x in parts]
+            return scope.form(mul(top, *inverses))
+        case Div(top, bottom):
+            quotient = powers.divide(scope, scope.form(top), scope.form(bottom))
+            return powers.by_parity(scope, quotient)
+        case Pow(base, exponent):
+            power = powers.power(scope, scope.form(base), scope.form(exponent))
+            return powers.by_parity(scope, power)
+        case Call():
+            return special.call(scope, term)
+        case Idx(base, index):
+            return _entry(scope, base, scope.form(index))
+        case Sum():
+            return indexed.total(scope, term)
+        case Prod():
+            return indexed.product(scope, term)
+        case Integral() | SimplexIntegral() | CountsSum() | Bracket():
+            return indexed.linear(scope, term)
+        case Deriv(body, var, order):
+            for _ in range(order):
+                body = scope.simplify(body) if _ and isinstance(var, Sym) else body
+                body = derivative(body, var)
+            return scope.form(body)
+        case Const("pi"):
+            return forms.of_atom(scope.atom("pi", term=term))
+        case Const("e"):
+            return powers.exp(scope, forms.ONE)
+        case Stat() | Prob() | Chance() | Density() | Limit():
+            return forms.raised(scope.atom("opaque", term, term=term))
+    raise CannotDerive("only a finite number has a normal form")
+
+
+def _entry(scope: Scope, base: Term, index: Form) -> Form:
+    written = entry(base, scope.write(index))
+    if not isinstance(written, Idx) or isinstance(base, Seq):
+        return scope.form(written)
+    if isinstance(base, Vec) and len(set(base.items)) == 1:
+        return scope.form(base.items[0])
+    if not isinstance(base, Sym | Vec):
+        return forms.raised(scope.atom("opaque", written, term=written))
+    return scope.value(scope.atom("entry", base, index, term=written))

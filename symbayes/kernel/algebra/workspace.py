@@ -1,0 +1,45 @@
+"""What the scopes of one piece of work share."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any
+
+from symbayes.kernel.algebra.forms import Form
+from symbayes.kernel.algebra.polynomials import Atom
+from symbayes.model.terms import (
+    Sym,
+    Term,
+)
+
+
+class Workspace:
+    """The atoms and settings that the scopes of one piece of work share. Nothing outlives it.
+
+    Symbols are written in `order`, with `counts` first in a product and `aliases` where what they
+    stand for would be. `without` names the rules of the normal form that are switched off while
+    they are being proved. A `literal` workspace writes out sums over vectors of known length. An
+    `exhaustive` one also uses every equation to remove a symbol, and the identities that would only
+    make a result longer.
+    """
+
+    def __init__(
+        self,
+        order: Iterable[str] = (),
+        without: Iterable[str] = (),
+        *,
+        literal: bool = False,
+        exhaustive: bool = False,
+    ) -> None:
+        self.order = {name: place for place, name in enumerate(dict.fromkeys(order))}
+        self.without = frozenset(without)
+        self.literal = literal or exhaustive
+        self.exhaustive = exhaustive
+        self.counts: set[Term] = set()
+        self.aliases: dict[Sym, frozenset[Sym]] = {}
+        self.ranks: dict[Atom, tuple[Any, ...]] = {}
+        self.anchors: dict[tuple[Form, int], list[int]] = {}
+        self.atoms: dict[tuple[Any, ...], Atom] = {}
+        self.unconditional: dict[Term, Form] = {}
+        self.consulted = 0
+        self.pending: set[Atom | None] = set()  # questions that must not ask themselves

@@ -1,0 +1,318 @@
+"""From a normal form back to a term, arranged as a person would write it."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from gmpy2 import mpq
+
+from symbayes.kernel.algebra import forms, signs
+from symbayes.kernel.algebra.forms import Form, Part
+from symbayes.kernel.algebra.ordering import (
+    after_counts,
+    atom_rank,
+    form_rank,
+    in_order,
+    kernel_rank,
+)
+from symbayes.kernel.algebra.polynomials import Atom, Monomial, Poly, Rational, monomial_factors
+from symbayes.model import functions as f
+from symbayes.model.substitution import fresh, substitute
+from symbayes.model.terms import (
+    ONE,
+    ZERO,
+    Add,
+    Binder,
+    Call,
+    Div,
+    Neg,
+    Pow,
+    Prod,
+    Sum,
+    Sym,
+    Term,
+    add,
+    mul,
+    term,
+)
+
+if TYPE_CHECKING:
+    from symbayes.kernel.algebra.scope import Scope
+
+
+def write(scope: Scope, form: Form) -> Term:
+    value = form.number
+    if value is not None:
+        return _signed(value < 0, _fraction(abs(value), [], []))
+    if form.part:
+        return _distributed(scope, form.part) or _signed(*_part(scope, form.part, alone=True))
+    parts = sorted(form, key=lambda part: form_rank(scope, part.form))
+    written = [_part(scope, part) for part in parts if not _is_plain_sum(part)]
+    written += _joined_sums(scope, [part for part in parts if _is_plain_sum(part)])
+    return plus_first([_signed(negative, term) for negative, term in written])
+
+
+def _distributed(scope: Scope, part: Part) -> Term | None:
+    """a + n/2 for (2a + n)/2: a sum over a monomial, which cancels from one of its terms."""
+    sums = [(poly, n) for poly, n in part.factors if len(poly) > 1 or n > 0]
+    if part.kernel or len(sums) != 1 or sums[0][1] != 1 or len(sums[0][0]) == 1:
+        return None
+    if len(part.factors) == 1 and part.coeff.denominator == 1:
+        return None
+    rest = part._replace(factors=part.factors - set(sums)).form
+    ordered = in_order(scope, sums[0][0])
+    terms = [
+        scope.write(Part(part.kernel, mpq(c), monomial_factors(m)).form * rest) for m, c in ordered
+    ]
+    if all(isinstance(term.arg if isinstance(term, Neg) else term, Div) for term in terms):
+        return None
+    return plus_first(terms)
+
+
+def _signed(negative: bool, term: Term) -> Term:
+    if negative and isinstance(term, Add):
+        return plus_first([t.arg if isinstance(t, Neg) else Neg(t) for t in term.terms])
+    return Neg(term) if negative else term
+
+
+def _is_plain_sum(part: Part) -> bool:
+    kinds = [(atom.kind, exponent) for atom, exponent in part.kernel]
+    return not part.factors and kinds == [("sum", forms.ONE)]
+
+
+def _joined_sums(scope: Scope, parts: list[Part]) -> list[tuple[bool, Term]]:
+    """Σ αₖ ψ(αₖ) − Σ ψ(αₖ) as Σ (αₖ − 1) ψ(αₖ)."""
+    groups: dict[tuple[Any, ...], list[tuple[Atom, Rational]]] = {}
+    for part in parts:
+        ((atom, _),) = part.kernel
+        kernels = frozenset(inner.kernel for inner in atom.args[0])
+        groups.setdefault((kernels, *atom.args[1:]), []).append((atom, part.coeff))
+    joined: list[tuple[bool, Term]] = []
+    for group in groups.values():
+        ranged, bodies = _one_range([atom for atom, _ in group])
+        inner = scope.inside(ranged)
+        pairs = zip(bodies, group, strict=True)
+        body = inner.write(forms.total([inner.form(b).scaled(c) for b, (_, c) in pairs]))
+        negative = isinstance(body, Neg)
+        joined.append((negative, replace(ranged, body=body.children()[0] if negative else body)))
+    return joined
+
+
+def _one_range(atoms: list[Atom], avoid: frozenset[Sym] = frozenset()) -> tuple[Binder, list[Term]]:
+    """Sums or products over one range, with their bodies put in terms of one index."""
+    binders = [atom.term for atom in atoms if isinstance(atom.term, Binder)]
+    taken = avoid.union(*[binder.free for binder in binders])
+    var = binders[0].var
+    if var in taken or var.name.startswith("#"):
+        var = fresh(taken, *(() if isinstance(binders[0], Sum | Prod) else ("t", "u", "s")))
+    return replace(binders[0], var=var), [substitute(b.body, {b.var: var}) for b in binders]
+
+
+def _part(scope: Scope, part: Part, *, alone: bool = False) -> tuple[bool, Term]:
+    """Whether the part is written with a minus sign, and the rest of it."""
+    coeff, factors = part.coeff, dict(part.factors)
+    above: list[Term] = []
+    below: list[Term] = []
+    last: list[Term] = []
+    products: dict[tuple[Any, ...], list[tuple[Atom, Form]]] = {}
+    roots: tuple[list[Form], list[Form]] = [], []
+    for atom, exponent in sorted(part.kernel, key=lambda item: kernel_rank(scope, item[0])):
+        if atom.kind == "e":
+            power = scope.write(exponent)
+            (last if power.has(Div, Add, Neg) else above).append(f.exp(power))
+            continue
+        if atom.kind == "prod":
+            products.setdefault(atom.args[1:3], []).append((atom, exponent))
+            continue
+        if atom.kind == "base":
+            exponent, coeff = _absorb_power(atom.args[0], exponent, coeff, factors)
+            if exponent.number is not None and abs(exponent.number) * 2 == 1 and atom.args[0].part:
+                roots[exponent.number < 0].append(atom.args[0])
+                continue
+            base = scope.write(atom.args[0])
+        elif atom.kind == "gamma" and exponent.integer is not None:
+            base, coeff = _absorb_gamma(scope, atom.args[0], exponent.integer, coeff, factors)
+        else:
+            base = _atom(scope, atom)
+        negative, power = _exponent(scope, exponent)
+        side = below if negative else above
+        if (
+            side
+            and isinstance(before := side[-1], Pow)
+            and before.exponent == power
+            and not base.free | before.base.free
+        ):
+            base = mul(side.pop().children()[0], base)  # (2π)ⁿ
+        side.append(base if power == ONE else base**power)
+    for group in products.values():
+        negative, joined = _joined_products(scope, group)
+        (below if negative else above).append(joined)
+
+    rational: tuple[list[Term], list[Term]] = [], []
+    polys = sorted(
+        [poly for poly, n in factors.items() if n],
+        key=lambda p: (
+            len(p),
+            after_counts(scope, p.atom),
+            sorted([atom_rank(scope, a) for a in p.atoms]),
+            dict(p).get((), 0),
+            hash(p),
+        ),
+    )
+    for poly, sign in _orientations(
+        scope, {poly: factors[poly] for poly in polys}, coeff if alone else 0
+    ).items():
+        n, written = factors[poly], _poly(scope, poly, sign)
+        coeff *= sign ** (n % 2)
+        rational[n < 0].append(written if abs(n) == 1 else written ** abs(n))
+    for side, bases in zip(rational, roots, strict=True):
+        if bases:
+            numeral = forms.product([base for base in bases if base.number is not None])
+            others = [base for base in bases if base.number is None]
+            under = others if numeral == forms.ONE else [numeral, *others]
+            side.append(f.sqrt(mul(*map(scope.write, under))))
+    top = _fraction(abs(coeff), rational[0] + above, rational[1] + below)
+    return coeff < 0, mul(*([] if top == ONE and last else [top]), *last)
+
+
+def _fraction(coeff: Rational, above: list[Term], below: list[Term]) -> Term:
+    top, bottom = term(int(coeff.numerator)), term(int(coeff.denominator))
+    numerator = mul(*([] if top == ONE else [top]), *above)
+    denominator = mul(*([] if bottom == ONE else [bottom]), *below)
+    return numerator if denominator == ONE else Div(numerator, denominator)
+
+
+def _exponent(scope: Scope, exponent: Form) -> tuple[bool, Term]:
+    """Whether a power belongs below the line, and its exponent there."""
+    written = scope.write(exponent)
+    terms = written.terms if isinstance(written, Add) else (written,)
+    mixed = any(isinstance(term, Neg) and term.free for term in terms)
+    if all(isinstance(term, Neg) for term in terms) or (
+        mixed and not scope.sign(exponent) & signs.POSITIVE
+    ):
+        return True, scope.write(-exponent)
+    return False, written
+
+
+def _absorb_power(
+    base: Form, exponent: Form, coeff: Rational, factors: dict[Poly, int]
+) -> tuple[Form, Rational]:
+    """θ^α / θ as θ^(α − 1), and √2 / 2 as 1/√2."""
+    part = base.part
+    if part is None or part.kernel or len(part.factors) > 1:
+        return exponent, coeff
+    if not part.factors:
+        whole = -1 if coeff.denominator % part.coeff == 0 and part.coeff > 1 else 0
+    else:
+        ((poly, n),) = part.factors
+        whole = factors.get(poly, 0) // n
+        factors[poly] = factors.get(poly, 0) - whole * n
+    return exponent + forms.number(whole), coeff / part.coeff**whole
+
+
+def _absorb_gamma(
+    scope: Scope, x: Form, n: int, coeff: Rational, factors: dict[Poly, int]
+) -> tuple[Term, Rational]:
+    """x Γ(x) as Γ(x + 1), and Γ(x)/(x − 1) as Γ(x − 1)."""
+    for step in (1, -1):
+        while (
+            (part := (x if step > 0 else x - forms.ONE).part) and part.factors and not part.kernel
+        ):
+            wanted = {poly: power * n * step for poly, power in part.factors}
+            if any(factors.get(poly, 0) / power < 1 for poly, power in wanted.items()):
+                break
+            for poly, power in wanted.items():
+                factors[poly] -= power
+            coeff /= part.coeff ** (n * step)
+            x += forms.number(step)
+    if x.shift == 1 and scope.whole(x) and x.number is None:
+        return f.factorial(scope.write(x - forms.ONE)), coeff
+    return f.gamma(scope.write(x)), coeff
+
+
+def _joined_products(scope: Scope, group: list[tuple[Atom, Form]]) -> tuple[bool, Term]:
+    """∏ θₖ^αₖ / ∏ θₖ as ∏ θₖ^(αₖ − 1)."""
+    exponents = [exponent for _, exponent in group]
+    avoid = frozenset[Sym]().union(*[exponent.free for exponent in exponents])
+    ranged, bodies = _one_range([atom for atom, _ in group], avoid)
+    inner = scope.inside(ranged)
+    if any(inner.sign(inner.form(b)) & signs.NEGATIVE for b in bodies) and not all(
+        exponent.integer is not None for exponent in exponents
+    ):
+        pairs = zip(bodies, exponents, strict=True)
+        return False, mul(*[replace(ranged, body=b) ** scope.write(e) for b, e in pairs])
+    pairs = zip(bodies, exponents, strict=True)
+    body = inner.simplify(mul(*[b ** scope.write(e) for b, e in pairs]))
+    if isinstance(body, Div) and body.top == ONE:
+        return True, replace(ranged, body=body.bottom)
+    return False, replace(ranged, body=body)
+
+
+def _orientations(scope: Scope, factors: dict[Poly, int], coeff: Rational) -> dict[Poly, int]:
+    """The sign to write each polynomial with: positive if known, and else to spare a minus sign."""
+    found, open_ones = {}, []
+    for poly, n in factors.items():
+        found[poly] = 1
+        if any(value < 0 for _, value in poly):
+            found[poly] = 1 if in_order(scope, poly)[0][1] > 0 else -1
+            # A sum with no more minus than plus signs is left as it is, to spare a search.
+            plain = len(poly) > 2 and 2 * sum(v * found[poly] < 0 for _, v in poly) <= len(poly)
+            lone = len(factors) == 1 and abs(n) == 1
+            known = signs.ANY if plain and lone else scope.sign(forms.of_poly(poly))
+            if signs.definite(known):
+                found[poly] = 1 if known & signs.POSITIVE else -1
+            else:
+                open_ones += [poly] * (n % 2)
+        coeff *= found[poly] ** (n % 2)
+    # α − 1 is never turned round, as −(α − 1) reads better than 1 − α.
+    turnable = [
+        p
+        for p in open_ones
+        if dict(p).get((), 0) * found[p] >= 0 or max(abs(v) for m, v in p if m) > 1
+    ]
+    if coeff < 0 and turnable:
+        found[turnable[-1]] *= -1
+    return found
+
+
+def _poly(scope: Scope, poly: Poly, sign: int) -> Term:
+    if poly.atom:
+        return _atom(scope, poly.atom)
+    terms = []
+
+    def is_late(item: tuple[Monomial, int]) -> int:  # α₀ + n − K
+        monomial, coeff = item
+        return (
+            2
+            if not monomial
+            else len(monomial) == 1 and coeff * sign < 0 and not after_counts(scope, monomial[0][0])
+        )
+
+    for monomial, coeff in sorted(in_order(scope, poly), key=is_late):
+        atoms = sorted(
+            monomial, key=lambda item: (after_counts(scope, item[0]), atom_rank(scope, item[0]))
+        )
+        powers = [_atom(scope, a) if n == 1 else _atom(scope, a) ** n for a, n in atoms]
+        terms.append(_signed(coeff * sign < 0, _fraction(abs(coeff), powers, [])))
+    return plus_first(terms)
+
+
+def plus_first(terms: list[Term]) -> Term:
+    """The sum, opening with a plus sign if it can."""
+    if not terms:
+        return ZERO
+    first = next((place for place, part in enumerate(terms) if not isinstance(part, Neg)), 0)
+    return add(terms[first], *terms[:first], *terms[first + 1 :])
+
+
+def _atom(scope: Scope, atom: Atom) -> Term:
+    if isinstance(atom.term, Binder) and atom.kind != "opaque":
+        ranged, (body,) = _one_range([atom])
+        return replace(ranged, body=body)
+    if atom.term is not ONE:
+        return atom.term
+    args = tuple(scope.write(arg) for arg in atom.args)
+    if atom.kind == "polygamma" and args[0] == ZERO:
+        return f.digamma(args[1])
+    return Call(atom.kind, args)

@@ -1,0 +1,1 @@
+"""The theorems that a proof may cite, each with its conditions and its rule."""

@@ -1,0 +1,203 @@
+"""Each quantity by its definition, as integrals and sums of densities."""
+
+from dataclasses import replace
+
+from symbayes.errors import CannotDerive
+from symbayes.kernel.algebra import Scope
+from symbayes.kernel.ledger import Ledger
+from symbayes.kernel.lemmas import maximum, transforms
+from symbayes.kernel.lemmas import names as lemmas
+from symbayes.kernel.lemmas.convergence import require_absolute
+from symbayes.kernel.lemmas.inversion import invert
+from symbayes.kernel.lemmas.joint import conditional, is_plain, support_of
+from symbayes.kernel.lemmas.transforms import range_of
+from symbayes.model import functions as f
+from symbayes.model.family import Density, Dist, same_distribution
+from symbayes.model.quantities import At, Chance, Law, Prob, Random, Stat, by_means, randoms
+from symbayes.model.substitution import fresh, substitute
+from symbayes.model.supports import Integers, Interval
+from symbayes.model.terms import INF, NEG_INF, ONE, ZERO, Idx, Seq, Sym, Term, Vec, Whole
+from symbayes.printing import text
+
+
+def of_density(ledger: Ledger, scope: Scope, node: Density) -> Term:
+    ledger.cite(lemmas.DEFINITION)
+    for statement in node.dist.domain:
+        scope = ledger.require(scope, statement, implicit=True)
+    support = node.dist.support
+    if isinstance(support, Interval | Integers) and _is_outside(scope, node.at, support):
+        return ZERO
+    for statement in support.contains(node.at):
+        if not scope.holds(statement):
+            # "Beta(x | a, b) = …" is said of x in the support, unless x has a range of its own.
+            ranged = any(node.at.free & known.free for known in ledger.model.assumptions)
+            bare = isinstance(node.at, Sym | Idx | Seq | Vec) and bool(node.at.free)
+            scope = ledger.require(scope, statement, implicit=bare and not ranged)
+    return node.dist.density(node.at)
+
+
+def _is_outside(scope: Scope, value: Term, support: Interval | Integers) -> bool:
+    """Whether a number is past an end. At an end, a density is a matter of convention."""
+    below = support.low != NEG_INF and not value.free and scope.holds(value < support.low)
+    return bool(
+        below or (support.high != INF and not value.free and scope.holds(value > support.high))
+    )
+
+
+def of_quantity(ledger: Ledger, scope: Scope, quantity: Stat | Prob | Chance) -> Term:
+    ledger.cite(lemmas.DEFINITION)
+    for place in (*quantity.given, *(quantity.of if isinstance(quantity, Prob) else ())):
+        if not randoms(place.variable):
+            raise CannotDerive(f"{text(place.variable)} is not a random variable")
+    for place in quantity.given:
+        if not is_plain(place.variable):
+            return transforms.given_function(ledger, scope, quantity, place)
+    if isinstance(quantity, Chance):
+        return _chance(ledger, scope, quantity)
+    if isinstance(quantity, Stat):
+        return _statistic(ledger, scope, quantity)
+    for place in quantity.of:
+        if not is_plain(place.variable):
+            return transforms.density_of_function(ledger, scope, quantity, place)
+    return conditional(ledger, scope, ONE, quantity.of, quantity.given)
+
+
+def density(law: Term, at: Term) -> Term:
+    """The density of a `Dist` or a `Law` at a point."""
+    if isinstance(law, Dist):
+        return Density(law, at)
+    if isinstance(law, Law):
+        return Prob((At(law.of, at),), law.given)
+    raise CannotDerive(f"{text(law)} is not a distribution")
+
+
+def point(*laws: Term) -> Sym:
+    """A name for the argument of their densities: the variable's own, so that work is shared."""
+    own = [Sym(law.of.name) for law in laws if isinstance(law, Law) and isinstance(law.of, Random)]
+    return own[0] if own and all(own[0] not in law.free for law in laws) else Sym("#point")
+
+
+def _statistic(ledger: Ledger, scope: Scope, quantity: Stat) -> Term:
+    name, subject = quantity.name, quantity.args[0]
+    taken = quantity.free | scope.bound
+    if name == "mode":
+        return maximum.mode(ledger, scope, quantity)
+    if name in ("entropy", "kl"):
+        laws = [a if isinstance(a, Dist | Law) else Law(a, quantity.given) for a in quantity.args]
+        return _information(ledger, scope, laws, taken)
+    if isinstance(subject, Vec):
+        return Vec(
+            tuple(replace(quantity, args=(item, *quantity.args[1:])) for item in subject.items)
+        )
+    size = ledger.model.random[subject.name].size if isinstance(subject, Random) else None
+    if size and len(quantity.args) == 1:
+        k = fresh(taken | ledger.model.symbols, "j", "k")
+        return Seq(replace(quantity, args=(Idx(subject, k),)), k, size)
+    if name in ("median", "quantile"):
+        return _quantile(ledger, scope, quantity, (*quantity.args, ONE / 2)[1])
+    if name == "mean":
+        require_absolute(ledger, scope, subject, quantity.given)
+        return conditional(ledger, scope, subject, (), quantity.given)
+    defined = by_means(quantity)
+    if defined is None or any(isinstance(arg, Dist | Law) for arg in quantity.args):
+        raise CannotDerive(f"{text(quantity)} has no known closed form")
+    return defined
+
+
+def _quantile(ledger: Ledger, scope: Scope, quantity: Stat, level: Term) -> Term:
+    """Where a distribution function that rises throughout its support reaches the level."""
+    subject, given, t = quantity.args[0], quantity.given, Sym("#quantile")
+    support, page = range_of(ledger, scope, subject, given), ledger.page()
+    unknown = CannotDerive(f"{text(quantity)} has no known closed form")
+    if not isinstance(support, Interval):
+        raise unknown
+    scope = ledger.require(ledger.require(scope, level > 0), level < 1)
+    inner = scope.binding(t, support.contains(t))
+    cdf = inner.simplify(page.evaluate(inner, Chance((subject <= t,), given)))
+    rising = inner.holds(page.evaluate(inner, density(Law(subject, given), t)) > 0)
+    if page.failure or page.conditions or not rising:
+        raise unknown
+    try:
+        guess = invert(inner, cdf, t, level)[0]
+    except CannotDerive:
+        guess = page.evaluate(scope, Stat("mean", (subject,), given))  # right if it is symmetric
+    guess = scope.simplify(guess)
+    if not scope.equal(substitute(cdf, {t: guess}), level) or page.conditions:
+        raise unknown
+    if not all(scope.holds(statement) for statement in support.contains(guess)):
+        raise unknown
+    ledger.enter(page)
+    return guess
+
+
+def _information(
+    ledger: Ledger, scope: Scope, laws: list[Dist | Law], taken: frozenset[Sym]
+) -> Term:
+    """The entropy of one distribution, or the divergence of the first from the second."""
+    first = laws[0]
+    if any(isinstance(law, Dist) and not law.family.normalised for law in laws):
+        raise CannotDerive("a density is known only up to a factor")
+    supports = [
+        law.support if isinstance(law, Dist) else range_of(ledger, scope, law.of, law.given)
+        for law in laws
+    ]
+    if type(supports[0]) is not type(supports[-1]):
+        raise CannotDerive("the two distributions are on different kinds of set")
+    alike = [name for name, v in ledger.model.random.items() if same_distribution(first, v.dist)]
+    own = (
+        first.of.name
+        if isinstance(first, Law) and isinstance(first.of, Random)
+        else (*alike, "x")[0]
+    )
+    named = ledger.model.symbols - ({Sym(own)} if own in ledger.model.random else set())
+    x = fresh(taken | named, own, "t", "u")
+    p, q = density(first, x), density(laws[-1], x)
+    return supports[0].total(p * (f.log(p / q) if len(laws) == 2 else -f.log(p)), x)
+
+
+def _chance(ledger: Ledger, scope: Scope, quantity: Chance) -> Term:
+    """The probability that one variable lies between bounds."""
+    if len(quantity.event) == 1 and all(map(is_plain, sides := quantity.event[0].children()[:2])):
+        # Of two variables, hold the second and average over it.
+        t = fresh(quantity.free | scope.bound | ledger.model.symbols, "s", "u")
+        held = Chance((replace(quantity.event[0], right=t),), (*quantity.given, At(sides[1], t)))
+        return support_of(ledger.model, sides[1]).total(
+            held * density(Law(sides[1], quantity.given), t), t
+        )
+    bounds: dict[bool, tuple[Term, bool]] = {}
+    variables = set()
+    for event in quantity.event:
+        flipped = not randoms(event.left)
+        variable, bound = (event.right, event.left) if flipped else (event.left, event.right)
+        upper = (event.op in "<≤") != flipped
+        if randoms(bound) or event.op not in ("<", "≤", ">", "≥") or upper in bounds:
+            raise CannotDerive(f"{text(quantity)} has no known closed form")
+        variables.add(variable)
+        bounds[upper] = bound, event.op in "<>"
+    support = range_of(ledger, scope, variable, quantity.given)
+    if len(variables) > 1 or not isinstance(support, Interval | Integers):
+        raise CannotDerive(f"{text(quantity)} has no known closed form")
+    ends = {False: support.low, True: support.high}
+    for upper, (bound, strict) in bounds.items():
+        if bound == (INF if upper else NEG_INF):
+            continue
+        own, far = (support.high, support.low) if upper else (support.low, support.high)
+        if own not in (INF, NEG_INF) and scope.holds(bound > own if upper else bound < own):
+            continue
+        if far not in (INF, NEG_INF) and scope.holds(bound < far if upper else bound > far):
+            return ZERO
+        if isinstance(support, Integers):
+            if scope.holds(Whole(bound)) is False:
+                bound, strict = scope.simplify((f.floor if upper else f.ceiling)(bound)), False
+            scope = ledger.require(scope, Whole(bound))
+            bound = scope.simplify(bound + (-1 if upper else 1)) if strict else bound
+        if ends[upper] not in (INF, NEG_INF):
+            scope = ledger.require(scope, bound <= ends[upper] if upper else bound >= ends[upper])
+        ends[upper] = bound
+    if ends[False] != NEG_INF and ends[True] != INF:
+        slack = int(isinstance(support, Integers))
+        ledger.require(scope, ends[False] <= ends[True] + slack)
+    t = fresh(quantity.free | support.free | scope.bound | ledger.model.symbols, "t", "u")
+    return replace(support, low=ends[False], high=ends[True]).total(
+        density(Law(variable, quantity.given), t), t
+    )

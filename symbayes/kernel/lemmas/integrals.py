@@ -1,0 +1,311 @@
+"""Integrals in one variable, by bringing them to the Beta, Gamma or Gaussian integral."""
+
+from dataclasses import dataclass, replace
+
+from symbayes.errors import CannotDerive
+from symbayes.kernel.algebra import Scope, forms, powers, signs
+from symbayes.kernel.algebra.derivative import derivative
+from symbayes.kernel.algebra.forms import Form, Part
+from symbayes.kernel.ledger import Diverges, Ledger
+from symbayes.kernel.lemmas import names as lemmas
+from symbayes.kernel.lemmas.integrand import Shape, dissect, term_by_term, unknown_factor
+from symbayes.model import functions as f
+from symbayes.model.substitution import fresh, substitute
+from symbayes.model.supports import Interval
+from symbayes.model.terms import (
+    INF,
+    NEG_INF,
+    ONE,
+    PI,
+    ZERO,
+    Call,
+    Integral,
+    Relation,
+    Sym,
+    Term,
+    add,
+    mul,
+)
+from symbayes.printing import text
+
+MAX_SUBSTITUTIONS = 6
+_SWITCHES = ("abs", "min", "max", "indicator")
+_P, _Q = Sym("#p"), Sym("#q")
+
+
+def integrate(ledger: Ledger, scope: Scope, node: Integral, depth: int = 0) -> Term:
+    if depth > MAX_SUBSTITUTIONS:
+        raise CannotDerive(f"no change of variable simplifies {text(node)}")
+    if node.var in node.low.free | node.high.free:
+        var = fresh(node.free, "t", "u", "s")
+        node = replace(node, body=substitute(node.body, {node.var: var}), var=var)
+    if not scope.ordered(node.low, node.high):
+        if scope.ordered(node.high, node.low):
+            return -integrate(ledger, scope, replace(node, low=node.high, high=node.low), depth)
+        scope = ledger.require(scope, node.low <= node.high)
+    if node.low == node.high:
+        return ZERO
+    if (kink := _kink(scope, node)) is not None:
+        for statement in Interval(node.low, node.high).contains(kink):
+            scope = ledger.require(scope, statement)
+        halves = replace(node, high=kink), replace(node, low=kink)
+        return add(*[integrate(ledger, scope, half, depth + 1) for half in halves])
+
+    def value(part: Part, alone: bool, ledger: Ledger) -> Term:
+        inner = scope.inside(node)
+        shape = dissect(inner, part, node.var)
+        return _Integral(ledger, scope, node, part, shape, alone, depth).value()
+
+    return term_by_term(ledger, scope, node, value, expand=False)
+
+
+def _kink(scope: Scope, node: Integral) -> Term | None:
+    """Where an absolute value, a minimum or an indicator of something linear switches."""
+    inner = scope.inside(node)
+    for part in node.body.walk():
+        if isinstance(part, Call) and part.name in _SWITCHES and part.free <= node.body.free:
+            sides = part.args[0].children() if part.name == "indicator" else [*part.args, ZERO]
+            gap = inner.form(sides[0] - sides[1])
+            line = forms.coefficients(gap, node.var)
+            open_sign = not signs.definite(inner.sign(gap))
+            if open_sign and line and len(line) == 2 and not scope.sign(line[1]) & signs.ZERO:
+                return scope.write(powers.divide(scope, -line[0], line[1]))
+    return None
+
+
+def with_logarithms(
+    ledger: Ledger, value: Term, orders: dict[Sym, int], at: dict[Sym, Term]
+) -> Term:
+    """Each derivative in an exponent puts a logarithm of its base under the integral."""
+    for exponent, order in orders.items():
+        for _ in range(order):
+            ledger.cite(lemmas.DIFFERENTIATION)
+            value = derivative(value, exponent)
+    return substitute(value, at)
+
+
+@dataclass(frozen=True)
+class _Integral:
+    """The integral of one part over the range of `node`."""
+
+    ledger: Ledger
+    scope: Scope
+    node: Integral
+    part: Part
+    shape: Shape
+    alone: bool
+    depth: int
+
+    @property
+    def inner(self) -> Scope:
+        return self.scope.inside(self.node)
+
+    @property
+    def x(self) -> Form:
+        return self.inner.form(self.node.var)
+
+    def value(self) -> Term:
+        node, shape = self.node, self.shape
+        low, high, x = node.low, node.high, node.var
+        exponent = forms.coefficients(shape.exponent, x)
+        plain = not shape.logs and not self._essential(shape.powers)
+        if plain and exponent and len(exponent) == 3:
+            whole_line = (low, high) == (NEG_INF, INF)
+            if whole_line or len(self._polynomial(shape.powers)) == 1:
+                return self._gaussian(exponent, whole_line=whole_line)
+        if (low, high) == (NEG_INF, INF):
+            return self._whole_line()
+        if low == NEG_INF:
+            return self._changed(-x, ONE, self.scope.simplify(-high), INF)
+        if not self.scope.form(low):
+            return self._from_zero()
+        if self.x not in {*self._essential(shape.powers), *shape.logs}:
+            return self._changed(low + x, ONE, ZERO, high if high == INF else high - low)
+        scope = self.ledger.require(self.scope, low > 0)
+        if not shape.exponent and {*shape.powers, *shape.logs} == {self.x}:
+            return self._power_rule(scope)
+        body = self.inner.write(self.part.form)
+        try:
+            ends = [self._again(Integral(body, x, ZERO, end), scope) for end in (high, low)]
+        except Diverges:
+            raise CannotDerive(f"{text(node)} is not a difference of two known integrals") from None
+        return ends[0] - ends[1]
+
+    def _again(self, node: Integral, scope: Scope | None = None) -> Term:
+        try:
+            return integrate(self.ledger, scope or self.scope, node, self.depth + 1)
+        except Diverges:
+            if self.alone:
+                raise
+            raise CannotDerive("the integral of one term diverges") from None
+
+    def _changed(self, x: Term, slope: Term, low: Term, high: Term) -> Term:
+        """The integral in a new variable of the same name, in which the old one is `x`."""
+        self.ledger.cite(lemmas.CHANGE_OF_VARIABLE)
+        body = substitute(self.inner.write(self.part.form), {self.node.var: x})
+        return self._again(Integral(body * slope, self.node.var, low, high))
+
+    def _essential(self, bases: dict[Form, Form]) -> dict[Form, Form]:
+        """The powers that are not polynomials."""
+        return {
+            base: power
+            for base, power in bases.items()
+            if (power.integer or 0) <= 0 or forms.coefficients(base, self.node.var) is None
+        }
+
+    def _polynomial(self, bases: dict[Form, Form]) -> list[Form]:
+        whole = forms.product([base ** (power.integer or 0) for base, power in bases.items()])
+        return forms.coefficients(whole, self.node.var) or []
+
+    def _gaussian(self, exponent: list[Form], *, whole_line: bool) -> Term:
+        """∫ exp(c + bx − ax²) dx over the line is √(π/a) exp(c + b²/4a); ∂/∂b brings in x."""
+        self.ledger.cite(lemmas.GAUSSIAN_INTEGRAL)
+        c, b, a = (self.scope.write(form) for form in (exponent[0], exponent[1], -exponent[2]))
+        self.ledger.require(self.scope, a > 0, necessary=self.alone and whole_line)
+        value = f.sqrt(PI / a) * f.exp(c + _P**2 / (4 * a))
+        if not whole_line:
+            ends = (self.node.high, self.node.low)
+            known = {INF: ONE, NEG_INF: ZERO}
+            top, bottom = (
+                known.get(end) or f.normal_cdf(f.sqrt(2 * a) * (end - b / (2 * a))) for end in ends
+            )
+            value *= top - bottom
+        terms = []
+        for order, coeff in enumerate(self._polynomial(self.shape.powers)):
+            if order:
+                self.ledger.cite(lemmas.DIFFERENTIATION)
+                value = self.scope.assuming(a > 0).simplify(derivative(value, _P))
+            terms.append(self.scope.write(coeff) * substitute(value, {_P: b}))
+        return add(*terms)
+
+    def _whole_line(self) -> Term:
+        """Split the line where the integrand is symmetric or has a kink, or else put u = eˣ."""
+        x = self.node.var
+        roots = [a.args[0] for a in self.shape.exponent.atoms if a.kind == "base" and x in a.free]
+        for base in (*self._essential(self.shape.powers), *sorted(roots, key=hash)):
+            quadratic = forms.coefficients(base, x)
+            if quadratic and len(quadratic) == 3:
+                centre = self.scope.write(
+                    powers.divide(self.scope, quadratic[1], quadratic[2].scaled(-2))
+                )
+                return add(*[self._changed(centre + side, ONE, ZERO, INF) for side in (x, -x)])
+        try:
+            return self._changed(f.log(x), 1 / x, ZERO, INF)
+        except CannotDerive:
+            raise unknown_factor(self.inner, self.part.form) from None
+
+    def _power_rule(self, scope: Scope) -> Term:
+        self.ledger.cite(lemmas.POWER_RULE)
+        low, high = self.node.low, self.node.high
+        p = self.scope.write(self.shape.powers.get(self.x, forms.ZERO) + forms.ONE)
+        order = self.shape.logs.get(self.x, 0)
+        if p == ZERO and high != INF:
+            return (f.log(high) ** (order + 1) - f.log(low) ** (order + 1)) / (order + 1)
+        if high == INF:
+            self.ledger.require(scope, p < 0, necessary=self.alone)
+        else:
+            self.ledger.require(scope, Relation("≠", p, ZERO))
+        value = ((ZERO if high == INF else high**_P) - low**_P) / _P
+        return with_logarithms(self.ledger, value, {_P: order}, {_P: p})
+
+    def _from_zero(self) -> Term:
+        """∫₀ʰ xᵖ⁻¹ (c + dx)ᵠ⁻¹ exp(−bx) times a polynomial and logarithms."""
+        node, shape, x = self.node, self.shape, self.node.var
+        bases = dict(shape.powers)
+        p = bases.pop(self.x, forms.ZERO) + forms.ONE
+        others = list({**self._essential(bases), **dict.fromkeys(shape.logs.keys() - {self.x})})
+        if node.high != INF and not others:
+            others = [base for base in bases if self._vanishes_at_end(base)][:1]
+        if len(others) > 1:
+            raise unknown_factor(self.inner, others[-1])
+        lines = []
+        for inside in (shape.exponent, *others):
+            line = forms.coefficients(inside, x)
+            if line is None or len(line) > 2:
+                return self._straightened(inside)
+            lines.append([self.scope.write(coeff) for coeff in (*line, forms.ZERO)[:2]])
+        base = others[0] if others else forms.ONE
+        q = self.scope.write(bases.pop(base, forms.ZERO) + forms.ONE)
+        weights = self._polynomial(bases)
+        lowest = bool(weights) and not self.scope.sign(weights[0]) & signs.ZERO
+        necessary = self.alone and lowest and base not in shape.logs
+        scope = self.ledger.require(self.scope, self.scope.write(p) > 0, necessary=necessary)
+        constant, rate = lines[0][0], self.scope.simplify(-lines[0][1])
+        orders = {_P: shape.logs.get(self.x, 0), _Q: shape.logs.get(base, 0)}
+        terms = []
+        for degree, weight in enumerate(weights):
+            if weight:
+                at = {_P: scope.write(p + forms.number(degree)), _Q: q}
+                sharp = self.alone and degree == len(weights) - 1
+                if others:
+                    value = self._beta(scope, lines[1][0], lines[1][1], rate, at, sharp=sharp)
+                else:
+                    value = self._gamma(scope, rate, at[_P])
+                terms.append(scope.write(weight) * with_logarithms(self.ledger, value, orders, at))
+        return mul(*([] if constant == ZERO else [f.exp(constant)]), add(*terms))
+
+    def _vanishes_at_end(self, base: Form) -> bool:
+        line = forms.coefficients(base, self.node.var)
+        end = self.scope.form(self.node.high)
+        return line is not None and len(line) == 2 and not line[0] + line[1] * end
+
+    def _gamma(self, scope: Scope, rate: Term, p: Term) -> Term:
+        high = self.node.high
+        if high == INF:
+            self.ledger.cite(lemmas.GAMMA_INTEGRAL)
+            self.ledger.require(scope, rate > 0, necessary=self.alone)
+            return f.gamma(_P) / rate**_P
+        if rate == ZERO:
+            self.ledger.cite(lemmas.POWER_RULE)
+            return high**_P / _P
+        self.ledger.cite(lemmas.GAMMA_INTEGRAL)
+        whole = scope.form(p).integer is not None
+        self.ledger.require(scope, Relation("≠", rate, ZERO) if whole else rate > 0)
+        return f.lower_gamma(_P, rate * high) / rate**_P
+
+    def _beta(
+        self, scope: Scope, c: Term, d: Term, rate: Term, at: dict[Sym, Term], *, sharp: bool
+    ) -> Term:
+        """∫₀ʰ xᵖ⁻¹ (c + dx)ᵠ⁻¹ exp(−rate x) dx."""
+        ledger, high = self.ledger, self.node.high
+        ledger.cite(lemmas.BETA_INTEGRAL)
+        scope = ledger.require(scope, c > 0)
+        complete = high != INF and scope.equal(c + d * high, ZERO)
+        if complete:
+            # log x vanishes at x = 1, and a polynomial factor may, so either can mend a pole there.
+            simple = len(self.shape.powers.keys() - {self.x, -forms.ONE}) == 1
+            necessary = self.alone and simple and self.x not in self.shape.logs
+            ledger.require(scope, at[_Q] > 0, necessary=necessary)
+            value = mul(c ** (_Q - 1), high**_P, f.beta(_P, _Q))
+            return value if rate == ZERO else value * f.hyp1f1(_P, _P + _Q, -(rate * high))
+        if rate != ZERO:
+            raise unknown_factor(self.inner, self.inner.form(f.exp(-(rate * self.node.var))))
+        if high != INF and scope.holds(d < 0):
+            ledger.require(scope, c + d * high > 0)
+            root = scope.simplify(-c / d)
+            return mul(c ** (_Q - 1), root**_P, f.incomplete_beta(high / root, _P, _Q))
+        # The substitution u = dx/(c + dx) gives the Beta integral of the second kind.
+        scope = ledger.require(scope, d > 0)
+        if high == INF:
+            ledger.require(scope, 1 - at[_P] - at[_Q] > 0, necessary=sharp)
+            value = f.beta(_P, 1 - _P - _Q)
+        else:
+            value = f.incomplete_beta(d * high / (c + d * high), _P, 1 - _P - _Q)
+        return mul(c ** (_P + _Q - 1), d**-_P, value)
+
+    def _straightened(self, curved: Form) -> Term:
+        """Put u = xᶜ or u = log x, where that makes `curved` a polynomial of lower degree."""
+        x, high, scope = self.node.var, self.node.high, self.scope
+        if any(atom.kind == "log" and atom.args[0] == self.x for atom in curved.atoms):
+            return self._changed(f.exp(x), f.exp(x), NEG_INF, high if high == INF else f.log(high))
+        varying = [part for part in forms.collect(curved, x) if x in part.form.free]
+        shape = dissect(self.inner, varying[0], x) if len(varying) == 1 else None
+        if shape is None or shape.exponent or shape.logs or list(shape.powers) != [self.x]:
+            raise unknown_factor(self.inner, self.part.form)
+        c = scope.write(shape.powers[self.x])
+        if scope.holds(c < 0):
+            low = ZERO if high == INF else high**c
+            return self._changed(x ** (1 / c), -(x ** (1 / c - 1) / c), low, INF)
+        scope = self.ledger.require(scope, c > 0)
+        limit = high if high == INF else high**c
+        return replace(self, scope=scope)._changed(x ** (1 / c), x ** (1 / c - 1) / c, ZERO, limit)

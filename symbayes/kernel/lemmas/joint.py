@@ -1,0 +1,205 @@
+"""The sum and product rules: a conditional density or mean as integrals of densities."""
+
+from dataclasses import dataclass, field, replace
+from itertools import combinations
+from typing import cast
+
+from symbayes.errors import CannotDerive
+from symbayes.kernel.algebra import Scope
+from symbayes.kernel.ledger import Ledger
+from symbayes.kernel.lemmas.entries import Draws
+from symbayes.kernel.lemmas.simplex import Held
+from symbayes.model import functions as f
+from symbayes.model.family import Density, Dist
+from symbayes.model.model import Model, Variable
+from symbayes.model.quantities import At, Random, randoms, realise
+from symbayes.model.substitution import entry, fresh, substitute
+from symbayes.model.supports import UNIT, Counts, Integers, Simplex, Support
+from symbayes.model.terms import (
+    ONE,
+    ZERO,
+    Binder,
+    Div,
+    Idx,
+    Prod,
+    Relation,
+    Seq,
+    SimplexIntegral,
+    Sym,
+    Term,
+    Vec,
+    mul,
+)
+from symbayes.printing import text
+
+
+def is_plain(variable: Term) -> bool:
+    """Whether this is a random variable or one entry of it, rather than a function of some."""
+    if isinstance(variable, Idx):
+        return isinstance(variable.base, Random) and not randoms(variable.index)
+    return isinstance(variable, Random)
+
+
+def is_category(variable: Variable) -> bool:
+    """Whether a variable's values are indices, so that a sum over them is written in k."""
+    return not variable.count and isinstance(variable.dist.family.density, Idx)
+
+
+def support_of(model: Model, variable: Term) -> Support:
+    """The values that a variable, or an entry of one, can take."""
+    if not is_plain(variable):
+        raise CannotDerive(f"the range of {text(variable)} is not known")
+    declared = model.random[randoms(variable)[0].name]
+    support = declared.dist.support
+    if isinstance(variable, Idx):
+        if declared.count:
+            support = declared.draw(variable.index).support
+        elif isinstance(support, Simplex | Counts):
+            support = UNIT if isinstance(support, Simplex) else Integers(ZERO, support.trials)
+    elif declared.count:
+        raise CannotDerive(f"{text(variable)} stands for several draws")
+    if any(Sym(name) in support.free for name in model.random):
+        raise CannotDerive(f"the range of {text(variable)} depends on another random variable")
+    return support
+
+
+@dataclass
+class _Values:
+    """The variables that are fixed whole, and those of which only some entries are."""
+
+    whole: dict[str, Term] = field(default_factory=dict)
+    entries: dict[str, dict[Term, Term]] = field(default_factory=dict)
+
+    @staticmethod
+    def of(places: tuple[At, ...]) -> "_Values":
+        values = _Values()
+        for place in places:
+            name, variable = randoms(place.variable)[0].name, place.variable
+            listed = values.entries.get(name, {})
+            if name in values.whole or (listed and not isinstance(variable, Idx)):
+                raise CannotDerive(f"{name} is given a value twice")
+            if isinstance(variable, Idx):
+                if variable.index in listed:
+                    raise CannotDerive(f"{text(variable)} is given a value twice")
+                values.entries[name] = {**listed, variable.index: place.value}
+            else:
+                values.whole[name] = place.value
+        return values
+
+    def names(self) -> list[str]:
+        return [*self.whole, *self.entries]
+
+
+def conditional(
+    ledger: Ledger, scope: Scope, body: Term, of: tuple[At, ...], given: tuple[At, ...]
+) -> Term:
+    """The mean of `body` times the density at `of`, given the other values. All must be plain."""
+    model, known, fixed = ledger.model, _Values.of(given), _Values.of((*given, *of))
+    for entries in fixed.entries.values():
+        for i, j in combinations(entries, 2):
+            scope = ledger.require(scope, Relation("≠", i, j))
+    focus = [found.name for part in (body, *(p.variable for p in of)) for found in randoms(part)]
+    variables = _linked(model, focus, known)
+    improper = [
+        v for v in variables if not v.dist.family.normalised and v.symbol.name not in known.whole
+    ]
+    if any(set(model.parents(v.symbol.name)) - set(known.whole) for v in improper):
+        raise CannotDerive("a density known only up to a factor cannot have unknown parents")
+    above = _nested(model, scope, variables, body, fixed)
+    evidence = [v.symbol.name for v in variables if v.symbol.name in known.names() or v in improper]
+    if not evidence:
+        return above
+    needed = model.ancestry(evidence)
+    return Div(above, _nested(model, scope, [v for v in variables if v in needed], ONE, known))
+
+
+def _linked(model: Model, focus: list[str], known: _Values) -> list[Variable]:
+    """The variables whose densities do not cancel: those joined to the focus through unknowns."""
+    candidates = model.ancestry([*focus, *known.names()])
+    touches = {
+        v.symbol.name: {v.symbol.name, *model.parents(v.symbol.name)} - set(known.whole)
+        for v in candidates
+    }
+    reached = set(focus) - set(known.whole)
+    for _ in candidates:
+        reached = reached.union(*[names for names in touches.values() if names & reached])
+    return [v for v in candidates if touches[v.symbol.name] & reached]
+
+
+def _nested(
+    model: Model, scope: Scope, variables: list[Variable], body: Term, fixed: _Values
+) -> Term:
+    """Integrate over the variables that are not fixed, children innermost."""
+    values = dict(fixed.whole)
+    stated = [*values.values()]
+    for name, seen in fixed.entries.items():
+        # The values of held entries stay outside their integral, so they may share its name.
+        apart = len(fixed.entries) == 1 and isinstance(model.random[name].dist.support, Simplex)
+        stated += [*seen, *(v for j, v in seen.items() if not (apart and v == Sym(name)[j]))]
+    taken = set(body.free).union(*[value.free for value in stated])
+    parameters = frozenset[Sym]().union(*[v.dist.free - {v.index} for v in variables])
+    if (parameters - {Sym(name) for name in model.random}) & scope.bound:
+        raise CannotDerive(
+            "a parameter of the model is also a variable of summation or integration"
+        )
+    for v in variables:
+        if (name := v.symbol.name) not in values and is_category(v):
+            values[name] = fresh(taken | model.symbols | scope.bound)
+            taken |= values[name].free
+        elif name not in values:
+            # Inside the integral the name is hidden, so an outer value of that name needs another.
+            values[name] = (
+                fresh(taken | parameters, name + "'", "t", "u") if v.symbol in taken else v.symbol
+            )
+            taken |= values[name].free
+    parents = {Sym(name): value for name, value in values.items()}
+    taken |= parameters
+    if any(
+        binder.var in taken - parameters for binder in body.walk() if isinstance(binder, Binder)
+    ):
+        body = _unshadowed(body, taken)
+    found = realise(body, {Random(name): value for name, value in values.items()})
+    for v in reversed(variables):
+        name, var = v.symbol.name, values[v.symbol.name]
+        entries = fixed.entries.get(name)
+        if v.count:
+            i = v.index if v.index and v.index not in taken - parameters else fresh(taken, "i")
+            laws = cast(Seq, substitute(Seq(v.draw(i), i, v.count), parents))
+            found = _plate(found, laws, var, entries, observed=name in fixed.whole)
+            continue
+        dist = cast(Dist, substitute(v.dist, parents))
+        found = Density(dist, var) if found == ONE else mul(found, Density(dist, var))
+        if entries and isinstance(dist.support, Counts):
+            picks = [f.delta(entry(var, index), seen) for index, seen in entries.items()]
+            found = dist.support.total(mul(*picks, found), cast(Sym, var))
+        elif entries:
+            if not isinstance(dist.support, Simplex):
+                raise CannotDerive(f"the distribution of one entry of {name} is not known")
+            skipping = SimplexIntegral(found, cast(Sym, var), dist.support.size, tuple(entries))
+            found = Held(skipping, skipping.var, Vec(tuple(entries.values())))
+        elif name not in fixed.whole:
+            found = dist.support.total(found, cast(Sym, var))
+    return found
+
+
+def _unshadowed(term: Term, taken: set[Sym]) -> Term:
+    """The term with its bound variables renamed away from `taken`."""
+    term = term.map(lambda child: _unshadowed(child, taken))
+    if isinstance(term, Binder) and term.var in taken:
+        var = fresh(taken | term.body.free)
+        return replace(term, body=substitute(term.body, {term.var: var}), var=var)
+    return term
+
+
+def _plate(
+    body: Term, laws: Seq, value: Term, entries: dict[Term, Term] | None, *, observed: bool
+) -> Term:
+    """Bring in independent draws: all of them seen, some of them seen, or none."""
+    if observed:
+        each = Density(cast(Dist, laws.body), entry(value, laws.var))
+        return mul(body, Prod(each, laws.var, ONE, laws.size))
+    if entries is None:
+        return Draws(body, cast(Sym, value), laws.size, laws)
+    if value in body.free:
+        raise CannotDerive("a quantity of draws that are partly given is not supported")
+    return mul(body, *[Density(cast(Dist, entry(laws, i)), seen) for i, seen in entries.items()])

@@ -1,0 +1,152 @@
+"""Modes: the one stationary point on an interval, and Lagrange's condition on the simplex."""
+
+from dataclasses import dataclass, replace
+
+from symbayes.errors import CannotDerive, DoesNotExist
+from symbayes.kernel.algebra import Scope, forms, signs
+from symbayes.kernel.algebra.conditions import unsigned_part
+from symbayes.kernel.algebra.derivative import derivative
+from symbayes.kernel.algebra.spelling import sum_of
+from symbayes.kernel.ledger import Ledger
+from symbayes.kernel.lemmas import names as lemmas
+from symbayes.kernel.lemmas.limits import limit
+from symbayes.kernel.lemmas.simplex import exponents
+from symbayes.kernel.lemmas.transforms import range_of
+from symbayes.model import functions as f
+from symbayes.model.quantities import At, Prob, Stat
+from symbayes.model.substitution import substitute
+from symbayes.model.supports import Integers, Interval, Simplex
+from symbayes.model.terms import INF, NEG_INF, Each, Relation, Seq, Sym, Term, Whole
+from symbayes.printing import text
+
+
+class Unbounded(DoesNotExist):
+    """The density has no maximum, as it grows without bound towards `ends`."""
+
+    def __init__(self, message: str, ends: tuple[Term, ...] = ()) -> None:
+        super().__init__(message)
+        self.ends = ends
+
+
+def mode(ledger: Ledger, scope: Scope, quantity: Stat) -> Term:
+    subject = quantity.args[0]
+    support = range_of(ledger, scope, subject, quantity.given)
+    if not isinstance(support, Interval | Integers | Simplex):
+        raise CannotDerive(f"{text(quantity)} has no known closed form")
+    x = Sym("#mode")
+    inner, page = scope.binding(x, support.contains(x)), ledger.page()
+    found = page.evaluate(inner, Prob((At(subject, x),), quantity.given))
+    needed = [condition.statement for condition in page.conditions]
+    scope = scope.assuming(*needed)
+    inner = scope.binding(x, support.contains(x))
+    density = inner.form(found).part
+    if density is None or any(x in statement.free for statement in needed):
+        raise page.failure or CannotDerive(f"{text(quantity)} has no known closed form")
+    page.failure = None  # the normaliser need not be known
+    ledger.enter(page)
+    kernel = forms.separate(density, x)[1].form
+    kernel = -kernel if inner.sign(kernel) == signs.NEGATIVE else kernel
+    if inner.sign(kernel) != signs.POSITIVE:
+        raise CannotDerive(f"the density in {text(quantity)} is not known to be positive")
+    if x not in kernel.free:
+        raise DoesNotExist(f"{text(quantity)} is not unique: the density is constant")
+    peak = _Peak(ledger, scope, inner, x, inner.write(kernel), quantity)
+    if isinstance(support, Integers):
+        return peak.on_integers(support)
+    return peak.on_simplex(support) if isinstance(support, Simplex) else peak.on_interval(support)
+
+
+@dataclass(frozen=True)
+class _Peak:
+    ledger: Ledger
+    scope: Scope
+    inner: Scope
+    x: Sym
+    kernel: Term
+    quantity: Stat
+
+    @property
+    def name(self) -> str:
+        return text(self.quantity)
+
+    def on_interval(self, support: Interval) -> Term:
+        """The slope of the log density must have the sign of a line that falls through zero."""
+        self.ledger.cite(lemmas.STATIONARY_POINT)
+        scope, x = self.scope, self.x
+        slope = self.inner.form(derivative(self.inner.simplify(f.log(self.kernel)), x))
+        line = forms.coefficients(unsigned_part(self.inner, slope), x)
+        if line is None or len(line) > 2:
+            raise CannotDerive(f"{self.name} is not the root of a linear equation")
+        a, b = (scope.write(coeff) for coeff in (*line, forms.ZERO)[:2])
+        low, high = support.low, support.high
+        rises = (b < 0) if low == NEG_INF else (a + b * low > 0)
+        falls = (b < 0) if high == INF else (a + b * high < 0)
+        if scope.holds(rises) is not False and scope.holds(falls) is not False:
+            self.ledger.require(self.ledger.require(scope, rises), falls)
+            return scope.simplify(-a / b)
+        sides = [side for side in ((low, 1), (high, -1)) if side[0] not in (INF, NEG_INF)]
+        poles = tuple(end for end, side in sides if self._unbounded(end, side))
+        if poles:
+            where = " and ".join(map(text, poles))
+            raise Unbounded(
+                f"{self.name} does not exist: the density is unbounded at {where}", poles
+            )
+        for end, side in sides:
+            monotone = self.inner.holds(side * (a + b * x) < 0)
+            if monotone and limit(scope, self.kernel, x, end, side) != INF:
+                return end
+        raise CannotDerive(f"{self.name} is not inside the support")
+
+    def on_integers(self, support: Integers) -> Term:
+        """The mass rises from x to x + 1 while x is below a bound, and falls after it."""
+        self.ledger.cite(lemmas.STATIONARY_POINT)
+        scope, x, low, high = self.scope, self.x, support.low, support.high
+        inner = self.inner if high == INF else self.inner.assuming(x + 1 <= high)
+        rise = inner.form(substitute(self.kernel, {x: x + 1}) / self.kernel - 1)
+        line = forms.coefficients(unsigned_part(inner, rise), x)
+        if line is None or len(line) != 2 or low == NEG_INF:
+            raise CannotDerive(f"{self.name} is not the root of a linear equation")
+        a, b = map(scope.write, line)
+        turn = scope.simplify(1 - a / b)
+        scope = self.ledger.require(scope, b < 0)
+        if scope.holds(turn < low + 1):
+            return low
+        for statement in (turn > low, *(() if high == INF else (turn < high + 1,))):
+            scope = self.ledger.require(scope, statement)
+        if scope.holds(Whole(turn)):
+            raise DoesNotExist(
+                f"{self.name} is not unique: it is both {scope.simplify(turn - 1)} and {turn}"
+            )
+        self.ledger.require(scope, Relation("≠", f.floor(turn), turn))
+        return f.floor(turn)
+
+    def _unbounded(self, end: Term, side: int) -> bool:
+        try:
+            return limit(self.scope, self.kernel, self.x, end, side) == INF
+        except CannotDerive:
+            return False
+
+    def on_simplex(self, support: Simplex) -> Term:
+        """Σ cₖ log θₖ with cₖ > 0 is strictly concave, and stationary on the simplex at c / Σ c."""
+        self.ledger.cite(lemmas.LAGRANGE)
+        scope, size = self.scope, support.size
+        part = self.inner.form(self.kernel).part
+        assert part is not None
+        found = exponents(scope, forms.separate(part, self.x)[1], self.x, size)
+        general = isinstance(found, Seq)
+        within = scope.inside(found) if general else scope
+        weights = found.children()[:1] if general else found.children()
+        if any(within.holds(weight < 0) for weight in weights):
+            raise Unbounded(f"{self.name} does not exist: the density is unbounded on the boundary")
+        multiplier = scope.simplify(sum_of(found))
+        strict = all(within.holds(weight > 0) for weight in weights)
+        if not strict and all(within.holds(weight >= 0) for weight in weights):
+            self.ledger.require(scope, multiplier > 0)  # entries of weight 0 are 0 at the mode
+        elif isinstance(found, Seq):
+            self.ledger.require(scope, Each(found.body > 0, found.var, size))
+        else:
+            for weight in weights:
+                self.ledger.require(scope, weight > 0)
+        if isinstance(found, Seq):
+            return replace(found, body=found.body / multiplier)
+        return found.map(lambda weight: weight / multiplier)

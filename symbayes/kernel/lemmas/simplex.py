@@ -1,0 +1,170 @@
+"""Integrals over the simplex, or over all its entries but a few."""
+
+from dataclasses import replace
+
+from symbayes.errors import CannotDerive
+from symbayes.kernel.algebra import Scope, forms
+from symbayes.kernel.algebra.forms import Form, Part
+from symbayes.kernel.ledger import Ledger
+from symbayes.kernel.lemmas import names as lemmas
+from symbayes.kernel.lemmas.entries import Entries, by_entry
+from symbayes.kernel.lemmas.integrals import with_logarithms
+from symbayes.kernel.lemmas.integrand import dissect, unknown_factor
+from symbayes.model import functions as f
+from symbayes.model.quantities import QUANTITIES
+from symbayes.model.substitution import fresh, replaced, substitute
+from symbayes.model.terms import (
+    ONE,
+    ZERO,
+    Binder,
+    Each,
+    Idx,
+    Integral,
+    Prod,
+    Seq,
+    SimplexIntegral,
+    Sum,
+    Sym,
+    Term,
+    Vec,
+    add,
+    mul,
+    node,
+)
+
+
+def _power_and_log(scope: Scope, form: Form, base: Idx) -> tuple[Term, int] | None:
+    """p and n, if the form is base^(p − 1) (log base)^n."""
+    part, x = form.part, scope.form(base)
+    assert part is not None and isinstance(base.base, Sym)
+    outside, inside = forms.separate(part, base.base)
+    shape = dissect(scope, inside, base.base)
+    if outside != forms.ONE or shape.exponent or {*shape.powers, *shape.logs} - {x}:
+        return None
+    return scope.write(shape.powers.get(x, forms.ZERO) + forms.ONE), shape.logs.get(x, 0)
+
+
+def exponents(scope: Scope, kernel: Part, x: Sym, size: Term) -> Seq | Vec:
+    """The vector c such that a kernel on the simplex is ∏ xₖ^cₖ."""
+    entries = by_entry(scope, SimplexIntegral(ONE, x, size), kernel)
+    k, inner = entries.k, entries.inner
+
+    def power(within: Scope, factor: Form, index: Term) -> Term:
+        shape = _power_and_log(within, factor, Idx(x, index))
+        if shape is None or shape[1]:
+            raise unknown_factor(within, factor)
+        return within.simplify(shape[0] - 1)
+
+    if entries.joint != forms.ONE:
+        raise unknown_factor(inner, entries.joint)
+    if entries.general is None:
+        return Vec(tuple(power(inner, entries.at(j), j) for j in entries.named))
+    within = inner.inside(Each(ONE, k, size))
+    named = [f.delta(k, j) * power(inner, factor, j) for j, factor in entries.named.items()]
+    return Seq(add(power(within, within.form(entries.general), k), *named), k, size)
+
+
+def integrate(ledger: Ledger, scope: Scope, entries: Entries, alone: bool) -> Term:
+    """Dirichlet's integral: ∫ ∏ θₖ^(pₖ − 1) dθ = ∏ Γ(pₖ) / Γ(Σ pₖ), scaled if some are held."""
+    node, inner, k = entries.node, entries.inner, entries.k
+    assert isinstance(node, SimplexIntegral)
+    ledger.cite(lemmas.DIRICHLET_INTEGRAL)
+    held = [scope.simplify(index) for index in node.skip]
+    shapes = {
+        j: _power_and_log(inner, entries.at(j), Idx(node.var, j))
+        for j in entries.named
+        if j not in held
+    }
+    if entries.joint != forms.ONE and (held or None in shapes.values()):
+        raise unknown_factor(inner, entries.joint)
+    if None in shapes.values():
+        return _through_marginal(entries, [j for j, shape in shapes.items() if shape is None])
+    scope = ledger.require(scope, node.size > len(held))
+    general = ONE
+    if entries.general is not None:
+        each = Each(entries.general, k, node.size)
+        within = inner.inside(each)
+        shape = _power_and_log(within, within.form(entries.general), Idx(node.var, k))
+        if shape is None or shape[1]:
+            raise unknown_factor(within, within.form(entries.general))
+        general = shape[0]
+        ledger.require(scope, replace(each, body=general > 0))
+    powers, orders = {}, {}
+    at: dict[Sym, Term] = {}
+    plain = alone and entries.joint == forms.ONE and not any(s and s[1] for s in shapes.values())
+    for j, (p, order) in ((j, shape) for j, shape in shapes.items() if shape):
+        ledger.require(scope, p > 0, necessary=plain)
+        if order:
+            exponent = Sym(f"#p{len(at)}")
+            orders[exponent], at[exponent], p = order, p, exponent
+        powers[j] = p
+    size = add(*entries.over_rest(Sum, general), *powers.values())
+    value = mul(*entries.over_rest(Prod, f.gamma(general)), *map(f.gamma, powers.values()))
+    if entries.joint != forms.ONE:
+        # The total s of some entries is independent of their shares, and takes the extra power.
+        merged, extra, order = _merged(entries)
+        own, r = add(*[powers[j] for j in merged]), Sym("#merged")
+        orders[r], at[r] = order, extra
+        ledger.require(scope, substitute(own, at) + extra > 0)
+        value, size = value * f.gamma(own + r) / f.gamma(own), size + r
+    value /= f.gamma(size)
+    if held:
+        rest = add(1, *[-node.var[j] for j in held])
+        value = mul(*[inner.write(entries.at(j)) for j in held], rest ** (size - 1), value)
+    return with_logarithms(ledger, value, orders, at)
+
+
+def _merged(entries: Entries) -> tuple[list[Term], Term, int]:
+    """The indices, r and n, if the joint factor is sʳ (log s)ⁿ for the total s of those entries."""
+    inner, x, part = entries.inner, entries.node.var, entries.joint.part
+    assert part is not None
+    outside, inside = forms.separate(part, x)
+    shape = dissect(inner, inside, x)
+    (base, *more) = {*shape.powers, *shape.logs} or [forms.ZERO]
+    merged = [j for j in entries.named if inner.form(x[j]).atoms <= base.atoms]
+    if (
+        more
+        or shape.exponent
+        or outside != forms.ONE
+        or base != inner.form(add(*[x[j] for j in merged]))
+    ):
+        raise unknown_factor(inner, entries.joint)
+    return merged, inner.write(shape.powers.get(base, forms.ZERO)), shape.logs.get(base, 0)
+
+
+def _through_marginal(entries: Entries, awkward: list[Term]) -> Term:
+    """Integrate last over the one entry whose factor is not a power."""
+    node, inner = entries.node, entries.inner
+    assert isinstance(node, SimplexIntegral)
+    if len(awkward) > 1 or node.skip:
+        raise unknown_factor(inner, entries.named[awkward[-1]])
+    general = Prod(entries.general, entries.k, ONE, node.size) if entries.general else ONE
+    body = mul(general, *map(inner.write, entries.named.values()))
+    t = fresh(body.free, "t", "u")
+    return Integral(
+        Held(replace(node, body=body, skip=(awkward[0],)), node.var, Vec((t,))), t, ZERO, ONE
+    )
+
+
+@node
+class Held(Binder):
+    """The simplex integral `body` with these `values` for the entries of `var` that it skips."""
+
+    values: Vec
+
+
+def held(ledger: Ledger, scope: Scope, node: Held) -> Term:
+    integral = node.body
+    assert isinstance(integral, SimplexIntegral)
+    outer = (
+        scope if integral.has(*QUANTITIES) else scope.without_unused(replace(node, values=Vec(())))
+    )
+    for value in node.values.items:
+        scope = ledger.require(scope, value > 0)
+    scope = ledger.require(scope, add(*node.values.items) < 1)
+    inner = outer.binding(node.var, ())
+    found = inner.inside(integral).simplify(ledger.evaluate(inner, integral))
+    places = [node.var[scope.simplify(index)] for index in integral.skip]
+    if node.var in replaced(found, dict.fromkeys(places, ONE)).free:
+        raise ledger.failure or CannotDerive("the marginal density has no closed form")
+    return replaced(found, dict(zip(places, node.values.items, strict=True)))

@@ -1,0 +1,152 @@
+"""Naming a distribution: match a density with a family's, and read off the parameters.
+
+This only proposes. The checker then proves that the two densities are equal.
+"""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import permutations
+
+from symbayes.errors import CannotDerive
+from symbayes.kernel.algebra import Scope, forms, powers, signs
+from symbayes.kernel.algebra.forms import Form, Part
+from symbayes.kernel.lemmas.inversion import invert
+from symbayes.kernel.lemmas.simplex import exponents
+from symbayes.model.families import FAMILIES
+from symbayes.model.family import Dist, Family
+from symbayes.model.substitution import entry, fresh, substitute
+from symbayes.model.supports import Integers, Interval, Simplex, Support
+from symbayes.model.terms import INF, ONE, Seq, Sym, Term
+
+
+def recognise(
+    scope: Scope, kernel: Term, x: Sym, support: Support, preferred: Iterable[Family] = ()
+) -> Dist | None:
+    """The named distribution on `support` whose density is proportional to `kernel`."""
+    inner = scope.binding(x, support.contains(x))
+    try:
+        part = inner.form(kernel).part
+    except CannotDerive:
+        return None
+    if part is None:
+        return None
+    varying = forms.separate(part, x)[1].form
+    varying = -varying if inner.sign(varying) == signs.NEGATIVE else varying
+    for family in dict.fromkeys((*preferred, *FAMILIES)):
+        if not family.name or type(family.support) is not type(support):
+            continue
+        try:
+            for dist in _candidates(scope, inner, family, varying, x, support):
+                valid = all(scope.holds(statement) is not False for statement in dist.domain)
+                if valid and x not in inner.form(dist.density(x) / inner.write(varying)).free:
+                    return dist
+        except CannotDerive:
+            continue
+    return None
+
+
+def _candidates(
+    scope: Scope, inner: Scope, family: Family, kernel: Form, x: Sym, support: Support
+) -> Iterator[Dist]:
+    if isinstance(support, Simplex):
+        yield from _on_simplex(scope, family, kernel, x, support)
+        return
+    if family.size or not isinstance(support, Interval | Integers):
+        return
+    unknowns = [Sym(f"#{parameter.name}") for parameter in family.parameters]
+    pattern, values = Dist(family, tuple(unknowns)), {}
+    for limit, end in zip(pattern.support.children(), support.children(), strict=True):
+        if isinstance(limit, Sym) and INF not in end.walk():
+            values[limit] = end
+        elif limit != end and not scope.equal(limit, end):
+            return
+    known = tuple(substitute(fact, values) for fact in pattern.domain)
+    inner = inner.assuming(*known)
+    part = inner.form(substitute(pattern.density(x), values)).part
+    if part is None:
+        return
+    own = forms.separate(part, x)[1].form
+    own = -own if inner.sign(own) == signs.NEGATIVE else own
+    sides = [_features(inner, side, x) for side in (own, kernel)]
+    for equations in _pairings(sides[0], sides[1], unknowns, x):
+        solved = _solve(inner, equations, [u for u in unknowns if u not in values])
+        if solved is not None:
+            yield Dist(family, tuple(scope.simplify({**values, **solved}[u]) for u in unknowns))
+
+
+def _features(scope: Scope, kernel: Form, x: Sym) -> dict[Part, Form]:
+    """The log kernel as coefficients of the functions of x in it, such as log x and x²."""
+    return {
+        part: c
+        for part, c in forms.collect(powers.log(scope, kernel), x).items()
+        if x in part.form.free
+    }
+
+
+def _pairings(
+    own: dict[Part, Form], target: dict[Part, Form], unknowns: list[Sym], x: Sym
+) -> Iterator[list[tuple[Form, Form]]]:
+    """Equations for the unknowns. A feature such as log Γ(x + r) may itself have one in it."""
+    fixed = [part for part in own if part.form.free.isdisjoint(unknowns)]
+    shaped = [part for part in own if part not in fixed]
+    spare = [part for part in target if part not in fixed]
+    if len(spare) != len(shaped):
+        return
+    equations = [(own[part], target.get(part, forms.ZERO)) for part in fixed]
+    for order in permutations(spare):
+        pairs = list(zip(shaped, order, strict=True))
+        inside = [equal for one, other in pairs for equal in _arguments(one.form, other.form, x)]
+        yield [*inside, *equations, *[(own[one], target[other]) for one, other in pairs]]
+
+
+def _arguments(one: Form, other: Form, x: Sym) -> list[tuple[Form, Form]]:
+    """Equate what is inside two features' logarithms and Γs; quadratics only up to a factor."""
+    while len(one.atoms) == len(other.atoms) == 1:
+        (left,), (right,) = one.atoms, other.atoms
+        if left.kind != right.kind or left.kind not in ("log", "gamma"):
+            break
+        one, other = left.args[0], right.args[0]
+    p, q = (forms.coefficients(side, x) or [] for side in (one, other))
+    if len(p) == len(q) == 3 and p[2].part and q[2].part:
+        return [(p[n] * p[2] ** -1, q[n] * q[2] ** -1) for n in (1, 0)]
+    return [(one, other)]
+
+
+def _solve(
+    scope: Scope, equations: list[tuple[Form, Form]], unknowns: list[Sym]
+) -> dict[Sym, Term] | None:
+    """Solve, each time, an equation that has one unknown left."""
+    written = [(scope.write(left), scope.write(right)) for left, right in equations]
+    values: dict[Sym, Term] = {}
+    for _ in unknowns:
+        for left, right in written:
+            left = scope.simplify(substitute(left, values))
+            remaining = [u for u in unknowns if u in left.free]
+            if len(remaining) == 1:
+                values[remaining[0]] = scope.simplify(invert(scope, left, remaining[0], right)[0])
+                break
+    return values if len(values) == len(unknowns) else None
+
+
+def _on_simplex(
+    scope: Scope, family: Family, kernel: Form, x: Sym, support: Simplex
+) -> Iterator[Dist]:
+    """Match the exponent of each entry with the family's, and solve for the parameter."""
+    size, unknown = support.size, Sym("#entry")
+    if len(family.parameters) != 1 or kernel.part is None:
+        return
+    pattern = family(Seq(unknown, fresh(size.free), size)).density(x)
+    positive = scope.assuming(unknown > 0)
+    part = positive.binding(x, support.contains(x)).form(pattern).part
+    if part is None:
+        return
+    own = entry(exponents(positive, forms.separate(part, x)[1], x, size), ONE)
+    target = exponents(scope, kernel.part, x, size)
+    within = scope.inside(target) if isinstance(target, Seq) else scope
+
+    def solved(exponent: Term) -> Term:
+        return within.simplify(invert(within, own, unknown, exponent)[0])
+
+    yield family(
+        replace(target, body=solved(target.body)) if isinstance(target, Seq) else target.map(solved)
+    )

@@ -1,0 +1,221 @@
+"""Applying the evaluating lemmas throughout a term, innermost first."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from symbayes.budget import tick
+from symbayes.errors import CannotDerive, DoesNotExist
+from symbayes.kernel.algebra import Scope
+from symbayes.kernel.ledger import Condition, Diverges, Ledger
+from symbayes.kernel.lemmas import definitions, integrals, limits, series, simplex, vectors
+from symbayes.kernel.lemmas import names as lemmas
+from symbayes.kernel.lemmas.entries import Draws
+from symbayes.model.family import Density
+from symbayes.model.model import Model
+from symbayes.model.quantities import QUANTITIES, Chance, Law, Prob, Stat
+from symbayes.model.substitution import entry
+from symbayes.model.terms import (
+    INF,
+    NEG_INF,
+    ONE,
+    Binder,
+    Bracket,
+    CountsSum,
+    Div,
+    Each,
+    Idx,
+    Integral,
+    Limit,
+    Prod,
+    Seq,
+    SimplexIntegral,
+    Sum,
+    Term,
+    Vec,
+    add,
+    mul,
+)
+from symbayes.printing import text
+
+RULES: dict[type[Term], Callable[[Ledger, Scope, Any], Term]] = {
+    Stat: definitions.of_quantity,
+    Prob: definitions.of_quantity,
+    Chance: definitions.of_quantity,
+    Density: definitions.of_density,
+    Integral: integrals.integrate,
+    Sum: series.add_up,
+    SimplexIntegral: vectors.total,
+    CountsSum: vectors.total,
+    Draws: vectors.total,
+    simplex.Held: simplex.held,
+    Limit: limits.evaluate,
+    Bracket: limits.evaluate,
+}
+
+_REDUCIBLE, _SUMS = frozenset(RULES), {Sum}
+
+# A sum as short as this is written out without looking for a series.
+SHORT_SUM = 3
+
+
+def is_open(term: Term) -> bool:
+    """Whether a lemma could still apply somewhere in the term."""
+    kinds = term.kinds & _REDUCIBLE
+    if kinds != _SUMS:
+        return bool(kinds)
+    return (type(term) is Sum and series.is_series(term)) or any(map(is_open, term.children()))
+
+
+class Reducer:
+    """Reduces terms in one model. Each lemma is applied once to a term, and then remembered."""
+
+    def __init__(self, model: Model) -> None:
+        self.model = model
+        self._parts: dict[Hashable, tuple[Term, Ledger]] = {}
+        self._applied: dict[tuple[Term, Scope], tuple[Term | None, Ledger]] = {}
+
+    def ledger(self) -> Ledger:
+        return Ledger(self.model, partial(self.reduce, allowed=lemmas.EVALUATING), self._parts)
+
+    def reduce(self, ledger: Ledger, scope: Scope, term: Term, allowed: frozenset[str]) -> Term:
+        if not allowed or not is_open(term):
+            return term
+        tick()
+
+        def below(child: Term) -> Term:
+            return self.reduce(ledger, scope, child, allowed)
+
+        if isinstance(term, Stat | Prob | Chance):
+            return self._quantity(ledger, scope, term, allowed)
+        if isinstance(term, Law):
+            return term
+        if isinstance(term, Idx):
+            return entry(below(term.base), below(term.index))
+        if isinstance(term, Binder) and not isinstance(term, simplex.Held):
+            term = self._binder(ledger, scope, term, allowed)
+        elif not isinstance(term, Binder):
+            term = term.map(below)
+        found = self._apply(ledger, scope, term, allowed) if type(term) in RULES else None
+        return term if found is None else below(found)
+
+    def _apply(
+        self, ledger: Ledger, scope: Scope, term: Term, allowed: frozenset[str]
+    ) -> Term | None:
+        # A quantity depends on parameters that it does not name, so it stays in its scope.
+        scope = scope if term.has(*QUANTITIES) else scope.without_unused(term)
+        if (term, scope) not in self._applied and not self._inherited(scope, term):
+            page = self.ledger()
+            try:
+                self._applied[term, scope] = RULES[type(term)](page, scope, term), page
+            except CannotDerive as error:
+                finite = isinstance(term, Sum) and term.high != INF
+                self._applied[term, scope] = (
+                    None,
+                    replace(self.ledger(), failure=None if finite else error),
+                )
+        found, page = self._applied[term, scope]
+        if not allowed.issuperset(page.lemmas):
+            return None
+        ledger.enter(page)
+        return found
+
+    def _inherited(self, scope: Scope, term: Term) -> bool:
+        """Take over what was found with fewer assumptions, if its conditions now hold."""
+        outer = scope
+        while outer.parent and not outer.var:
+            outer = outer.parent
+            found, page = self._applied.get((term, outer), (None, None))
+            if (
+                found
+                and page
+                and not page.failure
+                and all(scope.holds(c) for c, _ in page.conditions)
+            ):
+                self._applied[term, scope] = found, replace(page, conditions={})
+                return True
+        return False
+
+    def _quantity(
+        self, ledger: Ledger, scope: Scope, term: Stat | Prob | Chance, allowed: frozenset[str]
+    ) -> Term:
+        if lemmas.DEFINITION not in allowed:
+            return term
+        defined = None
+        try:
+            defined = self._apply(ledger, scope, term, allowed)
+            return term if defined is None else self.reduce(ledger, scope, defined, allowed)
+        except Diverges as error:
+            if isinstance(defined, Div) and self._diverges(scope, defined.bottom):
+                kind = "posterior" if term.given else "prior"
+                raise DoesNotExist(
+                    f"the {kind} is improper: {error}".replace("it d", "its integral d")
+                ) from None
+            raise DoesNotExist(f"{text(term)} does not exist: {error}") from None
+
+    def _diverges(self, scope: Scope, term: Term) -> bool:
+        try:
+            self.ledger().evaluate(scope, term)
+        except Diverges:
+            return True
+        return False
+
+    def _binder(self, ledger: Ledger, scope: Scope, term: Binder, allowed: frozenset[str]) -> Term:
+        """Reduce the limits and the body. A condition on the bound variable cannot leave it."""
+        body, var = term.body, term.var
+        term = replace(
+            replace(term, body=ONE).map(lambda c: self.reduce(ledger, scope, c, allowed)), body=body
+        )
+        if not is_open(body):
+            return term
+        try:
+            cases = _cases(scope, term)
+            if cases is not None:
+                return self.reduce(ledger, scope, cases, allowed)
+            page = ledger.page()
+            # A parameter's limit is taken of the formula that the quantities have in the model.
+            varied = isinstance(term, Limit) and limits.stays_in_model(scope, term)
+            body = self.reduce(page, scope if varied else scope.inside(term), body, allowed)
+        except CannotDerive as error:
+            ledger.failure = ledger.failure or error
+            return term
+        size = term.size if isinstance(term, Seq) else None
+        if isinstance(term, Sum | Prod) and term.low == ONE and term.high != INF:
+            size = term.high
+        conditions: dict[Condition, None] = {}
+        for statement, implicit in page.conditions:
+            if var in statement.free:
+                if size is None or (
+                    isinstance(term, Sum) and not series.over_entries(replace(term, body=statement))
+                ):
+                    message = f"{text(statement)} would have to hold throughout {text(term)}"
+                    ledger.failure = ledger.failure or CannotDerive(message)
+                    return term
+                statement = Each(statement, var, size)
+            conditions[Condition(statement, implicit)] = None
+        ledger.enter(replace(page, conditions=conditions))
+        return replace(term, body=body)
+
+
+def _cases(scope: Scope, term: Binder) -> Term | None:
+    """A sum, product or vector written out, if it is over the entries of a literal vector."""
+    if isinstance(term, Seq) and scope.space.literal:
+        items = scope.written_out(term.body, term.var, ONE, term.size)
+        return None if items is None else Vec(tuple(items))
+    if not isinstance(term, Sum | Prod) or term.skip:
+        return None
+    span = (
+        None
+        if term.high == INF or term.low == NEG_INF
+        else scope.form(term.high - term.low).integer
+    )
+    if span is None or (
+        span >= SHORT_SUM
+        and isinstance(term, Sum)
+        and not series.over_entries(term)
+        and not scope.space.literal
+    ):
+        return None
+    items = scope.written_out(term.body, term.var, term.low, term.high)
+    return None if items is None else (add if isinstance(term, Sum) else mul)(*items)

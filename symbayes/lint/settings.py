@@ -1,0 +1,98 @@
+"""The `[tool.symbayes]` table of the nearest pyproject.toml."""
+
+import tomllib
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from pathspec import GitIgnoreSpec
+
+from symbayes.errors import SymbayesError
+from symbayes.lint.source import DocumentError, load
+from symbayes.model.families import named
+from symbayes.model.family import Family
+from symbayes.reader import read_givens
+
+
+class SettingsError(SymbayesError):
+    """The settings are malformed."""
+
+
+@dataclass(frozen=True)
+class Settings:
+    """`given` holds in every document, and `conventions` are the families that a name may mean.
+
+    `exclude` has patterns as in .gitignore, relative to `folder`. `seconds` is for one formula.
+    """
+
+    given: tuple[str, ...] = ()
+    conventions: tuple[Family, ...] = ()
+    exclude: tuple[str, ...] = ()
+    seconds: float = 5
+    folder: Path = Path()
+
+    @cached_property
+    def _excluded(self) -> GitIgnoreSpec:
+        return GitIgnoreSpec.from_lines(self.exclude)
+
+    def overridden(self, given: Sequence[str], seconds: float | None) -> "Settings":
+        """With a caller's own givens and time. It raises an error if the givens cannot be read."""
+        if seconds is not None and not seconds > 0:
+            raise SettingsError("seconds must be a positive number")
+        read_givens(givens := (*self.given, *given), self.conventions)
+        return replace(self, given=givens, seconds=seconds or self.seconds)
+
+    def excludes(self, path: Path) -> bool:
+        path, folder = path.resolve(), self.folder.resolve()
+        if not self.exclude or not path.is_relative_to(folder):
+            return False
+        return self._excluded.match_file(path.relative_to(folder).as_posix() + "/" * path.is_dir())
+
+
+def settings_for(folder: Path) -> Settings:
+    """The settings of the nearest pyproject.toml at or above `folder` that has the table."""
+    folder = folder.resolve()
+    for file in (place / "pyproject.toml" for place in (folder, *folder.parents)):
+        if not file.is_file():
+            continue
+        try:
+            tools = tomllib.loads(load(file)).get("tool")
+            if isinstance(tools, dict) and "symbayes" in tools:
+                return _read(tools["symbayes"], file.parent)
+        except (DocumentError, SettingsError, ValueError) as error:
+            raise SettingsError(f"{file}: {error}") from None
+    return Settings()
+
+
+def _read(table: Any, folder: Path) -> Settings:
+    keys = ("conventions", "exclude", "given", "seconds")
+    if not isinstance(table, dict):
+        raise SettingsError("tool.symbayes must be a table")
+    for key in sorted(table.keys() - keys):
+        raise SettingsError(f"[tool.symbayes] has no key {key!r}; it has {', '.join(keys)}")
+    seconds, conventions = table.get("seconds", Settings.seconds), table.get("conventions", {})
+    if type(seconds) not in (int, float) or not seconds > 0:
+        raise SettingsError("seconds must be a positive number")
+    if not isinstance(conventions, dict):
+        raise SettingsError('conventions must be a table, such as { gamma = "scale" }')
+    families = tuple(_family(name, convention) for name, convention in conventions.items())
+    GitIgnoreSpec.from_lines(exclude := _strings(table, "exclude"))
+    return Settings(_strings(table, "given"), families, exclude, seconds, folder)
+
+
+def _strings(table: dict[str, Any], key: str) -> tuple[str, ...]:
+    value = table.get(key, [])
+    if not isinstance(value, list) or not all(isinstance(item, str) for item in value):
+        raise SettingsError(f"{key} must be a list of strings")
+    return tuple(value)
+
+
+def _family(name: str, convention: Any) -> Family:
+    choices = {family.convention: family for family in named(name) if family.convention}
+    if not choices:
+        raise SettingsError(f"{name!r} is not a family that has conventions")
+    if not isinstance(convention, str) or convention not in choices:
+        raise SettingsError(f"the convention for {name} is one of: {', '.join(choices)}")
+    return choices[convention]

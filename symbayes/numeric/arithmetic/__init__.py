@@ -1,0 +1,1 @@
+"""Numbers, and the functions of variables that are still to be integrated."""

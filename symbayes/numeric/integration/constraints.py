@@ -1,0 +1,166 @@
+"""Conditions such as Σ yᵢ = s or log θ = ψ, taken out of an integral by a change of variable."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from symbayes.errors import CannotEvaluate
+from symbayes.numeric.arithmetic import functions
+from symbayes.numeric.arithmetic.balls import INFINITY, NIL, UNIT, ball, finite, order
+from symbayes.numeric.arithmetic.derivatives import derivative, log_slope
+from symbayes.numeric.arithmetic.forms import Form, Plus, Value, Var, factors, variables
+from symbayes.numeric.arithmetic.operations import (
+    add,
+    at,
+    div,
+    is_gate,
+    mul,
+    product,
+    settled,
+    sub,
+    substitute,
+)
+from symbayes.numeric.arithmetic.polynomials import coefficients, numerator
+from symbayes.numeric.arithmetic.work import sampling
+from symbayes.numeric.integration.integrals import postponed
+from symbayes.numeric.integration.pieces import monotone
+from symbayes.numeric.probability.densities import Region
+from symbayes.numeric.solving.roots import Chart, crossings, exact_roots
+
+
+def total(weight: Value, regions: Sequence[Region], zeros: Sequence[Value]) -> Value:
+    """∫ weight · ∏ δ(zero) over the regions, which come parents first."""
+    regions, zeros = list(regions), list(zeros)
+    while zeros and weight != 0:
+        weight, regions, solved = _impose(weight, regions, zeros.pop(0))
+        if solved:
+            weight = weight and substitute(weight, solved)
+            regions = [region.moved(solved) for region in regions]
+            zeros = [substitute(zero, solved) for zero in zeros]
+    own = {entry for region in regions for entry in region.entries}
+    if not any(own & variables((r.low, r.high, r.mass)) for r in regions):
+        # Sums and Gaussian integrals leave the plainest forms behind, so they go first.
+        regions.sort(key=lambda r: 2 if r.whole else (r.low, r.high) == (-INFINITY, INFINITY))
+        # In P(X > Y), the wider variable goes first, since its tail is gentle across the other.
+        # In P(X > Y, X > Z), X goes last.
+        gates = [base.variables & own for base in factors(weight)[1] if is_gate(base)]
+        if gates := [compared for compared in gates if len(compared) > 1]:
+            uses = {r: sum(r.entries[0] in compared for compared in gates) for r in regions}
+            regions.sort(key=lambda r: (r.whole, -uses[r], -_sharpness(weight, r)))
+    for region in reversed(regions):
+        weight = region.total(weight) if weight != 0 else NIL
+    return weight
+
+
+def _sharpness(weight: Value, region: Region) -> float:
+    """The curvature at the peak of the factors in one continuous variable alone, or else 0."""
+    var = region.entries[0]
+    if region.whole or region.mass is not None:
+        return -1
+    powers = {b: e for b, e in factors(weight)[1].items() if b.variables == {var}}
+    with sampling():
+        slope = log_slope(product(UNIT, powers), var)
+        tops = [
+            x for x in exact_roots(slope, var) or () if order(var.low, x) < 0 < order(var.high, x)
+        ]
+        return max([0, *(-float(ball(UNIT) * at(derivative(slope, var), {var: x})) for x in tops)])
+
+
+def _impose(
+    weight: Value, regions: list[Region], zero: Value
+) -> tuple[Value, list[Region], dict[Form, Value]]:
+    touched = [r for r in regions if not variables(zero).isdisjoint(r.entries)]
+    if not touched:
+        return mul(weight, functions.equal(zero, NIL)), regions, {}
+    used = [entry for region in touched for entry in region.entries if entry in zero.variables]
+    place = max(regions.index(region) for region in touched)
+    before = [region for region in regions[:place] if region not in touched]
+    after = regions[place + 1 :]
+    if (found := _as_sum(zero, used, touched)) is not None:
+        scale, parts = found
+        return div(weight, UNIT if used[0].whole else abs(scale)), before + parts + after, {}
+    region = next((r for r in reversed(touched) if not r.whole), touched[-1])
+    place = regions.index(region)
+    if region.mass is not None:
+        return _impose(
+            weight, [*regions[:place], *_freed(region, used), *regions[place + 1 :]], zero
+        )
+    var, others = region.entries[0], regions[:place] + regions[place + 1 :]
+    if region.whole and finite(region.high) and zero is not var and not _is_shift(zero, var):
+        return mul(weight, functions.equal(zero, NIL)), regions, {}
+    line = coefficients(numerator(zero, var), var, 1)
+    if line and line[1] != 0:
+        root = settled(div(mul(-UNIT, line[0]), line[1]))
+        inside = region.contains(root)
+        if region.whole:
+            return mul(weight, inside, _whole(root)) if inside != 0 else NIL, others, {var: root}
+        slope = functions.absolute(substitute(derivative(zero, var), {var: root})) if inside else 1
+        return mul(div(weight, slope), inside), others, {var: root}
+    if region.whole:
+        raise CannotEvaluate("a condition on a count has to be linear in it")
+    return _on_roots((weight, zero), var, region.low, region.high), others, {}
+
+
+def _whole(root: Value) -> Value:
+    integral = type(root) is Plus and all(type(v) is Var and v.whole for v in root.terms)
+    if type(root) is Var or (integral and {abs(w) for w in root.terms.values()} == {UNIT}):
+        return functions.whole(getattr(root, "constant", NIL))
+    return functions.whole(root)
+
+
+def _is_shift(zero: Value, var: Var) -> bool:
+    line = coefficients(zero, var, 1)
+    return bool(line and line[1] in (UNIT, -UNIT))
+
+
+def _as_sum(
+    zero: Value, used: list[Var], touched: list[Region]
+) -> tuple[Value, list[Region]] | None:
+    """If the condition fixes a plain sum of entries: its scale, and the regions that are left."""
+    if zero in used:
+        scale, mass = UNIT, NIL
+    elif type(zero) is Plus and len({zero.terms.get(entry) for entry in used}) == 1:
+        scale = zero.terms.get(used[0])
+        if scale is None:
+            return None
+        mass = sub(add(*used), div(zero, scale))
+    else:
+        return None
+    if not variables(mass).isdisjoint(used) or (used[0].whole and variables(mass)):
+        return None
+    if len(touched) == 1 and touched[0].mass is not None:
+        rest = tuple(entry for entry in touched[0].entries if entry not in used)
+        if not rest:
+            return (scale, touched) if touched[0].whole and mass == touched[0].mass else None
+        left = Region(rest, mass=sub(touched[0].mass, mass))
+        return scale, [Region(tuple(used), mass=mass), left]
+    counts = all(r.mass is None and r.whole and finite(r.low) for r in touched)
+    sizes = all((r.low, r.high, r.whole) == (NIL, INFINITY, False) for r in touched)
+    fixed = not any(variables((r.low, r.high)) for r in touched)
+    if len(used) > 1 and fixed and (counts or sizes):
+        return scale, [Region(tuple(used), mass=mass)]
+    return None
+
+
+def _freed(region: Region, used: list[Var]) -> list[Region]:
+    """The same region, with one entry running on its own and the others sharing what is left."""
+    first = next(entry for entry in region.entries if entry in used)
+    rest = tuple(entry for entry in region.entries if entry is not first)
+    if not rest:
+        raise CannotEvaluate("the entries of a vector are fixed more than once")
+    others = replace(region, entries=rest, mass=sub(region.mass, first))
+    return [Region((first,), NIL, region.mass), others]
+
+
+def _on_roots(pair: Value, var: Var, low: Value, high: Value) -> Value:
+    """Σ weight/|zero′| over the points where `zero` is 0."""
+    if variables((pair, low, high)) - {var}:
+        return postponed(_on_roots, pair, var, low, high)
+    weight, zero = pair
+    found = []
+    for part in monotone(zero, var, low, high):
+        chart = Chart(part.var.low, part.var.high)
+        slope = chart.along(derivative(part.value, part.var), part.var)
+        height = chart.along(weight, var)
+        for t, _ in crossings(chart.along(part.value, part.var)):
+            found.append(div(height(t), abs(slope(t))))
+    return add(*found)

@@ -1,0 +1,190 @@
+"""An integrand as a function of t on the whole line, evaluated through its logarithm.
+
+On (0, 1), t = logit x, and U is the distance from the nearer end, so 1 − x is never a difference.
+On (0, ∞), t = log x and U = x.
+"""
+
+from typing import NamedTuple
+
+from mpmath.libmp import (
+    fone,
+    fzero,
+    mpf_abs,
+    mpf_add,
+    mpf_div,
+    mpf_exp,
+    mpf_log,
+    mpf_mul,
+    mpf_neg,
+)
+
+from symbayes.budget import tick
+from symbayes.numeric.arithmetic.asymptotics import Leading, U, leading, toward
+from symbayes.numeric.arithmetic.balls import (
+    INFINITY,
+    NIL,
+    UNIT,
+    Ball,
+    Number,
+    Raw,
+    ball,
+    finite,
+    raw,
+    sharp,
+)
+from symbayes.numeric.arithmetic.elementary import as_whole
+from symbayes.numeric.arithmetic.forms import Exp, Form, Log, Value, Var, factors, is_nested
+from symbayes.numeric.arithmetic.operations import at, mul, product, sub
+from symbayes.numeric.arithmetic.work import Coarse, Undefined, at_precision, current
+
+REST = sub(UNIT, U)
+_DEEPEST = 20_000
+
+
+class Sample(NamedTuple):
+    """sign · exp(log ± 2^error). A sign of 0 is for a value no larger than that."""
+
+    sign: int
+    log: Raw
+    error: int
+
+
+class Node:
+    """One value of t, with the values and logarithms that integrands have needed there."""
+
+    __slots__ = ("known", "logs", "upper")
+
+    def __init__(self, t: Raw, bounded: bool) -> None:
+        prec = current().prec
+        error = max(t[2] + t[3], 0) - prec
+        self.upper = not t[0]
+        self.logs: dict[Form, Sample | None] = {}
+        if bounded:
+            t = mpf_neg(mpf_abs(t))
+            odds = mpf_exp(t, prec)
+            whole = mpf_add(fone, odds, prec)
+            shrink = mpf_neg(mpf_log(whole, prec))
+            near, t = mpf_div(odds, whole, prec), mpf_add(t, shrink, prec)
+            self.logs[REST] = Sample(1, shrink, -prec)
+        else:
+            near = mpf_exp(t, prec)
+        if error > -8:
+            raise Coarse("an integrand decays too slowly")
+        self.known: dict[Form, Number] = {U: Ball(near, -error)}
+        self.logs[U] = Sample(1, t, error)
+
+    def value(self, form: Value) -> Number:
+        """With more precision where the form cancels near an end, as 1 − xᶜ does near 1."""
+        work, near = current(), self.known[U]
+        work.guessed = False
+        depth = abs(near.size) if abs(near.size) < _DEEPEST else 0
+        for extra in dict.fromkeys((0, depth, 4 * work.prec)):
+            try:
+                if extra:
+                    with at_precision(work.goal, work.prec + extra // 64 * 64 + 64):
+                        found = at(form, {U: sharp(near)})
+                else:
+                    found = at(form, self.known)
+            except (Undefined, Coarse) as error:
+                if isinstance(error, Undefined) and not work.guessed:
+                    raise
+                found = None
+            else:
+                if type(found) is not Ball or found.bits > work.goal - 8 or is_nested(form, U):
+                    break
+        if found is None:
+            raise Coarse("an integrand is not known well enough near an end")
+        return found
+
+    def log(self, base: Form) -> Sample | None:
+        """The logarithm of |base|, or None if that is exactly 0."""
+        value = self.value(base.arg if type(base) is Exp else base)
+        prec = current().prec
+        found: Sample | None
+        if not finite(value):
+            raise Undefined("an integrand is infinite")
+        if type(base) is Exp:
+            found = Sample(1, raw(value), -prec if value == 0 else ball(value).error)
+        elif value == 0:
+            found = None
+        else:
+            value = ball(value)
+            log = mpf_log(mpf_abs(value.raw), prec)
+            sign = (-1 if value.raw[0] else 1) if value.bits else 0
+            found = Sample(sign, log, max(-value.bits, log[2] + log[3] - prec))
+        self.logs[base] = found
+        return found
+
+
+class _Half:
+    """A product of powers, ready to be sampled."""
+
+    def __init__(self, form: Value) -> None:
+        self.form = form
+        scale, powers = factors(form)
+        self.zero = scale == 0
+        self.start = Sample(1, fzero, -current().prec)
+        if scale != 1 and not self.zero:
+            self.start = Node(fzero, False).log(scale) or self.start
+        self.powers = [(base, ball(e), e) for base, e in powers.items()]
+
+    def sample(self, node: Node, shape_only: bool) -> Sample | None:
+        if self.zero:
+            return None
+        prec, logs = current().prec, node.logs
+        sign, total, error = self.start
+        for base, weight, exponent in self.powers:
+            if shape_only and type(base) is Log:
+                continue
+            found = logs[base] if base in logs else node.log(base)
+            if found is None or found[0] < 1:
+                if (found is None or not found[0]) and weight.raw[0]:
+                    raise (Undefined if found is None else Coarse)("an integrand has a pole")
+                if found is None:
+                    return None
+                sign *= _sign_of_power(found[0], exponent)
+            log, w = found[1], weight.raw
+            total = mpf_add(total, mpf_mul(log, w, prec), prec) if weight.bits else total
+            error = max(error, w[2] + w[3] + max(found[2], log[2] + log[3] - weight.bits))
+        return Sample(sign, total, error)
+
+
+def _sign_of_power(sign: int, exponent: Number) -> int:
+    whole = as_whole(exponent) if sign else 1
+    if whole is None:
+        raise Undefined("a negative number has no fractional power")
+    return sign if whole % 2 else 1
+
+
+class Integrand:
+    """f(x) dx/dt for x in (0, 1) if `bounded`, and otherwise in (0, ∞)."""
+
+    def __init__(self, value: Value, var: Var, bounded: bool) -> None:
+        self.bounded = bounded
+        jacobian = mul(U, REST) if bounded else U
+        lower = mul(toward(value, var, NIL, 1), jacobian)
+        upper = mul(toward(value, var, UNIT, -1), jacobian) if bounded else lower
+        self.halves = (_Half(lower), _Half(upper))
+        far = upper if bounded else toward(lower, U, INFINITY, -1)
+        self.ends: tuple[Leading | None, ...] = (leading(lower), leading(far))
+        self.nested = is_nested(lower, U)
+        plain = [product(UNIT, _without_logs(form)) for form in (lower, far)]
+        self.slopes = [min(float(end.power), 1) if end else None for end in map(leading, plain)]
+        bases = [base.arg if type(base) is Log else base for base in factors(lower)[1]]
+        self.one_peak = all(self.ends) and sum(base not in (U, REST) for base in bases) <= any(
+            type(base) is Exp for base in bases
+        )
+
+    def at(self, t: Number, shape_only: bool = False) -> Sample | None:
+        tick()
+        nodes: dict[Number, Node] = current().cache.setdefault(("places", self.bounded), {})
+        return self.sample(
+            nodes.get(t) or nodes.setdefault(t, Node(raw(t), self.bounded)), shape_only
+        )
+
+    def sample(self, node: Node, shape_only: bool = False) -> Sample | None:
+        return self.halves[node.upper].sample(node, shape_only)
+
+
+def _without_logs(value: Value) -> dict[Form, Number]:
+    return {base: e for base, e in factors(value)[1].items() if type(base) is not Log}

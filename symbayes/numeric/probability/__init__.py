@@ -1,0 +1,1 @@
+"""The meaning of each quantity, from a model's joint density."""

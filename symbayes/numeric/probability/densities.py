@@ -1,0 +1,164 @@
+"""A distribution with values for its parameters: its density, and the set on which it lives."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from symbayes.errors import CannotEvaluate, ModelError
+from symbayes.model.family import Density, Dist
+from symbayes.model.supports import Counts, Integers, Interval, Simplex
+from symbayes.numeric.arithmetic import functions
+from symbayes.numeric.arithmetic.asymptotics import limit
+from symbayes.numeric.arithmetic.balls import INFINITY, NIL, UNIT, Q, finite, order, sign
+from symbayes.numeric.arithmetic.forms import Form, Value, Var, factors, variables
+from symbayes.numeric.arithmetic.operations import add, bounds, gate, mul, power, sub, substitute
+from symbayes.numeric.arithmetic.work import Undefined
+from symbayes.numeric.integration.integrals import integrate
+from symbayes.numeric.integration.simplex import over_counts, over_simplex
+from symbayes.numeric.integration.sums import summate
+from symbayes.numeric.interpreter import Scope, count, evaluate, meaning, scalar
+
+
+@dataclass(frozen=True)
+class Region:
+    """Where variables run: one between `low` and `high`, or several that sum to `mass`."""
+
+    entries: tuple[Var, ...]
+    low: Value = None
+    high: Value = None
+    mass: Value = None
+
+    @property
+    def whole(self) -> bool:
+        return self.entries[0].whole
+
+    @property
+    def value(self) -> Value:
+        return self.entries[0] if self.mass is None else self.entries
+
+    def total(self, value: Value) -> Value:
+        if self.mass is not None:
+            return (over_counts if self.whole else over_simplex)(value, self.entries, self.mass)
+        return (summate if self.whole else integrate)(value, self.entries[0], self.low, self.high)
+
+    def contains(self, x: Value) -> Value:
+        """1 on the closure of the region, and 0 off it."""
+        if (type(x) is tuple) != (self.mass is not None):
+            raise ModelError(
+                "a density is taken at a number where it needs a vector, or the reverse"
+            )
+        if self.mass is None:
+            ends = [(x, self.low), (self.high, x)]
+            gates = [gate(sub(a, b), True) for a, b in ends if finite(a) and finite(b)]
+            return mul(*gates, self._integer(x)) if finite(x) else NIL
+        if len(x) != len(self.entries):
+            raise ModelError(f"a density of {len(self.entries)} entries is taken at {len(x)}")
+        # Entries that vary are those of an integral over the simplex, or of a partial derivative.
+        adds_up = UNIT if variables(x) else functions.equal(add(*x), self.mass)
+        return mul(adds_up, *[mul(gate(e, True), self._integer(e)) for e in x])
+
+    def _integer(self, x: Value) -> Value:
+        # A count that varies is summed over, or is the variable of a derivative.
+        return functions.whole(x) if self.whole and not variables(x) else UNIT
+
+    def moved(self, values: dict[Form, Value]) -> "Region":
+        low, high, mass = substitute((self.low, self.high, self.mass), values)
+        return replace(self, low=low, high=high, mass=mass)
+
+
+class Member:
+    """A member of a family."""
+
+    def __init__(self, dist: Dist, scope: Scope) -> None:
+        self.family = family = dist.family
+        values = {p: evaluate(a, scope) for p, a in zip(family.parameters, dist.args, strict=True)}
+        if family.size:
+            if type(values[family.parameters[-1]]) is not tuple:
+                raise ModelError(f"{family.title} needs a vector, such as (1, 2, 3)")
+            values[family.size] = Q(len(values[family.parameters[-1]]))
+        self.scope = replace(scope, values=values)
+
+    def check(self) -> None:
+        """Refuse parameters that are seen to be outside the domain."""
+        if any(evaluate(fact, self.scope) == 0 for fact in self.family.domain):
+            raise Undefined(f"a parameter of the {self.family.title} distribution is not allowed")
+
+    def region(self) -> Region | None:
+        """The support, with new variables, or None if it is not stated."""
+        support, scope = self.family.support, self.scope
+        if isinstance(support, Interval | Integers):
+            low, high = scalar(support.low, scope), scalar(support.high, scope)
+            var = Var(bounds(low)[0], bounds(high)[1], isinstance(support, Integers))
+            return Region((var,), low, high)
+        if isinstance(support, Simplex | Counts):
+            whole = isinstance(support, Counts)
+            mass = scalar(support.trials, scope) if isinstance(support, Counts) else UNIT
+            size = count(support.size, scope)
+            return Region(tuple(Var(NIL, bounds(mass)[1], whole) for _ in range(size)), mass=mass)
+        return None
+
+    def stated_region(self) -> Region:
+        region = self.region()
+        if region is None:
+            raise CannotEvaluate("data known only by a likelihood can only be conditioned on")
+        return region
+
+    def formula(self, x: Value) -> Value:
+        scope = self.scope if x is None else self.scope.counting(self.family.variable, x)
+        return scalar(self.family.density, scope)
+
+    def density(self, x: Value) -> Value:
+        """The density: 0 off the support, and its limit on the edge."""
+        region = self.region()
+        if region is None:
+            return self.formula(x)
+        inside = region.contains(x)
+        if inside == 0:
+            return NIL
+        return mul(inside, to_the_edge(self.formula, x, region.value))
+
+
+def to_the_edge(density: Callable[[Value], Value], x: Value, shape: Value) -> Value:
+    """A density at x, as a limit if x is on the edge of the values that `shape` can take."""
+    if type(x) is tuple and type(shape) is tuple and len(x) == len(shape):
+        small = {
+            k: Var(NIL, UNIT)
+            for k, (entry, var) in enumerate(zip(x, shape, strict=True))
+            if entry == 0 and type(var) is Var and var.low == 0 and not var.whole
+        }
+        if not small or variables(x):
+            return density(x)
+        if sign(add(*x) - 1) and all(bounds(var)[1] == 1 for var in shape):
+            return density(x)
+        return _corner(density(tuple(small.get(k, e) for k, e in enumerate(x))), [*small.values()])
+    plain = isinstance(shape, Form) and not isinstance(x, Form | tuple) and x is not None
+    if plain and not any(var.whole for var in shape.variables):
+        low, high = bounds(shape)
+        for end, side in ((low, 1), (high, -1)):
+            if finite(end) and order(x, end) == 0:
+                near = Var(low, high)
+                return limit(density(near), near, end, side)
+    return density(x)
+
+
+def _corner(value: Value, small: list[Var]) -> Value:
+    """The limit as several entries tend to 0 together, if it is the same along every path."""
+    if len(small) == 1:
+        return limit(value, small[0], NIL, 1)
+    powers = factors(value)[1]
+    trends = {sign(powers[var]) for var in small if var in powers}
+    if trends == {-1, 1}:
+        raise Undefined("the density has no value on this edge: its limit depends on the path")
+    rest = mul(value, *[power(var, -powers[var]) for var in small if var in powers])
+    rest = substitute(rest, dict.fromkeys(small, NIL))
+    return mul(rest, NIL if 1 in trends else INFINITY if -1 in trends else UNIT)
+
+
+@meaning.register
+def _density(term: Density, scope: Scope) -> Value:
+    member = Member(term.dist, scope)
+    member.check()
+    x = evaluate(term.at, scope)
+    region = member.region()
+    if type(x) is tuple and region and region.mass is None:
+        return mul(*map(member.density, x))
+    return member.density(x)

@@ -1,0 +1,158 @@
+"""The distribution of one function of the random variables, as a density in new variables."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+from symbayes.errors import CannotEvaluate
+from symbayes.model.family import Dist
+from symbayes.model.quantities import At, Law, Random
+from symbayes.model.terms import Term
+from symbayes.numeric.arithmetic.asymptotics import limit
+from symbayes.numeric.arithmetic.balls import UNIT, Number, Q, order, sign
+from symbayes.numeric.arithmetic.derivatives import derivative
+from symbayes.numeric.arithmetic.forms import Form, Value, Var, atoms, variables
+from symbayes.numeric.arithmetic.operations import (
+    at,
+    bounds,
+    div,
+    gate,
+    is_gate,
+    mul,
+    sub,
+    substitute,
+)
+from symbayes.numeric.arithmetic.work import Diverges
+from symbayes.numeric.integration import constraints
+from symbayes.numeric.integration.pieces import monotone, pieces
+from symbayes.numeric.interpreter import Scope
+from symbayes.numeric.probability.densities import Member, Region
+from symbayes.numeric.probability.joint import Improper, Joint, conditions, flat
+from symbayes.numeric.solving.roots import Chart
+
+
+@dataclass(frozen=True)
+class Marginal:
+    """The law of `image`, a function of variables that have this `density` on their `regions`.
+
+    The image is the variables themselves, or a monotone function of one, with this `direction`.
+    If the variable stands for a function of others, `tail` gives the mass beyond a point, on one
+    side, without integrating a density that is itself an integral.
+    """
+
+    density: Value
+    regions: tuple[Region, ...]
+    image: Value
+    direction: int = 1
+    tail: Callable[[Number, int], Number] | None = None
+
+    @property
+    def region(self) -> Region:
+        if len(self.regions) > 1 or self.regions[0].mass is not None:
+            raise CannotEvaluate("this needs a single random number, not a vector")
+        return self.regions[0]
+
+    @property
+    def var(self) -> Var:
+        return self.region.entries[0]
+
+    @property
+    def height(self) -> Value:
+        """The density of the image."""
+        if type(self.image) in (Var, tuple) or self.region.whole:
+            return self.density
+        return div(self.density, mul(Q(self.direction), derivative(self.image, self.var)))
+
+    def total(self, value: Value) -> Value:
+        return constraints.total(value, self.regions, ())
+
+
+def marginal(of: Term, given: tuple[At, ...], scope: Scope) -> Marginal:
+    """The law of a function of random variables, or of a `Dist` or a `Law`."""
+    if isinstance(of, Law):
+        return marginal(of.of, (*of.given, *given), scope)
+    if isinstance(of, Dist):
+        return _of_dist(of, scope)
+    seen = conditions(given, scope)
+    joint = Joint(scope, [of], seen)
+    target = joint.read(of)
+    own = joint.own(target)
+    if not own:
+        raise CannotEvaluate("a constant has no density")
+    if type(target) is tuple:
+        return _of_vector(joint, of, target, scope, seen)
+    direction = _direction(target, own[0]) if len(own) == 1 else 0
+    inner = own[0] if direction else target
+    whole = all(var.whole for var in own)
+    x = Var(*bounds(inner), whole)
+    density = div(joint.total(UNIT, [sub(inner, x)]), joint.evidence)
+    if not whole and variables(density) == {x} and any(map(is_gate, atoms(density, x))):
+        parts = pieces(density, x, x.low, x.high)
+        if len(parts) == 1:
+            density, x = parts[0].value, parts[0].var
+    image = substitute(target, {inner: x})
+
+    def tail(cut: Number, side: int) -> Number:
+        return joint.mean(gate(mul(Q(side), sub(inner, cut)), False))
+
+    regions = (Region((x,), x.low, x.high),)
+    return Marginal(density, regions, image, direction or 1, None if direction else tail)
+
+
+def _direction(target: Form, var: Var) -> int:
+    """1 if the function rises, −1 if it falls, and 0 if it is not seen to do either."""
+    slope = derivative(target, var)
+    if not variables(slope):
+        return sign(slope)
+    if variables(target) != {var}:
+        return 0
+    try:
+        parts = monotone(target, var, var.low, var.high)
+    except CannotEvaluate:
+        return 0
+    signs = {
+        sign(at(derivative(p.value, p.var), {p.var: Chart(p.var.low, p.var.high).point(Q(1, 7))}))
+        for p in parts
+    }
+    for left, right in pairwise(parts):
+        below = limit(left.value, left.var, left.var.high, -1)
+        signs.add(order(limit(right.value, right.var, right.var.low, 1), below))
+    return sum(signs)
+
+
+def _of_dist(dist: Dist, scope: Scope) -> Marginal:
+    member = Member(dist, scope)
+    member.check()
+    region = member.stated_region()
+    density = member.formula(region.value)
+    if not dist.family.normalised:
+        try:
+            density = div(density, region.total(density))
+        except Diverges:
+            raise Improper("the distribution is improper") from None
+    return Marginal(density, (region,), region.value)
+
+
+def _of_vector(
+    joint: Joint, of: Term, target: Value, scope: Scope, seen: list[tuple[Term, Value]]
+) -> Marginal:
+    entries = flat(target)
+    if not all(type(entry) is Var and entry in joint.owner for entry in entries):
+        raise CannotEvaluate("the joint law of several functions of random variables is not known")
+    places: dict[Form, Value] = {e: Var(e.low, e.high, e.whole) for e in entries}
+    regions = []
+    for draw in dict.fromkeys(joint.owner[entry] for entry in entries):
+        region = draw.region
+        if region is None or not all(entry in places for entry in region.entries):
+            raise CannotEvaluate("the joint law of some entries of a vector is not known")
+        own = replace(region, entries=tuple(places[entry] for entry in region.entries))
+        if region.mass is None:
+            own = replace(own, low=own.entries[0].low, high=own.entries[0].high)
+        regions.append(own)
+    image = substitute(target, places)
+    items = of.children() if not isinstance(of, Random) else [of]
+    values = image if not isinstance(of, Random) else [image]
+    if not all(isinstance(item, Random) for item in items):
+        items, values = [of], [image]
+    above = Joint(scope, [], seen, list(zip(items, values, strict=True)))
+    return Marginal(div(above.total(), joint.evidence), tuple(regions), image)

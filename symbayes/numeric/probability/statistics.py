@@ -1,0 +1,169 @@
+"""The meaning of each quantity, from the joint density."""
+
+from dataclasses import replace
+
+from symbayes.errors import CannotEvaluate
+from symbayes.model.family import Dist
+from symbayes.model.quantities import Chance, Law, Prob, Stat
+from symbayes.model.terms import Term
+from symbayes.numeric.arithmetic.balls import HALF, INFINITY, UNIT, Q, order
+from symbayes.numeric.arithmetic.forms import Form, Value, Var, variables
+from symbayes.numeric.arithmetic.operations import add, div, exp, log, mul, power, sub, substitute
+from symbayes.numeric.arithmetic.work import Diverges
+from symbayes.numeric.interpreter import Scope, complement, entrywise, evaluate, meaning
+from symbayes.numeric.probability.densities import to_the_edge
+from symbayes.numeric.probability.integrability import checked_mean
+from symbayes.numeric.probability.joint import Improper, Joint, conditions, flat
+from symbayes.numeric.probability.marginals import Marginal, marginal
+from symbayes.numeric.solving import intervals, quantiles
+from symbayes.numeric.solving.modes import mode
+
+
+@meaning.register
+def _prob(term: Prob, scope: Scope) -> Value:
+    given, asked = conditions(term.given, scope), conditions(term.of, scope)
+    return density(scope, asked, given)
+
+
+def density(
+    scope: Scope, asked: list[tuple[Term, Value]], given: list[tuple[Term, Value]]
+) -> Value:
+    """The joint density of what is `asked`, conditional on what is `given`."""
+    below = Joint(scope, [variable for variable, _ in asked], given)
+    try:
+        evidence = below.evidence
+    except Improper:
+        if not scope.unscaled:
+            raise
+        evidence = UNIT
+    (first, value), rest = asked[0], asked[1:]
+
+    def above(x: Value) -> Value:
+        return div(Joint(scope, [], given, [(first, x), *rest]).total(), evidence)
+
+    try:
+        shape = below.read(first)
+    except CannotEvaluate:
+        return above(value)
+    return to_the_edge(above, value, shape)
+
+
+@meaning.register
+def _chance(term: Chance, scope: Scope) -> Value:
+    joint = Joint(scope, term.event, conditions(term.given, scope))
+    found = joint.mean(mul(*map(joint.read, term.event)))
+    if variables(found) or float(found) < 0.999:
+        return found
+    return 1 - _other_way(term, scope)
+
+
+@complement.register
+def _other_way(term: Chance, scope: Scope) -> Value:
+    joint = Joint(scope, term.event, conditions(term.given, scope))
+    holds = [joint.read(relation) for relation in term.event]
+    if any(type(joint.read(side)) is tuple for r in term.event for side in (r.left, r.right)):
+        return sub(UNIT, joint.mean(mul(*holds)))
+    fails = [joint.read(replace(relation, op=_OPPOSITE[relation.op])) for relation in term.event]
+    return add(*[joint.mean(mul(*holds[:k], fail)) for k, fail in enumerate(fails)])
+
+
+_OPPOSITE = {"<": "≥", "≤": ">", ">": "≤", "≥": "<", "=": "≠", "≠": "="}
+
+
+@meaning.register
+def _stat(term: Stat, scope: Scope) -> Value:
+    name, of = term.name, term.args[0]
+    if name == "kl":
+        return _divergence(*(marginal(arg, term.given, scope) for arg in term.args))
+    if name not in ("entropy", "mode", "median", "quantile", "interval", "hdi"):
+        return _moment(term, scope)
+    law = marginal(of, term.given, scope)
+    if name == "entropy":
+        return law.total(mul(-UNIT, law.density, log(law.height)))
+    if name == "mode":
+        return mode(law)
+    if name == "median":
+        return quantiles.quantile(law, HALF)
+    summary = {"interval": intervals.interval, "hdi": intervals.highest_density}.get(name)
+    level = evaluate(term.args[1], scope)
+    return entrywise(lambda mass: (summary or quantiles.quantile)(law, mass), level)
+
+
+def _moment(term: Stat, scope: Scope) -> Value:
+    name, of = term.name, term.args[0]
+    if isinstance(of, Dist | Law):
+        law = marginal(of, term.given, scope)
+        args = [law.image, *[evaluate(arg, scope) for arg in term.args[1:]]]
+
+        def mean(body: Value) -> Value:
+            return entrywise(lambda entry: law.total(mul(entry, law.density)), body)
+    else:
+        joint = Joint(scope, term.args, conditions(term.given, scope))
+        args = [joint.read(arg) for arg in term.args]
+
+        def mean(body: Value) -> Value:
+            return entrywise(lambda entry: checked_mean(joint, entry), body)
+
+    def centred(x: Value) -> Value:
+        return sub(x, mean(x))
+
+    def central(x: Value, k: int) -> Value:
+        return mean(power(centred(x), Q(k)))
+
+    def standard(x: Value, k: int) -> Value:
+        return div(central(x, k), power(central(x, 2), Q(k, 2)))
+
+    def pair(x: Value, y: Value) -> Value:
+        if type(x) is tuple or type(y) is tuple:
+            return (
+                tuple(pair(e, y) for e in x) if type(x) is tuple else tuple(pair(x, e) for e in y)
+            )
+        product = mean(mul(centred(x), centred(y)))
+        return (
+            product
+            if name == "cov"
+            else div(product, power(mul(central(x, 2), central(y, 2)), HALF))
+        )
+
+    summaries = {
+        "mean": mean,
+        "var": lambda x: central(x, 2),
+        "sd": lambda x: power(central(x, 2), HALF),
+        "skewness": lambda x: standard(x, 3),
+        "kurtosis": lambda x: standard(x, 4),
+        "excess_kurtosis": lambda x: sub(standard(x, 4), Q(3)),
+    }
+    try:
+        if name == "mgf":
+            return mean(exp(add(*flat(entrywise(mul, *args)))))
+        return pair(*args) if name in ("cov", "corr") else entrywise(summaries[name], args[0])
+    except Diverges as error:
+        reason = str(error).rpartition(": ")[2]
+        direction = error.direction if name in ("mean", "var", "sd", "mgf") else 0
+        raise Diverges(
+            f"the {_NAMES.get(name, name)} does not exist: {reason}", direction
+        ) from None
+
+
+_NAMES = {
+    "var": "variance",
+    "sd": "standard deviation",
+    "cov": "covariance",
+    "corr": "correlation",
+    "excess_kurtosis": "kurtosis",
+    "mgf": "moment generating function",
+}
+
+
+def _divergence(first: Marginal, second: Marginal) -> Value:
+    ours, theirs = flat(first.image), flat(second.image)
+    if len(ours) != len(theirs) or not all(type(x) is Var for x in (*ours, *theirs)):
+        raise CannotEvaluate("a divergence needs two laws of the same kind of variable")
+    if [x.whole for x in ours] != [x.whole for x in theirs]:
+        raise CannotEvaluate("a divergence needs two laws of the same kind of variable")
+    for x, y in zip(ours, theirs, strict=True):
+        if order(x.low, y.low) < 0 or order(x.high, y.high) > 0:
+            return INFINITY
+    places: dict[Form, Value] = dict(zip(theirs, ours, strict=True))
+    other = substitute(second.density, places)
+    return first.total(mul(first.density, sub(log(first.density), log(other))))

@@ -1,0 +1,1 @@
+"""Seeded exact points that satisfy a model."""

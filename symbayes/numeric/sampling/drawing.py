@@ -1,0 +1,176 @@
+"""Seeded exact points that satisfy a model: each input in turn, within what the others leave it."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import chain, count, islice, tee
+
+from symbayes.budget import tick
+from symbayes.errors import CannotEvaluate
+from symbayes.model.model import Model
+from symbayes.model.terms import Relation, Sym, Term
+from symbayes.numeric.arithmetic.balls import Number, Q, order
+from symbayes.numeric.arithmetic.forms import Form, Value, Var, variables
+from symbayes.numeric.arithmetic.operations import substitute
+from symbayes.numeric.arithmetic.work import Work, working
+from symbayes.numeric.interpreter import Scope, evaluate
+from symbayes.numeric.interpreter import count as length_of
+from symbayes.numeric.probability.joint import flat
+from symbayes.numeric.sampling.choices import Chooser, Kind
+from symbayes.numeric.sampling.inputs import Inputs, inputs
+from symbayes.numeric.sampling.rules import FAILURES, Rule, allowed, rules_of
+from symbayes.numeric.values import Point, as_fractions, as_rationals
+
+_ATTEMPTS = 120
+
+
+def points(
+    terms: Iterable[Term], model: Model, seed: int = 0, kind: Kind = "generic"
+) -> Iterator[Point]:
+    """Distinct points, with a value for each input that the terms depend on.
+
+    `small` values are easy to read, starting with a = 2, b = 3, and may coincide. `generic` ones
+    are not integers unless they have to be, and differ from each other. `extreme` ones are below 1
+    in the first point, above 1000 in the second, and mixed after that. The points go on until no
+    new one is found. If there is none at all, `CannotEvaluate` is raised.
+    """
+    return _points(inputs(terms, model), model, seed, kind, {})
+
+
+def variations(relation: Relation, model: Model, point: Point) -> Iterator[Point]:
+    """The point, and then others that differ from it only in the variables of a ∝."""
+    yield point
+    fixed = {symbol: x for symbol, x in point.items() if symbol not in relation.variables}
+    wanted = inputs([relation.left, relation.right], model)
+    with suppress(CannotEvaluate):
+        small = islice(_points(wanted, model, 0, "small", fixed), 2)
+        others = ({**point, **other} for other in small)
+        yield from islice((other for other in others if other != point), 1)
+        for other in _points(wanted, model, 1, "generic", fixed):
+            if {**point, **other} != point:
+                yield {**point, **other}
+
+
+def _points(wanted: Inputs, model: Model, seed: int, kind: Kind, fixed: Point) -> Iterator[Point]:
+    seen: set[tuple[object, ...]] = set()
+    for number in count():
+        repeats = 0
+        for attempt in range(_ATTEMPTS):
+            tick()
+            with working(Work(48, 112)):
+                values = _Draft(
+                    wanted, model, fixed, Chooser(kind, number, attempt, seed)
+                ).complete()
+            if values is not None:
+                point = {symbol: as_fractions(values[symbol]) for symbol in wanted.needed}
+                repeats += 1
+                if tuple(point.values()) not in seen or repeats > 12:
+                    break
+        if not repeats and not seen:
+            raise CannotEvaluate("no values were found that satisfy all the conditions")
+        if not repeats or tuple(point.values()) in seen:
+            return
+        seen.add(tuple(point.values()))
+        yield point
+        if wanted.needed == ():
+            return
+
+
+class _Draft:
+    """One attempt at a point. The lengths of vectors come first, and then their entries."""
+
+    def __init__(self, wanted: Inputs, model: Model, fixed: Point, chooser: Chooser) -> None:
+        self.wanted, self.model, self.chooser = wanted, model, chooser
+        self.values: dict[Sym, Value] = {s: as_rationals(x) for s, x in fixed.items()}
+        self.taken: set[Number] = set()
+
+    def complete(self) -> dict[Sym, Value] | None:
+        wanted = self.wanted
+        open_ = [symbol for symbol in wanted.symbols if symbol not in self.values]
+        indices = {s for used in wanted.indices.values() for index in used for s in index.free}
+        scalars = [symbol for symbol in open_ if symbol not in wanted.vectors]
+        shaping = [s for s in scalars if s in wanted.lengths]
+        shaping += [s for s in scalars if s in indices and s not in shaping]
+        rest = sorted((s for s in open_ if s not in shaping), key=self._rank)
+        try:
+            if self._fill(shaping) and self._fill(rest):
+                scope = Scope(self.model, self.values, self.values)
+                return self.values if all(evaluate(f, scope) == 1 for f in wanted.facts) else None
+        except FAILURES:
+            pass
+        return None
+
+    def _rank(self, symbol: Sym) -> int:
+        """Parameters come before the values of random variables, and parents before children."""
+        names = list(self.model.random)
+        return names.index(symbol.name) if symbol.name in names else -1
+
+    def _shape(self, symbol: Sym) -> Value:
+        if symbol not in self.wanted.vectors:
+            return Var()
+        scope = Scope(self.model, self.values, self.values)
+        if (size := self.wanted.vectors[symbol]) is not None:
+            return tuple(Var() for _ in range(length_of(size, scope)))
+        used = [i for i in self.wanted.indices[symbol] if i.free <= self.values.keys()]
+        least = 3 if len(used) == len(self.wanted.indices[symbol]) else 12
+        return tuple(Var() for _ in range(max([least, *(length_of(i, scope) for i in used)])))
+
+    def _fill(self, symbols: list[Sym]) -> bool:
+        shapes = {symbol: self._shape(symbol) for symbol in symbols}
+        values = {**self.values, **shapes}
+        scope = Scope(self.model, values, values)
+        facts = [fact for fact in self.wanted.facts if fact.free <= values.keys()]
+        rules = [rule for fact in facts for rule in rules_of(fact, scope)]
+        cells = [(s, k, cell) for s, shape in shapes.items() for k, cell in enumerate(flat(shape))]
+        uses: dict[Form, list[int]] = {cell: [] for _, _, cell in cells}
+        for number, rule in enumerate(rules):
+            for cell in variables(rule.form):
+                uses[cell].append(number)
+        ranged: dict[Form, Var] = {}
+        for symbol, _, cell in cells:
+            own = [rules[n] for n in uses[cell] if rules[n].parts == 1]
+            integer = symbol in self.wanted.lengths or any(
+                rule.op == "whole" and rule.form is cell for rule in own
+            )
+            ranged[cell] = Var(*allowed(own, cell), integer)
+        places: dict[Form, int] = {var: place for place, var in enumerate(ranged.values())}
+        for number, rule in enumerate(rules):
+            form = substitute(rule.form, {cell: ranged[cell] for cell in variables(rule.form)})
+            rules[number] = Rule(rule.op, form).shortened(places)
+        chosen: dict[Form, Value] = {}
+        for symbol, place, cell in cells:
+            tick()
+            var = ranged[cell]
+            active = [n for n in uses[cell] if var in variables(rules[n].form)]
+            chosen[cell] = x = self._choose(symbol, place, var, [rules[n] for n in active])
+            if x is None:
+                return False
+            for n in active:
+                rules[n] = rules[n].after(var, x)
+        self.values.update({symbol: substitute(shape, chosen) for symbol, shape in shapes.items()})
+        return True
+
+    def _choose(self, symbol: Sym, place: int, var: Var, rules: list[Rule]) -> Number:
+        low, high = allowed(rules, var)
+        chooser = self.chooser.of(f"{symbol.name} {place}")
+        if order(low, high) > 0:
+            return None
+        parts = max([1, *(r.parts for r in rules if r.op == "=")])
+        if order(low, high) == 0:
+            offers: Iterable[Number] = [low] if type(low) is Q else []
+        elif symbol in self.wanted.lengths:
+            offers = chooser.lengths(low, high)
+        elif var.whole:
+            offers = chooser.integers(low, high, parts)
+        else:
+            offers = chooser.reals(low, high, symbol in self.wanted.signed, parts)
+        ties = (chooser.kind == "small" and not chooser.first) or symbol in self.wanted.lengths
+        last = [rule for rule in rules if rule.form.variables == {var}]
+        first, again = tee(offers)  # A value that is taken is offered only after all the others.
+        for x in chain((x for x in first if ties or x not in self.taken), again):
+            with suppress(*FAILURES):
+                inside = order(low, x) <= 0 <= order(high, x)
+                if inside and all(rule.met(substitute(rule.form, {var: x})) for rule in last):
+                    if symbol not in self.wanted.lengths and symbol in self.wanted.needed:
+                        self.taken.add(x)
+                    return x
+        return None

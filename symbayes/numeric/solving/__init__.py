@@ -1,0 +1,1 @@
+"""Roots, maxima, quantiles and credible intervals."""

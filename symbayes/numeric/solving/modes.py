@@ -1,0 +1,189 @@
+"""The mode, by comparing every stationary point of the density with its limits at the ends."""
+
+from contextlib import suppress
+from functools import partial
+
+from symbayes.budget import tick
+from symbayes.errors import CannotEvaluate, DoesNotExist
+from symbayes.numeric.arithmetic.asymptotics import limit
+from symbayes.numeric.arithmetic.balls import (
+    NIL,
+    UNIT,
+    Number,
+    finite,
+    order,
+    show,
+    sign,
+    size,
+    vanishes,
+    widened,
+)
+from symbayes.numeric.arithmetic.derivatives import derivative, log_slope
+from symbayes.numeric.arithmetic.forms import Form, Plus, Value, Var, factors, variables
+from symbayes.numeric.arithmetic.operations import (
+    at,
+    expand,
+    mul,
+    power,
+    settled,
+    sub,
+    substitute,
+    summands,
+)
+from symbayes.numeric.arithmetic.polynomials import numerator, separate
+from symbayes.numeric.arithmetic.work import Undefined, current
+from symbayes.numeric.integration import sums
+from symbayes.numeric.integration.pieces import pieces
+from symbayes.numeric.probability.marginals import Marginal
+from symbayes.numeric.solving.roots import Chart, crossings, exact_roots, increasing
+
+
+def mode(law: Marginal) -> Value:
+    entries = [entry for region in law.regions for entry in region.entries]
+    if variables(law.height) - set(entries):
+        raise CannotEvaluate("a mode cannot be integrated over or differentiated")
+    if len(entries) == 1:
+        var = law.var
+        best = _highest_count(law.density, var) if var.whole else highest(law.height, var)
+        return limit(law.image, var, best, -1 if best == var.high else 1)
+    if len(law.regions) == 1 and not law.regions[0].whole:
+        return substitute(law.image, _on_simplex(law.density, entries))
+    if any(region.whole or region.mass is not None for region in law.regions):
+        raise CannotEvaluate("the joint mode of these variables is not known")
+    return substitute(law.image, _by_coordinates(law.density, entries))
+
+
+def stationary(value: Value, var: Var) -> list[tuple[Number, int]]:
+    """Where the slope changes sign, in order, with the sign after: −1 marks a maximum."""
+    slope, chart = log_slope(value, var), Chart(var.low, var.high)
+    exact = exact_roots(slope, var)
+    if exact is None:
+        along = chart.along(slope, var)
+
+        def level_at_corners(t: Number) -> Number:
+            with suppress(Undefined):
+                return along(t)
+            return NIL
+
+        found = crossings(level_at_corners, _summits(value, var, chart))
+        return [(chart.point(t), after) for t, after in found]
+    curvature = derivative(slope, var)
+    inside = sorted(
+        (x for x in exact if order(var.low, x) < 0 < order(var.high, x)), key=increasing
+    )
+    return [(x, bend) for x in inside if (bend := sign(at(curvature, {var: x})))]
+
+
+def _summits(value: Value, var: Var, chart: Chart) -> list[Number]:
+    """Places around the peak of each component of a mixture, which a coarse scan could miss."""
+    terms = summands(expand(value, lambda base: type(base) is Plus and len(base.terms) > 1, 20))
+    found = []
+    for term in terms if 1 < len(terms) <= 20 else ():
+        slope = log_slope(term, var)
+        for x in exact_roots(slope, var) or ():
+            if order(var.low, x) < 0 < order(var.high, x):
+                width = power(abs(at(derivative(slope, var), {var: x})), -UNIT / 2)
+                near = [x + k * width / 2 for k in (-5, -3, -1, 1, 3, 5)]
+                found += [y for y in near if order(var.low, y) < 0 < order(var.high, y)]
+    return [chart.coordinate(x) for x in found]
+
+
+def highest(value: Value, var: Var) -> Number:
+    """The only point of the closed range at which the form is largest."""
+    tops: list[tuple[Number, Number]] = []
+    flat = []
+    for piece in pieces(value, var, var.low, var.high):
+        f, x = piece.value, piece.var
+        if vanishes(settled(numerator(log_slope(f, x), x))):
+            flat.append(at(f, {x: Chart(x.low, x.high).point(NIL)}))
+            continue
+        tops += [(top, at(f, {x: top})) for top, after in stationary(f, x) if after < 0]
+        ends = [(end, side) for end, side in ((x.low, 1), (x.high, -1)) if finite(end)]
+        tops += [(end, limit(f, x, end, side)) for end, side in ends]
+    if poles := [show(x) for x, height in tops if not finite(height)]:
+        raise DoesNotExist(f"there is no mode: the density is unbounded at {' and '.join(poles)}")
+    if not tops and not flat:
+        raise CannotEvaluate("no peak of the density was found")
+    top = max([height for _, height in tops] + flat, key=increasing)
+    if any(order(height, top) == 0 for height in flat):
+        raise DoesNotExist("the mode is not unique: the density is constant")
+    if not sign(top):
+        raise CannotEvaluate("no peak of the density was found")
+    return _only([x for x, height in tops if order(height, top) == 0])
+
+
+def _only(places: list[Number]) -> Number:
+    if other := [x for x in places if order(x, places[0])]:
+        pair = " and at ".join(map(show, sorted((places[0], other[0]), key=increasing)))
+        raise DoesNotExist(f"the mode is not unique: the density is highest at {pair}")
+    return places[0]
+
+
+def _highest_count(mass: Value, var: Var) -> Number:
+    def height(form: Value, k: Number) -> Number:
+        tick()
+        return at(form, {var: k})
+
+    low, high = var.low, var.high
+    if not finite(low):
+        raise CannotEvaluate("the mode of a count with no least value is not known")
+    if finite(high) and high - low < sums.SHORT:
+        places = [low + k for k in range(int(high - low) + 1)]
+    else:
+        # Each component of a mixture has one peak, or is highest at an end.
+        terms = summands(expand(mass, lambda base: type(base) is Plus and len(base.terms) > 1, 20))
+        peaks = [sums.peak(partial(height, term), low, high) for term in terms]
+        if None in peaks:
+            raise CannotEvaluate("no peak of the probabilities was found")
+        reach = 3 if len(terms) == 1 else 200
+        near = {p + k for p in (*peaks, low, high) if finite(p) for k in range(-reach, reach + 1)}
+        places = sorted(k for k in near if order(low, k) <= 0 <= order(high, k))
+    heights = [height(mass, k) for k in places]
+    top = max(heights, key=increasing)
+    return _only([k for k, found in zip(places, heights, strict=True) if order(found, top) == 0])
+
+
+def _on_simplex(density: Value, entries: list[Var]) -> dict[Form, Value]:
+    """Maximise a product of powers: the share of each entry, against those before it."""
+    powers = factors(density)[1]
+    if not set(powers) <= set(entries):
+        raise CannotEvaluate("a mode on the simplex is found only for a product of powers")
+    exponents = [powers.get(entry, NIL) for entry in entries]
+    if poles := [str(k + 1) for k, e in enumerate(exponents) if sign(e) < 0]:
+        raise DoesNotExist(
+            f"there is no mode: the density is unbounded where entry {poles[0]} tends to 0"
+        )
+    if not any(map(sign, exponents)):
+        raise DoesNotExist("the mode is not unique: the density is constant")
+    shares, before = [], NIL
+    for exponent in exponents:
+        z = Var(NIL, UNIT)
+        split = mul(power(z, exponent), power(sub(UNIT, z), before))
+        shares.append(highest(split, z) if sign(exponent) else NIL)
+        before += exponent
+    found: dict[Form, Value] = {}
+    left = UNIT
+    for entry, share in zip(reversed(entries), reversed(shares), strict=True):
+        found[entry], left = left * share, left * (1 - share)
+    return found
+
+
+def _by_coordinates(density: Value, entries: list[Var]) -> dict[Form, Value]:
+    """Maximise in each variable in turn, until none moves."""
+    place: dict[Form, Value] = {v: Chart(v.low, v.high).point(NIL) for v in entries}
+    goal = current().goal
+    for _ in range(4 * goal):
+        before = dict(place)
+        for var in entries:
+            others = {v: x for v, x in place.items() if v is not var}
+            try:
+                place[var] = highest(substitute(separate(density, var)[1], others), var)
+            except DoesNotExist:
+                raise CannotEvaluate("the joint mode was not found") from None
+        gaps = [(place[v] - before[v], place[v]) for v in entries]
+        if all(vanishes(gap) or size(gap) < size(x) - goal - 8 for gap, x in gaps):
+            return {
+                v: x if gap == 0 else widened(x, size(gap) + 8)
+                for v, (gap, x) in zip(entries, gaps, strict=True)
+            }
+    raise CannotEvaluate("the joint mode was not found")

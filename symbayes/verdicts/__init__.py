@@ -1,6 +1,0 @@
-"""Whether a claim holds: proofs, counterexamples and repairs."""
-
-from symbayes.verdicts.verdict import HOLDING, Counterexample, Edit, Outcome, Repair, Verdict
-from symbayes.verdicts.verifying import verify
-
-__all__ = ["HOLDING", "Counterexample", "Edit", "Outcome", "Repair", "Verdict", "verify"]

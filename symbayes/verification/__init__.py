@@ -1,0 +1,1 @@
+"""Values, the cross-check of a derivation, and verdicts on claims."""

@@ -1,0 +1,132 @@
+"""The value of a quantity: from a proved closed form if that is quicker, or else the densities."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any
+
+from symbayes import budget, numeric
+from symbayes.bridge import from_sympy
+from symbayes.errors import (
+    CannotDerive,
+    CannotEvaluate,
+    DoesNotExist,
+    ModelError,
+    OutOfTime,
+    SymbayesError,
+    TooLarge,
+)
+from symbayes.model.family import Dist
+from symbayes.model.model import Model
+from symbayes.model.quantities import QUANTITIES, Chance, Law, Random, Stat
+from symbayes.model.terms import Idx, Relation, Term
+from symbayes.printing import text
+from symbayes.verification.evaluation.abstraction import abstract
+from symbayes.verification.evaluation.digits import check_digits
+
+if TYPE_CHECKING:
+    from symbayes.reader import Given
+
+SECONDS = 60
+"""The time allowed for up to 100 digits. It grows in proportion beyond that."""
+_SECONDS_TO_DERIVE = 3
+_GUARD_DIGITS = 4
+_BY_SEARCH = ("mode", "median", "quantile", "interval", "hdi")
+
+
+def evaluate(quantity: str | Term, given: Sequence[Given] = (), digits: int = 50) -> Any:
+    """An mpf, or a tuple of them, with every one of its `digits` right."""
+    from symbayes.reader import read_givens, read_question
+
+    check_digits(digits)
+    with budget.limit(SECONDS * max(1, digits / 100)):
+        context = read_givens(given)
+        if isinstance(quantity, str):
+            return evaluate_term(*read_question(quantity, context), digits)
+        term = quantity if isinstance(quantity, Term) else from_sympy(quantity)
+        return evaluate_term(term, context.model, digits)
+
+
+def prepared(model: Model) -> Model:
+    """The model with its equations solved. Numbers that break it, such as y > n, are refused."""
+    formulas = [v.dist.family for v in model.variables if not v.dist.family.name]
+    if model.equations or any(family.normalised for family in formulas):
+        from symbayes.derivation.methods import solve
+
+        model = solve(model)
+    _check_assumptions(model)
+    return model
+
+
+def evaluate_term(term: Term, model: Model, digits: int) -> Any:
+    model = prepared(model)
+    resolved = model.resolve(term)
+    if isinstance(resolved, Law | Dist | Relation):
+        kind = "a statement" if isinstance(resolved, Relation) else "a distribution"
+        verb = "verify" if isinstance(resolved, Relation) else "derive"
+        raise ModelError(f"this is {kind}, not a number; use {verb} for it")
+    if missing := [text(symbol) for symbol in numeric.dependencies(resolved, model)]:
+        raise ModelError(
+            f"no value is given for {', '.join(missing)}; give one, as in '{missing[0]} = 2'"
+        )
+    digits += _GUARD_DIGITS
+    general = abstract(term, model)
+    routes: list[Callable[[], Any]] = [lambda: numeric.value(term, model, {}, digits)]
+    if asked := [part for part in resolved.walk() if isinstance(part, QUANTITIES)]:
+        long = any(isinstance(x, tuple) for x in general[2].values())
+        first = all(_is_smooth(part, plain=not long and digits <= 100) for part in asked)
+        routes.insert(not first, lambda: _by_closed_form(*general, digits))
+    failures: list[SymbayesError] = []
+    for route in routes:
+        try:
+            return route()
+        except (CannotEvaluate, _NoClosedForm) as error:
+            failures.append(error)
+    certain = [f.__cause__ for f in failures if isinstance(f.__cause__, DoesNotExist)]
+    raise (*certain, *(f for f in failures if isinstance(f, CannotEvaluate)))[0] from None
+
+
+def _is_smooth(quantity: Term, plain: bool) -> bool:
+    """Whether a closed form is likely to be quicker. A `plain` job is short on the densities.
+
+    A closed form does not know the edges of a support, and a search seldom has one.
+    """
+    if not isinstance(quantity, Stat):
+        return isinstance(quantity, Chance) and not plain
+    bare = all(isinstance(arg, Random | Idx | Law | Dist) for arg in quantity.args)
+    return quantity.name not in _BY_SEARCH and (bare or not plain)
+
+
+class _NoClosedForm(CannotDerive):
+    """The symbolic side gives no value here, so the densities have to decide."""
+
+
+def _by_closed_form(term: Term, model: Model, point: numeric.Point, digits: int) -> Any:
+    from symbayes.kernel import closed_form
+
+    try:
+        with budget.limit(_SECONDS_TO_DERIVE):
+            closed = closed_form(term, model)
+        if all(numeric.holds(model.resolve(c), model, point) for c in closed.conditions):
+            return numeric.value(closed.term, model, point, digits)
+    except numeric.Undefined:
+        pass
+    except (CannotDerive, CannotEvaluate, DoesNotExist, ModelError, OutOfTime, TooLarge) as error:
+        budget.tick()
+        raise _NoClosedForm from error
+    raise _NoClosedForm
+
+
+def _check_assumptions(model: Model) -> None:
+    for fact in model.assumptions:
+        try:
+            if numeric.dependencies(fact, model) or numeric.holds(fact, model):
+                continue
+        except CannotEvaluate:
+            continue
+        except DoesNotExist as error:
+            raise ModelError(f"the model is not defined: {error}") from None
+        from symbayes.kernel.algebra import check_model
+
+        check_model(model)
+        raise ModelError(f"the model needs {text(fact)}, which does not hold")

@@ -1,0 +1,78 @@
+"""`verify`: read a claim, judge it in each of its readings, and look for a repair."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from symbayes import bridge, budget
+from symbayes.errors import ModelError, OutOfTime, SymbayesError, TooLarge
+from symbayes.model.terms import Relation, Term
+from symbayes.printing import text
+from symbayes.reader import Context, Link, ReadError, Reading, Side, Span, read_claim, read_givens
+from symbayes.verification.verdicts.readings import Bench
+from symbayes.verification.verdicts.repairs import repaired
+from symbayes.verification.verdicts.verdict import Verdict
+
+
+def verify(claim: Any, given: Any = (), seconds: float = 5, *, repair: bool = True) -> Verdict:
+    """Whether `claim` holds under the assumptions in `given`, within a budget of `seconds`.
+
+    The claim is text, a term or a SymPy relation. `given` is a sequence of givens, or a context
+    that the reader made of them. Givens that cannot be read or that contradict each other raise a
+    `SymbayesError`, whereas a claim that cannot be read is `undecided`.
+    """
+    if isinstance(seconds, bool) or not isinstance(seconds, int | float) or not seconds > 0:
+        raise SymbayesError(f"the time budget is a positive number of seconds, not {seconds!r}")
+    statement = None if isinstance(claim, str) else _statement(claim)
+    written = claim if statement is None else text(statement)
+    try:
+        with budget.limit(seconds):
+            context = read_givens(given)
+            if bridge.is_sympy(claim):
+                context = context.extended(*bridge.implied(claim))
+            if statement is None:
+                return _of_text(claim, context, Bench(), repair)
+            return _of_term(written, statement, context, repair)
+    except OutOfTime as error:
+        return Verdict(written, "undecided", str(error))
+
+
+def _of_text(claim: str, context: Context, bench: Bench, repair: bool) -> Verdict:
+    try:
+        readings = read_claim(claim, context)
+    except ReadError as error:
+        return Verdict(claim, "undecided", error.reason, span=error.span, model=context.model)
+    except TooLarge as error:
+        return Verdict(claim, "undecided", str(error), model=context.model)
+    verdict = bench.verdict(claim, readings)
+    return repaired(verdict, context, bench) if repair and verdict.status == "refuted" else verdict
+
+
+def _of_term(written: str, statement: Relation, context: Context, repair: bool) -> Verdict:
+    """A term is judged as it was built, and repaired as it prints."""
+    bench = Bench()
+    verdict = replace(bench.verdict(written, _as_built(statement, context)), span=None)
+    if repair and verdict.status == "refuted":
+        found = _of_text(written, context, bench, repair).repair
+        return replace(verdict, repair=found, span=found.span if found else None)
+    return verdict
+
+
+def _statement(claim: Any) -> Relation:
+    statement = bridge.from_sympy(claim) if bridge.is_sympy(claim) else claim
+    if isinstance(statement, Relation):
+        return statement
+    if isinstance(statement, Term):
+        raise ModelError(f"{text(statement)} is not a claim: it has no relation, such as =")
+    raise ModelError(
+        f"a claim is text, a term or a SymPy relation such as Eq(left, right), not {claim!r}"
+    )
+
+
+def _as_built(statement: Relation, context: Context) -> Iterator[Reading]:
+    """A term has one reading under each convention that the givens leave open."""
+    nowhere = Span(0, 0)
+    link = Link(statement, Side(nowhere, statement.left), Side(nowhere, statement.right), nowhere)
+    yield Reading((link,), context.model)
+    for other in context.alternatives():
+        yield Reading((link,), other.model, notes=other.notes)
