@@ -11,6 +11,7 @@ from mpmath.libmp import finf, fninf, fzero, mpf_pos
 from symbayes.errors import CannotEvaluate, DoesNotExist, ModelError, TooLarge
 from symbayes.model.model import Model
 from symbayes.model.terms import Num, Sym, Term
+from symbayes.numeric import calculus  # noqa: F401  (it registers meanings)
 from symbayes.numeric.arithmetic.balls import Ball, Number, Q, ball, finite, sign, vanishes
 from symbayes.numeric.arithmetic.forms import Value
 from symbayes.numeric.arithmetic.work import Coarse, Work, current, working
