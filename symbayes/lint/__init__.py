@@ -28,16 +28,19 @@ def check(
     *,
     jobs: int = 1,
     seconds: float | None = None,
+    encoding: str | None = None,
 ) -> list[Finding]:
     """One finding for each formula with a relation in these files and folders, in order.
 
     `given` holds in every document, and `jobs` is the number of processes. `seconds` is the time
-    for one formula, in place of the settings' own. Raises `DocumentError` if a file cannot be read.
+    for one formula and `encoding` that of the files, in place of the settings' own. Raises
+    `DocumentError` if a file cannot be read.
     """
     listed = documents(
         [paths] if isinstance(paths, str | os.PathLike) else paths,
         [given] if isinstance(given, str) else given,
         seconds,
+        encoding,
     )
     outcomes = check_documents(listed, jobs)
     if problems := [problem for outcome in outcomes for problem in outcome.problems]:

@@ -15,7 +15,7 @@ from symbayes.lint.formats import extract, format_of
 from symbayes.lint.pieces import Formula
 from symbayes.lint.reading import read
 from symbayes.lint.settings import Settings, settings_for
-from symbayes.lint.source import DocumentError, Source, decode, load
+from symbayes.lint.source import DocumentError, decode, read_bytes
 
 _NOT_NOTES = {"node_modules", "__pycache__", "site-packages", "_build", "_site", "_book", "venv"}
 
@@ -31,7 +31,10 @@ class Document:
 
 
 def documents(
-    paths: Iterable[str | os.PathLike[str]], given: Sequence[str] = (), seconds: float | None = None
+    paths: Iterable[str | os.PathLike[str]],
+    given: Sequence[str] = (),
+    seconds: float | None = None,
+    encoding: str | None = None,
 ) -> list[Document]:
     """The files named, and the documents in the folders named, each once and in order."""
     found: dict[str, Document] = {}
@@ -39,7 +42,7 @@ def documents(
     for path in map(Path, paths):
         folder = path if os.path.isdir(path) else path.parent
         if folder not in known:
-            known[folder] = settings_for(folder).overridden(given, seconds)
+            known[folder] = settings_for(folder).overridden(given, seconds, encoding)
         for file in _walk(path, known[folder]) if folder == path else [path]:
             if not known[folder].excludes(file):
                 found.setdefault(os.path.realpath(file), Document(str(file), folder, known[folder]))
@@ -62,7 +65,9 @@ def _walk(folder: Path, settings: Settings) -> Iterator[Path]:
 def check_document(document: Document) -> Checked:
     path, content = document.path, document.content
     try:
-        source = Source(path, load(Path(path)) if content is None else decode(content))
+        data = read_bytes(Path(path)) if content is None else content
+        encoding = "utf-8" if format_of(path) == "notebook" else document.settings.encoding
+        source = decode(path, data, encoding)
         pieces = extract(source, document.folder)
     except DocumentError as error:
         return Checked(path, problems=(Problem(path, str(error)),))

@@ -45,9 +45,13 @@ class Problem:
 
 @dataclass(frozen=True)
 class Checked:
-    """The outcome for one document, with the files that it `includes`."""
+    """The outcome for one document, with the files that it `includes`.
+
+    `warnings` name the files that it refers to and that were not read. They fail no check.
+    """
 
     path: str
     findings: tuple[Finding, ...] = ()
     problems: tuple[Problem, ...] = ()
     includes: tuple[str, ...] = ()
+    warnings: tuple[Problem, ...] = ()

@@ -25,6 +25,7 @@ class Settings:
     """`given` holds in every document, and `conventions` are the families that a name may mean.
 
     `exclude` has patterns as in .gitignore, relative to `folder`. `seconds` is for one formula.
+    `encoding` is that of the documents that have no byte order mark.
     """
 
     given: tuple[str, ...] = ()
@@ -32,17 +33,28 @@ class Settings:
     exclude: tuple[str, ...] = ()
     seconds: float = 5
     folder: Path = Path()
+    encoding: str = "utf-8"
+
+    def __post_init__(self) -> None:
+        try:
+            "$".encode(self.encoding)
+        except (LookupError, TypeError, ValueError):
+            raise SettingsError(f"{self.encoding!r} is not an encoding, such as cp1252") from None
 
     @cached_property
     def _excluded(self) -> GitIgnoreSpec:
         return GitIgnoreSpec.from_lines(self.exclude)
 
-    def overridden(self, given: Sequence[str], seconds: float | None) -> "Settings":
-        """With a caller's own givens and time. It raises an error if the givens cannot be read."""
+    def overridden(
+        self, given: Sequence[str], seconds: float | None, encoding: str | None = None
+    ) -> "Settings":
+        """With a caller's own choices. It raises an error if the givens cannot be read."""
         if seconds is not None and not seconds > 0:
             raise SettingsError("seconds must be a positive number")
         read_givens(givens := (*self.given, *given), self.conventions)
-        return replace(self, given=givens, seconds=seconds or self.seconds)
+        return replace(
+            self, given=givens, seconds=seconds or self.seconds, encoding=encoding or self.encoding
+        )
 
     def excludes(self, path: Path) -> bool:
         path, folder = path.resolve(), self.folder.resolve()
@@ -67,7 +79,7 @@ def settings_for(folder: Path) -> Settings:
 
 
 def _read(table: Any, folder: Path) -> Settings:
-    keys = ("conventions", "exclude", "given", "seconds")
+    keys = ("conventions", "encoding", "exclude", "given", "seconds")
     if not isinstance(table, dict):
         raise SettingsError("tool.symbayes must be a table")
     for key in sorted(table.keys() - keys):
@@ -79,7 +91,8 @@ def _read(table: Any, folder: Path) -> Settings:
         raise SettingsError('conventions must be a table, such as { gamma = "scale" }')
     families = tuple(_family(name, convention) for name, convention in conventions.items())
     GitIgnoreSpec.from_lines(exclude := _strings(table, "exclude"))
-    return Settings(_strings(table, "given"), families, exclude, seconds, folder)
+    encoding = table.get("encoding", Settings.encoding)
+    return Settings(_strings(table, "given"), families, exclude, seconds, folder, encoding)
 
 
 def _strings(table: dict[str, Any], key: str) -> tuple[str, ...]:

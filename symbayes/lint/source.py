@@ -1,24 +1,35 @@
-"""The text of a document, and positions in it."""
+"""The text of a document, positions in it, and edits to it."""
 
+import hashlib
+import json
 import re
 from bisect import bisect_right
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from charset_normalizer import from_bytes
-
 from symbayes.errors import SymbayesError
 
 MAX_BYTES = 20_000_000
-ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "gb18030"]
 
-_CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
+_CONTROL = re.compile(rb"[\x01-\x08\x0e-\x19\x1c-\x1f]")
 _ODD_SPACE = re.compile("[\v\f\x1a\x85\xa0\u2000-\u200b\u2028\u2029\u202f\u2060\u3000\ufeff]")
 
 
 class DocumentError(SymbayesError):
     """A file cannot be checked at all."""
+
+
+@dataclass(frozen=True)
+class Version:
+    """How a file was decoded, and the hash that its bytes had."""
+
+    codec: str
+    digest: bytes
+
+    @staticmethod
+    def of(data: bytes, codec: str) -> "Version":
+        return Version(codec, hashlib.sha256(data).digest())
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +39,7 @@ class Source:
     path: str
     text: str
     cell: int | None = None
+    version: Version | None = None
 
     @cached_property
     def starts(self) -> list[int]:
@@ -43,27 +55,55 @@ class Source:
         return self.text[self.starts[number - 1] : self.starts[number] - 1]
 
 
-def load(path: Path) -> str:
+@dataclass(frozen=True)
+class Edit:
+    """Put `text` in place of the range `start:end` in the text of a `Source`."""
+
+    path: str
+    cell: int | None
+    version: Version | None
+    start: int
+    end: int
+    text: str
+
+
+def read_bytes(path: Path) -> bytes:
     try:
         if path.exists() and not path.is_file():
             raise DocumentError("not a regular file")
         with path.open("rb") as file:
-            return decode(file.read(MAX_BYTES + 1))
+            return file.read(MAX_BYTES + 1)
     except OSError as error:
         raise DocumentError((error.strerror or "cannot be read").lower()) from None
 
 
-def decode(data: bytes) -> str:
+def load(path: Path) -> str:
+    return decode(str(path), read_bytes(path)).text
+
+
+def decode(path: str, data: bytes, encoding: str = "utf-8") -> Source:
+    """The text of a file. It is in `encoding`, unless a byte order mark says otherwise."""
     if len(data) > MAX_BYTES:
         raise DocumentError(f"larger than the limit of {MAX_BYTES // 10**6} MB")
-    # Mathematics looks like noise to the detector, so no amount of noise rules an encoding out,
-    # and bytes that are valid UTF-8 are UTF-8.
-    matches = from_bytes(data, cp_isolation=ENCODINGS, threshold=10)
-    best = min(matches, key=lambda match: "utf_8" not in match.could_be_from_charset, default=None)
-    text = str(best) if best is not None else "\0"
-    if "\0" in text or len(_CONTROL.findall(text, 0, 4096)) > 40:
+    marked = json.detect_encoding(data)  # which tells the forms of Unicode apart, and never guesses
+    codec = encoding if marked == "utf-8" else marked
+    try:
+        text = data.decode(codec)
+    except UnicodeDecodeError as error:
+        raise DocumentError(_why_unreadable(error)) from None
+    if "\0" in text or len(_CONTROL.findall(text[:4096].encode(errors="replace"))) > 40:
         raise DocumentError("a binary file, not text")
-    return plain(text)
+    return Source(path, plain(text), version=Version.of(data, codec))
+
+
+def _why_unreadable(error: UnicodeDecodeError) -> str:
+    if b"\0" in error.object:
+        return "a binary file, not text"
+    line = len(error.object[: error.end].splitlines())
+    return (
+        f"cannot decode the byte 0x{error.object[error.start]:02X} on line {line}. Save the file "
+        "as UTF-8, or name its encoding, as in --encoding cp1252 or --encoding gb18030"
+    )
 
 
 def plain(text: str) -> str:
@@ -73,4 +113,4 @@ def plain(text: str) -> str:
 
 def blank(text: str) -> str:
     """Spaces in place of the text, so that all that follows keeps its position."""
-    return re.sub("[^\n]", " ", text)
+    return "\n".join(" " * len(line) for line in text.split("\n"))

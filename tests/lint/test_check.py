@@ -73,14 +73,21 @@ def test_document_text_stays_text(check, style):
         WRONG.replace("\n", "\r\n").encode(),
         WRONG.encode("utf-8-sig"),
         WRONG.encode("utf-16"),
-        WRONG.encode("latin-1"),
         WRONG.replace(" ", "\xa0").encode(),
     ],
-    ids=["crlf", "bom", "utf-16", "latin-1", "no-break spaces"],
+    ids=["crlf", "bom", "utf-16", "no-break spaces"],
 )
 def test_a_file_as_people_save_it_gives_the_same_findings(check, content):
     clean = places(check({"a.md": WRONG}, "--format", "json"))
     assert places(check({"a.md": content}, "--format", "json")) == clean
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "gb18030"])
+def test_an_older_encoding_is_refused_until_it_is_named(check, encoding):
+    clean = places(check({"a.md": WRONG}, "--format", "json"))
+    assert check({"a.md": WRONG.encode(encoding)}).exit_code == 2
+    settings = f'[tool.symbayes]\nencoding = "{encoding}"'
+    assert places(check({"pyproject.toml": settings}, "--format", "json")) == clean
 
 
 def test_a_bad_file_gets_one_line_and_the_others_are_checked(check):

@@ -169,17 +169,24 @@ def test_input_stays_in_the_folder_and_survives_cycles(tmp_path):
     assert formulas(folder / "main.tex", text, folder) == ["a=b", "c=d"]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "latin-1"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
 @pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
 def test_files_as_people_save_them(encoding, end):
     text = "A função não é\n$a\xa0= b × c$, então\n"
-    assert decode(text.replace("\n", end).encode(encoding)) == text.replace("\xa0", " ")
+    named = "utf-8" if encoding == "utf-8" else "cp1252"  # a byte order mark overrules it
+    source = decode("a.md", text.replace("\n", end).encode(encoding), named)
+    assert source.text == text.replace("\xa0", " ")
+
+
+def test_a_stray_byte_is_refused_with_its_line():
+    with pytest.raises(DocumentError, match=r"0x92 on line 2.*--encoding"):
+        decode("a.md", "θ\nit".encode() + b"\x92s\n")
 
 
 def test_what_is_not_text_is_refused(tmp_path):
     with pytest.raises(DocumentError, match="binary"):
-        decode(b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256)))
+        decode("a.md", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256)))
     with pytest.raises(DocumentError, match="20 MB"):
-        decode(b"a" * 20_000_001)
+        decode("a.md", b"a" * 20_000_001)
     with pytest.raises(DocumentError, match="no such file"):
         load(tmp_path / "missing.md")
