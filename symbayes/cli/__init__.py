@@ -29,7 +29,8 @@ class _Verbs(click.Group):
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):
                 stream.reconfigure(encoding="utf-8", errors="replace")
-        return super().main(*args, **kwargs)
+        # On Windows, click would expand 'beta.*' and 'a*b' as patterns of file names.
+        return super().main(*args, **kwargs, windows_expand_args=False)
 
     def invoke(self, ctx: click.Context) -> Any:
         """Status 1 means that something is refuted, so no failure may end with it."""

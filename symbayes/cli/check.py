@@ -8,9 +8,11 @@ from pathlib import Path
 
 import click
 
+from symbayes.cli import options
+
 
 @click.command("check")
-@click.argument("paths", nargs=-1, metavar="[PATH]...")
+@click.argument("paths", nargs=-1, metavar="[PATH]...", callback=options.expanded)
 @click.option("--given", multiple=True, metavar="TEXT", help="Assume this everywhere. Repeatable.")
 @click.option(
     "--format",

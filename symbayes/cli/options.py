@@ -1,5 +1,7 @@
 """The options that several commands share."""
 
+import glob
+import os
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
@@ -93,3 +95,9 @@ def chosen_notation(
     chosen: dict[str, Any] = {"preset": preset, "rename": pairs("--rename", renames), **style}
     chosen = {option: value for option, value in chosen.items() if value}
     return Notation(**chosen) if chosen else None
+
+
+def expanded(_context: object, _option: object, paths: Iterable[str]) -> tuple[str, ...]:
+    """Paths with patterns such as *.md expanded, which the shells of Windows leave undone."""
+    matches = [(path, [] if os.path.exists(path) else sorted(glob.glob(path))) for path in paths]
+    return tuple(found for path, some in matches for found in some or [path])

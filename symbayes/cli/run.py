@@ -20,10 +20,13 @@ if TYPE_CHECKING:
 _STATUS = {"refuted": 1, "undecided": 3}
 
 
+def _scripts(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> Any:
+    script = click.Path(exists=True, dir_okay=False, path_type=Path)
+    return [script(path, option, context) for path in options.expanded(context, option, given)]
+
+
 @click.command("run", short_help="Build lecture notes from Python scripts.")
-@click.argument(
-    "scripts", nargs=-1, required=True, type=click.Path(exists=True, dir_okay=False, path_type=Path)
-)
+@click.argument("scripts", nargs=-1, required=True, callback=_scripts)
 @click.option(
     "--out",
     "-o",
@@ -52,7 +55,7 @@ _STATUS = {"refuted": 1, "undecided": 3}
 @options.operators
 @options.brackets
 def command(
-    scripts: tuple[Path, ...],
+    scripts: list[Path],
     out: Path,
     form: Any,
     name: str | None,

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -42,7 +43,7 @@ def document(chapters: Sequence[Chapter], title: Text = ()) -> Document:
 
 def build(notes: Document, path: Path, output: Output, fragments: bool = False) -> Built:
     """Write the document, with its figures in a folder beside it that is named after it."""
-    folder = re.sub(r"[^A-Za-z0-9_-]+", "-", path.stem) + "-figures"
+    folder = _figure_folder(path.stem)
     figures: dict[str, bytes] = {}
 
     def link(plate: Plate) -> str:
@@ -64,6 +65,8 @@ def build(notes: Document, path: Path, output: Output, fragments: bool = False) 
     if fragments:
         for chapter in notes.chapters:
             made |= {f"fragments/{name}.tex": fragment(chapter, name) for name in names(chapter)}
+    if lacks_tex:
+        _expect_no_loss(path.parent, made)
     # The document goes last, so that it never refers to a figure that is not there.
     paths = [files.write(path.parent / name, content) for name, content in reversed(made.items())]
     if lacks_tex:
@@ -72,6 +75,25 @@ def build(notes: Document, path: Path, output: Output, fragments: bool = False) 
             + typesetting.INSTALL
         )
     return Built(tuple(reversed(paths)), warnings)
+
+
+def _figure_folder(stem: str) -> str:
+    """A name that TeX and Markdown can link to, and that no other document's figures have."""
+    plain = re.sub(r"[^A-Za-z0-9_-]+", "-", stem)
+    if plain != stem:
+        plain = f"{plain.strip('-')}-{zlib.crc32(os.fsencode(stem)):08x}".lstrip("-")
+    return f"{plain}-figures"
+
+
+def _expect_no_loss(folder: Path, made: dict[str, str | bytes]) -> None:
+    """Files that stand in for a PDF were not asked for, so they replace nothing."""
+    for name, content in made.items():
+        data = content.encode() if isinstance(content, str) else content
+        if (target := folder / name).is_file() and target.read_bytes() != data:
+            raise typesetting.TeXError(
+                f"pdflatex was not found, and {target} is left as it is; ask for a .tex file to "
+                f"replace it, or {typesetting.INSTALL}"
+            )
 
 
 def names(chapter: Chapter) -> dict[str, Derived | Own]:

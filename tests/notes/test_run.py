@@ -1,6 +1,7 @@
 """`symbayes run`, as an author uses it."""
 
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -155,3 +156,28 @@ def test_without_tex_the_source_is_written(cli, monkeypatch, tmp_path):
     assert result.exit_code == 2
     assert "install TeX Live" in result.stderr
     assert sorted(contents("build")) == ["good-figures/curve.pdf", "good.tex"]
+
+
+def test_without_tex_the_authors_own_source_is_kept(cli, monkeypatch, tmp_path):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    Path("good.tex").write_text("my own lecture")
+    result = cli("run", "good.py", "--out", ".")
+    assert result.exit_code == 2
+    assert "good.tex is left as it is" in result.stderr
+    assert contents(".") == {"good.py": GOOD.encode(), "good.tex": b"my own lecture"}
+
+
+def test_documents_do_not_share_their_figures(cli):
+    names = ["лекция", "задачи", "week 1", "week-1", "week.1"]
+    for name in names:
+        assert cli("run", "good.py", "-f", "markdown", "--name", name).exit_code == 0
+    links = {re.search(r"\]\((.*)\)", Path("build", f"{n}.md").read_text())[1] for n in names}
+    assert len(links) == len(names)
+    assert all(Path("build", link).is_file() for link in links)
+
+
+def test_a_pattern_of_scripts_is_expanded_where_the_shell_leaves_it(cli):
+    assert cli("run", "go*.py", "-f", "markdown").stdout.startswith(
+        f"wrote {Path('build/good.md')}"
+    )
+    assert "nothing*.py" in cli("run", "nothing*.py").stderr
