@@ -58,7 +58,7 @@ def derive(
                 )
             argument = entry.derive()
         else:
-            argument = methods.derive(*_question(quantity, givens, tuple(families)))
+            argument = methods.derive(*question(quantity, givens, tuple(families)))
         worked = None
         if not argument.model.resolve(argument.results[0].right).free:
             from symbayes.api.examples import in_decimals
@@ -73,9 +73,10 @@ def is_name(text: str) -> bool:
     return bool(_NAME.fullmatch(text.strip()))
 
 
-def _question(
+def question(
     quantity: Any, givens: tuple[Any, ...], families: tuple[Family, ...]
 ) -> tuple[Term, Model]:
+    """What a caller asks for, and the model in which to answer."""
     from symbayes.bridge import from_sympy, implied
     from symbayes.reader import read_givens, read_question
 

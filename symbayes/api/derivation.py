@@ -65,7 +65,7 @@ class Derivation:
 
     @property
     def title(self) -> str:
-        return self.general.title
+        return render.prose(render.title(self.general), "text")
 
     @cached_property
     def result(self) -> Any:

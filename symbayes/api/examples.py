@@ -62,7 +62,7 @@ def worked_example(argument: Argument, values: Mapping[Sym, Term]) -> Example:
     first = tuple(result.right for result in found[argument.results[0].left])
     left = [substitute(c, sheet.known) for c in argument.conditions if holds(c, model) is None]
     left = [c for c in left if not c.free <= sheet.listed_indices]
-    blocks: tuple[Text | Chain, ...] = (_introduction(values, known, left), *sheet.chains)
+    blocks: tuple[Text | Chain, ...] = (introduction(values, known, left), *sheet.chains)
     return Example(
         blocks, tuple(results), first[0] if len(first) == 1 else t.Vec(first), tuple(left)
     )
@@ -81,7 +81,7 @@ def in_decimals(argument: Argument) -> Example | None:
     return Example((chain,), argument.results, value, argument.conditions)
 
 
-def _introduction(values: Mapping[Sym, Term], known: Mapping[Sym, Term], left: list[Term]) -> Text:
+def introduction(values: Mapping[Sym, Term], known: Mapping[Sym, Term], left: list[Term]) -> Text:
     def shown(symbol: Sym) -> Text:
         value = known[symbol]
         if is_short(value):

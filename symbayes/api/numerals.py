@@ -1,6 +1,7 @@
 """Which exact numbers are fit for a page, and the decimals that go with them."""
 
 from fractions import Fraction
+from typing import Any
 
 from symbayes import numeric
 from symbayes.api.values import is_short
@@ -30,11 +31,16 @@ def rounded(value: Term) -> Term:
     if t.whole_value(value) is not None and is_readable(value):
         return value
     try:
-        typed = decimal(numeric.value(value, Model(), {}, DIGITS + 10), DIGITS)
+        return numeral(numeric.value(value, Model(), {}, DIGITS + 10))
     except DoesNotExist as error:
         raise DoesNotExist(f"{text(value)} has no value: {error}") from None
     except CannotEvaluate:
         return value
+
+
+def numeral(number: Any) -> Term:
+    """An mpmath number as a decimal for the page."""
+    typed = decimal(number, DIGITS)
     mantissa, _, exponent = typed.partition("e")
     if abs(int(exponent or 0)) > 1000:
         return t.Num(Fraction(mantissa), mantissa) * t.term(10) ** int(exponent)

@@ -87,6 +87,8 @@ def read_values(
     vectors = _sizes(argument)
     for name, given in values.items():
         symbols = named(name, argument, notation)
+        if not symbols and parse(str(name)) in map(parse, _data(argument.model)):
+            continue
         if not symbols:
             known = ", ".join(notation.name(s.name).plain for s in parameters(argument))
             hint = f"it takes {known or 'no values'}"
@@ -100,6 +102,12 @@ def read_values(
             raise ModelError(f"{text(symbol)} is given two values")
         found[symbol] = change(value)
     return found
+
+
+def _data(model: Model) -> list[str]:
+    """The variables that no other depends on. Their values may be given even if they go unused."""
+    parents = {parent for name in model.random for parent in model.parents(name)}
+    return [name for name in model.random if model.parents(name) and name not in parents]
 
 
 def _term(value: Any, name: str) -> Term:

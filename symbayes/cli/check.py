@@ -2,13 +2,12 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 import click
 
 from symbayes.cli import options
+from symbayes.cli.output import progress
 
 
 @click.command("check")
@@ -73,7 +72,7 @@ def command(
     if not listed:
         click.echo("warning: no documents to check", err=True)
 
-    with _progress(len(listed)) as advance:
+    with progress("Checking", len(listed)) as advance:
         outcomes = check_documents(listed, jobs or _cores(), advance)
     findings = [finding for outcome in outcomes for finding in outcome.findings]
     problems = [problem for outcome in outcomes for problem in outcome.problems]
@@ -86,22 +85,3 @@ def command(
 
 def _cores() -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-
-
-@contextmanager
-def _progress(total: int) -> Iterator[Callable[[], None]]:
-    """A bar on a terminal, which is gone by the time of the report."""
-    if not sys.stderr.isatty():
-        yield lambda: None
-        return
-    from rich.console import Console
-    from rich.progress import BarColumn, MofNCompleteColumn, Progress
-
-    # Without a refreshing thread, since the workers are forked while the bar is up.
-    columns = ("Checking", BarColumn(), MofNCompleteColumn(), "files")
-    with Progress(
-        *columns, console=Console(stderr=True), transient=True, auto_refresh=False
-    ) as bar:
-        task = bar.add_task("", total=total)
-        bar.refresh()
-        yield lambda: bar.update(task, advance=1, refresh=True)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from symbayes.cli import options
-from symbayes.cli.output import echo
+from symbayes.cli.output import echo, progress
 from symbayes.errors import SymbayesError
 
 if TYPE_CHECKING:
@@ -74,7 +74,8 @@ def command(
       symbayes run lecture.py --layout wide-slide --detail key --notation bolstad
 
     The scripts run as Python, so run only those that you trust. The options override what the
-    scripts choose. If anything fails, nothing is written.
+    scripts choose. Solutions to exercises go only into a second document, NAME-solutions.
+    If anything fails, nothing is written.
     """
     from symbayes.notes import building
     from symbayes.notes.scripts import ScriptError, collect
@@ -91,16 +92,20 @@ def command(
     if Path(name).name != name:
         raise SymbayesError(f"--name is the name of a file within --out, unlike {name}")
     try:
-        chapters = [restyled(notes.contents) for notes in collect(scripts)]
+        with progress("Running scripts", len(scripts)) as advance:
+            chapters = [restyled(notes.contents) for notes in collect(scripts, advance)]
     except ScriptError as error:
         sys.exit(_report(error))
     suffix = building.SUFFIXES[form]
     whole = building.document(chapters, (title,) * bool(title))
-    built = building.build(whole, out / (name.removesuffix(suffix) + suffix), form, fragments)
+    versions = building.versions(whole, out / (name.removesuffix(suffix) + suffix))
+    with progress("Typesetting", len(versions)) as advance:
+        built = building.build(versions, form, fragments, advance)
     for warning in built.warnings:
         echo(f"warning: {warning}", err=True)
-    others = len(built.paths) - 1
-    echo(f"wrote {built.paths[0]}" + f" and {others} more file{'s' * (others > 1)}" * bool(others))
+    others = len(built.paths) - len(versions)
+    more = f" and {others} more file{'s' * (others > 1)}" * bool(others)
+    echo(f"wrote {', '.join(map(str, versions))}{more}")
 
 
 def _chosen(**values: str | None) -> dict[str, Any]:

@@ -18,6 +18,7 @@ from symbayes.model.quantities import Law
 from symbayes.model.terms import Term, Vec, term
 
 _HEADROOM = 1.08
+_FLAT = 2
 _TOWERING = 8
 """A peak that is this many times as high as the typical one is cut off, and its height written."""
 _PERCENTILES = Vec(tuple(term(Fraction(k, 20)) for k in range(1, 20)))
@@ -47,7 +48,11 @@ def update(subject: Subject, mass: Fraction, *, hdi: bool) -> tuple[Curves, ...]
     likelihood = Outline(profiles.of_factor(law, model, prior=False), near, normalised=False)
     summary = _summary(subject, posterior, mass, hdi)
 
-    wanted = [near, *([prior.window] if proper else [])]
+    # A prior that is nearly flat where the posterior lives is not worth a wider axis.
+    heights = [
+        prior.height(x) for x in (near[0], sum(near) / 2, near[1], prior.summit(prior.window))
+    ]
+    wanted = [near, *([prior.window] if proper and max(heights) > _FLAT * min(heights) else [])]
     if _falls_away(likelihood):
         wanted.append(likelihood.window)
     else:

@@ -15,7 +15,7 @@ _TAIL = 5e-4
 """The mass that a window may leave out at each end."""
 _FLAT = 0.02
 """A peak is resolved once the log height beside it falls by less than this."""
-_NARROW = 0.12
+_NARROW = 0.6
 """A bounded support is shown whole, unless all the mass lies in this share of it."""
 _CELLS = 48
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 import zlib
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
@@ -14,9 +14,9 @@ from symbayes import files
 from symbayes.errors import SymbayesError
 from symbayes.kernel.argument import Text
 from symbayes.notes import typesetting
-from symbayes.notes.contents import Chapter, Derived, Own
+from symbayes.notes.contents import Chapter, Derived, Own, Solution
 from symbayes.notes.documents import Document
-from symbayes.notes.numbering import Plate
+from symbayes.notes.numbering import Captioned
 from symbayes.render import Layout
 
 Output = Literal["pdf", "tex", "latex", "markdown"]
@@ -41,40 +41,70 @@ def document(chapters: Sequence[Chapter], title: Text = ()) -> Document:
     return Document(tuple(chapters), title, author, layouts[0])
 
 
-def build(notes: Document, path: Path, output: Output, fragments: bool = False) -> Built:
-    """Write the document, with its figures in a folder beside it that is named after it."""
-    folder = _figure_folder(path.stem)
+def versions(notes: Document, path: Path) -> dict[Path, Document]:
+    """The document to hand out, and beside it one with the solutions if it has any."""
+    chapters = tuple(chapter.without_solutions() for chapter in notes.chapters)
+    if not any(isinstance(item, Solution) for c in notes.chapters for item in c.items):
+        return {path: notes}
+    title = notes.title and (*notes.title, ", with solutions")
+    return {
+        path: replace(notes, chapters=chapters),
+        path.with_stem(f"{path.stem}-solutions"): replace(notes, title=title),
+    }
+
+
+def build(
+    documents: Mapping[Path, Document],
+    output: Output,
+    fragments: bool = False,
+    advance: Callable[[], None] = lambda: None,
+) -> Built:
+    """Write each document, with its figures in a folder beside it that is named after it.
+
+    `advance` is called as each is made. `fragments` are those of the first.
+    """
+    lacks_tex = output == "pdf" and not typesetting.installed()
+    sources: dict[Path, str | bytes] = {}
+    others: dict[Path, str | bytes] = {}
+    warnings: list[str] = []
+    for path, notes in documents.items():
+        source, figures = _source(notes, _figure_folder(path.stem), output)
+        if output == "pdf" and not lacks_tex:
+            typeset = typesetting.typeset(source, figures)
+            sources[path] = typeset.pdf
+            warnings += typeset.warnings
+        else:
+            sources[path.with_suffix(".tex") if lacks_tex else path] = source
+            others |= {path.parent / name: figure for name, figure in figures.items()}
+        advance()
+    path, notes = next(iter(documents.items()))
+    for chapter in notes.chapters if fragments else ():
+        others |= {path.parent / f"fragments/{n}.tex": fragment(chapter, n) for n in names(chapter)}
+    if lacks_tex:
+        _expect_no_loss(sources | others)
+    # The documents go last, so that they never refer to a figure that is not there.
+    for path, content in (others | sources).items():
+        files.write(path, content)
+    if lacks_tex:
+        raise typesetting.TeXError(
+            f"pdflatex was not found, so {next(iter(sources))} is written in place of the PDF; "
+            + typesetting.INSTALL
+        )
+    return Built((*sources, *others), tuple(warnings))
+
+
+def _source(notes: Document, folder: str, output: Output) -> tuple[str, dict[str, bytes]]:
+    """The text of a document, and the figures that it links to."""
     figures: dict[str, bytes] = {}
 
-    def link(plate: Plate) -> str:
+    def link(figure: Captioned) -> str:
         kind = "svg" if output == "markdown" else "pdf"
-        name = f"{folder}/{plate.name}.{kind}"
-        figures[name] = plate.figure.encode(kind)
+        name = f"{folder}/{figure.name}.{kind}"
+        figures[name] = figure.figure.encode(kind)
         return name
 
     write = {"markdown": notes.markdown, "latex": notes.latex}.get(output, notes.tex)
-    source = write(link)
-    made: dict[str, str | bytes] = {path.name: source, **figures}
-    warnings: tuple[str, ...] = ()
-    lacks_tex = output == "pdf" and not typesetting.installed()
-    if lacks_tex:
-        made = {path.with_suffix(".tex").name: source, **figures}
-    elif output == "pdf":
-        typeset = typesetting.typeset(source, figures)
-        made, warnings = {path.name: typeset.pdf}, typeset.warnings
-    if fragments:
-        for chapter in notes.chapters:
-            made |= {f"fragments/{name}.tex": fragment(chapter, name) for name in names(chapter)}
-    if lacks_tex:
-        _expect_no_loss(path.parent, made)
-    # The document goes last, so that it never refers to a figure that is not there.
-    paths = [files.write(path.parent / name, content) for name, content in reversed(made.items())]
-    if lacks_tex:
-        raise typesetting.TeXError(
-            f"pdflatex was not found, so {paths[-1]} is written in place of the PDF; "
-            + typesetting.INSTALL
-        )
-    return Built(tuple(reversed(paths)), warnings)
+    return write(link), figures
 
 
 def _figure_folder(stem: str) -> str:
@@ -85,11 +115,11 @@ def _figure_folder(stem: str) -> str:
     return f"{plain}-figures"
 
 
-def _expect_no_loss(folder: Path, made: dict[str, str | bytes]) -> None:
+def _expect_no_loss(made: Mapping[Path, str | bytes]) -> None:
     """Files that stand in for a PDF were not asked for, so they replace nothing."""
-    for name, content in made.items():
+    for target, content in made.items():
         data = content.encode() if isinstance(content, str) else content
-        if (target := folder / name).is_file() and target.read_bytes() != data:
+        if target.is_file() and target.read_bytes() != data:
             raise typesetting.TeXError(
                 f"pdflatex was not found, and {target} is left as it is; ask for a .tex file to "
                 f"replace it, or {typesetting.INSTALL}"
@@ -98,7 +128,7 @@ def _expect_no_loss(folder: Path, made: dict[str, str | bytes]) -> None:
 
 def names(chapter: Chapter) -> dict[str, Derived | Own]:
     """The derivations and displays that have names."""
-    named = [item for item in chapter.items if isinstance(item, Derived | Own) and item.name]
+    named = [item for item in chapter.walk() if isinstance(item, Derived | Own) and item.name]
     found: dict[str, Derived | Own] = {}
     # An example has the name of its result, which is the one that is meant.
     for item in sorted(named, key=lambda item: isinstance(item, Derived) and not item.steps):

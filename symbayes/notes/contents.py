@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import TypeAlias
 
@@ -73,7 +73,14 @@ class Illustration:
     name: str = ""
 
 
-Item: TypeAlias = Heading | Own | Bullets | Derived | Illustration
+@dataclass(frozen=True)
+class Solution:
+    """What is left out of the sheet that is handed out."""
+
+    items: tuple[Item, ...]
+
+
+Item: TypeAlias = Heading | Own | Bullets | Derived | Illustration | Solution
 
 
 @dataclass(frozen=True)
@@ -85,6 +92,14 @@ class Chapter:
     layout: Layout
     author: Text = ()
     preamble: str = ""
+
+    def without_solutions(self) -> Chapter:
+        return replace(self, items=tuple(i for i in self.items if not isinstance(i, Solution)))
+
+    def walk(self) -> Iterator[Item]:
+        """Every item, with those of the solutions in their place."""
+        for item in self.items:
+            yield from item.items if isinstance(item, Solution) else (item,)
 
 
 def reworded(block: Block, change: Callable[[Text], Text]) -> Block:

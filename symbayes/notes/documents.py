@@ -11,9 +11,9 @@ from symbayes import render
 from symbayes.kernel.argument import Text
 from symbayes.model.terms import Term
 from symbayes.notes.contents import Chapter
-from symbayes.notes.numbering import Part, Passage, Plate, Title, arrange
+from symbayes.notes.numbering import Captioned, Part, Passage, Title, arrange
 from symbayes.printing import Notation
-from symbayes.render import Format, Layout, Piece, Raw, Style
+from symbayes.render import Format, Layout, Piece, Raw, Style, slides
 
 _FIGURES = r"""\usepackage{graphicx}
 % With no dates and no identifier, the PDF is the same on each run.
@@ -45,6 +45,7 @@ _CHAPTER_SLIDE = r"\frame{\centering\usebeamercolor[fg]{title}\Large\insertsecti
 _BY_CHAPTER = r"""\numberwithin{equation}{section}
 \numberwithin{figure}{section}
 """
+_FEW_LINES, _FIGURE_LINES = 4, 12.5
 _HEADINGS = ("chapter", "section", "subsection")
 
 
@@ -63,7 +64,7 @@ class Document:
     def on_slides(self) -> bool:
         return self.layout.endswith("slide")
 
-    def tex(self, link: Callable[[Plate], str]) -> str:
+    def tex(self, link: Callable[[Captioned], str]) -> str:
         """A whole file for pdflatex. `link` gives the path of a figure."""
         several = len(self.chapters) > 1
         head = render.preamble(self.layout) + _FIGURES
@@ -83,7 +84,7 @@ class Document:
             f"{self.latex(link)}\n\\end{{document}}\n"
         )
 
-    def latex(self, link: Callable[[Plate], str]) -> str:
+    def latex(self, link: Callable[[Captioned], str]) -> str:
         """The body alone."""
         runs = self._runs("latex")
         written = self._frames(runs, link) if self.on_slides else self._pages(runs, link)
@@ -94,7 +95,7 @@ class Document:
         runs = [run for run in self._runs("latex") if isinstance(run, list)]
         return "".join(render.joined(run, "latex") + "\n" for run in runs)
 
-    def markdown(self, link: Callable[[Plate], str]) -> str:
+    def markdown(self, link: Callable[[Captioned], str]) -> str:
         notation = self.chapters[0].notation
         title, author = (render.prose(t, "markdown", notation) for t in (self.title, self.author))
         written = [title and f"# {title}", author]
@@ -102,7 +103,7 @@ class Document:
             if isinstance(run, Title):
                 marks = "#" * (run.level + 1 + (len(self.chapters) > 1))
                 written.append(f"{marks} {render.prose(run.text, 'markdown', run.notation)}")
-            elif isinstance(run, Plate):
+            elif isinstance(run, Captioned):
                 caption = render.prose(run.caption, "markdown", run.notation)
                 written.append(f"![Figure {run.number}]({link(run)})")
                 written.append(f"**Figure {run.number}.** {caption}".rstrip())
@@ -117,14 +118,14 @@ class Document:
             if isinstance(run, Title):
                 title = render.prose(run.text, "text", run.notation)
                 written.append(_underlined(title, ("═", "─", "")[run.level]))
-            elif isinstance(run, Plate):
+            elif isinstance(run, Captioned):
                 words = (f"[Figure {run.number}] ", *run.caption)
                 written.append(render.pieces([words], "text", Style(run.notation))[0].source)
             else:
                 written.append(render.joined(run, "text"))
         return "\n\n".join(filter(None, written)) + "\n"
 
-    def _runs(self, form: Format) -> Iterator[Title | Plate | list[Piece]]:
+    def _runs(self, form: Format) -> Iterator[Title | Captioned | list[Piece]]:
         """Titles, figures, and the pieces between them."""
         parts: Sequence[Part] = arrange(self.chapters, form, self.excerpt)
         for _, run in groupby(parts, lambda part: isinstance(part, Passage)):
@@ -142,38 +143,47 @@ class Document:
                 yield pieces
 
     def _pages(
-        self, runs: Iterator[Title | Plate | list[Piece]], link: Callable[[Plate], str]
+        self, runs: Iterator[Title | Captioned | list[Piece]], link: Callable[[Captioned], str]
     ) -> Iterator[str]:
         for run in runs:
             if isinstance(run, Title):
                 yield f"\\{_HEADINGS[run.level]}{{{_heading(run.text, run.notation)}}}"
-            elif isinstance(run, Plate):
+            elif isinstance(run, Captioned):
                 size = r"width=0.92\linewidth,height=0.8\textheight,keepaspectratio"
                 yield _figure(run, link(run), "[H]", size)
             else:
                 yield render.joined(run, "latex")
 
     def _frames(
-        self, runs: Iterator[Title | Plate | list[Piece]], link: Callable[[Plate], str]
+        self, runs: Iterator[Title | Captioned | list[Piece]], link: Callable[[Captioned], str]
     ) -> Iterator[str]:
         title = _heading(self.title, self.chapters[0].notation)
         top = 0 if len(self.chapters) > 1 else 1
+        waiting: list[Piece] = []
+
+        def dealt() -> Iterator[str]:
+            for frame in render.frames(waiting):
+                body = render.joined(frame, "latex").strip()
+                yield f"\\begin{{frame}}\n\\frametitle{{{title}}}\n{body}\n\\end{{frame}}"
+            waiting.clear()
+
+        introduces = True
         for run in runs:
-            bodies = []
             if isinstance(run, Title):
-                title = _heading(run.text, run.notation)
+                # A sentence or two under a section's title go with its first derivation.
+                if not (run.level == 2 and introduces and slides.height(waiting) <= _FEW_LINES):
+                    yield from dealt()
+                title, introduces = _heading(run.text, run.notation), run.level < 2
                 if run.level < 2:
                     yield f"\\{_HEADINGS[1 + run.level - top]}{{{title}}}"
                 if run.level == 0:
                     yield _CHAPTER_SLIDE
-            elif isinstance(run, Plate):
-                size = r"width=\linewidth,height=0.6\textheight,keepaspectratio"
-                bodies = [_figure(run, link(run), "", size)]
+            elif isinstance(run, Captioned):
+                size = r"width=\linewidth,height=0.55\textheight,keepaspectratio"
+                waiting.append(Piece(_figure(run, link(run), "", size), _FIGURE_LINES, opens=True))
             else:
-                spaced = [replace(piece, height=piece.height + 0.35 * piece.opens) for piece in run]
-                bodies = [render.joined(frame, "latex").strip() for frame in render.frames(spaced)]
-            for body in bodies:
-                yield f"\\begin{{frame}}\n\\frametitle{{{title}}}\n{body}\n\\end{{frame}}"
+                waiting += [replace(part, height=part.height + 0.35 * part.opens) for part in run]
+        yield from dealt()
 
 
 def _heading(text: Text, notation: Notation) -> str:
@@ -189,11 +199,11 @@ def _heading(text: Text, notation: Notation) -> str:
     return "".join(map(written, text))
 
 
-def _figure(plate: Plate, path: str, placement: str, size: str) -> str:
-    caption = render.prose(plate.caption, "latex", plate.notation)
+def _figure(shown: Captioned, path: str, placement: str, size: str) -> str:
+    caption = render.prose(shown.caption, "latex", shown.notation)
     return (
         f"\\begin{{figure}}{placement}\n  \\centering\n  \\includegraphics[{size}]{{{path}}}\n"
-        f"  \\caption[]{{{caption}}}\\label{{fig:{plate.name}}}\n\\end{{figure}}"
+        f"  \\caption[]{{{caption}}}\\label{{fig:{shown.name}}}\n\\end{{figure}}"
     )
 
 

@@ -4,18 +4,22 @@ from __future__ import annotations
 
 import base64
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
+from string import ascii_lowercase
 from typing import Any
 
 from symbayes import api, reader
 from symbayes.api import Derivation
-from symbayes.errors import SymbayesError
+from symbayes.api.estimates import computed_example
+from symbayes.errors import CannotDerive, SymbayesError
 from symbayes.figures import Figure
 from symbayes.kernel.argument import Text
 from symbayes.model.family import Family
+from symbayes.model.quantities import Law
 from symbayes.notes import building, claims, prose, statements
 from symbayes.notes.chains import Calc
 from symbayes.notes.contents import (
@@ -27,14 +31,17 @@ from symbayes.notes.contents import (
     Item,
     Mention,
     Own,
+    Solution,
+    Strong,
 )
-from symbayes.notes.numbering import Plate, fitted
+from symbayes.notes.numbering import Captioned, fitted
 from symbayes.notes.prose import Words
 from symbayes.printing import Notation
 from symbayes.printing.notation import NotationLike
 from symbayes.reader import Context
 from symbayes.render import Detail, Layout, Style
 from symbayes.render import prose as typeset
+from symbayes.render import title as title_of
 
 
 class Notes:
@@ -74,6 +81,8 @@ class Notes:
         # A chain grows after it is added, so each item is looked at only when it is printed.
         self._items: list[Callable[[], Item]] = []
         self._names: set[str] = set()
+        self._exercises = self._parts = 0
+        self._solving = False
 
     def assume(self, *givens: Any) -> None:
         """Take these for granted from here on, in place of any earlier. Nothing is printed."""
@@ -137,23 +146,42 @@ class Notes:
         leaves the heading out.
         """
         derivation = self._derivation(quantity, given).styled(notation=notation, detail=detail)
-        heading = (derivation.title,) if title is None else self._words(title)
+        usual = () if self._solving else title_of(derivation.general)
+        heading = usual if title is None else self._words(title)
         name = self._claim(name) or derivation.name
         self._add(Derived(self._checked(derivation), heading, name, in_full=in_full))
         return derivation
 
     def example(
-        self, quantity: Any, values: Mapping[Any, Any] | None = None, /, **named: Any
+        self,
+        quantity: Any,
+        values: Mapping[Any, Any] | None = None,
+        /,
+        *,
+        given: Any = (),
+        **named: Any,
     ) -> Derivation:
         """Put numbers into a result, which is cited if the notes have it and stated otherwise.
 
-        The values may go by the names of the notes' notation. The worked derivation is returned.
+        The values may go by the names of the notes' notation, and may include data that the result
+        does not use. A quantity with no closed form is computed as a decimal. The worked derivation
+        is returned.
         """
-        derivation = self._checked(self._derivation(quantity, ()))
-        worked = derivation.styled(notation=derivation.notation or self._style.notation)
-        worked = replace(worked.at(values, **named), notation=derivation.notation)
-        if not worked.values:
-            raise SymbayesError("an example needs values, as in example('beta.mean', alpha=5)")
+        chosen = {**(values or {}), **named}
+        try:
+            derivation = self._checked(self._derivation(quantity, given))
+        except CannotDerive:
+            givens = (*self._givens, *claims.listed(given))
+            asked, model = api.question(quantity, givens, self._families)
+            if isinstance(asked, Law):
+                raise
+            worked = computed_example(asked, model, chosen, self._style.notation)
+        else:
+            worked = derivation.styled(notation=derivation.notation or self._style.notation)
+            worked = replace(worked.at(chosen), notation=derivation.notation)
+            general = worked.general
+            if not chosen and general.model.resolve(general.results[0].right).free:
+                raise SymbayesError("an example needs values, as in example('beta.mean', alpha=5)")
         self._add(Derived(worked, (), worked.name, steps=False))
         return worked
 
@@ -164,10 +192,56 @@ class Notes:
         words = self._words(caption)
         self._add(Illustration(figure, words, self._context.model, self._claim(name)))
 
+    def exercise(self, words: Words = "", *, title: Words = "", given: Any = ()) -> None:
+        """Start the next numbered exercise. A model that is `given` is assumed from here on."""
+        self._expect_question()
+        if givens := claims.listed(given):
+            self.assume(*givens)
+        self._exercises, self._parts = self._exercises + 1, 0
+        named = self._words(title)
+        self._add(Heading((f"Exercise {self._exercises}", *(named and (": ", *named))), 2))
+        self.text(words)
+
+    def part(self, words: Words, *, given: Any = ()) -> None:
+        """Add the next lettered part of the exercise."""
+        self._expect_question()
+        if not self._exercises:
+            raise SymbayesError("a part belongs to an exercise, so call exercise() first")
+        if self._parts == len(ascii_lowercase):
+            raise SymbayesError("an exercise has the parts (a) to (z); start another")
+        context = self._given(given)
+        first, *rest = prose.paragraphs(words, context) or [()]
+        for paragraph in ((Strong(f"({ascii_lowercase[self._parts]})"), " ", *first), *rest):
+            self._add(Own((self._fit(paragraph, context),), context.model))
+        self._parts += 1
+
+    @contextmanager
+    def solution(self) -> Iterator[None]:
+        """What is added within this block is printed only in the version with solutions.
+
+        What the block assumes or defines holds only within it.
+        """
+        self._expect_question()
+        outer = self._items, self._givens, self._context
+        inner: list[Callable[[], Item]] = []
+        self._items, self._solving = inner, True
+        try:
+            yield
+        finally:
+            (self._items, self._givens, self._context), self._solving = outer, False
+        self._items.append(lambda: Solution(tuple(item() for item in inner)))
+
+    def _expect_question(self) -> None:
+        if self._solving:
+            raise SymbayesError("a solution cannot hold an exercise, a part or another solution")
+
     def save(self, path: str | PathLike[str]) -> building.Built:
-        """Write a .pdf, or a .tex or .md file with a folder of figures beside it."""
-        whole = building.document([self.contents])
-        return building.build(whole, Path(path), building.output_of(path))
+        """Write a .pdf, or a .tex or .md file with a folder of figures beside it.
+
+        Solutions to exercises go only into a second file, whose name ends in -solutions.
+        """
+        whole, output = building.document([self.contents]), building.output_of(path)
+        return building.build(building.versions(whole, Path(path)), output)
 
     def fragment(self, name: str, *, layout: Layout = "article") -> str:
         """One named result as LaTeX, for a document that loads amsmath and amssymb."""
@@ -229,7 +303,7 @@ class Notes:
         return building.document([self.contents]).text().rstrip("\n")
 
     def __repr__(self) -> str:
-        items = self.contents.items
+        items = list(self.contents.walk())
         counts = {
             "section": sum(isinstance(item, Heading) and item.level == 1 for item in items),
             "derivation": sum(isinstance(item, Derived) and item.steps for item in items),
@@ -239,8 +313,8 @@ class Notes:
         return f"<Notes {typeset(self._title, 'text')!r}: {listed}>"
 
     def _repr_markdown_(self) -> str:
-        def embedded(plate: Plate) -> str:
-            encoded = base64.b64encode(plate.figure.encode("png", dpi=110)).decode()
+        def embedded(shown: Captioned) -> str:
+            encoded = base64.b64encode(shown.figure.encode("png", dpi=110)).decode()
             return f"data:image/png;base64,{encoded}"
 
         return building.document([self.contents]).markdown(embedded)

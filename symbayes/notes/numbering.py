@@ -23,11 +23,14 @@ from symbayes.notes.contents import (
     Item,
     Mention,
     Own,
+    Solution,
     Strong,
     reworded,
 )
+from symbayes.notes.settings import Stated
 from symbayes.printing import Notation
 from symbayes.render import Block, Cite, Format, Raw, Results, in_notation, outline
+from symbayes.render.outline import statement as opening
 from symbayes.render.outline import terms_of
 
 
@@ -47,7 +50,7 @@ class Passage:
 
 
 @dataclass(frozen=True)
-class Plate:
+class Captioned:
     """A figure with its caption. `name` is that of its file."""
 
     figure: Figure
@@ -57,7 +60,7 @@ class Plate:
     number: str = ""
 
 
-Part: TypeAlias = Title | Passage | Plate
+Part: TypeAlias = Title | Passage | Captioned
 
 
 def fitted(blocks: Iterable[Block], model: Model, notation: Notation) -> Notation:
@@ -72,6 +75,7 @@ def arrange(chapters: Sequence[Chapter], form: Format, excerpt: bool = False) ->
     draft = _Draft()
     parts: list[Part] = []
     for chapter in chapters:
+        draft.model = Stated()
         if len(chapters) > 1:
             parts.append(Title(chapter.title, 0, chapter.notation))
         parts += [part for item in chapter.items for part in draft.parts(item, chapter)]
@@ -82,7 +86,7 @@ def arrange(chapters: Sequence[Chapter], form: Format, excerpt: bool = False) ->
 
 
 @dataclass(frozen=True)
-class _Stated:
+class _Result:
     labels: tuple[str, ...]
     proved: bool
 
@@ -91,19 +95,29 @@ def _claim(argument: Argument) -> Hashable:
     return argument.model, argument.conditions, argument.results
 
 
-def _recalled(labels: Sequence[str], example: tuple[Text | Chain, ...]) -> tuple[Block, ...]:
+def _recalled(
+    labels: Sequence[str], example: tuple[Text | Chain, ...], label: Text
+) -> tuple[Block, ...]:
     first, last = Mention(labels[0]), Mention(labels[-1])
     span = (first,) if first == last else (first, " and " if len(labels) == 2 else " to ", last)
     if example and isinstance(example[0], tuple):
-        return _example(example, (", by ", *span))
+        return _example(example, label, (", by ", *span))
     return (("This is the result ", *span, "."),)
 
 
-def _example(blocks: tuple[Text | Chain, ...], source: Text = ()) -> tuple[Block, ...]:
+def _example(blocks: tuple[Text | Chain, ...], label: Text, source: Text = ()) -> tuple[Block, ...]:
     """With values, an example opens with a sentence that ends in a colon."""
     if not blocks or not isinstance(words := blocks[0], tuple):
         return blocks
-    return (Strong("Example."), " ", *words[:-1], *source, words[-1]), *blocks[1:]
+    return (*label, *words[:-1], *source, words[-1]), *blocks[1:]
+
+
+def _opened_by(word: Term, parts: list[Part], notation: Notation) -> list[Part]:
+    """The parts with a word at the start of their first paragraph, or else as a paragraph."""
+    match parts:
+        case [Passage(blocks=(tuple() as words, *blocks)) as first, *rest]:
+            return [replace(first, blocks=((word, " ", *words), *blocks)), *rest]
+    return [Passage(((word,),), notation), *parts]
 
 
 class _Draft:
@@ -111,20 +125,22 @@ class _Draft:
 
     def __init__(self) -> None:
         self.record = Record()
+        self.model = Stated()
         self.optional: set[str] = set()
         self.aliases: dict[str, str] = {}
-        self._stated: dict[Hashable, _Stated] = {}
+        self._stated: dict[Hashable, _Result] = {}
         self._named: set[Term] = set()
         self._taken: set[str] = set()
         self._unnamed = {"equation": count(1), "figure": count(1)}
 
-    def parts(self, item: Item, chapter: Chapter) -> Iterator[Part]:
+    def parts(self, item: Item, chapter: Chapter, *, solving: bool = False) -> Iterator[Part]:
         notation = chapter.notation
         match item:
             case Heading(title, level):
                 yield Title(title, level, fitted([title], Model(), notation))
             case Own(blocks, model, name, numbered):
                 last = blocks[-1]
+                self.model.read(last if isinstance(last, tuple) else ())
                 passage = Passage(blocks, fitted(blocks, model, notation))
                 if numbered and isinstance(last, Chain):
                     passage.labels[last] = self._label(name)
@@ -135,24 +151,30 @@ class _Draft:
             case Illustration(figure, caption, model, name):
                 figure = replace(figure, notation=figure.notation or notation)
                 own = fitted([caption], model, notation)
-                yield Plate(figure, caption, own, self._label(name, "figure"))
+                yield Captioned(figure, caption, own, self._label(name, "figure"))
             case Derived():
                 if item.title:
                     yield Title(item.title, 2, fitted([item.title], Model(), notation))
-                yield self._derived(item, chapter)
+                yield self._derived(item, chapter, () if solving else (Strong("Example."), " "))
+            case Solution(items):
+                parts = [part for i in items for part in self.parts(i, chapter, solving=True)]
+                yield from _opened_by(Strong("Solution."), parts, notation)
 
-    def _derived(self, item: Derived, chapter: Chapter) -> Passage:
+    def _derived(self, item: Derived, chapter: Chapter, label: Text) -> Passage:
+        """`label` opens its worked example."""
         derivation = item.derivation
         chosen = derivation.notation or chapter.notation
         section = derivation.section(notation=chosen, detail=derivation.detail or chapter.detail)
         argument, notation = section.fitted()
-        opening, shown, *steps = outline(argument, section.style.detail if item.steps else "result")
+        if argument.results[0].op == "≈":
+            return Passage(_example(section.example, label), notation)
+        _, shown, *steps = outline(argument, section.style.detail if item.steps else "result")
         assert isinstance(shown, Results)
         claims = [_claim(derivation.general), _claim(argument)]
         for earlier in filter(None, map(self._stated.get, claims)):
             if not steps or (earlier.proved and not item.in_full):
                 self.aliases.setdefault(item.name, earlier.labels[0])
-                return Passage(_recalled(earlier.labels, section.example), notation)
+                return Passage(_recalled(earlier.labels, section.example, label), notation)
 
         name = self._label(item.name, renumber=item.name == derivation.name)
         # An abbreviation that comes with a result is numbered only the first time.
@@ -160,14 +182,14 @@ class _Draft:
         self._named.update(own)
         results: dict[Term, str] = {shown.relations[0]: name}
         results |= {result: f"{name}:{place}" for place, result in enumerate(own, 2)}
-        self._stated[claims[1]] = _Stated(tuple(results.values()), proved=bool(steps))
-        statement = (opening, shown)
+        self._stated[claims[1]] = _Result(tuple(results.values()), proved=bool(steps))
+        statement = (opening(self.model.shortened(argument)), shown)
         if not item.in_full:
             steps = self.record.shortened(steps, statement, notation)
         spare = self.record.add(steps, results, name, notation)
         self.optional.update(spare.values())
         labels: dict[Term | Chain, str] = dict((*results.items(), *spare.items()))
-        return Passage((*statement, *steps, *_example(section.example)), notation, labels)
+        return Passage((*statement, *steps, *_example(section.example, label)), notation, labels)
 
     def _label(self, name: str, kind: str = "equation", renumber: bool = False) -> str:
         while not name or name in self._taken:
@@ -192,7 +214,7 @@ class _Numbers:
             case Title(level=0):
                 self._chapter += 1
                 self._equations, self._figures = count(1), count(1)
-            case Plate(name=name):
+            case Captioned(name=name):
                 number = f"{prefix}{next(self._figures)}"
                 typeset = Raw(rf"Figure~\ref{{fig:{name}}}")
                 self._references[name] = typeset if self._form == "latex" else f"Figure {number}"
@@ -213,7 +235,7 @@ class _Numbers:
     def filled(self, part: Part) -> Part:
         if isinstance(part, Title):
             return replace(part, text=self._text(part.text))
-        if isinstance(part, Plate):
+        if isinstance(part, Captioned):
             return replace(part, caption=self._text(part.caption))
         blocks = tuple(map(self._block, part.blocks))
         cites = {

@@ -4,7 +4,7 @@ import linecache
 import runpy
 import sys
 import traceback
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -32,10 +32,11 @@ class ScriptError(SymbayesError):
         return f"{type(cause).__name__}: {cause.msg if isinstance(cause, SyntaxError) else cause}"
 
 
-def collect(paths: Sequence[Path]) -> list[Notes]:
+def collect(paths: Sequence[Path], advance: Callable[[], None] = lambda: None) -> list[Notes]:
     """The notes that the scripts leave in their global variables, by chapter and then as listed.
 
     A script whose name begins with an underscore may leave none: it is there to be imported.
+    `advance` is called after each script.
     """
     found: dict[int, Notes] = {}
     for path in {path.resolve(): path for path in paths}.values():
@@ -46,6 +47,7 @@ def collect(paths: Sequence[Path]) -> list[Notes]:
                 "outside any function"
             )
         found |= {id(notes): notes for notes in own}
+        advance()
     if not found:
         raise SymbayesError("the scripts make no notes")
     return sorted(found.values(), key=lambda notes: (notes.chapter is None, notes.chapter or 0))

@@ -11,7 +11,7 @@ from symbayes.kernel.argument import Chain, Step, Text
 from symbayes.model.family import Density, Dist
 from symbayes.model.model import Model
 from symbayes.model.quantities import QUANTITIES, Law, at
-from symbayes.model.terms import Call, Idx, Integral, Relation, Sym
+from symbayes.model.terms import Call, Idx, Integral, Relation, Sym, Vec, equals
 from symbayes.notes import claims
 from symbayes.printing.phrases import Run
 from symbayes.reader import Context
@@ -71,6 +71,8 @@ def inline(source: str, context: Context) -> Text:
         return (claims.written(term, source),)
     if statements[0].signs == ("~",) and (declared := _declaration(source, statements[0], context)):
         return (claims.written(declared, source),)
+    if statements[0].signs == ("=",) and (value := _observation(source, statements[0], context)):
+        return (claims.written(value, source),)
     (chain,) = displayed(source, context, check=False)
     if any(_is_claim(link.map(claims.meaning), context.model) for link, _ in chain.links()):
         (chain,) = displayed(source, context, check=True)
@@ -90,6 +92,18 @@ def _declaration(source: str, statement: Statement, context: Context) -> Relatio
     seen = [reader.read_quantity(part, context) for part in "".join(given).split(",") if part]
     dist = reader.read_distribution(right, context)
     return Relation("~", Law(of, at(*seen)), dist) if dist else None
+
+
+def _observation(source: str, statement: Statement, context: Context) -> Relation | None:
+    """A list of numbers under a name, as in y = (3, 0, 5), gives data and claims nothing."""
+    if source[statement.span.end :].strip():
+        return None
+    try:
+        name, value = (reader.read_quantity(side, context) for side in _sides(source, statement))
+    except reader.ReadError:
+        return None
+    is_name = isinstance(name, Sym) and context.model.expand(name) == name
+    return equals(name, value) if is_name and isinstance(value, Vec) and not value.free else None
 
 
 def _sides(source: str, statement: Statement) -> list[str]:

@@ -92,6 +92,9 @@ def _statistic(show: Printer, stat: q.Stat) -> str:
         head = "H"
     elif name == "mgf":
         head, inside = show.scripts("M", show.script(args[0])), show(args[1])
+    elif name in ("quantile", "interval", "hdi"):
+        inside = f"{_conditioned(show, show(args[0]), stat.given)}, {show(args[1])}"
+        return head + show.fence(inside, "()", [stat])
     elif name == "kl":
         sides = [q.Prob(q.at(a.of), a.given) if isinstance(a, q.Law) else a for a in args]
         inside = f" {show.sign('‖')} ".join(map(show, sides))

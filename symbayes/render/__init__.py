@@ -5,9 +5,11 @@ argument → `outline` → blocks → `pieces`, fitted to a width → `joined` �
 
 from symbayes.render.marks import Block, Cite, Labels, Raw, Results, Written
 from symbayes.render.outline import in_notation, outline
-from symbayes.render.pages import Section, document, fragment, frames, joined, pieces, preamble
+from symbayes.render.pages import Section, document, fragment, joined, pieces, preamble
 from symbayes.render.prose import prose
+from symbayes.render.slides import frames
 from symbayes.render.style import Detail, Format, Layout, Style
+from symbayes.render.titles import title
 from symbayes.render.writers import Piece
 
 __all__ = [
@@ -32,4 +34,5 @@ __all__ = [
     "pieces",
     "preamble",
     "prose",
+    "title",
 ]

@@ -14,6 +14,8 @@ from symbayes.printing.printer import Printer
 
 _HOLE = t.Sym("\ue000")
 _DEPTH_COST = 0.6
+_STUB, _STUB_COST = 0.36, 3
+"""A line that breaks after less than this share of its room, as after a lone 1/B(α, β), is ugly."""
 
 
 @dataclass(frozen=True)
@@ -66,6 +68,9 @@ class Breaker:
                 else:
                     cost = (1 + _DEPTH_COST * first.depth) * (start > 0)
                     slack = 0.2 * (1 - min(used / self.room, 1)) ** 2
+                    slack += _STUB_COST * (
+                        end < len(parts) and self._is_stub(parts[start:end], used)
+                    )
                     choice = min(choice, (best[start][0] + cost + slack, start))
                 rest += sizes[start]
             best.append(choice)
@@ -77,10 +82,19 @@ class Breaker:
             end = start
         return Broken(tuple(reversed(lines)), best[-1][0])
 
-    def _parts(self, term: Term, written: str, depth: int, least: Level) -> list[Fragment]:
-        """A term in one piece, as `written`, or else taken apart."""
+    def _is_stub(self, line: list[Fragment], used: float) -> bool:
+        lone = len(line) == 1 and line[0].source.startswith(r"\frac{1}")
+        return used < (2 if lone else 1) * _STUB * self.room
+
+    def _parts(
+        self, term: Term, written: str, depth: int, least: Level, shared: float = 0
+    ) -> list[Fragment]:
+        """A term in one piece, as `written`, or else taken apart.
+
+        It has to leave `shared` of its line to what comes before it.
+        """
         enclosed = level(term) < least
-        if self.measure(written) + self.indent * (2.3 + 0.5 * depth) > self.room and (
+        if self.measure(written) + self.indent * (2.3 + 0.5 * depth) > self.room - shared and (
             parts := self._apart(term, depth + 1)
         ):
             return self._enclosed(parts) if enclosed else parts
@@ -110,7 +124,9 @@ class Breaker:
             case t.Mul(factors):
                 for place, (gap, written) in enumerate(show.factors(term)):
                     least = Level.OPERATOR if place == len(factors) - 1 else Level.FRACTION
-                    first, *rest = self._parts(factors[place], written, depth, least)
+                    lead = self.measure(" ".join(part.source for part in parts))
+                    shared = lead * (lead < _STUB * self.room)
+                    first, *rest = self._parts(factors[place], written, depth, least, shared)
                     parts += [replace(first, depth=depth, gap=gap, lead=times * (place > 0)), *rest]
             case t.Div(top, bottom) if show.slashes:
                 parts = self._within(top, depth, Level.PRODUCT)

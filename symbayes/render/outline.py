@@ -12,6 +12,7 @@ from symbayes.printing.names import DATA
 from symbayes.printing.phrases import Range, listed, merged
 from symbayes.render.marks import Block, Results
 from symbayes.render.style import Detail
+from symbayes.render.titles import lead as lead_to
 
 
 def outline(argument: Argument, detail: Detail = "all") -> list[Block]:
@@ -29,6 +30,8 @@ def outline(argument: Argument, detail: Detail = "all") -> list[Block]:
 def statement(argument: Argument) -> Text:
     """The setting, and the sentence that leads to the results."""
     conditions, lead = merged(argument.conditions), argument.lead
+    if lead == ("then",) and not argument.setting:
+        lead = lead_to(argument)
     space = (" ",) if argument.setting else ()
     if not conditions:
         if lead and isinstance(lead[0], str):

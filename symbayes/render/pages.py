@@ -9,12 +9,13 @@ from symbayes.kernel.argument import Argument, Chain, Text
 from symbayes.printing import Notation
 from symbayes.render.marks import Block, Labels
 from symbayes.render.outline import in_notation, outline
-from symbayes.render.prose import escaped
+from symbayes.render.prose import prose
 from symbayes.render.rows import passages
+from symbayes.render.slides import frames
 from symbayes.render.style import Format, Layout, Style
+from symbayes.render.titles import title as title_of
 from symbayes.render.writers import Piece, writer
 
-_LINES_ON_A_SLIDE = 15.5
 _PACKAGES = r"""\usepackage[T1]{fontenc}
 \usepackage{lmodern}
 \usepackage{amsmath,amssymb}
@@ -55,6 +56,10 @@ class Section:
         argument, notation = in_notation(whole, self.style.notation)
         return replace(argument, blocks=blocks), notation
 
+    def title(self, form: Format) -> str:
+        argument, notation = self.fitted()
+        return prose(title_of(argument), form, notation)
+
     def pieces(self, form: Format) -> list[Piece]:
         argument, notation = self.fitted()
         blocks = [*outline(argument, self.style.detail), *self.example]
@@ -63,7 +68,7 @@ class Section:
 
 def fragment(section: Section, form: Format) -> str:
     """A derivation under its title. In LaTeX for slides it is a run of frames."""
-    title, parts = escaped(section.argument.title, form), section.pieces(form)
+    title, parts = section.title(form), section.pieces(form)
     body = joined(parts, form)
     if form == "markdown":
         return f"### {title}\n\n{body}\n"
@@ -98,31 +103,5 @@ def document(sections: Sequence[Section]) -> str:
 
 
 def _under_heading(section: Section) -> str:
-    title = escaped(section.argument.title, "latex")
+    title = section.title("latex")
     return f"\\subsection*{{{title}}}\n{joined(section.pieces('latex'), 'latex')}\n"
-
-
-def frames(parts: Sequence[Piece], room: float = _LINES_ON_A_SLIDE) -> list[list[Piece]]:
-    """Pieces dealt out to slides. A display stays with the words around it."""
-    groups: list[list[Piece]] = []
-    for before, part in zip((None, *parts), parts, strict=False):
-        if before and (part.continues or (part.display and not before.display)):
-            groups[-1].append(part)
-        else:
-            groups.append([part])
-    filled: list[list[Piece]] = []
-    fitting = [
-        cut
-        for group in groups
-        for cut in ([group] if _height(group) <= room else [group[:2], *([p] for p in group[2:])])
-    ]
-    for group in fitting:
-        if filled and _height(filled[-1] + group) <= room:
-            filled[-1] += group
-        else:
-            filled.append(group)
-    return filled
-
-
-def _height(parts: Iterable[Piece]) -> float:
-    return sum(part.height for part in parts)

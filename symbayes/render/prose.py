@@ -10,6 +10,7 @@ from symbayes.printing.levels import is_tall
 from symbayes.printing.names import parse
 from symbayes.printing.phrases import Range, Run
 from symbayes.printing.tex import TexPrinter
+from symbayes.render.github import markdown_proof
 from symbayes.render.marks import Cite, Raw, Written
 from symbayes.render.style import Format
 from symbayes.terminal import harmless
@@ -104,7 +105,8 @@ class Prose:
                 return rf"\eqref{{{label}}}" if self.form == "latex" else f"({number})"
         if self.form == "text":
             return harmless(text(meaning(part), self.notation))
-        return f"${inline(part, self.notation)}$"
+        source = inline(part, self.notation)
+        return f"${markdown_proof(source) if self.form == 'markdown' else source}$"
 
 
 def prose(sentence: Text, form: Format, notation: Notation | None = None) -> str:

@@ -9,6 +9,7 @@ from symbayes.render.marks import Block
 from symbayes.render.outline import outline
 from symbayes.render.pages import Section
 from symbayes.render.prose import prose
+from symbayes.render.titles import title
 
 Record = dict[str, Any]
 
@@ -18,7 +19,7 @@ def record(section: Section) -> Record:
     statement, _, *blocks = outline(argument, section.style.detail)
     return {
         "name": argument.name or None,
-        "title": argument.title,
+        "title": prose(title(argument), "text", notation),
         "statement": _block(statement, notation)["words"],
         "conditions": [_formula(condition, notation) for condition in argument.conditions],
         "results": [

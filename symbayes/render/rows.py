@@ -26,6 +26,19 @@ class Row:
 class Display:
     rows: tuple[Row, ...]
 
+    def excerpt(self, start: int, end: int) -> "Display":
+        """Some of the rows. If the first continues a chain, it gets a left side to stand on."""
+        first, *rest = self.rows[start:end]
+        if start and not first.left:
+            head = max(place for place in range(start) if self.rows[place].left or not place)
+            relations = {row.relation for row in self.rows[head : start + 1]} - {"="}
+            if len(relations) > 1 or not self.rows[head].left:
+                first = replace(first, left=self.rows[start - 1].right)
+            else:
+                relation = relations.pop() if relations else "="
+                first = replace(first, left=self.rows[head].left, relation=relation)
+        return Display((first, *rest))
+
 
 @dataclass(frozen=True)
 class Paragraph:

@@ -5,7 +5,8 @@ import textwrap
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
+from itertools import pairwise
 from math import ceil, inf
 from typing import TypeVar
 
@@ -17,6 +18,7 @@ from symbayes.model.terms import Term
 from symbayes.printing.tex import TexPrinter
 from symbayes.printing.unicode import UnicodePrinter
 from symbayes.render.alignment import Aligner, Grid, Line
+from symbayes.render.github import markdown_proof
 from symbayes.render.marks import Written
 from symbayes.render.prose import Prose, as_written, inline, spelled_out
 from symbayes.render.rows import Display, Inline, Items, Paragraph, Passage, around
@@ -26,7 +28,7 @@ from symbayes.terminal import harmless
 
 _SAFETY = 0.975
 _TIE = "\ue001"
-_HEIGHT_ON_A_SLIDE = 12.7
+_HEIGHT_ON_A_SLIDE = 14.2
 _HEIGHTS = (
     (r"\\dfrac", 4.6),
     (r"\\(sum|prod|Bigg)|\\frac.*\\(left|sqrt)", 2.9),
@@ -87,15 +89,33 @@ class Writer(ABC):
                     yield replace(self.paragraph(text), opens=opens, continues=continues)
                 case Items(items):
                     heights = [self.items((item,)).height for item in items]
-                    for part in _dealt(items, heights, self.tallest):
+                    for part in _dealt(items, heights, self.tallest - 1.5):
                         yield self.items(tuple(part))
                 case Display():
-                    yield from map(self.display, _in_parts(self.aligner(passage), self.tallest))
+                    yield from self._in_parts(passage)
                 case Inline(intro, run, outro, display):
                     if self.length(run) < self.aligner.room / 2:
                         yield self.paragraph((*intro, run, *outro))
                     else:
                         yield from self.pieces(around(intro, display, outro))
+
+    def _in_parts(self, display: Display) -> list[Piece]:
+        """A display cut between its steps into as few parts of like height as need be."""
+
+        @cache
+        def part(start: int, end: int) -> Piece:
+            return self.display(self.aligner(display.excerpt(start, end)))
+
+        def cut(most: float) -> list[Piece]:
+            starts = [0]
+            for end in range(2, len(display.rows) + 1):
+                if end - starts[-1] > 1 and part(starts[-1], end).height > most:
+                    starts.append(end - 1)
+            return [part(*ends) for ends in pairwise((*starts, len(display.rows)))]
+
+        if (whole := part(0, len(display.rows))).height <= self.tallest:
+            return [whole]
+        return min((cut(self.tallest * share) for share in (0.6, 0.7, 0.8, 0.9, 1)), key=len)
 
 
 class Typeset(Writer):
@@ -150,7 +170,9 @@ class Typeset(Writer):
         if environment:
             source = f"\\begin{{{environment}}}\n{source}\n\\end{{{environment}}}"
         height = 1.5 + sum(map(_height, lines))
-        return Piece(f"$$\n{source}\n$$" if markdown else source, height, display=True)
+        return Piece(
+            f"$$\n{markdown_proof(source)}\n$$" if markdown else source, height, display=True
+        )
 
     def _row(self, line: Line, column: bool) -> str:
         indent = r"\qquad " * (line.depth // 2) + r"\quad " * (line.depth % 2)
@@ -179,19 +201,6 @@ def _boxed(lines: list[str], column: float) -> list[str]:
 def _height(line: Line) -> float:
     source = line.left + line.right + line.reason
     return next((height for sign, height in _HEIGHTS if re.search(sign, source)), 1.3)
-
-
-def _in_parts(grid: Grid, most: float) -> list[Grid]:
-    """The grid cut between steps into as few parts of like height as need be."""
-    steps: list[list[Line]] = []
-    for line in grid.lines:
-        if not steps or line.opens:
-            steps.append([])
-        steps[-1].append(line)
-    return [
-        replace(grid, lines=tuple(line for step in part for line in step))
-        for part in _dealt(steps, [sum(map(_height, step)) for step in steps], most)
-    ]
 
 
 def _dealt(items: Sequence[_Item], heights: Sequence[float], most: float) -> list[list[_Item]]:

@@ -16,7 +16,7 @@ from symbayes.derivation.methods.integration import conclude, recognise_integral
 from symbayes.derivation.methods.totals import normalised
 from symbayes.derivation.methods.unfolding import by_definition
 from symbayes.derivation.methods.working import Working, prose
-from symbayes.derivation.presentation.wording import setting, title_of
+from symbayes.derivation.presentation.wording import setting
 from symbayes.errors import CannotDerive, DoesNotExist, InternalError, ModelError
 from symbayes.kernel.algebra import check_model
 from symbayes.kernel.algebra.spelling import sum_of
@@ -72,10 +72,10 @@ def derive(quantity: Term, model: Model) -> Argument:
     if held and not model.equations:
         check_model(model)
         with suppress(CannotDerive, DoesNotExist, ModelError):
-            argument = answer(Question(general, (quantity,)), title_of(quantity))
+            argument = answer(Question(general, (quantity,)))
             if found := instances.instance(argument, held):
                 return replace(found, setting=setting(found.model, (quantity,)))
-    return answer(Question(model, (quantity,)), title_of(quantity))
+    return answer(Question(model, (quantity,)))
 
 
 def _as_meant(quantity: Term, model: Model) -> tuple[Term, Model]:
@@ -91,7 +91,7 @@ def _as_meant(quantity: Term, model: Model) -> tuple[Term, Model]:
     return quantity, model
 
 
-def answer(question: Question, title: str, lead: str = "") -> Argument:
+def answer(question: Question, title: str = "", lead: str = "") -> Argument:
     model, asked = _with_names(normalised(question.model), question.quantities), question.quantities
     if _asks_for_parameters(model, asked[0]):
         model = matching.as_equations(model)

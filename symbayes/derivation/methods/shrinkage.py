@@ -3,7 +3,8 @@
 from symbayes.derivation.methods.working import Working
 from symbayes.errors import CannotDerive, DoesNotExist
 from symbayes.kernel.closed import close
-from symbayes.model.quantities import Stat, at
+from symbayes.model.family import Family
+from symbayes.model.quantities import Law, Stat, at
 from symbayes.model.terms import ONE, Idx, Mul, Sum, Sym, Term
 
 
@@ -19,6 +20,12 @@ def weighted_average(working: Working, asked: Term, quantity: Stat, value: Term)
         data is None
         or place.value != place.variable
         or model.parents(data.symbol.name) != [root.name]
+    ):
+        return None
+    # With a mixture for a prior, or with the data put in, weights can look constant and not be so.
+    own = model.random[root.name].dist.family
+    if not own.name or (
+        model.resolve(data.symbol) != data.symbol and not _keeps(working, root, own, quantity)
     ):
         return None
     statistic: Term = data.symbol
@@ -65,3 +72,9 @@ def weighted_average(working: Working, asked: Term, quantity: Stat, value: Term)
         " observations, and the data outweigh it as they grow.",
     )
     return average
+
+
+def _keeps(working: Working, parameter: Sym, family: Family, quantity: Stat) -> bool:
+    """Whether the posterior was found to be in the prior's family."""
+    posterior = working.laws.get(Law(parameter, quantity.given))
+    return posterior is not None and posterior.family.name == family.name

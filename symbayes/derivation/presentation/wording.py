@@ -1,5 +1,6 @@
-"""The sentences around a derivation: its title, its setting and the reasons for its steps."""
+"""The sentences around a derivation: its setting and the reasons for its steps."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from symbayes.kernel import Proof
@@ -7,22 +8,12 @@ from symbayes.kernel.argument import Text
 from symbayes.kernel.lemmas import names as lemmas
 from symbayes.model.family import Dist
 from symbayes.model.model import Model, Variable
-from symbayes.model.quantities import QUANTITIES, Chance, Law, Prob, Stat
+from symbayes.model.quantities import QUANTITIES
 from symbayes.model.supports import Counts, Integers, Interval
-from symbayes.model.terms import ONE, Call, CountsSum, Idx, Integral, Seq, Sym, Term, equals
+from symbayes.model.terms import ONE, Call, CountsSum, Integral, Seq, Sym, Term, equals
 from symbayes.printing.models import declaration
 from symbayes.printing.phrases import Range, listed, stated
 
-_STATISTICS = {
-    "var": "Variance",
-    "sd": "Standard deviation",
-    "cov": "Covariance",
-    "corr": "Correlation",
-    "excess_kurtosis": "Excess kurtosis",
-    "mgf": "Moment generating function",
-    "kl": "Kullback–Leibler divergence",
-}
-_KINDS = {Prob: "Density", Law: "Distribution", Chance: "Probability"}
 _CONVENTIONS = {
     "rate": " (by rate)",
     "scale": " (by scale)",
@@ -57,35 +48,37 @@ _LEMMAS = {
 }
 
 
-def title_of(quantity: Term) -> str:
-    head = quantity.base if isinstance(quantity, Idx) else quantity
-    if not isinstance(head, QUANTITIES):
-        return "Derivation"
-    noun = (
-        _STATISTICS.get(head.name, head.name.title())
-        if isinstance(head, Stat)
-        else _KINDS[type(head)]
-    )
-    return f"Conditional {noun[0].lower()}{noun[1:]}" if head.given else noun
-
-
 def setting(model: Model, asked: tuple[Term, ...]) -> Text:
-    """The sentence that states the distributions, definitions, equations and conditions."""
-    items = [_declared(model, variable) for variable in model.variables]
+    """The sentence that states a model, less a name for what is asked and the likes of 20 > 0."""
     named = {part for quantity in asked for part in (quantity, *quantity.children()[:1])}
-    for definition in (*model.definitions, *model.observed):
-        is_question = definition.symbol in named and isinstance(definition.value, QUANTITIES)
-        if isinstance(value := definition.value, Seq) and not is_question:
-            items.append((equals(definition.symbol[value.var], value.body),))
-        elif not is_question:
-            items.append((equals(definition.symbol, definition.value),))
-    items += [(equation,) for equation in model.equations]
-    conditions = stated(model.conditions)
+    questions = [
+        d for d in model.definitions if d.symbol in named and isinstance(d.value, QUANTITIES)
+    ]
+    model = replace(model, definitions=tuple(d for d in model.definitions if d not in questions))
+    return supposing([*premises(model).values()], model.conditions)
+
+
+def premises(model: Model) -> dict[Term, Text]:
+    """The distributions, definitions and equations, each with the words that state it."""
+    found = {declaration(model, v): _declared(model, v) for v in model.variables}
+    defined = [
+        equals(d.symbol[d.value.var], d.value.body)
+        if isinstance(d.value, Seq)
+        else equals(d.symbol, d.value)
+        for d in (*model.definitions, *model.observed)
+    ]
+    return {**found, **{fact: (fact,) for fact in (*defined, *model.equations)}}
+
+
+def supposing(items: Sequence[Text], conditions: Sequence[Term], opening: str = "Let ") -> Text:
+    """A sentence that states some premises and conditions, or nothing if there are none."""
+    conditions = [condition for condition in conditions if condition.free]
+    words = stated(conditions)
     if not items:
-        return ("Suppose that ", *conditions, ".") if conditions else ()
-    known = replace(model, conditions=()).symbols
-    joint = ", where " if all(c.free & known for c in model.conditions) else ". Suppose that "
-    return ("Let ", *listed(items), *((joint, *conditions) if conditions else ()), ".")
+        return ("Suppose that ", *words, ".") if words else ()
+    known = {s for item in items for part in item if isinstance(part, Term) for s in part.free}
+    joint = ", where " if all(c.free & known for c in conditions) else ". Suppose that "
+    return (opening, *listed(items), *((joint, *words) if words else ()), ".")
 
 
 def _declared(model: Model, variable: Variable) -> Text:
