@@ -21,7 +21,7 @@ notes.text("""
     rates get the same prior, and the two groups tell us nothing about each other.
 """)
 notes.derive("theta_A | y_A", name="posterior")
-notes.text("The same holds for B. With a flat prior, 18 and 31 sales in 200 visits each give:")
+notes.text("The same holds for B. Say that A makes 18 sales in 200 visits, and B makes 31.")
 notes.example("theta_A | y_A", DATA)
 notes.figure(
     plot("theta_A | y_A", "theta_B | y_B", given=SEEN, labels=["version A", "version B"]),

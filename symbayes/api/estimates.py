@@ -25,7 +25,7 @@ def computed_example(
     found = evaluate_term(quantity, model, DIGITS + 4)
     value = Vec(tuple(map(numeral, found))) if isinstance(found, tuple) else numeral(found)
     result = Relation("≈", quantity, value)
-    words = (*introduction(chosen, known, [])[:-1], ", numerically", ":")
+    words = (*introduction(asked, chosen, known, [])[:-1], ", numerically", ":")
     blocks = (
         words if chosen else ("Numerically", ":"),
         Chain(quantity, (Step("≈", value, ()),), model),

@@ -62,7 +62,7 @@ def worked_example(argument: Argument, values: Mapping[Sym, Term]) -> Example:
     first = tuple(result.right for result in found[argument.results[0].left])
     left = [substitute(c, sheet.known) for c in argument.conditions if holds(c, model) is None]
     left = [c for c in left if not c.free <= sheet.listed_indices]
-    blocks: tuple[Text | Chain, ...] = (introduction(values, known, left), *sheet.chains)
+    blocks: tuple[Text | Chain, ...] = (introduction(argument, values, known, left), *sheet.chains)
     return Example(
         blocks, tuple(results), first[0] if len(first) == 1 else t.Vec(first), tuple(left)
     )
@@ -81,7 +81,17 @@ def in_decimals(argument: Argument) -> Example | None:
     return Example((chain,), argument.results, value, argument.conditions)
 
 
-def introduction(values: Mapping[Sym, Term], known: Mapping[Sym, Term], left: list[Term]) -> Text:
+def introduction(
+    argument: Argument, values: Mapping[Sym, Term], known: Mapping[Sym, Term], left: list[Term]
+) -> Text:
+    """The values that bear on the results, those that they imply, and the conditions `left`."""
+    model = argument.model
+    used = frozenset[Sym]().union(*[r.free | model.expand(r).free for r in argument.results])
+    needed = model.ancestry(symbol.name for symbol in used)
+    others = [v for v in model.random.values() if v not in needed]
+    idle = frozenset[Sym]().union(*[v.dist.free for v in others]) - used
+    idle = idle.difference(*[v.dist.free for v in needed])
+
     def shown(symbol: Sym) -> Text:
         value = known[symbol]
         if is_short(value):
@@ -92,7 +102,7 @@ def introduction(values: Mapping[Sym, Term], known: Mapping[Sym, Term], left: li
     provided = listed([(condition,) for condition in left])
     return (
         "With ",
-        *listed([shown(symbol) for symbol in values]),
+        *listed([shown(symbol) for symbol in [s for s in values if s not in idle] or values]),
         *((", so that ", *implied) if implied else ()),
         *((", and provided that ", *provided) if provided else ()),
         ":",

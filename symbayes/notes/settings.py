@@ -7,6 +7,7 @@ from symbayes.kernel.argument import Argument, Text
 from symbayes.model.quantities import Law
 from symbayes.model.terms import Idx, Relation, Term
 from symbayes.printing import text
+from symbayes.printing.phrases import Run
 from symbayes.render.prose import meaning
 
 
@@ -20,6 +21,7 @@ class Stated:
         """Take note of the variables that the author's own sentence declares."""
         for part in words:
             fact = meaning(part) if isinstance(part, Term) else None
+            fact = fact.links[0] if isinstance(fact, Run) else fact
             if isinstance(fact, Relation) and fact.op == "~":
                 self._premises[_subject(fact)] = text(fact)
 

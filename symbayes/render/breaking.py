@@ -15,7 +15,7 @@ from symbayes.printing.printer import Printer
 _HOLE = t.Sym("\ue000")
 _DEPTH_COST = 0.6
 _STUB, _STUB_COST = 0.36, 3
-"""A line that breaks after less than this share of its room, as after a lone 1/B(α, β), is ugly."""
+"""What it costs to break a line that has used less than this share of its room."""
 
 
 @dataclass(frozen=True)
@@ -26,6 +26,8 @@ class Fragment:
     depth: int
     gap: str = " "
     lead: str = ""
+    normaliser: bool = False
+    """Whether it is a leading factor such as 1/B(α, β), which should not fill a line alone."""
 
 
 @dataclass(frozen=True)
@@ -83,8 +85,7 @@ class Breaker:
         return Broken(tuple(reversed(lines)), best[-1][0])
 
     def _is_stub(self, line: list[Fragment], used: float) -> bool:
-        lone = len(line) == 1 and line[0].source.startswith(r"\frac{1}")
-        return used < (2 if lone else 1) * _STUB * self.room
+        return used < _STUB * self.room or (len(line) == 1 and line[0].normaliser)
 
     def _parts(
         self, term: Term, written: str, depth: int, least: Level, shared: float = 0
@@ -125,9 +126,11 @@ class Breaker:
                 for place, (gap, written) in enumerate(show.factors(term)):
                     least = Level.OPERATOR if place == len(factors) - 1 else Level.FRACTION
                     lead = self.measure(" ".join(part.source for part in parts))
-                    shared = lead * (lead < _STUB * self.room)
+                    shared = lead * bool(parts and self._is_stub(parts, lead))
                     first, *rest = self._parts(factors[place], written, depth, least, shared)
                     parts += [replace(first, depth=depth, gap=gap, lead=times * (place > 0)), *rest]
+                    if not place and not rest and _is_reciprocal(factors[0]):
+                        parts[0] = replace(parts[0], normaliser=True)
             case t.Div(top, bottom) if show.slashes:
                 parts = self._within(top, depth, Level.PRODUCT)
                 return parts + _joined(self._within(bottom, depth, Level.POWER), depth, "/ ")
@@ -181,6 +184,10 @@ class Breaker:
             own = self._within(item, depth) if item else [Fragment(self.printer.sign("…"), depth)]
             parts += _joined(_around("", own, "," * (place < len(items))), depth, "")
         return parts
+
+
+def _is_reciprocal(factor: Term) -> bool:
+    return isinstance(factor, t.Div) and factor.top == t.ONE
 
 
 def _reciprocal(factor: Term) -> Term:

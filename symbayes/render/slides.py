@@ -1,32 +1,36 @@
 """Dealing paragraphs and displays out to slides, so that none overflows or is almost empty."""
 
 from collections.abc import Iterable, Sequence
+from itertools import groupby
 from math import inf
 
 from symbayes.render.writers import Piece
 
-LINES_ON_A_SLIDE = 15.5
-_PARTED = 0.6
-"""What it costs to part a display from its sentence, against 1 for an empty slide."""
+_LINES_ON_A_SLIDE = 15.5
+# What it costs to start a slide at each kind of place, against 2 for an empty slide.
+_WITHIN_A_DISPLAY, _BEFORE_A_REMARK, _AFTER_A_COLON = 0.3, 0.6, 1.6
+
+_Place = tuple[int, int]
+"""A piece, and one of its rows."""
 
 
 def frames(parts: Sequence[Piece]) -> list[list[Piece]]:
-    """The fewest slides, filled as evenly as the sentences allow."""
+    """The fewest slides, filled as evenly as the sentences allow. Displays may be cut."""
+    places = [(number, row) for number, part in enumerate(parts) for row in range(part.rows)]
     best: list[tuple[float, int]] = [(0, 0)]
-    for end in range(1, len(parts) + 1):
+    for end in range(1, len(places) + 1):
         choice = (inf, 0)
         for start in reversed(range(end)):
-            empty = 1 - height(parts[start:end]) / LINES_ON_A_SLIDE
+            empty = 1 - height(_content(parts, places[start:end])) / _LINES_ON_A_SLIDE
             if empty < 0 and start < end - 1:
                 break
-            parted = start > 0 and _belong_together(parts[start - 1], parts[start])
-            cost = 1 + empty**2 + (_PARTED + parts[start].display) * parted
+            cost = 1 + empty**2 + _cost_of_starting(parts, places[start])
             choice = min(choice, (best[start][0] + cost, start))
         best.append(choice)
-    dealt, end = [], len(parts)
+    dealt, end = [], len(places)
     while end:
         start = best[end][1]
-        dealt.append(list(parts[start:end]))
+        dealt.append(_content(parts, places[start:end]))
         end = start
     return dealt[::-1]
 
@@ -35,5 +39,20 @@ def height(parts: Iterable[Piece]) -> float:
     return sum(part.height for part in parts)
 
 
-def _belong_together(before: Piece, after: Piece) -> bool:
-    return after.continues or (after.display and not before.display)
+def _content(parts: Sequence[Piece], places: Sequence[_Place]) -> list[Piece]:
+    found = []
+    for number, own in groupby(places, lambda place: place[0]):
+        part, rows = parts[number], [row for _, row in own]
+        cut = part.excerpt if len(rows) < part.rows else None
+        found.append(cut(rows[0], rows[-1] + 1) if cut else part)
+    return found
+
+
+def _cost_of_starting(parts: Sequence[Piece], place: _Place) -> float:
+    number, row = place
+    part = parts[number]
+    if row:
+        return _WITHIN_A_DISPLAY * (1 + (row in (1, part.rows - 1)))
+    if number and part.display and not parts[number - 1].display:
+        return _AFTER_A_COLON
+    return _BEFORE_A_REMARK * part.continues

@@ -3,12 +3,10 @@
 import re
 import textwrap
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
-from itertools import pairwise
-from math import ceil, inf
-from typing import TypeVar
+from math import ceil
 
 import click
 from rich.cells import cell_len
@@ -28,25 +26,28 @@ from symbayes.terminal import harmless
 
 _SAFETY = 0.975
 _TIE = "\ue001"
-_HEIGHT_ON_A_SLIDE = 14.2
 _HEIGHTS = (
     (r"\\dfrac", 4.6),
     (r"\\(sum|prod|Bigg)|\\frac.*\\(left|sqrt)", 2.9),
     (r"\\(frac|int|binom|left|lim|parbox|bigg)", 2.25),
     (r"\\Big", 1.8),
 )
-_Item = TypeVar("_Item")
 
 
 @dataclass(frozen=True)
 class Piece:
-    """A paragraph, a list or a display, about `height` lines high."""
+    """A paragraph, a list or a display, about `height` lines high.
+
+    `excerpt` gives some of its `rows` as a piece of their own.
+    """
 
     source: str
     height: float
     display: bool = False
     opens: bool = False
     continues: bool = False
+    rows: int = 1
+    excerpt: "Callable[[int, int], Piece] | None" = None
 
 
 @dataclass(frozen=True)
@@ -67,12 +68,6 @@ class Writer(ABC):
     def length(self, formula: Term) -> float:
         """The length of a formula within a sentence, in the aligner's unit."""
 
-    @property
-    def tallest(self) -> float:
-        """The height of the tallest piece. A slide cannot run on as a page does."""
-        on_slides = self.form == "latex" and self.style.layout.endswith("slide")
-        return _HEIGHT_ON_A_SLIDE if on_slides else inf
-
     def words(self, text: Text, *, in_formula: bool = False) -> list[str]:
         """Split at the spaces that are not inside a formula."""
         write = Prose(self.form, self.style.notation, in_formula).part
@@ -88,34 +83,27 @@ class Writer(ABC):
                 case Paragraph(text, opens, continues):
                     yield replace(self.paragraph(text), opens=opens, continues=continues)
                 case Items(items):
-                    heights = [self.items((item,)).height for item in items]
-                    for part in _dealt(items, heights, self.tallest - 1.5):
-                        yield self.items(tuple(part))
+                    yield self._divisible_list(items)
                 case Display():
-                    yield from self._in_parts(passage)
+                    yield self._divisible_display(passage)
                 case Inline(intro, run, outro, display):
                     if self.length(run) < self.aligner.room / 2:
                         yield self.paragraph((*intro, run, *outro))
                     else:
                         yield from self.pieces(around(intro, display, outro))
 
-    def _in_parts(self, display: Display) -> list[Piece]:
-        """A display cut between its steps into as few parts of like height as need be."""
+    def _divisible_list(self, items: tuple[Text, ...]) -> Piece:
+        return _divisible(lambda start, end: self.items(items[start:end]), len(items))
 
-        @cache
+    def _divisible_display(self, display: Display) -> Piece:
         def part(start: int, end: int) -> Piece:
             return self.display(self.aligner(display.excerpt(start, end)))
 
-        def cut(most: float) -> list[Piece]:
-            starts = [0]
-            for end in range(2, len(display.rows) + 1):
-                if end - starts[-1] > 1 and part(starts[-1], end).height > most:
-                    starts.append(end - 1)
-            return [part(*ends) for ends in pairwise((*starts, len(display.rows)))]
+        return _divisible(part, len(display.rows))
 
-        if (whole := part(0, len(display.rows))).height <= self.tallest:
-            return [whole]
-        return min((cut(self.tallest * share) for share in (0.6, 0.7, 0.8, 0.9, 1)), key=len)
+
+def _divisible(part: Callable[[int, int], Piece], rows: int) -> Piece:
+    return replace(part(0, rows), rows=rows, excerpt=cache(part))
 
 
 class Typeset(Writer):
@@ -201,19 +189,6 @@ def _boxed(lines: list[str], column: float) -> list[str]:
 def _height(line: Line) -> float:
     source = line.left + line.right + line.reason
     return next((height for sign, height in _HEIGHTS if re.search(sign, source)), 1.3)
-
-
-def _dealt(items: Sequence[_Item], heights: Sequence[float], most: float) -> list[list[_Item]]:
-    share = sum(heights) / max(ceil(sum(heights) / most), 1)
-    parts: list[list[_Item]] = []
-    used = 0.0
-    for item, height in zip(items, heights, strict=True):
-        if not parts or used + height > most or used >= share:
-            parts.append([])
-            used = 0
-        parts[-1].append(item)
-        used += height
-    return parts
 
 
 class Terminal(Writer):
