@@ -16,14 +16,14 @@ from symbayes.reader.readings import Link, Side
 from symbayes.reader.spans import ReadError, Span
 from symbayes.reader.terms.constants import CONSTANT, up_to_constant, without_constant
 from symbayes.reader.terms.meaning import Meaning
-from symbayes.reader.terms.scope import Scope
+from symbayes.reader.terms.namespace import Namespace
 from symbayes.reader.vocabulary import INEQUALITIES, USUAL_VARIABLES
 
 _CHECKABLE = {*INEQUALITIES, "=", "≈", "∝", "~"}
 
 
 @dataclass
-class Chain:
+class Linker:
     """`variables` are those of the first ∝, which hold for the rest of the chain."""
 
     m: Meaning
@@ -149,7 +149,7 @@ def _unexplained(m: Meaning, left: Side, right: Side) -> ReadError | None:
     return None
 
 
-def _is_estimated(scope: Scope, symbol: Sym, value: Term) -> bool:
+def _is_estimated(scope: Namespace, symbol: Sym, value: Term) -> bool:
     """Whether the symbol is an unobserved variable, and the value is in parameters and data."""
     if isinstance(entry := scope.definitions.get(symbol), t.Idx) and isinstance(entry.base, Sym):
         symbol = entry.base

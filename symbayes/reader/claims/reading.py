@@ -9,7 +9,7 @@ from symbayes.model.family import Dist
 from symbayes.model.model import Model
 from symbayes.model.terms import Term
 from symbayes.reader import syntax as s
-from symbayes.reader.claims.links import Chain
+from symbayes.reader.claims.links import Linker
 from symbayes.reader.claims.roles import roles
 from symbayes.reader.claims.sides import Sides
 from symbayes.reader.givens.building import surveyed
@@ -138,7 +138,7 @@ def _reading(
         m.log_base = log_base(statement) if "log" in text else 0
         m.beside_zero = s.Number(statement.span, "0") in statement.sides
         sides = Sides(m, statement)
-        chain = Chain(m, sides, number)
+        chain = Linker(m, sides, number)
         try:
             with deep_stack():
                 sides.read()

@@ -6,7 +6,7 @@ from symbayes.reader import syntax as s
 from symbayes.reader.givens import facts
 from symbayes.reader.givens.definitions import signature
 from symbayes.reader.givens.sorting import has_quantity
-from symbayes.reader.terms.scope import Scope
+from symbayes.reader.terms.namespace import Namespace
 from symbayes.reader.tokens import is_letter
 from symbayes.reader.written import Written, lone, names_in, symbols_in, written
 
@@ -15,7 +15,7 @@ _ASSUMING = ("if", "where")
 
 
 def roles(
-    statements: Sequence[s.Statement], scope: Scope
+    statements: Sequence[s.Statement], scope: Namespace
 ) -> tuple[list[s.Statement], list[s.Statement]]:
     """The claims, and the premises: what precedes a ⇒, follows "if" or "where", or is an aside."""
     arrow = max((n for n, one in enumerate(statements) if one.joint == "⇒"), default=0)
@@ -32,14 +32,14 @@ def roles(
     return claims, premises
 
 
-def _is_introduction(one: s.Statement, scope: Scope) -> bool:
+def _is_introduction(one: s.Statement, scope: Namespace) -> bool:
     """Whether the statement gives the distribution of a variable that is new."""
     left = written(one.sides[0])
     is_new = left is not None and not scope.knows(left.name) and left.stem not in scope.random
     return one.signs == ("~",) and is_new and not scope.knows(f"{lone(s.core(one.sides[0]))}^2")
 
 
-def _is_aside(one: s.Statement, main: s.Statement, scope: Scope) -> bool:
+def _is_aside(one: s.Statement, main: s.Statement, scope: Namespace) -> bool:
     """Whether a statement beside the main one restricts or defines a symbol of it."""
     if facts.is_condition(one):
         return not has_quantity(scope, one)

@@ -21,7 +21,7 @@ from symbayes.reader.spans import ReadError
 from symbayes.reader.terms import quantities
 from symbayes.reader.terms.distributions import distribution, named
 from symbayes.reader.terms.meaning import Meaning
-from symbayes.reader.terms.scope import Scope
+from symbayes.reader.terms.namespace import Namespace
 from symbayes.reader.vocabulary import EQUALITIES
 from symbayes.reader.written import label, lone, symbols_in, written
 
@@ -82,7 +82,7 @@ def _each(m: Meaning, stated: Iterable[Stated], read: Callable[[Meaning, Stated]
             read(m, one)
 
 
-def _by_quantities(scope: Scope, stated: list[Stated]) -> tuple[list[Stated], list[Stated]]:
+def _by_quantities(scope: Namespace, stated: list[Stated]) -> tuple[list[Stated], list[Stated]]:
     """The statements with no quantity in them, and those that must wait for the variables."""
     halves: tuple[list[Stated], list[Stated]] = [], []
     for one in stated:
@@ -90,7 +90,7 @@ def _by_quantities(scope: Scope, stated: list[Stated]) -> tuple[list[Stated], li
     return halves
 
 
-def surveyed(scope: Scope, groups: Sequence[Group]) -> Survey:
+def surveyed(scope: Namespace, groups: Sequence[Group]) -> Survey:
     survey = Survey(scope.families, frozenset(scope.vectors), frozenset(scope.names()))
     for group in groups:
         survey.read(group.statements, group.evidence)
@@ -116,14 +116,14 @@ def _settle_sizes(m: Meaning, survey: Survey) -> None:
     m.scope.unsized = {name for name in sizes if weights.get(name, 0) <= CUSTOMARY}
 
 
-def _spell_out(scope: Scope) -> None:
+def _spell_out(scope: Namespace) -> None:
     """With Dir(α₁, α₂), α is the vector of the two scalars."""
     for name in sorted(scope.spelt_out - scope.named):
         if size := t.whole_value(scope.vectors.get(name) or t.ZERO):
             scope.define(Sym(name), t.Vec(tuple([Sym(f"{name}_{n + 1}") for n in range(size)])))
 
 
-def _has_only_formula(scope: Scope, one: Declaration, declared: list[Declaration]) -> bool:
+def _has_only_formula(scope: Namespace, one: Declaration, declared: list[Declaration]) -> bool:
     """Whether this names a family that is not known, while another given has the density."""
     head = written(s.factors(s.bare(one.value))[0])
     if not one.by_name or head is None or named(scope, head):
@@ -184,7 +184,7 @@ def _restrict(m: Meaning, stated: Stated) -> None:
         m.scope.assume(*facts.conditions_of(m, statement))
 
 
-def _defines_family(scope: Scope, statement: s.Statement) -> bool:
+def _defines_family(scope: Namespace, statement: s.Statement) -> bool:
     """Whether this gives a family's density, whose conditions are about its own letters only."""
     head = written(s.factors(statement.sides[0])[0])
     return head is not None and statement.signs[0] in EQUALITIES and bool(named(scope, head))
@@ -197,7 +197,7 @@ def _equate(m: Meaning, stated: Stated) -> None:
         facts.equality(m, side, last)
 
 
-def note_symbols(scope: Scope) -> None:
+def note_symbols(scope: Namespace) -> None:
     """Record the names in use."""
     drawn = scope.variables.values()
     terms = [*scope.conditions, *scope.equations, *scope.definitions.values(), *scope.laws.values()]

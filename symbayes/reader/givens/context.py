@@ -24,7 +24,7 @@ from symbayes.reader.parsing.stack import deep_stack
 from symbayes.reader.parsing.statements import parse
 from symbayes.reader.terms.expressions import Expressions
 from symbayes.reader.terms.meaning import Choice, other_picks
-from symbayes.reader.terms.scope import Scope
+from symbayes.reader.terms.namespace import Namespace
 from symbayes.reader.tokens import is_letter
 from symbayes.reader.written import other_case
 
@@ -53,8 +53,8 @@ class Context:
         return found
 
     @lazy
-    def _objects(self) -> Scope:
-        scope = Scope()
+    def _objects(self) -> Namespace:
+        scope = Namespace()
         for given in self.givens:
             if not isinstance(given, str):
                 take_object(Expressions(scope), given)
@@ -85,7 +85,7 @@ class Context:
         return m
 
     @property
-    def scope(self) -> Scope:
+    def scope(self) -> Namespace:
         return self.meaning.scope
 
     @lazy

@@ -11,7 +11,7 @@ from symbayes.model.terms import Sym, Term
 from symbayes.reader import syntax as s
 from symbayes.reader.shapes import LIKELIHOODS, call_of, density_head, names_with_script, split_bar
 from symbayes.reader.spans import ReadError
-from symbayes.reader.terms.scope import Scope
+from symbayes.reader.terms.namespace import Namespace
 from symbayes.reader.terms.symbols import square, vector_named
 from symbayes.reader.written import label, lone, other_case, symbols_in, written
 
@@ -52,7 +52,7 @@ class Declaration:
 
 
 def declarations(
-    scope: Scope, statement: s.Statement, group: tuple[s.Statement, ...], source: str
+    scope: Namespace, statement: s.Statement, group: tuple[s.Statement, ...], source: str
 ) -> list[Declaration]:
     """What a statement declares, which it finds from the syntax alone."""
     first, named = statement.sides[0], ""
@@ -92,13 +92,13 @@ def declarations(
     return found
 
 
-def _is_of_a_vector(scope: Scope, value: s.Node) -> bool:
+def _is_of_a_vector(scope: Namespace, value: s.Node) -> bool:
     found = families.named(label(s.factors(value)[0]), scope.families)
     return bool(found) and isinstance(found[0].support, Simplex | Counts)
 
 
 def _by_components(
-    scope: Scope,
+    scope: Namespace,
     of: list[s.Node],
     given: tuple[s.Node, ...],
     statement: s.Statement,
@@ -132,7 +132,7 @@ def _transform(node: s.Node) -> tuple[str, s.Node]:
     return "", node
 
 
-def _vector_with(scope: Scope, node: s.Node) -> tuple[str, str] | None:
+def _vector_with(scope: Namespace, node: s.Node) -> tuple[str, str] | None:
     """The vector of which the node is an entry, and the index."""
     symbol = written(node)
     if symbol and isinstance(symbol.power, s.Fence) and symbol.name in scope.vectors:
@@ -144,7 +144,7 @@ def _vector_with(scope: Scope, node: s.Node) -> tuple[str, str] | None:
     return (name, label(last)) if name in scope.vectors and is_entry else None
 
 
-def _subject(scope: Scope, node: s.Node) -> tuple[str, str]:
+def _subject(scope: Namespace, node: s.Node) -> tuple[str, str]:
     node = s.inside(node)
     vector = _vector_with(scope, node)
     if vector and not (vector[1].isdigit() and vector[1] != "1"):
@@ -162,7 +162,7 @@ def symbol_of(name: str) -> Sym:
     return square(name.removesuffix("^2")) if name.endswith("^2") else Sym(name)
 
 
-def depends_on(scope: Scope, one: Declaration) -> set[str]:
+def depends_on(scope: Namespace, one: Declaration) -> set[str]:
     """The other random variables that a declaration mentions."""
     names = set()
     for symbol in (found for node in (*one.given, one.value) for found in symbols_in(node)):
@@ -173,7 +173,7 @@ def depends_on(scope: Scope, one: Declaration) -> set[str]:
 
 
 def primary(
-    scope: Scope, declared: list[Declaration]
+    scope: Namespace, declared: list[Declaration]
 ) -> tuple[list[Declaration], list[Declaration]]:
     """Each variable's declaration with the most parents that makes no cycle, and the rest."""
     needs = {id(one): depends_on(scope, one) for one in declared}

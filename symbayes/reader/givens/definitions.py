@@ -16,7 +16,7 @@ from symbayes.reader.terms import probe
 from symbayes.reader.terms.calls import function_key
 from symbayes.reader.terms.distributions import named
 from symbayes.reader.terms.meaning import Meaning
-from symbayes.reader.terms.scope import Function
+from symbayes.reader.terms.namespace import Function
 from symbayes.reader.tokens import is_letter
 from symbayes.reader.written import Written, lone, symbols_in, written
 

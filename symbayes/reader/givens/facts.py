@@ -16,7 +16,7 @@ from symbayes.reader.spans import ReadError
 from symbayes.reader.terms.ellipses import plain_vector, vector_of
 from symbayes.reader.terms.events import interval
 from symbayes.reader.terms.meaning import Meaning, VectorFound
-from symbayes.reader.terms.scope import Scope
+from symbayes.reader.terms.namespace import Namespace
 from symbayes.reader.terms.symbols import total, vector_named
 from symbayes.reader.vocabulary import INEQUALITIES
 from symbayes.reader.written import label, lone, other_case, written
@@ -194,13 +194,13 @@ def equate(m: Meaning, left: Term, right: Term) -> None:
         scope.assume(for_each(m, t.equals(left, right)))
 
 
-def _check_same(scope: Scope, left: Term, right: Term) -> None:
+def _check_same(scope: Namespace, left: Term, right: Term) -> None:
 
     if right not in (scope.definitions.get(left), scope.observed.get(left)):  # type: ignore[call-overload]
         raise ModelError(f"{text(left)} is given two different values")
 
 
-def _is_unset(scope: Scope, symbol: Term, value: Term) -> bool:
+def _is_unset(scope: Namespace, symbol: Term, value: Term) -> bool:
     if not isinstance(symbol, Sym) or symbol in scope.definitions or symbol in scope.observed:
         return False
     return symbol not in scope.reach(value) and not (
@@ -208,7 +208,7 @@ def _is_unset(scope: Scope, symbol: Term, value: Term) -> bool:
     )
 
 
-def _give_value(scope: Scope, symbol: Sym, value: Term) -> None:
+def _give_value(scope: Namespace, symbol: Sym, value: Term) -> None:
     if symbol.name in scope.random:
         scope.observed[symbol] = value
     else:

@@ -13,7 +13,7 @@ from symbayes.model.terms import Sym, Term
 from symbayes.reader.givens import facts, variables
 from symbayes.reader.givens.building import note_symbols
 from symbayes.reader.terms.expressions import Expressions
-from symbayes.reader.terms.scope import Scope
+from symbayes.reader.terms.namespace import Namespace
 
 
 def take_object(m: Expressions, given: object) -> None:
@@ -48,7 +48,7 @@ def take_object(m: Expressions, given: object) -> None:
             scope.vectors.setdefault(part.base.name, None)
 
 
-def _take_variable(scope: Scope, variable: Variable) -> None:
+def _take_variable(scope: Namespace, variable: Variable) -> None:
     if old := scope.variables.get(variable.symbol.name):
         variables.check_same(old, variable)
     scope.add(variable)

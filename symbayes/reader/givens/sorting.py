@@ -12,7 +12,7 @@ from symbayes.reader.shapes import LIKELIHOODS, call_of, density_head, split_bar
 from symbayes.reader.spans import ReadError
 from symbayes.reader.terms.calls import statistic_named
 from symbayes.reader.terms.distributions import named
-from symbayes.reader.terms.scope import Scope
+from symbayes.reader.terms.namespace import Namespace
 from symbayes.reader.vocabulary import EQUALITIES
 from symbayes.reader.written import (
     INDEX_LETTERS,
@@ -51,7 +51,7 @@ class Sorted:
     equalities: list[Stated] = field(default_factory=list)
 
 
-def sort(scope: Scope, groups: Sequence[Group]) -> Sorted:
+def sort(scope: Namespace, groups: Sequence[Group]) -> Sorted:
     found = Sorted()
     stated = [(one, group) for group in groups for one in _simplified(group)]
     halves = [density_head(one.sides[0]) or split_bar(one.sides[0]) for one, _ in stated]
@@ -97,7 +97,7 @@ def _as_density(formula: s.Statement, after: Sequence[s.Statement], text: str) -
     )
 
 
-def _declared(scope: Scope, statement: s.Statement, group: Group) -> Iterator[Declaration]:
+def _declared(scope: Namespace, statement: s.Statement, group: Group) -> Iterator[Declaration]:
     for one in declarations(scope, statement, group.statements, group.text):
         is_value = one.name[0].islower() and other_case(one.name) in scope.random
         if is_value and not one.by_name and one.name not in scope.random:
@@ -109,7 +109,7 @@ def _declared(scope: Scope, statement: s.Statement, group: Group) -> Iterator[De
     _declare_arguments(scope, statement.sides[-1])
 
 
-def _kind_of(scope: Scope, statement: s.Statement, found: Sorted) -> list[Stated]:
+def _kind_of(scope: Namespace, statement: s.Statement, found: Sorted) -> list[Stated]:
     left, right = statement.sides[0], statement.sides[-1]
     if facts.is_condition(statement):
         sides = statement.sides[:-1] if statement.signs == ("∈",) else statement.sides
@@ -130,14 +130,14 @@ def _kind_of(scope: Scope, statement: s.Statement, found: Sorted) -> list[Stated
     return found.equalities
 
 
-def _is_law(scope: Scope, left: s.Node, right: s.Node) -> bool:
+def _is_law(scope: Namespace, left: s.Node, right: s.Node) -> bool:
     head = written(call[0]) if (call := call_of(right)) else None
     if not lone(left) or head is None or not named(scope, head):
         return False
     return head.letter not in _ALSO_FUNCTIONS or (label(left)[0] in "PQpq" and head.font == "rm")
 
 
-def _is_density(scope: Scope, statement: s.Statement, conditioned: set[str]) -> bool:
+def _is_density(scope: Namespace, statement: s.Statement, conditioned: set[str]) -> bool:
     """Whether the statement gives a density by its formula, and defines no other function."""
     left, right = statement.sides[0], statement.sides[-1]
     if not set(statement.signs) <= {*EQUALITIES, "∝"}:
@@ -155,7 +155,7 @@ def _is_density(scope: Scope, statement: s.Statement, conditioned: set[str]) -> 
     return label(call[0]) in ("g", "h", "q") and is_prior
 
 
-def _is_function(scope: Scope, left: s.Node, right: s.Node) -> bool:
+def _is_function(scope: Namespace, left: s.Node, right: s.Node) -> bool:
     if not (found := signature(left)):
         return False
     head = written(s.factors(left)[0]) if call_of(left) else None
@@ -165,7 +165,7 @@ def _is_function(scope: Scope, left: s.Node, right: s.Node) -> bool:
     return not is_product or bool(density_head(left))
 
 
-def has_quantity(scope: Scope, node: s.Node) -> bool:
+def has_quantity(scope: Namespace, node: s.Node) -> bool:
     """Whether a density or a statistic seems to occur."""
     for part in node.walk():
         if isinstance(part, s.Fence) and part.opener == "⟨":
@@ -183,13 +183,13 @@ def _multiplies(head: Written, bracket: s.Node) -> bool:
     return isinstance(s.inside(bracket), s.Terms) and mentions(bracket, head.name)
 
 
-def _declare_arguments(scope: Scope, value: s.Node) -> None:
+def _declare_arguments(scope: Namespace, value: s.Node) -> None:
     """A letter that is a whole argument is a symbol, even if it is π or e."""
     if (call := call_of(value)) and not s.is_name(call[0], "exp", "log", "sqrt"):
         scope.declared.update(set(map(lone, s.listed(call[1]))) - {"", "inf", "oo", "Inf"})
 
 
-def _declare_defined(scope: Scope, symbol: Written, value: s.Node) -> None:
+def _declare_defined(scope: Namespace, symbol: Written, value: s.Node) -> None:
     if symbol.name in scope.random or _is_entry(scope, symbol):
         return
     if symbol.is_squared and all(one.name != symbol.name for one in symbols_in(value)):
@@ -201,7 +201,7 @@ def _declare_defined(scope: Scope, symbol: Written, value: s.Node) -> None:
             scope.totals.add(symbol.name)
 
 
-def _is_entry(scope: Scope, symbol: Written) -> bool:
+def _is_entry(scope: Namespace, symbol: Written) -> bool:
     if not symbol.parts:
         return False
     vector, last = symbol.without(len(symbol.parts) - 1).name, label(symbol.parts[-1])

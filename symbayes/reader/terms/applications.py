@@ -10,7 +10,15 @@ from symbayes.model.substitution import entry
 from symbayes.model.terms import Sym, Term
 from symbayes.reader import syntax as s
 from symbayes.reader.spans import ReadError
-from symbayes.reader.terms import calls, customs, functions, integrals, operators, rows, statistics
+from symbayes.reader.terms import (
+    calls,
+    conventional_symbols,
+    functions,
+    integrals,
+    operators,
+    rows,
+    statistics,
+)
 from symbayes.reader.terms.meaning import Meaning
 from symbayes.reader.terms.symbols import raised, symbol
 from symbayes.reader.tokens import is_letter
@@ -195,7 +203,7 @@ def _subscripted(m: Meaning, node: s.Script, value: Term, index: Term) -> Term:
     if isinstance(value, t.Vec | t.Seq):
         return entry(value, index)
     if own := m.scope.functions.get(("()_", 2)):
-        return customs.applied(m, own, [value, index], node)
+        return conventional_symbols.applied(m, own, [value, index], node)
     if isinstance(value, Stat) or s.bare(node.base) is node.base:
         raise ReadError("this subscript cannot be read", node.span)
     m.guesses.append(f"{m.quote(node)} was taken for a rising factorial")

@@ -12,13 +12,19 @@ from symbayes.model.terms import Sym, Term
 from symbayes.reader import syntax as s
 from symbayes.reader.shapes import DENSITY_LETTERS, LIKELIHOODS, SOMETIMES_DENSITIES, split_bar
 from symbayes.reader.spans import ReadError
-from symbayes.reader.terms import customs, distributions, functions, quantities, statistics
+from symbayes.reader.terms import (
+    conventional_symbols,
+    distributions,
+    functions,
+    quantities,
+    statistics,
+)
+from symbayes.reader.terms.conditioning import valued
 from symbayes.reader.terms.constants import CONSTANT
 from symbayes.reader.terms.ellipses import vector_of
 from symbayes.reader.terms.estimates import information
 from symbayes.reader.terms.meaning import Meaning, NotDefined
-from symbayes.reader.terms.places import valued
-from symbayes.reader.terms.scope import Function, Scope
+from symbayes.reader.terms.namespace import Function, Namespace
 from symbayes.reader.tokens import is_letter, without_accent
 from symbayes.reader.vocabulary import R_FAMILIES, STATISTICS, key, words
 from symbayes.reader.written import Written, label, lone, mentions, names_in, other_case, written
@@ -36,7 +42,7 @@ def function_key(head: Written) -> str:
     return head.name + "^-1" * inverse
 
 
-def statistic_named(scope: Scope, head: Written) -> str | None:
+def statistic_named(scope: Namespace, head: Written) -> str | None:
     if is_letter(head.letter):
         low = "".join(map(label, head.parts)).upper()
         if head.letter in ("D", "d") and low == "KL":
@@ -57,7 +63,7 @@ def call(m: Meaning, head: Written, fence: s.Fence, node: s.Node) -> Term | None
     unprimed = replace(head, stem=head.stem.replace("prime", ""))
     for name, order in ((function_key(head), 0), (function_key(unprimed), primes)):
         if own := scope.functions.get((name, len(nodes))):
-            value = customs.applied(m, own, _arguments(m, own, nodes), body)
+            value = conventional_symbols.applied(m, own, _arguments(m, own, nodes), body)
             return _derivative(m, value, body, order)
     if head.name in scope.laws:
         return distributions.density_at(m, scope.laws[head.name], nodes)
@@ -226,7 +232,7 @@ def _as_in_r(m: Meaning, word: str, nodes: Sequence[s.Node], node: s.Node) -> Te
     at = m.scalar(nodes[0])
     if word == "pbeta":
         return f.regularised_beta(at, *dist.args)
-    hidden = customs.introduce(scope, dist)
+    hidden = conventional_symbols.introduce(scope, dist)
     return Chance((hidden <= at,)) if word[0] == "p" else Stat("quantile", (hidden, at))
 
 

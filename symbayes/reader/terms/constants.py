@@ -4,13 +4,13 @@ from symbayes.model import functions as f
 from symbayes.model import terms as t
 from symbayes.model.quantities import Prob
 from symbayes.model.terms import Sym, Term
-from symbayes.reader.terms.scope import Scope
+from symbayes.reader.terms.namespace import Namespace
 
 CONSTANT = Sym("const")
 _LETTERS = tuple(map(Sym, ("C", "c", "K", "Z", "A", "k", "kappa")))
 
 
-def up_to_constant(scope: Scope, left: Term, right: Term) -> tuple[Term, Term] | None:
+def up_to_constant(scope: Namespace, left: Term, right: Term) -> tuple[Term, Term] | None:
     """Two sides that the equality calls proportional, if one of its sides has a free constant."""
     for constant in (CONSTANT, *_lettered(scope, left, right)):
         if constant not in left.free | right.free:
@@ -22,7 +22,7 @@ def up_to_constant(scope: Scope, left: Term, right: Term) -> tuple[Term, Term] |
     return None
 
 
-def _lettered(scope: Scope, left: Term, right: Term) -> list[Sym]:
+def _lettered(scope: Namespace, left: Term, right: Term) -> list[Sym]:
     """The C of "f(x) = C …", "…/Z" or "log f(x) = … + C", if it is the only unknown letter.
 
     Any laxer rule would take a mistyped symbol for a constant, and prove a wrong formula.

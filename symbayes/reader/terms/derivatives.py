@@ -4,7 +4,7 @@ from symbayes.model import terms as t
 from symbayes.model.terms import ONE, Sym, Term
 from symbayes.reader import syntax as s
 from symbayes.reader.spans import ReadError
-from symbayes.reader.terms import customs
+from symbayes.reader.terms import conventional_symbols
 from symbayes.reader.terms.meaning import Meaning, VectorFound
 from symbayes.reader.terms.operators import Items, operand
 from symbayes.reader.written import lone
@@ -35,7 +35,7 @@ def derivative(m: Meaning, items: Items, place: int) -> tuple[Term, int] | None:
     body_node = s.row(top[1:]) if top[1:] else operand(items, stop - 1)
     name = lone(body_node)
     if own := m.scope.functions.get((name, 1)):
-        body = customs.applied(m, own, [variables[0][0]], body_node)
+        body = conventional_symbols.applied(m, own, [variables[0][0]], body_node)
     elif (
         name
         and not m.scope.knows(getattr(m.whole(body_node), "name", name))

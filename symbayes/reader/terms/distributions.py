@@ -15,7 +15,7 @@ from symbayes.reader.shapes import call_of, names_with_script
 from symbayes.reader.spans import ReadError
 from symbayes.reader.terms.ellipses import vector_of
 from symbayes.reader.terms.meaning import Meaning
-from symbayes.reader.terms.scope import Scope
+from symbayes.reader.terms.namespace import Namespace
 from symbayes.reader.tokens import is_letter
 from symbayes.reader.vocabulary import key
 from symbayes.reader.written import Written, label, lone, names_in, written
@@ -36,7 +36,7 @@ _NORMALS = ("N", "LogNormal")
 _FIRST = ("shape", "shape1", "alpha", "a", "mu", "mean", "loc", "n", "size", "lower", "min", "low")
 
 
-def named(scope: Scope, head: Written) -> tuple[Family, ...]:
+def named(scope: Namespace, head: Written) -> tuple[Family, ...]:
     """The families that a name may mean, with the usual one first."""
     if head.letter == "mu":
         return ()

@@ -13,10 +13,10 @@ from symbayes.model.substitution import substitute
 from symbayes.model.supports import UNIT, Interval, Simplex
 from symbayes.model.terms import Sym, Term
 from symbayes.reader.terms.meaning import Meaning
-from symbayes.reader.terms.scope import Scope
+from symbayes.reader.terms.namespace import Namespace
 
 
-def most_likely(scope: Scope, name: str) -> Stat | None:
+def most_likely(scope: Namespace, name: str) -> Stat | None:
     """The maximum-likelihood estimate: the mode in a copy of the model with a flat prior."""
     unknown, data = scope.variables[name], scope.data()
     if len(scope.roots()) != 1 or not data or unknown.count:

@@ -8,8 +8,8 @@ from symbayes.model.quantities import QUANTITIES
 from symbayes.model.terms import Sym, Term
 from symbayes.reader import syntax as s
 from symbayes.reader.spans import ReadError
+from symbayes.reader.terms.conditioning import subject, valued
 from symbayes.reader.terms.meaning import Meaning
-from symbayes.reader.terms.places import subject, valued
 from symbayes.reader.vocabulary import INEQUALITIES
 from symbayes.reader.written import lone
 

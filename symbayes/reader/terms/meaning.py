@@ -13,7 +13,7 @@ from symbayes.model.supports import Simplex
 from symbayes.model.terms import Idx, Seq, Sym, Term
 from symbayes.reader import syntax as s
 from symbayes.reader.spans import ReadError, Span
-from symbayes.reader.terms.scope import Scope
+from symbayes.reader.terms.namespace import Namespace
 
 Choice = tuple[str, Hashable]
 """The kind of an ambiguity, and which one of that kind it is."""
@@ -42,7 +42,7 @@ class Meaning(ABC):
     - `is_claim` says that the values of variables may be assumed to be possible ones.
     """
 
-    scope: Scope
+    scope: Namespace
     text: str = ""
     picks: Picks = field(default_factory=dict)
     is_claim: bool = False

@@ -8,7 +8,7 @@ from symbayes.model.supports import Interval, Simplex
 from symbayes.model.terms import Sym, Term
 from symbayes.reader import syntax as s
 from symbayes.reader.terms.meaning import Meaning
-from symbayes.reader.terms.scope import Scope
+from symbayes.reader.terms.namespace import Namespace
 from symbayes.reader.vocabulary import STATISTICS, key
 from symbayes.reader.written import Written
 
@@ -47,12 +47,12 @@ def divides_by_point(value: Term) -> bool:
     )
 
 
-def _is_continuous(scope: Scope, variable: Term) -> bool:
+def _is_continuous(scope: Namespace, variable: Term) -> bool:
     """Whether all that is random in the variable has a density."""
     sources = [scope.variables.get(symbol.name) for symbol in scope.reach(variable)]
     supports = [source.dist.support for source in sources if source]
     return bool(supports) and all(isinstance(one, Interval | Simplex) for one in supports)
 
 
-def _is_vector(scope: Scope, place: At) -> bool:
+def _is_vector(scope: Namespace, place: At) -> bool:
     return isinstance(place.variable, Sym) and place.variable.name in scope.vectors

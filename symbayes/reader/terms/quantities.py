@@ -9,11 +9,11 @@ from symbayes.model.terms import Sym, Term
 from symbayes.reader import syntax as s
 from symbayes.reader.shapes import call_of, density_head, split_bar
 from symbayes.reader.spans import ReadError
-from symbayes.reader.terms import customs
+from symbayes.reader.terms import conventional_symbols
+from symbayes.reader.terms.conditioning import conditions, places
 from symbayes.reader.terms.distributions import named
 from symbayes.reader.terms.events import as_value, inequalities, split_events
 from symbayes.reader.terms.meaning import Meaning
-from symbayes.reader.terms.places import conditions, places
 from symbayes.reader.terms.points import at_point
 from symbayes.reader.written import Written, lone, written
 
@@ -118,7 +118,7 @@ def cumulative(m: Meaning, head: Written, body: s.Node, op: str = "≤") -> Term
         raise ReadError("a joint distribution function cannot be read", body.span)
     value = as_value(m, place.value)
     if dist:
-        return Chance((t.Relation(op, customs.introduce(m.scope, dist), value),))
+        return Chance((t.Relation(op, conventional_symbols.introduce(m.scope, dist), value),))
     return Chance((t.Relation(op, place.variable, value),), conditions(m, given, known))
 
 

@@ -12,13 +12,13 @@ from symbayes.printing import text
 from symbayes.reader import syntax as s
 from symbayes.reader.shapes import call_of, split_bar
 from symbayes.reader.spans import ReadError
-from symbayes.reader.terms import customs
+from symbayes.reader.terms import conventional_symbols
+from symbayes.reader.terms.conditioning import conditions, places, subject
 from symbayes.reader.terms.constants import without_constant
 from symbayes.reader.terms.distributions import distribution
 from symbayes.reader.terms.estimates import most_likely
 from symbayes.reader.terms.events import inequalities, split_events
 from symbayes.reader.terms.meaning import Meaning, VectorFound
-from symbayes.reader.terms.places import conditions, places, subject
 from symbayes.reader.terms.quantities import law, subscript
 from symbayes.reader.vocabulary import USUAL_VARIABLES
 from symbayes.reader.written import Written, label, lone, names_in
@@ -149,7 +149,7 @@ def _mean_under(m: Meaning, dist: Dist, point: s.Node | None, inside: s.Node) ->
     name = lone(point) if point else usual[0] if len(usual) == 1 else ""
     if not name or (name in m.scope.variables and m.scope.variables[name].dist != dist):
         raise ReadError("it is not clear which variable this averages over", inside.span)
-    customs.introduce(m.scope, dist, name)
+    conventional_symbols.introduce(m.scope, dist, name)
     return Stat("mean", (subject(m, inside),))
 
 

@@ -11,9 +11,9 @@ from symbayes.model.terms import INF, PI, E, Idx, Num, Pow, Sym, Term, mul, term
 from symbayes.printing.names import parse
 from symbayes.reader import syntax as s
 from symbayes.reader.spans import PastLimit, ReadError
-from symbayes.reader.terms import customs
+from symbayes.reader.terms import conventional_symbols
 from symbayes.reader.terms.meaning import Meaning, NotDefined, VectorFound
-from symbayes.reader.terms.scope import Scope
+from symbayes.reader.terms.namespace import Namespace
 from symbayes.reader.tokens import is_letter, without_accent
 from symbayes.reader.vocabulary import KNOWN_WORDS, SHORT_NAMES, key
 from symbayes.reader.written import INDEX_LETTERS, Written, label, other_case, symbols_in
@@ -46,7 +46,7 @@ def total(name: str) -> Sym:
     return Sym(f"{name}_")
 
 
-def vector_named(scope: Scope, name: str) -> str | None:
+def vector_named(scope: Namespace, name: str) -> str | None:
     """The vector that a name refers to. The entries yᵢ are the values of the variables Yᵢ."""
     name = scope.aliases.get(name, name)
     other = other_case(name)
@@ -70,7 +70,11 @@ def symbol(m: Meaning, node: s.Node, given: Written) -> Term:
         if power is None:
             return f.sqrt(square(given.name))
         return Pow(square(given.name), m.term(power) / 2)
-    if (found := customs.moment(m, given)) and given.is_squared and given.stem == "sigma":
+    if (
+        (found := conventional_symbols.moment(m, given))
+        and given.is_squared
+        and given.stem == "sigma"
+    ):
         return found
     base = found or _base(m, node, given)
     if power is None:
@@ -90,7 +94,7 @@ def raised(m: Meaning, base: Term, power: s.Node) -> Term:
     if isinstance(power, s.Fence) and power.opener == "(" and isinstance(power.body, s.Name):
         order = m.term(power.body)
         if defined := m.scope.functions.get(("^()", 2)):
-            return customs.applied(m, defined, [base, order], power)
+            return conventional_symbols.applied(m, defined, [base, order], power)
         if not m.choose("bracketed power", None, "x^(n) read as a power"):
             m.guesses.append(f"the superscript {m.quote(power)} was taken for a rising factorial")
             return f.rising(base, order)
@@ -103,7 +107,7 @@ def _base(m: Meaning, node: s.Node, given: Written) -> Term:
     scope, name = m.scope, given.name
     if name in m.bound and name not in scope.vectors:
         return Sym(name)
-    if found := customs.estimate(m, node, given) or _entry(m, node, given):
+    if found := conventional_symbols.estimate(m, node, given) or _entry(m, node, given):
         return found
     clash = [one.name for part in given.parts for one in symbols_in(part) if one.name in m.bound]
     if clash and not scope.knows(name) and not scope.is_random(Sym(clash[0])):
@@ -116,7 +120,7 @@ def _base(m: Meaning, node: s.Node, given: Written) -> Term:
             return PI if name == "pi" else E
         if key(name) in ("inf", "infinity", "oo"):
             return INF
-        if found := customs.undeclared(m, node, given):
+        if found := conventional_symbols.undeclared(m, node, given):
             return found
         if not is_letter(without_accent(given.letter)[0]):
             return _word(m, node, given)
@@ -148,7 +152,7 @@ def _whole(m: Meaning, node: s.Node, name: str) -> Term:
     if m.vectors == "whole":
         return Sym(name)
     if m.vectors == "total" and not bold:
-        return customs.total_of(m, name, total(name))
+        return conventional_symbols.total_of(m, name, total(name))
     raise VectorFound(f"{m.quote(node)} is a vector, and a number is needed here", node.span)
 
 
@@ -182,7 +186,7 @@ def _entry(m: Meaning, node: s.Node, given: Written) -> Term | None:
             return None
         index = m.scalar(part)
         m.used.add(name)
-        return customs.next_draw(m, name, index, given.name) or Idx(Sym(name), index)
+        return conventional_symbols.next_draw(m, name, index, given.name) or Idx(Sym(name), index)
     return None
 
 

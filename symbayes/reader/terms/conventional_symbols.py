@@ -19,7 +19,7 @@ from symbayes.reader.terms import probe
 from symbayes.reader.terms.constants import CONSTANT
 from symbayes.reader.terms.estimates import most_likely
 from symbayes.reader.terms.meaning import Meaning, NotDefined, VectorFound
-from symbayes.reader.terms.scope import Function, Scope, is_future
+from symbayes.reader.terms.namespace import Function, Namespace, is_future
 from symbayes.reader.vocabulary import key
 from symbayes.reader.written import INDEX_LETTERS, Written, label, other_case
 
@@ -45,7 +45,7 @@ def applied(m: Meaning, function: Function, args: Sequence[Term], node: s.Node) 
     return substitute(function.body, changed)
 
 
-def summed(scope: Scope, name: str, letter: str = "k") -> Sum:
+def summed(scope: Namespace, name: str, letter: str = "k") -> Sum:
     size = scope.vectors[name] or Sym("n" if letter == "i" else "K")
     index = fresh(size.free | {Sym(name)}, letter, "i", "j")
     return Sum(Sym(name)[index], index, ONE, size)
@@ -115,7 +115,7 @@ def critical_value(m: Meaning, node: s.Node, given: Written) -> Term | None:
     return None
 
 
-def _standard_normal(scope: Scope) -> Sym:
+def _standard_normal(scope: Namespace) -> Sym:
     dist = families.NORMAL(0, 1)
     made = (name for name in sorted(scope.hidden) if scope.variables[name].dist == dist)
     return Sym(name) if (name := next(made, "")) else introduce(scope, dist)
@@ -227,7 +227,7 @@ def next_category(m: Meaning, name: str) -> Sym | None:
     return introduce(m.scope, families.CATEGORICAL(m.scope.entries(chances[0].symbol)), name)
 
 
-def introduce(scope: Scope, dist: Dist, name: str = "") -> Sym:
+def introduce(scope: Namespace, dist: Dist, name: str = "") -> Sym:
     """Add a variable that the text speaks of without declaring it."""
     symbol = Sym(name) if name else fresh(set(map(Sym, scope.names())), "Z", "W", "U")
     scope.add(Variable(symbol, dist))

@@ -27,7 +27,7 @@ class Function:
 
 
 @dataclass
-class Scope:
+class Namespace:
     """All by name. Only the reader changes one, and it copies a scope that it did not make.
 
     - `declared` are the names that the givens use as symbols, and `named` those that they define.
@@ -65,8 +65,8 @@ class Scope:
     conditions: list[Term] = field(default_factory=list)
     equations: list[Term] = field(default_factory=list)
 
-    def copy(self) -> Scope:
-        return Scope(**{name: copy(value) for name, value in vars(self).items()})
+    def copy(self) -> Namespace:
+        return Namespace(**{name: copy(value) for name, value in vars(self).items()})
 
     def knows(self, name: str) -> bool:
         return name in self.declared or name in self.named or name in self.random

@@ -11,11 +11,11 @@ from symbayes.printing import text
 from symbayes.reader import syntax as s
 from symbayes.reader.shapes import call_of
 from symbayes.reader.spans import ReadError
-from symbayes.reader.terms import customs
+from symbayes.reader.terms import conventional_symbols
 from symbayes.reader.terms.distributions import distribution, named, possible
 from symbayes.reader.terms.ellipses import plain_vector, vector_of
 from symbayes.reader.terms.meaning import Meaning
-from symbayes.reader.terms.scope import Scope
+from symbayes.reader.terms.namespace import Namespace
 from symbayes.reader.tokens import is_letter
 from symbayes.reader.written import label, lone, names_in, other_case, symbols_in
 
@@ -27,7 +27,7 @@ _BACKGROUND = ("m", "M", "Mcal", "H", "Hcal", "I", "Ical")
 def subject(m: Meaning, node: s.Node) -> Term:
     """The random quantity in E[…]. There, x stands for X."""
     if _names_family(m, node) and (dist := distribution(m, node)):
-        return customs.introduce(m.scope, dist)
+        return conventional_symbols.introduce(m.scope, dist)
     if lone(s.bare(node)):
         found = m.whole(s.bare(node))
     else:
@@ -171,7 +171,7 @@ def _place(m: Meaning, node: s.Node) -> list[At]:
     return []
 
 
-def _names_variable(scope: Scope, node: s.Node, value: Term) -> bool:
+def _names_variable(scope: Namespace, node: s.Node, value: Term) -> bool:
     """Whether what stands for a value is itself random, as Y, X₂ and 1 − Y are."""
     if isinstance(value, Sym) and value.name in scope.random:
         return True
@@ -183,11 +183,19 @@ def _one_more(m: Meaning, variable: Sym, value: Term) -> Sym | None:
     """In p(x = 1 | 𝒟), with x₁, …, xₙ the data, x is a new draw."""
     own = m.scope.variables.get(variable.name)
     if own is None:
-        return None if m.scope.is_random(variable) else customs.next_category(m, variable.name)
+        return (
+            None
+            if m.scope.is_random(variable)
+            else conventional_symbols.next_category(m, variable.name)
+        )
     is_vector = isinstance(value, t.Vec | t.Seq) or any(
         v.name in m.scope.vectors for v in value.free
     )
-    return None if is_vector or not own.count else customs.another(m, own, f"{variable.name}_new")
+    return (
+        None
+        if is_vector or not own.count
+        else conventional_symbols.another(m, own, f"{variable.name}_new")
+    )
 
 
 def _unnamed(m: Meaning, node: s.Node, count: int) -> list[At]:
@@ -286,7 +294,7 @@ def _data_value(m: Meaning, node: s.Node, beside: Sequence[s.Node]) -> tuple[At,
     return (valued(m, own, Sym(name)),)
 
 
-def _summarised(scope: Scope, name: str) -> tuple[At, ...]:
+def _summarised(scope: Namespace, name: str) -> tuple[At, ...]:
     """The data that a count stands for, as N₁ does where p(𝒟 | θ) = θ^N₁ (1 − θ)^N₀."""
     if any(Sym(name) in one.dist.free for one in scope.roots()):
         return ()
