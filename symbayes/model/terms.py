@@ -279,7 +279,7 @@ class Pow(Term):
 
 @node
 class Call(Term):
-    """One of the functions in `functions.ARITY`."""
+    """One of the functions in `functions.FUNCTIONS`."""
 
     name: str
     args: tuple[Term, ...]

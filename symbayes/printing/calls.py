@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 from symbayes.model import quantities as q
 from symbayes.model import terms as t
 from symbayes.model.family import Density
+from symbayes.model.functions import FUNCTIONS
 from symbayes.model.terms import Term
 from symbayes.printing.levels import (
-    PREFIX_FUNCTIONS,
     Level,
     entries,
     is_letter,
@@ -23,20 +23,34 @@ if TYPE_CHECKING:
 
 
 def function(show: Printer, call: t.Call, *, closed: bool = False) -> str:
-    name, args = call.name, call.args
-    match name:
+    """The call as the table of functions describes it. A `closed` one keeps its brackets."""
+    if (irregular := _irregular(show, call)) is not None:
+        return irregular
+    known, args = FUNCTIONS[call.name], call.args
+    if known.sign:
+        head = show.sign(known.sign)
+    else:
+        head = show.word(known.word or known.name) if known.brackets == "()" else ""
+    if known.prefix and not closed and _needs_no_brackets(show, args[0]):
+        return f"{head} {show(args[0])}"
+    if known.subscripted:
+        head, args = show.scripts(head, show.script(args[0])), args[1:]
+    first = [show(arg) for arg in args[: known.semicolons]]
+    inside = "; ".join([*first, show.listed(args[known.semicolons :])])
+    return head + show.fence(inside, known.brackets, args)
+
+
+def _irregular(show: Printer, call: t.Call) -> str | None:
+    """The forms that are not a head followed by its arguments."""
+    args = call.args
+    match call.name:
         case "exp" if _fits_above(show, args[0]):
             return show.scripts("e", high=show.script(args[0]))
-        case "abs" | "floor" | "ceiling":
-            return show.applied("", args, {"abs": "||", "floor": "⌊⌋", "ceiling": "⌈⌉"}[name])
         case "factorial":
             return show.at_least(Level.ATOM, args[0]) + "!"
-        case "delta" if all(isinstance(arg, t.Sym) for arg in args):
-            return show.scripts(show.sign("δ"), " ".join(map(show.index, args)))
         case "delta":
-            return show.scripts(show.sign("δ"), ",".join(map(show.index, args)))
-        case "indicator":
-            return show.applied(show.sign("𝟙"), args, "[]")
+            joint = " " if all(isinstance(arg, t.Sym) for arg in args) else ","
+            return show.scripts(show.sign("δ"), joint.join(map(show.index, args)))
         case "vector_beta":
             return show.applied("B", entries(args[0]))
         case "polygamma" if args[0] == t.ONE:
@@ -44,20 +58,7 @@ def function(show: Printer, call: t.Call, *, closed: bool = False) -> str:
         case "polygamma":
             head = show.scripts(show.sign("ψ"), high=show.script.bracketed(args[0]))
             return show.applied(head, args[1:])
-        case "regularised_beta":
-            return show.applied(show.scripts("I", show.script(args[0])), args[1:])
-        case "incomplete_beta":
-            return "B" + show.fence(f"{show(args[0])}; {show.listed(args[1:])}", "()", args)
-        case "hyp1f1":
-            return show.sign("₁F₁") + show.fence("; ".join(map(show, args)), "()", args)
-    signs = {"gamma": "Γ", "upper_gamma": "Γ", "lower_gamma": "γ", "digamma": "ψ"}
-    signs |= {"beta": "B", "normal_cdf": "Φ"}
-    if name in signs:
-        return show.applied(show.sign(signs[name]), args)
-    head = show.word({"asin": "arcsin", "atan": "arctan"}.get(name, name))
-    if name in PREFIX_FUNCTIONS and not closed and _needs_no_brackets(show, args[0]):
-        return f"{head} {show(args[0])}"
-    return show.applied(head, args)
+    return None
 
 
 def _fits_above(show: Printer, exponent: Term) -> bool:

@@ -1,6 +1,7 @@
 """The words and signs that the reader knows, each under all its spellings."""
 
 from symbayes.model.families import FAMILIES
+from symbayes.model.functions import WORDS
 from symbayes.printing import names
 
 
@@ -82,16 +83,9 @@ array displaymath math subequations dmath
 """)
 
 # By key.
-FUNCTIONS = _table("""
-exp exp ¦ log log ln ¦ sqrt sqrt ¦ abs abs ¦ floor floor ¦ ceiling ceil ceiling ¦ min min ¦ max max
-sin sin ¦ cos cos ¦ tan tan ¦ asin asin arcsin ¦ atan atan arctan ¦ erf erf ¦ erfc erfc
-sinh sinh ¦ cosh cosh ¦ tanh tanh ¦ log2 log2 ¦ log10 log10 ¦ log1p log1p ¦ pow pow
-logit logit ¦ expit expit sigmoid logistic invlogit ¦ factorial factorial
-binomial choose comb ¦ rising rising rf poch pochhammer risingfactorial
-digamma digamma ¦ trigamma trigamma ¦ polygamma polygamma ¦ hyp1f1 hyp1f1
-loggamma lgamma gammaln loggamma ¦ logbeta lbeta betaln logbeta ¦ betainc betainc
-indicator indicator ind ¦ sum sum ¦ prod prod product ¦ integral integral integrate
-lim lim limit ¦ diff diff derivative ¦ argmax argmax ¦ arg arg ¦ real re
+FUNCTIONS = WORDS | _table("""
+sum sum ¦ prod prod product ¦ integral integral integrate
+lim lim limit ¦ diff diff derivative ¦ argmax argmax ¦ arg arg
 """)
 STATISTICS = _table("""
 mean mean expectation expectedvalue ev ¦ var var variance ¦ cov cov covariance

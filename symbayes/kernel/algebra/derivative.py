@@ -1,18 +1,15 @@
 """Derivatives of terms, in a symbol or in one entry of a vector."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 from symbayes.budget import tick
 from symbayes.errors import CannotDerive
-from symbayes.kernel.algebra.spelling import spelled_out
 from symbayes.model import functions as f
 from symbayes.model.quantities import QUANTITIES
 from symbayes.model.substitution import fresh, substitute
 from symbayes.model.terms import (
     INF,
     ONE,
-    PI,
     ZERO,
     Add,
     Call,
@@ -30,24 +27,6 @@ from symbayes.model.terms import (
     add,
     mul,
 )
-
-# The derivative in the one argument, given by its place, in which there is a rule.
-_RULES: dict[str, tuple[int, Callable[..., Term]]] = {
-    "exp": (0, f.exp),
-    "log": (0, lambda x: 1 / x),
-    "abs": (0, lambda x: x / f.absolute(x)),
-    "sin": (0, f.cos),
-    "cos": (0, lambda x: -f.sin(x)),
-    "asin": (0, lambda x: 1 / f.sqrt(1 - x**2)),
-    "atan": (0, lambda x: 1 / (1 + x**2)),
-    "gamma": (0, lambda x: f.gamma(x) * f.digamma(x)),
-    "digamma": (0, lambda x: f.polygamma(1, x)),
-    "polygamma": (1, lambda m, x: f.polygamma(m + 1, x)),
-    "incomplete_beta": (0, lambda x, a, b: x ** (a - 1) * (1 - x) ** (b - 1)),
-    "lower_gamma": (1, lambda a, x: x ** (a - 1) * f.exp(-x)),
-    "hyp1f1": (2, lambda a, b, z: a / b * f.hyp1f1(a + 1, b + 1, z)),
-    "normal_cdf": (0, lambda x: f.exp(-(x**2 / 2)) / f.sqrt(2 * PI)),
-}
 
 
 def derivative(term: Term, var: Term) -> Term:
@@ -88,11 +67,14 @@ def _derivative(term: Term, var: Term, root: Sym) -> Term:
             scale = ONE if base == E else f.log(base)
             return add(*in_base, *([term * scale * d(exponent)] if root in exponent.free else []))
         case Call(name, args):
-            if (spelled := spelled_out(term)) is not None:
+            if (spelled := f.spelled_out(term)) is not None:
                 return d(spelled)
-            place, rule = _RULES.get(name, (-1, mul))
-            if all(i == place or root not in arg.free for i, arg in enumerate(args)):
-                return rule(*args) * d(args[place])
+            function = f.FUNCTIONS[name]
+            moving = [i for i, arg in enumerate(args) if root in arg.free]
+            if function.derivative:
+                parameter, rule = function.derivative
+                if moving == [function.parameters.split().index(parameter)]:
+                    return rule(*args) * d(args[moving[0]])
         case Deriv(body, inner, order):
             for _ in range(order):
                 body = derivative(body, inner)

@@ -15,36 +15,20 @@ from symbayes.reader.terms.meaning import Meaning
 from symbayes.reader.vocabulary import INEQUALITIES
 from symbayes.reader.written import Written, label, names_in
 
-_DERIVED: dict[str, tuple[int, Callable[..., Term]]] = {
-    "erfc": (1, lambda x: 1 - f.erf(x)),
-    "sinh": (1, lambda x: (f.exp(x) - f.exp(-x)) / 2),
-    "cosh": (1, lambda x: (f.exp(x) + f.exp(-x)) / 2),
-    "tanh": (1, lambda x: (f.exp(x) - f.exp(-x)) / (f.exp(x) + f.exp(-x))),
-    "log2": (1, lambda x: f.log(x) / f.log(2)),
-    "log10": (1, lambda x: f.log(x) / f.log(10)),
-    "log1p": (1, lambda x: f.log(1 + x)),
-    "real": (1, lambda x: x),
-    "pow": (2, t.Pow),
-    "logit": (1, lambda x: f.log(x / (1 - x))),
-    "expit": (1, lambda x: 1 / (1 + f.exp(-x))),
-    "trigamma": (1, lambda x: f.polygamma(1, x)),
-    "polygamma": (2, lambda n, x: f.digamma(x) if n == t.ZERO else f.polygamma(n, x)),
-    "loggamma": (1, lambda x: f.log(f.gamma(x))),
-    "logbeta": (2, lambda a, b: f.log(f.beta(a, b))),
-    "betainc": (3, lambda a, b, x: f.regularised_beta(x, a, b)),
-}
+
+def _polygamma(order: Term, x: Term) -> Term:
+    return f.digamma(x) if order == t.ZERO else f.polygamma(order, x)
 
 
 def called(name: str, args: Sequence[Term], node: s.Node) -> Term:
     """A function that has a word for its name."""
     if name in ("min", "max") and 1 < len(args) < 50:
         return reduce(lambda a, b: t.Call(name, (a, b)), args)
-    if name not in _DERIVED and name not in f.ARITY:
+    if (function := f.FUNCTIONS.get(name) or f.SHORTHANDS.get(name)) is None:
         raise ReadError("this operator cannot be read here", node.span)
-    arity, build = _DERIVED.get(name) or (f.ARITY[name], lambda *given: t.Call(name, given))
-    if len(args) != arity:
+    if len(args) != (arity := function.arity):
         raise ReadError(f"{name} takes {arity} argument{'s' * (arity > 1)}", node.span)
-    return build(*args)
+    return _polygamma(*args) if function is f.polygamma else function(*args)
 
 
 def percent(value: Term) -> Term:
@@ -130,7 +114,7 @@ _BY_SHAPE: dict[tuple[str, int, int], Callable[..., Term]] = {
     ("I", 0, 3): f.regularised_beta,
     ("I", 1, 2): f.regularised_beta,
     ("psi", 0, 1): f.digamma,
-    ("psi", 1, 1): _DERIVED["polygamma"][1],
+    ("psi", 1, 1): _polygamma,
     ("Phi", 0, 1): f.normal_cdf,
     ("delta", 0, 2): f.delta,
     ("binomial", 0, 2): f.binomial,

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import combinations
 
 from symbayes.model.family import Density, Dist
+from symbayes.model.functions import FUNCTIONS
 from symbayes.model.model import Model
 from symbayes.model.quantities import QUANTITIES, At, Random
 from symbayes.model.supports import Interval, Support
@@ -73,12 +74,8 @@ def _real(part: Term) -> Iterable[Term]:
     match part:
         case Pow(base, exponent) if whole_value(exponent) is None:
             return [base > 0] if base.free else []
-        case Call("log" | "sqrt" | "gamma" | "digamma" | "beta", args):
-            return [arg > 0 for arg in args]
-        case Call("factorial", (n,)):
-            return [n >= 0]
-        case Call("incomplete_beta" | "regularised_beta" | "asin", (x, *_)):
-            return [x > 0, x < 1]
+        case Call(name, args):
+            return FUNCTIONS[name].domain(*args)
     return []
 
 
