@@ -2,6 +2,7 @@
 
 from enum import IntEnum
 
+from symbayes.model import matrices as m
 from symbayes.model import terms as t
 from symbayes.model.quantities import Random
 from symbayes.model.substitution import entry
@@ -29,7 +30,7 @@ def is_ratio(term: Term) -> bool:
 
 def is_negative(term: Term) -> bool:
     """Whether a term prints with a leading minus sign."""
-    if isinstance(term, t.Mul):
+    if isinstance(term, t.Mul | m.MatMul):
         return is_negative(term.factors[0])
     return isinstance(term, t.Neg) or (isinstance(term, t.Num) and term.value < 0)
 
@@ -40,6 +41,9 @@ def unsigned(term: Term) -> Term:
         case t.Mul((first, *rest)):
             inner = unsigned(first)
             return t.mul(*rest) if inner == t.ONE else t.Mul((inner, *rest))
+        case m.MatMul((first, *rest)):
+            inner = unsigned(first)
+            return m.matmul(*rest) if inner == t.ONE else m.MatMul((inner, *rest))
         case t.Num(value, typed):
             return t.Num(-value, typed and typed.lstrip("-−"))
     return term.children()[0]
@@ -56,7 +60,7 @@ def is_tall(term: Term) -> bool:
     """Whether a term holds a fraction or a large operator."""
     return any(
         is_ratio(part)
-        or isinstance(part, t.Deriv)
+        or isinstance(part, t.Deriv | m.Block)
         or (isinstance(part, t.Binder) and not isinstance(part, t.Seq | t.Each))
         or (isinstance(part, t.Call) and part.name in ("binomial", "multinomial"))
         for part in term.walk()
@@ -69,9 +73,9 @@ def level(term: Term) -> Level:
     if is_ratio(term):
         return Level.FRACTION
     match term:
-        case t.Relation() | t.Whole() | t.Each():
+        case t.Relation() | t.Whole() | t.Each() | m.Is():
             return Level.STATEMENT
-        case t.Add():
+        case t.Add() | m.Kronecker() | m.Hadamard():
             return Level.SUM
         case t.Seq():
             return level(brief(term)) if term.brief else Level.ATOM
@@ -79,9 +83,9 @@ def level(term: Term) -> Level:
             return Level.POWER
         case t.Deriv():
             return Level.FRACTION if isinstance(term.body, t.Sym) else Level.OPERATOR
-        case t.Binder():
+        case t.Binder() | m.Gradient():
             return Level.OPERATOR
-        case t.Mul():
+        case t.Mul() | m.MatMul():
             return Level.OPERATOR if level(term.factors[-1]) == Level.OPERATOR else Level.PRODUCT
         case t.Num(_, typed) if typed and "e" in typed.lower():
             return Level.PRODUCT
@@ -90,6 +94,8 @@ def level(term: Term) -> Level:
         case t.Sym(name) | t.Idx(t.Sym(name), _) | Random(name) if name.endswith("^2"):
             return Level.POWER
         case t.Pow() | t.Call("exp" | "factorial" | "rising" | "sqrt", _):
+            return Level.POWER
+        case m.Transpose() | m.Inverse() | m.MatPow():
             return Level.POWER
     return Level.ATOM
 

@@ -28,7 +28,7 @@ _DECORATED = re.compile(rf"\\({'|'.join(_COMMANDS)})\s*\{{?\s*(\\?[^\W_]+)\s*\}}
 _SUBSCRIPTS = dict(
     zip("0123456789+−=aehijklmnoprstuvx", "₀₁₂₃₄₅₆₇₈₉₊₋₌ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ", strict=True)
 )
-_SUPERSCRIPTS = dict(zip("0123456789−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻", strict=True))
+_SUPERSCRIPTS = dict(zip("0123456789−ᵀ", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻ᵀ", strict=True))
 _TEX_SPECIALS = {c: "\\" + c for c in "%&_#${}"} | {"\\": r"\backslash ", "^": "", "~": ""}
 
 
@@ -103,7 +103,9 @@ class Name:
     def as_latex(self, *indices: str) -> str:
         written = tex_word(self.letter)
         for mark in self.decorations:
-            if mark not in _MARKS:
+            if mark == "bm" and written.isalpha():
+                written = f"\\mathbf{{{written}}}"
+            elif mark not in _MARKS:
                 written = f"\\{_FONTS.get(mark, mark)}{{{written}}}"
         written += "".join(_MARKS[mark][0] for mark in self.decorations if mark in _MARKS)
         own = [w if len(w) == 2 and w not in GREEK and w.isalnum() else tex_word(w, "mathrm")

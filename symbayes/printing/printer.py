@@ -12,8 +12,9 @@ from symbayes.model import quantities as q
 from symbayes.model import supports as s
 from symbayes.model import terms as t
 from symbayes.model.family import Density, Dist
+from symbayes.model.matrices import MatrixTerm
 from symbayes.model.terms import Term
-from symbayes.printing import calls, operators, probability
+from symbayes.printing import calls, matrices, operators, probability
 from symbayes.printing.levels import (
     PREFIX_FUNCTIONS,
     Level,
@@ -82,6 +83,10 @@ class Printer(ABC):
     def apart(self, content: str) -> tuple[str, str]:
         """Round brackets for this content that may stand on different lines."""
 
+    @abstractmethod
+    def grid(self, rows: list[list[str]]) -> str:
+        """A matrix with its cells written out."""
+
     def sign(self, sign: str) -> str:
         return self.SIGNS.get(sign, sign)
 
@@ -129,6 +134,8 @@ class Printer(ABC):
                 return before + self.at_least(Level.OPERATOR, term.body) + after
             case Dist() | Density():
                 return probability.distribution(self, term)
+            case MatrixTerm():
+                return matrices.matrix_term(self, term)
             case s.Support():
                 return probability.support(self, term)
         return probability.quantity(self, term)

@@ -18,6 +18,7 @@ _SIZES = ((r"\\(sum|prod|dfrac)", "Bigg"), (r"\\(frac|int|binom)", "bigg"), (r"\
 _MARKED = re.compile(r"""('|\^\{\*\})(_(.|\{[^{}]*\}))?$""")
 _FENCES = {
     "{": r"\{", "}": r"\}", "⌊": r"\lfloor ", "⌋": r" \rfloor", "⌈": r"\lceil ", "⌉": r" \rceil",
+    "‖": r"\|",
 }  # fmt: skip
 
 
@@ -34,7 +35,8 @@ class TexPrinter(Printer):
         "∑": r"\sum", "∏": r"\prod", "∫": r"\int", "∂": r"\partial", "∞": r"\infty",
         "π": r"\pi", "Γ": r"\Gamma", "γ": r"\gamma", "δ": r"\delta", "ψ": r"\psi", "Φ": r"\Phi",
         "ℤ": r"\mathbb{Z}", "𝒩": r"\mathcal{N}", "𝟙": r"\mathbb{I}", "₁F₁": "{}_1F_1",
-        "⟦": r"\Bigl[", "⟧": r"\Bigr]",
+        "⟦": r"\Bigl[", "⟧": r"\Bigr]", "ᵀ": r"\top", "∇": r"\nabla", "⊗": r"\otimes",
+        "⊙": r"\odot", "𝟎": r"\mathbf{0}", "𝟏": r"\mathbf{1}",
     }  # fmt: skip
 
     def symbol(self, symbol: t.Sym | q.Random, *indices: str) -> str:
@@ -106,6 +108,10 @@ class TexPrinter(Printer):
         if ratios and all(map(max, numerals, letters)):
             return self.script(part)
         return replace(self, stacked=True)(part)
+
+    def grid(self, rows: list[list[str]]) -> str:
+        cells = r" \\ ".join(" & ".join(row) for row in rows)
+        return rf"\begin{{bmatrix}} {cells} \end{{bmatrix}}"
 
     def derivative(self, top: str, bottom: str) -> str:
         return rf"\frac{{{top}}}{{{bottom}}}"

@@ -51,6 +51,9 @@ class UnicodePrinter(Printer):
     def fraction(self, top: Term, bottom: Term) -> str:
         return self.slashed(top, bottom)
 
+    def grid(self, rows: list[list[str]]) -> str:
+        return "[" + "; ".join(", ".join(row) for row in rows) + "]"
+
     def derivative(self, top: str, bottom: str) -> str:
         return f"{top}/{bottom}"
 
