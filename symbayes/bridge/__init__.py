@@ -10,7 +10,8 @@ __all__ = ["from_sympy", "implied", "is_sympy", "to_sympy"]
 
 
 def is_sympy(value: object) -> bool:
-    return "sympy" in sys.modules and isinstance(value, sys.modules["sympy"].Basic)
+    sympy = sys.modules.get("sympy")
+    return sympy is not None and isinstance(value, sympy.Basic | sympy.MatrixBase)
 
 
 def from_sympy(expression: Any) -> Term:

@@ -7,6 +7,7 @@ from typing import Any
 
 import sympy
 
+from symbayes.bridge import matrices
 from symbayes.bridge.outward import FUNCTIONS, GAMMAS, RELATIONS
 from symbayes.errors import ModelError, TooLarge
 from symbayes.model import families
@@ -36,6 +37,8 @@ _DISTRIBUTIONS: dict[str, Callable[..., Term]] = {
 
 def convert(e: Any) -> Term:
     kind = type(e).__name__
+    if matrices.is_matrix_expression(e):
+        return matrices.imported(e, convert)
     if e in _CONSTANTS:
         return _CONSTANTS[e]
     if e.is_Rational:

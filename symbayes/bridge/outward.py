@@ -5,6 +5,7 @@ from typing import Any
 
 import sympy
 
+from symbayes.bridge import matrices
 from symbayes.errors import CannotDerive
 from symbayes.model import terms as t
 from symbayes.model.family import Density, Dist
@@ -72,6 +73,8 @@ class Exporter:
         self.vectors = {atom.name: atom for atom in atoms if isinstance(atom, sympy.IndexedBase)}
 
     def __call__(self, term: Term) -> Any:
+        if matrices.is_matrix_term(term):
+            return matrices.exported(term, self)
         match term:
             case t.Num(value, _):
                 return sympy.Rational(value.numerator, value.denominator)
