@@ -27,3 +27,18 @@ def test_waiting_costs_nothing():
         time.sleep(0.15)
         assert budget.remaining() > 0
         budget.tick()
+
+
+def test_counted_work_ends_at_the_same_tick_whatever_the_clock_says():
+    done = 0
+    with budget.counted(1), budget.limit(100.5 * budget.TICK), pytest.raises(OutOfTime):
+        while True:
+            budget.tick()
+            done += 1
+    assert done == 100
+
+
+def test_a_limit_in_real_time_ends_counted_work():
+    with budget.limit(0.01), budget.counted(1e9), pytest.raises(OutOfTime, match="time budget"):
+        while True:
+            budget.tick()
