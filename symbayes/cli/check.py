@@ -37,6 +37,9 @@ from symbayes.cli.output import progress
     help="The time for one formula.  [default: 5]",
 )
 @click.option(
+    "--encoding", metavar="NAME", help="Of files with no byte order mark.  [default: utf-8]"
+)
+@click.option(
     "--stdin-filename",
     default="<stdin>",
     metavar="NAME",
@@ -50,6 +53,7 @@ def command(
     strict: bool,
     jobs: int | None,
     seconds: float | None,
+    encoding: str | None,
     stdin_filename: str,
 ) -> None:
     """Find the wrong formulas in Markdown, LaTeX, notebooks and reStructuredText.
@@ -62,10 +66,10 @@ def command(
     from symbayes.lint.settings import settings_for
     from symbayes.lint.source import MAX_BYTES
 
-    listed = documents([path for path in paths or (".",) if path != "-"], given, seconds)
+    listed = documents([path for path in paths or (".",) if path != "-"], given, seconds, encoding)
     if "-" in paths:
         folder = Path(stdin_filename).parent
-        settings = settings_for(folder).overridden(given, seconds)
+        settings = settings_for(folder).overridden(given, seconds, encoding)
         content = sys.stdin.buffer.read(MAX_BYTES + 1)
         listed = [document for document in listed if document.path != stdin_filename]
         listed.append(Document(stdin_filename, folder, settings, content))
@@ -76,6 +80,8 @@ def command(
         outcomes = check_documents(listed, jobs or _cores(), advance)
     findings = [finding for outcome in outcomes for finding in outcome.findings]
     problems = [problem for outcome in outcomes for problem in outcome.problems]
+    for warning in (warning for outcome in outcomes for warning in outcome.warnings):
+        click.echo(problem_line(warning).replace("error", "warning", 1), err=True)
     for problem in problems:
         click.echo(problem_line(problem), err=True)
     click.echo(report(findings, problems, style, verbose=verbose, strict=strict))

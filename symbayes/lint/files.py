@@ -12,6 +12,7 @@ from pathlib import Path
 
 from symbayes.lint.findings import Checked, Problem
 from symbayes.lint.formats import extract, format_of
+from symbayes.lint.formats.project import Project
 from symbayes.lint.pieces import Formula
 from symbayes.lint.reading import read
 from symbayes.lint.settings import Settings, settings_for
@@ -58,22 +59,26 @@ def _walk(folder: Path, settings: Settings) -> Iterator[Path]:
             if name[0] != "." and name not in _NOT_NOTES
             if not settings.excludes(Path(place, name))
         ]
-        yield from (Path(place, n) for n in sorted(names) if n[0] != "." and format_of(n))
+        # HTML is mostly built from the other files, so it is checked only if it is named.
+        sources = (name for name in sorted(names) if format_of(name) not in (None, "html"))
+        yield from (Path(place, name) for name in sources if name[0] != ".")
     yield from (Path(error.filename) for error in unreadable)
 
 
 def check_document(document: Document) -> Checked:
     path, content = document.path, document.content
+    project = Project(document.folder, document.settings.encoding)
     try:
         data = read_bytes(Path(path)) if content is None else content
         encoding = "utf-8" if format_of(path) == "notebook" else document.settings.encoding
         source = decode(path, data, encoding)
-        pieces = extract(source, document.folder)
+        pieces = extract(source, project)
     except DocumentError as error:
         return Checked(path, problems=(Problem(path, str(error)),))
     findings, problems = read(pieces, document.settings)
     paths = dict.fromkeys(piece.source.path for piece in pieces if isinstance(piece, Formula))
-    return Checked(path, findings, problems, tuple(other for other in paths if other != path))
+    includes = tuple(other for other in paths if other != path)
+    return Checked(path, findings, problems, includes, tuple(dict.fromkeys(project.skipped)))
 
 
 def check_documents(
@@ -132,6 +137,14 @@ def _each_file_once(outcomes: list[Checked]) -> list[Checked]:
         for path in (outcome.path, *outcome.includes):
             owners.setdefault(os.path.realpath(path), outcome.path)
 
+    warned: set[tuple[str, int | None, str]] = set()
+
+    def is_new(warning: Problem) -> bool:
+        key = os.path.realpath(warning.path), warning.line, warning.message
+        new = key not in warned
+        warned.add(key)
+        return new
+
     def own(outcome: Checked) -> Checked:
         paths = (outcome.path, *outcome.includes)
         lost = {path for path in paths if owners[os.path.realpath(path)] != outcome.path}
@@ -139,6 +152,7 @@ def _each_file_once(outcomes: list[Checked]) -> list[Checked]:
             outcome,
             findings=tuple(finding for finding in outcome.findings if finding.path not in lost),
             problems=tuple(problem for problem in outcome.problems if problem.path not in lost),
+            warnings=tuple(filter(is_new, outcome.warnings)),
         )
 
     return [own(outcome) for outcome in outcomes]

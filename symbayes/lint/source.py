@@ -34,12 +34,13 @@ class Version:
 
 @dataclass(frozen=True, eq=False)
 class Source:
-    """A file, or one cell of a notebook, counted from 1."""
+    """A file, or one cell of a notebook, counted from 1. A part of one has a later `first_line`."""
 
     path: str
     text: str
     cell: int | None = None
     version: Version | None = None
+    first_line: int = 1
 
     @cached_property
     def starts(self) -> list[int]:

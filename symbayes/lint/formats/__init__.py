@@ -2,6 +2,7 @@
 
 from pathlib import Path, PurePath
 
+from symbayes.lint.formats.project import Project, real
 from symbayes.lint.pieces import Piece
 from symbayes.lint.source import DocumentError, Source
 
@@ -9,6 +10,7 @@ SUFFIXES = {
     **dict.fromkeys((".md", ".markdown", ".mdx", ".myst", ".qmd", ".rmd", ".txt"), "markdown"),
     **dict.fromkeys((".tex", ".ltx", ".latex", ".rnw"), "latex"),
     **dict.fromkeys((".rst", ".rest"), "rst"),
+    **dict.fromkeys((".html", ".htm"), "html"),
     ".ipynb": "notebook",
 }
 
@@ -20,28 +22,34 @@ def format_of(path: str) -> str | None:
     return inner or SUFFIXES.get(name.suffix)
 
 
-def extract(source: Source, folder: Path | None = None) -> list[Piece]:
-    r"""The pieces of a document. `\input` may reach only the files in `folder`.
+def extract(source: Source, project: Project | Path | None = None) -> list[Piece]:
+    """The pieces of a document, and of the files that it includes from its project or folder.
 
     A name with no known suffix is read as Markdown. Each parser is imported when it is needed.
     """
+    project = project if isinstance(project, Project) else Project(project)
+    project.seen.add(real(source.path))
     try:
         match format_of(source.path):
             case "latex":
-                from symbayes.lint.formats.latex import read_latex
+                from symbayes.lint.formats.chapters import read_chapter
 
-                return read_latex(source, folder)
+                return read_chapter(source, project)
             case "rst":
                 from symbayes.lint.formats.rst import read_rst
 
-                return read_rst(source)
+                return read_rst(source, project)
             case "notebook":
                 from symbayes.lint.formats.notebook import read_notebook
 
-                return read_notebook(source)
-            case _:
-                from symbayes.lint.formats.markdown import read_markdown
+                return read_notebook(source, project)
+            case "html":
+                from symbayes.lint.formats.prose import scan
 
-                return read_markdown(source)
+                return list(scan(source, source.text, []))
+            case _:
+                from symbayes.lint.formats.markdown import read_page
+
+                return read_page(source, project)
     except RecursionError:
         raise DocumentError("nested too deeply") from None

@@ -1,218 +1,419 @@
-r"""LaTeX, with its comments, macros, `\input` and beamer's frames.
+r"""LaTeX, with its comments, macros, conditionals, `\input` and beamer's frames.
 
-pylatexenc reads the tokens. Its tree is not used, because there one unclosed `$` swallows the
-rest of the file.
+No tree is built, because in a tree one unclosed `$` swallows the rest of the file.
 """
 
-import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from pylatexenc.latexwalker import LatexWalker, LatexWalkerError
-
 from symbayes.lint.formats import delimiters
-from symbayes.lint.pieces import Heading, Macro, Piece, Words, directives
-from symbayes.lint.source import DocumentError, Source, blank, load
-
-MAX_INPUT_DEPTH = 30
+from symbayes.lint.formats.commands import Commands, branch_end, open_display
+from symbayes.lint.formats.definitions import Arguments, Braces, Definition, definition_at
+from symbayes.lint.formats.project import Project, real
+from symbayes.lint.pieces import Directive, Formula, Heading, Piece, Words, directives
+from symbayes.lint.source import Source, blank
 
 _LEVELS = {
     "title": 0, "part": 1, "chapter": 1, "section": 2, "subsection": 3, "subsubsection": 4,
     "frametitle": 5, "paragraph": 6,
 }  # fmt: skip
-_INPUTS = ("input", "include", "subfile", "usepackage", "RequirePackage")
-_NOT_WORDS = ("url", "href", "label", "ref", "eqref", "cite", "includegraphics", "Sexpr", "sout")
-_VERBATIM = re.compile(
-    r"(?i).*(verbatim|lstlisting|minted|code|comment|alltt|tikzpicture|filecontents|sinput"
-    r"|soutput|knitrout|algorithmic).*"
+_PACKAGES = {
+    "usepackage": ".sty", "RequirePackage": ".sty", "documentclass": ".cls", "LoadClass": ".cls",
+}  # fmt: skip
+_NOT_WORDS = frozenset((
+    "url", "href", "label", "ref", "eqref", "cref", "Cref", "autoref", "cite", "citep", "citet",
+    "index", "includegraphics", "Sexpr", "sout", "st", "xout", "deleted", "phantom", "hphantom",
+    "vphantom", "vspace", "hspace", "color", "textcolor", "mintinline",
+))  # fmt: skip
+_COMMENT = re.compile(r"\\(?:url|href)\{[^{}\n]*\}|\\verb\*?([^\w\s]).{0,200}?\1|\\.|%.*")
+_TOKEN = re.compile(
+    r"(?P<chunk>^[ \t]*<<.*>>=)|%(?P<comment>.*)\n?|(?P<maths>\$\$?|\\[\[(])"
+    r"|\\(?P<side>begin|end)\s*+\{(?P<environment>[^{}\n]{0,100})\}|\\(?P<name>[a-zA-Z]+|[\s\S])",
+    re.MULTILINE,
 )
-_COMMENT = r"\\(?:url|href)\{[^{}\n]*\}|\\verb([^\w\s]).{0,200}?\1|\\.|%.*"
-_SPECIAL = re.compile(r"[\\%$]|^[ \t]*<<.*>>=", re.MULTILINE)
-_ARGUMENT = re.compile(r"\*?\s*(?:<[^<>\n]*>)?\s*(?:\[[^\]]*\])?\s*(?=\{)")
+_MODIFIERS = re.compile(r"\*?(?:\s*+<[^<>\n]{0,100}>)?")
+_NO_SLIDE = re.compile(r"\s*+<(?:\w+:)?0>")
 _TITLE = re.compile(r"\[([^\[\]$\n]{0,200})\]")
-_CONDITIONAL = re.compile(r"\\(?:if(?!f\b|thenelse)[a-zA-Z]*|fi\b|else\b)")
-_OPENER = re.compile(rf"\\begin\{{({delimiters.ENVIRONMENT})\}}|\\\[|\$\$")
+_FILE_NAME = re.compile(r"[ \t]*+([^\s{}\\]+)")
+_SIZE = re.compile(r"(\\[a-zA-Z]+)\s*+(\*|\[\\[bB]igg?\])")
+_CONDITIONAL = re.compile(r"\\(if[a-zA-Z]+)")
+_INPUT_OF_ARGUMENT = re.compile(r"\\(?:input|include)\s*\{([^{}]*#\d[^{}]*)\}")
+_WRAPPING = re.compile(r"\\(?:begin|end|label)\s*\{[^{}]*\}|\\(?:displaystyle|boxed)|[\s{}.,]")
+
+Pieces = Iterable[Piece]
 
 
 @dataclass
-class _Document:
-    """What the files of one document share."""
+class Document:
+    r"""What the files of one document share. `\input` looks in each of `homes`, the last first.
 
-    folder: Path | None
-    home: Path
-    seen: set[Path]
-    shorthands: dict[str, str] = field(default_factory=dict)
-    r"""Macros such as `\be` for `\begin{equation}`, by name."""
+    `entering` is called with the path of each included file before it is read.
+    """
 
-
-def read_latex(source: Source, folder: Path | None) -> list[Piece]:
-    path = Path(source.path)
-    document = _Document(folder and folder.resolve(), path.parent, {path.resolve()})
-    return list(_File(source, document, 0).pieces())
+    project: Project
+    homes: list[Path]
+    commands: Commands = field(default_factory=Commands)
+    entering: Callable[[Path], object] = lambda path: None
+    macros: list[Piece] = field(default_factory=list)
+    roles: dict[str, list[str]] = field(default_factory=dict)
 
 
-class _File:
-    def __init__(self, source: Source, document: _Document, depth: int) -> None:
-        self.source, self.document, self.depth = source, document, depth
+def read_latex(source: Source, project: Project) -> list[Piece]:
+    return list(File(source, Document(project, [Path(source.path).parent])).pieces())
+
+
+class File:
+    """Reads one file. As a `trial`, it reads the body of a command, and changes nothing."""
+
+    def __init__(self, source: Source, document: Document, *, trial: bool = False) -> None:
+        self.source, self.document, self.trial = source, document, trial
+        self.commands = document.commands
         self.text = source.text
-        # Delimiters are looked for in a copy without comments.
-        self.bare = re.sub(
-            _COMMENT, lambda m: m[0] if m[0][0] == "\\" else "~" * len(m[0]), self.text
-        )
-        self.walker = LatexWalker(self.text, tolerant_parsing=True)
-        self.position = 0
+        # A comment becomes white space that does not make its line an empty one.
+        self.bare = _COMMENT.sub(lambda m: m[0] if m[0][0] == "\\" else "\v" * len(m[0]), self.text)
+        self.cursor = Arguments(Braces(self.bare), 0)
+        self.stop = len(self.text)
+        self.branches: list[bool | None] = []
+        """The value of each open conditional, or None if both of its branches are read."""
 
     def pieces(self) -> Iterator[Piece]:
-        while special := _SPECIAL.search(self.text, self.position):
-            yield Words(re.sub("[{}]", "", self.text[self.position : special.start()]))
-            self.position = special.end()
-            if special[0].endswith("="):  # a chunk of R, in Sweave
-                self._skip_past("\n@")
-            else:
-                yield from self._token(special.start())
-        yield Words(self.text[self.position :])
+        cursor = self.cursor
+        while cursor.position < self.stop:
+            token = _TOKEN.search(self.text, cursor.position, self.stop)
+            if words := self.text[cursor.position : token.start() if token else self.stop]:
+                yield Words(re.sub("[{}]", "", words))
+            cursor.position = token.end() if token else self.stop
+            if token:
+                yield from self._token(token)
 
-    def _token(self, start: int) -> Iterator[Piece]:
-        try:
-            token = self.walker.get_token(start)
-        except (LatexWalkerError, IndexError):
-            return
-        self.position = max(start + token.len - len(token.post_space or ""), start + 1)
-        if token.tok == "comment":
-            self._skip_past("\n")
-            self.position = min(self.position, start + len(token.arg) + 2)
-            yield from directives(token.arg, self.source, start + 1)
-        elif token.tok.startswith("mathmode") and token.arg not in (r"\)", r"\]"):
-            yield from self._maths(start, token.arg, token.arg.translate({40: ")", 91: "]"}))
-        elif token.tok == "begin_environment":
-            yield from self._environment(start, token.arg)
-        elif token.tok == "end_environment":
-            if token.arg == "document":
-                self.position = len(self.text)
-            yield Words("\n\n")
-        elif token.tok == "macro":
-            yield from self._macro(start, token.arg)
+    def _within(self, span: tuple[int, int] | None) -> Iterator[Piece]:
+        """The pieces of an argument that has been passed."""
+        if span:
+            resume, stop = self.cursor.position, self.stop
+            self.cursor.position, self.stop = span
+            yield from self.pieces()
+            self.cursor.position, self.stop = resume, stop
 
-    def _maths(self, start: int, opener: str, closer: str) -> Iterator[Piece]:
-        first, stop = self.position, len(self.bare)
+    def _token(self, token: re.Match[str]) -> Pieces:
+        start = token.start()
+        if token["chunk"]:  # of R, in Sweave
+            return self._skip_past(r"\n@")
+        if token["comment"] is not None:
+            return directives(token["comment"], self.source, start + 1)
+        if token["maths"]:
+            return self._maths(start, token["maths"])
+        if token["side"] == "begin":
+            return self._environment(start, token["environment"])
+        if token["side"]:
+            if token["environment"] == "document":
+                self.stop = self.cursor.position
+            return [Words("\n\n")]
+        return self._command(start, token["name"])
+
+    def _maths(self, start: int, opener: str) -> Pieces:
+        first = self.cursor.position
         if opener == "$":
-            last = delimiters.inline_end(self.bare, first, stop, strict=True)
+            last = delimiters.inline_end(self.bare, first, self.stop, strict=True)
+            closer = None if last is None else (last, last + 1)
         else:
-            last = delimiters.display_end(self.bare, first, stop, opener, closer)
-        if last is None:
-            yield from delimiters.unclosed(self.source, self.text, start, first)
-            return
-        self.position = end = last + len(closer)
-        if opener.startswith(r"\begin"):
-            first, last = start, end
-        display = opener not in ("$", r"\(")
-        body = self.text[first:last]
-        yield from delimiters.formula(
-            self.source, body, first, (start, end), display=display, tex=True
-        )
+            closer = delimiters.display_end(self.bare, first, self.stop, opener)
+        if closer is None:
+            return delimiters.unclosed(self.source, self.text, start, first)
+        self.cursor.position = closer[1]
+        span = (start, closer[1]) if opener.startswith(r"\begin") else (first, closer[0])
+        return self._formula(span, (start, closer[1]), display=opener not in ("$", r"\("))
 
-    def _environment(self, start: int, name: str) -> Iterator[Piece]:
+    def _formula(self, span: tuple[int, int], outer: tuple[int, int], *, display: bool) -> Pieces:
+        body = _SIZE.sub(self._without_size, self._shown(*span))
+        pieces = delimiters.formula(self.source, body, span[0], outer, display=display, tex=True)
+        return list(pieces)
+
+    def _without_size(self, found: re.Match[str]) -> str:
+        definition = self.commands.definitions.get(found[1])
+        paired = definition and "PairedDelimiter" in definition.definer
+        return found[1] + blank(found[0][len(found[1]) :]) if paired else found[0]
+
+    def _shown(self, start: int, stop: int) -> str:
+        """The text of a formula, with only the branches that are taken."""
+        parts = []
+        search = start
+        while found := _CONDITIONAL.search(self.bare, search, stop):
+            search = found.end()
+            if (value := self.commands.value_of(self.bare, found.start(), found[1])) is not None:
+                middle, second, has_else = branch_end(self.bare, search, stop)
+                last, end, _ = branch_end(self.bare, second, stop) if has_else else (second,) * 3
+                first, last = (search, middle) if value else (second, last)
+                parts += [self.text[start : found.start()], blank(self.text[found.start() : first])]
+                parts += [self.text[first:last], blank(self.text[last:end])]
+                start = search = end
+        return "".join(parts) + self.text[start:stop]
+
+    def _environment(self, start: int, name: str) -> Pieces:
+        kind, end = self.commands.kind_of(name), rf"\\end\s*\{{{re.escape(name)}\}}"
         if re.fullmatch(delimiters.ENVIRONMENT, name):
-            yield from self._maths(start, rf"\begin{{{name}}}", rf"\end{{{name}}}")
-        elif _VERBATIM.fullmatch(name):
-            self._skip_past(rf"\end{{{name}}}")
-        elif name == "frame":
-            yield from self._heading("frametitle")
-        else:
-            title = _TITLE.match(self.text, self.position)
-            self.position = title.end() if title else self.position
-            yield Words(f"\n\n{name} {title[1] if title else ''}.\n\n")
+            return self._maths(start, rf"\begin{{{name}}}")
+        if kind == "hidden" or self.cursor.match(_NO_SLIDE):
+            return self._skip_past(end)
+        if name == "empheq":
+            self.cursor.optional()
+            self.cursor.span()
+        if kind == "maths" or name == "empheq":
+            return self._display_until(start, end)
+        if name == "frame":
+            return self._heading(start, "frametitle")
+        title = self.cursor.match(_TITLE)
+        return [Words(f"\n\n{name} {title[1] if title else ''}.\n\n")]
 
-    def _heading(self, kind: str) -> Iterator[Piece]:
-        """A title is read again as prose only if it holds mathematics."""
-        title = self._argument(consume=False)
-        yield Heading(_LEVELS[kind], title)
-        if "$" not in title:
-            yield Words(f"{self._argument()}\n\n")
+    def _display_until(self, start: int, closer: str) -> Pieces:
+        first = self.cursor.position
+        opener = re.match(r"\\begin[^}]*\}|\\[a-zA-Z]+", self.bare[start:first])
+        again = re.escape(opener[0]) + "(?![a-zA-Z])" * opener[0][-1].isalpha() if opener else "$"
+        either = re.compile(f"({closer})|{again}")
+        end = either.search(self.bare, first, min(self.stop, first + delimiters.REACH))
+        if not end or end[1] is None:
+            return delimiters.unclosed(self.source, self.text, start, first)
+        self.cursor.position = end.end()
+        return self._formula((first, end.start()), (start, end.end()), display=True)
 
-    def _macro(self, start: int, name: str) -> Iterator[Piece]:
-        shorthands = self.document.shorthands
-        if defined := delimiters.definition_at(self.bare, start):
-            macro, body, self.position = defined
-            if _OPENER.fullmatch(body.strip()) or re.fullmatch(r"\s*\\(end\{.*\}|\])\s*", body):
-                shorthands[macro] = body.strip()
-            else:
-                typed = self.text[start : self.position]
-                yield Macro(re.sub(r"(?<!\\)%.*", lambda found: blank(found[0]), typed))
-        elif opener := _OPENER.fullmatch(shorthands.get("\\" + name, "")):
-            closer = rf"\end{{{opener[1]}}}" if opener[1] else opener[0].replace("[", "]")
-            short = next((key for key, body in shorthands.items() if body == closer), closer)
-            yield from self._shorthand(start, short, closer)
-        elif name in _LEVELS:
-            yield from self._heading(name)
-        elif name in _INPUTS:
-            for target in self._argument().split(","):
-                yield from self._input(target.strip(), ".sty" if "ackage" in name else ".tex")
+    def _command(self, start: int, name: str) -> Pieces:
+        if defined := definition_at(self.cursor.braces, start):
+            definition, self.cursor.position = defined
+            if not self.trial:
+                self.commands.define(definition)
+                self.document.roles.clear()
+                self.document.macros += definition.macros()
+            return definition.macros()
+        if handler := _HANDLERS.get(name):
+            return handler(self, start, name)
+        if name[2:] in self.commands.switches and name.startswith("if"):
+            return self._conditional(start, name)
+        if definition_ := self.commands.definitions.get("\\" + name):
+            return self._call(start, definition_)
+        return self._other(start, name)
+
+    def _other(self, start: int, name: str) -> Pieces:
+        switch = re.fullmatch(r"(.+)(true|false)", name)
+        if switch and switch[1] in self.commands.switches:
+            self._set(switch[1], switch[2] == "true")
+        elif name.startswith("if") and not self.bare.startswith("{", self.cursor.position):
+            return self._conditional(start, name)
         elif name in _NOT_WORDS:
             self._argument()
-        elif name in ("verb", "lstinline"):
-            self.position += self.text.startswith("*", self.position) + 1
-            mark = self.text[self.position - 1 : self.position]
-            self._skip_past("}" if mark == "{" else mark, reach=500)
-        elif name == "iffalse":
-            self._skip_conditional()
-        else:
-            yield Words("\n\n" if name in ("item", "par", "\\") else name if name in "%&" else " ")
+        elif name in ("only", "uncover", "visible", "onslide") and self.cursor.match(_NO_SLIDE):
+            self.cursor.span(braced=True)
+        elif name.isalpha():
+            self.cursor.match(_MODIFIERS)
+        return [Words("\n\n" if name in ("item", "par", "\\") else name if name in "%&" else " ")]
 
-    def _shorthand(self, start: int, short: str, closer: str) -> Iterator[Piece]:
-        first = self.position
-        ending = re.compile(rf"{re.escape(short)}(?![a-zA-Z])|{re.escape(closer)}")
-        if end := ending.search(self.bare, first, first + delimiters.REACH):
-            self.position, body = end.end(), self.text[first : end.start()]
-            yield from delimiters.formula(
-                self.source, body, first, (start, end.end()), display=True, tex=True
-            )
+    def _argument(self) -> tuple[int, int] | None:
+        """The group that follows any star, overlay and options."""
+        self.cursor.match(_MODIFIERS)
+        while self.cursor.optional() is not None:
+            pass
+        return self.cursor.span(braced=True)
 
-    def _argument(self, *, consume: bool = True) -> str:
-        head = _ARGUMENT.match(self.text, self.position)
-        end = head and delimiters.group_end(self.bare, head.end())
-        if not head or not end:
-            return ""
-        if consume:
-            self.position = end
-        return self.text[head.end() + 1 : end - 1]
+    def _name(self) -> str:
+        span = self._argument()
+        return self.bare[span[0] : span[1]].strip() if span else ""
 
-    def _skip_past(self, closer: str, reach: int | None = None) -> None:
-        end = self.text.find(closer, self.position, reach and self.position + reach)
-        if end >= 0:
-            self.position = end + len(closer)
-        elif reach is None:
-            self.position = len(self.text)
+    def _skip_past(self, closer: str) -> Pieces:
+        end = re.compile(closer).search(self.text, self.cursor.position, self.stop)
+        self.cursor.position = end.end() if end else self.stop
+        return ()
 
-    def _skip_conditional(self) -> None:
-        depth = 1
-        for found in _CONDITIONAL.finditer(self.bare, self.position):
-            depth += {r"\fi": -1, r"\else": 0}.get(found[0], 1)
-            if depth == 0 or (depth == 1 and found[0] == r"\else"):
-                self.position = found.end()
-                return
-        self.position = len(self.text)
+    # Commands that the author defined
 
-    def _input(self, name: str, suffix: str) -> Iterator[Piece]:
-        """The pieces of another file, if it lies in the folder and has not been read yet."""
-        document = self.document
-        if document.folder is None or self.depth >= MAX_INPUT_DEPTH or not name.isprintable():
+    def _call(self, start: int, definition: Definition) -> Iterator[Piece]:
+        body = definition.body or ""
+        if not definition.arity and (opener := open_display(body)):
+            short = (rf"{re.escape(name)}(?![a-zA-Z])" for name in self.commands.closers)
+            closer = "|".join([*short, delimiters.closer_of(opener)])
+            yield from self._display_until(start, closer)
             return
-        homes = (document.home, Path(self.source.path).parent)
-        for path in (home / (name + end) for home in homes for end in (suffix, "")):
-            real = Path(os.path.realpath(path))
-            if real.is_relative_to(document.folder) and os.path.isfile(real):
-                if real not in document.seen:
-                    document.seen.add(real)
-                    yield from self._included(path, macros_only=suffix == ".sty")
-                return
+        yield Words(" ")
+        if body.strip() == r"\iffalse":
+            self._conditional(start, "iffalse")
+        if definition.body is None or not definition.arity:
+            return
+        optional = definition.default is not None
+        if optional:
+            self.cursor.optional()
+        spans = [self.cursor.span(braced=True) for _ in range(definition.arity - optional)]
+        for name in _INPUT_OF_ARGUMENT.findall(body):
+            for number, span in enumerate(spans, 1 + optional):
+                name = name.replace(f"#{number}", self.bare[slice(*span or (0, 0))])
+            yield from self._file(start, name)
+        for span, role in zip(spans, self._roles(definition)[optional:], strict=False):
+            if span and role in ("inline", "display"):
+                outer = start, self.cursor.position
+                yield from self._formula(span, outer, display=role == "display")
+            elif role == "prose":
+                yield from self._within(span)
 
-    def _included(self, path: Path, *, macros_only: bool) -> Iterator[Piece]:
-        try:
-            source = Source(os.path.normpath(path), load(path))
-        except DocumentError as error:
-            raise DocumentError(f"it includes {path.name}: {error}") from None
-        pieces = _File(source, self.document, self.depth + 1).pieces()
-        yield from (piece for piece in pieces if isinstance(piece, Macro) or not macros_only)
+    def _roles(self, definition: Definition) -> list[str]:
+        """How a command shows each argument: as prose, inline, as a display, or hidden."""
+        known = self.document.roles
+        if definition.name not in known:
+            known[definition.name] = ["prose"] * definition.arity  # should it call itself
+            shown = list(
+                File(Source("", definition.body or ""), self.document, trial=True).pieces()
+            )
+            known[definition.name] = [_role(f"#{n + 1}", shown) for n in range(definition.arity)]
+        return known[definition.name]
+
+    def _new_environment(self, start: int, definer: str) -> Pieces:
+        name = self._name()
+        if definer.endswith("comment"):
+            self.commands.environments[name] = "hidden" if definer[0] == "e" else "prose"
+            return ()
+        takes_body = definer.endswith("Environ")
+        signature = self.cursor.take() if "Document" in definer else ""
+        opening = self._name()
+        if not takes_body:
+            self._argument()
+        if "b" in re.sub(r"\{[^{}]*\}", "", signature):  # the content is the last argument
+            opening, takes_body = re.sub(r"#\d", r"\\BODY", opening), True
+        self.commands.define_environment(name, opening, takes_body=takes_body)
+        return ()
+
+    # Conditionals
+
+    def _set(self, switch: str, value: bool) -> None:
+        if self.trial:
+            return
+        self.document.roles.clear()
+        if None in self.branches:  # it may or may not be set, so both branches are read
+            self.commands.switches.pop(switch, None)
+        else:
+            self.commands.switches[switch] = value
+
+    def _switch(self, start: int, name: str) -> Pieces:
+        switch = self.cursor.take().strip().removeprefix(r"\if")
+        value = self.cursor.take().strip() if name.startswith("set") else name
+        self._set(switch, value.endswith("true"))
+        return ()
+
+    def _conditional(self, start: int, name: str) -> Pieces:
+        value = self.commands.value_of(self.bare, start, name)
+        if value is False:
+            _, self.cursor.position, has_else = branch_end(
+                self.bare, self.cursor.position, self.stop
+            )
+            self.branches += [False] * has_else
+        else:
+            self.branches.append(value)
+        return ()
+
+    def _branch_end(self, start: int, name: str) -> Pieces:
+        if self.branches and (name == "fi" or self.branches[-1]):
+            self.branches.pop()
+            if name == "else":
+                self.cursor.position = branch_end(self.bare, self.cursor.position, self.stop)[1]
+        return ()
+
+    def _choice(self, start: int, name: str) -> Pieces:
+        """A conditional whose branches are its arguments."""
+        switch = re.fullmatch(r"(?:\\boolean\s*\{)?([^{}]*)\}?", self._name())
+        value = self.commands.switches.get(switch[1]) if switch else None
+        if value is None:
+            return ()
+        first, second = self.cursor.span(), self.cursor.span()
+        return self._within(first if value else second)
+
+    # Other files
+
+    def _input(self, start: int, name: str) -> Pieces:
+        bare = self.cursor.match(_FILE_NAME) if name == "input" else None
+        return self._file(start, bare[1] if bare else self._name())
+
+    def _import(self, start: int, name: str) -> Iterator[Piece]:
+        folder, homes = self._name(), self.document.homes
+        homes.append(homes[-1 if name.startswith("sub") else 0] / folder)
+        yield from self._file(start, self._name())
+        homes.pop()
+
+    def _packages(self, start: int, name: str) -> Iterator[Piece]:
+        for package in self._name().split(","):
+            yield from self._file(start, package.strip(), _PACKAGES[name])
+
+    def _file(self, start: int, name: str, suffix: str = ".tex") -> Pieces:
+        if self.trial or not (name := name.strip('"')):
+            return ()
+        if "\\" in name:
+            name = re.sub(r"(\\[a-zA-Z]+)(?:\{\}| *)", self._expanded, name)
+        homes = [*reversed(self.document.homes), Path(self.source.path).parent]
+        names = [name + suffix] if suffix != ".tex" else [name + suffix, name]
+        if Path(name).suffix and suffix == ".tex":
+            names.reverse()
+        package = suffix != ".tex"
+        return self.document.project.include(
+            self.source,
+            start,
+            [home / one for home in homes for one in names],
+            self._included,
+            macros_only=package,
+            optional=package and "/" not in name,
+        )
+
+    def _expanded(self, command: re.Match[str]) -> str:
+        definition = self.commands.definitions.get(command[1])
+        return (definition and definition.body) or command[0]
+
+    def _included(self, source: Source) -> Pieces:
+        self.document.entering(real(source.path))
+        return File(source, self.document).pieces()
+
+    def _end_input(self, start: int, name: str) -> Pieces:
+        if None not in self.branches and not self.trial:  # TeX still reads the rest of the line
+            line_end = self.text.find("\n", start, self.stop)
+            self.stop = self.stop if line_end < 0 else line_end
+        return ()
+
+    # Text
+
+    def _heading(self, start: int, kind: str) -> Iterator[Piece]:
+        span = self._argument()
+        title = self.text[span[0] : min(span[1], span[0] + 1000)] if span else ""
+        yield Heading(_LEVELS[kind], title)
+        yield from self._within(span)
+        yield Words("\n\n")
+
+    def _ensured(self, start: int, name: str) -> Pieces:
+        span = self.cursor.span(braced=True)
+        return self._formula(span, (start, self.cursor.position), display=False) if span else ()
+
+    def _verbatim(self, start: int, name: str) -> Pieces:
+        self.cursor.match(_VERBATIM)
+        return ()
+
+
+def _role(parameter: str, shown: list[Piece]) -> str:
+    using = [p for p in shown if not isinstance(p, Directive) and parameter in p.text]
+    for piece in using:
+        if isinstance(piece, Formula) and _WRAPPING.sub("", piece.text) == parameter:
+            return "display" if piece.display else "inline"
+    return "prose" if using else "hidden"
+
+
+_VERBATIM = re.compile(r"\*?(?:\[[^\]\n]{0,200}\])?(?:\{[^}]{0,500}\}|(\S).{0,500}?\1)")
+_HANDLERS: dict[str, Callable[[File, int, str], Pieces]] = {
+    name: handler
+    for handler, names in {
+        File._heading: " ".join(_LEVELS),
+        File._packages: " ".join(_PACKAGES),
+        File._input: "input include subfile subfileinclude InputIfFileExists SweaveInput",
+        File._import: "import inputfrom includefrom subimport subinputfrom subincludefrom",
+        File._end_input: "endinput",
+        File._new_environment: "newenvironment renewenvironment NewEnviron RenewEnviron "
+        "NewDocumentEnvironment RenewDocumentEnvironment excludecomment includecomment",
+        File._switch: "newif newtoggle toggletrue togglefalse settoggle newbool booltrue boolfalse "
+        "setbool newboolean setboolean",
+        File._choice: "iftoggle ifbool ifthenelse",
+        File._branch_end: "else fi",
+        File._ensured: "ensuremath",
+        File._verbatim: "verb lstinline",
+    }.items()
+    for name in names.split()
+}

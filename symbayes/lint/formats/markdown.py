@@ -1,190 +1,197 @@
-"""Markdown: GitHub's, Quarto, R Markdown and MyST.
+"""Markdown: GitHub's, Pandoc's, Quarto, R Markdown and MyST.
 
 markdown-it finds the blocks, and so what is code. The mathematics is then read from the source
 itself, since a formula's lines often look like lists or headings and its position must be true.
 """
 
+import os
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cache
+from collections.abc import Iterable, Iterator
+from functools import cache, partial
+from pathlib import Path
 
 from markdown_it import MarkdownIt
+from markdown_it.token import Token
+from mdit_py_plugins.admon import admon_plugin
+from mdit_py_plugins.container import container_plugin
+from mdit_py_plugins.deflist import deflist_plugin
+from mdit_py_plugins.footnote import footnote_plugin
 
 from symbayes.lint.formats import delimiters
-from symbayes.lint.pieces import Heading, Macro, Piece, Words, directives
-from symbayes.lint.source import Source, blank
+from symbayes.lint.formats.latex import read_latex
+from symbayes.lint.formats.metadata import header_macros, project_macros
+from symbayes.lint.formats.project import Project
+from symbayes.lint.formats.prose import Block, scan
+from symbayes.lint.pieces import Heading, Piece, Words
+from symbayes.lint.source import DocumentError, Source, blank
 
+_MAX_NESTING = 20
 _FRONT_MATTER = re.compile(
-    r"\s*---[ \t]*\n(?=[\w#\"'-]+.*:|\s*\n).*?\n(?:---|\.\.\.)[ \t]*$", re.S | re.M
+    r"\s*+---[ \t]*\n(?=[\w#\"'-][^\n]*:|\s*\n)(.*?)\n(?:---|\.\.\.)[ \t]*$", re.S | re.M
 )
 _TITLE = re.compile(r"^title:(.*)", re.MULTILINE)
-_MATHS_FENCE = re.compile(r"math\b|\{math\}|\{=(?:la)?tex\}")
+_MATHS_FENCE = re.compile(r"\s*(?:math\b|\{math\})")
 _PROSE_FENCE = re.compile(
-    r"\{(?:prf:\w+|admonition|note|tip|hint|important|warning|caution|attention|seealso|margin"
-    r"|sidebar|dropdown|toggle|card|tab-set|tab-item|topic|exercise|solution|theorem|lemma"
-    r"|corollary|proposition|definition|example|remark|proof|list-table|table|block2?)\b"
+    r"\{(?:prf:\w+|admonition|note|tip|hint|important|warning|caution|attention|danger|error"
+    r"|seealso|margin|sidebar|aside|dropdown|toggle|card|grid|tab|tabbed|panels|topic|figure|div"
+    r"|container|epigraph|only|exercise|solution|theorem|lemma|corollary|proposition|conjecture"
+    r"|definition|hypothesis|example|remark|proof|list-table|table|block2?|asis|=html|=markdown)\b"
+    r"(?!.*\b(?:echo|include|eval) *= *F)"
 )
-_QUOTE_MARKS = re.compile(r"[ \t]*(?:>[ \t]?)+")
-_OPTION = re.compile(r"^[ \t]*:[\w-]+:.*$", re.MULTILINE)
-_ESCAPES = re.compile(r"\\\\|\\([_*])|&(lt|gt|amp);")
-_ENTITIES = {"lt": "<", "gt": ">", "amp": "&"}
-_MARK = re.compile(
-    rf"""(?P<comment><!--) | (?P<hidden><(?:script|style|pre|code|del|s|strike)\b[^<>]*>|~~(?=\S))
-    | (?P<remark>^[ ]{{0,3}}(?:%|\[(?://|comment)\]:[ ]*(?:\#|<>)[ ]*\()[^\n]*)
-    | (?P<role>(?:\{{math\}}|\$)`) | (?P<ticks>`+) | (?P<link>\]\([^()\s]*\))
-    | (?P<definer>{delimiters.DEFINER})
-    | (?P<display>\$\$ | \\?\\[\[(] | \\begin\{{(?P<name>{delimiters.ENVIRONMENT})\}})
-    | \b(?:US|AU|NZ|HK|[ACR])\$(?=[ ]?\d) | (?P<dollar>\$) | \\.""",
-    re.VERBOSE | re.MULTILINE,
+# Any other colon fence holds prose, and Pandoc nests those in a way that the plugin does not.
+_OPAQUE_COLON_FENCE = re.compile(
+    r"\s*\{(?:math|eval-rst|raw|include|literalinclude|mermaid|code[\w-]*|sourcecode)\}"
 )
-
-
-@dataclass(frozen=True)
-class Block:
-    """A stretch that is not running prose. Display mathematics cannot cross a `fenced` one."""
-
-    start: int
-    end: int
-    pieces: tuple[Piece, ...] = ()
-    fenced: bool = False
+_OPTIONS = re.compile(r"\A\s*+---[ \t]*\n.*?\n[ \t]*---[ \t]*$|^[ \t]*:[\w-]+:[^\n]*", re.S | re.M)
+_QUOTE_MARKS = re.compile(r"(?:[ \t]*(?:[-*+]|\d+[.)]) )?((?:[ \t]*>)+)")
+_PANDOC_ITEM = re.compile(
+    r"^([ \t]*+)(\(?(?:[a-zA-Z#]|[ivx]+|[IVX]+|@[\w-]{0,6})\)|\(\d+\)|(?:[a-z#]|[ivx]+)\."
+    r"|(?:[A-Z]|[IVX]+)\.(?=  ))(?=[ \t])",
+    re.MULTILINE,
+)
+_MKDOCS_TAB = re.compile(r'^([ \t]*+)===(?= ")', re.MULTILINE)
+_SHORTCODE = re.compile(r"\{\{< *include +[\"']?([^\s\"'>]+)[\"']? *>\}\}")
+_CHILD = re.compile(r"(?:\{r\b.*\bchild *= *|#\| *child: *)(?:c\()?([^)}\n]*)")
 
 
 @cache
 def _parser() -> MarkdownIt:
-    return MarkdownIt("commonmark", {"html": False}).disable(["inline", "reference"])
+    return (
+        MarkdownIt("commonmark", {"html": False})
+        .use(admon_plugin)
+        .use(deflist_plugin)
+        .use(footnote_plugin, move_to_end=False)
+        .use(container_plugin, "fence", validate=lambda info, _: _OPAQUE_COLON_FENCE.match(info))
+        .enable("table")
+        .disable(["inline", "reference"])
+    )
 
 
-def read_markdown(source: Source) -> list[Piece]:
-    lines = source.text.split("\n")
+def read_page(source: Source, project: Project) -> list[Piece]:
+    """A page, after the macros of its book."""
+    return [*book_macros(source, project), *read_markdown(source, project)]
+
+
+def book_macros(source: Source, project: Project) -> Iterator[Piece]:
+    yield from project_macros(source, project)
+    folder = Path(source.path).parent
+    if os.path.isfile(folder / "_bookdown.yml"):  # whose chapters follow index.Rmd as one text
+        read = partial(read_markdown, project=project)
+        paths = [folder / "index.Rmd"]
+        yield from project.include(source, 0, paths, read, macros_only=True, optional=True)
+
+
+def read_markdown(source: Source, project: Project) -> list[Piece]:
+    page = _Page(source, project)
     blocks: list[Block] = []
     first = 0
-    if front := _FRONT_MATTER.match(source.text, 0, delimiters.REACH):
+    if front := _FRONT_MATTER.match(source.text):
         first = front[0].count("\n") + 1
-        titles = [Heading(0, title.strip(" \"'")) for title in _TITLE.findall(front[0])]
-        blocks.append(Block(0, front.end(), tuple(titles), fenced=True))
-    blocks += _blocks(source, lines, first, len(lines))
-    return list(scan(source, "\n".join(lines), blocks))
+        titles = [Heading(0, title.strip(" \"'")) for title in _TITLE.findall(front[1])]
+        macros = header_macros(source, front[1], project)
+        blocks.append(Block(0, front.end(), (*titles, *macros), fenced=True))
+    blocks += page.blocks("\n".join(page.lines[first:]), first, 0)
+    # Pandoc keeps a formula in a table whole, so there `\|` is a double bar as anywhere else.
+    tables = [] if source.path.lower().endswith((".qmd", ".rmd")) else page.tables
+    return list(scan(source, "\n".join(page.lines), blocks, tables))
 
 
-def _blocks(source: Source, lines: list[str], first: int, last: int) -> Iterator[Block]:
-    """The blocks among these lines. Quotation marks are blanked in `lines` on the way."""
-    tokens = _parser().parse("\n".join(lines[first:last]))
-    for place, token in enumerate(tokens):
-        if token.map is None:
-            continue
-        top, bottom = first + token.map[0], first + token.map[1]
-        start, end = source.starts[top], source.starts[bottom] - 1
-        if token.type == "blockquote_open":
-            for row in range(top, bottom):
-                if marks := _QUOTE_MARKS.match(lines[row]):
-                    lines[row] = blank(marks[0]) + lines[row][marks.end() :]
-        elif token.type == "heading_open":
-            heading = Heading(int(token.tag[1]), tokens[place + 1].content)
-            # Above a lone "=", the lines of a displayed formula pass for a heading.
-            if token.markup[0] == "#" or not re.search(r"[$\\]", heading.text):
-                yield Block(start, start, (heading,))
-        elif token.type == "code_block" and not _is_admonition(lines, top):
-            yield Block(start, end)
-        elif token.type == "fence":
-            inner = range(top + 1, top + 1 + token.content.count("\n"))
-            yield from _fence(source, lines, token.info.strip(), inner, Block(start, end))
+class _Page:
+    """Finds the blocks. On the way, quotation marks are blanked in `lines` and tables are noted."""
 
+    def __init__(self, source: Source, project: Project) -> None:
+        self.source, self.project = source, project
+        self.lines = source.text.split("\n")
+        self.tables: list[int] = []
 
-def _is_admonition(lines: list[str], top: int) -> bool:
-    """Whether indented lines are the body of MkDocs' "!!! note", and so are not code."""
-    above = (lines[row] for row in range(top - 1, max(top - 200, -1), -1))
-    return next((line for line in above if line[:1].strip()), "").startswith(("!!!", "???"))
-
-
-def _fence(
-    source: Source, lines: list[str], info: str, inner: range, whole: Block
-) -> Iterator[Block]:
-    start = min(source.starts[inner.start], whole.end)
-    if _PROSE_FENCE.match(info):
-        yield Block(whole.start, start, (Words(f"\n\n{info}\n\n"),), fenced=True)
-        yield from _blocks(source, lines, inner.start, inner.stop)
-        yield Block(min(source.starts[inner.stop], whole.end), whole.end, fenced=True)
-        return
-    pieces: tuple[Piece, ...] = ()
-    if _MATHS_FENCE.match(info):
-        body = _OPTION.sub(
-            lambda found: blank(found[0]), "\n".join(lines[inner.start : inner.stop])
-        )
-        pieces = tuple(rows(source, body.replace("$$", "  "), start))
-    yield Block(whole.start, whole.end, pieces, fenced=True)
-
-
-def rows(source: Source, body: str, start: int) -> Iterator[Piece]:
-    """The formulas of a maths directive, which blank lines separate."""
-    for part in re.finditer(r"\S.*(?:\n[ \t]*\S.*|\s*\n[ \t]*[&=].*)*", body):
-        span = start + part.start(), start + part.end()
-        yield from delimiters.formula(source, part[0], span[0], span, display=True)
-
-
-def scan(source: Source, text: str, blocks: list[Block]) -> Iterator[Piece]:
-    """Read `text`, which is as long as the source's, around its blocks."""
-    fences = [len(text), *(block.start for block in reversed(blocks) if block.fenced)]
-    position = 0
-    for block in [*blocks, Block(len(text), len(text))]:
-        while position < block.start:
-            while fences[-1] < position:
-                fences.pop()
-            mark = _MARK.search(text, position, block.start)
-            yield Words(text[position : mark.start() if mark else block.start])
-            if mark is None:
-                position = block.start
+    def blocks(self, text: str, first: int, depth: int) -> Iterator[Block]:
+        """The blocks in `text`, which has the lines from `first` on without their indentation."""
+        if depth > _MAX_NESTING:
+            raise DocumentError(f"its fences are nested over {_MAX_NESTING} deep")
+        # Pandoc's list markers and MkDocs' tabs are shown as forms that indent in the same way.
+        text = _PANDOC_ITEM.sub(lambda item: item[1] + "1.".zfill(min(len(item[2]), 9)), text)
+        tokens = _parser().parse(_MKDOCS_TAB.sub(r"\1!!! tab", text))
+        passed = 0
+        for place, token in enumerate(tokens):
+            if token.map is None or first + token.map[0] < passed:
+                continue
+            rows = range(first + token.map[0], min(first + token.map[1], len(self.lines)))
+            if token.type == "fence":
+                inner = range(rows.start + 1, rows.start + 1 + _count_lines(token.content))
+                yield from self._fence(token, rows, inner[: len(rows) - 1], depth)
+            elif token.type == "container_fence_open":
+                passed = min(rows.stop + 1, len(self.lines))
+                yield from self._fence(token, range(rows.start, passed), rows[1:], depth)
+            elif token.type == "heading_open":
+                yield from self._heading(token, tokens[place + 1].content, rows)
             else:
-                pieces, position = _marked(source, text, mark, fences[-1])
-                yield from pieces
-        if position == block.start:
-            yield from block.pieces
-            position = block.end
+                yield from self._other(token, rows)
+
+    def _span(self, rows: range) -> tuple[int, int]:
+        return self.source.starts[rows.start], self.source.starts[rows.stop] - 1
+
+    def _heading(self, token: Token, title: str, rows: range) -> Iterator[Block]:
+        # Above a lone "=", the lines of a displayed formula pass for a heading.
+        if token.markup[0] == "#" or not re.search(r"[$\\]", title):
+            start = self._span(rows)[0]
+            yield Block(start, start, (Heading(int(token.tag[1]), title),))
+
+    def _other(self, token: Token, rows: range) -> Iterator[Block]:
+        if token.type == "blockquote_open":
+            for row in rows:
+                if marks := _QUOTE_MARKS.match(line := self.lines[row]):
+                    self.lines[row] = line[: marks.start(1)] + blank(marks[1]) + line[marks.end() :]
+        elif token.type == "code_block":
+            yield Block(*self._span(rows))
+        elif token.type == "table_open":
+            self.tables += self._span(rows)
+        elif token.type == "paragraph_open" and "{{<" in self.lines[rows.start]:
+            for row in rows:
+                if found := _SHORTCODE.fullmatch(self.lines[row].strip()):
+                    start, end = self._span(range(row, row + 1))
+                    yield Block(start, end, tuple(self._include(start, found[1])), fenced=True)
+
+    def _fence(self, token: Token, rows: range, inner: range, depth: int) -> Iterator[Block]:
+        (start, end), info = self._span(rows), token.info.strip()
+        if _PROSE_FENCE.match(info):
+            starts = self.source.starts
+            yield Block(start, min(starts[inner.start], end), (Words(f"\n\n{info}\n\n"),), True)
+            yield from self.blocks(token.content, inner.start, depth + 1)
+            yield Block(min(starts[inner.stop], end), end, fenced=True)
+            return
+        # The content starts after the directive's name, since it may begin on that line.
+        line = self.lines[rows.start]
+        name = re.search(r"[`~:]{3,}\s*(\{[^{}]*\}|\S*)", line)
+        column = name.end() if name else len(line)
+        body = "\n".join([line[column:], *self.lines[inner.start : inner.stop]])
+        yield Block(start, end, tuple(self._content(info, body, start + column)), fenced=True)
+
+    def _content(self, info: str, body: str, start: int) -> Iterable[Piece]:
+        """The pieces of a fence that does not hold Markdown."""
+        source, argument = self.source, body.partition("\n")[0]
+        if _MATHS_FENCE.match(info):
+            body = _OPTIONS.sub(lambda found: blank(found[0]), body)
+            return delimiters.rows(source, body.replace("$$", "  "), start)
+        if re.match(r"\{=(?:la)?tex\}|\{raw\} +latex", info):
+            body = blank(argument) + body[len(argument) :]
+            return delimiters.embedded(lambda s: read_latex(s, self.project), source, body, start)
+        if info.startswith("{eval-rst}"):
+            from symbayes.lint.formats.rst import read_rst
+
+            return delimiters.embedded(lambda s: read_rst(s, self.project), source, body, start)
+        if info.startswith("{include}"):
+            return self._include(start, argument.strip())
+        child = _CHILD.match(info) or (info.startswith("{r") and _CHILD.match(body.lstrip()))
+        names = re.findall(r"[^\s\"',]+\.[RrQq]?md\b", child[1]) if child else []
+        return [piece for name in names for piece in self._include(start, name)]
+
+    def _include(self, offset: int, name: str) -> Iterable[Piece]:
+        """A name that starts with a slash counts from the root of the project."""
+        folder = self.project.root if name.startswith("/") else None
+        path = (folder or Path(self.source.path).parent) / name.lstrip("/")
+        read = partial(read_latex if name.endswith(".tex") else read_markdown, project=self.project)
+        return self.project.include(self.source, offset, [path], read)
 
 
-def _marked(source: Source, text: str, mark: re.Match[str], stop: int) -> tuple[list[Piece], int]:
-    """What a mark opens, and where that ends."""
-    start, after = mark.span()
-
-    def maths(first: int, last: int, end: int, display: bool) -> tuple[list[Piece], int]:
-        body = _ESCAPES.sub(_unescaped, text[first:last])
-        return list(delimiters.formula(source, body, first, (start, end), display=display)), end
-
-    def past(closer: str, reach: int) -> int:
-        end = text.find(closer, after, after + reach)
-        return after if end < 0 else end + len(closer)
-
-    if mark["comment"]:
-        end = past("-->", len(text)) if text.rfind("-->") >= after else after
-        return list(directives(text[after : end - 3], source, after)), end
-    if mark["remark"]:
-        return list(directives(re.sub(r"^.*?\]:.*?\((.*)\)", r"\1", mark[0]), source, start)), after
-    if mark["hidden"]:
-        tag = re.match(r"<(\w+)", mark[0])
-        return [], past(f"</{tag[1]}>", 10 * delimiters.REACH) if tag else past("~~", 1000)
-    if mark["ticks"]:
-        reach = min(stop, after + delimiters.REACH)
-        span = re.compile(rf"(?<!`){mark[0]}(?!`)|\n[ \t]*\n").search(text, after, reach)
-        return [], span.end() if span and span[0][0] == "`" else after
-    if mark["definer"] and (defined := delimiters.definition_at(text, start)):
-        return [Macro(text[start : defined[2]])], defined[2]
-    if mark["role"] and (end := past("`", delimiters.REACH)) > after:
-        return maths(after, end - 1, end + text.startswith("$", end), False)
-    if mark["dollar"]:
-        if (last := delimiters.inline_end(text, after, stop, strict=False)) is not None:
-            return maths(after, last, last + 1, False)
-    elif opener := mark["display"]:
-        closer = opener.translate(str.maketrans("[(", "])")).replace("\\begin", "\\end")
-        if (last := delimiters.display_end(text, after, stop, opener, closer)) is not None:
-            end = last + len(closer)
-            if mark["name"]:
-                return maths(start, end, end, True)
-            return maths(after, last, end, not opener.endswith("("))
-    else:
-        return [Words("" if mark["link"] else mark[0])], after
-    return list(delimiters.unclosed(source, text, start, after)), after
-
-
-def _unescaped(found: re.Match[str]) -> str:
-    """A character that was escaped to hide it from Markdown, padded to its old length."""
-    return (found[1] or _ENTITIES.get(found[2], found[0])).rjust(len(found[0]))
+def _count_lines(text: str) -> int:
+    return text.count("\n") + (text[-1:] not in ("", "\n"))

@@ -5,33 +5,42 @@ and opens no file: one that holds prose is shown as prose, and any other as a co
 """
 
 import re
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Iterable, Iterator
+from functools import partial
+from pathlib import Path
 
 from docutils import frontend, nodes, utils
 from docutils.parsers.rst import Parser
 from docutils.parsers.rst.states import Inliner
 
 from symbayes.lint.formats import delimiters
-from symbayes.lint.formats.markdown import Block, rows, scan
+from symbayes.lint.formats.latex import read_latex
+from symbayes.lint.formats.project import Project
+from symbayes.lint.formats.prose import Block, scan
 from symbayes.lint.pieces import Heading, Piece, directives
 from symbayes.lint.source import DocumentError, Source, blank
 
 _DIRECTIVE = re.compile(r"^([ \t]*(?:[-*+] +|\d+\. +)?)\.\. +(?:\|.*?\| +)?([\w:.-]+?) ?::", re.M)
 _NOT_PROSE = re.compile(
-    r"math|raw|include|csv-table|toctree|graphviz|plot|tikz|.*(code|literal|test|python|execute).*"
+    r"math|raw|include|csv-table|toctree|graphviz|plot|tikz|.*(code|literal|test|python|execute).*",
+    re.IGNORECASE,
 )
 _OPTION = re.compile(r"^[ \t]*:[\w-]+:(?!`).*$", re.MULTILINE)
-_SPAN = re.compile(r"``.+?``|(:[\w:.-]+:)?`([^`]+)`(:math:|_)?", re.DOTALL)
+_SPAN = re.compile(r"``.+?``|(:[\w:.-]{1,40}:)?`([^`]+)`(:math:|_)?", re.DOTALL | re.IGNORECASE)
 
 
-def read_rst(source: Source) -> list[Piece]:
-    if "`" not in source.text and "math" not in source.text and "$" not in source.text:
+def read_rst(source: Source, project: Project) -> list[Piece]:
+    if not re.search(r"[`$\\]|::|symbayes", source.text):
         return []
     blocks: list[Block] = []
     position = 0
     default = re.search(r"^\.\. default-role:: +math", source.text, re.MULTILINE) is not None
     end = len(source.text)
-    for block in [*sorted(_blocks(source), key=lambda block: block.start), Block(end, end)]:
+    for block in [
+        *sorted(_blocks(source, project), key=lambda block: block.start),
+        Block(end, end),
+    ]:
         if block.start >= position:
             blocks += [*_roles(source, position, block.start, default), block]
             position = block.end
@@ -42,7 +51,7 @@ def _shown(found: re.Match[str]) -> str:
     return found[1] + ("directive" if not _NOT_PROSE.fullmatch(found[2]) else ".. directive")
 
 
-def _blocks(source: Source) -> Iterator[Block]:
+def _blocks(source: Source, project: Project) -> Iterator[Block]:
     settings = frontend.get_default_settings(Parser)
     settings.report_level = settings.halt_level = 5
     settings.line_length_limit = len(source.text) + 100
@@ -54,12 +63,38 @@ def _blocks(source: Source) -> Iterator[Block]:
         Parser(inliner=inliner).parse(_DIRECTIVE.sub(_shown, source.text), tree)
     except (AssertionError, IndexError, KeyError, ValueError) as error:
         raise DocumentError(f"not valid reStructuredText: {error!r}") from None
+    hidden = deque(sorted(_nodes(source, tree), key=lambda block: block.start))
+    yield from hidden
+    end = 0
     for found in _DIRECTIVE.finditer(source.text):
-        if _NOT_PROSE.fullmatch(found[2]):
+        while hidden and hidden[0].end <= found.start():
+            hidden.popleft()
+        if found.start() >= end and _NOT_PROSE.fullmatch(found[2]):
             end = _indented_end(source, source.locate(found.start())[0], len(found[1]))
-            body = _OPTION.sub(lambda option: blank(option[0]), source.text[found.end() : end])
-            pieces = tuple(rows(source, body, found.end())) if found[2] == "math" else ()
+            quoted = hidden and hidden[0].start < found.start()
+            pieces = () if quoted else tuple(_content(source, project, found, end))
             yield Block(found.end(1), end, pieces, fenced=True)
+
+
+def _content(source: Source, project: Project, head: re.Match[str], end: int) -> Iterable[Piece]:
+    """The pieces of a directive that does not hold prose."""
+    name, start = head[2].lower(), head.end()
+    typed = source.text[start:end]
+    body = _OPTION.sub(lambda option: blank(option[0]), typed)
+    argument = body.partition("\n")[0]
+    if name == "math":
+        return delimiters.rows(source, body, start)
+    if name == "raw" and "latex" in argument:
+        body = blank(argument) + body[len(argument) :]
+        return delimiters.embedded(partial(read_latex, project=project), source, body, start)
+    if name == "include" and not re.search(r":(?:literal|code):|^\s*<", typed):
+        path = Path(source.path).parent / argument.strip()
+        return project.include(source, start, [path], partial(read_rst, project=project))
+    return ()
+
+
+def _nodes(source: Source, tree: nodes.Node) -> Iterator[Block]:
+    """The titles, and the blocks that are not read."""
     for node in tree.findall(nodes.Element):
         if node.line is None or isinstance(node.parent, nodes.system_message):
             continue
@@ -109,7 +144,7 @@ def _roles(source: Source, start: int, end: int, default: bool) -> Iterator[Bloc
     """The spans in backquotes, of which those with the role `math` hold a formula."""
     for paragraph in re.compile(r"\S.*(?:\n[ \t]*\S.*)*").finditer(source.text, start, end):
         for found in _SPAN.finditer(source.text, *paragraph.span()):
-            role = found[1] or found[3] or (":math:" if default else None)
+            role = (found[1] or found[3] or (":math:" if default else "")).lower()
             pieces: tuple[Piece, ...] = ()
             if found[2] and role == ":math:":
                 maths = delimiters.formula(
