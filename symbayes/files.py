@@ -3,6 +3,7 @@
 import os
 import shutil
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
 from symbayes.errors import SymbayesError
@@ -10,10 +11,13 @@ from symbayes.errors import SymbayesError
 _DEVICES = (Path("/dev"), Path("/dev/fd"))
 
 
-def write(path: str | os.PathLike[str], content: str | bytes) -> Path:
+def write(
+    path: str | os.PathLike[str], content: str | bytes, confirm: Callable[[], object] = lambda: None
+) -> Path:
     """Replace the file in one step, and keep its permissions and any link that leads to it.
 
-    Text is written as UTF-8. Missing folders are made.
+    Text is written as UTF-8. Missing folders are made. `confirm` is called at the last moment,
+    and can stop the write by raising an error.
     """
     data = content.encode() if isinstance(content, str) else content
     target = Path(path)
@@ -31,6 +35,7 @@ def write(path: str | os.PathLike[str], content: str | bytes) -> Path:
             draft.write_bytes(data)
             if real.exists():
                 shutil.copymode(real, draft)
+            confirm()
             draft.replace(real)
     except OSError as error:
         raise SymbayesError(f"cannot write {target}: {error.strerror or error}") from None

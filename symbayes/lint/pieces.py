@@ -48,6 +48,9 @@ class Formula:
         There is none if it would overwrite markup, such as a comment inside the formula.
         """
         old = list(_TOKEN.finditer(self.text))
+        inside = {at for token in old for at in range(token.start() + 1, token.end())}
+        if not inside & {start, end}:
+            replacement = _set_apart(self.text[:start], replacement, self.text[end:])
         wanted = self.text[:start] + replacement + self.text[end:]
         new = list(_TOKEN.finditer(wanted))
         before = _shared(old, new)
@@ -62,14 +65,12 @@ class Formula:
             first = gone[0].end() - len(typed[0]) if come or not before else first
             if "".join(written[first:last].split()) != "".join("".join(typed).split()):
                 return None
+            if not come and not before and after:  # a space after the opening `$` would undo it
+                last += len(written[last:]) - len(written[last:].lstrip(" "))
         elif come and before:
             text = wanted[new[before - 1].end() : come[-1].end()]
         text = _TOKEN.sub(lambda token: self._escaped(token[0]), " ".join(text.splitlines()))
-        # A letter straight after a command would become a part of its name.
-        if _COMMAND_END.search(written[:first]) and (text + written[last:])[:1].isalpha():
-            text = " " + text
-        if _COMMAND_END.search(text) and written[last : last + 1].isalpha():
-            text += " "
+        text = _set_apart(written[:first], text, written[last:])
         source = self.source
         span = self.start + first, self.start + last
         return Edit(source.path, source.cell, source.version, *span, text)
@@ -82,6 +83,13 @@ class Formula:
         """An escape is read as spaces and then its meaning, so the two end at the same place."""
         escaped = self._escaped(token[0])
         return escaped if written.endswith(escaped, 0, token.end()) else token[0]
+
+
+def _set_apart(before: str, text: str, after: str) -> str:
+    """The text, with a space wherever a letter would become a part of a command's name."""
+    if _COMMAND_END.search(before) and (text + after)[:1].isalpha():
+        text = " " + text
+    return text + " " if _COMMAND_END.search(text) and after[:1].isalpha() else text
 
 
 def _shared(old: list[re.Match[str]], new: list[re.Match[str]]) -> int:

@@ -4,8 +4,10 @@ import json
 
 import pytest
 
+from symbayes import verify
 from symbayes.lint.formats import extract
 from symbayes.lint.pieces import Directive, Formula, Heading, Macro
+from symbayes.lint.preamble import Preamble
 from symbayes.lint.source import DocumentError, Source, decode, load
 
 
@@ -42,6 +44,26 @@ def formulas(name, text, folder=None):
         ("$a = \\text{if $b$} c$", ["a = \\text{if $b$} c"]),
         ("$a\\_1 &lt; 5% $", ["a _1 < 5%"]),
         ("---\ntitle: $a=b$\n---\n% $c=d$\n[e](http://x/$f=g$)", []),
+        ("(a) x\n\n    $a$\n\nii. y\n\n    $b$\n\n(@) z\n\n    $c$", ["a", "b", "c"]),
+        ("Term\n\n:   x\n\n    $a$\n\n[^1]: y\n\n    $b$", ["a", "b"]),
+        ('=== "Tab"\n\n    $a$\n\n??? tip\n\n    $b$', ["a", "b"]),
+        (":::{math}\n:label: x\na\n:::\n:::{code-block} tex\n$no$\n:::\n$b$", ["a", "b"]),
+        ("::::{note}\n:::{math}\na\n:::\n$b$\n::::", ["a", "b"]),
+        ("```{math} a\n```\n```{math}\n---\nlabel: x\n---\nb\n```", ["a", "b"]),
+        ("```{eval-rst}\n.. math:: a\n```\n```{=latex}\nSo $b$ % $no$\n```", ["a", "b"]),
+        ("1. x\n\n   - ```{note}\n     $a$\n     ```", ["a"]),
+        ("```{theorem}\n$a$\n```\n```{solution, echo=FALSE}\n$no$\n```", ["a"]),
+        ("::: {.hidden}\n::: x\n$no$\n:::\n$no$\n:::\n::: {.callout-tip}\n$a$\n:::", ["a"]),
+        ('::: {.content-hidden when-format="pdf"}\n$a$\n:::', ["a"]),
+        ('<div style="display: none"><div>$no$</div>$no$</div><div title="$no$">$a$</div>', ["a"]),
+        ("{% comment %}$no${% endcomment %}{% highlight r %}$no${% endhighlight %}$a$", ["a"]),
+        ("~$no$~ $a$, see~$b$~and ~5 or ~$c$ ~~$x~y$~~", ["a", "b", "c"]),
+        ("$`r n` = `r f$a`$ and $b$", ["`r n` = `r f.a`", "b"]),
+        ("$\\\\{a\\\\} \\\\, b$ \\\\(\\\\frac{c}{d}\\\\)", ["\\{a \\} \\, b", "\\frac{c}{d}"]),
+        ("$$a &= b \\\\|c| &= d \\\\{e}$$", ["a &= b \\\\|c| &= d \\\\{e}"]),
+        ("\\\\[a \\\\[2pt] b\\\\]", ["a \\\\[2pt] b"]),
+        ("|h|\n|-|\n|$a\\|b$|\n\n$\\|c\\|$", ["a |b", "\\|c\\|"]),
+        ("- > $$a\n  > = b$$", ["a = b"]),
         ("均值是$a=b$，方差是$c=d$。", ["a=b", "c=d"]),
     ],
 )
@@ -60,6 +82,38 @@ def test_markdown(text, expected):
         ("$a=b\n\n$c=d$ \\begin{align} e=f \n\n $g=h$", ["c=d", "g=h"]),
         ("\\def\\be{\\begin{equation}}\\def\\ee{\\end{equation}}\\be a=b \\ee", ["a=b"]),
         ("<<chunk>>=\nx$a=b$c\n@\n$d=e$\\end{document}$f=g$", ["d=e"]),
+        ("$a $and $ b$c", ["a", "b"]),
+        (
+            "\\iftrue $a$ \\else $no$ \\fi \\if0 $no$ \\fi \\ifx\\a\\b $b$ \\else $c$ \\fi",
+            ["a", "b", "c"],
+        ),
+        ("\\newif\\ifx \\ifx $no$ \\fi \\xtrue \\ifx $a$ \\else $no$ \\fi", ["a"]),
+        ("\\newif\\ifs \\ifdefined\\a \\strue \\fi \\ifs $a$ \\else $b$ \\fi", ["a", "b"]),
+        ("\\[ a \\iffalse b \\else c \\fi \\iff d \\]", ["a c \\iff d"]),
+        (
+            "\\newtoggle{t}\\iftoggle{t}{$no$}{$a$}\\toggletrue{t}\\iftoggle{t}{$b$}{$no$}",
+            ["a", "b"],
+        ),
+        ("\\newif\\ifs\\newcommand{\\s}[1]{\\ifs#1\\fi}\\s{$no$}\\strue\\s{$a$}", ["a"]),
+        (
+            "\\newcommand{\\r}[3][x]{\\emph{#3}}\\r[y]{$no$}{$a$}\\def\\l#1{\\l{#1}}\\l{$b$}",
+            ["a", "b"],
+        ),
+        ("\\newcommand\\eq[1]{\\begin{align}#1\\end{align}}\\eq{a}\\ensuremath{b}", ["a", "b"]),
+        ("\\newenvironment{e}{\\[}{\\]}\\begin{e}a\\end{e}", ["a"]),
+        ("\\begin {empheq}[x]{align}a\\end {empheq}", ["a"]),
+        ("\\excludecomment{s}\\NewEnviron{t}{}\\begin{s}$no$\\end{s}\\begin{t}$no$\\end{t}", []),
+        ("\\def\\ba{\\[\\begin{array}{l}}\\def\\ea{\\end{array}\\]}\\ba a \\ea $b$", ["a", "b"]),
+        (
+            "\\begin{frame}<0>$no$\\end{frame}\\begin{frame}{$a$}\\only<2>{$b$}\\end{frame}",
+            ["a", "b"],
+        ),
+        ("$a=\\only<1>{b}\\only<2>{c}$ $\\only<2>{d}$", ["a=\\only<1>{b}\\only<2>{c}", "{d}"]),
+        ("\\DeclarePairedDelimiter\\n{|}{|}$\\n*{a}\\n[\\big]{b}$", ["\\n {a}\\n {b}"]),
+        (
+            "\\begin{tabular}{l*2{>{$}c<{$}}}\\hline x & a & b \\\\[1ex] $c$ & d\\end{tabular}",
+            ["a", "b", "c", "d"],
+        ),
         ("\\[ a \\pause = b \\]", ["a = b"]),
     ],
 )
@@ -111,6 +165,7 @@ def test_rst():
     [
         ("a.md", "# é\n\n> - x\n>   é $a=b$", (4, 8)),
         ("a.md", "```{note}\n\n  $a=b$\n```", (3, 4)),
+        ("a.md", "x\n\n```{eval-rst}\n:math:`a=b`\n```", (4, 8)),
         ("a.tex", "% x\n\n\t\\[a=b\\]", (3, 4)),
         ("a.rst", "- x\n\n  .. math::\n\n     a=b", (5, 6)),
     ],
@@ -140,6 +195,41 @@ def test_headings_and_macros():
     assert pieces("a.md", text, Heading) == [Heading(0, "One"), Heading(2, "Two")]
     assert pieces("a.md", text, Macro) == [Macro("\\newcommand{\\E}[1]{E[#1]}")]
     assert pieces("a.tex", "\\section*[x]{One}", Heading) == [Heading(2, "One")]
+
+
+@pytest.mark.parametrize(
+    ("definitions", "claim"),
+    [
+        (r"\let\f\frac", r"\f{4}{2}"),
+        (r"\def\a{2}\let\b=\a\def\a{3}", r"\b"),
+        (r"\newcommand{\a}{2}\providecommand{\a}{3}", r"\a"),
+        ("\\newcommand{\\a}% why\n[1]{% so\n#1 + 1}", r"\a{1}"),
+        (r"\NewDocumentCommand{\a}{O{3} m}{#1 - #2}", r"\a{1}"),
+        (r"\DeclarePairedDelimiterX{\a}[2]{(}{)}{#1 - #2}", r"2 \a*{4}{3}"),
+    ],
+)
+def test_definitions_mean_what_they_do_in_tex(definitions, claim):
+    preamble = Preamble()
+    for macro in pieces("a.tex", definitions, Macro):
+        preamble = preamble.defining(macro.text)
+    (text,) = formulas("a.tex", f"{definitions}${claim} = 2$")
+    assert verify(text, preamble.used_in(text)).holds
+
+
+def test_html():
+    text = '<h2>Mean</h2>\n\n    <p>\\(a &lt; b\\)<pre>$no$</pre><script type="math/tex">c</script>'
+    assert formulas("a.html", text) == ["a < b", "c"]
+    assert pieces("a.html", text, Heading) == [Heading(2, "Mean")]
+
+
+def test_a_notebook_gives_the_cells_that_are_shown():
+    cells = [
+        {"cell_type": "code", "source": "%%latex\n\\[a\\] % $no$"},
+        {"cell_type": "raw", "source": "\\def\\b{c} $no$"},
+        {"cell_type": "markdown", "source": "$no$", "metadata": {"tags": ["remove-cell"]}},
+    ]
+    assert formulas("a.ipynb", json.dumps({"cells": cells})) == ["a"]
+    assert len(pieces("a.ipynb", json.dumps({"cells": cells}), Macro)) == 1
 
 
 def test_a_notebook_counts_cells_and_lines_within_them():

@@ -10,7 +10,7 @@ from pathlib import Path
 from symbayes.lint.findings import Problem
 from symbayes.lint.formats.commands import Commands
 from symbayes.lint.formats.latex import Document, File
-from symbayes.lint.formats.project import Project, real
+from symbayes.lint.formats.project import Project, real, upwards
 from symbayes.lint.pieces import Piece
 from symbayes.lint.source import DocumentError, Source, decode, read_bytes
 
@@ -65,7 +65,7 @@ def _candidates(source: Source, project: Project) -> Iterator[Path]:
     folder = real(Path(source.path).parent)
     folders = project.folders_above(source)
     if project.marked_root is None:
-        folders = list(dict.fromkeys([*folders, folder, *folder.parents[:2]]))
+        folders = list(dict.fromkeys([*folders, folder, *upwards(folder)[:3]]))
     files = [path for place in folders for path in _listed(place)]
     if named := _NAMED_MAIN.search(source.text, 0, 4000):
         main = real(folder / (named[1] or named[2]).removesuffix(".tex"))

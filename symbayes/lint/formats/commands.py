@@ -28,11 +28,11 @@ class Commands:
     switches: dict[str, bool] = field(default_factory=lambda: {"true": True, "false": False})
     closers: set[str] = field(default_factory=set)
     r"""Commands such as `\ee` for `\end{equation}`."""
+    column_types: dict[str, bool] = field(default_factory=dict)
+    """Whether each is set as mathematics."""
 
     def copy(self) -> "Commands":
-        return Commands(
-            {**self.definitions}, {**self.environments}, {**self.switches}, {*self.closers}
-        )
+        return Commands(**{name: table.copy() for name, table in vars(self).items()})
 
     def define(self, definition: Definition) -> None:
         name, body = definition.name, (definition.body or "").strip()

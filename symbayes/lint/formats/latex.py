@@ -12,6 +12,7 @@ from symbayes.lint.formats import delimiters
 from symbayes.lint.formats.commands import Commands, branch_end, open_display
 from symbayes.lint.formats.definitions import Arguments, Braces, Definition, definition_at
 from symbayes.lint.formats.project import Project, real
+from symbayes.lint.formats.tables import cell_end, maths_columns
 from symbayes.lint.pieces import Directive, Formula, Heading, Piece, Words, directives
 from symbayes.lint.source import Source, blank
 
@@ -35,6 +36,10 @@ _TOKEN = re.compile(
 )
 _MODIFIERS = re.compile(r"\*?(?:\s*+<[^<>\n]{0,100}>)?")
 _NO_SLIDE = re.compile(r"\s*+<(?:\w+:)?0>")
+_RULES = re.compile(
+    r"(?:\s|\[[\d.]+\w\w\]|\\(?:hline|toprule|midrule|bottomrule)|\\c(?:line|midrule)\{[\d-]+\})*+"
+)
+_MULTICOLUMN = re.compile(r"\\multicolumn\s*\{(\d\d?)\}")
 _TITLE = re.compile(r"\[([^\[\]$\n]{0,200})\]")
 _FILE_NAME = re.compile(r"[ \t]*+([^\s{}\\]+)")
 _SIZE = re.compile(r"(\\[a-zA-Z]+)\s*+(\*|\[\\[bB]igg?\])")
@@ -163,8 +168,35 @@ class File:
             return self._display_until(start, end)
         if name == "frame":
             return self._heading(start, "frametitle")
+        if name in ("tabular", "tabular*", "tabularx", "longtable"):
+            return self._table(has_width=name[-1] in "*x")
         title = self.cursor.match(_TITLE)
         return [Words(f"\n\n{name} {title[1] if title else ''}.\n\n")]
+
+    def _table(self, *, has_width: bool) -> Iterator[Piece]:
+        """Read the cells here if some are mathematics. Any other table is left to be prose."""
+        if has_width:
+            self._argument()
+        columns = maths_columns(self._name(), self.commands.column_types)
+        yield Words("\n\n")
+        column, mark = 0, "" if any(columns) else r"\end"
+        while mark != r"\end":
+            self.cursor.match(_RULES)
+            first = self.cursor.position
+            last, mark = cell_end(self.bare, first, self.stop)
+            self.cursor.position = last + len(mark) * (mark != r"\end")
+            spanned = _MULTICOLUMN.match(self.bare, first)
+            if columns[column:][:1] == [True] and not spanned:
+                yield from self._formula((first, last), (first, last), display=False)
+            else:
+                yield from self._within((first, last))
+            yield Words(" & " if mark == "&" else "\n\n")
+            column = column + (int(spanned[1]) if spanned else 1) if mark == "&" else 0
+
+    def _column_type(self, start: int, name: str) -> Pieces:
+        letter, types = self.cursor.take(), self.commands.column_types
+        types[letter] = any(maths_columns(self._name(), types))
+        return ()
 
     def _display_until(self, start: int, closer: str) -> Pieces:
         first = self.cursor.position
@@ -412,6 +444,7 @@ _HANDLERS: dict[str, Callable[[File, int, str], Pieces]] = {
         "setbool newboolean setboolean",
         File._choice: "iftoggle ifbool ifthenelse",
         File._branch_end: "else fi",
+        File._column_type: "newcolumntype",
         File._ensured: "ensuremath",
         File._verbatim: "verb lstinline",
     }.items()

@@ -24,6 +24,12 @@ def real(path: str | Path) -> Path:
     return Path(os.path.realpath(path))
 
 
+def upwards(folder: Path) -> list[Path]:
+    """A folder and those above it, short of the user's home, which is nobody's project."""
+    home = real(os.path.expanduser("~"))
+    return [place for place in (folder, *folder.parents) if not home.is_relative_to(place)]
+
+
 def only_macros(pieces: Iterable[Piece]) -> list[Piece]:
     return [piece for piece in pieces if isinstance(piece, Macro)]
 
@@ -43,11 +49,10 @@ class Project:
 
     @cached_property
     def marked_root(self) -> Path | None:
-        """The nearest repository, book or site at or above the folder. A home folder is none."""
+        """The nearest repository, book or site at or above the folder."""
         if self.folder is None:
             return None
-        folder, home = real(self.folder), real(os.path.expanduser("~"))
-        above = (place for place in (folder, *folder.parents) if not home.is_relative_to(place))
+        above = upwards(real(self.folder))
         return next((p for p in above if any(os.path.exists(p / m) for m in _ROOT_MARKS)), None)
 
     @cached_property
@@ -93,7 +98,8 @@ class Project:
         path = next((path for path in inside if os.path.isfile(path)), None)
         if path is None:
             if not optional:
-                skip(f"is skipped: it {'was not found' if inside else 'is outside the project'}")
+                reason = "was not found" if inside == paths else "is missing or outside the project"
+                skip(f"is skipped: it {reason}")
         elif self.depth >= MAX_DEPTH:
             skip(f"is skipped: includes are nested over {MAX_DEPTH} deep")
         elif real(path) not in self.seen:
