@@ -1,5 +1,6 @@
 """Derive, print and verify the formulas of Bayesian statistics, in checked steps."""
 
+from functools import partial
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +13,7 @@ from symbayes.errors import (
     SymbayesError,
     TooLarge,
 )
+from symbayes.model import hooks as _hooks
 
 if TYPE_CHECKING:
     from symbayes.api import Derivation, catalogue, derive
@@ -19,7 +21,7 @@ if TYPE_CHECKING:
     from symbayes.lint import Finding, check
     from symbayes.model import families, functions, quantities, supports
     from symbayes.model.family import Family
-    from symbayes.model.model import Model, Variable
+    from symbayes.model.model import Model, Plate, Variable
     from symbayes.model.substitution import vector
     from symbayes.model.terms import symbols
     from symbayes.notes import Calc, Notes, calc, latex
@@ -41,6 +43,7 @@ __all__ = [
     "Notation",
     "Notes",
     "OutOfTime",
+    "Plate",
     "SymbayesError",
     "TooLarge",
     "Variable",
@@ -74,13 +77,29 @@ _HOMES = {
     "verification.evaluation": ("evaluate",),
     "figures": ("Figure", "plot"),
     "model.family": ("Family",),
-    "model.model": ("Model", "Variable"),
+    "model.model": ("Model", "Plate", "Variable"),
     "model.substitution": ("vector",),
     "model.terms": ("symbols",),
     "notes": ("Calc", "Notes", "calc", "latex"),
     "printing": ("Notation",),
     "verification.verdicts": ("Verdict", "verify"),
 }
+
+
+def _provide(home: str, *names: str) -> None:
+    """Let model objects call these functions. Their module is imported at the first call."""
+
+    def call(name: str, *args: Any) -> Any:
+        return getattr(import_module(f"symbayes.{home}"), name)(*args)
+
+    _hooks.PROVIDED.update({name: partial(call, name) for name in names})
+
+
+_provide("printing", "text", "latex")
+_provide("printing.models", "model_text", "model_latex")
+_provide("bridge", "to_sympy", "from_sympy")
+_provide("bridge.inward", "conjuncts")
+_provide("bridge.families", "family_fields", "argument")
 
 if not TYPE_CHECKING:
 

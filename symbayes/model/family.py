@@ -2,23 +2,39 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import cast
+from typing import Any, cast
 
 from symbayes.errors import ModelError
+from symbayes.model.hooks import PROVIDED, is_sympy
 from symbayes.model.substitution import length, substitute
-from symbayes.model.supports import Support
-from symbayes.model.terms import Operand, Seq, Sym, Term, Vec, lazy, node, term
+from symbayes.model.supports import Integers, Support
+from symbayes.model.terms import ONE, Num, Operand, Seq, Sym, Term, Vec, lazy, node, term
 
 
 @dataclass(frozen=True)
 class Family:
-    """A parametric density or mass function.
+    """A parametric density or mass function. Its formulas may be given in SymPy.
 
     `name` is what is printed, and is empty for a distribution known only by its formula.
     `convention` tells apart families of one name, such as "rate" and "scale". If `size` is set,
     the last parameter is a vector with that many entries. A family that is not `normalised` gives
     its density up to a factor, and may be improper.
+
+    The `domain` is open where proofs need that, as 0 < p < 1 is. Each of the `point_masses` adds a
+    value on its edge: the parameter, that value, and the one outcome that is then possible.
+    Such a member has a family of its own, whose `general` is this one.
+
+    The rest says how others refer to the family:
+
+    - `aliases` are its other names in formulas, the first being its name in prose.
+    - `translations` are its names in prose in other languages, in lower case.
+    - `roles` has a word for each parameter, such as "shape" and "rate".
+    - `letters` are the usual names of its parameters, such as "alpha beta", likeliest first.
+    - `r_name` is the stem of R's functions, as "binom" is of dbinom, pbinom and qbinom.
+    - `sympy` maps the name of a `sympy.stats` distribution to a function from its arguments to
+      these parameters, or to None if they are the same.
     """
 
     name: str
@@ -31,6 +47,23 @@ class Family:
     normalised: bool = True
     convention: str = field(default="", compare=False)
     aliases: tuple[str, ...] = field(default=(), compare=False)
+    point_masses: tuple[tuple[Sym, int, Term], ...] = field(default=(), compare=False)
+    translations: tuple[str, ...] = field(default=(), compare=False)
+    roles: tuple[str, ...] = field(default=(), compare=False)
+    letters: tuple[str, ...] = field(default=(), compare=False)
+    r_name: str = field(default="", compare=False)
+    sympy: Mapping[str, Callable[..., Sequence[Any]] | None] = field(
+        default_factory=dict, compare=False, repr=False
+    )
+    general: Family | None = field(default=None, compare=False, repr=False)
+
+    def __post_init__(self) -> None:
+        if not all(isinstance(one, tuple | list) for one in (self.parameters, self.domain)):
+            raise ModelError("a family's parameters and its domain are each given as a tuple")
+        self.__dict__.update(parameters=tuple(self.parameters), domain=tuple(self.domain))
+        parts = (*self.parameters, self.variable, self.density, self.support, *self.domain)
+        if not all(isinstance(part, Term) for part in parts) or is_sympy(self.size):
+            self.__dict__.update(PROVIDED["family_fields"](self))
 
     def __hash__(self) -> int:
         return hash(self.density)
@@ -42,7 +75,7 @@ class Family:
 
     def __call__(self, *args: Operand) -> Dist:
         """The member with these parameters. A vector may be given as its entries."""
-        values = tuple([term(arg) for arg in args])
+        values = tuple([self._argument(arg) for arg in args])
         scalars = len(self.parameters) - 1
         if self.size and len(values) > scalars and not isinstance(values[-1], Seq | Vec):
             values = (*values[:scalars], Vec(values[scalars:]))
@@ -50,6 +83,24 @@ class Family:
             names = ", ".join(parameter.name for parameter in self.parameters)
             raise ModelError(f"{self.title} takes the parameters ({names}), not {len(args)} values")
         return Dist(self, values)
+
+    def for_values(self, args: Sequence[Term]) -> Family:
+        """The family itself, or its point mass if one of these parameters is on the edge."""
+        general = self.general or self
+        for parameter, edge, outcome in self.point_masses:
+            value = args[self.parameters.index(parameter)]
+            if isinstance(value, Num) and value.value == edge:
+                domain = tuple([fact for fact in general.domain if parameter not in fact.free])
+                point = Integers(outcome, outcome)
+                return replace(general, density=ONE, support=point, domain=domain, general=general)
+        return general
+
+    def _argument(self, value: Any) -> Term:
+        if isinstance(value, Term):
+            return value
+        if isinstance(value, list | tuple):
+            return Vec(tuple(map(term, value)))
+        return PROVIDED["argument"](value, self.size) if is_sympy(value) else term(value)
 
 
 @node
@@ -59,6 +110,10 @@ class Dist(Term):
     family: Family
     args: tuple[Term, ...]
 
+    def __post_init__(self) -> None:
+        if self.family.point_masses:
+            self.__dict__["family"] = self.family.for_values(self.args)
+
     def _values(self) -> dict[Sym, Term]:
         values = dict(zip(self.family.parameters, self.args, strict=True))
         if self.family.size:
@@ -66,7 +121,13 @@ class Dist(Term):
         return values
 
     def density(self, at: Term) -> Term:
-        """The formula of the density, which holds for `at` in the support."""
+        """The formula of the density, which holds for `at` in the support.
+
+        It is in SymPy if `at` is.
+        """
+        if not isinstance(at, Term):
+            formula = self.density(term(at))
+            return cast(Term, PROVIDED["to_sympy"](formula)) if is_sympy(at) else formula
         return substitute(self.family.density, {**self._values(), self.family.variable: at})
 
     @lazy

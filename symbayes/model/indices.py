@@ -41,12 +41,14 @@ def index_ranges(model: Model, resolved: Iterable[Term]) -> tuple[Term, ...]:
         if not part.has(Idx, Sum, Prod):
             continue
         if isinstance(part, Idx) and part.index.free.isdisjoint(bound) and _is_value(part.index):
-            if not (size := _size(part.base, model.lengths)):
+            if isinstance(part.base, Idx):
+                size = _inner_size(model, part.base)
+            elif not (size := _size(part.base, model.lengths)):
                 known = sizes(model, resolved) if known is None else known
                 size = _size(part.base, known)
             if part.index.free:
                 facts += [Whole(part.index), part.index >= ONE]
-            if size and (size.free or part.index.free):
+            if size and (size.free or part.index.free) and _is_outside(size, part, bound):
                 facts.append(part.index <= size)
         if isinstance(part, Sum | Prod) and part.high != INF:
             limits = part.high.free | part.low.free
@@ -83,6 +85,17 @@ def by_entries(model: Model) -> Model:
 def _is_value(index: Term) -> bool:
     """Whether an index is a plain symbol or numeral. One such as n + 1 may lie past the data."""
     return isinstance(index, Sym | Num)
+
+
+def _inner_size(model: Model, row: Idx) -> Term | None:
+    """The length of one row of a random array, such as nⱼ for y[j]."""
+    variable = model.declared.get(row.root.name) if isinstance(row.root, Sym | Random) else None
+    return variable and variable.size_at(*row.indices)
+
+
+def _is_outside(size: Term, picked: Idx, bound: frozenset[Sym]) -> bool:
+    """Whether the length of a row does not depend on an index that a sum runs over."""
+    return size.free.isdisjoint(bound & picked.base.free)
 
 
 def _size(vector: Term, known: dict[str, Term]) -> Term | None:

@@ -7,12 +7,43 @@ from dataclasses import dataclass, replace
 from graphlib import CycleError, TopologicalSorter
 from typing import cast
 
-from symbayes.errors import ModelError
+from symbayes.budget import tick
+from symbayes.errors import CannotDerive, ModelError, TooLarge
 from symbayes.model.family import Dist
+from symbayes.model.hooks import PROVIDED
 from symbayes.model.quantities import QUANTITIES, At, Law, Prob, Random, randoms
 from symbayes.model.substitution import entry, fresh, substitute, write_out
 from symbayes.model.supports import Counts, Simplex
-from symbayes.model.terms import INF, Binder, Each, Idx, Prod, Seq, Sum, Sym, Term, Vec, Whole, lazy
+from symbayes.model.terms import (
+    INF,
+    Binder,
+    Each,
+    Idx,
+    Prod,
+    Seq,
+    Sum,
+    Sym,
+    Term,
+    Vec,
+    Whole,
+    lazy,
+    term,
+)
+
+# What a definition may grow to, once the definitions that it uses are written out in it.
+_MOST_NODES = 5000
+_MOST_DEPTH = 80
+
+
+@dataclass(frozen=True)
+class Plate:
+    """Repetition over `index` = 1, …, `count`. The count may use the indices of outer plates."""
+
+    index: Sym
+    count: Term
+
+    def __post_init__(self) -> None:
+        self.__dict__.update(index=_symbol(self.index), count=term(self.count))
 
 
 @dataclass(frozen=True)
@@ -20,32 +51,106 @@ class Variable:
     """`symbol` ~ `dist`, given the variables whose symbols occur in `dist`.
 
     With a `count`, the symbol is a vector of that many conditionally independent draws, and
-    `dist` may mention their `index`, as in yᵢ ~ Poisson(λ xᵢ).
+    `dist` may mention their `index`, as in yᵢ ~ Poisson(λ xᵢ). That plate may lie within `outer`
+    ones, outermost first: see `Variable.on` and `plates`.
     """
 
     symbol: Sym
     dist: Dist
     count: Term | None = None
     index: Sym | None = None
+    outer: tuple[Plate, ...] = ()
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.dist, Dist):
+            raise ModelError("a variable's distribution is a family with its parameters put in")
+        self.__dict__.update(
+            symbol=_symbol(self.symbol),
+            count=None if self.count is None else term(self.count),
+            index=None if self.index is None else _symbol(self.index),
+        )
+        if self.outer:
+            self._check_plates()
+
+    def _check_plates(self) -> None:
+        indices = [plate.index for plate in self.plates]
+        if self.count is None or len(set(indices)) < len(indices):
+            raise ModelError(f"each plate of {self.symbol.name} needs a count and its own index")
+        for depth, plate in enumerate(self.plates):
+            if not plate.count.free.isdisjoint(indices[depth:]):
+                raise ModelError(
+                    f"the range of {plate.index.name} may use only the indices of outer plates"
+                )
+
+    @classmethod
+    def on(cls, symbol: Sym, dist: Dist, *plates: Plate) -> Variable:
+        """The variable repeated over these plates, outermost first."""
+        if not plates:
+            return cls(symbol, dist)
+        return cls(symbol, dist, plates[-1].count, plates[-1].index, plates[:-1])
+
+    @lazy
+    def plates(self) -> tuple[Plate, ...]:
+        """Every plate, outermost first, which is also the order of the symbol's indices."""
+        if self.count is None:
+            return ()
+        taken = self.dist.free | self.count.free | {self.symbol, *(p.index for p in self.outer)}
+        return (*self.outer, Plate(self.index or fresh(taken, "i"), self.count))
+
+    @lazy
+    def one_draw(self) -> Term:
+        """The symbol with the index of each plate, such as y[j, i]."""
+        return self.symbol[tuple([plate.index for plate in self.plates])]
 
     @lazy
     def size(self) -> Term | None:
-        """The number of entries, or None for a scalar."""
-        support = self.dist.support
-        return self.count or (support.size if isinstance(support, Simplex | Counts) else None)
+        """The number of entries along the first index, or None for a scalar."""
+        return self.size_at()
 
-    def draw(self, index: Term) -> Dist:
-        """The distribution of one of the draws."""
-        return cast(Dist, substitute(self.dist, {self.index: index} if self.index else {}))
+    def size_at(self, *indices: Term) -> Term | None:
+        """The number of entries of symbol[indices], or None if that is a scalar."""
+        depth = len(indices)
+        if depth < len(self.plates):
+            size = self.plates[depth].count
+        elif depth == len(self.plates) and isinstance(self.dist.support, Simplex | Counts):
+            size = self.dist.support.size
+        else:
+            return None
+        return substitute(size, {p.index: i for p, i in zip(self.plates, indices, strict=False)})
+
+    def draw(self, *indices: Term) -> Dist:
+        """The distribution of the draw with these indices, one for each plate."""
+        if self.plates and len(indices) != len(self.plates):
+            raise ModelError(f"a draw of {self.symbol.name} has {len(self.plates)} indices")
+        values = {plate.index: i for plate, i in zip(self.plates, indices, strict=False)}
+        return cast(Dist, substitute(self.dist, values))
 
     def assumptions(self) -> tuple[Term, ...]:
-        """That the parameters are in the domain, and that the value is in the support."""
-        if self.count is None:
-            return (*self.dist.domain, *self.dist.support.contains(self.symbol))
-        i = self.index or fresh(self.dist.free | {self.symbol}, "i")
-        each = (*self.dist.domain, *self.dist.support.contains(self.symbol[i]))
-        stated = [Each(fact, i, self.count) if i in fact.free else fact for fact in each]
-        return (Whole(self.count), self.count >= 1, *stated)
+        """That the parameters are in the domain, the value in the support, and no plate empty."""
+        facts = [*self.dist.domain, *self.dist.support.contains(self.one_draw)]
+        for plate in reversed(self.plates):
+            i, count = plate.index, plate.count
+            each = [Each(fact, i, count) if i in fact.free else fact for fact in facts]
+            facts = [Whole(count), count >= 1, *each]
+        return tuple(facts)
+
+    def written_out(self, meanings: Mapping[Sym, Term]) -> Variable:
+        """The variable with these definitions put in, except where an index has the same name."""
+        indices = {self.index, *(plate.index for plate in self.outer)}
+        outside = {symbol: value for symbol, value in meanings.items() if symbol not in indices}
+        return replace(
+            self,
+            dist=cast(Dist, substitute(self.dist, outside)),
+            count=self.count and write_out(self.count, outside if self.outer else meanings),
+            outer=tuple([Plate(p.index, write_out(p.count, outside)) for p in self.outer]),
+        )
+
+
+def _symbol(value: Term) -> Sym:
+    symbol = term(value) if not isinstance(value, str) else None
+    if not isinstance(symbol, Sym):
+        raise ModelError(f"{value!r} is not a symbol")
+    return symbol
 
 
 @dataclass(frozen=True)
@@ -54,6 +159,9 @@ class Definition:
 
     symbol: Sym
     value: Term
+
+    def __post_init__(self) -> None:
+        self.__dict__.update(symbol=term(self.symbol), value=term(self.value))
 
 
 @dataclass(frozen=True, repr=False)
@@ -76,15 +184,16 @@ class Model:
     conditions: tuple[Term, ...] = ()
     equations: tuple[Term, ...] = ()
 
-    def __repr__(self) -> str:
-        from symbayes.printing.models import model_text
+    def __post_init__(self) -> None:
+        for name in ("conditions", "equations"):
+            if not all(isinstance(statement, Term) for statement in self.__dict__[name]):
+                self.__dict__[name] = PROVIDED["conjuncts"](self.__dict__[name])
 
-        return f"<Model {model_text(self)}>"
+    def __repr__(self) -> str:
+        return f"<Model {PROVIDED['model_text'](self)}>"
 
     def _repr_latex_(self) -> str:
-        from symbayes.printing.models import model_latex
-
-        return model_latex(self)
+        return str(PROVIDED["model_latex"](self))
 
     def assuming(self, *conditions: Term) -> Model:
         return replace(self, conditions=tuple(dict.fromkeys((*self.conditions, *conditions))))
@@ -100,21 +209,24 @@ class Model:
         )
 
     @lazy
-    def random(self) -> dict[str, Variable]:
+    def declared(self) -> dict[str, Variable]:
         """The variables by name, with the definitions in their distributions written out."""
-        return {
-            v.symbol.name: replace(
-                v,
-                dist=cast(Dist, substitute(v.dist, self._meanings_without(v.index))),
-                count=v.count and self.expand(v.count),
-            )
-            for v in self.variables
-        }
+        return {v.symbol.name: v.written_out(self._meanings) for v in self.variables}
+
+    @lazy
+    def random(self) -> dict[str, Variable]:
+        """`declared`, for code that knows of one plate at most. It refuses nested plates."""
+        for variable in self.variables:
+            if variable.outer:
+                raise CannotDerive(
+                    f"{variable.symbol.name} is on nested plates, which are not supported here"
+                )
+        return self.declared
 
     @lazy
     def sizes(self) -> dict[str, Term]:
         """The lengths of the random vectors, by name."""
-        return {name: size for name, variable in self.random.items() if (size := variable.size)}
+        return {name: size for name, variable in self.declared.items() if (size := variable.size)}
 
     @lazy
     def lengths(self) -> dict[str, Term]:
@@ -125,21 +237,21 @@ class Model:
     def symbols(self) -> frozenset[Sym]:
         """Every name in use, apart from the indices of draws."""
         found = {symbol for fact in self.assumptions for symbol in fact.free}
-        for variable in self.random.values():
-            found |= variable.dist.free - {variable.index} | {variable.symbol}
+        for variable in self.declared.values():
+            found |= variable.dist.free - {p.index for p in variable.plates} | {variable.symbol}
         return frozenset(found | self._meanings.keys())
 
     def parents(self, name: str) -> list[str]:
-        free = self.random[name].dist.free
-        return [other for other in self.random if Sym(other) in free]
+        free = self.declared[name].dist.free
+        return [other for other in self.declared if Sym(other) in free]
 
     def ancestry(self, names: Iterable[str]) -> list[Variable]:
         """These variables and all that they depend on, parents first."""
         wanted = set(names)
-        for name in reversed(self.random):
+        for name in reversed(self.declared):
             if name in wanted:
                 wanted.update(self.parents(name))
-        return [variable for name, variable in self.random.items() if name in wanted]
+        return [variable for name, variable in self.declared.items() if name in wanted]
 
     def expand(self, term: Term) -> Term:
         """Write out the definitions, and leave observed symbols alone."""
@@ -156,15 +268,12 @@ class Model:
     @lazy
     def assumptions(self) -> tuple[Term, ...]:
         """Every statement that holds of the parameters and values, resolved."""
-        stated = [fact for variable in self.random.values() for fact in variable.assumptions()]
+        stated = [fact for variable in self.declared.values() for fact in variable.assumptions()]
         return tuple(dict.fromkeys(self.resolve(fact) for fact in (*stated, *self.conditions)))
 
     @lazy
     def _meanings(self) -> dict[Sym, Term]:
         return _closure({d.symbol: d.value for d in self.definitions})
-
-    def _meanings_without(self, bound: Sym | None) -> dict[Sym, Term]:
-        return {symbol: value for symbol, value in self._meanings.items() if symbol != bound}
 
     @lazy
     def _values(self) -> dict[Sym, Term]:
@@ -178,7 +287,7 @@ class Model:
         if isinstance(term, Sym):
             return Random(term.name) if term.name in random else term
         if isinstance(term, QUANTITIES):
-            inner = frozenset(self.random)
+            inner = frozenset(self.declared)
 
             def mark(part: Term) -> Term:
                 if isinstance(part, At):
@@ -234,7 +343,21 @@ def _closure(values: dict[Sym, Term]) -> dict[Sym, Term]:
     done: dict[Sym, Term] = {}
     try:
         for symbol in order.static_order():
-            done[symbol] = write_out(values[symbol], done)
+            tick()
+            value = values[symbol]
+            done[symbol] = write_out(value, {s: done[s] for s in value.free if s in done})
+            if done[symbol] is not value:
+                _check_growth(symbol, value, done[symbol])
     except CycleError as error:
         raise ModelError(f"{error.args[1][0].name} is defined in terms of itself") from None
     return done
+
+
+def _check_growth(symbol: Sym, typed: Term, written: Term) -> None:
+    """Refuse a definition that has become too large to work with, as a long recurrence does."""
+    nodes, depth = (new - old for new, old in zip(written.extent, typed.extent, strict=True))
+    if nodes > _MOST_NODES or depth > _MOST_DEPTH:
+        raise TooLarge(
+            f"with the definitions that it uses written out, {symbol.name} has more than "
+            f"{_MOST_NODES:,} parts or is nested more than {_MOST_DEPTH} deep"
+        )

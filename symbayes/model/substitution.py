@@ -78,7 +78,7 @@ def replaced(term: Term, values: Mapping[Term, Term]) -> Term:
 
 
 def _root(variable: Term) -> Term:
-    return variable.base if isinstance(variable, Idx) else variable
+    return variable.root if isinstance(variable, Idx) else variable
 
 
 def _keep_variable(variable: Term, target: Term, values: Mapping[Sym, Term]) -> None:

@@ -17,10 +17,17 @@ from symbayes.model.terms import (
     Whole,
     equals,
     node,
+    term,
 )
 
 
 class Support(Term):
+    """A set of values. Its ends and sizes may be given as numbers or as SymPy expressions."""
+
+    def __post_init__(self) -> None:
+        for name in self.__match_args__:
+            self.__dict__[name] = term(self.__dict__[name])
+
     def contains(self, value: Term) -> tuple[Term, ...]:
         """The statements that put `value` in the set, or in its interior if it is continuous."""
         return ()

@@ -6,11 +6,13 @@ construction, and a sum nested in a sum, as in (α + 1) − 1, prints with its b
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, fields
 from fractions import Fraction
 from operator import attrgetter, is_
-from typing import Any, ClassVar, Generic, Self, TypeAlias, TypeVar, dataclass_transform
+from typing import Any, ClassVar, Generic, Self, TypeAlias, TypeVar, cast, dataclass_transform
+
+from symbayes.model.hooks import PROVIDED, is_sympy
 
 Operand: TypeAlias = "Term | int | Fraction"
 _Node = TypeVar("_Node", bound="Term")
@@ -97,6 +99,13 @@ class Term:
         """The types of this node and of all below it."""
         return frozenset((type(self),)).union(*[child.kinds for child in self._children])
 
+    @lazy
+    def extent(self) -> tuple[int, int]:
+        """The number of nodes and their depth. A written-out vector counts as its largest entry."""
+        below = [child.extent for child in self._children] or [(0, 0)]
+        nodes, depths = zip(*below, strict=True)
+        return 1 + (max(nodes) if isinstance(self, Vec) else sum(nodes)), 1 + max(depths)
+
     def has(self, *kinds: type[Term]) -> bool:
         """Whether a node of exactly one of these types occurs in the term."""
         return not self.kinds.isdisjoint(kinds)
@@ -106,14 +115,13 @@ class Term:
         return type(self), tuple(self.fields())
 
     def __str__(self) -> str:
-        from symbayes.printing import text
-
-        return text(self)
+        return str(PROVIDED["text"](self))
 
     def _repr_latex_(self) -> str:
-        from symbayes.printing import latex
+        return f"${PROVIDED['latex'](self)}$"
 
-        return f"${latex(self)}$"
+    def _sympy_(self) -> Any:
+        return PROVIDED["to_sympy"](self)
 
     def __add__(self, other: Operand) -> Term:
         return add(self, other)
@@ -210,10 +218,19 @@ class Sym(Term):
 
     Names follow SymPy: `alpha`, `alpha_0`, `ybar`, `thetahat`. `latex` overrides the printed form.
     A symbol that names a random variable stands for its value.
+
+    `index_order` says how the indices of an array are written, if not outermost first: with (1, 0),
+    y[j, i] prints as yᵢⱼ. `origin` is the SymPy symbol that this one was made from.
     """
 
     name: str
     latex: str | None = field(default=None, compare=False)
+    index_order: Sequence[int] | None = field(default=None, compare=False, repr=False)
+    origin: Any = field(default=None, compare=False, repr=False)
+
+    @lazy
+    def _children(self) -> list[Term]:
+        return []
 
     def _find_free(self) -> frozenset[Sym]:
         return frozenset((self,))
@@ -407,9 +424,11 @@ class Each(Binder):
 
 
 def term(value: Operand) -> Term:
-    """An exact number as a term."""
+    """An exact number or a SymPy expression as a term."""
     if isinstance(value, Term):
         return value
+    if type(value) is not int and is_sympy(value):
+        return cast(Term, PROVIDED["from_sympy"](value))
     return _SMALL.get(value) or Num(Fraction(value))
 
 

@@ -10,7 +10,7 @@ from symbayes.printing.phrases import merged
 def declaration(model: Model, variable: Variable) -> Relation:
     """The distribution of a variable, or of one of its draws, given its parents."""
     parents = at(*map(Sym, model.parents(variable.symbol.name)))
-    subject = variable.symbol[variable.index or Sym("i")] if variable.count else variable.symbol
+    subject = variable.one_draw
     family = variable.dist.family
     if family.name:
         return Relation("~", Law(subject, parents), variable.dist)
@@ -18,13 +18,14 @@ def declaration(model: Model, variable: Variable) -> Relation:
     return Relation(op, Prob(at(subject), parents), variable.dist.density(subject))
 
 
+def _on_plates(statement: Term, variable: Variable) -> Term:
+    for plate in reversed(variable.plates):
+        statement = Each(statement, plate.index, plate.count)
+    return statement
+
+
 def statements(model: Model) -> list[Term]:
-    declared = [
-        Each(declaration(model, v), v.index or Sym("i"), v.count)
-        if v.count
-        else declaration(model, v)
-        for v in model.variables
-    ]
+    declared = [_on_plates(declaration(model, v), v) for v in model.variables]
     defined = [equals(d.symbol, d.value) for d in (*model.definitions, *model.observed)]
     return [*declared, *defined, *model.equations, *merged(model.conditions)]
 
