@@ -1,7 +1,7 @@
 """`derive`: from a name or a quantity to a checked derivation."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from symbayes import budget
@@ -34,6 +34,7 @@ def derive(
     given: Any = (),
     *,
     families: Iterable[Family] = (),
+    conventions: Mapping[str, str] | None = None,
     notation: NotationLike = None,
     detail: Detail | None = None,
     seconds: float = SECONDS,
@@ -42,7 +43,7 @@ def derive(
 
     `given` holds what is assumed: distributions, definitions, values and conditions. Each, like
     the quantity, may be text, a model object or a SymPy expression. `families` are the caller's
-    own, which text may then name.
+    own, which text may then name. `conventions` say what a name means, as in {"gamma": "scale"}.
     """
     alone = isinstance(given, str | Term | Model) or not isinstance(given, Iterable)
     givens = (() if given is None else (given,)) if alone else tuple(given)
@@ -56,9 +57,11 @@ def derive(
                     f"{entry.name} has its own model; put numbers into it with --at or .at(), "
                     "or ask for a quantity such as 'E[X]'"
                 )
+            if conventions:
+                raise SymbayesError(f"{entry.name} has its own model, and takes no conventions")
             argument = entry.derive()
         else:
-            argument = methods.derive(*question(quantity, givens, tuple(families)))
+            argument = methods.derive(*question(quantity, givens, tuple(families), conventions))
         worked = None
         if not argument.model.resolve(argument.results[0].right).free:
             from symbayes.api.examples import in_decimals
@@ -74,14 +77,17 @@ def is_name(text: str) -> bool:
 
 
 def question(
-    quantity: Any, givens: tuple[Any, ...], families: tuple[Family, ...]
+    quantity: Any,
+    givens: tuple[Any, ...],
+    families: tuple[Family, ...],
+    conventions: Mapping[str, str] | None = None,
 ) -> tuple[Term, Model]:
     """What a caller asks for, and the model in which to answer."""
     from symbayes.bridge import from_sympy, implied
     from symbayes.reader import read_givens, read_question
 
     carried = implied(quantity) if is_sympy(quantity) else ()
-    context = read_givens((*givens, *carried), families)
+    context = read_givens((*givens, *carried), families, conventions=conventions)
     if isinstance(quantity, str):
         term, model = read_question(quantity, context)
     elif isinstance(quantity, Term) or is_sympy(quantity):

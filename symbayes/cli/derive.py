@@ -26,6 +26,7 @@ _SUFFIXES = {".tex": "tex", ".md": "markdown", ".qmd": "markdown", ".json": "jso
 @click.command("derive", short_help="Derive a named result or any quantity, step by step.")
 @click.argument("names", nargs=-1, required=True, metavar="NAME|QUANTITY...")
 @options.given
+@options.conventions
 @options.at
 @click.option(
     "--format",
@@ -51,6 +52,7 @@ _SUFFIXES = {".tex": "tex", ".md": "markdown", ".qmd": "markdown", ".json": "jso
 def command(
     names: tuple[str, ...],
     given: tuple[str, ...],
+    conventions: dict[str, str],
     at: tuple[str, ...],
     form: str | None,
     output: str | None,
@@ -78,7 +80,10 @@ def command(
     output = None if output == "-" else output
     form = form or _format_of(output)
     values, chosen = options.pairs("--at", at), options.chosen_notation(notation, rename, **style)
-    found = [derive(name, given, notation=chosen, detail=detail) for name in _expanded(names)]
+    found = [
+        derive(name, given, conventions=conventions, notation=chosen, detail=detail)
+        for name in _expanded(names)
+    ]
     found = _with_values(found, values)
     _check_renames(found)
 

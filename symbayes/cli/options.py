@@ -20,6 +20,16 @@ given = click.option(
     help="A distribution, definition, value or condition, such as 'X ~ Beta(a, b)'. Repeatable.",
 )
 
+conventions = click.option(
+    "--convention",
+    "--conventions",
+    "conventions",
+    multiple=True,
+    metavar="FAMILY=FORM",
+    callback=lambda _context, _option, items: pairs("--convention", items),
+    help="What a family's parameters are, as in gamma=scale or normal=sd. Repeatable.",
+)
+
 digits = click.option(
     "--digits",
     type=click.IntRange(1, 1000),

@@ -11,9 +11,8 @@ from pathspec import GitIgnoreSpec
 
 from symbayes.errors import SymbayesError
 from symbayes.lint.source import DocumentError, load
-from symbayes.model.families import named
 from symbayes.model.family import Family
-from symbayes.reader import read_givens
+from symbayes.reader import families_of, read_givens
 
 
 class SettingsError(SymbayesError):
@@ -89,7 +88,10 @@ def _read(table: Any, folder: Path) -> Settings:
         raise SettingsError("seconds must be a positive number")
     if not isinstance(conventions, dict):
         raise SettingsError('conventions must be a table, such as { gamma = "scale" }')
-    families = tuple(_family(name, convention) for name, convention in conventions.items())
+    try:
+        families = families_of(conventions)
+    except SymbayesError as error:
+        raise SettingsError(str(error)) from None
     GitIgnoreSpec.from_lines(exclude := _strings(table, "exclude"))
     encoding = table.get("encoding", Settings.encoding)
     return Settings(_strings(table, "given"), families, exclude, seconds, folder, encoding)
@@ -100,12 +102,3 @@ def _strings(table: dict[str, Any], key: str) -> tuple[str, ...]:
     if not isinstance(value, list) or not all(isinstance(item, str) for item in value):
         raise SettingsError(f"{key} must be a list of strings")
     return tuple(value)
-
-
-def _family(name: str, convention: Any) -> Family:
-    choices = {family.convention: family for family in named(name) if family.convention}
-    if not choices:
-        raise SettingsError(f"{name!r} is not a family that has conventions")
-    if not isinstance(convention, str) or convention not in choices:
-        raise SettingsError(f"the convention for {name} is one of: {', '.join(choices)}")
-    return choices[convention]

@@ -6,12 +6,13 @@
     context.extended("b > 1")           # a new context
 
     read_question("E[X^r], r > 0", context)   # a term, and the model with what the text adds
-    read_claim("E[X] = a/(a + b)", context)   # readings, likeliest first
+    read_claim("E[X] = a/(a + b)", context)   # the reading, and then the other common ones
     parse(text, context.macros)               # statements with spans, and no meaning yet
 
 `parsing` builds the tree of `syntax` and knows no model. `terms` gives a tree its meaning in a
 scope, `givens` builds that scope, and `claims` turns chains into links. Wherever notation has
-several readings, the code asks `Meaning.choose`, and the text is read again for each other answer.
+several readings, the code asks `Meaning.choose`, whose first answer is the reading. The text is
+read again for each other answer only to tell a wrong claim from an ambiguous one.
 """
 
 from symbayes.reader.claims.reading import (
@@ -20,6 +21,7 @@ from symbayes.reader.claims.reading import (
     read_quantity,
     read_question,
 )
+from symbayes.reader.conventions import Conventions, families_of
 from symbayes.reader.givens.context import Context, Given, read_givens
 from symbayes.reader.parsing.lexer import tokenize
 from symbayes.reader.parsing.statements import parse
@@ -28,12 +30,14 @@ from symbayes.reader.spans import ReadError, Span
 
 __all__ = [
     "Context",
+    "Conventions",
     "Given",
     "Link",
     "ReadError",
     "Reading",
     "Side",
     "Span",
+    "families_of",
     "parse",
     "read_claim",
     "read_distribution",

@@ -22,6 +22,8 @@ class Link:
 
     After a ∝, the later links of that chain are ∝ too, with the same `relation.variables`.
     `sign` is the span of the relation's sign, and `chain` counts the chains of a claim from 0.
+    A link with a `model` is claimed in that one, and not in the reading's; `case` then says in
+    words which part of the claim it is, as in "outside the support".
     """
 
     relation: Relation
@@ -29,6 +31,8 @@ class Link:
     right: Side
     sign: Span
     chain: int = 0
+    model: Model | None = None
+    case: str = ""
 
 
 @dataclass(frozen=True)
@@ -38,6 +42,7 @@ class Reading:
     - `model` includes the claim's side conditions, ranges and `where` definitions.
     - `unread` are the parts that could not be read. With any, the claim is not wholly checked.
     - `notes` say how this reading differs from the plain one, such as "a/bc read as a/(bc)".
+    - `advice` says what to type to make this the reading, if it is not the first.
     - `guesses` say what was assumed with no support in the text, such as that `f(x)` is the
       density of the only variable. A failure under a guess is weak evidence against the claim.
     - `spans` give the place of each subterm, inner ones first.
@@ -51,6 +56,7 @@ class Reading:
     guesses: tuple[str, ...] = ()
     spans: tuple[tuple[Term, Span], ...] = ()
     defined: tuple[Span, ...] = ()
+    advice: tuple[str, ...] = ()
 
     @property
     def guessed(self) -> bool:

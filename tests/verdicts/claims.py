@@ -3,7 +3,12 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-ALLOWED = {"+": {"proved", "confirmed", "conditional"}, "?": {"conditional"}, "-": {"refuted"}}
+ALLOWED = {
+    "+": {"proved", "confirmed", "conditional"},
+    "?": {"conditional"},
+    "-": {"refuted"},
+    "~": {"undecided"},
+}
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ def test_labelled_claim(claim):
     verdict = verify(claim.text, claim.given, SECONDS, repair=False)
     assert verdict.status in ALLOWED[claim.label], str(verdict)
     assert (verdict.counterexample is not None) == (verdict.status == "refuted")
+    assert (verdict.otherwise is not None and verdict.otherwise.holds) == (claim.label == "~")
 
 
 def test_the_formulas_that_are_mutated_hold():

@@ -12,6 +12,7 @@ from symbayes.reader import syntax as s
 from symbayes.reader.claims.links import Linker
 from symbayes.reader.claims.roles import roles
 from symbayes.reader.claims.sides import Sides
+from symbayes.reader.conventions import advice_for
 from symbayes.reader.givens.building import surveyed
 from symbayes.reader.givens.context import Context, checked
 from symbayes.reader.givens.sorting import Group
@@ -30,8 +31,9 @@ MAX_READINGS = 24
 
 
 def read_claim(text: str, context: Context) -> Iterator[Reading]:
-    """The readings of a claim, likeliest first. Each after the first is made when it is asked for.
+    """The reading of a claim, and then its other common readings, each made when it is asked for.
 
+    Only the first can make the claim hold. The others can show that a failure is an ambiguity.
     It raises `ReadError` if no link can be read, and `ModelError` if a side condition of the claim
     contradicts the givens in form.
     """
@@ -74,7 +76,7 @@ def _other_readings(
         is_new = all((reading.links, reading.model) != (one.links, one.model) for one in seen)
         if is_new and len(reading.unread) <= len(first.unread):
             seen.append(reading)
-            yield reading
+            yield replace(reading, advice=advice_for(picks))
 
 
 def _with_premises(

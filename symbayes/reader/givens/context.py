@@ -16,6 +16,7 @@ from symbayes.model.family import Family
 from symbayes.model.model import Definition, Model, Variable
 from symbayes.model.terms import Term, lazy
 from symbayes.reader import syntax as s
+from symbayes.reader.conventions import Conventions, advice_for, families_of
 from symbayes.reader.givens.building import take_in
 from symbayes.reader.givens.objects import take_object
 from symbayes.reader.givens.sorting import Group
@@ -99,6 +100,11 @@ class Context:
         """How the givens were read, where that is not plain from their text."""
         return tuple(dict.fromkeys(self.meaning.notes))
 
+    @property
+    def advice(self) -> tuple[str, ...]:
+        """What to type to get this reading of the givens, if it is not the usual one."""
+        return advice_for(dict(self.picks))
+
     def extended(self, *givens: Given) -> Context:
         """The context with more givens. It raises an error if they cannot be read with the rest."""
         return checked(replace(self, givens=(*self.givens, *givens)))
@@ -123,13 +129,15 @@ def read_givens(
     givens: Given = (),
     families: Sequence[Family] = (),
     latex: bool | None = None,
+    conventions: Conventions = None,
 ) -> Context:
     """Read one given, or several that come in any order. A `Context` is returned as it is.
 
     A `Family`, here or among the givens, can be called by its name, and settles the convention if
     that name is already known. `latex` says whether scripts take one character, as in TeX. By
-    default they do in any text that has a command.
+    default they do in any text that has a command. `conventions` are such as {"gamma": "scale"}.
     """
+    families = (*families, *families_of(conventions))
     if isinstance(givens, Context):
         return givens.extended(*families) if families else givens
     if isinstance(givens, str | bytes) or not isinstance(givens, Iterable):

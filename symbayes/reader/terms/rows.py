@@ -1,7 +1,7 @@
 """Factors side by side: how far a slash, or a function with no brackets, reaches."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from symbayes.model import functions as f
@@ -100,10 +100,18 @@ def _factors(m: Meaning, items: Items) -> list[_Factor]:
         ):
             raise ReadError("two numbers stand side by side", found[-1].last.span.to(item.span))
         if value is None and found and stop == len(items) and isinstance(found[-1].last, s.Number):
-            break  # 0.333… is a decimal that was cut short.
+            return [*found[:-1], _cut_short(found[-1], item)]
         found.append(_Factor(sign, value, item, items[stop - 1]))
         place, sign = stop, ""
     return _with_powers_of_ten(found)
+
+
+def _cut_short(factor: _Factor, dots: s.Node) -> _Factor:
+    """0.33… is a decimal whose later digits were left off, and keeps its dots to say so."""
+    number = factor.value
+    if not isinstance(number, t.Num) or not (number.text or "").partition(".")[2].isdigit():
+        raise ReadError("dots can only be read between a first and a last item", dots.span)
+    return replace(factor, value=t.Num(number.value, f"{number.text}..."))
 
 
 def _with_powers_of_ten(factors: list[_Factor]) -> list[_Factor]:

@@ -1,4 +1,4 @@
-"""From links to a claim: it holds if one reading does, and is refuted only if all of them are."""
+"""From links to a claim. Its first reading decides; another can only cast doubt on a failure."""
 
 from collections.abc import Iterable
 from contextlib import suppress
@@ -19,6 +19,7 @@ from symbayes.verification.verdicts.judging import judge, listed
 from symbayes.verification.verdicts.verdict import Outcome, Span, Status, Verdict
 
 _WEAKEST_FIRST: tuple[Status, ...] = ("refuted", "undecided", "conditional", "confirmed", "proved")
+_UNUSABLE = (CannotDerive, CannotEvaluate, DoesNotExist, OutOfTime)
 
 
 @dataclass
@@ -29,28 +30,25 @@ class Bench:
     outcomes: dict[tuple[Relation, Model], Outcome] = field(default_factory=dict)
 
     def verdict(self, claim: str, readings: Iterable[Reading]) -> Verdict:
-        verdicts: list[Verdict] = []
-        contradictions: list[ModelError] = []
-        for reading in readings:
+        """The verdict in the first reading. It is refuted only if the others are too."""
+        others = iter(readings)
+        first = self.of_reading(claim, next(others))
+        if first.status != "refuted":
+            return first
+        tried, doubt = 1, None
+        for reading in others:
             try:
-                verdicts.append(self.of_reading(claim, reading))
-            except ModelError as error:
-                contradictions.append(error)
-            else:
-                if verdicts[-1].holds:
-                    return verdicts[-1]
-            if verdicts and verdicts[-1].status == "undecided" and budget.remaining() <= 0:
-                break
-        if not verdicts:
-            raise contradictions[0]
-        # The reading that gets furthest down a chain is the one that the author has in mind.
-        best = max(verdicts, key=lambda verdict: sum(link.holds for link in verdict.links))
-        doubt = next((verdict for verdict in verdicts if verdict.status == "undecided"), None)
-        if best.status == "refuted" and doubt is not None:
-            other = "; ".join(doubt.notes) or "in its plain reading"
-            reason = f"it fails {best.counterexample}, but is undecided {other}: {doubt.reason}"
-            return replace(doubt, reason=reason)
-        return replace(best, tried=len(verdicts))
+                other = self.of_reading(claim, reading)
+            except ModelError:
+                continue
+            if other.holds:
+                return _ambiguous(first, other, reading)
+            tried += 1
+            if other.status == "undecided":
+                doubt = doubt or _ambiguous(first, other, reading)
+                if budget.remaining() <= 0:
+                    break
+        return doubt or replace(first, tried=tried)
 
     def prepared(self, model: Model) -> Model:
         """The model with its equations solved. It raises `ModelError` if it contradicts itself."""
@@ -66,7 +64,7 @@ class Bench:
         read = Verdict(claim, "undecided", "", notes=reading.notes, guesses=reading.guesses)
         try:
             model = self.prepared(reading.model)
-        except (CannotDerive, CannotEvaluate, DoesNotExist, OutOfTime) as error:
+        except _UNUSABLE as error:
             return replace(read, reason=f"the givens cannot be used: {error}", model=reading.model)
         links: list[Outcome] = []
         for link in reading.links:
@@ -76,10 +74,37 @@ class Bench:
         return _combined(replace(read, links=tuple(links), model=model), reading)
 
     def of_link(self, link: Link, model: Model) -> Outcome:
-        key = (link.relation, model)
-        if key not in self.outcomes:
-            self.outcomes[key] = _unknown_name(*key) or judge(*key)
-        return replace(self.outcomes[key], left=link.left.span, right=link.right.span)
+        """`model` is the reading's, prepared. A link may have one of its own."""
+        try:
+            key = (link.relation, self.prepared(link.model) if link.model else model)
+        except (*_UNUSABLE, ModelError) as error:
+            found = Outcome(link.relation, "undecided", str(error))
+        else:
+            if key not in self.outcomes:
+                self.outcomes[key] = _unknown_name(*key) or judge(*key)
+            found = self.outcomes[key]
+        reason = f"{link.case}, {found.reason}" if link.case and not found.holds else found.reason
+        return replace(found, reason=reason, left=link.left.span, right=link.right.span)
+
+
+def _ambiguous(first: Verdict, other: Verdict, reading: Reading) -> Verdict:
+    """The verdict on a claim that fails as it is read, but not in another common reading."""
+    how = " and ".join(note for note in other.notes if note not in first.notes) or "another reading"
+    found = first.counterexample
+    reason = f"it fails as read ({found}), but " if found else "it fails as read, but "
+    if other.holds:
+        reason += f"holds with {how}; if that is meant, {' and '.join(reading.advice)}"
+    else:
+        reason += f"is undecided with {how}: {other.reason}"
+    failing = replace(first.links[-1], status="undecided", reason=reason, counterexample=None)
+    return replace(
+        first,
+        status="undecided",
+        reason=reason,
+        counterexample=None,
+        links=(*first.links[:-1], failing),
+        otherwise=other,
+    )
 
 
 def _find_witness(model: Model) -> None:

@@ -80,11 +80,7 @@ class _Mender:
         return self.reading.links[len(self.verdict.links) - 1]
 
     def _read(self, claim: str) -> Reading:
-        """The claim in the reading that the verdict is about, or else in its likeliest."""
-        readings = read_claim(claim, self.context)
-        first = next(readings)
-        alike = (r for r in chain([first], readings) if r.notes == self.verdict.notes)
-        return next(alike, first)
+        return next(read_claim(claim, self.context))
 
     def _sides(self) -> list[Side]:
         """The sides that may be at fault. One that agrees with the line before it is not."""
@@ -119,7 +115,7 @@ class _Mender:
                 continue
             tried.add(text)
             try:
-                verdict = self.bench.verdict(text, read_claim(text, self.context))
+                verdict = self.bench.of_reading(text, self._read(text))
             except OutOfTime:
                 raise
             except Exception:  # an edit may make any nonsense, which must not cost the verdict

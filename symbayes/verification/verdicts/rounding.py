@@ -1,4 +1,4 @@
-"""Decimals: one is right if it is the true value, rounded or cut to the digits shown."""
+"""Decimals: one is right if it is the true value rounded, or cut after three or more digits."""
 
 import re
 from collections.abc import Iterator
@@ -18,6 +18,7 @@ from symbayes.verification.verdicts.trial import Trial
 Fit = Literal["exact", "rounded", "possible", "wrong"]
 """How a pair of values agree. It is "possible" that several roundings together explain a gap."""
 _MANTISSA = re.compile(r"-?(\d*)[.,]?(\d*)")
+_FEWEST_TO_CUT = 3
 _FITS: tuple[Fit, ...] = ("exact", "rounded", "possible", "wrong")
 
 
@@ -32,9 +33,14 @@ class Decimal:
 
     @property
     def ends(self) -> tuple[Fraction, Fraction]:
-        """The least value that rounds to it, and the least that is too large even to cut to it."""
+        """The least value that rounds to it, and the least that is too large to be written so."""
         unit = self.unit if self.numeral.value >= 0 else -self.unit
-        return self.numeral.value - unit / 2, self.numeral.value + unit
+        return self.numeral.value - unit / 2, self.numeral.value + unit / (1 if self.cut else 2)
+
+    @property
+    def cut(self) -> bool:
+        """Whether the digits after these may have been left off, as in 0.666 or 0.6…"""
+        return self.figures >= _FEWEST_TO_CUT or (self.numeral.text or "").endswith("...")
 
 
 def decimals(relation: Relation) -> list[Decimal]:
@@ -174,7 +180,7 @@ class _Gap:
             low, high = [
                 self._at(_with(self.pair, decimal.numeral, x), digits) for x in decimal.ends
             ]
-            if not low or low * high < 0:
+            if not low or low * high < 0 or (not high and not decimal.cut):
                 if decimal.alone or (decimal.figures > 2 and len(written) == 1):
                     return "rounded"
                 possible = True

@@ -109,9 +109,10 @@ class Verdict:
     - `requires` are the conditions of a conditional claim as terms, and `conditions` are the same
       as SymPy expressions.
     - `span` is where the fault is: the side that is wrong, or the place that could not be read.
-    - `links` are the outcomes of the reading that decided the matter, in order, and `model` is
-      what that reading assumes. `notes` say which of several readings it is, and `guesses` what it
-      assumes with no support in the text. The links after a refuted one are not judged.
+    - `links` are the outcomes of the links, in order, and `model` is what the reading assumes.
+      `notes` say how the text was read, and `guesses` what was assumed with no support in it. The
+      links after a refuted one are not judged.
+    - `otherwise` is the verdict in another common reading, if that kept a failure from refuting.
     - `strays` name the symbols that occur on one side of a failing link and nowhere else.
     - `tried` counts the readings of a claim that does not hold.
     """
@@ -129,6 +130,7 @@ class Verdict:
     strays: tuple[str, ...] = ()
     model: Model | None = None
     tried: int = 1
+    otherwise: "Verdict | None" = None
 
     @property
     def holds(self) -> bool:

@@ -1,0 +1,72 @@
+"""Conventions that a caller states, and what to type where notation has two common readings."""
+
+from collections.abc import Hashable, Mapping
+from typing import TypeAlias
+
+from symbayes.errors import SymbayesError
+from symbayes.model.families import named
+from symbayes.model.family import Family
+
+Conventions: TypeAlias = Mapping[str, str] | None
+"""The convention for each family that is named, as in {"gamma": "scale"}."""
+
+_SHORT = {"sd": "standard deviation"}
+# By the kind of the choice. Each makes the reading that is not the usual one explicit.
+_ADVICE = {
+    "additive": "write = and add + const",
+    "binomial": "write C(n, k)",
+    "bracketed power": "leave the brackets out of the exponent",
+    "comma": "write a decimal point",
+    "draw": "give the distribution of the new draw",
+    "estimate": "write mode(…) or E[…]",
+    "function": "write B(a, b) or C(n, k) for a function, and Beta(x | a, b) for a density",
+    "incomplete": "write B(x; a, b)",
+    "information": "give the distribution of one observation",
+    "kurtosis": "write ExKurt",
+    "mixed number": "write the + or the ·",
+    "mode": "write mode(θ)_j",
+    "odds": "write the chance b/(b + 1) for the odds b",
+    "point": "write the event with inequalities",
+    "power of a mean": "write E[X^2] or E[X]^2",
+    "prior": "name the quantity, as in E[θ]",
+    "proportional": "name the variable, as in ∝_θ",
+    "subscript": "write the condition after a bar",
+    "t": "write the spread as a square",
+    "tail": "write the level of the lower tail",
+    "times": "write * between the factors",
+    "unit": "divide by log 2 or log 10 yourself",
+    "variable": "name the variable",
+}
+
+
+def families_of(conventions: Conventions) -> tuple[Family, ...]:
+    """The families that the conventions choose. As givens, they settle what their names mean."""
+    if conventions is None:
+        return ()
+    if not isinstance(conventions, Mapping):
+        raise SymbayesError('conventions is a mapping, such as {"gamma": "scale"}')
+    chosen: dict[str, Family] = {}
+    for name, convention in conventions.items():
+        choices = {one.convention: one for one in named(str(name)) if one.convention}
+        if not choices:
+            raise SymbayesError(f"{name!r} is not a family that has conventions")
+        family = choices.get(_SHORT.get(str(convention), str(convention)))
+        if family is None:
+            raise SymbayesError(f"the convention for {name} is one of: {', '.join(choices)}")
+        if chosen.setdefault(family.name, family) != family:
+            raise SymbayesError(f"{family.title} is given two conventions")
+    return tuple(chosen.values())
+
+
+def advice_for(picks: Mapping[tuple[str, Hashable], int]) -> tuple[str, ...]:
+    """What to type so that these departures from the usual reading become the reading."""
+    return tuple(dict.fromkeys(_advice(*choice, pick) for choice, pick in picks.items()))
+
+
+def _advice(kind: str, which: Hashable, pick: int) -> str:
+    if kind != "family":
+        return _ADVICE.get(kind, "add brackets")
+    family = named(str(which))[pick]
+    name = "".join(filter(str.isalpha, family.title)).lower()
+    value = next((s for s, full in _SHORT.items() if full == family.convention), family.convention)
+    return f'pass --convention {name}={value}, or conventions={{"{name}": "{value}"}}'
