@@ -20,10 +20,12 @@ _PAIRS = {
     "(": (")", "]", "["), "[": ("]", ")", "["), "\\{": ("\\}",), "{": ("}",), "⟨": ("⟩",),
     "⌊": ("⌋",), "⌈": ("⌉",), "|(": (")|", "|"), "|": ("|", ")|"), "‖": ("‖",),
 }  # fmt: skip
-_OPERATORS = frozenset("∑∏∫∬∂∞…√")
+_OPERATORS = frozenset("∑∏∫∬∂∞…√¬")
 _ARITY = {"frac": 2, "binom": 2, "sqrt": 1} | dict.fromkeys(ACCENTS.values(), 1)
 _STARTS = _OPERATORS | OPENERS | _ARITY.keys()
 _SEPARATORS = {",": ",", ";": ";", ":": ":", "∣": "∣", "|": "∣", "‖": "‖", "row": "row"}
+# Only the reader of events makes signs of these, and of ¬.
+_SEPARATORS |= {sign: sign for sign in "∩∪∖"}
 _TIMES = {"·": "·", ".": "·", "*": "*", "/": "/"}
 
 

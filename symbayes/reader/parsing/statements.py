@@ -34,6 +34,12 @@ def parse(
     return s.Formula(text, tuple([_balanced(one, text) for one in statements]), tuple(remarks))
 
 
+def statements_of(tokens: Tokens) -> tuple[s.Statement, ...]:
+    """The statements in tokens that a caller has adapted."""
+    with deep_stack():
+        return _statements(tokens, [])
+
+
 def _balanced(statement: s.Statement, text: str) -> s.Statement:
     sides = [replace(side, span=side.span.balanced(text)) for side in statement.sides]
     return replace(statement, span=statement.span.balanced(text), sides=tuple(sides))
