@@ -9,6 +9,7 @@ from symbayes.model import supports as s
 from symbayes.model import terms as t
 from symbayes.model.family import Density, Dist, Family
 from symbayes.model.terms import Term
+from symbayes.printing.general import general
 from symbayes.printing.levels import (
     entries,
 )
@@ -72,7 +73,7 @@ def quantity(show: Printer, term: Term) -> str:
             return "P" + show.fence(_conditioned(show, _event(show, event), given), "()", [term])
         case q.Stat():
             return _statistic(show, term)
-    raise TypeError(f"cannot print a {type(term).__name__}")
+    return general(show, term)
 
 
 def _event(show: Printer, event: tuple[t.Relation, ...]) -> str:

@@ -9,6 +9,7 @@ from symbayes.errors import ModelError, OutOfTime, SymbayesError, TooLarge
 from symbayes.model.terms import Relation, Term
 from symbayes.printing import text
 from symbayes.reader import Context, Link, ReadError, Reading, Side, Span, read_claim, read_givens
+from symbayes.verification.verdicts.general import verify_general
 from symbayes.verification.verdicts.readings import Bench
 from symbayes.verification.verdicts.repairs import repaired
 from symbayes.verification.verdicts.verdict import Verdict
@@ -27,6 +28,8 @@ def verify(claim: Any, given: Any = (), seconds: float = 5, *, repair: bool = Tr
     written = claim if statement is None else text(statement)
     try:
         with budget.limit(seconds):
+            if (verdict := _as_rule(claim, given, repair)) is not None:
+                return verdict
             context = read_givens(given)
             if bridge.is_sympy(claim):
                 context = context.extended(*bridge.implied(claim))
@@ -35,6 +38,16 @@ def verify(claim: Any, given: Any = (), seconds: float = 5, *, repair: bool = Tr
             return _of_term(written, statement, context, repair)
     except OutOfTime as error:
         return Verdict(written, "undecided", str(error))
+
+
+def _as_rule(claim: Any, given: Any, repair: bool) -> Verdict | None:
+    """The verdict on a rule of probability, if the claim is one and the givens hold no model."""
+    givens = (
+        given.givens if isinstance(given, Context) else [given] if isinstance(given, str) else given
+    )
+    if isinstance(givens, list | tuple) and all(isinstance(x, str) for x in (claim, *givens)):
+        return verify_general(claim, givens, repair=repair)
+    return None
 
 
 def _of_text(claim: str, context: Context, bench: Bench, repair: bool) -> Verdict:

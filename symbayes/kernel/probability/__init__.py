@@ -1,0 +1,1 @@
+"""Proofs of the rules of probability, which hold for every joint distribution."""

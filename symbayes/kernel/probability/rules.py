@@ -1,0 +1,151 @@
+"""Prove an equation by the normal form, and an inequality by a gap that cannot be negative."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import combinations, permutations, product
+
+from symbayes.errors import CannotDerive
+from symbayes.kernel.probability import polynomials as p
+from symbayes.kernel.probability.normal import NormalForm, Scope
+from symbayes.model import functions as f
+from symbayes.model import general as g
+from symbayes.model import terms as t
+from symbayes.model.quantities import Prob, Stat, at, mean
+from symbayes.model.terms import Relation, Term
+
+_MOST_VARIABLES = 4
+
+
+def follows(relation: Relation, space: g.Space, discrete: bool = False) -> bool:
+    """Whether the relation holds for every distribution of the space. False means "not shown".
+
+    If the variables are `discrete`, entropies are not negative and densities are probabilities.
+    """
+    form = NormalForm(space)
+    left, right = relation.left, relation.right
+    with suppress(CannotDerive):
+        match relation.op:
+            case "=":
+                return _vanishes(form, form.of(left - right, Scope()))
+            case "∝":
+                return _proportional(form, relation)
+            case "≥":
+                return _not_negative(form, left - right, discrete)
+            case "≤":
+                return _not_negative(form, right - left, discrete)
+    return False
+
+
+def _vanishes(form: NormalForm, poly: p.Poly) -> bool:
+    """Whether the polynomial is 0, once each stated equation has removed one of its atoms."""
+    for fact in form.space.facts:
+        if isinstance(fact, Relation) and fact.op == "=" and not p.is_zero(poly):
+            poly = _using(poly, form.of(fact.left - fact.right, Scope()))
+    return p.is_zero(poly)
+
+
+def _using(poly: p.Poly, zero: p.Poly) -> p.Poly:
+    alone = [(atom, c) for m, c in zero if len(m) == 1 for atom, n in m if n == 1]
+    if not alone:
+        return poly
+    atom, c = max(alone, key=lambda pair: (len(p.order(pair[0])), p.order(pair[0])))
+    value = p.minus(p.atom(*atom), p.scaled(zero, 1 / c))
+    terms = []
+    for monomial, d in poly:
+        rest = dict(monomial)
+        replaced = p.power(value, rest.pop(atom, 0)) if atom in rest else p.ONE
+        terms.append(p.scaled(p.times(replaced, p.single(rest.items())), d))
+    return p.plus(*terms)
+
+
+def _proportional(form: NormalForm, relation: Relation) -> bool:
+    """Whether the ratio of the sides is the same at any two values of the variables."""
+    moved = [s for s in g.unaveraged(relation) if g.root_of(s) in relation.variables]
+    names = {form.name(symbol, Scope()) for symbol in moved}
+    if not names:
+        return False
+    if any(not isinstance(symbol, t.Sym) for symbol in moved):
+        return False
+    here, there = Scope(), Scope({name: form.fresh() for name in sorted(names)})
+    match relation.left, relation.right:
+        case t.Call("exp", (left,)), t.Call("exp", (right,)):
+            return p.is_zero(p.minus(form.of(left - right, here), form.of(left - right, there)))
+    a, b, c, d = (form.of(side, x) for side in relation.children()[:2] for x in (here, there))
+    return bool(a) and bool(c) and p.is_zero(p.minus(p.times(a, d), p.times(b, c)))
+
+
+def _not_negative(form: NormalForm, gap: Term, discrete: bool) -> bool:
+    poly = form.of(gap, Scope())
+    if p.is_zero(poly) or (discrete and _adds_chances(poly)):
+        return True
+    for known in _known_gaps(gap, form.space, discrete):
+        with suppress(CannotDerive):
+            if p.is_zero(p.minus(poly, form.of(known, Scope()))):
+                return True
+    return False
+
+
+def _adds_chances(poly: p.Poly) -> bool:
+    """Whether a linear form in probabilities is the mean of something that is never negative."""
+    divisors = {a for m, _ in poly for a, n in m if n < 0 and a[0] == "joint"}
+    poly = p.times(poly, p.single((atom, 1) for atom in divisors))
+    factors = [factor for m, _ in poly for factor in m]
+    if any(len(m) > 1 for m, _ in poly) or any(
+        (a[:2], n) != (("joint", ""), 1) for a, n in factors
+    ):
+        return False
+    terms = [(frozenset().union(*[a[2] for a, _ in m]), c) for m, c in poly]
+    places = frozenset().union(*[needed for needed, _ in terms])
+    if len(places) > 2 * _MOST_VARIABLES:
+        return False
+    outcomes = (set(x) for size in range(len(places) + 1) for x in combinations(places, size))
+    return all(sum(c for needed, c in terms if needed <= true) >= 0 for true in outcomes)
+
+
+def _known_gaps(gap: Term, space: g.Space, discrete: bool) -> Iterator[Term]:
+    """Variances, divergences and the like, made of the parts of `gap`."""
+    variables = [v for v in space.variables(gap) if isinstance(v, t.Sym)][:_MOST_VARIABLES]
+    stats = list(dict.fromkeys(part for part in gap.walk() if isinstance(part, Stat)))
+    args = list(dict.fromkeys([*variables, *[arg for one in stats for arg in one.args]]))
+    if not any(isinstance(part, t.Call) and part.name == "log" for part in gap.walk()):
+        for x, given in product(args, dict.fromkeys([(), *[one.given for one in stats]])):
+            spread = Stat("var", (x,), given)
+            yield from (spread, mean(spread), Stat("var", (Stat("mean", (x,), given),)))
+            yield from (Stat("mean", (x,), given) ** 2, Stat("mean", (x**2,), given))
+        for x, y in combinations(args, 2):  # Cauchy and Schwarz
+            yield Stat("var", (x,)) * Stat("var", (y,)) - Stat("cov", (x, y)) ** 2
+            yield mean(x**2) * mean(y**2) - mean(x * y) ** 2
+        return
+    yield from _divergences(gap)
+    for roles in product(range(4), repeat=len(variables)):
+        x, y, z = (
+            at(*[v for v, r in zip(variables, roles, strict=True) if r == n]) for n in (0, 1, 2)
+        )
+        if x and y:  # a conditional mutual information
+            yield mean(f.log(Prob(x, y + z) / Prob(x, z)))
+        elif x and discrete:
+            yield -mean(f.log(Prob(x, z)))
+
+
+def _divergences(gap: Term) -> Iterator[Term]:
+    """Gibbs' inequality, for any two densities of the variables that are summed over."""
+    summed = tuple(dict.fromkeys(x.place for x in gap.walk() if isinstance(x, g.Total)))
+    if any(not isinstance(x.value, t.Sym) for x in summed):
+        return
+    if not summed or len({x.variable for x in summed}) < len(summed):
+        return
+    if len({x.value for x in summed}) < len(summed):
+        return
+    taken = {term for place in summed for term in place.children()}
+    others = tuple(dict.fromkeys(x for x in g.places_of(gap) if taken.isdisjoint(x.children())))
+    conditions = [
+        given for size in range(len(others) + 1) for given in combinations(others[:3], size)
+    ]
+    densities: list[Term] = [Prob(summed, given) for given in conditions]
+    for name in dict.fromkeys(x.name for x in gap.walk() if isinstance(x, g.Under)):
+        densities += [g.Under(name, Prob(summed, given)) for given in conditions]
+    for first, second in permutations(densities, 2):
+        divergence = first * f.log(first / second)
+        for place in summed:
+            divergence = g.Total(divergence, place)
+        yield divergence

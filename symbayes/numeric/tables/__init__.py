@@ -1,0 +1,1 @@
+"""Small joint tables in exact numbers, on which the rules of probability are tested."""

@@ -1,0 +1,181 @@
+"""Draw a table that meets the stated facts. The first seeds give the plainest numbers."""
+
+from collections.abc import Sequence
+from itertools import combinations, product
+from math import prod
+from random import Random
+
+from gmpy2 import mpq
+
+from symbayes.budget import tick
+from symbayes.errors import CannotEvaluate, TooLarge
+from symbayes.model import general as g
+from symbayes.model import terms as t
+from symbayes.model.quantities import Prob, Stat, at
+from symbayes.model.terms import Term
+from symbayes.numeric.tables.table import MAIN, Masses, Number, Table, is_close
+
+_MOST_CELLS = 512
+PLAIN_SEEDS = 2
+
+
+def draw(claim: Term, facts: Sequence[Term], random: set[Term], seed: int) -> Table:
+    """A table for a claim and facts with no indices. It raises `CannotEvaluate` if it finds none.
+
+    Only the seeds 3, 6, 9 and so on give negative numbers.
+    """
+    whole = t.Vec((claim, *facts))
+    table = _empty(whole, random, seed)
+    if prod(map(len, table.values.values())) > _MOST_CELLS:
+        raise TooLarge("there are too many variables for a table")
+    for fact in facts:
+        if isinstance(fact, t.Relation) and fact.op in (">", "≥") and fact.left in table.point:
+            table.point[fact.left] = abs(table.point[fact.left])
+    shaping = [_as_independence(fact) for fact in facts]
+    table.masses[MAIN] = _masses(table, shaping, seed)
+    for name in dict.fromkeys(part.name for part in whole.walk() if isinstance(part, g.Under)):
+        table.masses[name] = _masses(table, [x for x in facts if x == g.AllIndependent()], seed)
+    for fact in facts:
+        table = _centred(table, fact)
+    if not all(_meets(table, fact) for fact in facts):
+        raise CannotEvaluate("no table was found that meets the givens")
+    return table
+
+
+def _empty(whole: Term, random: set[Term], seed: int) -> Table:
+    """The values of the variables and of the other symbols, with no masses yet."""
+    rng = Random(seed)
+    symbols = list(dict.fromkeys(g.symbols_of(whole)))
+    variables = [symbol for symbol in symbols if symbol in random]
+    places = list(dict.fromkeys(g.places_of(whole)))
+    summed = {part.place.value for part in whole.walk() if isinstance(part, g.Total)}
+    size = 3 if seed >= PLAIN_SEEDS and seed % 2 and len(variables) <= 4 else 2
+    pool = [0, 1, *range(2, 12)] if seed < PLAIN_SEEDS else rng.sample(range(1, 13), 12)
+    if seed >= PLAIN_SEEDS and seed % 3 == 0:
+        pool[0] = -pool[0]
+    table = Table({}, {}, rng)
+    for variable in variables:
+        named = [x.value for x in places if x.variable == variable]
+        fixed = [mpq(x.value) for x in named if isinstance(x, t.Num)]
+        free = [x for x in named if not isinstance(x, t.Num) and x not in summed - {variable}]
+        count = max(size, len(fixed) + len(set(free) - {variable}) + 1)
+        values = sorted(list(dict.fromkeys([*fixed, *map(mpq, pool)]))[:count])
+        table.values[variable] = tuple(values)
+        spare = [x for x in reversed(values) if x not in fixed]
+        for place, symbol in enumerate(dict.fromkeys([*free, *named, variable])):
+            if not isinstance(symbol, t.Num):
+                table.point.setdefault(symbol, spare[place % len(spare)])
+    for place, symbol in enumerate(symbols):
+        plain = 2 + sum(one not in random for one in symbols[:place])
+        is_negative = seed % 3 == 0 and (seed == 3 or (plain + seed) % 2 == 0)
+        drawn = rng.randint(2, 19) * (-1 if is_negative else 1)
+        table.point.setdefault(symbol, mpq(plain if seed < PLAIN_SEEDS else drawn))
+    return table
+
+
+def _as_independence(fact: Term) -> Term:
+    """Variables are made uncorrelated by making them independent."""
+    match fact:
+        case t.Relation("=", Stat("cov" | "corr", (t.Sym() as x, t.Sym() as y), ()), t.ZERO):
+            return g.Independent((t.Vec((x,)), t.Vec((y,))))
+    return fact
+
+
+def _masses(table: Table, facts: Sequence[Term], seed: int) -> Masses:
+    variables = list(table.values)
+    outcomes = list(product(*table.values.values()))
+    most = 4 if seed < PLAIN_SEEDS else 97
+    if any(isinstance(fact, g.Independent | g.AllIndependent | g.Flat) for fact in facts):
+        weights = _by_network(table, facts, seed, most)
+    else:
+        weights = [mpq(table.random.randint(1, most)) for _ in outcomes]
+    excluded = g.AnyOf(tuple([fact.event for fact in facts if isinstance(fact, g.Impossible)]))
+    for place, outcome in enumerate(outcomes if excluded.events else ()):
+        if table.happens(excluded, dict(zip(variables, outcome, strict=True)), table.point):
+            weights[place] = mpq(0)
+    if not (total := sum(weights)):
+        raise CannotEvaluate("the givens leave no outcome")
+    return {outcome: weight / total for outcome, weight in zip(outcomes, weights, strict=True)}
+
+
+def _by_network(table: Table, facts: Sequence[Term], seed: int, most: int) -> list[Number]:
+    """Each variable given those before it, less the ones that it is independent of.
+
+    For one independence, every distribution that meets it has this form.
+    """
+    stated = [fact for fact in facts if isinstance(fact, g.Independent)]
+    flat = [x for fact in facts if isinstance(fact, g.Flat) for x in fact.variables]
+    turn = seed % max(len(stated), 1)
+    first = [
+        x
+        for fact in stated[turn:] + stated[:turn]
+        for x in (*fact.given, *[item for group in fact.groups for item in group.items])
+    ]
+    order = list(dict.fromkeys([*flat, *first, *table.values]))
+    apart = {
+        frozenset(pair)
+        for fact in stated
+        for one, other in combinations(fact.groups, 2)
+        for pair in product(one.items, other.items)
+    }
+    if len(stated) > 1 and seed % 2:
+        apart |= {frozenset(x) for x in combinations(order, 2) if table.random.random() < 0.4}
+    if g.AllIndependent() in facts:
+        apart |= set(map(frozenset, combinations(order, 2)))
+    alike = {x.items[0]: fact for fact in stated if fact.identical for x in fact.groups}
+    parents = {
+        x: alike[x].given
+        if x in alike
+        else [y for y in order[:n] if frozenset((x, y)) not in apart]
+        for n, x in enumerate(order)
+    }
+    rows: dict[tuple[Term, tuple[Number, ...]], list[int]] = {}
+
+    def chance(x: Term, outcome: dict[Term, Number]) -> Number:
+        key = alike.get(x, x), tuple([outcome[y] for y in parents[x]])
+        if key not in rows:
+            rows[key] = [1 if x in flat else table.random.randint(1, most) for _ in range(16)]
+        values = table.values[x]
+        return mpq(rows[key][values.index(outcome[x])], sum(rows[key][: len(values)]))
+
+    tick()
+    named = [dict(zip(table.values, x, strict=True)) for x in product(*table.values.values())]
+    return [prod([chance(x, outcome) for x in order], start=mpq(1)) for outcome in named]
+
+
+def _centred(table: Table, fact: Term) -> Table:
+    """The table with a variable shifted to the mean that a fact gives it."""
+    match fact:
+        case t.Relation("=", Stat("mean", (x,), ()) as mean, t.Num() as wanted) if (
+            x in table.values
+        ):
+            shift, column = table.value(wanted - mean), list(table.values).index(x)
+        case _:
+            return table
+    values = table.values | {x: tuple([value + shift for value in table.values[x]])}
+    masses = {
+        name: {(*o[:column], o[column] + shift, *o[column + 1 :]): m for o, m in cells.items()}
+        for name, cells in table.masses.items()
+    }
+    return Table(values, table.point | {x: table.point[x] + shift}, table.random, masses)
+
+
+def _meets(table: Table, fact: Term) -> bool:
+    if isinstance(fact, t.Relation):
+        return compares(fact.op, table.value(fact.left), table.value(fact.right))
+    if not isinstance(fact, g.Independent):
+        return True
+    given, groups = at(*fact.given), [at(*group.items) for group in fact.groups]
+    apart = t.Mul(tuple([Prob(group + given) for group in groups]))
+    together = Prob(sum(groups, given)) * Prob(given) ** max(len(groups) - 1, 0)
+    variables = list(dict.fromkeys(g.symbols_of(fact)))
+    return len(groups) < 2 or all(
+        table.value(apart - together, dict(zip(variables, cell, strict=True))) == 0
+        for cell in product(*[table.values[x] for x in variables])
+    )
+
+
+def compares(op: str, left: Number, right: Number) -> bool:
+    if is_close(left, right):
+        return op in ("=", "≤", "≥")
+    return op == "≠" or op in (("<", "≤") if left < right else (">", "≥"))

@@ -1,0 +1,61 @@
+"""Events, sums over a variable and the other terms of the rules of probability."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from symbayes.model import general as g
+from symbayes.model import terms as t
+from symbayes.model.quantities import At
+from symbayes.model.terms import Term
+from symbayes.printing.levels import Level
+
+if TYPE_CHECKING:
+    from symbayes.printing.printer import Printer
+
+_COMMANDS = {"∪": r"\cup", "∩": r"\cap", "¬": r"\neg ", "⊥": r"\perp"}
+
+
+def _sign(show: Printer, sign: str) -> str:
+    return sign if show.sign("∑") == "∑" else _COMMANDS[sign]
+
+
+def _event(show: Printer, event: Term) -> str:
+    """An event as an operand, in brackets unless it is a name or a complement."""
+    is_name = isinstance(event, At) and event.variable == event.value
+    return show(event) if is_name or isinstance(event, g.Not) else show.bracketed(event)
+
+
+def _given(show: Printer, given: tuple[Term, ...]) -> str:
+    return f" {show.sign('∣')} {show.listed(given)}" if given else ""
+
+
+def general(show: Printer, term: Term) -> str:
+    match term:
+        case g.Not(event):
+            return _sign(show, "¬") + _event(show, event)
+        case g.AnyOf(events) | g.AllOf(events):
+            sign = _sign(show, "∪" if isinstance(term, g.AnyOf) else "∩")
+            return f" {sign} ".join(_event(show, one) for one in events)
+        case g.Under(name, density):
+            inside = show.listed(density.of) + _given(show, density.given)
+            return show(t.Sym(name)) + show.fence(inside, "()", [])
+        case g.Total(body, place, True):
+            inside = show.at_least(Level.OPERATOR, body)
+            return f"{show.sign('∫')} {inside}{show.sign(' ')}d{show(place.value)}"
+        case g.Total(body, place):
+            sign = show.scripts(show.sign("∑"), show.script(place.value))
+            return f"{sign} {show.at_least(Level.OPERATOR, body)}"
+        case g.Applied(name, args):
+            return show.applied(show(t.Sym(name)), args)
+        case g.Entries(root, low, high, ()):
+            return show.listed([root[low], None, root[high]])
+        case g.Entries(root, _, _, skip):
+            return show.symbol(root, show.sign("−") + ",".join(map(show.index, skip)))
+        case g.Independent(groups, given):
+            sides = [
+                show.listed(x.items) if not x.items[1:] else show.applied("", x.items)
+                for x in groups
+            ]
+            return f" {_sign(show, '⊥')} ".join(sides) + _given(show, given)
+    raise TypeError(f"cannot print a {type(term).__name__}")

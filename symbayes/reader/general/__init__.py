@@ -1,0 +1,1 @@
+"""Read a rule of probability, which names no distribution, from the parser's syntax tree."""

@@ -1,0 +1,191 @@
+"""The givens of a rule: independence, disjoint events, densities, constants and definitions."""
+
+import re
+from collections.abc import Iterable
+
+from symbayes.model import general as g
+from symbayes.model import terms as t
+from symbayes.model.quantities import At, Stat
+from symbayes.model.terms import Sym, Term
+from symbayes.reader import syntax as s
+from symbayes.reader import vocabulary
+from symbayes.reader.general.events import event, halves, places, plain_symbol
+from symbayes.reader.general.signs import parse_rule
+from symbayes.reader.general.state import Stated
+from symbayes.reader.macros import Macros
+from symbayes.reader.shapes import call_of, index_range
+from symbayes.reader.spans import ReadError, Span
+from symbayes.reader.written import label, lone, written
+
+_TEXT = re.compile(r"\\(?:text|mbox|textrm)\s*\{([^{}]*)\}")
+_OPENING = re.compile(r"^(?:let|assume(?: that)?|suppose(?: that)?|where)\s+|^the\s+", re.I)
+_KINDS = re.compile(r"^(?:the\s+)?(?:events?|random variables?|variables?)\s+", re.I)
+_SENTENCE = re.compile(
+    r"(?P<subject>.+?)\s+"
+    r"(?:(?:is|are|be|forms?)\s+"
+    r"|(?=conditionally|independent|i\.?i\.?d|disjoint|constant|uncorrelated|mutually|partition))"
+    r"(?P<said>.+?)(?:\s+(?:of|from)\s+(?P<other>.+?))?"
+    r"(?:,?\s+(?:given|conditional(?:ly)? on|conditioned on)\s+(?P<given>.+))?"
+)
+_FILLER = vocabulary.words("""
+a an the any and two both all some mutually conditionally statistically jointly random variable
+variables event events real fixed number numbers function functions probability arbitrary
+distributed with finite variance variances continuous valid mass
+""")
+_WORDS = {
+    "independent": "independent", "iid": "identically", "identically": "identically",
+    "uncorrelated": "uncorrelated", "disjoint": "disjoint", "exclusive": "disjoint",
+    "partition": "partition", "exhaustive": "partition", "constant": "constant",
+    "constants": "constant", "deterministic": "constant", "density": "density",
+    "densities": "density", "distribution": "density", "distributions": "density",
+    "pdf": "density", "pmf": "density", "discrete": "discrete", "pairwise": "pairwise",
+}  # fmt: skip
+
+
+def read_stated(givens: Iterable[str], macros: Macros) -> Stated:
+    """It raises `ReadError` for any other given, such as one that names a distribution."""
+    stated = Stated()
+    for given in givens:
+        plain = " ".join(_TEXT.sub(r" \1 ", given).replace("$", "").split()).rstrip(".")
+        plain = _KINDS.sub("", _OPENING.sub("", plain))
+        if match := _SENTENCE.fullmatch(plain):
+            _sentence(stated, match, macros)
+        else:
+            for statement in parse_rule(plain, macros):
+                _formula(stated, statement)
+    return stated
+
+
+def _refusal() -> ReadError:
+    return ReadError("this is no given of a rule of probability", Span(0, 0))
+
+
+def _listing(words: str | None, macros: Macros) -> s.Node | None:
+    if words is None:
+        return None
+    statements = parse_rule(f"({re.sub(r',? and ', ', ', words)})", macros)
+    if len(statements) != 1 or statements[0].relations:
+        raise _refusal()
+    return s.bare(statements[0].sides[0])
+
+
+def _variables(stated: Stated, node: s.Node | None) -> tuple[Term, ...]:
+    found = places(node)
+    if any(x.variable != x.value or not isinstance(x.value, g.SYMBOLS) for x in found):
+        raise _refusal()
+    stated.random |= {root for x in found if isinstance(root := g.root_of(x.value), Sym)}
+    return tuple([place.value for place in found])
+
+
+def _sentence(stated: Stated, match: re.Match[str], macros: Macros) -> None:
+    words = match["said"].lower().replace(".", "").replace(",", " ").split()
+    if not set(words) <= _FILLER | _WORDS.keys():
+        raise _refusal()
+    said = {_WORDS[word] for word in words if word in _WORDS}
+    subject = _listing(match["subject"], macros)
+    assert subject
+    stated.discrete |= "discrete" in said
+    if "density" in said:
+        for item in s.listed(subject):
+            head, body = call_of(item) or (item, None)
+            stated.densities[lone(head)] = body
+    elif "constant" in said or {"fixed", "number", "numbers"} & set(words):
+        stated.constant |= {x for item in s.listed(subject) for x in plain_symbol(item).free}
+    elif said & {"disjoint", "partition"}:
+        _exclusive(
+            stated,
+            places(subject),
+            "partition" in said,
+            "exhaustive" in words and "disjoint" not in said,
+        )
+    elif said & {"independent", "identically", "uncorrelated"}:
+        if "identically" in words and "independent" not in said:
+            raise _refusal()
+        other, given = (_listing(match[name], macros) for name in ("other", "given"))
+        _independence(stated, said, subject, other, _variables(stated, given))
+    elif "function" not in words and "functions" not in words:
+        _variables(stated, subject)
+
+
+def _independence(
+    stated: Stated, said: set[str], subject: s.Node, other: s.Node | None, given: tuple[Term, ...]
+) -> None:
+    variables, identical = _variables(stated, subject), "identically" in said
+    groups = [t.Vec((one,)) for one in variables]
+    if other:
+        groups = [t.Vec(variables), t.Vec(_variables(stated, other))]
+    pairs = [(x, y) for n, x in enumerate(groups) for y in groups[n + 1 :]]
+    if said & {"uncorrelated", "pairwise"} and (not pairs or given or other):
+        raise _refusal()
+    if "uncorrelated" in said:
+        covariances = [Stat("cov", x.items + y.items) for x, y in pairs]
+        stated.facts += [t.equals(one, 0) for one in covariances]
+    elif "pairwise" in said:
+        stated.facts += [g.Independent(pair) for pair in pairs]
+    elif pairs:
+        stated.facts.append(g.Independent(tuple(groups), given, identical))
+    elif isinstance(root := g.root_of(variables[0]), Sym) and root != variables[0]:
+        stated.facts.append(g.IndependentEntries(root, given, identical))
+    else:
+        raise _refusal()
+
+
+def _exclusive(stated: Stated, events: tuple[At, ...], exhaustive: bool, overlap: bool) -> None:
+    root = g.root_of(events[0].value)
+    if len(events) == 1 and exhaustive and not overlap and isinstance(root, Sym):
+        stated.partitions.add(root)
+        return
+    if len(events) == 1 or any(isinstance(x.value, g.Entries) for x in events):
+        raise _refusal()
+    pairs = [(x, y) for n, x in enumerate(events) for y in events[n + 1 :] if not overlap]
+    stated.facts += [g.Impossible(g.AllOf(pair)) for pair in pairs]
+    stated.facts += [g.Impossible(g.Not(g.AnyOf(events)))] * exhaustive
+
+
+def _formula(stated: Stated, statement: s.Statement) -> None:
+    signs, left, right = statement.signs, statement.sides[0], statement.sides[-1]
+    if statement.joint not in ("", ",", "and", "row"):
+        raise _refusal()
+    if signs == ("⊥",):
+        other, given = halves(s.bare(right))
+        _independence(stated, set(), s.bare(left), s.bare(other), _variables(stated, given))
+    elif signs == ("→",):
+        stated.facts.append(g.Impossible(g.AllOf((event(left), g.Not(event(right))))))
+    elif signs == ("=",) and (s.is_name(right, "∅") or _is_null(left, right)):
+        stated.facts.append(g.Impossible(event(call[1] if (call := call_of(left)) else left)))
+    elif signs in (("=",), (":=",)):
+        _equation(stated, statement)
+    elif signs == ("∈",) and label(right) == "R":
+        stated.constant |= {x for item in s.listed(left) for x in plain_symbol(item).free}
+    elif signs in ((">",), ("≥",), ("≠",)) and label(right) == "0":
+        stated.equations.append(statement)
+    elif (
+        signs != ("<", "<")
+        or (label(left), label(right)) != ("0", "1")
+        or not _is_chance(statement.sides[1])
+    ):
+        raise _refusal()
+
+
+def _is_chance(node: s.Node) -> bool:
+    return bool(call := call_of(node)) and call is not None and label(call[0]) in ("P", "Pr", "p")
+
+
+def _is_null(left: s.Node, right: s.Node) -> bool:
+    return (
+        _is_chance(left) and label(right) == "0" and "∩" in label(left) and "|" not in label(left)
+    )
+
+
+def _equation(stated: Stated, statement: s.Statement) -> None:
+    """A name on either side is defined by the other. Anything else is an equation to be used."""
+    if index_range(statement):
+        return
+    for name, meaning in (statement.sides, statement.sides[::-1]):
+        call = call_of(name)
+        head = written(call[0] if call else name)
+        is_name = head and (not call or head.letter in ("L", "F", "ELBO", "Q", "J"))
+        if is_name and name not in stated.definitions:
+            stated.definitions[name] = meaning
+            return
+    stated.equations.append(statement)

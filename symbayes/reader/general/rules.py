@@ -1,0 +1,202 @@
+"""The readings of a claim as a rule of probability."""
+
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations
+
+from symbayes.model import functions as f
+from symbayes.model import general as g
+from symbayes.model import terms as t
+from symbayes.model.quantities import Prob, Stat
+from symbayes.model.terms import Relation, Sym, Term
+from symbayes.printing import text
+from symbayes.reader import syntax as s
+from symbayes.reader.general import letters
+from symbayes.reader.general.expressions import Expressions
+from symbayes.reader.general.givens import read_stated
+from symbayes.reader.general.signs import parse_rule
+from symbayes.reader.general.state import Stated
+from symbayes.reader.macros import Macros
+from symbayes.reader.readings import Link, Side
+from symbayes.reader.spans import PastLimit, ReadError, Span
+from symbayes.reader.vocabulary import GREEK, key
+from symbayes.reader.written import label
+
+_MOST_AMBIGUITIES = 3
+_RELATIONS = {"=": "=", "≡": "=", ":=": "=", "∝": "∝", "≤": "≤", "≥": "≥"}
+
+
+@dataclass(frozen=True)
+class Rule:
+    """One reading: it holds if all its `links` hold for every distribution of the `space`.
+
+    `notes` say how it differs from the usual reading, `guesses` what it assumes with no support in
+    the text, and `provisos` what the notation takes for granted. `spans` place its subterms.
+    """
+
+    links: tuple[Link, ...]
+    space: g.Space
+    discrete: bool
+    unread: tuple[ReadError, ...]
+    notes: tuple[str, ...]
+    guesses: tuple[str, ...]
+    provisos: tuple[str, ...]
+    spans: tuple[tuple[Term, Span], ...]
+
+
+def read_rule(claim: str, givens: Sequence[str] = (), macros: Macros = ()) -> Iterator[Rule]:
+    """The usual reading and then the others. It raises `ReadError` for a text of another kind."""
+    statements = parse_rule(claim, macros)
+    is_premise = [one.joint in ("if", "where") or one.signs == ("⊥",) for one in statements]
+    arrow = max((n for n, one in enumerate(statements) if one.joint == "⇒"), default=0)
+    premises = [one for n, one in enumerate(statements) if is_premise[n] or n < arrow]
+    claims = [one for one in statements if one not in premises]
+    is_other = [x.joint in ("or", "⇔", "as", "otherwise") or "~" in x.signs for x in statements]
+    if not claims or any(is_other):
+        raise ReadError("this is no rule of probability", Span(0, len(claim)))
+    stated = read_stated(
+        [*givens, *[one.span.balanced(claim).of(claim) for one in premises]], macros
+    )
+    first = Expressions(claim, stated, claims)
+    yield _reading(first, claims)
+    if len(first.met) > _MOST_AMBIGUITIES:
+        raise ReadError("this can be read in too many ways", Span(0, len(claim)))
+    for count in range(1, len(first.met) + 1):
+        for picks in combinations(first.met, count):
+            chosen: frozenset[Hashable] = frozenset(picks)
+            yield _reading(Expressions(claim, stated, claims, chosen), claims)
+
+
+def _reading(m: Expressions, claims: Sequence[s.Statement]) -> Rule:
+    unread: list[ReadError] = []
+    links = [x for n, one in enumerate(claims) for x in _links(m, one, n, unread)]
+    if not links:
+        raise unread[0] if unread else ReadError("a claim needs a relation", claims[0].span)
+    if len(m.bases) > 1:
+        raise ReadError("the logarithms have different bases", claims[0].span)
+    with m.setting(spans=[]):
+        facts = [*m.stated.facts, *_equations(m, m.stated)]
+    whole: Term = t.Vec((*[link.relation for link in links], *facts))
+    is_written = any(s.is_name(node, "n") for node in m.nodes)
+    whole = letters.with_values(m, letters.with_one_size(whole, is_written))
+    whole = letters.with_measures(m, whole)
+    random = letters.random_symbols(m, whole)
+    relations, facts = whole.children()[: len(links)], whole.children()[len(links) :]
+    space = g.Space(random, tuple(facts))
+    if not random.isdisjoint(letters.counters(whole)):
+        raise ReadError("an index or a size is also a random variable", claims[0].span)
+    _check_means(m, space, t.Vec(tuple(relations)))
+    heads: dict[int, Term] = {}
+    for place, (link, relation) in enumerate(zip(links, relations, strict=True)):
+        assert isinstance(relation, Relation)
+        head = heads.setdefault(link.chain, relation.left)
+        if relation.op == "∝":
+            relation = replace(relation, variables=_varying(m, head, link))
+        links[place] = replace(link, relation=relation)
+    notes = tuple([m.met[pick] for pick in m.met if pick in m.picks])
+    guesses, provisos = (tuple(dict.fromkeys(x)) for x in (m.guesses, m.provisos))
+    return Rule(
+        tuple(links),
+        space,
+        m.stated.discrete,
+        tuple(unread),
+        notes,
+        guesses,
+        provisos,
+        tuple(m.spans),
+    )
+
+
+def _equations(m: Expressions, stated: Stated) -> Iterator[Term]:
+    for one in stated.equations:
+        for left in s.listed(one.sides[0]):
+            relation = Relation(one.signs[0].lstrip(":"), m.term(left), m.term(one.sides[1]))
+            if relation.op == "=" or not relation.has(Prob):
+                yield relation
+
+
+def _links(
+    m: Expressions, statement: s.Statement, chain: int, unread: list[ReadError]
+) -> Iterator[Link]:
+    """Neighbouring sides that can be read. After a ∝, an = holds up to a constant too."""
+    sides: list[tuple[Side, bool]] = []
+    for node in statement.sides:
+        node, has_constant = _without_constant(node)
+        try:
+            sides.append((Side(node.span.balanced(m.text), m.term(node)), has_constant))
+        except PastLimit:
+            raise
+        except ReadError as error:
+            unread.append(error)
+            sides.append((Side(node.span, None, error), False))
+    if not statement.relations:
+        unread.append(ReadError("a claim needs a relation", statement.span))
+    for place, sign in enumerate(statement.relations):
+        (left, before), (right, after) = sides[place : place + 2]
+        op = _RELATIONS.get(sign.text)
+        if op is None or (op != "=" and (before or after)):
+            unread.append(ReadError("this relation is not checked with no model", sign.span))
+        elif left.term is not None and right.term is not None:
+            relation = Relation(op, left.term, right.term)
+            if before or after:
+                relation = Relation("∝", f.exp(left.term), f.exp(right.term))
+            elif op == "=" and "∝" in statement.signs[:place]:
+                relation = replace(relation, op="∝")
+            if sides[0][0].term is None and relation.op == "∝":
+                continue
+            if sign.text in (":=", "≡"):
+                m.guesses.append("it may be a definition")
+            yield Link(relation, left, right, sign.span, chain)
+
+
+def _without_constant(node: s.Node) -> tuple[s.Node, bool]:
+    is_sum = isinstance(node, s.Terms) and len(node.items) > 1
+    if is_sum and isinstance(node, s.Terms) and key(label(node.items[-1])) in ("const", "constant"):
+        span = Span(node.span.start, node.items[-2].span.end)
+        return s.Terms(span, node.items[:-1], node.signs[:-1]), True
+    return node, False
+
+
+def _varying(m: Expressions, head: Term, link: Link) -> tuple[Sym, ...]:
+    """What a ∝ is in: the variables of the density that heads its chain."""
+    while isinstance(head, t.Call | g.Under):
+        head = head.children()[0]
+    if not isinstance(head, Prob):
+        raise ReadError("a ∝ needs a density on its left", link.sign)
+    of, given = ([x.value for x in g.places_of(t.Vec(half))] for half in (head.of, head.given))
+    is_parameter = [letters.name_of(x) in GREEK for x in (*of, *given)]
+    is_likelihood = any(is_parameter[len(of) :]) and not any(is_parameter[: len(of)])
+    if is_likelihood and m.prefers("likelihood", "the ∝ is in the parameters"):
+        of = given
+    if len(of) > 1 and not given:
+        m.guesses.append("the constant may be one for only some of the variables")
+    if not all(isinstance(x, g.SYMBOLS) for x in of):
+        raise ReadError("it is not clear what varies in this ∝", link.sign)
+    return tuple(of)  # type: ignore[arg-type]
+
+
+def _check_means(m: Expressions, space: g.Space, whole: Term) -> None:
+    """A mean is over all that is random in it. Refuse a subscript that names less."""
+    for stat, named in m.averaged:
+        assert isinstance(stat, Stat)
+        allowed = {letters.name_of(x).lower() for x in (*named, *g.symbols_of(t.Vec(stat.given)))}
+        inside = {
+            letters.name_of(x).lower()
+            for arg in stat.args
+            for x in g.unaveraged(arg)
+            if space.is_random(x)
+        }
+        if inside - allowed or not {letters.name_of(x).lower() for x in named} <= inside:
+            raise ReadError("it is not clear what this mean is over", Span(0, len(m.text)))
+    for stat in (part for part in whole.walk() if isinstance(part, Stat)):
+        if whole.has(g.Under) and any(arg.has(Prob) for arg in stat.args):
+            m.guesses.append("a mean was taken to be under p")
+    for side in (side for relation in whole.children() for side in relation.children()[:2]):
+        bound = {x.var for x in side.walk() if isinstance(x, t.Sum | t.Prod)}
+        summed = {x.place.value for x in side.walk() if isinstance(x, g.Total)}
+        if isinstance(side, t.Add) and (
+            loose := (bound & side.free) | (summed & set(g.unaveraged(side)))
+        ):
+            m.guesses.append(
+                f"a sum over {text(min(loose, key=text))} was taken to end at a + or −"
+            )

@@ -1,0 +1,57 @@
+"""Parse a text with the signs for events and independence, which other formulas do not have."""
+
+import re
+from functools import lru_cache
+
+from symbayes.reader import syntax as s
+from symbayes.reader.macros import Macros
+from symbayes.reader.parsing.lexer import tokenize
+from symbayes.reader.parsing.statements import statements_of
+from symbayes.reader.tokens import Token
+from symbayes.reader.vocabulary import CLOSERS, OPENERS
+
+_SIGNS = {
+    spelling: sign
+    for sign, spellings in {
+        "∩": r"\cap \land \wedge \& ∩ ∧",
+        "∪": r"\cup \lor \vee ∪ ∨",
+        "∖": r"\setminus \backslash \smallsetminus ∖",
+        "¬": r"\neg \lnot ¬ not",
+        "⊥": r"\indep \independent \ci \Perp \upmodels \bot ⟂ ⊥",
+        "→": r"\subset \subseteq ⊂ ⊆",
+    }.items()
+    for spelling in spellings.split()
+}
+_NAMES = {
+    r"\complement": "c", "∁": "c", r"\emptyset": "∅", r"\varnothing": "∅", "∅": "∅", r"\P": "P",
+}  # fmt: skip
+_BEFORE_OPERAND = ("(", "[", "\\{", "|", "∣", ",", "∩", "∪")
+_NEGATED_WORD = re.compile(r"not\s+(\w+)")
+
+
+@lru_cache(maxsize=512)
+def parse_rule(text: str, macros: Macros = ()) -> tuple[s.Statement, ...]:
+    tokens: list[Token] = []
+    depth = 0
+    for token in tokenize(text, macros, None, frozenset(["not"])):
+        depth += (token.sign in OPENERS) - (token.sign in CLOSERS)
+        before = tokens[-1].sign if tokens else ""
+        tokens += [one for one in _adapted(token, before, depth) if not one.sign == before == "⊥"]
+    return statements_of(tokens)
+
+
+def _adapted(token: Token, before: str, depth: int) -> list[Token]:
+    kind, text, span, _ = token
+    if text in _SIGNS:
+        return [Token("sign", _SIGNS[text], span)]
+    if text in _NAMES:
+        return [Token("name", _NAMES[text], span)]
+    if depth and (kind, text) == ("joint", "or"):
+        return [Token("sign", "∪", span)]
+    if token.sign in ("~", "!") and before in _BEFORE_OPERAND and token.font != "tie":
+        return [Token("sign", "¬", span)]
+    if token.sign == "~" and before in _BEFORE_OPERAND and depth:
+        return [token._replace(kind="unknown")]  # A space to TeX, and "not" to some authors.
+    if kind == "prose" and (word := _NEGATED_WORD.fullmatch(text)):
+        return [Token("sign", "¬", span), Token("name", word[1], span)]
+    return [token]

@@ -1,0 +1,154 @@
+"""The outcome of one link: a proof by the normal form, or else what the tables say."""
+
+from dataclasses import dataclass, replace
+from itertools import islice
+
+from symbayes.errors import InternalError
+from symbayes.kernel.probability.rules import follows
+from symbayes.model import general as g
+from symbayes.model import terms as t
+from symbayes.model.quantities import Prob, Stat
+from symbayes.model.terms import Relation, Sym, Term
+from symbayes.numeric.tables.trials import Trial, trials
+from symbayes.printing import text
+from symbayes.reader.general.rules import Rule
+from symbayes.verification.verdicts.general.counterexamples import counterexample, is_event
+from symbayes.verification.verdicts.general.unsaid import unsaid
+from symbayes.verification.verdicts.verdict import Outcome
+
+LEMMA = "probability"
+_EQUATION_SEEDS, _INEQUALITY_SEEDS, _ENOUGH = 10, 40, 4
+_FAULTS = {"=": "the two sides differ", "∝": "the two sides are not proportional"}
+_FREE_CONSTANTS = frozenset(map(Sym, "abcdk"))
+
+
+@dataclass(frozen=True)
+class Judgement:
+    """`doubts` say why a failure may be no error. `is_rule` is false for a fact about one model."""
+
+    outcome: Outcome
+    doubts: tuple[str, ...] = ()
+    is_rule: bool = True
+
+
+def judge(relation: Relation, rule: Rule, explain: bool = True) -> Judgement:
+    space = rule.space
+    if not relation.has(Prob, Stat):
+        return Judgement(Outcome(relation, "undecided", "it is no rule of probability"), (), False)
+    if proved := _proved(relation, rule):
+        return Judgement(proved)
+    if lack := _one_sided(relation, space):
+        return Judgement(Outcome(relation, "undecided", lack), (), False)
+    agreed: list[Trial] = []
+    seeds = range(_EQUATION_SEEDS if relation.op in ("=", "∝") else _INEQUALITY_SEEDS)
+    for trial in trials(relation, space, seeds):
+        if not trial.holds:
+            return _failed(relation, rule, trial, explain)
+        agreed += [trial] * trial.generic
+    # One size alone does not tell n from 2.
+    is_varied = any(not one.sizes or one.sizes != agreed[0].sizes for one in agreed)
+    has_kink = any(isinstance(x, t.Call) and x.name == "abs" for x in relation.walk())
+    is_identity = relation.op in ("=", "∝") and not has_kink
+    if len(agreed) >= _ENOUGH and is_varied and is_identity and _tables_are_generic(space):
+        return Judgement(
+            _holding(relation, rule, f"it holds in {len(agreed)} random joint tables", False)
+        )
+    reason = "neither a proof nor a counterexample was found"
+    return Judgement(Outcome(relation, "undecided", reason))
+
+
+def lacks_model(relation: Relation, rule: Rule) -> bool:
+    """Whether a link could only be a definition, or a fact about one distribution."""
+    return not relation.has(Prob, Stat) or bool(_one_sided(relation, rule.space))
+
+
+def _proved(relation: Relation, rule: Rule) -> Outcome | None:
+    of_events = all(is_event(place.variable) for place in g.places_of(relation))
+    discrete = rule.discrete or (of_events and not relation.has(Stat, g.Total))
+    provisos: tuple[str, ...] = ()
+    if not follows(relation, rule.space, discrete):
+        if discrete or relation.op in ("=", "∝") or not follows(relation, rule.space, True):
+            return None
+        provisos = ("the variables are discrete",)
+    for trial in islice(trials(relation, rule.space, (2, 5, 4)), 1):
+        if not trial.holds:
+            raise InternalError(f"{text(relation)} was proved, but fails {counterexample(trial)}")
+    return _holding(relation, rule, "it holds for every joint distribution", True, provisos)
+
+
+def _holding(
+    relation: Relation, rule: Rule, reason: str, proved: bool, more: tuple[str, ...] = ()
+) -> Outcome:
+    lemmas = (LEMMA,) if proved else ()
+    if provisos := (*rule.provisos, *more):
+        return Outcome(
+            relation, "conditional", f"it holds if {' and '.join(provisos)}", lemmas=lemmas
+        )
+    reason += " that meets the givens" * (proved and bool(rule.space.facts))
+    return Outcome(relation, "proved" if proved else "confirmed", reason, lemmas=lemmas)
+
+
+def _tables_are_generic(space: g.Space) -> bool:
+    """Whether the tables have no property that the facts do not imply."""
+    kinds = {g.Impossible if isinstance(x, g.Impossible) else x for x in space.facts}
+    shaping = [x for x in kinds if not (isinstance(x, Relation) and x.op != "=")]
+    return len(shaping) <= 1 and not any(isinstance(x, Relation) for x in shaping)
+
+
+def _one_sided(relation: Relation, space: g.Space) -> str:
+    """Why the relation is a definition or a fact about one distribution, if it is."""
+    sides = (relation.left, relation.right)
+    for side, other in (sides, sides[::-1]):
+        if not side.has(Prob, Stat):
+            is_bare = isinstance(other, Prob | Stat | g.Under) and relation.op in ("=", "∝")
+            if side not in (t.ZERO, t.ONE) or (is_bare and not _is_telling(other, space)):
+                return "it is about one distribution, which is not given"
+        known = {*map(g.root_of, g.symbols_of(other)), *_names(other, space)}
+        for name in sorted(_names(side, space) - known, key=text):
+            return f"nothing says what {text(name)} stands for"
+        if isinstance(side, g.Under) and side.name not in [
+            x.name for x in other.walk() if isinstance(x, g.Under)
+        ]:
+            return f"it defines {text(side)}"
+    left, right = ({g.root_of(x) for x in space.variables(side)} for side in sides)
+    subjects = {g.root_of(x) for x in space.variables(_unconditional(relation))}
+    if subjects & left - right and subjects & right - left:
+        return "its sides are about different variables"
+    return ""
+
+
+def _unconditional(term: Term) -> Term:
+    return (replace(term, given=()) if isinstance(term, Prob | Stat) else term).map(_unconditional)
+
+
+def _is_telling(quantity: Term, space: g.Space) -> bool:
+    """Whether the givens, or a quantity's own form, could make it 0 or 1."""
+    symbols = list(g.symbols_of(t.Vec(getattr(quantity, "args", ()))))
+    return bool(space.facts) or (len(set(symbols)) < len(symbols) and not quantity.has(Prob))
+
+
+def _names(side: Term, space: g.Space) -> set[Term]:
+    """The constants and functions that could have a meaning. a, b and c stand for any number."""
+    values = {x.value for x in g.places_of(side)}
+    counters = {x.var for x in side.walk() if isinstance(x, t.Sum | t.Prod)}
+    ends = [x.high.free for x in side.walk() if isinstance(x, t.Sum | t.Prod | g.Entries)]
+    names = {g.root_of(x) for x in g.symbols_of(side) if x not in values and not space.is_random(x)}
+    names |= {Sym(x.name) for x in side.walk() if isinstance(x, g.Applied)}
+    in_moments = {x for stat in side.walk() if isinstance(stat, Stat) for x in stat.free}
+    return names - counters.union(*ends) - (in_moments & _FREE_CONSTANTS)
+
+
+def _failed(relation: Relation, rule: Rule, trial: Trial, explain: bool) -> Judgement:
+    shown = counterexample(trial)
+    refuted = Outcome(
+        relation, "refuted", _FAULTS.get(relation.op, "the inequality fails"), counterexample=shown
+    )
+    if rule.guesses:
+        reason = f"it fails as it was read, but {rule.guesses[0]}"
+        return Judgement(Outcome(relation, "undecided", reason), rule.guesses)
+    if not explain or not (found := unsaid(relation, rule.space)):
+        return Judgement(refuted)
+    doubt = f"it holds if {found.words}"
+    if found.customary:
+        return Judgement(Outcome(relation, "undecided", f"{doubt}, which is not given"), (doubt,))
+    return Judgement(refuted, (doubt,))

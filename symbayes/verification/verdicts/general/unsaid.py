@@ -1,0 +1,241 @@
+"""Find what an author may have left unsaid, under which a formula that fails would hold."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import combinations, islice
+
+from symbayes.kernel.probability.rules import follows
+from symbayes.model import general as g
+from symbayes.model import terms as t
+from symbayes.model.quantities import At, Prob, Stat, mean
+from symbayes.model.substitution import replaced
+from symbayes.model.terms import Relation, Sym, Term
+from symbayes.numeric.tables.table import is_close
+from symbayes.numeric.tables.trials import Trial, trials
+from symbayes.printing import text
+
+_SEEDS, _POSITIVE_SEEDS = (2, 3, 4), (1, 2, 4, 5, 7)
+_MOST_CANDIDATES, _MOST_SETS = 40, 120
+_APART = g.AllIndependent()
+_NEUTRAL = re.compile("[xyzwuvabcXYZWUVABC]")
+_LABELS = re.compile("[mMHI]|Mcal|Hcal|alpha|beta|eta|lambda|phi|gamma")
+
+
+@dataclass(frozen=True)
+class Unsaid:
+    """An assumption in words. It is `customary` if authors usually leave it out."""
+
+    words: str
+    customary: bool
+
+
+def unsaid(relation: Relation, space: g.Space) -> Unsaid | None:
+    """The first assumption that mends the relation. One that makes a term vanish mends nothing."""
+    variables = _variables(relation, space)
+    positive = [trial.holds for trial in trials(relation, space, _POSITIVE_SEEDS)]
+    if relation.op == "=" and len(positive) > 2 and all(positive):
+        return Unsaid("no value is negative", False)
+    if _mends(relation, space, _APART, whole=False) and (found := _independence(relation, space)):
+        return found
+    for facts, found in _others(relation, space, variables):
+        if _mends(relation, space, *facts):
+            return found
+    return _exact_approximation(relation, space)
+
+
+def _exact_approximation(relation: Relation, space: g.Space) -> Unsaid | None:
+    """That q(z) is the posterior, as in the E step, or the prior."""
+    others = list(dict.fromkeys(x for x in relation.walk() if isinstance(x, g.Under)))
+    if len(others) != 1:
+        return None
+    of = others[0].density.of
+    free = set(g.unaveraged(relation))
+    rest = [x for x in dict.fromkeys(g.places_of(relation)) if x.value in free and x not in of]
+    for density in dict.fromkeys([Prob(of, tuple(rest)), Prob(of)]):
+        exact = replaced(relation, {others[0]: density})
+        if isinstance(exact, Relation) and _mends(exact, space):
+            return Unsaid(text(t.equals(others[0], density)), False)
+    return None
+
+
+def _variables(relation: Relation, space: g.Space) -> list[Term]:
+    """The variables, with an array in place of entries that a letter picks."""
+    variables = space.variables(relation)
+    arrays = {
+        g.root_of(x) for x in variables if x.free - {g.root_of(x)} or isinstance(x, g.Entries)
+    }
+    return list(dict.fromkeys(g.root_of(x) if g.root_of(x) in arrays else x for x in variables))
+
+
+def _arrays(relation: Relation, space: g.Space) -> list[Sym]:
+    plain = space.variables(relation)
+    return [x for x in _variables(relation, space) if isinstance(x, Sym) and x not in plain]
+
+
+def _mends(relation: Relation, space: g.Space, *facts: Term, whole: bool = True) -> bool:
+    count = 0
+    for trial in trials(relation, space.assuming(*facts), _SEEDS):
+        if not trial.holds or (whole and _loses_term(trial)):
+            return False
+        count += 1
+    return count > 1
+
+
+def _loses_term(trial: Trial) -> bool:
+    """Whether a probability or a moment that is written out is 0, other than one equated with 0."""
+    sides = (trial.relation.left, trial.relation.right)
+    if t.ZERO in sides:
+        return False
+    parts = [part for side in sides for part in _outermost(side)]
+    return any(is_close(trial.table.value(part), 0 * trial.left) for part in parts)
+
+
+def _outermost(term: Term) -> Iterator[Term]:
+    if isinstance(term, Prob | Stat | g.Total | g.Under):
+        yield term
+    else:
+        for child in term.children():
+            yield from _outermost(child)
+
+
+def _independence(relation: Relation, space: g.Space) -> Unsaid | None:
+    variables = _variables(relation, space)
+    candidates = list(islice(dict.fromkeys(_candidates(relation, space)), _MOST_CANDIDATES))
+    for fact in candidates:
+        if _mends(relation, space, fact):
+            return Unsaid(_in_words(fact), _is_customary(relation, space, variables))
+    if not _mends(relation, space, _APART):
+        return None
+    plain = [fact for fact in candidates if isinstance(fact, g.Independent)]
+    words = f"enough of {', '.join(map(text, variables))} and their parts are independent"
+    for pair in islice(combinations(plain, 2), _MOST_SETS):
+        if follows(relation, space.assuming(*pair)):
+            words = " and ".join(map(_in_words, pair))
+            break
+    return Unsaid(words, _is_customary(relation, space, variables))
+
+
+def _candidates(relation: Relation, space: g.Space) -> Iterator[Term]:
+    """That what a quantity is of depends on nothing but what it is given. Weakest come first."""
+    variables = _variables(relation, space)
+    arrays = _arrays(relation, space)
+    factors = []
+    for part in relation.walk():
+        if isinstance(part, Prob | Stat):
+            of = t.Vec(part.of if isinstance(part, Prob) else part.args)
+            halves = (Relation("=", x, x) for x in (of, t.Vec(part.given)))
+            factors.append(
+                [
+                    [x if x in variables else g.root_of(x) for x in _variables(h, space)]
+                    for h in halves
+                ]
+            )
+    factors.sort(key=lambda halves: -len(halves[1]))
+    for of_, given in factors:
+        yield from (
+            g.IndependentEntries(x, tuple(given)) for x in arrays if x in of_ and x not in given
+        )
+    for size in (1, 2, 3):
+        for of_, given in factors:
+            rest = [x for x in variables if x not in (*of_, *given)]
+            for others in combinations(rest, size) if of_ and not set(of_) & set(given) else ():
+                yield g.Independent((t.Vec(tuple(of_)), t.Vec(others)), tuple(given))
+    if len(variables) > 2:
+        yield g.Independent(tuple([t.Vec((x,)) for x in variables]))
+
+
+def _in_words(fact: Term) -> str:
+    if not isinstance(fact, g.IndependentEntries):
+        return text(fact)
+    given = f" given {', '.join(map(text, fact.given))}" if fact.given else ""
+    return f"the {text(fact.root[Sym('i')])} are independent{given}"
+
+
+def _is_customary(relation: Relation, space: g.Space, variables: list[Term]) -> bool:
+    """Authors leave out the independence in a model, of data, parameters and labels.
+
+    They state it for plain events and variables, such as A and B or X and Y.
+    """
+    names = [getattr(x, "name", "") for x in variables]
+    is_plain = all(map(_NEUTRAL.fullmatch, names)) and variables == space.variables(relation)
+    is_stated = any(isinstance(fact, g.Independent | g.IndependentEntries) for fact in space.facts)
+    if is_plain:
+        of_densities = not relation.has(Stat) and any(name.islower() for name in names)
+        return of_densities and len(variables) > 2 and not is_stated
+    is_conditional = any(isinstance(x, Prob | Stat) and x.given for x in relation.walk())
+    if len(variables) == 2 and variables == space.variables(relation) and is_conditional:
+        return any(map(_LABELS.fullmatch, names))
+    return True
+
+
+def _others(
+    relation: Relation, space: g.Space, variables: list[Term]
+) -> Iterator[tuple[list[Term], Unsaid]]:
+    """Like distributions, disjoint or exhaustive events, flat priors and means of 0."""
+    if variables != space.variables(relation):
+        words = "the entries are independent and identically distributed"
+        entries: list[Term] = [g.IndependentEntries(x, (), True) for x in _arrays(relation, space)]
+        yield [_APART, *entries], Unsaid(words, True)
+    yield from _named_values(relation)
+    yield from _partitions(relation, variables)
+    priors = {
+        x.variable for p in relation.walk() if isinstance(p, Prob) and not p.given for x in p.of
+    }
+    given = {x.variable for p in relation.walk() if isinstance(p, Prob) for x in p.given}
+    lacking = [x for x in variables if x in given - priors and not relation.has(Stat)]
+    for size in (1, 2, 3):
+        for some in combinations(lacking[:5], size):
+            flat = Unsaid(f"the distribution of {', '.join(map(text, some))} is flat", False)
+            yield [g.Flat(some)], flat
+            if len(variables) > 2:
+                yield [g.Flat(some), _APART], flat
+    if relation.has(Stat) and not relation.has(Prob):
+        for some_ in (*[[x] for x in variables], variables):
+            zero: list[Term] = [t.equals(mean(x), 0) for x in some_]
+            yield zero, Unsaid(" and ".join(map(text, zero)), False)
+
+
+def _named_values(relation: Relation) -> Iterator[tuple[list[Term], Unsaid]]:
+    """That a variable which is given several numbers, as in Z = 0 and Z = 1, takes no others."""
+    named: dict[Term, list[Term]] = {}
+    for place in dict.fromkeys(g.places_of(relation)):
+        if isinstance(place.value, t.Num) and place.variable.free <= relation.free:
+            named.setdefault(place.variable, []).append(place)
+    named = {variable: places for variable, places in named.items() if len(places) > 1}
+    facts: list[Term] = [g.Impossible(g.Not(g.AnyOf(tuple(x)))) for x in named.values()]
+    if facts:
+        words = f"no other value is taken by {' or '.join(map(text, named))}"
+        yield facts, Unsaid(words, True)
+        yield [*facts, _APART], Unsaid(f"{words}, and enough is independent", True)
+
+
+def _partitions(relation: Relation, variables: list[Term]) -> Iterator[tuple[list[Term], Unsaid]]:
+    summed = {x.place.value for x in relation.walk() if isinstance(x, g.Total)}
+    events: list[At] = [
+        x
+        for x in dict.fromkeys(g.places_of(relation))
+        if x.value not in summed and x.variable in variables and _is_event(x)
+    ][:6]
+    for size in range(2, min(len(events), 4) + 1):
+        for some in combinations(events, size):
+            apart: list[Term] = [g.Impossible(g.AllOf(pair)) for pair in combinations(some, 2)]
+            listed = f"{', '.join(map(text, some[:-1]))} and {text(some[-1])}"
+            yield apart, Unsaid(f"{listed} are disjoint", False)
+            whole = [*apart, g.Impossible(g.Not(g.AnyOf(some)))]
+            words = f"exactly one of {listed} happens"
+            yield whole, Unsaid(words, True)
+            group = tuple(dict.fromkeys(x.variable for x in some))
+            rest = [t.Vec((x,)) for x in variables if x not in group]
+            if len(rest) > 1:
+                both = [*whole, g.Independent(tuple(rest), group)]
+                yield both, Unsaid(f"{words} and the rest are independent given which", True)
+
+
+def _is_event(place: At) -> bool:
+    name = getattr(g.root_of(place.variable), "name", "")
+    return (
+        place.variable != place.value
+        or place.variable != Sym(name)
+        or not (len(name) == 1 and name.islower())
+    )
