@@ -1,6 +1,6 @@
-"""Steps, lemmas and the checker: the only source of "proved"."""
+"""All that a proof trusts besides `model`: normal forms, lemmas, and the checker."""
 
-from symbayes.kernel.checker import Checker, Proof, failing_step, prove
-from symbayes.kernel.closed import Closed, closed_form
+from symbayes.kernel.checker import Checker, failing_step, prove
+from symbayes.kernel.theorem import Theorem
 
-__all__ = ["Checker", "Closed", "Proof", "closed_form", "failing_step", "prove"]
+__all__ = ["Checker", "Theorem", "failing_step", "prove"]

@@ -1,29 +1,29 @@
 """A derivation as data: what is claimed, and the chains of steps that show it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from symbayes.kernel.rules import Reason, Text
 from symbayes.model.model import Model
 from symbayes.model.terms import Relation, Sym, Term
 
-Text = tuple[str | Term, ...]
-"""Plain prose with mathematics set in it."""
+__all__ = ["Argument", "Case", "Cases", "Chain", "Step", "Text"]
 
 
 @dataclass(frozen=True)
 class Step:
     """One line of a chain: `relation` (= ∝ ~ < > ≤ ≥) joins the line before to `expression`.
 
-    `lemmas` are those that the checker may use beyond the normal form, and `hint` is what one of
-    them needs to be told, such as a substitution. A summary shows only the `key` steps.
+    A derived step is `by` a rule, whose words are its `reason`, and lists the `lemmas` that it
+    used. A summary shows only the `key` steps.
     """
 
     relation: str
     expression: Term
     reason: Text
     lemmas: tuple[str, ...] = ()
-    hint: tuple[Term, ...] = ()
     key: bool = True
+    by: Reason | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True)

@@ -1,115 +1,113 @@
-"""The checker. Nothing else may call a statement proved.
+"""The checker, which alone makes theorems.
 
 It applies the lemmas that it is allowed to both sides, collects their side conditions, and compares
-normal forms. A proof says that the statement holds wherever both sides are defined.
+normal forms.
 """
+
+from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from copy import copy
-from dataclasses import dataclass, replace
 from typing import cast
 
 from symbayes.errors import CannotDerive, DoesNotExist, ModelError
-from symbayes.kernel.algebra import Scope, forms
+from symbayes.kernel import library
+from symbayes.kernel.algebra import Scope
 from symbayes.kernel.algebra.conditions import fewest
 from symbayes.kernel.argument import Chain, Step
-from symbayes.kernel.ledger import Ledger
-from symbayes.kernel.lemmas import calculus
-from symbayes.kernel.lemmas import names as lemmas
-from symbayes.kernel.lemmas.definitions import density, point
-from symbayes.kernel.lemmas.maximum import Unbounded
-from symbayes.kernel.reduction import Reducer, is_open
+from symbayes.kernel.comparison import holds
+from symbayes.kernel.lemma import Ledger
+from symbayes.kernel.lemmas import induction
+from symbayes.kernel.lemmas.definition import density, point
+from symbayes.kernel.lemmas.stationary_point import Unbounded
+from symbayes.kernel.reduction import Reducer, is_closed, is_open, simplified
+from symbayes.kernel.rules import Reason
+from symbayes.kernel.theorem import Theorem, _certify
 from symbayes.model.family import Dist
 from symbayes.model.indices import by_entries, has_open_index, index_ranges
 from symbayes.model.model import Model
 from symbayes.model.quantities import Law, randoms
-from symbayes.model.substitution import entry, fresh, length, substitute
+from symbayes.model.substitution import substitute
 from symbayes.model.supports import Counts, Integers
-from symbayes.model.terms import (
-    INF,
-    NEG_INF,
-    ONE,
-    Each,
-    Relation,
-    Seq,
-    SimplexIntegral,
-    Sym,
-    Term,
-    Vec,
-    equals,
-    term,
-)
-
-
-@dataclass(frozen=True)
-class Proof:
-    """`conditions` are those that the lemmas need and the model does not imply."""
-
-    conditions: tuple[Term, ...]
-    lemmas: tuple[str, ...]
+from symbayes.model.terms import INF, NEG_INF, Relation, Sym, Term, equals
+from symbayes.printing import text
 
 
 class Checker:
-    """Checks statements in one model. It will not use the lemmas that are being proved."""
+    """Proves statements in one model. It will not use the lemmas that it is `proving`."""
 
     def __init__(
         self, model: Model, terms: Iterable[Term] = (), proving: Iterable[str] = ()
     ) -> None:
-        self.model, self.proving = model, frozenset(proving)
-        self.root = Scope.of(model, [model.resolve(part) for part in terms], self.proving)
+        self._model, self._proving = model, frozenset(proving)
+        self._root = Scope.of(model, [model.resolve(part) for part in terms], self._proving)
         self.reducer = Reducer(model)
         self._based: Scope | None = None
 
-    def assuming(self, *conditions: Term) -> "Checker":
+    @property
+    def model(self) -> Model:
+        return self._model
+
+    def assuming(self, *conditions: Term) -> Checker:
         """The checker for the model with these conditions, which keeps this one's work."""
+        if not conditions:
+            return self
         other = copy(self)
-        other.model = self.model.assuming(*conditions)
+        other._model = self.model.assuming(*conditions)
         resolved = [self.model.resolve(condition) for condition in conditions]
         other._based = self.scope(*resolved).assuming(*resolved)
         return other
 
-    def defining(self, values: Mapping[Sym, Term]) -> "Checker":
+    def defining(self, values: Mapping[Sym, Term]) -> Checker:
         """The checker for the model with these further definitions."""
         if not self.model.symbols.isdisjoint(values):
-            return Checker(self.model.defining(values), (), self.proving)
+            return Checker(self.model.defining(values), (), self._proving)
         other = copy(self)
-        other.model = self.model.defining(values)
+        other._model = self.model.defining(values)
         return other
 
     def scope(self, *resolved: Term) -> Scope:
         """The model's scope, with the ranges of the indices in these terms."""
         base = self._base()
-        ranges = [r for r in index_ranges(self.model, resolved) if r not in self.root.statements]
-        return base.assuming(*[self.reduced(base, r) for r in ranges])
+        ranges = [r for r in index_ranges(self.model, resolved) if r not in self._root.statements]
+        return base.assuming(*[self._about_parameters(base, r) for r in ranges])
 
-    def reduced(self, scope: Scope, statement: Term) -> Term:
+    def _about_parameters(self, scope: Scope, statement: Term) -> Term:
         """A statement about quantities as one about parameters, if that takes no condition."""
         if not is_open(statement):
             return statement
         ledger = self.reducer.ledger()
         try:
-            found = self.reducer.reduce(ledger, scope, statement, lemmas.EVALUATING - self.proving)
+            found = self.reducer.reduce(
+                ledger, scope, statement, library.EVALUATING - self._proving
+            )
         except DoesNotExist:
             return statement
         return statement if ledger.conditions else found
 
     def _base(self) -> Scope:
         if self._based is None:
-            open_facts = [fact for fact in self.root.statements if is_open(fact)]
-            self._based = self.root.assuming(
-                *[self.reduced(self.root, fact) for fact in open_facts]
+            root = self._root
+            self._based = root.assuming(
+                *[self._about_parameters(root, fact) for fact in root.statements if is_open(fact)]
             )
         return self._based
 
     def reduce(
-        self, scope: Scope, terms: Iterable[Term], allowed: frozenset[str] = lemmas.EVALUATING
+        self,
+        scope: Scope,
+        terms: Iterable[Term],
+        allowed: frozenset[str] = library.EVALUATING,
+        ledger: Ledger | None = None,
     ) -> tuple[list[Term], Scope, Ledger]:
         """The terms with the lemmas applied, and a scope that has their side conditions."""
-        terms, ledger = list(terms), self.reducer.ledger()
+        terms, ledger = list(terms), ledger or self.reducer.ledger()
+        allowed -= self._proving
+        scope = scope.assuming(*[statement for statement, _ in ledger.conditions])
         for attempt in range(2):
             page = ledger.page()
             try:
-                found = [self.reducer.reduce(page, scope, t, allowed - self.proving) for t in terms]
+                found = [self.reducer.reduce(page, scope, term, allowed) for term in terms]
             except DoesNotExist as error:
                 # After a first attempt, this may be the fault of a needless condition.
                 raise (CannotDerive(str(error)) if attempt else error) from None
@@ -124,149 +122,152 @@ class Checker:
         return found, scope, ledger
 
     def conditions(self, scope: Scope, ledger: Ledger) -> tuple[Term, ...]:
+        """The ledger's conditions, less those that only say that the terms are defined."""
         implicit = [statement for statement, implicit in ledger.conditions if implicit]
         stated = [statement for statement, implicit in ledger.conditions if not implicit]
         return fewest(scope.assuming(*implicit), stated) if stated else ()
 
-    def prove(
-        self, relation: Relation, allowed: frozenset[str] = lemmas.EVALUATING
-    ) -> Proof | None:
-        resolved = self.model.resolve(relation)
-        assert isinstance(resolved, Relation)
-        return self._prove(self.scope(resolved), resolved, allowed)
-
-    def _prove(self, scope: Scope, relation: Relation, allowed: frozenset[str]) -> Proof | None:
-        if {relation.left, relation.right} & {INF, NEG_INF}:
-            return None
+    def evaluate(self, term: Term) -> Theorem:
+        """The theorem that gives a term its closed form, by any lemmas."""
+        resolved = self.model.resolve(term)
+        scope = self.scope(resolved)
+        (found,), inner, ledger = self.reduce(scope, [resolved])
         try:
-            if isinstance(relation.left, Law | Dist) or isinstance(relation.right, Law | Dist):
-                return self._same_law(scope, relation, allowed)
-            sides, inner, ledger = self.reduce(scope, (relation.left, relation.right), allowed)
-            if _holds(inner, replace(relation, left=sides[0], right=sides[1])):
-                return Proof(self.conditions(scope, ledger), tuple(ledger.lemmas))
+            found = simplified(inner, found)
+        except CannotDerive as error:
+            raise ledger.failure or error from None
+        if not is_closed(found):
+            raise ledger.failure or CannotDerive(f"{text(term)} has no known closed form")
+        conditions = fewest(scope, [statement for statement, _ in ledger.conditions])
+        return self._theorem(equals(term, found), equals(resolved, found), conditions, ledger)
+
+    def prove(self, statement: Relation) -> Theorem | None:
+        """A theorem by any lemmas, or None, which does not mean that the statement is false."""
+        resolved = cast(Relation, self.model.resolve(statement))
+        scope, ledger = self.scope(resolved), self.reducer.ledger()
+        if not self._follows(ledger, scope, resolved, library.UNGUIDED):
+            return None
+        return self._theorem(statement, resolved, self.conditions(scope, ledger), ledger)
+
+    def check(self, statement: Relation, reason: Reason) -> Theorem | None:
+        """A theorem by nothing but what the reason's rule allows, or None."""
+        rule = reason.rule
+        if not self._proving.isdisjoint((*rule.allowed, *[x.name for x in rule.rewrites])):
+            return None
+        resolved = cast(Relation, self.model.resolve(statement))
+        scope, details = self.scope(resolved), tuple(map(self.model.resolve, reason.details))
+        # An earlier theorem may rewrite one side only, where both would have had the same form.
+        for known in (reason.known, ()):
+            ledger, goal = self.reducer.ledger(known), resolved
+            try:
+                if rule.fits and not rule.fits(scope, resolved, details):
+                    return None
+                for lemma in rule.rewrites:
+                    assert lemma.rewrite is not None
+                    ledger.cite(lemma)
+                    goal = lemma.rewrite(ledger, scope, goal, details)
+            except CannotDerive:
+                return None
+            if self._follows(ledger, scope, goal, rule.allowed) and rule.is_met_by(ledger.lemmas):
+                return self._theorem(statement, resolved, self.conditions(scope, ledger), ledger)
+            if not ledger.cited:
+                break
+        return None
+
+    def _theorem(
+        self, statement: Relation, resolved: Relation, conditions: tuple[Term, ...], ledger: Ledger
+    ) -> Theorem:
+        return _certify(
+            model=self.model,
+            statement=statement,
+            resolved=resolved,
+            conditions=conditions,
+            lemmas=tuple(ledger.lemmas),
+            cited=tuple(ledger.cited),
+        )
+
+    def _follows(
+        self, ledger: Ledger, scope: Scope, goal: Relation, allowed: frozenset[str]
+    ) -> bool:
+        """Whether the goal holds by these lemmas, under the conditions that they enter."""
+        first = ledger.page()
+        first.enter(ledger)
+        if self._by_normal_form(first, scope, goal, allowed):
+            ledger.enter(first)
+            return True
+        for lemma in library.DECIDING:
+            page = ledger.page()
+            try:
+                if lemma.decide and lemma.name in allowed and lemma.decide(page, scope, goal):
+                    page.cite(lemma)
+                    ledger.enter(page)
+                    return True
+            except CannotDerive:
+                continue
+        ledger.cited.update(first.cited)
+        return False
+
+    def _by_normal_form(
+        self, ledger: Ledger, scope: Scope, goal: Relation, allowed: frozenset[str]
+    ) -> bool:
+        if {goal.left, goal.right} & {INF, NEG_INF}:
+            return False
+        try:
+            if isinstance(goal.left, Law | Dist) or isinstance(goal.right, Law | Dist):
+                return self._same_law(ledger, scope, goal, allowed)
+            (left, right), inner, _ = self.reduce(scope, (goal.left, goal.right), allowed, ledger)
+            return holds(inner, Relation(goal.op, left, right, goal.variables))
         except Unbounded as error:
             # Many books call the end at which a density is unbounded its mode.
             if not any(
-                scope.equal(end, side) for end in error.ends for side in relation.children()[:2]
+                scope.equal(end, side) for end in error.ends for side in goal.children()[:2]
             ):
                 raise
         except CannotDerive:
             pass
-        return None
+        return False
 
-    def _same_law(self, scope: Scope, relation: Relation, allowed: frozenset[str]) -> Proof | None:
+    def _same_law(
+        self, ledger: Ledger, scope: Scope, goal: Relation, allowed: frozenset[str]
+    ) -> bool:
         """A density that agrees with a named one throughout its support has no mass elsewhere."""
-        law, dist = relation.left, relation.right
+        law, dist = goal.left, goal.right
         if not isinstance(dist, Dist):
             law, dist = dist, law
-        if relation.op not in "=~" or not isinstance(dist, Dist) or not dist.family.normalised:
-            return None
+        if goal.op not in ("=", "~") or not isinstance(dist, Dist) or not dist.family.normalised:
+            return False
         if isinstance(law, Dist):
             supports = [law.support] if law.family.normalised else []
         else:
             supports = [self.model.random[x.name].dist.support for x in randoms(law.children()[0])]
         counted = {isinstance(support, Integers | Counts) for support in (*supports, dist.support)}
         if not supports or len(counted) > 1:
-            return None
-        (dist_now,), inner, ledger = self.reduce(scope, [dist], allowed)
-        assert isinstance(dist_now, Dist)
-        for statement in dist_now.domain:
+            return False
+        (named,), inner, _ = self.reduce(scope, [dist], allowed, ledger)
+        assert isinstance(named, Dist)
+        for statement in named.domain:
             inner = ledger.require(inner, statement, implicit=True)
-        x = point(law, dist_now)
-        inner = inner.binding(x, dist_now.support.contains(x))
-        sides, inner, found = self.reduce(inner, (density(law, x), density(dist_now, x)), allowed)
-        if any(x in statement.free for statement, _ in found.conditions) or not inner.equal(*sides):
-            return None
+        x = point(law, named)
+        inner = inner.binding(x, named.support.contains(x))
+        sides, inner, found = self.reduce(inner, (density(law, x), density(named, x)), allowed)
         ledger.enter(found)
-        return Proof(self.conditions(scope, ledger), tuple(ledger.lemmas))
-
-    def check(self, relation: Relation, step: Step, start: Term) -> Proof | None:
-        """Check one step of the chain from `start`, with no lemma but those that it cites."""
-        cited = frozenset(step.lemmas)
-        if cited & self.proving or not cited <= lemmas.ALL:
-            return None
-        resolved = self.model.resolve(relation)
-        assert isinstance(resolved, Relation)
-        scope, hint = self.scope(resolved), tuple(map(self.model.expand, step.hint))
-        try:
-            for lemma in step.lemmas:
-                if lemma == lemmas.INDUCTION:
-                    resolved = self._induction(scope, resolved, self.model.resolve(start))
-                elif lemma in lemmas.GUIDED:
-                    resolved = replace(
-                        resolved, left=calculus.rewrite(scope, resolved.left, lemma, hint)
-                    )
-        except CannotDerive:
-            return None
-        return self._prove(scope, resolved, cited & lemmas.EVALUATING)
-
-    def _induction(self, scope: Scope, relation: Relation, start: Term) -> Relation:
-        """Use Dirichlet's integral, if every simplex in the step is smaller than the first."""
-        sizes = [part.size for part in relation.left.walk() if isinstance(part, SimplexIntegral)]
-        if not isinstance(start, SimplexIntegral) or not all(
-            scope.holds(n < start.size) for n in sizes
-        ):
-            raise CannotDerive("the induction hypothesis is about smaller simplices")
-        ledger = self.reducer.ledger()
-        left = self.reducer.reduce(
-            ledger, scope, relation.left, frozenset({lemmas.DIRICHLET_INTEGRAL})
-        )
-        if ledger.conditions:
-            raise CannotDerive("the induction hypothesis needs positive parameters")
-        return replace(relation, left=left)
+        return all(x not in c.statement.free for c in found.conditions) and inner.equal(*sides)
 
 
-def _holds(scope: Scope, relation: Relation) -> bool:
-    left, right = relation.left, relation.right
-    if isinstance(left, Seq | Vec) or isinstance(right, Seq | Vec):
-        return relation.op == "=" and _same_entries(scope, left, right)
-    if relation.op in "=≈":
-        return scope.equal(left, right)
-    if relation.op != "∝":
-        return bool(scope.holds(relation))
-    one, other = scope.form(left), scope.form(right)
-    if not relation.variables or forms.is_zero(one) or forms.is_zero(other):
-        return False
-    if any(atom.kind == "opaque" for atom in one.atoms ^ other.atoms):
-        return False  # a quantity that was not reduced may depend on anything
-    if scope.form(left / right).free.isdisjoint(relation.variables):
-        return True
-    copies = {var: Sym(f"#{var.name}") for var in relation.variables}
-    moved = [substitute(fact, copies) for fact in scope.all_statements()]
-    left, right = scope.write(one), scope.write(other)
-    return scope.assuming(*moved).equal(
-        left * substitute(right, copies), right * substitute(left, copies)
-    )
+def prove(statement: Relation, model: Model) -> Theorem | None:
+    """A theorem by any lemmas, or None, which does not mean that the statement is false."""
+    model = by_entries(model) if has_open_index(statement) else model
+    theorem = Checker(model, [statement]).prove(statement)
+    if theorem is None or not theorem.conditions:
+        return theorem
+    fields = {name: getattr(theorem, name) for name in Theorem.__slots__}
+    kept = tuple(c for c in theorem.conditions if not _holds_without(c, theorem))
+    return _certify(**{**fields, "conditions": kept})
 
 
-def _same_entries(scope: Scope, left: Term, right: Term) -> bool:
-    sizes = [length(side) for side in (left, right) if isinstance(side, Seq | Vec)]
-    if not scope.equal(sizes[0], sizes[-1]) or not all(
-        isinstance(s, Seq | Vec | Sym) for s in (left, right)
-    ):
-        return False
-    literal = next((side for side in (left, right) if isinstance(side, Vec)), None)
-    k = fresh(left.free | right.free | sizes[0].free)
-    indices = [term(n + 1) for n in range(len(literal.items))] if literal else [k]
-    inner = scope.inside(Each(ONE, k, sizes[0]))
-    return all(_holds(inner, equals(entry(left, index), entry(right, index))) for index in indices)
-
-
-def prove(relation: Relation, model: Model) -> Proof | None:
-    """A proof by any lemmas, or None, which does not mean that the relation is false."""
-    model = by_entries(model) if has_open_index(relation) else model
-    checker = Checker(model, [relation])
-    proof = checker.prove(relation)
-    if proof is None:
-        return None
-    kept = [c for c in proof.conditions if not _holds_without(c, relation, model, proof.conditions)]
-    return replace(proof, conditions=tuple(kept))
-
-
-def _holds_without(
-    condition: Term, relation: Relation, model: Model, conditions: tuple[Term, ...]
-) -> bool:
-    """Whether a relation that was proved for i ≠ j also holds for i = j."""
+def _holds_without(condition: Term, theorem: Theorem) -> bool:
+    """Whether a statement that was proved for i ≠ j also holds for i = j."""
+    model, conditions = theorem.model, theorem.conditions
     if not isinstance(condition, Relation) or condition.op != "≠":
         return False
     i, j = condition.left, condition.right
@@ -278,24 +279,27 @@ def _holds_without(
         return False
     same = model.assuming(*[substitute(c, {j: i}) for c in conditions if c != condition])
     try:
-        proof = Checker(same, [relation]).prove(
-            cast(Relation, substitute(model.expand(relation), {j: i}))
-        )
+        case = cast(Relation, substitute(model.expand(theorem.statement), {j: i}))
+        found = Checker(same, [theorem.statement]).prove(case)
     except (DoesNotExist, ModelError):
         return False
-    return proof is not None and not proof.conditions
+    return found is not None and not found.conditions
 
 
 def failing_step(chain: Chain) -> Step | None:
-    """The first step that does not follow from its lemmas without further conditions."""
-    checker = Checker(
-        chain.model, [chain.start, *(step.expression for step in chain.steps)], chain.proves
-    )
-    for relation, step in chain.links():
+    """The first step that does not follow by its own reason, with no new condition."""
+    lines = [chain.start, *(step.expression for step in chain.steps)]
+    checker = Checker(chain.model, lines, chain.proves)
+    for statement, step in chain.links():
+        by = step.by
+        if by is None or step.reason != by.words:
+            return step
+        if induction.LEMMA in by.rule.rewrites and by.details != (chain.start,):
+            return step
         try:
-            proof = checker.check(relation, step, chain.start)
+            theorem = checker.check(statement, by)
         except DoesNotExist:
             return step
-        if proof is None or proof.conditions:
+        if theorem is None or theorem.conditions:
             return step
     return None

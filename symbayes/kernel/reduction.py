@@ -2,17 +2,24 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import replace
-from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from symbayes.budget import tick
 from symbayes.errors import CannotDerive, DoesNotExist
+from symbayes.kernel import library
 from symbayes.kernel.algebra import Scope
-from symbayes.kernel.ledger import Condition, Diverges, Ledger
-from symbayes.kernel.lemmas import definitions, integrals, limits, series, simplex, vectors
-from symbayes.kernel.lemmas import names as lemmas
-from symbayes.kernel.lemmas.entries import Draws
-from symbayes.model.family import Density
+from symbayes.kernel.lemma import Condition, Diverges, Ledger, Lemma
+from symbayes.kernel.lemmas import (
+    definition,
+    dirichlet_integral,
+    known_distribution,
+    known_value,
+    limit,
+)
+from symbayes.kernel.shapes import integrals, series, vectors
+from symbayes.kernel.shapes.entries import Draws, Held
+from symbayes.kernel.theorem import Theorem
+from symbayes.model.family import Density, Dist
 from symbayes.model.model import Model
 from symbayes.model.quantities import QUANTITIES, Chance, Law, Prob, Stat
 from symbayes.model.substitution import entry
@@ -39,22 +46,30 @@ from symbayes.model.terms import (
 )
 from symbayes.printing import text
 
-RULES: dict[type[Term], Callable[[Ledger, Scope, Any], Term]] = {
-    Stat: definitions.of_quantity,
-    Prob: definitions.of_quantity,
-    Chance: definitions.of_quantity,
-    Density: definitions.of_density,
-    Integral: integrals.integrate,
-    Sum: series.add_up,
-    SimplexIntegral: vectors.total,
-    CountsSum: vectors.total,
-    Draws: vectors.total,
-    simplex.Held: simplex.held,
-    Limit: limits.evaluate,
-    Bracket: limits.evaluate,
+
+class Evaluator(NamedTuple):
+    """How one kind of node is evaluated. It is tried if one of the `lemmas` is allowed."""
+
+    evaluate: Callable[[Ledger, Scope, Any], Term]
+    lemmas: tuple[Lemma, ...]
+
+
+EVALUATORS: dict[type[Term], Evaluator] = {
+    Stat: Evaluator(definition.of_quantity, (definition.LEMMA,)),
+    Prob: Evaluator(definition.of_quantity, (definition.LEMMA,)),
+    Chance: Evaluator(definition.of_quantity, (definition.LEMMA,)),
+    Density: Evaluator(definition.of_density, (definition.LEMMA,)),
+    Draws: Evaluator(vectors.total, (definition.LEMMA,)),
+    Integral: Evaluator(integrals.integrate, library.INTEGRALS),
+    Sum: Evaluator(series.add_up, library.SUMS),
+    CountsSum: Evaluator(vectors.total, library.SUMS),
+    SimplexIntegral: Evaluator(vectors.total, (dirichlet_integral.LEMMA,)),
+    Held: Evaluator(dirichlet_integral.held, (dirichlet_integral.LEMMA,)),
+    Limit: Evaluator(limit.evaluate, (limit.LEMMA,)),
+    Bracket: Evaluator(limit.evaluate, (limit.LEMMA,)),
 }
 
-_REDUCIBLE, _SUMS = frozenset(RULES), {Sum}
+_REDUCIBLE, _SUMS = frozenset(EVALUATORS), {Sum}
 
 # A sum as short as this is written out without looking for a series.
 SHORT_SUM = 3
@@ -68,6 +83,24 @@ def is_open(term: Term) -> bool:
     return (type(term) is Sum and series.is_series(term)) or any(map(is_open, term.children()))
 
 
+def is_closed(term: Term) -> bool:
+    """Whether a term counts as a closed form. A finite sum of closed forms does."""
+    if isinstance(term, Sum) and term.high != INF:
+        return is_closed(term.body)
+    return not is_open(term) or (
+        type(term) not in EVALUATORS and all(map(is_closed, term.children()))
+    )
+
+
+def simplified(scope: Scope, term: Term) -> Term:
+    """The normal form, written out; entry by entry for a vector or a distribution."""
+    if isinstance(term, Seq):
+        return replace(term, body=simplified(scope.inside(term), term.body))
+    if isinstance(term, Vec | Dist):
+        return term.map(lambda child: simplified(scope, child))
+    return term if term == INF or is_open(term) else scope.simplify(term)
+
+
 class Reducer:
     """Reduces terms in one model. Each lemma is applied once to a term, and then remembered."""
 
@@ -76,10 +109,14 @@ class Reducer:
         self._parts: dict[Hashable, tuple[Term, Ledger]] = {}
         self._applied: dict[tuple[Term, Scope], tuple[Term | None, Ledger]] = {}
 
-    def ledger(self) -> Ledger:
-        return Ledger(self.model, partial(self.reduce, allowed=lemmas.EVALUATING), self._parts)
+    def ledger(self, known: tuple[Theorem, ...] = ()) -> Ledger:
+        return Ledger(self.model, self.reduce, self._parts, known)
 
-    def reduce(self, ledger: Ledger, scope: Scope, term: Term, allowed: frozenset[str]) -> Term:
+    def reduce(
+        self, ledger: Ledger, scope: Scope, term: Term, allowed: frozenset[str] | None = None
+    ) -> Term:
+        """Apply the `allowed` lemmas, or else all, and the theorems that the ledger knows."""
+        allowed = library.EVALUATING if allowed is None else allowed
         if not allowed or not is_open(term):
             return term
         tick()
@@ -93,11 +130,15 @@ class Reducer:
             return term
         if isinstance(term, Idx):
             return entry(below(term.base), below(term.index))
-        if isinstance(term, Binder) and not isinstance(term, simplex.Held):
+        if isinstance(term, Binder) and not isinstance(term, Held):
             term = self._binder(ledger, scope, term, allowed)
         elif not isinstance(term, Binder):
             term = term.map(below)
-        found = self._apply(ledger, scope, term, allowed) if type(term) in RULES else None
+        evaluator = EVALUATORS.get(type(term))
+        if evaluator and any(lemma.name in allowed for lemma in evaluator.lemmas):
+            found = self._apply(ledger, scope, term, allowed)
+        else:
+            found = term.written if isinstance(term, Held) else None
         return term if found is None else below(found)
 
     def _apply(
@@ -108,7 +149,10 @@ class Reducer:
         if (term, scope) not in self._applied and not self._inherited(scope, term):
             page = self.ledger()
             try:
-                self._applied[term, scope] = RULES[type(term)](page, scope, term), page
+                self._applied[term, scope] = (
+                    EVALUATORS[type(term)].evaluate(page, scope, term),
+                    page,
+                )
             except CannotDerive as error:
                 finite = isinstance(term, Sum) and term.high != INF
                 self._applied[term, scope] = (
@@ -140,7 +184,10 @@ class Reducer:
     def _quantity(
         self, ledger: Ledger, scope: Scope, term: Stat | Prob | Chance, allowed: frozenset[str]
     ) -> Term:
-        if lemmas.DEFINITION not in allowed:
+        for lemma in (known_value, known_distribution) if ledger.known else ():
+            if lemma.LEMMA.name in allowed and (found := lemma.value(ledger, scope, term)):
+                return self.reduce(ledger, scope, found, allowed)
+        if definition.LEMMA.name not in allowed:
             return term
         defined = None
         try:
@@ -175,7 +222,7 @@ class Reducer:
                 return self.reduce(ledger, scope, cases, allowed)
             page = ledger.page()
             # A parameter's limit is taken of the formula that the quantities have in the model.
-            varied = isinstance(term, Limit) and limits.stays_in_model(scope, term)
+            varied = isinstance(term, Limit) and limit.stays_in_model(scope, term)
             body = self.reduce(page, scope if varied else scope.inside(term), body, allowed)
         except CannotDerive as error:
             ledger.failure = ledger.failure or error

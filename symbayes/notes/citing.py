@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from symbayes.kernel.argument import Chain, Step, Text
-from symbayes.kernel.lemmas import names as lemmas
+from symbayes.kernel.lemmas import beta_normaliser, dirichlet_integral
 from symbayes.model.family import Density
 from symbayes.model.quantities import QUANTITIES, Law, Prob
 from symbayes.model.terms import Call, Deriv, Integral, Relation, SimplexIntegral, Sum, Term, equals
@@ -26,8 +26,8 @@ def _calls(name: str) -> Callable[[Term], bool]:
 
 
 _REMOVED_BY: dict[str, tuple[Callable[[Term], bool], ...]] = {
-    lemmas.DIRICHLET_INTEGRAL: (lambda line: line.has(SimplexIntegral), _calls("gamma")),
-    lemmas.BETA_IN_GAMMAS: (
+    dirichlet_integral.LEMMA.name: (lambda line: line.has(SimplexIntegral), _calls("gamma")),
+    beta_normaliser.LEMMA.name: (
         _calls("beta"),
         lambda line: _calls("gamma")(line) and not line.has(Sum, Integral, Deriv),
     ),

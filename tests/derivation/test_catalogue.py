@@ -11,9 +11,8 @@ import pytest
 
 from symbayes.derivation.catalogue import ENTRIES, lookup
 from symbayes.errors import SymbayesError
-from symbayes.kernel import failing_step, prove
+from symbayes.kernel import failing_step, prove, rules
 from symbayes.kernel.argument import Cases, Step
-from symbayes.kernel.lemmas import names as lemmas
 
 
 @cache
@@ -22,7 +21,7 @@ def derived(name):
 
 
 @pytest.mark.parametrize("name", ENTRIES)
-def test_each_step_follows_from_the_lemmas_that_it_cites(name):
+def test_each_step_follows_by_the_reason_that_it_gives(name):
     chains = list(derived(name).chains())
     assert chains
     assert [failing_step(chain) for chain in chains] == [None] * len(chains)
@@ -48,24 +47,18 @@ def test_no_line_repeats_the_one_before_or_shows_a_dummy(name):
 @pytest.mark.parametrize(
     ("name", "lemma"),
     [
-        ("gamma-function.recurrence", lemmas.RECURRENCE),
-        ("beta.normaliser", lemmas.BETA_IN_GAMMAS),
-        ("dirichlet.normaliser", lemmas.DIRICHLET_INTEGRAL),
+        ("gamma-function.recurrence", "gamma-recurrence"),
+        ("beta.normaliser", "beta-normaliser"),
+        ("dirichlet.normaliser", "dirichlet-integral"),
     ],
 )
 def test_a_proof_of_a_lemma_cannot_use_it(name, lemma):
     chain = next(derived(name).chains())
     assert chain.proves == (lemma,)
-    for cited in ((), (lemma,)):
-        leap = replace(chain, steps=(Step("=", chain.end, (), cited),))
+    for by in (rules.SIMPLIFY, rules.UNEXPLAINED):
+        leap = replace(chain, steps=(Step("=", chain.end, by.words, by=by),))
         assert failing_step(leap) is not None
     assert failing_step(replace(leap, proves=())) is None
-
-
-def test_a_step_may_not_use_a_lemma_that_it_does_not_cite():
-    chain = next(derived("beta.mean").chains())
-    silent = tuple(replace(step, lemmas=()) for step in chain.steps)
-    assert failing_step(replace(chain, steps=silent)) == silent[0]
 
 
 def test_the_beta_mode_covers_every_shape():

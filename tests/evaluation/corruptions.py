@@ -6,7 +6,6 @@ from symbayes import numeric
 from symbayes.errors import CannotEvaluate, DoesNotExist, InternalError, ModelError, SymbayesError
 from symbayes.kernel import failing_step, prove
 from symbayes.kernel.argument import Argument, Chain
-from symbayes.kernel.lemmas.names import INDUCTION
 from symbayes.model.terms import (
     ONE,
     Add,
@@ -99,7 +98,7 @@ class Corruption:
         step = self.chain.steps[-1]
         try:
             # An induction refers to the start of its chain.
-            return failing_step(self.chain if INDUCTION in step.lemmas else self.alone) is step
+            return failing_step(self.chain if "induction" in step.lemmas else self.alone) is step
         except ModelError:
             return True
 

@@ -8,8 +8,8 @@ import pytest
 from scipy import stats
 
 from symbayes import numeric
+from symbayes.derivation.closed_forms import closed_form
 from symbayes.errors import DoesNotExist
-from symbayes.kernel import closed_form
 from symbayes.model import families
 from symbayes.model import functions as f
 from symbayes.model.model import Model, Variable

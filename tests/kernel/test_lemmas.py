@@ -7,9 +7,8 @@ import pytest
 
 from symbayes import numeric
 from symbayes.errors import DoesNotExist
-from symbayes.kernel import failing_step, prove
+from symbayes.kernel import failing_step, library, prove, rules
 from symbayes.kernel.argument import Chain, Step
-from symbayes.kernel.lemmas import names as lemmas
 from symbayes.model import functions as f
 from symbayes.model.model import Model
 from symbayes.model.supports import POSITIVE, UNIT
@@ -27,60 +26,65 @@ def read(claim, given):
 @pytest.mark.parametrize(
     ("lemma", "claim", "given", "conditions"),
     [
-        (lemmas.DEFINITION, "Var(X) = E[(X - E[X])^2]", "X ~ Gamma(a, b)", ""),
+        ("definition", "Var(X) = E[(X - E[X])^2]", "X ~ Gamma(a, b)", ""),
         (
-            lemmas.GAMMA_INTEGRAL,
+            "gamma-integral",
             r"\int_0^\infty x^{p-1} e^{-r x} dx = \Gamma(p)/r^p",
             "",
             "p > 0, r > 0",
         ),
-        (lemmas.BETA_INTEGRAL, r"\int_0^1 x^{p-1} (1-x)^{q-1} dx = B(p, q)", "", "p > 0, q > 0"),
+        ("beta-integral", r"\int_0^1 x^{p-1} (1-x)^{q-1} dx = B(p, q)", "", "p > 0, q > 0"),
         (
-            lemmas.BETA_INTEGRAL,
+            "beta-integral",
             r"\int_0^\infty x^{p-1} (1+x)^{-q} dx = B(p, q-p)",
             "",
             "p > 0, q > p",
         ),
         (
-            lemmas.DIRICHLET_INTEGRAL,
+            "dirichlet-integral",
             r"E[1/\theta_j] = (\sum_k \alpha_k - 1)/(\alpha_j - 1)",
             DIRICHLET,
             "αⱼ > 1",
         ),
         (
-            lemmas.GAUSSIAN_INTEGRAL,
+            "gaussian-integral",
             r"\int_{-\infty}^\infty e^{-a x^2} dx = \sqrt{\pi/a}",
             "",
             "a > 0",
         ),
-        (lemmas.POWER_RULE, r"\int_1^\infty x^{-p} dx = 1/(p-1)", "", "p > 1"),
-        (lemmas.DIFFERENTIATION, r"\int_0^1 x^{p-1} \log x \, dx = -1/p^2", "", "p > 0"),
-        (lemmas.CHANGE_OF_VARIABLE, r"\int_c^\infty e^{-x} dx = e^{-c}", "", ""),
+        ("power-rule", r"\int_1^\infty x^{-p} dx = 1/(p-1)", "", "p > 1"),
         (
-            lemmas.FUBINI,
+            "differentiation-under-the-integral",
+            r"\int_0^1 x^{p-1} \log x \, dx = -1/p^2",
+            "",
+            "p > 0",
+        ),
+        ("change-of-variable", r"\int_c^\infty e^{-x} dx = e^{-c}", "", ""),
+        (
+            "fubini",
             r"E[\sum_k \theta_k \log\theta_k] = \sum_k E[\theta_k \log\theta_k]",
             DIRICHLET,
             "",
         ),
-        (lemmas.BINOMIAL_THEOREM, r"\sum_{k=0}^n \binom{n}{k} z^k = (1+z)^n", "z > 0", ""),
-        (lemmas.BINOMIAL_THEOREM, r"\sum_{k=0}^\infty z^k = 1/(1-z)", "z > 0", "z < 1"),
-        (lemmas.EXPONENTIAL_SERIES, r"\sum_{k=0}^\infty k z^k/k! = z e^z", "z > 0", ""),
+        ("binomial-theorem", r"\sum_{k=0}^n \binom{n}{k} z^k = (1+z)^n", "z > 0", ""),
+        ("binomial-theorem", r"\sum_{k=0}^\infty z^k = 1/(1-z)", "z > 0", "z < 1"),
+        ("exponential-series", r"\sum_{k=0}^\infty k z^k/k! = z e^z", "z > 0", ""),
         (
-            lemmas.HYPERGEOMETRIC_SUM,
+            "hypergeometric-sum",
             r"\sum_{k=0}^n \binom{n}{k} B(a+k, b+n-k) = B(a, b)",
             "a > 0; b > 0",
             "",
         ),
         (
-            lemmas.HYPERGEOMETRIC_SUM,
+            "hypergeometric-sum",
             r"\sum_{k=0}^\infty B(a+k, b) = B(a, b-1)",
             "a > 0; b > 0",
             "b > 1",
         ),
-        (lemmas.LIMIT, r"\lim_{n \to \infty} (a + n)/(b + 2n) = 1/2", "a > 0; b > 0", ""),
-        (lemmas.STATIONARY_POINT, "mode(X) = (a-1)/b", "X ~ Gamma(a, b)", "a > 1"),
+        ("limit", r"\lim_{n \to \infty} (a + n)/(b + 2n) = 1/2", "a > 0; b > 0", ""),
+        ("stationary-point", "mode(X) = (a-1)/b", "X ~ Gamma(a, b)", "a > 1"),
         (
-            lemmas.LAGRANGE,
+            "lagrange",
             r"mode(\theta)_j = (\alpha_j - 1)/(\sum_k \alpha_k - K)",
             DIRICHLET,
             "αₖ > 1 for k = 1, …, K",
@@ -158,40 +162,40 @@ x, t, s = symbols("x t s")
 
 
 @pytest.mark.parametrize(
-    ("start", "end", "lemma", "hint"),
+    ("start", "end", "rule", "details"),
     [
         # 1/t has a pole inside the range.
         (
             Integral(-(t**-2), t, -ONE, ONE),
             Bracket(1 / t, t, -ONE, ONE),
-            lemmas.BY_PARTS,
+            rules.BY_PARTS,
             (ONE, 1 / t),
         ),
         # t = s² is not monotone there.
         (
             UNIT.total(t, t),
             Integral(2 * s**3, s, -ONE, ONE),
-            lemmas.SUBSTITUTION,
+            rules.PUT,
             (t, s**2, s, -ONE, ONE),
         ),
         # t = 2s does not end at 1.
-        (UNIT.total(t, t), UNIT.total(4 * s, s), lemmas.SUBSTITUTION, (t, 2 * s, s, ZERO, ONE)),
+        (UNIT.total(t, t), UNIT.total(4 * s, s), rules.PUT, (t, 2 * s, s, ZERO, ONE)),
         # The integrand changes sign, and the two orders give 1/2 and −1/2.
         (
             UNIT.total(UNIT.total((s - t) / (s + t) ** 3, t), s),
             UNIT.total(UNIT.total((s - t) / (s + t) ** 3, s), t),
-            lemmas.EXCHANGE,
+            rules.EXCHANGE,
             (),
         ),
-        (Bracket(f.exp(t), t, ZERO, INF), -ONE, lemmas.LIMIT, ()),
-        (POSITIVE.total(f.exp(-t), t), ONE, lemmas.INDUCTION, ()),
+        (Bracket(f.exp(t), t, ZERO, INF), -ONE, rules.AT_THE_ENDS, ()),
+        (POSITIVE.total(f.exp(-t), t), ONE, rules.INDUCTION, (POSITIVE.total(f.exp(-t), t),)),
     ],
 )
-def test_a_guided_lemma_checks_its_hint(start, end, lemma, hint):
-    step = Step("=", end, (), (lemma,), hint)
+def test_a_guided_lemma_checks_its_details(start, end, rule, details):
+    step = Step("=", end, rule(*details).words, by=rule(*details))
     assert failing_step(Chain(start, (step,), Model())) == step
 
 
 def test_the_manual_lists_every_lemma():
     manual = (Path(__file__).parents[2] / "docs" / "lemmas.md").read_text(encoding="utf-8")
-    assert [lemma for lemma in sorted(lemmas.ALL) if f"`{lemma}`" not in manual] == []
+    assert [lemma for lemma in sorted(library.LEMMAS) if f"`{lemma}`" not in manual] == []

@@ -7,8 +7,8 @@ from itertools import islice
 import pytest
 
 from symbayes import budget, numeric
+from symbayes.derivation.closed_forms import closed_form
 from symbayes.errors import CannotDerive, CannotEvaluate, DoesNotExist, OutOfTime
-from symbayes.kernel import closed_form
 from symbayes.model import functions as f
 from symbayes.model.model import Model
 from symbayes.model.terms import (

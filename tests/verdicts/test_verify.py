@@ -3,13 +3,13 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
+from types import SimpleNamespace
 
 import pytest
 import sympy
 from mpmath import mp
 
 from symbayes.errors import InternalError, ModelError, SymbayesError
-from symbayes.kernel import Proof
 from symbayes.model.quantities import mean
 from symbayes.model.terms import equals, symbols
 from symbayes.reader import read_givens
@@ -204,7 +204,9 @@ def test_givens_that_nothing_satisfies_prove_nothing():
 
 
 def test_a_proof_that_the_numbers_contradict_is_an_internal_error(monkeypatch):
-    monkeypatch.setattr(judging, "prove", lambda relation, model: Proof((), ()))
+    monkeypatch.setattr(
+        judging, "prove", lambda relation, model: SimpleNamespace(conditions=(), lemmas=())
+    )
     with pytest.raises(InternalError, match="fails numerically"):
         judged("E[X] = b/(a+b)")
 

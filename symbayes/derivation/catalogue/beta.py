@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from symbayes.derivation.catalogue.entry import entry
-from symbayes.kernel import closed_form
+from symbayes.derivation.closed_forms import closed_form
 from symbayes.model import functions as f
 from symbayes.model.families import BERNOULLI, BETA, BINOMIAL, CATEGORICAL, UNIFORM
 from symbayes.model.family import Density, by_formula

@@ -3,9 +3,10 @@
 from symbayes.derivation.catalogue.entry import Entry
 from symbayes.derivation.methods.working import prose
 from symbayes.errors import InternalError
-from symbayes.kernel import failing_step
+from symbayes.kernel import failing_step, rules
 from symbayes.kernel.argument import Argument, Chain, Step
-from symbayes.kernel.lemmas import names as lemmas
+from symbayes.kernel.lemmas import beta_normaliser, dirichlet_integral, gamma_recurrence
+from symbayes.kernel.rules import Reason
 from symbayes.model import functions as f
 from symbayes.model.model import Model
 from symbayes.model.substitution import vector
@@ -34,8 +35,10 @@ x, t, s, u, n, k, K, alpha, beta, theta, phi, alpha0 = symbols(
 )
 
 
-def _step(expression: Term, lemma: str, *reason: str | Term, hint: tuple[Term, ...] = ()) -> Step:
-    return Step("=", expression, prose(*reason), (lemma,) if lemma else (), hint)
+def _step(expression: Term, reason: Reason) -> Step:
+    rule = reason.rule
+    lemmas = tuple(lemma.name for lemma in (*rule.rewrites, *(rule.needs or rule.lemmas)))
+    return Step("=", expression, reason.words, lemmas, by=reason)
 
 
 def _checked(argument: Argument) -> Argument:
@@ -46,21 +49,16 @@ def _checked(argument: Argument) -> Argument:
 
 
 def _recurrence() -> Argument:
-    model, proves = Model(conditions=(x > 0,)), (lemmas.RECURRENCE,)
-    decay, definition = f.exp(-t), ("definition of ", Sym("Gamma"))
+    model, proves = Model(conditions=(x > 0,)), (gamma_recurrence.LEMMA.name,)
+    decay = f.exp(-t)
     lower = POSITIVE.total(t ** (x - 1) * decay, t)
     by_parts = Chain(
         f.gamma(x + 1),
         (
-            _step(POSITIVE.total(t**x * decay, t), lemmas.GAMMA_INTEGRAL, *definition),
-            _step(
-                Bracket(-(t**x * decay), t, ZERO, INF) + x * lower,
-                lemmas.BY_PARTS,
-                "by parts",
-                hint=(t**x, -decay),
-            ),
-            _step(x * lower, lemmas.LIMIT, "both ends vanish"),
-            _step(x * f.gamma(x), lemmas.GAMMA_INTEGRAL, *definition),
+            _step(POSITIVE.total(t**x * decay, t), rules.DEFINITION_OF_GAMMA),
+            _step(Bracket(-(t**x * decay), t, ZERO, INF) + x * lower, rules.BY_PARTS(t**x, -decay)),
+            _step(x * lower, rules.ENDS_VANISH),
+            _step(x * f.gamma(x), rules.DEFINITION_OF_GAMMA),
         ),
         model,
         prose("Integrate by parts, differentiating ", t**x, ":"),
@@ -69,11 +67,9 @@ def _recurrence() -> Argument:
     first = Chain(
         f.gamma(1),
         (
-            _step(POSITIVE.total(decay, t), lemmas.GAMMA_INTEGRAL, *definition),
-            _step(
-                Bracket(-decay, t, ZERO, INF), lemmas.BY_PARTS, "antiderivative", hint=(ONE, -decay)
-            ),
-            _step(ONE, lemmas.LIMIT, "evaluate at the ends"),
+            _step(POSITIVE.total(decay, t), rules.DEFINITION_OF_GAMMA),
+            _step(Bracket(-decay, t, ZERO, INF), rules.ANTIDERIVATIVE(ONE, -decay)),
+            _step(ONE, rules.AT_THE_ENDS),
         ),
         model,
         prose("The recurrence starts from"),
@@ -83,10 +79,8 @@ def _recurrence() -> Argument:
     factorial = Chain(
         f.gamma(n + 1),
         (
-            _step(
-                f.gamma(1) * Prod(k, k, ONE, n), lemmas.RECURRENCE, "the recurrence, ", n, " times"
-            ),
-            _step(f.factorial(n), lemmas.RECURRENCE, equals(f.gamma(1), 1)),
+            _step(f.gamma(1) * Prod(k, k, ONE, n), rules.REPEATED_RECURRENCE(n)),
+            _step(f.factorial(n), rules.GAMMA_OF_ONE),
         ),
         counted,
         prose("So for a whole number ", n >= 0, ","),
@@ -116,7 +110,7 @@ def _recurrence() -> Argument:
 
 
 def _beta_normaliser() -> Argument:
-    model, proves = Model(conditions=(alpha > 0, beta > 0)), (lemmas.BETA_IN_GAMMAS,)
+    model, proves = Model(conditions=(alpha > 0, beta > 0)), (beta_normaliser.LEMMA.name,)
     kernel = x ** (alpha - 1) * (1 - x) ** (beta - 1)
     mixed = (1 - x) ** (beta - 1) / x ** (beta + 1) * s ** (alpha + beta - 1) * f.exp(-(s / x))
     ratio, scaled = s * (1 - x) / x, u * x
@@ -127,41 +121,16 @@ def _beta_normaliser() -> Argument:
                 POSITIVE.total(
                     POSITIVE.total(s ** (alpha - 1) * t ** (beta - 1) * f.exp(-(s + t)), t), s
                 ),
-                lemmas.GAMMA_INTEGRAL,
-                "definition of ",
-                Sym("Gamma"),
+                rules.DEFINITION_OF_GAMMA,
             ),
-            _step(
-                POSITIVE.total(UNIT.total(mixed, x), s),
-                lemmas.SUBSTITUTION,
-                "put ",
-                equals(t, ratio),
-                hint=(t, ratio, x, ZERO, ONE),
-            ),
-            _step(
-                UNIT.total(POSITIVE.total(mixed, s), x),
-                lemmas.EXCHANGE,
-                "the integrand is positive",
-            ),
+            _step(POSITIVE.total(UNIT.total(mixed, x), s), rules.PUT(t, ratio, x, ZERO, ONE)),
+            _step(UNIT.total(POSITIVE.total(mixed, s), x), rules.EXCHANGE),
             _step(
                 UNIT.total(kernel * POSITIVE.total(u ** (alpha + beta - 1) * f.exp(-u), u), x),
-                lemmas.SUBSTITUTION,
-                "put ",
-                equals(s, scaled),
-                hint=(s, scaled, u, ZERO, INF),
+                rules.PUT(s, scaled, u, ZERO, INF),
             ),
-            _step(
-                f.gamma(alpha + beta) * UNIT.total(kernel, x),
-                lemmas.GAMMA_INTEGRAL,
-                "definition of ",
-                Sym("Gamma"),
-            ),
-            _step(
-                f.gamma(alpha + beta) * f.beta(alpha, beta),
-                lemmas.BETA_INTEGRAL,
-                "definition of ",
-                Sym("B"),
-            ),
+            _step(f.gamma(alpha + beta) * UNIT.total(kernel, x), rules.DEFINITION_OF_GAMMA),
+            _step(f.gamma(alpha + beta) * f.beta(alpha, beta), rules.DEFINITION_OF_B),
         ),
         model,
         prose(
@@ -197,21 +166,17 @@ def _dirichlet_normaliser() -> Argument:
     def value(size: Term) -> Term:
         return Prod(f.gamma(alpha[k]), k, ONE, size) / f.gamma(Sum(alpha[k], k, ONE, size))
 
-    proves, last = (lemmas.DIRICHLET_INTEGRAL,), alpha[K + 1]
+    proves, last = (dirichlet_integral.LEMMA.name,), alpha[K + 1]
     base = Chain(
         integral(TWO),
         (
             _step(
                 UNIT.total(t ** (alpha[2] - 1) * (1 - t) ** (alpha[1] - 1), t),
-                lemmas.STICK_BREAKING,
-                "put ",
-                equals(theta[2], t),
-                hint=(t, phi),
+                rules.PUT_LAST_ENTRY(t, phi, theta[2]),
             ),
             _step(
                 f.gamma(alpha[1]) * f.gamma(alpha[2]) / f.gamma(alpha[1] + alpha[2]),
-                lemmas.BETA_INTEGRAL,
-                "Euler's Beta integral",
+                rules.BETA_INTEGRAL,
             ),
         ),
         Model(conditions=(Each(alpha[k] > 0, k, TWO),)),
@@ -224,19 +189,13 @@ def _dirichlet_normaliser() -> Argument:
     step = Chain(
         integral(K + 1),
         (
-            _step(
-                Mul((stick, integral(K, phi))),
-                lemmas.STICK_BREAKING,
-                "change of variables",
-                hint=(t, phi),
-            ),
-            _step(Mul((euler, integral(K, phi))), lemmas.BETA_INTEGRAL, "Euler's Beta integral"),
+            _step(Mul((stick, integral(K, phi))), rules.BREAK_STICK(t, phi)),
+            _step(Mul((euler, integral(K, phi))), rules.BETA_INTEGRAL),
             _step(
                 Mul((euler, Prod(f.gamma(alpha[k]), k, ONE, K) / f.gamma(alpha0))),
-                lemmas.INDUCTION,
-                "induction hypothesis",
+                rules.INDUCTION(integral(K + 1)),
             ),
-            _step(value(K + 1), "", "cancel ", f.gamma(alpha0)),
+            _step(value(K + 1), rules.CANCEL(f.gamma(alpha0))),
         ),
         positive(K + 1).defining(named),
         prose(

@@ -10,12 +10,12 @@ from symbayes.derivation.methods.unfolding import by_definition, unfold
 from symbayes.derivation.methods.working import Calc, Working
 from symbayes.derivation.presentation.rearranging import size, split, times
 from symbayes.derivation.presentation.tidying import tidy
-from symbayes.derivation.presentation.wording import called, convention_of
+from symbayes.derivation.presentation.wording import convention_of
+from symbayes.derivation.recognition import recognise
 from symbayes.errors import CannotDerive
+from symbayes.kernel import rules
 from symbayes.kernel.algebra.spelling import sum_of
-from symbayes.kernel.lemmas.joint import is_category
-from symbayes.kernel.recognition import recognise
-from symbayes.kernel.reduction import is_open
+from symbayes.kernel.shapes.joint import is_category
 from symbayes.model import functions as f
 from symbayes.model.family import Density, Dist
 from symbayes.model.model import Variable
@@ -31,6 +31,7 @@ def density(working: Working, quantity: Prob) -> Term:
     if quantity not in working.values:
         new = working.is_new(any_index(quantity)) or quantity in working.terms
         working.values[quantity] = _density(working, quantity) if new else working.closed(quantity)
+        working.shown(quantity)
     return working.values[quantity]
 
 
@@ -51,8 +52,8 @@ def _density(working: Working, quantity: Prob) -> Term:
         dists = [posterior.stated(working, v, (*given, *quantity.of)) for v in subjects]
         pairs = zip(subjects, dists, quantity.of, strict=True)
         named = [Density(d, p.value) for v, d, p in pairs if d and d.family.name and not v.count]
-        calc.propose(times(*named) if len(named) == len(dists) else None, "the model")
-        calc.propose(posterior.likelihood(working, quantity.of, given), "write it out", key=True)
+        calc.propose(times(*named) if len(named) == len(dists) else None, rules.MODEL)
+        calc.propose(posterior.likelihood(working, quantity.of, given), rules.WRITE_OUT, key=True)
         return calc.done() if calc.steps else conclude(calc, value)
     try:
         dist = posterior.law(working, hidden[0], given) if len(hidden) == 1 else None
@@ -77,18 +78,17 @@ def _averaged(working: Working, quantity: Prob, hidden: Variable, dist: Dist, va
     calc = working.calc(quantity, f"Average the likelihood over the {over}:")
     var = cast(Sym, place.value)
     averaged = dist.support.total(Prob(quantity.of, rest) * Prob((place,), given), var)
-    calc.propose(averaged, "sum and product rules", key=True)
+    calc.propose(averaged, rules.SUM_AND_PRODUCT, key=True)
     if marginal is None:
-        integrate(calc, weight, dist, var, "write out the densities")
+        integrate(calc, weight, dist, var, rules.WRITE_DENSITIES)
         return conclude(calc, value)
     t = working.name("t", "u")
-    calc.propose(
-        UNIT.total(t * Density(marginal, t), t), "integrate out all but ", weight, key=True
-    )
-    calc.propose(Stat("mean", (weight,), given), "the mean of the marginal", key=True)
+    mean = Stat("mean", (weight,), given)
+    calc.propose(UNIT.total(t * Density(marginal, t), t), rules.MARGINALISE(mean, weight), key=True)
+    calc.propose(mean, rules.MARGINAL_MEAN, key=True)
     a, b = marginal.args
-    calc.propose(f.beta(a + 1, b) / f.beta(a, b), "Euler's Beta integral")
-    working.values[Stat("mean", (weight,), given)] = value
+    calc.propose(f.beta(a + 1, b) / f.beta(a, b), rules.BETA_INTEGRAL)
+    working.values[mean] = value
     return conclude(calc, value)
 
 
@@ -108,7 +108,7 @@ def _posterior_density(working: Working, quantity: Prob, subjects: list[Variable
         return by_definition(working, quantity, working.closed(quantity))
     working.closed(quantity)
     calc = working.calc(quantity, "Its density is")
-    calc.step(formula(working, dist, place.value), called(dist, "density"))
+    calc.step(formula(working, dist, place.value), rules.DENSITY(dist, place.value))
     return calc.done()
 
 
@@ -125,13 +125,15 @@ def _with_evidence(working: Working, quantity: Prob, subject: Variable, value: T
     calc = working.calc(quantity, *(mixed[1] if mixed else ("By Bayes' rule,",)))
     calc.propose(
         Prob(data, (place, *known)) * Prob((place,), known) / Prob(data, known),
-        "Bayes' rule",
+        rules.BAYES,
         key=True,
     )
     if mixed:
-        return calc.step(mixed[0], "update each component").done()
+        return calc.step(mixed[0], rules.UPDATE_COMPONENTS).done()
     if prior:
-        calc.propose(times(seen, formula(working, prior, place.value)) / evidence, "substitute")
+        calc.propose(
+            times(seen, formula(working, prior, place.value)) / evidence, rules.SUBSTITUTE_DENSITIES
+        )
     return conclude(calc, value)
 
 
@@ -203,8 +205,9 @@ def distribution(working: Working, wanted: Law) -> Dist:
         opening = (lead, *values, ", the density is") if values else ("The density is",)
         calc = inner.calc(quantity, *opening)
         unfold(calc)
-        calc.propose(inner.closed(quantity), "simplify" if not is_open(calc.end) else "integrate")
-    calc.step(Density(dist, point), called(dist, "density")).done(*convention_of(dist, model))
+        calc.attempt(inner.closed(quantity))
+    calc.step(Density(dist, point), rules.DENSITY(dist, point)).done(*convention_of(dist, model))
+    working.shown(wanted)
     return dist
 
 
@@ -220,16 +223,16 @@ def _marginal(working: Working, quantity: Prob, subject: Idx) -> Calc | None:
     )
     constant, kernel = split(formula(working, dist, var), var)
     calc.propose(
-        SimplexIntegral(Prob(at(var), quantity.given), var, count, (j,)), "sum rule", key=True
+        SimplexIntegral(Prob(at(var), quantity.given), var, count, (j,)), rules.SUM_RULE, key=True
     )
     if isinstance(kernel, Prod) and isinstance(shapes := dist.args[-1], Seq):
         own, k = substitute(kernel.body, {kernel.var: j}), kernel.var
         others = replace(kernel, skip=(j,))
         calc.propose(
-            times(constant, own, SimplexIntegral(others, var, count, (j,))), "write out the density"
+            times(constant, own, SimplexIntegral(others, var, count, (j,))), rules.WRITE_DENSITY
         )
         rest = working.abbreviated(sum_of(shapes) - entry(shapes, j))
         normaliser = replace(others, body=f.gamma(entry(shapes, k))) / f.gamma(rest)
         scaled = times(constant, own, (1 - subject) ** Add((rest, -ONE)), normaliser)
-        calc.propose(scaled, "Dirichlet's integral, scaled", key=True)
+        calc.propose(scaled, rules.SCALED_DIRICHLET, key=True)
     return calc

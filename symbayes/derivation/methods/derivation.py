@@ -18,6 +18,7 @@ from symbayes.derivation.methods.unfolding import by_definition
 from symbayes.derivation.methods.working import Working, prose
 from symbayes.derivation.presentation.wording import setting
 from symbayes.errors import CannotDerive, DoesNotExist, InternalError, ModelError
+from symbayes.kernel import rules
 from symbayes.kernel.algebra import check_model
 from symbayes.kernel.algebra.spelling import sum_of
 from symbayes.kernel.argument import Argument, Chain, Text
@@ -113,7 +114,7 @@ def answer(question: Question, title: str = "", lead: str = "") -> Argument:
         inner.blocks = working.blocks
         relation = "~" if isinstance(special.quantity, Law) else "="
         calc = inner.calc(special.quantity, *special.intro)
-        calc.step(inner.closed(special.quantity), "", relation=relation)
+        calc.step(inner.closed(special.quantity), rules.UNEXPLAINED, relation=relation)
         calc.done(*(("provided that ", *stated(inner.needed()), ".") if inner.needed() else ()))
     results += _definitions(working, results)
     final = replace(working.model, conditions=(model if not solved else solution.model).conditions)
@@ -186,10 +187,11 @@ def _result(working: Working, asked: Term) -> list[Relation]:
         left = _with_values(working, asked).map(lambda part: _with_limits(working, part))
     value = _value(working, left, quantity if left is asked else left)
     value = working.names.get(value, value) if isinstance(value, Sym) else value
-    proof = working.prove(equals(left, value))
-    if proof is None:
+    theorem = working.prove(equals(left, value))
+    if theorem is None:
         raise InternalError(f"the checker refused {text(equals(left, value))}")
-    working.require(*proof.conditions)
+    working.require(*theorem.conditions)
+    working.shown(asked)
     means = [
         k
         for k, v in working.values.items()
@@ -237,9 +239,13 @@ def _value(working: Working, asked: Term, quantity: Term) -> Term:
             *((Whole(j), j >= 1, j <= value.size) if isinstance(value, Seq) else ())
         )
         expectation.statistic(inner, replace(quantity, args=(entry(quantity.args[0], j),)))
+        for place in range(2, len(value.items) + 1) if isinstance(value, Vec) else ():
+            other = replace(quantity, args=(entry(quantity.args[0], term(place)),))
+            working.closed(other)
+            working.shown(other)
         return (
             working.calc(asked, "The other entries follow in the same way:")
-            .step(value, "entry by entry")
+            .step(value, rules.ENTRY_BY_ENTRY)
             .done()
         )
     if isinstance(quantity, Stat):
@@ -257,8 +263,8 @@ def _value(working: Working, asked: Term, quantity: Term) -> Term:
     if not working.blocks or quantity.has(*QUANTITIES) or isinstance(asked, Limit | Add):
         filled = _with_values(working, quantity)
         calc = working.calc(asked, working.so() if working.blocks else "")
-        calc.propose(quantity, "by definition")
-        calc.propose(filled, "substitute")
+        calc.propose(quantity, rules.DEFINITION)
+        calc.propose(filled, rules.SUBSTITUTE)
         if isinstance(filled, Integral | SimplexIntegral):
             recognise_integral(calc, filled)
         return conclude(calc, value)

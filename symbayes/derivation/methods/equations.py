@@ -4,15 +4,15 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import product
 
+from symbayes.derivation.closed_forms import close
 from symbayes.derivation.methods.totals import normalised
 from symbayes.derivation.presentation.rearranging import collected, factors, fraction
+from symbayes.derivation.recognition import recognise
 from symbayes.errors import CannotDerive, ModelError
 from symbayes.kernel import Checker, prove
 from symbayes.kernel.algebra import Scope, check_model, forms, holds
 from symbayes.kernel.algebra.conditions import fewest, unsigned_part
-from symbayes.kernel.closed import close
-from symbayes.kernel.lemmas.inversion import invert
-from symbayes.kernel.recognition import recognise
+from symbayes.kernel.shapes.inversion import invert
 from symbayes.model.family import Dist
 from symbayes.model.model import Model
 from symbayes.model.quantities import Law

@@ -10,7 +10,9 @@ from symbayes.derivation.methods.unfolding import by_definition, with_formulas
 from symbayes.derivation.methods.working import Working
 from symbayes.derivation.presentation.rearranging import logarithms, neat, size
 from symbayes.errors import CannotDerive
+from symbayes.kernel import rules
 from symbayes.kernel.argument import Chain
+from symbayes.kernel.rules import Reason
 from symbayes.model import functions as f
 from symbayes.model.model import Variable
 from symbayes.model.quantities import QUANTITIES, At, Chance, Stat, at, by_means
@@ -46,6 +48,7 @@ def statistic(working: Working, quantity: Stat) -> Term:
         if working.is_new(any_index(quantity)) or quantity in working.terms:
             value = (_mean if quantity.name == "mean" else _through_means)(working, quantity, value)
         working.values[quantity] = value
+        working.shown(quantity)
     return working.values[quantity]
 
 
@@ -106,7 +109,7 @@ def _intro(working: Working, quantity: Term, opening: str) -> tuple[str | Term, 
 
 def _through_means(working: Working, quantity: Stat, value: Term) -> Term:
     if quantity.name in ("entropy", "kl") and (lines := information(working, quantity)):
-        return _by_linearity(working, quantity, lines[1], value, (lines[0], "by definition"))
+        return _by_linearity(working, quantity, lines[1], value, (lines[0], rules.DEFINITION))
     if quantity.name in ("median", "quantile"):
         return _quantile(working, quantity, value)
     defined = by_means(quantity)
@@ -117,9 +120,9 @@ def _through_means(working: Working, quantity: Stat, value: Term) -> Term:
     calc = working.calc(
         quantity, "Put these together:" if first and len(working.values) > 1 else working.so()
     )
-    calc.propose(defined, "by definition", key=True)
+    calc.propose(defined, rules.THROUGH_MEANS, key=True)
     if size(filled) < LONGEST_SUBSTITUTION:
-        calc.propose(filled, "substitute")
+        calc.propose(filled, rules.SUBSTITUTE)
     return conclude(calc, value)
 
 
@@ -131,13 +134,13 @@ def _quantile(working: Working, quantity: Stat, value: Term) -> Term:
     )
     by_definition(inner, below, inner.closed(below))
     calc = working.calc(quantity, "This increases on the support, and is ", level, " at")
-    return calc.step(value, "").done()
+    return calc.step(value, rules.UNEXPLAINED).done()
 
 
 def _mean(working: Working, quantity: Stat, value: Term) -> Term:
     model, given = working.model, quantity.given
     if (order := _order(quantity)) and any_index(_with_order(quantity, _ORDER)) in working.patterns:
-        return working.calc(quantity).step(value, "the moment of order ", str(order)).done()
+        return working.calc(quantity).step(value, rules.MOMENT(add(order))).done()
     body = model.expand(quantity.args[0])
     inner = [part for part in _outermost(body) if not posterior.sources(model, part)]
     for constant in inner:
@@ -156,7 +159,7 @@ def _mean(working: Working, quantity: Stat, value: Term) -> Term:
     before = []
     if body.has(Deriv):
         body = _differentiated(working, body)
-        before = [(replace(quantity, args=(body,)), "differentiate")]
+        before = [(replace(quantity, args=(body,)), rules.DIFFERENTIATE_INSIDE)]
     linear = linear_mean(working, body, variable, dist, given)
     if linear is not None:
         return _by_linearity(working, quantity, linear, value, *before)
@@ -183,7 +186,7 @@ def _mean(working: Working, quantity: Stat, value: Term) -> Term:
     values = {p.variable: p.value for p in given if isinstance(p.variable, Sym)}
     values |= {} if variable.count else {variable.symbol: var}
     weight = neat(working.scope(body), substitute(with_values(working, body), values))
-    integrate(calc, weight, dist, var, "by definition")
+    integrate(calc, weight, dist, var, rules.DEFINITION)
     return conclude(calc, value)
 
 
@@ -214,7 +217,7 @@ def _tower(working: Working, quantity: Stat, variable: Variable, value: Term) ->
     with suppress(CannotDerive):
         dist = posterior.law(working, sources[0], quantity.given) if len(sources) == 1 else None
     linear = dist and linear_mean(working, body, sources[0], dist, quantity.given)
-    before = (replace(quantity, args=(inner,)), "total expectation"), (outer, "the inner mean")
+    before = (replace(quantity, args=(inner,)), rules.TOTAL_EXPECTATION), (outer, rules.INNER_MEAN)
     opening = "Average the conditional mean:"
     return _by_linearity(working, quantity, linear or outer, value, *before, opening=opening)
 
@@ -224,7 +227,7 @@ def _by_linearity(
     quantity: Term,
     linear: Term,
     value: Term,
-    *before: tuple[Term, str],
+    *before: tuple[Term, Reason],
     opening: str = "Use the linearity of the mean:",
 ) -> Term:
     moments = [mean for mean in _outermost(linear) if _order(mean) and mean not in working.values]
@@ -234,9 +237,9 @@ def _by_linearity(
     calc = working.calc(quantity, *_intro(working, quantity, opening))
     for expression, reason in before:
         calc.propose(expression, reason, key=True)
-    calc.propose(linear, "linearity", key=True)
+    calc.propose(linear, rules.LINEARITY, key=True)
     if size(filled) < LONGEST_SUBSTITUTION:
-        calc.propose(filled, "substitute")
+        calc.propose(filled, rules.SUBSTITUTE)
     return conclude(calc, value)
 
 

@@ -9,6 +9,7 @@ from dataclasses import replace
 
 from symbayes.derivation.methods.working import Working
 from symbayes.derivation.presentation.tidying import tidy
+from symbayes.kernel import rules
 from symbayes.kernel.algebra import holds
 from symbayes.kernel.argument import Argument
 from symbayes.model.family import Dist
@@ -62,7 +63,7 @@ def instance(argument: Argument, held: Mapping[Sym, Term]) -> Argument | None:
     general = argument.results[0]
     working = Working(argument.model.defining(held).assuming(*conditions), [general.right])
     value = tidy(working.scope(), _written_out(working, working.model.resolve(general.right)))
-    working.calc(general.right, "Put in the given entries:").step(value, "substitute").done()
+    working.calc(general.right, "Put in the given entries:").step(value, rules.PUT_IN).done()
     return replace(
         argument,
         model=argument.model.defining(held),

@@ -15,14 +15,15 @@ from symbayes.derivation.presentation.rearranging import (
     times,
 )
 from symbayes.derivation.presentation.tidying import brief, tidy
-from symbayes.derivation.presentation.wording import called
+from symbayes.derivation.recognition import recognise
 from symbayes.errors import CannotDerive
+from symbayes.kernel import rules
 from symbayes.kernel.algebra import Scope, forms
 from symbayes.kernel.algebra.spelling import sum_of
 from symbayes.kernel.algebra.writing import plus_first
-from symbayes.kernel.lemmas.integrand import Shape, dissect
-from symbayes.kernel.recognition import recognise
 from symbayes.kernel.reduction import is_open
+from symbayes.kernel.rules import Reason
+from symbayes.kernel.shapes.integrand import Shape, dissect
 from symbayes.model import functions as f
 from symbayes.model.families import DIRICHLET
 from symbayes.model.family import Dist
@@ -46,14 +47,10 @@ from symbayes.model.terms import (
     Term,
     Vec,
     add,
-    equals,
     mul,
 )
 
 LONGEST_PARAMETERS = 16
-_x = Sym("x")
-RECURRENCE = equals(f.gamma(_x + 1), _x * f.gamma(_x))
-_B_IN_GAMMAS = ("write ", Sym("B"), " with ", Sym("Gamma"))
 
 
 def formula(working: Working, dist: Dist, at: Term) -> Term:
@@ -61,16 +58,16 @@ def formula(working: Working, dist: Dist, at: Term) -> Term:
     return neat(working.scope(at), dist.density(at))
 
 
-def integrate(calc: Calc, weight: Term, dist: Dist, var: Sym, *reason: str | Term) -> None:
+def integrate(calc: Calc, weight: Term, dist: Dist, var: Sym, reason: Reason) -> None:
     """Add the steps from the mean of `weight` under `dist` up to, but without, the closed form."""
     working, support = calc.working, dist.support
     constant, kernel = split(formula(working, dist, var), var)
     outside, inside = split(weight, var)
     whole = support.total(times(inside, kernel), var)
     if not dist.family.normalised:
-        calc.propose(times(outside, whole / support.total(kernel, var)), *reason, key=True)
+        calc.propose(times(outside, whole / support.total(kernel, var)), reason, key=True)
     if not dist.family.normalised or not calc.propose(
-        times(outside, constant, whole), *reason, key=True
+        times(outside, constant, whole), reason, key=True
     ):
         return
     if not isinstance(support, Interval | Simplex) or kernel == ONE:
@@ -118,7 +115,7 @@ def _by_series(calc: Calc, constant: Term, exponent: Term, dist: Dist, var: Sym)
         inner = working.aside(*NATURAL.contains(k))
         series = NATURAL.total(rate**k / f.factorial(k) * inner.closed(mean(var**k)), k)
         if not inner.conditions:
-            calc.propose(series, "expand the exponential", key=True)
+            calc.propose(series, rules.EXPAND_EXPONENTIAL, key=True)
 
 
 def _by_kernel(
@@ -147,15 +144,15 @@ def _by_kernel(
             working.abbreviated(mul(*products, extra)),
         )
     if support == REAL:
-        calc.propose(times(working.abbreviated(constant), extra, whole), "complete the square")
+        calc.propose(times(working.abbreviated(constant), extra, whole), rules.COMPLETE_SQUARE)
         value = times(working.abbreviated(constant / scale), extra)
     else:
         if full or extra != ONE or size(kernel) > size(own) + 4:
-            calc.propose(times(constant, extra, whole), "collect the powers")
+            calc.propose(times(constant, extra, whole), rules.COLLECT_POWERS)
         counts = [factor for factor in factors(constant)[0] if _is_count(factor)]
         rest = fraction(*[[x for x in side if x not in counts] for side in factors(constant)])
         value = times(*counts, joined(extra, rest, over=neat(scope, scale)))
-    if calc.propose(value, called(match, "normaliser"), key=True) and full:
+    if calc.propose(value, rules.NORMALISER(named), key=True) and full:
         _spell_out(calc, scope)
 
 
@@ -199,7 +196,7 @@ def _spell_out(calc: Calc, scope: Scope) -> None:
         above, below = ([in_gammas(scope, x) for x in side] for side in factors(calc.end))
         pieces = above + [joined(ONE, over=x) for x in below]
         if len(pieces) == 2 and (above, below) != factors(calc.end):
-            calc.propose(Mul(tuple(neat(scope, piece) for piece in pieces)), *_B_IN_GAMMAS)
+            calc.propose(Mul(tuple(neat(scope, piece) for piece in pieces)), rules.B_IN_GAMMAS)
 
 
 def conclude(calc: Calc, value: Term) -> Term:
@@ -213,15 +210,15 @@ def conclude(calc: Calc, value: Term) -> Term:
         for t in (end, value)
     ]
     if end.has(Stat) and calc.steps:
-        calc.step(value, "substitute and simplify")
+        calc.step(value, rules.SUBSTITUTE_AND_SIMPLIFY)
     elif is_open(end):
         calc.step(value)
     elif end.has(Deriv):
-        calc.step(value, "differentiate")
+        calc.step(value, rules.DIFFERENTIATE)
     elif gammas[0] and not gammas[1]:
-        calc.step(value, RECURRENCE)
+        calc.step(value, rules.RECURRENCE)
     elif size(value) < size(end) or not calc.steps or not (gammas[0] or named):
-        calc.step(value, "simplify")
+        calc.step(value, rules.SIMPLIFY)
     return calc.done()
 
 
@@ -247,15 +244,15 @@ def _by_named_entries(
     powers = [var[j] ** Add((p, -ONE)) for j, p in named.items()]
     kernel = mul(*powers, rest(var[k] ** (own - 1)))
     if full:
-        calc.propose(times(outside, constant, support.total(kernel, var)), "collect the powers")
+        calc.propose(times(outside, constant, support.total(kernel, var)), rules.COLLECT_POWERS)
     total = tidy(scope, sum_of(shapes))
     after = f.gamma(add(total, tidy(scope, add(*raised.values()))))
     normaliser = mul(*map(f.gamma, named.values()), rest(f.gamma(own))) / after
     before = f.gamma(total) / Prod(f.gamma(own), k, ONE, shapes.size)
     if full:
-        calc.propose(times(outside, Mul((before, normaliser))), "Dirichlet's integral", key=True)
+        calc.propose(times(outside, Mul((before, normaliser))), rules.DIRICHLET_INTEGRAL, key=True)
     ratios = mul(*map(f.gamma, named.values())) / mul(*[f.gamma(entry(shapes, j)) for j in named])
-    reason = "the other factors cancel" if full else "Dirichlet's integral"
+    reason = rules.OTHERS_CANCEL if full else rules.DIRICHLET_INTEGRAL
     calc.propose(times(outside, Mul((f.gamma(total) / after, ratios))), reason, key=not full)
 
 
@@ -282,11 +279,11 @@ def _by_differentiating(
     for parameter, order in product(candidates, (1, 2)):
         if inner.form(Deriv(kernel, parameter, order)) != target:
             continue
-        reason = "differentiate under the integral"
+        reason = rules.UNDER_THE_INTEGRAL
         if full and calc.propose(times(constant, Deriv(whole, parameter, order)), reason):
-            reason = called(dist, "normaliser")
+            reason = rules.NORMALISER(dist)
         normaliser = joined(ONE, over=scale)
         found = calc.propose(times(constant, Deriv(normaliser, parameter, order)), reason, key=True)
         if found and full and order == 1 and constant == scale:
-            calc.propose(Deriv(f.log(in_gammas(inner, normaliser)), parameter), "chain rule")
+            calc.propose(Deriv(f.log(in_gammas(inner, normaliser)), parameter), rules.CHAIN_RULE)
         return

@@ -3,10 +3,11 @@
 from symbayes.derivation.methods.integration import formula
 from symbayes.derivation.methods.working import Working
 from symbayes.derivation.presentation.rearranging import logarithm, split
+from symbayes.kernel import rules
 from symbayes.kernel.algebra.conditions import plainly
 from symbayes.kernel.algebra.scope import Scope
 from symbayes.kernel.algebra.workspace import Workspace
-from symbayes.kernel.lemmas.simplex import exponents
+from symbayes.kernel.lemmas.dirichlet_integral import exponents
 from symbayes.model.family import Dist
 from symbayes.model.quantities import Stat
 from symbayes.model.substitution import entry
@@ -53,7 +54,7 @@ def lagrange(
         multiplier,
         ":",
     )
-    inner.calc(lagrangian, *intro).step(objective, "constants dropped").done()
+    inner.calc(lagrangian, *intro).step(objective, rules.DROP_CONSTANTS).done()
 
     part = scope.form(working.model.resolve(kernel)).part
     assert part is not None
@@ -62,11 +63,7 @@ def lagrange(
     calc = inner.calc(Deriv(lagrangian, x[j]))
     calc.step(
         own / x[j] - multiplier,
-        *(
-            ("one term of each sum contributes",)
-            if entries
-            else ("only ", equals(k, j), " contributes")
-        ),
+        rules.ONE_OF_EACH_CONTRIBUTES if entries else rules.ONE_CONTRIBUTES(equals(k, j)),
     ).done()
     weights = powers.children() if entries else [entry(powers, k)]
 
@@ -77,17 +74,15 @@ def lagrange(
     solved = working.aside(*ranged, defining={multiplier: found})
     coordinate = asked if isinstance(resolved, Idx) else Idx(quantity, j)
     calc = solved.calc(coordinate, "Setting this to zero gives ")
-    calc.step(own / multiplier, "Lagrange's condition").done(".", inline=True)
+    calc.step(own / multiplier, rules.LAGRANGE).done(".", inline=True)
     calc = solved.calc(ONE, "The constraint fixes ", multiplier, ":")
-    calc.step(over([w / multiplier for w in weights]), "substitute")
-    calc.step(found / multiplier, "add up the numerators").done(
-        "so ", equals(multiplier, found), "."
-    )
+    calc.step(over([w / multiplier for w in weights]), rules.PUT_IN)
+    calc.step(found / multiplier, rules.ADD_NUMERATORS).done("so ", equals(multiplier, found), ".")
     calc = inner.calc(
         Deriv(lagrangian, x[j], 2), "The Hessian in ", x, " is diagonal, with entries "
     )
-    calc.step(-(own / x[j] ** 2), "differentiate again")
-    strict = calc.propose(ZERO, "every weight is positive", relation="<", key=True)
+    calc.step(-(own / x[j] ** 2), rules.DIFFERENTIATE_AGAIN)
+    strict = calc.propose(ZERO, rules.POSITIVE_WEIGHTS, relation="<", key=True)
     calc.done(
         ", so the log density is strictly concave and this point is its only maximum."
         if strict

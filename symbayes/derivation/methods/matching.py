@@ -5,6 +5,7 @@ from dataclasses import replace
 from symbayes.derivation.methods.equations import Solution, solution
 from symbayes.derivation.methods.expectation import with_values
 from symbayes.derivation.methods.working import Working
+from symbayes.kernel import rules
 from symbayes.model.model import Model
 from symbayes.model.quantities import QUANTITIES
 from symbayes.model.terms import Call, Relation, Term, equals
@@ -42,13 +43,15 @@ def match(model: Model, asked: tuple[Term, ...]) -> tuple[Working, Solution]:
             if place
             else "Set each moment to its target. The first equation is"
         )
-        working.calc(step.equation.right, intro).step(step.equation.left, "").done()
+        working.calc(step.equation.right, intro).step(step.equation.left, rules.UNEXPLAINED).done()
         last = place == len(found.eliminations) - 1
         value = found.values[step.unknown] if last else step.value
-        working.calc(step.unknown, "Solve it for ", step.unknown, ":").step(value, "").done()
+        working.calc(step.unknown, "Solve it for ", step.unknown, ":").step(
+            value, rules.UNEXPLAINED
+        ).done()
     for step in reversed(found.eliminations[:-1]):
         working.calc(step.unknown, "Go back to ", step.unknown, ":").step(
-            found.values[step.unknown], ""
+            found.values[step.unknown], rules.UNEXPLAINED
         ).done()
     if found.conditions:
         working.say("These parameters are allowed exactly when ", *stated(found.conditions), ".")

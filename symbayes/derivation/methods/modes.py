@@ -11,10 +11,11 @@ from symbayes.derivation.methods.lagrange import lagrange
 from symbayes.derivation.methods.working import Working, prose
 from symbayes.derivation.presentation.rearranging import collected, logarithm, neat, split
 from symbayes.errors import CannotDerive
+from symbayes.kernel import rules
 from symbayes.kernel.algebra import forms
 from symbayes.kernel.algebra.derivative import derivative
 from symbayes.kernel.argument import Case, Cases, Chain, Text
-from symbayes.kernel.lemmas.limits import limit
+from symbayes.kernel.lemmas.limit import limit
 from symbayes.model import functions as f
 from symbayes.model.family import Density, Dist
 from symbayes.model.quantities import At, Law, Prob, Stat, at
@@ -71,7 +72,9 @@ def _by_its_density(working: Working, asked: Term, quantity: Stat, value: Term) 
     with suppress(CannotDerive):
         densities.density(working.aside(), Prob((At(subject, point),), quantity.given))
     return (
-        working.calc(asked, "It rises up to one point and falls after it:").step(value, "").done()
+        working.calc(asked, "It rises up to one point and falls after it:")
+        .step(value, rules.UNEXPLAINED)
+        .done()
     )
 
 
@@ -95,35 +98,35 @@ def _stationary(
     calc = working.calc(
         Deriv(f.log(density), x), "The log density has the same maximum. Its slope is"
     )
-    calc.propose(Deriv(logged, x), "constants dropped")
-    slope = calc.step(_termwise(working, logged, x), "differentiate").end
+    calc.propose(Deriv(logged, x), rules.DROP_CONSTANTS)
+    slope = calc.step(_termwise(working, logged, x), rules.DIFFERENTIATE).end
     scope = working.display()
     if (part := scope.form(slope).part) and isinstance(slope, Add):
         below = forms.product([forms.of_poly(p, -n) for p, n in part.factors if n < 0])
         bottom = scope.write(below)
         negative = isinstance(bottom, Neg)
         top = collected(scope, part.form * (-below if negative else below), x)
-        calc.propose(top / (bottom.children()[0] if negative else bottom), "common denominator")
+        calc.propose(top / (bottom.children()[0] if negative else bottom), rules.COMMON_DENOMINATOR)
     calc.done()
     if value in dist.support.children():
         side = ">" if value == dist.support.children()[1] else "<"
         calc = working.calc(slope, "The slope never changes sign,")
-        calc.step(ZERO, "on the whole support", relation=side).done(
+        calc.step(ZERO, rules.ON_SUPPORT, relation=side).done(
             ", so the mode is at an end:", inline=True
         )
-        working.calc(asked).step(value).done(".", inline=True)
+        working.calc(asked).step(value, rules.STATIONARY_POINT).done(".", inline=True)
         return
     calc = working.calc(
         asked, "It is zero at one point only, where it turns from positive to negative:"
     )
-    calc.step(value, "solve for ", x).done()
+    calc.step(value, rules.SOLVE(x)).done()
     calc = working.calc(
         Deriv(f.log(density), x, 2), "As a check, the log density is strictly concave:"
     )
-    calc.propose(_termwise(working, slope, x), "differentiate again", key=True)
+    calc.propose(_termwise(working, slope, x), rules.DIFFERENTIATE_AGAIN, key=True)
     if calc.propose(
         ZERO,
-        "every term is negative" if isinstance(calc.end, Add) else "on the whole support",
+        rules.NEGATIVE_TERMS if isinstance(calc.end, Add) else rules.ON_SUPPORT,
         relation="<",
         key=True,
     ):
@@ -169,9 +172,9 @@ def _shape(
         if op := next((op for op in ops if scope.holds(Relation(op, slope, ZERO))), None):
             break
     calc = working.calc(Deriv(f.log(density), x, order))
-    if op is None or not calc.propose(slope, "differentiate", key=True):
+    if op is None or not calc.propose(slope, rules.DIFFERENTIATE_DENSITY, key=True):
         return None
-    if op != "=" and not calc.propose(ZERO, "by the signs of its terms", relation=op, key=True):
+    if op != "=" and not calc.propose(ZERO, rules.SIGNS, relation=op, key=True):
         return None
     if order == 2:
         said = prose(

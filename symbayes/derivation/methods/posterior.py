@@ -5,12 +5,13 @@ from typing import cast
 from symbayes.derivation.methods.integration import formula, with_names
 from symbayes.derivation.methods.working import Working
 from symbayes.derivation.presentation.rearranging import factors, neat, split, times
-from symbayes.derivation.presentation.wording import called
+from symbayes.derivation.recognition import recognise
 from symbayes.errors import CannotDerive
+from symbayes.kernel import rules
 from symbayes.kernel.algebra import Scope, forms
 from symbayes.kernel.algebra.writing import plus_first
-from symbayes.kernel.lemmas.joint import is_category
-from symbayes.kernel.recognition import recognise
+from symbayes.kernel.rules import called
+from symbayes.kernel.shapes.joint import is_category
 from symbayes.model import functions as f
 from symbayes.model.family import Density, Dist
 from symbayes.model.model import Model, Variable
@@ -82,6 +83,7 @@ def law(working: Working, variable: Variable, given: tuple[At, ...]) -> Dist | N
     wanted = Law(variable.symbol, given)
     if wanted not in working.laws:
         working.laws[wanted] = _bayes(working, variable, data, wanted)
+        working.shown(wanted)
     return working.laws[wanted]
 
 
@@ -104,25 +106,25 @@ def _bayes(working: Working, variable: Variable, data: tuple[At, ...], wanted: L
         else "By Bayes' rule, the posterior is proportional to the likelihood times the prior:"
     )
     calc = working.calc(Prob(at(var), given), intro, variables=(var,))
-    calc.propose(Prob(data, others) * Prob(at(var), known), "Bayes' rule", relation="∝", key=True)
+    calc.propose(Prob(data, others) * Prob(at(var), known), rules.BAYES, relation="∝", key=True)
     scope = working.display().binding(var, dist.support.contains(var))
     try:
         before = formula(working, prior, var) if prior else working.closed(Prob(at(var), known))
         kernels = [split(part, var)[1] for part in (likelihood(working, data, others), before)]
         product = Mul(tuple(kernels)) if ONE not in kernels else times(*kernels)
-        calc.propose(product, "drop factors free of ", var, relation="∝")
+        calc.propose(product, rules.DROP_FACTORS(var), relation="∝")
         if dist.support == REAL:
-            calc.propose(_quadratic(working, scope, product, var), "expand in ", var, relation="∝")
+            calc.propose(_quadratic(working, scope, product, var), rules.EXPAND(var), relation="∝")
     except CannotDerive:
         pass
     if prior:
         dist = with_names(working, dist, prior)
     kernel = split(dist.density(var), var)[1]
     kernel = neat(scope, kernel) if scope.space.literal or not dist.free else kernel
-    reason = "complete the square" if dist.support == REAL else "collect the powers"
+    reason = rules.COMPLETE_SQUARE if dist.support == REAL else rules.COLLECT_POWERS
     if dist.support == REAL or not calc.propose(kernel, reason, key=True):
         calc.propose(kernel, reason, relation="∝", key=True)
-    calc.step(Density(dist, var), called(dist, "kernel"), relation="∝")
+    calc.step(Density(dist, var), rules.KERNEL(dist, var), relation="∝")
     if not working.is_new(Law(var)) or wanted not in working.terms:
         calc.done("So ", Relation("~", wanted, dist), ".")
         return dist

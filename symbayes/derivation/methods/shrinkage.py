@@ -1,8 +1,9 @@
 """A posterior mean as a weighted average of the prior mean and the estimate from the data."""
 
+from symbayes.derivation.closed_forms import close
 from symbayes.derivation.methods.working import Working
 from symbayes.errors import CannotDerive, DoesNotExist
-from symbayes.kernel.closed import close
+from symbayes.kernel import rules
 from symbayes.model.family import Family
 from symbayes.model.quantities import Law, Stat, at
 from symbayes.model.terms import ONE, Idx, Mul, Sum, Sym, Term
@@ -59,7 +60,7 @@ def weighted_average(working: Working, asked: Term, quantity: Stat, value: Term)
         shown[3],
         " from the data alone:",
     )
-    if not calc.propose(average, "split the numerator", key=True):
+    if not calc.propose(average, rules.SPLIT_NUMERATOR, key=True):
         return None
     count = working.abbreviated(weight * slope / (1 - weight), subject)
     calc.done(

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
+from symbayes.derivation.closed_forms import closed_form
 from symbayes.errors import CannotDerive, DoesNotExist, ModelError
-from symbayes.kernel import closed_form
 from symbayes.kernel.algebra import Scope
 from symbayes.model.model import Model, Variable
 from symbayes.model.supports import Unstated

@@ -4,10 +4,9 @@ from symbayes.derivation.methods.integration import conclude
 from symbayes.derivation.methods.working import Calc, Working
 from symbayes.derivation.presentation.rearranging import neat
 from symbayes.errors import CannotDerive
-from symbayes.kernel.lemmas import definitions
-from symbayes.kernel.lemmas import names as lemmas
-from symbayes.kernel.lemmas.entries import Draws
-from symbayes.kernel.lemmas.simplex import Held
+from symbayes.kernel import rules
+from symbayes.kernel.lemmas import change_of_variable, definition
+from symbayes.kernel.shapes.entries import Draws, Held
 from symbayes.model.family import Density
 from symbayes.model.quantities import Chance, Prob, Random, Stat
 from symbayes.model.terms import Sym, Term
@@ -27,12 +26,12 @@ def unfold(calc: Calc) -> None:
     try:
         if isinstance(resolved, Stat | Prob | Chance):
             ledger = reducer.ledger()
-            defined = definitions.of_quantity(ledger, scope, resolved)
-            changed = lemmas.CHANGE_OF_VARIABLE in ledger.lemmas
+            defined = definition.of_quantity(ledger, scope, resolved)
+            changed = change_of_variable.LEMMA.name in ledger.lemmas
             shown = _shown(neat(scope, defined))
-            calc.propose(shown, "change of variable" if changed else "by definition", key=True)
+            calc.propose(shown, rules.CHANGE_OF_VARIABLE if changed else rules.DEFINITION, key=True)
             resolved = defined
-        calc.propose(_shown(with_formulas(working, resolved)), "write out the densities")
+        calc.propose(_shown(with_formulas(working, resolved)), rules.WRITE_DENSITIES)
     except CannotDerive:
         return
 
@@ -40,9 +39,7 @@ def unfold(calc: Calc) -> None:
 def with_formulas(working: Working, term: Term) -> Term:
     """The term with its quantities and densities replaced by their definitions."""
     scope, reducer = working.scope(unresolved(term)), working.checker.reducer
-    return neat(
-        scope, reducer.reduce(reducer.ledger(), scope, term, frozenset({lemmas.DEFINITION}))
-    )
+    return neat(scope, reducer.ledger().evaluate(scope, term, definition.LEMMA))
 
 
 def unresolved(term: Term) -> Term:

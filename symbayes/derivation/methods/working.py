@@ -7,14 +7,14 @@ from copy import copy
 from dataclasses import dataclass, field, replace
 from typing import cast
 
+from symbayes.derivation.closed_forms import close
 from symbayes.derivation.presentation.tidying import tidy
-from symbayes.derivation.presentation.wording import reason_for
 from symbayes.errors import DoesNotExist, InternalError
-from symbayes.kernel import Checker, Proof
+from symbayes.kernel import Checker, Theorem, rules
 from symbayes.kernel.algebra import Scope
 from symbayes.kernel.algebra.conditions import fewest
 from symbayes.kernel.argument import Cases, Chain, Step, Text
-from symbayes.kernel.closed import close
+from symbayes.kernel.rules import Reason
 from symbayes.model.family import Dist
 from symbayes.model.model import Model
 from symbayes.model.quantities import QUANTITIES, Law, Stat
@@ -31,7 +31,8 @@ class Working:
     """The blocks written so far, what they have shown, and the conditions that they need.
 
     `names` abbreviate long formulas. Methods see them as plain symbols, and the checker sees what
-    they stand for. `patterns` are the kinds of argument that the reader has already been shown.
+    they stand for. `patterns` are the kinds of argument that the reader has already been shown,
+    and `known` are the theorems that later steps may cite.
     """
 
     def __init__(self, model: Model, terms: Iterable[Term] = ()) -> None:
@@ -43,6 +44,8 @@ class Working:
         self.laws: dict[Law, Dist] = {}
         self.names: dict[Sym, Term] = {}
         self.patterns: set[Term] = set()
+        self.known: list[Theorem] = []
+        self._closed: dict[Term, Theorem] = {}
         self._about_names: list[Term] = []
         self._start = self.checker
 
@@ -70,7 +73,7 @@ class Working:
         self.patterns.add(pattern)
         return new
 
-    def prove(self, relation: Relation) -> Proof | None:
+    def prove(self, relation: Relation) -> Theorem | None:
         return self.checker.prove(cast(Relation, write_out(relation, self.names)))
 
     def require(self, *conditions: Term) -> None:
@@ -92,7 +95,19 @@ class Working:
         """The closed form, whose conditions become the result's."""
         found = close(self.checker, write_out(term, self.names))
         self.require(*found.conditions)
+        self._closed[term] = found.theorem
         return self.abbreviated(found.term, term)
+
+    def shown(self, term: Term) -> None:
+        """Let later steps cite the closed form of a term, now that it has been shown or stated."""
+        if (theorem := self._closed.pop(term, None)) is not None:
+            self.known.append(theorem)
+
+    def check(self, relation: Relation, reason: Reason) -> Theorem | None:
+        """The theorem that a step is, by its reason and the results shown so far."""
+        details = tuple([write_out(detail, self.names) for detail in reason.details])
+        reason = Reason(reason.number, details, reason.lemmas, tuple(self.known))
+        return self.checker.check(cast(Relation, write_out(relation, self.names)), reason)
 
     def abbreviated(self, term: Term, *context: Term) -> Term:
         """A term without quantities in its simplest form, using the model's names for sums."""
@@ -118,7 +133,9 @@ class Working:
         if not term.has(*QUANTITIES):
             return term
         if isinstance(term, QUANTITIES) or (isinstance(term, Idx) and isinstance(term.base, Stat)):
-            return value(self, term)
+            found = value(self, term)
+            self.shown(term)
+            return found
         if not isinstance(term, Sum):
             return term.map(lambda child: self.with_values(child, value))
         j = fresh(self.model.symbols | term.free, "j", "i", "l")
@@ -171,42 +188,52 @@ class Calc:
         return self.steps[-1].expression if self.steps else self.start
 
     def propose(
-        self, expression: Term | None, *reason: str | Term, relation: str = "=", key: bool = False
+        self, expression: Term | None, reason: Reason, *, relation: str = "=", key: bool = False
     ) -> bool:
         """Add a step that helps the reader, if it says something new and needs no new condition."""
         if expression is None or expression == self.end:
             return False
-        proof = self._proof(relation, expression)
-        if proof is None or proof.conditions:
+        theorem = self._checked(relation, expression, reason)
+        if theorem is None or theorem.conditions:
             return False
-        self.steps.append(Step(relation, expression, prose(*reason), proof.lemmas, key=key))
+        self.steps.append(step_of(theorem, expression, reason, key=key))
         return True
 
-    def step(self, expression: Term, *reason: str | Term, relation: str = "=") -> Calc:
-        """Add a step that the derivation cannot do without."""
+    def step(self, expression: Term, reason: Reason | None = None, *, relation: str = "=") -> Calc:
+        """Add a step that the derivation cannot do without.
+
+        If there is no `reason`, or it is not enough, the step names the lemmas that it does need.
+        """
         if expression == self.end and self.steps:
             self.steps[-1] = replace(self.steps[-1], key=True)
             return self
-        proof = self._proof(relation, expression)
-        if proof is None:
-            raise InternalError(
-                f"the checker refused {text(self.end)} {relation} {text(expression)}"
-            )
-        self.working.require(*proof.conditions)
-        self.steps.append(
-            Step(
-                relation,
-                expression,
-                prose(*reason) if reason else reason_for(proof, self.end, expression),
-                proof.lemmas,
-            )
-        )
+        theorem = reason and self._checked(relation, expression, reason)
+        if reason is None or theorem is None:
+            # A line that was only meant to help may be harder to evaluate than the one before it.
+            while (theorem := self._checked(relation, expression, rules.UNEXPLAINED)) is None:
+                if not self.steps or self.steps[-1].relation != "=":
+                    raise InternalError(
+                        f"the checker refused {text(self.end)} {relation} {text(expression)}"
+                    )
+                self.steps.pop()
+            reason = rules.naming(self.working.scope(), theorem)
+        self.working.require(*theorem.conditions)
+        self.steps.append(step_of(theorem, expression, reason))
         return self
 
-    def _proof(self, op: str, expression: Term) -> Proof | None:
+    def attempt(self, expression: Term) -> bool:
+        """Propose a step with the reason that names the lemmas that it needs."""
+        theorem = self._checked("=", expression, rules.UNEXPLAINED)
+        if expression == self.end or theorem is None or theorem.conditions:
+            return False
+        reason = rules.naming(self.working.scope(), theorem)
+        self.steps.append(step_of(theorem, expression, reason, key=False))
+        return True
+
+    def _checked(self, op: str, expression: Term, reason: Reason) -> Theorem | None:
         relation = Relation(op, self.end, expression, self.variables if op == "∝" else ())
         try:
-            return self.working.prove(relation)
+            return self.working.check(relation, reason)
         except DoesNotExist:
             return None
 
@@ -220,6 +247,11 @@ class Calc:
         if self.steps:
             self.working.blocks.append(self.chain(*outro, inline=inline))
         return self.end
+
+
+def step_of(theorem: Theorem, expression: Term, reason: Reason, *, key: bool = True) -> Step:
+    by = Reason(reason.number, reason.details, reason.lemmas, theorem.cited)
+    return Step(theorem.statement.op, expression, reason.words, theorem.lemmas, key, by)
 
 
 def _with_entries(scope: Scope, term: Term, name: Sym, sums: Term) -> Term:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from symbayes.kernel.algebra import Scope, forms
+from symbayes.kernel.algebra import Scope, forms, signs
 from symbayes.kernel.algebra.forms import Form
 from symbayes.kernel.algebra.spelling import spelled_out
 from symbayes.kernel.algebra.writing import plus_first
@@ -132,13 +132,17 @@ def neat(scope: Scope, term: Term) -> Term:
             return fraction(
                 *[[mul(*side) ** count] if side else [] for side in factors(neat(scope, body))]
             )
-        case Call("abs") if not is_open(term):
+        case Call("abs", (inner,)) if not is_open(term) and _has_sign(scope, inner):
             return scope.simplify(term)
         case Binder():
             return replace(term, body=neat(scope.inside(term), term.body))
         case Add() | Div() if not is_open(term) and _is_linear(term):
             return scope.simplify(term) if _untidy(term) else term
     return term if isinstance(term, QUANTITIES) else term.map(lambda child: neat(scope, child))
+
+
+def _has_sign(scope: Scope, term: Term) -> bool:
+    return signs.definite(scope.sign(scope.form(term)))
 
 
 def _is_linear(term: Term) -> bool:

@@ -3,14 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from symbayes.kernel import Proof
 from symbayes.kernel.argument import Text
-from symbayes.kernel.lemmas import names as lemmas
+from symbayes.kernel.rules import called
 from symbayes.model.family import Dist
 from symbayes.model.model import Model, Variable
 from symbayes.model.quantities import QUANTITIES
-from symbayes.model.supports import Counts, Integers, Interval
-from symbayes.model.terms import ONE, Call, CountsSum, Integral, Seq, Sym, Term, equals
+from symbayes.model.supports import Integers, Interval
+from symbayes.model.terms import ONE, Seq, Sym, Term, equals
 from symbayes.printing.models import declaration
 from symbayes.printing.phrases import Range, listed, stated
 
@@ -23,28 +22,6 @@ _CONVENTIONS = {
     "trials": " (counting trials)",
     "failures": " (counting failures)",
     "successes": " (counting successes)",
-}
-_FUNCTIONS = {
-    "regularised_beta": "incomplete Beta function",
-    "incomplete_beta": "incomplete Beta function",
-    "lower_gamma": "incomplete Gamma function",
-    "normal_cdf": "Normal distribution function",
-    "hyp1f1": "Kummer's function",
-}
-_LEMMAS = {
-    lemmas.GAUSSIAN_INTEGRAL: "Gaussian integral",
-    lemmas.DIFFERENTIATION: "differentiate the normaliser",
-    lemmas.HYPERGEOMETRIC_SUM: "hypergeometric sum",
-    lemmas.DIRICHLET_INTEGRAL: "Dirichlet's integral",
-    lemmas.BETA_INTEGRAL: "Euler's Beta integral",
-    lemmas.GAMMA_INTEGRAL: "Gamma integral",
-    lemmas.BINOMIAL_THEOREM: "binomial theorem",
-    lemmas.EXPONENTIAL_SERIES: "exponential series",
-    lemmas.POWER_RULE: "power rule",
-    lemmas.LIMIT: "take the limit",
-    lemmas.STATIONARY_POINT: "the only stationary point",
-    lemmas.LAGRANGE: "Lagrange's condition",
-    lemmas.DEFINITION: "by definition",
 }
 
 
@@ -100,27 +77,9 @@ def _declared(model: Model, variable: Variable) -> Text:
     )
 
 
-def called(dist: Dist, noun: str) -> str:
-    """Such as "the Beta kernel", or "the Poisson mass function" for a density of counts."""
-    if noun == "density" and isinstance(dist.support, Integers | Counts):
-        noun = "mass function"
-    title = dist.family.title
-    return f"the {title.replace('Inverse g', 'inverse G').replace('Negative', 'negative')} {noun}"
-
-
 def convention_of(dist: Dist, model: Model) -> Text:
     """A sentence on how to read the parameters, if the setting has not said it."""
     said = _CONVENTIONS.get(dist.family.convention)
     if not said or any(variable.dist.family == dist.family for variable in model.variables):
         return ()
     return (f"This is {called(dist, 'distribution')}{said}.",)
-
-
-def reason_for(proof: Proof, before: Term, after: Term) -> Text:
-    """The name of the lemma that does the most in a step."""
-    if before.has(CountsSum):
-        return ("multinomial theorem",)
-    called = [part.name for part in after.walk() if isinstance(part, Call)]
-    named = [_FUNCTIONS[name] for name in called if name in _FUNCTIONS and before.has(Integral)]
-    named += [reason for lemma, reason in _LEMMAS.items() if lemma in proof.lemmas]
-    return (*named, "simplify")[:1]

@@ -228,11 +228,41 @@ def _product_of_power(scope: Scope, term: Prod, atom: Atom, exponent: Form) -> F
 def linear(scope: Scope, term: Binder) -> Form:
     """An integral or series that stays unevaluated: only its constant factors come out."""
     if isinstance(term, SimplexIntegral) and term.skip:
-        return forms.raised(scope.atom("opaque", term, term=term))
+        return _with_held_entries(scope, term)
     found = []
     for part in sorted(scope.inside(term).form(term.body), key=hash):
-        outside, inside = forms.separate(part, term.var)
-        found.append(outside * _atom_form(scope, term, inside.form))
+        outside, inside = _constant_factor(part, term.var)
+        found.append(outside * _atom_form(scope, term, inside))
+    return forms.total(found)
+
+
+def _constant_factor(part: Part, var: Sym) -> tuple[Form, Form]:
+    """The part as a constant times the rest, where exp(x + c) has the constant factor exp(c)."""
+    outside, inside = forms.separate(part, var)
+    rest = inside.form
+    for atom, exponent in sorted(inside.kernel, key=hash):
+        if atom.kind == "e" or (atom.kind == "base" and (atom.args[0].number or 0) > 0):
+            constant = forms.collect(exponent, var).get(next(iter(forms.ONE)), forms.ZERO)
+            outside, rest = (
+                outside * forms.raised(atom, constant),
+                rest * forms.raised(atom, -constant),
+            )
+    return outside, rest
+
+
+def _with_held_entries(scope: Scope, term: SimplexIntegral) -> Form:
+    """An integral over some entries of the simplex, with the factors in the others taken out."""
+    inner, var, found = scope.inside(term), term.var, []
+    held: dict[Term, Term] = {var[scope.simplify(j)]: ONE for j in term.skip}
+    limits = [scope.form(limit) for limit in (term.size, *term.skip)]
+    for part in sorted(inner.form(term.body), key=hash):
+        outside, (kernel, _, polys) = forms.separate(part, var)
+        factors = [forms.of_poly(*x) for x in polys] + [forms.raised(*x) for x in kernel]
+        fixed = [x for x in factors if var not in replaced(inner.write(x), held).free]
+        body = forms.product([x for x in factors if x not in fixed])
+        written = replace(term, body=inner.write(body))
+        atom = scope.atom("opaque", body, var, *limits, term=written)
+        found.append(forms.product([outside, *fixed, forms.raised(atom)]))
     return forms.total(found)
 
 

@@ -14,15 +14,16 @@ from symbayes.model.quantities import Chance, Prob, Stat
 from symbayes.model.substitution import entry
 from symbayes.model.terms import (
     Add,
+    Binder,
     Bracket,
     Call,
     Const,
     CountsSum,
     Deriv,
     Div,
+    Each,
     Idx,
     Integral,
-    Limit,
     Mul,
     Neg,
     Num,
@@ -84,7 +85,7 @@ def form(scope: Scope, term: Term) -> Form:
             return forms.of_atom(scope.atom("pi", term=term))
         case Const("e"):
             return powers.exp(scope, forms.ONE)
-        case Stat() | Prob() | Chance() | Density() | Limit():
+        case Stat() | Prob() | Chance() | Density() | Binder() if not isinstance(term, Seq | Each):
             return forms.raised(scope.atom("opaque", term, term=term))
     raise CannotDerive("only a finite number has a normal form")
 

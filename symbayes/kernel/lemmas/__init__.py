@@ -1,1 +1,1 @@
-"""The theorems that a proof may cite, each with its conditions and its rule."""
+"""All that a proof takes on trust beyond the normal form, with one lemma in each file."""

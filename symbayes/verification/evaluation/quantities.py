@@ -102,7 +102,7 @@ class _NoClosedForm(CannotDerive):
 
 
 def _by_closed_form(term: Term, model: Model, point: numeric.Point, digits: int) -> Any:
-    from symbayes.kernel import closed_form
+    from symbayes.derivation.closed_forms import closed_form
 
     try:
         with budget.limit(_SECONDS_TO_DERIVE):

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from symbayes import numeric
+from symbayes.derivation.closed_forms import closed_form
 from symbayes.errors import (
     CannotDerive,
     CannotEvaluate,
@@ -14,7 +15,7 @@ from symbayes.errors import (
     OutOfTime,
     TooLarge,
 )
-from symbayes.kernel import Proof, closed_form, prove
+from symbayes.kernel import Theorem, prove
 from symbayes.kernel.algebra import forms, holds
 from symbayes.model.family import Dist
 from symbayes.model.indices import index_ranges
@@ -72,7 +73,7 @@ def listed(conditions: tuple[Term, ...]) -> str:
     return f"{', '.join(most)} and {last}" if most else last
 
 
-def _cross_check(relation: Relation, model: Model, proof: Proof) -> bool:
+def _cross_check(relation: Relation, model: Model, proof: Theorem) -> bool:
     """Evaluate a proved relation from the densities, at a point that has nothing special.
 
     The proof is of no use if the model has points, but none that meets its conditions with

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
+from symbayes.derivation.closed_forms import closed_form
 from symbayes.derivation.methods import derive
 from symbayes.errors import SymbayesError
-from symbayes.kernel import closed_form
 from symbayes.kernel.reduction import is_open
 from symbayes.model.family import Dist
 from symbayes.model.model import Model

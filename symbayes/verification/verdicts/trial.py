@@ -7,10 +7,10 @@ from itertools import islice
 from typing import Any
 
 from symbayes import budget
+from symbayes.derivation.closed_forms import close
 from symbayes.errors import CannotDerive, CannotEvaluate, DoesNotExist, ModelError, OutOfTime
 from symbayes.kernel import Checker
-from symbayes.kernel.closed import close, is_closed, simplified
-from symbayes.kernel.reduction import is_open
+from symbayes.kernel.reduction import is_closed, is_open, simplified
 from symbayes.model.model import Model
 from symbayes.model.quantities import Law
 from symbayes.model.terms import Relation, Term

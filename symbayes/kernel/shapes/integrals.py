@@ -4,11 +4,17 @@ from dataclasses import dataclass, replace
 
 from symbayes.errors import CannotDerive
 from symbayes.kernel.algebra import Scope, forms, powers, signs
-from symbayes.kernel.algebra.derivative import derivative
 from symbayes.kernel.algebra.forms import Form, Part
-from symbayes.kernel.ledger import Diverges, Ledger
-from symbayes.kernel.lemmas import names as lemmas
-from symbayes.kernel.lemmas.integrand import Shape, dissect, term_by_term, unknown_factor
+from symbayes.kernel.lemma import Diverges, Ledger
+from symbayes.kernel.lemmas import (
+    beta_integral,
+    change_of_variable,
+    gamma_integral,
+    gaussian_integral,
+    power_rule,
+)
+from symbayes.kernel.lemmas.differentiation import P, Q, with_logarithms
+from symbayes.kernel.shapes.integrand import Shape, dissect, term_by_term, unknown_factor
 from symbayes.model import functions as f
 from symbayes.model.substitution import fresh, substitute
 from symbayes.model.supports import Interval
@@ -16,12 +22,9 @@ from symbayes.model.terms import (
     INF,
     NEG_INF,
     ONE,
-    PI,
     ZERO,
     Call,
     Integral,
-    Relation,
-    Sym,
     Term,
     add,
     mul,
@@ -30,7 +33,6 @@ from symbayes.printing import text
 
 MAX_SUBSTITUTIONS = 6
 _SWITCHES = ("abs", "min", "max", "indicator")
-_P, _Q = Sym("#p"), Sym("#q")
 
 
 def integrate(ledger: Ledger, scope: Scope, node: Integral, depth: int = 0) -> Term:
@@ -73,17 +75,6 @@ def _kink(scope: Scope, node: Integral) -> Term | None:
     return None
 
 
-def with_logarithms(
-    ledger: Ledger, value: Term, orders: dict[Sym, int], at: dict[Sym, Term]
-) -> Term:
-    """Each derivative in an exponent puts a logarithm of its base under the integral."""
-    for exponent, order in orders.items():
-        for _ in range(order):
-            ledger.cite(lemmas.DIFFERENTIATION)
-            value = derivative(value, exponent)
-    return substitute(value, at)
-
-
 @dataclass(frozen=True)
 class _Integral:
     """The integral of one part over the range of `node`."""
@@ -110,9 +101,12 @@ class _Integral:
         exponent = forms.coefficients(shape.exponent, x)
         plain = not shape.logs and not self._essential(shape.powers)
         if plain and exponent and len(exponent) == 3:
-            whole_line = (low, high) == (NEG_INF, INF)
-            if whole_line or len(self._polynomial(shape.powers)) == 1:
-                return self._gaussian(exponent, whole_line=whole_line)
+            weights = [*map(self.scope.write, self._polynomial(shape.powers))]
+            if (low, high) == (NEG_INF, INF) or len(weights) == 1:
+                line = [*map(self.scope.write, (exponent[0], exponent[1], -exponent[2]))]
+                return gaussian_integral.value(
+                    self.ledger, self.scope, node, line, weights, alone=self.alone
+                )
         if (low, high) == (NEG_INF, INF):
             return self._whole_line()
         if low == NEG_INF:
@@ -123,7 +117,9 @@ class _Integral:
             return self._changed(low + x, ONE, ZERO, high if high == INF else high - low)
         scope = self.ledger.require(self.scope, low > 0)
         if not shape.exponent and {*shape.powers, *shape.logs} == {self.x}:
-            return self._power_rule(scope)
+            p = self.scope.write(shape.powers.get(self.x, forms.ZERO) + forms.ONE)
+            logs = shape.logs.get(self.x, 0)
+            return power_rule.value(self.ledger, scope, node, p, logs, alone=self.alone)
         body = self.inner.write(self.part.form)
         try:
             ends = [self._again(Integral(body, x, ZERO, end), scope) for end in (high, low)]
@@ -141,7 +137,7 @@ class _Integral:
 
     def _changed(self, x: Term, slope: Term, low: Term, high: Term) -> Term:
         """The integral in a new variable of the same name, in which the old one is `x`."""
-        self.ledger.cite(lemmas.CHANGE_OF_VARIABLE)
+        self.ledger.cite(change_of_variable.LEMMA)
         body = substitute(self.inner.write(self.part.form), {self.node.var: x})
         return self._again(Integral(body * slope, self.node.var, low, high))
 
@@ -156,27 +152,6 @@ class _Integral:
     def _polynomial(self, bases: dict[Form, Form]) -> list[Form]:
         whole = forms.product([base ** (power.integer or 0) for base, power in bases.items()])
         return forms.coefficients(whole, self.node.var) or []
-
-    def _gaussian(self, exponent: list[Form], *, whole_line: bool) -> Term:
-        """∫ exp(c + bx − ax²) dx over the line is √(π/a) exp(c + b²/4a); ∂/∂b brings in x."""
-        self.ledger.cite(lemmas.GAUSSIAN_INTEGRAL)
-        c, b, a = (self.scope.write(form) for form in (exponent[0], exponent[1], -exponent[2]))
-        self.ledger.require(self.scope, a > 0, necessary=self.alone and whole_line)
-        value = f.sqrt(PI / a) * f.exp(c + _P**2 / (4 * a))
-        if not whole_line:
-            ends = (self.node.high, self.node.low)
-            known = {INF: ONE, NEG_INF: ZERO}
-            top, bottom = (
-                known.get(end) or f.normal_cdf(f.sqrt(2 * a) * (end - b / (2 * a))) for end in ends
-            )
-            value *= top - bottom
-        terms = []
-        for order, coeff in enumerate(self._polynomial(self.shape.powers)):
-            if order:
-                self.ledger.cite(lemmas.DIFFERENTIATION)
-                value = self.scope.assuming(a > 0).simplify(derivative(value, _P))
-            terms.append(self.scope.write(coeff) * substitute(value, {_P: b}))
-        return add(*terms)
 
     def _whole_line(self) -> Term:
         """Split the line where the integrand is symmetric or has a kink, or else put u = eˣ."""
@@ -193,20 +168,6 @@ class _Integral:
             return self._changed(f.log(x), 1 / x, ZERO, INF)
         except CannotDerive:
             raise unknown_factor(self.inner, self.part.form) from None
-
-    def _power_rule(self, scope: Scope) -> Term:
-        self.ledger.cite(lemmas.POWER_RULE)
-        low, high = self.node.low, self.node.high
-        p = self.scope.write(self.shape.powers.get(self.x, forms.ZERO) + forms.ONE)
-        order = self.shape.logs.get(self.x, 0)
-        if p == ZERO and high != INF:
-            return (f.log(high) ** (order + 1) - f.log(low) ** (order + 1)) / (order + 1)
-        if high == INF:
-            self.ledger.require(scope, p < 0, necessary=self.alone)
-        else:
-            self.ledger.require(scope, Relation("≠", p, ZERO))
-        value = ((ZERO if high == INF else high**_P) - low**_P) / _P
-        return with_logarithms(self.ledger, value, {_P: order}, {_P: p})
 
     def _from_zero(self) -> Term:
         """∫₀ʰ xᵖ⁻¹ (c + dx)ᵠ⁻¹ exp(−bx) times a polynomial and logarithms."""
@@ -231,16 +192,22 @@ class _Integral:
         necessary = self.alone and lowest and base not in shape.logs
         scope = self.ledger.require(self.scope, self.scope.write(p) > 0, necessary=necessary)
         constant, rate = lines[0][0], self.scope.simplify(-lines[0][1])
-        orders = {_P: shape.logs.get(self.x, 0), _Q: shape.logs.get(base, 0)}
+        orders = {P: shape.logs.get(self.x, 0), Q: shape.logs.get(base, 0)}
         terms = []
         for degree, weight in enumerate(weights):
             if weight:
-                at = {_P: scope.write(p + forms.number(degree)), _Q: q}
-                sharp = self.alone and degree == len(weights) - 1
+                at = {P: scope.write(p + forms.number(degree)), Q: q}
                 if others:
-                    value = self._beta(scope, lines[1][0], lines[1][1], rate, at, sharp=sharp)
+                    kernel = beta_integral.Kernel(
+                        at[P], q, lines[1][0], lines[1][1], rate, node.high
+                    )
+                    value = self._beta(scope, kernel, highest=degree == len(weights) - 1)
+                elif rate == ZERO and node.high != INF:
+                    value = power_rule.from_zero(self.ledger, node.high)
                 else:
-                    value = self._gamma(scope, rate, at[_P])
+                    value = gamma_integral.value(
+                        self.ledger, scope, at[P], rate, node.high, alone=self.alone
+                    )
                 terms.append(scope.write(weight) * with_logarithms(self.ledger, value, orders, at))
         return mul(*([] if constant == ZERO else [f.exp(constant)]), add(*terms))
 
@@ -249,49 +216,15 @@ class _Integral:
         end = self.scope.form(self.node.high)
         return line is not None and len(line) == 2 and not line[0] + line[1] * end
 
-    def _gamma(self, scope: Scope, rate: Term, p: Term) -> Term:
-        high = self.node.high
-        if high == INF:
-            self.ledger.cite(lemmas.GAMMA_INTEGRAL)
-            self.ledger.require(scope, rate > 0, necessary=self.alone)
-            return f.gamma(_P) / rate**_P
-        if rate == ZERO:
-            self.ledger.cite(lemmas.POWER_RULE)
-            return high**_P / _P
-        self.ledger.cite(lemmas.GAMMA_INTEGRAL)
-        whole = scope.form(p).integer is not None
-        self.ledger.require(scope, Relation("≠", rate, ZERO) if whole else rate > 0)
-        return f.lower_gamma(_P, rate * high) / rate**_P
-
-    def _beta(
-        self, scope: Scope, c: Term, d: Term, rate: Term, at: dict[Sym, Term], *, sharp: bool
-    ) -> Term:
-        """∫₀ʰ xᵖ⁻¹ (c + dx)ᵠ⁻¹ exp(−rate x) dx."""
-        ledger, high = self.ledger, self.node.high
-        ledger.cite(lemmas.BETA_INTEGRAL)
-        scope = ledger.require(scope, c > 0)
-        complete = high != INF and scope.equal(c + d * high, ZERO)
-        if complete:
-            # log x vanishes at x = 1, and a polynomial factor may, so either can mend a pole there.
-            simple = len(self.shape.powers.keys() - {self.x, -forms.ONE}) == 1
-            necessary = self.alone and simple and self.x not in self.shape.logs
-            ledger.require(scope, at[_Q] > 0, necessary=necessary)
-            value = mul(c ** (_Q - 1), high**_P, f.beta(_P, _Q))
-            return value if rate == ZERO else value * f.hyp1f1(_P, _P + _Q, -(rate * high))
-        if rate != ZERO:
-            raise unknown_factor(self.inner, self.inner.form(f.exp(-(rate * self.node.var))))
-        if high != INF and scope.holds(d < 0):
-            ledger.require(scope, c + d * high > 0)
-            root = scope.simplify(-c / d)
-            return mul(c ** (_Q - 1), root**_P, f.incomplete_beta(high / root, _P, _Q))
-        # The substitution u = dx/(c + dx) gives the Beta integral of the second kind.
-        scope = ledger.require(scope, d > 0)
-        if high == INF:
-            ledger.require(scope, 1 - at[_P] - at[_Q] > 0, necessary=sharp)
-            value = f.beta(_P, 1 - _P - _Q)
-        else:
-            value = f.incomplete_beta(d * high / (c + d * high), _P, 1 - _P - _Q)
-        return mul(c ** (_P + _Q - 1), d**-_P, value)
+    def _beta(self, scope: Scope, kernel: beta_integral.Kernel, *, highest: bool) -> Term:
+        # log x vanishes at x = 1, and a polynomial factor may, so either can mend a pole there.
+        simple = len(self.shape.powers.keys() - {self.x, -forms.ONE}) == 1
+        sharp = self.alone and simple and self.x not in self.shape.logs, self.alone and highest
+        value = beta_integral.value(self.ledger, scope, kernel, sharp=sharp)
+        if value is None:
+            decay = f.exp(-(kernel.rate * self.node.var))
+            raise unknown_factor(self.inner, self.inner.form(decay))
+        return value
 
     def _straightened(self, curved: Form) -> Term:
         """Put u = xᶜ or u = log x, where that makes `curved` a polynomial of lower degree."""

@@ -1,13 +1,17 @@
-"""Limits of products of powers and exponentials of rational functions."""
+"""Limits of products of powers and exponentials of rational functions, by their leading terms.
+
+Conditions: the signs of the leading terms are known, and the limit is finite.
+"""
 
 from symbayes.errors import CannotDerive
 from symbayes.kernel.algebra import Scope, forms, powers, signs
 from symbayes.kernel.algebra.forms import Form, Part
-from symbayes.kernel.ledger import Ledger
-from symbayes.kernel.lemmas import names as lemmas
+from symbayes.kernel.lemma import Ledger, Lemma
 from symbayes.model.substitution import substitute
 from symbayes.model.terms import INF, NEG_INF, Bracket, Idx, Limit, Relation, Sum, Sym, Term, Whole
 from symbayes.printing import text
+
+LEMMA = Lemma("limit", "take the limit")
 
 _LARGE = Sym("#large")
 
@@ -93,7 +97,7 @@ def stays_in_model(scope: Scope, node: Limit) -> bool:
 
 
 def evaluate(ledger: Ledger, scope: Scope, node: Limit | Bracket) -> Term:
-    ledger.cite(lemmas.LIMIT)
+    ledger.cite(LEMMA)
     if isinstance(node, Limit):
         ends = [limit(scope, node.body, node.var, node.to, side) for side in _sides(scope, node)]
         value, known = ends[0], ends[0] == ends[-1]

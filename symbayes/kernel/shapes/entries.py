@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from symbayes.kernel.algebra import Scope, forms
 from symbayes.kernel.algebra.forms import Form, Part
 from symbayes.kernel.algebra.indexed import MAX_END_TERMS
-from symbayes.kernel.lemmas.integrand import unknown_factor
+from symbayes.kernel.shapes.integrand import unknown_factor
 from symbayes.model.substitution import fresh, substitute
 from symbayes.model.terms import (
     ONE,
@@ -18,6 +18,7 @@ from symbayes.model.terms import (
     Sum,
     Sym,
     Term,
+    Vec,
     mul,
     node,
 )
@@ -29,6 +30,19 @@ class Draws(Binder):
 
     size: Term
     laws: Seq
+
+
+@node
+class Held(Binder):
+    """The simplex integral `body` with these `values` for the entries of `var` that it skips."""
+
+    values: Vec
+
+    @property
+    def written(self) -> Term | None:
+        """The integral itself, if the values are those entries' own names."""
+        skipped = self.body.children()[3:]
+        return self.body if self.values.items == tuple(self.var[j] for j in skipped) else None
 
 
 Vectorial = SimplexIntegral | CountsSum | Draws

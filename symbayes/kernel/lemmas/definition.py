@@ -1,16 +1,21 @@
-"""Each quantity by its definition, as integrals and sums of densities."""
+"""Each quantity is what it is defined to be, in integrals and sums of the model's densities.
+
+That is the sum and product rules, and so Bayes' rule. A quantile is where a rising distribution
+function reaches the level, and other statistics are defined through means. Conditions: parameters
+are in their domain and values in their support; entries that are given values are distinct; and
+over several variables, each term has a mean in absolute value.
+"""
 
 from dataclasses import replace
 
 from symbayes.errors import CannotDerive
 from symbayes.kernel.algebra import Scope
-from symbayes.kernel.ledger import Ledger
-from symbayes.kernel.lemmas import maximum, transforms
-from symbayes.kernel.lemmas import names as lemmas
-from symbayes.kernel.lemmas.convergence import require_absolute
-from symbayes.kernel.lemmas.inversion import invert
-from symbayes.kernel.lemmas.joint import conditional, is_plain, support_of
-from symbayes.kernel.lemmas.transforms import range_of
+from symbayes.kernel.lemma import Details, Ledger, Lemma, on_first_part
+from symbayes.kernel.lemmas import change_of_variable, stationary_point
+from symbayes.kernel.lemmas.change_of_variable import range_of
+from symbayes.kernel.shapes.convergence import require_absolute
+from symbayes.kernel.shapes.inversion import invert
+from symbayes.kernel.shapes.joint import conditional, is_plain, support_of
 from symbayes.model import functions as f
 from symbayes.model.family import Density, Dist, same_distribution
 from symbayes.model.quantities import At, Chance, Law, Prob, Random, Stat, by_means, randoms
@@ -20,8 +25,18 @@ from symbayes.model.terms import INF, NEG_INF, ONE, ZERO, Idx, Seq, Sym, Term, V
 from symbayes.printing import text
 
 
+def _through_means(_scope: Scope, term: Term, _details: Details) -> Term | None:
+    """One statistic, such as a variance, in terms of simpler ones."""
+    if not isinstance(term, Stat) or any(isinstance(a, Dist | Law | Vec | Seq) for a in term.args):
+        return None
+    return by_means(term)
+
+
+LEMMA = Lemma("definition", "by definition", rewrite=on_first_part(_through_means))
+
+
 def of_density(ledger: Ledger, scope: Scope, node: Density) -> Term:
-    ledger.cite(lemmas.DEFINITION)
+    ledger.cite(LEMMA)
     for statement in node.dist.domain:
         scope = ledger.require(scope, statement, implicit=True)
     support = node.dist.support
@@ -45,20 +60,20 @@ def _is_outside(scope: Scope, value: Term, support: Interval | Integers) -> bool
 
 
 def of_quantity(ledger: Ledger, scope: Scope, quantity: Stat | Prob | Chance) -> Term:
-    ledger.cite(lemmas.DEFINITION)
+    ledger.cite(LEMMA)
     for place in (*quantity.given, *(quantity.of if isinstance(quantity, Prob) else ())):
         if not randoms(place.variable):
             raise CannotDerive(f"{text(place.variable)} is not a random variable")
     for place in quantity.given:
         if not is_plain(place.variable):
-            return transforms.given_function(ledger, scope, quantity, place)
+            return change_of_variable.given_function(ledger, scope, quantity, place)
     if isinstance(quantity, Chance):
         return _chance(ledger, scope, quantity)
     if isinstance(quantity, Stat):
         return _statistic(ledger, scope, quantity)
     for place in quantity.of:
         if not is_plain(place.variable):
-            return transforms.density_of_function(ledger, scope, quantity, place)
+            return change_of_variable.density_of_function(ledger, scope, quantity, place)
     return conditional(ledger, scope, ONE, quantity.of, quantity.given)
 
 
@@ -81,7 +96,7 @@ def _statistic(ledger: Ledger, scope: Scope, quantity: Stat) -> Term:
     name, subject = quantity.name, quantity.args[0]
     taken = quantity.free | scope.bound
     if name == "mode":
-        return maximum.mode(ledger, scope, quantity)
+        return stationary_point.mode(ledger, scope, quantity)
     if name in ("entropy", "kl"):
         laws = [a if isinstance(a, Dist | Law) else Law(a, quantity.given) for a in quantity.args]
         return _information(ledger, scope, laws, taken)

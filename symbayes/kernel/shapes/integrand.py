@@ -1,16 +1,15 @@
 """Taking an integrand apart: its terms, the sums in it, and its powers, exponent and logarithms."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
 from symbayes.errors import CannotDerive
 from symbayes.kernel.algebra import Scope, forms, powers, signs
 from symbayes.kernel.algebra.forms import Form, Part
-from symbayes.kernel.ledger import Ledger
-from symbayes.kernel.lemmas import names as lemmas
-from symbayes.model.substitution import fresh, substitute
-from symbayes.model.terms import ONE, Binder, Sum, Sym, Term, add, mul
+from symbayes.kernel.lemma import Ledger
+from symbayes.kernel.lemmas import fubini
+from symbayes.model.terms import Binder, Sym, Term, add, mul
 from symbayes.printing import text
 
 
@@ -71,9 +70,7 @@ def term_by_term(
     pieces = list(_pieces(body, node.var, expand=expand or sums))
     terms, alone = [], len(pieces) == 1
     for inside, outside in pieces:
-        exchanged = _sum_outside(inner, node, inside) if sums else None
-        if exchanged is not None:
-            ledger.cite(lemmas.FUBINI)
+        exchanged = fubini.sum_outside(ledger, inner, node, inside) if sums else None
         found = exchanged or ledger.once(
             (inner, *node.fields()[1:], inside, alone), partial(value, inside, alone)
         )
@@ -92,17 +89,16 @@ def _pieces(body: Form, var: Sym, *, expand: bool) -> Iterator[tuple[Part, Form]
     yield from found.items()
 
 
-def _sum_outside(inner: Scope, node: Binder, part: Part) -> Term | None:
-    factors = [(poly.atom, forms.of_poly(poly)) for poly, n in part.factors if n > 0 and poly.atom]
-    factors += [(atom, forms.raised(atom)) for atom, n in part.kernel if (n.integer or 0) > 0]
-    for atom, factor in sorted(factors, key=lambda item: item[0]):
-        total = atom.term
-        if atom.kind == "sum" and isinstance(total, Sum):
-            if node.var in total.low.free | total.high.free:
-                continue
-            rest = inner.write(part.form * factor**-1)
-            k = fresh(rest.free | total.free | node.free | inner.bound)
-            each = substitute(total.body, {total.var: k})
-            body = each if rest == ONE else mul(each, rest)
-            return Sum(replace(node, body=body), k, total.low, total.high)
-    return None
+def is_smooth(scope: Scope, function: Term, var: Sym) -> bool:
+    """Whether a function is built from powers and exponentials of what keeps a strict sign."""
+    form = scope.form(function)
+    below = [forms.of_poly(poly) for part in form for poly, n in part.factors if n < 0]
+    for atom in form.atoms:
+        if var in atom.free and atom.kind not in ("symbol", "base"):
+            return False
+        if var in atom.free and atom.kind == "base":
+            below.append(atom.args[0])
+    exponents = [power for part in form for _, power in part.kernel if var in power.free]
+    return all(not scope.sign(base) & signs.ZERO for base in below) and all(
+        is_smooth(scope, scope.write(power), var) for power in exponents
+    )

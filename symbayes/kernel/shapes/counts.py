@@ -6,11 +6,11 @@ from itertools import product
 from symbayes.errors import CannotDerive
 from symbayes.kernel.algebra import Scope, forms
 from symbayes.kernel.algebra.forms import Form
-from symbayes.kernel.ledger import Ledger
-from symbayes.kernel.lemmas import names as lemmas
-from symbayes.kernel.lemmas import series
-from symbayes.kernel.lemmas.entries import Entries
-from symbayes.kernel.lemmas.integrand import unknown_factor
+from symbayes.kernel.lemma import Ledger
+from symbayes.kernel.lemmas import binomial_theorem, hypergeometric_sum
+from symbayes.kernel.shapes.entries import Entries
+from symbayes.kernel.shapes.hypergeometric import Series, analyse, rising
+from symbayes.kernel.shapes.integrand import unknown_factor
 from symbayes.model import functions as f
 from symbayes.model.substitution import fresh
 from symbayes.model.supports import NATURAL
@@ -38,12 +38,12 @@ def add_up(ledger: Ledger, scope: Scope, entries: Entries, _alone: bool) -> Term
     assert isinstance(node, CountsSum)
     t = fresh(node.free | {k} | scope.bound, "t", "u")
 
-    def terms_of(outer: Scope, body: Term) -> series.Series:
+    def terms_of(outer: Scope, body: Term) -> Series:
         counted = outer.binding(t, NATURAL.contains(t))
         part = counted.form(entries.scalar(body, t)).part
         if part is not None:
             outside, inside = forms.separate(part, t)
-            found = series.analyse(outer, counted, inside, t)
+            found = analyse(outer, counted, inside, t)
             if not found.lower and (not found.upper or (len(found.upper) == 1 and found.z == ONE)):
                 return replace(found, first=outer.write(outside) * found.first)
         raise unknown_factor(inner, inner.form(body))
@@ -69,23 +69,23 @@ def add_up(ledger: Ledger, scope: Scope, entries: Entries, _alone: bool) -> Term
         kinds.add(len(general.upper))
     if len(kinds) != 1:
         raise CannotDerive("the sum over the counts is not a known series")
-    ledger.cite(lemmas.HYPERGEOMETRIC_SUM if kinds == {1} else lemmas.BINOMIAL_THEOREM)
+    ledger.cite(hypergeometric_sum.LEMMA if kinds == {1} else binomial_theorem.LEMMA)
     whole = ONE if scope.equal(add(*rates), ONE) else add(*rates)
     ledger.require(scope, whole > 0 if kinds == {1} else Relation("≠", whole, ZERO))
     terms = []
     for orders in product(*[range(len(one.weights)) for one in named]):
         pairs, drawn = list(zip(named, orders, strict=True)), sum(orders)
         if kinds == {1}:
-            chosen = [one.weights[m] * series.rising(one.upper[0], m) for one, m in pairs]
+            chosen = [one.weights[m] * rising(one.upper[0], m) for one, m in pairs]
             rest_total = f.gamma(whole + n) / f.gamma(whole + drawn)
         else:
             chosen = [one.weights[m] * one.z**m for one, m in pairs]
             rest_total = whole ** (n - drawn)
-        terms.append(mul(*chosen, series.rising(n - drawn + 1, drawn), rest_total))
+        terms.append(mul(*chosen, rising(n - drawn + 1, drawn), rest_total))
     return mul(*firsts, add(*terms)) / f.factorial(n)
 
 
-def _rate(terms: series.Series) -> Term:
+def _rate(terms: Series) -> Term:
     return terms.upper[0] if terms.upper else terms.z
 
 

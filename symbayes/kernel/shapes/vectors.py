@@ -7,10 +7,11 @@ from itertools import combinations
 from symbayes.errors import CannotDerive
 from symbayes.kernel.algebra import Scope
 from symbayes.kernel.algebra.forms import Part
-from symbayes.kernel.ledger import Ledger
-from symbayes.kernel.lemmas import counts, simplex
-from symbayes.kernel.lemmas.entries import Draws, Entries, Vectorial, by_entry
-from symbayes.kernel.lemmas.integrand import term_by_term
+from symbayes.kernel.lemma import Ledger
+from symbayes.kernel.lemmas import dirichlet_integral
+from symbayes.kernel.shapes import counts
+from symbayes.kernel.shapes.entries import Draws, Entries, Vectorial, by_entry
+from symbayes.kernel.shapes.integrand import term_by_term
 from symbayes.model import functions as f
 from symbayes.model.family import Density, Dist
 from symbayes.model.substitution import entry, fresh, substitute
@@ -30,7 +31,7 @@ from symbayes.model.terms import (
 def total(ledger: Ledger, scope: Scope, node: Vectorial) -> Term:
     leaf: Callable[[Ledger, Scope, Entries, bool], Term]
     leaf = (
-        simplex.integrate
+        dirichlet_integral.integrate
         if isinstance(node, SimplexIntegral)
         else counts.add_up
         if isinstance(node, CountsSum)

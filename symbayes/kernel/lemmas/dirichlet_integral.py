@@ -1,22 +1,24 @@
-"""Integrals over the simplex, or over all its entries but a few."""
+"""Dirichlet's integral: ∫ ∏ θₖ^(pₖ − 1) dθ over the simplex is ∏ Γ(pₖ) / Γ(Σ pₖ).
+
+It is scaled if some entries are held, and may have a power of the total of some entries.
+Conditions: every pₖ > 0, so is that total's exponent, and at least one entry is integrated.
+"""
 
 from dataclasses import replace
 
 from symbayes.errors import CannotDerive
 from symbayes.kernel.algebra import Scope, forms
 from symbayes.kernel.algebra.forms import Form, Part
-from symbayes.kernel.ledger import Ledger
-from symbayes.kernel.lemmas import names as lemmas
-from symbayes.kernel.lemmas.entries import Entries, by_entry
-from symbayes.kernel.lemmas.integrals import with_logarithms
-from symbayes.kernel.lemmas.integrand import dissect, unknown_factor
+from symbayes.kernel.lemma import Ledger, Lemma
+from symbayes.kernel.lemmas.differentiation import with_logarithms
+from symbayes.kernel.shapes.entries import Entries, Held, by_entry
+from symbayes.kernel.shapes.integrand import dissect, unknown_factor
 from symbayes.model import functions as f
 from symbayes.model.quantities import QUANTITIES
 from symbayes.model.substitution import fresh, replaced, substitute
 from symbayes.model.terms import (
     ONE,
     ZERO,
-    Binder,
     Each,
     Idx,
     Integral,
@@ -29,8 +31,9 @@ from symbayes.model.terms import (
     Vec,
     add,
     mul,
-    node,
 )
+
+LEMMA = Lemma("dirichlet-integral", "Dirichlet's integral")
 
 
 def _power_and_log(scope: Scope, form: Form, base: Idx) -> tuple[Term, int] | None:
@@ -65,10 +68,9 @@ def exponents(scope: Scope, kernel: Part, x: Sym, size: Term) -> Seq | Vec:
 
 
 def integrate(ledger: Ledger, scope: Scope, entries: Entries, alone: bool) -> Term:
-    """Dirichlet's integral: ∫ ∏ θₖ^(pₖ − 1) dθ = ∏ Γ(pₖ) / Γ(Σ pₖ), scaled if some are held."""
     node, inner, k = entries.node, entries.inner, entries.k
     assert isinstance(node, SimplexIntegral)
-    ledger.cite(lemmas.DIRICHLET_INTEGRAL)
+    ledger.cite(LEMMA)
     held = [scope.simplify(index) for index in node.skip]
     shapes = {
         j: _power_and_log(inner, entries.at(j), Idx(node.var, j))
@@ -144,13 +146,6 @@ def _through_marginal(entries: Entries, awkward: list[Term]) -> Term:
     return Integral(
         Held(replace(node, body=body, skip=(awkward[0],)), node.var, Vec((t,))), t, ZERO, ONE
     )
-
-
-@node
-class Held(Binder):
-    """The simplex integral `body` with these `values` for the entries of `var` that it skips."""
-
-    values: Vec
 
 
 def held(ledger: Ledger, scope: Scope, node: Held) -> Term:

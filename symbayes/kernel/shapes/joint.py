@@ -6,9 +6,8 @@ from typing import cast
 
 from symbayes.errors import CannotDerive
 from symbayes.kernel.algebra import Scope
-from symbayes.kernel.ledger import Ledger
-from symbayes.kernel.lemmas.entries import Draws
-from symbayes.kernel.lemmas.simplex import Held
+from symbayes.kernel.lemma import Ledger
+from symbayes.kernel.shapes.entries import Draws, Held
 from symbayes.model import functions as f
 from symbayes.model.family import Density, Dist
 from symbayes.model.model import Model, Variable

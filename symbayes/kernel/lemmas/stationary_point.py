@@ -1,4 +1,10 @@
-"""Modes: the one stationary point on an interval, and Lagrange's condition on the simplex."""
+"""A density whose logarithm rises up to one point and falls after it has its mode there.
+
+If the slope keeps one sign, the mode is the end at which the density is highest. For counts, the
+rise from one value to the next takes the place of the slope. Conditions: the slope has the sign of
+a line, whose root is inside the support, or the density is bounded at that end. For counts, the
+root is not whole.
+"""
 
 from dataclasses import dataclass, replace
 
@@ -7,17 +13,20 @@ from symbayes.kernel.algebra import Scope, forms, signs
 from symbayes.kernel.algebra.conditions import unsigned_part
 from symbayes.kernel.algebra.derivative import derivative
 from symbayes.kernel.algebra.spelling import sum_of
-from symbayes.kernel.ledger import Ledger
-from symbayes.kernel.lemmas import names as lemmas
-from symbayes.kernel.lemmas.limits import limit
-from symbayes.kernel.lemmas.simplex import exponents
-from symbayes.kernel.lemmas.transforms import range_of
+from symbayes.kernel.lemma import Ledger, Lemma
+from symbayes.kernel.lemmas import lagrange
+from symbayes.kernel.lemmas.change_of_variable import range_of
+from symbayes.kernel.lemmas.dirichlet_integral import exponents
+from symbayes.kernel.lemmas.limit import limit
 from symbayes.model import functions as f
+from symbayes.model.family import Density, Dist
 from symbayes.model.quantities import At, Prob, Stat
 from symbayes.model.substitution import substitute
 from symbayes.model.supports import Integers, Interval, Simplex
 from symbayes.model.terms import INF, NEG_INF, Each, Relation, Seq, Sym, Term, Whole
 from symbayes.printing import text
+
+LEMMA = Lemma("stationary-point", "the only stationary point")
 
 
 class Unbounded(DoesNotExist):
@@ -30,12 +39,21 @@ class Unbounded(DoesNotExist):
 
 def mode(ledger: Ledger, scope: Scope, quantity: Stat) -> Term:
     subject = quantity.args[0]
-    support = range_of(ledger, scope, subject, quantity.given)
+    support = (
+        subject.support
+        if isinstance(subject, Dist)
+        else range_of(ledger, scope, subject, quantity.given)
+    )
     if not isinstance(support, Interval | Integers | Simplex):
         raise CannotDerive(f"{text(quantity)} has no known closed form")
     x = Sym("#mode")
     inner, page = scope.binding(x, support.contains(x)), ledger.page()
-    found = page.evaluate(inner, Prob((At(subject, x),), quantity.given))
+    asked = (
+        Density(subject, x)
+        if isinstance(subject, Dist)
+        else Prob((At(subject, x),), quantity.given)
+    )
+    found = page.evaluate(inner, asked)
     needed = [condition.statement for condition in page.conditions]
     scope = scope.assuming(*needed)
     inner = scope.binding(x, support.contains(x))
@@ -71,7 +89,7 @@ class _Peak:
 
     def on_interval(self, support: Interval) -> Term:
         """The slope of the log density must have the sign of a line that falls through zero."""
-        self.ledger.cite(lemmas.STATIONARY_POINT)
+        self.ledger.cite(LEMMA)
         scope, x = self.scope, self.x
         slope = self.inner.form(derivative(self.inner.simplify(f.log(self.kernel)), x))
         line = forms.coefficients(unsigned_part(self.inner, slope), x)
@@ -99,7 +117,7 @@ class _Peak:
 
     def on_integers(self, support: Integers) -> Term:
         """The mass rises from x to x + 1 while x is below a bound, and falls after it."""
-        self.ledger.cite(lemmas.STATIONARY_POINT)
+        self.ledger.cite(LEMMA)
         scope, x, low, high = self.scope, self.x, support.low, support.high
         inner = self.inner if high == INF else self.inner.assuming(x + 1 <= high)
         rise = inner.form(substitute(self.kernel, {x: x + 1}) / self.kernel - 1)
@@ -128,7 +146,7 @@ class _Peak:
 
     def on_simplex(self, support: Simplex) -> Term:
         """Σ cₖ log θₖ with cₖ > 0 is strictly concave, and stationary on the simplex at c / Σ c."""
-        self.ledger.cite(lemmas.LAGRANGE)
+        self.ledger.cite(lagrange.LEMMA)
         scope, size = self.scope, support.size
         part = self.inner.form(self.kernel).part
         assert part is not None

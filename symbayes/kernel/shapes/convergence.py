@@ -8,8 +8,8 @@ from dataclasses import replace
 from symbayes.errors import CannotDerive
 from symbayes.kernel.algebra import Scope, forms, signs
 from symbayes.kernel.algebra.forms import Form
-from symbayes.kernel.ledger import Diverges, Ledger
-from symbayes.kernel.lemmas.joint import conditional
+from symbayes.kernel.lemma import Diverges, Ledger
+from symbayes.kernel.shapes.joint import conditional
 from symbayes.model import functions as f
 from symbayes.model.families import NORMAL
 from symbayes.model.model import Variable

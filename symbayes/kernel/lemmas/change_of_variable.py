@@ -1,4 +1,12 @@
-"""Densities of functions of random variables, and conditioning on such functions."""
+"""Change of variable, in an integral and in a density.
+
+An integral is shifted, reflected, split at a kink, or has x = uᶜ or x = eᵘ put in; the module
+`shapes.integrals` chooses which.
+
+The density of a function of random variables is theirs times the Jacobian: for
+one-to-one functions, squares, sums of two variables and shares of a total. To be given a one-to-one
+function of a variable is to be given the variable. Condition: the map is one-to-one on the support.
+"""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -6,10 +14,9 @@ from dataclasses import replace
 from symbayes.errors import CannotDerive
 from symbayes.kernel.algebra import Scope
 from symbayes.kernel.algebra.derivative import derivative
-from symbayes.kernel.ledger import Ledger
-from symbayes.kernel.lemmas import names as lemmas
-from symbayes.kernel.lemmas.inversion import invert
-from symbayes.kernel.lemmas.joint import is_plain, support_of
+from symbayes.kernel.lemma import Ledger, Lemma
+from symbayes.kernel.shapes.inversion import invert
+from symbayes.kernel.shapes.joint import is_plain, support_of
 from symbayes.model import functions as f
 from symbayes.model.model import Variable
 from symbayes.model.quantities import At, Chance, Prob, Random, Stat, randoms, realise
@@ -32,6 +39,8 @@ from symbayes.model.terms import (
     term,
 )
 from symbayes.printing import text
+
+LEMMA = Lemma("change-of-variable", "change of variable")
 
 _X, _U, _VALUE = Sym("#x"), Sym("#u"), Sym("#value")
 
@@ -79,7 +88,7 @@ def _preimage(
 
 def density_of_function(ledger: Ledger, scope: Scope, quantity: Prob, place: At) -> Term:
     """The density with `place` replaced by plain variables."""
-    ledger.cite(lemmas.CHANGE_OF_VARIABLE)
+    ledger.cite(LEMMA)
     function, value = place.variable, place.value
     others = tuple(other for other in quantity.of if other != place)
     taken = quantity.free | scope.bound | ledger.model.symbols

@@ -10,8 +10,8 @@ from itertools import permutations
 from symbayes.errors import CannotDerive
 from symbayes.kernel.algebra import Scope, forms, powers, signs
 from symbayes.kernel.algebra.forms import Form, Part
-from symbayes.kernel.lemmas.inversion import invert
-from symbayes.kernel.lemmas.simplex import exponents
+from symbayes.kernel.lemmas.dirichlet_integral import exponents
+from symbayes.kernel.shapes.inversion import invert
 from symbayes.model.families import FAMILIES
 from symbayes.model.family import Dist, Family
 from symbayes.model.substitution import entry, fresh, substitute

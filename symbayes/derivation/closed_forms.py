@@ -1,0 +1,72 @@
+"""The closed form of a quantity, without the steps."""
+
+from dataclasses import dataclass
+
+from symbayes.derivation.recognition import recognise
+from symbayes.errors import CannotDerive
+from symbayes.kernel.algebra import Scope
+from symbayes.kernel.algebra.conditions import fewest
+from symbayes.kernel.checker import Checker
+from symbayes.kernel.lemmas.definition import density, point
+from symbayes.kernel.shapes.joint import is_plain, support_of
+from symbayes.kernel.theorem import Theorem
+from symbayes.model.family import Dist
+from symbayes.model.model import Model
+from symbayes.model.quantities import Law, randoms
+from symbayes.model.supports import NATURAL, POSITIVE, REAL, UNIT, Simplex
+from symbayes.model.terms import Relation, Seq, Term
+from symbayes.printing import text
+
+
+@dataclass(frozen=True)
+class Closed:
+    """`term` equals what was asked for, wherever `conditions` hold."""
+
+    term: Term
+    conditions: tuple[Term, ...]
+    theorem: Theorem
+
+
+def closed_form(term: Term, model: Model) -> Closed:
+    return close(Checker(model, [term]), term)
+
+
+def close(checker: Checker, term: Term) -> Closed:
+    theorem = _theorem_on(checker, term)
+    value = theorem.resolved.right
+    if isinstance(theorem.resolved.left, Law) and isinstance(value, Dist):
+        scope = checker.scope(theorem.resolved.left)
+        return Closed(value, fewest(scope, (*theorem.conditions, *value.domain)), theorem)
+    return Closed(value, theorem.conditions, theorem)
+
+
+def _theorem_on(checker: Checker, term: Term) -> Theorem:
+    law = checker.model.resolve(term)
+    return (
+        _named(checker, checker.scope(law), law) if isinstance(law, Law) else checker.evaluate(term)
+    )
+
+
+def _named(checker: Checker, scope: Scope, law: Law) -> Theorem:
+    """Guess a family from the density, and have the checker prove it."""
+    model, x = checker.model, point(law)
+    sources = [model.random[source.name] for source in randoms(law.of)]
+    families = [source.dist.family for source in sources]
+    if is_plain(law.of):
+        supports = [support_of(model, law.of)]
+    else:
+        size = [Simplex(law.of.size)] if isinstance(law.of, Seq) else []
+        supports = [*size, UNIT, POSITIVE, REAL, NATURAL]
+    failure = None
+    for support in supports:
+        (found,), _, ledger = checker.reduce(
+            scope.binding(x, support.contains(x)), [density(law, x)]
+        )
+        needed = [statement for statement, _ in ledger.conditions]
+        failure = failure or ledger.failure
+        if any(x in statement.free for statement in needed):
+            continue
+        dist = recognise(scope.assuming(*needed), found, x, support, families)
+        if dist and (theorem := checker.prove(Relation("~", law, dist))):
+            return theorem
+    raise failure or CannotDerive(f"the distribution of {text(law)} is not of a known family")

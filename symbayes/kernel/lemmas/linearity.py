@@ -1,0 +1,96 @@
+"""The mean is linear: E[a f + b g + c] = a E[f] + b E[g] + c, and so for any finite sum.
+
+Condition: the means that the step itself names exist. Both sides are multiplied out into means of
+single products. Those need not exist: the sides then agree for every linear extension of the mean.
+"""
+
+from dataclasses import replace
+
+from symbayes.errors import CannotDerive
+from symbayes.kernel.algebra import Scope, forms
+from symbayes.kernel.algebra.forms import Form
+from symbayes.kernel.lemma import Details, Ledger, Lemma
+from symbayes.kernel.lemmas import definition, fubini, known_value
+from symbayes.model.family import Density
+from symbayes.model.quantities import QUANTITIES, Prob, Random, Stat, randoms, realise
+from symbayes.model.substitution import fresh, substitute
+from symbayes.model.terms import Binder, Relation, Sym, Term, add, mul
+
+
+def _multiplied_out(ledger: Ledger, scope: Scope, step: Relation, _details: Details) -> Relation:
+    left, right = (_means(ledger, scope, side, inside=False) for side in (step.left, step.right))
+    return replace(step, left=left, right=right)
+
+
+def _means(ledger: Ledger, scope: Scope, term: Term, *, inside: bool) -> Term:
+    """The term with each mean multiplied out. `inside` a mean, known formulas are put in."""
+    if not term.has(*QUANTITIES, Density):
+        return term
+    if isinstance(term, Density | Prob) and inside:
+        return ledger.evaluate(scope, term, definition.LEMMA)
+    if isinstance(term, QUANTITIES):
+        if inside and (found := known_value.value(ledger, scope, term)):
+            return found
+        is_mean = isinstance(term, Stat) and term.name == "mean"
+        return _mean(ledger, scope, term) if isinstance(term, Stat) and is_mean else term
+    if isinstance(term, Binder):
+        page = ledger.page()
+        body = _means(page, scope.inside(term), term.body, inside=inside)
+        return replace(term, body=_entered(ledger, page, body, {term.var}))
+    return term.map(lambda child: _means(ledger, scope, child, inside=inside))
+
+
+def _entered(ledger: Ledger, page: Ledger, found: Term, bound: set[Sym]) -> Term:
+    if any(not bound.isdisjoint(statement.free) for statement, _ in page.conditions):
+        raise CannotDerive("a condition would have to hold for every value of a variable")
+    ledger.enter(page)
+    return found
+
+
+def _mean(ledger: Ledger, scope: Scope, mean: Stat) -> Term:
+    model, body = ledger.model, mean.args[0]
+    bound = {part.var for part in body.walk() if isinstance(part, Binder)}
+    if any(not bound.isdisjoint(place.value.free) for place in mean.given):
+        return mean
+    fixed = {p.variable: p.value for p in mean.given if isinstance(p.variable, Random)}
+    body, inner, names = realise(body, fixed), scope, {}
+    for source in randoms(body):
+        # A symbol stands in for each variable, and all that is known of it is its support.
+        variable = model.random[source.name]
+        name = variable.symbol
+        name = fresh(mean.free | bound, "#" + name.name) if name in mean.free | bound else name
+        stays = not any(Sym(other) in variable.dist.support.free for other in model.random)
+        facts = replace(variable, symbol=name).assumptions() if stays else ()
+        own = [x for x in facts if name in x.free]
+        inner, names[name] = inner.binding(name, tuple(own)), source
+    page = ledger.page()
+    plain = realise(body, {source: name for name, source in names.items()})
+    plain = _entered(ledger, page, _means(page, inner, plain, inside=True), {*names})
+    products = [(inner.form(plain), forms.ONE)]
+    for name in names:
+        products = [
+            (rest, part.form * product)
+            for form, product in products
+            for part, rest in forms.collect(form, name).items()
+        ]
+    terms = [
+        mul(inner.write(weight), _of_product(ledger, scope, inner, mean, product, names))
+        for weight, product in products
+    ]
+    return add(*terms)
+
+
+def _of_product(
+    ledger: Ledger, scope: Scope, inner: Scope, mean: Stat, product: Form, names: dict[Sym, Random]
+) -> Term:
+    """The mean of one product, with a finite sum among its factors taken outside."""
+    if product.part is None or product == forms.ONE:
+        return inner.write(product)
+    total = fubini.as_one_sum(inner, product.part, {*names}, mean.free)
+    if total is None:
+        return replace(mean, args=(substitute(inner.write(product), names),))
+    each = replace(mean, args=(substitute(total.body, names),))
+    return _means(ledger, scope, replace(total, body=each), inside=False)
+
+
+LEMMA = Lemma("linearity", "linearity", rewrite=_multiplied_out)

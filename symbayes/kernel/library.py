@@ -1,0 +1,76 @@
+"""The list of every lemma. The manual gives each with its conditions."""
+
+from symbayes.kernel.lemma import Lemma
+from symbayes.kernel.lemmas import (
+    beta_integral,
+    beta_normaliser,
+    binomial_theorem,
+    by_parts,
+    change_of_variable,
+    definition,
+    differentiation,
+    dirichlet_integral,
+    exchange,
+    exponential_series,
+    fubini,
+    gamma_integral,
+    gamma_recurrence,
+    gaussian_integral,
+    hypergeometric_sum,
+    induction,
+    known_distribution,
+    known_value,
+    lagrange,
+    limit,
+    linearity,
+    power_rule,
+    stationary_point,
+    stick_breaking,
+    substitution,
+    total_expectation,
+)
+
+INTEGRALS = (
+    gaussian_integral.LEMMA,
+    beta_integral.LEMMA,
+    gamma_integral.LEMMA,
+    power_rule.LEMMA,
+)
+SUMS = (binomial_theorem.LEMMA, exponential_series.LEMMA, hypergeometric_sum.LEMMA)
+
+# These apply wherever they fit, on both sides of a statement.
+_EVALUATING = (
+    definition.LEMMA,
+    *INTEGRALS,
+    dirichlet_integral.LEMMA,
+    *SUMS,
+    differentiation.LEMMA,
+    change_of_variable.LEMMA,
+    fubini.LEMMA,
+    limit.LEMMA,
+    stationary_point.LEMMA,
+    lagrange.LEMMA,
+)
+
+# These settle a whole statement by a normal form of their own, with `Lemma.decide`.
+DECIDING: tuple[Lemma, ...] = ()
+
+# These apply only in a step whose rule names them.
+_CITED = (
+    known_value.LEMMA,
+    known_distribution.LEMMA,
+    linearity.LEMMA,
+    total_expectation.LEMMA,
+    by_parts.LEMMA,
+    substitution.LEMMA,
+    exchange.LEMMA,
+    stick_breaking.LEMMA,
+    induction.LEMMA,
+)
+
+# These are part of the normal form, except in a chain that proves them.
+_BUILT_IN = (gamma_recurrence.LEMMA, beta_normaliser.LEMMA)
+
+LEMMAS = {lemma.name: lemma for lemma in (*_EVALUATING, *DECIDING, *_CITED, *_BUILT_IN)}
+EVALUATING = frozenset(lemma.name for lemma in _EVALUATING)
+UNGUIDED = EVALUATING | {lemma.name for lemma in DECIDING}

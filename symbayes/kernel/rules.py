@@ -1,0 +1,343 @@
+"""The rules that a step may give as its reason: the words of each, and all that it may use.
+
+A `Reason` holds only a rule's name, so no code elsewhere can put other words to its lemmas. The
+normal form is open to every rule.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, replace
+from string import Formatter
+from typing import Any, TypeAlias
+
+from symbayes.kernel import library
+from symbayes.kernel.algebra import Scope
+from symbayes.kernel.lemma import Details, Lemma
+from symbayes.kernel.lemmas import (
+    beta_integral,
+    binomial_theorem,
+    by_parts,
+    change_of_variable,
+    definition,
+    differentiation,
+    dirichlet_integral,
+    exchange,
+    fubini,
+    gamma_integral,
+    gamma_recurrence,
+    gaussian_integral,
+    hypergeometric_sum,
+    induction,
+    known_distribution,
+    known_value,
+    lagrange,
+    limit,
+    linearity,
+    stationary_point,
+    stick_breaking,
+    substitution,
+    total_expectation,
+)
+from symbayes.kernel.theorem import Theorem
+from symbayes.model import functions as f
+from symbayes.model.family import Density, Dist
+from symbayes.model.quantities import Prob
+from symbayes.model.supports import Counts, Integers
+from symbayes.model.terms import (
+    Call,
+    CountsSum,
+    Deriv,
+    Integral,
+    Relation,
+    SimplexIntegral,
+    Sym,
+    Term,
+    equals,
+    lazy,
+)
+
+Text: TypeAlias = tuple[str | Term, ...]
+"""Plain prose with mathematics set in it."""
+Fits: TypeAlias = Callable[[Scope, Relation, Details], bool]
+
+
+@dataclass(frozen=True)
+class Rule:
+    """What a step may use: the `rewrites` of some lemmas, once each, and then the `lemmas`.
+
+    `words` have a place `{0}`, `{1}`, … for each detail that they show. The step has to use one of
+    the lemmas that the rule `needs`, if there are any, and has to be of a shape that `fits`.
+    """
+
+    words: str | Callable[..., Text]
+    lemmas: tuple[Lemma, ...] = ()
+    needs: tuple[Lemma, ...] = ()
+    rewrites: tuple[Lemma, ...] = ()
+    fits: Fits | None = None
+
+    @lazy
+    def allowed(self) -> frozenset[str]:
+        return frozenset([lemma.name for lemma in (*self.lemmas, *self.needs)])
+
+    def is_met_by(self, used: Collection[str]) -> bool:
+        return not self.needs or any(lemma.name in used for lemma in self.needs)
+
+
+_RULES: list[Rule] = []
+
+
+@dataclass(frozen=True)
+class Reason:
+    """A rule, with the `details` that it has to be told and the earlier theorems that it may use.
+
+    Without a rule's `number`, it is the rule that allows just the `lemmas`, and lists them.
+    """
+
+    number: int | None
+    details: Details = ()
+    lemmas: tuple[str, ...] = ()
+    known: tuple[Theorem, ...] = ()
+
+    def __call__(self, *details: Term) -> Reason:
+        return replace(self, details=details)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Reason, (self.number, self.details, self.lemmas)  # A theorem cannot be stored.
+
+    @property
+    def rule(self) -> Rule:
+        return _listing(self.lemmas) if self.number is None else _RULES[self.number]
+
+    @property
+    def words(self) -> Text:
+        words = self.rule.words
+        if not isinstance(words, str):
+            return words(*self.details)
+        parts = [
+            part
+            for plain, place, _, _ in Formatter().parse(words)
+            for part in (plain, self.details[int(place)] if place else "")
+        ]
+        return tuple(part for part in parts if part != "")
+
+
+def _rule(words: str | Callable[..., Text], *lemmas: Lemma, **more: Any) -> Reason:
+    _RULES.append(Rule(words, lemmas, **more))
+    return Reason(len(_RULES) - 1)
+
+
+def _by(lemma: Lemma, *helpers: Lemma) -> Reason:
+    """The rule that is one lemma, in its own words."""
+    if lemma.rewrite:
+        return _rule(lemma.words, *helpers, rewrites=(lemma,))
+    return _rule(lemma.words, *helpers, needs=(lemma,))
+
+
+def _left_has(*kinds: type[Term]) -> Fits:
+    return lambda _scope, step, _details: step.left.has(*kinds)
+
+
+def _calls(term: Term, *names: str) -> bool:
+    return any(isinstance(part, Call) and part.name in names for part in term.walk())
+
+
+def _left_calls(*names: str) -> Fits:
+    return lambda _scope, step, _details: _calls(step.left, *names)
+
+
+def _right_calls(*names: str) -> Fits:
+    return lambda _scope, step, _details: _calls(step.right, *names)
+
+
+def _is_inequality(_scope: Scope, step: Relation, _details: Details) -> bool:
+    return step.op in ("<", ">", "≤", "≥")
+
+
+def _is_proportion(_scope: Scope, step: Relation, _details: Details) -> bool:
+    return step.op == "∝"
+
+
+def _is_density(scope: Scope, step: Relation, details: Details) -> bool:
+    """Whether the right side is the density of the distribution at the point."""
+    dist, at = details
+    assert isinstance(dist, Dist)
+    return step.right == Density(dist, at) or scope.equal(step.right, dist.density(at))
+
+
+def _integrates_kernel(scope: Scope, step: Relation, details: Details) -> bool:
+    """Whether the left side has an integral of the distribution's kernel."""
+    (dist,) = details
+    assert isinstance(dist, Dist)
+    return any(
+        part.var not in scope.inside(part).form(part.body / dist.density(part.var)).free
+        for part in step.left.walk()
+        if isinstance(part, Integral | SimplexIntegral)
+    )
+
+
+def called(dist: Dist, noun: str) -> str:
+    """Such as "the Beta kernel", or "the Poisson mass function" for a density of counts."""
+    if noun == "density" and isinstance(dist.support, Integers | Counts):
+        noun = "mass function"
+    title = dist.family.title
+    return f"the {title.replace('Inverse g', 'inverse G').replace('Negative', 'negative')} {noun}"
+
+
+def _of_family(noun: str) -> Callable[..., Text]:
+    return lambda dist, *_: (called(dist, noun),)
+
+
+_DEFINITION, _VALUE, _LAW = definition.LEMMA, known_value.LEMMA, known_distribution.LEMMA
+_INTEGRALS = (*library.INTEGRALS, dirichlet_integral.LEMMA)
+_GAMMAS = ("gamma", "beta", "vector_beta")
+_x, _B, _GAMMA = Sym("x"), Sym("B"), Sym("Gamma")
+
+# Algebra alone.
+SIMPLIFY = _rule("simplify")
+PUT_IN = _rule("substitute")
+COLLECT_POWERS = _rule("collect the powers")
+COMPLETE_SQUARE = _rule("complete the square")
+COMMON_DENOMINATOR = _rule("common denominator")
+ADD_NUMERATORS = _rule("add up the numerators")
+EXPAND = _rule("expand in {0}")
+CANCEL = _rule("cancel {0}")
+OTHERS_CANCEL = _rule("the other factors cancel")
+B_IN_GAMMAS = _rule(lambda: ("write ", _B, " with ", _GAMMA), fits=_left_calls(*_GAMMAS[1:]))
+RECURRENCE = _rule(lambda: (equals(f.gamma(_x + 1), _x * f.gamma(_x)),), fits=_left_calls(*_GAMMAS))
+REPEATED_RECURRENCE = _rule("the recurrence, {0} times", gamma_recurrence.LEMMA)
+GAMMA_OF_ONE = _rule(lambda: (equals(f.gamma(1), 1),), gamma_recurrence.LEMMA)
+DIFFERENTIATE = _rule("differentiate", fits=_left_has(Deriv))
+CHAIN_RULE = _rule("chain rule", fits=_left_has(Deriv))
+ONE_CONTRIBUTES = _rule("only {0} contributes", fits=_left_has(Deriv))
+ONE_OF_EACH_CONTRIBUTES = _rule("one term of each sum contributes", fits=_left_has(Deriv))
+ON_SUPPORT = _rule("on the whole support", fits=_is_inequality)
+SIGNS = _rule("by the signs of its terms", fits=_is_inequality)
+NEGATIVE_TERMS = _rule("every term is negative", fits=_is_inequality)
+POSITIVE_WEIGHTS = _rule("every weight is positive", fits=_is_inequality)
+
+# Definitions, and the rules of probability that are part of them.
+DEFINITION = _rule("by definition", _DEFINITION, _LAW, fubini.LEMMA)
+THROUGH_MEANS = _rule("by definition", rewrites=(_DEFINITION,))
+MODEL = _rule("the model", _DEFINITION)
+WRITE_OUT = _rule("write it out", _DEFINITION)
+WRITE_DENSITY = _rule("write out the density", _DEFINITION, _LAW)
+WRITE_DENSITIES = _rule("write out the densities", _DEFINITION, _LAW, fubini.LEMMA)
+BAYES = _rule("Bayes' rule", _DEFINITION, fits=_left_has(Prob))
+SUM_RULE = _rule("sum rule", _DEFINITION, fits=_left_has(Prob))
+SUM_AND_PRODUCT = _rule("sum and product rules", _DEFINITION, fits=_left_has(Prob))
+DROP_FACTORS = _rule("drop factors free of {0}", _DEFINITION, _LAW, fits=_is_proportion)
+DROP_CONSTANTS = _rule("constants dropped", _DEFINITION, _LAW)
+DIFFERENTIATE_DENSITY = _rule("differentiate", _DEFINITION, _LAW, fits=_left_has(Deriv))
+DIFFERENTIATE_AGAIN = _rule("differentiate again", _DEFINITION, _LAW, fits=_left_has(Deriv))
+KERNEL = _rule(_of_family("kernel"), _DEFINITION, fits=_is_density)
+DENSITY = _rule(_of_family("density"), _DEFINITION, _LAW, fits=_is_density)
+CHANGE_OF_VARIABLE = _by(change_of_variable.LEMMA, _DEFINITION)
+MARGINALISE = _rule("integrate out all but {1}", _DEFINITION, rewrites=(_LAW,))
+MARGINAL_MEAN = _rule("the mean of the marginal", _DEFINITION, needs=(_LAW,))
+LINEARITY = _by(linearity.LEMMA)
+DIFFERENTIATE_INSIDE = _rule("differentiate", rewrites=(linearity.LEMMA,), fits=_left_has(Deriv))
+TOTAL_EXPECTATION = _by(total_expectation.LEMMA)
+
+# Results that have been shown.
+SUBSTITUTE = _rule("substitute", _VALUE)
+SUBSTITUTE_DENSITIES = _rule("substitute", _VALUE, _DEFINITION)
+SUBSTITUTE_AND_SIMPLIFY = _rule("substitute and simplify", _VALUE)
+MOMENT = _rule(lambda order: ("the moment of order ", str(order)), needs=(_VALUE,))
+INNER_MEAN = _rule("the inner mean", needs=(_VALUE,), rewrites=(linearity.LEMMA,))
+ENTRY_BY_ENTRY = _rule("entry by entry", _DEFINITION, needs=(_VALUE,))
+SPLIT_NUMERATOR = _rule("split the numerator", _VALUE)
+
+# Integrals and sums.
+NORMALISER = _rule(
+    _of_family("normaliser"), change_of_variable.LEMMA, needs=_INTEGRALS, fits=_integrates_kernel
+)
+BETA_INTEGRAL = _by(beta_integral.LEMMA, _LAW, _DEFINITION)
+DIRICHLET_INTEGRAL = _by(dirichlet_integral.LEMMA)
+SCALED_DIRICHLET = _rule("Dirichlet's integral, scaled", needs=(dirichlet_integral.LEMMA,))
+UNDER_THE_INTEGRAL = _by(differentiation.LEMMA, *_INTEGRALS)
+UPDATE_COMPONENTS = _rule("update each component", _DEFINITION, *_INTEGRALS)
+EXPAND_EXPONENTIAL = _rule(
+    "expand the exponential", beta_integral.LEMMA, needs=(hypergeometric_sum.LEMMA,)
+)
+DEFINITION_OF_GAMMA = _rule(lambda: ("definition of ", _GAMMA), needs=(gamma_integral.LEMMA,))
+DEFINITION_OF_B = _rule(lambda: ("definition of ", _B), needs=(beta_integral.LEMMA,))
+
+# Maxima.
+SOLVE = _rule("solve for {0}", _DEFINITION, _LAW, needs=(stationary_point.LEMMA,))
+STATIONARY_POINT = _by(stationary_point.LEMMA, _DEFINITION, _LAW)
+LAGRANGE = _by(lagrange.LEMMA, _DEFINITION, _LAW)
+
+# The proofs of other lemmas.
+BY_PARTS = _by(by_parts.LEMMA)
+ANTIDERIVATIVE = _rule("antiderivative", rewrites=(by_parts.LEMMA,))
+ENDS_VANISH = _rule("both ends vanish", needs=(limit.LEMMA,))
+AT_THE_ENDS = _rule("evaluate at the ends", needs=(limit.LEMMA,))
+PUT = _rule(lambda x, g, *_: ("put ", equals(x, g)), rewrites=(substitution.LEMMA,))
+EXCHANGE = _by(exchange.LEMMA)
+BREAK_STICK = _by(stick_breaking.LEMMA)
+PUT_LAST_ENTRY = _rule(
+    lambda t, _, entry: ("put ", equals(entry, t)), rewrites=(stick_breaking.LEMMA,)
+)
+INDUCTION = _by(induction.LEMMA)
+
+# A step that a sentence introduces gives no reason of its own, and so is held to none.
+UNEXPLAINED = _rule("", *[library.LEMMAS[name] for name in library.UNGUIDED])
+
+# A lemma or two go by another name in some steps, such as those in which they define a function.
+_OTHER_NAMES = (
+    CHANGE_OF_VARIABLE,
+    _rule(
+        "differentiate the normaliser",
+        beta_integral.LEMMA,
+        gamma_integral.LEMMA,
+        dirichlet_integral.LEMMA,
+        needs=(differentiation.LEMMA,),
+    ),
+    _rule(
+        "multinomial theorem",
+        needs=(binomial_theorem.LEMMA, hypergeometric_sum.LEMMA),
+        fits=_left_has(CountsSum),
+    ),
+    *[
+        _rule(words, needs=(lemma,), fits=_right_calls(*names))
+        for words, lemma, *names in (
+            (
+                "incomplete Beta function",
+                beta_integral.LEMMA,
+                "regularised_beta",
+                "incomplete_beta",
+            ),
+            ("Kummer's function", beta_integral.LEMMA, "hyp1f1"),
+            ("incomplete Gamma function", gamma_integral.LEMMA, "lower_gamma"),
+            ("Normal distribution function", gaussian_integral.LEMMA, "normal_cdf"),
+        )
+    ],
+)
+_MANNERS = {
+    change_of_variable.LEMMA: "by substitution",
+    fubini.LEMMA: "term by term",
+    differentiation.LEMMA: "differentiated",
+}
+
+
+def naming(scope: Scope, theorem: Theorem) -> Reason:
+    """The reason that names every lemma of a theorem that was proved by evaluation."""
+    for reason in _OTHER_NAMES:
+        rule = reason.rule
+        used = rule.allowed.issuperset(theorem.lemmas) and rule.is_met_by(theorem.lemmas)
+        if used and (rule.fits is None or rule.fits(scope, theorem.resolved, ())):
+            return reason
+    return Reason(None, lemmas=theorem.lemmas)
+
+
+def _listing(names: tuple[str, ...]) -> Rule:
+    """Such as "Gamma integral, by substitution", for a step that uses just these lemmas."""
+    lemmas = [x for x in map(library.LEMMAS.get, names) if x and x.name in library.UNGUIDED]
+    main = [x.words for x in lemmas if x not in _MANNERS]
+    if len(main) > 1:  # To name an integral is to say that a quantity was written as one.
+        main = [words for words in main if words != _DEFINITION.words]
+    manners = [_MANNERS[x] if main else x.words for x in lemmas if x in _MANNERS]
+    if len(main) > 1:
+        main = [*main[:-2], f"{main[-2]} and {main[-1]}"]
+    return Rule(", ".join((*main, *manners)) or "simplify", tuple(lemmas))

@@ -1,0 +1,1 @@
+"""Taking terms apart, to find in them the shapes that the lemmas are about."""

@@ -1,0 +1,86 @@
+"""Sums over counts, recognised by the ratio of one term to the next."""
+
+from dataclasses import replace
+
+from symbayes.errors import CannotDerive
+from symbayes.kernel.algebra import Scope
+from symbayes.kernel.algebra.forms import Part
+from symbayes.kernel.lemma import Ledger
+from symbayes.kernel.lemmas import binomial_theorem, exponential_series, hypergeometric_sum
+from symbayes.kernel.shapes.hypergeometric import Series, analyse
+from symbayes.kernel.shapes.integrand import term_by_term, unknown_factor
+from symbayes.model.substitution import substitute
+from symbayes.model.terms import INF, NEG_INF, ZERO, Idx, Sum, Term, add, mul
+
+MAX_MISSING_TERMS = 40
+
+
+def over_entries(total: Sum) -> bool:
+    return any(type(part) is Idx and total.var in part.index.free for part in total.body.walk())
+
+
+def is_series(total: Sum) -> bool:
+    """Whether the terms are a function of the count itself, and not of a vector's entries."""
+    return (total.var in total.body.free or total.high == INF) and not over_entries(total)
+
+
+def add_up(ledger: Ledger, scope: Scope, node: Sum) -> Term:
+    y = node.var
+    if (
+        not is_series(node)
+        or node.skip
+        or node.low == NEG_INF
+        or y in node.low.free | node.high.free
+    ):
+        raise CannotDerive("the sum is not a known series")
+    failure: CannotDerive | None = None
+    start = scope.form(node.low).integer or 0
+    for missing in dict.fromkeys((0, 1, 2, *([start] if 0 < start <= MAX_MISSING_TERMS else []))):
+        low = scope.simplify(node.low - missing)
+        high = node.high if node.high == INF else scope.simplify(node.high - low)
+        body = node.body if low == ZERO else substitute(node.body, {y: y + low})
+        page = ledger.page()
+        try:
+            # A series that starts late is the whole series less its first terms.
+            whole = Sum(body, y, ZERO, high)
+            body = scope.inside(whole).simplify(body) if missing else body
+            head = [scope.simplify(substitute(body, {y: mul(n)})) for n in range(missing)]
+            value = _from_zero(page, scope, replace(whole, body=body))
+        except CannotDerive as error:
+            failure = failure or error
+            continue
+        ledger.enter(page)
+        return add(value, *[-term for term in head])
+    raise failure or CannotDerive("the sum is not a known series")
+
+
+def _from_zero(ledger: Ledger, scope: Scope, node: Sum) -> Term:
+    if node.high != INF:
+        scope = ledger.require(scope, node.high >= -1)
+
+    def value(part: Part, alone: bool, ledger: Ledger) -> Term:
+        series = analyse(scope, scope.inside(node), part, node.var)
+        if series.first == ZERO:
+            raise unknown_factor(scope.inside(node), part.form)
+        terms = []
+        for m, weight in enumerate(series.weights):
+            if weight != ZERO:
+                last = alone and m == len(series.weights) - 1
+                terms.append(weight * _moment(ledger, scope, series, m, node.high, necessary=last))
+        return series.first * add(*terms)
+
+    return term_by_term(ledger, scope, node, value, expand=False)
+
+
+def _moment(
+    ledger: Ledger, scope: Scope, series: Series, m: int, high: Term, *, necessary: bool
+) -> Term:
+    """Σ y⁽ᵐ⁾ w(y)/w(0), by the first lemma that is about such a series."""
+    found = (
+        exponential_series.value(ledger, series, m, high)
+        or binomial_theorem.value(ledger, scope, series, m, high, necessary=necessary)
+        or hypergeometric_sum.value(ledger, scope, series, m, high, necessary=necessary)
+    )
+    if found is None:
+        raise CannotDerive("the sum is not a known series")
+    return found
