@@ -170,16 +170,16 @@ def test_the_support_of_a_formula(density, support):
     "density",
     [
         r"p(x) = \frac{a m^a}{x^{a+1}}, \quad x > m",
-        r"\mathrm{Pareto}(t; c, d) = \frac{d c^d}{t^{d+1}}, \quad t > c",
-        r"\mathrm{Pareto}(t \mid c, d) = \frac{d c^d}{t^{d+1}} \mathbb{I}(t \ge c)",
+        r"\mathrm{Powerlaw}(t; c, d) = \frac{d c^d}{t^{d+1}}, \quad t > c",
+        r"\mathrm{Powerlaw}(t \mid c, d) = \frac{d c^d}{t^{d+1}} \mathbb{I}(t \ge c)",
     ],
 )
 def test_an_unknown_family_is_known_by_its_density(density):
-    context = read_givens([r"X \sim \mathrm{Pareto}(m, a)", density])
+    context = read_givens([r"X \sim \mathrm{Powerlaw}(m, a)", density])
     (variable,) = context.model.variables
     assert text(variable.dist.density(Sym("u"))) == "a m^a/u^(a + 1)"
     assert text(variable.dist.support) == "(m, ∞)"
-    assert read_quantity("Pareto(u | 1, 2)", context).dist.family == variable.dist.family
+    assert read_quantity("Powerlaw(u | 1, 2)", context).dist.family == variable.dist.family
     assert not context.model.conditions
 
 

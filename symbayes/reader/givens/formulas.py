@@ -51,7 +51,7 @@ def recognised(
         arity = len(family.parameters)
         if family.size or not len(atoms) <= arity <= max(2, len(atoms)):
             continue
-        if x not in family(*[ONE] * arity).density(x).free:
+        if family.variable not in family.density.free:
             continue
         if not exactly and support is None and isinstance(family.support, Integers):
             continue
