@@ -25,7 +25,7 @@ def chapters():
 @pytest.fixture(scope="module")
 def markdown(chapters, tmp_path_factory):
     path = tmp_path_factory.mktemp("course") / "course.md"
-    building.build(building.document(chapters), path, "markdown")
+    building.build({path: building.document(chapters)}, "markdown")
     return path
 
 
@@ -59,7 +59,7 @@ def test_the_pdf_has_no_overfull_line_and_no_undefined_reference(
 ):
     program("pdflatex")
     laid_out = [replace(chapter, layout=layout) for chapter in chapters]
-    built = building.build(building.document(laid_out), tmp_path / "course.pdf", "pdf")
+    built = building.build({tmp_path / "course.pdf": building.document(laid_out)}, "pdf")
     assert built.warnings == ()
     command = [program("pdftotext"), "-layout", built.paths[0], "-"]
     printed = subprocess.run(command, capture_output=True, encoding="utf-8").stdout
@@ -67,6 +67,15 @@ def test_the_pdf_has_no_overfull_line_and_no_undefined_reference(
     # TeX counts for itself, and has to come to the numbers that the other formats print.
     cited = r"By\s+\((\d\.\d+)\)"
     assert re.findall(cited, printed) == re.findall(cited, building.document(chapters).text()) != []
+
+
+@pytest.mark.parametrize(("name", "layout"), [("lecture", "wide-slide"), ("sheet", "page")])
+def test_the_ab_test_material_builds_cleanly(name, layout, cli, program, tmp_path):
+    program("pdflatex")
+    script = SCRIPTS[0].parent / "ab_testing" / f"{name}.py"
+    result = cli("run", script, "--layout", layout, "--out", tmp_path)
+    assert (result.exit_code, result.stderr) == (0, "")
+    assert (tmp_path / f"{name}.pdf").exists()
 
 
 def test_the_markdown_renders_in_katex(markdown, katex):
