@@ -47,13 +47,18 @@ class Source:
         """The offset of each line, and then one past the end."""
         return [0, *(match.end() for match in re.finditer("\n", self.text)), len(self.text) + 1]
 
+    @cached_property
+    def _lines(self) -> list[str]:
+        """Cut once, so that the findings on one long line share it and do not each keep a copy."""
+        return self.text.split("\n")
+
     def locate(self, offset: int) -> tuple[int, int]:
         """The line and column of an offset, from 1."""
         line = bisect_right(self.starts, offset)
         return line, offset - self.starts[line - 1] + 1
 
     def line(self, number: int) -> str:
-        return self.text[self.starts[number - 1] : self.starts[number] - 1]
+        return self._lines[number - 1]
 
 
 @dataclass(frozen=True)
@@ -92,8 +97,11 @@ def decode(path: str, data: bytes, encoding: str = "utf-8") -> Source:
         text = data.decode(codec)
     except UnicodeDecodeError as error:
         raise DocumentError(_why_unreadable(error)) from None
-    if "\0" in text or len(_CONTROL.findall(text[:4096].encode(errors="replace"))) > 40:
+    if len(_CONTROL.findall(text[:4096].encode(errors="replace"))) > 40:
         raise DocumentError("a binary file, not text")
+    if (nul := text.find("\0")) >= 0:
+        line = plain(text[:nul]).count("\n") + 1
+        raise DocumentError(f"a binary or damaged file: line {line} has a NUL character")
     return Source(path, plain(text), version=Version.of(data, codec))
 
 

@@ -89,6 +89,9 @@ def test_markdown(text, expected):
         ),
         ("\\newif\\ifx \\ifx $no$ \\fi \\xtrue \\ifx $a$ \\else $no$ \\fi", ["a"]),
         ("\\newif\\ifs \\ifdefined\\a \\strue \\fi \\ifs $a$ \\else $b$ \\fi", ["a", "b"]),
+        ("\\newif\\ifs \\def\\show{\\strue} \\show \\ifs $a$ \\fi", ["a"]),
+        ("\\NewEnviron{e}{\\[\\BODY\\]}\\begin{e}a\\end{e}", ["a"]),
+        ("\\newenvironment{e}{\\align}{\\endalign}\\begin{e}a\\end{e}", ["a"]),
         ("\\[ a \\iffalse b \\else c \\fi \\iff d \\]", ["a c \\iff d"]),
         (
             "\\newtoggle{t}\\iftoggle{t}{$no$}{$a$}\\toggletrue{t}\\iftoggle{t}{$b$}{$no$}",
@@ -271,6 +274,11 @@ def test_files_as_people_save_them(encoding, end):
 def test_a_stray_byte_is_refused_with_its_line():
     with pytest.raises(DocumentError, match=r"0x92 on line 2.*--encoding"):
         decode("a.md", "θ\nit".encode() + b"\x92s\n")
+
+
+def test_a_long_line_is_not_copied_for_each_finding():
+    source = Source("a.md", "one line\nand another")
+    assert source.line(1) is source.line(1)
 
 
 def test_what_is_not_text_is_refused(tmp_path):

@@ -12,6 +12,7 @@ _CODE = re.compile(
     r"(?i).*(verbatim|lstlisting|minted|code|comment|alltt|tikzpicture|filecontents|sinput"
     r"|soutput|knitrout|algorithmic).*"
 )
+_AS_COMMAND = re.compile(rf"\\({ENVIRONMENT})(?![a-zA-Z])")
 _HIDES = re.compile(r"\\(?:comment|verbatim|iffalse|setbox)(?![a-zA-Z])")
 _CONDITIONAL = re.compile(
     r"\\newif\s*\\if[a-zA-Z@]+|\\(if(?!f\b)[a-zA-Z@]*+(?!\s*\{)|if(?:false|true)\b|fi\b|else\b)|\\."
@@ -45,14 +46,20 @@ class Commands:
         if body == "$$" or (_CLOSER.search(body) and not _OPENER.search(body)):
             self.closers.add(name)
 
+    def forget_switches(self, code: str) -> None:
+        """Leave open each switch that this code may set, so that both of its branches are read."""
+        for switch in re.findall(r"\\([a-zA-Z]+)(?:true|false)\b", code):
+            self.switches.pop(switch, None)
+
     def define_environment(self, name: str, opening: str, *, takes_body: bool) -> None:
         r"""With `takes_body`, the opening code has the content as `\BODY`."""
         inner = re.findall(r"\\begin\s*\{([^{}]*)\}", opening)
         if takes_body:
-            maths = re.search(r"(?:\\\[|\\begin\{" + ENVIRONMENT + r"\})\s*\\BODY", opening)
+            maths = open_display(opening.partition(r"\BODY")[0])
             hidden = r"\BODY" not in opening
         else:
-            maths = open_display(opening) or re.search(rf"\\{ENVIRONMENT}(?![a-zA-Z])", opening)
+            # TeX opens an environment by the command of its name, such as \equation.
+            maths = open_display(_AS_COMMAND.sub(r"\\begin{\1}", opening))
             hidden = bool(_HIDES.search(opening)) or "hidden" in map(self.kind_of, inner)
         self.environments[name] = "hidden" if hidden else "maths" if maths else "prose"
 

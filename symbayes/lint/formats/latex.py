@@ -265,6 +265,7 @@ class File:
             yield from self._display_until(start, closer)
             return
         yield Words(" ")
+        self.commands.forget_switches(body)
         if body.strip() == r"\iffalse":
             self._conditional(start, "iffalse")
         if definition.body is None or not definition.arity:
