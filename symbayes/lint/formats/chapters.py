@@ -18,7 +18,7 @@ _CLASS = r"(?m)^[^%\n]{0,200}\\documentclass(?!\s*(?:\[[^\]]{0,200}\])?\s*\{subf
 _NAMED_MAIN = re.compile(
     r"(?im)^%\s*!\s*tex +root *= *(.*\S)|\\documentclass\s*\[([^\]]{0,200})\]\s*\{subfiles\}"
 )
-_MOST_BOOKS = 200
+_MOST_BOOKS = 5000
 
 
 @dataclass
@@ -71,7 +71,8 @@ def _candidates(source: Source, project: Project) -> Iterator[Path]:
         main = real(folder / (named[1] or named[2]).removesuffix(".tex"))
         main = main.with_name(main.name + ".tex") if main.name else main
         files = [main, *files] if main in files or project.holds(main) else files
-    yield from (path for path in files if path != real(source.path) and os.path.isfile(path))
+    chapter = real(source.path)
+    yield from (path for path in files if path != chapter and os.path.isfile(path))
 
 
 def _listed(folder: Path) -> list[Path]:
@@ -79,7 +80,7 @@ def _listed(folder: Path) -> list[Path]:
         return [
             path
             for path in sorted(folder.glob("*.tex"))
-            if path.name[0] != "." and real(path).is_relative_to(folder)
+            if path.name[0] != "." and (not path.is_symlink() or real(path).is_relative_to(folder))
         ]
     return []
 
