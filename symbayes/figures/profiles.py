@@ -9,8 +9,6 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from mpmath.libmp import mpf_log, to_float
-
 from symbayes import numeric
 from symbayes.budget import tick
 from symbayes.errors import ModelError
@@ -18,12 +16,12 @@ from symbayes.model.family import Dist
 from symbayes.model.model import Model
 from symbayes.model.quantities import Law
 from symbayes.model.terms import Term
-from symbayes.numeric.arithmetic.balls import Number, Q, ball, finite, sign
-from symbayes.numeric.arithmetic.forms import Form, Value, Var, variables
-from symbayes.numeric.arithmetic.operations import at, bounds
+from symbayes.numeric.arithmetic.balls import Number, Q, as_arb, finite, sign
 from symbayes.numeric.arithmetic.work import Work, working
+from symbayes.numeric.formulas.forms import Form, Value, Var, flat, variables
+from symbayes.numeric.formulas.operations import at, bounds
 from symbayes.numeric.interpreter import Scope
-from symbayes.numeric.probability.joint import Joint, conditions, flat
+from symbayes.numeric.probability.joint import Joint, conditions
 from symbayes.numeric.probability.marginals import marginal
 from symbayes.numeric.probability.statistics import density
 from symbayes.printing import text
@@ -98,18 +96,14 @@ def _profile(
                 known = {entry: Q(value) for entry, value in zip(entries, x, strict=True)}
                 return _log(at(form, known) if variables(form) else form)
 
-        low, high = map(_float, bounds(entries[0]))
+        low, high = map(float, bounds(entries[0]))
         whole = all(var.whole for var in variables(shape))
-        return Profile(log_height, low, high, whole, len(entries), total and _float(total))
+        return Profile(log_height, low, high, whole, len(entries), total and float(total))
 
     return site.attempt(run, _BITS)
-
-
-def _float(x: Number) -> float:
-    return float(to_float(ball(x).raw)) if finite(x) else sign(x) * math.inf
 
 
 def _log(x: Number) -> float:
     if not finite(x):
         return math.inf
-    return float(to_float(mpf_log(ball(x).raw, 53))) if sign(x) > 0 else -math.inf
+    return float(as_arb(x).log()) if sign(x) > 0 else -math.inf

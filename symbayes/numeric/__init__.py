@@ -3,11 +3,13 @@
 It knows no formula for a mean, a mode or a posterior, and shares no code with the symbolic side.
 """
 
+from symbayes.numeric import calculus  # noqa: F401  (it registers meanings)
 from symbayes.numeric.arithmetic.work import Diverges, Undefined
 from symbayes.numeric.comparison import Comparison, compare, compare_at
+from symbayes.numeric.inputs import dependencies
+from symbayes.numeric.probability import statistics  # noqa: F401  (so does this)
 from symbayes.numeric.sampling.choices import Kind
 from symbayes.numeric.sampling.drawing import points
-from symbayes.numeric.sampling.inputs import dependencies
 from symbayes.numeric.values import MOST_DIGITS, Exact, Point, Site, exact, holds, value
 
 __all__ = [

@@ -7,12 +7,12 @@ from dataclasses import replace
 from symbayes.errors import CannotEvaluate
 from symbayes.model import terms as t
 from symbayes.model.quantities import Random
-from symbayes.numeric.arithmetic.asymptotics import limit
 from symbayes.numeric.arithmetic.balls import INFINITY, NIL, UNIT, Q, finite, order, sign
-from symbayes.numeric.arithmetic.derivatives import derivative
-from symbayes.numeric.arithmetic.forms import Form, Value, Var, variables
-from symbayes.numeric.arithmetic.operations import add, sub, substitute
 from symbayes.numeric.arithmetic.work import Undefined
+from symbayes.numeric.formulas.asymptotics import limit
+from symbayes.numeric.formulas.derivatives import derivative
+from symbayes.numeric.formulas.forms import Form, Value, Var, variables
+from symbayes.numeric.formulas.operations import add, sub, substitute
 from symbayes.numeric.integration.integrals import between, integrate
 from symbayes.numeric.integration.simplex import over_counts, over_simplex
 from symbayes.numeric.interpreter import (

@@ -21,10 +21,9 @@ from symbayes.numeric.arithmetic.balls import (
     size,
     vanishes,
 )
-from symbayes.numeric.arithmetic.forms import Value
 from symbayes.numeric.arithmetic.work import Diverges, Work, current, notice, sampling
+from symbayes.numeric.formulas.forms import Value, flat
 from symbayes.numeric.interpreter import Scope, evaluate
-from symbayes.numeric.probability.joint import flat
 from symbayes.numeric.probability.laws import densities
 from symbayes.numeric.sampling.drawing import variations
 from symbayes.numeric.values import (

@@ -13,14 +13,16 @@ from symbayes.model import terms as t
 from symbayes.model.family import Density
 from symbayes.model.model import Model
 from symbayes.model.quantities import QUANTITIES, Chance, Prob, Random
-from symbayes.numeric.arithmetic import functions, special
+from symbayes.numeric.arithmetic import special
 from symbayes.numeric.arithmetic.balls import INFINITY, NIL, UNIT, Q, finite, order, size
 from symbayes.numeric.arithmetic.elementary import as_whole, log1p
-from symbayes.numeric.arithmetic.forms import Lazy, Value, Var, factors, variables
-from symbayes.numeric.arithmetic.operations import add, div, exp, gate, mul, power, sub
 from symbayes.numeric.arithmetic.work import Undefined, notice, remembered
+from symbayes.numeric.formulas import functions
+from symbayes.numeric.formulas.forms import Lazy, Value, Var, factors, variables
+from symbayes.numeric.formulas.operations import add, div, exp, gate, mul, power, sub
+from symbayes.numeric.function_values import FUNCTIONS
+from symbayes.numeric.inputs import parameters_used
 from symbayes.numeric.integration.sums import SHORT, summate
-from symbayes.numeric.sampling.inputs import parameters_used
 
 LONGEST = 1_000_000
 """The most entries of a vector, or factors of a product."""
@@ -201,7 +203,7 @@ def _pow(term: t.Pow, scope: Scope) -> Value:
 @meaning.register
 def _call(term: t.Call, scope: Scope) -> Value:
     args = [evaluate(arg, scope) for arg in term.args]
-    function = functions.FUNCTIONS[term.name]
+    function = FUNCTIONS[term.name]
     if term.name == "log" and isinstance(term.args[0], Prob | Chance | Density):
         if args[0] == 0:
             return -INFINITY

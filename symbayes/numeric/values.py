@@ -11,12 +11,20 @@ from mpmath.libmp import finf, fninf, fzero, mpf_pos
 from symbayes.errors import CannotEvaluate, DoesNotExist, ModelError, TooLarge
 from symbayes.model.model import Model
 from symbayes.model.terms import Num, Sym, Term
-from symbayes.numeric import calculus  # noqa: F401  (it registers meanings)
-from symbayes.numeric.arithmetic.balls import Ball, Number, Q, ball, finite, sign, vanishes
-from symbayes.numeric.arithmetic.forms import Value
+from symbayes.numeric.arithmetic.balls import (
+    Ball,
+    Number,
+    Q,
+    as_arb,
+    as_mpmath,
+    finite,
+    sign,
+    size,
+    vanishes,
+)
 from symbayes.numeric.arithmetic.work import Coarse, Work, current, working
+from symbayes.numeric.formulas.forms import Value, flat
 from symbayes.numeric.interpreter import Scope, evaluate
-from symbayes.numeric.probability.joint import flat
 
 Exact: TypeAlias = Fraction | tuple["Exact", ...]
 Point: TypeAlias = Mapping[Sym, Exact]
@@ -130,7 +138,7 @@ def export(found: Value, wanted: int) -> Any:
         return tuple(export(entry, wanted) for entry in found)
     if not finite(found):
         return mp.make_mpf(finf if sign(found) > 0 else fninf)
-    return mp.make_mpf(fzero if vanishes(found) else mpf_pos(ball(found).raw, wanted, "n"))
+    return mp.make_mpf(fzero if vanishes(found) else mpf_pos(as_mpmath(as_arb(found)), wanted, "n"))
 
 
 def value(term: Term, model: Model, point: Point | None = None, digits: int = 50) -> Any:
@@ -164,7 +172,7 @@ def _value(resolved: Term, site: Site, wanted: int) -> Any:
     def run(work: Work) -> Any:
         found = evaluate(resolved, site.scope)
         insist(found, wanted)
-        blurs = [x.size for x in flat(found) if type(x) is Ball and not x.bits]
+        blurs = [size(x) for x in flat(found) if type(x) is Ball and not x.bits]
         if work.guessed or blurs:
             require(max(wanted + max(depth, _ZERO_BITS), work.absorbed + 48))
         if blurs and max(blurs) > -depth:

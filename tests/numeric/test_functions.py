@@ -11,7 +11,7 @@ from symbayes import numeric
 from symbayes.model.functions import ARITY
 from symbayes.model.model import Model
 from symbayes.model.terms import Call, term
-from symbayes.numeric.arithmetic.functions import FUNCTIONS
+from symbayes.numeric.function_values import FUNCTIONS
 
 HALVES = [Fraction(k, 2) for k in range(1, 25)]
 SIGNED = [Fraction(k, 2) for k in range(-7, 9)]

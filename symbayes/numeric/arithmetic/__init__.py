@@ -1,1 +1,1 @@
-"""Numbers, and the functions of variables that are still to be integrated."""
+"""Numbers: exact rationals and Arb balls, and the functions of them."""

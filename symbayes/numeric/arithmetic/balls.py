@@ -1,105 +1,80 @@
-"""Numbers: exact rationals, infinities, and mpmath floats that know how many bits are right.
-
-mpmath's low-level functions take their precision as an argument, so no context is shared. The
-count of right bits is a first-order estimate, which the callers back with guard bits.
-"""
+"""Numbers: exact rationals, infinities, and Arb's balls, which are sure to hold the true value."""
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
-from gmpy2 import mpq
-from mpmath.libmp import (
-    fone,
-    from_rational,
-    fzero,
-    mpf_abs,
-    mpf_add,
-    mpf_div,
-    mpf_mul,
-    mpf_neg,
-    to_float,
-    to_rational,
-    to_str,
-)
+from flint import arb, ctx, fmpq
+from gmpy2 import mpq, mpz
+from mpmath.libmp import from_man_exp, to_str
 
 from symbayes.errors import CannotEvaluate
-from symbayes.numeric.arithmetic.work import Undefined, current
+from symbayes.numeric.arithmetic.work import Coarse, Undefined, current
 
 Number: TypeAlias = Any
 """An `mpq`, a `Ball` or an `Infinity`."""
 Raw: TypeAlias = tuple[int, int, int, int]
-"""mpmath's (sign, mantissa, exponent, bits of the mantissa)."""
+"""An mpmath float: sign, mantissa, exponent, and the bits of the mantissa."""
 
 Q = mpq
 NIL, UNIT, HALF = Q(0), Q(1), Q(1, 2)
+_FEWEST_BITS = 6
+"""A ball with fewer right bits than this counts as one around 0."""
 
 
 class Ball:
-    """`raw` with `bits` right bits. With none, it is any number no larger than `raw`, even 0."""
+    """An `arb` that mixes with rationals, and can be part of a dictionary's key."""
 
-    __slots__ = ("bits", "raw")
+    __slots__ = ("arb",)
 
-    def __init__(self, raw: Raw, bits: int) -> None:
-        self.raw = raw
-        self.bits = bits
-
-    @property
-    def size(self) -> int:
-        """log₂ of the absolute value, rounded up."""
-        return self.raw[2] + self.raw[3]
+    def __init__(self, value: arb) -> None:
+        self.arb = value
 
     @property
-    def error(self) -> int:
-        """log₂ of the absolute error."""
-        return self.raw[2] + self.raw[3] - self.bits
+    def bits(self) -> int:
+        """How many leading bits are right, or 0 if the number cannot be told from 0."""
+        bits: int = self.arb.rel_accuracy_bits()
+        return 0 if bits < _FEWEST_BITS else min(bits, ctx.prec)
 
     def __add__(self, other: Number) -> Number:
-        if type(other) is not Ball:
-            if not isinstance(other, Q | int):
-                return NotImplemented
-            if not other:
-                return self
-            other = ball(other)
-        work = current()
-        x, y = self.raw, other.raw
-        first, second = x[2] + x[3], y[2] + y[3]
-        gap = abs(first - second)
-        if gap > work.absorbed and self.bits and other.bits:
+        if type(other) is Infinity:
+            return NotImplemented
+        if type(other) is not Ball and not other:
+            return self
+        x, y, work = self.arb, as_arb(other), current()
+        gap = abs(_log2(x) - _log2(y))
+        if gap > work.absorbed and self.bits and not vanishes(other):
             work.absorbed = gap
-        return within(mpf_add(x, y, work.prec, "n"), max(first - self.bits, second - other.bits))
+        total = x + y
+        return NIL if total.is_zero() else Ball(total)
 
     def __mul__(self, other: Number) -> Number:
-        if type(other) is not Ball:
-            if not isinstance(other, Q | int):
-                return NotImplemented
-            if not other:
-                return NIL
-            if other == 1:
-                return self
-            other = ball(other)
-        return Ball(mpf_mul(self.raw, other.raw, current().prec, "n"), min(self.bits, other.bits))
+        if type(other) is Ball:
+            return Ball(self.arb * other.arb)
+        if type(other) is Infinity:
+            return NotImplemented
+        return self if other == 1 else Ball(self.arb * as_arb(other)) if other else NIL
 
     def __truediv__(self, other: Number) -> Number:
-        if isinstance(other, Infinity):
+        if type(other) is Infinity:
             return NIL
         if not sign(other):
             raise Undefined("a denominator is 0")
-        other = ball(other)
-        return Ball(mpf_div(self.raw, other.raw, current().prec, "n"), min(self.bits, other.bits))
+        return Ball(self.arb / as_arb(other))
 
     def __rtruediv__(self, other: Number) -> Number:
-        return ball(other) / self if other else NIL * (ball(UNIT) / self)
+        return ball(UNIT) / self * other
 
     __radd__ = __add__
     __rmul__ = __mul__
 
     def __neg__(self) -> Ball:
-        return Ball(mpf_neg(self.raw), self.bits)
+        return Ball(self.arb.neg(exact=True))
 
     def __abs__(self) -> Ball:
-        return Ball(mpf_abs(self.raw), self.bits)
+        return -self if self.arb < 0 else self
 
     def __sub__(self, other: Number) -> Number:
         return self + -other
@@ -108,17 +83,21 @@ class Ball:
         return -self + other
 
     def __eq__(self, other: object) -> bool:
-        """Whether the two are the same approximation. `sign` compares the numbers."""
-        return type(other) is Ball and self.raw == other.raw and self.bits == other.bits
+        """Whether the two are the same approximation. `order` compares the numbers."""
+        return (
+            type(other) is Ball
+            and bool(self.arb.mid() == other.arb.mid())
+            and bool(self.arb.rad() == other.arb.rad())
+        )
 
     def __hash__(self) -> int:
-        return hash(self.raw)
+        return hash(float(self.arb))
 
     def __float__(self) -> float:
-        return float(to_float(self.raw)) if self.bits else 0.0
+        return float(self.arb) if self.bits else 0.0
 
     def __repr__(self) -> str:
-        return str(to_str(self.raw, 8)) if self.bits else f"±2^{self.size}"
+        return str(to_str(as_mpmath(self.arb), 8)) if self.bits else f"±2^{size(self)}"
 
 
 @dataclass(frozen=True)
@@ -160,58 +139,68 @@ class Infinity:
 INFINITY = Infinity(1)
 
 
-def blur(error: int) -> Ball:
-    """A number of which it is only known that it is no larger than 2^error."""
-    return Ball((0, fone[1], error - 1, 1), 0)
+def as_arb(x: Number) -> arb:
+    if type(x) is Ball:
+        return x.arb
+    if type(x) is Infinity:
+        raise CannotEvaluate("∞ stands where a finite number is needed")
+    return arb(fmpq(int(x.numerator), int(x.denominator)))
 
 
-def within(raw: Raw, error: int) -> Ball:
-    """`raw` ± 2^error."""
-    bits = raw[2] + raw[3] - error
-    if bits < 6 or not raw[1]:
-        return blur(error + (max(bits, 0) if raw[1] else 0))
-    return Ball(raw, min(bits, current().prec))
+def from_arb(x: arb) -> Number:
+    """What one of Arb's functions gave, which is no number if its argument was too coarse."""
+    if not x.is_finite():
+        raise Coarse("a number is too large, or too near a pole, for its digits to be known")
+    return NIL if x.is_zero() else Ball(x)
+
+
+def as_mpmath(x: arb) -> Raw:
+    """The centre of a ball."""
+    mantissa, exponent = x.mid().man_exp()
+    return from_man_exp(int(mantissa), int(exponent))  # type: ignore[no-any-return]
+
+
+def from_mpmath(x: Raw) -> arb:
+    return arb((-int(x[1]) if x[0] else int(x[1]), int(x[2])))
 
 
 def ball(x: Number) -> Ball:
-    """A finite number other than an exact 0, as a ball."""
-    if type(x) is Ball:
-        return x
-    if type(x) is Infinity:
-        raise CannotEvaluate("∞ stands where a finite number is needed")
-    prec = current().prec
-    return Ball(from_rational(x.numerator, x.denominator, prec, "n"), prec)
+    return x if type(x) is Ball else Ball(as_arb(x))
 
 
-def raw(x: Number) -> Raw:
-    return fzero if vanishes(x) else ball(x).raw
-
-
-def sharp(x: Number) -> Number:
-    """The centre of a ball, as a point that is chosen and so has no error."""
-    return x if type(x) is not Ball else Ball(x.raw, current().prec) if x.bits else NIL
-
-
-def exactly(x: Number) -> Number:
-    """The centre of a ball, as a rational."""
-    return Q(*to_rational(x.raw)) if type(x) is Ball else x
+def blur(error: int) -> Ball:
+    """A number of which it is only known that it is no larger than 2^error."""
+    return Ball(arb(0, (1, error)))
 
 
 def widened(x: Number, error: int) -> Ball:
     """x ± 2^error."""
-    return x + blur(error)  # type: ignore[no-any-return]
+    return Ball(as_arb(x) + blur(error).arb)
+
+
+def sharp(x: Number) -> Number:
+    """The centre of a ball, as a point that is chosen and so has no error."""
+    return x if type(x) is not Ball else Ball(x.arb.mid()) if x.bits else NIL
+
+
+def exactly(x: Number) -> Number:
+    """The centre of a ball, as a rational."""
+    if type(x) is not Ball:
+        return x
+    mantissa, exponent = x.arb.mid().man_exp()
+    return mpz(int(mantissa)) * Q(2) ** int(exponent)
 
 
 def vanishes(x: Number) -> bool:
     """Whether x is 0, or cannot be told from it."""
-    return not x.bits if type(x) is Ball else x == 0
+    return bool(x.arb.rel_accuracy_bits() < _FEWEST_BITS if type(x) is Ball else x == 0)
 
 
 def sign(x: Number) -> int:
     """−1, 0 or 1. A ball around 0 counts as 0, and the guess is noted."""
     if type(x) is Ball:
-        if x.bits:
-            return -1 if x.raw[0] else 1
+        if not vanishes(x):
+            return -1 if x.arb < 0 else 1
         current().guessed = True
         return 0
     if type(x) is Infinity:
@@ -230,10 +219,18 @@ def order(x: Number, y: Number) -> int:
 
 
 def size(x: Number) -> int:
-    """log₂|x| to within a bit or two, for x ≠ 0."""
+    """log₂|x| to within a bit or two. For a ball around 0, it is the most that this can be."""
     if type(x) is Ball:
-        return x.size
+        return _log2(x.arb.abs_upper())
     return int(x.numerator.bit_length() - x.denominator.bit_length() + 1)
+
+
+def _log2(x: arb) -> int:
+    """That of the centre, rounded up."""
+    if 1e-300 < abs(near := float(x)) < 1e300:
+        return math.frexp(near)[1]
+    mantissa, exponent = x.mid().man_exp()
+    return int(exponent + mantissa.bit_length())
 
 
 def is_whole(x: Any) -> bool:

@@ -1,7 +1,7 @@
 """Exponentials, logarithms, powers and rounding, on real numbers only."""
 
+from flint import arb
 from gmpy2 import iroot
-from mpmath.libmp import mpf_exp, mpf_floor, mpf_log, mpf_pow_int, mpf_sqrt, to_int
 
 from symbayes.numeric.arithmetic.balls import (
     HALF,
@@ -10,16 +10,15 @@ from symbayes.numeric.arithmetic.balls import (
     Ball,
     Number,
     Q,
-    ball,
-    blur,
+    as_arb,
     exactly,
     finite,
+    from_arb,
     is_whole,
     order,
     sign,
     size,
     vanishes,
-    within,
 )
 from symbayes.numeric.arithmetic.work import Coarse, Undefined, current, notice
 
@@ -33,18 +32,17 @@ def exp(x: Number) -> Number:
         return x if sign(x) > 0 else NIL
     if x == 0:
         return UNIT
-    work, x = current(), ball(x)
-    if x.error < -6 and x.size < LARGEST_EXPONENT:
-        if x.bits:
-            notice(-x.size)
-            return Ball(mpf_exp(x.raw, work.prec, "n"), min(-x.error, work.prec))
-        return UNIT + x
-    if x.bits and x.raw[0]:
-        notice(x.size + work.goal)
-        return blur(-(1 << max(0, min(x.size, LARGEST_EXPONENT) - 1)))
-    if x.size >= LARGEST_EXPONENT:
+    magnitude = size(x)
+    if magnitude >= LARGEST_EXPONENT and sign(x) > 0:
         raise Coarse("a number is too large to hold")
-    raise Coarse("an exponent is too large for its digits to be known")
+    found = from_arb(as_arb(x).exp())
+    if not vanishes(found):
+        notice(0 if vanishes(x) else -magnitude)
+    elif as_arb(x) < 0:
+        notice(magnitude + current().goal)
+    else:
+        raise Coarse("an exponent is too large for its digits to be known")
+    return found
 
 
 def log(x: Number) -> Number:
@@ -54,21 +52,13 @@ def log(x: Number) -> Number:
         return x
     if x == 1:
         return NIL
-    prec = current().prec
-    if type(x) is Q and size(x - 1) < -8:
-        # An exact number near 1 is rounded only after enough places to keep x − 1.
-        wide = prec - size(x - 1)
-        near = (x.numerator << wide) // x.denominator
-        return Ball(mpf_log((0, near | 1, -wide, near.bit_length()), prec, "n"), prec - 2)
-    x = ball(x)
-    return within(mpf_log(x.raw, prec, "n"), -x.bits)
+    # An exact number near 1 is rounded only after the 1 is taken away.
+    return log1p(x - 1) if type(x) is Q and size(x - 1) < -8 else from_arb(as_arb(x).log())
 
 
 def log1p(x: Number) -> Number:
     """log(1 + x), with the relative accuracy of x."""
-    if vanishes(x) or size(x) < -current().prec:
-        return x
-    return log(1 + exactly(x)) * (x / exactly(x))
+    return from_arb(as_arb(x).log1p())
 
 
 def power(base: Number, exponent: Number) -> Number:
@@ -79,32 +69,27 @@ def power(base: Number, exponent: Number) -> Number:
     if not (finite(base) and finite(exponent)):
         return exp(exponent * log(base))
     if vanishes(base):
-        if sign(exponent) > 0:
-            return base if base == 0 else _small_power(base, exponent)
-        sign(base)
-        if sign(exponent) == 0:
-            return UNIT
-        raise Undefined("a denominator is 0")
+        return _power_of_zero(base, exponent)
     if type(base) is Q and type(exponent) is Q and (exact := _exact_power(base, exponent)):
         return exact
-    prec = current().prec
     if is_whole(exponent) and size(exponent) < 10:
-        base = ball(base)
-        bits = base.bits - (size(exponent) - 1)
-        raised = mpf_pow_int(base.raw, int(exponent), prec, "n")
-        return within(raised, raised[2] + raised[3] - bits)
+        return from_arb(as_arb(base) ** int(exponent))
     if sign(base) < 0:
         whole = as_whole(exponent)
         if whole is None:
             raise Undefined("a negative number has no fractional power")
         return power(-base, Q(whole)) * (-1 if whole % 2 else 1)
-    if exponent == HALF:
-        return Ball(mpf_sqrt(ball(base).raw, prec, "n"), ball(base).bits)
-    return exp(exponent * log(base))
+    return from_arb(as_arb(base).sqrt()) if exponent == HALF else exp(exponent * log(base))
 
 
-def _small_power(base: Ball, exponent: Number) -> Ball:
-    return blur(int(base.size * Q(min(float(exponent), 1e300))) + 1)
+def _power_of_zero(base: Number, exponent: Number) -> Number:
+    """A power of 0, or of a ball around it."""
+    if sign(exponent) > 0:
+        return base and Ball(arb(0, (base.arb.abs_upper() ** as_arb(exponent)).abs_upper()))
+    sign(base)  # It notes that the ball is taken for 0.
+    if sign(exponent) == 0:
+        return UNIT
+    raise Undefined("a denominator is 0")
 
 
 def _exact_power(base: Number, exponent: Number) -> Number:
@@ -126,9 +111,9 @@ def floor(x: Number) -> Number:
         return x
     if type(x) is not Ball:
         return Q(x.numerator // x.denominator)
-    if x.error > -8:
+    if size(x) > current().prec or x.arb.rad() > 2**-8:
         raise Coarse("a number is too large to be rounded")
-    below = Q(to_int(mpf_floor(x.raw))) if x.bits else NIL
+    below = NIL if vanishes(x) else exactly(Ball(x.arb.mid().floor()))
     sign(x - below)
     return below + 1 if order(x, below + 1) == 0 else below
 

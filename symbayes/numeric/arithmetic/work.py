@@ -1,10 +1,13 @@
 """The state of one evaluation at one precision, and the ways in which it can fail."""
 
+import threading
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Any
+
+from flint import ctx
 
 from symbayes.errors import CannotEvaluate, DoesNotExist
 
@@ -43,6 +46,8 @@ class Work:
 
 _work: ContextVar[Work] = ContextVar("work")
 current = _work.get
+_ARB = threading.RLock()
+"""Arb has one precision for the whole process, so evaluations take turns."""
 
 
 def notice(bits: int) -> None:
@@ -53,11 +58,15 @@ def notice(bits: int) -> None:
 
 @contextmanager
 def working(work: Work) -> Iterator[Work]:
-    token = _work.set(work)
-    try:
-        yield work
-    finally:
-        _work.reset(token)
+    """Evaluate at the precision of this work, and then give Arb's own setting back."""
+    with _ARB:
+        token, before = _work.set(work), ctx.prec
+        try:
+            ctx.prec = work.prec
+            yield work
+        finally:
+            ctx.prec = before
+            _work.reset(token)
 
 
 @contextmanager

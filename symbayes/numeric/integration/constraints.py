@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from symbayes.errors import CannotEvaluate
-from symbayes.numeric.arithmetic import functions
 from symbayes.numeric.arithmetic.balls import INFINITY, NIL, UNIT, ball, finite, order
-from symbayes.numeric.arithmetic.derivatives import derivative, log_slope
-from symbayes.numeric.arithmetic.forms import Form, Plus, Value, Var, factors, variables
-from symbayes.numeric.arithmetic.operations import (
+from symbayes.numeric.arithmetic.work import sampling
+from symbayes.numeric.formulas import functions
+from symbayes.numeric.formulas.derivatives import derivative, log_slope
+from symbayes.numeric.formulas.forms import Form, Plus, Value, Var, factors, variables
+from symbayes.numeric.formulas.operations import (
     add,
     at,
     div,
@@ -19,11 +20,10 @@ from symbayes.numeric.arithmetic.operations import (
     sub,
     substitute,
 )
-from symbayes.numeric.arithmetic.polynomials import coefficients, numerator
-from symbayes.numeric.arithmetic.work import sampling
+from symbayes.numeric.formulas.polynomials import coefficients, numerator
 from symbayes.numeric.integration.integrals import postponed
-from symbayes.numeric.integration.pieces import monotone
-from symbayes.numeric.probability.densities import Region
+from symbayes.numeric.integration.regions import Region
+from symbayes.numeric.solving.pieces import monotone
 from symbayes.numeric.solving.roots import Chart, crossings, exact_roots
 
 

@@ -9,7 +9,6 @@ from math import comb
 
 from symbayes.budget import tick
 from symbayes.errors import CannotEvaluate
-from symbayes.numeric.arithmetic import functions
 from symbayes.numeric.arithmetic.balls import (
     HALF,
     INFINITY,
@@ -23,7 +22,9 @@ from symbayes.numeric.arithmetic.balls import (
     sign,
     vanishes,
 )
-from symbayes.numeric.arithmetic.forms import (
+from symbayes.numeric.arithmetic.work import Coarse, Diverges
+from symbayes.numeric.formulas import functions
+from symbayes.numeric.formulas.forms import (
     Exp,
     Form,
     Lazy,
@@ -36,7 +37,7 @@ from symbayes.numeric.arithmetic.forms import (
     is_nested,
     variables,
 )
-from symbayes.numeric.arithmetic.operations import (
+from symbayes.numeric.formulas.operations import (
     add,
     bounds,
     div,
@@ -53,10 +54,10 @@ from symbayes.numeric.arithmetic.operations import (
     substitute,
     summands,
 )
-from symbayes.numeric.arithmetic.polynomials import coefficients, exponent_of, separate
-from symbayes.numeric.arithmetic.work import Coarse, Diverges
-from symbayes.numeric.integration.pieces import converging, pieces, spans
+from symbayes.numeric.formulas.polynomials import coefficients, exponent_of, separate
+from symbayes.numeric.integration.incomplete import beta_tail, lower_gamma, upper_gamma
 from symbayes.numeric.integration.spans import over_span, rescaled
+from symbayes.numeric.solving.pieces import converging, pieces, spans
 from symbayes.numeric.solving.roots import increasing
 
 Total = Callable[[Value, Var, Value, Value], Value]
@@ -320,10 +321,10 @@ def _incomplete(value: Value, var: Var, low: Value, high: Value) -> Value:
         return None
     if not powers and positive(rest) and (low == 0 or high == 1):
         ends = (limit, sub(UNIT, limit))
-        return functions.beta_tail(*((*ends, a, b) if low == 0 else (*ends[::-1], b, a)))
+        return beta_tail(*((*ends, a, b) if low == 0 else (*ends[::-1], b, a)))
     rate, degree = _decay(value, var) or (NIL, NIL)
     plain = b == 1 and all(type(base) is Exp for base in powers)
     if not (plain and degree == 1 and positive(rate) and (low == 0 or high == INFINITY)):
         return None
-    tail = functions.lower_gamma if low == 0 else functions.upper_gamma
+    tail = lower_gamma if low == 0 else upper_gamma
     return mul(power(rate, -a), tail(a, mul(rate, limit)))

@@ -6,47 +6,37 @@ On (0, ∞), t = log x and U = x.
 
 from typing import NamedTuple
 
-from mpmath.libmp import (
-    fone,
-    fzero,
-    mpf_abs,
-    mpf_add,
-    mpf_div,
-    mpf_exp,
-    mpf_log,
-    mpf_mul,
-    mpf_neg,
-)
+from flint import arb
 
 from symbayes.budget import tick
-from symbayes.numeric.arithmetic.asymptotics import Leading, U, leading, toward
 from symbayes.numeric.arithmetic.balls import (
     INFINITY,
     NIL,
     UNIT,
     Ball,
     Number,
-    Raw,
-    ball,
+    as_arb,
     finite,
-    raw,
     sharp,
+    sign,
+    size,
+    vanishes,
 )
 from symbayes.numeric.arithmetic.elementary import as_whole
-from symbayes.numeric.arithmetic.forms import Exp, Form, Log, Value, Var, factors, is_nested
-from symbayes.numeric.arithmetic.operations import at, mul, product, sub
 from symbayes.numeric.arithmetic.work import Coarse, Undefined, at_precision, current
+from symbayes.numeric.formulas.asymptotics import Leading, U, leading, toward
+from symbayes.numeric.formulas.forms import Exp, Form, Log, Value, Var, factors, is_nested
+from symbayes.numeric.formulas.operations import at, mul, product, sub
 
 REST = sub(UNIT, U)
 _DEEPEST = 20_000
 
 
 class Sample(NamedTuple):
-    """sign · exp(log ± 2^error). A sign of 0 is for a value no larger than that."""
+    """sign · exp(log). A sign of 0 is for a value no larger than that."""
 
     sign: int
-    log: Raw
-    error: int
+    log: arb
 
 
 class Node:
@@ -54,30 +44,25 @@ class Node:
 
     __slots__ = ("known", "logs", "upper")
 
-    def __init__(self, t: Raw, bounded: bool) -> None:
-        prec = current().prec
-        error = max(t[2] + t[3], 0) - prec
-        self.upper = not t[0]
+    def __init__(self, t: arb, bounded: bool) -> None:
+        self.upper = not t < 0
         self.logs: dict[Form, Sample | None] = {}
         if bounded:
-            t = mpf_neg(mpf_abs(t))
-            odds = mpf_exp(t, prec)
-            whole = mpf_add(fone, odds, prec)
-            shrink = mpf_neg(mpf_log(whole, prec))
-            near, t = mpf_div(odds, whole, prec), mpf_add(t, shrink, prec)
-            self.logs[REST] = Sample(1, shrink, -prec)
-        else:
-            near = mpf_exp(t, prec)
-        if error > -8:
+            t = -abs(t)
+            shrink = -t.exp().log1p()
+            t += shrink
+            self.logs[REST] = Sample(1, shrink)
+        near = Ball(t.exp())
+        if near.bits < 8:
             raise Coarse("an integrand decays too slowly")
-        self.known: dict[Form, Number] = {U: Ball(near, -error)}
-        self.logs[U] = Sample(1, t, error)
+        self.known: dict[Form, Number] = {U: near}
+        self.logs[U] = Sample(1, t)
 
     def value(self, form: Value) -> Number:
         """With more precision where the form cancels near an end, as 1 − xᶜ does near 1."""
         work, near = current(), self.known[U]
         work.guessed = False
-        depth = abs(near.size) if abs(near.size) < _DEEPEST else 0
+        depth = abs(size(near)) if abs(size(near)) < _DEEPEST else 0
         for extra in dict.fromkeys((0, depth, 4 * work.prec)):
             try:
                 if extra:
@@ -99,21 +84,17 @@ class Node:
     def log(self, base: Form) -> Sample | None:
         """The logarithm of |base|, or None if that is exactly 0."""
         value = self.value(base.arg if type(base) is Exp else base)
-        prec = current().prec
-        found: Sample | None
         if not finite(value):
             raise Undefined("an integrand is infinite")
-        if type(base) is Exp:
-            found = Sample(1, raw(value), -prec if value == 0 else ball(value).error)
-        elif value == 0:
-            found = None
-        else:
-            value = ball(value)
-            log = mpf_log(mpf_abs(value.raw), prec)
-            sign = (-1 if value.raw[0] else 1) if value.bits else 0
-            found = Sample(sign, log, max(-value.bits, log[2] + log[3] - prec))
+        found = Sample(1, as_arb(value)) if type(base) is Exp else _sample_of(value)
         self.logs[base] = found
         return found
+
+
+def _sample_of(x: Number) -> Sample | None:
+    if vanishes(x):
+        return None if x == 0 else Sample(0, x.arb.abs_upper().log())
+    return Sample(sign(x), abs(as_arb(x)).log())
 
 
 class _Half:
@@ -122,38 +103,33 @@ class _Half:
     def __init__(self, form: Value) -> None:
         self.form = form
         scale, powers = factors(form)
-        self.zero = scale == 0
-        self.start = Sample(1, fzero, -current().prec)
-        if scale != 1 and not self.zero:
-            self.start = Node(fzero, False).log(scale) or self.start
-        self.powers = [(base, ball(e), e) for base, e in powers.items()]
+        self.start = _sample_of(scale)
+        self.powers = [(base, as_arb(e), e) for base, e in powers.items()]
 
     def sample(self, node: Node, shape_only: bool) -> Sample | None:
-        if self.zero:
+        if self.start is None:
             return None
-        prec, logs = current().prec, node.logs
-        sign, total, error = self.start
+        logs = node.logs
+        side, total = self.start
         for base, weight, exponent in self.powers:
             if shape_only and type(base) is Log:
                 continue
             found = logs[base] if base in logs else node.log(base)
             if found is None or found[0] < 1:
-                if (found is None or not found[0]) and weight.raw[0]:
+                if (found is None or not found[0]) and weight < 0:
                     raise (Undefined if found is None else Coarse)("an integrand has a pole")
                 if found is None:
                     return None
-                sign *= _sign_of_power(found[0], exponent)
-            log, w = found[1], weight.raw
-            total = mpf_add(total, mpf_mul(log, w, prec), prec) if weight.bits else total
-            error = max(error, w[2] + w[3] + max(found[2], log[2] + log[3] - weight.bits))
-        return Sample(sign, total, error)
+                side *= _sign_of_power(found[0], exponent)
+            total += found[1] * weight
+        return Sample(side, total)
 
 
-def _sign_of_power(sign: int, exponent: Number) -> int:
-    whole = as_whole(exponent) if sign else 1
+def _sign_of_power(side: int, exponent: Number) -> int:
+    whole = as_whole(exponent) if side else 1
     if whole is None:
         raise Undefined("a negative number has no fractional power")
-    return sign if whole % 2 else 1
+    return side if whole % 2 else 1
 
 
 class Integrand:
@@ -179,7 +155,7 @@ class Integrand:
         tick()
         nodes: dict[Number, Node] = current().cache.setdefault(("places", self.bounded), {})
         return self.sample(
-            nodes.get(t) or nodes.setdefault(t, Node(raw(t), self.bounded)), shape_only
+            nodes.get(t) or nodes.setdefault(t, Node(as_arb(t), self.bounded)), shape_only
         )
 
     def sample(self, node: Node, shape_only: bool = False) -> Sample | None:

@@ -5,10 +5,10 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
-from mpmath.libmp import from_float, mpf_add, mpf_gt, mpf_sub, to_float
+from flint import arb
 
 from symbayes.errors import CannotEvaluate
-from symbayes.numeric.arithmetic.balls import NIL, Number, Q, Raw
+from symbayes.numeric.arithmetic.balls import NIL, Number, Q
 from symbayes.numeric.arithmetic.work import Coarse, Undefined, current
 from symbayes.numeric.integration.integrands import Integrand, Sample
 
@@ -44,7 +44,7 @@ def peak(integrand: Integrand, around: Sequence[Number] = (Q(-2), NIL, Q(2))) ->
     """Climb the integrand, tilted so that a long flat stretch is left at its steep end."""
     low, high = integrand.slopes
 
-    def height(t: Number) -> Raw | None:
+    def height(t: Number) -> arb | None:
         if abs(t) > _FARTHEST:
             raise CannotEvaluate("an integrand has no peak, so its integral may diverge")
         found, x = integrand.at(t, shape_only=True), float(t)
@@ -52,16 +52,16 @@ def peak(integrand: Integrand, around: Sequence[Number] = (Q(-2), NIL, Q(2))) ->
             tilt = x * (high - low) / 2
         else:
             tilt = -abs(x) / 2 - math.log1p(math.exp(-abs(x)))
-        return found and mpf_add(found.log, from_float(tilt), current().prec)
+        return found and found.log.mid() + tilt
 
     return _climb(height, list(around))
 
 
-def _climb(height: Callable[[Number], Raw | None], places: list[Number]) -> Peak:
-    def fall(top: Raw | None, other: Raw | None) -> float:
+def _climb(height: Callable[[Number], arb | None], places: list[Number]) -> Peak:
+    def fall(top: arb | None, other: arb | None) -> float:
         if top is None or other is None:
             return math.inf if other is None else -math.inf
-        return float(to_float(mpf_sub(top, other, 53))) if not mpf_gt(other, top) else -1.0
+        return -1.0 if other > top else max(float(top - other), 0)
 
     heights = [height(t) for t in places]
     for side in (2, 0):
@@ -84,7 +84,7 @@ def _climb(height: Callable[[Number], Raw | None], places: list[Number]) -> Peak
 
 
 def refuse_hidden_mass(
-    integrand: Integrand, centre: Number, top: Raw, seen: Mapping[Number, Sample | None]
+    integrand: Integrand, centre: Number, top: arb, seen: Mapping[Number, Sample | None]
 ) -> None:
     """Raise `Plateau` or `Valley` if nodes around `centre` would miss some of the mass.
 
@@ -92,7 +92,7 @@ def refuse_hidden_mass(
     """
 
     def height(found: Sample | None) -> float:
-        return float(to_float(mpf_sub(found.log, top, 53))) if found else -math.inf
+        return float(found.log - top) if found else -math.inf
 
     least = -(current().goal + 16) * math.log(2)
     if integrand.bounded and abs(centre) > 64 and height(integrand.at(NIL)) > least:

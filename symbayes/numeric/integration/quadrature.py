@@ -3,23 +3,22 @@
 import math
 from functools import lru_cache
 
-from mpmath.libmp import (
-    fhalf,
-    from_man_exp,
-    fzero,
-    mpf_add,
-    mpf_exp,
-    mpf_mul,
-    mpf_shift,
-    mpf_sub,
-    to_float,
-)
+from flint import arb
+from mpmath.libmp import fhalf, from_man_exp, fzero, mpf_add, mpf_exp, mpf_shift, mpf_sub
 
 from symbayes.budget import tick
 from symbayes.errors import CannotEvaluate
-from symbayes.numeric.arithmetic.balls import NIL, Ball, Number, Q, Raw, raw, sign, size, within
-from symbayes.numeric.arithmetic.elementary import exp
-from symbayes.numeric.arithmetic.forms import Value, Var
+from symbayes.numeric.arithmetic.balls import (
+    NIL,
+    Number,
+    Q,
+    as_arb,
+    as_mpmath,
+    from_arb,
+    from_mpmath,
+    sign,
+    size,
+)
 from symbayes.numeric.arithmetic.work import (
     Coarse,
     Diverges,
@@ -29,6 +28,7 @@ from symbayes.numeric.arithmetic.work import (
     remembered,
     sampling,
 )
+from symbayes.numeric.formulas.forms import Value, Var
 from symbayes.numeric.integration.integrands import Integrand, Node, Sample
 from symbayes.numeric.integration.peaks import peak, refuse_hidden_mass
 
@@ -77,25 +77,24 @@ class _Rule:
         # A coarse lattice of centres and scales lets similar integrands share their nodes.
         self.scale = min(Q(2), Q(2) ** (size(top.width) + 2))
         centre = (2 * top.centre / self.scale + Q(1, 2)) // 1 * self.scale / 2
-        self.origin, self.centre, self.stretch = centre, raw(centre), raw(self.scale)
+        self.origin, self.centre, self.stretch = centre, as_arb(centre), as_arb(self.scale)
         # Toward an end where the integrand already falls fast, sinh would leave too few nodes.
         powers = [float(end.power) if end and integrand.one_peak else 0 for end in integrand.ends]
         least = 32 if min(powers) < 8 else 1e300
         self.rates = tuple(_GENTLE if power > least else 0 for power in powers)
         key = ("nodes", integrand.bounded, centre, self.scale, self.rates)
-        self.nodes: dict[float, tuple[Node, Raw]] = work.cache.setdefault(key, {})
+        self.nodes: dict[float, tuple[Node, arb]] = work.cache.setdefault(key, {})
         self.seen: dict[float, Sample | None] = {}
-        self.top = fzero
+        self.top = arb(0)
         self.sum = self.mass = fzero
-        self.error = -(1 << 62)
+        self.error = arb(0)
 
-    def sample(self, u: float) -> tuple[Sample | None, Raw]:
+    def sample(self, u: float) -> tuple[Sample | None, arb]:
         tick()
         if u not in self.nodes:
-            prec = self.work.prec
-            weight, offset = _cosh_sinh(u, self.rates, prec)
-            t = mpf_add(self.centre, mpf_mul(offset, self.stretch), prec)
-            self.nodes[u] = Node(t, self.integrand.bounded), weight
+            weight, offset = _cosh_sinh(u, self.rates, self.work.prec)
+            t = self.centre + offset * self.stretch
+            self.nodes[u] = Node(t.mid(), self.integrand.bounded), weight
         node, weight = self.nodes[u]
         return self.integrand.sample(node), weight
 
@@ -105,22 +104,20 @@ class _Rule:
         self.seen[u] = found
         if found is None:
             return False
-        prec = self.work.prec
-        log = mpf_sub(found.log, self.top, prec)
-        reach = log[2] + log[3]
-        bits = (to_float(log) if reach < 60 else (-1e18 if log[0] else 1e18)) / _LN2
-        floor = self.mass[2] + self.mass[3] - self.work.goal - 12
-        if bits + weight[2] + weight[3] < floor and found.error < reach - 2:
+        log = found.log - self.top
+        bits = float(log.upper()) / _LN2 + abs(u) / _LN2
+        if bits < self.mass[2] + self.mass[3] - self.work.goal - 12:
             return False
-        if bits > 1e12:
+        if float(log) > 1e12:
             raise CannotEvaluate("an integrand grows too fast, so its integral may diverge")
-        if found.error > -2 and found.sign:
+        if found.sign and log.rad() > 0.25:
             raise Coarse("an integrand is not known well enough")
-        term = mpf_mul(mpf_exp(log, prec), weight, prec)
-        self.error = max(self.error, term[2] + term[3] + (found.error if found.sign else 0))
-        self.mass = mpf_add(self.mass, term, 53)
+        term = log.exp() * weight
+        self.error += term.rad() if found.sign else term.abs_upper()
+        centre = as_mpmath(term)
+        self.mass = mpf_add(self.mass, centre, 53)
         if found.sign:
-            self.sum = (mpf_add if found.sign > 0 else mpf_sub)(self.sum, term, prec)
+            self.sum = (mpf_add if found.sign > 0 else mpf_sub)(self.sum, centre, self.work.prec)
         return True
 
     def walk(self, step: float) -> float:
@@ -147,13 +144,13 @@ class _Rule:
         return abs(u) < 6 - math.log(self.scale)
 
     def place(self, u: float) -> Number:
-        return self.origin + self.scale * Q(to_float(_cosh_sinh(u, self.rates, 53)[1]))
+        return self.origin + self.scale * Q(float(_cosh_sinh(u, self.rates, self.work.prec)[1]))
 
     def total(self) -> Number:
         step = 2.0**-_FIRST_LEVEL
         middle = [found for u in (-step, 0.0, step) if (found := self.sample(u)[0])]
         if middle:
-            self.top = max((found.log for found in middle), key=_exactly)
+            self.top = max(found.log.mid() for found in middle)
         self.include(0.0)
         low, high = self.walk(-step), self.walk(step)
         seen = {} if self.integrand.one_peak else {self.place(u): x for u, x in self.seen.items()}
@@ -166,16 +163,16 @@ class _Rule:
             before, step = self.sum, step / 2
             for k in range(1, round((high - low) / step), 2):
                 self.include(low + k * step)
-            change = mpf_sub(self.sum, mpf_add(before, before), 53)
-            noise = max(self.error + level, self.mass[2] + self.mass[3] - self.work.goal)
-            if level > _FIRST_LEVEL + 1 and (change == fzero or change[2] + change[3] <= noise):
-                top = exp(Ball(self.top, 4 * self.work.prec)) if self.top != fzero else 1
-                return within(self.sum, noise) * top * (self.scale / 2**level)
+            change = from_mpmath(mpf_sub(self.sum, mpf_add(before, before), 53))
+            noise = 2 * self.error + from_mpmath(mpf_shift(self.mass, -self.work.goal))
+            if level > _FIRST_LEVEL + 1 and abs(change) <= noise:
+                found = from_mpmath(self.sum) + arb(0, noise.abs_upper())
+                return from_arb(found * self.top.exp()) * (self.scale / 2**level)
         raise CannotEvaluate("the quadrature does not converge")
 
 
 @lru_cache(maxsize=8192)
-def _cosh_sinh(u: float, rates: tuple[int, ...], prec: int) -> tuple[Raw, Raw]:
+def _cosh_sinh(u: float, rates: tuple[int, ...], prec: int) -> tuple[arb, arb]:
     """cosh u and sinh u, but growing on each side as exp(2^rate · |u|) with the same slope at 0."""
     weight = offset = fzero
     for side, rate in zip((-1, 1), rates, strict=True):
@@ -183,10 +180,4 @@ def _cosh_sinh(u: float, rates: tuple[int, ...], prec: int) -> tuple[Raw, Raw]:
         weight = mpf_add(weight, half, prec)
         part = mpf_shift(mpf_sub(half, fhalf, prec), -rate)
         offset = (mpf_add if side > 0 else mpf_sub)(offset, part, prec)
-    return weight, offset
-
-
-def _exactly(x: Raw) -> tuple[int, int, float]:
-    """A key that orders numbers of any size."""
-    side = 0 if x == fzero else -1 if x[0] else 1
-    return side, side * (x[2] + x[3]), Q(side * x[1], 1 << x[3])
+    return from_mpmath(weight), from_mpmath(offset)

@@ -6,17 +6,8 @@ from symbayes.budget import tick
 from symbayes.errors import CannotEvaluate
 from symbayes.numeric.arithmetic.balls import NIL, UNIT, Q, finite
 from symbayes.numeric.arithmetic.elementary import as_whole
-from symbayes.numeric.arithmetic.forms import (
-    Form,
-    Lazy,
-    Plus,
-    Value,
-    Var,
-    atoms,
-    factors,
-    variables,
-)
-from symbayes.numeric.arithmetic.operations import (
+from symbayes.numeric.formulas.forms import Form, Lazy, Plus, Value, Var, atoms, factors, variables
+from symbayes.numeric.formulas.operations import (
     add,
     expand,
     gate,
@@ -26,7 +17,7 @@ from symbayes.numeric.arithmetic.operations import (
     substitute,
     summands,
 )
-from symbayes.numeric.arithmetic.polynomials import coefficients, separate
+from symbayes.numeric.formulas.polynomials import coefficients, separate
 from symbayes.numeric.integration.integrals import integrate
 
 _MOST_COUNTS = 2000

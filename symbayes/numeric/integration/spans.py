@@ -12,8 +12,9 @@ from symbayes.numeric.arithmetic.balls import (
     size,
     vanishes,
 )
-from symbayes.numeric.arithmetic.forms import Form, Plus, Value, Var, atoms, factors
-from symbayes.numeric.arithmetic.operations import (
+from symbayes.numeric.arithmetic.work import Diverges
+from symbayes.numeric.formulas.forms import Form, Plus, Value, Var, atoms, factors
+from symbayes.numeric.formulas.operations import (
     add,
     exp,
     log,
@@ -23,11 +24,10 @@ from symbayes.numeric.arithmetic.operations import (
     sub,
     substitute,
 )
-from symbayes.numeric.arithmetic.polynomials import coefficients
-from symbayes.numeric.arithmetic.work import Diverges
+from symbayes.numeric.formulas.polynomials import coefficients
 from symbayes.numeric.integration.peaks import Plateau, Valley
-from symbayes.numeric.integration.pieces import singular
 from symbayes.numeric.integration.quadrature import quadrature
+from symbayes.numeric.solving.pieces import singular
 from symbayes.numeric.solving.roots import Chart, exact_roots
 
 

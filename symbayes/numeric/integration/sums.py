@@ -21,9 +21,17 @@ from symbayes.numeric.arithmetic.balls import (
     vanishes,
     widened,
 )
-from symbayes.numeric.arithmetic.derivatives import derivative
 from symbayes.numeric.arithmetic.elementary import floor
-from symbayes.numeric.arithmetic.forms import (
+from symbayes.numeric.arithmetic.work import (
+    Coarse,
+    Diverges,
+    Undefined,
+    at_precision,
+    current,
+    sampling,
+)
+from symbayes.numeric.formulas.derivatives import derivative
+from symbayes.numeric.formulas.forms import (
     Exp,
     Lazy,
     Value,
@@ -33,8 +41,8 @@ from symbayes.numeric.arithmetic.forms import (
     is_nested,
     variables,
 )
-from symbayes.numeric.arithmetic.functions import Function, is_condition
-from symbayes.numeric.arithmetic.operations import (
+from symbayes.numeric.formulas.functions import Function, is_condition
+from symbayes.numeric.formulas.operations import (
     add,
     at,
     div,
@@ -47,18 +55,10 @@ from symbayes.numeric.arithmetic.operations import (
     sub,
     substitute,
 )
-from symbayes.numeric.arithmetic.polynomials import coefficients, exponent_of
-from symbayes.numeric.arithmetic.work import (
-    Coarse,
-    Diverges,
-    Undefined,
-    at_precision,
-    current,
-    sampling,
-)
+from symbayes.numeric.formulas.polynomials import coefficients, exponent_of
 from symbayes.numeric.integration.integrals import by_terms, integrate, postponed
-from symbayes.numeric.integration.pieces import converging
 from symbayes.numeric.solving.isolation import between, zeros
+from symbayes.numeric.solving.pieces import converging
 from symbayes.numeric.solving.roots import Curve
 
 SHORT = 300

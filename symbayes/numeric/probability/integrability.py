@@ -4,15 +4,16 @@ from contextlib import suppress
 
 from symbayes.errors import CannotEvaluate
 from symbayes.numeric.arithmetic.balls import Q, finite, is_whole, sign
-from symbayes.numeric.arithmetic.forms import Form, Lazy, Log, Value, factors
-from symbayes.numeric.arithmetic.functions import FUNCTIONS, absolute, is_condition
-from symbayes.numeric.arithmetic.operations import bounds, mul, power, summands
 from symbayes.numeric.arithmetic.work import Diverges, at_precision, current
+from symbayes.numeric.formulas import functions as f
+from symbayes.numeric.formulas.forms import Form, Lazy, Log, Value, factors
+from symbayes.numeric.formulas.functions import absolute, is_condition
+from symbayes.numeric.formulas.operations import bounds, mul, power, summands
 from symbayes.numeric.probability.joint import Joint
 
 _BITS = 16
 """Only whether an integral is finite is wanted, so it is taken roughly."""
-_BOUNDED = [FUNCTIONS[name] for name in ("sin", "cos", "asin", "atan", "erf", "normal_cdf")]
+_BOUNDED = [f.sin, f.cos, f.asin, f.atan, f.erf, f.normal_cdf]
 
 
 def checked_mean(joint: Joint, body: Value) -> Value:

@@ -10,12 +10,13 @@ from symbayes.model.quantities import At, Random, randoms
 from symbayes.model.supports import Unstated
 from symbayes.model.terms import Sym, Term
 from symbayes.numeric.arithmetic.balls import UNIT, Q, sign
-from symbayes.numeric.arithmetic.forms import Form, Value, Var, variables
-from symbayes.numeric.arithmetic.operations import add, div, expand, mul, sub, summands
 from symbayes.numeric.arithmetic.work import Diverges, Undefined
+from symbayes.numeric.formulas.forms import Form, Value, Var, flat, variables
+from symbayes.numeric.formulas.operations import add, div, expand, mul, sub, summands
 from symbayes.numeric.integration import constraints
+from symbayes.numeric.integration.regions import Region
 from symbayes.numeric.interpreter import Scope, count, entrywise, evaluate
-from symbayes.numeric.probability.densities import Member, Region
+from symbayes.numeric.probability.densities import Member
 
 
 class Improper(DoesNotExist):
@@ -34,10 +35,6 @@ class _Draw:
     @cached_property
     def density(self) -> Value:
         return (self.member.formula if self.region else self.member.density)(self.value)
-
-
-def flat(value: Value) -> list[Value]:
-    return [leaf for part in value for leaf in flat(part)] if type(value) is tuple else [value]
 
 
 def conditions(places: Iterable[At], scope: Scope) -> list[tuple[Term, Value]]:

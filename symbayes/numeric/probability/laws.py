@@ -9,11 +9,11 @@ from symbayes.model.supports import REAL
 from symbayes.model.terms import Idx, Term, term
 from symbayes.numeric.arithmetic.balls import UNIT, Number, Q, finite, order
 from symbayes.numeric.arithmetic.elementary import floor
-from symbayes.numeric.arithmetic.forms import Value, variables
-from symbayes.numeric.arithmetic.operations import bounds, div, mul
+from symbayes.numeric.formulas.forms import Value, flat, variables
+from symbayes.numeric.formulas.operations import bounds, div, mul
 from symbayes.numeric.interpreter import Scope
 from symbayes.numeric.probability.densities import Member
-from symbayes.numeric.probability.joint import Joint, conditions, flat
+from symbayes.numeric.probability.joint import Joint, conditions
 from symbayes.numeric.probability.statistics import density
 
 _SHARES = (Q(1, 2), Q(1, 5), Q(6, 7))

@@ -1,18 +1,18 @@
 """The distribution of one function of the random variables, as a density in new variables."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import pairwise
 
 from symbayes.errors import CannotEvaluate
 from symbayes.model.family import Dist
 from symbayes.model.quantities import At, Law, Random
 from symbayes.model.terms import Term
-from symbayes.numeric.arithmetic.asymptotics import limit
 from symbayes.numeric.arithmetic.balls import UNIT, Number, Q, order, sign
-from symbayes.numeric.arithmetic.derivatives import derivative
-from symbayes.numeric.arithmetic.forms import Form, Value, Var, atoms, variables
-from symbayes.numeric.arithmetic.operations import (
+from symbayes.numeric.arithmetic.work import Diverges
+from symbayes.numeric.formulas.asymptotics import limit
+from symbayes.numeric.formulas.derivatives import derivative
+from symbayes.numeric.formulas.forms import Form, Value, Var, atoms, flat, variables
+from symbayes.numeric.formulas.operations import (
     at,
     bounds,
     div,
@@ -22,49 +22,13 @@ from symbayes.numeric.arithmetic.operations import (
     sub,
     substitute,
 )
-from symbayes.numeric.arithmetic.work import Diverges
-from symbayes.numeric.integration import constraints
-from symbayes.numeric.integration.pieces import monotone, pieces
+from symbayes.numeric.integration.regions import Region
 from symbayes.numeric.interpreter import Scope
-from symbayes.numeric.probability.densities import Member, Region
-from symbayes.numeric.probability.joint import Improper, Joint, conditions, flat
+from symbayes.numeric.probability.densities import Member
+from symbayes.numeric.probability.joint import Improper, Joint, conditions
+from symbayes.numeric.solving.pieces import monotone, pieces
 from symbayes.numeric.solving.roots import Chart
-
-
-@dataclass(frozen=True)
-class Marginal:
-    """The law of `image`, a function of variables that have this `density` on their `regions`.
-
-    The image is the variables themselves, or a monotone function of one, with this `direction`.
-    If the variable stands for a function of others, `tail` gives the mass beyond a point, on one
-    side, without integrating a density that is itself an integral.
-    """
-
-    density: Value
-    regions: tuple[Region, ...]
-    image: Value
-    direction: int = 1
-    tail: Callable[[Number, int], Number] | None = None
-
-    @property
-    def region(self) -> Region:
-        if len(self.regions) > 1 or self.regions[0].mass is not None:
-            raise CannotEvaluate("this needs a single random number, not a vector")
-        return self.regions[0]
-
-    @property
-    def var(self) -> Var:
-        return self.region.entries[0]
-
-    @property
-    def height(self) -> Value:
-        """The density of the image."""
-        if type(self.image) in (Var, tuple) or self.region.whole:
-            return self.density
-        return div(self.density, mul(Q(self.direction), derivative(self.image, self.var)))
-
-    def total(self, value: Value) -> Value:
-        return constraints.total(value, self.regions, ())
+from symbayes.numeric.summaries.marginal import Marginal
 
 
 def marginal(of: Term, given: tuple[At, ...], scope: Scope) -> Marginal:

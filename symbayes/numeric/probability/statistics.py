@@ -7,16 +7,17 @@ from symbayes.model.family import Dist
 from symbayes.model.quantities import Chance, Law, Prob, Stat
 from symbayes.model.terms import Term
 from symbayes.numeric.arithmetic.balls import HALF, INFINITY, UNIT, Q, order
-from symbayes.numeric.arithmetic.forms import Form, Value, Var, variables
-from symbayes.numeric.arithmetic.operations import add, div, exp, log, mul, power, sub, substitute
 from symbayes.numeric.arithmetic.work import Diverges
+from symbayes.numeric.formulas.forms import Form, Value, Var, flat, variables
+from symbayes.numeric.formulas.operations import add, div, exp, log, mul, power, sub, substitute
 from symbayes.numeric.interpreter import Scope, complement, entrywise, evaluate, meaning
 from symbayes.numeric.probability.densities import to_the_edge
 from symbayes.numeric.probability.integrability import checked_mean
-from symbayes.numeric.probability.joint import Improper, Joint, conditions, flat
-from symbayes.numeric.probability.marginals import Marginal, marginal
-from symbayes.numeric.solving import intervals, quantiles
-from symbayes.numeric.solving.modes import mode
+from symbayes.numeric.probability.joint import Improper, Joint, conditions
+from symbayes.numeric.probability.marginals import marginal
+from symbayes.numeric.summaries import intervals, quantiles
+from symbayes.numeric.summaries.marginal import Marginal
+from symbayes.numeric.summaries.modes import mode
 
 
 @meaning.register

@@ -9,14 +9,13 @@ from symbayes.errors import CannotEvaluate
 from symbayes.model.model import Model
 from symbayes.model.terms import Relation, Sym, Term
 from symbayes.numeric.arithmetic.balls import Number, Q, order
-from symbayes.numeric.arithmetic.forms import Form, Value, Var, variables
-from symbayes.numeric.arithmetic.operations import substitute
 from symbayes.numeric.arithmetic.work import Work, working
+from symbayes.numeric.formulas.forms import Form, Value, Var, flat, variables
+from symbayes.numeric.formulas.operations import substitute
+from symbayes.numeric.inputs import Inputs, inputs
 from symbayes.numeric.interpreter import Scope, evaluate
 from symbayes.numeric.interpreter import count as length_of
-from symbayes.numeric.probability.joint import flat
 from symbayes.numeric.sampling.choices import Chooser, Kind
-from symbayes.numeric.sampling.inputs import Inputs, inputs
 from symbayes.numeric.sampling.rules import FAILURES, Rule, allowed, rules_of
 from symbayes.numeric.values import Point, as_fractions, as_rationals
 

@@ -7,14 +7,13 @@ from dataclasses import dataclass
 from symbayes.errors import CannotEvaluate, DoesNotExist, ModelError
 from symbayes.model.quantities import QUANTITIES
 from symbayes.model.terms import Each, Relation, Term, Whole
-from symbayes.numeric.arithmetic import functions
 from symbayes.numeric.arithmetic.balls import INFINITY, NIL, Number, Q, sign
-from symbayes.numeric.arithmetic.forms import Form, Plus, Value, Var, variables
-from symbayes.numeric.arithmetic.operations import add, bounds, gate, mul, sub, substitute
-from symbayes.numeric.arithmetic.polynomials import coefficients
+from symbayes.numeric.formulas import functions
+from symbayes.numeric.formulas.forms import Form, Plus, Value, Var, flat, variables
+from symbayes.numeric.formulas.operations import add, bounds, gate, mul, sub, substitute
+from symbayes.numeric.formulas.polynomials import coefficients
 from symbayes.numeric.interpreter import Scope, entrywise, evaluate
 from symbayes.numeric.interpreter import count as length_of
-from symbayes.numeric.probability.joint import flat
 from symbayes.numeric.solving.roots import increasing
 
 FAILURES = (CannotEvaluate, DoesNotExist, ModelError)

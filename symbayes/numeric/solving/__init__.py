@@ -1,1 +1,1 @@
-"""Roots, maxima, quantiles and credible intervals."""
+"""Zeros of a function of one variable, and the pieces into which they cut its range."""

@@ -10,8 +10,7 @@ from itertools import pairwise
 
 from symbayes.budget import tick
 from symbayes.errors import CannotEvaluate
-from symbayes.numeric.arithmetic import functions, special
-from symbayes.numeric.arithmetic.asymptotics import leading, limit, toward
+from symbayes.numeric.arithmetic import special
 from symbayes.numeric.arithmetic.balls import (
     HALF,
     NIL,
@@ -23,9 +22,12 @@ from symbayes.numeric.arithmetic.balls import (
     order,
     sign,
 )
-from symbayes.numeric.arithmetic.derivatives import derivative
 from symbayes.numeric.arithmetic.elementary import floor
-from symbayes.numeric.arithmetic.forms import (
+from symbayes.numeric.arithmetic.work import Coarse, Undefined, remembered, sampling
+from symbayes.numeric.formulas import functions
+from symbayes.numeric.formulas.asymptotics import leading, limit, toward
+from symbayes.numeric.formulas.derivatives import derivative
+from symbayes.numeric.formulas.forms import (
     Exp,
     Form,
     Lazy,
@@ -37,7 +39,7 @@ from symbayes.numeric.arithmetic.forms import (
     atoms,
     factors,
 )
-from symbayes.numeric.arithmetic.operations import (
+from symbayes.numeric.formulas.operations import (
     add,
     at,
     div,
@@ -49,7 +51,6 @@ from symbayes.numeric.arithmetic.operations import (
     substitute,
     summands,
 )
-from symbayes.numeric.arithmetic.work import Coarse, Undefined, remembered, sampling
 from symbayes.numeric.solving.roots import Chart, crossings, exact_roots, increasing
 
 _DEEPEST = 48

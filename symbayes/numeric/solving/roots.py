@@ -7,7 +7,6 @@ from itertools import pairwise
 
 from symbayes.budget import tick
 from symbayes.errors import CannotEvaluate
-from symbayes.numeric.arithmetic.asymptotics import U
 from symbayes.numeric.arithmetic.balls import (
     HALF,
     NIL,
@@ -24,10 +23,11 @@ from symbayes.numeric.arithmetic.balls import (
     widened,
 )
 from symbayes.numeric.arithmetic.elementary import exp, log, power
-from symbayes.numeric.arithmetic.forms import Value, Var, factors
-from symbayes.numeric.arithmetic.operations import add, at, mul, substitute
-from symbayes.numeric.arithmetic.polynomials import coefficients, numerator
 from symbayes.numeric.arithmetic.work import Coarse, Undefined, current, sampling
+from symbayes.numeric.formulas.asymptotics import U
+from symbayes.numeric.formulas.forms import Value, Var, factors
+from symbayes.numeric.formulas.operations import add, at, mul, substitute
+from symbayes.numeric.formulas.polynomials import coefficients, numerator
 
 _OUTWARD = [Q(k, 2) for k in range(1, 9)] + [Q(k) for k in (5, 6, 8, 11, 16, 24, 36, 54, 80, 128)]
 _SCAN = [*_OUTWARD, Q(512), Q(4096)]

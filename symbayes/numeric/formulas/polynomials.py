@@ -1,8 +1,8 @@
 """Reading a form as a polynomial in one variable."""
 
 from symbayes.numeric.arithmetic.balls import NIL, UNIT, is_whole, sign
-from symbayes.numeric.arithmetic.forms import Exp, Value, Var, factors, variables
-from symbayes.numeric.arithmetic.operations import add, expand, mul, power, product, summands
+from symbayes.numeric.formulas.forms import Exp, Value, Var, factors, variables
+from symbayes.numeric.formulas.operations import add, expand, mul, power, product, summands
 
 
 def separate(value: Value, var: Var) -> tuple[Value, Value]:

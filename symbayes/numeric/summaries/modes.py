@@ -5,7 +5,6 @@ from functools import partial
 
 from symbayes.budget import tick
 from symbayes.errors import CannotEvaluate, DoesNotExist
-from symbayes.numeric.arithmetic.asymptotics import limit
 from symbayes.numeric.arithmetic.balls import (
     NIL,
     UNIT,
@@ -18,9 +17,11 @@ from symbayes.numeric.arithmetic.balls import (
     vanishes,
     widened,
 )
-from symbayes.numeric.arithmetic.derivatives import derivative, log_slope
-from symbayes.numeric.arithmetic.forms import Form, Plus, Value, Var, factors, variables
-from symbayes.numeric.arithmetic.operations import (
+from symbayes.numeric.arithmetic.work import Undefined, current
+from symbayes.numeric.formulas.asymptotics import limit
+from symbayes.numeric.formulas.derivatives import derivative, log_slope
+from symbayes.numeric.formulas.forms import Form, Plus, Value, Var, factors, variables
+from symbayes.numeric.formulas.operations import (
     at,
     expand,
     mul,
@@ -30,12 +31,11 @@ from symbayes.numeric.arithmetic.operations import (
     substitute,
     summands,
 )
-from symbayes.numeric.arithmetic.polynomials import numerator, separate
-from symbayes.numeric.arithmetic.work import Undefined, current
+from symbayes.numeric.formulas.polynomials import numerator, separate
 from symbayes.numeric.integration import sums
-from symbayes.numeric.integration.pieces import pieces
-from symbayes.numeric.probability.marginals import Marginal
+from symbayes.numeric.solving.pieces import pieces
 from symbayes.numeric.solving.roots import Chart, crossings, exact_roots, increasing
+from symbayes.numeric.summaries.marginal import Marginal
 
 
 def mode(law: Marginal) -> Value:

@@ -3,7 +3,6 @@
 from itertools import pairwise
 
 from symbayes.errors import CannotEvaluate, DoesNotExist, ModelError
-from symbayes.numeric.arithmetic.asymptotics import limit
 from symbayes.numeric.arithmetic.balls import (
     NIL,
     UNIT,
@@ -15,14 +14,15 @@ from symbayes.numeric.arithmetic.balls import (
     size,
     vanishes,
 )
-from symbayes.numeric.arithmetic.derivatives import log_slope
 from symbayes.numeric.arithmetic.elementary import exp, log
 from symbayes.numeric.arithmetic.work import at_precision, current, sampling
-from symbayes.numeric.integration.pieces import pieces
-from symbayes.numeric.probability.marginals import Marginal
-from symbayes.numeric.solving.modes import stationary
-from symbayes.numeric.solving.quantiles import ROUGH, Tails, checked, invert, quantile
+from symbayes.numeric.formulas.asymptotics import limit
+from symbayes.numeric.formulas.derivatives import log_slope
+from symbayes.numeric.solving.pieces import pieces
 from symbayes.numeric.solving.roots import Curve, outward
+from symbayes.numeric.summaries.marginal import Marginal
+from symbayes.numeric.summaries.modes import stationary
+from symbayes.numeric.summaries.quantiles import ROUGH, Tails, checked, invert, quantile
 
 
 def interval(law: Marginal, mass: Number) -> tuple[Number, Number]:

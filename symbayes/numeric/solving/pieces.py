@@ -14,10 +14,10 @@ from symbayes.numeric.arithmetic.balls import (
     vanishes,
 )
 from symbayes.numeric.arithmetic.elementary import power
-from symbayes.numeric.arithmetic.forms import Exp, Form, Lazy, Log, Plus, Times, Value, Var, atoms
-from symbayes.numeric.arithmetic.operations import at, is_gate, positive, substitute
-from symbayes.numeric.arithmetic.polynomials import coefficients, exponent_of
 from symbayes.numeric.arithmetic.work import Diverges
+from symbayes.numeric.formulas.forms import Exp, Form, Lazy, Log, Plus, Times, Value, Var, atoms
+from symbayes.numeric.formulas.operations import at, is_gate, positive, substitute
+from symbayes.numeric.formulas.polynomials import coefficients, exponent_of
 from symbayes.numeric.solving.isolation import between, turns, zeros
 from symbayes.numeric.solving.roots import Chart, roots
 

@@ -5,7 +5,6 @@ from math import isqrt
 
 from symbayes.budget import tick
 from symbayes.errors import CannotEvaluate, ModelError
-from symbayes.numeric.arithmetic.asymptotics import U, limit
 from symbayes.numeric.arithmetic.balls import (
     HALF,
     INFINITY,
@@ -23,14 +22,15 @@ from symbayes.numeric.arithmetic.balls import (
     widened,
 )
 from symbayes.numeric.arithmetic.elementary import log, power
-from symbayes.numeric.arithmetic.forms import Value, Var, atoms, is_nested, variables
-from symbayes.numeric.arithmetic.operations import at, is_gate, substitute
 from symbayes.numeric.arithmetic.work import Coarse, Undefined, at_precision, current, sampling
+from symbayes.numeric.formulas.asymptotics import U, limit
+from symbayes.numeric.formulas.forms import Value, Var, atoms, is_nested, variables
+from symbayes.numeric.formulas.operations import at, is_gate, substitute
 from symbayes.numeric.integration.integrals import integrate
 from symbayes.numeric.integration.sums import peak, summate
-from symbayes.numeric.probability.marginals import Marginal
-from symbayes.numeric.solving.modes import stationary
 from symbayes.numeric.solving.roots import Chart
+from symbayes.numeric.summaries.marginal import Marginal
+from symbayes.numeric.summaries.modes import stationary
 
 ROUGH = 30
 _Tail = Callable[[Number], tuple[Number, Number]]

@@ -20,21 +20,11 @@ from symbayes.numeric.arithmetic.balls import (
     vanishes,
     widened,
 )
-from symbayes.numeric.arithmetic.forms import (
-    Exp,
-    Form,
-    Lazy,
-    Log,
-    Plus,
-    Times,
-    Value,
-    Var,
-    variables,
-)
-from symbayes.numeric.arithmetic.functions import Function, gamma
-from symbayes.numeric.arithmetic.operations import add, div, is_gate, mul, substitute, summands
-from symbayes.numeric.arithmetic.polynomials import exponent_of
 from symbayes.numeric.arithmetic.work import Coarse, at_precision, current
+from symbayes.numeric.formulas.forms import Exp, Form, Lazy, Log, Plus, Times, Value, Var, variables
+from symbayes.numeric.formulas.functions import Function, gamma
+from symbayes.numeric.formulas.operations import add, div, is_gate, mul, substitute, summands
+from symbayes.numeric.formulas.polynomials import exponent_of
 
 U = Var(NIL)
 """The distance from an end. Forms in it are keys of caches, so it is one variable for all."""

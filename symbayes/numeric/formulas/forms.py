@@ -120,6 +120,10 @@ def variables(value: Value) -> frozenset[Var]:
     return _NONE.union(*map(variables, value)) if type(value) is tuple else _NONE
 
 
+def flat(value: Value) -> list[Value]:
+    return [leaf for part in value for leaf in flat(part)] if type(value) is tuple else [value]
+
+
 def atoms(value: Value, var: Var) -> list[Form]:
     """The forms within this one that depend on `var`, outermost first, not looking into sums
     and integrals that are still to be done."""

@@ -15,7 +15,8 @@ from symbayes.numeric.arithmetic.balls import (
     vanishes,
     widened,
 )
-from symbayes.numeric.arithmetic.forms import (
+from symbayes.numeric.arithmetic.work import Undefined, at_precision, current
+from symbayes.numeric.formulas.forms import (
     Exp,
     Lazy,
     Log,
@@ -26,9 +27,8 @@ from symbayes.numeric.arithmetic.forms import (
     factors,
     variables,
 )
-from symbayes.numeric.arithmetic.functions import Function
-from symbayes.numeric.arithmetic.operations import add, div, gate, mul, product, substitute
-from symbayes.numeric.arithmetic.work import Undefined, at_precision, current
+from symbayes.numeric.formulas.functions import Function
+from symbayes.numeric.formulas.operations import add, div, gate, mul, product, substitute
 
 
 def derivative(value: Value, var: Var) -> Value:

@@ -18,7 +18,7 @@ from symbayes.numeric.arithmetic.balls import (
     sign,
     vanishes,
 )
-from symbayes.numeric.arithmetic.forms import (
+from symbayes.numeric.formulas.forms import (
     Exp,
     Form,
     Lazy,

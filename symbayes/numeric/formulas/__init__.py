@@ -1,0 +1,1 @@
+"""Functions of variables that have no value yet, and the algebra on them."""

@@ -1,0 +1,1 @@
+"""Modes, quantiles and credible intervals of a distribution whose density is known."""
