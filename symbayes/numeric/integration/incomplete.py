@@ -1,6 +1,7 @@
 """The incomplete beta and gamma functions, with the relative accuracy of the smaller tail.
 
-Arb gives them where it can. Near the peak at huge shapes it may fail, and quadrature takes over.
+Arb sums their series. Where those are too long, as near the peak at huge shapes, quadrature takes
+over: Arb's own `beta_lower` and `gamma_lower` can fail there, or run for minutes.
 """
 
 import math
@@ -13,8 +14,10 @@ from symbayes.numeric.arithmetic.balls import (
     INFINITY,
     NIL,
     UNIT,
+    Ball,
     Number,
     as_arb,
+    ball,
     finite,
     from_arb,
     order,
@@ -29,7 +32,7 @@ from symbayes.numeric.formulas.functions import Function
 from symbayes.numeric.formulas.operations import exp, mul, power, sub
 from symbayes.numeric.integration.spans import over_span
 
-_MOST_TERMS = 20_000
+_MOST_TERMS = 4000
 
 
 def _beta_tail(x: Number, rest: Number, a: Number, b: Number) -> Number:
@@ -40,12 +43,20 @@ def _beta_tail(x: Number, rest: Number, a: Number, b: Number) -> Number:
         return NIL
     if sign(b) > 0 and order(x * (b + 1), rest * (a + 1)) > 0:
         return beta(a, b) - _beta_tail(rest, x, b, a)
-    if terms := _length(lambda k: float(x * (a + b + k) / (a + 1 + k)), float(x)):
-        return power(x, a) * power(rest, b) / a * from_arb(series([UNIT, a + b], [a + 1], x, terms))
-    if size(a + abs(b)) < 40 and (found := _by_arb(arb.beta_lower, x, a, b)) is not None:
+    if (found := _beta_series(x, rest, a, b)) is not None:
+        return found
+    other = _beta_series(rest, x, b, a) if sign(b) > 0 else None
+    if other is not None and _is_accurate(found := beta(a, b) - other):
         return found
     t = Var(NIL, UNIT)
     return over_span(mul(power(t, a - 1), power(sub(UNIT, t), b - 1)), t, NIL, x)
+
+
+def _beta_series(x: Number, rest: Number, a: Number, b: Number) -> Number:
+    terms = _length(lambda k: float(x) * float((a + b + k) / (a + 1 + k)), float(x))
+    # Arb bounds the rest by pairing a + b with a + 1, and 1 with the factorial.
+    found = series([a + b, UNIT], [a + 1], x, terms) if terms else arb.nan()
+    return power(x, a) * power(rest, b) / a * Ball(found) if found.is_finite() else None
 
 
 def _lower_gamma(a: Number, x: Number) -> Number:
@@ -56,8 +67,16 @@ def _lower_gamma(a: Number, x: Number) -> Number:
     if _is_far(a, x):
         return gamma(a) - _upper_gamma(a, x)
     if terms := _length(lambda k: float(x / (a + 1 + k)), 0):
-        return power(x, a) * exp(-x) / a * from_arb(series([UNIT], [a + 1], x, terms))
+        return power(x, a) * exp(-x) / a * _gamma_series(as_arb(a), as_arb(x), terms)
     return _gamma_by_quadrature(a, NIL, x)
+
+
+def _gamma_series(a: arb, x: arb, terms: int) -> Number:
+    """Σ xᵏ/((a + 1) ⋯ (a + k)), whose rest is less than a geometric series."""
+    total = arb(0, (1 / (1 - x / (a + terms + 1))).abs_upper())
+    for k in range(terms, 0, -1):
+        total = 1 + total * x / (a + k)
+    return from_arb(total)
 
 
 def _upper_gamma(a: Number, x: Number) -> Number:
@@ -68,11 +87,13 @@ def _upper_gamma(a: Number, x: Number) -> Number:
     if sign(a) > 0 and not _is_far(a, x):
         return gamma(a) - _lower_gamma(a, x)
     # Arb's series cancel, so they start from an exact x, and the slope bounds what that changes.
-    centre = sharp(x)
-    found = _by_arb(arb.gamma_upper, centre, a)
-    if found is None:
-        return _gamma_by_quadrature(a, x, INFINITY)
-    return found + (centre - x) * power(x, a - 1) * exp(-x)
+    centre, work = sharp(x), current()
+    for prec in (work.prec, 3 * work.prec) if size(a) < 12 or order(x, 2 * a) > 0 else ():
+        with at_precision(work.goal, prec):
+            found = Ball(as_arb(centre).gamma_upper(as_arb(a)))
+        if _is_accurate(found):
+            return found + (centre - x) * power(x, a - 1) * exp(-x)
+    return _gamma_by_quadrature(a, x, INFINITY)
 
 
 def _is_far(a: Number, x: Number) -> bool:
@@ -92,20 +113,13 @@ def _length(ratio: Callable[[int], float], last: float) -> int | None:
         bits -= stride * math.log2(max(abs(ratio(terms + stride // 2)), last, 1e-300))
         terms += stride
         if bits > prec + 16:
+            tick()
             return terms
     return None
 
 
-def _by_arb(function: Callable[..., arb], *args: Number) -> Number:
-    """One of Arb's functions, with more precision if it cancels. None if that does not help."""
-    work = current()
-    for prec in (work.prec, 3 * work.prec):
-        tick()
-        with at_precision(work.goal, prec):
-            found = function(*map(as_arb, args))
-        if found.rel_accuracy_bits() > (work.goal + work.prec) // 2:
-            return from_arb(found)
-    return None
+def _is_accurate(x: Number) -> bool:
+    return x != 0 and ball(x).bits > (current().goal + current().prec) // 2
 
 
 beta_tail = Function(_beta_tail, monotone=True)
