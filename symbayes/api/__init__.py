@@ -6,7 +6,7 @@ from typing import Any
 
 from symbayes import budget
 from symbayes.api.derivation import Derivation, Step
-from symbayes.bridge import is_sympy
+from symbayes.bridge import is_sympy, symbols_in
 from symbayes.derivation import methods
 from symbayes.derivation.catalogue import ENTRIES, lookup
 from symbayes.errors import ModelError, SymbayesError
@@ -67,7 +67,7 @@ def derive(
             from symbayes.api.examples import in_decimals
 
             worked = in_decimals(argument)
-    like = tuple(item for item in (quantity, *givens) if is_sympy(item))
+    like = symbols_in((quantity, *givens))
     return Derivation(argument, like=like, worked=worked).styled(notation=notation, detail=detail)
 
 
@@ -86,7 +86,7 @@ def question(
     from symbayes.bridge import from_sympy, implied
     from symbayes.reader import read_givens, read_question
 
-    carried = implied(quantity) if is_sympy(quantity) else ()
+    carried = implied(quantity)
     context = read_givens((*givens, *carried), families, conventions=conventions)
     if isinstance(quantity, str):
         term, model = read_question(quantity, context)

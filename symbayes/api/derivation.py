@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from symbayes import budget, render
 from symbayes.api.unrolling import unrolled
 from symbayes.bridge import to_sympy
 from symbayes.kernel.argument import Argument, Chain, Text
-from symbayes.model.terms import Deriv, Sym, Term
+from symbayes.model.terms import Deriv, Relation, Sym, Term
 from symbayes.printing import Notation, text
 from symbayes.printing.notation import NotationLike
 from symbayes.printing.phrases import stated
@@ -36,6 +36,9 @@ class Step:
     expression: Term
     reason: str
     lemmas: tuple[str, ...]
+
+    def _sympy_(self) -> Any:
+        return to_sympy(Relation(self.relation, self.previous, self.expression))
 
     def __repr__(self) -> str:
         return (
@@ -87,6 +90,18 @@ class Derivation:
         """What the result needs beyond the model, as SymPy relations."""
         needed = self.worked.conditions if self.worked else self.general.conditions
         return tuple(to_sympy(self.general.model.resolve(c), self.like) for c in needed)
+
+    def function(
+        self, module: Literal["numpy", "mpmath"] = "numpy", *, result: str | None = None
+    ) -> Callable[..., Any]:
+        """The answer, or a distribution's density, as a function that takes each symbol by name.
+
+        `result` picks one of `results`. A vector is a sequence, or the last axis of an array.
+        """
+        from symbayes.api.callables import result_function
+
+        found = self.worked or self.general
+        return result_function(found.results, found.conditions, self.general.model, result, module)
 
     @cached_property
     def steps(self) -> tuple[Step, ...]:

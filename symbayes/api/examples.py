@@ -24,7 +24,7 @@ from symbayes.model.substitution import substitute
 from symbayes.model.terms import Relation, Sym, Term
 from symbayes.printing import text
 from symbayes.printing.phrases import listed
-from symbayes.printing.printer import digits
+from symbayes.printing.typesetter import digits
 
 _MOST_TERMS = 12
 _MOST_ROWS = 24

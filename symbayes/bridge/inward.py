@@ -1,62 +1,89 @@
 """From SymPy to terms."""
 
-from collections.abc import Callable
+from collections.abc import Iterable
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
 import sympy
 
-from symbayes.bridge import matrices
-from symbayes.bridge.outward import FUNCTIONS, GAMMAS, RELATIONS
+from symbayes.bridge.assumptions import is_random
+from symbayes.bridge.matrices import imported, is_matrix_expression
+from symbayes.bridge.names import RELATIONS, function_call, symbol_name
 from symbayes.errors import ModelError, TooLarge
-from symbayes.model import families
 from symbayes.model import functions as f
 from symbayes.model import terms as t
-from symbayes.model.quantities import Chance, Law, Stat
+from symbayes.model.family import Family
+from symbayes.model.quantities import At, Chance, Stat
+from symbayes.model.substitution import fresh, substitute
 from symbayes.model.terms import Term
-from symbayes.printing.names import parse
 
 _LARGEST_EXPONENT = 10_000
-_CALLS = {function: name for name, function in (FUNCTIONS | GAMMAS).items()}
 _OPS = {theirs: ours for ours, theirs in RELATIONS.items()}
-_CONSTANTS = {sympy.pi: t.PI, sympy.E: t.E, sympy.oo: t.INF, -sympy.oo: t.NEG_INF}
+_CONSTANTS = {
+    sympy.pi: t.PI, sympy.E: t.E, sympy.oo: t.INF, -sympy.oo: t.NEG_INF,
+    sympy.EulerGamma: -f.digamma(1),
+}  # fmt: skip
 
 # By the name of the class, since importing sympy.stats is slow.
 _STATISTICS = {"Expectation": "mean", "Variance": "var", "Covariance": "cov"}
-_DISTRIBUTIONS: dict[str, Callable[..., Term]] = {
-    "BetaDistribution": families.BETA,
-    "GammaDistribution": families.GAMMA_SCALE,
-    "ExponentialDistribution": families.EXPONENTIAL,
-    "NormalDistribution": families.NORMAL_SD,
-    "UniformDistribution": families.UNIFORM,
-    "PoissonDistribution": families.POISSON,
-    "GeometricDistribution": families.GEOMETRIC,
-}
 
 
 def convert(e: Any) -> Term:
-    kind = type(e).__name__
-    if matrices.is_matrix_expression(e):
-        return matrices.imported(e, convert)
+    """The term for a SymPy expression. Each symbol keeps the one that it came from."""
+    if is_matrix_expression(e):
+        return imported(e, convert)
+    for kind in (_leaf, _arithmetic, _operator, _quantity):
+        if (found := kind(e)) is not None:
+            return found
+    return _function(e)
+
+
+def as_symbol(e: Any) -> t.Sym:
+    symbol = None if isinstance(e, str) else t.term(e)
+    if not isinstance(symbol, t.Sym):
+        raise ModelError(f"{e!r} is not a symbol")
+    return symbol
+
+
+def conjuncts(statements: Iterable[Any]) -> tuple[Term, ...]:
+    """Each statement as a term, with `And` taken apart.
+
+    SymPy turns a > 0 into True for a positive symbol, which then carries the condition itself.
+    """
+    found: list[Term] = []
+    for statement in statements:
+        if isinstance(statement, sympy.And):
+            found += conjuncts(sympy.ordered(statement.args))
+        elif statement is False or statement is sympy.false:
+            raise ModelError("SymPy has reduced a condition to False, so it contradicts a symbol")
+        elif statement is not True and statement is not sympy.true:
+            found.append(t.term(statement))
+    return tuple(found)
+
+
+def _leaf(e: Any) -> Term | None:
     if e in _CONSTANTS:
         return _CONSTANTS[e]
-    if e.is_Rational:
+    if isinstance(e, sympy.Rational):
         return t.term(Fraction(int(e.p), int(e.q)))
-    if e.is_Float:
+    if isinstance(e, sympy.Float):
         decimal = Decimal(str(e))
         if abs(decimal.adjusted()) > _LARGEST_EXPONENT:
             raise TooLarge(f"{e} is beyond 1e±{_LARGEST_EXPONENT}")
         written = format(decimal, "f")
         return t.Num(Fraction(decimal), written.rstrip("0").rstrip(".") if "." in written else None)
-    if isinstance(e, sympy.Dummy):
-        return t.Sym(f"{e.name}_{e.dummy_index}")
-    if isinstance(e, sympy.Symbol | sympy.IndexedBase) or kind == "RandomSymbol":
-        return t.Sym(e.name if e.name.isascii() and e.name.isidentifier() else parse(e.name).plain)
+    if isinstance(e, sympy.Symbol | sympy.IndexedBase) or is_random(e):
+        return t.Sym(symbol_name(e), origin=e)
     if isinstance(e, sympy.Idx):
         return convert(e.label)
-    if isinstance(e, sympy.Indexed) and e.rank == 1:
-        return convert(e.base)[convert(e.indices[0])]
+    if isinstance(e, sympy.Indexed):
+        first = 1 if is_random(e.base) else 0  # sympy.stats counts entries from 0.
+        return convert(e.base)[tuple([convert(index + first) for index in e.indices])]
+    return None
+
+
+def _arithmetic(e: Any) -> Term | None:
     if e.is_Add:
         parts = sorted(e.as_ordered_terms(), key=lambda part: part.could_extract_minus_sign())
         return t.add(*map(convert, parts))
@@ -68,30 +95,85 @@ def convert(e: Any) -> Term:
         return t.Whole(convert(e.args[0]))
     if isinstance(e, sympy.Tuple):
         return t.Vec(tuple(map(convert, e)))
+    return _piecewise(e) if isinstance(e, sympy.Piecewise) else None
+
+
+def _operator(e: Any) -> Term | None:
     if isinstance(e, sympy.Sum | sympy.Product | sympy.Integral):
         return _binder(e)
+    if isinstance(e, sympy.SeqFormula) and e.start == 1:
+        return t.Seq(convert(e.formula), as_symbol(e.variables[0]), convert(e.stop))
     if isinstance(e, sympy.Derivative):
         body = convert(e.expr)
         for variable, order in e.variable_count:
+            if not order.is_Integer:
+                raise ModelError(f"the order of a derivative must be a number, not {order}")
             body = t.Deriv(body, convert(variable), int(order))
         return body
-    if isinstance(e, sympy.Limit) and (e.args[2].is_infinite or str(e.args[3]) == "+-"):
-        return t.Limit(convert(e.args[0]), _symbol(e.args[1]), convert(e.args[2]))
-    if kind in _STATISTICS and len(e.args) == 1 + (kind == "Covariance"):
-        return Stat(_STATISTICS[kind], tuple(map(convert, e.args)))
-    if kind == "Probability" and len(e.args) == 1:
-        event = [convert(part) for part in sympy.ordered(sympy.And.make_args(e.args[0]))]
-        bounds = [b for b in event if isinstance(b, t.Relation) and b.op not in "=≠"]
-        if bounds == event:
-            return Chance(tuple(bounds))
-    return _function(e)
+    return _limit(e) if isinstance(e, sympy.Limit) else None
 
 
-def _symbol(e: Any) -> t.Sym:
-    symbol = convert(e)
-    if not isinstance(symbol, t.Sym):
-        raise ModelError(f"{e} is not a symbol")
-    return symbol
+def _limit(e: Any) -> Term:
+    """A one-sided limit, which is SymPy's default, is taken along x = a ± 1/u as u → ∞."""
+    body, x, to = convert(e.args[0]), as_symbol(e.args[1]), convert(e.args[2])
+    if e.args[2].is_infinite or str(e.args[3]) == "+-":
+        return t.Limit(body, x, to)
+    u = fresh(body.free | to.free, "u", "v", "w")
+    step = 1 / u if str(e.args[3]) == "+" else -(1 / u)
+    return t.Limit(substitute(body, {x: step if to == t.ZERO else to + step}), u, t.INF)
+
+
+def _piecewise(e: Any) -> Term:
+    """Each value times the indicator that its case is the first to hold."""
+    if e.args[-1].cond is not sympy.true:
+        raise ModelError("a Piecewise needs a last case for everything else, such as (0, True)")
+    parts: list[Term] = []
+    earlier: list[Term] = []
+    for value, condition in e.args:
+        chosen = [*earlier, *([] if condition is sympy.true else [_indicator(condition)])]
+        if value != 0:
+            parts.append(t.mul(*([] if value == 1 else [convert(value)]), *chosen))
+        if condition is not sympy.true:
+            earlier.append(_indicator(~condition))
+    return t.add(*parts)
+
+
+def _indicator(condition: Any) -> Term:
+    if isinstance(condition, sympy.And | sympy.Or):
+        parts = list(sympy.ordered(condition.args))
+        if isinstance(condition, sympy.And):
+            return t.mul(*map(_indicator, parts))
+        return 1 - t.mul(*[_indicator(~part) for part in parts])
+    if isinstance(condition, sympy.Not):
+        return 1 - _indicator(condition.args[0])
+    if not condition.is_Relational:
+        raise ModelError(f"a case is chosen by equalities and inequalities, not by {condition}")
+    return f.indicator(convert(condition))
+
+
+def _quantity(e: Any) -> Term | None:
+    """`Expectation`, `Variance`, `Covariance` or `Probability`, given any equalities."""
+    kind = type(e).__name__
+    if kind not in (*_STATISTICS, "Probability"):
+        return None
+    count = 2 if kind == "Covariance" else 1
+    given = tuple(map(_observation, conjuncts(e.args[count:])))
+    if kind in _STATISTICS:
+        return Stat(_STATISTICS[kind], tuple(map(convert, e.args[:count])), given)
+    event: list[t.Relation] = []
+    for part in conjuncts(e.args[:1]):
+        if not isinstance(part, t.Relation) or part.op == "≠":
+            raise ModelError(f"an event is made of equalities and inequalities, unlike {part}")
+        event += [part.left >= part.right, part.left <= part.right] if part.op == "=" else [part]
+    return Chance(tuple(event), given)
+
+
+def _observation(statement: Term) -> At:
+    if not isinstance(statement, t.Relation) or statement.op != "=":
+        raise ModelError(f"from SymPy, only equalities can be conditioned on, unlike {statement}")
+    sides = [statement.left, statement.right]
+    sides.sort(key=lambda side: not any(is_random(symbol.origin) for symbol in side.free))
+    return At(*sides)
 
 
 def _product(e: Any) -> Term:
@@ -124,54 +206,23 @@ def _binder(e: Any) -> Term:
     for limits in e.limits:
         if len(limits) != 3:
             raise ModelError(f"the integral over {limits[0]} needs both its limits")
-        body = node(body, _symbol(limits[0]), convert(limits[1]), convert(limits[2]))
+        body = node(body, as_symbol(limits[0]), convert(limits[1]), convert(limits[2]))
     return body
 
 
 def _function(e: Any) -> Term:
-    if isinstance(e, sympy.hyper) and len(e.ap) == len(e.bq) == 1:
-        return f.hyp1f1(*map(convert, (e.ap[0], e.bq[0], e.argument)))
+    if known := function_call(e):
+        return known[0](*map(convert, known[1]))
+    if isinstance(e, sympy.Min | sympy.Max):
+        first, *others = e.args
+        return (f.minimum if isinstance(e, sympy.Min) else f.maximum)(first, e.func(*others))
     if isinstance(e, sympy.betainc | sympy.betainc_regularized):
-        a, b, low, high = map(convert, e.args)
-        upto = f.incomplete_beta if isinstance(e, sympy.betainc) else f.regularised_beta
-        return upto(high, a, b) if low == t.ZERO else upto(high, a, b) - upto(low, a, b)
-    if isinstance(e, sympy.loggamma):
-        return f.log(f.gamma(convert(e.args[0])))
-    if isinstance(e, sympy.polygamma) and e.args[0] == 0:
-        return f.digamma(convert(e.args[1]))
+        a, b, low, high = e.args
+        return convert(e.func(a, b, 0, high)) - convert(e.func(a, b, 0, low))
     if isinstance(e, sympy.harmonic) and len(e.args) == 1:
         return f.digamma(convert(e.args[0] + 1)) - f.digamma(1)
-    if e is sympy.EulerGamma:
-        return -f.digamma(1)
     if isinstance(e, sympy.logic.boolalg.BooleanAtom):
         raise ModelError(f"SymPy has already reduced this to {e}; pass evaluate=False, or use text")
-    if (name := _CALLS.get(type(e))) and len(e.args) == f.ARITY[name]:
-        return t.Call(name, tuple(map(convert, e.args)))
+    if isinstance(family := getattr(e, "family", None), Family):
+        return family(*map(convert, e.args))
     raise ModelError(f"symbayes does not know SymPy's {type(e).__name__}, in {str(e)[:80]}")
-
-
-def statements(e: Any) -> tuple[Term, ...]:
-    found: list[Term] = []
-    variables = [a for a in sympy.preorder_traversal(e) if type(a).__name__ == "RandomSymbol"]
-    for variable in variables:
-        distribution = getattr(variable.pspace, "distribution", None)
-        family = _DISTRIBUTIONS.get(type(distribution).__name__)
-        if distribution is None or family is None:
-            raise ModelError(
-                f"state the distribution of {variable} as text, as in 'X ~ Beta(a, b)'"
-            )
-        found += statements(sympy.Tuple(*distribution.args))
-        found.append(
-            t.Relation("~", Law(convert(variable)), family(*map(convert, distribution.args)))
-        )
-    for symbol in sympy.ordered(s for s in e.free_symbols if isinstance(s, sympy.Symbol)):
-        x = convert(symbol)
-        signs = (
-            (symbol.is_positive, x > 0),
-            (symbol.is_negative, x < 0),
-            (symbol.is_nonnegative, x >= 0),
-            (symbol.is_nonpositive, x <= 0),
-        )
-        found += [t.Whole(x)] * bool(symbol.is_integer)
-        found += [sign for holds, sign in signs if holds][:1]
-    return tuple(dict.fromkeys(found))

@@ -1,41 +1,74 @@
-"""From terms to SymPy."""
+"""From terms to SymPy.
 
-from collections.abc import Callable, Iterable
-from typing import Any
+What SymPy has no class for, such as E[θ | y] or an integral over the simplex, becomes an undefined
+function of its parts.
+"""
+
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import Any, ClassVar
 
 import sympy
 
-from symbayes.bridge import matrices
-from symbayes.errors import CannotDerive
+from symbayes.bridge.assumptions import is_random, origins
+from symbayes.bridge.matrices import exported, is_matrix_term
+from symbayes.bridge.names import RELATIONS, symbol_name, sympy_call
+from symbayes.errors import ModelError
+from symbayes.model import functions as f
+from symbayes.model import quantities as q
 from symbayes.model import terms as t
-from symbayes.model.family import Density, Dist
-from symbayes.model.quantities import Random
+from symbayes.model.family import Density, Dist, Family
 from symbayes.model.substitution import entry, length, substitute
+from symbayes.model.supports import Integers, Interval
 from symbayes.model.terms import Term
-from symbayes.printing import text
 
 # SymPy works out Γ(10⁷) or 10^(10^10) as soon as it is built, so larger arguments are held.
 _LARGEST_ARGUMENT = 2000
+_CHEAP = ("exp", "log", "sqrt", "abs", "floor", "ceiling", "min", "max", "delta")
 _MOST_BITS = 100_000
 _LONGEST_VECTOR = 10_000
-
-FUNCTIONS: dict[str, Any] = {
-    "exp": sympy.exp, "log": sympy.log, "abs": sympy.Abs, "floor": sympy.floor,
-    "ceiling": sympy.ceiling, "min": sympy.Min, "max": sympy.Max, "sin": sympy.sin,
-    "cos": sympy.cos, "tan": sympy.tan, "asin": sympy.asin, "atan": sympy.atan,
-    "delta": sympy.KroneckerDelta, "erf": sympy.erf,
-}  # fmt: skip
-GAMMAS: dict[str, Any] = {
-    "gamma": sympy.gamma, "factorial": sympy.factorial, "rising": sympy.RisingFactorial,
-    "binomial": sympy.binomial, "beta": sympy.beta, "polygamma": sympy.polygamma,
-    "lower_gamma": sympy.lowergamma, "upper_gamma": sympy.uppergamma,
-}  # fmt: skip
-RELATIONS = {"=": "==", "≠": "!=", "<": "<", "≤": "<=", ">": ">", "≥": ">="}
+_OTHER_RELATIONS = {"~": "Distributed", "∝": "Proportional", "≈": "Approximately"}
 
 
-def _special(name: str, *args: Any) -> Any:
-    large = any(arg.is_Rational and abs(arg) > _LARGEST_ARGUMENT for arg in args)
-    return GAMMAS[name](*args, evaluate=not large)
+def to_sympy(term: Term, like: Iterable[Any] = ()) -> Any:
+    """The term in SymPy. It takes the symbols in `like`, or else those that it was made from."""
+    plain = {s: t.Sym(s.name.removesuffix("_")) for s in term.free if s.name.endswith("_")}
+    # The underscore tells the scalar N_ from a vector N, so it stays if that is there too.
+    term = substitute(term, {old: new for old, new in plain.items() if new not in term.free})
+    return Exporter([*origins([term]), *like])(term)
+
+
+class Distribution(sympy.Function):  # type: ignore[misc]
+    """A member of a family, such as Beta(12, 6). Its parameters are its `args`."""
+
+    family: ClassVar[Family]
+
+    def density(self, at: Any) -> Any:
+        """The formula of the density or mass, which holds for `at` in the `support`."""
+        if isinstance(at, str):
+            raise ModelError("a density is taken at a number, a SymPy expression or a vector")
+        point = t.Vec(tuple(map(t.term, at))) if isinstance(at, list | tuple) else t.term(at)
+        return to_sympy(self.family(*self.args).density(point))
+
+    @property
+    def support(self) -> Any:
+        return to_sympy(self.family(*self.args).support)
+
+    def _eval_evalf(self, prec: int) -> Any:
+        return self.func(*[arg._evalf(prec) if arg.is_number else arg for arg in self.args])
+
+    def __reduce_ex__(self, protocol: Any) -> tuple[Any, ...]:
+        return _member, (self.family, self.args)
+
+
+@lru_cache(maxsize=256)
+def _class_of(family: Family) -> Any:
+    name = "".join(word[:1].upper() + word[1:] for word in family.title.replace("-", " ").split())
+    return type(name, (Distribution,), {"family": family, "is_number": False})
+
+
+def _member(family: Family, args: Iterable[Any]) -> Any:
+    return _class_of(family.general or family)(*args)
 
 
 def _power(base: Any, exponent: Any) -> Any:
@@ -47,57 +80,58 @@ def _power(base: Any, exponent: Any) -> Any:
     return sympy.Pow(base, exponent)
 
 
-_SPELLED_OUT: dict[str, Callable[..., Any]] = {
-    "sqrt": sympy.sqrt,
-    "digamma": lambda x: _special("polygamma", sympy.S.Zero, x),
-    "indicator": lambda holds: sympy.Piecewise((1, holds), (0, True)),
-    "incomplete_beta": lambda x, a, b: sympy.betainc(a, b, 0, x),
-    "regularised_beta": lambda x, a, b: sympy.betainc_regularized(a, b, 0, x),
-    "hyp1f1": lambda a, b, z: sympy.hyper([a], [b], z),
-    "normal_cdf": lambda x: (1 + sympy.erf(x / sympy.sqrt(2))) / 2,
-}
-
-
-def plainly_named(term: Term) -> Term:
-    """Without the underscore that tells the scalar N_ from a vector N, if that is not there too."""
-    plain = {s: t.Sym(s.name.removesuffix("_")) for s in term.free if s.name.endswith("_")}
-    return substitute(term, {old: new for old, new in plain.items() if new not in term.free})
-
-
 class Exporter:
+    """Converts terms, using the symbols of the expressions in `like` where the names agree."""
+
     def __init__(self, like: Iterable[Any]) -> None:
-        atoms = [
-            a for expression in like for a in expression.atoms(sympy.Symbol, sympy.IndexedBase)
-        ]
-        self.symbols = {atom.name: atom for atom in atoms if isinstance(atom, sympy.Symbol)}
-        self.vectors = {atom.name: atom for atom in atoms if isinstance(atom, sympy.IndexedBase)}
+        given = [one for one in like if not is_random(one)]
+        vectors = [atom for one in given for atom in one.atoms(sympy.IndexedBase)]
+        symbols = [atom for one in given for atom in one.atoms(sympy.Symbol)]
+        self.symbols = {symbol_name(symbol): symbol for symbol in symbols}
+        self.vectors = {symbol_name(vector): vector for vector in vectors}
 
     def __call__(self, term: Term) -> Any:
-        if matrices.is_matrix_term(term):
-            return matrices.exported(term, self)
+        if is_matrix_term(term):
+            return exported(term, self)
+        kinds = (self.leaf, self.vector, self.arithmetic, self.operator, self.statement)
+        for kind in (*kinds, self.distribution):
+            if (found := kind(term)) is not None:
+                return found
+        return self.opaque(term)
+
+    def leaf(self, term: Term) -> Any:
         match term:
             case t.Num(value, _):
                 return sympy.Rational(value.numerator, value.denominator)
             case t.Const(name):
                 return {"pi": sympy.pi, "e": sympy.E, "inf": sympy.oo}[name]
-            case t.Sym(name) | Random(name) if name.endswith("^2"):
+            case t.Sym(name) | q.Random(name) if name in self.symbols:
+                return self.symbols[name]
+            case t.Sym(name) | q.Random(name) if name.endswith("^2"):
                 return self(t.Sym(name.removesuffix("^2"))) ** 2
-            case t.Sym(name) | Random(name):
-                return self.symbols.get(name, sympy.Symbol(name))
-            case t.Idx(t.Sym(name) | Random(name), index):
-                return self.vectors.get(name, sympy.IndexedBase(name))[self(index)]
+            case t.Sym(name) | q.Random(name):
+                return sympy.Symbol(name)
+        return None
+
+    def vector(self, term: Term) -> Any:
+        match term:
+            case t.Idx(root=t.Sym(name) | q.Random(name)):
+                base = self.vectors.get(name, sympy.IndexedBase(name))
+                return base[tuple(map(self, term.indices))]
             case t.Idx(t.Seq() as vector, index):
                 return self(entry(vector, index))
             case t.Idx(t.Vec(items), index):
                 place = self(index)
                 cases = [(self(item), sympy.Eq(place, k)) for k, item in enumerate(items, 1)]
                 return sympy.Piecewise(*cases)
-            case t.Vec(items):
-                return sympy.Tuple(*map(self, items))
+            case t.Vec() | t.Seq() if (listed := _written_out(term)) is not None:
+                return sympy.Tuple(*map(self, listed))
             case t.Seq(body, var, size):
-                if (listed := _written_out(term)) is not None:
-                    return sympy.Tuple(*map(self, listed))
                 return sympy.SeqFormula(self(body), (self(var), 1, self(size)))
+        return None
+
+    def arithmetic(self, term: Term) -> Any:
+        match term:
             case t.Add(terms):
                 return sympy.Add(*map(self, terms))
             case t.Neg(arg):
@@ -110,57 +144,91 @@ class Exporter:
                 return _power(self(base), self(exponent))
             case t.Call():
                 return self.call(term)
+        return None
+
+    def call(self, term: t.Call) -> Any:
+        function = f.FUNCTIONS[term.name]
+        if function is f.indicator:
+            return sympy.Piecewise((1, self(term.args[0])), (0, True))
+        if function is f.normal_cdf:
+            return (1 + sympy.erf(self(term.args[0]) / sympy.sqrt(2))) / 2
+        if not function.sympy:
+            listed = _written_out(term.args[-1])
+            last = term.args[-1] if listed is None else t.Vec(tuple(listed))
+            assert function.spelling
+            return self(function.spelling(*term.args[:-1], last))
+        args = [self(arg) for arg in term.args]
+        theirs, their_args = sympy_call(function, args)
+        is_large = any(arg.is_Rational and abs(arg) > _LARGEST_ARGUMENT for arg in args)
+        if is_large and term.name not in _CHEAP:
+            with sympy.evaluate(False):
+                return theirs(*their_args)
+        return theirs(*their_args)
+
+    def operator(self, term: Term) -> Any:
+        match term:
             case t.Deriv(body, var, order):
                 return sympy.Derivative(self(body), (self(var), order))
-            case t.Sum() | t.Prod():
-                return self.total(term)
+            case t.Sum(body, var, low, high, skip) | t.Prod(body, var, low, high, skip):
+                limits = (self(var), self(low), self(high))
+                skipped = [self(substitute(body, {var: value})) for value in skip]
+                if isinstance(term, t.Sum):
+                    return sympy.Sum(self(body), limits) - sympy.Add(*skipped)
+                return sympy.Product(self(body), limits) / sympy.Mul(*skipped)
             case t.Integral(body, var, low, high):
                 return sympy.Integral(self(body), (self(var), self(low), self(high)))
             case t.Limit(body, var, to):
                 return sympy.Limit(self(body), self(var), self(to), "+-")
+            case t.Bracket(body, var, low, high):
+                inside, x = self(body), self(var)
+                upper = sympy.Limit(inside, x, self(high), "-")
+                return upper - sympy.Limit(inside, x, self(low), "+")
+        return None
+
+    def statement(self, term: Term) -> Any:
+        match term:
+            case t.Relation("=", left, right, _):
+                return sympy.Eq(self(left), self(right), evaluate=False)
             case t.Relation(op, left, right, _) if op in RELATIONS:
                 return sympy.Rel(self(left), self(right), RELATIONS[op])
             case t.Whole(arg):
                 return sympy.Contains(self(arg), sympy.S.Integers)
             case t.Each(body, _, _):
                 return self(body)
+        return None
+
+    def distribution(self, term: Term) -> Any:
+        match term:
             case Density(dist, at):
                 return self(dist.density(at))
             case Dist(family, args) if family.name:
                 flat = [a for arg in args for a in _written_out(arg) or [arg]]
-                return sympy.Function(family.title.title().replace(" ", "").replace("-", ""))(
-                    *map(self, flat)
-                )
-        raise CannotDerive(f"SymPy has no way to write {text(term)}")
+                return _member(family, map(self, flat))
+            case Dist(family, _):
+                x = family.variable
+                return sympy.Function("WithDensity")(self(term.density(x)), self(x))
+            case Interval(low, high):
+                return sympy.Interval.open(self(low), self(high))
+            case Integers(low, high):
+                return sympy.Range(self(low), self(high) + 1)
+        return None
 
-    def total(self, term: t.Sum | t.Prod) -> Any:
-        limits = (self(term.var), self(term.low), self(term.high))
-        skipped = [self(substitute(term.body, {term.var: value})) for value in term.skip]
-        if isinstance(term, t.Sum):
-            return sympy.Sum(self(term.body), limits) - sympy.Add(*skipped)
-        return sympy.Product(self(term.body), limits) / sympy.Mul(*skipped)
-
-    def over(self, vector: Term, kind: Any, function: str | None = None) -> Any:
-        """The sum or product of a function of the entries."""
-
-        def each(item: Term) -> Any:
-            return _special(function, self(item)) if function else self(item)
-
-        if isinstance(vector, t.Seq) and _written_out(vector) is None:
-            return kind(each(vector.body), (self(vector.var), 1, self(vector.size)))
-        join = sympy.Add if kind is sympy.Sum else sympy.Mul
-        return join(*map(each, _written_out(vector) or ()))
-
-    def call(self, term: t.Call) -> Any:
-        name, last = term.name, term.args[-1]
-        if name == "vector_beta":
-            total = _special("gamma", self.over(last, sympy.Sum))
-            return self.over(last, sympy.Product, "gamma") / total
-        if name == "multinomial":
-            trials = _special("factorial", self(term.args[0]))
-            return trials / self.over(last, sympy.Product, "factorial")
-        args = [self(arg) for arg in term.args]
-        return _special(name, *args) if name in GAMMAS else (FUNCTIONS | _SPELLED_OUT)[name](*args)
+    def opaque(self, term: Term) -> Any:
+        """An undefined function of the term's parts. What is conditioned on is in `Given`."""
+        name, parts = type(term).__name__, term.children()
+        match term:
+            case q.At(variable, value) if variable == value:
+                return self(value)
+            case q.Stat():
+                name = "E" if term.name == "mean" else term.name
+            case t.Relation(op):
+                name = _OTHER_RELATIONS.get(op, op)
+            case t.Idx():
+                name = "Entry"
+        given = getattr(term, "given", ())
+        args = [self(part) for part in parts[: len(parts) - len(given)]]
+        args += [sympy.Function("Given")(*map(self, given))] if given else []
+        return sympy.Function(name)(*args)
 
 
 def _written_out(vector: Term) -> list[Term] | None:

@@ -94,7 +94,7 @@ STATISTICS = {
 
 def at(*items: Term) -> tuple[At, ...]:
     """Conditions, where a bare variable takes the value of the same name."""
-    return tuple([item if isinstance(item, At) else At(item, item) for item in items])
+    return tuple([item if isinstance(item, At) else At(item, item) for item in map(term, items)])
 
 
 def stat(name: str, *args: Operand, given: tuple[Term, ...] = ()) -> Stat:
@@ -102,11 +102,15 @@ def stat(name: str, *args: Operand, given: tuple[Term, ...] = ()) -> Stat:
 
 
 def mean(body: Term, *given: Term) -> Stat:
-    return Stat("mean", (body,), at(*given))
+    return Stat("mean", (term(body),), at(*given))
 
 
 def prob(of: Term, *given: Term) -> Prob:
     return Prob(at(of), at(*given))
+
+
+def law(of: Term, *given: Term) -> Law:
+    return Law(term(of), at(*given))
 
 
 def by_means(quantity: Stat) -> Term | None:

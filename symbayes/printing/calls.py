@@ -1,9 +1,5 @@
 """Functions applied to their arguments."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from symbayes.model import quantities as q
 from symbayes.model import terms as t
 from symbayes.model.family import Density
@@ -17,12 +13,10 @@ from symbayes.printing.levels import (
     is_tall,
     unsigned,
 )
-
-if TYPE_CHECKING:
-    from symbayes.printing.printer import Printer
+from symbayes.printing.typesetter import Typesetter
 
 
-def function(show: Printer, call: t.Call, *, closed: bool = False) -> str:
+def function(show: Typesetter, call: t.Call, *, closed: bool = False) -> str:
     """The call as the table of functions describes it. A `closed` one keeps its brackets."""
     if (irregular := _irregular(show, call)) is not None:
         return irregular
@@ -40,7 +34,7 @@ def function(show: Printer, call: t.Call, *, closed: bool = False) -> str:
     return head + show.fence(inside, known.brackets, args)
 
 
-def _irregular(show: Printer, call: t.Call) -> str | None:
+def _irregular(show: Typesetter, call: t.Call) -> str | None:
     """The forms that are not a head followed by its arguments."""
     args = call.args
     match call.name:
@@ -61,7 +55,7 @@ def _irregular(show: Printer, call: t.Call) -> str | None:
     return None
 
 
-def _fits_above(show: Printer, exponent: Term) -> bool:
+def _fits_above(show: Typesetter, exponent: Term) -> bool:
     """Whether e with a raised exponent is both legible and unmistakable."""
     size = unsigned(exponent) if is_negative(exponent) else exponent
     simple = isinstance(size, t.Div) and is_letter(size.top) and is_letter(size.bottom)
@@ -69,7 +63,7 @@ def _fits_above(show: Printer, exponent: Term) -> bool:
     return (simple or not is_tall(exponent)) and not taken
 
 
-def _needs_no_brackets(show: Printer, argument: Term) -> bool:
+def _needs_no_brackets(show: Typesetter, argument: Term) -> bool:
     """Whether log x, log B(a, b) or log p(θ) will do."""
     if isinstance(argument, t.Call):
         return argument.name in ("gamma", "beta", "vector_beta")

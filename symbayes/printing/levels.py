@@ -4,11 +4,12 @@ from enum import IntEnum
 
 from symbayes.model import matrices as m
 from symbayes.model import terms as t
+from symbayes.model.functions import FUNCTIONS
 from symbayes.model.quantities import Random
 from symbayes.model.substitution import entry
 from symbayes.model.terms import Term
 
-PREFIX_FUNCTIONS = frozenset({"log", "sin", "cos", "tan", "asin", "atan"})
+PREFIX_FUNCTIONS = frozenset(name for name, function in FUNCTIONS.items() if function.prefix)
 
 
 class Level(IntEnum):
@@ -91,7 +92,7 @@ def level(term: Term) -> Level:
             return Level.PRODUCT
         case t.Call(name, _) if name in PREFIX_FUNCTIONS:
             return Level.PRODUCT
-        case t.Sym(name) | t.Idx(t.Sym(name), _) | Random(name) if name.endswith("^2"):
+        case t.Sym(name) | t.Idx(root=t.Sym(name)) | Random(name) if name.endswith("^2"):
             return Level.POWER
         case t.Pow() | t.Call("exp" | "factorial" | "rising" | "sqrt", _):
             return Level.POWER

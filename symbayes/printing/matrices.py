@@ -1,22 +1,16 @@
 """Vectors and matrices: products in their order, transposes, inverses, traces and blocks."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from symbayes.model import matrices as m
 from symbayes.model import terms as t
 from symbayes.model.terms import Term
 from symbayes.printing.levels import Level, is_letter
 from symbayes.printing.names import Name
-
-if TYPE_CHECKING:
-    from symbayes.printing.printer import Printer
+from symbayes.printing.typesetter import Typesetter
 
 _APPLIED = {m.Trace: "tr", m.Diag: "diag", m.Diagonal: "diag", m.Stacked: "vec"}
 
 
-def matrix_term(show: Printer, term: m.MatrixTerm) -> str:
+def matrix_term(show: Typesetter, term: m.MatrixTerm) -> str:
     match term:
         case m.MatMul(factors):
             return _product(show, factors)
@@ -47,7 +41,7 @@ def matrix_term(show: Printer, term: m.MatrixTerm) -> str:
     return _without_operands(show, term)
 
 
-def _without_operands(show: Printer, term: m.MatrixTerm) -> str:
+def _without_operands(show: Typesetter, term: m.MatrixTerm) -> str:
     match term:
         case m.Identity():
             return "I"
@@ -66,11 +60,11 @@ def _without_operands(show: Printer, term: m.MatrixTerm) -> str:
     raise TypeError(f"cannot print a {type(term).__name__}")
 
 
-def _raised(show: Printer, base: Term, high: str) -> str:
+def _raised(show: Typesetter, base: Term, high: str) -> str:
     return show.scripts(show.at_least(Level.ATOM, base), high=high)
 
 
-def _product(show: Printer, factors: tuple[Term, ...]) -> str:
+def _product(show: Typesetter, factors: tuple[Term, ...]) -> str:
     """An inner product that scales a matrix keeps its brackets, and A A needs no dot."""
     written = show.factors(t.Mul(factors))
     parts = []

@@ -1,24 +1,18 @@
 """Sums, products, integrals, limits and derivatives."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from symbayes.model import terms as t
 from symbayes.model.quantities import QUANTITIES
 from symbayes.model.terms import Term
-
-if TYPE_CHECKING:
-    from symbayes.printing.printer import Printer
+from symbayes.printing.typesetter import Typesetter
 
 
-def start(show: Printer, binder: t.Binder, low: Term) -> str:
+def start(show: Typesetter, binder: t.Binder, low: Term) -> str:
     """A lower limit, which names the variable unless that is the only symbol there is."""
     named = not isinstance(binder, t.Bracket) or binder.body.free != {binder.var}
     return f"{show.script(binder.var)}={show.index(low)}" if named else show.script(low)
 
 
-def differential(show: Printer, derivative: t.Deriv, of: str = "") -> str:
+def differential(show: Typesetter, derivative: t.Deriv, of: str = "") -> str:
     body, var = derivative.body, derivative.var
     # A quantity depends on the parameters of its model, though it does not show them.
     partial = body.free - {var} or any(isinstance(part, QUANTITIES) for part in body.walk())
@@ -29,7 +23,7 @@ def differential(show: Printer, derivative: t.Deriv, of: str = "") -> str:
     return show.derivative(top, d + space + show.scripts(show(derivative.var), high=order))
 
 
-def operator(show: Printer, term: t.Binder | t.Deriv) -> tuple[str, str]:
+def operator(show: Typesetter, term: t.Binder | t.Deriv) -> tuple[str, str]:
     """What stands before and after the body of a sum, an integral or their like."""
     small, var = show.script, show(term.var)
     match term:

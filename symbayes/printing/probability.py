@@ -1,9 +1,5 @@
 """Distributions, their supports and the quantities of a model."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from symbayes.model import quantities as q
 from symbayes.model import supports as s
 from symbayes.model import terms as t
@@ -15,9 +11,7 @@ from symbayes.printing.levels import (
 )
 from symbayes.printing.names import DATA
 from symbayes.printing.phrases import Run
-
-if TYPE_CHECKING:
-    from symbayes.printing.printer import Printer
+from symbayes.printing.typesetter import Typesetter
 
 _STATISTICS = {
     "var": "Var", "sd": "SD", "cov": "Cov", "corr": "Corr", "skewness": "Skew",
@@ -26,11 +20,11 @@ _STATISTICS = {
 _MOMENTS = frozenset({"mean", "var", "sd", "cov", "corr"})
 
 
-def family_name(show: Printer, family: Family) -> str:
+def family_name(show: Typesetter, family: Family) -> str:
     return show.sign("𝒩") if family.name == "N" else show.word(family.name)
 
 
-def distribution(show: Printer, term: Dist | Density) -> str:
+def distribution(show: Typesetter, term: Dist | Density) -> str:
     dist = term.dist if isinstance(term, Density) else term
     family = dist.family
     if not family.name:
@@ -43,7 +37,7 @@ def distribution(show: Printer, term: Dist | Density) -> str:
     return head + show.fence(inside, "()", [term])
 
 
-def support(show: Printer, term: s.Support) -> str:
+def support(show: Typesetter, term: s.Support) -> str:
     match term:
         case s.Interval(low, high):
             return show.applied("", [low, high])
@@ -52,11 +46,11 @@ def support(show: Printer, term: s.Support) -> str:
     return show.prose({s.Simplex: "the simplex", s.Counts: "counts"}.get(type(term), "any"))
 
 
-def _conditioned(show: Printer, of: str, given: tuple[q.At, ...]) -> str:
+def _conditioned(show: Typesetter, of: str, given: tuple[q.At, ...]) -> str:
     return f"{of} {show.sign('∣')} {show.listed(given)}" if given else of
 
 
-def quantity(show: Printer, term: Term) -> str:
+def quantity(show: Typesetter, term: Term) -> str:
     match term:
         case q.At(t.Sym(name), t.Sym(same)) if name == same == show.notation.data:
             return show.name(DATA)
@@ -76,7 +70,7 @@ def quantity(show: Printer, term: Term) -> str:
     return general(show, term)
 
 
-def _event(show: Printer, event: tuple[t.Relation, ...]) -> str:
+def _event(show: Typesetter, event: tuple[t.Relation, ...]) -> str:
     """Inequalities, run together as a < X < b where they allow it."""
     rising = len(event) == 2 and {event[0].op, event[1].op} <= {"<", "≤"}
     if rising and event[0].right == event[1].left:
@@ -84,7 +78,7 @@ def _event(show: Printer, event: tuple[t.Relation, ...]) -> str:
     return show.listed(event)
 
 
-def _statistic(show: Printer, stat: q.Stat) -> str:
+def _statistic(show: Typesetter, stat: q.Stat) -> str:
     name, args, style = stat.name, stat.args, show.notation.brackets
     head, inside = show.word(_STATISTICS.get(name, name)), show.listed(args)
     if name == "mean":

@@ -107,7 +107,7 @@ class Context:
 
     def extended(self, *givens: Given) -> Context:
         """The context with more givens. It raises an error if they cannot be read with the rest."""
-        return checked(replace(self, givens=(*self.givens, *givens)))
+        return checked(replace(self, givens=(*self.givens, *_with_implied(givens))))
 
     def alternatives(self) -> Iterator[Context]:
         """The same givens under the other conventions, likeliest first. See their `notes`."""
@@ -116,6 +116,13 @@ class Context:
                 yield checked(replace(self, picks=tuple(picks.items())))
             except SymbayesError:
                 continue
+
+
+def _with_implied(givens: Iterable[Given]) -> tuple[Given, ...]:
+    """The givens, after what their SymPy symbols carry, such as being positive."""
+    stated = tuple(givens)
+    objects = [given for given in stated if not isinstance(given, str)]
+    return (*dict.fromkeys(fact for one in objects for fact in bridge.implied(one)), *stated)
 
 
 @lru_cache(maxsize=256)
@@ -147,4 +154,4 @@ def read_givens(
         is_known = isinstance(item, str | Term | Variable | Definition | Model | Family | None)
         if not is_known and not bridge.is_sympy(item):
             raise ModelError(f"a given is text or a model object, not {type(item).__name__}")
-    return checked(Context(tuple([item for item in items if item is not None]), latex))
+    return checked(Context(_with_implied(item for item in items if item is not None), latex))

@@ -35,7 +35,7 @@ def take_object(m: Expressions, given: object) -> None:
     elif isinstance(given, Term):
         _take_statement(m, given)
     else:
-        for statement in (*bridge.implied(given), bridge.from_sympy(given)):
+        for statement in bridge.statements_of(given):
             _take_statement(m, statement)
     note_symbols(scope)
     names = scope.names()

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from symbayes import budget, numeric
-from symbayes.bridge import from_sympy
+from symbayes.bridge import from_sympy, implied
 from symbayes.errors import (
     CannotDerive,
     CannotEvaluate,
@@ -44,7 +44,7 @@ def evaluate(quantity: str | Term, given: Sequence[Given] = (), digits: int = 50
         if isinstance(quantity, str):
             return evaluate_term(*read_question(quantity, context), digits)
         term = quantity if isinstance(quantity, Term) else from_sympy(quantity)
-        return evaluate_term(term, context.model, digits)
+        return evaluate_term(term, context.extended(*implied(term)).model, digits)
 
 
 def prepared(model: Model) -> Model:

@@ -31,8 +31,8 @@ def verify(claim: Any, given: Any = (), seconds: float = 5, *, repair: bool = Tr
             if (verdict := _as_rule(claim, given, repair)) is not None:
                 return verdict
             context = read_givens(given)
-            if bridge.is_sympy(claim):
-                context = context.extended(*bridge.implied(claim))
+            if carried := bridge.implied(statement):
+                context = context.extended(*carried)
             if statement is None:
                 return _of_text(claim, context, Bench(), repair)
             return _of_term(written, statement, context, repair)
