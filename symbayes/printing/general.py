@@ -13,7 +13,7 @@ from symbayes.printing.levels import Level
 if TYPE_CHECKING:
     from symbayes.printing.printer import Printer
 
-_COMMANDS = {"∪": r"\cup", "∩": r"\cap", "¬": r"\neg ", "⊥": r"\perp"}
+_COMMANDS = {"∪": r"\cup", "∩": r"\cap", "¬": r"\neg ", "⊥": r"\perp", "∅": r"\emptyset"}
 
 
 def _sign(show: Printer, sign: str) -> str:
@@ -32,6 +32,8 @@ def _given(show: Printer, given: tuple[Term, ...]) -> str:
 
 def general(show: Printer, term: Term) -> str:
     match term:
+        case g.AnyOf(()):
+            return _sign(show, "∅")
         case g.Not(event):
             return _sign(show, "¬") + _event(show, event)
         case g.AnyOf(events) | g.AllOf(events):

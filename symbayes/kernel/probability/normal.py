@@ -119,20 +119,20 @@ class NormalForm:
             ("averaged", scope.mean, name) if scope.mean and self.space.is_random(symbol) else name
         )
 
-    def _indicator(self, event: Term, scope: Scope) -> Poly:
+    def indicator(self, event: Term, scope: Scope) -> Poly:
         """An event as a polynomial whose atoms are places."""
         match event:
             case At(variable) if isinstance(variable, g.COMPOUND_EVENTS):
-                return self._indicator(variable, scope)
+                return self.indicator(variable, scope)
             case At(variable, value):
                 return p.atom(self.name(variable, scope), self.value(value, scope))
             case g.Not(inner):
-                return p.minus(p.ONE, self._indicator(inner, scope))
+                return p.minus(p.ONE, self.indicator(inner, scope))
             case g.AllOf(events):
-                whole = p.times(*[self._indicator(one, scope) for one in events])
+                whole = p.times(*[self.indicator(one, scope) for one in events])
                 return p.collected((frozenset((a, 1) for a, _ in m), c) for m, c in whole)
             case g.AnyOf(events):
-                return self._indicator(g.Not(g.AllOf(tuple(map(g.Not, events)))), scope)
+                return self.indicator(g.Not(g.AllOf(tuple(map(g.Not, events)))), scope)
             case t.Relation("<", left, right):
                 sides = [self._operand(side, scope) for side in (left, right)]
                 return p.atom(("less", *sides), _TRUE)
@@ -148,8 +148,8 @@ class NormalForm:
         return p.plus(*[p.scaled(joint, c) for joint, c in terms])
 
     def _conditional(self, measure: str, density: Prob, scope: Scope) -> Poly:
-        both = self._indicator(g.AllOf((*density.of, *density.given)), scope)
-        given = self._indicator(g.AllOf(density.given), scope)
+        both = self.indicator(g.AllOf((*density.of, *density.given)), scope)
+        given = self.indicator(g.AllOf(density.given), scope)
         return p.times(self._chance(measure, both), p.power(self._chance(measure, given), -1))
 
     def joint(self, measure: str, places: Places) -> Poly:
@@ -166,7 +166,7 @@ class NormalForm:
         return p.atom("joint", measure, places) if places else p.ONE
 
     def _mean(self, mean: Stat, scope: Scope) -> Poly:
-        given = self._indicator(g.AllOf(mean.given), scope)
+        given = self.indicator(g.AllOf(mean.given), scope)
         random = {("symbol", symbol.name) for symbol in self.space.random}
         values = {k: v for k, v in scope.values.items() if random.isdisjoint(p.parts_of(k))}
         inner = replace(scope, values=values, mean=next(self.serials))

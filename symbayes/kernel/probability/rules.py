@@ -26,14 +26,22 @@ def follows(relation: Relation, space: g.Space, discrete: bool = False) -> bool:
     with suppress(CannotDerive):
         match relation.op:
             case "=":
-                return _vanishes(form, form.of(left - right, Scope()))
+                poly = form.of(left - right, Scope())
+                signed = (poly, p.scaled(poly, -1))
+                return _vanishes(form, poly) or (
+                    discrete and all(_adds_chances(form, one) for one in signed)
+                )
             case "∝":
                 return _proportional(form, relation)
-            case "≥":
-                return _not_negative(form, left - right, discrete)
-            case "≤":
-                return _not_negative(form, right - left, discrete)
+            case "≥" | "≤":
+                high, low = (left, right) if relation.op == "≥" else (right, left)
+                pairs = product(_parts(high, "min"), _parts(low, "max"))
+                return all(_not_negative(form, a - b, discrete) for a, b in pairs)
     return False
+
+
+def _parts(term: Term, name: str) -> tuple[Term, ...]:
+    return term.args if isinstance(term, t.Call) and term.name == name else (term,)
 
 
 def _vanishes(form: NormalForm, poly: p.Poly) -> bool:
@@ -76,7 +84,7 @@ def _proportional(form: NormalForm, relation: Relation) -> bool:
 
 def _not_negative(form: NormalForm, gap: Term, discrete: bool) -> bool:
     poly = form.of(gap, Scope())
-    if p.is_zero(poly) or (discrete and _adds_chances(poly)):
+    if p.is_zero(poly) or (discrete and _adds_chances(form, poly)):
         return True
     for known in _known_gaps(gap, form.space, discrete):
         with suppress(CannotDerive):
@@ -85,7 +93,7 @@ def _not_negative(form: NormalForm, gap: Term, discrete: bool) -> bool:
     return False
 
 
-def _adds_chances(poly: p.Poly) -> bool:
+def _adds_chances(form: NormalForm, poly: p.Poly) -> bool:
     """Whether a linear form in probabilities is the mean of something that is never negative."""
     divisors = {a for m, _ in poly for a, n in m if n < 0 and a[0] == "joint"}
     poly = p.times(poly, p.single((atom, 1) for atom in divisors))
@@ -95,11 +103,15 @@ def _adds_chances(poly: p.Poly) -> bool:
     ):
         return False
     terms = [(frozenset().union(*[a[2] for a, _ in m]), c) for m, c in poly]
-    places = frozenset().union(*[needed for needed, _ in terms])
+    facts = [fact.event for fact in form.space.facts if isinstance(fact, g.Impossible)]
+    impossible = form.indicator(g.AnyOf(tuple(facts)), Scope())
+    excluded = [(frozenset(place for place, _ in m), c) for m, c in impossible]
+    places = frozenset().union(*[needed for needed, _ in terms + excluded])
     if len(places) > 2 * _MOST_VARIABLES:
         return False
     outcomes = (set(x) for size in range(len(places) + 1) for x in combinations(places, size))
-    return all(sum(c for needed, c in terms if needed <= true) >= 0 for true in outcomes)
+    possible = (x for x in outcomes if not sum(c for needed, c in excluded if needed <= x))
+    return all(sum(c for needed, c in terms if needed <= x) >= 0 for x in possible)
 
 
 def _known_gaps(gap: Term, space: g.Space, discrete: bool) -> Iterator[Term]:
@@ -115,7 +127,13 @@ def _known_gaps(gap: Term, space: g.Space, discrete: bool) -> Iterator[Term]:
         for x, y in combinations(args, 2):  # Cauchy and Schwarz
             yield Stat("var", (x,)) * Stat("var", (y,)) - Stat("cov", (x, y)) ** 2
             yield mean(x**2) * mean(y**2) - mean(x * y) ** 2
+            spreads = Stat("var", (x,)) * Stat("var", (y,))
+            yield f.sqrt(spreads) - f.absolute(Stat("cov", (x, y)))
+            yield 1 - f.absolute(Stat("corr", (x, y)))
+        yield from (mean(f.exp(x)) - f.exp(mean(x)) for x in args)  # Jensen
         return
+    logs = [x.args[0] for x in gap.walk() if isinstance(x, t.Call) and x.name == "log"]
+    yield from (f.log(mean(x)) - mean(f.log(x)) for x in logs if x in variables)  # Jensen
     yield from _divergences(gap)
     for roles in product(range(4), repeat=len(variables)):
         x, y, z = (

@@ -31,7 +31,7 @@ def draw(claim: Term, facts: Sequence[Term], random: set[Term], seed: int) -> Ta
     for fact in facts:
         if isinstance(fact, t.Relation) and fact.op in (">", "≥") and fact.left in table.point:
             table.point[fact.left] = abs(table.point[fact.left])
-    shaping = [_as_independence(fact) for fact in facts]
+    shaping = [_as_independence(fact, table) for fact in facts]
     table.masses[MAIN] = _masses(table, shaping, seed)
     for name in dict.fromkeys(part.name for part in whole.walk() if isinstance(part, g.Under)):
         table.masses[name] = _masses(table, [x for x in facts if x == g.AllIndependent()], seed)
@@ -73,11 +73,11 @@ def _empty(whole: Term, random: set[Term], seed: int) -> Table:
     return table
 
 
-def _as_independence(fact: Term) -> Term:
-    """Variables are made uncorrelated by making them independent."""
-    match fact:
-        case t.Relation("=", Stat("cov" | "corr", (t.Sym() as x, t.Sym() as y), ()), t.ZERO):
-            return g.Independent((t.Vec((x,)), t.Vec((y,))))
+def _as_independence(fact: Term, table: Table) -> Term:
+    """An equation in two variables, such as Cov(X, Y) = 0, may hold if they are independent."""
+    variables = [x for x in dict.fromkeys(g.symbols_of(fact)) if x in table.values]
+    if isinstance(fact, t.Relation) and fact.op == "=" and len(variables) == 2:
+        return g.Independent(tuple([t.Vec((x,)) for x in variables]))
     return fact
 
 

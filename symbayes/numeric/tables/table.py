@@ -24,8 +24,8 @@ Masses: TypeAlias = dict[tuple[Number, ...], Number]
 BITS = 200
 MAIN = ""
 _HIGHEST_POWER = 64
-_FUNCTIONS: dict[str, Callable[[Number], Number]] = {
-    "log": gmpy2.log, "exp": gmpy2.exp, "sqrt": gmpy2.sqrt, "abs": abs,
+_FUNCTIONS: dict[str, Callable[..., Number]] = {
+    "log": gmpy2.log, "exp": gmpy2.exp, "sqrt": gmpy2.sqrt, "abs": abs, "min": min, "max": max,
 }  # fmt: skip
 
 
@@ -70,8 +70,8 @@ class Table:
                 return self._value(top, point) / self._value(bottom, point)
             case t.Pow(base, exponent):
                 return _power(self._value(base, point), self._value(exponent, point))
-            case t.Call(name, (arg,)) if name in _FUNCTIONS:
-                return _FUNCTIONS[name](self._value(arg, point))
+            case t.Call(name, args) if name in _FUNCTIONS:
+                return _FUNCTIONS[name](*[self._value(one, point) for one in args])
             case g.Applied(name, args):
                 key = name, tuple([self._value(one, point) for one in args])
                 return self.functions.setdefault(key, mpq(self.random.randint(1, 9)))

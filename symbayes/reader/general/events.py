@@ -131,6 +131,8 @@ def event(node: s.Node) -> Term:
             return g.AllOf((first, g.Not(second)))
     if inner := _complemented(node):
         return g.Not(event(inner))
+    if s.is_name(node, "∅", "Omega"):
+        return g.AnyOf(()) if s.is_name(node, "∅") else g.Not(g.AnyOf(()))
     value = plain_symbol(node)
     return At(value, value)
 
@@ -178,10 +180,13 @@ def _side_by_side(items: Items) -> Term:
 
 def _combined(node: s.Listing) -> Term:
     signs = set(node.signs)
-    if "," in signs and signs <= {*",∪∩∖"}:
+    if "," in signs and signs <= {*",∪∩∖△"}:
         return g.AllOf(tuple(map(event, split(node, ","))))
     if signs == {"∩"} or signs == {"∪"}:
         return (g.AllOf if "∩" in signs else g.AnyOf)(tuple(map(event, node.items)))
+    if node.signs == ("△",):
+        a, b = map(event, node.items)
+        return g.AnyOf((g.AllOf((a, g.Not(b))), g.AllOf((g.Not(a), b))))
     if node.signs == ("∖",):
         return g.AllOf((event(node.items[0]), g.Not(event(node.items[1]))))
     raise ReadError("this event needs brackets, or cannot be read", node.span)

@@ -26,13 +26,21 @@ class Expressions(State):
             raise too_deep(node.span)
         with self.setting(depth=self.depth + 1, integrals=0):
             if isinstance(node, s.Terms):
-                pairs = zip(node.signs, map(self.term, node.items), strict=True)
-                terms = tuple([t.Neg(x) if sign == "-" else x for sign, x in pairs])
-                found = t.Add(terms) if len(terms) > 1 else terms[0]
+                found = self._sum(node)
             else:
                 found = self.product(s.factors(node), 0, len(s.factors(node)))[0]
         self.spans.append((found, node.span))
         return found
+
+    def _sum(self, node: s.Terms) -> Term:
+        parts = [None if s.is_sign(item, "…") else self.term(item) for item in node.items]
+        if None in parts and "-" not in node.signs:
+            return operators.with_dots(t.Sum, parts, node)
+        if None in parts:
+            raise ReadError("it is not clear what these dots stand for", node.span)
+        pairs = zip(node.signs, filter(None, parts), strict=True)
+        terms = tuple([t.Neg(x) if sign == "-" else x for sign, x in pairs])
+        return t.Add(terms) if len(terms) > 1 else terms[0]
 
     def _ends(self, items: Items, place: int, stop: int) -> bool:
         return place >= stop or (self.integrals > 0 and operators.is_differential(items, place))
@@ -42,6 +50,10 @@ class Expressions(State):
         while not self._ends(items, place, stop):
             if s.is_sign(items[place], "·", "*"):
                 place += 1
+            elif s.is_sign(items[place], "…"):
+                last, end = self.product(items, place + 1, stop)
+                parts = [*factors, None, *(last.factors if isinstance(last, t.Mul) else [last])]
+                return operators.with_dots(t.Prod, parts, items[place]), end
             elif s.is_sign(items[place], "/") and factors:
                 divisor, place = self._reaching(items, place + 1, stop, "divisor")
                 factors = [t.Div(t.mul(*factors), divisor)]
@@ -140,6 +152,10 @@ class Expressions(State):
         fence = bracket_of(following)
         if (function := FUNCTIONS.get(key(head.letter))) in ("log", "exp", "sqrt", "abs"):
             return self._function(str(function), head, items, place, stop)
+        if function in ("min", "max") and fence is following and fence and not head.parts:
+            args = tuple(map(self.term, s.listed(fence.body)))
+            if len(args) == 2:
+                return t.Call(str(function), args), place + 2
         if fence and following and (found := self._call(head, fence, following)):
             return self._raised(found, head.power), place + 2
         name = quantities.statistic_named(self, head, None)
@@ -160,7 +176,8 @@ class Expressions(State):
         if power and head.letter == "E" and isinstance(fence.body, s.Terms):
             # E(X − μ)² is the mean of a square, and E[X + Y]² the square of a mean.
             other = "the power is on the other side of the mean"
-            if (fence.opener == "(") != self.prefers(whole.span, other):
+            is_centred = any(s.is_name(node, "E", "mu") for node in fence.body.items[-1].walk())
+            if is_centred or (fence.opener == "(") != self.prefers(whole.span, other):
                 return quantities.called(self, head, whole)
         found = quantities.called(self, head, fence.body)
         if isinstance(found, g.Under) and head.letter in ("g", "h") and not found.density.given:
@@ -187,7 +204,9 @@ class Expressions(State):
     ) -> tuple[Term, int]:
         if head.power or (head.parts and name != "log"):
             raise ReadError("the marks on this function cannot be read", items[place].span)
-        base = "".join(map(label, head.parts)) if name == "log" else "e"
+        base = "".join(map(label, head.parts)) if head.letter == "log" else "e"
+        if name == "log" and place + 1 < stop and isinstance(s.bare(items[place + 1]), s.Number):
+            self.guesses.append("the unit of the logarithms is not known")
         self.bases.update([base] * (name in ("log", "exp") and bool(base)))
         if place + 1 < stop and isinstance(fence := items[place + 1], s.Fence):
             return t.Call(name, (self._atom(fence),)), place + 2

@@ -22,15 +22,17 @@ _OPENING = re.compile(r"^(?:let|assume(?: that)?|suppose(?: that)?|where)\s+|^th
 _KINDS = re.compile(r"^(?:the\s+)?(?:events?|random variables?|variables?)\s+", re.I)
 _SENTENCE = re.compile(
     r"(?P<subject>.+?)\s+"
-    r"(?:(?:is|are|be|forms?)\s+"
+    r"(?:(?:is|are|be|forms?|has|have)\s+"
     r"|(?=conditionally|independent|i\.?i\.?d|disjoint|constant|uncorrelated|mutually|partition))"
-    r"(?P<said>.+?)(?:\s+(?:of|from)\s+(?P<other>.+?))?"
+    r"(?P<said>.+?)"
+    r"(?:\s+(?:of|from|over|(?<!conditional )(?<!conditionally )(?<!conditioned )on)"
+    r"\s+(?P<other>.+?))?"
     r"(?:,?\s+(?:given|conditional(?:ly)? on|conditioned on)\s+(?P<given>.+))?"
 )
 _FILLER = vocabulary.words("""
 a an the any and two both all some mutually conditionally statistically jointly random variable
 variables event events real fixed number numbers function functions probability arbitrary
-distributed with finite variance variances continuous valid mass
+distributed with finite variance variances continuous valid mass sample space moments
 """)
 _WORDS = {
     "independent": "independent", "iid": "identically", "identically": "identically",
@@ -82,6 +84,11 @@ def _sentence(stated: Stated, match: re.Match[str], macros: Macros) -> None:
     if not set(words) <= _FILLER | _WORDS.keys():
         raise _refusal()
     said = {_WORDS[word] for word in words if word in _WORDS}
+    is_used = {"independent", "identically", "uncorrelated"} & said
+    if (match["given"] and not is_used) or (match["other"] and not said - {"constant", "discrete"}):
+        raise _refusal()
+    if match["other"] and "disjoint" in said and "partition" not in said:
+        raise _refusal()
     subject = _listing(match["subject"], macros)
     assert subject
     stated.discrete |= "discrete" in said
@@ -149,7 +156,9 @@ def _formula(stated: Stated, statement: s.Statement) -> None:
     if signs == ("⊥",):
         other, given = halves(s.bare(right))
         _independence(stated, set(), s.bare(left), s.bare(other), _variables(stated, given))
-    elif signs == ("→",):
+    elif signs == ("→", "→") and not any(one.font for one in statement.relations):  # Markov's
+        _independence(stated, set(), left, right, _variables(stated, statement.sides[1]))
+    elif signs == ("→",) and statement.relations[0].font == "subset":
         stated.facts.append(g.Impossible(g.AllOf((event(left), g.Not(event(right))))))
     elif signs == ("=",) and (s.is_name(right, "∅") or _is_null(left, right)):
         stated.facts.append(g.Impossible(event(call[1] if (call := call_of(left)) else left)))
@@ -159,16 +168,20 @@ def _formula(stated: Stated, statement: s.Statement) -> None:
         stated.constant |= {x for item in s.listed(left) for x in plain_symbol(item).free}
     elif signs in ((">",), ("≥",), ("≠",)) and label(right) == "0":
         stated.equations.append(statement)
-    elif (
-        signs != ("<", "<")
-        or (label(left), label(right)) != ("0", "1")
-        or not _is_chance(statement.sides[1])
-    ):
+    elif not _is_regularity(statement):
         raise _refusal()
 
 
+def _is_regularity(statement: s.Statement) -> bool:
+    """0 < P(B) < 1 and E[X²] < ∞, which every rule takes for granted."""
+    ends = label(statement.sides[0]), label(statement.sides[-1])
+    if statement.signs == ("<", "<"):
+        return ends == ("0", "1") and _is_chance(statement.sides[1])
+    return statement.signs == ("<",) and ends[1] == "∞"
+
+
 def _is_chance(node: s.Node) -> bool:
-    return bool(call := call_of(node)) and call is not None and label(call[0]) in ("P", "Pr", "p")
+    return (call := call_of(node)) is not None and label(call[0]) in ("P", "Pr", "p")
 
 
 def _is_null(left: s.Node, right: s.Node) -> bool:

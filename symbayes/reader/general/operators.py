@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from symbayes.model import general as g
 from symbayes.model import terms as t
 from symbayes.model.quantities import At, Prob, Stat
+from symbayes.model.substitution import substitute
 from symbayes.model.terms import Sym, Term
 from symbayes.printing import text
 from symbayes.reader import syntax as s
@@ -108,6 +109,22 @@ def series(m: State, items: Items, place: int, stop: int) -> tuple[Term, int]:
     return body, end
 
 
+def with_dots(kind: type[t.Sum | t.Prod], parts: list[Term | None], node: s.Node) -> Term:
+    """X₁ + X₂ + ⋯ + Xₙ as a sum, or a product likewise, with any other parts beside it."""
+    place, var = parts.index(None), Sym("i")
+    before, (last, *after) = parts[:place], parts[place + 1 :] or [None]
+    sizes = {x.index for x in last.walk() if isinstance(x, t.Idx)} if last else set()
+    size = sizes.pop() if len(sizes) == 1 else None
+    if last and isinstance(size, Sym) and var not in last.free and None not in after:
+        for count in (3, 2, 1):
+            firsts = [substitute(last, {size: t.term(n + 1)}) for n in range(count)]
+            if before[-count:] == firsts:
+                run = kind(substitute(last, {size: var}), var, t.ONE, size)
+                whole = filter(None, [*before[:-count], run, *after])
+                return t.add(*whole) if kind is t.Sum else t.mul(*whole)
+    raise ReadError("it is not clear what these dots stand for", node.span)
+
+
 End = s.Node | Term | None
 
 
@@ -179,6 +196,9 @@ def _over_values(
     """∑ₓ p(x), ∑ₖ P(Z = k) and ∑ᵢ p(xᵢ), as opposed to a sum over several variables."""
     is_value = any(place.value == value for place in g.places_of(body))
     numbered = {x for x in _outcomes(body) if isinstance(x.value, t.Idx) and x.value.index == value}
+    arguments = {label(x).lower() for _, inside in m.calls for x in s.listed(inside)}
+    name = getattr(value, "name", "")
+    is_value |= name not in _INDICES and name.lower() in arguments and not (low or high)
     if not is_value and not numbered:
         return None
     ends = [label(x) if isinstance(x, s.Node) else x for x in (low, high)]
@@ -199,6 +219,8 @@ def _over_values(
     if others or not isinstance(root := g.root_of(place.value), Sym):
         raise ReadError("it is not clear which variable this sum is over", node.span)
     m.listed.add(root)
+    if isinstance(body, g.Under) and body.density.of == (place,) and not body.density.given:
+        m.guesses.append(f"the sum may be over only some values of {text(root)}")
     return g.Total(body, place)
 
 

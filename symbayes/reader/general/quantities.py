@@ -20,7 +20,14 @@ from symbayes.reader.vocabulary import GREEK, STATISTICS, key
 from symbayes.reader.written import Written, label, lone, other_case, written
 
 _MOMENTS = ("mean", "var", "sd", "cov", "corr")
-_LETTERS = {"E": "mean", "V": "var", "H": "entropy", "I": "information", "MI": "information"}
+_LETTERS = {
+    "E": "mean",
+    "V": "var",
+    "H": "entropy",
+    "I": "information",
+    "MI": "information",
+    "rho": "corr",
+}
 _FUNCTION_LETTERS = ("f", "g", "h", "phi", "psi", "varphi", "u", "T", "L", "ell", "delta")
 USUAL = "p"
 
@@ -39,6 +46,8 @@ def statistic_named(m: State, head: Written, body: s.Node | None) -> str:
         return "kl"
     name = STATISTICS.get(key(head.letter), "") if len(head.letter) > 1 else ""
     name = name or _LETTERS.get(head.letter, "")
+    if head.letter == "rho" and not isinstance(body, s.Listing):
+        return ""
     if name == "information":
         return name if isinstance(body, s.Listing) and {";", ",", ":"} & set(body.signs) else ""
     if head.name == "h" and body and _is_differential_entropy(m):

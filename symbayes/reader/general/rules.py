@@ -12,8 +12,10 @@ from symbayes.model.terms import Relation, Sym, Term
 from symbayes.printing import text
 from symbayes.reader import syntax as s
 from symbayes.reader.general import letters
+from symbayes.reader.general.events import is_lower
 from symbayes.reader.general.expressions import Expressions
 from symbayes.reader.general.givens import read_stated
+from symbayes.reader.general.quantities import is_density
 from symbayes.reader.general.signs import parse_rule
 from symbayes.reader.general.state import Stated
 from symbayes.reader.macros import Macros
@@ -95,16 +97,17 @@ def _reading(m: Expressions, claims: Sequence[s.Statement]) -> Rule:
         links[place] = replace(link, relation=relation)
     notes = tuple([m.met[pick] for pick in m.met if pick in m.picks])
     guesses, provisos = (tuple(dict.fromkeys(x)) for x in (m.guesses, m.provisos))
-    return Rule(
-        tuple(links),
-        space,
-        m.stated.discrete,
-        tuple(unread),
-        notes,
-        guesses,
-        provisos,
-        tuple(m.spans),
-    )
+    discrete = m.stated.discrete or _is_of_chances(m, whole)
+    spans = tuple(m.spans)
+    return Rule(tuple(links), space, discrete, tuple(unread), notes, guesses, provisos, spans)
+
+
+def _is_of_chances(m: Expressions, whole: Term) -> bool:
+    """Whether all that is written is a probability, and nothing may be a continuous density."""
+    letters_ = {head.letter for head, _ in m.calls if is_density(m, head)}
+    of_events = all(x.variable == x.value and not is_lower(x.value) for x in g.places_of(whole))
+    is_capital = all(letter.startswith("P") for letter in letters_)
+    return (is_capital or (of_events and letters_ == {"p"})) and not whole.has(Stat, g.Total)
 
 
 def _equations(m: Expressions, stated: Stated) -> Iterator[Term]:
@@ -192,11 +195,20 @@ def _check_means(m: Expressions, space: g.Space, whole: Term) -> None:
         if whole.has(g.Under) and any(arg.has(Prob) for arg in stat.args):
             m.guesses.append("a mean was taken to be under p")
     for side in (side for relation in whole.children() for side in relation.children()[:2]):
-        bound = {x.var for x in side.walk() if isinstance(x, t.Sum | t.Prod)}
-        summed = {x.place.value for x in side.walk() if isinstance(x, g.Total)}
-        if isinstance(side, t.Add) and (
-            loose := (bound & side.free) | (summed & set(g.unaveraged(side)))
-        ):
-            m.guesses.append(
-                f"a sum over {text(min(loose, key=text))} was taken to end at a + or −"
-            )
+        for loose in _loose_names(side):
+            m.guesses.append(f"a sum over {text(loose)} was taken to end at a + or −")
+    named = [x for x in whole.walk() if isinstance(x, g.Under)]
+    if named and len(named) == sum(isinstance(x, Prob | Stat) for x in whole.walk()):
+        m.guesses.append(f"it may state a property of {text(Sym(named[0].name))}")
+
+
+def _loose_names(side: Term) -> Iterator[Term]:
+    """The names that one term sums over, and that a later term with no sum of its own mentions."""
+    for total in (x for x in side.walk() if isinstance(x, t.Add)):
+        bound: set[Term] = set()
+        for term in total.terms:
+            own: set[Term] = {x.var for x in term.walk() if isinstance(x, t.Sum)}
+            own |= {x.place.value for x in term.walk() if isinstance(x, g.Total) and not x.integral}
+            if not own:
+                yield from sorted(bound & {*term.free, *g.unaveraged(term)}, key=text)
+            bound |= own

@@ -18,14 +18,16 @@ _SIGNS = {
         "∖": r"\setminus \backslash \smallsetminus ∖",
         "¬": r"\neg \lnot ¬ not",
         "⊥": r"\indep \independent \ci \Perp \upmodels \bot ⟂ ⊥",
-        "→": r"\subset \subseteq ⊂ ⊆",
+        "△": r"\triangle \bigtriangleup \oplus △ ⊕",
     }.items()
     for spelling in spellings.split()
 }
 _NAMES = {
     r"\complement": "c", "∁": "c", r"\emptyset": "∅", r"\varnothing": "∅", "∅": "∅", r"\P": "P",
 }  # fmt: skip
+_SUBSETS = (r"\subset", r"\subseteq", "⊂", "⊆")
 _BEFORE_OPERAND = ("(", "[", "\\{", "|", "∣", ",", "∩", "∪")
+_RESULTS = {"+": "positive", "-": "negative"}
 _NEGATED_WORD = re.compile(r"not\s+(\w+)")
 
 
@@ -36,6 +38,9 @@ def parse_rule(text: str, macros: Macros = ()) -> tuple[s.Statement, ...]:
     for token in tokenize(text, macros, None, frozenset(["not"])):
         depth += (token.sign in OPENERS) - (token.sign in CLOSERS)
         before = tokens[-1].sign if tokens else ""
+        is_alone = len(tokens) > 1 and tokens[-2].sign in _BEFORE_OPERAND
+        if before in _RESULTS and is_alone and token.sign in (")", "|", "∣"):  # as in P(D | +)
+            tokens[-1] = tokens[-1]._replace(kind="name", text=_RESULTS[before])
         tokens += [one for one in _adapted(token, before, depth) if not one.sign == before == "⊥"]
     return statements_of(tokens)
 
@@ -44,6 +49,8 @@ def _adapted(token: Token, before: str, depth: int) -> list[Token]:
     kind, text, span, _ = token
     if text in _SIGNS:
         return [Token("sign", _SIGNS[text], span)]
+    if text in _SUBSETS:
+        return [Token("sign", "→", span, "subset")]
     if text in _NAMES:
         return [Token("name", _NAMES[text], span)]
     if depth and (kind, text) == ("joint", "or"):

@@ -25,7 +25,7 @@ _ARITY = {"frac": 2, "binom": 2, "sqrt": 1} | dict.fromkeys(ACCENTS.values(), 1)
 _STARTS = _OPERATORS | OPENERS | _ARITY.keys()
 _SEPARATORS = {",": ",", ";": ";", ":": ":", "∣": "∣", "|": "∣", "‖": "‖", "row": "row"}
 # Only the reader of events makes signs of these, and of ¬.
-_SEPARATORS |= {sign: sign for sign in "∩∪∖"}
+_SEPARATORS |= {sign: sign for sign in "∩∪∖△"}
 _TIMES = {"·": "·", ".": "·", "*": "*", "/": "/"}
 
 

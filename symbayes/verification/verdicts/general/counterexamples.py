@@ -17,7 +17,7 @@ from symbayes.verification.verdicts.verdict import Counterexample
 _MOST_NAMED_CELLS = 8
 
 
-def is_event(variable: Term) -> bool:
+def _is_event(variable: Term) -> bool:
     """Whether the name is a capital, as that of an event is."""
     return not getattr(g.root_of(variable), "name", "")[:1].islower()
 
@@ -25,7 +25,7 @@ def is_event(variable: Term) -> bool:
 def counterexample(trial: Trial) -> Counterexample:
     table, relation = trial.table, trial.relation
     of_events = not relation.has(Stat, g.Total) and all(
-        is_event(place.variable) and place.variable == place.value
+        _is_event(place.variable) and place.variable == place.value
         for place in g.places_of(relation)
     )
     point = {text(size): mpq(n) for size, n in trial.sizes.items()}

@@ -12,13 +12,14 @@ from symbayes.model.terms import Relation, Sym, Term
 from symbayes.numeric.tables.trials import Trial, trials
 from symbayes.printing import text
 from symbayes.reader.general.rules import Rule
-from symbayes.verification.verdicts.general.counterexamples import counterexample, is_event
+from symbayes.verification.verdicts.general.counterexamples import counterexample
 from symbayes.verification.verdicts.general.unsaid import unsaid
 from symbayes.verification.verdicts.verdict import Outcome
 
 LEMMA = "probability"
 _EQUATION_SEEDS, _INEQUALITY_SEEDS, _ENOUGH = 10, 40, 4
 _FAULTS = {"=": "the two sides differ", "∝": "the two sides are not proportional"}
+_PIECEWISE = ("abs", "min", "max")
 _FREE_CONSTANTS = frozenset(map(Sym, "abcdk"))
 
 
@@ -47,7 +48,8 @@ def judge(relation: Relation, rule: Rule, explain: bool = True) -> Judgement:
         agreed += [trial] * trial.generic
     # One size alone does not tell n from 2.
     is_varied = any(not one.sizes or one.sizes != agreed[0].sizes for one in agreed)
-    has_kink = any(isinstance(x, t.Call) and x.name == "abs" for x in relation.walk())
+    kinks = [x for x in relation.walk() if isinstance(x, t.Call) and x.name in _PIECEWISE]
+    has_kink = any(not isinstance(x.args[0], Sym) or space.variables(x) for x in kinks)
     is_identity = relation.op in ("=", "∝") and not has_kink
     if len(agreed) >= _ENOUGH and is_varied and is_identity and _tables_are_generic(space):
         return Judgement(
@@ -63,8 +65,7 @@ def lacks_model(relation: Relation, rule: Rule) -> bool:
 
 
 def _proved(relation: Relation, rule: Rule) -> Outcome | None:
-    of_events = all(is_event(place.variable) for place in g.places_of(relation))
-    discrete = rule.discrete or (of_events and not relation.has(Stat, g.Total))
+    discrete = rule.discrete
     provisos: tuple[str, ...] = ()
     if not follows(relation, rule.space, discrete):
         if discrete or relation.op in ("=", "∝") or not follows(relation, rule.space, True):
@@ -112,6 +113,7 @@ def _one_sided(relation: Relation, space: g.Space) -> str:
             return f"it defines {text(side)}"
     left, right = ({g.root_of(x) for x in space.variables(side)} for side in sides)
     subjects = {g.root_of(x) for x in space.variables(_unconditional(relation))}
+    subjects -= {g.root_of(x) for x in space.variables(t.Vec(space.facts))}
     if subjects & left - right and subjects & right - left:
         return "its sides are about different variables"
     return ""

@@ -69,6 +69,9 @@ class Slips:
             yield (Edit(self.link.sign, other),)
         for span in reversed(self.symbols):
             yield from ((Edit(span, name),) for name in self.names if name != self._at(span))
+        values = [x.items[-1] for x in self.nodes if isinstance(x, s.Chain)]
+        for node in (x for x in values if isinstance(x, s.Number)):
+            yield from ((Edit(node.span, new),) for new in "012" if new != node.text)
         for span, term in self.parts.items():
             if isinstance(term, t.Num) and self._at(span).isdigit():
                 if self.claim[: span[0]].rstrip("{").endswith("^"):

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import combinations, islice
+from itertools import combinations, islice, permutations
 
 from symbayes.kernel.probability.rules import follows
 from symbayes.model import general as g
@@ -17,6 +17,7 @@ from symbayes.printing import text
 
 _SEEDS, _POSITIVE_SEEDS = (2, 3, 4), (1, 2, 4, 5, 7)
 _MOST_CANDIDATES, _MOST_SETS = 40, 120
+_Factor = tuple[tuple[Term, ...], tuple[Term, ...]]
 _APART = g.AllIndependent()
 _NEUTRAL = re.compile("[xyzwuvabcXYZWUVABC]")
 _LABELS = re.compile("[mMHI]|Mcal|Hcal|alpha|beta|eta|lambda|phi|gamma")
@@ -36,10 +37,12 @@ def unsaid(relation: Relation, space: g.Space) -> Unsaid | None:
     positive = [trial.holds for trial in trials(relation, space, _POSITIVE_SEEDS)]
     if relation.op == "=" and len(positive) > 2 and all(positive):
         return Unsaid("no value is negative", False)
-    if _mends(relation, space, _APART, whole=False) and (found := _independence(relation, space)):
+    is_apart = _mends(relation, space, _APART, whole=False)
+    if is_apart and (found := _independence(relation, space)):
         return found
     for facts, found in _others(relation, space, variables):
-        if _mends(relation, space, *facts):
+        # An independence that was turned down must not come back beside another assumption.
+        if not (is_apart and _APART in facts) and _mends(relation, space, *facts):
             return found
     return _exact_approximation(relation, space)
 
@@ -100,11 +103,17 @@ def _outermost(term: Term) -> Iterator[Term]:
 
 
 def _independence(relation: Relation, space: g.Space) -> Unsaid | None:
-    variables = _variables(relation, space)
-    candidates = list(islice(dict.fromkeys(_candidates(relation, space)), _MOST_CANDIDATES))
+    variables, factors = _variables(relation, space), _factors(relation, space)
+    offered = dict.fromkeys(_candidates(factors, variables, _arrays(relation, space)))
+    candidates = [x for x in offered if not _is_denied(x, factors)][:_MOST_CANDIDATES]
     for fact in candidates:
         if _mends(relation, space, fact):
             return Unsaid(_in_words(fact), _is_customary(relation, space, variables))
+    is_small = len(space.variables(relation)) == len(variables) <= 3
+    has_runs = relation.has(g.Entries, t.Sum, t.Prod, g.Under)
+    denied = (x for x in offered if _is_denied(x, factors))
+    if is_small and not has_runs and any(_mends(relation, space, x) for x in denied):
+        return None
     if not _mends(relation, space, _APART):
         return None
     plain = [fact for fact in candidates if isinstance(fact, g.Independent)]
@@ -116,31 +125,53 @@ def _independence(relation: Relation, space: g.Space) -> Unsaid | None:
     return Unsaid(words, _is_customary(relation, space, variables))
 
 
-def _candidates(relation: Relation, space: g.Space) -> Iterator[Term]:
-    """That what a quantity is of depends on nothing but what it is given. Weakest come first."""
+def _factors(relation: Relation, space: g.Space) -> list[_Factor]:
+    """What each quantity is of and what it is given. Those that are given most come first."""
     variables = _variables(relation, space)
-    arrays = _arrays(relation, space)
-    factors = []
-    for part in relation.walk():
-        if isinstance(part, Prob | Stat):
-            of = t.Vec(part.of if isinstance(part, Prob) else part.args)
-            halves = (Relation("=", x, x) for x in (of, t.Vec(part.given)))
-            factors.append(
-                [
-                    [x if x in variables else g.root_of(x) for x in _variables(h, space)]
-                    for h in halves
-                ]
-            )
-    factors.sort(key=lambda halves: -len(halves[1]))
+
+    def named(terms: tuple[Term, ...]) -> tuple[Term, ...]:
+        found = space.variables(t.Vec(terms))
+        return tuple(dict.fromkeys(x if x in variables else g.root_of(x) for x in found))
+
+    factors = [
+        (named(x.of if isinstance(x, Prob) else x.args), named(x.given))
+        for x in relation.walk()
+        if isinstance(x, Prob | Stat)
+    ]
+    return sorted(dict.fromkeys(factors), key=lambda factor: -len(factor[1]))
+
+
+def _is_denied(fact: Term, factors: list[_Factor]) -> bool:
+    """Whether the formula has p(a | b) but not p(a), where the fact says that b does not matter.
+
+    A label or hyperparameter, which has no density of its own, may be kept or dropped at will.
+    """
+    if not isinstance(fact, g.Independent):
+        return False
+    subjects = {x for of, _ in factors for x in of}
+    written = {(frozenset(of), frozenset(given)) for of, given in factors}
+    known = frozenset(fact.given)
+    return any(
+        of <= set(one.items) and known < given and (of, known) not in written
+        for of, given in written
+        for one, other in permutations(fact.groups, 2)
+        if given - known <= subjects & set(other.items)
+    )
+
+
+def _candidates(factors: list[_Factor], variables: list[Term], arrays: list[Sym]) -> Iterator[Term]:
+    """That what a quantity is of depends on nothing but what it is given. Weakest come first."""
     for of_, given in factors:
-        yield from (
-            g.IndependentEntries(x, tuple(given)) for x in arrays if x in of_ and x not in given
-        )
+        yield from (g.IndependentEntries(x, given) for x in arrays if x in of_ and x not in given)
     for size in (1, 2, 3):
         for of_, given in factors:
             rest = [x for x in variables if x not in (*of_, *given)]
             for others in combinations(rest, size) if of_ and not set(of_) & set(given) else ():
-                yield g.Independent((t.Vec(tuple(of_)), t.Vec(others)), tuple(given))
+                yield g.Independent((t.Vec(of_), t.Vec(others)), given)
+    subjects = tuple(dict.fromkeys(x for of, _ in factors for x in of))
+    labels = tuple([x for x in variables if x not in subjects])
+    if subjects and labels:
+        yield g.Independent((t.Vec(subjects), t.Vec(labels)))
     if len(variables) > 2:
         yield g.Independent(tuple([t.Vec((x,)) for x in variables]))
 
