@@ -17,13 +17,15 @@ from symbayes.kernel.algebra.conditions import fewest
 from symbayes.kernel.argument import Chain, Step
 from symbayes.kernel.comparison import holds
 from symbayes.kernel.lemma import Ledger
-from symbayes.kernel.lemmas import induction
+from symbayes.kernel.lemmas import induction, probability
 from symbayes.kernel.lemmas.definition import density, point
 from symbayes.kernel.lemmas.stationary_point import Unbounded
+from symbayes.kernel.probability.rules import follows
 from symbayes.kernel.reduction import Reducer, is_closed, is_open, simplified
 from symbayes.kernel.rules import Reason
 from symbayes.kernel.theorem import Theorem, _certify
 from symbayes.model.family import Dist
+from symbayes.model.general import Space
 from symbayes.model.indices import by_entries, has_open_index, index_ranges
 from symbayes.model.model import Model
 from symbayes.model.quantities import Law, randoms
@@ -263,6 +265,20 @@ def prove(statement: Relation, model: Model) -> Theorem | None:
     fields = {name: getattr(theorem, name) for name in Theorem.__slots__}
     kept = tuple(c for c in theorem.conditions if not _holds_without(c, theorem))
     return _certify(**{**fields, "conditions": kept})
+
+
+def prove_rule(statement: Relation, space: Space) -> Theorem | None:
+    """A theorem about every joint distribution of the space, whose facts are its conditions."""
+    if not follows(statement, space):
+        return None
+    return _certify(
+        model=Model(),
+        statement=statement,
+        resolved=statement,
+        conditions=space.facts,
+        lemmas=(probability.LEMMA.name,),
+        cited=(),
+    )
 
 
 def _holds_without(condition: Term, theorem: Theorem) -> bool:

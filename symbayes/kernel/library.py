@@ -24,6 +24,7 @@ from symbayes.kernel.lemmas import (
     limit,
     linearity,
     power_rule,
+    probability,
     stationary_point,
     stick_breaking,
     substitution,
@@ -71,6 +72,11 @@ _CITED = (
 # These are part of the normal form, except in a chain that proves them.
 _BUILT_IN = (gamma_recurrence.LEMMA, beta_normaliser.LEMMA)
 
-LEMMAS = {lemma.name: lemma for lemma in (*_EVALUATING, *DECIDING, *_CITED, *_BUILT_IN)}
+# This applies only to a statement with no model.
+_MODEL_FREE = (probability.LEMMA,)
+
+LEMMAS = {
+    lemma.name: lemma for lemma in (*_EVALUATING, *DECIDING, *_CITED, *_BUILT_IN, *_MODEL_FREE)
+}
 EVALUATING = frozenset(lemma.name for lemma in _EVALUATING)
 UNGUIDED = EVALUATING | {lemma.name for lemma in DECIDING}

@@ -99,6 +99,11 @@ class Flat(Term):
     variables: tuple[Term, ...]
 
 
+@node
+class Discrete(Term):
+    """That the variables are discrete, so that densities are probabilities."""
+
+
 @dataclass(frozen=True)
 class Space:
     """The symbols that are random, and all that is known: the statements above, and relations."""

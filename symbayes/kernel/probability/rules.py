@@ -16,12 +16,9 @@ from symbayes.model.terms import Relation, Term
 _MOST_VARIABLES = 4
 
 
-def follows(relation: Relation, space: g.Space, discrete: bool = False) -> bool:
-    """Whether the relation holds for every distribution of the space. False means "not shown".
-
-    If the variables are `discrete`, entropies are not negative and densities are probabilities.
-    """
-    form = NormalForm(space)
+def follows(relation: Relation, space: g.Space) -> bool:
+    """Whether the relation holds for every distribution of the space. False means "not shown"."""
+    form, discrete = NormalForm(space), g.Discrete() in space.facts
     left, right = relation.left, relation.right
     with suppress(CannotDerive):
         match relation.op:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from symbayes.errors import InternalError
-from symbayes.kernel.probability.rules import follows
+from symbayes.kernel import prove_rule
 from symbayes.model import general as g
 from symbayes.model import terms as t
 from symbayes.model.quantities import Prob, Stat
@@ -16,7 +16,6 @@ from symbayes.verification.verdicts.general.counterexamples import counterexampl
 from symbayes.verification.verdicts.general.unsaid import unsaid
 from symbayes.verification.verdicts.verdict import Outcome
 
-LEMMA = "probability"
 _EQUATION_SEEDS, _INEQUALITY_SEEDS, _ENOUGH = 10, 40, 4
 _FAULTS = {"=": "the two sides differ", "∝": "the two sides are not proportional"}
 _PIECEWISE = ("abs", "min", "max")
@@ -52,9 +51,8 @@ def judge(relation: Relation, rule: Rule, explain: bool = True) -> Judgement:
     has_kink = any(not isinstance(x.args[0], Sym) or space.variables(x) for x in kinks)
     is_identity = relation.op in ("=", "∝") and not has_kink
     if len(agreed) >= _ENOUGH and is_varied and is_identity and _tables_are_generic(space):
-        return Judgement(
-            _holding(relation, rule, f"it holds in {len(agreed)} random joint tables", False)
-        )
+        reason = f"it holds in {len(agreed)} random joint tables"
+        return Judgement(_under(rule.provisos, Outcome(relation, "confirmed", reason)))
     reason = "neither a proof nor a counterexample was found"
     return Judgement(Outcome(relation, "undecided", reason))
 
@@ -65,28 +63,25 @@ def lacks_model(relation: Relation, rule: Rule) -> bool:
 
 
 def _proved(relation: Relation, rule: Rule) -> Outcome | None:
-    discrete = rule.discrete
-    provisos: tuple[str, ...] = ()
-    if not follows(relation, rule.space, discrete):
-        if discrete or relation.op in ("=", "∝") or not follows(relation, rule.space, True):
-            return None
-        provisos = ("the variables are discrete",)
+    discrete, provisos = rule.space.assuming(g.Discrete()), rule.provisos
+    theorem = prove_rule(relation, discrete if rule.discrete else rule.space)
+    if theorem is None and not rule.discrete and relation.op in ("≤", "≥"):
+        theorem = prove_rule(relation, discrete)
+        provisos += ("the variables are discrete",)
+    if theorem is None:
+        return None
     for trial in islice(trials(relation, rule.space, (2, 5, 4)), 1):
         if not trial.holds:
             raise InternalError(f"{text(relation)} was proved, but fails {counterexample(trial)}")
-    return _holding(relation, rule, "it holds for every joint distribution", True, provisos)
+    reason = "it holds for every joint distribution"
+    reason += " that meets the givens" if rule.space.facts else ""
+    return _under(provisos, Outcome(relation, "proved", reason, lemmas=theorem.lemmas))
 
 
-def _holding(
-    relation: Relation, rule: Rule, reason: str, proved: bool, more: tuple[str, ...] = ()
-) -> Outcome:
-    lemmas = (LEMMA,) if proved else ()
-    if provisos := (*rule.provisos, *more):
-        return Outcome(
-            relation, "conditional", f"it holds if {' and '.join(provisos)}", lemmas=lemmas
-        )
-    reason += " that meets the givens" * (proved and bool(rule.space.facts))
-    return Outcome(relation, "proved" if proved else "confirmed", reason, lemmas=lemmas)
+def _under(provisos: tuple[str, ...], outcome: Outcome) -> Outcome:
+    if not provisos:
+        return outcome
+    return replace(outcome, status="conditional", reason=f"it holds if {' and '.join(provisos)}")
 
 
 def _tables_are_generic(space: g.Space) -> bool:
