@@ -7,6 +7,7 @@ normal forms.
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from copy import copy
 from typing import cast
 
@@ -26,7 +27,7 @@ from symbayes.kernel.rules import Reason
 from symbayes.kernel.theorem import Theorem, _certify
 from symbayes.model.family import Dist
 from symbayes.model.general import Space
-from symbayes.model.indices import by_entries, has_open_index, index_ranges
+from symbayes.model.indices import by_entries, has_open_index, sum_conditions, unsaid_ranges
 from symbayes.model.model import Model
 from symbayes.model.quantities import Law, randoms
 from symbayes.model.substitution import substitute
@@ -71,7 +72,8 @@ class Checker:
     def scope(self, *resolved: Term) -> Scope:
         """The model's scope, with the ranges of the indices in these terms."""
         base = self._base()
-        ranges = [r for r in index_ranges(self.model, resolved) if r not in self._root.statements]
+        ranges = [r for r in unsaid_ranges(self.model, resolved) if r not in self._root.statements]
+        ranges = base.possible(ranges) if ranges else ranges
         return base.assuming(*[self._about_parameters(base, r) for r in ranges])
 
     def _about_parameters(self, scope: Scope, statement: Term) -> Term:
@@ -148,7 +150,13 @@ class Checker:
         resolved = cast(Relation, self.model.resolve(statement))
         scope, ledger = self.scope(resolved), self.reducer.ledger()
         if not self._follows(ledger, scope, resolved, library.UNGUIDED):
-            return None
+            # It may hold wherever its sums have whole limits and do not run backwards.
+            inner = scope
+            for condition in sum_conditions([resolved]):
+                with suppress(CannotDerive):
+                    inner = ledger.require(inner, condition)
+            if inner is scope or not self._follows(ledger, scope, resolved, library.UNGUIDED):
+                return None
         return self._theorem(statement, resolved, self.conditions(scope, ledger), ledger)
 
     def check(self, statement: Relation, reason: Reason) -> Theorem | None:

@@ -1,6 +1,6 @@
 """What the use of vectors implies: how long each is, and the range of each free index."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from symbayes.model.model import Model, summed_lengths
@@ -8,9 +8,13 @@ from symbayes.model.quantities import Random, Stat
 from symbayes.model.substitution import vector
 from symbayes.model.terms import (
     INF,
+    NEG_INF,
     ONE,
+    ZERO,
+    Add,
     Binder,
     Idx,
+    Neg,
     Num,
     Prod,
     Sum,
@@ -21,6 +25,8 @@ from symbayes.model.terms import (
     term,
 )
 
+_RANGED = frozenset((Idx, Sum, Prod))
+
 
 def sizes(model: Model, resolved: Iterable[Term] = ()) -> dict[str, Term]:
     """The length of each vector, by name: as declared, or else as first summed over."""
@@ -28,35 +34,96 @@ def sizes(model: Model, resolved: Iterable[Term] = ()) -> dict[str, Term]:
 
 
 def index_ranges(model: Model, resolved: Iterable[Term]) -> tuple[Term, ...]:
-    """That each free index, such as j in θⱼ, is whole and within its vector.
+    """What values must satisfy for the terms to have a meaning: see `unsaid_ranges`.
 
-    The symbolic limits of a finite sum or product are whole too, and leave it empty at worst.
+    Here even a parameter of the model is whole, if a sum runs up to it.
     """
     resolved = tuple(resolved)
-    known: dict[str, Term] | None = None
+    wholes = [fact for fact in sum_conditions(resolved) if isinstance(fact, Whole)]
+    return tuple(dict.fromkeys((*unsaid_ranges(model, resolved), *wholes)))
+
+
+def unsaid_ranges(model: Model, resolved: Iterable[Term], *, sums: bool = True) -> tuple[Term, ...]:
+    """What goes without saying: each free index, such as j in θⱼ, is whole and within its vector.
+
+    The limits of finite `sums` and products are whole, and an upper one such as n or n − 1 is
+    about a count, unless the model gives those symbols another meaning. A sum may still be empty.
+    """
+    resolved, facts = tuple(resolved), []
+    for part, bound in _with_bound(resolved):
+        if isinstance(part, Idx):
+            facts += _entry_range(model, resolved, part, bound)
+        elif sums and isinstance(part, Sum | Prod):
+            facts += _counted_limits(model, part, bound)
+    return tuple(dict.fromkeys(facts))
+
+
+def sum_conditions(resolved: Iterable[Term]) -> tuple[Term, ...]:
+    """That each finite sum or product has whole limits, and so high − low + 1 terms."""
     facts: list[Term] = []
-    stack = [(whole, frozenset[Sym]()) for whole in reversed(resolved)]
+    for part, bound in _with_bound(tuple(resolved)):
+        if isinstance(part, Sum | Prod) and (limits := _open_limits(part, bound)):
+            facts += map(Whole, limits)
+            if part.high != INF and part.low != NEG_INF:
+                facts.append(part.high >= part.low - 1)
+    return tuple(dict.fromkeys(facts))
+
+
+def _with_bound(terms: tuple[Term, ...]) -> Iterator[tuple[Term, frozenset[Sym]]]:
+    """The parts with an entry, sum or product in them, and the symbols that are bound there."""
+    stack = [(whole, frozenset[Sym]()) for whole in reversed(terms)]
     while stack:
         part, bound = stack.pop()
-        if not part.has(Idx, Sum, Prod):
-            continue
-        if isinstance(part, Idx) and part.index.free.isdisjoint(bound) and _is_value(part.index):
-            if isinstance(part.base, Idx):
-                size = _inner_size(model, part.base)
-            elif not (size := _size(part.base, model.lengths)):
-                known = sizes(model, resolved) if known is None else known
-                size = _size(part.base, known)
-            if part.index.free:
-                facts += [Whole(part.index), part.index >= ONE]
-            if size and (size.free or part.index.free) and _is_outside(size, part, bound):
-                facts.append(part.index <= size)
-        if isinstance(part, Sum | Prod) and part.high != INF:
-            limits = part.high.free | part.low.free
-            if limits and limits.isdisjoint(bound):
-                facts += [Whole(part.high), Whole(part.low), part.high >= part.low - 1]
-        inner = bound | {part.var} if isinstance(part, Binder) else bound
-        stack.extend((child, inner) for child in reversed(part.children()))
-    return tuple(dict.fromkeys(facts))
+        if not part.kinds.isdisjoint(_RANGED):
+            yield part, bound
+            inner = bound | {part.var} if isinstance(part, Binder) else bound
+            stack += [(child, inner) for child in reversed(part.children())]
+
+
+def _entry_range(
+    model: Model, resolved: tuple[Term, ...], picked: Idx, bound: frozenset[Sym]
+) -> list[Term]:
+    index = picked.index
+    if not _is_value(index) or index in bound:
+        return []
+    if isinstance(picked.base, Idx):
+        size = _inner_size(model, picked.base)
+    else:
+        size = _size(picked.base, model.lengths) or _size(picked.base, sizes(model, resolved))
+    facts: list[Term] = [Whole(index), index >= ONE] if index.free else []
+    if size and (size.free or index.free) and _is_outside(size, picked, bound):
+        facts.append(index <= size)
+    return facts
+
+
+def _open_limits(ranged: Sum | Prod, bound: frozenset[Sym]) -> list[Term]:
+    """The limits that have free symbols, unless the range depends on an enclosing index."""
+    limits = [limit for limit in (ranged.high, ranged.low) if limit.free]
+    return limits if all(limit.free.isdisjoint(bound) for limit in limits) else []
+
+
+def _counted_limits(model: Model, ranged: Sum | Prod, bound: frozenset[Sym]) -> list[Term]:
+    limits = _open_limits(ranged, bound)
+    if not limits:
+        return []
+    taken = frozenset[Sym]().union(*[v.dist.free | {v.symbol} for v in model.declared.values()])
+    facts: list[Term] = [Whole(limit) for limit in limits if limit.free.isdisjoint(taken)]
+    first, *rest = ranged.high.terms if isinstance(ranged.high, Add) else (ranged.high,)
+    counts = isinstance(first, Sym | Idx) and not any(part.free for part in rest)
+    if (
+        counts
+        and Whole(ranged.high) in facts
+        and not any(_may_be_negative(first, c) for c in model.conditions)
+    ):
+        facts.append(first >= ZERO)
+    return facts
+
+
+def _may_be_negative(count: Term, condition: Term) -> bool:
+    """Whether a condition on a count alone suggests as much, as n ∈ ℤ and n > −3 do."""
+    if condition.free != count.free:
+        return False
+    return condition == Whole(count) or condition.has(Neg) or ZERO in condition.children()
 
 
 def has_open_index(target: Term) -> bool:

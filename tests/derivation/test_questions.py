@@ -50,7 +50,12 @@ ANSWERS = [
     ("E[N_1]", "t ~ Dirichlet(a, b, c); N | t ~ Multinomial(n, t)", "n a/(a + b + c)", ""),
     ("P(X > 2)", BETA, "0", ""),
     ("P(X <= 1/2)", "X ~ Binomial(n, p)", "(1 − p)^n", ""),
-    ("P(X <= k)", "X ~ Binomial(n, p)", "∑_{t=0}^k C(n, t) p^t (1 − p)^(n − t)", "k ≤ n"),
+    (
+        "P(X <= k)",
+        "X ~ Binomial(n, p)",
+        "∑_{t=0}^k C(n, t) p^t (1 − p)^(n − t)",
+        "k ∈ ℤ, k ≤ n, k ≥ 0",
+    ),
     ("E[1/(1 + X)]", "X ~ Binomial(n, p)", "1/(p(n + 1)) − (1 − p)^(n + 1)/(p(n + 1))", ""),
     ("2X", BETA, "2u^(a − 1) (2 − u)^(b − 1)/(B(a, b) · 2^(a + b))", "u > 0, u < 2"),
     ("Var(1/X)", BETA, "b(a + b − 1)/((a − 2) (a − 1)²)", "a > 2"),

@@ -14,10 +14,10 @@ from symbayes.derivation.presentation.wording import convention_of
 from symbayes.derivation.recognition import recognise
 from symbayes.errors import CannotDerive
 from symbayes.kernel import rules
-from symbayes.kernel.algebra.spelling import sum_of
 from symbayes.kernel.shapes.joint import is_category
 from symbayes.model import functions as f
 from symbayes.model.family import Density, Dist
+from symbayes.model.functions import sum_of
 from symbayes.model.model import Variable
 from symbayes.model.quantities import At, Law, Prob, Stat, at
 from symbayes.model.substitution import entry, substitute

@@ -20,9 +20,9 @@ from symbayes.derivation.presentation.wording import setting
 from symbayes.errors import CannotDerive, DoesNotExist, InternalError, ModelError
 from symbayes.kernel import rules
 from symbayes.kernel.algebra import check_model
-from symbayes.kernel.algebra.spelling import sum_of
 from symbayes.kernel.argument import Argument, Chain, Text
 from symbayes.model.family import Dist, same_distribution
+from symbayes.model.functions import sum_of
 from symbayes.model.model import Model, Variable
 from symbayes.model.quantities import QUANTITIES, At, Chance, Law, Prob, Stat, prob
 from symbayes.model.substitution import entry

@@ -19,7 +19,6 @@ from symbayes.derivation.recognition import recognise
 from symbayes.errors import CannotDerive
 from symbayes.kernel import rules
 from symbayes.kernel.algebra import Scope, forms
-from symbayes.kernel.algebra.spelling import sum_of
 from symbayes.kernel.algebra.writing import plus_first
 from symbayes.kernel.reduction import is_open
 from symbayes.kernel.rules import Reason
@@ -27,6 +26,7 @@ from symbayes.kernel.shapes.integrand import Shape, dissect
 from symbayes.model import functions as f
 from symbayes.model.families import DIRICHLET
 from symbayes.model.family import Dist
+from symbayes.model.functions import sum_of
 from symbayes.model.quantities import Stat, mean
 from symbayes.model.substitution import entry, substitute
 from symbayes.model.supports import NATURAL, REAL, UNIT, Interval, Simplex

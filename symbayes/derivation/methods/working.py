@@ -16,6 +16,7 @@ from symbayes.kernel.algebra.conditions import fewest
 from symbayes.kernel.argument import Cases, Chain, Step, Text
 from symbayes.kernel.rules import Reason
 from symbayes.model.family import Dist
+from symbayes.model.indices import unsaid_ranges
 from symbayes.model.model import Model
 from symbayes.model.quantities import QUANTITIES, Law, Stat
 from symbayes.model.substitution import entry, fresh, substitute, write_out
@@ -87,7 +88,9 @@ class Working:
         if not self.conditions:
             return ()
         stated = (*self.terms, *self.conditions, *results)
-        scope = self._start.scope(*[self._start.model.resolve(term) for term in stated])
+        start, resolve = self._start, self._start.model.resolve
+        indices = unsaid_ranges(start.model, map(resolve, stated), sums=False)
+        scope = start.scope(*map(resolve, self.terms)).assuming(*indices)
         found = [self.abbreviated(condition) for condition in fewest(scope, self.conditions)]
         return tuple(_plain_indices(condition, stated) for condition in found)
 

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from symbayes.kernel.algebra import Scope, forms, signs
 from symbayes.kernel.algebra.forms import Form
-from symbayes.kernel.algebra.spelling import spelled_out
 from symbayes.kernel.algebra.writing import plus_first
 from symbayes.kernel.reduction import is_open
 from symbayes.model import functions as f
+from symbayes.model.functions import spelled_out
 from symbayes.model.quantities import QUANTITIES
 from symbayes.model.terms import (
     ONE,

@@ -6,7 +6,7 @@ from dataclasses import replace
 from symbayes.kernel.algebra import forms, signs
 from symbayes.kernel.algebra.forms import Form
 from symbayes.kernel.algebra.scope import Scope
-from symbayes.model.terms import Add, Each, Idx, Neg, Relation, Sym, Term, add
+from symbayes.model.terms import Add, Each, Idx, Neg, Relation, Sym, Term, Whole, add
 
 MOST_COMPARED = 12
 _FLIPPED = {"<": ">", ">": "<", "≤": "≥", "≥": "≤", "≠": "≠", "=": "="}
@@ -26,6 +26,9 @@ def plainly(scope: Scope, statement: Term) -> Term:
     """An equivalent condition, such as b > 1 for (b − 2) + 1 > 0."""
     if isinstance(statement, Each):
         return replace(statement, body=plainly(scope.inside(statement), statement.body))
+    if isinstance(statement, Whole):
+        form = scope.form(statement.arg)
+        return Whole(scope.write(form - forms.number(form.shift)))
     if not isinstance(statement, Relation) or statement.op not in _FLIPPED:
         return statement
     op, difference = statement.op, scope.form(statement.left) - scope.form(statement.right)

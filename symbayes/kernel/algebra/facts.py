@@ -6,10 +6,10 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import reduce
 from itertools import combinations
-from typing import TYPE_CHECKING
 
 from symbayes.errors import CannotDerive
 from symbayes.kernel.algebra import forms, nonlinear, powers, signs
+from symbayes.kernel.algebra.assumptions import Assumptions
 from symbayes.kernel.algebra.forms import Form, Part
 from symbayes.kernel.algebra.polynomials import Atom, Monomial, Poly
 from symbayes.kernel.algebra.signs import ANY, NOT_NEGATIVE, NOT_ZERO, POSITIVE, Row
@@ -29,9 +29,6 @@ from symbayes.model.terms import (
     add,
 )
 
-if TYPE_CHECKING:
-    from symbayes.kernel.algebra.scope import Scope
-
 MANY_FACTS = 60
 _STRICT = (POSITIVE, signs.NEGATIVE)
 
@@ -39,8 +36,10 @@ _STRICT = (POSITIVE, signs.NEGATIVE)
 class Facts:
     """Assumptions in a form that can be searched. Those about every entry are used on demand."""
 
-    def __init__(self, scope: Scope, known: Facts | None = None, forget: Sym | None = None) -> None:
-        self.scope = scope
+    def __init__(
+        self, scope: Assumptions, known: Facts | None = None, forget: Sym | None = None
+    ) -> None:
+        self.scope, self._outer = scope, known
         self.polys: dict[Poly, int] = {}
         self.forms: dict[Form, int] = {}
         self.wholes: set[Form] = set()
@@ -193,9 +192,9 @@ class Facts:
     def poly_sign(self, poly: Poly) -> int:
         sign = self._signs.get(poly)
         if sign is None:
-            parent, var = self.scope.parent, self.scope.var
-            if parent and var and var not in poly.free and poly not in self._own:
-                return parent.facts.poly_sign(poly)
+            outer, var = self._outer, self.scope.var
+            if outer and var and var not in poly.free and poly not in self._own:
+                return outer.poly_sign(poly)
             self._signs[poly] = self.polys.get(poly, ANY)  # the answer to a circular question
             sign = self._signs[poly] = self._find_sign(poly) or ANY
         return sign
@@ -255,6 +254,9 @@ class Facts:
                 self._instantiate(atom)
             case "base":
                 return self.sign(atom.args[0])
+            case "floor":
+                sign = self.sign(atom.args[0])
+                return sign | signs.ZERO if sign & POSITIVE else sign
             case "log":
                 return self.sign(atom.args[0] - forms.ONE)
             case "gamma" | "beta" | "lower_gamma" | "incomplete_beta":
@@ -309,7 +311,7 @@ class Facts:
         for each in self.templates:
             if base in each.body.free:
                 case = substitute(each.body, {each.var: index})
-                if case not in self._applied and self.scope.in_range(index, ONE, each.size):
+                if case not in self._applied and self.scope.has_entry(index, each.size):
                     self._applied.add(case)
                     self.add(case)
 
@@ -327,7 +329,7 @@ class Facts:
                 if total in self._tried or total in self._applied:
                     continue
                 self._tried.add(total)
-                inside = all(self.scope.in_range(index, ONE, size) for index in skip)
+                inside = all(self.scope.has_entry(index, size) for index in skip)
                 if inside and (len(skip) < 2 or self.scope.holds(Relation("≠", skip[0], skip[1]))):
                     strict = body.op in "<>" and self.scope.holds(add(size) > len(skip))
                     self._applied.add(total)
@@ -341,6 +343,12 @@ class Facts:
             polynomial = all(power > 0 for _, power in part.factors)
             if polynomial and all(map(self._whole_atom, form.atoms)):
                 return True
+        floors = [part for part in form if any(atom.kind == "floor" for atom, _ in part.kernel)]
+        if floors and all(
+            (n.integer or 0) > 0 and a.kind == "floor" for p in floors for a, n in p.kernel
+        ):
+            weights = [part._replace(kernel=forms.NO_KERNEL).form for part in floors]
+            return all(map(self.whole, (*weights, Form(form.difference(floors)))))
         return bool(self.wholes) and form - forms.number(int(form.offset)) in self.wholes
 
     def _whole_atom(self, atom: Atom) -> bool:

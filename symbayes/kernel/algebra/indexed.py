@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from dataclasses import replace
 from itertools import combinations
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from symbayes.kernel.algebra import forms, powers, signs
+from symbayes.kernel.algebra.assumptions import Assumptions
 from symbayes.kernel.algebra.forms import Form, Part, Undefined
 from symbayes.kernel.algebra.polynomials import Atom
 from symbayes.kernel.algebra.special import RECURRENCE
@@ -25,18 +26,14 @@ from symbayes.model.terms import (
     Sum,
     Sym,
     Term,
-    Whole,
     mul,
 )
-
-if TYPE_CHECKING:
-    from symbayes.kernel.algebra.scope import Scope
 
 Ranged = TypeVar("Ranged", Sum, Prod)
 MAX_END_TERMS = 8
 
 
-def total(scope: Scope, term: Sum) -> Form:
+def total(scope: Assumptions, term: Sum) -> Form:
     if term.high == INF or term.low == NEG_INF:
         return linear(scope, term)
     try:
@@ -47,7 +44,7 @@ def total(scope: Scope, term: Sum) -> Form:
         return linear(scope, term)
 
 
-def product(scope: Scope, term: Prod) -> Form:
+def product(scope: Assumptions, term: Prod) -> Form:
     if term.high == INF or term.low == NEG_INF:
         return _atom_form(scope, term, scope.inside(term).form(term.body))
     try:
@@ -58,7 +55,9 @@ def product(scope: Scope, term: Prod) -> Form:
         return _atom_form(scope, term, scope.inside(term).form(term.body))
 
 
-def _standard_range(scope: Scope, term: Ranged) -> tuple[Ranged | None, list[Term], list[Term]]:
+def _standard_range(
+    scope: Assumptions, term: Ranged
+) -> tuple[Ranged | None, list[Term], list[Term]]:
     """The same over 1, …, K, not 0, …, K + 1 or k ≠ j, and the terms to put in or take out."""
 
     def at(index: Term) -> Term:
@@ -69,7 +68,7 @@ def _standard_range(scope: Scope, term: Ranged) -> tuple[Ranged | None, list[Ter
         plain = replace(term, body=replaced(term.body, {delta: ZERO}), skip=(index,))
         others: tuple[Ranged | None, list[Term], list[Term]] = _standard_range(scope, plain)
         return others[0], [*others[1], at(index)], others[2]
-    if not all(scope.in_range(index, term.low, term.high) for index in term.skip):
+    if not all(scope.ordered(term.low, j) and scope.ordered(j, term.high) for j in term.skip):
         raise Undefined("a skipped index may be outside the range")
     if any(scope.sign(scope.form(i - j)) & signs.ZERO for i, j in combinations(term.skip, 2)):
         raise Undefined("two skipped indices may be the same")
@@ -78,7 +77,11 @@ def _standard_range(scope: Scope, term: Ranged) -> tuple[Ranged | None, list[Ter
     if written is not None:
         return None, written, missing
     if not scope.holds(term.high >= term.low - 1):
+        if scope.holds(term.high < term.low):
+            return None, [], []
         raise Undefined("the range may run backwards")
+    if not (scope.whole(scope.form(term.low)) and scope.whole(scope.form(term.high))):
+        raise Undefined("the limits may not be whole")
     low, high, extra = term.low, term.high, []
     first, last = scope.form(low).integer, scope.form(high)
     if first is not None and 0 < abs(first - 1) <= MAX_END_TERMS:
@@ -95,7 +98,7 @@ def _standard_range(scope: Scope, term: Ranged) -> tuple[Ranged | None, list[Ter
     return replace(term, low=low, high=high, skip=()), extra, missing
 
 
-def _picked(scope: Scope, term: Sum | Prod) -> tuple[Term, Term] | None:
+def _picked(scope: Assumptions, term: Sum | Prod) -> tuple[Term, Term] | None:
     """A δ(k, j) in the body, and the one index j at which it is not 0."""
     for part in term.body.walk() if term.body.has(Call) and not term.skip else ():
         if isinstance(part, Call) and part.name == "delta" and term.var in part.args:
@@ -103,24 +106,23 @@ def _picked(scope: Scope, term: Sum | Prod) -> tuple[Term, Term] | None:
             if (
                 index.free <= term.free
                 and term.var not in index.free
-                and scope.holds(Whole(index))
                 and scope.in_range(index, term.low, term.high)
             ):
                 return part, index
     return None
 
 
-def _split_sum(scope: Scope, term: Sum) -> Form:
+def _split_sum(scope: Assumptions, term: Sum) -> Form:
     return _sum_of_form(scope, term, scope.inside(term).form(term.body))
 
 
-def _sum_of_form(scope: Scope, term: Sum | Prod, body: Form) -> Form:
+def _sum_of_form(scope: Assumptions, term: Sum | Prod, body: Form) -> Form:
     ranged = Sum(*term.fields())
     pieces = forms.collect(body, term.var).items()
     return forms.total([coeff * _sum_of_monomial(scope, ranged, part) for part, coeff in pieces])
 
 
-def _sum_of_monomial(scope: Scope, term: Sum, part: Part) -> Form:
+def _sum_of_monomial(scope: Assumptions, term: Sum, part: Part) -> Form:
     if not part.kernel and not part.factors:
         return scope.form(term.high - term.low + 1)
     inner = scope.inside(term)
@@ -154,7 +156,7 @@ def _exchanged(outer: Sum, part: Part) -> Term | None:
     return replace(inner, body=replace(outer, body=inner.body))
 
 
-def _split_product(scope: Scope, term: Prod) -> Form:
+def _split_product(scope: Assumptions, term: Prod) -> Form:
     inner, k = scope.inside(term), term.var
     body = inner.form(term.body)
     if body.part is None:
@@ -172,17 +174,15 @@ def _split_product(scope: Scope, term: Prod) -> Form:
     return forms.product([powers.power(scope, outside, count), *pieces])
 
 
-def _by_tallies(scope: Scope, term: Prod, base: Form) -> Term | None:
+def _by_tallies(scope: Assumptions, term: Prod, base: Form) -> Term | None:
     """∏ᵢ θ[xᵢ] as ∏ₖ θₖ^Nₖ, where Nₖ counts the xᵢ that are k."""
     inner = scope.inside(term)
     picked = inner.write(base)
     if not isinstance(picked, Idx) or not isinstance(picked.base, Sym) or not picked.index.has(Idx):
         return None
-    for each in scope.facts.templates:
-        if (
-            each.body == (picked.base[each.var] > 0)
-            and inner.in_range(picked.index, ONE, each.size)
-            and inner.holds(Whole(picked.index))
+    for each in scope.templates():
+        if each.body == (picked.base[each.var] > 0) and inner.in_range(
+            picked.index, ONE, each.size
         ):
             k = fresh(term.free | picked.free | each.size.free)
             tally = Sum(f.delta(picked.index, k), *term.fields()[1:])
@@ -190,7 +190,7 @@ def _by_tallies(scope: Scope, term: Prod, base: Form) -> Term | None:
     return None
 
 
-def _product_of_poly(scope: Scope, term: Prod, base: Form) -> Form:
+def _product_of_poly(scope: Assumptions, term: Prod, base: Form) -> Form:
     """A product of c (k + a) with k + a > 0 is a ratio of Gamma functions."""
     if (tallied := _by_tallies(scope, term, base)) is not None:
         return scope.form(tallied)
@@ -205,11 +205,11 @@ def _product_of_poly(scope: Scope, term: Prod, base: Form) -> Form:
     return _atom_form(scope, term, base)
 
 
-def _product_of_power(scope: Scope, term: Prod, atom: Atom, exponent: Form) -> Form:
+def _product_of_power(scope: Assumptions, term: Prod, atom: Atom, exponent: Form) -> Form:
     inner, k = scope.inside(term), term.var
     if k not in atom.free:
         return forms.raised(atom, _sum_of_form(scope, term, exponent))
-    positive = not inner.facts.atom_sign(atom) & signs.NEGATIVE
+    positive = not inner.atom_sign(atom) & signs.NEGATIVE
     pieces = forms.collect(exponent, k)
     if not positive and any(weight.integer is None for weight in pieces.values()):
         return _atom_form(scope, term, forms.raised(atom, exponent))
@@ -225,7 +225,7 @@ def _product_of_power(scope: Scope, term: Prod, atom: Atom, exponent: Form) -> F
     return forms.product(found)
 
 
-def linear(scope: Scope, term: Binder) -> Form:
+def linear(scope: Assumptions, term: Binder) -> Form:
     """An integral or series that stays unevaluated: only its constant factors come out."""
     if isinstance(term, SimplexIntegral) and term.skip:
         return _with_held_entries(scope, term)
@@ -250,7 +250,7 @@ def _constant_factor(part: Part, var: Sym) -> tuple[Form, Form]:
     return outside, rest
 
 
-def _with_held_entries(scope: Scope, term: SimplexIntegral) -> Form:
+def _with_held_entries(scope: Assumptions, term: SimplexIntegral) -> Form:
     """An integral over some entries of the simplex, with the factors in the others taken out."""
     inner, var, found = scope.inside(term), term.var, []
     held: dict[Term, Term] = {var[scope.simplify(j)]: ONE for j in term.skip}
@@ -266,11 +266,11 @@ def _with_held_entries(scope: Scope, term: SimplexIntegral) -> Form:
     return forms.total(found)
 
 
-def _atom_form(scope: Scope, term: Binder, body: Form) -> Form:
+def _atom_form(scope: Assumptions, term: Binder, body: Form) -> Form:
     return forms.raised(_atom(scope, term, body))
 
 
-def _atom(scope: Scope, term: Binder, body: Form) -> Atom:
+def _atom(scope: Assumptions, term: Binder, body: Form) -> Atom:
     """The atom for the binder with this body, whatever its variable is called."""
     scope.space.consulted += 1
     key, known = (type(term), body, *term.fields()[1:]), scope.memory.binders
@@ -279,7 +279,7 @@ def _atom(scope: Scope, term: Binder, body: Form) -> Atom:
     return known[key]
 
 
-def _renamed_atom(scope: Scope, term: Binder, body: Form) -> Atom:
+def _renamed_atom(scope: Assumptions, term: Binder, body: Form) -> Atom:
     written = replace(term, body=scope.inside(term).write(body))
     height = body.height + 1
     while (dummy := Sym(f"#{height}")) in body.free:

@@ -4,23 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from gmpy2 import mpq
 
 from symbayes.kernel.algebra import forms, signs
+from symbayes.kernel.algebra.assumptions import Assumptions
 from symbayes.kernel.algebra.forms import Form, Part
 from symbayes.kernel.algebra.polynomials import Atom, Expansion, Poly, factorise
 from symbayes.model.terms import TWO, Pow, Sum, Term
-
-if TYPE_CHECKING:
-    from symbayes.kernel.algebra.scope import Scope
 
 MAX_ATOMS = 8
 MAX_TERMS = 24
 
 
-def sign(scope: Scope, poly: Poly) -> int:
+def sign(scope: Assumptions, poly: Poly) -> int:
     found = signs.ANY
     if len(poly.atoms) <= MAX_ATOMS and len(poly) <= MAX_TERMS:
         for bound in _bounds(scope, poly):
@@ -30,7 +27,7 @@ def sign(scope: Scope, poly: Poly) -> int:
     return found
 
 
-def _bounds(scope: Scope, poly: Poly) -> Iterator[int]:
+def _bounds(scope: Assumptions, poly: Poly) -> Iterator[int]:
     for atom in sorted(poly.atoms, key=lambda atom: (not _is_sum_of_squares(atom.term), atom)):
         total, squares = atom.term, _is_sum_of_squares(atom.term)
         line = _coefficients(poly, atom) if squares or poly.degree > 1 else []

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from symbayes.budget import tick
 from symbayes.errors import CannotDerive
 from symbayes.kernel.algebra import forms, indexed, powers, special
+from symbayes.kernel.algebra.assumptions import Assumptions
 from symbayes.kernel.algebra.derivative import derivative
 from symbayes.kernel.algebra.forms import Form
 from symbayes.model.family import Density
@@ -29,6 +28,7 @@ from symbayes.model.terms import (
     Num,
     Pow,
     Prod,
+    Relation,
     Seq,
     SimplexIntegral,
     Sum,
@@ -38,11 +38,8 @@ from symbayes.model.terms import (
     mul,
 )
 
-if TYPE_CHECKING:
-    from symbayes.kernel.algebra.scope import Scope
 
-
-def form(scope: Scope, term: Term) -> Form:
+def form(scope: Assumptions, term: Term) -> Form:
     match term:
         case Sym():
             return scope.value(scope.atom("symbol", term, term=term))
@@ -77,10 +74,7 @@ def form(scope: Scope, term: Term) -> Form:
         case Integral() | SimplexIntegral() | CountsSum() | Bracket():
             return indexed.linear(scope, term)
         case Deriv(body, var, order):
-            for _ in range(order):
-                body = scope.simplify(body) if _ and isinstance(var, Sym) else body
-                body = derivative(body, var)
-            return scope.form(body)
+            return scope.form(_derivative(scope, body, var, order))
         case Const("pi"):
             return forms.of_atom(scope.atom("pi", term=term))
         case Const("e"):
@@ -90,7 +84,18 @@ def form(scope: Scope, term: Term) -> Form:
     raise CannotDerive("only a finite number has a normal form")
 
 
-def _entry(scope: Scope, base: Term, index: Form) -> Form:
+def _derivative(scope: Assumptions, body: Term, var: Term, order: int) -> Term:
+    """Each derivative is simplified before the next, but never by an equation in the variable."""
+    tied = not isinstance(var, Sym) or any(
+        isinstance(fact, Relation) and fact.op == "=" and var in fact.free
+        for fact in scope.all_statements()
+    )
+    for done in range(order):
+        body = derivative(scope.simplify(body) if done and not tied else body, var)
+    return body
+
+
+def _entry(scope: Assumptions, base: Term, index: Form) -> Form:
     written = entry(base, scope.write(index))
     if not isinstance(written, Idx) or isinstance(base, Seq):
         return scope.form(written)

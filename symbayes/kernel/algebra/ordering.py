@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from symbayes.kernel.algebra.assumptions import Assumptions
 from symbayes.kernel.algebra.forms import Form
 from symbayes.kernel.algebra.polynomials import Atom, Monomial, Poly
 from symbayes.model.terms import (
@@ -13,13 +14,10 @@ from symbayes.model.terms import (
     Sym,
 )
 
-if TYPE_CHECKING:
-    from symbayes.kernel.algebra.scope import Scope
-
 _KINDS = ("pi", "symbol", "entry", "delta", "sum", "gamma", "base", "prod", "e")
 
 
-def atom_rank(scope: Scope, atom: Atom) -> tuple[Any, ...]:
+def atom_rank(scope: Assumptions, atom: Atom) -> tuple[Any, ...]:
     """Where an atom stands among others: by the symbols in it that the model names."""
     space, own = scope.space, atom.term
     if atom not in space.ranks:
@@ -42,23 +40,23 @@ def atom_rank(scope: Scope, atom: Atom) -> tuple[Any, ...]:
     return space.ranks[atom]
 
 
-def after_counts(scope: Scope, atom: Atom | None) -> bool:
+def after_counts(scope: Assumptions, atom: Atom | None) -> bool:
     """A count stands first in a product, as in nα."""
     return atom is None or atom.term not in scope.space.counts
 
 
-def form_rank(scope: Scope, form: Form) -> tuple[Any, ...]:
+def form_rank(scope: Assumptions, form: Form) -> tuple[Any, ...]:
     kernels = sorted(kernel_rank(scope, atom) for part in form for atom, _ in part.kernel)
     ranks = sorted(atom_rank(scope, atom) for atom in form.atoms)
     return not kernels, kernels, ranks, form.offset, hash(form)
 
 
-def kernel_rank(scope: Scope, atom: Atom) -> tuple[Any, ...]:
+def kernel_rank(scope: Assumptions, atom: Atom) -> tuple[Any, ...]:
     kind = _KINDS.index(atom.kind) if atom.kind in _KINDS else len(_KINDS) + (atom.kind != "log")
     return kind, len(atom.free), atom_rank(scope, atom)
 
 
-def in_order(scope: Scope, poly: Poly) -> list[tuple[Monomial, int]]:
+def in_order(scope: Assumptions, poly: Poly) -> list[tuple[Monomial, int]]:
     """The terms with the highest degree first, or by their symbols alone if none is squared."""
     graded = any(n > 1 for monomial, _ in poly for _, n in monomial)
 

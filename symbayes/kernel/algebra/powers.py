@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from flint import fmpz
 
 from symbayes.errors import CannotDerive
 from symbayes.kernel.algebra import forms, signs
+from symbayes.kernel.algebra.assumptions import Assumptions
 from symbayes.kernel.algebra.forms import ONE, Form, Part, Undefined
 from symbayes.kernel.algebra.polynomials import (
     Atom,
@@ -20,19 +20,16 @@ from symbayes.kernel.algebra.polynomials import (
 from symbayes.model import functions as f
 from symbayes.model.terms import INF, Prod, Sum
 
-if TYPE_CHECKING:
-    from symbayes.kernel.algebra.scope import Scope
-
 MAX_FACTORED_BITS = 80
 MAX_PIVOTS = 8
 
 
-def divide(scope: Scope, top: Form, bottom: Form) -> Form:
+def divide(scope: Assumptions, top: Form, bottom: Form) -> Form:
     inverse = power(scope, bottom, -ONE)
     return ONE if top == bottom else top * inverse
 
 
-def power(scope: Scope, base: Form, exponent: Form) -> Form:
+def power(scope: Assumptions, base: Form, exponent: Form) -> Form:
     n = exponent.integer
     if n is not None and (n >= 0 or len(base) == 1):
         return base**n
@@ -45,7 +42,7 @@ def power(scope: Scope, base: Form, exponent: Form) -> Form:
     return forms.product([forms.raised(atom, own * exponent) for atom, own in pieces])
 
 
-def by_parity(scope: Scope, form: Form) -> Form:
+def by_parity(scope: Assumptions, form: Form) -> Form:
     """The form with the exponents of −1 taken modulo 2."""
     sign = scope.space.atoms.get(("base", -ONE))
     if sign is None or sign not in form.atoms:
@@ -70,7 +67,7 @@ def by_parity(scope: Scope, form: Form) -> Form:
     return forms.total(parts)
 
 
-def _pieces(scope: Scope, form: Form, *, any_sign: bool = False) -> list[tuple[Atom, Form]]:
+def _pieces(scope: Assumptions, form: Form, *, any_sign: bool = False) -> list[tuple[Atom, Form]]:
     """A form as powers of bases, none of them negative where the whole is positive."""
     part = form.part
     if part is None:
@@ -97,7 +94,7 @@ def _pieces(scope: Scope, form: Form, *, any_sign: bool = False) -> list[tuple[A
         pieces.append((scope.atom("base", base), forms.number(n)))
     for atom, exponent in sorted(part.kernel, key=hash):
         root = exponent.number is not None and exponent.integer is None
-        if any_sign or root or not scope.facts.atom_sign(atom) & signs.NEGATIVE:
+        if any_sign or root or not scope.atom_sign(atom) & signs.NEGATIVE:
             pieces.append((atom, exponent))
         else:
             unsigned.append(forms.raised(atom, exponent))
@@ -113,7 +110,7 @@ def _pieces(scope: Scope, form: Form, *, any_sign: bool = False) -> list[tuple[A
     return pieces
 
 
-def _content(scope: Scope, form: Form) -> Form:
+def _content(scope: Assumptions, form: Form) -> Form:
     """A positive factor without which a sum is the same for all its multiples, as far as can be."""
     parts = sorted(form, key=hash)
     factors = [forms.of_poly(*item) for item in common([part.factors for part in parts])]
@@ -148,7 +145,7 @@ def _primes(part: Part) -> list[tuple[int, int]]:
     return found
 
 
-def exp(scope: Scope, exponent: Form) -> Form:
+def exp(scope: Assumptions, exponent: Form) -> Form:
     plain, factors = [], []
     for part in sorted(exponent, key=hash):
         logs = [atom for atom, own in part.kernel if own == ONE and _is_log(atom)]
@@ -158,7 +155,7 @@ def exp(scope: Scope, exponent: Form) -> Form:
         weight = part._replace(kernel=part.kernel - {(logs[0], ONE)}).form
         base = logs[0].args[0]
         if isinstance(total := logs[0].term, Sum):
-            base = scope.form(Prod(f.exp(total.body), total.var, total.low, total.high))
+            base = scope.form(Prod(f.exp(total.body), *total.fields()[1:]))
         factors.append(power(scope, base, weight))
     return forms.product([forms.raised(scope.atom("e"), Form(plain)), *factors])
 
@@ -169,13 +166,13 @@ def _is_log(atom: Atom) -> bool:
     return atom.kind == "log"
 
 
-def log(scope: Scope, form: Form) -> Form:
+def log(scope: Assumptions, form: Form) -> Form:
     if not form:
         raise Undefined("0 has no logarithm")
     return forms.total([own * _log_atom(scope, atom) for atom, own in _pieces(scope, form)])
 
 
-def _log_atom(scope: Scope, atom: Atom) -> Form:
+def _log_atom(scope: Assumptions, atom: Atom) -> Form:
     if atom.kind == "e":
         return ONE
     if atom.kind == "prod" and isinstance(term := atom.term, Prod):

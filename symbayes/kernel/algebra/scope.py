@@ -4,73 +4,41 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from functools import reduce
-from typing import Any
 
 from symbayes.errors import CannotDerive
 from symbayes.kernel.algebra import forms, normal, signs, special, writing
+from symbayes.kernel.algebra.assumptions import Assumptions
 from symbayes.kernel.algebra.facts import Facts
 from symbayes.kernel.algebra.forms import Form
 from symbayes.kernel.algebra.polynomials import Atom
 from symbayes.kernel.algebra.workspace import Workspace
-from symbayes.model.indices import index_ranges
+from symbayes.model.indices import unsaid_ranges
 from symbayes.model.model import Model
-from symbayes.model.substitution import substitute
-from symbayes.model.supports import Counts, Integers, Interval, Simplex
 from symbayes.model.terms import (
-    INF,
-    NEG_INF,
     ONE,
+    TWO,
+    ZERO,
     Add,
-    Binder,
-    Bracket,
-    CountsSum,
     Div,
     Each,
     Idx,
-    Integral,
     Mul,
     Neg,
     Num,
     Prod,
     Relation,
-    Seq,
-    SimplexIntegral,
     Sum,
     Sym,
     Term,
     Vec,
     Whole,
-    term,
 )
 
-MAX_WRITTEN_OUT = 20_000
 
+class Scope(Assumptions):
+    """Assumptions, with the facts, forms and signs that have been worked out from them."""
 
-class Memory:
-    """What a scope has worked out from the facts that it has."""
-
-    def __init__(self) -> None:
-        self.forms: dict[Term, Form] = {}
-        self.written: dict[Form, Term] = {}
-        self.true: set[Term] = set()
-        self.binders: dict[tuple[Any, ...], Atom] = {}
-        self.children: dict[tuple[Sym | None, tuple[Term, ...]], Scope] = {}
-        self.ranges: dict[tuple[Any, ...], Scope] = {}
-
-
-class Scope:
-    """`statements` on top of the parent's, which say nothing of a `var` that is bound here."""
-
-    def __init__(
-        self,
-        space: Workspace,
-        statements: tuple[Term, ...] = (),
-        parent: Scope | None = None,
-        var: Sym | None = None,
-    ) -> None:
-        self.space, self.statements, self.parent, self.var = space, statements, parent, var
-        self._facts: Facts | None = None
-        self.reset()
+    _facts: Facts | None = None
 
     @staticmethod
     def of(model: Model, resolved: Iterable[Term] = (), without: Iterable[str] = ()) -> Scope:
@@ -81,87 +49,17 @@ class Scope:
         ]
         order = [p.name for whole in (*stated, *resolved) for p in whole.walk() if type(p) is Sym]
         literal = any(part.has(Vec) for part in (*stated, *resolved))
-        ranges = index_ranges(model, (*resolved, *map(model.resolve, model.conditions)))
+        ranges = unsaid_ranges(model, (*resolved, *map(model.resolve, model.conditions)))
         space = Workspace(order, without, literal=literal)
         space.counts = {fact.arg for fact in model.assumptions if type(fact) is Whole}
         space.counts -= {variable.symbol for variable in model.variables}
         space.aliases = {d.symbol: d.value.free for d in model.definitions}
-        return Scope(space, (*ranges, *model.assumptions))
+        return Scope(space, (*Scope(space, model.assumptions).possible(ranges), *model.assumptions))
 
-    def reset(self) -> None:
-        """Forget the forms and scopes that were made with fewer facts than there are now."""
-        self.memory = Memory()
-
-    def assuming(self, *statements: Term) -> Scope:
-        new = tuple([statement for statement in statements if not self._knows(statement)])
-        return self.binding(None, new) if new else self
-
-    def without_unused(self, target: Term) -> Scope:
-        """The scope outside the innermost binders, as far as a term does not use them."""
-        unused = self.var is not None and self.var not in target.free
-        return self.parent.without_unused(target) if self.parent and unused else self
-
-    def _knows(self, statement: Term, *, shown: bool = False) -> bool:
-        """Whether the statement is assumed in so many words, or has been `shown`."""
-        scope: Scope | None = self
-        while scope:
-            if statement in scope.statements or (shown and statement in scope.memory.true):
-                return True
-            scope = None if scope.var in statement.free else scope.parent
-        return False
-
-    def binding(self, var: Sym | None, statements: tuple[Term, ...]) -> Scope:
-        children = self.memory.children
-        child = children.get((var, statements))
-        if child is None:
-            child = children[var, statements] = Scope(self.space, statements, self, var)
-        return child
-
-    def inside(self, binder: Term) -> Scope:
-        """The scope of a binder's body, where its variable is known to lie in its range."""
-        key = (type(binder), *binder.fields()[1:])
-        inner = self.memory.ranges.get(key)
-        if inner is None:
-            assert isinstance(binder, Binder)
-            inner = self.memory.ranges[key] = self._inside(binder)
-        self.space.consulted += isinstance(binder, Integral | Bracket)
-        return inner
-
-    def _inside(self, binder: Binder) -> Scope:
-        var, known = binder.var, ()  # type: Sym, tuple[Term, ...]
-        match binder:
-            case Sum(_, _, low, high, skip) | Prod(_, _, low, high, skip):
-                known = Integers(low, high).contains(var)
-                known += tuple(Relation("≠", var, index) for index in skip)
-            case Seq(size=size) | Each(size=size):
-                known = Integers(ONE, size).contains(var)
-            case Integral(_, _, low, high) | Bracket(_, _, low, high):
-                if self.ordered(low, high):
-                    known = Interval(low, high).contains(var)
-            case SimplexIntegral(_, _, size, skip):
-                known = Simplex(size).contains(var)
-                if skip:
-                    return self.assuming(*known)
-            case CountsSum(_, _, size, total):
-                known = Counts(size, total).contains(var)
-        if any(var in limit.free for limit in binder.children()[2:]):
-            known = ()  # in ∫₀ˣ … dx the limit is the outer x, which cannot be named inside
-        return self.binding(var, known)
-
-    def ordered(self, low: Term, high: Term) -> bool:
-        if low == INF or high == NEG_INF:
-            return False
-        return low == NEG_INF or high == INF or bool(self.holds(low <= high))
-
-    @property
-    def bound(self) -> frozenset[Sym]:
-        """The variables that the enclosing binders bind."""
-        outer = self.parent.bound if self.parent else frozenset()
-        return outer | {self.var} if self.var else outer
-
-    def all_statements(self) -> list[Term]:
-        outer = self.parent.all_statements() if self.parent else []
-        return [fact for fact in outer if self.var not in fact.free] + list(self.statements)
+    def possible(self, statements: Iterable[Term]) -> list[Term]:
+        """The statements, less those that contradict the scope and so would prove anything."""
+        compared = {s for fact in self.all_statements() if _may_bound(fact) for s in fact.free}
+        return [x for x in statements if compared.isdisjoint(x.free) or self.holds(x) is not False]
 
     @property
     def facts(self) -> Facts:
@@ -183,7 +81,6 @@ class Scope:
         return self._facts
 
     def form(self, target: Term) -> Form:
-        """The normal form of a resolved term."""
         space = self.space
         form = space.unconditional.get(target)
         if form is not None:
@@ -199,37 +96,18 @@ class Scope:
         (space.unconditional if space.consulted == consulted else self.memory.forms)[target] = form
         return form
 
-    def atom(self, kind: str, *args: Any, term: Term = ONE, binds: Sym | None = None) -> Atom:
-        """The one atom of this kind with these arguments, which are forms or terms."""
-        atom = self.space.atoms.get((kind, *args))
-        if atom is None:
-            atom = self.space.atoms[kind, *args] = Atom(len(self.space.atoms) + 1)
-            atom.kind, atom.args, atom.term = kind, args, term
-            parts = [arg for arg in args if isinstance(arg, Form | Term)]
-            atom.free = frozenset[Sym]().union(*[part.free for part in parts]) - {binds}
-            heights = [arg.height for arg in args if isinstance(arg, Form)]
-            atom.height = max(heights, default=0) + (binds is not None)
-        return atom
-
     def value(self, atom: Atom) -> Form:
-        """An atom of polynomials as a form, or the value that an equation gives it."""
         if atom.kind == "sum" or self.space.exhaustive:
             return self.facts.values.get(atom, forms.of_atom(atom))
         return forms.of_atom(atom)
 
     def write(self, form: Form) -> Term:
-        """A term with this form, arranged as a person would write it."""
         if self.parent and self.var and self.var not in form.free:
             return self.parent.write(form)
         written = self.memory.written.get(form)
         if written is None:
             written = self.memory.written[form] = writing.write(self, form)
         return written
-
-    def simplify(self, target: Term) -> Term:
-        form = self.form(target)
-        numerator, inverse = forms.over_sums(form)
-        return self.write(numerator * inverse if numerator.part else form)
 
     def sign(self, form: Form) -> int:
         value = form.number
@@ -239,11 +117,16 @@ class Scope:
             return self.parent.sign(form)
         return self.facts.sign(form)
 
+    def atom_sign(self, atom: Atom) -> int:
+        return self.facts.atom_sign(atom)
+
+    def templates(self) -> list[Each]:
+        return self.facts.templates
+
     def whole(self, form: Form) -> bool:
         return form.integer is not None if form.number is not None else self.facts.whole(form)
 
     def holds(self, statement: Term) -> bool | None:
-        """Whether the statement is true everywhere in the scope, false everywhere, or not known."""
         self.space.consulted += 1
         if self._knows(statement, shown=True):
             return True
@@ -283,25 +166,6 @@ class Scope:
             return reduce(signs.plus, map(self._sign_as_written, target.terms))
         return self.sign(self.form(target))
 
-    def in_range(self, index: Term, low: Term, high: Term) -> bool:
-        return (low == NEG_INF or bool(self.holds(index >= low))) and self.ordered(index, high)
-
-    def written_out(self, body: Term, var: Sym, low: Term, high: Term) -> list[Term] | None:
-        """The body at each value in a range of known length, unless it is better left general."""
-        if high == INF or low == NEG_INF:
-            return None
-        first = self.form(low)
-        span = (self.form(high) - first).integer
-        if span is None or span >= MAX_WRITTEN_OUT:
-            return None
-        if span > 0 and not self.space.literal:
-            entries = [p for p in body.walk() if isinstance(p, Idx) and var in p.index.free]
-            if entries and not any(isinstance(entry.base, Vec) for entry in entries):
-                return None
-        start = first.integer
-        values = [low + n if start is None else term(start + n) for n in range(span + 1)]
-        return [substitute(body, {var: value}) for value in values]
-
     def equal(self, left: Term, right: Term) -> bool:
         """Whether two terms have the same normal form."""
         try:
@@ -324,6 +188,15 @@ class Scope:
 
     def _copy(self, space: Workspace) -> Scope:
         return Scope(space, self.statements, self.parent and self.parent._copy(space), self.var)
+
+
+def _may_bound(fact: Term) -> bool:
+    """Whether a fact says more than that a symbol is whole, or is at least some number."""
+    if not isinstance(fact, Relation) or fact.has(Idx):
+        return False
+    return not (
+        fact.op in (">", "≥") and isinstance(fact.left, Sym) and fact.right in (ZERO, ONE, TWO)
+    )
 
 
 def _urgency(statement: Term) -> int:

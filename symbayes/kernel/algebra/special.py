@@ -5,20 +5,17 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections.abc import Callable
 from math import floor
-from typing import TYPE_CHECKING
 
 from gmpy2 import comb, fac, mpq
 
 from symbayes.errors import CannotDerive
 from symbayes.kernel.algebra import forms, powers, signs
+from symbayes.kernel.algebra.assumptions import Assumptions
 from symbayes.kernel.algebra.forms import HALF, ONE, ZERO, Form, Undefined, number
 from symbayes.kernel.algebra.polynomials import Atom, Rational
-from symbayes.kernel.algebra.spelling import spelled_out
 from symbayes.model import functions as f
+from symbayes.model.functions import spelled_out
 from symbayes.model.terms import PI, Call, Relation, Term, add, mul
-
-if TYPE_CHECKING:
-    from symbayes.kernel.algebra.scope import Scope
 
 RECURRENCE = "gamma-recurrence"
 BETA_IN_GAMMAS = "beta-normaliser"
@@ -31,7 +28,7 @@ MAX_ELEMENTARY = 40
 MAX_CONTIGUOUS = 4
 
 
-def call(scope: Scope, term: Call) -> Form:
+def call(scope: Assumptions, term: Call) -> Form:
     name = term.name
     if name == "indicator":
         if isinstance(event := term.args[0], Relation) and event.op == "=":
@@ -54,7 +51,7 @@ def call(scope: Scope, term: Call) -> Form:
     return forms.raised(scope.atom(name, *args)) if value is None else value
 
 
-def _anchor(scope: Scope, x: Form, reach: int) -> tuple[Form, int]:
+def _anchor(scope: Assumptions, x: Form, reach: int) -> tuple[Form, int]:
     """x as a standard argument, off the poles if it can be, plus a whole shift."""
     shift = x.shift
     anchor = x - number(shift)
@@ -102,7 +99,7 @@ def _is_double(x: Form) -> bool:
     return part is not None and not part.kernel and abs(part.coeff) == 2
 
 
-def _gamma(scope: Scope, x: Form) -> Form | None:
+def _gamma(scope: Assumptions, x: Form) -> Form | None:
     if RECURRENCE in scope.space.without:
         return None
     if x.integer is not None and 0 < x.integer <= MAX_FACTORIAL:
@@ -120,7 +117,7 @@ def _gamma(scope: Scope, x: Form) -> Form | None:
     return at_anchor * steps if shift >= 0 else powers.divide(scope, at_anchor, steps)
 
 
-def _polygamma(scope: Scope, order: Form, x: Form) -> Form:
+def _polygamma(scope: Assumptions, order: Form, x: Form) -> Form:
     m = order.integer
     if m is None or not 0 <= m <= MAX_SHIFT:
         raise CannotDerive("the order of a polygamma function must be a small whole number")
@@ -142,7 +139,7 @@ def _plainness(*args: Form) -> tuple[int, ...]:
     return terms, negative, int((first.number or 0) > mpq(1, 2)), *map(hash, args)
 
 
-def _contiguous(scope: Scope, x: Term, a: Form, b: Form) -> Term | None:
+def _contiguous(scope: Assumptions, x: Term, a: Form, b: Form) -> Term | None:
     """B(x; a, b) through a neighbour with a smaller shift, by parts."""
     p, q = scope.write(a), scope.write(b)
     for own, da, db in ((a, 1, 0), (b, 0, 1)):
@@ -156,7 +153,7 @@ def _contiguous(scope: Scope, x: Term, a: Form, b: Form) -> Term | None:
     return None
 
 
-def _incomplete_beta(scope: Scope, x: Form, a: Form, b: Form) -> Form | None:
+def _incomplete_beta(scope: Assumptions, x: Form, a: Form, b: Form) -> Form | None:
     at, p, q = map(scope.write, (x, a, b))
     if not x and scope.sign(a) == signs.POSITIVE:
         return ZERO
@@ -171,7 +168,7 @@ def _incomplete_beta(scope: Scope, x: Form, a: Form, b: Form) -> Form | None:
     return scope.form(f.beta(p, q) / 2) if reflects and x == HALF and a == b else None
 
 
-def _lower_gamma(scope: Scope, a: Form, x: Form) -> Form | None:
+def _lower_gamma(scope: Assumptions, a: Form, x: Form) -> Form | None:
     at = scope.write(x)
     if scope.space.exhaustive and a.free and 0 < a.shift <= MAX_CONTIGUOUS:
         p = scope.write(a - ONE)
@@ -182,7 +179,7 @@ def _lower_gamma(scope: Scope, a: Form, x: Form) -> Form | None:
     return scope.form(f.factorial(n - 1) * (1 - f.exp(-at) * series))
 
 
-def _kummer(scope: Scope, a: Form, b: Form, z: Form) -> Form | None:
+def _kummer(scope: Assumptions, a: Form, b: Form, z: Form) -> Form | None:
     """₁F₁ is elementary if Euler's integral for it is that of a polynomial times an exponential."""
     p, q, rate = _small(a), _small(b - a), scope.write(-z)
     if not z or a == b:
@@ -196,13 +193,13 @@ def _kummer(scope: Scope, a: Form, b: Form, z: Form) -> Form | None:
     return scope.form(add(*terms) / f.beta(p, q))
 
 
-def _normal_cdf(scope: Scope, x: Form) -> Form | None:
+def _normal_cdf(scope: Assumptions, x: Form) -> Form | None:
     if _plainness(-x) < _plainness(x):
         return ONE - forms.raised(scope.atom("normal_cdf", -x))
     return None if x else HALF
 
 
-def _absolute(scope: Scope, x: Form) -> Form:
+def _absolute(scope: Assumptions, x: Form) -> Form:
     sign = scope.sign(x)
     if signs.definite(sign):
         return -x if sign & signs.NEGATIVE else x
@@ -211,7 +208,7 @@ def _absolute(scope: Scope, x: Form) -> Form:
     return powers.power(scope, x**2, HALF)
 
 
-def _delta(scope: Scope, i: Form, j: Form) -> Form:
+def _delta(scope: Assumptions, i: Form, j: Form) -> Form:
     sign = scope.sign(i - j)
     if sign == signs.ZERO or not sign & signs.ZERO:
         return ONE if sign == signs.ZERO else ZERO
@@ -219,14 +216,14 @@ def _delta(scope: Scope, i: Form, j: Form) -> Form:
     return forms.of_atom(scope.atom("delta", i, j, term=f.delta(scope.write(i), scope.write(j))))
 
 
-def _floor(scope: Scope, x: Form) -> Form:
+def _floor(scope: Assumptions, x: Form) -> Form:
     value: Rational | None = x.number
     if value is not None or scope.whole(x):
         return x if value is None else number(floor(value))
     return forms.raised(scope.atom("floor", x - number(x.shift))) + number(x.shift)
 
 
-def _minimum(scope: Scope, x: Form, y: Form) -> Form | None:
+def _minimum(scope: Assumptions, x: Form, y: Form) -> Form | None:
     sign = scope.sign(x - y)
     return x if not sign & signs.POSITIVE else y if not sign & signs.NEGATIVE else None
 

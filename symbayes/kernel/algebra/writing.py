@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from gmpy2 import mpq
 
 from symbayes.kernel.algebra import forms, signs
+from symbayes.kernel.algebra.assumptions import Assumptions
 from symbayes.kernel.algebra.forms import Form, Part
 from symbayes.kernel.algebra.ordering import (
     after_counts,
@@ -37,11 +38,8 @@ from symbayes.model.terms import (
     term,
 )
 
-if TYPE_CHECKING:
-    from symbayes.kernel.algebra.scope import Scope
 
-
-def write(scope: Scope, form: Form) -> Term:
+def write(scope: Assumptions, form: Form) -> Term:
     value = form.number
     if value is not None:
         return _signed(value < 0, _fraction(abs(value), [], []))
@@ -53,7 +51,7 @@ def write(scope: Scope, form: Form) -> Term:
     return plus_first([_signed(negative, term) for negative, term in written])
 
 
-def _distributed(scope: Scope, part: Part) -> Term | None:
+def _distributed(scope: Assumptions, part: Part) -> Term | None:
     """a + n/2 for (2a + n)/2: a sum over a monomial, which cancels from one of its terms."""
     sums = [(poly, n) for poly, n in part.factors if len(poly) > 1 or n > 0]
     if part.kernel or len(sums) != 1 or sums[0][1] != 1 or len(sums[0][0]) == 1:
@@ -81,7 +79,7 @@ def _is_plain_sum(part: Part) -> bool:
     return not part.factors and kinds == [("sum", forms.ONE)]
 
 
-def _joined_sums(scope: Scope, parts: list[Part]) -> list[tuple[bool, Term]]:
+def _joined_sums(scope: Assumptions, parts: list[Part]) -> list[tuple[bool, Term]]:
     """Σ αₖ ψ(αₖ) − Σ ψ(αₖ) as Σ (αₖ − 1) ψ(αₖ)."""
     groups: dict[tuple[Any, ...], list[tuple[Atom, Rational]]] = {}
     for part in parts:
@@ -109,7 +107,7 @@ def _one_range(atoms: list[Atom], avoid: frozenset[Sym] = frozenset()) -> tuple[
     return replace(binders[0], var=var), [substitute(b.body, {b.var: var}) for b in binders]
 
 
-def _part(scope: Scope, part: Part, *, alone: bool = False) -> tuple[bool, Term]:
+def _part(scope: Assumptions, part: Part, *, alone: bool = False) -> tuple[bool, Term]:
     """Whether the part is written with a minus sign, and the rest of it."""
     coeff, factors = part.coeff, dict(part.factors)
     above: list[Term] = []
@@ -133,6 +131,12 @@ def _part(scope: Scope, part: Part, *, alone: bool = False) -> tuple[bool, Term]
             base = scope.write(atom.args[0])
         elif atom.kind == "gamma" and exponent.integer is not None:
             base, coeff = _absorb_gamma(scope, atom.args[0], exponent.integer, coeff, factors)
+        elif (
+            atom.kind == "floor"
+            and exponent == forms.ONE
+            and isinstance(scope.write(atom.args[0]), Neg)
+        ):
+            base, coeff = f.ceiling(scope.write(-atom.args[0])), -coeff
         else:
             base = _atom(scope, atom)
         negative, power = _exponent(scope, exponent)
@@ -183,7 +187,7 @@ def _fraction(coeff: Rational, above: list[Term], below: list[Term]) -> Term:
     return numerator if denominator == ONE else Div(numerator, denominator)
 
 
-def _exponent(scope: Scope, exponent: Form) -> tuple[bool, Term]:
+def _exponent(scope: Assumptions, exponent: Form) -> tuple[bool, Term]:
     """Whether a power belongs below the line, and its exponent there."""
     written = scope.write(exponent)
     terms = written.terms if isinstance(written, Add) else (written,)
@@ -212,7 +216,7 @@ def _absorb_power(
 
 
 def _absorb_gamma(
-    scope: Scope, x: Form, n: int, coeff: Rational, factors: dict[Poly, int]
+    scope: Assumptions, x: Form, n: int, coeff: Rational, factors: dict[Poly, int]
 ) -> tuple[Term, Rational]:
     """x Γ(x) as Γ(x + 1), and Γ(x)/(x − 1) as Γ(x − 1)."""
     for step in (1, -1):
@@ -231,7 +235,7 @@ def _absorb_gamma(
     return f.gamma(scope.write(x)), coeff
 
 
-def _joined_products(scope: Scope, group: list[tuple[Atom, Form]]) -> tuple[bool, Term]:
+def _joined_products(scope: Assumptions, group: list[tuple[Atom, Form]]) -> tuple[bool, Term]:
     """∏ θₖ^αₖ / ∏ θₖ as ∏ θₖ^(αₖ − 1)."""
     exponents = [exponent for _, exponent in group]
     avoid = frozenset[Sym]().union(*[exponent.free for exponent in exponents])
@@ -249,7 +253,7 @@ def _joined_products(scope: Scope, group: list[tuple[Atom, Form]]) -> tuple[bool
     return False, replace(ranged, body=body)
 
 
-def _orientations(scope: Scope, factors: dict[Poly, int], coeff: Rational) -> dict[Poly, int]:
+def _orientations(scope: Assumptions, factors: dict[Poly, int], coeff: Rational) -> dict[Poly, int]:
     """The sign to write each polynomial with: positive if known, and else to spare a minus sign."""
     found, open_ones = {}, []
     for poly, n in factors.items():
@@ -276,7 +280,7 @@ def _orientations(scope: Scope, factors: dict[Poly, int], coeff: Rational) -> di
     return found
 
 
-def _poly(scope: Scope, poly: Poly, sign: int) -> Term:
+def _poly(scope: Assumptions, poly: Poly, sign: int) -> Term:
     if poly.atom:
         return _atom(scope, poly.atom)
     terms = []
@@ -306,7 +310,7 @@ def plus_first(terms: list[Term]) -> Term:
     return add(terms[first], *terms[:first], *terms[first + 1 :])
 
 
-def _atom(scope: Scope, atom: Atom) -> Term:
+def _atom(scope: Assumptions, atom: Atom) -> Term:
     if isinstance(atom.term, Binder) and atom.kind != "opaque":
         ranged, (body,) = _one_range([atom])
         return replace(ranged, body=body)

@@ -1,7 +1,7 @@
 """The binomial theorem, Σ C(n, k) zᵏ = (1 + z)ⁿ, with the binomial series and geometric sums.
 
-Over vectors of counts it is the multinomial theorem. Conditions: −1 < z < 1 for a series, and
-z ≠ 1 for a geometric sum.
+Over vectors of counts it is the multinomial theorem. Conditions: n ≥ 0; −1 < z < 1 for a
+series; and z ≠ 1 for a geometric sum.
 """
 
 from symbayes.errors import CannotDerive
@@ -27,6 +27,7 @@ def value(
     elif series.besides_end(scope, high) is not None:
         if z == ONE:  # Where z only happens to be 1, the value holds by continuity.
             raise CannotDerive("an alternating binomial sum vanishes only if it is long enough")
+        ledger.require(scope, high >= 0)
         found = series.scale(m) * (1 - z) ** (high - m)
     elif upper != [ONE] or (m and z != ONE):
         return None

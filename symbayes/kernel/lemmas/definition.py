@@ -179,40 +179,57 @@ def _chance(ledger: Ledger, scope: Scope, quantity: Chance) -> Term:
         return support_of(ledger.model, sides[1]).total(
             held * density(Law(sides[1], quantity.given), t), t
         )
+    variable, bounds = _bounds(quantity)
+    support = range_of(ledger, scope, variable, quantity.given)
+    if not isinstance(support, Interval | Integers):
+        raise CannotDerive(f"{text(quantity)} has no known closed form")
+    ends = {False: support.low, True: support.high}
+    for upper, (bound, strict) in bounds.items():
+        own, far = (support.high, support.low) if upper else (support.low, support.high)
+        if bound == (INF if upper else NEG_INF) or _is_past(scope, bound, own, upper=upper):
+            continue
+        if _is_past(scope, bound, far, upper=not upper):
+            return ZERO
+        if isinstance(support, Integers):
+            scope, bound = _last_count(ledger, scope, bound, upper=upper, strict=strict)
+        if own not in (INF, NEG_INF):
+            scope = ledger.require(scope, bound <= own if upper else bound >= own)
+        ends[upper] = bound
+    low, high = ends[False], ends[True]
+    if low != NEG_INF and high != INF:
+        no_terms_at_worst = isinstance(support, Integers) and scope.holds(low <= high + 1)
+        ledger.require(scope, low <= (high + 1 if no_terms_at_worst else high))
+    t = fresh(quantity.free | support.free | scope.bound | ledger.model.symbols, "t", "u")
+    return replace(support, low=low, high=high).total(density(Law(variable, quantity.given), t), t)
+
+
+def _bounds(quantity: Chance) -> tuple[Term, dict[bool, tuple[Term, bool]]]:
+    """The variable, and by whether it is the upper one, each bound and whether it is strict."""
     bounds: dict[bool, tuple[Term, bool]] = {}
     variables = set()
     for event in quantity.event:
         flipped = not randoms(event.left)
         variable, bound = (event.right, event.left) if flipped else (event.left, event.right)
-        upper = (event.op in "<≤") != flipped
-        if randoms(bound) or event.op not in ("<", "≤", ">", "≥") or upper in bounds:
-            raise CannotDerive(f"{text(quantity)} has no known closed form")
+        upper = (event.op in ("<", "≤")) != flipped
         variables.add(variable)
-        bounds[upper] = bound, event.op in "<>"
-    support = range_of(ledger, scope, variable, quantity.given)
-    if len(variables) > 1 or not isinstance(support, Interval | Integers):
-        raise CannotDerive(f"{text(quantity)} has no known closed form")
-    ends = {False: support.low, True: support.high}
-    for upper, (bound, strict) in bounds.items():
-        if bound == (INF if upper else NEG_INF):
-            continue
-        own, far = (support.high, support.low) if upper else (support.low, support.high)
-        if own not in (INF, NEG_INF) and scope.holds(bound > own if upper else bound < own):
-            continue
-        if far not in (INF, NEG_INF) and scope.holds(bound < far if upper else bound > far):
-            return ZERO
-        if isinstance(support, Integers):
-            if scope.holds(Whole(bound)) is False:
-                bound, strict = scope.simplify((f.floor if upper else f.ceiling)(bound)), False
-            scope = ledger.require(scope, Whole(bound))
-            bound = scope.simplify(bound + (-1 if upper else 1)) if strict else bound
-        if ends[upper] not in (INF, NEG_INF):
-            scope = ledger.require(scope, bound <= ends[upper] if upper else bound >= ends[upper])
-        ends[upper] = bound
-    if ends[False] != NEG_INF and ends[True] != INF:
-        slack = int(isinstance(support, Integers))
-        ledger.require(scope, ends[False] <= ends[True] + slack)
-    t = fresh(quantity.free | support.free | scope.bound | ledger.model.symbols, "t", "u")
-    return replace(support, low=ends[False], high=ends[True]).total(
-        density(Law(variable, quantity.given), t), t
-    )
+        plain = event.op in ("<", "≤", ">", "≥") and not randoms(bound)
+        if not plain or upper in bounds or len(variables) > 1:
+            raise CannotDerive(f"{text(quantity)} has no known closed form")
+        bounds[upper] = bound, event.op in ("<", ">")
+    return variables.pop(), bounds
+
+
+def _is_past(scope: Scope, bound: Term, end: Term, *, upper: bool) -> bool:
+    return end not in (INF, NEG_INF) and bool(scope.holds(bound > end if upper else bound < end))
+
+
+def _last_count(
+    ledger: Ledger, scope: Scope, bound: Term, *, upper: bool, strict: bool
+) -> tuple[Scope, Term]:
+    """The last whole number within a bound. One that is a new symbol is asked to be whole."""
+    whole = scope.holds(Whole(bound))
+    if whole is None and isinstance(bound, Sym) and bound not in ledger.model.symbols | scope.bound:
+        scope = ledger.require(scope, Whole(bound))
+    elif not whole:
+        bound = (f.floor if upper != strict else f.ceiling)(bound)
+    return scope, scope.simplify(bound + (-1 if upper else 1) if strict else bound)

@@ -25,7 +25,8 @@ def value(
     scale, c = series.scale(m), series.lower[0]
     if high != INF:  # Chu and Vandermonde's
         b, d = upper[0], 1 - high - c
-        ledger.require(ledger.require(scope, b > 0), d > 0)
+        for statement in (high >= 0, b > 0, d > 0):
+            scope = ledger.require(scope, statement)
         above = mul(-scale if m % 2 else scale, f.gamma(b + d + high), f.gamma(d))
         return above / (f.gamma(b + d + m) * f.gamma(d + high))
     scope = ledger.require(scope, c > 0)

@@ -12,7 +12,6 @@ from symbayes.errors import CannotDerive, DoesNotExist
 from symbayes.kernel.algebra import Scope, forms, signs
 from symbayes.kernel.algebra.conditions import unsigned_part
 from symbayes.kernel.algebra.derivative import derivative
-from symbayes.kernel.algebra.spelling import sum_of
 from symbayes.kernel.lemma import Ledger, Lemma
 from symbayes.kernel.lemmas import lagrange
 from symbayes.kernel.lemmas.change_of_variable import range_of
@@ -20,6 +19,7 @@ from symbayes.kernel.lemmas.dirichlet_integral import exponents
 from symbayes.kernel.lemmas.limit import limit
 from symbayes.model import functions as f
 from symbayes.model.family import Density, Dist
+from symbayes.model.functions import sum_of
 from symbayes.model.quantities import At, Prob, Stat
 from symbayes.model.substitution import substitute
 from symbayes.model.supports import Integers, Interval, Simplex
@@ -46,6 +46,8 @@ def mode(ledger: Ledger, scope: Scope, quantity: Stat) -> Term:
     )
     if not isinstance(support, Interval | Integers | Simplex):
         raise CannotDerive(f"{text(quantity)} has no known closed form")
+    if isinstance(support, Integers) and support.low == support.high:
+        return support.low
     x = Sym("#mode")
     inner, page = scope.binding(x, support.contains(x)), ledger.page()
     asked = (

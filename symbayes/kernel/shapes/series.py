@@ -10,7 +10,7 @@ from symbayes.kernel.lemmas import binomial_theorem, exponential_series, hyperge
 from symbayes.kernel.shapes.hypergeometric import Series, analyse
 from symbayes.kernel.shapes.integrand import term_by_term, unknown_factor
 from symbayes.model.substitution import substitute
-from symbayes.model.terms import INF, NEG_INF, ZERO, Idx, Sum, Term, add, mul
+from symbayes.model.terms import INF, NEG_INF, ZERO, Idx, Sum, Term, Whole, add, mul
 
 MAX_MISSING_TERMS = 40
 
@@ -33,6 +33,12 @@ def add_up(ledger: Ledger, scope: Scope, node: Sum) -> Term:
         or y in node.low.free | node.high.free
     ):
         raise CannotDerive("the sum is not a known series")
+    if node.high != INF and scope.holds(node.high < node.low):
+        return ZERO
+    scope = ledger.require(scope, Whole(node.low))
+    if node.high != INF:
+        scope = ledger.require(scope, Whole(node.high))
+        scope = ledger.require(scope, node.high >= node.low - 1)
     failure: CannotDerive | None = None
     start = scope.form(node.low).integer or 0
     for missing in dict.fromkeys((0, 1, 2, *([start] if 0 < start <= MAX_MISSING_TERMS else []))):
@@ -55,9 +61,6 @@ def add_up(ledger: Ledger, scope: Scope, node: Sum) -> Term:
 
 
 def _from_zero(ledger: Ledger, scope: Scope, node: Sum) -> Term:
-    if node.high != INF:
-        scope = ledger.require(scope, node.high >= -1)
-
     def value(part: Part, alone: bool, ledger: Ledger) -> Term:
         series = analyse(scope, scope.inside(node), part, node.var)
         if series.first == ZERO:

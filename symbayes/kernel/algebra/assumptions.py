@@ -1,0 +1,214 @@
+"""Assumptions, nested as the sums and integrals of a term are."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from typing import Any, Self
+
+from symbayes.kernel.algebra import forms
+from symbayes.kernel.algebra.forms import Form
+from symbayes.kernel.algebra.polynomials import Atom
+from symbayes.kernel.algebra.workspace import Workspace
+from symbayes.model.substitution import substitute
+from symbayes.model.supports import Counts, Integers, Interval, Simplex
+from symbayes.model.terms import (
+    INF,
+    NEG_INF,
+    ONE,
+    Binder,
+    Bracket,
+    CountsSum,
+    Each,
+    Idx,
+    Integral,
+    Prod,
+    Relation,
+    Seq,
+    SimplexIntegral,
+    Sum,
+    Sym,
+    Term,
+    Vec,
+    term,
+)
+
+MAX_WRITTEN_OUT = 20_000
+
+
+class Memory:
+    """What a scope has worked out from the facts that it has."""
+
+    def __init__(self) -> None:
+        self.forms: dict[Term, Form] = {}
+        self.written: dict[Form, Term] = {}
+        self.true: set[Term] = set()
+        self.binders: dict[tuple[Any, ...], Atom] = {}
+        self.children: dict[tuple[Sym | None, tuple[Term, ...]], Any] = {}
+        self.ranges: dict[tuple[Any, ...], Any] = {}
+
+
+class Assumptions(ABC):
+    """`statements` on top of the parent's, which say nothing of a `var` that is bound here.
+
+    Normal forms need signs, and signs need normal forms. So the rules for both are written against
+    the questions that are left abstract here, and `Scope` answers those with the rules.
+    """
+
+    def __init__(
+        self,
+        space: Workspace,
+        statements: tuple[Term, ...] = (),
+        parent: Self | None = None,
+        var: Sym | None = None,
+    ) -> None:
+        self.space, self.statements, self.parent, self.var = space, statements, parent, var
+        self.reset()
+
+    def reset(self) -> None:
+        """Forget the forms and scopes that were made with fewer facts than there are now."""
+        self.memory = Memory()
+
+    def assuming(self, *statements: Term) -> Self:
+        new = tuple([statement for statement in statements if not self._knows(statement)])
+        return self.binding(None, new) if new else self
+
+    def without_unused(self, target: Term) -> Self:
+        """The scope outside the innermost binders, as far as a term does not use them."""
+        unused = self.var is not None and self.var not in target.free
+        return self.parent.without_unused(target) if self.parent and unused else self
+
+    def _knows(self, statement: Term, *, shown: bool = False) -> bool:
+        """Whether the statement is assumed in so many words, or has been `shown`."""
+        scope: Self | None = self
+        while scope:
+            if statement in scope.statements or (shown and statement in scope.memory.true):
+                return True
+            scope = None if scope.var in statement.free else scope.parent
+        return False
+
+    def binding(self, var: Sym | None, statements: tuple[Term, ...]) -> Self:
+        children = self.memory.children
+        child = children.get((var, statements))
+        if child is None:
+            child = children[var, statements] = type(self)(self.space, statements, self, var)
+        return child
+
+    def inside(self, binder: Term) -> Self:
+        """The scope of a binder's body, where its variable is known to lie in its range."""
+        key = (type(binder), *binder.fields()[1:])
+        inner = self.memory.ranges.get(key)
+        if inner is None:
+            assert isinstance(binder, Binder)
+            inner = self.memory.ranges[key] = self._inside(binder)
+        self.space.consulted += isinstance(binder, Integral | Bracket)
+        return inner
+
+    def _inside(self, binder: Binder) -> Self:
+        var, known = binder.var, ()  # type: Sym, tuple[Term, ...]
+        match binder:
+            case Sum(_, _, low, high, skip) | Prod(_, _, low, high, skip):
+                known = Integers(low, high).contains(var)
+                known += tuple(Relation("≠", var, index) for index in skip)
+            case Seq(size=size) | Each(size=size):
+                known = Integers(ONE, size).contains(var)
+            case Integral(_, _, low, high) | Bracket(_, _, low, high):
+                if self.ordered(low, high):
+                    known = Interval(low, high).contains(var)
+            case SimplexIntegral(_, _, size, skip):
+                known = Simplex(size).contains(var)
+                if skip:
+                    return self.assuming(*known)
+            case CountsSum(_, _, size, total):
+                known = Counts(size, total).contains(var)
+        if any(var in limit.free for limit in binder.children()[2:]):
+            known = ()  # in ∫₀ˣ … dx the limit is the outer x, which cannot be named inside
+        return self.binding(var, known)
+
+    def ordered(self, low: Term, high: Term) -> bool:
+        if low == INF or high == NEG_INF:
+            return False
+        return low == NEG_INF or high == INF or bool(self.holds(low <= high))
+
+    @property
+    def bound(self) -> frozenset[Sym]:
+        """The variables that the enclosing binders bind."""
+        outer = self.parent.bound if self.parent else frozenset()
+        return outer | {self.var} if self.var else outer
+
+    def all_statements(self) -> list[Term]:
+        outer = self.parent.all_statements() if self.parent else []
+        return [fact for fact in outer if self.var not in fact.free] + list(self.statements)
+
+    def atom(self, kind: str, *args: Any, term: Term = ONE, binds: Sym | None = None) -> Atom:
+        """The one atom of this kind with these arguments, which are forms or terms."""
+        atom = self.space.atoms.get((kind, *args))
+        if atom is None:
+            atom = self.space.atoms[kind, *args] = Atom(len(self.space.atoms) + 1)
+            atom.kind, atom.args, atom.term = kind, args, term
+            parts = [arg for arg in args if isinstance(arg, Form | Term)]
+            atom.free = frozenset[Sym]().union(*[part.free for part in parts]) - {binds}
+            heights = [arg.height for arg in args if isinstance(arg, Form)]
+            atom.height = max(heights, default=0) + (binds is not None)
+        return atom
+
+    def in_range(self, index: Term, low: Term, high: Term) -> bool:
+        """Whether an index is one of the whole numbers from `low` to `high`."""
+        within = (low == NEG_INF or bool(self.holds(index >= low))) and self.ordered(index, high)
+        return within and self.whole(self.form(index))
+
+    def has_entry(self, index: Term, size: Term) -> bool:
+        """Whether the index of an entry, which is whole, lies within a vector of this size."""
+        return bool(self.holds(index >= ONE)) and self.ordered(index, size)
+
+    def written_out(self, body: Term, var: Sym, low: Term, high: Term) -> list[Term] | None:
+        """The body at each value in a range of known length, unless it is better left general."""
+        if high == INF or low == NEG_INF:
+            return None
+        first = self.form(low)
+        span = (self.form(high) - first).integer
+        if span is None or span >= MAX_WRITTEN_OUT:
+            return None
+        if span > 0 and not self.space.literal:
+            entries = [p for p in body.walk() if isinstance(p, Idx) and var in p.index.free]
+            if entries and not any(isinstance(entry.base, Vec) for entry in entries):
+                return None
+        start = first.integer
+        values = [low + n if start is None else term(start + n) for n in range(span + 1)]
+        return [substitute(body, {var: value}) for value in values]
+
+    @abstractmethod
+    def form(self, target: Term) -> Form:
+        """The normal form of a resolved term."""
+
+    @abstractmethod
+    def write(self, form: Form) -> Term:
+        """A term with this form, arranged as a person would write it."""
+
+    @abstractmethod
+    def value(self, atom: Atom) -> Form:
+        """An atom of polynomials as a form, or the value that an equation gives it."""
+
+    @abstractmethod
+    def sign(self, form: Form) -> int:
+        """The signs that a form may have, as in `signs`."""
+
+    @abstractmethod
+    def atom_sign(self, atom: Atom) -> int:
+        """What an atom's own nature says of its sign."""
+
+    @abstractmethod
+    def whole(self, form: Form) -> bool:
+        """Whether a form is known to be an integer."""
+
+    @abstractmethod
+    def holds(self, statement: Term) -> bool | None:
+        """Whether the statement is true everywhere in the scope, false everywhere, or not known."""
+
+    @abstractmethod
+    def templates(self) -> list[Each]:
+        """What is assumed of every entry of a vector."""
+
+    def simplify(self, target: Term) -> Term:
+        form = self.form(target)
+        numerator, inverse = forms.over_sums(form)
+        return self.write(numerator * inverse if numerator.part else form)
