@@ -16,6 +16,7 @@ from typing import Any, Literal
 import mpmath
 import numpy as np
 import sympy
+from scipy import special  # type: ignore[import-untyped]
 
 from symbayes.bridge.outward import to_sympy
 from symbayes.errors import CannotEvaluate, ModelError
@@ -35,27 +36,24 @@ _MOST_CANCELLATION = 1e-4
 _GUARD_DIGITS = (15, 40, 120, 400)
 
 
+# Where `lambdify` has no translation, a wrong one, or one that loses a tail.
+_DIRECT: dict[tuple[str, Module], Callable[..., Any]] = {
+    ("normal_cdf", "numpy"): special.ndtr,
+    ("normal_cdf", "mpmath"): mpmath.ncdf,
+    ("hyp1f1", "numpy"): special.hyp1f1,
+    ("regularised_beta", "mpmath"): lambda x, a, b: mpmath.betainc(a, b, 0, x, regularized=True),
+}
+
+
 @cache
 def _special(name: str, module: Module) -> Callable[..., Any]:
     """A function of the table, as SciPy or mpmath computes it."""
-    if module == "numpy" and name == "normal_cdf":
-        return _scipy().ndtr  # type: ignore[no-any-return]
-    if module == "mpmath" and name == "normal_cdf":
-        return mpmath.ncdf  # type: ignore[no-any-return]
-    if module == "mpmath" and name == "regularised_beta":  # lambdify forgets to regularise it.
-        return lambda x, a, b: mpmath.betainc(a, b, 0, x, regularized=True)
-    if module == "numpy" and name == "hyp1f1":
-        return _scipy().hyp1f1  # type: ignore[no-any-return]
+    if (name, module) in _DIRECT:
+        return _DIRECT[name, module]
     symbols = t.symbols(f.FUNCTIONS[name].parameters)
     call = to_sympy(t.Call(name, symbols))
     libraries = ["scipy", "numpy"] if module == "numpy" else "mpmath"
     return sympy.lambdify([to_sympy(s) for s in symbols], call, libraries)  # type: ignore[no-any-return]
-
-
-def _scipy() -> Any:
-    from scipy import special
-
-    return special
 
 
 class _Interpreter:
@@ -63,7 +61,19 @@ class _Interpreter:
 
     module: Module = "mpmath"
 
+    def __init__(self) -> None:
+        self.totals: dict[Term, tuple[list[Any], Any]] = {}
+
     def __call__(self, term: Term, values: _Values) -> Any:
+        if not isinstance(term, t.Sum | t.Prod):
+            return self.compute(term, values)
+        # A sum such as α₀ recurs in each term of another, so its last value is kept.
+        inputs, last = [values[symbol] for symbol in term.free], self.totals.get(term)
+        if last is None or not all(map(operator.is_, inputs, last[0])):
+            last = self.totals[term] = inputs, self.compute(term, values)
+        return last[1]
+
+    def compute(self, term: Term, values: _Values) -> Any:
         match term:
             case t.Num(value, _):
                 return self.number(value)
@@ -160,7 +170,7 @@ class _Interpreter:
 
 
 class _OneByOne(Exception):
-    """An index or a limit differs between the points of an array."""
+    """The limit of a sum differs between the points of an array."""
 
 
 class _Floats(_Interpreter):
@@ -169,7 +179,16 @@ class _Floats(_Interpreter):
     module: Module = "numpy"
 
     def __init__(self) -> None:
+        super().__init__()
         self.doubtful: Any = np.False_
+
+    def entry(self, entries: Sequence[Any], index: Any) -> Any:
+        if not np.ndim(index):
+            return super().entry(entries, index)
+        picked: Any = 0.0
+        for place in np.unique(index):
+            picked = np.where(index == place, super().entry(entries, place), picked)
+        return picked
 
     def number(self, value: Any) -> Any:
         return np.float64(super().number(value) if isinstance(value, Fraction) else value)
@@ -199,6 +218,7 @@ class _Floats(_Interpreter):
     def where(self, inside: Any, compute: Callable[[], Any]) -> Any:
         before, value = self.doubtful, compute()
         self.doubtful = np.where(inside, self.doubtful, before)
+        self.totals.clear()  # Their doubts have just been dropped outside the support.
         return np.where(inside, value, 0.0)
 
 
@@ -235,7 +255,8 @@ class _Formula:
 
     def precisely(self, given: _Values) -> Any:
         """The value to mpmath's precision, with guard digits added until it stops changing."""
-        digits, last = mpmath.mp.dps, None
+        digits = mpmath.mp.dps
+        last: Any = None
         for guard in _GUARD_DIGITS:
             with mpmath.workdps(digits + guard):
                 value = self._once(given)

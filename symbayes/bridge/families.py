@@ -95,7 +95,7 @@ def _on_support(density: Any, x: Any, support: Any) -> tuple[Term, Support]:
     if isinstance(density, str):
         raise ModelError("a family's density is a SymPy expression or a term, not text")
     found = support if isinstance(support, Support) else _support(support)
-    pieces = density.args if isinstance(density, sympy.Piecewise) else ()
+    pieces: Any = density.args if isinstance(density, sympy.Piecewise) else ()
     if len(pieces) == 2 and pieces[1] == (0, True) and isinstance(found, Interval):
         narrowed = _narrowed(found, conjuncts([pieces[0].cond]), as_symbol(x))
         if narrowed is not None:
@@ -155,11 +155,20 @@ def _statements(terms: list[Term], seen: set[Any]) -> Iterator[Term]:
             yield from _statements([dist], seen)
             yield t.Relation("~", convert(variable), dist)
     for term in terms:
+        _check_names(origins([term]))
         yield from conditions_in(term)
 
 
+def _check_names(symbols: list[Any]) -> None:
+    """SymPy tells a random X from a plain X, and here one name means one thing."""
+    plain = {symbol.name for symbol in symbols if not is_random(symbol)}
+    for variable in filter(is_random, symbols):
+        if variable.name in plain:
+            raise ModelError(f"{variable} names both a random variable and a symbol; rename one")
+
+
 def _distribution(variable: Any) -> Dist:
-    """The distribution of a `sympy.stats` variable: by its family, or else by its own density."""
+    """The distribution of a `sympy.stats` variable: by its family, or by its given density."""
     given = getattr(variable.pspace, "distribution", None)
     if type(given).__name__ == "CompoundDistribution":
         given = given.args[0]  # type: ignore[union-attr]
@@ -171,8 +180,11 @@ def _distribution(variable: Any) -> Dist:
         values = values[:-2] if hasattr(given, "succ") else values
         terms = [t.Vec(tuple(map(convert, v))) if _is_listed(v) else convert(v) for v in values]
         return family(*(rewrite(*terms) if (rewrite := family.sympy[name]) else terms))
-    kinds = {kind.__name__ for kind in type(given).__mro__}
-    if given is None or not kinds & {"SingleContinuousDistribution", "SingleDiscreteDistribution"}:
+    # SymPy's own densities are not trusted: its Kumaraswamy, for one, has the wrong support.
+    if given is None or name not in (
+        "ContinuousDistributionHandmade",
+        "DiscreteDistributionHandmade",
+    ):
         raise ModelError(
             f"symbayes does not know the distribution of {variable} ({name}); give it as a Family"
         )

@@ -54,8 +54,8 @@ class Distribution(sympy.Function):  # type: ignore[misc]
     def support(self) -> Any:
         return to_sympy(self.family(*self.args).support)
 
-    def _eval_evalf(self, prec: int) -> Any:
-        return self.func(*[arg._evalf(prec) if arg.is_number else arg for arg in self.args])
+    def _eval_evalf(self, prec: int) -> None:
+        """It has no value, even if mpmath has a function of the same name."""
 
     def __reduce_ex__(self, protocol: Any) -> tuple[Any, ...]:
         return _member, (self.family, self.args)
@@ -170,6 +170,8 @@ class Exporter:
             case t.Deriv(body, var, order):
                 return sympy.Derivative(self(body), (self(var), order))
             case t.Sum(body, var, low, high, skip) | t.Prod(body, var, low, high, skip):
+                if listed := _over_listed_entries(term):
+                    return self(listed)
                 limits = (self(var), self(low), self(high))
                 skipped = [self(substitute(body, {var: value})) for value in skip]
                 if isinstance(term, t.Sum):
@@ -229,6 +231,15 @@ class Exporter:
         args = [self(part) for part in parts[: len(parts) - len(given)]]
         args += [sympy.Function("Given")(*map(self, given))] if given else []
         return sympy.Function(name)(*args)
+
+
+def _over_listed_entries(total: t.Sum | t.Prod) -> Term | None:
+    """A sum or product over the entries of a written-out vector, term by term."""
+    picks = (p for p in total.body.walk() if isinstance(p, t.Idx) and p.index == total.var)
+    if total.skip or total.low != t.ONE or not any(isinstance(p.base, t.Vec) for p in picks):
+        return None
+    parts = _written_out(t.Seq(total.body, total.var, total.high))
+    return None if parts is None else (t.add if isinstance(total, t.Sum) else t.mul)(*parts)
 
 
 def _written_out(vector: Term) -> list[Term] | None:
