@@ -7,12 +7,12 @@ from symbayes.model import functions as f
 from symbayes.model.family import Density, Dist, Family
 from symbayes.model.quantities import QUANTITIES, Prob, Stat, at
 from symbayes.model.terms import Call, Sym, Term
+from symbayes.reader import algebra
 from symbayes.reader import syntax as s
 from symbayes.reader.givens import formulas
 from symbayes.reader.givens.facts import chosen_case, conditions_of
 from symbayes.reader.shapes import call_of
 from symbayes.reader.spans import ReadError
-from symbayes.reader.terms import probe
 from symbayes.reader.terms.calls import function_key
 from symbayes.reader.terms.distributions import named
 from symbayes.reader.terms.meaning import Meaning
@@ -100,9 +100,9 @@ def _usual_meaning(m: Meaning, left: s.Node) -> Term | None:
 def _means_the_same(usual: Term, body: Term) -> bool:
     if isinstance(usual, Stat) and usual.name == "entropy":
         return body == -Stat("mean", (f.log(Prob(at(*usual.args))),))
-    return usual == body or (
-        not isinstance(usual, Density) and usual.has(Call) and probe.agree(usual, body)
-    )
+    positive = [symbol > 0 for symbol in usual.free_in_order()]
+    is_function = not isinstance(usual, Density) and usual.has(Call)
+    return usual == body or (is_function and algebra.equal(usual, body, positive))
 
 
 def _settles_family(m: Meaning, head: Written, parameters: tuple[Sym, ...], body: Term) -> bool:
@@ -117,12 +117,12 @@ def _settles_family(m: Meaning, head: Written, parameters: tuple[Sym, ...], body
         return (body.at, *body.dist.args) == parameters
     usual = known[0]
     for family in families.named(usual.name, scope.families):
-        if formulas.is_density_of(Dist(family, tuple(rest)), body, x):
+        if algebra.is_density_of(Dist(family, tuple(rest)), body, x):
             scope.conventions[usual.name] = family
             return True
     if not body.free <= set(parameters):
         raise ReadError("this density has a symbol that is none of its parameters", m.spans[-1][1])
-    same = formulas.recognised(body, x, scope.families, None, exactly=True)
+    same = formulas.recognised(scope.copy(), body, x, None, exactly=True)
     like = same or Dist(usual, tuple(rest))
     scope.conventions[usual.name] = Family(
         usual.name,

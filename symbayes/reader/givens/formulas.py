@@ -1,79 +1,47 @@
 """A density that is given by its formula: the family that it is, and the set that it lives on."""
 
-import math
-from collections.abc import Iterable, Iterator, Sequence
-from fractions import Fraction
-from itertools import product
+from collections.abc import Iterator, Sequence
 
 from symbayes.model import families
 from symbayes.model import terms as t
 from symbayes.model.family import Dist, Family
-from symbayes.model.supports import POSITIVE, REAL, UNIT, Integers, Interval, Support
-from symbayes.model.terms import INF, NEG_INF, ONE, Relation, Sym, Term
-from symbayes.reader.terms import probe
+from symbayes.model.supports import NATURAL, POSITIVE, REAL, UNIT, Integers, Interval, Support
+from symbayes.model.terms import INF, NEG_INF, ONE, ZERO, Relation, Sym, Term
+from symbayes.reader import algebra
+from symbayes.reader.terms.namespace import Namespace
 
-_MAX_NUMERALS = 6
 _MAX_NODES = 120
 
 
-def is_density_of(dist: Dist, formula: Term, x: Sym, *, exactly: bool = True) -> bool:
-    """Whether the formula is the density in x, or else that up to a factor."""
-    density = dist.density(x)
-    for trial in range(2):
-        first = math.nan
-        for at in (0.37, 0.71, 0.13):
-            ours, theirs = (probe.value(one, {x: at}, trial) for one in (density, formula))
-            ratio = ours / theirs if theirs else math.nan
-            first = ratio if math.isnan(first) and not exactly else first
-            if not probe.close(ratio, 1 if exactly else first):
-                return False
-    return True
-
-
 def recognised(
-    formula: Term, x: Sym, among: Iterable[Family], support: Support | None, *, exactly: bool
+    scope: Namespace, formula: Term, x: Sym, support: Support | None, *, exactly: bool
 ) -> Dist | None:
-    """The member of a named family that has this density, with plain symbols for parameters."""
-    parts = list(formula.walk())
-    if len(parts) > _MAX_NODES:
+    """The member of a named family that is proved to have this density.
+
+    Without a support, only a formula that is normalised on a family's own is that family's.
+    """
+    if sum(1 for _ in formula.walk()) > _MAX_NODES:
         return None
     if x not in formula.free:
-        flat = (
-            families.UNIFORM(support.low, support.high) if isinstance(support, Interval) else None
-        )
-        return flat if flat and formula.free and is_density_of(flat, formula, x) else None
-    support = support or (REAL if customary_support(formula, x) == REAL else None)
-    atoms = list(dict.fromkeys(_atoms(formula, x)))
-    numbers = [part.value for part in parts if isinstance(part, t.Num)]
-    shifted = dict.fromkeys(number + step for step in (0, 1) for number in [*numbers, Fraction(0)])
-    numerals = [t.term(number) for number in shifted if number][:_MAX_NUMERALS]
-    for family in sorted(among, key=lambda one: len(one.parameters)):
-        arity = len(family.parameters)
-        if family.size or not len(atoms) <= arity <= max(2, len(atoms)):
-            continue
-        if family.variable not in family.density.free:
-            continue
-        if not exactly and support is None and isinstance(family.support, Integers):
-            continue
-        squares = [atom**2 for atom in atoms if family.name == "N"]
-        zero = [t.ZERO] * (family.name == "N")
-        pool = [*squares, *atoms, *([*numerals, *zero] if len(atoms) < arity else [])]
-        for args in product(pool, repeat=arity):
-            if {atom for arg in args for atom in _atoms(arg, x)} == set(atoms):
-                dist = Dist(family, args)
-                if support in (None, dist.support) and is_density_of(
-                    dist, formula, x, exactly=exactly
-                ):
-                    return dist
+        if not isinstance(support, Interval) or support.low == NEG_INF or support.high == INF:
+            return None
+        flat = families.UNIFORM(support.low, support.high)
+        return flat if algebra.is_density_of(flat, formula, x, exactly=exactly) else None
+    usual = [scope.conventions.get(family.name, family) for family in scope.families]
+    among = sorted(usual, key=lambda family: len(family.parameters))
+    for one in [support] if support else _usual_supports(formula, x) if exactly else []:
+        if dist := algebra.named_member(formula, x, one, among, exactly=exactly):
+            scope.assume(*(fact for fact in algebra.spreads(dist) if exactly))
+            return dist
     return None
 
 
-def _atoms(formula: Term, x: Sym) -> Iterator[Term]:
-    if isinstance(formula, Sym | t.Idx):
-        yield from [formula] * (formula != x)
-    else:
-        for child in formula.children():
-            yield from _atoms(child, x)
+def _usual_supports(formula: Term, x: Sym) -> list[Support]:
+    exponents = [part.exponent for part in formula.walk() if isinstance(part, t.Pow)]
+    if not any(x in exponent.free for exponent in exponents):
+        return [UNIT, POSITIVE, REAL]
+    trials = [p.terms[0] for p in exponents if isinstance(p, t.Add) and p.terms[1:] == (-x,)]
+    return [*(Integers(ZERO, n) for n in trials), NATURAL, Integers(ONE, INF)]
 
 
 def new_family(
@@ -138,20 +106,83 @@ def without_indicators(formula: Term, x: Sym) -> tuple[Term, list[Term]]:
 
 
 def customary_support(formula: Term, x: Sym) -> Support | None:
-    """The set that a formula of this shape is usually meant on."""
+    """The set that a formula of this shape is usually meant on, if it is positive all over that."""
+    if has_complement(formula, x):
+        return UNIT
+    if x not in formula.free:
+        return None
+    is_power = isinstance(formula, t.Div | t.Pow) and not formula.has(t.Add)
+    exps = [p for p in formula.walk() if isinstance(p, t.Call) and p.name == "exp" and x in p.free]
+    if _is_two_sided(formula, x):
+        support = REAL
+    elif is_power or exps or _has_divisor(formula, x):
+        support = POSITIVE
+    else:
+        return None
+    facts = [*support.contains(x), *(one > 0 for one in formula.free_in_order() if one != x)]
+    return (
+        support if all(algebra.follows(one > 0, *facts) for one in _factors(formula, x)) else None
+    )
+
+
+def has_complement(formula: Term, x: Sym) -> bool:
+    """Whether 1 − x is a factor, or the base of a power."""
     bases = [p.base for p in formula.walk() if isinstance(p, t.Pow)]
     factors = [c for p in formula.walk() if isinstance(p, t.Mul | t.Div) for c in p.children()]
-    if 1 - x in (*bases, *factors):
-        return UNIT
-    near = [probe.value(formula, {x: at}) for at in (-3.0, -0.3, 0.3, 3.0)]
-    far = [probe.value(formula, {x: at}) for at in (-1e4, 1e4)]
-    if all(value > 0 for value in near) and all(value < 1e-3 * min(near[1:3]) for value in far):
-        # x² e^(−x²) and 1/x² fall on both sides too, but are usually meant for x > 0.
-        return (
-            POSITIVE if x in (*bases, *factors) and not probe.value(formula, {x: 0}) > 0 else REAL
-        )
-    is_power = isinstance(formula, t.Div | t.Pow) and not formula.has(t.Add)
-    return POSITIVE if is_power or far[1] < 1e-3 * near[2] else None
+    return 1 - x in (*bases, *factors)
+
+
+def _factors(formula: Term, x: Sym) -> Iterator[Term]:
+    """The factors and bases that vary with x. If they are positive, the formula keeps its sign."""
+    if isinstance(formula, t.Mul | t.Div):
+        for child in formula.children():
+            yield from _factors(child, x)
+    elif x in formula.free:
+        yield from _factors(formula.base, x) if isinstance(formula, t.Pow) else [formula]
+
+
+def _has_divisor(formula: Term, x: Sym) -> bool:
+    below = [part.bottom for part in formula.walk() if isinstance(part, t.Div)]
+    below += [p.base for p in formula.walk() if isinstance(p, t.Pow) and p.exponent.has(t.Neg)]
+    return any(x in part.free for part in below)
+
+
+def _is_two_sided(part: Term, x: Sym, wrapped: bool = False) -> bool:
+    """Whether x occurs only as it does in densities on the whole line.
+
+    That is in a square or an absolute value that is `wrapped` in a sum or an exponential, as in
+    1/(1 + x²) and e^(−|x|); beside such a square, as in e^(x − x²); or in an exponential within
+    another, or within a divisor, as in the Gumbel and the logistic density.
+    """
+    if x not in part.free:
+        return True
+    if wrapped and _is_even(part, x):
+        return True
+    if isinstance(part, t.Call) and part.name == "exp":
+        inner = list(part.args[0].walk())
+        if any(_is_even(one, x) or _is_exp(one, x) for one in inner):
+            powers = [one for one in inner if isinstance(one, t.Pow | t.Call) and x in one.free]
+            is_plain = all(_is_even(one, x) or _is_exp(one, x) for one in powers)
+            return is_plain and not _has_divisor(part.args[0], x)
+    if isinstance(part, t.Div) and part.bottom.has(t.Add) and _only_in_exps(part, x):
+        return any(_is_exp(one, x) for one in part.bottom.walk())
+    inside = wrapped or isinstance(part, t.Add | t.Call)
+    return part != x and all(_is_two_sided(child, x, inside) for child in part.children())
+
+
+def _is_even(part: Term, x: Sym) -> bool:
+    is_square = isinstance(part, t.Pow) and t.whole_value(part.exponent) in range(2, 100, 2)
+    is_even = is_square or (isinstance(part, t.Call) and part.name == "abs")
+    inner = [one for one in part.children()[0].walk() if x in one.free] if is_even else []
+    return bool(inner) and not any(isinstance(one, t.Call | t.Pow) for one in inner)
+
+
+def _is_exp(part: Term, x: Sym) -> bool:
+    return isinstance(part, t.Call) and part.name == "exp" and x in part.free
+
+
+def _only_in_exps(part: Term, x: Sym) -> bool:
+    return _is_exp(part, x) or (part != x and all(_only_in_exps(c, x) for c in part.children()))
 
 
 def counts_in(likelihood: Term, parents: frozenset[Sym]) -> Iterator[Term]:

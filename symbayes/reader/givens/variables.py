@@ -9,9 +9,10 @@ from symbayes.model.family import Density, Dist, by_formula
 from symbayes.model.model import Variable
 from symbayes.model.quantities import QUANTITIES
 from symbayes.model.substitution import fresh, substitute
-from symbayes.model.supports import REAL, Counts, Interval, Simplex, Support, Unstated
+from symbayes.model.supports import REAL, UNIT, Counts, Simplex, Support, Unstated
 from symbayes.model.terms import Sym, Term
 from symbayes.printing import text
+from symbayes.reader import algebra
 from symbayes.reader import syntax as s
 from symbayes.reader.givens import formulas
 from symbayes.reader.givens.declarations import INVERSES, Declaration, symbol_of
@@ -21,6 +22,7 @@ from symbayes.reader.spans import ReadError
 from symbayes.reader.terms.distributions import distribution
 from symbayes.reader.terms.ellipses import plain_vector
 from symbayes.reader.terms.meaning import Meaning
+from symbayes.reader.terms.namespace import Namespace
 from symbayes.reader.vocabulary import EQUALITIES
 from symbayes.reader.written import label, lone
 
@@ -83,21 +85,22 @@ def _replaced(formula: Term, old: Term, new: Term) -> Term:
 
 def restated(m: Meaning, one: Declaration, variable: Variable) -> Variable:
     """A named distribution under the convention that its stated density has."""
+    scope, dist, exactly = m.scope, variable.dist, "∝" not in one.statement.signs
     formula, x, _ = _formula(m, one)
-    dist, exactly = variable.dist, "∝" not in one.statement.signs
-    if (
-        isinstance(formula, Density)
-        or formula.has(*QUANTITIES)
-        or (variable.size and not one.index)
-    ):
+    if isinstance(formula, Density) and formula.at == x and not variable.size:
+        check_same(variable, replace(variable, dist=formula.dist))
+    if formula.has(Density, *QUANTITIES) or (variable.size and not one.index):
         return variable
-    for family in (dist.family, *families.named(dist.family.name, m.scope.families)):
-        if formulas.is_density_of(other := Dist(family, dist.args), formula, x, exactly=exactly):
-            m.scope.conventions[family.name] = family
+    support, used = formulas.stated_support(scope.conditions, x)
+    for family in (dist.family, *families.named(dist.family.name, scope.families)):
+        if algebra.is_density_of(other := Dist(family, dist.args), formula, x, exactly=exactly):
+            scope.conventions[family.name] = family
+            if support == other.support:
+                scope.conditions[:] = [fact for fact in scope.conditions if fact not in used]
             return replace(variable, dist=other)
-    if not exactly and m.scope.parents(variable):
+    if not exactly and scope.parents(variable):
         return variable
-    found = formulas.recognised(formula, x, m.scope.families, dist.support, exactly=exactly)
+    found = formulas.recognised(scope, formula, x, dist.support, exactly=exactly)
     return replace(variable, dist=found or by_formula(x, formula, dist.support, normalised=exactly))
 
 
@@ -115,18 +118,13 @@ def from_formula(m: Meaning, one: Declaration, is_leaf: bool) -> Variable:
     if isinstance(formula, Density) and x in (formula.at, plain_vector(formula.at)):
         return _variable(m, one, formula.dist, count)
     formula, mixed = _unmixed(m, one, formula, x)
-    support, used = formulas.stated_support([*facts, *scope.conditions], x)
-    if support is None:
-        support, used = formulas.stated_support(scope.conditions, Sym(one.name))
-    if support is None and any(is_unbounded(other, one.letter) for other in one.group):
-        support = REAL
-    scope.conditions[:] = [fact for fact in scope.conditions if fact not in used]
+    support, used = _stated_support(scope, one, facts, x)
     parents = frozenset(p for p in scope.reach(formula) if p.name in scope.random) - {x}
     is_scalar = one.name not in scope.vectors or bool(one.index or count)
     is_likelihood = is_leaf and bool(parents)
     # A likelihood's ∝ drops factors in the data, so its form does not tell the family.
-    among = scope.families if is_scalar and (exactly or not is_likelihood) else ()
-    if found := formulas.recognised(formula, x, among, support, exactly=exactly):
+    is_named = is_scalar and (exactly or not is_likelihood)
+    if is_named and (found := formulas.recognised(scope, formula, x, support, exactly=exactly)):
         return _variable(m, one, found, count)
     if is_likelihood and (support is None or not exactly or not is_scalar):
         if count or one.index:
@@ -136,12 +134,28 @@ def from_formula(m: Meaning, one: Declaration, is_leaf: bool) -> Variable:
         return _variable(m, one, by_formula(x, formula, Unstated()))
     if not is_scalar:
         raise ReadError("this density of a vector cannot be read", one.value.span)
-    support = support or mixed or _inferred_support(m, one, formula, x)
-    if not formula.free and isinstance(support, Interval) and not support.has(t.Const):
-        flat = families.UNIFORM(support.low, support.high)
-        if not exactly or formulas.is_density_of(flat, formula, x):
-            return _variable(m, one, flat, count)
+    if support is None:
+        support = mixed or _inferred_support(m, one, formula, x)
+        if found := formulas.recognised(scope, formula, x, support, exactly=exactly):
+            return _variable(m, one, found, count)
     return _variable(m, one, by_formula(x, formula, support, normalised=exactly), count)
+
+
+def _stated_support(
+    scope: Namespace, one: Declaration, facts: list[Term], x: Sym
+) -> tuple[Support | None, list[Term]]:
+    """The range that is given for x, and the conditions that give it, which leave the model."""
+    support, used = formulas.stated_support([*facts, *scope.conditions], x)
+    if support is None:
+        support, used = formulas.stated_support(scope.conditions, Sym(one.name))
+    if support is None and any(is_unbounded(other, one.letter) for other in one.group):
+        support = REAL
+    for fact in facts:
+        if fact not in used and x in fact.free and one.name not in scope.vectors:
+            reason = f"a range is read as one bound on each side of {text(x)}, without {text(fact)}"
+            raise ReadError(reason, one.value.span)
+    scope.conditions[:] = [fact for fact in (*scope.conditions, *facts) if fact not in used]
+    return support, used
 
 
 def name_family(m: Meaning, one: Declaration) -> None:
@@ -186,9 +200,13 @@ def _inferred_support(m: Meaning, one: Declaration, formula: Term, x: Sym) -> Su
     symbol, scope = symbol_of(one.name), m.scope
     users = [v.dist for v in scope.variables.values() if symbol in v.dist.free]
     allowed = formulas.stated_support([fact for dist in users for fact in dist.domain], symbol)[0]
-    shapes = [formulas.customary_support(dist.family.density, symbol) for dist in users]
     is_location = any(dist.family.name == "N" and dist.args[0] == symbol for dist in users)
-    support = allowed or formulas.customary_support(formula, x) or next(filter(None, shapes), None)
+    likelihoods = [dist.family.density for dist in users if not dist.family.name]
+    support = (
+        (UNIT if formulas.has_complement(formula, x) else allowed)
+        or formulas.customary_support(formula, x)
+        or next(filter(None, (formulas.customary_support(p, symbol) for p in likelihoods)), None)
+    )
     support = REAL if is_location and not allowed and x not in formula.free else support
     if support is None:
         raise ReadError(

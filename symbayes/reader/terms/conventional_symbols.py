@@ -13,9 +13,9 @@ from symbayes.model.substitution import fresh, substitute
 from symbayes.model.supports import Simplex
 from symbayes.model.terms import ONE, Idx, Sum, Sym, Term
 from symbayes.printing import text
+from symbayes.reader import algebra
 from symbayes.reader import syntax as s
 from symbayes.reader.spans import ReadError
-from symbayes.reader.terms import probe
 from symbayes.reader.terms.constants import CONSTANT
 from symbayes.reader.terms.estimates import most_likely
 from symbayes.reader.terms.meaning import Meaning, NotDefined, VectorFound
@@ -106,7 +106,7 @@ def critical_value(m: Meaning, node: s.Node, given: Written) -> Term | None:
         return None
     if given.stem in ("z", "Z") and len(given.parts) == 1:
         level = m.scalar(given.parts[0])
-        if not level.free and 0 < probe.value(level, {}, 0) < 1:
+        if not level.free and algebra.follows(level > 0) and algebra.follows(level < 1):
             upper = m.choose("tail", None, "the subscript of z read as the upper tail")
             m.notes.append(f"{m.quote(node)} is a quantile of the standard Normal")
             return Stat("quantile", (_standard_normal(m.scope), 1 - level if upper else level))

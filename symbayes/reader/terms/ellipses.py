@@ -20,9 +20,9 @@ from symbayes.model.terms import (
     term,
     whole_value,
 )
+from symbayes.reader import algebra
 from symbayes.reader import syntax as s
 from symbayes.reader.spans import ReadError, Span
-from symbayes.reader.terms import probe
 from symbayes.reader.terms.meaning import Meaning
 
 
@@ -66,7 +66,7 @@ def run_at(m: Meaning, items: Sequence[Term | None], place: int, span: Span) -> 
 
 
 def _same(one: Term | None, other: Term) -> bool:
-    return one is not None and (one == other or (not one.has(Idx) and probe.agree(one, other)))
+    return one is not None and (one == other or (not one.has(Idx) and algebra.equal(one, other)))
 
 
 def _by_pattern(first: Term, last: Term, var: Sym) -> tuple[Term, Term, Term] | None:
@@ -102,9 +102,9 @@ def _by_step(
     """Items that go up or down by one, as in a(a + 1)…(a + k − 1) and n(n − 1)…1."""
     if previous is None or INF in (first, last):
         return None
-    if probe.agree(first - previous, ONE):
+    if algebra.equal(first - previous, ONE):
         return previous + var, ONE, _difference(last, previous)
-    if probe.agree(previous - first, ONE):
+    if algebra.equal(previous - first, ONE):
         return previous - var, ONE, _difference(previous, last)
     return None
 
