@@ -13,7 +13,7 @@ Conventions: TypeAlias = Mapping[str, str] | None
 _SHORT = {"sd": "standard deviation"}
 # By the kind of the choice. Each makes the reading that is not the usual one explicit.
 _ADVICE = {
-    "additive": "write = and add + const",
+    "additive": "write = with a constant factor",
     "binomial": "write C(n, k)",
     "bracketed power": "leave the brackets out of the exponent",
     "comma": "write a decimal point",
@@ -26,7 +26,6 @@ _ADVICE = {
     "mixed number": "write the + or the ·",
     "mode": "write mode(θ)_j",
     "odds": "write the chance b/(b + 1) for the odds b",
-    "point": "write the event with inequalities",
     "power of a mean": "write E[X^2] or E[X]^2",
     "prior": "name the quantity, as in E[θ]",
     "proportional": "name the variable, as in ∝_θ",

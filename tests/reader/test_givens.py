@@ -179,7 +179,8 @@ def test_an_unknown_family_is_known_by_its_density(density):
     (variable,) = context.model.variables
     assert text(variable.dist.density(Sym("u"))) == "a m^a/u^(a + 1)"
     assert text(variable.dist.support) == "(m, ∞)"
-    assert read_quantity("Powerlaw(u | 1, 2)", context).dist.family == variable.dist.family
+    named = read_quantity("Powerlaw(u | m, a)", context).dist
+    assert named.density(Sym("u")) == variable.dist.density(Sym("u"))
     assert not context.model.conditions
 
 

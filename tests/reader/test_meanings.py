@@ -30,7 +30,7 @@ CASES = [
     (COIN, r"\delta^\pi(y) = E^\pi[\theta | y] = \frac{a + ? y}{a + b + n}"),
     (COIN, r"h(y, \theta) = ? f(y | \theta) \pi(\theta)"),
     (BETA, r"f(x) = \frac{?}{B_{a,b}} x^{a-1} (1-x)^{b-1} 1_{[0,1]}(x)"),
-    (BETA, r"F(x) = \frac{? \Beta{}(x; a, b)}{\Beta{}(a, b)}"),
+    (BETA, r"F(x) = \frac{? B(x; a, b)}{\Beta{}(a, b)}"),
     (BETA, r"\gamma_1 = \frac{2 (b - a) \sqrt{a + b + ?}}{(a + b + 2) \sqrt{ab}}"),
     ([r"X \sim \beta'(a, b)", "b > 2"], r"E[X] = \frac{a}{b - ?}"),
     (DIE, r"cov[\theta_1 \theta_2] = -\frac{\alpha_1 \alpha_2}{\alpha_0^2 (\alpha_0 + ?)}"),

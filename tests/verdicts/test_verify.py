@@ -95,10 +95,11 @@ def test_a_chain_points_at_the_first_link_that_fails():
     assert claim[slice(*verdict.span)] == "a/(a+b+1)"
 
 
-def test_a_claim_holds_if_one_convention_makes_it_true():
+def test_a_claim_that_holds_only_in_another_convention_is_undecided():
     verdict = judged("E[X] = a*b", ["X ~ Gamma(a, b)"])
-    assert verdict.status == "proved"
-    assert "scale" in " ".join(verdict.notes)
+    assert (verdict.status, verdict.otherwise.status) == ("undecided", "proved")
+    assert "left 2/3, right 6" in verdict.reason
+    assert "--convention gamma=scale" in verdict.reason
     assert judged("E[X] = a*b = Var(X)*b", ["X ~ Gamma(a, b)"]).status == "refuted"
 
 

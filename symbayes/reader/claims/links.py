@@ -67,13 +67,15 @@ class Linker:
         return Relation("=" if op == "~" else op, left, right)
 
     def _is_additive(self) -> bool:
-        """Whether the chain is of logarithms, whose ∝ may mean "up to an added constant"."""
+        """Whether the chain is of logarithms, whose ∝ usually means "up to an added constant"."""
         values = [without_constant(side.term) for side in self.sides.found if side.term is not None]
         logs = [value for value in values if isinstance(value, t.Call) and value.name == "log"]
         if not any(log == values[0] or log.has(Prob, Density) for log in logs):
             return False
-        note = "∝ between logarithms read as equality up to an added constant"
-        return bool(self.m.choose("additive", self.number, note))
+        if self.m.choose("additive", self.number, "∝ between logarithms read as up to a factor"):
+            return False
+        self.m.notes.append("∝ between logarithms is read as equality up to an added constant")
+        return True
 
     def _by_entry(self, relation: Relation, left: Side, right: Side, sign: Span) -> Iterator[Link]:
         """One link, or one for each entry where a side is a list such as (0.2, 0.8)."""

@@ -16,7 +16,7 @@ from symbayes.reader.written import Written
 def at_point(m: Meaning, head: Written, nodes: Sequence[s.Node], density: Prob) -> Term:
     """P(X = 0.5) is a chance, which is 0 if X is continuous. P(θ = x) is first of all a density.
 
-    That is read as a chance only beside a 0, since 0 = 0 would bear out any formula in densities.
+    That is a chance only if a side is 0, since 0 = 0 would bear out any formula in densities.
     """
     is_chance = head.stem == "P" or STATISTICS.get(key(head.letter)) == "prob"
     if not is_chance or not any(isinstance(s.inside(node), s.Chain) for node in nodes):
@@ -25,8 +25,7 @@ def at_point(m: Meaning, head: Written, nodes: Sequence[s.Node], density: Prob) 
     if not points:
         return density
     if all(place.value.free for place in points):
-        note = f"{m.quote(*nodes)} read as an event, and not as the place of a density"
-        if not m.beside_zero or not m.choose("point", None, note):
+        if not m.beside_zero:
             return density
     else:
         m.notes.append(f"{head.letter}({m.quote(*nodes)}) is a probability; a density is p(…)")
