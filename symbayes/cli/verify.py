@@ -22,6 +22,7 @@ class _Command(click.Command):
 @click.command("verify", cls=_Command)
 @click.argument("claim")
 @options.given
+@options.conventions
 @click.option("--explain", is_flag=True, help="Also print the derivation of the true value.")
 @click.option(
     "--format",
@@ -39,7 +40,14 @@ class _Command(click.Command):
     metavar="S",
     help="The time budget.",
 )
-def command(claim: str, given: tuple[str, ...], explain: bool, style: str, seconds: float) -> None:
+def command(
+    claim: str,
+    given: tuple[str, ...],
+    conventions: dict[str, str],
+    explain: bool,
+    style: str,
+    seconds: float,
+) -> None:
     """Say whether a formula holds, and how to repair it if it does not.
 
     CLAIM is LaTeX, Unicode or plain text, or - for standard input. Exits with 1 if it is refuted,
@@ -50,7 +58,7 @@ def command(claim: str, given: tuple[str, ...], explain: bool, style: str, secon
 
     if claim == "-":
         claim = sys.stdin.buffer.read(1_000_000).decode("utf-8-sig", errors="replace")
-    verdict = verify(claim.strip(), given, seconds)
+    verdict = verify(claim.strip(), given, seconds, conventions=conventions)
     derivation = explanation(verdict, seconds) if explain else None
     if style == "json":
         more = {"explanation": derivation} if explain else {}

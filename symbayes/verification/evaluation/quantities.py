@@ -25,7 +25,7 @@ from symbayes.verification.evaluation.abstraction import abstract
 from symbayes.verification.evaluation.digits import check_digits
 
 if TYPE_CHECKING:
-    from symbayes.reader import Given
+    from symbayes.reader import Conventions, Given
 
 SECONDS = 60
 """The time allowed for up to 100 digits. It grows in proportion beyond that."""
@@ -34,13 +34,19 @@ _GUARD_DIGITS = 4
 _BY_SEARCH = ("mode", "median", "quantile", "interval", "hdi")
 
 
-def evaluate(quantity: str | Term, given: Sequence[Given] = (), digits: int = 50) -> Any:
+def evaluate(
+    quantity: str | Term,
+    given: Sequence[Given] = (),
+    digits: int = 50,
+    *,
+    conventions: Conventions = None,
+) -> Any:
     """An mpf, or a tuple of them, with every one of its `digits` right."""
     from symbayes.reader import read_givens, read_question
 
     check_digits(digits)
     with budget.limit(SECONDS * max(1, digits / 100)):
-        context = read_givens(given)
+        context = read_givens(given, conventions=conventions)
         if isinstance(quantity, str):
             return evaluate_term(*read_question(quantity, context), digits)
         term = quantity if isinstance(quantity, Term) else from_sympy(quantity)

@@ -1,4 +1,4 @@
-"""`verify`: read a claim, judge it in each of its readings, and look for a repair."""
+"""`verify`: read a claim, judge it, and look for a repair."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -8,19 +8,37 @@ from symbayes import bridge, budget
 from symbayes.errors import ModelError, OutOfTime, SymbayesError, TooLarge
 from symbayes.model.terms import Relation, Term
 from symbayes.printing import text
-from symbayes.reader import Context, Link, ReadError, Reading, Side, Span, read_claim, read_givens
+from symbayes.reader import (
+    Context,
+    Conventions,
+    Link,
+    ReadError,
+    Reading,
+    Side,
+    Span,
+    read_claim,
+    read_givens,
+)
 from symbayes.verification.verdicts.general import verify_general
 from symbayes.verification.verdicts.readings import Bench
 from symbayes.verification.verdicts.repairs import repaired
 from symbayes.verification.verdicts.verdict import Verdict
 
 
-def verify(claim: Any, given: Any = (), seconds: float = 5, *, repair: bool = True) -> Verdict:
+def verify(
+    claim: Any,
+    given: Any = (),
+    seconds: float = 5,
+    *,
+    repair: bool = True,
+    conventions: Conventions = None,
+) -> Verdict:
     """Whether `claim` holds under the assumptions in `given`, within a budget of `seconds`.
 
     The claim is text, a term or a SymPy relation. `given` is a sequence of givens, or a context
     that the reader made of them. Givens that cannot be read or that contradict each other raise a
-    `SymbayesError`, whereas a claim that cannot be read is `undecided`.
+    `SymbayesError`, whereas a claim that cannot be read is `undecided`. `conventions` say what the
+    name of a family means, as in {"gamma": "scale"}.
     """
     if isinstance(seconds, bool) or not isinstance(seconds, int | float) or not seconds > 0:
         raise SymbayesError(f"the time budget is a positive number of seconds, not {seconds!r}")
@@ -30,7 +48,7 @@ def verify(claim: Any, given: Any = (), seconds: float = 5, *, repair: bool = Tr
         with budget.limit(seconds):
             if (verdict := _as_rule(claim, given, repair)) is not None:
                 return verdict
-            context = read_givens(given)
+            context = read_givens(given, conventions=conventions)
             if carried := bridge.implied(statement):
                 context = context.extended(*carried)
             if statement is None:
@@ -88,4 +106,4 @@ def _as_built(statement: Relation, context: Context) -> Iterator[Reading]:
     link = Link(statement, Side(nowhere, statement.left), Side(nowhere, statement.right), nowhere)
     yield Reading((link,), context.model)
     for other in context.alternatives():
-        yield Reading((link,), other.model, notes=other.notes)
+        yield Reading((link,), other.model, notes=other.notes, advice=other.advice)
