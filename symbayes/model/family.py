@@ -135,6 +135,12 @@ class Dist(Term):
         return cast(Support, substitute(self.family.support, self._values()))
 
     @lazy
+    def usual_support(self) -> Support:
+        """The values that a formula for the density is meant for, even if it is a point mass."""
+        family = self.family.general or self.family
+        return cast(Support, substitute(family.support, self._values()))
+
+    @lazy
     def domain(self) -> tuple[Term, ...]:
         values = self._values()
         return tuple([substitute(statement, values) for statement in self.family.domain])

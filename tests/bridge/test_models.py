@@ -87,6 +87,12 @@ def test_a_bad_family_is_refused(arguments, message):
         Family("Bad", *arguments)
 
 
+def test_a_family_that_lacks_its_constant_is_refused():
+    kernel = Family("Kernel", (a, b), x, x ** (a - 1) * (1 - x) ** (b - 1), sp.Interval(0, 1))
+    with pytest.raises(ModelError, match="not 1"):
+        derive(mean(x), Variable(x, kernel(a, b)))
+
+
 def test_assumptions_reach_the_model_through_its_objects():
     def model(c):
         return Model((Variable(x, symbayes.families.NORMAL(c, 1)),))

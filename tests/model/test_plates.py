@@ -88,7 +88,15 @@ def test_the_domain_stays_open_away_from_the_edge():
     assert BINOMIAL(n, 0).map(lambda arg: p if arg == ZERO else arg) == BINOMIAL(n, p)
 
 
+def test_a_point_mass_is_zero_at_the_other_usual_values():
+    assert verify("P(X = k) = 1", ["X ~ Binomial(5, 1)"]).status not in ("proved", "confirmed")
+
+
 def test_pareto():
+    assert (
+        verify("E[X] = alpha m/(alpha - 1)", ["X ~ Pareto(alpha, m)", "alpha > 1"]).status
+        == "proved"
+    )
     assert derive("E[X]", ["X ~ Pareto(2, 3)"]).result == 3
 
 

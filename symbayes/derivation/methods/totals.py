@@ -1,13 +1,18 @@
 """What to make of a density that is only a formula, according to its total."""
 
 from dataclasses import replace
+from fractions import Fraction
+from functools import lru_cache
+from itertools import islice, permutations
 
 from symbayes.derivation.closed_forms import closed_form
 from symbayes.errors import CannotDerive, DoesNotExist, ModelError
-from symbayes.kernel.algebra import Scope
+from symbayes.kernel.algebra import Scope, holds
+from symbayes.model.families import FAMILIES
+from symbayes.model.family import Dist, Family
 from symbayes.model.model import Model, Variable
 from symbayes.model.supports import Unstated
-from symbayes.model.terms import ONE, Sym
+from symbayes.model.terms import ONE, Sym, Vec, equals, term
 
 
 def normalised(model: Model) -> Model:
@@ -20,7 +25,30 @@ def normalised(model: Model) -> Model:
         family = variable.dist.family
         if not family.name and family.normalised and not isinstance(family.support, Unstated):
             model = _by_total(model, variable)
+        elif family.name and family.normalised and (family.general or family) not in FAMILIES:
+            _check_total(family)
     return model
+
+
+@lru_cache(maxsize=64)
+def _check_total(family: Family) -> None:
+    """Refuse a caller's family if, at some plain parameters, its total is proved not to be 1."""
+    x, count = Sym("#point"), len(family.parameters)
+    for numbers in islice(permutations((2, 3, Fraction(1, 3), 5, 7), min(count, 5)), 20):
+        args = [*numbers[:-1], Vec((term(2), term(3), term(4)))] if family.size else numbers
+        try:
+            dist = Dist(family, tuple(map(term, args)))
+            if len(args) < count or not all(holds(fact, Model()) for fact in dist.domain):
+                continue
+            total = closed_form(dist.support.total(dist.density(x), x), Model()).term
+        except (CannotDerive, DoesNotExist):
+            return
+        if holds(equals(total, ONE), Model()) is False:
+            raise ModelError(
+                f"the density of {dist} has the total {total}, not 1; "
+                "a family that is known up to a factor needs normalised=False"
+            )
+        return
 
 
 def _by_total(model: Model, stated: Variable) -> Model:

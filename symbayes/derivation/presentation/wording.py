@@ -19,6 +19,8 @@ _CONVENTIONS = {
     "precision": " (by precision)",
     "squared scale": " (by degrees of freedom, centre and squared scale)",
     "standard deviation": " (by standard deviation)",
+    "scale first": " (by scale and shape)",
+    "shape first": " (by shape and scale)",
     "trials": " (counting trials)",
     "failures": " (counting failures)",
     "successes": " (counting successes)",

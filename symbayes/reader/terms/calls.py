@@ -209,7 +209,7 @@ def as_density(m: Meaning, dist: Dist, point: Term) -> Density:
     if isinstance(point, Sym) and point.name in m.scope.vectors and dist.family.size:
         point = m.scope.entries(point)
     if m.is_claim and isinstance(point, Sym | t.Seq) and not m.scope.is_random(point):
-        distributions.possible(m, point, dist.support.contains(point))
+        distributions.possible(m, point, dist.usual_support.contains(point))
     return Density(dist, point)
 
 

@@ -231,7 +231,7 @@ def valued(m: Meaning, variable: Term, value: Term) -> At:
         if seen != value and not scope.knows(value.name):
             scope.define(value, seen)
     elif own.size is None:
-        possible(m, value, own.dist.support.contains(value))
+        possible(m, value, own.dist.usual_support.contains(value))
     return At(variable, value)
 
 

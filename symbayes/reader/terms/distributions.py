@@ -158,6 +158,8 @@ def _trials_first(family: Family, nodes: list[s.Node]) -> list[s.Node]:
 
 def _allows(family: Family, keyword: str) -> bool:
     """Whether a keyword names a parameter as it is read here, which logits or a shift do not."""
+    if len({one.parameters for one in families.named(family.name)}) > 1:
+        return False  # The conventions differ in the order of the parameters.
     if keyword in ("loc", "scale"):
         scaled = ("Gamma", "Exponential", "InvGamma") if keyword == "scale" else ()
         return family.name in ("N", *scaled)
@@ -202,6 +204,7 @@ def _convention(m: Meaning, found: tuple[Family, ...], keyword: str, last: Term)
     shown = next((one for one in families.named(name) if one.convention == stated), None)
     if shown is None and name in _NORMALS and len(found) > 1 and _is_variance(last):
         shown = families.named(name)[0]
+    shown = shown or _by_last_letter(found, last)
     if shown is not None:
         scope.habits.setdefault(name, shown)
         return shown
@@ -209,6 +212,15 @@ def _convention(m: Meaning, found: tuple[Family, ...], keyword: str, last: Term)
         return scope.habits[name]
     others = [f"{one.title} read in its {one.convention} form" for one in found[1:]]
     return found[m.choose("family", name, *others)]
+
+
+def _by_last_letter(found: tuple[Family, ...], last: Term) -> Family | None:
+    """The order of the parameters that their letters show, as those of Pareto(α, xₘ) do."""
+    reordered = [one for one in found if one.parameters != found[0].parameters]
+    for family in reordered:
+        if text(last) in [text(Sym(usual.split()[-1])) for usual in family.letters]:
+            return family
+    return None
 
 
 def _is_variance(spread: Term) -> bool:
@@ -263,7 +275,7 @@ def density_at(m: Meaning, dist: Dist, point: Sequence[s.Node]) -> Density:
     else:
         at = m.scalar(point[0].items[1] if isinstance(point[0], s.Chain) else point[0])
     if m.is_claim and isinstance(at, Sym | t.Seq | t.Vec) and at.free and not m.scope.is_random(at):
-        possible(m, at, _inside(support, at))
+        possible(m, at, _inside(dist.usual_support, at))
     return Density(dist, at)
 
 

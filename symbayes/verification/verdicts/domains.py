@@ -44,10 +44,10 @@ def in_support(resolved: Term, model: Model) -> tuple[Term, ...]:
         if isinstance(part, Dist):
             return part.domain
         if isinstance(part, Density):
-            return _inside(part.dist.support, part.at)
+            return _inside(part.dist.usual_support, part.at)
         if isinstance(part, At) and isinstance(part.variable, Random):
             declared = model.random[part.variable.name]
-            support = model.resolve(declared.dist.support)
+            support = model.resolve(declared.dist.usual_support)
             assert isinstance(support, Support)
             return () if declared.count else _inside(support, part.value)
         if isinstance(part, Relation) and part is not resolved:
