@@ -169,15 +169,15 @@ def test_the_support_of_a_formula(density, support):
 @pytest.mark.parametrize(
     "density",
     [
-        r"p(x) = \frac{a m^a}{x^{a+1}}, \quad x > m",
-        r"\mathrm{Powerlaw}(t; c, d) = \frac{d c^d}{t^{d+1}}, \quad t > c",
-        r"\mathrm{Powerlaw}(t \mid c, d) = \frac{d c^d}{t^{d+1}} \mathbb{I}(t \ge c)",
+        r"p(x) = \frac{2a m^{2a}}{x^{2a+1}}, \quad x > m",
+        r"\mathrm{Powerlaw}(t; c, d) = \frac{2d c^{2d}}{t^{2d+1}}, \quad t > c",
+        r"\mathrm{Powerlaw}(t \mid c, d) = \frac{2d c^{2d}}{t^{2d+1}} \mathbb{I}(t \ge c)",
     ],
 )
 def test_an_unknown_family_is_known_by_its_density(density):
     context = read_givens([r"X \sim \mathrm{Powerlaw}(m, a)", density])
     (variable,) = context.model.variables
-    assert text(variable.dist.density(Sym("u"))) == "a m^a/u^(a + 1)"
+    assert text(variable.dist.density(Sym("u"))).replace(" ·", "") == "2a m^(2a)/u^(2a + 1)"
     assert text(variable.dist.support) == "(m, ∞)"
     named = read_quantity("Powerlaw(u | m, a)", context).dist
     assert named.density(Sym("u")) == variable.dist.density(Sym("u"))
