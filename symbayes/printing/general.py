@@ -1,36 +1,30 @@
 """Events, sums over a variable and the other terms of the rules of probability."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from symbayes.model import general as g
 from symbayes.model import terms as t
 from symbayes.model.quantities import At
 from symbayes.model.terms import Term
 from symbayes.printing.levels import Level
-
-if TYPE_CHECKING:
-    from symbayes.printing.printer import Printer
+from symbayes.printing.typesetter import Typesetter
 
 _COMMANDS = {"∪": r"\cup", "∩": r"\cap", "¬": r"\neg ", "⊥": r"\perp", "∅": r"\emptyset"}
 
 
-def _sign(show: Printer, sign: str) -> str:
+def _sign(show: Typesetter, sign: str) -> str:
     return sign if show.sign("∑") == "∑" else _COMMANDS[sign]
 
 
-def _event(show: Printer, event: Term) -> str:
+def _event(show: Typesetter, event: Term) -> str:
     """An event as an operand, in brackets unless it is a name or a complement."""
     is_name = isinstance(event, At) and event.variable == event.value
     return show(event) if is_name or isinstance(event, g.Not) else show.bracketed(event)
 
 
-def _given(show: Printer, given: tuple[Term, ...]) -> str:
+def _given(show: Typesetter, given: tuple[Term, ...]) -> str:
     return f" {show.sign('∣')} {show.listed(given)}" if given else ""
 
 
-def general(show: Printer, term: Term) -> str:
+def general(show: Typesetter, term: Term) -> str:
     match term:
         case g.AnyOf(()):
             return _sign(show, "∅")

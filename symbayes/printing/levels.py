@@ -5,6 +5,7 @@ from enum import IntEnum
 from symbayes.model import matrices as m
 from symbayes.model import terms as t
 from symbayes.model.functions import FUNCTIONS
+from symbayes.model.general import Total
 from symbayes.model.quantities import Random
 from symbayes.model.substitution import entry
 from symbayes.model.terms import Term
@@ -84,7 +85,7 @@ def level(term: Term) -> Level:
             return Level.POWER
         case t.Deriv():
             return Level.FRACTION if isinstance(term.body, t.Sym) else Level.OPERATOR
-        case t.Binder() | m.Gradient():
+        case t.Binder() | m.Gradient() | Total():
             return Level.OPERATOR
         case t.Mul() | m.MatMul():
             return Level.OPERATOR if level(term.factors[-1]) == Level.OPERATOR else Level.PRODUCT

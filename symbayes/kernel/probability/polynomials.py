@@ -74,7 +74,7 @@ def _product(left: Poly, right: Poly) -> Poly:
 
 def power(base: Poly, exponent: Fraction | int) -> Poly:
     """A sum in a divisor or under a root becomes one atom."""
-    if abs(exponent) > _HIGHEST_POWER or (not base and exponent <= 0):
+    if not -_HIGHEST_POWER <= exponent <= _HIGHEST_POWER or (not base and exponent <= 0):
         raise CannotDerive("this power has no normal form")
     if exponent.denominator == 1 and exponent >= 0:
         return times(*[base] * int(exponent))

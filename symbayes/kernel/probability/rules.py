@@ -1,6 +1,6 @@
 """Prove an equation by the normal form, and an inequality by a gap that cannot be negative."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import combinations, permutations, product
 
@@ -114,6 +114,7 @@ def _adds_chances(form: NormalForm, poly: p.Poly) -> bool:
 def _known_gaps(gap: Term, space: g.Space, discrete: bool) -> Iterator[Term]:
     """Variances, divergences and the like, made of the parts of `gap`."""
     variables = [v for v in space.variables(gap) if isinstance(v, t.Sym)][:_MOST_VARIABLES]
+    constants = [x for x in gap.free_in_order() if not space.is_random(x)][:_MOST_VARIABLES]
     stats = list(dict.fromkeys(part for part in gap.walk() if isinstance(part, Stat)))
     args = list(dict.fromkeys([*variables, *[arg for one in stats for arg in one.args]]))
     if not any(isinstance(part, t.Call) and part.name == "log" for part in gap.walk()):
@@ -121,6 +122,7 @@ def _known_gaps(gap: Term, space: g.Space, discrete: bool) -> Iterator[Term]:
             spread = Stat("var", (x,), given)
             yield from (spread, mean(spread), Stat("var", (Stat("mean", (x,), given),)))
             yield from (Stat("mean", (x,), given) ** 2, Stat("mean", (x**2,), given))
+            yield from ((Stat("mean", (x,), given) - c) ** 2 for c in constants)
         for x, y in combinations(args, 2):  # Cauchy and Schwarz
             yield Stat("var", (x,)) * Stat("var", (y,)) - Stat("cov", (x, y)) ** 2
             yield mean(x**2) * mean(y**2) - mean(x * y) ** 2
@@ -132,11 +134,15 @@ def _known_gaps(gap: Term, space: g.Space, discrete: bool) -> Iterator[Term]:
     logs = [x.args[0] for x in gap.walk() if isinstance(x, t.Call) and x.name == "log"]
     yield from (f.log(mean(x)) - mean(f.log(x)) for x in logs if x in variables)  # Jensen
     yield from _divergences(gap)
+    yield from _informations(variables, discrete)
+
+
+def _informations(variables: Sequence[Term], discrete: bool) -> Iterator[Term]:
+    """Each conditional mutual information, and each conditional entropy if it is discrete."""
     for roles in product(range(4), repeat=len(variables)):
-        x, y, z = (
-            at(*[v for v, r in zip(variables, roles, strict=True) if r == n]) for n in (0, 1, 2)
-        )
-        if x and y:  # a conditional mutual information
+        pairs = list(zip(variables, roles, strict=True))
+        x, y, z = (at(*[v for v, role in pairs if role == n]) for n in range(3))
+        if x and y:
             yield mean(f.log(Prob(x, y + z) / Prob(x, z)))
         elif x and discrete:
             yield -mean(f.log(Prob(x, z)))

@@ -15,6 +15,7 @@ from symbayes.reader.written import Written, label, written
 
 INDICES = ("i", "j", "k", "l", "ell", "m", "n", "t", "s", "d", "N", "K", "T", "J", "M", "L", "D")
 SIZE = Sym("n")
+_COUNTERS = frozenset(map(Sym, "ijkt"))
 _FIRST_CAPITALS = "ABCDEFGH"
 
 
@@ -40,7 +41,7 @@ def symbol(head: Written) -> Term:
         return run
     indices = [index(part) for part in head.parts]
     if None in indices:
-        if any(index(inner) in map(Sym, "ijkt") for part in head.parts for inner in part.walk()):
+        if any(index(inner) in _COUNTERS for part in head.parts for inner in part.walk()):
             raise ReadError("this subscript cannot be read", head.parts[0].span)
         return Sym(head.name)
     for one in filter(None, indices):
@@ -111,9 +112,15 @@ def _without_dots(found: list[Term | None], place: int, node: s.Node | None) -> 
                 start = place - 1
                 while start and (n := t.whole_value(low)) and before[start - 1] == root[n - 1]:
                     start, low = start - 1, t.term(n - 1)
-                run = g.Entries(root, low, high)
+                if not low.free.isdisjoint(high.free) or (not high.free and _falls(low, high)):
+                    raise ReadError("it is not clear which way these dots count", node.span)
+                run = g.Entries(root, *((high, low) if low.free and not high.free else (low, high)))
                 return [*found[:start], At(run, run), *found[place + 2 :]]
     raise ReadError("it is not clear what these dots stand for", node.span)
+
+
+def _falls(low: Term, high: Term) -> bool:
+    return (t.whole_value(low) or 0) > (t.whole_value(high) or 0)
 
 
 def event(node: s.Node) -> Term:

@@ -177,7 +177,8 @@ class Expressions(State):
             # E(X − μ)² is the mean of a square, and E[X + Y]² the square of a mean.
             other = "the power is on the other side of the mean"
             is_centred = any(s.is_name(node, "E", "mu") for node in fence.body.items[-1].walk())
-            if is_centred or (fence.opener == "(") != self.prefers(whole.span, other):
+            is_round = fence.opener == "("
+            if (is_centred and is_round) or is_round != self.prefers(whole.span, other):
                 return quantities.called(self, head, whole)
         found = quantities.called(self, head, fence.body)
         if isinstance(found, g.Under) and head.letter in ("g", "h") and not found.density.given:

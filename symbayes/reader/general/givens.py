@@ -15,7 +15,7 @@ from symbayes.reader.general.state import Stated
 from symbayes.reader.macros import Macros
 from symbayes.reader.shapes import call_of, index_range
 from symbayes.reader.spans import ReadError, Span
-from symbayes.reader.written import label, lone, written
+from symbayes.reader.written import label, lone, mentions, written
 
 _TEXT = re.compile(r"\\(?:text|mbox|textrm)\s*\{([^{}]*)\}")
 _OPENING = re.compile(r"^(?:let|assume(?: that)?|suppose(?: that)?|where)\s+|^the\s+", re.I)
@@ -28,6 +28,11 @@ _SENTENCE = re.compile(
     r"(?:\s+(?:of|from|over|(?<!conditional )(?<!conditionally )(?<!conditioned )on)"
     r"\s+(?P<other>.+?))?"
     r"(?:,?\s+(?:given|conditional(?:ly)? on|conditioned on)\s+(?P<given>.+))?"
+)
+_GIVEN_FIRST = re.compile(r"^(?:given|conditional(?:ly)? on) ([^,]+), (.+)$", re.I)
+_MOMENTS = re.compile(
+    r",? with (?=mean |variance )"
+    r"(?:mean (?P<mean>\S+?))?(?: and |, )?(?:variance (?P<variance>\S+))?$"
 )
 _FILLER = vocabulary.words("""
 a an the any and two both all some mutually conditionally statistically jointly random variable
@@ -50,12 +55,36 @@ def read_stated(givens: Iterable[str], macros: Macros) -> Stated:
     for given in givens:
         plain = " ".join(_TEXT.sub(r" \1 ", given).replace("$", "").split()).rstrip(".")
         plain = _KINDS.sub("", _OPENING.sub("", plain))
-        if match := _SENTENCE.fullmatch(plain):
+        plain = _GIVEN_FIRST.sub(r"\2 given \1", plain)
+        moments = _MOMENTS.search(plain)
+        if match := _SENTENCE.fullmatch(plain[: moments.start()] if moments else plain):
             _sentence(stated, match, macros)
+            if moments:
+                _moments(stated, match["subject"], moments, macros)
         else:
             for statement in parse_rule(plain, macros):
                 _formula(stated, statement)
+    identical = {
+        x.root for x in stated.facts if isinstance(x, g.IndependentEntries) and x.identical
+    }
+    for name, meaning in stated.definitions.items():
+        is_common = mentions(meaning, "i") or mentions(meaning, "j") or mentions(meaning, "k")
+        is_summed = any(s.is_sign(node, "∑", "∏") for node in meaning.walk())
+        if is_common and not is_summed and not identical:
+            stated.guesses.append(f"{label(name)} is the same for all entries")
     return stated
+
+
+def _moments(stated: Stated, subject: str, match: re.Match[str], macros: Macros) -> None:
+    """The names in "with mean μ and variance σ²", for one variable or for like entries."""
+    variable, *others = _variables(stated, _listing(subject, macros))
+    if others:
+        raise _refusal()
+    name = subject.split(",")[0]
+    name = re.sub(r"_\{?1\}?$", "_i", name) if isinstance(variable, g.Entries) else name
+    for head, value in (("E", match["mean"]), ("Var", match["variance"])):
+        for statement in parse_rule(f"{head}({name}) = {value}", macros) if value else ():
+            _formula(stated, statement)
 
 
 def _refusal() -> ReadError:

@@ -72,6 +72,10 @@ def with_values(m: State, whole: Term) -> Term:
             raise ReadError(f"{text(root)} stands for both values and variables", Span(0, 0))
     whole = _with_runs(m, visit(whole))
     m.guesses += _unclear_values(whole)
+    summed = {x.place.variable for x in whole.walk() if isinstance(x, g.Total)}
+    numbered = {x.variable for x in g.places_of(whole) if isinstance(x.value, t.Num)}
+    if m.provisos and summed & numbered:
+        m.guesses.append("a sum with limits may leave out some values")
     return whole
 
 
@@ -86,6 +90,11 @@ def _unclear_values(whole: Term) -> list[str]:
     for density in (part for part in whole.walk() if isinstance(part, Prob)):
         if len(set(density.of)) < len(density.of):
             doubts.append(f"{text(density)} names a variable twice")
+    runs = {x.root for x in whole.walk() if isinstance(x, g.Entries)}
+    for series in (x for x in whole.walk() if isinstance(x, t.Sum | t.Prod) and x.low == t.ONE):
+        entries = [x for x in g.symbols_of(series) if isinstance(x, t.Idx) and x.root in runs]
+        early = [x for x in entries if series.var in x.index.free and x.index.has(t.Neg)]
+        doubts += [f"{text(x)} may be left out of the first term" for x in early]
     variables = {x.variable for x in places}
     words = [x for x in variables if re.fullmatch("[A-Za-z ]{2,}", text(x))]
     if len(words) > 1 and len(variables) > 2:
@@ -115,7 +124,7 @@ def _with_runs(m: State, whole: Term) -> Term:
         if any(x.free - {root} for x in entries):
             runs[root] = g.Entries(root, *(ends.pop() if len(ends) == 1 else (t.ONE, SIZE)))
         else:
-            runs[root] = Sym(f"{root.name} ")
+            runs[root] = Sym(f"{root.name}_")
 
     def visit(term: Term) -> Term:
         if isinstance(term, g.IndependentEntries):
@@ -182,6 +191,35 @@ def with_measures(m: State, whole: Term) -> Term:
     def visit(term: Term) -> Term:
         return term.density if isinstance(term, g.Under) and term.name in main else term.map(visit)
 
+    return visit(whole)
+
+
+def with_fixed_values(m: State, whole: Term) -> Term:
+    """In P(A) = E[P(A | X)], the mean is not over A. Its value gets a name that prints the same."""
+    outside = set(g.unaveraged(whole))
+    for stat in (part for part in whole.walk() if isinstance(part, Stat)):
+        given = {place.value for place in stat.given}
+        for density in (x for arg in stat.args for x in arg.walk() if isinstance(x, Prob)):
+            subjects = {x.value for x in g.places_of(t.Vec(density.of)) if x.value == x.variable}
+            m.fixed |= subjects & outside - given
+            is_logged = any(isinstance(x, t.Call) and density in x.walk() for x in stat.walk())
+            if not is_logged and subjects - outside - given:
+                m.guesses.append(
+                    f"a mean was taken to be over all the variables of {text(density)}"
+                )
+
+    def visit(term: Term) -> Term:
+        if isinstance(term, At) and isinstance(term.variable, g.SYMBOLS):
+            return At(term.variable, visit(term.value))
+        if isinstance(term, g.Independent | g.IndependentEntries):
+            return term
+        if isinstance(term, g.SYMBOLS):
+            return _with_root(term, f"{name_of(term)}_") if term in m.fixed else term
+        return term.map(visit)
+
+    for symbol in m.fixed:
+        if any(symbol in x.args for x in whole.walk() if isinstance(x, Stat)):
+            raise ReadError(f"it is not clear which means are over {text(symbol)}", Span(0, 0))
     return visit(whole)
 
 

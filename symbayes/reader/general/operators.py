@@ -148,7 +148,8 @@ def _ranges(
             yield plain_symbol(part.items[0]), None, None, ()
         elif part.signs == ("≤", "<", "≤"):
             i, j = map(plain_symbol, part.items[1:3])
-            yield from [(i, part.items[0], part.items[3], ()), (j, i + 1, part.items[3], ())]
+            yield i, part.items[0], part.items[3], ()
+            yield j, i + 1, part.items[3], ()
         elif part.signs in (("≠",), ("<",), (">",)):
             yield from _pairs(m, part, above)
         else:

@@ -44,6 +44,8 @@ def statistic_named(m: State, head: Written, body: s.Node | None) -> str:
     divided = isinstance(body, s.Listing) and "‖" in body.signs
     if key(head.name) in ("kl", "dkl", "kld") or (divided and head.letter in ("D", "K")):
         return "kl"
+    if head.name == "D" and any(other.letter in ("E", "Cov", "cov") for other, _ in m.calls):
+        return "var"  # for "dispersion"
     name = STATISTICS.get(key(head.letter), "") if len(head.letter) > 1 else ""
     name = name or _LETTERS.get(head.letter, "")
     if head.letter == "rho" and not isinstance(body, s.Listing):
@@ -206,9 +208,9 @@ def _two_densities(m: State, body: s.Node, sign: str) -> tuple[g.Under, Term]:
     if len(parts) == 2 and len(s.factors(parts[1])) > 2 and (own := _density_named(m, parts[0])):
         return own, m.term(parts[1])  # a product, as in KL(p(x, y) ‖ p(x) p(y))
     found = [_density_named(m, part) for part in parts]
-    if len(found) != 2 or found[0] is None or found[1] is None:
+    first, second = found[0], found[-1]
+    if len(found) != 2 or first is None or second is None:
         raise ReadError("a divergence is between two densities, as in KL(q ‖ p)", body.span)
-    first, second = found
     if {x.value for x in first.density.of} != {x.value for x in second.density.of}:
         m.guesses.append("the two densities of a divergence are of different variables")
     return first, second

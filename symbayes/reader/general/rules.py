@@ -24,7 +24,7 @@ from symbayes.reader.spans import PastLimit, ReadError, Span
 from symbayes.reader.vocabulary import GREEK, key
 from symbayes.reader.written import label
 
-_MOST_AMBIGUITIES = 3
+_MOST_AMBIGUITIES, _DEEPEST = 3, 6
 _RELATIONS = {"=": "=", "≡": "=", ":=": "=", "∝": "∝", "≤": "≤", "≥": "≥"}
 
 
@@ -79,12 +79,15 @@ def _reading(m: Expressions, claims: Sequence[s.Statement]) -> Rule:
     with m.setting(spans=[]):
         facts = [*m.stated.facts, *_equations(m, m.stated)]
     whole: Term = t.Vec((*[link.relation for link in links], *facts))
+    if _nesting(whole) > _DEEPEST:
+        reason = f"sums, integrals and moments are nested more than {_DEEPEST} deep"
+        raise PastLimit(reason, claims[0].span)
     is_written = any(s.is_name(node, "n") for node in m.nodes)
     whole = letters.with_values(m, letters.with_one_size(whole, is_written))
-    whole = letters.with_measures(m, whole)
+    whole = letters.with_fixed_values(m, letters.with_measures(m, whole))
     random = letters.random_symbols(m, whole)
     relations, facts = whole.children()[: len(links)], whole.children()[len(links) :]
-    space = g.Space(random, tuple(facts))
+    space = g.Space(random, tuple(map(_as_independence, facts)))
     if not random.isdisjoint(letters.counters(whole)):
         raise ReadError("an index or a size is also a random variable", claims[0].span)
     _check_means(m, space, t.Vec(tuple(relations)))
@@ -96,10 +99,18 @@ def _reading(m: Expressions, claims: Sequence[s.Statement]) -> Rule:
             relation = replace(relation, variables=_varying(m, head, link))
         links[place] = replace(link, relation=relation)
     notes = tuple([m.met[pick] for pick in m.met if pick in m.picks])
-    guesses, provisos = (tuple(dict.fromkeys(x)) for x in (m.guesses, m.provisos))
+    guesses, provisos = (
+        tuple(dict.fromkeys(x)) for x in (m.stated.guesses + m.guesses, m.provisos)
+    )
     discrete = m.stated.discrete or _is_of_chances(m, whole)
     spans = tuple(m.spans)
     return Rule(tuple(links), space, discrete, tuple(unread), notes, guesses, provisos, spans)
+
+
+def _nesting(term: Term) -> int:
+    """The work of a table grows exponentially with this."""
+    inner = max(map(_nesting, term.children()), default=0)
+    return inner + isinstance(term, Stat | g.Total | t.Sum | t.Prod)
 
 
 def _is_of_chances(m: Expressions, whole: Term) -> bool:
@@ -108,6 +119,26 @@ def _is_of_chances(m: Expressions, whole: Term) -> bool:
     of_events = all(x.variable == x.value and not is_lower(x.value) for x in g.places_of(whole))
     is_capital = all(letter.startswith("P") for letter in letters_)
     return (is_capital or (of_events and letters_ == {"p"})) and not whole.has(Stat, g.Total)
+
+
+def _as_independence(fact: Term) -> Term:
+    """p(x, y) = p(x) p(y) and p(x | y) = p(x) as what they say, conditional forms too."""
+    match fact:
+        case Relation("=", Prob(of, given), t.Mul((Prob(one, a), Prob(other, b)))):
+            fits = set(of) == {*one, *other} and set(given) == set(a) == set(b)
+        case Relation("=", Prob(one, both), Prob(same, given)):
+            other = tuple([x for x in both if x not in given])
+            fits = one == same and set(given) < set(both)
+        case _:
+            return fact
+    places = (*one, *other, *given)
+    names = [
+        (letters.name_of(x.variable).lower(), letters.name_of(x.value).lower()) for x in places
+    ]
+    if not fits or len(set(names)) < len(places) or any(not x or x != y for x, y in names):
+        return fact
+    first, second, known = (tuple([x.variable for x in part]) for part in (one, other, given))
+    return g.Independent((t.Vec(first), t.Vec(second)), known)
 
 
 def _equations(m: Expressions, stated: Stated) -> Iterator[Term]:
@@ -141,11 +172,18 @@ def _links(
             unread.append(ReadError("this relation is not checked with no model", sign.span))
         elif left.term is not None and right.term is not None:
             relation = Relation(op, left.term, right.term)
-            if before or after:
+            head = sides[0][0].term
+            is_log = isinstance(head, t.Call) and head.name == "log"
+            # Authors write ∝ between logarithms for "equal up to an added constant".
+            if (
+                before
+                or after
+                or (is_log and op in ("=", "∝") and "∝" in statement.signs[: place + 1])
+            ):
                 relation = Relation("∝", f.exp(left.term), f.exp(right.term))
             elif op == "=" and "∝" in statement.signs[:place]:
                 relation = replace(relation, op="∝")
-            if sides[0][0].term is None and relation.op == "∝":
+            if head is None and relation.op == "∝":
                 continue
             if sign.text in (":=", "≡"):
                 m.guesses.append("it may be a definition")
@@ -189,6 +227,7 @@ def _check_means(m: Expressions, space: g.Space, whole: Term) -> None:
             for x in g.unaveraged(arg)
             if space.is_random(x)
         }
+        allowed |= {letters.name_of(x).lower() for x in m.fixed}
         if inside - allowed or not {letters.name_of(x).lower() for x in named} <= inside:
             raise ReadError("it is not clear what this mean is over", Span(0, len(m.text)))
     for stat in (part for part in whole.walk() if isinstance(part, Stat)):
@@ -197,9 +236,9 @@ def _check_means(m: Expressions, space: g.Space, whole: Term) -> None:
     for side in (side for relation in whole.children() for side in relation.children()[:2]):
         for loose in _loose_names(side):
             m.guesses.append(f"a sum over {text(loose)} was taken to end at a + or −")
-    named = [x for x in whole.walk() if isinstance(x, g.Under)]
-    if named and len(named) == sum(isinstance(x, Prob | Stat) for x in whole.walk()):
-        m.guesses.append(f"it may state a property of {text(Sym(named[0].name))}")
+    others = [x for x in whole.walk() if isinstance(x, g.Under)]
+    if others and len(others) == sum(isinstance(x, Prob | Stat) for x in whole.walk()):
+        m.guesses.append(f"it may state a property of {text(Sym(others[0].name))}")
 
 
 def _loose_names(side: Term) -> Iterator[Term]:

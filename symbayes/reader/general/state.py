@@ -28,6 +28,7 @@ class Stated:
     partitions: set[Sym] = field(default_factory=set)
     densities: dict[str, s.Node | None] = field(default_factory=dict)
     discrete: bool = False
+    guesses: list[str] = field(default_factory=list)
 
 
 @dataclass
@@ -37,6 +38,8 @@ class State(ABC):
     - `picks` are the ambiguities to settle in the less usual way, and `met` has all that arose.
     - `indices` are those of the enclosing sums, and `integrals` counts the enclosing integrals.
     - `listed` are the variables whose values are numbered, as in ∑ᵢ p(xᵢ).
+    - `fixed` are the symbols that keep their value within a mean, as y does in E[p(y | θ)] = p(y).
+    - `separate` are the letters that stand alone for a distribution, as in KL(f ‖ g).
     - `averaged` pairs each mean with the variables that its subscript says it is over.
     - `guesses` say what was assumed with no support in the text, and `provisos` what must be so.
     """
@@ -50,6 +53,7 @@ class State(ABC):
     integrals: int = 0
     depth: int = 0
     listed: set[Sym] = field(default_factory=set)
+    fixed: set[Term] = field(default_factory=set)
     separate: set[str] = field(default_factory=set)
     bases: set[str] = field(default_factory=set)
     averaged: list[tuple[Term, tuple[Term, ...]]] = field(default_factory=list)

@@ -14,6 +14,8 @@ from symbayes.verification.verdicts.verdict import Verdict
 def explanation(verdict: Verdict, seconds: float = 5) -> str:
     """The steps as terminal text, or a line that says why there are none."""
     reason = "the claim was not read" if not verdict.links else "the claim names no quantity"
+    if verdict.links and verdict.model is None:
+        reason = "a rule of probability has no model to derive from"
     with budget.limit(seconds):
         for subject in _subjects(verdict):
             assert verdict.model

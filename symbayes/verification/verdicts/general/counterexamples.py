@@ -49,7 +49,7 @@ def counterexample(trial: Trial) -> Counterexample:
 def _cells(table: Table, measure: str, head: str, of_events: bool) -> dict[str, Number]:
     def shown(variable: Term, x: Number) -> str:
         if of_events:
-            return "¬" * (x != table.point[variable]) + text(variable)
+            return text(variable) if x == table.point[variable] else f"¬{text(variable)}"
         return f"{text(variable)}={x}"
 
     return {

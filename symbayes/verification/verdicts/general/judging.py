@@ -13,7 +13,7 @@ from symbayes.numeric.tables.trials import Trial, trials
 from symbayes.printing import text
 from symbayes.reader.general.rules import Rule
 from symbayes.verification.verdicts.general.counterexamples import counterexample
-from symbayes.verification.verdicts.general.unsaid import unsaid
+from symbayes.verification.verdicts.general.unsaid import unconditional, unsaid
 from symbayes.verification.verdicts.verdict import Outcome
 
 _EQUATION_SEEDS, _INEQUALITY_SEEDS, _ENOUGH = 10, 40, 4
@@ -107,15 +107,11 @@ def _one_sided(relation: Relation, space: g.Space) -> str:
         ]:
             return f"it defines {text(side)}"
     left, right = ({g.root_of(x) for x in space.variables(side)} for side in sides)
-    subjects = {g.root_of(x) for x in space.variables(_unconditional(relation))}
+    subjects = {g.root_of(x) for x in space.variables(unconditional(relation))}
     subjects -= {g.root_of(x) for x in space.variables(t.Vec(space.facts))}
     if subjects & left - right and subjects & right - left:
         return "its sides are about different variables"
     return ""
-
-
-def _unconditional(term: Term) -> Term:
-    return (replace(term, given=()) if isinstance(term, Prob | Stat) else term).map(_unconditional)
 
 
 def _is_telling(quantity: Term, space: g.Space) -> bool:

@@ -7,6 +7,7 @@ from itertools import combinations, permutations, product
 from symbayes.model import general as g
 from symbayes.model import terms as t
 from symbayes.model.quantities import Prob, Stat
+from symbayes.model.terms import Term
 from symbayes.reader import Link
 from symbayes.reader import syntax as s
 from symbayes.reader.general.rules import Rule
@@ -30,7 +31,7 @@ class Slips:
 
     def __init__(self, claim: str, macros: Macros, rule: Rule, link: Link, side: Span) -> None:
         self.claim, self.link, self.side = claim, link, side
-        self.parts = {span: term for term, span in rule.spans if self._within(span)}
+        self.parts: dict[Span, Term] = {x: term for term, x in rule.spans if self._within(x)}
         self.quantities = [
             span for span, term in self.parts.items() if isinstance(term, Prob | Stat | g.Under)
         ]

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations, islice, permutations
 
 from symbayes.kernel.probability.rules import follows
@@ -10,16 +10,17 @@ from symbayes.model import general as g
 from symbayes.model import terms as t
 from symbayes.model.quantities import At, Prob, Stat, mean
 from symbayes.model.substitution import replaced
-from symbayes.model.terms import Relation, Sym, Term
+from symbayes.model.terms import Relation, Sym, Term, equals
 from symbayes.numeric.tables.table import is_close
 from symbayes.numeric.tables.trials import Trial, trials
 from symbayes.printing import text
+from symbayes.printing.names import GREEK
 
 _SEEDS, _POSITIVE_SEEDS = (2, 3, 4), (1, 2, 4, 5, 7)
 _MOST_CANDIDATES, _MOST_SETS = 40, 120
 _Factor = tuple[tuple[Term, ...], tuple[Term, ...]]
 _APART = g.AllIndependent()
-_NEUTRAL = re.compile("[xyzwuvabcXYZWUVABC]")
+_NEUTRAL = re.compile("[xyzwuvabcXYZWUVABCEFG]")
 _LABELS = re.compile("[mMHI]|Mcal|Hcal|alpha|beta|eta|lambda|phi|gamma")
 
 
@@ -44,7 +45,18 @@ def unsaid(relation: Relation, space: g.Space) -> Unsaid | None:
         # An independence that was turned down must not come back beside another assumption.
         if not (is_apart and _APART in facts) and _mends(relation, space, *facts):
             return found
-    return _exact_approximation(relation, space)
+    return _exact_approximation(relation, space) or _linked_moments(relation, space)
+
+
+def _linked_moments(relation: Relation, space: g.Space) -> Unsaid | None:
+    """Moments of X on one side and of θ on the other, as follow from E[X | θ] = θ."""
+    sides = (relation.left, relation.right)
+    left, right = ({x for of, _ in _factors(equals(side, 0), space) for x in of} for side in sides)
+    if relation.has(Prob) or not left or not right or left == right:
+        return None
+    names = sorted(map(text, left | right))
+    is_model = any(getattr(x, "name", "") in GREEK for x in left | right)
+    return Unsaid(f"a model ties {' to '.join(names)} in that way", is_model)
 
 
 def _exact_approximation(relation: Relation, space: g.Space) -> Unsaid | None:
@@ -105,13 +117,14 @@ def _outermost(term: Term) -> Iterator[Term]:
 def _independence(relation: Relation, space: g.Space) -> Unsaid | None:
     variables, factors = _variables(relation, space), _factors(relation, space)
     offered = dict.fromkeys(_candidates(factors, variables, _arrays(relation, space)))
-    candidates = [x for x in offered if not _is_denied(x, factors)][:_MOST_CANDIDATES]
+    summed = {x.place.variable for x in relation.walk() if isinstance(x, g.Total)}
+    denied = [x for x in offered if _is_denied(x, factors, summed)]
+    candidates = [x for x in offered if x not in denied][:_MOST_CANDIDATES]
     for fact in candidates:
         if _mends(relation, space, fact):
             return Unsaid(_in_words(fact), _is_customary(relation, space, variables))
     is_small = len(space.variables(relation)) == len(variables) <= 3
     has_runs = relation.has(g.Entries, t.Sum, t.Prod, g.Under)
-    denied = (x for x in offered if _is_denied(x, factors))
     if is_small and not has_runs and any(_mends(relation, space, x) for x in denied):
         return None
     if not _mends(relation, space, _APART):
@@ -125,6 +138,11 @@ def _independence(relation: Relation, space: g.Space) -> Unsaid | None:
     return Unsaid(words, _is_customary(relation, space, variables))
 
 
+def unconditional(term: Term) -> Term:
+    """The term without what its quantities are given."""
+    return (replace(term, given=()) if isinstance(term, Prob | Stat) else term).map(unconditional)
+
+
 def _factors(relation: Relation, space: g.Space) -> list[_Factor]:
     """What each quantity is of and what it is given. Those that are given most come first."""
     variables = _variables(relation, space)
@@ -134,15 +152,16 @@ def _factors(relation: Relation, space: g.Space) -> list[_Factor]:
         return tuple(dict.fromkeys(x if x in variables else g.root_of(x) for x in found))
 
     factors = [
-        (named(x.of if isinstance(x, Prob) else x.args), named(x.given))
+        (named(x.of if isinstance(x, Prob) else tuple(map(unconditional, x.args))), named(x.given))
         for x in relation.walk()
         if isinstance(x, Prob | Stat)
     ]
     return sorted(dict.fromkeys(factors), key=lambda factor: -len(factor[1]))
 
 
-def _is_denied(fact: Term, factors: list[_Factor]) -> bool:
-    """Whether the formula has p(a | b) but not p(a), where the fact says that b does not matter.
+def _is_denied(fact: Term, factors: list[_Factor], summed: set[Term]) -> bool:
+    """Whether the fact says that b does not matter to a, though the formula sums p(a | b) over b,
+    or has p(a | b) and no p(a).
 
     A label or hyperparameter, which has no density of its own, may be kept or dropped at will.
     """
@@ -152,7 +171,9 @@ def _is_denied(fact: Term, factors: list[_Factor]) -> bool:
     written = {(frozenset(of), frozenset(given)) for of, given in factors}
     known = frozenset(fact.given)
     return any(
-        of <= set(one.items) and known < given and (of, known) not in written
+        of <= set(one.items)
+        and known < given
+        and ((of, known) not in written or given - known <= summed)
         for of, given in written
         for one, other in permutations(fact.groups, 2)
         if given - known <= subjects & set(other.items)
@@ -222,6 +243,9 @@ def _others(
             if len(variables) > 2:
                 yield [g.Flat(some), _APART], flat
     if relation.has(Stat) and not relation.has(Prob):
+        binary = [g.Not(g.AnyOf((At(x, t.ZERO), At(x, t.ONE)))) for x in space.variables(relation)]
+        if len(binary) == len(variables) and not relation.has(t.Sum, t.Prod):
+            yield list(map(g.Impossible, binary)), Unsaid("the only values are 0 and 1", False)
         for some_ in (*[[x] for x in variables], variables):
             zero: list[Term] = [t.equals(mean(x), 0) for x in some_]
             yield zero, Unsaid(" and ".join(map(text, zero)), False)
@@ -243,10 +267,13 @@ def _named_values(relation: Relation) -> Iterator[tuple[list[Term], Unsaid]]:
 
 def _partitions(relation: Relation, variables: list[Term]) -> Iterator[tuple[list[Term], Unsaid]]:
     summed = {x.place.value for x in relation.walk() if isinstance(x, g.Total)}
+    valued = {x.variable for x in g.places_of(relation) if x.variable != x.value}
     events: list[At] = [
         x
         for x in dict.fromkeys(g.places_of(relation))
-        if x.value not in summed and x.variable in variables and _is_event(x)
+        if x.value not in summed
+        and x.variable in variables
+        and (_is_event(x) or x.variable in valued)
     ][:6]
     for size in range(2, min(len(events), 4) + 1):
         for some in combinations(events, size):

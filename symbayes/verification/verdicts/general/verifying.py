@@ -20,6 +20,8 @@ from symbayes.verification.verdicts.patches import Edits, applied, described
 from symbayes.verification.verdicts.verdict import Outcome, Repair, Span, Verdict
 
 _MOST_EDITS, _LONGEST = 400, 4000
+_MOST_REREAD = 80_000
+"""Each edit is read afresh, so a long claim gets fewer."""
 _WEAKEST_FIRST = ("refuted", "undecided", "conditional", "confirmed", "proved")
 _HEAD = re.compile(r"[pPqfEVHhID𝔼ℙ𝕍π]|KL|[Vv]ar|[Cc]o[vr]|SD|sd")
 
@@ -48,12 +50,15 @@ def verify_general(
     with suppress(OutOfTime):
         if (repair or is_mixed) and (found := case.repair(rules[0], verdict)):
             return replace(verdict, repair=found, span=found.span) if repair else verdict
-    if not is_mixed or _is_of_densities(verdict.links[-1].relation, rules[0].space):
+    relation, space = verdict.links[-1].relation, rules[0].space
+    if not is_mixed and len(variables := space.variables(relation)) == 1 and not verdict.guesses:
+        return replace(verdict, guesses=(f"it may hold for some distributions of {variables[0]}",))
+    if not is_mixed or _is_of_densities(relation, space):
         return verdict
     # As in E[X] = Var(X) = λ. A repair shows that a rule was meant all the same.
     doubt = "the rest of the claim may be about one distribution"
     reason = f"it does not hold in general, but {doubt}"
-    links = (*verdict.links[:-1], Outcome(verdict.links[-1].relation, "undecided", reason))
+    links = (*verdict.links[:-1], Outcome(relation, "undecided", reason))
     return Verdict(claim, "undecided", reason, links=links, guesses=(doubt,))
 
 
@@ -113,7 +118,8 @@ class _Case:
     def repair(self, rule: Rule, verdict: Verdict) -> Repair | None:
         """The first small edit after which the link holds, and no link beside it fails."""
         place = len(verdict.links) - 1
-        for edits in islice(self._edits(rule, place), _MOST_EDITS):
+        most = min(_MOST_EDITS, _MOST_REREAD // len(self.claim))
+        for edits in islice(self._edits(rule, place), most):
             text = applied(self.claim, edits)
             with suppress(ReadError, TooLarge):
                 if found := _Case(text, self.givens, self.macros)._mended(rule, place):
