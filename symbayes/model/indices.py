@@ -157,7 +157,7 @@ def _is_value(index: Term) -> bool:
 def _inner_size(model: Model, row: Idx) -> Term | None:
     """The length of one row of a random array, such as nⱼ for y[j]."""
     variable = model.declared.get(row.root.name) if isinstance(row.root, Sym | Random) else None
-    return variable and variable.size_at(*row.indices)
+    return variable.size_at(*row.indices) if variable else None
 
 
 def _is_outside(size: Term, picked: Idx, bound: frozenset[Sym]) -> bool:

@@ -33,6 +33,7 @@ from symbayes.model.terms import (
 # What a definition may grow to, once the definitions that it uses are written out in it.
 _MOST_NODES = 5000
 _MOST_DEPTH = 80
+_UNCONDITIONAL = {"declared", "sizes", "_meanings", "_values", "_resolved", "_stated"}
 
 
 @dataclass(frozen=True)
@@ -196,7 +197,10 @@ class Model:
         return str(PROVIDED["model_latex"](self))
 
     def assuming(self, *conditions: Term) -> Model:
-        return replace(self, conditions=tuple(dict.fromkeys((*self.conditions, *conditions))))
+        model = replace(self, conditions=tuple(dict.fromkeys((*self.conditions, *conditions))))
+        # What has been worked out from the variables and definitions alone still holds.
+        model.__dict__.update({k: v for k, v in vars(self).items() if k in _UNCONDITIONAL})
+        return model
 
     def defining(self, values: Mapping[Sym, Term]) -> Model:
         """The model with these values, as observations where the symbols are random."""
@@ -263,13 +267,29 @@ class Model:
         Definitions are written out, random variables become `Random`, observed values are put
         in, and parameters listed after a conditioning bar are dropped.
         """
+        if not term.has(*QUANTITIES):
+            return self._resolve(term)
+        if term not in self._resolved:
+            self._resolved[term] = self._resolve(term)
+        return self._resolved[term]
+
+    def _resolve(self, term: Term) -> Term:
         return substitute(self._mark(self.expand(term), frozenset()), self._values)
+
+    @lazy
+    def _resolved(self) -> dict[Term, Term]:
+        return {}
+
+    @lazy
+    def _stated(self) -> list[Term]:
+        return [
+            self.resolve(x) for variable in self.declared.values() for x in variable.assumptions()
+        ]
 
     @lazy
     def assumptions(self) -> tuple[Term, ...]:
         """Every statement that holds of the parameters and values, resolved."""
-        stated = [fact for variable in self.declared.values() for fact in variable.assumptions()]
-        return tuple(dict.fromkeys(self.resolve(fact) for fact in (*stated, *self.conditions)))
+        return tuple(dict.fromkeys((*self._stated, *map(self.resolve, self.conditions))))
 
     @lazy
     def _meanings(self) -> dict[Sym, Term]:

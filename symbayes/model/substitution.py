@@ -6,6 +6,7 @@ from itertools import chain, count
 
 from symbayes.errors import ModelError
 from symbayes.model.terms import (
+    ZERO,
     Binder,
     Deriv,
     Each,
@@ -95,10 +96,14 @@ def _under_binder(binder: Binder, values: Mapping[Sym, Term]) -> Term:
         _keep_variable(binder.var, binder, values)
         return binder.map(lambda child: substitute(child, values))
     inner = {s: values[s] for s in binder.body.free if s in values and s != binder.var}
-    var = binder.var
+    var, ranged = binder.var, binder
     incoming = frozenset[Sym]().union(*[value.free for value in inner.values()])
-    limits = replace(binder, body=term(0), var=Sym("")).map(lambda c: substitute(c, values))
-    incoming |= limits.free  # A sum over k up to k would be legal, but not legible.
+    limits = binder.children()[2:]
+    if not all(limit.free.isdisjoint(values) for limit in limits):
+        ranged = binder.over(ZERO, Sym("")).map(lambda child: substitute(child, values))
+        limits = ranged.children()[2:]
+    # A sum over k up to k would be legal, but not legible.
+    incoming = incoming.union(*[limit.free for limit in limits])
     if var in incoming:
         names = INDEX_NAMES if var.name in ("j", *INDEX_NAMES) else (var.name, "u", "v", "t")
         var = inner[binder.var] = fresh(incoming | binder.body.free, *names)
@@ -106,9 +111,9 @@ def _under_binder(binder: Binder, values: Mapping[Sym, Term]) -> Term:
     if isinstance(binder, Seq) and isinstance(body, Idx):
         written = body.base
         plain = isinstance(written, Vec) and body.index == var and var not in written.free
-        if plain and whole_value(limits.children()[2]) == len(written.children()):
+        if plain and whole_value(limits[0]) == len(written.children()):
             return written
-    return replace(limits, body=body, var=var)
+    return ranged.over(body, var)
 
 
 def entry(vector: Term, index: Term) -> Term:

@@ -225,12 +225,8 @@ class Sym(Term):
 
     name: str
     latex: str | None = field(default=None, compare=False)
-    index_order: Sequence[int] | None = field(default=None, compare=False, repr=False)
-    origin: Any = field(default=None, compare=False, repr=False)
-
-    @lazy
-    def _children(self) -> list[Term]:
-        return []
+    index_order: Sequence[int] | None = field(default=None, compare=False, repr=False, kw_only=True)
+    origin: Any = field(default=None, compare=False, repr=False, kw_only=True)
 
     def _find_free(self) -> frozenset[Sym]:
         return frozenset((self,))
@@ -317,6 +313,10 @@ class Binder(Term):
 
     body: Term
     var: Sym
+
+    def over(self, body: Term, var: Sym | None = None) -> Self:
+        """The same range with another body, and perhaps another variable."""
+        return type(self)(body, var or self.var, *self.fields()[2:])
 
     def _find_free(self) -> frozenset[Sym]:
         return (self.body.free - {self.var}).union(*[c.free for c in self._children[2:]])

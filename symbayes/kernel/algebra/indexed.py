@@ -280,14 +280,20 @@ def _atom(scope: Assumptions, term: Binder, body: Form) -> Atom:
 
 
 def _renamed_atom(scope: Assumptions, term: Binder, body: Form) -> Atom:
-    written = replace(term, body=scope.inside(term).write(body))
-    height = body.height + 1
-    while (dummy := Sym(f"#{height}")) in body.free:
-        height += 1
-    renamed = replace(written, body=substitute(written.body, {term.var: dummy}), var=dummy)
+    """Binders over one range all take the name that the first had, so that few need renaming."""
     limits = [c if c in (INF, NEG_INF) else scope.form(c) for c in term.children()[2:]]
     kind = type(term).__name__
     if isinstance(term, Sum | Prod) and term.high != INF and term.low != NEG_INF:
         kind = "skipping " + kind if term.skip else kind.lower()
-    key = scope.inside(renamed).form(renamed.body)
+    height = body.height + 1
+    dummy = scope.space.dummies.setdefault((height, *limits), term.var)
+    taken = (body.free - {term.var}).union(*[x.free for x in limits])
+    while dummy in taken:
+        dummy, height = Sym(f"#{height}"), height + 1
+    if dummy == term.var and (known := scope.space.atoms.get((kind, body, *limits, dummy.name))):
+        return known
+    written, key = term.over(scope.inside(term).write(body)), body
+    if dummy != term.var:
+        renamed = term.over(substitute(written.body, {term.var: dummy}), dummy)
+        key = scope.inside(renamed).form(renamed.body)
     return scope.atom(kind, key, *limits, dummy.name, term=written, binds=dummy)

@@ -40,6 +40,7 @@ class Workspace:
         self.ranks: dict[Atom, tuple[Any, ...]] = {}
         self.anchors: dict[tuple[Form, int], list[int]] = {}
         self.atoms: dict[tuple[Any, ...], Atom] = {}
+        self.dummies: dict[tuple[Any, ...], Sym] = {}
         self.unconditional: dict[Term, Form] = {}
         self.consulted = 0
         self.pending: set[Atom | None] = set()  # questions that must not ask themselves
