@@ -35,7 +35,7 @@ class Function:
     """All that is known of a function. Calling it builds the term.
 
     - `parameters` are the names of its arguments, with spaces between.
-    - `words` are the names that the reader accepts, in lower case. `title` is its name in prose.
+    - `words` are the names that the reader accepts, in lower case.
     - It prints as `sign`, or else as the upright `word` or `name`, then its arguments in
       `brackets`. The first `semicolons` commas are semicolons. A `subscripted` function has its
       first argument set low, and a `prefix` one may drop its brackets, as log x does.
@@ -49,7 +49,6 @@ class Function:
     parameters: str
     _: KW_ONLY
     words: str = ""
-    title: str = ""
     sign: str = ""
     word: str = ""
     brackets: str = "()"
@@ -191,17 +190,17 @@ polygamma: Function = Function(  # The order is at least 1.
 )
 
 incomplete_beta = Function(
-    "incomplete_beta", "x a b", title="incomplete Beta function", sign="B", semicolons=1,
+    "incomplete_beta", "x a b", sign="B", semicolons=1,
     sympy=("betainc", "a", "b", 0, "x"), domain=_first_in_unit_interval,
     derivative=("x", lambda x, a, b: x ** (a - 1) * (1 - x) ** (b - 1)),
 )
 regularised_beta = Function(
-    "regularised_beta", "x a b", title="incomplete Beta function", sign="I", subscripted=True,
+    "regularised_beta", "x a b", sign="I", subscripted=True,
     sympy=("betainc_regularized", "a", "b", 0, "x"), domain=_first_in_unit_interval,
     spelling=lambda x, a, b: incomplete_beta(x, a, b) / beta(a, b),
 )
 lower_gamma = Function(
-    "lower_gamma", "a x", title="incomplete Gamma function", sign="γ", sympy="lowergamma",
+    "lower_gamma", "a x", sign="γ", sympy="lowergamma",
     derivative=("x", lambda a, x: x ** (a - 1) * exp(-x)),
 )
 upper_gamma = Function(
@@ -209,12 +208,12 @@ upper_gamma = Function(
     spelling=lambda a, x: gamma(a) - lower_gamma(a, x),
 )
 hyp1f1: Function = Function(
-    "hyp1f1", "a b z", words="hyp1f1", title="Kummer's function", sign="₁F₁", semicolons=2,
+    "hyp1f1", "a b z", words="hyp1f1", sign="₁F₁", semicolons=2,
     sympy=("hyper", ("a",), ("b",), "z"),
     derivative=("z", lambda a, b, z: a / b * hyp1f1(a + 1, b + 1, z)),
 )
 normal_cdf = Function(
-    "normal_cdf", "x", title="Normal distribution function", sign="Φ",
+    "normal_cdf", "x", sign="Φ",
     derivative=("x", lambda x: exp(-(x**2 / 2)) / sqrt(2 * PI)),
 )
 erf = Function(

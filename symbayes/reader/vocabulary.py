@@ -109,10 +109,8 @@ if se si wenn falls para pour für per если
 INDEPENDENT = words("iid ind indep independent independently")
 FAMILY_NAMES = frozenset(key(name) for one in FAMILIES for name in (one.name, *one.aliases))
 # R and Stan: dbeta(x, a, b), pbeta(x, a, b), qbeta(p, a, b).
-R_FAMILIES = _table("""
-Beta beta ¦ Bin binom ¦ Gamma gamma ¦ N norm ¦ Poisson pois ¦ Exponential exp ¦ Uniform unif
-Geometric geom ¦ NegBin nbinom ¦ Dir dirichlet dirich ¦ Bernoulli bern ¦ Cat cat
-""")
+R_FAMILIES = {one.r_name: one for one in FAMILIES if one.r_name}
+R_FAMILIES["dirich"] = R_FAMILIES["dirichlet"]
 USUAL_VARIABLES = ("theta", "x", "p", "lambda", "mu", "pi", "q", "t", "u", "y")
 SHORT_NAMES = words("lam sig eps loc obs new old inf oo iid df")
 KNOWN_WORDS = frozenset(

@@ -34,11 +34,12 @@ def normalised(model: Model) -> Model:
 def _check_total(family: Family) -> None:
     """Refuse a caller's family if, at some plain parameters, its total is proved not to be 1."""
     x, count = Sym("#point"), len(family.parameters)
-    for numbers in islice(permutations((2, 3, Fraction(1, 3), 5, 7), min(count, 5)), 20):
-        args = [*numbers[:-1], Vec((term(2), term(3), term(4)))] if family.size else numbers
+    plain = (term(2), term(3), term(Fraction(1, 3)), term(5), term(7))
+    for numbers in islice(permutations(plain, count), 20):
+        args = (*numbers[:-1], Vec((term(2), term(3), term(4)))) if family.size else numbers
         try:
-            dist = Dist(family, tuple(map(term, args)))
-            if len(args) < count or not all(holds(fact, Model()) for fact in dist.domain):
+            dist = Dist(family, args)
+            if not all(holds(fact, Model()) for fact in dist.domain):
                 continue
             total = closed_form(dist.support.total(dist.density(x), x), Model()).term
         except (CannotDerive, DoesNotExist):

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from symbayes.model import families
 from symbayes.model import functions as f
 from symbayes.model import terms as t
 from symbayes.model.family import Density, Dist
@@ -215,10 +214,8 @@ def as_density(m: Meaning, dist: Dist, point: Term) -> Density:
 
 def _as_in_r(m: Meaning, word: str, nodes: Sequence[s.Node], node: s.Node) -> Term:
     """dbeta(x, a, b), pbeta(x, a, b) and qbeta(p, a, b), with R's conventions."""
-    name = R_FAMILIES[word[1:]]
-    settled = {"N": families.NORMAL_SD, "Geometric": families.GEOMETRIC_FAILURES}
-    usual = settled.get(name) or families.named(name)[0]
-    scope = m.scope
+    usual = R_FAMILIES[word[1:]]
+    name, scope = usual.name, m.scope
     before, scope.conventions = scope.conventions, {name: usual}
     try:
         dist = distributions.member(
