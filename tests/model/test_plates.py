@@ -92,6 +92,10 @@ def test_a_point_mass_is_zero_at_the_other_usual_values():
     assert verify("P(X = k) = 1", ["X ~ Binomial(5, 1)"]).status not in ("proved", "confirmed")
 
 
+def test_an_edge_value_may_come_from_a_definition():
+    assert derive("E[X]", ["X ~ Binomial(n, p)", "p = 1"]).result == sympy.Symbol("n")
+
+
 def test_pareto():
     assert (
         verify("E[X] = alpha m/(alpha - 1)", ["X ~ Pareto(alpha, m)", "alpha > 1"]).status

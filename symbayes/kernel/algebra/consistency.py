@@ -21,8 +21,14 @@ def holds(statement: Term, model: Model) -> bool | None:
 
 def check_model(model: Model) -> None:
     """Refuse a model whose assumptions are seen to contradict each other."""
+    # With p = 1 among the definitions, Bin(n, p) is a point mass and does not need p < 1.
+    plain = model.random
+    variables = [
+        plain[v.symbol.name] if plain[v.symbol.name].dist.family.general else v
+        for v in model.variables
+    ]
     stated: list[tuple[Term, Variable | None]] = [
-        (fact, variable) for variable in model.variables for fact in variable.assumptions()
+        (fact, variable) for variable in variables for fact in variable.assumptions()
     ]
     stated += [(condition, None) for condition in model.conditions]
     space = Scope.of(model).space
