@@ -11,7 +11,7 @@ converge absolutely.
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from itertools import count
+from itertools import combinations, count
 from typing import TypeAlias
 
 from symbayes.errors import CannotDerive
@@ -49,6 +49,8 @@ class NormalForm:
             for fact in space.facts
             if isinstance(fact, g.Independent)
         ]
+        if any(one & other for x, _ in self.independences for one, other in combinations(x, 2)):
+            raise CannotDerive("a variable is said to be independent of itself")
 
     def fresh(self) -> Atom:
         return ("fresh", next(self.serials))

@@ -18,9 +18,10 @@ _MOST_VARIABLES = 4
 
 def follows(relation: Relation, space: g.Space) -> bool:
     """Whether the relation holds for every distribution of the space. False means "not shown"."""
-    form, discrete = NormalForm(space), g.Discrete() in space.facts
+    discrete = g.Discrete() in space.facts
     left, right = relation.left, relation.right
     with suppress(CannotDerive):
+        form = NormalForm(space)
         match relation.op:
             case "=":
                 poly = form.of(left - right, Scope())

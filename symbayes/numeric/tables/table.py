@@ -94,7 +94,8 @@ class Table:
     def margin(self, measure: str, variables: Sequence[Term]) -> Masses:
         key = measure, tuple(variables)
         if key not in self._margins:
-            columns = [list(self.values).index(variable) for variable in variables]
+            column_of = {variable: column for column, variable in enumerate(self.values)}
+            columns = [column_of[variable] for variable in variables]
             found: Masses = {}
             for outcome, mass in self.masses[measure].items():
                 cell = tuple([outcome[column] for column in columns])

@@ -124,7 +124,7 @@ def _with_runs(m: State, whole: Term) -> Term:
         if any(x.free - {root} for x in entries):
             runs[root] = g.Entries(root, *(ends.pop() if len(ends) == 1 else (t.ONE, SIZE)))
         else:
-            runs[root] = Sym(f"{root.name}_")
+            runs[root] = Sym(f"{root.name}_all")
 
     def visit(term: Term) -> Term:
         if isinstance(term, g.IndependentEntries):
