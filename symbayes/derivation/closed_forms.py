@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from symbayes.derivation.checking import new_checker
 from symbayes.derivation.recognition import recognise
 from symbayes.errors import CannotDerive
 from symbayes.kernel.algebra import Scope
@@ -28,7 +29,7 @@ class Closed:
 
 
 def closed_form(term: Term, model: Model) -> Closed:
-    return close(Checker(model, [term]), term)
+    return close(new_checker(model, [term]), term)
 
 
 def close(checker: Checker, term: Term) -> Closed:

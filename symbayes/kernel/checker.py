@@ -17,7 +17,7 @@ from symbayes.kernel.algebra import Scope
 from symbayes.kernel.algebra.conditions import fewest
 from symbayes.kernel.argument import Chain, Step
 from symbayes.kernel.comparison import holds
-from symbayes.kernel.lemma import Ledger
+from symbayes.kernel.lemma import Ledger, Solver
 from symbayes.kernel.lemmas import induction, probability
 from symbayes.kernel.lemmas.definition import density, point
 from symbayes.kernel.lemmas.stationary_point import Unbounded
@@ -40,11 +40,16 @@ class Checker:
     """Proves statements in one model. It will not use the lemmas that it is `proving`."""
 
     def __init__(
-        self, model: Model, terms: Iterable[Term] = (), proving: Iterable[str] = ()
+        self,
+        model: Model,
+        terms: Iterable[Term] = (),
+        proving: Iterable[str] = (),
+        *,
+        solver: Solver | None = None,
     ) -> None:
         self._model, self._proving = model, frozenset(proving)
         self._root = Scope.of(model, [model.resolve(part) for part in terms], self._proving)
-        self.reducer = Reducer(model)
+        self.reducer = Reducer(model, solver)
         self._based: Scope | None = None
 
     @property
@@ -64,7 +69,9 @@ class Checker:
     def defining(self, values: Mapping[Sym, Term]) -> Checker:
         """The checker for the model with these further definitions."""
         if not self.model.symbols.isdisjoint(values):
-            return Checker(self.model.defining(values), (), self._proving)
+            return Checker(
+                self.model.defining(values), (), self._proving, solver=self.reducer.solver
+            )
         other = copy(self)
         other._model = self.model.defining(values)
         return other
@@ -264,14 +271,14 @@ class Checker:
         return all(x not in c.statement.free for c in found.conditions) and inner.equal(*sides)
 
 
-def prove(statement: Relation, model: Model) -> Theorem | None:
+def prove(statement: Relation, model: Model, *, solver: Solver | None = None) -> Theorem | None:
     """A theorem by any lemmas, or None, which does not mean that the statement is false."""
     model = by_entries(model) if has_open_index(statement) else model
-    theorem = Checker(model, [statement]).prove(statement)
+    theorem = Checker(model, [statement], solver=solver).prove(statement)
     if theorem is None or not theorem.conditions:
         return theorem
     fields = {name: getattr(theorem, name) for name in Theorem.__slots__}
-    kept = tuple(c for c in theorem.conditions if not _holds_without(c, theorem))
+    kept = tuple(c for c in theorem.conditions if not _holds_without(c, theorem, solver))
     return _certify(**{**fields, "conditions": kept})
 
 
@@ -289,7 +296,7 @@ def prove_rule(statement: Relation, space: Space) -> Theorem | None:
     )
 
 
-def _holds_without(condition: Term, theorem: Theorem) -> bool:
+def _holds_without(condition: Term, theorem: Theorem, solver: Solver | None) -> bool:
     """Whether a statement that was proved for i ≠ j also holds for i = j."""
     model, conditions = theorem.model, theorem.conditions
     if not isinstance(condition, Relation) or condition.op != "≠":
@@ -304,16 +311,16 @@ def _holds_without(condition: Term, theorem: Theorem) -> bool:
     same = model.assuming(*[substitute(c, {j: i}) for c in conditions if c != condition])
     try:
         case = cast(Relation, substitute(model.expand(theorem.statement), {j: i}))
-        found = Checker(same, [theorem.statement]).prove(case)
+        found = Checker(same, [theorem.statement], solver=solver).prove(case)
     except (DoesNotExist, ModelError):
         return False
     return found is not None and not found.conditions
 
 
-def failing_step(chain: Chain) -> Step | None:
+def failing_step(chain: Chain, *, solver: Solver | None = None) -> Step | None:
     """The first step that does not follow by its own reason, with no new condition."""
     lines = [chain.start, *(step.expression for step in chain.steps)]
-    checker = Checker(chain.model, lines, chain.proves)
+    checker = Checker(chain.model, lines, chain.proves, solver=solver)
     for statement, step in chain.links():
         by = step.by
         if by is None or step.reason != by.words:

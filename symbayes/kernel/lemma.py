@@ -11,12 +11,15 @@ from symbayes.kernel.algebra import Scope
 from symbayes.kernel.algebra.conditions import plainly
 from symbayes.kernel.algebra.workspace import Workspace
 from symbayes.kernel.theorem import Theorem
+from symbayes.model.constrained import Constrained
 from symbayes.model.model import Model
 from symbayes.model.terms import Binder, Relation, Term
 from symbayes.printing import text
 
 Details: TypeAlias = tuple[Term, ...]
 Rewrite: TypeAlias = Callable[["Ledger", Scope, Relation, Details], Relation]
+Solver: TypeAlias = Callable[[Scope, Constrained], tuple[Term, Term]]
+"""Proposes a stationary point and its multiplier. It is not trusted."""
 Decide: TypeAlias = Callable[["Ledger", Scope, Relation], bool]
 
 
@@ -82,6 +85,7 @@ class Ledger:
     evaluator: Callable[[Ledger, Scope, Term, frozenset[str] | None], Term]
     memory: dict[Hashable, tuple[Term, Ledger]]
     known: tuple[Theorem, ...] = ()
+    solver: Solver | None = None
     cited: dict[Theorem, None] = field(default_factory=dict)
     lemmas: dict[str, None] = field(default_factory=dict)
     conditions: dict[Condition, None] = field(default_factory=dict)
@@ -93,7 +97,7 @@ class Ledger:
 
     def page(self) -> Ledger:
         """An empty ledger for work that may be thrown away."""
-        return Ledger(self.model, self.evaluator, self.memory, self.known)
+        return Ledger(self.model, self.evaluator, self.memory, self.known, self.solver)
 
     def once(self, key: Hashable, work: Callable[[Ledger], Term]) -> Term:
         """Do a piece of work, or enter again what it took the first time."""

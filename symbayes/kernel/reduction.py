@@ -8,17 +8,19 @@ from symbayes.budget import tick
 from symbayes.errors import CannotDerive, DoesNotExist
 from symbayes.kernel import library
 from symbayes.kernel.algebra import Scope
-from symbayes.kernel.lemma import Condition, Diverges, Ledger, Lemma
+from symbayes.kernel.lemma import Condition, Diverges, Ledger, Lemma, Solver
 from symbayes.kernel.lemmas import (
     definition,
     dirichlet_integral,
     known_distribution,
     known_value,
+    lagrange,
     limit,
 )
 from symbayes.kernel.shapes import integrals, series, vectors
 from symbayes.kernel.shapes.entries import Draws, Held
 from symbayes.kernel.theorem import Theorem
+from symbayes.model.constrained import Constrained
 from symbayes.model.family import Density, Dist
 from symbayes.model.model import Model
 from symbayes.model.quantities import QUANTITIES, Chance, Law, Prob, Stat
@@ -65,6 +67,7 @@ EVALUATORS: dict[type[Term], Evaluator] = {
     CountsSum: Evaluator(vectors.total, library.SUMS),
     SimplexIntegral: Evaluator(vectors.total, (dirichlet_integral.LEMMA,)),
     Held: Evaluator(dirichlet_integral.held, (dirichlet_integral.LEMMA,)),
+    Constrained: Evaluator(lagrange.evaluate, (lagrange.LEMMA,)),
     Limit: Evaluator(limit.evaluate, (limit.LEMMA,)),
     Bracket: Evaluator(limit.evaluate, (limit.LEMMA,)),
 }
@@ -104,13 +107,13 @@ def simplified(scope: Scope, term: Term) -> Term:
 class Reducer:
     """Reduces terms in one model. Each lemma is applied once to a term, and then remembered."""
 
-    def __init__(self, model: Model) -> None:
-        self.model = model
+    def __init__(self, model: Model, solver: Solver | None = None) -> None:
+        self.model, self.solver = model, solver
         self._parts: dict[Hashable, tuple[Term, Ledger]] = {}
         self._applied: dict[tuple[Term, Scope], tuple[Term | None, Ledger]] = {}
 
     def ledger(self, known: tuple[Theorem, ...] = ()) -> Ledger:
-        return Ledger(self.model, self.reduce, self._parts, known)
+        return Ledger(self.model, self.reduce, self._parts, known, self.solver)
 
     def reduce(
         self, ledger: Ledger, scope: Scope, term: Term, allowed: frozenset[str] | None = None

@@ -200,6 +200,7 @@ COLLECT_POWERS = _rule("collect the powers")
 COMPLETE_SQUARE = _rule("complete the square")
 COMMON_DENOMINATOR = _rule("common denominator")
 ADD_NUMERATORS = _rule("add up the numerators")
+ADD_UP = _rule("add up")
 EXPAND = _rule("expand in {0}")
 CANCEL = _rule("cancel {0}")
 OTHERS_CANCEL = _rule("the other factors cancel")
@@ -214,6 +215,7 @@ ONE_OF_EACH_CONTRIBUTES = _rule("one term of each sum contributes", fits=_left_h
 ON_SUPPORT = _rule("on the whole support", fits=_is_inequality)
 SIGNS = _rule("by the signs of its terms", fits=_is_inequality)
 NEGATIVE_TERMS = _rule("every term is negative", fits=_is_inequality)
+LAGRANGIAN = _rule("by definition")
 POSITIVE_WEIGHTS = _rule("every weight is positive", fits=_is_inequality)
 
 # Definitions, and the rules of probability that are part of them.

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from symbayes.model.constrained import Constrained
 from symbayes.model.model import Model, summed_lengths
 from symbayes.model.quantities import Random, Stat
 from symbayes.model.substitution import vector
@@ -168,6 +169,8 @@ def _is_outside(size: Term, picked: Idx, bound: frozenset[Sym]) -> bool:
 def _size(vector: Term, known: dict[str, Term]) -> Term | None:
     if isinstance(vector, Vec):
         return term(len(vector.items))
+    if isinstance(vector, Constrained):
+        return vector.size
     if isinstance(vector, Stat):
         return _size(vector.args[0], known)
     return known.get(vector.name) if isinstance(vector, Sym | Random) else None

@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from symbayes.model import quantities as q
 from symbayes.model import supports as s
 from symbayes.model import terms as t
+from symbayes.model.constrained import Constrained
 from symbayes.model.family import Density, Dist
 from symbayes.model.matrices import MatrixTerm
 from symbayes.model.terms import Term
-from symbayes.printing import calls, matrices, operators, probability
+from symbayes.printing import calls, constrained, matrices, operators, probability
 from symbayes.printing.levels import (
     Level,
     entries,
@@ -60,6 +61,8 @@ class Printer(Typesetter):
                 return self.scripts(inside, operators.start(self, term, low), self.script(high))
             case t.Deriv(body, _, _) if isinstance(body, t.Sym):
                 return operators.differential(self, term, self(body))
+            case Constrained():
+                return constrained.optimum(self, term)
             case t.Deriv() | t.Binder():
                 before, after = operators.operator(self, term)
                 return before + self.at_least(Level.OPERATOR, term.body) + after

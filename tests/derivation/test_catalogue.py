@@ -10,8 +10,9 @@ from itertools import pairwise
 import pytest
 
 from symbayes.derivation.catalogue import ENTRIES, lookup
+from symbayes.derivation.checking import failing_step, prove
 from symbayes.errors import SymbayesError
-from symbayes.kernel import failing_step, prove, rules
+from symbayes.kernel import rules
 from symbayes.kernel.argument import Cases, Step
 
 

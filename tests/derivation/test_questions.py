@@ -4,8 +4,8 @@ import pytest
 
 import symbayes
 from symbayes import CannotDerive, DoesNotExist, ModelError
+from symbayes.derivation.checking import failing_step
 from symbayes.derivation.methods import derive
-from symbayes.kernel import failing_step
 from symbayes.reader import read_givens, read_question
 from symbayes.verification.evaluation import crosscheck
 

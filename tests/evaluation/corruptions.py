@@ -3,8 +3,8 @@
 from dataclasses import dataclass, replace
 
 from symbayes import numeric
+from symbayes.derivation.checking import failing_step, prove
 from symbayes.errors import CannotEvaluate, DoesNotExist, InternalError, ModelError, SymbayesError
-from symbayes.kernel import failing_step, prove
 from symbayes.kernel.argument import Argument, Chain
 from symbayes.model.terms import (
     ONE,

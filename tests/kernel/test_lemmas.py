@@ -6,8 +6,9 @@ from pathlib import Path
 import pytest
 
 from symbayes import numeric
+from symbayes.derivation.checking import failing_step, prove
 from symbayes.errors import DoesNotExist
-from symbayes.kernel import failing_step, library, prove, rules
+from symbayes.kernel import library, rules
 from symbayes.kernel.argument import Chain, Step
 from symbayes.model import functions as f
 from symbayes.model.model import Model

@@ -7,6 +7,7 @@ from symbayes.derivation.methods import (
     densities,
     expectation,
     instances,
+    lagrange,
     matching,
     modes,
     posterior,
@@ -21,11 +22,12 @@ from symbayes.errors import CannotDerive, DoesNotExist, InternalError, ModelErro
 from symbayes.kernel import rules
 from symbayes.kernel.algebra import check_model
 from symbayes.kernel.argument import Argument, Chain, Text
+from symbayes.model.constrained import Constrained
 from symbayes.model.family import Dist, same_distribution
 from symbayes.model.functions import sum_of
 from symbayes.model.model import Model, Variable
 from symbayes.model.quantities import QUANTITIES, At, Chance, Law, Prob, Stat, prob
-from symbayes.model.substitution import entry
+from symbayes.model.substitution import entry, fresh
 from symbayes.model.supports import Simplex
 from symbayes.model.terms import (
     Add,
@@ -81,6 +83,11 @@ def derive(quantity: Term, model: Model) -> Argument:
 
 def _as_meant(quantity: Term, model: Model) -> tuple[Term, Model]:
     """Y asks for the distribution of Y, and p(Y) with Y = g(X) for a formula in Y, not in X."""
+    if isinstance(quantity, Constrained):
+        name = fresh(model.symbols | quantity.free, f"{quantity.var.name}hat", "xhat")
+        quantity, model = name, model.defining({name: quantity})
+    if isinstance(whole := model.expand(quantity), Constrained) and whole.size.free:
+        return quantity[fresh(model.symbols | whole.free, "j", "i")], model
     random = {variable.symbol for variable in model.variables}
     if not model.expand(quantity).has(*QUANTITIES) and model.resolve(quantity).free & random:
         return Law(quantity), model
@@ -231,6 +238,8 @@ def _value(working: Working, asked: Term, quantity: Term) -> Term:
     head = quantity.base if isinstance(quantity, Idx) else quantity
     if isinstance(head, Stat) and head.name == "mode":
         return modes.mode(working, asked, head)
+    if isinstance(head, Constrained):
+        return lagrange.optimum(working, asked, head)
     if isinstance(head, Stat) and isinstance(quantity, Idx) and len(head.args) == 1:
         quantity = replace(head, args=(head.args[0][quantity.index],))
     if isinstance(quantity, Stat) and isinstance(value := working.closed(quantity), Seq | Vec):

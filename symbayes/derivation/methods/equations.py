@@ -4,12 +4,12 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import product
 
+from symbayes.derivation.checking import new_checker, prove
 from symbayes.derivation.closed_forms import close
 from symbayes.derivation.methods.totals import normalised
 from symbayes.derivation.presentation.rearranging import collected, factors, fraction
 from symbayes.derivation.recognition import recognise
 from symbayes.errors import CannotDerive, ModelError
-from symbayes.kernel import Checker, prove
 from symbayes.kernel.algebra import Scope, check_model, forms, holds
 from symbayes.kernel.algebra.conditions import fewest, unsigned_part
 from symbayes.kernel.shapes.inversion import invert
@@ -81,7 +81,7 @@ def _match(model: Model, statement: Relation) -> Model:
     law, dist = statement.left, model.resolve(statement.right)
     if not isinstance(law, Law) or not isinstance(dist, Dist):
         raise CannotDerive(f"{text(statement)} cannot be solved")
-    checker, x = Checker(model, [law]), Sym("#point")
+    checker, x = new_checker(model, [law]), Sym("#point")
     derived = close(checker, law)
     assert isinstance(derived.term, Dist)
     scope = checker.scope().assuming(*derived.conditions)
@@ -111,7 +111,7 @@ def _match(model: Model, statement: Relation) -> Model:
 
 def _moments(model: Model, equations: list[Relation]) -> Solution:
     """Eliminate one parameter with each equation."""
-    checker = Checker(model, equations)
+    checker = new_checker(model, equations)
     pending, needed, ranges = [], [], []
     for equation in equations:
         sides = [close(checker, side) for side in (equation.left, equation.right)]

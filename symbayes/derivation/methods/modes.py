@@ -7,7 +7,7 @@ from typing import cast
 
 from symbayes.derivation.methods import densities, posterior
 from symbayes.derivation.methods.integration import formula
-from symbayes.derivation.methods.lagrange import lagrange
+from symbayes.derivation.methods.lagrange import simplex_mode
 from symbayes.derivation.methods.working import Working, prose
 from symbayes.derivation.presentation.rearranging import collected, logarithm, neat, split
 from symbayes.errors import CannotDerive
@@ -46,7 +46,7 @@ def mode(working: Working, asked: Term, quantity: Stat) -> Term:
     if dist is None or isinstance(dist.support, Integers):
         return _by_its_density(working, asked, quantity, value)
     if isinstance(dist.support, Simplex) and isinstance(subject, Sym):
-        lagrange(working, asked, quantity, dist, subject, value)
+        simplex_mode(working, asked, dist, subject)
         return value
     density = Prob(at(subject), given)
     if not isinstance(subject, Sym):

@@ -7,10 +7,11 @@ from copy import copy
 from dataclasses import dataclass, field, replace
 from typing import cast
 
+from symbayes.derivation.checking import new_checker
 from symbayes.derivation.closed_forms import close
 from symbayes.derivation.presentation.tidying import tidy
 from symbayes.errors import DoesNotExist, InternalError
-from symbayes.kernel import Checker, Theorem, rules
+from symbayes.kernel import Theorem, rules
 from symbayes.kernel.algebra import Scope
 from symbayes.kernel.algebra.conditions import fewest
 from symbayes.kernel.argument import Cases, Chain, Step, Text
@@ -38,7 +39,7 @@ class Working:
 
     def __init__(self, model: Model, terms: Iterable[Term] = ()) -> None:
         self.terms = tuple(terms)
-        self.checker = Checker(model, self.terms)
+        self.checker = new_checker(model, self.terms)
         self.blocks: list[Text | Chain | Cases] = []
         self.conditions: list[Term] = []
         self.values: dict[Term, Term] = {}

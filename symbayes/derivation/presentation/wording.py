@@ -5,11 +5,13 @@ from dataclasses import replace
 
 from symbayes.kernel.argument import Text
 from symbayes.kernel.rules import called
+from symbayes.model.constrained import Constrained
 from symbayes.model.family import Dist
 from symbayes.model.model import Model, Variable
 from symbayes.model.quantities import QUANTITIES
 from symbayes.model.supports import Integers, Interval
-from symbayes.model.terms import ONE, Seq, Sym, Term, equals
+from symbayes.model.terms import ONE, Relation, Seq, Sym, Term, equals
+from symbayes.printing.constrained import posed
 from symbayes.printing.models import declaration
 from symbayes.printing.phrases import Range, listed, stated
 
@@ -46,7 +48,14 @@ def premises(model: Model) -> dict[Term, Text]:
         else equals(d.symbol, d.value)
         for d in (*model.definitions, *model.observed)
     ]
-    return {**found, **{fact: (fact,) for fact in (*defined, *model.equations)}}
+    return {**found, **{fact: _worded(fact) for fact in (*defined, *model.equations)}}
+
+
+def _worded(fact: Term) -> Text:
+    match fact:
+        case Relation("=", name, Constrained() as solution):
+            return posed(name, solution)
+    return (fact,)
 
 
 def supposing(items: Sequence[Text], conditions: Sequence[Term], opening: str = "Let ") -> Text:

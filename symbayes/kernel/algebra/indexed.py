@@ -118,8 +118,15 @@ def _split_sum(scope: Assumptions, term: Sum) -> Form:
 
 def _sum_of_form(scope: Assumptions, term: Sum | Prod, body: Form) -> Form:
     ranged = Sum(*term.fields())
-    pieces = forms.collect(body, term.var).items()
-    return forms.total([coeff * _sum_of_monomial(scope, ranged, part) for part, coeff in pieces])
+    found = []
+    for part, coeff in forms.collect(body, term.var).items():
+        if part.kernel:
+            constant, rest = _constant_factor(part, term.var)
+            # The μ² of exp(−(yₖ − μ)²) stays with the square that it belongs to.
+            if rest.part and constant.free.isdisjoint(rest.free):
+                part, coeff = rest.part, coeff * constant
+        found.append(coeff * _sum_of_monomial(scope, ranged, part))
+    return forms.total(found)
 
 
 def _sum_of_monomial(scope: Assumptions, term: Sum, part: Part) -> Form:

@@ -3,10 +3,10 @@
 If the slope keeps one sign, the mode is the end at which the density is highest. For counts, the
 rise from one value to the next takes the place of the slope. Conditions: the slope has the sign of
 a line, whose root is inside the support, or the density is bounded at that end. For counts, the
-root is not whole.
+root is not whole. On the simplex, the mode is left to Lagrange's condition.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from symbayes.errors import CannotDerive, DoesNotExist
 from symbayes.kernel.algebra import Scope, forms, signs
@@ -18,12 +18,27 @@ from symbayes.kernel.lemmas.change_of_variable import range_of
 from symbayes.kernel.lemmas.dirichlet_integral import exponents
 from symbayes.kernel.lemmas.limit import limit
 from symbayes.model import functions as f
+from symbayes.model.constrained import Constrained, Problem
 from symbayes.model.family import Density, Dist
 from symbayes.model.functions import sum_of
 from symbayes.model.quantities import At, Prob, Stat
-from symbayes.model.substitution import substitute
+from symbayes.model.substitution import entry, substitute
 from symbayes.model.supports import Integers, Interval, Simplex
-from symbayes.model.terms import INF, NEG_INF, Each, Relation, Seq, Sym, Term, Whole
+from symbayes.model.terms import (
+    INF,
+    NEG_INF,
+    ONE,
+    Each,
+    Relation,
+    Seq,
+    Sum,
+    Sym,
+    Term,
+    Vec,
+    Whole,
+    equals,
+    term,
+)
 from symbayes.printing import text
 
 LEMMA = Lemma("stationary-point", "the only stationary point")
@@ -147,26 +162,42 @@ class _Peak:
             return False
 
     def on_simplex(self, support: Simplex) -> Term:
-        """Σ cₖ log θₖ with cₖ > 0 is strictly concave, and stationary on the simplex at c / Σ c."""
-        self.ledger.cite(lagrange.LEMMA)
-        scope, size = self.scope, support.size
+        """The mode of ∏ θₖ^cₖ is where Σ cₖ log θₖ is greatest, which is Lagrange's to settle."""
+        scope, size, x = self.scope, support.size, self.x
         part = self.inner.form(self.kernel).part
         assert part is not None
-        found = exponents(scope, forms.separate(part, self.x)[1], self.x, size)
-        general = isinstance(found, Seq)
-        within = scope.inside(found) if general else scope
-        weights = found.children()[:1] if general else found.children()
+        found = exponents(scope, forms.separate(part, x)[1], x, size)
+        within = scope.inside(found) if isinstance(found, Seq) else scope
+        weights = [found.body] if isinstance(found, Seq) else found.children()
         if any(within.holds(weight < 0) for weight in weights):
             raise Unbounded(f"{self.name} does not exist: the density is unbounded on the boundary")
-        multiplier = scope.simplify(sum_of(found))
         strict = all(within.holds(weight > 0) for weight in weights)
         if not strict and all(within.holds(weight >= 0) for weight in weights):
-            self.ledger.require(scope, multiplier > 0)  # entries of weight 0 are 0 at the mode
+            # The mode moves continuously to the boundary as some of the exponents fall to 0.
+            self.ledger.require(scope, sum_of(found) > 0)
         elif isinstance(found, Seq):
-            self.ledger.require(scope, Each(found.body > 0, found.var, size))
+            if self.ledger.require(scope, Each(found.body > 0, found.var, size)).holds(
+                sum_of(found) > 0
+            ):
+                return _log_problem(found, x)
         else:
             for weight in weights:
                 self.ledger.require(scope, weight > 0)
-        if isinstance(found, Seq):
-            return replace(found, body=found.body / multiplier)
-        return found.map(lambda weight: weight / multiplier)
+        # With a symbol for the exponents, it is plain that their total is positive.
+        c, n, k = Sym("#weight"), Sym("#size"), Sym("k")
+        general = scope.assuming(Whole(n), n >= 1, Each(c[k] > 0, k, n))
+        point = lagrange.evaluate(self.ledger, general, _log_problem(Seq(c[k], k, n), x))
+        point = substitute(point, {c: found, n: size})
+        return (
+            point
+            if isinstance(found, Seq)
+            else Vec(tuple(entry(point, term(i + 1)) for i in range(len(weights))))
+        )
+
+
+def _log_problem(weights: Seq, x: Sym) -> Constrained:
+    k, size = weights.var, weights.size
+    objective = Sum(weights.body * f.log(x[k]), k, ONE, size)
+    return Constrained(
+        Problem(objective, equals(Sum(x[k], k, ONE, size), 1), positive=True), x, size
+    )

@@ -90,15 +90,16 @@ def _pieces(body: Form, var: Sym, *, expand: bool) -> Iterator[tuple[Part, Form]
 
 
 def is_smooth(scope: Scope, function: Term, var: Sym) -> bool:
-    """Whether a function is built from powers and exponentials of what keeps a strict sign."""
+    """Whether a function is built from exponentials, and powers and logarithms of non-zeros."""
     form = scope.form(function)
     below = [forms.of_poly(poly) for part in form for poly, n in part.factors if n < 0]
     for atom in form.atoms:
-        if var in atom.free and atom.kind not in ("symbol", "base"):
+        if var in atom.free and atom.kind not in ("symbol", "base", "log"):
             return False
-        if var in atom.free and atom.kind == "base":
+        if var in atom.free and atom.kind != "symbol":
             below.append(atom.args[0])
     exponents = [power for part in form for _, power in part.kernel if var in power.free]
-    return all(not scope.sign(base) & signs.ZERO for base in below) and all(
-        is_smooth(scope, scope.write(power), var) for power in exponents
+    inner = [atom.args[0] for atom in form.atoms if var in atom.free and atom.kind != "symbol"]
+    return all(var not in base.free or not scope.sign(base) & signs.ZERO for base in below) and all(
+        is_smooth(scope, scope.write(part), var) for part in (*exponents, *inner)
     )

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from symbayes import numeric
+from symbayes.derivation.checking import prove
 from symbayes.derivation.closed_forms import closed_form
 from symbayes.errors import (
     CannotDerive,
@@ -15,7 +16,7 @@ from symbayes.errors import (
     OutOfTime,
     TooLarge,
 )
-from symbayes.kernel import Theorem, prove
+from symbayes.kernel import Theorem
 from symbayes.kernel.algebra import forms, holds
 from symbayes.model.family import Dist
 from symbayes.model.indices import index_ranges

@@ -7,9 +7,9 @@ from itertools import islice
 from typing import Any
 
 from symbayes import budget
+from symbayes.derivation.checking import new_checker
 from symbayes.derivation.closed_forms import close
 from symbayes.errors import CannotDerive, CannotEvaluate, DoesNotExist, ModelError, OutOfTime
-from symbayes.kernel import Checker
 from symbayes.kernel.reduction import is_closed, is_open, simplified
 from symbayes.model.model import Model
 from symbayes.model.quantities import Law
@@ -55,7 +55,7 @@ class Trial:
         sides = [trial.reduced.left, trial.reduced.right]
         if not any(map(is_open, sides)) and not relation.has(Law):
             return trial
-        checker = Checker(model, [relation])
+        checker = new_checker(model, [relation])
         constrained = any(isinstance(c, Relation) and c.op == "=" for c in model.conditions)
         needed: list[Term] = []
         shown: list[Term] = []
