@@ -25,10 +25,11 @@ from symbayes.reader.conventions import Conventions, families_of
 from symbayes.reader.givens.context import Context, Given, read_givens
 from symbayes.reader.parsing.lexer import tokenize
 from symbayes.reader.parsing.statements import parse
-from symbayes.reader.readings import Link, Reading, Side
+from symbayes.reader.readings import AFTER_PROPORTIONAL, Link, Reading, Side
 from symbayes.reader.spans import ReadError, Span
 
 __all__ = [
+    "AFTER_PROPORTIONAL",
     "Context",
     "Conventions",
     "Given",

@@ -6,6 +6,9 @@ from symbayes.model.model import Model
 from symbayes.model.terms import Relation, Term
 from symbayes.reader.spans import ReadError, Span
 
+AFTER_PROPORTIONAL = "after ∝, = is read up to a constant too"
+"""The note of a reading in which an = says less than it prints."""
+
 
 @dataclass(frozen=True)
 class Side:

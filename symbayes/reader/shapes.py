@@ -87,9 +87,17 @@ def run_of(items: tuple[s.Node, ...]) -> tuple[s.Node, s.Node | None] | None:
         counted = [str(int(shown[0]) + step) for step in range(len(shown))]
     else:
         counted = [shown[0] + (f"+{step}" if step else "") for step in range(len(shown))]
-    if shown != counted:
+    if shown != counted or (dots and not _ends_in_ones(items[dots[0] + 1 :])):
         return None
     return items[0], None if s.is_sign(items[-1], "…", "∞") else items[-1]
+
+
+def _ends_in_ones(last: tuple[s.Node, ...]) -> bool:
+    """Whether the items after the dots count up to the last: n − 1, n or 9, 10."""
+    *before, end = [label(item) for item in last] or [""]
+    steps = range(len(before), 0, -1)
+    is_number = end.isdigit() and len(end) < 10
+    return before == [str(int(end) - step) if is_number else f"{end}-{step}" for step in steps]
 
 
 def index_range(statement: s.Statement | s.Chain) -> Range | None:
@@ -134,7 +142,10 @@ def limits_of(operator: s.Node) -> Limits:
     name, low, skip = "", None, list[s.Node]()
     items = s.listed(operator.below)
     if len(items) > 2 and isinstance(first := items[0], s.Chain) and s.is_sign(items[-2], "…"):
-        return Limits(lone(first.items[0]), first.items[1], items[-1])
+        ends = run_of((first.items[-1], *items[1:]))
+        if ends is None or first.signs != ("=",) or high is not None:
+            return Limits(understood=False)
+        return Limits(lone(first.items[0]), ends[0], items[-1])
     for item in items:
         if skip and not isinstance(item, s.Chain):
             skip.append(item)

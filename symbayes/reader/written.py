@@ -42,6 +42,15 @@ class Written:
         return isinstance(self.power, s.Number) and self.power.text == "2"
 
     @property
+    def is_marked(self) -> bool:
+        """Whether the letter has an accent, a star or a prime."""
+        return self.stem not in (self.letter, f"{self.letter}cal")
+
+    @property
+    def primes(self) -> int:
+        return self.stem.removeprefix(self.letter).count("prime")
+
+    @property
     def is_plain(self) -> bool:
         return self.stem == self.letter and not self.parts and self.power is None
 
@@ -54,6 +63,8 @@ def written(node: s.Node) -> Written | None:
         return written(node.body)
     if isinstance(node, s.Command) and node.name in _ACCENTS:
         inner = written(node.args[0])
+        if inner and inner.power is not None and not _is_one_symbol(node.name, inner):
+            return None
         return inner and replace(inner, stem=inner.stem + node.name)
     if not isinstance(node, s.Script) or not (inner := written(node.base)):
         return None
@@ -73,6 +84,11 @@ def written(node: s.Node) -> Written | None:
     whole = node.above is not None and len(high) == len(s.factors(node.above))
     power = node.above if whole else s.row(high) if high else inner.power
     return Written(inner.letter, stem, inner.font, parts, tight, power)
+
+
+def _is_one_symbol(accent: str, inner: Written) -> bool:
+    """Whether an accent over a power is the power of the accented letter, as a hat on σ² is."""
+    return accent != "bar" and inner.is_squared and inner.letter in ("sigma", "tau", "s", "S")
 
 
 def _is_label(high: s.Node) -> bool:
@@ -111,7 +127,8 @@ def label(node: s.Node) -> str:
         return f"({label(node.body)})"
     if isinstance(node, s.Script):
         scripts = [("_", node.below), ("^", node.above)]
-        return label(node.base) + "".join(sign + label(part) for sign, part in scripts if part)
+        base = label(node.base) + "'" * node.primes
+        return base + "".join(sign + label(part) for sign, part in scripts if part)
     inner = [label(child) for child in node.children()]
     return f"{node.name}({','.join(inner)})" if isinstance(node, s.Command) else "".join(inner)
 

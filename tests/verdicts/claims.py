@@ -9,6 +9,7 @@ ALLOWED = {
     "-": {"refuted"},
     "~": {"undecided"},
 }
+_OWN = Path(__file__).with_suffix(".txt")
 
 
 @dataclass(frozen=True)
@@ -18,12 +19,12 @@ class Claim:
     label: str
 
 
-def claims():
+def claims(path=_OWN):
     found, given = [], ()
-    for line in Path(__file__).with_suffix(".txt").read_text(encoding="utf-8").splitlines():
+    for line in path.read_text(encoding="utf-8").splitlines():
         first, _, rest = line.partition(" ")
         if first == "given":
             given = tuple(part.strip() for part in rest.split(";;") if part)
-        elif first in ALLOWED:
+        elif first in (*ALLOWED, "!"):
             found.append(Claim(rest, given, first))
     return found

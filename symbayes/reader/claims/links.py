@@ -1,4 +1,4 @@
-"""The relations that a chain states, and the variables of its proportionalities."""
+"""The relations that a chain states."""
 
 import itertools
 from collections.abc import Iterator
@@ -10,14 +10,14 @@ from symbayes.model.family import Density, Dist
 from symbayes.model.quantities import QUANTITIES, Law, Prob
 from symbayes.model.substitution import substitute
 from symbayes.model.terms import Relation, Sym, Term
-from symbayes.printing import text
+from symbayes.reader.claims.proportionality import varying
 from symbayes.reader.claims.sides import Sides
-from symbayes.reader.readings import Link, Side
+from symbayes.reader.readings import AFTER_PROPORTIONAL, Link, Side
 from symbayes.reader.spans import ReadError, Span
 from symbayes.reader.terms.constants import CONSTANT, up_to_constant, without_constant
 from symbayes.reader.terms.meaning import Meaning
 from symbayes.reader.terms.namespace import Namespace
-from symbayes.reader.vocabulary import INEQUALITIES, USUAL_VARIABLES
+from symbayes.reader.vocabulary import INEQUALITIES
 
 _CHECKABLE = {*INEQUALITIES, "=", "≈", "∝", "~"}
 
@@ -38,7 +38,7 @@ class Linker:
         self.errors += [side.error for side in sides.found if side.error]
         read = [(n, side, side.term) for n, side in enumerate(sides.found) if side.term is not None]
         if read and "∝" in sides.signs[: read[0][0]]:
-            self.variables = self._varying(read[0][2], read[0][2])
+            self.variables = self._varying(read[0][2])
         for (start, left, one), (stop, right, other) in itertools.pairwise(read):
             op, *more = sorted(set(sides.signs[start:stop]) - {"="}) or ["="]
             if more or op not in _CHECKABLE:
@@ -54,9 +54,10 @@ class Linker:
     def _relation(self, op: str, left: Term, right: Term) -> Relation:
         if op == "=" and (pair := up_to_constant(self.m.scope, left, right)):
             self.m.notes.append("the equality is read up to its constant")
-            return Relation("∝", *pair, self.variables or self._varying(*pair))
+            return Relation("∝", *pair, self.variables or self._varying(pair[1]))
         if op == "∝" or (op == "=" and self.variables):
-            self.variables = self.variables or self._varying(left, right)
+            self.variables = self.variables or self._varying(without_constant(right))
+            self.m.notes += [AFTER_PROPORTIONAL] * (op == "=")
             if self._is_additive():
                 left, right = (f.exp(without_constant(side)) for side in (left, right))
             return Relation("∝", left, right, self.variables)
@@ -99,35 +100,9 @@ class Linker:
             entry = Relation(relation.op, one, other, relation.variables)
             yield Link(entry, left, right, sign, self.number)
 
-    def _varying(self, left: Term, right: Term) -> tuple[Sym, ...]:
-        """The symbols that a constant of proportionality may not depend on."""
-        m, span = self.m, self.sides.statement.span
-        options = [one for one in dict.fromkeys(map(tuple, self._candidates(left, right))) if one]
-        if not options:
-            raise ReadError("nothing varies in this proportionality", span)
-        notes = [f"∝ read as in {', '.join(map(text, one))}" for one in options[1:]]
-        chosen = options[m.choose("proportional", span, *notes)]
-        return tuple(dict.fromkeys(one for symbol in chosen for one in _underlying(m, symbol)))
-
-    def _candidates(self, left: Term, right: Term) -> list[list[Sym]]:
-        scope = self.m.scope
-        first = next(side.term for side in self.sides.found if side.term is not None)
-        parts = [p for side in (first, right) for p in side.walk() if isinstance(p, Prob | Density)]
-        present = scope.reach(left) | scope.reach(right)
-        roots = [one.symbol for one in scope.roots() if one.symbol in present]
-        if len(parts) > 1 and not isinstance(first, Prob | Density) and roots:
-            return [roots]
-        if parts and isinstance(parts[0], Density):
-            return [_symbols(parts[0].at), roots]
-        if parts and isinstance(parts[0], Prob):
-            return _of_density(self.m, parts[0], roots)
-        ordered = sorted(present, key=lambda symbol: symbol.name)
-        if values := [one for one in ordered if one.name in scope.random or scope.twin(one.name)]:
-            return [roots or values]
-        self.m.guesses.append("the variable of ∝ is not stated")
-        shared = [one for one in ordered if one in left.free & right.free] or ordered
-        usual = [Sym(name) for name in USUAL_VARIABLES if Sym(name) in shared]
-        return [[one] for one in usual or shared][:3]
+    def _varying(self, right: Term) -> tuple[Sym, ...]:
+        head = next(side.term for side in self.sides.found if side.term is not None)
+        return varying(self.m, self.sides.statement, without_constant(head), right)
 
 
 def _unexplained(m: Meaning, left: Side, right: Side) -> ReadError | None:
@@ -159,33 +134,3 @@ def _is_estimated(scope: Namespace, symbol: Sym, value: Term) -> bool:
         return False
     data = {one.symbol for one in scope.data()} - {symbol}
     return all(one in data for one in scope.reach(value) if one.name in scope.random)
-
-
-def _of_density(m: Meaning, density: Prob, roots: list[Sym]) -> list[list[Sym]]:
-    """A density varies in its own values. That of the data is first of all a likelihood."""
-    own = [one for place in density.of for one in _symbols(place.value)]
-    data = {one.symbol for one in m.scope.data()}
-    if not any(place.variable.free & data for place in density.of):
-        return [own]
-    unknown = [place.value for place in density.given if place.variable.free & set(roots)]
-    given = [one for value in unknown for one in _symbols(value)]
-    return [given, own, roots if len(density.of) > 1 else []]
-
-
-def _symbols(value: Term) -> list[Sym]:
-    """The symbols that vary with a value. The index of an entry and a vector's length do not."""
-    if isinstance(value, t.Idx):
-        return _symbols(value.base)
-    if isinstance(value, t.Seq):
-        return [one for one in _symbols(value.body) if one != value.var]
-    if isinstance(value, Sym):
-        return [value]
-    return [one for child in value.children() for one in _symbols(child)]
-
-
-def _underlying(m: Meaning, symbol: Sym) -> list[Sym]:
-    """The symbol itself, or the random ones that it is defined by."""
-    if symbol not in m.scope.definitions:
-        return [symbol]
-    reached = sorted(m.scope.reach(symbol), key=lambda one: one.name)
-    return [one for one in reached if one.name in m.scope.random] or [symbol]

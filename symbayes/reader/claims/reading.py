@@ -10,7 +10,8 @@ from symbayes.model.model import Model
 from symbayes.model.terms import Term
 from symbayes.reader import syntax as s
 from symbayes.reader.claims.links import Linker
-from symbayes.reader.claims.roles import roles
+from symbayes.reader.claims.ranges import beyond_support
+from symbayes.reader.claims.roles import Part, directions, roles
 from symbayes.reader.claims.sides import Sides
 from symbayes.reader.conventions import advice_for
 from symbayes.reader.givens.building import surveyed
@@ -41,9 +42,9 @@ def read_claim(text: str, context: Context) -> Iterator[Reading]:
     if not statements:
         raise ReadError("there is no formula", Span(0, len(text)), text)
     claims, premises = roles(statements, context.scope)
-    context, unread = _with_premises(context, text, claims, premises)
-    first, met = _reading(context, text, claims, unread, {})
-    others = _other_readings(context, text, claims, unread, met, first)
+    parts = directions(statements) or [Part(tuple(claims), tuple(premises))]
+    first, met = _whole_reading(context, text, parts, {})
+    others = _other_readings(context, text, parts, met, first)
     if not first.links and not first.defined:
         usable = next((reading for reading in others if reading.links), None)
         if usable is None:
@@ -58,19 +59,12 @@ def _from(first: Reading, others: Iterator[Reading]) -> Iterator[Reading]:
 
 
 def _other_readings(
-    context: Context,
-    text: str,
-    claims: Sequence[s.Statement],
-    unread: Sequence[ReadError],
-    met: dict[Choice, int],
-    first: Reading,
+    context: Context, text: str, parts: Sequence[Part], met: dict[Choice, int], first: Reading
 ) -> Iterator[Reading]:
     seen = [first]
     for picks in islice(other_picks(met), MAX_READINGS - 1):
-        own = tuple([pair for pair in picks.items() if pair[0] in context.meaning.met])
         try:
-            chosen = checked(replace(context, picks=own)) if own else context
-            reading = _reading(chosen, text, claims, unread, picks)[0]
+            reading = _whole_reading(context, text, parts, picks)[0]
         except (ReadError, ModelError):
             continue
         is_new = all((reading.links, reading.model) != (one.links, one.model) for one in seen)
@@ -122,13 +116,33 @@ def _model(m: Expressions, context: Context) -> Model:
     return context.model if model == context.model else model
 
 
-def _reading(
-    context: Context,
-    text: str,
-    claims: Sequence[s.Statement],
-    unread: Sequence[ReadError],
-    picks: Picks,
+def _whole_reading(
+    context: Context, text: str, parts: Sequence[Part], picks: Picks
 ) -> tuple[Reading, dict[Choice, int]]:
+    """The reading with these picks, and the choices that it met. Each part keeps its own model."""
+    read = [_reading(context, text, part, picks) for part in parts]
+    if len(read) == 1:
+        return read[0]
+    (first, met), (second, more) = read
+    links = [
+        replace(link, model=link.model or one.model, case=link.case or part.case)
+        for part, one in zip(parts, (first, second), strict=True)
+        for link in one.links
+    ]
+    errors = dict.fromkeys((*first.unread, *second.unread))
+    notes = dict.fromkeys((*first.notes, *second.notes))
+    guesses = dict.fromkeys((*first.guesses, *second.guesses))
+    both = Reading(tuple(links), context.model, tuple(errors), tuple(notes), tuple(guesses))
+    return both, met | more
+
+
+def _reading(
+    context: Context, text: str, part: Part, picks: Picks
+) -> tuple[Reading, dict[Choice, int]]:
+    claims = part.claims
+    context, unread = _with_premises(context, text, claims, part.premises)
+    if own := tuple([pair for pair in picks.items() if pair[0] in context.meaning.met]):
+        context = checked(replace(context, picks=own))
     m = _meaning(context, text, picks, is_claim=True)
     links: list[Link] = []
     defined: list[Span] = []
@@ -154,9 +168,15 @@ def _reading(
     m.scope.match_values(m.used)
     if unread:
         m.guesses.append("a condition of the claim could not be read")
+    model = _model(m, context)
+    links += [
+        beyond
+        for link in ([] if unread else links)
+        for beyond in beyond_support(m, link, part.premises, model)
+    ]
     reading = Reading(
         tuple(links),
-        _model(m, context),
+        model,
         tuple(errors),
         tuple(dict.fromkeys((*context.notes, *m.notes))),
         tuple(dict.fromkeys((*context.meaning.guesses, *m.guesses))),

@@ -1,6 +1,7 @@
 """Which statements of a claim are claimed, and which are assumed."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 from symbayes.reader import syntax as s
 from symbayes.reader.givens import facts
@@ -12,6 +13,16 @@ from symbayes.reader.written import Written, lone, names_in, symbols_in, written
 
 _USUAL_FUNCTIONS = ("B", "Gamma", "gamma", "beta", "psi", "Psi", "I", "Phi")
 _ASSUMING = ("if", "where")
+_UNCHECKABLE = ("or", "⇔", "otherwise", "as")
+
+
+@dataclass(frozen=True)
+class Part:
+    """Statements that are claimed under premises. `case` tells the parts of one claim apart."""
+
+    claims: tuple[s.Statement, ...]
+    premises: tuple[s.Statement, ...]
+    case: str = ""
 
 
 def roles(
@@ -25,7 +36,8 @@ def roles(
     claims: list[s.Statement] = []
     premises: list[s.Statement] = []
     for place, one in enumerate(statements):
-        assumed = place < arrow or one.joint in _ASSUMING or _is_aside(one, main, scope)
+        is_aside = one.joint not in _UNCHECKABLE and _is_aside(one, main, scope)
+        assumed = place < arrow or one.joint in _ASSUMING or is_aside
         continues = place > 0 and statements[place - 1].joint == one.joint == "if"
         assumed &= not (continues and one.signs == ("=",) and has_quantity(scope, one))
         (premises if assumed and one is not main else claims).append(one)
@@ -62,3 +74,21 @@ def _is_like(one: Written, other: Written) -> bool:
     """Whether two symbols are the same but for their last subscript, as αᵢ and αⱼ are."""
     same_shape = one.stem == other.stem and len(one.parts) == len(other.parts)
     return same_shape and one.parts[:-1] == other.parts[:-1]
+
+
+def directions(statements: Sequence[s.Statement]) -> list[Part]:
+    """The two implications that A ⇔ B claims, or none. What follows "if" is assumed in both."""
+    arrows = [place for place, one in enumerate(statements) if one.joint == "⇔"]
+    if len(arrows) != 1:
+        return []
+    start = max((n for n, one in enumerate(statements[: arrows[0]]) if one.joint == "⇒"), default=0)
+    halves: tuple[list[s.Statement], list[s.Statement]] = [], []
+    shared = list(statements[:start])
+    for place, one in list(enumerate(statements))[start:]:
+        own = shared if one.joint in _ASSUMING else halves[place >= arrows[0]]
+        own.append(replace(one, joint="") if place == arrows[0] else one)
+    left, right = halves
+    return [
+        Part(tuple(right), (*shared, *left), "from left to right"),
+        Part(tuple(left), (*shared, *right), "from right to left"),
+    ]

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 
 from symbayes.errors import ModelError
+from symbayes.model import functions as f
 from symbayes.model import terms as t
 from symbayes.model.family import Density, Dist
 from symbayes.model.quantities import QUANTITIES, Law, Prob
@@ -127,7 +128,15 @@ class Sides:
         if isinstance(node, s.Cases) and not any(isinstance(x, Prob | Density) for x in earlier):
             raise ReadError("cases can be read only for a density", node.span)
         node, conditions = facts.chosen_case(m, node)
-        m.scope.assume(*conditions)
+        # The other cases claim that the density is 0 outside the bounds on its value.
+        bounds = [c for c in conditions if isinstance(c, t.Relation) and m.about in c.children()]
+        m.scope.assume(*(c for c in conditions if c not in bounds))
+        value = self._number(node, earlier)
+        return t.mul(value, *map(f.indicator, bounds)) if bounds else value
+
+    def _number(self, node: s.Node, earlier: list[Term]) -> Term:
+        """The value of a side, or of one of its entries if the chain is about whole vectors."""
+        m = self.m
         try:
             return m.term(node)
         except VectorFound:

@@ -9,21 +9,23 @@ from contextlib import contextmanager
 
 from symbayes.model import terms as t
 from symbayes.model.family import Density
-from symbayes.model.terms import Sym
+from symbayes.model.supports import Interval
+from symbayes.model.terms import Sym, Term
+from symbayes.reader import algebra
 from symbayes.reader import syntax as s
 from symbayes.reader.givens import facts, variables
 from symbayes.reader.givens.declarations import Declaration, depends_on, primary
 from symbayes.reader.givens.definitions import define_function, signature
 from symbayes.reader.givens.sorting import Group, Stated, has_quantity, sort
 from symbayes.reader.givens.survey import CUSTOMARY, STATED, Survey
-from symbayes.reader.shapes import index_range
+from symbayes.reader.shapes import Range, index_range, subject_of
 from symbayes.reader.spans import ReadError
 from symbayes.reader.terms import quantities
 from symbayes.reader.terms.distributions import distribution, named
 from symbayes.reader.terms.meaning import Meaning
 from symbayes.reader.terms.namespace import Namespace
 from symbayes.reader.vocabulary import EQUALITIES
-from symbayes.reader.written import label, lone, symbols_in, written
+from symbayes.reader.written import label, lone, names_in, symbols_in, written
 
 
 def take_in(m: Meaning, groups: Sequence[Group]) -> None:
@@ -42,7 +44,8 @@ def take_in(m: Meaning, groups: Sequence[Group]) -> None:
     equalities, late_equalities = _by_quantities(scope, found.equalities)
 
     _each(m, found.laws, _name_law)
-    for one in (one for one in first if one.by_name):
+    # A subscript can be seen to be a random index only once its variable is there.
+    for one in sorted((one for one in first if one.by_name), key=lambda d: _is_indexed(scope, d)):
         with _reading(m, one.text):
             scope.add(variables.by_family(m, one))
     _spell_out(scope)
@@ -123,6 +126,12 @@ def _spell_out(scope: Namespace) -> None:
             scope.define(Sym(name), t.Vec(tuple([Sym(f"{name}_{n + 1}") for n in range(size)])))
 
 
+def _is_indexed(scope: Namespace, one: Declaration) -> bool:
+    """Whether the distribution has another random variable in a subscript."""
+    parts = [part for symbol in symbols_in(one.value) for part in symbol.parts]
+    return any(names_in(part) & scope.random - {one.name} for part in parts)
+
+
 def _has_only_formula(scope: Namespace, one: Declaration, declared: list[Declaration]) -> bool:
     """Whether this names a family that is not known, while another given has the density."""
     head = written(s.factors(s.bare(one.value))[0])
@@ -180,8 +189,39 @@ def _restrict(m: Meaning, stated: Stated) -> None:
         for one in group.statements
     ):
         return
-    if not ((found := index_range(statement)) and found.name in indices):
-        m.scope.assume(*facts.conditions_of(m, statement))
+    if (found := index_range(statement)) and found.name in indices:
+        _check_whole_range(m, found, group)
+    else:
+        conditions = facts.conditions_of(m, statement)
+        _refuse_truncation(m, statement, group, conditions)
+        m.scope.assume(*conditions)
+
+
+def _check_whole_range(m: Meaning, stated: Range, group: Group) -> None:
+    """What is given of αₖ is given of every entry, so its range has to be the vector's."""
+    if any(map(subject_of, group.statements)):
+        return
+    for symbol in (one for statement in group.statements for one in symbols_in(statement)):
+        if symbol.parts and label(symbol.parts[-1]) == stated.name:
+            size = m.scope.vectors.get(symbol.without(len(symbol.parts) - 1).name)
+            high = stated.high and m.scalar(stated.high)
+            if label(stated.low) != "1" or size not in (None, high):
+                raise ReadError("a range over some of the entries cannot be read", stated.low.span)
+
+
+def _refuse_truncation(m: Meaning, bounds: s.Statement, group: Group, stated: list[Term]) -> None:
+    """ "X ~ N(0, 1), X > 0" means a truncated Normal, and would only restrict the value of X."""
+    before = [one for one in group.statements if one.span.end <= bounds.span.start][-1:]
+    name = next(
+        (lone(node) for one in before if one.signs == ("~",) for node in subject_of(one)), ""
+    )
+    variable = m.scope.variables.get(name)
+    if variable is None or not isinstance(variable.dist.support, Interval):
+        return
+    own = [fact for fact in stated if variable.symbol in fact.free]
+    if not all(algebra.follows(fact, *variable.assumptions()) for fact in own):
+        reason = "a truncated distribution is read only as a density with its range"
+        raise ReadError(f"{reason}; a bound on the value is a given of its own", bounds.span)
 
 
 def _defines_family(scope: Namespace, statement: s.Statement) -> bool:

@@ -80,7 +80,14 @@ class Context:
     def meaning(self) -> Expressions:
         texts = [given for given in self.givens if isinstance(given, str)]
         groups = [Group(text, self.parse(text).statements) for text in texts]
+        m = self._read(groups, {})
+        # A keyword such as scale= holds for the givens before it, too.
+        is_late = any(("family", name) in m.open_choices() for name in m.scope.habits)
+        return self._read(groups, m.scope.habits) if is_late else m
+
+    def _read(self, groups: list[Group], habits: dict[str, Family]) -> Expressions:
         m = Expressions(self._objects.copy(), picks=dict(self.picks))
+        m.scope.habits |= habits
         with deep_stack():
             take_in(m, [*groups, *self.extra])
         return m

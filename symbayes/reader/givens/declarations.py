@@ -9,11 +9,19 @@ from symbayes.model import terms as t
 from symbayes.model.supports import Counts, Simplex
 from symbayes.model.terms import Sym, Term
 from symbayes.reader import syntax as s
-from symbayes.reader.shapes import LIKELIHOODS, call_of, density_head, names_with_script, split_bar
+from symbayes.reader.shapes import (
+    LIKELIHOODS,
+    call_of,
+    density_head,
+    index_range,
+    names_with_script,
+    split_bar,
+)
 from symbayes.reader.spans import ReadError
+from symbayes.reader.terms import unsupported
 from symbayes.reader.terms.namespace import Namespace
 from symbayes.reader.terms.symbols import square, vector_named
-from symbayes.reader.written import label, lone, other_case, symbols_in, written
+from symbayes.reader.written import INDEX_LETTERS, label, lone, other_case, symbols_in, written
 
 INVERSES: dict[str, Callable[[Term], Term]] = {
     "1/": lambda u: 1 / u,
@@ -83,6 +91,7 @@ def declarations(
     for item in of:
         variable, value = item.items[:2] if isinstance(item, s.Chain) else (item, item)
         transform, variable = _transform(variable)
+        _refuse_second_index(variable, group, source)
         name, index = _subject(scope, variable)
         letter = _subject(scope, value)[0] if isinstance(item, s.Chain) else name
         own = named if (named and named.lower() == name.lower()) or named.isupper() else name
@@ -90,6 +99,14 @@ def declarations(
             Declaration(own, letter, tuple(given), statement, group, source, index, transform)
         )
     return found
+
+
+def _refuse_second_index(variable: s.Node, group: tuple[s.Statement, ...], source: str) -> None:
+    if symbol := written(variable):
+        ranged = {*INDEX_LETTERS, *(found.name for one in group if (found := index_range(one)))}
+        scripts = (*symbol.parts, *filter(None, [symbol.power]))
+        if sum(label(s.bare(script)) in ranged for script in scripts) > 1:
+            raise unsupported.two_indices(variable.span.of(source), variable)
 
 
 def _is_of_a_vector(scope: Namespace, value: s.Node) -> bool:

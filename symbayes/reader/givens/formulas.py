@@ -87,6 +87,9 @@ def stated_support(facts: Sequence[Term], x: Term) -> tuple[Support | None, list
 
 def without_indicators(formula: Term, x: Sym) -> tuple[Term, list[Term]]:
     """The formula without its factors such as 1[x > 0], and what those say of x."""
+    if isinstance(formula, t.Div):
+        top, bounds = without_indicators(formula.top, x)
+        return (t.Div(top, formula.bottom) if bounds else formula), bounds
     factors = formula.factors if isinstance(formula, t.Mul) else (formula,)
     kept: list[Term] = []
     facts: list[Term] = []
@@ -96,7 +99,7 @@ def without_indicators(formula: Term, x: Sym) -> tuple[Term, list[Term]]:
                 x in fact.children()
             ):
                 facts.append(fact)
-            case t.Mul():
+            case t.Mul() | t.Div():
                 inner, more = without_indicators(factor, x)
                 kept += [inner] * (inner != ONE)
                 facts += more

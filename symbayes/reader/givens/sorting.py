@@ -1,5 +1,6 @@
 """Sort givens by kind and learn the names that they introduce, from their syntax alone."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
@@ -8,8 +9,16 @@ from symbayes.reader import syntax as s
 from symbayes.reader.givens import facts
 from symbayes.reader.givens.declarations import Declaration, declarations
 from symbayes.reader.givens.definitions import signature
-from symbayes.reader.shapes import LIKELIHOODS, call_of, density_head, split_bar
+from symbayes.reader.shapes import (
+    LIKELIHOODS,
+    call_of,
+    density_head,
+    index_range,
+    split_bar,
+    subject_of,
+)
 from symbayes.reader.spans import ReadError
+from symbayes.reader.terms import unsupported
 from symbayes.reader.terms.calls import statistic_named
 from symbayes.reader.terms.distributions import named
 from symbayes.reader.terms.namespace import Namespace
@@ -20,11 +29,14 @@ from symbayes.reader.written import (
     label,
     lone,
     mentions,
+    names_in,
     other_case,
     symbols_in,
     written,
 )
 
+_INDEPENDENT = re.compile(r"(?<!not )independent", re.IGNORECASE)
+_SPREADS = ("sigma", "tau", "omega", "nu", "phi", "gamma", "kappa", "eta", "xi", "s", "S", "v", "w")
 _ALSO_FUNCTIONS = ("Gamma", "gamma", "beta", "exp", "binomial", "binom")
 
 
@@ -58,13 +70,30 @@ def sort(scope: Namespace, groups: Sequence[Group]) -> Sorted:
     conditioned = {lone(item) for _, given in halves for item in given}
     for statement, group in sorted(stated, key=lambda pair: pair[0].signs != ("~",)):
         try:
+            unsupported.labelled(statement)
             if statement.signs == ("~",) or _is_density(scope, statement, conditioned):
                 found.declared += _declared(scope, statement, group)
             else:
                 _kind_of(scope, statement, found).append((statement, group))
         except ReadError as error:
             raise error.within(group.text) from None
+    for group in groups:
+        _refuse_branches(scope, group)
     return found
+
+
+def _refuse_branches(scope: Namespace, group: Group) -> None:
+    """In the given "Y = 1 if X > 0", the condition is no fact, and Y is not always 1."""
+    main = group.statements[:1]
+    for one in () if group.evidence else group.statements[1:]:
+        if one.joint != "if":
+            main = (one,)
+            continue
+        own = names_in(main[0]) if subject_of(main[0]) or signature(main[0].sides[0]) else set()
+        own |= {other_case(name) for name in own}
+        if one.signs != ("~",) and (names_in(one) - own) & scope.random and not index_range(one):
+            reason = "a given cannot depend on a random condition; use an indicator, as in I(X > 0)"
+            raise ReadError(reason, one.span, group.text)
 
 
 def _simplified(group: Group) -> Iterator[s.Statement]:
@@ -82,7 +111,7 @@ def _simplified(group: Group) -> Iterator[s.Statement]:
             yield replace(one, sides=one.sides[::-1])
         elif one.signs and one.signs != ("⊥",):
             yield one
-        elif not one.signs and "independent" not in label(one.sides[0]).lower():
+        elif not one.signs and not _INDEPENDENT.search(one.span.of(group.text)):
             yield _as_density(one, group.statements[place + 1 :], group.text)
 
 
@@ -192,7 +221,9 @@ def _declare_arguments(scope: Namespace, value: s.Node) -> None:
 def _declare_defined(scope: Namespace, symbol: Written, value: s.Node) -> None:
     if symbol.name in scope.random or _is_entry(scope, symbol):
         return
-    if symbol.is_squared and all(one.name != symbol.name for one in symbols_in(value)):
+    # σ² = 4 makes σ the positive root, but x² = 4 leaves the sign of x open.
+    is_spread = symbol.is_squared and symbol.letter in _SPREADS
+    if is_spread and all(one.name != symbol.name for one in symbols_in(value)):
         scope.squares.add(symbol.name)
         scope.named.add(f"{symbol.name}^2")
     elif symbol.power is None:

@@ -12,8 +12,17 @@ from symbayes.model.family import Family
 from symbayes.model.supports import Counts, Simplex
 from symbayes.reader import syntax as s
 from symbayes.reader.shapes import call_of, index_range, limits_of, subject_of
+from symbayes.reader.tokens import is_letter
 from symbayes.reader.vocabulary import FUNCTIONS, KNOWN_WORDS, key
-from symbayes.reader.written import INDEX_LETTERS, Written, label, lone, symbols_in, written
+from symbayes.reader.written import (
+    INDEX_LETTERS,
+    Written,
+    label,
+    lone,
+    other_case,
+    symbols_in,
+    written,
+)
 
 STATED, _SUMMED, CUSTOMARY = 3, 2, 1
 _NEVER_VECTORS = ("delta", "I", "E", "psi", "indicator")
@@ -61,6 +70,8 @@ class Survey:
                 self._dots(node.items)
             if isinstance(node, s.Row):
                 self._row(node.items, indices)
+            if isinstance(node, s.Command) and node.name == "bar" and not written(node):
+                self._averaged(node)
             if isinstance(node, s.Statement):
                 self._statement(node, indices)
         users: dict[str, list[str]] = {}
@@ -93,6 +104,12 @@ class Survey:
                     for name in names:
                         self.add(name)
         self.alike += groups
+
+    def _averaged(self, bar: s.Node) -> None:
+        """The x and y under one bar are n draws, unless they are known as something else."""
+        for name in {one.name for one in symbols_in(bar)} & {"x", "y"}:
+            if self.scalars.isdisjoint({name, other_case(name)}):
+                self.add(name, s.Name(bar.span, "n"), CUSTOMARY)
 
     def _statement(self, node: s.Statement, indices: dict[str, tuple[int, s.Node | None]]) -> None:
         if found := index_range(node):
@@ -202,7 +219,8 @@ def _whole_vectors(node: s.Node) -> list[str]:
     """The names that must be vectors for the node to be one."""
     summands = node.items if isinstance(node, s.Terms) else (node,)
     bold = [one.name for one in symbols_in(node) if one.font == "bf" and one.letter != "indicator"]
-    return bold or [name for item in summands if (name := lone(item)) and name not in KNOWN_WORDS]
+    names = filter(None, map(lone, summands))
+    return bold or [name for name in names if is_letter(name) or name not in KNOWN_WORDS]
 
 
 def _numbered(items: Iterable[s.Node]) -> list[str]:

@@ -41,6 +41,10 @@ def _variable(m: Meaning, one: Declaration, dist: Dist, count: Term | None = Non
     for node in one.given:
         variable, value = node.items[:2] if isinstance(node, s.Chain) else (None, node)
         name = lone(variable) if variable else scope.twin(lone(value) or "?")
+        is_case = isinstance(node, s.Chain) and (node.signs != ("=",) or not lone(value))
+        if name in scope.random and is_case:
+            reason = f"a distribution is given for every value of {name}, and not for one case"
+            raise ReadError(reason, node.span)
         if name in scope.random and lone(value) and lone(value) not in scope.random:
             values[Sym(lone(value))] = Sym(name)
     dist = Dist(dist.family, tuple([substitute(arg, values) for arg in dist.args]))

@@ -12,6 +12,7 @@ from symbayes.reader.spans import ReadError, Span
 from symbayes.reader.tokens import Token, divide, is_letter
 
 _COMMAND = re.compile(r"\\[A-Za-z]")
+_SHORT_RUN = re.compile(r"(?<![\\A-Za-z])[A-Za-z]{1,2}(?![A-Za-z])")
 _WIDE = 5
 """Spaces that add up to this many thin ones part two statements, as a quad does."""
 _SUBSCRIPT_WORDS = v.words("MAP MLE ML KL post prior new obs")
@@ -43,6 +44,12 @@ class _Lexer(Commands):
         super().__init__(Stream(scan(text), macros))
         self.latex, self.names = latex, names
         self.plain = not _COMMAND.search(text)
+        self.text = text
+
+    def is_word(self, name: str) -> bool:
+        """Whether mu or nu is the Greek letter. Beside commands, with n and u in use, it is not."""
+        runs = [run for run in _SHORT_RUN.findall(self.text) if run != name]
+        return self.plain or len(name) > 2 or not set(name) <= set("".join(runs))
 
     def run(self, font: str) -> None:
         width = 0
@@ -88,7 +95,9 @@ class _Lexer(Commands):
     def script(self, sign: Piece) -> None:
         stream = self.stream
         if self.tokens and self.tokens[-1].sign == "∝":
-            stream.argument(sign.span)  # The variable of ∝ follows from its sides.
+            named = "".join(piece.text for piece in stream.argument(sign.span))
+            whole = self.tokens[-1].span.to(stream.last)
+            self.tokens[-1] = self.tokens[-1]._replace(span=whole, font=f"{sign.text}{named}")
             return
         piece = stream.take()
         while piece and piece.kind == "space":
@@ -142,7 +151,9 @@ class _Lexer(Commands):
 
     def is_whole(self, piece: Piece, sign: str) -> bool:
         if self.latex:
-            return piece.text in _SUBSCRIPT_WORDS or (self.plain and piece.text in v.GREEK)
+            return piece.text in _SUBSCRIPT_WORDS or (
+                piece.text in v.GREEK and self.is_word(piece.text)
+            )
         if piece.kind == "number" or piece.text in v.GREEK or piece.text in ("inf", "oo"):
             return True
         return sign == "_" and (self.stream.peek() != "_" or len(piece.text) > 2)
@@ -171,7 +182,8 @@ class _Lexer(Commands):
         if is_family or (font == "rm" and not (len(run) == 2 and run[0] == "d")):
             parts = [run]
         else:
-            parts = list(divide(run, self.stream.peek(), self.plain, self.names))
+            plain = self.plain or (run in v.GREEK and self.is_word(run))
+            parts = list(divide(run, self.stream.peek(), plain, self.names))
         exact = end - start == len(run)
         for part in parts:
             span = Span(start, start + len(part)) if exact else piece.span

@@ -189,7 +189,9 @@ class Parser:
             power = self.signed()
             return power.body if isinstance(power, s.Fence) and power.opener == "(" else power
         if self.signs[self.place] != "{":
-            return s.bare(self.atom())
+            # The brackets of x_(n+1) only hold it together. Those of x_(k) are meant to show.
+            atom = self.atom()
+            return atom if isinstance(s.bare(atom), s.Name | s.Number) else s.bare(atom)
         marks: list[s.Node] = []
         place = self.place + 1
         while self.signs[place] in ("*", "'") or (

@@ -14,7 +14,7 @@ _DATA = re.compile(r"[0-9.,\s/eE+-]{200,}")
 
 _PIECE = re.compile(
     r"""(?P<space>[\s\u200b\u2060-\u2063\ufeff]+)
-      | (?P<comment>(?<!\d)%[^\n]*)
+      | (?P<comment>(?<!\d)(?!(?<=\d[ ])%\s*(?:$|[-+=<>≈,.)\]]))%[^\n]*)
       | (?P<command>\\(?:operatorname|tag|[hv]space|DeclareMathOperator|(?:re)?newcommand)\*
           |\\[A-Za-z]+|\\\\(?:\*?\[-?[\d.]+\s*[a-z]{2}\])?|\\.)
       | (?P<letters>[A-Za-z]+)

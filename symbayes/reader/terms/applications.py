@@ -18,6 +18,7 @@ from symbayes.reader.terms import (
     operators,
     rows,
     statistics,
+    unsupported,
 )
 from symbayes.reader.terms.meaning import Meaning
 from symbayes.reader.terms.symbols import raised, symbol
@@ -39,6 +40,7 @@ def named(m: Meaning, head: Written, items: Items, place: int) -> tuple[Term, in
     item, following = items[place], items[place + 1] if place + 1 < len(items) else None
     word = "" if is_letter(head.letter) or m.scope.knows(head.name) else key(head.letter)
     function, fence = FUNCTIONS.get(word), _bracket(following)
+    unsupported.marked_word(m, head, item)
     if function == "arg" and following and s.is_name(s.core(following), "max"):
         return statistics.maximiser(m, following, items[place + 2 :]), len(items)
     if function == "argmax":
@@ -96,8 +98,9 @@ def _call(m: Meaning, head: Written, item: s.Node, fence: s.Fence, whole: s.Node
         return None
     m.spans.append((found, node.span))
     own = calls.function_key(head)
-    is_inverse = own != head.name and (own, len(s.listed(fence.body))) in m.scope.functions
-    return decorated(m, whole, found if is_inverse else _powered(m, found, head))
+    is_used = own != head.name and (own, len(s.listed(fence.body))) in m.scope.functions
+    is_used |= calls.bracketed_order(head) is not None
+    return decorated(m, whole, found if is_used else _powered(m, found, head))
 
 
 def _powered(m: Meaning, found: Term, head: Written) -> Term:
@@ -118,6 +121,8 @@ def _function(m: Meaning, name: str, head: Written, items: Items, place: int) ->
         fence = None
     if fence and name == "integral" and isinstance(fence.body, s.Listing):
         return t.Integral(*operators.stated_range(m, fence.body)), stop
+    if fence and s.is_barred(fence.body) and name != "hyp1f1":
+        raise ReadError(f"the arguments of {head.letter} are parted by commas", fence.span)
     if fence:
         args = [m.term(node) for node in s.listed(fence.body)]
     else:

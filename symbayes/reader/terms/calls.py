@@ -6,7 +6,7 @@ from dataclasses import replace
 from symbayes.model import functions as f
 from symbayes.model import terms as t
 from symbayes.model.family import Density, Dist
-from symbayes.model.quantities import Chance, Stat
+from symbayes.model.quantities import At, Chance, Prob, Stat
 from symbayes.model.terms import Sym, Term
 from symbayes.reader import syntax as s
 from symbayes.reader.shapes import DENSITY_LETTERS, LIKELIHOODS, SOMETIMES_DENSITIES, split_bar
@@ -20,6 +20,7 @@ from symbayes.reader.terms import (
 )
 from symbayes.reader.terms.conditioning import valued
 from symbayes.reader.terms.constants import CONSTANT
+from symbayes.reader.terms.derivatives import derivative_at
 from symbayes.reader.terms.ellipses import vector_of
 from symbayes.reader.terms.estimates import information
 from symbayes.reader.terms.meaning import Meaning, NotDefined
@@ -32,6 +33,7 @@ _BY_LETTER = {"E": "mean", "V": "var", "H": "entropy", "h": "entropy", "Hcal": "
 _USUALLY_FUNCTIONS = words("f g h F G H L Lcal ell Q Z J O o Phi phi varphi zeta")
 OF_VALUES = ("pdf", "prob", "logpdf", "cdf", "sf")
 _INCOMPLETE = "Beta(x; a, b) read as the incomplete Beta function"
+_DIFFERENTIATED = words("f g h F M Gamma")
 _WITH_POWERS = words("Gamma psi Psi E sigma")
 
 
@@ -41,7 +43,20 @@ def function_key(head: Written) -> str:
     return head.name + "^-1" * inverse
 
 
+def bracketed_order(head: Written) -> int | None:
+    """The 2 of f⁽²⁾(x) or M⁽²⁾(0), which counts derivatives."""
+    if head.letter in _DIFFERENTIATED and isinstance(power := head.power, s.Fence):
+        shown = label(power.body)
+        if power.opener == "(" and shown.isdigit() and len(shown) == 1:
+            return int(shown)
+        if power.opener == "(":
+            raise ReadError("the order of this derivative has to be a digit", power.span)
+    return None
+
+
 def statistic_named(scope: Namespace, head: Written) -> str | None:
+    if head.is_marked:
+        return None
     if is_letter(head.letter):
         low = "".join(map(label, head.parts)).upper()
         if head.letter in ("D", "d") and low == "KL":
@@ -58,12 +73,16 @@ def statistic_named(scope: Namespace, head: Written) -> str | None:
 def call(m: Meaning, head: Written, fence: s.Fence, node: s.Node) -> Term | None:
     """The value of head(…), without any power on the head. None if it is a product."""
     scope, body = m.scope, fence.body
-    nodes, primes = s.listed(body), head.stem.count("prime")
+    if (order := bracketed_order(head)) is not None:
+        primed = replace(head, stem=head.stem + "prime" * order, power=None)
+        if (derived := call(m, primed, fence, node)) is None:
+            raise NotDefined(f"the function {head.letter} is not defined", node.span)
+        return derived
+    nodes, primes = s.listed(body), head.primes
     unprimed = replace(head, stem=head.stem.replace("prime", ""))
     for name, order in ((function_key(head), 0), (function_key(unprimed), primes)):
         if own := scope.functions.get((name, len(nodes))):
-            value = conventional_symbols.applied(m, own, _arguments(m, own, nodes), body)
-            return _derivative(m, value, body, order)
+            return _own_function(m, own, body, order)
     if head.name in scope.laws:
         return distributions.density_at(m, scope.laws[head.name], nodes)
     is_list = isinstance(body, s.Listing | s.Chain)
@@ -82,6 +101,8 @@ def call(m: Meaning, head: Written, fence: s.Fence, node: s.Node) -> Term | None
         return None
     if unprimed.stem == "F" and scope.random:
         return _derivative(m, quantities.cumulative(m, unprimed, body), body, primes)
+    if primes and statistic_named(scope, unprimed) == "mgf":
+        return _mgf_derivative(statistics.statistic(m, "mgf", unprimed, body), primes)
     if statistic := statistic_named(scope, head):
         return _statistic(m, statistic, head, body)
     if _is_normaliser(m, head, body):
@@ -104,7 +125,7 @@ def _arguments(m: Meaning, function: Function, nodes: Sequence[s.Node]) -> list[
 def _by_custom(m: Meaning, head: Written, body: s.Node) -> Term | None:
     """D(p ‖ q), the variance D(X), the information I(θ) and the likelihood L(θ)."""
     first = split_bar(body)[0][0]
-    if head.letter in ("D", "K") and "‖" in getattr(body, "signs", ()):
+    if head.stem in ("D", "K", "Dcal") and "‖" in getattr(body, "signs", ()):
         return statistics.statistic(m, "kl", head, body)
     if head.name not in ("D", "I", "J", "Ical", "ell", "l", *LIKELIHOODS) or not written(first):
         return None
@@ -157,13 +178,38 @@ def _statistic(m: Meaning, name: str, head: Written, body: s.Node) -> Term:
     return statistics.statistic(m, name, head, body)
 
 
+def _own_function(m: Meaning, function: Function, body: s.Node, order: int) -> Term:
+    """The author's function, or its derivative in the first argument."""
+    at, *rest = _arguments(m, function, s.listed(body))
+
+    def value(point: Term) -> Term:
+        return conventional_symbols.applied(m, function, [point, *rest], body)
+
+    return derivative_at(m, value, at, order) if order else value(at)
+
+
 def _derivative(m: Meaning, found: Term, body: s.Node, order: int) -> Term:
+    """The derivative of a density or a distribution function in its value."""
     if not order:
         return found
-    var = m.whole(split_bar(body)[0][0])
-    if not isinstance(var, Sym | t.Idx):
-        raise ReadError("a derivative with a prime is read only at a symbol", body.span)
-    return t.Deriv(found, var, order)
+    match found:
+        case Prob((At(variable, at),), given):
+            return derivative_at(m, lambda x: Prob((At(variable, x),), given), at, order)
+        case Density(dist, at):
+            return derivative_at(m, lambda x: Density(dist, x), at, order)
+        case Chance((t.Relation(op, variable, at),), given):
+            return derivative_at(
+                m, lambda x: Chance((t.Relation(op, variable, x),), given), at, order
+            )
+    raise ReadError("a prime is read only on a function of one value", body.span)
+
+
+def _mgf_derivative(found: Term, order: int) -> Term:
+    """M′(t) is E[X exp(tX)]."""
+    assert isinstance(found, Stat)
+    variable, at = found.args
+    power = variable**order if order > 1 else variable
+    return Stat("mean", (power if at == t.ZERO else power * f.exp(at * variable),), found.given)
 
 
 def _family(m: Meaning, head: Written, body: s.Node, node: s.Node) -> Term | None:

@@ -11,7 +11,7 @@ from symbayes.printing import text
 from symbayes.reader import syntax as s
 from symbayes.reader.shapes import call_of
 from symbayes.reader.spans import ReadError
-from symbayes.reader.terms import conventional_symbols
+from symbayes.reader.terms import conventional_symbols, unsupported
 from symbayes.reader.terms.distributions import distribution, named, possible
 from symbayes.reader.terms.ellipses import plain_vector, vector_of
 from symbayes.reader.terms.meaning import Meaning
@@ -116,12 +116,14 @@ def places(m: Meaning, nodes: Sequence[s.Node], named: Sequence[Term] = ()) -> t
             raise ReadError(f"no distribution is given for {m.quote(node)}", node.span)
         if vector is not None:
             found.append(At(vector, vector))
-        elif len(named) == len(items):
+        elif len(named) == len(items) and not isinstance(node, s.Chain):
             found.append(valued(m, named[number], _value(m, node)))
         else:
             found += (
                 _place(m, node) or _summarised(m.scope, lone(node)) or _unnamed(m, node, len(items))
             )
+    if not {one.variable for one in found}.issuperset(named):
+        raise ReadError("the subscript names other variables than these", nodes[0].span)
     return _gathered(m, list(dict.fromkeys(found)))
 
 
@@ -261,6 +263,8 @@ def conditions(m: Meaning, nodes: Sequence[s.Node], named: Sequence[Term] = ()) 
     scope = m.scope
     if named and len(named) == len(nodes):
         return places(m, nodes, named)
+    if named and not nodes:
+        return at(*named)
     found: list[At] = []
     for node, vector in _items(m, nodes):
         name = lone(node)
@@ -314,8 +318,7 @@ def _stray(m: Meaning, node: s.Node, name: str) -> tuple[At, ...]:
         return scope.seen()
     if name in (*_USUALLY_DATA, *_DATA):
         raise ReadError(f"no distribution is given for {m.quote(node)}", node.span)
-    m.guesses.append(f"{m.quote(node)} was taken to condition nothing")
-    return ()
+    raise unsupported.unknown_condition(m, node)
 
 
 def _set_parameter(m: Meaning, node: s.Chain) -> None:

@@ -24,6 +24,7 @@ from symbayes.reader.vocabulary import key
 from symbayes.reader.written import INDEX_LETTERS, Written, label, other_case
 
 _SHAPES = {"gamma_1": "skewness", "gamma_2": "excess_kurtosis"}
+_BESIDE_EULER = re.compile(r"psi|ψ|digamma|(?:Gamma|Γ)\s*(?:['′]|\^\{?\\prime)")
 _TABLES = ("z", "Z", "t", "chi", "F", "q", "u")
 _ESTIMATES = {
     "MODE": "mode",
@@ -91,7 +92,7 @@ def undeclared(m: Meaning, node: s.Node, given: Written) -> Term | None:
         found = Stat(_SHAPES[name], (stated[0].symbol,))
         m.guesses.append(f"{text(Sym(name))} was taken for {text(found)}")
         return found
-    if name == "gamma" and ("psi" in m.text or "ψ" in m.text):
+    if name == "gamma" and _BESIDE_EULER.search(m.text):
         m.guesses.append("γ was taken for Euler's constant")
         return -f.digamma(1)
     return _by_word(m, given)
@@ -130,6 +131,8 @@ def _defined(m: Meaning, name: str, value: Term) -> Sym:
 def _by_word(m: Meaning, given: Written) -> Term | None:
     """The words of "posterior ∝ likelihood × prior + const"."""
     word = key(given.name)
+    if given.is_marked:
+        return None
     if word in ("const", "constant", "constants", "cst"):
         return CONSTANT
     unknown, seen = m.scope.unknown(), m.scope.seen()

@@ -1,6 +1,10 @@
-"""Derivatives, written as a fraction or with a slash."""
+"""Derivatives, written as a fraction, with a slash or with a prime."""
+
+from collections.abc import Callable
 
 from symbayes.model import terms as t
+from symbayes.model.quantities import QUANTITIES
+from symbayes.model.substitution import fresh
 from symbayes.model.terms import ONE, Sym, Term
 from symbayes.reader import syntax as s
 from symbayes.reader.spans import ReadError
@@ -32,6 +36,7 @@ def derivative(m: Meaning, items: Items, place: int) -> tuple[Term, int] | None:
     if s.core(top[0]) == s.Name(item.span, "d") and m.scope.knows("d"):
         return None
     variables = [_differentiated(m, node) for node in bottom[1::2]]
+    _check_order(m, top[0], bottom[::2], sum(order for _, order in variables))
     body_node = s.row(top[1:]) if top[1:] else operand(items, stop - 1)
     name = lone(body_node)
     if own := m.scope.functions.get((name, 1)):
@@ -47,6 +52,29 @@ def derivative(m: Meaning, items: Items, place: int) -> tuple[Term, int] | None:
     for var, order in reversed(variables):
         body = _in(m, body, var, order, item)
     return body, stop if top[1:] else len(items)
+
+
+def _check_order(m: Meaning, top: s.Node, bottom: Items, order: int) -> None:
+    """The power on the upper d repeats the order, and a lower d has no script."""
+    expected = s.Script(top.span, s.core(top), above=s.Number(top.span, str(order)))
+    is_same = top == expected or (order == 1 and top is s.core(top))
+    if not is_same or any(sign is not s.core(sign) for sign in bottom):
+        raise ReadError("the orders above and below in this derivative differ", top.span)
+
+
+def derivative_at(m: Meaning, function: Callable[[Term], Term], at: Term, order: int) -> Term:
+    """f′(a). The a stays fixed wherever else it occurs, as in the parameters of a density."""
+    scope = m.scope
+    whole = function(at)
+    var = fresh(whole.free | set(map(Sym, scope.names())), "t", "u", "s")
+    if isinstance(at, Sym | t.Idx) and at not in scope.definitions:
+        own = at.root if isinstance(at, t.Idx) else at
+        is_value = isinstance(own, Sym) and own.name in scope.random and whole.has(*QUANTITIES)
+        parameters = {symbol for one in scope.stated() for symbol in scope.reach(one.dist)}
+        is_parameter = whole.has(*QUANTITIES) and own in parameters
+        if is_value or not (is_parameter or own in function(var).free):
+            return t.Deriv(whole, at, order)
+    return t.Limit(t.Deriv(function(var), var, order), var, at)
 
 
 def _in(m: Meaning, body: Term, var: Term, order: int, node: s.Node) -> Term:

@@ -25,15 +25,23 @@ _BY_LETTER = {
     "Ncal": "N", "Ucal": "Uniform", "Gcal": "Gamma", "G": "Gamma", "Bcal": "Beta", "Dcal": "Dir",
     "Pcal": "Poisson", "Ecal": "Exponential", "Mcal": "Mult",
 }  # fmt: skip
-_KEYWORDS = {
+_CONVENTIONS = {
     "rate": "rate", "scale": "scale", "var": "variance", "sigma2": "variance",
     "variance": "variance",
     "sd": "standard deviation", "sigma": "standard deviation", "std": "standard deviation",
+    "sdlog": "standard deviation",
     "tau": "precision", "precision": "precision", "prec": "precision",
 }  # fmt: skip
-_PLAIN_KEYWORDS = ("shape2", "prob", "probs", "lam", "upper", "max", "high", "concentration")
+# Other keywords for a parameter, by its role.
+_SYNONYMS = {
+    "mean": "mu loc", "location": "mu loc mean meanlog", "trials": "n size", "size": "n",
+    "probability": "p prob", "probabilities": "p probs", "degrees of freedom": "df",
+    "minimum": "lower min low", "maximum": "upper max high", "rate": "lam",
+    "variance": "var sigma2", "standard deviation": "sd sigma std scale sdlog",
+    "precision": "tau prec", "squared scale": "scale sigma sigma2",
+}  # fmt: skip
+_MOMENTS = ("mu", "sigma", "sigma2", "kappa")
 _NORMALS = ("N", "LogNormal")
-_FIRST = ("shape", "shape1", "alpha", "a", "mu", "mean", "loc", "n", "size", "lower", "min", "low")
 
 
 def named(scope: Namespace, head: Written) -> tuple[Family, ...]:
@@ -67,8 +75,13 @@ def distribution(m: Meaning, node: s.Node, size: Term | None = None) -> Dist | N
         raise ReadError("the discrete uniform distribution is not known", node.span)
     *before, args = s.divided(call[1], "∣", ";")
     if before and isinstance(call[1], s.Listing) and named(m.scope, head):
+        if len(before) > 1:
+            raise ReadError("the parameters of a family are parted by commas", call[1].span)
         counts = len(before[0]) == 1 and named(m.scope, head)[0].size and call[1].signs[0] == ";"
-        args = [*before[0], *args] if counts and len(args) > 2 else args
+        if counts and len(args) > 2:
+            args = [*before[0], *args]
+        elif not all(written(one) or isinstance(one, s.Sign) for one in map(s.inside, before[0])):
+            return None  # a density at some point, which is a number
     return member(m, head, args, node, size)
 
 
@@ -82,26 +95,27 @@ def member(
     )
     if not found or head.power is not None:
         return None
-    keywords, nodes = [_keyword(arg)[0] for arg in args], [_keyword(arg)[1] for arg in args]
-    if len(args) == 2 and keywords[1] in _FIRST and keywords[0] not in (*_FIRST, ""):
-        keywords, nodes = keywords[::-1], nodes[::-1]
+    family = found[0]
+    keywords, nodes = _in_order(found, args)
+    if {"shape", "scale"} & set(keywords) and family.roles == found[-1].roles[::-1] != found[
+        -1
+    ].roles:
+        found = found[:1]  # The keywords settle an order that is otherwise a convention.
     family = found[0]
     if head.parts and (not family.size or len(head.parts) > 1):
         return None
     size = m.scalar(head.parts[0]) if head.parts else size
-    nodes = _trials_first(family, nodes)
-    for keyword, arg in zip(keywords, args, strict=True):
-        if keyword and not _allows(family, keyword):
-            raise ReadError(f"{family.title} is not read with the keyword {keyword}", arg.span)
-    by_moments = {"mu", "mean", "sigma", "sd", "kappa"} & set(keywords)
-    if by_moments and family.name not in (*_NORMALS, "Poisson", "Student"):
-        names = ", ".join(text(parameter) for parameter in family.parameters)
-        raise ReadError(f"{family.title} is read by its own parameters ({names})", node.span)
+    nodes = nodes if any(keywords) else _trials_first(family, nodes)
     scalars = len(family.parameters) - 1 if family.size else len(nodes)
     if family.size and len(nodes) <= scalars:
         raise ReadError(f"{family.title} also takes the number of trials", node.span)
     values = [m.scalar(one) for one in nodes[:scalars]]
     values += [vector_of(m, nodes[scalars:], size or Sym("K"))] if family.size else []
+    if family.name == "Student" and _CONVENTIONS.get(keywords[-1]) in (
+        "scale",
+        "standard deviation",
+    ):
+        values[-1] = values[-1] ** 2
     odds = "the second parameter of the negative binomial read as the odds"
     is_chance = names_in(nodes[-1]) & {"p", "q", "theta", "pi"} or values[-1].has(t.Div)
     if (
@@ -156,15 +170,38 @@ def _trials_first(family: Family, nodes: list[s.Node]) -> list[s.Node]:
     return [nodes[-1], *nodes[:-1]] if is_late and is_chance and not counts(nodes[0]) else nodes
 
 
-def _allows(family: Family, keyword: str) -> bool:
-    """Whether a keyword names a parameter as it is read here, which logits or a shift do not."""
-    if len({one.parameters for one in families.named(family.name)}) > 1:
-        return False  # The conventions differ in the order of the parameters.
-    if keyword in ("loc", "scale"):
-        scaled = ("Gamma", "Exponential", "InvGamma") if keyword == "scale" else ()
-        return family.name in ("N", *scaled)
-    is_symbol = is_letter(keyword.rstrip("0123456789") or keyword)
-    return is_symbol or keyword in (*_KEYWORDS, *_FIRST, *_PLAIN_KEYWORDS)
+def _in_order(found: Sequence[Family], args: Sequence[s.Node]) -> tuple[list[str], list[s.Node]]:
+    """The keywords and the values, each at the place of the parameter that its keyword names."""
+    pairs = [_keyword(arg) for arg in args]
+    if not any(keyword for keyword, _ in pairs):
+        return [""] * len(args), list(args)
+    family = found[0]
+    names = [_keywords_of(family, place) for place in range(len(family.parameters))]
+    placed: dict[int, tuple[str, s.Node]] = {}
+    for place, (keyword, value) in enumerate(pairs):
+        own = [n for n, allowed in enumerate(names) if keyword in allowed]
+        is_symbol = is_letter(keyword.rstrip("0123456789") or "?") and keyword not in _MOMENTS
+        if keyword and not own and not is_symbol:
+            shown = ", ".join(family.roles or map(text, family.parameters))
+            reason = f"{family.title} is read by its own parameters ({shown}), and not by {keyword}"
+            raise ReadError(reason, args[place].span)
+        target = own[0] if own and place not in own else place
+        if placed.setdefault(target, (keyword, value))[1] is not value or target >= len(args):
+            raise ReadError("it is not clear which parameter this is", args[place].span)
+    return [placed[n][0] for n in sorted(placed)], [placed[n][1] for n in sorted(placed)]
+
+
+def _keywords_of(family: Family, place: int) -> set[str]:
+    """The names of one parameter, in any convention that leaves it in its place."""
+    variants = families.named(family.name) or (family,)
+    alike = [one for one in variants if one.roles[:-1] == family.roles[:-1] and one.roles]
+    roles = {one.roles[place] for one in alike}
+    names = {key(role) for role in roles} | {key(family.parameters[place].name)}
+    names |= {word for role in roles for word in _SYNONYMS.get(role, "").split()}
+    names |= {key(row.split()[place]) for row in family.letters[:1]}
+    if family.roles[-2:] == ("shape", "shape") and place >= len(family.roles) - 2:
+        names |= {"shape2", "beta"} if place == len(family.roles) - 1 else {"shape1", "alpha"}
+    return names
 
 
 def _keyword(node: s.Node) -> tuple[str, s.Node]:
@@ -177,7 +214,9 @@ def _keyword(node: s.Node) -> tuple[str, s.Node]:
 def _special(m: Meaning, head: Written, args: Sequence[s.Node]) -> Dist | None:
     """Names that stand for a member of another family."""
     low = [*([s.row(list(head.parts))] if head.parts and head.tight else head.parts), *args]
-    word = key(head.letter)
+    word = "" if head.is_marked else key(head.letter)
+    if head.power is not None and word not in ("chi", "gamma"):
+        return None
     if (word == "chi" and head.is_squared) or word in ("chisq", "chisquare", "chisquared", "chi2"):
         return families.GAMMA(m.scalar(low[0]) / 2, ONE / 2) if len(low) == 1 else None
     if word == "invchi2" and len(low) in (1, 2):
@@ -197,7 +236,7 @@ def _special(m: Meaning, head: Written, args: Sequence[s.Node]) -> Dist | None:
 
 
 def _convention(m: Meaning, found: tuple[Family, ...], keyword: str, last: Term) -> Family:
-    stated = _KEYWORDS.get(keyword)
+    stated = _CONVENTIONS.get(keyword)
     if found[0].name in _NORMALS and stated == "scale":
         stated = "standard deviation"
     name, scope = found[0].name, m.scope
@@ -272,8 +311,10 @@ def density_at(m: Meaning, dist: Dist, point: Sequence[s.Node]) -> Density:
         at: Term = vector_of(m, point)
     elif len(point) > 1:
         raise ReadError("this density takes one value", point[1].span)
+    elif isinstance(point[0], s.Chain) and point[0].signs == ("=",):
+        at = m.scalar(point[0].items[1])
     else:
-        at = m.scalar(point[0].items[1] if isinstance(point[0], s.Chain) else point[0])
+        at = m.scalar(point[0])
     if m.is_claim and isinstance(at, Sym | t.Seq | t.Vec) and at.free and not m.scope.is_random(at):
         possible(m, at, _inside(dist.usual_support, at))
     return Density(dist, at)

@@ -5,8 +5,10 @@ from collections.abc import Sequence
 from symbayes import budget
 from symbayes.model import functions as f
 from symbayes.model import terms as t
+from symbayes.model.model import Model
 from symbayes.model.substitution import entry
 from symbayes.model.terms import Term
+from symbayes.reader import algebra
 from symbayes.reader import syntax as s
 from symbayes.reader.spans import MAX_DEPTH, PastLimit, ReadError, too_deep
 from symbayes.reader.terms import applications, derivatives, functions, integrals, operators, rows
@@ -14,8 +16,9 @@ from symbayes.reader.terms.ellipses import run_at, vector_of
 from symbayes.reader.terms.meaning import Meaning, VectorFound
 from symbayes.reader.terms.numerals import with_decimal_comma, without_commas
 from symbayes.reader.terms.statistics import statistic
-from symbayes.reader.terms.symbols import numeral, raised
-from symbayes.reader.written import Written, label, mentions, written
+from symbayes.reader.terms.symbols import numeral, raised, vector_named
+from symbayes.reader.vocabulary import ACCENTS
+from symbayes.reader.written import Written, label, mentions, symbols_in, written
 
 Items = Sequence[s.Node]
 # Some forms are read twice, so nesting them multiplies the work.
@@ -70,6 +73,8 @@ class Expressions(Meaning):
 
     def _factor(self, items: Items, place: int) -> tuple[Term, int]:
         item = items[place]
+        if isinstance(item, s.Script) and item.primes and not written(item):
+            raise ReadError("a prime is read only on a symbol or a function", item.span)
         if operators.is_series(item):
             return operators.series(self, items, place)
         if operators.is_integral(item):
@@ -112,7 +117,9 @@ class Expressions(Meaning):
             case s.Command(name="sqrt", args=(body,)):
                 return f.sqrt(self.term(body))
             case s.Command(name="sqrt", args=(body, index)):
-                return t.Pow(self.term(body), 1 / self.term(index))
+                return self._root(self.term(body), self.term(index))
+            case s.Command(name="bar", args=(body,)):
+                return self._average(body)
             case s.Terms() | s.Row():
                 return self.term(node)
             case s.Listing() if number := without_commas(self, node):
@@ -120,6 +127,22 @@ class Expressions(Meaning):
             case s.Unread():
                 raise node.error
         raise ReadError(_complaint(node), node.span)
+
+    def _root(self, body: Term, index: Term) -> Term:
+        """An odd root of a negative number is negative."""
+        if (t.whole_value(index) or 0) % 2 == 0:
+            return t.Pow(body, 1 / index)
+        model = Model().defining(self.scope.definitions).assuming(*self.scope.conditions)
+        if algebra.holds(body < 0, model):
+            return -t.Pow(body.arg if isinstance(body, t.Neg) else -body, 1 / index)
+        return t.Pow(body, 1 / index)
+
+    def _average(self, body: s.Node) -> Term:
+        """A bar over x² or xy is the mean of that over the draws."""
+        if not any(vector_named(self.scope, one.name) for one in symbols_in(body)):
+            raise ReadError("a bar over a formula is read only as a mean of draws", body.span)
+        entries = self.entrywise(body)
+        return t.Sum(entries.body, entries.var, t.ONE, entries.size) / entries.size
 
     def _scripted(self, node: s.Node) -> Term:
         base = node.children()[0]
@@ -164,6 +187,8 @@ def _complaint(node: s.Node) -> str:
         return "one value is needed here, and not a list"
     if isinstance(node, s.Chain):
         return "one value is needed here, and not a statement"
+    if isinstance(node, s.Command) and node.name in ACCENTS.values():
+        return f"a {node.name} is read only over one symbol"
     if isinstance(node, s.Cases):
         return "cases can be read only as a whole side"
     return "this cannot be read as a value"

@@ -9,6 +9,7 @@ from symbayes.model import terms as t
 from symbayes.model.terms import Term
 from symbayes.reader import syntax as s
 from symbayes.reader.spans import ReadError
+from symbayes.reader.terms.derivatives import derivative_at
 from symbayes.reader.terms.ellipses import vector_of
 from symbayes.reader.terms.events import interval
 from symbayes.reader.terms.meaning import Meaning
@@ -70,10 +71,12 @@ def by_letter(m: Meaning, head: Written, body: s.Node) -> Term | None:
     """Γ, B, ψ, I and their like, if the head and the number of arguments fit one of them."""
     nodes = s.listed(body)
     letter, low, count = head.letter, head.parts, len(nodes)
-    primes = head.stem.count("prime")
+    primes = head.primes
     if head.stem.replace("prime", "").removesuffix("cal") != letter:
         return None
-    if letter in ("B", "Beta", "beta") and not primes:
+    if primes and letter not in ("Gamma", "psi", "Psi", "Phi"):
+        return None
+    if letter in ("B", "Beta", "beta"):
         if count == 1 and not low and not names_in(body) & m.scope.vectors.keys():
             # B(a + b) is a slip for B(a, b). Taken at its word it is Γ(a + b)/Γ(a + b).
             return f.vector_beta(t.Vec((m.term(body),))) if letter == "B" else None
@@ -83,7 +86,7 @@ def by_letter(m: Meaning, head: Written, body: s.Node) -> Term | None:
             return f.vector_beta(vector_of(m, nodes)) if letter == "B" else None
     if letter == "C" and count > 1 and not low and isinstance(body, s.Listing):
         return binomial(m, nodes[0], nodes[1:]) if count == 2 or body.signs[0] == ";" else None
-    if letter in ("I", "indicator") and isinstance(body, s.Chain):
+    if letter in ("I", "indicator") and not low and isinstance(body, s.Chain):
         return indicator(m, body)
     if letter in ("I", "indicator") and len(low) == count == 1 and isinstance(low[0], s.Fence):
         return t.mul(*map(f.indicator, interval(m, m.term(body), low[0])))
@@ -95,10 +98,11 @@ def by_letter(m: Meaning, head: Written, body: s.Node) -> Term | None:
         return f.polygamma(primes, *args)
     if shape == ("Gamma", 0, 1) and primes == 1 and not isinstance(args[0], t.Sym):
         return f.gamma(*args) * f.digamma(*args)
-    found = _BY_SHAPE[shape](*args)
-    if (primes and not isinstance(args[-1], t.Sym | t.Idx)) or (primes and count > 1):
-        raise ReadError("this derivative cannot be read", body.span)
-    return t.Deriv(found, args[-1], primes) if primes else found
+    if primes and count > 1:
+        raise ReadError("a prime is read only on a function of one value", body.span)
+    if primes:
+        return derivative_at(m, lambda x: _BY_SHAPE[shape](*args[:-1], x), args[-1], primes)
+    return _BY_SHAPE[shape](*args)
 
 
 _BY_SHAPE: dict[tuple[str, int, int], Callable[..., Term]] = {

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from symbayes.model import terms as t
 from symbayes.model.quantities import At, Prob, Stat, at
+from symbayes.model.substitution import fresh, substitute
 from symbayes.model.supports import Integers, Simplex
 from symbayes.model.terms import ONE, Sym, Term
 from symbayes.printing import text
@@ -14,7 +15,9 @@ from symbayes.reader.terms.meaning import Meaning
 from symbayes.reader.terms.operators import Items, is_integral, operand, support_of
 from symbayes.reader.terms.symbols import vector_named
 from symbayes.reader.vocabulary import USUAL_VARIABLES
-from symbayes.reader.written import label, lone, symbols_in, written
+from symbayes.reader.written import label, lone, other_case, symbols_in, written
+
+_JUMPS = ("abs", "indicator", "floor", "ceiling")
 
 
 def differential_at(items: Items, place: int) -> bool:
@@ -95,15 +98,15 @@ def _integrated(m: Meaning, operator: s.Node, variable: s.Node, inside: s.Node) 
     assert shown is not None
     if vector := vector_named(m.scope, shown.stem if shown.parts else shown.name):
         if not shown.parts or label(shown.parts[0]).startswith("-"):
+            ends = [label(end) for end in (low, high) if end]
+            if low and ends != ["0", "1"] and (high or not _is_simplex(low, Sym(vector))):
+                raise ReadError("only the whole simplex can be integrated over", operator.span)
             return _over_simplex(m, Sym(vector), shown.parts, inside, variable)
         if vector not in m.scope.spelt_out:
             return _over_entry(m, operator, variable, inside)
     var = Sym(m.scope.aliases.get(shown.name, shown.name))
     body, m.integrated = m.under(var, inside), var
-    if isinstance(low, s.Chain) and low.signs == ("=",):
-        low = low.items[1]
-    if isinstance(high, s.Chain) and high.signs == ("=",):
-        high = high.items[1]
+    low, high = _end(low, shown.name), _end(high, shown.name)
     if isinstance(low, s.Fence) and high is None and len(ends := s.listed(low.body)) == 2:
         low, high = ends
     if low is not None and high is not None:
@@ -111,11 +114,34 @@ def _integrated(m: Meaning, operator: s.Node, variable: s.Node, inside: s.Node) 
     if isinstance(low, s.Name) and (low.text, low.font) == ("R", "bb"):
         return t.Integral(body, var, t.NEG_INF, t.INF)
     support = support_of(m, var, body)
+    if low is not None and written(low) and not _is_everywhere(low, var):
+        raise ReadError(f"nothing says which set {m.quote(low)} is", low.span)
     if support is None or high is not None or (low is not None and not written(low)):
         raise ReadError("the limits of this integral are not stated", operator.span)
     if isinstance(support, Integers):
         m.notes.append(f"the integral over {m.quote(variable)} is a sum")
     return support.total(body, var)
+
+
+def _end(limit: s.Node | None, name: str) -> s.Node | None:
+    """The 0 of the limit x = 0."""
+    is_named = isinstance(limit, s.Chain) and limit.signs == ("=",) and lone(limit.items[0]) == name
+    return limit.children()[1] if limit and is_named else limit
+
+
+def _is_everywhere(region: s.Node, var: Sym) -> bool:
+    """Whether the name under an integral is the customary one for all values, as Θ is."""
+    name = lone(region).removesuffix("cal")
+    return name in (var.name, other_case(var.name), "Theta", "Omega", "X", "supp")
+
+
+def _is_simplex(region: s.Node, var: Sym) -> bool:
+    """Whether it is Δ, S_K or Θ, or says that the entries add up to 1."""
+    if isinstance(region, s.Chain):
+        last = region.items[-1]
+        return _is_simplex(last, var) if region.signs == ("∈",) else label(last) == "1"
+    head = written(region)
+    return bool(head and (head.letter in ("Delta", "S", "T") or _is_everywhere(region, var)))
 
 
 def _over_simplex(
@@ -162,9 +188,17 @@ def limit(m: Meaning, items: Items, place: int) -> tuple[Term, int]:
     if not isinstance(below, s.Chain) or below.signs != ("→",) or not lone(below.items[0]):
         raise ReadError("a limit needs its variable, as in lim_{n → ∞}", operator.span)
     var, to = Sym(lone(below.items[0])), below.items[1]
-    if isinstance(to, s.Script) and s.is_sign(to.above, "+", "-"):
-        to = to.base
-    return t.Limit(m.under(var, operand(items, place)), var, m.scalar(to)), len(items)
+    body = m.under(var, operand(items, place))
+    if not isinstance(to, s.Script) or not s.is_sign(to.above, "+", "-"):
+        return t.Limit(body, var, m.scalar(to)), len(items)
+    end = m.scalar(to.base if to.below is None else replace(to, above=None))
+    jumps = any(isinstance(part, t.Call) and part.name in _JUMPS for part in body.walk())
+    if s.is_sign(to.above, "+") and not jumps:
+        return t.Limit(body, var, end), len(items)
+    # A limit from one side is a limit at infinity.
+    u = fresh(body.free | end.free, "u", "v")
+    near = end + 1 / u if s.is_sign(to.above, "+") else end - 1 / u
+    return t.Limit(substitute(body, {var: near}), u, t.INF), len(items)
 
 
 def evaluated(m: Meaning, inside: s.Node, limits: s.Script) -> Term:
@@ -184,5 +218,4 @@ def evaluated(m: Meaning, inside: s.Node, limits: s.Script) -> Term:
     body = m.under(var, inside)
     if high is None:
         return t.Limit(body, var, m.scalar(low))
-    high = high.items[1] if isinstance(high, s.Chain) else high
-    return t.Bracket(body, var, m.scalar(low), m.scalar(high))
+    return t.Bracket(body, var, m.scalar(low), m.scalar(_end(high, var.name) or high))

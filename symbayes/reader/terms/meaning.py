@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import combinations
 
+from symbayes.model.families import named
 from symbayes.model.substitution import fresh, substitute
 from symbayes.model.supports import Simplex
 from symbayes.model.terms import Idx, Seq, Sym, Term
@@ -79,7 +80,10 @@ class Meaning(ABC):
 
     def open_choices(self) -> dict[Choice, int]:
         """The choices that were met, less the conventions that were settled later."""
-        settled = {("family", name) for name in (*self.scope.conventions, *self.scope.habits)}
+        settled = {("family", name) for name in self.scope.conventions}
+        settled |= {
+            ("family", name) for name, one in self.scope.habits.items() if one == named(name)[0]
+        }
         return {choice: count for choice, count in self.met.items() if choice not in settled}
 
     def quote(self, *nodes: s.Node) -> str:

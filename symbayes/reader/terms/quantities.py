@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from symbayes.model import terms as t
 from symbayes.model.family import Density, Dist
-from symbayes.model.quantities import Chance, Law, Prob
+from symbayes.model.quantities import Chance, Law, Prob, at
 from symbayes.model.terms import Sym, Term
 from symbayes.reader import syntax as s
 from symbayes.reader.shapes import call_of, density_head, split_bar
@@ -15,31 +15,38 @@ from symbayes.reader.terms.distributions import named
 from symbayes.reader.terms.events import as_value, inequalities, split_events
 from symbayes.reader.terms.meaning import Meaning
 from symbayes.reader.terms.points import at_point
-from symbayes.reader.written import Written, lone, written
+from symbayes.reader.written import Written, lone, other_case, written
 
 
 def law(m: Meaning, node: s.Node) -> Law:
     """θ | y, or p(θ | y) where a distribution is expected."""
     node = s.inside(node) if isinstance(node, s.Fence) and node.opener != "|(" else node
     call = call_of(node)
+    shown: list[Term] = []
+    known: list[Term] = []
     if call and density_head(node) and (isinstance(call[1], s.Listing) or lone(call[1])):
+        shown, known = subscript(m, written(call[0]) or Written("p", "p"))
         node = call[1]
     of, given = split_bar(node)
-    found = places(m, of)
+    found = places(m, of, shown)
     if len(found) != 1:
         raise ReadError("a distribution is read for one variable at a time", node.span)
-    return Law(found[0].variable, conditions(m, given))
+    return Law(found[0].variable, conditions(m, given, known))
 
 
 def probability(m: Meaning, head: Written, body: s.Node) -> Term:
     """p(θ | y), f_X(x), P(X = x), P(a < X < b) and pdf(X, x)."""
     of, given = split_bar(body)
+    shown, known = subscript(m, head)
     if split_events(of)[1]:
         given, events = split_events(given)
-        event, sure, values = inequalities(m, of), inequalities(m, events), conditions(m, given)
+        event, sure = inequalities(m, of), inequalities(m, events)
+        fixed = [one for one in (*shown, *known) if not any(one.free <= e.free for e in event)]
+        values = tuple(dict.fromkeys((*conditions(m, given), *at(*fixed))))
         whole = Chance((*event, *sure), values)
         return whole / Chance(sure, values) if sure else whole
-    shown, known = subscript(m, head)
+    if _is_parameter_of(m, shown, of):
+        return at_point(m, head, of, Prob(places(m, of), conditions(m, given) + at(*shown)))
     if head.letter.lower() in ("pdf", "pmf", "density", "logpdf", "logpmf") and len(of) == 2:
         shown, of = [m.whole(of[0])], of[1:]
     _adopt_dummy(m, [*of, *given])
@@ -48,6 +55,13 @@ def probability(m: Meaning, head: Written, body: s.Node) -> Term:
     if dist and len(found) == 1:
         return Density(dist, found[0].value)
     return at_point(m, head, of, Prob(found, conditions(m, given, known)))
+
+
+def _is_parameter_of(m: Meaning, shown: list[Term], of: Sequence[s.Node]) -> bool:
+    """Whether the subscript of p_θ(y) is a parent of the variable in the brackets."""
+    name = lone(of[0].items[0] if isinstance(of[0], s.Chain) else of[0])
+    variable = m.scope.variables.get(name) or m.scope.variables.get(name and other_case(name))
+    return bool(variable and shown and m.scope.reach(variable.dist).issuperset(shown))
 
 
 def _adopt_dummy(m: Meaning, nodes: Sequence[s.Node]) -> None:
@@ -91,10 +105,21 @@ def subscript(m: Meaning, head: Written) -> tuple[list[Term], list[Term]]:
         return [], []
     halves = split_bar(head.parts[0]) if len(head.parts) == 1 else (list(head.parts), [])
     shown, known = ([m.whole(item) for item in half] for half in halves)
+    shown, known = ([_variable(m, one) for one in half] for half in (shown, known))
     if not all(map(m.scope.is_random, (*shown, *known))):
         span = head.parts[0].span
         raise ReadError("this subscript names no random variable of the model", span)
     return shown, known
+
+
+def _variable(m: Meaning, shown: Term) -> Term:
+    """X, for the x in a subscript."""
+    is_value = isinstance(shown, Sym) and other_case(shown.name) in m.scope.random
+    return (
+        Sym(m.scope.twin(shown.name) or shown.name)
+        if isinstance(shown, Sym) and is_value
+        else shown
+    )
 
 
 def _is_remark(m: Meaning, part: s.Node) -> bool:

@@ -5,12 +5,12 @@ from fractions import Fraction
 
 from symbayes.model import functions as f
 from symbayes.model import terms as t
-from symbayes.model.family import Dist
 from symbayes.model.quantities import STATISTICS, Chance, Prob, Stat, at
 from symbayes.model.terms import Sym, Term
 from symbayes.printing import text
+from symbayes.reader import algebra
 from symbayes.reader import syntax as s
-from symbayes.reader.shapes import call_of, split_bar
+from symbayes.reader.shapes import call_of, density_head, split_bar
 from symbayes.reader.spans import ReadError
 from symbayes.reader.terms import conventional_symbols
 from symbayes.reader.terms.conditioning import conditions, places, subject
@@ -21,9 +21,10 @@ from symbayes.reader.terms.events import inequalities, split_events
 from symbayes.reader.terms.meaning import Meaning, VectorFound
 from symbayes.reader.terms.quantities import law, subscript
 from symbayes.reader.vocabulary import USUAL_VARIABLES
-from symbayes.reader.written import Written, label, lone, names_in
+from symbayes.reader.written import Written, label, lone, names_in, written
 
 _OF_ENTRIES = ("mean", "var", "sd", "mode", "median", "skewness", "kurtosis", "excess_kurtosis")
+_SUBSCRIPTED = (*_OF_ENTRIES, "entropy", "precision", "mgf", "cov", "corr")
 WITHOUT_ARGUMENT = (*_OF_ENTRIES, "entropy", "precision", "map")
 
 
@@ -40,25 +41,31 @@ def statistic(m: Meaning, name: str, head: Written, body: s.Node) -> Term:
 
 
 def _statistic(m: Meaning, name: str, head: Written, body: s.Node) -> Term:
-    if name == "kl":
-        return _divergence(m, body)
     of, given = split_bar(body)
     given, events = split_events(given)
+    is_plain = name not in _SUBSCRIPTED or events or (name == "entropy" and len(of) == 2)
+    if is_plain and "".join(map(label, head.parts)).upper() not in ("", name.upper()):
+        raise ReadError(f"this subscript on {head.letter} cannot be read", head.parts[0].span)
+    if name == "kl":
+        return _divergence(m, body)
     if events:
         return _given_event(m, name, of, given, events)
     if name == "entropy" and len(of) == 2:
         return _entropy_of_two(m, of, given, body)
     if name == "precision":
         return 1 / statistic(m, "var", head, body)
-    if name == "map":
+    if name == "map" and len(of) == 1:
         seen = m.scope.seen()
         return _summary(m, "mode", (subject(m, of[0]),), conditions(m, given) or seen, body)
-    if name == "entropy" and (dist := distribution(m, body)):
+    if name == "entropy" and not head.parts and (dist := distribution(m, body)):
         return Stat(name, (dist,))
     if name == "mgf" and len(of) == 1:
-        variable = (subscript(m, head)[0] or [only_variable(m, body)])[0]
-        return Stat(name, (variable, m.scalar(of[0])), conditions(m, given))
-    arity = STATISTICS[name]
+        shown, known = subscript(m, head)
+        variable, *others = shown or [only_variable(m, body)]
+        if others:
+            raise ReadError("a joint generating function cannot be read", body.span)
+        return Stat(name, (variable, m.scalar(of[0])), conditions(m, given) + at(*known))
+    arity = STATISTICS.get(name, 1)
     if (
         name == "cov"
         and len(of) == 1
@@ -75,19 +82,19 @@ def _statistic(m: Meaning, name: str, head: Written, body: s.Node) -> Term:
         raise ReadError(
             f"{head.letter} takes {('one argument', 'two arguments')[arity - 1]}", body.span
         )
-    known = conditions(m, given)
-    if head.parts and (under := _under(m, head, of[0])) is not None:
-        if isinstance(under, Stat):
-            return under
-        known += at(*under)
+    if head.parts and (drawn := _draw_under(m, head, of[0])):
+        return _summary(
+            m, name, (subject(m, of[0]), *map(m.whole, of[1:])), conditions(m, given), drawn
+        )
+    values = conditions(m, given) + (at(*_under(m, head, of)) if head.parts else ())
     if name in ("entropy", "mode", "median") and call_of(of[0]):
         inner = law(m, of[0])
-        return _summary(m, name, (inner.of,), inner.given + known, body)
+        return _summary(m, name, (inner.of,), inner.given + values, body)
     args = [subject(m, of[0])]
     if arity == 2:
         last = of[1].items[1] if isinstance(of[1], s.Chain) else of[1]
         args.append(subject(m, last) if name in ("cov", "corr") else m.scalar(last))
-    return _summary(m, name, tuple(args), known, body)
+    return _summary(m, name, tuple(args), values, body)
 
 
 def _given_event(
@@ -112,45 +119,52 @@ def _entropy_of_two(m: Meaning, of: list[s.Node], given: list[s.Node], body: s.N
     return -Stat("mean", (f.log(Prob(places(m, of), known)),), known)
 
 
-def _under(m: Meaning, head: Written, inside: s.Node) -> tuple[Term, ...] | Stat | None:
-    """What the subscript of E says. It is passed over if it only names the variable."""
-    (part, *_) = head.parts
-    point: s.Node | None = None
+def _draw_under(m: Meaning, head: Written, inside: s.Node) -> s.Node | None:
+    """The subscript, if it is a named distribution. The x of E_{p(x)}[x] becomes a variable."""
+    part, point = head.parts[0], None
     if isinstance(part, s.Chain) and part.signs == ("~",):
         point, part = part.items
     call = call_of(part)
-    name = lone(call[0] if call else part)
-    if dist := m.scope.laws.get(name):
-        return _mean_under(m, dist, point or (call[1] if call else None), inside)
-    if not (call and s.is_barred(call[1])) and (dist := distribution(m, part)):
-        return _mean_under(m, dist, point, inside)
-    if name in ("p", "q", "f", "pi") and not call and not m.scope.knows(name):
-        m.guesses.append(f"{m.quote(part)} was taken for the model's own distribution")
+    if dist := m.scope.laws.get(lone(call[0] if call else part)):
+        point = point or (call[1] if call else None)
+    elif (call and s.is_barred(call[1])) or not (dist := distribution(m, part)):
         return None
-    of, given = split_bar(call[1] if call else part)
-    if given:
-        return conditions(m, given)
-    if label(part).lower() in ("post", "posterior"):
-        return m.scope.seen()
-    averaged = [one.variable for one in places(m, of)]
-    roots = [one.variable for one in m.scope.unknown()]
-    if averaged and m.scope.data():
-        m.guesses.append(f"the subscript {m.quote(part)} was taken to name what is averaged over")
-        fixed = [one for one in roots if one not in averaged]
-        note = f"the subscript {m.quote(part)} read as the value at which the mean is taken"
-        return at(*(fixed or roots * m.choose("subscript", part.span, note)))
-    return None
-
-
-def _mean_under(m: Meaning, dist: Dist, point: s.Node | None, inside: s.Node) -> Stat:
-    """E_{p(x)}[log x], where p is a named distribution: x becomes a variable of the model."""
     shown = names_in(inside) - {symbol.name for symbol in dist.free} - m.scope.laws.keys()
     usual = [name for name in ("X", "Y", *USUAL_VARIABLES) if name in shown]
     name = lone(point) if point else usual[0] if len(usual) == 1 else ""
-    if not name or (name in m.scope.variables and m.scope.variables[name].dist != dist):
+    is_other = name in m.scope.variables and m.scope.variables[name].dist != dist
+    if not name or is_other or head.parts[1:]:
         raise ReadError("it is not clear which variable this averages over", inside.span)
     conventional_symbols.introduce(m.scope, dist, name)
-    return Stat("mean", (subject(m, inside),))
+    return part
+
+
+def _under(m: Meaning, head: Written, inside: Sequence[s.Node]) -> tuple[Term, ...]:
+    """What the subscript of E holds fixed. The rest of it names what is averaged over."""
+    scope, part = m.scope, head.parts[0]
+    part = part.items[-1] if isinstance(part, s.Chain) and part.signs == ("~",) else part
+    is_alone, shown = len(head.parts) == 1, m.quote(*head.parts)
+    if is_alone and lone(part) in ("p", "f", "pi") and not scope.knows(lone(part)):
+        m.guesses.append(f"{shown} was taken for the model's own distribution")
+        return ()
+    if is_alone and label(part).lower() in ("post", "posterior"):
+        return scope.seen()
+    of, given = (density_head(part) or split_bar(part)) if is_alone else (list(head.parts), [])
+    if not all(scope.is_random(m.whole(one)) or scope.twin(lone(one) or "?") for one in of):
+        raise ReadError("this subscript names no random variable of the model", part.span)
+    averaged = [one.variable for one in places(m, of)]
+    if given:
+        return conditions(m, given)
+    if scope.data():
+        roots = [one.variable for one in scope.unknown()]
+        m.guesses.append(f"the subscript {shown} was taken to name what is averaged over")
+        fixed = [one for one in roots if one not in averaged]
+        note = f"the subscript {shown} read as the value at which the mean is taken"
+        return at(*(fixed or roots * m.choose("subscript", part.span, note)))
+    names = {name for node in inside for name in names_in(node)} & scope.variables.keys()
+    return at(
+        *(Sym(n) for n in sorted(names) if not any(Sym(n) in scope.reach(v) for v in averaged))
+    )
 
 
 def _summary(
@@ -228,7 +242,7 @@ def maximiser(m: Meaning, operator: s.Node, rest: Sequence[s.Node]) -> Term:
     if isinstance(body, t.Call) and body == f.log(body.args[0]):
         body = without_constant(body.args[0])
     below = operator.below if isinstance(operator, s.Script) else None
-    over = below and m.whole(below.items[0] if isinstance(below, s.Chain) else below)
+    over = below and _maximised_over(m, below)
     if isinstance(body, Prob) and len(body.of) == 1:
         place = body.of[0]
         if over in (None, place.variable, place.value):
@@ -238,3 +252,15 @@ def maximiser(m: Meaning, operator: s.Node, rest: Sequence[s.Node]) -> Term:
         if is_likelihood and (found := most_likely(m.scope, over.name)):
             return _summary(m, "mode", found.args, found.given, operator)
     raise ReadError("arg max can be read only of a density or a likelihood", operator.span)
+
+
+def _maximised_over(m: Meaning, below: s.Node) -> Term:
+    """The variable under arg max. A range beside it has to hold all its values."""
+    if not isinstance(below, s.Chain):
+        return m.whole(below)
+    over = m.whole(below.items[len(below.items) == 3])
+    if below.signs != ("∈",) or not written(below.items[1]):
+        model = m.scope.model()
+        if not all(algebra.holds(bound, model) for bound in inequalities(m, [below])):
+            raise ReadError("a maximum over a part of the support cannot be read", below.span)
+    return over

@@ -11,7 +11,7 @@ from symbayes.model.terms import INF, PI, E, Idx, Num, Pow, Sym, Term, mul, term
 from symbayes.printing.names import parse
 from symbayes.reader import syntax as s
 from symbayes.reader.spans import PastLimit, ReadError
-from symbayes.reader.terms import conventional_symbols
+from symbayes.reader.terms import conventional_symbols, unsupported
 from symbayes.reader.terms.meaning import Meaning, NotDefined, VectorFound
 from symbayes.reader.terms.namespace import Namespace
 from symbayes.reader.tokens import is_letter, without_accent
@@ -110,11 +110,13 @@ def _base(m: Meaning, node: s.Node, given: Written) -> Term:
     if found := conventional_symbols.estimate(m, node, given) or _entry(m, node, given):
         return found
     clash = [one.name for part in given.parts for one in symbols_in(part) if one.name in m.bound]
+    unsupported.random_index(m, given, node)
     if clash and not scope.knows(name) and not scope.is_random(Sym(clash[0])):
         raise ReadError(f"it is not clear what {clash[0]} indexes here", node.span)
     name = scope.aliases.get(name, name)
     if (vector := vector_named(scope, name)) and (vector == name or not scope.knows(name)):
         return _whole(m, node, vector)
+    unsupported.bold(m, given, node)
     if not scope.knows(name):
         if name in ("pi", "e"):
             return PI if name == "pi" else E
@@ -174,6 +176,7 @@ def _entry(m: Meaning, node: s.Node, given: Written) -> Term | None:
         if not (name := vector_named(scope, written_name)):
             continue
         size = scope.vectors[name]
+        unsupported.order_statistic(m, part, node)
         if isinstance(part, s.Listing) and part.signs == (":",):
             if (m.scalar(part.items[0]), m.scalar(part.items[1])) != (term(1), size):
                 raise ReadError("only a whole vector can be given by a range", part.span)
@@ -184,6 +187,7 @@ def _entry(m: Meaning, node: s.Node, given: Written) -> Term | None:
             raise ReadError("a vector with an entry left out cannot be read here", node.span)
         if name in scope.spelt_out and isinstance(part, s.Number):
             return None
+        unsupported.second_index(m, given, part, node)
         index = m.scalar(part)
         m.used.add(name)
         return conventional_symbols.next_draw(m, name, index, given.name) or Idx(Sym(name), index)

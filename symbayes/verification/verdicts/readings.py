@@ -83,7 +83,10 @@ class Bench:
             if key not in self.outcomes:
                 self.outcomes[key] = _unknown_name(*key) or judge(*key)
             found = self.outcomes[key]
-        reason = f"{link.case}, {found.reason}" if link.case and not found.holds else found.reason
+        if link.model and found.status == "confirmed" and _is_constrained(key[1]):
+            reason = "no proof was found, and points may miss other solutions of the equation"
+            found = Outcome(link.relation, "undecided", reason)
+        reason = f"{link.case}: {found.reason}" if link.case and not found.holds else found.reason
         return replace(found, reason=reason, left=link.left.span, right=link.right.span)
 
 
@@ -105,6 +108,10 @@ def _ambiguous(first: Verdict, other: Verdict, reading: Reading) -> Verdict:
         links=(*first.links[:-1], failing),
         otherwise=other,
     )
+
+
+def _is_constrained(model: Model) -> bool:
+    return any(isinstance(fact, Relation) and fact.op == "=" for fact in model.conditions)
 
 
 def _find_witness(model: Model) -> None:

@@ -51,6 +51,8 @@ class _Mender:
     bench: Bench
 
     def repair(self, faults: int) -> Repair | None:
+        if self.link.model:
+            return None  # The fault is in a range or an implication, and not in a side.
         with allowing(0.6, 10):
             if found := self._first(self._small(), faults):
                 return found

@@ -1,0 +1,82 @@
+"""Notation that has a meaning which the reader cannot give it. It is refused by its name.
+
+To pass over any of these marks would be to read another formula than the author's.
+"""
+
+from symbayes.model import families
+from symbayes.model.supports import Integers
+from symbayes.model.terms import Sym
+from symbayes.reader import syntax as s
+from symbayes.reader.spans import ReadError
+from symbayes.reader.terms.meaning import Meaning
+from symbayes.reader.tokens import is_letter
+from symbayes.reader.vocabulary import KNOWN_WORDS, SHORT_NAMES, key
+from symbayes.reader.written import INDEX_LETTERS, Written, label, other_case, symbols_in, written
+
+_HYPOTHESES = ("H", "Hcal", "M", "Mcal", "m")
+
+
+def marked_word(m: Meaning, head: Written, node: s.Node) -> None:
+    """A hat, star or prime on Var, log or Beta makes it something else."""
+    is_known = not is_letter(head.letter) and key(head.letter) in KNOWN_WORDS - SHORT_NAMES
+    is_own = m.scope.knows(head.name) or any(name == head.name for name, _ in m.scope.functions)
+    if is_known and head.is_marked and not is_own and not families.named(head.stem):
+        raise ReadError(f"the mark on {head.letter} cannot be read", node.span)
+
+
+def order_statistic(m: Meaning, index: s.Node, node: s.Node) -> None:
+    if isinstance(index, s.Fence) and index.opener != "{":
+        raise ReadError(f"the order statistic {m.quote(node)} cannot be read", node.span)
+
+
+def second_index(m: Meaning, symbol: Written, index: s.Node, node: s.Node) -> None:
+    """Beside the index of an entry, another subscript can only be part of the vector's name."""
+    others = [part for part in symbol.parts if part is not index]
+    if any(one.name in (*INDEX_LETTERS, *m.bound) for part in others for one in symbols_in(part)):
+        raise two_indices(m.quote(node), node)
+
+
+def two_indices(shown: str, node: s.Node) -> ReadError:
+    return ReadError(f"{shown} has two indices, and only one can be read", node.span)
+
+
+def random_index(m: Meaning, symbol: Written, node: s.Node) -> None:
+    """μ_z varies with a discrete z, unless it is a parameter of z itself, as in Poisson(λ_z)."""
+    if symbol.name in m.scope.named or symbol.name in m.scope.random:
+        return
+    for index in (one for part in symbol.parts for one in symbols_in(part)):
+        variable = m.scope.variables.get(index.name) or m.scope.variables.get(index.stem)
+        if variable is None or Sym(symbol.name) in variable.dist.free:
+            continue
+        if isinstance(variable.dist.support, Integers) and bool(variable.count) == bool(
+            index.parts
+        ):
+            reason = f"{m.quote(node)} has a random index, which is read only on a vector"
+            raise ReadError(f"{reason}, such as {symbol.letter} = (1, 2)", node.span)
+
+
+def bold(m: Meaning, symbol: Written, node: s.Node) -> None:
+    """A bold symbol that is no vector and no variable of the model is not taken for a number."""
+    names = {symbol.name, other_case(symbol.name)}
+    if symbol.font == "bf" and m.vectors != "whole" and names.isdisjoint(m.scope.random):
+        reason = (
+            f"{m.quote(node)} is bold, and so a matrix or a vector, but a number is needed here"
+        )
+        raise ReadError(reason, node.span)
+
+
+def unknown_condition(m: Meaning, node: s.Node) -> ReadError:
+    """The error for a name after a bar that the model does not have."""
+    symbol = written(node)
+    stem = symbol.stem.rstrip("0123456789") if symbol else ""
+    if stem in _HYPOTHESES:
+        return ReadError(f"the hypothesis label {m.quote(node)} cannot be read", node.span)
+    return ReadError(f"nothing says what {m.quote(node)}, after the bar, stands for", node.span)
+
+
+def labelled(statement: s.Statement) -> None:
+    """H₀: θ = 0 holds only under its label."""
+    first = statement.sides[0]
+    if isinstance(first, s.Listing) and first.signs[0] == ":":
+        reason = f"the hypothesis label {label(first.items[0])} cannot be read"
+        raise ReadError(reason, first.items[0].span)
