@@ -131,7 +131,7 @@ def test_a_list_of_numbers_may_be_longer():
     ["Bernoulli(logits=l)", "uniform(loc=2, scale=3)", "gamma(2, loc=3)", r"Uniform\{1, 6\}"],
 )
 def test_another_parametrisation_is_not_ignored(family):
-    with pytest.raises(ReadError, match=r"keyword|discrete"):
+    with pytest.raises(ReadError, match=r"own parameters|discrete"):
         read_givens(rf"X \sim {family}")
 
 

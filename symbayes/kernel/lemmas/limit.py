@@ -9,7 +9,19 @@ from symbayes.kernel.algebra.forms import Form, Part
 from symbayes.kernel.lemma import Ledger, Lemma
 from symbayes.model.quantities import QUANTITIES
 from symbayes.model.substitution import substitute
-from symbayes.model.terms import INF, NEG_INF, Bracket, Idx, Limit, Relation, Sum, Sym, Term, Whole
+from symbayes.model.terms import (
+    INF,
+    NEG_INF,
+    Bracket,
+    Deriv,
+    Idx,
+    Limit,
+    Relation,
+    Sum,
+    Sym,
+    Term,
+    Whole,
+)
 from symbayes.printing import text
 
 LEMMA = Lemma("limit", "take the limit")
@@ -21,6 +33,8 @@ def limit(scope: Scope, body: Term, var: Sym, to: Term, side: int) -> Term:
     """The limit from above (`side` 1) or from below (−1). It may be ∞ or −∞."""
     if body.has(*QUANTITIES):  # A quantity depends on parameters that it does not name.
         raise CannotDerive(f"{text(body)} has to be derived before its limit is taken")
+    if body.has(Deriv):  # The variable of a derivative cannot be replaced until that is taken.
+        body = scope.binding(var, ()).simplify(body)
     path = _LARGE if to == INF else -_LARGE if to == NEG_INF else to + side / _LARGE
     inner = scope.binding(_LARGE, (_LARGE > 2,))
     form = inner.form(substitute(body, {var: path}))

@@ -137,7 +137,7 @@ class _Lexer(Commands):
     def is_long_power(self, first: Piece) -> bool:
         """Whether an exponent without braces runs on, as in x^-1 and, in plain text, θ^y_1."""
         if first.text in ("-", "−"):
-            return True
+            return self.stream.peek() not in ("", "}", ")")
         if (
             self.latex
             or first.kind in ("sign", "number")

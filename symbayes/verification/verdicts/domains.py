@@ -39,10 +39,14 @@ _Needs = Callable[[Term], Iterable[Term]]
 
 def in_support(resolved: Term, model: Model) -> tuple[Term, ...]:
     """That each distribution has allowed parameters, and each density is taken where it lives."""
+    is_ratio = isinstance(resolved, Relation) and resolved.op == "∝"
 
     def needs(part: Term) -> Iterable[Term]:
         if isinstance(part, Dist):
             return part.domain
+        if is_ratio and isinstance(part, Call) and part.name == "binomial":
+            # A factor of 0 is no constant of proportionality.
+            return (part.args[1] >= 0, part.args[0] - part.args[1] > -1)
         if isinstance(part, Density):
             return _inside(part.dist.usual_support, part.at)
         if isinstance(part, At) and isinstance(part.variable, Random):
