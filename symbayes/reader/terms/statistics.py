@@ -73,7 +73,7 @@ def _statistic(m: Meaning, name: str, head: Written, body: s.Node) -> Term:
         and all(map(lone, pair))
     ):
         of = list(pair)
-    if arity == 2 and len(of) == 1 and len(given) > 1 and isinstance(given[-1], s.Number):
+    if arity == 2 and len(of) == 1 and len(given) > 1 and _is_level(m, given[-1]):
         of, given = [*of, given[-1]], given[:-1]
     if name in ("interval", "hdi") and len(of) == 1:
         mass: Term = t.Num(Fraction(19, 20), "0.95")
@@ -95,6 +95,14 @@ def _statistic(m: Meaning, name: str, head: Written, body: s.Node) -> Term:
         last = of[1].items[1] if isinstance(of[1], s.Chain) else of[1]
         args.append(subject(m, last) if name in ("cov", "corr") else m.scalar(last))
     return _summary(m, name, tuple(args), values, body)
+
+
+def _is_level(m: Meaning, node: s.Node) -> bool:
+    """Whether the last item of quantile(θ | y, p) is a number that conditions nothing."""
+    scope, names = m.scope, names_in(node)
+    parameters = {symbol.name for one in scope.stated() for symbol in scope.reach(one.dist)}
+    is_value = any(name in scope.random or scope.twin(name) for name in names)
+    return not is_value and names.isdisjoint({*parameters, "D", "Dcal", "data"})
 
 
 def _given_event(
