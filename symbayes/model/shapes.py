@@ -1,6 +1,6 @@
 """The shape of a term, which is also the check that its parts fit together."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from symbayes.errors import ModelError
 from symbayes.model import matrices as m
@@ -177,3 +177,16 @@ def _of_gradient(body: Term, var: Term) -> Shape:
     if of.columns != ONE or by.columns != ONE:
         raise ShapeError("this derivative is not a matrix", [body, var], [of, by])
     return Shape(by.rows, of.rows)
+
+
+def sizes_in(terms: Iterable[Term]) -> list[t.Sym]:
+    """The symbols that count rows, columns or the terms of a sum, as they first occur."""
+    sizes: list[Term] = []
+    for part in (part for whole in terms for part in whole.walk()):
+        if isinstance(part, m.Mat | m.Identity | m.Filled | m.Unit):
+            sizes += shape(part)
+        elif isinstance(part, m.MultiGamma):
+            sizes.append(part.size)
+        elif isinstance(part, t.Sum | t.Prod):
+            sizes += [size for size in (part.low, part.high) if not size.has(t.Idx)]
+    return list(dict.fromkeys(s for size in dict.fromkeys(sizes) for s in size.free_in_order()))
