@@ -1,0 +1,144 @@
+"""Points of small exact matrices that meet the conditions, with sizes that differ where they can.
+
+A symbol gets its value when it is first looked up, so a family xᵢ has just the members in use.
+"""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Iterable
+from itertools import product
+
+from flint import fmpq
+
+from symbayes.errors import TooLarge
+from symbayes.model import matrices as m
+from symbayes.model import terms as t
+from symbayes.model.shapes import sizes_in
+from symbayes.model.terms import Term
+from symbayes.numeric.matrices import arithmetic as a
+from symbayes.numeric.matrices.arithmetic import Value
+from symbayes.numeric.matrices.evaluator import Evaluator, MatrixPoint
+
+SQUARE_FROM = 24
+"""The attempt from which sizes may be equal. A claim may be defined only for square matrices."""
+_MAX_SIZE = 60
+
+
+class Sampler:
+    """Seeded points for `terms`. The caller checks the conditions, which a draw only aims at."""
+
+    def __init__(self, terms: Iterable[Term], conditions: Iterable[Term]) -> None:
+        self.conditions = tuple(conditions)
+        everything = (*terms, *self.conditions)
+        self.sizes = sizes_in(everything)
+        self.indices = _indices_in(everything).difference(self.sizes)
+        self.whole = {fact.arg for fact in self.conditions if isinstance(fact, t.Whole)}
+        self.qualities: dict[Term, set[str]] = {}
+        self.has_blocks = False
+        for fact in self.conditions:
+            if isinstance(fact, m.Is):
+                self.qualities.setdefault(fact.matrix, set()).add(fact.quality)
+                self.has_blocks |= not isinstance(fact.matrix, m.Mat | t.Idx)
+        bounds = [f for f in self.conditions if isinstance(f, t.Relation | t.Each)]
+        self.bounded = {symbol for fact in bounds for symbol in fact.free}
+
+    def draw(self, attempt: int, *, small: bool) -> Draw:
+        """The point of this number. A `small` one is easy to read, and any other is generic."""
+        return Draw(self, attempt, small)
+
+
+class Draw:
+    def __init__(self, sampler: Sampler, attempt: int, small: bool) -> None:
+        self.sampler, self.attempt, self.small = sampler, attempt, small
+        self.random = random.Random(2 * attempt + small)
+        self.point: MatrixPoint = dict(zip(sampler.sizes, self._sizes(), strict=True))
+        self._sizer = Evaluator(self.lookup)
+
+    def _sizes(self) -> list[Value]:
+        count = len(self.sampler.sizes)
+        if self.attempt >= SQUARE_FROM:
+            most = 2 if self.attempt % 2 else 3 + (self.attempt - SQUARE_FROM) ** 2 // 60
+            return [fmpq(self.random.randint(2, most)) for _ in range(count)]
+        least = 2 if self.small or self.attempt % 2 else 3
+        sizes = [fmpq(least + place % 4) for place in range(count)]
+        self.random.shuffle(sizes)
+        return sizes
+
+    def lookup(self, key: Term) -> Value:
+        if key not in self.point:
+            self.point[key] = self.fresh(key)
+        return self.point[key]
+
+    def fresh(self, key: Term) -> Value:
+        """A new value for a symbol, or for a member of an indexed one."""
+        root = key.root if isinstance(key, t.Idx) else key
+        if not isinstance(root, m.Mat):
+            return self._number(root)
+        rows, columns = (self._sizer.size(size) for size in root.shape)
+        if max(rows, columns) > _MAX_SIZE:
+            raise TooLarge(f"a claim is tested only with up to {_MAX_SIZE} rows and columns")
+        stated = self.sampler.qualities
+        return self._matrix(rows, columns, stated.get(root, set()) | stated.get(key, set()))
+
+    def _number(self, symbol: Term) -> Value:
+        """It is positive, unless a condition on it has refused several points."""
+        pick, sampler = self.random.randint, self.sampler
+        if symbol in sampler.indices:
+            return fmpq(pick(1, 2))
+        reach = (3 if self.small else 6) + self.attempt * (symbol in sampler.bounded)
+        if symbol in sampler.whole:
+            return fmpq(pick(2, reach))
+        if symbol in sampler.bounded and self.attempt % 3 == 2:
+            return fmpq(pick(1, 4), 5) * (-1 if self.attempt % 12 == 11 else 1)
+        return fmpq(pick(2, reach)) if self.small else fmpq(pick(8, 7 * reach), 7) - fmpq(1, 3)
+
+    def _plain(self, rows: int, columns: int) -> Value:
+        choices = (-1, 0, 1, 1, 2, 2, 3) if self.small else (-7, -5, -4, -3, -2, -1, *range(1, 10))
+        return a.built(rows, columns, lambda i, j: self.random.choice(choices))
+
+    def _matrix(self, rows: int, columns: int, qualities: set[str]) -> Value:
+        if "orthogonal" in qualities and rows >= columns:
+            return self._orthogonal(rows, columns)
+        if rows != columns:
+            return self._plain(rows, columns)
+        is_definite = not qualities.isdisjoint(("positive definite", "positive semidefinite"))
+        if "idempotent" in qualities:
+            basis = self._plain(rows, self.random.randint(1, max(1, rows - 1)))
+            is_symmetric = is_definite or "symmetric" in qualities
+            dual = a.transpose(basis if is_symmetric else self._plain(*a.size(basis)))
+            return a.times(a.times(basis, a.inverse(a.times(dual, basis))), dual)
+        cells = a.rows_of(self._plain(rows, rows))
+        for i, j in product(range(rows), repeat=2):
+            is_cut = ("upper triangular" if j < i else "lower triangular") in qualities
+            if i != j and (is_cut or "diagonal" in qualities):
+                cells[i][j] = 0
+            elif j < i and (is_definite or "symmetric" in qualities):
+                cells[i][j] = cells[j][i]
+        if is_definite or "diagonal" in qualities or any("triangular" in q for q in qualities):
+            self._make_dominant(cells)
+        return a.from_rows(cells)
+
+    def _make_dominant(self, cells: list[list[Value]]) -> None:
+        """A large diagonal makes a symmetric matrix definite, and the whole that it is a block of."""
+        extra = self.sampler.has_blocks * (self.attempt + 1) * (2 if self.small else 8)
+        for i, row in enumerate(cells):
+            row[i] = sum(abs(entry) for entry in row) + 1 + extra
+
+    def _orthogonal(self, rows: int, columns: int) -> Value:
+        """Columns of (I − S)(I + S)⁻¹ for a skew S, which is Cayley's rotation, or of a mirror."""
+        plain, one = self._plain(rows, rows), a.identity(rows)
+        skew = a.minus(plain, a.transpose(plain))
+        cells = a.rows_of(a.times(a.minus(one, skew), a.inverse(a.plus(one, skew))))
+        sign = -1 if self.attempt % 2 else 1
+        return a.built(rows, columns, lambda i, j: cells[i][j] * (1 if j else sign))
+
+
+def _indices_in(terms: Iterable[Term]) -> set[t.Sym]:
+    found: set[t.Sym] = set()
+    for part in (part for whole in terms for part in whole.walk()):
+        if isinstance(part, t.Idx | m.Unit):
+            found |= part.index.free
+        elif isinstance(part, m.Entry):
+            found |= part.row.free | part.column.free
+    return found
