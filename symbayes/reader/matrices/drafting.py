@@ -1,0 +1,302 @@
+"""From a syntax tree to a draft: sums, products, brackets and letters."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from itertools import count
+
+from symbayes import budget
+from symbayes.model import functions as f
+from symbayes.model import matrices as m
+from symbayes.model import terms as t
+from symbayes.model.terms import Sym, Term
+from symbayes.reader import syntax as s
+from symbayes.reader.matrices import drafts as d
+from symbayes.reader.matrices.letters import Letter, Marks, Spelling
+from symbayes.reader.spans import ReadError, Span
+from symbayes.reader.terms.symbols import numeral
+from symbayes.reader.written import label, mentions
+
+Items = Sequence[s.Node]
+FREE_INDICES = ("i", "j")
+_BINARY = {"kron": m.Kronecker, "hadamard": m.Hadamard}
+_MAX_DEPTH = 150
+
+
+@dataclass
+class Vocabulary:
+    """What a text and its givens say of their names, as far as it shows before they are read.
+
+    - `declared` are the names that a given is about.
+    - `indexed` are the letters that occur with the index of a sum or a range.
+    - `ranges` give the last value of an index.
+    - `functions` are the parameters and the body of those that a given defines, by name and arity.
+    """
+
+    spelling: Spelling = field(default_factory=Spelling)
+    declared: set[str] = field(default_factory=set)
+    indexed: set[str] = field(default_factory=set)
+    ranges: dict[str, s.Node] = field(default_factory=dict)
+    functions: dict[tuple[str, int], tuple[list[str], s.Node]] = field(default_factory=dict)
+
+    def declares(self, name: str) -> bool:
+        return any(d.plain(name) == d.plain(one) for one in self.declared)
+
+
+class Drafting:
+    """The drafts of one text.
+
+    - `unknown` are the symbols that stand for parts which are not understood, such as p(y | m).
+    - `doubts` say where the text has another common reading.
+    - `products` are the factors of each product, with their places, and `signs` those of the terms
+      of each sum. Repairs work from them.
+    """
+
+    def __init__(self, text: str, vocabulary: Vocabulary, tag: str = "") -> None:
+        self.text, self.vocabulary, self.spelling = text, vocabulary, vocabulary.spelling
+        self.bound: list[str] = []
+        self.arguments: dict[str, Term] = {}
+        self.unknown: dict[Sym, s.Node] = {}
+        self.doubts: list[str] = []
+        self.products: list[list[tuple[Term, Span]]] = []
+        self.sums: list[s.Terms] = []
+        self._sizes = (Sym(f"{d.LOOSE}{tag}.{number}") for number in count())
+        self._depth = 0
+
+    def applied(self, items: Items, place: int) -> tuple[Term, int] | None:
+        """The operator or function that starts here, with its operand, and where that ends."""
+        raise NotImplementedError
+
+    def size(self) -> Sym:
+        return next(self._sizes)
+
+    def quote(self, *nodes: s.Node) -> str:
+        return " ".join(nodes[0].span.to(nodes[-1].span).balanced(self.text).of(self.text).split())
+
+    @contextmanager
+    def binding(self, name: str) -> Iterator[None]:
+        self.bound.append(name)
+        try:
+            yield
+        finally:
+            self.bound.pop()
+
+    def term(self, node: s.Node) -> Term:
+        budget.tick()
+        self._depth += 1
+        try:
+            if self._depth > _MAX_DEPTH:
+                raise ReadError("this is nested too deeply, or is defined by itself", node.span)
+            return self._sum(node) if isinstance(node, s.Terms) else self.product(s.factors(node))
+        finally:
+            self._depth -= 1
+
+    def _sum(self, node: s.Terms) -> Term:
+        self.sums.append(node)
+        parts = [self.term(item) for item in node.items]
+        signed = [t.Neg(x) if sign == "-" else x for sign, x in zip(node.signs, parts, strict=True)]
+        for earlier, later in zip(signed, signed[1:], strict=False):
+            binders = [part.var for part in earlier.walk() if isinstance(part, t.Sum)]
+            if any(var in later.free and var.name not in self.bound for var in binders):
+                raise ReadError("it is not clear how far a sum reaches; add brackets", node.span)
+        return t.Add(tuple(signed)) if len(signed) > 1 else signed[0]
+
+    def product(self, items: Items) -> Term:
+        groups: list[list[Term]] = [[]]
+        placed: list[tuple[Term, Span]] = []
+        place = 0
+        while place < len(items):
+            item = items[place]
+            if s.is_sign(item, "·", "*", "/") or s.is_name(item, *_BINARY):
+                if not groups[-1] or place + 1 == len(items):
+                    raise ReadError("this sign needs a factor on each side", item.span)
+                if isinstance(item, s.Name):
+                    return _BINARY[item.text](_joined(groups), self.product(items[place + 1 :]))
+                if s.is_sign(item, "/"):
+                    divisor, place = self._divisor(items, place + 1)
+                    groups[-1] = [t.Div(_joined(groups[-1:]), divisor)]
+                else:
+                    groups, place = [*groups, []], place + 1
+                continue
+            value, stop = self.factor(items, place)
+            groups[-1].append(value)
+            placed.append((value, item.span.to(items[stop - 1].span)))
+            place = stop
+        self.products.append(placed)
+        return _joined(groups)
+
+    def _divisor(self, items: Items, place: int) -> tuple[Term, int]:
+        """The divisor in /2σ² takes in σ², and that in 1/2 xᵀx does not take in x."""
+        value, stop = self.factor(items, place)
+        parts = [value]
+        while stop < len(items) and not isinstance(s.core(items[stop]), s.Sign):
+            letter = self.spelling.letter(items[stop])
+            if not letter or letter.is_word or letter.marks.transposed or letter.font == "bf":
+                break
+            if self.is_spaced(items, stop) or letter.text not in ("pi", "sigma", "tau", "n", "N"):
+                self.doubts.append(f"the divisor may take in {self.quote(items[stop])}")
+                break
+            value, stop = self.factor(items, stop)
+            parts.append(value)
+        return t.mul(*parts), stop
+
+    def is_spaced(self, items: Items, place: int) -> bool:
+        """Whether a space that TeX does not need stands before this item."""
+        end = items[place - 1].span.end
+        between = self.text[end : items[place].span.start]
+        is_needed = "\\" in items[place - 1].span.of(self.text) and self.text[end - 1].isalpha()
+        return bool(between) and not (is_needed and between == " ")
+
+    def factor(self, items: Items, place: int) -> tuple[Term, int]:
+        if found := self.applied(items, place):
+            return found
+        item = items[place]
+        if letter := self.spelling.letter(item):
+            return self.marked(self.named(letter, item), letter.marks), place + 1
+        return self._atom(item), place + 1
+
+    def marked(self, base: Term, marks: Marks) -> Term:
+        base = m.Transpose(base) if marks.transposed and not marks.inverted else base
+        if marks.power is not None:
+            power = self.term(marks.power)
+            power = t.Neg(power) if marks.inverted else power
+            base = f.exp(power) if base == t.E else t.Pow(base, power)
+        elif marks.inverted:
+            base = t.Pow(base, t.Neg(t.ONE))
+        return m.Transpose(base) if marks.transposed and marks.inverted else base
+
+    def scripted(self, value: Term, node: s.Node, *, low: bool = True) -> Term:
+        """The value under the scripts of a node. Without `low`, its subscript has been used."""
+        if not isinstance(node, s.Script):
+            return value
+        value = self.scripted(value, node.base, low=low)
+        if node.primes and not self.spelling.primes and not self.spelling.letter(node):
+            self.doubts.append(f"the prime in {self.quote(node)} may be no transpose")
+        value = self.marked(value, self.spelling.marks(node.above, node.primes))
+        return self._entry(value, node.below) if node.below and low else value
+
+    def _entry(self, matrix: Term, below: s.Node) -> Term:
+        parts = list(below.items if isinstance(below, s.Listing | s.Row) else [below])
+        if isinstance(below, s.Number) and len(below.text) == 2:
+            parts = [s.Number(below.span, digit) for digit in below.text]
+        if len(parts) > 2 or not all(isinstance(part, s.Name | s.Number) for part in parts):
+            raise ReadError("this subscript cannot be read", below.span)
+        return m.Entry(matrix, *map(self.index, parts))
+
+    def index(self, node: s.Node) -> Term:
+        return Sym(node.text) if isinstance(node, s.Name) else self.term(node)
+
+    def named(self, letter: Letter, node: s.Node) -> Term:
+        name = letter.name()
+        if name in self.arguments or name in self.bound:
+            return self.arguments.get(name, Sym(name))
+        if not self.vocabulary.declares(name) and (found := self._constant(letter)):
+            return found
+        if letter.is_word and not self.vocabulary.declares(name):
+            return self.unknown_part(name, [node])
+        indices = [part for part in letter.parts if self._is_index(part, letter)]
+        found = Sym(letter.name(tuple(p for p in letter.parts if p not in indices)))
+        found = Sym(found.name + "_" * len(indices))
+        return found[tuple([self.index(part) for part in indices])]
+
+    def _is_index(self, part: s.Node, letter: Letter) -> bool:
+        moving = (*self.bound, *FREE_INDICES)
+        if not isinstance(part, s.Listing) and any(mentions(part, name) for name in moving):
+            return True
+        if any(mentions(part, name) for name in self.bound):
+            raise ReadError("this index cannot be read", part.span)
+        shown = label(part)
+        is_member = shown in self.vocabulary.ranges or (shown.isdigit() and shown != "0")
+        return is_member and len(letter.parts) == 1 and d.plain(letter.stem) in self.vocabulary.indexed
+
+    def _constant(self, letter: Letter) -> Term | None:
+        if letter.accents:
+            return None
+        if letter.text in ("I", "Id") and letter.font != "cal" and len(letter.parts) < 2:
+            sizes = self.sizes_in(letter.parts)
+            return m.Identity(sizes[0] if sizes else self.size())
+        if letter.text == "indicator":
+            rows, columns, *_ = (*self.sizes_in(letter.parts) or [self.size()], t.ONE)
+            return m.Filled(1, rows, columns)
+        if not letter.parts and letter.font != "bf":
+            is_number = letter.text == "pi" or not letter.marks.transposed
+            return {"pi": t.PI, "e": t.E}.get(letter.text) if is_number else None
+        return None
+
+    def sizes_in(self, parts: Items) -> list[Term]:
+        """The sizes in a script such as n or n × p."""
+        if len(parts) != 1:
+            return [self.index(part) for part in parts]
+        groups: list[list[s.Node]] = [[]]
+        items = s.factors(s.bare(parts[0]))
+        for place, item in enumerate(items):
+            if s.is_sign(item, "·", "*") or (s.is_name(item, "x") and 0 < place < len(items) - 1):
+                groups.append([])
+            else:
+                groups[-1].append(item)
+        return [self.product(group) for group in groups if group]
+
+    def unknown_part(self, name: str, nodes: Items) -> Term:
+        """A symbol for a part that is not understood. It varies with the indices in it."""
+        indices = [Sym(i) for i in self.bound if any(mentions(node, i) for node in nodes)]
+        symbol = Sym(name + "_" * len(indices))
+        self.unknown[symbol] = s.row(list(nodes))
+        return symbol[tuple(indices)]
+
+    def _atom(self, node: s.Node) -> Term:
+        match node:
+            case s.Number("0"):
+                return m.Filled(0, self.size(), self.size())
+            case s.Number():
+                return numeral(node)
+            case s.Script(base=s.Number("0"), below=s.Node() as low):
+                rows, columns, *_ = (*self.sizes_in([low]), self.size())
+                return self.scripted(m.Filled(0, rows, columns), node, low=False)
+            case s.Script():
+                return self.scripted(self._atom(s.core(node)), node)
+            case s.Fence():
+                return self._bracketed(node)
+            case s.Command(name="frac", args=(top, bottom)):
+                return t.Div(self.term(top), self.term(bottom))
+            case s.Command(name="sqrt", args=(body,)):
+                return f.sqrt(self.term(body))
+            case s.Command(name="!", args=(body,)):
+                return f.factorial(self.term(body))
+            case s.Terms() | s.Row():
+                return self.term(node)
+            case s.Unread():
+                raise node.error
+        raise ReadError("this cannot be read in a formula with matrices", node.span)
+
+    def _bracketed(self, fence: s.Fence) -> Term:
+        body = fence.body
+        if fence.opener == "⟨" and isinstance(body, s.Listing) and body.signs == (",",):
+            return t.Mul((m.Transpose(self.term(body.items[0])), self.term(body.items[1])))
+        if fence.opener in ("⟨", "⌊", "⌈", "‖") or fence.opener + fence.closer in ("(]", "[)"):
+            raise ReadError("these brackets cannot be read with matrices", fence.span)
+        if isinstance(body, s.Listing):
+            return self._grid(body)
+        return d.Bars(self.term(body)) if fence.opener == "|(" else self.term(body)
+
+    def _grid(self, body: s.Listing) -> Term:
+        if not set(body.signs) <= {",", ":", ";"}:
+            raise ReadError("one value is needed here, and not a list", body.span)
+        rows = [[self._cell(cell) for cell in row] for row in s.divided(body, ";")]
+        if set(body.signs) == {","}:
+            if not all(isinstance(cell, d.Listed) for cell in rows[0]):
+                return d.Listed(tuple(rows[0]))
+            rows = [cell.children() for cell in rows[0]]
+        if len({len(row) for row in rows}) > 1:
+            raise ReadError("the rows of this matrix differ in length", body.span)
+        return m.Block(tuple([cell for row in rows for cell in row]), len(rows[0]))
+
+    def _cell(self, node: s.Node) -> Term:
+        is_numeral = isinstance(node, s.Number) and node.text != "0"
+        return numeral(node) if isinstance(node, s.Number) and is_numeral else self.term(node)
+
+
+def _joined(groups: list[list[Term]]) -> Term:
+    parts = [t.Mul(tuple(group)) if len(group) > 1 else group[0] for group in groups]
+    return d.Dotted(tuple(parts)) if len(parts) > 1 else parts[0]

@@ -1,0 +1,61 @@
+"""Drafts: terms as they are written, before it is known which letters are matrices.
+
+In a draft every letter is a `Sym`, a `Mul` keeps its order, and an inverse is a power. The name of
+a letter with indices ends in one underscore for each. Only drafts have the nodes below.
+"""
+
+from symbayes.model.terms import Sym, Term, node
+
+LOOSE, PROPER = "?", "!"
+"""The first character in the name of an unknown size. A proper one is not 1."""
+
+
+@node
+class Bars(Term):
+    """|x|: an absolute value, a determinant or a length."""
+
+    arg: Term
+
+
+@node
+class Dotted(Term):
+    """Products with dots between them. Between two vectors a dot is their inner product."""
+
+    groups: tuple[Term, ...]
+
+
+@node
+class Listed(Term):
+    """(a, b, c): a vector of numbers, or matrices side by side."""
+
+    items: tuple[Term, ...]
+
+
+@node
+class Slope(Term):
+    """A derivative. With `nabla` it has the shape of `var`, and with ∂ it may be transposed."""
+
+    body: Term
+    var: Term
+    nabla: bool
+
+
+@node
+class Rows(Term):
+    """dim(x)."""
+
+    arg: Term
+
+
+def is_unknown_size(size: Term) -> bool:
+    return isinstance(size, Sym) and size.name[0] in (LOOSE, PROPER)
+
+
+def is_bold(name: str) -> bool:
+    return "bm" in name.partition("_")[0]
+
+
+def plain(name: str) -> str:
+    """The name of the same letter in ordinary type."""
+    head, line, rest = name.partition("_")
+    return head.replace("bm", "") + line + rest

@@ -1,0 +1,183 @@
+"""Whether a letter of no stated shape is likely a number, a vector or a matrix.
+
+It goes by how the letter is set and what it stands beside, and never by whether a claim holds.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Literal, TypeAlias
+
+from symbayes.model import matrices as m
+from symbayes.model import terms as t
+from symbayes.model.terms import Sym, Term
+from symbayes.printing.names import parse
+from symbayes.reader.matrices import drafts as d
+from symbayes.reader.vocabulary import words
+
+Kind: TypeAlias = Literal["number", "column", "row", "matrix"]
+
+_USUAL_NUMBERS = words("n N k c g d p alpha gamma eta kappa lambda nu rho sigma tau omega")
+_COUNTS = words("N M D K T L J Z C")
+_TURNED: dict[Kind | None, Kind] = {"column": "row", "row": "column", "matrix": "matrix"}
+
+
+def letter_of(term: Term) -> str:
+    """The name of the letter that the term is, with or without indices."""
+    root = term.root if isinstance(term, t.Idx) else term
+    return root.name if isinstance(root, Sym) and not d.is_unknown_size(root) else ""
+
+
+def is_capital(name: str) -> bool:
+    return name[0].isupper()
+
+
+def numbers_in(drafts: Iterable[Term]) -> set[str]:
+    """The letters that are sizes, exponents or divisors, or the argument of a function."""
+    found: set[str] = set()
+    for part in (part for draft in drafts for part in draft.walk()):
+        found.update(name for place in _places_of_numbers(part) for name in _on_top(place))
+    return {name for name in found if name and not d.is_bold(name)}
+
+
+def _places_of_numbers(part: Term) -> list[Term]:
+    match part:
+        case t.Sum(_, var, low, high) | t.Prod(_, var, low, high):
+            return [var, low, high]
+        case t.Idx(_, index) | t.Div(_, index):
+            return [index]
+        case t.Pow(base, exponent):
+            is_small = not is_capital(letter_of(base) or "A") and exponent != t.Neg(t.ONE)
+            return [exponent, *[base] * is_small]
+        case m.Entry(_, row, column):
+            return [row, column]
+        case t.Call() | m.Identity() | m.Filled() | m.MultiGamma() | t.Whole():
+            return part.children()
+        case t.Relation("<" | ">" | "≤" | "≥"):
+            return part.children()
+    return []
+
+
+def _on_top(term: Term) -> Iterator[str]:
+    """The letters that have to be numbers for the term to be one."""
+    if isinstance(term, t.Add | t.Neg | t.Div):
+        yield from (name for part in term.children() for name in _on_top(part))
+    elif isinstance(term, t.Mul | d.Dotted) and not term.has(m.Transpose):
+        is_inner = isinstance(term, d.Dotted) and len(term.groups) == 2
+        if not is_inner:
+            yield from (name for part in term.children() for name in _on_top(part))
+    else:
+        yield letter_of(term)
+
+
+class Kinds:
+    """The likeliest kind of each letter, and the others that it may have, each with a cost."""
+
+    def __init__(self, drafts: Iterable[Term], stated: Mapping[str, Kind], unknown: set[str]):
+        self.drafts, self.unknown = tuple(drafts), unknown
+        self.numbers = numbers_in(self.drafts) - stated.keys()
+        self.likely: dict[str, Kind] = {**dict.fromkeys(self.numbers, "number"), **stated}
+        parts = [part for draft in self.drafts for part in draft.walk()]
+        self.turned = {letter_of(p.arg) for p in parts if isinstance(p, m.Transpose)}
+        names = list(dict.fromkeys(filter(None, map(letter_of, parts))))
+        for name in names:
+            if name not in self.likely and (kind := self._by_type(name)):
+                self.likely[name] = kind
+        settled = -1
+        while settled < len(self.likely):
+            settled = len(self.likely)
+            for part in parts:
+                self._spread(part)
+        for name in names:
+            self.likely.setdefault(name, "number")
+
+    def _by_type(self, name: str) -> Kind | None:
+        if name in self.unknown:
+            return None
+        if not is_capital(name):
+            return "column" if d.is_bold(name) or name in self.turned else None
+        is_count = name.partition("_")[0] == "N" and name not in self.turned
+        return "number" if is_count else "matrix"
+
+    def others(self, name: str) -> list[tuple[Kind, int]]:
+        """The other kinds that the letter may have, with how unusual each would be."""
+        costs: dict[Kind, int] = {"number": 1, "column": 1, "row": 3, "matrix": 3}
+        if name in self.unknown:
+            costs["matrix"] = 1
+        elif is_capital(name):
+            costs |= {"number": 1 if parse(name).letter in _COUNTS else 2, "matrix": 1}
+        elif parse(name).letter in _USUAL_NUMBERS:
+            costs["column"] = 2
+        if d.is_bold(name) or name in self.turned:
+            del costs["number"]
+        extra = 2 * (name in self.numbers)
+        return [(kind, cost + extra) for kind, cost in costs.items() if kind != self.likely[name]]
+
+    def _spread(self, part: Term) -> None:
+        """Carry what is known of one operand over to the others."""
+        match part:
+            case t.Add() | t.Relation():
+                kinds = [self._kind(one) for one in part.children()]
+                if "column" in kinds or "matrix" in kinds:
+                    for one in part.children():
+                        self._expect(one, "column" if "column" in kinds else "matrix")
+            case m.Transpose(arg) | m.Norm(arg) | m.Diag(arg) | d.Slope(_, arg, True):
+                if self._kind(arg) is None:
+                    self._expect(arg, "column")
+            case t.Mul((*before, last)):
+                is_usual = parse(letter_of(last) or "x").letter in _USUAL_NUMBERS
+                kind = self._of_product(before)
+                if kind == "row" or (kind == "matrix" and not is_usual):
+                    self._expect(last, "column")
+
+    def _expect(self, term: Term, kind: Kind) -> None:
+        if name := letter_of(term):
+            if kind == "column" or name in self.unknown:
+                self.likely.setdefault(name, kind)
+        elif isinstance(term, t.Add):
+            for part in term.terms:
+                self._expect(part, kind)
+        elif isinstance(term, t.Neg | t.Div | t.Sum) or (
+            isinstance(term, d.Listed) and len(term.items) == 1
+        ):
+            self._expect(term.children()[0], kind)
+        elif isinstance(term, t.Mul | d.Dotted):
+            factors = term.children()
+            if kind not in map(self._kind, factors):
+                open_ones = [factor for factor in factors if self._kind(factor) is None]
+                unusual = [f for f in open_ones if parse(letter_of(f) or "x").letter not in _USUAL_NUMBERS]
+                for factor in (unusual or open_ones)[-1:]:
+                    self._expect(factor, kind)
+
+    def _kind(self, term: Term) -> Kind | None:
+        """The kind of a term, or None if that depends on a letter of which nothing is known."""
+        match term:
+            case Sym() | t.Idx():
+                return self.likely.get(letter_of(term))
+            case t.Add(parts):
+                return next(filter(None, map(self._kind, parts)), None)
+            case t.Neg(arg) | t.Div(arg) | t.Sum(arg) | d.Slope(_, arg) | d.Listed((arg,)):
+                return self._kind(arg)
+            case t.Pow(base):
+                return "matrix" if self._kind(base) == "matrix" else "number"
+            case m.Transpose(arg):
+                return _TURNED.get(self._kind(arg))
+            case t.Mul() | d.Dotted():
+                kind, last = self._of_product(term.children()), self._kind(term.children()[-1])
+                is_open = kind == "number" and None in map(self._kind, term.children())
+                return None if last is None or is_open else kind
+            case m.Identity() | m.Diag() | m.Kronecker():
+                return "matrix"
+            case m.Filled(1) | m.Stacked():
+                return "column"
+        return None if isinstance(term, m.Filled | m.Block | m.Hadamard | d.Listed) else "number"
+
+    def _of_product(self, factors: list[Term]) -> Kind:
+        found: Kind = "number"
+        for kind in map(self._kind, factors):
+            if kind and kind != "number":
+                pairs: dict[tuple[Kind, Kind], Kind] = {
+                    ("row", "column"): "number", ("row", "matrix"): "row", ("column", "row"): "matrix",
+                }  # fmt: skip
+                found = pairs.get((found, kind), kind)
+        return found
