@@ -146,7 +146,6 @@ class MatrixAlgebra:
             case m.MatPow(base, exponent):
                 return self._power(base, exponent)
             case m.Trace(arg):
-                ring.used["trace rules"] = None
                 return words.constant(ring.trace(self.poly(arg), shape(arg).rows))
             case m.Det(arg):
                 inner = ring.reduced(self.poly(arg))

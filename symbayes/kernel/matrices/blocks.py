@@ -33,7 +33,6 @@ def placers(ring: Ring, sizes: tuple[Term, ...]) -> list[Poly]:
 
 
 def _add_rules(ring: Ring, letters: list[Letter]) -> None:
-    ring.used["block matrices"] = None
     for one in letters:
         for other in letters:
             ring.add_rule((one.transpose, other), words.IDENTITY if one is other else {})

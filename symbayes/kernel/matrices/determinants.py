@@ -26,7 +26,6 @@ class _Variant(NamedTuple):
 
 
 def determinant(ring: Ring, poly: Poly, size: Term) -> Form:
-    ring.used["determinant rules"] = None
     start = _Variant(forms.ONE, poly, size)
     variants, seen = [start], {words.frozen(poly)}
     for variant in variants:
@@ -101,7 +100,6 @@ def _eliminated(ring: Ring, cells: list[list[Poly]], sizes: tuple[Term, ...]) ->
         return determinant(ring, cells[0][0], sizes[0])
     if (i := inverses.pivot_of(ring, cells)) is None:
         return None
-    ring.used["Schur complement"] = None
     corner = inverses.inverse(ring, cells[i][i], sizes[i])
     others = [place for place in range(len(cells)) if place != i]
 

@@ -18,9 +18,7 @@ def shown_by_reduction(relation: Relation, conditions: Iterable[Term]) -> tuple[
     shape(relation)
     plain = relation.map(without_gradients)
     algebra = MatrixAlgebra(conditions, [plain])
-    algebra.ring.used["matrix algebra"] = None
     if relation.has(Gradient):
-        algebra.ring.used["matrix differentials"] = None
     for part in reversed(list(plain.walk())):
         if isinstance(part, Inverse) and not part.has(Block) and part.free <= plain.free:
             algebra.poly(part)  # The rules for blocks and determinants choose among these.

@@ -98,7 +98,6 @@ def rank_one_splits(ring: Ring, poly: Poly) -> Iterator[tuple[Poly, list[tuple[P
 
 def updated(ring: Ring, undoing: Poly, column: Poly, row: Poly) -> tuple[Poly, Form]:
     """From E⁻¹, the inverse of E + u vᵀ and the number 1 + vᵀE⁻¹u, by Sherman and Morrison."""
-    ring.used["rank-one update"] = None
     left, right = ring.product(undoing, column), ring.product(row, undoing)
     number = forms.ONE + ring.trace(ring.product(row, left), ONE)
     change = words.scaled(ring.product(left, right), ring.reciprocal(number))
@@ -134,7 +133,6 @@ def _by_blocks(ring: Ring, poly: Poly) -> Poly | None:
     if (i := pivot_of(ring, cells)) is None:
         return None
     j = 1 - i
-    ring.used["Schur complement"] = None
     corner = inverse(ring, cells[i][i], sizes[i])
     above, beside = ring.product(corner, cells[i][j]), ring.product(cells[j][i], corner)
     complement = words.difference(cells[j][j], ring.product(beside, cells[i][j]))

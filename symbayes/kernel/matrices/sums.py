@@ -26,7 +26,6 @@ def ones(ring: Ring, size: Term) -> Letter:
 
 
 def summed(ring: Ring, poly: Poly, over: Range, is_number: bool) -> Poly:
-    ring.used["sums of matrices"] = None
     add_up = _of_number if is_number else _of_matrix
     return words.total(
         words.scaled(add_up(ring, word, varying, over), fixed)

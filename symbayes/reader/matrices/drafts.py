@@ -47,6 +47,14 @@ class Rows(Term):
     arg: Term
 
 
+@node
+class Rank(Term):
+    """The statement rank(arg) = value."""
+
+    arg: Term
+    value: Term
+
+
 def is_unknown_size(size: Term) -> bool:
     return isinstance(size, Sym) and size.name[0] in (LOOSE, PROPER)
 

@@ -178,6 +178,8 @@ class Fitting:
                 if "rank" not in quality and quality != "orthogonal":
                     self.square(f"only a square matrix can be {quality}", part)
                 return m.Is(part[0], quality), SCALAR
+            case d.Rank(arg, value):
+                return self._full_rank(self.fit(arg), self.number(value)), SCALAR
             case d.Slope():
                 return self._slope(draft)
         return self._laid_out(draft)
@@ -293,6 +295,15 @@ class Fitting:
         if power.denominator == 2:
             self.doubts[f"the square root of {term} may be a Cholesky factor"] = None
         return (m.Inverse(term) if power == -1 else m.MatPow(term, power)), shape
+
+    def _full_rank(self, part: Fitted, rank: Term) -> Term:
+        if same_size(part[1].columns, rank):
+            return m.Is(part[0], "of full column rank")
+        if same_size(part[1].rows, rank):
+            return m.Is(part[0], "of full row rank")
+        if self.join(part[1].columns, rank):
+            return m.Is(part[0], "of full column rank")
+        raise self.misfit("only a full rank can be stated", part, firm=False)
 
     def _bars(self, part: Fitted) -> Term:
         term, shape = part

@@ -1,0 +1,133 @@
+"""The search for kinds of letters under which all the drafts fit, likeliest first."""
+
+from __future__ import annotations
+
+import heapq
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import count
+
+from symbayes import budget
+from symbayes.model import matrices as m
+from symbayes.model.matrices import SCALAR, Shape
+from symbayes.model.shapes import ShapeError
+from symbayes.model.substitution import fresh
+from symbayes.model.terms import ONE, Sym, Term
+from symbayes.reader.matrices import drafts as d
+from symbayes.reader.matrices.fitting import LAYOUT, Fitting, Misfit
+from symbayes.reader.matrices.givens import names_in
+from symbayes.reader.matrices.kinds import Kind, Kinds
+
+_MOST_TRIALS = 120
+_SIZE_NAMES = ("n", "p", "m", "q", "r", "d", "k")
+
+
+@dataclass(frozen=True)
+class Fit:
+    """The terms of the drafts. `changed` are the letters that do not have their likeliest kind."""
+
+    terms: tuple[Term, ...]
+    doubts: tuple[str, ...]
+    changed: Mapping[str, Kind]
+    invented: frozenset[Sym]
+    """The names that were given to sizes which the text does not name."""
+
+
+class DoesNotFit(ShapeError):
+    """The draft at `place` fits in no way. It is `certain` if only stated sizes are involved."""
+
+    def __init__(self, error: ShapeError, place: int, certain: bool) -> None:
+        super().__init__(error.rule, error.parts, error.shapes)
+        self.place, self.certain = place, certain
+
+
+class Inference:
+    """`evidence` are all the drafts of a text. They show what its letters are, even if one misfits."""
+
+    def __init__(
+        self, evidence: Sequence[Term], shapes: Mapping[str, Shape], unknown: set[str]
+    ) -> None:
+        self.shapes = shapes
+        sizes = {s.name: SCALAR for shape in shapes.values() for size in shape for s in size.free}
+        stated = {name: kind_of(shape) for name, shape in (sizes | dict(shapes)).items()}
+        self.fixed, self.kinds = stated.keys(), Kinds(evidence, stated, unknown)
+
+    def fits(self, drafts: Sequence[Term], spread: int = 1) -> Iterator[Fit]:
+        """The best fit, and then those that are at most `spread` less likely."""
+        ticket = count()
+        queue: list[tuple[int, int, dict[str, Kind]]] = [(0, 0, {})]
+        seen: set[frozenset[tuple[str, Kind]]] = set()
+        best: int | None = None
+        for _ in range(_MOST_TRIALS):
+            if not queue or (best is not None and queue[0][0] > best + spread):
+                break
+            cost, _, changed = heapq.heappop(queue)
+            budget.tick()
+            try:
+                yield self._fit(drafts, changed)
+                best, suspects = cost if best is None else best, drafts[-1]
+            except Misfit as misfit:
+                suspects = misfit.where
+            for name, kind, price in self._changes(suspects):
+                other = {**changed, name: kind}
+                if name not in changed and frozenset(other.items()) not in seen:
+                    seen.add(frozenset(other.items()))
+                    heapq.heappush(queue, (cost + price, next(ticket), other))
+        if best is None:
+            raise self._failure(drafts, exhausted=not queue)
+
+    def _changes(self, draft: Term) -> Iterator[tuple[str, Kind, int]]:
+        if draft.has(d.Slope):
+            yield LAYOUT, "row", 1
+        for name in names_in([draft]):
+            if name not in self.fixed:
+                yield from ((name, kind, price) for kind, price in self.kinds.others(name))
+
+    def _fit(self, drafts: Sequence[Term], changed: dict[str, Kind]) -> Fit:
+        fitting = Fitting(self.shapes, self.kinds.likely | changed)
+        invented = self._name_sizes(fitting, [fitting.fit(draft)[0] for draft in drafts])
+        fitting.doubts.clear()
+        terms = tuple([fitting.fit(draft)[0] for draft in drafts])
+        return Fit(terms, tuple(fitting.doubts), changed, invented)
+
+    def _name_sizes(self, fitting: Fitting, terms: Sequence[Term]) -> frozenset[Sym]:
+        """Give a letter to each size that is still open. A zero with no size is a number."""
+        named: list[Term] = []
+        zeros: list[Term] = []
+        for part in (part for term in terms for part in term.walk()):
+            if isinstance(part, m.Mat):
+                named += part.shape
+            elif isinstance(part, m.Filled) and not part.value:
+                zeros += part.children()
+            elif isinstance(part, m.Identity | m.Filled) or (getattr(part, "high", None)):
+                named += [one for one in part.children() if d.is_unknown_size(one)]
+        taken, invented = {Sym(d.plain(name)) for name in self.kinds.likely}, set()
+        for sizes in (named, zeros):
+            for size in dict.fromkeys(sizes):
+                for open_size in filter(d.is_unknown_size, fitting.size(size).free_in_order()):
+                    name = fresh(taken | invented, *_SIZE_NAMES)
+                    fitting.sizes[open_size] = name if sizes is named else ONE
+                    invented |= {name} if sizes is named else set()
+        return frozenset(invented)
+
+    def _failure(self, drafts: Sequence[Term], exhausted: bool) -> DoesNotFit:
+        """The misfit under the likeliest kinds, with its sizes named."""
+        fitting, invented = Fitting(self.shapes, self.kinds.likely), frozenset[Sym]()
+        for is_named in (False, True):
+            place = 0
+            try:
+                for place, draft in enumerate(drafts):  # noqa: B007
+                    fitting.fit(draft)
+            except Misfit as misfit:
+                error = misfit.error
+                if not is_named:
+                    invented = self._name_sizes(fitting, error.parts)
+                    continue
+                return DoesNotFit(error, place, misfit.firm and exhausted and not invented)
+        return DoesNotFit(ShapeError("the shapes do not fit", [], []), len(drafts) - 1, False)
+
+
+def kind_of(shape: Shape) -> Kind:
+    if shape.rows == ONE:
+        return "number" if shape.columns == ONE else "row"
+    return "column" if shape.columns == ONE else "matrix"

@@ -1,0 +1,122 @@
+"""From the fitted givens to a model: each equation that can be is solved for one letter."""
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+
+from symbayes.model import matrices as m
+from symbayes.model import terms as t
+from symbayes.model.model import Definition, Model
+from symbayes.model.shapes import is_scalar, shape
+from symbayes.model.substitution import write_out
+from symbayes.model.terms import Sym, Term
+
+_SYMMETRIC = ("symmetric", "positive definite", "positive semidefinite")
+
+
+def model_of(facts: Sequence[Term]) -> Model:
+    meanings: dict[Sym, Term] = {}
+    conditions: list[Term] = []
+    ordered = sorted(facts, key=lambda f: not (isinstance(f, t.Relation) and _is_letter(f.left)))
+    for fact in map(_as_property, ordered):
+        if not isinstance(fact, t.Add) and not _define(fact, meanings):
+            conditions.append(fact)
+    for fact in list(conditions):
+        for implied in _of_blocks(_closed(fact, meanings)):
+            if not _define(implied, meanings) and implied not in conditions:
+                conditions.append(implied)
+    definitions = tuple([Definition(symbol, value) for symbol, value in meanings.items()])
+    return Model(definitions=definitions, conditions=tuple(conditions))
+
+
+def _closed(term: Term, meanings: dict[Sym, Term]) -> Term:
+    while not term.free.isdisjoint(meanings):
+        term = write_out(term, meanings)
+    return term
+
+
+def _is_letter(term: Term) -> bool:
+    return isinstance(term, Sym) or (
+        isinstance(term, t.Idx) and all(isinstance(index, Sym) for index in term.indices)
+    )
+
+
+def _define(fact: Term, meanings: dict[Sym, Term]) -> bool:
+    """Take an equation as the definition of a letter that has none, if that makes no cycle."""
+    if not isinstance(fact, t.Relation) or fact.op != "=":
+        return False
+    for letter, value in (*_solved(fact.left, fact.right), *_solved(fact.right, fact.left)):
+        root = letter.root if isinstance(letter, t.Idx) else letter
+        if isinstance(root, Sym) and root not in meanings and not _reaches(value, root, meanings):
+            for index in reversed(letter.indices) if isinstance(letter, t.Idx) else ():
+                value = t.Seq(value, index, t.INF)  # type: ignore[arg-type]
+            meanings[root] = value
+            return True
+    return False
+
+
+def _reaches(value: Term, symbol: Sym, meanings: dict[Sym, Term]) -> bool:
+    seen, waiting = set(), list(value.free)
+    while waiting:
+        if (one := waiting.pop()) not in seen:
+            seen.add(one)
+            waiting += meanings[one].free if one in meanings else ()
+    return symbol in seen
+
+
+def _solved(side: Term, value: Term) -> Iterator[tuple[Term, Term]]:
+    """The letter of A, A⁻¹, Aᵀ, σ² or c A, with its value."""
+    match side:
+        case _ if _is_letter(side):
+            yield side, value
+        case m.Inverse(arg) | m.Transpose(arg):
+            yield from _solved(arg, type(side)(value))
+        case t.Pow(base, t.Neg(t.Num(1))):
+            yield from _solved(base, 1 / value)
+        case t.Pow(Sym() as base, t.Num(2)) if base.name.startswith(("sigma", "tau", "s")):
+            yield base, t.Call("sqrt", (value,))
+        case m.MatMul((factor, last)) if is_scalar(factor):
+            yield from _solved(last, value / factor)
+        case m.MatMul((m.Mat() as factor, last)) if shape(factor).is_square and last not in value.free:
+            yield from _solved(last, m.matmul(m.Inverse(factor), value))
+
+
+def _as_property(fact: Term) -> Term:
+    """Aᵀ = A, UᵀU = I, P P = P, A > 0, and a property of an inverse, as properties of a letter."""
+    match fact:
+        case t.Relation("=", one, other):
+            return _by_equation(one, other) or _by_equation(other, one) or fact
+        case t.Relation(">" | "≥" as op, left, m.Filled(0)) if shape(left).is_square:
+            return m.Is(left, "positive definite" if op == ">" else "positive semidefinite")
+        case m.Is(m.Inverse(arg), quality) if quality in _SYMMETRIC:
+            return m.Is(arg, quality)
+    return fact
+
+
+def _by_equation(one: Term, other: Term) -> Term | None:
+    match one, other:
+        case m.Transpose(arg), _ if arg == other:
+            return m.Is(arg, "symmetric")
+        case m.Transpose(arg), m.Inverse(same) if arg == same:
+            return m.Is(arg, "orthogonal")
+        case m.MatMul((m.Transpose(arg), same)), m.Identity() | t.Num(1) if arg == same:
+            return m.Is(arg, "orthogonal")
+        case m.MatMul((arg, m.Transpose(same))), m.Identity() if arg == same and shape(arg).is_square:
+            return m.Is(arg, "orthogonal")
+        case m.Norm(arg) | t.Pow(m.Norm(arg), _), t.Num(1) if shape(arg).columns == t.ONE:
+            return m.Is(arg, "orthogonal")
+        case _ if one in (m.MatMul((other, other)), m.MatPow(other, Fraction(2))):
+            return m.Is(other, "idempotent")
+    return None
+
+
+def _of_blocks(fact: Term) -> Iterator[Term]:
+    """The blocks on the diagonal of a symmetric or definite matrix are so too."""
+    if isinstance(fact, m.Is) and isinstance(fact.matrix, m.Block) and fact.quality in _SYMMETRIC:
+        rows = fact.matrix.rows
+        for i, row in enumerate(rows if len(rows) == len(rows[0]) else ()):
+            if row[i].free and not is_scalar(row[i]):
+                yield m.Is(row[i], fact.quality)
+            for j in range(i):
+                if all(isinstance(cell, Sym) for cell in (row[j], rows[j][i])) and row[j] != rows[j][i]:
+                    above = rows[j][i]
+                    yield t.equals(row[j], above if is_scalar(above) else m.Transpose(above))

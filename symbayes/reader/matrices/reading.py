@@ -1,0 +1,276 @@
+"""A claim about matrices and its givens, read into relations between terms with shapes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
+
+from symbayes.errors import ModelError
+from symbayes.model import terms as t
+from symbayes.model.model import Model
+from symbayes.model.substitution import replaced, write_out
+from symbayes.model.terms import Relation, Sym, Term
+from symbayes.reader import syntax as s
+from symbayes.reader.macros import Macros, defined_in
+from symbayes.reader.matrices import drafts as d
+from symbayes.reader.matrices.givens import (
+    Source,
+    Stated,
+    names_in,
+    parse,
+    range_of,
+    source,
+    vocabulary_of,
+)
+from symbayes.reader.matrices.inference import DoesNotFit, Fit, Inference
+from symbayes.reader.matrices.kinds import letter_of, numbers_in
+from symbayes.reader.matrices.models import model_of
+from symbayes.reader.matrices.operators import Drafter
+from symbayes.reader.parsing.stack import deep_stack
+from symbayes.reader.spans import PastLimit, ReadError, Span
+from symbayes.reader.vocabulary import EQUALITIES, INEQUALITIES
+
+
+@dataclass(frozen=True)
+class Side:
+    """One side of a chain: its draft and how that was made, or the error that stopped it."""
+
+    node: s.Node
+    drafter: Drafter
+    draft: Term | None
+    error: ReadError | None = None
+
+    @property
+    def span(self) -> Span:
+        return self.node.span.balanced(self.drafter.text)
+
+
+@dataclass(frozen=True)
+class Step:
+    """Two neighbouring sides of a chain. `head` is the first side of that chain."""
+
+    op: str
+    left: Side
+    right: Side
+    head: Side
+
+
+@dataclass(frozen=True)
+class MatrixReading:
+    """A term and its model, under one choice of shapes.
+
+    - `unknown` are the symbols that stand for parts which were not understood.
+    - `undeclared` are the letters that no given mentions, and `shaped` those with a stated shape.
+    - `doubts` say where the text has another common reading, which is not tried.
+    - `notes` say how this reading differs from the likeliest, and `guesses` what it adds.
+    """
+
+    term: Term
+    model: Model
+    unknown: frozenset[Sym] = frozenset()
+    undeclared: frozenset[Sym] = frozenset()
+    shaped: frozenset[Sym] = frozenset()
+    invented: frozenset[Sym] = frozenset()
+    doubts: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+    guesses: tuple[str, ...] = ()
+
+
+@dataclass
+class MatrixText:
+    """A claim or a formula, with its givens. A `lenient` one passes over givens that fail."""
+
+    text: str
+    givens: Sequence[str] = ()
+    macros: Macros = ()
+    lenient: bool = False
+    stated: Stated = field(default_factory=Stated, init=False)
+
+    def __post_init__(self) -> None:
+        for given in self.givens:
+            self.macros = defined_in(given, self.macros)
+        statements = parse(self.text, self.macros)
+        own = [Source(self.text, (one,)) for one in statements if _is_given(one)]
+        sources = [*filter(None, map(self._source, self.givens)), *own]
+        self.vocabulary = vocabulary_of(sources, [one for one in statements if not _is_given(one)])
+        self.unread: list[ReadError] = []
+        for number, given in enumerate(sources):
+            try:
+                with deep_stack():
+                    self.stated.take(given, self.vocabulary, self.macros, f"given{number}")
+            except ReadError as error:
+                if isinstance(error, PastLimit) or not (self.lenient or given in own):
+                    raise
+                self.unread += [error] * (given in own)
+        self.chains = self.chains_of(self.text)
+        self._settle([side for chain in self.chains for side in chain[0]])
+
+    def _source(self, given: str) -> Source | None:
+        try:
+            return source(given, self.macros)
+        except ReadError:
+            if self.lenient:
+                return None
+            raise
+
+    def chains_of(self, text: str) -> list[tuple[list[Side], tuple[str, ...]]]:
+        """The sides and the signs of each chain in the text, or in an edited form of it."""
+        claims = [one for one in parse(text, self.macros) if not _is_given(one)]
+        return [
+            ([self._side(text, node, f"{c}.{n}") for n, node in enumerate(one.sides)], one.signs)
+            for c, one in enumerate(claims)
+        ]
+
+    def _side(self, text: str, node: s.Node, tag: str) -> Side:
+        drafter = Drafter(text, self.vocabulary, tag)
+        try:
+            with deep_stack():
+                return Side(node, drafter, drafter.term(node))
+        except ReadError as error:
+            return Side(node, drafter, None, error.within(text))
+
+    def steps(self, text: str | None = None) -> list[Step]:
+        """The links of each chain. After a ∝, an = is up to the same constant."""
+        found = []
+        for sides, signs in self.chains if text is None else self.chains_of(text):
+            for place, (left, right) in enumerate(pairwise(sides)):
+                op = "=" if signs[place] in EQUALITIES else signs[place]
+                op = "∝" if op == "=" and "∝" in signs[:place] else op
+                found.append(Step(op, left, right, sides[0]))
+        return found
+
+    def _settle(self, sides: list[Side]) -> None:
+        """Decide which spellings are one letter, and what the letters are likely to be."""
+        stated = self.stated
+        drafts = [side.draft for side in sides if side.draft is not None]
+        everything = [*stated.facts, *stated.names.values(), *drafts]
+        self._bold = _bold_twins(everything, stated, self.vocabulary.declared)
+        self.facts = [self._plainly(fact) for fact in stated.facts]
+        shapes = {self._plainly(Sym(n)).name: x for n, x in stated.shapes.items()}  # type: ignore[attr-defined]
+        sizes = [size for shape in shapes.values() for size in shape]
+        self.declared = {*shapes, *names_in([*self.facts, *sizes])}
+        self.declared |= {label for last in self.vocabulary.ranges.values() for label in _names(last)}
+        steps = [self._relation(step) for step in self.steps() if _is_read(step)]
+        evidence = [*self.facts, *steps, *map(self._plainly, drafts)]
+        self.means = self._means(evidence)
+        self.unknown = stated.unknown.union(*[side.drafter.unknown for side in sides])
+        unknown = {symbol.name for symbol in self.unknown}
+        self.inference = Inference([*evidence, *self.means], shapes, unknown)
+
+    def _plainly(self, draft: Term) -> Term:
+        draft = replaced(draft, self.stated.names) if self.stated.names else draft
+        return write_out(draft, self._bold)
+
+    def _relation(self, step: Step) -> Term:
+        assert step.left.draft is not None and step.right.draft is not None
+        return self._plainly(Relation(step.op, step.left.draft, step.right.draft))
+
+    def _means(self, drafts: list[Term]) -> list[Term]:
+        """ȳ is the mean of the yᵢ, unless it is defined."""
+        defined = {letter_of(f.left) for f in self.facts if isinstance(f, Relation)}
+        bars = [name for name in names_in(drafts) if name.endswith("bar") and name not in defined]
+        found: dict[str, Term] = {}
+        for part in (part for draft in drafts if bars for part in draft.walk()):
+            for entry in part.body.walk() if isinstance(part, t.Sum) else ():
+                for name in bars:
+                    is_member = d.plain(letter_of(entry)) == d.plain(name).removesuffix("bar") + "_"
+                    if is_member and isinstance(entry, t.Idx) and entry.index == part.var:  # type: ignore[attr-defined]
+                        mean = replace(part, body=entry) / part.high  # type: ignore[type-var,attr-defined]
+                        found.setdefault(name, t.equals(Sym(name), mean))
+        return list(found.values())
+
+    def readings(self, step: Step) -> Iterator[MatrixReading]:
+        """The likeliest reading of a step, and then those with other shapes for its letters."""
+        for side in (step.left, step.right):
+            if side.error:
+                raise side.error
+        if step.op not in {"=", "∝", *INEQUALITIES}:
+            raise ReadError(f"{step.op} is not decided between matrices", step.right.span)
+        doubts = (*step.left.drafter.doubts, *step.right.drafter.doubts)
+        return self._readings(self._relation(step), doubts)
+
+    def formula(self) -> MatrixReading:
+        """The text as one formula, whose value is asked for."""
+        if len(self.chains) != 1 or self.chains[0][1]:
+            raise ModelError("this is a statement, not a formula; use verify for it")
+        (side,) = self.chains[0][0]
+        if side.error or self.unread:
+            raise side.error or self.unread[0]
+        assert side.draft is not None
+        return next(self._readings(self._plainly(side.draft), tuple(side.drafter.doubts)))
+
+    def _readings(self, draft: Term, doubts: tuple[str, ...]) -> Iterator[MatrixReading]:
+        facts = _bearing_on(draft, [*self.facts, *self.means]) if self.lenient else [*self.facts, *self.means]
+        while True:
+            try:
+                for fit in self.inference.fits([*facts, draft]):
+                    yield self._reading(fit, facts, doubts)
+                return
+            except DoesNotFit as error:
+                if error.place == len(facts):
+                    raise
+                if not self.lenient and facts[error.place] not in self.means:
+                    raise ModelError(f"in a given, {error}") from None
+                del facts[error.place]
+
+    def _reading(self, fit: Fit, facts: list[Term], doubts: tuple[str, ...]) -> MatrixReading:
+        *fitted, term = fit.terms
+        symbols = frozenset[Sym]().union(*[part.free for part in fit.terms]) - fit.invented
+        unknown = {symbol.name for symbol in self.unknown}
+        means = [fact for fact, draft in zip(fitted, facts, strict=True) if draft in self.means]
+        return MatrixReading(
+            term,
+            model_of(fitted),
+            unknown=frozenset(one for one in symbols if one.name in unknown),
+            undeclared=frozenset(one for one in symbols if one.name not in self.declared),
+            shaped=frozenset(one for one in symbols if one.name in self.inference.shapes),
+            invented=fit.invented,
+            doubts=(*doubts, *self.stated.doubts, *fit.doubts),
+            notes=tuple([_change(name, kind) for name, kind in fit.changed.items()]),
+            guesses=tuple([f"it was taken that {mean}" for mean in means]),
+        )
+
+
+def _change(name: str, kind: str) -> str:
+    if name == "∂":
+        return "a derivative has one column for each entry of its variable"
+    return f"{Sym(name)} is a {kind}{' vector' * (kind in ('row', 'column'))}"
+
+
+def _is_given(statement: s.Statement) -> bool:
+    return statement.joint in ("if", "where") or bool(range_of(statement)) or statement.signs == ("∈",)
+
+
+def _is_read(step: Step) -> bool:
+    return step.left.draft is not None and step.right.draft is not None
+
+
+def _names(node: s.Node) -> set[str]:
+    return {part.text for part in node.walk() if isinstance(part, s.Name)}
+
+
+def _bold_twins(drafts: list[Term], stated: Stated, declared: set[str]) -> dict[Sym, Term]:
+    """A letter is the same in bold and in plain type, unless both are declared or one is a number."""
+    names = {*names_in(drafts), *stated.shapes}
+    sizes = [size for shape in stated.shapes.values() for size in shape]
+    numbers = numbers_in(drafts).union(names_in(sizes))
+    return {
+        Sym(d.plain(name)): Sym(name)
+        for name in names
+        if d.is_bold(name)
+        and d.plain(name) in names - numbers
+        and not {name, d.plain(name)} <= declared
+    }
+
+
+def _bearing_on(draft: Term, facts: list[Term]) -> list[Term]:
+    """The facts that are about a letter of the draft, or about one that those bring in."""
+    names, kept = set(names_in([draft])), set[int]()
+    while True:
+        subjects = [names_in([fact.children()[0] if fact.children() else fact]) for fact in facts]
+        new = {at for at, about in enumerate(subjects) if not names.isdisjoint(about)} - kept
+        if not new:
+            return [fact for at, fact in enumerate(facts) if at in kept]
+        kept |= new
+        names.update(names_in([facts[at] for at in new]))

@@ -1,0 +1,57 @@
+"""Whether a text is about matrices, so that it needs their reader."""
+
+import re
+from collections.abc import Sequence
+
+from symbayes.reader.macros import Macros
+
+_BOLD = r"\\(?:mathbf|boldsymbol|bm|pmb|bf|mat|vec)\s*\{?\s*"
+_CAPITAL = r"(?:[A-Z]|\\(?:Sigma|Lambda|Omega|Phi|Psi)\b|[ΣΛΩΦΨ])"
+_T = r"(?:\\(?:top|intercal)\b|⊤|\\(?:math(?:rm|sf|tt)|text(?:sf|rm)?|operatorname|rm|sf)\s*\{?\s*T\b)"
+_SURE = re.compile(
+    "|".join(
+        [
+            rf"\^\s*\{{*\s*-?\s*{_T}|ᵀ|\^\{{?-T|\\(?:det|[tT]r|diag|otimes|succ|succeq|trans|T)\b|⊗",
+            r"(?<![A-Za-z])(?:[tT]r|[tT]race|[dD]et|[dD]iag|logdet)\s*\}*\s*(?:\\[,!]\s*)?[(\[\\{A-Z]",
+            r"\\begin\{[bvB]matrix\}|\\begin\{pmatrix\}(?:(?!\\end).)*&|\[\s*\[[-\d\s.,/]+\]\s*,\s*\[",
+            r"(?:R\}?|ℝ|\\Re)\s*\^\s*[{(][^{}]*(?:\\times|×|\w ?x ?\w)",
+            r"\b(?:matri(?:x|ces)|(?:semi-?)?definite|invertible|non-?singular|idempotent)\b",
+            r"\bfull[- ](?:\w+[- ])?rank\b|\b(?:is|are) (?:symmetric|orthogonal|diagonal)\s*$",
+            r"\\(?:Gamma|psi)_\{?[pdD]\}?\s*(?:\\left)?\(",
+        ]
+    ),
+    re.DOTALL,
+)
+_RAISED_T = re.compile(r"\^\s*(?:T|\{\s*(?:\*|\(\w\))?\s*T\s*\})")
+_SERIES = re.compile(r"(?:\\sum|\\prod|[∑∏])(?:\\limits)?(?:_(?:\{[^{}]*\}|\w))?\s*\^\s*\{?T")
+_PRIMED = re.compile(rf"{_CAPITAL}\}}?'\s*(?:{_BOLD})?{_CAPITAL}|\)'\s*(?:\(|\\left\(|{_BOLD}|{_CAPITAL})")
+_BOLD_MATRIX = re.compile(rf"{_BOLD}{_CAPITAL}\s*\}}?(?:_(?:\w|\{{\w*\}}))?\s*(?:\^\{{-1\}}|{_BOLD})")
+_VECTOR_SPACE = re.compile(r"(?:\\mathbb\s*\{?R\}?|ℝ|\\R|in R)\s*\^\s*[{(]?[A-Za-z1-9]")
+
+
+def is_about_matrices(text: str, givens: Sequence[str] = (), macros: Macros = ()) -> bool:
+    """Whether the text or a given has a sign that only vectors and matrices have."""
+    for one in (text, *givens):
+        if not one.lstrip().startswith(("\\newcommand", "\\renewcommand", "\\def", "\\Declare")):
+            one = _with_macros(one, macros)
+            if _SURE.search(one) or _PRIMED.search(one) or _BOLD_MATRIX.search(one):
+                return True
+    return False
+
+
+def may_be_about_matrices(text: str, givens: Sequence[str] = (), macros: Macros = ()) -> bool:
+    """Whether it has a sign that other formulas have too, as xᵀy may be of a Dirichlet's vectors."""
+    texts = [_SERIES.sub("", _with_macros(one, macros)) for one in (text, *givens)]
+    return any(_RAISED_T.search(one) or _VECTOR_SPACE.search(one) for one in texts)
+
+
+def _with_macros(text: str, macros: Macros) -> str:
+    """The text with the body of each macro in place of its name, which is enough to see signs."""
+    if not macros:
+        return text
+    bodies = {
+        macro.name: "".join(piece.text for piece in macro.body).partition("#")[0] for macro in macros
+    }
+    for _ in range(2):
+        text = re.sub(r"\\[A-Za-z]+", lambda name: bodies.get(name[0], name[0]), text)
+    return re.sub(r"(\\(?:bm|mathbf|boldsymbol))\{(?:\\mathrm\{)?(?=\{|\\)", r"\1", text)

@@ -1,0 +1,82 @@
+"""Givens in words, such as "A and B are symmetric n × n matrices" or "X has full column rank"."""
+
+import re
+from dataclasses import dataclass
+
+from symbayes.model.matrices import Property
+
+_VERB = re.compile(r"(?:^|\s)(?:is|are|be|has|have|denotes?)\s")
+_TEXT = re.compile(r"\\(?:text|textrm|mbox)\s*\{(\s[^{}]*|[^{}]*\s[^{}]*|[a-z]{5,})\}")
+_SIZE = r"(?:\([^()]*\)|\\?\w+(?:_\{?\w+\}?)?)"
+_BY = r"(?:\s*(?:\\times|×|-by-)\s*|\s+(?:x|by)\s+|(?<=\b\w)x(?=\w\b))"
+_SHAPE = re.compile(rf"({_SIZE}){_BY}({_SIZE})")
+_LENGTH = re.compile(
+    rf"({_SIZE})-(?:dimensional|(?=vector))|of (?:length|dimension|size|order) ({_SIZE})"
+    rf"|(?:in|of) \\mathbb\{{R\}}\^\{{?({_SIZE})\}}?"
+)
+_DEFINITE: tuple[Property, ...] = ("positive definite",)
+_QUALITIES: dict[str, tuple[Property, ...]] = {
+    r"(?:not necessarily|not|non-?) ?(?:symmetric|square|diagonal)": (),
+    r"(?:positive[- ]semi|non-?negative)[- ]?definite|s?psd": ("positive semidefinite",),
+    r"positive[- ]definite|s?pd|(?:variance-)?covariance|precision": _DEFINITE,
+    r"symmetric": ("symmetric",),
+    r"invertible|non-?singular|regular": ("invertible",),
+    r"diagonal": ("diagonal",),
+    r"lower[- ]triangular": ("lower triangular",),
+    r"upper[- ]triangular": ("upper triangular",),
+    r"orthogonal projection": ("symmetric", "idempotent"),
+    r"idempotent|projection": ("idempotent",),
+    r"orthonormal columns|orthogonal|orthonormal|unit(?: length| norm)?": ("orthogonal",),
+    r"full[- ]column[- ]rank|linearly independent columns": ("of full column rank",),
+    r"full[- ]row[- ]rank|linearly independent rows": ("of full row rank",),
+    r"full[- ]rank": ("of full rank",),
+}
+_NOUNS = {
+    r"identity": "identity",
+    r"(?:all[- ])?ones": "ones",
+    r"row vectors?": "row",
+    r"(?:column )?vectors?": "column",
+    r"square": "square",
+    r"matri(?:x|ces)": "matrix",
+    r"scalars?|numbers?": "number",
+    r"positive": "positive",
+}
+_FILLERS = re.compile(
+    r"\b(?:an?|the|of|and|with|both|all|real|valued|size|dimensions?|known|fixed|constant|given"
+    r"|arbitrary|any|design|general|strictly|also|entries)\b|[\s,.$-]"
+)
+
+
+@dataclass(frozen=True)
+class Sentence:
+    """`subjects` and `sizes` are formulas. `nouns` say what kind of thing the subjects are."""
+
+    subjects: str
+    sizes: tuple[str, ...]
+    nouns: frozenset[str]
+    qualities: tuple[Property, ...]
+
+
+def sentence(given: str) -> Sentence | None:
+    """The sentence, if all its words are understood."""
+    text = " ".join(_TEXT.sub(r" \1 ", given).replace("$", " ").split())
+    verb = _VERB.search(text) or re.search(r"\s(?=[a-z]{6,})", text)
+    if not verb or not verb.start():
+        return None
+    subjects = re.sub(r"^(?:[Ll]et|[Ee]ach|[Bb]oth|[Tt]he matrix|where) ", "", text[: verb.start()])
+    rest = re.sub(r"\s+-", "-", text[verb.end() :])
+    sizes: tuple[str, ...] = ()
+    if found := _SHAPE.search(rest) or _LENGTH.search(rest):
+        sizes, rest = tuple(filter(None, found.groups())), rest.replace(found[0], " ")
+    rest = rest.lower()
+    qualities: list[Property] = []
+    for pattern, meant in _QUALITIES.items():
+        rest, times = re.subn(rf"\b(?:{pattern})\b", " ", rest)
+        qualities += meant * bool(times)
+    nouns = set()
+    for pattern, noun in _NOUNS.items():
+        rest, times = re.subn(rf"\b(?:{pattern})\b", " ", rest)
+        nouns |= {noun} if times else set()
+    if _FILLERS.sub("", re.sub(r"\b(?:is|are|has|have)\b", "", rest)) or not (sizes or nouns or qualities):
+        return None
+    return Sentence(re.sub(r",? and ", ", ", subjects), sizes, frozenset(nouns), tuple(qualities))

@@ -1,0 +1,179 @@
+"""The outcome of one step with matrices: a counterexample, a proof, or agreement at points."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import cast
+
+from symbayes.errors import CannotDerive, DoesNotExist, TooLarge
+from symbayes.kernel import prove
+from symbayes.model import matrices as m
+from symbayes.model.model import Model
+from symbayes.model.shapes import sizes_in
+from symbayes.model.terms import Idx, Relation, Sym, Term, equals
+from symbayes.numeric.matrices import NotInvertible
+from symbayes.reader.matrices import MatrixReading
+from symbayes.verification.matrices import usual
+from symbayes.verification.matrices.trials import DIGITS, Findings, Trial
+from symbayes.verification.verdicts.trial import allowing
+from symbayes.verification.verdicts.verdict import Outcome
+
+_OTHER_READINGS = 8
+_ENOUGH_POINTS = 3
+_FAULTS = {"=": "the two sides differ", "∝": "the two sides are not proportional"}
+
+
+def listed(facts: tuple[Term, ...]) -> str:
+    return " and ".join(map(str, facts))
+
+
+@dataclass(frozen=True)
+class Case:
+    """A relation in one reading. `variables` name those of a ∝, if the text says which they are."""
+
+    reading: MatrixReading
+    variables: frozenset[str] = frozenset()
+
+    @property
+    def model(self) -> Model:
+        return self.reading.model
+
+    @property
+    def relation(self) -> Relation:
+        relation = cast(Relation, self.reading.term)
+        if relation.op != "∝":
+            return relation
+        expanded = self.model.expand(relation)
+        free = [x for x in expanded.free_in_order() if x not in sizes_in([expanded])]
+        named = [x for x in free if x.name.replace("bm", "").rstrip("_") in self.variables]
+        right = self.model.expand(relation.right).free
+        return replace(relation, variables=tuple(named or [x for x in free if x in right]))
+
+    @property
+    def trial(self) -> Trial:
+        relation = cast(Relation, self.model.resolve(self.relation))
+        return Trial(relation, self.model.assumptions)
+
+    def strays(self) -> list[Sym]:
+        """The letters that are on one side only, once definitions are written out."""
+        relation = self.trial.relation
+        sizes = {x for side in (relation.left, relation.right) for x in sizes_in([side])}
+        one_sided = relation.left.free ^ relation.right.free
+        indices = {x for p in relation.walk() if isinstance(p, Idx) for x in p.index.free}
+        return [x for x in relation.free_in_order() if x in one_sided - sizes - indices]
+
+
+def judge(case: Case, others: Iterator[Case], lenient: bool) -> Outcome:
+    """`others` are the less likely readings. They can only keep a failure from refuting."""
+    relation, trial = case.relation, case.trial
+    if hidden := _hidden_dependence(case):
+        return Outcome(relation, "undecided", hidden)
+    found = trial.run()
+    if not found.counterexample:
+        return _holding(case, found)
+    if not lenient and (facts := usual.of_covariances(trial)) and _holds(trial, facts):
+        return Outcome(relation, "conditional", f"it holds if {listed(facts)}", facts)
+    if excuse := _excuse(case, lenient) or _other_reading(others):
+        return Outcome(relation, "undecided", f"it fails as read, but {excuse}")
+    reason = _FAULTS.get(relation.op, "the inequality fails")
+    return Outcome(relation, "refuted", reason, counterexample=found.counterexample)
+
+
+def _hidden_dependence(case: Case) -> str:
+    """Why a derivative cannot be taken: its operand may depend on the variable unseen."""
+    for part in case.trial.relation.walk():
+        if isinstance(part, m.Gradient):
+            root = part.var.root if isinstance(part.var, Idx) else part.var
+            unknown = part.body.free & case.reading.unknown
+            if unknown or root not in part.body.free:
+                return f"it is not known how {min(unknown, key=str, default=part.body)} depends on {part.var}"
+    return ""
+
+
+def _holds(trial: Trial, facts: tuple[Term, ...] = ()) -> bool:
+    return usual.assuming(trial, facts).run(_ENOUGH_POINTS).holds
+
+
+def _excuse(case: Case, lenient: bool) -> str:
+    """Why a failure may be no fault of the claim."""
+    reading, trial = case.reading, case.trial
+    strays = [x for x in case.strays() if x in reading.undeclared]
+    unknown = [x for x in trial.relation.free_in_order() if x in reading.unknown]
+    if not lenient and (unknown or strays):
+        return f"nothing is known of {(unknown or strays)[0]}"
+    if reading.doubts:
+        return reading.doubts[0]
+    if _has_convention(trial) and not trial.run(in_one_dimension=True).counterexample:
+        return "a derivative in a symmetric matrix has other conventions"
+    if lenient and trial.relation.op == "∝" and not case.variables:
+        for variable in trial.relation.left.free_in_order():
+            alone = replace(trial, relation=replace(trial.relation, variables=(variable,)))
+            if variable in trial.relation.variables and _holds(alone):
+                return f"it holds as a function of {variable}"
+    for facts in usual.unnamed_sizes(trial, reading):
+        if _holds(trial, facts):
+            return f"it holds if {facts[0].children()[1]} is the size that is not named"
+    for facts in usual.usual_assumptions(trial, reading) if lenient else ():
+        if _holds(trial, facts):
+            return f"it holds if {listed(facts)}"
+    return ""
+
+
+def _has_convention(trial: Trial) -> bool:
+    """Whether a derivative is taken in a matrix whose entries are tied to each other."""
+    tied = {f.matrix for f in trial.conditions if isinstance(f, m.Is) and f.quality != "invertible" and "rank" not in f.quality}
+    roots = (p.var for p in trial.relation.walk() if isinstance(p, m.Gradient))
+    return any((var.root if isinstance(var, Idx) else var) in tied for var in roots)
+
+
+def _other_reading(others: Iterator[Case]) -> str:
+    for other in islice(others, _OTHER_READINGS):
+        if other.reading.notes and _holds(other.trial):
+            return f"it holds if {' and '.join(other.reading.notes)}"
+    return ""
+
+
+def _holding(case: Case, found: Findings) -> Outcome:
+    relation, trial = case.relation, case.trial
+    if not found.agreed and found.obstacle:
+        always = " at every point tried" * isinstance(found.obstacle, NotInvertible)
+        return Outcome(relation, "undecided", f"it cannot be evaluated: {found.obstacle}{always}")
+    theorem = None
+    if relation.op in ("=", "∝"):
+        with allowing(0.5, 2 if found.agreed else 1), suppress(CannotDerive, DoesNotExist, TooLarge):
+            theorem = prove(relation, case.model)
+    if not found.agreed and not (theorem and _is_equation(found.unmet)):
+        return Outcome(relation, "undecided", f"no matrices were found with {found.unmet}")
+    if not theorem and (relation.op not in ("=", "∝") or len(found.agreed) < _ENOUGH_POINTS):
+        reason = f"it holds at {len(found.agreed)} points, which do not establish it"
+        return Outcome(relation, "undecided", reason)
+    lemmas = theorem.lemmas if theorem else ()
+    if requires := _equal_sizes(trial, found):
+        reason = f"both sides are defined only if {listed(requires)}, and then it holds"
+        return Outcome(relation, "conditional", reason, requires, lemmas=lemmas)
+    if theorem:
+        where = ", wherever the inverses exist" * trial.relation.has(m.Inverse)
+        reason = f"it holds for all sizes{where}" if trial.relation.free else "it holds"
+        return Outcome(relation, "proved", reason, lemmas=lemmas)
+    at = f" at {len(found.agreed)} points, of several sizes" * bool(trial.relation.free)
+    return Outcome(relation, "confirmed", f"the two sides agree to {DIGITS} digits{at}")
+
+
+def _is_equation(fact: Term | None) -> bool:
+    """Random matrices cannot be expected to meet an equation, so that is no sign of a conflict."""
+    return isinstance(fact, Relation) and fact.op == "="
+
+
+def _equal_sizes(trial: Trial, found: Findings) -> tuple[Term, ...]:
+    """The sizes that were equal at each point, if the relation was defined at no other."""
+    if not found.only_square or not isinstance(found.obstacle, NotInvertible):
+        return ()
+    shapes = dict.fromkeys(x.shape for x in trial.relation.free_in_order() if isinstance(x, m.Mat))
+    return tuple(
+        equals(rows, columns)
+        for rows, columns in shapes
+        if rows != columns and all(rows in at and at[rows] == at.get(columns) for at in found.agreed)
+    )

@@ -1,0 +1,201 @@
+"""Verdicts on claims about matrices, link by link, with a repair for one that fails."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from symbayes.errors import ModelError, OutOfTime, SymbayesError, TooLarge
+from symbayes.model.model import Model
+from symbayes.model.shapes import ShapeError, shape
+from symbayes.model.shapes import described as shape_words
+from symbayes.model.terms import Relation
+from symbayes.reader import ReadError
+from symbayes.reader import syntax as s
+from symbayes.reader.macros import Macros
+from symbayes.reader.matrices import DoesNotFit, MatrixReading, MatrixText, Side, Step
+from symbayes.reader.written import names_in
+from symbayes.verification.matrices.edits import Editor
+from symbayes.verification.matrices.judging import Case, judge
+from symbayes.verification.matrices.trials import matrices_in
+from symbayes.verification.matrices.values import check_conditions
+from symbayes.verification.verdicts.patches import applied, described
+from symbayes.verification.verdicts.trial import allowing
+from symbayes.verification.verdicts.verdict import HOLDING, Outcome, Repair, Status, Verdict
+
+_WEAKEST_FIRST = ("refuted", "undecided", "conditional", "confirmed", "proved")
+
+
+def verify_matrices(claim: str, givens: Sequence[str] = (), *, repair: bool = True) -> Verdict:
+    """The verdict on a claim whose givens say all that is assumed. They must all be readable."""
+    return _verdict(claim, givens, (), _Manner(False, repair))
+
+
+def judge_step(
+    text: str,
+    givens: Sequence[str] = (),
+    macros: Macros = (),
+    *,
+    variables: Iterable[str] = (),
+    repair: bool = True,
+) -> Verdict:
+    """The verdict on a step of a document, where much is left unsaid.
+
+    Givens that cannot be read are passed over, and unknown parts are treated as letters. A step is
+    not refuted if it holds under a usual property, such as that a square matrix is symmetric.
+    `variables` are the names of those of a ∝.
+    """
+    try:
+        return _verdict(text, givens, macros, _Manner(True, repair, frozenset(variables)))
+    except OutOfTime:
+        raise
+    except SymbayesError as error:
+        return Verdict(text, "undecided", str(error))
+
+
+def verify_relation(written: str, relation: Relation, model: Model) -> Verdict:
+    """The verdict on a relation that was built from terms, or from SymPy's expressions."""
+    try:
+        shape(model.expand(relation))
+    except ShapeError as error:
+        return Verdict(written, "refuted", str(error), model=model)
+    outcome = judge(Case(MatrixReading(relation, model)), iter(()), lenient=False)
+    return _from_outcome(written, outcome, (outcome,), model)
+
+
+@dataclass(frozen=True)
+class _Manner:
+    lenient: bool
+    repair: bool
+    variables: frozenset[str] = frozenset()
+
+
+def _verdict(claim: str, givens: Sequence[str], macros: Macros, manner: _Manner) -> Verdict:
+    try:
+        text = MatrixText(claim, givens, macros, manner.lenient)
+    except ReadError as error:
+        if error.text != claim:
+            raise
+        return Verdict(claim, "undecided", error.reason, span=error.span)
+    if text.unread:
+        return Verdict(claim, "undecided", text.unread[0].reason, span=text.unread[0].span)
+    for sides, signs in text.chains or [([], ())]:
+        if not signs:
+            error = sides[0].error if sides else None
+            reason = error.reason if error else "this is not a claim: it has no relation, such as ="
+            return Verdict(claim, "undecided", reason, span=error and error.span)
+    return _Judge(text, manner).verdict()
+
+
+@dataclass(frozen=True)
+class _Judge:
+    text: MatrixText
+    manner: _Manner
+
+    def verdict(self) -> Verdict:
+        found: list[Verdict] = []
+        for place, step in enumerate(self.text.steps()):
+            found.append(self._of_step(step))
+            if found[-1].status == "refuted":
+                if self.manner.repair:
+                    with allowing(0.9, 20):
+                        found[-1] = self._repaired(found[-1], place)
+                break
+        weakest = min(found, key=lambda verdict: _WEAKEST_FIRST.index(verdict.status))
+        requires = tuple(dict.fromkeys(fact for one in found for fact in one.requires))
+        links = tuple([link for one in found for link in one.links])
+        return replace(weakest, links=links, requires=requires if weakest.holds else ())
+
+    def _cases(self, step: Step) -> Iterator[Case]:
+        variables = self.manner.variables or _variables(step.head)
+        return (Case(reading, variables) for reading in self.text.readings(step))
+
+    def _of_step(self, step: Step) -> Verdict:
+        claim = self.text.text
+        try:
+            cases = self._cases(step)
+            case = next(cases)
+        except ReadError as error:
+            return Verdict(claim, "undecided", error.reason, span=error.span)
+        except DoesNotFit as error:
+            is_sure = error.certain and not (step.left.drafter.doubts or step.right.drafter.doubts)
+            is_sure = is_sure and not (step.left.drafter.unknown or step.right.drafter.unknown)
+            status = "refuted" if is_sure else "undecided"
+            return Verdict(claim, status, str(error), span=step.left.span.to(step.right.span))
+        check_conditions(case.model)
+        try:
+            outcome = judge(case, cases, self.manner.lenient)
+        except (TooLarge, ModelError) as error:
+            outcome = Outcome(case.reading.term, "undecided", str(error))  # type: ignore[arg-type]
+        outcome = replace(outcome, left=step.left.span, right=step.right.span)
+        verdict = _from_outcome(claim, outcome, (outcome,), case.model)
+        verdict = replace(verdict, notes=_shapes(case.reading), guesses=case.reading.guesses)
+        if outcome.status != "refuted":
+            return verdict
+        return replace(verdict, span=step.right.span, strays=tuple([x.name for x in case.strays()]))
+
+    def _repaired(self, verdict: Verdict, place: int) -> Verdict:
+        claim, steps = self.text.text, self.text.steps()
+        step = steps[place]
+        matrices = {name for name, kind in self.text.inference.kinds.likely.items() if kind != "number"}
+        matrices |= {name.replace("bm", "") for name in matrices}
+        sides = [step.right] if step.left is not step.head else [step.right, step.left]
+        editors = [Editor(side, matrices) for side in sides]
+        tried = {claim}
+        for editor in editors:
+            for edits in editor.edits():
+                edited = applied(claim, edits)
+                if edited in tried or not self._promising(edited, place, len(steps)):
+                    tried.add(edited)
+                    continue
+                status = self._status(edited)
+                if status in HOLDING:
+                    spans = [span for product in editor.products for _, span in product]
+                    spans += [one[0][1].to(one[-1][1]) for one in editor.products if one]
+                    span, phrase = described(claim, edits, spans)
+                    repair = Repair(edits, edited, status, f"{phrase} makes it true ({status})", span)
+                    return replace(verdict, repair=repair, span=span)
+        return verdict
+
+    def _promising(self, edited: str, place: int, count: int) -> bool:
+        """Whether the edited step holds at one point, and is more than one side written twice."""
+        try:
+            steps = self.text.steps(edited)
+            if len(steps) == count:
+                case = next(self._cases(steps[place]))
+                return case.trial.run(1).holds
+        except OutOfTime:
+            raise
+        except SymbayesError:
+            pass
+        return False
+
+    def _status(self, edited: str) -> Status:
+        text = self.text
+        with suppress(ModelError):
+            manner = replace(self.manner, repair=False)
+            return _verdict(edited, text.givens, text.macros, manner).status
+        return "undecided"
+
+
+def _variables(head: Side) -> frozenset[str]:
+    """The letters before the bar of a density that starts a chain."""
+    for node in head.drafter.unknown.values():
+        fence = s.core(s.factors(node)[-1])
+        if isinstance(fence, s.Fence) and s.is_name(s.factors(node)[0], "p", "q", "f", "pi", "P"):
+            before = s.divided(fence.body, "∣", ";")[0]
+            return frozenset(name for item in before for name in names_in(item))
+    return frozenset()
+
+
+def _from_outcome(claim: str, outcome: Outcome, links: tuple[Outcome, ...], model: Model) -> Verdict:
+    status, reason, found = outcome.status, outcome.reason, outcome.counterexample
+    return Verdict(claim, status, reason, outcome.requires, found, links=links, model=model)
+
+
+def _shapes(reading: MatrixReading) -> tuple[str, ...]:
+    """A note of the shapes that were inferred."""
+    letters = [x for x in matrices_in([reading.term]) if x not in reading.shaped]
+    said = ", ".join(f"{x} is {shape_words(x.shape)}" for x in letters)
+    return (f"by their use, {said}",) if letters else ()
