@@ -23,6 +23,7 @@ from symbayes.kernel.lemmas import (
     lagrange,
     limit,
     linearity,
+    matrix_algebra,
     power_rule,
     probability,
     stationary_point,
@@ -54,7 +55,7 @@ _EVALUATING = (
 )
 
 # These settle a whole statement by a normal form of their own, with `Lemma.decide`.
-DECIDING: tuple[Lemma, ...] = ()
+DECIDING: tuple[Lemma, ...] = (matrix_algebra.LEMMA,)
 
 # These apply only in a step whose rule names them.
 _CITED = (

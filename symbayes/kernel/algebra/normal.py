@@ -41,7 +41,7 @@ from symbayes.model.terms import (
 
 def form(scope: Assumptions, term: Term) -> Form:
     match term:
-        case Sym():
+        case Sym() if type(term) is Sym:  # A matrix has no scalar form.
             return scope.value(scope.atom("symbol", term, term=term))
         case Num(value):
             return forms.number(value)

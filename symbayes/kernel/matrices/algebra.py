@@ -253,8 +253,8 @@ def _is_compound(matrix: Term) -> bool:
 def _binds(fact: Term) -> bool:
     """Whether a condition may confine its matrices to those that are singular."""
     if isinstance(fact, m.Is):
-        return (
-            fact.quality == "idempotent" or (_is_compound(fact.matrix) and _is_closed(fact.quality))
+        return fact.quality == "idempotent" or (
+            _is_compound(fact.matrix) and _is_closed(fact.quality)
         )
     return not isinstance(fact, t.Relation) or fact.op not in ("<", ">", "≠")
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from symbayes.kernel.algebra import forms
 from symbayes.kernel.matrices.algebra import MatrixAlgebra
 from symbayes.kernel.matrices.gradients import without_gradients
-from symbayes.model.matrices import Block, Gradient, Inverse
+from symbayes.model.matrices import Block, Inverse
 from symbayes.model.shapes import is_scalar, shape
 from symbayes.model.terms import Relation, Term
 
@@ -13,12 +13,13 @@ MAX_DEGREE = 12
 _RULES_IN_A_ROUND = 12
 
 
-def shown_by_reduction(relation: Relation, conditions: Iterable[Term]) -> tuple[str, ...] | None:
-    """The lemmas that show an = or a ∝ wherever its sides are defined, or None if none do."""
+def follows(relation: Relation, conditions: Iterable[Term]) -> bool:
+    """Whether an = or a ∝ is shown, wherever its sides are defined. False proves nothing."""
+    if relation.op not in ("=", "∝"):
+        return False
     shape(relation)
     plain = relation.map(without_gradients)
     algebra = MatrixAlgebra(conditions, [plain])
-    if relation.has(Gradient):
     for part in reversed(list(plain.walk())):
         if isinstance(part, Inverse) and not part.has(Block) and part.free <= plain.free:
             algebra.poly(part)  # The rules for blocks and determinants choose among these.
@@ -27,14 +28,14 @@ def shown_by_reduction(relation: Relation, conditions: Iterable[Term]) -> tuple[
         while not algebra.ring.complete(degree, _RULES_IN_A_ROUND):
             degree += 1
             if degree > MAX_DEGREE:
-                return None
-    return tuple(algebra.ring.used)
+                return False
+    return True
 
 
 def _agree(algebra: MatrixAlgebra, relation: Relation) -> bool:
     if relation.op == "=":
         return algebra.equal(relation.left, relation.right)
-    if relation.op != "∝" or not is_scalar(relation.left):
+    if not is_scalar(relation.left):
         return False
     ratio, rest = forms.over_sums(algebra.number(relation.left / relation.right))
     free = algebra.ring.symbols_under((ratio * rest).free)

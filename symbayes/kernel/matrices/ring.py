@@ -38,8 +38,6 @@ class Ring(Rewriting):
         """The symbols on which each atom depends."""
         self.inverses: dict[Frozen, Poly] = {}
         self.determinants: dict[Frozen, Form] = {}
-        self.used: dict[str, None] = {}
-        """The names of the lemmas that were applied."""
 
     def forget(self) -> None:
         super().forget()

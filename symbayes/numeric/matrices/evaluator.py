@@ -5,6 +5,7 @@ from __future__ import annotations
 import operator
 from collections.abc import Callable, Mapping
 from functools import reduce
+from types import MappingProxyType
 from typing import TypeAlias
 
 from flint import arb, ctx, fmpq
@@ -23,6 +24,7 @@ MatrixPoint: TypeAlias = dict[Term, Value]
 """The values of symbols, and of the members of indexed ones, such as x₂."""
 Indices: TypeAlias = Mapping[t.Sym, Value]
 
+_NONE: Indices = MappingProxyType({})
 MAX_TERMS = 100_000
 _MOST_BITS = 40_000
 _ORDERS = {"<": operator.lt, "≤": operator.le, ">": operator.gt, "≥": operator.ge}
@@ -47,7 +49,7 @@ class Evaluator:
         self._values: dict[Term, Value] = {}
         self._is_nested = False
 
-    def __call__(self, term: Term, bound: Indices = {}) -> Value:
+    def __call__(self, term: Term, bound: Indices = _NONE) -> Value:
         if bound and not term.free.isdisjoint(bound):
             return self._value(term, bound)
         found = self._values.get(term)
@@ -55,7 +57,7 @@ class Evaluator:
             found = self._values[term] = self._value(term, {})
         return found
 
-    def whole(self, term: Term, bound: Indices = {}) -> int:
+    def whole(self, term: Term, bound: Indices = _NONE) -> int:
         value = self(term, bound)
         if not isinstance(value, fmpq) or value.q != 1:
             raise Undefined(f"{term} is not a whole number")
@@ -66,7 +68,7 @@ class Evaluator:
             raise Undefined(f"{term} is a size, and is not positive")
         return value
 
-    def holds(self, fact: Term, bound: Indices = {}) -> bool:
+    def holds(self, fact: Term, bound: Indices = _NONE) -> bool:
         match fact:
             case m.Is(matrix, quality):
                 return a.has_quality(self(matrix, bound), quality)

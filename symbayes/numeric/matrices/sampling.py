@@ -18,7 +18,7 @@ from symbayes.model.shapes import sizes_in
 from symbayes.model.terms import Term
 from symbayes.numeric.matrices import arithmetic as a
 from symbayes.numeric.matrices.arithmetic import Value
-from symbayes.numeric.matrices.evaluator import Evaluator, MatrixPoint
+from symbayes.numeric.matrices.evaluator import Evaluator, Indices, MatrixPoint
 
 SQUARE_FROM = 24
 """The attempt from which sizes may be equal. A claim may be defined only for square matrices."""
@@ -26,9 +26,15 @@ _MAX_SIZE = 60
 
 
 class Sampler:
-    """Seeded points for `terms`. The caller checks the conditions, which a draw only aims at."""
+    """Seeded points for `terms`. The caller checks the conditions, which a draw only aims at.
 
-    def __init__(self, terms: Iterable[Term], conditions: Iterable[Term]) -> None:
+    With `all_one`, every size is 1.
+    """
+
+    def __init__(
+        self, terms: Iterable[Term], conditions: Iterable[Term], all_one: bool = False
+    ) -> None:
+        self.all_one = all_one
         self.conditions = tuple(conditions)
         everything = (*terms, *self.conditions)
         self.sizes = sizes_in(everything)
@@ -41,6 +47,12 @@ class Sampler:
                 self.qualities.setdefault(fact.matrix, set()).add(fact.quality)
                 self.has_blocks |= not isinstance(fact.matrix, m.Mat | t.Idx)
         bounds = [f for f in self.conditions if isinstance(f, t.Relation | t.Each)]
+        pairs = [(f.left, f.right) for f in bounds if isinstance(f, t.Relation) and f.op == "="]
+        self.ties = [pair for pair in pairs if all(isinstance(x, t.Sym) for x in pair)]
+        self.ties = [pair for pair in self.ties if any(x in self.sizes for x in pair)]
+        self.sizes += [
+            x for pair in self.ties for x in pair if isinstance(x, t.Sym) and x not in self.sizes
+        ]
         self.bounded = {symbol for fact in bounds for symbol in fact.free}
 
     def draw(self, attempt: int, *, small: bool) -> Draw:
@@ -53,10 +65,14 @@ class Draw:
         self.sampler, self.attempt, self.small = sampler, attempt, small
         self.random = random.Random(2 * attempt + small)
         self.point: MatrixPoint = dict(zip(sampler.sizes, self._sizes(), strict=True))
+        for size, value in sampler.ties:
+            self.point[size] = self.point[value]
         self._sizer = Evaluator(self.lookup)
 
     def _sizes(self) -> list[Value]:
         count = len(self.sampler.sizes)
+        if self.sampler.all_one:
+            return [fmpq(1)] * count
         if self.attempt >= SQUARE_FROM:
             most = 2 if self.attempt % 2 else 3 + (self.attempt - SQUARE_FROM) ** 2 // 60
             return [fmpq(self.random.randint(2, most)) for _ in range(count)]
@@ -69,6 +85,24 @@ class Draw:
         if key not in self.point:
             self.point[key] = self.fresh(key)
         return self.point[key]
+
+    def places(self, fact: Term) -> list[tuple[Term, Indices]]:
+        """The instances of a condition: one for each member in use, if it is about a family."""
+        if isinstance(fact, m.Is) and isinstance(fact.matrix, m.Mat):
+            members = [
+                key for key in self.point if isinstance(key, t.Idx) and key.root == fact.matrix
+            ]
+            return [(m.Is(one, fact.quality), {}) for one in members or [fact.matrix]]
+        indices = sorted(
+            _indices_in([fact]).intersection(fact.free).difference(self.sampler.sizes), key=str
+        )
+        used = [
+            key.indices for key in self.point if isinstance(key, t.Idx) and key.root in fact.free
+        ]
+        values = {tuple([self._sizer(x) for x in one]) for one in used if len(one) == len(indices)}
+        return [(fact, dict(zip(indices, one, strict=True))) for one in sorted(values)] or [
+            (fact, {})
+        ]
 
     def fresh(self, key: Term) -> Value:
         """A new value for a symbol, or for a member of an indexed one."""
@@ -85,7 +119,7 @@ class Draw:
         """It is positive, unless a condition on it has refused several points."""
         pick, sampler = self.random.randint, self.sampler
         if symbol in sampler.indices:
-            return fmpq(pick(1, 2))
+            return fmpq(1 if sampler.all_one else pick(1, 2))
         reach = (3 if self.small else 6) + self.attempt * (symbol in sampler.bounded)
         if symbol in sampler.whole:
             return fmpq(pick(2, reach))
@@ -120,7 +154,7 @@ class Draw:
         return a.from_rows(cells)
 
     def _make_dominant(self, cells: list[list[Value]]) -> None:
-        """A large diagonal makes a symmetric matrix definite, and the whole that it is a block of."""
+        """A large diagonal makes a symmetric matrix definite, and a whole with it as a block."""
         extra = self.sampler.has_blocks * (self.attempt + 1) * (2 if self.small else 8)
         for i, row in enumerate(cells):
             row[i] = sum(abs(entry) for entry in row) + 1 + extra

@@ -7,7 +7,6 @@ for guesses that fit. `givens`, `sentences` and `models` read what is assumed.
 
 from symbayes.reader.matrices.inference import DoesNotFit
 from symbayes.reader.matrices.reading import MatrixReading, MatrixText, Side, Step
-from symbayes.reader.matrices.recognising import is_about_matrices, may_be_about_matrices
 
 __all__ = [
     "DoesNotFit",
@@ -15,6 +14,4 @@ __all__ = [
     "MatrixText",
     "Side",
     "Step",
-    "is_about_matrices",
-    "may_be_about_matrices",
 ]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from itertools import count
+from itertools import count, pairwise
 
 from symbayes import budget
 from symbayes.model import functions as f
@@ -97,7 +97,7 @@ class Drafting:
         self.sums.append(node)
         parts = [self.term(item) for item in node.items]
         signed = [t.Neg(x) if sign == "-" else x for sign, x in zip(node.signs, parts, strict=True)]
-        for earlier, later in zip(signed, signed[1:], strict=False):
+        for earlier, later in pairwise(signed):
             binders = [part.var for part in earlier.walk() if isinstance(part, t.Sum)]
             if any(var in later.free and var.name not in self.bound for var in binders):
                 raise ReadError("it is not clear how far a sum reaches; add brackets", node.span)
@@ -209,7 +209,9 @@ class Drafting:
             raise ReadError("this index cannot be read", part.span)
         shown = label(part)
         is_member = shown in self.vocabulary.ranges or (shown.isdigit() and shown != "0")
-        return is_member and len(letter.parts) == 1 and d.plain(letter.stem) in self.vocabulary.indexed
+        return (
+            is_member and len(letter.parts) == 1 and d.plain(letter.stem) in self.vocabulary.indexed
+        )
 
     def _constant(self, letter: Letter) -> Term | None:
         if letter.accents:
@@ -218,7 +220,7 @@ class Drafting:
             sizes = self.sizes_in(letter.parts)
             return m.Identity(sizes[0] if sizes else self.size())
         if letter.text == "indicator":
-            rows, columns, *_ = (*self.sizes_in(letter.parts) or [self.size()], t.ONE)
+            rows, columns, *_ = (*(self.sizes_in(letter.parts) or [self.size()]), t.ONE)
             return m.Filled(1, rows, columns)
         if not letter.parts and letter.font != "bf":
             is_number = letter.text == "pi" or not letter.marks.transposed

@@ -259,7 +259,9 @@ class Fitting:
         for term, own in factors:
             own, shape = self.known(own), self.known(shapes[-1])
             if SCALAR not in (own, shape) and not self.join(shape.columns, own.rows):
-                error = self.misfit("these cannot be multiplied", (_joined(groups[-1]), shape), (term, own))
+                error = self.misfit(
+                    "these cannot be multiplied", (_joined(groups[-1]), shape), (term, own)
+                )
                 if own.rows != ONE:
                     raise error
                 groups, shapes, shape = [*groups, []], [*shapes, SCALAR], SCALAR
@@ -280,7 +282,10 @@ class Fitting:
         parts = [self.fit(group) for group in groups]
         for place, (term, shape) in enumerate(parts[:-1]):
             following = parts[place + 1][1]
-            if shape.columns == following.columns == ONE and ONE not in (shape.rows, following.rows):
+            if shape.columns == following.columns == ONE and ONE not in (
+                shape.rows,
+                following.rows,
+            ):
                 parts[place] = m.Transpose(term), shape.transposed
         return self._product(parts)
 
@@ -325,7 +330,9 @@ class Fitting:
         for place, part in enumerate(parts):
             beside, above = parts[place - place % width], parts[place % width]
             for other, side in ((beside, 0), (above, 1)):
-                if part[1][side] is not other[1][side] and not self.join(part[1][side], other[1][side]):
+                if part[1][side] is not other[1][side] and not self.join(
+                    part[1][side], other[1][side]
+                ):
                     raise self.misfit("these blocks do not line up", other, part)
         rows = size_sum([self.size(shape.rows) for _, shape in parts[::width]])
         columns = size_sum([self.size(shape.columns) for _, shape in parts[:width]])
@@ -351,7 +358,7 @@ class Fitting:
 
 
 LAYOUT = "∂"
-"""With the kind "row" under this name, a derivative has one column for each entry of its variable."""
+"""With the kind "row" under this name, derivatives are laid out as a Jacobian is."""
 
 
 def _joined(factors: list[Term]) -> Term:

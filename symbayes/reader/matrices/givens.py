@@ -92,7 +92,9 @@ def _note_indexed(found: Vocabulary, group: Sequence[s.Statement]) -> None:
     indices = {"i", "j"} | {ranged[0] for one in group if (ranged := range_of(one))}
     for node in nodes:
         if s.is_sign(s.core(node), "∑", "∏") and isinstance(node, s.Script) and node.below:
-            indices.add(lone(node.below.items[0] if isinstance(node.below, s.Chain) else node.below))
+            indices.add(
+                lone(node.below.items[0] if isinstance(node.below, s.Chain) else node.below)
+            )
     for node in nodes:
         letter = found.spelling.letter(node) if isinstance(node, s.Script) else None
         if letter and len(letter.parts) == 1 and label(letter.parts[0]) in indices:
@@ -129,7 +131,7 @@ def range_of(statement: s.Statement) -> tuple[str, s.Node] | None:
 
 @dataclass
 class Stated:
-    """`facts` are equations, conditions and properties. `names` abbreviate a formula, as M/A does."""
+    """`facts` are equations, conditions and properties. `names` are abbreviations such as M/A."""
 
     shapes: dict[str, Shape] = field(default_factory=dict)
     facts: list[Term] = field(default_factory=list)
@@ -209,7 +211,9 @@ class _GivenReader:
             is_symmetric = s.is_name(letter, "S")
             if len(rest) > 1:
                 raise ReadError("a matrix has only rows and columns", node.span)
-            self._take_shape(subject, Shape(rows, rest[0] if rest else rows if is_symmetric else ONE))
+            self._take_shape(
+                subject, Shape(rows, rest[0] if rest else rows if is_symmetric else ONE)
+            )
             if is_symmetric or below:
                 self.facts.append(_signed(subject, label(below) if below else "", is_symmetric))
 
@@ -270,7 +274,9 @@ def _signed(subject: Term, mark: str, is_symmetric: bool) -> Term:
     if is_symmetric:
         qualities: dict[str, m.Property] = {"": "symmetric", "+": "positive semidefinite"}
         return m.Is(subject, qualities.get(mark, "positive definite"))
-    return subject > m.Filled(0, Sym(f"{d.LOOSE}{subject}.rows"), Sym(f"{d.LOOSE}{subject}.columns"))
+    return subject > m.Filled(
+        0, Sym(f"{d.LOOSE}{subject}.rows"), Sym(f"{d.LOOSE}{subject}.columns")
+    )
 
 
 def _refusal(statement: s.Statement) -> ReadError:

@@ -42,7 +42,7 @@ class DoesNotFit(ShapeError):
 
 
 class Inference:
-    """`evidence` are all the drafts of a text. They show what its letters are, even if one misfits."""
+    """`evidence` are all the drafts of a text. Together they show what its letters are."""
 
     def __init__(
         self, evidence: Sequence[Term], shapes: Mapping[str, Shape], unknown: set[str]

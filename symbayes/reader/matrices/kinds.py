@@ -145,7 +145,9 @@ class Kinds:
             factors = term.children()
             if kind not in map(self._kind, factors):
                 open_ones = [factor for factor in factors if self._kind(factor) is None]
-                unusual = [f for f in open_ones if parse(letter_of(f) or "x").letter not in _USUAL_NUMBERS]
+                unusual = [
+                    f for f in open_ones if parse(letter_of(f) or "x").letter not in _USUAL_NUMBERS
+                ]
                 for factor in (unusual or open_ones)[-1:]:
                     self._expect(factor, kind)
 
@@ -177,7 +179,8 @@ class Kinds:
         for kind in map(self._kind, factors):
             if kind and kind != "number":
                 pairs: dict[tuple[Kind, Kind], Kind] = {
-                    ("row", "column"): "number", ("row", "matrix"): "row", ("column", "row"): "matrix",
+                    ("row", "column"): "number", ("row", "matrix"): "row",
+                    ("column", "row"): "matrix",
                 }  # fmt: skip
                 found = pairs.get((found, kind), kind)
         return found

@@ -76,7 +76,9 @@ def _solved(side: Term, value: Term) -> Iterator[tuple[Term, Term]]:
             yield base, t.Call("sqrt", (value,))
         case m.MatMul((factor, last)) if is_scalar(factor):
             yield from _solved(last, value / factor)
-        case m.MatMul((m.Mat() as factor, last)) if shape(factor).is_square and last not in value.free:
+        case m.MatMul((m.Mat() as factor, last)) if (
+            shape(factor).is_square and last not in value.free
+        ):
             yield from _solved(last, m.matmul(m.Inverse(factor), value))
 
 
@@ -100,7 +102,9 @@ def _by_equation(one: Term, other: Term) -> Term | None:
             return m.Is(arg, "orthogonal")
         case m.MatMul((m.Transpose(arg), same)), m.Identity() | t.Num(1) if arg == same:
             return m.Is(arg, "orthogonal")
-        case m.MatMul((arg, m.Transpose(same))), m.Identity() if arg == same and shape(arg).is_square:
+        case m.MatMul((arg, m.Transpose(same))), m.Identity() if (
+            arg == same and shape(arg).is_square
+        ):
             return m.Is(arg, "orthogonal")
         case m.Norm(arg) | t.Pow(m.Norm(arg), _), t.Num(1) if shape(arg).columns == t.ONE:
             return m.Is(arg, "orthogonal")
@@ -117,6 +121,9 @@ def _of_blocks(fact: Term) -> Iterator[Term]:
             if row[i].free and not is_scalar(row[i]):
                 yield m.Is(row[i], fact.quality)
             for j in range(i):
-                if all(isinstance(cell, Sym) for cell in (row[j], rows[j][i])) and row[j] != rows[j][i]:
+                if (
+                    all(isinstance(cell, Sym) for cell in (row[j], rows[j][i]))
+                    and row[j] != rows[j][i]
+                ):
                     above = rows[j][i]
                     yield t.equals(row[j], above if is_scalar(above) else m.Transpose(above))

@@ -182,7 +182,9 @@ class Drafter(Drafting):
         return (t.Sum if is_sum else t.Prod)(body, Sym(name), low, high), place + 1 + stop
 
     def _limits(self, operator: s.Node, body: Items) -> tuple[str, Term, Term]:
-        below, above = (operator.below, operator.above) if isinstance(operator, s.Script) else (None,) * 2
+        below, above = (
+            (operator.below, operator.above) if isinstance(operator, s.Script) else (None,) * 2
+        )
         low: Term = t.ONE
         if isinstance(below, s.Chain) and below.signs == ("=",):
             below, low = below.items[0], self._cell(below.items[1])

@@ -150,7 +150,9 @@ class MatrixText:
         shapes = {self._plainly(Sym(n)).name: x for n, x in stated.shapes.items()}  # type: ignore[attr-defined]
         sizes = [size for shape in shapes.values() for size in shape]
         self.declared = {*shapes, *names_in([*self.facts, *sizes])}
-        self.declared |= {label for last in self.vocabulary.ranges.values() for label in _names(last)}
+        self.declared |= {
+            label for last in self.vocabulary.ranges.values() for label in _names(last)
+        }
         steps = [self._relation(step) for step in self.steps() if _is_read(step)]
         evidence = [*self.facts, *steps, *map(self._plainly, drafts)]
         self.means = self._means(evidence)
@@ -201,7 +203,11 @@ class MatrixText:
         return next(self._readings(self._plainly(side.draft), tuple(side.drafter.doubts)))
 
     def _readings(self, draft: Term, doubts: tuple[str, ...]) -> Iterator[MatrixReading]:
-        facts = _bearing_on(draft, [*self.facts, *self.means]) if self.lenient else [*self.facts, *self.means]
+        facts = (
+            _bearing_on(draft, [*self.facts, *self.means])
+            if self.lenient
+            else [*self.facts, *self.means]
+        )
         while True:
             try:
                 for fit in self.inference.fits([*facts, draft]):
@@ -239,7 +245,9 @@ def _change(name: str, kind: str) -> str:
 
 
 def _is_given(statement: s.Statement) -> bool:
-    return statement.joint in ("if", "where") or bool(range_of(statement)) or statement.signs == ("∈",)
+    return (
+        statement.joint in ("if", "where") or bool(range_of(statement)) or statement.signs == ("∈",)
+    )
 
 
 def _is_read(step: Step) -> bool:
@@ -251,7 +259,7 @@ def _names(node: s.Node) -> set[str]:
 
 
 def _bold_twins(drafts: list[Term], stated: Stated, declared: set[str]) -> dict[Sym, Term]:
-    """A letter is the same in bold and in plain type, unless both are declared or one is a number."""
+    """A bold and a plain letter are one, unless both are declared or the plain one is a number."""
     names = {*names_in(drafts), *stated.shapes}
     sizes = [size for shape in stated.shapes.values() for size in shape]
     numbers = numbers_in(drafts).union(names_in(sizes))

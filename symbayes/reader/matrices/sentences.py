@@ -77,6 +77,8 @@ def sentence(given: str) -> Sentence | None:
     for pattern, noun in _NOUNS.items():
         rest, times = re.subn(rf"\b(?:{pattern})\b", " ", rest)
         nouns |= {noun} if times else set()
-    if _FILLERS.sub("", re.sub(r"\b(?:is|are|has|have)\b", "", rest)) or not (sizes or nouns or qualities):
+    if _FILLERS.sub("", re.sub(r"\b(?:is|are|has|have)\b", "", rest)) or not (
+        sizes or nouns or qualities
+    ):
         return None
     return Sentence(re.sub(r",? and ", ", ", subjects), sizes, frozenset(nouns), tuple(qualities))

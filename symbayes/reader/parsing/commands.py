@@ -72,7 +72,7 @@ class Commands(ABC):
         if (letter := name if name in v.GREEK else re.sub("^var|^up", "", name)) in v.GREEK:
             self.emit("name", letter, span, font)
         elif text in v.FONTS:
-            self.styled(piece)
+            self.styled(piece, font)
         elif text in v.TWO_ARGUMENTS:
             self.emit("sign", v.TWO_ARGUMENTS[text], span)
             self.braced(span, font)
@@ -109,7 +109,7 @@ class Commands(ABC):
         else:
             self.emit("unknown", text, span)
 
-    def styled(self, command: Piece) -> None:
+    def styled(self, command: Piece, outer: str) -> None:
         font, first = v.FONTS[command.text], len(self.tokens)
         pieces = self.stream.argument(command.span)
         whole = command.span.to(self.stream.last)
@@ -121,7 +121,8 @@ class Commands(ABC):
             else:
                 self.inside(part, "")
         if parts is None:
-            self.inside(pieces, "rm" if font == "text" else font)
+            upright_font = "bf" if outer == "bf" else "rm"
+            self.inside(pieces, upright_font if font in ("rm", "text") else font)
             ends = ((first, command.span), (-1, self.stream.last))
             for place, edge in ends if len(self.tokens) > first else ():
                 token = self.tokens[place]

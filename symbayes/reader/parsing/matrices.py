@@ -8,7 +8,9 @@ from symbayes.reader.vocabulary import CLOSERS, OPENERS, RELATIONS, words
 
 OPERATORS = words("tr Tr trace Trace det Det logdet diag Diag vec dim rank inv norm nabla")
 MACROS = defined_in(
-    "".join(rf"\DeclareMathOperator\{name}{{{name}}}" for name in OPERATORS - {"vec", "inv", "norm"})
+    "".join(
+        rf"\DeclareMathOperator\{name}{{{name}}}" for name in OPERATORS - {"vec", "inv", "norm"}
+    )
     + r"\DeclareMathOperator\otimes{kron}\DeclareMathOperator\odot{hadamard}\let\circ\odot"
     + r"\let\lVert\|\let\rVert\|\def\hline{}\def\norm#1{\|#1\|}\def\inv{^{-1}}\def\trans{^\top}"
 )

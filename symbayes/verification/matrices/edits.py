@@ -27,7 +27,9 @@ class Editor:
         self.side, self.matrices, self.text = side, matrices, side.drafter.text
         latex, plain = is_latex(self.text), self.text.isascii()
         self.transpose = _first(_TRANSPOSE, self.text) or ("^T" if latex or plain else "ᵀ")
-        self.inverse = _first(_INVERSE, self.text) or ("^{-1}" if latex else "^-1" if plain else "⁻¹")
+        self.inverse = _first(_INVERSE, self.text) or (
+            "^{-1}" if latex else "^-1" if plain else "⁻¹"
+        )
         self.square = "^2" if latex or plain else "²"
         self.products = [
             [(draft, span.balanced(self.text)) for draft, span in product]
@@ -51,7 +53,9 @@ class Editor:
                 yield self._toggled(span, _SQUARE, self.square)
                 yield self._toggled(span, _INVERSE, self.inverse)
             elif isinstance(draft, t.Num):
-                yield from ((Edit(span, text),) for text in ("", "1", "2") if text != span.of(self.text))
+                yield from (
+                    (Edit(span, text),) for text in ("", "1", "2") if text != span.of(self.text)
+                )
         yield from self._factors_of_two()
 
     def _toggled(self, span: Span, pattern: re.Pattern[str], mark: str) -> Edits:
@@ -60,7 +64,9 @@ class Editor:
         for found in pattern.finditer(written):
             if re.fullmatch(r"\s*(?:_\s*(?:\w|\{[^{}]*\}))?", written[found.end() :]):
                 return (Edit((span.start + found.start(), span.start + found.end()), ""),)
-        if not re.search(r"(?:\^\s*(?:\\?\w+(?:\{\w\})?|\{.*\})|['ᵀ¹²])(?:_(?:\w|\{[^{}]*\}))?$", written):
+        if not re.search(
+            r"(?:\^\s*(?:\\?\w+(?:\{\w\})?|\{.*\})|['ᵀ¹²])(?:_(?:\w|\{[^{}]*\}))?$", written
+        ):
             return (Edit((span.end, span.end), mark + " " * self._touches(span.end, mark)),)
         return (Edit(span, f"({written}){mark}" + " " * self._touches(span.end, mark)),)
 
@@ -99,7 +105,9 @@ class Editor:
                 between = self.text[start : item.span.start]
                 for sign in list(re.finditer(r"[-+−]", between))[-1:]:
                     place = (start + sign.start(), start + sign.end())
-                    yield (Edit(place, "-" if sign[0] == "+" else "+" * (item is not node.items[0])),)
+                    yield (
+                        Edit(place, "-" if sign[0] == "+" else "+" * (item is not node.items[0])),
+                    )
         if not isinstance(self.side.node, s.Terms):
             yield (Edit((self.side.span.start, self.side.span.start), "-"),)
 
@@ -108,7 +116,11 @@ class Editor:
         for product in self.products:
             draft, (start, _) = product[0]
             is_script = self.text[:start].rstrip()[-1:] in ("^", "_")
-            if any(one.free for one, _ in product) and not isinstance(draft, t.Num) and not is_script:
+            if (
+                any(one.free for one, _ in product)
+                and not isinstance(draft, t.Num)
+                and not is_script
+            ):
                 yield from ((Edit((start, start), factor),) for factor in ("2 ", half))
 
 

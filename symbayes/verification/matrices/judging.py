@@ -89,7 +89,8 @@ def _hidden_dependence(case: Case) -> str:
             root = part.var.root if isinstance(part.var, Idx) else part.var
             unknown = part.body.free & case.reading.unknown
             if unknown or root not in part.body.free:
-                return f"it is not known how {min(unknown, key=str, default=part.body)} depends on {part.var}"
+                what = min(unknown, key=str, default=part.body)
+                return f"it is not known how {what} depends on {part.var}"
     return ""
 
 
@@ -124,7 +125,11 @@ def _excuse(case: Case, lenient: bool) -> str:
 
 def _has_convention(trial: Trial) -> bool:
     """Whether a derivative is taken in a matrix whose entries are tied to each other."""
-    tied = {f.matrix for f in trial.conditions if isinstance(f, m.Is) and f.quality != "invertible" and "rank" not in f.quality}
+    tied = {
+        f.matrix
+        for f in trial.conditions
+        if isinstance(f, m.Is) and f.quality != "invertible" and "rank" not in f.quality
+    }
     roots = (p.var for p in trial.relation.walk() if isinstance(p, m.Gradient))
     return any((var.root if isinstance(var, Idx) else var) in tied for var in roots)
 
@@ -143,7 +148,10 @@ def _holding(case: Case, found: Findings) -> Outcome:
         return Outcome(relation, "undecided", f"it cannot be evaluated: {found.obstacle}{always}")
     theorem = None
     if relation.op in ("=", "∝"):
-        with allowing(0.5, 2 if found.agreed else 1), suppress(CannotDerive, DoesNotExist, TooLarge):
+        with (
+            allowing(0.5, 2 if found.agreed else 1),
+            suppress(CannotDerive, DoesNotExist, TooLarge),
+        ):
             theorem = prove(relation, case.model)
     if not found.agreed and not (theorem and _is_equation(found.unmet)):
         return Outcome(relation, "undecided", f"no matrices were found with {found.unmet}")
@@ -175,5 +183,6 @@ def _equal_sizes(trial: Trial, found: Findings) -> tuple[Term, ...]:
     return tuple(
         equals(rows, columns)
         for rows, columns in shapes
-        if rows != columns and all(rows in at and at[rows] == at.get(columns) for at in found.agreed)
+        if rows != columns
+        and all(rows in at and at[rows] == at.get(columns) for at in found.agreed)
     )

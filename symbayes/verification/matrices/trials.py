@@ -25,7 +25,7 @@ _MOST_SHOWN = 36
 
 @dataclass
 class Findings:
-    """`agreed` are the points at which the relation held. `obstacle` is why others were of no use."""
+    """`agreed` are the points at which the relation held. `obstacle` is why others failed."""
 
     agreed: list[MatrixPoint] = field(default_factory=list)
     counterexample: Counterexample | None = None
@@ -57,7 +57,10 @@ class Trial:
                 try:
                     if not self._is_met(draw, found):
                         continue
-                    found.counterexample = self._compared(draw, sampler, found)
+                    failure = self._compared(draw, sampler, found)
+                    if self.relation.has(Idx) and not self._is_met(draw, found):
+                        continue  # The members of a family were drawn only now.
+                    found.counterexample = failure
                 except (DoesNotExist, CannotEvaluate) as error:
                     found.obstacle = error
                     continue
@@ -70,7 +73,7 @@ class Trial:
     def _is_met(self, draw: Draw, found: Findings) -> bool:
         evaluator = Evaluator(draw.lookup)
         for fact in self.conditions:
-            if not all(evaluator.holds(fact, at) for at in draw.places(fact)):
+            if not all(evaluator.holds(*place) for place in draw.places(fact)):
                 found.unmet = fact
                 return False
         return True
@@ -90,7 +93,9 @@ class Trial:
         else:
             is_tie = _agree(left, right)
             is_above = not is_tie and arithmetic.minus(left, right) > 0
-            holds = self.relation.op in (("≤", "≥") if is_tie else (">", "≥", "≠") if is_above else ("<", "≤", "≠"))
+            holds = self.relation.op in (
+                ("≤", "≥") if is_tie else (">", "≥", "≠") if is_above else ("<", "≤", "≠")
+            )
         if holds:
             return None
         point = self._shown(draw.point)
@@ -105,7 +110,9 @@ class Trial:
         other.point = {key: x for key, x in draw.point.items() if _root(key) not in variables}
         if not is_scalar(self.relation.left) or not self._is_met(other, found):
             raise CannotEvaluate("no second point was found at which to compare the ratios")
-        first, second = (arithmetic.times(x, arithmetic.inverse(y)) for x, y in (sides, self._sides(other)))
+        first, second = (
+            arithmetic.times(x, arithmetic.inverse(y)) for x, y in (sides, self._sides(other))
+        )
         if _agree(arithmetic.times(first, arithmetic.inverse(second)), first**0):
             return None
         point = self._shown(draw.point)
@@ -169,7 +176,9 @@ def _number(x: Value) -> str:
         return str(x)
     x = arithmetic.ball(x)
     digits, _, exponent = ("0" if x.contains(0) else x.mid().str(6, radius=False)).partition("e")
-    return (digits.rstrip("0").rstrip(".") if "." in digits else digits) + (exponent and f"e{exponent}")
+    return (digits.rstrip("0").rstrip(".") if "." in digits else digits) + (
+        exponent and f"e{exponent}"
+    )
 
 
 def matrices_in(terms: Sequence[Term]) -> Iterator[m.Mat]:

@@ -19,14 +19,20 @@ _BY_LETTER: dict[tuple[m.Property, ...], tuple[str, ...]] = {
 
 def _open(trial: Trial) -> list[m.Mat]:
     """The matrices of which no property is stated."""
-    stated = {fact.matrix for fact in trial.conditions if isinstance(fact, m.Is) and fact.quality != "invertible" and "rank" not in fact.quality}
+    stated = {
+        fact.matrix
+        for fact in trial.conditions
+        if isinstance(fact, m.Is) and fact.quality != "invertible" and "rank" not in fact.quality
+    }
     return [one for one in matrices_in([trial.relation]) if one not in stated]
 
 
 def of_covariances(trial: Trial) -> tuple[Term, ...]:
     """That a square Σ, Λ or Ω with nothing said of it is positive definite."""
     square = [one for one in _open(trial) if one.shape.is_square]
-    return tuple(m.Is(x, "positive definite") for x in square if parse(x.name).letter in _COVARIANCES)
+    return tuple(
+        m.Is(x, "positive definite") for x in square if parse(x.name).letter in _COVARIANCES
+    )
 
 
 def usual_assumptions(trial: Trial, reading: MatrixReading) -> Iterator[tuple[Term, ...]]:
@@ -36,7 +42,13 @@ def usual_assumptions(trial: Trial, reading: MatrixReading) -> Iterator[tuple[Te
     definite = tuple([m.Is(one, "positive definite") for one in square])
     sizes = [size for one in letters for size in one.shape if size != ONE]
     sizes = list(dict.fromkeys(sizes))
-    same = tuple([equals(size, sizes[0]) for size in sizes[1:] if size in reading.invented or sizes[0] in reading.invented])
+    same = tuple(
+        [
+            equals(size, sizes[0])
+            for size in sizes[1:]
+            if size in reading.invented or sizes[0] in reading.invented
+        ]
+    )
     yield from filter(None, [definite, same])
     for qualities, usual in _BY_LETTER.items():
         fit = [x for x in letters if parse(x.name).letter in usual]
@@ -54,7 +66,9 @@ def assuming(trial: Trial, facts: tuple[Term, ...]) -> Trial:
 
 def unnamed_sizes(trial: Trial, reading: MatrixReading) -> Iterator[tuple[Term, ...]]:
     """That a letter such as n, of which nothing is said, is a size that has no name."""
-    numbers = [x for x in trial.relation.free_in_order() if type(x) is Sym and x in reading.undeclared]
+    numbers = [
+        x for x in trial.relation.free_in_order() if type(x) is Sym and x in reading.undeclared
+    ]
     for number in numbers:
         if parse(number.name).letter in ("n", "N", "p", "d", "D", "k", "K", "m", "M", "q"):
             yield from ((equals(size, number),) for size in sorted(reading.invented, key=str))

@@ -28,7 +28,9 @@ def value_of(term: Term, model: Model, digits: int) -> Any:
     if missing := resolved.free_in_order():
         example = "[[1, 2], [3, 4]]" if isinstance(missing[0], m.Mat) else "2"
         names = ", ".join(map(str, missing))
-        raise ModelError(f"no value is given for {names}; give one, as in '{missing[0]} = {example}'")
+        raise ModelError(
+            f"no value is given for {names}; give one, as in '{missing[0]} = {example}'"
+        )
     value = matrix_value(resolved, {}, digits + 4)
     rows = [tuple([_as_mpf(x, digits + 4) for x in row]) for row in arithmetic.rows_of(value)]
     if len(rows[0]) > 1:

@@ -138,7 +138,9 @@ class _Judge:
     def _repaired(self, verdict: Verdict, place: int) -> Verdict:
         claim, steps = self.text.text, self.text.steps()
         step = steps[place]
-        matrices = {name for name, kind in self.text.inference.kinds.likely.items() if kind != "number"}
+        matrices = {
+            name for name, kind in self.text.inference.kinds.likely.items() if kind != "number"
+        }
         matrices |= {name.replace("bm", "") for name in matrices}
         sides = [step.right] if step.left is not step.head else [step.right, step.left]
         editors = [Editor(side, matrices) for side in sides]
@@ -154,7 +156,9 @@ class _Judge:
                     spans = [span for product in editor.products for _, span in product]
                     spans += [one[0][1].to(one[-1][1]) for one in editor.products if one]
                     span, phrase = described(claim, edits, spans)
-                    repair = Repair(edits, edited, status, f"{phrase} makes it true ({status})", span)
+                    repair = Repair(
+                        edits, edited, status, f"{phrase} makes it true ({status})", span
+                    )
                     return replace(verdict, repair=repair, span=span)
         return verdict
 
@@ -189,7 +193,9 @@ def _variables(head: Side) -> frozenset[str]:
     return frozenset()
 
 
-def _from_outcome(claim: str, outcome: Outcome, links: tuple[Outcome, ...], model: Model) -> Verdict:
+def _from_outcome(
+    claim: str, outcome: Outcome, links: tuple[Outcome, ...], model: Model
+) -> Verdict:
     status, reason, found = outcome.status, outcome.reason, outcome.counterexample
     return Verdict(claim, status, reason, outcome.requires, found, links=links, model=model)
 

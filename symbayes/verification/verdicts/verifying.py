@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from symbayes import bridge, budget
@@ -20,6 +21,7 @@ from symbayes.reader import (
     read_givens,
 )
 from symbayes.verification.verdicts.general import verify_general
+from symbayes.verification.verdicts.matrix_route import with_matrices
 from symbayes.verification.verdicts.readings import Bench
 from symbayes.verification.verdicts.repairs import repaired
 from symbayes.verification.verdicts.verdict import Verdict
@@ -46,16 +48,23 @@ def verify(
     written = claim if statement is None else text(statement)
     try:
         with budget.limit(seconds):
-            if (verdict := _as_rule(claim, given, repair)) is not None:
-                return verdict
-            context = read_givens(given, conventions=conventions)
-            if carried := bridge.implied(statement):
-                context = context.extended(*carried)
-            if statement is None:
-                return _of_text(claim, context, Bench(), repair)
-            return _of_term(written, statement, context, repair)
+            scalar = partial(_of_numbers, written, statement, given, repair, conventions)
+            return with_matrices(statement or claim, given, repair, scalar)
     except OutOfTime as error:
         return Verdict(written, "undecided", str(error))
+
+
+def _of_numbers(
+    written: str, statement: Relation | None, given: Any, repair: bool, conventions: Conventions
+) -> Verdict:
+    if (verdict := _as_rule(statement or written, given, repair)) is not None:
+        return verdict
+    context = read_givens(given, conventions=conventions)
+    if carried := bridge.implied(statement):
+        context = context.extended(*carried)
+    if statement is None:
+        return _of_text(written, context, Bench(), repair)
+    return _of_term(written, statement, context, repair)
 
 
 def _as_rule(claim: Any, given: Any, repair: bool) -> Verdict | None:

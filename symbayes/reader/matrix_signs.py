@@ -3,11 +3,13 @@
 import re
 from collections.abc import Sequence
 
-from symbayes.reader.macros import Macros
+from symbayes.reader.macros import Macros, defined_in
 
+_MOST_CHARACTERS = 20_000
 _BOLD = r"\\(?:mathbf|boldsymbol|bm|pmb|bf|mat|vec)\s*\{?\s*"
 _CAPITAL = r"(?:[A-Z]|\\(?:Sigma|Lambda|Omega|Phi|Psi)\b|[ΣΛΩΦΨ])"
-_T = r"(?:\\(?:top|intercal)\b|⊤|\\(?:math(?:rm|sf|tt)|text(?:sf|rm)?|operatorname|rm|sf)\s*\{?\s*T\b)"
+_T = r"(?:\\(?:top|intercal)\b|⊤|"
+_T += r"\\(?:math(?:rm|sf|tt)|text(?:sf|rm)?|operatorname|rm|sf)\s*\{?\s*T\b)"
 _SURE = re.compile(
     "|".join(
         [
@@ -24,25 +26,45 @@ _SURE = re.compile(
 )
 _RAISED_T = re.compile(r"\^\s*(?:T|\{\s*(?:\*|\(\w\))?\s*T\s*\})")
 _SERIES = re.compile(r"(?:\\sum|\\prod|[∑∏])(?:\\limits)?(?:_(?:\{[^{}]*\}|\w))?\s*\^\s*\{?T")
-_PRIMED = re.compile(rf"{_CAPITAL}\}}?'\s*(?:{_BOLD})?{_CAPITAL}|\)'\s*(?:\(|\\left\(|{_BOLD}|{_CAPITAL})")
-_BOLD_MATRIX = re.compile(rf"{_BOLD}{_CAPITAL}\s*\}}?(?:_(?:\w|\{{\w*\}}))?\s*(?:\^\{{-1\}}|{_BOLD})")
+_PRIMED = re.compile(
+    rf"{_CAPITAL}\}}?'\s*(?:{_BOLD})?{_CAPITAL}|\)'\s*(?:\(|\\left\(|{_BOLD}|{_CAPITAL})"
+)
+_BOLD_MATRIX = re.compile(
+    rf"{_BOLD}{_CAPITAL}\s*\}}?(?:_(?:\w|\{{\w*\}}))?\s*(?:\^\{{-1\}}|{_BOLD})"
+)
 _VECTOR_SPACE = re.compile(r"(?:\\mathbb\s*\{?R\}?|ℝ|\\R|in R)\s*\^\s*[{(]?[A-Za-z1-9]")
 
 
 def is_about_matrices(text: str, givens: Sequence[str] = (), macros: Macros = ()) -> bool:
     """Whether the text or a given has a sign that only vectors and matrices have."""
-    for one in (text, *givens):
-        if not one.lstrip().startswith(("\\newcommand", "\\renewcommand", "\\def", "\\Declare")):
-            one = _with_macros(one, macros)
-            if _SURE.search(one) or _PRIMED.search(one) or _BOLD_MATRIX.search(one):
-                return True
-    return False
+    return any(map(_is_sure, _formulas(text, givens, macros)))
 
 
 def may_be_about_matrices(text: str, givens: Sequence[str] = (), macros: Macros = ()) -> bool:
-    """Whether it has a sign that other formulas have too, as xᵀy may be of a Dirichlet's vectors."""
-    texts = [_SERIES.sub("", _with_macros(one, macros)) for one in (text, *givens)]
-    return any(_RAISED_T.search(one) or _VECTOR_SPACE.search(one) for one in texts)
+    """Whether it has at least a sign that other formulas share, such as x^T or ℝⁿ."""
+    return any(
+        _is_sure(one) or _RAISED_T.search(_SERIES.sub("", one)) or _VECTOR_SPACE.search(one)
+        for one in _formulas(text, givens, macros)
+    )
+
+
+def texts_of(given: object) -> tuple[str, ...] | None:
+    """The givens, if they are all text."""
+    items = tuple(given) if isinstance(given, list | tuple) else (given,)
+    return items if all(isinstance(item, str) for item in items) else None
+
+
+def _is_sure(text: str) -> bool:
+    return bool(_SURE.search(text) or _PRIMED.search(text) or _BOLD_MATRIX.search(text))
+
+
+def _formulas(text: str, givens: Sequence[str], macros: Macros) -> list[str]:
+    """The texts that do not define a macro, with the macros in them written out."""
+    formulas = [text]
+    for given in givens:
+        known, macros = macros, defined_in(given, macros)
+        formulas += [given] * (macros is known)
+    return [_with_macros(one[:_MOST_CHARACTERS], macros) for one in formulas]
 
 
 def _with_macros(text: str, macros: Macros) -> str:
@@ -50,7 +72,8 @@ def _with_macros(text: str, macros: Macros) -> str:
     if not macros:
         return text
     bodies = {
-        macro.name: "".join(piece.text for piece in macro.body).partition("#")[0] for macro in macros
+        macro.name: "".join(piece.text for piece in macro.body).partition("#")[0]
+        for macro in macros
     }
     for _ in range(2):
         text = re.sub(r"\\[A-Za-z]+", lambda name: bodies.get(name[0], name[0]), text)
