@@ -40,7 +40,7 @@ notes.example("E[theta_B - theta_A | y_A, y_B]", DATA)
 notes.text("So B sells to about six more visitors in a hundred. How sure are we that it is ahead?")
 notes.example("P(theta_B > theta_A | y_A, y_B)", DATA)
 notes.figure(
-    plot("theta_B | y_B", given=SEEN),
+    plot("theta_B - theta_A | y_A, y_B", given=SEEN),
     "The posterior of the gain. The area to the right of 0 is the probability that B is better.",
 )
 

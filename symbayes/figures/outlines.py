@@ -86,6 +86,14 @@ class Outline:
         ends = [*seen, *core, *self.poles]
         return min(ends), max(ends)
 
+    def distribution_function(self) -> tuple[list[float], list[float]]:
+        """Probabilities from 0 to 1 in fine steps, and the places where they are reached."""
+        coarse = [a for a, _, mass in self._cells() if mass > 1e-7] + [max(self._logs)]
+        self._look(a + (b - a) * k / 8 for a, b in pairwise(coarse) for k in range(1, 8))
+        cells = self._cells()
+        below = [0.0, *accumulate(mass for _, _, mass in cells)]
+        return [total / below[-1] for total in below], [cells[0][0], *(b for _, b, _ in cells)]
+
     def peak(self, window: Window) -> float:
         return self.height(self.summit(window))
 

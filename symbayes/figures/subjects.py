@@ -12,7 +12,7 @@ from typing import Any
 
 from symbayes import numeric
 from symbayes.errors import ModelError, TooLarge
-from symbayes.figures import profiles
+from symbayes.figures import combinations, profiles
 from symbayes.kernel.argument import Argument, Text
 from symbayes.model.family import Density, Dist
 from symbayes.model.model import Model
@@ -36,7 +36,9 @@ class Subject:
 
     @cached_property
     def profile(self) -> profiles.Profile:
-        return profiles.of_law(self.law, self.model)
+        law, model = self.law, self.model
+        quick = isinstance(law, Law) and combinations.of_function(law, model)
+        return quick or profiles.of_law(law, model)
 
     @property
     def is_parameter(self) -> bool:

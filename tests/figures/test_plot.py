@@ -201,3 +201,18 @@ def test_a_triangle_has_the_dirichlet_density(alpha, unbounded, close):
 def test_bad_input_is_named(sources, options, error, message):
     with pytest.raises(error, match=message):
         plot(*sources, **options)
+
+
+def test_a_difference_of_independent_posteriors_has_its_exact_heights():
+    given = ["a ~ Beta(1, 1)", "b ~ Beta(1, 1)", "y | a ~ Bin(200, a)", "z | b ~ Bin(200, b)"]
+    (panel,) = plot("b - a | y, z", given=[*given, "y = 18", "z = 31"]).panels
+    first, second = stats.beta(19, 183), stats.beta(32, 170)
+    for x, height in panel.curves[0].points[::12]:
+        exact = first.expect(lambda a, x=x: second.pdf(a + x), lb=0.01, ub=0.25)
+        assert height == pytest.approx(exact, abs=panel.top / 300)
+
+
+def test_a_flat_prior_does_not_widen_the_axis():
+    (panel,) = plot("p | y", given=["p ~ Beta(1, 1)", "y | p ~ Bin(200, p)", "y = 31"]).panels
+    low, high = panel.window
+    assert 0.05 < low < high < 0.3
