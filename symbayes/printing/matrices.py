@@ -53,6 +53,8 @@ def _without_operands(show: Typesetter, term: m.MatrixTerm) -> str:
             return show.grid([[show(cell) for cell in row] for row in term.rows])
         case m.Entry(matrix, row, column):
             places = [show.index(row)] + ([] if column == t.ONE else [show.index(column)])
+            if isinstance(matrix, m.Mat) and "_" not in matrix.name and "bm" not in matrix.name:
+                return show.symbol(matrix, *places)
             return show.scripts(show.applied("", [matrix], "[]"), ",".join(places))
         case m.MultiGamma(size, arg, digamma):
             head = show.scripts(show.sign("ψ" if digamma else "Γ"), show.index(size))

@@ -32,7 +32,9 @@ _PRIMED = re.compile(
 _BOLD_MATRIX = re.compile(
     rf"{_BOLD}{_CAPITAL}\s*\}}?(?:_(?:\w|\{{\w*\}}))?\s*(?:\^\{{-1\}}|{_BOLD})"
 )
-_VECTOR_SPACE = re.compile(r"(?:\\mathbb\s*\{?R\}?|ℝ|\\R|in R)\s*\^\s*[{(]?[A-Za-z1-9]")
+_VECTOR_SPACE = re.compile(
+    _BOLD + _CAPITAL + r"|(?:\\mathbb\s*\{?R\}?|ℝ|\\R|in R)\s*\^\s*[{(]?[A-Za-z1-9]"
+)
 
 
 def is_about_matrices(text: str, givens: Sequence[str] = (), macros: Macros = ()) -> bool:

@@ -89,6 +89,8 @@ class MatrixAlgebra:
             case t.Sum() | m.MatrixTerm() if m.has_matrices(term):
                 return self._signed(term, self._written(self.ring.trace(self.poly(term), ONE)))
             case t.Prod() if m.has_matrices(term):
+                if (split := _by_factors(term)) is not None:
+                    return self.scalar(split)
                 term = _with_own_index(term)
             case t.Binder() | t.Deriv() if m.has_matrices(term):
                 raise CannotDerive("only sums and products of matrices have a normal form")
@@ -223,6 +225,16 @@ def _with_own_index(binder: t.Binder) -> t.Binder:
     names = (t.Sym(f"{INDEX_PREFIX}{number}") for number in count())
     index = next(name for name in names if name not in binder.free)
     return replace(binder, body=substitute(binder.body, {binder.var: index}), var=index)
+
+
+def _by_factors(product: t.Prod) -> Term | None:
+    """A product taken factor by factor, so that exponents become sums."""
+    match product.body:
+        case t.Mul() | t.Div():
+            return product.body.map(lambda factor: replace(product, body=factor))
+        case t.Call("exp", (exponent,)):
+            return f.exp(t.Sum(exponent, *product.fields()[1:]))
+    return None
 
 
 def _by_units(term: m.Entry | m.Diag | m.Diagonal) -> Term:

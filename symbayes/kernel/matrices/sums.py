@@ -37,9 +37,10 @@ def summed(ring: Ring, poly: Poly, over: Range, is_number: bool) -> Poly:
 def _traces_in(ring: Ring, part: Part) -> list[tuple[Word, Form]]:
     """The factors that are traces or inner products, each with its word. A square counts twice."""
     found = []
-    for poly, power in part.factors:
-        if poly.atom is not None and poly.atom.term in ring.traced:
-            found += [(ring.traced[poly.atom.term], forms.of_poly(poly))] * min(power, 2)
+    powers = [(poly.atom, power) for poly, power in part.factors]
+    for atom, power in powers + [(atom, exponent.integer or 0) for atom, exponent in part.kernel]:
+        if atom is not None and atom.term in ring.traced:
+            found += [(ring.traced[atom.term], ring.scope.form(atom.term))] * min(power, 2)
     return sorted(found, key=lambda item: words.order(item[0]))
 
 

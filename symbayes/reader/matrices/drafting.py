@@ -249,11 +249,11 @@ class Drafting:
 
     def _atom(self, node: s.Node) -> Term:
         match node:
-            case s.Number("0"):
+            case s.Number(text="0"):
                 return m.Filled(0, self.size(), self.size())
             case s.Number():
                 return numeral(node)
-            case s.Script(base=s.Number("0"), below=s.Node() as low):
+            case s.Script(base=s.Number(text="0"), below=s.Node() as low):
                 rows, columns, *_ = (*self.sizes_in([low]), self.size())
                 return self.scripted(m.Filled(0, rows, columns), node, low=False)
             case s.Script():

@@ -18,7 +18,7 @@ from symbayes.reader.vocabulary import words
 Kind: TypeAlias = Literal["number", "column", "row", "matrix"]
 
 _USUAL_NUMBERS = words("n N k c g d p alpha gamma eta kappa lambda nu rho sigma tau omega")
-_COUNTS = words("N M D K T L J Z C")
+_COUNTS = words("N M D K T L J Z")
 _TURNED: dict[Kind | None, Kind] = {"column": "row", "row": "column", "matrix": "matrix"}
 
 
@@ -94,6 +94,8 @@ class Kinds:
     def _by_type(self, name: str) -> Kind | None:
         if name in self.unknown:
             return None
+        if name.endswith("__") and not d.is_bold(name) and name not in self.turned:
+            return "number"
         if not is_capital(name):
             return "column" if d.is_bold(name) or name in self.turned else None
         is_count = name.partition("_")[0] == "N" and name not in self.turned

@@ -32,7 +32,7 @@ class Drafter(Drafting):
         if found := self._fraction_of_differentials(items, place):
             return found
         head = self.spelling.letter(item)
-        if head is None:
+        if head is None or head.text == "indicator":
             return None
         if head.text == "nabla":
             return self._nabla(head, items, place)
@@ -57,12 +57,14 @@ class Drafter(Drafting):
             return False
         if isinstance(body, s.Listing | s.Chain):
             return not (fence.opener == "[" and set(body.signs) <= {";"})
-        if head.text == "indicator" or head.marks.transposed or head.name() in self.arguments:
+        if head.marks.transposed or head.name() in self.arguments:
             return False
         inner = self.spelling.letter(body)
         if inner and not inner.marks and not head.marks and fence.opener == "(":
             return True
         if self.vocabulary.declares(head.name()) or head.font == "bf":
+            return False
+        if isinstance(body, s.Terms) and head.text in ("p", "q") and not head.parts:
             return False
         is_special = head.is_word or head.font in ("cal", "bb")
         return is_special or (head.text in _USUAL_FUNCTIONS and not head.marks)

@@ -7,7 +7,6 @@ from itertools import pairwise
 from symbayes.model import terms as t
 from symbayes.model.terms import Term
 from symbayes.reader import Span
-from symbayes.reader import syntax as s
 from symbayes.reader.matrices import Side
 from symbayes.verification.verdicts.patches import Edits, is_latex
 from symbayes.verification.verdicts.verdict import Edit
@@ -108,8 +107,9 @@ class Editor:
                     yield (
                         Edit(place, "-" if sign[0] == "+" else "+" * (item is not node.items[0])),
                     )
-        if not isinstance(self.side.node, s.Terms):
-            yield (Edit((self.side.span.start, self.side.span.start), "-"),)
+        for start in dict.fromkeys(product[0][1].start for product in reversed(self.products)):
+            if self.text[:start].rstrip()[-1:] not in "+-−^_":
+                yield (Edit((start, start), "-"),)
 
     def _factors_of_two(self) -> Iterator[Edits]:
         half = r"\frac{1}{2} " if is_latex(self.text) else "(1/2) "

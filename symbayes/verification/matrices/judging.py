@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import cast
 
+from symbayes.derivation.checking import prove
 from symbayes.errors import CannotDerive, DoesNotExist, TooLarge
-from symbayes.kernel import prove
 from symbayes.model import matrices as m
 from symbayes.model.model import Model
 from symbayes.model.shapes import sizes_in
@@ -109,7 +109,7 @@ def _excuse(case: Case, lenient: bool) -> str:
         return reading.doubts[0]
     if _has_convention(trial) and not trial.run(in_one_dimension=True).counterexample:
         return "a derivative in a symmetric matrix has other conventions"
-    if lenient and trial.relation.op == "∝" and not case.variables:
+    if trial.relation.op == "∝" and not case.variables:
         for variable in trial.relation.left.free_in_order():
             alone = replace(trial, relation=replace(trial.relation, variables=(variable,)))
             if variable in trial.relation.variables and _holds(alone):

@@ -185,12 +185,11 @@ class _Judge:
 
 def _variables(head: Side) -> frozenset[str]:
     """The letters before the bar of a density that starts a chain."""
-    for node in head.drafter.unknown.values():
-        fence = s.core(s.factors(node)[-1])
-        if isinstance(fence, s.Fence) and s.is_name(s.factors(node)[0], "p", "q", "f", "pi", "P"):
-            before = s.divided(fence.body, "∣", ";")[0]
-            return frozenset(name for item in before for name in names_in(item))
-    return frozenset()
+    name, fence = (s.core(s.factors(head.node)[place]) for place in (0, -1))
+    if not isinstance(fence, s.Fence) or not s.is_name(name, "p", "q", "f", "pi", "P"):
+        return frozenset()
+    before = s.divided(fence.body, "∣", ";")[0]
+    return frozenset(name for item in before for name in names_in(item))
 
 
 def _from_outcome(

@@ -39,9 +39,10 @@ def with_matrices(
             if (other := second()).status != "undecided" or not is_sure:
                 return other
         raise error from None
-    if verdict.status == "undecided" and not is_sure and not verdict.links:
+    if verdict.status == "undecided" and (texts if is_sure else not verdict.links):
         with suppress(ReadError, ModelError):
-            return second()
+            other = second()
+            return verdict if is_sure and other.status == "undecided" else other
     return verdict
 
 

@@ -1,0 +1,33 @@
+"""Claims about matrices, as many kinds of author type them, with their verdicts."""
+
+from pathlib import Path
+
+import pytest
+
+from symbayes import verify
+
+STATUSES = {
+    "+": {"proved"},
+    "~": {"proved", "confirmed", "conditional"},
+    "-": {"refuted"},
+    "!": {"refuted"},
+    "?": {"undecided"},
+}
+
+
+def cases():
+    givens = []
+    for line in Path(__file__).with_name("claims.txt").read_text(encoding="utf-8").splitlines():
+        mark, _, text = line.partition(" ")
+        if mark == "given":
+            givens = [given.strip() for given in text.split(";;") if given.strip()]
+        elif mark in STATUSES:
+            yield pytest.param(mark, text, givens, id=text[:60])
+
+
+@pytest.mark.parametrize(("mark", "claim", "givens"), cases())
+def test_verdict(mark, claim, givens):
+    verdict = verify(claim, givens, repair=mark == "!")
+    assert verdict.status in STATUSES[mark], str(verdict)
+    if mark == "!":
+        assert verdict.suggestion and verify(verdict.suggestion, givens).holds, str(verdict)
