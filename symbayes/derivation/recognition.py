@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import permutations
 
+from symbayes.derivation.presentation.rearranging import split
 from symbayes.errors import CannotDerive
 from symbayes.kernel.algebra import Scope, forms, powers, signs
 from symbayes.kernel.algebra.forms import Form, Part
@@ -25,7 +26,7 @@ def recognise(
     """The named distribution on `support` whose density is proportional to `kernel`."""
     inner = scope.binding(x, support.contains(x))
     try:
-        part = inner.form(kernel).part
+        part = inner.form(split(kernel, x)[1]).part
     except CannotDerive:
         return None
     if part is None:
@@ -38,11 +39,16 @@ def recognise(
         try:
             for dist in _candidates(scope, inner, family, varying, x, support):
                 valid = all(scope.holds(statement) is not False for statement in dist.domain)
-                if valid and x not in inner.form(dist.density(x) / inner.write(varying)).free:
+                if valid and x not in _ratio(inner, dist, varying, x).free:
                     return dist
         except CannotDerive:
             continue
     return None
+
+
+def _ratio(scope: Scope, dist: Dist, kernel: Form, x: Sym) -> Form:
+    own = scope.form(split(dist.density(x), x)[1])
+    return powers.by_parity(scope, powers.divide(scope, own, kernel))
 
 
 def _candidates(
@@ -62,7 +68,7 @@ def _candidates(
             return
     known = tuple(substitute(fact, values) for fact in pattern.domain)
     inner = inner.assuming(*known)
-    part = inner.form(substitute(pattern.density(x), values)).part
+    part = inner.form(split(substitute(pattern.density(x), values), x)[1]).part
     if part is None:
         return
     own = forms.separate(part, x)[1].form
@@ -116,16 +122,23 @@ def _solve(
     scope: Scope, equations: list[tuple[Form, Form]], unknowns: list[Sym]
 ) -> dict[Sym, Term] | None:
     """Solve, each time, an equation that has one unknown left."""
-    written = [(scope.write(left), scope.write(right)) for left, right in equations]
     values: dict[Sym, Term] = {}
     for _ in unknowns:
-        for left, right in written:
-            left = scope.simplify(substitute(left, values))
+        for left, right in equations:
+            if not left.free.isdisjoint(values):
+                left = scope.form(substitute(scope.write(left), values))
             remaining = [u for u in unknowns if u in left.free]
             if len(remaining) == 1:
-                values[remaining[0]] = scope.simplify(invert(scope, left, remaining[0], right)[0])
+                values[remaining[0]] = _root(scope, left, remaining[0], right)
                 break
     return values if len(values) == len(unknowns) else None
+
+
+def _root(scope: Scope, left: Form, unknown: Sym, right: Form) -> Term:
+    rest = left - scope.form(unknown)
+    if unknown not in rest.free:
+        return scope.write(right - rest)
+    return scope.simplify(invert(scope, scope.write(left), unknown, scope.write(right))[0])
 
 
 def _on_simplex(
@@ -137,7 +150,7 @@ def _on_simplex(
         return
     pattern = family(Seq(unknown, fresh(size.free), size)).density(x)
     positive = scope.assuming(unknown > 0)
-    part = positive.binding(x, support.contains(x)).form(pattern).part
+    part = positive.binding(x, support.contains(x)).form(split(pattern, x)[1]).part
     if part is None:
         return
     own = entry(exponents(positive, forms.separate(part, x)[1], x, size), ONE)

@@ -44,6 +44,7 @@ class Memory:
         self.true: set[Term] = set()
         self.binders: dict[tuple[Any, ...], Atom] = {}
         self.children: dict[tuple[Sym | None, tuple[Term, ...]], Any] = {}
+        self.limits: dict[tuple[Term, Term], tuple[Any, ...]] = {}
         self.ranges: dict[tuple[Any, ...], Any] = {}
 
 
@@ -62,6 +63,7 @@ class Assumptions(ABC):
         var: Sym | None = None,
     ) -> None:
         self.space, self.statements, self.parent, self.var = space, statements, parent, var
+        self._stated = frozenset(statements)
         self.reset()
 
     def reset(self) -> None:
@@ -81,7 +83,7 @@ class Assumptions(ABC):
         """Whether the statement is assumed in so many words, or has been `shown`."""
         scope: Self | None = self
         while scope:
-            if statement in scope.statements or (shown and statement in scope.memory.true):
+            if statement in scope._stated or (shown and statement in scope.memory.true):
                 return True
             scope = None if scope.var in statement.free else scope.parent
         return False

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from math import prod
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias, cast
 
 from gmpy2 import mpq
 
@@ -47,7 +47,7 @@ class Part(NamedTuple):
 
     @property
     def form(self) -> Form:
-        return Form((self,))
+        return _single(*self)
 
 
 class Form(frozenset[Part]):
@@ -108,6 +108,8 @@ class Form(frozenset[Part]):
         return int(self.offset // 1)
 
     def scaled(self, by: Rational) -> Form:
+        if by == 1 or (by and (part := self.part)):
+            return self if by == 1 else _single(part.kernel, part.coeff * by, part.factors)
         return Form([Part(k, coeff * by, f) for k, coeff, f in self]) if by else ZERO
 
     @lazy
@@ -118,6 +120,10 @@ class Form(frozenset[Part]):
         return self._negative
 
     def __add__(self, other: Form) -> Form:
+        one, two = self.part, other.part
+        if one and two and one.kernel == two.kernel:
+            coeff, factors = add_ratios((one[1:], two[1:]))
+            return _single(one.kernel, coeff, factors) if coeff else ZERO
         return total((self, other)) if self and other else self or other
 
     def __sub__(self, other: Form) -> Form:  # type: ignore[override]
@@ -152,9 +158,17 @@ class Form(frozenset[Part]):
         return _settle({atom: exponent.scaled(n) for atom, exponent in kernel}, coeff, powers)
 
 
+def _single(kernel: Kernel, coeff: Rational, factors: Factors) -> Form:
+    """The form of one part, which is told at once what it is nearly always asked."""
+    part = tuple.__new__(Part, (kernel, coeff, factors))
+    form = Form((part,))
+    form.part, form.number = part, None if kernel or factors else coeff  # type: ignore[method-assign,assignment]
+    return form
+
+
 def number(value: Rational) -> Form:
     known = _SMALL.get(value)
-    return Form((Part(NO_KERNEL, mpq(value), NO_FACTORS),)) if known is None else known
+    return _single(NO_KERNEL, mpq(value), NO_FACTORS) if known is None else known
 
 
 _SMALL: dict[Rational, Form] = {0: Form()}
@@ -163,12 +177,14 @@ ZERO, ONE, HALF = number(0), number(1), number(mpq(1, 2))
 
 
 def of_poly(poly: Poly, power: int = 1, sign: int = 1) -> Form:
-    return Part(NO_KERNEL, mpq(sign), frozenset([(poly, power)])).form
+    return _single(NO_KERNEL, mpq(sign), frozenset(((poly, power),)))
 
 
 def of_atom(atom: Atom) -> Form:
     """An atom that polynomials are made of."""
-    return of_poly(atom.poly)
+    if atom.form is None:
+        atom.form = of_poly(atom.poly)
+    return cast(Form, atom.form)
 
 
 def raised(atom: Atom, exponent: Form = ONE) -> Form:
@@ -186,12 +202,14 @@ def total(forms: Iterable[Form]) -> Form:
         coeff, factors = ratios[0] if len(ratios) == 1 else add_ratios(ratios)
         if coeff:
             parts.append(Part(kernel, coeff, factors))
-    return Form(parts)
+    return _single(*parts[0]) if len(parts) == 1 else Form(parts)
 
 
 def product(forms: Iterable[Form]) -> Form:
     """The product, taken in pairs so that a long one is not quadratic."""
-    level = list(forms) or [ONE]
+    level = [form for form in forms if form is not ONE] or [ONE]
+    if len(level) == 2:
+        return level[0] * level[1]
     while len(level) > 1:
         odd = level[-1:] if len(level) % 2 else []
         level = [left * right for left, right in zip(level[::2], level[1::2], strict=False)] + odd
@@ -201,8 +219,10 @@ def product(forms: Iterable[Form]) -> Form:
 def _times(left: Part, right: Part) -> Form:
     coeff, factors = left.coeff * right.coeff, multiply(left.factors, right.factors)
     if not left.kernel or not right.kernel:
-        return Form((Part(left.kernel or right.kernel, coeff, factors),))
+        return _single(left.kernel or right.kernel, coeff, factors)
     exponents = dict(left.kernel)
+    if exponents.keys().isdisjoint([atom for atom, _ in right.kernel]):
+        return _single(left.kernel | right.kernel, coeff, factors)
     for atom, exponent in right.kernel:
         exponents[atom] = exponents[atom] + exponent if atom in exponents else exponent
     return _settle(exponents, coeff, factors)
@@ -218,7 +238,7 @@ def _settle(exponents: dict[Atom, Form], coeff: Rational, factors: Factors) -> F
             exponent = exponent - number(whole)
         if exponent:
             kernel.append((atom, exponent))
-    settled = Part(frozenset(kernel), coeff, factors).form
+    settled = _single(frozenset(kernel), coeff, factors)
     return product([settled, *carried]) if carried else settled
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 from itertools import combinations
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from symbayes.kernel.algebra import forms, powers, signs
 from symbayes.kernel.algebra.assumptions import Assumptions
@@ -76,26 +76,40 @@ def _standard_range(
     written = scope.written_out(term.body, term.var, term.low, term.high)
     if written is not None:
         return None, written, missing
-    if not scope.holds(term.high >= term.low - 1):
-        if scope.holds(term.high < term.low):
-            return None, [], []
+    found = scope.memory.limits.get((term.low, term.high))
+    if found is None:
+        found = scope.memory.limits[term.low, term.high] = _standard_limits(
+            scope, term.low, term.high
+        )
+    scope.space.consulted += 1
+    if not found:
+        return None, [], []
+    low, high, extra, lacking = found
+    if term.skip or (low, high) != (term.low, term.high):
+        term = type(term)(term.body, term.var, low, high)
+    return term, [*map(at, extra)], [*missing, *map(at, lacking)]
+
+
+def _standard_limits(scope: Assumptions, low: Term, high: Term) -> tuple[Any, ...]:
+    """Plainer limits, with the indices to put in and to take out, or nothing for an empty range."""
+    if not scope.holds(high >= low - 1):
+        if scope.holds(high < low):
+            return ()
         raise Undefined("the range may run backwards")
-    if not (scope.whole(scope.form(term.low)) and scope.whole(scope.form(term.high))):
+    start, last = scope.form(low), scope.form(high)
+    if not (scope.whole(start) and scope.whole(last)):
         raise Undefined("the limits may not be whole")
-    low, high, extra = term.low, term.high, []
-    first, last = scope.form(low).integer, scope.form(high)
+    first, bottom, top, extra, lacking = start.integer, low, high, [], []
     if first is not None and 0 < abs(first - 1) <= MAX_END_TERMS:
-        extra += [at(mul(n)) for n in range(first, 1)]
-        missing += [at(mul(n)) for n in range(1, first)]
-        low = ONE
+        extra += [mul(n) for n in range(first, 1)]
+        lacking += [mul(n) for n in range(1, first)]
+        bottom = ONE
     shift = int(last.offset) if last.number is None and last.offset.denominator == 1 else 0
     if 0 < abs(shift) <= MAX_END_TERMS:
-        high = scope.write(last - forms.number(shift))
-        extra += [at(high + n) for n in range(1, shift + 1)]
-        missing += [at(high + n) for n in range(shift + 1, 1)]
-    if not scope.holds(high >= low - 1):
-        return replace(term, skip=()), [], missing[: len(term.skip)]
-    return replace(term, low=low, high=high, skip=()), extra, missing
+        top = scope.write(last - forms.number(shift))
+        extra += [top + n for n in range(1, shift + 1)]
+        lacking += [top + n for n in range(shift + 1, 1)]
+    return (bottom, top, extra, lacking) if scope.holds(top >= bottom - 1) else (low, high, [], [])
 
 
 def _picked(scope: Assumptions, term: Sum | Prod) -> tuple[Term, Term] | None:

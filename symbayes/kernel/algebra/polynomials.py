@@ -6,6 +6,7 @@ Bayesian formulas are mostly products, so multiplying costs almost nothing in th
 
 from __future__ import annotations
 
+import math
 from collections.abc import Collection, Iterable, Sequence
 from math import comb, prod
 from typing import Any, TypeAlias
@@ -37,6 +38,7 @@ class Atom(int):
     term: Term
     free: frozenset[Sym]
     height: int
+    form: Any = None  # set by `forms.of_atom`
 
     @lazy
     def poly(self) -> Poly:
@@ -95,6 +97,8 @@ def add_ratios(ratios: Sequence[Ratio]) -> Ratio:
     summands = [(coeff, factors) for factors, coeff in alike.items() if coeff]
     if len(summands) < 2:
         return summands[0] if summands else (0, NO_FACTORS)
+    if (line := _linear_sum(summands)) is not None:
+        return line
     shared = common([factors for _, factors in summands])
     divisor = frozenset([(poly, -power) for poly, power in shared]) if shared else shared
     total: Expansion = {}
@@ -105,6 +109,24 @@ def add_ratios(ratios: Sequence[Ratio]) -> Ratio:
         {m: value for m, value in total.items() if value}, [p for p, _ in shared]
     )
     return coeff, multiply(factors, shared)
+
+
+def _linear_sum(summands: list[Ratio]) -> Ratio | None:
+    """The sum of numbers and linear polynomials, as most are. It has nothing to factor."""
+    total: Expansion = {}
+    for coeff, factors in summands:
+        poly, power = next(iter(factors)) if len(factors) == 1 else (None, 0)
+        if factors and (poly is None or power != 1 or poly.degree != 1):
+            return None
+        weight = int(coeff) if coeff.denominator == 1 else coeff
+        for monomial, value in poly or (((), 1),):
+            if combined := total.pop(monomial, 0) + weight * value:
+                total[monomial] = combined
+    if len(total) < 2:
+        return factorise(total)
+    content, line = _primitive(total)
+    line.__dict__["degree"] = 1
+    return content, frozenset(((line, 1),))
 
 
 def common(products: list[Factors]) -> Factors:
@@ -187,6 +209,13 @@ def rational_content(values: Collection[Rational]) -> Rational:
 
 
 def _primitive(expansion: Expansion) -> tuple[Rational, Poly]:
+    if all(type(value) is int for value in expansion.values()):
+        unit = math.gcd(*expansion.values()) * (1 if expansion[max(expansion)] > 0 else -1)
+        return mpq(unit), Poly(
+            [(m, value // unit) for m, value in expansion.items()]
+            if unit != 1
+            else expansion.items()
+        )
     content = rational_content(expansion.values())
     if expansion[max(expansion)] < 0:
         content = -content

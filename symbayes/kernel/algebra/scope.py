@@ -32,6 +32,7 @@ from symbayes.model.terms import (
     Term,
     Vec,
     Whole,
+    lazy,
 )
 
 
@@ -64,6 +65,8 @@ class Scope(Assumptions):
     @property
     def facts(self) -> Facts:
         self.space.consulted += 1
+        if self._twin is not self:
+            return self._twin.facts
         if self._facts is None:
             self._facts = Facts(self, self.parent.facts if self.parent else None, self.var)
             made = self.memory
@@ -80,20 +83,47 @@ class Scope(Assumptions):
             self.memory = made
         return self._facts
 
+    @lazy
+    def _twin(self) -> Scope:
+        """An earlier scope with the same facts, as when a variable is bound to its own support."""
+        parent, var = self.parent, self.var
+        if parent is None:
+            return self
+        if var and self._stated == {x for x in parent.all_statements() if var in x.free}:
+            return parent._twin
+        return self if parent._twin is parent else parent._twin.binding(var, self.statements)
+
+    @lazy
+    def _local(self) -> frozenset[Sym]:
+        """The symbols of which this scope may know more than its parent."""
+        if self.var:
+            return frozenset((self.var,))
+        linked = frozenset[Sym]().union(*[fact.free for fact in self.statements])
+        others = {fact.free for fact in self.all_statements()}
+        while joined := {free for free in others if not linked.isdisjoint(free)}:
+            linked, others = linked.union(*joined), others - joined
+        return linked
+
+    def _owner(self, free: frozenset[Sym]) -> Scope:
+        """The outermost scope that knows all that this one does about these symbols."""
+        scope = self._twin
+        while scope.parent and scope._local.isdisjoint(free):
+            scope = scope.parent._twin
+        return scope
+
     def form(self, target: Term) -> Form:
         space = self.space
         form = space.unconditional.get(target)
         if form is not None:
             return form
-        if self.parent and self.var and self.var not in target.free:
-            return self.parent.form(target)
-        form = self.memory.forms.get(target)
+        owner = self._owner(target.free) if self.parent else self
+        form = owner.memory.forms.get(target)
         if form is not None:
             space.consulted += 1
             return form
         consulted = space.consulted
-        form = normal.form(self, target)
-        (space.unconditional if space.consulted == consulted else self.memory.forms)[target] = form
+        form = normal.form(owner, target)
+        (space.unconditional if space.consulted == consulted else owner.memory.forms)[target] = form
         return form
 
     def value(self, atom: Atom) -> Form:
@@ -102,20 +132,17 @@ class Scope(Assumptions):
         return forms.of_atom(atom)
 
     def write(self, form: Form) -> Term:
-        if self.parent and self.var and self.var not in form.free:
-            return self.parent.write(form)
-        written = self.memory.written.get(form)
+        owner = self._owner(form.free) if self.parent else self
+        written = owner.memory.written.get(form)
         if written is None:
-            written = self.memory.written[form] = writing.write(self, form)
+            written = owner.memory.written[form] = writing.write(owner, form)
         return written
 
     def sign(self, form: Form) -> int:
         value = form.number
         if value is not None:
             return signs.of_number(value)
-        if self.parent and self.var and self.var not in form.free:
-            return self.parent.sign(form)
-        return self.facts.sign(form)
+        return (self._owner(form.free) if self.parent else self).facts.sign(form)
 
     def atom_sign(self, atom: Atom) -> int:
         return self.facts.atom_sign(atom)
@@ -124,7 +151,11 @@ class Scope(Assumptions):
         return self.facts.templates
 
     def whole(self, form: Form) -> bool:
-        return form.integer is not None if form.number is not None else self.facts.whole(form)
+        return (
+            form.integer is not None
+            if form.number is not None
+            else self._owner(form.free).facts.whole(form)
+        )
 
     def holds(self, statement: Term) -> bool | None:
         self.space.consulted += 1

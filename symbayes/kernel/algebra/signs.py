@@ -9,6 +9,7 @@ from symbayes.budget import tick
 from symbayes.kernel.algebra.polynomials import Atom, Expansion, Monomial, Rational
 
 MAX_ROWS = 2000
+FEW_ROWS = 16
 
 # A sign is a set of bits: those that the value may have.
 NEGATIVE, ZERO, POSITIVE = 1, 2, 4
@@ -109,7 +110,8 @@ def bounded(target: Expansion, facts: Iterable[Row]) -> int:
 
 
 def _cancel(monomial: Monomial, up: Row, down: Row) -> Row:
-    weight = mpq(up.terms[monomial]) / -down.terms[monomial]
+    above, below = up.terms[monomial], -down.terms[monomial]
+    weight = 1 if above == below else mpq(above, below)
     terms = dict(up.terms)
     for other, value in down.terms.items():
         if combined := terms.pop(other, 0) + weight * value:
@@ -119,6 +121,8 @@ def _cancel(monomial: Monomial, up: Row, down: Row) -> Row:
 
 def _tightest(rows: list[Row]) -> list[Row]:
     """Of rows that differ only in their constant, the strongest."""
+    if len(rows) <= FEW_ROWS:
+        return rows
     best: dict[frozenset[tuple[Monomial, Rational]], tuple[tuple[Rational, bool], Row]] = {}
     for row in rows:
         scale = mpq(abs(row.terms[top])) if (top := max(row.terms, default=())) else mpq(1)

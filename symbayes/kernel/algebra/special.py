@@ -54,7 +54,7 @@ def call(scope: Assumptions, term: Call) -> Form:
 def _anchor(scope: Assumptions, x: Form, reach: int) -> tuple[Form, int]:
     """x as a standard argument, off the poles if it can be, plus a whole shift."""
     shift = x.shift
-    anchor = x - number(shift)
+    anchor = x - number(shift) if shift else x
     if x.integer is not None and shift <= 0:
         raise Undefined(f"the Gamma function has a pole at {shift}")
 

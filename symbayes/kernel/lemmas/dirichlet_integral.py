@@ -16,6 +16,7 @@ from symbayes.kernel.shapes.integrand import dissect, unknown_factor
 from symbayes.model import functions as f
 from symbayes.model.quantities import QUANTITIES
 from symbayes.model.substitution import fresh, replaced, substitute
+from symbayes.model.supports import Simplex
 from symbayes.model.terms import (
     ONE,
     ZERO,
@@ -157,7 +158,7 @@ def held(ledger: Ledger, scope: Scope, node: Held) -> Term:
     for value in node.values.items:
         scope = ledger.require(scope, value > 0)
     scope = ledger.require(scope, add(*node.values.items) < 1)
-    inner = outer.binding(node.var, ())
+    inner = outer.binding(node.var, Simplex(integral.size).contains(node.var))
     found = inner.inside(integral).simplify(ledger.evaluate(inner, integral))
     places = [node.var[scope.simplify(index)] for index in integral.skip]
     if node.var in replaced(found, dict.fromkeys(places, ONE)).free:

@@ -188,8 +188,10 @@ class _Lexer(Commands):
         for part in parts:
             span = Span(start, start + len(part)) if exact else piece.span
             start += len(part)
-            if part.lower() in v.JOINTS and (part.islower() or len(part) > 2):
-                self.emit("joint", v.JOINTS[part.lower()], span)
+            if (word := part.lower().replace(" ", "")) in v.JOINTS and (
+                part.islower() or len(part) > 2
+            ):
+                self.emit("joint", v.JOINTS[word], span)
             elif part == "in":
                 self.emit("sign", "∈", span)
             else:
@@ -198,6 +200,10 @@ class _Lexer(Commands):
     def joined(self, piece: Piece) -> Piece:
         """A known name that runs on over digits, a hyphen or a space, such as Inv-Gamma."""
         ahead = self.stream.ahead
+        if piece.text == "s" and [part.text for part in ahead[-3:]] == [".", "t", "."]:
+            span = piece.span.to(ahead[-3].span)
+            del ahead[-3:]
+            return Piece("letters", "subject to", span)
         if len(piece.text) < 2 or len(ahead) < 2 or ahead[-1].text in ("(", "["):
             return piece
         for count in (4, 3, 2, 1):
@@ -207,6 +213,7 @@ class _Lexer(Commands):
                 continue
             called = len(ahead) > count and ahead[-count - 1].text == "("
             known = v.key(text) in v.KNOWN_WORDS and (called or " " in text or "_" in text)
+            known = known or text.lower() == "subject to"
             known = known and not (" " in text and v.key(text) in v.FUNCTIONS)
             if text in self.names or (known and len(text) > 4):
                 del ahead[-count:]

@@ -1,0 +1,92 @@
+"""arg max and arg min of a function of a vector, subject to an equation."""
+
+from collections.abc import Sequence
+
+from symbayes.model import terms as t
+from symbayes.model.constrained import Constrained, Problem
+from symbayes.model.model import summed_lengths
+from symbayes.model.terms import ZERO, Sym, Term
+from symbayes.reader import syntax as s
+from symbayes.reader.parsing.problems import is_constraint, operator_of
+from symbayes.reader.spans import ReadError
+from symbayes.reader.terms.meaning import Meaning
+from symbayes.reader.written import lone
+
+
+def optimum(m: Meaning, items: Sequence[s.Node]) -> Constrained | None:
+    """The solution of the problem that a row states, or None if it states no constraint."""
+    sense, count = operator_of(tuple(items)) or ("", 1)
+    operator = items[count - 1]
+    below = operator.below if sense and isinstance(operator, s.Script) else None
+    stated = s.listed(below) if below else ()
+    equations = [node for node in stated if is_constraint(node)]
+    if not equations:
+        return None
+    if len(equations) > 1:
+        raise ReadError("only one equation is supported as a constraint", equations[1].span)
+    if len(items) == count:
+        raise ReadError("nothing follows this operator", operator.span)
+    named = lone(stated[0])
+    unknown = Sym(named) if named else _unknown(m, equations[0])
+    left, right = (m.under(unknown, side) for side in equations[0].children())
+    constraint = t.equals(left, right) if unknown in left.free else t.equals(right, left)
+    objective = m.under(unknown, s.row(list(items[count:])))
+    bounds = [node for node in stated[bool(named) :] if node is not equations[0]]
+    for node in bounds:
+        _check_positive(m, unknown, node)
+    positive = bool(bounds) or _needs_positive(objective, unknown)
+    size = _size(unknown, constraint, objective)
+    if size is None or unknown not in objective.free or unknown not in constraint.left.free:
+        raise ReadError(
+            f"both the function and its constraint need the entries of {unknown}", operator.span
+        )
+    return Constrained(Problem(objective, constraint, sense == "min", positive), unknown, size)
+
+
+def _entries(*terms: Term) -> list[t.Idx]:
+    return [part for term in terms for part in term.walk() if isinstance(part, t.Idx)]
+
+
+def _unknown(m: Meaning, equation: s.Node) -> Sym:
+    """The only vector in the constraint."""
+    vectors = {entry.base for entry in _entries(*map(m.scalar, equation.children()))}
+    if len(vectors) != 1 or not isinstance(vector := vectors.pop(), Sym):
+        raise ReadError("name the unknown first, as in argmin_{w : …}", equation.span)
+    return vector
+
+
+def _size(unknown: Sym, *terms: Term) -> Term | None:
+    """The length that the sums give the unknown, or else its last entry that is written out."""
+    places = [
+        t.whole_value(entry.index) or 0 for entry in _entries(*terms) if entry.base == unknown
+    ]
+    last = max(places, default=0)
+    return summed_lengths(terms).get(unknown.name) or (t.term(last) if last else None)
+
+
+def _check_positive(m: Meaning, unknown: Sym, node: s.Node) -> None:
+    """Refuse any bound but wₖ > 0 or wₖ ≥ 0, which differ only for an optimum on the boundary."""
+    if isinstance(node, s.Chain) and len(node.signs) == 1:
+        high, low = node.items if node.signs[0] in (">", "≥") else node.items[::-1]
+        is_bound = node.signs[0] in (">", "≥", "<", "≤") and m.scalar(low) == ZERO
+        match is_bound and (
+            Sym(lone(high)) if lone(high) == unknown.name else m.under(unknown, high)
+        ):
+            case (Sym() as base) | t.Idx(base, Sym()) if base == unknown:
+                return
+    raise ReadError(
+        f"the only bound that is supported is that all of {unknown} is positive", node.span
+    )
+
+
+def _needs_positive(objective: Term, unknown: Sym) -> bool:
+    """Whether a logarithm or a root is taken of the unknown's entries."""
+    return any(
+        isinstance(part, t.Call)
+        and part.name in ("log", "sqrt")
+        and isinstance(
+            inner := part.args[0].top if isinstance(part.args[0], t.Div) else part.args[0], t.Idx
+        )
+        and inner.base == unknown
+        for part in objective.walk()
+    )
