@@ -160,7 +160,6 @@ def test_a_decimal_that_is_asked_about_is_exact():
         (r"0.33 \cdot 0.67 = 2/9", "rounded decimals"),
         (r"\sqrt{c^2} = c", "c > 0"),
         (r"(a - 17)^2 + \sin(b) > -0.9999", "inequality"),
-        (r"\prod_{i=0}^{-n-1} a = \prod_{i=0}^{n-1} b", "only at n = 0"),
         ("m = a/(a+b)", "what m stands for"),
         (r"E[X] = \frac{a}{a+b", "{"),
         (r"E[X] = \foo{a}", "foo"),

@@ -7,12 +7,18 @@ from symbayes.reader import vocabulary as v
 from symbayes.reader.macros import Stream
 from symbayes.reader.parsing.prose import upright
 from symbayes.reader.parsing.scanner import Piece, scan
-from symbayes.reader.spans import MAX_DEPTH, Span, too_deep
+from symbayes.reader.spans import MAX_DEPTH, ReadError, Span, too_deep
 from symbayes.reader.tokens import Token
 
 _LEFT = v.words(r"\left \bigl \Bigl \biggl \Biggl \mleft")
 _RIGHT = v.words(r"\right \bigr \Bigr \biggr \Biggr \mright")
 _STACKS = v.words(r"\overset \stackrel \underset")
+_OTHER_RELATIONS = {
+    **{("=", label): "equality in distribution" for label in ("d", "D", "L", "law", "dist")},
+    **{("=", label): "an equation that is to be solved" for label in ("!", "set")},
+    **{("=", label): "equality up to a constant" for label in ("+", "c", "+c", "+C")},
+    **{("~", label): "an approximate distribution" for label in ("a", "approx", ".", r"\cdot")},
+}
 _LABELLED = v.words(r"\underbrace \overbrace \underbracket \overbracket")
 # Commands that authors define so often, and so alike, that a formula copied alone still reads.
 _CUSTOMARY = {
@@ -145,7 +151,7 @@ class Commands(ABC):
             self.emit("sign", sign, span, "sized")
 
     def stack(self, command: Piece, font: str) -> None:
-        """A label over a relation is a remark, unless it says "by definition"."""
+        """A label over a relation is a remark, unless it changes what the relation says."""
         label = self.stream.argument(command.span)
         first = len(self.tokens)
         self.inside(self.stream.argument(command.span), font)
@@ -154,6 +160,9 @@ class Commands(ABC):
             defines = any(piece.text in ("def", r"\Delta", r"\triangle") for piece in label)
             sign = ":=" if defines and self.tokens[-1].text == "=" else self.tokens[-1].text
             self.tokens[-1] = self.tokens[-1]._replace(text=sign, span=whole)
+            said = "".join(p.text for p in label if p.text not in v.FONTS and p.text not in "{} ")
+            if meaning := _OTHER_RELATIONS.get((sign, said.rstrip(".") or said)):
+                raise ReadError(f"{meaning} cannot be read", whole)
         else:
             self.emit("sign", "_" if command.text == r"\underset" else "^", whole)
             self.group(label, whole, font)

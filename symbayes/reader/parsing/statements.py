@@ -1,5 +1,6 @@
 """Divide a formula into statements and sides. A side that cannot be parsed costs only itself."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import lru_cache
@@ -17,6 +18,7 @@ from symbayes.reader.vocabulary import CLOSERS, INDEPENDENT, KNOWN_WORDS, OPENER
 Tokens = list[Token]
 _BINARY = RELATIONS | {"+", "-", "·", "*", "/"}
 _PUNCTUATION = (",", ".", ";", ":", "gap", "&", "row")
+_HYPOTHESIS = re.compile(r"null.*|alt.*|hyp.*|.*\d")
 _ARROWS = {"⇒": "⇒", "⇔": "⇔", "∀": "if"}
 
 
@@ -122,7 +124,7 @@ def _without_columns(line: Tokens, remarks: list[Span], continues: bool) -> Toke
         kept += cell
         related |= _relates(cell)
     is_label = len(kept) > 2 and kept[1].sign == ":" and len(kept[0].text) > 2 and related
-    if is_label and not is_letter(kept[0].text):
+    if is_label and not is_letter(kept[0].text) and not _HYPOTHESIS.fullmatch(key(kept[0].text)):
         remarks.append(_span(kept[:2]))
         return kept[2:]
     return kept

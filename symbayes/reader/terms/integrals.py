@@ -184,7 +184,12 @@ def _over_entry(m: Meaning, operator: s.Node, variable: s.Node, inside: s.Node) 
 
 def limit(m: Meaning, items: Items, place: int) -> tuple[Term, int]:
     operator = items[place]
-    below = operator.below if isinstance(operator, s.Script) else None
+    is_plain = isinstance(operator, s.Script) and isinstance(operator.base, s.Name)
+    below = (
+        operator.below
+        if isinstance(operator, s.Script) and is_plain and not operator.above
+        else None
+    )
     if not isinstance(below, s.Chain) or below.signs != ("→",) or not lone(below.items[0]):
         raise ReadError("a limit needs its variable, as in lim_{n → ∞}", operator.span)
     var, to = Sym(lone(below.items[0])), below.items[1]

@@ -10,7 +10,7 @@ from symbayes.model.substitution import entry
 from symbayes.model.supports import Support, Unstated
 from symbayes.model.terms import ONE, Sym, Term
 from symbayes.reader import syntax as s
-from symbayes.reader.shapes import limits_of
+from symbayes.reader.shapes import Limits, limits_of
 from symbayes.reader.spans import ReadError
 from symbayes.reader.terms.meaning import Meaning
 from symbayes.reader.written import INDEX_LETTERS, label, lone, mentions, symbols_in, written
@@ -53,6 +53,8 @@ def series(m: Meaning, items: Items, place: int) -> tuple[Term, int]:
     is_call = (
         isinstance(operator, s.Name) and len(s.listed(s.bare(operand(items, place, place + 2)))) > 1
     )
+    if isinstance(operator, s.Script) and (is_call or not name) and not _is_all(m, limits):
+        raise ReadError("the index of this range is not stated", operator.span)
     if not name or is_call:
         return _over_vector(m, items, place, kind)
     is_closed = isinstance(operator, s.Name) and isinstance(items[place + 1], s.Fence)
@@ -70,6 +72,12 @@ def series(m: Meaning, items: Items, place: int) -> tuple[Term, int]:
     else:
         raise ReadError(f"the range of {name} is not stated", operator.span)
     return kind(body, var, low, high, tuple([m.scalar(node) for node in limits.skip])), stop
+
+
+def _is_all(m: Meaning, limits: Limits) -> bool:
+    """Whether limits with no index run over a whole vector, as in ∑₁ⁿ y."""
+    is_whole = Sym(lone(limits.high) if limits.high else "") in m.scope.vectors.values()
+    return is_whole and (limits.low is None or label(limits.low) == "1")
 
 
 def _reach(m: Meaning, items: Items, place: int, name: str, is_sum: bool) -> int:

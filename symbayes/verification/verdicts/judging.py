@@ -18,7 +18,7 @@ from symbayes.errors import (
 )
 from symbayes.kernel import Theorem
 from symbayes.kernel.algebra import forms, holds
-from symbayes.model.family import Dist
+from symbayes.model.family import Density, Dist
 from symbayes.model.indices import index_ranges
 from symbayes.model.model import Model
 from symbayes.model.quantities import Law, Stat
@@ -34,6 +34,7 @@ from symbayes.verification.verdicts.verdict import Counterexample, Failure, Outc
 
 _CROSS_CHECK_DIGITS = 15
 _ENOUGH_POINTS = 3
+_OPPOSITES = {"<": "≥", ">": "≤", "≤": ">", "≥": "<"}
 _FAULTS = {
     "=": "the two sides differ",
     "≈": "the two sides differ",
@@ -62,11 +63,34 @@ def _judge(relation: Relation, model: Model) -> Outcome:
         return _nonexistent(relation, model, error)
     if proof is None or not _cross_check(relation, model, proof):
         return _by_points(Search.of(Trial.of(relation, model)).run())
-    if proof.conditions:
-        reason = f"it holds if {listed(proof.conditions)}"
-        return Outcome(relation, "conditional", reason, proof.conditions, lemmas=proof.lemmas)
+    if needs := tuple(
+        dict.fromkeys((*proof.conditions, *_parameter_needs(relation, model, proof.conditions)))
+    ):
+        reason = f"it holds if {listed(needs)}"
+        return Outcome(relation, "conditional", reason, needs, lemmas=proof.lemmas)
     reason = "it holds for all allowed values" if model.resolve(relation).free else "it holds"
     return Outcome(relation, "proved", reason, lemmas=proof.lemmas)
+
+
+def _parameter_needs(relation: Relation, model: Model, known: tuple[Term, ...]) -> list[Term]:
+    """What a claimed distribution needs of its parameters, where the model allows them to fail.
+
+    Under an improper prior, θ | y ~ Beta(y, n − y) is a distribution only if 0 < y < n.
+    """
+    if relation.op != "~" and not relation.has(Density):
+        return []
+    trial = Trial.plain(relation, model)
+    sides = [side.dist if isinstance(side, Density) else side for side in trial.reduced.children()]
+    bounds = [fact for side in sides if isinstance(side, Dist) for fact in side.domain]
+    return [
+        fact
+        for fact in bounds
+        if isinstance(fact, Relation)
+        and fact.op in _OPPOSITES
+        and fact.free <= model.symbols
+        and holds(fact, model.assuming(*known)) is None
+        and next(trial.points((*known, replace(fact, op=_OPPOSITES[fact.op])), "small", 1), None)
+    ]
 
 
 def listed(conditions: tuple[Term, ...]) -> str:
@@ -175,6 +199,7 @@ def _enough(search: Search) -> bool:
 
 def _holding(trial: Trial, reason: str, search: Search | None = None) -> Outcome:
     needs = (*trial.shown, *(search.needs if search else ()))
+    needs += tuple(_parameter_needs(trial.relation, trial.model, needs))
     requires = tuple([c for c in dict.fromkeys(needs) if not holds(c, trial.model)])
     if requires:
         reason = f"it holds if {listed(requires)}: {reason}"

@@ -50,7 +50,9 @@ def verify(
         with budget.limit(seconds):
             scalar = partial(_of_numbers, written, statement, given, repair, conventions)
             return with_matrices(statement or claim, given, repair, scalar)
-    except OutOfTime as error:
+    except (OutOfTime, TooLarge) as error:
+        if isinstance(error, ReadError):
+            raise
         return Verdict(written, "undecided", str(error))
 
 
