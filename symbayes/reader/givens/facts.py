@@ -86,6 +86,8 @@ def _member(m: Meaning, value: Term, node: s.Node) -> list[Term]:
         return list(interval(m, value, node))
     marks = "".join(label(part) for part in (*head.parts, *filter(None, [head.power])))
     if isinstance(head.power, s.Name | s.Number) and label(head.power) != "0":
+        if not value.has(t.Idx) and label(head.power) != "1":
+            raise ReadError(f"{text(value)} is not read as a vector here", node.span)
         marks = "".join(map(label, head.parts))
     if marks not in ("", "+", "++", "0", ">0", "≥0", "+0", "0+", "≥1", "1"):
         raise ReadError("this set cannot be read", node.span)
