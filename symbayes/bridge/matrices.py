@@ -45,6 +45,8 @@ def exported(term: Term, export: Callable[[Term], Any]) -> Any:
             return sympy.Identity(export(size))
         case m.Filled(value, rows, columns):
             return (sympy.OneMatrix if value else sympy.ZeroMatrix)(export(rows), export(columns))
+        case m.Table():
+            return export(term.block)
         case m.Block() if all(map(is_scalar, term.cells)):
             return sympy.ImmutableMatrix([[export(cell) for cell in row] for row in term.rows])
         case m.Block():

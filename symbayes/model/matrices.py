@@ -119,6 +119,21 @@ class Block(MatrixTerm):
         return [self.cells[at : at + self.width] for at in range(0, len(self.cells), self.width)]
 
 
+class Cells(tuple[tuple[Fraction, ...], ...]):
+    """Rows of numbers. They are not terms, so nothing walks through them."""
+
+
+@node
+class Table(MatrixTerm):
+    """A matrix of data."""
+
+    cells: Cells
+
+    @property
+    def block(self) -> Block:
+        return Block(tuple([term(x) for row in self.cells for x in row]), len(self.cells[0]))
+
+
 @node
 class MatMul(MatrixTerm):
     """A product from left to right. A factor that is a number scales it, wherever it stands."""

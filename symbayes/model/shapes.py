@@ -93,6 +93,8 @@ def _of_matrix(term: Term) -> Shape:
 
 def _of_rearranged(term: Term) -> Shape:
     match term:
+        case m.Table(cells):
+            return Shape(t.term(len(cells)), t.term(len(cells[0])))
         case m.Diag(arg):
             if shape(arg).columns != ONE:
                 raise ShapeError("a vector is needed here", [arg], [shape(arg)])

@@ -7,6 +7,7 @@ from symbayes.printing.levels import Level, is_letter
 from symbayes.printing.names import Name
 from symbayes.printing.typesetter import Typesetter
 
+_MOST_SHOWN = 100
 _APPLIED = {m.Trace: "tr", m.Diag: "diag", m.Diagonal: "diag", m.Stacked: "vec"}
 
 
@@ -49,6 +50,10 @@ def _without_operands(show: Typesetter, term: m.MatrixTerm) -> str:
             return show.sign("𝟏" if value else "𝟎")
         case m.Unit(index):
             return show.name(Name("e"), show.index(index))
+        case m.Table(cells) if len(cells) * len(cells[0]) > _MOST_SHOWN:
+            return show.prose(f"({len(cells)} by {len(cells[0])} numbers)")
+        case m.Table():
+            return show(term.block)
         case m.Block():
             return show.grid([[show(cell) for cell in row] for row in term.rows])
         case m.Entry(matrix, row, column):

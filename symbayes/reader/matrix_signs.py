@@ -1,9 +1,15 @@
 """Whether a text is about matrices, so that it needs their reader."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import TypeAlias
 
+from symbayes.model.terms import Term
 from symbayes.reader.macros import Macros, defined_in
+from symbayes.reader.tables import table
+
+Given: TypeAlias = str | tuple[str, Term]
+"""Text, or a name with the numbers that it stands for."""
 
 _MOST_CHARACTERS = 20_000
 _BOLD = r"\\(?:mathbf|boldsymbol|bm|pmb|bf|mat|vec)\s*\{?\s*"
@@ -37,12 +43,12 @@ _VECTOR_SPACE = re.compile(
 )
 
 
-def is_about_matrices(text: str, givens: Sequence[str] = (), macros: Macros = ()) -> bool:
+def is_about_matrices(text: str, givens: Sequence[Given] = (), macros: Macros = ()) -> bool:
     """Whether the text or a given has a sign that only vectors and matrices have."""
     return any(map(_is_sure, _formulas(text, givens, macros)))
 
 
-def may_be_about_matrices(text: str, givens: Sequence[str] = (), macros: Macros = ()) -> bool:
+def may_be_about_matrices(text: str, givens: Sequence[Given] = (), macros: Macros = ()) -> bool:
     """Whether it has at least a sign that other formulas share, such as x^T or ℝⁿ."""
     return any(
         _is_sure(one) or _RAISED_T.search(_SERIES.sub("", one)) or _VECTOR_SPACE.search(one)
@@ -50,20 +56,29 @@ def may_be_about_matrices(text: str, givens: Sequence[str] = (), macros: Macros 
     )
 
 
-def texts_of(given: object) -> tuple[str, ...] | None:
-    """The givens, if they are all text."""
-    items = tuple(given) if isinstance(given, list | tuple) else (given,)
-    return items if all(isinstance(item, str) for item in items) else None
+def texts_of(given: object) -> tuple[Given, ...] | None:
+    """The givens, if each is text or a mapping from names to numbers and arrays."""
+    found: list[Given] = []
+    for item in given if isinstance(given, list | tuple) else (given,):
+        if isinstance(item, str):
+            found.append(item)
+        elif isinstance(item, Mapping):
+            found += [(str(name), table(value, str(name))) for name, value in item.items()]
+        else:
+            return None
+    return tuple(found)
 
 
 def _is_sure(text: str) -> bool:
     return bool(_SURE.search(text) or _PRIMED.search(text) or _BOLD_MATRIX.search(text))
 
 
-def _formulas(text: str, givens: Sequence[str], macros: Macros) -> list[str]:
+def _formulas(text: str, givens: Sequence[Given], macros: Macros) -> list[str]:
     """The texts that do not define a macro, with the macros in them written out."""
     formulas = [text]
     for given in givens:
+        if not isinstance(given, str):
+            return ["matrix"]
         known, macros = macros, defined_in(given, macros)
         formulas += [given] * (macros is known)
     return [_with_macros(one[:_MOST_CHARACTERS], macros) for one in formulas]

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from symbayes import verify
+from tests.matrices.mutants import GIVENS, mutants
 
 STATUSES = {
     "+": {"proved"},
@@ -31,3 +32,9 @@ def test_verdict(mark, claim, givens):
     assert verdict.status in STATUSES[mark], str(verdict)
     if mark == "!":
         assert verdict.suggestion and verify(verdict.suggestion, givens).holds, str(verdict)
+
+
+def test_mutants_agree_with_numpy():
+    found = [(verify(claim, GIVENS, repair=False), truth) for claim, truth in mutants(150, seed=1)]
+    assert [v.claim for v, truth in found if v.status != ("proved" if truth else "refuted")] == []
+    assert 10 < sum(truth for _, truth in found) < 140

@@ -155,6 +155,8 @@ class MatrixAlgebra:
             case m.Block():
                 cells = [[self.poly(cell) for cell in row] for row in term.rows]
                 return blocks.assembled(ring, cells, *partition(term))
+            case m.Table(cells) if max(len(cells), len(cells[0])) <= blocks.MAX_BLOCKS:
+                return self.poly(term.block)
             case m.Entry() | m.Diag() | m.Diagonal():
                 return self.poly(_by_units(term))
         return self._constant(term)

@@ -16,6 +16,7 @@ Value: TypeAlias = Any
 
 MAX_ENTRIES = 4_000_000
 _MAX_EXACT_POWER = 200
+_MAX_EXACT_ROWS = 40
 _FUNCTIONS = {
     "exp": arb.exp, "log": arb.log, "sqrt": arb.sqrt, "sin": arb.sin, "cos": arb.cos,
     "tan": arb.tan, "asin": arb.asin, "atan": arb.atan, "gamma": arb.gamma,
@@ -103,11 +104,17 @@ def transpose(value: Value) -> Value:
     return value.transpose() if is_matrix(value) else value
 
 
+def _workable(matrix: Value) -> Value:
+    """A large matrix in balls, since the digits of its exact inverse grow with its size."""
+    return ball(matrix) if matrix.nrows() > _MAX_EXACT_ROWS else matrix
+
+
 def inverse(value: Value) -> Value:
     if not is_matrix(value):
         if value == 0:
             raise Undefined("it divides by zero")
         return finite(1 / value)
+    value = _workable(value)
     try:
         return value.inv()
     except ZeroDivisionError:
@@ -117,7 +124,7 @@ def inverse(value: Value) -> Value:
 
 
 def determinant(value: Value) -> Value:
-    return value.det() if is_matrix(value) else value
+    return _workable(value).det() if is_matrix(value) else value
 
 
 def diagonal(value: Value) -> list[Value]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import reduce
 from types import MappingProxyType
 from typing import TypeAlias
@@ -14,7 +14,7 @@ from symbayes.budget import tick
 from symbayes.errors import CannotEvaluate, ModelError, TooLarge
 from symbayes.model import matrices as m
 from symbayes.model import terms as t
-from symbayes.model.shapes import shape
+from symbayes.model.shapes import is_scalar, shape
 from symbayes.model.terms import Term
 from symbayes.numeric import Undefined
 from symbayes.numeric.matrices import arithmetic as a
@@ -102,7 +102,9 @@ class Evaluator:
             case t.Add(parts):
                 return reduce(a.plus, [self(part, bound) for part in parts])
             case t.Mul(factors) | m.MatMul(factors):
-                return reduce(a.times, [self(factor, bound) for factor in factors])
+                return reduce(a.times, [self(factor, bound) for factor in _lightened(factors)])
+            case m.Det(arg) if number := _multiple(arg):
+                return self(number ** shape(arg).rows, bound)
             case t.Div(top, bottom):
                 return a.times(self(top, bound), a.inverse(self(bottom, bound)))
             case t.Pow(m.Norm(arg), t.Num(2)):
@@ -143,6 +145,8 @@ class Evaluator:
 
     def _laid_out(self, term: Term, bound: Indices) -> Value:
         match term:
+            case m.Table(cells):
+                return a.from_rows([[fmpq(*x.as_integer_ratio()) for x in row] for row in cells])
             case m.Identity(size):
                 return a.identity(self.size(size))
             case m.Filled(value, rows, columns):
@@ -217,6 +221,29 @@ class Evaluator:
             return a.from_rows(table)
         error = arb(0, arb(2) ** -(ctx.prec // 4))
         return a.from_rows([[x + error * (1 + abs(x)) for x in row] for row in table])
+
+
+def _lightened(factors: Sequence[Term]) -> Sequence[Term]:
+    """With c for each factor c I, which can be very large, if another factor is a matrix."""
+    light = [_multiple(factor) or factor for factor in factors]
+    return factors if all(map(is_scalar, light)) else light
+
+
+def _multiple(term: Term) -> Term | None:
+    """The number c, if the term is c I."""
+    if not term.has(m.Identity):
+        return None
+    match term:
+        case m.Identity():
+            return t.ONE
+        case m.Inverse(arg) if number := _multiple(arg):
+            return 1 / number
+        case t.Div(top, bottom) if number := _multiple(top):
+            return number / bottom
+        case m.MatMul(factors) if not is_scalar(term):
+            numbers = [x if is_scalar(x) else _multiple(x) for x in factors]
+            return None if None in numbers else t.Mul(tuple(filter(None, numbers)))
+    return None
 
 
 def matrix_value(

@@ -41,10 +41,23 @@ class Fitting:
         self.stated, self.kinds = stated, kinds
         self.sizes: dict[Sym, Term] = {}
         self.doubts: dict[str, None] = {}
-        self.layouts: list[Term] = []
-        """The derivatives whose layout the shapes do not settle."""
+        self.place = 0
+        self._is_given = False
         self._at: Term = ONE
         self._entered: dict[Term, Shape] = {}
+
+    def all(self, drafts: Sequence[Term]) -> list[Term]:
+        """The givens, and last the claim. Only a given can fix a named size, as n = 3 does."""
+        found = []
+        for place, draft in enumerate(drafts):
+            self.place, self._is_given = place, place < len(drafts) - 1
+            match draft:
+                case t.Relation("=", Sym() as size, value) if self._is_given:
+                    is_size = any(size in x.free for shape in self.stated.values() for x in shape)
+                    if is_size and size not in self.sizes and size not in self.size(value).free:
+                        self.sizes[size] = self.number(value)
+            found.append(self.fit(draft)[0])
+        return found
 
     def size(self, size: Term) -> Term:
         while not size.free.isdisjoint(self.sizes):
@@ -68,6 +81,10 @@ class Fitting:
                         return False
                     self.sizes[size] = value
                     return True
+        for size, value in ((one, other), (other, one)) if self._is_given else ():
+            if isinstance(size, Sym) and isinstance(value, t.Num) and value != ONE:
+                self.sizes[size] = value
+                return True
         if type(one) is not type(other) or not isinstance(one, t.Add | t.Mul):
             return False
         parts, others = one.children(), other.children()
@@ -192,6 +209,8 @@ class Fitting:
             case m.Filled(value, rows, columns):
                 shape = self.known(Shape(rows, columns))
                 return (t.term(value) if shape == SCALAR else m.Filled(value, *shape)), shape
+            case m.Table():
+                return draft, Shape(t.term(len(draft.cells)), t.term(len(draft.cells[0])))
             case m.Block(cells, width):
                 return self._block(cells, width)
             case d.Listed((only,)):
@@ -350,10 +369,9 @@ class Fitting:
             shape = Shape(by.rows, of.rows)
         else:
             raise self.misfit("this derivative is not a matrix", *parts, firm=False)
-        if by != SCALAR and not (draft.nabla and of == SCALAR):
-            self.layouts.append(draft)
-            if self.kinds.get(LAYOUT) == "row":
-                return m.Transpose(m.Gradient(body, var)), shape.transposed
+        has_layout = by != SCALAR and not (draft.nabla and of == SCALAR)
+        if has_layout and self.kinds.get(LAYOUT) == "row":
+            return m.Transpose(m.Gradient(body, var)), shape.transposed
         return m.Gradient(body, var), shape
 
 

@@ -19,10 +19,12 @@ from symbayes.reader.matrices.kinds import letter_of
 from symbayes.reader.matrices.letters import Spelling
 from symbayes.reader.matrices.operators import Drafter
 from symbayes.reader.matrices.sentences import Sentence, sentence
+from symbayes.reader.matrix_signs import Given
 from symbayes.reader.parsing.lexer import tokenize
 from symbayes.reader.parsing.matrices import MACROS, OPERATORS, for_matrices
 from symbayes.reader.parsing.statements import statements_of
 from symbayes.reader.spans import ReadError
+from symbayes.reader.tables import written_table
 from symbayes.reader.vocabulary import EQUALITIES, INEQUALITIES
 from symbayes.reader.written import label, lone, mentions
 
@@ -42,14 +44,18 @@ def parse(text: str, macros: Macros = ()) -> tuple[s.Statement, ...]:
 
 @dataclass(frozen=True)
 class Source:
-    """One given: its statements, or else a sentence whose subjects they are."""
+    """One given: its statements, or the names that a sentence is about or that get a `value`."""
 
     text: str
     statements: tuple[s.Statement, ...]
     said: Sentence | None = None
+    value: Term | None = None
 
 
-def source(given: str, macros: Macros) -> Source:
+def source(given: Given, macros: Macros) -> Source:
+    given = (written_table(given) or given) if isinstance(given, str) else given
+    if not isinstance(given, str):
+        return Source(given[0], parse(given[0], macros), value=given[1])
     if definite := _DEFINITE.search(given):
         given = f"{given[: definite.start()]} is positive {'semi' * any(definite.groups())}definite"
     if said := sentence(given):
@@ -144,7 +150,11 @@ class Stated:
         reader = _GivenReader(Drafter(given.text, vocabulary, tag), macros)
         try:
             for statement in given.statements:
-                reader.take(statement, given.said)
+                if given.value is None:
+                    reader.take(statement, given.said)
+                else:
+                    name = reader.drafter.term(statement.sides[0])
+                    reader.facts.append(t.equals(name, given.value))
         except ReadError as error:
             raise error.within(given.text) from None
         for name, shape in reader.shapes:

@@ -12,7 +12,7 @@ from symbayes.model import matrices as m
 from symbayes.model.matrices import SCALAR, Shape
 from symbayes.model.shapes import ShapeError
 from symbayes.model.substitution import fresh
-from symbayes.model.terms import ONE, Sym, Term
+from symbayes.model.terms import ONE, Sym, Term, equals
 from symbayes.reader.matrices import drafts as d
 from symbayes.reader.matrices.fitting import LAYOUT, Fitting, Misfit
 from symbayes.reader.matrices.givens import names_in
@@ -31,6 +31,8 @@ class Fit:
     changed: Mapping[str, Kind]
     invented: frozenset[Sym]
     """The names that were given to sizes which the text does not name."""
+    sizes: tuple[Term, ...]
+    """The equations that give a named size its value, which data may imply."""
 
 
 class DoesNotFit(ShapeError):
@@ -85,10 +87,11 @@ class Inference:
 
     def _fit(self, drafts: Sequence[Term], changed: dict[str, Kind]) -> Fit:
         fitting = Fitting(self.shapes, self.kinds.likely | changed)
-        invented = self._name_sizes(fitting, [fitting.fit(draft)[0] for draft in drafts])
+        invented = self._name_sizes(fitting, fitting.all(drafts))
         fitting.doubts.clear()
-        terms = tuple([fitting.fit(draft)[0] for draft in drafts])
-        return Fit(terms, tuple(fitting.doubts), changed, invented)
+        terms = tuple(fitting.all(drafts))
+        sizes = [equals(n, fitting.size(n)) for n in fitting.sizes if not d.is_unknown_size(n)]
+        return Fit(terms, tuple(fitting.doubts), changed, invented, tuple(sizes))
 
     def _name_sizes(self, fitting: Fitting, terms: Sequence[Term]) -> frozenset[Sym]:
         """Give a letter to each size that is still open. A zero with no size is a number."""
@@ -114,16 +117,14 @@ class Inference:
         """The misfit under the likeliest kinds, with its sizes named."""
         fitting, invented = Fitting(self.shapes, self.kinds.likely), frozenset[Sym]()
         for is_named in (False, True):
-            place = 0
             try:
-                for place, draft in enumerate(drafts):  # noqa: B007
-                    fitting.fit(draft)
+                fitting.all(drafts)
             except Misfit as misfit:
                 error = misfit.error
                 if not is_named:
                     invented = self._name_sizes(fitting, error.parts)
                     continue
-                return DoesNotFit(error, place, misfit.firm and exhausted and not invented)
+                return DoesNotFit(error, fitting.place, misfit.firm and exhausted and not invented)
         return DoesNotFit(ShapeError("the shapes do not fit", [], []), len(drafts) - 1, False)
 
 

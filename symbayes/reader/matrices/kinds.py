@@ -80,6 +80,9 @@ class Kinds:
         parts = [part for draft in self.drafts for part in draft.walk()]
         self.turned = {letter_of(p.arg) for p in parts if isinstance(p, m.Transpose)}
         names = list(dict.fromkeys(filter(None, map(letter_of, parts))))
+        for draft in self.drafts:
+            if isinstance(draft, t.Relation) and isinstance(draft.right, m.Table):
+                self.likely.setdefault(letter_of(draft.left), self._kind(draft.right) or "matrix")
         for name in names:
             if name not in self.likely and (kind := self._by_type(name)):
                 self.likely[name] = kind
@@ -172,6 +175,8 @@ class Kinds:
                 return None if last is None or is_open else kind
             case m.Identity() | m.Diag() | m.Kronecker():
                 return "matrix"
+            case m.Table(cells):
+                return "column" if len(cells[0]) == 1 else "row" if len(cells) == 1 else "matrix"
             case m.Filled(1) | m.Stacked():
                 return "column"
         return None if isinstance(term, m.Filled | m.Block | m.Hadamard | d.Listed) else "number"

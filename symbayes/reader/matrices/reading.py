@@ -27,6 +27,7 @@ from symbayes.reader.matrices.inference import DoesNotFit, Fit, Inference
 from symbayes.reader.matrices.kinds import letter_of, numbers_in
 from symbayes.reader.matrices.models import model_of
 from symbayes.reader.matrices.operators import Drafter
+from symbayes.reader.matrix_signs import Given
 from symbayes.reader.parsing.stack import deep_stack
 from symbayes.reader.spans import PastLimit, ReadError, Span
 from symbayes.reader.vocabulary import EQUALITIES, INEQUALITIES
@@ -82,14 +83,14 @@ class MatrixText:
     """A claim or a formula, with its givens. A `lenient` one passes over givens that fail."""
 
     text: str
-    givens: Sequence[str] = ()
+    givens: Sequence[Given] = ()
     macros: Macros = ()
     lenient: bool = False
     stated: Stated = field(default_factory=Stated, init=False)
 
     def __post_init__(self) -> None:
         for given in self.givens:
-            self.macros = defined_in(given, self.macros)
+            self.macros = defined_in(given if isinstance(given, str) else "", self.macros)
         statements = parse(self.text, self.macros)
         own = [Source(self.text, (one,)) for one in statements if _is_given(one)]
         sources = [*filter(None, map(self._source, self.givens)), *own]
@@ -106,7 +107,7 @@ class MatrixText:
         self.chains = self.chains_of(self.text)
         self._settle([side for chain in self.chains for side in chain[0]])
 
-    def _source(self, given: str) -> Source | None:
+    def _source(self, given: Given) -> Source | None:
         try:
             return source(given, self.macros)
         except ReadError:
@@ -149,6 +150,7 @@ class MatrixText:
         self.facts = [self._plainly(fact) for fact in stated.facts]
         shapes = {self._plainly(Sym(n)).name: x for n, x in stated.shapes.items()}  # type: ignore[attr-defined]
         sizes = [size for shape in shapes.values() for size in shape]
+        self.facts.sort(key=lambda fact: not _defines(fact, names_in(sizes)))
         self.declared = {*shapes, *names_in([*self.facts, *sizes])}
         self.declared |= {
             label for last in self.vocabulary.ranges.values() for label in _names(last)
@@ -227,7 +229,7 @@ class MatrixText:
         means = [fact for fact, draft in zip(fitted, facts, strict=True) if draft in self.means]
         return MatrixReading(
             term,
-            model_of(fitted),
+            model_of([*fitted, *fit.sizes]),
             unknown=frozenset(one for one in symbols if one.name in unknown),
             undeclared=frozenset(one for one in symbols if one.name not in self.declared),
             shaped=frozenset(one for one in symbols if one.name in self.inference.shapes),
@@ -236,6 +238,10 @@ class MatrixText:
             notes=tuple([_change(name, kind) for name, kind in fit.changed.items()]),
             guesses=tuple([f"it was taken that {mean}" for mean in means]),
         )
+
+
+def _defines(fact: Term, names: list[str]) -> bool:
+    return isinstance(fact, Relation) and fact.op == "=" and letter_of(fact.left) in names
 
 
 def _change(name: str, kind: str) -> str:

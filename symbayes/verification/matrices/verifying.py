@@ -15,11 +15,12 @@ from symbayes.reader import ReadError
 from symbayes.reader import syntax as s
 from symbayes.reader.macros import Macros
 from symbayes.reader.matrices import DoesNotFit, MatrixReading, MatrixText, Side, Step
+from symbayes.reader.matrix_signs import Given
 from symbayes.reader.written import names_in
+from symbayes.verification.evaluation.matrices import check_conditions
 from symbayes.verification.matrices.edits import Editor
 from symbayes.verification.matrices.judging import Case, judge
 from symbayes.verification.matrices.trials import matrices_in
-from symbayes.verification.matrices.values import check_conditions
 from symbayes.verification.verdicts.patches import applied, described
 from symbayes.verification.verdicts.trial import allowing
 from symbayes.verification.verdicts.verdict import HOLDING, Outcome, Repair, Status, Verdict
@@ -27,14 +28,14 @@ from symbayes.verification.verdicts.verdict import HOLDING, Outcome, Repair, Sta
 _WEAKEST_FIRST = ("refuted", "undecided", "conditional", "confirmed", "proved")
 
 
-def verify_matrices(claim: str, givens: Sequence[str] = (), *, repair: bool = True) -> Verdict:
+def verify_matrices(claim: str, givens: Sequence[Given] = (), *, repair: bool = True) -> Verdict:
     """The verdict on a claim whose givens say all that is assumed. They must all be readable."""
     return _verdict(claim, givens, (), _Manner(False, repair))
 
 
 def judge_step(
     text: str,
-    givens: Sequence[str] = (),
+    givens: Sequence[Given] = (),
     macros: Macros = (),
     *,
     variables: Iterable[str] = (),
@@ -71,7 +72,7 @@ class _Manner:
     variables: frozenset[str] = frozenset()
 
 
-def _verdict(claim: str, givens: Sequence[str], macros: Macros, manner: _Manner) -> Verdict:
+def _verdict(claim: str, givens: Sequence[Given], macros: Macros, manner: _Manner) -> Verdict:
     try:
         text = MatrixText(claim, givens, macros, manner.lenient)
     except ReadError as error:

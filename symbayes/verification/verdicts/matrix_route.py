@@ -30,6 +30,8 @@ def with_matrices(
 
         return verify_matrices(claim, texts, repair=repair)
 
+    if not all(isinstance(text, str) for text in texts):
+        return matrix()
     is_sure = is_about_matrices(claim, texts)
     first, second = (matrix, scalar) if is_sure else (scalar, matrix)
     try:

@@ -52,10 +52,10 @@ class Counterexample:
         return f"<Counterexample {self}>"
 
     def as_dict(self) -> dict[str, Any]:
-        point = {
-            name: list(map(str, x)) if isinstance(x, tuple) else str(x)
-            for name, x in self.point.items()
-        }
+        def written(x: Any) -> Any:
+            return list(map(written, x)) if isinstance(x, tuple) else str(x)
+
+        point = {name: written(x) for name, x in self.point.items()}
         return {"point": point, "left": self.left, "right": self.right, "text": str(self)}
 
 

@@ -12,9 +12,10 @@ from symbayes.model.model import Model
 from symbayes.model.terms import Term
 from symbayes.numeric.matrices import Evaluator, Value, arithmetic, matrix_value
 from symbayes.reader.matrices import MatrixText
+from symbayes.reader.matrix_signs import Given
 
 
-def evaluate_matrices(formula: str, givens: Sequence[str], digits: int) -> Any:
+def evaluate_matrices(formula: str, givens: Sequence[Given], digits: int) -> Any:
     """An mpf, a tuple of them for a vector, or a tuple of rows."""
     reading = MatrixText(formula, givens).formula()
     if reading.unknown & reading.term.free:
