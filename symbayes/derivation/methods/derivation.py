@@ -1,6 +1,8 @@
 """From a question to an argument: choose the method, and state the setting and the results."""
 
-from contextlib import suppress
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 
 from symbayes.derivation.methods import (
@@ -99,6 +101,19 @@ def _as_meant(quantity: Term, model: Model) -> tuple[Term, Model]:
     return quantity, model
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Nearly all that a derivation makes lives until it ends, so looking for garbage is wasted."""
+    running = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if running:
+            gc.enable()
+
+
+@_collector_paused()
 def answer(question: Question, title: str = "", lead: str = "") -> Argument:
     model, asked = _with_names(normalised(question.model), question.quantities), question.quantities
     if _asks_for_parameters(model, asked[0]):
@@ -117,23 +132,10 @@ def answer(question: Question, title: str = "", lead: str = "") -> Argument:
     if solved and isinstance(asked[0], Law):
         results += solved
     for special in question.specials:
-        inner = Working(special.model, [special.quantity])
-        inner.blocks = working.blocks
-        relation = "~" if isinstance(special.quantity, Law) else "="
-        calc = inner.calc(special.quantity, *special.intro)
-        calc.step(inner.closed(special.quantity), rules.UNEXPLAINED, relation=relation)
-        calc.done(*(("provided that ", *stated(inner.needed()), ".") if inner.needed() else ()))
+        _special(working, special)
     results += _definitions(working, results)
     final = replace(working.model, conditions=(model if not solved else solution.model).conditions)
-    shown = [
-        *results,
-        *working.needed(),
-        *(step.expression for c in working.blocks if isinstance(c, Chain) for step in c.steps),
-    ]
-    unused = (model.symbols - question.model.symbols).difference(*[line.free for line in shown])
-    stated_model = replace(
-        model, definitions=tuple(d for d in model.definitions if d.symbol not in unused)
-    )
+    stated_model = _without_unused(model, question.model, working, results)
     return Argument(
         title,
         final.defining(working.names),
@@ -143,6 +145,26 @@ def answer(question: Question, title: str = "", lead: str = "") -> Argument:
         tuple(results),
         tuple(working.blocks),
     )
+
+
+def _special(working: Working, special: Special) -> None:
+    inner = Working(special.model, [special.quantity])
+    inner.blocks = working.blocks
+    relation = "~" if isinstance(special.quantity, Law) else "="
+    calc = inner.calc(special.quantity, *special.intro)
+    calc.step(inner.closed(special.quantity), rules.UNEXPLAINED, relation=relation)
+    calc.done(*(("provided that ", *stated(inner.needed()), ".") if inner.needed() else ()))
+
+
+def _without_unused(model: Model, posed: Model, working: Working, results: list[Relation]) -> Model:
+    """The model less the names, such as α₀, that were added to the one `posed` and never shown."""
+    shown = [
+        *results,
+        *working.needed(),
+        *(step.expression for c in working.blocks if isinstance(c, Chain) for step in c.steps),
+    ]
+    unused = (model.symbols - posed.symbols).difference(*[line.free for line in shown])
+    return replace(model, definitions=tuple(d for d in model.definitions if d.symbol not in unused))
 
 
 def _definitions(working: Working, results: list[Relation]) -> list[Relation]:
@@ -243,20 +265,7 @@ def _value(working: Working, asked: Term, quantity: Term) -> Term:
     if isinstance(head, Stat) and isinstance(quantity, Idx) and len(head.args) == 1:
         quantity = replace(head, args=(head.args[0][quantity.index],))
     if isinstance(quantity, Stat) and isinstance(value := working.closed(quantity), Seq | Vec):
-        j = working.name("j", "i") if isinstance(value, Seq) else term(1)
-        inner = working.aside(
-            *((Whole(j), j >= 1, j <= value.size) if isinstance(value, Seq) else ())
-        )
-        expectation.statistic(inner, replace(quantity, args=(entry(quantity.args[0], j),)))
-        for place in range(2, len(value.items) + 1) if isinstance(value, Vec) else ():
-            other = replace(quantity, args=(entry(quantity.args[0], term(place)),))
-            working.closed(other)
-            working.shown(other)
-        return (
-            working.calc(asked, "The other entries follow in the same way:")
-            .step(value, rules.ENTRY_BY_ENTRY)
-            .done()
-        )
+        return _entry_by_entry(working, asked, quantity, value)
     if isinstance(quantity, Stat):
         return expectation.statistic(_with_subject(working, quantity), quantity)
     if isinstance(quantity, Prob):
@@ -278,6 +287,22 @@ def _value(working: Working, asked: Term, quantity: Term) -> Term:
             recognise_integral(calc, filled)
         return conclude(calc, value)
     return value
+
+
+def _entry_by_entry(working: Working, asked: Term, quantity: Stat, value: Seq | Vec) -> Term:
+    """A statistic of a vector, of which one entry is derived."""
+    j = working.name("j", "i") if isinstance(value, Seq) else term(1)
+    inner = working.aside(*((Whole(j), j >= 1, j <= value.size) if isinstance(value, Seq) else ()))
+    expectation.statistic(inner, replace(quantity, args=(entry(quantity.args[0], j),)))
+    for place in range(2, len(value.items) + 1) if isinstance(value, Vec) else ():
+        other = replace(quantity, args=(entry(quantity.args[0], term(place)),))
+        working.closed(other)
+        working.shown(other)
+    return (
+        working.calc(asked, "The other entries follow in the same way:")
+        .step(value, rules.ENTRY_BY_ENTRY)
+        .done()
+    )
 
 
 def _with_subject(working: Working, quantity: Stat) -> Working:

@@ -112,7 +112,7 @@ def _match(model: Model, statement: Relation) -> Model:
 def _moments(model: Model, equations: list[Relation]) -> Solution:
     """Eliminate one parameter with each equation."""
     checker = new_checker(model, equations)
-    pending, needed, ranges = [], [], []
+    pending, needed = [], []
     for equation in equations:
         sides = [close(checker, side) for side in (equation.left, equation.right)]
         needed += [condition for side in sides for condition in side.conditions]
@@ -123,17 +123,43 @@ def _moments(model: Model, equations: list[Relation]) -> Solution:
         s for v in model.random.values() for s in v.dist.free_in_order() if s not in random
     ]
     pending = [e if set(parameters) & e.left.free else equals(e.right, e.left) for e in pending]
-    for equation in pending:
-        # A mean in (0, 1) can only be matched with a number in (0, 1).
-        if equation.right.free and equation.right.free.isdisjoint(parameters):
-            bounds = [(">", ZERO), ("<", ONE)][: 2 if isinstance(equation.right, Sym) else 1]
-            ranges += [
-                Relation(op, equation.right, x)
-                for op, x in bounds
-                if scope.holds(Relation(op, equation.left, x))
-            ]
+    ranges = [bound for equation in pending for bound in _target_range(scope, equation, parameters)]
     scope = scope.assuming(*ranges)
     targets = [s for e in pending for s in e.right.free_in_order() if s not in parameters]
+    steps, values = _eliminations(scope, pending, parameters)
+    if targets:
+        values = {s: _grouped(scope, value, targets[-1]) for s, value in values.items()}
+    values = {s: values[s] for s in dict.fromkeys(parameters) if s in values}
+    domain = [
+        substitute(c, values)
+        for c in (*model.assumptions, *needed)
+        if not c.free.isdisjoint(values) and c.free.isdisjoint(random)
+    ]
+    open_scope = Scope.of(
+        Model(conditions=(*ranges, *(c for c in model.assumptions if c.free.isdisjoint(values))))
+    )
+    conditions = [c for c in domain if c.free]
+    conditions = [
+        _grouped_condition(open_scope, c, targets[-1]) if targets else c
+        for c in fewest(open_scope, conditions)
+    ]
+    solved = model.assuming(*ranges, *conditions, *needed).defining(values)
+    return Solution(solved, tuple(steps), values, tuple(conditions))
+
+
+def _target_range(scope: Scope, equation: Relation, parameters: list[Sym]) -> list[Relation]:
+    """A mean in (0, 1) can only be matched with a number in (0, 1)."""
+    moment, target = equation.left, equation.right
+    if not target.free or not target.free.isdisjoint(parameters):
+        return []
+    bounds = [(">", ZERO), ("<", ONE)][: 2 if isinstance(target, Sym) else 1]
+    return [Relation(op, target, x) for op, x in bounds if scope.holds(Relation(op, moment, x))]
+
+
+def _eliminations(
+    scope: Scope, pending: list[Relation], parameters: list[Sym]
+) -> tuple[list[Elimination], dict[Sym, Term]]:
+    """The steps that use up the equations, and the values that they give."""
     steps: list[Elimination] = []
     values: dict[Sym, Term] = {}
     while pending:
@@ -155,24 +181,7 @@ def _moments(model: Model, equations: list[Relation]) -> Solution:
             raise ModelError(f"the equations contradict each other: they need {text(equation)}")
         if not scope.holds(equation):
             raise CannotDerive(f"{text(equation)} cannot be solved")
-    if targets:
-        values = {s: _grouped(scope, value, targets[-1]) for s, value in values.items()}
-    values = {s: values[s] for s in dict.fromkeys(parameters) if s in values}
-    domain = [
-        substitute(c, values)
-        for c in (*model.assumptions, *needed)
-        if not c.free.isdisjoint(values) and c.free.isdisjoint(random)
-    ]
-    open_scope = Scope.of(
-        Model(conditions=(*ranges, *(c for c in model.assumptions if c.free.isdisjoint(values))))
-    )
-    conditions = [c for c in domain if c.free]
-    conditions = [
-        _grouped_condition(open_scope, c, targets[-1]) if targets else c
-        for c in fewest(open_scope, conditions)
-    ]
-    solved = model.assuming(*ranges, *conditions, *needed).defining(values)
-    return Solution(solved, tuple(steps), values, tuple(conditions))
+    return steps, values
 
 
 def _eliminate(scope: Scope, equations: list[Relation], unknowns: list[Sym]) -> Elimination | None:

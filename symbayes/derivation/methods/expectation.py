@@ -163,19 +163,31 @@ def _mean(working: Working, quantity: Stat, value: Term) -> Term:
     linear = linear_mean(working, body, variable, dist, given)
     if linear is not None:
         return _by_linearity(working, quantity, linear, value, *before)
+    return _by_integration(working, quantity, body, replace(variable, dist=dist), value)
+
+
+def _by_integration(
+    working: Working, quantity: Stat, body: Term, variable: Variable, value: Term
+) -> Term:
+    """The mean of a function of one variable, whose distribution is that given the data."""
+    model, given, dist = working.model, quantity.given, variable.dist
     var, draws = (
         variable.symbol,
         {p for p in body.walk() if isinstance(p, Idx) and p.base == variable.symbol},
     )
     if variable.count and len(draws) == 1 and not body.has(Sum, Prod):  # one draw, as a scalar
-        dist, var = replace(variable, dist=dist).draw(draws.pop().index), working.name("t", "u")
+        dist, var = variable.draw(draws.pop().index), working.name("t", "u")
         body = substitute(body, {variable.symbol: Seq(var, working.name("k"), variable.count)})
     elif variable.count or (var == body and variable.size):
         return by_definition(working, quantity, value)
     elif var.name.isupper() and not variable.size:  # X is integrated as x
         var = working.name(var.name.lower(), "t", "u")
     continuous = isinstance(dist.support, Interval | Simplex)
-    against = "posterior" if posterior.evidence_for(model, variable, given) else "density"
+    against = (
+        "posterior"
+        if posterior.evidence_for(model, model.random[variable.symbol.name], given)
+        else "density"
+    )
     opening = f"Integrate against the {against}:" if continuous else "Sum over the values:"
     intro = (
         ("Likewise,",)

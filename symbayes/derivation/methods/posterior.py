@@ -1,9 +1,10 @@
 """Distributions: a posterior by Bayes' rule, a marginal, or that of a function of a variable."""
 
+from collections.abc import Callable
 from typing import cast
 
 from symbayes.derivation.methods.integration import formula, with_names
-from symbayes.derivation.methods.working import Working
+from symbayes.derivation.methods.working import Calc, Working
 from symbayes.derivation.presentation.rearranging import factors, neat, split, times
 from symbayes.derivation.recognition import recognise
 from symbayes.errors import CannotDerive
@@ -107,10 +108,31 @@ def _bayes(working: Working, variable: Variable, data: tuple[At, ...], wanted: L
     )
     calc = working.calc(Prob(at(var), given), intro, variables=(var,))
     calc.propose(Prob(data, others) * Prob(at(var), known), rules.BAYES, relation="∝", key=True)
+    dist = _to_kernel(calc, var, dist, prior, known, lambda: likelihood(working, data, others))
+    if not working.is_new(Law(var)) or wanted not in working.terms:
+        calc.done("So ", Relation("~", wanted, dist), ".")
+        return dist
+    same = prior is not None and prior.family.name == dist.family.name
+    conjugate = ". So is the prior, which is therefore conjugate" if same else ""
+    family = called(dist, "family")
+    calc.done(f"Two proportional densities are equal, so the posterior is in {family}{conjugate}.")
+    return dist
+
+
+def _to_kernel(
+    calc: Calc,
+    var: Sym,
+    dist: Dist,
+    prior: Dist | None,
+    known: tuple[At, ...],
+    seen: Callable[[], Term],
+) -> Dist:
+    """Multiply the likelihood that is `seen` by the prior, and reach the posterior's kernel."""
+    working = calc.working
     scope = working.display().binding(var, dist.support.contains(var))
     try:
         before = formula(working, prior, var) if prior else working.closed(Prob(at(var), known))
-        kernels = [split(part, var)[1] for part in (likelihood(working, data, others), before)]
+        kernels = [split(part, var)[1] for part in (seen(), before)]
         product = Mul(tuple(kernels)) if ONE not in kernels else times(*kernels)
         calc.propose(product, rules.DROP_FACTORS(var), relation="∝")
         if dist.support == REAL:
@@ -125,13 +147,6 @@ def _bayes(working: Working, variable: Variable, data: tuple[At, ...], wanted: L
     if dist.support == REAL or not calc.propose(kernel, reason, key=True):
         calc.propose(kernel, reason, relation="∝", key=True)
     calc.step(Density(dist, var), rules.KERNEL(dist, var), relation="∝")
-    if not working.is_new(Law(var)) or wanted not in working.terms:
-        calc.done("So ", Relation("~", wanted, dist), ".")
-        return dist
-    same = prior is not None and prior.family.name == dist.family.name
-    conjugate = ". So is the prior, which is therefore conjugate" if same else ""
-    family = called(dist, "family")
-    calc.done(f"Two proportional densities are equal, so the posterior is in {family}{conjugate}.")
     return dist
 
 

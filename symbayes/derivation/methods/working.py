@@ -211,7 +211,7 @@ class Calc:
         if expression == self.end and self.steps:
             self.steps[-1] = replace(self.steps[-1], key=True)
             return self
-        theorem = reason and self._checked(relation, expression, reason)
+        theorem = self._checked(relation, expression, reason) if reason else None
         if reason is None or theorem is None:
             # A line that was only meant to help may be harder to evaluate than the one before it.
             while (theorem := self._checked(relation, expression, rules.UNEXPLAINED)) is None:

@@ -41,7 +41,7 @@ def setting(model: Model, asked: tuple[Term, ...]) -> Text:
 
 def premises(model: Model) -> dict[Term, Text]:
     """The distributions, definitions and equations, each with the words that state it."""
-    found = {declaration(model, v): _declared(model, v) for v in model.variables}
+    found: dict[Term, Text] = {declaration(model, v): _declared(model, v) for v in model.variables}
     defined = [
         equals(d.symbol[d.value.var], d.value.body)
         if isinstance(d.value, Seq)

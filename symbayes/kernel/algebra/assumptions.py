@@ -81,7 +81,7 @@ class Assumptions(ABC):
 
     def _knows(self, statement: Term, *, shown: bool = False) -> bool:
         """Whether the statement is assumed in so many words, or has been `shown`."""
-        scope: Self | None = self
+        scope: Assumptions | None = self
         while scope:
             if statement in scope._stated or (shown and statement in scope.memory.true):
                 return True

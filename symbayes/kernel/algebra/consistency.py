@@ -3,6 +3,7 @@
 from symbayes.errors import CannotDerive, ModelError
 from symbayes.kernel.algebra.forms import Undefined
 from symbayes.kernel.algebra.scope import Scope
+from symbayes.model.family import Dist
 from symbayes.model.model import Model, Variable
 from symbayes.model.substitution import substitute
 from symbayes.model.terms import ONE, ZERO, Each, Relation, Sym, Term, Vec, Whole, equals
@@ -32,7 +33,7 @@ def check_model(model: Model) -> None:
     ]
     stated += [(condition, None) for condition in model.conditions]
     space = Scope.of(model).space
-    facts = Scope(space).facts
+    scope = Scope(space)
     # What is assumed of the entries of a vector that nothing else restricts cannot fail.
     vectors = {variable.symbol for variable in model.variables if variable.size}
     vectors = vectors.difference(*[model.resolve(condition).free for condition in model.conditions])
@@ -40,11 +41,11 @@ def check_model(model: Model) -> None:
         resolved = model.resolve(statement)
         if resolved.free and resolved.free <= vectors:
             continue
-        failing = _failing(facts.scope, resolved)
+        failing = _failing(scope, resolved)
         if failing is not None:
             raise ModelError(_complaint(model, statement, failing, variable))
-        facts.add(resolved)
-        facts.scope.reset()
+        scope.facts.add(resolved)
+        scope.reset()
 
 
 def _failing(scope: Scope, statement: Term) -> Term | None:
@@ -61,11 +62,7 @@ def _failing(scope: Scope, statement: Term) -> Term | None:
 
 
 def _complaint(model: Model, statement: Term, failing: Term, variable: Variable | None) -> str:
-    known = {d.symbol: d.value for d in (*model.definitions, *model.observed)}
-    named = dict.fromkeys(p for p in statement.walk() if isinstance(p, Sym) and p in known)
-    values = [equals(symbol, known[symbol]) for symbol in named]
-    shown = [(v,) for v in values if not (isinstance(v.right, Vec) and len(v.right.items) > 12)]
-    short = "".join(map(str, listed(shown))) if shown else ""
+    short = _values_in(model, statement)
     if variable is None:
         return f"the condition {text(statement)} contradicts {short or 'the other assumptions'}"
     title = variable.dist.family.title or "the distribution of " + text(variable.symbol)
@@ -74,15 +71,29 @@ def _complaint(model: Model, statement: Term, failing: Term, variable: Variable 
             f"{statement.arg} to be a whole number" if isinstance(statement, Whole) else statement
         )
         return f"{title} needs {need}, but {short}"
-    for symbol, arg in zip(variable.dist.family.parameters, variable.dist.args, strict=True):
-        own = [c for c in variable.dist.family.domain if c.free == {symbol}]
-        broken = [
-            c for c in own if substitute(c, {symbol: arg}) == failing and not isinstance(c, Whole)
-        ]
-        if broken and not arg.free and broken[0] != (symbol > 0):
-            return f"{title} needs {broken[0]}, but {equals(symbol, arg)}"
+    if broken := _broken_bound(variable.dist, failing):
+        return f"{title} needs {broken}"
     if isinstance(failing, Relation) and failing.op == ">" and failing.right == ZERO:
         return f"{title} needs a positive parameter where it has {text(failing.left)}"
     if isinstance(failing, Whole):
         return f"{title} needs a whole number where it has {text(failing.arg)}"
     return f"{title} needs {text(failing)}, which cannot hold"
+
+
+def _values_in(model: Model, statement: Term) -> str:
+    """The values that the model gives to the statement's symbols, less long vectors."""
+    known = {d.symbol: d.value for d in (*model.definitions, *model.observed)}
+    named = dict.fromkeys(p for p in statement.walk() if isinstance(p, Sym) and p in known)
+    values = [equals(symbol, known[symbol]) for symbol in named]
+    shown = [(v,) for v in values if not (isinstance(v.right, Vec) and len(v.right.items) > 12)]
+    return "".join(map(str, listed(shown))) if shown else ""
+
+
+def _broken_bound(dist: Dist, failing: Term) -> str:
+    """Such as "p < 1, but p = 2", if a number is outside a bound other than being positive."""
+    for symbol, arg in zip(dist.family.parameters, dist.args, strict=True):
+        for bound in dist.family.domain if not arg.free else ():
+            own = bound.free == {symbol} and isinstance(bound, Relation) and bound != (symbol > 0)
+            if own and substitute(bound, {symbol: arg}) == failing:
+                return f"{bound}, but {equals(symbol, arg)}"
+    return ""

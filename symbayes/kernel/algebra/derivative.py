@@ -1,6 +1,7 @@
 """Derivatives of terms, in a symbol or in one entry of a vector."""
 
-from dataclasses import replace
+from collections.abc import Callable, Iterator
+from functools import partial
 
 from symbayes.budget import tick
 from symbayes.errors import CannotDerive
@@ -41,51 +42,61 @@ def derivative(term: Term, var: Term) -> Term:
 
 
 def _derivative(term: Term, var: Term, root: Sym) -> Term:
-    def d(part: Term) -> Term:
-        return _derivative(part, var, root)
-
     if root not in term.free:
         return ZERO
     tick()
+    d = partial(_derivative, var=var, root=root)
     match term:
         case Sym() if term == var:
             return ONE
         case Idx(base, index) if isinstance(var, Idx) and base == root:
             return f.delta(index, var.index)
-        case Add(terms):
-            return add(*[d(part) for part in terms if root in part.free])
-        case Neg(arg):
-            return -d(arg)
-        case Mul(factors):
-            places = [place for place, factor in enumerate(factors) if root in factor.free]
-            return add(*[mul(*factors[:i], d(factors[i]), *factors[i + 1 :]) for i in places])
-        case Div(top, bottom):
-            second = [-(top * d(bottom) / bottom**2)] if root in bottom.free else []
-            return add(d(top) / bottom, *second)
-        case Pow(base, exponent):
-            in_base = [exponent * base ** (exponent - 1) * d(base)] if root in base.free else []
-            scale = ONE if base == E else f.log(base)
-            return add(*in_base, *([term * scale * d(exponent)] if root in exponent.free else []))
-        case Call(name, args):
-            if (spelled := f.spelled_out(term)) is not None:
-                return d(spelled)
-            function = f.FUNCTIONS[name]
-            moving = [i for i, arg in enumerate(args) if root in arg.free]
-            if function.derivative:
-                parameter, rule = function.derivative
-                if moving == [function.parameters.split().index(parameter)]:
-                    return rule(*args) * d(args[moving[0]])
+        case Add() | Neg() | Mul() | Div() | Pow():
+            return add(*_of_arithmetic(term, root, d))
+        case Call() if (found := _of_call(term, root, d)) is not None:
+            return found
         case Deriv(body, inner, order):
             for _ in range(order):
                 body = derivative(body, inner)
             return d(body)
-        case Sum(body, k, low, high) | Prod(body, k, low, high) if _finite(term, root):
+        case Sum(body, k) | Prod(body, k) if _finite(term, root):
             index = fresh(body.free | var.free) if k in var.free else k
             body = substitute(body, {k: index})
             if isinstance(term, Sum):
-                return replace(term, body=d(body), var=index)
-            return term * Sum(d(body) / body, index, low, high, term.skip)
+                return term.over(d(body), index)
+            return term * Sum(d(body) / body, index, term.low, term.high, term.skip)
     raise CannotDerive("there is no rule for this derivative")
+
+
+def _of_arithmetic(term: Term, root: Sym, d: Callable[[Term], Term]) -> Iterator[Term]:
+    """One summand of the derivative for each operand that varies."""
+    for place, operand in enumerate(term.children()):
+        if root not in operand.free:
+            continue
+        match term:
+            case Mul(factors):
+                yield mul(*factors[:place], d(operand), *factors[place + 1 :])
+            case Div(top, bottom):
+                yield -(top * d(bottom) / bottom**2) if place else d(top) / bottom
+            case Pow(base, exponent) if place:
+                yield term * (ONE if base == E else f.log(base)) * d(exponent)
+            case Pow(base, exponent):
+                yield exponent * base ** (exponent - 1) * d(base)
+            case _:
+                yield -d(operand) if isinstance(term, Neg) else d(operand)
+
+
+def _of_call(term: Call, root: Sym, d: Callable[[Term], Term]) -> Term | None:
+    """By the chain rule, if only the argument in which the derivative is known varies."""
+    if (spelled := f.spelled_out(term)) is not None:
+        return d(spelled)
+    function = f.FUNCTIONS[term.name]
+    moving = [i for i, arg in enumerate(term.args) if root in arg.free]
+    if function.derivative:
+        parameter, rule = function.derivative
+        if moving == [function.parameters.split().index(parameter)]:
+            return rule(*term.args) * d(term.args[moving[0]])
+    return None
 
 
 def _finite(term: Sum | Prod, root: Sym) -> bool:

@@ -108,8 +108,10 @@ class Form(frozenset[Part]):
         return int(self.offset // 1)
 
     def scaled(self, by: Rational) -> Form:
-        if by == 1 or (by and (part := self.part)):
-            return self if by == 1 else _single(part.kernel, part.coeff * by, part.factors)
+        if by == 1:
+            return self
+        if by and (part := self.part):
+            return _single(part.kernel, part.coeff * by, part.factors)
         return Form([Part(k, coeff * by, f) for k, coeff, f in self]) if by else ZERO
 
     @lazy
@@ -162,7 +164,7 @@ def _single(kernel: Kernel, coeff: Rational, factors: Factors) -> Form:
     """The form of one part, which is told at once what it is nearly always asked."""
     part = tuple.__new__(Part, (kernel, coeff, factors))
     form = Form((part,))
-    form.part, form.number = part, None if kernel or factors else coeff  # type: ignore[method-assign,assignment]
+    form.part, form.number = part, None if kernel or factors else coeff
     return form
 
 

@@ -72,22 +72,21 @@ def _standard_range(
         raise Undefined("a skipped index may be outside the range")
     if any(scope.sign(scope.form(i - j)) & signs.ZERO for i, j in combinations(term.skip, 2)):
         raise Undefined("two skipped indices may be the same")
-    missing = [at(index) for index in term.skip]
+    missing: list[Term] = [at(index) for index in term.skip]
     written = scope.written_out(term.body, term.var, term.low, term.high)
     if written is not None:
         return None, written, missing
-    found = scope.memory.limits.get((term.low, term.high))
-    if found is None:
-        found = scope.memory.limits[term.low, term.high] = _standard_limits(
-            scope, term.low, term.high
-        )
+    limits: dict[tuple[Term, Term], tuple[Any, ...]] = scope.memory.limits
+    if (term.low, term.high) not in limits:
+        limits[term.low, term.high] = _standard_limits(scope, term.low, term.high)
+    found: tuple[Any, ...] = limits[term.low, term.high]
     scope.space.consulted += 1
     if not found:
         return None, [], []
-    low, high, extra, lacking = found
+    low, high = found[:2]
     if term.skip or (low, high) != (term.low, term.high):
         term = type(term)(term.body, term.var, low, high)
-    return term, [*map(at, extra)], [*missing, *map(at, lacking)]
+    return term, [*map(at, found[2])], [*missing, *map(at, found[3])]
 
 
 def _standard_limits(scope: Assumptions, low: Term, high: Term) -> tuple[Any, ...]:

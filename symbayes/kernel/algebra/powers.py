@@ -71,15 +71,41 @@ def _pieces(scope: Assumptions, form: Form, *, any_sign: bool = False) -> list[t
     """A form as powers of bases, none of them negative where the whole is positive."""
     part = form.part
     if part is None:
-        numerator, inverse = forms.over_sums(form)
-        if numerator and inverse != ONE and inverse.part and scope.sign(inverse) == signs.POSITIVE:
-            return _pieces(scope, inverse) + _pieces(scope, numerator, any_sign=any_sign)
-        content = _content(scope, form)
-        if any_sign and not scope.sign(form) & signs.POSITIVE:
-            content = -content
-        primitive = (scope.atom("base", form * content**-1), ONE)
-        return [*_pieces(scope, content, any_sign=any_sign), primitive]
+        return _pieces_of_sum(scope, form, any_sign=any_sign)
     pieces = [(scope.atom("base", forms.number(p)), forms.number(n)) for p, n in _primes(part)]
+    rest = _signed_factors(scope, part, pieces, any_sign=any_sign)
+    for atom, exponent in sorted(part.kernel, key=hash):
+        root = exponent.number is not None and exponent.integer is None
+        if any_sign or root or not scope.atom_sign(atom) & signs.NEGATIVE:
+            pieces.append((atom, exponent))
+        else:
+            rest *= forms.raised(atom, exponent)
+    if rest == -ONE and not any_sign:
+        raise CannotDerive("a negative number has no real logarithm or fractional power")
+    if rest != ONE:
+        # One factor of unknown sign must be positive, so 1/x may be written through x.
+        below = rest.part and not rest.part.kernel and [n for _, n in rest.part.factors] == [-1]
+        pieces.append(
+            (scope.atom("base", rest**-1), -ONE) if below else (scope.atom("base", rest), ONE)
+        )
+    return pieces
+
+
+def _pieces_of_sum(scope: Assumptions, form: Form, *, any_sign: bool) -> list[tuple[Atom, Form]]:
+    numerator, inverse = forms.over_sums(form)
+    if numerator and inverse != ONE and inverse.part and scope.sign(inverse) == signs.POSITIVE:
+        return _pieces(scope, inverse) + _pieces(scope, numerator, any_sign=any_sign)
+    content = _content(scope, form)
+    if any_sign and not scope.sign(form) & signs.POSITIVE:
+        content = -content
+    primitive = (scope.atom("base", form * content**-1), ONE)
+    return [*_pieces(scope, content, any_sign=any_sign), primitive]
+
+
+def _signed_factors(
+    scope: Assumptions, part: Part, pieces: list[tuple[Atom, Form]], *, any_sign: bool
+) -> Form:
+    """Add to `pieces` the polynomials whose sign is no obstacle, and give the others' product."""
     sign, unsigned = (1 if part.coeff > 0 else -1), []
     for poly, n in sorted(part.factors, key=hash):
         base = forms.of_poly(poly)
@@ -92,22 +118,7 @@ def _pieces(scope: Assumptions, form: Form, *, any_sign: bool = False) -> list[t
                 continue
             base, n = base**2, n // 2
         pieces.append((scope.atom("base", base), forms.number(n)))
-    for atom, exponent in sorted(part.kernel, key=hash):
-        root = exponent.number is not None and exponent.integer is None
-        if any_sign or root or not scope.atom_sign(atom) & signs.NEGATIVE:
-            pieces.append((atom, exponent))
-        else:
-            unsigned.append(forms.raised(atom, exponent))
-    rest = forms.product(unsigned).scaled(sign)
-    if rest == -ONE and not any_sign:
-        raise CannotDerive("a negative number has no real logarithm or fractional power")
-    if rest != ONE:
-        # One factor of unknown sign must be positive, so 1/x may be written through x.
-        below = rest.part and not rest.part.kernel and [n for _, n in rest.part.factors] == [-1]
-        pieces.append(
-            (scope.atom("base", rest**-1), -ONE) if below else (scope.atom("base", rest), ONE)
-        )
-    return pieces
+    return forms.product(unsigned).scaled(sign)
 
 
 def _content(scope: Assumptions, form: Form) -> Form:

@@ -84,22 +84,30 @@ _TARGET: Monomial = ((Atom(0), 1),)
 def bounded(target: Expansion, facts: Iterable[Row]) -> int:
     """The signs that the facts leave to `target`, by Fourier–Motzkin elimination."""
     rows = _tightest([*facts, *rows_for({**target, _TARGET: -1}, ZERO)])
-    while True:
+    while uses := _uses(rows):
         tick()
-        uses: dict[Monomial, list[int]] = {}
-        for row in rows:
-            for monomial, value in row.terms.items():
-                if monomial and monomial != _TARGET:
-                    uses.setdefault(monomial, [0, 0])[value > 0] += 1
-        if not uses:
-            break
-        chosen = min(uses, key=lambda m: uses[m][0] * uses[m][1])
-        if uses[chosen][0] * uses[chosen][1] > MAX_ROWS:
+        chosen = min(uses, key=uses.__getitem__)
+        if uses[chosen] > MAX_ROWS:
             return ANY
         above = [row for row in rows if row.terms.get(chosen, 0) > 0]
         below = [row for row in rows if row.terms.get(chosen, 0) < 0]
         rest = [row for row in rows if chosen not in row.terms]
         rows = rest + _tightest([_cancel(chosen, up, down) for up in above for down in below])
+    return _allowed(rows)
+
+
+def _uses(rows: list[Row]) -> dict[Monomial, int]:
+    """For each monomial but the target, the number of rows that its elimination would make."""
+    counts: dict[Monomial, list[int]] = {}
+    for row in rows:
+        for monomial, value in row.terms.items():
+            if monomial and monomial != _TARGET:
+                counts.setdefault(monomial, [0, 0])[value > 0] += 1
+    return {monomial: below * above for monomial, (below, above) in counts.items()}
+
+
+def _allowed(rows: list[Row]) -> int:
+    """The signs that rows in the target alone leave to it."""
     sign = ANY
     for terms, strict in rows:
         slope, constant = terms.get(_TARGET, 0), terms.get((), 0)

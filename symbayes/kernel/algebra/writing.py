@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from gmpy2 import mpq
@@ -107,77 +107,91 @@ def _one_range(atoms: list[Atom], avoid: frozenset[Sym] = frozenset()) -> tuple[
     return replace(binders[0], var=var), [substitute(b.body, {b.var: var}) for b in binders]
 
 
-def _part(scope: Assumptions, part: Part, *, alone: bool = False) -> tuple[bool, Term]:
-    """Whether the part is written with a minus sign, and the rest of it."""
-    coeff, factors = part.coeff, dict(part.factors)
-    above: list[Term] = []
-    below: list[Term] = []
-    last: list[Term] = []
-    products: dict[tuple[Any, ...], list[tuple[Atom, Form]]] = {}
-    roots: tuple[list[Form], list[Form]] = [], []
-    for atom, exponent in sorted(part.kernel, key=lambda item: kernel_rank(scope, item[0])):
+@dataclass
+class _Product:
+    """A part being written. Powers and Γs take in what fits of its rational factors."""
+
+    coeff: Rational
+    factors: dict[Poly, int]
+    above: list[Term] = field(default_factory=list)
+    below: list[Term] = field(default_factory=list)
+    last: list[Term] = field(default_factory=list)
+    roots: tuple[list[Form], list[Form]] = field(default_factory=lambda: ([], []))
+
+    def take(self, scope: Assumptions, atom: Atom, exponent: Form) -> None:
+        """Write one factor of the kernel."""
         if atom.kind == "e":
             power = scope.write(exponent)
-            (last if power.has(Div, Add, Neg) else above).append(f.exp(power))
-            continue
-        if atom.kind == "prod":
-            products.setdefault(atom.args[1:3], []).append((atom, exponent))
-            continue
-        if atom.kind == "base":
-            exponent, coeff = _absorb_power(atom.args[0], exponent, coeff, factors)
-            if exponent.number is not None and abs(exponent.number) * 2 == 1 and atom.args[0].part:
-                roots[exponent.number < 0].append(atom.args[0])
-                continue
-            base = scope.write(atom.args[0])
-        elif atom.kind == "gamma" and exponent.integer is not None:
-            base, coeff = _absorb_gamma(scope, atom.args[0], exponent.integer, coeff, factors)
+            (self.last if power.has(Div, Add, Neg) else self.above).append(f.exp(power))
+        elif atom.kind == "base":
+            base = atom.args[0]
+            exponent, self.coeff = _absorb_power(base, exponent, self.coeff, self.factors)
+            if exponent.number is not None and abs(exponent.number) * 2 == 1 and base.part:
+                self.roots[exponent.number < 0].append(base)
+            else:
+                self._raise(scope, scope.write(base), exponent)
+        elif atom.kind == "gamma" and (n := exponent.integer) is not None:
+            gamma, self.coeff = _absorb_gamma(scope, atom.args[0], n, self.coeff, self.factors)
+            self._raise(scope, gamma, exponent)
         elif (
             atom.kind == "floor"
             and exponent == forms.ONE
             and isinstance(scope.write(atom.args[0]), Neg)
         ):
-            base, coeff = f.ceiling(scope.write(-atom.args[0])), -coeff
+            self.coeff = -self.coeff
+            self.above.append(f.ceiling(scope.write(-atom.args[0])))
         else:
-            base = _atom(scope, atom)
-        negative, power = _exponent(scope, exponent)
-        side = below if negative else above
+            self._raise(scope, _atom(scope, atom), exponent)
+
+    def _raise(self, scope: Assumptions, base: Term, exponent: Form) -> None:
+        negative, power = (False, ONE) if exponent == forms.ONE else _exponent(scope, exponent)
+        side = self.below if negative else self.above
+        before = side[-1] if side else None
         if (
-            side
-            and isinstance(before := side[-1], Pow)
+            isinstance(before, Pow)
             and before.exponent == power
             and not base.free | before.base.free
         ):
             base = mul(side.pop().children()[0], base)  # (2π)ⁿ
         side.append(base if power == ONE else base**power)
+
+    def rational(self, scope: Assumptions, *, alone: bool) -> tuple[list[Term], list[Term]]:
+        """The polynomials and square roots above and below the line."""
+        sides: tuple[list[Term], list[Term]] = [], []
+        polys = [poly for poly, n in self.factors.items() if n]
+        if len(polys) > 1:
+            polys.sort(key=lambda poly: _poly_rank(scope, poly))
+        ordered = {poly: self.factors[poly] for poly in polys}
+        for poly, sign in _orientations(scope, ordered, self.coeff if alone else 0).items():
+            n, written = ordered[poly], _poly(scope, poly, sign)
+            self.coeff *= sign ** (n % 2)
+            sides[n < 0].append(written if abs(n) == 1 else written ** abs(n))
+        for side, bases in zip(sides, self.roots, strict=True):
+            side += [_root(scope, bases)] if bases else []
+        return sides
+
+
+def _root(scope: Assumptions, bases: list[Form]) -> Term:
+    numeral = forms.product([base for base in bases if base.number is not None])
+    others = [base for base in bases if base.number is None]
+    return f.sqrt(mul(*map(scope.write, others if numeral == forms.ONE else [numeral, *others])))
+
+
+def _part(scope: Assumptions, part: Part, *, alone: bool = False) -> tuple[bool, Term]:
+    """Whether the part is written with a minus sign, and the rest of it."""
+    written = _Product(part.coeff, dict(part.factors))
+    products: dict[tuple[Any, ...], list[tuple[Atom, Form]]] = {}
+    for atom, exponent in sorted(part.kernel, key=lambda item: kernel_rank(scope, item[0])):
+        if atom.kind == "prod":
+            products.setdefault(atom.args[1:3], []).append((atom, exponent))
+        else:
+            written.take(scope, atom, exponent)
     for group in products.values():
         negative, joined = _joined_products(scope, group)
-        (below if negative else above).append(joined)
-
-    rational: tuple[list[Term], list[Term]] = [], []
-    polys = sorted(
-        [poly for poly, n in factors.items() if n],
-        key=lambda p: (
-            len(p),
-            after_counts(scope, p.atom),
-            sorted([atom_rank(scope, a) for a in p.atoms]),
-            dict(p).get((), 0),
-            hash(p),
-        ),
-    )
-    for poly, sign in _orientations(
-        scope, {poly: factors[poly] for poly in polys}, coeff if alone else 0
-    ).items():
-        n, written = factors[poly], _poly(scope, poly, sign)
-        coeff *= sign ** (n % 2)
-        rational[n < 0].append(written if abs(n) == 1 else written ** abs(n))
-    for side, bases in zip(rational, roots, strict=True):
-        if bases:
-            numeral = forms.product([base for base in bases if base.number is not None])
-            others = [base for base in bases if base.number is None]
-            under = others if numeral == forms.ONE else [numeral, *others]
-            side.append(f.sqrt(mul(*map(scope.write, under))))
-    top = _fraction(abs(coeff), rational[0] + above, rational[1] + below)
-    return coeff < 0, mul(*([] if top == ONE and last else [top]), *last)
+        (written.below if negative else written.above).append(joined)
+    above, below = written.rational(scope, alone=alone)
+    top = _fraction(abs(written.coeff), above + written.above, below + written.below)
+    return written.coeff < 0, mul(*([] if top == ONE and written.last else [top]), *written.last)
 
 
 def _fraction(coeff: Rational, above: list[Term], below: list[Term]) -> Term:
@@ -197,6 +211,11 @@ def _exponent(scope: Assumptions, exponent: Form) -> tuple[bool, Term]:
     ):
         return True, scope.write(-exponent)
     return False, written
+
+
+def _poly_rank(scope: Assumptions, poly: Poly) -> tuple[Any, ...]:
+    ranks = sorted([atom_rank(scope, atom) for atom in poly.atoms])
+    return len(poly), after_counts(scope, poly.atom), ranks, dict(poly).get((), 0), hash(poly)
 
 
 def _absorb_power(

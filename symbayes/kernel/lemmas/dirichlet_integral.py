@@ -69,7 +69,7 @@ def exponents(scope: Scope, kernel: Part, x: Sym, size: Term) -> Seq | Vec:
 
 
 def integrate(ledger: Ledger, scope: Scope, entries: Entries, alone: bool) -> Term:
-    node, inner, k = entries.node, entries.inner, entries.k
+    node, inner = entries.node, entries.inner
     assert isinstance(node, SimplexIntegral)
     ledger.cite(LEMMA)
     held = [scope.simplify(index) for index in node.skip]
@@ -83,15 +83,7 @@ def integrate(ledger: Ledger, scope: Scope, entries: Entries, alone: bool) -> Te
     if None in shapes.values():
         return _through_marginal(entries, [j for j, shape in shapes.items() if shape is None])
     scope = ledger.require(scope, node.size > len(held))
-    general = ONE
-    if entries.general is not None:
-        each = Each(entries.general, k, node.size)
-        within = inner.inside(each)
-        shape = _power_and_log(within, within.form(entries.general), Idx(node.var, k))
-        if shape is None or shape[1]:
-            raise unknown_factor(within, within.form(entries.general))
-        general = shape[0]
-        ledger.require(scope, replace(each, body=general > 0))
+    general = _general_exponent(ledger, scope, entries)
     powers, orders = {}, {}
     at: dict[Sym, Term] = {}
     plain = alone and entries.joint == forms.ONE and not any(s and s[1] for s in shapes.values())
@@ -115,6 +107,20 @@ def integrate(ledger: Ledger, scope: Scope, entries: Entries, alone: bool) -> Te
         rest = add(1, *[-node.var[j] for j in held])
         value = mul(*[inner.write(entries.at(j)) for j in held], rest ** (size - 1), value)
     return with_logarithms(ledger, value, orders, at)
+
+
+def _general_exponent(ledger: Ledger, scope: Scope, entries: Entries) -> Term:
+    """The pₖ that every entry has, before any factor of its own."""
+    if entries.general is None:
+        return ONE
+    each = Each(entries.general, entries.k, entries.node.size)
+    within = entries.inner.inside(each)
+    factor = within.form(entries.general)
+    shape = _power_and_log(within, factor, Idx(entries.node.var, entries.k))
+    if shape is None or shape[1]:
+        raise unknown_factor(within, factor)
+    ledger.require(scope, each.over(shape[0] > 0))
+    return shape[0]
 
 
 def _merged(entries: Entries) -> tuple[list[Term], Term, int]:

@@ -29,7 +29,7 @@ _TRUE: Atom = ("true",)
 
 
 @dataclass(frozen=True)
-class Scope:
+class Bindings:
     """The names that stand for bound `values` and `indices`, and which `mean` is being taken."""
 
     values: Mapping[Atom, Atom] = field(default_factory=dict)
@@ -43,8 +43,8 @@ class NormalForm:
         self.serials = count(1)
         self.independences = [
             (
-                [{self.name(one, Scope()) for one in group.items} for group in fact.groups],
-                {self.name(one, Scope()) for one in fact.given},
+                [{self.name(one, Bindings()) for one in group.items} for group in fact.groups],
+                {self.name(one, Bindings()) for one in fact.given},
             )
             for fact in space.facts
             if isinstance(fact, g.Independent)
@@ -55,7 +55,7 @@ class NormalForm:
     def fresh(self) -> Atom:
         return ("fresh", next(self.serials))
 
-    def of(self, term: Term, scope: Scope) -> Poly:
+    def of(self, term: Term, scope: Bindings) -> Poly:
         match term:
             case t.Num(value):
                 return p.constant(value)
@@ -82,7 +82,7 @@ class NormalForm:
                 return p.atom(type(term).__name__, name, *[self.of(one, scope) for one in args])
         return self._quantity(term, scope)
 
-    def _quantity(self, term: Term, scope: Scope) -> Poly:
+    def _quantity(self, term: Term, scope: Bindings) -> Poly:
         match term:
             case Prob():
                 return self._conditional(_MAIN, term, scope)
@@ -98,9 +98,9 @@ class NormalForm:
                 return self.of(definition, scope)
         raise CannotDerive("the rules of probability do not cover this formula")
 
-    def name(self, symbol: Term, scope: Scope) -> Atom:
+    def name(self, symbol: Term, scope: Bindings) -> Atom:
         """A symbol or an entry, whatever its indices are called."""
-        plain = Scope(indices=scope.indices)
+        plain = Bindings(indices=scope.indices)
         match symbol:
             case t.Sym(name):
                 return scope.indices.get(symbol, ("symbol", name))
@@ -111,7 +111,7 @@ class NormalForm:
                 return ("entries", self.name(root, scope), *ends)
         raise CannotDerive("only a symbol can be a variable or its value")
 
-    def value(self, symbol: Term, scope: Scope) -> Atom:
+    def value(self, symbol: Term, scope: Bindings) -> Atom:
         if isinstance(symbol, t.Num):
             return ("number", symbol.value)
         name = self.name(symbol, scope)
@@ -121,7 +121,7 @@ class NormalForm:
             ("averaged", scope.mean, name) if scope.mean and self.space.is_random(symbol) else name
         )
 
-    def indicator(self, event: Term, scope: Scope) -> Poly:
+    def indicator(self, event: Term, scope: Bindings) -> Poly:
         """An event as a polynomial whose atoms are places."""
         match event:
             case At(variable) if isinstance(variable, g.COMPOUND_EVENTS):
@@ -140,7 +140,7 @@ class NormalForm:
                 return p.atom(("less", *sides), _TRUE)
         raise CannotDerive("this event has no normal form")
 
-    def _operand(self, side: Term, scope: Scope) -> Atom:
+    def _operand(self, side: Term, scope: Bindings) -> Atom:
         if self.space.is_random(side):
             return ("variable", self.name(side, scope))
         return self.value(side, scope)
@@ -149,7 +149,7 @@ class NormalForm:
         terms = [(self.joint(measure, more.union(a for a, _ in m)), c) for m, c in event]
         return p.plus(*[p.scaled(joint, c) for joint, c in terms])
 
-    def _conditional(self, measure: str, density: Prob, scope: Scope) -> Poly:
+    def _conditional(self, measure: str, density: Prob, scope: Bindings) -> Poly:
         both = self.indicator(g.AllOf((*density.of, *density.given)), scope)
         given = self.indicator(g.AllOf(density.given), scope)
         return p.times(self._chance(measure, both), p.power(self._chance(measure, given), -1))
@@ -167,7 +167,7 @@ class NormalForm:
                 return p.times(*parts, p.power(shared, 1 - len(met)))
         return p.atom("joint", measure, places) if places else p.ONE
 
-    def _mean(self, mean: Stat, scope: Scope) -> Poly:
+    def _mean(self, mean: Stat, scope: Bindings) -> Poly:
         given = self.indicator(g.AllOf(mean.given), scope)
         random = {("symbol", symbol.name) for symbol in self.space.random}
         values = {k: v for k, v in scope.values.items() if random.isdisjoint(p.parts_of(k))}
@@ -193,7 +193,7 @@ class NormalForm:
             terms.append(p.scaled(self._summed("sum", indices, total), c))
         return p.plus(*terms)
 
-    def _total(self, total: g.Total, scope: Scope) -> Poly:
+    def _total(self, total: g.Total, scope: Bindings) -> Poly:
         value, name = total.place.value, self.fresh()
         if any(_may_overlap(value, other) for other in g.symbols_of(total.body)):
             raise CannotDerive("this sum is over entries that are also named in another way")
@@ -201,8 +201,8 @@ class NormalForm:
         ranges = {name: self.name(total.place.variable, scope)}
         return self._summed("total", ranges, self.of(total.body, inner))
 
-    def _series(self, series: t.Sum | t.Prod, scope: Scope) -> Poly:
-        name, plain = self.fresh(), Scope(indices=scope.indices)
+    def _series(self, series: t.Sum | t.Prod, scope: Bindings) -> Poly:
+        name, plain = self.fresh(), Bindings(indices=scope.indices)
         ends = [self.of(end, plain) for end in (series.low, series.high, *series.skip)]
         body = self.of(series.body, replace(scope, indices={**scope.indices, series.var: name}))
         if isinstance(series, t.Prod):

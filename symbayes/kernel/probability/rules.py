@@ -6,7 +6,7 @@ from itertools import combinations, permutations, product
 
 from symbayes.errors import CannotDerive
 from symbayes.kernel.probability import polynomials as p
-from symbayes.kernel.probability.normal import NormalForm, Scope
+from symbayes.kernel.probability.normal import Bindings, NormalForm
 from symbayes.model import functions as f
 from symbayes.model import general as g
 from symbayes.model import terms as t
@@ -24,7 +24,7 @@ def follows(relation: Relation, space: g.Space) -> bool:
         form = NormalForm(space)
         match relation.op:
             case "=":
-                poly = form.of(left - right, Scope())
+                poly = form.of(left - right, Bindings())
                 signed = (poly, p.scaled(poly, -1))
                 return _vanishes(form, poly) or (
                     discrete and all(_adds_chances(form, one) for one in signed)
@@ -46,7 +46,7 @@ def _vanishes(form: NormalForm, poly: p.Poly) -> bool:
     """Whether the polynomial is 0, once each stated equation has removed one of its atoms."""
     for fact in form.space.facts:
         if isinstance(fact, Relation) and fact.op == "=" and not p.is_zero(poly):
-            poly = _using(poly, form.of(fact.left - fact.right, Scope()))
+            poly = _using(poly, form.of(fact.left - fact.right, Bindings()))
     return p.is_zero(poly)
 
 
@@ -67,12 +67,12 @@ def _using(poly: p.Poly, zero: p.Poly) -> p.Poly:
 def _proportional(form: NormalForm, relation: Relation) -> bool:
     """Whether the ratio of the sides is the same at any two values of the variables."""
     moved = [s for s in g.unaveraged(relation) if g.root_of(s) in relation.variables]
-    names = {form.name(symbol, Scope()) for symbol in moved}
+    names = {form.name(symbol, Bindings()) for symbol in moved}
     if not names:
         return False
     if any(not isinstance(symbol, t.Sym) for symbol in moved):
         return False
-    here, there = Scope(), Scope({name: form.fresh() for name in sorted(names)})
+    here, there = Bindings(), Bindings({name: form.fresh() for name in sorted(names)})
     match relation.left, relation.right:
         case t.Call("exp", (left,)), t.Call("exp", (right,)):
             return p.is_zero(p.minus(form.of(left - right, here), form.of(left - right, there)))
@@ -81,12 +81,12 @@ def _proportional(form: NormalForm, relation: Relation) -> bool:
 
 
 def _not_negative(form: NormalForm, gap: Term, discrete: bool) -> bool:
-    poly = form.of(gap, Scope())
+    poly = form.of(gap, Bindings())
     if p.is_zero(poly) or (discrete and _adds_chances(form, poly)):
         return True
     for known in _known_gaps(gap, form.space, discrete):
         with suppress(CannotDerive):
-            if p.is_zero(p.minus(poly, form.of(known, Scope()))):
+            if p.is_zero(p.minus(poly, form.of(known, Bindings()))):
                 return True
     return False
 
@@ -102,7 +102,7 @@ def _adds_chances(form: NormalForm, poly: p.Poly) -> bool:
         return False
     terms = [(frozenset().union(*[a[2] for a, _ in m]), c) for m, c in poly]
     facts = [fact.event for fact in form.space.facts if isinstance(fact, g.Impossible)]
-    impossible = form.indicator(g.AnyOf(tuple(facts)), Scope())
+    impossible = form.indicator(g.AnyOf(tuple(facts)), Bindings())
     excluded = [(frozenset(place for place, _ in m), c) for m, c in impossible]
     places = frozenset().union(*[needed for needed, _ in terms + excluded])
     if len(places) > 2 * _MOST_VARIABLES:

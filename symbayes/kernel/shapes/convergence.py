@@ -32,28 +32,39 @@ def require_absolute(ledger: Ledger, scope: Scope, body: Term, given: tuple[At, 
     plain = realise(plain, {p.variable: p.value for p in given if isinstance(p.variable, Random)})
     positive = [name > 0 for name, v in names.items() if not v.size and not _is_signed(scope, v)]
     inner = scope.assuming(*positive)
-    form = inner.form(plain)
-    bounded = all(map(_is_bounded, hidden)) and all(
-        n > 0 or poly.free.isdisjoint(names) for part in form for poly, n in part.factors
-    )
-    if signs.definite(inner.sign(form)) or (bounded and not any(part.kernel for part in form)):
-        return
-    terms = [form]
-    for name in names:
-        terms = [part.form * c for term in terms for part, c in forms.collect(term, name).items()]
+    terms = _terms_to_bound(inner, inner.form(plain), names)
     back: dict[Sym, Term] = {name: Random(v.symbol.name) for name, v in names.items()}
     for term in terms:
         bound = substitute(_majorant(inner, term, names), back)
-        page = ledger.page()
-        try:
-            page.evaluate(scope, conditional(page, scope, bound, (), given))
-        except Diverges:
-            if len(terms) == 1:
-                raise
-            raise CannotDerive("the mean of one of the terms does not exist") from None
-        if page.failure:
-            raise page.failure
-        ledger.conditions.update(page.conditions)
+        _require_mean(ledger, scope, bound, given, alone=len(terms) == 1)
+
+
+def _terms_to_bound(scope: Scope, form: Form, names: dict[Sym, Variable]) -> list[Form]:
+    """The body multiplied out, or nothing if it has one sign or is a bounded polynomial."""
+    polynomial = not any(part.kernel for part in form) and all(
+        n > 0 or poly.free.isdisjoint(names) for part in form for poly, n in part.factors
+    )
+    if signs.definite(scope.sign(form)) or (polynomial and all(map(_is_bounded, names.values()))):
+        return []
+    terms = [form]
+    for name in names:
+        terms = [part.form * c for term in terms for part, c in forms.collect(term, name).items()]
+    return terms
+
+
+def _require_mean(
+    ledger: Ledger, scope: Scope, body: Term, given: tuple[At, ...], *, alone: bool
+) -> None:
+    page = ledger.page()
+    try:
+        page.evaluate(scope, conditional(page, scope, body, (), given))
+    except Diverges:
+        if alone:
+            raise
+        raise CannotDerive("the mean of one of the terms does not exist") from None
+    if page.failure:
+        raise page.failure
+    ledger.conditions.update(page.conditions)
 
 
 def _is_signed(scope: Scope, variable: Variable) -> bool:

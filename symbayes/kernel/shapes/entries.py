@@ -84,20 +84,7 @@ def by_entry(scope: Scope, node: Vectorial, part: Part) -> Entries:
     held = node.skip if isinstance(node, SimplexIntegral) else ()
     indices = [scope.simplify(index) for index in held] + [e.children()[1] for e in every or ()]
     named = dict.fromkeys(indices, forms.ONE)
-    general = []
-    factors = [forms.of_poly(*factor) for factor in sorted(part.factors, key=hash)]
-    for atom, power in sorted(part.kernel, key=hash):
-        ranged = atom.term
-        if isinstance(ranged, Prod) and atom.kind == "prod" and node.var not in power.free:
-            short = scope.form(node.size - ranged.high).integer
-            if ranged.low != ONE or short is None or not 0 <= short <= MAX_END_TERMS:
-                raise unknown_factor(inner, forms.raised(atom))
-            general.append(substitute(ranged.body, {ranged.var: k}) ** inner.write(power))
-            # A product that stops early is the whole one, less its last factors.
-            ends = [substitute(general[-1], {k: node.size - back}) for back in range(short)]
-            factors += [inner.form(1 / end) for end in ends]
-        else:
-            factors.append(forms.raised(atom, power))
+    general, factors = _general_factors(scope, node, part, k)
     joint = forms.ONE
     for factor in factors:
         used = _indices(factor, node.var)
@@ -113,6 +100,28 @@ def by_entry(scope: Scope, node: Vectorial, part: Part) -> Entries:
     if any(isinstance(p, Idx) and p.base == node.var and p.index != k for p in body.walk()):
         raise unknown_factor(inner, part.form)
     return Entries(node, inner, k, None if every else body, named, joint)
+
+
+def _general_factors(
+    scope: Scope, node: Vectorial, part: Part, k: Sym
+) -> tuple[list[Term], list[Form]]:
+    """The bodies of the products over every entry, in the index k, and the other factors."""
+    inner = scope.inside(node)
+    general = []
+    factors = [forms.of_poly(*factor) for factor in sorted(part.factors, key=hash)]
+    for atom, power in sorted(part.kernel, key=hash):
+        ranged = atom.term
+        if isinstance(ranged, Prod) and atom.kind == "prod" and node.var not in power.free:
+            short = scope.form(node.size - ranged.high).integer
+            if ranged.low != ONE or short is None or not 0 <= short <= MAX_END_TERMS:
+                raise unknown_factor(inner, forms.raised(atom))
+            general.append(substitute(ranged.body, {ranged.var: k}) ** inner.write(power))
+            # A product that stops early is the whole one, less its last factors.
+            ends = [substitute(general[-1], {k: node.size - back}) for back in range(short)]
+            factors += [inner.form(1 / end) for end in ends]
+        else:
+            factors.append(forms.raised(atom, power))
+    return general, factors
 
 
 def _indices(form: Form, var: Sym) -> list[Term]:

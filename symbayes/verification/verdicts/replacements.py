@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from symbayes.derivation.closed_forms import closed_form
 from symbayes.derivation.methods import derive
+from symbayes.derivation.presentation.rearranging import size
 from symbayes.errors import SymbayesError
 from symbayes.kernel.reduction import is_open
 from symbayes.model.family import Dist
@@ -95,7 +96,3 @@ def _is_a_factor(factor: Term, quantity: Term, whole: int) -> bool:
             return False
     numbers = [part.value for part in factor.walk() if isinstance(part, Num)]
     return 2 * size(factor) <= whole and all(abs(x) < 100 for x in numbers)
-
-
-def size(term: Term) -> int:
-    return sum(1 for _ in term.walk())
