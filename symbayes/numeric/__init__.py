@@ -10,7 +10,7 @@ from symbayes.numeric.inputs import dependencies
 from symbayes.numeric.probability import statistics  # noqa: F401  (so does this)
 from symbayes.numeric.sampling.choices import Kind
 from symbayes.numeric.sampling.drawing import points
-from symbayes.numeric.values import MOST_DIGITS, Exact, Point, Site, exact, holds, value
+from symbayes.numeric.values import MOST_DIGITS, Exact, NearZero, Point, Site, exact, holds, value
 
 __all__ = [
     "MOST_DIGITS",
@@ -18,6 +18,7 @@ __all__ = [
     "Diverges",
     "Exact",
     "Kind",
+    "NearZero",
     "Point",
     "Site",
     "Undefined",

@@ -33,7 +33,7 @@ _Result = TypeVar("_Result")
 MOST_DIGITS = 1000
 GUARD = 16
 """Bits beyond those asked for, which cover what the estimates of error leave out."""
-_ZERO_BITS = 180
+_ZERO_BITS, _BITS_TO_TELL_FROM_ZERO = 180, 8192
 _MOST_BITS, _MOST_BITS_OF_QUADRATURE = 200_000, 8_000
 
 
@@ -51,6 +51,13 @@ class Short(Coarse):
     def __init__(self, goal: int) -> None:
         super().__init__("too many digits cancel")
         self.goal = goal
+
+
+class NearZero(CannotEvaluate):
+    def __init__(self, error: int) -> None:
+        super().__init__(
+            f"the value cannot be told from 0: it is within 1e{error * 301 // 1000 + 1} of it"
+        )
 
 
 class Site:
@@ -141,13 +148,16 @@ def export(found: Value, wanted: int) -> Any:
     return mp.make_mpf(fzero if vanishes(found) else mpf_pos(as_mpmath(as_arb(found)), wanted, "n"))
 
 
-def value(term: Term, model: Model, point: Point | None = None, digits: int = 50) -> Any:
+def value(
+    term: Term, model: Model, point: Point | None = None, digits: int = 50, *, strict: bool = False
+) -> Any:
     """The value as an mpf, or a tuple of them, from the densities alone.
 
     It raises `CannotEvaluate` if it cannot vouch for every digit, and `DoesNotExist` if there is
     certainly no value: `Undefined` at a pole or a negative base, `Diverges` for an integral.
+    A number that stays too small to be told from 0 is 0, unless `strict` asks for `NearZero`.
     """
-    return _value(model.resolve(term), Site(model, point or {}), bits(digits))
+    return _value(model.resolve(term), Site(model, point or {}), bits(digits), strict)
 
 
 def holds(resolved: Term, model: Model, point: Point | None = None) -> bool:
@@ -165,7 +175,7 @@ def exact(term: Term) -> Exact | None:
     return as_fractions(found) if all(type(x) is Q for x in flat(found)) else None
 
 
-def _value(resolved: Term, site: Site, wanted: int) -> Any:
+def _value(resolved: Term, site: Site, wanted: int, strict: bool = False) -> Any:
     # Powers of a large or a long input can cancel, as in the central moments of a narrow law.
     depth = wanted + min(12 * max(site.height, _height([resolved])), 1600)
 
@@ -177,6 +187,10 @@ def _value(resolved: Term, site: Site, wanted: int) -> Any:
             require(max(wanted + max(depth, _ZERO_BITS), work.absorbed + 48))
         if blurs and max(blurs) > -depth:
             require(work.goal + max(blurs) + depth + 16)
+        if strict and not work.costly and (blurs or (work.guessed and 0 in flat(found))):
+            require(min(4 * work.goal, _BITS_TO_TELL_FROM_ZERO))
+        if strict and blurs:
+            raise NearZero(max(blurs))
         return export(found, wanted)
 
     return site.attempt(run, wanted + 8)

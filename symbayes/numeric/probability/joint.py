@@ -122,7 +122,7 @@ class Joint:
 
     def is_iterated(self, body: Value) -> bool:
         """Whether the total of the body runs over more than one variable."""
-        regions = [draw.region for draw in self._needed((body, *self.zeros)) if draw.region]
+        regions = [draw.region for draw in self.needed_by((body, *self.zeros)) if draw.region]
         return sum(len(region.entries) for region in regions) > 1
 
     def total(self, body: Value = UNIT, zeros: Sequence[Value] = ()) -> Value:
@@ -130,7 +130,7 @@ class Joint:
         zeros = [*self.zeros, *zeros]
         groups: dict[frozenset[_Draw], list[Value]] = {}
         for term in summands(expand(body, self._spans_draws, 60)):
-            groups.setdefault(self._needed((term, *zeros)), []).append(term)
+            groups.setdefault(self.needed_by((term, *zeros)), []).append(term)
 
         def over(needed: frozenset[_Draw], terms: Value) -> Value:
             draws = [draw for draw in self.draws if draw in needed]
@@ -156,7 +156,7 @@ class Joint:
     def _spans_draws(self, base: Form) -> bool:
         return len({id(self.owner[v]) for v in base.variables if v in self.owner}) > 1
 
-    def _needed(self, values: Value) -> frozenset[_Draw]:
+    def needed_by(self, values: Value) -> frozenset[_Draw]:
         used = set(variables(values))
         needed = []
         for draw in reversed(self.draws):
