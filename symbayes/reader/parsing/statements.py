@@ -10,6 +10,7 @@ from symbayes.reader import syntax as s
 from symbayes.reader.macros import Macros
 from symbayes.reader.parsing.lexer import tokenize
 from symbayes.reader.parsing.parser import Parser
+from symbayes.reader.parsing.problems import gathered
 from symbayes.reader.parsing.stack import deep_stack
 from symbayes.reader.spans import PastLimit, ReadError, Span
 from symbayes.reader.tokens import Token, is_letter
@@ -103,7 +104,7 @@ def _statements(tokens: Tokens, remarks: list[Span]) -> tuple[s.Statement, ...]:
             for part in _by_commas(_mark_conditions(clause)):
                 found.append(_statement(part, joint))
                 joint = joint if joint in ("if", "where") else ","
-    return tuple(found)
+    return gathered(tuple(found))
 
 
 def _without_columns(line: Tokens, remarks: list[Span], continues: bool) -> Tokens:
