@@ -9,9 +9,10 @@ from typing import cast
 
 from symbayes.budget import tick
 from symbayes.errors import CannotDerive, ModelError, TooLarge
+from symbayes.model import hypotheses
 from symbayes.model.family import Dist
 from symbayes.model.hooks import PROVIDED
-from symbayes.model.quantities import QUANTITIES, At, Law, Prob, Random, randoms
+from symbayes.model.quantities import QUANTITIES, At, Chance, Label, Law, Named, Prob, Random, Stat, by_means, randoms, realise
 from symbayes.model.substitution import entry, fresh, substitute, write_out
 from symbayes.model.supports import Counts, Simplex
 from symbayes.model.terms import (
@@ -20,6 +21,7 @@ from symbayes.model.terms import (
     Each,
     Idx,
     Prod,
+    Relation,
     Seq,
     Sum,
     Sym,
@@ -33,7 +35,7 @@ from symbayes.model.terms import (
 # What a definition may grow to, once the definitions that it uses are written out in it.
 _MOST_NODES = 5000
 _MOST_DEPTH = 80
-_UNCONDITIONAL = {"declared", "sizes", "_meanings", "_values", "_resolved", "_stated"}
+_UNCONDITIONAL = {"declared", "sizes", "_meanings", "_values", "_resolved", "_stated", "_own"}
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,9 @@ class Variable:
     With a `count`, the symbol is a vector of that many conditionally independent draws, and
     `dist` may mention their `index`, as in yᵢ ~ Poisson(λ xᵢ). That plate may lie within `outer`
     ones, outermost first: see `Variable.on` and `plates`.
+
+    Variables that are stated `jointly`, as by p(a, b) ∝ g(a, b), each list them all. Their `dist`s
+    are then only factors, whose product is the joint density up to a constant.
     """
 
     symbol: Sym
@@ -61,6 +66,7 @@ class Variable:
     count: Term | None = None
     index: Sym | None = None
     outer: tuple[Plate, ...] = ()
+    jointly: tuple[Sym, ...] = ()
 
     def __post_init__(self) -> None:
         if not isinstance(self.dist, Dist):
@@ -165,6 +171,21 @@ class Definition:
         self.__dict__.update(symbol=term(self.symbol), value=term(self.value))
 
 
+@dataclass(frozen=True)
+class Hypothesis:
+    """One of several rivals, of which exactly one holds. Its prior probability is `chance`.
+
+    Under it, its `variables` take the place of the model's of the same names, symbols have its
+    `values`, and its `events` hold.
+    """
+
+    label: Label
+    chance: Term
+    variables: tuple[Variable, ...] = ()
+    values: tuple[Definition, ...] = ()
+    events: tuple[Relation, ...] = ()
+
+
 @dataclass(frozen=True, repr=False)
 class Model:
     """All that is assumed.
@@ -177,6 +198,8 @@ class Model:
     - `conditions` are `Relation`s, `Whole`s and `Each`es about parameters and values. An equality
       here is a constraint, such as Σ ρₖ = 1.
     - `equations` still have to be solved for their unknowns: E[X] = 1/2, λ | y ~ Gamma(aₙ, bₙ).
+    - `hypotheses` each change some of this. A variable that only they declare is among `variables`
+      too, as the first of them has it.
     """
 
     variables: tuple[Variable, ...] = ()
@@ -184,6 +207,7 @@ class Model:
     observed: tuple[Definition, ...] = ()
     conditions: tuple[Term, ...] = ()
     equations: tuple[Term, ...] = ()
+    hypotheses: tuple[Hypothesis, ...] = ()
 
     def __post_init__(self) -> None:
         for name in ("conditions", "equations"):
@@ -215,7 +239,90 @@ class Model:
     @lazy
     def declared(self) -> dict[str, Variable]:
         """The variables by name, with the definitions in their distributions written out."""
+        return self._own | self._branches[1] if self.hypotheses else self._own
+
+    @lazy
+    def _own(self) -> dict[str, Variable]:
         return {v.symbol.name: v.written_out(self._meanings) for v in self.variables}
+
+    def under(self, label: Label) -> Model:
+        """The model in which this hypothesis is sure, so that its label conditions on no more."""
+        rival = next(one for one in self.hypotheses if one.label == label)
+        fixed = {value.symbol for value in rival.values}
+        own = {v.symbol: v for v in (*self.variables, *rival.variables) if v.symbol not in fixed}
+        uses = {s: [p for p in own if p in self.expand(v.dist).free] for s, v in own.items()}
+        return replace(
+            self,
+            variables=tuple([own[symbol] for symbol in TopologicalSorter(uses).static_order()]),
+            definitions=(*self.definitions, *rival.values),
+            hypotheses=(Hypothesis(label, term(1), events=rival.events),),
+        )
+
+    @lazy
+    def _branches(self) -> tuple[list[hypotheses.Branch], dict[str, Variable]]:
+        """Each hypothesis in resolved terms, and the copies of variables that they speak of."""
+        branches, copies, random = [], {}, frozenset(self._own)
+        restated = {v.symbol for one in self.hypotheses for v in one.variables}
+        for rival in self.hypotheses:
+            inner, label = self.under(rival.label), rival.label
+            values = {value.symbol: inner.expand(value.symbol) for value in rival.values}
+            names: dict[Sym, Term] = {}
+            for v in inner._own.values() if rival.variables or values else ():
+                names[v.symbol] = symbol = Sym(hypotheses.copy_name(v.symbol.name, label))
+                dist = cast(Dist, substitute(v.dist, names))
+                if v.symbol not in restated and hypotheses.is_scale_free(dist):
+                    # All the hypotheses share this improper prior, so its constant cancels.
+                    dist = replace(dist, family=replace(dist.family, normalised=True))
+                partners = tuple([Sym(hypotheses.copy_name(s.name, label)) for s in v.jointly])
+                copies[symbol.name] = replace(v, symbol=symbol, dist=dist, jointly=partners)
+            fixed = {s: self._random(value, random) for s, value in values.items()}
+            moved: dict[Random, Term] = {Random(s.name): Random(n.name) for s, n in names.items()}  # type: ignore[attr-defined]
+            moved |= {Random(s.name): realise(value, moved) for s, value in fixed.items()}
+            events = cast(
+                tuple[Relation, ...],
+                tuple([self._random(self.expand(one), random) for one in rival.events]),
+            )
+            chance = Chance(events) if rival.chance.has(Chance) else self.expand(rival.chance)
+            parameters = {s: value for s, value in values.items() if s.name not in random}
+            branches.append(hypotheses.Branch(label, moved, parameters, events, chance))
+        return branches, copies
+
+    @staticmethod
+    def _random(term: Term, names: frozenset[str]) -> Term:
+        return substitute(term, {s: Random(s.name) for s in term.free if s.name in names})
+
+    def is_disputed(self, quantity: hypotheses.Quantity) -> bool:
+        """Whether a resolved quantity that names no hypothesis is not the same under them all."""
+        changed = {x.symbol for one in self.hypotheses for x in (*one.variables, *one.values)}
+        places = (*quantity.given, *(quantity.of if isinstance(quantity, Prob) else ()))
+        known = {Sym(p.variable.name) for p in quantity.given if isinstance(p.variable, Random)}
+        parts = [p.variable for p in places] + [c for c in quantity.children() if c not in places]
+        used = self.ancestry([found.name for part in parts for found in randoms(part)])
+        return any((changed - known) & {v.symbol, *v.dist.free} for v in used)
+
+    def _by_hypothesis(self, quantity: hypotheses.Quantity) -> Term:
+        """A resolved quantity without its labels."""
+        branches = {one.label: one for one in self._branches[0]}
+        given = hypotheses.labels_in(quantity.given)
+        asked = hypotheses.labels_in(quantity.of) if isinstance(quantity, Prob) else []
+        if len(given) + len(asked) > 1 or not branches.keys() >= {*given, *asked}:
+            raise ModelError("a quantity can be about one of the model's hypotheses at a time")
+        if given:
+            return hypotheses.under(quantity, branches[given[0]])
+        if asked and isinstance(quantity, Prob):
+            own = branches[asked[0]]
+            chance = hypotheses.chance_of(own, quantity.given, [*branches.values()])
+            rest = tuple([place for place in quantity.of if place != own.place])
+            return chance * hypotheses.under(replace(quantity, of=rest), own) if rest else chance
+        if not self.is_disputed(quantity):
+            return quantity
+        if isinstance(quantity, Stat) and (defined := by_means(quantity)) is not None:
+            return self._each_by_hypothesis(defined)
+        return hypotheses.averaged(quantity, [*branches.values()])
+
+    def _each_by_hypothesis(self, term: Term) -> Term:
+        term = term.map(self._each_by_hypothesis)
+        return self._by_hypothesis(term) if isinstance(term, QUANTITIES) else term
 
     @lazy
     def random(self) -> dict[str, Variable]:
@@ -255,6 +362,15 @@ class Model:
         for name in reversed(self.declared):
             if name in wanted:
                 wanted.update(self.parents(name))
+        # A factor of a joint density says something of each variable in it.
+        tied = {
+            name
+            for name, v in self.declared.items()
+            if v.jointly and name not in wanted
+            if any(other.name in wanted for other in v.dist.free.intersection(v.jointly))
+        }
+        if tied:
+            return self.ancestry(wanted | tied)
         return [variable for name, variable in self.declared.items() if name in wanted]
 
     def expand(self, term: Term) -> Term:
@@ -282,9 +398,10 @@ class Model:
 
     @lazy
     def _stated(self) -> list[Term]:
-        return [
-            self.resolve(x) for variable in self.declared.values() for x in variable.assumptions()
-        ]
+        facts = [fact for variable in self._own.values() for fact in variable.assumptions()]
+        for variable in (v for one in self.hypotheses for v in one.variables):
+            facts += [fact for fact in variable.assumptions() if variable.symbol not in fact.free]
+        return [self.resolve(fact) for fact in facts]
 
     @lazy
     def assumptions(self) -> tuple[Term, ...]:
@@ -306,8 +423,10 @@ class Model:
             return term
         if isinstance(term, Sym):
             return Random(term.name) if term.name in random else term
+        if isinstance(term, Named):
+            return self._mark(term.meaning, random)
         if isinstance(term, QUANTITIES):
-            inner = frozenset(self.declared)
+            inner = frozenset(self._own)
 
             def mark(part: Term) -> Term:
                 if isinstance(part, At):
@@ -316,9 +435,10 @@ class Model:
                 return self._mark(part, random if isinstance(part, Law | Dist) else inner)
 
             marked = term.map(mark)
-            if isinstance(marked, Prob) and not all(randoms(p.variable) for p in marked.of):
+            if isinstance(marked, Prob) and not all(map(_is_uncertain, marked.of)):
                 raise ModelError("a density is asked of something that has no distribution")
-            return replace(marked, given=tuple(filter(_conditions_something, marked.given)))
+            marked = replace(marked, given=tuple(filter(_conditions_something, marked.given)))
+            return self._by_hypothesis(marked) if self.hypotheses or marked.has(Label) else marked
         if isinstance(term, Binder) and term.var.name in random:
             limits = term.map(lambda child: self._mark(child, random))
             return replace(
@@ -347,8 +467,12 @@ def summed_lengths(terms: Iterable[Term]) -> dict[str, Term]:
     return found
 
 
+def _is_uncertain(place: At) -> bool:
+    return isinstance(place.variable, Label) or bool(randoms(place.variable))
+
+
 def _conditions_something(place: At) -> bool:
-    if randoms(place.variable):
+    if _is_uncertain(place):
         return True
     if place.variable != place.value:
         raise ModelError("only a random variable can be set to a value after a conditioning bar")

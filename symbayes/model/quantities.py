@@ -11,7 +11,7 @@ what gives E[E[X | p]] its meaning.
 
 from symbayes.model import functions as f
 from symbayes.model.substitution import entry
-from symbayes.model.terms import Idx, Operand, Relation, Term, node, term
+from symbayes.model.terms import ONE, Binder, Idx, Operand, Relation, Sym, Term, node, term
 
 
 @node
@@ -22,11 +22,19 @@ class Random(Term):
 
 
 @node
+class Label(Term):
+    """The name of a hypothesis or a model, such as H₀. `At(label, label)` says that it holds."""
+
+    name: str
+
+
+@node
 class At(Term):
     """That `variable` takes `value`: "X = x", or just "y" when the two are the same term.
 
     The variable is a symbol, an entry such as θⱼ, or a function of these such as log θ or Σ yᵢ.
-    The symbol of a vector, or of n observations, stands for all its entries.
+    The symbol of a vector, or of n observations, stands for all its entries. It may also be an
+    inequality, whose value 1 says that it holds: see `event`.
     """
 
     variable: Term
@@ -70,6 +78,33 @@ class Law(Term):
     given: tuple[At, ...] = ()
 
 
+@node
+class Named(Term):
+    """A quantity that is defined through others, such as Fisher's information I(θ).
+
+    It prints as `head(args)`, and `Model.resolve` puts its `meaning` in its place.
+    """
+
+    head: str
+    args: tuple[Term, ...]
+    meaning: Term
+
+
+@node
+class ArgMin(Binder):
+    """The one value of `var` in the support `over` at which the body is least, or `greatest`."""
+
+    over: Term
+    greatest: bool = False
+
+
+@node
+class Largest(Binder):
+    """The largest of the values of `body` for `var` = 1, …, `size`. See `largest`."""
+
+    size: Term
+
+
 QUANTITIES = (Stat, Prob, Chance, Law)
 
 STATISTICS = {
@@ -95,6 +130,21 @@ STATISTICS = {
 def at(*items: Term) -> tuple[At, ...]:
     """Conditions, where a bare variable takes the value of the same name."""
     return tuple([item if isinstance(item, At) else At(item, item) for item in map(term, items)])
+
+
+def event(inequality: Relation) -> At:
+    """The condition that an inequality holds, as in θ | y > c. Of n draws, it holds of each."""
+    return At(inequality, ONE)
+
+
+def events_in(given: tuple[At, ...]) -> tuple[Relation, ...]:
+    return tuple([place.variable for place in given if isinstance(place.variable, Relation)])
+
+
+def largest(vector: Term, size: Term) -> Largest:
+    """max(y₁, …, yₙ), always with the same index, so that two of them compare equal."""
+    index = Sym("#i")
+    return Largest(entry(vector, index), index, size)
 
 
 def stat(name: str, *args: Operand, given: tuple[Term, ...] = ()) -> Stat:
@@ -165,3 +215,8 @@ def realise(resolved: Term, values: dict[Random, Term]) -> Term:
     if isinstance(resolved, Idx):
         return entry(realise(resolved.base, values), realise(resolved.index, values))
     return resolved.map(lambda child: realise(child, values))
+
+
+def with_given(resolved: Term, given: tuple[At, ...]) -> Term:
+    """A function of random variables, with the values of those that are given whole."""
+    return realise(resolved, {p.variable: p.value for p in given if isinstance(p.variable, Random)})

@@ -2,14 +2,19 @@
 
 from symbayes.model.model import Model, Variable
 from symbayes.model.quantities import Law, Prob, at
-from symbayes.model.terms import Each, Relation, Sym, Term, equals
+from symbayes.model.terms import ONE, Each, Relation, Term, equals, mul
 from symbayes.printing import latex, text
 from symbayes.printing.phrases import merged
 
 
 def declaration(model: Model, variable: Variable) -> Relation:
     """The distribution of a variable, or of one of its draws, given its parents."""
-    parents = at(*map(Sym, model.parents(variable.symbol.name)))
+    free = model.expand(variable.dist).free
+    parents = at(*[v.symbol for v in model.variables if v.symbol in free])
+    if variable.jointly:
+        own = [v for v in model.variables if v.symbol in variable.jointly]
+        product = mul(*[x for v in own if (x := v.dist.density(v.symbol)) != ONE])
+        return Relation("∝", Prob(at(*variable.jointly)), product)
     subject = variable.one_draw
     family = variable.dist.family
     if family.name:
@@ -25,7 +30,7 @@ def _on_plates(statement: Term, variable: Variable) -> Term:
 
 
 def statements(model: Model) -> list[Term]:
-    declared = [_on_plates(declaration(model, v), v) for v in model.variables]
+    declared = dict.fromkeys(_on_plates(declaration(model, v), v) for v in model.variables)
     defined = [equals(d.symbol, d.value) for d in (*model.definitions, *model.observed)]
     return [*declared, *defined, *model.equations, *merged(model.conditions)]
 

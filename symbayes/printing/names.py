@@ -131,7 +131,15 @@ def _in_alphabet(letter: str, font: str) -> str:
 
 @lru_cache(maxsize=1024)
 def parse(name: str) -> Name:
-    """Take apart `alpha_0`, `thetahat`, `a1`, `α₀` or `\\hat{\\theta}`."""
+    """Take apart `alpha_0`, `thetahat`, `a1`, `α₀` or `\\hat{\\theta}`.
+
+    No reader knows the package's own names. So the copy `theta@H_1` is θ, the stand-in `#alpha`
+    is α, and one such as `#point` is a plain t.
+    """
+    name = name.partition("@")[0] or name
+    if name.startswith("#"):
+        own = parse(name[1:] or "t")
+        return own if own.letter in GREEK or (len(own.letter) == 1 and own.is_letters) else Name("t")
     if square := re.fullmatch(r"(.+?)(\^2|\^\{2\}|\*\*2|²)", name.strip()):
         return replace(parse(square[1]), squared=True)
     name = _DECORATED.sub(lambda m: m[2] + _COMMANDS[m[1]], name.strip())

@@ -1,7 +1,7 @@
 """Sums, products, integrals, limits and derivatives."""
 
 from symbayes.model import terms as t
-from symbayes.model.quantities import QUANTITIES
+from symbayes.model.quantities import QUANTITIES, ArgMin
 from symbayes.model.terms import Term
 from symbayes.printing.typesetter import Typesetter
 
@@ -47,6 +47,9 @@ def operator(show: Typesetter, term: t.Binder | t.Deriv) -> tuple[str, str]:
             return show.scripts(show.sign("∑"), f"{parts} = {small(total)}") + " ", ""
         case t.Limit(_, _, to):
             return show.scripts(show.word("lim"), f"{var} {show.sign('→')} {small(to)}") + " ", ""
+        case ArgMin(greatest=greatest):
+            which = show.scripts(show.word("max" if greatest else "min"), var)
+            return f"{show.word('arg')} {which} ", ""
         case t.Deriv():
             return differential(show, term) + " ", ""
     # The checker's own binders, such as a mean over n draws, appear only in messages.

@@ -54,13 +54,22 @@ def quantity(show: Typesetter, term: Term) -> str:
     match term:
         case q.At(t.Sym(name), t.Sym(same)) if name == same == show.notation.data:
             return show.name(DATA)
+        case q.At(t.Relation() as inequality):
+            return show(inequality)
+        case q.Label(name):
+            return show(t.Sym(name))
+        case q.Named():
+            return _named(show, term)
         case q.At(variable, value):
             left, right = show(variable), show(value)
             return left if left == right else f"{left} = {right}"
+        case q.Law(t.Vec(items), given) if given:
+            return _conditioned(show, show.listed(items), given)
         case q.Law(of, given):
             return _conditioned(show, show(of), given)
         case q.Prob(of, given):
-            return show.notation.density + show.fence(
+            is_chance = all(isinstance(place.variable, q.Label) for place in of)
+            return ("P" if is_chance else show.notation.density) + show.fence(
                 _conditioned(show, show.listed(of), given), "()", [term]
             )
         case q.Chance(event, given):
@@ -68,6 +77,14 @@ def quantity(show: Typesetter, term: Term) -> str:
         case q.Stat():
             return _statistic(show, term)
     return general(show, term)
+
+
+def _named(show: Typesetter, term: q.Named) -> str:
+    """I(θ) or Jeffreys(θ). With no arguments, the head is the name of a symbol."""
+    if not term.args:
+        return show(t.Sym(term.head))
+    head = term.head if len(term.head) == 1 else show.word(term.head)
+    return head + show.fence(show.listed(term.args), "()", term.args)
 
 
 def _event(show: Typesetter, event: tuple[t.Relation, ...]) -> str:

@@ -13,6 +13,7 @@ from symbayes.kernel.algebra.assumptions import Assumptions
 from symbayes.kernel.algebra.forms import Form, Part
 from symbayes.kernel.algebra.polynomials import Atom, Monomial, Poly
 from symbayes.kernel.algebra.signs import ANY, NOT_NEGATIVE, NOT_ZERO, POSITIVE, Row
+from symbayes.model.quantities import Largest
 from symbayes.model.substitution import substitute
 from symbayes.model.terms import (
     ONE,
@@ -252,6 +253,12 @@ class Facts:
                 return NOT_NEGATIVE
             case "entry":
                 self._instantiate(atom)
+            case "min":
+                self._bound_minimum(atom)
+                return POSITIVE if all(self.sign(a) == POSITIVE for a in atom.args) else ANY
+            case "opaque" if isinstance(entries := atom.term, Largest):
+                each = Each(entries.body > 0, entries.var, entries.size)
+                return POSITIVE if self.scope.holds(each) else ANY
             case "base":
                 return self.sign(atom.args[0])
             case "floor":
@@ -266,6 +273,12 @@ class Facts:
             case "sum" | "prod":
                 return self._once(atom, lambda: self._indexed_sign(atom))
         return ANY
+
+    def _bound_minimum(self, atom: Atom) -> None:
+        if atom not in self._tried:
+            self._tried.add(atom)
+            for argument in atom.args:
+                self._add_sign(argument - forms.raised(atom), NOT_NEGATIVE)
 
     def _indexed_sign(self, atom: Atom) -> int:
         term = atom.term

@@ -18,10 +18,10 @@ from symbayes.kernel.shapes.inversion import invert
 from symbayes.kernel.shapes.joint import conditional, is_plain, support_of
 from symbayes.model import functions as f
 from symbayes.model.family import Density, Dist, same_distribution
-from symbayes.model.quantities import At, Chance, Law, Prob, Random, Stat, by_means, randoms
+from symbayes.model.quantities import At, Chance, Law, Prob, Random, Stat, by_means, randoms, with_given
 from symbayes.model.substitution import fresh, substitute
 from symbayes.model.supports import Integers, Interval
-from symbayes.model.terms import INF, NEG_INF, ONE, ZERO, Idx, Seq, Sym, Term, Vec, Whole
+from symbayes.model.terms import INF, NEG_INF, ONE, ZERO, Idx, Relation, Seq, Sym, Term, Vec, Whole
 from symbayes.printing import text
 
 
@@ -65,7 +65,7 @@ def of_quantity(ledger: Ledger, scope: Scope, quantity: Stat | Prob | Chance) ->
         if not randoms(place.variable):
             raise CannotDerive(f"{text(place.variable)} is not a random variable")
     for place in quantity.given:
-        if not is_plain(place.variable):
+        if not is_plain(place.variable) and not isinstance(place.variable, Relation):
             return change_of_variable.given_function(ledger, scope, quantity, place)
     if isinstance(quantity, Chance):
         return _chance(ledger, scope, quantity)
@@ -73,7 +73,13 @@ def of_quantity(ledger: Ledger, scope: Scope, quantity: Stat | Prob | Chance) ->
         return _statistic(ledger, scope, quantity)
     for place in quantity.of:
         if not is_plain(place.variable):
-            return change_of_variable.density_of_function(ledger, scope, quantity, place)
+            known = At(with_given(place.variable, quantity.given), place.value)
+            of = tuple([known if other is place else other for other in quantity.of])
+            if not randoms(known.variable):
+                raise CannotDerive(f"{text(place.variable)} is fixed by what is given")
+            return change_of_variable.density_of_function(
+                ledger, scope, replace(quantity, of=of), known
+            )
     return conditional(ledger, scope, ONE, quantity.of, quantity.given)
 
 

@@ -8,12 +8,13 @@ from symbayes.errors import CannotDerive
 from symbayes.kernel.algebra import Scope
 from symbayes.kernel.lemma import Ledger
 from symbayes.kernel.shapes.entries import Draws, Held
+from symbayes.kernel.shapes.limits import Limits
 from symbayes.model import functions as f
 from symbayes.model.family import Density, Dist
 from symbayes.model.model import Model, Variable
-from symbayes.model.quantities import At, Random, randoms, realise
+from symbayes.model.quantities import At, Random, events_in, randoms, realise
 from symbayes.model.substitution import entry, fresh, substitute
-from symbayes.model.supports import UNIT, Counts, Integers, Simplex, Support
+from symbayes.model.supports import POSITIVE, REAL, UNIT, Counts, Integers, Simplex, Support
 from symbayes.model.terms import (
     ONE,
     ZERO,
@@ -93,49 +94,79 @@ def conditional(
     ledger: Ledger, scope: Scope, body: Term, of: tuple[At, ...], given: tuple[At, ...]
 ) -> Term:
     """The mean of `body` times the density at `of`, given the other values. All must be plain."""
+    events = events_in(given)
+    given = tuple([place for place in given if place.variable not in events])
     model, known, fixed = ledger.model, _Values.of(given), _Values.of((*given, *of))
     for entries in fixed.entries.values():
         for i, j in combinations(entries, 2):
             scope = ledger.require(scope, Relation("≠", i, j))
     focus = [found.name for part in (body, *(p.variable for p in of)) for found in randoms(part)]
-    variables = _linked(model, focus, known)
+    variables = _lines_last(model, _linked(model, focus, known, events))
+    events = tuple(one for one in events if _is_about(one, variables))
     improper = [
         v for v in variables if not v.dist.family.normalised and v.symbol.name not in known.whole
     ]
-    if any(set(model.parents(v.symbol.name)) - set(known.whole) for v in improper):
+    conditionals = [v for v in improper if not v.jointly]
+    if any(set(model.parents(v.symbol.name)) - set(known.whole) for v in conditionals):
         raise CannotDerive("a density known only up to a factor cannot have unknown parents")
-    above = _nested(model, scope, variables, body, fixed)
+    above = _nested(ledger, scope, variables, body, fixed, events)
     evidence = [v.symbol.name for v in variables if v.symbol.name in known.names() or v in improper]
+    evidence += [found.name for one in events for found in randoms(one)]
     if not evidence:
         return above
     needed = model.ancestry(evidence)
-    return Div(above, _nested(model, scope, [v for v in variables if v in needed], ONE, known))
+    below = _nested(ledger, scope, [v for v in variables if v in needed], ONE, known, events)
+    return Div(above, below)
 
 
-def _linked(model: Model, focus: list[str], known: _Values) -> list[Variable]:
+def _is_about(event: Relation, variables: list[Variable]) -> bool:
+    return any(Random(v.symbol.name) in randoms(event) for v in variables)
+
+
+def _lines_last(model: Model, variables: list[Variable]) -> list[Variable]:
+    """Parents first, and else variances before means, whose Gaussian integrals are the easier."""
+    spreads = model.ancestry(
+        [v.symbol.name for v in variables if v.dist.support == POSITIVE and not v.count]
+    )
+    if not any(v.dist.support == REAL and not v.dist.family.name for v in variables):
+        return variables
+    return sorted(variables, key=lambda v: v not in spreads)
+
+
+def _linked(
+    model: Model, focus: list[str], known: _Values, events: tuple[Relation, ...]
+) -> list[Variable]:
     """The variables whose densities do not cancel: those joined to the focus through unknowns."""
-    candidates = model.ancestry([*focus, *known.names()])
+    tied = [{found.name for found in randoms(one)} for one in events]
+    candidates = model.ancestry([*focus, *known.names(), *[name for one in tied for name in one]])
     touches = {
         v.symbol.name: {v.symbol.name, *model.parents(v.symbol.name)} - set(known.whole)
         for v in candidates
     }
     reached = set(focus) - set(known.whole)
     for _ in candidates:
-        reached = reached.union(*[names for names in touches.values() if names & reached])
+        groups = (*touches.values(), *[names - set(known.whole) for names in tied])
+        reached = reached.union(*[names for names in groups if names & reached])
     return [v for v in candidates if touches[v.symbol.name] & reached]
 
 
 def _nested(
-    model: Model, scope: Scope, variables: list[Variable], body: Term, fixed: _Values
+    ledger: Ledger,
+    scope: Scope,
+    variables: list[Variable],
+    body: Term,
+    fixed: _Values,
+    events: tuple[Relation, ...],
 ) -> Term:
-    """Integrate over the variables that are not fixed, children innermost."""
-    values = dict(fixed.whole)
+    """Integrate over the variables that are not fixed, children innermost, where `events` hold."""
+    model, values = ledger.model, dict(fixed.whole)
+    limits = Limits(ledger, scope, variables, fixed.whole, events)
     stated = [*values.values()]
     for name, seen in fixed.entries.items():
         # The values of held entries stay outside their integral, so they may share its name.
         apart = len(fixed.entries) == 1 and isinstance(model.random[name].dist.support, Simplex)
         stated += [*seen, *(v for j, v in seen.items() if not (apart and v == Sym(name)[j]))]
-    taken = set(body.free).union(*[value.free for value in stated])
+    taken = set(body.free).union(*[value.free for value in (*stated, *events)])
     parameters = frozenset[Sym]().union(*[v.dist.free - {v.index} for v in variables])
     if (parameters - {Sym(name) for name in model.random}) & scope.bound:
         raise CannotDerive(
@@ -157,17 +188,24 @@ def _nested(
         binder.var in taken - parameters for binder in body.walk() if isinstance(binder, Binder)
     ):
         body = _unshadowed(body, taken)
-    found = realise(body, {Random(name): value for name, value in values.items()})
+    found = mul(*([] if body == ONE else [body]), *limits.indicators)
+    found = realise(found, {Random(name): value for name, value in values.items()})
     for v in reversed(variables):
         name, var = v.symbol.name, values[v.symbol.name]
         entries = fixed.entries.get(name)
         if v.count:
             i = v.index if v.index and v.index not in taken - parameters else fresh(taken, "i")
             laws = cast(Seq, substitute(Seq(v.draw(i), i, v.count), parents))
-            found = _plate(found, laws, var, entries, observed=name in fixed.whole)
+            if name in limits.censored:
+                found = limits.all_within(found, v, laws, var)
+            elif name in limits.inside:
+                found = mul(found, Prod(laws.body.density(entry(var, i)), i, ONE, v.count))  # type: ignore[attr-defined]
+            else:
+                found = _plate(found, laws, var, entries, observed=name in fixed.whole)
             continue
         dist = cast(Dist, substitute(v.dist, parents))
-        found = Density(dist, var) if found == ONE else mul(found, Density(dist, var))
+        own = dist.density(var) if name in limits.inside else Density(dist, var)
+        found = own if found == ONE else mul(found, own)
         if entries and isinstance(dist.support, Counts):
             picks = [f.delta(entry(var, index), seen) for index, seen in entries.items()]
             found = dist.support.total(mul(*picks, found), cast(Sym, var))
@@ -177,7 +215,7 @@ def _nested(
             skipping = SimplexIntegral(found, cast(Sym, var), dist.support.size, tuple(entries))
             found = Held(skipping, skipping.var, Vec(tuple(entries.values())))
         elif name not in fixed.whole:
-            found = dist.support.total(found, cast(Sym, var))
+            found = limits.narrowed(name, dist.support).total(found, cast(Sym, var))
     return found
 
 

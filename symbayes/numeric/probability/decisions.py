@@ -1,0 +1,37 @@
+"""The meaning of arg min and arg max over one variable, and of a vector's largest entry."""
+
+from functools import reduce
+
+from symbayes.errors import CannotEvaluate
+from symbayes.model.family import by_formula
+from symbayes.model.quantities import ArgMin, Largest
+from symbayes.model.supports import Support
+from symbayes.model.terms import ONE, Seq
+from symbayes.numeric.arithmetic.balls import UNIT
+from symbayes.numeric.formulas import functions as f
+from symbayes.numeric.formulas.forms import Value
+from symbayes.numeric.formulas.operations import bounds, exp, mul
+from symbayes.numeric.interpreter import Scope, evaluate, meaning, scalar
+from symbayes.numeric.probability.densities import Member
+from symbayes.numeric.summaries.marginal import Marginal
+from symbayes.numeric.summaries.modes import mode
+
+
+@meaning.register
+def _arg_min(term: ArgMin, scope: Scope) -> Value:
+    """The mode of a height that falls as the body rises, or the reverse."""
+    assert isinstance(term.over, Support)
+    region = Member(by_formula(term.var, ONE, term.over), scope).stated_region()
+    body = scalar(term.body, scope.varying(term.var, region.value))
+    if not term.greatest or bounds(body)[0] < 0:
+        body = exp(body if term.greatest else mul(-UNIT, body))
+    try:
+        return mode(Marginal(body, (region,), region.value))
+    except CannotEvaluate:
+        raise CannotEvaluate(f"no best value of {term.var} was found") from None
+
+
+@meaning.register
+def _largest(term: Largest, scope: Scope) -> Value:
+    entries = evaluate(Seq(term.body, term.var, term.size), scope)
+    return reduce(lambda one, other: f.extreme(one, other, 1), entries)
