@@ -9,13 +9,13 @@ from symbayes.kernel.algebra import Scope
 from symbayes.kernel.algebra.conditions import fewest
 from symbayes.kernel.checker import Checker
 from symbayes.kernel.lemmas.definition import density, point
-from symbayes.kernel.shapes.joint import is_plain, support_of
+from symbayes.kernel.shapes.joint import is_plain, support_given
 from symbayes.kernel.theorem import Theorem
 from symbayes.model.family import Dist
 from symbayes.model.model import Model
-from symbayes.model.quantities import Law, randoms
+from symbayes.model.quantities import Law, randoms, with_given
 from symbayes.model.supports import NATURAL, POSITIVE, REAL, UNIT, Simplex
-from symbayes.model.terms import Relation, Seq, Term
+from symbayes.model.terms import Relation, Seq, Term, Vec
 from symbayes.printing import text
 
 
@@ -51,10 +51,12 @@ def _theorem_on(checker: Checker, term: Term) -> Theorem:
 def _named(checker: Checker, scope: Scope, law: Law) -> Theorem:
     """Guess a family from the density, and have the checker prove it."""
     model, x = checker.model, point(law)
-    sources = [model.random[source.name] for source in randoms(law.of)]
+    sources = [model.random[source.name] for source in randoms(with_given(law.of, law.given))]
     families = [source.dist.family for source in sources]
+    if isinstance(law.of, Vec):
+        raise CannotDerive(f"the joint distribution of {text(law)} is not of one family")
     if is_plain(law.of):
-        supports = [support_of(model, law.of)]
+        supports = [support_given(checker.reducer.ledger(), scope, law)]
     else:
         size = [Simplex(law.of.size)] if isinstance(law.of, Seq) else []
         supports = [*size, UNIT, POSITIVE, REAL, NATURAL]

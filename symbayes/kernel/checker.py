@@ -29,7 +29,7 @@ from symbayes.model.family import Dist
 from symbayes.model.general import Space
 from symbayes.model.indices import by_entries, has_open_index, sum_conditions, unsaid_ranges
 from symbayes.model.model import Model
-from symbayes.model.quantities import Law, randoms
+from symbayes.model.quantities import Law, randoms, with_given
 from symbayes.model.substitution import substitute
 from symbayes.model.supports import Counts, Integers
 from symbayes.model.terms import INF, NEG_INF, Relation, Sym, Term, equals
@@ -256,7 +256,8 @@ class Checker:
         if isinstance(law, Dist):
             supports = [law.support] if law.family.normalised else []
         else:
-            supports = [self.model.random[x.name].dist.support for x in randoms(law.children()[0])]
+            subject = with_given(law.of, law.given) if isinstance(law, Law) else law
+            supports = [self.model.random[x.name].dist.support for x in randoms(subject)]
         counted = {isinstance(support, Integers | Counts) for support in (*supports, dist.support)}
         if not supports or len(counted) > 1:
             return False

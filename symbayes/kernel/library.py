@@ -21,6 +21,7 @@ from symbayes.kernel.lemmas import (
     known_distribution,
     known_value,
     lagrange,
+    least_value,
     limit,
     linearity,
     matrix_algebra,
@@ -51,6 +52,7 @@ _EVALUATING = (
     fubini.LEMMA,
     limit.LEMMA,
     stationary_point.LEMMA,
+    least_value.LEMMA,
     lagrange.LEMMA,
 )
 

@@ -15,6 +15,7 @@ from symbayes.kernel.lemmas import (
     known_distribution,
     known_value,
     lagrange,
+    least_value,
     limit,
 )
 from symbayes.kernel.shapes import integrals, series, vectors
@@ -23,7 +24,7 @@ from symbayes.kernel.theorem import Theorem
 from symbayes.model.constrained import Constrained
 from symbayes.model.family import Density, Dist
 from symbayes.model.model import Model
-from symbayes.model.quantities import QUANTITIES, Chance, Law, Prob, Stat
+from symbayes.model.quantities import QUANTITIES, ArgMin, Chance, Law, Prob, Stat
 from symbayes.model.substitution import entry
 from symbayes.model.terms import (
     INF,
@@ -68,6 +69,7 @@ EVALUATORS: dict[type[Term], Evaluator] = {
     SimplexIntegral: Evaluator(vectors.total, (dirichlet_integral.LEMMA,)),
     Held: Evaluator(dirichlet_integral.held, (dirichlet_integral.LEMMA,)),
     Constrained: Evaluator(lagrange.evaluate, (lagrange.LEMMA,)),
+    ArgMin: Evaluator(least_value.evaluate, (least_value.LEMMA,)),
     Limit: Evaluator(limit.evaluate, (limit.LEMMA,)),
     Bracket: Evaluator(limit.evaluate, (limit.LEMMA,)),
 }
@@ -133,7 +135,7 @@ class Reducer:
             return term
         if isinstance(term, Idx):
             return entry(below(term.base), below(term.index))
-        if isinstance(term, Binder) and not isinstance(term, Held):
+        if isinstance(term, Binder) and not isinstance(term, Held | ArgMin):
             term = self._binder(ledger, scope, term, allowed)
         elif not isinstance(term, Binder):
             term = term.map(below)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from symbayes.model.constrained import Constrained
 from symbayes.model.model import Model, summed_lengths
-from symbayes.model.quantities import Random, Stat
+from symbayes.model.quantities import ArgMin, Random, Stat
 from symbayes.model.substitution import vector
 from symbayes.model.terms import (
     INF,
@@ -171,6 +171,8 @@ def _size(vector: Term, known: dict[str, Term]) -> Term | None:
         return term(len(vector.items))
     if isinstance(vector, Constrained):
         return vector.size
+    if isinstance(vector, ArgMin):
+        return _size(vector.var, known)
     if isinstance(vector, Stat):
         return _size(vector.args[0], known)
     return known.get(vector.name) if isinstance(vector, Sym | Random) else None

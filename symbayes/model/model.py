@@ -12,7 +12,20 @@ from symbayes.errors import CannotDerive, ModelError, TooLarge
 from symbayes.model import hypotheses
 from symbayes.model.family import Dist
 from symbayes.model.hooks import PROVIDED
-from symbayes.model.quantities import QUANTITIES, At, Chance, Label, Law, Named, Prob, Random, Stat, by_means, randoms, realise
+from symbayes.model.quantities import (
+    QUANTITIES,
+    At,
+    Chance,
+    Label,
+    Law,
+    Named,
+    Prob,
+    Random,
+    Stat,
+    by_means,
+    randoms,
+    realise,
+)
 from symbayes.model.substitution import entry, fresh, substitute, write_out
 from symbayes.model.supports import Counts, Simplex
 from symbayes.model.terms import (

@@ -139,7 +139,9 @@ def parse(name: str) -> Name:
     name = name.partition("@")[0] or name
     if name.startswith("#"):
         own = parse(name[1:] or "t")
-        return own if own.letter in GREEK or (len(own.letter) == 1 and own.is_letters) else Name("t")
+        return (
+            own if own.letter in GREEK or (len(own.letter) == 1 and own.is_letters) else Name("t")
+        )
     if square := re.fullmatch(r"(.+?)(\^2|\^\{2\}|\*\*2|²)", name.strip()):
         return replace(parse(square[1]), squared=True)
     name = _DECORATED.sub(lambda m: m[2] + _COMMANDS[m[1]], name.strip())

@@ -63,6 +63,8 @@ class Printer(Typesetter):
                 return operators.differential(self, term, self(body))
             case Constrained():
                 return constrained.optimum(self, term)
+            case q.Largest(body, var, size):
+                return self.applied(self.word("max"), entries(t.Seq(body, var, size)))
             case t.Deriv() | t.Binder():
                 before, after = operators.operator(self, term)
                 return before + self.at_least(Level.OPERATOR, term.body) + after

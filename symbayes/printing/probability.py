@@ -83,7 +83,7 @@ def _named(show: Typesetter, term: q.Named) -> str:
     """I(θ) or Jeffreys(θ). With no arguments, the head is the name of a symbol."""
     if not term.args:
         return show(t.Sym(term.head))
-    head = term.head if len(term.head) == 1 else show.word(term.head)
+    head = show(t.Sym(term.head)) if term.head[1:2] in "_" else show.word(term.head)
     return head + show.fence(show.listed(term.args), "()", term.args)
 
 

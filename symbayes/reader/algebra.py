@@ -45,6 +45,16 @@ def holds(statement: Term, model: Model) -> bool | None:
     return None
 
 
+def closed(formula: Term, model: Model) -> Term | None:
+    """The formula with its quantities in closed form, if that takes no condition."""
+    from symbayes.derivation.closed_forms import closed_form
+
+    with suppress(*_UNKNOWN):
+        found = closed_form(formula, model)
+        return None if found.conditions else found.term
+    return None
+
+
 def follows(statement: Term, *facts: Term) -> bool:
     return bool(holds(statement, Model(conditions=facts)))
 

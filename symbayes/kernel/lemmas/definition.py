@@ -18,7 +18,17 @@ from symbayes.kernel.shapes.inversion import invert
 from symbayes.kernel.shapes.joint import conditional, is_plain, support_of
 from symbayes.model import functions as f
 from symbayes.model.family import Density, Dist, same_distribution
-from symbayes.model.quantities import At, Chance, Law, Prob, Random, Stat, by_means, randoms, with_given
+from symbayes.model.quantities import (
+    At,
+    Chance,
+    Law,
+    Prob,
+    Random,
+    Stat,
+    by_means,
+    randoms,
+    with_given,
+)
 from symbayes.model.substitution import fresh, substitute
 from symbayes.model.supports import Integers, Interval
 from symbayes.model.terms import INF, NEG_INF, ONE, ZERO, Idx, Relation, Seq, Sym, Term, Vec, Whole

@@ -32,7 +32,9 @@ def evaluate(ledger: Ledger, scope: Scope, node: ArgMin) -> Term:
         ledger.evaluate(scope, replace(quantile, name="mean", args=quantile.args[:1]))
         return quantile
     inner, page = scope.binding(d, over.contains(d)), ledger.page()
-    body = page.evaluate(inner, node.body)
+    # The quantities depend on a parameter of the model without naming it.
+    is_parameter = d.name not in ledger.model.declared and d in ledger.model.symbols
+    body = page.evaluate(scope if is_parameter else inner, node.body)
     needed = [condition.statement for condition in page.conditions]
     if body.has(*QUANTITIES, Integral) or any(d in statement.free for statement in needed):
         raise page.failure or CannotDerive(f"{text(node)} has no known closed form")

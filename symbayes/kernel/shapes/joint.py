@@ -12,7 +12,7 @@ from symbayes.kernel.shapes.limits import Limits
 from symbayes.model import functions as f
 from symbayes.model.family import Density, Dist
 from symbayes.model.model import Model, Variable
-from symbayes.model.quantities import At, Random, events_in, randoms, realise
+from symbayes.model.quantities import At, Law, Random, events_in, randoms, realise
 from symbayes.model.substitution import entry, fresh, substitute
 from symbayes.model.supports import POSITIVE, REAL, UNIT, Counts, Integers, Simplex, Support
 from symbayes.model.terms import (
@@ -61,6 +61,16 @@ def support_of(model: Model, variable: Term) -> Support:
     if any(Sym(name) in support.free for name in model.random):
         raise CannotDerive(f"the range of {text(variable)} depends on another random variable")
     return support
+
+
+def support_given(ledger: Ledger, scope: Scope, law: Law) -> Support:
+    """The support of a variable, less the values that what is given rules out."""
+    model, support, events = ledger.model, support_of(ledger.model, law.of), events_in(law.given)
+    known = {p.variable.name: p.value for p in law.given if isinstance(p.variable, Random)}
+    if not isinstance(law.of, Random):
+        return support
+    limits = Limits(ledger, scope, [model.random[name] for name in known], known, events)
+    return limits.narrowed(law.of.name, support)
 
 
 @dataclass

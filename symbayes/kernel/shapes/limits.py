@@ -70,7 +70,7 @@ class Limits:
             self.indicators.append(f.indicator(event))
 
     def _take_support(self, data: Variable, support: Interval) -> None:
-        """Bound the unknown that is the upper end of the data's support, as θ is of Uniform(0, θ)."""
+        """Bound the unknown at the upper end of the data's support, as θ is in Uniform(0, θ)."""
         end, value, model = support.high, self.fixed[data.symbol.name], self.ledger.model
         if not isinstance(end, Sym) or end.name not in model.declared or data.outer:
             return
@@ -136,5 +136,7 @@ class Limits:
         needed, self.ledger, self.scope = self.ledger.conditions, ledger, outer
         for statement, _ in needed:
             each = Each(statement, laws.var, laws.size)
-            self.scope = ledger.require(self.scope, each if laws.var in statement.free else statement)
+            self.scope = ledger.require(
+                self.scope, each if laws.var in statement.free else statement
+            )
         return mul(body, Prod(within.total(Density(dist, t), t), laws.var, ONE, laws.size))

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from symbayes.model import terms as t
 from symbayes.model.family import Density
-from symbayes.model.quantities import QUANTITIES, Chance, Prob, Stat
+from symbayes.model.quantities import QUANTITIES, Chance, Named, Prob, Stat
 from symbayes.model.supports import Counts, Integers
 from symbayes.model.terms import Sym, Term
 from symbayes.printing import text
@@ -26,7 +26,8 @@ _COUNTING = ("factorial", "binomial", "multinomial", "gamma")
 
 def varying(m: Meaning, statement: s.Statement, head: Term, right: Term) -> tuple[Sym, ...]:
     """`head` is the first side of the chain, and `right` the first that is only proportional."""
-    found = _named(m, statement) or _of_densities(m, statement, head, right)
+    found = _named(m, statement) or _of_information(m.scope, head)
+    found = found or _of_densities(m, statement, head, right)
     found = found or _of_formula(m.scope, head, right)
     options = [one for one in dict.fromkeys(map(tuple, found)) if one]
     if not options:
@@ -52,6 +53,14 @@ def _named(m: Meaning, statement: s.Statement) -> list[list[Sym]]:
     if not names or not all(names) or len({sign.font for sign in marked}) > 1:
         raise ReadError("the script of ∝ is read only as its variables", marked[-1].span)
     return [[Sym(m.scope.aliases.get(name, name)) for name in names]]
+
+
+def _of_information(scope: Namespace, head: Term) -> list[list[Sym]]:
+    """Fisher's information and Jeffreys' prior vary in their parameters."""
+    found = next(
+        (part for part in head.walk() if isinstance(part, Named) and part.head[0] in "IJ"), None
+    )
+    return [[one for arg in found.args for one in _symbols(arg)]] if found else []
 
 
 def _densities(term: Term) -> Iterator[Prob | Density]:

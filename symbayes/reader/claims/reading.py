@@ -201,6 +201,10 @@ def read_question(text: str, context: Context) -> tuple[Term, Model]:
     statements = context.parse(text).statements
     if not statements:
         raise ReadError("there is no formula", Span(0, len(text)), text)
+    if statements[0].relations and s.is_barred(statements[0].sides[0]):
+        # In θ | y > c, the event is part of the left side, as it is before a ~.
+        whole = context.parse(f"{text} ~ 0").statements[0]
+        statements = (replace(whole, sides=whole.sides[:-1], relations=whole.relations[:-1]),)
     first, *premises = statements
     if first.relations:
         raise ReadError("a quantity has no relation in it", first.relations[0].span, text)
@@ -217,6 +221,8 @@ def read_question(text: str, context: Context) -> tuple[Term, Model]:
 
 def _quantity(m: Expressions, node: s.Node) -> Term:
     inner = s.bare(node)
+    if found := quantities.approximation(m, node):
+        return found
     if isinstance(inner, s.Listing) and "∣" in inner.signs:
         return quantities.law(m, node)
     if isinstance(node, s.Listing):

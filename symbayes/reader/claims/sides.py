@@ -6,7 +6,7 @@ from symbayes.errors import ModelError
 from symbayes.model import functions as f
 from symbayes.model import terms as t
 from symbayes.model.family import Density, Dist
-from symbayes.model.quantities import QUANTITIES, Law, Prob
+from symbayes.model.quantities import QUANTITIES, Law, Named, Prob, at
 from symbayes.model.substitution import fresh
 from symbayes.model.terms import Sym, Term
 from symbayes.reader import syntax as s
@@ -14,7 +14,7 @@ from symbayes.reader.givens import facts
 from symbayes.reader.readings import Side
 from symbayes.reader.shapes import call_of, density_head
 from symbayes.reader.spans import PastLimit, ReadError
-from symbayes.reader.terms import quantities
+from symbayes.reader.terms import joint_families, quantities
 from symbayes.reader.terms.constants import CONSTANT
 from symbayes.reader.terms.distributions import distribution, named
 from symbayes.reader.terms.meaning import Meaning, NotDefined, VectorFound
@@ -40,6 +40,8 @@ class Sides:
     def read(self) -> None:
         m, nodes = self.m, self.statement.sides
         self.signs = ["=" if sign in EQUALITIES else sign for sign in self.statement.signs]
+        if self._read_joint():
+            return
         self._soften_tildes()
         with m.setting(point=self._implied_point(), about=None, entry=None, vectors="error"):
             for place in range(len(nodes)):
@@ -47,6 +49,27 @@ class Sides:
             self.entry = m.entry
         if self._first_is_new():
             self._name_second()
+
+    def _read_joint(self) -> bool:
+        """Read (μ, τ) | y ~ NormalGamma(…) as a statement about the two densities."""
+        m, (left, right, *more) = self.m, self.statement.sides
+        if more or self.signs[0] not in "=~" or not joint_families.is_joint_family(m.scope, right):
+            return False
+        law = quantities.law(m, left)
+        point = law.of.items if isinstance(law.of, t.Vec) else (law.of,)
+        formula, own = joint_families.formula(m, right, point)
+        supports = [
+            m.scope.variables[x.name].dist.support
+            for x in law.of.free_in_order()
+            if x.name in m.scope.variables
+        ]
+        if own and tuple(supports) != own.supports:
+            raise ReadError(
+                "this family is not on the values that these variables take", right.span
+            )
+        self.signs = ["∝" if own and not own.normalised else "="]
+        self.found = [Side(left.span, Prob(at(*point), law.given)), Side(right.span, formula)]
+        return True
 
     def _soften_tildes(self) -> None:
         """A ~ after a kernel, or before a formula, says ∝."""
@@ -117,6 +140,8 @@ class Sides:
     def _value(self, place: int, node: s.Node) -> Term:
         m = self.m
         earlier = [side.term for side in self.found if side.term is not None]
+        if found := quantities.approximation(m, node):
+            return found
         if self.signs[place : place + 1] == ["~"] and not self._is_family(node):
             return quantities.law(m, node)
         if self._are_distributions(place, earlier):
@@ -149,6 +174,8 @@ class Sides:
     def _are_distributions(self, place: int, earlier: list[Term]) -> bool:
         nodes = self.statement.sides
         if "~" in self.signs[: place + 1] or any(isinstance(x, Dist | Law) for x in earlier):
+            return True
+        if any(isinstance(x, Named) and isinstance(x.meaning, Dist) for x in earlier):
             return True
         if s.is_barred(s.inside(nodes[place])):
             return True

@@ -13,7 +13,7 @@ from symbayes.model.supports import Interval
 from symbayes.model.terms import Sym, Term
 from symbayes.reader import algebra
 from symbayes.reader import syntax as s
-from symbayes.reader.givens import facts, variables
+from symbayes.reader.givens import facts, joint_priors, remarks, variables
 from symbayes.reader.givens.declarations import Declaration, depends_on, primary
 from symbayes.reader.givens.definitions import define_function, signature
 from symbayes.reader.givens.sorting import Group, Stated, has_quantity, sort
@@ -30,9 +30,11 @@ from symbayes.reader.written import label, lone, names_in, symbols_in, written
 
 def take_in(m: Meaning, groups: Sequence[Group]) -> None:
     scope = m.scope
+    groups = [group for group in groups if not _is_aside(m, group)]
     survey = surveyed(scope, groups)
     scope.vectors = dict.fromkeys(survey.sizes) | scope.vectors
     scope.spelt_out |= survey.spelt_out - scope.random
+    groups, joint = joint_priors.set_apart(scope, groups)
     found = sort(scope, groups)
     _settle_sizes(m, survey)
     functions, late_functions = _by_quantities(scope, found.functions)
@@ -56,6 +58,9 @@ def take_in(m: Meaning, groups: Sequence[Group]) -> None:
     for one in sorted((one for one in first if not one.by_name), key=lambda d: d.name in parents):
         with _reading(m, one.text):
             scope.add(variables.from_formula(m, one, is_leaf=one.name not in parents))
+    for prior in joint:
+        with _reading(m, prior.group.text):
+            joint_priors.declare(m, prior)
     for one in nameless:
         with _reading(m, one.text):
             variables.name_family(m, one)
@@ -68,6 +73,13 @@ def take_in(m: Meaning, groups: Sequence[Group]) -> None:
     _each(m, late_conditions, _restrict)
     note_symbols(scope)
     scope.match_values(scope.names())
+
+
+def _is_aside(m: Meaning, group: Group) -> bool:
+    """Take in a given that only explains a name, and say whether it was one."""
+    with _reading(m, group.text):
+        is_remark = not group.evidence and remarks.take_remark(m.scope, group.text)
+        return is_remark or joint_priors.define_families(m, group)
 
 
 @contextmanager

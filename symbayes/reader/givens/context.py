@@ -17,7 +17,7 @@ from symbayes.model.model import Definition, Model, Variable
 from symbayes.model.terms import Term, lazy
 from symbayes.reader import syntax as s
 from symbayes.reader.conventions import Conventions, advice_for, families_of
-from symbayes.reader.givens.building import take_in
+from symbayes.reader.givens.hypotheses import take_in
 from symbayes.reader.givens.objects import take_object
 from symbayes.reader.givens.sorting import Group
 from symbayes.reader.macros import Macros, defined_in

@@ -1,6 +1,6 @@
 """Which variable a given is about, and which of several givens about it comes first."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from symbayes.model import families
@@ -85,15 +85,15 @@ def declarations(
         if given and not any(lone(item) in scope.random for item in of):
             return [Declaration("Dcal", "Dcal", tuple(given), statement, group, source)]
         raise ReadError(
-            "a joint density cannot be a given: state one variable at a time", first.span
+            "a joint density is read as a given only of scalars, and with no bar", first.span
         )
     found = []
     for item in of:
         variable, value = item.items[:2] if isinstance(item, s.Chain) else (item, item)
         transform, variable = _transform(variable)
         _refuse_second_index(variable, group, source)
-        name, index = _subject(scope, variable)
-        letter = _subject(scope, value)[0] if isinstance(item, s.Chain) else name
+        name, index = subject(scope, variable)
+        letter = subject(scope, value)[0] if isinstance(item, s.Chain) else name
         own = named if (named and named.lower() == name.lower()) or named.isupper() else name
         found.append(
             Declaration(own, letter, tuple(given), statement, group, source, index, transform)
@@ -107,6 +107,14 @@ def _refuse_second_index(variable: s.Node, group: tuple[s.Statement, ...], sourc
         scripts = (*symbol.parts, *filter(None, [symbol.power]))
         if sum(label(s.bare(script)) in ranged for script in scripts) > 1:
             raise unsupported.two_indices(variable.span.of(source), variable)
+
+
+def is_of_scalars(scope: Namespace, of: Sequence[s.Node], value: s.Node) -> bool:
+    """Whether a density's variables are separate scalars, and not the entries of one vector."""
+    if any(s.is_sign(item, "…") or isinstance(item, s.Chain) for item in of):
+        return False
+    is_entry = _vector_with(scope, of[0]) or any(lone(item) in scope.vectors for item in of)
+    return not is_entry and not _is_of_a_vector(scope, value)
 
 
 def _is_of_a_vector(scope: Namespace, value: s.Node) -> bool:
@@ -161,7 +169,7 @@ def _vector_with(scope: Namespace, node: s.Node) -> tuple[str, str] | None:
     return (name, label(last)) if name in scope.vectors and is_entry else None
 
 
-def _subject(scope: Namespace, node: s.Node) -> tuple[str, str]:
+def subject(scope: Namespace, node: s.Node) -> tuple[str, str]:
     node = s.inside(node)
     vector = _vector_with(scope, node)
     if vector and not (vector[1].isdigit() and vector[1] != "1"):

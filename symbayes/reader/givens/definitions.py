@@ -81,7 +81,7 @@ def define_function(m: Meaning, left: s.Node, right: s.Node, ranges: list[s.Stat
 
 def _is_new_family(m: Meaning, head: Written, body: Term) -> bool:
     """Whether Pareto(x; a, b) = … is the density of a family that is not known yet."""
-    is_word = not is_letter(head.letter) and not head.parts
+    is_word = (not is_letter(head.letter) or head.name == "t") and not head.parts
     return is_word and not named(m.scope, head) and not body.has(*QUANTITIES, Density)
 
 

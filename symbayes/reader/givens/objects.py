@@ -28,6 +28,8 @@ def take_object(m: Expressions, given: object) -> None:
             facts.equate(m, definition.symbol, definition.value)
         scope.assume(*given.conditions)
         scope.equations += given.equations
+        scope.hypotheses += given.hypotheses
+        scope.labels |= {one.label.name for one in given.hypotheses}
     elif isinstance(given, Variable):
         _take_variable(scope, given)
     elif isinstance(given, Definition):

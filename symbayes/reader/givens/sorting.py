@@ -18,7 +18,6 @@ from symbayes.reader.shapes import (
     subject_of,
 )
 from symbayes.reader.spans import ReadError
-from symbayes.reader.terms import unsupported
 from symbayes.reader.terms.calls import statistic_named
 from symbayes.reader.terms.distributions import named
 from symbayes.reader.terms.namespace import Namespace
@@ -70,7 +69,6 @@ def sort(scope: Namespace, groups: Sequence[Group]) -> Sorted:
     conditioned = {lone(item) for _, given in halves for item in given}
     for statement, group in sorted(stated, key=lambda pair: pair[0].signs != ("~",)):
         try:
-            unsupported.labelled(statement)
             if statement.signs == ("~",) or _is_density(scope, statement, conditioned):
                 found.declared += _declared(scope, statement, group)
             else:
@@ -172,6 +170,8 @@ def _is_density(scope: Namespace, statement: s.Statement, conditioned: set[str])
     if not set(statement.signs) <= {*EQUALITIES, "∝"}:
         return False
     if halves := density_head(left):
+        if "∝" not in statement.signs and _has_information(right):
+            return False
         if any(isinstance(item, s.Chain) and item.signs != ("=",) for item in halves[0]):
             return False
         values = [item.items[-1] if isinstance(item, s.Chain) else item for item in halves[0]]
@@ -196,6 +196,8 @@ def _is_function(scope: Namespace, left: s.Node, right: s.Node) -> bool:
 
 def has_quantity(scope: Namespace, node: s.Node) -> bool:
     """Whether a density or a statistic seems to occur."""
+    if _has_information(node):
+        return True
     for part in node.walk():
         if isinstance(part, s.Fence) and part.opener == "⟨":
             return True
@@ -206,6 +208,17 @@ def has_quantity(scope: Namespace, node: s.Node) -> bool:
             if head and density_head(s.row([item, after])) and not _multiplies(head, after):
                 return True
     return False
+
+
+def _has_information(node: s.Node) -> bool:
+    """Whether I(θ) or Jeffreys(θ) occurs, and not as the indicator of a statement."""
+    return any(
+        label(item) in ("I", "Ical", "Jeffreys")
+        and isinstance(bracket := s.core(after), s.Fence)
+        and all(map(written, s.listed(bracket.body)))
+        for part in node.walk()
+        for item, after in pairwise(s.factors(part))
+    )
 
 
 def _multiplies(head: Written, bracket: s.Node) -> bool:

@@ -7,9 +7,9 @@ from symbayes.model import families
 from symbayes.model import terms as t
 from symbayes.model.family import Density, Dist, by_formula
 from symbayes.model.model import Variable
-from symbayes.model.quantities import QUANTITIES
+from symbayes.model.quantities import QUANTITIES, Named
 from symbayes.model.substitution import fresh, substitute
-from symbayes.model.supports import REAL, UNIT, Counts, Simplex, Support, Unstated
+from symbayes.model.supports import POSITIVE, REAL, UNIT, Counts, Simplex, Support, Unstated
 from symbayes.model.terms import Sym, Term
 from symbayes.printing import text
 from symbayes.reader import algebra
@@ -121,8 +121,10 @@ def from_formula(m: Meaning, one: Declaration, is_leaf: bool) -> Variable:
         formula, count = _one_draw(formula, x)
     if isinstance(formula, Density) and x in (formula.at, plain_vector(formula.at)):
         return _variable(m, one, formula.dist, count)
-    formula, mixed = _unmixed(m, one, formula, x)
-    support, used = _stated_support(scope, one, facts, x)
+    if formula.has(Named):
+        formula = algebra.closed(formula, scope.model()) or formula
+    formula, mixed = unmixed(m, one, formula, x)
+    support, used = stated_support(scope, one, facts, x)
     parents = frozenset(p for p in scope.reach(formula) if p.name in scope.random) - {x}
     is_scalar = one.name not in scope.vectors or bool(one.index or count)
     is_likelihood = is_leaf and bool(parents)
@@ -139,13 +141,13 @@ def from_formula(m: Meaning, one: Declaration, is_leaf: bool) -> Variable:
     if not is_scalar:
         raise ReadError("this density of a vector cannot be read", one.value.span)
     if support is None:
-        support = mixed or _inferred_support(m, one, formula, x)
+        support = mixed or inferred_support(m, one, formula, x)
         if found := formulas.recognised(scope, formula, x, support, exactly=exactly):
             return _variable(m, one, found, count)
     return _variable(m, one, by_formula(x, formula, support, normalised=exactly), count)
 
 
-def _stated_support(
+def stated_support(
     scope: Namespace, one: Declaration, facts: list[Term], x: Sym
 ) -> tuple[Support | None, list[Term]]:
     """The range that is given for x, and the conditions that give it, which leave the model."""
@@ -186,7 +188,7 @@ def _one_draw(formula: Term, x: Sym) -> tuple[Term, Term | None]:
     return formula, None
 
 
-def _unmixed(m: Meaning, one: Declaration, formula: Term, x: Sym) -> tuple[Term, Support | None]:
+def unmixed(m: Meaning, one: Declaration, formula: Term, x: Sym) -> tuple[Term, Support | None]:
     """The formula with its named densities written out, and the support that they share."""
     parts = [part for part in formula.walk() if isinstance(part, Density) and part.at == x]
     for part in parts:
@@ -199,12 +201,15 @@ def _unmixed(m: Meaning, one: Declaration, formula: Term, x: Sym) -> tuple[Term,
     return formula, parts[0].dist.support if parts else None
 
 
-def _inferred_support(m: Meaning, one: Declaration, formula: Term, x: Sym) -> Support:
+def inferred_support(m: Meaning, one: Declaration, formula: Term, x: Sym) -> Support:
     """What the variable's uses allow, or else what its formula suggests."""
     symbol, scope = symbol_of(one.name), m.scope
     users = [v.dist for v in scope.variables.values() if symbol in v.dist.free]
     allowed = formulas.stated_support([fact for dist in users for fact in dist.domain], symbol)[0]
-    is_location = any(dist.family.name == "N" and dist.args[0] == symbol for dist in users)
+    normals = [v.dist.args for v in scope.variables.values() if v.dist.family.name == "N"]
+    is_location = any(symbol in scope.reach(mean) for mean, _ in normals)
+    is_spread = any(symbol in scope.reach(spread) for _, spread in normals)
+    allowed = allowed or (POSITIVE if is_spread or one.name.endswith("^2") else None)
     likelihoods = [dist.family.density for dist in users if not dist.family.name]
     support = (
         (UNIT if formulas.has_complement(formula, x) else allowed)

@@ -13,8 +13,11 @@ from symbayes.reader.spans import ReadError
 from symbayes.reader.terms import (
     calls,
     conventional_symbols,
+    decisions,
+    estimates,
     functions,
     integrals,
+    joint_families,
     operators,
     rows,
     statistics,
@@ -45,6 +48,12 @@ def named(m: Meaning, head: Written, items: Items, place: int) -> tuple[Term, in
         return statistics.maximiser(m, following, items[place + 2 :]), len(items)
     if function == "argmax":
         return statistics.maximiser(m, item, items[place + 1 :]), len(items)
+    if function == "arg" and following and s.is_name(s.core(following), "min"):
+        return decisions.best_value(m, following, items[place + 2 :], greatest=False), len(items)
+    if word == "argmin":
+        return decisions.best_value(m, item, items[place + 1 :], greatest=False), len(items)
+    if found_at := _of_several(m, word, head, items, place):
+        return found_at
     if function == "lim":
         return integrals.limit(m, items, place)
     if function == "indicator":
@@ -61,6 +70,24 @@ def named(m: Meaning, head: Written, items: Items, place: int) -> tuple[Term, in
         found = statistics.statistic(m, name, head, s.part_of(items, place + 1, stop))
         return _powered(m, found, head), stop
     return _standing_alone(m, head, word, item) or symbol(m, item, head), place + 1
+
+
+def _of_several(
+    m: Meaning, word: str, head: Written, items: Items, place: int
+) -> tuple[Term, int] | None:
+    """The largest entry of a vector, det I(μ, σ²), or a joint density by its name."""
+    if place + 1 == len(items) or not word:
+        return None
+    following = items[place + 1]
+    if word == "max" and (
+        top := decisions.largest_entry(m, head.parts, s.listed(s.bare(following)))
+    ):
+        return top, place + 2
+    if word == "det":
+        matrix, stop = m.factor(items, place + 1)
+        return (found, stop) if (found := estimates.determinant(matrix)) else None
+    density = joint_families.density(m, s.part_of(items, place, place + 2))
+    return (density, place + 2) if density else None
 
 
 def _is_exponential(head: Written, fence: s.Fence | None) -> bool:

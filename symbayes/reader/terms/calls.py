@@ -14,6 +14,7 @@ from symbayes.reader.spans import ReadError
 from symbayes.reader.terms import (
     conventional_symbols,
     distributions,
+    estimates,
     functions,
     quantities,
     statistics,
@@ -22,7 +23,6 @@ from symbayes.reader.terms.conditioning import valued
 from symbayes.reader.terms.constants import CONSTANT
 from symbayes.reader.terms.derivatives import derivative_at
 from symbayes.reader.terms.ellipses import vector_of
-from symbayes.reader.terms.estimates import information
 from symbayes.reader.terms.meaning import Meaning, NotDefined
 from symbayes.reader.terms.namespace import Function, Namespace
 from symbayes.reader.tokens import is_letter, without_accent
@@ -83,6 +83,8 @@ def call(m: Meaning, head: Written, fence: s.Fence, node: s.Node) -> Term | None
     for name, order in ((function_key(head), 0), (function_key(unprimed), primes)):
         if own := scope.functions.get((name, len(nodes))):
             return _own_function(m, own, body, order)
+    if found := _defined_quantity(m, head, body):
+        return found
     if head.name in scope.laws:
         return distributions.density_at(m, scope.laws[head.name], nodes)
     is_list = isinstance(body, s.Listing | s.Chain)
@@ -122,19 +124,29 @@ def _arguments(m: Meaning, function: Function, nodes: Sequence[s.Node]) -> list[
     ]
 
 
+def _defined_quantity(m: Meaning, head: Written, body: s.Node) -> Term | None:
+    """I(θ), Jeffreys(θ) and BF(H₁, H₀)."""
+    nodes = s.listed(body)
+    if m.scope.knows(head.name) or s.is_barred(body) or not all(map(written, nodes)):
+        return None
+    if key(head.name) == "jeffreys":
+        return estimates.jeffreys(m, nodes)
+    if head.stem in ("I", "J", "Ical") and "".join(map(label, head.parts)) in ("", "1", "n"):
+        return estimates.information(m, head, nodes)
+    return None if head.parts else estimates.bayes_factor(m, head, [*map(lone, nodes)])
+
+
 def _by_custom(m: Meaning, head: Written, body: s.Node) -> Term | None:
-    """D(p ‖ q), the variance D(X), the information I(θ) and the likelihood L(θ)."""
+    """D(p ‖ q), the variance D(X) and the likelihood L(θ)."""
     first = split_bar(body)[0][0]
     if head.stem in ("D", "K", "Dcal") and "‖" in getattr(body, "signs", ()):
         return statistics.statistic(m, "kl", head, body)
-    if head.name not in ("D", "I", "J", "Ical", "ell", "l", *LIKELIHOODS) or not written(first):
+    if head.name not in ("D", "ell", "l", *LIKELIHOODS) or not written(first):
         return None
-    if not m.scope.is_random(value := m.whole(first)):
+    if not m.scope.is_random(m.whole(first)):
         return None
     if head.name == "D":
         return statistics.statistic(m, "var", head, body)
-    if head.letter in ("I", "J"):
-        return information(m, value) if first is body else None
     found = quantities.likelihood(m, body)
     return CONSTANT * found if head.name in LIKELIHOODS else f.log(found) + CONSTANT
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from symbayes.model import terms as t
-from symbayes.model.quantities import At, at
+from symbayes.model.quantities import At, Label, at
 from symbayes.model.substitution import substitute
 from symbayes.model.supports import POSITIVE, Interval, Unstated
 from symbayes.model.terms import Sym, Term
@@ -163,6 +163,8 @@ def _place(m: Meaning, node: s.Node) -> list[At]:
             variable = _one_more(m, variable, value) or variable
         return [valued(m, variable, value)] if scope.is_random(variable) else []
     name = lone(node)
+    if name in scope.labels:
+        return list(at(Label(name)))
     if name in _DATA and not any(map(scope.knows, _DATA)) and scope.data():
         return list(scope.seen())
     value = _value(m, node)
@@ -270,6 +272,8 @@ def conditions(m: Meaning, nodes: Sequence[s.Node], named: Sequence[Term] = ()) 
         name = lone(node)
         if vector is not None:
             found += at(vector) if scope.is_random(vector) else _stray(m, node, vector.name)
+        elif name in scope.labels:
+            found += at(Label(name))
         elif name in _BACKGROUND and not scope.knows(name) and not scope.twin(name):
             continue
         elif name in _DATA and not scope.knows(name) and not scope.data():

@@ -8,7 +8,7 @@ from symbayes.model import families
 from symbayes.model import functions as f
 from symbayes.model.family import Dist
 from symbayes.model.model import Variable
-from symbayes.model.quantities import QUANTITIES, Prob, Stat
+from symbayes.model.quantities import QUANTITIES, Named, Prob, Stat
 from symbayes.model.substitution import fresh, substitute
 from symbayes.model.supports import Simplex
 from symbayes.model.terms import ONE, Idx, Sum, Sym, Term
@@ -17,7 +17,7 @@ from symbayes.reader import algebra
 from symbayes.reader import syntax as s
 from symbayes.reader.spans import ReadError
 from symbayes.reader.terms.constants import CONSTANT
-from symbayes.reader.terms.estimates import most_likely
+from symbayes.reader.terms.estimates import bayes_factor, most_likely
 from symbayes.reader.terms.meaning import Meaning, NotDefined, VectorFound
 from symbayes.reader.terms.namespace import Function, Namespace, is_future
 from symbayes.reader.vocabulary import key
@@ -84,7 +84,7 @@ def undeclared(m: Meaning, node: s.Node, given: Written) -> Term | None:
     if is_future(name) and m.vectors == "whole" and scope.twin(name) is None:
         like = next((one for one in scope.data() if one.symbol.name in cases), None)
         return another(m, like, name) if like else None
-    if found := critical_value(m, node, given):
+    if found := bayes_factor(m, given, ()) or critical_value(m, node, given):
         return found
     if not m.is_claim:
         return None
@@ -171,11 +171,11 @@ def estimate(m: Meaning, node: s.Node, given: Written) -> Term | None:
     own = replace(given, parts=tuple([part for part in given.parts if part not in places]))
     if scope.knows(own.name) or scope.knows(given.name) or len(places) > 1:
         return None
-    if not any(place.variable == variable for place in scope.unknown()):
-        return None
     accent = given.stem.removeprefix(given.letter)
-    found = most_likely(scope, variable.name) if word in ("ML", "MLE") else None
-    if found or word in _ESTIMATES:
+    best = most_likely(scope, variable.name) if word in ("ML", "MLE") else None
+    if not best and not any(place.variable == variable for place in scope.unknown()):
+        return None
+    if best or word in _ESTIMATES:
         name = _ESTIMATES.get(word, "mode")
     elif not word and accent in ("hat", "bar") and m.is_claim and scope.seen():
         usual, other = ("mode", "mean") if accent == "hat" else ("mean", "mode")
@@ -184,13 +184,14 @@ def estimate(m: Meaning, node: s.Node, given: Written) -> Term | None:
         m.guesses.append(f"{m.quote(node)} was taken for the posterior {name}")
     else:
         return None
-    found = found or Stat(name, (variable,), scope.seen())
+    summary = Stat(name, (variable,), scope.seen())
+    found = Named(own.name, (), best) if best else summary
     index = m.scalar(places[0]) if places else m.entry
     if not is_vector or (index is None and m.vectors == "whole"):
         return found
     if index is None:
         raise VectorFound("this is a vector, and a number is needed here", node.span)
-    return Idx(found, index) if name == "mode" else replace(found, args=(variable[index],))
+    return Idx(found, index) if name == "mode" else replace(summary, args=(variable[index],))
 
 
 def _is_place(m: Meaning, part: s.Node) -> bool:

@@ -1,57 +1,177 @@
-"""Quantities that the model has no node for: the most likely value, and Fisher's information."""
+"""Quantities that are defined through others: best values, information and Bayes factors."""
 
-from dataclasses import replace
+from collections.abc import Sequence
+from itertools import permutations
 from typing import cast
 
 from symbayes.model import families
 from symbayes.model import functions as f
 from symbayes.model import terms as t
-from symbayes.model.family import Dist, by_formula
+from symbayes.model.family import Density, Dist
 from symbayes.model.model import Variable
-from symbayes.model.quantities import At, Prob, Stat
+from symbayes.model.quantities import ArgMin, At, Label, Law, Named, Prob, Stat, at
 from symbayes.model.substitution import substitute
-from symbayes.model.supports import UNIT, Interval, Simplex
+from symbayes.model.supports import POSITIVE, REAL, UNIT, Interval, Simplex, Support
 from symbayes.model.terms import Sym, Term
+from symbayes.printing import text
+from symbayes.printing.names import parse
+from symbayes.reader import algebra
+from symbayes.reader import syntax as s
+from symbayes.reader.spans import ReadError
+from symbayes.reader.terms.derivatives import derivative_at
 from symbayes.reader.terms.meaning import Meaning
-from symbayes.reader.terms.namespace import Namespace
+from symbayes.reader.terms.namespace import Namespace, is_future
+from symbayes.reader.written import Written, label
+
+MOST_PARAMETERS = 4
+"""The most parameters of an information matrix, whose determinant has a term for each order."""
 
 
-def most_likely(scope: Namespace, name: str) -> Stat | None:
-    """The maximum-likelihood estimate: the mode in a copy of the model with a flat prior."""
-    unknown, data = scope.variables[name], scope.data()
-    if len(scope.roots()) != 1 or not data or unknown.count:
+def observations(scope: Namespace, parameters: Sequence[Sym]) -> list[Variable]:
+    """The data whose distributions mention one of the parameters, which need have no prior."""
+    used = {name for one in scope.stated() for name in scope.parents(one)}
+    leaves = [v for v in scope.stated() if v.symbol.name not in used]
+    leaves = [v for v in leaves if not is_future(v.symbol.name)]
+    return [v for v in leaves if not scope.reach(v.dist).isdisjoint(parameters)]
+
+
+def range_of(scope: Namespace, parameter: Sym) -> Support:
+    """The support of a variable, or the values that the model allows a parameter."""
+    if parameter.name in scope.variables:
+        return scope.variables[parameter.name].dist.support
+    if parameter.name in scope.vectors:
+        return Simplex(scope.vectors[parameter.name] or Sym("K"))
+    model = scope.model()
+    if not algebra.holds(parameter > 0, model):
+        return REAL
+    return UNIT if algebra.holds(parameter < 1, model) else POSITIVE
+
+
+def most_likely(scope: Namespace, name: str) -> ArgMin | None:
+    """The maximum-likelihood estimate of the only unknown."""
+    unknown = Sym(name)
+    data, own = observations(scope, [unknown]), scope.variables.get(name)
+    others = {parent for one in data for parent in scope.parents(one)} - {name}
+    if not data or others or (own and own.count):
         return None
-    flat, support = Sym(f"{name}_flat"), unknown.dist.support
-    if isinstance(support, Simplex):
-        prior = families.DIRICHLET(t.Seq(t.ONE, Sym("#"), support.size))
-    elif support == UNIT:
-        prior = families.BETA(1, 1)
-    elif isinstance(support, Interval):
-        prior = by_formula(flat, t.ONE, support, normalised=False)
-    else:
+    support = range_of(scope, unknown)
+    if not isinstance(support, Interval | Simplex):
         return None
-    copies = [Variable(flat, prior)]
+    likelihood = Prob(at(*[one.symbol for one in data]), at(unknown))
+    return ArgMin(likelihood, unknown, support, greatest=True)
+
+
+def information(m: Meaning, head: Written, nodes: Sequence[s.Node]) -> Term | None:
+    """I(θ), or the matrix I(μ, σ²), of parameters of the data's distribution."""
+    parameters = [m.whole(node) for node in nodes]
+    if (rows := _information(m, parameters, nodes[0])) is None:
+        return None
+    low = "".join(map(label, head.parts))
+    counts = [one.count for one in m.scope.stated() if one.count]
+    which = {"1": "one", "n": "all"}.get(low, m.scope.information)
+    if not which:
+        m.guesses.append(f"{head.letter} was taken for Fisher's information")
+    if len(counts) == 1 and which in ("", "any"):
+        note = f"{head.letter} read as the information in one observation"
+        which = "one" if m.choose("information", None, note) else "all"
+    if which == "one" and counts:
+        rows = [[entry / counts[0] for entry in row] for row in rows]
+    matrix = t.Vec(tuple([t.Vec(tuple(row)) for row in rows]))
+    return Named("I" + f"_{low}" * bool(low), tuple(parameters), matrix if rows[1:] else rows[0][0])
+
+
+def jeffreys(m: Meaning, nodes: Sequence[s.Node]) -> Term:
+    """The root of the information, or of its determinant."""
+    parameters = tuple([m.whole(node) for node in nodes])
+    if (rows := _information(m, parameters, nodes[0])) is None:
+        reason = "Jeffreys' prior is of a scalar parameter of the data's distribution"
+        raise ReadError(reason, nodes[0].span.to(nodes[-1].span))
+    if len(rows) == 1:
+        return Named("Jeffreys", parameters, f.sqrt(Named("I", parameters, rows[0][0])))
+    matrix = Named("I", parameters, t.Vec(tuple([t.Vec(tuple(row)) for row in rows])))
+    return Named("Jeffreys", parameters, f.sqrt(determinant(matrix) or matrix))
+
+
+def determinant(matrix: Term) -> Term | None:
+    """The determinant of an information matrix, by Leibniz's formula."""
+    if not isinstance(matrix, Named) or not isinstance(matrix.meaning, t.Vec):
+        return None
+    rows, terms = [row.children() for row in matrix.meaning.items], []
+    for order in permutations(range(len(rows))):
+        swaps = sum(a > b for place, a in enumerate(order) for b in order[place:])
+        product = t.mul(*[row[column] for row, column in zip(rows, order, strict=True)])
+        terms.append(-product if swaps % 2 else product)
+    return Named("det", (matrix,), t.add(*terms))
+
+
+def _information(m: Meaning, parameters: Sequence[Term], node: s.Node) -> list[list[Term]] | None:
+    """The mean curvature of the log likelihood. For σ², it is found in σ and then converted."""
+    scope = m.scope
+    symbols = [_underlying(scope, parameter) for parameter in parameters]
+    own = [symbol for symbol in symbols if symbol and symbol.name not in scope.vectors]
+    if len(set(own)) < len(symbols) or not all(observations(scope, [x]) for x in own):
+        return None
+    data = observations(scope, own)
+    if len(own) > MOST_PARAMETERS:
+        raise ReadError(f"information is found for up to {MOST_PARAMETERS} parameters", node.span)
+    if moving := [x for x in own for one in data if x in scope.reach(one.dist.support)]:
+        reason = f"Fisher's information is not defined, as the data's range moves with {moving[0]}"
+        raise ReadError(reason, node.span)
+    parents = [Sym(name) for one in data for name in scope.parents(one)]
+    given = at(*dict.fromkeys((*own, *parents)))
+    logged = f.log(Prob(at(*[one.symbol for one in data]), given))
+
+    def entry(row: int, column: int) -> Term:
+        x, y = own[min(row, column)], own[max(row, column)]
+        curvature: Term = t.Deriv(logged, x, 2) if x == y else t.Deriv(t.Deriv(logged, y), x)
+        if x in scope.definitions and len(own) == 1:
+            curvature = derivative_at(m, lambda value: _log_likelihood(data, x, value), x, 2)
+        found: Term = -Stat("mean", (curvature,), given)
+        slopes = [t.Deriv(parameters[k], own[k]) for k in (row, column) if parameters[k] != own[k]]
+        return found / t.mul(*slopes) if slopes else found
+
+    return [[entry(row, column) for column in range(len(own))] for row in range(len(own))]
+
+
+def _underlying(scope: Namespace, parameter: Term) -> Sym | None:
+    """The one symbol that a parameter is a function of."""
+    reached = [x for x in scope.reach(parameter) if not scope.definitions.get(x, t.ONE).free]
+    return reached[0] if len(reached) == 1 else None
+
+
+def _log_likelihood(data: Sequence[Variable], parameter: Sym, value: Term) -> Term:
+    terms = []
     for one in data:
-        dist = cast(Dist, substitute(one.dist, {unknown.symbol: flat}))
-        copies.append(replace(one, symbol=Sym(f"{one.symbol.name}_flat"), dist=dist))
-    for copy in copies:
-        scope.add(copy)
-        scope.hidden.add(copy.symbol.name)
-    seen = [At(copy.symbol, one.symbol) for copy, one in zip(copies[1:], data, strict=True)]
-    return Stat("mode", (flat,), tuple(seen))
+        dist = cast(Dist, substitute(one.dist, {parameter: value}))
+        each: Term = f.log(Density(dist, one.one_draw))
+        for plate in reversed(one.plates):
+            each = t.Sum(each, plate.index, t.ONE, plate.count)
+        terms.append(each)
+    return t.add(*terms)
 
 
-def information(m: Meaning, value: Term) -> Term | None:
-    """I(θ), for the only unknown of a model with data."""
-    unknown, data = m.scope.unknown(), m.scope.data()
-    if len(unknown) != 1 or unknown[0].variable != value or len(data) != 1:
+def normal_approximation(m: Meaning, law: Law, node: s.Node) -> Named:
+    """The Normal with the same mode as a distribution, and the same curvature of its log there."""
+    if isinstance(law.of, t.Vec) or getattr(law.of, "name", "") in m.scope.vectors:
+        raise ReadError("the Normal approximation is found for one scalar at a time", node.span)
+    mode = Stat("mode", (law.of,), law.given)
+    curvature = derivative_at(m, lambda x: f.log(Prob((At(law.of, x),), law.given)), mode, 2)
+    return Named("NormalApprox", (law,), families.NORMAL(mode, -(1 / curvature)))
+
+
+def bayes_factor(m: Meaning, head: Written, names: Sequence[str]) -> Named | None:
+    """BF₁₀ or B₀₁, whose subscripts are those of two hypotheses, or BF(H₁, H₀)."""
+    scope = m.scope
+    if head.stem not in ("BF", "B", "LBF") or not scope.labels or scope.knows(head.name):
         return None
-    if getattr(value, "name", "") in m.scope.vectors:
+    by_low = {"".join(parse(name).subscripts): name for name in scope.labels}
+    lows = [label(part) for part in head.parts]
+    names = names or [by_low.get(low, "") for low in (lows[0] if len(lows) == 1 else lows)]
+    if len(set(names)) != 2 or len(names) != 2 or not scope.labels.issuperset(names):
         return None
-    m.guesses.append("I was taken for Fisher's information")
-    curvature = t.Deriv(f.log(Prob(m.scope.seen(), unknown)), value, 2)
-    whole = -Stat("mean", (curvature,), unknown)
-    count = data[0].count
-    if count and m.choose("information", None, "I read as the information in one observation"):
-        return whole / count
-    return whole
+    data = scope.seen() or at(*[one.symbol for one in scope.stated()])
+    above, below = (Prob(data, at(Label(name))) for name in names)
+    value = f.log(above / below) if head.stem == "LBF" else above / below
+    if head.parts:
+        m.notes.append(f"{text(Sym(head.name))} is {text(value)}")
+    return Named(head.name, () if head.parts else tuple(map(Label, names)), value)

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from symbayes.model import terms as t
-from symbayes.model.quantities import QUANTITIES
+from symbayes.model.quantities import QUANTITIES, At, event
 from symbayes.model.terms import Sym, Term
 from symbayes.reader import syntax as s
 from symbayes.reader.spans import ReadError
-from symbayes.reader.terms.conditioning import subject, valued
+from symbayes.reader.terms.conditioning import conditions, subject, valued
 from symbayes.reader.terms.meaning import Meaning
 from symbayes.reader.vocabulary import INEQUALITIES
-from symbayes.reader.written import lone
+from symbayes.reader.written import lone, names_in
 
 
 def as_value(m: Meaning, value: Term) -> Term:
@@ -29,6 +29,18 @@ def split_events(nodes: Sequence[s.Node]) -> tuple[list[s.Node], list[s.Node]]:
         is_event = isinstance(inner, s.Chain) and bool(set(inner.signs) & {*INEQUALITIES, "∈"})
         halves[is_event].append(inner if is_event else node)
     return halves
+
+
+def given_data(m: Meaning, nodes: Sequence[s.Node], named: Sequence[Term] = ()) -> tuple[At, ...]:
+    """What follows a bar: values, and events such as y > c."""
+    values, events = split_events(nodes)
+    return (*conditions(m, values, named), *map(event, inequalities(m, events)))
+
+
+def is_apart(m: Meaning, events: Sequence[s.Node], asked: Sequence[s.Node]) -> bool:
+    """Whether the events are data: about other variables than those that are asked about."""
+    known, wanted = ({name for node in side for name in names_in(node)} for side in (events, asked))
+    return (known & wanted).isdisjoint(m.scope.random) and not m.scope.random.isdisjoint(wanted)
 
 
 def inequalities(m: Meaning, nodes: Sequence[s.Node]) -> tuple[t.Relation, ...]:

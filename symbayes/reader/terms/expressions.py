@@ -13,6 +13,7 @@ from symbayes.reader import syntax as s
 from symbayes.reader.spans import MAX_DEPTH, PastLimit, ReadError, too_deep
 from symbayes.reader.terms import applications, derivatives, functions, integrals, operators, rows
 from symbayes.reader.terms.ellipses import run_at, vector_of
+from symbayes.reader.terms.estimates import determinant
 from symbayes.reader.terms.meaning import Meaning, VectorFound
 from symbayes.reader.terms.numerals import with_decimal_comma, without_commas
 from symbayes.reader.terms.statistics import statistic
@@ -164,6 +165,8 @@ class Expressions(Meaning):
                 return vector_of(self, [fence])
             raise VectorFound("this is a vector, and a number is needed here", fence.span)
         inner = self.term(body)
+        if fence.opener == "|(" and (found := determinant(inner)):
+            return found
         return _BRACKETS[fence.opener](inner) if fence.opener in _BRACKETS else inner
 
     def _norm(self, node: s.Script) -> Term:

@@ -10,9 +10,10 @@ from graphlib import CycleError, TopologicalSorter
 from symbayes.errors import ModelError
 from symbayes.model.families import FAMILIES
 from symbayes.model.family import Dist, Family
-from symbayes.model.model import Definition, Model, Variable
+from symbayes.model.model import Definition, Hypothesis, Model, Variable
 from symbayes.model.quantities import At, at
 from symbayes.model.substitution import vector
+from symbayes.model.supports import Support
 from symbayes.model.terms import Seq, Sym, Term
 from symbayes.printing.names import parse
 from symbayes.reader.written import other_case
@@ -24,6 +25,17 @@ class Function:
 
     parameters: tuple[Sym, ...]
     body: Term
+
+
+@dataclass(frozen=True)
+class JointFamily:
+    """A density of several scalars that the author defined, perhaps only up to a factor."""
+
+    variables: tuple[Sym, ...]
+    parameters: tuple[Sym, ...]
+    density: Term
+    supports: tuple[Support, ...]
+    normalised: bool
 
 
 @dataclass
@@ -39,6 +51,8 @@ class Namespace:
     - `conventions` are the families that a stated density has settled, and `habits` those that the
       author has shown by a keyword or a square. Either holds for the givens and the claim alike.
     - `hidden` are variables that the reader made up, which no formula refers to by default.
+    - `labels` name the hypotheses, and `density_labels` are subscripts of p that change nothing.
+    - `information` says whether I(θ) was stated to be that of "one" observation, "all" or "any".
     """
 
     families: tuple[Family, ...] = FAMILIES
@@ -58,12 +72,17 @@ class Namespace:
     habits: dict[str, Family] = field(default_factory=dict)
     hidden: set[str] = field(default_factory=set)
     joint_mode: bool = False
+    joint_families: dict[str, JointFamily] = field(default_factory=dict)
+    labels: set[str] = field(default_factory=set)
+    density_labels: set[str] = field(default_factory=set)
+    information: str = ""
 
     variables: dict[str, Variable] = field(default_factory=dict)
     definitions: dict[Sym, Term] = field(default_factory=dict)
     observed: dict[Sym, Term] = field(default_factory=dict)
     conditions: list[Term] = field(default_factory=list)
     equations: list[Term] = field(default_factory=list)
+    hypotheses: list[Hypothesis] = field(default_factory=list)
 
     def copy(self) -> Namespace:
         return Namespace(**{name: copy(value) for name, value in vars(self).items()})
@@ -164,6 +183,7 @@ class Namespace:
             tuple([Definition(*pair) for pair in self.observed.items()]),
             tuple(dict.fromkeys(self.conditions)),
             tuple(dict.fromkeys(self.equations)),
+            tuple(self.hypotheses),
         )
 
 

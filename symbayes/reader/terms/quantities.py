@@ -12,10 +12,12 @@ from symbayes.reader.spans import ReadError
 from symbayes.reader.terms import conventional_symbols
 from symbayes.reader.terms.conditioning import conditions, places
 from symbayes.reader.terms.distributions import named
-from symbayes.reader.terms.events import as_value, inequalities, split_events
+from symbayes.reader.terms.estimates import normal_approximation
+from symbayes.reader.terms.events import as_value, given_data, inequalities, is_apart, split_events
+from symbayes.reader.terms.joint_families import applied_name
 from symbayes.reader.terms.meaning import Meaning
 from symbayes.reader.terms.points import at_point
-from symbayes.reader.written import Written, lone, other_case, written
+from symbayes.reader.written import Written, label, lone, other_case, written
 
 
 def law(m: Meaning, node: s.Node) -> Law:
@@ -28,10 +30,12 @@ def law(m: Meaning, node: s.Node) -> Law:
         shown, known = subscript(m, written(call[0]) or Written("p", "p"))
         node = call[1]
     of, given = split_bar(node)
-    found = places(m, of, shown)
-    if len(found) != 1:
-        raise ReadError("a distribution is read for one variable at a time", node.span)
-    return Law(found[0].variable, conditions(m, given, known))
+    if len(of) == 1 and all(map(written, items := s.listed(s.inside(of[0])))):
+        of = list(items)
+    found = [place.variable for place in places(m, of, shown)]
+    if len(found) != 1 and not all(isinstance(one, Sym) for one in found):
+        raise ReadError("a joint distribution is read only of whole variables", node.span)
+    return Law(found[0] if len(found) == 1 else t.Vec(tuple(found)), given_data(m, given, known))
 
 
 def probability(m: Meaning, head: Written, body: s.Node) -> Term:
@@ -39,10 +43,11 @@ def probability(m: Meaning, head: Written, body: s.Node) -> Term:
     of, given = split_bar(body)
     shown, known = subscript(m, head)
     if split_events(of)[1]:
-        given, events = split_events(given)
+        events = split_events(given)[1]
+        given, events = (given, []) if is_apart(m, events, of) else split_events(given)
         event, sure = inequalities(m, of), inequalities(m, events)
         fixed = [one for one in (*shown, *known) if not any(one.free <= e.free for e in event)]
-        values = tuple(dict.fromkeys((*conditions(m, given), *at(*fixed))))
+        values = tuple(dict.fromkeys((*given_data(m, given), *at(*fixed))))
         whole = Chance((*event, *sure), values)
         return whole / Chance(sure, values) if sure else whole
     if _is_parameter_of(m, shown, of):
@@ -54,7 +59,7 @@ def probability(m: Meaning, head: Written, body: s.Node) -> Term:
     found = places(m, of, shown)
     if dist and len(found) == 1:
         return Density(dist, found[0].value)
-    return at_point(m, head, of, Prob(found, conditions(m, given, known)))
+    return at_point(m, head, of, Prob(found, given_data(m, given, known)))
 
 
 def _is_parameter_of(m: Meaning, shown: list[Term], of: Sequence[s.Node]) -> bool:
@@ -101,7 +106,7 @@ def subscript(m: Meaning, head: Written) -> tuple[list[Term], list[Term]]:
     """The variables that f_{X|Y} names. A subscript that names none, as in p₀, cannot be read."""
     if not head.parts:
         return [], []
-    if all(_is_remark(m, part) for part in head.parts):
+    if all(_is_remark(m, part) or label(part) in m.scope.density_labels for part in head.parts):
         return [], []
     halves = split_bar(head.parts[0]) if len(head.parts) == 1 else (list(head.parts), [])
     shown, known = ([m.whole(item) for item in half] for half in halves)
@@ -157,3 +162,11 @@ def likelihood(m: Meaning, body: s.Node) -> Term:
     if any(place.variable == data[0].variable for place in first):
         first, second = second, first
     return Prob(second or data, first)
+
+
+def approximation(m: Meaning, node: s.Node) -> Term | None:
+    """NormalApprox(θ | y), if the node is that."""
+    name, body = applied_name(node) or ("", node)
+    if name not in ("normalapprox", "normalapproximation", "laplaceapprox", "laplaceapproximation"):
+        return None
+    return normal_approximation(m, law(m, body), node)

@@ -15,9 +15,10 @@ from symbayes.reader.spans import ReadError
 from symbayes.reader.terms import conventional_symbols
 from symbayes.reader.terms.conditioning import conditions, places, subject
 from symbayes.reader.terms.constants import without_constant
+from symbayes.reader.terms.decisions import best_value
 from symbayes.reader.terms.distributions import distribution
 from symbayes.reader.terms.estimates import most_likely
-from symbayes.reader.terms.events import inequalities, split_events
+from symbayes.reader.terms.events import given_data, inequalities, is_apart, split_events
 from symbayes.reader.terms.meaning import Meaning, VectorFound
 from symbayes.reader.terms.quantities import law, subscript
 from symbayes.reader.vocabulary import USUAL_VARIABLES
@@ -42,7 +43,9 @@ def statistic(m: Meaning, name: str, head: Written, body: s.Node) -> Term:
 
 def _statistic(m: Meaning, name: str, head: Written, body: s.Node) -> Term:
     of, given = split_bar(body)
-    given, events = split_events(given)
+    events = split_events(given)[1]
+    is_data = name not in ("mean", "var") or is_apart(m, events, of)
+    given, events = (given, []) if is_data else split_events(given)
     is_plain = name not in _SUBSCRIPTED or events or (name == "entropy" and len(of) == 2)
     if is_plain and "".join(map(label, head.parts)).upper() not in ("", name.upper()):
         raise ReadError(f"this subscript on {head.letter} cannot be read", head.parts[0].span)
@@ -86,7 +89,7 @@ def _statistic(m: Meaning, name: str, head: Written, body: s.Node) -> Term:
         return _summary(
             m, name, (subject(m, of[0]), *map(m.whole, of[1:])), conditions(m, given), drawn
         )
-    values = conditions(m, given) + (at(*_under(m, head, of)) if head.parts else ())
+    values = given_data(m, given) + (at(*_under(m, head, of)) if head.parts else ())
     if name in ("entropy", "mode", "median") and call_of(of[0]):
         inner = law(m, of[0])
         return _summary(m, name, (inner.of,), inner.given + values, body)
@@ -109,8 +112,8 @@ def _given_event(
     m: Meaning, name: str, of: list[s.Node], given: list[s.Node], events: list[s.Node]
 ) -> Term:
     """E[g | A] is E[g · 1(A)]/P(A)."""
-    if name not in ("mean", "var") or len(of) != 1:
-        raise ReadError("only a mean or a variance can be taken given an event", events[0].span)
+    if len(of) != 1:
+        raise ReadError("a mean or a variance takes one argument", events[0].span)
     value, event, known = subject(m, of[0]), inequalities(m, events), conditions(m, given)
 
     def mean(body: Term) -> Term:
@@ -256,10 +259,10 @@ def maximiser(m: Meaning, operator: s.Node, rest: Sequence[s.Node]) -> Term:
         if over in (None, place.variable, place.value):
             return _summary(m, "mode", (place.variable,), body.given, operator)
     if isinstance(over, Sym) and over.name in m.scope.variables:
-        is_likelihood = body == Prob(m.scope.seen(), at(over))
-        if is_likelihood and (found := most_likely(m.scope, over.name)):
-            return _summary(m, "mode", found.args, found.given, operator)
-    raise ReadError("arg max can be read only of a density or a likelihood", operator.span)
+        found = most_likely(m.scope, over.name)
+        if found and found.body == body:
+            return found if m.entry is None or over.name not in m.scope.vectors else found[m.entry]
+    return best_value(m, operator, rest, greatest=True)
 
 
 def _maximised_over(m: Meaning, below: s.Node) -> Term:

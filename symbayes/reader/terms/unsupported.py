@@ -11,7 +11,7 @@ from symbayes.reader.spans import ReadError
 from symbayes.reader.terms.meaning import Meaning
 from symbayes.reader.tokens import is_letter
 from symbayes.reader.vocabulary import KNOWN_WORDS, SHORT_NAMES, key
-from symbayes.reader.written import INDEX_LETTERS, Written, label, other_case, symbols_in, written
+from symbayes.reader.written import INDEX_LETTERS, Written, other_case, symbols_in, written
 
 _HYPOTHESES = ("H", "Hcal", "M", "Mcal", "m")
 
@@ -56,9 +56,11 @@ def random_index(m: Meaning, symbol: Written, node: s.Node) -> None:
 
 
 def bold(m: Meaning, symbol: Written, node: s.Node) -> None:
-    """A bold symbol that is no vector and no variable of the model is not taken for a number."""
+    """A bold symbol that is no vector and no variable or parameter of the model is no number."""
     names = {symbol.name, other_case(symbol.name)}
-    if symbol.font == "bf" and m.vectors != "whole" and names.isdisjoint(m.scope.random):
+    parameters = {x.name for one in m.scope.stated() for x in one.dist.free}
+    is_scalar = symbol.name in parameters or not names.isdisjoint(m.scope.random)
+    if symbol.font == "bf" and m.vectors != "whole" and not is_scalar:
         reason = (
             f"{m.quote(node)} is bold, and so a matrix or a vector, but a number is needed here"
         )
@@ -70,13 +72,5 @@ def unknown_condition(m: Meaning, node: s.Node) -> ReadError:
     symbol = written(node)
     stem = symbol.stem.rstrip("0123456789") if symbol else ""
     if stem in _HYPOTHESES:
-        return ReadError(f"the hypothesis label {m.quote(node)} cannot be read", node.span)
+        return ReadError(f"no given says what the hypothesis {m.quote(node)} is", node.span)
     return ReadError(f"nothing says what {m.quote(node)}, after the bar, stands for", node.span)
-
-
-def labelled(statement: s.Statement) -> None:
-    """H₀: θ = 0 holds only under its label."""
-    first = statement.sides[0]
-    if isinstance(first, s.Listing) and first.signs[0] == ":":
-        reason = f"the hypothesis label {label(first.items[0])} cannot be read"
-        raise ReadError(reason, first.items[0].span)

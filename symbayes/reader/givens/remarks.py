@@ -1,0 +1,26 @@
+"""Givens in words that only say what a customary name stands for."""
+
+import re
+
+from symbayes.reader.terms.namespace import Namespace
+
+_MODEL = re.compile(r"\$?(m|M|\\mathcal\{M\})\$? (is|denotes) (this|the|our) model\.?")
+_INFORMATION = re.compile(
+    r"\$?(\\mathcal\{)?[IJ]\}?(_n)?(\(.*\))?\$? (is|denotes) the (expected )?Fisher information"
+    r"( matrix)?( (of|in|for) (?P<data>.+))?\.?"
+)
+_DENSITY = re.compile(r"\$?p_\{?(?P<label>\w+)\}?\$? (is|denotes) the density under this prior\.?")
+
+
+def take_remark(scope: Namespace, text: str) -> bool:
+    """Note what a remark says, and tell whether the text was one."""
+    text = text.strip()
+    if found := _INFORMATION.fullmatch(text):
+        data = found["data"] or ""
+        is_one = re.fullmatch(r"(one|a single|each) (observation|draw|trial)\.?", data)
+        is_all = re.search(r"\.\.\.|dots|…|\bsample\b|\bdata\b", data)
+        scope.information = "one" if is_one else "all" if is_all else "any"
+        return bool(is_one or is_all or not data or data.rstrip(".").isalpha())
+    if found := _DENSITY.fullmatch(text):
+        scope.density_labels.add(found["label"])
+    return bool(found or _MODEL.fullmatch(text))
