@@ -92,9 +92,9 @@ class Named(Term):
 
 @node
 class ArgMin(Binder):
-    """The one value of `var` in the support `over` at which the body is least, or `greatest`."""
+    """The one value of `var` `within` a support at which the body is least, or `greatest`."""
 
-    over: Term
+    within: Term
     greatest: bool = False
 
 

@@ -7,7 +7,7 @@ from symbayes.numeric import calculus  # noqa: F401  (it registers meanings)
 from symbayes.numeric.arithmetic.work import Diverges, Undefined
 from symbayes.numeric.comparison import Comparison, compare, compare_at
 from symbayes.numeric.inputs import dependencies
-from symbayes.numeric.probability import statistics  # noqa: F401  (so does this)
+from symbayes.numeric.probability import decisions, statistics  # noqa: F401  (so do these)
 from symbayes.numeric.sampling.choices import Kind
 from symbayes.numeric.sampling.drawing import points
 from symbayes.numeric.values import MOST_DIGITS, Exact, NearZero, Point, Site, exact, holds, value

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from symbayes.model.indices import index_ranges, sizes
 from symbayes.model.model import Model
-from symbayes.model.quantities import QUANTITIES, Prob, Random
+from symbayes.model.quantities import QUANTITIES, ArgMin, Prob, Random
 from symbayes.model.supports import Unstated
 from symbayes.model.terms import (
     Binder,
@@ -61,7 +61,9 @@ def parameters_used(resolved: Term, model: Model) -> list[Sym]:
         return [symbol for symbol in found if symbol.name not in model.random]
     found = []
     for child in resolved.children():
-        varied = isinstance(resolved, Integral | Limit | Bracket) and child is resolved.body
+        varied = (
+            isinstance(resolved, Integral | Limit | Bracket | ArgMin) and child is resolved.body
+        )
         bound = resolved.children()[1] if varied else None
         found += [symbol for symbol in parameters_used(child, model) if symbol != bound]
     return found

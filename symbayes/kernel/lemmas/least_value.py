@@ -25,7 +25,7 @@ LEMMA = Lemma("least-value", "the only turning point")
 
 
 def evaluate(ledger: Ledger, scope: Scope, node: ArgMin) -> Term:
-    over, d = node.over, node.var
+    over, d = node.within, node.var
     assert isinstance(over, Support)
     if not node.greatest and (quantile := as_quantile(ledger, scope, node)):
         ledger.cite(LEMMA)

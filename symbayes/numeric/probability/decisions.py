@@ -20,8 +20,8 @@ from symbayes.numeric.summaries.modes import mode
 @meaning.register
 def _arg_min(term: ArgMin, scope: Scope) -> Value:
     """The mode of a height that falls as the body rises, or the reverse."""
-    assert isinstance(term.over, Support)
-    region = Member(by_formula(term.var, ONE, term.over), scope).stated_region()
+    assert isinstance(term.within, Support)
+    region = Member(by_formula(term.var, ONE, term.within), scope).stated_region()
     body = scalar(term.body, scope.varying(term.var, region.value))
     if not term.greatest or bounds(body)[0] < 0:
         body = exp(body if term.greatest else mul(-UNIT, body))

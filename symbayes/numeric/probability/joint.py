@@ -8,7 +8,7 @@ from symbayes.errors import CannotEvaluate, DoesNotExist, ModelError
 from symbayes.model.model import Variable
 from symbayes.model.quantities import At, Random, randoms
 from symbayes.model.supports import Unstated
-from symbayes.model.terms import Sym, Term
+from symbayes.model.terms import Relation, Sym, Term
 from symbayes.numeric.arithmetic.balls import UNIT, Q, sign
 from symbayes.numeric.arithmetic.work import Diverges, Undefined
 from symbayes.numeric.formulas.forms import Form, Value, Var, flat, variables
@@ -84,6 +84,9 @@ class Joint:
         self.scope = replace(scope, drawn=drawn)
         self.conditioned = bool(given)
         self.owner = {e: d for d in self.draws if d.region for e in d.region.entries}
+        events = [term for term, _ in others if isinstance(term, Relation)]
+        others = [pair for pair in others if pair[0] not in events]
+        self.holding = mul(*map(self.read, events))
         self.zeros = [
             zero for term, value in others for zero in flat(entrywise(sub, self.read(term), value))
         ]
@@ -135,7 +138,8 @@ class Joint:
         def over(needed: frozenset[_Draw], terms: Value) -> Value:
             draws = [draw for draw in self.draws if draw in needed]
             regions = [draw.region for draw in draws if draw.region]
-            return constraints.total(mul(terms, *[draw.density for draw in draws]), regions, zeros)
+            densities = [draw.density for draw in draws]
+            return constraints.total(mul(terms, self.holding, *densities), regions, zeros)
 
         found, failures = [], []
         for needed, terms in groups.items():
@@ -157,7 +161,7 @@ class Joint:
         return len({id(self.owner[v]) for v in base.variables if v in self.owner}) > 1
 
     def needed_by(self, values: Value) -> frozenset[_Draw]:
-        used = set(variables(values))
+        used = set(variables((values, self.holding)))
         needed = []
         for draw in reversed(self.draws):
             if draw.counted or (draw.region and not used.isdisjoint(draw.region.entries)):

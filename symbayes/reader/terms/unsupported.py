@@ -72,5 +72,5 @@ def unknown_condition(m: Meaning, node: s.Node) -> ReadError:
     symbol = written(node)
     stem = symbol.stem.rstrip("0123456789") if symbol else ""
     if stem in _HYPOTHESES:
-        return ReadError(f"no given says what the hypothesis {m.quote(node)} is", node.span)
+        return ReadError(f"no given has the hypothesis label {m.quote(node)}", node.span)
     return ReadError(f"nothing says what {m.quote(node)}, after the bar, stands for", node.span)
