@@ -49,7 +49,11 @@ def _off_pole(name: str, x: Number) -> arb:
 def gamma(x: Number) -> Number:
     if is_whole(x) and 0 < x <= _EXACT_FACTORIAL:
         return Q(gmpy2.fac(int(x) - 1))
-    return x if x == INFINITY else from_arb(_off_pole("Γ", x).gamma())
+    if x == INFINITY:
+        return x
+    if vanishes(found := from_arb(_off_pole("Γ", x).gamma())):
+        raise Coarse("the argument of Γ is not known well enough")
+    return found
 
 
 def rising(x: Number, n: Number) -> Number:

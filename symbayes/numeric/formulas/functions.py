@@ -6,7 +6,7 @@ from typing import TypeGuard
 
 from symbayes.numeric.arithmetic import elementary, special
 from symbayes.numeric.arithmetic.balls import HALF, NIL, UNIT, Number, Q, order
-from symbayes.numeric.formulas.forms import Form, Lazy, Value, variables
+from symbayes.numeric.formulas.forms import Form, Lazy, Times, Value, variables
 from symbayes.numeric.formulas.operations import add, div, exp, gate, mul, power, sub
 
 
@@ -14,15 +14,19 @@ from symbayes.numeric.formulas.operations import add, div, exp, gate, mul, power
 class Function:
     """A function of numbers that waits for its arguments to become numbers.
 
-    `slope` is its derivative in the last argument. One that is not `smooth` has jumps.
+    `slope` is its derivative in the last argument. One that is not `smooth` has jumps. Its
+    `parity` is 1 if it is even and −1 if it is odd.
     """
 
     of_numbers: Callable[..., Number]
     slope: Callable[..., Value] | None = None
     smooth: bool = True
     monotone: bool = False
+    parity: int = 0
 
     def __call__(self, *args: Value) -> Value:
+        if self.parity and type(args[0]) is Times and float(args[0].coefficient) < 0:
+            return mul(Q(self.parity), self(mul(-UNIT, args[0])))
         return Lazy(self, args) if variables(args) else self.of_numbers(*args)
 
 
@@ -32,13 +36,13 @@ def _bell(x: Value, width: Number) -> Value:
 
 polygamma: Function = Function(special.polygamma, lambda n, x: polygamma(n + 1, x))
 gamma: Function = Function(special.gamma, lambda x: mul(gamma(x), polygamma(NIL, x)))
-sin: Function = Function(special.sin, lambda x: cos(x))
-cos: Function = Function(special.cos, lambda x: mul(-UNIT, sin(x)))
-erfc = Function(special.erfc, lambda x: mul(Q(-2), _bell(x, UNIT)))
-erf = Function(special.erf, lambda x: mul(Q(2), _bell(x, UNIT)))
-normal_cdf = Function(special.normal_cdf, lambda x: _bell(x, Q(2)))
-asin = Function(special.asin, lambda x: power(sub(UNIT, mul(x, x)), -HALF))
-atan = Function(special.atan, lambda x: div(UNIT, add(UNIT, mul(x, x))))
+sin: Function = Function(special.sin, lambda x: cos(x), parity=-1)
+cos: Function = Function(special.cos, lambda x: mul(-UNIT, sin(x)), parity=1)
+erfc = Function(special.erfc, lambda x: mul(Q(-2), _bell(x, UNIT)), monotone=True)
+erf = Function(special.erf, lambda x: mul(Q(2), _bell(x, UNIT)), monotone=True, parity=-1)
+normal_cdf = Function(special.normal_cdf, lambda x: _bell(x, Q(2)), monotone=True)
+asin = Function(special.asin, lambda x: power(sub(UNIT, mul(x, x)), -HALF), monotone=True)
+atan = Function(special.atan, lambda x: div(UNIT, add(UNIT, mul(x, x))), monotone=True, parity=-1)
 rising = Function(special.rising)
 binomial = Function(special.binomial)
 hyp1f1 = Function(special.hyp1f1)

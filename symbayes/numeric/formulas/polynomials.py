@@ -1,8 +1,17 @@
 """Reading a form as a polynomial in one variable."""
 
-from symbayes.numeric.arithmetic.balls import NIL, UNIT, is_whole, sign
+from symbayes.numeric.arithmetic.balls import NIL, UNIT, Q, is_whole, sign
+from symbayes.numeric.arithmetic.work import current
 from symbayes.numeric.formulas.forms import Exp, Value, Var, factors, variables
-from symbayes.numeric.formulas.operations import add, expand, mul, power, product, summands
+from symbayes.numeric.formulas.operations import (
+    add,
+    expand,
+    mul,
+    power,
+    product,
+    substitute,
+    summands,
+)
 
 
 def separate(value: Value, var: Var) -> tuple[Value, Value]:
@@ -34,12 +43,26 @@ def exponent_of(value: Value) -> tuple[Value, Value]:
 
 
 def numerator(value: Value, var: Var) -> Value:
-    """The value times the denominators of its terms that depend on `var`."""
-    terms = summands(value)
+    common = denominator(value, var)
+    return add(*[mul(common, term) for term in summands(value)])
+
+
+def denominator(value: Value, var: Var) -> Value:
+    """The least common one of the terms, as far as it depends on `var`."""
     below: dict[Value, Value] = {}
-    for term in terms:
+    for term in summands(value):
         for base, exponent in factors(term)[1].items():
             if var in variables(base) and is_whole(exponent) and sign(exponent) < 0:
                 below[base] = max(below.get(base, NIL), -exponent)
-    common = mul(*[power(base, exponent) for base, exponent in below.items()])
-    return add(*[mul(common, term) for term in terms])
+    return mul(*[power(base, exponent) for base, exponent in below.items()])
+
+
+def has_parity(value: Value, var: Var, parity: int) -> bool:
+    """Whether the form is seen to be even (1) or odd (−1).
+
+    Balls that look alike are taken to be equal, which is noted as a guess.
+    """
+    ours, mirrored = (substitute(value, {var: mul(Q(k), var)}, settle=True) for k in (1, -1))
+    found: bool = expand(mirrored) == expand(mul(Q(parity), ours))
+    current().guessed |= found
+    return found

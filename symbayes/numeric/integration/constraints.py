@@ -23,8 +23,9 @@ from symbayes.numeric.formulas.operations import (
 from symbayes.numeric.formulas.polynomials import coefficients, numerator
 from symbayes.numeric.integration.integrals import postponed
 from symbayes.numeric.integration.regions import Region
+from symbayes.numeric.solving import zeros as solving
 from symbayes.numeric.solving.pieces import monotone
-from symbayes.numeric.solving.roots import Chart, crossings, exact_roots
+from symbayes.numeric.solving.roots import exact_roots
 
 
 def total(weight: Value, regions: Sequence[Region], zeros: Sequence[Value]) -> Value:
@@ -158,9 +159,8 @@ def _on_roots(pair: Value, var: Var, low: Value, high: Value) -> Value:
     weight, zero = pair
     found = []
     for part in monotone(zero, var, low, high):
-        chart = Chart(part.var.low, part.var.high)
-        slope = chart.along(derivative(part.value, part.var), part.var)
-        height = chart.along(weight, var)
-        for t, _ in crossings(chart.along(part.value, part.var)):
-            found.append(div(height(t), abs(slope(t))))
+        own = part.var
+        for x, _ in solving.between(solving.zeros(part.value, own), own.low, own.high)[1:]:
+            slope = at(derivative(part.value, own), {own: x})
+            found.append(div(at(weight, {var: x}), abs(slope)))
     return add(*found)

@@ -14,6 +14,7 @@ from symbayes.numeric.arithmetic.balls import (
     INFINITY,
     NIL,
     UNIT,
+    Ball,
     Number,
     Q,
     finite,
@@ -54,7 +55,7 @@ from symbayes.numeric.formulas.operations import (
     substitute,
     summands,
 )
-from symbayes.numeric.formulas.polynomials import coefficients, exponent_of, separate
+from symbayes.numeric.formulas.polynomials import coefficients, exponent_of, has_parity, separate
 from symbayes.numeric.integration.incomplete import beta_tail, lower_gamma, upper_gamma
 from symbayes.numeric.integration.spans import over_span, rescaled
 from symbayes.numeric.solving.pieces import converging, pieces, spans
@@ -77,7 +78,9 @@ def integrate(value: Value, var: Var, low: Value, high: Value) -> Value:
             return NIL
         if order(low, high) > 0:
             return integrate(mul(-UNIT, value), var, high, low)
-    return by_terms(_of_product, value, var, low, high)
+    found = by_terms(_of_product, value, var, low, high)
+    cancelled = type(found) is Ball and vanishes(found) and low == -high
+    return NIL if cancelled and has_parity(value, var, -1) else found
 
 
 def by_terms(total: Total, value: Value, var: Var, low: Value, high: Value) -> Value:
@@ -109,7 +112,9 @@ def by_terms(total: Total, value: Value, var: Var, low: Value, high: Value) -> V
     if len(failures) == 1 or set(directions) in ({1}, {-1}):
         raise Diverges(str(failures[0]), directions[0])
     # The terms diverge in ways that may cancel.
-    return total(value, var, low, high)
+    return total(
+        add(*[mul(inside, add(*outsides)) for inside, outsides in groups.items()]), var, low, high
+    )
 
 
 def postponed(total: Total, value: Value, var: Var, low: Value, high: Value) -> Lazy:

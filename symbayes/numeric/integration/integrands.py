@@ -17,6 +17,7 @@ from symbayes.numeric.arithmetic.balls import (
     Number,
     as_arb,
     finite,
+    is_whole,
     sharp,
     sign,
     size,
@@ -24,9 +25,21 @@ from symbayes.numeric.arithmetic.balls import (
 )
 from symbayes.numeric.arithmetic.elementary import as_whole
 from symbayes.numeric.arithmetic.work import Coarse, Undefined, at_precision, current
+from symbayes.numeric.bounding.enclosures import can_bound, in_gammas
 from symbayes.numeric.formulas.asymptotics import Leading, U, leading, toward
-from symbayes.numeric.formulas.forms import Exp, Form, Log, Value, Var, factors, is_nested
+from symbayes.numeric.formulas.forms import (
+    Exp,
+    Form,
+    Lazy,
+    Log,
+    Value,
+    Var,
+    factors,
+    is_nested,
+    variables,
+)
 from symbayes.numeric.formulas.operations import at, mul, product, sub
+from symbayes.numeric.formulas.polynomials import exponent_of
 
 REST = sub(UNIT, U)
 _DEEPEST = 20_000
@@ -146,10 +159,8 @@ class Integrand:
         self.nested = is_nested(lower, U)
         plain = [product(UNIT, _without_logs(form)) for form in (lower, far)]
         self.slopes = [min(float(end.power), 1) if end else None for end in map(leading, plain)]
-        bases = [base.arg if type(base) is Log else base for base in factors(lower)[1]]
-        self.one_peak = all(self.ends) and sum(base not in (U, REST) for base in bases) <= any(
-            type(base) is Exp for base in bases
-        )
+        self.one_peak = _has_one_peak(lower, bounded)
+        self.can_bound = can_bound(in_gammas(lower, U), U)
 
     def at(self, t: Number, shape_only: bool = False) -> Sample | None:
         tick()
@@ -164,3 +175,32 @@ class Integrand:
 
 def _without_logs(value: Value) -> dict[Form, Number]:
     return {base: e for base, e in factors(value)[1].items() if type(base) is not Log}
+
+
+def _has_one_peak(form: Value, bounded: bool) -> bool:
+    """Whether it is a Beta or a Gamma kernel, times low powers of logarithms or tails of kernels.
+
+    The slope of such a kernel has one zero, and a tail of one is log-concave in t.
+    """
+    exponent, rest = exponent_of(form)
+    powers = factors(exponent)[1]
+    if exponent != 0 and not (set(powers) == {U} and (powers[U] == 1 or not bounded)):
+        return False
+    for base, e in factors(rest)[1].items():
+        if type(base) is Log:
+            simple = base.arg in (U, REST) and is_whole(e) and 0 < e <= 8
+        elif (
+            type(base) is Lazy and getattr(base.function, "monotone", False) and len(base.args) > 1
+        ):
+            moving = [arg for arg in base.args if variables(arg)]
+            kernel = (
+                moving in ([U, REST], [REST, U]) if bounded else factors(moving[0])[1] == {U: 1}
+            )
+            simple = (
+                kernel and can_bound(base, U) and sign(e) > 0 and not (bounded and exponent != 0)
+            )
+        else:
+            simple = base is U or (bounded and base == REST)
+        if not simple:
+            return False
+    return True

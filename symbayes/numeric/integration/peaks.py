@@ -1,19 +1,21 @@
 """Where an integrand has its mass."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from flint import arb
 
 from symbayes.errors import CannotEvaluate
-from symbayes.numeric.arithmetic.balls import NIL, Number, Q
-from symbayes.numeric.arithmetic.work import Coarse, Undefined, current
-from symbayes.numeric.integration.integrands import Integrand, Sample
+from symbayes.numeric.arithmetic.balls import HALF, INFINITY, NIL, Number
+from symbayes.numeric.arithmetic.work import Coarse, current
+from symbayes.numeric.bounding.cells import Cell, Search, cover
+from symbayes.numeric.bounding.enclosures import in_gammas
+from symbayes.numeric.formulas.asymptotics import U
+from symbayes.numeric.integration.integrands import Integrand
 
 _FARTHEST = 2**44
-_GRID = [Q(k, 4) for k in range(-20, 21)]
 
 
 class Plateau(CannotEvaluate):
@@ -24,12 +26,19 @@ class Plateau(CannotEvaluate):
         self.edge = edge
 
 
-class Valley(CannotEvaluate):
-    """A second peak, too narrow for the nodes of the first, lies beyond t = `floor`."""
+class Negligible(Exception):
+    """All the mass of this part of an integral is too small to matter to the whole."""
 
-    def __init__(self, floor: Number) -> None:
+
+class Split(CannotEvaluate):
+    """The nodes around one peak cannot resolve a feature at t = `place`.
+
+    Mass whose logarithm is below `floor` does not matter on either side of it.
+    """
+
+    def __init__(self, place: Number, floor: arb) -> None:
         super().__init__("the quadrature does not converge")
-        self.floor = floor
+        self.place, self.floor = place, floor
 
 
 @dataclass(frozen=True)
@@ -40,7 +49,7 @@ class Peak:
     width: Number
 
 
-def peak(integrand: Integrand, around: Sequence[Number] = (Q(-2), NIL, Q(2))) -> Peak:
+def peak(integrand: Integrand, around: Sequence[Number]) -> Peak:
     """Climb the integrand, tilted so that a long flat stretch is left at its steep end."""
     low, high = integrand.slopes
 
@@ -83,38 +92,49 @@ def _climb(height: Callable[[Number], arb | None], places: list[Number]) -> Peak
     raise Coarse("the peak of an integrand is too narrow to be found")
 
 
-def refuse_hidden_mass(
-    integrand: Integrand, centre: Number, top: arb, seen: Mapping[Number, Sample | None]
-) -> None:
-    """Raise `Plateau` or `Valley` if nodes around `centre` would miss some of the mass.
+class Stretch(NamedTuple):
+    """Values of t on which the integrand is smooth, and its logarithm is `log` at the `middle`."""
 
-    A peak that falls between the points `seen` still shows in the logarithm, as a local maximum.
+    low: arb
+    middle: arb
+    high: arb
+    log: arb
+
+
+def stretches(integrand: Integrand, floor: arb) -> tuple[list[Stretch], arb]:
+    """Stretches that hold all the mass that matters, apart from tails with no more features.
+
+    With them comes the logarithm of the mass that does not matter, which is at least `floor`.
     """
+    forms = [in_gammas(half.form, U) for half in integrand.halves]
+    if integrand.bounded:
+        cells = cover(forms[0], NIL, HALF, 0) + cover(forms[1], NIL, HALF, 1)
+    else:
+        cells = cover(forms[0], NIL, INFINITY)
+    search, goal = Search(Cell.log_mass), current().goal
+    search.raise_floor(floor)
 
-    def height(found: Sample | None) -> float:
-        return float(found.log - top) if found else -math.inf
+    def is_done(cell: Cell) -> bool:
+        if cell.side:
+            return cell.is_smooth
+        width = cell.span.width
+        if cell.centre.sign and (rate := cell.bounds.rate.magnitude).is_finite():
+            reach = -(rate + 1 / width).log() - 2
+            search.raise_floor(cell.centre.log.low + reach - (goal + 16) * math.log(2))
+        elif cell.centre.sign and cell.is_smooth:
+            search.raise_floor(cell.centre.log.low + width.log() - (goal + 40) * math.log(2))
+        if width < arb((1, -current().prec + 16)):
+            raise Coarse("a feature of an integrand is too narrow to be resolved")
+        return cell.is_smooth
 
-    least = -(current().goal + 16) * math.log(2)
-    if integrand.bounded and abs(centre) > 64 and height(integrand.at(NIL)) > least:
-        raise Plateau(centre)
-    if integrand.one_peak or integrand.nested:
-        return
-    samples = dict(seen)
-    for t in _GRID:
-        with suppress(Coarse, Undefined):
-            samples[t] = integrand.at(t)
-    heights = {t: height(found) for t, found in samples.items() if found and found.sign}
-    path = sorted(heights)
-    for around in zip(path, path[1:], path[2:], strict=False):
-        before, here, after = map(heights.__getitem__, around)
-        if here <= max(before, after) or here - min(before, after) < 16:
-            continue
-        with suppress(Coarse):
-            other = peak(integrand, around)
-            summit = height(integrand.at(other.centre))
-            missed = summit > here + 32 or 128 * other.width < around[2] - around[0]
-            between = [t for t in path if (t - centre) * (t - other.centre) < 0]
-            if missed and summit > least and around[0] < other.centre < around[2] and between:
-                floor = min(between, key=heights.__getitem__)
-                if heights[floor] < min(summit, 0) - 4:
-                    raise Valley(floor)
+    def place(cell: Cell, s: arb) -> arb:
+        return ((s - (-s.exp()).log1p()) * (1 - 2 * cell.half) if integrand.bounded else s).mid()
+
+    found, done = [], search.run([cell for cell in cells if cell.form != 0], is_done)
+    if not done and floor.is_finite():
+        raise Negligible
+    for cell in done:
+        if not cell.side:
+            places = sorted(place(cell, s) for s in (cell.low, cell.middle, cell.high))
+            found.append(Stretch(*places, cell.centre.log.high))
+    return found, search.floor

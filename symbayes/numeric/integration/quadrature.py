@@ -1,6 +1,7 @@
 """The trapezoid rule in u, where t = centre + scale · sinh u, halved until two levels agree."""
 
 import math
+from contextlib import suppress
 from functools import lru_cache
 
 from flint import arb
@@ -10,10 +11,12 @@ from symbayes.budget import tick
 from symbayes.errors import CannotEvaluate
 from symbayes.numeric.arithmetic.balls import (
     NIL,
+    Ball,
     Number,
     Q,
     as_arb,
     as_mpmath,
+    exactly,
     from_arb,
     from_mpmath,
     sign,
@@ -30,26 +33,35 @@ from symbayes.numeric.arithmetic.work import (
 )
 from symbayes.numeric.formulas.forms import Value, Var
 from symbayes.numeric.integration.integrands import Integrand, Node, Sample
-from symbayes.numeric.integration.peaks import peak, refuse_hidden_mass
+from symbayes.numeric.integration.peaks import Negligible, Plateau, Split, Stretch, peak, stretches
 
 _FIRST_LEVEL = 2
+_FINEST_FEATURE = 7
+"""A feature that needs a finer level than this gets a range of its own."""
 _GENTLE = -5
 _LN2 = math.log(2)
 
 
-def quadrature(value: Value, var: Var, bounded: bool) -> Number:
-    """The integral over (0, 1) if `bounded`, or else (0, ∞), of a form smooth inside."""
+def quadrature(value: Value, var: Var, bounded: bool, floor: arb) -> Number:
+    """The integral over (0, 1) if `bounded`, or else (0, ∞), of a form smooth inside.
+
+    If it is part of a larger one, an error of exp(`floor`) does not matter.
+    """
     with sampling():
         integrand = Integrand(value, var, bounded)
+    if floor.is_finite():
+        with suppress(Negligible):
+            return _integral(integrand, floor)
+        return Ball(arb(0, (floor + 8).exp().abs_upper()))
     key = ("integral", bounded, *[half.form for half in integrand.halves])
-    return remembered(key, lambda: _integral(integrand))
+    return remembered(key, lambda: _integral(integrand, floor))
 
 
-def _integral(integrand: Integrand) -> Number:
+def _integral(integrand: Integrand, floor: arb) -> Number:
     _refuse_divergence(integrand)
     current().costly = True
     with sampling():
-        found = _Rule(integrand).total()
+        found = _Rule(integrand, floor).total()
     for end in integrand.ends:
         # An integral cut off where the integrand is tiny differs that little from the whole one.
         if end and end.power == 1 and found != 0:
@@ -70,10 +82,12 @@ def _refuse_divergence(integrand: Integrand) -> None:
 
 
 class _Rule:
-    def __init__(self, integrand: Integrand) -> None:
+    def __init__(self, integrand: Integrand, floor: arb) -> None:
         self.integrand = integrand
         self.work = work = current()
-        top = peak(integrand)
+        surveyed = integrand.can_bound and not integrand.one_peak
+        self.stretches, self.floor = stretches(integrand, floor) if surveyed else ([], floor)
+        top = peak(integrand, _around_highest(self.stretches))
         # A coarse lattice of centres and scales lets similar integrands share their nodes.
         self.scale = min(Q(2), Q(2) ** (size(top.width) + 2))
         centre = (2 * top.centre / self.scale + Q(1, 2)) // 1 * self.scale / 2
@@ -84,7 +98,6 @@ class _Rule:
         self.rates = tuple(_GENTLE if power > least else 0 for power in powers)
         key = ("nodes", integrand.bounded, centre, self.scale, self.rates)
         self.nodes: dict[float, tuple[Node, arb]] = work.cache.setdefault(key, {})
-        self.seen: dict[float, Sample | None] = {}
         self.top = arb(0)
         self.sum = self.mass = fzero
         self.error = arb(0)
@@ -101,7 +114,6 @@ class _Rule:
     def include(self, u: float) -> bool:
         """Add the term at u, and say whether it mattered."""
         found, weight = self.sample(u)
-        self.seen[u] = found
         if found is None:
             return False
         log = found.log - self.top
@@ -123,38 +135,47 @@ class _Rule:
     def walk(self, step: float) -> float:
         """Go outward until the terms no longer matter, and return where that was."""
         u, last = 0.0, 0.0
-        while abs(u - last) < 2 * abs(step) or self.unexplored(u, last):
+        # Without bounds, a second peak or a tail that rises again is looked for a little further.
+        patience = 2 * abs(step) if self.integrand.one_peak or self.integrand.can_bound else 1
+        ends = [(s.high if step > 0 else s.low) for s in self.stretches]
+        goal = (max if step > 0 else min)(ends, default=self.centre)
+        while abs(u - last) < patience:
             u += step
             if abs(u) > 100 + self.work.goal:
                 raise CannotEvaluate("an integrand decays too slowly, so it may diverge")
             try:
-                last = u if self.include(u) else last
+                matters = self.include(u)
             except (Coarse, Undefined):
                 if abs(u - last) <= 2 * abs(step):
                     raise
                 break
+            last = u if matters or (goal - self.place(u - step)) * step > 0 else last
         return last + step
 
-    def unexplored(self, u: float, last: float) -> bool:
-        """Whether to look further out, for a second peak or a tail that rises again."""
-        if self.integrand.one_peak:
-            return False
-        if self.integrand.nested:
-            return abs(u - last) < 1
-        return abs(u) < 6 - math.log(self.scale)
+    def place(self, u: float) -> arb:
+        return self.centre + self.stretch * _cosh_sinh(u, self.rates, self.work.prec)[1]
 
-    def place(self, u: float) -> Number:
-        return self.origin + self.scale * Q(float(_cosh_sinh(u, self.rates, self.work.prec)[1]))
+    def coarsest(self) -> tuple[float, Stretch | None]:
+        """The longest step in u that puts a node in each stretch, and the stretch that needs it."""
+
+        def step(stretch: Stretch) -> float:
+            far = abs(stretch.low - self.centre).max(abs(stretch.high - self.centre))
+            return float((stretch.high - stretch.low) / (far + self.stretch))
+
+        hardest = min(self.stretches, key=step, default=None)
+        return (1.0 if hardest is None else step(hardest)), hardest
 
     def total(self) -> Number:
         step = 2.0**-_FIRST_LEVEL
         middle = [found for u in (-step, 0.0, step) if (found := self.sample(u)[0])]
         if middle:
             self.top = max(found.log.mid() for found in middle)
+        needed, hardest = self.coarsest()
+        if hardest and needed < 2.0**-_FINEST_FEATURE:
+            raise Split(from_arb(hardest.middle), self.floor)
         self.include(0.0)
         low, high = self.walk(-step), self.walk(step)
-        seen = {} if self.integrand.one_peak else {self.place(u): x for u, x in self.seen.items()}
-        refuse_hidden_mass(self.integrand, self.origin, self.top, seen)
+        self.refuse_plateau()
         if self.mass == fzero:
             if any(half.form != 0 for half in self.integrand.halves):
                 raise CannotEvaluate("an integrand is 0 wherever it was sampled")
@@ -165,10 +186,30 @@ class _Rule:
                 self.include(low + k * step)
             change = from_mpmath(mpf_sub(self.sum, mpf_add(before, before), 53))
             noise = 2 * self.error + from_mpmath(mpf_shift(self.mass, -self.work.goal))
-            if level > _FIRST_LEVEL + 1 and abs(change) <= noise:
+            if self.floor.is_finite():
+                noise += (self.floor - self.top).exp() * as_arb(2**level / self.scale)
+            if level > _FIRST_LEVEL + 1 and step <= needed and abs(change) <= noise:
                 found = from_mpmath(self.sum) + arb(0, noise.abs_upper())
                 return from_arb(found * self.top.exp()) * (self.scale / 2**level)
+        if hardest and self.floor.is_finite():
+            raise Split(from_arb(hardest.middle), self.floor)
         raise CannotEvaluate("the quadrature does not converge")
+
+    def refuse_plateau(self) -> None:
+        middle = self.integrand.bounded and abs(self.origin) > 64 and self.integrand.at(NIL)
+        if middle and middle.log - self.top > -(self.work.goal + 16) * _LN2:
+            raise Plateau(self.origin)
+
+
+def _around_highest(found: list[Stretch]) -> list[Number]:
+    """Three places from which to climb."""
+    known = [stretch for stretch in found if stretch.log.is_finite()]
+    if not known:
+        return [Q(-2), NIL, Q(2)]
+    top = max(
+        known, key=lambda stretch: (stretch.log + (stretch.high - stretch.low).min(1).log()).mid()
+    )
+    return [exactly(Ball(t)) for t in top[:3]]
 
 
 @lru_cache(maxsize=8192)

@@ -1,10 +1,13 @@
 """An integral over one smooth stretch, moved onto (0, 1) or (0, ∞) for the quadrature."""
 
+from flint import arb
+
 from symbayes.numeric.arithmetic.balls import (
     NIL,
     UNIT,
     Number,
     Q,
+    as_arb,
     finite,
     order,
     sharp,
@@ -12,7 +15,8 @@ from symbayes.numeric.arithmetic.balls import (
     size,
     vanishes,
 )
-from symbayes.numeric.arithmetic.work import Diverges
+from symbayes.numeric.arithmetic.work import Coarse, Diverges
+from symbayes.numeric.bounding.intervals import UNKNOWN
 from symbayes.numeric.formulas.forms import Form, Plus, Value, Var, atoms, factors
 from symbayes.numeric.formulas.operations import (
     add,
@@ -25,13 +29,17 @@ from symbayes.numeric.formulas.operations import (
     substitute,
 )
 from symbayes.numeric.formulas.polynomials import coefficients
-from symbayes.numeric.integration.peaks import Plateau, Valley
+from symbayes.numeric.integration.peaks import Plateau, Split
 from symbayes.numeric.integration.quadrature import quadrature
 from symbayes.numeric.solving.pieces import singular
 from symbayes.numeric.solving.roots import Chart, exact_roots
 
+_MOST_CUTS = 40
 
-def over_span(value: Value, var: Var, low: Number, high: Number) -> Number:
+
+def over_span(
+    value: Value, var: Var, low: Number, high: Number, cuts: int = 0, floor: arb = UNKNOWN
+) -> Number:
     """An integral with a finite end, of a form that is smooth between the ends."""
     if (found := _near_singularity(value, var, low, high)) is not None:
         return found
@@ -43,13 +51,23 @@ def over_span(value: Value, var: Var, low: Number, high: Number) -> Number:
         place = add(low, standard) if finite(low) else sub(high, standard)
         moved = substitute(value, {var: place}, settle=True)
     scale, powers = factors(moved)
+    shift = as_arb(scale).abs_upper().log()
     try:
-        return scale and scale * quadrature(product(UNIT, powers), standard, finite(standard.high))
+        return scale and scale * quadrature(
+            product(UNIT, powers), standard, finite(standard.high), floor - shift
+        )
     except Diverges as error:
         raise Diverges(str(error), error.direction * sign(scale)) from None
-    except Valley as valley:
-        cut = sharp(Chart(low, high).point(valley.floor if finite(low) else -valley.floor))
-        return over_span(value, var, low, cut) + over_span(value, var, cut, high)
+    except Split as split:
+        cut = sharp(Chart(low, high).point(split.place if finite(low) else -split.place))
+        if cuts > _MOST_CUTS:
+            raise
+        if not order(low, cut) < 0 < order(high, cut):
+            raise Coarse("a feature of an integrand lies too near an end") from None
+        return sum(
+            over_span(value, var, *ends, cuts + 1, split.floor + shift)
+            for ends in ((low, cut), (cut, high))
+        )
     except Plateau as plateau:
         side = -sign(plateau.edge)
         end, other = (low, high)[::side]

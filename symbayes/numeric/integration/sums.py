@@ -1,5 +1,6 @@
 """Sums of forms over integers: term by term around the peak, or else by Gregory's formula."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
 from itertools import pairwise
@@ -30,6 +31,7 @@ from symbayes.numeric.arithmetic.work import (
     current,
     sampling,
 )
+from symbayes.numeric.bounding.cells import Unbounded
 from symbayes.numeric.formulas.derivatives import derivative
 from symbayes.numeric.formulas.forms import (
     Exp,
@@ -41,7 +43,7 @@ from symbayes.numeric.formulas.forms import (
     is_nested,
     variables,
 )
-from symbayes.numeric.formulas.functions import Function, is_condition
+from symbayes.numeric.formulas.functions import Function, binomial, is_condition
 from symbayes.numeric.formulas.operations import (
     add,
     at,
@@ -57,14 +59,13 @@ from symbayes.numeric.formulas.operations import (
 )
 from symbayes.numeric.formulas.polynomials import coefficients, exponent_of
 from symbayes.numeric.integration.integrals import by_terms, integrate, postponed
-from symbayes.numeric.solving.isolation import between, zeros
+from symbayes.numeric.integration.terms import MOST_TESTED, Run, peak, runs, term_at
 from symbayes.numeric.solving.pieces import converging
 from symbayes.numeric.solving.roots import Curve
+from symbayes.numeric.solving.zeros import between, zeros
 
 SHORT = 300
 """A sum with no more terms than this is written out."""
-_MOST_TESTED = 200_000
-"""A condition whose changes cannot be found is tested at each of this many terms at most."""
 
 
 def summate(value: Value, var: Var, low: Value, high: Value) -> Value:
@@ -95,6 +96,10 @@ def _of_product(value: Value, var: Var, low: Number, high: Number) -> Value:
             return summate(
                 product(scale, {b: e for b, e in powers.items() if b != base}), var, *ends
             )
+    for base, e in powers.items():
+        n, k = base.args if type(base) is Lazy and base.function is binomial else (None, None)
+        if k is var and sign(e) > 0 and is_whole(n) and n >= 0 and order(n, high) < 0:
+            return summate(value, var, low, n)
     if variables(value) - {var}:
         found = None if finite(high) else _power_series(value, var, low)
         return postponed(summate, value, var, low, high) if found is None else found
@@ -117,21 +122,16 @@ def _in_runs(value: Value, var: Var, low: Number, high: Number) -> Value:
     try:
         cuts = zeros(substitute(lead, {var: real}), real)
     except CannotEvaluate:
-        if not finite(high) or high - low > _MOST_TESTED:
+        if not finite(high) or high - low > MOST_TESTED:
             raise
-        return add(*[_term(value, var, low + k) for k in range(int(high - low) + 1)])
+        return add(*[term_at(value, var, low + k) for k in range(int(high - low) + 1)])
     # A cut may fall on an integer, so the one at or below it is a run of its own.
     starts = {low, low + 1, *(floor(a) + k for a, _ in between(cuts, low, high) for k in (0, 1))}
     found = []
     for first, after in pairwise([*sorted(starts | ({high} if finite(high) else set())), high + 1]):
-        rest = substitute(value, {condition: _term(condition, var, first)})
+        rest = substitute(value, {condition: term_at(condition, var, first)})
         found.append(rest and summate(rest, var, first, after - 1))
     return add(*found)
-
-
-def _term(value: Value, var: Var, k: Number) -> Number:
-    tick()
-    return at(value, {var: k})
 
 
 def _power_series(value: Value, var: Var, low: Number) -> Value:
@@ -170,11 +170,52 @@ def _power_series(value: Value, var: Var, low: Number) -> Value:
 
 
 def _series(value: Value, var: Var, low: Number, high: Number) -> Number:
-    term = cache(lambda k: _term(value, var, k))
+    term = cache(lambda k: term_at(value, var, k))
     goal = current().goal
     if not finite(high) and not is_nested(value, var) and _grows(value, var):
         sides = {sign(term(low + 2 * goal + k)) for k in range(8)}
         raise Diverges("the sum diverges", sides.pop() if len(sides) == 1 else 0)
+    try:
+        found = runs(value, var, low, high)
+    except Unbounded:
+        if not is_nested(value, var):
+            if order(high, low + MOST_TESTED) > 0:
+                raise
+            return _directly(term, low, high)
+        return _by_samples(value, var, term, low, high)
+    total = sum((_over_run(value, var, term, run) for run in found), NIL)
+    if [run[:2] for run in found] == [(low, high)] or not found:
+        return total
+    samples = [term(k) for run in found if not run.gentle for k in _indices(*run[:2])]
+    return widened(total, max(size(x) for x in (total, *samples) if x != 0) - goal)
+
+
+def _indices(first: Number, last: Number) -> Iterator[Number]:
+    return (first + k for k in range(int(last - first) + 1))
+
+
+def _directly(term: Curve, first: Number, last: Number) -> Number:
+    return sum((ball(UNIT) * term(k) for k in _indices(first, last)), NIL)
+
+
+def _over_run(value: Value, var: Var, term: Curve, run: Run) -> Number:
+    first, last, gentle = run
+    goal = current().goal
+    if finite(last) and (not gentle or last - first < 20 * goal):
+        return _directly(term, first, last)
+    signs = (sign(term(first + 2 * goal + k)) for k in range(8))
+    if not finite(last) and all(a * b < 0 for a, b in pairwise(signs)):
+        return _alternating(term, first)
+    if all(_smooth(part) for part in atoms(value, var) if type(part) is Lazy):
+        return _gregory(value, var, first, last)
+    if order(last, first + MOST_TESTED) > 0:
+        raise CannotEvaluate("a sum converges too slowly")
+    return _directly(term, first, last)
+
+
+def _by_samples(value: Value, var: Var, term: Curve, low: Number, high: Number) -> Number:
+    """A sum of sums or integrals, which cannot be bounded: outward from its peak."""
+    goal = current().goal
     top, reach = peak(term, low, high), 6 * goal
     if top is not None and all(
         _negligible(term(k), term(top), 16 + size(k - low + 1))
@@ -182,14 +223,7 @@ def _series(value: Value, var: Var, low: Number, high: Number) -> Number:
         if finite(k) and _within(k, low, high) and abs(k - top) >= reach
     ):
         return _outward(term, top, low, high)
-    signs = [sign(term(low + 2 * goal + k)) for k in range(8)]
-    if not finite(high) and all(a * b < 0 for a, b in pairwise(signs)):
-        return _alternating(term, low)
-    if finite(high) and high - low < 20 * goal:
-        return sum(term(low + k) for k in range(int(high - low) + 1))
-    if not all(_smooth(part) for part in atoms(value, var) if type(part) is Lazy):
-        raise CannotEvaluate("a sum converges too slowly")
-    return _gregory(value, var, low, high)
+    return _over_run(value, var, term, Run(low, high, True))
 
 
 def _grows(value: Value, var: Var) -> bool:
@@ -208,7 +242,7 @@ def _grows(value: Value, var: Var) -> bool:
 
 
 def _smooth(call: Lazy) -> bool:
-    return call.function.smooth if isinstance(call.function, Function) else not is_gate(call)
+    return call.function.smooth if isinstance(call.function, Function) else bool(call.bound)
 
 
 def _within(k: Number, low: Number, high: Number) -> bool:
@@ -217,28 +251,6 @@ def _within(k: Number, low: Number, high: Number) -> bool:
 
 def _negligible(term: Number, total: Number, spare: int) -> bool:
     return term == 0 or (total != 0 and size(term) < size(total) - current().goal - spare)
-
-
-def peak(term: Curve, low: Number, high: Number) -> Number:
-    """Where the terms stop growing, or None if they do not."""
-
-    def rises(k: Number) -> bool:
-        further = k + max(1, (k - low) // 2**80)
-        return order(further, high) <= 0 and order(abs(term(further)), abs(term(k))) > 0
-
-    # The first few terms may be 0 or irregular.
-    start = max((low + k for k in range(4)), key=lambda k: size(term(k)) if term(k) != 0 else -1e99)
-    below, step = start, UNIT
-    if not rises(below):
-        return start
-    while rises(below + step):
-        below, step = below + step, 2 * step
-        if size(step) > max(90, current().prec - current().goal):
-            return None
-    while step > max(1, (below - low) // 2**80):
-        step /= 2
-        below += step if rises(below + step) else 0
-    return below + 1
 
 
 def _outward(term: Curve, top: Number, low: Number, high: Number) -> Number:

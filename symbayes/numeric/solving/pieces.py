@@ -1,5 +1,6 @@
 """Cutting an interval where an integrand jumps, has a corner or a pole, or may have a peak."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 from symbayes.numeric.arithmetic.balls import (
@@ -15,11 +16,12 @@ from symbayes.numeric.arithmetic.balls import (
 )
 from symbayes.numeric.arithmetic.elementary import power
 from symbayes.numeric.arithmetic.work import Diverges
+from symbayes.numeric.bounding.cells import Unbounded
 from symbayes.numeric.formulas.forms import Exp, Form, Lazy, Log, Plus, Times, Value, Var, atoms
 from symbayes.numeric.formulas.operations import at, is_gate, positive, substitute
 from symbayes.numeric.formulas.polynomials import coefficients, exponent_of
-from symbayes.numeric.solving.isolation import between, turns, zeros
-from symbayes.numeric.solving.roots import Chart, roots
+from symbayes.numeric.solving.roots import Chart
+from symbayes.numeric.solving.zeros import between, turns, zeros
 
 
 @dataclass(frozen=True)
@@ -85,11 +87,18 @@ def _ungated(value: Value, var: Var, low: Number, high: Number) -> list[Piece]:
 
 def spans(value: Value, var: Var) -> list[tuple[Number, Number]]:
     """The range of `var` cut at singular points and at peaks, into parts with a finite end."""
-    cuts = [x for base in singular(value, var) for x in roots(base, var, var.low, var.high)]
+    cuts = [x for base in singular(value, var) for x in _known_zeros(base, var)]
     if any(type(part) is Exp for base in singular(value, var) for part in atoms(base, var)):
         cuts.append(NIL)  # where 1 + eˣ bends, however far off the other factors have their peak
     found = between(cuts + _vertices(value, var), var.low, var.high)
     return found if len(found) > 1 or any(map(finite, found[0])) else between([NIL], *found[0])
+
+
+def _known_zeros(base: Form, var: Var) -> list[Number]:
+    """One that is missed here is met again when the integrand is bounded."""
+    with suppress(Unbounded):
+        return zeros(base, var)
+    return []
 
 
 def singular(value: Value, var: Var) -> list[Form]:

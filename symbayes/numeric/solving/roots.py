@@ -1,9 +1,7 @@
-"""Zeros of a form in one variable, found along a coordinate t that reaches both ends."""
+"""One zero of a curve, found along a coordinate t that reaches both ends of a range."""
 
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections.abc import Callable
 from functools import cmp_to_key
-from itertools import pairwise
 
 from symbayes.budget import tick
 from symbayes.errors import CannotEvaluate
@@ -23,15 +21,12 @@ from symbayes.numeric.arithmetic.balls import (
     widened,
 )
 from symbayes.numeric.arithmetic.elementary import exp, log, power
-from symbayes.numeric.arithmetic.work import Coarse, Undefined, current, sampling
+from symbayes.numeric.arithmetic.work import Coarse, current
 from symbayes.numeric.formulas.asymptotics import U
 from symbayes.numeric.formulas.forms import Value, Var, factors
 from symbayes.numeric.formulas.operations import add, at, mul, substitute
 from symbayes.numeric.formulas.polynomials import coefficients, numerator
 
-_OUTWARD = [Q(k, 2) for k in range(1, 9)] + [Q(k) for k in (5, 6, 8, 11, 16, 24, 36, 54, 80, 128)]
-_SCAN = [*_OUTWARD, Q(512), Q(4096)]
-SCAN = [*(-t for t in reversed(_SCAN)), NIL, *_SCAN]
 Curve = Callable[[Number], Number]
 increasing = cmp_to_key(order)
 
@@ -79,18 +74,6 @@ class Chart:
         return lambda t: at(halves[float(t) > 0], {U: self.distance(t)})
 
 
-def roots(value: Value, var: Var, low: Number, high: Number) -> list[Number]:
-    """The points strictly inside the interval where the form is seen to be 0 or to change sign.
-
-    Two that lie close together may be missed. `isolation.zeros` misses none.
-    """
-    found = exact_roots(value, var)
-    if found is None:
-        chart = Chart(low, high)
-        return [chart.point(t) for t, _ in crossings(chart.along(value, var))]
-    return sorted((x for x in found if order(low, x) < 0 < order(high, x)), key=increasing)
-
-
 def exact_roots(value: Value, var: Var) -> list[Number] | None:
     """All the real zeros if they are those of a quadratic, and otherwise None."""
     found = coefficients(numerator(value, var), var, 2)
@@ -106,22 +89,6 @@ def exact_roots(value: Value, var: Var) -> list[Number] | None:
         return []
     q = -(b + (-1 if float(b) < 0 else 1) * power(discriminant, HALF)) / 2
     return [q / a, c / q]
-
-
-def crossings(curve: Curve, extra: Iterable[Number] = ()) -> list[tuple[Number, int]]:
-    """Each t at which the curve changes sign, with its sign after that."""
-    seen = []
-    with sampling():
-        for t in sorted([*SCAN, *extra], key=increasing):
-            tick()
-            with suppress(Coarse, Undefined):
-                if not vanishes(height := curve(t)):
-                    seen.append((t, height))
-        return [
-            (solve(curve, a, b, fa, fb), sign(fb))
-            for (a, fa), (b, fb) in pairwise(seen)
-            if sign(fa) != sign(fb)
-        ]
 
 
 def outward(curve: Curve, start: Number, side: int, step: Number) -> Number:

@@ -18,10 +18,13 @@ from symbayes.numeric.arithmetic.elementary import exp, log
 from symbayes.numeric.arithmetic.work import at_precision, current, sampling
 from symbayes.numeric.formulas.asymptotics import limit
 from symbayes.numeric.formulas.derivatives import log_slope
+from symbayes.numeric.formulas.forms import Value, Var
+from symbayes.numeric.formulas.operations import at
 from symbayes.numeric.solving.pieces import pieces
-from symbayes.numeric.solving.roots import Curve, outward
+from symbayes.numeric.solving.roots import Chart, Curve, increasing, outward
+from symbayes.numeric.solving.zeros import Change
 from symbayes.numeric.summaries.marginal import Marginal
-from symbayes.numeric.summaries.modes import stationary
+from symbayes.numeric.summaries.modes import peaks_of
 from symbayes.numeric.summaries.quantiles import ROUGH, Tails, checked, invert, quantile
 
 
@@ -39,50 +42,106 @@ def highest_density(law: Marginal, mass: Number) -> tuple[Number, ...]:
         raise CannotEvaluate("a highest-density interval needs a continuous variable")
     if sign(mass) == 0 or order(mass, UNIT) == 0:
         raise ModelError("the mass of a highest-density interval lies strictly between 0 and 1")
+    _refuse_jumps(height, var)
+    work, tails = current(), Tails(law)
+    # The peak only has to lie between the ends, and each height of a nested density is slow.
+    with at_precision(ROUGH if tails.direct else work.goal, work.prec):
+        turns = _turns(law)
+    chart, rise = tails.chart, tails.chart.along(log_slope(height, var), var)
+    tops = [sharp(chart.coordinate(x)) for x, after in turns if after < 0]
+    if not tops:
+        return _from_an_end(law, mass, _trend(law, turns, rise))
+    curve = chart.along(height, var)
+    edges = [limit(height, var, end, -side) for end, side in ((var.low, -1), (var.high, 1))]
+    for side, edge, top in zip((-1, 1), edges, (tops[0], tops[-1]), strict=True):
+        # The density may stay so high at one end that the interval reaches it.
+        if sign(edge) and order(edge, level := curve(tails.locate(1 - mass, -side, top))) >= 0:
+            cut = chart.point(tails.locate(1 - mass, -side, top))
+            _refuse_pieces(
+                height, var, turns, level, *((var.low, cut) if side < 0 else (cut, var.high))
+            )
+            if order(edges[side < 0], level) > 0:
+                raise _not_an_interval()
+            return _from_an_end(law, mass, side)
+    with sampling():
+        ends = _level_set(tails, curve, rise, tops, 1 - mass)
+    level = curve(ends[0])
+    _refuse_pieces(height, var, turns, level, *map(chart.point, ends))
+    if any(order(edge, level) > 0 for edge in edges):
+        raise _not_an_interval()
+    return tuple(tails.image(t) for t in ends)[:: law.direction]
+
+
+def _not_an_interval() -> DoesNotExist:
+    return DoesNotExist("the set of highest density is no interval: the density has several peaks")
+
+
+def _refuse_jumps(height: Value, var: Var) -> None:
     for left, right in pairwise(pieces(height, var, var.low, var.high)):
         below = limit(left.value, left.var, left.var.high, -1)
         if order(below, limit(right.value, right.var, right.var.low, 1)) or not sign(below):
             raise CannotEvaluate("the density has a jump, so the set may not be an interval")
-    work, tails = current(), Tails(law)
-    # The peak only has to lie between the ends, and each height of a nested density is slow.
-    with at_precision(ROUGH if tails.direct else work.goal, work.prec):
-        turns = stationary(height, var)
-    chart = tails.chart
-    if len(turns) > 1:
-        raise CannotEvaluate("the density has several peaks, so the set may not be an interval")
-    if turns and turns[0][1] > 0:
-        raise DoesNotExist("the set of highest density is no interval: the density is U-shaped")
-    if not turns:
-        trend = sign(chart.along(log_slope(height, var), var)(Q(1, 7))) * law.direction
-        if not trend:
-            raise DoesNotExist(
-                "the highest-density interval is not unique: the density is constant"
+
+
+def _turns(law: Marginal) -> list[Change]:
+    """The peaks and valleys of the density in order, those at its corners included."""
+    var = law.var
+    parts = [] if law.log_concave else pieces(law.height, var, var.low, var.high)
+    if len(parts) < 2:
+        value, x = (parts[0].value, parts[0].var) if parts else (law.height, var)
+        return peaks_of(value, x, law.log_concave)
+    found: list[Change] = []
+    before = 0
+    for part in parts:
+        own = peaks_of(part.value, part.var, False)
+        inside = Chart(part.var.low, part.var.high).point(Q(1, 7))
+        first = -own[0][1] if own else sign(at(log_slope(part.value, part.var), {part.var: inside}))
+        if not first:
+            raise CannotEvaluate(
+                "the density is constant on a stretch, so the set may not be unique"
             )
-        cuts = (NIL, mass) if trend < 0 else (1 - mass, UNIT)
-        return tuple(quantile(law, cut) for cut in cuts)
-    top = sharp(chart.coordinate(turns[0][0]))
-    curve = chart.along(height, var)
-    edges = [limit(height, var, end, -side) for end, side in ((var.low, -1), (var.high, 1))]
-    for side, edge in zip((-1, 1), edges, strict=True):
-        # The density may stay so high at one end that the interval reaches it.
-        if sign(edge) and order(edge, curve(tails.locate(1 - mass, -side, top))) >= 0:
-            cuts = (NIL, mass) if side * law.direction < 0 else (1 - mass, UNIT)
-            return tuple(quantile(law, cut) for cut in cuts)
-    with sampling():
-        ends = _level_set(tails, curve, chart.along(log_slope(height, var), var), top, 1 - mass)
-    return tuple(tails.image(t) for t in ends)[:: law.direction]
+        found += [(part.var.low, first)] * (before == -first) + own
+        before = own[-1][1] if own else first
+    return found
+
+
+def _trend(law: Marginal, turns: list[Change], rise: Curve) -> int:
+    """The end at which a density with no peak inside its range is highest."""
+    if turns:
+        raise DoesNotExist("the set of highest density is no interval: the density is U-shaped")
+    if not (trend := sign(rise(Q(1, 7)))):
+        raise DoesNotExist("the highest-density interval is not unique: the density is constant")
+    return trend
+
+
+def _from_an_end(law: Marginal, mass: Number, side: int) -> tuple[Number, ...]:
+    cuts = (NIL, mass) if side * law.direction < 0 else (1 - mass, UNIT)
+    return tuple(quantile(law, cut) for cut in cuts)
+
+
+def _refuse_pieces(
+    height: Value, var: Var, turns: list[Change], level: Number, low: Number, high: Number
+) -> None:
+    """The density must be above the level at each turn between the ends, and at no other."""
+    for x, _ in turns if len(turns) > 1 else ():
+        if (order(low, x) < 0 < order(high, x)) != (order(at(height, {var: x}), level) > 0):
+            raise _not_an_interval()
 
 
 def _level_set(
-    tails: Tails, height: Curve, rise: Curve, top: Number, outside: Number
+    tails: Tails, height: Curve, rise: Curve, tops: list[Number], outside: Number
 ) -> list[Number]:
-    """The two points of equal height with this mass outside. `rise` is the slope of log height."""
+    """The outermost points of equal height with this mass outside. `rise` is (log height)′."""
     reaches = {-1: Q(1, 2**40), 1: Q(1, 2**40)}
-    summit = log(height(top))
+    peaks = [(top, log(height(top))) for top in tops]
+    summit = max((there for _, there in peaks), key=increasing)
 
     def end(depth: Number, side: int) -> Number:
         """Where the log of the height is e^depth below the peak."""
         level, prec = summit - exp(depth), current().prec
+        top = [top for top, there in peaks if there is summit or order(there, level) > 0][
+            -(side > 0)
+        ]
 
         def above(t: Number) -> Number:
             return -(UNIT + exp(depth)) if vanishes(there := height(t)) else log(there) - level
@@ -97,5 +156,11 @@ def _level_set(
         pace = sum(tails.density(t) / abs(rise(t)) for t in ends.values())
         return sum(tails.tail(t, side) for side, t in ends.items()), exp(depth) * pace
 
+    for _, there in peaks:
+        # The mass jumps where the level passes a lower peak, which then is a piece of its own.
+        if order(there, summit) and order(there, summit + log(outside) - 8 * current().goal) > 0:
+            more, less = (beyond(log(summit - there) + k * Q(1, 2**24))[0] for k in (-1, 1))
+            if order(less, outside) < 0 < order(more, outside):
+                raise _not_an_interval()
     depth = invert(beyond, outside, 1, sharp(log(-log(outside))) if float(outside) < 0.3 else NIL)
     return [end(depth, side) for side in (-1, 1)]

@@ -8,6 +8,7 @@ from symbayes.numeric.arithmetic.balls import Number, Q
 from symbayes.numeric.formulas.derivatives import derivative
 from symbayes.numeric.formulas.forms import Value, Var
 from symbayes.numeric.formulas.operations import div, mul
+from symbayes.numeric.formulas.polynomials import has_parity
 from symbayes.numeric.integration import constraints
 from symbayes.numeric.integration.regions import Region
 
@@ -18,7 +19,8 @@ class Marginal:
 
     The image is the variables themselves, or a monotone function of one, with this `direction`.
     If the variable stands for a function of others, `tail` gives the mass beyond a point, on one
-    side, without integrating a density that is itself an integral.
+    side, without integrating a density that is itself an integral. It has just one peak if it is
+    known to be `log_concave`.
     """
 
     density: Value
@@ -26,6 +28,7 @@ class Marginal:
     image: Value
     direction: int = 1
     tail: Callable[[Number, int], Number] | None = None
+    log_concave: bool = False
 
     @property
     def region(self) -> Region:
@@ -43,6 +46,12 @@ class Marginal:
         if type(self.image) in (Var, tuple) or self.region.whole:
             return self.density
         return div(self.density, mul(Q(self.direction), derivative(self.image, self.var)))
+
+    @property
+    def is_even(self) -> bool:
+        """Whether the distribution is seen to be symmetric about 0."""
+        var = self.var
+        return self.image is var and var.low == -var.high and has_parity(self.density, var, 1)
 
     def total(self, value: Value) -> Value:
         return constraints.total(value, self.regions, ())

@@ -1,14 +1,14 @@
 """The mode, by comparing every stationary point of the density with its limits at the ends."""
 
 from contextlib import suppress
-from functools import partial
 
-from symbayes.budget import tick
 from symbayes.errors import CannotEvaluate, DoesNotExist
 from symbayes.numeric.arithmetic.balls import (
+    HALF,
     NIL,
     UNIT,
     Number,
+    Q,
     finite,
     order,
     show,
@@ -17,24 +17,17 @@ from symbayes.numeric.arithmetic.balls import (
     vanishes,
     widened,
 )
-from symbayes.numeric.arithmetic.work import Undefined, current
+from symbayes.numeric.arithmetic.work import Undefined, current, sampling
+from symbayes.numeric.bounding.enclosures import can_bound, in_gammas
 from symbayes.numeric.formulas.asymptotics import limit
-from symbayes.numeric.formulas.derivatives import derivative, log_slope
-from symbayes.numeric.formulas.forms import Form, Plus, Value, Var, factors, variables
-from symbayes.numeric.formulas.operations import (
-    at,
-    expand,
-    mul,
-    power,
-    settled,
-    sub,
-    substitute,
-    summands,
-)
+from symbayes.numeric.formulas.derivatives import log_slope
+from symbayes.numeric.formulas.forms import Form, Value, Var, factors, variables
+from symbayes.numeric.formulas.operations import at, mul, power, settled, sub, substitute
 from symbayes.numeric.formulas.polynomials import numerator, separate
-from symbayes.numeric.integration import sums
+from symbayes.numeric.integration.terms import highest_terms, term_at
 from symbayes.numeric.solving.pieces import pieces
-from symbayes.numeric.solving.roots import Chart, crossings, exact_roots, increasing
+from symbayes.numeric.solving.roots import Chart, increasing, outward
+from symbayes.numeric.solving.zeros import Change, stationary
 from symbayes.numeric.summaries.marginal import Marginal
 
 
@@ -44,7 +37,13 @@ def mode(law: Marginal) -> Value:
         raise CannotEvaluate("a mode cannot be integrated over or differentiated")
     if len(entries) == 1:
         var = law.var
-        best = _highest_count(law.density, var) if var.whole else highest(law.height, var)
+        best = (
+            _highest_count(law.density, var)
+            if var.whole
+            else highest(law.height, var, law.log_concave)
+        )
+        if vanishes(best) and law.is_even:
+            return NIL
         return limit(law.image, var, best, -1 if best == var.high else 1)
     if len(law.regions) == 1 and not law.regions[0].whole:
         return substitute(law.image, _on_simplex(law.density, entries))
@@ -53,42 +52,36 @@ def mode(law: Marginal) -> Value:
     return substitute(law.image, _by_coordinates(law.density, entries))
 
 
-def stationary(value: Value, var: Var) -> list[tuple[Number, int]]:
-    """Where the slope changes sign, in order, with the sign after: −1 marks a maximum."""
-    slope, chart = log_slope(value, var), Chart(var.low, var.high)
-    exact = exact_roots(slope, var)
-    if exact is None:
-        along = chart.along(slope, var)
+def peaks_of(value: Value, var: Var, one_peak: bool, highest: bool = False) -> list[Change]:
+    """The `stationary` points. A density that is an integral must be known to have `one_peak`."""
+    if can_bound(in_gammas(value, var), var):
+        return stationary(value, var, highest)
+    if not one_peak:
+        raise CannotEvaluate("the density cannot be bounded, so a higher peak cannot be ruled out")
+    chart = Chart(var.low, var.high)
+    along = chart.along(log_slope(value, var), var)
 
-        def level_at_corners(t: Number) -> Number:
-            with suppress(Undefined):
-                return along(t)
-            return NIL
+    def slope(t: Number) -> Number:
+        with suppress(Undefined):
+            return along(t)
+        return NIL  # at a corner
 
-        found = crossings(level_at_corners, _summits(value, var, chart))
-        return [(chart.point(t), after) for t, after in found]
-    curvature = derivative(slope, var)
-    inside = sorted(
-        (x for x in exact if order(var.low, x) < 0 < order(var.high, x)), key=increasing
-    )
-    return [(x, bend) for x in inside if (bend := sign(at(curvature, {var: x})))]
-
-
-def _summits(value: Value, var: Var, chart: Chart) -> list[Number]:
-    """Places around the peak of each component of a mixture, which a coarse scan could miss."""
-    terms = summands(expand(value, lambda base: type(base) is Plus and len(base.terms) > 1, 20))
-    found = []
-    for term in terms if 1 < len(terms) <= 20 else ():
-        slope = log_slope(term, var)
-        for x in exact_roots(slope, var) or ():
-            if order(var.low, x) < 0 < order(var.high, x):
-                width = power(abs(at(derivative(slope, var), {var: x})), -UNIT / 2)
-                near = [x + k * width / 2 for k in (-5, -3, -1, 1, 3, 5)]
-                found += [y for y in near if order(var.low, y) < 0 < order(var.high, y)]
-    return [chart.coordinate(x) for x in found]
+    start = Q(1, 7)
+    with sampling():
+        side = sign(slope(start))
+        if not side:
+            raise CannotEvaluate("no peak of the density was found")
+        end = (var.low, var.high)[side > 0]
+        if (
+            finite(end)
+            and sign(slope(side * Q(current().goal))) != -side
+            and sign(slope(side * Q(16))) != -side
+        ):
+            return []
+        return [(chart.point(outward(slope, start, side, HALF)), -1)]
 
 
-def highest(value: Value, var: Var) -> Number:
+def highest(value: Value, var: Var, one_peak: bool = False) -> Number:
     """The only point of the closed range at which the form is largest."""
     tops: list[tuple[Number, Number]] = []
     flat = []
@@ -97,7 +90,11 @@ def highest(value: Value, var: Var) -> Number:
         if vanishes(settled(numerator(log_slope(f, x), x))):
             flat.append(at(f, {x: Chart(x.low, x.high).point(NIL)}))
             continue
-        tops += [(top, at(f, {x: top})) for top, after in stationary(f, x) if after < 0]
+        tops += [
+            (top, at(f, {x: top}))
+            for top, after in peaks_of(f, x, one_peak, highest=True)
+            if after < 0
+        ]
         ends = [(end, side) for end, side in ((x.low, 1), (x.high, -1)) if finite(end)]
         tops += [(end, limit(f, x, end, side)) for end, side in ends]
     if poles := [show(x) for x, height in tops if not finite(height)]:
@@ -120,25 +117,10 @@ def _only(places: list[Number]) -> Number:
 
 
 def _highest_count(mass: Value, var: Var) -> Number:
-    def height(form: Value, k: Number) -> Number:
-        tick()
-        return at(form, {var: k})
-
-    low, high = var.low, var.high
-    if not finite(low):
+    if not finite(var.low):
         raise CannotEvaluate("the mode of a count with no least value is not known")
-    if finite(high) and high - low < sums.SHORT:
-        places = [low + k for k in range(int(high - low) + 1)]
-    else:
-        # Each component of a mixture has one peak, or is highest at an end.
-        terms = summands(expand(mass, lambda base: type(base) is Plus and len(base.terms) > 1, 20))
-        peaks = [sums.peak(partial(height, term), low, high) for term in terms]
-        if None in peaks:
-            raise CannotEvaluate("no peak of the probabilities was found")
-        reach = 3 if len(terms) == 1 else 200
-        near = {p + k for p in (*peaks, low, high) if finite(p) for k in range(-reach, reach + 1)}
-        places = sorted(k for k in near if order(low, k) <= 0 <= order(high, k))
-    heights = [height(mass, k) for k in places]
+    places = highest_terms(mass, var)
+    heights = [term_at(mass, var, k) for k in places]
     top = max(heights, key=increasing)
     return _only([k for k, found in zip(places, heights, strict=True) if order(found, top) == 0])
 

@@ -11,6 +11,7 @@ from symbayes.numeric.arithmetic.balls import (
     NIL,
     UNIT,
     Number,
+    Q,
     ball,
     exactly,
     finite,
@@ -27,10 +28,11 @@ from symbayes.numeric.formulas.asymptotics import U, limit
 from symbayes.numeric.formulas.forms import Value, Var, atoms, is_nested, variables
 from symbayes.numeric.formulas.operations import at, is_gate, substitute
 from symbayes.numeric.integration.integrals import integrate
-from symbayes.numeric.integration.sums import peak, summate
+from symbayes.numeric.integration.sums import summate
+from symbayes.numeric.integration.terms import peak
 from symbayes.numeric.solving.roots import Chart
+from symbayes.numeric.solving.zeros import stationary
 from symbayes.numeric.summaries.marginal import Marginal
-from symbayes.numeric.summaries.modes import stationary
 
 ROUGH = 30
 _Tail = Callable[[Number], tuple[Number, Number]]
@@ -158,6 +160,8 @@ def quantile(law: Marginal, below: Number) -> Number:
     tails = Tails(law)
     with sampling():
         t = tails.locate(mass, side, _start(law, tails.chart))
+    if vanishes(t) and mass == HALF and vanishes(tails.image(t)) and law.is_even:
+        return NIL
     return tails.image(t)
 
 
@@ -167,9 +171,9 @@ def _start(law: Marginal, chart: Chart) -> Number:
         return NIL
     with at_precision(ROUGH + current().prec - current().goal, 2 * current().prec):
         try:
-            tops = [x for x, after in stationary(law.density, law.var) if after < 0]
+            tops = [x for x, after in stationary(law.density, law.var, True) if after < 0]
         except CannotEvaluate:
-            tops = []
+            return Q(1, 7)  # 0 itself may be a pole.
         return sharp(chart.coordinate(tops[0])) if tops else NIL
 
 

@@ -1,0 +1,229 @@
+"""All the zeros of a form in one variable, and all its peaks.
+
+The range is halved until interval arithmetic shows that each part holds no zero, or just one. If
+that does not happen, the zeros are refused: a scan could step over two of them.
+"""
+
+from contextlib import suppress
+from functools import partial
+from itertools import pairwise
+from typing import TypeAlias
+
+from flint import arb
+
+from symbayes.budget import tick
+from symbayes.errors import CannotEvaluate, DoesNotExist
+from symbayes.numeric.arithmetic.balls import (
+    INFINITY,
+    NIL,
+    UNIT,
+    Ball,
+    Number,
+    Q,
+    as_arb,
+    finite,
+    from_arb,
+    is_whole,
+    order,
+    sign,
+    vanishes,
+)
+from symbayes.numeric.arithmetic.work import current, remembered, sampling
+from symbayes.numeric.bounding.cells import Cell, Search, Unbounded, cover
+from symbayes.numeric.bounding.enclosures import can_bound, in_gammas
+from symbayes.numeric.bounding.intervals import UNKNOWN
+from symbayes.numeric.formulas import functions as f
+from symbayes.numeric.formulas.asymptotics import U, toward
+from symbayes.numeric.formulas.derivatives import derivative, log_slope
+from symbayes.numeric.formulas.forms import Form, Lazy, Log, Times, Value, Var, atoms, variables
+from symbayes.numeric.formulas.operations import at, exp, positive, sub
+from symbayes.numeric.solving.roots import exact_roots, increasing, solve
+
+_POLES_BELOW_0 = (f.gamma, f.polygamma)
+_JOIN = Q(137, 289)
+"""Where the two halves of a range meet. It is no round number, so no zero is likely there."""
+Change: TypeAlias = tuple[Number, int]
+"""A zero, and the sign just after it. That is 0 if the sign does not change."""
+
+
+def between(cuts: list[Number], low: Number, high: Number) -> list[tuple[Number, Number]]:
+    """The parts into which the cuts divide an interval."""
+    inside = sorted((x for x in cuts if order(low, x) < 0 < order(high, x)), key=increasing)
+    return [(a, b) for a, b in pairwise([low, *inside, high]) if order(a, b)]
+
+
+def zeros(value: Value, var: Var) -> list[Number]:
+    """Points between which a form without gates is smooth and keeps its sign.
+
+    Some may lie outside the range of the variable.
+    """
+    tick()
+    if var not in variables(value):
+        return []
+    with suppress(Unbounded):
+        if len(value.variables) == 1:
+            found: list[Number] = remembered(("zeros", value), lambda: _zeros(value, var))
+            return found
+    raise Unbounded("not all the points at which a condition changes can be found")
+
+
+def _zeros(value: Form, var: Var) -> list[Number]:
+    if type(value) is Times:
+        return [x for base in value.powers for x in zeros(base, var)]
+    breaks = poles(value, var)
+    if positive(value) or (type(value) is Lazy and _has_no_zero(value)):
+        return breaks
+    if (exact := exact_roots(value, var)) is not None:
+        return breaks + exact
+    if type(value) is Log:
+        return breaks + zeros(sub(value.arg, UNIT), var)
+    parts = between(breaks, var.low, var.high)
+    return breaks + [x for a, b in parts for x, _ in _Zeros(value, var, a, b).find()]
+
+
+def _has_no_zero(call: Lazy) -> bool:
+    return call.function in (f.gamma, f.erfc, f.normal_cdf)
+
+
+def poles(value: Value, var: Var) -> list[Number]:
+    """Points between which a form without gates is smooth."""
+    bases: list[Value] = []
+    for part in atoms(value, var):
+        if type(part) is Log:
+            bases.append(part.arg)
+        elif type(part) is Times:
+            bases += [b for b, e in part.powers.items() if not is_whole(e) or e < 0]
+        elif type(part) is Lazy:
+            below_0 = part.function in _POLES_BELOW_0 and not positive(part.args[-1])
+            if below_0 or not can_bound(part, var):
+                raise Unbounded
+    return [x for base in bases for x in zeros(base, var)]
+
+
+def turns(value: Value, var: Var) -> list[Number]:
+    """Points between which a form without gates is smooth and monotone."""
+    return poles(value, var) + zeros(derivative(value, var), var)
+
+
+def stationary(value: Value, var: Var, highest: bool = False) -> list[Change]:
+    """Where the slope of a smooth, positive form changes sign, in order: −1 marks a peak.
+
+    With `highest`, those below the highest peak may be left out.
+    """
+    value = in_gammas(value, var)
+    slope = log_slope(value, var)
+    exact = exact_roots(slope, var)
+    if exact is not None:
+        curvature = derivative(slope, var)
+        inside = [x for x, _ in between(exact, var.low, var.high)[1:]]
+        return [(x, bend) for x in inside if (bend := sign(at(curvature, {var: x})))]
+    found: list[Change] = []
+    for a, b in between(poles(slope, var), var.low, var.high):
+        # The slope has a pole where the form touches 0.
+        found += [(a, 1)] * (a is not var.low)
+        found += [x for x in _Peaks(value, var, a, b, highest).find() if x[1]]
+    return found
+
+
+class _Zeros:
+    """The search for the zeros of a form that is smooth between `low` and `high`."""
+
+    def __init__(self, value: Value, var: Var, low: Number, high: Number) -> None:
+        self.var, self.value = var, value
+        if finite(low) and finite(high):
+            self.halves = [(low, 1, (high - low) * _JOIN), (high, -1, (high - low) * (1 - _JOIN))]
+        elif finite(low) or finite(high):
+            self.halves = [(low, 1, INFINITY) if finite(low) else (high, -1, INFINITY)]
+        else:
+            self.halves = [(_JOIN, -1, INFINITY), (_JOIN, 1, INFINITY)]
+        self.forms = self.searched = self._in_halves(value)
+        self.search = Search(lambda cell: UNKNOWN)
+        self.found: list[Change] = []
+
+    def _in_halves(self, value: Value) -> list[Value]:
+        return [toward(value, self.var, end, side) for end, side, _ in self.halves]
+
+    def find(self) -> list[Change]:
+        if not can_bound(self.value, self.var):
+            raise Unbounded
+        cells = [
+            cell
+            for half, (_, _, reach) in enumerate(self.halves)
+            for cell in cover(self.searched[half], NIL, reach, half)
+        ]
+        with sampling():
+            done = self.search.run(cells, self._is_done)
+            found = [x for cell in done if (x := self._zero_in(cell))]
+            merged: list[Change] = []
+            for x, after in sorted(found, key=lambda change: as_arb(change[0]).mid()):
+                if merged and as_arb(x).overlaps(as_arb(merged[-1][0])):
+                    before, other = merged.pop()
+                    x, after = Ball(as_arb(x).union(as_arb(before))), after or other
+                merged.append((x, after))
+        return [(self._exact(x), after) for x, after in merged]
+
+    def _exact(self, x: Number) -> Number:
+        with suppress(CannotEvaluate, DoesNotExist):
+            if vanishes(x) and at(self.value, {self.var: NIL}) == 0:
+                return NIL
+        return x
+
+    def _has_one_sign(self, cell: Cell) -> bool:
+        if cell.side:
+            found = cell.size(self.forms[cell.half])
+            return bool(found and found.sign)
+        return bool(cell.bounds.sign)
+
+    def _is_monotone(self, cell: Cell) -> bool:
+        return bool(cell.enclose(self.forms[cell.half]).slope.sign)
+
+    def _is_done(self, cell: Cell) -> bool:
+        if self._has_one_sign(cell):
+            return True
+        if cell.side:
+            return False
+        if self._is_monotone(cell) or cell.span.width < arb((1, -current().goal)):
+            return True
+        # Beside a multiple zero, rounding may hide the sign all across a cell.
+        places = (cell.middle, cell.low, cell.high) if cell.span.width < 2**-12 else ()
+        return bool(places) and all(vanishes(self._at(cell, Ball(s))) for s in places)
+
+    def _at(self, cell: Cell, s: Number) -> Number:
+        return at(self.forms[cell.half], {U: exp(s)})
+
+    def _zero_in(self, cell: Cell) -> Change | None:
+        if self._has_one_sign(cell):
+            return None
+        end, side, _ = self.halves[cell.half]
+        ends = [from_arb(cell.low), from_arb(cell.high)]
+        heights = [self._at(cell, s) for s in ends]
+        before, after = [0 if vanishes(x) else sign(x) for x in heights][::side]
+        monotone = self._is_monotone(cell)
+        if monotone and before * after > 0:
+            return None
+        if monotone and before * after < 0:
+            s = solve(partial(self._at, cell), *ends, *heights)
+        else:
+            s = Ball(cell.low.union(cell.high))
+        return end + side * Ball(as_arb(s).exp()), 0 if before == after else after or -before
+
+
+class _Peaks(_Zeros):
+    """The search for the zeros of the slope of a logarithm, with bounds on the form itself."""
+
+    def __init__(self, height: Value, var: Var, low: Number, high: Number, highest: bool) -> None:
+        super().__init__(log_slope(height, var), var, low, high)
+        self.searched = self._in_halves(height)
+        self.highest = highest
+        if highest:
+            self.search = Search(Cell.log_height)
+
+    def _has_one_sign(self, cell: Cell) -> bool:
+        if cell.side:
+            return super()._has_one_sign(cell)
+        return bool(cell.enclose(cell.form).rate.sign or cell.enclose(self.forms[cell.half]).sign)
+
+    def _is_done(self, cell: Cell) -> bool:
+        if self.highest and not cell.side and cell.centre.sign:
+            self.search.raise_floor(cell.centre.log.low)
+        return super()._is_done(cell)
