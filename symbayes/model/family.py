@@ -95,6 +95,14 @@ class Family:
                 return replace(general, density=ONE, support=point, domain=domain, general=general)
         return general
 
+    def sizes(self, args: Sequence[Term]) -> dict[Sym, Term]:
+        """What the sizes in the density are, for these parameters."""
+        return {self.size: length(args[-1])} if self.size else {}
+
+    def spelled_out(self, statement: Term) -> tuple[Term, ...]:
+        """A statement of the domain, with parameters put in, as the plainest ones that say it."""
+        return (statement,)
+
     def _argument(self, value: Any) -> Term:
         if isinstance(value, Term):
             return value
@@ -116,9 +124,7 @@ class Dist(Term):
 
     def _values(self) -> dict[Sym, Term]:
         values = dict(zip(self.family.parameters, self.args, strict=True))
-        if self.family.size:
-            values[self.family.size] = length(self.args[-1])
-        return values
+        return self.family.sizes(self.args) | values
 
     def density(self, at: Term) -> Term:
         """The formula of the density, which holds for `at` in the support.
@@ -143,7 +149,8 @@ class Dist(Term):
     @lazy
     def domain(self) -> tuple[Term, ...]:
         values = self._values()
-        return tuple([substitute(statement, values) for statement in self.family.domain])
+        stated = [substitute(statement, values) for statement in self.family.domain]
+        return tuple([part for statement in stated for part in self.family.spelled_out(statement)])
 
 
 @node

@@ -1,6 +1,7 @@
 """Sums, products, integrals, limits and derivatives."""
 
 from symbayes.model import terms as t
+from symbayes.model.multivariate import MatrixIntegral
 from symbayes.model.quantities import QUANTITIES, ArgMin
 from symbayes.model.terms import Term
 from symbayes.printing.typesetter import Typesetter
@@ -41,6 +42,8 @@ def operator(show: Typesetter, term: t.Binder | t.Deriv) -> tuple[str, str]:
         case t.SimplexIntegral(_, vector, _, skip):
             if skip:
                 var = show.symbol(vector, show.sign("−") + ",".join(map(show.index, skip)))
+            return show.sign("∫") + " ", f"{show.sign(' ')}d{var}"
+        case MatrixIntegral():
             return show.sign("∫") + " ", f"{show.sign(' ')}d{var}"
         case t.CountsSum(_, vector, size, total):
             parts = f"{show(vector[1])} + {show.sign('⋯')} + {show(vector[size])}"
