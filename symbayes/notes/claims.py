@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from dataclasses import replace
 from typing import Any
 
 from symbayes import bridge, reader
 from symbayes.errors import ModelError, SymbayesError
 from symbayes.kernel.argument import Text
-from symbayes.model.family import Dist, Family
+from symbayes.model.family import Dist
 from symbayes.model.model import Model
 from symbayes.model.quantities import Law
 from symbayes.model.terms import Relation, Term
@@ -73,26 +72,12 @@ def source_of(formula: Any) -> tuple[str, tuple[Term, ...]]:
 
 
 def verified(claim: str | Relation, context: Context) -> Verdict:
-    """The verdict on a claim that holds with each distribution in its usual convention."""
+    """The verdict on a claim, which has to hold."""
     verdict = verify(claim, context, SECONDS)
     if not verdict.holds or not verdict.links:
         advice = "if you vouch for it, pass check=False" * (verdict.status == "undecided")
         raise Unverified(verdict, advice)
-    if verdict.notes:
-        # A claim alone may take Gamma by its scale, but the lines of one page have to agree.
-        first = next(iter(reader.read_claim(claim, context))) if isinstance(claim, str) else None
-        usual = [link.relation for link in first.links] if first else [claim]
-        used = _families([link.relation for link in verdict.links], verdict.model or context.model)
-        if not used <= _families(usual, context.model):
-            reason = f"it holds only in another convention ({'; '.join(verdict.notes)})"
-            advice = "if that is meant, state the density, or pass that family in families"
-            raise Unverified(replace(verdict, status="refuted", reason=reason), advice)
     return verdict
-
-
-def _families(statements: Iterable[Any], model: Model) -> set[Family]:
-    terms = [*statements, *(variable.dist for variable in model.variables)]
-    return {part.family for term in terms for part in term.walk() if isinstance(part, Dist)}
 
 
 def equality(left: str, right: str, context: Context) -> Verdict:

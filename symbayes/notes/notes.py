@@ -38,7 +38,7 @@ from symbayes.notes.numbering import Captioned, fitted
 from symbayes.notes.prose import Words
 from symbayes.printing import Notation
 from symbayes.printing.notation import NotationLike
-from symbayes.reader import Context
+from symbayes.reader import Context, Conventions
 from symbayes.render import Detail, Layout, Style
 from symbayes.render import prose as typeset
 from symbayes.render import title as title_of
@@ -49,7 +49,8 @@ class Notes:
 
     `notation`, `detail` and `layout` hold throughout. When several scripts are built together,
     `chapter` puts them in order. `preamble` is LaTeX that goes before \\begin{document}, and
-    `families` are the author's own, which formulas may then name.
+    `families` are the author's own, which formulas may then name. `conventions` say what the name
+    of a family means, as in {"gamma": "scale"}.
 
     In any words, a `formula` in backticks is typeset, and verified if it is a claim, and [@name]
     becomes the number of the result or figure with that name. All else stays text.
@@ -66,11 +67,12 @@ class Notes:
         layout: Layout = "page",
         preamble: str = "",
         families: Iterable[Family] = (),
+        conventions: Conventions = None,
     ) -> None:
         if not isinstance(chapter, int | None):
             raise SymbayesError(f"chapter is a whole number, not {chapter!r}")
         self.chapter = chapter
-        self._families = tuple(families)
+        self._families = (*families, *reader.families_of(conventions))
         self._givens: tuple[Any, ...] = ()
         self._context = reader.read_givens((), self._families)
         self._style = Style(Notation.of(notation), detail, layout)

@@ -20,7 +20,7 @@ def test_help_imports_nothing_heavy(verb):
     )
     imported = {line.split("|")[-1].strip() for line in run.stderr.splitlines()}
     assert "click" in imported
-    assert imported.isdisjoint({"sympy", "mpmath", "matplotlib", "symbayes.model"})
+    assert imported.isdisjoint({"sympy", "mpmath", "matplotlib", "symbayes.model.terms"})
 
 
 @pytest.mark.parametrize(

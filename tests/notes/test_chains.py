@@ -95,17 +95,25 @@ def test_a_step_that_needs_a_condition_prints_it():
 
 
 def test_a_line_cannot_change_its_meaning_between_steps():
-    with pytest.raises(ModelError, match="would have to mean"):
+    with pytest.raises(Unverified, match="fails as read"):
         calc("a/(b c)").equals("a/bc").equals("a c/b")
 
 
 def test_a_family_keeps_one_convention():
-    with pytest.raises(Unverified, match="another convention"):
+    with pytest.raises(Unverified, match="scale"):
         calc("E[X]", "X ~ Gamma(a, b)").equals("a b")
-    notes = Notes("T", families=[families.GAMMA_SCALE])
-    assert notes.calc("E[X]", given="X ~ Gamma(a, b)").equals("a b").verdicts[0].holds
+    for notes in (
+        Notes("T", families=[families.GAMMA_SCALE]),
+        Notes("T", conventions={"gamma": "scale"}),
+    ):
+        assert notes.calc("E[X]", given="X ~ Gamma(a, b)").equals("a b").verdicts[0].holds
+        with pytest.raises(Unverified):
+            notes.calc("E[X]", given="X ~ Gamma(a, b)").equals("a/b")
+
+
+def test_a_false_line_is_not_rewritten_into_a_true_one():
     with pytest.raises(Unverified):
-        notes.calc("E[X]", given="X ~ Gamma(a, b)").equals("a/b")
+        Notes("T").equation("E(X^2) = E(X)^2", given="X ~ Beta(a, b)")
 
 
 def test_an_undecided_step_fails_unless_the_author_vouches_for_it():
