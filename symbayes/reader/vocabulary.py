@@ -99,7 +99,7 @@ JOINTS = _table("""
 and and ¦ or or ¦ where where with here letting let
 if if for when whenever provided providedthat given giventhat assuming forall forevery foreach
 if forany suchthat st subjectto aslongas on ¦ as as ¦ ⇒ so hence thus therefore then implies
-⇔ iff ie ¦ otherwise otherwise else elsewhere ow
+⇔ iff ie ifandonlyif exactlywhen ¦ otherwise otherwise else elsewhere ow
 """)
 # Only as text, since several are also products of letters.
 OTHER_JOINTS = _table("""

@@ -2,7 +2,9 @@
 
 import pytest
 
+from symbayes.reader import read_givens, read_quantity
 from symbayes.verification.verdicts import verify
+from symbayes.verification.verdicts.clutter import clutter
 from symbayes.verification.verdicts.patches import applied
 
 BETA = [r"X \sim \mathrm{Beta}(\alpha, \beta)"]
@@ -84,3 +86,35 @@ def test_a_symbol_from_nowhere_is_pointed_out():
 
 def test_no_repair_is_sought_unless_it_is_wanted():
     assert verify("1 + 1 = 3", repair=False).suggestion is None
+
+
+@pytest.mark.parametrize(
+    ("claim", "suggestion"),
+    [
+        (r"B(a,b) = \frac{\Gamma(a)+\Gamma(b)}{\Gamma(a+b)}", r"\Gamma(a) \Gamma(b)"),
+        (
+            r"p(x) = \frac{\Gamma(a+b)}{\Gamma(a) + \Gamma(b)} x^{a-1} (1-x)^{b-1}",
+            r"{\Gamma(a) \Gamma(b)} x",
+        ),
+        (r"E[X] = \frac{a}{a b}", r"\frac{a}{a+b}"),
+        (r"E[X] = \frac{a}{a + b} + x - 1", r"E[X] = \frac{a}{a + b}"),
+    ],
+)
+def test_a_repair_is_one_that_an_author_would_make(claim, suggestion):
+    found = verify(claim, ["X ~ Beta(a, b)"], 60).suggestion
+    assert suggestion in found
+    assert "1 - 1" not in found and "x - x" not in found
+
+
+@pytest.mark.parametrize(
+    ("formula", "count"),
+    [
+        ("a + x - x", 1),
+        ("(a + b) * a/(a + b)", 1),
+        ("x^0 + 1 * x", 2),
+        ("(a + 1) - 1", 0),
+        ("1/a", 0),
+    ],
+)
+def test_clutter_is_counted(formula, count):
+    assert clutter(read_quantity(formula, read_givens())) == count

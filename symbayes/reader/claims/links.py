@@ -10,6 +10,7 @@ from symbayes.model.family import Density, Dist
 from symbayes.model.quantities import QUANTITIES, Law, Prob
 from symbayes.model.substitution import substitute
 from symbayes.model.terms import Relation, Sym, Term
+from symbayes.reader import syntax as s
 from symbayes.reader.claims.proportionality import varying
 from symbayes.reader.claims.sides import Sides
 from symbayes.reader.readings import AFTER_PROPORTIONAL, Link, Side
@@ -41,6 +42,8 @@ class Linker:
             self.variables = self._varying(read[0][2])
         for (start, left, one), (stop, right, other) in itertools.pairwise(read):
             op, *more = sorted(set(sides.signs[start:stop]) - {"="}) or ["="]
+            if any(map(self._may_join, sides.statement.sides[sides.names :][start + 1 : stop])):
+                continue
             if more or op not in _CHECKABLE:
                 reason = "this relation cannot be checked"
                 self.errors.append(ReadError(reason, spans[stop - 1], self.m.text))
@@ -50,6 +53,13 @@ class Linker:
                 yield from self._by_entry(
                     self._relation(op, one, other), left, right, spans[stop - 1]
                 )
+
+    def _may_join(self, side: s.Node) -> bool:
+        """Whether an unread side may be two, with an unknown word or arrow between statements."""
+        if not isinstance(side, s.Unread):
+            return False
+        after = self.m.text[side.place.end : side.span.end].strip()
+        return side.span.start < side.place.start and after[:1] not in ("", "{", "(", "_", "^")
 
     def _relation(self, op: str, left: Term, right: Term) -> Relation:
         if op == "=" and (pair := up_to_constant(self.m.scope, left, right)):

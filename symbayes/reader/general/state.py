@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import pairwise
 
 from symbayes.model.terms import Sym, Term
 from symbayes.reader import syntax as s
 from symbayes.reader.spans import Span
+from symbayes.reader.state import Settable
 from symbayes.reader.written import Written, written
 
 Items = Sequence[s.Node]
@@ -32,7 +32,7 @@ class Stated:
 
 
 @dataclass
-class State(ABC):
+class State(Settable, ABC):
     """
     - `calls` are the head and the inside of each f(…) in the claim.
     - `picks` are the ambiguities to settle in the less usual way, and `met` has all that arose.
@@ -77,15 +77,6 @@ class State(ABC):
         """Whether to take the `other` reading of something ambiguous."""
         self.met[key] = other
         return key in self.picks
-
-    @contextmanager
-    def setting(self, **values: object) -> Iterator[None]:
-        before = {name: getattr(self, name) for name in values}
-        vars(self).update(values)
-        try:
-            yield
-        finally:
-            vars(self).update(before)
 
 
 def bracket_of(node: s.Node | None) -> s.Fence | None:

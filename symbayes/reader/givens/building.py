@@ -20,12 +20,13 @@ from symbayes.reader.givens.sorting import Group, Stated, has_quantity, sort
 from symbayes.reader.givens.survey import CUSTOMARY, STATED, Survey
 from symbayes.reader.shapes import Range, index_range, subject_of
 from symbayes.reader.spans import ReadError
-from symbayes.reader.terms import quantities
+from symbayes.reader.terms import quantities, unsupported
+from symbayes.reader.terms.conditioning import UNDECLARED
 from symbayes.reader.terms.distributions import distribution, named
 from symbayes.reader.terms.meaning import Meaning
 from symbayes.reader.terms.namespace import Namespace
 from symbayes.reader.vocabulary import EQUALITIES
-from symbayes.reader.written import label, lone, names_in, symbols_in, written
+from symbayes.reader.written import Written, label, lone, names_in, other_case, symbols_in, written
 
 
 def take_in(m: Meaning, groups: Sequence[Group]) -> None:
@@ -67,11 +68,14 @@ def take_in(m: Meaning, groups: Sequence[Group]) -> None:
     note_symbols(scope)
     for one in sorted(others, key=lambda one: one.by_name):
         with _reading(m, one.text):
-            _again(m, one)
+            _again(m, one, first)
     _each(m, late_functions, _define)
     _each(m, late_equalities, _equate)
     _each(m, late_conditions, _restrict)
     note_symbols(scope)
+    for one in first:
+        with _reading(m, one.text):
+            _check_conditioning(m, one)
     scope.match_values(scope.names())
 
 
@@ -153,7 +157,30 @@ def _has_only_formula(scope: Namespace, one: Declaration, declared: list[Declara
     return any(depends_on(scope, other) == depends_on(scope, one) for other in alike)
 
 
-def _again(m: Meaning, one: Declaration) -> None:
+def _check_conditioning(m: Meaning, one: Declaration) -> None:
+    """What follows the bar of a given is in the model or in the given, or is the data."""
+    used = {label(node) for node in one.value.walk()} | names_in(one.value)
+    for node in one.given:
+        inner = s.inside(node)
+        symbol = written(inner.items[0] if isinstance(inner, s.Chain) else inner)
+        if symbol is None or label(node) in used or isinstance(inner, s.Chain):
+            continue
+        names = {
+            symbol.name,
+            other_case(symbol.name),
+            *(symbol.without(0).name,) * _is_entry(m, symbol),
+        }
+        is_known = any(m.scope.knows(name) or name in m.scope.vectors for name in names)
+        is_known = m.scope.knows(f"{symbol.name}^2") or is_known
+        if (symbol.power and not symbol.is_squared) or not (is_known or symbol.name in UNDECLARED):
+            raise unsupported.unknown_condition(m, node)
+
+
+def _is_entry(m: Meaning, symbol: Written) -> bool:
+    return len(symbol.parts) == 1 and symbol.stem in m.scope.vectors
+
+
+def _again(m: Meaning, one: Declaration, first: Sequence[Declaration]) -> None:
     """A second statement about a variable: its density in full, or an equation for unknowns."""
     scope = m.scope
     variable = scope.variables.get(one.name)
@@ -161,11 +188,17 @@ def _again(m: Meaning, one: Declaration) -> None:
         if one.by_name:
             variables.check_same(variable, variables.by_family(m, one))
         elif one.index or not variable.count:
-            scope.add(variables.restated(m, one, variable))
+            scope.add(again := variables.restated(m, one, variable))
+            if any(other.name == one.name and not other.by_name for other in first):
+                variables.check_same(variable, again)
         return
     law = quantities.law(m, one.statement.sides[0])
     with m.setting(point=law.of):
         value = distribution(m, one.value) if one.by_name else m.term(one.value)
+    if isinstance(value, Density) and not value.at.has(t.Seq, t.Vec):
+        at = value.at
+        if at != law.of and not (isinstance(at, Sym) and Sym(other_case(at.name)) == law.of):
+            raise ReadError("this density is taken at another value", one.value.span)
     if one.by_name or isinstance(value, Density):
         dist = value.dist if isinstance(value, Density) else value
         if dist is not None:

@@ -162,7 +162,7 @@ def _vector_with(scope: Namespace, node: s.Node) -> tuple[str, str] | None:
     symbol = written(node)
     if symbol and isinstance(symbol.power, s.Fence) and symbol.name in scope.vectors:
         return symbol.name, label(symbol.power.body)
-    if not symbol or not symbol.parts or symbol.name in scope.vectors:
+    if not symbol or not symbol.parts or symbol.power or symbol.name in scope.vectors:
         return None
     name, last = symbol.without(len(symbol.parts) - 1).name, symbol.parts[-1]
     is_entry = isinstance(last, s.Listing) or label(last) == "1" or len(label(last)) == 1
@@ -175,6 +175,13 @@ def subject(scope: Namespace, node: s.Node) -> tuple[str, str]:
     if vector and not (vector[1].isdigit() and vector[1] != "1"):
         return vector[0], vector[1] if vector[1].isalpha() else ""
     symbol = written(node)
+    if (
+        symbol
+        and symbol.power
+        and symbol.parts
+        and symbol.without(len(symbol.parts) - 1).name in scope.vectors
+    ):
+        raise ReadError("draws of a power need a letter of their own", node.span)
     if symbol and symbol.is_squared:
         scope.squares.add(symbol.name)
         return square(symbol.name).name, ""

@@ -24,6 +24,8 @@ from symbayes.reader.written import Written, lone, symbols_in, written
 def signature(node: s.Node) -> tuple[str, list[str]] | None:
     """The name and the parameters in g(x, y), in x^(k) or in (x)ₖ."""
     if (call := call_of(node)) and (head := written(call[0])):
+        if head.power is not None and function_key(head) == head.name:
+            return None
         name, parameters = function_key(head), list(s.listed(call[1]))
     elif isinstance(node, s.Script) and isinstance(node.above, s.Fence) and node.below is None:
         name, parameters = "^()", [node.base, node.above.body]

@@ -135,7 +135,7 @@ def _by_formula(
     for x, one in zip(point, prior.declared, strict=True):
         density, facts = formulas.without_indicators(density, x)
         density, mixed = variables.unmixed(m, one, density, x)
-        stated = variables.stated_support(m.scope, one, facts, x)[0]
+        stated = variables.stated_support(m, one, facts, x)[0]
         if one.transform:
             density, stated = density / x, stated or POSITIVE
         own = t.mul(*[factor for factor in _factors(density) if x in factor.free])

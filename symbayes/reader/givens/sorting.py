@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
+from symbayes.model import families
 from symbayes.reader import syntax as s
 from symbayes.reader.givens import facts
 from symbayes.reader.givens.declarations import Declaration, declarations
@@ -36,6 +37,8 @@ from symbayes.reader.written import (
 
 _INDEPENDENT = re.compile(r"(?<!not )independent", re.IGNORECASE)
 _SPREADS = ("sigma", "tau", "omega", "nu", "phi", "gamma", "kappa", "eta", "xi", "s", "S", "v", "w")
+_INFINITE = {"", "inf", "Inf", "infinity", "Infinity", "oo"}
+_CONSTANTS = {"pi", "e"}
 _ALSO_FUNCTIONS = ("Gamma", "gamma", "beta", "exp", "binomial", "binom")
 
 
@@ -140,7 +143,10 @@ def _kind_of(scope: Namespace, statement: s.Statement, found: Sorted) -> list[St
     left, right = statement.sides[0], statement.sides[-1]
     if facts.is_condition(statement):
         sides = statement.sides[:-1] if statement.signs == ("∈",) else statement.sides
-        scope.declared.update(name for side in sides for i in s.listed(side) if (name := lone(i)))
+        names = [{lone(item) for item in s.listed(side)} - _INFINITE for side in sides]
+        # π is a symbol in 0 < π < 1, but the constant in 0 < x < π.
+        bounded = names[1] if len(names) == 3 else names[0] or names[-1]
+        scope.declared.update(bounded, set[str]().union(*names) - _CONSTANTS)
         return found.conditions
     if not set(statement.signs) <= EQUALITIES:
         raise ReadError(
@@ -226,9 +232,12 @@ def _multiplies(head: Written, bracket: s.Node) -> bool:
 
 
 def _declare_arguments(scope: Namespace, value: s.Node) -> None:
-    """A letter that is a whole argument is a symbol, even if it is π or e."""
+    """A letter that is a whole argument is a symbol, even π or e, unless they end a range."""
     if (call := call_of(value)) and not s.is_name(call[0], "exp", "log", "sqrt"):
-        scope.declared.update(set(map(lone, s.listed(call[1]))) - {"", "inf", "oo", "Inf"})
+        head = written(call[0])
+        is_range = head is not None and families.UNIFORM in named(scope, head)
+        names = set(map(lone, s.listed(call[1]))) - _INFINITE
+        scope.declared.update(names - _CONSTANTS if is_range else names)
 
 
 def _declare_defined(scope: Namespace, symbol: Written, value: s.Node) -> None:

@@ -1,5 +1,6 @@
 """Make the variable that a declaration gives: by a family, by a formula, or by both."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from symbayes.errors import ModelError
@@ -16,15 +17,14 @@ from symbayes.reader import algebra
 from symbayes.reader import syntax as s
 from symbayes.reader.givens import formulas
 from symbayes.reader.givens.declarations import INVERSES, Declaration, symbol_of
-from symbayes.reader.givens.facts import chosen_case, is_unbounded
+from symbayes.reader.givens.facts import chosen_case, conditions_of, is_condition, is_unbounded
 from symbayes.reader.shapes import call_of, index_range
 from symbayes.reader.spans import ReadError
 from symbayes.reader.terms.distributions import distribution
 from symbayes.reader.terms.ellipses import plain_vector
 from symbayes.reader.terms.meaning import Meaning
-from symbayes.reader.terms.namespace import Namespace
 from symbayes.reader.vocabulary import EQUALITIES
-from symbayes.reader.written import label, lone
+from symbayes.reader.written import label, lone, mentions
 
 
 def by_family(m: Meaning, one: Declaration) -> Variable:
@@ -90,20 +90,23 @@ def _replaced(formula: Term, old: Term, new: Term) -> Term:
 def restated(m: Meaning, one: Declaration, variable: Variable) -> Variable:
     """A named distribution under the convention that its stated density has."""
     scope, dist, exactly = m.scope, variable.dist, "∝" not in one.statement.signs
-    formula, x, _ = _formula(m, one)
+    formula, x, bounds = _formula(m, one)
     if isinstance(formula, Density) and formula.at == x and not variable.size:
         check_same(variable, replace(variable, dist=formula.dist))
     if formula.has(Density, *QUANTITIES) or (variable.size and not one.index):
         return variable
     support, used = formulas.stated_support(scope.conditions, x)
+    bounds += _bounds_beside(m, one, x)
     for family in (dist.family, *families.named(dist.family.name, scope.families)):
         if algebra.is_density_of(other := Dist(family, dist.args), formula, x, exactly=exactly):
+            _check_bounds(one, x, bounds, (*other.domain, *other.support.contains(x)))
             scope.conventions[family.name] = family
             if support == other.support:
                 scope.conditions[:] = [fact for fact in scope.conditions if fact not in used]
             return replace(variable, dist=other)
     if not exactly and scope.parents(variable):
         return variable
+    _check_bounds(one, x, bounds, (*dist.domain, *dist.support.contains(x)))
     found = formulas.recognised(scope, formula, x, dist.support, exactly=exactly)
     return replace(variable, dist=found or by_formula(x, formula, dist.support, normalised=exactly))
 
@@ -124,7 +127,7 @@ def from_formula(m: Meaning, one: Declaration, is_leaf: bool) -> Variable:
     if formula.has(Named):
         formula = algebra.closed(formula, scope.model()) or formula
     formula, mixed = unmixed(m, one, formula, x)
-    support, used = stated_support(scope, one, facts, x)
+    support, used = stated_support(m, one, facts, x)
     parents = frozenset(p for p in scope.reach(formula) if p.name in scope.random) - {x}
     is_scalar = one.name not in scope.vectors or bool(one.index or count)
     is_likelihood = is_leaf and bool(parents)
@@ -148,20 +151,34 @@ def from_formula(m: Meaning, one: Declaration, is_leaf: bool) -> Variable:
 
 
 def stated_support(
-    scope: Namespace, one: Declaration, facts: list[Term], x: Sym
+    m: Meaning, one: Declaration, facts: list[Term], x: Sym
 ) -> tuple[Support | None, list[Term]]:
     """The range that is given for x, and the conditions that give it, which leave the model."""
-    support, used = formulas.stated_support([*facts, *scope.conditions], x)
+    scope = m.scope
+    beside = [fact for fact in _bounds_beside(m, one, x) if fact in scope.conditions]
+    support, used = formulas.stated_support([*facts, *beside, *scope.conditions], x)
     if support is None:
         support, used = formulas.stated_support(scope.conditions, Sym(one.name))
     if support is None and any(is_unbounded(other, one.letter) for other in one.group):
         support = REAL
-    for fact in facts:
-        if fact not in used and x in fact.free and one.name not in scope.vectors:
-            reason = f"a range is read as one bound on each side of {text(x)}, without {text(fact)}"
-            raise ReadError(reason, one.value.span)
+    if one.name not in scope.vectors:
+        _check_bounds(one, x, [*facts, *beside], used)
     scope.conditions[:] = [fact for fact in (*scope.conditions, *facts) if fact not in used]
     return support, used
+
+
+def _bounds_beside(m: Meaning, one: Declaration, x: Sym) -> list[Term]:
+    """The conditions on x that stand in the same text as its density."""
+    own = [other for other in one.group if is_condition(other) and mentions(other, x.name)]
+    return [fact for other in own for fact in conditions_of(m, other)]
+
+
+def _check_bounds(one: Declaration, x: Sym, stated: list[Term], support: Sequence[Term]) -> None:
+    """Each condition beside a density is part of its support, or it would be lost."""
+    for fact in stated:
+        if x in fact.free and fact not in support and not algebra.follows(fact, *support):
+            reason = f"{text(fact)} cannot be read as a part of the range of this density"
+            raise ReadError(f"{reason}; write one range, as in 0 < {text(x)} < 1", one.value.span)
 
 
 def name_family(m: Meaning, one: Declaration) -> None:

@@ -44,11 +44,11 @@ def named(m: Meaning, head: Written, items: Items, place: int) -> tuple[Term, in
     word = "" if is_letter(head.letter) or m.scope.knows(head.name) else key(head.letter)
     function, fence = FUNCTIONS.get(word), _bracket(following)
     unsupported.marked_word(m, head, item)
-    if function == "arg" and following and s.is_name(s.core(following), "max"):
+    if function == "arg" and head.is_plain and following and s.is_name(s.core(following), "max"):
         return statistics.maximiser(m, following, items[place + 2 :]), len(items)
     if function == "argmax":
         return statistics.maximiser(m, item, items[place + 1 :]), len(items)
-    if function == "arg" and following and s.is_name(s.core(following), "min"):
+    if function == "arg" and head.is_plain and following and s.is_name(s.core(following), "min"):
         return decisions.best_value(m, following, items[place + 2 :], greatest=False), len(items)
     if word == "argmin":
         return decisions.best_value(m, item, items[place + 1 :], greatest=False), len(items)

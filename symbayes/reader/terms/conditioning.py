@@ -22,6 +22,8 @@ from symbayes.reader.written import label, lone, names_in, other_case, symbols_i
 _DATA = ("D", "Dcal", "data", "Data")
 _USUALLY_DATA = ("x", "y", "X", "Y", "z", "Xcal", "Ycal")
 _BACKGROUND = ("m", "M", "Mcal", "H", "Hcal", "I", "Ical")
+UNDECLARED = (*_DATA, *_USUALLY_DATA, *_BACKGROUND)
+"""What authors condition on without saying what it is."""
 
 
 def subject(m: Meaning, node: s.Node) -> Term:
@@ -35,10 +37,15 @@ def subject(m: Meaning, node: s.Node) -> Term:
             found = m.term(node)
     scope, shown = m.scope, names_in(node)
     values = [one for one in found.free if not scope.knows(one.name) and one.name not in m.bound]
-    twins = {one: scope.twin(one.name) for one in values}
+    twins = {one: scope.twin(one.name) for one in values if is_own_letter(scope, one)}
     if scope.is_random(found):
         twins = {one: twin for one, twin in twins.items() if twin == other_case(one.name)}
     return substitute(found, {one: Sym(v) for one, v in twins.items() if v and v not in shown})
+
+
+def is_own_letter(scope: Namespace, value: Sym) -> bool:
+    """Whether a value can stand for its variable, as x can for X. θ′ and θ₀ are mere values."""
+    return value.name in scope.letters or scope.twin(value.name) == other_case(value.name)
 
 
 def _names_family(m: Meaning, node: s.Node) -> bool:

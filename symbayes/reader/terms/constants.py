@@ -2,7 +2,7 @@
 
 from symbayes.model import functions as f
 from symbayes.model import terms as t
-from symbayes.model.quantities import Prob
+from symbayes.model.quantities import Prob, Stat
 from symbayes.model.terms import Sym, Term
 from symbayes.reader.terms.namespace import Namespace
 
@@ -25,13 +25,15 @@ def up_to_constant(scope: Namespace, left: Term, right: Term) -> tuple[Term, Ter
 def _lettered(scope: Namespace, left: Term, right: Term) -> list[Sym]:
     """The C of "f(x) = C …", "…/Z" or "log f(x) = … + C", if it is the only unknown letter.
 
-    Any laxer rule would take a mistyped symbol for a constant, and prove a wrong formula.
+    Beside a mean or an entropy, it has to be C. Any laxer rule would take a mistyped symbol for
+    a constant, and prove a wrong formula.
     """
     density = left.args[0] if isinstance(left, t.Call) and left.name == "log" else left
     new = [one for one in right.free - left.free if not scope.knows(one.name)]
-    if not isinstance(density, Prob) or right.has(Prob) or len(new) != 1 or new[0] not in _LETTERS:
+    letters = _LETTERS if isinstance(density, Prob) else _LETTERS[:1] * left.has(Stat)
+    if right.has(Prob) or len(new) != 1 or new[0] not in letters:
         return []
-    if density is not left:
+    if density is not left or (isinstance(right, t.Add) and not isinstance(left, Prob)):
         places = [right.terms[0], right.terms[-1]] if isinstance(right, t.Add) else []
     else:
         first = right.factors[0] if isinstance(right, t.Mul) else right

@@ -171,7 +171,8 @@ def estimate(m: Meaning, node: s.Node, given: Written) -> Term | None:
     own = replace(given, parts=tuple([part for part in given.parts if part not in places]))
     if scope.knows(own.name) or scope.knows(given.name) or len(places) > 1:
         return None
-    accent = given.stem.removeprefix(given.letter)
+    if (accent := given.stem.removeprefix(given.letter)) not in ("", "hat", "bar", "tilde", "star"):
+        return None
     best = most_likely(scope, variable.name) if word in ("ML", "MLE") else None
     if not best and not any(place.variable == variable for place in scope.unknown()):
         return None

@@ -7,9 +7,11 @@ from symbayes.errors import ModelError
 from symbayes.model import families
 from symbayes.model import terms as t
 from symbayes.model.family import Density, Dist, Family
+from symbayes.model.substitution import length
 from symbayes.model.supports import NATURAL, POSITIVE, Counts, Simplex, Support
 from symbayes.model.terms import ONE, Sym, Term
 from symbayes.printing import text
+from symbayes.reader import algebra
 from symbayes.reader import syntax as s
 from symbayes.reader.shapes import call_of, names_with_script
 from symbayes.reader.spans import ReadError
@@ -111,6 +113,8 @@ def member(
         raise ReadError(f"{family.title} also takes the number of trials", node.span)
     values = [m.scalar(one) for one in nodes[:scalars]]
     values += [vector_of(m, nodes[scalars:], size or Sym("K"))] if family.size else []
+    if head.parts and size and not algebra.equal(stated := length(values[-1]), size):
+        raise ReadError(f"this vector has {text(stated)} entries", head.parts[0].span)
     if family.name == "Student" and _CONVENTIONS.get(keywords[-1]) in (
         "scale",
         "standard deviation",

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import combinations
 
@@ -14,6 +13,7 @@ from symbayes.model.supports import Simplex
 from symbayes.model.terms import Idx, Seq, Sym, Term
 from symbayes.reader import syntax as s
 from symbayes.reader.spans import ReadError, Span
+from symbayes.reader.state import Settable
 from symbayes.reader.terms.namespace import Namespace
 
 Choice = tuple[str, Hashable]
@@ -30,7 +30,7 @@ class NotDefined(ReadError):
 
 
 @dataclass
-class Meaning(ABC):
+class Meaning(Settable, ABC):
     """
     - `bound` are the names that an enclosing sum, integral or definition binds.
     - `entry` is the index at which whole vectors are read, while reading entry by entry.
@@ -90,15 +90,6 @@ class Meaning(ABC):
         """The author's text for these nodes, shortened for a message."""
         shown = " ".join(nodes[0].span.to(nodes[-1].span).of(self.text).split())
         return shown if len(shown) <= 40 else f"{shown[:39]}…"
-
-    @contextmanager
-    def setting(self, **values: object) -> Iterator[None]:
-        before = {name: getattr(self, name) for name in values}
-        vars(self).update(values)
-        try:
-            yield
-        finally:
-            vars(self).update(before)
 
     def under(self, variable: Sym, node: s.Node) -> Term:
         with self.setting(bound=(*self.bound, variable.name)):

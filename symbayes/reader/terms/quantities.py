@@ -10,7 +10,7 @@ from symbayes.reader import syntax as s
 from symbayes.reader.shapes import call_of, density_head, split_bar
 from symbayes.reader.spans import ReadError
 from symbayes.reader.terms import conventional_symbols
-from symbayes.reader.terms.conditioning import conditions, places
+from symbayes.reader.terms.conditioning import conditions, is_own_letter, places
 from symbayes.reader.terms.distributions import named
 from symbayes.reader.terms.estimates import normal_approximation
 from symbayes.reader.terms.events import as_value, given_data, inequalities, is_apart, split_events
@@ -32,7 +32,15 @@ def law(m: Meaning, node: s.Node) -> Law:
     of, given = split_bar(node)
     if len(of) == 1 and all(map(written, items := s.listed(s.inside(of[0])))):
         of = list(items)
-    found = [place.variable for place in places(m, of, shown)]
+    taken = places(m, of, shown)
+    for value in (place.value for place in taken):
+        if (
+            isinstance(value, Sym)
+            and m.scope.twin(value.name)
+            and not is_own_letter(m.scope, value)
+        ):
+            raise ReadError(f"no distribution is given for {m.quote(*of)}", node.span)
+    found = [place.variable for place in taken]
     if len(found) != 1 and not all(isinstance(one, Sym) for one in found):
         raise ReadError("a joint distribution is read only of whole variables", node.span)
     return Law(found[0] if len(found) == 1 else t.Vec(tuple(found)), given_data(m, given, known))

@@ -253,6 +253,10 @@ def maximiser(m: Meaning, operator: s.Node, rest: Sequence[s.Node]) -> Term:
     if isinstance(body, t.Call) and body == f.log(body.args[0]):
         body = without_constant(body.args[0])
     below = operator.below if isinstance(operator, s.Script) else None
+    if isinstance(operator, s.Script) and (
+        operator.above or isinstance(operator.base, s.Script | s.Fence)
+    ):
+        raise ReadError("arg max takes only its variable as a script", operator.span)
     over = below and _maximised_over(m, below)
     if isinstance(body, Prob) and len(body.of) == 1:
         place = body.of[0]

@@ -98,6 +98,9 @@ def raised(m: Meaning, base: Term, power: s.Node) -> Term:
         if not m.choose("bracketed power", None, "x^(n) read as a power"):
             m.guesses.append(f"the superscript {m.quote(power)} was taken for a rising factorial")
             return f.rising(base, order)
+    is_numbered = isinstance(power, s.Fence) and isinstance(power.body, s.Number)
+    if is_numbered and isinstance(base, Sym | Idx):
+        raise ReadError(f"the bracketed superscript {m.quote(power)} cannot be read", power.span)
     if s.is_name(power, "T", "top") and not m.scope.knows("T"):
         raise ReadError("a transpose cannot be read", power.span)
     return Pow(base, m.term(power))

@@ -66,6 +66,7 @@ class Draft:
         """One sign, number or symbol that is wrong or is too many, or two things exchanged."""
         for match in self._found(_SIGN):
             yield (Edit(match.span(), "-" if match[0] == "+" else "+"),)
+        yield from self._products()
         yield from self._deletions()
         for span in self._of(Num):
             if self._at(span).isascii() and self._at(span).isdigit():
@@ -127,6 +128,17 @@ class Draft:
         ):
             for sign in self._signs:
                 yield self._extended(top, sign + "1") + self._extended(bottom, sign + "2")
+
+    def _products(self) -> Iterator[Edits]:
+        """A product for a sum of two factors, as in Γ(a) + Γ(b), and the reverse."""
+        times = "*" if "*" in self.claim and not is_latex(self.claim) else " "
+        for span in self._of(Add, Mul):
+            for before, after in pairwise(self._children(span)):
+                gap = (before[1], after[0])
+                if isinstance(self._parts[span], Mul) and self._is_whole(span):
+                    yield from [(Edit(gap, self._signs[0]),)] * _balanced(self._at(gap))
+                elif self._at(gap).strip() == "+" and not isinstance(self._parts[after], Num):
+                    yield (Edit(gap, times),)
 
     def _deletions(self) -> Iterator[Edits]:
         for span, term in self._parts.items():

@@ -14,6 +14,7 @@ from symbayes.model.terms import Relation, Sym, Term
 from symbayes.numeric import Point, points
 from symbayes.reader import Context, Link, Reading, Side, read_claim
 from symbayes.verification.verdicts import replacements, rounding
+from symbayes.verification.verdicts.clutter import clutter
 from symbayes.verification.verdicts.edits import Draft
 from symbayes.verification.verdicts.patches import (
     Edits,
@@ -125,6 +126,8 @@ class _Mender:
             place = len(self.verdict.links) - 1
             if len(verdict.links) <= place or _is_trivial(verdict.links[place].relation, derived):
                 continue
+            if clutter(verdict.links[place].relation) > clutter(self.link.relation):
+                continue
             span, phrase = described(self.claim, edits, [s for _, s in self.reading.spans])
             if verdict.holds:
                 message = f"{phrase} makes it true ({verdict.status})"
@@ -153,7 +156,7 @@ class _Mender:
 
     def _promising(self, edits: Edits) -> bool:
         """Whether the edited link holds at one point, to a few digits."""
-        budget.tick()
+        budget.tick(len(self.claim))
         trial, conditions, point = self._screen
         try:
             reading = self._read(applied(self.claim, edits))
