@@ -21,8 +21,10 @@ from symbayes.cli.output import progress
     show_default=True,
     help="The form of the report.",
 )
-@click.option("--verbose", "-v", is_flag=True, help="Say why each undecided formula is undecided.")
-@click.option("--strict", is_flag=True, help="Fail on undecided formulas too.")
+@click.option(
+    "--verbose", "-v", is_flag=True, help="Also list what is undecided or was taken as given."
+)
+@click.option("--strict", is_flag=True, help="Fail on suspect and undecided formulas too.")
 @click.option(
     "--jobs",
     "-j",
@@ -34,7 +36,7 @@ from symbayes.cli.output import progress
     "--seconds",
     type=click.FloatRange(min=0, min_open=True),
     metavar="S",
-    help="The time for one formula.  [default: 5]",
+    help="A limit on the time for one formula.  [default: none; work is counted]",
 )
 @click.option(
     "--encoding", metavar="NAME", help="Of files with no byte order mark.  [default: utf-8]"
@@ -85,7 +87,7 @@ def command(
     for problem in problems:
         click.echo(problem_line(problem), err=True)
     click.echo(report(findings, problems, style, verbose=verbose, strict=strict))
-    failing = ("refuted", "undecided") if strict else ("refuted",)
+    failing = ("refuted", "suspect", "undecided") if strict else ("refuted",)
     sys.exit(2 if problems else int(any(finding.status in failing for finding in findings)))
 
 

@@ -10,11 +10,11 @@ from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from symbayes.lint.checking import check_pieces
 from symbayes.lint.findings import Checked, Problem
 from symbayes.lint.formats import extract, format_of
 from symbayes.lint.formats.project import Project
 from symbayes.lint.pieces import Formula
-from symbayes.lint.reading import read
 from symbayes.lint.settings import Settings, settings_for
 from symbayes.lint.source import DocumentError, decode, read_bytes
 
@@ -75,7 +75,7 @@ def check_document(document: Document) -> Checked:
         pieces = extract(source, project)
     except DocumentError as error:
         return Checked(path, problems=(Problem(path, str(error)),))
-    findings, problems = read(pieces, document.settings)
+    findings, problems = check_pieces(pieces, document.settings)
     paths = dict.fromkeys(piece.source.path for piece in pieces if isinstance(piece, Formula))
     includes = tuple(other for other in paths if other != path)
     return Checked(path, findings, problems, includes, tuple(dict.fromkeys(project.skipped)))

@@ -2,9 +2,13 @@
 
 from dataclasses import dataclass
 
+from symbayes.lint.pieces import Formula
+from symbayes.lint.rules.judgements import Judgement, described
+from symbayes.lint.source import Edit
 from symbayes.verification.verdicts.diagnostic import Mark
+from symbayes.verification.verdicts.patches import applied
 
-STATUSES = ("proved", "confirmed", "conditional", "refuted", "given", "undecided")
+STATUSES = ("proved", "confirmed", "conditional", "refuted", "suspect", "given", "undecided")
 
 
 @dataclass(frozen=True)
@@ -13,7 +17,9 @@ class Finding:
 
     The position spans the whole formula with its delimiters, and in a notebook it counts within
     the `cell`. `suggestion` is the whole formula, repaired. `help` says in a line what to change,
-    or which given would settle it. `notes` say what was assumed.
+    or which given would settle it. `notes` say what was assumed. `reading` has each step that was
+    judged as it was read, and `rests_on` the bindings that were used. There are `edits` only for a
+    refuted formula whose repair is proved, small and the only small one.
     """
 
     path: str
@@ -31,6 +37,9 @@ class Finding:
     suggestion: str | None = None
     help: str | None = None
     notes: tuple[str, ...] = ()
+    reading: tuple[str, ...] = ()
+    rests_on: tuple[str, ...] = ()
+    edits: tuple[Edit, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -55,3 +64,54 @@ class Checked:
     problems: tuple[Problem, ...] = ()
     includes: tuple[str, ...] = ()
     warnings: tuple[Problem, ...] = ()
+
+
+def finding(formula: Formula, judgement: Judgement) -> Finding:
+    source = formula.source
+    written = source.text[formula.start : formula.start + len(formula.text)]
+    end_line, end_column = source.locate(formula.outer[1] - 1)
+    repair = judgement.edits if judgement.is_alarm else ()
+    return Finding(
+        source.path,
+        *source.locate(formula.outer[0]),
+        end_line,
+        end_column + 1,
+        source.cell,
+        judgement.status,
+        judgement.reason,
+        written.strip(),
+        _mark(formula, judgement),
+        judgement.conditions,
+        judgement.counterexample,
+        applied(written, repair).strip() if repair else None,
+        judgement.help if repair or not judgement.edits else None,
+        _notes(judgement),
+        judgement.reading,
+        tuple(map(described, judgement.rests_on)),
+        _safe_edits(formula, judgement),
+    )
+
+
+def _mark(formula: Formula, judgement: Judgement) -> Mark:
+    start, end = judgement.span or (0, len(formula.text))
+    part = formula.text[start:end]
+    start += formula.start + (len(part) - len(part.lstrip()) if part.strip() else 0)
+    line, column = formula.source.locate(start)
+    whole = formula.source.line(line)
+    last = min(column + max(len(part.strip()), 1), max(len(whole.rstrip()), column) + 1)
+    return Mark(line, column, last, whole)
+
+
+def _notes(judgement: Judgement) -> tuple[str, ...]:
+    stated = [one for one in judgement.rests_on if one.stated and one.kind != "condition"]
+    notes = [f"assuming {described(one)}" for one in judgement.rests_on if not one.stated]
+    if stated and not judgement.holds:
+        notes.insert(0, f"given {'; '.join(map(described, stated))}")
+    return tuple(f"note: {note}" for note in (*notes, *judgement.notes))
+
+
+def _safe_edits(formula: Formula, judgement: Judgement) -> tuple[Edit, ...]:
+    if judgement.status != "refuted" or not judgement.safe:
+        return ()
+    edit = formula.edit(0, len(formula.text), applied(formula.text, judgement.edits))
+    return (edit,) if edit else ()

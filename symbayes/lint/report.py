@@ -8,7 +8,7 @@ from dataclasses import asdict
 from symbayes.lint.findings import STATUSES, Finding, Problem
 from symbayes.verification.verdicts.diagnostic import diagnostic, heading, inert, plain_line
 
-_LEVELS = {"refuted": "error", "undecided": "warning"}
+_LEVELS = {"refuted": "error", "suspect": "warning", "undecided": "warning"}
 
 
 def report(
@@ -29,7 +29,8 @@ def report(
         }
         return json.dumps(document, indent=2)
     write = {"full": _full, "concise": _concise, "github": _annotation}[style]
-    shown = ("refuted", "conditional", *(("undecided",) if verbose or strict else ()))
+    shown = ["refuted", "suspect", "conditional"]
+    shown += ["undecided", "given"] if verbose else ["undecided"] if strict else []
     return "\n".join([*(write(f) for f in findings if f.status in shown), summary(findings)])
 
 
@@ -48,7 +49,8 @@ def problem_line(problem: Problem) -> str:
 def _as_json(finding: Finding) -> dict[str, object]:
     mark = finding.mark
     where = {"line": mark.line, "column": mark.column, "end_column": mark.end_column}
-    return {**vars(finding), "mark": where}
+    fields = {name: value for name, value in vars(finding).items() if name != "edits"}
+    return {**fields, "mark": where}
 
 
 def _place(path: str, cell: int | None, *numbers: int | None) -> str:

@@ -30,7 +30,7 @@ class Settings:
     given: tuple[str, ...] = ()
     conventions: tuple[Family, ...] = ()
     exclude: tuple[str, ...] = ()
-    seconds: float = 5
+    seconds: float | None = None
     folder: Path = Path()
     encoding: str = "utf-8"
 
@@ -84,7 +84,7 @@ def _read(table: Any, folder: Path) -> Settings:
     for key in sorted(table.keys() - keys):
         raise SettingsError(f"[tool.symbayes] has no key {key!r}; it has {', '.join(keys)}")
     seconds, conventions = table.get("seconds", Settings.seconds), table.get("conventions", {})
-    if type(seconds) not in (int, float) or not seconds > 0:
+    if seconds is not None and (type(seconds) not in (int, float) or not seconds > 0):
         raise SettingsError("seconds must be a positive number")
     if not isinstance(conventions, dict):
         raise SettingsError('conventions must be a table, such as { gamma = "scale" }')

@@ -42,7 +42,7 @@ def findings(tmp_path):
         (r"If $\lambda \sim Gamma(a, b)$ and $Y \sim Poisson(\lambda)$ then "
          r"$E[\lambda | y_1, \dots, y_n] = \frac{a + \sum_i y_i}{b @ n}$.", "+", "-"),
         (r"We use $B(a,b) = \Gamma(a)\Gamma(b)/\Gamma(@b)$ for $a, b > 0$.", "a+", "+"),
-        (r"$$S = (u+v)^2 - (u-v)^2 = u^2 + 2uv + v^2 - u^2 @ 2uv - v^2 = 4uv$$", "+", "-"),
+        (r"$$(u+v)^2 - (u-v)^2 = u^2 + 2uv + v^2 - u^2 @ 2uv - v^2 = 4uv$$", "+", "-"),
         (BETA + "It should be noted.\n\nWith the mean known, $Var(X) = @$, which is small.",
          VARIANCE, WRONG_VARIANCE),
         (r"Recall that $\Gamma(z @ 1) = z \Gamma(z)$.", "+", "-"),
@@ -94,8 +94,7 @@ def test_what_may_be_meant_differently_is_not_refuted(findings, text):
 def test_a_correct_page_raises_no_alarm(page):
     found = check([page], seconds=10)
     assert [finding.formula for finding in found if finding.status == "refuted"] == []
-    claims = [finding.status for finding in found if finding.status != "given"]
-    assert page.name == "unrelated.md" or claims.count("undecided") <= len(claims) / 3
+    assert sum(finding.status in ("proved", "confirmed") for finding in found) >= 3
 
 
 def statuses(found):

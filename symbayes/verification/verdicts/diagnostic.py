@@ -13,6 +13,7 @@ _COLOURS = {
     "confirmed": "green",
     "conditional": "cyan",
     "refuted": "red",
+    "suspect": "magenta",
     "undecided": "yellow",
     "given": "blue",
 }

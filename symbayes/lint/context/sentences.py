@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate
 
+from symbayes.lint.context.families import Mention, mentions
+from symbayes.lint.context.wording import FIRST_HOLE, HOLE
 from symbayes.lint.pieces import Directive, Formula, Heading, Macro, Piece, Words
-
-HOLE = "\ufffc"
-"""Stands in a sentence's text for a formula."""
 
 MOST_FORMULAS = 60
 """A run of formulas with no full stop is cut into sentences of this many."""
@@ -58,9 +59,20 @@ class Sentence:
     section: Section
     item: bool = False
 
-    @property
+    @cached_property
     def text(self) -> str:
-        return HOLE.join(self.words)
+        """The words, with one character for each formula, which `HOLE` matches."""
+        holes = ["", *(chr(FIRST_HOLE + number) for number in range(len(self.formulas)))]
+        return "".join(hole + words for hole, words in zip(holes, self.words, strict=True))
+
+    @cached_property
+    def places(self) -> list[int]:
+        """Where each formula stands in the text."""
+        return [end - 1 for end in accumulate(len(words) + 1 for words in self.words)]
+
+    @cached_property
+    def mentions(self) -> list[Mention]:
+        return mentions(self.text)
 
 
 def sentences(pieces: Sequence[Piece]) -> list[Sentence]:
@@ -114,7 +126,7 @@ class _Builder:
                 self.notices.append((len(self.formulas), piece))
 
     def _prose(self, text: str) -> None:
-        text = re.sub(r"(?m)^([ \t]*)\*(?=[ \t])", r"\1-", text.replace(HOLE, " "))
+        text = re.sub(r"(?m)^([ \t]*)\*(?=[ \t])", r"\1-", re.sub(HOLE, " ", text))
         text = re.sub(r"(?m)^#{1,6} .*\n", "\\g<0>\n", text)
         text, position = _MARKUP.sub(" ", text), 0
         for boundary in _BOUNDARY.finditer(text):

@@ -1,4 +1,4 @@
-"""What a side looks like before it has a meaning: a symbol, a density, a law or a number.
+"""What a side looks like before it has a meaning: a symbol, a density or a distribution.
 
 Symbols are compared by key: `alpha_n`, `ybar`, `kstar`. A running index is no part of a key, so
 that αⱼ and αₖ are both `alpha`.
@@ -8,15 +8,20 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
+from symbayes.model.families import FAMILIES
+from symbayes.model.family import Family
 from symbayes.printing.names import parse
 from symbayes.reader import syntax as s
 from symbayes.reader.shapes import call_of, density_head, split_bar
+from symbayes.reader.terms.distributions import named
+from symbayes.reader.terms.namespace import Namespace
 from symbayes.reader.tokens import is_letter
-from symbayes.reader.vocabulary import FAMILY_NAMES, STATISTICS, key
+from symbayes.reader.vocabulary import STATISTICS, key
 from symbayes.reader.written import INDEX_LETTERS, Written, label, symbols_in, written
 
-_SUMMARIES = ("E", "V", "H", "h", "F", "M", "D", "L", "P", "p", "f", "pi", "xi", "q")
-_OPERATORS = ("Gamma", "B", "E", "P", "psi")
+_SUMMARIES = ("E", "V", "H", "h", "F", "M", "D", "L", "I", "P", "p", "f", "pi", "xi", "q")
+_OPERATORS = ("Gamma", "B", "E", "P", "psi", "Phi")
+_ESTIMATES = ("map", "mle", "ml")
 
 
 def _key(symbol: Written) -> str:
@@ -39,18 +44,14 @@ def letter(name: str) -> str:
 
 def symbols(node: s.Node) -> tuple[str, ...]:
     """The symbols in a node, in order, without the letters that name functions."""
-    heads = {
-        id(head)
-        for part in node.walk()
-        for head, after in pairwise(s.factors(part))
-        if _is_applied(head, after)
-    }
+    pairs = (pair for part in node.walk() for pair in pairwise(s.factors(part)))
+    heads = {id(head) for head, after in pairs if _is_applied(head, after)}
     found, stack = [], [node]
     while stack:
         if id(part := stack.pop()) in heads:
             continue
         if symbol := written(part):
-            found += [_key(symbol)] * is_letter(symbol.letter)
+            found += [_key(symbol)] if is_letter(symbol.letter) else []
             stack += [symbol.power] if symbol.power else []
         else:
             stack += part.children()[::-1]
@@ -60,17 +61,12 @@ def symbols(node: s.Node) -> tuple[str, ...]:
 def _is_applied(head: s.Node, after: s.Node) -> bool:
     if not isinstance(after, s.Fence) or after.opener == "{":
         return False
-    several = isinstance(after.body, s.Listing) or (
-        s.is_name(head, "p", "f") and named_by(after.body)
+    is_density = s.is_name(s.core(head), "p", "f", "pi") and named_by(after.body)
+    is_operator = s.is_name(s.core(head), *_OPERATORS) or getattr(s.core(head), "font", "") in (
+        "bb",
+        "cal",
     )
-    return s.is_name(s.core(head), *_OPERATORS) or bool(several and named_by(head))
-
-
-def names(node: s.Node) -> frozenset[str]:
-    """Every key that a node may be about, with those of functions and of whole vectors."""
-    found = [symbol for symbol in symbols_in(node) if is_letter(symbol.letter)]
-    inverses = [f"{one.stem}^-1" for one in found if one.power and label(one.power) == "-1"]
-    return frozenset([*inverses, *map(_key, found), *(symbol.stem for symbol in found)])
+    return is_operator or bool((isinstance(after.body, s.Listing) or is_density) and written(head))
 
 
 def samples(node: s.Node) -> set[str]:
@@ -90,54 +86,50 @@ def is_number(node: s.Node) -> bool:
     )
 
 
-def function_of(node: s.Node) -> str | None:
-    """The name in a side such as g(x), if it could be a function of the author's own."""
-    call = call_of(node)
-    head = call and written(call[0])
-    if not call or not head or not is_letter(head.letter) or head.letter in _OPERATORS:
-        return None
-    plain = all(named_by(item) for item in s.listed(call[1]))
-    inverse = "^-1" * (head.power is not None and label(head.power) == "-1")
-    return _key(head) + inverse if plain and not density_head(node) else None
+def families_of(node: s.Node) -> tuple[Family, ...]:
+    """The conventions of the family whose member or density a side names."""
+    call = call_of(s.bare(node))
+    head = written(call[0]) if call else None
+    if not call or not head or head.power is not None:
+        return ()
+    is_function = head.letter in ("Gamma", "gamma", "exp", "beta") and len(s.listed(call[1])) == 1
+    is_plain_letter = len(head.letter) == 1 and head.font != "cal" and head.letter not in "NU"
+    return () if is_function or is_plain_letter else named(Namespace(FAMILIES), head)
 
 
-def is_family(node: s.Node) -> bool:
-    """Whether the side is a named distribution or its density, known or not."""
-    name = s.core(call[0]) if (call := call_of(node)) else None
-    if not isinstance(name, s.Name):
-        return False
-    return name.font == "cal" or key(name.text).removeprefix("d") in FAMILY_NAMES
+def asked(node: s.Node) -> tuple[str, ...]:
+    """The symbols of which a side takes a mean, a density or another quantity."""
+    return tuple(dict.fromkeys(name for part in _arguments(node) for name in symbols(part)))
 
 
 def _arguments(node: s.Node) -> Iterator[s.Node]:
-    """What the quantities in a node may be taken of."""
     for part in node.walk():
         if isinstance(part, s.Fence) and part.opener == "⟨":
             yield part.body
+        symbol = written(part) if isinstance(part, s.Script) else None
+        if symbol and any(key(label(low)) in _ESTIMATES for low in symbol.parts):
+            yield s.Name(part.span, symbol.letter)
         for head, after in pairwise(s.factors(part)):
             name = s.core(head)
-            named = isinstance(name, s.Name) and (name.text == "E" or key(name.text) in STATISTICS)
-            if named or (isinstance(after, s.Fence) and s.is_name(name, *_SUMMARIES)):
+            is_named = isinstance(name, s.Name) and (
+                key(name.text) in STATISTICS or (name.text == "E" and name.font)
+            )
+            is_bracket = isinstance(s.core(after), s.Fence)
+            is_factor = s.is_name(name, "p", "q", "pi") and isinstance(s.inside(after), s.Terms)
+            is_value = not any(one.letter[0].isupper() for one in symbols_in(after))
+            is_factor |= (
+                s.is_name(name, "h", "H", "D", "I")
+                and is_value
+                and not s.is_barred(s.inside(after))
+            )
+            if is_named or (is_bracket and s.is_name(name, *_SUMMARIES) and not is_factor):
                 yield after
                 yield from [head.below] if isinstance(head, s.Script) and head.below else []
 
 
-def has_quantity(node: s.Node) -> bool:
-    """Whether a node may hold something whose value depends on a model."""
-    words = (part.text for part in node.walk() if isinstance(part, s.Name))
-    labels = (key(word).removeprefix("posterior").removeprefix("prior") for word in words)
-    return any(word in STATISTICS for word in labels) or any(_arguments(node))
-
-
-def asked(node: s.Node) -> tuple[str, ...]:
-    """The symbols that a side treats as random: all of them, if it is like "θ | y" or "θ̂"."""
-    parts = [*_arguments(node)] or [node] * bool(law_of(node))
-    return tuple(dict.fromkeys(name for part in parts for name in symbols(part)))
-
-
 @dataclass(frozen=True)
 class Subject:
-    """What a density or a law is `of`, and what it is `given`, by key."""
+    """What a density or a distribution is `of`, and what it is `given`, by key."""
 
     of: tuple[str, ...]
     given: tuple[str, ...]
@@ -145,9 +137,9 @@ class Subject:
 
 def law_of(node: s.Node) -> Subject | None:
     """The variables in "θ | y", "y₁, …, yₙ", "X = k" or "x; a, b"."""
-    body = s.bare(node)
-    labelled = isinstance(body, s.Listing) and ":" in body.signs
-    return None if labelled else _subject(*split_bar(body))
+    body = s.inside(node)
+    is_labelled = isinstance(body, s.Listing) and ":" in body.signs
+    return None if is_labelled else _subject(*split_bar(body))
 
 
 def density_of(node: s.Node) -> Subject | None:
@@ -166,5 +158,9 @@ def _subject(first: list[s.Node], rest: list[s.Node]) -> Subject | None:
     of = tuple(name for name in keys if name)
     if len(heads) > len(keys):
         of = (of[0].partition("_")[0],)
-    given = tuple(dict.fromkeys(name for item in rest for name in symbols(item)))
-    return Subject(of, given)
+    given = (name for item in rest for name in symbols(item) or _words(item))
+    return Subject(of, tuple(dict.fromkeys(given)))
+
+
+def _words(node: s.Node) -> tuple[str, ...]:
+    return ("D",) if isinstance(node, s.Name) and "data" in node.text.lower() else ()

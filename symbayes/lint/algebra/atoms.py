@@ -1,0 +1,91 @@
+"""The terms that a document has besides those of a model, and what a formula is made of."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+from symbayes.model import terms as t
+from symbayes.model.terms import Binder, Idx, Sym, Term, node
+
+
+@node
+class Unknown(Term):
+    """A function of which nothing is known, such as g(x) or p(y | θ). `typed` is its spelling.
+
+    A function that its arguments' letters tell apart, as they do p(y) from p(θ), is `spelt` out
+    in its `name`.
+    """
+
+    name: str
+    args: tuple[Term, ...]
+    spelt: bool = False
+
+
+@node
+class Moment(Term):
+    """The "mean", "var" or "cov" of `args`, under the distribution that `measure` spells.
+
+    The symbols in `held` are conditioned on.
+    """
+
+    name: str
+    args: tuple[Term, ...]
+    measure: str = ""
+    held: frozenset[str] = frozenset()
+
+
+@node
+class Total(Binder):
+    """A "sum", "product" or "integral" over a range that is not stated."""
+
+    kind: str
+
+
+@node
+class OfMatrix(Term):
+    """The "transpose", "trace" or "det" of a matrix."""
+
+    name: str
+    arg: Term
+
+
+CONSTANT = Sym("const")
+ATOMS = (Sym, Idx, Unknown, Moment)
+
+
+def name_of(atom: Term) -> str:
+    """What tells an atom from others, whatever its indices or arguments are."""
+    if isinstance(atom, Idx):
+        return name_of(atom.root) + "_"
+    if isinstance(atom, Moment):
+        return f"{atom.name}[{atom.measure}]"
+    return atom.name if isinstance(atom, Sym | Unknown) else ""
+
+
+def atoms_in(term: Term) -> Iterator[Term]:
+    """The atoms in reading order, less bound variables and those inside unknown functions."""
+    if isinstance(term, ATOMS):
+        yield term
+    if isinstance(term, Binder):
+        yield from (atom for atom in atoms_in(term.body) if atom != term.var)
+        for limit in term.children()[2:]:
+            yield from atoms_in(limit)
+    elif not isinstance(term, Idx | Unknown):
+        for child in term.children():
+            yield from atoms_in(child)
+
+
+@lru_cache(maxsize=4096)
+def names_in(term: Term) -> frozenset[str]:
+    """The names of the symbols and unknown functions that a term's value depends on."""
+    return frozenset(name_of(atom) for atom in atoms_in(term) if not isinstance(atom, Moment))
+
+
+def size(term: Term) -> int:
+    """The number of symbols, numbers and operations that a reader sees."""
+    if isinstance(term, Idx | Unknown):
+        return 1
+    return (not isinstance(term, t.Mul)) + sum(map(size, term.children()))
+
+
+def decimals(term: Term) -> list[t.Num]:
+    return [part for part in term.walk() if isinstance(part, t.Num) and part.text]

@@ -1,0 +1,87 @@
+"""Quick integrals, series and derivatives in floating point. Each raises if it does not settle."""
+
+import math
+from collections.abc import Callable, Iterator
+from itertools import count
+from typing import Any
+
+from symbayes import budget
+
+Function = Callable[[float], Any]
+
+_FINEST = 1 / 32
+_MOST_TERMS = 400
+
+
+class Unsettled(ArithmeticError):
+    """An integral or a series does not converge, or not quickly."""
+
+
+def integral(function: Function, low: float, high: float) -> float:
+    """The integral by the double-exponential rule, to about eight digits."""
+    if low >= high:
+        return -integral(function, high, low) if low > high else 0.0
+
+    def height(u: float) -> float:
+        x, weight = _node(u, low, high)
+        return float(function(x)) * weight if low < x < high else 0.0
+
+    step = 0.25
+    heights = [height(0), *_outwards(height, step), *_outwards(height, -step)]
+    total, reach = sum(heights) * step, len(heights)
+    while step > _FINEST:
+        step /= 2
+        more = [*_outwards(height, step, 2), *_outwards(height, -step, 2)]
+        before, total = total, total / 2 + sum(more) * step
+        heights += more
+        budget.tick(reach // 2)
+        if abs(total - before) <= 1e-5 * step * sum(map(abs, heights)):
+            return total
+    raise Unsettled
+
+
+def _node(u: float, low: float, high: float) -> tuple[float, float]:
+    inner, slope = math.sinh(u) * math.pi / 2, math.cosh(u) * math.pi / 2
+    if math.isinf(low) and math.isinf(high):
+        return 2 * math.sinh(inner), 2 * slope * math.cosh(inner)
+    if math.isinf(low) or math.isinf(high):
+        distance = math.exp(inner)
+        return high - distance if math.isinf(low) else low + distance, slope * distance
+    share = 1 / (1 + math.exp(-2 * inner))
+    return low + (high - low) * share, (high - low) * slope / (2 * math.cosh(inner) ** 2)
+
+
+def _outwards(height: Function, step: float, stride: int = 1) -> Iterator[float]:
+    """The heights on one side of the centre, until they no longer count."""
+    largest = 0.0
+    for number in count(1, stride):
+        value, u = height(number * step), abs(number * step)
+        yield value
+        largest = max(largest, abs(value))
+        if u > 1.4 and abs(value) <= 1e-11 * largest:
+            return
+        if u > 4:
+            raise Unsettled
+
+
+def series(function: Function, low: int) -> float:
+    """The sum from `low` on, if its terms soon vanish."""
+    total, small = 0.0, 0
+    for index in range(low, low + _MOST_TERMS):
+        term = function(index)
+        total += term
+        small = small + 1 if abs(term) < 1e-12 * abs(total) else 0
+        if small == 2:
+            budget.tick((index - low) // 4)
+            return total
+    budget.tick(_MOST_TERMS // 4)
+    raise Unsettled
+
+
+def derivative(function: Function, at: float, order: int) -> Any:
+    """The first or second derivative, from five points."""
+    step = 2e-3
+    far_left, left, right, far_right = (function(at + n * step) for n in (-2, -1, 1, 2))
+    if order == 1:
+        return ((right - left) * 8 - (far_right - far_left)) / (12 * step)
+    return ((right + left) * 16 - (far_right + far_left) - function(at) * 30) / (12 * step**2)

@@ -1,0 +1,285 @@
+"""The small edits that undo an author's slip, on terms and on the text that they were read from."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations
+
+from symbayes.lint.algebra.atoms import ATOMS, Moment, OfMatrix, Total, Unknown
+from symbayes.model import terms as t
+from symbayes.model.family import Density
+from symbayes.model.terms import Add, Div, Idx, Mul, Neg, Num, Pow, Sym, Term
+from symbayes.printing import latex
+from symbayes.reader import Span
+from symbayes.verification.verdicts.verdict import Edit
+
+Edits = tuple[Edit, ...]
+
+KINDS = ("sign", "one", "power", "number", "order", "operation", "symbol", "two", "omission")
+"""The kinds of slip, likeliest first."""
+
+_SIGN_BEFORE = re.compile(r"[-+−](?=(?:\s|&|\\\\|\\[,;! ]|\\q?quad|\\nonumber)*$)")
+_WHOLE_PARTS = (t.Call, Div, Density)
+_MOST_SYMBOLS = 12
+
+
+@dataclass(frozen=True)
+class Slip:
+    """`new` belongs in place of `old`, and `write` gives the edits of the text for that."""
+
+    kind: str
+    old: Term
+    new: Term
+    write: Callable[[Pen], Edits]
+
+    def undone(self, term: Term) -> Term:
+        """The term that has the slip in it, without it."""
+        return self.new if term is self.old else term.map(self.undone)
+
+
+@dataclass(frozen=True)
+class Pen:
+    """Edits of the `text`, by the `spans` of its subterms. A `KeyError` means that one has none."""
+
+    text: str
+    spans: dict[int, list[Span]]
+
+    def outer(self, term: Term) -> Span:
+        """The place of a term with its brackets, and with its sign if it is negated."""
+        if isinstance(term, Neg) and id(term) not in self.spans:
+            inner = self.outer(term.arg)
+            return Span((self._sign(inner) or inner).start, inner.end)
+        return max(self.spans[id(term)], key=lambda span: span.end - span.start).balanced(self.text)
+
+    def inner(self, term: Term) -> Span:
+        found = self.spans.get(id(term)) or [self.outer(term)]
+        return min(found, key=lambda span: span.end - span.start).balanced(self.text)
+
+    def _sign(self, span: Span) -> Span | None:
+        found = _SIGN_BEFORE.search(self.text, max(span.start - 40, 0), span.start)
+        return Span(*found.span()) if found else None
+
+    def _is_bare_script(self, span: Span) -> bool:
+        return self.text[: span.start].rstrip().endswith(("^", "_"))
+
+    def put(self, term: Term, text: str) -> Edits:
+        span = self.inner(term)
+        is_long = self._is_bare_script(span) and len(text) > 1
+        return (Edit(span, f"{{{text}}}" if is_long else text),)
+
+    def typed(self, term: Term) -> str:
+        return self.inner(term).of(self.text) if id(term) in self.spans else latex(term)
+
+    def around(self, term: Term, before: str, after: str) -> Edits:
+        """Write beside a term, inside its brackets."""
+        return self.put(term, before + self.typed(term) + after)
+
+    def outside(self, term: Term, before: str, after: str) -> Edits:
+        span = self.outer(term)
+        return (Edit(span, before + span.of(self.text) + after),)
+
+    def flip(self, term: Term) -> Edits:
+        span = self.outer(term.arg if isinstance(term, Neg) else term)
+        sign = self._sign(span)
+        if sign is None:
+            return self.put(term, "-" + span.of(self.text))
+        if not isinstance(term, Neg):
+            return (Edit(sign, "-"),)
+        leads = re.search(r"(?:[=({\[,^&]|\\propto|^)\s*$", self.text[: sign.start][-20:])
+        return (Edit(Span(sign.start, span.start), ""),) if leads else (Edit(sign, "+"),)
+
+    def cut(self, term: Term) -> Edits:
+        """Delete a summand with its sign, or a factor."""
+        span = self.outer(term)
+        start = len(self.text[: (self._sign(span) or span).start].rstrip())
+        return (Edit(Span(start, span.end), ""),)
+
+    def delete(self, term: Term) -> Edits:
+        return (Edit(self.outer(term), ""),)
+
+    def lower(self, power: Pow) -> Edits:
+        """Delete the exponent of a power."""
+        span = self.inner(power.exponent)
+        start = self.text.rindex("^", 0, span.start)
+        braced = re.compile(r"\s*\}").match(self.text, span.end)
+        is_braced = braced and "{" in self.text[start : span.start]
+        return (Edit(Span(start, braced.end() if braced and is_braced else span.end), ""),)
+
+    def swap(self, one: Term, other: Term) -> Edits:
+        return self.put(one, self.typed(other)) + self.put(other, self.typed(one))
+
+    def brace(self, first: Term, last: Term) -> Edits:
+        span = self.outer(first).to(self.outer(last))
+        return (Edit(span, f"{{{span.of(self.text)}}}"),)
+
+    def join(self, one: Term, other: Term, sign: str) -> Edits:
+        """Put another sign between two neighbours."""
+        return (Edit(Span(self.outer(one).end, self.outer(other).start), sign),)
+
+
+def slips_at(term: Term, parent: Term | None, others: Sequence[Term]) -> Iterator[Slip]:
+    """The slips of one node. `others` are the atoms that it may have been mistyped for."""
+    is_whole = parent is None or isinstance(parent, (*_WHOLE_PARTS, Moment))
+    is_exponent = isinstance(parent, Pow) and parent.exponent is term
+    if isinstance(parent, t.Binder) and parent.body is not term:
+        yield from _by_one(term) if term != t.INF else ()
+        return
+    if isinstance(term, Add):
+        yield from _of_sum(term)
+    elif is_whole or is_exponent:
+        flipped = term.arg if isinstance(term, Neg) else Neg(term)
+        yield Slip("sign", term, flipped, lambda pen: pen.flip(term))
+    if is_exponent or isinstance(term, Add) or (is_whole and parent and not isinstance(term, Num)):
+        yield from _by_one(term)
+    if isinstance(parent, Add | Div | None) or is_exponent:
+        yield from _by_two(term)
+    is_base = isinstance(parent, Pow) and not is_exponent
+    if isinstance(term, (*ATOMS, Add)) or (isinstance(parent, Mul) and _is_bracket(term)):
+        yield from _raised(term) if not is_base else ()
+    if isinstance(term, Sym | Idx | Unknown) or is_long_number(term):
+        alike = [one for one in others if isinstance(one, Num) == isinstance(term, Num)]
+        for other in (one for one in alike[:_MOST_SYMBOLS] if one != term):
+            yield Slip("symbol", term, other, lambda pen, o=other: pen.put(term, pen.typed(o)))
+    if isinstance(term, Sym | Idx) and isinstance(parent, Mul):
+        for sign, one in (("+", t.ONE), ("-", Neg(t.ONE))):
+            yield Slip(
+                "one", term, Add((term, one)), lambda pen, s=sign: pen.around(term, "(", f" {s} 1)")
+            )
+    if (special := _BY_TYPE.get(type(term))) and not (is_exponent and term == t.TWO):
+        yield from special(term)
+
+
+def is_long_number(term: Term) -> bool:
+    return isinstance(term, Num) and (term.value > 9 or term.text is not None)
+
+
+def _is_bracket(term: Term) -> bool:
+    return isinstance(term, Mul | Div | t.Call | t.Sum | OfMatrix | Total)
+
+
+def _raised(term: Term) -> Iterator[Slip]:
+    yield Slip("power", term, Pow(term, t.TWO), lambda pen: pen.outside(term, "", "^2"))
+    yield Slip("power", term, Pow(term, Neg(t.ONE)), lambda pen: pen.outside(term, "", "^{-1}"))
+
+
+def _by_one(term: Term) -> Iterator[Slip]:
+    if not isinstance(term, Num):
+        yield Slip("one", term, Add((term, t.ONE)), lambda pen: pen.around(term, "", " + 1"))
+        yield Slip("one", term, Add((term, Neg(t.ONE))), lambda pen: pen.around(term, "", " - 1"))
+
+
+def _by_two(term: Term) -> Iterator[Slip]:
+    inner = term.arg if isinstance(term, Neg) else term
+    if not isinstance(inner, Num):
+        before, after = ("2(", ")") if isinstance(inner, Add) else ("2 ", "")
+        yield Slip("two", term, Mul((t.TWO, term)), lambda pen: pen.around(inner, before, after))
+
+
+def _with(parts: Sequence[Term], place: int, *new: Term, count: int = 1) -> tuple[Term, ...]:
+    return (*parts[:place], *new, *parts[place + count :])
+
+
+def _of_sum(term: Add) -> Iterator[Slip]:
+    parts = term.terms
+    for place, part in enumerate(parts):
+        inner = part.arg if isinstance(part, Neg) else part
+        flipped = Add(_with(parts, place, inner if part is not inner else Neg(part)))
+        if not _vanishes(flipped):
+            yield Slip("sign", term, flipped, lambda pen, p=part: pen.flip(p))
+        kind = "one" if inner == t.ONE and place else "omission"
+        rest = t.add(*_with(parts, place))
+        yield Slip(kind, term, rest, lambda pen, p=part: pen.cut(p))
+        if place and part is inner and not isinstance(last := parts[place - 1], Neg | Num):
+            product = t.add(*_with(parts, place - 1, Mul((last, part)), count=2))
+            yield Slip("operation", term, product, lambda pen, p=part, q=last: pen.join(q, p, " "))
+    if len(parts) == 2 and isinstance(second := parts[1], Neg):
+        product = Neg(Mul((parts[0], second.arg)))
+        yield Slip(
+            "operation",
+            term,
+            product,
+            lambda pen: (*pen.outside(parts[0], "-", ""), *pen.join(parts[0], second.arg, " ")),
+        )
+        turned = Add((second.arg, Neg(parts[0])))
+        yield Slip("order", term, turned, lambda pen: pen.swap(parts[0], second.arg))
+
+
+def _vanishes(term: Add) -> bool:
+    first, second, *rest = term.terms
+    return not rest and (first == Neg(second) or second == Neg(first))
+
+
+def _of_product(term: Mul) -> Iterator[Slip]:
+    parts = term.factors
+    for place, part in enumerate(parts):
+        kind = "two" if part == t.TWO else "omission"
+        yield Slip(kind, term, t.mul(*_with(parts, place)), lambda pen, p=part: pen.delete(p))
+        if place and isinstance(last := parts[place - 1], Pow) and (long := _run_on(last, part)):
+            whole = t.mul(*_with(parts, place - 1, Pow(last.base, long), count=2))
+            yield Slip("number", term, whole, lambda pen, a=last.exponent, b=part: pen.brace(a, b))
+        if place and all(_may_be_matrix(one) for one in (part, parts[place - 1])):
+            last = parts[place - 1]
+            swapped = Mul(_with(parts, place - 1, part, last, count=2))
+            yield Slip("order", term, swapped, lambda pen, p=part, q=last: pen.swap(p, q))
+
+
+def _run_on(power: Pow, after: Term) -> Term | None:
+    """The exponent of x^11, which TeX prints as x¹ times 1."""
+    digits = [t.whole_value(power.exponent), t.whole_value(after)]
+    return None if None in digits else t.term(int("{}{}".format(*digits)))
+
+
+def _may_be_matrix(term: Term) -> bool:
+    inner = term.base if isinstance(term, Pow) else term
+    return isinstance(inner, OfMatrix) or (isinstance(inner, Sym) and inner.name[0].isupper())
+
+
+def _of_fraction(term: Div) -> Iterator[Slip]:
+    top, bottom = term.top, term.bottom
+    yield Slip("order", term, Div(bottom, top), lambda pen: pen.swap(top, bottom))
+    if bottom == t.TWO:
+        yield Slip("two", term, top, lambda pen: pen.put(term, pen.typed(top)))
+
+
+def _of_power(term: Pow) -> Iterator[Slip]:
+    kind = "power" if not term.exponent.free else "omission"
+    yield Slip(kind, term, term.base, lambda pen: pen.lower(term))
+
+
+def _of_number(term: Num) -> Iterator[Slip]:
+    if (whole := t.whole_value(term)) is not None and not term.text:
+        for near in {whole + 1, whole - 1, 2 * whole} - {0, -1, whole}:
+            yield Slip("number", term, t.term(near), lambda pen, n=near: pen.put(term, str(n)))
+
+
+def _of_call(term: t.Call) -> Iterator[Slip]:
+    first = term.args[0]
+    if term.name == "sqrt":
+        yield Slip("power", term, first, lambda pen: pen.put(term, pen.typed(first)))
+    match term:
+        case t.Call("vector_beta", (t.Vec((Add((a, b)),)),)):
+            yield Slip("operation", term, t.Call("beta", (a, b)), lambda pen: pen.join(a, b, ", "))
+    if term.name == "binomial":
+        turned = replace(term, args=term.args[::-1])
+        yield Slip("order", term, turned, lambda pen: pen.swap(*term.args))
+
+
+def _of_density(term: Density) -> Iterator[Slip]:
+    args = term.dist.args
+    for (i, one), (j, other) in combinations(enumerate(args), 2):
+        turned = replace(term.dist, args=_with(_with(args, i, other), j, one))
+        yield Slip(
+            "order", term, replace(term, dist=turned), lambda pen, a=one, b=other: pen.swap(a, b)
+        )
+
+
+_BY_TYPE: dict[type[Term], Callable[..., Iterator[Slip]]] = {
+    Mul: _of_product,
+    Div: _of_fraction,
+    Pow: _of_power,
+    Num: _of_number,
+    t.Call: _of_call,
+    Density: _of_density,
+}

@@ -1,0 +1,462 @@
+"""Terms as functions of a sample point, in floating point, so that many edits can be tried.
+
+An unknown function is some smooth function of its arguments, a mean is over three outcomes, and a
+range that is not stated has three members. What holds for all such things holds for these.
+"""
+
+from __future__ import annotations
+
+import math
+import operator
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache, reduce
+from hashlib import blake2b
+from typing import Any
+
+from symbayes import budget
+from symbayes.errors import ModelError
+from symbayes.lint.algebra import calculus
+from symbayes.lint.algebra.atoms import Moment, OfMatrix, Total, Unknown, name_of
+from symbayes.lint.algebra.matrices import Matrix, Shapes
+from symbayes.model import terms as t
+from symbayes.model.family import Density, Dist
+from symbayes.model.terms import Idx, Sym, Term
+
+UNDEFINED = (ArithmeticError, ValueError, TypeError, ModelError)
+"""What evaluating raises where a term has no value."""
+
+_ELEMENTARY = ("exp", "log", "sqrt", "sin", "cos", "tan", "asin", "atan", "erf")
+_OUTCOMES = 3
+_LONGEST_SUM = 2000
+
+
+@lru_cache(maxsize=1 << 14)
+def noise(*key: object) -> float:
+    """A number in [0, 1) that only the key decides."""
+    return int.from_bytes(blake2b(repr(key).encode(), digest_size=4).digest()) / 2**32
+
+
+@dataclass(frozen=True)
+class Space:
+    """Where the symbols of a step lie, by name.
+
+    `sizes` and `indices` are whole, `chances` are below 1, and the `random` ones vary under a mean.
+    In a `formal` space every integral and series has three terms, so that only integrands count.
+    """
+
+    sizes: frozenset[str] = frozenset()
+    indices: frozenset[str] = frozenset()
+    chances: frozenset[str] = frozenset()
+    random: frozenset[str] = frozenset()
+    shapes: Shapes = field(default_factory=Shapes)
+    formal: bool = False
+    limitless: bool = False
+
+
+class Point(dict[str, Any]):
+    """The value of each symbol by name, drawn when it is first needed.
+
+    A name in `salts` has another value than at the point with the same `seed`. `nudged` is a
+    decimal that is taken one unit larger in its last digit.
+    """
+
+    def __init__(self, space: Space, seed: int, salts: Mapping[str, int] | None = None) -> None:
+        super().__init__()
+        self.space, self.seed, self.salts = space, seed, dict(salts or {})
+        self.memo: dict[object, Any] = {}
+        self.nudged: dict[Term, float] = {}
+
+    def __missing__(self, name: str) -> Any:
+        self[name] = value = self.draw(name, name)
+        return value
+
+    def draw(self, name: str, root: str) -> Any:
+        """A value for a symbol, or for an entry of the vector `root`."""
+        space, key = self.space, (self.seed, name, self.salts.get(root, 0))
+        if root in space.shapes.matrices or root in space.shapes.vectors:
+            return Matrix.sample(root, space.shapes, lambda n: noise(*key, n))
+        share = noise(*key)
+        if root in space.sizes:
+            return 3 + int(3 * share)
+        if root in space.indices:
+            return 1 + int(2 * share)
+        # Large values suit most formulas, and the later points try small ones too.
+        if root in space.chances or noise(self.seed, root) < _SMALL[self.seed % len(_SMALL)]:
+            return round(0.11 + 0.78 * share, 3)
+        return round(1.21 + 2.7 * share, 3)
+
+
+_SMALL = (0, 0, 0, 0.3, 0.5, 0.5, 0.3, 0.7, 0.5, 1)
+
+Value = Callable[[Point], Any]
+
+
+class Compiler:
+    """Makes each term a function of the point, after `expand` has put in what atoms stand for."""
+
+    def __init__(self, expand: Callable[[Term], Term] = lambda term: term) -> None:
+        self.expand = expand
+        self._made: dict[Term, Value] = {}
+
+    def __call__(self, term: Term) -> Value:
+        if (made := self._made.get(term)) is None:
+            is_atom = isinstance(term, Sym | Idx | Unknown | Moment)
+            if is_atom and (meaning := self.expand(term)) != term:
+                made = Compiler()(meaning)
+            else:
+                made = self.assemble(term, [self(part) for part in parts_of(term)])
+            self._made[term] = made
+        return made
+
+    def assemble(self, term: Term, parts: Sequence[Value]) -> Value:
+        """The function of a node, from those of its `parts_of`."""
+        if simple := _SIMPLE.get(type(term)):
+            return simple(term, *parts)
+        if isinstance(term, Moment | t.Deriv | Density):
+            whole = self.expand(term)
+            return _IN_FULL[type(term)](whole if type(whole) is type(term) else term, *parts)
+        return _undefined
+
+
+def parts_of(term: Term) -> list[Term]:
+    """The children that have values."""
+    if isinstance(term, Density):
+        return [term.at, *term.dist.args]
+    if isinstance(term, t.Binder):
+        return [term.body, *term.children()[2:]]
+    return list(term.indices) if isinstance(term, Idx) else term.children()
+
+
+def _undefined(_: Point) -> Any:
+    raise ValueError("this cannot be evaluated")
+
+
+def _number(term: t.Num) -> Value:
+    try:
+        value = term.value.numerator if term.value.denominator == 1 else float(term.value)
+    except OverflowError:
+        return _undefined
+    return (lambda point: value + point.nudged.get(term, 0)) if term.text else lambda _: value
+
+
+def _entry(term: Idx, *indices: Value) -> Value:
+    root = name_of(term)
+
+    def drawn(point: Point) -> Any:
+        name = root + ",".join([f"{index(point):g}" for index in indices])
+        key = (name, point.salts.get(root))
+        if key not in point.memo:
+            point.memo[key] = point.draw(name, root)
+        return point.memo[key] + point.memo.get(("shift", name), 0)
+
+    return drawn
+
+
+def _unknown(term: Unknown, *args: Value) -> Value:
+    def value(point: Point) -> float:
+        angle = 7 * noise(point.seed, term.name)
+        for place, arg in enumerate(args):
+            x = arg(point)
+            x = x.digest() if isinstance(x, Matrix) else x
+            angle += (0.5 + noise(term.name, place)) * x
+        return 0.5 + 0.35 * math.sin(angle)
+
+    return value
+
+
+def _added(_: Term, first: Value, *rest: Value) -> Value:
+    def value(point: Point) -> Any:
+        total = first(point)
+        for part in rest:
+            total = total + part(point)
+        return total
+
+    return value
+
+
+def _multiplied(_: Term, first: Value, *rest: Value) -> Value:
+    def value(point: Point) -> Any:
+        total = first(point)
+        for part in rest:
+            total = total * part(point)
+        return total
+
+    return value
+
+
+def _power(_: Term, base: Value, exponent: Value) -> Value:
+    def value(point: Point) -> Any:
+        x = base(point)
+        return x ** exponent(point) if type(x) is Matrix else math.pow(x, exponent(point))
+
+    return value
+
+
+def _of_matrix(term: OfMatrix, arg: Value) -> Value:
+    return lambda point: _turned(arg(point), term.name)
+
+
+def _turned(value: Any, name: str = "transpose") -> Any:
+    return value.of(name) if isinstance(value, Matrix) else value
+
+
+def _binomial(n: float, k: float) -> float:
+    if n == int(n) and k == int(k) and 0 <= n < 1000:
+        return float(math.comb(int(n), int(k))) if k >= 0 else 0
+    return math.gamma(n + 1) / math.gamma(k + 1) / math.gamma(n - k + 1)
+
+
+def _beta(*args: float) -> float:
+    return math.prod(map(math.gamma, args)) / math.gamma(sum(args))
+
+
+def _polygamma(order: float, x: float) -> float:
+    from mpmath import fp, psi
+
+    budget.tick(20 if order else 1)
+    return float(psi(int(order), x) if order else fp.digamma(x))
+
+
+_FUNCTIONS: dict[str, Callable[..., Any]] = {
+    **{name: getattr(math, name) for name in _ELEMENTARY},
+    "abs": abs,
+    "min": min,
+    "max": max,
+    "gamma": math.gamma,
+    "factorial": lambda n: math.gamma(n + 1),
+    "rising": lambda x, n: math.gamma(x + n) / math.gamma(x),
+    "binomial": _binomial,
+    "beta": _beta,
+    "vector_beta": lambda entries: _beta(*entries),
+    "multinomial": lambda n, ks: math.gamma(n + 1) / math.prod(math.gamma(k + 1) for k in ks),
+    "digamma": lambda x: _polygamma(0, x),
+    "polygamma": _polygamma,
+    "normal_cdf": lambda x: math.erfc(-x / math.sqrt(2)) / 2,
+}
+
+
+def _call(term: t.Call, *args: Value) -> Value:
+    if (function := _FUNCTIONS.get(term.name)) is None:
+        return _unknown(Unknown(term.name, ()), *args)
+    if len(args) == 1:
+        (only,) = args
+        return lambda point: function(only(point))
+    return lambda point: function(*[arg(point) for arg in args])
+
+
+def _bound(point: Point, name: str, body: Value, use: Callable[[calculus.Function], Any]) -> Any:
+    """What `use` makes of the body as a function of one symbol."""
+    before = point[name]
+
+    def function(x: float) -> Any:
+        point[name] = x
+        return body(point)
+
+    try:
+        return use(function)
+    finally:
+        point[name] = before
+
+
+def _whole(value: float) -> int:
+    if value != int(value):
+        raise ValueError("a limit is not a whole number")
+    return int(value)
+
+
+def _series(term: t.Sum | t.Prod, body: Value, low: Value, high: Value, *skip: Value) -> Value:
+    combine = operator.add if isinstance(term, t.Sum) else operator.mul
+
+    def value(point: Point) -> Any:
+        first, last = _whole(low(point)), high(point)
+        if math.isinf(last) and not point.space.formal and isinstance(term, t.Sum):
+            return _bound(point, term.var.name, body, lambda f: calculus.series(f, first))
+        last = 6 if math.isinf(last) and point.space.formal else _whole(last)
+        if last - first > _LONGEST_SUM:
+            raise ValueError("the sum is too long")
+        skipped = [one(point) for one in skip]
+        indices = [index for index in range(first, last + 1) if index not in skipped]
+        budget.tick(len(indices) // 3)
+        empty = int(isinstance(term, t.Prod))
+        return _bound(point, term.var.name, body, lambda f: reduce(combine, map(f, indices), empty))
+
+    return value
+
+
+def _vector(term: t.Seq, body: Value, size: Value) -> Value:
+    def value(point: Point) -> Any:
+        indices = range(1, min(_whole(size(point)), _LONGEST_SUM) + 1)
+        return _bound(point, term.var.name, body, lambda f: [*map(f, indices)])
+
+    return value
+
+
+def _formal(point: Point, var: Sym, body: Value, key: object, nodes: Iterable[float]) -> Any:
+    """Some linear function of the body, which the key decides."""
+    weighted = [(x, 0.5 + noise(point.seed, key, n)) for n, x in enumerate(nodes)]
+    budget.tick()
+    return _bound(point, var.name, body, lambda f: sum(f(x) * weight for x, weight in weighted))
+
+
+def _total(term: Total | t.Integral, body: Value) -> Value:
+    name, kind = term.var.name, getattr(term, "kind", "integral")
+
+    def value(point: Point) -> Any:
+        shapes = point.space.shapes
+        nodes: list[Any] = [0.15 + 0.7 * noise(point.seed, name, n) for n in range(_OUTCOMES)]
+        if name in shapes.matrices or name in shapes.vectors:
+            nodes = [point.draw(f"{name}#{n}", name) for n in range(_OUTCOMES)]
+        elif kind != "integral" and name not in point.space.chances:
+            nodes = [1, 2, 3]
+        if kind == "product":
+            return _bound(point, name, body, lambda f: math.prod(map(f, nodes)))
+        return _formal(point, term.var, body, (kind, name), nodes)
+
+    return value
+
+
+def _integral(term: t.Integral, body: Value, low: Value, high: Value) -> Value:
+    limitless = _total(term, body)
+
+    def value(point: Point) -> Any:
+        if point.space.limitless and point.space.formal:
+            return limitless(point)
+        a, b = low(point), high(point)
+        if not point.space.formal:
+            return _bound(point, term.var.name, body, lambda f: calculus.integral(f, a, b))
+        start = a if math.isfinite(a) else b - 1 if math.isfinite(b) else 0
+        width = b - a if math.isfinite(b - a) else 1
+        nodes = [start + width * (0.1 + 0.8 * noise(point.seed, n)) for n in range(_OUTCOMES)]
+        return _formal(point, term.var, body, f"{a:.6g} {b:.6g}", nodes)
+
+    return value
+
+
+def _bracket(term: t.Bracket, body: Value, low: Value, high: Value) -> Value:
+    def value(point: Point) -> Any:
+        a, b = low(point), high(point)
+        return _bound(point, term.var.name, body, lambda f: f(b) - f(a))
+
+    return value
+
+
+def _derivative(term: t.Deriv, body: Value, var: Value) -> Value:
+    target = term.var
+    root = target.root if isinstance(target, Idx) else target
+    is_constant = root not in term.body.free
+    if not isinstance(target, Sym | Idx) or (is_constant and term.body.free):
+        # dy/dx, where nothing says how y depends on x.
+        return _unknown(Unknown(f"d{term.order}/d{name_of(target)}", ()), body, var)
+    indices = [Compiler()(index) for index in parts_of(target)]
+
+    def value(point: Point) -> Any:
+        budget.tick(2)
+        if isinstance(target, Sym):
+            at = point[target.name]
+            return _bound(point, target.name, body, lambda f: _slope(f, at, term.order))
+        key = ("shift", name_of(target) + ",".join(f"{index(point):g}" for index in indices))
+        before = point.memo.get(key, 0)
+
+        def shifted(x: float) -> Any:
+            point.memo[key] = x
+            return body(point)
+
+        try:
+            return calculus.derivative(shifted, before, term.order)
+        finally:
+            point.memo[key] = before
+
+    return value
+
+
+def _slope(function: calculus.Function, at: Any, order: int) -> Any:
+    """A derivative, or the gradient of a number as a column."""
+    if not isinstance(at, Matrix):
+        return calculus.derivative(function, at, order)
+    if order != 1 or at.array.shape[1] != 1:
+        raise ValueError("this derivative has no agreed layout")
+    gradient = at.array * 0
+    for row in range(len(gradient)):
+        unit = at.array * 0
+        unit[row] = 1
+        gradient[row] = float(calculus.derivative(lambda x: function(at + Matrix(unit * x)), 0, 1))  # noqa: B023
+    return Matrix(gradient)
+
+
+def _moment(term: Moment, *args: Value) -> Value:
+    atoms = [part for arg in term.args for part in arg.walk() if isinstance(part, Sym | Idx)]
+    names = {name_of(atom) for atom in atoms}
+    names = {name for name in names if not {name, name.rstrip("_")} & term.held}
+
+    def value(point: Point) -> Any:
+        budget.tick(2)
+        varied = names & point.space.random
+        before = {name: point[name] for name in varied}, dict(point.salts)
+        outcomes = []
+        try:
+            for outcome in range(_OUTCOMES):
+                point.salts.update(dict.fromkeys(varied, 10 + outcome))
+                point.update({name: point.draw(name, name) for name in varied})
+                outcomes.append([arg(point) for arg in args])
+        finally:
+            point.update(before[0])
+            point.salts = before[1]
+        weights = [0.5 + noise(point.seed, term.measure, n) for n in range(_OUTCOMES)]
+
+        def mean(values: Iterable[Any]) -> Any:
+            return sum(map(operator.mul, values, weights)) / sum(weights)
+
+        first, last = (mean(values[place] for values in outcomes) for place in (0, -1))
+        if term.name == "mean":
+            return first
+        return mean((values[0] - first) * _turned(values[-1] - last) for values in outcomes)
+
+    return value
+
+
+def _density(term: Density, at: Value, *args: Value) -> Value:
+    family = term.dist.family
+    if family.size:
+        return _unknown(Unknown(family.name, ()))
+    names = [f"#{place}" for place in range(len(args) + 1)]
+    formula = Compiler()(Dist(family, tuple(map(Sym, names[1:]))).density(Sym(names[0])))
+    opaque = _unknown(Unknown(family.name, ()), at, *args)
+
+    def value(point: Point) -> Any:
+        values = [part(point) for part in (at, *args)]
+        if any(isinstance(one, Matrix) for one in values):
+            return opaque(point)
+        point.update(zip(names, values, strict=True))
+        return formula(point)
+
+    return value
+
+
+_CONSTANTS = {"pi": math.pi, "e": math.e, "inf": math.inf}
+_SIMPLE: dict[type[Term], Callable[..., Value]] = {
+    t.Num: _number,
+    t.Const: lambda term: lambda _: _CONSTANTS[term.name],
+    Sym: lambda term: operator.itemgetter(term.name),
+    Idx: _entry,
+    t.Add: _added,
+    t.Mul: _multiplied,
+    t.Neg: lambda _, arg: lambda point: -arg(point),
+    t.Div: lambda _, top, bottom: lambda point: top(point) / bottom(point),
+    t.Pow: _power,
+    t.Call: _call,
+    t.Vec: lambda _, *items: lambda point: [item(point) for item in items],
+    t.Seq: _vector,
+    t.Sum: _series,
+    t.Prod: _series,
+    t.Integral: _integral,
+    t.Bracket: _bracket,
+    Unknown: _unknown,
+    OfMatrix: _of_matrix,
+    Total: _total,
+}
+_IN_FULL: dict[type[Term], Callable[..., Value]] = {
+    Moment: _moment,
+    t.Deriv: _derivative,
+    Density: _density,
+}

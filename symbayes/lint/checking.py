@@ -1,0 +1,188 @@
+"""Go through a document's pieces in order, as a reader does, and judge each formula."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext, suppress
+from dataclasses import dataclass, field
+
+from symbayes import budget
+from symbayes.errors import SymbayesError
+from symbayes.lint.algebra.atoms import Unknown
+from symbayes.lint.context import declarations
+from symbayes.lint.context.passages import Passage, passages
+from symbayes.lint.context.sentences import sentences
+from symbayes.lint.context.statements import Chain
+from symbayes.lint.context.table import Table
+from symbayes.lint.findings import Finding, Problem, finding
+from symbayes.lint.pieces import Directive, Piece
+from symbayes.lint.rules.bindings import bindings_of
+from symbayes.lint.rules.chains import judge_chain
+from symbayes.lint.rules.comments import fixed_bindings
+from symbayes.lint.rules.conventions import Conventions
+from symbayes.lint.rules.judgements import Judgement, combined
+from symbayes.lint.rules.links import Site
+from symbayes.lint.settings import Settings
+from symbayes.reader import ReadError
+
+_RELATION = re.compile(r"=|\\(?:sim|propto|approx)\b")
+_MOST_LOCAL = 12
+
+Outcome = tuple[tuple[Finding, ...], tuple[Problem, ...]]
+
+
+def check_pieces(pieces: Sequence[Piece], settings: Settings) -> Outcome:
+    """The findings, and the comments that could not be used.
+
+    A page is gone through again if its formulas settle a convention that it does not state. Each
+    step's verdict is cached on the bindings that it uses, so that costs little, as does a recheck.
+    """
+    conventions = Conventions(settings.conventions)
+    outcome = _Checker(settings, conventions).run(pieces)
+    return _Checker(settings, conventions).run(pieces) if conventions.vote() else outcome
+
+
+@dataclass
+class _Checker:
+    settings: Settings
+    conventions: Conventions
+    table: Table = field(default_factory=Table)
+    problems: list[Problem] = field(default_factory=list)
+    ignoring: str = ""
+    """The comment in force: "ignore" for the next formula, or "off" until "on"."""
+
+    def run(self, pieces: Sequence[Piece]) -> Outcome:
+        self._reset()
+        found: list[Finding] = []
+        stream = passages(sentences(pieces))
+        current = next(stream, None)
+        while current is not None:
+            following = next(stream, None)
+            found += self._sentence(current, following or [])
+            current = following
+        return tuple(found), tuple(self.problems)
+
+    def _reset(self) -> None:
+        self.table = Table(fixed_bindings(self.settings.given, [], self.conventions))
+
+    def _sentence(
+        self, parts: Sequence[Passage | Directive], following: Sequence[Passage | Directive]
+    ) -> Iterator[Finding]:
+        here = [part for part in parts if isinstance(part, Passage)]
+        later = [part for part in following[:_MOST_LOCAL] if isinstance(part, Passage)]
+        self.table.local = []
+        if here and self.ignoring != "off":
+            self.table.enter(here[0])
+            with suppress(SymbayesError):
+                declarations.declare(here, self.table)
+        for part in parts:
+            if isinstance(part, Directive):
+                self._obey(part)
+            elif not self._is_ignored(part):
+                after = here[part.number + 1 : part.number + _MOST_LOCAL]
+                if judgements := self._formula(part, after, later):
+                    yield finding(part.formula, combined(judgements))
+                if any("~" in chain.signs for chain in part.chains) or part is here[-1]:
+                    with suppress(SymbayesError):
+                        declarations.refine(here, self.table)
+
+    def _is_ignored(self, passage: Passage) -> bool:
+        ignored = bool(self.ignoring)
+        if self.ignoring == "ignore" and _RELATION.search(passage.formula.text):
+            self.ignoring = ""
+        return ignored
+
+    def _obey(self, directive: Directive) -> None:
+        verb = directive.verb
+        try:
+            if verb in ("ignore", "off", "on"):
+                self.ignoring = "" if verb == "on" else verb
+            elif verb == "reset":
+                self._reset()
+            elif verb == "given":
+                fixed = self.table.fixed
+                self.table.fixed = fixed_bindings([directive.argument], fixed, self.conventions)
+            else:
+                reason = f"a symbayes comment says given, ignore, off, on or reset, not {verb!r}"
+                raise SymbayesError(reason)
+        except SymbayesError as error:
+            source = directive.source
+            line = source.locate(directive.start)[0]
+            self.problems.append(Problem(source.path, _reason(error), line, source.cell))
+
+    def _formula(
+        self, passage: Passage, after: Sequence[Passage], later: Sequence[Passage]
+    ) -> list[Judgement]:
+        if passage.error is not None:
+            unread = Judgement("undecided", _reason(passage.error))
+            return [unread] if _RELATION.search(passage.formula.text) else []
+        found: list[Judgement] = []
+        try:
+            with self._time_limit():
+                for number, chain in enumerate(passage.chains):
+                    found += self._chain(chain, number, passage, after, later)
+        except Exception as error:  # even a fault in symbayes costs only this formula
+            found.append(Judgement("undecided", _reason(error)))
+        return found
+
+    def _time_limit(self) -> AbstractContextManager[None]:
+        seconds = self.settings.seconds
+        return nullcontext() if seconds is None else budget.limit(seconds)
+
+    def _chain(
+        self,
+        chain: Chain,
+        number: int,
+        passage: Passage,
+        after: Sequence[Passage],
+        later: Sequence[Passage],
+    ) -> list[Judgement]:
+        table = self.table
+        site = Site(chain, passage, table, self.conventions)
+        ahead = []
+        if chain.signs or passage.alone:
+            ahead = [
+                binding
+                for other, home in _clauses(number, passage, after, later)
+                for binding in bindings_of(Site(other, home, table, self.conventions))
+                if getattr(table.symbols.get(binding.subject), "kind", "") != "posterior"
+            ]
+        table.local = [*table.local[-_MOST_LOCAL:], *ahead]
+        try:
+            return judge_chain(site)
+        finally:
+            table.local = [one for one in table.local if one not in ahead]
+            head = site.terms.sides[0] if chain.signs[:1] in (("=",), (":=",)) else None
+            if isinstance(head, Unknown) and not head.spelt and not site.density:
+                table.functions |= {head.name}
+
+
+def _clauses(
+    number: int, passage: Passage, after: Sequence[Passage], later: Sequence[Passage]
+) -> Iterator[tuple[Chain, Passage]]:
+    """The chains after one that belong to it: its conditions, and its "where" clause."""
+    if not passage.chains[number].signs and not passage.before.strip():
+        return
+    for other in passage.chains[number + 1 : number + _MOST_LOCAL]:
+        if other.joint in ("if", "where") or other.is_condition:
+            yield other, passage
+    for home in after:
+        is_clause = home.explains or home.supposed
+        yield from (
+            (one, home) for one in home.chains if one.signs and (is_clause or one.is_condition)
+        )
+    for home in later:
+        is_same_paragraph = home.sentence.paragraph == passage.sentence.paragraph
+        is_clause = home.explains and home.sentence.words[0].lstrip().lower().startswith("where")
+        for one in home.chains:
+            if (one.is_condition and is_same_paragraph and not home.assumed) or (
+                is_clause and one.signs
+            ):
+                yield one, home
+
+
+def _reason(error: Exception) -> str:
+    if isinstance(error, ReadError):
+        return error.reason
+    if isinstance(error, SymbayesError):
+        return str(error)
+    return f"a fault in symbayes: {type(error).__name__}"

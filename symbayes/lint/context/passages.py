@@ -1,0 +1,143 @@
+"""Each formula in its place: its chains, the words around it and the families being spoken of."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from symbayes.errors import SymbayesError
+from symbayes.lint.context import wording
+from symbayes.lint.context.families import mentions
+from symbayes.lint.context.sentences import Section, Sentence
+from symbayes.lint.context.statements import Chain, Side, chains
+from symbayes.lint.pieces import Directive, Formula, Macro
+from symbayes.lint.preamble import Preamble
+from symbayes.model.family import Family
+
+_NEAR = 300
+_MOST_TOPICS = 4
+
+
+@dataclass(frozen=True)
+class Topic:
+    """A distribution that was named in or just above `sentence`. A stranger has no `families`."""
+
+    families: tuple[Family, ...]
+    sentence: Sentence
+    section: Section
+    in_title: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Passage:
+    """A formula, which is the `number`th of its sentence.
+
+    `lead` is the last sentence of its section that has no formula, such as the lead-in to a list.
+    `topics` come latest first. It is `assumed` if the author puts it forward, `supposed` if only as
+    one case, and `explains` if it says what a symbol before it means.
+    """
+
+    formula: Formula
+    chains: tuple[Chain, ...]
+    error: SymbayesError | None
+    sentence: Sentence
+    number: int
+    lead: str
+    topics: tuple[Topic, ...]
+    assumed: bool = False
+    supposed: bool = False
+    explains: bool = False
+
+    @cached_property
+    def line(self) -> int:
+        return self.formula.source.locate(self.formula.start)[0]
+
+    @property
+    def before(self) -> str:
+        end = self.sentence.places[self.number]
+        return self.sentence.text[max(end - _NEAR, 0) : end]
+
+    @property
+    def around(self) -> str:
+        """Its sentence, or the lead-in to its list or display if that has no words of its own."""
+        middle = self.sentence.places[self.number]
+        own = self.sentence.text[max(middle - _NEAR, 0) : middle + _NEAR]
+        is_led = self.sentence.item or not any(map(str.isalpha, self.before))
+        return f"{own} {self.lead}" if is_led else own
+
+    @property
+    def alone(self) -> Side | None:
+        """The formula's one side, if it has no relation."""
+        is_alone = len(self.chains) == 1 and not self.chains[0].signs
+        return self.chains[0].sides[0] if is_alone else None
+
+
+def passages(sentences: Sequence[Sentence]) -> Iterator[list[Passage | Directive]]:
+    """The formulas and comments of each sentence, in order."""
+    preamble = Preamble()
+    topics: tuple[Topic, ...] = ()
+    last, lead = None, ""
+    for sentence in sentences:
+        topics = _topics(sentence, last, topics)
+        lead = lead if last and last.section is sentence.section else ""
+        notices = list(reversed(sentence.notices))
+        found: list[Passage | Directive] = []
+        previous = None
+        for number, formula in enumerate([*sentence.formulas, None]):
+            while notices and notices[-1][0] == number:
+                notice = notices.pop()[1]
+                if isinstance(notice, Macro):
+                    preamble = preamble.defining(notice.text)
+                else:
+                    found.append(notice)
+            if formula is not None:
+                passage = Passage(formula, *_cut(formula, preamble), sentence, number, lead, topics)
+                found.append(previous := _with_role(passage, previous))
+        if not sentence.formulas and sum(map(str.isalpha, sentence.text[:_NEAR])) > 2:
+            lead = sentence.text[-_NEAR:]
+        elif sentence.formulas and not sentence.item:
+            lead = ""
+        last = sentence
+        yield found
+
+
+def _cut(formula: Formula, preamble: Preamble) -> tuple[tuple[Chain, ...], SymbayesError | None]:
+    if not formula.closed:
+        return (), SymbayesError("its closing delimiter is missing")
+    try:
+        return chains(formula.text, preamble.used_in(formula.text)), None
+    except SymbayesError as error:
+        return (), error
+
+
+def _with_role(passage: Passage, previous: Passage | None) -> Passage:
+    words = passage.sentence.words[passage.number][-80:]
+    if previous and wording.JOINS.fullmatch(words):
+        # In "if a = 1, E[X] = 1", a bare comma may end the supposition.
+        is_simple = all(len(one.text) < 20 and "(" not in one.text for one in passage.chains)
+        is_listed = "and" in words or not passage.formula.display
+        if is_listed and (is_simple or words.strip() != "," or not previous.supposed):
+            roles = {name: getattr(previous, name) for name in ("assumed", "supposed", "explains")}
+            return replace(passage, **roles)
+    supposed = bool(wording.SUPPOSED.search(words))
+    explains = bool(wording.EXPLAINS.search(passage.sentence.words[passage.number][:200]))
+    explains |= previous is not None and previous.explains and not previous.formula.display
+    assumed = supposed or bool(wording.ASSUMED.search(words))
+    return replace(passage, assumed=assumed, supposed=supposed, explains=explains)
+
+
+def _topics(
+    sentence: Sentence, last: Sentence | None, known: tuple[Topic, ...]
+) -> tuple[Topic, ...]:
+    new: list[Topic] = []
+    path = sentence.section.path
+    for depth, (number, heading) in enumerate(path, 1):
+        if last is None or number > last.section.number:
+            section = Section(number, path[:depth])
+            named = mentions(heading.text[:_NEAR], title=True)
+            new += [Topic(one.families, sentence, section, True) for one in named]
+    new += [Topic(one.families, sentence, sentence.section) for one in sentence.mentions]
+    latest: dict[object, Topic] = {}
+    for topic in (*reversed(new), *known):
+        if sentence.section.within(topic.section):
+            latest.setdefault((topic.families, topic.in_title), topic)
+    return tuple(latest.values())[:_MOST_TOPICS]

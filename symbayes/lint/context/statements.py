@@ -1,0 +1,200 @@
+"""A formula parsed once into chains of sides, in which words and unknown commands are names."""
+
+import re
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+
+from symbayes.lint.context import symbols
+from symbayes.reader import ReadError, Span, parse, tokenize
+from symbayes.reader import syntax as s
+from symbayes.reader.macros import Macros, defined_in
+from symbayes.reader.parsing.parser import Parser
+from symbayes.reader.parsing.stack import deep_stack
+from symbayes.reader.spans import PastLimit
+from symbayes.reader.tokens import Token
+from symbayes.reader.vocabulary import CLOSERS, OPENERS
+
+EQUALITIES = ("=", ":=", "=:", "≡")
+_ASSERTING = (*EQUALITIES, "≈", "∝", "~")
+_SPACED_CONDITION = re.compile(
+    r"(?<!\\)((?:~~|\\[; :])(?:\\[,; :]|[~ ]){0,20})"
+    r"(?=(\\?[A-Za-z]+|\d+)\s*(?:[<>]|\\(?:[lg]eq?|in|neq?)\b))"
+)
+_WRITTEN_OUT = re.compile(r"\\begin\s*\{(?:[pbvB]?matrix|array)")
+_LAYOUT = ("&", "gap", "row")
+
+
+@dataclass(frozen=True, eq=False)
+class Side:
+    """`text` stands at `span` in its formula, or nowhere if the prose supplied it.
+
+    A `patchy` side has words or commands that mean nothing to the reader of formulas.
+    """
+
+    text: str
+    node: s.Node
+    span: Span | None = None
+    patchy: bool = False
+
+    @cached_property
+    def symbols(self) -> tuple[str, ...]:
+        return symbols.symbols(self.node)
+
+    @cached_property
+    def asked(self) -> tuple[str, ...]:
+        return symbols.asked(self.node)
+
+    @property
+    def name(self) -> str | None:
+        """The key of the symbol that the side is."""
+        return symbols.named_by(self.node)
+
+    @property
+    def is_missing(self) -> bool:
+        return isinstance(self.node, s.Unread) and self.text.strip() in ("=", r"\propto", "∝")
+
+    def part(self, node: s.Node) -> str:
+        """The text of a node within the side."""
+        offset = self.span.start if self.span else 0
+        return self.text[node.span.start - offset : node.span.end - offset]
+
+
+@dataclass(frozen=True, eq=False)
+class Chain:
+    """Sides with `signs` between them, at `span` in the text of a `formula`.
+
+    `joint` ties it to the chain before, as in `Statement`. `macros` define the commands in it.
+    """
+
+    formula: str
+    span: Span
+    sides: tuple[Side, ...]
+    signs: tuple[str, ...]
+    joint: str = ""
+    macros: tuple[str, ...] = ()
+
+    @property
+    def text(self) -> str:
+        return self.span.of(self.formula)
+
+    @cached_property
+    def symbols(self) -> frozenset[str]:
+        return frozenset(name for side in self.sides for name in side.symbols)
+
+    @cached_property
+    def samples(self) -> set[str]:
+        return {name for side in self.sides for name in symbols.samples(side.node)}
+
+    @property
+    def is_range(self) -> bool:
+        """Whether it is like "i = 1, …, n"."""
+        last = s.inside(self.sides[-1].node)
+        is_list = isinstance(last, s.Listing) and last.signs[0] in (",", ":")
+        is_counted = is_list and symbols.is_number(s.listed(last)[0])
+        is_open = any(s.is_sign(item, "…") for item in s.listed(last)) or self.joint == "if"
+        return self.signs in (("=",), ("∈",)) and is_counted and is_open
+
+    @property
+    def is_condition(self) -> bool:
+        """Whether it has relations, but none that asserts a value."""
+        return self.is_range or bool(self.signs and not set(self.signs) & set(_ASSERTING))
+
+
+@lru_cache(maxsize=1024)
+def chains(text: str, macros: tuple[str, ...] = ()) -> tuple[Chain, ...]:
+    """The statements of a formula, with or without a relation. It may raise a `ReadError`."""
+    defined = _defined(macros)
+    parted = _SPACED_CONDITION.sub(_part_off, text)
+    return tuple(
+        Chain(
+            text,
+            statement.span,
+            tuple(_side(node, text, defined) for node in statement.sides),
+            statement.signs,
+            statement.joint,
+            macros,
+        )
+        for statement in parse(parted, defined, latex=True).statements
+    )
+
+
+def _part_off(found: re.Match[str]) -> str:
+    """A semicolon for the space before a trailing condition on a symbol of the same line."""
+    line = found.string[max(found.start() - 400, 0) : found.start()].rpartition("\\\\")[2]
+    is_trailing = "=" in line and (found[2] in line or found[2].isdigit())
+    is_open = line.count("(") > line.count(")") or line.count("{") > line.count("}")
+    is_ended = line.rstrip()[-1:].isalnum() or line.rstrip().endswith((")", "}", "]"))
+    is_joined = re.search(r"\\text\w*\s*\{[^{}]*\}\s*$", line)
+    is_parted = is_trailing and is_ended and not is_open and not is_joined
+    return ";".ljust(len(found[1])) if is_parted else found[1]
+
+
+def supplied(text: str, macros: tuple[str, ...] = ()) -> Side:
+    """A side that is not in the document as a formula."""
+    return replace(chains(text, macros)[0].sides[0], span=None)
+
+
+@lru_cache(maxsize=256)
+def _defined(macros: tuple[str, ...]) -> Macros:
+    return defined_in("\n".join(macros))
+
+
+def _side(node: s.Node, text: str, macros: Macros) -> Side:
+    span = node.span
+    if _WRITTEN_OUT.search(text, *span) and not isinstance(node, s.Cases):
+        return Side(span.of(text), s.Unread(span, "a matrix is written out here", span), span, True)
+    if not isinstance(node, s.Unread):
+        return Side(span.of(text), node, span)
+    try:
+        tokens = [
+            token._replace(span=Span(token.span.start + span.start, token.span.end + span.start))
+            for token in tokenize(span.of(text), macros, latex=True)
+            if token.sign not in _LAYOUT
+        ]
+        with deep_stack():
+            patched = _Tolerant(tokens, _no_cases).whole() if tokens else node
+    except PastLimit:
+        raise
+    except ReadError:
+        patched = node
+    return Side(span.of(text), patched, span, patchy=True)
+
+
+def _no_cases(tokens: list[Token], span: Span) -> s.Node:
+    raise ReadError("these cases cannot be read", span)
+
+
+class _Tolerant(Parser):
+    """Takes words, an unknown command, or brackets with nothing readable in them, for a name."""
+
+    def starts_factor(self) -> bool:
+        return self.tokens[self.place].kind in ("unknown", "prose") or super().starts_factor()
+
+    def atom(self) -> s.Node:
+        token = self.tokens[self.place]
+        if token.kind in ("unknown", "prose") and not token.text.startswith((r"\begin", r"\end")):
+            return s.Name(self.take().span, token.text, "rm" if token.kind == "prose" else "")
+        return super().atom()
+
+    def fence(self) -> s.Node:
+        start, state = self.place, (self.depth, self.in_bars)
+        try:
+            return super().fence()
+        except PastLimit:
+            raise
+        except ReadError:
+            end = self._closer(start)
+            if end is None or end == start + 1:
+                raise
+        (self.depth, self.in_bars), self.place = state, end + 1
+        opener, *inside, closer = self.tokens[start : end + 1]
+        name = s.Name(inside[0].span.to(inside[-1].span), " ".join(t.text for t in inside), "rm")
+        return s.Fence(opener.span.to(closer.span), opener.text, name, closer.text)
+
+    def _closer(self, start: int) -> int | None:
+        depth = 0
+        for place in range(start, len(self.signs)) if self.signs[start] in OPENERS else ():
+            depth += (self.signs[place] in OPENERS) - (self.signs[place] in CLOSERS)
+            if not depth:
+                return place
+        return None

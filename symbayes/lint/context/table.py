@@ -1,0 +1,157 @@
+"""The symbol table: what the page has bound each name to, and whether it said so outright."""
+
+from collections.abc import Hashable, Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Literal
+
+from symbayes.lint.algebra.definitions import Meaning, general_key, key_of
+from symbayes.lint.algebra.matrices import Shapes
+from symbayes.lint.context.passages import Passage
+from symbayes.lint.context.symbols import letter
+from symbayes.model.family import Family
+from symbayes.model.terms import Term
+
+Kind = Literal["law", "posterior", "definition", "value", "condition", "result"]
+"""A "posterior" fixes the new symbols in its parameters, a "value" is a number for one example, and
+a "result" is a formula for a quantity, which was taken on trust."""
+
+_FORGOTTEN_AFTER = 6
+_MOST_LAWS = 12
+_MOST_FORMULAS = 3
+_MOST_CONDITIONS = 40
+
+
+@dataclass(frozen=True, eq=False)
+class Binding:
+    """One fact about the symbol `subject`, made in `passage`, or else by a comment or a setting.
+
+    `left`, `sign` and `right` are its text as a given, which needs `macros`. `names` are its
+    symbols, and `meanings` what it lets algebra put in. A law has the `families` that it may mean:
+    one, if its convention is known. A law is not `known` if it may be a relative of its family.
+    """
+
+    kind: Kind
+    subject: str
+    left: str
+    sign: str = ""
+    right: str = ""
+    names: frozenset[str] = frozenset()
+    passage: Passage | None = None
+    macros: tuple[str, ...] = ()
+    meanings: tuple[Meaning, ...] = ()
+    families: tuple[Family, ...] = ()
+    stated: bool = True
+    known: bool = True
+
+    @property
+    def text(self) -> str:
+        return " ".join(filter(None, (self.left, self.sign, self.right)))
+
+    def is_near(self, passage: Passage) -> bool:
+        """Whether the passage is in the binding's own section, or in a part of that."""
+        return not self.passage or passage.sentence.section.within(self.passage.sentence.section)
+
+
+@dataclass
+class Table:
+    """The bindings in force. A new one for a symbol replaces the old.
+
+    `fixed` are the givens of comments and settings, which nothing replaces.
+    """
+
+    fixed: list[Binding] = field(default_factory=list)
+    laws: dict[str, Binding] = field(default_factory=dict)
+    symbols: dict[str, Binding] = field(default_factory=dict)
+    values: dict[str, Binding] = field(default_factory=dict)
+    conditions: list[Binding] = field(default_factory=list)
+    formulas: dict[Hashable, tuple[Binding, ...]] = field(default_factory=dict)
+    local: list[Binding] = field(default_factory=list)
+    """What holds for the present sentence alone, or is said after the present formula."""
+    shapes: Shapes = field(default_factory=Shapes)
+    functions: frozenset[str] = frozenset()
+    independent: tuple[str, ...] = ()
+    slipped: dict[Term, tuple[Term | None, int]] = field(default_factory=dict)
+    """The sides in which a slip was found, each with the head of its chain and its line."""
+    section: int = 0
+    used: dict[Binding, int] = field(default_factory=dict)
+
+    def enter(self, passage: Passage) -> None:
+        """Move to the passage's section, and drop what does not reach that far."""
+        if passage.sentence.section.number == self.section:
+            return
+        self.section = passage.sentence.section.number
+        self.values = {name: one for name, one in self.values.items() if one.is_near(passage)}
+        self.conditions = [one for one in self.conditions if one.is_near(passage)]
+        for name, law in list(self.laws.items()):
+            if not law.is_near(passage) and self.section - self.used[law] > _FORGOTTEN_AFTER:
+                del self.laws[name]
+        self.used = {law: self.used[law] for law in self.laws.values()}
+
+    def bind(self, binding: Binding) -> None:
+        name = binding.subject
+        if binding.kind == "law":
+            self._declare(binding)
+        elif binding.kind == "condition":
+            self.conditions = [*self.conditions[-_MOST_CONDITIONS:], binding]
+        elif binding.kind == "value":
+            self.values[name] = binding
+        elif binding.kind != "result" and name:
+            self.symbols[name] = binding
+            self.values.pop(name, None)
+        is_fresh = binding.passage is not None and binding.passage.assumed
+        for key in {key_of(meaning.head) for meaning in binding.meanings}:
+            earlier = () if is_fresh else self.formulas.get(key, ())
+            kept = [one for one in earlier if one.kind != "value"]
+            self.formulas[key] = (binding, *kept)[:_MOST_FORMULAS]
+
+    def _declare(self, law: Binding) -> None:
+        old = self.laws.pop(law.subject.lower(), None)
+        if old is not None and old.text != law.text:
+            stale = (name for name, one in self.symbols.items() if one.kind == "posterior")
+            for name in list(stale):
+                del self.symbols[name]
+        self.laws[law.subject.lower()] = law
+        self.used[law] = self.section
+        self.symbols.pop(law.subject, None)
+        if len(self.laws) > _MOST_LAWS:
+            del self.laws[next(iter(self.laws))]
+
+    def law(self, name: str) -> Binding | None:
+        """The distribution of the variable that a symbol is, or is a value, entry or mean of."""
+        for key in (name.lower(), letter(name)) if _is_of_letter(name) else (name.lower(),):
+            for one in (*self.fixed, *self.local, self.laws.get(key)):
+                if one and one.kind == "law" and one.subject.lower() == key:
+                    # N and n, or P and p, are seldom a variable and its value.
+                    return one if key not in ("n", "p") or one.subject == name else None
+        return None
+
+    def all_laws(self) -> list[Binding]:
+        """The distributions in force, latest first."""
+        found = [*self.fixed, *self.local, *reversed(self.laws.values())]
+        return [one for one in found if one.kind == "law" and self.law(one.subject) is one]
+
+    def definition(self, name: str) -> Binding | None:
+        """The formula or the posterior that says what a symbol is."""
+        near = (one for one in self.local if one.kind == "definition" and one.subject == name)
+        return next(near, self.symbols.get(name))
+
+    def value(self, name: str) -> Binding | None:
+        near = (one for one in self.local if one.kind == "value" and one.subject == name)
+        return next(near, self.values.get(name))
+
+    def formulas_for(self, atom: Term) -> Iterator[tuple[Binding, Meaning]]:
+        """What an atom has been said to equal, latest first."""
+        keys = (atom, general_key(atom))
+        known = (one for key in dict.fromkeys(keys) for one in self.formulas.get(key, ()))
+        for binding in (*self.fixed, *self.local, *known):
+            yield from ((binding, one) for one in binding.meanings if key_of(one.head) in keys)
+
+    def touch(self, bindings: Iterable[Binding]) -> None:
+        self.used.update({one: self.section for one in bindings if one in self.used})
+
+
+def _is_of_letter(name: str) -> bool:
+    """Whether the symbol is an entry, a mean or a new draw of what its letter names."""
+    stem, _, low = name.partition("_")
+    is_data = letter(name) in ("x", "y", "z")
+    return (low.isdigit() and low != "0") or (is_data and (low != "0" and "hat" not in stem))

@@ -1,0 +1,90 @@
+"""The words by which an author says how a formula is meant.
+
+English is covered most fully, then Portuguese, Spanish, French, German and Chinese.
+"""
+
+import re
+
+FIRST_HOLE = 0xE000
+HOLE = "[\ue000-\ue0ff]"
+"""Matches the character that stands for a formula in a sentence, which also gives its number."""
+
+
+def any_of(words: str, ideographs: str = "", end: str = "") -> re.Pattern[str]:
+    """A pattern for whole words, parted by commas, or for ideographs, parted by spaces."""
+    choices = "|".join(
+        re.sub(r"\n\s*", "", word).strip().replace(" ", r"[\s-]+") for word in words.split(",")
+    )
+    others = "".join(f"|{word}" for word in ideographs.split())
+    return re.compile(rf"(?i)(?:(?<![a-zà-ÿ])(?:{choices})(?![a-zà-ÿ]){others}){end}")
+
+
+_LAST = r"[\s,:(：，]*$"
+
+DENIED = any_of(
+    r"""wrong\w*, incorrect\w*, mistak\w+, erroneous\w*, fallac\w+, false(?! (?:pos|neg|dis|al))
+    , typos?, misprints?, errat\w+, tempt\w+, misconception\w*, pitfalls?, invalid, contradict\w*
+    , (?:common|an|spot the|find the) errors?(?! (?:term|var|fun|rate|of)), absurd\w*, disprove
+    , \w*(?:not|n['’]t|never) (?:true|correct|right|valid|hold|equal|the case|always|in general
+    |generally|necessarily|write|conclude|follow|imply), quiz\w*, multiple choice, should read
+    , errad[oa], erro comum, incorret\w+, fals[oa], faux, fausse, falsch\w*""",
+    "错误 錯誤 不成立 不正确",
+)
+"""The formula may be shown because it is false."""
+
+APPROXIMATE = any_of(
+    r"""approximately, approximations?, approximated?, roughly, asymptotic\w*, taylor, stirling
+    , (?:first|second|leading|lowest) order, (?:for|when|as|if) (?:very )?(?:large|small)
+    , neglect\w*, negligible, delta method, modulo, mod, characteristic (?:two|2|p), boolean
+    , aproxim\w+, näherung\w*""",
+    "近似 约等于",
+)
+"""The sign = is not meant exactly."""
+
+UP_TO_CONSTANT = any_of(
+    r"""ignor\w+, drop\w*, omit\w*, discard\w*, up to, apart from, absorb\w*, unnormali[sz]ed
+    , kernel, proportional\w*, proporcional""",
+    "忽略 正比",
+)
+"""The sign = may stand for ∝."""
+
+CONDITIONED = any_of(
+    r"""special cases?, in particular, symmetric\w*, (?:in|for) (?:the|this|that) (?:\w+ )?case
+    , case (?:of|where|when), under the (?:null|alternative), truncat\w+, censor\w+, mixtures?
+    , replac\w+, instead, (?:re)?paramet\w*ri[sz]\w+, conventions?, correlated
+    , after (?!some|a (?:little|bit|few)|\w*(?:simplif|rearrang|cancel|integrat|algebra))\w+
+    , ^\W*(?:for|among|if|when) (?:an?|the|two|each|one) (?!\w+ known)\w+
+    , caso (?:particular|especial), spezialfall""",
+    "特别 特殊",
+)
+"""Words that put a condition on the model, or change its subject, and bind no symbol."""
+
+ASSUMED = any_of(
+    r"""if, when, whenever, let, letting, suppos\w+, assum\w+, given, take, taking, set, setting
+    , put, defin\w+, denot\w+, write, writing, with, where, for, say, consider, choose, using
+    , solv\w+, requir\w+, satisf\w+, such that, subject to, constraints?, conditions?, substitut\w+
+    , se, seja\w*, suponha, onde, com, si, sea, donde, con, soit, où, avec, sei\w*, wenn, wobei
+    , mit""",
+    "设 若 如果 其中 令 当 记 假设",
+    rf"(?:\s+(?:that|que|both|we have|now|also|as))?{_LAST}",
+)
+"""Ends the words before a formula that is put forward, not concluded."""
+
+SUPPOSED = any_of(
+    r"""if, when, whenever, for, in case, case, unless, provided, se, quando, si, cuando, wenn
+    , falls""",
+    "若 如果 当",
+    rf"(?:\s+(?:that|both|of|where))?{_LAST}",
+)
+"""Ends the words before a case that holds for its sentence alone."""
+
+EXPLAINS = any_of(r"where, with\W*$, here\W*$, onde, donde, où, avec, wobei, mit", "其中 这里")
+"""Among the words before a formula that says what a symbol of the one before it means."""
+
+JOINS = re.compile(r"(?i)[\s,;，]*(?:and|or|e|y|et|und|ou|和|且)?[\s,]*(?:both\s*)?")
+"""Matches all the words between two formulas that play the same part."""
+
+POSTERIOR = any_of(r"posterior\w*, updated?, MAP, a posteriori", "后验")
+DENSITY = any_of(
+    r"densit(?:y|ies), densidade?, densité, p\.?[dm]\.?f, mass function, dichte\w*", "密度 分布律"
+)

@@ -1,0 +1,146 @@
+"""A density that is written out must have a total mass of 1, whatever the model."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+
+from symbayes.lint.algebra.atoms import CONSTANT, Moment, OfMatrix, Total, Unknown, names_in
+from symbayes.lint.algebra.comparing import Comparison, Step
+from symbayes.lint.algebra.definitions import Meaning
+from symbayes.lint.algebra.explaining import shown
+from symbayes.lint.context import wording
+from symbayes.lint.rules.by_algebra import outcome_of, repairs_of
+from symbayes.lint.rules.judgements import Judgement
+from symbayes.lint.rules.links import Link
+from symbayes.lint.rules.mending import mended
+from symbayes.lint.rules.weighing import Evidence
+from symbayes.model import terms as t
+from symbayes.model.family import Density
+from symbayes.model.supports import Integers
+from symbayes.model.terms import INF, NEG_INF, ONE, ZERO, Sym, Term
+
+_NORMALISERS = ("gamma", "beta", "binomial", "factorial", "exp")
+
+
+def total_mass(link: Link) -> Judgement | None:
+    """The judgement on p(x) = formula, or None if it is not a closed formula in one number."""
+    about, body = link.site.density, link.terms[1]
+    if about is None or len(about.of) != 1 or body is None or link.sign != "=":
+        return None
+    x = _variable(link, body)
+    is_open = body.has(Unknown, Moment, Total, OfMatrix, Density, t.Idx, t.Integral, t.Deriv, t.Sum)
+    calls = [part.name for part in body.walk() if isinstance(part, t.Call)]
+    if x is None or is_open or CONSTANT in body.free or set(calls).isdisjoint(_NORMALISERS):
+        return None
+    totals = list(islice(_totals(body, x), 4))
+    steps = [
+        Step(total, ONE, meanings, may_diverge=True)
+        for meanings in dict.fromkeys([(), _meanings(link, body, x)])
+        for total in totals
+    ]
+    outcomes = {step: outcome_of(step) for step in steps}
+    if {"agree", "rounded", "near"} & set(outcomes.values()):
+        return Judgement("given", f"a density of {shown(x)}, whose total mass is 1", agrees=True)
+    failed = [step for step in steps if outcomes[step] == "differ"]
+    return _failure(link, failed, x) if failed and not Comparison(steps[0]).space.shapes else None
+
+
+def _variable(link: Link, body: Term) -> Sym | None:
+    """The symbol in the formula that is the value of the density's variable."""
+    assert link.site.density
+    name = link.site.density.of[0]
+    shown = [one for one in link.left.symbols if one not in link.site.density.given]
+    found = next((Sym(one) for one in (*reversed(shown), name) if Sym(one) in body.free), None)
+    is_squared = "^" in link.left.text.partition("|")[0].partition(r"\mid")[0]
+    return None if is_squared else found
+
+
+def _meanings(link: Link, body: Term, x: Sym) -> tuple[Meaning, ...]:
+    symbols = (symbol for symbol in body.free_in_order() if symbol != x)
+    found = (next(link.site.table.formulas_for(symbol), None) for symbol in symbols)
+    return tuple(pair[1] for pair in found if pair and pair[0].kind == "definition")
+
+
+def _totals(body: Term, x: Sym) -> Iterator[Term]:
+    """The total over each support that the form of the formula allows, likeliest first."""
+    parts = [part for part in body.walk() if x in part.free]
+    counted = [p for p in parts if isinstance(p, t.Call) and p.name in ("binomial", "factorial")]
+    counted += [p for p in parts if isinstance(p, t.Call) and p.name == "gamma"]
+    if counted:
+        tops = [p.args[0] for p in counted if p.name == "binomial" and x not in p.args[0].free]
+        rests = [p.args[0] for p in counted if isinstance(p.args[0], t.Add)]
+        tops += [rest.children()[0] for rest in rests if t.Neg(x) in rest.children()]
+        lows = [p.args[1] + 1 for p in counted if p.name == "binomial" and x in p.args[0].free]
+        yield from (t.Sum(body, x, ZERO, top) for top in dict.fromkeys(tops))
+        yield from (t.Sum(body, x, low, INF) for low in ([] if tops else [ZERO, *lows]))
+    elif t.Add((ONE, t.Neg(x))) in parts:
+        yield t.Integral(body, x, ZERO, ONE)
+    else:
+        powers = [p for p in parts if isinstance(p, t.Pow) and p.base == x and p.exponent.free]
+        ranges = [(ZERO, INF)] if powers else [(NEG_INF, INF), (ZERO, INF)]
+        yield from (t.Integral(body, x, low, high) for low, high in ranges)
+
+
+def _failure(link: Link, steps: list[Step], x: Sym) -> Judgement:
+    site = link.site
+    message = f"it is not a density of {shown(x)}: its total mass is not 1"
+    found = Judgement("undecided", message, link.right.span)
+    for step in steps[:2]:
+        limits = step.left.children()[2:]
+        repairs = [
+            replace(one, side=1)
+            for one in repairs_of(step, site.terms)
+            if one.side == 0 and one.slip.kind != "omission"
+            if not any(one.slip.old is part for part in (step.left, *limits))
+        ]
+        if repairs:
+            evidence = Evidence(mended=True, excused=site.is_excused, doubted=_is_loose(link))
+            return mended(found.weighed(evidence), link, step, repairs)
+    is_meant = _is_named(link, steps[0].left) or _has_normaliser(steps[-1], x)
+    evidence = Evidence(complete=is_meant, stated=not _is_loose(link), excused=site.is_excused)
+    return found.weighed(evidence)
+
+
+def _has_normaliser(step: Step, x: Sym) -> bool:
+    """Whether it has a constant in Γ or π that is meant to normalise it on the whole support.
+
+    That is so if the constant is in just the symbols of the rest, or if no constant could do it.
+    """
+    comparison = Comparison(step)
+    factors = list(_factors(comparison.sides[0].children()[0]))
+    fixed = [one for one in factors if x not in one.free]
+    parts = [part for one in fixed for part in one.walk()]
+    if not any(part == t.PI or getattr(part, "name", "") in ("gamma", "beta") for part in parts):
+        return False
+    inside, outside = (set[str]().union(*map(names_in, group)) for group in (factors, fixed))
+    kernel = set[str]().union(*(names_in(one) for one in factors if x in one.free))
+    is_same = outside == kernel - {x.name} if t.PI not in parts else inside == kernel
+    return is_same or (comparison.outcome == "differ" and comparison.witness()[1][0] > 1e100)
+
+
+def _factors(term: Term) -> Iterator[Term]:
+    if isinstance(term, t.Mul | t.Div):
+        for part in term.children():
+            yield from _factors(part)
+    else:
+        yield term
+
+
+def _is_loose(link: Link) -> bool:
+    """Whether a constant may have been left out, or the variable be held to some other range."""
+    words, own = link.site.passage.around, set(link.site.density.of if link.site.density else ())
+    ranges = [one for one in link.site.table.local if one.kind == "condition" and own & one.names]
+    return any(one.names - own for one in ranges) or bool(
+        wording.UP_TO_CONSTANT.search(words) or wording.CONDITIONED.search(words)
+    )
+
+
+def _is_named(link: Link, total: Term) -> bool:
+    """Whether the sentence calls it the density of a family with as many parameters."""
+    passage = link.site.passage
+    named = passage.sentence.mentions
+    if len(named) != 1 or not named[0].families or not wording.DENSITY.search(passage.before):
+        return False
+    family = named[0].families[0]
+    is_alike = isinstance(family.support, Integers) == isinstance(total, t.Sum)
+    return is_alike and not family.size and len(names_in(total)) == len(family.parameters)

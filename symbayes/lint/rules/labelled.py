@@ -1,0 +1,96 @@
+"""A formula that words call a mean, a variance or a posterior is a claim that it is one."""
+
+import re
+
+from symbayes.errors import SymbayesError
+from symbayes.lint.context import symbols
+from symbayes.lint.context.labels import Label, label
+from symbayes.lint.context.statements import Side, supplied
+from symbayes.lint.context.table import Binding
+from symbayes.lint.rules.by_model import by_model
+from symbayes.lint.rules.judgements import Judgement
+from symbayes.lint.rules.links import Link, Site
+from symbayes.lint.rules.models import Question
+from symbayes.model.terms import Sym
+from symbayes.printing import latex
+from symbayes.reader import syntax as s
+
+_MOMENT = re.compile(r"(?:mu|m)(?:prime)?_([1-4])")
+_RAW = re.compile(r"(?i)\b(?:raw|non-?central|first \w+) moments?|原点矩")
+
+
+def judge_label(site: Site) -> Judgement | None:
+    """The judgement on what the words before a chain call it, or None if they call it nothing."""
+    said, side = label(site.passage.before), _value(site)
+    if side is not None and (moment := _raw_moment(site)):
+        return by_model(Link(site, moment, "=", side), Question(moment.symbols))
+    if said is None or side is None or site.chain is not site.passage.chains[0]:
+        return None
+    is_law = bool(symbols.families_of(side.node))
+    if is_law != (said.statistic == "distribution"):
+        return None
+    try:
+        head, question = _head(said, site)
+    except SymbayesError:
+        return None
+    link = Link(site, head, "~" if is_law else "=", side)
+    missing = Judgement(
+        "undecided", f"nothing says of which distribution this is the {said.statistic}"
+    )
+    return by_model(link, question) or missing
+
+
+def _raw_moment(site: Site) -> Side | None:
+    """E[Xᵏ], if the chain starts with μₖ and the words before it speak of raw moments."""
+    order = _MOMENT.fullmatch(site.chain.sides[0].name or "")
+    if not order or not _RAW.search(site.passage.before):
+        return None
+    laws = [law for law in site.table.all_laws()[:1] if _is_current(law, site)]
+    name = latex(Sym(laws[0].subject if laws else _unused(site)))
+    is_drawn = laws and "_" in laws[0].left and "_" not in laws[0].subject
+    return supplied(rf"\mathrm{{E}}[{name}{'_1' if is_drawn else ''}^{order[1]}]")
+
+
+def _unused(site: Site) -> str:
+    """A letter for the variable of a family that has been named, but not declared."""
+    return "W" if site.table.law("X") else "X"
+
+
+def _value(site: Site) -> Side | None:
+    """The side that is labelled: the only one, or the first after a name for it."""
+    sides, passage = site.chain.sides, site.passage
+    side = sides[1] if sides[0].name and site.chain.signs[:1] == ("=",) else sides[0]
+    is_name = side.name and not (passage.sentence.item and len(sides) == 1)
+    if side.asked or is_name or isinstance(side.node, s.Unread | s.Listing):
+        return None
+    return side if not set(site.chain.signs) - {"=", "≈"} else None
+
+
+def _head(said: Label, site: Site) -> tuple[Side, Question]:
+    laws = site.table.all_laws()
+    is_updated = said.stage == "posterior"
+    if said.subject is not None:
+        typed = site.passage.sentence.formulas[said.subject].text.partition(r"\sim")[0]
+        subject = supplied(typed, site.chain.macros)
+        if not is_updated:
+            head = supplied(rf"\mathrm{{{said.statistic}}}({typed})", site.chain.macros)
+            return head, Question(subject.symbols, s.is_barred(subject.node))
+        laws = [law for law in laws if law.subject in subject.symbols]
+    elif said.stage:
+        laws = [law for law in laws if _has_dependant(law, laws)] or laws[:0]
+    variables = tuple(law.subject for law in laws[:1] if _is_current(law, site) or said.stage)
+    if not variables and not said.stage:
+        variables = (_unused(site),)
+    word = "posterior" if said.statistic == "distribution" else f"{said.stage} {said.statistic}"
+    return supplied(rf"\text{{{word.strip()}}}"), Question(variables, is_updated)
+
+
+def _has_dependant(law: Binding, laws: list[Binding]) -> bool:
+    return any(law.subject in other.names for other in laws if other is not law)
+
+
+def _is_current(law: Binding, site: Site) -> bool:
+    """Whether no other family has been named since the law was stated."""
+    since = law.passage.sentence.number if law.passage else site.passage.sentence.number
+    later = [one.families for one in site.passage.topics if one.sentence.number > since]
+    return not later or bool(set(later[0]) & set(law.families))

@@ -1,0 +1,112 @@
+"""A statement of a distribution: a declaration, a posterior, or a claim about the model."""
+
+from dataclasses import replace
+
+from symbayes.lint.context import symbols
+from symbayes.lint.context.statements import Chain
+from symbayes.lint.context.table import Binding, Table
+from symbayes.lint.rules.by_model import by_model
+from symbayes.lint.rules.judgements import Judgement, given
+from symbayes.lint.rules.links import Link
+from symbayes.lint.rules.models import Question
+from symbayes.printing.names import parse
+from symbayes.reader import syntax as s
+from symbayes.reader.shapes import call_of
+
+_DATA = ("x", "y", "z", "d")
+
+
+def is_law(link: Link) -> bool:
+    """Whether the link names a distribution, as θ ~ Beta(a, b) and p(θ) = Beta(θ | a, b) do."""
+    is_named = link.site.density and symbols.families_of(link.right.node)
+    return link.sign == "~" or bool(is_named and link.sign in ("=", "∝"))
+
+
+def subject_of(link: Link) -> symbols.Subject | None:
+    return link.site.density or (symbols.law_of(link.left.node) if link.sign == "~" else None)
+
+
+def is_posterior(about: symbols.Subject, table: Table) -> bool:
+    """Whether the variable is conditioned on what depends on it."""
+    subject = about.of[0]
+    laws = [law for name in about.given if (law := table.law(name))]
+    if any(subject in law.names and law.subject.lower() != subject.lower() for law in laws):
+        return True
+    on_data = any(symbols.letter(name) in _DATA for name in about.given)
+    return on_data and (symbols.letter(subject) not in _DATA or "tilde" in subject)
+
+
+def judge_law(link: Link) -> Judgement:
+    site, about = link.site, subject_of(link)
+    table, passage = site.table, site.passage
+    if about is None:
+        # A law for an expression, such as cX, is a claim beside the law of its variable.
+        is_claim = not passage.assumed and any(map(table.law, link.left.symbols))
+        found = by_model(link, Question(link.left.symbols, may_guess=False)) if is_claim else None
+        return found or given("a declaration")
+    if is_posterior(about, table):
+        return _posterior(link, about)
+    if not passage.assumed and _is_derived(link, about):
+        found = by_model(link, Question(about.of, may_guess=False))
+        if found and (found.holds or found.is_alarm):
+            return found
+    return declare(link, about)
+
+
+def _is_derived(link: Link, about: symbols.Subject) -> bool:
+    """Whether the page already implies this law: as a marginal, or through a definition."""
+    table = link.site.table
+    known = table.law(about.of[0])
+    if known is None:
+        return table.definition(about.of[0]) is not None
+    parents = [name for name in known.names if table.law(name) not in (None, known)]
+    is_entry = "_" in link.left.text and any(family.size for family in known.families)
+    return is_entry or any(name not in link.symbols for name in parents)
+
+
+def declare(link: Link, about: symbols.Subject) -> Judgement:
+    passage, chain = link.site.passage, link.site.chain
+    ranges = "".join(rf", \quad {one.text}" for one in _ranges(link))
+    sign = r"\sim" if link.sign == "~" else r"\propto" if link.sign == "∝" else "="
+    names = link.symbols.union(*(one.symbols for one in _ranges(link) if link.sign == "~"))
+    binding = Binding(
+        "law", about.of[0], link.left.text, sign, link.right.text + ranges, names, passage
+    )
+    families = symbols.families_of(link.right.node)
+    is_known = not (families and link.site.is_unusual)
+    link.site.table.bind(replace(binding, macros=chain.macros, families=families, known=is_known))
+    return given(f"the distribution of {parse(about.of[0]).text}")
+
+
+def _ranges(link: Link) -> list[Chain]:
+    """The ranges of indices, and of a density's variable, that the formula goes on to give."""
+    own = link.site.density.of if link.site.density else ()
+    return [
+        one
+        for one in link.site.passage.chains
+        if one.is_range or (one.is_condition and not one.symbols.isdisjoint(own))
+    ]
+
+
+def _posterior(link: Link, about: symbols.Subject) -> Judgement:
+    table = link.site.table
+    if unknowns := _unknowns(link, about):
+        sign = r"\sim" if link.sign == "~" else "="
+        fields = (link.left.text, sign, link.right.text, link.symbols, link.site.passage)
+        for name in unknowns:
+            table.bind(Binding("posterior", name, *fields, link.site.chain.macros))
+        table.local = [one for one in table.local if one.subject not in unknowns]
+        return given(f"it defines {', '.join(parse(name).text for name in unknowns)}")
+    found = by_model(link, Question((*about.of, *about.given), updated=True))
+    return found or Judgement("undecided", "the page gives no prior and likelihood for it")
+
+
+def _unknowns(link: Link, about: symbols.Subject) -> list[str]:
+    """The parameters of a named posterior that are new symbols, as in Gamma(aₙ, bₙ)."""
+    table, call = link.site.table, call_of(s.bare(link.right.node))
+    if call is None or not symbols.families_of(link.right.node):
+        return []
+    known = set(link.left.symbols).union(*[law.names for law in table.all_laws()])
+    alone = [names[0] for one in s.listed(call[1]) if len(names := symbols.symbols(one)) == 1]
+    earlier = {name for name, one in table.symbols.items() if one.kind == "definition"}
+    return [name for name in alone if name not in known | earlier and not table.value(name)]

@@ -1,0 +1,124 @@
+"""A chain in its place on the page, and the links of it that are judged one at a time."""
+
+import re
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+
+from symbayes.lint.algebra.reading import Notation, Terms, readings
+from symbayes.lint.context import symbols, wording
+from symbayes.lint.context.passages import Passage
+from symbayes.lint.context.statements import EQUALITIES, Chain, Side
+from symbayes.lint.context.table import Table
+from symbayes.lint.rules.conventions import Conventions
+from symbayes.model.terms import Term
+from symbayes.reader import Span
+
+_TENDS = re.compile(r"\\(?:to|rightarrow)\s*[-+]?\s*(?:0|\\infty)[\s.,)]*$")
+_SPELLINGS = {"≈": r"\approx", "∝": r"\propto", "~": r"\sim"}
+
+
+@lru_cache(maxsize=512)
+def usual_terms(chain: Chain, notation: Notation, point: str) -> Terms:
+    return next(readings(chain.formula, [side.node for side in chain.sides], notation, point))
+
+
+@lru_cache(maxsize=64)
+def other_terms(chain: Chain, notation: Notation, point: str) -> tuple[Terms, ...]:
+    nodes = [side.node for side in chain.sides]
+    return tuple(readings(chain.formula, nodes, notation, point))[1:]
+
+
+@dataclass(eq=False)
+class Site:
+    """A chain, with all that was known on reaching it."""
+
+    chain: Chain
+    passage: Passage
+    table: Table
+    conventions: Conventions = field(default_factory=Conventions)
+
+    @cached_property
+    def density(self) -> symbols.Subject | None:
+        """The variables of the density that the chain starts with."""
+        return symbols.density_of(self.chain.sides[0].node)
+
+    @cached_property
+    def _how(self) -> tuple[Chain, Notation, str]:
+        shown = frozenset(name for name in self.table.functions if name[0] in self.chain.formula)
+        point = self.density.of[0] if self.density and len(self.density.of) == 1 else ""
+        return self.chain, Notation(shown, self.conventions.settings), point
+
+    @cached_property
+    def terms(self) -> Terms:
+        return usual_terms(*self._how)
+
+    @property
+    def others(self) -> tuple[Terms, ...]:
+        """The other common readings of the chain."""
+        return other_terms(*self._how)
+
+    @cached_property
+    def is_excused(self) -> bool:
+        words = self.passage.around
+        titles = self.passage.sentence.section.titles[-1:]
+        is_denied = any(wording.DENIED.search(text) for text in (words, *titles))
+        beside = self.passage.sentence.formulas[max(self.passage.number - 2, 0) :][:5]
+        is_limit = any(_TENDS.search(one.text[-60:]) for one in beside)
+        return is_denied or is_limit or bool(wording.APPROXIMATE.search(words))
+
+    @cached_property
+    def is_unusual(self) -> bool:
+        """Whether the text is about a relative of a family, such as the discrete uniform."""
+        here = self.passage.sentence
+        near = [one.families for one in self.passage.topics if one.in_title or one.sentence is here]
+        return bool(near) and not any(near)
+
+    def link(self, left: int, right: int) -> "Link":
+        """The link between two sides. After a ∝, authors write = up to that constant."""
+        signs = {"=" if sign in EQUALITIES else sign for sign in self.chain.signs[left:right]}
+        sign, *more = sorted(signs - {"="}) or ["="]
+        sides = self.chain.sides
+        return Link(self, sides[left], "" if more else sign, sides[right], (left, right))
+
+
+@dataclass(frozen=True, eq=False)
+class Link:
+    """A relation between two sides, at these `places` in the chain unless prose supplied one."""
+
+    site: Site
+    left: Side
+    sign: str
+    right: Side
+    places: tuple[int, int] | None = None
+
+    @cached_property
+    def text(self) -> str:
+        return f"{self.left.text} {_SPELLINGS.get(self.sign, self.sign)} {self.right.text}"
+
+    @property
+    def terms(self) -> tuple[Term | None, ...]:
+        return tuple(self.site.terms.sides[place] for place in self.places or ())
+
+    @property
+    def is_first(self) -> bool:
+        return not self.places or self.places == (0, 1)
+
+    @property
+    def follows_proportion(self) -> bool:
+        return bool(self.places and "∝" in self.site.chain.signs[: self.places[0]])
+
+    @cached_property
+    def symbols(self) -> frozenset[str]:
+        return frozenset((*self.left.symbols, *self.right.symbols))
+
+    @cached_property
+    def asked(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys((*self.left.asked, *self.right.asked)))
+
+    def placed(self, span: tuple[int, int]) -> Span | None:
+        """Where a span of `text` lies in the formula, if it lies in one of the author's sides."""
+        side = self.left if span[0] <= len(self.left.text) else self.right
+        first = 0 if side is self.left else len(self.text) - len(self.right.text)
+        if side.span is None or not first <= span[0] <= span[1] <= first + len(side.text):
+            return None
+        return Span(span[0] - first + side.span.start, span[1] - first + side.span.start)
