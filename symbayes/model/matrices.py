@@ -48,6 +48,8 @@ Property: TypeAlias = Literal[
     "of full rank",
 ]
 """A definite matrix is symmetric. An orthogonal one has orthonormal columns, and may be tall."""
+OF_RANK = ("invertible", "of full column rank", "of full row rank", "of full rank")
+"""The properties that almost every matrix has, if its shape allows."""
 
 
 class Shape(NamedTuple):

@@ -22,6 +22,7 @@ _SURE = re.compile(
             rf"\^\s*\{{*\s*-?\s*{_T}|ᵀ|\^\{{?-T|\\(?:det|[tT]r|diag|otimes|succ|succeq|trans|T)\b|⊗",
             r"(?<![A-Za-z])(?:[tT]r|[tT]race|[dD]et|[dD]iag|logdet)\s*\}*\s*(?:\\[,!]\s*)?[(\[\\{A-Z]",
             r"\\begin\{[bvB]matrix\}|\\begin\{pmatrix\}(?:(?!\\end).)*&|\[\s*\[[-\d\s.,/]+\]\s*,\s*\[",
+            r"=\s*\[[-\d\s.,/]+;|[(\[]\s*\\begin\{(?:array\}\{[clr|]{2}|matrix\}[^\\]*&)",
             r"(?:R\}?|ℝ|\\Re)\s*\^\s*[{(][^{}]*(?:\\times|×|\w ?x ?\w)",
             r"\b(?:matri(?:x|ces)|(?:semi-?)?definite|invertible|non-?singular|idempotent)\b",
             r"\bfull[- ](?:\w+[- ])?rank\b|\b(?:is|are) (?:symmetric|orthogonal|diagonal)\s*$",

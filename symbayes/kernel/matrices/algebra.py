@@ -267,14 +267,9 @@ def _is_compound(matrix: Term) -> bool:
 def _binds(fact: Term) -> bool:
     """Whether a condition may confine its matrices to those that are singular."""
     if isinstance(fact, m.Is):
-        return fact.quality == "idempotent" or (
-            _is_compound(fact.matrix) and _is_closed(fact.quality)
-        )
+        is_open = fact.quality in m.OF_RANK or not _is_compound(fact.matrix)
+        return fact.quality == "idempotent" or not is_open
     return not isinstance(fact, t.Relation) or fact.op not in ("<", ">", "≠")
-
-
-def _is_closed(quality: m.Property) -> bool:
-    return quality != "invertible" and "rank" not in quality
 
 
 def _equations(matrix: Term, quality: m.Property) -> list[Term]:

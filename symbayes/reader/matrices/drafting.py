@@ -11,12 +11,14 @@ from symbayes import budget
 from symbayes.model import functions as f
 from symbayes.model import matrices as m
 from symbayes.model import terms as t
+from symbayes.model.substitution import fresh, replaced
 from symbayes.model.terms import Sym, Term
 from symbayes.reader import syntax as s
 from symbayes.reader.matrices import drafts as d
 from symbayes.reader.matrices.letters import Letter, Marks, Spelling
 from symbayes.reader.spans import ReadError, Span
 from symbayes.reader.terms.symbols import numeral
+from symbayes.reader.tokens import is_letter
 from symbayes.reader.written import label, mentions
 
 Items = Sequence[s.Node]
@@ -219,6 +221,8 @@ class Drafting:
         if letter.text in ("I", "Id") and letter.font != "cal" and len(letter.parts) < 2:
             sizes = self.sizes_in(letter.parts)
             return m.Identity(sizes[0] if sizes else self.size())
+        if letter.text == "unit" and len(letter.parts) == 1:
+            return m.Unit(self.index(letter.parts[0]), self.size())
         if letter.text == "indicator":
             rows, columns, *_ = (*(self.sizes_in(letter.parts) or [self.size()]), t.ONE)
             return m.Filled(1, rows, columns)
@@ -229,6 +233,7 @@ class Drafting:
 
     def sizes_in(self, parts: Items) -> list[Term]:
         """The sizes in a script such as n or n × p."""
+        parts = s.listed(parts[0]) if len(parts) == 1 else parts
         if len(parts) != 1:
             return [self.index(part) for part in parts]
         groups: list[list[s.Node]] = [[]]
@@ -254,7 +259,9 @@ class Drafting:
             case s.Number():
                 return numeral(node)
             case s.Script(base=s.Number(text="0"), below=s.Node() as low):
-                rows, columns, *_ = (*self.sizes_in([low]), self.size())
+                is_plain = isinstance(low, s.Name) or len(self.sizes_in([low])) == 2
+                sizes = self.sizes_in([low]) if is_plain else []
+                rows, columns, *_ = (*sizes, self.size(), self.size())
                 return self.scripted(m.Filled(0, rows, columns), node, low=False)
             case s.Script():
                 return self.scripted(self._atom(s.core(node)), node)
@@ -285,6 +292,8 @@ class Drafting:
     def _grid(self, body: s.Listing) -> Term:
         if not set(body.signs) <= {",", ":", ";"}:
             raise ReadError("one value is needed here, and not a list", body.span)
+        if any(s.is_sign(item, "…") for item in body.items):
+            return self._run(body)
         rows = [[self._cell(cell) for cell in row] for row in s.divided(body, ";")]
         if set(body.signs) == {","}:
             if not all(isinstance(cell, d.Listed) for cell in rows[0]):
@@ -293,6 +302,27 @@ class Drafting:
         if len({len(row) for row in rows}) > 1:
             raise ReadError("the rows of this matrix differ in length", body.span)
         return m.Block(tuple([cell for row in rows for cell in row]), len(rows[0]))
+
+    def _run(self, body: s.Listing) -> Term:
+        """(x₁, …, xₙ), where the items between follow the last."""
+        *first, dots, last = body.items
+        lows = [
+            [label(n.below) for n in x.walk() if isinstance(n, s.Script) and n.below]
+            for x in body.items
+        ]
+        names = [low for low in lows[-1] if is_letter(low)]
+        if not first or not s.is_sign(dots, "…") or not names or len(set(body.signs)) > 1:
+            raise ReadError("it is not clear what these dots stand for", body.span)
+        for place, item in enumerate(first):
+            if lows[place] != [str(place + 1) if low == names[0] else low for low in lows[-1]]:
+                raise ReadError("it is not clear what these dots stand for", item.span)
+        with self.binding(names[0]):
+            member = self.term(last)
+        size, index = Sym(names[0]), fresh(member.free, "k", "l", "r")
+        moved = {
+            p: p.base[index] for p in member.walk() if isinstance(p, t.Idx) and p.index == size
+        }
+        return d.Run(replaced(member, moved), index, size, body.signs[0])  # type: ignore[arg-type]
 
     def _cell(self, node: s.Node) -> Term:
         is_numeral = isinstance(node, s.Number) and node.text != "0"

@@ -4,7 +4,7 @@ In a draft every letter is a `Sym`, a `Mul` keeps its order, and an inverse is a
 a letter with indices ends in one underscore for each. Only drafts have the nodes below.
 """
 
-from symbayes.model.terms import Sym, Term, node
+from symbayes.model.terms import Binder, Sym, Term, node
 
 LOOSE, PROPER = "?", "!"
 """The first character in the name of an unknown size. A proper one is not 1."""
@@ -29,6 +29,14 @@ class Listed(Term):
     """(a, b, c): a vector of numbers, or matrices side by side."""
 
     items: tuple[Term, ...]
+
+
+@node
+class Run(Binder):
+    """(x₁, …, xₙ). Its `sign` is a comma, a colon within a row or a semicolon within a column."""
+
+    size: Term
+    sign: str
 
 
 @node

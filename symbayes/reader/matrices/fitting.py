@@ -42,6 +42,8 @@ class Fitting:
         self.sizes: dict[Sym, Term] = {}
         self.doubts: dict[str, None] = {}
         self.place = 0
+        self.related: set[str] = set()
+        """The letters of the givens that say how a matrix is made of its rows or columns."""
         self._is_given = False
         self._at: Term = ONE
         self._entered: dict[Term, Shape] = {}
@@ -51,6 +53,8 @@ class Fitting:
         found = []
         for place, draft in enumerate(drafts):
             self.place, self._is_given = place, place < len(drafts) - 1
+            if self._is_given and draft.has(d.Run, m.Unit):
+                self.related |= {symbol.name for symbol in draft.free}
             match draft:
                 case t.Relation("=", Sym() as size, value) if self._is_given:
                     is_size = any(size in x.free for shape in self.stated.values() for x in shape)
@@ -170,6 +174,10 @@ class Fitting:
             case m.Transpose(d.Listed(items)) if len(items) > 1:
                 term, shape = self._block(items, len(items))
                 return m.Transpose(term), shape.transposed
+            case m.Transpose(d.Run(sign=",") as run):
+                return self.fit(m.Transpose(replace(run, sign=":")))
+            case d.Run():
+                return self._run(draft)
             case m.Transpose(arg):
                 term, shape = self.fit(arg)
                 if not m.has_matrices(term):
@@ -209,6 +217,8 @@ class Fitting:
             case m.Filled(value, rows, columns):
                 shape = self.known(Shape(rows, columns))
                 return (t.term(value) if shape == SCALAR else m.Filled(value, *shape)), shape
+            case m.Unit(index, size):
+                return m.Unit(index, self.size(size)), Shape(self.size(size), ONE)
             case m.Table():
                 return draft, Shape(t.term(len(draft.cells)), t.term(len(draft.cells[0])))
             case m.Block(cells, width):
@@ -248,14 +258,14 @@ class Fitting:
                 if d.plain(whole) != stem:
                     self.doubts[f"{root[(*indices,)]} may be no entry of {part[0]}"] = None
                 return self._entry(part, *indices), SCALAR
-            if part[1] != SCALAR and shape != SCALAR:
+            if part[1] != SCALAR and shape != SCALAR and whole not in self.related:
                 self.doubts[f"{root[(*indices,)]} may be a part of {part[0]}"] = None
         return root[tuple(indices)], shape
 
     def _entry(self, part: Fitted, row: Term, column: Term = ONE) -> Term:
         term, shape = part
         self._entered[term] = shape
-        if shape.rows == ONE and column == ONE:
+        if shape.rows == ONE != shape.columns and column == ONE:
             return m.Entry(term, ONE, row)
         if shape == SCALAR or (shape.columns == ONE and column != ONE):
             raise self.misfit("this has no such entry", part, firm=False)
@@ -356,6 +366,19 @@ class Fitting:
         rows = size_sum([self.size(shape.rows) for _, shape in parts[::width]])
         columns = size_sum([self.size(shape.columns) for _, shape in parts[:width]])
         return m.Block(tuple([term for term, _ in parts]), width), Shape(rows, columns)
+
+    def _run(self, run: d.Run) -> Fitted:
+        """A sum over the members, each put in its place by a column of the identity."""
+        member, shape = part = self.fit(run.body)
+        size = self.size(run.size)
+        self._run_over(member, run.var, size)
+        unit = m.Unit(run.var, size)
+        is_stacked = run.sign == ";" or (run.sign == "," and shape.rows == ONE)
+        if (shape.rows if is_stacked else shape.columns) != ONE:
+            raise self.misfit("only numbers and vectors can be listed with dots", part, firm=False)
+        body = m.MatMul((unit, member) if is_stacked else (member, unit.T))
+        whole = Shape(size, shape.columns) if is_stacked else Shape(shape.rows, size)
+        return t.Sum(body, run.var, ONE, size), whole
 
     def _slope(self, draft: d.Slope) -> Fitted:
         (body, of), (var, by) = parts = self.fit(draft.body), self.fit(draft.var)

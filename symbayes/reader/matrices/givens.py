@@ -18,7 +18,7 @@ from symbayes.reader.matrices.drafting import Vocabulary
 from symbayes.reader.matrices.kinds import letter_of
 from symbayes.reader.matrices.letters import Spelling
 from symbayes.reader.matrices.operators import Drafter
-from symbayes.reader.matrices.sentences import Sentence, sentence
+from symbayes.reader.matrices.sentences import Sentence, as_formula, sentence
 from symbayes.reader.matrix_signs import Given
 from symbayes.reader.parsing.lexer import tokenize
 from symbayes.reader.parsing.matrices import MACROS, OPERATORS, for_matrices
@@ -58,6 +58,7 @@ def source(given: Given, macros: Macros) -> Source:
         return Source(given[0], parse(given[0], macros), value=given[1])
     if definite := _DEFINITE.search(given):
         given = f"{given[: definite.start()]} is positive {'semi' * any(definite.groups())}definite"
+    given = as_formula(given)
     if said := sentence(given):
         return Source(said.subjects, parse(said.subjects, macros), said)
     return Source(given, parse(given, macros))

@@ -70,20 +70,23 @@ class Inference:
                 best, suspects = cost if best is None else best, drafts[-1]
             except Misfit as misfit:
                 suspects = misfit.where
-            for name, kind, price in self._changes(suspects):
-                other = {**changed, name: kind}
-                if name not in changed and frozenset(other.items()) not in seen:
+            for change, price in self._changes(suspects):
+                other = changed | change
+                if changed.keys().isdisjoint(change) and frozenset(other.items()) not in seen:
                     seen.add(frozenset(other.items()))
                     heapq.heappush(queue, (cost + price, next(ticket), other))
         if best is None:
             raise self._failure(drafts, exhausted=not queue)
 
-    def _changes(self, draft: Term) -> Iterator[tuple[str, Kind, int]]:
+    def _changes(self, draft: Term) -> Iterator[tuple[dict[str, Kind], int]]:
         if draft.has(d.Slope):
-            yield LAYOUT, "row", 1
-        for name in names_in([draft]):
-            if name not in self.fixed:
-                yield from ((name, kind, price) for kind, price in self.kinds.others(name))
+            yield {LAYOUT: "row"}, 1
+        names = [name for name in names_in([draft]) if name not in self.fixed]
+        for name in names:
+            yield from (({name: kind}, price) for kind, price in self.kinds.others(name))
+        random = [name for name in names if name[0] in "XYZ"]
+        if len(random) > 1:  # Random vectors are often capitals.
+            yield dict.fromkeys(random, "column"), 1
 
     def _fit(self, drafts: Sequence[Term], changed: dict[str, Kind]) -> Fit:
         fitting = Fitting(self.shapes, self.kinds.likely | changed)
@@ -102,7 +105,7 @@ class Inference:
                 named += part.shape
             elif isinstance(part, m.Filled) and not part.value:
                 zeros += part.children()
-            elif isinstance(part, m.Identity | m.Filled) or (getattr(part, "high", None)):
+            elif isinstance(part, m.Identity | m.Filled | m.Unit) or (getattr(part, "high", None)):
                 named += [one for one in part.children() if d.is_unknown_size(one)]
         taken, invented = {Sym(d.plain(name)) for name in self.kinds.likely}, set()
         for sizes in (named, zeros):

@@ -116,7 +116,8 @@ class Kinds:
         if d.is_bold(name) or name in self.turned:
             del costs["number"]
         extra = 2 * (name in self.numbers)
-        return [(kind, cost + extra) for kind, cost in costs.items() if kind != self.likely[name]]
+        likely = self.likely.get(name, "number")
+        return [(kind, cost + extra) for kind, cost in costs.items() if kind != likely]
 
     def _spread(self, part: Term) -> None:
         """Carry what is known of one operand over to the others."""
@@ -177,9 +178,13 @@ class Kinds:
                 return "matrix"
             case m.Table(cells):
                 return "column" if len(cells[0]) == 1 else "row" if len(cells) == 1 else "matrix"
-            case m.Filled(1) | m.Stacked():
+            case m.Filled(1) | m.Stacked() | m.Unit():
                 return "column"
-        return None if isinstance(term, m.Filled | m.Block | m.Hadamard | d.Listed) else "number"
+        return (
+            None
+            if isinstance(term, m.Filled | m.Block | m.Hadamard | d.Listed | d.Run)
+            else "number"
+        )
 
     def _of_product(self, factors: list[Term]) -> Kind:
         found: Kind = "number"

@@ -97,13 +97,12 @@ class Drafter(Drafting):
         if fence and (isinstance(fence.body, s.Listing) and {":", ";"} & set(fence.body.signs)):
             fence = None
         if fence:
-            args, stop = [self.term(arg) for arg in s.listed(fence.body)], place + 2
+            given = [fence] if word == "diag" else s.listed(fence.body)
+            args, stop = [self.term(arg) for arg in given], place + 2
             self._doubt_reach(word, items, place)
         else:
             stop = self._operand_end(word, items, place + 1)
             args = [self.product(items[place + 1 : stop])]
-        if word == "diag" and len(args) > 1:
-            args = [d.Listed(tuple(args))]
         if word in OF_MATRIX and len(args) > 1:
             raise ReadError(f"{head.text} takes one argument", after.span)
         value = OF_MATRIX[word](*args) if word in OF_MATRIX else called(FUNCTIONS[word], args, node)

@@ -8,6 +8,7 @@ from itertools import pairwise
 
 from symbayes.errors import ModelError
 from symbayes.model import terms as t
+from symbayes.model.functions import exp
 from symbayes.model.model import Model
 from symbayes.model.substitution import replaced, write_out
 from symbayes.model.terms import Relation, Sym, Term
@@ -168,7 +169,11 @@ class MatrixText:
 
     def _relation(self, step: Step) -> Term:
         assert step.left.draft is not None and step.right.draft is not None
-        return self._plainly(Relation(step.op, step.left.draft, step.right.draft))
+        sides = step.left.draft, step.right.draft
+        plain = [_without_constant(side) for side in sides]
+        if plain != list(sides):
+            return self._plainly(Relation("∝", *map(exp, plain)))  # type: ignore[arg-type]
+        return self._plainly(Relation(step.op, *sides))
 
     def _means(self, drafts: list[Term]) -> list[Term]:
         """ȳ is the mean of the yᵢ, unless it is defined."""
@@ -238,6 +243,13 @@ class MatrixText:
             notes=tuple([_change(name, kind) for name, kind in fit.changed.items()]),
             guesses=tuple([f"it was taken that {mean}" for mean in means]),
         )
+
+
+def _without_constant(draft: Term) -> Term:
+    """A side less its "+ const". The exponentials of the sides are then proportional."""
+    if isinstance(draft, t.Add) and letter_of(draft.terms[-1]).lower() in ("const", "constant"):
+        return t.add(*draft.terms[:-1])
+    return draft
 
 
 def _defines(fact: Term, names: list[str]) -> bool:

@@ -14,6 +14,13 @@ _LENGTH = re.compile(
     rf"({_SIZE})-(?:dimensional|(?=vector))|of (?:length|dimension|size|order) ({_SIZE})"
     rf"|(?:in|of) \\mathbb\{{R\}}\^\{{?({_SIZE})\}}?"
 )
+_ORDINAL = r"(?:the )?i(?:-?th|\^\S+) (?P<line>row|column)"
+_LINES = (
+    re.compile(rf"(?P<member>\S+) (?:is|denotes) {_ORDINAL} of (?P<matrix>\S+)"),
+    re.compile(rf"{_ORDINAL} of (?P<matrix>\S+) is (?P<member>\S+)"),
+    re.compile(r"(?P<matrix>\S+) has (?P<line>row|column)s (?P<member>\S+_\{?i\S*)"),
+    re.compile(r"(?:the )?(?P<line>row|column)s of (?P<matrix>\S+) are (?P<member>\S+_\{?i\S*)"),
+)
 _DEFINITE: tuple[Property, ...] = ("positive definite",)
 _QUALITIES: dict[str, tuple[Property, ...]] = {
     r"(?:not necessarily|not|non-?) ?(?:symmetric|square|diagonal)": (),
@@ -55,6 +62,17 @@ class Sentence:
     sizes: tuple[str, ...]
     nouns: frozenset[str]
     qualities: tuple[Property, ...]
+
+
+def as_formula(given: str) -> str:
+    """A sentence that names the rows or the columns of a matrix, as an equation."""
+    text = " ".join(_TEXT.sub(r" \1 ", given).replace("$", " ").split()).rstrip(".")
+    for pattern in _LINES:
+        if found := pattern.fullmatch(text):
+            member = re.sub(r"(?:\^\S+|'|ᵀ)$", "", found["member"])
+            turned = r"^{\top}" if found["line"] == "row" else ""
+            return rf"{member} = {{{found['matrix']}}}{turned} \operatorname{{unit}}_i"
+    return given
 
 
 def sentence(given: str) -> Sentence | None:

@@ -1,38 +1,72 @@
 """The value of a formula at matrices of numbers."""
 
+import re
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import mpmath
 from flint import ctx
 
+from symbayes.bridge import from_sympy
 from symbayes.errors import DoesNotExist, ModelError
 from symbayes.model import matrices as m
 from symbayes.model.model import Model
-from symbayes.model.terms import Term
+from symbayes.model.shapes import ShapeError, shape
+from symbayes.model.terms import Num, Sym, Term
 from symbayes.numeric.matrices import Evaluator, Value, arithmetic, matrix_value
+from symbayes.reader import ReadError
 from symbayes.reader.matrices import MatrixText
 from symbayes.reader.matrix_signs import Given
+from symbayes.reader.tables import written_table
 
 
-def evaluate_matrices(formula: str, givens: Sequence[Given], digits: int) -> Any:
-    """An mpf, a tuple of them for a vector, or a tuple of rows."""
-    reading = MatrixText(formula, givens).formula()
+def evaluate_matrices(formula: Any, givens: Sequence[Given], digits: int) -> Any:
+    """An mpf, a tuple of them for a vector, or a tuple of rows. None if numbers may be meant."""
+    if not isinstance(formula, str):
+        term = formula if isinstance(formula, Term) else from_sympy(formula)
+        return _of_term(term, givens, digits) if m.has_matrices(term) else None
+    try:
+        reading = MatrixText(formula, givens).formula()
+    except ReadError:
+        if any(isinstance(given, str) and re.search(r"~|\\sim", given) for given in givens):
+            return None  # A model of numbers may have a product such as yᵀy in it.
+        raise
     if reading.unknown & reading.term.free:
         raise ModelError(f"nothing is known of {min(reading.unknown & reading.term.free, key=str)}")
     return value_of(reading.term, reading.model, digits)
 
 
+def _of_term(term: Term, givens: Sequence[Given], digits: int) -> Any:
+    """A term has its shapes already, so the givens only name values."""
+    pairs = [written_table(one) if isinstance(one, str) else one for one in givens]
+    if None in pairs:
+        raise ModelError("give the values of a matrix expression as in {'A': [[1, 2], [3, 4]]}")
+    named = dict(filter(None, pairs))
+    values = {x: named[x.name] for x in term.free if x.name in named}
+    for symbol, value in list(values.items()):
+        for size, number in zip(shape(symbol), shape(value), strict=True):
+            known = values.setdefault(size, number) if isinstance(size, Sym) else size
+            if isinstance(known, Num) and known != number:
+                raise ShapeError(
+                    "the value does not fit", [symbol, value], [shape(symbol), shape(value)]
+                )
+    return value_of(term, Model().defining(values), digits)
+
+
 def value_of(term: Term, model: Model, digits: int) -> Any:
     check_conditions(model)
-    resolved = model.resolve(term)
-    if missing := resolved.free_in_order():
+    if missing := model.resolve(term).free_in_order():
         example = "[[1, 2], [3, 4]]" if isinstance(missing[0], m.Mat) else "2"
         names = ", ".join(map(str, missing))
         raise ModelError(
             f"no value is given for {names}; give one, as in '{missing[0]} = {example}'"
         )
-    value = matrix_value(resolved, {}, digits + 4)
+    # Data keep their names, for the sake of messages.
+    data = [one for one in model.definitions if isinstance(one.value, m.Table)]
+    named = replace(model, definitions=tuple([x for x in model.definitions if x not in data]))
+    point = {one.symbol: matrix_value(one.value, {}, digits) for one in data}
+    value = matrix_value(named.resolve(term), point, digits + 4)
     rows = [tuple([_as_mpf(x, digits + 4) for x in row]) for row in arithmetic.rows_of(value)]
     if len(rows[0]) > 1:
         return tuple(rows)

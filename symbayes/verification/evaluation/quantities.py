@@ -46,11 +46,25 @@ def evaluate(
 
     check_digits(digits)
     with budget.limit(SECONDS * max(1, digits / 100)):
+        if (found := _with_matrices(quantity, given, digits)) is not None:
+            return found
         context = read_givens(given, conventions=conventions)
         if isinstance(quantity, str):
             return evaluate_term(*read_question(quantity, context), digits)
         term = quantity if isinstance(quantity, Term) else from_sympy(quantity)
         return evaluate_term(term, context.extended(*implied(term)).model, digits)
+
+
+def _with_matrices(quantity: Any, given: Any, digits: int) -> Any:
+    """The value of a formula with matrices, or None if it is not one."""
+    from symbayes.reader.matrix_signs import is_about_matrices, texts_of
+
+    texts = texts_of(given)
+    if texts is None or (isinstance(quantity, str) and not is_about_matrices(quantity, texts)):
+        return None
+    from symbayes.verification.evaluation.matrices import evaluate_matrices
+
+    return evaluate_matrices(quantity, texts, digits)
 
 
 def prepared(model: Model) -> Model:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import islice
 from typing import cast
 
@@ -41,7 +42,7 @@ class Case:
     def model(self) -> Model:
         return self.reading.model
 
-    @property
+    @cached_property
     def relation(self) -> Relation:
         relation = cast(Relation, self.reading.term)
         if relation.op != "∝":
@@ -52,7 +53,7 @@ class Case:
         right = self.model.expand(relation.right).free
         return replace(relation, variables=tuple(named or [x for x in free if x in right]))
 
-    @property
+    @cached_property
     def trial(self) -> Trial:
         relation = cast(Relation, self.model.resolve(self.relation))
         return Trial(relation, self.model.assumptions)
@@ -60,10 +61,15 @@ class Case:
     def strays(self) -> list[Sym]:
         """The letters that are on one side only, once definitions are written out."""
         relation = self.trial.relation
-        sizes = {x for side in (relation.left, relation.right) for x in sizes_in([side])}
-        one_sided = relation.left.free ^ relation.right.free
+        shaped = [p for p in relation.walk() if isinstance(p, m.Mat | m.Identity)]
         indices = {x for p in relation.walk() if isinstance(p, Idx) for x in p.index.free}
-        return [x for x in relation.free_in_order() if x in one_sided - sizes - indices]
+        one_sided = (relation.left.free ^ relation.right.free).difference(sizes_in(shaped), indices)
+        return [x for x in relation.free_in_order() if x in one_sided]
+
+    def mild_condition(self, lenient: bool, points: int = 5) -> tuple[Term, ...]:
+        """What goes without saying and makes the relation hold, or nothing if there is none."""
+        usually = usual.mild(self.trial, self.reading, lenient)
+        return next((facts for facts in usually if _holds(self.trial, facts, points)), ())
 
 
 def judge(case: Case, others: Iterator[Case], lenient: bool) -> Outcome:
@@ -74,7 +80,7 @@ def judge(case: Case, others: Iterator[Case], lenient: bool) -> Outcome:
     found = trial.run()
     if not found.counterexample:
         return _holding(case, found)
-    if not lenient and (facts := usual.of_covariances(trial)) and _holds(trial, facts):
+    if facts := case.mild_condition(lenient):
         return Outcome(relation, "conditional", f"it holds if {listed(facts)}", facts)
     if excuse := _excuse(case, lenient) or _other_reading(others):
         return Outcome(relation, "undecided", f"it fails as read, but {excuse}")
@@ -94,8 +100,9 @@ def _hidden_dependence(case: Case) -> str:
     return ""
 
 
-def _holds(trial: Trial, facts: tuple[Term, ...] = ()) -> bool:
-    return usual.assuming(trial, facts).run(_ENOUGH_POINTS).holds
+def _holds(trial: Trial, facts: tuple[Term, ...] = (), points: int = _ENOUGH_POINTS) -> bool:
+    found = replace(trial, conditions=(*trial.conditions, *facts)).run(points)
+    return found.holds and trial.relation.op in ("=", "∝")
 
 
 def _excuse(case: Case, lenient: bool) -> str:
@@ -114,10 +121,7 @@ def _excuse(case: Case, lenient: bool) -> str:
             alone = replace(trial, relation=replace(trial.relation, variables=(variable,)))
             if variable in trial.relation.variables and _holds(alone):
                 return f"it holds as a function of {variable}"
-    for facts in usual.unnamed_sizes(trial, reading):
-        if _holds(trial, facts):
-            return f"it holds if {facts[0].children()[1]} is the size that is not named"
-    for facts in usual.usual_assumptions(trial, reading) if lenient else ():
+    for facts in usual.bold(trial, reading) if lenient else ():
         if _holds(trial, facts):
             return f"it holds if {listed(facts)}"
     return ""
@@ -125,11 +129,7 @@ def _excuse(case: Case, lenient: bool) -> str:
 
 def _has_convention(trial: Trial) -> bool:
     """Whether a derivative is taken in a matrix whose entries are tied to each other."""
-    tied = {
-        f.matrix
-        for f in trial.conditions
-        if isinstance(f, m.Is) and f.quality != "invertible" and "rank" not in f.quality
-    }
+    tied = usual.constrained(trial)
     roots = (p.var for p in trial.relation.walk() if isinstance(p, m.Gradient))
     return any((var.root if isinstance(var, Idx) else var) in tied for var in roots)
 

@@ -1,15 +1,21 @@
 """What an author often leaves unsaid of a matrix, and a failure may therefore be due to."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+from itertools import islice, product
+from typing import TypeAlias
 
 from symbayes.model import matrices as m
+from symbayes.model.shapes import sizes_in
 from symbayes.model.terms import ONE, Sym, Term, equals
 from symbayes.printing.names import parse
 from symbayes.reader.matrices import MatrixReading
 from symbayes.verification.matrices.trials import Trial, matrices_in
 
+Facts: TypeAlias = tuple[Term, ...]
+
 _COVARIANCES = ("Sigma", "Lambda", "Omega")
+_SIZES = ("n", "N", "p", "d", "D", "k", "K", "m", "M", "q", "v")
+_MOST_NAMINGS = 16
 _BY_LETTER: dict[tuple[m.Property, ...], tuple[str, ...]] = {
     ("orthogonal",): ("U", "V", "Q", "O", "P", "R", "E", "u", "e", "q", "v"),
     ("diagonal",): ("D", "Lambda", "W", "S", "Sigma", "Psi"),
@@ -17,37 +23,53 @@ _BY_LETTER: dict[tuple[m.Property, ...], tuple[str, ...]] = {
 }
 
 
+def constrained(trial: Trial) -> set[Term]:
+    """The matrices whose entries a stated property ties to each other."""
+    stated = [fact for fact in trial.conditions if isinstance(fact, m.Is)]
+    return {fact.matrix for fact in stated if fact.quality not in m.OF_RANK}
+
+
 def _open(trial: Trial) -> list[m.Mat]:
-    """The matrices of which no property is stated."""
-    stated = {
-        fact.matrix
-        for fact in trial.conditions
-        if isinstance(fact, m.Is) and fact.quality != "invertible" and "rank" not in fact.quality
-    }
+    stated = constrained(trial)
     return [one for one in matrices_in([trial.relation]) if one not in stated]
 
 
-def of_covariances(trial: Trial) -> tuple[Term, ...]:
-    """That a square Σ, Λ or Ω with nothing said of it is positive definite."""
-    square = [one for one in _open(trial) if one.shape.is_square]
-    return tuple(
-        m.Is(x, "positive definite") for x in square if parse(x.name).letter in _COVARIANCES
-    )
+def mild(trial: Trial, reading: MatrixReading, lenient: bool) -> Iterator[Facts]:
+    """What goes without saying: that a covariance is symmetric, and that n is the size.
+
+    On a page, any square matrix may be symmetric. Otherwise only Σ, Λ and Ω are taken to be.
+    """
+    square = [x for x in _open(trial) if x.shape.is_square]
+    square = [x for x in square if lenient or parse(x.name).letter in _COVARIANCES]
+    symmetric = tuple([m.Is(x, "symmetric") for x in square])
+    yield from [symmetric] if symmetric else []
+    for naming in islice(_namings(trial, reading), _MOST_NAMINGS):
+        yield naming + symmetric
 
 
-def usual_assumptions(trial: Trial, reading: MatrixReading) -> Iterator[tuple[Term, ...]]:
-    """Sets of assumptions that a page may make without saying so, mildest first."""
+def _namings(trial: Trial, reading: MatrixReading) -> Iterator[Facts]:
+    """The ways in which letters such as n, of which nothing is said, may be the unnamed sizes."""
+    free = trial.relation.free_in_order()
+    names = [x for x in free if type(x) is Sym and x in reading.undeclared]
+    names = [x for x in names if parse(x.name).letter in _SIZES]
+    names.sort(key=lambda x: ("_" in x.name, x not in sizes_in([trial.relation])))
+    unnamed = [size for size in sizes_in([trial.relation]) if size in reading.invented]
+    for count in range(len(unnamed), 0, -1):
+        for chosen in product(names[:4], repeat=count):
+            if len(set(chosen)) == count:
+                for start in range(len(unnamed) - count + 1):
+                    yield tuple(map(equals, unnamed[start:], chosen))
+
+
+def bold(trial: Trial, reading: MatrixReading) -> Iterator[Facts]:
+    """What a page may have said elsewhere: that a matrix is square, orthogonal or diagonal."""
     letters = _open(trial)
-    square = [one for one in letters if one.shape.is_square]
-    definite = tuple([m.Is(one, "positive definite") for one in square])
-    sizes = [size for one in letters for size in one.shape if size != ONE]
-    sizes = list(dict.fromkeys(sizes))
+    definite = tuple([m.Is(x, "positive definite") for x in letters if x.shape.is_square])
+    first, *sizes = dict.fromkeys(
+        [size for x in letters for size in x.shape if size != ONE] or [ONE]
+    )
     same = tuple(
-        [
-            equals(size, sizes[0])
-            for size in sizes[1:]
-            if size in reading.invented or sizes[0] in reading.invented
-        ]
+        [equals(size, first) for size in sizes if not reading.invented.isdisjoint((size, first))]
     )
     yield from filter(None, [definite, same])
     for qualities, usual in _BY_LETTER.items():
@@ -58,17 +80,3 @@ def usual_assumptions(trial: Trial, reading: MatrixReading) -> Iterator[tuple[Te
             others = tuple([fact for fact in definite if fact.matrix not in chosen])
             if stated:
                 yield (*stated, *others, *(same if "orthogonal" in qualities else ()))
-
-
-def assuming(trial: Trial, facts: tuple[Term, ...]) -> Trial:
-    return replace(trial, conditions=(*trial.conditions, *facts))
-
-
-def unnamed_sizes(trial: Trial, reading: MatrixReading) -> Iterator[tuple[Term, ...]]:
-    """That a letter such as n, of which nothing is said, is a size that has no name."""
-    numbers = [
-        x for x in trial.relation.free_in_order() if type(x) is Sym and x in reading.undeclared
-    ]
-    for number in numbers:
-        if parse(number.name).letter in ("n", "N", "p", "d", "D", "k", "K", "m", "M", "q"):
-            yield from ((equals(size, number),) for size in sorted(reading.invented, key=str))

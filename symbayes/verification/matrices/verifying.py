@@ -122,6 +122,8 @@ class _Judge:
         except DoesNotFit as error:
             is_sure = error.certain and not (step.left.drafter.doubts or step.right.drafter.doubts)
             is_sure = is_sure and not (step.left.drafter.unknown or step.right.drafter.unknown)
+            letters = matrices_in(error.parts) if self.manner.lenient else ()
+            is_sure = is_sure and all(x.name in self.text.inference.shapes for x in letters)
             status = "refuted" if is_sure else "undecided"
             return Verdict(claim, status, str(error), span=step.left.span.to(step.right.span))
         check_conditions(case.model)
@@ -143,7 +145,7 @@ class _Judge:
             name for name, kind in self.text.inference.kinds.likely.items() if kind != "number"
         }
         matrices |= {name.replace("bm", "") for name in matrices}
-        sides = [step.right] if step.left is not step.head else [step.right, step.left]
+        sides = [step.right, step.left] if step.left is step.head else [step.right]
         editors = [Editor(side, matrices) for side in sides]
         tried = {claim}
         for editor in editors:
@@ -164,12 +166,12 @@ class _Judge:
         return verdict
 
     def _promising(self, edited: str, place: int, count: int) -> bool:
-        """Whether the edited step holds at one point, and is more than one side written twice."""
+        """Whether the edited step holds at one point."""
         try:
             steps = self.text.steps(edited)
             if len(steps) == count:
                 case = next(self._cases(steps[place]))
-                return case.trial.run(1).holds
+                return case.trial.run(1).holds or bool(case.mild_condition(self.manner.lenient, 1))
         except OutOfTime:
             raise
         except SymbayesError:
@@ -186,11 +188,13 @@ class _Judge:
 
 def _variables(head: Side) -> frozenset[str]:
     """The letters before the bar of a density that starts a chain."""
-    name, fence = (s.core(s.factors(head.node)[place]) for place in (0, -1))
-    if not isinstance(fence, s.Fence) or not s.is_name(name, "p", "q", "f", "pi", "P"):
+    *before, fence = map(s.core, s.factors(head.node))
+    names = [name for name in before if not s.is_name(name, "log", "ln")]
+    is_density = len(names) == 1 and s.is_name(names[0], "p", "q", "f", "pi", "P")
+    if not is_density or not isinstance(fence, s.Fence):
         return frozenset()
-    before = s.divided(fence.body, "∣", ";")[0]
-    return frozenset(name for item in before for name in names_in(item))
+    own = s.divided(fence.body, "∣", ";")[0]
+    return frozenset(name for item in own for name in names_in(item))
 
 
 def _from_outcome(
