@@ -38,5 +38,19 @@ notes.derive("dirichlet.log-moments")
 notes.derive("dirichlet.entropy")
 notes.derive("dirichlet.kl")
 
+notes.section("Optima under a constraint")
+notes.text("""
+    A Lagrange multiplier found the mode of the Dirichlet distribution, and the same steps settle
+    other problems. Which distribution on `K` outcomes is the most uncertain?
+""")
+notes.derive("lagrange.maximum-entropy", title="Maximum entropy")
+notes.text("""
+    Next, take `K` independent and unbiased estimates of one quantity. Their average is unbiased
+    if its weights add up to 1, and its variance is the sum of their variances times the squared
+    weights. Which weights are best?
+""")
+notes.derive("lagrange.minimum-variance", title="Minimum variance")
+notes.example("lagrange.minimum-variance", v=[1, 2, 4])
+
 if __name__ == "__main__":
     print(notes)

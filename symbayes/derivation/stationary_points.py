@@ -40,7 +40,10 @@ def stationary(scope: Scope, node: Constrained, multiplier: Sym) -> Stationary:
             if multiplier not in right.free
             else (scope.simplify(total - right), 0 * right)
         )
-        value = invert(scope, solving[0], multiplier, solving[1])[0]
+        # Under a root or an even power, the multiplier has the sign of the slopes.
+        slope = found[0].objective / found[0].constraint
+        side = multiplier < 0 if found[0].scope.holds(slope < 0) else multiplier > 0
+        value = invert(scope.assuming(side), solving[0], multiplier, solving[1])[0]
     except CannotDerive:
         raise CannotDerive("Lagrange's equations for this problem have no known solution") from None
     return Stationary(point, total, scope.simplify(value))

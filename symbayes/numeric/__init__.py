@@ -3,7 +3,7 @@
 It knows no formula for a mean, a mode or a posterior, and shares no code with the symbolic side.
 """
 
-from symbayes.numeric import calculus  # noqa: F401  (it registers meanings)
+from symbayes.numeric import calculus, constrained  # noqa: F401  (they register meanings)
 from symbayes.numeric.arithmetic.work import Diverges, Undefined
 from symbayes.numeric.comparison import Comparison, compare, compare_at
 from symbayes.numeric.inputs import dependencies

@@ -120,6 +120,16 @@ class Cases(Node):
 
 
 @dataclass(frozen=True)
+class Problem(Node):
+    """The arg max of an objective, or where it is `least`, within `limits` with an equation."""
+
+    least: bool
+    unknown: Node | None
+    objective: Node
+    limits: tuple[Node, ...]
+
+
+@dataclass(frozen=True)
 class Unread(Node):
     """A side that has no syntax tree."""
 

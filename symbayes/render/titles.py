@@ -1,6 +1,7 @@
 """The title of a derivation, such as "Posterior mean of θ", from what it finds."""
 
 from symbayes.kernel.argument import Argument, Text
+from symbayes.model.constrained import Constrained
 from symbayes.model.model import Model
 from symbayes.model.quantities import QUANTITIES, At, Chance, Law, Prob, Stat
 from symbayes.model.terms import Idx, Term
@@ -55,6 +56,8 @@ def _described(argument: Argument) -> tuple[str, tuple[Term, ...], str]:
             noun, subjects = "distribution", tuple(place.variable for place in of)
         case Chance(event, given):
             noun, subjects = "probability", event
+        case Constrained(problem):
+            return f"constrained {'minimum' if problem.least else 'maximum'}", (), ""
         case _:
             return _ANY, (), ""
     words = f"{_kind(subjects, given, argument.model)} {noun}".strip()

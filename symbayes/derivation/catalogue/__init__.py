@@ -2,7 +2,7 @@
 
 from difflib import get_close_matches
 
-from symbayes.derivation.catalogue import beta, conjugate, dirichlet, foundations
+from symbayes.derivation.catalogue import beta, conjugate, dirichlet, foundations, optima
 from symbayes.derivation.catalogue.entry import Entry
 from symbayes.errors import SymbayesError
 
@@ -10,7 +10,13 @@ __all__ = ["ENTRIES", "Entry", "lookup"]
 
 ENTRIES: dict[str, Entry] = {
     entry.name: entry
-    for group in (foundations.ENTRIES, beta.ENTRIES, dirichlet.ENTRIES, conjugate.ENTRIES)
+    for group in (
+        foundations.ENTRIES,
+        beta.ENTRIES,
+        dirichlet.ENTRIES,
+        conjugate.ENTRIES,
+        optima.ENTRIES,
+    )
     for entry in group
 }
 _TOPICS = list(dict.fromkeys(name.split(".")[0] for name in ("gamma-function", "beta", *ENTRIES)))

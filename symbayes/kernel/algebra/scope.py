@@ -12,6 +12,7 @@ from symbayes.kernel.algebra.facts import Facts
 from symbayes.kernel.algebra.forms import Form
 from symbayes.kernel.algebra.polynomials import Atom
 from symbayes.kernel.algebra.workspace import Workspace
+from symbayes.model.constrained import has_listed_entries
 from symbayes.model.indices import unsaid_ranges
 from symbayes.model.model import Model
 from symbayes.model.terms import (
@@ -49,7 +50,7 @@ class Scope(Assumptions):
             part for v in model.random.values() for part in (v.dist, v.count or v.symbol, v.symbol)
         ]
         order = [p.name for whole in (*stated, *resolved) for p in whole.walk() if type(p) is Sym]
-        literal = any(part.has(Vec) for part in (*stated, *resolved))
+        literal = any(part.has(Vec) or has_listed_entries(part) for part in (*stated, *resolved))
         ranges = unsaid_ranges(model, (*resolved, *map(model.resolve, model.conditions)))
         space = Workspace(order, without, literal=literal)
         space.counts = {fact.arg for fact in model.assumptions if type(fact) is Whole}

@@ -5,6 +5,7 @@ from itertools import pairwise
 
 from symbayes.errors import ModelError
 from symbayes.model import terms as t
+from symbayes.model.constrained import Constrained
 from symbayes.model.quantities import QUANTITIES, Stat
 from symbayes.model.substitution import fresh, substitute
 from symbayes.model.supports import Simplex
@@ -120,7 +121,9 @@ def equality(m: Meaning, left: s.Node, right: s.Node) -> None:
         _equal_lists(m, s.listed(s.bare(left)), s.bare(right))
         return
     name = lone(left) if lone(left) and not isinstance(m.whole(left), t.Idx) else ""
-    if name and name not in scope.totals and (entries := _vector_value(m, right)) is not None:
+    if name and isinstance(right, s.Problem):
+        equate(m, Sym(name), m.whole(right))
+    elif name and name not in scope.totals and (entries := _vector_value(m, right)) is not None:
         _equal_vectors(m, name, entries)
     elif name in scope.vectors and name not in scope.spelt_out:
         scope.totals.add(name)
@@ -215,6 +218,8 @@ def _give_value(scope: Namespace, symbol: Sym, value: Term) -> None:
         scope.observed[symbol] = value
     else:
         scope.define(symbol, value)
+    if isinstance(value, Constrained):
+        scope.vectors[symbol.name] = value.size
     if isinstance(value, t.Seq | t.Vec):
         size = value.size if isinstance(value, t.Seq) else t.term(len(value.items))
         stated = scope.vectors.get(symbol.name) or size

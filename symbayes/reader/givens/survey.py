@@ -72,6 +72,8 @@ class Survey:
                 self._row(node.items, indices)
             if isinstance(node, s.Command) and node.name == "bar" and not written(node):
                 self._averaged(node)
+            if isinstance(node, s.Problem) and node.unknown:
+                self.add(lone(node.unknown))
             if isinstance(node, s.Statement):
                 self._statement(node, indices)
         users: dict[str, list[str]] = {}
@@ -116,6 +118,10 @@ class Survey:
             indices[found.name] = STATED, found.high if label(found.low) == "1" else None
         elif node.signs[:1] in (("=",), (":=",)) and lone(node.sides[0]):
             value = node.sides[1]
+            if isinstance(value, s.Problem):
+                names = [lone(one) for one in (node.sides[0], value.unknown) if one]
+                self.add(names[0])
+                self.alike.append(names)
             if isinstance(value, s.Row) and s.is_name(value.items[0], "c"):
                 value = value.items[1]
             if isinstance(value, s.Fence) and isinstance(value.body, s.Listing):

@@ -1,7 +1,7 @@
-r"""Put all of "arg min_w f(w) subject to Σ wₖ = 1" under its operator.
+"""Gather "arg min_w f(w) subject to Σ wₖ = 1" into one node.
 
-The constraints are parsed as statements of their own, and a sign after the operator as the start of
-a new summand. Both belong to the operator, as in \arg\min_{w : \sum_k w_k = 1} (f(w)).
+The constraints are parsed as statements of their own, or as a subscript, and a sign after the
+operator as the start of a new summand. All of them belong to the operator.
 """
 
 from dataclasses import replace
@@ -11,7 +11,7 @@ from symbayes.reader import syntax as s
 _OPERATORS = ("argmax", "argmin")
 
 
-def operator_of(items: tuple[s.Node, ...]) -> tuple[str, int] | None:
+def _operator_of(items: tuple[s.Node, ...]) -> tuple[str, int] | None:
     """For a row that starts with arg max or arg min, which it is and how many items it takes."""
     first, second = (*items, None)[:2]
     if first and s.is_name(head := s.core(first), *_OPERATORS) and isinstance(head, s.Name):
@@ -36,19 +36,19 @@ def gathered(statements: tuple[s.Statement, ...]) -> tuple[s.Statement, ...]:
     for place, statement in enumerate(statements):
         side = statement.sides[-1]
         row = s.factors(side.items[0] if isinstance(side, s.Terms) else side)
-        if (found := operator_of(row)) is None:
+        if (found := _operator_of(row)) is None:
             continue
         operator = row[found[1] - 1]
         below = operator.below if isinstance(operator, s.Script) else None
         stated = [*s.listed(below)] if below else []
         taken = [x for x in statements[place + 1 :] if stated and _is_about(x, stated[0])]
         stated += [s.Chain(x.span, x.sides, x.signs) for x in taken]
-        if not any(map(is_constraint, stated)) or not isinstance(operator, s.Script):
+        objective = _objective(side, row[found[1] :])
+        if not any(map(is_constraint, stated)) or objective is None:
             continue
-        limits = s.Listing(stated[0].span.to(stated[-1].span), (*stated,), (",",) * len(stated[1:]))
-        head = (*row[: found[1] - 1], replace(operator, below=limits))
-        whole = s.Row(side.span, (*head, *_objective(side, row[found[1] :])))
-        own = replace(statement, sides=(*statement.sides[:-1], whole))
+        unknown = None if isinstance(stated[0], s.Chain) else stated.pop(0)
+        problem = s.Problem(side.span, found[0] == "min", unknown, objective, tuple(stated))
+        own = replace(statement, sides=(*statement.sides[:-1], problem))
         return (*statements[:place], own, *[x for x in statements[place + 1 :] if x not in taken])
     return statements
 
@@ -61,10 +61,10 @@ def _is_about(statement: s.Statement, unknown: s.Node) -> bool:
     return mentions and bool(statement.relations) and statement.joint not in ("⇒", "⇔", "or")
 
 
-def _objective(side: s.Node, rest: tuple[s.Node, ...]) -> tuple[s.Node, ...]:
-    """All that follows the operator, as one node if it has several summands."""
+def _objective(side: s.Node, rest: tuple[s.Node, ...]) -> s.Node | None:
+    """All that follows the operator."""
     if not isinstance(side, s.Terms):
-        return rest
+        return s.row(rest) if rest else None
     items = (*([s.row(rest)] if rest else []), *side.items[1:])
     signs = ("", *side.signs[1:]) if rest else side.signs[1:]
-    return (s.Terms(items[0].span.to(items[-1].span), items, signs),)
+    return s.Terms(items[0].span.to(items[-1].span), items, signs)

@@ -1,46 +1,36 @@
 """arg max and arg min of a function of a vector, subject to an equation."""
 
-from collections.abc import Sequence
-
 from symbayes.model import terms as t
 from symbayes.model.constrained import Constrained, Problem
 from symbayes.model.model import summed_lengths
 from symbayes.model.terms import ZERO, Sym, Term
 from symbayes.reader import syntax as s
-from symbayes.reader.parsing.problems import is_constraint, operator_of
+from symbayes.reader.parsing.problems import is_constraint
 from symbayes.reader.spans import ReadError
 from symbayes.reader.terms.meaning import Meaning
 from symbayes.reader.written import lone
 
 
-def optimum(m: Meaning, items: Sequence[s.Node]) -> Constrained | None:
-    """The solution of the problem that a row states, or None if it states no constraint."""
-    sense, count = operator_of(tuple(items)) or ("", 1)
-    operator = items[count - 1]
-    below = operator.below if sense and isinstance(operator, s.Script) else None
-    stated = s.listed(below) if below else ()
-    equations = [node for node in stated if is_constraint(node)]
-    if not equations:
-        return None
-    if len(equations) > 1:
-        raise ReadError("only one equation is supported as a constraint", equations[1].span)
-    if len(items) == count:
-        raise ReadError("nothing follows this operator", operator.span)
-    named = lone(stated[0])
-    unknown = Sym(named) if named else _unknown(m, equations[0])
-    left, right = (m.under(unknown, side) for side in equations[0].children())
+def optimum(m: Meaning, node: s.Problem) -> Constrained:
+    """The vector that solves a problem."""
+    equation, *more = [limit for limit in node.limits if is_constraint(limit)]
+    if more:
+        raise ReadError("only one equation is supported as a constraint", more[0].span)
+    if node.unknown and not lone(node.unknown):
+        raise ReadError("the unknown is one letter, as in argmin_{w : …}", node.unknown.span)
+    unknown = Sym(lone(node.unknown)) if node.unknown else _unknown(m, equation)
+    bounds = [limit for limit in node.limits if limit is not equation]
+    with m.setting(entry=None, vectors="error", point=None):
+        left, right = (m.under(unknown, side) for side in equation.children())
+        objective = m.under(unknown, node.objective)
+        for bound in bounds:
+            _check_positive(m, unknown, bound)
     constraint = t.equals(left, right) if unknown in left.free else t.equals(right, left)
-    objective = m.under(unknown, s.row(list(items[count:])))
-    bounds = [node for node in stated[bool(named) :] if node is not equations[0]]
-    for node in bounds:
-        _check_positive(m, unknown, node)
-    positive = bool(bounds) or _needs_positive(objective, unknown)
     size = _size(unknown, constraint, objective)
-    if size is None or unknown not in objective.free or unknown not in constraint.left.free:
-        raise ReadError(
-            f"both the function and its constraint need the entries of {unknown}", operator.span
-        )
-    return Constrained(Problem(objective, constraint, sense == "min", positive), unknown, size)
+    if size is None or unknown not in objective.free & constraint.left.free:
+        raise ReadError(f"the function and its constraint need the entries of {unknown}", node.span)
+    positive = bool(bounds) or _needs_positive(objective, unknown)
+    return Constrained(Problem(objective, constraint, node.least, positive), unknown, size)
 
 
 def _entries(*terms: Term) -> list[t.Idx]:

@@ -11,7 +11,15 @@ from symbayes.model.terms import Term
 from symbayes.reader import algebra
 from symbayes.reader import syntax as s
 from symbayes.reader.spans import MAX_DEPTH, PastLimit, ReadError, too_deep
-from symbayes.reader.terms import applications, derivatives, functions, integrals, operators, rows
+from symbayes.reader.terms import (
+    applications,
+    constrained,
+    derivatives,
+    functions,
+    integrals,
+    operators,
+    rows,
+)
 from symbayes.reader.terms.ellipses import run_at, vector_of
 from symbayes.reader.terms.estimates import determinant
 from symbayes.reader.terms.meaning import Meaning, VectorFound
@@ -76,6 +84,8 @@ class Expressions(Meaning):
         item = items[place]
         if isinstance(item, s.Script) and item.primes and not written(item):
             raise ReadError("a prime is read only on a symbol or a function", item.span)
+        if isinstance(item, s.Problem):
+            return constrained.optimum(self, item), place + 1
         if operators.is_series(item):
             return operators.series(self, items, place)
         if operators.is_integral(item):
