@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from symbayes import budget
 from symbayes.model import functions as f
 from symbayes.model import terms as t
-from symbayes.model.model import Model
 from symbayes.model.substitution import entry
 from symbayes.model.terms import Term
 from symbayes.reader import algebra
@@ -143,10 +142,12 @@ class Expressions(Meaning):
         """An odd root of a negative number is negative."""
         if (t.whole_value(index) or 0) % 2 == 0:
             return t.Pow(body, 1 / index)
-        model = Model().defining(self.scope.definitions).assuming(*self.scope.conditions)
+        model = self.scope.model()
+        if algebra.holds(body >= 0, model):
+            return t.Pow(body, 1 / index)
         if algebra.holds(body < 0, model):
             return -t.Pow(body.arg if isinstance(body, t.Neg) else -body, 1 / index)
-        return t.Pow(body, 1 / index)
+        return body / f.absolute(body) ** (1 - 1 / index)
 
     def _average(self, body: s.Node) -> Term:
         """A bar over x² or xy is the mean of that over the draws."""
