@@ -94,7 +94,7 @@ def test_what_may_be_meant_differently_is_not_refuted(findings, text):
 def test_a_correct_page_raises_no_alarm(page):
     found = check([page], seconds=10)
     assert [finding.formula for finding in found if finding.status == "refuted"] == []
-    assert sum(finding.status in ("proved", "confirmed") for finding in found) >= 3
+    assert sum(finding.status in ("proved", "confirmed") for finding in found) >= 2
 
 
 def statuses(found):

@@ -7,7 +7,17 @@ from itertools import islice
 
 from symbayes import budget
 from symbayes.errors import OutOfTime
-from symbayes.lint.algebra.atoms import CONSTANT, Moment, Total, Unknown, atoms_in, names_in, size
+from symbayes.lint.algebra.atoms import (
+    CONSTANT,
+    Moment,
+    Total,
+    Unknown,
+    atoms_in,
+    decimals,
+    name_of,
+    names_in,
+    size,
+)
 from symbayes.lint.algebra.comparing import POINTS, Comparison, Outcome, Repair, Step
 from symbayes.lint.algebra.definitions import Expander, Meaning, general_key, key_of
 from symbayes.lint.algebra.explaining import is_proved, read_as, witness
@@ -28,6 +38,7 @@ WORK = 0.6
 """The work for one search for slips, in the nominal seconds of `budget.counted`."""
 
 _MOST_DEFINITIONS = 8
+_MOST_SHARED = 3
 _LARGEST = 3000
 _TELLING_SIZE = 9
 _DATA = ("x", "y", "z", "d", "k", "n")
@@ -147,7 +158,7 @@ def _definitions(
 ) -> Iterator[tuple[tuple[Binding | None, Meaning], ...]]:
     """Ever more definitions: first of what only one side has, the one that leaves the least."""
     chosen: tuple[tuple[Binding | None, Meaning], ...] = ()
-    sides = [left, right]
+    sides, spare = [left, right], _MOST_SHARED
     while sum(map(size, sides)) < _LARGEST:
         yield chosen
         atoms = [{general_key(atom): atom for atom in atoms_in(side)} for side in sides]
@@ -161,7 +172,8 @@ def _definitions(
                     new = list(map(Expander([meaning]), sides))
                     rank = is_shared, is_value, _strangeness(new), -_recency(binding)
                     options.append((rank, len(options), (binding, meaning)))
-        if not options:
+        spare -= bool(options) and min(options)[0][0]
+        if not options or spare < 0:
             return
         chosen += (min(options)[2],)
         sides = list(map(Expander(meaning for _, meaning in chosen), (left, right)))
@@ -278,6 +290,7 @@ def _weighed(
     is_small = size(step.left) + size(step.right) < _TELLING_SIZE and not is_identity
     is_exact = is_identity or (is_arithmetic and not _is_loose_arithmetic(comparison))
     has_values = any(one.kind == "value" for one in attempt.bindings)
+    has_values &= is_arithmetic or any(map(decimals, comparison.sides)) or link.is_first
     is_relative = site.is_unusual and any(side.has(Density) for side in comparison.sides)
     evidence = Evidence(
         complete=not any(comparison.strays) and comparison.is_evaluated and not is_patchy,
@@ -339,8 +352,12 @@ def _is_possible(repair: Repair, comparison: Comparison, is_patchy: bool) -> boo
 
 
 def _is_telling(repair: Repair, comparison: Comparison) -> bool:
-    """Among defined symbols, one may stand for another by a fact that is not on the page."""
-    return repair.slip.kind != "symbol" or not comparison.step.meanings or any(comparison.strays)
+    """One symbol may stand for another by a fact that is not on the page, as Var(X) for Var(Y)."""
+    slip, step = repair.slip, comparison.step
+    if slip.kind != "symbol" or name_of(slip.old) in comparison.strays[1]:
+        return True
+    is_plain = not step.meanings and not any(side.has(Moment, Unknown) for side in comparison.sides)
+    return is_plain and (repair.side == 1 or name_of(slip.old) == name_of(slip.new))
 
 
 def _is_equation(link: Link, comparison: Comparison) -> bool:

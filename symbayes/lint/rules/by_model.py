@@ -40,6 +40,7 @@ def by_model(link: Link, question: Question) -> Judgement | None:
                 link.site.conventions.record(law, case, contested=contested)
         if verdict.holds:
             _keep(link, bindings)
+            verdict = _without_support(verdict, bindings)
             return judgement_of(verdict, link, bindings)
         failures.append((verdict, case, bindings))
     if not failures:
@@ -59,6 +60,16 @@ def by_model(link: Link, question: Question) -> Judgement | None:
         _fits_otherwise(case, law) for law in bindings if link.site.conventions.is_shaky(law)
     )
     return judgement_of(verdict, link, bindings).weighed(evidence, doubted=is_shaky)
+
+
+def _without_support(verdict: Verdict, bindings: Sequence[Binding]) -> Verdict:
+    """That a variable takes one of its possible values goes without saying."""
+    variables = {one.subject.lower() for one in bindings if one.kind == "law"}
+    names = {symbol.name.lower() for one in verdict.requires for symbol in one.free}
+    if not names or not names <= variables:
+        return verdict
+    is_proved = all(one.lemmas for one in verdict.links)
+    return replace(verdict, status="proved" if is_proved else "confirmed", requires=())
 
 
 def _keep(link: Link, bindings: Sequence[Binding]) -> None:

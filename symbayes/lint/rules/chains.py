@@ -132,8 +132,8 @@ def _ending(link: Link) -> Judgement | None:
         about = laws.subject_of(link)
         return laws.judge_law(link) if about and laws.is_posterior(about, link.site.table) else None
     in_model = by_model(link, _question(link)) if link.left.asked else None
-    is_whole = not any(side.patchy for side in link.site.chain.sides)
-    return in_model or (total_mass(link) if is_whole and len(link.site.chain.sides) == 3 else None)
+    is_settled = link.right.patchy or (in_model and (in_model.holds or in_model.is_alarm))
+    return in_model if is_settled else total_mass(link)
 
 
 def _opening(link: Link) -> Judgement:
