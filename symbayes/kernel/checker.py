@@ -18,11 +18,11 @@ from symbayes.kernel.algebra.conditions import fewest
 from symbayes.kernel.argument import Chain, Step
 from symbayes.kernel.comparison import holds
 from symbayes.kernel.lemma import Ledger, Solver
-from symbayes.kernel.lemmas import induction, probability
+from symbayes.kernel.lemmas import definition, induction, probability
 from symbayes.kernel.lemmas.definition import density, point
 from symbayes.kernel.lemmas.stationary_point import Unbounded
 from symbayes.kernel.probability.rules import follows
-from symbayes.kernel.reduction import Reducer, is_closed, is_open, simplified
+from symbayes.kernel.reduction import Improper, Reducer, is_closed, is_open, simplified
 from symbayes.kernel.rules import Reason
 from symbayes.kernel.theorem import Theorem, _certify
 from symbayes.model.family import Dist
@@ -34,6 +34,8 @@ from symbayes.model.substitution import substitute
 from symbayes.model.supports import Counts, Integers
 from symbayes.model.terms import INF, NEG_INF, Relation, Sym, Term, equals
 from symbayes.printing import text
+
+_BY_DEFINITION = frozenset([definition.LEMMA.name])
 
 
 class Checker:
@@ -115,6 +117,7 @@ class Checker:
         terms, ledger = list(terms), ledger or self.reducer.ledger()
         allowed -= self._proving
         scope = scope.assuming(*[statement for statement, _ in ledger.conditions])
+        start = scope
         for attempt in range(2):
             page = ledger.page()
             try:
@@ -130,6 +133,7 @@ class Checker:
                 scope = scope.assuming(statement)
             if not (page.failure and page.conditions):
                 break
+        _drop_implied(start, ledger)
         return found, scope, ledger
 
     def conditions(self, scope: Scope, ledger: Ledger) -> tuple[Term, ...]:
@@ -234,6 +238,11 @@ class Checker:
                 return self._same_law(ledger, scope, goal, allowed)
             (left, right), inner, _ = self.reduce(scope, (goal.left, goal.right), allowed, ledger)
             return holds(inner, Relation(goal.op, left, right, goal.variables))
+        except Improper:
+            # The constant of an improper density cancels from ∝, if its integral is left alone.
+            if goal.op != "∝" or allowed == _BY_DEFINITION:
+                raise
+            return self._by_normal_form(ledger, scope, goal, allowed & _BY_DEFINITION)
         except Unbounded as error:
             # Many books call the end at which a density is unbounded its mode.
             if not any(
@@ -270,6 +279,16 @@ class Checker:
         sides, inner, found = self.reduce(inner, (density(law, x), density(named, x)), allowed)
         ledger.enter(found)
         return all(x not in c.statement.free for c in found.conditions) and inner.equal(*sides)
+
+
+def _drop_implied(scope: Scope, ledger: Ledger) -> None:
+    """Drop the conditions on a bound variable that follow from those on the parameters."""
+    varying = [c for c in ledger.conditions if not c.statement.free.isdisjoint(scope.bound)]
+    if varying and len(varying) < len(ledger.conditions):
+        scope = scope.assuming(*[c.statement for c in ledger.conditions if c not in varying])
+        for condition in varying:
+            if scope.holds(condition.statement):
+                del ledger.conditions[condition]
 
 
 def prove(statement: Relation, model: Model, *, solver: Solver | None = None) -> Theorem | None:

@@ -25,7 +25,7 @@ from symbayes.model.constrained import Constrained
 from symbayes.model.family import Density, Dist
 from symbayes.model.model import Model
 from symbayes.model.quantities import QUANTITIES, ArgMin, Chance, Law, Prob, Stat
-from symbayes.model.substitution import entry
+from symbayes.model.substitution import entry, substitute
 from symbayes.model.terms import (
     INF,
     NEG_INF,
@@ -39,6 +39,7 @@ from symbayes.model.terms import (
     Integral,
     Limit,
     Prod,
+    Relation,
     Seq,
     SimplexIntegral,
     Sum,
@@ -48,6 +49,10 @@ from symbayes.model.terms import (
     mul,
 )
 from symbayes.printing import text
+
+
+class Improper(DoesNotExist):
+    """A prior or a posterior has an infinite integral."""
 
 
 class Evaluator(NamedTuple):
@@ -201,7 +206,7 @@ class Reducer:
         except Diverges as error:
             if isinstance(defined, Div) and self._diverges(scope, defined.bottom):
                 kind = "posterior" if term.given else "prior"
-                raise DoesNotExist(
+                raise Improper(
                     f"the {kind} is improper: {error}".replace("it d", "its integral d")
                 ) from None
             raise DoesNotExist(f"{text(term)} does not exist: {error}") from None
@@ -237,7 +242,9 @@ class Reducer:
             size = term.high
         conditions: dict[Condition, None] = {}
         for statement, implicit in page.conditions:
-            if var in statement.free:
+            if isinstance(term, Limit) and _is_open_range(statement, term):
+                statement = substitute(statement, {var: term.to})
+            elif var in statement.free:
                 if size is None or (
                     isinstance(term, Sum) and not series.over_entries(replace(term, body=statement))
                 ):
@@ -248,6 +255,14 @@ class Reducer:
             conditions[Condition(statement, implicit)] = None
         ledger.enter(replace(page, conditions=conditions))
         return replace(term, body=body)
+
+
+def _is_open_range(statement: Term, limit: Limit) -> bool:
+    """Whether a condition is a strict bound, which holds near the limit if it holds at it."""
+    if not isinstance(statement, Relation) or statement.op not in ("<", ">"):
+        return False
+    is_bound = statement.left == limit.var and limit.var not in statement.right.free
+    return is_bound and limit.to not in (INF, NEG_INF, statement.right)
 
 
 def _cases(scope: Scope, term: Binder) -> Term | None:

@@ -28,10 +28,12 @@ from symbayes.kernel.lemmas import (
     gamma_recurrence,
     gaussian_integral,
     hypergeometric_sum,
+    independence,
     induction,
     known_distribution,
     known_value,
     lagrange,
+    least_value,
     limit,
     linearity,
     stationary_point,
@@ -201,6 +203,7 @@ COMPLETE_SQUARE = _rule("complete the square")
 COMMON_DENOMINATOR = _rule("common denominator")
 ADD_NUMERATORS = _rule("add up the numerators")
 ADD_UP = _rule("add up")
+IN_SUMMARIES = _rule("use the data's summaries")
 EXPAND = _rule("expand in {0}")
 CANCEL = _rule("cancel {0}")
 OTHERS_CANCEL = _rule("the other factors cancel")
@@ -232,6 +235,7 @@ DROP_FACTORS = _rule("drop factors free of {0}", _DEFINITION, _LAW, fits=_is_pro
 DROP_CONSTANTS = _rule("constants dropped", _DEFINITION, _LAW)
 DIFFERENTIATE_DENSITY = _rule("differentiate", _DEFINITION, _LAW, fits=_left_has(Deriv))
 DIFFERENTIATE_AGAIN = _rule("differentiate again", _DEFINITION, _LAW, fits=_left_has(Deriv))
+KERNELS = _rule("a kernel in each variable", _DEFINITION, fits=_is_proportion)
 KERNEL = _rule(_of_family("kernel"), _DEFINITION, fits=_is_density)
 DENSITY = _rule(_of_family("density"), _DEFINITION, _LAW, fits=_is_density)
 CHANGE_OF_VARIABLE = _by(change_of_variable.LEMMA, _DEFINITION)
@@ -239,6 +243,10 @@ MARGINALISE = _rule("integrate out all but {1}", _DEFINITION, rewrites=(_LAW,))
 MARGINAL_MEAN = _rule("the mean of the marginal", _DEFINITION, needs=(_LAW,))
 LINEARITY = _by(linearity.LEMMA)
 DIFFERENTIATE_INSIDE = _rule("differentiate", rewrites=(linearity.LEMMA,), fits=_left_has(Deriv))
+VARIANCE_AND_BIAS = _rule("variance plus squared bias", rewrites=(linearity.LEMMA,))
+INDEPENDENCE = _rule("independence", rewrites=(linearity.LEMMA, independence.LEMMA))
+UNLINKED_DATA = _rule("the other data say nothing of it", rewrites=(independence.LEMMA,))
+TOTAL_PROBABILITY = _rule("total probability", _DEFINITION)
 TOTAL_EXPECTATION = _by(total_expectation.LEMMA)
 
 # Results that have been shown.
@@ -254,6 +262,7 @@ SPLIT_NUMERATOR = _rule("split the numerator", _VALUE)
 NORMALISER = _rule(
     _of_family("normaliser"), change_of_variable.LEMMA, needs=_INTEGRALS, fits=_integrates_kernel
 )
+INTEGRATE_OUT = _rule("integrate out {0}", _DEFINITION, change_of_variable.LEMMA, needs=_INTEGRALS)
 BETA_INTEGRAL = _by(beta_integral.LEMMA, _LAW, _DEFINITION)
 DIRICHLET_INTEGRAL = _by(dirichlet_integral.LEMMA)
 SCALED_DIRICHLET = _rule("Dirichlet's integral, scaled", needs=(dirichlet_integral.LEMMA,))
@@ -268,6 +277,9 @@ DEFINITION_OF_B = _rule(lambda: ("definition of ", _B), needs=(beta_integral.LEM
 # Maxima.
 SOLVE = _rule("solve for {0}", _DEFINITION, _LAW, needs=(stationary_point.LEMMA,))
 STATIONARY_POINT = _by(stationary_point.LEMMA, _DEFINITION, _LAW)
+TURNING_POINT = _rule(
+    "solve for {0}", _VALUE, _DEFINITION, stationary_point.LEMMA, needs=(least_value.LEMMA,)
+)
 LAGRANGE = _by(lagrange.LEMMA, _DEFINITION, _LAW)
 
 # The proofs of other lemmas.

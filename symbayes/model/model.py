@@ -263,6 +263,11 @@ class Model:
         rival = next(one for one in self.hypotheses if one.label == label)
         fixed = {value.symbol for value in rival.values}
         own = {v.symbol: v for v in (*self.variables, *rival.variables) if v.symbol not in fixed}
+        for symbol in own.keys() - {v.symbol for one in self.hypotheses for v in one.variables}:
+            if hypotheses.is_scale_free(dist := own[symbol].dist):
+                # All the hypotheses share this improper prior, so its constant cancels.
+                shared = replace(dist, family=replace(dist.family, normalised=True))
+                own[symbol] = replace(own[symbol], dist=shared)
         uses = {s: [p for p in own if p in self.expand(v.dist).free] for s, v in own.items()}
         return replace(
             self,
@@ -275,7 +280,6 @@ class Model:
     def _branches(self) -> tuple[list[hypotheses.Branch], dict[str, Variable]]:
         """Each hypothesis in resolved terms, and the copies of variables that they speak of."""
         branches, copies, random = [], {}, frozenset(self._own)
-        restated = {v.symbol for one in self.hypotheses for v in one.variables}
         for rival in self.hypotheses:
             inner, label = self.under(rival.label), rival.label
             values = {value.symbol: inner.expand(value.symbol) for value in rival.values}
@@ -283,9 +287,6 @@ class Model:
             for v in inner._own.values() if rival.variables or values else ():
                 names[v.symbol] = symbol = Sym(hypotheses.copy_name(v.symbol.name, label))
                 dist = cast(Dist, substitute(v.dist, names))
-                if v.symbol not in restated and hypotheses.is_scale_free(dist):
-                    # All the hypotheses share this improper prior, so its constant cancels.
-                    dist = replace(dist, family=replace(dist.family, normalised=True))
                 partners = tuple([Sym(hypotheses.copy_name(s.name, label)) for s in v.jointly])
                 copies[symbol.name] = replace(v, symbol=symbol, dist=dist, jointly=partners)
             fixed = {s: self._random(value, random) for s, value in values.items()}
@@ -303,6 +304,10 @@ class Model:
     @staticmethod
     def _random(term: Term, names: frozenset[str]) -> Term:
         return substitute(term, {s: Random(s.name) for s in term.free if s.name in names})
+
+    def as_random(self, term: Term) -> Term:
+        """The term resolved as the subject of a quantity, in which variables are random."""
+        return substitute(self._mark(self.expand(term), frozenset(self._own)), self._values)
 
     def is_disputed(self, quantity: hypotheses.Quantity) -> bool:
         """Whether a resolved quantity that names no hypothesis is not the same under them all."""

@@ -256,7 +256,7 @@ class Facts:
             case "min":
                 self._bound_minimum(atom)
                 return POSITIVE if all(self.sign(a) == POSITIVE for a in atom.args) else ANY
-            case "opaque" if isinstance(entries := atom.term, Largest):
+            case "largest" if isinstance(entries := atom.term, Largest):
                 each = Each(entries.body > 0, entries.var, entries.size)
                 return POSITIVE if self.scope.holds(each) else ANY
             case "base":
@@ -278,7 +278,7 @@ class Facts:
         if atom not in self._tried:
             self._tried.add(atom)
             for argument in atom.args:
-                self._add_sign(argument - forms.raised(atom), NOT_NEGATIVE)
+                self._add_sign(argument - forms.of_atom(atom), NOT_NEGATIVE)
 
     def _indexed_sign(self, atom: Atom) -> int:
         term = atom.term

@@ -22,7 +22,7 @@ def sign(scope: Assumptions, poly: Poly) -> int:
     if len(poly.atoms) <= MAX_ATOMS and len(poly) <= MAX_TERMS:
         for bound in _bounds(scope, poly):
             found &= bound
-            if signs.definite(found):
+            if found in (signs.POSITIVE, signs.NEGATIVE):
                 break
     return found
 
@@ -34,8 +34,10 @@ def _bounds(scope: Assumptions, poly: Poly) -> Iterator[int]:
         if len(line) == 3 and (lead := scope.sign(line[2])) in (signs.POSITIVE, signs.NEGATIVE):
             # a x² + b x + c = a (x + b/2a)² + c − b²/4a
             rest = line[0] - (line[1] * line[1] * line[2] ** -1).scaled(mpq(1, 4))
-            yield signs.plus(signs.times(lead, signs.NOT_NEGATIVE), scope.sign(rest))
-            return
+            square = signs.NOT_NEGATIVE if line[1] else scope.sign(forms.of_atom(atom) ** 2)
+            yield (found := signs.plus(signs.times(lead, square), scope.sign(rest)))
+            if not signs.definite(found):
+                return
         if len(line) != 2 or not signs.definite(slope := scope.sign(line[1])):
             continue
         if signs.definite(own := scope.sign(forms.of_atom(atom))):

@@ -9,7 +9,7 @@ from symbayes.kernel.algebra.assumptions import Assumptions
 from symbayes.kernel.algebra.derivative import derivative
 from symbayes.kernel.algebra.forms import Form
 from symbayes.model.family import Density
-from symbayes.model.quantities import Chance, Prob, Stat
+from symbayes.model.quantities import Chance, Largest, Prob, Stat, largest
 from symbayes.model.substitution import entry
 from symbayes.model.terms import (
     Add,
@@ -75,6 +75,10 @@ def form(scope: Assumptions, term: Term) -> Form:
             return indexed.linear(scope, term)
         case Deriv(body, var, order):
             return scope.form(_derivative(scope, body, var, order))
+        case Largest(body, var, size):
+            return forms.of_atom(
+                scope.atom("largest", largest(Seq(body, var, size), size), term=term)
+            )
         case Const("pi"):
             return forms.of_atom(scope.atom("pi", term=term))
         case Const("e"):

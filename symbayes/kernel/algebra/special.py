@@ -225,7 +225,9 @@ def _floor(scope: Assumptions, x: Form) -> Form:
 
 def _minimum(scope: Assumptions, x: Form, y: Form) -> Form | None:
     sign = scope.sign(x - y)
-    return x if not sign & signs.POSITIVE else y if not sign & signs.NEGATIVE else None
+    if signs.definite(sign):
+        return y if sign & signs.POSITIVE else x
+    return forms.of_atom(scope.atom("min", *sorted((x, y), key=hash)))
 
 
 _RULES: dict[str, Callable[..., Form | None]] = {

@@ -99,7 +99,7 @@ def density_of_function(ledger: Ledger, scope: Scope, quantity: Prob, place: At)
     if isinstance(function, Vec | Seq):
         return _of_vector(ledger, scope, function, value, joint, fresh(taken, "s", "t"))
     parts = _plain_parts(function)
-    if any(isinstance(part, Sum) for part in function.walk()) or len(parts) > 2:
+    if any(isinstance(part, Sum) and randoms(part) for part in function.walk()) or len(parts) > 2:
         raise CannotDerive(f"the distribution of {text(function)} is not known")
     if len(parts) == 1 and function == parts[0] ** 2 and support_of(ledger.model, parts[0]) == REAL:
         ledger.require(scope, value > 0)

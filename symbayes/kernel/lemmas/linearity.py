@@ -1,7 +1,8 @@
 """The mean is linear: E[a f + b g + c] = a E[f] + b E[g] + c, and so for any finite sum.
 
 Condition: the means that the step itself names exist. Both sides are multiplied out into means of
-single products. Those need not exist: the sides then agree for every linear extension of the mean.
+single products, with any variance as E[X²] − E[X]². Those need not exist: the sides then agree
+for every linear extension of the mean.
 """
 
 from dataclasses import replace
@@ -12,7 +13,7 @@ from symbayes.kernel.algebra.forms import Form
 from symbayes.kernel.lemma import Details, Ledger, Lemma
 from symbayes.kernel.lemmas import definition, fubini, known_value
 from symbayes.model.family import Density
-from symbayes.model.quantities import QUANTITIES, Prob, Random, Stat, randoms, realise
+from symbayes.model.quantities import QUANTITIES, Prob, Random, Stat, by_means, randoms, realise
 from symbayes.model.substitution import fresh, substitute
 from symbayes.model.terms import Binder, Relation, Sym, Term, add, mul
 
@@ -28,6 +29,8 @@ def _means(ledger: Ledger, scope: Scope, term: Term, *, inside: bool) -> Term:
         return term
     if isinstance(term, Density | Prob) and inside:
         return ledger.evaluate(scope, term, definition.LEMMA)
+    if isinstance(term, Stat) and term.name in ("var", "cov") and not inside:
+        return _means(ledger, scope, by_means(term) or term, inside=False)
     if isinstance(term, QUANTITIES):
         if inside and (found := known_value.value(ledger, scope, term)):
             return found

@@ -101,16 +101,25 @@ class _Values:
 
 
 def conditional(
-    ledger: Ledger, scope: Scope, body: Term, of: tuple[At, ...], given: tuple[At, ...]
+    ledger: Ledger,
+    scope: Scope,
+    body: Term,
+    of: tuple[At, ...],
+    given: tuple[At, ...],
+    where: tuple[Relation, ...] = (),
 ) -> Term:
-    """The mean of `body` times the density at `of`, given the other values. All must be plain."""
+    """The mean of `body` times the density at `of`, `where` some events hold, given the rest.
+
+    All the variables must be plain.
+    """
     events = events_in(given)
     given = tuple([place for place in given if place.variable not in events])
     model, known, fixed = ledger.model, _Values.of(given), _Values.of((*given, *of))
     for entries in fixed.entries.values():
         for i, j in combinations(entries, 2):
             scope = ledger.require(scope, Relation("≠", i, j))
-    focus = [found.name for part in (body, *(p.variable for p in of)) for found in randoms(part)]
+    asked = (body, *(place.variable for place in of), *where)
+    focus = [found.name for part in asked for found in randoms(part)]
     variables = _lines_last(model, _linked(model, focus, known, events))
     events = tuple(one for one in events if _is_about(one, variables))
     improper = [
@@ -119,7 +128,7 @@ def conditional(
     conditionals = [v for v in improper if not v.jointly]
     if any(set(model.parents(v.symbol.name)) - set(known.whole) for v in conditionals):
         raise CannotDerive("a density known only up to a factor cannot have unknown parents")
-    above = _nested(ledger, scope, variables, body, fixed, events)
+    above = _nested(ledger, scope, variables, body, fixed, (*events, *where))
     evidence = [v.symbol.name for v in variables if v.symbol.name in known.names() or v in improper]
     evidence += [found.name for one in events for found in randoms(one)]
     if not evidence:
@@ -127,6 +136,13 @@ def conditional(
     needed = model.ancestry(evidence)
     below = _nested(ledger, scope, [v for v in variables if v in needed], ONE, known, events)
     return Div(above, below)
+
+
+def linked_names(model: Model, body: Term, given: tuple[At, ...]) -> set[str]:
+    """The variables that a chain of unknowns joins to those of a term, with their parents."""
+    plain = tuple([place for place in given if is_plain(place.variable)])
+    linked = _linked(model, [x.name for x in randoms(body)], _Values.of(plain), events_in(given))
+    return {name for v in linked for name in (v.symbol.name, *model.parents(v.symbol.name))}
 
 
 def _is_about(event: Relation, variables: list[Variable]) -> bool:

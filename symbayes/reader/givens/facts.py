@@ -123,7 +123,9 @@ def equality(m: Meaning, left: s.Node, right: s.Node) -> None:
     name = lone(left) if lone(left) and not isinstance(m.whole(left), t.Idx) else ""
     if name and isinstance(right, s.Problem):
         equate(m, Sym(name), m.whole(right))
-    elif name and name not in scope.totals and (entries := _vector_value(m, right)) is not None:
+    elif (
+        name and name not in scope.totals and (entries := _vector_value(m, right, name)) is not None
+    ):
         _equal_vectors(m, name, entries)
     elif name in scope.vectors and name not in scope.spelt_out:
         scope.totals.add(name)
@@ -158,10 +160,10 @@ def _equal_vectors(m: Meaning, name: str, entries: t.Seq | t.Vec) -> None:
         equate(m, Sym(vector_named(scope, name) or name), entries)
 
 
-def _vector_value(m: Meaning, node: s.Node) -> t.Seq | t.Vec | None:
+def _vector_value(m: Meaning, node: s.Node, name: str) -> t.Seq | t.Vec | None:
     inside = s.factors(node)[-1] if s.is_name(s.factors(node)[0], "c") else node
     if isinstance(listing := s.inside(inside), s.Listing) and set(listing.signs) == {","}:
-        return vector_of(m, listing.items)
+        return vector_of(m, listing.items, m.scope.vectors.get(name))
     try:
         with m.setting(vectors="error"):
             m.term(node)
