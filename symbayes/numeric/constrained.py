@@ -18,7 +18,7 @@ from symbayes.numeric.arithmetic.balls import (
 )
 from symbayes.numeric.arithmetic.work import current
 from symbayes.numeric.formulas.derivatives import derivative
-from symbayes.numeric.formulas.forms import Value, Var, variables
+from symbayes.numeric.formulas.forms import Form, Value, Var, variables
 from symbayes.numeric.formulas.operations import at, sub
 from symbayes.numeric.interpreter import Scope, count, meaning, scalar
 from symbayes.numeric.solving.zeros import between, poles, zeros
@@ -63,7 +63,7 @@ def _newton(
     point: list[Number] = [ball(Q(1, len(entries)))] * len(entries)
     for _ in range(MOST_STEPS):
         tick(len(entries))
-        here = dict(zip(entries, point, strict=True))
+        here: dict[Form, Value] = dict(zip(entries, point, strict=True))
         rows = [
             (a, at(slope, {x: here[x]}), at(bend, {x: here[x]}))
             for a, slope, bend, x in zip(normal, slopes, bends, entries, strict=True)

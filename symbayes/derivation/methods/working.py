@@ -11,7 +11,7 @@ from symbayes.derivation.checking import new_checker
 from symbayes.derivation.closed_forms import close
 from symbayes.derivation.presentation.tidying import tidy
 from symbayes.errors import DoesNotExist, InternalError
-from symbayes.kernel import Theorem, rules
+from symbayes.kernel import Checker, Theorem, rules
 from symbayes.kernel.algebra import Scope
 from symbayes.kernel.algebra.conditions import fewest
 from symbayes.kernel.argument import Cases, Chain, Step, Text
@@ -48,6 +48,7 @@ class Working:
         self.patterns: set[Term] = set()
         self.known: list[Theorem] = []
         self._closed: dict[Term, Theorem] = {}
+        self._found: dict[tuple[Term, Checker, int], tuple[Theorem, Term]] = {}
         self._about_names: list[Term] = []
         self._start = self.checker
 
@@ -97,10 +98,14 @@ class Working:
 
     def closed(self, term: Term) -> Term:
         """The closed form, whose conditions become the result's."""
-        found = close(self.checker, write_out(term, self.names))
-        self.require(*found.conditions)
-        self._closed[term] = found.theorem
-        return self.abbreviated(found.term, term)
+        key = (term, self.checker, len(self.names))
+        if key not in self._found:
+            found = close(self.checker, write_out(term, self.names))
+            self.require(*found.conditions)
+            key = (term, self.checker, len(self.names))
+            self._found[key] = found.theorem, self.abbreviated(found.term, term)
+        self._closed[term], value = self._found[key]
+        return value
 
     def shown(self, term: Term) -> None:
         """Let later steps cite the closed form of a term, now that it has been shown or stated."""

@@ -32,8 +32,7 @@ def check_model(model: Model) -> None:
         (fact, variable) for variable in variables for fact in variable.assumptions()
     ]
     stated += [(condition, None) for condition in model.conditions]
-    space = Scope.of(model).space
-    scope = Scope(space)
+    scope = Scope(Scope.of(model).space)
     # What is assumed of the entries of a vector that nothing else restricts cannot fail.
     vectors = {variable.symbol for variable in model.variables if variable.size}
     vectors = vectors.difference(*[model.resolve(condition).free for condition in model.conditions])

@@ -1,6 +1,6 @@
 """Time 60 derivations in symbayes, guided SymPy and Maxima, and check every answer.
 
-python tests/benchmarks/peers/run.py [--only TEXT] [--alone] [--crosscheck]
+python tests/benchmarks/peers/run.py [--only TEXT] [--alone] [--no-sympy] [--crosscheck]
 """
 
 import argparse
@@ -102,6 +102,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", default="")
     parser.add_argument("--alone", action="store_true", help="time symbayes only")
+    parser.add_argument("--no-sympy", action="store_true", help="compare with Maxima only")
     parser.add_argument("--crosscheck", action="store_true")
     options = parser.parse_args()
     signal.signal(signal.SIGALRM, _late)
@@ -109,7 +110,8 @@ def main():
     for name, question, guide, point, right in chosen:
         row = {"symbayes": attempt(ours, right, question, point, 3)}
         if guide and not options.alone:
-            row["SymPy"] = attempt(SymPy.run, right, guide, point, 3)
+            if not options.no_sympy:
+                row["SymPy"] = attempt(SymPy.run, right, guide, point, 3)
             if "(K)" not in name:
                 row["Maxima"] = attempt(Maxima.run, right, guide, point, 1)
         rows.append(row)
