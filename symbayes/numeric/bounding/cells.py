@@ -40,8 +40,8 @@ class Cell:
     """
 
     form: Value
-    low: arb | None
-    high: arb | None
+    low: arb
+    high: arb
     half: int = 0
 
     @property
@@ -161,7 +161,8 @@ class Search:
     def run(self, cells: Iterable[Cell], is_done: Callable[[Cell], bool]) -> list[Cell]:
         """Halve the highest cell until each is done or dropped, and return those that are done."""
         waiting: list[tuple[bool, arb, int, Cell]] = []
-        done, numbers = [], count()
+        done: list[tuple[arb, Cell]] = []
+        numbers = count()
         while True:
             for cell in cells:
                 tick(8)

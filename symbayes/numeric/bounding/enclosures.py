@@ -113,12 +113,10 @@ def can_bound(value: Value, var: Var) -> bool:
 def _is_known(call: Lazy) -> bool:
     if call.function is power:
         return not variables(call.args[0]) and call.args[0] != 0
-    if not isinstance(call.function, f.Function):
+    function = call.function
+    if not isinstance(function, f.Function):
         return False
-    places = [k for k, arg in enumerate(call.args) if variables(arg)]
-    if len(call.args) == 4:
-        return call.function.monotone and places == [0, 1]
-    return bool(call.function.monotone or call.function.slope) and places == [len(call.args) - 1]
+    return function.slope is not None and not variables(function.fixed(call.args))
 
 
 def in_gammas(value: Value, var: Var) -> Value:
@@ -224,29 +222,26 @@ class Enclosures:
 
     def _call(self, call: Lazy) -> Enclosure:
         args = [self.of(arg) for arg in call.args]
-        x, function = args[-1], call.function
+        function: Any = call.function
         if function is power:
-            growth = args[0].log
-            return _by_log(0, x.value * growth, EVERYTHING, x.smooth)
+            return _by_log(0, args[1].value * args[0].log, EVERYTHING, args[1].smooth)
         if function is f.rising:
-            return _rising(args[0], x.value.low)
+            return _rising(args[0], args[1].value.low)
+        x = args[function.variable]
+        if function in (f.gamma, f.polygamma) and x.sign <= 0:
+            return _UNBOUNDED
         if function is f.gamma:
-            return _gamma(x) if x.sign > 0 else _UNBOUNDED
+            return _gamma(x)
         if function in (f.sin, f.cos):
             sine, cosine = map(of_ball, x.value.low.union(x.value.high).sin_cos())
             value, slope = (sine, cosine) if function is f.sin else (cosine, sine.scaled(-1))
             return _by_value(value, slope * x.slope, x.smooth and x.value.width < _INNER_BEND)
-        value = monotone_range(call, [arg.value for arg in args])
-        if function is f.polygamma:
-            slope = monotone_range(f.polygamma(call.args[0] + 1, call.args[1]), [ONE, x.value])
-            return _by_value(value, slope * x.slope, x.smooth) if x.sign > 0 else _UNBOUNDED
-        if not getattr(function, "slope", None):
-            return _by_value(value, EVERYTHING, all(arg.smooth for arg in args))
+        values = [arg.value for arg in args]
+        rule = _plan(call, lambda _: function.slope(*call.args))
+        slope = monotone_range(rule, values) if function is f.polygamma else self.of(rule).value
         # A step such as erf is as wide as 1 at its centre, and ever wider away from it.
-        far = x.sign and x.log.width < 2
-        smooth = x.smooth and bool(far or x.value.width < _INNER_BEND)
-        slope = self.of(_plan(call, lambda _: function.slope(*call.args))).value * x.slope
-        return _by_value(value, slope, smooth)
+        smooth = x.smooth and bool((x.sign and x.log.width < 2) or x.value.width < _INNER_BEND)
+        return _by_value(monotone_range(call, values), slope * x.slope, smooth)
 
 
 def monotone_range(call: Lazy, args: Sequence[Interval]) -> Interval:

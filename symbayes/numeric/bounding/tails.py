@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from contextlib import suppress
-from functools import reduce
+from functools import partial, reduce
 from typing import Any, NamedTuple, TypeAlias
 
 from flint import arb
@@ -40,6 +40,7 @@ from symbayes.numeric.formulas.forms import (
     Plus,
     Times,
     Value,
+    atoms,
     factors,
     variables,
 )
@@ -56,7 +57,7 @@ from symbayes.numeric.formulas.operations import (
     substitute,
     summands,
 )
-from symbayes.numeric.formulas.polynomials import denominator, exponent_of
+from symbayes.numeric.formulas.polynomials import denominator, exponent_of, numerator
 
 Key: TypeAlias = tuple[Number, Number]
 Expansion: TypeAlias = dict[Key, arb]
@@ -162,7 +163,7 @@ class Tail:
         """Whether the product itself is past its last sharp peak, like each of its parts."""
         terms = self.log(found)
         if all(_rank(key) <= (0, 1) for key in terms):
-            bounded = {key: c for key, c in terms.items() if not _grows(key)}
+            bounded = {key: c for key, c in found.rest.items() if not _grows(key)}
             return self.plain and bool(self.bound(bounded).rad() < 1)
         spread = arb(0, terms.get(_CONSTANT, arb(0)).rad())
         return self.plain and _is_tight(self.lead({**terms, _CONSTANT: spread})[1])
@@ -223,8 +224,10 @@ class Tail:
             if type(form) in (Times, Exp):
                 found = self._of_product(form, depth)
             elif not (found := self._directly(form, depth)).sign:
-                found = self._past_cancellation(form, depth) or self._loosely(form, found)
-            self.sizes[form] = found
+                found = self._without_sign(form, found, depth)
+            if found.sign or not depth:
+                self.sizes[form] = found
+            return found
         return self.sizes[form]
 
     def _of_product(self, form: Form, depth: int) -> Size:
@@ -241,10 +244,6 @@ class Tail:
                 return self.size(reflected, depth)
             return self._of_sum([self.size(term, depth) for term in summands(form)])
         return self._of_call(form) if type(form) is Lazy else self._of_terms(self.value(form))
-
-    def _loosely(self, form: Form, found: Size) -> Size:
-        self.plain &= type(form) is Lazy and form.function not in (f.sin, f.cos)
-        return found
 
     def _of_terms(self, terms: Expansion) -> Size:
         key, c = self.lead({key: c for key, c in terms.items() if not c.is_zero()})
@@ -271,25 +270,43 @@ class Tail:
         ahead = rise.mid(), as_arb(ratio.logs).mid(), ratio.rest.get(_CONSTANT, arb(0)).mid()
         return first if ahead > (0, 0, 0) else second
 
-    def _past_cancellation(self, form: Form, depth: int) -> Size | None:
-        """Over a common denominator, or else as the integral of its derivative from the end."""
+    def _without_sign(self, form: Form, bound: Size, depth: int) -> Size:
+        """A better size than this bound, if the leading terms cancel for good."""
+        if type(form) is Lazy and form.function is power:
+            return bound
         near = (
             form
             if self.side < 0
-            else remembered(("inverted", form), lambda: toward(form, U, INFINITY, -1))
+            else remembered(("far", form), lambda: toward(form, U, INFINITY, -1))
         )
-        if depth >= _DEEPEST or not remembered(("cancels", near), lambda: _cancels(near)):
-            return None
-        with suppress(Unclear):
-            if (common := denominator(form, U)) != 1:
-                top = settled(expand(add(*[mul(common, term) for term in summands(form)])))
-                found = self.size(top, depth + 1).times(self.size(common), -UNIT)
-                return found if found.sign else None
-            slope = self.size(settled(mul(U, derivative(form, U))), depth + 1)
-            if slope.sign and slope.logs == 0 and as_arb(slope.power) < 0 and _ends_at_0(near):
-                c = self.bound(slope.rest).exp() * slope.sign * self.side / as_arb(slope.power)
-                return _of_ball(c, (slope.power, NIL))
-        return None
+        is_wave = any(type(p) is Lazy and p.function in (f.sin, f.cos) for p in atoms(form, U))
+        if not remembered(("cancels", near), lambda: _cancels(near)):
+            self.plain &= type(form) is Lazy and not is_wave
+            return bound
+        plain = self.plain
+        for way in (
+            (self._as_fraction, partial(self._by_slope, near=near)) if depth < _DEEPEST else ()
+        ):
+            with suppress(Unclear):
+                if (found := way(form, depth + 1)).sign:
+                    return found
+            self.plain = plain
+        self.plain &= not is_wave
+        return bound
+
+    def _as_fraction(self, form: Form, depth: int) -> Size:
+        if (common := denominator(form, U)) == 1:
+            raise Unclear
+        top = settled(expand(numerator(form, U)))
+        return self.size(top, depth).times(self.size(common), -UNIT)
+
+    def _by_slope(self, form: Form, depth: int, near: Value) -> Size:
+        """A form that ends at 0, as the integral of its derivative from the end."""
+        slope = self.size(settled(mul(U, derivative(form, U))), depth)
+        if not (slope.sign and slope.logs == 0 and as_arb(slope.power) < 0 and _ends_at_0(near)):
+            raise Unclear
+        c = self.bound(slope.rest).exp() * slope.sign * self.side / as_arb(slope.power)
+        return _of_ball(c, (slope.power, NIL))
 
     def _reflected(self, form: Plus) -> Value:
         """With each error function that tends to a limit as that limit and a small erfc."""
@@ -388,8 +405,6 @@ _BY_ERFC: dict[Any, tuple[Number, Number, Callable[[], Number]]] = {
 
 def _cancels(near: Value) -> bool:
     """Whether a leading term is missing as U → 0, or is not that of the largest summand."""
-    if type(near) is Lazy and not getattr(near.function, "slope", None):
-        return False
     with sampling():
         first = leading(near)
     return first is None or (type(near) is not Plus and first.growth < 0)

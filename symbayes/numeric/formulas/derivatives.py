@@ -63,8 +63,12 @@ def _of_call(call: Lazy, var: Var) -> Value:
     function, args = call.function, call.args
     if function is gate or function is _level:
         return _level(args[0])
-    if isinstance(function, Function) and function.slope and var not in variables(args[:-1]):
-        return mul(function.slope(*args), derivative(args[-1], var))
+    if (
+        isinstance(function, Function)
+        and function.slope
+        and var not in variables(function.fixed(args))
+    ):
+        return mul(function.slope(*args), derivative(args[function.variable], var))
     if function is _difference and args[2] is var and var not in variables(args[0]):
         return _difference(args[0], args[1], var, args[3] + 1)
     inner = Var(var.low, var.high)

@@ -14,8 +14,10 @@ from symbayes.numeric.formulas.operations import add, div, exp, gate, mul, power
 class Function:
     """A function of numbers that waits for its arguments to become numbers.
 
-    `slope` is its derivative in the last argument. One that is not `smooth` has jumps. Its
-    `parity` is 1 if it is even and −1 if it is odd.
+    `slope` is its derivative in the argument at the place `variable`, in which it may be
+    `monotone`. The one at `twin` is 1 minus that, so that it need not be a difference. A function
+    that is not `smooth` has jumps. Its `parity` is 1 if it is even and −1 if it is odd. One that
+    `is_cdf` has 1 − f(x) = f(−x).
     """
 
     of_numbers: Callable[..., Number]
@@ -23,6 +25,14 @@ class Function:
     smooth: bool = True
     monotone: bool = False
     parity: int = 0
+    is_cdf: bool = False
+    variable: int = -1
+    twin: int | None = None
+
+    def fixed(self, args: tuple[Value, ...]) -> tuple[Value, ...]:
+        """The arguments that have to be constant for `slope` and `monotone` to apply."""
+        moving = (self.variable % len(args), self.twin)
+        return tuple(arg for place, arg in enumerate(args) if place not in moving)
 
     def __call__(self, *args: Value) -> Value:
         if self.parity and type(args[0]) is Times and float(args[0].coefficient) < 0:
@@ -40,7 +50,7 @@ sin: Function = Function(special.sin, lambda x: cos(x), parity=-1)
 cos: Function = Function(special.cos, lambda x: mul(-UNIT, sin(x)), parity=1)
 erfc = Function(special.erfc, lambda x: mul(Q(-2), _bell(x, UNIT)), monotone=True)
 erf = Function(special.erf, lambda x: mul(Q(2), _bell(x, UNIT)), monotone=True, parity=-1)
-normal_cdf = Function(special.normal_cdf, lambda x: _bell(x, Q(2)), monotone=True)
+normal_cdf = Function(special.normal_cdf, lambda x: _bell(x, Q(2)), monotone=True, is_cdf=True)
 asin = Function(special.asin, lambda x: power(sub(UNIT, mul(x, x)), -HALF), monotone=True)
 atan = Function(special.atan, lambda x: div(UNIT, add(UNIT, mul(x, x))), monotone=True, parity=-1)
 rising = Function(special.rising)

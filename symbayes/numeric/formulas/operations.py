@@ -62,8 +62,12 @@ def add(*values: Value) -> Value:
     terms = {monomial: weight for monomial, weight in terms.items() if weight != 0}
     if not terms or not finite(constant):
         return constant
-    if constant == 0 and len(terms) == 1:
-        return mul(*next(iter(terms.items())))
+    if len(terms) == 1:
+        ((only, weight),) = terms.items()
+        if constant == 0:
+            return mul(only, weight)
+        if type(only) is Lazy and getattr(only.function, "is_cdf", False) and constant == -weight:
+            return mul(constant, only.function(mul(-UNIT, *only.args)))
     return Plus(constant, terms)
 
 

@@ -1,7 +1,8 @@
 """Conditions such as Σ yᵢ = s or log θ = ψ, taken out of an integral by a change of variable."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import TypeAlias
 
 from symbayes.errors import CannotEvaluate
 from symbayes.numeric.arithmetic.balls import INFINITY, NIL, UNIT, ball, finite, order
@@ -66,39 +67,79 @@ def _sharpness(weight: Value, region: Region) -> float:
         return max([0, *(-float(ball(UNIT) * at(derivative(slope, var), {var: x})) for x in tops)])
 
 
-def _impose(
-    weight: Value, regions: list[Region], zero: Value
-) -> tuple[Value, list[Region], dict[Form, Value]]:
+@dataclass(frozen=True)
+class _Roots(Region):
+    """The points of a region at which a form is 0, for a variable on which later ones depend."""
+
+    zero: Value = None
+
+    def total(self, value: Value) -> Value:
+        return _on_roots((value, self.zero), self.entries[0], self.low, self.high)
+
+
+_Imposed: TypeAlias = tuple[Value, list[Region], dict[Form, Value]]
+"""The new weight, the regions that are left, and the value of a variable that was solved for."""
+
+
+def _impose(weight: Value, regions: list[Region], zero: Value) -> _Imposed:
     touched = [r for r in regions if not variables(zero).isdisjoint(r.entries)]
     if not touched:
         return mul(weight, functions.equal(zero, NIL)), regions, {}
+    if any(isinstance(region, _Roots) for region in touched):
+        raise CannotEvaluate("a variable is fixed more than once")
     used = [entry for region in touched for entry in region.entries if entry in zero.variables]
-    place = max(regions.index(region) for region in touched)
-    before = [region for region in regions[:place] if region not in touched]
-    after = regions[place + 1 :]
     if (found := _as_sum(zero, used, touched)) is not None:
         scale, parts = found
-        return div(weight, UNIT if used[0].whole else abs(scale)), before + parts + after, {}
+        place = max(regions.index(region) for region in touched)
+        before = [region for region in regions[:place] if region not in touched]
+        return (
+            div(weight, UNIT if used[0].whole else abs(scale)),
+            before + parts + regions[place + 1 :],
+            {},
+        )
     region = next((r for r in reversed(touched) if not r.whole), touched[-1])
     place = regions.index(region)
+    before, after = regions[:place], regions[place + 1 :]
     if region.mass is not None:
-        return _impose(
-            weight, [*regions[:place], *_freed(region, used), *regions[place + 1 :]], zero
-        )
-    var, others = region.entries[0], regions[:place] + regions[place + 1 :]
-    if region.whole and finite(region.high) and zero is not var and not _is_shift(zero, var):
-        return mul(weight, functions.equal(zero, NIL)), regions, {}
+        return _impose(weight, [*before, *_freed(region, used), *after], zero)
+    return (_on_count if region.whole else _on_real)(weight, before, region, after, zero)
+
+
+def _linear_root(zero: Value, var: Var) -> Value:
     line = coefficients(numerator(zero, var), var, 1)
-    if line and line[1] != 0:
-        root = settled(div(mul(-UNIT, line[0]), line[1]))
+    return settled(div(mul(-UNIT, line[0]), line[1])) if line and line[1] != 0 else None
+
+
+def _on_count(
+    weight: Value, before: list[Region], region: Region, after: list[Region], zero: Value
+) -> _Imposed:
+    var = region.entries[0]
+    root = _linear_root(zero, var) if _is_shift(zero, var) or not finite(region.high) else None
+    if root is not None:
         inside = region.contains(root)
-        if region.whole:
-            return mul(weight, inside, _whole(root)) if inside != 0 else NIL, others, {var: root}
+        return (
+            mul(weight, inside, _whole(root)) if inside != 0 else NIL,
+            before + after,
+            {var: root},
+        )
+    if finite(region.high) or variables(zero) == {var}:
+        return mul(weight, functions.equal(zero, NIL)), [*before, region, *after], {}
+    raise CannotEvaluate("a condition on a count has to be linear in it")
+
+
+def _on_real(
+    weight: Value, before: list[Region], region: Region, after: list[Region], zero: Value
+) -> _Imposed:
+    var = region.entries[0]
+    if (root := _linear_root(zero, var)) is not None:
+        inside = region.contains(root)
         slope = functions.absolute(substitute(derivative(zero, var), {var: root})) if inside else 1
-        return mul(div(weight, slope), inside), others, {var: root}
-    if region.whole:
-        raise CannotEvaluate("a condition on a count has to be linear in it")
-    return _on_roots((weight, zero), var, region.low, region.high), others, {}
+        return mul(div(weight, slope), inside), before + after, {var: root}
+    if not any(var in variables((r.low, r.high, r.mass)) for r in after):
+        return _on_roots((weight, zero), var, region.low, region.high), before + after, {}
+    if any(not zero.variables.isdisjoint(r.entries) for r in after):
+        raise CannotEvaluate("a condition on several entries of a vector has to be linear in them")
+    return weight, [*before, _Roots((var,), region.low, region.high, zero=zero), *after], {}
 
 
 def _whole(root: Value) -> Value:

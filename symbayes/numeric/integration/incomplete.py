@@ -27,7 +27,7 @@ from symbayes.numeric.arithmetic.balls import (
 )
 from symbayes.numeric.arithmetic.special import beta, gamma, series
 from symbayes.numeric.arithmetic.work import Undefined, at_precision, current
-from symbayes.numeric.formulas.forms import Var
+from symbayes.numeric.formulas.forms import Value, Var
 from symbayes.numeric.formulas.functions import Function
 from symbayes.numeric.formulas.operations import exp, mul, power, sub
 from symbayes.numeric.integration.spans import over_span
@@ -49,7 +49,7 @@ def _beta_tail(x: Number, rest: Number, a: Number, b: Number) -> Number:
     if other is not None and _is_accurate(found := beta(a, b) - other):
         return found
     t = Var(NIL, UNIT)
-    return over_span(mul(power(t, a - 1), power(sub(UNIT, t), b - 1)), t, NIL, x)
+    return over_span(_beta_kernel(t, sub(UNIT, t), a, b), t, NIL, x)
 
 
 def _beta_series(x: Number, rest: Number, a: Number, b: Number) -> Number:
@@ -92,7 +92,7 @@ def _upper_gamma(a: Number, x: Number) -> Number:
         with at_precision(work.goal, prec):
             found = Ball(as_arb(centre).gamma_upper(as_arb(a)))
         if _is_accurate(found):
-            return found + (centre - x) * power(x, a - 1) * exp(-x)
+            return found + (centre - x) * _gamma_kernel(a, x)
     return _gamma_by_quadrature(a, x, INFINITY)
 
 
@@ -102,7 +102,7 @@ def _is_far(a: Number, x: Number) -> bool:
 
 def _gamma_by_quadrature(a: Number, low: Number, high: Number) -> Number:
     t = Var(NIL)
-    return over_span(mul(power(t, a - 1), exp(mul(-UNIT, t))), t, low, high)
+    return over_span(_gamma_kernel(a, t), t, low, high)
 
 
 def _length(ratio: Callable[[int], float], last: float) -> int | None:
@@ -122,6 +122,14 @@ def _is_accurate(x: Number) -> bool:
     return x != 0 and ball(x).bits > (current().goal + current().prec) // 2
 
 
-beta_tail = Function(_beta_tail, monotone=True)
-lower_gamma = Function(_lower_gamma, monotone=True)
-upper_gamma = Function(_upper_gamma, monotone=True)
+def _beta_kernel(x: Value, rest: Value, a: Value, b: Value) -> Value:
+    return mul(power(x, sub(a, UNIT)), power(rest, sub(b, UNIT)))
+
+
+def _gamma_kernel(a: Value, x: Value) -> Value:
+    return mul(power(x, sub(a, UNIT)), exp(mul(-UNIT, x)))
+
+
+beta_tail = Function(_beta_tail, _beta_kernel, monotone=True, variable=0, twin=1)
+lower_gamma = Function(_lower_gamma, _gamma_kernel, monotone=True)
+upper_gamma = Function(_upper_gamma, lambda a, x: mul(-UNIT, _gamma_kernel(a, x)), monotone=True)

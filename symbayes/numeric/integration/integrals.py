@@ -112,9 +112,12 @@ def by_terms(total: Total, value: Value, var: Var, low: Value, high: Value) -> V
     if len(failures) == 1 or set(directions) in ({1}, {-1}):
         raise Diverges(str(failures[0]), directions[0])
     # The terms diverge in ways that may cancel.
-    return total(
-        add(*[mul(inside, add(*outsides)) for inside, outsides in groups.items()]), var, low, high
-    )
+    return total(expand(value, _is_exponential), var, low, high)
+
+
+def _is_exponential(base: Form) -> bool:
+    """Whether each term of a sum has an exponential factor, which one outside it may cancel."""
+    return all(exponent_of(term)[0] != 0 for term in summands(base))
 
 
 def postponed(total: Total, value: Value, var: Var, low: Value, high: Value) -> Lazy:

@@ -24,7 +24,7 @@ from symbayes.numeric.arithmetic.balls import (
     vanishes,
 )
 from symbayes.numeric.arithmetic.elementary import as_whole
-from symbayes.numeric.arithmetic.work import Coarse, Undefined, at_precision, current
+from symbayes.numeric.arithmetic.work import Coarse, Diverges, Undefined, at_precision, current
 from symbayes.numeric.bounding.enclosures import can_bound, in_gammas
 from symbayes.numeric.formulas.asymptotics import Leading, U, leading, toward
 from symbayes.numeric.formulas.forms import (
@@ -76,7 +76,8 @@ class Node:
         work, near = current(), self.known[U]
         work.guessed = False
         depth = abs(size(near)) if abs(size(near)) < _DEEPEST else 0
-        for extra in dict.fromkeys((0, depth, 4 * work.prec)):
+        precisions = sorted({0, depth, 4 * work.prec})
+        for extra in precisions:
             try:
                 if extra:
                     with at_precision(work.goal, work.prec + extra // 64 * 64 + 64):
@@ -85,6 +86,11 @@ class Node:
                     found = at(form, self.known)
             except (Undefined, Coarse) as error:
                 if isinstance(error, Undefined) and not work.guessed:
+                    raise
+                found = None
+            except Diverges:
+                # An inner integrand may have lost the small constant that keeps it from a pole.
+                if extra == precisions[-1] and depth == abs(size(near)):
                     raise
                 found = None
             else:

@@ -135,6 +135,6 @@ def stretches(integrand: Integrand, floor: arb) -> tuple[list[Stretch], arb]:
         raise Negligible
     for cell in done:
         if not cell.side:
-            places = sorted(place(cell, s) for s in (cell.low, cell.middle, cell.high))
-            found.append(Stretch(*places, cell.centre.log.high))
+            low, middle, high = sorted(place(cell, s) for s in (cell.low, cell.middle, cell.high))
+            found.append(Stretch(low, middle, high, cell.centre.log.high))
     return found, search.floor

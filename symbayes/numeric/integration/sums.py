@@ -96,8 +96,8 @@ def _of_product(value: Value, var: Var, low: Number, high: Number) -> Value:
             return summate(
                 product(scale, {b: e for b, e in powers.items() if b != base}), var, *ends
             )
-    for base, e in powers.items():
-        n, k = base.args if type(base) is Lazy and base.function is binomial else (None, None)
+    for part, e in powers.items():
+        n, k = part.args if type(part) is Lazy and part.function is binomial else (None, None)
         if k is var and sign(e) > 0 and is_whole(n) and n >= 0 and order(n, high) < 0:
             return summate(value, var, low, n)
     if variables(value) - {var}:

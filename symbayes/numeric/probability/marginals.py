@@ -11,16 +11,7 @@ from symbayes.numeric.arithmetic.balls import NIL, UNIT, Number, Q, order, sign
 from symbayes.numeric.arithmetic.work import Diverges
 from symbayes.numeric.formulas.asymptotics import limit
 from symbayes.numeric.formulas.derivatives import derivative
-from symbayes.numeric.formulas.forms import (
-    Form,
-    Value,
-    Var,
-    atoms,
-    factors,
-    flat,
-    is_nested,
-    variables,
-)
+from symbayes.numeric.formulas.forms import Form, Value, Var, atoms, factors, flat, variables
 from symbayes.numeric.formulas.operations import (
     at,
     bounds,
@@ -73,9 +64,7 @@ def marginal(of: Term, given: tuple[At, ...], scope: Scope) -> Marginal:
         return joint.mean(gate(mul(Q(side), sub(inner, cut)), False))
 
     regions = (Region((x,), x.low, x.high),)
-    concave = (
-        not whole and is_nested(density, x) and _is_linear(target) and _is_log_concave(joint, inner)
-    )
+    concave = not whole and len(own) > 1 and _is_linear(target) and _is_log_concave(joint, inner)
     return Marginal(density, regions, image, direction or 1, None if direction else tail, concave)
 
 
@@ -110,7 +99,7 @@ def _is_concave_quadratic(value: Value) -> bool:
         c, b, a = coefficients(value, var, 2) or (NIL, NIL, var)
         if variables(a) or not _is_linear(b) or sign(a) > 0 or (not sign(a) and variables(b)):
             return False
-        value = settled(expand(sub(c, div(mul(b, b), 4 * a)))) if sign(a) else c
+        value = settled(expand(sub(c, div(mul(b, b), mul(Q(4), a))))) if sign(a) else c
     return True
 
 

@@ -8,8 +8,8 @@ from symbayes.budget import tick
 from symbayes.errors import CannotEvaluate
 from symbayes.model.model import Model
 from symbayes.model.terms import Relation, Sym, Term
-from symbayes.numeric.arithmetic.balls import Number, Q, order
-from symbayes.numeric.arithmetic.work import Work, working
+from symbayes.numeric.arithmetic.balls import NIL, Number, Q, order
+from symbayes.numeric.arithmetic.work import Work, current, working
 from symbayes.numeric.formulas.forms import Form, Value, Var, flat, variables
 from symbayes.numeric.formulas.operations import substitute
 from symbayes.numeric.inputs import Inputs, inputs
@@ -93,7 +93,10 @@ class _Draft:
         try:
             if self._fill(shaping) and self._fill(rest):
                 scope = Scope(self.model, self.values, self.values)
-                return self.values if all(evaluate(f, scope) == 1 for f in wanted.facts) else None
+                current().guessed = False
+                # A number that only looks whole at this precision does not meet its condition.
+                if all(evaluate(f, scope) == 1 for f in wanted.facts) and not current().guessed:
+                    return self.values
         except FAILURES:
             pass
         return None
@@ -164,6 +167,8 @@ class _Draft:
             offers = chooser.reals(low, high, symbol in self.wanted.signed, parts)
         ties = (chooser.kind == "small" and not chooser.first) or symbol in self.wanted.lengths
         last = [rule for rule in rules if rule.form.variables == {var}]
+        if not var.whole and any(rule.op == "whole" for rule in last):
+            offers = chain(chooser.integers(low, high), offers, [NIL])
         first, again = tee(offers)  # A value that is taken is offered only after all the others.
         for x in chain((x for x in first if ties or x not in self.taken), again):
             with suppress(*FAILURES):

@@ -7,8 +7,7 @@ from dataclasses import dataclass
 from symbayes.errors import CannotEvaluate, DoesNotExist, ModelError
 from symbayes.model.quantities import QUANTITIES
 from symbayes.model.terms import Each, Relation, Term, Whole
-from symbayes.numeric.arithmetic.balls import INFINITY, NIL, Number, Q, sign
-from symbayes.numeric.formulas import functions
+from symbayes.numeric.arithmetic.balls import INFINITY, NIL, Number, Q, is_whole, sign
 from symbayes.numeric.formulas.forms import Form, Plus, Value, Var, flat, variables
 from symbayes.numeric.formulas.operations import add, bounds, gate, mul, sub, substitute
 from symbayes.numeric.formulas.polynomials import coefficients
@@ -69,9 +68,7 @@ class Rule:
     def met(self, x: Number) -> bool:
         if self.op in ">≥":
             return bool(gate(x, self.op == "≥"))
-        return bool(
-            functions.whole(x) if self.op == "whole" else (sign(x) == 0) == (self.op == "=")
-        )
+        return is_whole(x) if self.op == "whole" else (sign(x) == 0) == (self.op == "=")
 
 
 def rules_of(fact: Term, scope: Scope) -> list[Rule]:

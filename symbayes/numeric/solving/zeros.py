@@ -28,7 +28,7 @@ from symbayes.numeric.arithmetic.balls import (
     sign,
     vanishes,
 )
-from symbayes.numeric.arithmetic.work import current, remembered, sampling
+from symbayes.numeric.arithmetic.work import Coarse, current, remembered, sampling
 from symbayes.numeric.bounding.cells import Cell, Search, Unbounded, cover
 from symbayes.numeric.bounding.enclosures import can_bound, in_gammas
 from symbayes.numeric.bounding.intervals import UNKNOWN
@@ -111,6 +111,8 @@ def stationary(value: Value, var: Var, highest: bool = False) -> list[Change]:
     With `highest`, those below the highest peak may be left out.
     """
     value = in_gammas(value, var)
+    if not can_bound(value, var):
+        raise Unbounded
     slope = log_slope(value, var)
     exact = exact_roots(slope, var)
     if exact is not None:
@@ -153,14 +155,24 @@ class _Zeros:
         ]
         with sampling():
             done = self.search.run(cells, self._is_done)
-            found = [x for cell in done if (x := self._zero_in(cell))]
+            found = filter(None, map(self._zero_in, done))
             merged: list[Change] = []
             for x, after in sorted(found, key=lambda change: as_arb(change[0]).mid()):
                 if merged and as_arb(x).overlaps(as_arb(merged[-1][0])):
-                    before, other = merged.pop()
-                    x, after = Ball(as_arb(x).union(as_arb(before))), after or other
+                    x, after = Ball(as_arb(x).union(as_arb(merged.pop()[0]))), 0
                 merged.append((x, after))
-        return [(self._exact(x), after) for x, after in merged]
+            return [(self._exact(x), after or self._change(x)) for x, after in merged]
+
+    def _change(self, x: Ball) -> int:
+        """The sign after a zero that may be multiple, from as near it as rounding allows."""
+        for doublings in range(1, 40, 3):
+            gap = x.arb.rad() * 2**doublings
+            before, after = (
+                at(self.value, {self.var: from_arb(x.arb.mid() + k * gap)}) for k in (-1, 1)
+            )
+            if not (vanishes(before) or vanishes(after)):
+                return sign(after) if sign(before) != sign(after) else 0
+        raise Coarse("a root cannot be told from its neighbours")
 
     def _exact(self, x: Number) -> Number:
         with suppress(CannotEvaluate, DoesNotExist):
@@ -205,7 +217,7 @@ class _Zeros:
             s = solve(partial(self._at, cell), *ends, *heights)
         else:
             s = Ball(cell.low.union(cell.high))
-        return end + side * Ball(as_arb(s).exp()), 0 if before == after else after or -before
+        return end + side * Ball(as_arb(s).exp()), after if before * after < 0 else 0
 
 
 class _Peaks(_Zeros):

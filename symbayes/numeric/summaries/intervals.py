@@ -47,7 +47,7 @@ def highest_density(law: Marginal, mass: Number) -> tuple[Number, ...]:
     # The peak only has to lie between the ends, and each height of a nested density is slow.
     with at_precision(ROUGH if tails.direct else work.goal, work.prec):
         turns = _turns(law)
-    chart, rise = tails.chart, tails.chart.along(log_slope(height, var), var)
+    chart, rise = tails.chart, _rise(law, tails.chart)
     tops = [sharp(chart.coordinate(x)) for x, after in turns if after < 0]
     if not tops:
         return _from_an_end(law, mass, _trend(law, turns, rise))
@@ -72,6 +72,21 @@ def highest_density(law: Marginal, mass: Number) -> tuple[Number, ...]:
     return tuple(tails.image(t) for t in ends)[:: law.direction]
 
 
+def _rise(law: Marginal, chart: Chart) -> Curve:
+    """The slope of the log of the density, from the formula of the piece that a point is in."""
+    var = law.var
+    parts = pieces(law.height, var, var.low, var.high)
+    if len(parts) < 2:
+        return chart.along(log_slope(law.height, var), var)
+
+    def slope(t: Number) -> Number:
+        x = chart.point(t)
+        part = next((p for p in parts if order(x, p.var.high) <= 0), parts[-1])
+        return at(log_slope(part.value, part.var), {part.var: x})
+
+    return slope
+
+
 def _not_an_interval() -> DoesNotExist:
     return DoesNotExist("the set of highest density is no interval: the density has several peaks")
 
@@ -86,14 +101,14 @@ def _refuse_jumps(height: Value, var: Var) -> None:
 def _turns(law: Marginal) -> list[Change]:
     """The peaks and valleys of the density in order, those at its corners included."""
     var = law.var
-    parts = [] if law.log_concave else pieces(law.height, var, var.low, var.high)
+    parts = pieces(law.height, var, var.low, var.high)
     if len(parts) < 2:
         value, x = (parts[0].value, parts[0].var) if parts else (law.height, var)
         return peaks_of(value, x, law.log_concave)
     found: list[Change] = []
     before = 0
     for part in parts:
-        own = peaks_of(part.value, part.var, False)
+        own = peaks_of(part.value, part.var, law.log_concave)
         inside = Chart(part.var.low, part.var.high).point(Q(1, 7))
         first = -own[0][1] if own else sign(at(log_slope(part.value, part.var), {part.var: inside}))
         if not first:

@@ -1,10 +1,7 @@
 """The mode, by comparing every stationary point of the density with its limits at the ends."""
 
-from contextlib import suppress
-
 from symbayes.errors import CannotEvaluate, DoesNotExist
 from symbayes.numeric.arithmetic.balls import (
-    HALF,
     NIL,
     UNIT,
     Number,
@@ -17,8 +14,8 @@ from symbayes.numeric.arithmetic.balls import (
     vanishes,
     widened,
 )
-from symbayes.numeric.arithmetic.work import Undefined, current, sampling
-from symbayes.numeric.bounding.enclosures import can_bound, in_gammas
+from symbayes.numeric.arithmetic.work import current, sampling
+from symbayes.numeric.bounding.cells import Unbounded
 from symbayes.numeric.formulas.asymptotics import limit
 from symbayes.numeric.formulas.derivatives import log_slope
 from symbayes.numeric.formulas.forms import Form, Value, Var, factors, variables
@@ -26,7 +23,7 @@ from symbayes.numeric.formulas.operations import at, mul, power, settled, sub, s
 from symbayes.numeric.formulas.polynomials import numerator, separate
 from symbayes.numeric.integration.terms import highest_terms, term_at
 from symbayes.numeric.solving.pieces import pieces
-from symbayes.numeric.solving.roots import Chart, increasing, outward
+from symbayes.numeric.solving.roots import Chart, increasing, solve
 from symbayes.numeric.solving.zeros import Change, stationary
 from symbayes.numeric.summaries.marginal import Marginal
 
@@ -53,32 +50,28 @@ def mode(law: Marginal) -> Value:
 
 
 def peaks_of(value: Value, var: Var, one_peak: bool, highest: bool = False) -> list[Change]:
-    """The `stationary` points. A density that is an integral must be known to have `one_peak`."""
-    if can_bound(in_gammas(value, var), var):
-        return stationary(value, var, highest)
+    """The `stationary` points. If it is known to have `one_peak`, the density needs no bounds."""
     if not one_peak:
-        raise CannotEvaluate("the density cannot be bounded, so a higher peak cannot be ruled out")
+        try:
+            return stationary(value, var, highest)
+        except Unbounded:
+            raise CannotEvaluate(
+                "the density cannot be bounded, so a peak could be missed"
+            ) from None
     chart = Chart(var.low, var.high)
-    along = chart.along(log_slope(value, var), var)
-
-    def slope(t: Number) -> Number:
-        with suppress(Undefined):
-            return along(t)
-        return NIL  # at a corner
-
-    start = Q(1, 7)
+    slope = chart.along(log_slope(value, var), var)
     with sampling():
-        side = sign(slope(start))
+        near = Q(1, 7)
+        side = sign(before := slope(near))
         if not side:
             raise CannotEvaluate("no peak of the density was found")
-        end = (var.low, var.high)[side > 0]
-        if (
-            finite(end)
-            and sign(slope(side * Q(current().goal))) != -side
-            and sign(slope(side * Q(16))) != -side
-        ):
-            return []
-        return [(chart.point(outward(slope, start, side, HALF)), -1)]
+        for k in range(current().goal.bit_length() + 1):
+            if sign(after := slope(far := near + side * Q(2) ** k)) == -side:
+                top = solve(slope, *(near, far)[::side], *(before, after)[::side])
+                return [(chart.point(top), -1)]
+    if not finite((var.low, var.high)[side > 0]):
+        raise CannotEvaluate("no peak of the density was found")
+    return []
 
 
 def highest(value: Value, var: Var, one_peak: bool = False) -> Number:

@@ -47,11 +47,13 @@ class Tails:
         self.chart = chart = Chart(var.low, var.high)
         self.density = chart.along(law.density, var)
         self.image = chart.along(law.image, var)
-        self.direct = (
-            law.tail
-            if is_nested(law.density, var) or any(map(is_gate, atoms(law.density, var)))
-            else None
-        )
+        self.direct = None
+        if is_nested(law.density, var) or any(map(is_gate, atoms(law.density, var))):
+            self.direct = law.tail or (
+                lambda x, side: integrate(
+                    law.density, var, *((var.low, x), (x, var.high))[side > 0]
+                )
+            )
         self.halves = chart.halves(law.density, var)
         self.forms = {} if self.direct else {
             (upper, side): self._beyond(Var(NIL, chart.high - chart.low), upper, side)

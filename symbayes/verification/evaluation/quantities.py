@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from symbayes import budget, numeric
@@ -91,7 +92,7 @@ def evaluate_term(term: Term, model: Model, digits: int) -> Any:
         )
     digits += _GUARD_DIGITS
     general = abstract(term, model)
-    routes: list[Callable[[], Any]] = [lambda: numeric.value(term, model, {}, digits)]
+    routes: list[Callable[[], Any]] = [lambda: numeric.value(term, model, {}, digits, strict=True)]
     if asked := [part for part in resolved.walk() if isinstance(part, QUANTITIES)]:
         long = any(isinstance(x, tuple) for x in general[2].values())
         first = all(_is_smooth(part, plain=not long and digits <= 100) for part in asked)
@@ -102,6 +103,10 @@ def evaluate_term(term: Term, model: Model, digits: int) -> Any:
             return route()
         except (CannotEvaluate, _NoClosedForm) as error:
             failures.append(error)
+    if any(isinstance(failure, numeric.NearZero) for failure in failures):
+        # With the numbers left in, the symbolic side may show that the terms cancel exactly.
+        with suppress(_NoClosedForm):
+            return _by_closed_form(term, model, {}, digits)
     certain = [f.__cause__ for f in failures if isinstance(f.__cause__, DoesNotExist)]
     raise (*certain, *(f for f in failures if isinstance(f, CannotEvaluate)))[0] from None
 
@@ -128,7 +133,7 @@ def _by_closed_form(term: Term, model: Model, point: numeric.Point, digits: int)
         with budget.limit(_SECONDS_TO_DERIVE):
             closed = closed_form(term, model)
         if all(numeric.holds(model.resolve(c), model, point) for c in closed.conditions):
-            return numeric.value(closed.term, model, point, digits)
+            return numeric.value(closed.term, model, point, digits, strict=True)
     except numeric.Undefined:
         pass
     except (CannotDerive, CannotEvaluate, DoesNotExist, ModelError, OutOfTime, TooLarge) as error:
