@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
 from symbayes import budget, numeric
@@ -20,7 +21,21 @@ from symbayes.errors import (
 from symbayes.model.family import Dist
 from symbayes.model.model import Model
 from symbayes.model.quantities import QUANTITIES, Chance, Law, Random, Stat
-from symbayes.model.terms import Idx, Relation, Term
+from symbayes.model.terms import (
+    ONE,
+    PI,
+    TWO,
+    ZERO,
+    Call,
+    Const,
+    Div,
+    Idx,
+    Mul,
+    Neg,
+    Num,
+    Relation,
+    Term,
+)
 from symbayes.printing import text
 from symbayes.verification.evaluation.abstraction import abstract
 from symbayes.verification.evaluation.digits import check_digits
@@ -32,6 +47,12 @@ SECONDS = 60
 """The time allowed for up to 100 digits. It grows in proportion beyond that."""
 _SECONDS_TO_DERIVE = 3
 _GUARD_DIGITS = 4
+_DIGITS_NEAR_ZERO, _SECONDS_NEAR_ZERO = 700, 5
+_AT_RIGHT_ANGLES = {
+    "sin": (ZERO, ONE, ZERO, -ONE),
+    "cos": (ONE, ZERO, -ONE, ZERO),
+    "tan": (ZERO, ONE / ZERO) * 2,
+}
 _BY_SEARCH = ("mode", "median", "quantile", "interval", "hdi")
 
 
@@ -104,11 +125,41 @@ def evaluate_term(term: Term, model: Model, digits: int) -> Any:
         except (CannotEvaluate, _NoClosedForm) as error:
             failures.append(error)
     if any(isinstance(failure, numeric.NearZero) for failure in failures):
-        # With the numbers left in, the symbolic side may show that the terms cancel exactly.
-        with suppress(_NoClosedForm):
-            return _by_closed_form(term, model, {}, digits)
+        with suppress(CannotEvaluate):
+            return _near_zero(term, model, digits)
     certain = [f.__cause__ for f in failures if isinstance(f.__cause__, DoesNotExist)]
     raise (*certain, *(f for f in failures if isinstance(f, CannotEvaluate)))[0] from None
+
+
+def _near_zero(term: Term, model: Model, digits: int) -> Any:
+    """A value too small to see so far: proved to be 0, or else found with many more digits."""
+    term = _without_right_angles(model.expand(term))
+    with suppress(_NoClosedForm):
+        return _by_closed_form(term, model, {}, digits)
+    try:
+        with budget.limit(_SECONDS_NEAR_ZERO):
+            return numeric.value(term, model, {}, max(digits, _DIGITS_NEAR_ZERO), strict=True)
+    except OutOfTime:
+        budget.tick()
+        raise CannotEvaluate from None
+
+
+def _without_right_angles(term: Term) -> Term:
+    """With each sine, cosine and tangent of a multiple of π/2 as its exact value."""
+
+    def at(part: Term, number: Term) -> Term:
+        return number if part == PI else part.map(lambda child: at(child, number))
+
+    term = term.map(_without_right_angles)
+    if not (isinstance(term, Call) and term.name in _AT_RIGHT_ANGLES):
+        return term
+    angle = term.args[0]
+    if angle.kinds <= {Const, Num, Mul, Div, Neg}:
+        # A product is a power of π, which two values tell.
+        once, quarters = (numeric.exact(at(angle, number)) for number in (ONE, TWO))
+        if isinstance(once, Fraction) and quarters == 2 * once and (2 * once).denominator == 1:
+            return _AT_RIGHT_ANGLES[term.name][int(2 * once) % 4]
+    return term
 
 
 def _is_smooth(quantity: Term, plain: bool) -> bool:
