@@ -41,6 +41,7 @@ def conditions(claim, given):
         (r"\sum_{k=3}^1 k = -2", "", None),
         (r"\sum_{k=2}^n z^k = (z^2 - z^{n+1})/(1-z)", "0 < z < 1", "n ≥ 1"),
         (r"\sum_{k=0}^{n-1} \binom{n-1}{k} z^k = (1+z)^{n-1}", "z > 0", "n ≥ 1"),
+        (r"\sum_{k=1}^n k \binom{n}{k} p^k (1-p)^{n-k} = n p", "0 < p < 1", ""),
         # A parameter is not whole just because a sum runs up to it.
         (POISSON_CDF, "X ~ Poisson(r)", "r ∈ ℤ"),
         (POISSON_CDF, "X ~ Poisson(r); r = 5/2", None),

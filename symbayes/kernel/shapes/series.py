@@ -1,7 +1,5 @@
 """Sums over counts, recognised by the ratio of one term to the next."""
 
-from dataclasses import replace
-
 from symbayes.errors import CannotDerive
 from symbayes.kernel.algebra import Scope
 from symbayes.kernel.algebra.forms import Part
@@ -10,7 +8,7 @@ from symbayes.kernel.lemmas import binomial_theorem, exponential_series, hyperge
 from symbayes.kernel.shapes.hypergeometric import Series, analyse
 from symbayes.kernel.shapes.integrand import term_by_term, unknown_factor
 from symbayes.model.substitution import substitute
-from symbayes.model.terms import INF, NEG_INF, ZERO, Idx, Sum, Term, Whole, add, mul
+from symbayes.model.terms import INF, NEG_INF, ZERO, Idx, Sum, Sym, Term, Whole, add, mul
 
 MAX_MISSING_TERMS = 40
 
@@ -39,25 +37,44 @@ def add_up(ledger: Ledger, scope: Scope, node: Sum) -> Term:
     if node.high != INF:
         scope = ledger.require(scope, Whole(node.high))
         scope = ledger.require(scope, node.high >= node.low - 1)
-    failure: CannotDerive | None = None
+    failures = []
     start = scope.form(node.low).integer or 0
     for missing in dict.fromkeys((0, 1, 2, *([start] if 0 < start <= MAX_MISSING_TERMS else []))):
-        low = scope.simplify(node.low - missing)
-        high = node.high if node.high == INF else scope.simplify(node.high - low)
-        body = node.body if low == ZERO else substitute(node.body, {y: y + low})
         page = ledger.page()
         try:
-            # A series that starts late is the whole series less its first terms.
-            whole = Sum(body, y, ZERO, high)
-            body = scope.inside(whole).simplify(body) if missing else body
-            head = [scope.simplify(substitute(body, {y: mul(n)})) for n in range(missing)]
-            value = _from_zero(page, scope, replace(whole, body=body))
+            value = _starting_earlier(page, scope, node, missing)
         except CannotDerive as error:
-            failure = failure or error
+            failures.append(error)
             continue
+        if page.conditions and (plain := _also_when_empty(page, scope, node, value)):
+            value, page.conditions = plain, {}
         ledger.enter(page)
-        return add(value, *[-term for term in head])
-    raise failure or CannotDerive("the sum is not a known series")
+        return value
+    raise failures[0]
+
+
+def _also_when_empty(ledger: Ledger, scope: Scope, node: Sum, value: Term) -> Term | None:
+    """The value, if it needs only that the sum has a term, and yet is 0 when there is none."""
+    n = node.high
+    if not isinstance(n, Sym) or value.has(Sum):
+        return None
+    filled = scope.assuming(n >= node.low)
+    try:
+        plain = filled.simplify(value)
+        vanishes = scope.equal(substitute(plain, {n: node.low - 1}), ZERO)
+    except CannotDerive:
+        return None
+    return plain if vanishes and all(filled.holds(c) for c, _ in ledger.conditions) else None
+
+
+def _starting_earlier(ledger: Ledger, scope: Scope, node: Sum, missing: int) -> Term:
+    """A series that starts late is the whole series less its `missing` first terms."""
+    y, low = node.var, scope.simplify(node.low - missing)
+    high = node.high if node.high == INF else scope.simplify(node.high - low)
+    whole = Sum(node.body if low == ZERO else substitute(node.body, {y: y + low}), y, ZERO, high)
+    body = scope.inside(whole).simplify(whole.body) if missing else whole.body
+    head = [scope.simplify(substitute(body, {y: mul(n)})) for n in range(missing)]
+    return add(_from_zero(ledger, scope, whole.over(body)), *[-term for term in head])
 
 
 def _from_zero(ledger: Ledger, scope: Scope, node: Sum) -> Term:
