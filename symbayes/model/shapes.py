@@ -5,7 +5,10 @@ from collections.abc import Iterable, Sequence
 from symbayes.errors import ModelError
 from symbayes.model import matrices as m
 from symbayes.model import terms as t
+from symbayes.model.family import Dist
 from symbayes.model.matrices import SCALAR, Shape, same_size
+from symbayes.model.quantities import Law, Stat
+from symbayes.model.substitution import substitute
 from symbayes.model.terms import ONE, Term
 
 
@@ -44,7 +47,13 @@ def _shape(term: Term) -> Shape:
     match term:
         case t.Add(parts):
             return _common("these cannot be added", parts)
-        case t.Relation(_, left, right):
+        case Stat("mean" | "mode", (body,)) | Law(body):
+            return shape(body)
+        case Stat("var" | "cov", args):
+            return Shape(shape(args[0]).rows, shape(args[-1]).rows)
+        case Dist(family, args) if family.name and isinstance(family.variable, m.Mat):
+            return Shape(*[substitute(x, family.sizes(args)) for x in family.variable.shape])
+        case t.Relation(op, left, right) if op != "~":
             _common("the two sides differ in shape", (left, right))
         case t.Neg(body) | t.Sum(body) | t.Idx(body) | t.Seq(body) | t.Integral(body):
             return shape(body)

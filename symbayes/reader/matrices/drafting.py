@@ -35,6 +35,8 @@ class Vocabulary:
     - `indexed` are the letters that occur with the index of a sum or a range.
     - `ranges` give the last value of an index.
     - `functions` are the parameters and the body of those that a given defines, by name and arity.
+    - `random` are the letters that have a distribution, and `families` the densities that a given
+      states: variable and parameters, body, sign and text. They are used if it `reads_laws`.
     """
 
     spelling: Spelling = field(default_factory=Spelling)
@@ -42,6 +44,10 @@ class Vocabulary:
     indexed: set[str] = field(default_factory=set)
     ranges: dict[str, s.Node] = field(default_factory=dict)
     functions: dict[tuple[str, int], tuple[list[str], s.Node]] = field(default_factory=dict)
+
+    reads_laws: bool = False
+    random: set[str] = field(default_factory=set)
+    families: dict[str, tuple[list[str], s.Node, str, str]] = field(default_factory=dict)
 
     def declares(self, name: str) -> bool:
         return any(d.plain(name) == d.plain(one) for one in self.declared)

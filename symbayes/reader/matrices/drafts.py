@@ -4,7 +4,10 @@ In a draft every letter is a `Sym`, a `Mul` keeps its order, and an inverse is a
 a letter with indices ends in one underscore for each. Only drafts have the nodes below.
 """
 
-from symbayes.model.terms import Binder, Sym, Term, node
+from dataclasses import dataclass
+
+from symbayes.model.matrices import Shape
+from symbayes.model.terms import ONE, Binder, Sym, Term, node
 
 LOOSE, PROPER = "?", "!"
 """The first character in the name of an unknown size. A proper one is not 1."""
@@ -61,6 +64,44 @@ class Rank(Term):
 
     arg: Term
     value: Term
+
+
+@dataclass(frozen=True)
+class Formula:
+    """The density that the given `text` states for a family."""
+
+    variable: Sym
+    parameters: tuple[Sym, ...]
+    density: Term
+    normalised: bool
+    text: str
+
+
+@node
+class Named(Term):
+    """A distribution, before the shapes of its `args` say which. `title` is its name as typed.
+
+    `keywords` has one word for each argument, which may be empty, with spaces between.
+    """
+
+    name: str
+    args: tuple[Term, ...]
+    keywords: str
+    title: str
+    formula: Formula | None = None
+
+
+@node
+class Integrated(Term):
+    """An integral between its two `ends`, or with none over all the values of `var`."""
+
+    body: Term
+    var: Term
+    ends: tuple[Term, ...]
+
+
+def may_be_number(shape: Shape) -> bool:
+    return all(size == ONE or (isinstance(size, Sym) and size.name[0] == LOOSE) for size in shape)
 
 
 def is_unknown_size(size: Term) -> bool:

@@ -14,6 +14,7 @@ from symbayes.model import functions as f
 from symbayes.model import matrices as m
 from symbayes.model import terms as t
 from symbayes.model.matrices import SCALAR, Shape, same_size
+from symbayes.model.quantities import Law
 from symbayes.model.shapes import ShapeError, size_product, size_sum
 from symbayes.model.substitution import substitute
 from symbayes.model.terms import ONE, Sym, Term
@@ -42,21 +43,26 @@ class Fitting:
         self.sizes: dict[Sym, Term] = {}
         self.doubts: dict[str, None] = {}
         self.place = 0
+        self.drawn: set[str] = set()
         self.related: set[str] = set()
         """The letters of the givens that say how a matrix is made of its rows or columns."""
-        self._is_given = False
+        self.is_given = False
+        self.laws: dict[str, Term] = {}
+        """The distribution of each letter that has one."""
         self._at: Term = ONE
         self._entered: dict[Term, Shape] = {}
 
     def all(self, drafts: Sequence[Term]) -> list[Term]:
         """The givens, and last the claim. Only a given can fix a named size, as n = 3 does."""
         found = []
+        plates = [draft.body for draft in drafts if isinstance(draft, t.Each)]
+        self.drawn = {letter_of(x.of) for one in plates for x in one.walk() if isinstance(x, Law)}
         for place, draft in enumerate(drafts):
-            self.place, self._is_given = place, place < len(drafts) - 1
-            if self._is_given and draft.has(d.Run, m.Unit):
+            self.place, self.is_given = place, place < len(drafts) - 1
+            if self.is_given and draft.has(d.Run, m.Unit):
                 self.related |= {symbol.name for symbol in draft.free}
             match draft:
-                case t.Relation("=", Sym() as size, value) if self._is_given:
+                case t.Relation("=", Sym() as size, value) if self.is_given:
                     is_size = any(size in x.free for shape in self.stated.values() for x in shape)
                     if is_size and size not in self.sizes and size not in self.size(value).free:
                         self.sizes[size] = self.number(value)
@@ -85,7 +91,7 @@ class Fitting:
                         return False
                     self.sizes[size] = value
                     return True
-        for size, value in ((one, other), (other, one)) if self._is_given else ():
+        for size, value in ((one, other), (other, one)) if self.is_given else ():
             if isinstance(size, Sym) and isinstance(value, t.Num) and value != ONE:
                 self.sizes[size] = value
                 return True
@@ -180,7 +186,7 @@ class Fitting:
                 return self._run(draft)
             case m.Transpose(arg):
                 term, shape = self.fit(arg)
-                if not m.has_matrices(term):
+                if shape == SCALAR and not m.has_matrices(term):
                     self.doubts[f"{m.Transpose(term)} may be a power or a derivative"] = None
                     return term, shape
                 return m.Transpose(term), shape.transposed
@@ -226,7 +232,7 @@ class Fitting:
             case d.Listed((only,)):
                 return self.fit(only)
             case d.Listed(items):
-                is_vector = all(_may_be_number(self.fit(item)[1]) for item in items)
+                is_vector = all(d.may_be_number(self.fit(item)[1]) for item in items)
                 return self._block(items, 1 if is_vector else len(items))
             case m.Diag(arg):
                 return self._diag(self.fit(arg))
@@ -252,7 +258,9 @@ class Fitting:
         root, shape = self.fit(draft.root)
         stem = d.plain(name.rstrip("_"))
         wholes = [one for one in self.kinds if d.plain(one) in (stem, stem[0].upper() + stem[1:])]
-        for whole in sorted(wholes, key=lambda one: d.plain(one) != stem):
+        for whole in sorted(
+            () if name in self.drawn else wholes, key=lambda one: d.plain(one) != stem
+        ):
             part = self.fit(Sym(whole))
             if shape == SCALAR and len(indices) == sum(size != ONE for size in part[1]):
                 if d.plain(whole) != stem:
@@ -404,10 +412,6 @@ LAYOUT = "∂"
 
 def _joined(factors: list[Term]) -> Term:
     return m.MatMul(tuple(factors)) if len(factors) > 1 else factors[0]
-
-
-def _may_be_number(shape: Shape) -> bool:
-    return all(size == ONE or (isinstance(size, Sym) and size.name[0] == d.LOOSE) for size in shape)
 
 
 def _rational(exponent: Term) -> Fraction | None:

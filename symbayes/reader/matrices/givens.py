@@ -3,22 +3,25 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 from symbayes.model import matrices as m
 from symbayes.model import terms as t
+from symbayes.model.family import Density
 from symbayes.model.matrices import SCALAR, Shape
+from symbayes.model.quantities import Law, Prob
 from symbayes.model.terms import ONE, Sym, Term
 from symbayes.reader import syntax as s
 from symbayes.reader.macros import Macros
 from symbayes.reader.matrices import drafts as d
 from symbayes.reader.matrices.drafting import Vocabulary
-from symbayes.reader.matrices.kinds import letter_of
+from symbayes.reader.matrices.kinds import letter_of, names_in
+from symbayes.reader.matrices.laws import DENSITIES, LawDrafter, distributed, family_key, is_family
 from symbayes.reader.matrices.letters import Spelling
 from symbayes.reader.matrices.operators import Drafter
-from symbayes.reader.matrices.sentences import Sentence, as_formula, sentence
+from symbayes.reader.matrices.sentences import Sentence, as_formula, is_gloss, sentence
 from symbayes.reader.matrix_signs import Given
 from symbayes.reader.parsing.lexer import tokenize
 from symbayes.reader.parsing.matrices import MACROS, OPERATORS, for_matrices
@@ -29,7 +32,7 @@ from symbayes.reader.vocabulary import EQUALITIES, INEQUALITIES
 from symbayes.reader.written import label, lone, mentions
 
 _DEFINITE = re.compile(r"\s*(?:\\succ(eq)?|≻|(⪰))\s*(?:0|\\\w+\{?\s*0\}?)\s*$")
-_WORDS = OPERATORS | {"Sigma", "Id"}
+_WORDS = OPERATORS | {"Sigma", "Id", "MVN", "IW"}
 
 
 @lru_cache(maxsize=1024)
@@ -58,17 +61,21 @@ def source(given: Given, macros: Macros) -> Source:
         return Source(given[0], parse(given[0], macros), value=given[1])
     if definite := _DEFINITE.search(given):
         given = f"{given[: definite.start()]} is positive {'semi' * any(definite.groups())}definite"
+    if is_gloss(given):
+        return Source(given, ())
     given = as_formula(given)
     if said := sentence(given):
         return Source(said.subjects, parse(said.subjects, macros), said)
     return Source(given, parse(given, macros))
 
 
-def vocabulary_of(givens: Sequence[Source], claim: Sequence[s.Statement]) -> Vocabulary:
+def vocabulary_of(
+    givens: Sequence[Source], claim: Sequence[s.Statement], reads_laws: bool
+) -> Vocabulary:
     """What can be told of the names from the syntax alone."""
     groups = [*(one.statements for one in givens), claim]
     nodes = [node for group in groups for statement in group for node in statement.walk()]
-    found = Vocabulary(_spelling(nodes))
+    found = Vocabulary(_spelling(nodes), reads_laws=reads_laws)
     for statement in (statement for group in groups for statement in group):
         if ranged := range_of(statement):
             found.ranges[ranged[0]] = ranged[1]
@@ -80,7 +87,8 @@ def vocabulary_of(givens: Sequence[Source], claim: Sequence[s.Statement]) -> Voc
         _note_indexed(found, group)
     for one in givens:
         for statement in one.statements:
-            _note_declared(found, statement)
+            if not _note_function(found, statement, one.text):
+                _note_declared(found, statement)
     return found
 
 
@@ -108,18 +116,57 @@ def _note_indexed(found: Vocabulary, group: Sequence[s.Statement]) -> None:
             found.indexed.add(d.plain(letter.stem))
 
 
-def _note_declared(found: Vocabulary, statement: s.Statement) -> None:
-    first, signs = statement.sides[0], statement.signs
-    head, *rest = s.factors(first)
+def _note_function(found: Vocabulary, statement: s.Statement, text: str) -> bool:
+    """Take in f(x) = …, the density of a family, or the variables of p(x) ∝ …."""
+    (head, *rest), signs = s.factors(statement.sides[0]), statement.signs
     letter = found.spelling.letter(head)
-    if letter and signs and signs[0] in EQUALITIES and len(rest) == 1 and not letter.marks:
-        body = rest[0].body if isinstance(rest[0], s.Fence) else None
-        names = [found.spelling.letter(one) for one in (s.listed(body) if body else ())]
-        if names and all(one and not one.marks for one in names) and len(signs) == 1:
-            parameters = [one.name() for one in names if one]
-            if any(mentions(statement.sides[1], d.plain(name)) for name in parameters):
-                found.functions[letter.name(), len(names)] = parameters, statement.sides[1]
-                return
+    if not letter or len(signs) != 1 or len(rest) != 1 or not isinstance(rest[0], s.Fence):
+        return False
+    body = rest[0].body
+    if (
+        letter.text in DENSITIES
+        and found.reads_laws
+        and (signs == ("∝",) or _is_law(found, statement.sides[1]))
+    ):
+        _note_random(found, s.divided(body, "∣", ";")[0])
+        return True
+    names = [one.name() for node in s.listed(body) if (one := found.spelling.letter(node))]
+    uses = any(mentions(statement.sides[1], d.plain(name)) for name in names)
+    if len(names) < len(s.listed(body)) or not uses:
+        return False
+    is_density = s.is_barred(body) and (signs == ("∝",) or is_family(family_key(letter)))
+    if is_density and found.reads_laws:
+        found.families[family_key(letter)] = names, statement.sides[1], signs[0], text
+    elif signs[0] in EQUALITIES and not letter.marks:
+        found.functions[letter.name(), len(names)] = names, statement.sides[1]
+    return True
+
+
+def _is_law(found: Vocabulary, node: s.Node) -> bool:
+    """Whether it starts with a family that is given several arguments."""
+    first, second, *_ = (*s.factors(node), node)
+    head = found.spelling.letter(first)
+    return bool(head and isinstance(s.inside(second), s.Listing) and is_family(family_key(head)))
+
+
+def _note_random(found: Vocabulary, subjects: Sequence[s.Node]) -> None:
+    waiting = list(subjects)
+    while waiting:
+        node = waiting.pop()
+        if not (letter := found.spelling.letter(node)):
+            waiting += node.children()[: 1 if isinstance(node, s.Script) else None]
+            continue
+        is_member = letter.parts and d.plain(letter.stem) in found.indexed
+        is_member = is_member or any(s.is_sign(item, "…") for item in subjects)
+        found.indexed |= {d.plain(letter.stem)} if is_member else set()
+        found.random.add(d.plain(letter.stem if is_member else letter.name()))
+        found.declared.add(letter.name())
+
+
+def _note_declared(found: Vocabulary, statement: s.Statement) -> None:
+    signs = statement.signs
+    if signs[-1:] == ("~",) and found.reads_laws:
+        _note_random(found, s.divided(statement.sides[-2], "∣")[0])
     sides = statement.sides if signs and signs[0] in INEQUALITIES else statement.sides[:1]
     for node in (node for side in sides for node in s.listed(side)):
         letter = found.spelling.letter(node)
@@ -143,12 +190,13 @@ class Stated:
     shapes: dict[str, Shape] = field(default_factory=dict)
     facts: list[Term] = field(default_factory=list)
     names: dict[Term, Term] = field(default_factory=dict)
+    groups: dict[str, set[str]] = field(default_factory=dict)
     unknown: set[Sym] = field(default_factory=set)
     doubts: list[str] = field(default_factory=list)
 
     def take(self, given: Source, vocabulary: Vocabulary, macros: Macros, tag: str) -> None:
         """Take in all of a given, or raise an error and take in nothing."""
-        reader = _GivenReader(Drafter(given.text, vocabulary, tag), macros)
+        reader = _GivenReader(LawDrafter(given.text, vocabulary, tag), macros)
         try:
             for statement in given.statements:
                 if given.value is None:
@@ -164,6 +212,7 @@ class Stated:
             self.shapes.setdefault(name, shape)
         self.facts += reader.facts
         self.names |= reader.names
+        self.groups |= reader.groups
         self.unknown |= reader.drafter.unknown.keys()
         self.doubts += reader.drafter.doubts
 
@@ -174,6 +223,7 @@ class _GivenReader:
         self.shapes: list[tuple[str, Shape]] = []
         self.facts: list[Term] = []
         self.names: dict[Term, Term] = {}
+        self.groups: dict[str, set[str]] = {}
 
     def take(self, statement: s.Statement, said: Sentence | None) -> None:
         sides, signs = statement.sides, statement.signs
@@ -182,6 +232,8 @@ class _GivenReader:
         if signs == ("∈",):
             for subject in self._subjects(sides[0]):
                 self._take_set(subject, sides[1])
+        elif signs[-1:] in (("~",), ("∝",)) and self.drafter.vocabulary.reads_laws:
+            self._take_law(statement)
         elif signs and set(signs) <= EQUALITIES | INEQUALITIES:
             for left, sign, right in zip(sides, signs, sides[1:], strict=False):
                 self._take_relation(left, "=" if sign in EQUALITIES else sign, right)
@@ -191,8 +243,40 @@ class _GivenReader:
             self._take_sentence(subject, said)  # type: ignore[arg-type]
 
     def _defines_function(self, statement: s.Statement) -> bool:
-        bodies = self.drafter.vocabulary.functions.values()
-        return any(body is statement.sides[-1] for _, body in bodies)
+        """Whether it does, or is a condition on the variable of one that the same given defines."""
+        known = self.drafter.vocabulary
+        is_own = any(one[3] == self.drafter.text for one in known.families.values())
+        return is_own or any(one[1] is statement.sides[-1] for one in known.functions.values())
+
+    def _take_law(self, statement: s.Statement) -> None:
+        *_, left, right = statement.sides
+        items = s.divided(left, "∣")[0]
+        is_run = any(s.is_sign(item, "…") for item in items)
+        fact = t.Relation(
+            statement.signs[-1],
+            self.drafter.term(items[-1] if is_run else left),
+            self.drafter.term(right),
+        )
+        if len(statement.sides) == 3 and statement.signs[0] == "=":
+            self._take_relation(statement.sides[0], "=", left)
+        fact = distributed(fact.left, fact.right) if fact.op == "~" else fact
+        if not isinstance(fact.right if fact.op == "~" else fact.left, d.Named | Prob):
+            raise ReadError("this distribution is not known", right.span)
+        self.facts.append(self._over_plate(fact, is_run))
+
+    def _over_plate(self, fact: t.Relation, is_run: bool) -> Term:
+        """For each i, if it is about yᵢ. With dots, it has been read of the last draw."""
+        head = fact.left
+        drawn = head.of if isinstance(head, Law) else head.of[0].variable  # type: ignore[attr-defined]
+        fact = replace(fact, left=replace(head, given=()))  # type: ignore[type-var]
+        if is_run and isinstance(drawn, Sym | t.Idx):
+            stem, _, last = letter_of(drawn).rpartition("_")
+            count = drawn.index if isinstance(drawn, t.Idx) else Sym(last)
+            return t.Each(replace(fact, left=Law(Sym(f"{stem}_")[Sym("i")])), Sym("i"), count)
+        if not isinstance(drawn, t.Idx) or not isinstance(drawn.index, Sym):
+            return fact
+        last = self.drafter.vocabulary.ranges.get(drawn.index.name)
+        return t.Each(fact, drawn.index, self.drafter.term(last) if last else Sym("n"))
 
     def _subjects(self, node: s.Node) -> list[Term]:
         """In x₁, …, xₙ the dots stand for every member."""
@@ -247,7 +331,16 @@ class _GivenReader:
             is_name = isinstance(subject, t.Div) and all(
                 letter_of(part)[:1].isupper() for part in subject.children()
             )
-            if is_name and sign == "=":
+            if sign == "=" and isinstance(subject, Prob):
+                is_law = isinstance(value, d.Named | Density)
+                fact = distributed(subject, value) if is_law else t.equals(subject, value)
+                self.facts.append(self._over_plate(fact, False))  # type: ignore[arg-type]
+                continue
+            if sign == "=" and isinstance(value, d.Listed | d.Run):
+                self.groups[d.plain(letter_of(subject))] = set(map(d.plain, names_in([value])))
+            if sign == "=" and isinstance(value, d.Listed) and letter_of(subject).endswith("cal"):
+                continue  # 𝒟 = (X, y) is no matrix.
+            if sign == "=" and (is_name or isinstance(value, d.Named)):
                 self.names[subject] = value
             else:
                 self.facts.append(t.Relation(sign, subject, value))
@@ -295,8 +388,3 @@ def _refusal(statement: s.Statement) -> ReadError:
         if isinstance(side, s.Unread):
             return side.error
     return ReadError("this given cannot be read in a formula with matrices", statement.span)
-
-
-def names_in(drafts: Iterable[Term]) -> list[str]:
-    found = (letter_of(part) for draft in drafts for part in draft.walk())
-    return list(dict.fromkeys(filter(None, found)))

@@ -12,11 +12,11 @@ from symbayes.model import matrices as m
 from symbayes.model.matrices import SCALAR, Shape
 from symbayes.model.shapes import ShapeError
 from symbayes.model.substitution import fresh
-from symbayes.model.terms import ONE, Sym, Term, equals
+from symbayes.model.terms import ONE, Add, Sym, Term, equals
 from symbayes.reader.matrices import drafts as d
 from symbayes.reader.matrices.fitting import LAYOUT, Fitting, Misfit
-from symbayes.reader.matrices.givens import names_in
-from symbayes.reader.matrices.kinds import Kind, Kinds
+from symbayes.reader.matrices.fitting_laws import LawFitting, convention_of
+from symbayes.reader.matrices.kinds import Kind, Kinds, names_in
 
 _MOST_TRIALS = 120
 _SIZE_NAMES = ("n", "p", "m", "q", "r", "d", "k")
@@ -67,7 +67,8 @@ class Inference:
             budget.tick()
             try:
                 yield self._fit(drafts, changed)
-                best, suspects = cost if best is None else best, drafts[-1]
+                best = cost if best is None else best
+                suspects = Add((*[x for x in drafts if x.has(d.Named)], drafts[-1]))
             except Misfit as misfit:
                 suspects = misfit.where
             for change, price in self._changes(suspects):
@@ -81,6 +82,9 @@ class Inference:
     def _changes(self, draft: Term) -> Iterator[tuple[dict[str, Kind], int]]:
         if draft.has(d.Slope):
             yield {LAYOUT: "row"}, 1
+        for part in draft.walk():
+            if isinstance(part, d.Named) and not part.formula and not part.keywords.split(" ")[-1]:
+                yield {convention_of(part.name): "row"}, 1
         names = [name for name in names_in([draft]) if name not in self.fixed]
         for name in names:
             yield from (({name: kind}, price) for kind, price in self.kinds.others(name))
@@ -89,7 +93,7 @@ class Inference:
             yield dict.fromkeys(random, "column"), 1
 
     def _fit(self, drafts: Sequence[Term], changed: dict[str, Kind]) -> Fit:
-        fitting = Fitting(self.shapes, self.kinds.likely | changed)
+        fitting = LawFitting(self.shapes, self.kinds.likely | changed)
         invented = self._name_sizes(fitting, fitting.all(drafts))
         fitting.doubts.clear()
         terms = tuple(fitting.all(drafts))
@@ -118,7 +122,7 @@ class Inference:
 
     def _failure(self, drafts: Sequence[Term], exhausted: bool) -> DoesNotFit:
         """The misfit under the likeliest kinds, with its sizes named."""
-        fitting, invented = Fitting(self.shapes, self.kinds.likely), frozenset[Sym]()
+        fitting, invented = LawFitting(self.shapes, self.kinds.likely), frozenset[Sym]()
         for is_named in (False, True):
             try:
                 fitting.all(drafts)

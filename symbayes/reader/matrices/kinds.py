@@ -10,6 +10,8 @@ from typing import Literal, TypeAlias
 
 from symbayes.model import matrices as m
 from symbayes.model import terms as t
+from symbayes.model.family import Density
+from symbayes.model.quantities import Law, Stat
 from symbayes.model.terms import Sym, Term
 from symbayes.printing.names import parse
 from symbayes.reader.matrices import drafts as d
@@ -28,6 +30,11 @@ def letter_of(term: Term) -> str:
     return root.name if isinstance(root, Sym) and not d.is_unknown_size(root) else ""
 
 
+def names_in(drafts: Iterable[Term]) -> list[str]:
+    found = (letter_of(part) for draft in drafts for part in draft.walk())
+    return list(dict.fromkeys(filter(None, found)))
+
+
 def is_capital(name: str) -> bool:
     return name[0].isupper()
 
@@ -44,7 +51,7 @@ def _places_of_numbers(part: Term) -> list[Term]:
     match part:
         case t.Sum(_, var, low, high) | t.Prod(_, var, low, high):
             return [var, low, high]
-        case t.Idx(_, index) | t.Div(_, index):
+        case t.Idx(_, index) | t.Div(_, index) | t.Each(_, _, index) | d.Run(_, _, index):
             return [index]
         case t.Pow(base, exponent):
             is_small = not is_capital(letter_of(base) or "A") and exponent != t.Neg(t.ONE)
@@ -79,10 +86,12 @@ class Kinds:
         self.likely: dict[str, Kind] = {**dict.fromkeys(self.numbers, "number"), **stated}
         parts = [part for draft in self.drafts for part in draft.walk()]
         self.turned = {letter_of(p.arg) for p in parts if isinstance(p, m.Transpose)}
-        names = list(dict.fromkeys(filter(None, map(letter_of, parts))))
+        names = names_in(self.drafts)
         for draft in self.drafts:
             if isinstance(draft, t.Relation) and isinstance(draft.right, m.Table):
                 self.likely.setdefault(letter_of(draft.left), self._kind(draft.right) or "matrix")
+        for part in parts:
+            self._take_drawn(part)
         for name in names:
             if name not in self.likely and (kind := self._by_type(name)):
                 self.likely[name] = kind
@@ -93,6 +102,22 @@ class Kinds:
                 self._spread(part)
         for name in names:
             self.likely.setdefault(name, "number")
+
+    def _take_drawn(self, part: Term) -> None:
+        """What a Normal or a t with a matrix for its spread is said of is a vector."""
+        match part:
+            case t.Relation("~", Law(drawn), d.Named(name, args)) | Density(
+                d.Named(name, args), drawn
+            ):
+                is_spread = any(is_capital(x) for x in names_in(args[-1:])) or args[-1].has(
+                    m.Identity
+                )
+                if is_spread and not any(word in name for word in ("w", "mn", "mat", "gam")):
+                    cells = drawn.children() if isinstance(drawn, m.Block | d.Listed) else [drawn]
+                    for letter in filter(
+                        None, map(letter_of, [*cells, *args[:1] * (len(args) == 2)])
+                    ):
+                        self.likely.setdefault(letter, "column")
 
     def _by_type(self, name: str) -> Kind | None:
         if name in self.unknown:
@@ -166,6 +191,12 @@ class Kinds:
                 return next(filter(None, map(self._kind, parts)), None)
             case t.Neg(arg) | t.Div(arg) | t.Sum(arg) | d.Slope(_, arg) | d.Listed((arg,)):
                 return self._kind(arg)
+            case Stat("mean" | "mode", (arg,)) | Law(arg):
+                return self._kind(arg)
+            case Stat("var" | "cov", args):
+                return "matrix" if self._kind(args[0]) == "column" else None
+            case d.Named() | d.Integrated():
+                return None
             case t.Pow(base):
                 return "matrix" if self._kind(base) == "matrix" else "number"
             case m.Transpose(arg):

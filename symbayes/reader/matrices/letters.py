@@ -44,7 +44,9 @@ class Letter:
         return not is_letter(self.text)
 
     def name(self, parts: tuple[s.Node, ...] | None = None) -> str:
-        labels = [label(part) for part in (self.parts if parts is None else parts)]
+        labels = [
+            label(part).replace("cal", "") for part in (self.parts if parts is None else parts)
+        ]
         glue = "" if all(len(one) == 1 for one in labels) else "_"
         return f"{self.stem}_{glue.join(labels)}" if labels else self.stem
 

@@ -1,31 +1,68 @@
 """From the fitted givens to a model: each equation that can be is solved for one letter."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from fractions import Fraction
 
 from symbayes.model import matrices as m
 from symbayes.model import terms as t
+from symbayes.model.family import Dist
 from symbayes.model.model import Definition, Model
 from symbayes.model.shapes import is_scalar, shape
 from symbayes.model.substitution import write_out
 from symbayes.model.terms import Sym, Term
+from symbayes.reader.matrices.variables import (
+    Groups,
+    parents_first,
+    states_law,
+    variables_of,
+    with_data_named,
+    with_noise_inside,
+)
 
 _SYMMETRIC = ("symmetric", "positive definite", "positive semidefinite")
 
 
-def model_of(facts: Sequence[Term]) -> Model:
+def model_of(facts: Sequence[Term], groups: Groups, claim: Term) -> Model:
+    facts = with_noise_inside(facts)
+    variables = variables_of([fact for fact in facts if states_law(fact)])
+    facts = [with_data_named(x, variables, groups) for x in facts if not states_law(x)]
     meanings: dict[Sym, Term] = {}
+    random = {variable.symbol for variable in variables}
     conditions: list[Term] = []
+    observed: list[Definition] = []
     ordered = sorted(facts, key=lambda f: not (isinstance(f, t.Relation) and _is_letter(f.left)))
     for fact in map(_as_property, ordered):
-        if not isinstance(fact, t.Add) and not _define(fact, meanings):
-            conditions.append(fact)
-    for fact in list(conditions):
+        match fact:
+            case t.Relation("=", Sym() as symbol, value) if symbol in random:
+                observed.append(Definition(symbol, value))
+            case _ if not isinstance(fact, t.Add) and not _define(fact, meanings, random):
+                conditions.append(fact)
+    dists = [
+        p
+        for x in (claim, *facts, *(v.dist for v in variables))
+        for p in x.walk()
+        if isinstance(p, Dist)
+    ]
+    spreads = [
+        m.Is(arg, "symmetric") for dist in dists for arg in dist.args[1:] if shape(arg).is_square
+    ]
+    for fact in (*conditions, *spreads):
         for implied in _of_blocks(_closed(fact, meanings)):
-            if not _define(implied, meanings) and implied not in conditions:
+            if not _define(implied, meanings, random) and implied not in conditions:
                 conditions.append(implied)
+    conditions += [fact for fact in _allowed(dists, {*meanings, *random}) if fact not in conditions]
     definitions = tuple([Definition(symbol, value) for symbol, value in meanings.items()])
-    return Model(definitions=definitions, conditions=tuple(conditions))
+    model = Model((), definitions, tuple(observed), tuple(conditions))
+    return replace(model, variables=parents_first(variables, model))
+
+
+def _allowed(dists: Sequence[Dist], determined: set[Sym]) -> Iterator[Term]:
+    """Whoever writes N(μ, Σ) with a plain letter for Σ means it to be positive definite."""
+    for fact in dict.fromkeys(fact for dist in dists for fact in dist.domain):
+        subject = fact.children()[0]
+        if isinstance(subject, Sym) and fact.free.isdisjoint(determined):
+            yield fact
 
 
 def _closed(term: Term, meanings: dict[Sym, Term]) -> Term:
@@ -40,13 +77,17 @@ def _is_letter(term: Term) -> bool:
     )
 
 
-def _define(fact: Term, meanings: dict[Sym, Term]) -> bool:
+def _define(fact: Term, meanings: dict[Sym, Term], random: set[Sym]) -> bool:
     """Take an equation as the definition of a letter that has none, if that makes no cycle."""
     if not isinstance(fact, t.Relation) or fact.op != "=":
         return False
     for letter, value in (*_solved(fact.left, fact.right), *_solved(fact.right, fact.left)):
         root = letter.root if isinstance(letter, t.Idx) else letter
-        if isinstance(root, Sym) and root not in meanings and not _reaches(value, root, meanings):
+        if (
+            isinstance(root, Sym)
+            and root not in {*meanings, *random}
+            and not _reaches(value, root, meanings)
+        ):
             for index in reversed(letter.indices) if isinstance(letter, t.Idx) else ():
                 value = t.Seq(value, index, t.INF)  # type: ignore[arg-type]
             meanings[root] = value

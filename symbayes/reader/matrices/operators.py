@@ -43,12 +43,12 @@ class Drafter(Drafting):
             if word in OF_MATRIX or FUNCTIONS.get(word) in (f.FUNCTIONS | f.SHORTHANDS):
                 return self._function(head, items, place)
         fence = _fence_at(items, place + 1)
-        if fence and self._is_call(head, fence):
+        if fence and self.is_call(head, fence):
             value = self.call(head, fence, items[place : place + 2])
-            return self.scripted(self.marked(value, head.marks), items[place + 1]), place + 2
+            return self.scripted(value, items[place + 1]), place + 2
         return None
 
-    def _is_call(self, head: Letter, fence: s.Fence) -> bool:
+    def is_call(self, head: Letter, fence: s.Fence) -> bool:
         """Whether brackets after a letter hold its arguments, and are not a factor."""
         body = fence.body
         if (head.name(), len(s.listed(body))) in self.vocabulary.functions:
@@ -72,22 +72,27 @@ class Drafter(Drafting):
     def call(self, head: Letter, fence: s.Fence, nodes: Items) -> Term:
         """The value of a letter or a word that is applied to the arguments in `fence`."""
         given = s.listed(fence.body)
-        if head.text in ("Gamma", "psi") and len(given) == 1 and head.font != "bf":
-            arg, is_digamma = self.term(given[0]), head.text == "psi"
-            if len(head.parts) == 1 and not head.accents and not label(head.parts[0]).isdigit():
-                return m.MultiGamma(self.index(head.parts[0]), arg, is_digamma)
-            if not head.parts and not head.accents:
-                return f.digamma(arg) if is_digamma else f.gamma(arg)
-        if defined := self.vocabulary.functions.get((head.name(), len(given))):
-            parameters, body = defined
-            values = dict(zip(parameters, map(self.term, given), strict=True))
-            kept = self.arguments, self.products, self.sums
-            self.arguments, self.products, self.sums = values, [], []
-            try:
-                return self.term(body)
-            finally:
-                self.arguments, self.products, self.sums = kept
-        return self.unknown_part(f"{head.name()}({_spelled(fence.body)})", nodes)
+        is_special = head.text in ("Gamma", "psi") and len(given) == 1 and head.stem == head.text
+        is_digamma = head.text == "psi"
+        if is_special and len(head.parts) == 1 and not label(head.parts[0]).isdigit():
+            value: Term = m.MultiGamma(self.index(head.parts[0]), self.term(given[0]), is_digamma)
+        elif defined := self.vocabulary.functions.get((head.name(), len(given))):
+            values = dict(zip(defined[0], map(self.term, given), strict=True))
+            value = self.with_arguments(values, defined[1])
+        elif is_special and not head.parts:
+            value = (f.digamma if is_digamma else f.gamma)(self.term(given[0]))
+        else:
+            value = self.unknown_part(f"{head.name()}({_spelled(fence.body)})", nodes)
+        return self.marked(value, head.marks)
+
+    def with_arguments(self, values: dict[str, Term], body: s.Node) -> Term:
+        """The body of a definition, which stands in another text."""
+        kept = self.arguments, self.products, self.sums
+        self.arguments, self.products, self.sums = values, [], []
+        try:
+            return self.term(body)
+        finally:
+            self.arguments, self.products, self.sums = kept
 
     def _function(self, head: Letter, items: Items, place: int) -> tuple[Term, int]:
         word, node = key(head.text), items[place]

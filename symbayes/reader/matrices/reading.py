@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import pairwise
 
 from symbayes.errors import ModelError
@@ -18,16 +18,18 @@ from symbayes.reader.matrices import drafts as d
 from symbayes.reader.matrices.givens import (
     Source,
     Stated,
-    names_in,
     parse,
     range_of,
     source,
     vocabulary_of,
 )
+from symbayes.reader.matrices.implied import bold_twins, customary, random_squares, with_squares
 from symbayes.reader.matrices.inference import DoesNotFit, Fit, Inference
-from symbayes.reader.matrices.kinds import letter_of, numbers_in
+from symbayes.reader.matrices.kinds import letter_of, names_in
+from symbayes.reader.matrices.laws import LawDrafter, distributed
 from symbayes.reader.matrices.models import model_of
 from symbayes.reader.matrices.operators import Drafter
+from symbayes.reader.matrices.variables import with_data_named
 from symbayes.reader.matrix_signs import Given
 from symbayes.reader.parsing.stack import deep_stack
 from symbayes.reader.spans import PastLimit, ReadError, Span
@@ -95,7 +97,9 @@ class MatrixText:
         statements = parse(self.text, self.macros)
         own = [Source(self.text, (one,)) for one in statements if _is_given(one)]
         sources = [*filter(None, map(self._source, self.givens)), *own]
-        self.vocabulary = vocabulary_of(sources, [one for one in statements if not _is_given(one)])
+        self.vocabulary = vocabulary_of(
+            sources, [one for one in statements if not _is_given(one)], not self.lenient
+        )
         self.unread: list[ReadError] = []
         for number, given in enumerate(sources):
             try:
@@ -125,7 +129,7 @@ class MatrixText:
         ]
 
     def _side(self, text: str, node: s.Node, tag: str) -> Side:
-        drafter = Drafter(text, self.vocabulary, tag)
+        drafter = LawDrafter(text, self.vocabulary, tag)
         try:
             with deep_stack():
                 return Side(node, drafter, drafter.term(node))
@@ -137,64 +141,61 @@ class MatrixText:
         found = []
         for sides, signs in self.chains if text is None else self.chains_of(text):
             for place, (left, right) in enumerate(pairwise(sides)):
+                if not place and len(sides) > 2 and signs[0] in EQUALITIES and self._is_new(left):
+                    continue
                 op = "=" if signs[place] in EQUALITIES else signs[place]
                 op = "∝" if op == "=" and "∝" in signs[:place] else op
                 found.append(Step(op, left, right, sides[0]))
         return found
 
+    def _is_new(self, side: Side) -> bool:
+        """Whether a side is a letter that only names what follows, as Y does in Y = AX + b ~ …."""
+        name = letter_of(side.draft) if side.draft else ""
+        is_known = any(name in names_in([fact]) for fact in self.stated.facts)
+        return bool(name) and not (is_known or side.drafter.unknown or self.lenient)
+
     def _settle(self, sides: list[Side]) -> None:
         """Decide which spellings are one letter, and what the letters are likely to be."""
         stated = self.stated
         drafts = [side.draft for side in sides if side.draft is not None]
+        sizes = [size for shape in stated.shapes.values() for size in shape]
         everything = [*stated.facts, *stated.names.values(), *drafts]
-        self._bold = _bold_twins(everything, stated, self.vocabulary.declared)
+        self._bold = bold_twins(everything, stated.shapes, sizes, self.vocabulary.declared)
+        self._squares = random_squares(stated.facts)
         self.facts = [self._plainly(fact) for fact in stated.facts]
-        shapes = {self._plainly(Sym(n)).name: x for n, x in stated.shapes.items()}  # type: ignore[attr-defined]
-        sizes = [size for shape in shapes.values() for size in shape]
         self.facts.sort(key=lambda fact: not _defines(fact, names_in(sizes)))
-        self.declared = {*shapes, *names_in([*self.facts, *sizes])}
-        self.declared |= {
-            label for last in self.vocabulary.ranges.values() for label in _names(last)
-        }
+        shapes = {letter_of(self._bold.get(Sym(n), Sym(n))): x for n, x in stated.shapes.items()}
+        named = map(self._plainly, stated.names.values())
+        self.declared = {*shapes, *names_in([*self.facts, *named, *sizes])}
+        self.declared |= {name for last in self.vocabulary.ranges.values() for name in _names(last)}
         steps = [self._relation(step) for step in self.steps() if _is_read(step)]
         evidence = [*self.facts, *steps, *map(self._plainly, drafts)]
-        self.means = self._means(evidence)
+        defined = {letter_of(fact.left) for fact in self.facts if isinstance(fact, Relation)}
+        self.means = customary(evidence, defined)
         self.unknown = stated.unknown.union(*[side.drafter.unknown for side in sides])
         unknown = {symbol.name for symbol in self.unknown}
         self.inference = Inference([*evidence, *self.means], shapes, unknown)
 
     def _plainly(self, draft: Term) -> Term:
         draft = replaced(draft, self.stated.names) if self.stated.names else draft
-        return write_out(draft, self._bold)
+        return with_squares(write_out(draft, self._bold), self._squares)
 
     def _relation(self, step: Step) -> Term:
         assert step.left.draft is not None and step.right.draft is not None
-        sides = step.left.draft, step.right.draft
+        sides = [self._plainly(side) for side in (step.left.draft, step.right.draft)]
+        if step.op == "~" or (step.op == "=" and isinstance(sides[1], d.Named)):
+            return distributed(*sides)
         plain = [_without_constant(side) for side in sides]
-        if plain != list(sides):
-            return self._plainly(Relation("∝", *map(exp, plain)))  # type: ignore[arg-type]
-        return self._plainly(Relation(step.op, *sides))
-
-    def _means(self, drafts: list[Term]) -> list[Term]:
-        """ȳ is the mean of the yᵢ, unless it is defined."""
-        defined = {letter_of(f.left) for f in self.facts if isinstance(f, Relation)}
-        bars = [name for name in names_in(drafts) if name.endswith("bar") and name not in defined]
-        found: dict[str, Term] = {}
-        for part in (part for draft in drafts if bars for part in draft.walk()):
-            for entry in part.body.walk() if isinstance(part, t.Sum) else ():
-                for name in bars:
-                    is_member = d.plain(letter_of(entry)) == d.plain(name).removesuffix("bar") + "_"
-                    if is_member and isinstance(entry, t.Idx) and entry.index == part.var:  # type: ignore[attr-defined]
-                        mean = replace(part, body=entry) / part.high  # type: ignore[type-var,attr-defined]
-                        found.setdefault(name, t.equals(Sym(name), mean))
-        return list(found.values())
+        if plain != sides:
+            return Relation("∝", exp(plain[0]), exp(plain[1]))
+        return Relation(step.op, sides[0], sides[1])
 
     def readings(self, step: Step) -> Iterator[MatrixReading]:
         """The likeliest reading of a step, and then those with other shapes for its letters."""
         for side in (step.left, step.right):
             if side.error:
                 raise side.error
-        if step.op not in {"=", "∝", *INEQUALITIES}:
+        if step.op not in {"=", "∝", *INEQUALITIES, *"~" * (not self.lenient)}:
             raise ReadError(f"{step.op} is not decided between matrices", step.right.span)
         doubts = (*step.left.drafter.doubts, *step.right.drafter.doubts)
         return self._readings(self._relation(step), doubts)
@@ -232,9 +233,10 @@ class MatrixText:
         symbols = frozenset[Sym]().union(*[part.free for part in fit.terms]) - fit.invented
         unknown = {symbol.name for symbol in self.unknown}
         means = [fact for fact, draft in zip(fitted, facts, strict=True) if draft in self.means]
+        model = model_of([*fitted, *fit.sizes], self.stated.groups, term)
         return MatrixReading(
-            term,
-            model_of([*fitted, *fit.sizes]),
+            with_data_named(term, model.variables, self.stated.groups),
+            model,
             unknown=frozenset(one for one in symbols if one.name in unknown),
             undeclared=frozenset(one for one in symbols if one.name not in self.declared),
             shaped=frozenset(one for one in symbols if one.name in self.inference.shapes),
@@ -259,6 +261,8 @@ def _defines(fact: Term, names: list[str]) -> bool:
 def _change(name: str, kind: str) -> str:
     if name == "∂":
         return "a derivative has one column for each entry of its variable"
+    if name.startswith("~"):
+        return "a family is meant in its other convention, such as by precision or by scale"
     return f"{Sym(name)} is a {kind}{' vector' * (kind in ('row', 'column'))}"
 
 
@@ -274,20 +278,6 @@ def _is_read(step: Step) -> bool:
 
 def _names(node: s.Node) -> set[str]:
     return {part.text for part in node.walk() if isinstance(part, s.Name)}
-
-
-def _bold_twins(drafts: list[Term], stated: Stated, declared: set[str]) -> dict[Sym, Term]:
-    """A bold and a plain letter are one, unless both are declared or the plain one is a number."""
-    names = {*names_in(drafts), *stated.shapes}
-    sizes = [size for shape in stated.shapes.values() for size in shape]
-    numbers = numbers_in(drafts).union(names_in(sizes))
-    return {
-        Sym(d.plain(name)): Sym(name)
-        for name in names
-        if d.is_bold(name)
-        and d.plain(name) in names - numbers
-        and not {name, d.plain(name)} <= declared
-    }
 
 
 def _bearing_on(draft: Term, facts: list[Term]) -> list[Term]:

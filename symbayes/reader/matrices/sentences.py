@@ -14,6 +14,11 @@ _LENGTH = re.compile(
     rf"({_SIZE})-(?:dimensional|(?=vector))|of (?:length|dimension|size|order) ({_SIZE})"
     rf"|(?:in|of) \\mathbb\{{R\}}\^\{{?({_SIZE})\}}?"
 )
+_GLOSS = re.compile(
+    r"\s(?:is|denotes) (?:the|this) (?:model|(?:differential )?entropy|trace|determinant|transpose"
+    r"|expect\w+|(?:multivariate )?(?:di)?gamma function|moment.generating|Kullback|KL"
+    r"|Kronecker product|Euclidean norm|Frobenius norm)|\sare (?:mutually )?independent\.?$"
+)
 _ORDINAL = r"(?:the )?i(?:-?th|\^\S+) (?P<line>row|column)"
 _LINES = (
     re.compile(rf"(?P<member>\S+) (?:is|denotes) {_ORDINAL} of (?P<matrix>\S+)"),
@@ -62,6 +67,11 @@ class Sentence:
     sizes: tuple[str, ...]
     nouns: frozenset[str]
     qualities: tuple[Property, ...]
+
+
+def is_gloss(given: str) -> bool:
+    """Whether it only says what a sign usually means, or that variables are independent."""
+    return bool(_GLOSS.search(" ".join(_TEXT.sub(r" \1 ", given).split())))
 
 
 def as_formula(given: str) -> str:

@@ -25,7 +25,7 @@ _LETTER = re.compile(r"\\(?:var)?(Sigma|Pi)|[ΣΠ]|Sigma|Pi")
 
 def for_matrices(tokens: list[Token], text: str) -> list[Token]:
     named = [_as_name(tokens, place, text) for place in range(len(tokens))]
-    return _with_norms(_with_grids(named, text))
+    return _with_norms(_with_grids(_with_script_words(named), text))
 
 
 def _as_name(tokens: list[Token], place: int, text: str) -> Token:
@@ -37,6 +37,18 @@ def _as_name(tokens: list[Token], place: int, text: str) -> Token:
         if signs[:2] != ["_", "{"] or signs[3:4] != ["="]:
             return Token("name", "Sigma" if token.sign == "∑" else "Pi", token.span)
     return token
+
+
+def _with_script_words(tokens: list[Token]) -> list[Token]:
+    """Script capitals in one pair of braces are one name, as that of the matrix Normal is."""
+    found: list[Token] = []
+    for token in tokens:
+        last = found[-1] if found else token
+        if found and last.font == token.font == "cal" and last.span.end >= token.span.start:
+            found[-1] = last._replace(text=last.text + token.text, span=last.span.to(token.span))
+        else:
+            found.append(token)
+    return found
 
 
 def _with_grids(tokens: list[Token], text: str) -> list[Token]:

@@ -1,0 +1,239 @@
+"""Drafts of distributions, densities, means and integrals, for a text that has a model."""
+
+from __future__ import annotations
+
+from itertools import pairwise
+
+from symbayes.model import families, multivariate
+from symbayes.model import matrices as m
+from symbayes.model import terms as t
+from symbayes.model.family import Density
+from symbayes.model.quantities import At, Law, Prob, Stat
+from symbayes.model.terms import Sym, Term
+from symbayes.reader import syntax as s
+from symbayes.reader.matrices import drafts as d
+from symbayes.reader.matrices.drafting import Items
+from symbayes.reader.matrices.kinds import letter_of
+from symbayes.reader.matrices.letters import Letter
+from symbayes.reader.matrices.operators import Drafter
+from symbayes.reader.spans import ReadError
+from symbayes.reader.vocabulary import STATISTICS, key
+from symbayes.reader.written import label, other_case
+
+DENSITIES = ("p", "f", "pi", "P", "Pr")
+_BY_LETTER = {"E": "mean", "H": "entropy", "h": "entropy", "M": "mgf", "V": "var", "D": "kl"}
+_READ = ("mean", "var", "cov", "entropy", "kl", "mode", "map", "mgf", "precision")
+_SHORT = {"No": "N", "NID": "N", "T": "t", "Ga": "Gamma", "G": "Gamma", "chi": "chisq"}
+
+
+def _title(head: Letter) -> str:
+    """The name of a family, whatever its type face. 𝒲⁻¹ is the inverse Wishart."""
+    name = _SHORT.get(head.text, head.text).replace("-", "").replace(" ", "")
+    return f"Inv{'Wishart' if name == 'W' else name}" if head.marks.inverted else name
+
+
+def family_key(head: Letter) -> str:
+    return key(_title(head))
+
+
+def is_family(name: str) -> bool:
+    return bool(families.named(name, multivariate.FAMILIES) or families.named(name))
+
+
+class LawDrafter(Drafter):
+    def term(self, node: s.Node) -> Term:
+        if isinstance(node, s.Listing) and "∣" in node.signs and self.vocabulary.reads_laws:
+            of, given = self._parted(node)
+            return Law(_joint([self.term(item) for item in of]), given)
+        return super().term(node)
+
+    def applied(self, items: Items, place: int) -> tuple[Term, int] | None:
+        core = s.core(items[place])
+        if self.vocabulary.reads_laws and s.is_sign(core, "∫"):
+            return self._integral(items, place)
+        if self.vocabulary.random and isinstance(core, s.Fence) and core.opener == "⟨":
+            is_plain = getattr(items[place], "below", None) is None
+            if is_plain and not isinstance(core.body, s.Listing):
+                mean = Stat("mean", (self.term(core.body),))
+                return self.scripted(mean, items[place]), place + 1
+        return super().applied(items, place)
+
+    def is_call(self, head: Letter, fence: s.Fence) -> bool:
+        is_statistic = self.vocabulary.random and self._statistic_name(head)
+        is_statistic = is_statistic and not self.vocabulary.declares(head.name())
+        return bool(is_statistic) or super().is_call(head, fence)
+
+    def call(self, head: Letter, fence: s.Fence, nodes: Items) -> Term:
+        is_defined = (head.name(), len(s.listed(fence.body))) in self.vocabulary.functions
+        if self.vocabulary.reads_laws and not is_defined:
+            found = self._family(head, fence.body) or self._quantity(head, fence.body)
+            if found is not None:
+                is_family = isinstance(found, d.Named | Density)
+                return found if is_family else self.marked(found, head.marks)
+        return super().call(head, fence, nodes)
+
+    def _family(self, head: Letter, body: s.Node) -> Term | None:
+        """A distribution, or its density if a point stands before a bar or a semicolon."""
+        name, vocabulary = family_key(head), self.vocabulary
+        stated = vocabulary.families.get(name)
+        is_named = is_family(name) or name in ("chisq", "invchi2")
+        if not (stated or is_named) or (head.text in DENSITIES and not head.font):
+            return None
+        if head.stem in ("W", "T", "t", "G", "U") and not (stated or vocabulary.random):
+            return None
+        *points, args = s.divided(body, "∣", ";")
+        is_function = len(args) < 2 and (not head.is_word or name in ("gamma", "exp"))
+        if len(points) > 1 or (is_function and head.font != "cal" and name != "chisq"):
+            return None
+        keywords = [key(label(x.items[0])) if isinstance(x, s.Chain) else "" for x in args]
+        values = [self.term(x.items[-1] if isinstance(x, s.Chain) else x) for x in args]
+        if name in ("t", "st") and len(head.parts) == 1 and len(args) == 2:
+            keywords, values = ["df", *keywords], [self.index(head.parts[0]), *values]
+        formula = stated and self._formula(*stated)
+        named = d.Named(name, tuple(values), " ".join(keywords), _title(head), formula)
+        return Density(named, self._point(points[0])) if points else named  # type: ignore[arg-type]
+
+    def _point(self, items: list[s.Node]) -> Term:
+        values = [self.term(item) for item in items]
+        return values[0] if len(values) == 1 else m.Block(tuple(values), 1)
+
+    def _formula(self, parameters: list[str], body: s.Node, sign: str, text: str) -> d.Formula:
+        names = [Sym(f"{name}_own") for name in parameters]
+        density = self.with_arguments(dict(zip(parameters, names, strict=True)), body)
+        return d.Formula(names[0], tuple(names[1:]), density, sign != "∝", text)
+
+    def _statistic_name(self, head: Letter) -> str:
+        name = STATISTICS.get(key(head.text), "") if head.is_word else ""
+        is_letter = head.font != "bf" or head.text == "E"
+        is_letter = is_letter and (head.text != "V" or head.font == "bb")
+        if head.text == "D":
+            is_letter = [key(label(part)) for part in head.parts] in (["kl"], ["k", "l"])
+        elif head.text == "M":
+            is_letter = len(head.parts) == 1
+        name = name or (_BY_LETTER.get(head.text, "") if is_letter and not head.accents else "")
+        return name if name in _READ else ""
+
+    def _quantity(self, head: Letter, body: s.Node) -> Term | None:
+        name = self._statistic_name(head)
+        if name == "kl":
+            return self._divergence(body)
+        if not self.vocabulary.random:
+            return None
+        if name == "mgf":
+            return Stat("mgf", (self.term(head.parts[0]), self.term(body))) if head.parts else None
+        if not name:
+            return self._density(head, body) if head.text in DENSITIES else None
+        if any(not self._is_random(Sym(label(part))) for part in head.parts):
+            return None  # It may be a mean under another distribution.
+        of, given = self._parted(body)
+        args = [self.term(item) for item in of]
+        if name == "entropy" and len(args) > 1:
+            args = [m.Block(tuple(args), 1)]
+        if len(args) > 1 + (name == "cov") or not any(map(self._is_known, args)):
+            return None
+        if name == "precision":
+            return t.Pow(Stat("var", tuple(args), given), t.Neg(t.ONE))
+        name = {"cov": "cov" if len(args) == 2 else "var", "map": "mode"}.get(name, name)
+        return Stat(name, tuple(args), given)
+
+    def _divergence(self, body: s.Node) -> Term | None:
+        halves = s.divided(body, "‖")
+        if len(halves) != 2 or any(len(half) != 1 for half in halves):
+            return None
+        laws = [as_law(self.term(half[0])) for half in halves]
+        is_read = all(
+            isinstance(x, Law | d.Named) or self.vocabulary.declares(letter_of(x)) for x in laws
+        )
+        return Stat("kl", tuple(laws)) if is_read else None
+
+    def _is_random(self, term: Term) -> bool:
+        name = d.plain(letter_of(term)).rstrip("_")
+        return name in self.vocabulary.random
+
+    def _is_known(self, draft: Term) -> bool:
+        """Whether it has a random variable in it, or a name that a given may define by one."""
+        declared = (self.vocabulary.declares(x.name) or self._is_random(x) for x in draft.free)
+        return isinstance(draft, d.Named) or any(declared)
+
+    def _density(self, head: Letter, body: s.Node) -> Term | None:
+        of, given = self._parted(body)
+        places = self._places(of)
+        if len(head.parts) == len(places) == 1:
+            places = (At(self.term(head.parts[0]), places[0].value),)
+        elif head.parts or head.accents:
+            return None
+        is_read = places and all(self._is_known(place.variable) for place in places)
+        return Prob(places, given) if is_read else None
+
+    def _parted(self, body: s.Node) -> tuple[list[s.Node], tuple[At, ...]]:
+        of, *given = s.divided(body, "∣", ";")
+        return of, self._places([item for group in given for item in group])
+
+    def _places(self, items: list[s.Node]) -> tuple[At, ...]:
+        """Variables with their values. In y₁, …, yₙ the dots stand for all the draws."""
+        after = [self.spelling.letter(b) for a, b in pairwise(items) if s.is_sign(a, "…")]
+        runs = {letter.stem for letter in after if letter}
+        found = [self._place(item, runs) for item in items if not s.is_sign(item, "…")]
+        return tuple(dict.fromkeys(found))
+
+    def _place(self, item: s.Node, runs: set[str]) -> At:
+        if isinstance(item, s.Chain) and item.signs == ("=",):
+            return At(*map(self.term, item.items))
+        letter = self.spelling.letter(item)
+        if letter and letter.parts and (letter.stem in runs or label(letter.parts[0])[:2] == "1:"):
+            value: Term = Sym(f"{letter.stem}_")
+        elif letter and (letter.is_word or letter.font == "cal"):
+            value = Sym(letter.name())
+        else:
+            value = self.term(item)
+        other = Sym(other_case(value.name)) if isinstance(value, Sym) else value
+        is_value = self._is_random(other) and not self._is_random(value)
+        is_value = is_value and not self.vocabulary.declares(letter_of(value))
+        return At(other if is_value else value, value)
+
+    def _integral(self, items: Items, place: int) -> tuple[Term, int]:
+        signs = 1
+        while place + signs < len(items) and s.is_sign(s.core(items[place + signs]), "∫"):
+            signs += 1
+        rest = items[place + signs :]
+        marks = [at for at, item in enumerate(rest[:-1]) if s.is_name(item, "d") and at]
+        marks = [at for at in marks if all(s.is_name(x, "d") for x in rest[at::2][:signs])]
+        if not marks:
+            raise ReadError("this integral has no differential", items[place].span)
+        found, stop = self.product(rest[: marks[0]]), marks[0]
+        while stop + 1 < len(rest) and s.is_name(rest[stop], "d"):
+            sign = items[place + max(0, signs - 1 - (stop - marks[0]) // 2)]
+            found = d.Integrated(found, self.term(rest[stop + 1]), self._ends(sign))
+            stop += 2
+        return found, place + signs + stop
+
+    def _ends(self, sign: s.Node) -> tuple[Term, ...]:
+        """The limits of an integral. A set below it is taken to be the whole support."""
+        if not isinstance(sign, s.Script) or not sign.above or not sign.below:
+            return ()
+        ends = [sign.below, sign.above]
+        is_infinite = [any(s.is_sign(part, "∞") for part in end.walk()) for end in ends]
+        return tuple(
+            infinity if is_end else self.term(end)
+            for end, is_end, infinity in zip(ends, is_infinite, (t.NEG_INF, t.INF), strict=True)
+        )
+
+
+def _joint(variables: list[Term]) -> Term:
+    return variables[0] if len(variables) == 1 else t.Vec(tuple(variables))
+
+
+def as_law(draft: Term) -> Term:
+    """The distribution that a density belongs to."""
+    match draft:
+        case Prob(of, given):
+            return Law(_joint([place.variable for place in of]), given)
+        case Density(dist, _):
+            return dist
+    return draft
+
+
+def distributed(left: Term, right: Term) -> Term:
+    """The draft of left ~ right."""
+    left = as_law(left)
+    return t.Relation("~", left if isinstance(left, Law | d.Named) else Law(left), as_law(right))

@@ -1,0 +1,143 @@
+"""The random variables of a model with matrices, from its fitted givens."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
+from graphlib import CycleError, TopologicalSorter
+from typing import TypeAlias
+
+from symbayes.errors import ModelError
+from symbayes.model import matrices as m
+from symbayes.model import multivariate
+from symbayes.model import terms as t
+from symbayes.model.family import Density, Dist, by_formula
+from symbayes.model.model import Model, Variable
+from symbayes.model.quantities import At, Law, Prob
+from symbayes.model.supports import POSITIVE, REAL
+from symbayes.model.terms import Sym, Term
+from symbayes.reader.matrices.drafts import plain
+
+Groups: TypeAlias = Mapping[str, Collection[str]]
+"""Names for several variables at once, with those of their members."""
+
+_SCALES = ("sigma", "tau", "phi", "omega", "lambda")
+_DATA = ("data", "Data", "Dcal", "D")
+
+
+def states_law(fact: Term) -> bool:
+    """Whether a given is x ~ …, or a formula for a density, with the range of its index if any."""
+    fact = fact.body if isinstance(fact, t.Each) else fact
+    return isinstance(fact, t.Relation) and isinstance(fact.left, Law | Prob)
+
+
+def with_noise_inside(facts: Sequence[Term]) -> list[Term]:
+    """y = Xβ + ε with ε ~ N(0, S) as y ~ N(Xβ, S) with ε = y − Xβ, so that y can be given."""
+    facts = list(facts)
+    for place, fact in enumerate(facts):
+        law = fact.body if isinstance(fact, t.Each) else fact
+        match law:
+            case t.Relation("~", Law(noise), Dist(family, (m.Filled(0) | t.Num(0), spread))) if (
+                family.name == "N"
+            ):
+                sums = [f for f in facts if isinstance(f, t.Relation) and noise in f.right.walk()]
+                match sums:
+                    case [t.Relation("=", Sym() | t.Idx() as y, t.Add((*rest, last))) as total] if (
+                        last == noise and rest and noise not in t.add(*rest).walk()
+                    ):
+                        mean = t.add(*rest)
+                        new = t.Relation("~", Law(y), Dist(family, (mean, spread)))
+                        facts[place] = replace(fact, body=new) if isinstance(fact, t.Each) else new
+                        facts[facts.index(total)] = t.equals(noise, y - mean)
+    return facts
+
+
+def variables_of(facts: Sequence[Term]) -> list[Variable]:
+    found: dict[Sym, Variable] = {}
+    for variable in (variable for fact in facts for variable in _variables(fact)):
+        if found.setdefault(variable.symbol, variable) != variable:
+            raise ModelError(f"{variable.symbol} is given two distributions")
+    return list(found.values())
+
+
+def _variables(fact: Term) -> Iterator[Variable]:
+    match fact:
+        case t.Each(body, index, count):
+            yield from (replace(one, count=count, index=index) for one in _variables(body))
+        case t.Relation("~", Law(m.Block(cells) as whole), Dist() as dist):
+            yield from (multivariate.Piece(_symbol(cell), dist, whole=whole) for cell in cells)
+        case t.Relation("~", Law(of), Dist() as dist):
+            yield Variable(_symbol(of), dist)
+        case t.Relation("=" | "∝" as op, Prob(places), formula):
+            yield from _by_density([_symbol(x.variable) for x in places], formula, op == "=")
+        case _:
+            raise ModelError(f"{fact} does not give a distribution")
+
+
+def _symbol(term: Term) -> Sym:
+    root = term.root if isinstance(term, t.Idx) else term
+    if not isinstance(root, Sym):
+        raise ModelError(f"only a letter can be given a distribution, and not {term}")
+    return root
+
+
+def _by_density(symbols: list[Sym], formula: Term, normalised: bool) -> Iterator[Variable]:
+    """A product of named densities, or else a formula, of which the first variable takes all."""
+    factors = formula.factors if isinstance(formula, t.Mul) else (formula,)
+    named = {_symbol(x.at): x.dist for x in factors if isinstance(x, Density)}
+    if len(named) == len(factors) and named.keys() == set(symbols):
+        yield from (Variable(symbol, dist) for symbol, dist in named.items())
+        return
+    owner = next((symbol for symbol in symbols if symbol in formula.free), symbols[0])
+    for symbol in symbols:
+        density = formula if symbol == owner else t.ONE
+        if isinstance(symbol, m.Mat):
+            support = multivariate.support_of(symbol, density)
+        else:
+            support = POSITIVE if symbol.name.startswith(_SCALES) else REAL
+        is_whole = normalised and len(symbols) == 1
+        yield Variable(symbol, by_formula(symbol, density, support, normalised=is_whole))
+
+
+def parents_first(variables: Sequence[Variable], model: Model) -> tuple[Variable, ...]:
+    by_symbol = {variable.symbol: variable for variable in variables}
+    order = TopologicalSorter(
+        {
+            v.symbol: [x for x in model.expand(v.dist).free_in_order() if x in by_symbol]
+            for v in variables
+        }
+    )
+    try:
+        return tuple([by_symbol[symbol] for symbol in order.static_order()])
+    except CycleError as error:
+        raise ModelError(f"the distribution of {error.args[1][0]} depends on itself") from None
+
+
+def with_data_named(term: Term, variables: Sequence[Variable], groups: Groups) -> Term:
+    """After a bar, y stands for all the yᵢ, "data" for the last variables, and 𝒟 for its parts."""
+    symbols = [variable.symbol for variable in variables]
+    parents = frozenset[Sym]().union(*[variable.dist.free for variable in variables])
+
+    def meant(place: Term) -> list[Term]:
+        if not isinstance(place, At) or place.variable != place.value or place.value in symbols:
+            return [place]
+        name = plain(place.value.name) if isinstance(place.value, Sym) else ""
+        if name in groups:
+            members = [x for x in symbols if plain(x.name) in groups[name]]
+        elif name in _DATA:
+            members = [x for x in symbols if x not in parents]
+        else:
+            members = [x for x in symbols if plain(x.name).lower() == f"{name.lower()}_"]
+        return [At(member, member) for member in members] or [place]
+
+    def named(part: Term) -> Term:
+        if not part.has(At):
+            return part
+        part = part.map(named)
+        lists = {
+            key: getattr(part, key)
+            for key in ("of", "given")
+            if type(getattr(part, key, 0)) is tuple
+        }
+        changes = {key: tuple([x for one in old for x in meant(one)]) for key, old in lists.items()}
+        return replace(part, **changes) if changes else part  # type: ignore[type-var]
+
+    return named(term)
