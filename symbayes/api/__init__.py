@@ -1,7 +1,7 @@
 """`derive`: from a name or a quantity to a checked derivation."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from symbayes import budget
@@ -85,14 +85,21 @@ def question(
     """What a caller asks for, and the model in which to answer."""
     from symbayes.bridge import from_sympy, implied
     from symbayes.reader import read_givens, read_question
+    from symbayes.reader.matrix_signs import by_either_reader
 
-    carried = implied(quantity)
-    context = read_givens((*givens, *carried), families, conventions=conventions)
+    def of_numbers() -> tuple[Term, Model]:
+        return read_question(quantity, read_givens(givens, families, conventions=conventions))
+
+    def of_matrices(texts: Sequence[Any]) -> tuple[Term, Model]:
+        from symbayes.reader.matrices import read_matrix_question
+
+        return read_matrix_question(quantity, texts)
+
     if isinstance(quantity, str):
-        term, model = read_question(quantity, context)
+        term, model = by_either_reader(quantity, givens, of_numbers, of_matrices)
     elif isinstance(quantity, Term) or is_sympy(quantity):
         term = quantity if isinstance(quantity, Term) else from_sympy(quantity)
-        model = context.model
+        model = read_givens((*givens, *implied(quantity)), families, conventions=conventions).model
     else:
         raise ModelError(f"a quantity is text or an expression, not {type(quantity).__name__}")
     if isinstance(term, Relation):

@@ -1,36 +1,44 @@
 """Whether a text is about matrices, so that it needs their reader."""
 
 import re
-from collections.abc import Mapping, Sequence
-from typing import TypeAlias
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from typing import TypeAlias, TypeVar
 
+from symbayes.errors import ModelError
 from symbayes.model.terms import Term
 from symbayes.reader.macros import Macros, defined_in
+from symbayes.reader.spans import ReadError
 from symbayes.reader.tables import table
 
 Given: TypeAlias = str | tuple[str, Term]
 """Text, or a name with the numbers that it stands for."""
+
+_Result = TypeVar("_Result")
 
 _MOST_CHARACTERS = 20_000
 _BOLD = r"\\(?:mathbf|boldsymbol|bm|pmb|bf|mat|vec)\s*\{?\s*"
 _CAPITAL = r"(?:[A-Z]|\\(?:Sigma|Lambda|Omega|Phi|Psi)\b|[ΣΛΩΦΨ])"
 _T = r"(?:\\(?:top|intercal)\b|⊤|"
 _T += r"\\(?:math(?:rm|sf|tt)|text(?:sf|rm)?|operatorname|rm|sf)\s*\{?\s*T\b)"
-_SURE = re.compile(
-    "|".join(
-        [
-            rf"\^\s*\{{*\s*-?\s*{_T}|ᵀ|\^\{{?-T|\\(?:det|[tT]r|diag|otimes|succ|succeq|trans|T)\b|⊗",
-            r"(?<![A-Za-z])(?:[tT]r|[tT]race|[dD]et|[dD]iag|logdet)\s*\}*\s*(?:\\[,!]\s*)?[(\[\\{A-Z]",
-            r"\\begin\{[bvB]matrix\}|\\begin\{pmatrix\}(?:(?!\\end).)*&|\[\s*\[[-\d\s.,/]+\]\s*,\s*\[",
-            r"=\s*\[[-\d\s.,/]+;|[(\[]\s*\\begin\{(?:array\}\{[clr|]{2}|matrix\}[^\\]*&)",
-            r"(?:R\}?|ℝ|\\Re)\s*\^\s*[{(][^{}]*(?:\\times|×|\w ?x ?\w)",
-            r"\b(?:matri(?:x|ces)|(?:semi-?)?definite|invertible|non-?singular|idempotent)\b",
-            r"\bfull[- ](?:\w+[- ])?rank\b|\b(?:is|are) (?:symmetric|orthogonal|diagonal)\s*$",
-            r"\\(?:Gamma|psi)_\{?[pdD]\}?\s*(?:\\left)?\(",
-        ]
-    ),
-    re.DOTALL,
+_OPERATIONS = (
+    rf"\^\s*\{{*\s*-?\s*{_T}|ᵀ|\^\{{?-T|\\(?:det|[tT]r|diag|otimes|trans|T)\b|⊗",
+    r"(?<![A-Za-z])(?:[tT]r|[tT]race|[dD]et|[dD]iag|logdet)\s*\}*\s*(?:\\[,!]\s*)?[(\[\\{A-Z]",
+    r"\\(?:Gamma|psi)_\{?[pdD]\}?\s*(?:\\left)?\(",
+    r"\bmatri(?:x|ces)\b|[(\[]\s*\\begin\{array\}\{[clr|]{2}",
 )
+_DECLARATIONS = (
+    r"\\begin\{[bvB]matrix\}|\\begin\{p?matrix\}(?:(?!\\end).){0,200}&",
+    r"\[\s*\[[-+\d\s.,/eE]+\]\s*,\s*\[|=\s*\[[-\d\s.,/]+;",
+    r"(?:R\}?|ℝ|\\Re)\s*\^\s*[{(][^{}]{0,40}(?:\\times|×|\w ?x ?\w)",
+    r"\b(?:(?:semi-?)?definite|invertible|non-?singular|idempotent)\b|\\succ(?:eq)?\b|[≻⪰]",
+    r"\bfull[- ](?:\w+[- ])?rank\b|\b(?:is|are) (?:symmetric|orthogonal|diagonal)\s*$",
+    r"Wish|\bMVN|MvNormal|\\mathcal\{(?:W|MN|IW)\}|\bIW\(|covariance\s*=",
+    r"N\}?(?:_\w)?\s*(?:\\left)?\([^~]{0,80},[^,()]{0,20}(?:\\Sigma|Σ|\bSigma|\bI\b|\bI_)",
+)
+_DECLARED = re.compile("|".join(_DECLARATIONS), re.DOTALL)
+_SURE = re.compile("|".join(_OPERATIONS + _DECLARATIONS), re.DOTALL)
+_LAW = re.compile(r"~|∼|\\sim\b|∝|\\propto")
 _RAISED_T = re.compile(r"\^\s*(?:T|\{\s*(?:\*|\(\w\))?\s*T\s*\})")
 _SERIES = re.compile(r"(?:\\sum|\\prod|[∑∏])(?:\\limits)?(?:_(?:\{[^{}]*\}|\w))?\s*\^\s*\{?T")
 _PRIMED = re.compile(
@@ -57,6 +65,43 @@ def may_be_about_matrices(text: str, givens: Sequence[Given] = (), macros: Macro
     )
 
 
+def by_either_reader(
+    text: str,
+    given: object,
+    numbers: Callable[[], _Result],
+    matrices: Callable[[tuple[Given, ...]], _Result],
+    is_settled: Callable[[_Result], bool] = lambda result: True,
+) -> _Result:
+    """The result of the reader that the signs call for, or of the other if that has none.
+
+    A model of numbers may have a yᵀy in it, so it goes to the reader of numbers first.
+    """
+    texts = texts_of(given)
+    if texts is None or not may_be_about_matrices(text, texts):
+        return numbers()
+    formulas = _formulas(text, texts, ())
+    is_sure, has_laws = any(map(_is_sure, formulas)), any(map(_LAW.search, formulas[1:]))
+    if any(map(_DECLARED.search, formulas)) or (is_sure and not has_laws):
+        try:
+            return matrices(texts)
+        except ReadError:
+            with suppress(ReadError, ModelError):
+                if is_settled(found := numbers()):
+                    return found
+            raise
+    try:
+        first = numbers()
+    except (ReadError, ModelError) as error:
+        with suppress(*() if is_sure and isinstance(error, ReadError) else (ReadError, ModelError)):
+            if is_settled(found := matrices(texts)) or isinstance(error, ReadError):
+                return found
+        raise
+    with suppress(ReadError, ModelError):
+        if not is_settled(first) and (is_settled(found := matrices(texts)) or is_sure):
+            return found
+    return first
+
+
 def texts_of(given: object) -> tuple[Given, ...] | None:
     """The givens, if each is text or a mapping from names to numbers and arrays."""
     found: list[Given] = []
@@ -79,7 +124,7 @@ def _formulas(text: str, givens: Sequence[Given], macros: Macros) -> list[str]:
     formulas = [text]
     for given in givens:
         if not isinstance(given, str):
-            return ["matrix"]
+            return ["[[0], [0]]"]
         known, macros = macros, defined_in(given, macros)
         formulas += [given] * (macros is known)
     return [_with_macros(one[:_MOST_CHARACTERS], macros) for one in formulas]

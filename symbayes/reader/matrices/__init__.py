@@ -6,7 +6,13 @@ for guesses that fit. `givens`, `sentences` and `models` read what is assumed.
 """
 
 from symbayes.reader.matrices.inference import DoesNotFit
-from symbayes.reader.matrices.reading import MatrixReading, MatrixText, Side, Step
+from symbayes.reader.matrices.reading import (
+    MatrixReading,
+    MatrixText,
+    Side,
+    Step,
+    read_matrix_question,
+)
 
 __all__ = [
     "DoesNotFit",
@@ -14,4 +20,5 @@ __all__ = [
     "MatrixText",
     "Side",
     "Step",
+    "read_matrix_question",
 ]

@@ -247,6 +247,14 @@ class MatrixText:
         )
 
 
+def read_matrix_question(text: str, givens: Sequence[Given]) -> tuple[Term, Model]:
+    """A formula or a quantity of which every part is understood, and its model."""
+    reading = MatrixText(text, givens).formula()
+    if unknown := reading.unknown & reading.model.expand(reading.term).free:
+        raise ModelError(f"nothing is known of {min(unknown, key=str)}")
+    return reading.term, reading.model
+
+
 def _without_constant(draft: Term) -> Term:
     """A side less its "+ const". The exponentials of the sides are then proportional."""
     if isinstance(draft, t.Add) and letter_of(draft.terms[-1]).lower() in ("const", "constant"):

@@ -1,6 +1,5 @@
 """The value of a formula at matrices of numbers."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -8,33 +7,22 @@ from typing import Any
 import mpmath
 from flint import ctx
 
-from symbayes.bridge import from_sympy
 from symbayes.errors import DoesNotExist, ModelError
 from symbayes.model import matrices as m
 from symbayes.model.model import Model
 from symbayes.model.shapes import ShapeError, shape
 from symbayes.model.terms import Num, Sym, Term
 from symbayes.numeric.matrices import Evaluator, Value, arithmetic, matrix_value
-from symbayes.reader import ReadError
-from symbayes.reader.matrices import MatrixText
+from symbayes.reader.matrices import read_matrix_question
 from symbayes.reader.matrix_signs import Given
 from symbayes.reader.tables import written_table
 
 
-def evaluate_matrices(formula: Any, givens: Sequence[Given], digits: int) -> Any:
-    """An mpf, a tuple of them for a vector, or a tuple of rows. None if numbers may be meant."""
-    if not isinstance(formula, str):
-        term = formula if isinstance(formula, Term) else from_sympy(formula)
-        return _of_term(term, givens, digits) if m.has_matrices(term) else None
-    try:
-        reading = MatrixText(formula, givens).formula()
-    except ReadError:
-        if any(isinstance(given, str) and re.search(r"~|\\sim", given) for given in givens):
-            return None  # A model of numbers may have a product such as yᵀy in it.
-        raise
-    if reading.unknown & reading.term.free:
-        raise ModelError(f"nothing is known of {min(reading.unknown & reading.term.free, key=str)}")
-    return value_of(reading.term, reading.model, digits)
+def evaluate_matrices(formula: str | Term, givens: Sequence[Given], digits: int) -> Any:
+    """An mpf, a tuple of them for a vector, or a tuple of rows."""
+    if isinstance(formula, Term):
+        return _of_term(formula, givens, digits)
+    return value_of(*read_matrix_question(formula, givens), digits)
 
 
 def _of_term(term: Term, givens: Sequence[Given], digits: int) -> Any:

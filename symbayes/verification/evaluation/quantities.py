@@ -19,6 +19,7 @@ from symbayes.errors import (
     TooLarge,
 )
 from symbayes.model.family import Dist
+from symbayes.model.matrices import has_matrices
 from symbayes.model.model import Model
 from symbayes.model.quantities import QUANTITIES, Chance, Law, Random, Stat
 from symbayes.model.terms import (
@@ -65,28 +66,26 @@ def evaluate(
 ) -> Any:
     """An mpf, or a tuple of them, with every one of its `digits` right."""
     from symbayes.reader import read_givens, read_question
+    from symbayes.reader.matrix_signs import by_either_reader, texts_of
+
+    def of_numbers() -> Any:
+        context = read_givens(given, conventions=conventions)
+        return evaluate_term(*read_question(str(quantity), context), digits)
+
+    def of_matrices(texts: Sequence[Any], formula: str | Term = quantity) -> Any:
+        from symbayes.verification.evaluation.matrices import evaluate_matrices
+
+        return evaluate_matrices(formula, texts, digits)
 
     check_digits(digits)
     with budget.limit(SECONDS * max(1, digits / 100)):
-        if (found := _with_matrices(quantity, given, digits)) is not None:
-            return found
-        context = read_givens(given, conventions=conventions)
         if isinstance(quantity, str):
-            return evaluate_term(*read_question(quantity, context), digits)
+            return by_either_reader(quantity, given, of_numbers, of_matrices)
         term = quantity if isinstance(quantity, Term) else from_sympy(quantity)
+        if has_matrices(term):
+            return of_matrices(texts_of(given) or (), term)
+        context = read_givens(given, conventions=conventions)
         return evaluate_term(term, context.extended(*implied(term)).model, digits)
-
-
-def _with_matrices(quantity: Any, given: Any, digits: int) -> Any:
-    """The value of a formula with matrices, or None if it is not one."""
-    from symbayes.reader.matrix_signs import is_about_matrices, texts_of
-
-    texts = texts_of(given)
-    if texts is None or (isinstance(quantity, str) and not is_about_matrices(quantity, texts)):
-        return None
-    from symbayes.verification.evaluation.matrices import evaluate_matrices
-
-    return evaluate_matrices(quantity, texts, digits)
 
 
 def prepared(model: Model) -> Model:

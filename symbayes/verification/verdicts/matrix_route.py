@@ -1,7 +1,6 @@
 """Which claims go to the reader of matrices, and which to that of numbers."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Any
 
 from symbayes import bridge
@@ -9,8 +8,8 @@ from symbayes.errors import ModelError
 from symbayes.model.matrices import has_matrices
 from symbayes.model.model import Model
 from symbayes.model.terms import Relation, Term
-from symbayes.reader import Context, ReadError
-from symbayes.reader.matrix_signs import is_about_matrices, may_be_about_matrices, texts_of
+from symbayes.reader import Context
+from symbayes.reader.matrix_signs import Given, by_either_reader
 from symbayes.verification.verdicts.verdict import Verdict
 
 
@@ -21,31 +20,13 @@ def with_matrices(
     given = given.givens if isinstance(given, Context) else given
     if isinstance(claim, Relation):
         return _of_term(claim, given) if has_matrices(claim) else scalar()
-    texts = texts_of(given)
-    if texts is None or not may_be_about_matrices(claim, texts):
-        return scalar()
 
-    def matrix() -> Verdict:
+    def matrices(texts: tuple[Given, ...]) -> Verdict:
         from symbayes.verification.matrices import verify_matrices
 
         return verify_matrices(claim, texts, repair=repair)
 
-    if not all(isinstance(text, str) for text in texts):
-        return matrix()
-    is_sure = is_about_matrices(claim, texts)
-    first, second = (matrix, scalar) if is_sure else (scalar, matrix)
-    try:
-        verdict = first()
-    except ReadError as error:
-        with suppress(ReadError, ModelError):
-            if (other := second()).status != "undecided" or not is_sure:
-                return other
-        raise error from None
-    if verdict.status == "undecided" and (texts if is_sure else not verdict.links):
-        with suppress(ReadError, ModelError):
-            other = second()
-            return verdict if is_sure and other.status == "undecided" else other
-    return verdict
+    return by_either_reader(claim, given, scalar, matrices, lambda x: x.status != "undecided")
 
 
 def _of_term(claim: Relation, given: Any) -> Verdict:
