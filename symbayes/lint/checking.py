@@ -144,7 +144,7 @@ class _Checker:
                 binding
                 for other, home in _clauses(number, passage, after, later)
                 for binding in bindings_of(Site(other, home, table, self.conventions))
-                if getattr(table.symbols.get(binding.subject), "kind", "") != "posterior"
+                if not table.is_fixed_by_posterior(binding.subject)
             ]
         table.local = [*table.local[-_MOST_LOCAL:], *ahead]
         try:

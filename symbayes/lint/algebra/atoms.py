@@ -35,9 +35,15 @@ class Moment(Term):
 
 @node
 class Total(Binder):
-    """A "sum", "product" or "integral" over a range that is not stated."""
+    """A "sum", "product" or "integral" over a range that is not stated, or is only spelt out."""
 
     kind: str
+    where: str = ""
+
+
+@node
+class Root(Binder):
+    """A value of `var` at which `body` is 0."""
 
 
 @node

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from itertools import count
 from typing import Any
 
@@ -11,6 +12,7 @@ Function = Callable[[float], Any]
 
 _FINEST = 1 / 32
 _MOST_TERMS = 400
+_MOST_STEPS = 30
 
 
 class Unsettled(ArithmeticError):
@@ -75,6 +77,35 @@ def series(function: Function, low: int) -> float:
             budget.tick((index - low) // 4)
             return total
     budget.tick(_MOST_TERMS // 4)
+    raise Unsettled
+
+
+def root(function: Function) -> float:
+    """A root by the secant method, positive if one is found."""
+    roots = []
+    for start in (0.4, 2.5, 0.05, 30, -1):
+        with suppress(ArithmeticError, ValueError):
+            roots.append(_secant(function, start))
+            if roots[-1] > 0:
+                return roots[-1]
+    if not roots:
+        raise Unsettled
+    return roots[0]
+
+
+def _secant(function: Function, start: float) -> float:
+    before, x = start, start * 1.01
+    first = low = function(before)
+    for _ in range(_MOST_STEPS):
+        budget.tick()
+        high = function(x)
+        if (
+            abs(x - before) < 1e-12 * abs(x)
+            and abs(high) < 1e-9 * abs(first)
+            and 1e-6 < abs(x) < 1e6
+        ):
+            return x
+        before, low, x = x, high, x - high * (x - before) / (high - low) if high else x
     raise Unsettled
 
 

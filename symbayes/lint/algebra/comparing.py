@@ -15,6 +15,7 @@ from symbayes.lint.algebra.atoms import (
     CONSTANT,
     Moment,
     OfMatrix,
+    Root,
     Total,
     Unknown,
     atoms_in,
@@ -131,7 +132,7 @@ class _Trial:
         self.step, self.space, self.compiler = comparison.step, space, comparison.compiler
         self.sides = comparison.sides
         self.functions = [self.compiler(side) for side in (self.step.left, self.step.right)]
-        rough = any(side.has(t.Deriv, t.Integral) for side in self.sides)
+        rough = any(side.has(t.Deriv, t.Integral, Root) for side in self.sides)
         self.tolerance = 1e-6 if rough else 1e-10
         self.decimals = list(dict.fromkeys(one for side in self.sides for one in decimals(side)))
         self.is_constant = not any(names_in(side) for side in self.sides)
@@ -229,7 +230,7 @@ class _Trial:
 
     def repairs(self, sides: Sequence[int]) -> Iterator[Repair]:
         terms = (self.step.left, self.step.right)
-        slacks = [self.slack(sample) if self.decimals else 0 for sample, *_ in self.samples]
+        slacks = [self.slack(sample) if self.is_constant else 0 for sample, *_ in self.samples]
         for side in sides:
             for slip, function in variants(terms[side], terms[1 - side], self.compiler):
                 with suppress(*UNDEFINED):
@@ -239,7 +240,17 @@ class _Trial:
                         if not fits or not self._is_telling(value, wanted):
                             break
                     else:
-                        yield Repair(side, slip)
+                        if self._holds_further(function, self.functions[1 - side]):
+                            yield Repair(side, slip)
+
+    def _holds_further(self, one: Value, other: Value) -> bool:
+        """Whether two sides agree at more points, since small whole numbers agree by chance."""
+        for seed in range(_TRIES, _TRIES + POINTS) if self.space.sizes | self.space.indices else ():
+            sample = self._sample(seed)
+            with suppress(*UNDEFINED):
+                if not self.close(self.measure(one, sample), self.measure(other, sample)):
+                    return False
+        return True
 
 
 def variants(term: Term, other: Term, compiler: Compiler) -> Iterator[tuple[Slip, Value]]:
@@ -250,6 +261,7 @@ def variants(term: Term, other: Term, compiler: Compiler) -> Iterator[tuple[Slip
     shared = set(other.walk())
     sides = (term, other, compiler.expand(other))
     atoms = [atom for side in sides for atom in atoms_in(side)]
+    atoms += [part.var for part in term.walk() if isinstance(part, t.Sum | t.Prod)]
     atoms += filter(is_long_number, other.walk())
     others = list({a: a for a in atoms if not isinstance(a, Moment)}.values())
     remembering = _Remembering(compiler)

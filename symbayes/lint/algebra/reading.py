@@ -427,7 +427,8 @@ class _Reader(Expressions):
         indexes = any(isinstance(p, Idx) and var in p.index.free for p in body.walk())
         high = limits.high or (self.ranges.get(name) if limits.understood else None)
         if high is None and not (indexes and limits.understood):
-            return Total(body, var, "sum" if is_sum else "product"), stop
+            where = spelling(below) if below and limits.skip else ""
+            return Total(body, var, "sum" if is_sum else "product", where), stop
         low = self.term(limits.low) if limits.low else t.ONE
         last = self.term(high) if high else self._usual_size(name)
         skip = tuple(map(self.term, limits.skip))
@@ -453,7 +454,11 @@ class _Reader(Expressions):
         ends = [getattr(operator, name, None) for name in ("below", "above")]
         ends = [end.items[-1] if isinstance(end, s.Chain) else end for end in ends]
         if ends[0] is None or ends[1] is None:
-            return Total(body, var, "integral"), stop
+            below = getattr(operator, "below", None)
+            is_region = isinstance(below, s.Chain | s.Fence | s.Row) and "∈" not in spelling(below)
+            return Total(
+                body, var, "integral", spelling(below) if below and is_region else ""
+            ), stop
         return t.Integral(body, var, self.term(ends[0]), self.term(ends[1])), stop
 
     def _derivative(self, items: Items, place: int) -> tuple[Term, int] | None:

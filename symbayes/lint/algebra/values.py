@@ -17,7 +17,7 @@ from typing import Any
 from symbayes import budget
 from symbayes.errors import ModelError
 from symbayes.lint.algebra import calculus
-from symbayes.lint.algebra.atoms import Moment, OfMatrix, Total, Unknown, name_of
+from symbayes.lint.algebra.atoms import Moment, OfMatrix, Root, Total, Unknown, name_of
 from symbayes.lint.algebra.matrices import Matrix, Shapes
 from symbayes.model import terms as t
 from symbayes.model.family import Density, Dist
@@ -78,9 +78,9 @@ class Point(dict[str, Any]):
             return Matrix.sample(root, space.shapes, lambda n: noise(*key, n))
         share = noise(*key)
         if root in space.sizes:
-            return 3 + int(3 * share)
+            return 3 + int(4 * share)
         if root in space.indices:
-            return 1 + int(2 * share)
+            return 1 + int(3 * share)
         # Large values suit most formulas, and the later points try small ones too.
         if root in space.chances or noise(self.seed, root) < _SMALL[self.seed % len(_SMALL)]:
             return round(0.11 + 0.78 * share, 3)
@@ -311,7 +311,7 @@ def _total(term: Total | t.Integral, body: Value) -> Value:
             nodes = [1, 2, 3]
         if kind == "product":
             return _bound(point, name, body, lambda f: math.prod(map(f, nodes)))
-        return _formal(point, term.var, body, (kind, name), nodes)
+        return _formal(point, term.var, body, (kind, name, getattr(term, "where", "")), nodes)
 
     return value
 
@@ -337,6 +337,15 @@ def _bracket(term: t.Bracket, body: Value, low: Value, high: Value) -> Value:
     def value(point: Point) -> Any:
         a, b = low(point), high(point)
         return _bound(point, term.var.name, body, lambda f: f(b) - f(a))
+
+    return value
+
+
+def _root(term: Root, body: Value) -> Value:
+    def value(point: Point) -> Any:
+        if term not in point.memo:
+            point.memo[term] = _bound(point, term.var.name, body, calculus.root)
+        return point.memo[term]
 
     return value
 
@@ -454,6 +463,7 @@ _SIMPLE: dict[type[Term], Callable[..., Value]] = {
     Unknown: _unknown,
     OfMatrix: _of_matrix,
     Total: _total,
+    Root: _root,
 }
 _IN_FULL: dict[type[Term], Callable[..., Value]] = {
     Moment: _moment,

@@ -145,7 +145,9 @@ class _Words:
             law = supplied(rf"\mathrm{{{families[0].name}}}({', '.join(parameters)})")
         except SymbayesError:
             return None
-        return law_binding(side, law, subject, families=tuple(fitting) or families, known=is_plain)
+        return law_binding(
+            side, law, subject, families=tuple(fitting) or families, known=is_plain, worded=True
+        )
 
     def _parameters(self, after: str) -> tuple[list[str], list[str]]:
         """What the parameters after a family's name are called, and their texts."""

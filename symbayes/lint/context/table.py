@@ -27,7 +27,8 @@ class Binding:
 
     `left`, `sign` and `right` are its text as a given, which needs `macros`. `names` are its
     symbols, and `meanings` what it lets algebra put in. A law has the `families` that it may mean:
-    one, if its convention is known. A law is not `known` if it may be a relative of its family.
+    one, if its convention is known. A law is not `known` if it may be a relative of its
+    family, and is `worded` if its parameters were given in words.
     """
 
     kind: Kind
@@ -42,6 +43,7 @@ class Binding:
     families: tuple[Family, ...] = ()
     stated: bool = True
     known: bool = True
+    worded: bool = False
 
     @property
     def text(self) -> str:
@@ -50,6 +52,15 @@ class Binding:
     def is_near(self, passage: Passage) -> bool:
         """Whether the passage is in the binding's own section, or in a part of that."""
         return not self.passage or passage.sentence.section.within(self.passage.sentence.section)
+
+
+@dataclass(frozen=True)
+class Equation:
+    """Two sides that are equal only for some values, and which the next row may rearrange."""
+
+    left: Term
+    right: Term
+    passage: Passage
 
 
 @dataclass
@@ -72,6 +83,7 @@ class Table:
     independent: tuple[str, ...] = ()
     slipped: dict[Term, tuple[Term | None, int]] = field(default_factory=dict)
     """The sides in which a slip was found, each with the head of its chain and its line."""
+    equation: Equation | None = None
     section: int = 0
     used: dict[Binding, int] = field(default_factory=dict)
 
@@ -134,6 +146,9 @@ class Table:
         """The formula or the posterior that says what a symbol is."""
         near = (one for one in self.local if one.kind == "definition" and one.subject == name)
         return next(near, self.symbols.get(name))
+
+    def is_fixed_by_posterior(self, name: str) -> bool:
+        return name in self.symbols and self.symbols[name].kind == "posterior"
 
     def value(self, name: str) -> Binding | None:
         near = (one for one in self.local if one.kind == "value" and one.subject == name)

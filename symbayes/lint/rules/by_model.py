@@ -19,7 +19,6 @@ from symbayes.verification.verdicts import Edit, Verdict
 _TELLING_SYMBOLS = 3
 _EXAMPLE_PARAGRAPHS = 3
 _DERIVATIVE = re.compile(r"'|\\(?:prime|partial|nabla)|\{\W*(?:mathrm\W*)?d")
-_SYMBOL = re.compile(r"(?:\\?[A-Za-z]+|[{}_]|(?<=[_{])\d)+")
 
 
 def by_model(link: Link, question: Question) -> Judgement | None:
@@ -27,7 +26,9 @@ def by_model(link: Link, question: Question) -> Judgement | None:
     selection = select(link, question)
     if selection is None or link.left.patchy or link.right.patchy:
         return None
-    if link.site.table.shapes.within(link.symbols | selection.reach):
+    if _mixes_conventions(link, selection.laws) or link.site.table.shapes.within(
+        link.symbols | selection.reach
+    ):
         return None
     failures = []
     for bindings in selection.attempts():
@@ -60,6 +61,14 @@ def by_model(link: Link, question: Question) -> Judgement | None:
         _fits_otherwise(case, law) for law in bindings if link.site.conventions.is_shaky(law)
     )
     return judgement_of(verdict, link, bindings).weighed(evidence, doubted=is_shaky)
+
+
+def _mixes_conventions(link: Link, laws: Sequence[Binding]) -> bool:
+    """Whether words give a law one convention, and a law of its family is written in another."""
+    worded = {
+        law.families[0].name for law in laws if law.worded and link.site.conventions.is_unusual(law)
+    }
+    return any(law.families[0].name in worded for law in laws if law.families and not law.worded)
 
 
 def _without_support(verdict: Verdict, bindings: Sequence[Binding]) -> Verdict:
@@ -138,10 +147,10 @@ def _names_observation(link: Link) -> bool:
     return any(name and name.lower() in link.right.symbols for name in names)
 
 
-def _renames(verdict: Verdict) -> bool:
-    """Whether the repair only puts one symbol for another, which a fact left unsaid could do."""
+def _brings_symbol(verdict: Verdict) -> bool:
+    """Whether the repair writes a symbol, which a fact left unsaid could stand in for."""
     edits = verdict.repair.edits if verdict.repair else ()
-    return any(_SYMBOL.fullmatch(one.text.strip()) and one.span[0] < one.span[1] for one in edits)
+    return any(re.search(r"[A-Za-z]", one.text) for one in edits)
 
 
 def _evidence(
@@ -159,19 +168,19 @@ def _evidence(
     is_long = len(link.right.symbols) >= _TELLING_SYMBOLS
     is_general = not selection.is_special_case(link, bindings, verdict.suggestion)
     is_plausible = is_general and (is_complete or (is_stated and is_long))
-    is_direct = link.is_first and selection.is_direct(link)
+    is_direct = link.starts_at_head and selection.is_direct(link)
     return Evidence(
+        excused=_DERIVATIVE.search(link.left.text) is not None,
         complete=is_complete and is_general and is_direct,
         stated=is_stated,
         mended=_is_small(verdict)
         and not selection.is_example
         and is_plausible
-        and (is_direct or not _renames(verdict)),
+        and (is_direct or not _brings_symbol(verdict)),
         hinted=(_is_small(verdict) and is_long)
         or (is_complete and is_general and is_direct and is_near and not selection.is_example),
         doubted=bool(wording.CONDITIONED.search(passage.before))
         or _names_observation(link)
-        or (link.right.text == "0" and _DERIVATIVE.search(link.left.text) is not None)
         or (passage.assumed and link.is_first and not passage.explains),
     )
 

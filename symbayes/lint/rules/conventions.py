@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from symbayes.lint.context.table import Binding
 from symbayes.lint.rules.verdicts import Case, verdict_of
+from symbayes.model.families import named
 from symbayes.model.family import Family
 
 _MOST_CASES = 12
@@ -29,6 +30,11 @@ class Conventions:
         stated = law.families if len(law.families) == 1 and law.families[0].convention else ()
         known = (*stated, *(one for one in self.settings if one.name in names))
         return next(iter(known), self.chosen.get(law.text))
+
+    def is_unusual(self, law: Binding) -> bool:
+        """Whether the law is in a convention other than its family's first."""
+        family = self.of(law)
+        return family is not None and family != named(family.name)[0]
 
     def is_shaky(self, law: Binding) -> bool:
         return law.text in self.chosen and law.text not in self.firm

@@ -9,7 +9,7 @@ from symbayes.lint.algebra.comparing import Comparison, Step
 from symbayes.lint.algebra.definitions import Meaning
 from symbayes.lint.algebra.explaining import shown
 from symbayes.lint.context import wording
-from symbayes.lint.rules.by_algebra import outcome_of, repairs_of
+from symbayes.lint.rules.attempts import outcome_of, repairs_of
 from symbayes.lint.rules.judgements import Judgement
 from symbayes.lint.rules.links import Link
 from symbayes.lint.rules.mending import mended
@@ -93,12 +93,20 @@ def _failure(link: Link, steps: list[Step], x: Sym) -> Judgement:
             if one.side == 0 and one.slip.kind != "omission"
             if not any(one.slip.old is part for part in (step.left, *limits))
         ]
-        if repairs:
+        if repairs and _is_meant_as_density(link, step, x):
             evidence = Evidence(mended=True, excused=site.is_excused, doubted=_is_loose(link))
             return mended(found.weighed(evidence), link, step, repairs)
     is_meant = _is_named(link, steps[0].left) or _has_normaliser(steps[-1], x)
     evidence = Evidence(complete=is_meant, stated=not _is_loose(link), excused=site.is_excused)
     return found.weighed(evidence)
+
+
+def _is_meant_as_density(link: Link, step: Step, x: Sym) -> bool:
+    """Whether it is more than a function that happens to be called f."""
+    has_constant = any(
+        x not in one.free and one != ONE for one in _factors(step.left.children()[0])
+    )
+    return has_constant or bool(wording.DENSITY.search(link.site.passage.around))
 
 
 def _has_normaliser(step: Step, x: Sym) -> bool:

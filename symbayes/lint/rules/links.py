@@ -36,6 +36,8 @@ class Site:
     passage: Passage
     table: Table
     conventions: Conventions = field(default_factory=Conventions)
+    confirmed: set[int] = field(default_factory=set)
+    """The places of the sides that have been found equal to the side before them."""
 
     @cached_property
     def density(self) -> symbols.Subject | None:
@@ -102,6 +104,10 @@ class Link:
     @property
     def is_first(self) -> bool:
         return not self.places or self.places == (0, 1)
+
+    @property
+    def starts_at_head(self) -> bool:
+        return not self.places or self.places[0] == 0
 
     @property
     def follows_proportion(self) -> bool:

@@ -94,7 +94,10 @@ def select(link: Link, question: Question) -> Selection | None:
         one for one in asked if one.kind == "law" and (one is asked[0] or one.subject not in plain)
     ]
     if question.updated:
-        laws += _dependants(laws, table)
+        named = [
+            one for one in laws if any(law.subject in one.names - {one.subject} for law in laws)
+        ]
+        laws += [] if named else _dependants(laws, table)
     reach = frozenset[str]().union(*(one.names for one in (*laws, *asked)))
     around = _closure([*link.symbols, *reach], table, laws=False)
     everything = reach.union(link.symbols, *(one.names for one in around))

@@ -1,0 +1,166 @@
+"""The forms in which algebra tries a step: with ever more definitions, and up to a constant."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import islice
+
+from symbayes import budget
+from symbayes.errors import OutOfTime
+from symbayes.lint.algebra.atoms import CONSTANT, Unknown, atoms_in, names_in, size
+from symbayes.lint.algebra.comparing import Comparison, Outcome, Repair, Step
+from symbayes.lint.algebra.definitions import Expander, Meaning, general_key, key_of
+from symbayes.lint.algebra.reading import Terms
+from symbayes.lint.context import symbols, wording
+from symbayes.lint.context.table import Binding, Table
+from symbayes.lint.rules.links import Link
+from symbayes.model import terms as t
+from symbayes.model.terms import Idx, Sym, Term
+from symbayes.reader import syntax as s
+from symbayes.reader.shapes import LIKELIHOODS, call_of
+from symbayes.reader.written import written
+
+WORK = 0.4
+"""The work for one search for slips, in the nominal seconds of `budget.counted`."""
+
+_MOST_DEFINITIONS = 8
+_MOST_SHARED = 3
+_LARGEST = 1000
+_DATA = ("x", "y", "z", "d", "k", "n")
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """A step with the meanings of these `bindings` put in."""
+
+    step: Step
+    bindings: tuple[Binding, ...] = ()
+
+
+@lru_cache(maxsize=2048)
+def outcome_of(step: Step) -> Outcome:
+    try:
+        with budget.counted(WORK / 3):
+            return Comparison(step).outcome
+    except OutOfTime:
+        budget.tick(0)
+        return "unknown"
+
+
+@lru_cache(maxsize=256)
+def repairs_of(step: Step, terms: Terms) -> tuple[Repair, ...]:
+    """The slips that mend a step. They point into `terms`, which is why that is in the key."""
+    found: list[Repair] = []
+    comparison = Comparison(step)
+    try:
+        for side in (1, 0):
+            with budget.counted(WORK):
+                found += comparison.repairs([side])
+    except OutOfTime:
+        budget.tick(0)
+    return tuple(found)
+
+
+def attempts(link: Link, left: Term, right: Term) -> Iterator[Attempt]:
+    """The step with no definition, then with one more at a time, in each sense that it may have."""
+    table = link.site.table
+    names = names_in(left) | names_in(right)
+    senses = list(_senses(link, left, right))
+    for pairs in islice(_definitions(left, right, table), _MOST_DEFINITIONS):
+        meanings = tuple(meaning for _, meaning in pairs)
+        names = names.union(*(names_in(meaning.value) for meaning in meanings))
+        random = frozenset(name for name in names if table.law(name.rstrip("_")))
+        step = Step(left, right, meanings, shapes=table.shapes.within(names), random=random)
+        bindings = tuple(dict.fromkeys(binding for binding, _ in pairs if binding))
+        for up_to, variables in senses:
+            loose = replace(step, up_to=up_to, variables=variables, approximate=link.sign == "≈")
+            yield Attempt(loose, bindings)
+
+
+def _senses(link: Link, left: Term, right: Term) -> Iterator[tuple[str, frozenset[str]]]:
+    """What may have been left out of a side, and the symbols that it is free of."""
+    has_constant = CONSTANT in left.free | right.free
+    if link.sign != "∝" and not has_constant:
+        yield "", frozenset()
+    said = wording.UP_TO_CONSTANT.search(link.site.passage.around)
+    if not (link.sign == "∝" or link.follows_proportion or has_constant or said):
+        return
+    head = link.site.terms.sides[0]
+    is_log = any(_is_logarithm(side) for side in (head, left, right) if side)
+    for variables in _varying(link, names_in(left) & names_in(right)):
+        entries = {f"{name}_" for name in variables}
+        cases = {name.lower() for name in variables}
+        for kind in ("term", "factor") if is_log else ("factor",):
+            yield kind, frozenset({*variables, *entries, *cases})
+
+
+def _is_logarithm(side: Term) -> bool:
+    if isinstance(side, Unknown):
+        return side.name.startswith(("ell", "l", "LL"))
+    return isinstance(side, t.Add) or (isinstance(side, t.Call) and side.name == "log")
+
+
+def _varying(link: Link, shared: frozenset[str]) -> Iterator[tuple[str, ...]]:
+    """The variables of a ∝: a density's own, a likelihood's parameters, or else any one symbol."""
+    head = link.site.chain.sides[0].node
+    # The density may stand in a logarithm.
+    about = link.site.density or symbols.density_of(s.row(s.factors(head)[-2:]))
+    call = call_of(head)
+    name = written(call[0]) if call else None
+    if call and name and name.stem in (*LIKELIHOODS, "ell", "l"):
+        about = symbols.law_of(call[1])
+    if about is None:
+        yield from ((name.rstrip("_"),) for name in sorted(shared)[:6])
+        return
+    is_likelihood = about.given and all(symbols.letter(name) in _DATA for name in about.of)
+    yield from [about.given] if is_likelihood else []
+    yield about.of
+    yield from ((name,) for name in about.given if is_likelihood and about.given[1:])
+
+
+def _definitions(
+    left: Term, right: Term, table: Table
+) -> Iterator[tuple[tuple[Binding | None, Meaning], ...]]:
+    """Ever more definitions: first of what only one side has, the one that leaves the least."""
+    chosen: tuple[tuple[Binding | None, Meaning], ...] = ()
+    sides, spare = [left, right], _MOST_SHARED
+    while sum(map(size, sides)) < _LARGEST:
+        yield chosen
+        atoms = [{general_key(atom): atom for atom in atoms_in(side)} for side in sides]
+        taken = {key_of(meaning.head) for _, meaning in chosen}
+        options = []
+        for key, atom in (atoms[0] | atoms[1]).items():
+            is_shared = key in atoms[0] and key in atoms[1]
+            for binding, meaning in (*table.formulas_for(atom), *_customary(atom, sides)):
+                is_value = binding is not None and binding.kind == "value"
+                if key_of(meaning.head) not in taken and not (is_value and is_shared):
+                    new = list(map(Expander([meaning]), sides))
+                    rank = is_shared, is_value, _strangeness(new), -_recency(binding)
+                    options.append((rank, len(options), (binding, meaning)))
+        spare -= bool(options) and min(options)[0][0]
+        if not options or spare < 0:
+            return
+        chosen += (min(options)[2],)
+        sides = list(map(Expander(meaning for _, meaning in chosen), (left, right)))
+
+
+def _strangeness(sides: Sequence[Term]) -> int:
+    left, right = ({general_key(atom) for atom in atoms_in(side)} for side in sides)
+    return len(left ^ right)
+
+
+def _recency(binding: Binding | None) -> int:
+    return binding.passage.sentence.number if binding and binding.passage else -1
+
+
+def _customary(atom: Term, sides: Sequence[Term]) -> Iterator[tuple[None, Meaning]]:
+    """That x̄ is the mean of the xᵢ, where a side adds those up."""
+    if not isinstance(atom, Sym) or not atom.name.partition("_")[0].endswith("bar"):
+        return
+    entries = Sym(atom.name.partition("_")[0].removesuffix("bar"))
+    for part in (part for side in sides for part in side.walk()):
+        if isinstance(part, t.Sum) and part.low == t.ONE and part.high != t.INF:
+            entry = Idx(entries, part.var)
+            if entry in part.body.walk():
+                yield None, Meaning(atom, t.Sum(entry, part.var, t.ONE, part.high) / part.high)
+                return

@@ -1,0 +1,200 @@
+"""The evidence about a step whose sides differ by algebra.
+
+Sides may differ and the step be right, by a fact that is not on the page: a value put for a symbol,
+a term that is zero, two quantities that are equal. So a slip counts only if no such fact mimics it.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from symbayes.lint.algebra.atoms import (
+    Moment,
+    Root,
+    Total,
+    Unknown,
+    decimals,
+    name_of,
+    names_in,
+    size,
+)
+from symbayes.lint.algebra.comparing import Comparison, Repair
+from symbayes.lint.context.table import Binding
+from symbayes.lint.rules.attempts import Attempt, outcome_of, repairs_of
+from symbayes.lint.rules.links import Link
+from symbayes.lint.rules.weighing import Evidence
+from symbayes.model import terms as t
+from symbayes.model.family import Density
+from symbayes.model.terms import Idx, Term
+
+_TELLING_SIZE = 9
+_MOST_TRUSTED = 3
+_SPECIAL = ("gamma", "beta", "vector_beta", "binomial", "factorial", "digamma", "polygamma")
+
+
+def is_piecewise(part: Term) -> bool:
+    return isinstance(part, t.Call) and part.name in ("abs", "min", "max")
+
+
+def restates(link: Link, binding: Binding) -> bool:
+    """Whether the step gives another formula for what the binding defined."""
+    return link.is_first and any(one.head == link.terms[0] for one in binding.meanings)
+
+
+@dataclass
+class Failure:
+    link: Link
+    attempt: Attempt
+
+    @cached_property
+    def comparison(self) -> Comparison:
+        return Comparison(self.attempt.step)
+
+    @property
+    def sides(self) -> tuple[Term, Term]:
+        """The sides as they are written."""
+        return self.attempt.step.left, self.attempt.step.right
+
+    @property
+    def strangeness(self) -> int:
+        return sum(map(len, self.comparison.strays))
+
+    def evidence(self) -> Evidence:
+        link, step = self.link, self.attempt.step
+        is_small = sum(map(size, self.sides)) < _TELLING_SIZE and not self._is_identity
+        is_weak = is_small or self._is_arithmetic
+        is_exact = self._is_identity or (self._is_arithmetic and not self._is_loose_arithmetic)
+        is_complete = not self.strangeness and self.comparison.is_evaluated and not self._is_patchy
+        return Evidence(
+            complete=is_complete,
+            stated=is_exact and not step.meanings,
+            mended=bool(self.telling) and not is_weak,
+            hinted=not is_weak and bool(self.possible or (is_complete and self._is_derived)),
+            doubted=self._has_stale_values or self._may_be_equation(is_exact),
+            excused=link.site.is_excused or self._is_no_claim,
+        )
+
+    @cached_property
+    def possible(self) -> list[Repair]:
+        """The slips that are not just a value put for a symbol, or a constant left out."""
+        step, (before, after) = self.attempt.step, map(len, self.comparison.strays)
+        is_mendable = not before or not after or before == after == 1 or step.up_to
+        if not is_mendable or self.link.site.is_excused or self._is_no_claim:
+            return []
+        return list(filter(self._is_possible, repairs_of(step, self.link.site.terms)))
+
+    @cached_property
+    def telling(self) -> list[Repair]:
+        return list(filter(self._is_telling, self.possible))
+
+    def _is_possible(self, repair: Repair) -> bool:
+        slip, (before, after) = repair.slip, self.comparison.strays
+        is_whole = slip.old is self.sides[repair.side]
+        if slip.kind == "symbol":
+            before = frozenset() if self.sides[0].has(t.Deriv) else before
+            return not (is_whole or self._is_patchy or before) and (repair.side == 1 or not after)
+        if slip.kind == "power" and names_in(slip.old) & self.comparison.space.shapes.matrices:
+            # The matrix may be idempotent.
+            return all(getattr(one, "exponent", None) != t.TWO for one in (slip.old, slip.new))
+        if t.ZERO in self.link.site.terms.sides and self._rescales(repair):
+            return False
+        if slip.kind in ("sign", "order"):
+            pieces = [sum(map(is_piecewise, side.walk())) for side in self.comparison.sides]
+            return pieces[0] == pieces[1]
+        return slip.kind != "omission"
+
+    def _rescales(self, repair: Repair) -> bool:
+        """Whether the slip only multiplies a side by a number, which is fair if that side is 0."""
+        side = self.sides[repair.side]
+        names = frozenset(names_in(side))
+        step = self.attempt.step
+        scaled = type(step)(repair.slip.undone(side), side, step.meanings, "factor", names)
+        return outcome_of(scaled) == "agree"
+
+    def _is_telling(self, repair: Repair) -> bool:
+        slip, meanings = repair.slip, self.attempt.step.meanings
+        if repair.side == 0 and self._is_left_confirmed:
+            return False
+        if slip.kind in ("two", "one", "number"):
+            is_whole = slip.old is self.sides[repair.side] and slip.kind == "one"
+            return len(meanings) < _MOST_TRUSTED and not is_whole
+        if slip.kind != "symbol":
+            return True
+        if not isinstance(slip.old, Unknown) and name_of(slip.old) in self.comparison.strays[1]:
+            return True
+        is_plain = not meanings and not any(side.has(Moment, Unknown) for side in self.sides)
+        return is_plain and (repair.side == 1 or name_of(slip.old) == name_of(slip.new))
+
+    @cached_property
+    def _is_left_confirmed(self) -> bool:
+        """Whether the left side equals the one before it, so that no slip can be in it."""
+        return self.link.places is not None and self.link.places[0] in self.link.site.confirmed
+
+    @property
+    def _is_patchy(self) -> bool:
+        return self.link.left.patchy or self.link.right.patchy
+
+    @cached_property
+    def _is_arithmetic(self) -> bool:
+        return not any(map(names_in, self.comparison.sides))
+
+    @property
+    def _is_derived(self) -> bool:
+        """Whether it is a later step between closed formulas, in which little can be hidden."""
+        is_open = any(side.has(Unknown, Moment, Total, Root) for side in self.comparison.sides)
+        is_plain = not self.attempt.step.meanings and not self.comparison.space.shapes
+        return is_plain and not is_open and not self.link.is_first
+
+    @cached_property
+    def _is_identity(self) -> bool:
+        """Whether both sides are special functions or integrals of plain symbols."""
+        is_open = any(side.has(Unknown, Moment, Idx, Total) for side in self.sides)
+        is_special = all(any(map(_is_special, side.walk())) for side in self.sides)
+        return self.link.is_first and is_special and not is_open and not self.attempt.step.up_to
+
+    @property
+    def _is_loose_arithmetic(self) -> bool:
+        """Whether the numbers are close, or differ as a share does from a percentage.
+
+        A running total, as in 2 + 3 = 5 · 2 = 10, is loose too.
+        """
+        left, right = self.comparison.witness()[1]
+        numbers = (part for part in self.sides[1].walk() if isinstance(part, t.Num))
+        first = next(numbers, self.sides[1])
+        is_running = first is not self.sides[1] and abs(getattr(first, "value", 0) - left) < 1e-9
+        ratio = abs(left / right) if right else 0
+        return is_running or any(abs(ratio / factor - 1) < 0.02 for factor in (1, 100, 0.01))
+
+    @property
+    def _has_stale_values(self) -> bool:
+        """Whether it rests on numbers that may be from another example."""
+        has_values = any(one.kind == "value" for one in self.attempt.bindings)
+        is_rounded = self._is_arithmetic or any(map(decimals, self.comparison.sides))
+        return has_values and (is_rounded or self.link.is_first)
+
+    @cached_property
+    def _is_no_claim(self) -> bool:
+        """Whether it is approximate, is about a family that we do not know, or is to be solved."""
+        link, written = self.link, self.comparison.sides
+        is_relative = link.site.is_unusual and any(side.has(Density) for side in written)
+        fixed = [not names_in(side) for side in self.sides]
+        is_total = any(side.has(t.Integral, t.Sum) for side in written)
+        is_set = (link.is_first or fixed[0]) and fixed[0] != fixed[1] and not is_total
+        return is_relative or is_set or (link.sign == "≈" and not self._is_arithmetic)
+
+    def _may_be_equation(self, is_exact: bool) -> bool:
+        """Whether a first link may hold only at special values, or give a symbol a new meaning."""
+        link, sides = self.link, self.sides
+        if not link.is_first:
+            return False
+        is_copy = any(
+            one.slip.undone(sides[one.side]) == sides[1 - one.side] for one in self.possible
+        )
+        if is_copy or any(restates(link, one) for one in self.attempt.bindings):
+            return True
+        is_row = any(one.value.has(Root) for one in self.attempt.step.meanings)
+        return not is_exact and not is_row and (link.site.passage.assumed or t.ZERO in sides)
+
+
+def _is_special(part: Term) -> bool:
+    is_function = isinstance(part, t.Call) and part.name in _SPECIAL
+    return is_function or isinstance(part, t.Integral)

@@ -1,0 +1,114 @@
+"""The first link of a chain, which may be no claim but a declaration, a definition or an equation.
+
+What the page has already fixed is a claim all the same.
+"""
+
+from dataclasses import replace
+
+from symbayes.lint.context import symbols
+from symbayes.lint.rules import laws
+from symbayes.lint.rules.bindings import solved
+from symbayes.lint.rules.by_algebra import by_algebra
+from symbayes.lint.rules.by_model import by_model
+from symbayes.lint.rules.densities import total_mass
+from symbayes.lint.rules.judgements import Judgement, best, given
+from symbayes.lint.rules.labelled import judge_label
+from symbayes.lint.rules.links import Link
+from symbayes.lint.rules.models import Question
+from symbayes.lint.rules.rows import by_last_row
+from symbayes.lint.rules.steps import CHECKED, judge_step
+from symbayes.model import terms as t
+from symbayes.model.terms import Term
+from symbayes.printing.names import parse
+from symbayes.reader import syntax as s
+
+
+def judge_opening(link: Link) -> Judgement:
+    site, (left, right) = link.site, link.terms
+    if laws.is_law(link):
+        return laws.judge_law(link)
+    if _is_own_function(left, right):
+        site.table.functions |= {symbols.named_by(s.factors(link.left.node)[0]) or ""} - {""}
+        return given(f"it defines {link.left.text}")
+    meaning = solved(left, t.ONE) if link.sign in CHECKED else None
+    if meaning is None:
+        return _of_expression(link)
+    return _of_quantity(link) if link.left.asked else _of_symbol(link, meaning.head)
+
+
+def _is_decisive(found: Judgement | None) -> bool:
+    return found is not None and (found.holds or found.is_alarm or found.status == "given")
+
+
+def _of_expression(link: Link) -> Judgement:
+    """An identity, or else an equation."""
+    site, found = link.site, judge_step(link)
+    if not found.holds and not found.agrees and found.status != "refuted":
+        row = by_last_row(link)
+        found = row if row and _is_decisive(row) else found
+    if (labelled := judge_label(site)) and labelled.is_alarm:
+        return labelled
+    is_open = found.status == "undecided" and not found.agrees and not link.asked
+    is_put = site.passage.assumed or t.ZERO in link.terms or link.right.name is not None
+    return given("an equation") if is_open and is_put else found
+
+
+def _of_symbol(link: Link, head: Term) -> Judgement:
+    """A definition, unless a label, a posterior or an earlier formula has fixed the symbol."""
+    site, found = link.site, judge_label(link.site)
+    fixed = site.table.symbols.get(getattr(head, "name", ""))
+    if fixed and fixed.kind == "posterior" and not link.right.asked:
+        found = best([found, by_model(link, Question(tuple(sorted(fixed.names)), updated=True))])
+    for rule in (by_last_row, by_algebra) if not site.passage.assumed else ():
+        found = found if _is_decisive(found) else rule(link)
+    if found and _is_decisive(found):
+        return found
+    name = parse(link.left.name).text if link.left.name else link.left.text
+    is_name = bool(link.right.asked) and solved(link.terms[1], t.ONE) is not None
+    is_aside = is_name or site.chain.joint in ("if", "where") or site.chain.signs[0] == ":="
+    return given(f"it defines {name}", aside=is_aside)
+
+
+def _of_quantity(link: Link) -> Judgement:
+    """A formula for a mean, a density or the like."""
+    site, name = link.site, link.right.name
+    is_taken = any(name in law.names for law in site.table.all_laws())
+    if name and not is_taken and not site.table.definition(name) and not site.density:
+        return given(f"it defines {parse(name).text}", aside=True)
+    found = judge_step(link)
+    if site.density and not link.right.asked and not found.holds:
+        return _of_density(link, site.density, found)
+    is_put = site.passage.assumed and not found.holds and not found.is_alarm
+    return given("an assumption") if is_put else _with_advice(found, link)
+
+
+def _of_density(link: Link, about: symbols.Subject, found: Judgement) -> Judgement:
+    """A density that the model does not bear out: a wrong one, or a new declaration."""
+    mass = total_mass(link)
+    if mass and mass.is_alarm:
+        return best([mass, found]) or mass
+    is_updated = laws.is_posterior(about, link.site.table)
+    is_slip = found.evidence is not None and found.evidence.mended
+    if is_updated or (found.is_alarm and (is_slip or not (mass and mass.agrees))):
+        return found
+    if set(link.left.symbols).isdisjoint(link.right.symbols) and link.right.text != "1":
+        return found
+    return replace(laws.declare(link, about), notes=(mass.message,) if mass and mass.agrees else ())
+
+
+def _with_advice(found: Judgement, link: Link) -> Judgement:
+    table = link.site.table
+    if found.status != "undecided" or found.agrees or any(map(table.law, link.asked)):
+        return found
+    name = link.asked[0]
+    message = f"nothing gives the distribution of {parse(name).text}"
+    advice = f"state it in a comment, as in symbayes: given {name} ~ …"
+    return Judgement("undecided", message, link.left.span, found.reading, help=advice)
+
+
+def _is_own_function(left: Term | None, right: Term | None) -> bool:
+    """Whether the letter of a special function gets a formula of its own, as in ψ(σ) = log σ."""
+    if not isinstance(left, t.Call) or left.name not in ("digamma", "normal_cdf") or right is None:
+        return False
+    calls = {part.name for part in right.walk() if isinstance(part, t.Call)}
+    return calls <= {"log", "exp", "sqrt"} and not right.has(t.Integral, t.Sum, t.Deriv)

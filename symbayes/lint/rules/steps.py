@@ -1,0 +1,55 @@
+"""The rules in the order in which they are tried on a step: from needing least to needing most."""
+
+from collections.abc import Iterator
+
+from symbayes.lint.algebra.atoms import Moment, OfMatrix, Total, Unknown
+from symbayes.lint.context import symbols
+from symbayes.lint.rules import laws
+from symbayes.lint.rules.by_algebra import by_algebra
+from symbayes.lint.rules.by_model import by_model, closed
+from symbayes.lint.rules.by_probability import by_probability
+from symbayes.lint.rules.judgements import Judgement, best
+from symbayes.lint.rules.links import Link
+from symbayes.lint.rules.misprints import misprint
+from symbayes.lint.rules.models import Question
+from symbayes.model import terms as t
+from symbayes.reader import syntax as s
+
+CHECKED = ("=", "≈", "∝", "~")
+
+
+def judge_step(link: Link) -> Judgement:
+    if link.sign not in CHECKED:
+        return Judgement("undecided", "this relation is not checked", link.right.span)
+    return best(_attempts(link)) or Judgement("undecided", "nothing is known of its parts")
+
+
+def _attempts(link: Link) -> Iterator[Judgement | None]:
+    yield misprint(link)
+    algebra = by_algebra(link)
+    yield algebra
+    if algebra and algebra.agrees and algebra.status != "given":
+        return
+    yield by_probability(link)
+    if link.sign == "~" and not link.site.density:
+        yield by_model(link, Question(link.left.symbols, may_guess=False))
+    elif link.asked:
+        yield by_model(link, question_of(link))
+    elif algebra and not algebra.evidence and not algebra.agrees and _is_closed(link):
+        yield closed(link)
+
+
+def _is_closed(link: Link) -> bool:
+    """Whether it has a limit, an integral or a series, and no unknown part."""
+    terms = [term for term in link.terms if term is not None]
+    is_open = any(term.has(Unknown, Moment, Total, OfMatrix, t.Idx) for term in terms)
+    return not is_open and any(term.has(t.Limit, t.Bracket, t.Integral, t.Sum) for term in terms)
+
+
+def question_of(link: Link) -> Question:
+    table = link.site.table
+    parts = [part for side in (link.left, link.right) for part in side.node.walk()]
+    subjects = [symbols.law_of(part) for part in parts if s.is_barred(part)]
+    is_updated = any(one and laws.is_posterior(one, table) for one in subjects)
+    is_updated |= any(s.is_barred(part) for part in parts) and None in subjects
+    return Question(link.asked, is_updated or "MAP" in link.left.text)
