@@ -6,7 +6,7 @@ from collections import defaultdict
 import pytest
 
 from symbayes.errors import CannotDerive, CannotEvaluate
-from symbayes.kernel.probability.normal import NormalForm, Scope
+from symbayes.kernel.probability.normal import Bindings, NormalForm
 from symbayes.model import functions as f
 from symbayes.model import general as g
 from symbayes.model.quantities import At, Prob, Stat, at
@@ -58,7 +58,7 @@ def test_formulas_with_one_normal_form_agree(name):
     for _ in range(900):
         one = formula(rng, rng.randint(1, 3))
         try:
-            alike[NormalForm(space).of(one, Scope())][one] = None
+            alike[NormalForm(space).of(one, Bindings())][one] = None
         except (CannotDerive, CannotEvaluate):
             continue
     compared = 0
