@@ -210,6 +210,8 @@ class Tail:
         if type(form) is Plus:
             terms = [_scaled(self.value(m), as_arb(weight)) for m, weight in form.terms.items()]
             return _sum(self.value(form.constant), *terms)
+        if type(form) is Times and list(form.powers.values()) == [UNIT]:
+            return _scaled(self.value(*form.powers), as_arb(form.coefficient))
         if type(form) is Log:
             if (inner := self.size(form.arg)).sign <= 0:
                 raise Unclear

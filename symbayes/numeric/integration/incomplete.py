@@ -32,7 +32,7 @@ from symbayes.numeric.formulas.functions import Function
 from symbayes.numeric.formulas.operations import exp, mul, power, sub
 from symbayes.numeric.integration.spans import over_span
 
-_MOST_TERMS = 4000
+_MOST_TERMS = 60_000
 
 
 def _beta_tail(x: Number, rest: Number, a: Number, b: Number) -> Number:
@@ -88,7 +88,7 @@ def _upper_gamma(a: Number, x: Number) -> Number:
         return gamma(a) - _lower_gamma(a, x)
     # Arb's series cancel, so they start from an exact x, and the slope bounds what that changes.
     centre, work = sharp(x), current()
-    for prec in (work.prec, 3 * work.prec) if size(a) < 12 or order(x, 2 * a) > 0 else ():
+    for prec in (work.prec, 3 * work.prec) if size(a) < 44 or order(x, 2 * a) > 0 else ():
         with at_precision(work.goal, prec):
             found = Ball(as_arb(centre).gamma_upper(as_arb(a)))
         if _is_accurate(found):
@@ -109,11 +109,11 @@ def _length(ratio: Callable[[int], float], last: float) -> int | None:
     """How many terms a series needs, from the monotone `ratio` of one to the next and its limit."""
     prec, terms, bits = current().prec, 0, 0.0
     while terms < _MOST_TERMS + 4 * prec:
-        stride = max(8, terms // 2)
+        stride = max(8, terms // 4)
         bits -= stride * math.log2(max(abs(ratio(terms + stride // 2)), last, 1e-300))
         terms += stride
         if bits > prec + 16:
-            tick()
+            tick(1 + terms // 64)
             return terms
     return None
 

@@ -6,7 +6,7 @@ On (0, ∞), t = log x and U = x.
 
 from typing import NamedTuple
 
-from flint import arb
+from flint import arb, arb_poly
 
 from symbayes.budget import tick
 from symbayes.numeric.arithmetic.balls import (
@@ -39,7 +39,7 @@ from symbayes.numeric.formulas.forms import (
     variables,
 )
 from symbayes.numeric.formulas.operations import at, mul, product, sub
-from symbayes.numeric.formulas.polynomials import exponent_of
+from symbayes.numeric.formulas.polynomials import coefficients, exponent_of
 
 REST = sub(UNIT, U)
 _DEEPEST = 20_000
@@ -100,8 +100,14 @@ class Node:
             raise Coarse("an integrand is not known well enough near an end")
         return found
 
-    def log(self, base: Form) -> Sample | None:
+    def log(self, base: Form, polynomial: arb_poly | None) -> Sample | None:
         """The logarithm of |base|, or None if that is exactly 0."""
+        if polynomial is not None:
+            x = polynomial(self.known[U].arb)
+            if x.rel_accuracy_bits() > current().goal + 8:
+                return (
+                    Sample(1, x) if type(base) is Exp else Sample(1 if x > 0 else -1, abs(x).log())
+                )
         value = self.value(base.arg if type(base) is Exp else base)
         if not finite(value):
             raise Undefined("an integrand is infinite")
@@ -116,6 +122,13 @@ def _sample_of(x: Number) -> Sample | None:
     return Sample(sign(x), abs(as_arb(x)).log())
 
 
+def _as_polynomial(base: Form) -> arb_poly | None:
+    """The base, or the argument of an exponential, if Arb can evaluate it in one call."""
+    inner = base.arg if type(base) is Exp else base
+    found = None if is_nested(inner, U) else coefficients(inner, U, 4)
+    return None if found is None or variables(tuple(found)) else arb_poly(list(map(as_arb, found)))
+
+
 class _Half:
     """A product of powers, ready to be sampled."""
 
@@ -123,17 +136,17 @@ class _Half:
         self.form = form
         scale, powers = factors(form)
         self.start = _sample_of(scale)
-        self.powers = [(base, as_arb(e), e) for base, e in powers.items()]
+        self.powers = [(base, as_arb(e), e, _as_polynomial(base)) for base, e in powers.items()]
 
     def sample(self, node: Node, shape_only: bool) -> Sample | None:
         if self.start is None:
             return None
         logs = node.logs
         side, total = self.start
-        for base, weight, exponent in self.powers:
+        for base, weight, exponent, polynomial in self.powers:
             if shape_only and type(base) is Log:
                 continue
-            found = logs[base] if base in logs else node.log(base)
+            found = logs[base] if base in logs else node.log(base, polynomial)
             if found is None or found[0] < 1:
                 if (found is None or not found[0]) and weight < 0:
                     raise (Undefined if found is None else Coarse)("an integrand has a pole")

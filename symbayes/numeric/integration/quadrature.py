@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import lru_cache
 
 from flint import arb
-from mpmath.libmp import fhalf, from_man_exp, fzero, mpf_add, mpf_exp, mpf_shift, mpf_sub
+from mpmath.libmp import fhalf, from_float, fzero, mpf_add, mpf_div, mpf_exp, mpf_shift, mpf_sub
 
 from symbayes.budget import tick
 from symbayes.errors import CannotEvaluate
@@ -14,6 +14,7 @@ from symbayes.numeric.arithmetic.balls import (
     Ball,
     Number,
     Q,
+    Raw,
     as_arb,
     as_mpmath,
     exactly,
@@ -212,12 +213,19 @@ def _around_highest(found: list[Stretch]) -> list[Number]:
     return [exactly(Ball(t)) for t in top[:3]]
 
 
+@lru_cache(maxsize=16384)
+def _half_exp(x: float, prec: int) -> Raw:
+    if x < 0:
+        return mpf_shift(mpf_div(fhalf, _half_exp(-x, prec), prec), -1)  # type: ignore[no-any-return]
+    return mpf_shift(mpf_exp(from_float(x), prec), -1)  # type: ignore[no-any-return]
+
+
 @lru_cache(maxsize=8192)
 def _cosh_sinh(u: float, rates: tuple[int, ...], prec: int) -> tuple[arb, arb]:
     """cosh u and sinh u, but growing on each side as exp(2^rate · |u|) with the same slope at 0."""
     weight = offset = fzero
     for side, rate in zip((-1, 1), rates, strict=True):
-        half = mpf_shift(mpf_exp(from_man_exp(int(side * u * 2**20), rate - 20), prec), -1)
+        half = _half_exp(side * u * 2.0**rate, prec)
         weight = mpf_add(weight, half, prec)
         part = mpf_shift(mpf_sub(half, fhalf, prec), -rate)
         offset = (mpf_add if side > 0 else mpf_sub)(offset, part, prec)
