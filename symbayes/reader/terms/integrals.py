@@ -98,8 +98,8 @@ def _integrated(m: Meaning, operator: s.Node, variable: s.Node, inside: s.Node) 
     assert shown is not None
     if vector := vector_named(m.scope, shown.stem if shown.parts else shown.name):
         if not shown.parts or label(shown.parts[0]).startswith("-"):
-            ends = [label(end) for end in (low, high) if end]
-            if low and ends != ["0", "1"] and (high or not _is_simplex(low, Sym(vector))):
+            is_unit = [label(end) for end in (low, high) if end] == ["0", "1"]
+            if low and not is_unit and (high or not _is_simplex(low, Sym(vector))):
                 raise ReadError("only the whole simplex can be integrated over", operator.span)
             return _over_simplex(m, Sym(vector), shown.parts, inside, variable)
         if vector not in m.scope.spelt_out:

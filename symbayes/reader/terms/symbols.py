@@ -123,6 +123,10 @@ def _base(m: Meaning, node: s.Node, given: Written) -> Term:
     if not scope.knows(name):
         if name in ("pi", "e"):
             return PI if name == "pi" else E
+        is_spelt_out = given.letter in ("mu", "nu", "xi") and m.quote(node).startswith(given.letter)
+        if is_spelt_out and all(scope.knows(one) or one in m.bound for one in given.letter):
+            reason = f"{name} may be a Greek letter or a product; add a backslash or a space"
+            raise ReadError(reason, node.span)
         if key(name) in ("inf", "infinity", "oo"):
             return INF
         if found := conventional_symbols.undeclared(m, node, given):

@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import chain, islice
 
 from symbayes import budget
+from symbayes.derivation.presentation.rearranging import size
 from symbayes.errors import OutOfTime, SymbayesError
 from symbayes.model.model import Model
 from symbayes.model.quantities import QUANTITIES
@@ -178,4 +179,4 @@ class _Mender:
 
 def _is_trivial(relation: Relation, derived: bool) -> bool:
     """Whether one side has merely been made a copy of the other, other than by a real slip."""
-    return relation.left == relation.right and (derived or replacements.size(relation.left) < 4)
+    return relation.left == relation.right and (derived or size(relation.left) < 4)
