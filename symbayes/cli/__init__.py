@@ -11,7 +11,7 @@ import click
 from symbayes.cli.output import echo
 from symbayes.errors import InternalError, SymbayesError
 
-VERBS = ("list", "derive", "verify", "evaluate", "check", "plot", "run")
+VERBS = ("list", "derive", "verify", "evaluate", "check", "server", "plot", "run")
 BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
 
 

@@ -1,13 +1,22 @@
 """`symbayes check`: lint the mathematics in documents."""
 
+from __future__ import annotations
+
 import os
 import sys
+from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from symbayes.cli import options
 from symbayes.cli.output import progress
+from symbayes.errors import SymbayesError
+
+if TYPE_CHECKING:
+    from symbayes.lint import Checked, Document
+    from symbayes.lint.fixes import Change
 
 
 @click.command("check")
@@ -25,6 +34,10 @@ from symbayes.cli.output import progress
     "--verbose", "-v", is_flag=True, help="Also list what is undecided or was taken as given."
 )
 @click.option("--strict", is_flag=True, help="Fail on suspect and undecided formulas too.")
+@click.option(
+    "--fix", is_flag=True, help="Make each repair that is proved, small and the only one."
+)
+@click.option("--diff", is_flag=True, help="Print those repairs as a diff, and change nothing.")
 @click.option(
     "--jobs",
     "-j",
@@ -53,6 +66,8 @@ def command(
     style: str,
     verbose: bool,
     strict: bool,
+    fix: bool,
+    diff: bool,
     jobs: int | None,
     seconds: float | None,
     encoding: str | None,
@@ -80,15 +95,56 @@ def command(
 
     with progress("Checking", len(listed)) as advance:
         outcomes = check_documents(listed, jobs or _cores(), advance)
+    piped = stdin_filename if "-" in paths else None
+    changes: list[Change] = []
+    if fix or diff:
+        outcomes, changes = _repaired(listed, outcomes, paths, write=not diff)
     findings = [finding for outcome in outcomes for finding in outcome.findings]
     problems = [problem for outcome in outcomes for problem in outcome.problems]
     for warning in (warning for outcome in outcomes for warning in outcome.warnings):
         click.echo(problem_line(warning).replace("error", "warning", 1), err=True)
     for problem in problems:
         click.echo(problem_line(problem), err=True)
-    click.echo(report(findings, problems, style, verbose=verbose, strict=strict))
+    count = sum(change.fixes for change in changes)
+    formulas = f"{count} formula{'s' * (count != 1)}"
+    if diff:
+        click.echo(b"".join(change.diff() for change in changes), nl=False)
+        click.echo(f"would fix {formulas}", err=True)
+        sys.exit(2 if problems else int(bool(changes)))
+    if fix and piped:
+        click.echo(next((c.after for c in changes if c.path == piped), content), nl=False)
+    if fix:
+        click.echo(f"fixed {formulas}", err=True)
+    shown = report(findings, problems, style, verbose=verbose, strict=strict)
+    click.echo(shown, err=bool(fix and piped))
     failing = ("refuted", "suspect", "undecided") if strict else ("refuted",)
     sys.exit(2 if problems else int(any(finding.status in failing for finding in findings)))
+
+
+def _repaired(
+    listed: list[Document],
+    outcomes: list[Checked],
+    named: tuple[str, ...],
+    *,
+    write: bool,
+) -> tuple[list[Checked], list[Change]]:
+    """The outcomes after the repairs, and the changes that were made or would be."""
+    from symbayes.lint import Problem
+    from symbayes.lint.fixing import fixed
+
+    results, changes = [], []
+    for document, before in zip(listed, outcomes, strict=True):
+        after, own = fixed(document, before, [str(Path(path)) for path in named])
+        for change in own:
+            try:
+                if write and document.content is None:
+                    change.write()
+                changes.append(change)
+            except SymbayesError as error:
+                problem = Problem(change.path, str(error))
+                after = replace(before, problems=(*after.problems, problem))
+        results.append(after)
+    return results, changes
 
 
 def _cores() -> int:

@@ -4,10 +4,10 @@ import multiprocessing
 import os
 import signal
 import threading
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from concurrent.futures.process import BrokenProcessPool
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from symbayes.lint.checking import check_pieces
@@ -16,7 +16,7 @@ from symbayes.lint.formats import extract, format_of
 from symbayes.lint.formats.project import Project
 from symbayes.lint.pieces import Formula
 from symbayes.lint.settings import Settings, settings_for
-from symbayes.lint.source import DocumentError, decode, read_bytes
+from symbayes.lint.source import DocumentError, decode
 
 _NOT_NOTES = {"node_modules", "__pycache__", "site-packages", "_build", "_site", "_book", "venv"}
 
@@ -29,6 +29,8 @@ class Document:
     folder: Path | None
     settings: Settings
     content: bytes | None = None
+    drafts: Mapping[Path, bytes] = field(default_factory=dict)
+    """What to read in place of the files at these real paths."""
 
 
 def documents(
@@ -67,9 +69,9 @@ def _walk(folder: Path, settings: Settings) -> Iterator[Path]:
 
 def check_document(document: Document) -> Checked:
     path, content = document.path, document.content
-    project = Project(document.folder, document.settings.encoding)
+    project = Project(document.folder, document.settings.encoding, document.drafts)
     try:
-        data = read_bytes(Path(path)) if content is None else content
+        data = project.content(Path(path)) if content is None else content
         encoding = "utf-8" if format_of(path) == "notebook" else document.settings.encoding
         source = decode(path, data, encoding)
         pieces = extract(source, project)

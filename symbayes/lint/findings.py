@@ -18,8 +18,9 @@ class Finding:
     The position spans the whole formula with its delimiters, and in a notebook it counts within
     the `cell`. `suggestion` is the whole formula, repaired. `help` says in a line what to change,
     or which given would settle it. `notes` say what was assumed. `reading` has each step that was
-    judged as it was read, and `rests_on` the bindings that were used. There are `edits` only for a
-    refuted formula whose repair is proved, small and the only small one.
+    judged as it was read, and `rests_on` the bindings that were used. `repair` makes the
+    suggestion in the source. It is `safe` if the formula is refuted, and it is proved and the only
+    small one.
     """
 
     path: str
@@ -39,7 +40,13 @@ class Finding:
     notes: tuple[str, ...] = ()
     reading: tuple[str, ...] = ()
     rests_on: tuple[str, ...] = ()
-    edits: tuple[Edit, ...] = ()
+    repair: tuple[Edit, ...] = ()
+    safe: bool = False
+
+    @property
+    def edits(self) -> tuple[Edit, ...]:
+        """The repair, if it may be made without asking."""
+        return self.repair if self.safe else ()
 
 
 @dataclass(frozen=True)
@@ -88,7 +95,8 @@ def finding(formula: Formula, judgement: Judgement) -> Finding:
         _notes(judgement),
         judgement.reading,
         tuple(map(described, judgement.rests_on)),
-        _safe_edits(formula, judgement),
+        _repair(formula, judgement) if repair else (),
+        judgement.status == "refuted" and judgement.safe,
     )
 
 
@@ -110,8 +118,6 @@ def _notes(judgement: Judgement) -> tuple[str, ...]:
     return tuple(f"note: {note}" for note in (*notes, *judgement.notes))
 
 
-def _safe_edits(formula: Formula, judgement: Judgement) -> tuple[Edit, ...]:
-    if judgement.status != "refuted" or not judgement.safe:
-        return ()
+def _repair(formula: Formula, judgement: Judgement) -> tuple[Edit, ...]:
     edit = formula.edit(0, len(formula.text), applied(formula.text, judgement.edits))
     return (edit,) if edit else ()

@@ -8,12 +8,10 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby, pairwise
+from itertools import groupby
 from pathlib import Path
 
 from symbayes import files
-from symbayes.errors import SymbayesError
-from symbayes.lint.findings import Problem
 from symbayes.lint.formats import format_of
 from symbayes.lint.source import DocumentError, Edit, Version, read_bytes
 
@@ -62,56 +60,11 @@ class Change:
         )
 
 
-def changes(
-    fixes: Iterable[Sequence[Edit]], contents: dict[str, bytes] | None = None
-) -> tuple[list[Change], list[Problem]]:
-    """What these fixes would do to each file, and why any file cannot be changed.
-
-    A fix is the edits to one formula, and is made whole or not at all. One that overlaps an earlier
-    one is left out. `contents` has the bytes of any document that is not on the disk.
-    """
-    by_file: dict[str, list[Sequence[Edit]]] = {}
-    for fix in filter(None, fixes):
-        by_file.setdefault(os.path.realpath(fix[0].path), []).append(fix)
-    made, problems = [], []
-    for listed in by_file.values():
-        path = listed[0][0].path
-        try:
-            data = contents[path] if contents and path in contents else read_bytes(Path(path))
-            made.append(_change(path, data, _apart(listed)))
-        except DocumentError as error:
-            problems.append(Problem(path, str(error)))
-    return made, problems
-
-
-def write_all(listed: Iterable[Change]) -> tuple[list[Change], list[Problem]]:
-    """Write the changes. It gives those that were written, and why the others were not."""
-    written, problems = [], []
-    for change in listed:
-        try:
-            change.write()
-            written.append(change)
-        except SymbayesError as error:
-            problems.append(Problem(change.path, str(error)))
-    return written, problems
-
-
-def _apart(fixes: list[Sequence[Edit]]) -> list[list[Edit]]:
-    kept: list[list[Edit]] = []
-    reached = (0, -1)
-    ordered = (sorted(fix, key=lambda edit: edit.start) for fix in fixes)
-    for fix in sorted(ordered, key=lambda fix: (fix[0].cell or 0, fix[0].start)):
-        crossing = any(a.end > b.start for a, b in pairwise(fix))
-        if not crossing and (fix[0].cell or 0, fix[0].start) > reached:
-            kept.append(fix)
-            reached = fix[0].cell or 0, fix[-1].end
-    return kept
-
-
-def _change(path: str, data: bytes, fixes: list[list[Edit]]) -> Change:
-    edits = [edit for fix in fixes for edit in fix]
-    codec = edits[0].version.codec if edits and edits[0].version else "utf-8"
-    if {edit.version for edit in edits} - {Version.of(data, codec)}:
+def change(data: bytes, edits: Sequence[Edit]) -> Change:
+    """What one fix does to the bytes of its file. They must be those that it was found in."""
+    path, version = edits[0].path, edits[0].version
+    codec = version.codec if version else "utf-8"
+    if version != Version.of(data, codec):
         raise DocumentError(_CHANGED)
     codec = _exact(codec, data)
     text = data.decode(codec)
@@ -123,7 +76,7 @@ def _change(path: str, data: bytes, fixes: list[list[Edit]]) -> Change:
     try:
         if text.encode(codec) == data:
             after = "".join([*parts, text[position:]]).encode(codec)
-            return Change(path, data, after, codec, len(fixes))
+            return Change(path, data, after, codec, 1)
     except UnicodeEncodeError:
         pass
     raise DocumentError(f"the repair cannot be written in {codec} without changing other text")

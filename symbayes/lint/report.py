@@ -49,7 +49,9 @@ def problem_line(problem: Problem) -> str:
 def _as_json(finding: Finding) -> dict[str, object]:
     mark = finding.mark
     where = {"line": mark.line, "column": mark.column, "end_column": mark.end_column}
-    fields = {name: value for name, value in vars(finding).items() if name != "edits"}
+    fields = {
+        name: value for name, value in vars(finding).items() if name not in ("repair", "safe")
+    }
     return {**fields, "mark": where}
 
 
@@ -62,7 +64,7 @@ def _where(finding: Finding) -> str:
     return _place(finding.path, finding.cell, at.line, at.column)
 
 
-def _notes(finding: Finding) -> Iterator[str]:
+def explanation(finding: Finding) -> Iterator[str]:
     if finding.counterexample:
         yield finding.counterexample
     yield from finding.notes
@@ -71,16 +73,18 @@ def _notes(finding: Finding) -> Iterator[str]:
 
 
 def _concise(finding: Finding) -> str:
-    return heading(finding.status, "; ".join([finding.message, *_notes(finding)]), _where(finding))
+    return heading(
+        finding.status, "; ".join([finding.message, *explanation(finding)]), _where(finding)
+    )
 
 
 def _full(finding: Finding) -> str:
-    notes = _notes(finding)
+    notes = explanation(finding)
     return diagnostic(finding.status, finding.message, finding.mark, notes, _where(finding)) + "\n"
 
 
 def _annotation(finding: Finding) -> str:
-    mark, message = finding.mark, [finding.message, *_notes(finding)]
+    mark, message = finding.mark, [finding.message, *explanation(finding)]
     properties: dict[str, object] = {"title": f"symbayes: {finding.status}", "file": finding.path}
     if finding.cell:  # a line of a cell is not a line of the file
         message[0] = f"cell {finding.cell}, line {mark.line}: {message[0]}"

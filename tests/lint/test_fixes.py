@@ -8,10 +8,10 @@ from pathlib import Path
 
 import pytest
 
-from symbayes.lint.fixes import changes, write_all
+from symbayes.lint.fixes import change
 from symbayes.lint.formats import extract
 from symbayes.lint.pieces import Formula
-from symbayes.lint.source import decode
+from symbayes.lint.source import DocumentError, decode
 
 
 @pytest.fixture(autouse=True)
@@ -26,10 +26,16 @@ def fixes(name, old, new, encoding="utf-8"):
     return [[formula.edit(at, at + len(old), new)] for formula, at in places]
 
 
+def place(edits):
+    return edits[0].path, edits[0].cell, edits[0].start
+
+
 def fixed(name, data, old, new, encoding="utf-8"):
     Path(name).write_bytes(data)
-    made, problems = changes(fixes(name, old, new, encoding))
-    assert write_all(made) == (made, problems)
+    for edits in reversed(fixes(name, old, new, encoding)):
+        file = Path(edits[0].path)
+        (own,) = [e for e in fixes(name, old, new, encoding) if place(e) == place(edits)]
+        change(file.read_bytes(), own).write()
     return Path(name).read_bytes()
 
 
@@ -111,32 +117,71 @@ def test_an_included_file_is_changed_through_its_link_and_keeps_its_mode():
 
 def test_a_file_that_changed_meanwhile_is_left_alone():
     Path("a.md").write_text("$x = a$")
-    edits = fixes("a.md", "a", "b")
-    made, _ = changes(edits)
+    (edits,) = fixes("a.md", "a", "b")
+    made = change(b"$x = a$", edits)
     Path("a.md").write_text("$y = a$")
-    for done, problems in (changes(edits), write_all(made)):
-        assert not done
-        assert "has changed" in problems[0].message
+    for late in (lambda: change(b"$y = a$", edits), made.write):
+        with pytest.raises(DocumentError, match="has changed"):
+            late()
     assert [path.read_text() for path in Path().iterdir()] == ["$y = a$"]
-
-
-def test_a_fix_that_overlaps_another_is_left_out():
-    Path("a.md").write_text("$x = a$")
-    (change,), _ = changes(fixes("a.md", "a", "a + 1") * 2)
-    assert (change.after, change.fixes) == (b"$x = a + 1$", 1)
 
 
 def test_a_repair_that_the_encoding_lacks_is_refused():
     Path("a.md").write_text("$x = a$")
-    made, (problem,) = changes(fixes("a.md", "a", "θ", "cp1252"))
-    assert not made
-    assert "cp1252" in problem.message
+    with pytest.raises(DocumentError, match="cp1252"):
+        change(b"$x = a$", *fixes("a.md", "a", "θ", "cp1252"))
 
 
 @pytest.mark.skipif(not shutil.which("patch"), reason="needs patch")
 def test_the_diff_applies():
     Path("my notes.md").write_bytes("é\r\n\r\n$x = a$".encode("cp1252"))
-    (change,), _ = changes(fixes("my notes.md", "a", "b", "cp1252"))
-    assert b"\n-$x = a$\n" in change.diff()
-    subprocess.run(["patch", "--binary", "-sp0"], input=change.diff(), check=True)
-    assert Path("my notes.md").read_bytes() == change.after != change.before
+    made = change(Path("my notes.md").read_bytes(), *fixes("my notes.md", "a", "b", "cp1252"))
+    assert b"\n-$x = a$\n" in made.diff()
+    subprocess.run(["patch", "--binary", "-sp0"], input=made.diff(), check=True)
+    assert Path("my notes.md").read_bytes() == made.after != made.before
+
+
+WRONG = (
+    b"Let $X \\sim \\mathrm{Beta}(a, b)$.\r\n\r\n"
+    b"$$\\mathrm{Var}(X) = \\frac{ab}{(a+b)^2 (a+b-1)}$$\r\n\r\n"
+    b"$$E[X^2] = \\frac{a(a-1)}{(a+b)(a+b+1)}$$\r\n"
+)
+RIGHT = WRONG.replace(b"-1", b"+1")
+
+
+def test_fix_repairs_each_formula_and_a_second_run_changes_nothing(cli):
+    Path("a.md").write_bytes(WRONG)
+    shown = cli("check", "--diff", "a.md")
+    assert (shown.exit_code, shown.stderr) == (1, "would fix 2 formulas\n")
+    assert "+$$E[X^2] = \\frac{a(a+1)}" in shown.stdout
+    assert Path("a.md").read_bytes() == WRONG
+    for count in (2, 0):
+        result = cli("check", "--fix", "a.md")
+        assert (result.exit_code, result.stderr) == (0, f"fixed {count} formulas\n")
+        assert "2 proved" in result.stdout
+        assert Path("a.md").read_bytes() == RIGHT
+
+
+def test_fix_prints_what_is_piped_in(cli):
+    Path("a.md").write_text("kept")
+    result = cli("check", "--fix", "-", "--stdin-filename", "a.md", input=WRONG)
+    assert (result.exit_code, result.stdout_bytes) == (0, RIGHT)
+    assert Path("a.md").read_text() == "kept"
+
+
+def test_fix_reaches_an_included_file(cli):
+    model, formulas = WRONG.split(b"\r\n", 1)
+    Path("main.tex").write_bytes(model + b" \\input{part}")
+    Path("part.tex").write_bytes(formulas)
+    assert cli("check", "--fix").exit_code == 0
+    assert Path("part.tex").read_bytes() == formulas.replace(b"-1", b"+1")
+
+
+def test_fix_follows_a_link_out_of_the_folder_only_if_it_is_named(cli):
+    Path("notes").mkdir()
+    Path("other.md").write_bytes(WRONG)
+    Path("notes/link.md").symlink_to("../other.md")
+    assert "outside the folder" in cli("check", "--fix", "notes").stderr
+    assert Path("other.md").read_bytes() == WRONG
+    assert cli("check", "--fix", "notes/link.md").exit_code == 0
+    assert Path("other.md").read_bytes() == RIGHT

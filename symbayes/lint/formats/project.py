@@ -1,7 +1,7 @@
 """The other files that a document may draw on, and the limits of where they may lie."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -39,10 +39,12 @@ class Project:
     """Formulas are read only from the files in `folder`, and macros from those under `root`.
 
     Without a folder, no file is opened. `skipped` gathers the includes that were not read.
+    `drafts` stand in for the files at their real paths.
     """
 
     folder: Path | None = None
     encoding: str = "utf-8"
+    drafts: Mapping[Path, bytes] = field(default_factory=dict)
     skipped: list[Problem] = field(default_factory=list)
     seen: set[Path] = field(default_factory=set)
     depth: int = 0
@@ -115,12 +117,15 @@ class Project:
                 skip("gives only its macros: it is outside the folder being checked")
             yield from only_macros(pieces) if macros_only or outside else pieces
 
+    def content(self, path: Path) -> bytes:
+        return self.drafts.get(real(path)) or read_bytes(path)
+
     def _read(self, path: Path, read: Reader) -> list[Piece]:
         self.seen.add(real(path))
         short = os.path.normpath(path)  # which may name another file, if a link precedes ".."
         shown = short if real(short) == real(path) else str(path)
         self.depth += 1
         try:
-            return list(read(decode(shown, read_bytes(path), self.encoding)))
+            return list(read(decode(shown, self.content(path), self.encoding)))
         finally:
             self.depth -= 1
