@@ -61,7 +61,10 @@ def derive(
                 raise SymbayesError(f"{entry.name} has its own model, and takes no conventions")
             argument = entry.derive()
         else:
-            argument = methods.derive(*question(quantity, givens, tuple(families), conventions))
+            from symbayes.reader.parsing.stack import deep_stack
+
+            with deep_stack():
+                argument = methods.derive(*question(quantity, givens, tuple(families), conventions))
         worked = None
         if not argument.model.resolve(argument.results[0].right).free:
             from symbayes.api.examples import in_decimals

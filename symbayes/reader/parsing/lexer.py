@@ -183,7 +183,7 @@ class _Lexer(Commands):
             parts = [run]
         else:
             plain = self.plain or (run in v.GREEK and self.is_word(run))
-            parts = list(divide(run, self.stream.peek(), plain, self.names))
+            parts = list(divide(run, self.stream.peek().replace(r"\left", "("), plain, self.names))
         exact = end - start == len(run)
         for part in parts:
             span = Span(start, start + len(part)) if exact else piece.span

@@ -66,7 +66,9 @@ def inequalities(m: Meaning, nodes: Sequence[s.Node]) -> tuple[t.Relation, ...]:
             raise ReadError("this event is about no random variable of the model", nodes[0].span)
         for variable, value in ((relation.left, relation.right), (relation.right, relation.left)):
             is_free = isinstance(value, Sym) and not m.scope.knows(value.name)
-            if is_free and m.is_claim and not variable.has(*QUANTITIES):
+            # x is a value of X, but the t of X > t may lie outside the support.
+            is_value = isinstance(value, Sym) and is_free and m.scope.twin(value.name)
+            if is_value and m.is_claim and not variable.has(*QUANTITIES):
                 valued(m, variable, value)
     return tuple(found)
 

@@ -81,15 +81,19 @@ def _parameter_needs(relation: Relation, model: Model, known: tuple[Term, ...]) 
         return []
     trial = Trial.plain(relation, model)
     sides = [side.dist if isinstance(side, Density) else side for side in trial.reduced.children()]
+
+    def can_fail(fact: Relation) -> bool:
+        opposite = replace(fact, op=_OPPOSITES[fact.op])
+        return next(trial.points((*known, opposite), "small", 1), None) is not None
+
     bounds = [fact for side in sides if isinstance(side, Dist) for fact in side.domain]
     return [
         fact
         for fact in bounds
         if isinstance(fact, Relation)
         and fact.op in _OPPOSITES
-        and fact.free <= model.symbols
         and holds(fact, model.assuming(*known)) is None
-        and next(trial.points((*known, replace(fact, op=_OPPOSITES[fact.op])), "small", 1), None)
+        and (not fact.free <= model.symbols or can_fail(fact))
     ]
 
 
