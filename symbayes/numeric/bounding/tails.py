@@ -259,9 +259,10 @@ class Tail:
         factor = first + self.bound(ratios)
         if not _is_tight(factor):
             return top.times(_of_ball(arb(0, factor.abs_upper())))
-        # log(c + d) = log c + d/ξ for some ξ between c and c + d.
-        found = top.times(_of_ball(first))
-        return found._replace(rest=_sum(found.rest, _scaled(ratios, 1 / factor.union(first))))
+        # log(c + d) = log c + d/c − d²/(2ξ²) for some ξ between c and c + d.
+        found, between = top.times(_of_ball(first)), factor.union(first)
+        square = _scaled(_product(ratios, ratios), -1 / (2 * between * between))
+        return found._replace(rest=_sum(found.rest, _scaled(ratios, 1 / first), square))
 
     def _larger(self, first: Size, second: Size) -> Size:
         ratio = first.times(second._replace(sign=1), -UNIT)

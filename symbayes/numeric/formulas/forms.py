@@ -51,10 +51,11 @@ class Var(Form):
 class Plus(Form):
     """constant + Σ coefficient · monomial."""
 
-    __slots__ = ("constant", "terms")
+    __slots__ = ("bounds", "constant", "terms")
 
     def __init__(self, constant: Number, terms: dict[Form, Number]) -> None:
         self.constant, self.terms = constant, terms
+        self.bounds: tuple[Number, Number] | None = None  # kept once they are found
         self._identify((constant, frozenset(terms.items())), terms)
 
     def parts(self) -> Iterable[Value]:

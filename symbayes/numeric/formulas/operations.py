@@ -271,16 +271,11 @@ def bounds(value: Value) -> tuple[Number, Number]:
         return value, value
     if type(value) is Var:
         return value.low, value.high
-    low, high = (value.constant,) * 2 if type(value) is Plus else (NIL, NIL)
-    if type(value) is Plus or factors(value)[0] != 1:
-        for term in summands(value):
-            scale, powers = factors(term)
-            if powers:
-                if vanishes(scale):
-                    return -INFINITY, INFINITY
-                ends = [scale * end for end in bounds(product(UNIT, powers))][:: sign(scale)]
-                low, high = low + ends[0], high + ends[1]
-        return low, high
+    if type(value) is Plus:
+        value.bounds = value.bounds or _bounds_of_sum(value)
+        return value.bounds
+    if factors(value)[0] != 1:
+        return _bounds_of_sum(value)
     if type(value) is Times and all(map(positive, value.powers)):
         fractions = all(sign(e) > 0 and bounds(b)[1] == 1 for b, e in value.powers.items())
         return NIL, UNIT if fractions else INFINITY
@@ -288,6 +283,20 @@ def bounds(value: Value) -> tuple[Number, Number]:
         is_whole(e / 2) or positive(base) for base, e in value.powers.items()
     )
     return (NIL if squares or type(value) is Exp else -INFINITY), INFINITY
+
+
+def _bounds_of_sum(value: Form) -> tuple[Number, Number]:
+    tick()
+    low = high = NIL
+    for term in summands(value):
+        scale, powers = factors(term)
+        if powers and vanishes(scale):
+            return -INFINITY, INFINITY
+        ends = [scale * end for end in bounds(product(UNIT, powers))][
+            :: sign(scale) if powers else 1
+        ]
+        low, high = low + ends[0], high + ends[1]
+    return low, high
 
 
 def positive(value: Value) -> bool:

@@ -4,9 +4,10 @@ On (0, 1), t = logit x, and U is the distance from the nearer end, so 1 − x is
 On (0, ∞), t = log x and U = x.
 """
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import NamedTuple, TypeAlias
 
-from flint import arb, arb_poly
+from flint import arb
 
 from symbayes.budget import tick
 from symbayes.numeric.arithmetic.balls import (
@@ -32,17 +33,20 @@ from symbayes.numeric.formulas.forms import (
     Form,
     Lazy,
     Log,
+    Plus,
     Value,
     Var,
+    atoms,
     factors,
     is_nested,
     variables,
 )
-from symbayes.numeric.formulas.operations import at, mul, product, sub
-from symbayes.numeric.formulas.polynomials import coefficients, exponent_of
+from symbayes.numeric.formulas.operations import at, mul, product, sub, summands
+from symbayes.numeric.formulas.polynomials import exponent_of
 
 REST = sub(UNIT, U)
 _DEEPEST = 20_000
+_Quick: TypeAlias = Callable[[arb], arb]
 
 
 class Sample(NamedTuple):
@@ -100,14 +104,15 @@ class Node:
             raise Coarse("an integrand is not known well enough near an end")
         return found
 
-    def log(self, base: Form, polynomial: arb_poly | None) -> Sample | None:
+    def log(self, base: Form, quick: _Quick | None) -> Sample | None:
         """The logarithm of |base|, or None if that is exactly 0."""
-        if polynomial is not None:
-            x = polynomial(self.known[U].arb)
-            if x.rel_accuracy_bits() > current().goal + 8:
-                return (
-                    Sample(1, x) if type(base) is Exp else Sample(1 if x > 0 else -1, abs(x).log())
-                )
+        if quick and (x := quick(self.known[U].arb)).rel_accuracy_bits() > current().goal + 8:
+            if type(base) is Exp:
+                return Sample(1, x)
+            if x > 0 or x < 0:
+                return Sample(1 if x > 0 else -1, abs(x).log())
+        if base in self.logs:
+            return self.logs[base]
         value = self.value(base.arg if type(base) is Exp else base)
         if not finite(value):
             raise Undefined("an integrand is infinite")
@@ -122,11 +127,37 @@ def _sample_of(x: Number) -> Sample | None:
     return Sample(sign(x), abs(as_arb(x)).log())
 
 
-def _as_polynomial(base: Form) -> arb_poly | None:
-    """The base, or the argument of an exponential, if Arb can evaluate it in one call."""
-    inner = base.arg if type(base) is Exp else base
-    found = None if is_nested(inner, U) else coefficients(inner, U, 4)
-    return None if found is None or variables(tuple(found)) else arb_poly(list(map(as_arb, found)))
+def _in_arb(form: Value) -> _Quick:
+    """An elementary form as a function on Arb's own balls, which is quicker than `at`."""
+    if not isinstance(form, Form):
+        constant = as_arb(form)
+        return lambda u: constant
+    if form is U:
+        return lambda u: u
+    if type(form) is Plus:
+        terms = [_in_arb(term) for term in summands(form)]
+        return lambda u: sum([term(u) for term in terms])
+    if type(form) is Log:
+        inner = _in_arb(form.arg)
+        return lambda u: inner(u).log()
+    exponent, rest = exponent_of(form)
+    scale, powers = factors(rest)
+    raised = [(_in_arb(base), as_arb(e)) for base, e in powers.items()]
+    start, growth = as_arb(scale), exponent != 0 and _in_arb(exponent)
+
+    def times(u: arb) -> arb:
+        found = start * growth(u).exp() if growth else start
+        for base, e in raised:
+            found *= base(u) ** e
+        return found
+
+    return times
+
+
+def _quick(base: Form) -> _Quick | None:
+    if base is U or base == REST or any(type(part) is Lazy for part in atoms(base, U)):
+        return None
+    return _in_arb(base.arg if type(base) is Exp else base)
 
 
 class _Half:
@@ -136,17 +167,16 @@ class _Half:
         self.form = form
         scale, powers = factors(form)
         self.start = _sample_of(scale)
-        self.powers = [(base, as_arb(e), e, _as_polynomial(base)) for base, e in powers.items()]
+        self.powers = [(base, as_arb(e), e, _quick(base)) for base, e in powers.items()]
 
     def sample(self, node: Node, shape_only: bool) -> Sample | None:
         if self.start is None:
             return None
-        logs = node.logs
         side, total = self.start
-        for base, weight, exponent, polynomial in self.powers:
+        for base, weight, exponent, quick in self.powers:
             if shape_only and type(base) is Log:
                 continue
-            found = logs[base] if base in logs else node.log(base, polynomial)
+            found = node.log(base, quick)
             if found is None or found[0] < 1:
                 if (found is None or not found[0]) and weight < 0:
                     raise (Undefined if found is None else Coarse)("an integrand has a pole")

@@ -43,13 +43,15 @@ _GENTLE = -5
 _LN2 = math.log(2)
 
 
-def quadrature(value: Value, var: Var, bounded: bool, floor: arb) -> Number:
+def quadrature(value: Value, var: Var, bounded: bool, floor: arb, plain: bool = False) -> Number:
     """The integral over (0, 1) if `bounded`, or else (0, ∞), of a form smooth inside.
 
-    If it is part of a larger one, an error of exp(`floor`) does not matter.
+    If it is part of a larger one, an error of exp(`floor`) does not matter. A `plain` one has
+    been bounded already, and has no narrow feature.
     """
     with sampling():
         integrand = Integrand(value, var, bounded)
+    integrand.one_peak |= plain
     if floor.is_finite():
         with suppress(Negligible):
             return _integral(integrand, floor)

@@ -79,6 +79,13 @@ def over_span(
         return close + _from_afar(value, var, end, gap, other)
 
 
+def over_plain_tail(value: Value, var: Var) -> Number:
+    """The integral from `var.low` to ∞, of a form that is known to have no more features."""
+    distance = Var(NIL)
+    moved = substitute(value, {var: add(var.low, distance)}, settle=True)
+    return quadrature(moved, distance, False, UNKNOWN, plain=True)
+
+
 def _near_singularity(value: Value, var: Var, low: Number, high: Number) -> Number:
     """With a singular point just outside an end, integrate over the log of the distance to it."""
     width = high - low if finite(low) and finite(high) else Q(2)

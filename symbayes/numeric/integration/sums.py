@@ -59,6 +59,7 @@ from symbayes.numeric.formulas.operations import (
 )
 from symbayes.numeric.formulas.polynomials import coefficients, exponent_of
 from symbayes.numeric.integration.integrals import by_terms, integrate, postponed
+from symbayes.numeric.integration.spans import over_plain_tail
 from symbayes.numeric.integration.terms import MOST_TESTED, Run, peak, runs, term_at
 from symbayes.numeric.solving.pieces import converging
 from symbayes.numeric.solving.roots import Curve
@@ -178,11 +179,14 @@ def _series(value: Value, var: Var, low: Number, high: Number) -> Number:
     try:
         found = runs(value, var, low, high)
     except Unbounded:
-        if not is_nested(value, var):
-            if order(high, low + MOST_TESTED) > 0:
-                raise
+        if is_nested(value, var):
+            return _by_samples(value, var, term, low, high)
+        if order(high, low + MOST_TESTED) <= 0:
             return _directly(term, low, high)
-        return _by_samples(value, var, term, low, high)
+        if not -SHORT < low < 2:
+            raise
+        # A power such as kᵏ can be bounded once its base is positive.
+        return _directly(term, low, UNIT) + _series(value, var, Q(2), high)
     total = sum((_over_run(value, var, term, run) for run in found), NIL)
     if [run[:2] for run in found] == [(low, high)] or not found:
         return total
@@ -299,7 +303,11 @@ def _gregory(value: Value, var: Var, low: Number, high: Number) -> Number:
     margin = 2 * goal
     real = Var(low + margin, high - margin)
     try:
-        total = integrate(substitute(value, {var: real}), real, real.low, real.high)
+        smooth = substitute(value, {var: real})
+        if finite(high) or is_nested(value, var):
+            total = integrate(smooth, real, real.low, real.high)
+        else:
+            total = over_plain_tail(smooth, real)
     except Diverges as error:
         raise Diverges("the sum diverges", error.direction) from None
     except Undefined:

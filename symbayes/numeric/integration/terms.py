@@ -34,7 +34,10 @@ _FEW = 8
 
 
 class Run(NamedTuple):
-    """The indices from `first` to `last`. On a `gentle` run, the terms change slowly."""
+    """The indices from `first` to `last`. On a `gentle` run, the terms change slowly.
+
+    One that has no end is past every feature.
+    """
 
     first: Number
     last: Number
@@ -114,7 +117,12 @@ def runs(value: Value, var: Var, low: Number, high: Number) -> list[Run]:
         run = Run(*terms.ends(cell), is_gentle(cell))
         if order(run.first, run.last) > 0:
             continue
-        if found and found[-1].last + 1 == run.first and found[-1].gentle == run.gentle:
+        if (
+            found
+            and found[-1].last + 1 == run.first
+            and found[-1].gentle == run.gentle
+            and not cell.side
+        ):
             run = run._replace(first=found.pop().first)
         found.append(run)
     return found

@@ -7,25 +7,22 @@ from symbayes.errors import CannotEvaluate
 from symbayes.model.family import Dist
 from symbayes.model.quantities import At, Law, Random
 from symbayes.model.terms import Term
-from symbayes.numeric.arithmetic.balls import NIL, UNIT, Number, Q, order, sign
+from symbayes.numeric.arithmetic.balls import UNIT, Number, Q, order, sign
 from symbayes.numeric.arithmetic.work import Diverges
 from symbayes.numeric.formulas.asymptotics import limit
+from symbayes.numeric.formulas.concavity import is_linear, is_log_concave
 from symbayes.numeric.formulas.derivatives import derivative
-from symbayes.numeric.formulas.forms import Form, Value, Var, atoms, factors, flat, variables
+from symbayes.numeric.formulas.forms import Form, Value, Var, atoms, flat, variables
 from symbayes.numeric.formulas.operations import (
     at,
     bounds,
     div,
-    expand,
     gate,
     is_gate,
     mul,
-    settled,
     sub,
     substitute,
-    summands,
 )
-from symbayes.numeric.formulas.polynomials import coefficients, exponent_of
 from symbayes.numeric.integration.regions import Region
 from symbayes.numeric.interpreter import Scope
 from symbayes.numeric.probability.densities import Member
@@ -64,43 +61,19 @@ def marginal(of: Term, given: tuple[At, ...], scope: Scope) -> Marginal:
         return joint.mean(gate(mul(Q(side), sub(inner, cut)), False))
 
     regions = (Region((x,), x.low, x.high),)
-    concave = not whole and len(own) > 1 and _is_linear(target) and _is_log_concave(joint, inner)
+    concave = not whole and len(own) > 1 and is_linear(target) and _is_log_concave(joint, inner)
     return Marginal(density, regions, image, direction or 1, None if direction else tail, concave)
-
-
-def _is_linear(value: Value) -> bool:
-    return all(
-        not variables(term) or type(mul(term, 1 / factors(term)[0])) is Var
-        for term in summands(value)
-    )
 
 
 def _is_log_concave(joint: Joint, target: Value) -> bool:
     """Whether each factor of the joint density is. By Prékopa's theorem, so is every marginal."""
-    if not all(map(_is_linear, joint.zeros)):
+    if not all(map(is_linear, joint.zeros)):
         return False
     draws = joint.needed_by((target, *joint.zeros))
     regions = [draw.region for draw in draws if draw.region]
-    if any(r.whole or not all(map(_is_linear, (r.low, r.high, r.mass))) for r in regions):
+    if any(r.whole or not all(map(is_linear, (r.low, r.high, r.mass))) for r in regions):
         return False
-    for draw in draws:
-        exponent, rest = exponent_of(draw.density)
-        for base, e in factors(rest)[1].items():
-            if sign(e) < 0 or not _is_linear(base.args[0] if is_gate(base) else base):
-                return False
-        if not _is_concave_quadratic(exponent):
-            return False
-    return True
-
-
-def _is_concave_quadratic(value: Value) -> bool:
-    """By completing the square in each variable in turn."""
-    for var in variables(value):
-        c, b, a = coefficients(value, var, 2) or (NIL, NIL, var)
-        if variables(a) or not _is_linear(b) or sign(a) > 0 or (not sign(a) and variables(b)):
-            return False
-        value = settled(expand(sub(c, div(mul(b, b), mul(Q(4), a))))) if sign(a) else c
-    return True
+    return all(is_log_concave(draw.density) for draw in draws)
 
 
 def _direction(target: Form, var: Var) -> int:

@@ -33,7 +33,7 @@ from symbayes.numeric.bounding.cells import Cell, Search, Unbounded, cover
 from symbayes.numeric.bounding.enclosures import can_bound, in_gammas
 from symbayes.numeric.bounding.intervals import UNKNOWN
 from symbayes.numeric.formulas import functions as f
-from symbayes.numeric.formulas.asymptotics import U, toward
+from symbayes.numeric.formulas.asymptotics import U, limit, toward
 from symbayes.numeric.formulas.derivatives import derivative, log_slope
 from symbayes.numeric.formulas.forms import Form, Lazy, Log, Times, Value, Var, atoms, variables
 from symbayes.numeric.formulas.operations import at, exp, positive, sub
@@ -114,17 +114,18 @@ def stationary(value: Value, var: Var, highest: bool = False) -> list[Change]:
     if not can_bound(value, var):
         raise Unbounded
     slope = log_slope(value, var)
-    exact = exact_roots(slope, var)
-    if exact is not None:
-        curvature = derivative(slope, var)
-        inside = [x for x, _ in between(exact, var.low, var.high)[1:]]
-        return [(x, bend) for x in inside if (bend := sign(at(curvature, {var: x})))]
-    found: list[Change] = []
+    exact, found = exact_roots(slope, var), []
     for a, b in between(poles(slope, var), var.low, var.high):
-        # The slope has a pole where the form touches 0.
-        found += [(a, 1)] * (a is not var.low)
-        found += [x for x in _Peaks(value, var, a, b, highest).find() if x[1]]
-    return found
+        # The slope has a pole where the form touches 0, has a cusp or is unbounded.
+        if a is not var.low:
+            before, after = (sign(limit(slope, var, a, side)) for side in (-1, 1))
+            found.append((a, after if after != before else 0))
+        if exact is None:
+            found += _Peaks(value, var, a, b, highest).find()
+        else:
+            inside = [x for x, _ in between(exact, a, b)[1:]]
+            found += [(x, sign(at(derivative(slope, var), {var: x}))) for x in inside]
+    return [(x, after) for x, after in found if after]
 
 
 class _Zeros:

@@ -8,6 +8,7 @@ from symbayes.numeric.arithmetic.balls import (
     UNIT,
     Number,
     Q,
+    finite,
     order,
     sharp,
     sign,
@@ -24,7 +25,7 @@ from symbayes.numeric.solving.pieces import pieces
 from symbayes.numeric.solving.roots import Chart, Curve, increasing, outward
 from symbayes.numeric.solving.zeros import Change
 from symbayes.numeric.summaries.marginal import Marginal
-from symbayes.numeric.summaries.modes import peaks_of
+from symbayes.numeric.summaries.modes import height_at, peaks_of
 from symbayes.numeric.summaries.quantiles import ROUGH, Tails, checked, invert, quantile
 
 
@@ -49,27 +50,28 @@ def highest_density(law: Marginal, mass: Number) -> tuple[Number, ...]:
         turns = _turns(law)
     chart, rise = tails.chart, _rise(law, tails.chart)
     tops = [sharp(chart.coordinate(x)) for x, after in turns if after < 0]
-    if not tops:
-        return _from_an_end(law, mass, _trend(law, turns, rise))
+    if not turns:
+        return _from_an_end(law, mass, _trend(rise))
     curve = chart.along(height, var)
     edges = [limit(height, var, end, -side) for end, side in ((var.low, -1), (var.high, 1))]
-    for side, edge, top in zip((-1, 1), edges, (tops[0], tops[-1]), strict=True):
+    for side, edge, other in zip((-1, 1), edges, edges[::-1], strict=True):
         # The density may stay so high at one end that the interval reaches it.
-        if sign(edge) and order(edge, level := curve(tails.locate(1 - mass, -side, top))) >= 0:
-            cut = chart.point(tails.locate(1 - mass, -side, top))
-            _refuse_pieces(
-                height, var, turns, level, *((var.low, cut) if side < 0 else (cut, var.high))
-            )
-            if order(edges[side < 0], level) > 0:
-                raise _not_an_interval()
-            return _from_an_end(law, mass, side)
-    with sampling():
-        ends = _level_set(tails, curve, rise, tops, 1 - mass)
-    level = curve(ends[0])
-    _refuse_pieces(height, var, turns, level, *map(chart.point, ends))
-    if any(order(edge, level) > 0 for edge in edges):
+        if sign(edge) and finite(other):
+            cut = tails.locate(1 - mass, -side, tops[0] if tops else NIL)
+            level, ends = curve(cut), ((var.low, chart.point(cut)), (chart.point(cut), var.high))
+            if order(edge, level) >= 0 >= order(other, level) and _is_whole_set(
+                law, turns, level, *ends[side > 0]
+            ):
+                return _from_an_end(law, mass, side)
+    if not tops:
+        raise DoesNotExist("the set of highest density is no interval: the density is U-shaped")
+    if not all(map(finite, edges)):
         raise _not_an_interval()
-    return tuple(tails.image(t) for t in ends)[:: law.direction]
+    with sampling():
+        found = _level_set(tails, curve, rise, tops, edges, 1 - mass)
+    if None in found or not _is_whole_set(law, turns, curve(found[0]), *map(chart.point, found)):
+        raise _not_an_interval()
+    return tuple(tails.image(t) for t in found)[:: law.direction]
 
 
 def _rise(law: Marginal, chart: Chart) -> Curve:
@@ -120,10 +122,8 @@ def _turns(law: Marginal) -> list[Change]:
     return found
 
 
-def _trend(law: Marginal, turns: list[Change], rise: Curve) -> int:
-    """The end at which a density with no peak inside its range is highest."""
-    if turns:
-        raise DoesNotExist("the set of highest density is no interval: the density is U-shaped")
+def _trend(rise: Curve) -> int:
+    """The end at which a monotone density is highest."""
     if not (trend := sign(rise(Q(1, 7)))):
         raise DoesNotExist("the highest-density interval is not unique: the density is constant")
     return trend
@@ -134,17 +134,24 @@ def _from_an_end(law: Marginal, mass: Number, side: int) -> tuple[Number, ...]:
     return tuple(quantile(law, cut) for cut in cuts)
 
 
-def _refuse_pieces(
-    height: Value, var: Var, turns: list[Change], level: Number, low: Number, high: Number
-) -> None:
-    """The density must be above the level at each turn between the ends, and at no other."""
-    for x, _ in turns if len(turns) > 1 else ():
-        if (order(low, x) < 0 < order(high, x)) != (order(at(height, {var: x}), level) > 0):
-            raise _not_an_interval()
+def _is_whole_set(
+    law: Marginal, turns: list[Change], level: Number, low: Number, high: Number
+) -> bool:
+    """Whether the density is above the level at each turn between the ends, and at no other."""
+    return all(
+        (order(low, x) < 0 < order(high, x))
+        == (order(height_at(law.height, law.var, x), level) > 0)
+        for x, _ in turns
+    )
 
 
 def _level_set(
-    tails: Tails, height: Curve, rise: Curve, tops: list[Number], outside: Number
+    tails: Tails,
+    height: Curve,
+    rise: Curve,
+    tops: list[Number],
+    edges: list[Number],
+    outside: Number,
 ) -> list[Number]:
     """The outermost points of equal height with this mass outside. `rise` is (log height)′."""
     reaches = {-1: Q(1, 2**40), 1: Q(1, 2**40)}
@@ -152,8 +159,10 @@ def _level_set(
     summit = max((there for _, there in peaks), key=increasing)
 
     def end(depth: Number, side: int) -> Number:
-        """Where the log of the height is e^depth below the peak."""
+        """Where the log of the height is e^depth below the peak, or None if it never is."""
         level, prec = summit - exp(depth), current().prec
+        if sign(edge := edges[side > 0]) and order(log(edge), level) >= 0:
+            return None
         top = [top for top, there in peaks if there is summit or order(there, level) > 0][
             -(side > 0)
         ]
@@ -167,9 +176,9 @@ def _level_set(
         return found
 
     def beyond(depth: Number) -> tuple[Number, Number]:
-        ends = {side: end(depth, side) for side in (-1, 1)}
+        ends = {side: t for side in (-1, 1) if (t := end(depth, side)) is not None}
         pace = sum(tails.density(t) / abs(rise(t)) for t in ends.values())
-        return sum(tails.tail(t, side) for side, t in ends.items()), exp(depth) * pace
+        return sum(tails.tail(t, side) for side, t in ends.items()) + NIL, exp(depth) * pace
 
     for _, there in peaks:
         # The mass jumps where the level passes a lower peak, which then is a piece of its own.

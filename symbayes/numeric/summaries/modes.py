@@ -1,5 +1,7 @@
 """The mode, by comparing every stationary point of the density with its limits at the ends."""
 
+from contextlib import suppress
+
 from symbayes.errors import CannotEvaluate, DoesNotExist
 from symbayes.numeric.arithmetic.balls import (
     NIL,
@@ -14,13 +16,24 @@ from symbayes.numeric.arithmetic.balls import (
     vanishes,
     widened,
 )
-from symbayes.numeric.arithmetic.work import current, sampling
+from symbayes.numeric.arithmetic.work import Undefined, current, sampling
 from symbayes.numeric.bounding.cells import Unbounded
 from symbayes.numeric.formulas.asymptotics import limit
+from symbayes.numeric.formulas.concavity import is_log_concave
 from symbayes.numeric.formulas.derivatives import log_slope
 from symbayes.numeric.formulas.forms import Form, Value, Var, factors, variables
-from symbayes.numeric.formulas.operations import at, mul, power, settled, sub, substitute
-from symbayes.numeric.formulas.polynomials import numerator, separate
+from symbayes.numeric.formulas.operations import (
+    at,
+    div,
+    expand,
+    mul,
+    positive,
+    power,
+    settled,
+    sub,
+    substitute,
+)
+from symbayes.numeric.formulas.polynomials import coefficients, denominator, numerator, separate
 from symbayes.numeric.integration.terms import highest_terms, term_at
 from symbayes.numeric.solving.pieces import pieces
 from symbayes.numeric.solving.roots import Chart, increasing, solve
@@ -46,7 +59,7 @@ def mode(law: Marginal) -> Value:
         return substitute(law.image, _on_simplex(law.density, entries))
     if any(region.whole or region.mass is not None for region in law.regions):
         raise CannotEvaluate("the joint mode of these variables is not known")
-    return substitute(law.image, _by_coordinates(law.density, entries))
+    return substitute(law.image, _joint(law.density, entries))
 
 
 def peaks_of(value: Value, var: Var, one_peak: bool, highest: bool = False) -> list[Change]:
@@ -74,6 +87,12 @@ def peaks_of(value: Value, var: Var, one_peak: bool, highest: bool = False) -> l
     return []
 
 
+def height_at(value: Value, var: Var, x: Number) -> Number:
+    with suppress(Undefined):
+        return at(value, {var: x})
+    return limit(value, var, x, 1)
+
+
 def highest(value: Value, var: Var, one_peak: bool = False) -> Number:
     """The only point of the closed range at which the form is largest."""
     tops: list[tuple[Number, Number]] = []
@@ -84,13 +103,13 @@ def highest(value: Value, var: Var, one_peak: bool = False) -> Number:
             flat.append(at(f, {x: Chart(x.low, x.high).point(NIL)}))
             continue
         tops += [
-            (top, at(f, {x: top}))
+            (top, height_at(f, x, top))
             for top, after in peaks_of(f, x, one_peak, highest=True)
             if after < 0
         ]
         ends = [(end, side) for end, side in ((x.low, 1), (x.high, -1)) if finite(end)]
         tops += [(end, limit(f, x, end, side)) for end, side in ends]
-    if poles := [show(x) for x, height in tops if not finite(height)]:
+    if poles := list(dict.fromkeys(show(x) for x, height in tops if not finite(height))):
         raise DoesNotExist(f"there is no mode: the density is unbounded at {' and '.join(poles)}")
     if not tops and not flat:
         raise CannotEvaluate("no peak of the density was found")
@@ -141,6 +160,49 @@ def _on_simplex(density: Value, entries: list[Var]) -> dict[Form, Value]:
     for entry, share in zip(reversed(entries), reversed(shares), strict=True):
         found[entry], left = left * share, left * (1 - share)
     return found
+
+
+def _joint(density: Value, entries: list[Var]) -> dict[Form, Value]:
+    """Take out one variable at a time whose best value is known whatever the others are."""
+    if not entries:
+        return {}
+    for var in entries:
+        rest, own = separate(density, var)
+        others = [v for v in entries if v is not var]
+        if variables(own) <= {var}:
+            return {var: highest(own, var), **_joint(rest, others)}
+        if (best := _best_given_the_others(own, var)) is not None:
+            found = _joint(substitute(density, {var: best}, settle=True), others)
+            return {var: substitute(best, found), **found}
+    if not is_log_concave(density):
+        raise CannotEvaluate("the joint density cannot be bounded, so a peak could be missed")
+    return _by_coordinates(density, entries)
+
+
+def _best_given_the_others(own: Value, var: Var) -> Value:
+    """The zero of a slope that is a falling line over a positive denominator, or else None."""
+    slope = log_slope(own, var)
+    line = coefficients(numerator(slope, var), var, 1)
+    if not line or not positive(mul(-UNIT, line[1])) or not positive(denominator(slope, var)):
+        return None
+    best = div(line[0], mul(-UNIT, line[1]))
+    whole_line = not finite(var.low) and not finite(var.high)
+    return (
+        best
+        if whole_line or (var.low == 0 and not finite(var.high) and _is_positive(best))
+        else None
+    )
+
+
+def _is_positive(value: Value) -> bool:
+    """By its bounds, or as a quadratic in some variable that has no real zero."""
+    if positive(value):
+        return True
+    for var in variables(value):
+        c, b, a = coefficients(value, var, 2) or (NIL, NIL, NIL)
+        if positive(a) and _is_positive(settled(expand(sub(c, div(mul(b, b), mul(Q(4), a)))))):
+            return True
+    return False
 
 
 def _by_coordinates(density: Value, entries: list[Var]) -> dict[Form, Value]:
