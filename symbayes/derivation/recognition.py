@@ -73,14 +73,14 @@ def _candidates(
         return
     own = forms.separate(part, x)[1].form
     own = -own if inner.sign(own) == signs.NEGATIVE else own
-    sides = [_features(inner, side, x) for side in (own, kernel)]
+    sides = [features(inner, side, x) for side in (own, kernel)]
     for equations in _pairings(sides[0], sides[1], unknowns, x):
         solved = _solve(inner, equations, [u for u in unknowns if u not in values])
         if solved is not None:
             yield Dist(family, tuple(scope.simplify({**values, **solved}[u]) for u in unknowns))
 
 
-def _features(scope: Scope, kernel: Form, x: Sym) -> dict[Part, Form]:
+def features(scope: Scope, kernel: Form, x: Sym) -> dict[Part, Form]:
     """The log kernel as coefficients of the functions of x in it, such as log x and x²."""
     return {
         part: c

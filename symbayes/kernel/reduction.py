@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeGuard
 
 from symbayes.budget import tick
 from symbayes.errors import CannotDerive, DoesNotExist
 from symbayes.kernel import library
 from symbayes.kernel.algebra import Scope
+from symbayes.kernel.algebra.conditions import plainly
 from symbayes.kernel.lemma import Condition, Diverges, Ledger, Lemma, Solver
 from symbayes.kernel.lemmas import (
     definition,
@@ -17,6 +18,7 @@ from symbayes.kernel.lemmas import (
     lagrange,
     least_value,
     limit,
+    linearity,
 )
 from symbayes.kernel.shapes import integrals, series, vectors
 from symbayes.kernel.shapes.entries import Draws, Held
@@ -24,7 +26,7 @@ from symbayes.kernel.theorem import Theorem
 from symbayes.model.constrained import Constrained
 from symbayes.model.family import Density, Dist
 from symbayes.model.model import Model
-from symbayes.model.quantities import QUANTITIES, ArgMin, Chance, Law, Prob, Stat
+from symbayes.model.quantities import QUANTITIES, ArgMin, Chance, Law, Prob, Stat, randoms
 from symbayes.model.substitution import entry, substitute
 from symbayes.model.terms import (
     INF,
@@ -33,6 +35,7 @@ from symbayes.model.terms import (
     Binder,
     Bracket,
     CountsSum,
+    Deriv,
     Div,
     Each,
     Idx,
@@ -199,6 +202,8 @@ class Reducer:
                 return self.reduce(ledger, scope, found, allowed)
         if definition.LEMMA.name not in allowed:
             return term
+        if _is_information(self.model, term):
+            return self.reduce(ledger, scope, linearity.expanded(ledger, scope, term), allowed)
         defined = None
         try:
             defined = self._apply(ledger, scope, term, allowed)
@@ -242,6 +247,8 @@ class Reducer:
             size = term.high
         conditions: dict[Condition, None] = {}
         for statement, implicit in page.conditions:
+            if var in statement.free and isinstance(term, Integral):
+                statement = plainly(scope.inside(term), statement)  # such as a > 0, for a x > 0
             if isinstance(term, Limit) and _is_open_range(statement, term):
                 statement = substitute(statement, {var: term.to})
             elif var in statement.free:
@@ -255,6 +262,14 @@ class Reducer:
             conditions[Condition(statement, implicit)] = None
         ledger.enter(replace(page, conditions=conditions))
         return replace(term, body=body)
+
+
+def _is_information(model: Model, term: Term) -> TypeGuard[Stat]:
+    """Whether this is the mean of a derivative of the density of several draws."""
+    if not isinstance(term, Stat) or term.name != "mean" or not isinstance(term.args[0], Deriv):
+        return False
+    has_draws = any(model.declared[x.name].count for x in randoms(term.args[0]))
+    return has_draws and term.args[0].has(Prob)
 
 
 def _is_open_range(statement: Term, limit: Limit) -> bool:

@@ -202,6 +202,7 @@ COLLECT_POWERS = _rule("collect the powers")
 COMPLETE_SQUARE = _rule("complete the square")
 COMMON_DENOMINATOR = _rule("common denominator")
 ADD_NUMERATORS = _rule("add up the numerators")
+DIVIDE_THROUGH = _rule("divide through")
 ADD_UP = _rule("add up")
 IN_SUMMARIES = _rule("use the data's summaries")
 EXPAND = _rule("expand in {0}")
@@ -231,7 +232,7 @@ WRITE_DENSITIES = _rule("write out the densities", _DEFINITION, _LAW, fubini.LEM
 BAYES = _rule("Bayes' rule", _DEFINITION, fits=_left_has(Prob))
 SUM_RULE = _rule("sum rule", _DEFINITION, fits=_left_has(Prob))
 SUM_AND_PRODUCT = _rule("sum and product rules", _DEFINITION, fits=_left_has(Prob))
-DROP_FACTORS = _rule("drop factors free of {0}", _DEFINITION, _LAW, fits=_is_proportion)
+DROP_FACTORS = _rule("drop factors free of {0}", _DEFINITION, _LAW, _VALUE, fits=_is_proportion)
 DROP_CONSTANTS = _rule("constants dropped", _DEFINITION, _LAW)
 DIFFERENTIATE_DENSITY = _rule("differentiate", _DEFINITION, _LAW, fits=_left_has(Deriv))
 DIFFERENTIATE_AGAIN = _rule("differentiate again", _DEFINITION, _LAW, fits=_left_has(Deriv))
@@ -245,7 +246,10 @@ LINEARITY = _by(linearity.LEMMA)
 DIFFERENTIATE_INSIDE = _rule("differentiate", rewrites=(linearity.LEMMA,), fits=_left_has(Deriv))
 VARIANCE_AND_BIAS = _rule("variance plus squared bias", rewrites=(linearity.LEMMA,))
 INDEPENDENCE = _rule("independence", rewrites=(linearity.LEMMA, independence.LEMMA))
-UNLINKED_DATA = _rule("the other data say nothing of it", rewrites=(independence.LEMMA,))
+FACTORISE = _rule("independence", _DEFINITION, fits=_left_has(Prob))
+FOUND_ABOVE = _rule("the distributions above", _DEFINITION, _LAW)
+JOINT_ABOVE = _rule("the joint posterior", _DEFINITION, needs=(_VALUE,))
+AS_ABOVE = _rule("complete the square, as above", _DEFINITION)
 TOTAL_PROBABILITY = _rule("total probability", _DEFINITION)
 TOTAL_EXPECTATION = _by(total_expectation.LEMMA)
 
@@ -262,6 +266,9 @@ SPLIT_NUMERATOR = _rule("split the numerator", _VALUE)
 NORMALISER = _rule(
     _of_family("normaliser"), change_of_variable.LEMMA, needs=_INTEGRALS, fits=_integrates_kernel
 )
+TOTAL_IS_ONE = _rule(
+    "a density integrates to 1", _DEFINITION, change_of_variable.LEMMA, needs=_INTEGRALS
+)
 INTEGRATE_OUT = _rule("integrate out {0}", _DEFINITION, change_of_variable.LEMMA, needs=_INTEGRALS)
 BETA_INTEGRAL = _by(beta_integral.LEMMA, _LAW, _DEFINITION)
 DIRICHLET_INTEGRAL = _by(dirichlet_integral.LEMMA)
@@ -277,9 +284,7 @@ DEFINITION_OF_B = _rule(lambda: ("definition of ", _B), needs=(beta_integral.LEM
 # Maxima.
 SOLVE = _rule("solve for {0}", _DEFINITION, _LAW, needs=(stationary_point.LEMMA,))
 STATIONARY_POINT = _by(stationary_point.LEMMA, _DEFINITION, _LAW)
-TURNING_POINT = _rule(
-    "solve for {0}", _VALUE, _DEFINITION, stationary_point.LEMMA, needs=(least_value.LEMMA,)
-)
+LINEAR_LOSS = _rule("linear loss", needs=(least_value.LEMMA,))
 LAGRANGE = _by(lagrange.LEMMA, _DEFINITION, _LAW)
 
 # The proofs of other lemmas.

@@ -419,6 +419,7 @@ class Model:
         facts = [fact for variable in self._own.values() for fact in variable.assumptions()]
         for variable in (v for one in self.hypotheses for v in one.variables):
             facts += [fact for fact in variable.assumptions() if variable.symbol not in fact.free]
+        facts += [one.chance > 0 for one in self.hypotheses if not one.chance.has(Chance)]
         return [self.resolve(fact) for fact in facts]
 
     @lazy

@@ -40,6 +40,9 @@ def _irregular(show: Typesetter, call: t.Call) -> str | None:
     match call.name:
         case "exp" if _fits_above(show, args[0]):
             return show.scripts("e", high=show.script(args[0]))
+        case "max" if isinstance(last := args[-1], q.Largest):
+            listed = entries(t.Seq(last.body, last.var, last.size))
+            return show.applied(show.word("max"), [args[0], *listed])
         case "factorial":
             return show.at_least(Level.ATOM, args[0]) + "!"
         case "delta":

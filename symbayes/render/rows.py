@@ -132,9 +132,7 @@ def _chain(chain: Chain, cite: Cite | None) -> Display:
 
 def _before_definitions(relations: tuple[Relation, ...]) -> int:
     count = len(relations)
-    while count > 1 and any(
-        relations[count - 1].left in r.right.free for r in relations[: count - 1]
-    ):
+    while count > 1 and any(relations[count - 1].left in r.right.free for r in relations):
         count -= 1
     return count
 

@@ -3,8 +3,8 @@
 from symbayes.kernel.argument import Argument, Text
 from symbayes.model.constrained import Constrained
 from symbayes.model.model import Model
-from symbayes.model.quantities import QUANTITIES, At, Chance, Law, Prob, Stat
-from symbayes.model.terms import Idx, Term
+from symbayes.model.quantities import QUANTITIES, ArgMin, At, Chance, Label, Law, Named, Prob, Stat
+from symbayes.model.terms import Div, Idx, Term, Vec
 from symbayes.printing import text
 from symbayes.printing.levels import is_tall
 from symbayes.printing.phrases import listed
@@ -19,6 +19,14 @@ _NOUNS = {
     "kl": "Kullback–Leibler divergence",
     "interval": "credible interval",
     "hdi": "interval of highest density",
+}
+_NAMED = {
+    "I": "Fisher information",
+    "Jeffreys": "Jeffreys prior",
+    "NormalApprox": "Normal approximation",
+    "BF": "Bayes factor",
+    "B": "Bayes factor",
+    "LBF": "log Bayes factor",
 }
 _SUBJECTS = {"cov": 2, "corr": 2, "kl": 0}
 """How many arguments of a statistic its title names, if not one."""
@@ -51,13 +59,28 @@ def _described(argument: Argument) -> tuple[str, tuple[Term, ...], str]:
         case Stat(name, args, given):
             noun, subjects = _NOUNS.get(name, name), args[: _SUBJECTS.get(name, 1)]
         case Law(of, given):
-            noun, subjects = "distribution", (of,)
+            noun, subjects = "distribution", of.items if isinstance(of, Vec) else (of,)
+        case Prob((At(Label() as label),), given):
+            return "posterior probability" if given else "prior probability", (label,), " of "
         case Prob(of, given):
             noun, subjects = "distribution", tuple(place.variable for place in of)
         case Chance(event, given):
             noun, subjects = "probability", event
         case Constrained(problem):
             return f"constrained {'minimum' if problem.least else 'maximum'}", (), ""
+        case Named(name, args) if name.partition("_")[0] in _NAMED or name.endswith(("ML", "MLE")):
+            words = _NAMED.get(name.partition("_")[0], "maximum-likelihood estimate")
+            return (
+                words,
+                () if head.has(Label) else args,
+                " for " if name != "NormalApprox" else " to ",
+            )
+        case ArgMin(Stat(), greatest=False):
+            return "Bayes estimator", (), ""
+        case Div(Prob(of, (one,)), Prob(same, (other,))) if (
+            of == same and one.has(Label) and other.has(Label)
+        ):
+            return "Bayes factor", (), ""
         case _:
             return _ANY, (), ""
     words = f"{_kind(subjects, given, argument.model)} {noun}".strip()

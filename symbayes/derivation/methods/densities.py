@@ -1,9 +1,11 @@
 """Densities and probabilities: evidence, predictives, marginals and posteriors as formulas."""
 
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import cast
 
-from symbayes.derivation.methods import posterior
+from symbayes.derivation.methods import independent, posterior, several
 from symbayes.derivation.methods.expectation import any_index
 from symbayes.derivation.methods.integration import conclude, formula, integrate
 from symbayes.derivation.methods.unfolding import by_definition, unfold
@@ -19,10 +21,10 @@ from symbayes.model import functions as f
 from symbayes.model.family import Density, Dist
 from symbayes.model.functions import sum_of
 from symbayes.model.model import Variable
-from symbayes.model.quantities import At, Law, Prob, Stat, at
+from symbayes.model.quantities import At, Label, Law, Prob, Stat, at
 from symbayes.model.substitution import entry, substitute
 from symbayes.model.supports import UNIT, Simplex
-from symbayes.model.terms import ONE, Add, Idx, Prod, Seq, SimplexIntegral, Sym, Term, add
+from symbayes.model.terms import ONE, Add, Idx, Prod, Relation, Seq, SimplexIntegral, Sym, Term, add
 from symbayes.printing.phrases import listed, stated
 
 
@@ -47,6 +49,8 @@ def _density(working: Working, quantity: Prob) -> Term:
     parents = [name for subject in subjects for name in model.parents(subject.symbol.name)]
     hidden = [model.random[name] for name in dict.fromkeys(parents) if Sym(name) not in known]
     value = working.closed(quantity)
+    if len(hidden) > 1 and (found := _of_several(working, quantity, subjects)):
+        return found
     if not hidden:
         calc = working.calc(quantity, "The model gives this directly:")
         dists = [posterior.stated(working, v, (*given, *quantity.of)) for v in subjects]
@@ -54,7 +58,7 @@ def _density(working: Working, quantity: Prob) -> Term:
         named = [Density(d, p.value) for v, d, p in pairs if d and d.family.name and not v.count]
         calc.propose(times(*named) if len(named) == len(dists) else None, rules.MODEL)
         calc.propose(posterior.likelihood(working, quantity.of, given), rules.WRITE_OUT, key=True)
-        return calc.done() if calc.steps else conclude(calc, value)
+        return calc.done() if calc.steps and not working.hypothesis else conclude(calc, value)
     try:
         dist = posterior.law(working, hidden[0], given) if len(hidden) == 1 else None
     except CannotDerive:
@@ -62,6 +66,32 @@ def _density(working: Working, quantity: Prob) -> Term:
     if dist is None or hidden[0].count:
         return by_definition(working, quantity, value)
     return _averaged(working, quantity, hidden[0], dist, value)
+
+
+def _of_several(working: Working, quantity: Prob, subjects: list[Variable]) -> Term | None:
+    """The evidence, or a predictive density, in a model with several unknowns."""
+    (place, *more), given = quantity.of, quantity.given
+    if more and (parts := independent.in_factors(working, quantity)):
+        filled = working.with_values(parts, lambda inner, part: density(inner, cast(Prob, part)))
+        calc = working.calc(quantity, "The groups are independent:")
+        if calc.propose(parts, rules.FACTORISE, key=True):
+            return calc.step(filled, rules.SUBSTITUTE).done()
+    with suppress(CannotDerive):
+        if (
+            not more
+            and not subjects[0].size
+            and (dist := several.law(working, subjects[0], given, posterior.alone))
+        ):
+            calc = working.calc(quantity, "Its density is")
+            return calc.step(
+                formula(working, dist, place.value), rules.DENSITY(dist, place.value)
+            ).done()
+    parents = [Sym(name) for v in subjects for name in working.model.parents(v.symbol.name)]
+    group = several.unknowns(working, parents, (*quantity.of, *given))
+    if len(group) > 1 and all(p.variable == p.value for p in quantity.of):
+        with suppress(CannotDerive):
+            return several.evidence(working, quantity, group)
+    return None
 
 
 def _averaged(working: Working, quantity: Prob, hidden: Variable, dist: Dist, value: Term) -> Term:
@@ -105,11 +135,47 @@ def _posterior_density(working: Working, quantity: Prob, subjects: list[Variable
             working.say(*error.said)
         return _with_evidence(working, quantity, subjects[0], value)
     if dist is None:
-        return by_definition(working, quantity, working.closed(quantity))
+        return _joint_density(working, quantity)
     working.closed(quantity)
     calc = working.calc(quantity, "Its density is")
     calc.step(formula(working, dist, place.value), rules.DENSITY(dist, place.value))
     return calc.done()
+
+
+def joint_laws(working: Working, subjects: Sequence[Term], given: tuple[At, ...]) -> list[Relation]:
+    """The laws that a joint distribution is the product of: a marginal, and then conditionals."""
+    group = several.unknowns(working, subjects, given)
+    if (
+        {v.symbol for v in group} == set(subjects)
+        and all(posterior.evidence_for(working.model, v, given) for v in group)
+        and not independent.are_apart(working, subjects, given)
+    ):
+        return several.factorised(working, group, given)
+    order = [v.symbol for v in working.model.variables if v.symbol in subjects]
+    if len(order) < len(subjects):
+        raise CannotDerive("a joint distribution is found only of the model's own variables")
+    laws = [
+        independent.given_what_matters(working, Law(x, (*at(*order[:n]), *given)))
+        for n, x in enumerate(order)
+    ]
+    return [
+        Relation(
+            "~",
+            law,
+            posterior.law(working, working.model.random[x.name], law.given)
+            or distribution(working, law),
+        )
+        for law, x in zip(laws, order, strict=True)
+    ]
+
+
+def _joint_density(working: Working, quantity: Prob) -> Term:
+    value = working.closed(quantity)
+    with suppress(CannotDerive):
+        if all(place.variable == place.value for place in quantity.of):
+            laws = joint_laws(working, [place.variable for place in quantity.of], quantity.given)
+            return several.joint_density(working, laws)
+    return by_definition(working, quantity, value)
 
 
 def _with_evidence(working: Working, quantity: Prob, subject: Variable, value: Term) -> Term:
@@ -182,6 +248,11 @@ def distribution(working: Working, wanted: Law) -> Dist:
     variable = model.random.get(subject.name) if isinstance(subject, Sym) else None
     if variable and posterior.evidence_for(model, variable, given):
         return cast(Dist, posterior.law(working, variable, given))
+    if variable and len(several.unknowns(working, [subject], given)) > 1 + (not given):
+        with suppress(CannotDerive):
+            if dist := several.law(working, variable, given, posterior.alone):
+                return dist
+    source = None if variable else _known_source(working, wanted)
     dist = working.laws[wanted] = cast(Dist, working.closed(wanted))
     plain = variable or isinstance(subject, Idx)
     point = subject if plain else working.name("u", "t", "v")
@@ -204,11 +275,26 @@ def distribution(working: Working, wanted: Law) -> Dist:
         lead = "Where " if isinstance(dist.support, Simplex) else "For "
         opening = (lead, *values, ", the density is") if values else ("The density is",)
         calc = inner.calc(quantity, *opening)
-        unfold(calc)
-        calc.attempt(inner.closed(quantity))
+        unfold(calc, formulas=source is None)
+        if source is None:
+            calc.attempt(inner.closed(quantity))
     calc.step(Density(dist, point), rules.DENSITY(dist, point)).done(*convention_of(dist, model))
     working.shown(wanted)
     return dist
+
+
+def _known_source(working: Working, wanted: Law) -> Dist | None:
+    """The posterior of the one unknown that a function is of, if it has a name."""
+    hidden = independent.hidden_in(working, wanted.of, wanted.given)
+    variable = working.model.random[cast(Sym, hidden[0]).name] if len(hidden) == 1 else None
+    if (
+        variable
+        and not variable.size
+        and posterior.evidence_for(working.model, variable, wanted.given)
+    ):
+        with suppress(CannotDerive):
+            return posterior.law(working, variable, wanted.given)
+    return None
 
 
 def _marginal(working: Working, quantity: Prob, subject: Idx) -> Calc | None:
@@ -236,3 +322,30 @@ def _marginal(working: Working, quantity: Prob, subject: Idx) -> Calc | None:
         scaled = times(constant, own, (1 - subject) ** Add((rest, -ONE)), normaliser)
         calc.propose(scaled, rules.SCALED_DIRICHLET, key=True)
     return calc
+
+
+def named_predictive(working: Working, quantity: Term) -> list[Relation]:
+    """The family of a predictive distribution whose density was asked for, if it has one."""
+    if not isinstance(quantity, Prob) or len(quantity.of) > 1 or not quantity.given:
+        return []
+    (place,), given, model = quantity.of, quantity.given, working.model
+    variable = model.random.get(place.variable.name) if isinstance(place.variable, Sym) else None
+    if variable is None or variable.count or is_category(variable) or quantity.has(Label):
+        return []
+    parents = [model.random[name] for name in model.parents(variable.symbol.name)]
+    is_updated = any(posterior.evidence_for(model, parent, given) for parent in parents)
+    if (
+        not is_updated
+        or posterior.evidence_for(model, variable, given)
+        or posterior.stated(working, variable, given)
+    ):
+        return []
+    wanted, inner = Law(variable.symbol, given), working.aside()
+    with suppress(CannotDerive):
+        dist = working.laws.get(wanted) or cast(Dist, inner.closed(wanted))
+        if wanted not in working.laws and not inner.conditions:
+            calc = working.resume(quantity)
+            calc.propose(Density(dist, place.value), rules.DENSITY(dist, place.value), key=True)
+            calc.done(*convention_of(dist, model))
+        return [] if inner.conditions else [Relation("~", wanted, dist)]
+    return []

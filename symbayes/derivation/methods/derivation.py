@@ -6,6 +6,9 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 
 from symbayes.derivation.methods import (
+    comparing,
+    curvature,
+    decisions,
     densities,
     expectation,
     instances,
@@ -13,6 +16,7 @@ from symbayes.derivation.methods import (
     matching,
     modes,
     posterior,
+    several,
     shrinkage,
 )
 from symbayes.derivation.methods.integration import conclude, recognise_integral
@@ -28,10 +32,22 @@ from symbayes.model.constrained import Constrained
 from symbayes.model.family import Dist, same_distribution
 from symbayes.model.functions import sum_of
 from symbayes.model.model import Model, Variable
-from symbayes.model.quantities import QUANTITIES, At, Chance, Law, Prob, Stat, prob
+from symbayes.model.quantities import (
+    QUANTITIES,
+    ArgMin,
+    At,
+    Chance,
+    Law,
+    Named,
+    Prob,
+    Stat,
+    at,
+    prob,
+)
 from symbayes.model.substitution import entry, fresh
 from symbayes.model.supports import Simplex
 from symbayes.model.terms import (
+    ONE,
     Add,
     Idx,
     Integral,
@@ -135,10 +151,14 @@ def answer(question: Question, title: str = "", lead: str = "") -> Argument:
         _special(working, special)
     results += _definitions(working, results)
     final = replace(working.model, conditions=(model if not solved else solution.model).conditions)
-    stated_model = _without_unused(model, question.model, working, results)
+    summaries = working.abbreviations.summaries.definitions
+    stated_model = _without_unused(model.defining(summaries), question.model, working, results)
     return Argument(
         title,
-        final.defining(working.names),
+        final.defining(
+            {d.symbol: d.value for d in stated_model.definitions if d.symbol in summaries}
+            | working.names
+        ),
         (*setting(stated_model, asked), *question.note),
         (*needed, *working.needed(*results)),
         prose(lead or "then"),
@@ -163,22 +183,29 @@ def _without_unused(model: Model, posed: Model, working: Working, results: list[
         *working.needed(),
         *(step.expression for c in working.blocks if isinstance(c, Chain) for step in c.steps),
     ]
+    shown += working.names.values()
+    shown += [d.value for d in model.definitions if any(d.symbol in line.free for line in shown)]
     unused = (model.symbols - posed.symbols).difference(*[line.free for line in shown])
     return replace(model, definitions=tuple(d for d in model.definitions if d.symbol not in unused))
 
 
 def _definitions(working: Working, results: list[Relation]) -> list[Relation]:
-    """The abbreviations, if the results use them. If not, they are explained where they arise."""
-    definitions = [equals(name, value) for name, value in working.names.items()]
-    if not definitions or any(result.free & working.names.keys() for result in results):
-        return definitions
-    for place, block in enumerate(working.blocks):
-        if isinstance(block, Chain) and any(
-            s.expression.free & working.names.keys() for s in block.steps
-        ):
-            working.blocks.insert(place + 1, ("Here ", *listed([(d,) for d in definitions]), "."))
+    """The abbreviations that the results use. The others are explained where they arise."""
+    used = {symbol for result in results for symbol in result.free}
+    for name, value in reversed(working.names.items()):
+        used |= value.free if name in used else set()
+    others = {name: value for name, value in working.names.items() if name not in used}
+    for place, block in enumerate(working.blocks if others else ()):
+        if isinstance(block, Chain) and any(s.expression.free & others.keys() for s in block.steps):
+            said = listed([(equals(name, value),) for name, value in others.items()])
+            working.blocks[place] = (
+                replace(block, outro=("Here ", *said, ". "[: 1 + bool(block.outro)], *block.outro))
+                if not block.inline
+                else block
+            )
+            working.blocks[place + 1 : place + 1] = [("Here ", *said, ".")] * block.inline
             break
-    return []
+    return [equals(name, value) for name, value in working.names.items() if name in used]
 
 
 def _with_names(model: Model, asked: tuple[Term, ...]) -> Model:
@@ -210,16 +237,17 @@ def _result(working: Working, asked: Term) -> list[Relation]:
     """Derive one quantity, and give the statements that were shown."""
     quantity = working.model.expand(asked) if isinstance(asked, Sym | Idx) else asked
     if isinstance(quantity, Law):
-        return [_law(working, quantity)]
+        return _laws(working, quantity)
+    if isinstance(quantity, Named) and quantity.head == "Jeffreys":
+        return curvature.jeffreys(working, quantity)
     left = asked
-    if asked.has(Limit):  # The quantity is a function of the limit's variable only once derived.
+    if asked.has(Limit) and not asked.has(
+        Named
+    ):  # The quantity is a function of the limit's variable only once derived.
         left = _with_values(working, asked).map(lambda part: _with_limits(working, part))
     value = _value(working, left, quantity if left is asked else left)
     value = working.names.get(value, value) if isinstance(value, Sym) else value
-    theorem = working.prove(equals(left, value))
-    if theorem is None:
-        raise InternalError(f"the checker refused {text(equals(left, value))}")
-    working.require(*theorem.conditions)
+    proved = _proved(working, left, value)
     working.shown(asked)
     means = [
         k
@@ -227,7 +255,38 @@ def _result(working: Working, asked: Term) -> list[Relation]:
         if isinstance(k, Stat) and k.name == "mean" and v == value
     ]
     average = shrinkage.weighted_average(working, asked, means[-1], value) if means else None
-    return [equals(left, value), *([equals(left, average)] if average and value.free else [])]
+    others = [equals(left, average)] if average and value.free else []
+    return [*proved, *others, *densities.named_predictive(working, quantity)]
+
+
+def _laws(working: Working, law: Law) -> list[Relation]:
+    """A distribution. A joint one is its density, with the distributions that that is made of."""
+    if comparing.is_about_rivals(working, law):
+        found: list[Relation] = []
+        comparing.derived(working, law, lambda inner, _: found.extend(_laws(inner, law)) or ONE)
+        return found
+    if not isinstance(law.of, Vec) or not all(isinstance(x, Sym) for x in law.of.items):
+        return [_law(working, law)]
+    whole = Prob(at(*law.of.items), law.given)
+    try:
+        laws = densities.joint_laws(working, law.of.items, law.given)
+    except CannotDerive:
+        with suppress(CannotDerive):
+            return [equals(whole, densities.density(working, whole))]
+        first, *others = law.of.items
+        conditional = text(Law(first, (*at(*others), *law.given)))
+        raise CannotDerive(
+            f"{text(law)} has no closed form, but a full conditional such as {conditional} may"
+        ) from None
+    return [*_proved(working, whole, several.joint_density(working, laws)), *laws[::-1]]
+
+
+def _proved(working: Working, left: Term, value: Term) -> list[Relation]:
+    theorem = working.prove(equals(left, value))
+    if theorem is None:
+        raise InternalError(f"the checker refused {text(equals(left, value))}")
+    working.require(*theorem.conditions)
+    return [equals(left, value)]
 
 
 def _with_limits(working: Working, term: Term) -> Term:
@@ -258,6 +317,10 @@ def _law(working: Working, law: Law) -> Relation:
 
 def _value(working: Working, asked: Term, quantity: Term) -> Term:
     head = quantity.base if isinstance(quantity, Idx) else quantity
+    if comparing.is_about_rivals(working, quantity):
+        return comparing.derived(working, quantity, _of_quantity)
+    if isinstance(head, Named | ArgMin):
+        return _defined(working, asked, head)
     if isinstance(head, Stat) and head.name == "mode":
         return modes.mode(working, asked, head)
     if isinstance(head, Constrained):
@@ -287,6 +350,25 @@ def _value(working: Working, asked: Term, quantity: Term) -> Term:
             recognise_integral(calc, filled)
         return conclude(calc, value)
     return value
+
+
+def _of_quantity(working: Working, quantity: Term) -> Term:
+    return _value(working, quantity, quantity)
+
+
+def _defined(working: Working, asked: Term, quantity: Named | ArgMin) -> Term:
+    """A quantity that is defined through others."""
+    meaning = quantity.meaning if isinstance(quantity, Named) else quantity
+    if isinstance(meaning, ArgMin):
+        return decisions.best_value(working, asked, meaning, _of_quantity)
+    assert isinstance(quantity, Named)
+    if isinstance(meaning, Dist):
+        return curvature.normal_approximation(working, quantity)
+    if quantity.head[0] == "I":
+        return curvature.information(working, quantity)
+    for matrix in quantity.args:
+        _with_values(working, matrix)
+    return _value(working, asked, meaning)
 
 
 def _entry_by_entry(working: Working, asked: Term, quantity: Stat, value: Seq | Vec) -> Term:
@@ -323,6 +405,4 @@ def _with_subject(working: Working, quantity: Stat) -> Working:
 
 
 def _with_values(working: Working, expression: Term) -> Term:
-    return working.with_values(
-        expression, lambda inner, quantity: _value(inner, quantity, quantity)
-    )
+    return working.with_values(expression, _of_quantity)

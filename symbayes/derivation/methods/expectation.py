@@ -2,8 +2,9 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from typing import cast
 
-from symbayes.derivation.methods import posterior
+from symbayes.derivation.methods import independent, posterior
 from symbayes.derivation.methods.integration import conclude, integrate
 from symbayes.derivation.methods.linearity import information, linear_mean
 from symbayes.derivation.methods.unfolding import by_definition, with_formulas
@@ -46,10 +47,54 @@ def statistic(working: Working, quantity: Stat) -> Term:
     if quantity not in working.values:
         value = working.closed(quantity)
         if working.is_new(any_index(quantity)) or quantity in working.terms:
-            value = (_mean if quantity.name == "mean" else _through_means)(working, quantity, value)
+            method = _mean if quantity.name == "mean" else _through_means
+            value = _by_parts(working, quantity, value) or method(working, quantity, value)
         working.values[quantity] = value
         working.shown(quantity)
     return working.values[quantity]
+
+
+def _by_parts(working: Working, quantity: Stat, value: Term) -> Term | None:
+    """The route through independent parts, or through a variance and a bias, if there is one."""
+    lines: list[tuple[Term | None, Reason]]
+    if quantity.name == "mean" and (loss := independent.variance_and_bias(working, quantity)):
+        lines, opening = [(loss, rules.VARIANCE_AND_BIAS)], "Add and subtract the mean:"
+    elif len(working.model.variables) > 1 and (parts := independent.apart(working, quantity)):
+        linear = independent.by_terms(working, quantity) if quantity.name == "mean" else None
+        lines = [(linear, rules.LINEARITY), (parts, rules.INDEPENDENCE)]
+        opening = "The unknowns are independent" + ", even given the data:" * bool(quantity.given)
+        opening += ":" * (not quantity.given)
+    else:
+        return None
+    filled = _alike_in_brief(working, cast(Term, lines[-1][0]))
+    calc = working.calc(quantity, *_intro(working, quantity, opening))
+    for line, reason in lines:
+        calc.propose(line, reason, key=True)
+    calc.propose(filled, rules.SUBSTITUTE)
+    return conclude(calc, value, keeping=True)
+
+
+def _alike_in_brief(working: Working, term: Term) -> Term:
+    """`with_values`, where a statistic that is like an earlier one is only stated."""
+    order = {v.symbol: place for place, v in enumerate(working.model.variables)}
+    shapes: set[Term] = set()
+    for part in sorted(
+        _outermost(term), key=lambda x: max(order.get(s, 0) for s in x.args[0].free)
+    ):
+        (variable, *more), x = posterior.sources(working.model, part.args[0]), Sym("#x")
+        body = substitute(part.args[0], {variable.symbol: x})
+        shape = Stat(part.name, (body, variable.dist.family.density))
+        if shape in shapes and not more and part not in working.values:
+            with suppress(CannotDerive):
+                posterior.law(working, variable, part.given)
+            calc = working.calc(part, "In the same way,")
+            working.values[part] = calc.step(working.closed(part), rules.UNEXPLAINED).done(
+                ".", inline=True
+            )
+            working.shown(part)
+        statistic(working, part)
+        shapes.add(shape)
+    return with_values(working, term)
 
 
 def any_index(quantity: Term) -> Term:

@@ -4,6 +4,7 @@ from dataclasses import replace
 from itertools import product
 
 from symbayes.derivation.methods.working import Calc, Working
+from symbayes.derivation.presentation.grouping import is_multiplied_out
 from symbayes.derivation.presentation.rearranging import (
     factors,
     fraction,
@@ -199,9 +200,15 @@ def _spell_out(calc: Calc, scope: Scope) -> None:
             calc.propose(Mul(tuple(neat(scope, piece) for piece in pieces)), rules.B_IN_GAMMAS)
 
 
-def conclude(calc: Calc, value: Term) -> Term:
-    """End a chain with the closed form, unless its last line says the same more briefly."""
+def conclude(calc: Calc, value: Term, *, keeping: bool = False) -> Term:
+    """End a chain with the closed form, unless its last line says the same more briefly.
+
+    That is so if the closed form is multiplied out, or if the line's structure is worth `keeping`.
+    """
     working, end = calc.working, calc.end
+    is_finished = bool(calc.steps) and not is_open(end) and not end.has(Deriv)
+    if is_finished and (keeping or is_multiplied_out(value)) and size(end) < size(value):
+        return calc.step(end).done()
     named = not end.free.isdisjoint(working.names) and not is_open(end)
     if named:
         value = min(value, working.abbreviated(end), key=size)

@@ -27,17 +27,17 @@ from symbayes.model.terms import (
 )
 
 
-def _term_by_term(term: Term, var: Sym, given: tuple[At, ...]) -> Term:
+def term_by_term(term: Term, var: Sym, given: tuple[At, ...]) -> Term:
     """The mean of a term, with its constant factor and any sum taken outside."""
     if var not in term.free:
         return term
     if isinstance(term, Neg):
-        return Neg(_term_by_term(term.arg, var, given))
+        return Neg(term_by_term(term.arg, var, given))
     if isinstance(term, Sum) and var not in term.high.free:
-        return replace(term, body=_term_by_term(term.body, var, given))
+        return replace(term, body=term_by_term(term.body, var, given))
     constant, kernel = split(term, var)
     if isinstance(kernel, Sum) and var not in kernel.high.free:
-        return times(constant, _term_by_term(kernel, var, given))
+        return times(constant, term_by_term(kernel, var, given))
     return times(constant, Stat("mean", (kernel,), given))
 
 
@@ -62,12 +62,12 @@ def linear_mean(
             inner = scope.binding(var, dist.support.contains(var))
             sums = [base for base in sums if inner.sign(base) & signs.ZERO or len(base.free) > 1]
     if sums and not isinstance(split(body, var)[1], Sum):
-        found = unresolved(collected(scope, form, var, lambda t: _term_by_term(t, var, given)))
+        found = unresolved(collected(scope, form, var, lambda t: term_by_term(t, var, given)))
         if body.has(Stat) and isinstance(found, Add):  # The mean of the variable occurs twice.
             last = unresolved(scope.simplify(working.model.resolve(add(*found.terms[-2:]))))
             found = min(found, add(*found.terms[:-2], last), key=size)
     else:
-        found = _term_by_term(body, var, given)
+        found = term_by_term(body, var, given)
     return None if isinstance(found, Stat) else found
 
 
@@ -95,7 +95,7 @@ def information(working: Working, quantity: Stat) -> tuple[Term, Term] | None:
         defined = Stat("mean", (f.log(densities[0] / densities[1]),), given)
         ratio = working.abbreviated(kernels[0] / kernels[1])
         terms = [*logarithms(1 / constants[1] * constants[0]), *logarithms(ratio)]
-    return defined, plus_first([_term_by_term(term, var, given) for term in terms])
+    return defined, plus_first([term_by_term(term, var, given) for term in terms])
 
 
 def _named(working: Working, law: Dist | Law) -> Dist | None:

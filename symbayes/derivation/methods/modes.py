@@ -34,7 +34,7 @@ from symbayes.model.terms import (
 )
 
 
-def mode(working: Working, asked: Term, quantity: Stat) -> Term:
+def mode(working: Working, asked: Term, quantity: Stat, *, shapes: bool = True) -> Term:
     """Derive `asked`, which is the mode `quantity` or one coordinate of it."""
     subject, given = quantity.args[0], quantity.given
     open_model = working.aside()
@@ -57,7 +57,8 @@ def mode(working: Working, asked: Term, quantity: Stat) -> Term:
         )
         return value
     _stationary(working, asked, density, dist, subject, value)
-    _shapes(open_model, working.needed(), density, dist, subject)
+    if shapes:
+        _shapes(open_model, working.needed(), density, dist, subject)
     return value
 
 

@@ -1,12 +1,22 @@
 """Distributions: a posterior by Bayes' rule, a marginal, or that of a function of a variable."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import cast
 
+from symbayes.derivation.methods import several
 from symbayes.derivation.methods.integration import formula, with_names
+from symbayes.derivation.methods.likelihoods import (
+    evidence_for,
+    likelihood,
+    observing,
+    sources,
+    stated,
+)
+from symbayes.derivation.methods.unfolding import by_definition
 from symbayes.derivation.methods.working import Calc, Working
 from symbayes.derivation.presentation.rearranging import factors, neat, split, times
-from symbayes.derivation.recognition import recognise
+from symbayes.derivation.recognition import features
 from symbayes.errors import CannotDerive
 from symbayes.kernel import rules
 from symbayes.kernel.algebra import Scope, forms
@@ -15,11 +25,13 @@ from symbayes.kernel.rules import called
 from symbayes.kernel.shapes.joint import is_category
 from symbayes.model import functions as f
 from symbayes.model.family import Density, Dist
-from symbayes.model.model import Model, Variable
-from symbayes.model.quantities import At, Law, Prob, at, randoms
-from symbayes.model.substitution import entry, substitute
+from symbayes.model.model import Variable
+from symbayes.model.quantities import At, Chance, Law, Prob, at, events_in
 from symbayes.model.supports import REAL
-from symbayes.model.terms import ONE, ZERO, Mul, Prod, Relation, Sym, Term, add
+from symbayes.model.terms import ONE, ZERO, Mul, Relation, Sym, Term, Vec, add
+from symbayes.printing import phrases
+
+__all__ = ["NotConjugate", "evidence_for", "law", "likelihood", "sources", "stated"]
 
 
 class NotConjugate(CannotDerive):
@@ -30,54 +42,16 @@ class NotConjugate(CannotDerive):
         self.said = said
 
 
-def sources(model: Model, term: Term) -> list[Variable]:
-    """The random variables that a term, taken as random, is a function of."""
-    marked = cast(Law, model.resolve(Law(term))).of
-    return [model.random[found.name] for found in randoms(marked)]
-
-
-def evidence_for(model: Model, variable: Variable, given: tuple[At, ...]) -> tuple[At, ...]:
-    """The given values that depend on the variable."""
-
-    def depends(place: At) -> bool:
-        names = [source.symbol.name for source in sources(model, place.variable)]
-        return variable in model.ancestry(names)
-
-    return tuple(filter(depends, given))
-
-
-def stated(working: Working, variable: Variable, given: tuple[At, ...]) -> Dist | None:
-    """The variable's own distribution, if all its parents are given."""
-    values = {place.variable: working.model.resolve(place.value) for place in given}
-    parents = [Sym(name) for name in working.model.parents(variable.symbol.name)]
-    if not all(parent in values for parent in parents):
-        return None
-    return cast(Dist, substitute(variable.dist, {parent: values[parent] for parent in parents}))
-
-
-def likelihood(working: Working, data: tuple[At, ...], given: tuple[At, ...]) -> Term:
-    """p(data | given) as the product of the densities that the model states, or else derived."""
-    model, found = working.model, []
-    for place in data:
-        variable = (
-            model.random.get(place.variable.name) if isinstance(place.variable, Sym) else None
-        )
-        dist = stated(working, variable, (*given, *data)) if variable else None
-        if variable is None or dist is None:
-            return working.closed(Prob(data, given))
-        value = model.resolve(place.value)
-        if variable.count:
-            i = variable.index or working.name("i")
-            found.append(
-                neat(working.scope(), Prod(dist.density(entry(value, i)), i, ONE, variable.count))
-            )
-        else:
-            found.append(formula(working, dist, value))
-    return times(*found)
-
-
 def law(working: Working, variable: Variable, given: tuple[At, ...]) -> Dist | None:
     """The distribution of a variable given values: as stated, or by Bayes' rule with its steps."""
+    if len(working.model.variables) > 2 and evidence_for(working.model, variable, given):
+        with suppress(CannotDerive):
+            return several.law(working, variable, given, alone)
+    return alone(working, variable, given)
+
+
+def alone(working: Working, variable: Variable, given: tuple[At, ...]) -> Dist | None:
+    """The same, with any other unknowns left inside the likelihood and the prior."""
     data = evidence_for(working.model, variable, given)
     if not data:
         return stated(working, variable, given)
@@ -99,6 +73,11 @@ def _bayes(working: Working, variable: Variable, data: tuple[At, ...], wanted: L
         dist = cast(Dist, working.closed(wanted))
     except CannotDerive as error:
         raise _not_conjugate(working, var, prior, data, others) or error from None
+    if not earlier and prior and _is_like_another(working, variable, prior, data, wanted):
+        working.calc(wanted, "Likewise,").step(dist, rules.UNEXPLAINED, relation="~").done(
+            ".", inline=True
+        )
+        return dist
     intro = (
         "Update that posterior with the new data:"
         if earlier and known
@@ -106,9 +85,26 @@ def _bayes(working: Working, variable: Variable, data: tuple[At, ...], wanted: L
         if Law(var) in working.patterns
         else "By Bayes' rule, the posterior is proportional to the likelihood times the prior:"
     )
-    calc = working.calc(Prob(at(var), given), intro, variables=(var,))
-    calc.propose(Prob(data, others) * Prob(at(var), known), rules.BAYES, relation="∝", key=True)
-    dist = _to_kernel(calc, var, dist, prior, known, lambda: likelihood(working, data, others))
+    for chance in observing(data, others).walk() if events_in(data) else ():
+        if isinstance(chance, Chance) and var not in Vec(chance.event).free:
+            by_definition(working, chance, working.closed(chance), "The data include an event:")
+            working.shown(chance)
+    inner = working
+    if dist.support != variable.dist.support:
+        inner = working.aside(*dist.support.contains(var))
+        intro = (
+            intro[:-1],
+            ", which is 0 unless ",
+            *phrases.stated(dist.support.contains(var)),
+            ". There",
+        )  # type: ignore[assignment]
+    calc = inner.calc(
+        Prob(at(var), given), *((intro,) if isinstance(intro, str) else intro), variables=(var,)
+    )
+    calc.propose(
+        observing(data, others) * Prob(at(var), known), rules.BAYES, relation="∝", key=True
+    )
+    dist = _to_kernel(calc, var, dist, prior, known, lambda: likelihood(inner, data, others))
     if not working.is_new(Law(var)) or wanted not in working.terms:
         calc.done("So ", Relation("~", wanted, dist), ".")
         return dist
@@ -117,6 +113,16 @@ def _bayes(working: Working, variable: Variable, data: tuple[At, ...], wanted: L
     family = called(dist, "family")
     calc.done(f"Two proportional densities are equal, so the posterior is in {family}{conjugate}.")
     return dist
+
+
+def _is_like_another(
+    working: Working, variable: Variable, prior: Dist, data: tuple[At, ...], wanted: Law
+) -> bool:
+    """Whether another variable has been updated with the same families for prior and data."""
+    seen = [v for place in data for v in sources(working.model, place.variable)]
+    shape = Vec((prior.family.density, *[v.dist.family.density for v in seen]))
+    is_first = working.is_new(shape) | (not working.is_new(Vec((shape, variable.symbol))))
+    return not is_first and wanted not in working.terms
 
 
 def _to_kernel(
@@ -164,12 +170,13 @@ def _quadratic(working: Working, scope: Scope, kernel: Term, var: Sym) -> Term |
 def _not_conjugate(
     working: Working, var: Sym, prior: Dist | None, data: tuple[At, ...], given: tuple[At, ...]
 ) -> CannotDerive | None:
+    """The refusal that names a factor with a function of the variable which the prior lacks."""
     if prior is None or not prior.family.name or is_category(working.model.random[var.name]):
         return None
     scope, own = working.scope(), prior.density(var)
     above, below = factors(split(likelihood(working, data, given), var)[1])
     for factor in (*above, *(1 / factor for factor in below)):
-        if recognise(scope, working.model.resolve(own * factor), var, prior.support) is None:
+        if _is_foreign(scope, working.model.resolve(factor), prior, var):
             return NotConjugate(
                 f"This likelihood is not conjugate to {called(prior, 'prior')}: its factor ",
                 factor,
@@ -178,3 +185,19 @@ def _not_conjugate(
                 ".",
             )
     return None
+
+
+def _is_foreign(scope: Scope, factor: Term, prior: Dist, var: Sym) -> bool:
+    """Whether the log of the factor has a function of the variable that no kernel like it has."""
+    general = (
+        prior.family(*[Sym(f"#{place}") for place in range(len(prior.args))])
+        if not prior.family.size
+        else prior
+    )
+    inner = scope.assuming(*general.domain).binding(var, prior.support.contains(var))
+    try:
+        own, other = (features(inner, inner.form(x), var) for x in (general.density(var), factor))
+    except CannotDerive:
+        return False
+    has_open_sign = any(atom.kind == "abs" for part in other for atom in part.form.atoms)
+    return not has_open_sign and not other.keys() <= own.keys()

@@ -12,13 +12,15 @@ from symbayes.model.quantities import Chance, Prob, Random, Stat
 from symbayes.model.terms import Sym, Term
 
 
-def by_definition(working: Working, quantity: Term, value: Term) -> Term:
-    calc = working.calc(quantity, "Start from the definition:")
+def by_definition(
+    working: Working, quantity: Term, value: Term, opening: str = "Start from the definition:"
+) -> Term:
+    calc = working.calc(quantity, opening)
     unfold(calc)
     return conclude(calc, value)
 
 
-def unfold(calc: Calc) -> None:
+def unfold(calc: Calc, *, formulas: bool = True) -> None:
     """Add a step that defines the last line, and one that writes out its densities."""
     working = calc.working
     resolved = working.model.resolve(calc.end)
@@ -28,10 +30,11 @@ def unfold(calc: Calc) -> None:
             ledger = reducer.ledger()
             defined = definition.of_quantity(ledger, scope, resolved)
             changed = change_of_variable.LEMMA.name in ledger.lemmas
-            shown = _shown(neat(scope, defined))
+            shown = _shown(neat(scope, defined) if formulas else working.in_summaries(defined))
             calc.propose(shown, rules.CHANGE_OF_VARIABLE if changed else rules.DEFINITION, key=True)
             resolved = defined
-        calc.propose(_shown(with_formulas(working, resolved)), rules.WRITE_DENSITIES)
+        if formulas:
+            calc.propose(_shown(with_formulas(working, resolved)), rules.WRITE_DENSITIES)
     except CannotDerive:
         return
 

@@ -9,6 +9,7 @@ from typing import cast
 
 from symbayes.derivation.checking import new_checker
 from symbayes.derivation.closed_forms import close
+from symbayes.derivation.presentation.abbreviations import Abbreviations
 from symbayes.derivation.presentation.tidying import tidy
 from symbayes.errors import DoesNotExist, InternalError
 from symbayes.kernel import Checker, Theorem, rules
@@ -19,8 +20,8 @@ from symbayes.kernel.rules import Reason
 from symbayes.model.family import Dist
 from symbayes.model.indices import unsaid_ranges
 from symbayes.model.model import Model
-from symbayes.model.quantities import QUANTITIES, Law, Stat
-from symbayes.model.substitution import entry, fresh, substitute, write_out
+from symbayes.model.quantities import QUANTITIES, ArgMin, Label, Law, Named, Stat
+from symbayes.model.substitution import entry, fresh, substitute
 from symbayes.model.terms import Each, Idx, Relation, Seq, Sum, Sym, Term, Vec, Whole, equals
 from symbayes.printing import text
 
@@ -44,31 +45,34 @@ class Working:
         self.conditions: list[Term] = []
         self.values: dict[Term, Term] = {}
         self.laws: dict[Law, Dist] = {}
-        self.names: dict[Sym, Term] = {}
+        self.abbreviations = Abbreviations(model, self.terms)
+        self.hypothesis: Label | None = None
         self.patterns: set[Term] = set()
         self.known: list[Theorem] = []
         self._closed: dict[Term, Theorem] = {}
         self._found: dict[tuple[Term, Checker, int], tuple[Theorem, Term]] = {}
-        self._about_names: list[Term] = []
         self._start = self.checker
 
     @property
     def model(self) -> Model:
         return self.checker.model
 
+    @property
+    def names(self) -> dict[Sym, Term]:
+        return self.abbreviations.own
+
     def scope(self, *terms: Term) -> Scope:
         resolved = [self.model.resolve(term) for term in (*self.terms, *terms)]
-        return self.checker.scope(*resolved).assuming(*self._about_names)
+        return self.checker.scope(*resolved).assuming(*self.abbreviations.facts)
 
     def name(self, *preferred: str, avoid: Iterable[Term] = ()) -> Sym:
         """A symbol that the model and the question do not use."""
         used = [t.free for t in (*self.terms, *avoid)]
-        return fresh(self.model.symbols.union(self.names, *used), *preferred)
+        return fresh(self.model.symbols.union(self.abbreviations.definitions, *used), *preferred)
 
     def define(self, names: Mapping[Sym, Term], facts: Iterable[Term] = ()) -> None:
         """Introduce abbreviations, with what is known of them. They are stated with the results."""
-        self.names.update(names)
-        self._about_names.extend(facts)
+        self.abbreviations.define(self.scope(), names, facts)
 
     def is_new(self, pattern: Term) -> bool:
         """Whether this is the first argument of its kind, which is then shown in full."""
@@ -77,13 +81,14 @@ class Working:
         return new
 
     def prove(self, relation: Relation) -> Theorem | None:
-        return self.checker.prove(cast(Relation, write_out(relation, self.names)))
+        return self.checker.prove(cast(Relation, self.abbreviations.written_out(relation)))
 
     def require(self, *conditions: Term) -> None:
         """Add conditions to the result."""
         if conditions:
             self.conditions += conditions
             self.checker = self.checker.assuming(*conditions)
+            self.abbreviations.note_conditions(self._start.scope(), conditions)
 
     def needed(self, *results: Term) -> tuple[Term, ...]:
         """The conditions, less the ranges of indices, which go without saying."""
@@ -93,14 +98,18 @@ class Working:
         start, resolve = self._start, self._start.model.resolve
         indices = unsaid_ranges(start.model, map(resolve, stated), sums=False)
         scope = start.scope(*map(resolve, self.terms)).assuming(*indices)
-        found = [self.abbreviated(condition) for condition in fewest(scope, self.conditions)]
+        kept = self.abbreviations.conditions(scope, fewest(scope, self.conditions))
+        found = [
+            c if c not in self.conditions and self.abbreviations.summaries else self.abbreviated(c)
+            for c in kept
+        ]
         return tuple(_plain_indices(condition, stated) for condition in found)
 
     def closed(self, term: Term) -> Term:
         """The closed form, whose conditions become the result's."""
         key = (term, self.checker, len(self.names))
         if key not in self._found:
-            found = close(self.checker, write_out(term, self.names))
+            found = close(self.checker, self.abbreviations.written_out(term))
             self.require(*found.conditions)
             key = (term, self.checker, len(self.names))
             self._found[key] = found.theorem, self.abbreviated(found.term, term)
@@ -114,19 +123,29 @@ class Working:
 
     def check(self, relation: Relation, reason: Reason) -> Theorem | None:
         """The theorem that a step is, by its reason and the results shown so far."""
-        details = tuple([write_out(detail, self.names) for detail in reason.details])
+        written_out = self.abbreviations.written_out
+        details = tuple([written_out(detail) for detail in reason.details])
         reason = Reason(reason.number, details, reason.lemmas, tuple(self.known))
-        return self.checker.check(cast(Relation, write_out(relation, self.names)), reason)
+        return self.checker.check(cast(Relation, written_out(relation)), reason)
 
     def abbreviated(self, term: Term, *context: Term) -> Term:
         """A term without quantities in its simplest form, using the model's names for sums."""
-        found = tidy(self.display(term, *context), self.model.resolve(term))
+        resolved = self.model.resolve(term)
+        if self.abbreviations.summaries:
+            scope = self.scope(term, *context)
+            return self.abbreviations.shortened(scope, tidy(scope, resolved))
+        scope = self.display(term, *context)
+        found = self.abbreviations.shortened(scope, tidy(scope, resolved))
         for definition in self.model.definitions:
             if isinstance(vector := definition.value, Seq) and isinstance(vector.body, Sum):
                 found = _with_entries(
                     self.scope(term), found, definition.symbol, self.model.resolve(vector)
                 )
         return found
+
+    def in_summaries(self, term: Term) -> Term:
+        """The term with the data's summaries for its sums, and otherwise as it is."""
+        return self.abbreviations.summaries.put_in(self.scope(), term)
 
     def display(self, *terms: Term) -> Scope:
         """A scope for writing, in which a sum such as Σ αₖ has the name that the model gives it."""
@@ -141,7 +160,9 @@ class Working:
         """The term with each quantity replaced by its `value`: in a sum, that for any index."""
         if not term.has(*QUANTITIES):
             return term
-        if isinstance(term, QUANTITIES) or (isinstance(term, Idx) and isinstance(term.base, Stat)):
+        if isinstance(term, (*QUANTITIES, Named, ArgMin)) or (
+            isinstance(term, Idx) and isinstance(term.base, Stat)
+        ):
             found = value(self, term)
             self.shown(term)
             return found
@@ -171,6 +192,12 @@ class Working:
 
     def say(self, *parts: str | Term) -> None:
         self.blocks.append(prose(*parts))
+
+    def under(self, label: Label, asked: Term) -> Working:
+        """Work in the model of one hypothesis, whose blocks and names go into this derivation."""
+        other = Working(self.model.under(label), [asked])
+        other.blocks, other.abbreviations, other.hypothesis = self.blocks, self.abbreviations, label
+        return other
 
     def aside(self, *conditions: Term, defining: Mapping[Sym, Term] | None = None) -> Working:
         """Work under further assumptions or names, whose blocks go into this derivation."""
@@ -247,7 +274,7 @@ class Calc:
             return None
 
     def chain(self, *outro: str | Term, inline: bool = False) -> Chain:
-        names, steps = self.working.names, tuple(self.steps)
+        names, steps = self.working.abbreviations.definitions, tuple(self.steps)
         model = self.working.model.defining(names) if names else self.working.model
         return Chain(self.start, steps, model, self.intro, prose(*outro), self.variables, inline)
 

@@ -114,6 +114,8 @@ def neat(scope: Scope, term: Term) -> Term:
             return times(*[neat(scope, factor) for factor in term.factors])
         case Div(top, bottom) if bottom.free:
             return fraction([neat(scope, top)], [neat(scope, bottom)])
+        case Call("exp", (Neg(Div() as ratio),)) if any(x.has(Div) for x in ratio.children()):
+            return f.exp(Neg(_one_storey(neat(scope, ratio))))
         case Pow(base, exponent):
             base, exponent = neat(scope, base), neat(scope, exponent)
             return (
@@ -139,6 +141,12 @@ def neat(scope: Scope, term: Term) -> Term:
         case Add() | Div() if not is_open(term) and _is_linear(term):
             return scope.simplify(term) if _untidy(term) else term
     return term if isinstance(term, QUANTITIES) else term.map(lambda child: neat(scope, child))
+
+
+def _one_storey(ratio: Term) -> Term:
+    """κ x²/(2σ²) for x²/(2 · σ²/κ)."""
+    above, below = factors(ratio)
+    return fraction(sorted(above, key=lambda x: x.has(Add) and isinstance(x, Pow)), below)
 
 
 def _has_sign(scope: Scope, term: Term) -> bool:

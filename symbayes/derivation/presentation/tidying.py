@@ -48,11 +48,24 @@ def tidy(scope: Scope, term: Term) -> Term:
     if term in (INF, NEG_INF) or is_open(term):  # A sum with no closed form stays as it is.
         return neat(scope, term)
     written = _with_indicators(_grouped(scope, scope.simplify(term)))
+    written = _with_maximum(scope, written) if written.has(Call) else written
     terms = [
         _with_betas(scope, part)
         for part in (written.terms if isinstance(written, Add) else [written])
     ]
     return add(*_with_one_log(scope, _with_log_vector_betas(scope, _with_log_betas(scope, terms))))
+
+
+def _with_maximum(scope: Scope, term: Term) -> Term:
+    """max(x, y) for x + y − min(x, y), as which the normal form knows it."""
+    if not any(isinstance(part, Call) and part.name == "min" for part in term.walk()):
+        return term
+    for part in term.terms if isinstance(term, Add) else ():
+        if isinstance(part, Neg) and isinstance(part.arg, Call) and part.arg.name == "min":
+            top = f.maximum(*sorted(part.arg.args, key=lambda x: (size(x), str(x))))
+            if {*part.arg.args} <= {*term.terms}:
+                return add(*[x for x in term.terms if x not in (part, *part.arg.args)], top)
+    return term.map(lambda child: _with_maximum(scope, child))
 
 
 def _with_indicators(term: Term) -> Term:
@@ -133,8 +146,7 @@ def _with_betas(scope: Scope, term: Term) -> Term:
     if isinstance(term, Neg):
         return Neg(_with_betas(scope, term.arg))
     sides, before = factors(term), []
-    counts = [[x for x in side if isinstance(x, Call) and x.name == "factorial"] for side in sides]
-    if found := _triple(scope, counts[1], counts[0], -forms.ONE):
+    while found := _triple(scope, _factorials(sides[1]), _factorials(sides[0]), -forms.ONE):
         before.append(
             f.binomial(
                 found[2].children()[0],
@@ -158,6 +170,10 @@ def _with_betas(scope: Scope, term: Term) -> Term:
                 sides[1].remove(whole)
                 sides[0][place] = f.regularised_beta(*factor.args)
     return times(*before, fraction(*sides)) if changed else term
+
+
+def _factorials(parts: Sequence[Term]) -> list[Term]:
+    return [x for x in parts if isinstance(x, Call) and x.name == "factorial"]
 
 
 def _with_log_betas(scope: Scope, terms: list[Term]) -> list[Term]:

@@ -7,8 +7,9 @@ from symbayes.kernel.argument import Text
 from symbayes.kernel.rules import called
 from symbayes.model.constrained import Constrained
 from symbayes.model.family import Dist
-from symbayes.model.model import Model, Variable
-from symbayes.model.quantities import QUANTITIES
+from symbayes.model.hypotheses import labels_in
+from symbayes.model.model import Hypothesis, Model, Variable
+from symbayes.model.quantities import QUANTITIES, Prob, at
 from symbayes.model.supports import Integers, Interval
 from symbayes.model.terms import ONE, Relation, Seq, Sym, Term, equals
 from symbayes.printing.constrained import posed
@@ -36,12 +37,33 @@ def setting(model: Model, asked: tuple[Term, ...]) -> Text:
         d for d in model.definitions if d.symbol in named and isinstance(d.value, QUANTITIES)
     ]
     model = replace(model, definitions=tuple(d for d in model.definitions if d not in questions))
-    return supposing([*premises(model).values()], model.conditions)
+    items = [*premises(model).values()]
+    if any(_needs_chances(part) for quantity in asked for part in model.expand(quantity).walk()):
+        chances = [one for one in model.hypotheses if not one.chance.has(*QUANTITIES)]
+        items += [(equals(Prob(at(one.label)), one.chance),) for one in chances]
+    return supposing(items, model.conditions)
+
+
+def _needs_chances(term: Term) -> bool:
+    return isinstance(term, QUANTITIES) and not labels_in(term.given)
+
+
+def under(model: Model, rival: Hypothesis) -> Text:
+    """What a hypothesis says."""
+    own = model.under(rival.label)
+    said = [_declared(own, v) for v in rival.variables]
+    said += [(equals(value.symbol, value.value),) for value in rival.values]
+    said += [stated(rival.events)] if rival.events else []
+    return listed(said) if said else ("the model is as stated",)
 
 
 def premises(model: Model) -> dict[Term, Text]:
     """The distributions, definitions and equations, each with the words that state it."""
-    found: dict[Term, Text] = {declaration(model, v): _declared(model, v) for v in model.variables}
+    rivals = model.hypotheses
+    restated = {v.symbol for one in rivals for v in one.variables if v in model.variables}
+    common = [v for v in model.variables if v.symbol not in restated]
+    found: dict[Term, Text] = {declaration(model, v): _declared(model, v) for v in common}
+    found |= {one.label: (*under(model, one), " under ", one.label) for one in model.hypotheses}
     defined = [
         equals(d.symbol[d.value.var], d.value.body)
         if isinstance(d.value, Seq)
@@ -79,7 +101,8 @@ def _declared(model: Model, variable: Variable) -> Text:
         and not variable.count
         and isinstance(variable.dist.support, Interval | Integers)
     ):
-        values = variable.dist.support.contains(variable.symbol)
+        together = [v for v in model.variables if v is variable or v.symbol in variable.jointly]
+        values = tuple([x for v in together for x in v.dist.support.contains(v.symbol)])
         said = (*said, " for ", *stated(values)) if values else said
     return (
         (*said, " independently for ", Range(index, ONE, variable.count))

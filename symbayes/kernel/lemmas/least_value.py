@@ -29,7 +29,9 @@ def evaluate(ledger: Ledger, scope: Scope, node: ArgMin) -> Term:
     assert isinstance(over, Support)
     if not node.greatest and (quantile := as_quantile(ledger, scope, node)):
         ledger.cite(LEMMA)
-        ledger.evaluate(scope, replace(quantile, name="mean", args=quantile.args[:1]))
+        page = ledger.page()
+        page.evaluate(scope, replace(quantile, name="mean", args=quantile.args[:1]))
+        ledger.conditions.update(page.conditions)
         return quantile
     inner, page = scope.binding(d, over.contains(d)), ledger.page()
     # The quantities depend on a parameter of the model without naming it.

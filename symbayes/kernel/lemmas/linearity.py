@@ -35,7 +35,7 @@ def _means(ledger: Ledger, scope: Scope, term: Term, *, inside: bool) -> Term:
         if inside and (found := known_value.value(ledger, scope, term)):
             return found
         is_mean = isinstance(term, Stat) and term.name == "mean"
-        return _mean(ledger, scope, term) if isinstance(term, Stat) and is_mean else term
+        return expanded(ledger, scope, term) if isinstance(term, Stat) and is_mean else term
     if isinstance(term, Binder):
         page = ledger.page()
         body = _means(page, scope.inside(term), term.body, inside=inside)
@@ -50,7 +50,8 @@ def _entered(ledger: Ledger, page: Ledger, found: Term, bound: set[Sym]) -> Term
     return found
 
 
-def _mean(ledger: Ledger, scope: Scope, mean: Stat) -> Term:
+def expanded(ledger: Ledger, scope: Scope, mean: Stat) -> Term:
+    """A mean as a combination of the means of single products."""
     model, body = ledger.model, mean.args[0]
     bound = {part.var for part in body.walk() if isinstance(part, Binder)}
     if any(not bound.isdisjoint(place.value.free) for place in mean.given):

@@ -190,5 +190,4 @@ def _chances(
         found[last] = t.add(t.ONE, *[-chance for chance in found.values()])
     else:
         scope.assume(t.equals(t.add(*found.values()), 1))
-    scope.assume(*[chance > 0 for chance in found.values() if chance != t.ONE])
     return found

@@ -13,8 +13,8 @@ from symbayes.reader.spans import ReadError
 from symbayes.reader.terms import (
     calls,
     conventional_symbols,
+    curvature,
     decisions,
-    estimates,
     functions,
     integrals,
     joint_families,
@@ -85,7 +85,7 @@ def _of_several(
         return top, place + 2
     if word == "det":
         matrix, stop = m.factor(items, place + 1)
-        return (found, stop) if (found := estimates.determinant(matrix)) else None
+        return (found, stop) if (found := curvature.determinant(matrix)) else None
     density = joint_families.density(m, s.part_of(items, place, place + 2))
     return (density, place + 2) if density else None
 

@@ -13,6 +13,7 @@ from symbayes.reader.shapes import DENSITY_LETTERS, LIKELIHOODS, SOMETIMES_DENSI
 from symbayes.reader.spans import ReadError
 from symbayes.reader.terms import (
     conventional_symbols,
+    curvature,
     distributions,
     estimates,
     functions,
@@ -130,9 +131,9 @@ def _defined_quantity(m: Meaning, head: Written, body: s.Node) -> Term | None:
     if m.scope.knows(head.name) or s.is_barred(body) or not all(map(written, nodes)):
         return None
     if key(head.name) == "jeffreys":
-        return estimates.jeffreys(m, nodes)
+        return curvature.jeffreys(m, nodes)
     if head.stem in ("I", "J", "Ical") and "".join(map(label, head.parts)) in ("", "1", "n"):
-        return estimates.information(m, head, nodes)
+        return curvature.information(m, head, nodes)
     return None if head.parts else estimates.bayes_factor(m, head, [*map(lone, nodes)])
 
 

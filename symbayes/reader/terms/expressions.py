@@ -19,8 +19,8 @@ from symbayes.reader.terms import (
     operators,
     rows,
 )
+from symbayes.reader.terms.curvature import determinant
 from symbayes.reader.terms.ellipses import run_at, vector_of
-from symbayes.reader.terms.estimates import determinant
 from symbayes.reader.terms.meaning import Meaning, VectorFound
 from symbayes.reader.terms.numerals import with_decimal_comma, without_commas
 from symbayes.reader.terms.statistics import statistic

@@ -11,8 +11,8 @@ from symbayes.reader.shapes import call_of, density_head, split_bar
 from symbayes.reader.spans import ReadError
 from symbayes.reader.terms import conventional_symbols
 from symbayes.reader.terms.conditioning import conditions, is_own_letter, places
+from symbayes.reader.terms.curvature import normal_approximation
 from symbayes.reader.terms.distributions import named
-from symbayes.reader.terms.estimates import normal_approximation
 from symbayes.reader.terms.events import as_value, given_data, inequalities, is_apart, split_events
 from symbayes.reader.terms.joint_families import applied_name
 from symbayes.reader.terms.meaning import Meaning
