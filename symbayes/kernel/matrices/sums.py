@@ -16,7 +16,7 @@ from symbayes.model.terms import ONE, Sum, Sym, Term
 
 
 class Range(NamedTuple):
-    index: Sym
+    var: Sym
     low: Term
     high: Term
 
@@ -30,7 +30,7 @@ def summed(ring: Ring, poly: Poly, over: Range, is_number: bool) -> Poly:
     return words.total(
         words.scaled(add_up(ring, word, varying, over), fixed)
         for word, coefficient in poly.items()
-        for varying, fixed in forms.collect(coefficient, over.index).items()
+        for varying, fixed in forms.collect(coefficient, over.var).items()
     )
 
 
@@ -68,8 +68,8 @@ def _joined(
 
 
 def _of_matrix(ring: Ring, word: Word, varying: Part, over: Range) -> Poly:
-    word, weight = _joined(word, varying.form, _traces_in(ring, varying), over.index)
-    places = _places(word, over.index)
+    word, weight = _joined(word, varying.form, _traces_in(ring, varying), over.var)
+    places = _places(word, over.var)
     if not places:
         return words.scaled(ring.of_word(word), _scalar_sum(ring, weight, over))
     start, stop = places[0], places[-1] + 1
@@ -79,12 +79,12 @@ def _of_matrix(ring: Ring, word: Word, varying: Part, over: Range) -> Poly:
 
 def _of_number(ring: Ring, _: Word, varying: Part, over: Range) -> Poly:
     traces = _traces_in(ring, varying)
-    traces.sort(key=lambda item: -len(_places(item[0], over.index)))
+    traces.sort(key=lambda item: -len(_places(item[0], over.var)))
     if traces:
         (word, value), *others = traces
-        word, weight = _joined(word, varying.form * value**-1, others, over.index)
+        word, weight = _joined(word, varying.form * value**-1, others, over.var)
         turns = [*words.rotations(word), *words.rotations(words.transposed(word))]
-        cuts = [(turn, _places(turn, over.index)[-1] + 1) for turn in turns]
+        cuts = [(turn, _places(turn, over.var)[-1] + 1) for turn in turns]
         cuts = [(turn, stop) for turn, stop in cuts if _shape(turn[:stop]) != SCALAR]
         if cuts:
             turn, stop = min(cuts, key=lambda cut: words.order(cut[0][: cut[1]]))
@@ -107,12 +107,12 @@ def _as_letter(ring: Ring, word: Word, weight: Form, over: Range) -> Word:
     if words.order(turned) < words.order(word):
         return words.transposed(_as_letter(ring, turned, weight, over))
     first = word[0]
-    is_unit = first.kind == "unit" and first.parts[0] == over.index and first.is_column
+    is_unit = first.kind == "unit" and first.parts[0] == over.var and first.is_column
     if is_unit and weight == forms.ONE and over.low == ONE:
         if same_size(over.high, first.shape.rows) and word == (first, first.transpose):
             return ()
         if same_size(over.high, first.shape.rows) and word == (first,):
             return (ones(ring, first.shape.rows),)
-    free = ring.symbols_under(words.free_in({word: weight})) - {over.index}
+    free = ring.symbols_under(words.free_in({word: weight})) - {over.var}
     free |= over.low.free | over.high.free
     return (ring.letter("sum", (word, weight, over), _shape(word), free, word == turned),)

@@ -1,7 +1,6 @@
 """A step with vectors and matrices, judged for every size, with shapes inferred from their use."""
 
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from symbayes import budget
@@ -13,45 +12,52 @@ from symbayes.lint.rules.links import Link, Site
 from symbayes.lint.rules.verdicts import WORK
 from symbayes.lint.rules.weighing import Evidence
 from symbayes.reader.macros import Macros, defined_in
-from symbayes.reader.syntax import Unread
 from symbayes.reader.matrix_signs import may_be_about_matrices
+from symbayes.reader.syntax import Unread
 from symbayes.verification.verdicts import Verdict
 
 _MOST_DEFINITIONS = 6
+_MOST_SEARCHES = 2
 
 
 def by_matrices(link: Link) -> Judgement | None:
     """The judgement, or None if the step has no matrices or cannot be read with them."""
-    site, macros = link.site, link.site.chain.macros
-    if link.sign not in ("=", "∝") or not may_be_about_matrices(link.text, (), _defined(macros)):
+    if link.sign not in ("=", "∝") or not _has_matrices(link):
         return None
-    is_loose = link.follows_proportion and link.sign == "="
-    variables = site.density.of if site.density else ()
-    attempts = []
+    failures = []
     for bindings in _definitions(link):
-        givens = tuple([one.text for one in bindings])
-        verdict = _verdict(link.text, givens, macros, variables, False)
+        verdict = _judged(link, bindings, repair=False)
         if verdict is None or not verdict.links:
-            return None
-        if verdict.status != "refuted":
-            found = judgement_of(verdict, link, bindings)
-            return replace(found, agrees="but it holds" in verdict.reason)
-        attempts.append((verdict, bindings))
-    if is_loose:
+            break
+        if verdict.holds or (verdict.status == "undecided" and not failures):
+            return judgement_of(verdict, link, bindings)
+        failures += [(verdict, bindings)] * (verdict.status == "refuted")
+    if not failures or (link.follows_proportion and link.sign == "="):
         return None
-    fewest = min(len(verdict.strays) for verdict, _ in attempts)
-    verdict, bindings = next(one for one in attempts if len(one[0].strays) == fewest)
-    if fewest < 2:
-        givens = tuple([one.text for one in bindings])
-        verdict = _verdict(link.text, givens, macros, variables, True) or verdict
-    is_equation = link.is_first and (site.passage.assumed or link.left.name is not None)
+    failures.sort(key=lambda one: len(one[0].strays))
+    verdict, bindings = failures[0]
+    for failure, used in failures[:_MOST_SEARCHES]:
+        found = _judged(link, used, repair=True) if len(failure.strays) < 2 else None
+        if found is not None and found.repair:
+            verdict, bindings = found, used
+            break
     evidence = Evidence(
-        complete=not fewest,
+        complete=not verdict.strays,
         mended=verdict.repair is not None,
-        doubted=is_equation,
-        excused=site.is_excused,
+        doubted=link.is_first and (link.site.passage.assumed or link.left.name is not None),
+        excused=link.site.is_excused,
     )
     return judgement_of(verdict, link, bindings).weighed(evidence)
+
+
+def _judged(link: Link, bindings: Sequence[Binding], *, repair: bool) -> Verdict | None:
+    givens, about = tuple([one.text for one in bindings]), link.site.density
+    return _verdict(link.text, givens, link.site.chain.macros, about.of if about else (), repair)
+
+
+def _has_matrices(link: Link) -> bool:
+    is_known = bool(link.site.table.shapes.within(link.symbols))
+    return is_known or may_be_about_matrices(link.text, (), _defined(link.site.chain.macros))
 
 
 def around_written_out(site: Site, place: int) -> list[Judgement]:
@@ -97,7 +103,7 @@ def _verdict(
     from symbayes.verification.matrices import judge_step
 
     try:
-        with budget.counted(WORK):
+        with budget.counted(WORK * (4 if repair else 1)):
             return judge_step(text, givens, _defined(macros), variables=variables, repair=repair)
     except OutOfTime:
         budget.tick(0)

@@ -9,6 +9,7 @@ from symbayes.lint.context.table import Equation
 from symbayes.lint.rules import laws
 from symbayes.lint.rules.bindings import bindings_of
 from symbayes.lint.rules.by_algebra import by_algebra
+from symbayes.lint.rules.by_matrices import around_written_out
 from symbayes.lint.rules.by_model import by_model
 from symbayes.lint.rules.densities import total_mass
 from symbayes.lint.rules.judgements import Judgement, given
@@ -52,9 +53,10 @@ def _bind(site: Site) -> None:
 def _links(site: Site) -> Iterator[Judgement]:
     sides = site.chain.sides
     read = [place for place, side in enumerate(sides) if not isinstance(side.node, s.Unread)]
-    for side in sides:
+    for place, side in enumerate(sides):
         if isinstance(side.node, s.Unread):
-            yield Judgement("undecided", side.node.reason, side.node.place)
+            unread = Judgement("undecided", side.node.reason, side.node.place)
+            yield from around_written_out(site, place) or [unread]
     links, found = [site.link(left, right) for left, right in pairwise(read)], []
     for link, place in zip(links, read[1:], strict=True):
         found.append(judge_opening(link) if link.is_first else judge_step(link))

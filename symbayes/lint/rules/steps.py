@@ -6,6 +6,7 @@ from symbayes.lint.algebra.atoms import Moment, OfMatrix, Total, Unknown
 from symbayes.lint.context import symbols
 from symbayes.lint.rules import laws
 from symbayes.lint.rules.by_algebra import by_algebra
+from symbayes.lint.rules.by_matrices import by_matrices
 from symbayes.lint.rules.by_model import by_model, closed
 from symbayes.lint.rules.by_probability import by_probability
 from symbayes.lint.rules.judgements import Judgement, best
@@ -28,6 +29,7 @@ def _attempts(link: Link) -> Iterator[Judgement | None]:
     yield misprint(link)
     algebra = by_algebra(link)
     yield algebra
+    yield by_matrices(link)
     if algebra and algebra.agrees and algebra.status != "given":
         return
     yield by_probability(link)

@@ -224,9 +224,11 @@ class Evaluator:
 
 
 def _lightened(factors: Sequence[Term]) -> Sequence[Term]:
-    """With c for each factor c I, which can be very large, if another factor is a matrix."""
+    """With c for each factor c I, which can be very large, if the shape stays the same."""
     light = [_multiple(factor) or factor for factor in factors]
-    return factors if all(map(is_scalar, light)) else light
+    if all(map(operator.is_, light, factors)):
+        return factors
+    return light if shape(m.MatMul(tuple(light))) == shape(m.MatMul(tuple(factors))) else factors
 
 
 def _multiple(term: Term) -> Term | None:
