@@ -37,7 +37,8 @@ def by_matrices(link: Link) -> Judgement | None:
     failures.sort(key=lambda one: len(one[0].strays))
     verdict, bindings = failures[0]
     for failure, used in failures[:_MOST_SEARCHES]:
-        found = _judged(link, used, repair=True) if len(failure.strays) < 2 else None
+        is_mendable = len(failure.strays) < 2 and not (used and link.is_first)
+        found = _judged(link, used, repair=True) if is_mendable else None
         if found is not None and found.repair:
             verdict, bindings = found, used
             break

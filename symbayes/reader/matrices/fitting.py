@@ -10,6 +10,8 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import TypeAlias
 
+from symbayes.budget import tick
+from symbayes.errors import ModelError
 from symbayes.model import functions as f
 from symbayes.model import matrices as m
 from symbayes.model import terms as t
@@ -24,7 +26,7 @@ from symbayes.reader.matrices.kinds import Kind, letter_of
 Fitted: TypeAlias = tuple[Term, Shape]
 
 
-class Misfit(Exception):
+class Misfit(ModelError):
     """The parts of the draft `where` do not fit. It is `firm` if no notation makes sense of it."""
 
     def __init__(self, error: ShapeError, where: Term, firm: bool) -> None:
@@ -70,6 +72,8 @@ class Fitting:
         return found
 
     def size(self, size: Term) -> Term:
+        if not self.sizes or size is ONE:
+            return size
         while not size.free.isdisjoint(self.sizes):
             size = substitute(size, self.sizes)
         if isinstance(size, t.Add):
@@ -133,6 +137,7 @@ class Fitting:
         return self.known(shape)
 
     def fit(self, draft: Term) -> Fitted:
+        tick()
         outer, self._at = self._at, draft
         term, shape = self._fit(draft)
         self._at = outer

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
+from symbayes.budget import tick
 from symbayes.model import matrices as m
 from symbayes.model import terms as t
 from symbayes.model.family import Density
@@ -40,6 +41,7 @@ def parse(text: str, macros: Macros = ()) -> tuple[s.Statement, ...]:
     """The statements of a text with matrices."""
     try:
         tokens = tokenize(text, (*MACROS, *macros), None, _WORDS)
+        tick(len(tokens))
         return statements_of(for_matrices(tokens, text))
     except ReadError as error:
         raise error.within(text) from None

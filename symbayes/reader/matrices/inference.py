@@ -7,7 +7,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count
 
-from symbayes import budget
 from symbayes.model import matrices as m
 from symbayes.model.matrices import SCALAR, Shape
 from symbayes.model.shapes import ShapeError
@@ -64,9 +63,8 @@ class Inference:
             if not queue or (best is not None and queue[0][0] > best + spread):
                 break
             cost, _, changed = heapq.heappop(queue)
-            budget.tick()
             try:
-                yield self._fit(drafts, changed)
+                yield self.fit(drafts, changed)
                 best = cost if best is None else best
                 suspects = Add((*[x for x in drafts if x.has(d.Named)], drafts[-1]))
             except Misfit as misfit:
@@ -92,8 +90,9 @@ class Inference:
         if len(random) > 1:  # Random vectors are often capitals.
             yield dict.fromkeys(random, "column"), 1
 
-    def _fit(self, drafts: Sequence[Term], changed: dict[str, Kind]) -> Fit:
-        fitting = LawFitting(self.shapes, self.kinds.likely | changed)
+    def fit(self, drafts: Sequence[Term], changed: Mapping[str, Kind]) -> Fit:
+        """The drafts with these changes to the likeliest kinds. It may raise a `Misfit`."""
+        fitting = LawFitting(self.shapes, {**self.kinds.likely, **changed})
         invented = self._name_sizes(fitting, fitting.all(drafts))
         fitting.doubts.clear()
         terms = tuple(fitting.all(drafts))

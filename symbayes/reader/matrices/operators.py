@@ -8,6 +8,7 @@ from symbayes.model import functions as f
 from symbayes.model import matrices as m
 from symbayes.model import terms as t
 from symbayes.model.terms import Sym, Term
+from symbayes.printing.names import parse
 from symbayes.reader import syntax as s
 from symbayes.reader.matrices import drafts as d
 from symbayes.reader.matrices.drafting import FREE_INDICES, Drafting, Items
@@ -82,7 +83,7 @@ class Drafter(Drafting):
         elif is_special and not head.parts:
             value = (f.digamma if is_digamma else f.gamma)(self.term(given[0]))
         else:
-            value = self.unknown_part(f"{head.name()}({_spelled(fence.body)})", nodes)
+            value = self.unknown_part(f"{_shown(head.name())}({_spelled(fence.body)})", nodes)
         return self.marked(value, head.marks)
 
     def with_arguments(self, values: dict[str, Term], body: s.Node) -> Term:
@@ -271,14 +272,21 @@ def _fence_at(items: Items, place: int) -> s.Fence | None:
 
 def _spelled(node: s.Node) -> str:
     """A text that is the same for two parts only if they are written alike."""
-    if isinstance(node, s.Script) and (node.primes or node.above):
-        scripts = [sign + _spelled(x) for sign, x in (("_", node.below), ("^", node.above)) if x]
+    if isinstance(node, s.Script):
+        scripts = [sign + _spelled(x) for sign, x in (("ˍ", node.below), ("^", node.above)) if x]
         return _spelled(node.base) + "'" * node.primes + "".join(scripts)
     if isinstance(node, s.Terms | s.Listing | s.Chain):
         signs = node.signs if isinstance(node, s.Terms) else ("", *node.signs)
-        return "".join(sign + _spelled(x) for sign, x in zip(signs, node.items, strict=True))
+        return "".join(
+            sign.replace(",", "﹐") + _spelled(x) for sign, x in zip(signs, node.items, strict=True)
+        )
     if isinstance(node, s.Fence):
         return ("|{}|" if node.opener == "|(" else "({})").format(_spelled(node.body))
     if isinstance(node, s.Command):
-        return f"{node.name}({','.join(map(_spelled, node.args))})"
-    return " ".join(map(_spelled, node.items)) if isinstance(node, s.Row) else label(node)
+        return f"{node.name}({'﹐'.join(map(_spelled, node.args))})"
+    return " ".join(map(_spelled, node.items)) if isinstance(node, s.Row) else _shown(label(node))
+
+
+def _shown(name: str) -> str:
+    """With no underscore or comma, which would part it again when it is printed."""
+    return parse(name).text.replace("_", "ˍ").replace(",", "﹐") if name else ""

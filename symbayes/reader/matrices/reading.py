@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import pairwise
 
@@ -25,7 +26,7 @@ from symbayes.reader.matrices.givens import (
 )
 from symbayes.reader.matrices.implied import bold_twins, customary, random_squares, with_squares
 from symbayes.reader.matrices.inference import DoesNotFit, Fit, Inference
-from symbayes.reader.matrices.kinds import letter_of, names_in
+from symbayes.reader.matrices.kinds import Kind, letter_of, names_in
 from symbayes.reader.matrices.laws import LawDrafter, distributed
 from symbayes.reader.matrices.models import model_of
 from symbayes.reader.matrices.operators import Drafter
@@ -97,9 +98,13 @@ class MatrixText:
         statements = parse(self.text, self.macros)
         own = [Source(self.text, (one,)) for one in statements if _is_given(one)]
         sources = [*filter(None, map(self._source, self.givens)), *own]
-        self.vocabulary = vocabulary_of(
-            sources, [one for one in statements if not _is_given(one)], not self.lenient
+        reads_laws = not self.lenient or any(
+            "~" in x.signs for one in sources for x in one.statements
         )
+        self.vocabulary = vocabulary_of(
+            sources, [one for one in statements if not _is_given(one)], reads_laws
+        )
+        self._fitted: dict[Span, tuple[list[Term], Mapping[str, Kind]]] = {}
         self.unread: list[ReadError] = []
         for number, given in enumerate(sources):
             try:
@@ -109,7 +114,7 @@ class MatrixText:
                 if isinstance(error, PastLimit) or not (self.lenient or given in own):
                     raise
                 self.unread += [error] * (given in own)
-        self.chains = self.chains_of(self.text)
+        self.chains = self._chains(statements)
         self._settle([side for chain in self.chains for side in chain[0]])
 
     def _source(self, given: Given) -> Source | None:
@@ -120,13 +125,27 @@ class MatrixText:
                 return None
             raise
 
-    def chains_of(self, text: str) -> list[tuple[list[Side], tuple[str, ...]]]:
-        """The sides and the signs of each chain in the text, or in an edited form of it."""
-        claims = [one for one in parse(text, self.macros) if not _is_given(one)]
+    def _chains(
+        self, statements: Sequence[s.Statement]
+    ) -> list[tuple[list[Side], tuple[str, ...]]]:
+        """The sides and the signs of each chain that is claimed."""
         return [
-            ([self._side(text, node, f"{c}.{n}") for n, node in enumerate(one.sides)], one.signs)
-            for c, one in enumerate(claims)
+            (
+                [self._side(self.text, node, f"{c}.{n}") for n, node in enumerate(one.sides)],
+                one.signs,
+            )
+            for c, one in enumerate(statements)
+            if not _is_given(one)
         ]
+
+    def side_of(self, text: str) -> Side:
+        """An edited side."""
+        node: s.Node = s.Unread(Span(0, 0), "this is not one side", Span(0, 0))
+        with suppress(ReadError):
+            match parse(text, self.macros):
+                case (s.Statement(sides=(only,)),):
+                    node = only
+        return self._side(text, node, "edited")
 
     def _side(self, text: str, node: s.Node, tag: str) -> Side:
         drafter = LawDrafter(text, self.vocabulary, tag)
@@ -136,10 +155,10 @@ class MatrixText:
         except ReadError as error:
             return Side(node, drafter, None, error.within(text))
 
-    def steps(self, text: str | None = None) -> list[Step]:
+    def steps(self) -> list[Step]:
         """The links of each chain. After a ∝, an = is up to the same constant."""
         found = []
-        for sides, signs in self.chains if text is None else self.chains_of(text):
+        for sides, signs in self.chains:
             for place, (left, right) in enumerate(pairwise(sides)):
                 if not place and len(sides) > 2 and signs[0] in EQUALITIES and self._is_new(left):
                     continue
@@ -195,10 +214,23 @@ class MatrixText:
         for side in (step.left, step.right):
             if side.error:
                 raise side.error
-        if step.op not in {"=", "∝", *INEQUALITIES, *"~" * (not self.lenient)}:
+        if step.op not in {"=", "∝", *INEQUALITIES, *"~" * self.vocabulary.reads_laws}:
             raise ReadError(f"{step.op} is not decided between matrices", step.right.span)
         doubts = (*step.left.drafter.doubts, *step.right.drafter.doubts)
-        return self._readings(self._relation(step), doubts)
+        return self._readings(self._relation(step), doubts, step.right.span)
+
+    def reading_like(self, edited: Step, original: Step) -> MatrixReading:
+        """The reading of an edited step in which the letters keep their kinds, with no search."""
+        for side in (edited.left, edited.right):
+            if side.error:
+                raise side.error
+        facts, changed = self._fitted.get(original.right.span) or (
+            self._facts_for(self._relation(original)),
+            {},
+        )
+        return self._reading(
+            self.inference.fit([*facts, self._relation(edited)], changed), facts, ()
+        )
 
     def formula(self) -> MatrixReading:
         """The text as one formula, whose value is asked for."""
@@ -208,17 +240,22 @@ class MatrixText:
         if side.error or self.unread:
             raise side.error or self.unread[0]
         assert side.draft is not None
-        return next(self._readings(self._plainly(side.draft), tuple(side.drafter.doubts)))
-
-    def _readings(self, draft: Term, doubts: tuple[str, ...]) -> Iterator[MatrixReading]:
-        facts = (
-            _bearing_on(draft, [*self.facts, *self.means])
-            if self.lenient
-            else [*self.facts, *self.means]
+        return next(
+            self._readings(self._plainly(side.draft), tuple(side.drafter.doubts), side.span)
         )
+
+    def _facts_for(self, draft: Term) -> list[Term]:
+        facts = [*self.facts, *self.means]
+        return facts if self.vocabulary.reads_laws else _bearing_on(draft, facts)
+
+    def _readings(
+        self, draft: Term, doubts: tuple[str, ...], place: Span
+    ) -> Iterator[MatrixReading]:
+        facts = self._facts_for(draft)
         while True:
             try:
                 for fit in self.inference.fits([*facts, draft]):
+                    self._fitted.setdefault(place, (facts, fit.changed))
                     yield self._reading(fit, facts, doubts)
                 return
             except DoesNotFit as error:

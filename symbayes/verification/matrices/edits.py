@@ -1,15 +1,16 @@
 """Small edits of one side: a transpose, an inverse, the order of two factors, a sign or a 2."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 from symbayes.model import terms as t
 from symbayes.model.terms import Term
 from symbayes.reader import Span
-from symbayes.reader.matrices import Side
-from symbayes.verification.verdicts.patches import Edits, is_latex
-from symbayes.verification.verdicts.verdict import Edit
+from symbayes.reader.matrices import MatrixText, Side, Step
+from symbayes.verification.verdicts.patches import Edits, applied, described, is_latex
+from symbayes.verification.verdicts.verdict import HOLDING, Edit, Repair, Status
 
 _TRANSPOSE = re.compile(
     r"\^\s*(?:\{\s*(?:T|t|\\top|\\intercal|\\\w+\s*(?:\{T\}|T))\s*\}|T|t\b|\\top|\\intercal|\\\w+\{T\})"
@@ -19,8 +20,32 @@ _INVERSE = re.compile(r"\^\s*(?:\{\s*-\s*1\s*\}|-1|\(-1\))|⁻¹|\\inv\b")
 _SQUARE = re.compile(r"\^\s*(?:\{\s*2\s*\}|2)|²")
 
 
-class Editor:
-    """Edits in the style of the claim. `is_matrix` tells which drafts are worth transposing."""
+def repair_of(
+    text: MatrixText,
+    step: Step,
+    sides: Sequence[Side],
+    is_promising: Callable[[Step, Step], bool],
+    status_of: Callable[[str], Status],
+) -> Repair | None:
+    """The first edit of one of these sides that passes a quick test, and makes the claim hold."""
+    likely = text.inference.kinds.likely
+    matrices = {name.replace("bm", "") for name, kind in likely.items() if kind != "number"}
+    for side in sides:
+        editor, (start, end) = _Editor(side, matrices), side.span
+        for edits in dict.fromkeys(editor.edits()):
+            claim = applied(text.text, edits)
+            new = text.side_of(claim[start : end + len(claim) - len(text.text)])
+            edited = replace(step, **{"left" if side is step.left else "right": new})
+            if is_promising(step, edited) and (status := status_of(claim)) in HOLDING:
+                spans = [span for product in editor.products for _, span in product]
+                spans += [one[0][1].to(one[-1][1]) for one in editor.products if one]
+                span, phrase = described(text.text, edits, spans)
+                return Repair(edits, claim, status, f"{phrase} makes it true ({status})", span)
+    return None
+
+
+class _Editor:
+    """Edits in the style of the claim. `matrices` name the letters that are not numbers."""
 
     def __init__(self, side: Side, matrices: set[str]) -> None:
         self.side, self.matrices, self.text = side, matrices, side.drafter.text
@@ -36,7 +61,7 @@ class Editor:
         ]
 
     def _is_matrix(self, draft: Term) -> bool:
-        return any(symbol.name in self.matrices for symbol in draft.free)
+        return any(symbol.name.replace("bm", "") in self.matrices for symbol in draft.free)
 
     def edits(self) -> Iterator[Edits]:
         """Those that are particular to matrices come first."""
@@ -44,8 +69,8 @@ class Editor:
         matrices = [span for draft, span in factors if self._is_matrix(draft)]
         for pattern, mark in ((_TRANSPOSE, self.transpose), (_INVERSE, self.inverse)):
             yield from (self._toggled(span, pattern, mark) for span in matrices)
-        yield from self._swaps()
         yield from self._signs()
+        yield from self._swaps()
         yield from self._moved_marks()
         for draft, span in factors:
             if span not in matrices and draft.free:

@@ -24,6 +24,7 @@ from symbayes.verification.verdicts.verdict import Outcome
 
 _OTHER_READINGS = 8
 _ENOUGH_POINTS = 3
+_QUICK_ATTEMPTS = 10
 _FAULTS = {"=": "the two sides differ", "∝": "the two sides are not proportional"}
 
 
@@ -66,10 +67,16 @@ class Case:
         one_sided = (relation.left.free ^ relation.right.free).difference(sizes_in(shaped), indices)
         return [x for x in relation.free_in_order() if x in one_sided]
 
-    def mild_condition(self, lenient: bool, points: int = 5) -> tuple[Term, ...]:
+    def mild_condition(self, lenient: bool) -> tuple[Term, ...]:
         """What goes without saying and makes the relation hold, or nothing if there is none."""
         usually = usual.mild(self.trial, self.reading, lenient)
-        return next((facts for facts in usually if _holds(self.trial, facts, points)), ())
+        return next((facts for facts in usually if _holds(self.trial, facts, 5)), ())
+
+    def may_hold(self, lenient: bool) -> bool:
+        """A quick test at one point, which assumes what goes without saying."""
+        usually = list(usual.mild(self.trial, self.reading, lenient))
+        usually += [] if usually and isinstance(usually[0][0], m.Is) else [()]
+        return any(self.trial.assuming(facts).run(1, _QUICK_ATTEMPTS).holds for facts in usually)
 
 
 def judge(case: Case, others: Iterator[Case], lenient: bool) -> Outcome:
@@ -101,7 +108,7 @@ def _hidden_dependence(case: Case) -> str:
 
 
 def _holds(trial: Trial, facts: tuple[Term, ...] = (), points: int = _ENOUGH_POINTS) -> bool:
-    found = replace(trial, conditions=(*trial.conditions, *facts)).run(points)
+    found = trial.assuming(facts).run(points)
     return found.holds and trial.relation.op in ("=", "∝")
 
 

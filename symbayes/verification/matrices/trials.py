@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Any
 
@@ -47,11 +47,16 @@ class Trial:
     relation: Relation
     conditions: tuple[Term, ...]
 
-    def run(self, points: int = 5, *, in_one_dimension: bool = False) -> Findings:
+    def assuming(self, facts: tuple[Term, ...]) -> Trial:
+        return replace(self, conditions=(*self.conditions, *facts))
+
+    def run(
+        self, points: int = 5, attempts: int = _ATTEMPTS, *, in_one_dimension: bool = False
+    ) -> Findings:
         """Test at this many points: first small ones, for a readable counterexample."""
         sampler, found = Sampler([self.relation], self.conditions, in_one_dimension), Findings()
         with ctx.workprec(BITS):
-            for attempt in range(_ATTEMPTS):
+            for attempt in range(attempts):
                 small = 2 * len(found.agreed) + 1 < points and attempt % 4 != 3
                 draw = sampler.draw(attempt, small=small)
                 try:

@@ -71,12 +71,23 @@ def bold(trial: Trial, reading: MatrixReading) -> Iterator[Facts]:
     same = tuple(
         [equals(size, first) for size in sizes if not reading.invented.isdisjoint((size, first))]
     )
-    yield from filter(None, [definite, same])
+    parts = list(trial.relation.walk())
+    inverted = {x for part in parts if isinstance(part, m.Inverse) for x in part.free}
+    # Whoever inverts XᵀX, and not X, does not take X to be square.
+    is_tall = any(x in inverted and not x.shape.is_square for x in letters)
+    yield from filter(None, [definite, () if is_tall else same])
     for qualities, usual in _BY_LETTER.items():
         fit = [x for x in letters if parse(x.name).letter in usual]
-        fit = [x for x in fit if x.shape.is_square or "orthogonal" in qualities]
+        if "orthogonal" in qualities:
+            fit = [x for x in fit if m.Transpose(x) in parts]
+        else:
+            fit = [x for x in fit if x.shape.is_square]
         for chosen in dict.fromkeys([*((one,) for one in fit), tuple(fit)]):
             stated = tuple([m.Is(one, quality) for one in chosen for quality in qualities])
             others = tuple([fact for fact in definite if fact.matrix not in chosen])
             if stated:
-                yield (*stated, *others, *(same if "orthogonal" in qualities else ()))
+                yield (
+                    *stated,
+                    *others,
+                    *(same if "orthogonal" in qualities and not is_tall else ()),
+                )

@@ -18,12 +18,11 @@ from symbayes.reader.matrices import DoesNotFit, MatrixReading, MatrixText, Side
 from symbayes.reader.matrix_signs import Given
 from symbayes.reader.written import names_in
 from symbayes.verification.evaluation.matrices import check_conditions
-from symbayes.verification.matrices.edits import Editor
+from symbayes.verification.matrices.edits import repair_of
 from symbayes.verification.matrices.judging import Case, judge
 from symbayes.verification.matrices.trials import matrices_in
-from symbayes.verification.verdicts.patches import applied, described
 from symbayes.verification.verdicts.trial import allowing
-from symbayes.verification.verdicts.verdict import HOLDING, Outcome, Repair, Status, Verdict
+from symbayes.verification.verdicts.verdict import Outcome, Status, Verdict
 
 _WEAKEST_FIRST = ("refuted", "undecided", "conditional", "confirmed", "proved")
 
@@ -96,12 +95,12 @@ class _Judge:
 
     def verdict(self) -> Verdict:
         found: list[Verdict] = []
-        for place, step in enumerate(self.text.steps()):
+        for step in self.text.steps():
             found.append(self._of_step(step))
             if found[-1].status == "refuted":
                 if self.manner.repair:
                     with allowing(0.9, 20):
-                        found[-1] = self._repaired(found[-1], place)
+                        found[-1] = self._repaired(found[-1], step)
                 break
         weakest = min(found, key=lambda verdict: _WEAKEST_FIRST.index(verdict.status))
         requires = tuple(dict.fromkeys(fact for one in found for fact in one.requires))
@@ -138,45 +137,21 @@ class _Judge:
             return verdict
         return replace(verdict, span=step.right.span, strays=tuple([x.name for x in case.strays()]))
 
-    def _repaired(self, verdict: Verdict, place: int) -> Verdict:
-        claim, steps = self.text.text, self.text.steps()
-        step = steps[place]
-        matrices = {
-            name for name, kind in self.text.inference.kinds.likely.items() if kind != "number"
-        }
-        matrices |= {name.replace("bm", "") for name in matrices}
+    def _repaired(self, verdict: Verdict, step: Step) -> Verdict:
         sides = [step.right, step.left] if step.left is step.head else [step.right]
-        editors = [Editor(side, matrices) for side in sides]
-        tried = {claim}
-        for editor in editors:
-            for edits in editor.edits():
-                edited = applied(claim, edits)
-                if edited in tried or not self._promising(edited, place, len(steps)):
-                    tried.add(edited)
-                    continue
-                status = self._status(edited)
-                if status in HOLDING:
-                    spans = [span for product in editor.products for _, span in product]
-                    spans += [one[0][1].to(one[-1][1]) for one in editor.products if one]
-                    span, phrase = described(claim, edits, spans)
-                    repair = Repair(
-                        edits, edited, status, f"{phrase} makes it true ({status})", span
-                    )
-                    return replace(verdict, repair=repair, span=span)
-        return verdict
+        found = repair_of(self.text, step, sides, self._promising, self._status)
+        return replace(verdict, repair=found, span=found.span) if found else verdict
 
-    def _promising(self, edited: str, place: int, count: int) -> bool:
-        """Whether the edited step holds at one point."""
+    def _promising(self, step: Step, edited: Step) -> bool:
+        """Whether the edited step holds at one point, with its letters of the same kinds."""
         try:
-            steps = self.text.steps(edited)
-            if len(steps) == count:
-                case = next(self._cases(steps[place]))
-                return case.trial.run(1).holds or bool(case.mild_condition(self.manner.lenient, 1))
+            reading = self.text.reading_like(edited, step)
+            case = Case(reading, self.manner.variables or _variables(step.head))
+            return case.may_hold(self.manner.lenient)
         except OutOfTime:
             raise
         except SymbayesError:
-            pass
-        return False
+            return False
 
     def _status(self, edited: str) -> Status:
         text = self.text
