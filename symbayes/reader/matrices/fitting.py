@@ -5,7 +5,7 @@ Sizes that are not stated stay as general as the formulas allow.
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from typing import TypeAlias
@@ -37,11 +37,13 @@ class Fitting:
     """One choice of `kinds` for the letters that have no `stated` shape.
 
     `sizes` holds what has been found of the unknown sizes. The terms of a first pass mention them,
-    so drafts are fitted again once all are known.
+    so drafts are fitted again once all are known. `counts` are the letters that name sizes.
     """
 
-    def __init__(self, stated: Mapping[str, Shape], kinds: Mapping[str, Kind]) -> None:
-        self.stated, self.kinds = stated, kinds
+    def __init__(
+        self, stated: Mapping[str, Shape], kinds: Mapping[str, Kind], counts: Collection[Sym] = ()
+    ) -> None:
+        self.stated, self.kinds, self.counts = stated, kinds, counts
         self.sizes: dict[Sym, Term] = {}
         self.doubts: dict[str, None] = {}
         self.place = 0
@@ -65,8 +67,11 @@ class Fitting:
                 self.related |= {symbol.name for symbol in draft.free}
             match draft:
                 case t.Relation("=", Sym() as size, value) if self.is_given:
-                    is_size = any(size in x.free for shape in self.stated.values() for x in shape)
-                    if is_size and size not in self.sizes and size not in self.size(value).free:
+                    if (
+                        size in self.counts
+                        and size not in self.sizes
+                        and size not in self.size(value).free
+                    ):
                         self.sizes[size] = self.number(value)
             found.append(self.fit(draft)[0])
         return found

@@ -15,7 +15,7 @@ from symbayes.model.terms import ONE, Add, Sym, Term, equals
 from symbayes.reader.matrices import drafts as d
 from symbayes.reader.matrices.fitting import LAYOUT, Fitting, Misfit
 from symbayes.reader.matrices.fitting_laws import LawFitting, convention_of
-from symbayes.reader.matrices.kinds import Kind, Kinds, names_in
+from symbayes.reader.matrices.kinds import Kind, Kinds, counts_in, names_in
 
 _MOST_TRIALS = 120
 _SIZE_NAMES = ("n", "p", "m", "q", "r", "d", "k")
@@ -51,6 +51,7 @@ class Inference:
         self.shapes = shapes
         sizes = {s.name: SCALAR for shape in shapes.values() for size in shape for s in size.free}
         stated = {name: kind_of(shape) for name, shape in (sizes | dict(shapes)).items()}
+        self.counts = counts_in(evidence).union(map(Sym, sizes))
         self.fixed, self.kinds = stated.keys(), Kinds(evidence, stated, unknown)
 
     def fits(self, drafts: Sequence[Term], spread: int = 1) -> Iterator[Fit]:
@@ -92,7 +93,7 @@ class Inference:
 
     def fit(self, drafts: Sequence[Term], changed: Mapping[str, Kind]) -> Fit:
         """The drafts with these changes to the likeliest kinds. It may raise a `Misfit`."""
-        fitting = LawFitting(self.shapes, {**self.kinds.likely, **changed})
+        fitting = LawFitting(self.shapes, {**self.kinds.likely, **changed}, self.counts)
         invented = self._name_sizes(fitting, fitting.all(drafts))
         fitting.doubts.clear()
         terms = tuple(fitting.all(drafts))
@@ -121,7 +122,10 @@ class Inference:
 
     def _failure(self, drafts: Sequence[Term], exhausted: bool) -> DoesNotFit:
         """The misfit under the likeliest kinds, with its sizes named."""
-        fitting, invented = LawFitting(self.shapes, self.kinds.likely), frozenset[Sym]()
+        fitting, invented = (
+            LawFitting(self.shapes, self.kinds.likely, self.counts),
+            frozenset[Sym](),
+        )
         for is_named in (False, True):
             try:
                 fitting.all(drafts)

@@ -47,6 +47,17 @@ def numbers_in(drafts: Iterable[Term]) -> set[str]:
     return {name for name in found if name and not d.is_bold(name)}
 
 
+def counts_in(drafts: Iterable[Term]) -> set[Sym]:
+    """The letters that are written as the size of an identity or as the last index of a range."""
+    found: set[Sym] = set()
+    for part in (part for draft in drafts for part in draft.walk()):
+        if isinstance(part, m.Identity | m.Filled):
+            found |= part.free
+        elif isinstance(part, t.Sum | t.Each | d.Run):
+            found |= (part.high if isinstance(part, t.Sum) else part.size).free
+    return found
+
+
 def _places_of_numbers(part: Term) -> list[Term]:
     match part:
         case t.Sum(_, var, low, high) | t.Prod(_, var, low, high):

@@ -182,7 +182,6 @@ class MatrixText:
         self._bold = bold_twins(everything, stated.shapes, sizes, self.vocabulary.declared)
         self._squares = random_squares(stated.facts)
         self.facts = [self._plainly(fact) for fact in stated.facts]
-        self.facts.sort(key=lambda fact: not _defines(fact, names_in(sizes)))
         shapes = {letter_of(self._bold.get(Sym(n), Sym(n))): x for n, x in stated.shapes.items()}
         named = map(self._plainly, stated.names.values())
         self.declared = {*shapes, *names_in([*self.facts, *named, *sizes])}
@@ -194,6 +193,8 @@ class MatrixText:
         self.unknown = stated.unknown.union(*[side.drafter.unknown for side in sides])
         unknown = {symbol.name for symbol in self.unknown}
         self.inference = Inference([*evidence, *self.means], shapes, unknown)
+        counts = [symbol.name for symbol in self.inference.counts]
+        self.facts.sort(key=lambda fact: not _defines(fact, counts))
 
     def _plainly(self, draft: Term) -> Term:
         draft = replaced(draft, self.stated.names) if self.stated.names else draft
