@@ -168,7 +168,7 @@ def _check_conditioning(m: Meaning, one: Declaration) -> None:
         names = {
             symbol.name,
             other_case(symbol.name),
-            *(symbol.without(0).name,) * _is_entry(m, symbol),
+            *(symbol.without(0).name,) * _is_entry(m, symbol, one),
         }
         is_known = any(m.scope.knows(name) or name in m.scope.vectors for name in names)
         is_known = m.scope.knows(f"{symbol.name}^2") or is_known
@@ -176,8 +176,10 @@ def _check_conditioning(m: Meaning, one: Declaration) -> None:
             raise unsupported.unknown_condition(m, node)
 
 
-def _is_entry(m: Meaning, symbol: Written) -> bool:
-    return len(symbol.parts) == 1 and symbol.stem in m.scope.vectors
+def _is_entry(m: Meaning, symbol: Written, one: Declaration) -> bool:
+    """Whether it stands for its vector, as θₖ, θ_{1:K} and the θ₁ of θ₁, …, θ_K do."""
+    is_whole = len(one.given) > 1 or not any(isinstance(s.bare(p), s.Number) for p in symbol.parts)
+    return is_whole and len(symbol.parts) == 1 and symbol.stem in m.scope.vectors
 
 
 def _again(m: Meaning, one: Declaration, first: Sequence[Declaration]) -> None:
