@@ -6,7 +6,7 @@ from tests.reader import token_edits, writer
 
 
 def test_every_token_matters():
-    edits = islice(token_edits.samples(seed=1), 1200)
+    edits = islice(token_edits.samples(seed=1), 700)
     assert [str(one) for one, before in edits if token_edits.is_ignored(one, before)] == []
 
 

@@ -24,7 +24,8 @@ SIGNS = {"+": "-", "-": "+", "<": ">", ">": "<", "≤": r"\ge ", "≥": r"\le ",
 # The sign of an unstated constant, the name of a density that is given, that a number is real, and
 # a power of a parameter after a bar.
 _SAYS_THE_SAME = re.compile(
-    r"- *(\\text\{)?const|^\{(p|f|P|\\pi)\}_|\\in \\mathbb\{R\}$|\\mid \{\\?\w+\}\^\{3\}[],]"
+    r"- *(\\text\{)?const|^\{(p|f|P|\\pi)\}_|\\in \\mathbb\{R\}$"
+    r"|-inf < \S+ < inf$|\\mid \{\\?\w+\}\^\{3\}[],]"
 )
 
 

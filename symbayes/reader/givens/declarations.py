@@ -76,7 +76,9 @@ def declarations(
         return [Declaration("Dcal", "Dcal", tuple(of), statement, group, source)]
     if len(of) == 1 and isinstance(inner := s.inside(of[0]), s.Listing):
         of = list(inner.items)
-    of = of[:1] if any(s.is_sign(item, "…") for item in of) else of
+    if any(s.is_sign(item, "…") for item in of):
+        _check_same_vector(of)
+        of = of[:1]
     if len(of) > 1 and _vector_with(scope, of[0]):
         of = of[:1]
     elif len(of) > 1 and _is_of_a_vector(scope, statement.sides[-1]):
@@ -115,6 +117,15 @@ def is_of_scalars(scope: Namespace, of: Sequence[s.Node], value: s.Node) -> bool
         return False
     is_entry = _vector_with(scope, of[0]) or any(lone(item) in scope.vectors for item in of)
     return not is_entry and not _is_of_a_vector(scope, value)
+
+
+def _check_same_vector(items: list[s.Node]) -> None:
+    """The items of X₁, …, Xₙ differ only in their index."""
+    shown = [written(item.items[0] if isinstance(item, s.Chain) else item) for item in items]
+    if len({(one.stem, len(one.parts)) for one in shown if one}) > 1:
+        raise ReadError(
+            "a list with dots is read only as the entries of one vector", items[-1].span
+        )
 
 
 def _is_of_a_vector(scope: Namespace, value: s.Node) -> bool:

@@ -254,7 +254,7 @@ def maximiser(m: Meaning, operator: s.Node, rest: Sequence[s.Node]) -> Term:
         body = without_constant(body.args[0])
     below = operator.below if isinstance(operator, s.Script) else None
     if isinstance(operator, s.Script) and (
-        operator.above or isinstance(operator.base, s.Script | s.Fence)
+        operator.above or operator.primes or isinstance(operator.base, s.Script | s.Fence)
     ):
         raise ReadError("arg max takes only its variable as a script", operator.span)
     over = below and _maximised_over(m, below)
