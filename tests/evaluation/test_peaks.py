@@ -49,6 +49,9 @@ VALUES = {
     r"HDI(x, 2/3); p(x) \propto x^2, -1 < x < 2": lambda: (mp.cbrt(2), 2),
     "mode((m, v)); v ~ InvGamma(2, 7); m | v ~ N(3, v)": lambda: (3, 2),
     r"\sum_{k=0}^\infty \binom{2k}{k} 4^{-k}/(k + 1)": lambda: 2,
+    "mode(n | y); n ~ Poisson(21); y | n ~ Binomial(n, 0.3); y = 7": lambda: 21,
+    "mode(X + Y); X ~ Poisson(3); Y ~ Poisson(2.5)": lambda: 5,
+    r"E[\lfloor X/2 \rfloor]; X ~ Poisson(3)": lambda: (5 + mp.exp(-6)) / 4,
     r"E[\log \Phi(X)]; X ~ N(0, 1)": lambda: -1,
     "pdf(X_1^2, 0.25); X ~ Dirichlet(1, 2, 3)": lambda: mpf(5) / 16,
     r"P(\log X = 0); X ~ Geometric(0.3)": lambda: mpf("0.3"),
@@ -75,6 +78,7 @@ def test_value(question):
 REFUSALS = [
     ("E[1/(X - 10^9)]; X ~ Poisson(2)", DoesNotExist, "a denominator is 0"),
     (r"\sum_{k=1}^\infty 1/(k^2 - 250000)", DoesNotExist, "a denominator is 0"),
+    (r"\sum_{k=1}^\infty (\sum_{j=1}^k 1/j)/(2^k (k - 900))", DoesNotExist, "a denominator is 0"),
     (r"E[\log(500 - X)]; X ~ Poisson(1)", DoesNotExist, "logarithm"),
     ("mode(m | y); m ~ Student(2, 7, 1); y | m ~ Student(2, m, 1); y = 90", DoesNotExist, "unique"),
     (r"HDI(x, 0.9); p(x) \propto e^{-x^2} + e^{-(x - 40)^2}/2", DoesNotExist, "no interval"),

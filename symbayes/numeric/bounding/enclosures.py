@@ -116,7 +116,9 @@ def _is_known(call: Lazy) -> bool:
     function = call.function
     if not isinstance(function, f.Function):
         return False
-    return function.slope is not None and not variables(function.fixed(call.args))
+    return (function.slope is not None or function is f.floor) and not variables(
+        function.fixed(call.args)
+    )
 
 
 def in_gammas(value: Value, var: Var) -> Value:
@@ -232,6 +234,8 @@ class Enclosures:
             return _UNBOUNDED
         if function is f.gamma:
             return _gamma(x)
+        if function is f.floor:
+            return _by_value(x.value - Interval(arb(0), arb(1)), EVERYTHING, x.smooth)
         if function in (f.sin, f.cos):
             sine, cosine = map(of_ball, x.value.low.union(x.value.high).sin_cos())
             value, slope = (sine, cosine) if function is f.sin else (cosine, sine.scaled(-1))

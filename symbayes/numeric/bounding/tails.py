@@ -275,7 +275,7 @@ class Tail:
 
     def _without_sign(self, form: Form, bound: Size, depth: int) -> Size:
         """A better size than this bound, if the leading terms cancel for good."""
-        if type(form) is Lazy and form.function is power:
+        if type(form) is Lazy and form.function in (power, f.floor):
             return bound
         near = (
             form
@@ -338,6 +338,9 @@ class Tail:
         if function is power:
             growth = abs(as_arb(call.args[0])).log()
             return Size(0, NIL, NIL, _scaled(self.value(x), growth))
+        if function is f.floor:
+            self.plain = False
+            return self._of_terms(_sum(self.value(x), {_CONSTANT: arb(-0.5, 0.5)}))
         if function in (f.sin, f.cos):
             try:
                 angle = self.bound(self.value(x))

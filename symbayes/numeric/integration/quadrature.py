@@ -37,7 +37,7 @@ from symbayes.numeric.integration.integrands import Integrand, Node, Sample
 from symbayes.numeric.integration.peaks import Negligible, Plateau, Split, Stretch, peak, stretches
 
 _FIRST_LEVEL = 2
-_FINEST_FEATURE = 7
+_FINEST_FEATURE = 6
 """A feature that needs a finer level than this gets a range of its own."""
 _GENTLE = -5
 _LN2 = math.log(2)

@@ -43,7 +43,7 @@ from symbayes.numeric.formulas.forms import (
     is_nested,
     variables,
 )
-from symbayes.numeric.formulas.functions import Function, binomial, is_condition
+from symbayes.numeric.formulas.functions import Function, is_condition
 from symbayes.numeric.formulas.operations import (
     add,
     at,
@@ -60,8 +60,8 @@ from symbayes.numeric.formulas.operations import (
 from symbayes.numeric.formulas.polynomials import coefficients, exponent_of
 from symbayes.numeric.integration.integrals import by_terms, integrate, postponed
 from symbayes.numeric.integration.spans import over_plain_tail
-from symbayes.numeric.integration.terms import MOST_TESTED, Run, peak, runs, term_at
-from symbayes.numeric.solving.pieces import converging
+from symbayes.numeric.integration.terms import MOST_TESTED, Run, narrowed, peak, runs, term_at
+from symbayes.numeric.solving.pieces import converging, singular
 from symbayes.numeric.solving.roots import Curve
 from symbayes.numeric.solving.zeros import between, zeros
 
@@ -85,22 +85,8 @@ def summate(value: Value, var: Var, low: Value, high: Value) -> Value:
 
 
 def _of_product(value: Value, var: Var, low: Number, high: Number) -> Value:
-    scale, powers = factors(value)
-    for base in filter(is_gate, powers):
-        offset, slope = coefficients(base.args[0], var, 1) or (NIL, NIL)
-        if not variables((offset, slope)) and slope != 0:
-            side = sign(slope)
-            root = -offset / slope * side
-            first = (-floor(-root) if base.args[1] else floor(root) + 1) * side
-            ends = [low, high]
-            ends[side < 0] = first if order(first, ends[side < 0]) == side else ends[side < 0]
-            return summate(
-                product(scale, {b: e for b, e in powers.items() if b != base}), var, *ends
-            )
-    for part, e in powers.items():
-        n, k = part.args if type(part) is Lazy and part.function is binomial else (None, None)
-        if k is var and sign(e) > 0 and is_whole(n) and n >= 0 and order(n, high) < 0:
-            return summate(value, var, low, n)
+    if (plainer := narrowed(value, var, low, high)) != (value, low, high):
+        return summate(plainer[0], var, *plainer[1:])
     if variables(value) - {var}:
         found = None if finite(high) else _power_series(value, var, low)
         return postponed(summate, value, var, low, high) if found is None else found
@@ -179,10 +165,11 @@ def _series(value: Value, var: Var, low: Number, high: Number) -> Number:
     try:
         found = runs(value, var, low, high)
     except Unbounded:
-        if is_nested(value, var):
-            return _by_samples(value, var, term, low, high)
-        if order(high, low + MOST_TESTED) <= 0:
+        inner = any(type(p) is Lazy and not _is_function(p) for p in atoms(value, var))
+        if not is_nested(value, var) and order(high, low + MOST_TESTED) <= 0:
             return _directly(term, low, high)
+        if inner:
+            return _by_samples(value, var, term, low, high)
         if not -SHORT < low < 2:
             raise
         # A power such as kᵏ can be bounded once its base is positive.
@@ -192,6 +179,10 @@ def _series(value: Value, var: Var, low: Number, high: Number) -> Number:
         return total
     samples = [term(k) for run in found if not run.gentle for k in _indices(*run[:2])]
     return widened(total, max(size(x) for x in (total, *samples) if x != 0) - goal)
+
+
+def _is_function(call: Lazy) -> bool:
+    return isinstance(call.function, Function) or call.function is power
 
 
 def _indices(first: Number, last: Number) -> Iterator[Number]:
@@ -219,7 +210,11 @@ def _over_run(value: Value, var: Var, term: Curve, run: Run) -> Number:
 
 def _by_samples(value: Value, var: Var, term: Curve, low: Number, high: Number) -> Number:
     """A sum of sums or integrals, which cannot be bounded: outward from its peak."""
-    goal = current().goal
+    goal, real = current().goal, Var(low, high)
+    for base in singular(value, var):
+        with suppress(Unbounded):
+            for root, _ in between(zeros(substitute(base, {var: real}), real), low, high)[1:]:
+                term(floor(root))  # It raises at a pole.
     top, reach = peak(term, low, high), 6 * goal
     if top is not None and all(
         _negligible(term(k), term(top), 16 + size(k - low + 1))

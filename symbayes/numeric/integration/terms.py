@@ -17,15 +17,20 @@ from symbayes.numeric.arithmetic.balls import (
     Q,
     as_arb,
     exactly,
+    is_whole,
     order,
+    sign,
     size,
 )
+from symbayes.numeric.arithmetic.elementary import floor
 from symbayes.numeric.arithmetic.work import Coarse, current
 from symbayes.numeric.bounding.cells import Cell, Search, Unbounded, cover
 from symbayes.numeric.bounding.enclosures import can_bound, in_gammas
 from symbayes.numeric.formulas.asymptotics import U, toward
-from symbayes.numeric.formulas.forms import Value, Var
-from symbayes.numeric.formulas.operations import at, mul, substitute
+from symbayes.numeric.formulas.forms import Lazy, Value, Var, factors, variables
+from symbayes.numeric.formulas.functions import binomial
+from symbayes.numeric.formulas.operations import at, is_gate, mul, product, substitute
+from symbayes.numeric.formulas.polynomials import coefficients
 from symbayes.numeric.solving.roots import Curve
 
 MOST_TESTED = 200_000
@@ -47,6 +52,24 @@ class Run(NamedTuple):
 def term_at(value: Value, var: Var, k: Number) -> Number:
     tick()
     return at(value, {var: k})
+
+
+def narrowed(value: Value, var: Var, low: Number, high: Number) -> tuple[Value, Number, Number]:
+    """The terms and their range, with linear conditions and binomial coefficients as limits."""
+    scale, powers = factors(value)
+    kept, ends = dict(powers), [low, high]
+    for base, e in powers.items():
+        n, k = base.args if type(base) is Lazy and base.function is binomial else (None, None)
+        if k is var and sign(e) > 0 and is_whole(n) and n >= 0 and order(n, ends[1]) < 0:
+            ends[1] = n
+        line = coefficients(base.args[0], var, 1) if is_gate(base) else None
+        if is_gate(base) and line and not variables(tuple(line)) and line[1] != 0:
+            side = sign(line[1])
+            root = -line[0] / line[1] * side
+            first = (-floor(-root) if base.args[1] else floor(root) + 1) * side
+            ends[side < 0] = first if order(first, ends[side < 0]) == side else ends[side < 0]
+            del kept[base]
+    return product(scale, kept), ends[0], ends[1]
 
 
 class _Terms:
@@ -130,7 +153,7 @@ def runs(value: Value, var: Var, low: Number, high: Number) -> list[Run]:
 
 def highest_terms(value: Value, var: Var) -> list[Number]:
     """Indices, in order, among which is every one whose term is the largest."""
-    low, high = var.low, var.high
+    value, low, high = narrowed(value, var, var.low, var.high)
     try:
         if order(high, low + 64) < 0:
             raise Unbounded

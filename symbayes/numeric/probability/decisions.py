@@ -26,7 +26,7 @@ def _arg_min(term: ArgMin, scope: Scope) -> Value:
     if not term.greatest or bounds(body)[0] < 0:
         body = exp(body if term.greatest else mul(-UNIT, body))
     try:
-        return mode(Marginal(body, (region,), region.value))
+        return mode(Marginal(body, (region,), region.value, normalised=False))
     except CannotEvaluate:
         raise CannotEvaluate(f"no best value of {term.var} was found") from None
 

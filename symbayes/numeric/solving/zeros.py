@@ -95,7 +95,7 @@ def poles(value: Value, var: Var) -> list[Number]:
             bases += [b for b, e in part.powers.items() if not is_whole(e) or e < 0]
         elif type(part) is Lazy:
             below_0 = part.function in _POLES_BELOW_0 and not positive(part.args[-1])
-            if below_0 or not can_bound(part, var):
+            if below_0 or part.function is f.floor or not can_bound(part, var):
                 raise Unbounded
     return [x for base in bases for x in zeros(base, var)]
 

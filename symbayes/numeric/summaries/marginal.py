@@ -29,6 +29,7 @@ class Marginal:
     direction: int = 1
     tail: Callable[[Number, int], Number] | None = None
     log_concave: bool = False
+    normalised: bool = True
 
     @property
     def region(self) -> Region:

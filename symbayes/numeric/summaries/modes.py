@@ -8,6 +8,7 @@ from symbayes.numeric.arithmetic.balls import (
     UNIT,
     Number,
     Q,
+    ball,
     finite,
     order,
     show,
@@ -34,7 +35,7 @@ from symbayes.numeric.formulas.operations import (
     substitute,
 )
 from symbayes.numeric.formulas.polynomials import coefficients, denominator, numerator, separate
-from symbayes.numeric.integration.terms import highest_terms, term_at
+from symbayes.numeric.integration.terms import MOST_TESTED, highest_terms, term_at
 from symbayes.numeric.solving.pieces import pieces
 from symbayes.numeric.solving.roots import Chart, increasing, solve
 from symbayes.numeric.solving.zeros import Change, stationary
@@ -47,11 +48,7 @@ def mode(law: Marginal) -> Value:
         raise CannotEvaluate("a mode cannot be integrated over or differentiated")
     if len(entries) == 1:
         var = law.var
-        best = (
-            _highest_count(law.density, var)
-            if var.whole
-            else highest(law.height, var, law.log_concave)
-        )
+        best = _highest_count(law) if var.whole else highest(law.height, var, law.log_concave)
         if vanishes(best) and law.is_even:
             return NIL
         return limit(law.image, var, best, -1 if best == var.high else 1)
@@ -128,13 +125,30 @@ def _only(places: list[Number]) -> Number:
     return places[0]
 
 
-def _highest_count(mass: Value, var: Var) -> Number:
+def _highest_count(law: Marginal) -> Number:
+    mass, var = law.density, law.var
     if not finite(var.low):
         raise CannotEvaluate("the mode of a count with no least value is not known")
-    places = highest_terms(mass, var)
+    try:
+        places = highest_terms(mass, var)
+    except Unbounded:
+        if not law.normalised:
+            raise
+        places = _until_outweighed(mass, var)
     heights = [term_at(mass, var, k) for k in places]
     top = max(heights, key=increasing)
     return _only([k for k, found in zip(places, heights, strict=True) if order(found, top) == 0])
+
+
+def _until_outweighed(mass: Value, var: Var) -> list[Number]:
+    """The counts from the least, until one has more probability than all the later ones."""
+    top, left = NIL, ball(UNIT)
+    for count in range(MOST_TESTED):
+        height = term_at(mass, var, var.low + count)
+        top, left = max(top, height, key=increasing), left - height
+        if order(left, top) < 0:
+            return [var.low + k for k in range(count + 1)]
+    raise Unbounded
 
 
 def _on_simplex(density: Value, entries: list[Var]) -> dict[Form, Value]:
