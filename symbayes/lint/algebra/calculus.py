@@ -3,13 +3,13 @@
 import math
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from itertools import count
 from typing import Any
 
 from symbayes import budget
 
 Function = Callable[[float], Any]
 
+_REACH = 4.1
 _FINEST = 1 / 32
 _MOST_TERMS = 400
 _MOST_STEPS = 30
@@ -17,6 +17,10 @@ _MOST_STEPS = 30
 
 class Unsettled(ArithmeticError):
     """An integral or a series does not converge, or not quickly."""
+
+
+class Diverges(Unsettled):
+    """Its terms do not fall."""
 
 
 def integral(function: Function, low: float, high: float) -> float:
@@ -55,15 +59,15 @@ def _node(u: float, low: float, high: float) -> tuple[float, float]:
 
 def _outwards(height: Function, step: float, stride: int = 1) -> Iterator[float]:
     """The heights on one side of the centre, until they no longer count."""
-    largest = 0.0
-    for number in count(1, stride):
-        value, u = height(number * step), abs(number * step)
-        yield value
-        largest = max(largest, abs(value))
-        if u > 1.4 and abs(value) <= 1e-11 * largest:
-            return
-        if u > 4:
-            raise Unsettled
+    largest = value = 0.0
+    with suppress(OverflowError):
+        for number in range(1, int(_REACH / abs(step)), stride):
+            value = height(number * step)
+            yield value
+            largest = max(largest, abs(value))
+            if abs(number * step) > 1.4 and abs(value) <= 1e-11 * largest < math.inf:
+                return
+    raise Diverges if abs(value) == largest > 1e12 else Unsettled
 
 
 def series(function: Function, low: int) -> float:

@@ -23,7 +23,7 @@ from symbayes.lint.algebra.atoms import (
     name_of,
     names_in,
 )
-from symbayes.lint.algebra.calculus import Unsettled
+from symbayes.lint.algebra.calculus import Diverges
 from symbayes.lint.algebra.definitions import Expander, Meaning
 from symbayes.lint.algebra.matrices import Matrix, Shapes, shapes_of
 from symbayes.lint.algebra.slips import KINDS, Slip, is_long_number, slips_at
@@ -142,7 +142,7 @@ class _Trial:
         """What must be the same for both sides."""
         try:
             value = function(sample[0])
-        except (Unsettled, OverflowError):
+        except Diverges:
             if self.step.may_diverge:
                 return _HUGE
             raise
@@ -352,6 +352,8 @@ def _space(sides: Sequence[Term], step: Step) -> Space:
             case t.Call("binomial", (top, bottom)) if any(side.has(t.Sum) for side in sides):
                 sizes |= names_in(top) - names_in(bottom)
                 indices |= names_in(bottom)
+            case t.Call("sin" | "cos" | "tan" | "asin", (angle,)):
+                chances |= names_in(angle)
             case t.Seq():
                 sizes |= names_in(part.size)
             case Idx():

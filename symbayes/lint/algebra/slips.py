@@ -147,7 +147,9 @@ def slips_at(term: Term, parent: Term | None, others: Sequence[Term]) -> Iterato
             yield Slip(
                 "one", term, Add((term, one)), lambda pen, s=sign: pen.around(term, "(", f" {s} 1)")
             )
-    if (special := _BY_TYPE.get(type(term))) and not (is_exponent and term == t.TWO):
+    if (special := _BY_TYPE.get(type(term))) and not (
+        term == t.TWO and (is_exponent or isinstance(parent, Mul | Div))
+    ):
         yield from special(term)
 
 
@@ -204,6 +206,10 @@ def _of_sum(term: Add) -> Iterator[Slip]:
         )
         turned = Add((second.arg, Neg(parts[0])))
         yield Slip("order", term, turned, lambda pen: pen.swap(parts[0], second.arg))
+
+
+def has_vanishing_sum(term: Term) -> bool:
+    return any(isinstance(part, Add) and _vanishes(part) for part in term.walk())
 
 
 def _vanishes(term: Add) -> bool:

@@ -128,6 +128,13 @@ def parts_of(term: Term) -> list[Term]:
     return list(term.indices) if isinstance(term, Idx) else term.children()
 
 
+def is_computed(node: Term) -> bool:
+    """Whether a node has its true value here, and is not some stand-in for it."""
+    if isinstance(node, t.Call):
+        return node.name in _FUNCTIONS and node.name not in ("abs", "min", "max")
+    return not isinstance(node, Unknown | Moment | Total | Root | OfMatrix)
+
+
 def _undefined(_: Point) -> Any:
     raise ValueError("this cannot be evaluated")
 

@@ -182,16 +182,15 @@ class _Words:
         call = (
             call_of(s.bare(supplied(law.right, law.macros).node)) if law.sign == r"\sim" else None
         )
-        last = symbols.symbols(s.listed(call[1])[-1]) if call else ()
+        last = s.listed(call[1])[-1] if call else None
         for passage in self.found:
             side = _principal(passage)
-            if side is None or side.symbols != last or len(last) != 1:
+            if side is None or side.node != last:
                 continue
             after = self.sentence.words[passage.number + 1]
             said = re.match(r" ?(?:is|being|denotes|是|为) ?(?:the |an? |its )?[\w -]{0,20}", after)
             named = role(said[0]) if said else role(passage.before[-25:])
-            is_squared = "^" in side.text or "^" not in law.right
-            if is_squared and (found := [one for one in law.families if one.roles[-1] == named]):
+            if found := [one for one in law.families if one.roles[-1] == named]:
                 return found[0]
         return None
 

@@ -154,7 +154,12 @@ def _recency(binding: Binding | None) -> int:
 
 
 def _customary(atom: Term, sides: Sequence[Term]) -> Iterator[tuple[None, Meaning]]:
-    """That x̄ is the mean of the xᵢ, where a side adds those up."""
+    """That q is 1 − p beside p, and that x̄ is the mean of the xᵢ where a side adds those up."""
+    if isinstance(atom, Sym) and atom.name.partition("_")[0] == "q":
+        chance = Sym("p" + atom.name[1:])
+        yield from (
+            [(None, Meaning(atom, 1 - chance))] if any(chance in x.free for x in sides) else []
+        )
     if not isinstance(atom, Sym) or not atom.name.partition("_")[0].endswith("bar"):
         return
     entries = Sym(atom.name.partition("_")[0].removesuffix("bar"))

@@ -1,6 +1,6 @@
 """A step judged by algebra alone, with as few of the page's definitions as it needs."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from symbayes.lint.algebra.atoms import CONSTANT
@@ -11,6 +11,8 @@ from symbayes.lint.rules.failures import Failure, is_piecewise, restates
 from symbayes.lint.rules.judgements import Judgement
 from symbayes.lint.rules.links import Link
 from symbayes.lint.rules.mending import mended
+from symbayes.model import functions as f
+from symbayes.model.terms import Call, Term
 from symbayes.reader.shapes import call_of
 
 
@@ -68,14 +70,30 @@ def _doubt(link: Link, step: Step) -> str | None:
     return None
 
 
-def _in_another_reading(link: Link, failed: Sequence[Attempt]) -> Judgement | None:
+def _other_readings(link: Link, step: Step) -> Iterator[tuple[Term | None, Term | None, str]]:
     for terms in link.site.others:
         left, right = (terms.sides[place] for place in link.places or ())
+        yield left, right, " and ".join(terms.notes)
+    for base in (2, 10):
+        left, right = (_to_base(side, base) for side in (step.left, step.right))
+        yield left, right, f"logarithms to base {base}"
+
+
+def _to_base(term: Term, base: int) -> Term:
+    inner = term.map(lambda part: _to_base(part, base))
+    return inner / f.log(base) if isinstance(term, Call) and term.name == "log" else inner
+
+
+def _in_another_reading(link: Link, failed: Sequence[Attempt]) -> Judgement | None:
+    for left, right, how in _other_readings(link, failed[0].step):
         if left is None or right is None or (left, right) == link.terms:
             continue
         for attempt in failed[:6]:
-            if outcome_of(replace(attempt.step, left=left, right=right)) in ("agree", "rounded"):
-                message = f"it fails as read, but holds with {' and '.join(terms.notes)}"
+            if outcome_of(replace(attempt.step, left=left, right=right)) not in (
+                "differ",
+                "unknown",
+            ):
+                message = f"it fails as read, but holds with {how}"
                 return Judgement("undecided", message, link.right.span, agrees=True)
     return None
 

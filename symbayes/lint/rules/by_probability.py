@@ -1,9 +1,11 @@
 """A step judged by the rules of probability, which hold for every distribution."""
 
+import re
 from functools import lru_cache
 
 from symbayes import budget
 from symbayes.errors import OutOfTime
+from symbayes.lint.algebra.atoms import Moment
 from symbayes.lint.rules.by_model import judgement_of
 from symbayes.lint.rules.judgements import Judgement
 from symbayes.lint.rules.links import Link
@@ -11,6 +13,8 @@ from symbayes.lint.rules.verdicts import WORK
 from symbayes.lint.rules.weighing import Evidence
 from symbayes.reader.macros import defined_in
 from symbayes.verification.verdicts import Verdict
+
+_SYMBOL = re.compile(r"\\?[A-Za-z]+(?:_\{?\w+\}?)?")
 
 
 def by_probability(link: Link) -> Judgement | None:
@@ -27,8 +31,9 @@ def by_probability(link: Link) -> Judgement | None:
     found = judgement_of(verdict, link)
     if verdict.status != "refuted":
         return found
+    is_mended = verdict.repair is not None and not verdict.guesses
     evidence = Evidence(
-        mended=verdict.repair is not None and not verdict.guesses,
+        mended=is_mended and not _exchanges_moments(verdict, link),
         doubted=site.passage.assumed and link.is_first,
         excused=site.is_excused,
     )
@@ -45,3 +50,11 @@ def _verdict(text: str, givens: tuple[str, ...], macros: tuple[str, ...]) -> Ver
     except OutOfTime:
         budget.tick(0)
         return None
+
+
+def _exchanges_moments(verdict: Verdict, link: Link) -> bool:
+    """Whether the repair puts Var(Y) for Var(X) or the like, which may be equal in the model."""
+    edits = verdict.repair.edits if verdict.repair else ()
+    pairs = [(verdict.claim[slice(*edit.span)].strip(), edit.text.strip()) for edit in edits]
+    is_renamed = all(_SYMBOL.fullmatch(old) and _SYMBOL.fullmatch(new) for old, new in pairs)
+    return is_renamed and any(term.has(Moment) for term in link.terms if term)

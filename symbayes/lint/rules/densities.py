@@ -41,8 +41,10 @@ def total_mass(link: Link) -> Judgement | None:
     outcomes = {step: outcome_of(step) for step in steps}
     if {"agree", "rounded", "near"} & set(outcomes.values()):
         return Judgement("given", f"a density of {shown(x)}, whose total mass is 1", agrees=True)
-    failed = [step for step in steps if outcomes[step] == "differ"]
-    return _failure(link, failed, x) if failed and not Comparison(steps[0]).space.shapes else None
+    is_sure = steps and all(outcomes[step] == "differ" for step in steps[: len(totals)])
+    if not is_sure or Comparison(steps[0]).space.shapes:
+        return None
+    return _failure(link, [step for step in steps if outcomes[step] == "differ"], x)
 
 
 def _variable(link: Link, body: Term) -> Sym | None:

@@ -4,7 +4,7 @@ Sides may differ and the step be right, by a fact that is not on the page: a val
 a term that is zero, two quantities that are equal. So a slip counts only if no such fact mimics it.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from symbayes.lint.algebra.atoms import (
@@ -17,17 +17,24 @@ from symbayes.lint.algebra.atoms import (
     names_in,
     size,
 )
-from symbayes.lint.algebra.comparing import Comparison, Repair
+from symbayes.lint.algebra.comparing import Comparison, Repair, Step
+from symbayes.lint.algebra.definitions import general_key
+from symbayes.lint.algebra.slips import has_vanishing_sum
+from symbayes.lint.algebra.values import is_computed
 from symbayes.lint.context.table import Binding
 from symbayes.lint.rules.attempts import Attempt, outcome_of, repairs_of
+from symbayes.lint.rules.bindings import solved
 from symbayes.lint.rules.links import Link
 from symbayes.lint.rules.weighing import Evidence
 from symbayes.model import terms as t
 from symbayes.model.family import Density
+from symbayes.model.supports import Integers
 from symbayes.model.terms import Idx, Term
 
 _TELLING_SIZE = 9
+_LONG = 20
 _MOST_TRUSTED = 3
+_BINARY = Integers(t.ZERO, t.ONE)
 _SPECIAL = ("gamma", "beta", "vector_beta", "binomial", "factorial", "digamma", "polygamma")
 
 
@@ -37,7 +44,9 @@ def is_piecewise(part: Term) -> bool:
 
 def restates(link: Link, binding: Binding) -> bool:
     """Whether the step gives another formula for what the binding defined."""
-    return link.is_first and any(one.head == link.terms[0] for one in binding.meanings)
+    own = solved(link.terms[0], t.ONE) if link.starts_at_head else None
+    heads = (general_key(one.head) for one in binding.meanings)
+    return own is not None and general_key(own.head) in heads
 
 
 @dataclass
@@ -64,11 +73,12 @@ class Failure:
         is_weak = is_small or self._is_arithmetic
         is_exact = self._is_identity or (self._is_arithmetic and not self._is_loose_arithmetic)
         is_complete = not self.strangeness and self.comparison.is_evaluated and not self._is_patchy
+        is_derived = is_complete and not is_weak and self._is_derived
         return Evidence(
             complete=is_complete,
-            stated=is_exact and not step.meanings,
+            stated=(is_exact and not step.meanings) or (is_derived and self._is_conclusive),
             mended=bool(self.telling) and not is_weak,
-            hinted=not is_weak and bool(self.possible or (is_complete and self._is_derived)),
+            hinted=is_derived or (bool(self.possible) and not is_weak),
             doubted=self._has_stale_values or self._may_be_equation(is_exact),
             excused=link.site.is_excused or self._is_no_claim,
         )
@@ -89,11 +99,16 @@ class Failure:
     def _is_possible(self, repair: Repair) -> bool:
         slip, (before, after) = repair.slip, self.comparison.strays
         is_whole = slip.old is self.sides[repair.side]
+        if (repair.side == 0 and self._is_left_confirmed) or (is_whole and slip.kind == "one"):
+            return False
         if slip.kind == "symbol":
+            if isinstance(slip.old, Unknown) or has_vanishing_sum(
+                slip.undone(self.sides[repair.side])
+            ):
+                return False
             before = frozenset() if self.sides[0].has(t.Deriv) else before
             return not (is_whole or self._is_patchy or before) and (repair.side == 1 or not after)
-        if slip.kind == "power" and names_in(slip.old) & self.comparison.space.shapes.matrices:
-            # The matrix may be idempotent.
+        if slip.kind == "power" and self._may_be_idempotent(slip.old):
             return all(getattr(one, "exponent", None) != t.TWO for one in (slip.old, slip.new))
         if t.ZERO in self.link.site.terms.sides and self._rescales(repair):
             return False
@@ -102,24 +117,26 @@ class Failure:
             return pieces[0] == pieces[1]
         return slip.kind != "omission"
 
+    def _may_be_idempotent(self, term: Term) -> bool:
+        """Whether the term has a matrix, or a variable that is 0 or 1."""
+        laws = filter(None, (self.link.site.table.law(name.rstrip("_")) for name in names_in(term)))
+        is_binary = any(one.support == _BINARY for law in laws for one in law.families)
+        return is_binary or bool(names_in(term) & self.comparison.space.shapes.matrices)
+
     def _rescales(self, repair: Repair) -> bool:
         """Whether the slip only multiplies a side by a number, which is fair if that side is 0."""
         side = self.sides[repair.side]
         names = frozenset(names_in(side))
-        step = self.attempt.step
-        scaled = type(step)(repair.slip.undone(side), side, step.meanings, "factor", names)
+        scaled = Step(repair.slip.undone(side), side, self.attempt.step.meanings, "factor", names)
         return outcome_of(scaled) == "agree"
 
     def _is_telling(self, repair: Repair) -> bool:
         slip, meanings = repair.slip, self.attempt.step.meanings
-        if repair.side == 0 and self._is_left_confirmed:
-            return False
         if slip.kind in ("two", "one", "number"):
-            is_whole = slip.old is self.sides[repair.side] and slip.kind == "one"
-            return len(meanings) < _MOST_TRUSTED and not is_whole
+            return len(meanings) < _MOST_TRUSTED
         if slip.kind != "symbol":
             return True
-        if not isinstance(slip.old, Unknown) and name_of(slip.old) in self.comparison.strays[1]:
+        if name_of(slip.old) in self.comparison.strays[1]:
             return True
         is_plain = not meanings and not any(side.has(Moment, Unknown) for side in self.sides)
         return is_plain and (repair.side == 1 or name_of(slip.old) == name_of(slip.new))
@@ -140,9 +157,27 @@ class Failure:
     @property
     def _is_derived(self) -> bool:
         """Whether it is a later step between closed formulas, in which little can be hidden."""
-        is_open = any(side.has(Unknown, Moment, Total, Root) for side in self.comparison.sides)
+        sides = self.comparison.sides
+        is_closed = all(is_computed(part) for side in sides for part in side.walk())
+        # A sum that goes may have a value that the text has given, as ∑ yⱼ = n.
+        sums = [side.has(t.Sum, t.Prod) for side in sides]
         is_plain = not self.attempt.step.meanings and not self.comparison.space.shapes
-        return is_plain and not is_open and not self.link.is_first
+        return is_plain and is_closed and sums[0] == sums[1] and not self.link.is_first
+
+    @property
+    def _is_conclusive(self) -> bool:
+        """Whether neither a constant left out nor a constraint on a vector can explain it."""
+        step = self.attempt.step
+        if any(side.has(Idx, t.Deriv, Density) or decimals(side) for side in self.sides):
+            return False
+        if step.up_to:
+            return self.link.site.density is not None
+        loose = (
+            replace(step, up_to=kind, variables=frozenset([name]))
+            for name in sorted(names_in(step.left))[:_TELLING_SIZE]
+            for kind in ("term", "factor")
+        )
+        return not any(outcome_of(one) == "agree" for one in loose)
 
     @cached_property
     def _is_identity(self) -> bool:
@@ -173,13 +208,17 @@ class Failure:
 
     @cached_property
     def _is_no_claim(self) -> bool:
-        """Whether it is approximate, is about a family that we do not know, or is to be solved."""
+        """Whether it is approximate, is to be solved, gives a symbol a new meaning, or is about
+        a family that we do not know."""
         link, written = self.link, self.comparison.sides
         is_relative = link.site.is_unusual and any(side.has(Density) for side in written)
         fixed = [not names_in(side) for side in self.sides]
         is_total = any(side.has(t.Integral, t.Sum) for side in written)
         is_set = (link.is_first or fixed[0]) and fixed[0] != fixed[1] and not is_total
-        return is_relative or is_set or (link.sign == "≈" and not self._is_arithmetic)
+        earlier = [one for one in self.attempt.bindings if restates(link, one)]
+        is_long = size(self.sides[1]) >= (_LONG if link.is_first else _TELLING_SIZE)
+        is_new = not all(is_long and one.is_near(link.site.passage) for one in earlier)
+        return is_relative or is_set or is_new or (link.sign == "≈" and not self._is_arithmetic)
 
     def _may_be_equation(self, is_exact: bool) -> bool:
         """Whether a first link may hold only at special values, or give a symbol a new meaning."""

@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 from symbayes.lint.context import symbols
 from symbayes.lint.context.statements import chains, supplied
 from symbayes.lint.context.table import Binding, Table
+from symbayes.lint.rules.bindings import solved
 from symbayes.lint.rules.links import Link
 from symbayes.model.family import Family
-from symbayes.model.terms import Sym
+from symbayes.model.terms import ONE, Sym
 from symbayes.printing import latex
 from symbayes.reader import syntax as s
 
@@ -54,7 +55,10 @@ class Selection:
         defined = {one.subject for one in bindings if one.kind != "law"}
         known = {*self.reach, *defined, *link.asked, *link.left.symbols, *_CONSTANTS}
         letters = {symbols.letter(one.subject) for one in self.laws if one.subject in self.reach}
-        return all(name in known or symbols.letter(name) in letters for name in link.symbols)
+        used = link.symbols.union(
+            *(one.names for one in self.definitions if one.subject in link.symbols)
+        )
+        return all(name in known or symbols.letter(name) in letters for name in used)
 
     def is_special_case(self, link: Link, bindings: Sequence[Binding], truth: str | None) -> bool:
         """Whether the formula lacks a parameter, for which the author may have put a value.
@@ -75,7 +79,8 @@ class Selection:
         """Whether the step is about the declared variables, and not about ones defined by them."""
         defined = {one.subject for one in self.definitions if one.kind == "definition"}
         names = link.asked or link.left.symbols
-        return all(name not in defined and "hat" not in name for name in names)
+        is_single = not link.terms or link.sign == "~" or solved(link.terms[0], ONE) is not None
+        return is_single and all(name not in defined and "hat" not in name for name in names)
 
 
 def select(link: Link, question: Question) -> Selection | None:
