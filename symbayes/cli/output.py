@@ -15,10 +15,10 @@ def echo(text: str, *, err: bool = False) -> None:
 
 
 @contextmanager
-def progress(task: str, total: int) -> Iterator[Callable[[], None]]:
+def progress(task: str, total: int) -> Iterator[Callable[..., None]]:
     """A bar on a terminal, with the call that advances it. It is gone when the work is done."""
     if not sys.stderr.isatty():
-        yield lambda: None
+        yield lambda amount=1: None
         return
     from rich.console import Console
     from rich.progress import BarColumn, MofNCompleteColumn, Progress
@@ -35,4 +35,11 @@ def progress(task: str, total: int) -> Iterator[Callable[[], None]]:
     ) as bar:
         counted = bar.add_task("", total=total)
         bar.refresh()
-        yield lambda: bar.update(counted, advance=1, refresh=True)
+
+        def advance(amount: float = 1) -> None:
+            before = int(bar.tasks[0].percentage)
+            bar.advance(counted, amount)
+            if amount >= 1 or int(bar.tasks[0].percentage) != before:
+                bar.refresh()
+
+        yield advance

@@ -1,7 +1,7 @@
 """Go through a document's pieces in order, as a reader does, and judge each formula."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass, field
 
@@ -27,17 +27,20 @@ from symbayes.reader import ReadError
 _RELATION = re.compile(r"=|\\(?:sim|propto|approx)\b")
 _MOST_LOCAL = 12
 
+Advance = Callable[[float], object]
 Outcome = tuple[tuple[Finding, ...], tuple[Problem, ...]]
 
 
-def check_pieces(pieces: Sequence[Piece], settings: Settings) -> Outcome:
-    """The findings, and the comments that could not be used.
+def check_pieces(
+    pieces: Sequence[Piece], settings: Settings, advance: Advance = lambda _: None
+) -> Outcome:
+    """The findings, and the comments that could not be used. `advance` gets each share done.
 
     A page is gone through again if its formulas settle a convention that it does not state. Each
     step's verdict is cached on the bindings that it uses, so that costs little, as does a recheck.
     """
     conventions = Conventions(settings.conventions)
-    outcome = _Checker(settings, conventions).run(pieces)
+    outcome = _Checker(settings, conventions).run(pieces, advance)
     return _Checker(settings, conventions).run(pieces) if conventions.vote() else outcome
 
 
@@ -50,15 +53,17 @@ class _Checker:
     ignoring: str = ""
     """The comment in force: "ignore" for the next formula, or "off" until "on"."""
 
-    def run(self, pieces: Sequence[Piece]) -> Outcome:
+    def run(self, pieces: Sequence[Piece], advance: Advance = lambda _: None) -> Outcome:
         self._reset()
         found: list[Finding] = []
-        stream = passages(sentences(pieces))
+        listed = sentences(pieces)
+        stream = passages(listed)
         current = next(stream, None)
         while current is not None:
             following = next(stream, None)
             found += self._sentence(current, following or [])
             current = following
+            advance(1 / len(listed))
         return tuple(found), tuple(self.problems)
 
     def _reset(self) -> None:
@@ -74,13 +79,14 @@ class _Checker:
             self.table.enter(here[0])
             with suppress(SymbayesError):
                 declarations.declare(here, self.table)
+                declarations.refine(here, self.table)
         for part in parts:
             if isinstance(part, Directive):
                 self._obey(part)
             elif not self._is_ignored(part):
                 after = here[part.number + 1 : part.number + _MOST_LOCAL]
                 if judgements := self._formula(part, after, later):
-                    yield finding(part.formula, combined(judgements))
+                    yield finding(part.formula, combined(judgements).without_first(part.inherited))
                 if any("~" in chain.signs for chain in part.chains) or part is here[-1]:
                     with suppress(SymbayesError):
                         declarations.refine(here, self.table)

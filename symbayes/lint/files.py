@@ -4,13 +4,13 @@ import multiprocessing
 import os
 import signal
 import threading
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from symbayes.lint.checking import check_pieces
+from symbayes.lint.checking import Advance, check_pieces
 from symbayes.lint.findings import Checked, Problem
 from symbayes.lint.formats import extract, format_of
 from symbayes.lint.formats.project import Project
@@ -67,7 +67,7 @@ def _walk(folder: Path, settings: Settings) -> Iterator[Path]:
     yield from (Path(error.filename) for error in unreadable)
 
 
-def check_document(document: Document) -> Checked:
+def check_document(document: Document, advance: Advance = lambda _: None) -> Checked:
     path, content = document.path, document.content
     project = Project(document.folder, document.settings.encoding, document.drafts)
     try:
@@ -77,22 +77,24 @@ def check_document(document: Document) -> Checked:
         pieces = extract(source, project)
     except DocumentError as error:
         return Checked(path, problems=(Problem(path, str(error)),))
-    findings, problems = check_pieces(pieces, document.settings)
+    findings, problems = check_pieces(pieces, document.settings, advance)
     paths = dict.fromkeys(piece.source.path for piece in pieces if isinstance(piece, Formula))
     includes = tuple(other for other in paths if other != path)
     return Checked(path, findings, problems, includes, tuple(dict.fromkeys(project.skipped)))
 
 
 def check_documents(
-    listed: Sequence[Document], jobs: int = 1, done: Callable[[], object] = lambda: None
+    listed: Sequence[Document], jobs: int = 1, advance: Advance = lambda _: None
 ) -> list[Checked]:
-    """The outcomes in order, calling `done` after each document."""
+    """The outcomes in order, telling `advance` of each share of a document that is done."""
     jobs = min(jobs, len(listed))
-    work = _in_parallel(listed, jobs) if jobs > 1 else map(check_document, listed)
+    work = (
+        _in_parallel(listed, jobs) if jobs > 1 else (check_document(one, advance) for one in listed)
+    )
     outcomes = {}
     for outcome in work:
         outcomes[outcome.path] = outcome
-        done()
+        advance(1 if jobs > 1 else 0)
     return _each_file_once([outcomes[document.path] for document in listed])
 
 

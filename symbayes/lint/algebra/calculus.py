@@ -84,6 +84,16 @@ def series(function: Function, low: int) -> float:
     raise Unsettled
 
 
+def limit(function: Function, at: float) -> Any:
+    """The value at a point, or the one that is soon reached on the way to infinity."""
+    if math.isfinite(at):
+        return function(at)
+    near, far = (function(math.copysign(x, at)) for x in (40, 80))
+    if abs(far - near) > 1e-11:
+        raise Unsettled
+    return far
+
+
 def root(function: Function) -> float:
     """A root by the secant method, positive if one is found."""
     roots = []

@@ -246,6 +246,17 @@ class _Reader(Expressions):
         is_pair = fence is not None and isinstance(fence.body, s.Listing) and not head.parts
         if rest and {word, head.letter} & _REACHING and not (word in ("min", "max") and is_pair):
             return self._reaching(items, place), len(items)
+        if word in ("log", "ln") and rest[1:] and self._log_takes_all(item, rest):
+            whole = s.Fence(s.row(rest).span, "{", s.row(rest), "}")
+            return applications.named(self, head, [item, whole], 0)[0], len(items)
+        if (
+            head.stem == "C"
+            and len(head.parts) == 1
+            and head.power
+            and not self._runs(head.parts[0])
+        ):
+            with suppress(ReadError):
+                return applications.named(self, head, [item], 0)[0], place + 1
         if rest and word in FUNCTIONS and word != "indicator" and not (word == "exp" and is_pair):
             return applications.named(self, head, items, place)
         if s.is_name(item, "d") and rest and is_letter(lone(rest[0]).partition("_")[0] or "no"):
@@ -258,6 +269,17 @@ class _Reader(Expressions):
             self.spans.append((value, item.span.to(fence.span)))
             return self._decorated(rest[0], value), place + 2
         return self._powered(head, item), place + 1
+
+    def _log_takes_all(self, log: s.Node, rest: Items) -> bool:
+        """Whether a logarithm with no brackets is of the whole product, as in log c exp(x)."""
+        if _bracket(rest[0]) or s.is_sign(rest[0], "·", "*", "/"):
+            return False
+        after = rest[argument_end(self, rest, 0) :]
+        if not after or any(s.is_name(s.core(one), "log", "ln") for one in after):
+            return False
+        is_usual = any(s.is_name(s.core(one), "exp", "e") for one in after)
+        note = f"the logarithm read as {'not ' * is_usual}of all of {self.quote(*rest)}"
+        return is_usual != bool(self.choose("reach", log.span, note))
 
     def _reaching(self, items: Items, place: int) -> Term:
         """A limit, or an operator such as arg max that takes in the rest of its row."""
@@ -330,6 +352,10 @@ class _Reader(Expressions):
             with suppress(ReadError, ModelError):
                 if known := self._known(head, body, whole):
                     return t.Pow(known, self.term(head.power)) if head.power else known
+        unprimed = head.name.replace("prime", "")
+        if unprimed in self.notation.functions - {head.name} and lone(body) and not head.power:
+            at = self.term(body)
+            return t.Deriv(Unknown(unprimed, (at,)), at, head.name.count("prime"))
         is_plain = isinstance(body, s.Listing) and set(body.signs) <= {",", ";"}
         is_plain |= not isinstance(body, s.Listing | s.Chain)
         is_indexed = any(self._runs(part) for part in head.parts)

@@ -343,7 +343,8 @@ def _integral(term: t.Integral, body: Value, low: Value, high: Value) -> Value:
 def _bracket(term: t.Bracket, body: Value, low: Value, high: Value) -> Value:
     def value(point: Point) -> Any:
         a, b = low(point), high(point)
-        return _bound(point, term.var.name, body, lambda f: f(b) - f(a))
+        limit = calculus.limit
+        return _bound(point, term.var.name, body, lambda f: limit(f, b) - limit(f, a))
 
     return value
 
@@ -360,7 +361,7 @@ def _root(term: Root, body: Value) -> Value:
 def _derivative(term: t.Deriv, body: Value, var: Value) -> Value:
     target = term.var
     root = target.root if isinstance(target, Idx) else target
-    is_constant = root not in term.body.free
+    is_constant = root not in term.body.free or term.order > 2
     if not isinstance(target, Sym | Idx) or (is_constant and term.body.free):
         # dy/dx, where nothing says how y depends on x.
         return _unknown(Unknown(f"d{term.order}/d{name_of(target)}", ()), body, var)

@@ -19,6 +19,9 @@ from symbayes.model.supports import UNIT
 from symbayes.reader import syntax as s
 from symbayes.reader.shapes import call_of
 
+UNNAMED = r"\Omega"
+"""Stands for the variable of a distribution that is spoken of without one."""
+
 _ROLES = {
     "precision": r"precision|precisão|精度",
     "standard deviation": r"standard deviation|desvio|\bsd\b|标准差",
@@ -31,7 +34,7 @@ _ROLES = {
 _HAS = re.compile(r"(?i)\b(?:is|are|has|have|follows?|as|be|tem|segue|sigue|suit|ist)\b|服从|~")
 _OF = re.compile(rf"(?i)(?: *\w+){{0,2}} +(?:on|for|over|para|sur) +(?:\w+ +){{0,2}}({HOLE})")
 _LEADS_TO_PARAMETER = re.compile(
-    r"(?i)\b(?:with|com|con|avec|mit|and|e|y|et|und|parameters?|parâmetros?)\b|^[\s,]*$|参数|和"
+    r"(?i)\b(?:with|com|con|avec|mit|and|e|y|et|und|on|over|parameters?|parâmetros?)\b|^[\s,]*$|参数|和"
 )
 _IN_BRACKETS = re.compile(rf"\s?(?:\(((?:[\w\s.,/+-]|{HOLE}){{1,40}})\)|({HOLE}))")
 _SIGNED = re.compile(rf"(?i)\b(non-?)?(negative|positive) +(?:values of +)?({HOLE})")
@@ -51,7 +54,10 @@ def declare(found: Sequence[Passage], table: Table) -> None:
     """Bind what the words of one sentence say of these formulas, which are all in it."""
     words = _Words(found)
     for law in (*words.named_laws(), *words.written_laws()):
-        table.bind(law)
+        if law.left == UNNAMED:
+            table.unnamed = law
+        else:
+            table.bind(law)
     table.local += words.signs()
     table.shapes |= words.shapes()
     for match in _INDEPENDENT.finditer(words.text):
@@ -115,6 +121,8 @@ class _Words:
             bracket = _IN_BRACKETS.match(after)
             if subject := self._subject(before, after[bracket.end() if bracket else 0 :]):
                 yield from filter(None, [self._named_law(mention, subject, after)])
+            elif self.passages(after) and (law := self._named_law(mention, None, after)):
+                yield from [law] if law.known else []
 
     def _is_posterior(self, start: int, end: int) -> bool:
         return bool(wording.POSTERIOR.search(self.text, max(start - 80, 0), end + 30))
@@ -128,8 +136,9 @@ class _Words:
         found = self.passages(rest[-1])[0] if is_tied else None
         return found if found and _is_variable(found) and not role(found.before) else None
 
-    def _named_law(self, mention: Mention, subject: Passage, after: str) -> Binding | None:
-        side = subject.chains[0].sides[0]
+    def _named_law(self, mention: Mention, subject: Passage | None, after: str) -> Binding | None:
+        side = subject.chains[0].sides[0] if subject else supplied(UNNAMED)
+        subject = subject or self.passages(after)[0]
         roles, parameters = self._parameters(after)
         families = mention.families
         if not families or families[0].size or len(parameters) < len(families[0].parameters):
@@ -161,7 +170,7 @@ class _Words:
             words, side = self.sentence.words[passage.number][-60:], _principal(passage)
             if side is None or not _LEADS_TO_PARAMETER.search(words):
                 break
-            items = s.listed(s.bare(side.node))
+            items = s.listed(s.inside(side.node))
             texts += map(side.part, items)
             roles += [role(words)] * len(items)
         return roles, texts
@@ -198,14 +207,13 @@ class _Words:
         """From "y successes in n trials", whose chance is the latest variable between 0 and 1."""
         found = _COUNTED.search(self.text)
         sides = self.sides(found[0]) if found else []
-        chances = (law for law in table.all_laws() if law.families[:1] and law.sign == r"\sim")
+        chances = (law for law in table.all_laws() if law.families[:1])
         chance = next((law for law in chances if law.families[0].support == UNIT), None)
         if not found or len(sides) != 2 or not sides[0].name or chance is None:
             return None
         if (known := table.law(sides[0].name)) and known.is_near(self.found[0]):
             return None
-        variable = re.split(r"\||\\mid", chance.left)[0]
-        law = supplied(rf"\mathrm{{{_of_trials().name}}}({sides[1].text}, {variable})")
+        law = supplied(rf"\mathrm{{{_of_trials().name}}}({sides[1].text}, {chance.variable})")
         return law_binding(sides[0], law, self.passages(found[0])[0])
 
     def signs(self) -> Iterator[Binding]:

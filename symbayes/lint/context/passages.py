@@ -1,6 +1,7 @@
 """Each formula in its place: its chains, the words around it and the families being spoken of."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -8,7 +9,7 @@ from symbayes.errors import SymbayesError
 from symbayes.lint.context import wording
 from symbayes.lint.context.families import mentions
 from symbayes.lint.context.sentences import Section, Sentence
-from symbayes.lint.context.statements import Chain, Side, chains
+from symbayes.lint.context.statements import EQUALITIES, Chain, Side, chains
 from symbayes.lint.pieces import Directive, Formula, Macro
 from symbayes.lint.preamble import Preamble
 from symbayes.model.family import Family
@@ -46,6 +47,8 @@ class Passage:
     assumed: bool = False
     supposed: bool = False
     explains: bool = False
+    inherited: int = 0
+    """How much of its chains' text is from the formula before, whose chain this one continues."""
 
     @cached_property
     def line(self) -> int:
@@ -75,7 +78,7 @@ def passages(sentences: Sequence[Sentence]) -> Iterator[list[Passage | Directive
     """The formulas and comments of each sentence, in order."""
     preamble = Preamble()
     topics: tuple[Topic, ...] = ()
-    last, lead = None, ""
+    last, latest, lead = None, None, ""
     for sentence in sentences:
         topics = _topics(sentence, last, topics)
         lead = lead if last and last.section is sentence.section else ""
@@ -91,7 +94,13 @@ def passages(sentences: Sequence[Sentence]) -> Iterator[list[Passage | Directive
                     found.append(notice)
             if formula is not None:
                 passage = Passage(formula, *_cut(formula, preamble), sentence, number, lead, topics)
-                found.append(previous := _with_role(passage, previous))
+                previous = _with_role(_continued(passage, latest), previous)
+                latest = (
+                    previous
+                    if previous.formula.display or previous.chains[1:] or not previous.alone
+                    else latest
+                )
+                found.append(previous)
         if not sentence.formulas and sum(map(str.isalpha, sentence.text[:_NEAR])) > 2:
             lead = sentence.text[-_NEAR:]
         elif sentence.formulas and not sentence.item:
@@ -107,6 +116,24 @@ def _cut(formula: Formula, preamble: Preamble) -> tuple[tuple[Chain, ...], Symba
         return chains(formula.text, preamble.used_in(formula.text)), None
     except SymbayesError as error:
         return (), error
+
+
+def _continued(passage: Passage, latest: Passage | None) -> Passage:
+    """The passage, with the ends of the last formula's chain before it if it starts with =."""
+    if not passage.chains or not passage.chains[0].sides[0].is_missing or not latest:
+        return passage
+    if not latest.chains or passage.sentence.number - latest.sentence.number > 2:
+        return passage
+    chain, macros = latest.chains[-1], (*latest.chains[-1].macros, *passage.chains[0].macros)
+    sign = r"\propto" if "∝" in chain.signs else "="
+    ends = [side.text for side in dict.fromkeys([chain.sides[0], chain.sides[-1]])]
+    start = f" {sign} ".join(ends) + " "
+    if chain.is_condition or set(chain.signs) - {*EQUALITIES, "∝"}:
+        return passage
+    with suppress(SymbayesError):
+        joined = chains(start + passage.formula.text, tuple(dict.fromkeys(macros)))
+        return replace(passage, chains=joined, inherited=len(start))
+    return passage
 
 
 def _with_role(passage: Passage, previous: Passage | None) -> Passage:

@@ -51,7 +51,8 @@ class Side:
 
     @property
     def is_missing(self) -> bool:
-        return isinstance(self.node, s.Unread) and self.text.strip() in ("=", r"\propto", "∝")
+        """Whether a relation has nothing on this side."""
+        return self.text.strip() in ("=", r"\propto", "∝", r"\approx")
 
     def part(self, node: s.Node) -> str:
         """The text of a node within the side."""

@@ -1,5 +1,6 @@
 """The symbol table: what the page has bound each name to, and whether it said so outright."""
 
+import re
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Literal
@@ -9,7 +10,8 @@ from symbayes.lint.algebra.matrices import Shapes
 from symbayes.lint.context.passages import Passage
 from symbayes.lint.context.symbols import letter
 from symbayes.model.family import Family
-from symbayes.model.terms import Term
+from symbayes.model.terms import Sym, Term
+from symbayes.printing import latex
 
 Kind = Literal["law", "posterior", "definition", "value", "condition", "result"]
 """A "posterior" fixes the new symbols in its parameters, a "value" is a number for one example, and
@@ -49,6 +51,12 @@ class Binding:
     def text(self) -> str:
         return " ".join(filter(None, (self.left, self.sign, self.right)))
 
+    @property
+    def variable(self) -> str:
+        """The variable of a law, as a formula."""
+        is_squared = re.match(r"[^|]*?\^\{?2", self.left.replace(r"\mid", "|"))
+        return latex(Sym(self.subject)) + ("^2" if is_squared else "")
+
     def is_near(self, passage: Passage) -> bool:
         """Whether the passage is in the binding's own section, or in a part of that."""
         return not self.passage or passage.sentence.section.within(self.passage.sentence.section)
@@ -83,6 +91,8 @@ class Table:
     independent: tuple[str, ...] = ()
     slipped: dict[Term, tuple[Term | None, int]] = field(default_factory=dict)
     """The sides in which a slip was found, each with the head of its chain and its line."""
+    unnamed: Binding | None = None
+    """The last distribution that was given its parameters in words, but no variable."""
     equation: Equation | None = None
     section: int = 0
     used: dict[Binding, int] = field(default_factory=dict)

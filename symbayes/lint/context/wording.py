@@ -53,7 +53,8 @@ CONDITIONED = any_of(
     , case (?:of|where|when), under the (?:null|alternative), truncat\w+, censor\w+, mixtures?
     , replac\w+, instead, (?:re)?paramet\w*ri[sz]\w+, conventions?, correlated
     , after (?!some|a (?:little|bit|few)|\w*(?:simplif|rearrang|cancel|integrat|algebra))\w+
-    , ^\W*(?:for|among|if|when) (?:an?|the|two|each|one) (?!\w+ known)\w+
+    , ^\W*(?:for|among|if|when) (?:an?|the|two|each|one) (?!\w+ known)
+    (?!(?:\w+ ){1,2}(?:distribution|prior))\w+ \w+
     , caso (?:particular|especial), spezialfall""",
     "特别 特殊",
 )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 
 from symbayes.lint.algebra.atoms import CONSTANT
 from symbayes.lint.algebra.comparing import POINTS, Comparison, Outcome, Step
@@ -14,6 +15,7 @@ from symbayes.lint.rules.mending import mended
 from symbayes.model import functions as f
 from symbayes.model.terms import Call, Term
 from symbayes.reader.shapes import call_of
+from symbayes.verification.verdicts import Edit
 
 
 def by_algebra(link: Link) -> Judgement | None:
@@ -105,11 +107,22 @@ def _failure(link: Link, failed: Sequence[Attempt]) -> Judgement:
     failed = [one for one in loose if one.step.variables == loose[0].step.variables] or failed
     ranked = sorted((Failure(link, one) for one in failed), key=lambda one: one.strangeness)
     found = []
-    for failure in ranked[:2]:
+    for failure in chain(ranked[:2], _read_otherwise(ranked[0])):
         found.append(judged(failure))
         if found[-1].status == "refuted":
             return found[-1]
     return next((one for one in found if one.is_alarm), found[0])
+
+
+def _read_otherwise(failure: Failure) -> Iterator[Failure]:
+    """A failure between sides with the same symbols, in the likeliest other readings."""
+    link, attempt = failure.link, failure.attempt
+    for terms in link.site.others[:2] if not failure.strangeness else ():
+        left, right = (terms.sides[place] for place in link.places or ())
+        if left and right and (left, right) != link.terms:
+            step = replace(attempt.step, left=left, right=right)
+            if outcome_of(step) == "differ":
+                yield Failure(link, replace(attempt, step=step), terms)
 
 
 def judged(failure: Failure) -> Judgement:
@@ -123,5 +136,8 @@ def judged(failure: Failure) -> Judgement:
         failure.attempt.bindings,
         counterexample=witness(failure.comparison),
     ).weighed(failure.evidence())
+    if (value := failure.rounded_value) and link.right.span and not step.meanings:
+        edits = (Edit(link.right.span, value),)
+        return replace(found, edits=edits, help=f"{value} makes it true (confirmed)")
     repairs = failure.telling or failure.possible
     return mended(found, link, step, repairs) if repairs else found

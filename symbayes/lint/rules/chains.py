@@ -59,7 +59,11 @@ def _links(site: Site) -> Iterator[Judgement]:
             yield from around_written_out(site, place) or [unread]
     links, found = [site.link(left, right) for left, right in pairwise(read)], []
     for link, place in zip(links, read[1:], strict=True):
-        found.append(judge_opening(link) if link.is_first else judge_step(link))
+        if link.right.span and link.right.span.start < site.passage.inherited:
+            found.append(given("it was judged in the formula before", aside=True))
+        else:
+            is_opening = link.is_first and not site.passage.inherited
+            found.append(judge_opening(link) if is_opening else judge_step(link))
         site.confirmed |= {place} if found[-1].holds or found[-1].agrees else set()
     for place, (one, other) in enumerate(pairwise(found)):
         if one.evidence and not other.holds and not other.agrees:
@@ -67,7 +71,7 @@ def _links(site: Site) -> Iterator[Judgement]:
     if found[1:] and not any(one.is_alarm for one in found) and not all(x.holds for x in found):
         ending = _ending(site.link(read[0], read[-1]))
         found += [ending] if ending and ending.is_alarm else []
-    site.table.equation = _equation(links, found)
+    site.table.equation = None if any(one.is_alarm for one in found) else _equation(links, found)
     yield from found
     yield from repeated(site, found)
 
@@ -87,7 +91,7 @@ def _equation(links: Sequence[Link], found: Sequence[Judgement]) -> Equation | N
     for link, one in reversed(list(zip(links, found, strict=False))):
         left, right = link.terms
         if not one.holds:
-            is_usable = link.sign == "=" and not one.is_alarm and not link.follows_proportion
+            is_usable = link.sign == "=" and not link.follows_proportion
             return (
                 Equation(left, right, link.site.passage) if left and right and is_usable else None
             )

@@ -19,6 +19,7 @@ from symbayes.model.family import Density
 from symbayes.model.supports import Integers
 from symbayes.model.terms import INF, NEG_INF, ONE, ZERO, Sym, Term
 
+_CUT = wording.any_of(r"truncat\w+, censor\w+, restricted, folded, mixtures?", "截断")
 _NORMALISERS = ("gamma", "beta", "binomial", "factorial", "exp")
 
 
@@ -141,16 +142,18 @@ def _is_loose(link: Link) -> bool:
     words, own = link.site.passage.around, set(link.site.density.of if link.site.density else ())
     ranges = [one for one in link.site.table.local if one.kind == "condition" and own & one.names]
     return any(one.names - own for one in ranges) or bool(
-        wording.UP_TO_CONSTANT.search(words) or wording.CONDITIONED.search(words)
+        wording.UP_TO_CONSTANT.search(words) or _CUT.search(words)
     )
 
 
 def _is_named(link: Link, total: Term) -> bool:
-    """Whether the sentence calls it the density of a family with as many parameters."""
+    """Whether it is put as the density of a family that was just named, with as many parameters."""
     passage = link.site.passage
-    named = passage.sentence.mentions
-    if len(named) != 1 or not named[0].families or not wording.DENSITY.search(passage.before):
+    near = [one for one in passage.topics if one.in_title or one.sentence is passage.sentence]
+    if not near or not near[0].families:
         return False
-    family = named[0].families[0]
-    is_alike = isinstance(family.support, Integers) == isinstance(total, t.Sum)
-    return is_alike and not family.size and len(names_in(total)) == len(family.parameters)
+    family, is_sum = near[0].families[0], isinstance(total, t.Sum)
+    is_alike = isinstance(family.support, Integers) == is_sum and not family.size
+    # A sum has a binomial coefficient or a factorial, which a mere likelihood would leave out.
+    is_put = is_sum or bool(wording.DENSITY.search(passage.before))
+    return is_alike and is_put and len(names_in(total)) == len(family.parameters)

@@ -4,6 +4,7 @@ Sides may differ and the step be right, by a fact that is not on the page: a val
 a term that is zero, two quantities that are equal. So a slip counts only if no such fact mimics it.
 """
 
+import re
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -18,7 +19,8 @@ from symbayes.lint.algebra.atoms import (
     size,
 )
 from symbayes.lint.algebra.comparing import Comparison, Repair, Step
-from symbayes.lint.algebra.definitions import general_key
+from symbayes.lint.algebra.definitions import general_key, key_of
+from symbayes.lint.algebra.reading import Terms
 from symbayes.lint.algebra.slips import has_vanishing_sum
 from symbayes.lint.algebra.values import is_computed
 from symbayes.lint.context.table import Binding
@@ -46,13 +48,16 @@ def restates(link: Link, binding: Binding) -> bool:
     """Whether the step gives another formula for what the binding defined."""
     own = solved(link.terms[0], t.ONE) if link.starts_at_head else None
     heads = (general_key(one.head) for one in binding.meanings)
-    return own is not None and general_key(own.head) in heads
+    is_general = own is not None and key_of(own.head) == general_key(own.head)
+    return own is not None and is_general and general_key(own.head) in heads
 
 
 @dataclass
 class Failure:
     link: Link
     attempt: Attempt
+    terms: Terms | None = None
+    """The reading that the attempt is in, if that is not the usual one."""
 
     @cached_property
     def comparison(self) -> Comparison:
@@ -90,14 +95,31 @@ class Failure:
         is_mendable = not before or not after or before == after == 1 or step.up_to
         if not is_mendable or self.link.site.is_excused or self._is_no_claim:
             return []
-        return list(filter(self._is_possible, repairs_of(step, self.link.site.terms)))
+        return list(filter(self._is_possible, repairs_of(step, self.terms or self.link.site.terms)))
 
     @cached_property
     def telling(self) -> list[Repair]:
         return list(filter(self._is_telling, self.possible))
 
+    @property
+    def rounded_value(self) -> str | None:
+        """The left side's value to as many places as the right one has, if that is a numeral."""
+        numeral = re.fullmatch(r"-?\d+(?:\.(\d+))?", self.link.right.text)
+        if (
+            not numeral
+            or not self._is_arithmetic
+            or "sign" in (one.slip.kind for one in self.possible)
+        ):
+            return None
+        value = self.comparison.witness()[1][0]
+        text = f"{value:.{len(numeral[1] or '')}f}"
+        text = text if abs(float(text) - value) <= 0.02 * abs(value) else f"{value:.3g}"
+        return None if "e" in text else text
+
     def _is_possible(self, repair: Repair) -> bool:
         slip, (before, after) = repair.slip, self.comparison.strays
+        if self._is_arithmetic and slip.kind not in ("sign", "operation", "symbol"):
+            return False
         is_whole = slip.old is self.sides[repair.side]
         if (repair.side == 0 and self._is_left_confirmed) or (is_whole and slip.kind == "one"):
             return False
@@ -110,7 +132,8 @@ class Failure:
             return not (is_whole or self._is_patchy or before) and (repair.side == 1 or not after)
         if slip.kind == "power" and self._may_be_idempotent(slip.old):
             return all(getattr(one, "exponent", None) != t.TWO for one in (slip.old, slip.new))
-        if t.ZERO in self.link.site.terms.sides and self._rescales(repair):
+        is_zero = t.ZERO in self.link.site.terms.sides and not self.sides[0].has(t.Deriv)
+        if is_zero and self._rescales(repair):
             return False
         if slip.kind in ("sign", "order"):
             pieces = [sum(map(is_piecewise, side.walk())) for side in self.comparison.sides]

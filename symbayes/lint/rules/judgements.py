@@ -54,6 +54,19 @@ class Judgement:
         evidence = replace(evidence, **{name: True for name, is_so in more.items() if is_so})
         return replace(self, status=weigh(evidence), evidence=evidence)
 
+    def without_first(self, count: int) -> "Judgement":
+        """With its places counted in a text that lacks the first `count` characters."""
+        if not count:
+            return self
+        span = self.span if self.span and self.span.start >= count else None
+        edits = tuple(Edit((a - count, b - count), e.text) for e in self.edits for a, b in [e.span])
+        moved = replace(self, span=span and Span(span.start - count, span.end - count), edits=edits)
+        return (
+            moved
+            if all(one.span[0] >= 0 for one in edits)
+            else replace(moved, edits=(), safe=False)
+        )
+
     @property
     def reason(self) -> str:
         return _FAILURES[self.status].format(self.message) if self.evidence else self.message

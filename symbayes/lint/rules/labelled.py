@@ -9,6 +9,7 @@ from symbayes.lint.context.statements import Side, supplied
 from symbayes.lint.context.table import Binding
 from symbayes.lint.rules.by_model import by_model
 from symbayes.lint.rules.judgements import Judgement
+from symbayes.lint.rules.laws import judge_law
 from symbayes.lint.rules.links import Link, Site
 from symbayes.lint.rules.models import Question
 from symbayes.model.terms import Sym
@@ -33,11 +34,24 @@ def judge_label(site: Site) -> Judgement | None:
         head, question = _head(said, site)
     except SymbayesError:
         return None
-    link = Link(site, head, "~" if is_law else "=", side)
+    if is_law:
+        return _posterior(site, side, question)
+    link = Link(site, head, "=", side)
     missing = Judgement(
         "undecided", f"nothing says of which distribution this is the {said.statistic}"
     )
     return by_model(link, question) or missing
+
+
+def _posterior(site: Site, side: Side, question: Question) -> Judgement:
+    """From "the posterior is Beta(a + y, b + n − y)"."""
+    laws = site.table.all_laws()
+    data = [one for one in laws if set(question.variables) & (one.names - {one.subject})]
+    if not data or len(site.chain.sides) > 1:
+        return Judgement("undecided", "the page gives no prior and likelihood for it")
+    prior = next(one for one in laws if one.subject in question.variables)
+    head = supplied(rf"{prior.variable} \mid {latex(Sym(data[0].subject))}", prior.macros)
+    return judge_law(Link(site, head, "~", side))
 
 
 def _raw_moment(site: Site) -> Side | None:
@@ -81,8 +95,8 @@ def _head(said: Label, site: Site) -> tuple[Side, Question]:
     variables = tuple(law.subject for law in laws[:1] if _is_current(law, site) or said.stage)
     if not variables and not said.stage:
         variables = (_unused(site),)
-    word = "posterior" if said.statistic == "distribution" else f"{said.stage} {said.statistic}"
-    return supplied(rf"\text{{{word.strip()}}}"), Question(variables, is_updated)
+    word = f"{said.stage} {said.statistic}".strip()
+    return supplied(rf"\text{{{word}}}"), Question(variables, is_updated)
 
 
 def _has_dependant(law: Binding, laws: list[Binding]) -> bool:

@@ -103,6 +103,8 @@ def select(link: Link, question: Question) -> Selection | None:
             one for one in laws if any(law.subject in one.names - {one.subject} for law in laws)
         ]
         laws += [] if named else _dependants(laws, table)
+        if not any(law.subject in one.names - {one.subject} for law in laws for one in laws):
+            return None
     reach = frozenset[str]().union(*(one.names for one in (*laws, *asked)))
     around = _closure([*link.symbols, *reach], table, laws=False)
     everything = reach.union(link.symbols, *(one.names for one in around))
@@ -175,8 +177,19 @@ def _guessed(link: Link, names: Sequence[str]) -> Iterator[Binding]:
         one for one in passage.topics if passage.sentence.paragraph - one.sentence.paragraph < 3
     )
     topic = next((one for one in passage.topics if one.in_title), next(near, None))
+    told = link.site.table.unnamed
     for name in names if topic and topic.families else ():
-        if topic and (member := _member(topic.families[0], letters - {name}, link)):
+        if (
+            told
+            and told.is_near(passage)
+            and topic
+            and told.families[0] in topic.families
+            and (told.names & letters or not letters)
+        ):
+            is_stated = told.passage is not None and told.passage.sentence is passage.sentence
+            shown = frozenset((name, *supplied(told.right).symbols))
+            yield replace(told, subject=name, left=latex(Sym(name)), names=shown, stated=is_stated)
+        elif topic and (member := _member(topic.families[0], letters - {name}, link)):
             shown = frozenset((name, *supplied(member).symbols))
             fields = (latex(Sym(name)), r"\sim", member, shown, passage)
             yield Binding("law", name, *fields, families=topic.families, stated=False)

@@ -3,13 +3,16 @@
 What the page has already fixed is a claim all the same.
 """
 
+from collections.abc import Iterator
 from dataclasses import replace
 
+from symbayes.lint.algebra.atoms import Unknown
+from symbayes.lint.algebra.definitions import general_key, key_of
 from symbayes.lint.context import symbols
 from symbayes.lint.rules import laws
 from symbayes.lint.rules.bindings import solved
 from symbayes.lint.rules.by_algebra import by_algebra
-from symbayes.lint.rules.by_model import by_model
+from symbayes.lint.rules.by_model import by_model, closed
 from symbayes.lint.rules.densities import total_mass
 from symbayes.lint.rules.judgements import Judgement, best, given
 from symbayes.lint.rules.labelled import judge_label
@@ -30,6 +33,8 @@ def judge_opening(link: Link) -> Judgement:
     if _is_own_function(left, right):
         site.table.functions |= {symbols.named_by(s.factors(link.left.node)[0]) or ""} - {""}
         return given(f"it defines {link.left.text}")
+    if symbols.families_of(link.left.node) and not link.right.asked and not site.is_unusual:
+        return best(_of_named_density(link)) or given("the density of a family")
     meaning = solved(left, t.ONE) if link.sign in CHECKED else None
     if meaning is None:
         return _of_expression(link)
@@ -38,6 +43,14 @@ def judge_opening(link: Link) -> Judgement:
 
 def _is_decisive(found: Judgement | None) -> bool:
     return found is not None and (found.holds or found.is_alarm or found.status == "given")
+
+
+def _of_named_density(link: Link) -> Iterator[Judgement | None]:
+    """A formula for Beta(x | a, b) or the like, which needs no model."""
+    found = judge_step(link)
+    yield found
+    if found.status == "undecided" and not found.agrees and not link.right.patchy:
+        yield closed(link)
 
 
 def _of_expression(link: Link) -> Judgement:
@@ -59,7 +72,8 @@ def _of_symbol(link: Link, head: Term) -> Judgement:
     fixed = site.table.symbols.get(getattr(head, "name", ""))
     if fixed and fixed.kind == "posterior" and not link.right.asked:
         found = best([found, by_model(link, Question(tuple(sorted(fixed.names)), updated=True))])
-    for rule in (by_last_row, by_algebra) if not site.passage.assumed else ():
+    is_instance = isinstance(head, Unknown) and key_of(head) != general_key(head)
+    for rule in (by_last_row, by_algebra) if is_instance or not site.passage.assumed else ():
         found = found if _is_decisive(found) else rule(link)
     if found and _is_decisive(found):
         return found
