@@ -129,12 +129,15 @@ class _Words:
 
     def _subject(self, before: str, after: str) -> Passage | None:
         """The variable that is said to have the distribution between these two texts."""
-        if (later := _OF.match(after)) and _is_variable(found := self.passages(later[1])[0]):
-            return found
         *rest, words = re.split(f"({HOLE})", before)
         is_tied = rest and len(words) < 60 and _HAS.search(words)
-        found = self.passages(rest[-1])[0] if is_tied else None
-        return found if found and _is_variable(found) and not role(found.before) else None
+        earlier = [
+            one for one in self.passages(rest[-1] if is_tied else "") if not role(one.before)
+        ]
+        later = self.passages(found[1]) if (found := _OF.match(after)) else []
+        # "A prior on θ" names its variable after it, whatever came before.
+        either = (*later, *earlier) if "prior" in after[:20] else (*earlier, *later)
+        return next(filter(_is_variable, either), None)
 
     def _named_law(self, mention: Mention, subject: Passage | None, after: str) -> Binding | None:
         side = subject.chains[0].sides[0] if subject else supplied(UNNAMED)

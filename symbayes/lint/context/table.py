@@ -57,6 +57,9 @@ class Binding:
         is_squared = re.match(r"[^|]*?\^\{?2", self.left.replace(r"\mid", "|"))
         return latex(Sym(self.subject)) + ("^2" if is_squared else "")
 
+    def depends_on(self, law: "Binding") -> bool:
+        return law.subject != self.subject and law.subject in self.names
+
     def is_near(self, passage: Passage) -> bool:
         """Whether the passage is in the binding's own section, or in a part of that."""
         return not self.passage or passage.sentence.section.within(self.passage.sentence.section)

@@ -64,11 +64,12 @@ def _of_head(site: Site, base: Binding, head: int, others: list[int]) -> Iterato
     for kind, found in by_kind.items():
         place, atom = found[0][0], found[0][1].head
         is_given = isinstance(atom, Sym | Idx) and not sides[place].patchy
-        is_given |= isinstance(atom, Unknown) and not atom.spelt and not site.density
+        is_function = isinstance(atom, Unknown) and not atom.spelt and not site.density
+        name = name_of(atom).rstrip("_")
         yield replace(
             base,
             kind=kind,
-            subject=name_of(atom).rstrip("_") if is_given else "",
+            subject=name if is_given else f"{name}()" if is_function else "",
             left=sides[head].text,
             sign="=",
             right=sides[place].text,

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from math import inf
 
 from symbayes.lint.context import symbols, wording
@@ -12,55 +12,112 @@ from symbayes.lint.rules.links import Link
 from symbayes.lint.rules.models import Question, Selection, select
 from symbayes.lint.rules.verdicts import Case, verdict_of
 from symbayes.lint.rules.weighing import Evidence
+from symbayes.model.terms import Sym
 from symbayes.printing import text
 from symbayes.reader import syntax as s
 from symbayes.verification.verdicts import Edit, Verdict
 
 _TELLING_SYMBOLS = 3
+_MOST_STRANGERS = 2
 _EXAMPLE_PARAGRAPHS = 3
 _DERIVATIVE = re.compile(r"'|\\(?:prime|partial|nabla)|\{\W*(?:mathrm\W*)?d")
 
 
 def by_model(link: Link, question: Question) -> Judgement | None:
     """The judgement, or None if nothing gives the variables of the question a distribution."""
-    selection = select(link, question)
-    if selection is None or link.left.patchy or link.right.patchy:
+    selection = None if link.left.patchy or link.right.patchy else select(link, question)
+    if selection is None or _mixes_conventions(link, selection.laws):
         return None
-    if _mixes_conventions(link, selection.laws) or link.site.table.shapes.within(
-        link.symbols | selection.reach
-    ):
+    if link.site.table.shapes.within(link.symbols | selection.reach):
         return None
+    if len(strangers := selection.strangers(link)) > _MOST_STRANGERS:
+        names = ", ".join(text(Sym(name)) for name in sorted(strangers))
+        return Judgement("undecided", f"the model says nothing of {names}")
     failures = []
     for bindings in selection.attempts():
         case = _case(link, bindings)
-        if (verdict := verdict_of(case)) is None:
-            continue
-        for law in bindings:
-            if len(law.families) > 1 and not link.site.conventions.of(law):
-                contested = verdict.otherwise is not None and verdict.otherwise.holds
-                link.site.conventions.record(law, case, contested=contested)
-        if verdict.holds:
-            _keep(link, bindings)
-            verdict = _without_support(verdict, bindings)
-            return judgement_of(verdict, link, bindings)
-        failures.append((verdict, case, bindings))
+        if (verdict := verdict_of(case)) is not None:
+            link.site.conventions.record(bindings, case, verdict)
+            if verdict.holds:
+                _keep(link, bindings)
+                return judgement_of(_without_support(verdict, bindings), link, bindings)
+            failures.append(_Failure(link, selection, bindings, case, verdict))
     if not failures:
         return Judgement("undecided", "the model that it rests on could not be read")
-    verdict, case, bindings = failures[-1] if selection.is_example else failures[0]
-    is_known = all(one.known for one in bindings)
-    if verdict.status != "refuted" or link.site.is_excused or not is_known:
-        found = judgement_of(verdict, link, bindings)
-        return found.weighed(Evidence(excused=True)) if verdict.status == "refuted" else found
-    if _is_likelihood(link, question) and verdict_of(
-        replace(case, claim=replace(link, sign="∝").text)
-    ):
-        return Judgement("undecided", "it holds only up to a constant factor", agrees=True)
-    verdict = _repaired(case, verdict)
-    evidence = _evidence(link, selection, bindings, verdict)
-    is_shaky = any(
-        _fits_otherwise(case, law) for law in bindings if link.site.conventions.is_shaky(law)
-    )
-    return judgement_of(verdict, link, bindings).weighed(evidence, doubted=is_shaky)
+    return failures[-1 if selection.is_example else 0].judged(question)
+
+
+@dataclass
+class _Failure:
+    link: Link
+    selection: Selection
+    bindings: Sequence[Binding]
+    case: Case
+    verdict: Verdict
+
+    def judged(self, question: Question) -> Judgement:
+        link, case = self.link, self.case
+        if self.verdict.status != "refuted":
+            return judgement_of(self.verdict, link, self.bindings)
+        if self._is_excused:
+            return judgement_of(self.verdict, link, self.bindings).weighed(Evidence(excused=True))
+        loose = replace(case, claim=replace(link, sign="∝").text)
+        if _is_likelihood(link, question) and verdict_of(loose):
+            return Judgement("undecided", "it holds only up to a constant factor", agrees=True)
+        if self._is_complete or (self._is_long and self._is_stated):
+            self.verdict = _repaired(case, self.verdict)
+        return judgement_of(self.verdict, link, self.bindings).weighed(self._evidence())
+
+    def _evidence(self) -> Evidence:
+        link, selection, verdict = self.link, self.selection, self.verdict
+        is_general = not selection.is_special_case(link, self.bindings, verdict.suggestion)
+        is_direct = link.starts_at_head and selection.is_direct(link)
+        is_whole = self._is_complete and is_general and is_direct
+        is_slip = _is_small(verdict) and is_general and not selection.is_example
+        return Evidence(
+            complete=is_whole,
+            stated=self._is_stated,
+            mended=is_slip and (is_direct or not _brings_symbol(verdict)),
+            hinted=is_slip or (is_whole and self._is_near and not selection.is_example),
+            doubted=self._is_doubted,
+        )
+
+    @property
+    def _is_complete(self) -> bool:
+        return not self.verdict.strays and not self.selection.strangers(self.link)
+
+    @property
+    def _is_long(self) -> bool:
+        return len(self.link.right.symbols) >= _TELLING_SYMBOLS
+
+    @property
+    def _is_near(self) -> bool:
+        is_near = all(law.is_near(self.link.site.passage) for law in self.selection.laws)
+        return is_near and not self.verdict.guesses
+
+    @property
+    def _is_stated(self) -> bool:
+        """Numbers change between examples, often in words or code, so they must be close by."""
+        places = [one.passage.sentence.paragraph for one in self.bindings if one.passage]
+        distance = self.link.site.passage.sentence.paragraph - min(places, default=inf)
+        is_close = not self.selection.is_example or distance <= _EXAMPLE_PARAGRAPHS
+        return self._is_near and is_close and all(law.stated for law in self.selection.laws)
+
+    @property
+    def _is_excused(self) -> bool:
+        """A derivative of a quantity is mostly set to 0, or taken at a special point."""
+        is_known = all(one.known for one in self.bindings)
+        is_slope = _DERIVATIVE.search(self.link.left.text) is not None
+        return self.link.site.is_excused or is_slope or not is_known
+
+    @property
+    def _is_doubted(self) -> bool:
+        link, passage = self.link, self.link.site.passage
+        if wording.CONDITIONED.search(passage.before) or _names_observation(link):
+            return True
+        shaky = filter(link.site.conventions.is_shaky, self.bindings)
+        fits = (verdict_of(self.case.under(family)) for law in shaky for family in law.families)
+        return (passage.assumed and link.is_first and not passage.explains) or any(fits)
 
 
 def _mixes_conventions(link: Link, laws: Sequence[Binding]) -> bool:
@@ -132,10 +189,6 @@ def _repaired(case: Case, refuted: Verdict) -> Verdict:
     return found if found is not None and found.status == "refuted" else refuted
 
 
-def _fits_otherwise(case: Case, law: Binding) -> bool:
-    return any(verdict_of(case.under(family)) for family in law.families)
-
-
 def _is_small(verdict: Verdict) -> bool:
     return verdict.repair is not None and not verdict.repair.derived
 
@@ -151,38 +204,6 @@ def _brings_symbol(verdict: Verdict) -> bool:
     """Whether the repair writes a symbol, which a fact left unsaid could stand in for."""
     edits = verdict.repair.edits if verdict.repair else ()
     return any(re.search(r"[A-Za-z]", one.text) for one in edits)
-
-
-def _evidence(
-    link: Link, selection: Selection, bindings: Sequence[Binding], verdict: Verdict
-) -> Evidence:
-    passage = link.site.passage
-    laws = [one for one in bindings if one.kind == "law"]
-    is_near = all(one.is_near(passage) for one in laws) and not verdict.guesses
-    is_stated = is_near and all(one.stated for one in laws)
-    is_complete = not verdict.strays and selection.accounts_for(link, bindings)
-    if selection.is_example:
-        # Numbers change from one example to the next, often in words or in code.
-        places = [one.passage.sentence.paragraph for one in bindings if one.passage]
-        is_stated &= passage.sentence.paragraph - min(places, default=inf) <= _EXAMPLE_PARAGRAPHS
-    is_long = len(link.right.symbols) >= _TELLING_SYMBOLS
-    is_general = not selection.is_special_case(link, bindings, verdict.suggestion)
-    is_plausible = is_general and (is_complete or (is_stated and is_long))
-    is_direct = link.starts_at_head and selection.is_direct(link)
-    return Evidence(
-        excused=_DERIVATIVE.search(link.left.text) is not None,
-        complete=is_complete and is_general and is_direct,
-        stated=is_stated,
-        mended=_is_small(verdict)
-        and not selection.is_example
-        and is_plausible
-        and (is_direct or not _brings_symbol(verdict)),
-        hinted=(_is_small(verdict) and is_long)
-        or (is_complete and is_general and is_direct and is_near and not selection.is_example),
-        doubted=bool(wording.CONDITIONED.search(passage.before))
-        or _names_observation(link)
-        or (passage.assumed and link.is_first and not passage.explains),
-    )
 
 
 def judgement_of(verdict: Verdict, link: Link, bindings: Sequence[Binding] = ()) -> Judgement:

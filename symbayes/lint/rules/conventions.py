@@ -1,12 +1,14 @@
 """The convention of a distribution that the page does not state: the one that most formulas fit."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from symbayes.lint.context.table import Binding
 from symbayes.lint.rules.verdicts import Case, verdict_of
 from symbayes.model.families import named
 from symbayes.model.family import Family
+from symbayes.verification.verdicts import Verdict
 
 _MOST_CASES = 12
 
@@ -39,11 +41,13 @@ class Conventions:
     def is_shaky(self, law: Binding) -> bool:
         return law.text in self.chosen and law.text not in self.firm
 
-    def record(self, law: Binding, case: Case, *, contested: bool) -> None:
-        """Note a claim about a law with no convention. It is `contested` if one would save it."""
-        self._cases.setdefault(law.text, []).append(case)
-        if contested:
-            self._contested[law.text] = law
+    def record(self, bindings: Iterable[Binding], case: Case, verdict: Verdict) -> None:
+        """Note a claim about laws with no convention, and whether another one would save it."""
+        for law in bindings:
+            if len(law.families) > 1 and not self.of(law):
+                self._cases.setdefault(law.text, []).append(case)
+                if verdict.otherwise is not None and verdict.otherwise.holds:
+                    self._contested[law.text] = law
 
     def vote(self) -> bool:
         """Choose a convention for each contested law, and say whether any was chosen."""

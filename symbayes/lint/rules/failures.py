@@ -10,7 +10,6 @@ from functools import cached_property
 
 from symbayes.lint.algebra.atoms import (
     Moment,
-    Root,
     Total,
     Unknown,
     decimals,
@@ -74,7 +73,7 @@ class Failure:
 
     def evidence(self) -> Evidence:
         link, step = self.link, self.attempt.step
-        is_small = sum(map(size, self.sides)) < _TELLING_SIZE and not self._is_identity
+        is_small = sum(map(size, self.comparison.sides)) < _TELLING_SIZE and not self._is_identity
         is_weak = is_small or self._is_arithmetic
         is_exact = self._is_identity or (self._is_arithmetic and not self._is_loose_arithmetic)
         is_complete = not self.strangeness and self.comparison.is_evaluated and not self._is_patchy
@@ -253,8 +252,8 @@ class Failure:
         )
         if is_copy or any(restates(link, one) for one in self.attempt.bindings):
             return True
-        is_row = any(one.value.has(Root) for one in self.attempt.step.meanings)
-        return not is_exact and not is_row and (link.site.passage.assumed or t.ZERO in sides)
+        is_put = link.site.passage.assumed or t.ZERO in sides
+        return is_put and not is_exact and not self.attempt.step.meanings
 
 
 def _is_special(part: Term) -> bool:

@@ -14,7 +14,7 @@ from symbayes.printing import latex
 from symbayes.reader import syntax as s
 
 _COUNTERS = ("K", "k", "J", "d", "D", "m", "M", "n", "V")
-_CONSTANTS = frozenset(("e", "pi", "d", "Gamma", "B", "psi", "i", "j", "k"))
+_CONSTANTS = frozenset(("e", "pi", "d", "Gamma", "B", "psi", "i", "j", "k", "C_n", "C_N"))
 _DATA = ("D", "Dcal")
 _MOST_BINDINGS = 16
 
@@ -50,15 +50,15 @@ class Selection:
         if self.values:
             yield (*self.laws, *self.definitions, *self.values)
 
-    def accounts_for(self, link: Link, bindings: Sequence[Binding]) -> bool:
-        """Whether the formula has no symbol but those of the quantity and the model."""
-        defined = {one.subject for one in bindings if one.kind != "law"}
-        known = {*self.reach, *defined, *link.asked, *link.left.symbols, *_CONSTANTS}
-        letters = {symbols.letter(one.subject) for one in self.laws if one.subject in self.reach}
-        used = link.symbols.union(
-            *(one.names for one in self.definitions if one.subject in link.symbols)
-        )
-        return all(name in known or symbols.letter(name) in letters for name in used)
+    def strangers(self, link: Link) -> set[str]:
+        """The symbols of the formula that are not those of the quantity or the model."""
+        said = (*self.definitions, *self.values)
+        counters = (name.partition("_")[2] for name in self.reach)
+        known = {*self.reach, *counters, *link.asked, *link.left.symbols, *_CONSTANTS}
+        known.update(one.subject for one in said)
+        letters = {symbols.letter(one.subject) for one in self.laws}
+        used = link.symbols.union(*(one.names for one in said if one.subject in link.symbols))
+        return {name for name in used - known if symbols.letter(name) not in letters}
 
     def is_special_case(self, link: Link, bindings: Sequence[Binding], truth: str | None) -> bool:
         """Whether the formula lacks a parameter, for which the author may have put a value.
@@ -84,48 +84,53 @@ class Selection:
 
 
 def select(link: Link, question: Question) -> Selection | None:
+    """What the question needs, or None if nothing gives its variables their distributions."""
     table = link.site.table
     names = [name for name in question.variables if name not in _DATA]
     asked = _closure(names, table)
     stated = [one for one in asked if one.kind == "law"]
     if not stated or (not question.updated and _is_superseded(stated[0], link)):
-        asked = list(_guessed(link, names[:1])) if question.may_guess else []
-    if not asked:
+        asked = stated = list(_guessed(link, names[0])) if names and question.may_guess else []
+    laws = _with_data(stated, table) if question.updated else _without_priors(stated, link, names)
+    if not laws:
         return None
-    # In E[y] = nθ, θ is a parameter even if it has a prior.
-    is_prior = not question.updated and link.sign != "~"
-    plain = set(link.symbols) - {*link.asked, *names} if is_prior else set()
-    laws = [
-        one for one in asked if one.kind == "law" and (one is asked[0] or one.subject not in plain)
-    ]
-    if question.updated:
-        named = [
-            one for one in laws if any(law.subject in one.names - {one.subject} for law in laws)
-        ]
-        laws += [] if named else _dependants(laws, table)
-        if not any(law.subject in one.names - {one.subject} for law in laws for one in laws):
-            return None
     reach = frozenset[str]().union(*(one.names for one in (*laws, *asked)))
-    around = _closure([*link.symbols, *reach], table, laws=False)
-    everything = reach.union(link.symbols, *(one.names for one in around))
-    values = [found for name in sorted(everything - link.symbols) if (found := table.value(name))]
-    values += [
-        found
-        for name in (*link.asked, *names)
-        if (found := table.value(name)) and found not in values
+    # A parameter that the formula has too needs no definition.
+    needed = [*(link.symbols - reach), *(reach - link.symbols), *names, *link.left.symbols]
+    needed += [f"{name}()" for name in table.functions if f"{name}(" in "".join(link.text.split())]
+    around = [
+        one
+        for one in _closure(sorted(needed), table, laws=False)
+        if one.subject.removesuffix("()") in link.symbols or one.is_near(link.site.passage)
     ]
-    facts = (*table.local, *table.conditions)
-    conditions = [one for one in facts if one.kind == "condition" and one.names <= everything]
-    first = next(one for one in asked if one.kind == "law")
+    everything = reach.union(link.symbols, *(one.names for one in around))
+    valued = sorted(everything - link.symbols | {*link.asked, *names})
+    facts = (one for one in (*table.local, *table.conditions) if one.kind == "condition")
     return Selection(
         tuple(_as_drawn(law, link) for law in dict.fromkeys(laws)),
         tuple({one.text: one for one in around}.values()),
-        tuple(conditions[-_MOST_BINDINGS:]),
-        tuple(values),
+        tuple(one for one in facts if one.names <= everything)[-_MOST_BINDINGS:],
+        tuple(filter(None, map(table.value, valued))),
         reach,
-        frozenset(name for name in first.names - _CONSTANTS if not table.law(name)),
+        frozenset(name for name in stated[0].names - _CONSTANTS if not table.law(name)),
         symbols.is_number(link.right.node) or not link.right.symbols,
     )
+
+
+def _without_priors(laws: list[Binding], link: Link, names: Sequence[str]) -> list[Binding]:
+    """In E[y] = nθ, θ is a parameter even if it has a prior."""
+    plain = link.symbols - {*link.asked, *names} if link.sign != "~" else frozenset()
+    return [*laws[:1], *(one for one in laws[1:] if one.subject not in plain)]
+
+
+def _with_data(laws: list[Binding], table: Table) -> list[Binding]:
+    """The laws, with those of the data if none of them depends on another. Without data, none."""
+
+    def has_data(found: Sequence[Binding]) -> bool:
+        return any(law.depends_on(other) for law in found for other in found)
+
+    laws = laws if has_data(laws) else [*laws, *_dependants(laws, table)]
+    return laws if has_data(laws) else []
 
 
 def _closure(names: Iterable[str], table: Table, *, laws: bool = True) -> list[Binding]:
@@ -169,30 +174,25 @@ def _as_drawn(law: Binding, link: Link) -> Binding:
     return replace(law, left=rf"{name}_1, \dots, {name}_n")
 
 
-def _guessed(link: Link, names: Sequence[str]) -> Iterator[Binding]:
+def _guessed(link: Link, name: str) -> Iterator[Binding]:
     """The law that a reader supplies when a family was just named and its letters are in use."""
-    passage = link.site.passage
-    letters = link.site.chain.symbols
-    near = (
-        one for one in passage.topics if passage.sentence.paragraph - one.sentence.paragraph < 3
-    )
+    passage, told = link.site.passage, link.site.table.unnamed
+    letters, paragraph = link.site.chain.symbols - {name}, passage.sentence.paragraph
+    near = (one for one in passage.topics if paragraph - one.sentence.paragraph < 3)
     topic = next((one for one in passage.topics if one.in_title), next(near, None))
-    told = link.site.table.unnamed
-    for name in names if topic and topic.families else ():
-        if (
-            told
-            and told.is_near(passage)
-            and topic
-            and told.families[0] in topic.families
-            and (told.names & letters or not letters)
-        ):
-            is_stated = told.passage is not None and told.passage.sentence is passage.sentence
-            shown = frozenset((name, *supplied(told.right).symbols))
-            yield replace(told, subject=name, left=latex(Sym(name)), names=shown, stated=is_stated)
-        elif topic and (member := _member(topic.families[0], letters - {name}, link)):
-            shown = frozenset((name, *supplied(member).symbols))
-            fields = (latex(Sym(name)), r"\sim", member, shown, passage)
-            yield Binding("law", name, *fields, families=topic.families, stated=False)
+    families = topic.families if topic else ()
+    is_here = bool(told and told.passage and told.passage.sentence is passage.sentence)
+    is_fitting = told and told.families[0] in families and told.is_near(passage)
+    if told and (is_here or is_fitting) and (told.names & letters or not letters):
+        law = replace(told, stated=is_here)
+    elif member := families and _member(families[0], letters, link):
+        law = Binding(
+            "law", "", "", r"\sim", member, passage=passage, families=families, stated=False
+        )
+    else:
+        return
+    shown = frozenset((name, *supplied(law.right).symbols))
+    yield replace(law, subject=name, left=latex(Sym(name)), names=shown)
 
 
 def _member(family: Family, letters: frozenset[str], link: Link) -> str | None:
