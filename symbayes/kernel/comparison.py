@@ -1,6 +1,7 @@
 """Comparing the two sides of a statement, once the lemmas have been applied to them."""
 
 from symbayes.kernel.algebra import Scope, forms
+from symbayes.model.arrays import split_entry
 from symbayes.model.substitution import entry, fresh, length, substitute
 from symbayes.model.terms import ONE, Each, Relation, Seq, Sym, Term, Vec, equals, term
 
@@ -18,9 +19,11 @@ def holds(scope: Scope, relation: Relation) -> bool:
         return False
     if any(atom.kind == "opaque" for atom in one.atoms ^ other.atoms):
         return False  # a quantity that was not reduced may depend on anything
-    if scope.form(left / right).free.isdisjoint(relation.variables):
+    # A ratio that is free of a whole array is free of the one entry that varies.
+    arrays = [split_entry(variable)[0] for variable in relation.variables]
+    if scope.form(left / right).free.isdisjoint(arrays):
         return True
-    copies = {var: Sym(f"#{var.name}") for var in relation.variables}
+    copies = {var: Sym(f"#{var.name}") for array in arrays for var in array.free}
     moved = [substitute(fact, copies) for fact in scope.all_statements()]
     left, right = scope.write(one), scope.write(other)
     return scope.assuming(*moved).equal(

@@ -36,6 +36,7 @@ from symbayes.kernel.lemmas import (
     least_value,
     limit,
     linearity,
+    order_statistic,
     stationary_point,
     stick_breaking,
     substitution,
@@ -44,7 +45,7 @@ from symbayes.kernel.lemmas import (
 from symbayes.kernel.theorem import Theorem
 from symbayes.model import functions as f
 from symbayes.model.family import Density, Dist
-from symbayes.model.quantities import Prob
+from symbayes.model.quantities import Prob, Stat
 from symbayes.model.supports import Counts, Integers
 from symbayes.model.terms import (
     Call,
@@ -190,6 +191,11 @@ def _of_family(noun: str) -> Callable[..., Text]:
     return lambda dist, *_: (called(dist, noun),)
 
 
+def _keeping(*variables: Term) -> Text:
+    parts = [part for variable in variables for part in (" or ", variable)]
+    return ("keep the factors with ", *parts[1:])
+
+
 _DEFINITION, _VALUE, _LAW = definition.LEMMA, known_value.LEMMA, known_distribution.LEMMA
 _INTEGRALS = (*library.INTEGRALS, dirichlet_integral.LEMMA)
 _GAMMAS = ("gamma", "beta", "vector_beta")
@@ -280,6 +286,19 @@ EXPAND_EXPONENTIAL = _rule(
 )
 DEFINITION_OF_GAMMA = _rule(lambda: ("definition of ", _GAMMA), needs=(gamma_integral.LEMMA,))
 DEFINITION_OF_B = _rule(lambda: ("definition of ", _B), needs=(beta_integral.LEMMA,))
+
+# Hierarchies. Whatever is integrated out on both sides of the bar has to be evaluated to cancel.
+_ON_PLATES = (_DEFINITION, fubini.LEMMA, *_INTEGRALS, *library.SUMS)
+KEEP_FACTORS = _rule(_keeping, _DEFINITION, fits=_is_proportion)
+SUM_OUT = _rule("integrate out what is not given", *_ON_PLATES, fits=_is_proportion)
+DROP_CONSTANT_FACTORS = _rule("drop constant factors", _DEFINITION, fits=_is_proportion)
+COMPLETE_TO_NORMAL = _rule("complete the square", _DEFINITION, fits=_is_density)
+NORMALISE = _rule("normalise", *_ON_PLATES, fits=_left_has(Prob))
+BAYES_ON_PLATES = _rule("Bayes' rule", *_ON_PLATES, fits=_left_has(Prob))
+SUBSTITUTE_PREDICTIVES = _rule("substitute", *_ON_PLATES, fits=_left_has(Prob))
+AVERAGE_OVER_PARENT = _rule("sum and product rules", *_ON_PLATES, fits=_left_has(Prob))
+MEAN_OF_FAMILY = _rule(_of_family("mean"), *_ON_PLATES, fits=_left_has(Stat))
+ORDER_STATISTIC = _by(order_statistic.LEMMA, _DEFINITION, *_INTEGRALS)
 
 # Maxima.
 SOLVE = _rule("solve for {0}", _DEFINITION, _LAW, needs=(stationary_point.LEMMA,))

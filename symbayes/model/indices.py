@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from symbayes.model.arrays import Ordered, Others
 from symbayes.model.constrained import Constrained
 from symbayes.model.model import Model, summed_lengths
 from symbayes.model.quantities import ArgMin, Random, Stat
@@ -26,7 +27,7 @@ from symbayes.model.terms import (
     term,
 )
 
-_RANGED = frozenset((Idx, Sum, Prod))
+_RANGED = frozenset((Idx, Sum, Prod, Others, Ordered))
 
 
 def sizes(model: Model, resolved: Iterable[Term] = ()) -> dict[str, Term]:
@@ -54,6 +55,10 @@ def unsaid_ranges(model: Model, resolved: Iterable[Term], *, sums: bool = True) 
     for part, bound in _with_bound(resolved):
         if isinstance(part, Idx):
             facts += _entry_range(model, resolved, part, bound)
+        elif isinstance(part, Others):
+            facts += unsaid_ranges(model, [part.base[part.indices]])
+        elif isinstance(part, Ordered):
+            facts += _entry_range(model, resolved, Idx(part.base, part.rank), bound)
         elif sums and isinstance(part, Sum | Prod):
             facts += _counted_limits(model, part, bound)
     return tuple(dict.fromkeys(facts))

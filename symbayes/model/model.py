@@ -8,8 +8,9 @@ from graphlib import CycleError, TopologicalSorter
 from typing import cast
 
 from symbayes.budget import tick
-from symbayes.errors import CannotDerive, ModelError, TooLarge
+from symbayes.errors import ModelError, TooLarge
 from symbayes.model import hypotheses
+from symbayes.model.arrays import at_every_index, entries_in
 from symbayes.model.family import Dist
 from symbayes.model.hooks import PROVIDED
 from symbayes.model.quantities import (
@@ -27,7 +28,7 @@ from symbayes.model.quantities import (
     realise,
 )
 from symbayes.model.substitution import entry, fresh, substitute, write_out
-from symbayes.model.supports import Counts, Simplex
+from symbayes.model.supports import Counts, Integers, Simplex
 from symbayes.model.terms import (
     INF,
     Binder,
@@ -48,7 +49,15 @@ from symbayes.model.terms import (
 # What a definition may grow to, once the definitions that it uses are written out in it.
 _MOST_NODES = 5000
 _MOST_DEPTH = 80
-_UNCONDITIONAL = {"declared", "sizes", "_meanings", "_values", "_resolved", "_stated", "_own"}
+_UNCONDITIONAL = {"places", "children", "categories", "is_hierarchical"} | {
+    "declared",
+    "sizes",
+    "_meanings",
+    "_values",
+    "_resolved",
+    "_stated",
+    "_own",
+}
 
 
 @dataclass(frozen=True)
@@ -344,13 +353,39 @@ class Model:
 
     @lazy
     def random(self) -> dict[str, Variable]:
-        """`declared`, for code that knows of one plate at most. It refuses nested plates."""
-        for variable in self.variables:
-            if variable.outer:
-                raise CannotDerive(
-                    f"{variable.symbol.name} is on nested plates, which are not supported here"
-                )
         return self.declared
+
+    @lazy
+    def places(self) -> dict[Sym, int]:
+        """Where each variable stands, parents first."""
+        return {variable.symbol: place for place, variable in enumerate(self.random.values())}
+
+    @lazy
+    def children(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {name: [] for name in self.random}
+        for name in self.random:
+            for parent in self.parents(name):
+                found[parent].append(name)
+        return found
+
+    @lazy
+    def categories(self) -> dict[Sym, Term]:
+        """The variables that can be an index, each with the number of its values."""
+        supports = {v.symbol: v.dist.support for v in self.random.values() if v.dist.family.size}
+        return {symbol: one.high for symbol, one in supports.items() if isinstance(one, Integers)}
+
+    @lazy
+    def is_hierarchical(self) -> bool:
+        """Whether plates are nested, hold vectors or depend on plates, or an index is random."""
+        plated = {v.symbol for v in self.random.values() if v.count}
+        return any(
+            bool(v.outer)
+            or bool(
+                v.count and (v.dist.free & plated or isinstance(v.dist.support, Simplex | Counts))
+            )
+            or any(x.free & self.categories.keys() for e in entries_in(v.dist) for x in e.indices)
+            for v in self.random.values()
+        )
 
     @lazy
     def sizes(self) -> dict[str, Term]:
@@ -371,8 +406,9 @@ class Model:
         return frozenset(found | self._meanings.keys())
 
     def parents(self, name: str) -> list[str]:
-        free = self.declared[name].dist.free
-        return [other for other in self.declared if Sym(other) in free]
+        places = self.places
+        free = [symbol for symbol in self.declared[name].dist.free if symbol in places]
+        return [symbol.name for symbol in sorted(free, key=places.__getitem__)]
 
     def ancestry(self, names: Iterable[str]) -> list[Variable]:
         """These variables and all that they depend on, parents first."""
@@ -416,7 +452,11 @@ class Model:
 
     @lazy
     def _stated(self) -> list[Term]:
-        facts = [fact for variable in self._own.values() for fact in variable.assumptions()]
+        facts = [
+            fact if variable.symbol in fact.free else at_every_index(fact, self.categories)
+            for variable in self._own.values()
+            for fact in variable.assumptions()
+        ]
         for variable in (v for one in self.hypotheses for v in one.variables):
             facts += [fact for fact in variable.assumptions() if variable.symbol not in fact.free]
         facts += [one.chance > 0 for one in self.hypotheses if not one.chance.has(Chance)]

@@ -25,6 +25,7 @@ from symbayes.numeric.arithmetic.work import Diverges, Work, current, notice, sa
 from symbayes.numeric.formulas.forms import Value, flat
 from symbayes.numeric.interpreter import Scope, evaluate
 from symbayes.numeric.probability.laws import densities
+from symbayes.numeric.probability.statistics import up_to_evidence
 from symbayes.numeric.sampling.drawing import variations
 from symbayes.numeric.values import (
     GUARD,
@@ -184,7 +185,7 @@ def _proportional(
     outcomes = []
     for point, scope in _varied(relation, site):
         try:
-            ours, theirs = evaluate(left, scope), evaluate(right, scope)
+            ours, theirs = (up_to_evidence(x, relation.variables, scope) for x in (left, right))
         except DoesNotExist:
             if point is site.point:
                 raise

@@ -3,11 +3,14 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from symbayes.model.arrays import Others
 from symbayes.model.indices import index_ranges, sizes
 from symbayes.model.model import Model
+from symbayes.model.plates import Shape, array_shapes, over_plates
 from symbayes.model.quantities import QUANTITIES, ArgMin, Prob, Random
 from symbayes.model.supports import Unstated
 from symbayes.model.terms import (
+    ONE,
     Binder,
     Bracket,
     CountsSum,
@@ -27,6 +30,7 @@ class Inputs:
     """`needed` symbols are among `symbols`, which adds those tied to them by the `facts`.
 
     `vectors` has the length of each, if that is known, and `signed` symbols are locations.
+    In a hierarchy of plates, `shapes` has the range of each index of an array.
     """
 
     needed: tuple[Sym, ...]
@@ -36,6 +40,7 @@ class Inputs:
     indices: dict[Sym, list[Term]]
     lengths: frozenset[Sym]
     signed: frozenset[Sym]
+    shapes: dict[Sym, Shape]
 
 
 def _densities(resolved: Term, model: Model) -> list[Term]:
@@ -47,10 +52,7 @@ def _densities(resolved: Term, model: Model) -> list[Term]:
         for variable in model.ancestry(names):
             name = variable.symbol.name
             if name not in known or not known.issuperset(model.parents(name)):
-                dist: Term = variable.dist
-                if variable.count:
-                    dist = Seq(dist, variable.index or Sym(""), variable.count)
-                found.append(dist)
+                found.append(over_plates(Seq, variable.dist, variable.plates))
     return list(dict.fromkeys(found))
 
 
@@ -93,13 +95,7 @@ def _is_label(symbol: Sym, resolved: Term, model: Model) -> bool:
 
 def inputs(terms: Iterable[Term], model: Model) -> Inputs:
     resolved = [model.resolve(term) for term in terms]
-    formulas = [
-        v.dist.density(v.symbol)
-        if v.count is None
-        else v.dist.density(v.symbol[v.index or Sym("")])
-        for v in model.random.values()
-        if not v.dist.family.name
-    ]
+    formulas = [v.dist.density(v.one_draw) for v in model.random.values() if not v.dist.family.name]
     used = [dist for term in resolved for dist in _densities(term, model)]
     everything = [*resolved, *used, *model.assumptions]
     lengths = {
@@ -115,6 +111,11 @@ def inputs(terms: Iterable[Term], model: Model) -> Inputs:
             if isinstance(part, SimplexIntegral) and part.skip:
                 lengths.setdefault(part.var, part.size)
     vectors = {**dict.fromkeys(indices), **lengths}
+    is_nested = model.is_hierarchical or any(x.has(Others) for x in resolved)
+    shapes = array_shapes(model, everything) if is_nested else {}
+    vectors |= {symbol: shape[0].count for symbol, shape in shapes.items()}
+    extents = {symbol: over_plates(Seq, ONE, shape) for symbol, shape in shapes.items()}
+    counts += extents.values()
     facts = [*model.assumptions, *index_ranges(model, [*resolved, *used, *model.assumptions])]
     facts += [fact for term in resolved for fact in _implied(term)]
 
@@ -126,13 +127,19 @@ def inputs(terms: Iterable[Term], model: Model) -> Inputs:
             s for used_ in mentions.values() if not symbols.keys().isdisjoint(used_) for s in used_
         ]
         more += [s for v in symbols if (size := vectors.get(v)) for s in size.free_in_order()]
+        more += [s for v in symbols if v in extents for s in extents[v].free_in_order()]
         if symbols.keys() >= set(more):
             break
         symbols.update(dict.fromkeys(more))
     kept = tuple(f for f, used_ in mentions.items() if not symbols.keys().isdisjoint(used_))
     signed = {s for v in model.random.values() for s in (v.symbol, *v.dist.free)}
-    sized = frozenset(s for size in counts for s in size.free)
-    return Inputs(tuple(needed), tuple(symbols), kept, vectors, indices, sized, frozenset(signed))
+    plates = {plate.index for v in model.random.values() for plate in v.plates}
+    sized = frozenset(s for size in counts for s in size.free) - (plates if shapes else set())
+    if shapes:
+        sized -= {index for size in counts if isinstance(size, Idx) for index in size.index.free}
+    return Inputs(
+        tuple(needed), tuple(symbols), kept, vectors, indices, sized, frozenset(signed), shapes
+    )
 
 
 def _implied(resolved: Term) -> list[Term]:

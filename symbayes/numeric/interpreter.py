@@ -149,6 +149,8 @@ def _idx(term: t.Idx, scope: Scope) -> Value:
 def entry_of(vector: Value, index: Value) -> Value:
     if type(vector) is not tuple:
         raise CannotEvaluate("a number has no entries")
+    if variables(index) and type(vector[0]) is tuple:
+        return entrywise(lambda *column: entry_of(column, index), *vector)
     if variables(index):
         return Lazy(entry_of, (vector, index))
     place = as_whole(index)

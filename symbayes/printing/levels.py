@@ -93,7 +93,7 @@ def level(term: Term) -> Level:
             return Level.PRODUCT
         case t.Call(name, _) if name in PREFIX_FUNCTIONS:
             return Level.PRODUCT
-        case t.Sym(name) | t.Idx(root=t.Sym(name)) | Random(name) if name.endswith("^2"):
+        case t.Sym(name) | t.Idx(root=t.Sym(name)) | Random(name) if "^" in name:
             return Level.POWER
         case t.Pow() | t.Call("exp" | "factorial" | "rising" | "sqrt", _):
             return Level.POWER

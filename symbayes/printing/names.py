@@ -63,12 +63,13 @@ def in_font(word: str, font: str) -> str:
 
 @dataclass(frozen=True)
 class Name:
-    """A `squared` name, such as `sigma^2`, is one symbol."""
+    """A `squared` name, such as `sigma^2`, is one symbol. So is `n^-i`, a count `without` i."""
 
     letter: str
     decorations: tuple[str, ...] = ()
     subscripts: tuple[str, ...] = ()
     squared: bool = False
+    without: str = ""
 
     @property
     def is_letters(self) -> bool:
@@ -80,12 +81,13 @@ class Name:
         return (
             "_".join((self.letter + "".join(self.decorations), *self.subscripts))
             + "^2" * self.squared
+            + (self.without and f"^-{self.without}")
         )
 
     def on(self, other: Name) -> Name:
         """These decorations, carried over to another name."""
         decorations, low = other.decorations + self.decorations, other.subscripts + self.subscripts
-        return Name(other.letter, decorations, low, self.squared or other.squared)
+        return Name(other.letter, decorations, low, self.squared or other.squared, self.without)
 
     @property
     def text(self) -> str:
@@ -98,7 +100,8 @@ class Name:
         written += "".join(_ACCENTS.get(mark, "") for mark in self.decorations)
         written += "".join(_MARKS[mark][1] for mark in self.decorations if mark in _MARKS)
         low = [*(GREEK.get(word, word) for word in self.subscripts), *indices]
-        return written + (subscript(",".join(low)) if low else "") + "²" * self.squared
+        high = superscript(f"−{self.without}", "{}") if self.without else "²" * self.squared
+        return written + (subscript(",".join(low)) if low else "") + high
 
     def as_latex(self, *indices: str) -> str:
         written = tex_word(self.letter)
@@ -112,6 +115,8 @@ class Name:
                for w in self.subscripts]  # fmt: skip
         low = ",".join([*own, *indices])
         written += "" if not low else f"_{low}" if len(low) == 1 else f"_{{{low}}}"
+        if self.without:
+            return f"{written}^{{-{self.without if self.without.isalnum() else 'i'}}}"
         marked = any(mark in _MARKS for mark in self.decorations)
         return (f"{{{written}}}^2" if marked else f"{written}^2") if self.squared else written
 
@@ -142,6 +147,8 @@ def parse(name: str) -> Name:
         return (
             own if own.letter in GREEK or (len(own.letter) == 1 and own.is_letters) else Name("t")
         )
+    if "^-" in name:
+        return replace(parse(name.partition("^-")[0]), without=name.partition("^-")[2])
     if square := re.fullmatch(r"(.+?)(\^2|\^\{2\}|\*\*2|²)", name.strip()):
         return replace(parse(square[1]), squared=True)
     name = _DECORATED.sub(lambda m: m[2] + _COMMANDS[m[1]], name.strip())

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from symbayes.model import quantities as q
 from symbayes.model import supports as s
 from symbayes.model import terms as t
+from symbayes.model.arrays import Ordered, Others, split_entry
 from symbayes.model.constrained import Constrained
 from symbayes.model.family import Density, Dist
 from symbayes.model.matrices import MatrixTerm
@@ -40,6 +41,12 @@ class Printer(Typesetter):
                 return self.symbol(root, self.indices(term))
             case t.Idx(base, index):
                 return self.scripts(self.at_least(Level.ATOM, base), self.index(index))
+            case Others(t.Sym() | q.Random() as root, indices):
+                return self.symbol(root, self.sign("−") + self.indices(root[indices]))
+            case Ordered(t.Sym() | q.Random() as root, rank):
+                return self.symbol(root, f"({self.index(rank)})")
+            case Others() | Ordered():
+                return self(term.base)
             case t.Vec() | t.Seq():
                 shown = entries(term)
                 short = isinstance(term, t.Seq) and term.brief and len(shown) == 1
@@ -79,9 +86,10 @@ class Printer(Typesetter):
     def closed(self, call: t.Call) -> str:
         return calls.function(self, call, closed=True)
 
-    def indices(self, picked: t.Idx) -> str:
+    def indices(self, picked: Term) -> str:
         """The indices in their author's order: run together if all are letters, as in yᵢⱼ."""
-        indices, order = picked.indices, getattr(picked.root, "index_order", None)
+        root, indices = split_entry(picked)
+        order = getattr(root, "index_order", None)
         if order and len(order) == len(indices):
             indices = tuple([indices[place] for place in order])
         shown = [self.index(index) for index in indices]

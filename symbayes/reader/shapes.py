@@ -154,11 +154,13 @@ def limits_of(operator: s.Node) -> Limits:
         elif not isinstance(item, s.Chain) and not name and lone(item):
             name = lone(item)
         elif isinstance(item, s.Chain) and len(item.signs) == 1 and lone(item.items[0]):
-            if name not in ("", lone(item.items[0])) or item.signs[0] not in "=≠≥≤":
+            if name not in ("", lone(item.items[0])) or item.signs[0] not in "=≠≥≤<":
                 return Limits(understood=False)
             name, value = lone(item.items[0]), item.items[1]
             low = value if item.signs[0] in "=≥" else low
             high = value if item.signs[0] == "≤" else high
+            if item.signs[0] == "<":
+                high = s.Terms(value.span, (value, s.Number(value.span, "1")), ("", "-"))
             high = high or (s.Sign(item.span, "∞") if item.signs[0] == "≥" else None)
             skip += [value] * (item.signs[0] == "≠")
         else:

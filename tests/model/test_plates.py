@@ -4,21 +4,17 @@ import pytest
 import sympy
 
 from symbayes import (
-    CannotDerive,
     Model,
     ModelError,
     Plate,
-    SymbayesError,
     TooLarge,
     Variable,
     derive,
-    evaluate,
     verify,
 )
 from symbayes.bridge import from_sympy
 from symbayes.model.families import BINOMIAL, DIRICHLET, NORMAL
 from symbayes.model.indices import index_ranges
-from symbayes.model.quantities import mean
 from symbayes.model.substitution import substitute, vector
 from symbayes.model.terms import ONE, TWO, ZERO, Sum, Sym, Vec, symbols, term
 from symbayes.printing import latex
@@ -57,14 +53,6 @@ def test_several_indices_print_and_convert():
     assert sympy.sympify(y[j, i]) == sympy.IndexedBase("y")[sympy.symbols("j i")]
     assert from_sympy(sympy.sympify(y[j, i])) == y[j, i]
     assert substitute(y[2, 1], {y: Vec((Vec((ONE,)), Vec((p, TWO))))}) == p
-
-
-def test_code_that_knows_one_plate_refuses_more():
-    for ask in (derive, evaluate):
-        with pytest.raises(SymbayesError, match="nested plates"):
-            ask(mean(y[1, 1]), SCHOOLS)
-    with pytest.raises(CannotDerive):
-        _ = SCHOOLS.random
 
 
 @pytest.mark.parametrize("plates", [(Plate(i, n[j]), GROUPS), (GROUPS, GROUPS)])

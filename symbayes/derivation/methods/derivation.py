@@ -11,11 +11,14 @@ from symbayes.derivation.methods import (
     decisions,
     densities,
     expectation,
+    gibbs,
+    hierarchies,
     instances,
     lagrange,
     matching,
     modes,
     posterior,
+    ranks,
     several,
     shrinkage,
 )
@@ -23,7 +26,7 @@ from symbayes.derivation.methods.integration import conclude, recognise_integral
 from symbayes.derivation.methods.totals import normalised
 from symbayes.derivation.methods.unfolding import by_definition
 from symbayes.derivation.methods.working import Working, prose
-from symbayes.derivation.presentation.wording import setting
+from symbayes.derivation.presentation.wording import defining, setting
 from symbayes.errors import CannotDerive, DoesNotExist, InternalError, ModelError
 from symbayes.kernel import rules
 from symbayes.kernel.algebra import check_model
@@ -88,6 +91,8 @@ class Question:
 
 def derive(quantity: Term, model: Model) -> Argument:
     """Derive any quantity in checked steps. Of a random variable, that is its distribution."""
+    if gibbs.is_asked(quantity, model):
+        return gibbs.sampler(_with_names(normalised(model), ()))
     quantity, model = _as_meant(quantity, model)
     general, held = instances.generalised(model, quantity)
     if held and not model.equations:
@@ -197,7 +202,7 @@ def _definitions(working: Working, results: list[Relation]) -> list[Relation]:
     others = {name: value for name, value in working.names.items() if name not in used}
     for place, block in enumerate(working.blocks if others else ()):
         if isinstance(block, Chain) and any(s.expression.free & others.keys() for s in block.steps):
-            said = listed([(equals(name, value),) for name, value in others.items()])
+            said = listed([(defining(name, value),) for name, value in others.items()])
             working.blocks[place] = (
                 replace(block, outro=("Here ", *said, ". "[: 1 + bool(block.outro)], *block.outro))
                 if not block.inline
@@ -205,7 +210,7 @@ def _definitions(working: Working, results: list[Relation]) -> list[Relation]:
             )
             working.blocks[place + 1 : place + 1] = [("Here ", *said, ".")] * block.inline
             break
-    return [equals(name, value) for name, value in working.names.items() if name in used]
+    return [defining(name, value) for name, value in working.names.items() if name in used]
 
 
 def _with_names(model: Model, asked: tuple[Term, ...]) -> Model:
@@ -236,6 +241,8 @@ def _asks_for_parameters(model: Model, quantity: Term) -> bool:
 def _result(working: Working, asked: Term) -> list[Relation]:
     """Derive one quantity, and give the statements that were shown."""
     quantity = working.model.expand(asked) if isinstance(asked, Sym | Idx) else asked
+    if found := hierarchies.results(working, quantity) or ranks.results(working, quantity):
+        return found
     if isinstance(quantity, Law):
         return _laws(working, quantity)
     if isinstance(quantity, Named) and quantity.head == "Jeffreys":

@@ -47,7 +47,8 @@ class Abbreviations:
         self.own.update(values)
         self.facts.extend(facts)
         self._note(values)
-        self._names.add(scope, {name: self._plain(scope, name) for name in values})
+        numbers = [name for name, value in values.items() if not isinstance(value, Seq)]
+        self._names.add(scope, {name: self._plain(scope, name) for name in numbers})
 
     def _plain(self, scope: Scope, term: Term) -> Term:
         return self.summaries.put_in(scope, self._model.resolve(self.written_out(term)))

@@ -11,7 +11,7 @@ from symbayes.model.hypotheses import labels_in
 from symbayes.model.model import Hypothesis, Model, Variable
 from symbayes.model.quantities import QUANTITIES, Prob, at
 from symbayes.model.supports import Integers, Interval
-from symbayes.model.terms import ONE, Relation, Seq, Sym, Term, equals
+from symbayes.model.terms import ONE, Relation, Seq, Term, equals
 from symbayes.printing.constrained import posed
 from symbayes.printing.models import declaration
 from symbayes.printing.phrases import Range, listed, stated
@@ -64,13 +64,13 @@ def premises(model: Model) -> dict[Term, Text]:
     common = [v for v in model.variables if v.symbol not in restated]
     found: dict[Term, Text] = {declaration(model, v): _declared(model, v) for v in common}
     found |= {one.label: (*under(model, one), " under ", one.label) for one in model.hypotheses}
-    defined = [
-        equals(d.symbol[d.value.var], d.value.body)
-        if isinstance(d.value, Seq)
-        else equals(d.symbol, d.value)
-        for d in (*model.definitions, *model.observed)
-    ]
+    defined = [defining(d.symbol, d.value) for d in (*model.definitions, *model.observed)]
     return {**found, **{fact: _worded(fact) for fact in (*defined, *model.equations)}}
+
+
+def defining(name: Term, value: Term) -> Relation:
+    """The equation that gives a name its value, which for an array is one about its entries."""
+    return defining(name[value.var], value.body) if isinstance(value, Seq) else equals(name, value)
 
 
 def _worded(fact: Term) -> Text:
@@ -93,7 +93,6 @@ def supposing(items: Sequence[Text], conditions: Sequence[Term], opening: str = 
 
 def _declared(model: Model, variable: Variable) -> Text:
     statement, family = declaration(model, variable), variable.dist.family
-    index = variable.index or Sym("i")
     convention = _CONVENTIONS.get(family.convention, "")
     said: Text = (statement, convention) if convention else (statement,)
     if (
@@ -104,11 +103,8 @@ def _declared(model: Model, variable: Variable) -> Text:
         together = [v for v in model.variables if v is variable or v.symbol in variable.jointly]
         values = tuple([x for v in together for x in v.dist.support.contains(v.symbol)])
         said = (*said, " for ", *stated(values)) if values else said
-    return (
-        (*said, " independently for ", Range(index, ONE, variable.count))
-        if variable.count
-        else said
-    )
+    ranges = [(Range(plate.index, ONE, plate.count),) for plate in reversed(variable.plates)]
+    return (*said, " independently for ", *listed(ranges)) if ranges else said
 
 
 def convention_of(dist: Dist, model: Model) -> Text:

@@ -13,6 +13,8 @@ from symbayes.kernel.algebra.assumptions import Assumptions
 from symbayes.kernel.algebra.forms import Form, Part
 from symbayes.kernel.algebra.polynomials import Atom, Monomial, Poly
 from symbayes.kernel.algebra.signs import ANY, NOT_NEGATIVE, NOT_ZERO, POSITIVE, Row
+from symbayes.kernel.algebra.tallies import about
+from symbayes.model.arrays import entries_in
 from symbayes.model.quantities import Largest
 from symbayes.model.substitution import substitute
 from symbayes.model.terms import (
@@ -321,12 +323,27 @@ class Facts:
         self._tried.add(entry)
         assert isinstance(entry.term, Idx)
         base, index = entry.term.base, entry.term.index
-        for each in self.templates:
-            if base in each.body.free:
-                case = substitute(each.body, {each.var: index})
-                if case not in self._applied and self.scope.has_entry(index, each.size):
-                    self._applied.add(case)
-                    self.add(case)
+        for each in about(self.scope, self.templates, base):
+            if not isinstance(each.body, Each):
+                self._apply(each, index)
+
+    def _apply(self, each: Each, index: Term) -> None:
+        case = substitute(each.body, {each.var: index})
+        if case not in self._applied and self.scope.has_entry(index, each.size):
+            self._applied.add(case)
+            self.add(case)
+
+    def value(self, atom: Atom) -> Form:
+        """An atom, or what an equation gives it. That may be one about every row of an array."""
+        if atom.kind == "sum" and atom not in self._tried:
+            self._tried.add(atom)
+            for picked in entries_in(atom.term):
+                row = picked.base
+                if isinstance(row, Idx) and row.free <= atom.free:
+                    for each in about(self.scope, self.templates, row.base):
+                        if isinstance(each.body, Relation) and each.body.op == "=":
+                            self._apply(each, row.index)
+        return self.values.get(atom, forms.of_atom(atom))
 
     def _sum_templates(self, poly: Poly) -> None:
         """Add up what is assumed of every entry, also without the entries that `poly` names."""

@@ -11,6 +11,7 @@ from symbayes.kernel.algebra.assumptions import Assumptions
 from symbayes.kernel.algebra.forms import Form, Part, Undefined
 from symbayes.kernel.algebra.polynomials import Atom
 from symbayes.kernel.algebra.special import RECURRENCE
+from symbayes.kernel.algebra.tallies import regrouped
 from symbayes.model import functions as f
 from symbayes.model.substitution import fresh, replaced, substitute
 from symbayes.model.terms import (
@@ -47,6 +48,8 @@ def total(scope: Assumptions, term: Sum) -> Form:
 def product(scope: Assumptions, term: Prod) -> Form:
     if term.high == INF or term.low == NEG_INF:
         return _atom_form(scope, term, scope.inside(term).form(term.body))
+    if (by_entry := regrouped(scope, term)) is not None:
+        return scope.form(by_entry)
     try:
         general, extra, missing = _standard_range(scope, term)
         ends = powers.divide(scope, scope.form(mul(*extra)), scope.form(mul(*missing)))
@@ -165,10 +168,9 @@ def _exchanged(outer: Sum, part: Part) -> Term | None:
     inner = poly.atom.term if poly and poly.atom else None
     if part.kernel or len(part.factors) > 1 or power != 1 or not isinstance(inner, Sum):
         return None
-    tally = isinstance(inner.body, Call) and inner.body.name == "delta" and inner.body.has(Idx)
+    deltas = [x for x in inner.body.walk() if isinstance(x, Call) and x.name == "delta"]
     if (
-        not tally
-        or outer.var not in inner.body.children()
+        not any(outer.var in delta.args and delta.has(Idx) for delta in deltas)
         or outer.var in inner.high.free | inner.low.free
         or inner.var in outer.free
     ):

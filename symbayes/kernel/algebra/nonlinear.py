@@ -10,8 +10,10 @@ from gmpy2 import mpq
 from symbayes.kernel.algebra import forms, signs
 from symbayes.kernel.algebra.assumptions import Assumptions
 from symbayes.kernel.algebra.forms import Form, Part
-from symbayes.kernel.algebra.polynomials import Atom, Expansion, Poly, factorise
-from symbayes.model.terms import TWO, Pow, Sum, Term
+from symbayes.kernel.algebra.polynomials import Atom, Expansion, Poly, factorise, monomial_factors
+from symbayes.model.arrays import entries_in
+from symbayes.model.substitution import fresh, substitute
+from symbayes.model.terms import ONE, TWO, Call, Idx, Pow, Sum, Term, add
 
 MAX_ATOMS = 8
 MAX_TERMS = 24
@@ -28,6 +30,7 @@ def sign(scope: Assumptions, poly: Poly) -> int:
 
 
 def _bounds(scope: Assumptions, poly: Poly) -> Iterator[int]:
+    yield from _as_one_sum(scope, poly)
     for atom in sorted(poly.atoms, key=lambda atom: (not _is_sum_of_squares(atom.term), atom)):
         total, squares = atom.term, _is_sum_of_squares(atom.term)
         line = _coefficients(poly, atom) if squares or poly.degree > 1 else []
@@ -49,6 +52,34 @@ def _bounds(scope: Assumptions, poly: Poly) -> Iterator[int]:
                 least = scope.form(replace(total, body=total.body.children()[0])) ** 2 * count**-1
                 excess = signs.times(slope, signs.NOT_NEGATIVE)
                 yield signs.plus(excess, scope.sign(line[0] + line[1] * least))
+
+
+def _as_one_sum(scope: Assumptions, poly: Poly) -> Iterator[int]:
+    """The sign with the sums over one range put together again, as in Σ wᵢ (yᵢ − μ)² + c."""
+    sums = [atom.term for atom in sorted(poly.atoms) if atom.kind == "sum"]
+    is_plated = any(
+        x.has(Call) or any(isinstance(e.base, Idx) for e in entries_in(x)) for x in sums
+    )
+    if len(sums) < 2 or not is_plated or not isinstance(first := sums[0], Sum):
+        return
+    k = fresh(poly.free | scope.bound | {part.children()[1] for part in sums}, "#k")  # type: ignore[arg-type]
+    count, inside, outside = scope.form(first.high - first.low + 1), [], []
+    for monomial, coeff in poly:
+        part = Part(forms.NO_KERNEL, mpq(coeff), monomial_factors(monomial)).form
+        own = [
+            a for a, n in monomial if a.kind == "sum" and a.term.fields()[2:] == first.fields()[2:]
+        ]
+        if len(own) == 1 and isinstance(total := own[0].term, Sum):
+            weight = scope.write(part * forms.of_atom(own[0]) ** -1)
+            inside.append(weight * substitute(total.body, {total.var: k}))
+        elif isinstance(first.high, Idx) and count.atoms <= part.atoms:
+            inside.append(scope.write(part * count**-1))
+        else:
+            outside.append(part)
+    if len(inside) > 1:
+        inner = scope.inside(first.over(ONE, k))
+        each = inner.sign(inner.form(add(*inside))) | signs.ZERO
+        yield signs.plus(each, scope.sign(forms.total(outside)))
 
 
 def _is_sum_of_squares(term: Term) -> bool:

@@ -8,6 +8,7 @@ from symbayes.kernel.algebra import forms, indexed, powers, special
 from symbayes.kernel.algebra.assumptions import Assumptions
 from symbayes.kernel.algebra.derivative import derivative
 from symbayes.kernel.algebra.forms import Form
+from symbayes.model.arrays import Ordered
 from symbayes.model.family import Density
 from symbayes.model.quantities import Chance, Largest, Prob, Stat, largest
 from symbayes.model.substitution import entry
@@ -79,6 +80,8 @@ def form(scope: Assumptions, term: Term) -> Form:
             return forms.of_atom(
                 scope.atom("largest", largest(Seq(body, var, size), size), term=term)
             )
+        case Ordered():
+            return forms.raised(scope.atom("opaque", term, term=term))
         case Const("pi"):
             return forms.of_atom(scope.atom("pi", term=term))
         case Const("e"):
@@ -105,6 +108,9 @@ def _entry(scope: Assumptions, base: Term, index: Form) -> Form:
         return scope.form(written)
     if isinstance(base, Vec) and len(set(base.items)) == 1:
         return scope.form(base.items[0])
-    if not isinstance(base, Sym | Vec):
+    if isinstance(base, Idx) and isinstance(base.root, Sym):
+        base = base.root[tuple([scope.write(scope.form(outer)) for outer in base.indices])]
+        written = Idx(base, written.index)
+    elif not isinstance(base, Sym | Vec):
         return forms.raised(scope.atom("opaque", written, term=written))
     return scope.value(scope.atom("entry", base, index, term=written))

@@ -129,7 +129,7 @@ class Scope(Assumptions):
 
     def value(self, atom: Atom) -> Form:
         if atom.kind == "sum" or self.space.exhaustive:
-            return self.facts.values.get(atom, forms.of_atom(atom))
+            return self.facts.value(atom)
         return forms.of_atom(atom)
 
     def write(self, form: Form) -> Term:
@@ -196,6 +196,8 @@ class Scope(Assumptions):
             return signs.opposite(self._sign_as_written(target.arg))
         if isinstance(target, Add):
             return reduce(signs.plus, map(self._sign_as_written, target.terms))
+        if isinstance(target, Sum) and target.skip:
+            return self.inside(target)._sign_as_written(target.body) | signs.ZERO
         return self.sign(self.form(target))
 
     def equal(self, left: Term, right: Term) -> bool:

@@ -15,11 +15,13 @@ from symbayes.errors import CannotDerive
 from symbayes.kernel.algebra import Scope
 from symbayes.kernel.algebra.derivative import derivative
 from symbayes.kernel.lemma import Ledger, Lemma
+from symbayes.kernel.lemmas.order_statistic import draw_of
 from symbayes.kernel.shapes.inversion import invert
 from symbayes.kernel.shapes.joint import is_plain, support_of
 from symbayes.model import functions as f
+from symbayes.model.arrays import Ordered, ordered_draws
 from symbayes.model.model import Variable
-from symbayes.model.quantities import At, Chance, Prob, Random, Stat, randoms, realise
+from symbayes.model.quantities import At, Chance, Largest, Prob, Random, Stat, randoms, realise
 from symbayes.model.substitution import entry, fresh, replaced, substitute
 from symbayes.model.supports import NATURAL, POSITIVE, REAL, UNIT, Interval, Simplex, Support
 from symbayes.model.terms import (
@@ -58,6 +60,8 @@ def range_of(ledger: Ledger, scope: Scope, subject: Term, given: tuple[At, ...])
     """The support of a variable. That of a function is a usual interval on which it has mass 1."""
     if is_plain(subject):
         return support_of(ledger.model, subject)
+    if ranked := ordered_draws(subject).get(subject):
+        return draw_of(ledger.model, ranked, given).support
     continuous = all(
         isinstance(support_of(ledger.model, part), Interval) for part in _plain_parts(subject)
     )
@@ -99,7 +103,8 @@ def density_of_function(ledger: Ledger, scope: Scope, quantity: Prob, place: At)
     if isinstance(function, Vec | Seq):
         return _of_vector(ledger, scope, function, value, joint, fresh(taken, "s", "t"))
     parts = _plain_parts(function)
-    if any(isinstance(part, Sum) and randoms(part) for part in function.walk()) or len(parts) > 2:
+    is_whole = any(isinstance(x, Sum | Ordered | Largest) and randoms(x) for x in function.walk())
+    if is_whole or len(parts) > 2:
         raise CannotDerive(f"the distribution of {text(function)} is not known")
     if len(parts) == 1 and function == parts[0] ** 2 and support_of(ledger.model, parts[0]) == REAL:
         ledger.require(scope, value > 0)
@@ -116,6 +121,12 @@ def density_of_function(ledger: Ledger, scope: Scope, quantity: Prob, place: At)
         convolved = joint(At(parts[0], t), At(parts[1], value - t))
         ledger.require(scope, value >= 0)
         return (Sum if supports == {NATURAL} else Integral)(convolved, t, ZERO, value)
+    share = next((x for x in parts if function in (x / add(*parts), x / add(*parts[::-1]))), None)
+    if share and _shares(ledger, parts):
+        # With t their total and u the share, the two entries are ut and (1 − u)t.
+        ledger.require(ledger.require(scope, value > 0), value < 1)
+        places = [At(x, t * (value if x == share else 1 - value)) for x in parts]
+        return UNIT.total(joint(*places) * t, t)
     if not all(isinstance(support, Interval) for support in supports):
         raise CannotDerive(f"the distribution of {text(function)} is not known")
     outer = support_of(ledger.model, parts[1])

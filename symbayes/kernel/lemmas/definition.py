@@ -11,12 +11,13 @@ from dataclasses import replace
 from symbayes.errors import CannotDerive
 from symbayes.kernel.algebra import Scope
 from symbayes.kernel.lemma import Details, Ledger, Lemma, on_first_part
-from symbayes.kernel.lemmas import change_of_variable, stationary_point
+from symbayes.kernel.lemmas import change_of_variable, order_statistic, stationary_point
 from symbayes.kernel.lemmas.change_of_variable import range_of
 from symbayes.kernel.shapes.convergence import require_absolute
 from symbayes.kernel.shapes.inversion import invert
 from symbayes.kernel.shapes.joint import conditional, is_plain, support_of
 from symbayes.model import functions as f
+from symbayes.model.arrays import split_entry
 from symbayes.model.family import Density, Dist, same_distribution
 from symbayes.model.quantities import (
     At,
@@ -77,6 +78,8 @@ def of_quantity(ledger: Ledger, scope: Scope, quantity: Stat | Prob | Chance) ->
     for place in quantity.given:
         if not is_plain(place.variable) and not isinstance(place.variable, Relation):
             return change_of_variable.given_function(ledger, scope, quantity, place)
+    if (ranked := order_statistic.value(ledger, scope, quantity)) is not None:
+        return ranked
     if isinstance(quantity, Chance):
         return _chance(ledger, scope, quantity)
     if isinstance(quantity, Stat):
@@ -120,7 +123,8 @@ def _statistic(ledger: Ledger, scope: Scope, quantity: Stat) -> Term:
         return Vec(
             tuple(replace(quantity, args=(item, *quantity.args[1:])) for item in subject.items)
         )
-    size = ledger.model.random[subject.name].size if isinstance(subject, Random) else None
+    array, indices = split_entry(subject)
+    size = ledger.model.random[array.name].size_at(*indices) if isinstance(array, Random) else None
     if size and len(quantity.args) == 1:
         k = fresh(taken | ledger.model.symbols, "j", "k")
         return Seq(replace(quantity, args=(Idx(subject, k),)), k, size)

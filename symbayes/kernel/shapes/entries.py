@@ -2,11 +2,14 @@
 
 from dataclasses import dataclass
 
+from symbayes.errors import CannotDerive
 from symbayes.kernel.algebra import Scope, forms
 from symbayes.kernel.algebra.forms import Form, Part
 from symbayes.kernel.algebra.indexed import MAX_END_TERMS
 from symbayes.kernel.shapes.integrand import unknown_factor
+from symbayes.model import functions as f
 from symbayes.model.substitution import fresh, substitute
+from symbayes.model.supports import Counts, Simplex, Support
 from symbayes.model.terms import (
     ONE,
     Binder,
@@ -43,6 +46,18 @@ class Held(Binder):
         """The integral itself, if the values are those entries' own names."""
         skipped = self.body.children()[3:]
         return self.body if self.values.items == tuple(self.var[j] for j in skipped) else None
+
+
+def total_with_held(support: Support, body: Term, var: Sym, held: dict[Term, Term]) -> Term:
+    """The total over a support, where the entries of `var` at some indices have values."""
+    if not held:
+        return support.total(body, var)
+    if isinstance(support, Counts):
+        return support.total(mul(*[f.delta(var[j], x) for j, x in held.items()], body), var)
+    if not isinstance(support, Simplex):
+        raise CannotDerive(f"the distribution of one entry of {var} is not known")
+    skipping = SimplexIntegral(body, var, support.size, tuple(held))
+    return Held(skipping, var, Vec(tuple(held.values())))
 
 
 Vectorial = SimplexIntegral | CountsSum | Draws

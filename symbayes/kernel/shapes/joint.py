@@ -7,9 +7,10 @@ from typing import cast
 from symbayes.errors import CannotDerive
 from symbayes.kernel.algebra import Scope
 from symbayes.kernel.lemma import Ledger
-from symbayes.kernel.shapes.entries import Draws, Held
+from symbayes.kernel.shapes import hierarchy
+from symbayes.kernel.shapes.entries import Draws, total_with_held
 from symbayes.kernel.shapes.limits import Limits
-from symbayes.model import functions as f
+from symbayes.model.arrays import Others, split_entry
 from symbayes.model.family import Density, Dist
 from symbayes.model.model import Model, Variable
 from symbayes.model.quantities import At, Law, Random, events_in, randoms, realise
@@ -24,10 +25,8 @@ from symbayes.model.terms import (
     Prod,
     Relation,
     Seq,
-    SimplexIntegral,
     Sym,
     Term,
-    Vec,
     mul,
 )
 from symbayes.printing import text
@@ -35,9 +34,8 @@ from symbayes.printing import text
 
 def is_plain(variable: Term) -> bool:
     """Whether this is a random variable or one entry of it, rather than a function of some."""
-    if isinstance(variable, Idx):
-        return isinstance(variable.base, Random) and not randoms(variable.index)
-    return isinstance(variable, Random)
+    array, indices = variable.fields() if isinstance(variable, Others) else split_entry(variable)
+    return isinstance(array, Random) and not any(map(randoms, indices))
 
 
 def is_category(variable: Variable) -> bool:
@@ -50,15 +48,13 @@ def support_of(model: Model, variable: Term) -> Support:
     if not is_plain(variable):
         raise CannotDerive(f"the range of {text(variable)} is not known")
     declared = model.random[randoms(variable)[0].name]
-    support = declared.dist.support
-    if isinstance(variable, Idx):
-        if declared.count:
-            support = declared.draw(variable.index).support
-        elif isinstance(support, Simplex | Counts):
-            support = UNIT if isinstance(support, Simplex) else Integers(ZERO, support.trials)
-    elif declared.count:
+    indices, depth = split_entry(variable)[1], len(declared.plates)
+    if len(indices) < depth:
         raise CannotDerive(f"{text(variable)} stands for several draws")
-    if any(Sym(name) in support.free for name in model.random):
+    support = declared.draw(*indices[:depth]).support
+    if len(indices) > depth and isinstance(support, Simplex | Counts):
+        support = UNIT if isinstance(support, Simplex) else Integers(ZERO, support.trials)
+    if any(symbol.name in model.random for symbol in support.free):
         raise CannotDerive(f"the range of {text(variable)} depends on another random variable")
     return support
 
@@ -113,6 +109,10 @@ def conditional(
     All the variables must be plain.
     """
     events = events_in(given)
+    if ledger.model.is_hierarchical or any(isinstance(p.variable, Others) for p in (*of, *given)):
+        if events:
+            raise CannotDerive("an event as data is not supported in a hierarchy of plates")
+        return hierarchy.conditional(ledger, scope, body, of, given)
     given = tuple([place for place in given if place.variable not in events])
     model, known, fixed = ledger.model, _Values.of(given), _Values.of((*given, *of))
     for entries in fixed.entries.values():
@@ -232,14 +232,8 @@ def _nested(
         dist = cast(Dist, substitute(v.dist, parents))
         own = dist.density(var) if name in limits.inside else Density(dist, var)
         found = own if found == ONE else mul(found, own)
-        if entries and isinstance(dist.support, Counts):
-            picks = [f.delta(entry(var, index), seen) for index, seen in entries.items()]
-            found = dist.support.total(mul(*picks, found), cast(Sym, var))
-        elif entries:
-            if not isinstance(dist.support, Simplex):
-                raise CannotDerive(f"the distribution of one entry of {name} is not known")
-            skipping = SimplexIntegral(found, cast(Sym, var), dist.support.size, tuple(entries))
-            found = Held(skipping, skipping.var, Vec(tuple(entries.values())))
+        if entries:
+            found = total_with_held(dist.support, found, cast(Sym, var), entries)
         elif name not in fixed.whole:
             found = limits.narrowed(name, dist.support).total(found, cast(Sym, var))
     return found

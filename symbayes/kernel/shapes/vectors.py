@@ -39,7 +39,7 @@ def total(ledger: Ledger, scope: Scope, node: Vectorial) -> Term:
     )
 
     def value(part: Part, alone: bool, ledger: Ledger) -> Term:
-        entries = by_entry(scope, node, part)
+        entries = by_entry(scope, _shortened(scope, node, part), part)
         if entries.general is None and (j := next((j for j in entries.named if j.free), None)):
             each = replace(node, body=entries.inner.write(part.form))
             return _by_values(ledger, scope, each, j, [i for i in entries.named if not i.free])
@@ -53,6 +53,16 @@ def total(ledger: Ledger, scope: Scope, node: Vectorial) -> Term:
         return leaf(ledger, scope, entries, alone)
 
     return term_by_term(ledger, scope, node, value, expand=True)
+
+
+def _shortened(scope: Scope, node: Vectorial, part: Part) -> Vectorial:
+    """Only the first k draws, if a product stops there, as in a stick broken k times."""
+    if not isinstance(node, Draws):
+        return node
+    ends = {atom.term.high for atom, _ in part.kernel if isinstance(atom.term, Prod)}
+    if len(ends) == 1 and scope.form(node.size - (end := ends.pop())).integer is None:
+        return replace(node, size=end) if scope.holds(end <= node.size) else node
+    return node
 
 
 def _by_values(ledger: Ledger, scope: Scope, node: Vectorial, j: Term, places: list[Term]) -> Term:

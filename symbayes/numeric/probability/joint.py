@@ -1,6 +1,6 @@
 """The joint density of a model, and totals over the variables that are not given."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -17,6 +17,8 @@ from symbayes.numeric.integration import constraints
 from symbayes.numeric.integration.regions import Region
 from symbayes.numeric.interpreter import Scope, count, entrywise, evaluate
 from symbayes.numeric.probability.densities import Member
+from symbayes.numeric.probability.ranks import density_of_rank, ranks_in
+from symbayes.numeric.probability.stated import Path, by_draw
 
 
 class Improper(DoesNotExist):
@@ -61,25 +63,22 @@ class Joint:
         fixed: Sequence[tuple[Term, Value]] = (),
     ) -> None:
         model, stated = scope.model, [*given, *fixed]
-        plain: dict[str, Value] = {}
-        others = []
-        for variable, value in stated:
-            if isinstance(variable, Random) and variable.name not in plain:
-                plain[variable.name] = value
-            else:
-                others.append((variable, value))
+        plain, others = by_draw(stated, scope)
         known = {variable.name for variable, _ in given if isinstance(variable, Random)}
         names = [r.name for term in (*about, *(v for v, _ in stated)) for r in randoms(term)]
         # A given variable with given parents has the same factor above and below the bar.
         idle = {name for name in known if known.issuperset(model.parents(name))}
         values, drawn = dict(scope.parameters), {}
+        ranks = ranks_in((*about, *(v for v, _ in stated)), scope)
         self.draws: list[_Draw] = []
         for one in model.ancestry(names):
             name = one.symbol.name
-            if name in idle:
-                drawn[name] = plain[name]
+            if name in ranks:
+                drawn[name] = self._ranked(one, replace(scope, values=values), ranks[name], plain)
+            elif name in idle:
+                drawn[name] = plain[name][()]
             else:
-                drawn[name] = self._draw(one, replace(scope, values=values), plain)
+                drawn[name] = self._draw(one, replace(scope, values=values), plain.get(name, {}))
             values = {**values, one.symbol: drawn[name]}
         self.scope = replace(scope, drawn=drawn)
         self.conditioned = bool(given)
@@ -91,26 +90,58 @@ class Joint:
             zero for term, value in others for zero in flat(entrywise(sub, self.read(term), value))
         ]
 
-    def _draw(self, variable: Variable, scope: Scope, plain: dict[str, Value]) -> Value:
-        name = variable.symbol.name
-        size = 1 if variable.count is None else count(variable.count, scope)
-        seen: Value = plain.get(name) if variable.count else (plain.get(name),)
-        if name in plain and (type(seen) is not tuple or len(seen) != size):
-            raise ModelError(f"{name} stands for {size} observations, so it needs as many values")
-        member = None
-        for k in range(size):
-            if member is None or variable.index:
-                inner = scope.counting(variable.index, Q(k + 1)) if variable.index else scope
-                member = Member(variable.dist, inner)
-            if name in plain:
-                self.draws.append(_Draw(member, seen[k], None, True))
-            else:
-                region = member.region()
-                # Data with no stated support has no variable, and can only be left out.
-                counted = bool(region and not member.family.normalised)
-                self.draws.append(_Draw(member, region and region.value, region, counted))
-        values = tuple(draw.value for draw in self.draws[len(self.draws) - size :])
-        return values if variable.count else values[0]
+    def _draw(
+        self, variable: Variable, scope: Scope, seen: dict[Path, Value], depth: int = 0
+    ) -> Value:
+        """The draws on the plates from this depth on. Those that are `seen` have values."""
+        if depth == len(variable.plates):
+            return self._single(Member(variable.dist, scope), seen)
+        plate, name = variable.plates[depth], variable.symbol.name
+        size = count(plate.count, scope)
+        rows: dict[int, dict[Path, Value]] = {k: {} for k in range(1, size + 1)}
+        for path, value in seen.items():
+            if not path and (type(value) is not tuple or len(value) != size):
+                raise ModelError(
+                    f"{name} stands for {size} observations, so it needs as many values"
+                )
+            if path and path[0] not in rows:
+                raise Undefined(f"a vector of {size} entries has no entry {path[0]}")
+            for k, row in [(path[0], value)] if path else enumerate(value, 1):
+                rows[k][path[1:]] = row
+        if depth + 1 == len(variable.plates) and plate.index not in variable.dist.free:
+            member = Member(variable.dist, scope)
+            return tuple([self._single(member, own) for own in rows.values()])
+        return tuple(
+            self._draw(variable, scope.counting(plate.index, Q(k)), own, depth + 1)
+            for k, own in rows.items()
+        )
+
+    def _ranked(self, variable: Variable, scope: Scope, rank: int, plain: Container[str]) -> Value:
+        """Draws of which only the one with this rank is asked about, and so has a variable."""
+        (plate,), name = variable.plates, variable.symbol.name
+        size = count(plate.count, scope)
+        members = [
+            Member(variable.dist, scope.counting(plate.index, Q(k + 1))) for k in range(size)
+        ]
+        region = members[0].stated_region()
+        is_alone = name not in plain and not scope.model.children[name]
+        if not is_alone or region.whole or plate.index in variable.dist.support.free:
+            raise CannotEvaluate(f"this order statistic of {name} cannot be evaluated")
+        if not 1 <= rank <= size:
+            raise Undefined(f"none of {size} draws has the rank {rank}")
+        self.draws.append(draw := _Draw(members[0], region.value, region, False))
+        draw.density = density_of_rank(members, rank, region.value)
+        return (region.value,) * size
+
+    def _single(self, member: Member, seen: dict[Path, Value]) -> Value:
+        if seen:
+            self.draws.append(_Draw(member, seen[()], None, True))
+        else:
+            region = member.region()
+            # Data with no stated support has no variable, and can only be left out.
+            counted = bool(region and not member.family.normalised)
+            self.draws.append(_Draw(member, region and region.value, region, counted))
+        return self.draws[-1].value
 
     def read(self, term: Term) -> Value:
         """A function of the random variables, as a form."""

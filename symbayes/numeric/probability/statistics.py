@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from symbayes.errors import CannotEvaluate
+from symbayes.model.arrays import split_entry
 from symbayes.model.family import Dist
 from symbayes.model.quantities import Chance, Law, Prob, Stat
 from symbayes.model.terms import Term
@@ -10,6 +11,7 @@ from symbayes.numeric.arithmetic.balls import HALF, INFINITY, UNIT, Q, order
 from symbayes.numeric.arithmetic.work import Diverges
 from symbayes.numeric.formulas.forms import Form, Value, Var, flat, variables
 from symbayes.numeric.formulas.operations import add, div, exp, log, mul, power, sub, substitute
+from symbayes.numeric.inputs import parameters_used
 from symbayes.numeric.interpreter import Scope, complement, entrywise, evaluate, meaning
 from symbayes.numeric.probability.densities import to_the_edge
 from symbayes.numeric.probability.integrability import checked_mean
@@ -24,6 +26,23 @@ from symbayes.numeric.summaries.modes import mode
 def _prob(term: Prob, scope: Scope) -> Value:
     given, asked = conditions(term.given, scope), conditions(term.of, scope)
     return density(scope, asked, given)
+
+
+def up_to_evidence(term: Term, varying: tuple[Term, ...], scope: Scope) -> Value:
+    """A side of ∝. In a hierarchy, a density is left undivided if its evidence does not vary."""
+    if not isinstance(term, Prob) or not scope.model.is_hierarchical:
+        return evaluate(term, scope)
+    fixed = [
+        p.value
+        for p in term.given
+        if getattr(p.value, "indices", ()) == ()
+        or p.value.fields() not in [[*split_entry(x)] for x in varying]
+    ]
+    used = {s for value in fixed for s in value.free} | {*parameters_used(term, scope.model)}
+    used |= {s for place in (*term.of, *term.given) for s in place.variable.free}
+    if any(split_entry(x)[0] in used for x in varying):
+        return evaluate(term, scope)
+    return Joint(scope, [], conditions(term.given, scope), conditions(term.of, scope)).total()
 
 
 def density(

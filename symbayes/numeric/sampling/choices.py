@@ -46,6 +46,16 @@ class Chooser:
         yield from (Q(usual[(turn + k) % 4]) for k in range(4))
         yield from self.integers(low, high)
 
+    def extents(self, rank: int, low: Number, high: Number) -> Iterator[Number]:
+        """The sizes of plates. They multiply, so they are small, and next ones differ."""
+        turn = self.number + self.attempt + rank
+        yield from (Q((2, 3, 4)[(turn + k) % 3]) for k in range(3))
+        yield from self.integers(low, high)
+
+    def categories(self, low: Number, high: Number) -> list[Number]:
+        """Every whole number of a short range, none likelier than another."""
+        return [low + k for k in self.rng.sample(range(int(high - low) + 1), int(high - low) + 1)]
+
     def integers(self, low: Number, high: Number, parts: int = 1) -> Iterator[Number]:
         start = -floor(-low) if finite(low) else Q(0) if order(high, Q(0)) > 0 else floor(high) - 8
         room = int(floor(high) - start) if finite(high) else 7 + self.attempt // 4

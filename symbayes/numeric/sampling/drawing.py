@@ -6,9 +6,11 @@ from itertools import chain, count, islice, tee
 
 from symbayes.budget import tick
 from symbayes.errors import CannotEvaluate
+from symbayes.model.arrays import split_entry
 from symbayes.model.model import Model
+from symbayes.model.plates import Shape
 from symbayes.model.terms import Relation, Sym, Term
-from symbayes.numeric.arithmetic.balls import NIL, Number, Q, order
+from symbayes.numeric.arithmetic.balls import NIL, Number, Q, finite, order
 from symbayes.numeric.arithmetic.work import Work, current, working
 from symbayes.numeric.formulas.forms import Form, Value, Var, flat, variables
 from symbayes.numeric.formulas.operations import substitute
@@ -17,7 +19,7 @@ from symbayes.numeric.interpreter import Scope, evaluate
 from symbayes.numeric.interpreter import count as length_of
 from symbayes.numeric.sampling.choices import Chooser, Kind
 from symbayes.numeric.sampling.rules import FAILURES, Rule, allowed, rules_of
-from symbayes.numeric.values import Point, as_fractions, as_rationals
+from symbayes.numeric.values import Exact, Point, as_fractions, as_rationals
 
 _ATTEMPTS = 120
 
@@ -38,15 +40,31 @@ def points(
 def variations(relation: Relation, model: Model, point: Point) -> Iterator[Point]:
     """The point, and then others that differ from it only in the variables of a ∝."""
     yield point
-    fixed = {symbol: x for symbol, x in point.items() if symbol not in relation.variables}
+    paths = dict(map(split_entry, relation.variables))
+    fixed = {symbol: x for symbol, x in point.items() if symbol not in paths}
     wanted = inputs([relation.left, relation.right], model)
+    values = {symbol: as_rationals(x) for symbol, x in point.items()}
+
+    def moved(other: Point) -> Point:
+        """Of an array in which one entry varies, only that entry is taken."""
+        found = {**point, **other}
+        for symbol in found.keys() & {array for array, path in paths.items() if path}:
+            places = [length_of(i, Scope(model, values, values)) for i in paths[symbol]]
+            found[symbol] = _with_entry(point[symbol], found[symbol], places)
+        return found
+
     with suppress(CannotEvaluate):
-        small = islice(_points(wanted, model, 0, "small", fixed), 2)
-        others = ({**point, **other} for other in small)
+        others = map(moved, islice(_points(wanted, model, 0, "small", fixed), 2))
         yield from islice((other for other in others if other != point), 1)
-        for other in _points(wanted, model, 1, "generic", fixed):
-            if {**point, **other} != point:
-                yield {**point, **other}
+        others = map(moved, islice(_points(wanted, model, 1, "generic", fixed), _ATTEMPTS))
+        yield from (other for other in others if other != point)
+
+
+def _with_entry(old: Exact, new: Exact, places: list[int]) -> Exact:
+    if not places or not isinstance(old, tuple) or not isinstance(new, tuple):
+        return new
+    k = places[0] - 1
+    return (*old[:k], _with_entry(old[k], new[k], places[1:]), *old[k + 1 :])
 
 
 def _points(wanted: Inputs, model: Model, seed: int, kind: Kind, fixed: Point) -> Iterator[Point]:
@@ -74,6 +92,14 @@ def _points(wanted: Inputs, model: Model, seed: int, kind: Kind, fixed: Point) -
             return
 
 
+def _cells(shape: Shape, scope: Scope) -> Value:
+    """An array of this shape, with a new variable for each entry."""
+    if not shape:
+        return Var()
+    indices = range(1, length_of(shape[0].count, scope) + 1)
+    return tuple(_cells(shape[1:], scope.counting(shape[0].index, Q(k))) for k in indices)
+
+
 class _Draft:
     """One attempt at a point. The lengths of vectors come first, and then their entries."""
 
@@ -88,10 +114,12 @@ class _Draft:
         indices = {s for used in wanted.indices.values() for index in used for s in index.free}
         scalars = [symbol for symbol in open_ if symbol not in wanted.vectors]
         shaping = [s for s in scalars if s in wanted.lengths]
-        shaping += [s for s in scalars if s in indices and s not in shaping]
-        rest = sorted((s for s in open_ if s not in shaping), key=self._rank)
+        rows = [s for s in open_ if s in wanted.lengths and s in wanted.shapes]
+        picks = [s for s in scalars if s in indices and s not in shaping]
+        stages = [shaping, rows, picks] if wanted.shapes else [shaping + picks]
+        rest = sorted((s for s in open_ if s not in (*shaping, *rows, *picks)), key=self._rank)
         try:
-            if self._fill(shaping) and self._fill(rest):
+            if all(map(self._fill, (*stages, rest))):
                 scope = Scope(self.model, self.values, self.values)
                 current().guessed = False
                 # A number that only looks whole at this precision does not meet its condition.
@@ -110,6 +138,8 @@ class _Draft:
         if symbol not in self.wanted.vectors:
             return Var()
         scope = Scope(self.model, self.values, self.values)
+        if symbol in self.wanted.shapes:
+            return _cells(self.wanted.shapes[symbol], scope)
         if (size := self.wanted.vectors[symbol]) is not None:
             return tuple(Var() for _ in range(length_of(size, scope)))
         used = [i for i in self.wanted.indices[symbol] if i.free <= self.values.keys()]
@@ -159,6 +189,15 @@ class _Draft:
         parts = max([1, *(r.parts for r in rules if r.op == "=")])
         if order(low, high) == 0:
             offers: Iterable[Number] = [low] if type(low) is Q else []
+        elif symbol in self.wanted.lengths and self.wanted.shapes:
+            rank = sorted(s.name for s in self.wanted.lengths).index(symbol.name)
+            offers = chooser.extents(rank + place, low, high)
+        elif var.whole and self.wanted.shapes and finite(low) and order(high, low + 4) < 0:
+            offers = (
+                chooser.categories(low, high)[:1]
+                if parts == 1 and not chooser.attempt
+                else chooser.categories(low, high)
+            )
         elif symbol in self.wanted.lengths:
             offers = chooser.lengths(low, high)
         elif var.whole:

@@ -31,7 +31,7 @@ class Linker:
     sides: Sides
     number: int
     errors: list[ReadError] = field(default_factory=list)
-    variables: tuple[Sym, ...] = ()
+    variables: tuple[Term, ...] = ()
 
     def links(self) -> Iterator[Link]:
         sides = self.sides
@@ -110,7 +110,7 @@ class Linker:
             entry = Relation(relation.op, one, other, relation.variables)
             yield Link(entry, left, right, sign, self.number)
 
-    def _varying(self, right: Term) -> tuple[Sym, ...]:
+    def _varying(self, right: Term) -> tuple[Term, ...]:
         head = next(side.term for side in self.sides.found if side.term is not None)
         return varying(self.m, self.sides.statement, without_constant(head), right)
 

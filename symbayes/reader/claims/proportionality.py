@@ -24,7 +24,7 @@ from symbayes.reader.written import lone
 _COUNTING = ("factorial", "binomial", "multinomial", "gamma")
 
 
-def varying(m: Meaning, statement: s.Statement, head: Term, right: Term) -> tuple[Sym, ...]:
+def varying(m: Meaning, statement: s.Statement, head: Term, right: Term) -> tuple[Term, ...]:
     """`head` is the first side of the chain, and `right` the first that is only proportional."""
     found = _named(m, statement) or _of_information(m.scope, head)
     found = found or _of_densities(m, statement, head, right)
@@ -38,7 +38,16 @@ def varying(m: Meaning, statement: s.Statement, head: Term, right: Term) -> tupl
     if not symbols:
         reason = f"{text(chosen[0])} has a value, so nothing varies in this proportionality"
         raise ReadError(reason, statement.span)
-    return tuple(dict.fromkeys(symbols))
+    return tuple([_draw_of(m.scope, head, symbol) for symbol in dict.fromkeys(symbols)])
+
+
+def _draw_of(scope: Namespace, head: Term, symbol: Sym) -> Term:
+    """The one draw that a density is of, as θⱼ is, or else the whole symbol."""
+    own = scope.variables.get(symbol.name)
+    places = [p.value for p in head.of if symbol in p.value.free] if type(head) is Prob else []
+    if own is None or not own.plates or len(places) != 1 or not isinstance(places[0], t.Idx):
+        return symbol
+    return symbol[places[0].indices[: len(own.plates)]] if places[0].root == symbol else symbol
 
 
 def _named(m: Meaning, statement: s.Statement) -> list[list[Sym]]:

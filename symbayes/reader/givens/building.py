@@ -6,6 +6,7 @@ read after those that it can depend on.
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 
 from symbayes.model import terms as t
 from symbayes.model.family import Density
@@ -13,14 +14,14 @@ from symbayes.model.supports import Interval
 from symbayes.model.terms import Sym, Term
 from symbayes.reader import algebra
 from symbayes.reader import syntax as s
-from symbayes.reader.givens import facts, joint_priors, remarks, variables
+from symbayes.reader.givens import facts, joint_priors, plates, remarks, variables
 from symbayes.reader.givens.declarations import Declaration, depends_on, primary
 from symbayes.reader.givens.definitions import define_function, signature
 from symbayes.reader.givens.sorting import Group, Stated, has_quantity, sort
 from symbayes.reader.givens.survey import CUSTOMARY, STATED, Survey
 from symbayes.reader.shapes import Range, index_range, subject_of
 from symbayes.reader.spans import ReadError
-from symbayes.reader.terms import quantities, unsupported
+from symbayes.reader.terms import arrays, quantities, unsupported
 from symbayes.reader.terms.conditioning import UNDECLARED
 from symbayes.reader.terms.distributions import distribution, named
 from symbayes.reader.terms.meaning import Meaning
@@ -32,12 +33,15 @@ from symbayes.reader.written import Written, label, lone, names_in, other_case, 
 def take_in(m: Meaning, groups: Sequence[Group]) -> None:
     scope = m.scope
     groups = [group for group in groups if not _is_aside(m, group)]
+    plates.find_arrays(scope, groups)
+    groups, abbreviations = plates.set_apart(scope, groups)
     survey = surveyed(scope, groups)
     scope.vectors = dict.fromkeys(survey.sizes) | scope.vectors
     scope.spelt_out |= survey.spelt_out - scope.random
     groups, joint = joint_priors.set_apart(scope, groups)
     found = sort(scope, groups)
     _settle_sizes(m, survey)
+    plates.shape_arrays(m, groups)
     functions, late_functions = _by_quantities(scope, found.functions)
     _each(m, functions, _define)
     nameless = [one for one in found.declared if _has_only_formula(scope, one, found.declared)]
@@ -52,6 +56,7 @@ def take_in(m: Meaning, groups: Sequence[Group]) -> None:
         with _reading(m, one.text):
             scope.add(variables.by_family(m, one))
     _spell_out(scope)
+    _each(m, abbreviations, plates.abbreviate)
     _each(m, conditions, _restrict)
     # With ȳ = 2.5 and ȳ = ∑ yᵢ/n, the formula defines ȳ and the number constrains it.
     _each(m, sorted(equalities, key=lambda pair: not symbols_in(pair[0].sides[-1])), _equate)
@@ -111,9 +116,12 @@ def _by_quantities(scope: Namespace, stated: list[Stated]) -> tuple[list[Stated]
 
 def surveyed(scope: Namespace, groups: Sequence[Group]) -> Survey:
     survey = Survey(scope.families, frozenset(scope.vectors), frozenset(scope.names()))
+    survey.is_array = partial(arrays.is_array, scope)
     for group in groups:
         survey.read(group.statements, group.evidence)
     survey.finish()
+    for name in scope.arrays:  # The list σ₁², …, σₘ² is not one of entries of σ.
+        survey.sizes.pop(name.removesuffix("^2"), None)
     return survey
 
 
@@ -122,6 +130,8 @@ def _settle_sizes(m: Meaning, survey: Survey) -> None:
     sizes = m.scope.vectors
     weights = {name: STATED for name, size in sizes.items() if size is not None}
     for name, (weight, node) in survey.sizes.items():
+        if weight == STATED and node and (length := lone(node)) and length not in m.scope.random:
+            m.scope.declared.add(length)  # The W of β₁, …, β_W is no capital of a variable w.
         if node is not None and name not in weights:
             try:
                 sizes[name], weights[name] = m.scalar(node), weight
@@ -288,6 +298,7 @@ def note_symbols(scope: Namespace) -> None:
     """Record the names in use."""
     drawn = scope.variables.values()
     terms = [*scope.conditions, *scope.equations, *scope.definitions.values(), *scope.laws.values()]
-    terms += [part for one in drawn for part in (one.dist, one.count) if part]
+    terms += [part for one in drawn for part in (one.dist, *(p.count for p in one.plates))]
     scope.declared |= {symbol.name for term in terms for symbol in term.free}
     scope.declared -= {one.index.name for one in drawn if one.index}
+    scope.declared -= {plate.index.name for one in drawn for plate in one.outer}

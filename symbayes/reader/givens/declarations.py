@@ -19,6 +19,7 @@ from symbayes.reader.shapes import (
 )
 from symbayes.reader.spans import ReadError
 from symbayes.reader.terms import unsupported
+from symbayes.reader.terms.arrays import declared_array
 from symbayes.reader.terms.namespace import Namespace
 from symbayes.reader.terms.symbols import square, vector_named
 from symbayes.reader.written import INDEX_LETTERS, label, lone, other_case, symbols_in, written
@@ -93,7 +94,8 @@ def declarations(
     for item in of:
         variable, value = item.items[:2] if isinstance(item, s.Chain) else (item, item)
         transform, variable = _transform(variable)
-        _refuse_second_index(variable, group, source)
+        if not declared_array(scope, variable):
+            _refuse_second_index(variable, group, source)
         name, index = subject(scope, variable)
         letter = subject(scope, value)[0] if isinstance(item, s.Chain) else name
         own = named if (named and named.lower() == name.lower()) or named.isupper() else name
@@ -182,6 +184,8 @@ def _vector_with(scope: Namespace, node: s.Node) -> tuple[str, str] | None:
 
 def subject(scope: Namespace, node: s.Node) -> tuple[str, str]:
     node = s.inside(node)
+    if array := declared_array(scope, node):
+        return array.symbol.name, ""
     vector = _vector_with(scope, node)
     if vector and not (vector[1].isdigit() and vector[1] != "1"):
         return vector[0], vector[1] if vector[1].isalpha() else ""
@@ -211,6 +215,8 @@ def depends_on(scope: Namespace, one: Declaration) -> set[str]:
     for symbol in (found for node in (*one.given, one.value) for found in symbols_in(node)):
         base = symbol.without(len(symbol.parts) - 1).name if symbol.parts else symbol.name
         names |= {symbol.name, f"{symbol.name}^2", vector_named(scope, base) or ""}
+        names |= {symbol.stem, f"{symbol.stem}^2"} & scope.arrays.keys() if symbol.parts else set()
+        names |= {one.stem for part in symbol.parts for one in symbols_in(part) if one.parts}
     names |= {other_case(lone(node)) for node in one.given if lone(node)}
     return names & scope.random - {one.name}
 

@@ -4,7 +4,7 @@
 symbol of its own, as in Beta(α₁, β₁).
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from symbayes.model.families import named
@@ -43,6 +43,7 @@ class Survey:
     alike: list[list[str]] = field(default_factory=list)
     bare: set[str] = field(default_factory=set)
     spelt_out: set[str] = field(default_factory=set)
+    is_array: Callable[[Written], bool] = lambda _: False
     _indexed: list[dict[str, list[str]]] = field(default_factory=list)
 
     def add(self, name: str, size: s.Node | None = None, weight: int = STATED) -> None:
@@ -55,7 +56,12 @@ class Survey:
         statements = (*givens, *claims)
         for statement in givens:
             symbol = written(subject[0]) if (subject := subject_of(statement)) else None
-            if symbol and symbol.parts and label(symbol.parts[-1]) == "i":
+            if (
+                symbol
+                and symbol.parts
+                and label(symbol.parts[-1]) == "i"
+                and not self.is_array(symbol)
+            ):
                 name = symbol.without(len(symbol.parts) - 1).name
                 self.add(name, s.Name(statement.span, "n"), CUSTOMARY)
             left = written(statement.sides[0]) if statement.signs == ("=",) else None
@@ -79,6 +85,8 @@ class Survey:
         users: dict[str, list[str]] = {}
         for symbol in (one for statement in statements for one in symbols_in(statement)):
             if symbol.letter in _NEVER_VECTORS or key(symbol.letter) in FUNCTIONS:
+                continue
+            if self.is_array(symbol):
                 continue
             if isinstance(high := symbol.power, s.Fence) and lone(high.body) == "i" in indices:
                 self.add(symbol.name, indices["i"][1], indices["i"][0])

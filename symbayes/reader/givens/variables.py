@@ -28,7 +28,12 @@ from symbayes.reader.written import label, lone, mentions
 
 
 def by_family(m: Meaning, one: Declaration) -> Variable:
-    dist = distribution(m, one.value, m.scope.vectors.get(one.name))
+    array = m.scope.arrays.get(one.name)
+    size = None if one.index else m.scope.vectors.get(one.name)
+    if array:
+        size = array.shape[-1].count if len(array.shape) > array.draws else None
+    with m.setting(bound=array.letters[: array.draws] if array else m.bound):
+        dist = distribution(m, one.value, size)
     if dist is None:
         head = s.factors(s.bare(one.value))[0]
         raise ReadError(f"no family of distributions is called {m.quote(head)}", head.span)
@@ -55,9 +60,11 @@ def _variable(m: Meaning, one: Declaration, dist: Dist, count: Term | None = Non
         scope.random ^= {one.name, hidden.name}
         scope.define(symbol, INVERSES[one.transform](hidden))
         symbol = hidden
+    if (array := scope.arrays.get(symbol.name)) and array.draws:
+        return Variable.on(array.symbol, dist, *array.shape[: array.draws])
     is_vector = isinstance(dist.support, Simplex | Counts)
     if is_vector and one.index:
-        raise ReadError("several draws of a vector cannot be read", one.statement.span)
+        raise ReadError("say how many vectors are drawn, as in i = 1, ..., n", one.statement.span)
     if is_vector or isinstance(dist.support, Unstated) or one.name not in scope.vectors:
         return Variable(symbol, dist)
     ranges = [found for other in one.group if (found := index_range(other))]

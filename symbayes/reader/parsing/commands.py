@@ -19,6 +19,7 @@ _OTHER_RELATIONS = {
     **{("=", label): "equality up to a constant" for label in ("+", "c", "+c", "+C")},
     **{("~", label): "an approximate distribution" for label in ("a", "approx", ".", r"\cdot")},
 }
+_LEAVING_OUT = ("neg", "lnot", "setminus", "backslash")
 _LABELLED = v.words(r"\underbrace \overbrace \underbracket \overbracket")
 # Commands that authors define so often, and so alike, that a formula copied alone still reads.
 _CUSTOMARY = {
@@ -106,6 +107,8 @@ class Commands(ABC):
             self.environment(piece)
         elif name in ("[", "]"):
             self.emit("sign", name, span, "display")
+        elif name in _LEAVING_OUT and self.is_in_script():
+            self.emit("sign", "-", span)
         elif name == "not" and stream.peek() == "=":
             self.emit("sign", "≠", span.to(stream.argument(span)[0].span))
         elif text in _CUSTOMARY:
@@ -133,6 +136,13 @@ class Commands(ABC):
             for place, edge in ends if len(self.tokens) > first else ():
                 token = self.tokens[place]
                 self.tokens[place] = token._replace(span=token.span.to(edge))
+
+    def is_in_script(self) -> bool:
+        """Whether the next token starts an item of a script, as in z_{¬i} and n_{k,¬i}."""
+        signs = [token.sign for token in self.tokens[-12:]]
+        opening = len(signs) - signs[::-1].index("{") - 1 if "{" in signs else 0
+        is_open = opening > 0 and signs[opening - 1] in ("_", "^") and "}" not in signs[opening:]
+        return is_open and signs[-1] in ("{", "(", ",")
 
     def delimiter(self, command: Piece) -> None:
         (piece, *_) = self.stream.argument(command.span) or [command]

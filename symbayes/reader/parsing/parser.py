@@ -10,6 +10,7 @@ atom    = number | name | operator | bracket listing bracket | command arguments
 
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import takewhile
 
 from symbayes.reader import syntax as s
 from symbayes.reader.spans import MAX_DEPTH, ReadError, Span, too_deep
@@ -77,6 +78,9 @@ class Parser:
                 self.place, sign = self.place + 1, "‖"
             signs.append(_SEPARATORS[sign])
             dots = sign == "," and self.signs[self.place] == "…"
+            if sign in ("|", "∣") and self.signs[self.place] in ("…", "·", "-", "."):
+                # Alone after a bar, each of these stands for all the other variables.
+                dots = self.signs[self.place + 1] in (")", "]", "~")
             items.append(s.Sign(self.take().span, "…") if dots else self.chain())
         if not signs:
             return items[0]
@@ -192,6 +196,8 @@ class Parser:
             # The brackets of x_(n+1) only hold it together. Those of x_(k) are meant to show.
             atom = self.atom()
             return atom if isinstance(s.bare(atom), s.Name | s.Number) else s.bare(atom)
+        if sign == "_" and (dotted := self.dotted()):
+            return dotted
         marks: list[s.Node] = []
         place = self.place + 1
         while self.signs[place] in ("*", "'") or (
@@ -208,6 +214,23 @@ class Parser:
             raise self.unexpected()
         self.place += 1
         return s.row(marks)
+
+    def dotted(self) -> s.Node | None:
+        """Subscripts of which some are a dot, as in n_{d,.} and y_{·j}."""
+        inside = list(takewhile(lambda sign: sign != "}", self.signs[self.place + 1 :][:8]))
+        dots = [sign in ("·", ".") for sign in inside]
+        is_plain = all(sign in ("·", ".", ",", "", "-") for sign in inside) and len(inside) > 1
+        if not is_plain or not (dots[0] or dots[-1] or ("," in inside and any(dots))):
+            return None
+        start, items = self.take().span, list[s.Node]()
+        while self.signs[self.place] != "}":
+            if (sign := self.signs[self.place]) in ("·", "."):
+                items.append(s.Sign(self.take().span, "·"))
+            elif sign == ",":
+                self.take()
+            else:
+                items.append(self.signed())
+        return s.Listing(start.to(self.take().span), tuple(items), (",",) * (len(items) - 1))
 
     def argument(self) -> s.Node:
         if self.signs[self.place] != "{":

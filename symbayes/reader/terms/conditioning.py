@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from symbayes.model import terms as t
+from symbayes.model.arrays import split_entry
 from symbayes.model.quantities import At, Label, at
 from symbayes.model.substitution import substitute
 from symbayes.model.supports import POSITIVE, Interval, Unstated
@@ -11,7 +12,7 @@ from symbayes.printing import text
 from symbayes.reader import syntax as s
 from symbayes.reader.shapes import call_of
 from symbayes.reader.spans import ReadError
-from symbayes.reader.terms import conventional_symbols, unsupported
+from symbayes.reader.terms import arrays, conventional_symbols, unsupported
 from symbayes.reader.terms.distributions import distribution, named, possible
 from symbayes.reader.terms.ellipses import plain_vector, vector_of
 from symbayes.reader.terms.meaning import Meaning
@@ -57,12 +58,16 @@ def _names_family(m: Meaning, node: s.Node) -> bool:
     return head.letter[0].isupper() and bool(named(m.scope, head)) and not is_random
 
 
-def _items(m: Meaning, nodes: Sequence[s.Node]) -> list[tuple[s.Node, Sym | None]]:
+def _items(m: Meaning, nodes: Sequence[s.Node]) -> list[tuple[s.Node, Term | None]]:
     """The items of a list, where y₁, …, yₙ is one item and has its vector beside it."""
-    found: list[tuple[s.Node, Sym | None]] = []
+    found: list[tuple[s.Node, Term | None]] = []
     place = 0
     while place < len(nodes):
         node = nodes[place]
+        if together := arrays.item(m, nodes, place):
+            named, place = together
+            found += [(node, one) for one in (named.items if type(named) is t.Vec else [named])]
+            continue
         if isinstance(inner := s.inside(node), s.Chain):
             node = inner
         dots = next(
@@ -136,6 +141,8 @@ def places(m: Meaning, nodes: Sequence[s.Node], named: Sequence[Term] = ()) -> t
 
 def _split_vector(m: Meaning, nodes: Sequence[s.Node]) -> Sym | None:
     """θ, for the pair θⱼ, θ₋ⱼ."""
+    if not all(map(lone, nodes)):
+        return None
     rest, entry = sorted(map(lone, nodes), key=lambda name: "_-" not in name)
     name = rest.partition("_-")[0]
     is_split = "_-" in rest and rest.replace("_-", "_") == entry
@@ -229,6 +236,11 @@ def _unnamed(m: Meaning, node: s.Node, count: int) -> list[At]:
 def valued(m: Meaning, variable: Term, value: Term) -> At:
     """That the variable takes the value, which is then one that it can take."""
     scope = m.scope
+    draws = scope.variables.get(getattr(split_entry(variable)[0], "name", ""))
+    if draws and isinstance(variable, t.Idx) and len(draws.plates) == len(variable.indices):
+        is_new = isinstance(value, Sym) and value.name not in m.bound and not scope.is_random(value)
+        if is_new and draws.size_at(*variable.indices) is None:
+            possible(m, value, draws.draw(*variable.indices).usual_support.contains(value))
     if not isinstance(variable, Sym) or not isinstance(value, Sym) or value == variable:
         return At(variable, value)
     own = scope.variables.get(variable.name)
@@ -278,7 +290,13 @@ def conditions(m: Meaning, nodes: Sequence[s.Node], named: Sequence[Term] = ()) 
     for node, vector in _items(m, nodes):
         name = lone(node)
         if vector is not None:
-            found += at(vector) if scope.is_random(vector) else _stray(m, node, vector.name)
+            found += (
+                at(vector)
+                if scope.is_random(vector)
+                else _stray(m, node, getattr(vector, "name", ""))
+            )
+        elif rest := arrays.rest_in(scope, node, nodes):
+            found += rest
         elif name in scope.labels:
             found += at(Label(name))
         elif name in _BACKGROUND and not scope.knows(name) and not scope.twin(name):

@@ -6,8 +6,9 @@ from dataclasses import replace
 from symbayes.errors import ModelError
 from symbayes.model import families
 from symbayes.model import terms as t
+from symbayes.model.arrays import split_entry
 from symbayes.model.family import Density, Dist, Family
-from symbayes.model.substitution import length
+from symbayes.model.substitution import fresh, length
 from symbayes.model.supports import NATURAL, POSITIVE, Counts, Simplex, Support
 from symbayes.model.terms import ONE, Sym, Term
 from symbayes.printing import text
@@ -291,6 +292,12 @@ def _spread_is_positive(m: Meaning, dist: Dist) -> None:
             is_scale = part is spread or name.startswith(("s", "tau"))
             if is_scale and name not in m.bound and name not in m.scope.random:
                 m.scope.assume(part.base > 0)
+        elif isinstance(part, t.Pow) and isinstance(part.base, t.Idx) and part.exponent == t.TWO:
+            own, size = part.base.base, m.scope.length(part.base.base)
+            size = size or m.scope.categories(split_entry(part.base.index)[0])
+            if isinstance(own, Sym) and own.name.startswith(("s", "tau")) and size:
+                k = fresh(size.free)
+                m.scope.assume(*[t.Each(own[k] > 0, k, size)] * (own.name not in m.scope.random))
 
 
 def density(m: Meaning, head: Written, body: s.Node, node: s.Node) -> Density | None:

@@ -12,6 +12,7 @@ from symbayes.reader import syntax as s
 from symbayes.reader.spans import MAX_DEPTH, PastLimit, ReadError, too_deep
 from symbayes.reader.terms import (
     applications,
+    arrays,
     constrained,
     derivatives,
     functions,
@@ -74,6 +75,7 @@ class Expressions(Meaning):
         self.depth += 1
         try:
             found, stop = self._factor(items, place)
+            found = arrays.with_rest(self.scope, found)
         finally:
             self.depth -= 1
         self.spans.append((found, items[place].span.to(items[stop - 1].span)))

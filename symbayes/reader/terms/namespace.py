@@ -8,14 +8,17 @@ from dataclasses import dataclass, field
 from graphlib import CycleError, TopologicalSorter
 
 from symbayes.errors import ModelError
+from symbayes.model.arrays import entries_in, split_entry
 from symbayes.model.families import FAMILIES
 from symbayes.model.family import Dist, Family
 from symbayes.model.model import Definition, Hypothesis, Model, Variable
+from symbayes.model.plates import shape_of
 from symbayes.model.quantities import At, at
 from symbayes.model.substitution import vector
-from symbayes.model.supports import Support
-from symbayes.model.terms import Seq, Sym, Term
+from symbayes.model.supports import Integers, Support
+from symbayes.model.terms import Call, Relation, Seq, Sym, Term
 from symbayes.printing.names import parse
+from symbayes.reader.terms.array_names import Abbreviation, Array
 from symbayes.reader.written import other_case
 
 
@@ -45,6 +48,8 @@ class Namespace:
     - `declared` are the names that the givens use as symbols, and `named` those that they define.
     - `vectors` have their sizes. Those in `unsized` have only the customary K or n, and those in
       `spelt_out` have numbered scalars for entries.
+    - `arrays` are the vectors with several indices, and `abbreviations` the formulas with several.
+    - `indices` are the letters of their plates, and the variables that can pick an entry.
     - `totals` are vectors whose letter alone is another, scalar, symbol: N beside Nₖ.
     - `squares` are letters whose square is the symbol, as in σ² ~ InvGamma(a, b).
     - `aliases` are other names for a symbol, and `letters` say whose value a letter is.
@@ -71,6 +76,9 @@ class Namespace:
     conventions: dict[str, Family] = field(default_factory=dict)
     habits: dict[str, Family] = field(default_factory=dict)
     hidden: set[str] = field(default_factory=set)
+    indices: set[str] = field(default_factory=set)
+    arrays: dict[str, Array] = field(default_factory=dict)
+    abbreviations: dict[str, tuple[Abbreviation, ...]] = field(default_factory=dict)
     joint_mode: bool = False
     joint_families: dict[str, JointFamily] = field(default_factory=dict)
     labels: set[str] = field(default_factory=set)
@@ -100,6 +108,44 @@ class Namespace:
         self.spelt_out -= {name, other_case(name)}
         if variable.size is not None:
             self.vectors[name] = variable.size
+        if len(shape := shape_of(variable)) > 1 and name not in self.arrays:
+            letters = tuple([plate.index.name for plate in shape])
+            order = tuple(variable.symbol.index_order or range(len(shape)))
+            self.arrays[name] = Array(variable.symbol, letters, order, len(variable.plates), shape)
+
+    def length(self, row: Term) -> Term | None:
+        """The number of entries of a vector, or of a row of an array."""
+        array, indices = split_entry(row)
+        if not isinstance(array, Sym):
+            return None
+        if indices and array.name in self.arrays:
+            return self.arrays[array.name].length(indices)
+        return None if indices else self.vectors.get(array.name)
+
+    def is_row(self, value: Term) -> bool:
+        """Whether this is an array, or an entry of one that still has entries."""
+        array, indices = split_entry(value)
+        own = self.arrays.get(array.name) if isinstance(array, Sym) else None
+        return own is not None and len(indices) < len(own.order)
+
+    def categories(self, symbol: Term) -> Term | None:
+        """The number of values of a variable that can be an index."""
+        own = self.variables.get(symbol.name) if isinstance(symbol, Sym) else None
+        support = own.dist.support if own and own.dist.family.size else None
+        return support.high if isinstance(support, Integers) else None
+
+    def range_of(self, body: Term, index: Term) -> Term | None:
+        """How far an index runs, by the arrays that it picks from or the labels that it equals."""
+        for picked in entries_in(body):
+            for depth, own in enumerate(picked.indices):
+                if own == index and (size := self.length(picked.root[picked.indices[:depth]])):
+                    return size
+        tests = [p for p in body.walk() if isinstance(p, Relation) or type(p) is Call]
+        pairs = [p.children()[:2] for p in tests if getattr(p, "name", "delta") == "delta"]
+        sizes = [
+            self.categories(split_entry(x)[0]) for pair in pairs if index in pair for x in pair
+        ]
+        return next(filter(None, sizes), None)
 
     def entries(self, symbol: Sym) -> Seq:
         return vector(symbol, self.vectors.get(symbol.name) or Sym("K"), brief=True)
@@ -175,8 +221,11 @@ class Namespace:
         try:
             variables = tuple([self.variables[name] for name in order.static_order()])
         except CycleError as error:
-            name = parse(error.args[1][0]).text
-            raise ModelError(f"the distribution of {name} depends on {name} itself") from None
+            name, *between, _ = [parse(one).text for one in reversed(error.args[1])]
+            through = f", through {' and '.join(between)}" if between else ""
+            raise ModelError(
+                f"the distribution of {name} depends on {name} itself{through}"
+            ) from None
         return Model(
             variables,
             tuple([Definition(*pair) for pair in self.definitions.items()]),

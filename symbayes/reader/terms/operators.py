@@ -12,6 +12,7 @@ from symbayes.model.terms import ONE, Sym, Term
 from symbayes.reader import syntax as s
 from symbayes.reader.shapes import Limits, limits_of
 from symbayes.reader.spans import ReadError
+from symbayes.reader.terms.index_sets import index_set, over_set
 from symbayes.reader.terms.meaning import Meaning
 from symbayes.reader.written import INDEX_LETTERS, label, lone, mentions, symbols_in, written
 
@@ -47,6 +48,9 @@ def series(m: Meaning, items: Items, place: int) -> tuple[Term, int]:
     limits = limits_of(operator)
     is_sum = label(s.core(operator)) in ("∑", "sum", "Sum")
     kind = t.Sum if is_sum else t.Prod
+    if indices := index_set(operator):
+        stop = max(_reach(m, items, place, name, is_sum) for name in indices[0])
+        return over_set(m, kind, operator, operand(items, place, stop)), stop
     if not limits.understood:
         return _over_counts(m, items, place), len(items)
     name = index_of(items, place, m.bound)
@@ -67,6 +71,8 @@ def series(m: Meaning, items: Items, place: int) -> tuple[Term, int]:
     low = m.scalar(limits.low) if limits.low else ONE
     if limits.high:
         high = m.scalar(limits.high)
+    elif size := m.scope.range_of(body, var):
+        high = size
     elif any(isinstance(part, t.Idx) and var in part.index.free for part in body.walk()):
         high = m.size_of(body, var)
     else:

@@ -1,6 +1,7 @@
 """Distributions, densities and probabilities of the model's variables."""
 
 from collections.abc import Sequence
+from typing import cast
 
 from symbayes.model import terms as t
 from symbayes.model.family import Density, Dist
@@ -9,7 +10,7 @@ from symbayes.model.terms import Sym, Term
 from symbayes.reader import syntax as s
 from symbayes.reader.shapes import call_of, density_head, split_bar
 from symbayes.reader.spans import ReadError
-from symbayes.reader.terms import conventional_symbols
+from symbayes.reader.terms import arrays, conventional_symbols
 from symbayes.reader.terms.conditioning import conditions, is_own_letter, places
 from symbayes.reader.terms.curvature import normal_approximation
 from symbayes.reader.terms.distributions import named
@@ -43,7 +44,8 @@ def law(m: Meaning, node: s.Node) -> Law:
     found = [place.variable for place in taken]
     if len(found) != 1 and not all(isinstance(one, Sym) for one in found):
         raise ReadError("a joint distribution is read only of whole variables", node.span)
-    return Law(found[0] if len(found) == 1 else t.Vec(tuple(found)), given_data(m, given, known))
+    asked = found[0] if len(found) == 1 else t.Vec(tuple(found))
+    return cast(Law, arrays.with_rest(m.scope, Law(asked, given_data(m, given, known))))
 
 
 def probability(m: Meaning, head: Written, body: s.Node) -> Term:

@@ -11,12 +11,12 @@ from symbayes.model.terms import INF, PI, E, Idx, Num, Pow, Sym, Term, mul, term
 from symbayes.printing.names import parse
 from symbayes.reader import syntax as s
 from symbayes.reader.spans import PastLimit, ReadError
-from symbayes.reader.terms import conventional_symbols, unsupported
+from symbayes.reader.terms import arrays, conventional_symbols, unsupported
 from symbayes.reader.terms.meaning import Meaning, NotDefined, VectorFound
 from symbayes.reader.terms.namespace import Namespace
 from symbayes.reader.tokens import is_letter, without_accent
 from symbayes.reader.vocabulary import KNOWN_WORDS, SHORT_NAMES, key
-from symbayes.reader.written import INDEX_LETTERS, Written, label, other_case, symbols_in
+from symbayes.reader.written import INDEX_LETTERS, Written, label, other_case, symbols_in, written
 
 MAX_DIGITS = 2_000
 MAX_EXPONENT = 100_000
@@ -58,6 +58,8 @@ def vector_named(scope: Namespace, name: str) -> str | None:
 
 def symbol(m: Meaning, node: s.Node, given: Written) -> Term:
     """The symbol with its power."""
+    if indexed := arrays.symbol(m, node, given):
+        return indexed[0] if indexed[1] is None else raised(m, *indexed)
     power = given.power
     if isinstance(power, s.Fence) and label(power.body) in m.bound:
         indexed = replace(given, parts=(*given.parts, power.body), tight=False, power=None)
@@ -183,7 +185,8 @@ def _entry(m: Meaning, node: s.Node, given: Written) -> Term | None:
         if not (name := vector_named(scope, written_name)):
             continue
         size = scope.vectors[name]
-        unsupported.order_statistic(m, part, node)
+        if ordered := arrays.in_order(m, name, part, node):
+            return ordered
         if isinstance(part, s.Listing) and part.signs == (":",):
             if (m.scalar(part.items[0]), m.scalar(part.items[1])) != (term(1), size):
                 raise ReadError("only a whole vector can be given by a range", part.span)
@@ -197,7 +200,10 @@ def _entry(m: Meaning, node: s.Node, given: Written) -> Term | None:
         unsupported.second_index(m, given, part, node)
         index = m.scalar(part)
         m.used.add(name)
-        return conventional_symbols.next_draw(m, name, index, given.name) or Idx(Sym(name), index)
+        if found := conventional_symbols.next_draw(m, name, index, given.name):
+            return found
+        is_plate = name in scope.variables and scope.variables[name].count
+        return Idx(Sym(name), arrays.within(m, index, size if is_plate else None, node))
     return None
 
 
@@ -207,6 +213,8 @@ def _is_index(m: Meaning, name: str, part: s.Node, size: Term | None) -> bool:
         return part.text.isdigit() and part.text[0] != "0" and name not in m.scope.aliases
     shown = label(part)
     if isinstance(part, s.Terms) or shown in m.bound or shown in INDEX_LETTERS:
+        return True
+    if (own := written(part)) and own.stem in m.scope.indices:
         return True
     if Sym(shown) == size or (shown in m.scope.random and shown not in m.scope.vectors):
         return True

@@ -24,11 +24,6 @@ def marked_word(m: Meaning, head: Written, node: s.Node) -> None:
         raise ReadError(f"the mark on {head.letter} cannot be read", node.span)
 
 
-def order_statistic(m: Meaning, index: s.Node, node: s.Node) -> None:
-    if isinstance(index, s.Fence) and index.opener != "{":
-        raise ReadError(f"the order statistic {m.quote(node)} cannot be read", node.span)
-
-
 def second_index(m: Meaning, symbol: Written, index: s.Node, node: s.Node) -> None:
     """Beside the index of an entry, another subscript can only be part of the vector's name."""
     others = [part for part in symbol.parts if part is not index]
@@ -37,7 +32,7 @@ def second_index(m: Meaning, symbol: Written, index: s.Node, node: s.Node) -> No
 
 
 def two_indices(shown: str, node: s.Node) -> ReadError:
-    return ReadError(f"{shown} has two indices, and only one can be read", node.span)
+    return ReadError(f"{shown} has two indices, but no given says how they run", node.span)
 
 
 def random_index(m: Meaning, symbol: Written, node: s.Node) -> None:

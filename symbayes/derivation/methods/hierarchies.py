@@ -1,0 +1,103 @@
+"""Questions about a hierarchy of plates: which method each takes."""
+
+from __future__ import annotations
+
+from symbayes.derivation.methods import conditionals, labels
+from symbayes.derivation.methods.conditionals import Draw
+from symbayes.derivation.methods.working import Working
+from symbayes.derivation.presentation.counting import Counts
+from symbayes.model.arrays import Others, entries_in
+from symbayes.model.model import Variable
+from symbayes.model.quantities import At, Law, Prob, Stat, at, events_in
+from symbayes.model.substitution import fresh
+from symbayes.model.supports import Integers
+from symbayes.model.terms import INF, Relation, Sym, Term, Vec, Whole
+
+_KEEP = "By Bayes' rule, the density is proportional to the joint density of all the variables:"
+
+
+def results(working: Working, quantity: Term) -> list[Relation] | None:
+    """The results for a quantity of a hierarchy, or None if the usual methods are to be used."""
+    if not isinstance(quantity, Law | Prob | Stat) or not quantity.given:
+        return None
+    if not (working.model.is_hierarchical or quantity.has(Others)) or events_in(quantity.given):
+        return None
+    counts = Counts(working.model, dict(working.names))
+    if isinstance(quantity, Stat):
+        draw = _only_draw(working, quantity)
+        found = draw and _has_evidence(working, draw, quantity.given)
+        return labels.statistic(working, counts, draw, quantity) if draw and found else None
+    if isinstance(quantity, Prob):
+        places = quantity.of
+    else:
+        places = at(*quantity.of.items) if isinstance(quantity.of, Vec) else at(quantity.of)
+    if len(places) > 1:
+        is_plain = all(p.variable == p.value and isinstance(p.value, Sym) for p in places)
+        density = Prob(places, quantity.given)
+        return [conditionals.kernel_of(working, density, _KEEP)] if is_plain else None
+    return _of_one(working, counts, places[0], quantity)
+
+
+def _of_one(
+    working: Working, counts: Counts, place: At, quantity: Law | Prob
+) -> list[Relation] | None:
+    subject, given = place.variable, quantity.given
+    whole = working.model.random.get(subject.name) if isinstance(subject, Sym) else None
+    if whole and whole.plates and isinstance(quantity, Law):
+        working, draw = any_draw(working, whole, quantity)
+        given = (*at(Others(whole.symbol, draw.indices)), *given)
+        return [full_conditional(working, counts, draw, given, "Take one draw, given the others:")]
+    own = Draw.of(working, subject)
+    if own is None or own.term != subject or not _has_evidence(working, own, given):
+        return None
+    if _is_label(own) and isinstance(quantity, Prob):
+        return [labels.category(working, counts, own, quantity, _KEEP)]
+    if place.value != subject:
+        return None
+    return [full_conditional(working, counts, own, given, _KEEP)]
+
+
+def full_conditional(
+    working: Working, counts: Counts, draw: Draw, given: tuple[At, ...], *intro: str | Term
+) -> Relation:
+    if _is_label(draw):
+        return labels.category(working, counts, draw, Prob(at(draw.term), given), *intro)
+    return conditionals.conditional(working, counts, draw, given, *intro)
+
+
+def any_draw(working: Working, variable: Variable, *avoid: Term) -> tuple[Working, Draw]:
+    """A draw with a letter for each index, and the work in which those are in their ranges."""
+    taken = working.model.symbols.union(*[one.free for one in avoid])
+    indices: list[Term] = []
+    facts: list[Term] = []
+    for plate in variable.plates:
+        index = fresh(taken | {*indices}, plate.index.name, "j", "l", "i")
+        facts += [Whole(index), index >= 1, index <= variable.size_at(*indices)]  # type: ignore[operator]
+        indices.append(index)
+    inner = working.aside(*facts)
+    inner.conditions, inner.terms = working.conditions, (*working.terms, *indices)
+    return inner, Draw(variable, tuple(indices))
+
+
+def _is_label(draw: Draw) -> bool:
+    """Whether it is a category or a Bernoulli draw, whose values are compared one by one."""
+    support = draw.dist.support
+    is_count = isinstance(support, Integers) and support.high != INF
+    return is_count and (bool(draw.dist.family.size) or not support.free)
+
+
+def _only_draw(working: Working, quantity: Stat) -> Draw | None:
+    """The one draw that a statistic is about."""
+    about = Vec(quantity.args)
+    if any(symbol in about.free for symbol in (d.symbol for d in working.model.definitions)):
+        return None
+    names = [symbol for symbol in about.free if symbol.name in working.model.random]
+    uses = [e for e in entries_in(about) if e.root in names] or names
+    draws = {Draw.of(working, use) for use in uses}
+    return draws.pop() if len(draws) == 1 and len(names) == 1 else None
+
+
+def _has_evidence(working: Working, draw: Draw, given: tuple[At, ...]) -> bool:
+    """Whether anything that is given descends from the draw's variable, or is its other draws."""
+    names = [s.name for p in given for s in p.variable.free if s.name in working.model.random]
+    return draw.variable in working.model.ancestry(names)

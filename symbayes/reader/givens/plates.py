@@ -1,0 +1,264 @@
+"""The arrays that the givens declare or use, and the names that they define with indices."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from symbayes.model import families
+from symbayes.model import terms as t
+from symbayes.model.family import Family
+from symbayes.model.model import Plate
+from symbayes.model.supports import Counts, Simplex
+from symbayes.model.terms import Sym, Term
+from symbayes.reader import syntax as s
+from symbayes.reader.givens.sorting import Group, Stated
+from symbayes.reader.shapes import Range, call_of, index_range, subject_of
+from symbayes.reader.spans import ReadError
+from symbayes.reader.subscripts import is_dot, scripts_of
+from symbayes.reader.terms import arrays
+from symbayes.reader.terms.array_names import Abbreviation, Array
+from symbayes.reader.terms.distributions import distribution
+from symbayes.reader.terms.ellipses import vector_of
+from symbayes.reader.terms.meaning import Meaning
+from symbayes.reader.terms.namespace import Namespace
+from symbayes.reader.terms.symbols import square
+from symbayes.reader.written import (
+    INDEX_LETTERS,
+    Written,
+    label,
+    lone,
+    mentions,
+    other_case,
+    symbols_in,
+    written,
+)
+
+Ranges = Mapping[str, Range]
+_SPREADS = ("sigma", "tau", "omega", "lambda", "psi", "s", "S")
+
+
+def _declarations(groups: Sequence[Group]) -> Iterator[tuple[Written, s.Statement, Ranges]]:
+    """Each variable with its statement, and the ranges of indices, its own text's first."""
+    stated = [
+        {found.name: found for one in group.statements if (found := index_range(one))}
+        for group in groups
+    ]
+    anywhere = {name: found for own in reversed(stated) for name, found in own.items()}
+    for group, own in zip(groups, stated, strict=True):
+        for statement in group.statements:
+            subjects = subject_of(statement) if statement.signs == ("~",) else []
+            if len(subjects) == 1 and (subject := written(subjects[0])):
+                yield subject, statement, {**anywhere, **own} if anywhere else own
+
+
+def _family(scope: Namespace, statement: s.Statement) -> Family | None:
+    call = call_of(s.bare(statement.sides[-1]))
+    found = families.named(label(s.core(call[0])), scope.families) if call else ()
+    return found[0] if found else None
+
+
+def _name(subject: Written) -> Sym:
+    return square(subject.stem) if subject.is_squared else Sym(subject.stem)
+
+
+def find_arrays(scope: Namespace, groups: Sequence[Group]) -> None:
+    """Note the names with several indices, and those of which a random index picks an entry."""
+    declared = list(_declarations(groups))
+    choosers = {
+        name
+        for subject, statement, _ in declared
+        if _family(scope, statement) == families.CATEGORICAL
+        for name in (subject.stem, other_case(subject.stem))
+    }
+    scope.indices |= choosers
+    for subject, statement, ranges in declared:
+        letters = [label(slot) for slot in scripts_of(subject).slots]
+        if (
+            len(letters) == 2
+            and letters[0] in ranges
+            and letters[1] not in (*ranges, *INDEX_LETTERS)
+        ):
+            _add_group(scope, subject, *letters)
+        if not letters or not all(one in ranges or one in INDEX_LETTERS for one in letters):
+            continue
+        family = _family(scope, statement)
+        is_vector = family is not None and isinstance(family.support, Simplex | Counts)
+        if (
+            subject.power
+            and not scripts_of(subject).raised
+            and not (subject.is_squared and subject.stem in _SPREADS)
+        ):
+            continue
+        is_spread = subject.is_squared
+        if len(letters) > 1 or (is_vector and letters[0] in ranges) or is_spread:
+            nested = _outermost_first(letters, statement.sides[-1], ranges)
+            _add(scope, _name(subject), letters, [*nested, *[""] * is_vector], len(letters))
+    for subject, statement, ranges in declared:
+        own = scope.arrays.get(_name(subject).name)
+        letters = [*own.letters] if own else [label(part) for part in subject.parts]
+        _find_parameters(scope, statement, [x for x in letters if x in ranges or own], choosers)
+
+
+def _outermost_first(letters: list[str], value: s.Node, ranges: Ranges) -> list[str]:
+    """An index is outside those whose count it is in, and else the more the parameters use it."""
+
+    def depth(letter: str) -> tuple[int, int]:
+        highs = [ranges[one].high for one in letters if one in ranges]
+        inside = sum(high is not None and mentions(high, letter) for high in highs)
+        alone = [one for one in symbols_in(value) if [label(x) for x in one.parts] == [letter]]
+        return -inside, -len(alone)
+
+    return sorted(letters, key=depth)
+
+
+def _add(scope: Namespace, name: Sym, shown: list[str], letters: list[str], draws: int) -> None:
+    order = [letters.index(letter) for letter in shown] + list(range(len(shown), len(letters)))
+    symbol = Sym(name.name, index_order=tuple(order))
+    scope.arrays.setdefault(name.name, Array(symbol, tuple(letters), tuple(order), draws))
+    scope.vectors.setdefault(name.name, None)
+    scope.indices.update(letters[:draws])
+
+
+def _add_group(scope: Namespace, subject: Written, index: str, group: str) -> None:
+    """yᵢ₁ is a draw of the vector y₁."""
+    name = Sym(subject.without(0).name)
+    _add(scope, name, [index], [index], 1)
+    own = Abbreviation((Sym(index), group), 0, (), name[Sym(index)], (None, None))
+    scope.abbreviations[subject.stem] = (*scope.abbreviations.get(subject.stem, ()), own)
+
+
+def _find_parameters(
+    scope: Namespace, statement: s.Statement, plates: list[str], choosers: set[str]
+) -> None:
+    """The arrays on the right of a ~, such as xᵢⱼ, μ_z, and the φ of Cat(φ_z)."""
+    family, value = _family(scope, statement), s.bare(statement.sides[-1])
+    call = call_of(value)
+    args = s.listed(call[1]) if call and family and family.size else ()
+    row = written(args[-1]) if family and len(args) == len(family.parameters) else None
+    for symbol in symbols_in(value):
+        picked = [one.stem in choosers if (one := written(x)) else False for x in symbol.parts]
+        shown = [label(part) for part in symbol.parts]
+        if not shown or not all(
+            is_random or x in plates for is_random, x in zip(picked, shown, strict=True)
+        ):
+            continue
+        if {symbol.stem, _name(symbol).name, other_case(symbol.stem)} & scope.arrays.keys():
+            continue
+        if len(shown) > 1 or symbol == row:
+            letters = sorted(shown, key=lambda one: plates.index(one) if one in plates else -1)
+            _add(scope, Sym(symbol.stem), shown, [*letters, *[""] * (symbol == row)], 0)
+        elif any(picked):
+            scope.vectors.setdefault(symbol.stem, None)
+
+
+def shape_arrays(m: Meaning, groups: Sequence[Group]) -> None:
+    """Read the range of each index of the arrays that are declared."""
+    scope = m.scope
+    for group in groups if scope.arrays else ():
+        m.text = group.text
+        for _, statement, ranges in _declarations([group, *groups]):
+            array = arrays.declared_array(scope, subject_of(statement)[0])
+            if array and not array.shape and statement in group.statements:
+                try:
+                    _shape(m, array, statement, ranges)
+                except ReadError as error:
+                    raise error.within(group.text) from None
+
+
+def _shape(m: Meaning, array: Array, statement: s.Statement, ranges: Ranges) -> None:
+    scope, name, shape = m.scope, array.symbol.name, []
+    letters = array.letters[: array.draws]
+    for letter in letters:
+        stated = ranges.get(letter)
+        if stated is None or stated.high is None or label(stated.low) != "1":
+            reason = f"say that {letter} runs from 1 to a last value, as in {letter} = 1, ..., n"
+            raise ReadError(reason, statement.sides[0].span)
+        with m.setting(bound=letters):
+            shape.append(Plate(Sym(letter), m.scalar(stated.high)))
+    if len(array.letters) > array.draws:
+        shape.append(Plate(Sym("#entry"), _length_of_draw(m, statement, letters, shape)))
+    scope.arrays[name] = replace(array, shape=tuple(shape))
+    scope.vectors[name] = shape[0].count
+    scope.unsized.discard(name)
+
+
+def _length_of_draw(
+    m: Meaning, statement: s.Statement, letters: tuple[str, ...], plates: list[Plate]
+) -> Term:
+    """The length of a vector that is drawn. If it is not stated, it is K, or V for K vectors."""
+    with m.setting(bound=letters):
+        dist = distribution(m, statement.sides[-1])
+    size = getattr(dist.support, "size", None) if dist else None
+    if size is None:
+        raise ReadError("a vector is needed here, such as (1, 2, 3)", statement.sides[-1].span)
+    shown = {one.name for one in symbols_in(statement.sides[-1]) if not one.parts}
+    shown |= {label(part) for one in symbols_in(statement.sides[-1]) for part in one.parts}
+    unsized = [one.name for one in dist.free if one.name in m.scope.unsized] if dist else []
+    is_stated = "K" in shown or (any(x.name in m.scope.vectors for x in dist.free) and not unsized)  # type: ignore[union-attr]
+    if size == Sym("K") and not is_stated and any(plate.count == size for plate in plates):
+        size = Sym("V")
+        m.scope.vectors |= dict.fromkeys(unsized, size)
+        m.guesses.append("each of the K vectors was taken to have V entries")
+    return size
+
+
+def set_apart(scope: Namespace, groups: Sequence[Group]) -> tuple[list[Group], list[Stated]]:
+    """The groups without the definitions that have several indices, and those definitions."""
+    kept, found = [], []
+    for group in groups:
+        own = [one for one in group.statements if _is_abbreviation(scope, one)]
+        found += [(one, group) for one in own]
+        others = tuple([one for one in group.statements if one not in own])
+        is_done = own and all(map(index_range, others))
+        kept.append(replace(group, statements=() if is_done else others) if own else group)
+    for statement, _ in found:
+        scope.abbreviations.setdefault(_stem(statement), ())
+    return kept, found
+
+
+def _stem(statement: s.Statement) -> str:
+    name = written(statement.sides[0])
+    return name.stem if name else ""
+
+
+def _parameters(statement: s.Statement, slots: Sequence[s.Node]) -> list[Sym | str]:
+    """Each slot as a parameter, if it is a letter that the right side uses, or else as a label."""
+    return [
+        Sym(name)
+        if (name := lone(slot)) and mentions(statement.sides[-1], name) and len(name) < 8
+        else "·" if is_dot(slot) else label(slot)
+        for slot in slots
+    ]  # fmt: skip
+
+
+def _is_abbreviation(scope: Namespace, statement: s.Statement) -> bool:
+    name = written(statement.sides[0]) if statement.signs in (("=",), (":=",)) else None
+    if name is None or (scripts := scripts_of(name)).power is not None:
+        return False
+    slots = _parameters(statement, scripts.slots)
+    count = sum(isinstance(slot, Sym) for slot in slots)
+    is_list = isinstance(s.inside(statement.sides[-1]), s.Listing)
+    if scripts.without:
+        return all(map(lone, scripts.without))
+    if not scope.arrays or (name.stem in scope.arrays and not is_list):
+        return False
+    return count > 1 or (count == 1 and (is_list or "·" in slots or bool(scripts.raised)))
+
+
+def abbreviate(m: Meaning, stated: Stated) -> None:
+    """Define a name such as n_dk, nₖ^(−i) or the vector xᵢ."""
+    statement, name = stated[0], written(stated[0].sides[0])
+    assert name is not None
+    scripts = scripts_of(name)
+    slots = _parameters(statement, scripts.slots)
+    bound = tuple([slot.name for slot in slots if isinstance(slot, Sym)])
+    right = statement.sides[-1]
+    with m.setting(bound=bound):
+        is_list = isinstance(s.inside(right), s.Listing)
+        value: Term = vector_of(m, [right]) if is_list else m.scalar(right)
+    if arrays.is_identity(m.scope, name, value):
+        return
+    if isinstance(value, t.Seq):
+        value = replace(value, brief=False)
+    sizes = [m.scope.range_of(value, slot) if isinstance(slot, Sym) else None for slot in slots]
+    own = Abbreviation(tuple(slots), scripts.raised, scripts.left_out, value, tuple(sizes))
+    m.scope.abbreviations[name.stem] += (own,)
