@@ -9,15 +9,19 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, fields
 from fractions import Fraction
+from itertools import count
 from operator import attrgetter, is_
 from typing import Any, ClassVar, Generic, Self, TypeAlias, TypeVar, cast, dataclass_transform
 
 from symbayes.model.hooks import PROVIDED, is_sympy
+from symbayes.model.node_methods import add_methods
 
 Operand: TypeAlias = "Term | int | Fraction"
 _Node = TypeVar("_Node", bound="Term")
 _Value = TypeVar("_Value")
 _NOTHING: frozenset[Sym] = frozenset()
+_FEW_CHILDREN = 8  # With more, their symbols are joined in one go.
+_SERIALS = count()
 
 
 class lazy(Generic[_Value]):
@@ -34,45 +38,58 @@ class lazy(Generic[_Value]):
 
 
 class Term:
-    """The base of every node. Fields that hold terms, or tuples of them, are its children."""
+    """The base of every node. Fields that hold terms, or tuples of them, are its children.
+
+    `free` has the symbols that no sum, product or integral binds. `kind_bits` has the `bit` of this
+    node's class and of each class below it.
+    """
 
     __match_args__: ClassVar[tuple[str, ...]] = ()
-    _hash: int | None = None
+    _compared: ClassVar[attrgetter[Any]]
+    bit: ClassVar[int] = 0
+    free: frozenset[Sym]
+    kind_bits: int
+    _children: tuple[Term, ...]
+    _hash: int
+    _find_free: ClassVar[Callable[[Any], frozenset[Sym]] | None] = None
+
+    def _summarise(self, own: dict[str, Any], children: tuple[Term, ...], key: int) -> None:
+        """Note at once what is asked of nearly every node, from what its children have noted."""
+        bits, free = self.bit, _NOTHING
+        if len(children) > _FEW_CHILDREN:
+            free = free.union(*[child.free for child in children])
+        for child in children:
+            bits |= child.kind_bits
+            key = hash((key, child._hash))
+            if not free:
+                free = child.free
+            elif not child.free <= free:
+                free = free | child.free
+        own["_children"], own["_hash"], own["kind_bits"] = children, key, bits
+        own["free"] = free if self._find_free is None else self._find_free()
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __eq__(self, other: object) -> bool:
+        return self is other or (
+            type(other) is type(self)
+            and self._hash == other._hash
+            and self._compared(self) == self._compared(other)
+        )
+
+    def __ne__(self, other: object) -> bool:
+        return type(other) is not type(self) or self._hash != other._hash or not self.__eq__(other)
 
     def fields(self) -> list[Any]:
-        return [getattr(self, name) for name in self.__match_args__]
+        return [*map(self.__dict__.__getitem__, self.__match_args__)]
 
     def children(self) -> list[Term]:
-        return list(self._children)
-
-    @lazy
-    def _children(self) -> list[Term]:
-        found: list[Term] = []
-        for name in self.__match_args__:
-            value = getattr(self, name)
-            if type(value) is tuple:
-                found += value
-            elif isinstance(value, Term):
-                found.append(value)
-        return found
+        return [*self._children]
 
     def map(self, change: Callable[[Term], Term]) -> Self:
         """The same node with `change` applied to each child, bound variables included."""
-        old = self._children
-        new = [change(child) for child in old]
-        if all(map(is_, old, new)):
-            return self
-        values, place = [], 0
-        for name in self.__match_args__:
-            value = getattr(self, name)
-            if type(value) is tuple:
-                value = tuple(new[place : place + len(value)])
-                place += len(value)
-            elif isinstance(value, Term):
-                value = new[place]
-                place += 1
-            values.append(value)
-        return type(self)(*values)
+        raise NotImplementedError("`node` writes this method")
 
     def walk(self) -> Iterator[Term]:
         """This node and all below it, in reading order."""
@@ -82,17 +99,9 @@ class Term:
             yield term
             stack += term._children[::-1]
 
-    @lazy
-    def free(self) -> frozenset[Sym]:
-        """The symbols that no sum, product or integral binds."""
-        return self._find_free()
-
     def free_in_order(self) -> list[Sym]:
         """The free symbols, as they are first written."""
         return list(dict.fromkeys(p for p in self.walk() if isinstance(p, Sym) and p in self.free))
-
-    def _find_free(self) -> frozenset[Sym]:
-        return _NOTHING.union(*[child.free for child in self._children])
 
     @lazy
     def kinds(self) -> frozenset[type[Term]]:
@@ -108,7 +117,11 @@ class Term:
 
     def has(self, *kinds: type[Term]) -> bool:
         """Whether a node of exactly one of these types occurs in the term."""
-        return not self.kinds.isdisjoint(kinds)
+        bits = self.kind_bits
+        for kind in kinds:  # noqa: SIM110 (a generator would cost more than the test)
+            if bits & kind.bit:
+                return True
+        return False
 
     def __reduce__(self) -> tuple[type[Self], tuple[Any, ...]]:
         # A cached hash is wrong in a process with another hash seed.
@@ -180,21 +193,29 @@ class Term:
 
 @dataclass_transform(frozen_default=True, field_specifiers=(field,))
 def node(cls: type[_Node]) -> type[_Node]:
-    """Make a class a frozen dataclass that computes its hash once."""
-    cls = dataclass(frozen=True, eq=False)(cls)
-    compared = attrgetter(*[f.name for f in fields(cls) if f.compare] or ["__class__"])  # type: ignore[arg-type]
-
-    def cached_hash(self: Term) -> int:
-        value = self._hash
-        if value is None:
-            value = self.__dict__["_hash"] = hash((cls.__name__, compared(self)))
-        return value
-
-    def same(self: Term, other: object) -> bool:
-        return self is other or (type(self) is type(other) and compared(self) == compared(other))
-
-    cls.__hash__, cls.__eq__ = cached_hash, same  # type: ignore[assignment]
+    """Make a class of terms a frozen dataclass."""
+    cls = dataclass(frozen=True, eq=False, init=False)(cls)
+    cls._compared = attrgetter(*[f.name for f in fields(cls) if f.compare] or ["bit"])  # type: ignore[arg-type]
+    cls.bit = 1 << next(_SERIALS)
+    add_methods(cls, mapped=_mapped, terms_in=_terms_in)
     return cls
+
+
+def _terms_in(value: Any) -> tuple[Term, ...]:
+    return value if type(value) is tuple else (value,) if isinstance(value, Term) else ()
+
+
+def _mapped(value: Any, change: Callable[[Term], Term]) -> Any:
+    """A field with `change` applied to its terms, which is the same object if they are."""
+    if type(value) is not tuple:
+        return change(value) if isinstance(value, Term) else value
+    changed = tuple([change(part) for part in value]) if value else value
+    return value if all(map(is_, value, changed)) else changed
+
+
+def bits_of(*kinds: type[Term]) -> int:
+    """What `kind_bits` has in common with a term that `has` one of these types."""
+    return sum({kind.bit for kind in kinds})
 
 
 @node
@@ -319,7 +340,10 @@ class Binder(Term):
         return type(self)(body, var or self.var, *self.fields()[2:])
 
     def _find_free(self) -> frozenset[Sym]:
-        return (self.body.free - {self.var}).union(*[c.free for c in self._children[2:]])
+        free = self.body.free - self.var.free
+        for limit in self._children[2:]:
+            free |= limit.free
+        return free
 
 
 @node

@@ -146,7 +146,7 @@ class Assumptions(ABC):
         atom = self.space.atoms.get((kind, *args))
         if atom is None:
             atom = self.space.atoms[kind, *args] = Atom(len(self.space.atoms) + 1)
-            atom.kind, atom.args, atom.term = kind, args, term
+            atom.kind, atom.args, atom.term, atom.memo = kind, args, term, self.space.memo
             parts = [arg for arg in args if isinstance(arg, Form | Term)]
             atom.free = frozenset[Sym]().union(*[part.free for part in parts]) - {binds}
             heights = [arg.height for arg in args if isinstance(arg, Form)]

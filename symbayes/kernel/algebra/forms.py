@@ -7,9 +7,9 @@ functions wherever both are defined. Unequal forms prove nothing.
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from math import prod
-from typing import NamedTuple, TypeAlias, cast
+from typing import NamedTuple, TypeAlias, TypeVar, cast
 
 from gmpy2 import mpq
 
@@ -19,6 +19,7 @@ from symbayes.kernel.algebra.polynomials import (
     NO_FACTORS,
     Atom,
     Factors,
+    Memo,
     Poly,
     Ratio,
     Rational,
@@ -31,6 +32,10 @@ from symbayes.model.terms import Sym, lazy
 
 MAX_PARTS = 20_000
 MAX_BITS = 2_000_000
+MAX_REMEMBERED = 10_000
+
+_Other = TypeVar("_Other")
+_Result = TypeVar("_Result")
 
 Kernel: TypeAlias = frozenset[tuple[Atom, "Form"]]
 NO_KERNEL: Kernel = frozenset()
@@ -69,7 +74,12 @@ class Form(frozenset[Part]):
     def free(self) -> frozenset[Sym]:
         return frozenset[Sym]().union(*[atom.free for atom in self.atoms])
 
-    @property
+    @lazy
+    def memo(self) -> Memo | None:
+        """Where the workspace keeps results. A number belongs to no workspace."""
+        return next((atom.memo for atom in self.atoms), None)
+
+    @lazy
     def height(self) -> int:
         return max([atom.height for atom in self.atoms], default=0)
 
@@ -122,11 +132,7 @@ class Form(frozenset[Part]):
         return self._negative
 
     def __add__(self, other: Form) -> Form:
-        one, two = self.part, other.part
-        if one and two and one.kernel == two.kernel:
-            coeff, factors = add_ratios((one[1:], two[1:]))
-            return _single(one.kernel, coeff, factors) if coeff else ZERO
-        return total((self, other)) if self and other else self or other
+        return _once(_sum, self, other) if self and other else self or other
 
     def __sub__(self, other: Form) -> Form:  # type: ignore[override]
         return self + -other if other else self
@@ -134,48 +140,91 @@ class Form(frozenset[Part]):
     def __mul__(self, other: Form) -> Form:
         if self is ONE or other is ONE:
             return other if self is ONE else self
-        if self.part and other.part:
-            return _times(self.part, other.part)
-        if len(self) * len(other) > MAX_PARTS:
-            raise CannotDerive("a product has too many terms to multiply out")
-        tick()
-        return total([_times(left, right) for left in self for right in other])
+        return _once(_product, self, other)
 
     def __pow__(self, n: int) -> Form:
         """A whole power, which may be negative only for a form of one part."""
-        part = self.part
-        if n == 1:
-            return self
-        if part is None:
-            if n > MAX_PARTS and self:
-                raise CannotDerive("a power has too many terms to multiply out")
-            return product([self] * n) if self or not n else ZERO
-        if not n:
-            return ONE
-        kernel, coeff, factors = part
-        if abs(n) * (coeff.numerator.bit_length() + coeff.denominator.bit_length() - 2) > MAX_BITS:
-            raise CannotDerive("a number is too large to compute exactly")
-        coeff = coeff ** (n % 2 if abs(coeff) == 1 else n)
-        powers = frozenset([(poly, power * n) for poly, power in factors])
-        return _settle({atom: exponent.scaled(n) for atom, exponent in kernel}, coeff, powers)
+        return self if n == 1 else _once(_power, self, n)
+
+
+def _once(work: Callable[[Form, _Other], _Result], form: Form, other: _Other) -> _Result:
+    """The result of an operation, which is remembered for as long as its atoms are."""
+    memo = form.memo
+    if memo is None and (type(other) is not Form or (memo := other.memo) is None):
+        return work(form, other)
+    key = (work, form, other)
+    found = memo.get(key)
+    if found is None:
+        if len(memo) > MAX_REMEMBERED:
+            memo.clear()
+        found = memo[key] = work(form, other)
+    return found  # type: ignore[no-any-return]
+
+
+def _sum(left: Form, right: Form) -> Form:
+    one, two = left.part, right.part
+    if one and two and one.kernel == two.kernel:
+        coeff, factors = add_ratios((one[1:], two[1:]))
+        return _single(one.kernel, coeff, factors) if coeff else ZERO
+    return _total((left, right))
+
+
+def _product(left: Form, right: Form) -> Form:
+    if left.part and right.part:
+        return _times(left.part, right.part)
+    if len(left) * len(right) > MAX_PARTS:
+        raise CannotDerive("a product has too many terms to multiply out")
+    tick()
+    return total([_times(one, two) for one in left for two in right])
+
+
+def _power(base: Form, n: int) -> Form:
+    if base.part is None:
+        if n > MAX_PARTS and base:
+            raise CannotDerive("a power has too many terms to multiply out")
+        return product([base] * n) if base or not n else ZERO
+    if not n:
+        return ONE
+    kernel, coeff, factors = base.part
+    if abs(n) * (coeff.numerator.bit_length() + coeff.denominator.bit_length() - 2) > MAX_BITS:
+        raise CannotDerive("a number is too large to compute exactly")
+    coeff = coeff ** (n % 2 if abs(coeff) == 1 else n)
+    powers = frozenset([(poly, power * n) for poly, power in factors])
+    return _settle({atom: exponent.scaled(n) for atom, exponent in kernel}, coeff, powers)
 
 
 def _single(kernel: Kernel, coeff: Rational, factors: Factors) -> Form:
-    """The form of one part, which is told at once what it is nearly always asked."""
-    part = tuple.__new__(Part, (kernel, coeff, factors))
-    form = Form((part,))
-    form.part, form.number = part, None if kernel or factors else coeff
+    """The form of one part. Equal ones are one object, and so share what is worked out of them."""
+    if kernel:
+        memo = next(iter(kernel))[0].memo
+    elif factors:
+        memo = next(iter(factors))[0].memo
+    else:
+        memo = _NUMBERS
+    key = (kernel, coeff.numerator, coeff.denominator, factors)  # quicker to hash than a rational
+    form = memo.get(key)
+    if form is None:
+        part = tuple.__new__(Part, (kernel, coeff, factors))
+        form = Form((part,))
+        form.part = part
+        if memo is _NUMBERS:
+            form.number, form.memo = coeff, None
+        else:
+            form.number, form.memo, memo[key] = None, memo, form
     return form
 
 
 def number(value: Rational) -> Form:
-    known = _SMALL.get(value)
-    return _single(NO_KERNEL, mpq(value), NO_FACTORS) if known is None else known
+    known = _NUMBERS.get((NO_KERNEL, value.numerator, value.denominator, NO_FACTORS))
+    return known or (_single(NO_KERNEL, mpq(value), NO_FACTORS) if value else ZERO)
 
 
-_SMALL: dict[Rational, Form] = {0: Form()}
-_SMALL |= {n: number(n) for n in range(-4, 9)}
-ZERO, ONE, HALF = number(0), number(1), number(mpq(1, 2))
+_NUMBERS: Memo = {}
+_NUMBERS |= {
+    (NO_KERNEL, value.numerator, value.denominator, NO_FACTORS): number(value)
+    for value in [mpq(halves, 2) for halves in range(-16, 33) if halves]
+}
+ZERO, ONE, HALF = Form(), number(1), number(mpq(1, 2))
 
 
 def of_poly(poly: Poly, power: int = 1, sign: int = 1) -> Form:
@@ -191,10 +240,20 @@ def of_atom(atom: Atom) -> Form:
 
 def raised(atom: Atom, exponent: Form = ONE) -> Form:
     """An atom that kernels are made of, to a power."""
-    return _settle({atom: exponent}, mpq(1), NO_FACTORS)
+    key = (atom, exponent)
+    if key not in atom.memo:
+        atom.memo[key] = _settle({atom: exponent}, mpq(1), NO_FACTORS)
+    return cast(Form, atom.memo[key])
 
 
 def total(forms: Iterable[Form]) -> Form:
+    terms = [*filter(None, forms)]
+    if len(terms) > 2:
+        return _total(terms)
+    return terms[0] + terms[1] if len(terms) == 2 else terms[0] if terms else ZERO
+
+
+def _total(forms: Iterable[Form]) -> Form:
     groups: dict[Kernel, list[Ratio]] = {}
     for form in forms:
         for kernel, coeff, factors in form:
@@ -270,6 +329,11 @@ def is_zero(form: Form) -> bool:
 
 def separate(part: Part, var: Sym) -> tuple[Form, Part]:
     """A part as what is free of `var` times what is not."""
+    return _once(_separate, _single(*part), var)
+
+
+def _separate(form: Form, var: Sym) -> tuple[Form, Part]:
+    (part,) = form
     kernel = frozenset([(a, e) for a, e in part.kernel if var in a.free or var in e.free])
     factors = frozenset([(poly, power) for poly, power in part.factors if var in poly.free])
     outside = Part(part.kernel - kernel, part.coeff, part.factors - factors)
@@ -278,6 +342,10 @@ def separate(part: Part, var: Sym) -> tuple[Form, Part]:
 
 def collect(form: Form, var: Sym) -> dict[Part, Form]:
     """Multiply out what depends on `var`, and give each distinct product its coefficient."""
+    return dict(_once(_collect, form, var))
+
+
+def _collect(form: Form, var: Sym) -> dict[Part, Form]:
     found: dict[Part, list[Form]] = {}
     for part in sorted(form, key=hash):
         outside, (kernel, one, factors) = separate(part, var)

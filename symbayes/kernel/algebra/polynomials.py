@@ -24,13 +24,14 @@ MAX_TERMS = 50_000
 FACTORED_DEGREE, FACTORED_TERMS = 9, 30
 
 Rational: TypeAlias = Any
+Memo: TypeAlias = dict[Any, Any]
 
 
 class Atom(int):
     """Something that arithmetic cannot take apart, such as a symbol or Γ(α).
 
     It is its own serial number, so that sets of atoms hash quickly and alike in every run.
-    `height` counts the binders nested in it.
+    `height` counts the binders nested in it. `memo` has the arithmetic done in its workspace.
     """
 
     kind: str
@@ -38,6 +39,7 @@ class Atom(int):
     term: Term
     free: frozenset[Sym]
     height: int
+    memo: Memo
     form: Any = None  # set by `forms.of_atom`
 
     @lazy
@@ -55,6 +57,10 @@ class Poly(frozenset[tuple[Monomial, int]]):
     @lazy
     def atoms(self) -> frozenset[Atom]:
         return frozenset([atom for monomial, _ in self for atom, _ in monomial])
+
+    @lazy
+    def memo(self) -> Memo:
+        return next(iter(self.atoms)).memo
 
     @lazy
     def free(self) -> frozenset[Sym]:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from symbayes.kernel.algebra.forms import Form
-from symbayes.kernel.algebra.polynomials import Atom
+from symbayes.kernel.algebra.polynomials import Atom, Memo
 from symbayes.model.terms import (
     Sym,
     Term,
@@ -40,6 +40,7 @@ class Workspace:
         self.ranks: dict[Atom, tuple[Any, ...]] = {}
         self.anchors: dict[tuple[Form, int], list[int]] = {}
         self.atoms: dict[tuple[Any, ...], Atom] = {}
+        self.memo: Memo = {}
         self.dummies: dict[tuple[Any, ...], Sym] = {}
         self.unconditional: dict[Term, Form] = {}
         self.consulted = 0
