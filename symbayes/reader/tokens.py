@@ -16,7 +16,7 @@ from symbayes.reader.vocabulary import (
 )
 
 _ACCENT_NAMES = (*dict.fromkeys(ACCENTS.values()), "star", "prime")
-_TWO_LETTERS = words("ln Pr Re Mo sd SD KL CI")
+_TWO_LETTERS = words("ln Pr Re Mo sd SD KL CI BF")
 _TWO_PLAIN_LETTERS = words("mu nu pi xi oo if in on as or df")
 
 

@@ -112,9 +112,20 @@ FAMILY_NAMES = frozenset(key(name) for one in FAMILIES for name in (one.name, *o
 R_FAMILIES = {one.r_name: one for one in FAMILIES if one.r_name}
 R_FAMILIES["dirich"] = R_FAMILIES["dirichlet"]
 USUAL_VARIABLES = ("theta", "x", "p", "lambda", "mu", "pi", "q", "t", "u", "y")
-SHORT_NAMES = words("lam sig eps loc obs new old inf oo iid df bf lbf")
+SHORT_NAMES = words("lam sig eps loc obs new old inf oo iid df")
 KNOWN_WORDS = frozenset(
-    {*FUNCTIONS, *STATISTICS, *JOINTS, *FAMILY_NAMES, *SHORT_NAMES, "infinity", "const", "invchi2"}
+    {
+        *FUNCTIONS,
+        *STATISTICS,
+        *JOINTS,
+        *FAMILY_NAMES,
+        *SHORT_NAMES,
+        "infinity",
+        "const",
+        "invchi2",
+        "det",
+        "lbf",
+    }
     | {prefix + name for prefix in "dpq" for name in R_FAMILIES}
     | {f"{when}{what}" for when in ("prior", "posterior") for what in STATISTICS}
 )

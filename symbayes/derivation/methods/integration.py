@@ -41,6 +41,7 @@ from symbayes.model.terms import (
     Idx,
     Integral,
     Mul,
+    Pow,
     Prod,
     Seq,
     SimplexIntegral,
@@ -165,8 +166,11 @@ def with_names(working: Working, dist: Dist, prior: Dist) -> Dist:
     own = prior.args if prior.family == dist.family else dist.family.parameters
     names: dict[Sym, Term] = {}
     for stated, parameter, value in zip(own, dist.family.parameters, dist.args, strict=True):
-        stem = (stated if isinstance(stated, Sym) else parameter).name.split("_")[0]
-        names[working.name(*[f"{stem}_{end}" for end in (*counts[:1], 1, 2)], avoid=names)] = value
+        is_square = isinstance(stated, Pow) and isinstance(stated.base, Sym)
+        (letter,) = stated.free if is_square or isinstance(stated, Sym) else (parameter,)
+        stem, power = letter.name.removesuffix("^2").split("_")[0], "^2" * is_square
+        options = [f"{stem}_{end}{power}" for end in (*counts[:1], 1, 2)]
+        names[working.name(*options, avoid=names)] = working.abbreviated(value)
     named = replace(dist, args=tuple(names))
     working.define(names, named.domain)
     return named

@@ -62,7 +62,7 @@ def _named(working: Working, old: Term, new: Term) -> Sym:
     counts = [v.count.name for v in working.model.variables if isinstance(v.count, Sym)]
     stem = replace(parse(symbol.name), subscripts=(), squared=False)
     squared = isinstance(old, Pow) or parse(symbol.name).squared
-    ends = (*counts[:1], "1", "2")
+    ends = [end for end in (*counts[:1], "1", "2") if end != stem.letter]
     name = working.name(*[replace(stem, subscripts=(end,), squared=squared).plain for end in ends])
     working.define({name: new}, [name > 0] * bool(working.scope().holds(old > 0)))
     return name

@@ -1,11 +1,13 @@
 """The short names that a derivation may use: the model's, the data's summaries and its own."""
 
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 
 from symbayes.derivation.presentation.grouping import Names, grouped, is_multiplied_out
 from symbayes.derivation.presentation.rearranging import size
 from symbayes.derivation.presentation.summaries import Summaries
 from symbayes.derivation.presentation.tidying import tidy
+from symbayes.errors import CannotDerive
 from symbayes.kernel.algebra import Scope
 from symbayes.kernel.algebra.conditions import fewest
 from symbayes.kernel.reduction import is_open
@@ -97,10 +99,31 @@ class Abbreviations:
         if not self.summaries or not any(statement.has(Sum) for statement in statements):
             return statements
         scope = scope.assuming(*self.summaries.facts)
-        return fewest(scope, [self.summaries.put_in(scope, one) for one in statements])
+        found = fewest(scope, [self.summaries.put_in(scope, one) for one in statements])
+        return tuple([_against_zero(scope, one) for one in found])
+
+
+def _against_zero(scope: Scope, condition: Term) -> Term:
+    """(n − 1) s² + n ȳ² > 0, for the same with its products shared between the two sides."""
+    if not isinstance(condition, Relation) or condition.op not in "<>":
+        return condition
+    gap = condition.left - condition.right
+    gap = scope.simplify(gap if condition.op == ">" else -gap)
+    return grouped(scope, gap) > 0 if is_multiplied_out(gap) else condition
 
 
 def _has_only_distances(term: Term) -> bool:
     """Whether each sum is like ∑ (yᵢ − μ)², which is plainer than S + n(ȳ − μ)²."""
     bodies = [part.body for part in term.walk() if isinstance(part, Sum)]
     return all(isinstance(body, Pow) and isinstance(body.base, Add) for body in bodies)
+
+
+def in_plain_words(conditions: tuple[Term, ...], model: Model) -> tuple[Term, ...]:
+    """Conditions on Normal data by the model's own summaries, such as s² > 0, or else by sums."""
+    if not any(condition.has(Sum) for condition in conditions):
+        return conditions
+    names = Abbreviations(model, conditions)
+    with suppress(CannotDerive):
+        found = names.conditions(Scope.of(model), map(model.resolve, conditions))
+        return tuple(map(names.written_out, found)) or conditions
+    return conditions

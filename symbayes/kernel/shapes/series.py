@@ -1,5 +1,7 @@
 """Sums over counts, recognised by the ratio of one term to the next."""
 
+from dataclasses import replace
+
 from symbayes.errors import CannotDerive
 from symbayes.kernel.algebra import Scope
 from symbayes.kernel.algebra.forms import Part
@@ -7,8 +9,23 @@ from symbayes.kernel.lemma import Ledger
 from symbayes.kernel.lemmas import binomial_theorem, exponential_series, hypergeometric_sum
 from symbayes.kernel.shapes.hypergeometric import Series, analyse
 from symbayes.kernel.shapes.integrand import term_by_term, unknown_factor
+from symbayes.model import functions as f
 from symbayes.model.substitution import substitute
-from symbayes.model.terms import INF, NEG_INF, ZERO, Idx, Sum, Sym, Term, Whole, add, mul
+from symbayes.model.terms import (
+    INF,
+    NEG_INF,
+    ONE,
+    ZERO,
+    Idx,
+    Mul,
+    Prod,
+    Sum,
+    Sym,
+    Term,
+    Whole,
+    add,
+    mul,
+)
 
 MAX_MISSING_TERMS = 40
 
@@ -31,6 +48,7 @@ def add_up(ledger: Ledger, scope: Scope, node: Sum) -> Term:
         or y in node.low.free | node.high.free
     ):
         raise CannotDerive("the sum is not a known series")
+    node = _past_zeros(ledger, scope, node)
     if node.high != INF and scope.holds(node.high < node.low):
         return ZERO
     scope = ledger.require(scope, Whole(node.low))
@@ -51,6 +69,33 @@ def add_up(ledger: Ledger, scope: Scope, node: Sum) -> Term:
         ledger.enter(page)
         return value
     raise failures[0]
+
+
+def _past_zeros(ledger: Ledger, scope: Scope, node: Sum) -> Sum:
+    """With a factor y(y − 1)⋯(y − r + 1), the sum from r on, where that is y!/(y − r)!."""
+    y = node.var
+    factors = _factors(node.body) if node.body.has(Prod) else []
+    for part in factors:
+        if isinstance(part, Prod) and not part.skip and y in part.body.free:
+            outer = scope.inside(node)
+            gaps = [y - substitute(part.body, {part.var: end}) for end in (part.low, part.high)]
+            first, last = map(outer.simplify, gaps)
+            step = part.body - substitute(part.body, {part.var: part.var + 1})
+            is_falling = outer.inside(part).equal(step, ONE) and y not in first.free | last.free
+            if is_falling and scope.equal(first, node.low) and y not in part.high.free:
+                ledger.require(ledger.require(scope, Whole(last)), last >= first - 1)
+                ratio = f.gamma(y - first + 1) / f.gamma(y - last)
+                body = mul(*[ratio if one is part else one for one in factors])
+                return replace(node, body=body, low=scope.simplify(last + 1))
+    return node
+
+
+def _factors(product: Term) -> list[Term]:
+    if isinstance(product, Mul):
+        return [part for factor in product.factors for part in _factors(factor)]
+    if isinstance(product, Div):
+        return [*_factors(product.top), 1 / product.bottom]
+    return [product]
 
 
 def _also_when_empty(ledger: Ledger, scope: Scope, node: Sum, value: Term) -> Term | None:

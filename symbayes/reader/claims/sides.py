@@ -19,8 +19,8 @@ from symbayes.reader.terms.constants import CONSTANT
 from symbayes.reader.terms.distributions import distribution, named
 from symbayes.reader.terms.meaning import Meaning, NotDefined, VectorFound
 from symbayes.reader.terms.points import divides_by_point
-from symbayes.reader.vocabulary import EQUALITIES, USUAL_VARIABLES
-from symbayes.reader.written import lone, names_in, symbols_in, written
+from symbayes.reader.vocabulary import EQUALITIES, USUAL_VARIABLES, key
+from symbayes.reader.written import label, lone, names_in, symbols_in, written
 
 
 @dataclass
@@ -43,6 +43,8 @@ class Sides:
         if self._read_joint():
             return
         self._soften_tildes()
+        if key(label(s.factors(nodes[0])[0])) == "jeffreys":  # It is known only up to a factor.
+            self.signs[0] = "∝" if self.signs[0] in "=~" else self.signs[0]
         with m.setting(point=self._implied_point(), about=None, entry=None, vectors="error"):
             for place in range(len(nodes)):
                 self.found.append(self._side(place))
@@ -125,6 +127,8 @@ class Sides:
             return Side(node.span, None, ReadError(str(error), node.span, m.text))
         if m.point is None and isinstance(found, Prob) and len(found.of) == 1:
             m.point = found.of[0].value
+        elif m.point is None and isinstance(found, Named) and found.head == "Jeffreys":
+            m.point = found.args[0] if len(found.args) == 1 else None
         elif m.point is None and isinstance(found, Density):
             m.point = found.at
         m.about = m.point

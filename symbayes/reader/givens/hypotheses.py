@@ -8,6 +8,7 @@ from symbayes.model import terms as t
 from symbayes.model.model import Definition, Hypothesis
 from symbayes.model.quantities import Chance, Label
 from symbayes.model.substitution import fresh
+from symbayes.model.supports import Interval
 from symbayes.model.terms import Relation, Sym, Term
 from symbayes.printing import text
 from symbayes.printing.names import parse
@@ -122,43 +123,42 @@ def _first_declarations(found: _Givens) -> list[Group]:
 
 
 def _hypothesis(m: Meaning, name: str, groups: list[Group]) -> Hypothesis:
-    common, own = m.scope, m.scope.copy()
+    """What these givens change in a copy of the common scope."""
+    common, own, shown = m.scope, m.scope.copy(), text(Sym(name))
     declared = set().union(*map(_declares, groups))
-    restated = [
-        v.symbol.name
-        for v in common.stated()
-        if any(one == v.symbol.name or one[:-2] == v.symbol.name for one in declared)
-    ]
+    declared |= {one.rpartition("_")[0] for one in declared} & own.vectors.keys()
+    restated = [v.symbol.name for v in common.stated() if v.symbol.name in declared]
     for variable in restated:
         del own.variables[variable]
     own.observed.clear()
     with m.setting(scope=own):
         building.take_in(m, groups)
-    common.declared |= own.declared
-    common.vectors |= own.vectors
     fixed = {x: value for x, value in own.observed.items() if common.observed.get(x) != value}
     fixed |= {x: value for x, value in own.definitions.items() if x not in common.definitions}
-    common.declared |= {x.name for symbol, value in fixed.items() for x in (symbol, *value.free)}
     events = []
-    for fact in own.conditions[len(common.conditions) :] if not restated else ():
-        if not isinstance(fact, Relation) or fact.op == "=":
-            continue
-        if fact.op != "≠" and common.is_random(fact):
-            events.append(fact)
-        elif not own.is_random(fact) and not any(x in fact.free for x in fixed.values()):
-            if not (fixed and fact.free.isdisjoint(fixed) and not _is_parameter(common, fact)):
-                raise ModelError(f"{text(Sym(name))} needs a prior for what it says: {text(fact)}")
-            common.assume(fact)
-    new = [fact for fact in own.conditions if fact not in common.conditions]
-    for fact in new if restated else ():
-        if own.is_random(fact):
-            raise ModelError(f"{text(Sym(name))} has both a prior and the condition {text(fact)}")
-        common.assume(fact)
-    if any(isinstance(fact, Relation) and fact.op == "=" for fact in new) and not restated:
-        raise ModelError(f"{text(Sym(name))} can only give a value to one symbol at a time")
+    for fact in (fact for fact in own.conditions if fact not in common.conditions):
+        match fact:
+            case Relation("=", Sym(random) as symbol, value) if random in own.random:
+                fixed[symbol] = value
+            case Relation("≠", Sym(random)) if _is_continuous(own, random):
+                pass  # It fails with probability 0.
+            case Relation("<" | "≤" | ">" | "≥") if own.is_random(fact) and not restated:
+                events.append(fact)
+            case _ if own.is_random(fact) or getattr(fact, "op", "") == "=":
+                raise ModelError(f"under {shown}, the condition {text(fact)} is not supported")
+            case _ if _is_parameter(common, fact) and not restated:
+                raise ModelError(f"{shown} needs a prior for the values with {text(fact)}")
+            case _:
+                common.assume(fact)
+    common.declared |= own.declared | {x.name for pair in fixed.items() for x in t.Vec(pair).free}
+    common.vectors |= own.vectors
     variables = tuple([own.variables[variable] for variable in restated])
     values = tuple([Definition(*pair) for pair in fixed.items()])
     return Hypothesis(Label(name), t.ONE, variables, values, tuple(events))
+
+
+def _is_continuous(scope: Namespace, name: str) -> bool:
+    return name in scope.variables and isinstance(scope.variables[name].dist.support, Interval)
 
 
 def _is_parameter(scope: Namespace, fact: Term) -> bool:

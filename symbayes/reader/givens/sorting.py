@@ -68,6 +68,7 @@ class Sorted:
 def sort(scope: Namespace, groups: Sequence[Group]) -> Sorted:
     found = Sorted()
     stated = [(one, group) for group in groups for one in _simplified(group)]
+    stated = [(_solved(one, [other for other, _ in stated]), group) for one, group in stated]
     halves = [density_head(one.sides[0]) or split_bar(one.sides[0]) for one, _ in stated]
     conditioned = {lone(item) for _, given in halves for item in given}
     for statement, group in sorted(stated, key=lambda pair: pair[0].signs != ("~",)):
@@ -81,6 +82,22 @@ def sort(scope: Namespace, groups: Sequence[Group]) -> Sorted:
     for group in groups:
         _refuse_branches(scope, group)
     return found
+
+
+def _solved(statement: s.Statement, others: Sequence[s.Statement]) -> s.Statement:
+    """νₙ σₙ² = … defines σₙ², if νₙ has its own definition and nothing else gives σₙ a meaning."""
+    items = s.factors(statement.sides[0])
+    if statement.signs != ("=",) or len(items) != 2 or not all(map(written, items)):
+        return statement
+    defined = {lone(one.sides[0]) for one in others if one.signs == ("=",)}
+    meant = [one if one.signs != ("=",) else one.sides[0] for one in others if one is not statement]
+    for known, new in (items, items[::-1]):
+        names = {one.name for one in symbols_in(new)}
+        is_new = all(names.isdisjoint(x.name for x in symbols_in(one)) for one in meant)
+        if lone(known) and lone(known) in defined and is_new:
+            value = s.Command(statement.span, "frac", (statement.sides[1], known))
+            return replace(statement, sides=(new, value))
+    return statement
 
 
 def _refuse_branches(scope: Namespace, group: Group) -> None:
@@ -185,7 +202,8 @@ def _is_density(scope: Namespace, statement: s.Statement, conditioned: set[str])
     if not (call := call_of(left)) or not (name := lone(split_bar(call[1])[0][0])):
         return False
     if label(call[0]) in LIKELIHOODS:
-        return name in scope.random and not has_quantity(scope, right)
+        unknowns = [lone(one) or f"{label(s.core(one))}^2" for one in split_bar(call[1])[0]]
+        return scope.random.issuperset(unknowns) and not has_quantity(scope, right)
     is_prior = "∝" in statement.signs or (name in conditioned and name not in scope.random)
     return label(call[0]) in ("g", "h", "q") and is_prior
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from symbayes.model import functions as f
 from symbayes.model import terms as t
 from symbayes.model.quantities import Stat
-from symbayes.model.substitution import entry
+from symbayes.model.substitution import entry, substitute
 from symbayes.model.terms import Sym, Term
 from symbayes.reader import syntax as s
 from symbayes.reader.spans import ReadError
@@ -27,7 +27,7 @@ from symbayes.reader.terms.meaning import Meaning
 from symbayes.reader.terms.symbols import raised, symbol
 from symbayes.reader.tokens import is_letter
 from symbayes.reader.vocabulary import FUNCTIONS, STATISTICS, key
-from symbayes.reader.written import Written, label, names_in, written
+from symbayes.reader.written import INDEX_LETTERS, Written, label, lone, names_in, written
 
 Items = Sequence[s.Node]
 _WHEN = {"post": "posterior", "posterior": "posterior", "prior": "prior"}
@@ -75,7 +75,7 @@ def named(m: Meaning, head: Written, items: Items, place: int) -> tuple[Term, in
 def _of_several(
     m: Meaning, word: str, head: Written, items: Items, place: int
 ) -> tuple[Term, int] | None:
-    """The largest entry of a vector, det I(μ, σ²), or a joint density by its name."""
+    """The largest entry of a vector, a least value, det I(μ, σ²), or a joint density by its name."""
     if place + 1 == len(items) or not word:
         return None
     following = items[place + 1]
@@ -83,6 +83,13 @@ def _of_several(
         top := decisions.largest_entry(m, head.parts, s.listed(s.bare(following)))
     ):
         return top, place + 2
+    if (
+        word in ("min", "max")
+        and len(head.parts) == 1
+        and lone(head.parts[0]) not in ("", *INDEX_LETTERS)
+    ):
+        best = decisions.best_value(m, items[place], items[place + 1 :], greatest=word == "max")
+        return substitute(best.body, {best.var: best}), len(items)
     if word == "det":
         matrix, stop = m.factor(items, place + 1)
         return (found, stop) if (found := curvature.determinant(matrix)) else None

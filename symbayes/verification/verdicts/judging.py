@@ -7,6 +7,7 @@ from typing import Any
 from symbayes import numeric
 from symbayes.derivation.checking import prove
 from symbayes.derivation.closed_forms import closed_form
+from symbayes.derivation.presentation.abbreviations import in_plain_words
 from symbayes.errors import (
     CannotDerive,
     CannotEvaluate,
@@ -66,6 +67,7 @@ def _judge(relation: Relation, model: Model) -> Outcome:
     if needs := tuple(
         dict.fromkeys((*proof.conditions, *_parameter_needs(relation, model, proof.conditions)))
     ):
+        needs = in_plain_words(needs, model)
         reason = f"it holds if {listed(needs)}"
         return Outcome(relation, "conditional", reason, needs, lemmas=proof.lemmas)
     reason = "it holds for all allowed values" if model.resolve(relation).free else "it holds"
@@ -205,7 +207,7 @@ def _holding(trial: Trial, reason: str, search: Search | None = None) -> Outcome
     needs = (*trial.shown, *(search.needs if search else ()))
     needs += tuple(_parameter_needs(trial.relation, trial.model, needs))
     requires = tuple([c for c in dict.fromkeys(needs) if not holds(c, trial.model)])
-    if requires:
+    if requires := in_plain_words(requires, trial.model):
         reason = f"it holds if {listed(requires)}: {reason}"
     elif search and search.absent:
         point, error = search.absent
