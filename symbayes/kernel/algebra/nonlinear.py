@@ -31,7 +31,12 @@ def sign(scope: Assumptions, poly: Poly) -> int:
 
 def _bounds(scope: Assumptions, poly: Poly) -> Iterator[int]:
     yield from _as_one_sum(scope, poly)
-    for atom in sorted(poly.atoms, key=lambda atom: (not _is_sum_of_squares(atom.term), atom)):
+
+    def turn(atom: Atom) -> tuple[bool, bool, Atom]:
+        """A variable of integration comes first, as the conditions are on the other symbols."""
+        return atom.term not in scope.bound, not _is_sum_of_squares(atom.term), atom
+
+    for atom in sorted(poly.atoms, key=turn):
         total, squares = atom.term, _is_sum_of_squares(atom.term)
         line = _coefficients(poly, atom) if squares or poly.degree > 1 else []
         if len(line) == 3 and (lead := scope.sign(line[2])) in (signs.POSITIVE, signs.NEGATIVE):

@@ -16,6 +16,7 @@ from symbayes.model.terms import (
     NEG_INF,
     ONE,
     ZERO,
+    Div,
     Idx,
     Mul,
     Prod,

@@ -48,6 +48,8 @@ def define_function(m: Meaning, left: s.Node, right: s.Node, ranges: list[s.Stat
     name, names = found
     parameters = tuple(map(Sym, names))
     squares = {one.removesuffix("^2") for one in names if one.endswith("^2")}
+    if any(one.stem == "I" for one in symbols_in(right)) and m.scope.variables:
+        squares = set()  # Fisher's information is about the model's own σ.
     indexed = {one.stem for one in symbols_in(right) if one.parts}
     scalars = set(names) - indexed
     local = replace(

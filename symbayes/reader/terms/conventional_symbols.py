@@ -39,6 +39,8 @@ _ESTIMATES = {
 def applied(m: Meaning, function: Function, args: Sequence[Term], node: s.Node) -> Term:
     """The author's own function at these arguments."""
     changed = {p: arg for p, arg in zip(function.parameters, args, strict=True) if p != arg}
+    if function.body.has(Named):
+        changed = {p: x for p, x in changed.items() if x != Sym(p.name.removesuffix("^2")) ** 2}
     if function.body.has(*QUANTITIES) and any(
         p.name in m.scope.random or p not in function.body.free for p in changed
     ):

@@ -13,15 +13,22 @@ from symbayes.reader import syntax as s
 from symbayes.reader.spans import ReadError
 from symbayes.reader.terms.meaning import Meaning
 from symbayes.reader.terms.operators import Items, is_integral, operand, support_of
-from symbayes.reader.terms.symbols import vector_named
+from symbayes.reader.terms.symbols import square, vector_named
 from symbayes.reader.vocabulary import USUAL_VARIABLES
 from symbayes.reader.written import label, lone, other_case, symbols_in, written
 
 _JUMPS = ("abs", "indicator", "floor", "ceiling")
 
+_SPREADS = ("sigma", "tau", "s")
+
 
 def differential_at(items: Items, place: int) -> bool:
-    return s.is_name(items[place], "d") and place + 1 < len(items) and bool(lone(items[place + 1]))
+    if not s.is_name(items[place], "d") or place + 1 == len(items):
+        return False
+    symbol = written(items[place + 1])
+    return symbol is not None and (
+        symbol.power is None or (symbol.is_squared and symbol.letter in _SPREADS)
+    )
 
 
 def _differential(items: Items, place: int) -> int | None:
@@ -105,6 +112,9 @@ def _integrated(m: Meaning, operator: s.Node, variable: s.Node, inside: s.Node) 
         if vector not in m.scope.spelt_out:
             return _over_entry(m, operator, variable, inside)
     var = Sym(m.scope.aliases.get(shown.name, shown.name))
+    if shown.is_squared and shown.name not in m.scope.squares:
+        raise ReadError(f"the model has no variable {m.quote(variable)}", variable.span)
+    var = square(shown.name) if shown.is_squared else var
     body, m.integrated = m.under(var, inside), var
     low, high = _end(low, shown.name), _end(high, shown.name)
     if isinstance(low, s.Fence) and high is None and len(ends := s.listed(low.body)) == 2:
