@@ -225,7 +225,7 @@ def _by_integration(
         body = substitute(body, {variable.symbol: Seq(var, working.name("k"), variable.count)})
     elif variable.count or (var == body and variable.size):
         return by_definition(working, quantity, value)
-    elif var.name.isupper() and not variable.size:  # X is integrated as x
+    elif var.name.isupper() and not variable.size and not body.has(Prod):  # X is integrated as x
         var = working.name(var.name.lower(), "t", "u")
     continuous = isinstance(dist.support, Interval | Simplex)
     against = (

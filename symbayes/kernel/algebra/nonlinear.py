@@ -23,20 +23,18 @@ def sign(scope: Assumptions, poly: Poly) -> int:
     found = signs.ANY
     if len(poly.atoms) <= MAX_ATOMS and len(poly) <= MAX_TERMS:
         for bound in _bounds(scope, poly):
-            found &= bound
-            if found in (signs.POSITIVE, signs.NEGATIVE):
+            found &= signs.ANY if bound is None else bound
+            is_hopeless = bound is None and not signs.definite(found)
+            if is_hopeless or found in (signs.POSITIVE, signs.NEGATIVE):
                 break
     return found
 
 
-def _bounds(scope: Assumptions, poly: Poly) -> Iterator[int]:
+def _bounds(scope: Assumptions, poly: Poly) -> Iterator[int | None]:
+    """Signs that the polynomial has. None marks a square that failed, after which few succeed."""
     yield from _as_one_sum(scope, poly)
-
-    def turn(atom: Atom) -> tuple[bool, bool, Atom]:
-        """A variable of integration comes first, as the conditions are on the other symbols."""
-        return atom.term not in scope.bound, not _is_sum_of_squares(atom.term), atom
-
-    for atom in sorted(poly.atoms, key=turn):
+    plain_first = sorted(poly.atoms, key=lambda atom: (atom.kind == "sum", atom))
+    for atom in sorted(plain_first, key=lambda atom: not _is_sum_of_squares(atom.term)):
         total, squares = atom.term, _is_sum_of_squares(atom.term)
         line = _coefficients(poly, atom) if squares or poly.degree > 1 else []
         if len(line) == 3 and (lead := scope.sign(line[2])) in (signs.POSITIVE, signs.NEGATIVE):
@@ -45,7 +43,7 @@ def _bounds(scope: Assumptions, poly: Poly) -> Iterator[int]:
             square = signs.NOT_NEGATIVE if line[1] else scope.sign(forms.of_atom(atom) ** 2)
             yield (found := signs.plus(signs.times(lead, square), scope.sign(rest)))
             if not signs.definite(found):
-                return
+                yield None
         if len(line) != 2 or not signs.definite(slope := scope.sign(line[1])):
             continue
         if signs.definite(own := scope.sign(forms.of_atom(atom))):

@@ -75,7 +75,7 @@ def named(m: Meaning, head: Written, items: Items, place: int) -> tuple[Term, in
 def _of_several(
     m: Meaning, word: str, head: Written, items: Items, place: int
 ) -> tuple[Term, int] | None:
-    """The largest entry of a vector, a least value, det I(μ, σ²), or a joint density by its name."""
+    """A largest entry, a least value, det I(μ, σ²), or a joint density by its name."""
     if place + 1 == len(items) or not word:
         return None
     following = items[place + 1]
