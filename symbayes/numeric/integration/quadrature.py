@@ -174,7 +174,9 @@ class _Rule:
         if middle:
             self.top = max(found.log.mid() for found in middle)
         needed, hardest = self.coarsest()
-        if hardest and needed < 2.0**-_FINEST_FEATURE:
+        # A wide stretch is only far away, toward an end, and a cut there would gain little.
+        is_wide = hardest is not None and hardest.high - hardest.low > 0.125
+        if hardest and needed < 2.0 ** -(_FINEST_FEATURE + 3 * is_wide):
             raise Split(from_arb(hardest.middle), self.floor)
         self.include(0.0)
         low, high = self.walk(-step), self.walk(step)
