@@ -21,10 +21,15 @@ class Case:
     density: Callable
     features: list[tuple[str, str]]
 
-    def grid(self):
+    def grid(self, low=-mp.inf):
         steps = [0, *(side * 2**k for side in (-1, 1) for k in range(-1, 3))]
         steps += [side * 4**k for side in (-1, 1) for k in range(2, 40)]
         places = {mpf(x) + mpf(width) * step for x, width in self.features for step in steps}
+        if mp.isfinite(low):
+            # All the mass of a far tail lies just above its start.
+            places = {x for x in places if x > low} | {
+                low + step / mpf(10**9) for step in steps if step >= 0
+            }
         centre = mpf(self.features[0][0])
         top = max(map(self.density, places))
         kept = [x for x in places if self.density(x) * (1 + abs(x - centre)) ** 2 > top * 1e-30]
@@ -32,7 +37,7 @@ class Case:
         return order[max(order.index(min(kept)) - 1, 0) : order.index(max(kept)) + 2]
 
     def integral(self, weight=lambda x: 1, low=-mp.inf, high=mp.inf):
-        grid = self.grid()
+        grid = self.grid(low)
         top = max(map(self.density, grid))
         cuts = sorted({min(max(x, low), high) for x in grid})
         return top * sum(
