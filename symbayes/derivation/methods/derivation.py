@@ -1,8 +1,6 @@
 """From a question to an argument: choose the method, and state the setting and the results."""
 
-import gc
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from symbayes.derivation.methods import (
@@ -23,6 +21,7 @@ from symbayes.derivation.methods import (
     shrinkage,
 )
 from symbayes.derivation.methods.integration import conclude, recognise_integral
+from symbayes.derivation.methods.memory import one_piece_of_work
 from symbayes.derivation.methods.totals import normalised
 from symbayes.derivation.methods.unfolding import by_definition
 from symbayes.derivation.methods.working import Working, prose
@@ -122,19 +121,7 @@ def _as_meant(quantity: Term, model: Model) -> tuple[Term, Model]:
     return quantity, model
 
 
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Nearly all that a derivation makes lives until it ends, so looking for garbage is wasted."""
-    running = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if running:
-            gc.enable()
-
-
-@_collector_paused()
+@one_piece_of_work()
 def answer(question: Question, title: str = "", lead: str = "") -> Argument:
     model, asked = _with_names(normalised(question.model), question.quantities), question.quantities
     if _asks_for_parameters(model, asked[0]):
