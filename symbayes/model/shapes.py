@@ -7,7 +7,7 @@ from symbayes.model import matrices as m
 from symbayes.model import terms as t
 from symbayes.model.family import Dist
 from symbayes.model.matrices import SCALAR, Shape, same_size
-from symbayes.model.quantities import Law, Stat
+from symbayes.model.quantities import ArgMin, Law, Stat
 from symbayes.model.substitution import substitute
 from symbayes.model.terms import ONE, Term
 
@@ -49,6 +49,8 @@ def _shape(term: Term) -> Shape:
             return _common("these cannot be added", parts)
         case Stat("mean" | "mode", (body,)) | Law(body):
             return shape(body)
+        case ArgMin(_, var):
+            return shape(var)
         case Stat("var" | "cov", args):
             return Shape(shape(args[0]).rows, shape(args[-1]).rows)
         case Dist(family, args) if family.name and isinstance(family.variable, m.Mat):

@@ -31,7 +31,7 @@ _DECLARATIONS = (
     r"\\begin\{[bvB]matrix\}|\\begin\{p?matrix\}(?:(?!\\end).){0,200}&",
     r"\[\s*\[[-+\d\s.,/eE]+\]\s*,\s*\[|=\s*\[[-\d\s.,/]+;",
     r"(?:R\}?|ℝ|\\Re)\s*\^\s*[{(][^{}]{0,40}(?:\\times|×|\w ?x ?\w)",
-    r"\b(?:(?:semi-?)?definite|invertible|non-?singular|idempotent)\b|\\succ(?:eq)?\b|[≻⪰]",
+    r"\b(?:(?:semi-?)?definite|invertible|non-?singular|idempotent)\b|\\succ(?:eq)?\b|[≻⪰]|bb\{S\}\^",
     r"\bfull[- ](?:\w+[- ])?rank\b|\b(?:is|are) (?:symmetric|orthogonal|diagonal)\s*$",
     r"Wish|\bMVN|MvNormal|\\mathcal\{(?:W|MN|IW)\}|\bIW\(|covariance\s*=",
     r"N\}?(?:_\w)?\s*(?:\\left)?\([^~]{0,80},[^,()]{0,20}(?:\\Sigma|Σ|\bSigma|\bI\b|\bI_)",

@@ -14,7 +14,7 @@ from symbayes.lint.rules.weighing import Evidence
 from symbayes.reader.macros import Macros, defined_in
 from symbayes.reader.matrix_signs import may_be_about_matrices
 from symbayes.reader.syntax import Unread
-from symbayes.verification.verdicts import Verdict
+from symbayes.verification.verdicts import Repair, Verdict
 
 _MOST_DEFINITIONS = 6
 _MOST_SEARCHES = 2
@@ -36,6 +36,8 @@ def by_matrices(link: Link) -> Judgement | None:
         return None
     failures.sort(key=lambda one: len(one[0].strays))
     verdict, bindings = failures[0]
+    if len(verdict.strays) > 1:
+        return None
     for failure, used in failures[:_MOST_SEARCHES]:
         is_mendable = len(failure.strays) < 2 and not (used and link.is_first)
         found = _judged(link, used, repair=True) if is_mendable else None
@@ -43,12 +45,18 @@ def by_matrices(link: Link) -> Judgement | None:
             verdict, bindings = found, used
             break
     evidence = Evidence(
+        hinted=verdict.repair is not None,
         complete=not verdict.strays,
-        mended=verdict.repair is not None,
+        mended=verdict.repair is not None and not _inserts_letter(verdict.repair),
         doubted=link.is_first and (link.site.passage.assumed or link.left.name is not None),
         excused=link.site.is_excused,
     )
     return judgement_of(verdict, link, bindings).weighed(evidence)
+
+
+def _inserts_letter(repair: Repair) -> bool:
+    """Whether it puts in a factor, which a fact that was left unsaid could stand in for."""
+    return any(one.span[0] == one.span[1] and one.text.startswith(" ") for one in repair.edits)
 
 
 def _judged(link: Link, bindings: Sequence[Binding], *, repair: bool) -> Verdict | None:

@@ -14,6 +14,7 @@ from symbayes.budget import tick
 from symbayes.errors import CannotEvaluate, ModelError, TooLarge
 from symbayes.model import matrices as m
 from symbayes.model import terms as t
+from symbayes.model.quantities import ArgMin
 from symbayes.model.shapes import is_scalar, shape
 from symbayes.model.terms import Term
 from symbayes.numeric import Undefined
@@ -139,6 +140,8 @@ class Evaluator:
                 return value[i, j] if a.is_matrix(value) else value
             case m.MultiGamma():
                 return self(term.definition, bound)
+            case ArgMin():
+                return self._optimum(term, bound)
             case m.Gradient(body, var):
                 return self._gradient(body, self._member(var, bound), bound)
         return self._laid_out(term, bound)
@@ -197,6 +200,29 @@ class Evaluator:
             return reduce(a.times, values, fmpq(1))
         return reduce(a.plus, values) if values else self(m.Filled(0, *shape(series)))
 
+    def _with_value(self, var: Term, value: Value) -> Evaluator:
+        inner = type(self)(lambda key: value if key == var else self.lookup(key))
+        inner._is_nested = True
+        return inner
+
+    def _optimum(self, optimum: ArgMin, bound: Indices) -> Value:
+        """One step of Newton's method, which is exact if the body is quadratic in a vector."""
+        var, (rows, columns) = optimum.var, shape(optimum.var)
+        slope = m.Gradient(t.Neg(optimum.body) if optimum.greatest else optimum.body, var)
+        if columns != t.ONE:
+            raise CannotEvaluate("an optimum over a matrix is not evaluated")
+        start = a.built(self.size(rows), 1, lambda i, _: fmpq(2 * i + 3, 7))
+        first = self._with_value(var, start)
+        curvature = first(m.Gradient(slope, var), bound)
+        if not a.is_definite(curvature):
+            raise Undefined("the optimum is not unique, or there is none")
+        best = a.minus(start, a.times(a.inverse(curvature), first(slope, bound)))
+        second = self._with_value(var, best)
+        change = a.minus(second(m.Gradient(slope, var), bound), curvature)
+        if not a.may_be_zero(change) or not a.may_be_zero(second(slope, bound)):
+            raise CannotEvaluate("only the optimum of a quadratic function is evaluated")
+        return best
+
     def _gradient(self, body: Term, var: Term, bound: Indices) -> Value:
         """Central differences, with a step so small that their error is far inside the balls."""
         centre, step = self.lookup(var), fmpq(1, 2 ** (ctx.prec // 6))
@@ -204,9 +230,7 @@ class Evaluator:
 
         def at(row: int, column: int, shift: Value) -> Value:
             moved = a.plus(centre, a.built(rows, columns, lambda *e: shift * (e == (row, column))))
-            inner = type(self)(lambda key: moved if key == var else self.lookup(key))
-            inner._is_nested = True
-            return inner(body, bound)
+            return self._with_value(var, moved)(body, bound)
 
         def slope(row: int, column: int) -> Value:
             rise = a.minus(at(row, column, step), at(row, column, -step))

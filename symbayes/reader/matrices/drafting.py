@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import count, pairwise
 
 from symbayes import budget
 from symbayes.model import functions as f
 from symbayes.model import matrices as m
 from symbayes.model import terms as t
+from symbayes.model.quantities import ArgMin
 from symbayes.model.substitution import fresh, replaced
 from symbayes.model.terms import Sym, Term
 from symbayes.reader import syntax as s
@@ -105,6 +106,8 @@ class Drafting:
         self.sums.append(node)
         parts = [self.term(item) for item in node.items]
         signed = [t.Neg(x) if sign == "-" else x for sign, x in zip(node.signs, parts, strict=True)]
+        if isinstance(first := signed[0], ArgMin):
+            return replace(first, body=t.add(first.body, *signed[1:]))
         for earlier, later in pairwise(signed):
             binders = [part.var for part in earlier.walk() if isinstance(part, t.Sum)]
             if any(var in later.free and var.name not in self.bound for var in binders):
@@ -269,6 +272,8 @@ class Drafting:
                 sizes = self.sizes_in([low]) if is_plain else []
                 rows, columns, *_ = (*sizes, self.size(), self.size())
                 return self.scripted(m.Filled(0, rows, columns), node, low=False)
+            case s.Script(base=s.Fence(opener="⟨"), below=s.Name(text="F")):
+                return self.scripted(self._atom(node.base), node, low=False)
             case s.Script():
                 return self.scripted(self._atom(s.core(node)), node)
             case s.Fence():
@@ -288,7 +293,8 @@ class Drafting:
     def _bracketed(self, fence: s.Fence) -> Term:
         body = fence.body
         if fence.opener == "⟨" and isinstance(body, s.Listing) and body.signs == (",",):
-            return t.Mul((m.Transpose(self.term(body.items[0])), self.term(body.items[1])))
+            left, right = map(self.term, body.items)
+            return m.Trace(t.Mul((m.Transpose(left), right)))
         if fence.opener in ("⟨", "⌊", "⌈", "‖") or fence.opener + fence.closer in ("(]", "[)"):
             raise ReadError("these brackets cannot be read with matrices", fence.span)
         if isinstance(body, s.Listing):
@@ -335,6 +341,15 @@ class Drafting:
         return numeral(node) if isinstance(node, s.Number) and is_numeral else self.term(node)
 
 
+def _with_rows(factors: list[Term]) -> tuple[Term, ...]:
+    """(a, b) is a column, but in a product with (a, b)ᵀ it is a row."""
+    if not any(isinstance(x, m.Transpose) and isinstance(x.arg, d.Listed) for x in factors):
+        return tuple(factors)
+    return tuple(
+        [m.Block(x.items, len(x.items)) if isinstance(x, d.Listed) else x for x in factors]
+    )
+
+
 def _joined(groups: list[list[Term]]) -> Term:
-    parts = [t.Mul(tuple(group)) if len(group) > 1 else group[0] for group in groups]
+    parts = [t.Mul(_with_rows(group)) if len(group) > 1 else group[0] for group in groups]
     return d.Dotted(tuple(parts)) if len(parts) > 1 else parts[0]

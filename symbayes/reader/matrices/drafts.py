@@ -89,6 +89,7 @@ class Named(Term):
     keywords: str
     title: str
     formula: Formula | None = None
+    size: Term | None = None
 
 
 @node

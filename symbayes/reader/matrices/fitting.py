@@ -15,8 +15,9 @@ from symbayes.errors import ModelError
 from symbayes.model import functions as f
 from symbayes.model import matrices as m
 from symbayes.model import terms as t
+from symbayes.model.family import Dist
 from symbayes.model.matrices import SCALAR, Shape, same_size
-from symbayes.model.quantities import Law
+from symbayes.model.quantities import ArgMin, Law
 from symbayes.model.shapes import ShapeError, size_product, size_sum
 from symbayes.model.substitution import substitute
 from symbayes.model.terms import ONE, Sym, Term
@@ -51,7 +52,7 @@ class Fitting:
         self.related: set[str] = set()
         """The letters of the givens that say how a matrix is made of its rows or columns."""
         self.is_given = False
-        self.laws: dict[str, Term] = {}
+        self.laws: dict[str, Dist] = {}
         """The distribution of each letter that has one."""
         self._at: Term = ONE
         self._entered: dict[Term, Shape] = {}
@@ -101,7 +102,12 @@ class Fitting:
                     self.sizes[size] = value
                     return True
         for size, value in ((one, other), (other, one)) if self.is_given else ():
-            if isinstance(size, Sym) and isinstance(value, t.Num) and value != ONE:
+            if (
+                isinstance(size, Sym)
+                and isinstance(value, t.Num | t.Add)
+                and size not in value.free
+                and value != ONE
+            ):
                 self.sizes[size] = value
                 return True
         if type(one) is not type(other) or not isinstance(one, t.Add | t.Mul):
@@ -221,6 +227,9 @@ class Fitting:
                 return m.Is(part[0], quality), SCALAR
             case d.Rank(arg, value):
                 return self._full_rank(self.fit(arg), self.number(value)), SCALAR
+            case ArgMin(body, var):
+                letter, own = self.fit(var)
+                return replace(draft, body=self.number(body), var=letter), own  # type: ignore[arg-type]
             case d.Slope():
                 return self._slope(draft)
         return self._laid_out(draft)
@@ -400,6 +409,8 @@ class Fitting:
 
     def _slope(self, draft: d.Slope) -> Fitted:
         (body, of), (var, by) = parts = self.fit(draft.body), self.fit(draft.var)
+        if isinstance(var, m.Entry) and isinstance(var.matrix, Sym) and of == SCALAR:
+            return replace(var, matrix=m.Gradient(body, var.matrix)), SCALAR
         if not isinstance(var, Sym | t.Idx):
             raise self.misfit("a derivative in an entry is not read", parts[1], firm=False)
         if SCALAR in (of, by):

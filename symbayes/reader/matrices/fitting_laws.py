@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from symbayes.errors import SymbayesError
+from symbayes.errors import ModelError, SymbayesError
 from symbayes.model import families, multivariate
 from symbayes.model import matrices as m
 from symbayes.model import terms as t
@@ -93,7 +93,7 @@ class LawFitting(Fitting):
         """That of the variable's distribution, or of a density of it under the integral."""
         densities = [p.dist for p in body.walk() if isinstance(p, Density) and p.at == var]
         if laws := [*densities, *filter(None, [self.laws.get(var.name)])]:
-            return laws[0].support  # type: ignore[attr-defined,no-any-return]
+            return laws[0].family.support if isinstance(var, m.Mat) else laws[0].support
         if isinstance(var, m.Mat):
             return multivariate.support_of(var, body)
         self.doubts[f"the range of {var} is not stated"] = None
@@ -115,7 +115,10 @@ class LawFitting(Fitting):
             raise self.misfit(f"{variants[0].title} takes ({roles})", *parts, firm=False)
         is_other = self.kinds.get(convention_of(draft.name)) == "row"
         family = chosen[-1 if is_other else 0]
-        return self._member(family, self._in_order(family, keywords, parts))
+        dist, drawn = self._member(family, self._in_order(family, keywords, parts))
+        if draft.size and not self.join(drawn.rows, self.size(draft.size)):
+            raise self.misfit(f"its size is not {draft.size}", (dist, drawn))
+        return dist, self.known(drawn)
 
     def _in_order(self, family: Family, keywords: list[str], parts: list[Fitted]) -> list[Fitted]:
         """Keywords place their values, and degrees of freedom may stand first or last."""
@@ -171,6 +174,8 @@ class LawFitting(Fitting):
         try:
             context = read_givens([draft.formula.text] if draft.formula else [])
             dist = read_distribution(f"{draft.title}({', '.join(args)})", context)
+            if dist is None:
+                raise ModelError("it needs a matrix")
         except SymbayesError as error:
             rule = f"{draft.title} cannot be read here ({getattr(error, 'reason', error)})"
             raise self.misfit(rule, *[(value, SCALAR) for value in values], firm=False) from None

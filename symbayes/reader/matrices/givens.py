@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
@@ -22,7 +21,7 @@ from symbayes.reader.matrices.kinds import letter_of, names_in
 from symbayes.reader.matrices.laws import DENSITIES, LawDrafter, distributed, family_key, is_family
 from symbayes.reader.matrices.letters import Spelling
 from symbayes.reader.matrices.operators import Drafter
-from symbayes.reader.matrices.sentences import Sentence, as_formula, is_gloss, sentence
+from symbayes.reader.matrices.sentences import Sentence, as_formula, in_words, is_gloss, sentence
 from symbayes.reader.matrix_signs import Given
 from symbayes.reader.parsing.lexer import tokenize
 from symbayes.reader.parsing.matrices import MACROS, OPERATORS, for_matrices
@@ -32,7 +31,6 @@ from symbayes.reader.tables import written_table
 from symbayes.reader.vocabulary import EQUALITIES, INEQUALITIES
 from symbayes.reader.written import label, lone, mentions
 
-_DEFINITE = re.compile(r"\s*(?:\\succ(eq)?|≻|(⪰))\s*(?:0|\\\w+\{?\s*0\}?)\s*$")
 _WORDS = OPERATORS | {"Sigma", "Id", "MVN", "IW"}
 
 
@@ -61,8 +59,7 @@ def source(given: Given, macros: Macros) -> Source:
     given = (written_table(given) or given) if isinstance(given, str) else given
     if not isinstance(given, str):
         return Source(given[0], parse(given[0], macros), value=given[1])
-    if definite := _DEFINITE.search(given):
-        given = f"{given[: definite.start()]} is positive {'semi' * any(definite.groups())}definite"
+    given = in_words(given)
     if is_gloss(given):
         return Source(given, ())
     given = as_formula(given)
@@ -296,7 +293,7 @@ class _GivenReader:
         above, below = (node.above, node.below) if isinstance(node, s.Script) else (None, None)
         if isinstance(node, s.Fence) and len(ends := s.listed(node.body)) == 2:
             self.facts += self._interval(subject, node, ends)
-        elif not s.is_name(letter, "R", "Re", "S", "N", "Z"):
+        elif not s.is_name(letter, "R", "Re", "N", "Z"):
             raise ReadError("this set cannot be read in a formula with matrices", node.span)
         elif s.is_name(letter, "N", "Z"):
             self.facts += [t.Whole(subject), subject >= 1]
@@ -305,14 +302,10 @@ class _GivenReader:
             self.facts += [subject > 0] * bool(above or below)
         else:
             rows, *rest = self.drafter.sizes_in([above])
-            is_symmetric = s.is_name(letter, "S")
             if len(rest) > 1:
                 raise ReadError("a matrix has only rows and columns", node.span)
-            self._take_shape(
-                subject, Shape(rows, rest[0] if rest else rows if is_symmetric else ONE)
-            )
-            if is_symmetric or below:
-                self.facts.append(_signed(subject, label(below) if below else "", is_symmetric))
+            self._take_shape(subject, Shape(rows, rest[0] if rest else ONE))
+            self.facts += [subject > m.Filled(0, *self._two_sizes())] * bool(below)
 
     def _interval(self, subject: Term, node: s.Fence, ends: Sequence[s.Node]) -> Iterator[Term]:
         signs = (">" if node.opener == "(" else "≥", "<" if node.closer == ")" else "≤")
@@ -337,6 +330,11 @@ class _GivenReader:
                 is_law = isinstance(value, d.Named | Density)
                 fact = distributed(subject, value) if is_law else t.equals(subject, value)
                 self.facts.append(self._over_plate(fact, False))  # type: ignore[arg-type]
+                continue
+            random = self.drafter.vocabulary.random
+            if sign == "=" and d.plain(letter_of(subject)) in random and (parts := _stacked(value)):
+                self.names[subject] = m.Block(parts, 1)
+                random.update(map(d.plain, names_in(parts)))
                 continue
             if sign == "=" and isinstance(value, d.Listed | d.Run):
                 self.groups[d.plain(letter_of(subject))] = set(map(d.plain, names_in([value])))
@@ -363,6 +361,7 @@ class _GivenReader:
             is_square = "square" in nouns or len(sizes) == 1
             self._take_shape(subject, Shape(rows, rows if is_square else columns))
         self.facts += [m.Is(subject, quality) for quality in said.qualities]
+        self.facts += [d.Rank(subject, self._size(said.rank))] if said.rank else []
         self.facts += [subject > m.Filled(0, *self._two_sizes())] * ("positive" in nouns)
         if name and "identity" in nouns:
             self.facts.append(t.equals(subject, m.Identity(self.drafter.size())))
@@ -376,13 +375,12 @@ class _GivenReader:
         return Drafter(text, self.drafter.vocabulary).term(parse(text, self.macros)[0].sides[0])
 
 
-def _signed(subject: Term, mark: str, is_symmetric: bool) -> Term:
-    if is_symmetric:
-        qualities: dict[str, m.Property] = {"": "symmetric", "+": "positive semidefinite"}
-        return m.Is(subject, qualities.get(mark, "positive definite"))
-    return subject > m.Filled(
-        0, Sym(f"{d.LOOSE}{subject}.rows"), Sym(f"{d.LOOSE}{subject}.columns")
-    )
+def _stacked(value: Term) -> tuple[Term, ...]:
+    """The letters of (x, y), (xᵀ, yᵀ)ᵀ or a column of blocks, if it has only letters."""
+    inner = value.arg if isinstance(value, m.Transpose) else value
+    cells = inner.children() if isinstance(inner, d.Listed | m.Block) else []
+    letters = tuple([cell.arg if isinstance(cell, m.Transpose) else cell for cell in cells])
+    return letters if all(isinstance(letter, Sym) for letter in letters) else ()
 
 
 def _refusal(statement: s.Statement) -> ReadError:

@@ -11,7 +11,7 @@ from typing import Literal, TypeAlias
 from symbayes.model import matrices as m
 from symbayes.model import terms as t
 from symbayes.model.family import Density
-from symbayes.model.quantities import Law, Stat
+from symbayes.model.quantities import ArgMin, Law, Stat
 from symbayes.model.terms import Sym, Term
 from symbayes.printing.names import parse
 from symbayes.reader.matrices import drafts as d
@@ -62,6 +62,10 @@ def _places_of_numbers(part: Term) -> list[Term]:
     match part:
         case t.Sum(_, var, low, high) | t.Prod(_, var, low, high):
             return [var, low, high]
+        case t.Div(Sym(name) as count, t.Num()) if name in _COUNTS:
+            return [count]
+        case t.Add(parts) if any(isinstance(one, t.Num) for one in parts):
+            return [one for one in parts if letter_of(one) in _COUNTS]
         case t.Idx(_, index) | t.Div(_, index) | t.Each(_, _, index) | d.Run(_, _, index):
             return [index]
         case t.Pow(base, exponent):
@@ -143,7 +147,9 @@ class Kinds:
     def others(self, name: str) -> list[tuple[Kind, int]]:
         """The other kinds that the letter may have, with how unusual each would be."""
         costs: dict[Kind, int] = {"number": 1, "column": 1, "row": 3, "matrix": 3}
-        if name in self.unknown:
+        if name.endswith("__") and self.likely.get(name) == "number":
+            costs["column"] = 3
+        elif name in self.unknown:
             costs["matrix"] = 1
         elif is_capital(name):
             costs |= {"number": 1 if parse(name).letter in _COUNTS else 2, "matrix": 1}
@@ -200,7 +206,14 @@ class Kinds:
                 return self.likely.get(letter_of(term))
             case t.Add(parts):
                 return next(filter(None, map(self._kind, parts)), None)
-            case t.Neg(arg) | t.Div(arg) | t.Sum(arg) | d.Slope(_, arg) | d.Listed((arg,)):
+            case (
+                t.Neg(arg)
+                | t.Div(arg)
+                | t.Sum(arg)
+                | d.Slope(_, arg)
+                | ArgMin(_, arg)
+                | d.Listed((arg,))
+            ):
                 return self._kind(arg)
             case Stat("mean" | "mode", (arg,)) | Law(arg):
                 return self._kind(arg)

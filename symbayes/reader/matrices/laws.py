@@ -8,7 +8,7 @@ from symbayes.model import families, multivariate
 from symbayes.model import matrices as m
 from symbayes.model import terms as t
 from symbayes.model.family import Density
-from symbayes.model.quantities import At, Law, Prob, Stat
+from symbayes.model.quantities import ArgMin, At, Law, Prob, Stat
 from symbayes.model.terms import Sym, Term
 from symbayes.reader import syntax as s
 from symbayes.reader.matrices import drafts as d
@@ -23,7 +23,19 @@ from symbayes.reader.written import label, other_case
 DENSITIES = ("p", "f", "pi", "P", "Pr")
 _BY_LETTER = {"E": "mean", "H": "entropy", "h": "entropy", "M": "mgf", "V": "var", "D": "kl"}
 _READ = ("mean", "var", "cov", "entropy", "kl", "mode", "map", "mgf", "precision")
-_SHORT = {"No": "N", "NID": "N", "T": "t", "Ga": "Gamma", "G": "Gamma", "chi": "chisq"}
+_LESS_FREEDOM = {"Student": 2, "Wishart": 1, "InvWishart": 1}
+"""How many arguments a family has if its degrees of freedom are a subscript."""
+_SHORT = {
+    "MVSt": "t",
+    "MSt": "t",
+    "Mt": "t",
+    "No": "N",
+    "NID": "N",
+    "T": "t",
+    "Ga": "Gamma",
+    "G": "Gamma",
+    "chi": "chisq",
+}
 
 
 def _title(head: Letter) -> str:
@@ -34,6 +46,10 @@ def _title(head: Letter) -> str:
 
 def family_key(head: Letter) -> str:
     return key(_title(head))
+
+
+def _canonical(name: str) -> str:
+    return next((one.name for one in families.named(name, multivariate.FAMILIES)), name)
 
 
 def is_family(name: str) -> bool:
@@ -56,7 +72,16 @@ class LawDrafter(Drafter):
             if is_plain and not isinstance(core.body, s.Listing):
                 mean = Stat("mean", (self.term(core.body),))
                 return self.scripted(mean, items[place]), place + 1
-        return super().applied(items, place)
+        head = self.spelling.letter(items[place])
+        if head and head.text == "chi" and head.marks.power and len(head.parts) == 1:
+            return d.Named("chisq", (self.product(head.parts),), "", "chisq"), place + 1
+        found = super().applied(items, place)
+        match found:
+            case ArgMin(
+                Prob((At(x),), given) | t.Call("log", (Prob((At(x),), given),)), _, True
+            ), stop:
+                return Stat("mode", (x,), given), stop
+        return found
 
     def is_call(self, head: Letter, fence: s.Fence) -> bool:
         is_statistic = self.vocabulary.random and self._statistic_name(head)
@@ -87,10 +112,11 @@ class LawDrafter(Drafter):
             return None
         keywords = [key(label(x.items[0])) if isinstance(x, s.Chain) else "" for x in args]
         values = [self.term(x.items[-1] if isinstance(x, s.Chain) else x) for x in args]
-        if name in ("t", "st") and len(head.parts) == 1 and len(args) == 2:
-            keywords, values = ["df", *keywords], [self.index(head.parts[0]), *values]
+        low = self.product(head.parts) if head.parts else None
+        if low and len(args) == _LESS_FREEDOM.get(_canonical(name)):
+            keywords, values, low = ["df", *keywords], [low, *values], None
         formula = stated and self._formula(*stated)
-        named = d.Named(name, tuple(values), " ".join(keywords), _title(head), formula)
+        named = d.Named(name, tuple(values), " ".join(keywords), _title(head), formula, low)
         return Density(named, self._point(points[0])) if points else named  # type: ignore[arg-type]
 
     def _point(self, items: list[s.Node]) -> Term:
@@ -196,12 +222,12 @@ class LawDrafter(Drafter):
         while place + signs < len(items) and s.is_sign(s.core(items[place + signs]), "∫"):
             signs += 1
         rest = items[place + signs :]
-        marks = [at for at, item in enumerate(rest[:-1]) if s.is_name(item, "d") and at]
-        marks = [at for at in marks if all(s.is_name(x, "d") for x in rest[at::2][:signs])]
+        marks = [at for at, item in enumerate(rest[:-1]) if s.is_name(s.core(item), "d") and at]
+        marks = [at for at in marks if all(s.is_name(s.core(x), "d") for x in rest[at::2][:signs])]
         if not marks:
             raise ReadError("this integral has no differential", items[place].span)
         found, stop = self.product(rest[: marks[0]]), marks[0]
-        while stop + 1 < len(rest) and s.is_name(rest[stop], "d"):
+        while stop + 1 < len(rest) and s.is_name(s.core(rest[stop]), "d"):
             sign = items[place + max(0, signs - 1 - (stop - marks[0]) // 2)]
             found = d.Integrated(found, self.term(rest[stop + 1]), self._ends(sign))
             stop += 2

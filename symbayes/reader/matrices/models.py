@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
+from itertools import permutations, product
 
 from symbayes.model import matrices as m
 from symbayes.model import terms as t
 from symbayes.model.family import Dist
 from symbayes.model.model import Definition, Model
-from symbayes.model.shapes import is_scalar, shape
+from symbayes.model.shapes import is_scalar, partition, shape
 from symbayes.model.substitution import write_out
 from symbayes.model.terms import Sym, Term
 from symbayes.reader.matrices.variables import (
@@ -29,6 +30,8 @@ def model_of(facts: Sequence[Term], groups: Groups, claim: Term) -> Model:
     facts = [with_data_named(x, variables, groups) for x in facts if not states_law(x)]
     meanings: dict[Sym, Term] = {}
     random = {variable.symbol for variable in variables}
+    shapes = [x.shape for fact in (claim, *facts) for x in fact.free if isinstance(x, m.Mat)]
+    fixed = random.union(*[size.free for one in shapes for size in one])
     conditions: list[Term] = []
     observed: list[Definition] = []
     ordered = sorted(facts, key=lambda f: not (isinstance(f, t.Relation) and _is_letter(f.left)))
@@ -36,7 +39,7 @@ def model_of(facts: Sequence[Term], groups: Groups, claim: Term) -> Model:
         match fact:
             case t.Relation("=", Sym() as symbol, value) if symbol in random:
                 observed.append(Definition(symbol, value))
-            case _ if not isinstance(fact, t.Add) and not _define(fact, meanings, random):
+            case _ if not isinstance(fact, t.Add) and not _define(fact, meanings, fixed):
                 conditions.append(fact)
     dists = [
         p
@@ -49,12 +52,22 @@ def model_of(facts: Sequence[Term], groups: Groups, claim: Term) -> Model:
     ]
     for fact in (*conditions, *spreads):
         for implied in _of_blocks(_closed(fact, meanings)):
-            if not _define(implied, meanings, random) and implied not in conditions:
+            if not _define(implied, meanings, fixed) and implied not in conditions:
                 conditions.append(implied)
+    conditions = [fact for fact in conditions if not _define_blocks(fact, meanings, fixed)]
     conditions += [fact for fact in _allowed(dists, {*meanings, *random}) if fact not in conditions]
+    conditions += _spreads([claim, *facts, *dists], {*meanings, *random})
     definitions = tuple([Definition(symbol, value) for symbol, value in meanings.items()])
     model = Model((), definitions, tuple(observed), tuple(conditions))
     return replace(model, variables=parents_first(variables, model))
+
+
+def _spreads(terms: Sequence[Term], determined: set[Sym]) -> list[Term]:
+    """A number called σ is positive."""
+    symbols = dict.fromkeys(x for term in terms for x in term.free_in_order())
+    plain = [x for x in symbols if type(x) is Sym and not x.name.endswith("_")]
+    squared = {p.base for term in terms for p in term.walk() if isinstance(p, t.Pow)}
+    return [x > 0 for x in plain if x.name.startswith("sigma") and x in squared - determined]
 
 
 def _allowed(dists: Sequence[Dist], determined: set[Sym]) -> Iterator[Term]:
@@ -77,7 +90,7 @@ def _is_letter(term: Term) -> bool:
     )
 
 
-def _define(fact: Term, meanings: dict[Sym, Term], random: set[Sym]) -> bool:
+def _define(fact: Term, meanings: dict[Sym, Term], fixed: set[Sym]) -> bool:
     """Take an equation as the definition of a letter that has none, if that makes no cycle."""
     if not isinstance(fact, t.Relation) or fact.op != "=":
         return False
@@ -85,7 +98,7 @@ def _define(fact: Term, meanings: dict[Sym, Term], random: set[Sym]) -> bool:
         root = letter.root if isinstance(letter, t.Idx) else letter
         if (
             isinstance(root, Sym)
-            and root not in {*meanings, *random}
+            and root not in {*meanings, *fixed}
             and not _reaches(value, root, meanings)
         ):
             for index in reversed(letter.indices) if isinstance(letter, t.Idx) else ():
@@ -93,6 +106,36 @@ def _define(fact: Term, meanings: dict[Sym, Term], random: set[Sym]) -> bool:
             meanings[root] = value
             return True
     return False
+
+
+def _define_blocks(fact: Term, meanings: dict[Sym, Term], fixed: set[Sym]) -> bool:
+    """Take Σ⁻¹ = [A, B; C, D] as the definition of each letter on the right."""
+    if not isinstance(fact, t.Relation) or fact.op != "=":
+        return False
+    for block, value in permutations([_closed(fact.left, meanings), _closed(fact.right, meanings)]):
+        is_new = block.free.isdisjoint(value.free | fixed)
+        if isinstance(block, m.Block) and is_new and all(map(_is_cell, block.cells)):
+            heights, widths = partition(block)
+            for (i, j), cell in zip(
+                product(range(len(heights)), range(len(widths))), block.cells, strict=True
+            ):
+                if isinstance(cell, Sym):
+                    meanings[cell] = m.matmul(
+                        m.Transpose(_placer(heights, i)), value, _placer(widths, j)
+                    )
+            return True
+    return False
+
+
+def _is_cell(cell: Term) -> bool:
+    return isinstance(cell.arg if isinstance(cell, m.Transpose) else cell, Sym)
+
+
+def _placer(sizes: Sequence[Term], place: int) -> Term:
+    """The columns of the identity that belong to one block."""
+    own = sizes[place]
+    cells = [m.Identity(own) if at == place else m.Filled(0, x, own) for at, x in enumerate(sizes)]
+    return m.Block(tuple(cells), 1)
 
 
 def _reaches(value: Term, symbol: Sym, meanings: dict[Sym, Term]) -> bool:

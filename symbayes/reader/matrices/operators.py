@@ -7,6 +7,8 @@ from collections.abc import Callable
 from symbayes.model import functions as f
 from symbayes.model import matrices as m
 from symbayes.model import terms as t
+from symbayes.model.quantities import ArgMin
+from symbayes.model.supports import REAL
 from symbayes.model.terms import Sym, Term
 from symbayes.printing.names import parse
 from symbayes.reader import syntax as s
@@ -35,6 +37,8 @@ class Drafter(Drafting):
         head = self.spelling.letter(item)
         if head is None or head.text == "indicator":
             return None
+        if key(head.text) in ("arg", "argmax", "argmin"):
+            return self._optimum(items, place), len(items)
         if head.text == "nabla":
             return self._nabla(head, items, place)
         if head.text == "norm" and _fence_at(items, place + 1):
@@ -44,7 +48,11 @@ class Drafter(Drafting):
             if word in OF_MATRIX or FUNCTIONS.get(word) in (f.FUNCTIONS | f.SHORTHANDS):
                 return self._function(head, items, place)
         fence = _fence_at(items, place + 1)
-        if fence and self.is_call(head, fence):
+        is_vector = (
+            fence and fence is not items[place + 1] and self.vocabulary.declares(head.name())
+        )
+        is_vector = is_vector or (fence and getattr(items[place + 1], "below", None) and head.parts)
+        if fence and not is_vector and self.is_call(head, fence):
             value = self.call(head, fence, items[place : place + 2])
             return self.scripted(value, items[place + 1]), place + 2
         return None
@@ -204,16 +212,33 @@ class Drafter(Drafting):
         above = above or self.vocabulary.ranges.get(name)
         return name, low, self.term(above) if above else Sym(f"{d.PROPER}{name}.last")
 
+    def _optimum(self, items: Items, place: int) -> Term:
+        """arg min and arg max, which reach to the end of the side."""
+        start = place + 1 + (label(s.core(items[place])) == "arg")
+        heads = [self.spelling.letter(item) for item in items[place:start]]
+        low = [node.below for node in items[place:start] if isinstance(node, s.Script)]
+        var = low[0] if low else None
+        if isinstance(var, s.Chain) and var.signs == ("∈",):
+            var = var.items[0] if s.is_name(s.core(var.items[1]), "R") else None
+        word = "".join(key(head.text) for head in heads if head)
+        if word not in ("argmax", "argmin") or var is None or start >= len(items):
+            raise ReadError("this optimum cannot be read", items[place].span)
+        if not isinstance(letter := self.term(var), Sym):
+            raise ReadError("an optimum is taken over a letter", var.span)
+        return ArgMin(self.product(items[start:]), letter, REAL, word == "argmax")
+
     def _nabla(self, head: Letter, items: Items, place: int) -> tuple[Term, int]:
         node = items[place]
         while isinstance(node, s.Script) and node.below is None:
             node = node.base
         power = head.marks.power
-        if not isinstance(node, s.Script) or not node.below or place + 1 == len(items):
+        below = node.below if isinstance(node, s.Script) else None
+        below = below or next(filter(None, map(_sole_argument, items[place + 1 : place + 4])), None)
+        if below is None or place + 1 == len(items):
             raise ReadError("the variable of this gradient is not stated", items[place].span)
         if head.marks and (power is None or label(power) != "2"):
             raise ReadError("this gradient cannot be read", items[place].span)
-        variables = [self._variable(node.below)] * (2 if power else 1)
+        variables = [self._variable(below)] * (2 if power else 1)
         return self._slope(self._differentiated(items, place), variables, True), len(items)
 
     def _variable(self, node: s.Node) -> Term:
@@ -258,6 +283,12 @@ class Drafter(Drafting):
         if place + 1 == len(items):
             raise ReadError("nothing follows this derivative", item.span)
         return self._slope(self._differentiated(items, place), variables, False), len(items)
+
+
+def _sole_argument(node: s.Node) -> s.Node | None:
+    """The w of ∇E(w)."""
+    is_argument = isinstance(node, s.Fence) and node.opener == "(" and lone(node.body)
+    return node.children()[0] if is_argument else None
 
 
 def _is_differential(node: s.Node) -> bool:

@@ -14,6 +14,15 @@ _LENGTH = re.compile(
     rf"({_SIZE})-(?:dimensional|(?=vector))|of (?:length|dimension|size|order) ({_SIZE})"
     rf"|(?:in|of) \\mathbb\{{R\}}\^\{{?({_SIZE})\}}?"
 )
+_RANK = re.compile(rf"(full (?:column |row )?)?rank (?!and\b)({_SIZE})(?![-\w])")
+_IN_SIGNS = {
+    r"(?:\\succ|≻)\s*(?:0|\\\w+\{?\s*0\}?)": "is positive definite",
+    r"(?:\\succeq|⪰)\s*(?:0|\\\w+\{?\s*0\}?)": "is positive semidefinite",
+    r"\\in\s*\\\w+\{S\}(?=.*\+\s*\+).*?\^\{?([A-Za-z0-9]+).*": r"is \1 by \1 positive definite",
+    r"\\in\s*\\\w+\{S\}(?=.*\+).*?\^\{?([A-Za-z0-9]+).*": r"is \1 by \1 positive semidefinite",
+    r"\\in\s*\\\w+\{S\}\^\{?(\w+)\}?": r"is \1 by \1 symmetric",
+    rf":\s*({_SIZE}{_BY}{_SIZE})": r"is \1",
+}
 _GLOSS = re.compile(
     r"\s(?:is|denotes) (?:the|this) (?:model|(?:differential )?entropy|trace|determinant|transpose"
     r"|expect\w+|(?:multivariate )?(?:di)?gamma function|moment.generating|Kullback|KL"
@@ -67,6 +76,14 @@ class Sentence:
     sizes: tuple[str, ...]
     nouns: frozenset[str]
     qualities: tuple[Property, ...]
+    rank: str = ""
+
+
+def in_words(given: str) -> str:
+    """A ≻ 0, A ∈ 𝕊ⁿ and A: n × p as sentences."""
+    for pattern, words in _IN_SIGNS.items():
+        given = re.sub(rf"\s*{pattern}\s*$", f" {words}", given)
+    return given
 
 
 def is_gloss(given: str) -> bool:
@@ -93,6 +110,8 @@ def sentence(given: str) -> Sentence | None:
         return None
     subjects = re.sub(r"^(?:[Ll]et|[Ee]ach|[Bb]oth|[Tt]he matrix|where) ", "", text[: verb.start()])
     rest = re.sub(r"\s+-", "-", text[verb.end() :])
+    rank = _RANK.search(rest)
+    rest = rest.replace(rank[0], "full rank" if rank[1] else "") if rank else rest
     sizes: tuple[str, ...] = ()
     if found := _SHAPE.search(rest) or _LENGTH.search(rest):
         sizes, rest = tuple(filter(None, found.groups())), rest.replace(found[0], " ")
@@ -106,7 +125,13 @@ def sentence(given: str) -> Sentence | None:
         rest, times = re.subn(rf"\b(?:{pattern})\b", " ", rest)
         nouns |= {noun} if times else set()
     if _FILLERS.sub("", re.sub(r"\b(?:is|are|has|have)\b", "", rest)) or not (
-        sizes or nouns or qualities
+        sizes or nouns or qualities or rank
     ):
         return None
-    return Sentence(re.sub(r",? and ", ", ", subjects), sizes, frozenset(nouns), tuple(qualities))
+    return Sentence(
+        re.sub(r",? and ", ", ", subjects),
+        sizes,
+        frozenset(nouns),
+        tuple(qualities),
+        rank[2] if rank else "",
+    )

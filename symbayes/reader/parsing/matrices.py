@@ -12,6 +12,7 @@ MACROS = defined_in(
         rf"\DeclareMathOperator\{name}{{{name}}}" for name in OPERATORS - {"vec", "inv", "norm"}
     )
     + r"\DeclareMathOperator\otimes{kron}\DeclareMathOperator\odot{hadamard}\let\circ\odot"
+    + r"\DeclareMathOperator\argmin{argmin}"
     + r"\let\lVert\|\let\rVert\|\def\hline{}\def\norm#1{\|#1\|}\def\inv{^{-1}}\def\trans{^\top}"
 )
 """Commands that only a formula with matrices uses. An author's own definitions come first."""
@@ -25,7 +26,7 @@ _LETTER = re.compile(r"\\(?:var)?(Sigma|Pi)|[ΣΠ]|Sigma|Pi")
 
 def for_matrices(tokens: list[Token], text: str) -> list[Token]:
     named = [_as_name(tokens, place, text) for place in range(len(tokens))]
-    return _with_norms(_with_grids(_with_script_words(named), text))
+    return _with_norms(_with_grids(_with_script_words(_with_minus_marks(named)), text))
 
 
 def _as_name(tokens: list[Token], place: int, text: str) -> Token:
@@ -37,6 +38,26 @@ def _as_name(tokens: list[Token], place: int, text: str) -> Token:
         if signs[:2] != ["_", "{"] or signs[3:4] != ["="]:
             return Token("name", "Sigma" if token.sign == "∑" else "Pi", token.span)
     return token
+
+
+def _with_minus_marks(tokens: list[Token]) -> list[Token]:
+    """The minus of P^- marks a prediction, where that of P^-1 starts a power."""
+    found = list(tokens)
+    for place in reversed(range(len(tokens) - 1)):
+        raised, minus, *rest = tokens[place : place + 3]
+        is_power = rest and rest[0].span.start == minus.span.end and rest[0].text in "1234(T"
+        if (
+            (raised.sign, minus.sign) == ("**", "-")
+            and not is_power
+            and not (rest and rest[0].kind == "number")
+        ):
+            found[place : place + 2] = [
+                _sign("^", raised),
+                _sign("{", minus),
+                minus,
+                _sign("}", minus),
+            ]
+    return found
 
 
 def _with_script_words(tokens: list[Token]) -> list[Token]:

@@ -1,4 +1,4 @@
-"""Small edits of one side: a transpose, an inverse, the order of two factors, a sign or a 2."""
+"""Repairs: a transpose, an inverse, two factors swapped, a sign or a factor left out."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -17,6 +17,7 @@ _TRANSPOSE = re.compile(
     r"|ᵀ|'|\\(?:trans(?:pose)?|T)\b"
 )
 _INVERSE = re.compile(r"\^\s*(?:\{\s*-\s*1\s*\}|-1|\(-1\))|⁻¹|\\inv\b")
+_LONGEST_INSERTED, _MOST_INSERTED = 24, 6
 _SQUARE = re.compile(r"\^\s*(?:\{\s*2\s*\}|2)|²")
 
 
@@ -72,15 +73,25 @@ class _Editor:
         yield from self._signs()
         yield from self._swaps()
         yield from self._moved_marks()
+        yield from self._of_numbers(factors)
+        yield from self._missing_numbers()
+        yield from self._missing_matrices(matrices)
+
+    def _of_numbers(self, factors: list[tuple[Term, Span]]) -> Iterator[Edits]:
         for draft, span in factors:
-            if span not in matrices and draft.free:
+            if isinstance(draft, t.Num):
+                others = [text for text in ("", "1", "2") if text != span.of(self.text)]
+                yield from ((Edit(span, text),) for text in others)
+            elif draft.free:
                 yield self._toggled(span, _SQUARE, self.square)
                 yield self._toggled(span, _INVERSE, self.inverse)
-            elif isinstance(draft, t.Num):
-                yield from (
-                    (Edit(span, text),) for text in ("", "1", "2") if text != span.of(self.text)
-                )
-        yield from self._factors_of_two()
+
+    def _missing_matrices(self, matrices: list[Span]) -> Iterator[Edits]:
+        """A short factor that stands elsewhere on this side, put in after another."""
+        texts = dict.fromkeys(span.of(self.text) for span in matrices)
+        for text in [text for text in texts if len(text) < _LONGEST_INSERTED][:_MOST_INSERTED]:
+            for _, end in matrices:
+                yield (Edit((end, end), f" {text}" + " " * self._touches(end, text)),)
 
     def _toggled(self, span: Span, pattern: re.Pattern[str], mark: str) -> Edits:
         """Take the mark off the end of a factor, or put it on."""
@@ -136,7 +147,7 @@ class _Editor:
             if self.text[:start].rstrip()[-1:] not in "+-−^_":
                 yield (Edit((start, start), "-"),)
 
-    def _factors_of_two(self) -> Iterator[Edits]:
+    def _missing_numbers(self) -> Iterator[Edits]:
         half = r"\frac{1}{2} " if is_latex(self.text) else "(1/2) "
         for product in self.products:
             draft, (start, _) = product[0]
@@ -147,6 +158,9 @@ class _Editor:
                 and not is_script
             ):
                 yield from ((Edit((start, start), factor),) for factor in ("2 ", half))
+        start = self.side.span.start
+        if not isinstance(self.side.draft, t.Add | t.Neg):
+            yield from ((Edit((start, start), factor),) for factor in ("-2 ", f"-{half}"))
 
 
 def _first(pattern: re.Pattern[str], text: str) -> str:

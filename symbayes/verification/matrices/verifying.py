@@ -127,6 +127,7 @@ class _Judge:
             return Verdict(claim, status, str(error), span=step.left.span.to(step.right.span))
         check_conditions(case.model)
         try:
+            shape(case.model.expand(case.reading.term))
             outcome = judge(case, cases, self.manner.lenient)
         except (TooLarge, ModelError) as error:
             outcome = Outcome(case.reading.term, "undecided", str(error))  # type: ignore[arg-type]
