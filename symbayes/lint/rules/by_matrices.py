@@ -24,7 +24,7 @@ def by_matrices(link: Link) -> Judgement | None:
     """The judgement, or None if the step has no matrices or cannot be read with them."""
     if link.sign not in ("=", "∝") or not _has_matrices(link):
         return None
-    failures = []
+    failures: list[tuple[Verdict, tuple[Binding, ...]]] = []
     for bindings in _definitions(link):
         verdict = _judged(link, bindings, repair=False)
         if verdict is None or not verdict.links:

@@ -161,8 +161,8 @@ class Evaluator:
                 xs = a.entries(self(arg, bound))
                 return a.built(len(xs), len(xs), lambda i, j: xs[i] if i == j else 0)
             case m.Block():
-                cells = [[a.rows_of(self(cell, bound)) for cell in row] for row in term.rows]
-                lines = [parts for row in cells for parts in zip(*row, strict=True)]
+                blocks = [[a.rows_of(self(cell, bound)) for cell in row] for row in term.rows]
+                lines = [parts for row in blocks for parts in zip(*row, strict=True)]
                 return a.from_rows([[x for part in parts for x in part] for parts in lines])
             case m.Hadamard(left, right):
                 xs, ys = a.rows_of(self(left, bound)), a.rows_of(self(right, bound))

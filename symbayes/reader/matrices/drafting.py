@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from itertools import count, pairwise
+from typing import NamedTuple
 
 from symbayes import budget
 from symbayes.model import functions as f
@@ -28,6 +29,15 @@ _BINARY = {"kron": m.Kronecker, "hadamard": m.Hadamard}
 _MAX_DEPTH = 150
 
 
+class Function(NamedTuple):
+    """What the given `text` defines. The first parameter of a density is its variable."""
+
+    parameters: list[str]
+    body: s.Node
+    sign: str
+    text: str
+
+
 @dataclass
 class Vocabulary:
     """What a text and its givens say of their names, as far as it shows before they are read.
@@ -35,20 +45,20 @@ class Vocabulary:
     - `declared` are the names that a given is about.
     - `indexed` are the letters that occur with the index of a sum or a range.
     - `ranges` give the last value of an index.
-    - `functions` are the parameters and the body of those that a given defines, by name and arity.
+    - `functions` are those that a given defines, by name and arity.
     - `random` are the letters that have a distribution, and `families` the densities that a given
-      states: variable and parameters, body, sign and text. They are used if it `reads_laws`.
+      states. They are used if it `reads_laws`.
     """
 
     spelling: Spelling = field(default_factory=Spelling)
     declared: set[str] = field(default_factory=set)
     indexed: set[str] = field(default_factory=set)
     ranges: dict[str, s.Node] = field(default_factory=dict)
-    functions: dict[tuple[str, int], tuple[list[str], s.Node]] = field(default_factory=dict)
+    functions: dict[tuple[str, int], Function] = field(default_factory=dict)
 
     reads_laws: bool = False
     random: set[str] = field(default_factory=set)
-    families: dict[str, tuple[list[str], s.Node, str, str]] = field(default_factory=dict)
+    families: dict[str, Function] = field(default_factory=dict)
 
     def declares(self, name: str) -> bool:
         return any(d.plain(name) == d.plain(one) for one in self.declared)

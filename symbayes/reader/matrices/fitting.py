@@ -198,8 +198,6 @@ class Fitting:
                 return m.Transpose(term), shape.transposed
             case m.Transpose(d.Run(sign=",") as run):
                 return self.fit(m.Transpose(replace(run, sign=":")))
-            case d.Run():
-                return self._run(draft)
             case m.Transpose(arg):
                 term, shape = self.fit(arg)
                 if shape == SCALAR and not m.has_matrices(term):
@@ -216,8 +214,6 @@ class Fitting:
                 if isinstance(arg, d.Listed) and ONE not in shape:
                     self.doubts[f"the norm of {term} may be the spectral norm"] = None
                 return m.Norm(term), SCALAR
-            case d.Rows(arg):
-                return self.size(self.fit(arg)[1].rows), SCALAR
             case m.Entry(matrix, row, column):
                 return self._entry(self.fit(matrix), self.number(row), self.number(column)), SCALAR
             case m.Is(matrix, quality):
@@ -244,6 +240,8 @@ class Fitting:
                 return (t.term(value) if shape == SCALAR else m.Filled(value, *shape)), shape
             case m.Unit(index, size):
                 return m.Unit(index, self.size(size)), Shape(self.size(size), ONE)
+            case d.Run():
+                return self._run(draft)
             case m.Table():
                 return draft, Shape(t.term(len(draft.cells)), t.term(len(draft.cells[0])))
             case m.Block(cells, width):
@@ -253,6 +251,8 @@ class Fitting:
             case d.Listed(items):
                 is_vector = all(d.may_be_number(self.fit(item)[1]) for item in items)
                 return self._block(items, 1 if is_vector else len(items))
+            case d.Rows(arg):
+                return self.size(self.fit(arg)[1].rows), SCALAR
             case m.Diag(arg):
                 return self._diag(self.fit(arg))
             case m.Stacked(arg):
@@ -439,8 +439,8 @@ def _rational(exponent: Term) -> Fraction | None:
     match exponent:
         case t.Num(value):
             return value
-        case t.Neg(arg) if (value := _rational(arg)) is not None:
-            return -value
-        case t.Div(top, t.Num(bottom)) if bottom and (value := _rational(top)) is not None:
-            return value / bottom
+        case t.Neg(arg) if (inner := _rational(arg)) is not None:
+            return -inner
+        case t.Div(top, t.Num(bottom)) if bottom and (inner := _rational(top)) is not None:
+            return inner / bottom
     return None

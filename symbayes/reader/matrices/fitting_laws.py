@@ -154,15 +154,12 @@ class LawFitting(Fitting):
                 inner.number(formula.density)
             except Misfit:
                 continue
-            density, (variable, drawn) = inner.number(formula.density), inner.fit(formula.variable)
+            density, drawn = inner.number(formula.density), inner.known(own)
             self.sizes |= {n: inner.size(n) for n in inner.sizes if n not in (rows, columns)}
-            parameters = [inner.fit(x)[0] for x in formula.parameters]
+            letters = [inner.fit(x)[0] for x in (formula.variable, *formula.parameters)]
+            variable, *parameters = [x for x in letters if isinstance(x, Sym)]
             family = multivariate.stated_family(
-                title,
-                parameters,
-                variable,
-                density,
-                normalised=formula.normalised,  # type: ignore[arg-type]
+                title, parameters, variable, density, normalised=formula.normalised
             )
             return Dist(family, tuple([term for term, _ in parts])), drawn
         raise self.misfit(f"these do not fit the formula of {title}", *parts, firm=False)

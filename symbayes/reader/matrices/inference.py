@@ -67,7 +67,7 @@ class Inference:
             try:
                 yield self.fit(drafts, changed)
                 best = cost if best is None else best
-                suspects = Add((*[x for x in drafts if x.has(d.Named)], drafts[-1]))
+                suspects: Term = Add((*[x for x in drafts if x.has(d.Named)], drafts[-1]))
             except Misfit as misfit:
                 suspects = misfit.where
             for change, price in self._changes(suspects):
@@ -111,7 +111,7 @@ class Inference:
                 zeros += part.children()
             elif isinstance(part, m.Identity | m.Filled | m.Unit) or (getattr(part, "high", None)):
                 named += [one for one in part.children() if d.is_unknown_size(one)]
-        taken, invented = {Sym(d.plain(name)) for name in self.kinds.likely}, set()
+        taken, invented = {Sym(d.plain(name)) for name in self.kinds.likely}, set[Sym]()
         for sizes in (named, zeros):
             for size in dict.fromkeys(sizes):
                 for open_size in filter(d.is_unknown_size, fitting.size(size).free_in_order()):

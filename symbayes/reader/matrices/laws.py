@@ -12,7 +12,7 @@ from symbayes.model.quantities import ArgMin, At, Law, Prob, Stat
 from symbayes.model.terms import Sym, Term
 from symbayes.reader import syntax as s
 from symbayes.reader.matrices import drafts as d
-from symbayes.reader.matrices.drafting import Items
+from symbayes.reader.matrices.drafting import Function, Items
 from symbayes.reader.matrices.kinds import letter_of
 from symbayes.reader.matrices.letters import Letter
 from symbayes.reader.matrices.operators import Drafter
@@ -84,9 +84,9 @@ class LawDrafter(Drafter):
         return found
 
     def is_call(self, head: Letter, fence: s.Fence) -> bool:
-        is_statistic = self.vocabulary.random and self._statistic_name(head)
-        is_statistic = is_statistic and not self.vocabulary.declares(head.name())
-        return bool(is_statistic) or super().is_call(head, fence)
+        is_statistic = bool(self.vocabulary.random and self._statistic_name(head))
+        is_own = self.vocabulary.declares(head.name())
+        return (is_statistic and not is_own) or super().is_call(head, fence)
 
     def call(self, head: Letter, fence: s.Fence, nodes: Items) -> Term:
         is_defined = (head.name(), len(s.listed(fence.body))) in self.vocabulary.functions
@@ -115,7 +115,7 @@ class LawDrafter(Drafter):
         low = self.product(head.parts) if head.parts else None
         if low and len(args) == _LESS_FREEDOM.get(_canonical(name)):
             keywords, values, low = ["df", *keywords], [low, *values], None
-        formula = stated and self._formula(*stated)
+        formula = self._formula(stated) if stated else None
         named = d.Named(name, tuple(values), " ".join(keywords), _title(head), formula, low)
         return Density(named, self._point(points[0])) if points else named  # type: ignore[arg-type]
 
@@ -123,10 +123,10 @@ class LawDrafter(Drafter):
         values = [self.term(item) for item in items]
         return values[0] if len(values) == 1 else m.Block(tuple(values), 1)
 
-    def _formula(self, parameters: list[str], body: s.Node, sign: str, text: str) -> d.Formula:
-        names = [Sym(f"{name}_own") for name in parameters]
-        density = self.with_arguments(dict(zip(parameters, names, strict=True)), body)
-        return d.Formula(names[0], tuple(names[1:]), density, sign != "∝", text)
+    def _formula(self, stated: Function) -> d.Formula:
+        names = [Sym(f"{name}_own") for name in stated.parameters]
+        density = self.with_arguments(dict(zip(stated.parameters, names, strict=True)), stated.body)
+        return d.Formula(names[0], tuple(names[1:]), density, stated.sign != "∝", stated.text)
 
     def _statistic_name(self, head: Letter) -> str:
         name = STATISTICS.get(key(head.text), "") if head.is_word else ""
@@ -259,7 +259,7 @@ def as_law(draft: Term) -> Term:
     return draft
 
 
-def distributed(left: Term, right: Term) -> Term:
+def distributed(left: Term, right: Term) -> t.Relation:
     """The draft of left ~ right."""
     left = as_law(left)
     return t.Relation("~", left if isinstance(left, Law | d.Named) else Law(left), as_law(right))

@@ -48,14 +48,18 @@ class Drafter(Drafting):
             if word in OF_MATRIX or FUNCTIONS.get(word) in (f.FUNCTIONS | f.SHORTHANDS):
                 return self._function(head, items, place)
         fence = _fence_at(items, place + 1)
-        is_vector = (
-            fence and fence is not items[place + 1] and self.vocabulary.declares(head.name())
-        )
-        is_vector = is_vector or (fence and getattr(items[place + 1], "below", None) and head.parts)
-        if fence and not is_vector and self.is_call(head, fence):
+        if fence and not self._is_factor(head, items[place + 1]) and self.is_call(head, fence):
             value = self.call(head, fence, items[place : place + 2])
             return self.scripted(value, items[place + 1]), place + 2
         return None
+
+    def _is_factor(self, head: Letter, brackets: s.Node) -> bool:
+        """Whether scripts show that brackets are a factor, as in Σ(x, y)ᵀ and αᵢ(Ax)ᵢ."""
+        if not isinstance(brackets, s.Script):
+            return False
+        is_defined = any(name == head.name() for name, _ in self.vocabulary.functions)
+        is_letter = self.vocabulary.declares(head.name()) and not is_defined
+        return is_letter or bool(brackets.below and head.parts)
 
     def is_call(self, head: Letter, fence: s.Fence) -> bool:
         """Whether brackets after a letter hold its arguments, and are not a factor."""
@@ -86,8 +90,8 @@ class Drafter(Drafting):
         if is_special and len(head.parts) == 1 and not label(head.parts[0]).isdigit():
             value: Term = m.MultiGamma(self.index(head.parts[0]), self.term(given[0]), is_digamma)
         elif defined := self.vocabulary.functions.get((head.name(), len(given))):
-            values = dict(zip(defined[0], map(self.term, given), strict=True))
-            value = self.with_arguments(values, defined[1])
+            values = dict(zip(defined.parameters, map(self.term, given), strict=True))
+            value = self.with_arguments(values, defined.body)
         elif is_special and not head.parts:
             value = (f.digamma if is_digamma else f.gamma)(self.term(given[0]))
         else:
@@ -202,7 +206,7 @@ class Drafter(Drafting):
         )
         low: Term = t.ONE
         if isinstance(below, s.Chain) and below.signs == ("=",):
-            below, low = below.items[0], self._cell(below.items[1])
+            low, below = self._cell(below.items[1]), below.items[0]
             low = t.ZERO if isinstance(low, m.Filled) else low
         usual = (*self.vocabulary.ranges, *FREE_INDICES, *INDEX_LETTERS)
         free = (i for i in usual if i not in self.bound and any(mentions(x, i) for x in body))

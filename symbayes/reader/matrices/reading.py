@@ -16,20 +16,14 @@ from symbayes.model.terms import Relation, Sym, Term
 from symbayes.reader import syntax as s
 from symbayes.reader.macros import Macros, defined_in
 from symbayes.reader.matrices import drafts as d
-from symbayes.reader.matrices.givens import (
-    Source,
-    Stated,
-    parse,
-    range_of,
-    source,
-    vocabulary_of,
-)
+from symbayes.reader.matrices.givens import Stated
 from symbayes.reader.matrices.implied import bold_twins, customary, random_squares, with_squares
 from symbayes.reader.matrices.inference import DoesNotFit, Fit, Inference
 from symbayes.reader.matrices.kinds import Kind, letter_of, names_in
 from symbayes.reader.matrices.laws import LawDrafter, distributed
 from symbayes.reader.matrices.models import model_of
 from symbayes.reader.matrices.operators import Drafter
+from symbayes.reader.matrices.survey import Source, parse, range_of, source, vocabulary_of
 from symbayes.reader.matrices.variables import with_data_named
 from symbayes.reader.matrix_signs import Given
 from symbayes.reader.parsing.stack import deep_stack
@@ -106,14 +100,14 @@ class MatrixText:
         )
         self._fitted: dict[Span, tuple[list[Term], Mapping[str, Kind]]] = {}
         self.unread: list[ReadError] = []
-        for number, given in enumerate(sources):
+        for number, one in enumerate(sources):
             try:
                 with deep_stack():
-                    self.stated.take(given, self.vocabulary, self.macros, f"given{number}")
+                    self.stated.take(one, self.vocabulary, self.macros, f"given{number}")
             except ReadError as error:
-                if isinstance(error, PastLimit) or not (self.lenient or given in own):
+                if isinstance(error, PastLimit) or not (self.lenient or one in own):
                     raise
-                self.unread += [error] * (given in own)
+                self.unread += [error] * (one in own)
         self.chains = self._chains(statements)
         self._settle([side for chain in self.chains for side in chain[0]])
 

@@ -128,6 +128,8 @@ def sentence(given: str) -> Sentence | None:
         sizes or nouns or qualities or rank
     ):
         return None
+    if "positive" in nouns and "diagonal" not in qualities and ("matrix" in nouns or sizes[1:]):
+        return None  # Positive entries do not make a matrix definite.
     return Sentence(
         re.sub(r",? and ", ", ", subjects),
         sizes,

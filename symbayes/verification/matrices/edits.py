@@ -36,7 +36,7 @@ def repair_of(
         for edits in dict.fromkeys(editor.edits()):
             claim = applied(text.text, edits)
             new = text.side_of(claim[start : end + len(claim) - len(text.text)])
-            edited = replace(step, **{"left" if side is step.left else "right": new})
+            edited = replace(step, left=new) if side is step.left else replace(step, right=new)
             if is_promising(step, edited) and (status := status_of(claim)) in HOLDING:
                 spans = [span for product in editor.products for _, span in product]
                 spans += [one[0][1].to(one[-1][1]) for one in editor.products if one]

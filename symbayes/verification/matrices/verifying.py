@@ -82,9 +82,9 @@ def _verdict(claim: str, givens: Sequence[Given], macros: Macros, manner: _Manne
         return Verdict(claim, "undecided", text.unread[0].reason, span=text.unread[0].span)
     for sides, signs in text.chains or [([], ())]:
         if not signs:
-            error = sides[0].error if sides else None
-            reason = error.reason if error else "this is not a claim: it has no relation, such as ="
-            return Verdict(claim, "undecided", reason, span=error and error.span)
+            if sides and (unread := sides[0].error):
+                return Verdict(claim, "undecided", unread.reason, span=unread.span)
+            return Verdict(claim, "undecided", "this is not a claim: it has no relation, such as =")
     return _Judge(text, manner).verdict()
 
 
@@ -123,7 +123,7 @@ class _Judge:
             is_sure = is_sure and not (step.left.drafter.unknown or step.right.drafter.unknown)
             letters = matrices_in(error.parts) if self.manner.lenient else ()
             is_sure = is_sure and all(x.name in self.text.inference.shapes for x in letters)
-            status = "refuted" if is_sure else "undecided"
+            status: Status = "refuted" if is_sure else "undecided"
             return Verdict(claim, status, str(error), span=step.left.span.to(step.right.span))
         check_conditions(case.model)
         try:

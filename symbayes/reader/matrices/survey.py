@@ -1,0 +1,175 @@
+"""A first look at a text with matrices and its givens: their syntax, and how they use names."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from symbayes.budget import tick
+from symbayes.model.terms import Term
+from symbayes.reader import syntax as s
+from symbayes.reader.macros import Macros
+from symbayes.reader.matrices import drafts as d
+from symbayes.reader.matrices.drafting import Function, Vocabulary
+from symbayes.reader.matrices.laws import DENSITIES, family_key, is_family
+from symbayes.reader.matrices.letters import Spelling
+from symbayes.reader.matrices.sentences import Sentence, as_formula, in_words, is_gloss, sentence
+from symbayes.reader.matrix_signs import Given
+from symbayes.reader.parsing.lexer import tokenize
+from symbayes.reader.parsing.matrices import MACROS, OPERATORS, for_matrices
+from symbayes.reader.parsing.statements import statements_of
+from symbayes.reader.spans import ReadError
+from symbayes.reader.tables import written_table
+from symbayes.reader.vocabulary import EQUALITIES, INEQUALITIES
+from symbayes.reader.written import label, lone, mentions
+
+_WORDS = OPERATORS | {"Sigma", "Id", "MVN", "IW"}
+
+
+@lru_cache(maxsize=1024)
+def parse(text: str, macros: Macros = ()) -> tuple[s.Statement, ...]:
+    """The statements of a text with matrices."""
+    try:
+        tokens = tokenize(text, (*MACROS, *macros), None, _WORDS)
+        tick(len(tokens))
+        return statements_of(for_matrices(tokens, text))
+    except ReadError as error:
+        raise error.within(text) from None
+
+
+@dataclass(frozen=True)
+class Source:
+    """One given: its statements, or the names that a sentence is about or that get a `value`."""
+
+    text: str
+    statements: tuple[s.Statement, ...]
+    said: Sentence | None = None
+    value: Term | None = None
+
+
+def source(given: Given, macros: Macros) -> Source:
+    given = (written_table(given) or given) if isinstance(given, str) else given
+    if not isinstance(given, str):
+        return Source(given[0], parse(given[0], macros), value=given[1])
+    given = in_words(given)
+    if is_gloss(given):
+        return Source(given, ())
+    given = as_formula(given)
+    if said := sentence(given):
+        return Source(said.subjects, parse(said.subjects, macros), said)
+    return Source(given, parse(given, macros))
+
+
+def vocabulary_of(
+    givens: Sequence[Source], claim: Sequence[s.Statement], reads_laws: bool
+) -> Vocabulary:
+    """What can be told of the names from the syntax alone."""
+    groups = [*(one.statements for one in givens), claim]
+    nodes = [node for group in groups for statement in group for node in statement.walk()]
+    found = Vocabulary(_spelling(nodes), reads_laws=reads_laws)
+    for statement in (statement for group in groups for statement in group):
+        if ranged := range_of(statement):
+            found.ranges[ranged[0]] = ranged[1]
+    for node in nodes:
+        if s.is_sign(s.core(node), "∑", "∏") and isinstance(node, s.Script) and node.above:
+            index = node.below.items[0] if isinstance(node.below, s.Chain) else node.below
+            found.ranges.setdefault(lone(index) if index else "", node.above)
+    for group in groups:
+        _note_indexed(found, group)
+    for one in givens:
+        for statement in one.statements:
+            if not _note_function(found, statement, one.text):
+                _note_declared(found, statement)
+    return found
+
+
+def _spelling(nodes: list[s.Node]) -> Spelling:
+    """A small t is a transpose if it is nothing else, and a prime is one if there is no other."""
+    high = [s.factors(n.above)[-1] for n in nodes if isinstance(n, s.Script) and n.above]
+    high = [node.items[-1] if isinstance(node, s.Terms) else node for node in high]
+    letters = ["T"]
+    if sum(s.is_name(node, "t") for node in nodes) == sum(s.is_name(node, "t") for node in high):
+        letters.append("t")
+    return Spelling(tuple(letters), not any(s.is_name(node, *letters) for node in high))
+
+
+def _note_indexed(found: Vocabulary, group: Sequence[s.Statement]) -> None:
+    nodes = [node for statement in group for node in statement.walk()]
+    indices = {"i", "j"} | {ranged[0] for one in group if (ranged := range_of(one))}
+    for node in nodes:
+        if s.is_sign(s.core(node), "∑", "∏") and isinstance(node, s.Script) and node.below:
+            indices.add(
+                lone(node.below.items[0] if isinstance(node.below, s.Chain) else node.below)
+            )
+    for node in nodes:
+        letter = found.spelling.letter(node) if isinstance(node, s.Script) else None
+        if letter and len(letter.parts) == 1 and label(letter.parts[0]) in indices:
+            found.indexed.add(d.plain(letter.stem))
+
+
+def _note_function(found: Vocabulary, statement: s.Statement, text: str) -> bool:
+    """Take in f(x) = …, the density of a family, or the variables of p(x) ∝ …."""
+    (head, *rest), signs = s.factors(statement.sides[0]), statement.signs
+    letter = found.spelling.letter(head)
+    if not letter or len(signs) != 1 or len(rest) != 1 or not isinstance(rest[0], s.Fence):
+        return False
+    body = rest[0].body
+    if (
+        letter.text in DENSITIES
+        and found.reads_laws
+        and (signs == ("∝",) or _is_law(found, statement.sides[1]))
+    ):
+        _note_random(found, s.divided(body, "∣", ";")[0])
+        return True
+    names = [one.name() for node in s.listed(body) if (one := found.spelling.letter(node))]
+    uses = any(mentions(statement.sides[1], d.plain(name)) for name in names)
+    if len(names) < len(s.listed(body)) or not uses:
+        return False
+    is_density = s.is_barred(body) and (signs == ("∝",) or is_family(family_key(letter)))
+    if is_density and found.reads_laws:
+        found.families[family_key(letter)] = Function(names, statement.sides[1], signs[0], text)
+    elif signs[0] in EQUALITIES and not letter.marks:
+        found.functions[letter.name(), len(names)] = Function(names, statement.sides[1], "=", text)
+    return True
+
+
+def _is_law(found: Vocabulary, node: s.Node) -> bool:
+    """Whether it starts with a family that is given several arguments."""
+    first, second, *_ = (*s.factors(node), node)
+    head = found.spelling.letter(first)
+    return bool(head and isinstance(s.inside(second), s.Listing) and is_family(family_key(head)))
+
+
+def _note_random(found: Vocabulary, subjects: Sequence[s.Node]) -> None:
+    waiting = list(subjects)
+    while waiting:
+        node = waiting.pop()
+        if not (letter := found.spelling.letter(node)):
+            waiting += node.children()[: 1 if isinstance(node, s.Script) else None]
+            continue
+        is_member = letter.parts and d.plain(letter.stem) in found.indexed
+        is_member = is_member or any(s.is_sign(item, "…") for item in subjects)
+        found.indexed |= {d.plain(letter.stem)} if is_member else set()
+        found.random.add(d.plain(letter.stem if is_member else letter.name()))
+        found.declared.add(letter.name())
+
+
+def _note_declared(found: Vocabulary, statement: s.Statement) -> None:
+    signs = statement.signs
+    if signs[-1:] == ("~",) and found.reads_laws:
+        _note_random(found, s.divided(statement.sides[-2], "∣")[0])
+    sides = statement.sides if signs and signs[0] in INEQUALITIES else statement.sides[:1]
+    for node in (node for side in sides for node in s.listed(side)):
+        letter = found.spelling.letter(node)
+        if letter and (letter.text != "I" or (signs and signs[0] in EQUALITIES)):
+            found.declared.add(letter.name())
+
+
+def range_of(statement: s.Statement) -> tuple[str, s.Node] | None:
+    """The index and its last value, in i = 1, …, n or i ∈ {1, …, n}."""
+    if statement.signs not in (("=",), ("∈",)) or not (name := lone(statement.sides[0])):
+        return None
+    items = s.listed(s.inside(statement.sides[1]))
+    is_range = len(items) > 2 and label(items[0]) == "1" and s.is_sign(items[-2], "…")
+    return (name, items[-1]) if is_range else None
