@@ -14,14 +14,13 @@ from flint import arb
 from symbayes.budget import tick
 from symbayes.errors import CannotEvaluate
 from symbayes.numeric.arithmetic.balls import Number, as_arb, finite
+from symbayes.numeric.arithmetic.work import current
 from symbayes.numeric.bounding.enclosures import Enclosure, Enclosures
 from symbayes.numeric.bounding.intervals import UNKNOWN, Interval, point
 from symbayes.numeric.bounding.tails import Size, Tail, Unclear
 from symbayes.numeric.formulas.forms import Value
 
 _MOST_CELLS = 20_000
-_FARTHEST = 2**24
-"""The largest |log U| from which a tail is tried."""
 _SHARE = arb(0.4871)
 """Cells are cut off centre, so that no cut falls on a round number."""
 _FIRST = arb(1.0313)
@@ -60,12 +59,13 @@ class Cell:
 
     @cached_property
     def middle(self) -> arb:
-        return (
-            self.edge * 1.5 + self.side if self.side else self.low + self.span.width * _SHARE
-        ).mid()
+        if not self.side:
+            return (self.low + self.span.width * _SHARE).mid()
+        return (self.edge * (1.5 if abs(self.edge) < 2**20 else 1024) + self.side).mid()
 
     def halves(self) -> list[Cell]:
-        if self.side and (abs(self.edge) > _FARTHEST or self.tail.endless):
+        spare = current().prec - current().goal
+        if self.side and (abs(self.edge) > arb((1, spare - 16)) or self.tail.endless):
             raise Unbounded
         return [replace(self, high=self.middle), replace(self, low=self.middle)]
 

@@ -36,6 +36,8 @@ from symbayes.numeric.solving.roots import Curve
 MOST_TESTED = 200_000
 """Where nothing can be bounded, each of this many terms at most is evaluated."""
 _FEW = 8
+_LARGEST_LOG = 10_000
+"""That of the largest index that is written out as a whole number."""
 
 
 class Run(NamedTuple):
@@ -91,6 +93,8 @@ class _Terms:
         return first, INFINITY if cell.side else self._index(cell.high)
 
     def _index(self, s: arb) -> Number:
+        if s > _LARGEST_LOG:
+            raise Unbounded
         if s > (current().prec - 16) * math.log(2):
             return exactly(Ball(s.exp())) // 1 + self.low - 1
         return exactly(Ball(s.exp().mid().floor())) + self.low - 1
