@@ -290,6 +290,7 @@ DEFINITION_OF_B = _rule(lambda: ("definition of ", _B), needs=(beta_integral.LEM
 # Hierarchies. Whatever is integrated out on both sides of the bar has to be evaluated to cancel.
 _ON_PLATES = (_DEFINITION, fubini.LEMMA, *_INTEGRALS, *library.SUMS)
 KEEP_FACTORS = _rule(_keeping, _DEFINITION, fits=_is_proportion)
+KEEP_OTHER_DRAWS = _rule(_keeping, *_ON_PLATES, fits=_is_proportion)
 SUM_OUT = _rule("integrate out what is not given", *_ON_PLATES, fits=_is_proportion)
 DROP_CONSTANT_FACTORS = _rule("drop constant factors", _DEFINITION, fits=_is_proportion)
 COMPLETE_TO_NORMAL = _rule("complete the square", _DEFINITION, fits=_is_density)
@@ -297,7 +298,14 @@ NORMALISE = _rule("normalise", *_ON_PLATES, fits=_left_has(Prob))
 BAYES_ON_PLATES = _rule("Bayes' rule", *_ON_PLATES, fits=_left_has(Prob))
 SUBSTITUTE_PREDICTIVES = _rule("substitute", *_ON_PLATES, fits=_left_has(Prob))
 AVERAGE_OVER_PARENT = _rule("sum and product rules", *_ON_PLATES, fits=_left_has(Prob))
-MEAN_OF_FAMILY = _rule(_of_family("mean"), *_ON_PLATES, fits=_left_has(Stat))
+SUM_OUT_EXACTLY = _rule("integrate out what is not given", *_ON_PLATES, fits=_left_has(Prob))
+INDEPENDENT_DRAWS = _rule("the draws are independent", *_ON_PLATES, fits=_left_has(Stat))
+_MOMENTS = (*_ON_PLATES, differentiation.LEMMA, order_statistic.LEMMA)
+MEAN_OF_FAMILY = _rule(_of_family("mean"), *_MOMENTS, fits=_left_has(Stat))
+VARIANCE_OF_FAMILY = _rule(_of_family("variance"), *_MOMENTS, fits=_left_has(Stat))
+TOTAL_MOMENT = _rule("total expectation", *_MOMENTS, fits=_left_has(Stat))
+TOTAL_VARIANCE = _rule("total variance", *_MOMENTS, fits=_left_has(Stat))
+SUBSTITUTE_MOMENTS = _rule("substitute", *_MOMENTS, fits=_left_has(Stat))
 ORDER_STATISTIC = _by(order_statistic.LEMMA, _DEFINITION, *_INTEGRALS)
 
 # Maxima.

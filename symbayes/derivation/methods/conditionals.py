@@ -11,7 +11,7 @@ from symbayes.derivation.presentation.counting import Counts, Repeated, scaled
 from symbayes.derivation.presentation.rearranging import factors, fraction, neat, split, times
 from symbayes.derivation.presentation.tidying import tidy
 from symbayes.derivation.recognition import features, recognise
-from symbayes.errors import CannotDerive
+from symbayes.errors import CannotDerive, DoesNotExist
 from symbayes.kernel import rules
 from symbayes.kernel.algebra import Scope
 from symbayes.kernel.algebra.forms import Form
@@ -105,20 +105,16 @@ def keep_factors(
     calc: Calc, parts: list[Repeated], values: dict[Sym, Term], scope: Scope
 ) -> list[Repeated]:
     """Show the factors that vary, and then the integrals in them done. Give the last ones."""
-    about = [values.get(UNKNOWN) or next(iter(calc.variables))]
-    about = about if values else list(calc.variables)
     hidden = any(part.body.has(Integral, SimplexIntegral) or _sums_out(part.body) for part in parts)
-    reason = rules.SUM_OUT if hidden else rules.KEEP_FACTORS(*about)
+    keeping = rules.KEEP_OTHER_DRAWS if any(part.gap for part in parts) else rules.KEEP_FACTORS
+    reason = rules.SUM_OUT if hidden else keeping(*calc.variables)
     line = substitute(joined(parts), values)
     if not calc.propose(line, reason, relation="∝", key=True):
         calc.propose(neat(scope, formulas(line)), reason, relation="∝", key=True)
     if not hidden:
         return parts
-    parts = [
-        replace(one, body=_integrated(calc.working, one.scope(scope), one.body)) for one in parts
-    ]
-    line = substitute(joined(parts), values)
-    calc.attempt(line)
+    parts = [replace(x, body=integrated(calc.working, x.scope(scope), x.body)) for x in parts]
+    calc.attempt(substitute(joined(parts), values))
     return parts
 
 
@@ -126,7 +122,7 @@ def _sums_out(body: Term) -> bool:
     return any(isinstance(part, Sum) and part.has(Density) for part in body.walk())
 
 
-def _integrated(working: Working, scope: Scope, body: Term) -> Term:
+def integrated(working: Working, scope: Scope, body: Term) -> Term:
     """A factor with its integrals done. One that is a Normal density of its datum is named."""
     if not body.has(Integral, SimplexIntegral):
         return body
@@ -151,7 +147,7 @@ def conditional(
     scope = working.scope(density).binding(UNKNOWN, support.contains(UNKNOWN))
     calc, values = working.calc(density, *intro, variables=(subject,)), {UNKNOWN: subject}
     parts = keep_factors(calc, parts, values, scope)
-    parts = [_kernel(one.scope(scope), one) for one in parts]
+    parts = [kernel_in(one.scope(scope), one) for one in parts]
     dropped = substitute(_side_by_side(parts), values)
     calc.propose(dropped, rules.DROP_FACTORS(subject), relation="∝")
     dist = None
@@ -164,9 +160,21 @@ def conditional(
             return _by_kernel(calc, density, dropped)
         if not _conclude(calc, dist, subject):
             calc.step(Density(dist, subject), rules.KERNEL(dist, subject), relation="∝")
+    _require_proper(working, dist, law)
     calc.done()
     working.laws[law] = dist
     return Relation("~", law, dist)
+
+
+def _require_proper(working: Working, dist: Dist, law: Law) -> None:
+    """Under a prior that is not normalised, the kernel is a density only for some data."""
+    if all(variable.dist.family.normalised for variable in working.model.random.values()):
+        return
+    for fact in map(working.abbreviations.written_out, dist.domain):
+        decided = working.scope(law).holds(working.model.resolve(fact))
+        if decided is False:
+            raise DoesNotExist(f"the posterior {law} is improper: it would need {fact}")
+        working.require(*[fact] * (not decided))
 
 
 def _by_kernel(calc: Calc, density: Prob, kernel: Term) -> Relation:
@@ -176,7 +184,7 @@ def _by_kernel(calc: Calc, density: Prob, kernel: Term) -> Relation:
     return Relation("∝", density, end, calc.variables)
 
 
-def _kernel(scope: Scope, part: Repeated) -> Repeated:
+def kernel_in(scope: Scope, part: Repeated) -> Repeated:
     return replace(part, body=split(neat(scope, formulas(part.body)), UNKNOWN)[1])
 
 
@@ -223,7 +231,7 @@ def _collected(
     """The family, from the coefficient of each function of the unknown, summed over factors."""
     support, outer = draw.dist.support, scope.parent or scope
     if isinstance(support, Simplex):
-        return _on_simplex(working, counts, draw, parts, scope)
+        return on_simplex(working, counts, draw.plates, support.size, parts, scope)
     totals: dict[Form, list[tuple[Term, Term]]] = {}
     for part in parts:
         inner = part.scope(scope)
@@ -309,16 +317,21 @@ def _by_terms(scope: Scope, value: Term, back: dict[Sym, Term]) -> Term:
     return add(*[start] * (start != ZERO or not terms), *terms)
 
 
-def _on_simplex(
-    working: Working, counts: Counts, draw: Draw, parts: list[Repeated], scope: Scope
+def on_simplex(
+    working: Working,
+    counts: Counts,
+    rows: list[Plate],
+    size: Term,
+    parts: list[Repeated],
+    scope: Scope,
 ) -> Dist | None:
-    """The Dirichlet whose parameters are the prior's and the counts."""
-    size = draw.variable.size_at(*draw.indices)
-    assert size is not None
-    bound = {ranged.var for part in parts for ranged in part.ranges}
-    letters = ("v", "u") if any(plate.index == Sym("k") for plate in draw.plates) else ("k", "l")
-    k = fresh(working.model.symbols | bound | draw.term.free, *letters)
-    terms = []
+    """The Dirichlet whose parameters are the prior's and the counts. `rows` index the draw."""
+    taken = {ranged.var for part in parts for ranged in part.ranges} | {x.index for x in rows}
+    taken |= {x for v in working.model.random.values() for x in (v.symbol, *v.dist.free)}
+    k = fresh(
+        taken, *("vu" if size in (Sym("V"), Sym("W")) else "cl" if size == Sym("C") else "kvl")
+    )
+    terms: list[Term] = []
     for part in parts:
         inner = part.scope(scope)
         kernel = inner.form(part.body).part
@@ -326,9 +339,9 @@ def _on_simplex(
         if not isinstance(powers, Seq):
             return None
         inner = inner.inside(Seq(ONE, k, size))
-        own = entry(powers, k) + (1 if not terms else 0)
+        own = entry(powers, k) + (0 if terms else 1)
         constant, rest = part.constant_and_rest(inner, inner.form(own))
-        total = _total(working, counts, part, rest, [*draw.plates, Plate(k, size)])
+        total = _total(working, counts, part, rest, [*rows, Plate(k, size)])
         terms.append(scaled(constant, total))
     return families.DIRICHLET(Seq(add(*terms), k, size, brief=True))
 

@@ -91,7 +91,7 @@ class Question:
 def derive(quantity: Term, model: Model) -> Argument:
     """Derive any quantity in checked steps. Of a random variable, that is its distribution."""
     if gibbs.is_asked(quantity, model):
-        return gibbs.sampler(_with_names(normalised(model), ()))
+        return gibbs.sampler(normalised(model))
     quantity, model = _as_meant(quantity, model)
     general, held = instances.generalised(model, quantity)
     if held and not model.equations:

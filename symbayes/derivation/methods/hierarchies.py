@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from symbayes.derivation.methods import conditionals, labels
+from symbayes.derivation.methods import collapsing, conditionals, labels, moments
 from symbayes.derivation.methods.conditionals import Draw
 from symbayes.derivation.methods.working import Working
 from symbayes.derivation.presentation.counting import Counts
@@ -18,17 +18,21 @@ _KEEP = "By Bayes' rule, the density is proportional to the joint density of all
 
 def results(working: Working, quantity: Term) -> list[Relation] | None:
     """The results for a quantity of a hierarchy, or None if the usual methods are to be used."""
-    if not isinstance(quantity, Law | Prob | Stat) or not quantity.given:
+    if not isinstance(quantity, Law | Prob | Stat):
         return None
+    if isinstance(quantity, Stat) and (product := moments.of_product(working, quantity)):
+        return [product]
     if not (working.model.is_hierarchical or quantity.has(Others)) or events_in(quantity.given):
         return None
     counts = Counts(working.model, dict(working.names))
     if isinstance(quantity, Stat):
         draw = _only_draw(working, quantity)
-        found = draw and _has_evidence(working, draw, quantity.given)
-        return labels.statistic(working, counts, draw, quantity) if draw and found else None
+        found = draw and _has_evidence(working, [draw.term], quantity.given)
+        return [moments.statistic(working, counts, draw, quantity)] if draw and found else None
     if isinstance(quantity, Prob):
         places = quantity.of
+        if not _has_evidence(working, [place.variable for place in places], quantity.given):
+            return collapsing.marginal(working, counts, quantity)
     else:
         places = at(*quantity.of.items) if isinstance(quantity.of, Vec) else at(quantity.of)
     if len(places) > 1:
@@ -48,7 +52,7 @@ def _of_one(
         given = (*at(Others(whole.symbol, draw.indices)), *given)
         return [full_conditional(working, counts, draw, given, "Take one draw, given the others:")]
     own = Draw.of(working, subject)
-    if own is None or own.term != subject or not _has_evidence(working, own, given):
+    if own is None or own.term != subject or not _has_evidence(working, [subject], given):
         return None
     if _is_label(own) and isinstance(quantity, Prob):
         return [labels.category(working, counts, own, quantity, _KEEP)]
@@ -97,7 +101,7 @@ def _only_draw(working: Working, quantity: Stat) -> Draw | None:
     return draws.pop() if len(draws) == 1 and len(names) == 1 else None
 
 
-def _has_evidence(working: Working, draw: Draw, given: tuple[At, ...]) -> bool:
-    """Whether anything that is given descends from the draw's variable, or is its other draws."""
+def _has_evidence(working: Working, asked: list[Term], given: tuple[At, ...]) -> bool:
+    """Whether anything that is given descends from what is asked, or is its other draws."""
     names = [s.name for p in given for s in p.variable.free if s.name in working.model.random]
-    return draw.variable in working.model.ancestry(names)
+    return any(v.symbol in x.free for v in working.model.ancestry(names) for x in asked)

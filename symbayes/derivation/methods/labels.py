@@ -5,7 +5,6 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import cast
 
-from symbayes.derivation.closed_forms import closed_form
 from symbayes.derivation.methods.conditionals import (
     Draw,
     conditional,
@@ -13,97 +12,74 @@ from symbayes.derivation.methods.conditionals import (
     keep_factors,
     parts_of,
 )
+from symbayes.derivation.methods.moments import in_family
 from symbayes.derivation.methods.working import Working
 from symbayes.derivation.presentation.counting import Counts
 from symbayes.derivation.presentation.rearranging import factors, fraction, size, times
-from symbayes.derivation.presentation.tidying import tidy
 from symbayes.errors import CannotDerive
 from symbayes.kernel import rules
-from symbayes.kernel.algebra import Scope
 from symbayes.model.arrays import Others, entries_in, split_entry
 from symbayes.model.family import Density, Dist
-from symbayes.model.model import Model, Variable
-from symbayes.model.quantities import At, Law, Prob, Stat, at, mean
-from symbayes.model.substitution import fresh, length, replaced, substitute, vector, write_out
+from symbayes.model.quantities import At, Prob, Stat, at, mean
+from symbayes.model.substitution import fresh, replaced, substitute
 from symbayes.model.terms import (
     ONE,
-    Add,
     Idx,
     Prod,
     Relation,
-    Seq,
-    Sum,
     Sym,
     Term,
     Whole,
-    add,
     equals,
 )
 
 # A normalised formula with more parts than this is left as a kernel.
 _LONGEST = 60
-_DRAW, _VALUE = Sym("x"), Sym("v")
-
-
-def in_family(working: Working, dist: Dist, quantity: Term, subject: Term) -> Term:
-    """A statistic of a subject that has this distribution, with the parameters kept as written."""
-    names = [Sym(f"#{number}") for number in range(len(dist.args))]
-    pairs = list(zip(names, dist.args, strict=True))
-    general = [vector(x, length(arg)) if isinstance(arg, Seq) else x for x, arg in pairs]
-    x = fresh(quantity.free | dist.free, "x", "t", "u")
-    quantity, model = replaced(quantity, {subject: x}), Model((Variable(x, dist.family(*general)),))
-    found = closed_form(quantity, model)
-    value = tidy(Scope.of(model, [found.term]).assuming(*found.conditions), found.term)
-    return _with_totals(working, substitute(value, dict(pairs)))
-
-
-def _with_totals(working: Working, term: Term) -> Term:
-    """The term with Σₖ (αₖ + nₖ) as α₀ + n, and without brackets round a sum within a sum."""
-    term = term.map(lambda child: _with_totals(working, child))
-    if isinstance(term, Sum) and isinstance(term.body, Add) and not term.skip:
-        each = [term.over(part) for part in term.body.terms]
-        short = [working.abbreviated(write_out(one, working.names)) for one in each]
-        return add(*[min(pair, key=size) for pair in zip(short, each, strict=True)])
-    return add(*term.terms) if isinstance(term, Add) else term
+_VALUE = Sym("#value")
 
 
 def category(
     working: Working, counts: Counts, draw: Draw, quantity: Prob, *intro: str | Term
 ) -> Relation:
-    """P(z = k | …), by Bayes' rule over the values of k."""
-    asked = quantity.of[0].value
-    k = (
-        asked
-        if isinstance(asked, Sym) and asked not in working.model.symbols
-        else working.name("k", "l", "c", avoid=[quantity])
+    """P(z = k | …), by Bayes' rule over the values of k. A particular value is put in at the end."""
+    asked, support = quantity.of[0].value, draw.dist.support
+    used = {x for v in working.model.random.values() for x in (v.symbol, *v.dist.free)}
+    is_letter = (
+        isinstance(asked, Sym) and asked not in used and working.model.expand(asked) == asked
     )
-    support = draw.dist.support
+    letters = ("c", "k") if Sym("C") in support.free else ("k", "l", "c")
+    k = cast(Sym, asked) if is_letter else working.name(*letters, avoid=[quantity])
+    value = k if asked == draw.term else asked
     inner = working.aside(*support.contains(k))
     general = Prob((At(draw.term, k),), quantity.given)
     gapped = Others(draw.variable.symbol, draw.indices) in [p.variable for p in quantity.given]
-    if gapped and (sites := _collapsed_sites(inner, draw, general)):
-        found = _collapsed(inner, counts, draw, general, sites)
-    else:
-        calc = inner.calc(general, *intro, variables=(k,))
-        parts = parts_of(inner, general.of, general.given)
-        parts = [replace(one, body=_with_chances(one.body)) for one in parts]
-        parts = keep_factors(calc, parts, {}, inner.scope(general))
-        if not calc.steps:
-            calc.step(joined(parts), relation="∝")
-        found = Relation("∝", general, calc.done(), (k,))
+    sites = _collapsed_sites(inner, draw, general) if gapped else None
+    found = (
+        _collapsed(inner, counts, draw, general, sites) if sites else _kept(inner, general, intro)
+    )
     working.require(*inner.conditions)
-    if (
-        found.op == "∝"
-        and (size(found.right) <= _LONGEST or asked != k)
-        and not (gapped and sites and asked == k)
-    ):
-        other = fresh(working.model.symbols | found.free | set(_bound(found.right)), "l", "j", "m")
-        ratio = found.right / support.total(substitute(found.right, {k: other}), other)
-        lead = "The probabilities sum to 1 over ", k, ", so"
-        calc = (inner if asked == k else working).calc(quantity if asked != k else general, *lead)
-        calc.step(substitute(ratio, {k: asked if asked != draw.term else k}), rules.NORMALISE)
-        return equals(calc.start, calc.done())
-    return found if asked in (k, draw.term) else cast(Relation, substitute(found, {k: asked}))
+    if value == k and (found.op == "=" or sites or size(found.right) > _LONGEST):
+        return found
+    ratio = found.right
+    if found.op == "∝":
+        other = fresh(working.model.symbols | set(_bound(found)), "l", "j", "m")
+        ratio /= support.total(substitute(ratio, {k: other}), other)
+    lead = ("The probabilities sum to 1 over ", k, ", so") if found.op == "∝" else ("So",)
+    calc = inner.calc(Prob((At(draw.term, value),), quantity.given), *lead)
+    calc.step(substitute(ratio, {k: value}), rules.NORMALISE)
+    working.require(*inner.conditions)
+    return equals(calc.start, calc.done())
+
+
+def _kept(working: Working, general: Prob, intro: tuple[str | Term, ...]) -> Relation:
+    k = cast(Sym, general.of[0].value)
+    calc = working.calc(general, *intro, variables=(k,))
+    parts = parts_of(working, general.of, general.given)
+    parts = [replace(one, body=_with_chances(one.body)) for one in parts]
+    parts = keep_factors(calc, parts, {}, working.scope(general))
+    if not calc.steps:
+        calc.step(joined(parts), relation="∝")
+    return Relation("∝", general, calc.done(), (k,))
 
 
 def _bound(term: Term) -> list[Sym]:
@@ -203,17 +179,3 @@ def _predictive(
         calc.propose(lines[0], rules.AVERAGE_OVER_PARENT, key=True)
     reason = rules.MEAN_OF_FAMILY(law.right) if len(lines) > 1 and calc.steps else None
     return calc.step(lines[-1], reason).done()
-
-
-def statistic(working: Working, counts: Counts, draw: Draw, quantity: Stat) -> list[Relation]:
-    """A statistic of one draw, from its distribution."""
-    intro = "First find the distribution of ", draw.term, ":"
-    law = conditional(working, counts, draw, quantity.given, *intro)
-    if not isinstance(law.right, Dist):
-        raise CannotDerive(
-            f"the distribution of {Law(draw.term, quantity.given)} is of no known family"
-        )
-    value = in_family(working, law.right, replace(quantity, given=()), draw.term)
-    calc = working.calc(quantity, "So ", law, ", and")
-    reason = rules.MEAN_OF_FAMILY(law.right) if quantity.name == "mean" else None
-    return [equals(quantity, calc.step(value, reason).done())]

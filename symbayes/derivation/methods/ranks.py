@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import cast
 
-from symbayes.derivation.methods.labels import in_family
+from symbayes.derivation.methods.moments import in_family, of_family
 from symbayes.derivation.methods.working import Working
 from symbayes.derivation.presentation.rearranging import neat
 from symbayes.derivation.recognition import recognise
@@ -45,4 +45,6 @@ def results(working: Working, quantity: Term) -> list[Relation] | None:
 def _statistic(working: Working, quantity: Stat, law: Relation, dist: Dist) -> Relation:
     value = in_family(working, dist, replace(quantity, given=()), quantity.args[0])
     calc = working.calc(quantity, "So ", law, ", and")
-    return equals(quantity, calc.step(working.abbreviated(value)).done())
+    return equals(
+        quantity, calc.step(working.abbreviated(value), of_family(dist, quantity.name)).done()
+    )

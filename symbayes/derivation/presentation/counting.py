@@ -15,6 +15,7 @@ from symbayes.model.plates import over_plates
 from symbayes.model.substitution import substitute
 from symbayes.model.terms import (
     ONE,
+    Add,
     Binder,
     Call,
     Idx,
@@ -104,7 +105,9 @@ class Repeated:
         rest = value * constant**-1
         if scope.holds(scope.write(rest) <= 0) and rest.number is None:
             constant, rest = -constant, -rest
-        return scope.write(constant), as_tests(scope.write(rest))
+        squares = (x for x in self.body.walk() if isinstance(x, Pow) and isinstance(x.base, Add))
+        as_typed = next((x for x in squares if scope.form(x) == rest), None)
+        return scope.write(constant), as_typed or as_tests(scope.write(rest))
 
 
 def scaled(constant: Term, total: Term) -> Term:
@@ -138,11 +141,10 @@ class Counts:
         return name[tuple([plate.index for plate in own])]
 
     def _new_name(self, gap: tuple[Term, ...]) -> Sym:
-        """A letter that no vector has. It may be that of a number, as n is beside nₖ."""
-        taken = {*self.model.lengths, *self.model.random, *(s.name[0] for s in self.values)}
+        taken = {*(s.name for s in self.model.symbols), *(s.name[0] for s in self.values)}
         spare = (f"n_{number}" for number in range(1, len(self.values) + 2))
-        letter = next(x for x in (*"nmcNM", *spare) if x not in taken)
-        return Sym(f"{letter}^-{''.join(map(text, gap))}" if gap else f"{letter}@count")
+        letter = next(x for x in (*"nNmMc", *spare) if x not in taken)
+        return Sym(f"{letter}^-{''.join(map(text, gap))}" if gap else letter)
 
 
 def _outline(value: Term) -> list[object]:

@@ -174,7 +174,7 @@ def _by_rows(factors: Sequence[Factor], unknown: Unknown, require: Require) -> l
             require(Relation("≠", other, index))
         require(index >= 1)
         require(index <= plate.count)
-        own = unknown.row(index, f"'{number}")
+        own = unknown.row(index, f"'{number}:{text(index)}")
         mine = [one.at(plate.index, index).renaming(general.symbol, own.symbol) for one in every]
         rest = [one.renaming(array[index], own.symbol) for one in rest]
         rest = integrated([*mine, *rest], own, require)

@@ -36,6 +36,7 @@ from symbayes.model.terms import (
     Each,
     Mul,
     Neg,
+    Prod,
     Seq,
     Sum,
     Sym,
@@ -43,6 +44,8 @@ from symbayes.model.terms import (
     mul,
 )
 from symbayes.printing import text
+
+_NEXT_LETTERS = {"i": "jl", "j": "li", "d": "el"}
 
 
 @dataclass
@@ -285,19 +288,27 @@ def _is_index(unknown: Unknown, factors: Sequence[Factor]) -> bool:
     )
 
 
-def _readable(found: Term, taken: frozenset[Sym]) -> Term:
-    """The term with a plain letter for each stand-in that it binds."""
+def _readable(found: Term, taken: frozenset[Sym], plates: tuple[Sym, ...] = ()) -> Term:
+    """The term with a plain name for each stand-in that it binds, within these products."""
     if not isinstance(found, Binder):
-        return found.map(lambda child: _readable(child, taken)) if found.children() else found
+        return found.map(lambda x: _readable(x, taken, plates)) if found.children() else found
     if "@" in found.var.name and found.var not in found.free:
-        own = found.var.name.partition("@")[0]
-        is_index = isinstance(found, Sum) or "@all" not in found.var.name
-        first = () if isinstance(found, Sum) and "@all" in found.var.name else (own,)
-        others = (
-            (*{"i": "jl", "j": "li", "d": "el"}.get(own, ""), *INDEX_NAMES) if is_index else "tuv"
-        )
-        inside = {part for part in found.body.walk() if isinstance(part, Sym)}
-        var = fresh(taken | inside, *first, *others)
-        renamed = {found.var: var}
-        found = found.over(substitute(found.body, renamed), var)
-    return found.map(lambda child: _readable(child, taken | {found.var}))
+        inside = found.body.free | {x.var for x in found.body.walk() if isinstance(x, Sum | Prod)}
+        var = fresh(taken | inside, *_names_for(found, plates))
+        found = found.over(substitute(found.body, {found.var: var}), var)
+    plates += (found.var,) if isinstance(found, Prod) else ()
+    return found.map(lambda child: _readable(child, taken | {found.var}, plates))
+
+
+def _names_for(binder: Binder, plates: tuple[Sym, ...]) -> tuple[str, ...]:
+    """An index keeps its letter, and the draw θ[j] is integrated over as a symbol called θⱼ."""
+    own, _, marks = binder.var.name.partition("@")
+    if not marks.startswith("all"):
+        return (own, *_NEXT_LETTERS.get(own, ""), *INDEX_NAMES)
+    if isinstance(binder, Sum):
+        return INDEX_NAMES
+    rows = [mark.partition(":")[2] for mark in marks.split("'")[1:]]
+    running = iter(plates[len(plates) - rows.count("") :])
+    low = "".join(row or next(running, Sym("?")).name for row in rows)
+    stem, power, _ = own.partition("^2")
+    return (*[f"{stem}_{low}{power}"] * (low.isascii() and low.isalnum()), "t", "u", "v")

@@ -16,10 +16,12 @@ from symbayes.model.terms import (
     NEG_INF,
     ONE,
     ZERO,
+    Call,
     Div,
     Idx,
     Mul,
     Prod,
+    Relation,
     Sum,
     Sym,
     Term,
@@ -32,7 +34,17 @@ MAX_MISSING_TERMS = 40
 
 
 def over_entries(total: Sum) -> bool:
-    return any(type(part) is Idx and total.var in part.index.free for part in total.body.walk())
+    """Whether the index picks an entry, or is compared with one, as in a count of the zᵢ = k."""
+    return any(
+        total.var in part.index.free
+        if type(part) is Idx
+        else _is_test(part) and total.var in part.children() and part.has(Idx)
+        for part in total.body.walk()
+    )
+
+
+def _is_test(part: Term) -> bool:
+    return part.op == "=" if type(part) is Relation else type(part) is Call and part.name == "delta"
 
 
 def is_series(total: Sum) -> bool:

@@ -72,7 +72,9 @@ def _variable(m: Meaning, one: Declaration, dist: Dist, count: Term | None = Non
     if stated and (label(stated.low) != "1" or stated.high is None):
         raise ReadError("draws are counted from 1 to a last one", stated.low.span)
     count = m.scalar(stated.high) if stated and stated.high else count
-    index = Sym(one.index) if Sym(one.index) in dist.free else None
+    # Beside other plates, the author's own letter tells this one apart.
+    is_named = Sym(one.index) in dist.free or (stated and len(scope.random & {*scope.vectors}) > 1)
+    index = Sym(one.index) if is_named else None
     return Variable(symbol, dist, count or scope.vectors[one.name] or Sym("n"), index)
 
 
