@@ -41,7 +41,7 @@ _VALUE = Sym("#value")
 def category(
     working: Working, counts: Counts, draw: Draw, quantity: Prob, *intro: str | Term
 ) -> Relation:
-    """P(z = k | …), by Bayes' rule over the values of k. A particular value is put in at the end."""
+    """P(z = k | …), by Bayes' rule over the values of k. A particular value is put in last."""
     asked, support = quantity.of[0].value, draw.dist.support
     used = {x for v in working.model.random.values() for x in (v.symbol, *v.dist.free)}
     is_letter = (
