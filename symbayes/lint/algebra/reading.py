@@ -58,14 +58,22 @@ class Terms:
     kept: object = field(default=None, repr=False)
 
 
-def readings(text: str, sides: Items, notation: Notation, point: str = "") -> Iterator[Terms]:
-    """The usual reading of these sides, and then the others.
+def readings(
+    text: str, sides: Items, notation: Notation, point: str = "", within: Span | None = None
+) -> Iterator[Terms]:
+    """The usual reading of these sides, and then those that differ from it `within` a span.
 
     A distribution that stands for its density is taken at the symbol `point`.
     """
     first = _Reader.of(text, sides, notation, {})
     yield first.read(sides, point)
-    for picks in islice(other_picks(first.open_choices()), _MOST_READINGS):
+    start, end = within or (0, len(text))
+    choices = {
+        (kind, which): count
+        for (kind, which), count in first.open_choices().items()
+        if not isinstance(which, Span) or start <= which.start < end
+    }
+    for picks in islice(other_picks(choices), _MOST_READINGS):
         yield _Reader.of(text, sides, notation, picks).read(sides, point)
 
 
@@ -277,7 +285,8 @@ class _Reader(Expressions):
         after = rest[argument_end(self, rest, 0) :]
         if not after or any(s.is_name(s.core(one), "log", "ln") for one in after):
             return False
-        is_usual = any(s.is_name(s.core(one), "exp", "e") for one in after)
+        is_fraction = isinstance(rest[0], s.Command) and rest[0].name == "frac"
+        is_usual = is_fraction and any(s.is_name(s.core(one), "exp", "e") for one in after)
         note = f"the logarithm read as {'not ' * is_usual}of all of {self.quote(*rest)}"
         return is_usual != bool(self.choose("reach", log.span, note))
 

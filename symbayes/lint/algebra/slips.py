@@ -110,6 +110,11 @@ class Pen:
     def swap(self, one: Term, other: Term) -> Edits:
         return self.put(one, self.typed(other)) + self.put(other, self.typed(one))
 
+    def differential(self, integral: t.Integral, var: Sym) -> Edits:
+        span, old = self.inner(integral), latex(integral.var)
+        start = self.text.rindex(old, *span)
+        return (Edit((start, start + len(old)), latex(var)),)
+
     def brace(self, first: Term, last: Term) -> Edits:
         span = self.outer(first).to(self.outer(last))
         return (Edit(span, f"{{{span.of(self.text)}}}"),)
@@ -142,6 +147,14 @@ def slips_at(term: Term, parent: Term | None, others: Sequence[Term]) -> Iterato
         alike = [one for one in others if isinstance(one, Num) == isinstance(term, Num)]
         for other in (one for one in alike[:_MOST_SYMBOLS] if one != term):
             yield Slip("symbol", term, other, lambda pen, o=other: pen.put(term, pen.typed(o)))
+    if isinstance(term, t.Integral) and term.var not in term.body.free:
+        for var in term.body.free_in_order():
+            yield Slip(
+                "operation",
+                term,
+                replace(term, var=var),
+                lambda pen, v=var: pen.differential(term, v),
+            )
     if isinstance(term, Sym | Idx) and isinstance(parent, Mul):
         for sign, one in (("+", t.ONE), ("-", Neg(t.ONE))):
             yield Slip(
@@ -208,8 +221,16 @@ def _of_sum(term: Add) -> Iterator[Slip]:
         yield Slip("order", term, turned, lambda pen: pen.swap(parts[0], second.arg))
 
 
-def has_vanishing_sum(term: Term) -> bool:
-    return any(isinstance(part, Add) and _vanishes(part) for part in term.walk())
+def cancels_more(new: Term, old: Term) -> bool:
+    """Whether an edit has made a difference x − x, or left the same factor above and below."""
+    return sum(map(_cancels, new.walk())) > sum(map(_cancels, old.walk()))
+
+
+def _cancels(part: Term) -> bool:
+    if isinstance(part, Div):
+        top, bottom = ({*getattr(one, "factors", [one])} for one in (part.top, part.bottom))
+        return not top.isdisjoint(bottom)
+    return isinstance(part, Add) and _vanishes(part)
 
 
 def _vanishes(term: Add) -> bool:

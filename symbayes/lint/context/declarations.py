@@ -164,6 +164,10 @@ class _Words:
     def _parameters(self, after: str) -> tuple[list[str], list[str]]:
         """What the parameters after a family's name are called, and their texts."""
         bracket = _IN_BRACKETS.match(after)
+        if bracket and bracket[2] and (side := self.passages(bracket[2])[0].alone):
+            items = s.listed(s.bare(side.node)) if side.text.startswith(("(", r"\left(")) else ()
+            if items:
+                return [""] * len(items), list(map(side.part, items))
         if bracket and bracket[1]:
             typed = re.sub(HOLE, lambda hole: self.passages(hole[0])[0].formula.text, bracket[1])
             return [""] * (typed.count(",") + 1), typed.split(",")
@@ -188,6 +192,8 @@ class _Words:
             subject = self._subject(self.text[:place], self.text[place + 1 :])
             if subject and not self._is_posterior(place, place):
                 yield from filter(None, [law_binding(subject.chains[0].sides[0], law, passage)])
+            elif not self._is_posterior(place, place):
+                yield from filter(None, [law_binding(supplied(UNNAMED), law, passage)])
 
     def convention(self, law: Binding) -> Family | None:
         """The convention that "with rate b" or "where b is the rate" gives a law."""

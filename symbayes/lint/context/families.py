@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import cache
 
+from symbayes.lint.context.wording import HOLE
 from symbayes.model.families import FAMILIES
 from symbayes.model.family import Family
 from symbayes.reader.vocabulary import key
@@ -16,7 +17,7 @@ _KIND = (
     r"|likelihood|random|variables?|variáve\w+|variates?|law|loi|pdf|pmf|famil\w+|trials?"
     r"|conjugate|probability|verteil\w+|分布)"
 )
-_SAID_AFTER = re.compile(rf"(?i)[\s-]*(?:[\w–-]+\s+)?{_KIND}|\s+(?:with|com|con)\b|\s?\(")
+_SAID_AFTER = re.compile(rf"(?i)[\s-]*(?:[\w–-]+\s+)?{_KIND}|\s+(?:with|com|con)\b|\s?\(|{HOLE}")
 _SAID_BEFORE = re.compile(rf"(?i)(?:{_KIND}|\bis|\bare)\s+(?:\w+\s+)?$")
 _NOT_A_LAW = re.compile(
     r"(?i)[\s-]*(?:functions?|funktion|coefficients?|theorem|series|mean|equations?|integrals?"

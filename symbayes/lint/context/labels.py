@@ -8,7 +8,7 @@ from symbayes.lint.context.wording import FIRST_HOLE, HOLE
 _STATISTICS = {
     "mean": r"mean|expected value|expectation|média|esperança|media|espérance"
     r"|erwartungswert|均值|(?:数学)?期望",
-    "variance": r"variance|variância|varianza|varianz|方差",
+    "variance": r"variance|var|variância|varianza|varianz|方差",
     "sd": r"standard deviation|desvio[ -]padrão|standardabweichung|标准差",
     "mode": r"mode|moda|modus|(?:MAP|maximum a posteriori)(?: estimat\w+)?|众数",
     "median": r"mediana?",

@@ -1,8 +1,9 @@
 """Each formula in its place: its chains, the words around it and the families being spoken of."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from symbayes.errors import SymbayesError
@@ -14,6 +15,7 @@ from symbayes.lint.pieces import Directive, Formula, Macro
 from symbayes.lint.preamble import Preamble
 from symbayes.model.family import Family
 
+_CELL = re.compile(r"[|&]")
 _NEAR = 300
 _MOST_TOPICS = 4
 
@@ -47,6 +49,8 @@ class Passage:
     assumed: bool = False
     supposed: bool = False
     explains: bool = False
+    header: str = ""
+    """The first row of the table that it is in."""
     inherited: int = 0
     """How much of its chains' text is from the formula before, whose chain this one continues."""
 
@@ -58,6 +62,14 @@ class Passage:
     def before(self) -> str:
         end = self.sentence.places[self.number]
         return self.sentence.text[max(end - _NEAR, 0) : end]
+
+    @property
+    def column(self) -> str:
+        """The heading of its column, if it is alone in a cell of a table."""
+        words = self.sentence.words[self.number : self.number + 2]
+        is_alone = _CELL.search(words[0].rstrip()[-1:]) and _CELL.match(words[1].lstrip() or "&")
+        place = len(_CELL.findall(self.sentence.text, 0, self.sentence.places[self.number]))
+        return "".join(_CELL.split(self.header)[place : place + 1]).strip() if is_alone else ""
 
     @property
     def around(self) -> str:
@@ -76,37 +88,58 @@ class Passage:
 
 def passages(sentences: Sequence[Sentence]) -> Iterator[list[Passage | Directive]]:
     """The formulas and comments of each sentence, in order."""
-    preamble = Preamble()
+    return map(_Reader().take, sentences)
+
+
+@dataclass
+class _Reader:
+    preamble: Preamble = field(default_factory=Preamble)
     topics: tuple[Topic, ...] = ()
-    last, latest, lead = None, None, ""
-    for sentence in sentences:
-        topics = _topics(sentence, last, topics)
-        lead = lead if last and last.section is sentence.section else ""
-        notices = list(reversed(sentence.notices))
-        found: list[Passage | Directive] = []
-        previous = None
+    last: Sentence | None = None
+    latest: Passage | None = None
+    """The last formula that the next one could continue."""
+    lead: str = ""
+    header: str = ""
+
+    def take(self, sentence: Sentence) -> list[Passage | Directive]:
+        self.topics = _topics(sentence, self.last, self.topics)
+        if not self.last or self.last.section is not sentence.section:
+            self.lead = ""
+        is_row = len(_CELL.findall(sentence.text, 0, _NEAR)) > 1
+        self.header = (self.header or sentence.text[:_NEAR]) if is_row else ""
+        found = list(self._parts(sentence))
+        if not sentence.formulas and sum(map(str.isalpha, sentence.text[:_NEAR])) > 2:
+            self.lead = sentence.text[-_NEAR:]
+        elif sentence.formulas and not sentence.item:
+            self.lead = ""
+        self.last = sentence
+        return found
+
+    def _parts(self, sentence: Sentence) -> Iterator[Passage | Directive]:
+        notices, previous = list(reversed(sentence.notices)), None
+        topics = (*_of_row(sentence), *self.topics) if self.header else self.topics
         for number, formula in enumerate([*sentence.formulas, None]):
             while notices and notices[-1][0] == number:
                 notice = notices.pop()[1]
                 if isinstance(notice, Macro):
-                    preamble = preamble.defining(notice.text)
+                    self.preamble = self.preamble.defining(notice.text)
                 else:
-                    found.append(notice)
+                    yield notice
             if formula is not None:
-                passage = Passage(formula, *_cut(formula, preamble), sentence, number, lead, topics)
-                previous = _with_role(_continued(passage, latest), previous)
-                latest = (
-                    previous
-                    if previous.formula.display or previous.chains[1:] or not previous.alone
-                    else latest
+                cut = _cut(formula, self.preamble)
+                passage = Passage(
+                    formula, *cut, sentence, number, self.lead, topics, header=self.header
                 )
-                found.append(previous)
-        if not sentence.formulas and sum(map(str.isalpha, sentence.text[:_NEAR])) > 2:
-            lead = sentence.text[-_NEAR:]
-        elif sentence.formulas and not sentence.item:
-            lead = ""
-        last = sentence
-        yield found
+                previous = _with_role(_continued(passage, self.latest), previous)
+                self.latest = previous if formula.display or not previous.alone else self.latest
+                yield previous
+
+
+def _of_row(sentence: Sentence) -> Iterator[Topic]:
+    """The family that a row of a table starts with, which stands for it as a heading would."""
+    first = _CELL.split(sentence.text[:_NEAR].lstrip("| "))[0]
+    for named in mentions(first, title=True)[:1]:
+        yield Topic(named.families, sentence, sentence.section, True)
 
 
 def _cut(formula: Formula, preamble: Preamble) -> tuple[tuple[Chain, ...], SymbayesError | None]:

@@ -5,6 +5,7 @@ from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Literal
 
+from symbayes.lint.algebra.atoms import Unknown
 from symbayes.lint.algebra.definitions import Meaning, general_key, key_of
 from symbayes.lint.algebra.matrices import Shapes
 from symbayes.lint.context.passages import Passage
@@ -56,6 +57,11 @@ class Binding:
         """The variable of a law, as a formula."""
         is_squared = re.match(r"[^|]*?\^\{?2", self.left.replace(r"\mid", "|"))
         return latex(Sym(self.subject)) + ("^2" if is_squared else "")
+
+    @property
+    def sentence(self) -> int:
+        """The number of the sentence that made it. A comment or a setting is before them all."""
+        return self.passage.sentence.number if self.passage else -1
 
     def depends_on(self, law: "Binding") -> bool:
         return law.subject != self.subject and law.subject in self.names
@@ -172,7 +178,11 @@ class Table:
         keys = (atom, general_key(atom))
         known = (one for key in dict.fromkeys(keys) for one in self.formulas.get(key, ()))
         for binding in (*self.fixed, *self.local, *known):
-            yield from ((binding, one) for one in binding.meanings if key_of(one.head) in keys)
+            for meaning in binding.meanings:
+                # L(D, T) = 10 says nothing of L at other arguments.
+                is_instance = binding.kind == "value" and isinstance(atom, Unknown)
+                if meaning.head == atom or (key_of(meaning.head) in keys and not is_instance):
+                    yield binding, meaning
 
     def touch(self, bindings: Iterable[Binding]) -> None:
         self.used.update({one: self.section for one in bindings if one in self.used})

@@ -54,7 +54,7 @@ CONDITIONED = any_of(
     , replac\w+, instead, (?:re)?paramet\w*ri[sz]\w+, conventions?, correlated
     , after (?!some|a (?:little|bit|few)|\w*(?:simplif|rearrang|cancel|integrat|algebra))\w+
     , ^\W*(?:for|among|if|when) (?:an?|the|two|each|one) (?!\w+ known)
-    (?!(?:\w+ ){1,2}(?:distribution|prior))\w+ \w+
+    (?!\w+ (?:\w+ )?(?:distribution|prior))\w+ \w+
     , caso (?:particular|especial), spezialfall""",
     "特别 特殊",
 )
@@ -85,6 +85,9 @@ EXPLAINS = any_of(r"where, with\W*$, here\W*$, onde, donde, où, avec, wobei, mi
 JOINS = re.compile(r"(?i)[\s,;，]*(?:and|or|e|y|et|und|ou|和|且)?[\s,]*(?:both\s*)?")
 """Matches all the words between two formulas that play the same part."""
 
+BINARY = any_of(
+    r"binary, indicators?, one hot, idempotent, (?:0|zero) or (?:1|one), binári\w+", "二值 示性"
+)
 POSTERIOR = any_of(r"posterior\w*, updated?, MAP, a posteriori", "后验")
 DENSITY = any_of(
     r"densit(?:y|ies), densidade?, densité, p\.?[dm]\.?f, mass function, dichte\w*", "密度 分布律"

@@ -26,6 +26,7 @@ WORK = 0.4
 _MOST_DEFINITIONS = 8
 _MOST_SHARED = 3
 _LARGEST = 1000
+_LETTERS_OF_CONSTANTS = {Sym("C"), Sym("c"), Sym("Z")}
 _DATA = ("x", "y", "z", "d", "k", "n")
 
 
@@ -77,13 +78,19 @@ def attempts(link: Link, left: Term, right: Term) -> Iterator[Attempt]:
             yield Attempt(loose, bindings)
 
 
+def is_loose(link: Link) -> bool:
+    """Whether the author has said that the step holds only up to a constant."""
+    has_constant = any(CONSTANT in term.free for term in link.terms if term)
+    is_said = wording.UP_TO_CONSTANT.search(link.site.passage.around) is not None
+    return link.sign == "∝" or link.follows_proportion or has_constant or is_said
+
+
 def _senses(link: Link, left: Term, right: Term) -> Iterator[tuple[str, frozenset[str]]]:
     """What may have been left out of a side, and the symbols that it is free of."""
-    has_constant = CONSTANT in left.free | right.free
-    if link.sign != "∝" and not has_constant:
+    if link.sign != "∝" and CONSTANT not in left.free | right.free:
         yield "", frozenset()
-    said = wording.UP_TO_CONSTANT.search(link.site.passage.around)
-    if not (link.sign == "∝" or link.follows_proportion or has_constant or said):
+    has_letter = _LETTERS_OF_CONSTANTS & (left.free | right.free)
+    if not (is_loose(link) or has_letter or _is_of_density(link)):
         return
     head = link.site.terms.sides[0]
     is_log = any(_is_logarithm(side) for side in (head, left, right) if side)
@@ -94,6 +101,21 @@ def _senses(link: Link, left: Term, right: Term) -> Iterator[tuple[str, frozense
             yield kind, frozenset({*variables, *entries, *cases})
 
 
+def _is_of_density(link: Link) -> bool:
+    """Whether it is a later step towards a density or its logarithm, where = may be meant for ∝."""
+    return not link.is_first and _subject(link) is not None
+
+
+def _subject(link: Link) -> symbols.Subject | None:
+    """The variables of the density or likelihood that heads the chain, perhaps in a logarithm."""
+    head = link.site.chain.sides[0].node
+    call = call_of(head)
+    name = written(call[0]) if call else None
+    if call and name and name.stem in (*LIKELIHOODS, "ell", "l"):
+        return symbols.law_of(call[1])
+    return link.site.density or symbols.density_of(s.row(s.factors(head)[-2:]))
+
+
 def _is_logarithm(side: Term) -> bool:
     if isinstance(side, Unknown):
         return side.name.startswith(("ell", "l", "LL"))
@@ -102,13 +124,7 @@ def _is_logarithm(side: Term) -> bool:
 
 def _varying(link: Link, shared: frozenset[str]) -> Iterator[tuple[str, ...]]:
     """The variables of a ∝: a density's own, a likelihood's parameters, or else any one symbol."""
-    head = link.site.chain.sides[0].node
-    # The density may stand in a logarithm.
-    about = link.site.density or symbols.density_of(s.row(s.factors(head)[-2:]))
-    call = call_of(head)
-    name = written(call[0]) if call else None
-    if call and name and name.stem in (*LIKELIHOODS, "ell", "l"):
-        about = symbols.law_of(call[1])
+    about = _subject(link)
     if about is None:
         yield from ((name.rstrip("_"),) for name in sorted(shared)[:6])
         return
@@ -135,7 +151,12 @@ def _definitions(
                 is_value = binding is not None and binding.kind == "value"
                 if key_of(meaning.head) not in taken and not (is_value and is_shared):
                     new = list(map(Expander([meaning]), sides))
-                    rank = is_shared, is_value, _strangeness(new), -_recency(binding)
+                    rank = (
+                        is_shared,
+                        is_value,
+                        _strangeness(new),
+                        -binding.sentence if binding else 1,
+                    )
                     options.append((rank, len(options), (binding, meaning)))
         spare -= bool(options) and min(options)[0][0]
         if not options or spare < 0:
@@ -147,10 +168,6 @@ def _definitions(
 def _strangeness(sides: Sequence[Term]) -> int:
     left, right = ({general_key(atom) for atom in atoms_in(side)} for side in sides)
     return len(left ^ right)
-
-
-def _recency(binding: Binding | None) -> int:
-    return binding.passage.sentence.number if binding and binding.passage else -1
 
 
 def _customary(atom: Term, sides: Sequence[Term]) -> Iterator[tuple[None, Meaning]]:

@@ -4,16 +4,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
 
-from symbayes.lint.algebra.atoms import CONSTANT
 from symbayes.lint.algebra.comparing import POINTS, Comparison, Outcome, Step
 from symbayes.lint.algebra.explaining import is_proved, read_as, witness
-from symbayes.lint.rules.attempts import Attempt, attempts, outcome_of
+from symbayes.lint.rules.attempts import Attempt, attempts, is_loose, outcome_of
 from symbayes.lint.rules.failures import Failure, is_piecewise, restates
 from symbayes.lint.rules.judgements import Judgement
 from symbayes.lint.rules.links import Link
 from symbayes.lint.rules.mending import mended
 from symbayes.model import functions as f
-from symbayes.model.terms import Call, Term
+from symbayes.model.terms import Call, Sym, Term
+from symbayes.printing import text
 from symbayes.reader.shapes import call_of
 from symbayes.verification.verdicts import Edit
 
@@ -29,6 +29,11 @@ def by_algebra(link: Link) -> Judgement | None:
         if outcome == "differ":
             failed.append(attempt)
         elif outcome != "unknown":
+            # A slip may be in the very factor that would otherwise pass for a constant left out.
+            is_excuse = attempt.step.up_to and failed and not is_loose(link)
+            exact = _failure(link, failed) if is_excuse else None
+            if exact and exact.evidence and exact.evidence.mended:
+                return exact
             return _agreement(link, attempt, outcome)
     if not failed:
         return Judgement("undecided", "no values were found at which to compare the sides")
@@ -64,16 +69,13 @@ def _doubt(link: Link, step: Step) -> str | None:
     if link.left.patchy or link.right.patchy:
         return "its algebra holds, but a part of it could not be read"
     has_head = link.site.density or call_of(link.site.chain.sides[0].node)
-    is_loose = link.sign != "∝" and not link.follows_proportion
-    if step.up_to and (
-        not has_head or (is_loose and CONSTANT not in step.left.free | step.right.free)
-    ):
-        return f"it holds up to a {step.up_to} that is free of {min(step.variables)}"
+    if step.up_to and not (has_head and is_loose(link)):
+        return f"it holds up to a {step.up_to} that is free of {text(Sym(min(step.variables)))}"
     return None
 
 
 def _other_readings(link: Link, step: Step) -> Iterator[tuple[Term | None, Term | None, str]]:
-    for terms in link.site.others:
+    for terms in link.site.others(link):
         left, right = (terms.sides[place] for place in link.places or ())
         yield left, right, " and ".join(terms.notes)
     for base in (2, 10):
@@ -102,12 +104,16 @@ def _in_another_reading(link: Link, failed: Sequence[Attempt]) -> Judgement | No
 
 def _failure(link: Link, failed: Sequence[Attempt]) -> Judgement:
     """The failure that says the most, among those in which the sides have most in common."""
-    loose = [one for one in failed if one.step.up_to]
+    loose = [one for one in failed if bool(one.step.up_to) == is_loose(link)]
     # After a ∝, the sides need only be proportional, and in the likeliest variables.
     failed = [one for one in loose if one.step.variables == loose[0].step.variables] or failed
-    ranked = sorted((Failure(link, one) for one in failed), key=lambda one: one.strangeness)
+    ranked = sorted(
+        (Failure(link, one) for one in failed), key=lambda one: (one.has_values, one.strangeness)
+    )
     found = []
-    for failure in chain(ranked[:2], _read_otherwise(ranked[0])):
+    closest = min(ranked, key=lambda one: one.strangeness)
+    tried = [ranked[0], *([closest] if closest is not ranked[0] else ranked[1:2])]
+    for failure in chain(tried, _read_otherwise(ranked[0])):
         found.append(judged(failure))
         if found[-1].status == "refuted":
             return found[-1]
@@ -117,7 +123,7 @@ def _failure(link: Link, failed: Sequence[Attempt]) -> Judgement:
 def _read_otherwise(failure: Failure) -> Iterator[Failure]:
     """A failure between sides with the same symbols, in the likeliest other readings."""
     link, attempt = failure.link, failure.attempt
-    for terms in link.site.others[:2] if not failure.strangeness else ():
+    for terms in link.site.others(link)[:2] if not failure.strangeness else ():
         left, right = (terms.sides[place] for place in link.places or ())
         if left and right and (left, right) != link.terms:
             step = replace(attempt.step, left=left, right=right)

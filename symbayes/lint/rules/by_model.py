@@ -5,14 +5,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from math import inf
 
+from symbayes.lint.algebra.reading import Notation
+from symbayes.lint.algebra.slips import cancels_more
 from symbayes.lint.context import symbols, wording
+from symbayes.lint.context.statements import chains
 from symbayes.lint.context.table import Binding
 from symbayes.lint.rules.judgements import Judgement
-from symbayes.lint.rules.links import Link
+from symbayes.lint.rules.links import Link, usual_terms
 from symbayes.lint.rules.models import Question, Selection, select
 from symbayes.lint.rules.verdicts import Case, verdict_of
 from symbayes.lint.rules.weighing import Evidence
-from symbayes.model.terms import Sym
+from symbayes.model.terms import Sym, Term
 from symbayes.printing import text
 from symbayes.reader import syntax as s
 from symbayes.verification.verdicts import Edit, Verdict
@@ -73,7 +76,7 @@ class _Failure:
         is_general = not selection.is_special_case(link, self.bindings, verdict.suggestion)
         is_direct = link.starts_at_head and selection.is_direct(link)
         is_whole = self._is_complete and is_general and is_direct
-        is_slip = _is_small(verdict) and is_general and not selection.is_example
+        is_slip = is_small(verdict, link) and is_general and not selection.is_example
         return Evidence(
             complete=is_whole,
             stated=self._is_stated,
@@ -111,9 +114,19 @@ class _Failure:
         return self.link.site.is_excused or is_slope or not is_known
 
     @property
+    def _has_newer_value(self) -> bool:
+        """Whether a symbol that the model lacks has been given a number since it was stated."""
+        table = self.link.site.table
+        since = max(one.sentence for one in self.bindings)
+        values = (one for one in (*table.values.values(), *table.local) if one.kind == "value")
+        return any(one.subject and one.sentence > since for one in values)
+
+    @property
     def _is_doubted(self) -> bool:
         link, passage = self.link, self.link.site.passage
         if wording.CONDITIONED.search(passage.before) or _names_observation(link):
+            return True
+        if self.selection.is_example and self._has_newer_value:
             return True
         shaky = filter(link.site.conventions.is_shaky, self.bindings)
         fits = (verdict_of(self.case.under(family)) for law in shaky for family in law.families)
@@ -160,8 +173,8 @@ def closed(link: Link) -> Judgement | None:
     verdict = _repaired(case, verdict)
     evidence = Evidence(
         complete=not verdict.strays,
-        stated=link.is_first and len(link.site.chain.sides) == 2,
-        mended=_is_small(verdict),
+        stated=not any(map(link.site.table.definition, link.symbols)),
+        mended=is_small(verdict, link),
         doubted=link.site.passage.assumed and link.is_first,
         excused=link.site.is_excused,
     )
@@ -189,8 +202,16 @@ def _repaired(case: Case, refuted: Verdict) -> Verdict:
     return found if found is not None and found.status == "refuted" else refuted
 
 
-def _is_small(verdict: Verdict) -> bool:
-    return verdict.repair is not None and not verdict.repair.derived
+def is_small(verdict: Verdict, link: Link) -> bool:
+    """Whether one small edit mends the step, and does not do so by making a part of it cancel."""
+    if verdict.repair is None or verdict.repair.derived:
+        return False
+    old, new = (_terms(text, link) for text in (verdict.claim, verdict.repair.text))
+    return not any(a and b and cancels_more(b, a) for a, b in zip(old, new, strict=False))
+
+
+def _terms(claim: str, link: Link) -> Sequence[Term | None]:
+    return usual_terms(chains(claim, link.site.chain.macros)[0], Notation(), "").sides
 
 
 def _names_observation(link: Link) -> bool:

@@ -6,7 +6,7 @@ from functools import lru_cache
 from symbayes import budget
 from symbayes.errors import OutOfTime
 from symbayes.lint.algebra.atoms import Moment
-from symbayes.lint.rules.by_model import judgement_of
+from symbayes.lint.rules.by_model import is_small, judgement_of
 from symbayes.lint.rules.judgements import Judgement
 from symbayes.lint.rules.links import Link
 from symbayes.lint.rules.verdicts import WORK
@@ -31,7 +31,7 @@ def by_probability(link: Link) -> Judgement | None:
     found = judgement_of(verdict, link)
     if verdict.status != "refuted":
         return found
-    is_mended = verdict.repair is not None and not verdict.guesses
+    is_mended = is_small(verdict, link) and not verdict.guesses
     evidence = Evidence(
         mended=is_mended and not _exchanges_moments(verdict, link),
         doubted=site.passage.assumed and link.is_first,

@@ -7,7 +7,7 @@ from itertools import pairwise
 from symbayes.lint.algebra.matrices import shapes_of
 from symbayes.lint.context.table import Equation
 from symbayes.lint.rules import laws
-from symbayes.lint.rules.bindings import bindings_of
+from symbayes.lint.rules.bindings import bindings_of, solved
 from symbayes.lint.rules.by_algebra import by_algebra
 from symbayes.lint.rules.by_matrices import around_written_out
 from symbayes.lint.rules.by_model import by_model
@@ -15,9 +15,10 @@ from symbayes.lint.rules.densities import total_mass
 from symbayes.lint.rules.judgements import Judgement, given
 from symbayes.lint.rules.labelled import judge_label
 from symbayes.lint.rules.links import Link, Site
-from symbayes.lint.rules.misprints import repeated
+from symbayes.lint.rules.misprints import dangling, repeated, unused_indices
 from symbayes.lint.rules.openings import judge_opening
 from symbayes.lint.rules.steps import judge_step, question_of
+from symbayes.model.terms import ONE
 from symbayes.reader import syntax as s
 
 
@@ -73,7 +74,7 @@ def _links(site: Site) -> Iterator[Judgement]:
         found += [ending] if ending and ending.is_alarm else []
     site.table.equation = None if any(one.is_alarm for one in found) else _equation(links, found)
     yield from found
-    yield from repeated(site, found)
+    yield from (*repeated(site, found), *unused_indices(site), *dangling(site))
 
 
 def _resumes(site: Site, places: Sequence[int]) -> bool:
@@ -109,5 +110,8 @@ def _ending(link: Link) -> Judgement | None:
             laws.declare(link, about)
         return laws.judge_law(link) if about and laws.is_posterior(about, link.site.table) else None
     in_model = by_model(link, question_of(link)) if link.left.asked else None
+    if in_model is None and not link.site.passage.inherited and solved(link.terms[0], ONE):
+        earlier = by_algebra(link)
+        in_model = earlier if earlier and earlier.is_alarm else None
     is_settled = link.right.patchy or (in_model and (in_model.holds or in_model.is_alarm))
     return in_model if is_settled else total_mass(link)

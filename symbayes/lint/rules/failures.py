@@ -5,6 +5,7 @@ a term that is zero, two quantities that are equal. So a slip counts only if no 
 """
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -18,10 +19,11 @@ from symbayes.lint.algebra.atoms import (
     size,
 )
 from symbayes.lint.algebra.comparing import Comparison, Repair, Step
-from symbayes.lint.algebra.definitions import general_key, key_of
+from symbayes.lint.algebra.definitions import key_of
 from symbayes.lint.algebra.reading import Terms
-from symbayes.lint.algebra.slips import has_vanishing_sum
+from symbayes.lint.algebra.slips import cancels_more
 from symbayes.lint.algebra.values import is_computed
+from symbayes.lint.context import wording
 from symbayes.lint.context.table import Binding
 from symbayes.lint.rules.attempts import Attempt, outcome_of, repairs_of
 from symbayes.lint.rules.bindings import solved
@@ -46,9 +48,7 @@ def is_piecewise(part: Term) -> bool:
 def restates(link: Link, binding: Binding) -> bool:
     """Whether the step gives another formula for what the binding defined."""
     own = solved(link.terms[0], t.ONE) if link.starts_at_head else None
-    heads = (general_key(one.head) for one in binding.meanings)
-    is_general = own is not None and key_of(own.head) == general_key(own.head)
-    return own is not None and is_general and general_key(own.head) in heads
+    return own is not None and key_of(own.head) in (key_of(one.head) for one in binding.meanings)
 
 
 @dataclass
@@ -71,13 +71,21 @@ class Failure:
     def strangeness(self) -> int:
         return sum(map(len, self.comparison.strays))
 
+    @property
+    def has_values(self) -> bool:
+        return any(one.kind == "value" for one in self.attempt.bindings)
+
     def evidence(self) -> Evidence:
         link, step = self.link, self.attempt.step
         is_small = sum(map(size, self.comparison.sides)) < _TELLING_SIZE and not self._is_identity
         is_weak = is_small or self._is_arithmetic
-        is_exact = self._is_identity or (self._is_arithmetic and not self._is_loose_arithmetic)
+        is_exact = self._is_identity or (
+            link.is_first and self._has_no_solution and not self._is_negated
+        )
+        is_exact |= self._is_arithmetic and not self._is_loose_arithmetic
         is_complete = not self.strangeness and self.comparison.is_evaluated and not self._is_patchy
-        is_derived = is_complete and not is_weak and self._is_derived
+        is_binary = any(one.slip.kind == "power" for one in self._slips) and not self.possible
+        is_derived = is_complete and not is_weak and not is_binary and self._is_derived
         return Evidence(
             complete=is_complete,
             stated=(is_exact and not step.meanings) or (is_derived and self._is_conclusive),
@@ -90,11 +98,15 @@ class Failure:
     @cached_property
     def possible(self) -> list[Repair]:
         """The slips that are not just a value put for a symbol, or a constant left out."""
+        return list(filter(self._is_possible, self._slips))
+
+    @cached_property
+    def _slips(self) -> Sequence[Repair]:
         step, (before, after) = self.attempt.step, map(len, self.comparison.strays)
         is_mendable = not before or not after or before == after == 1 or step.up_to
         if not is_mendable or self.link.site.is_excused or self._is_no_claim:
             return []
-        return list(filter(self._is_possible, repairs_of(step, self.terms or self.link.site.terms)))
+        return repairs_of(step, self.terms or self.link.site.terms)
 
     @cached_property
     def telling(self) -> list[Repair]:
@@ -123,8 +135,12 @@ class Failure:
         if (repair.side == 0 and self._is_left_confirmed) or (is_whole and slip.kind == "one"):
             return False
         if slip.kind == "symbol":
-            if isinstance(slip.old, Unknown) or has_vanishing_sum(
-                slip.undone(self.sides[repair.side])
+            side = self.sides[repair.side]
+            is_averaged = side.has(Moment) and name_of(slip.old) not in after
+            if (
+                isinstance(slip.old, Unknown)
+                or is_averaged
+                or cancels_more(slip.undone(side), side)
             ):
                 return False
             before = frozenset() if self.sides[0].has(t.Deriv) else before
@@ -143,6 +159,9 @@ class Failure:
         """Whether the term has a matrix, or a variable that is 0 or 1."""
         laws = filter(None, (self.link.site.table.law(name.rstrip("_")) for name in names_in(term)))
         is_binary = any(one.support == _BINARY for law in laws for one in law.families)
+        passage = self.link.site.passage
+        is_binary |= any(one.support == _BINARY for at in passage.topics for one in at.families)
+        is_binary |= bool(wording.BINARY.search(passage.around))
         return is_binary or bool(names_in(term) & self.comparison.space.shapes.matrices)
 
     def _rescales(self, repair: Repair) -> bool:
@@ -190,7 +209,12 @@ class Failure:
     def _is_conclusive(self) -> bool:
         """Whether neither a constant left out nor a constraint on a vector can explain it."""
         step = self.attempt.step
-        if any(side.has(Idx, t.Deriv, Density) or decimals(side) for side in self.sides):
+        sums = [
+            {one for one in side.walk() if isinstance(one, t.Sum | t.Prod)} for side in self.sides
+        ]
+        if any(side.has(Idx) for side in self.sides) and (not sums[0] or sums[0] != sums[1]):
+            return False
+        if any(side.has(t.Deriv, Density) or decimals(side) for side in self.sides):
             return False
         if step.up_to:
             return self.link.site.density is not None
@@ -200,6 +224,23 @@ class Failure:
             for kind in ("term", "factor")
         )
         return not any(outcome_of(one) == "agree" for one in loose)
+
+    @property
+    def _is_negated(self) -> bool:
+        """Whether one side is minus the other, as where a symmetry shows that both are 0."""
+        return outcome_of(Step(self.sides[0], -self.sides[1])) == "agree"
+
+    @cached_property
+    def _has_no_solution(self) -> bool:
+        """Whether each side is a fixed multiple of the other, so that it cannot be an equation."""
+        step = self.attempt.step
+        is_closed = all(is_computed(part) for side in self.sides for part in side.walk())
+        if not is_closed or step.meanings or step.up_to or self.strangeness or self._is_arithmetic:
+            return False
+        if any(map(decimals, self.sides)) or self.comparison.space.shapes or self.link.left.name:
+            return False
+        scaled = replace(step, up_to="factor", variables=names_in(step.left))
+        return self.link.right.name is None and outcome_of(scaled) == "agree"
 
     @cached_property
     def _is_identity(self) -> bool:
@@ -219,14 +260,19 @@ class Failure:
         first = next(numbers, self.sides[1])
         is_running = first is not self.sides[1] and abs(getattr(first, "value", 0) - left) < 1e-9
         ratio = abs(left / right) if right else 0
-        return is_running or any(abs(ratio / factor - 1) < 0.02 for factor in (1, 100, 0.01))
+        names = {getattr(part, "name", "") for side in self.sides for part in side.walk()}
+        is_in_degrees = not names.isdisjoint(("sin", "cos", "tan", "asin", "atan"))
+        return (
+            is_running
+            or is_in_degrees
+            or any(abs(ratio / factor - 1) < 0.02 for factor in (1, 100, 0.01))
+        )
 
     @property
     def _has_stale_values(self) -> bool:
         """Whether it rests on numbers that may be from another example."""
-        has_values = any(one.kind == "value" for one in self.attempt.bindings)
         is_rounded = self._is_arithmetic or any(map(decimals, self.comparison.sides))
-        return has_values and (is_rounded or self.link.is_first)
+        return self.has_values and (is_rounded or self.link.is_first)
 
     @cached_property
     def _is_no_claim(self) -> bool:
@@ -245,12 +291,14 @@ class Failure:
     def _may_be_equation(self, is_exact: bool) -> bool:
         """Whether a first link may hold only at special values, or give a symbol a new meaning."""
         link, sides = self.link, self.sides
-        if not link.is_first:
+        if any(restates(link, one) for one in self.attempt.bindings):
+            return True
+        if not link.is_first or self._has_no_solution:
             return False
         is_copy = any(
             one.slip.undone(sides[one.side]) == sides[1 - one.side] for one in self.possible
         )
-        if is_copy or any(restates(link, one) for one in self.attempt.bindings):
+        if is_copy:
             return True
         is_put = link.site.passage.assumed or t.ZERO in sides
         return is_put and not is_exact and not self.attempt.step.meanings

@@ -22,7 +22,8 @@ _RAW = re.compile(r"(?i)\b(?:raw|non-?central|first \w+) moments?|原点矩")
 
 def judge_label(site: Site) -> Judgement | None:
     """The judgement on what the words before a chain call it, or None if they call it nothing."""
-    said, side = label(site.passage.before), _value(site)
+    passage = site.passage
+    said, side = label(passage.before) or label(f"{passage.column}:"), _value(site)
     if side is not None and (moment := _raw_moment(site)):
         return by_model(Link(site, moment, "=", side), Question(moment.symbols))
     if said is None or side is None or site.chain is not site.passage.chains[0]:
@@ -74,7 +75,7 @@ def _value(site: Site) -> Side | None:
     """The side that is labelled: the only one, or the first after a name for it."""
     sides, passage = site.chain.sides, site.passage
     side = sides[1] if sides[0].name and site.chain.signs[:1] == ("=",) else sides[0]
-    is_name = side.name and not (passage.sentence.item and len(sides) == 1)
+    is_name = side.name and not ((passage.sentence.item or passage.column) and len(sides) == 1)
     if side.asked or is_name or isinstance(side.node, s.Unread | s.Listing):
         return None
     return side if not set(site.chain.signs) - {"=", "≈"} else None
@@ -104,7 +105,12 @@ def _has_dependant(law: Binding, laws: list[Binding]) -> bool:
 
 
 def _is_current(law: Binding, site: Site) -> bool:
-    """Whether no other family has been named since the law was stated."""
-    since = law.passage.sentence.number if law.passage else site.passage.sentence.number
+    """Whether no other family has been named, nor variable defined, since the law was stated."""
+    since = law.sentence if law.passage else site.passage.sentence.number
+    defined = (one for one in site.table.symbols.values() if one.sentence >= since)
+    if any(one.depends_on(law) and one.left[:1].isupper() for one in defined):
+        return False
     later = [one.families for one in site.passage.topics if one.sentence.number > since]
+    if site.passage.column and since != site.passage.sentence.number:
+        return False
     return not later or bool(set(later[0]) & set(law.families))

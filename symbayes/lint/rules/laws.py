@@ -74,8 +74,8 @@ def declare(link: Link, about: symbols.Subject) -> Judgement:
     )
     families = symbols.families_of(link.right.node)
     old = link.site.table.law(about.of[0])
-    # A formula that contradicts a named law, with no word of a new one, may be any variable's.
-    is_rival = old and old.families and old.is_near(passage) and not (families or passage.assumed)
+    # A formula that contradicts a law, with no word of a new one, may be any variable's.
+    is_rival = old and old.is_near(passage) and not (families or passage.assumed)
     is_known = not is_rival and not (families and link.site.is_unusual)
     link.site.table.bind(replace(binding, macros=chain.macros, families=families, known=is_known))
     return given(f"the distribution of {parse(about.of[0]).text}")

@@ -23,9 +23,9 @@ def usual_terms(chain: Chain, notation: Notation, point: str) -> Terms:
 
 
 @lru_cache(maxsize=64)
-def other_terms(chain: Chain, notation: Notation, point: str) -> tuple[Terms, ...]:
+def other_terms(chain: Chain, notation: Notation, point: str, within: Span) -> tuple[Terms, ...]:
     nodes = [side.node for side in chain.sides]
-    return tuple(readings(chain.formula, nodes, notation, point))[1:]
+    return tuple(readings(chain.formula, nodes, notation, point, within))[1:]
 
 
 @dataclass(eq=False)
@@ -54,10 +54,9 @@ class Site:
     def terms(self) -> Terms:
         return usual_terms(*self._how)
 
-    @property
-    def others(self) -> tuple[Terms, ...]:
-        """The other common readings of the chain."""
-        return other_terms(*self._how)
+    def others(self, link: "Link") -> tuple[Terms, ...]:
+        """The chain in the other common readings of one link."""
+        return other_terms(*self._how, link.left.node.span.to(link.right.node.span))
 
     @cached_property
     def is_excused(self) -> bool:

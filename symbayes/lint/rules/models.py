@@ -53,7 +53,7 @@ class Selection:
     def strangers(self, link: Link) -> set[str]:
         """The symbols of the formula that are not those of the quantity or the model."""
         said = (*self.definitions, *self.values)
-        counters = (name.partition("_")[2] for name in self.reach)
+        counters = (part for name in self.reach for part in name.split("_") if self._has_vector)
         known = {*self.reach, *counters, *link.asked, *link.left.symbols, *_CONSTANTS}
         known.update(one.subject for one in said)
         letters = {symbols.letter(one.subject) for one in self.laws}
@@ -67,6 +67,8 @@ class Selection:
         """
         said = [one.names for one in bindings if one.kind in ("definition", "value")]
         missing = self.own - link.symbols.union(*said)
+        if self._has_vector:
+            missing = frozenset(one for one in missing if one.split("_")[0] not in link.symbols)
         if self.is_example:
             missing |= self.reach - link.symbols.union(*said) - {one.subject for one in self.laws}
         if truth is not None:
@@ -74,6 +76,11 @@ class Selection:
                 name for one in chains(truth, link.site.chain.macros) for name in one.symbols
             }
         return bool(missing)
+
+    @property
+    def _has_vector(self) -> bool:
+        """Whether a law has entries such as α₁ and α_K, which stand for α and K too."""
+        return any(r"dots" in law.text or "..." in law.text for law in self.laws)
 
     def is_direct(self, link: Link) -> bool:
         """Whether the step is about the declared variables, and not about ones defined by them."""

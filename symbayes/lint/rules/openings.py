@@ -112,7 +112,8 @@ def _of_density(link: Link, about: symbols.Subject, found: Judgement) -> Judgeme
 
 def _with_advice(found: Judgement, link: Link) -> Judgement:
     table = link.site.table
-    if found.status != "undecided" or found.agrees or any(map(table.law, link.asked)):
+    is_guessed = any(one.kind == "law" for one in found.rests_on)
+    if found.status != "undecided" or found.agrees or is_guessed or any(map(table.law, link.asked)):
         return found
     name = link.asked[0]
     message = f"nothing gives the distribution of {parse(name).text}"
