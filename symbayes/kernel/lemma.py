@@ -74,7 +74,7 @@ class Condition(NamedTuple):
     implicit: bool = False
 
 
-@dataclass
+@dataclass(slots=True)
 class Ledger:
     """The lemmas and earlier theorems that a piece of work has used, and what they need.
 
@@ -109,9 +109,9 @@ class Ledger:
         return found
 
     def enter(self, page: Ledger) -> None:
-        self.cited.update(page.cited)
-        self.lemmas.update(page.lemmas)
-        self.conditions.update(page.conditions)
+        self.cited |= page.cited
+        self.lemmas |= page.lemmas
+        self.conditions |= page.conditions
         self.failure = self.failure or page.failure
 
     def cite(self, lemma: Lemma) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple, TypeGuard
 
 from symbayes.budget import tick
@@ -49,7 +50,9 @@ from symbayes.model.terms import (
     Term,
     Vec,
     add,
+    bits_of,
     mul,
+    per_term,
 )
 from symbayes.printing import text
 
@@ -82,7 +85,7 @@ EVALUATORS: dict[type[Term], Evaluator] = {
     Bracket: Evaluator(limit.evaluate, (limit.LEMMA,)),
 }
 
-_REDUCIBLE, _SUMS = frozenset(EVALUATORS), {Sum}
+_REDUCIBLE = bits_of(*EVALUATORS)
 
 # A sum as short as this is written out without looking for a series.
 SHORT_SUM = 3
@@ -90,9 +93,12 @@ SHORT_SUM = 3
 
 def is_open(term: Term) -> bool:
     """Whether a lemma could still apply somewhere in the term."""
-    kinds = term.kinds & _REDUCIBLE
-    if kinds != _SUMS:
-        return bool(kinds)
+    kinds = term.kind_bits & _REDUCIBLE
+    return _has_series(term) if kinds == Sum.bit else kinds != 0
+
+
+@per_term
+def _has_series(term: Term) -> bool:
     return (type(term) is Sum and series.is_series(term)) or any(map(is_open, term.children()))
 
 
@@ -133,11 +139,8 @@ class Reducer:
         if not allowed or not is_open(term):
             return term
         tick()
-
-        def below(child: Term) -> Term:
-            return self.reduce(ledger, scope, child, allowed)
-
-        if isinstance(term, Stat | Prob | Chance):
+        below = partial(self.reduce, ledger, scope, allowed=allowed)
+        if isinstance(term, (Stat, Prob, Chance)):
             return self._quantity(ledger, scope, term, allowed)
         if isinstance(term, Law):
             return term
@@ -226,9 +229,8 @@ class Reducer:
     def _binder(self, ledger: Ledger, scope: Scope, term: Binder, allowed: frozenset[str]) -> Term:
         """Reduce the limits and the body. A condition on the bound variable cannot leave it."""
         body, var = term.body, term.var
-        term = replace(
-            replace(term, body=ONE).map(lambda c: self.reduce(ledger, scope, c, allowed)), body=body
-        )
+        if any(map(is_open, term.children()[2:])):
+            term = term.over(ONE).map(lambda c: self.reduce(ledger, scope, c, allowed)).over(body)
         if not is_open(body):
             return term
         try:
@@ -260,8 +262,9 @@ class Reducer:
                     return term
                 statement = Each(statement, var, size)
             conditions[Condition(statement, implicit)] = None
-        ledger.enter(replace(page, conditions=conditions))
-        return replace(term, body=body)
+        page.conditions = conditions
+        ledger.enter(page)
+        return term.over(body)
 
 
 def _is_information(model: Model, term: Term) -> TypeGuard[Stat]:

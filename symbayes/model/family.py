@@ -122,6 +122,7 @@ class Dist(Term):
         if self.family.point_masses:
             self.__dict__["family"] = self.family.for_values(self.args)
 
+    @lazy
     def _values(self) -> dict[Sym, Term]:
         values = dict(zip(self.family.parameters, self.args, strict=True))
         return self.family.sizes(self.args) | values
@@ -134,21 +135,25 @@ class Dist(Term):
         if not isinstance(at, Term):
             formula = self.density(term(at))
             return cast(Term, PROVIDED["to_sympy"](formula)) if is_sympy(at) else formula
-        return substitute(self.family.density, {**self._values(), self.family.variable: at})
+        last = self.__dict__.get("_last_density")
+        if last is None or last[0] is not at:
+            formula = substitute(self.family.density, {**self._values, self.family.variable: at})
+            last = self.__dict__["_last_density"] = at, formula
+        return cast(Term, last[1])
 
     @lazy
     def support(self) -> Support:
-        return cast(Support, substitute(self.family.support, self._values()))
+        return cast(Support, substitute(self.family.support, self._values))
 
     @lazy
     def usual_support(self) -> Support:
         """The values that a formula for the density is meant for, even if it is a point mass."""
         family = self.family.general or self.family
-        return cast(Support, substitute(family.support, self._values()))
+        return cast(Support, substitute(family.support, self._values))
 
     @lazy
     def domain(self) -> tuple[Term, ...]:
-        values = self._values()
+        values = self._values
         stated = [substitute(statement, values) for statement in self.family.domain]
         return tuple([part for statement in stated for part in self.family.spelled_out(statement)])
 

@@ -1,6 +1,6 @@
 """What the use of vectors implies: how long each is, and the range of each free index."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import replace
 
 from symbayes.model.arrays import Ordered, Others
@@ -11,6 +11,7 @@ from symbayes.model.substitution import vector
 from symbayes.model.terms import (
     INF,
     NEG_INF,
+    NO_SYMBOLS,
     ONE,
     ZERO,
     Add,
@@ -24,10 +25,12 @@ from symbayes.model.terms import (
     Term,
     Vec,
     Whole,
+    bits_of,
+    per_term,
     term,
 )
 
-_RANGED = frozenset((Idx, Sum, Prod, Others, Ordered))
+_RANGED = bits_of(Idx, Sum, Prod, Others, Ordered)
 
 
 def sizes(model: Model, resolved: Iterable[Term] = ()) -> dict[str, Term]:
@@ -75,15 +78,25 @@ def sum_conditions(resolved: Iterable[Term]) -> tuple[Term, ...]:
     return tuple(dict.fromkeys(facts))
 
 
-def _with_bound(terms: tuple[Term, ...]) -> Iterator[tuple[Term, frozenset[Sym]]]:
-    """The parts with an entry, sum or product in them, and the symbols that are bound there."""
-    stack = [(whole, frozenset[Sym]()) for whole in reversed(terms)]
-    while stack:
-        part, bound = stack.pop()
-        if not part.kinds.isdisjoint(_RANGED):
-            yield part, bound
-            inner = bound | {part.var} if isinstance(part, Binder) else bound
-            stack += [(child, inner) for child in reversed(part.children())]
+def _with_bound(terms: tuple[Term, ...]) -> dict[tuple[Term, frozenset[Sym]], None]:
+    """Each entry, sum and product in the terms, with those of its symbols that are bound there."""
+    found: dict[tuple[Term, frozenset[Sym]], None] = {}
+    for whole in terms:
+        if whole.kind_bits & _RANGED:
+            found |= _ranged_parts(whole)
+    return found
+
+
+@per_term
+def _ranged_parts(whole: Term) -> dict[tuple[Term, frozenset[Sym]], None]:
+    found = {(whole, NO_SYMBOLS): None} if whole.bit & _RANGED else {}
+    below = _with_bound(tuple(whole.children()))
+    if not isinstance(whole, Binder):
+        return found | below
+    for part, bound in below:
+        if not (type(part) is Idx and part.index == whole.var):  # That has the binder's range.
+            found[part, bound | (whole.var.free & part.free)] = None
+    return found
 
 
 def _entry_range(
@@ -112,7 +125,7 @@ def _counted_limits(model: Model, ranged: Sum | Prod, bound: frozenset[Sym]) -> 
     limits = _open_limits(ranged, bound)
     if not limits:
         return []
-    taken = frozenset[Sym]().union(*[v.dist.free | {v.symbol} for v in model.declared.values()])
+    taken = NO_SYMBOLS.union(*[v.dist.free | {v.symbol} for v in model.declared.values()])
     facts: list[Term] = [Whole(limit) for limit in limits if limit.free.isdisjoint(taken)]
     first, *rest = ranged.high.terms if isinstance(ranged.high, Add) else (ranged.high,)
     counts = isinstance(first, Sym | Idx) and not any(part.free for part in rest)

@@ -42,13 +42,16 @@ from symbayes.model.terms import (
     Term,
     Vec,
     Whole,
+    bits_of,
     lazy,
+    per_term,
     term,
 )
 
 # What a definition may grow to, once the definitions that it uses are written out in it.
 _MOST_NODES = 5000
 _MOST_DEPTH = 80
+_MARKED, _LISTED = bits_of(*QUANTITIES), bits_of(Seq, Vec)
 _UNCONDITIONAL = {"places", "children", "categories", "is_hierarchical"} | {
     "declared",
     "sizes",
@@ -437,14 +440,14 @@ class Model:
         Definitions are written out, random variables become `Random`, observed values are put
         in, and parameters listed after a conditioning bar are dropped.
         """
-        if not term.has(*QUANTITIES):
+        if not term.kind_bits & _MARKED:
             return self._resolve(term)
         if term not in self._resolved:
             self._resolved[term] = self._resolve(term)
         return self._resolved[term]
 
     def _resolve(self, term: Term) -> Term:
-        return substitute(self._mark(self.expand(term), frozenset()), self._values)
+        return substitute(self._mark(write_out(term, self._meanings), frozenset()), self._values)
 
     @lazy
     def _resolved(self) -> dict[Term, Term]:
@@ -478,7 +481,7 @@ class Model:
 
     def _mark(self, term: Term, random: frozenset[str]) -> Term:
         """Turn into `Random` the symbols named in `random`, and those that quantities bind."""
-        if not random and not term.has(*QUANTITIES, Seq, Vec):
+        if not random and not term.kind_bits & _MARKED and not _picks_from_list(term):
             return term
         if isinstance(term, Sym):
             return Random(term.name) if term.name in random else term
@@ -507,6 +510,18 @@ class Model:
         if isinstance(term, Idx) and isinstance(term.base, Seq | Vec):
             return entry(term.base, term.index)
         return term
+
+
+def _picks_from_list(term: Term) -> bool:
+    """Whether `_mark` may have an entry of a written vector to look up, or a name to unwrap."""
+    return bool(term.kind_bits & _LISTED) and _has_pick(term)
+
+
+@per_term
+def _has_pick(term: Term) -> bool:
+    if isinstance(term, Named) or (isinstance(term, Idx) and term.base.kind_bits & _LISTED):
+        return True
+    return any(map(_picks_from_list, term.children()))
 
 
 def summed_lengths(terms: Iterable[Term]) -> dict[str, Term]:

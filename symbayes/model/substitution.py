@@ -2,10 +2,12 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import replace
-from itertools import chain, count
+from functools import partial
+from itertools import count
 
 from symbayes.errors import ModelError
 from symbayes.model.terms import (
+    NO_SYMBOLS,
     ZERO,
     Binder,
     Deriv,
@@ -21,28 +23,38 @@ from symbayes.model.terms import (
 )
 
 INDEX_NAMES = ("k", "l", "i", "m", "r", "s")
+_UNNAMED = Sym("")
 
 
 def fresh(taken: Collection[Sym], *preferred: str) -> Sym:
     """The first of the preferred names that is not taken, or else the first of them numbered."""
     names = preferred or INDEX_NAMES
-    numbered = (f"{names[0]}_{number}" for number in count(1))
-    return next(symbol for symbol in map(Sym, chain(names, numbered)) if symbol not in taken)
+    for name in names:
+        if (symbol := Sym(name)) not in taken:
+            return symbol
+    numbered = (Sym(f"{names[0]}_{number}") for number in count(1))
+    return next(symbol for symbol in numbered if symbol not in taken)
 
 
 def substitute(target: Term, values: Mapping[Sym, Term]) -> Term:
     """Put `values` in place of free symbols, all at once. A vector's entries are looked up."""
-    if target.free.isdisjoint(values):
+    if len(values) > len(target.free):  # so that many small terms do not each read them all
+        values = {symbol: values[symbol] for symbol in target.free if symbol in values}
+    return _put(frozenset(values), values, target) if values else target
+
+
+def _put(symbols: frozenset[Sym], values: Mapping[Sym, Term], target: Term) -> Term:
+    if symbols.isdisjoint(target.free):
         return target
     if isinstance(target, Sym):
         return values[target]
-    if isinstance(target, Idx):
-        return entry(substitute(target.base, values), substitute(target.index, values))
+    if type(target) is Idx:
+        return entry(_put(symbols, values, target.base), _put(symbols, values, target.index))
     if isinstance(target, Binder):
         return _under_binder(target, values)
-    if isinstance(target, Deriv):
+    if type(target) is Deriv:
         _keep_variable(_root(target.var), target, values)
-    return target.map(lambda child: substitute(child, values))
+    return target.map(partial(_put, symbols, values))
 
 
 def write_out(target: Term, meanings: Mapping[Sym, Term]) -> Term:
@@ -50,19 +62,21 @@ def write_out(target: Term, meanings: Mapping[Sym, Term]) -> Term:
 
     With L = θʸ, the author of ∫ L dθ or dL/dθ means L to vary with θ.
     """
-    if target.free.isdisjoint(meanings):
+    if not meanings or target.free.isdisjoint(meanings):
         return target
+    if isinstance(target, Sym):
+        return meanings[target]
     if isinstance(target, Idx):
         return entry(write_out(target.base, meanings), write_out(target.index, meanings))
-    if isinstance(target, Sym | Seq | Each):
+    if isinstance(target, (Seq, Each)):
         return substitute(target, meanings)
     if isinstance(target, Deriv):
         variable = {s: meanings[s] for s in target.var.free if s in meanings}
         _keep_variable(_root(target.var), target, variable)
     if isinstance(target, Binder):
         inner = {symbol: value for symbol, value in meanings.items() if symbol != target.var}
-        limits = replace(target, body=term(0), var=Sym("")).map(lambda c: write_out(c, meanings))
-        return replace(limits, body=write_out(target.body, inner), var=target.var)
+        ranged = target.over(ZERO, _UNNAMED).map(lambda child: write_out(child, meanings))
+        return ranged.over(write_out(target.body, inner), target.var)
     return target.map(lambda child: write_out(child, meanings))
 
 
@@ -97,10 +111,10 @@ def _under_binder(binder: Binder, values: Mapping[Sym, Term]) -> Term:
         return binder.map(lambda child: substitute(child, values))
     inner = {s: values[s] for s in binder.body.free if s in values and s != binder.var}
     var, ranged = binder.var, binder
-    incoming = frozenset[Sym]().union(*[value.free for value in inner.values()])
+    incoming = NO_SYMBOLS.union(*[value.free for value in inner.values()])
     limits = binder.children()[2:]
-    if not all(limit.free.isdisjoint(values) for limit in limits):
-        ranged = binder.over(ZERO, Sym("")).map(lambda child: substitute(child, values))
+    if not NO_SYMBOLS.union(*[limit.free for limit in limits]).isdisjoint(values):
+        ranged = binder.over(ZERO, _UNNAMED).map(lambda child: substitute(child, values))
         limits = ranged.children()[2:]
     # A sum over k up to k would be legal, but not legible.
     incoming = incoming.union(*[limit.free for limit in limits])

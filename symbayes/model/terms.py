@@ -9,8 +9,9 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, fields
 from fractions import Fraction
+from functools import wraps
 from itertools import count
-from operator import attrgetter, is_
+from operator import attrgetter
 from typing import Any, ClassVar, Generic, Self, TypeAlias, TypeVar, cast, dataclass_transform
 
 from symbayes.model.hooks import PROVIDED, is_sympy
@@ -19,7 +20,7 @@ from symbayes.model.node_methods import add_methods
 Operand: TypeAlias = "Term | int | Fraction"
 _Node = TypeVar("_Node", bound="Term")
 _Value = TypeVar("_Value")
-_NOTHING: frozenset[Sym] = frozenset()
+NO_SYMBOLS: frozenset[Sym] = frozenset()
 _FEW_CHILDREN = 8  # With more, their symbols are joined in one go.
 _SERIALS = count()
 
@@ -35,6 +36,19 @@ class lazy(Generic[_Value]):
             return self  # type: ignore[return-value]
         value = owner.__dict__[self.name] = self.compute(owner)
         return value
+
+
+def per_term(compute: Callable[[Term], _Value]) -> Callable[[Term], _Value]:
+    """Keep with each term the value, never None, of a function of its shape alone."""
+    name = compute.__qualname__
+
+    def kept(term: Term) -> _Value:
+        value: _Value | None = term.__dict__.get(name)
+        if value is None:
+            value = term.__dict__[name] = compute(term)
+        return value
+
+    return wraps(compute)(kept)
 
 
 class Term:
@@ -55,7 +69,7 @@ class Term:
 
     def _summarise(self, own: dict[str, Any], children: tuple[Term, ...], key: int) -> None:
         """Note at once what is asked of nearly every node, from what its children have noted."""
-        bits, free = self.bit, _NOTHING
+        bits, free = self.bit, NO_SYMBOLS
         if len(children) > _FEW_CHILDREN:
             free = free.union(*[child.free for child in children])
         for child in children:
@@ -209,8 +223,11 @@ def _mapped(value: Any, change: Callable[[Term], Term]) -> Any:
     """A field with `change` applied to its terms, which is the same object if they are."""
     if type(value) is not tuple:
         return change(value) if isinstance(value, Term) else value
-    changed = tuple([change(part) for part in value]) if value else value
-    return value if all(map(is_, value, changed)) else changed
+    changed, same = [], True
+    for old in value:
+        changed.append(new := change(old))
+        same = same and new is old
+    return value if same else tuple(changed)
 
 
 def bits_of(*kinds: type[Term]) -> int:
@@ -465,24 +482,22 @@ NEG_INF = Neg(INF)
 
 def add(*operands: Operand) -> Term:
     """One flat sum. An empty one is 0."""
-    terms = _spliced(operands, Add)
-    return Add(terms) if len(terms) > 1 else terms[0] if terms else ZERO
+    return _flat(Add, operands) or ZERO
 
 
 def mul(*operands: Operand) -> Term:
     """One flat product. An empty one is 1."""
-    factors = _spliced(operands, Mul)
-    return Mul(factors) if len(factors) > 1 else factors[0] if factors else ONE
+    return _flat(Mul, operands) or ONE
 
 
-def _spliced(operands: Iterable[Operand], kind: type[Term]) -> tuple[Term, ...]:
+def _flat(kind: type[Add | Mul], operands: Iterable[Operand]) -> Term | None:
     parts: list[Term] = []
     for operand in operands:
         if type(operand) is kind:
             parts += operand._children
         else:
             parts.append(operand if isinstance(operand, Term) else term(operand))
-    return tuple(parts)
+    return kind(tuple(parts)) if len(parts) > 1 else parts[0] if parts else None
 
 
 def equals(left: Operand, right: Operand) -> Relation:

@@ -14,6 +14,7 @@ from symbayes.model.supports import Counts, Integers, Interval, Simplex
 from symbayes.model.terms import (
     INF,
     NEG_INF,
+    NO_SYMBOLS,
     ONE,
     Binder,
     Bracket,
@@ -29,6 +30,7 @@ from symbayes.model.terms import (
     Sym,
     Term,
     Vec,
+    lazy,
     term,
 )
 
@@ -71,7 +73,9 @@ class Assumptions(ABC):
         self.memory = Memory()
 
     def assuming(self, *statements: Term) -> Self:
-        new = tuple([statement for statement in statements if not self._knows(statement)])
+        new = statements and tuple(
+            [statement for statement in statements if not self._knows(statement)]
+        )
         return self.binding(None, new) if new else self
 
     def without_unused(self, target: Term) -> Self:
@@ -85,7 +89,7 @@ class Assumptions(ABC):
         while scope:
             if statement in scope._stated or (shown and statement in scope.memory.true):
                 return True
-            scope = None if scope.var in statement.free else scope.parent
+            scope = None if scope.var and scope.var.free <= statement.free else scope.parent
         return False
 
     def binding(self, var: Sym | None, statements: tuple[Term, ...]) -> Self:
@@ -97,12 +101,12 @@ class Assumptions(ABC):
 
     def inside(self, binder: Term) -> Self:
         """The scope of a binder's body, where its variable is known to lie in its range."""
-        key = (type(binder), *binder.fields()[1:])
+        key = (type(binder), *binder.children()[1:])
         inner = self.memory.ranges.get(key)
         if inner is None:
             assert isinstance(binder, Binder)
             inner = self.memory.ranges[key] = self._inside(binder)
-        self.space.consulted += isinstance(binder, Integral | Bracket)
+        self.space.consulted += isinstance(binder, (Integral, Bracket))
         return inner
 
     def _inside(self, binder: Binder) -> Self:
@@ -131,7 +135,7 @@ class Assumptions(ABC):
             return False
         return low == NEG_INF or high == INF or bool(self.holds(low <= high))
 
-    @property
+    @lazy
     def bound(self) -> frozenset[Sym]:
         """The variables that the enclosing binders bind."""
         outer = self.parent.bound if self.parent else frozenset()
@@ -139,18 +143,24 @@ class Assumptions(ABC):
 
     def all_statements(self) -> list[Term]:
         outer = self.parent.all_statements() if self.parent else []
-        return [fact for fact in outer if self.var not in fact.free] + list(self.statements)
+        if self.var:
+            outer = [fact for fact in outer if self.var.free.isdisjoint(fact.free)]
+        return [*outer, *self.statements]
 
     def atom(self, kind: str, *args: Any, term: Term = ONE, binds: Sym | None = None) -> Atom:
         """The one atom of this kind with these arguments, which are forms or terms."""
-        atom = self.space.atoms.get((kind, *args))
+        atoms, key = self.space.atoms, (kind, *args)
+        atom = atoms.get(key)
         if atom is None:
-            atom = self.space.atoms[kind, *args] = Atom(len(self.space.atoms) + 1)
+            free, height = NO_SYMBOLS, 0
+            for arg in args:
+                if type(arg) is Form:
+                    height = max(height, arg.height)
+                if type(arg) is not str:
+                    free = free | arg.free if free else arg.free
+            atom = atoms[key] = Atom(len(atoms) + 1)
             atom.kind, atom.args, atom.term, atom.memo = kind, args, term, self.space.memo
-            parts = [arg for arg in args if isinstance(arg, Form | Term)]
-            atom.free = frozenset[Sym]().union(*[part.free for part in parts]) - {binds}
-            heights = [arg.height for arg in args if isinstance(arg, Form)]
-            atom.height = max(heights, default=0) + (binds is not None)
+            atom.free, atom.height = (free - binds.free, height + 1) if binds else (free, height)
         return atom
 
     def in_range(self, index: Term, low: Term, high: Term) -> bool:

@@ -51,17 +51,17 @@ class Facts:
         self._applied: set[Term] = set()  # the cases and sums of templates that are recorded
         self._tried: set[Atom | Term] = set()
         self._signs: dict[Poly, int] = {}
+        self._strict: dict[Form, int] = {}  # More facts cannot improve on these signs.
         self._own: set[Poly] = set()
         if known is not None:
-            self._signs = {
-                p: s for p, s in known._signs.items() if s in _STRICT and forget not in p.free
-            }
-            self.polys = {p: sign for p, sign in known.polys.items() if forget not in p.free}
-            self.forms = {f: sign for f, sign in known.forms.items() if forget not in f.free}
-            self.wholes = {form for form in known.wholes if forget not in form.free}
-            self.values = {a: f for a, f in known.values.items() if forget not in a.free | f.free}
-            self.templates = [each for each in known.templates if forget not in each.free]
-            self._applied = {fact for fact in known._applied if forget not in fact.free}
+            apart = forget.free.isdisjoint if forget else lambda _: True
+            self._signs = {p: s for p, s in known._signs.items() if s in _STRICT and apart(p.free)}
+            self.polys = {p: sign for p, sign in known.polys.items() if apart(p.free)}
+            self.forms = {f: sign for f, sign in known.forms.items() if apart(f.free)}
+            self.wholes = {form for form in known.wholes if apart(form.free)}
+            self.values = {a: f for a, f in known.values.items() if apart(a.free | f.free)}
+            self.templates = [each for each in known.templates if apart(each.free)]
+            self._applied = {fact for fact in known._applied if apart(fact.free)}
 
     def add(self, statement: Term) -> None:
         """Record what can be used of a statement. To ignore an assumption is always sound."""
@@ -115,7 +115,7 @@ class Facts:
             ]
         if len(factors) != 1 or factors[0][1] % 2 == 0:
             return
-        rest = self.part_sign(part._replace(factors=part.factors - set(factors)))
+        rest = self.part_sign(Part(part.kernel, part.coeff, part.factors.difference(factors)))
         if rest in (POSITIVE, signs.NEGATIVE):
             poly = factors[0][0]
             self._narrow(poly, signs.times(sign, rest))
@@ -148,6 +148,8 @@ class Facts:
         return (known if part.coeff > 0 else signs.opposite(known)) or ANY
 
     def sign(self, form: Form) -> int:
+        if sign := self._strict.get(form):
+            return sign
         sign = reduce(signs.plus, map(self.part_sign, form), signs.ZERO)
         if (
             sign == ANY
@@ -160,6 +162,8 @@ class Facts:
             sign = self._by_logarithm(*sorted(form, key=self.part_sign))
         if self.forms:
             sign &= self.forms.get(form, ANY) & signs.opposite(self.forms.get(-form, ANY))
+        if sign in _STRICT:
+            self._strict[form] = sign
         return sign or ANY
 
     def _by_logarithm(self, minus: Part, plus: Part) -> int:
@@ -180,7 +184,8 @@ class Facts:
     def part_sign(self, part: Part) -> int:
         sign = signs.of_number(part.coeff)
         for poly, power in part.factors:
-            sign = signs.times(sign, signs.power(self.poly_sign(poly), power))
+            if (base := self._signs.get(poly) or self.poly_sign(poly)) != POSITIVE:
+                sign = signs.times(sign, signs.power(base, power))
         for atom, exponent in part.kernel:
             base = self.atom_sign(atom)
             if (whole := exponent.integer) is not None:
@@ -218,7 +223,9 @@ class Facts:
             self._once(None, lambda: self._sum_templates(poly))
         # A long search is worth it for the side of zero, but not to make a known side strict.
         if not signs.definite(sign) or len(self.polys) <= MANY_FACTS:
-            sign &= signs.bounded(dict(poly), self._rows(poly))
+            rows = self._rows(poly)
+            if any(len(row.terms) > 1 for row in rows):  # else they only give each term's sign
+                sign &= signs.bounded(dict(poly), rows)
         if not signs.definite(sign) and not atom:
             sign &= nonlinear.sign(self.scope, poly)
         return sign
@@ -305,7 +312,7 @@ class Facts:
                 linear = len(monomial) == 1 and monomial[0][1] == 1
                 sign = self.atom_sign(monomial[0][0]) if linear else self._monomial_sign(monomial)
                 rows += signs.rows_for({monomial: 1}, sign)
-            linked = [p for p in self.polys if p not in taken and any(m in waiting for m, _ in p)]
+            linked = [p for p in self.polys if p not in taken and not waiting.isdisjoint(p.terms)]
             for other in linked:
                 sign, terms = self.polys[other], dict(other)
                 if sign in (POSITIVE, signs.NEGATIVE) and self.whole(forms.of_poly(other)):

@@ -17,6 +17,7 @@ from symbayes.budget import tick
 from symbayes.errors import CannotDerive
 from symbayes.kernel.algebra.polynomials import (
     NO_FACTORS,
+    UNIT,
     Atom,
     Factors,
     Memo,
@@ -28,7 +29,7 @@ from symbayes.kernel.algebra.polynomials import (
     monomial_factors,
     multiply,
 )
-from symbayes.model.terms import Sym, lazy
+from symbayes.model.terms import NO_SYMBOLS, Sym, lazy
 
 MAX_PARTS = 20_000
 MAX_BITS = 2_000_000
@@ -72,7 +73,13 @@ class Form(frozenset[Part]):
 
     @lazy
     def free(self) -> frozenset[Sym]:
-        return frozenset[Sym]().union(*[atom.free for atom in self.atoms])
+        found = []
+        for kernel, _, factors in self:
+            for poly, _ in factors:
+                found.append(poly.free)
+            for atom, exponent in kernel:
+                found += atom.free, exponent.free
+        return found[0] if len(found) == 1 else NO_SYMBOLS.union(*found)
 
     @lazy
     def memo(self) -> Memo | None:
@@ -107,7 +114,7 @@ class Form(frozenset[Part]):
             if kernel or not all(atom for atom, _ in below):
                 continue
             if not below:
-                return coeff * prod([dict(poly).get((), 0) ** power for poly, power in factors])
+                return coeff * prod([poly.terms.get((), 0) ** power for poly, power in factors])
             above = expand(frozenset([factor for factor in factors if factor[1] > 0]))
             return coeff * above.get(tuple(sorted(below)), 0)  # type: ignore[arg-type]
         return mpq(0)
@@ -135,7 +142,7 @@ class Form(frozenset[Part]):
         return _once(_sum, self, other) if self and other else self or other
 
     def __sub__(self, other: Form) -> Form:  # type: ignore[override]
-        return self + -other if other else self
+        return _once(_sum, self, other._negative) if self and other else self or other._negative
 
     def __mul__(self, other: Form) -> Form:
         if self is ONE or other is ONE:
@@ -195,13 +202,14 @@ def _power(base: Form, n: int) -> Form:
 
 def _single(kernel: Kernel, coeff: Rational, factors: Factors) -> Form:
     """The form of one part. Equal ones are one object, and so share what is worked out of them."""
-    if kernel:
-        memo = next(iter(kernel))[0].memo
-    elif factors:
-        memo = next(iter(factors))[0].memo
+    memo = _NUMBERS
+    for first, _ in kernel or factors:
+        memo = first.memo
+        break
+    if coeff is UNIT or coeff == 1:
+        coeff, key = UNIT, (kernel, 1, 1, factors)
     else:
-        memo = _NUMBERS
-    key = (kernel, coeff.numerator, coeff.denominator, factors)  # quicker to hash than a rational
+        key = (kernel, coeff.numerator, coeff.denominator, factors)  # quicker to hash than coeff
     form = memo.get(key)
     if form is None:
         part = tuple.__new__(Part, (kernel, coeff, factors))
@@ -228,7 +236,7 @@ ZERO, ONE, HALF = Form(), number(1), number(mpq(1, 2))
 
 
 def of_poly(poly: Poly, power: int = 1, sign: int = 1) -> Form:
-    return _single(NO_KERNEL, mpq(sign), frozenset(((poly, power),)))
+    return _single(NO_KERNEL, UNIT if sign == 1 else mpq(sign), frozenset(((poly, power),)))
 
 
 def of_atom(atom: Atom) -> Form:
@@ -242,7 +250,7 @@ def raised(atom: Atom, exponent: Form = ONE) -> Form:
     """An atom that kernels are made of, to a power."""
     key = (atom, exponent)
     if key not in atom.memo:
-        atom.memo[key] = _settle({atom: exponent}, mpq(1), NO_FACTORS)
+        atom.memo[key] = _settle({atom: exponent}, UNIT, NO_FACTORS)
     return cast(Form, atom.memo[key])
 
 
@@ -282,7 +290,7 @@ def _times(left: Part, right: Part) -> Form:
     if not left.kernel or not right.kernel:
         return _single(left.kernel or right.kernel, coeff, factors)
     exponents = dict(left.kernel)
-    if exponents.keys().isdisjoint([atom for atom, _ in right.kernel]):
+    if exponents.keys().isdisjoint(dict(right.kernel)):
         return _single(left.kernel | right.kernel, coeff, factors)
     for atom, exponent in right.kernel:
         exponents[atom] = exponents[atom] + exponent if atom in exponents else exponent
@@ -324,7 +332,7 @@ def over_sums(form: Form) -> tuple[Form, Form]:
 
 
 def is_zero(form: Form) -> bool:
-    return not over_sums(form)[0]
+    return not form or (len(form) > 1 and not over_sums(form)[0])
 
 
 def separate(part: Part, var: Sym) -> tuple[Form, Part]:
@@ -337,7 +345,7 @@ def _separate(form: Form, var: Sym) -> tuple[Form, Part]:
     kernel = frozenset([(a, e) for a, e in part.kernel if var in a.free or var in e.free])
     factors = frozenset([(poly, power) for poly, power in part.factors if var in poly.free])
     outside = Part(part.kernel - kernel, part.coeff, part.factors - factors)
-    return outside.form, Part(kernel, mpq(1), factors)
+    return outside.form, Part(kernel, UNIT, factors)
 
 
 def collect(form: Form, var: Sym) -> dict[Part, Form]:

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from typing import Any
+
 from symbayes.budget import tick
 from symbayes.errors import CannotDerive
 from symbayes.kernel.algebra import forms, indexed, powers, special
@@ -41,68 +44,64 @@ from symbayes.model.terms import (
 
 
 def form(scope: Assumptions, term: Term) -> Form:
-    match term:
-        case Sym() if type(term) is Sym:  # A matrix has no scalar form.
-            return scope.value(scope.atom("symbol", term, term=term))
-        case Num(value):
-            return forms.number(value)
-        case Add(terms):
-            tick()
-            return forms.total([scope.form(part) for part in terms])
-        case Neg(arg):
-            return -scope.form(arg)
-        case Mul(factors):
-            return powers.by_parity(scope, forms.product([scope.form(x) for x in factors]))
-        case Div(top, Mul() | Pow() as bottom) if len(scope.form(bottom)) > 1:
-            # Multiplied out, (1 + eˣ)² would not be known for a square.
-            parts = bottom.factors if isinstance(bottom, Mul) else (bottom,)
-            inverses = [x.base**-x.exponent if isinstance(x, Pow) else x**-1 for x in parts]
-            return scope.form(mul(top, *inverses))
-        case Div(top, bottom):
-            quotient = powers.divide(scope, scope.form(top), scope.form(bottom))
-            return powers.by_parity(scope, quotient)
-        case Pow(base, exponent):
-            power = powers.power(scope, scope.form(base), scope.form(exponent))
-            return powers.by_parity(scope, power)
-        case Call():
-            return special.call(scope, term)
-        case Idx(base, index):
-            return _entry(scope, base, scope.form(index))
-        case Sum():
-            return indexed.total(scope, term)
-        case Prod():
-            return indexed.product(scope, term)
-        case Integral() | SimplexIntegral() | CountsSum() | Bracket():
-            return indexed.linear(scope, term)
-        case Deriv(body, var, order):
-            return scope.form(_derivative(scope, body, var, order))
-        case Largest(body, var, size):
-            return forms.of_atom(
-                scope.atom("largest", largest(Seq(body, var, size), size), term=term)
-            )
-        case Ordered():
-            return forms.raised(scope.atom("opaque", term, term=term))
-        case Const("pi"):
-            return forms.of_atom(scope.atom("pi", term=term))
-        case Const("e"):
-            return powers.exp(scope, forms.ONE)
-        case Stat() | Prob() | Chance() | Density() | Binder() if not isinstance(term, Seq | Each):
-            return forms.raised(scope.atom("opaque", term, term=term))
-    raise CannotDerive("only a finite number has a normal form")
+    return _BY_KIND.get(type(term), _opaque)(scope, term)
 
 
-def _derivative(scope: Assumptions, body: Term, var: Term, order: int) -> Term:
+def _opaque(scope: Assumptions, term: Term) -> Form:
+    if isinstance(term, (Seq, Each)) or not isinstance(term, _NUMERIC):
+        raise CannotDerive("only a finite number has a normal form")
+    return forms.raised(scope.atom("opaque", term, term=term))
+
+
+def _constant(scope: Assumptions, term: Const) -> Form:
+    if term.name == "pi":
+        return forms.of_atom(scope.atom("pi", term=term))
+    return powers.exp(scope, forms.ONE) if term.name == "e" else _opaque(scope, term)
+
+
+def _sum(scope: Assumptions, term: Add) -> Form:
+    tick()
+    return forms.total([scope.form(part) for part in term.terms])
+
+
+def _product(scope: Assumptions, term: Mul) -> Form:
+    return powers.by_parity(scope, forms.product([scope.form(x) for x in term.factors]))
+
+
+def _quotient(scope: Assumptions, term: Div) -> Form:
+    top, bottom = term.top, term.bottom
+    if isinstance(bottom, (Mul, Pow)) and len(scope.form(bottom)) > 1:
+        # Multiplied out, (1 + eˣ)² would not be known for a square.
+        parts = bottom.factors if isinstance(bottom, Mul) else (bottom,)
+        inverses = [x.base**-x.exponent if isinstance(x, Pow) else x**-1 for x in parts]
+        return scope.form(mul(top, *inverses))
+    return powers.by_parity(scope, powers.divide(scope, scope.form(top), scope.form(bottom)))
+
+
+def _power(scope: Assumptions, term: Pow) -> Form:
+    power = powers.power(scope, scope.form(term.base), scope.form(term.exponent))
+    return powers.by_parity(scope, power)
+
+
+def _largest(scope: Assumptions, term: Largest) -> Form:
+    standard = largest(Seq(term.body, term.var, term.size), term.size)
+    return forms.of_atom(scope.atom("largest", standard, term=term))
+
+
+def _derivative(scope: Assumptions, term: Deriv) -> Form:
     """Each derivative is simplified before the next, but never by an equation in the variable."""
+    body, var = term.body, term.var
     tied = not isinstance(var, Sym) or any(
         isinstance(fact, Relation) and fact.op == "=" and var in fact.free
         for fact in scope.all_statements()
     )
-    for done in range(order):
+    for done in range(term.order):
         body = derivative(scope.simplify(body) if done and not tied else body, var)
-    return body
+    return scope.form(body)
 
 
-def _entry(scope: Assumptions, base: Term, index: Form) -> Form:
+def _entry(scope: Assumptions, term: Idx) -> Form:
+    base, index = term.base, scope.form(term.index)
     written = entry(base, scope.write(index))
     if not isinstance(written, Idx) or isinstance(base, Seq):
         return scope.form(written)
@@ -114,3 +113,25 @@ def _entry(scope: Assumptions, base: Term, index: Form) -> Form:
     elif not isinstance(base, Sym | Vec):
         return forms.raised(scope.atom("opaque", written, term=written))
     return scope.value(scope.atom("entry", base, index, term=written))
+
+
+_NUMERIC = (Stat, Prob, Chance, Density, Binder, Ordered)
+
+# A matrix is of another type than `Sym`, and so has no scalar form.
+_BY_KIND: dict[type[Term], Callable[[Assumptions, Any], Form]] = {
+    Sym: lambda scope, term: scope.value(scope.atom("symbol", term, term=term)),
+    Num: lambda _, term: forms.number(term.value),
+    Const: _constant,
+    Idx: _entry,
+    Add: _sum,
+    Neg: lambda scope, term: -scope.form(term.arg),
+    Mul: _product,
+    Div: _quotient,
+    Pow: _power,
+    Call: special.call,
+    Deriv: _derivative,
+    Largest: _largest,
+    Sum: indexed.total,
+    Prod: indexed.product,
+    **dict.fromkeys((Integral, SimplexIntegral, CountsSum, Bracket), indexed.linear),
+}

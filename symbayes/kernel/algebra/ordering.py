@@ -24,7 +24,7 @@ def atom_rank(scope: Assumptions, atom: Atom) -> tuple[Any, ...]:
         named = atom.free
         if isinstance(own, Idx):
             named = own.base.free
-        elif isinstance(own, Sum | Sym):
+        elif isinstance(own, (Sum, Sym)):
             whole = space.aliases.get(own, named) if isinstance(own, Sym) else named
             named = whole - space.counts or whole
         places = [space.order.get(symbol.name, len(space.order)) for symbol in named]
@@ -34,7 +34,7 @@ def atom_rank(scope: Assumptions, atom: Atom) -> tuple[Any, ...]:
             else (0, [])
         )
         inner = [a for arg in atom.args if isinstance(arg, Form) for a in arg.atoms]
-        if inner and not isinstance(own, Idx | Binder):
+        if inner and not isinstance(own, (Idx, Binder)):
             index = min(atom_rank(scope, other) for other in inner)[2:4]
         space.ranks[atom] = min(places, default=-1), len(places), *index, int(atom)
     return space.ranks[atom]
@@ -58,12 +58,14 @@ def kernel_rank(scope: Assumptions, atom: Atom) -> tuple[Any, ...]:
 
 def in_order(scope: Assumptions, poly: Poly) -> list[tuple[Monomial, int]]:
     """The terms with the highest degree first, or by their symbols alone if none is squared."""
-    graded = any(n > 1 for monomial, _ in poly for _, n in monomial)
+    if poly in scope.space.ordered:
+        return scope.space.ordered[poly]
+    graded = poly.degree > 1 and any(n > 1 for monomial, _ in poly for _, n in monomial)
 
     def rank(item: tuple[Monomial, int]) -> tuple[Any, ...]:
-        degree = sum(n for _, n in item[0])
+        degree = sum([n for _, n in item[0]])
         return -degree if graded else not degree, sorted(
             [(atom_rank(scope, a), -n) for a, n in item[0]]
         )
 
-    return sorted(poly, key=rank)
+    return scope.space.ordered.setdefault(poly, sorted(poly, key=rank))

@@ -7,6 +7,7 @@ Bayesian formulas are mostly products, so multiplying costs almost nothing in th
 from __future__ import annotations
 
 import math
+from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from math import comb, prod
 from typing import Any, TypeAlias
@@ -16,7 +17,7 @@ from gmpy2 import gcd, lcm, mpq
 
 from symbayes.budget import tick
 from symbayes.errors import CannotDerive
-from symbayes.model.terms import Sym, Term, lazy
+from symbayes.model.terms import NO_SYMBOLS, Sym, Term, lazy
 
 MAX_DEGREE = 400
 MAX_TERMS = 50_000
@@ -24,6 +25,7 @@ MAX_TERMS = 50_000
 FACTORED_DEGREE, FACTORED_TERMS = 9, 30
 
 Rational: TypeAlias = Any
+UNIT = mpq(1)  # A rational is slow to hash, and keeps its hash, so this one is shared.
 Memo: TypeAlias = dict[Any, Any]
 
 
@@ -44,7 +46,7 @@ class Atom(int):
 
     @lazy
     def poly(self) -> Poly:
-        return Poly([(((self, 1),), 1)])
+        return _poly({((self, 1),): 1})
 
 
 Monomial: TypeAlias = tuple[tuple[Atom, int], ...]
@@ -54,31 +56,38 @@ Expansion: TypeAlias = dict[Monomial, Rational]
 class Poly(frozenset[tuple[Monomial, int]]):
     """A factor, irreducible unless large, with coprime whole coefficients, the last positive."""
 
-    @lazy
-    def atoms(self) -> frozenset[Atom]:
-        return frozenset([atom for monomial, _ in self for atom, _ in monomial])
+    __slots__ = ("atom", "atoms", "degree", "free", "memo", "terms")
 
-    @lazy
-    def memo(self) -> Memo:
-        return next(iter(self.atoms)).memo
+    terms: dict[Monomial, int]
+    atoms: frozenset[Atom]
+    atom: Atom | None  # the atom that the polynomial is, if it is one
+    degree: int
+    free: frozenset[Sym]
+    memo: Memo
 
-    @lazy
-    def free(self) -> frozenset[Sym]:
-        return frozenset[Sym]().union(*[atom.free for atom in self.atoms])
 
-    @lazy
-    def degree(self) -> int:
-        return max([sum([power for _, power in monomial]) for monomial, _ in self])
-
-    @lazy
-    def atom(self) -> Atom | None:
-        """The atom that the polynomial is, if it is one."""
-        return next(iter(self))[0][0][0] if len(self) == 1 else None
+def _poly(terms: dict[Monomial, int]) -> Poly:
+    """The one polynomial with these terms, of which at least one is not a number."""
+    poly, first = Poly(terms.items()), max(terms)[0][0]
+    known: Poly = first.memo.setdefault((poly,), poly)
+    if known is poly:
+        atoms, degree = set(), 0
+        for monomial in terms:
+            own = 0
+            for atom, power in monomial:
+                atoms.add(atom)
+                own += power
+            degree = own if own > degree else degree
+        poly.terms, poly.atoms, poly.degree, poly.memo = terms, frozenset(atoms), degree, first.memo
+        poly.atom = first if len(terms) == 1 else None
+        poly.free = first.free if len(atoms) == 1 else NO_SYMBOLS.union(*[a.free for a in atoms])
+    return known
 
 
 Factors: TypeAlias = frozenset[tuple[Poly, int]]
 Ratio: TypeAlias = tuple[Rational, Factors]
 NO_FACTORS: Factors = frozenset()
+_CONSTANT: dict[Monomial, int] = {(): 1}
 
 
 def monomial_factors(monomial: Iterable[tuple[Atom, int]]) -> Factors:
@@ -97,14 +106,14 @@ def multiply(left: Factors, right: Factors) -> Factors:
 
 def add_ratios(ratios: Sequence[Ratio]) -> Ratio:
     """The sum, with the common factors taken out first. Zero has the coefficient 0."""
+    if (line := _linear_sum(ratios)) is not None:
+        return line
     alike: dict[Factors, Rational] = {}
     for coeff, factors in ratios:
         alike[factors] = alike.get(factors, 0) + coeff
     summands = [(coeff, factors) for factors, coeff in alike.items() if coeff]
     if len(summands) < 2:
         return summands[0] if summands else (0, NO_FACTORS)
-    if (line := _linear_sum(summands)) is not None:
-        return line
     shared = common([factors for _, factors in summands])
     divisor = frozenset([(poly, -power) for poly, power in shared]) if shared else shared
     total: Expansion = {}
@@ -117,22 +126,20 @@ def add_ratios(ratios: Sequence[Ratio]) -> Ratio:
     return coeff, multiply(factors, shared)
 
 
-def _linear_sum(summands: list[Ratio]) -> Ratio | None:
+def _linear_sum(summands: Sequence[Ratio]) -> Ratio | None:
     """The sum of numbers and linear polynomials, as most are. It has nothing to factor."""
     total: Expansion = {}
     for coeff, factors in summands:
-        poly, power = next(iter(factors)) if len(factors) == 1 else (None, 0)
-        if factors and (poly is None or power != 1 or poly.degree != 1):
-            return None
+        terms = _CONSTANT
+        for poly, power in factors:
+            if power != 1 or poly.degree != 1 or terms is not _CONSTANT:
+                return None
+            terms = poly.terms
         weight = int(coeff) if coeff.denominator == 1 else coeff
-        for monomial, value in poly or (((), 1),):
+        for monomial, value in terms.items():
             if combined := total.pop(monomial, 0) + weight * value:
                 total[monomial] = combined
-    if len(total) < 2:
-        return factorise(total)
-    content, line = _primitive(total)
-    line.__dict__["degree"] = 1
-    return content, frozenset(((line, 1),))
+    return factorise(total)
 
 
 def common(products: list[Factors]) -> Factors:
@@ -154,7 +161,7 @@ def expand(factors: Factors) -> Expansion:
     if len(factors) == 1:
         ((poly, power),) = factors
         if power == 1:
-            return dict(poly)
+            return dict(poly.terms)
     sums = [(poly, power) for poly, power in factors if len(poly) > 1]
     if not sums:
         return {tuple(sorted([(next(iter(p.atoms)), power) for p, power in factors])): 1}
@@ -174,11 +181,13 @@ def expand(factors: Factors) -> Expansion:
 def factorise(expansion: Expansion, likely: Sequence[Poly] = ()) -> Ratio:
     """The factors. From a large polynomial, only atoms and the `likely` ones are split off."""
     if len(expansion) < 2:
-        return next(((mpq(c), monomial_factors(m)) for m, c in expansion.items()), (0, NO_FACTORS))
+        for monomial, coeff in expansion.items():
+            return mpq(coeff), monomial_factors(monomial)
+        return 0, NO_FACTORS
     content, poly = _primitive(expansion)
     degree = poly.degree
-    if degree == 1:
-        return content, frozenset([(poly, 1)])
+    if degree == 1 or _has_lone_atom(poly):
+        return content, frozenset(((poly, 1),))
     if degree > MAX_DEGREE or len(poly) > MAX_TERMS:
         raise CannotDerive("a polynomial is too large to factor")
     tick()
@@ -194,10 +203,17 @@ def factorise(expansion: Expansion, likely: Sequence[Poly] = ()) -> Ratio:
     factors = []
     content *= unit
     for factor, power in found:
-        sign, irreducible = _primitive(dict(_from_flint(factor, atoms)))
+        terms = dict(_from_flint(factor, atoms))
+        sign, irreducible = _primitive(terms) if max(terms) else (terms[()], None)
         content *= sign ** int(power)
-        factors += [(irreducible, int(power))] if irreducible.atoms else []
+        factors += [(irreducible, int(power))] if irreducible else []
     return content, frozenset(factors)
+
+
+def _has_lone_atom(poly: Poly) -> bool:
+    """Whether it is cx + p for an atom x that p lacks, and so is irreducible."""
+    uses = Counter([atom for monomial in poly.terms for atom, _ in monomial])
+    return any(len(m) == 1 and m[0][1] == 1 and uses[m[0][0]] == 1 for m in poly.terms)
 
 
 def _by_trial(rest: Any, divisors: list[Any]) -> list[tuple[Any, int]]:
@@ -215,17 +231,14 @@ def rational_content(values: Collection[Rational]) -> Rational:
 
 
 def _primitive(expansion: Expansion) -> tuple[Rational, Poly]:
-    if all(type(value) is int for value in expansion.values()):
-        unit = math.gcd(*expansion.values()) * (1 if expansion[max(expansion)] > 0 else -1)
-        return mpq(unit), Poly(
-            [(m, value // unit) for m, value in expansion.items()]
-            if unit != 1
-            else expansion.items()
-        )
-    content = rational_content(expansion.values())
+    values = expansion.values()
+    whole = set(map(type, values)) == {int}
+    content = math.gcd(*values) if whole else rational_content(values)
     if expansion[max(expansion)] < 0:
         content = -content
-    return content, Poly([(m, int(value / content)) for m, value in expansion.items()])
+    if content != 1 or not whole:
+        return mpq(content), _poly({m: int(value // content) for m, value in expansion.items()})
+    return UNIT, _poly(dict(expansion))
 
 
 def _to_flint(poly: Poly, atoms: list[Atom]) -> Any:

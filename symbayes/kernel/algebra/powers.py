@@ -22,10 +22,11 @@ from symbayes.model.terms import INF, Prod, Sum
 
 MAX_FACTORED_BITS = 80
 MAX_PIVOTS = 8
+_MINUS_ONE = -ONE
 
 
 def divide(scope: Assumptions, top: Form, bottom: Form) -> Form:
-    inverse = power(scope, bottom, -ONE)
+    inverse = power(scope, bottom, _MINUS_ONE)
     return ONE if top == bottom else top * inverse
 
 
@@ -44,7 +45,7 @@ def power(scope: Assumptions, base: Form, exponent: Form) -> Form:
 
 def by_parity(scope: Assumptions, form: Form) -> Form:
     """The form with the exponents of −1 taken modulo 2."""
-    sign = scope.space.atoms.get(("base", -ONE))
+    sign = scope.space.atoms.get(("base", _MINUS_ONE))
     if sign is None or sign not in form.atoms:
         return form
     parts = []

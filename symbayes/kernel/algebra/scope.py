@@ -16,6 +16,7 @@ from symbayes.model.constrained import has_listed_entries
 from symbayes.model.indices import unsaid_ranges
 from symbayes.model.model import Model
 from symbayes.model.terms import (
+    NO_SYMBOLS,
     ONE,
     TWO,
     ZERO,
@@ -60,8 +61,13 @@ class Scope(Assumptions):
 
     def possible(self, statements: Iterable[Term]) -> list[Term]:
         """The statements, less those that contradict the scope and so would prove anything."""
-        compared = {s for fact in self.all_statements() if _may_bound(fact) for s in fact.free}
-        return [x for x in statements if compared.isdisjoint(x.free) or self.holds(x) is not False]
+        return [
+            x for x in statements if self._compared.isdisjoint(x.free) or self.holds(x) is not False
+        ]
+
+    @lazy
+    def _compared(self) -> frozenset[Sym]:
+        return NO_SYMBOLS.union(*[fact.free for fact in self.all_statements() if _may_bound(fact)])
 
     @property
     def facts(self) -> Facts:
@@ -98,8 +104,8 @@ class Scope(Assumptions):
     def _local(self) -> frozenset[Sym]:
         """The symbols of which this scope may know more than its parent."""
         if self.var:
-            return frozenset((self.var,))
-        linked = frozenset[Sym]().union(*[fact.free for fact in self.statements])
+            return self.var.free
+        linked = NO_SYMBOLS.union(*[fact.free for fact in self.statements])
         others = {fact.free for fact in self.all_statements()}
         while joined := {free for free in others if not linked.isdisjoint(free)}:
             linked, others = linked.union(*joined), others - joined
@@ -169,16 +175,10 @@ class Scope(Assumptions):
 
     def _decide(self, statement: Term) -> bool | None:
         match statement:
-            case Relation(op, left, right) if op in signs.OF_RELATION:
-                difference, allowed = self.form(left) - self.form(right), signs.OF_RELATION[op]
-                if difference.number is None and signs.within(
-                    self.facts.stated(difference), allowed
-                ):
-                    return True
-                sign = self.sign(difference)
-                if not signs.within(sign, allowed) and sign & allowed:
-                    sign = sign & self._sign_as_written(left - right) or sign
-                return True if signs.within(sign, allowed) else None if sign & allowed else False
+            case Relation() if statement.op in signs.OF_RELATION:
+                return self._compare(
+                    statement.left, statement.right, signs.OF_RELATION[statement.op]
+                )
             case Whole(arg):
                 form = self.form(arg)
                 return self.whole(form) or (None if form.number is None else False)
@@ -189,6 +189,15 @@ class Scope(Assumptions):
                 each = [self.holds(case) for case in cases]
                 return False if False in each else None if None in each else True
         return None
+
+    def _compare(self, left: Term, right: Term, allowed: int) -> bool | None:
+        difference = self.form(left) - self.form(right)
+        if difference.number is None and signs.within(self.facts.stated(difference), allowed):
+            return True
+        sign = self.sign(difference)
+        if not signs.within(sign, allowed) and sign & allowed:
+            sign = sign & self._sign_as_written(left - right) or sign
+        return True if signs.within(sign, allowed) else None if sign & allowed else False
 
     def _sign_as_written(self, target: Term) -> int:
         """A sum of terms of one sign has that sign, which its normal form may hide."""

@@ -61,9 +61,14 @@ def _anchor(scope: Assumptions, x: Form, reach: int) -> tuple[Form, int]:
     def is_positive(step: int) -> bool:
         return scope.sign(anchor + number(step)) == signs.POSITIVE
 
-    steps = 0 if is_positive(0) else 1 if is_positive(1) else 0
-    if x.free and not is_positive(steps) and scope.whole(x) and is_positive(reach):
+    if is_positive(0):
+        steps = 0
+    elif is_positive(1):
+        steps = 1
+    elif x.free and scope.whole(x) and is_positive(reach):
         steps = bisect_left(range(reach), True, key=is_positive)
+    else:
+        steps = 0
     anchor, shift = anchor + number(steps), shift - steps
     if abs(shift) <= reach and (x.free or anchor == HALF or shift < 0):
         return anchor, shift
@@ -113,6 +118,8 @@ def _gamma(scope: Assumptions, x: Form) -> Form | None:
     at_anchor = forms.raised(scope.atom("gamma", anchor))
     if anchor == HALF:
         at_anchor = powers.power(scope, scope.form(PI), HALF)
+    if not shift:
+        return at_anchor
     steps = forms.product(_passed(anchor, shift))
     return at_anchor * steps if shift >= 0 else powers.divide(scope, at_anchor, steps)
 
@@ -227,7 +234,10 @@ def _minimum(scope: Assumptions, x: Form, y: Form) -> Form | None:
     sign = scope.sign(x - y)
     if signs.definite(sign):
         return y if sign & signs.POSITIVE else x
-    return forms.of_atom(scope.atom("min", *sorted((x, y), key=hash)))
+    x, y = sorted((x, y), key=hash)
+    return forms.of_atom(
+        scope.atom("min", x, y, term=Call("min", (scope.write(x), scope.write(y))))
+    )
 
 
 _RULES: dict[str, Callable[..., Form | None]] = {

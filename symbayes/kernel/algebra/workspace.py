@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from symbayes.kernel.algebra.forms import Form
-from symbayes.kernel.algebra.polynomials import Atom, Memo
+from symbayes.kernel.algebra.polynomials import Atom, Memo, Monomial, Poly
 from symbayes.model.terms import (
     Sym,
     Term,
@@ -38,6 +38,8 @@ class Workspace:
         self.counts: set[Term] = set()
         self.aliases: dict[Sym, frozenset[Sym]] = {}
         self.ranks: dict[Atom, tuple[Any, ...]] = {}
+        self.ordered: dict[Poly, list[tuple[Monomial, int]]] = {}
+        self.written: dict[tuple[Poly, int], Term] = {}
         self.anchors: dict[tuple[Form, int], list[int]] = {}
         self.atoms: dict[tuple[Any, ...], Atom] = {}
         self.memo: Memo = {}

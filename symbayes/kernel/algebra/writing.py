@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, replace
 from typing import Any
 
 from gmpy2 import mpq
@@ -21,6 +20,7 @@ from symbayes.kernel.algebra.polynomials import Atom, Monomial, Poly, Rational, 
 from symbayes.model import functions as f
 from symbayes.model.substitution import fresh, substitute
 from symbayes.model.terms import (
+    NO_SYMBOLS,
     ONE,
     ZERO,
     Add,
@@ -43,20 +43,31 @@ def write(scope: Assumptions, form: Form) -> Term:
     value = form.number
     if value is not None:
         return _signed(value < 0, _fraction(abs(value), [], []))
-    if form.part:
-        return _distributed(scope, form.part) or _signed(*_part(scope, form.part, alone=True))
+    if part := form.part:
+        return (
+            _one_atom(scope, part)
+            or _distributed(scope, part)
+            or _signed(*_part(scope, part, alone=True))
+        )
     parts = sorted(form, key=lambda part: form_rank(scope, part.form))
     written = [_part(scope, part) for part in parts if not _is_plain_sum(part)]
     written += _joined_sums(scope, [part for part in parts if _is_plain_sum(part)])
     return plus_first([_signed(negative, term) for negative, term in written])
 
 
+def _one_atom(scope: Assumptions, part: Part) -> Term | None:
+    if part.kernel or len(part.factors) > 1 or part.coeff != 1:
+        return None
+    ((poly, power),) = part.factors
+    return _atom(scope, poly.atom) if poly.atom and power == 1 else None
+
+
 def _distributed(scope: Assumptions, part: Part) -> Term | None:
     """a + n/2 for (2a + n)/2: a sum over a monomial, which cancels from one of its terms."""
-    sums = [(poly, n) for poly, n in part.factors if len(poly) > 1 or n > 0]
-    if part.kernel or len(sums) != 1 or sums[0][1] != 1 or len(sums[0][0]) == 1:
+    if part.kernel or (len(part.factors) == 1 and part.coeff.denominator == 1):
         return None
-    if len(part.factors) == 1 and part.coeff.denominator == 1:
+    sums = [(poly, n) for poly, n in part.factors if len(poly) > 1 or n > 0]
+    if len(sums) != 1 or sums[0][1] != 1 or len(sums[0][0]) == 1:
         return None
     rest = part._replace(factors=part.factors - set(sums)).form
     ordered = in_order(scope, sums[0][0])
@@ -93,7 +104,7 @@ def _joined_sums(scope: Assumptions, parts: list[Part]) -> list[tuple[bool, Term
         pairs = zip(bodies, group, strict=True)
         body = inner.write(forms.total([inner.form(b).scaled(c) for b, (_, c) in pairs]))
         negative = isinstance(body, Neg)
-        joined.append((negative, replace(ranged, body=body.children()[0] if negative else body)))
+        joined.append((negative, ranged.over(body.children()[0] if negative else body)))
     return joined
 
 
@@ -102,21 +113,25 @@ def _one_range(atoms: list[Atom], avoid: frozenset[Sym] = frozenset()) -> tuple[
     binders = [atom.term for atom in atoms if isinstance(atom.term, Binder)]
     taken = avoid.union(*[binder.free for binder in binders])
     var = binders[0].var
-    if var in taken or var.name.startswith("#"):
+    if _needs_new_index(binders[0], taken):
         var = fresh(taken, *(() if isinstance(binders[0], Sum | Prod) else ("t", "u", "s")))
-    return replace(binders[0], var=var), [substitute(b.body, {b.var: var}) for b in binders]
+    bodies = [b.body if b.var is var else substitute(b.body, {b.var: var}) for b in binders]
+    return binders[0].over(bodies[0], var), bodies
 
 
-@dataclass
+def _needs_new_index(binder: Binder, taken: frozenset[Sym]) -> bool:
+    return binder.var in taken or binder.var.name.startswith("#")
+
+
 class _Product:
     """A part being written. Powers and Γs take in what fits of its rational factors."""
 
-    coeff: Rational
-    factors: dict[Poly, int]
-    above: list[Term] = field(default_factory=list)
-    below: list[Term] = field(default_factory=list)
-    last: list[Term] = field(default_factory=list)
-    roots: tuple[list[Form], list[Form]] = field(default_factory=lambda: ([], []))
+    def __init__(self, part: Part) -> None:
+        self.coeff, self.factors = part.coeff, dict(part.factors)
+        self.above: list[Term] = []
+        self.below: list[Term] = []
+        self.last: list[Term] = []
+        self.roots: tuple[list[Form], list[Form]] = [], []
 
     def take(self, scope: Assumptions, atom: Atom, exponent: Form) -> None:
         """Write one factor of the kernel."""
@@ -161,13 +176,16 @@ class _Product:
         polys = [poly for poly, n in self.factors.items() if n]
         if len(polys) > 1:
             polys.sort(key=lambda poly: _poly_rank(scope, poly))
-        ordered = {poly: self.factors[poly] for poly in polys}
-        for poly, sign in _orientations(scope, ordered, self.coeff if alone else 0).items():
-            n, written = ordered[poly], _poly(scope, poly, sign)
-            self.coeff *= sign ** (n % 2)
-            sides[n < 0].append(written if abs(n) == 1 else written ** abs(n))
-        for side, bases in zip(sides, self.roots, strict=True):
-            side += [_root(scope, bases)] if bases else []
+        if polys:
+            ordered = {poly: self.factors[poly] for poly in polys}
+            for poly, sign in _orientations(scope, ordered, self.coeff if alone else 0).items():
+                n, written = ordered[poly], _poly(scope, poly, sign)
+                if sign < 0 and n % 2:
+                    self.coeff = -self.coeff
+                sides[n < 0].append(written if abs(n) == 1 else written ** abs(n))
+        for below in (False, True):
+            if self.roots[below]:
+                sides[below].append(_root(scope, self.roots[below]))
         return sides
 
 
@@ -179,7 +197,7 @@ def _root(scope: Assumptions, bases: list[Form]) -> Term:
 
 def _part(scope: Assumptions, part: Part, *, alone: bool = False) -> tuple[bool, Term]:
     """Whether the part is written with a minus sign, and the rest of it."""
-    written = _Product(part.coeff, dict(part.factors))
+    written = _Product(part)
     products: dict[tuple[Any, ...], list[tuple[Atom, Form]]] = {}
     for atom, exponent in sorted(part.kernel, key=lambda item: kernel_rank(scope, item[0])):
         if atom.kind == "prod":
@@ -191,14 +209,18 @@ def _part(scope: Assumptions, part: Part, *, alone: bool = False) -> tuple[bool,
         (written.below if negative else written.above).append(joined)
     above, below = written.rational(scope, alone=alone)
     top = _fraction(abs(written.coeff), above + written.above, below + written.below)
-    return written.coeff < 0, mul(*([] if top == ONE and written.last else [top]), *written.last)
+    if written.last:
+        top = mul(*([] if top == ONE else [top]), *written.last)
+    return written.coeff < 0, top
 
 
 def _fraction(coeff: Rational, above: list[Term], below: list[Term]) -> Term:
-    top, bottom = term(int(coeff.numerator)), term(int(coeff.denominator))
-    numerator = mul(*([] if top == ONE else [top]), *above)
-    denominator = mul(*([] if bottom == ONE else [bottom]), *below)
-    return numerator if denominator == ONE else Div(numerator, denominator)
+    if coeff != 1:
+        top, bottom = int(coeff.numerator), int(coeff.denominator)
+        above = above if top == 1 else [term(top), *above]
+        below = below if bottom == 1 else [term(bottom), *below]
+    numerator = above[0] if len(above) == 1 else mul(*above)
+    return Div(numerator, under) if below and (under := mul(*below)) != ONE else numerator
 
 
 def _exponent(scope: Assumptions, exponent: Form) -> tuple[bool, Term]:
@@ -215,7 +237,7 @@ def _exponent(scope: Assumptions, exponent: Form) -> tuple[bool, Term]:
 
 def _poly_rank(scope: Assumptions, poly: Poly) -> tuple[Any, ...]:
     ranks = sorted([atom_rank(scope, atom) for atom in poly.atoms])
-    return len(poly), after_counts(scope, poly.atom), ranks, dict(poly).get((), 0), hash(poly)
+    return len(poly), after_counts(scope, poly.atom), ranks, poly.terms.get((), 0), hash(poly)
 
 
 def _absorb_power(
@@ -257,19 +279,19 @@ def _absorb_gamma(
 def _joined_products(scope: Assumptions, group: list[tuple[Atom, Form]]) -> tuple[bool, Term]:
     """∏ θₖ^αₖ / ∏ θₖ as ∏ θₖ^(αₖ − 1)."""
     exponents = [exponent for _, exponent in group]
-    avoid = frozenset[Sym]().union(*[exponent.free for exponent in exponents])
+    avoid = NO_SYMBOLS.union(*[exponent.free for exponent in exponents])
     ranged, bodies = _one_range([atom for atom, _ in group], avoid)
     inner = scope.inside(ranged)
     if any(inner.sign(inner.form(b)) & signs.NEGATIVE for b in bodies) and not all(
         exponent.integer is not None for exponent in exponents
     ):
         pairs = zip(bodies, exponents, strict=True)
-        return False, mul(*[replace(ranged, body=b) ** scope.write(e) for b, e in pairs])
+        return False, mul(*[ranged.over(b) ** scope.write(e) for b, e in pairs])
     pairs = zip(bodies, exponents, strict=True)
     body = inner.simplify(mul(*[b ** scope.write(e) for b, e in pairs]))
     if isinstance(body, Div) and body.top == ONE:
-        return True, replace(ranged, body=body.bottom)
-    return False, replace(ranged, body=body)
+        return True, ranged.over(body.bottom)
+    return False, ranged.over(body)
 
 
 def _orientations(scope: Assumptions, factors: dict[Poly, int], coeff: Rational) -> dict[Poly, int]:
@@ -277,7 +299,7 @@ def _orientations(scope: Assumptions, factors: dict[Poly, int], coeff: Rational)
     found, open_ones = {}, []
     for poly, n in factors.items():
         found[poly] = 1
-        if any(value < 0 for _, value in poly):
+        if min(poly.terms.values()) < 0:
             found[poly] = 1 if in_order(scope, poly)[0][1] > 0 else -1
             # A sum with no more minus than plus signs is left as it is, to spare a search.
             plain = len(poly) > 2 and 2 * sum(v * found[poly] < 0 for _, v in poly) <= len(poly)
@@ -287,14 +309,16 @@ def _orientations(scope: Assumptions, factors: dict[Poly, int], coeff: Rational)
                 found[poly] = 1 if known & signs.POSITIVE else -1
             else:
                 open_ones += [poly] * (n % 2)
-        coeff *= found[poly] ** (n % 2)
+            coeff *= found[poly] ** (n % 2)
+    if coeff >= 0:
+        return found
     # α − 1 is never turned round, as −(α − 1) reads better than 1 − α.
     turnable = [
         p
         for p in open_ones
-        if dict(p).get((), 0) * found[p] >= 0 or max(abs(v) for m, v in p if m) > 1
+        if p.terms.get((), 0) * found[p] >= 0 or max(abs(v) for m, v in p if m) > 1
     ]
-    if coeff < 0 and turnable:
+    if turnable:
         found[turnable[-1]] *= -1
     return found
 
@@ -302,6 +326,8 @@ def _orientations(scope: Assumptions, factors: dict[Poly, int], coeff: Rational)
 def _poly(scope: Assumptions, poly: Poly, sign: int) -> Term:
     if poly.atom:
         return _atom(scope, poly.atom)
+    if (poly, sign) in scope.space.written:
+        return scope.space.written[poly, sign]
     terms = []
 
     def is_late(item: tuple[Monomial, int]) -> int:  # α₀ + n − K
@@ -313,12 +339,16 @@ def _poly(scope: Assumptions, poly: Poly, sign: int) -> Term:
         )
 
     for monomial, coeff in sorted(in_order(scope, poly), key=is_late):
-        atoms = sorted(
-            monomial, key=lambda item: (after_counts(scope, item[0]), atom_rank(scope, item[0]))
+        atoms = (
+            monomial
+            if len(monomial) < 2
+            else sorted(
+                monomial, key=lambda item: (after_counts(scope, item[0]), atom_rank(scope, item[0]))
+            )
         )
         powers = [_atom(scope, a) if n == 1 else _atom(scope, a) ** n for a, n in atoms]
         terms.append(_signed(coeff * sign < 0, _fraction(abs(coeff), powers, [])))
-    return plus_first(terms)
+    return scope.space.written.setdefault((poly, sign), plus_first(terms))
 
 
 def plus_first(terms: list[Term]) -> Term:
@@ -330,11 +360,12 @@ def plus_first(terms: list[Term]) -> Term:
 
 
 def _atom(scope: Assumptions, atom: Atom) -> Term:
-    if isinstance(atom.term, Binder) and atom.kind != "opaque":
+    own = atom.term
+    if isinstance(own, Binder) and atom.kind != "opaque" and _needs_new_index(own, own.free):
         ranged, (body,) = _one_range([atom])
-        return replace(ranged, body=body)
-    if atom.term is not ONE:
-        return atom.term
+        return ranged.over(body)
+    if own is not ONE:
+        return own
     args = tuple(scope.write(arg) for arg in atom.args)
     if atom.kind == "polygamma" and args[0] == ZERO:
         return f.digamma(args[1])
