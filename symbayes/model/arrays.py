@@ -1,10 +1,24 @@
 """Arrays: all their entries but one, their entries in order, and entries at a random index."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
+from symbayes.model.functions import indicator
 from symbayes.model.quantities import Largest, Random
-from symbayes.model.substitution import entry, fresh
-from symbayes.model.terms import Each, Idx, Sym, Term, node
+from symbayes.model.substitution import entry, fresh, substitute
+from symbayes.model.terms import (
+    Add,
+    Each,
+    Idx,
+    Neg,
+    Seq,
+    Sym,
+    Term,
+    add,
+    equals,
+    mul,
+    node,
+    whole_value,
+)
 
 
 @node
@@ -43,6 +57,41 @@ def entry_at(array: Term, indices: tuple[Term, ...]) -> Term:
     for index in indices:
         array = entry(array, index)
     return array
+
+
+def joined(heads: Sequence[Term], tail: Seq) -> Seq:
+    """The vector that has some first entries, and then those of another."""
+    k = fresh(tail.free.union(*[head.free for head in heads]))
+    first = [indicator(equals(k, place)) * head for place, head in enumerate(heads, 1)]
+    later = indicator(k > len(heads)) * added_up(entry(tail, k - len(heads)))
+    return Seq(Add((*first, later)), k, added_up(tail.size + len(heads)))
+
+
+def listed_entries(vector: Seq) -> list[Term] | None:
+    """The first entries of a vector that `joined` made, then the tail's first and its last."""
+    parts = vector.body.terms if isinstance(vector.body, Add) else ()
+    tests = [*(equals(vector.var, n) for n in range(1, len(parts))), vector.var > len(parts) - 1]
+    if not parts or [x.children()[:1] for x in parts] != [[indicator(test)] for test in tests]:
+        return None
+    *heads, tail = [mul(*part.children()[1:]) for part in parts]
+    ends = [substitute(tail, {vector.var: place}) for place in (mul(len(parts)), vector.size)]
+    return [*heads, *map(added_up, ends)]
+
+
+def from_first(body: Term, k: Sym, low: Term, high: Term) -> Seq:
+    """The values of a formula for k = low, …, high, as a vector counted from 1."""
+    return Seq(added_up(substitute(body, {k: k + low - 1})), k, added_up(high - low + 1))
+
+
+def added_up(value: Term) -> Term:
+    """A size, or the indices in a term, with the whole numbers in each sum added up."""
+    if isinstance(value, Add) and not value.has(Idx):
+        parts = add(*[added_up(x) for x in value.terms]).children()
+        signed = [(-1, x.arg) if isinstance(x, Neg) else (1, x) for x in parts]
+        shift = sum(sign * (whole_value(x) or 0) for sign, x in signed)
+        rest = [x for x, (_, own) in zip(parts, signed, strict=True) if whole_value(own) is None]
+        return add(*rest, *([] if rest and not shift else [shift if shift >= 0 else -mul(-shift)]))
+    return value.map(added_up) if value.has(Add) else value
 
 
 def entries_in(value: Term) -> Iterator[Idx]:

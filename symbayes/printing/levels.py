@@ -4,6 +4,7 @@ from enum import IntEnum
 
 from symbayes.model import matrices as m
 from symbayes.model import terms as t
+from symbayes.model.arrays import added_up, entries_in, listed_entries
 from symbayes.model.functions import FUNCTIONS
 from symbayes.model.general import Total
 from symbayes.model.quantities import Random
@@ -124,7 +125,11 @@ def entries(vector: Term) -> list[Term | None]:
         return [vector]
     if vector.brief and not isinstance(short := brief(vector), t.Seq):
         return [short]
+    if listed := listed_entries(vector):
+        return [*listed[:-1], None, listed[-1]]
     size = t.whole_value(vector.size)
     if size is not None and size <= 4:
         return [entry(vector, t.term(place + 1)) for place in range(size)]
-    return [entry(vector, t.ONE), None, entry(vector, vector.size)]
+    first, last = entry(vector, t.ONE), entry(vector, vector.size)
+    is_shifted = any(isinstance(x, t.Add) for e in entries_in(vector.body) for x in e.indices)
+    return [added_up(first), None, added_up(last)] if is_shifted else [first, None, last]

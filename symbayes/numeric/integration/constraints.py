@@ -14,6 +14,7 @@ from symbayes.numeric.formulas.operations import (
     add,
     at,
     div,
+    gate,
     is_gate,
     mul,
     product,
@@ -33,7 +34,8 @@ def total(weight: Value, regions: Sequence[Region], zeros: Sequence[Value]) -> V
     """∫ weight · ∏ δ(zero) over the regions, which come parents first."""
     regions, zeros = list(regions), list(zeros)
     while zeros and weight != 0:
-        weight, regions, solved = _impose(weight, regions, zeros.pop(0))
+        found = _last_entry(weight, regions, zeros[0])
+        weight, regions, solved = found or _impose(weight, regions, zeros.pop(0))
         if solved:
             weight = weight and substitute(weight, solved)
             regions = [region.moved(solved) for region in regions]
@@ -79,6 +81,18 @@ class _Roots(Region):
 
 _Imposed: TypeAlias = tuple[Value, list[Region], dict[Form, Value]]
 """The new weight, the regions that are left, and the value of a variable that was solved for."""
+
+
+def _last_entry(
+    weight: Value, regions: list[Region], zero: Value
+) -> tuple[Value, list[Region], dict[Form, Value]] | None:
+    """Of a simplex with one entry left that the condition has, that entry is what is left of 1."""
+    for region in regions if len(variables(zero)) > 1 else ():
+        is_last = region.mass is not None and len(region.entries) == 1 and not region.whole
+        if is_last and region.entries[0] in variables(zero):
+            others = [other for other in regions if other is not region]
+            return mul(weight, gate(region.mass, False)), others, {region.entries[0]: region.mass}
+    return None
 
 
 def _impose(weight: Value, regions: list[Region], zero: Value) -> _Imposed:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from symbayes.errors import CannotEvaluate
-from symbayes.model.arrays import split_entry
+from symbayes.model.arrays import Others, split_entry
 from symbayes.model.family import Dist
 from symbayes.model.quantities import Chance, Law, Prob, Stat
 from symbayes.model.terms import Term
@@ -32,15 +32,12 @@ def up_to_evidence(term: Term, varying: tuple[Term, ...], scope: Scope) -> Value
     """A side of ∝. In a hierarchy, a density is left undivided if its evidence does not vary."""
     if not isinstance(term, Prob) or not scope.model.is_hierarchical:
         return evaluate(term, scope)
-    fixed = [
-        p.value
-        for p in term.given
-        if getattr(p.value, "indices", ()) == ()
-        or p.value.fields() not in [[*split_entry(x)] for x in varying]
-    ]
-    used = {s for value in fixed for s in value.free} | {*parameters_used(term, scope.model)}
-    used |= {s for place in (*term.of, *term.given) for s in place.variable.free}
-    if any(split_entry(x)[0] in used for x in varying):
+    # The entry that varies is not among the others of its array.
+    gaps = [Others(*split_entry(one)) for one in varying]
+    fixed = [place.value for place in term.given if place.value not in gaps]
+    fixed += [place.variable for place in (*term.of, *term.given)]
+    used = {*parameters_used(term, scope.model)}.union(*[value.free for value in fixed])
+    if any(gap.base in used for gap in gaps):
         return evaluate(term, scope)
     return Joint(scope, [], conditions(term.given, scope), conditions(term.of, scope)).total()
 

@@ -56,6 +56,7 @@ def take_in(m: Meaning, groups: Sequence[Group]) -> None:
         with _reading(m, one.text):
             scope.add(variables.by_family(m, one))
     _spell_out(scope)
+    plates.shape_parameters(m)
     _each(m, abbreviations, plates.abbreviate)
     _each(m, conditions, _restrict)
     # With ȳ = 2.5 and ȳ = ∑ yᵢ/n, the formula defines ȳ and the number constrains it.

@@ -6,7 +6,9 @@ from dataclasses import replace
 from symbayes.model import families
 from symbayes.model import terms as t
 from symbayes.model.family import Family
-from symbayes.model.model import Plate
+from symbayes.model.model import Model, Plate
+from symbayes.model.plates import array_shapes, over_plates
+from symbayes.model.substitution import fresh
 from symbayes.model.supports import Counts, Simplex
 from symbayes.model.terms import Sym, Term
 from symbayes.reader import syntax as s
@@ -72,6 +74,11 @@ def find_arrays(scope: Namespace, groups: Sequence[Group]) -> None:
     scope.indices |= choosers
     for subject, statement, ranges in declared:
         letters = [label(slot) for slot in scripts_of(subject).slots]
+        scope.indices.update(letter for letter in letters if letter in ranges)
+        if len(letters) == 1 and letters[0] in ranges and ranges[letters[0]].high is None:
+            # What is said of finitely many draws holds however far the sequence goes on.
+            used = {Sym(x.name) for g in groups for one in g.statements for x in symbols_in(one)}
+            scope.vectors[subject.stem] = fresh(used, "K", "L", "M")
         if (
             len(letters) == 2
             and letters[0] in ranges
@@ -162,6 +169,17 @@ def shape_arrays(m: Meaning, groups: Sequence[Group]) -> None:
                     _shape(m, array, statement, ranges)
                 except ReadError as error:
                     raise error.within(group.text) from None
+
+
+def shape_parameters(m: Meaning) -> None:
+    """Give each array of parameters, such as xᵢⱼ, the shape that its indices run over."""
+    scope = m.scope
+    if unshaped := [one for one in scope.arrays.values() if not one.shape]:
+        uses = [over_plates(t.Seq, v.dist, v.plates) for v in scope.variables.values()]
+        shapes = array_shapes(Model(tuple(scope.variables.values())), uses)
+        for array in (one for one in unshaped if one.symbol in shapes):
+            scope.arrays[array.symbol.name] = replace(array, shape=shapes[array.symbol])
+            scope.vectors[array.symbol.name] = shapes[array.symbol][0].count
 
 
 def _shape(m: Meaning, array: Array, statement: s.Statement, ranges: Ranges) -> None:

@@ -69,8 +69,11 @@ def _variable(m: Meaning, one: Declaration, dist: Dist, count: Term | None = Non
         return Variable(symbol, dist)
     ranges = [found for other in one.group if (found := index_range(other))]
     stated = next((found for found in ranges if found.name == one.index), None)
-    if stated and (label(stated.low) != "1" or stated.high is None):
+    if stated and label(stated.low) != "1":
         raise ReadError("draws are counted from 1 to a last one", stated.low.span)
+    if stated and stated.high is None:
+        count = scope.vectors[one.name]
+        m.notes.append(f"the draws of {text(symbol)} are followed up to any last one, {count}")
     count = m.scalar(stated.high) if stated and stated.high else count
     # Beside other plates, the author's own letter tells this one apart.
     is_named = Sym(one.index) in dist.free or (stated and len(scope.random & {*scope.vectors}) > 1)

@@ -83,6 +83,10 @@ def _of_several(
         top := decisions.largest_entry(m, head.parts, s.listed(s.bare(following)))
     ):
         return top, place + 2
+    if word == "min" and (
+        least := decisions.smallest_entry(m, head.parts, s.listed(s.bare(following)))
+    ):
+        return least, place + 2
     if (
         word in ("min", "max")
         and len(head.parts) == 1

@@ -7,6 +7,7 @@ from symbayes.model import terms as t
 from symbayes.model.arrays import Ordered, Others, entry_at, split_entry
 from symbayes.model.quantities import At, Chance, Law, Prob, Stat, at, largest
 from symbayes.model.substitution import entry, fresh, substitute
+from symbayes.model.supports import Simplex
 from symbayes.model.terms import ONE, Sym, Term
 from symbayes.printing import text
 from symbayes.reader import algebra
@@ -137,7 +138,12 @@ def _average(m: Meaning, node: s.Node, given: Written, scripts: Scripts) -> Term
 
 def _abbreviated(m: Meaning, node: s.Node, given: Written, scripts: Scripts) -> Term | None:
     """The abbreviation that fits best: by its labels, and then by the letters and their ranges."""
-    fitting = [one for one in m.scope.abbreviations.get(given.stem, ()) if _fits(one, scripts)]
+    named = m.scope.abbreviations.get(given.stem, ())
+    fitting = [one for one in named if _fits(one, scripts)]
+    if not fitting and given.stem not in m.scope.vectors and not m.scope.knows(given.name):
+        # With n_dk defined, n_d is its row, or the sum of that.
+        rows = [(one, row) for one in named if (row := _with_dot(one, scripts, node))]
+        fitting, scripts = [one for one, _ in rows[:1]], rows[0][1] if rows else scripts
     if not fitting or (given.name in m.scope.named and not scripts.without and not scripts.raised):
         return None
     args = [None if is_dot(slot) else m.scalar(slot) for slot in scripts.slots]
@@ -155,6 +161,13 @@ def _abbreviated(m: Meaning, node: s.Node, given: Written, scripts: Scripts) -> 
         if isinstance(slot, Sym) and arg is not None:
             values[slot] = arg
     return _over_dots(m, substitute(own.value, values), dots)
+
+
+def _with_dot(one: Abbreviation, scripts: Scripts, node: s.Node) -> Scripts | None:
+    """The scripts with a dot for the last index, if they have just the others' own letters."""
+    full = replace(scripts, slots=(*scripts.slots, s.Sign(node.span, "·")))
+    is_own = [Sym(label(slot)) for slot in scripts.slots] == list(one.slots[:-1])
+    return full if scripts.slots and is_own and _fits(one, full) else None
 
 
 def _fits(one: Abbreviation, scripts: Scripts) -> bool:
@@ -252,6 +265,26 @@ def _run(m: Meaning, nodes: Sequence[s.Node], place: int) -> tuple[Term, int] | 
     is_array = split_entry(row)[0] in {one.symbol for one in m.scope.arrays.values()}
     entries = vector_of(m, nodes[:3]) if is_array and last.index == size else None
     return (row, place + 3) if entries else None
+
+
+def vector_of_shares(m: Meaning, nodes: Sequence[s.Node]) -> Term | None:
+    """A list made from a simplex, such as (θ₁ + θ₂, θ₃, …, θ_K) or c (θ₂, …, θ_K)."""
+    *scale, last = s.factors(nodes[0]) if len(nodes) == 1 else (None,)
+    items = s.listed(s.inside(last)) if last else nodes
+    if len(items) < 2 or s.is_barred(s.inside(last or nodes[0])):
+        return None
+    if not scale and all(written(one) or s.is_sign(one, "…") for one in items):
+        return None
+    found = vector_of(m, items)
+    sources = [m.scope.variables.get(x.name) for x in m.scope.reach(found)]
+    if not any(one and isinstance(one.dist.support, Simplex) for one in sources):
+        return None
+    if not scale:
+        return found
+    factor = m.scalar(s.row(list(filter(None, scale))))
+    return (
+        found.over(factor * found.body) if isinstance(found, t.Seq) else found.map(factor.__mul__)
+    )
 
 
 def rest_in(scope: Namespace, node: s.Node, beside: Sequence[s.Node]) -> tuple[At, ...]:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from symbayes.model.arrays import from_first, joined
 from symbayes.model.substitution import fresh, substitute
 from symbayes.model.terms import (
     INF,
@@ -141,9 +142,12 @@ def vector_of(m: Meaning, nodes: Sequence[s.Node], size: Term | None = None) -> 
     if (same := items[0]) is not None and items[-1] == same and set(items) == {same, None}:
         return Seq(same, fresh(same.free), size or Sym("K"))
     run = run_at(m, items, items.index(None), span)
-    if (run.start, run.stop, run.low) != (0, len(items), ONE):
+    if (run.start, run.stop, run.low) == (0, len(items), ONE):
+        return Seq(run.body, run.var, run.high)
+    if run.stop != len(items) or not run.body.has(Idx):
         raise ReadError("a list with dots must run from its first entry to its last", span)
-    return Seq(run.body, run.var, run.high)
+    tail = from_first(run.body, run.var, run.low, run.high)
+    return joined(list(filter(None, items[: run.start])), tail) if run.start else tail
 
 
 def plain_vector(value: Term) -> Sym | None:

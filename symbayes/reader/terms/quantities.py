@@ -31,6 +31,8 @@ def law(m: Meaning, node: s.Node) -> Law:
         shown, known = subscript(m, written(call[0]) or Written("p", "p"))
         node = call[1]
     of, given = split_bar(node)
+    if shares := arrays.vector_of_shares(m, of):
+        return Law(shares, given_data(m, given, known))
     if len(of) == 1 and all(map(written, items := s.listed(s.inside(of[0])))):
         of = list(items)
     taken = places(m, of, shown)

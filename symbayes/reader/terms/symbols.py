@@ -6,6 +6,7 @@ from decimal import Decimal, InvalidOperation
 from fractions import Fraction
 
 from symbayes.model import functions as f
+from symbayes.model.families import BERNOULLI
 from symbayes.model.substitution import entry
 from symbayes.model.terms import INF, PI, E, Idx, Num, Pow, Sym, Term, mul, term
 from symbayes.printing.names import parse
@@ -60,6 +61,11 @@ def symbol(m: Meaning, node: s.Node, given: Written) -> Term:
     """The symbol with its power."""
     if indexed := arrays.symbol(m, node, given):
         return indexed[0] if indexed[1] is None else raised(m, *indexed)
+    if coin := _binary_index(m, given):
+        zero, one = (
+            symbol(m, node, replace(given, parts=(s.Number(node.span, digit),))) for digit in "01"
+        )
+        return coin * one + (1 - coin) * zero
     power = given.power
     if isinstance(power, s.Fence) and label(power.body) in m.bound:
         indexed = replace(given, parts=(*given.parts, power.body), tight=False, power=None)
@@ -83,6 +89,16 @@ def symbol(m: Meaning, node: s.Node, given: Written) -> Term:
         return base
     m.spans.append((base, s.core(node).span if not given.parts else node.span))
     return raised(m, base, power)
+
+
+def _binary_index(m: Meaning, given: Written) -> Term | None:
+    """The Bernoulli variable that picks μ₀ or μ₁ in μ_z, unless μ_z is a parameter of its own."""
+    index = written(given.parts[0]) if len(given.parts) == 1 else None
+    coin = m.scope.variables.get(index.stem) if index else None
+    if not index or not coin or coin.dist.family != BERNOULLI or given.stem in m.scope.vectors:
+        return None
+    is_taken = given.name in m.scope.named | m.scope.random or Sym(given.name) in coin.dist.free
+    return None if is_taken or bool(coin.count) != bool(index.parts) else m.scalar(given.parts[0])
 
 
 def raised(m: Meaning, base: Term, power: s.Node) -> Term:
