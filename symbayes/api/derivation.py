@@ -12,6 +12,7 @@ from symbayes import budget, render
 from symbayes.api.unrolling import unrolled
 from symbayes.bridge import to_sympy
 from symbayes.kernel.argument import Argument, Chain, Text
+from symbayes.model.network import is_multivariate
 from symbayes.model.terms import Deriv, Relation, Sym, Term
 from symbayes.printing import Notation, text
 from symbayes.printing.notation import NotationLike
@@ -216,6 +217,10 @@ class Derivation:
         from symbayes.api.values import is_short
         from symbayes.verification.evaluation import crosscheck
 
+        if is_multivariate(self.general.model, *self.general.results):
+            from symbayes.verification.matrices.crosscheck import crosscheck as of_matrices
+
+            return of_matrices(self.general, digits)
         # Quadrature over a long vector is slow, and the general formula has been checked by it.
         short = all(map(is_short, self.values.values()))
         chains = [_checkable(b, from_densities=short) for b in self.example if isinstance(b, Chain)]

@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from copy import copy
+from types import ModuleType
 from typing import cast
 
 from symbayes.errors import CannotDerive, DoesNotExist, ModelError
@@ -28,7 +29,9 @@ from symbayes.kernel.theorem import Theorem, _certify
 from symbayes.model.family import Dist
 from symbayes.model.general import Space
 from symbayes.model.indices import by_entries, has_open_index, sum_conditions, unsaid_ranges
+from symbayes.model.matrices import has_matrices
 from symbayes.model.model import Model
+from symbayes.model.network import is_multivariate
 from symbayes.model.quantities import Law, randoms, with_given
 from symbayes.model.substitution import substitute
 from symbayes.model.supports import Counts, Integers
@@ -140,12 +143,19 @@ class Checker:
         """The ledger's conditions, less those that only say that the terms are defined."""
         implicit = [statement for statement, implicit in ledger.conditions if implicit]
         stated = [statement for statement, implicit in ledger.conditions if not implicit]
-        return fewest(scope.assuming(*implicit), stated) if stated else ()
+        of_matrices = [statement for statement in stated if has_matrices(statement)]
+        stated = [statement for statement in stated if statement not in of_matrices]
+        return (*(fewest(scope.assuming(*implicit), stated) if stated else ()), *of_matrices)
 
     def evaluate(self, term: Term) -> Theorem:
         """The theorem that gives a term its closed form, by any lemmas."""
         resolved = self.model.resolve(term)
         scope = self.scope(resolved)
+        if is_multivariate(self.model, resolved):
+            ledger = self.reducer.ledger()
+            found = _multivariate().closed(ledger, scope, resolved, library.UNGUIDED)
+            needs = tuple([statement for statement, _ in ledger.conditions])
+            return self._theorem(equals(term, found), equals(resolved, found), needs, ledger)
         (found,), inner, ledger = self.reduce(scope, [resolved])
         try:
             found = simplified(inner, found)
@@ -179,17 +189,19 @@ class Checker:
         scope, details = self.scope(resolved), tuple(map(self.model.resolve, reason.details))
         # An earlier theorem may rewrite one side only, where both would have had the same form.
         for known in (reason.known, ()):
-            ledger, goal = self.reducer.ledger(known), resolved
+            ledger, goal, allowed = self.reducer.ledger(known), resolved, rule.allowed
             try:
                 if rule.fits and not rule.fits(scope, resolved, details):
                     return None
-                for lemma in rule.rewrites:
+                if is_multivariate(self.model, resolved):
+                    allowed = rule.allowed.union([lemma.name for lemma in rule.rewrites])
+                for lemma in rule.rewrites if allowed is rule.allowed else ():
                     assert lemma.rewrite is not None
                     ledger.cite(lemma)
                     goal = lemma.rewrite(ledger, scope, goal, details)
             except CannotDerive:
                 return None
-            if self._follows(ledger, scope, goal, rule.allowed) and rule.is_met_by(ledger.lemmas):
+            if self._follows(ledger, scope, goal, allowed) and rule.is_met_by(ledger.lemmas):
                 return self._theorem(statement, resolved, self.conditions(scope, ledger), ledger)
             if not ledger.cited:
                 break
@@ -211,6 +223,8 @@ class Checker:
         self, ledger: Ledger, scope: Scope, goal: Relation, allowed: frozenset[str]
     ) -> bool:
         """Whether the goal holds by these lemmas, under the conditions that they enter."""
+        if is_multivariate(self.model, goal):
+            return bool(_multivariate().follows(ledger, scope, goal, allowed))
         first = ledger.page()
         first.enter(ledger)
         if self._by_normal_form(first, scope, goal, allowed):
@@ -279,6 +293,13 @@ class Checker:
         sides, inner, found = self.reduce(inner, (density(law, x), density(named, x)), allowed)
         ledger.enter(found)
         return all(x not in c.statement.free for c in found.conditions) and inner.equal(*sides)
+
+
+def _multivariate() -> ModuleType:
+    """Scalar work does not wait for this to be imported."""
+    from symbayes.kernel.multivariate import steps
+
+    return steps
 
 
 def _drop_implied(scope: Scope, ledger: Ledger) -> None:

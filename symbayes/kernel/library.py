@@ -16,6 +16,7 @@ from symbayes.kernel.lemmas import (
     gamma_integral,
     gamma_recurrence,
     gaussian_integral,
+    generating_function,
     hypergeometric_sum,
     independence,
     induction,
@@ -33,6 +34,7 @@ from symbayes.kernel.lemmas import (
     stick_breaking,
     substitution,
     total_expectation,
+    wishart_integral,
 )
 
 INTEGRALS = (
@@ -48,6 +50,8 @@ _EVALUATING = (
     definition.LEMMA,
     *INTEGRALS,
     dirichlet_integral.LEMMA,
+    wishart_integral.LEMMA,
+    generating_function.LEMMA,
     *SUMS,
     differentiation.LEMMA,
     change_of_variable.LEMMA,

@@ -45,6 +45,7 @@ from symbayes.kernel.lemmas import (
 from symbayes.kernel.theorem import Theorem
 from symbayes.model import functions as f
 from symbayes.model.family import Density, Dist
+from symbayes.model.matrices import Det, Gradient
 from symbayes.model.quantities import Prob, Stat
 from symbayes.model.supports import Counts, Integers
 from symbayes.model.terms import (
@@ -313,6 +314,17 @@ SOLVE = _rule("solve for {0}", _DEFINITION, _LAW, needs=(stationary_point.LEMMA,
 STATIONARY_POINT = _by(stationary_point.LEMMA, _DEFINITION, _LAW)
 LINEAR_LOSS = _rule("linear loss", needs=(least_value.LEMMA,))
 LAGRANGE = _by(lagrange.LEMMA, _DEFINITION, _LAW)
+
+# Vectors and matrices.
+COLLECT = _rule("collect the terms in {0}")
+ONE_TRACE = _rule("write the exponent as one trace")
+DETERMINANT_LEMMA = _rule("matrix determinant lemma", fits=_left_has(Det))
+GRADIENT = _rule("differentiate", _VALUE, fits=_left_has(Gradient))
+PEAK = _rule(
+    "solve",
+    *[library.LEMMAS[name] for name in sorted(library.UNGUIDED)],
+    needs=(stationary_point.LEMMA,),
+)
 
 # The proofs of other lemmas.
 BY_PARTS = _by(by_parts.LEMMA)

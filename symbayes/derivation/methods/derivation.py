@@ -34,6 +34,7 @@ from symbayes.model.constrained import Constrained
 from symbayes.model.family import Dist, same_distribution
 from symbayes.model.functions import sum_of
 from symbayes.model.model import Model, Variable
+from symbayes.model.network import is_multivariate
 from symbayes.model.quantities import (
     QUANTITIES,
     ArgMin,
@@ -90,6 +91,8 @@ class Question:
 
 def derive(quantity: Term, model: Model) -> Argument:
     """Derive any quantity in checked steps. Of a random variable, that is its distribution."""
+    if is_multivariate(model, model.expand(quantity)):
+        return answer(Question(model, (quantity,)))
     if gibbs.is_asked(quantity, model):
         return gibbs.sampler(normalised(model))
     quantity, model = _as_meant(quantity, model)
@@ -123,6 +126,10 @@ def _as_meant(quantity: Term, model: Model) -> tuple[Term, Model]:
 
 @one_piece_of_work()
 def answer(question: Question, title: str = "", lead: str = "") -> Argument:
+    if is_multivariate(question.model, *map(question.model.expand, question.quantities)):
+        from symbayes.derivation.multivariate import answering
+
+        return answering.answer(question.model, question.quantities, title, lead, question.note)
     model, asked = _with_names(normalised(question.model), question.quantities), question.quantities
     if _asks_for_parameters(model, asked[0]):
         model = matching.as_equations(model)

@@ -1,6 +1,10 @@
 """The Gaussian integral: ∫ exp(c + bx − ax²) dx over the line is √(π/a) exp(c + b²/4a).
 
 Over part of the line it is that times a difference of Φ. Condition: a > 0.
+
+Over vectors of d entries, ∫ exp(−½ xᵀPx + hᵀx) dx = (2π)^(d/2) |P|^(−1/2) exp(½ hᵀP⁻¹h), and each
+derivative in h brings in a factor x. Condition: P is positive definite. That form is applied in
+`kernel.multivariate.kernels`.
 """
 
 from symbayes.kernel.algebra import Scope

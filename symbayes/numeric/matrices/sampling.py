@@ -28,13 +28,17 @@ _MAX_SIZE = 60
 class Sampler:
     """Seeded points for `terms`. The caller checks the conditions, which a draw only aims at.
 
-    With `all_one`, every size is 1.
+    With `all_one`, every size is 1. With `compact`, sizes are 2 and 3, as integrals need.
     """
 
     def __init__(
-        self, terms: Iterable[Term], conditions: Iterable[Term], all_one: bool = False
+        self,
+        terms: Iterable[Term],
+        conditions: Iterable[Term],
+        all_one: bool = False,
+        compact: bool = False,
     ) -> None:
-        self.all_one = all_one
+        self.all_one, self.compact = all_one, compact
         self.conditions = tuple(conditions)
         everything = (*terms, *self.conditions)
         self.sizes = sizes_in(everything)
@@ -78,6 +82,8 @@ class Draw:
             return [fmpq(self.random.randint(2, most)) for _ in range(count)]
         least = 2 if self.small or self.attempt % 2 else 3
         sizes = [fmpq(least + place % 4) for place in range(count)]
+        if self.sampler.compact:
+            return [fmpq(2 + ((self.attempt + 1) >> place) % 2) for place in range(count)]
         self.random.shuffle(sizes)
         return sizes
 

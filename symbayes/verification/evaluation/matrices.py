@@ -9,13 +9,17 @@ from flint import ctx
 
 from symbayes.errors import DoesNotExist, ModelError
 from symbayes.model import matrices as m
+from symbayes.model.family import Dist
 from symbayes.model.model import Model
+from symbayes.model.multivariate import MatrixIntegral
+from symbayes.model.quantities import QUANTITIES
 from symbayes.model.shapes import ShapeError, shape
 from symbayes.model.terms import Num, Sym, Term
 from symbayes.numeric.matrices import Evaluator, Value, arithmetic, matrix_value
 from symbayes.reader.matrices import read_matrix_question
 from symbayes.reader.matrix_signs import Given
 from symbayes.reader.tables import written_table
+from symbayes.verification.evaluation.multivariate import quantity_value
 
 
 def evaluate_matrices(formula: str | Term, givens: Sequence[Given], digits: int) -> Any:
@@ -44,6 +48,8 @@ def _of_term(term: Term, givens: Sequence[Given], digits: int) -> Any:
 
 def value_of(term: Term, model: Model, digits: int) -> Any:
     check_conditions(model)
+    if model.expand(term).has(*QUANTITIES, Dist, MatrixIntegral):
+        return _as_numbers(quantity_value(term, model, digits + 4), digits)
     if missing := model.resolve(term).free_in_order():
         example = "[[1, 2], [3, 4]]" if isinstance(missing[0], m.Mat) else "2"
         names = ", ".join(map(str, missing))
@@ -54,7 +60,10 @@ def value_of(term: Term, model: Model, digits: int) -> Any:
     data = [one for one in model.definitions if isinstance(one.value, m.Table)]
     named = replace(model, definitions=tuple([x for x in model.definitions if x not in data]))
     point = {one.symbol: matrix_value(one.value, {}, digits) for one in data}
-    value = matrix_value(named.resolve(term), point, digits + 4)
+    return _as_numbers(matrix_value(named.resolve(term), point, digits + 4), digits)
+
+
+def _as_numbers(value: Value, digits: int) -> Any:
     rows = [tuple([_as_mpf(x, digits + 4) for x in row]) for row in arithmetic.rows_of(value)]
     if len(rows[0]) > 1:
         return tuple(rows)

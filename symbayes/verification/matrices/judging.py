@@ -17,7 +17,7 @@ from symbayes.model.shapes import sizes_in
 from symbayes.model.terms import Idx, Relation, Sym, Term, equals
 from symbayes.numeric.matrices import NotInvertible
 from symbayes.reader.matrices import MatrixReading
-from symbayes.verification.matrices import usual
+from symbayes.verification.matrices import distributions, usual
 from symbayes.verification.matrices.trials import DIGITS, Findings, Trial
 from symbayes.verification.verdicts.trial import allowing
 from symbayes.verification.verdicts.verdict import Outcome
@@ -25,7 +25,11 @@ from symbayes.verification.verdicts.verdict import Outcome
 _OTHER_READINGS = 8
 _ENOUGH_POINTS = 3
 _QUICK_ATTEMPTS = 10
-_FAULTS = {"=": "the two sides differ", "∝": "the two sides are not proportional"}
+_FAULTS = {
+    "=": "the two sides differ",
+    "∝": "the two sides are not proportional",
+    "~": "the two densities differ",
+}
 
 
 def listed(facts: tuple[Term, ...]) -> str:
@@ -55,9 +59,23 @@ class Case:
         return replace(relation, variables=tuple(named or [x for x in free if x in right]))
 
     @cached_property
-    def trial(self) -> Trial:
+    def _trials(self) -> tuple[Trial, Trial | None]:
+        if self.has_distributions:
+            return distributions.in_closed_form(self.relation, self.model)
         relation = cast(Relation, self.model.resolve(self.relation))
-        return Trial(relation, self.model.assumptions)
+        return Trial(relation, self.model.assumptions), None
+
+    @property
+    def trial(self) -> Trial:
+        return self._trials[0]
+
+    @property
+    def has_distributions(self) -> bool:
+        return self.model.expand(self.relation).has(*distributions.FROM_DENSITIES)
+
+    def is_borne_out(self) -> bool:
+        """Whether the closed forms in the trial, if any, could be held against the densities."""
+        return self._trials[1] is None or distributions.agrees_with_densities(self._trials[1])
 
     def strays(self) -> list[Sym]:
         """The letters that are on one side only, once definitions are written out."""
@@ -85,12 +103,16 @@ def judge(case: Case, others: Iterator[Case], lenient: bool) -> Outcome:
     if hidden := _hidden_dependence(case):
         return Outcome(relation, "undecided", hidden)
     found = trial.run()
+    is_borne_out = case.is_borne_out()
     if not found.counterexample:
         return _holding(case, found)
     if facts := case.mild_condition(lenient):
         return Outcome(relation, "conditional", f"it holds if {listed(facts)}", facts)
     if excuse := _excuse(case, lenient) or _other_reading(others):
         return Outcome(relation, "undecided", f"it fails as read, but {excuse}")
+    if not is_borne_out:
+        reason = "it differs from the derived formula, but the densities could not be integrated"
+        return Outcome(relation, "undecided", reason)
     reason = _FAULTS.get(relation.op, "the inequality fails")
     return Outcome(relation, "refuted", reason, counterexample=found.counterexample)
 
@@ -153,8 +175,8 @@ def _holding(case: Case, found: Findings) -> Outcome:
     if not found.agreed and found.obstacle:
         always = " at every point tried" * isinstance(found.obstacle, NotInvertible)
         return Outcome(relation, "undecided", f"it cannot be evaluated: {found.obstacle}{always}")
-    theorem = None
-    if relation.op in ("=", "∝"):
+    theorem, is_identity = None, trial.relation.op in ("=", "∝")
+    if is_identity:
         with (
             allowing(0.5, 2 if found.agreed else 1),
             suppress(CannotDerive, DoesNotExist, TooLarge),
@@ -162,10 +184,15 @@ def _holding(case: Case, found: Findings) -> Outcome:
             theorem = prove(relation, case.model)
     if not found.agreed and not (theorem and _is_equation(found.unmet)):
         return Outcome(relation, "undecided", f"no matrices were found with {found.unmet}")
-    if not theorem and (relation.op not in ("=", "∝") or len(found.agreed) < _ENOUGH_POINTS):
+    if not theorem and (not is_identity or len(found.agreed) < _ENOUGH_POINTS):
         reason = f"it holds at {len(found.agreed)} points, which do not establish it"
         return Outcome(relation, "undecided", reason)
     lemmas = theorem.lemmas if theorem else ()
+    needs = theorem.conditions if theorem else distributions.needs(trial, case.model)
+    if case.has_distributions and needs:
+        return Outcome(
+            relation, "conditional", f"it holds if {listed(needs)}", needs, lemmas=lemmas
+        )
     if requires := _equal_sizes(trial, found):
         reason = f"both sides are defined only if {listed(requires)}, and then it holds"
         return Outcome(relation, "conditional", reason, requires, lemmas=lemmas)

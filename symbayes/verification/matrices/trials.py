@@ -42,32 +42,45 @@ class Findings:
 
 @dataclass(frozen=True)
 class Trial:
-    """A relation and its conditions, with their definitions written out."""
+    """A relation and its conditions, with their definitions written out.
+
+    An evaluator of another `kind` may need the values of symbols that only the terms `behind` have.
+    """
 
     relation: Relation
     conditions: tuple[Term, ...]
+    kind: type[Evaluator] = Evaluator
+    behind: tuple[Term, ...] = ()
 
     def assuming(self, facts: tuple[Term, ...]) -> Trial:
         return replace(self, conditions=(*self.conditions, *facts))
 
     def run(
-        self, points: int = 5, attempts: int = _ATTEMPTS, *, in_one_dimension: bool = False
+        self,
+        points: int = 5,
+        attempts: int = _ATTEMPTS,
+        *,
+        in_one_dimension: bool = False,
+        digits: int = DIGITS,
     ) -> Findings:
         """Test at this many points: first small ones, for a readable counterexample."""
-        sampler, found = Sampler([self.relation], self.conditions, in_one_dimension), Findings()
-        with ctx.workprec(BITS):
+        terms, integrates = [self.relation, *self.behind], self.kind is not Evaluator
+        sampler, found = Sampler(terms, self.conditions, in_one_dimension, integrates), Findings()
+        with ctx.workprec(max(BITS, 14 * digits)):
             for attempt in range(attempts):
                 small = 2 * len(found.agreed) + 1 < points and attempt % 4 != 3
                 draw = sampler.draw(attempt, small=small)
                 try:
                     if not self._is_met(draw, found):
                         continue
-                    failure = self._compared(draw, sampler, found)
+                    failure = self._compared(draw, sampler, found, digits)
                     if self.relation.has(Idx) and not self._is_met(draw, found):
                         continue  # The members of a family were drawn only now.
                     found.counterexample = failure
                 except (DoesNotExist, CannotEvaluate) as error:
                     found.obstacle = error
+                    if integrates and not isinstance(error, DoesNotExist):
+                        break
                     continue
                 found.only_square |= not found.agreed and attempt >= SQUARE_FROM
                 found.agreed += [] if found.counterexample else [draw.point]
@@ -76,7 +89,7 @@ class Trial:
         return found
 
     def _is_met(self, draw: Draw, found: Findings) -> bool:
-        evaluator = Evaluator(draw.lookup)
+        evaluator = self.kind(draw.lookup)
         for fact in self.conditions:
             if not all(evaluator.holds(*place) for place in draw.places(fact)):
                 found.unmet = fact
@@ -84,15 +97,17 @@ class Trial:
         return True
 
     def _sides(self, draw: Draw) -> tuple[Value, Value]:
-        evaluator = Evaluator(draw.lookup)
+        evaluator = self.kind(draw.lookup)
         return evaluator(self.relation.left), evaluator(self.relation.right)
 
-    def _compared(self, draw: Draw, sampler: Sampler, found: Findings) -> Counterexample | None:
+    def _compared(
+        self, draw: Draw, sampler: Sampler, found: Findings, digits: int
+    ) -> Counterexample | None:
         left, right = self._sides(draw)
         if self.relation.op == "∝":
             return self._ratios(draw, sampler, found, (left, right))
         if self.relation.op == "=":
-            holds = _agree(left, right)
+            holds = _agree(left, right, digits)
         elif not is_scalar(self.relation.left):
             raise CannotEvaluate("an inequality between matrices is not tested")
         else:
@@ -126,20 +141,21 @@ class Trial:
         return Counterexample(_named(point), where(point), shown(first), shown(second), finding)
 
     def _shown(self, point: MatrixPoint) -> MatrixPoint:
-        return {key: x for key, x in point.items() if _root(key) in self.relation.free}
+        free = self.relation.free.union(*[term.free for term in self.behind])
+        return {key: x for key, x in point.items() if _root(key) in free}
 
 
 def _root(key: Term) -> Term:
     return key.root if isinstance(key, Idx) else key
 
 
-def _agree(left: Value, right: Value) -> bool:
+def _agree(left: Value, right: Value, digits: int = DIGITS) -> bool:
     gap = arithmetic.minus(left, right)
     if not arithmetic.may_be_zero(gap):
         return False
     if not arithmetic.is_exact(gap):
         pairs = zip(arithmetic.entries(gap), arithmetic.entries(arithmetic.ball(left)), strict=True)
-        if not all(x.rad() * 10**DIGITS < 1 + abs(size) for x, size in pairs):
+        if not all(x.rad() * 10**digits < 1 + abs(size) for x, size in pairs):
             raise CannotEvaluate("the two sides could not be computed to enough digits")
     return True
 

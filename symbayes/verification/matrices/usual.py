@@ -31,6 +31,8 @@ def constrained(trial: Trial) -> set[Term]:
 
 def _open(trial: Trial) -> list[m.Mat]:
     stated = constrained(trial)
+    # What is said of a matrix in blocks is all that holds of its blocks.
+    stated |= {x for whole in stated if isinstance(whole, m.Block) for x in whole.free}
     return [one for one in matrices_in([trial.relation]) if one not in stated]
 
 

@@ -1,0 +1,249 @@
+"""Distributions in steps: by Bayes' rule, by a generating function, or as a scale mixture."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from symbayes.derivation.methods.working import Calc
+from symbayes.derivation.multivariate.naming import Naming
+from symbayes.errors import CannotDerive, InternalError
+from symbayes.kernel import rules
+from symbayes.kernel.multivariate import combinations as c
+from symbayes.kernel.multivariate import polynomials
+from symbayes.kernel.multivariate.inference import inner_product
+from symbayes.kernel.multivariate.kernels import Gaussian
+from symbayes.kernel.multivariate.logarithms import exp_of
+from symbayes.model import functions as f
+from symbayes.model import matrices as m
+from symbayes.model import terms as t
+from symbayes.model.family import Density, Dist
+from symbayes.model.network import Symbols
+from symbayes.model.quantities import At, Law, Prob, Stat, at
+from symbayes.model.shapes import is_scalar, shape
+from symbayes.model.terms import Relation, Sym, Term
+
+
+class Laws(Naming):
+    """Each way in which the kernel finds a distribution, with the steps that show it."""
+
+    def places(self, symbols: Symbols) -> tuple[At, ...]:
+        ordered = [x for x in self.network.variables if x in symbols]
+        return at(*sorted(ordered, key=lambda x: x in self.fixed))
+
+    def establish(self, statement: Relation) -> Relation:
+        """Have the checker prove a result, which later steps may then cite."""
+        theorem = self.working.prove(statement)
+        if theorem is None:
+            raise InternalError(f"the checker refused {statement}")
+        self.working.require(*theorem.conditions)
+        self.working.known.append(theorem)
+        return statement
+
+    def _conclude(self, calc: Calc, of: Term, given: Symbols, dist: Dist, lead: str) -> Dist:
+        calc.done(lead, self.establish(Relation("~", Law(of, self.places(given)), dist)), ".")
+        return dist
+
+    def varying(self, log: Term, *symbols: Sym) -> Term:
+        """The exponential, without its factors that are free of the symbols."""
+        parts = self.algebra.expand(log)
+        kept = {x: value for x, value in parts.items() if c.mentions(x, value, set(symbols))}
+        return exp_of(self.algebra, self.algebra.write(kept))
+
+    def kernels(self, factors: list[Term], *symbols: Sym) -> Term:
+        found = [self.varying(self.log_of(factor), *symbols) for factor in factors]
+        return t.mul(*[kernel for kernel in found if kernel != t.ONE])
+
+    def by_bayes(self, x: Sym, given: Symbols) -> Dist:
+        network = self.network
+        if network.is_positive(x):
+            return self._of_scale(x, given)
+        factors = self.bayes_factors(x, given)
+        prior = factors[-1].dist if isinstance(factors[-1], Density) else network.variables[x].dist
+        log, data = self.log_of(*factors[::-1]), network.evidence(x, given) - network.whole(x)
+        dist = self.with_names(self.read(log, x, positive=False, finite=True).dist, prior)
+        start = Prob(at(x), self.places(given))
+        if data:
+            intro = (
+                "By Bayes' rule, the posterior is proportional to the likelihood times the prior:"
+            )
+            likelihood = Prob(self.places(data), self.places(given - data | {x}))
+            whole: Term = likelihood * Prob(at(x), self.places(given - data))
+        else:
+            intro = (
+                "As a function of one block, the joint density is proportional to the conditional:"
+            )
+            whole = Prob(self.places(network.whole(x)), self.places(given - network.whole(x)))
+        calc = self.working.calc(start, intro, variables=(x,))
+        calc.propose(whole, rules.BAYES, relation="∝", key=True)
+        calc.propose(self.kernels(factors, x), rules.DROP_FACTORS(x), relation="∝")
+        calc.propose(self._expanded(log, x), rules.EXPAND(x), relation="∝")
+        square = self.varying(self.log_of(Density(dist, x)), x)
+        calc.propose(square, rules.COMPLETE_SQUARE, relation="∝", key=True)
+        calc.step(Density(dist, x), rules.KERNEL(dist, x), relation="∝")
+        return self._conclude(calc, x, given, dist, "Two proportional densities are equal, so ")
+
+    def _expanded(self, log: Term, x: Sym) -> Term | None:
+        """A Gaussian kernel as exp(−½ xᵀPx + xᵀh)."""
+        try:
+            linear, rows, columns = polynomials.quadratic(self.algebra, log, x)
+        except CannotDerive:
+            return None
+        if is_scalar(x) or shape(columns) != m.SCALAR:
+            return None
+        parts = [-m.MatMul((t.ONE / 2, m.Transpose(x), *_factors(rows), x))]
+        rest = (
+            [m.MatMul((m.Transpose(x), *_factors(linear)))] if self.algebra.expand(linear) else []
+        )
+        return f.exp(t.add(*[_numbers_first(part) for part in (*parts, *rest)]))
+
+    def without(self, log: Term, x: Sym, given: Symbols) -> tuple[Term, Term | None]:
+        """The logarithm with x integrated out, and before that with its square completed."""
+        kernel = self.read(log, x, positive=self.network.is_positive(x), finite=True)
+        dist = self.law(x, given)
+        if not isinstance(kernel, Gaussian):
+            rate = self.kernel_of(dist, x)
+            named = replace(kernel, order=rate.order, rate=rate.rate)  # type: ignore[attr-defined,call-arg]
+            return self.algebra.tidy(named.log_total), None
+        own = self.kernel_of(dist, x)
+        assert isinstance(own, Gaussian)
+        short = replace(kernel, precision=own.precision, columns=own.columns)
+        options = (short, replace(short, centre=own.centre))
+        best = options[own.precision != kernel.precision]
+        square = f.log(self.varying(own.log, x))
+        return self.algebra.tidy(best.log_total), self.algebra.tidy(best.log_height) + square
+
+    def _of_scale(self, x: Sym, given: Symbols) -> Dist:
+        network = self.network
+        factors, hidden = self.connected(given | {x}, x)
+        logs, squares = [self.log_of(*factors[::-1])], []
+        for place, other in enumerate(hidden):
+            log, square = self.without(logs[-1], other, given.union([x], hidden[place + 1 :]))
+            logs, squares = [*logs, log], [*squares, square]
+        kernel = self.read(logs[-1], x, positive=True, finite=True)
+        dist = self.with_names(kernel.dist, network.variables[x].dist)
+        start = Prob(at(x), self.places(given))
+        if hidden:
+            calc = self.working.calc(
+                start,
+                "For ",
+                x,
+                ", integrate the joint density over ",
+                hidden[0],
+                ":",
+                variables=(x,),
+            )
+            calc.propose(
+                self.over(hidden, self.conditionals(factors)),
+                rules.SUM_AND_PRODUCT,
+                relation="∝",
+                key=True,
+            )
+            calc.propose(
+                self.over(hidden, self.kernels(factors, x, *hidden)),
+                rules.WRITE_DENSITIES,
+                relation="∝",
+            )
+            if len(hidden) == 1 and squares[0] is not None:
+                height, square = squares[0].children()[:-1], squares[0].children()[-1].children()[0]
+                completed = t.mul(self.varying(t.add(*height), x), square)
+                calc.propose(self.over(hidden, completed), rules.COMPLETE_SQUARE, relation="∝")
+            calc.step(self.varying(self.log_of(Density(dist, x)), x), relation="∝")
+        else:
+            intro = (
+                "By Bayes' rule, the posterior is proportional to the likelihood times the prior:"
+            )
+            calc = self.working.calc(start, intro, variables=(x,))
+            calc.propose(self.conditionals(factors), rules.BAYES, relation="∝", key=True)
+            calc.propose(self.kernels(factors, x), rules.DROP_FACTORS(x), relation="∝")
+            collected = self.varying(self.log_of(Density(dist, x)), x)
+            reason = rules.COLLECT_POWERS if is_scalar(x) else rules.ONE_TRACE
+            calc.propose(collected, reason, relation="∝", key=True)
+        calc.step(Density(dist, x), rules.KERNEL(dist, x), relation="∝")
+        return self._conclude(calc, x, given, dist, "So ")
+
+    def conditionals(self, factors: list[Term]) -> Term:
+        """Stated densities by their names, as p(y | β) p(β)."""
+        network, found = self.network, []
+        for factor in factors:
+            own = frozenset([x for x in network.variables if network.factor(x) == factor])
+            found.append(Prob(self.places(own), self.places(network.among(factor) - own)))
+        return t.mul(*found)
+
+    def over(self, hidden: list[Sym], body: Term) -> Term:
+        for x in hidden:
+            body = self.network.variables[x].dist.support.total(body, x)
+        return body
+
+    def point(self, of: Term) -> Sym:
+        return of if isinstance(of, Sym) else self.symbol(shape(of), "u", "v", "z")
+
+    def as_mixture(self, of: Term, scale: Sym, given: Symbols) -> Dist:
+        inner, x = self.law(of, given | {scale}), self.point(of)
+        start = Prob((At(of, x),), self.places(given))
+        if scale not in inner.free:
+            self.establish(Relation("~", Law(of, start.given), inner))
+            return inner
+        densities = [Density(inner, x), Density(self.law(scale, given), scale)]
+        dist = super().as_mixture(of, scale, given)
+        calc = self.working.calc(start, "Average over ", scale, ":", variables=(x,))
+        product = Prob(start.of, self.places(given | {scale})) * Prob(at(scale), start.given)
+        calc.propose(self.over([scale], product), rules.SUM_AND_PRODUCT, key=True)
+        log = self.log_of(*densities)
+        calc.propose(
+            self.over([scale], self.varying(log, x, scale)), rules.WRITE_DENSITIES, relation="∝"
+        )
+        total = self.read(log, scale, positive=True, finite=True).log_total
+        calc.step(self.varying(total, x), relation="∝")
+        kernel = self.varying(self.algebra.tidy(total, frozenset((x,))), x)
+        if not is_scalar(scale):
+            calc.propose(kernel, rules.DETERMINANT_LEMMA, relation="∝")
+        calc.step(Density(dist, x), rules.KERNEL(dist, x), relation="∝")
+        return self._conclude(calc, of, given, dist, "So ")
+
+    def by_generating_function(self, of: Term, given: Symbols) -> Dist:
+        if not hasattr(self, "_argument"):
+            self._argument = self.symbol(m.SCALAR, "t", "s", "u").name
+        argument = self.symbol(shape(of), self._argument)
+        body = f.exp(inner_product(argument, of))
+        start = Stat("mean", (body,), self.places(given))
+        found = self.mean(body, given)
+        calc = self.working.calc(start, "Take the moment generating function of ", of, ":")
+        self.show_mean(calc, body, given)
+        dist = self.generated_by(found, argument, has_density=isinstance(of, Sym | t.Idx))
+        calc.propose(generating_function(dist, argument), rules.COLLECT(argument), key=True)
+        return self._conclude(
+            calc, of, given, dist, "That is the generating function of a Normal distribution, so "
+        )
+
+    def show_mean(self, calc: Calc, body: Term, given: Symbols) -> Term:
+        """Go on from the mean of the body, one variable at a time."""
+        places = self.places(given)
+        while (step := self.innermost(body, given)) is not None:
+            x, held = step
+            inner = Stat("mean", (body,), self.places(held))
+            body = self.averaged(body, x, held)
+            if held != given:
+                calc.propose(Stat("mean", (inner,), places), rules.TOTAL_EXPECTATION)
+            is_random = self.innermost(body, given) is not None
+            calc.step(Stat("mean", (body,), places) if is_random else body)
+        return body
+
+
+def generating_function(dist: Dist, argument: Sym) -> Term | None:
+    """A generating function that has been found, as a linear part and a quadratic one."""
+    if len(dist.args) != 2 or is_scalar(argument):
+        return None
+    turned, (centre, spread) = m.Transpose(argument), dist.args
+    linear = [] if isinstance(centre, m.Filled) else [m.MatMul((turned, *_factors(centre)))]
+    square = m.MatMul((t.ONE / 2, turned, *_factors(spread), argument))
+    return f.exp(t.add(*map(_numbers_first, (*linear, square))))
+
+
+def _factors(term: Term) -> tuple[Term, ...]:
+    return term.factors if isinstance(term, m.MatMul) else (term,)
+
+
+def _numbers_first(product: Term) -> Term:
+    if isinstance(product, t.Neg):
+        return -_numbers_first(product.arg)
+    return m.MatMul(tuple(sorted(_factors(product), key=lambda factor: not is_scalar(factor))))
