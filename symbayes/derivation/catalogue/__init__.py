@@ -2,7 +2,7 @@
 
 from difflib import get_close_matches
 
-from symbayes.derivation.catalogue import beta, conjugate, dirichlet, foundations, optima
+from symbayes.derivation.catalogue import beta, conjugate, dirichlet, foundations, optima, unknowns
 from symbayes.derivation.catalogue.entry import Entry
 from symbayes.errors import SymbayesError
 
@@ -16,6 +16,7 @@ ENTRIES: dict[str, Entry] = {
         dirichlet.ENTRIES,
         conjugate.ENTRIES,
         optima.ENTRIES,
+        unknowns.ENTRIES,
     )
     for entry in group
 }
