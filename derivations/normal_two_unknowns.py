@@ -11,7 +11,6 @@ REFERENCE = [
     r"s^2 = \frac{1}{n - 1} \sum_{i=1}^n (y_i - \bar{y})^2",
     "n > 1",
 ]
-WINGS = [1.64, 1.70, 1.72, 1.74, 1.82, 1.82, 1.82, 1.90, 2.08]
 
 notes = Notes("The Normal with two unknowns", chapter=10)
 notes.text("""
@@ -34,10 +33,9 @@ notes.text("""
 """)
 notes.derive("normal-inverse-gamma.marginal", title="The mean alone")
 notes.text("""
-    Take nine measurements of a wing's length in millimetres, and a weak prior that is centred on
-    1.9.
+    Take four measurements, and a weak prior that is centred on 15.
 """)
-notes.example("normal-inverse-gamma.marginal", y=WINGS, mu_0=1.9, kappa_0=1, a_0=0.5, b_0=0.005)
+notes.example("normal-inverse-gamma.marginal", y=[7, 9, 11, 13], mu_0=15, kappa_0=1, a_0=1, b_0=10)
 notes.derive("normal-inverse-gamma.predictive", title="Prediction")
 notes.text("""
     This is the posterior of the mean, made wider. More data shrink the doubt about the mean, but
@@ -53,7 +51,7 @@ notes.text("""
 """)
 notes.derive("mu, sigma^2 | y", title="")
 notes.derive("mu | y", title="The mean alone")
-notes.derive(r"\frac{\mu - \bar{y}}{s/\sqrt{n}} | y", title="The standardised mean")
+notes.derive(r"\frac{\mu - \bar{y}}{\sqrt{s^2/n}} | y", title="The standardised mean")
 notes.text("""
     The same ratio has the same distribution over repeated samples. So under this prior, a credible
     interval for the mean is also the classical confidence interval.

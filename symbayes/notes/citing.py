@@ -9,7 +9,17 @@ from symbayes.kernel.argument import Chain, Step, Text
 from symbayes.kernel.lemmas import beta_normaliser, dirichlet_integral
 from symbayes.model.family import Density
 from symbayes.model.quantities import QUANTITIES, Law, Prob
-from symbayes.model.terms import Call, Deriv, Integral, Relation, SimplexIntegral, Sum, Term, equals
+from symbayes.model.terms import (
+    Call,
+    Deriv,
+    Integral,
+    Mul,
+    Relation,
+    SimplexIntegral,
+    Sum,
+    Term,
+    equals,
+)
 from symbayes.notes.contents import Mention
 from symbayes.notes.instances import Values, exchanged, instance
 from symbayes.printing import Notation, text
@@ -161,7 +171,12 @@ def _is_citable(chain: Chain) -> bool:
     if not isinstance(chain.start, QUANTITIES) or chain.inline or len(chain.steps) < 2:
         return False
     relations = {step.relation for step in chain.steps}
-    return relations == {"="} or (relations <= {"=", "∝"} and isinstance(chain.end, Density))
+    return relations == {"="} or (relations <= {"=", "∝"} and _is_law(chain.end))
+
+
+def _is_law(term: Term) -> bool:
+    """Whether it is a density, or a marginal density times conditional ones."""
+    return all(isinstance(x, Density) for x in (term.factors if isinstance(term, Mul) else [term]))
 
 
 def _statement(chain: Chain) -> Relation:

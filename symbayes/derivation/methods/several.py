@@ -99,8 +99,7 @@ def _show_joint(working: Working, group: Sequence[Variable], given: Given, laws:
     if not calc.propose(ends, reason, key=True):
         calc.propose(ends, reason, relation="∝", key=True)
     calc.step(times(*[Density(*pair) for pair in pairs]), rules.KERNELS, relation="∝")
-    said = [(Relation("~", law, dist),) for law, dist in zip(laws, dists, strict=True)]
-    calc.done("Two proportional densities are equal, so ", *listed(said[::-1]), ".")
+    calc.done("Two proportional densities are equal, so this product is the joint posterior.")
 
 
 def _data(working: Working, group: Sequence[Variable], given: Given) -> Given:

@@ -8,7 +8,7 @@ from symbayes.kernel import rules
 from symbayes.kernel.lemmas import change_of_variable, definition
 from symbayes.kernel.shapes.entries import Draws, Held
 from symbayes.model.family import Density
-from symbayes.model.quantities import Chance, Prob, Random, Stat
+from symbayes.model.quantities import At, Chance, Prob, Random, Stat
 from symbayes.model.terms import Sym, Term
 
 
@@ -31,12 +31,21 @@ def unfold(calc: Calc, *, formulas: bool = True) -> None:
             defined = definition.of_quantity(ledger, scope, resolved)
             changed = change_of_variable.LEMMA.name in ledger.lemmas
             shown = _shown(neat(scope, defined) if formulas else working.in_summaries(defined))
+            if changed and working.abbreviations.summaries:
+                shown = _abbreviated(working, defined)
             calc.propose(shown, rules.CHANGE_OF_VARIABLE if changed else rules.DEFINITION, key=True)
             resolved = defined
         if formulas:
             calc.propose(_shown(with_formulas(working, resolved)), rules.WRITE_DENSITIES)
     except CannotDerive:
         return
+
+
+def _abbreviated(working: Working, term: Term) -> Term:
+    """A change of variable, with its point and its slope in the data's summaries."""
+    if term.has(Prob, At):
+        return term.map(lambda child: _abbreviated(working, child))
+    return working.abbreviated(term)
 
 
 def with_formulas(working: Working, term: Term) -> Term:

@@ -79,7 +79,8 @@ class Abbreviations:
             return term.map(lambda child: self.shortened(scope, child))
         if isinstance(term, Seq | Relation | Each | Whole) or not self.applies_to(term):
             return term
-        summed = term if _has_only_distances(term) else self.summaries.put_in(scope, term)
+        is_plain = _has_only_distances(term) and not self.summaries.has_the_models_square
+        summed = term if is_plain else self.summaries.put_in(scope, term)
         plain = term if summed is term else tidy(scope, summed)
         named = self._names.put_in(scope, plain)
         named = plain if named is plain else min(tidy(scope, named), named, key=size)

@@ -33,6 +33,11 @@ class Summaries:
     def __bool__(self) -> bool:
         return bool(self._means)
 
+    @property
+    def has_the_models_square(self) -> bool:
+        """Whether the model has its own name for a sum of squares, such as s²."""
+        return not self._own.keys().isdisjoint(self._squares.values())
+
     def _add(self, vectors: list[Sym], count: Term, taken: set[Sym], *, alone: bool) -> None:
         i = fresh(count.free | taken, "i", "j")
         taken |= self.definitions.keys()

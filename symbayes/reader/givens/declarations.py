@@ -71,6 +71,9 @@ def declarations(
         of, given = halves
         head = written(s.factors(first)[0])
         named = lone(split_bar(head.parts[0])[0][0]) if head and head.parts else ""
+        if named == "J" and not any(lone(x) in ("j", "J") for x in of):  # Jeffreys' prior p_J
+            scope.density_labels.add(named)
+        named = "" if named in scope.density_labels else named
     else:
         return []
     if label(s.factors(first)[0]) in LIKELIHOODS and statement.signs != ("~",):
