@@ -4,6 +4,7 @@ from symbayes import Notes
 
 DATA = "y_i | mu, sigma^2 ~ N(mu, sigma^2), i = 1, ..., n"
 CONJUGATE = ["sigma^2 ~ InvGamma(a_0, b_0)", "mu | sigma^2 ~ N(mu_0, sigma^2/kappa_0)", DATA]
+NEW = r"\tilde{y} | mu, sigma^2 ~ N(mu, sigma^2)"
 REFERENCE = [
     "p(mu, sigma^2) ∝ 1/sigma^2",
     DATA,
@@ -36,7 +37,7 @@ notes.text("""
     Take four measurements, and a weak prior that is centred on 15.
 """)
 notes.example("normal-inverse-gamma.marginal", y=[7, 9, 11, 13], mu_0=15, kappa_0=1, a_0=1, b_0=10)
-notes.derive("normal-inverse-gamma.predictive", title="Prediction")
+notes.derive(r"\tilde{y} | y", given=[*CONJUGATE, NEW], title="Prediction")
 notes.text("""
     This is the posterior of the mean, made wider. More data shrink the doubt about the mean, but
     not the scatter of one observation about it.

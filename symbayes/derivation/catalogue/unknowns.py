@@ -12,16 +12,15 @@ from symbayes.model.terms import ONE, Sym, Vec, symbols
 alpha, beta, theta, rate, mu, y, z, n, m, k, c, d = symbols(
     "alpha beta theta lambda mu y z n m k c d"
 )
-mu_0, kappa_0, a_0, b_0, new, w = symbols("mu_0 kappa_0 a_0 b_0 ytilde w_0")
+mu_0, kappa_0, a_0, b_0, w = symbols("mu_0 kappa_0 a_0 b_0 w_0")
 variance = Sym("sigma^2", r"\sigma^2")
 NULL, OTHER = Label("H_0"), Label("H_1")
 
-_EACH = family.NORMAL(mu, variance)
 NORMAL = Model(
     (
         Variable(variance, family.INVERSE_GAMMA(a_0, b_0)),
         Variable(mu, family.NORMAL(mu_0, variance / kappa_0)),
-        Variable(y, _EACH, n),
+        Variable(y, family.NORMAL(mu, variance), n),
     )
 )
 _CHANCE = Variable(theta, family.BETA(alpha, beta))
@@ -61,13 +60,6 @@ ENTRIES = (
         "the marginal likelihood is",
         NORMAL,
         prob(y),
-    ),
-    entry(
-        "normal-inverse-gamma.predictive",
-        "Prediction in the Normal model with two unknowns",
-        "a new observation has the distribution",
-        replace(NORMAL, variables=(*NORMAL.variables, Variable(new, _EACH))),
-        Law(new, at(y)),
     ),
     entry(
         "pareto-uniform.posterior",

@@ -9,7 +9,7 @@ from symbayes.kernel.lemmas import change_of_variable, definition
 from symbayes.kernel.shapes.entries import Draws, Held
 from symbayes.model.family import Density
 from symbayes.model.quantities import At, Chance, Prob, Random, Stat
-from symbayes.model.terms import Sym, Term
+from symbayes.model.terms import Call, Sym, Term
 
 
 def by_definition(
@@ -43,9 +43,11 @@ def unfold(calc: Calc, *, formulas: bool = True) -> None:
 
 def _abbreviated(working: Working, term: Term) -> Term:
     """A change of variable, with its point and its slope in the data's summaries."""
-    if term.has(Prob, At):
-        return term.map(lambda child: _abbreviated(working, child))
-    return working.abbreviated(term)
+    if isinstance(term, At):
+        return At(term.variable, working.abbreviated(term.value))
+    if isinstance(term, Call) and term.name == "abs":
+        return working.abbreviated(term)
+    return term.map(lambda child: _abbreviated(working, child))
 
 
 def with_formulas(working: Working, term: Term) -> Term:
