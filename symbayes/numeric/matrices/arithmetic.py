@@ -15,7 +15,7 @@ Value: TypeAlias = Any
 """An `fmpq`, an `arb`, an `fmpq_mat` or an `arb_mat`."""
 
 MAX_ENTRIES = 4_000_000
-_MAX_EXACT_POWER = 200
+_MAX_EXACT_BITS = 50_000
 _MAX_EXACT_ROWS = 40
 _FUNCTIONS = {
     "exp": arb.exp, "log": arb.log, "sqrt": arb.sqrt, "sin": arb.sin, "cos": arb.cos,
@@ -133,7 +133,10 @@ def diagonal(value: Value) -> list[Value]:
 
 def whole_power(value: Value, exponent: int) -> Value:
     value = inverse(value) if exponent < 0 else value
-    return (ball(value) if abs(exponent) > _MAX_EXACT_POWER else value) ** abs(exponent)
+    bits = max(x.height_bits() for x in entries(value)) if is_exact(value) else 0
+    if is_matrix(value) and abs(exponent) > _MAX_EXACT_BITS:
+        raise TooLarge(f"a matrix may be raised to a power of up to {_MAX_EXACT_BITS:,}")
+    return (ball(value) if bits * abs(exponent) > _MAX_EXACT_BITS else value) ** abs(exponent)
 
 
 def power(base: Value, exponent: Value) -> Value:

@@ -83,6 +83,8 @@ class Drafting:
         self.sums: list[s.Terms] = []
         self._sizes = (Sym(f"{d.LOOSE}{tag}.{number}") for number in count())
         self._depth = 0
+        self.lengths: dict[int, int] = {}
+        """How many items the factor takes that starts at a node, by the node's identity."""
 
     def applied(self, items: Items, place: int) -> tuple[Term, int] | None:
         """The operator or function that starts here, with its operand, and where that ends."""
@@ -103,7 +105,6 @@ class Drafting:
             self.bound.pop()
 
     def term(self, node: s.Node) -> Term:
-        budget.tick()
         self._depth += 1
         try:
             if self._depth > _MAX_DEPTH:
@@ -171,6 +172,7 @@ class Drafting:
         return bool(between) and not (is_needed and between == " ")
 
     def factor(self, items: Items, place: int) -> tuple[Term, int]:
+        budget.tick()
         if found := self.applied(items, place):
             return found
         item = items[place]

@@ -48,6 +48,7 @@ class Fitting:
         self.sizes: dict[Sym, Term] = {}
         self.doubts: dict[str, None] = {}
         self.place = 0
+        self._fitted: dict[Term, Fitted] = {}
         self.drawn: set[str] = set()
         self.related: set[str] = set()
         """The letters of the givens that say how a matrix is made of its rows or columns."""
@@ -59,7 +60,7 @@ class Fitting:
 
     def all(self, drafts: Sequence[Term]) -> list[Term]:
         """The givens, and last the claim. Only a given can fix a named size, as n = 3 does."""
-        found = []
+        found, self._fitted = [], {}
         plates = [draft.body for draft in drafts if isinstance(draft, t.Each)]
         self.drawn = {letter_of(x.of) for one in plates for x in one.walk() if isinstance(x, Law)}
         for place, draft in enumerate(drafts):
@@ -80,13 +81,15 @@ class Fitting:
     def size(self, size: Term) -> Term:
         if not self.sizes or size is ONE:
             return size
-        while not size.free.isdisjoint(self.sizes):
-            size = substitute(size, self.sizes)
+        while found := {x: self.sizes[x] for x in size.free if x in self.sizes}:
+            size = substitute(size, found)
         if isinstance(size, t.Add):
             return size_sum(size.terms)
         return size
 
     def known(self, shape: Shape) -> Shape:
+        if shape is SCALAR:
+            return shape
         return Shape(self.size(shape.rows), self.size(shape.columns))
 
     def join(self, one: Term, other: Term) -> bool:
@@ -95,7 +98,7 @@ class Fitting:
         if same_size(one, other):
             return True
         for prefix in (d.LOOSE, d.PROPER):
-            for size, value in ((one, other), (other, one)):
+            for size, value in ((other, one), (one, other)):
                 if isinstance(size, Sym) and size.name[0] == prefix and size not in value.free:
                     if prefix == d.PROPER and value == ONE:
                         return False
@@ -148,11 +151,13 @@ class Fitting:
         return self.known(shape)
 
     def fit(self, draft: Term) -> Fitted:
-        tick()
-        outer, self._at = self._at, draft
-        term, shape = self._fit(draft)
-        self._at = outer
-        return term, shape
+        if draft not in self._fitted:
+            tick()
+            outer, self._at = self._at, draft
+            self._fitted[draft] = self._fit(draft)
+            self._at = outer
+        term, shape = self._fitted[draft]
+        return term, self.known(shape)
 
     def _fit(self, draft: Term) -> Fitted:
         match draft:

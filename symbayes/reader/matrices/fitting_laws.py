@@ -154,7 +154,7 @@ class LawFitting(Fitting):
                 inner.number(formula.density)
             except Misfit:
                 continue
-            density, drawn = inner.number(formula.density), inner.known(own)
+            (density,), drawn = inner.all([formula.density]), inner.known(own)
             self.sizes |= {n: inner.size(n) for n in inner.sizes if n not in (rows, columns)}
             letters = [inner.fit(x)[0] for x in (formula.variable, *formula.parameters)]
             variable, *parameters = [x for x in letters if isinstance(x, Sym)]

@@ -78,7 +78,7 @@ class LawDrafter(Drafter):
         found = super().applied(items, place)
         match found:
             case ArgMin(
-                Prob((At(x),), given) | t.Call("log", (Prob((At(x),), given),)), _, True
+                Prob((At(x),), given) | t.Call("log", (Prob((At(x),), given),)), greatest=True
             ), stop:
                 return Stat("mode", (x,), given), stop
         return found

@@ -151,12 +151,14 @@ class Drafter(Drafting):
         """Where the factor that starts here ends."""
         if not self.spelling.letter(items[place]) and not s.is_sign(s.core(items[place]), "∑", "∏"):
             return place + 1
-        kept = self.products, self.sums
-        self.products, self.sums = [], []
-        try:
-            return self.factor(items, place)[1]
-        finally:
-            self.products, self.sums = kept
+        if (item := id(items[place])) not in self.lengths:
+            kept = self.products, self.sums
+            self.products, self.sums = [], []
+            try:
+                self.lengths[item] = self.factor(items, place)[1] - place
+            finally:
+                self.products, self.sums = kept
+        return min(place + self.lengths[item], len(items))
 
     def _starts_operator(self, item: s.Node) -> bool:
         letter = self.spelling.letter(item)
