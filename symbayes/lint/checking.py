@@ -172,7 +172,9 @@ def _clauses(
         if other.joint in ("if", "where") or other.is_condition:
             yield other, passage
     for home in after:
-        is_clause = home.explains or home.supposed
+        words = home.sentence.words[home.number]
+        is_trailing = home.supposed and len(words.split()) < 3 and "and" not in words
+        is_clause = home.explains or is_trailing
         yield from (
             (one, home) for one in home.chains if one.signs and (is_clause or one.is_condition)
         )

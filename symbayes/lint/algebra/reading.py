@@ -1,5 +1,6 @@
 """From syntax to terms with no model: whatever has no meaning of its own becomes an atom."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -33,6 +34,9 @@ _TRANSPOSES = words(r"T top \top \intercal \prime \trans \transpose \T tr")
 _OF_MATRIX = {"tr": "trace", "trace": "trace", "det": "det"}
 _REACHING = words(r"lim argmax argmin arg max min sup inf \nabla \sup \inf \argmin \limsup")
 _CONSTANTS = words("const constant constante cst cte konst 常数")
+_PI_AS_VARIABLE = re.compile(
+    r"1-\\pi|[(\[|]\\pi(?:[)\]|,<>=]|\\(?:mid|right))|[d|]\\pi|\\partial\\pi"
+)
 _MOST_READINGS = 6
 
 
@@ -334,7 +338,7 @@ class _Reader(Expressions):
             raise ReadError("this has the wrong number of arguments", body.span)
         measure = " ".join(map(spelling, marks)) + "|" + ",".join(map(spelling, given))
         held = {name for one in given for x in symbols_in(one) for name in (x.name, x.stem)}
-        return Moment(name, tuple(map(self.term, of)), measure.strip("|"), frozenset(held))
+        return Moment(name, tuple(map(self.term, of)), measure.rstrip("|"), frozenset(held))
 
     def _is_applied(self, head: Written, fence: s.Fence) -> bool:
         """Whether the bracket holds arguments, and is not a factor."""
@@ -433,8 +437,8 @@ class _Reader(Expressions):
         return found
 
     def _is_chance(self, head: Written) -> bool:
-        """Whether π is a probability, as 1 − π shows."""
-        return head.name == "pi" and "1-\\pi" in "".join(self.text.split())
+        """Whether π is a variable, as 1 − π and E[π] show."""
+        return head.name == "pi" and bool(_PI_AS_VARIABLE.search("".join(self.text.split())))
 
     def _is_index(self, head: Written, part: s.Node) -> bool:
         if isinstance(part, s.Terms):

@@ -121,7 +121,11 @@ class _Words:
             bracket = _IN_BRACKETS.match(after)
             if subject := self._subject(before, after[bracket.end() if bracket else 0 :]):
                 yield from filter(None, [self._named_law(mention, subject, after)])
-            elif self.passages(after) and (law := self._named_law(mention, None, after)):
+            elif (
+                self.passages(after)
+                and not self.passages(before)
+                and (law := self._named_law(mention, None, after))
+            ):
                 yield from [law] if law.known else []
 
     def _is_posterior(self, start: int, end: int) -> bool:
@@ -192,7 +196,7 @@ class _Words:
             subject = self._subject(self.text[:place], self.text[place + 1 :])
             if subject and not self._is_posterior(place, place):
                 yield from filter(None, [law_binding(subject.chains[0].sides[0], law, passage)])
-            elif not self._is_posterior(place, place):
+            elif not self._is_posterior(place, place) and passage is self.found[0]:
                 yield from filter(None, [law_binding(supplied(UNNAMED), law, passage)])
 
     def convention(self, law: Binding) -> Family | None:

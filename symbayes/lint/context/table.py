@@ -118,7 +118,18 @@ class Table:
                 del self.laws[name]
         self.used = {law: self.used[law] for law in self.laws.values()}
 
+    @property
+    def is_supposing(self) -> bool:
+        """Whether the present sentence is about one case, as after "when a = 1"."""
+        return any(
+            one.kind == "value" and one.passage and one.passage.supposed for one in self.local
+        )
+
     def bind(self, binding: Binding) -> None:
+        """Make a binding, which lasts only for its sentence if that is about one case."""
+        if self.is_supposing:
+            self.local.insert(0, binding)
+            return
         name = binding.subject
         if binding.kind == "law":
             self._declare(binding)

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from symbayes.lint.algebra.atoms import ATOMS, Moment, Unknown, atoms_in, name_of, names_in
 from symbayes.lint.algebra.definitions import Meaning, general_key
+from symbayes.lint.context import symbols
 from symbayes.lint.context.statements import EQUALITIES
 from symbayes.lint.context.table import Binding, Kind
 from symbayes.lint.rules.links import Site
@@ -37,12 +38,17 @@ def bindings_of(site: Site) -> Iterator[Binding]:
     count = next((n for n, sign in enumerate(chain.signs) if sign not in (*EQUALITIES, "≈")), None)
     terms = site.terms.sides[: None if count is None else count + 1]
     places = [place for place, term in enumerate(terms) if term is not None]
-    for head in dict.fromkeys([0, *places[-1:]] if places[1:] else []):
-        name = chain.sides[head].name or ""
-        is_taken = any(name in law.names for law in site.table.all_laws())
-        is_name = head == 0 or (isinstance(terms[head], Sym) and not is_taken)
-        others = [place for place in places if place != head]
-        yield from _of_head(site, base, head, others) if is_name else ()
+    if len(places) < 2:
+        return
+    *heads, last = places
+    if symbols.is_number(chain.sides[last].node) and all(chain.sides[one].name for one in heads):
+        for head in heads:  # a = b = 1
+            yield from _of_head(site, base, head, [last])
+        return
+    yield from _of_head(site, base, 0, [place for place in places if place])
+    is_taken = any(chain.sides[last].name in law.names for law in site.table.all_laws())
+    if isinstance(terms[last], Sym) and not is_taken:
+        yield from _of_head(site, base, last, heads)
 
 
 def _of_head(site: Site, base: Binding, head: int, others: list[int]) -> Iterator[Binding]:

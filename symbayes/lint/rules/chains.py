@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from symbayes.lint.algebra.matrices import shapes_of
+from symbayes.lint.context import symbols
 from symbayes.lint.context.table import Equation
 from symbayes.lint.rules import laws
 from symbayes.lint.rules.bindings import bindings_of, solved
@@ -58,6 +59,9 @@ def _links(site: Site) -> Iterator[Judgement]:
         if isinstance(side.node, s.Unread):
             unread = Judgement("undecided", side.node.reason, side.node.place)
             yield from around_written_out(site, place) or [unread]
+    if all(side.name for side in sides[:-1]) and symbols.is_number(sides[-1].node) and sides[2:]:
+        yield given("values for an example")
+        return
     links, found = [site.link(left, right) for left, right in pairwise(read)], []
     for link, place in zip(links, read[1:], strict=True):
         if link.right.span and link.right.span.start < site.passage.inherited:

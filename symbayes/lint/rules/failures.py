@@ -193,7 +193,7 @@ class Failure:
 
     @cached_property
     def _is_arithmetic(self) -> bool:
-        return not any(map(names_in, self.comparison.sides))
+        return not any(names_in(side) or side.has(Moment) for side in self.comparison.sides)
 
     @property
     def _is_derived(self) -> bool:

@@ -1,6 +1,6 @@
 """The bindings that a question about a model needs, with a guess for a law that is only implied."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass, replace
 
 from symbayes.lint.context import symbols
@@ -58,6 +58,8 @@ class Selection:
         known.update(one.subject for one in said)
         letters = {symbols.letter(one.subject) for one in self.laws}
         used = link.symbols.union(*(one.names for one in said if one.subject in link.symbols))
+        if self._has_vector:
+            used = frozenset(name for name in used if name.split("_")[0] not in known)
         return {name for name in used - known if symbols.letter(name) not in letters}
 
     def is_special_case(self, link: Link, bindings: Sequence[Binding], truth: str | None) -> bool:
@@ -80,7 +82,8 @@ class Selection:
     @property
     def _has_vector(self) -> bool:
         """Whether a law has entries such as α₁ and α_K, which stand for α and K too."""
-        return any(r"dots" in law.text or "..." in law.text for law in self.laws)
+        is_listed = any("dots" in law.text or "..." in law.text for law in self.laws)
+        return is_listed or any(family.size for law in self.laws for family in law.families)
 
     def is_direct(self, link: Link) -> bool:
         """Whether the step is about the declared variables, and not about ones defined by them."""
@@ -101,15 +104,13 @@ def select(link: Link, question: Question) -> Selection | None:
     laws = _with_data(stated, table) if question.updated else _without_priors(stated, link, names)
     if not laws:
         return None
-    reach = frozenset[str]().union(*(one.names for one in (*laws, *asked)))
-    # A parameter that the formula has too needs no definition.
-    needed = [*(link.symbols - reach), *(reach - link.symbols), *names, *link.left.symbols]
-    needed += [f"{name}()" for name in table.functions if f"{name}(" in "".join(link.text.split())]
-    around = [
+    derived = [
         one
-        for one in _closure(sorted(needed), table, laws=False)
-        if one.subject.removesuffix("()") in link.symbols or one.is_near(link.site.passage)
+        for one in asked
+        if any(one.depends_on(law) and one.sentence >= law.sentence for law in laws)
     ]
+    reach = frozenset[str]().union(*(one.names for one in (*stated, *laws, *derived)))
+    around = _definitions(link, reach, names)
     everything = reach.union(link.symbols, *(one.names for one in around))
     valued = sorted(everything - link.symbols | {*link.asked, *names})
     facts = (one for one in (*table.local, *table.conditions) if one.kind == "condition")
@@ -122,6 +123,17 @@ def select(link: Link, question: Question) -> Selection | None:
         frozenset(name for name in stated[0].names - _CONSTANTS if not table.law(name)),
         symbols.is_number(link.right.node) or not link.right.symbols,
     )
+
+
+def _definitions(link: Link, reach: frozenset[str], variables: Sequence[str]) -> list[Binding]:
+    """Those of the formula's own symbols, and those that tie a parameter of the model to them."""
+    table, typed = link.site.table, "".join(link.text.split())
+    own = {*(link.symbols - reach), *variables, *link.left.symbols}
+    own |= {f"{name}()" for name in table.functions if f"{name}(" in typed}
+    found = _closure(sorted(own), table, laws=False, but=reach - own)
+    shown = link.symbols.union(*(one.names for one in found if one.kind != "posterior"))
+    tying = _closure(sorted(reach - shown), table, laws=False, but=shown)
+    return found + [one for one in tying if one.names & shown and one.is_near(link.site.passage)]
 
 
 def _without_priors(laws: list[Binding], link: Link, names: Sequence[str]) -> list[Binding]:
@@ -140,7 +152,9 @@ def _with_data(laws: list[Binding], table: Table) -> list[Binding]:
     return laws if has_data(laws) else []
 
 
-def _closure(names: Iterable[str], table: Table, *, laws: bool = True) -> list[Binding]:
+def _closure(
+    names: Iterable[str], table: Table, *, laws: bool = True, but: Set[str] = frozenset()
+) -> list[Binding]:
     """The definitions of these symbols, or their `laws`, and those of the symbols in them."""
     found: dict[Binding, None] = {}
     waiting = list(dict.fromkeys(names))
@@ -149,7 +163,7 @@ def _closure(names: Iterable[str], table: Table, *, laws: bool = True) -> list[B
         binding = definition if definition and (not law or law.subject != name) else law
         if binding and binding not in found and (laws or binding is not law):
             found[binding] = None
-            waiting += sorted(binding.names.difference(waiting))
+            waiting += sorted(binding.names.difference(waiting, but))
         if len(found) >= _MOST_BINDINGS:
             break
     return list(found)

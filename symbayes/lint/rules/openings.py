@@ -71,7 +71,14 @@ def _of_symbol(link: Link, head: Term) -> Judgement:
     site, found = link.site, judge_label(link.site)
     fixed = site.table.symbols.get(getattr(head, "name", ""))
     if fixed and fixed.kind == "posterior" and not link.right.asked:
-        found = best([found, by_model(link, Question(tuple(sorted(fixed.names)), updated=True))])
+        found = best(
+            [
+                found,
+                by_model(
+                    link, Question(tuple(filter(site.table.law, sorted(fixed.names))), updated=True)
+                ),
+            ]
+        )
     is_instance = isinstance(head, Unknown) and key_of(head) != general_key(head)
     for rule in (by_last_row, by_algebra) if is_instance or not site.passage.assumed else ():
         found = found if _is_decisive(found) else rule(link)
