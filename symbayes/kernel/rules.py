@@ -192,6 +192,11 @@ def _of_family(noun: str) -> Callable[..., Text]:
     return lambda dist, *_: (called(dist, noun),)
 
 
+def _summing_out(*variables: Term) -> Text:
+    parts = [part for variable in variables for part in (" and ", variable)]
+    return ("integrate out ", *parts[1:]) if parts else ("sum over the labels",)
+
+
 def _keeping(*variables: Term) -> Text:
     parts = [part for variable in variables for part in (" or ", variable)]
     return ("keep the factors with ", *parts[1:])
@@ -292,14 +297,14 @@ DEFINITION_OF_B = _rule(lambda: ("definition of ", _B), needs=(beta_integral.LEM
 _ON_PLATES = (_DEFINITION, fubini.LEMMA, *_INTEGRALS, *library.SUMS)
 KEEP_FACTORS = _rule(_keeping, _DEFINITION, fits=_is_proportion)
 KEEP_OTHER_DRAWS = _rule(_keeping, *_ON_PLATES, fits=_is_proportion)
-SUM_OUT = _rule("integrate out what is not given", *_ON_PLATES, fits=_is_proportion)
+SUM_OUT = _rule(_summing_out, *_ON_PLATES, fits=_is_proportion)
 DROP_CONSTANT_FACTORS = _rule("drop constant factors", _DEFINITION, fits=_is_proportion)
 COMPLETE_TO_NORMAL = _rule("complete the square", _DEFINITION, fits=_is_density)
 NORMALISE = _rule("normalise", *_ON_PLATES, fits=_left_has(Prob))
 BAYES_ON_PLATES = _rule("Bayes' rule", *_ON_PLATES, fits=_left_has(Prob))
 SUBSTITUTE_PREDICTIVES = _rule("substitute", *_ON_PLATES, fits=_left_has(Prob))
 AVERAGE_OVER_PARENT = _rule("sum and product rules", *_ON_PLATES, fits=_left_has(Prob))
-SUM_OUT_EXACTLY = _rule("integrate out what is not given", *_ON_PLATES, fits=_left_has(Prob))
+SUM_OUT_EXACTLY = _rule(_summing_out, *_ON_PLATES, fits=_left_has(Prob))
 INDEPENDENT_DRAWS = _rule("the draws are independent", *_ON_PLATES, fits=_left_has(Stat))
 _MOMENTS = (*_ON_PLATES, differentiation.LEMMA, order_statistic.LEMMA)
 MEAN_OF_FAMILY = _rule(_of_family("mean"), *_MOMENTS, fits=_left_has(Stat))

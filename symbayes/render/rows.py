@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from symbayes.kernel.argument import Case, Cases, Chain, Step, Text
+from symbayes.model.arrays import split_entry
 from symbayes.model.terms import Relation, Term
 from symbayes.printing.phrases import Run, listed, merged
 from symbayes.render.marks import Block, Cite, Labels, Results
@@ -132,7 +133,8 @@ def _chain(chain: Chain, cite: Cite | None) -> Display:
 
 def _before_definitions(relations: tuple[Relation, ...]) -> int:
     count = len(relations)
-    while count > 1 and any(relations[count - 1].left in r.right.free for r in relations):
+    names = [split_entry(relation.left)[0] for relation in relations]
+    while count > 1 and any(names[count - 1] in r.right.free for r in relations):
         count -= 1
     return count
 

@@ -31,7 +31,9 @@ def markdown(chapters, tmp_path_factory):
 
 def test_every_entry_of_the_catalogue_is_derived_once(chapters):
     derived = [i for chapter in chapters for i in chapter.items if isinstance(i, Derived)]
-    assert sorted(item.name for item in derived if item.steps) == sorted(symbayes.catalogue())
+    assert sorted(item.name for item in derived if item.steps and item.name) == sorted(
+        symbayes.catalogue()
+    )
 
 
 def test_the_scripts_use_the_public_interface_alone():

@@ -6,6 +6,7 @@ from symbayes.derivation.methods.conditionals import (
     UNKNOWN,
     formulas,
     integrated,
+    integrated_over,
     joined,
     kernel_in,
     on_simplex,
@@ -35,7 +36,9 @@ def marginal(working: Working, counts: Counts, quantity: Prob) -> list[Relation]
     parts.reverse()
     lead = "The groups share no factor, so each is integrated out by itself:"
     calc = working.calc(quantity, lead if any(part.ranges for part in parts) else "We have")
-    if not calc.propose(as_tests(joined(parts)), rules.SUM_OUT_EXACTLY, key=True):
+    if not calc.propose(
+        as_tests(joined(parts)), rules.SUM_OUT_EXACTLY(*integrated_over(parts)), key=True
+    ):
         return None
     done = [replace(part, body=_closed(working, counts, part, part.scope(scope))) for part in parts]
     return [equals(quantity, calc.step(joined(done)).done())]

@@ -107,7 +107,7 @@ def keep_factors(
     """Show the factors that vary, and then the integrals in them done. Give the last ones."""
     hidden = any(part.body.has(Integral, SimplexIntegral) or _sums_out(part.body) for part in parts)
     keeping = rules.KEEP_OTHER_DRAWS if any(part.gap for part in parts) else rules.KEEP_FACTORS
-    reason = rules.SUM_OUT if hidden else keeping(*calc.variables)
+    reason = rules.SUM_OUT(*integrated_over(parts)) if hidden else keeping(*calc.variables)
     line = substitute(joined(parts), values)
     if not calc.propose(line, reason, relation="∝", key=True):
         calc.propose(neat(scope, formulas(line)), reason, relation="∝", key=True)
@@ -116,6 +116,11 @@ def keep_factors(
     parts = [replace(x, body=integrated(calc.working, x.scope(scope), x.body)) for x in parts]
     calc.attempt(substitute(joined(parts), values))
     return parts
+
+
+def integrated_over(parts: list[Repeated]) -> list[Sym]:
+    binders = [x for part in parts for x in part.body.walk()]
+    return list(dict.fromkeys(x.var for x in binders if isinstance(x, Integral | SimplexIntegral)))
 
 
 def _sums_out(body: Term) -> bool:

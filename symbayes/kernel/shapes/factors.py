@@ -94,7 +94,8 @@ def _find_uses(part: Term, array: Sym, found: list[Term], bound: frozenset[Sym])
 
 
 def tangled(array: Sym) -> CannotDerive:
-    return CannotDerive(f"the entries of {text(array)} cannot be integrated out one at a time")
+    reason = f"one density has several entries of {text(array)} at once, which is not supported"
+    return CannotDerive(reason)
 
 
 def product_of(factors: Sequence[Factor]) -> Term:
@@ -140,7 +141,8 @@ def integrated(factors: Sequence[Factor], unknown: Unknown, require: Require) ->
     symbol = unknown.symbol
     if () in unknown.fixed:
         values = {symbol: unknown.fixed[()]}
-        return [one.changed(lambda part: substitute(part, values)) for one in factors]
+        kept = [replace(one, of="") if one.of == unknown.name else one for one in factors]
+        return [one.changed(lambda part: substitute(part, values)) for one in kept]
     own = [one for one in factors if symbol in one.written.free or one.of == unknown.name]
     others = [one for one in factors if symbol not in one.written.free and one.of != unknown.name]
     if [one.of for one in own] == [unknown.name] and not unknown.fixed:

@@ -293,11 +293,19 @@ def _spread_is_positive(m: Meaning, dist: Dist) -> None:
             if is_scale and name not in m.bound and name not in m.scope.random:
                 m.scope.assume(part.base > 0)
         elif isinstance(part, t.Pow) and isinstance(part.base, t.Idx) and part.exponent == t.TWO:
-            own, size = part.base.base, m.scope.length(part.base.base)
-            size = size or m.scope.categories(split_entry(part.base.index)[0])
-            if isinstance(own, Sym) and own.name.startswith(("s", "tau")) and size:
-                k = fresh(size.free)
-                m.scope.assume(*[t.Each(own[k] > 0, k, size)] * (own.name not in m.scope.random))
+            _scales_are_positive(m, part.base)
+
+
+def _scales_are_positive(m: Meaning, scale: t.Idx) -> None:
+    """So is every entry of σ, in N(μ, σⱼ²)."""
+    own, index = scale.base, scale.index
+    size = m.scope.length(own) or m.scope.categories(split_entry(index)[0])
+    if isinstance(own, Sym) and own.name.startswith(("s", "tau")) and size:
+        is_plain = isinstance(index, Sym) and not m.scope.is_random(index)
+        k = fresh(size.free, *[getattr(index, "name", "k")] * is_plain)
+        each = t.Each(own[k] > 0, k, size)
+        is_said = any(isinstance(x, t.Each) and x.free == each.free for x in m.scope.conditions)
+        m.scope.assume(*[each] * (own.name not in m.scope.random and not (is_said and m.is_claim)))
 
 
 def density(m: Meaning, head: Written, body: s.Node, node: s.Node) -> Density | None:
