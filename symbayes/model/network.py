@@ -11,7 +11,7 @@ from symbayes.model.model import Model
 from symbayes.model.multivariate import DEFINITE, SPACE, MatrixIntegral, Piece
 from symbayes.model.quantities import QUANTITIES, At, Random
 from symbayes.model.supports import POSITIVE, REAL
-from symbayes.model.terms import ONE, Prod, Sym, Term, Vec
+from symbayes.model.terms import ONE, Div, Num, Prod, Sym, Term, Vec
 
 Symbols = frozenset[Sym]
 
@@ -56,6 +56,13 @@ class Network:
         if self.variables[symbol].dist.support not in (POSITIVE, DEFINITE, REAL, SPACE):
             raise CannotDerive(f"with matrices, {symbol} has to be real or positive throughout")
         return not self.is_free(symbol)
+
+    def inverted(self, term: Term) -> Sym | None:
+        """The scale of which a term is the inverse, if it is that."""
+        match term:
+            case m.Inverse(Sym() as x) | Div(Num(1), Sym() as x) if x in self.variables:
+                return x if self.is_positive(x) else None
+        return None
 
     def whole(self, symbol: Sym) -> Symbols:
         """The variable, and the other blocks of the same vector."""

@@ -4,6 +4,7 @@ from symbayes.model import quantities as q
 from symbayes.model import terms as t
 from symbayes.model.family import Density
 from symbayes.model.functions import FUNCTIONS
+from symbayes.model.matrices import Det, MultiGamma
 from symbayes.model.terms import Term
 from symbayes.printing.levels import (
     Level,
@@ -67,7 +68,9 @@ def _fits_above(show: Typesetter, exponent: Term) -> bool:
 
 
 def _needs_no_brackets(show: Typesetter, argument: Term) -> bool:
-    """Whether log x, log B(a, b) or log p(θ) will do."""
+    """Whether log x, log |A|, log B(a, b) or log p(θ) will do."""
+    if isinstance(argument, Det | MultiGamma):
+        return True
     if isinstance(argument, t.Call):
         return argument.name in ("gamma", "beta", "vector_beta")
     return is_letter(argument) or isinstance(argument, q.Prob | q.Random | Density)

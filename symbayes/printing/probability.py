@@ -4,6 +4,7 @@ from symbayes.model import quantities as q
 from symbayes.model import supports as s
 from symbayes.model import terms as t
 from symbayes.model.family import Density, Dist, Family
+from symbayes.model.shapes import is_scalar
 from symbayes.model.terms import Term
 from symbayes.printing.general import general
 from symbayes.printing.levels import (
@@ -100,6 +101,8 @@ def _statistic(show: Typesetter, stat: q.Stat) -> str:
     head, inside = show.word(_STATISTICS.get(name, name)), show.listed(args)
     if name == "mean":
         head = show.expectation()
+    elif name == "var" and not is_scalar(args[0]):
+        head = show.word(_STATISTICS["cov"])
     elif name == "entropy":
         head = "H"
     elif name == "mgf":

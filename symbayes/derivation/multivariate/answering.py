@@ -37,28 +37,31 @@ def answer(
     meant = [_as_meant(network, general.expand(quantity)) for quantity in asked]
     facts = tuple(map(network.plain, general.assumptions))
     teller = cast(Means, engine_for(network, facts, *meant, kind=Means))
-    teller.working, teller.names = working, {}
+    teller.working, teller.names, teller.more = working, {}, []
     results: list[Relation] = []
     needs: list[Term] = []
     for shown, quantity in zip(asked, meant, strict=True):
         places = [p for p in quantity.walk() if isinstance(p, At)]
         teller.fixed = network.among(*places)
-        if isinstance(quantity, Law):
-            needs += working.checker.evaluate(t.Vec(tuple(_in_turn(teller, quantity)))).conditions
-            results += [_law(teller, law) for law in _in_turn(teller, quantity)]
-        else:
-            needs += working.checker.evaluate(quantity).conditions
-            results.append(equals(shown, teller.value(quantity)))
+        laws = _in_turn(teller, quantity) if isinstance(quantity, Law) else []
+        found = working.checker.evaluate(t.Vec(tuple(laws or [quantity]))).conditions
+        needs += [fact for fact in found if fact not in needs]
+        working.require(*found)
+        results += [_law(teller, law) for law in laws] or [equals(shown, teller.value(quantity))]
+    results += teller.more
     names = _used(working, teller.names, results)
     plain = [fact for fact in needs if not m.has_matrices(fact)]
-    start = Working(general, asked).scope()
-    conditions = (*fewest(start, plain), *dict.fromkeys(x for x in needs if x not in plain))
+    if len(plain) > 1:
+        needs = [
+            *fewest(Working(general, asked).scope(), plain),
+            *[x for x in needs if x not in plain],
+        ]
     final = replace(general, definitions=model.definitions, observed=model.observed)
     return Argument(
         title,
         final.defining(teller.names),
-        (*setting(_as_stated(general), asked), *note),
-        conditions,
+        (*setting(_as_stated(general), asked), *_sizes(general, meant), *note),
+        tuple(needs),
         prose(lead or "then"),
         (*results, *names),
         tuple(working.blocks),
@@ -70,6 +73,26 @@ def _as_stated(model: Model) -> Model:
     stated = [x for x in model.conditions if isinstance(x, m.Is) and "definite" in x.quality]
     implied = {m.Is(x.matrix, "symmetric") for x in stated}
     return replace(model, conditions=tuple([x for x in model.conditions if x not in implied]))
+
+
+def _sizes(model: Model, asked: list[Term]) -> Text:
+    """A sentence that gives each size by the first letter that has it."""
+    stated = [part for v in model.variables for part in (v.symbol, v.dist)]
+    letters = [
+        x for part in (*stated, *asked) for x in part.free_in_order() if isinstance(x, m.Mat)
+    ]
+    said: list[Text] = []
+    seen = set[t.Sym]()
+    for x in sorted(dict.fromkeys(letters), key=lambda x: len({*x.shape} - {t.ONE}), reverse=True):
+        rows, columns = x.shape
+        if (rows.free | columns.free) - seen and not x.name.endswith("_"):
+            said.append(
+                (x, " has ", rows, " entries")
+                if columns == t.ONE
+                else (x, " has ", rows, " rows and ", columns, " columns")
+            )
+            seen |= rows.free | columns.free
+    return (" Here ", *listed(said), ".") if said else ()
 
 
 def _as_meant(network: Network, quantity: Term) -> Term:

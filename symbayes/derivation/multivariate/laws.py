@@ -8,11 +8,13 @@ from symbayes.derivation.methods.working import Calc
 from symbayes.derivation.multivariate.naming import Naming
 from symbayes.errors import CannotDerive, InternalError
 from symbayes.kernel import rules
+from symbayes.kernel.argument import Text
 from symbayes.kernel.multivariate import combinations as c
 from symbayes.kernel.multivariate import polynomials
 from symbayes.kernel.multivariate.inference import inner_product
 from symbayes.kernel.multivariate.kernels import Gaussian
 from symbayes.kernel.multivariate.logarithms import exp_of
+from symbayes.kernel.multivariate.simplifier import letters_in
 from symbayes.model import functions as f
 from symbayes.model import matrices as m
 from symbayes.model import terms as t
@@ -20,11 +22,30 @@ from symbayes.model.family import Density, Dist
 from symbayes.model.network import Symbols
 from symbayes.model.quantities import At, Law, Prob, Stat, at
 from symbayes.model.shapes import is_scalar, shape
+from symbayes.model.substitution import replaced
 from symbayes.model.terms import Relation, Sym, Term
+
+_GENERATED = "That is the generating function of a Normal distribution, so "
+_BAYES = "By Bayes' rule, the posterior is proportional to the likelihood times the prior:"
 
 
 class Laws(Naming):
-    """Each way in which the kernel finds a distribution, with the steps that show it."""
+    """Each way in which the kernel finds a distribution, with the steps that show it.
+
+    `more` are the results that were found on the way, and are stated with those asked for.
+    """
+
+    more: list[Relation]
+    _is_prior = False
+
+    @property
+    def _blocks(self) -> dict[Term, Term]:
+        """The names for sums of matrices, such as a Schur complement."""
+        return {
+            value: name
+            for name, value in self.names.items()
+            if isinstance(value, t.Add) and "|" in name.name
+        }
 
     def places(self, symbols: Symbols) -> tuple[At, ...]:
         ordered = [x for x in self.network.variables if x in symbols]
@@ -57,15 +78,23 @@ class Laws(Naming):
         network = self.network
         if network.is_positive(x):
             return self._of_scale(x, given)
-        factors = self.bayes_factors(x, given)
-        prior = factors[-1].dist if isinstance(factors[-1], Density) else network.variables[x].dist
+        before, self._is_prior = self._is_prior, True
+        try:
+            factors = self.bayes_factors(x, given)
+        finally:
+            self._is_prior = before
         log, data = self.log_of(*factors[::-1]), network.evidence(x, given) - network.whole(x)
-        dist = self.with_names(self.read(log, x, positive=False, finite=True).dist, prior)
+        mark = (
+            ""
+            if data
+            else "|".join(y.name.partition("_")[2] or y.name for y in (x, *network.whole(x) - {x}))
+        )
+        dist = self.with_names(
+            self.read(log, x, positive=False, finite=True).dist, network.variables[x].dist, mark
+        )
         start = Prob(at(x), self.places(given))
         if data:
-            intro = (
-                "By Bayes' rule, the posterior is proportional to the likelihood times the prior:"
-            )
+            intro = _BAYES
             likelihood = Prob(self.places(data), self.places(given - data | {x}))
             whole: Term = likelihood * Prob(at(x), self.places(given - data))
         else:
@@ -80,7 +109,11 @@ class Laws(Naming):
         square = self.varying(self.log_of(Density(dist, x)), x)
         calc.propose(square, rules.COMPLETE_SQUARE, relation="∝", key=True)
         calc.step(Density(dist, x), rules.KERNEL(dist, x), relation="∝")
-        return self._conclude(calc, x, given, dist, "Two proportional densities are equal, so ")
+        self._conclude(calc, x, given, dist, "Two proportional densities are equal, so ")
+        is_filter = len(data) == 1 and not self.stated(x, given - data) and len(dist.args) == 2
+        if is_filter and not network.variables[min(data)].count and shape(x).columns == t.ONE:
+            self._with_gain(x, min(data), given - data, dist)
+        return dist
 
     def _expanded(self, log: Term, x: Sym) -> Term | None:
         """A Gaussian kernel as exp(−½ xᵀPx + xᵀh)."""
@@ -90,11 +123,28 @@ class Laws(Naming):
             return None
         if is_scalar(x) or shape(columns) != m.SCALAR:
             return None
-        parts = [-m.MatMul((t.ONE / 2, m.Transpose(x), *_factors(rows), x))]
-        rest = (
-            [m.MatMul((m.Transpose(x), *_factors(linear)))] if self.algebra.expand(linear) else []
+        tidy, turned = self.algebra.tidy, m.Transpose(x)
+        rows, linear = (tidy(replaced(part, self._blocks)) for part in (rows, linear))
+        parts = [tidy(-m.MatMul((t.ONE / 2, turned, rows, x))), tidy(m.MatMul((turned, linear)))]
+        return f.exp(t.add(*[part for part in parts if part != t.ZERO]))
+
+    def _with_gain(self, x: Sym, y: Sym, rest: Symbols, dist: Dist) -> None:
+        """The update of a filter once more, as a correction to its prediction."""
+        tidy, (centre, spread) = self.algebra.tidy, self.law(x, rest).args
+        gaps = [one - self.mean(one, rest) for one in (x, y)]
+        across, own = (self.mean(m.MatMul((gap, m.Transpose(gaps[1]))), rest) for gap in gaps)
+        gain = self.named(tidy(m.MatMul((across, m.Inverse(own)))), "K", "G")
+        corrected = (
+            tidy(centre + m.MatMul((gain, gaps[1]))),
+            tidy(spread - m.MatMul((gain, m.Transpose(across)))),
         )
-        return f.exp(t.add(*[_numbers_first(part) for part in (*parts, *rest)]))
+        intro: Text = ("With the gain ", gain, ", the update is a correction to the prediction:")
+        for name, value in reversed(list(zip(dist.args, corrected, strict=True))):
+            calc = self.working.calc(name, *intro)
+            if name in self.names and calc.propose(value, rules.SIMPLIFY, key=True):
+                calc.done()
+                self.more.append(t.equals(name, value))
+                intro = ("and",)
 
     def without(self, log: Term, x: Sym, given: Symbols) -> tuple[Term, Term | None]:
         """The logarithm with x integrated out, and before that with its square completed."""
@@ -108,7 +158,7 @@ class Laws(Naming):
         assert isinstance(own, Gaussian)
         short = replace(kernel, precision=own.precision, columns=own.columns)
         options = (short, replace(short, centre=own.centre))
-        best = options[own.precision != kernel.precision]
+        best = min(options, key=lambda option: letters_in(self.algebra.tidy(option.log_height)))
         square = f.log(self.varying(own.log, x))
         return self.algebra.tidy(best.log_total), self.algebra.tidy(best.log_height) + square
 
@@ -149,9 +199,7 @@ class Laws(Naming):
                 calc.propose(self.over(hidden, completed), rules.COMPLETE_SQUARE, relation="∝")
             calc.step(self.varying(self.log_of(Density(dist, x)), x), relation="∝")
         else:
-            intro = (
-                "By Bayes' rule, the posterior is proportional to the likelihood times the prior:"
-            )
+            intro = _BAYES
             calc = self.working.calc(start, intro, variables=(x,))
             calc.propose(self.conditionals(factors), rules.BAYES, relation="∝", key=True)
             calc.propose(self.kernels(factors, x), rules.DROP_FACTORS(x), relation="∝")
@@ -201,19 +249,26 @@ class Laws(Naming):
         return self._conclude(calc, of, given, dist, "So ")
 
     def by_generating_function(self, of: Term, given: Symbols) -> Dist:
-        if not hasattr(self, "_argument"):
-            self._argument = self.symbol(m.SCALAR, "t", "s", "u").name
-        argument = self.symbol(shape(of), self._argument)
+        argument = self.symbol(shape(of), "t", "s", "u")
         body = f.exp(inner_product(argument, of))
         start = Stat("mean", (body,), self.places(given))
         found = self.mean(body, given)
         calc = self.working.calc(start, "Take the moment generating function of ", of, ":")
         self.show_mean(calc, body, given)
         dist = self.generated_by(found, argument, has_density=isinstance(of, Sym | t.Idx))
-        calc.propose(generating_function(dist, argument), rules.COLLECT(argument), key=True)
-        return self._conclude(
-            calc, of, given, dist, "That is the generating function of a Normal distribution, so "
-        )
+        if (
+            any(isinstance(arg, t.Add) for arg in dist.args)
+            and shape(of) != m.SCALAR
+            and shape(of).columns == t.ONE
+        ):
+            turned, (centre, spread) = m.Transpose(argument), dist.args
+            parts = [m.MatMul((turned, centre)), m.MatMul((t.ONE / 2, turned, spread, argument))]
+            tidied = [x for x in map(self.algebra.tidy, parts) if x != t.ZERO]
+            calc.propose(f.exp(t.add(*tidied)), rules.COLLECT(argument), key=True)
+        if of in self.fixed or not self._is_prior or not isinstance(dist.args[-1], t.Add):
+            return self._conclude(calc, of, given, dist, _GENERATED)
+        spread = self.named(dist.args[-1], "C", "P", positive=True)
+        return self._conclude(calc, of, given, dist.family(dist.args[0], spread), _GENERATED)
 
     def show_mean(self, calc: Calc, body: Term, given: Symbols) -> Term:
         """Go on from the mean of the body, one variable at a time."""
@@ -227,23 +282,3 @@ class Laws(Naming):
             is_random = self.innermost(body, given) is not None
             calc.step(Stat("mean", (body,), places) if is_random else body)
         return body
-
-
-def generating_function(dist: Dist, argument: Sym) -> Term | None:
-    """A generating function that has been found, as a linear part and a quadratic one."""
-    if len(dist.args) != 2 or is_scalar(argument):
-        return None
-    turned, (centre, spread) = m.Transpose(argument), dist.args
-    linear = [] if isinstance(centre, m.Filled) else [m.MatMul((turned, *_factors(centre)))]
-    square = m.MatMul((t.ONE / 2, turned, *_factors(spread), argument))
-    return f.exp(t.add(*map(_numbers_first, (*linear, square))))
-
-
-def _factors(term: Term) -> tuple[Term, ...]:
-    return term.factors if isinstance(term, m.MatMul) else (term,)
-
-
-def _numbers_first(product: Term) -> Term:
-    if isinstance(product, t.Neg):
-        return -_numbers_first(product.arg)
-    return m.MatMul(tuple(sorted(_factors(product), key=lambda factor: not is_scalar(factor))))

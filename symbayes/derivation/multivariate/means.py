@@ -12,7 +12,8 @@ from symbayes.kernel.multivariate.inference import inner_product
 from symbayes.kernel.multivariate.kernels import Gaussian, Wishart
 from symbayes.kernel.multivariate.logarithms import exp_of
 from symbayes.kernel.multivariate.moments import by_linearity
-from symbayes.kernel.multivariate.quantities import through_means
+from symbayes.kernel.multivariate.quantities import OPEN, through_means
+from symbayes.kernel.multivariate.simplifier import letters_in
 from symbayes.model import functions as f
 from symbayes.model import matrices as m
 from symbayes.model import terms as t
@@ -62,7 +63,8 @@ class Means(Laws):
             return self._by_differentiating(stat, found, given)
         if stat.name in ("mean", "mgf"):
             body = x if stat.name == "mean" else f.exp(inner_product(stat.args[1], x))
-            calc = self.working.calc(stat)
+            is_means = stat.name == "mgf" and stat not in self.working.terms
+            calc = self.working.calc(stat, "Start from the moment generating function:" * is_means)
             calc.propose(Stat("mean", (body,), stat.given), rules.DEFINITION)
             return self._finish(calc, body, given, found)
         if stat.name in ("entropy", "kl"):
@@ -85,7 +87,7 @@ class Means(Laws):
         """The mean or the covariance of a Normal vector."""
         x, working = stat.args[0], self.working
         if not self.stated(x, given):
-            return working.calc(stat, "So").step(found).done(inline=True)
+            return working.calc(stat, "So ").step(found).done(".", inline=True)
         argument = self.symbol(shape(x), "t", "s", "u")
         function = Stat("mgf", (x, argument), stat.given)
         log, kernel = self.algebra.tidy(f.log(self.value(function))), self.kernel(x, given)
@@ -110,7 +112,7 @@ class Means(Laws):
             )
             calc.propose(m.Gradient(slope, argument), rules.GRADIENT)
             calc.step(found, rules.GRADIENT).done()
-        return working.calc(stat, "So").step(found).done(inline=True)
+        return working.calc(stat, "So ").step(found).done(".", inline=True)
 
     def _finish(self, calc: Calc, body: Term, given: Symbols, found: Term) -> Term:
         """Go on from the mean of the body to its closed form."""
@@ -119,6 +121,8 @@ class Means(Laws):
             self.show_mean(calc, body, given)
         elif not self._by_moments(calc, Stat("mean", (body,), self.places(given))):
             self._as_integral(calc, body, step[0], given)
+        if not calc.end.has(*OPEN):
+            found = min(self.algebra.tidy(calc.end), found, key=letters_in)
         return calc.step(found, rules.SIMPLIFY).done()
 
     def _by_moments(self, calc: Calc, mean: Stat) -> bool:
@@ -152,6 +156,8 @@ class Means(Laws):
         with suppress(CannotDerive):
             dist = self.law(x, given)
             kernel, total = self.kernel_of(dist, x), dist.support.total
+            if calc.steps and calc.steps[-1].reason == rules.DEFINITION.words:
+                calc.steps.pop()
             calc.propose(total(m.matmul(body, Density(dist, x)), x), rules.DEFINITION)
             if isinstance(body, t.Call) and body.name == "exp" and isinstance(kernel, Gaussian):
                 tilted, gain = kernel.tilted(body.args[0])

@@ -5,6 +5,7 @@ from __future__ import annotations
 from symbayes.derivation.methods.working import Working
 from symbayes.kernel.multivariate.kernels import Gaussian, like
 from symbayes.kernel.multivariate.quantities import Quantities
+from symbayes.kernel.multivariate.simplifier import letters_in
 from symbayes.model import functions as f
 from symbayes.model import matrices as m
 from symbayes.model import terms as t
@@ -38,10 +39,20 @@ class Naming(Quantities):
             fresh({Sym(x.name.replace("bm", "").rstrip("_")) for x in used}, *preferred).name, size
         )
 
+    def shortened(self, term: Term) -> Term:
+        """The term with the names that there are for its parts."""
+        names = {value: name for name, value in self.names.items() if value != term}
+        return (
+            term.map(lambda part: replaced(part, names))
+            if names and not isinstance(term, t.Binder)
+            else term
+        )
+
     def named(self, term: Term, *preferred: str, positive: bool = False) -> Term:
         names = self.names
         if not self.network.among(term) <= self.fixed:
             return term
+        term = self.shortened(term)
         name = next((name for name, value in names.items() if value == term), None)
         if name is None:
             name = self.symbol(shape(term), *preferred)
@@ -49,10 +60,9 @@ class Naming(Quantities):
             self.working.checker = self.working.checker.defining({name: term})
         if positive:
             self.require(*definite(name))
-            self.needs = {fact: x for fact, x in self.needs.items() if name not in fact.free}
         return name
 
-    def _updated(self, prior: Term | None, usual: str) -> tuple[str, ...]:
+    def _updated(self, prior: Term | None, usual: str, mark: str) -> tuple[str, ...]:
         """Names for a parameter once it is updated, such as mₙ for m₀."""
         letters = [x for x in prior.free_in_order() if shape(x) == shape(prior)] if prior else []
         letters = [x for x in letters if x not in self.network.variables]
@@ -60,38 +70,45 @@ class Naming(Quantities):
         symbols = self.working.model.symbols.union(
             *[shape(x).rows.free for x in self.network.variables]
         )
-        marks = [mark for mark in "nN" if Sym(mark) in symbols][:1] or ["1", "2"]
-        return tuple([f"{stem}_{mark}" for mark in marks for stem in (*stems, usual)])
+        marks = [mark] if mark else [x for x in "nN" if Sym(x) in symbols][:1] or ["1", "2"]
+        return tuple([f"{stem}_{x}" for x in marks for stem in (*stems, usual)])
 
-    def with_names(self, dist: Dist, prior: Dist) -> Dist:
-        """A posterior, with a name for each parameter that is a sum."""
+    def with_names(self, dist: Dist, prior: Dist, mark: str = "") -> Dist:
+        """A posterior, with a name for each parameter that is long. `mark` is their subscript."""
         args, roles = list(dist.args), dist.family.roles
-        is_alike = prior.family.name == dist.family.name
-        for place in sorted(
-            range(len(args)), key=lambda k: roles[k] not in ("covariance", "row covariance")
-        ):
-            value, role = args[place], roles[place]
-            if not value.has(t.Add, t.Sum):
-                continue
-            old = prior.args[place] if is_alike else None
-            usual = _USUAL.get(role, "b" if is_scalar(value) else "S")
-            if "covariance" not in role:
-                args[place] = self.named(
-                    value, *self._updated(old, usual), positive=role not in ("mean", "location")
-                )
-            elif long := next(
-                (x for x in value.walk() if isinstance(x, m.Inverse) and isinstance(x.arg, t.Add)),
-                None,
-            ):
-                is_precision = old is not None and (
-                    old.has(m.Inverse) or prior.family.convention == "precision"
-                )
-                part = long.arg if is_precision else long
-                name = self.named(
-                    part, *self._updated(old, "Lambda" if is_precision else usual), positive=True
-                )
+        olds = prior.args if prior.family.name == dist.family.name else [None] * len(args)
+        spreads = [k for k, role in enumerate(roles) if role in ("covariance", "row covariance")]
+        for k in spreads:
+            for part, name in self._of_spread(args[k], olds[k], prior, mark).items():
                 args = [replaced(arg, {part: name}) for arg in args]
-        return dist.family(*args)
+        for k, (value, role) in enumerate(zip(args, roles, strict=True)):
+            is_long = value.has(t.Add, t.Sum) or letters_in(value) > 2
+            if is_long and "covariance" not in role:
+                names = self._updated(
+                    olds[k], _USUAL.get(role, "b" if is_scalar(value) else "S"), mark
+                )
+                args[k] = self.named(value, *names, positive=role not in ("mean", "location"))
+        named = dist.family(*args)
+        self.require(*named.domain)
+        return named
+
+    def _of_spread(self, value: Term, old: Term | None, prior: Dist, mark: str) -> dict[Term, Term]:
+        """A name for the sum in a covariance: a matrix, its inverse, or a count that divides it."""
+        for part in value.walk():
+            if isinstance(part, m.Inverse) and isinstance(part.arg, t.Add):
+                is_precision = prior.family.convention == "precision" or bool(
+                    old and old.has(m.Inverse)
+                )
+                own, usual = (part.arg, "Lambda") if is_precision else (part, "Sigma")
+                return {own: self.named(own, *self._updated(old, usual, mark), positive=True)}
+            if isinstance(part, t.Add) and not is_scalar(part):
+                return {part: self.named(part, *self._updated(old, "Sigma", mark), positive=True)}
+        counts = {x.count for x in self.network.variables.values()}
+        for part in value.walk():
+            if isinstance(part, t.Add) and counts & {*part.terms} and len(part.terms) == 2:
+                (first,) = {*part.terms} - counts or [None]
+                return {part: self.named(part, *self._updated(first, "kappa", mark), positive=True)}
+        return {}
 
     def log_of(self, *factors: Term) -> Term:
         """Draws about a mean that is unknown are written by their average and their scatter."""

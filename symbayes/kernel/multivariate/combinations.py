@@ -21,7 +21,8 @@ from symbayes.kernel.algebra.writing import plus_first
 from symbayes.model import functions as f
 from symbayes.model import matrices as m
 from symbayes.model.matrices import SCALAR, Shape
-from symbayes.model.terms import ONE, PI, ZERO, Add, Mul, Neg, Sym, Term
+from symbayes.model.substitution import replaced
+from symbayes.model.terms import ONE, PI, ZERO, Add, Div, Mul, Neg, Sym, Term
 
 MAX_PRODUCTS = 600
 
@@ -132,8 +133,18 @@ def zero(shape: Shape) -> Term:
     return ZERO if shape == SCALAR else m.Filled(0, *shape)
 
 
+def _without_needless_sign(scope: Scope, written: Term) -> Term:
+    """1/(ν − d) for −1/(d − ν), if that is known to be positive."""
+    if isinstance(written, Neg) and isinstance(written.arg, Div):
+        for side in written.arg.children():
+            for factor in side.factors if isinstance(side, Mul) else (side,):
+                if isinstance(factor, Add) and scope.holds(factor < 0):
+                    return replaced(written.arg, {factor: scope.write(-scope.form(factor))})
+    return written
+
+
 def product_term(scope: Scope, product: Product, coefficient: Form, shape: Shape) -> Term:
-    written = scope.write(coefficient)
+    written = _without_needless_sign(scope, scope.write(coefficient))
     size = written.arg if isinstance(written, Neg) else written
     factors = [] if size == ONE else [size]
     for number, copies in groupby(product.numbers):

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any, TypeVar
 
 from symbayes.errors import CannotDerive
@@ -17,13 +18,13 @@ from symbayes.kernel.multivariate import combinations as c
 from symbayes.kernel.multivariate import polynomials
 from symbayes.kernel.multivariate.combinations import Product
 from symbayes.kernel.multivariate.integrals import Integrator
-from symbayes.kernel.multivariate.kernels import Gaussian, Kernel, like
+from symbayes.kernel.multivariate.kernels import Gaussian, Kernel, Student, Wishart, like, student
 from symbayes.kernel.multivariate.logarithms import exp_of
 from symbayes.model import functions as f
 from symbayes.model import matrices as m
 from symbayes.model import terms as t
 from symbayes.model.family import Density, Dist
-from symbayes.model.multivariate import Piece, definite
+from symbayes.model.multivariate import NORMAL, Piece, definite
 from symbayes.model.network import Network, Symbols, is_improper
 from symbayes.model.quantities import Stat
 from symbayes.model.shapes import partition, shape
@@ -87,6 +88,10 @@ class Inference(Integrator):
         is_whole = isinstance(of, Sym) and of in own and not network.variables[of].count
         if isinstance(of, Sym) and is_whole and network.is_positive(of):
             return self.by_bayes(of, given)
+        if (scale := network.inverted(of)) and scale in own:
+            kernel = self.kernel_of(self.law(scale, given), scale)
+            assert isinstance(kernel, Wishart)
+            return replace(kernel, inverted=not kernel.inverted).dist
         if not own or any(map(network.is_positive, own)):
             raise CannotDerive(f"no distribution is known for {of}")
         if scales := self.hidden_scales(own, given):
@@ -99,7 +104,19 @@ class Inference(Integrator):
                 or (not network.is_proper and self._is_flat(of))
             ):
                 return self.by_bayes(of, given)
+        elif len(own) == 1 and not self._is_gaussian(x := min(own)):
+            return self._of_student(of, self.kernel_of(self.law(x, given), x), given)
         return self.by_generating_function(of, given)
+
+    def _of_student(self, of: Term, kernel: Kernel, given: Symbols) -> Dist:
+        """Student's t is a scale mixture of Normals, and a linear map acts on them all alike."""
+        if not isinstance(kernel, Student):
+            return self.by_generating_function(of, given)
+        argument, (freedom, centre, scale) = like("#t", shape(of)), kernel.dist.args
+        normal = replace(kernel.inner, precision=m.Inverse(scale), centre=centre)
+        function = self.mean_under(normal, f.exp(inner_product(argument, of)))
+        image = self.generated_by(function, argument, has_density=False)
+        return student(freedom, *image.args)
 
     def _is_flat(self, symbol: Sym) -> bool:
         return is_improper(self.network.variables[symbol].dist)
@@ -133,8 +150,21 @@ class Inference(Integrator):
 
     def by_generating_function(self, of: Term, given: Symbols) -> Dist:
         argument = like("#t", shape(of))
-        found = self.mean(f.exp(inner_product(argument, of)), given)
-        return self.generated_by(found, argument, has_density=isinstance(of, Sym | t.Idx))
+        if not isinstance(of, m.Block) or of.width > 1:
+            found = self.mean(f.exp(inner_product(argument, of)), given)
+            return self.generated_by(found, argument, has_density=isinstance(of, Sym | t.Idx))
+        parts = [like(f"#t{place}", shape(cell)) for place, cell in enumerate(of.cells)]
+        log = f.log(self.mean(f.exp(t.add(*map(inner_product, parts, of.cells))), given))
+        polynomials.quadratic(
+            self.algebra, substitute(log, _blocks(m.Block(tuple(parts), 1), argument)), argument
+        )
+        centres = [self.mean(cell, given) for cell in of.cells]
+        gaps = [cell - centre for cell, centre in zip(of.cells, centres, strict=True)]
+        cells = [self.mean(m.MatMul((x, m.Transpose(y))), given) for x in gaps for y in gaps]
+        self.cite(generating_function.LEMMA)
+        return NORMAL(
+            m.Block(tuple(centres), 1), m.Block(tuple(map(self.algebra.shortest, cells)), len(gaps))
+        )
 
     def generated_by(self, function: Term, argument: Sym, *, has_density: bool) -> Dist:
         """The Normal distribution with this generating function, by the Gaussian integral."""

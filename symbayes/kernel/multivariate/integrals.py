@@ -61,7 +61,11 @@ class Integrator:
         """A kernel whose total is finite: by its conditions, unless that is known already."""
         kernel = kernels.read(self.algebra, log, var, positive=positive)
         self.cite(*kernel.lemmas)
-        self.require(*(() if finite else kernel.conditions))
+        for fact in () if finite else kernel.conditions:
+            # A sum of squares that is zero leaves a distribution undefined, and is never negative.
+            size = fact.children()[0]
+            is_square = m.has_matrices(size) and is_scalar(size) and self.algebra.is_positive(size)
+            self.require(fact, implicit=is_square)
         return kernel
 
     def kernel_of(self, dist: Dist, var: Sym) -> Kernel:

@@ -35,6 +35,10 @@ def like(name: str, size: Shape) -> Sym:
     return Sym(name) if size == SCALAR else m.Mat(name, None, size)
 
 
+def student(freedom: Term, centre: Term, scale: Term) -> Dist:
+    return (families.STUDENT if is_scalar(centre) else multivariate.STUDENT)(freedom, centre, scale)
+
+
 def _definite(matrix: Term) -> Term:
     return matrix > 0 if is_scalar(matrix) else m.Is(matrix, "positive definite")
 
@@ -340,8 +344,7 @@ class Student(Kernel):
     @property
     def dist(self) -> Dist:
         scale = self.algebra.tidy(MatMul((self.least, 1 / self.freedom, self.inner.covariance)))
-        family = families.STUDENT if is_scalar(self.var) else multivariate.STUDENT
-        return family(self.freedom, self.inner.centre, scale)
+        return student(self.freedom, self.inner.centre, scale)
 
     def peak(self) -> tuple[Term, tuple[Term, ...]]:
         return self.inner.peak()

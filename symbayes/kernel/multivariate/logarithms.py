@@ -111,4 +111,6 @@ def exp_of(algebra: Words, logarithm: Term) -> Term:
                 rest[product] = coefficient
     front = [t.mul(*above) / t.mul(*below)] if below else above
     last.sort(key=lambda power: bool(power.children()[0].free))
-    return t.mul(*front, *last, *([f.exp(algebra.write(rest))] if rest else []))
+    is_decay = all(isinstance(algebra.scope.write(value), t.Neg) for value in rest.values())
+    exponent = algebra.write(rest) if is_decay else c.sum_term(algebra.scope, rest, SCALAR)
+    return t.mul(*front, *last, *([f.exp(exponent)] if rest else []))

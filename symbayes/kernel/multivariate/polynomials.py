@@ -39,17 +39,26 @@ def linearly(algebra: Simplifier, term: Term, var: Sym, change: Change, size: Sh
     """Apply a linear map to each product of a term multiplied out in `var`, within sums too."""
     parts = []
     for product, coefficient in algebra.expand(term, frozenset((var,))).items():
-        series = next((x for x in (*product.numbers, *product.word) if _sums(x, var)), None)
-        if series is None:
+        groups = [algebra.cycles.get(x, (x,)) for x in product.numbers] + [product.word]
+        places = [
+            (g, k) for g, group in enumerate(groups) for k, x in enumerate(group) if _sums(x, var)
+        ]
+        if not places:
             parts.append(change(product, coefficient))
             continue
+        g, k = places[0]
+        series = groups[g][k]
         inner = series.arg if isinstance(series, Transpose) else series
         assert isinstance(inner, Sum)
         i = fresh(product.free | coefficient.free, inner.var.name, "j", "k", "l")
         body = substitute(inner.body, {inner.var: i})
-        letters = [algebra.scope.write(coefficient), *product.numbers, *product.word]
-        letters[letters.index(series)] = body if inner is series else Transpose(body)
-        letters += [m.Identity(shape(term).rows)] * (not product.word and not is_scalar(term))
+        groups[g] = (
+            *groups[g][:k],
+            body if inner is series else Transpose(body),
+            *groups[g][k + 1 :],
+        )
+        numbers = [m.Trace(MatMul(group)) for group in groups[:-1]]
+        letters = [algebra.scope.write(coefficient), *numbers, c.word_term(groups[-1], shape(term))]
         parts.append(inner.over(linearly(algebra, MatMul(tuple(letters)), var, change, size), i))
     present = [part for part in parts if part is not None]
     return add(*present) if present else c.zero(size)

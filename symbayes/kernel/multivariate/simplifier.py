@@ -41,7 +41,7 @@ class Simplifier(Words):
         kept = self.tidy(term)
         if sum(isinstance(part, t.Add) for part in kept.walk()) not in range(1, 7):
             return kept
-        return min(kept, self.tidy(kept, kept.free), key=_letters)
+        return min(kept, self.tidy(kept, kept.free), key=letters_in)
 
     def expand(self, term: Term, opened: Opened = NOTHING) -> Combination:
         key = term, opened & term.free
@@ -299,5 +299,5 @@ def _transposes(combination: Combination) -> int:
     )
 
 
-def _letters(term: Term) -> int:
+def letters_in(term: Term) -> int:
     return sum(isinstance(part, Sym) for part in term.walk())

@@ -27,6 +27,7 @@ from symbayes.kernel.lemmas import (
 from symbayes.kernel.lemmas.gamma_integral import LEMMA as GAMMA_INTEGRAL
 from symbayes.kernel.matrices import follows as by_algebra
 from symbayes.kernel.multivariate import moments
+from symbayes.kernel.multivariate.combinations import mentions
 from symbayes.kernel.multivariate.kernels import like
 from symbayes.kernel.multivariate.quantities import OPEN, Quantities, through_means
 from symbayes.model import functions as f
@@ -109,16 +110,19 @@ class _Step:
             algebra = self.engine.algebra
             if relation.op == "=" and not algebra.expand(relation.left - relation.right):
                 return True
+            if relation.op == "∝" and all(
+                is_scalar(x) and algebra.is_positive(x) for x in relation.children()[:2]
+            ):
+                variables = frozenset(relation.variables)
+                ratio = algebra.expand(f.log(relation.left) - f.log(relation.right), variables)
+                if not any(mentions(*item, variables) for item in ratio.items()):
+                    return True
         return by_algebra(relation, (*self.facts, *self.engine.needs))
 
     def _holds_with_atoms(self, relation: Relation) -> bool:
         left, right = relation.left, relation.right
-        if isinstance(left, MatrixIntegral | t.Integral) and type(left) is type(right):
-            same_range = left.fields()[1:] == right.fields()[1:]
-            variables = (*relation.variables, left.var) * (relation.op == "∝")
-            bodies = Relation(relation.op, left.body, right.children()[0], variables)
-            if same_range and self.holds(bodies):
-                return True
+        if (bodies := _under_integrals(relation)) and self.holds(bodies):
+            return True
         if is_scalar(left) and is_scalar(right):
             ratio = _powers(left)
             ratio.subtract(_powers(right))
@@ -244,6 +248,16 @@ class _Step:
         return found
 
 
+def _under_integrals(relation: Relation) -> Relation | None:
+    """The relation between two integrands that implies this one, if the sides are integrals."""
+    left, right = relation.left, relation.right
+    if not isinstance(left, MatrixIntegral | t.Integral) or type(left) is not type(right):
+        return None
+    variables = (*relation.variables, left.var) * (relation.op == "∝")
+    bodies = Relation(relation.op, left.body, right.children()[0], variables)
+    return bodies if left.fields()[1:] == right.fields()[1:] else None
+
+
 def _powers(term: Term) -> Counter[Term]:
     """The factors of a number, each with how often it multiplies, less how often it divides."""
     found: Counter[Term] = Counter()
@@ -280,6 +294,8 @@ def follows(ledger: Ledger, scope: Scope, goal: Relation, allowed: frozenset[str
     with suppress(CannotDerive):
         if allowed.isdisjoint(_INTEGRALS):
             return step.holds(relation.map(step.unfolded)) and step.enter()
+        if (bodies := _under_integrals(relation)) and step.holds(bodies.map(engine.closed)):
+            return step.enter()
         if step.holds(relation.map(engine.closed)):
             return step.enter()
     with suppress(CannotDerive):

@@ -92,8 +92,15 @@ class Words(ABC):
         return not stated.isdisjoint((f"of full {side} rank", *_INVERTIBLE))
 
     def ordered(self, numbers: tuple[Term, ...]) -> tuple[Term, ...]:
+        """Numbers in one order, less those that cancel against their reciprocals."""
         if len(numbers) < 2:
             return numbers
+        for number in numbers:
+            if isinstance(number, t.Div) and number.top == ONE and number.bottom in numbers:
+                rest = list(numbers)
+                rest.remove(number)
+                rest.remove(number.bottom)
+                return self.ordered(tuple(rest))
         ranks = self._ranks
         return tuple(sorted(numbers, key=lambda number: ranks.setdefault(number, len(ranks))))
 

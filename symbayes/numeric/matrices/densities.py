@@ -108,6 +108,8 @@ class _Densities(Evaluator):
             cone = Cone(lambda x: self.at({scales[0]: x})._integrate(inner), rows)
             return cone.log_total, body and cone.mean()
         if not free:
+            if linear:
+                raise CannotEvaluate(f"the density of {linear} is not evaluated")
             return self._log(factors), body and self(body)
         count, at = self._coordinates(free)
         bell = Bell.fitted(lambda x: at(x)._log(factors), count)
@@ -196,6 +198,9 @@ class _Densities(Evaluator):
             raise Undefined("with an improper prior, the data have no density")
         inner = self._given(density.given)
         first = density.of[0]
+        if len(density.of) == 1 and (scale := network.inverted(first.variable)):
+            jacobian = m.Det(first.value) ** -(shape(scale).rows + 1)
+            return self(Prob((At(scale, m.Inverse(first.value)),), density.given) * jacobian)
         parts = first.variable.children() if isinstance(first.variable, m.Block | t.Vec) else ()
         is_split = type(first.value) is type(first.variable) and bool(parts)
         if len(density.of) > 1 or all(

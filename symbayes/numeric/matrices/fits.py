@@ -165,15 +165,23 @@ class Bell:
         middle, test = at([0] * size), _irregular(size)
         slopes = [(at([int(k == j) for k in range(size)]) - middle).entries() for j in range(size)]
         slope = arb_mat(slopes).transpose()
-        if self.freedom or not _agree(at(test), middle + slope * arb_mat([[x] for x in test])):
-            raise NoFit("only a linear function of Normal variables has its density evaluated")
+        if not _agree(at(test), middle + slope * arb_mat([[x] for x in test])):
+            raise NoFit("only a linear function of vectors has its density evaluated")
         spread, gap = (
             slope * self.spread * slope.transpose(),
             arb_mat([[x] for x in a.entries(value)]) - middle,
         )
         _cholesky(spread)
         square = (gap.transpose() * spread.solve(gap))[0, 0]
-        return -(square + (spread * (2 * arb.pi())).det().log()) / 2
+        if (freedom := self.freedom) is None:
+            return -(square + (spread * (2 * arb.pi())).det().log()) / 2
+        power = (freedom + spread.nrows()) / 2
+        width = (
+            (freedom / 2).lgamma()
+            - power.lgamma()
+            + (spread * (freedom * arb.pi())).det().log() / 2
+        )
+        return -power * (1 + square / freedom).log() - width
 
 
 def _definite_point(size: int, seed: int) -> fmpq_mat:
