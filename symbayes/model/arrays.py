@@ -1,6 +1,6 @@
 """Arrays: all their entries but one, their entries in order, and entries at a random index."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from symbayes.model.functions import indicator
 from symbayes.model.quantities import Largest, Random
@@ -17,6 +17,7 @@ from symbayes.model.terms import (
     equals,
     mul,
     node,
+    per_term,
     whole_value,
 )
 
@@ -94,15 +95,16 @@ def added_up(value: Term) -> Term:
     return value.map(added_up) if value.has(Add) else value
 
 
-def entries_in(value: Term) -> Iterator[Idx]:
+@per_term
+def entries_in(value: Term) -> tuple[Idx, ...]:
     """The entries that occur, each with all its indices: θ[d, k], but not the θ[d] within it."""
+    found, below = [], value.children()
     if isinstance(value, Idx):
-        yield value
-        for part in (value.root, *value.indices):
-            yield from entries_in(part)
-    elif value.has(Idx):
-        for child in value.children():
-            yield from entries_in(child)
+        found, below = [value], [value.root, *value.indices]
+    for part in below:
+        if part.kind_bits & Idx.bit:
+            found += entries_in(part)
+    return tuple(found)
 
 
 def at_every_index(fact: Term, categories: Mapping[Sym, Term]) -> Term:

@@ -57,6 +57,7 @@ _UNCONDITIONAL = {"places", "children", "categories", "is_hierarchical"} | {
     "sizes",
     "_meanings",
     "_values",
+    "_named",
     "_resolved",
     "_stated",
     "_own",
@@ -159,6 +160,10 @@ class Variable:
 
     def assumptions(self) -> tuple[Term, ...]:
         """That the parameters are in the domain, the value in the support, and no plate empty."""
+        return self._assumptions
+
+    @lazy
+    def _assumptions(self) -> tuple[Term, ...]:
         facts = [*self.dist.domain, *self.dist.support.contains(self.one_draw)]
         for plate in reversed(self.plates):
             i, count = plate.index, plate.count
@@ -168,6 +173,8 @@ class Variable:
 
     def written_out(self, meanings: Mapping[Sym, Term]) -> Variable:
         """The variable with these definitions put in, except where an index has the same name."""
+        if not self.plates and self.dist.free.isdisjoint(meanings):
+            return self
         indices = {self.index, *(plate.index for plate in self.outer)}
         outside = {symbol: value for symbol, value in meanings.items() if symbol not in indices}
         return replace(
@@ -253,6 +260,8 @@ class Model:
 
     def defining(self, values: Mapping[Sym, Term]) -> Model:
         """The model with these values, as observations where the symbols are random."""
+        if not values:
+            return self
         new = [Definition(symbol, value) for symbol, value in values.items()]
         random = {variable.symbol for variable in self.variables}
         return replace(
@@ -441,13 +450,19 @@ class Model:
         in, and parameters listed after a conditioning bar are dropped.
         """
         if not term.kind_bits & _MARKED:
-            return self._resolve(term)
-        if term not in self._resolved:
-            self._resolved[term] = self._resolve(term)
-        return self._resolved[term]
+            is_plain = self._named.isdisjoint(term.free) and not _picks_from_list(term)
+            return term if is_plain else self._resolve(term)
+        found = self._resolved.get(term)
+        if found is None:
+            found = self._resolved[term] = self._resolve(term)
+        return found
 
     def _resolve(self, term: Term) -> Term:
-        return substitute(self._mark(write_out(term, self._meanings), frozenset()), self._values)
+        return substitute(self._mark(self.expand(term), frozenset()), self._values)
+
+    @lazy
+    def _named(self) -> frozenset[Sym]:
+        return frozenset((*self._meanings, *self._values))
 
     @lazy
     def _resolved(self) -> dict[Term, Term]:
@@ -499,7 +514,8 @@ class Model:
             marked = term.map(mark)
             if isinstance(marked, Prob) and not all(map(_is_uncertain, marked.of)):
                 raise ModelError("a density is asked of something that has no distribution")
-            marked = replace(marked, given=tuple(filter(_conditions_something, marked.given)))
+            if marked.given:
+                marked = replace(marked, given=tuple(filter(_conditions_something, marked.given)))
             return self._by_hypothesis(marked) if self.hypotheses or marked.has(Label) else marked
         if isinstance(term, Binder) and term.var.name in random:
             limits = term.map(lambda child: self._mark(child, random))

@@ -40,7 +40,7 @@ class lazy(Generic[_Value]):
 
 def per_term(compute: Callable[[Term], _Value]) -> Callable[[Term], _Value]:
     """Keep with each term the value, never None, of a function of its shape alone."""
-    name = compute.__qualname__
+    name = f"{compute.__module__}.{compute.__name__}"  # which no field can be called
 
     def kept(term: Term) -> _Value:
         value: _Value | None = term.__dict__.get(name)
@@ -112,6 +112,19 @@ class Term:
             term = stack.pop()
             yield term
             stack += term._children[::-1]
+
+    def find(self, kind: type[_Node]) -> list[_Node]:
+        """The nodes of exactly this type, in reading order."""
+        bit, found = kind.bit, []
+        stack = [self] if self.kind_bits & bit else []
+        while stack:
+            term = stack.pop()
+            if type(term) is kind:
+                found.append(term)
+            for child in term._children[::-1]:
+                if child.kind_bits & bit:
+                    stack.append(child)
+        return found
 
     def free_in_order(self) -> list[Sym]:
         """The free symbols, as they are first written."""
@@ -354,7 +367,14 @@ class Binder(Term):
 
     def over(self, body: Term, var: Sym | None = None) -> Self:
         """The same range with another body, and perhaps another variable."""
+        if body is self.body and (var is None or var is self.var):
+            return self
         return type(self)(body, var or self.var, *self.fields()[2:])
+
+    @lazy
+    def range(self) -> Self:
+        """The variable and its limits, with 0 for the body."""
+        return self.over(ZERO)
 
     def _find_free(self) -> frozenset[Sym]:
         free = self.body.free - self.var.free

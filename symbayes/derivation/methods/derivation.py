@@ -133,7 +133,7 @@ def answer(question: Question, title: str = "", lead: str = "") -> Argument:
     model, asked = _with_names(normalised(question.model), question.quantities), question.quantities
     if _asks_for_parameters(model, asked[0]):
         model = matching.as_equations(model)
-    check_model(replace(model, equations=()))
+    check_model(model)
     solved: tuple[Relation, ...] = ()
     if model.equations:
         working, solution = matching.match(model, asked)
@@ -151,7 +151,10 @@ def answer(question: Question, title: str = "", lead: str = "") -> Argument:
     results += _definitions(working, results)
     final = replace(working.model, conditions=(model if not solved else solution.model).conditions)
     summaries = working.abbreviations.summaries.definitions
-    stated_model = _without_unused(model.defining(summaries), question.model, working, results)
+    own = working.needed(*results)
+    stated_model = _without_unused(
+        model.defining(summaries), question.model, working, [*results, *own]
+    )
     return Argument(
         title,
         final.defining(
@@ -159,7 +162,7 @@ def answer(question: Question, title: str = "", lead: str = "") -> Argument:
             | working.names
         ),
         (*setting(stated_model, asked), *question.note),
-        (*needed, *working.needed(*results)),
+        (*needed, *own),
         prose(lead or "then"),
         tuple(results),
         tuple(working.blocks),
@@ -175,11 +178,12 @@ def _special(working: Working, special: Special) -> None:
     calc.done(*(("provided that ", *stated(inner.needed()), ".") if inner.needed() else ()))
 
 
-def _without_unused(model: Model, posed: Model, working: Working, results: list[Relation]) -> Model:
+def _without_unused(model: Model, posed: Model, working: Working, results: list[Term]) -> Model:
     """The model less the names, such as α₀, that were added to the one `posed` and never shown."""
+    if model is posed:
+        return model
     shown = [
         *results,
-        *working.needed(),
         *(step.expression for c in working.blocks if isinstance(c, Chain) for step in c.steps),
     ]
     shown += working.names.values()

@@ -16,11 +16,9 @@ _MOST_TERMS = 60
 
 def is_multiplied_out(term: Term) -> bool:
     """Whether some sum in the term has three or more terms, of which two or more are products."""
-    return term.has(Add) and any(
-        isinstance(part, Add)
-        and 3 <= len(part.terms) <= _MOST_TERMS
-        and sum(_degree(one) > 1 for one in part.terms) > 1
-        for part in term.walk()
+    return any(
+        3 <= len(part.terms) <= _MOST_TERMS and sum(_degree(one) > 1 for one in part.terms) > 1
+        for part in term.find(Add)
     )
 
 

@@ -20,6 +20,7 @@ from symbayes.model.terms import (
     Idx,
     Mul,
     Neg,
+    Num,
     Pow,
     Prod,
     Sum,
@@ -28,11 +29,13 @@ from symbayes.model.terms import (
     Vec,
     add,
     mul,
+    per_term,
 )
 
 
+@per_term
 def size(term: Term) -> int:
-    return sum(1 for _ in term.walk())
+    return 1 + sum(map(size, term.children()))
 
 
 def logarithm(product: Term) -> Term:
@@ -109,6 +112,8 @@ def split(term: Term, var: Sym) -> tuple[Term, Term]:
 
 def neat(scope: Scope, term: Term) -> Term:
     """A formula with its shape kept, but with its arguments and exponents simplified."""
+    if isinstance(term, (Sym, Num)):
+        return term
     match term:
         case Mul():
             return times(*[neat(scope, factor) for factor in term.factors])
@@ -125,9 +130,7 @@ def neat(scope: Scope, term: Term) -> Term:
                 if exponent == ONE
                 else base**exponent
             )
-        case Sum() | Prod() if any(
-            isinstance(p, Idx) and isinstance(p.base, Vec) for p in term.walk()
-        ):
+        case Sum() | Prod() if any(isinstance(p.base, Vec) for p in term.find(Idx)):
             cases = scope.written_out(term.body, term.var, term.low, term.high) or [term]
             return (add if isinstance(term, Sum) else times)(*[neat(scope, case) for case in cases])
         case Prod(body, var, low, count, ()) if low == ONE and var not in body.free:

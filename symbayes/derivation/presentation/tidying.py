@@ -48,7 +48,9 @@ def tidy(scope: Scope, term: Term) -> Term:
     if term in (INF, NEG_INF) or is_open(term):  # A sum with no closed form stays as it is.
         return neat(scope, term)
     written = _with_indicators(_grouped(scope, scope.simplify(term)))
-    written = _with_maximum(scope, written) if written.has(Call) else written
+    if not written.has(Call):
+        return written
+    written = _with_maximum(scope, written)
     terms = [
         _with_betas(scope, part)
         for part in (written.terms if isinstance(written, Add) else [written])
@@ -58,7 +60,7 @@ def tidy(scope: Scope, term: Term) -> Term:
 
 def _with_maximum(scope: Scope, term: Term) -> Term:
     """max(x, y) for x + y − min(x, y), as which the normal form knows it."""
-    if not any(isinstance(part, Call) and part.name == "min" for part in term.walk()):
+    if not any(part.name == "min" for part in term.find(Call)):
         return term
     for part in term.terms if isinstance(term, Add) else ():
         if isinstance(part, Neg) and isinstance(part.arg, Call) and part.arg.name == "min":
@@ -124,6 +126,8 @@ def _triple(
     scope: Scope, parts: Sequence[Term], wholes: Sequence[Term], shift: Form
 ) -> tuple[Term, Term, Term] | None:
     """Γ(a) and Γ(b) among `parts`, with Γ(a + b + shift) among `wholes`."""
+    if len(parts) < 2 or not wholes:
+        return None
     sums = {argument: term for term in wholes if (argument := _gamma_argument(scope, term))}
     known = [
         (term, argument) for term in parts if sums and (argument := _gamma_argument(scope, term))

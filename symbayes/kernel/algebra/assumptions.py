@@ -22,6 +22,7 @@ from symbayes.model.terms import (
     Each,
     Idx,
     Integral,
+    Num,
     Prod,
     Relation,
     Seq,
@@ -47,7 +48,7 @@ class Memory:
         self.binders: dict[tuple[Any, ...], Atom] = {}
         self.children: dict[tuple[Sym | None, tuple[Term, ...]], Any] = {}
         self.limits: dict[tuple[Term, Term], tuple[Any, ...]] = {}
-        self.ranges: dict[tuple[Any, ...], Any] = {}
+        self.ranges: dict[Term, Any] = {}
 
 
 class Assumptions(ABC):
@@ -101,11 +102,10 @@ class Assumptions(ABC):
 
     def inside(self, binder: Term) -> Self:
         """The scope of a binder's body, where its variable is known to lie in its range."""
-        key = (type(binder), *binder.children()[1:])
-        inner = self.memory.ranges.get(key)
+        assert isinstance(binder, Binder)
+        inner = self.memory.ranges.get(binder.range)
         if inner is None:
-            assert isinstance(binder, Binder)
-            inner = self.memory.ranges[key] = self._inside(binder)
+            inner = self.memory.ranges[binder.range] = self._inside(binder)
         self.space.consulted += isinstance(binder, (Integral, Bracket))
         return inner
 
@@ -131,6 +131,8 @@ class Assumptions(ABC):
         return self.binding(var, known)
 
     def ordered(self, low: Term, high: Term) -> bool:
+        if type(low) is Num and type(high) is Num:
+            return low.value <= high.value
         if low == INF or high == NEG_INF:
             return False
         return low == NEG_INF or high == INF or bool(self.holds(low <= high))
@@ -165,12 +167,12 @@ class Assumptions(ABC):
 
     def in_range(self, index: Term, low: Term, high: Term) -> bool:
         """Whether an index is one of the whole numbers from `low` to `high`."""
-        within = (low == NEG_INF or bool(self.holds(index >= low))) and self.ordered(index, high)
+        within = self.ordered(low, index) and self.ordered(index, high)
         return within and self.whole(self.form(index))
 
     def has_entry(self, index: Term, size: Term) -> bool:
         """Whether the index of an entry, which is whole, lies within a vector of this size."""
-        return bool(self.holds(index >= ONE)) and self.ordered(index, size)
+        return self.ordered(ONE, index) and self.ordered(index, size)
 
     def written_out(self, body: Term, var: Sym, low: Term, high: Term) -> list[Term] | None:
         """The body at each value in a range of known length, unless it is better left general."""
@@ -181,8 +183,8 @@ class Assumptions(ABC):
         if span is None or span >= MAX_WRITTEN_OUT:
             return None
         if span > 0 and not self.space.literal:
-            entries = [p for p in body.walk() if isinstance(p, Idx) and var in p.index.free]
-            if entries and not any(isinstance(entry.base, Vec) for entry in entries):
+            entries = [p for p in body.find(Idx) if var.free <= p.index.free]
+            if entries and Vec not in [type(entry.base) for entry in entries]:
                 return None
         start = first.integer
         values = [low + n if start is None else term(start + n) for n in range(span + 1)]

@@ -36,7 +36,7 @@ def derivative(term: Term, var: Term) -> Term:
     if not isinstance(root, Sym):
         raise CannotDerive("a derivative is taken in a symbol or in an entry of a vector")
     # A quantity depends on its model's parameters without naming them.
-    if any(isinstance(part, QUANTITIES) for part in term.walk()):
+    if term.has(*QUANTITIES):
         raise CannotDerive("a quantity must be derived before it is differentiated")
     return _derivative(term, var, root)
 
@@ -44,15 +44,17 @@ def derivative(term: Term, var: Term) -> Term:
 def _derivative(term: Term, var: Term, root: Sym) -> Term:
     if root not in term.free:
         return ZERO
+    if isinstance(term, Sym) and term == var:
+        return ONE
     tick()
     d = partial(_derivative, var=var, root=root)
     match term:
-        case Sym() if term == var:
-            return ONE
         case Idx(base, index) if isinstance(var, Idx) and base == root:
             return f.delta(index, var.index)
         case Add() | Neg() | Mul() | Div() | Pow():
             return add(*_of_arithmetic(term, root, d))
+        case Call("log", (inner,)):
+            return add(*_of_logarithm(inner, root, d))
         case Call() if (found := _of_call(term, root, d)) is not None:
             return found
         case Deriv(body, inner, order):
@@ -84,6 +86,17 @@ def _of_arithmetic(term: Term, root: Sym, d: Callable[[Term], Term]) -> Iterator
                 yield exponent * base ** (exponent - 1) * d(base)
             case _:
                 yield -d(operand) if isinstance(term, Neg) else d(operand)
+
+
+def _of_logarithm(term: Term, root: Sym, d: Callable[[Term], Term]) -> list[Term]:
+    """u′/u as a sum over the factors of u, none of which is 0 where u has a logarithm."""
+    if root not in term.free:
+        return []
+    if isinstance(term, Mul):
+        return [part for factor in term.factors for part in _of_logarithm(factor, root, d)]
+    if isinstance(term, Pow) and root not in term.exponent.free:
+        return [term.exponent * part for part in _of_logarithm(term.base, root, d)]
+    return [d(term) / term]
 
 
 def _of_call(term: Call, root: Sym, d: Callable[[Term], Term]) -> Term | None:

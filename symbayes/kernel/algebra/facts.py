@@ -67,6 +67,9 @@ class Facts:
         """Record what can be used of a statement. To ignore an assumption is always sound."""
         try:
             match statement:
+                case Relation() if statement.op in signs.OF_RELATION:
+                    difference = self.scope.form(statement.left) - self.scope.form(statement.right)
+                    self._add_sign(difference, signs.OF_RELATION[statement.op])
                 case Whole(arg):
                     form = self.scope.form(arg)
                     self.wholes.add(form - forms.number(int(form.offset)))
@@ -82,9 +85,6 @@ class Facts:
                     if cases is None:
                         self.templates.append(self._without_common_factor(statement))
                         self._tried.clear()
-                case Relation(op, left, right) if op in signs.OF_RELATION:
-                    difference = self.scope.form(left) - self.scope.form(right)
-                    self._add_sign(difference, signs.OF_RELATION[op])
         except CannotDerive:
             pass
 
@@ -125,7 +125,8 @@ class Facts:
     def _narrow(self, poly: Poly, sign: int) -> None:
         self.polys[poly] = self.polys.get(poly, ANY) & sign
         self._own.add(poly)
-        self._signs = {p: known for p, known in self._signs.items() if known in _STRICT}
+        if self._signs:
+            self._signs = {p: known for p, known in self._signs.items() if known in _STRICT}
 
     def _solve(self, poly: Poly) -> None:
         """Use `poly` = 0 to give a value to a sum in it or, as a last resort, to any atom."""
@@ -380,7 +381,7 @@ class Facts:
             polynomial = all(power > 0 for _, power in part.factors)
             if polynomial and all(map(self._whole_atom, form.atoms)):
                 return True
-        floors = [part for part in form if any(atom.kind == "floor" for atom, _ in part.kernel)]
+        floors = {part for part in form for atom, _ in part.kernel if atom.kind == "floor"}
         if floors and all(
             (n.integer or 0) > 0 and a.kind == "floor" for p in floors for a, n in p.kernel
         ):

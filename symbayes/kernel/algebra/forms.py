@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from math import prod
-from typing import NamedTuple, TypeAlias, TypeVar, cast
+from typing import NamedTuple, TypeAlias, TypeVar
 
 from gmpy2 import mpq
 
@@ -169,6 +169,8 @@ def _once(work: Callable[[Form, _Other], _Result], form: Form, other: _Other) ->
 
 
 def _sum(left: Form, right: Form) -> Form:
+    if left.number is not None and right.number is not None:
+        return number(left.number + right.number)
     one, two = left.part, right.part
     if one and two and one.kernel == two.kernel:
         coeff, factors = add_ratios((one[1:], two[1:]))
@@ -197,6 +199,8 @@ def _power(base: Form, n: int) -> Form:
         raise CannotDerive("a number is too large to compute exactly")
     coeff = coeff ** (n % 2 if abs(coeff) == 1 else n)
     powers = frozenset([(poly, power * n) for poly, power in factors])
+    if not kernel:
+        return _single(kernel, coeff, powers)
     return _settle({atom: exponent.scaled(n) for atom, exponent in kernel}, coeff, powers)
 
 
@@ -241,17 +245,18 @@ def of_poly(poly: Poly, power: int = 1, sign: int = 1) -> Form:
 
 def of_atom(atom: Atom) -> Form:
     """An atom that polynomials are made of."""
-    if atom.form is None:
-        atom.form = of_poly(atom.poly)
-    return cast(Form, atom.form)
+    found: Form | None = atom.form
+    if found is None:
+        found = atom.form = of_poly(atom.poly)
+    return found
 
 
 def raised(atom: Atom, exponent: Form = ONE) -> Form:
     """An atom that kernels are made of, to a power."""
-    key = (atom, exponent)
-    if key not in atom.memo:
-        atom.memo[key] = _settle({atom: exponent}, UNIT, NO_FACTORS)
-    return cast(Form, atom.memo[key])
+    found: Form | None = atom.memo.get((atom, exponent))
+    if found is None:
+        found = atom.memo[atom, exponent] = _settle({atom: exponent}, UNIT, NO_FACTORS)
+    return found
 
 
 def total(forms: Iterable[Form]) -> Form:
@@ -341,11 +346,11 @@ def separate(part: Part, var: Sym) -> tuple[Form, Part]:
 
 
 def _separate(form: Form, var: Sym) -> tuple[Form, Part]:
-    (part,) = form
-    kernel = frozenset([(a, e) for a, e in part.kernel if var in a.free or var in e.free])
-    factors = frozenset([(poly, power) for poly, power in part.factors if var in poly.free])
-    outside = Part(part.kernel - kernel, part.coeff, part.factors - factors)
-    return outside.form, Part(kernel, UNIT, factors)
+    (part,), own = form, var.free
+    kernel = frozenset([(a, e) for a, e in part.kernel if own <= a.free or own <= e.free])
+    factors = frozenset([(poly, power) for poly, power in part.factors if own <= poly.free])
+    outside = _single(part.kernel - kernel, part.coeff, part.factors - factors)
+    return outside, Part(kernel, UNIT, factors)
 
 
 def collect(form: Form, var: Sym) -> dict[Part, Form]:
@@ -356,11 +361,15 @@ def collect(form: Form, var: Sym) -> dict[Part, Form]:
 def _collect(form: Form, var: Sym) -> dict[Part, Form]:
     found: dict[Part, list[Form]] = {}
     for part in sorted(form, key=hash):
-        outside, (kernel, one, factors) = separate(part, var)
+        outside, inside = separate(part, var)
+        kernel, one, factors = inside
         above = frozenset([factor for factor in factors if factor[1] > 0])
+        if all(poly.atom for poly, _ in above):
+            found.setdefault(inside, []).append(outside)
+            continue
         for monomial, coeff in sorted(expand(above).items()):
             varying = monomial_factors([item for item in monomial if var in item[0].free])
-            fixed = Part(NO_KERNEL, mpq(coeff), monomial_factors(monomial) - varying).form
+            fixed = _single(NO_KERNEL, mpq(coeff), monomial_factors(monomial) - varying)
             key = Part(kernel, one, multiply(varying, factors - above))
             found.setdefault(key, []).append(fixed * outside)
     return {key: coeff for key, forms in found.items() if (coeff := total(forms))}

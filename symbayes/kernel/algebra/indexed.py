@@ -21,7 +21,10 @@ from symbayes.model.terms import (
     ZERO,
     Binder,
     Call,
+    Div,
     Idx,
+    Mul,
+    Neg,
     Prod,
     SimplexIntegral,
     Sum,
@@ -39,7 +42,7 @@ def total(scope: Assumptions, term: Sum) -> Form:
         return linear(scope, term)
     try:
         general, extra, missing = _standard_range(scope, term)
-        ends = forms.total([*map(scope.form, extra), *(-scope.form(end) for end in missing)])
+        ends = forms.total([*map(scope.form, extra), *[-scope.form(end) for end in missing]])
         return ends + (_split_sum(scope, general) if general else forms.ZERO)
     except Undefined:
         return linear(scope, term)
@@ -52,7 +55,8 @@ def product(scope: Assumptions, term: Prod) -> Form:
         return scope.form(by_entry)
     try:
         general, extra, missing = _standard_range(scope, term)
-        ends = powers.divide(scope, scope.form(mul(*extra)), scope.form(mul(*missing)))
+        ends = scope.form(mul(*extra))
+        ends = powers.divide(scope, ends, scope.form(mul(*missing))) if missing else ends
         return ends * (_split_product(scope, general) if general else forms.ONE)
     except Undefined:
         return _atom_form(scope, term, scope.inside(term).form(term.body))
@@ -68,21 +72,19 @@ def _standard_range(
 
     if picked := _picked(scope, term):
         delta, index = picked
+        if isinstance(term, Sum) and _is_factor(delta, term.body):
+            return None, [at(index)], []
         plain = replace(term, body=replaced(term.body, {delta: ZERO}), skip=(index,))
         others: tuple[Ranged | None, list[Term], list[Term]] = _standard_range(scope, plain)
         return others[0], [*others[1], at(index)], others[2]
-    if not all(scope.ordered(term.low, j) and scope.ordered(j, term.high) for j in term.skip):
-        raise Undefined("a skipped index may be outside the range")
-    if any(scope.sign(scope.form(i - j)) & signs.ZERO for i, j in combinations(term.skip, 2)):
-        raise Undefined("two skipped indices may be the same")
-    missing: list[Term] = [at(index) for index in term.skip]
+    missing = [at(index) for index in _skipped(scope, term)] if term.skip else []
     written = scope.written_out(term.body, term.var, term.low, term.high)
     if written is not None:
         return None, written, missing
-    limits: dict[tuple[Term, Term], tuple[Any, ...]] = scope.memory.limits
-    if (term.low, term.high) not in limits:
-        limits[term.low, term.high] = _standard_limits(scope, term.low, term.high)
-    found: tuple[Any, ...] = limits[term.low, term.high]
+    limits, ends = scope.memory.limits, (term.low, term.high)
+    found = limits.get(ends)
+    if found is None:
+        found = limits[ends] = _standard_limits(scope, *ends)
     scope.space.consulted += 1
     if not found:
         return None, [], []
@@ -90,6 +92,14 @@ def _standard_range(
     if term.skip or (low, high) != (term.low, term.high):
         term = type(term)(term.body, term.var, low, high)
     return term, [*map(at, found[2])], [*missing, *map(at, found[3])]
+
+
+def _skipped(scope: Assumptions, term: Sum | Prod) -> tuple[Term, ...]:
+    if not all(scope.ordered(term.low, j) and scope.ordered(j, term.high) for j in term.skip):
+        raise Undefined("a skipped index may be outside the range")
+    if any(scope.sign(scope.form(i - j)) & signs.ZERO for i, j in combinations(term.skip, 2)):
+        raise Undefined("two skipped indices may be the same")
+    return term.skip
 
 
 def _standard_limits(scope: Assumptions, low: Term, high: Term) -> tuple[Any, ...]:
@@ -116,8 +126,8 @@ def _standard_limits(scope: Assumptions, low: Term, high: Term) -> tuple[Any, ..
 
 def _picked(scope: Assumptions, term: Sum | Prod) -> tuple[Term, Term] | None:
     """A δ(k, j) in the body, and the one index j at which it is not 0."""
-    for part in term.body.walk() if term.body.has(Call) and not term.skip else ():
-        if isinstance(part, Call) and part.name == "delta" and term.var in part.args:
+    for part in () if term.skip else term.body.find(Call):
+        if part.name == "delta" and term.var in part.args:
             index = part.args[part.args[0] == term.var]
             if (
                 index.free <= term.free
@@ -128,12 +138,18 @@ def _picked(scope: Assumptions, term: Sum | Prod) -> tuple[Term, Term] | None:
     return None
 
 
+def _is_factor(part: Term, whole: Term) -> bool:
+    if isinstance(whole, (Mul, Neg)):
+        return any(_is_factor(part, factor) for factor in whole.children())
+    return _is_factor(part, whole.top) if isinstance(whole, Div) else part == whole
+
+
 def _split_sum(scope: Assumptions, term: Sum) -> Form:
     return _sum_of_form(scope, term, scope.inside(term).form(term.body))
 
 
 def _sum_of_form(scope: Assumptions, term: Sum | Prod, body: Form) -> Form:
-    ranged = Sum(*term.fields())
+    ranged = term if isinstance(term, Sum) else Sum(*term.fields())
     found = []
     for part, coeff in forms.collect(body, term.var).items():
         if part.kernel:
@@ -295,10 +311,8 @@ def _atom_form(scope: Assumptions, term: Binder, body: Form) -> Form:
 def _atom(scope: Assumptions, term: Binder, body: Form) -> Atom:
     """The atom for the binder with this body, whatever its variable is called."""
     scope.space.consulted += 1
-    key, known = (type(term), body, *term.fields()[1:]), scope.memory.binders
-    if key not in known:
-        known[key] = _renamed_atom(scope, term, body)
-    return known[key]
+    key, known = (term.range, body), scope.memory.binders
+    return known.get(key) or known.setdefault(key, _renamed_atom(scope, term, body))
 
 
 def _renamed_atom(scope: Assumptions, term: Binder, body: Form) -> Atom:

@@ -91,7 +91,7 @@ _CONSTANT: dict[Monomial, int] = {(): 1}
 
 
 def monomial_factors(monomial: Iterable[tuple[Atom, int]]) -> Factors:
-    return frozenset([(atom.poly, power) for atom, power in monomial])
+    return frozenset([(atom.poly, power) for atom, power in monomial]) if monomial else NO_FACTORS
 
 
 def multiply(left: Factors, right: Factors) -> Factors:
@@ -163,8 +163,11 @@ def expand(factors: Factors) -> Expansion:
         if power == 1:
             return dict(poly.terms)
     sums = [(poly, power) for poly, power in factors if len(poly) > 1]
+    monomial = tuple(sorted([(p.atom, power) for p, power in factors if p.atom]))
     if not sums:
-        return {tuple(sorted([(next(iter(p.atoms)), power) for p, power in factors])): 1}
+        return {monomial: 1}
+    if len(sums) == 1 and sums[0][1] == 1:
+        return {_joined(monomial, own): coeff for own, coeff in sums[0][0].terms.items()}
     tick()
     atoms = sorted({atom for poly, _ in factors for atom in poly.atoms})
     degree = sum(power * poly.degree for poly, power in sums)
@@ -176,6 +179,13 @@ def expand(factors: Factors) -> Expansion:
         raise CannotDerive("a polynomial is too large to multiply out")
     product = prod(_to_flint(poly, atoms) ** power for poly, power in factors)
     return dict(_from_flint(product, atoms))
+
+
+def _joined(left: Monomial, right: Monomial) -> Monomial:
+    powers = dict(left)
+    for atom, power in right:
+        powers[atom] = powers.get(atom, 0) + power
+    return tuple(sorted(powers.items()))
 
 
 def factorise(expansion: Expansion, likely: Sequence[Poly] = ()) -> Ratio:
@@ -254,7 +264,7 @@ def _to_flint(poly: Poly, atoms: list[Atom]) -> Any:
 
 
 def _rational(value: Any) -> Rational:
-    return mpq(int(value.p), int(value.q))
+    return int(value.p) if value.q == 1 else mpq(int(value.p), int(value.q))
 
 
 def _from_flint(poly: Any, atoms: list[Atom]) -> list[tuple[Monomial, Rational]]:

@@ -50,14 +50,15 @@ class Scope(Assumptions):
         stated = [
             part for v in model.random.values() for part in (v.dist, v.count or v.symbol, v.symbol)
         ]
-        order = [p.name for whole in (*stated, *resolved) for p in whole.walk() if type(p) is Sym]
+        order = [p.name for whole in (*stated, *resolved) for p in whole.find(Sym)]
         literal = any(part.has(Vec) or has_listed_entries(part) for part in (*stated, *resolved))
         ranges = unsaid_ranges(model, (*resolved, *map(model.resolve, model.conditions)))
         space = Workspace(order, without, literal=literal)
         space.counts = {fact.arg for fact in model.assumptions if type(fact) is Whole}
         space.counts -= {variable.symbol for variable in model.variables}
         space.aliases = {d.symbol: d.value.free for d in model.definitions}
-        return Scope(space, (*Scope(space, model.assumptions).possible(ranges), *model.assumptions))
+        scope = Scope(space, model.assumptions)
+        return Scope(space, (*scope.possible(ranges), *model.assumptions)) if ranges else scope
 
     def possible(self, statements: Iterable[Term]) -> list[Term]:
         """The statements, less those that contradict the scope and so would prove anything."""

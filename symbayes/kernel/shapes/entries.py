@@ -112,7 +112,7 @@ def by_entry(scope: Scope, node: Vectorial, part: Part) -> Entries:
             named[j] = named.get(j, forms.ONE) * (forms.ONE if several else factor)
         joint *= factor if several else forms.ONE
     body = mul(*general)
-    if any(isinstance(p, Idx) and p.base == node.var and p.index != k for p in body.walk()):
+    if any(p.base == node.var and p.index != k for p in body.find(Idx)):
         raise unknown_factor(inner, part.form)
     return Entries(node, inner, k, None if every else body, named, joint)
 

@@ -64,8 +64,8 @@ def integrate(ledger: Ledger, scope: Scope, node: Integral, depth: int = 0) -> T
 def _kink(scope: Scope, node: Integral) -> Term | None:
     """Where an absolute value, a minimum or an indicator of something linear switches."""
     inner = scope.inside(node)
-    for part in node.body.walk():
-        if isinstance(part, Call) and part.name in _SWITCHES and part.free <= node.body.free:
+    for part in node.body.find(Call):
+        if part.name in _SWITCHES and part.free <= node.body.free:
             sides = part.args[0].children() if part.name == "indicator" else [*part.args, ZERO]
             gap = inner.form(sides[0] - sides[1])
             line = forms.coefficients(gap, node.var)
