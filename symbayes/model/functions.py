@@ -123,6 +123,14 @@ absolute: Function = Function(
     "abs", "x", words="abs", brackets="||", sympy="Abs",
     derivative=("x", lambda x: x / absolute(x)),
 )
+Function(
+    "sign", "x", words="sign sgn", shorthand=True,
+    spelling=lambda x: indicator(x > 0) - indicator(x < 0),
+)
+Function(
+    "cbrt", "x", words="cbrt", shorthand=True,
+    spelling=lambda x: SHORTHANDS["sign"](x) * absolute(x) ** (ONE / 3),
+)
 floor = Function("floor", "x", words="floor", brackets="⌊⌋", sympy="floor")
 ceiling = Function(
     "ceiling", "x", words="ceil ceiling", brackets="⌈⌉", sympy="ceiling",

@@ -26,7 +26,9 @@ class Link:
     After a ∝, the later links of that chain are ∝ too, with the same `relation.variables`.
     `sign` is the span of the relation's sign, and `chain` counts the chains of a claim from 0.
     A link with a `model` is claimed in that one, and not in the reading's; `case` then says in
-    words which part of the claim it is, as in "outside the support".
+    words which part of the claim it is, as in "outside the support". If that model
+    `may_be_empty`, the link holds when it is. `stated` has the symbols of each range that the
+    claim itself states, and whether that range is the whole line.
     """
 
     relation: Relation
@@ -36,6 +38,8 @@ class Link:
     chain: int = 0
     model: Model | None = None
     case: str = ""
+    may_be_empty: bool = False
+    stated: tuple[tuple[frozenset[str], bool], ...] = ()
 
 
 @dataclass(frozen=True)

@@ -147,12 +147,14 @@ class Statement(Node):
 
     `joint` is empty for the first, or one of: row , and or if where as otherwise ⇒ ⇔. A ∀, or
     brackets round a trailing condition, count as "if", and a wide space as a comma. A chain that
-    starts with its relation has an `Unread` first side.
+    starts with its relation has an `Unread` first side. A ∴, "so" or "hence" counts as ⇒, and
+    marks the statement as a `conclusion`.
     """
 
     sides: tuple[Node, ...]
     relations: tuple[Token, ...]
     joint: str = ""
+    conclusion: bool = False
 
     @property
     def signs(self) -> tuple[str, ...]:

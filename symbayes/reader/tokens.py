@@ -17,7 +17,7 @@ from symbayes.reader.vocabulary import (
 
 _ACCENT_NAMES = (*dict.fromkeys(ACCENTS.values()), "star", "prime")
 _TWO_LETTERS = words("ln Pr Re Mo sd SD KL CI BF")
-_TWO_PLAIN_LETTERS = words("mu nu pi xi oo if in on as or df")
+_TWO_PLAIN_LETTERS = words("mu nu pi xi oo if in on as or so df")
 
 
 class Token(NamedTuple):
@@ -72,7 +72,7 @@ def divide(run: str, following: str, plain: bool, names: frozenset[str]) -> Iter
     # TeX prints a command that has lost its backslash as a product of letters.
     slip = following == "{" and ("\\" + run in TWO_ARGUMENTS)
     pronounceable = any(vowel in run[1:] for vowel in "aeiou")
-    if not slip and pronounceable and len(run) >= 4 - called:
+    if not slip and len(run) >= 4 - (called and pronounceable) and (pronounceable or called):
         yield run
     else:
         yield from run

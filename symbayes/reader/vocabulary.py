@@ -32,7 +32,7 @@ SIGNS = _table(r"""
 ≥ \ge \geq \geqslant \geqq >= ≥ ⩾ ≧ ¦ ≈ \approx \simeq \cong \approxeq ≈ ≃ ≅ ~=
 ∝ \propto \varpropto ∝ ¦ ~ \sim \thicksim \backsim ∼ ¦ ∈ \in ∈
 → \to \rightarrow \longrightarrow → ->
-⇒ \Rightarrow \implies \Longrightarrow \therefore ⇒ ⟹ => ∴
+⇒ \Rightarrow \implies \Longrightarrow ⇒ ⟹ => ¦ ∴ \therefore ∴
 ⇔ \Leftrightarrow \iff \Longleftrightarrow ⇔ ⟺ <=> ¦ ∀ \forall ∀ ¦ ⊥ \perp ⊥ ⫫
 + + ¦ - - − – ‐ ¦ · \cdot \times \cdotp \centerdot \bullet · × ⋅ ∙ ¦ * * \ast \star ∗ ⋆
 / / \div \slash ÷ ∕ ⁄ ¦ ! ! ¦ ' ' \prime ′ ’ ¦ % \% % ¦ ^ ^ ¦ _ _ \_ ¦ ** **
@@ -98,7 +98,8 @@ pdf pdf pmf density ¦ logpdf logpdf logpmf ¦ cdf cdf ¦ sf sf ¦ prob pr prob
 JOINTS = _table("""
 and and ¦ or or ¦ where where with here letting let
 if if for when whenever provided providedthat given giventhat assuming forall forevery foreach
-if forany suchthat st subjectto aslongas on ¦ as as ¦ ⇒ so hence thus therefore then implies
+if forany suchthat st subjectto aslongas on ¦ as as ¦ ⇒ then implies onlyif
+∴ so hence thus therefore
 ⇔ iff ie ifandonlyif exactlywhen ¦ otherwise otherwise else elsewhere ow
 """)
 # Only as text, since several are also products of letters.

@@ -9,7 +9,11 @@ from symbayes import SymbayesError, derive, evaluate, verify
 from symbayes.reader import AFTER_PROPORTIONAL
 from tests.verdicts.claims import ALLOWED, claims
 
-CLAIMS = claims(Path(__file__).with_name("marks.txt"))
+CLAIMS = [
+    claim
+    for name in ("marks.txt", "ranges.txt")
+    for claim in claims(Path(__file__).with_name(name))
+]
 
 
 @pytest.mark.parametrize("claim", [c for c in CLAIMS if c.label != "!"], ids=lambda c: c.text[:60])

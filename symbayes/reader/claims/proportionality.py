@@ -5,6 +5,7 @@ such head, the constant has to be free of every symbol on the right.
 """
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 from symbayes.model import terms as t
 from symbayes.model.family import Density
@@ -14,12 +15,12 @@ from symbayes.model.terms import Sym, Term
 from symbayes.printing import text
 from symbayes.reader import syntax as s
 from symbayes.reader.parsing.statements import parse
-from symbayes.reader.shapes import density_head
+from symbayes.reader.shapes import LIKELIHOODS, density_head, split_bar
 from symbayes.reader.spans import ReadError
 from symbayes.reader.terms.meaning import Meaning
 from symbayes.reader.terms.namespace import Namespace
 from symbayes.reader.vocabulary import USUAL_VARIABLES
-from symbayes.reader.written import lone
+from symbayes.reader.written import lone, symbols_in
 
 _COUNTING = ("factorial", "binomial", "multinomial", "gamma")
 
@@ -101,9 +102,20 @@ def _of_densities(m: Meaning, statement: s.Statement, head: Term, right: Term) -
         return [given, own, joint] if scope.reach(right) & {*given} else [own, given, joint]
     # With no prior for θ, p(y | θ) may still be a likelihood.
     halves = density_head(statement.sides[0])
+    if parameters := _of_likelihood(statement.sides[0]):
+        return [parameters]
     listed = [Sym(name) for item in (halves[1] if halves else ()) if (name := lone(item))]
     listed = [one for one in listed if one in right.free and not scope.is_random(one)]
     return [listed, own] if _is_likelihood(scope, first, right) else [own, listed]
+
+
+def _of_likelihood(side: s.Node) -> list[Sym]:
+    """The λ of L(λ), ℓ(λ) or log L(λ)."""
+    for node in side.walk():
+        for head, fence in pairwise(s.factors(node)):
+            if lone(head) in ("ell", "l", *LIKELIHOODS) and isinstance(fence, s.Fence):
+                return [Sym(one.name) for x in split_bar(fence.body)[0] for one in symbols_in(x)]
+    return []
 
 
 def _is_likelihood(scope: Namespace, density: Prob, formula: Term) -> bool:

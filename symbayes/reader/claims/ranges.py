@@ -7,21 +7,24 @@ give 0 there, or 0 or 1 for a distribution function, and that is a link of its o
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from symbayes.model import functions as f
 from symbayes.model import terms as t
 from symbayes.model.family import Density
 from symbayes.model.model import Model
-from symbayes.model.quantities import QUANTITIES, At, Chance, Prob
-from symbayes.model.substitution import substitute
+from symbayes.model.quantities import QUANTITIES, At, Chance, Largest, Prob, largest
+from symbayes.model.substitution import substitute, vector
 from symbayes.model.supports import Integers, Interval, Support
 from symbayes.model.terms import INF, NEG_INF, ONE, ZERO, Relation, Sym, Term
 from symbayes.printing import text
 from symbayes.reader import algebra
 from symbayes.reader import syntax as s
+from symbayes.reader.claims.images import image
 from symbayes.reader.givens import facts, formulas
 from symbayes.reader.readings import Link
+from symbayes.reader.shapes import index_range
 from symbayes.reader.terms.meaning import Meaning
 from symbayes.reader.terms.namespace import Namespace
-from symbayes.reader.written import label, lone
+from symbayes.reader.written import label, names_in
 
 
 @dataclass(frozen=True)
@@ -36,41 +39,167 @@ class _Function:
     above: Term = ZERO
 
 
-def beyond_support(
-    m: Meaning, link: Link, premises: Sequence[s.Statement], model: Model
-) -> Iterator[Link]:
-    """The links for the parts of the stated range that are not known to lie in the support."""
-    left, right = link.relation.left, link.relation.right
+@dataclass(frozen=True)
+class _Ranged:
+    """A link that gives a `formula` for the `function` that is `shown`, within some `bounds`.
+
+    The bounds are those of its indicators and the `premises` that stand beside it.
+    """
+
+    link: Link
+    shown: Term
+    function: _Function
+    formula: Term
+    bounds: tuple[Term, ...]
+    premises: tuple[Term, ...]
+    is_endless: bool
+
+    @property
+    def anywhere(self) -> Sym:
+        """The function's argument, free of what the model says of it."""
+        return Sym(f"{self.function.x.name.rstrip('_')}__")
+
+    @property
+    def ends(self) -> tuple[Term, Term]:
+        stated = formulas.stated_support(self.bounds, self.function.x)[0]
+        return (
+            (stated.low, stated.high) if isinstance(stated, Interval | Integers) else (NEG_INF, INF)
+        )
+
+    def within(self, model: Model) -> Model:
+        known = [substitute(fact, {self.function.x: self.anywhere}) for fact in self.bounds]
+        return model.assuming(*known, *[t.Whole(self.anywhere)] * self.function.is_discrete)
+
+
+def over_ranges(
+    m: Meaning, links: Sequence[Link], premises: Sequence[s.Statement], model: Model
+) -> tuple[list[Link], Model]:
+    """The links, with those that their ranges add, and the model that they are judged in.
+
+    A link whose range lies wholly outside the support is judged there alone.
+    """
+    found = [one for link in links if (one := _ranged(m, link, premises))]
+    if not found:
+        return list(links), model
+    own = {fact for one in found for fact in one.premises}
+    free = replace(model, conditions=tuple([c for c in model.conditions if c not in own]))
+    added = [link for one in found for link in (*_beyond(one, free), *_left_out(one, free))]
+    if len(found) == len(links) and added and all(_is_outside(one, free) for one in found):
+        return added, free
+    inside = {one.link: _on_support(one) for one in found}
+    return [*[inside.get(link, link) for link in links], *added], model
+
+
+def _on_support(ranged: _Ranged) -> Link:
+    """The link without an indicator such as 1[θ > max yᵢ], which is 1 on all of the support."""
+    function, relation = ranged.function, ranged.link.relation
+
+    def is_end(part: Term) -> bool:
+        is_greater = isinstance(part, t.Call) and part.name == "max"
+        return part in function.lows or (is_greater and all(map(is_end, part.children())))
+
+    def without(part: Term) -> Term:
+        match part:
+            case t.Call("indicator", (Relation("<" | "≤" | ">" | "≥" as op, left, right),)):
+                low, high = (left, right) if op in ("<", "≤") else (right, left)
+                if high == function.x and low.has(Largest) and is_end(low):
+                    return ONE
+        return part.map(without) if isinstance(part, t.Mul | t.Div) else part
+
+    if relation.left != ranged.shown:
+        return ranged.link
+    return replace(ranged.link, relation=replace(relation, right=without(relation.right)))
+
+
+def stated_symbols(premises: Sequence[s.Statement]) -> tuple[tuple[frozenset[str], bool], ...]:
+    """The symbols of each inequality or interval, and whether it is the whole line."""
+    return tuple(
+        (frozenset(names_in(one)), any(facts.is_unbounded(one, x) for x in names_in(one)))
+        for one in premises
+        if facts.is_condition(one) and not index_range(one) and "≠" not in one.signs
+        if not any(s.is_name(s.core(side), "N", "Z") and "∈" in one.signs for side in one.sides)
+    )
+
+
+def _ranged(m: Meaning, link: Link, premises: Sequence[s.Statement]) -> _Ranged | None:
+    shown, right = link.relation.left, link.relation.right
+    if right.has(*QUANTITIES, Density):
+        shown, right = right, shown
     if link.relation.op not in ("=", "∝") or right.has(*QUANTITIES, Density):
-        return
-    if (function := _function(m.scope, left)) is None:
-        return
-    x, outside = function.x, Sym(f"{function.x.name.rstrip('_')}__")
+        return None
+    if isinstance(shown, t.Call) and shown.name == "log" and link.relation.op == "=":
+        shown, right = shown.args[0], f.exp(right)
+    if (function := _function(m.scope, shown)) is None:
+        return None
+    x, letter = function.x, Sym(function.x.name.rstrip("_"))
     formula, bounds = formulas.without_indicators(right, x)
     own = [
         one
         for one in premises
-        if facts.is_condition(one) and x.name.rstrip("_") in map(lone, one.sides)
+        if facts.is_condition(one) and any(names_in(side) == {letter.name} for side in one.sides)
     ]
-    letter = Sym(x.name.rstrip("_"))
-    bounds += [substitute(c, {letter: x}) for one in own for c in facts.conditions_of(m, one)]
-    stated = formulas.stated_support(bounds, x)[0]
-    low, high = stated.children() if stated else (NEG_INF, INF)
-    endless = any(map(_is_endless, own))
-    known = [substitute(fact, {x: outside}) for fact in bounds]
-    known += [t.Whole(outside)] * function.is_discrete
-    regions = [
-        (outside < end, function.below) for end in function.lows if low != NEG_INF or endless
-    ]
-    regions += [(outside > end, function.above) for end in function.highs if high != INF or endless]
+    stated = [fact for one in own for fact in facts.conditions_of(m, one)]
+    bounds += [substitute(fact, {letter: x}) for fact in stated]
+    # A bound such as |x| < 1 speaks of both ends.
+    tests = [*bounds, *[part for part in formula.walk() if isinstance(part, Relation)]]
+    indirect = [one for one in tests if x in one.free and x not in one.children()]
+    is_endless = bool(indirect) or any(map(_is_endless, own))
+    return _Ranged(link, shown, function, formula, tuple(bounds), tuple(stated), is_endless)
+
+
+def _beyond(ranged: _Ranged, model: Model) -> Iterator[Link]:
+    """The links for the parts of the stated range that are not known to lie in the support."""
+    function, x, (low, high) = ranged.function, ranged.anywhere, ranged.ends
+    lows = function.lows if low != NEG_INF or ranged.is_endless else ()
+    highs = function.highs if high != INF or ranged.is_endless else ()
+    if _is_outside(ranged, model):
+        lows, highs = function.lows, function.highs
+    regions = [(x < end, function.below) for end in lows]
+    regions += [(x > end, function.above) for end in highs]
+    model = ranged.within(model)
     for region, value in regions:
-        if algebra.holds(region, model.assuming(*known)) is not False:
+        if algebra.holds(region, model) is not False:
             yield replace(
-                link,
-                relation=Relation("=", value, substitute(formula, {x: outside})),
-                model=model.assuming(*known, region),
-                case=f"{text(left)} is {text(value)} where {text(region)}, in the stated range",
+                ranged.link,
+                relation=Relation("=", value, substitute(ranged.formula, {function.x: x})),
+                model=model.assuming(region),
+                case=f"{text(ranged.shown)} is {text(value)} where {text(region)}, "
+                "in the stated range",
+                may_be_empty=True,
             )
+
+
+def _is_outside(ranged: _Ranged, model: Model) -> bool:
+    """Whether the range beside the formula shares at most an end with the support."""
+    function, x = ranged.function, ranged.anywhere
+    if not ranged.premises:
+        return False
+    below, above = ("<", ">") if function.is_discrete else ("≤", "≥")
+    tests = [Relation(below, x, end) for end in function.lows]
+    tests += [Relation(above, x, end) for end in function.highs]
+    return any(algebra.holds(test, ranged.within(model)) for test in tests)
+
+
+def _left_out(ranged: _Ranged, model: Model) -> Iterator[Link]:
+    """A kernel and its range make a distribution, so the density is 0 outside that range."""
+    function, (low, high) = ranged.function, ranged.ends
+    if ranged.link.relation.op != "∝" or not ranged.premises or isinstance(ranged.shown, Chance):
+        return
+
+    def cuts(end: Term, op: str, own: Sequence[Term]) -> bool:
+        known = [algebra.holds(Relation(op, end, one), model) for one in own]
+        return all(known) if end.free else False not in known
+
+    regions = [function.x < low] * (low != NEG_INF and cuts(low, ">", function.lows))
+    regions += [function.x > high] * (high != INF and cuts(high, "<", function.highs))
+    for region in regions:
+        yield replace(
+            ranged.link,
+            relation=Relation("=", ranged.shown, ZERO),
+            model=model.assuming(region),
+            case=f"the stated range leaves out {text(region)}",
+            may_be_empty=True,
+        )
 
 
 def _is_endless(statement: s.Statement) -> bool:
@@ -97,6 +226,10 @@ def _function(scope: Namespace, side: Term) -> _Function | None:
 
 def _of_variable(scope: Namespace, symbol: Sym, x: Sym, given: Sequence[At]) -> _Function | None:
     """The variable's own bounds, and those that data put on it, as y ~ Uniform(0, θ) does on θ."""
+    if symbol in scope.definitions:
+        model = scope.model()
+        values_taken = image(model.expand(symbol), model)
+        return _bounded(x, values_taken) if values_taken else None
     variable = scope.variables.get(symbol.name)
     found = _bounded(x, variable.dist.support) if variable and not variable.size else None
     if found is None:
@@ -113,10 +246,33 @@ def _of_variable(scope: Namespace, symbol: Sym, x: Sym, given: Sequence[At]) -> 
     lows, highs = settled(found.lows), settled(found.highs)
     for datum, value in values.items():
         child = scope.variables.get(datum.name)
-        if child and not child.size and isinstance(ends := child.dist.support, Interval | Integers):
-            lows += [value] * (ends.high == symbol)
-            highs += [value] * (ends.low == symbol)
+        if (
+            not child
+            or child.outer
+            or not isinstance(ends := child.dist.support, Interval | Integers)
+        ):
+            continue
+        least = most = value
+        if child.count:
+            draws = vector(value, child.count)
+            most = largest(draws, child.count)
+            least = -largest(replace(draws, body=-draws.body), child.count)
+        lows += settled(_solved(ends.high, symbol, most))
+        highs += settled(_solved(ends.low, symbol, least))
     return replace(found, lows=tuple(lows), highs=tuple(highs))
+
+
+def _solved(end: Term, symbol: Sym, value: Term) -> list[Term]:
+    """The θ at which an end such as θ, θ + 1 or 2θ has the value, if it is of such a form."""
+    if end == symbol:
+        return [value]
+    rest = [part for part in end.children() if part != symbol]
+    if len(rest) != len(end.children()) - 1 or any(symbol in part.free for part in rest):
+        return []
+    if isinstance(end, t.Add):
+        return [value - t.add(*rest)]
+    is_scaled = isinstance(end, t.Mul) and all(isinstance(part, t.Num) for part in rest)
+    return [value / t.mul(*rest)] if is_scaled else []
 
 
 def _bounded(x: Sym, support: Support) -> _Function | None:

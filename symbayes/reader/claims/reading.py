@@ -2,16 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice
 
 from symbayes.errors import ModelError
 from symbayes.model.family import Dist
 from symbayes.model.model import Model
 from symbayes.model.terms import Term
 from symbayes.reader import syntax as s
+from symbayes.reader.claims.cases import by_cases
 from symbayes.reader.claims.links import Linker
-from symbayes.reader.claims.ranges import beyond_support
-from symbayes.reader.claims.roles import Part, directions, roles
+from symbayes.reader.claims.ranges import over_ranges, stated_symbols
+from symbayes.reader.claims.roles import Part, asserted, directions, roles
 from symbayes.reader.claims.sides import Sides
 from symbayes.reader.conventions import advice_for
 from symbayes.reader.givens.building import surveyed
@@ -42,15 +43,29 @@ def read_claim(text: str, context: Context) -> Iterator[Reading]:
     if not statements:
         raise ReadError("there is no formula", Span(0, len(text)), text)
     claims, premises = roles(statements, context.scope)
-    parts = directions(statements) or [Part(tuple(claims), tuple(premises))]
+    assuming = Part(tuple(claims), tuple(premises))
+    whole = asserted(statements, assuming, context.scope)
+    parts = directions(statements) or by_cases(whole, text)
     first, met = _whole_reading(context, text, parts, {})
     others = _other_readings(context, text, parts, met, first)
+    if whole != assuming:
+        others = chain(others, _as_implication(context, text, assuming))
     if not first.links and not first.defined:
         usable = next((reading for reading in others if reading.links), None)
         if usable is None:
             raise first.unread[0]
         first = usable
     return _from(first, others)
+
+
+def _as_implication(context: Context, text: str, part: Part) -> Iterator[Reading]:
+    """The reading of "A, so B" in which A is only supposed."""
+    try:
+        reading = _reading(context, text, part, {})[0]
+    except (ReadError, ModelError):
+        return
+    notes = (*reading.notes, "what precedes the conclusion read as an assumption")
+    yield replace(reading, notes=notes, advice=("write ⇒",))
 
 
 def _from(first: Reading, others: Iterator[Reading]) -> Iterator[Reading]:
@@ -123,17 +138,17 @@ def _whole_reading(
     read = [_reading(context, text, part, picks) for part in parts]
     if len(read) == 1:
         return read[0]
-    (first, met), (second, more) = read
+    readings = [one for one, _ in read]
     links = [
         replace(link, model=link.model or one.model, case=link.case or part.case)
-        for part, one in zip(parts, (first, second), strict=True)
+        for part, one in zip(parts, readings, strict=True)
         for link in one.links
     ]
-    errors = dict.fromkeys((*first.unread, *second.unread))
-    notes = dict.fromkeys((*first.notes, *second.notes))
-    guesses = dict.fromkeys((*first.guesses, *second.guesses))
-    both = Reading(tuple(links), context.model, tuple(errors), tuple(notes), tuple(guesses))
-    return both, met | more
+    errors = dict.fromkeys(error for one in readings for error in one.unread)
+    notes = dict.fromkeys(note for one in readings for note in one.notes)
+    guesses = dict.fromkeys(guess for one in readings for guess in one.guesses)
+    whole = Reading(tuple(links), context.model, tuple(errors), tuple(notes), tuple(guesses))
+    return whole, {choice: count for _, met in read for choice, count in met.items()}
 
 
 def _reading(
@@ -154,26 +169,26 @@ def _reading(
         m.log_base = log_base(statement) if "log" in text else 0
         m.beside_zero = s.Number(statement.span, "0") in statement.sides
         sides = Sides(m, statement)
-        chain = Linker(m, sides, number)
+        linker = Linker(m, sides, number)
         try:
             with deep_stack():
                 sides.read()
-                links += chain.links()
+                links += linker.links()
         except PastLimit as error:
             raise error.within(text) from None
         except ReadError as error:
             errors.append(error.within(text))
-        errors += chain.errors
+        errors += linker.errors
         defined += [statement.sides[0].span.to(statement.sides[1].span)] * sides.names
+    errors += _partly_fixed(m, context)
     m.scope.match_values(m.used)
     if unread:
         m.guesses.append("a condition of the claim could not be read")
     model = _model(m, context)
-    links += [
-        beyond
-        for link in ([] if unread else links)
-        for beyond in beyond_support(m, link, part.premises, model)
-    ]
+    if not unread:
+        links, model = over_ranges(m, links, part.premises, model)
+    if part.premises:
+        links = [replace(link, stated=stated_symbols(part.premises)) for link in links]
     reading = Reading(
         tuple(links),
         model,
@@ -185,6 +200,15 @@ def _reading(
     )
     m.met |= context.meaning.met
     return reading, m.open_choices()
+
+
+def _partly_fixed(m: Expressions, context: Context) -> list[ReadError]:
+    """A value after a bar holds throughout, so P(A | λ = 2) cannot stand beside P(A)."""
+    partly = {x for one in m.fixed for x in one if any(x not in other for other in m.fixed)}
+    reason = "a parameter has a value after only some of the bars; state it as a given"
+    return [ReadError(reason, Span(0, len(m.text)), m.text)] * bool(
+        partly - context.scope.definitions.keys()
+    )
 
 
 def _uncheckable(statement: s.Statement) -> ReadError | None:
@@ -214,7 +238,10 @@ def read_question(text: str, context: Context) -> tuple[Term, Model]:
     m = _meaning(context, text, dict(context.picks), is_claim=False)
     try:
         with deep_stack():
-            return _quantity(m, first.sides[0]), _model(m, context)
+            found = _quantity(m, first.sides[0])
+            if errors := _partly_fixed(m, context):
+                raise errors[0]
+            return found, _model(m, context)
     except ReadError as error:
         raise error.within(text) from None
 

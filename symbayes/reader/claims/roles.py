@@ -44,6 +44,23 @@ def roles(
     return claims, premises
 
 
+def asserted(statements: Sequence[s.Statement], part: Part, scope: Namespace) -> Part:
+    """The part with the A of "A, so B" claimed too, if both are about quantities or A is closed.
+
+    In "E[X] = 1/2, so a = b", A is an equation to be solved, and stays a premise.
+    """
+    last = max((n for n, one in enumerate(statements) if one.conclusion), default=0)
+    is_deduction = any(has_quantity(scope, one) for one in part.claims)
+    stated = [
+        one
+        for one in statements[:last]
+        if one in part.premises and one.joint not in _ASSUMING and "~" not in one.signs
+        if (is_deduction and has_quantity(scope, one)) or not symbols_in(one)
+    ]
+    rest = [one for one in part.premises if one not in stated]
+    return Part((*stated, *part.claims), tuple(rest))
+
+
 def _is_introduction(one: s.Statement, scope: Namespace) -> bool:
     """Whether the statement gives the distribution of a variable that is new."""
     left = written(one.sides[0])

@@ -182,7 +182,7 @@ class _Lexer(Commands):
         if is_family or (font == "rm" and not (len(run) == 2 and run[0] == "d")):
             parts = [run]
         else:
-            plain = self.plain or (run in v.GREEK and self.is_word(run))
+            plain = self.plain or ((run in v.GREEK or run == "so") and self.is_word(run))
             parts = list(divide(run, self.stream.peek().replace(r"\left", "("), plain, self.names))
         exact = end - start == len(run)
         for part in parts:

@@ -20,7 +20,7 @@ Tokens = list[Token]
 _BINARY = RELATIONS | {"+", "-", "·", "*", "/"}
 _PUNCTUATION = (",", ".", ";", ":", "gap", "&", "row")
 _HYPOTHESIS = re.compile(r"null.*|alt.*|hyp.*|.*\d")
-_ARROWS = {"⇒": "⇒", "⇔": "⇔", "∀": "if"}
+_ARROWS = {"⇒": "⇒", "∴": "∴", "⇔": "⇔", "∀": "if"}
 
 
 @lru_cache(maxsize=2048)
@@ -96,7 +96,8 @@ def _statements(tokens: Tokens, remarks: list[Span]) -> tuple[s.Statement, ...]:
         else:
             lines.append(line)
     found: list[s.Statement] = []
-    for line in lines:
+    for line in map(_apart_from_zero, lines):
+        start = len(found)
         for joint, clause in _clauses(line, "row" if found else ""):
             if joint == "where" and _is_gloss(clause):
                 remarks.append(_span(clause))
@@ -104,7 +105,26 @@ def _statements(tokens: Tokens, remarks: list[Span]) -> tuple[s.Statement, ...]:
             for part in _by_commas(_mark_conditions(clause)):
                 found.append(_statement(part, joint))
                 joint = joint if joint in ("if", "where") else ","
+        if (line[-1].kind, line[-1].text) == ("joint", "otherwise"):
+            found[start:] = _zero_otherwise(found[start:])
     return gathered(tuple(found))
+
+
+def _apart_from_zero(line: Tokens) -> Tokens:
+    """The comma of ", 0 otherwise" parts two statements, and not the items of a list."""
+    if [token.text for token in line[-3:]] != [",", "0", "otherwise"]:
+        return line
+    return [*line[:-3], line[-3]._replace(text=";"), *line[-2:]]
+
+
+def _zero_otherwise(line: list[s.Statement]) -> list[s.Statement]:
+    """ "f(x) = 2x for 0 < x < 1, and 0 otherwise" as a formula by cases."""
+    if len(line) < 3 or line[-1].sides != (s.Number(line[-1].span, "0"),) or not line[0].signs:
+        return line
+    first, *conditions, zero = line
+    span = first.sides[-1].span.to(zero.span)
+    cases = s.Cases(span, (first.sides[-1], zero.sides[0]), (tuple(conditions), ()))
+    return [replace(first, span=first.span.to(span), sides=(*first.sides[:-1], cases))]
 
 
 def _without_columns(line: Tokens, remarks: list[Span], continues: bool) -> Tokens:
@@ -261,7 +281,7 @@ def _statement(tokens: Tokens, joint: str) -> s.Statement:
             sides[-1].append(token)
     places = [relation.span for relation in (*relations[:1], *relations)] or [span]
     nodes = [_side(side, place) for side, place in zip(sides, places, strict=True)]
-    return s.Statement(span, tuple(nodes), tuple(relations), joint)
+    return s.Statement(span, tuple(nodes), tuple(relations), joint.replace("∴", "⇒"), joint == "∴")
 
 
 def _says_independent(token: Token, relations: Tokens) -> bool:

@@ -137,7 +137,7 @@ def _call(m: Meaning, head: Written, item: s.Node, fence: s.Fence, whole: s.Node
     m.spans.append((found, node.span))
     own = calls.function_key(head)
     is_used = own != head.name and (own, len(s.listed(fence.body))) in m.scope.functions
-    is_used |= calls.bracketed_order(head) is not None
+    is_used |= calls.bracketed_order(head) is not None or calls.is_quantile(m.scope, head)
     return decorated(m, whole, found if is_used else _powered(m, found, head))
 
 

@@ -88,13 +88,17 @@ def call(m: Meaning, head: Written, fence: s.Fence, node: s.Node) -> Term | None
         return found
     if head.name in scope.laws:
         return distributions.density_at(m, scope.laws[head.name], nodes)
+    if found := _inverse(m, head, body):
+        return found
     is_list = isinstance(body, s.Listing | s.Chain)
     is_symbol = (scope.knows(head.name) or head.name in m.bound) and head.font not in ("bb", "rm")
     if head.power is not None and is_letter(head.letter) and not is_list:
         is_inverse = label(head.power) == "-1" and head.letter in _USUALLY_FUNCTIONS
         is_decorated = label(head.power) == "pi" and lone(body) and head.letter != "e"
-        if (is_inverse or is_decorated or isinstance(body, s.Number)) and not is_symbol:
+        is_applied = isinstance(body, s.Number) and head.letter not in _WITH_POWERS
+        if (is_inverse or is_decorated or is_applied) and not is_symbol:
             _refuse_unknown(m, head, body, node)
+        is_symbol = is_symbol or scope.knows(f"{head.name}^{label(head.power)}")
         if is_symbol or head.letter not in _WITH_POWERS:
             return None
     if _is_density(m, unprimed, body, is_symbol):
@@ -114,6 +118,25 @@ def call(m: Meaning, head: Written, fence: s.Fence, node: s.Node) -> Term | None
     if (found := found or _by_custom(m, head, body)) is None:
         _refuse_unknown(m, head, body, node)
     return found
+
+
+def is_quantile(scope: Namespace, head: Written) -> bool:
+    """Whether the head is Φ⁻¹ or F⁻¹, and the author has given those letters no meaning."""
+    own = {name for name, _ in scope.functions}
+    is_free = not scope.knows(head.name) and head.name not in own
+    is_cdf = head.name == "Phi" or (head.stem == "F" and bool(scope.random))
+    return is_free and is_cdf and function_key(head) != head.name
+
+
+def _inverse(m: Meaning, head: Written, body: s.Node) -> Term | None:
+    if not is_quantile(m.scope, head) or isinstance(body, s.Listing | s.Chain):
+        return None
+    if head.name == "Phi":
+        return Stat("quantile", (conventional_symbols.standard_normal(m.scope), m.term(body)))
+    named = [m.whole(part) for part in head.parts] or [one.symbol for one in m.scope.stated()]
+    if len(named) != 1 or not m.scope.is_random(named[0]):
+        raise ReadError("name the variable of this quantile function, as in F_X^{-1}", body.span)
+    return Stat("quantile", (named[0], m.term(body)))
 
 
 def _arguments(m: Meaning, function: Function, nodes: Sequence[s.Node]) -> list[Term]:
@@ -144,11 +167,12 @@ def _by_custom(m: Meaning, head: Written, body: s.Node) -> Term | None:
         return statistics.statistic(m, "kl", head, body)
     if head.name not in ("D", "ell", "l", *LIKELIHOODS) or not written(first):
         return None
-    if not m.scope.is_random(m.whole(first)):
+    if m.scope.is_random(m.whole(first)):
+        if head.name == "D":
+            return statistics.statistic(m, "var", head, body)
+        found = quantities.likelihood(m, body)
+    elif head.name == "D" or not (found := estimates.likelihood_of(m, split_bar(body)[0])):
         return None
-    if head.name == "D":
-        return statistics.statistic(m, "var", head, body)
-    found = quantities.likelihood(m, body)
     return CONSTANT * found if head.name in LIKELIHOODS else f.log(found) + CONSTANT
 
 

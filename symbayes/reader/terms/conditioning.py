@@ -287,6 +287,7 @@ def conditions(m: Meaning, nodes: Sequence[s.Node], named: Sequence[Term] = ()) 
     if named and not nodes:
         return at(*named)
     found: list[At] = []
+    fixed: set[Sym] = set()
     for node, vector in _items(m, nodes):
         name = lone(node)
         if vector is not None:
@@ -306,11 +307,12 @@ def conditions(m: Meaning, nodes: Sequence[s.Node], named: Sequence[Term] = ()) 
         elif place := _place(m, node):
             found += place
         elif isinstance(node, s.Chain):
-            _set_parameter(m, node)
+            fixed.add(_set_parameter(m, node))
         elif name:
             found += _data_value(m, node, nodes) or _stray(m, node, name)
         elif not (value := m.whole(node)).free or not all(scope.knows(v.name) for v in value.free):
             raise ReadError("it is not clear which variable has this value", node.span)
+    m.fixed.append(fixed)
     return _gathered(m, list(dict.fromkeys(found)))
 
 
@@ -350,10 +352,11 @@ def _stray(m: Meaning, node: s.Node, name: str) -> tuple[At, ...]:
     raise unsupported.unknown_condition(m, node)
 
 
-def _set_parameter(m: Meaning, node: s.Chain) -> None:
+def _set_parameter(m: Meaning, node: s.Chain) -> Sym:
     """n = 10 after a bar, which is understood only if it holds throughout."""
     symbol, value = m.whole(node.items[0]), m.scalar(node.items[1])
     if not isinstance(symbol, Sym) or not (m.scope.knows(symbol.name) or symbol.name in "nN"):
         raise ReadError(f"no distribution is given for {m.quote(node.items[0])}", node.span)
     if symbol in value.free or m.scope.definitions.setdefault(symbol, value) != value:
         raise ReadError(f"{text(symbol)} already has another value", node.span)
+    return symbol

@@ -56,10 +56,14 @@ def _without_factor(side: Term, constant: Sym) -> Term:
 
 
 def _without_summand(side: Term, constant: Sym) -> Term:
+    if isinstance(side, t.Neg):
+        return side.map(lambda part: _without_summand(part, constant))
+    if isinstance(side, t.Call) and side.name == "log" and constant in side.free:
+        return f.log(_without_factor(side.args[0], constant))
     if not isinstance(side, t.Add):
         return side
     dropped = (constant, -constant, f.log(constant), -f.log(constant))
-    return t.add(*(part for part in side.terms if part not in dropped))
+    return t.add(*(_without_summand(part, constant) for part in side.terms if part not in dropped))
 
 
 def _exponential(side: Term) -> Term:

@@ -112,13 +112,13 @@ def critical_value(m: Meaning, node: s.Node, given: Written) -> Term | None:
         if not level.free and algebra.follows(level > 0) and algebra.follows(level < 1):
             upper = m.choose("tail", None, "the subscript of z read as the upper tail")
             m.notes.append(f"{m.quote(node)} is a quantile of the standard Normal")
-            return Stat("quantile", (_standard_normal(m.scope), 1 - level if upper else level))
+            return Stat("quantile", (standard_normal(m.scope), 1 - level if upper else level))
     if m.is_claim:
         raise NotDefined(f"the quantile {m.quote(node)} is not defined", node.span)
     return None
 
 
-def _standard_normal(scope: Namespace) -> Sym:
+def standard_normal(scope: Namespace) -> Sym:
     dist = families.NORMAL(0, 1)
     made = (name for name in sorted(scope.hidden) if scope.variables[name].dist == dist)
     return Sym(name) if (name := next(made, "")) else introduce(scope, dist)

@@ -6,13 +6,14 @@ from symbayes.model import functions as f
 from symbayes.model.model import Variable
 from symbayes.model.quantities import ArgMin, Label, Named, Prob, at
 from symbayes.model.supports import POSITIVE, REAL, UNIT, Interval, Simplex, Support
-from symbayes.model.terms import Sym
+from symbayes.model.terms import TWO, Sym, Term
 from symbayes.printing import text
 from symbayes.printing.names import parse
 from symbayes.reader import algebra
+from symbayes.reader import syntax as s
 from symbayes.reader.terms.meaning import Meaning
 from symbayes.reader.terms.namespace import Namespace, is_future
-from symbayes.reader.written import Written, label
+from symbayes.reader.written import Written, label, written
 
 
 def observations(scope: Namespace, parameters: Sequence[Sym]) -> list[Variable]:
@@ -47,6 +48,19 @@ def most_likely(scope: Namespace, name: str) -> ArgMin | None:
         return None
     likelihood = Prob(at(*[one.symbol for one in data]), at(unknown))
     return ArgMin(likelihood, unknown, support, greatest=True)
+
+
+def likelihood_of(m: Meaning, nodes: Sequence[s.Node]) -> Term | None:
+    """The density of the data in L(μ, σ²), where the parameters have no prior."""
+    values = [m.whole(node) for node in nodes if written(node)]
+    parameters = [x for value in values for x in value.free_in_order()]
+    are_plain = all(isinstance(x, Sym) or x.children()[1:] == [TWO] for x in values)
+    is_in_model = all(
+        observations(m.scope, [x]) and x not in m.scope.definitions for x in parameters
+    )
+    if len(values) < len(nodes) or not parameters or not are_plain or not is_in_model:
+        return None
+    return Prob(at(*[one.symbol for one in observations(m.scope, parameters)]))
 
 
 def bayes_factor(m: Meaning, head: Written, names: Sequence[str]) -> Named | None:

@@ -1,7 +1,9 @@
 """Events about the variables: the inequalities in P(a < X < b)."""
 
+import math
 from collections.abc import Sequence
-from itertools import pairwise
+from dataclasses import replace
+from itertools import pairwise, product
 
 from symbayes.model import terms as t
 from symbayes.model.quantities import QUANTITIES, At, event
@@ -12,6 +14,8 @@ from symbayes.reader.terms.conditioning import conditions, subject, valued
 from symbayes.reader.terms.meaning import Meaning
 from symbayes.reader.vocabulary import INEQUALITIES
 from symbayes.reader.written import lone, names_in
+
+MAX_ALTERNATIVES = 32
 
 
 def as_value(m: Meaning, value: Term) -> Term:
@@ -41,6 +45,28 @@ def is_apart(m: Meaning, events: Sequence[s.Node], asked: Sequence[s.Node]) -> b
     """Whether the events are data: about other variables than those that are asked about."""
     known, wanted = ({name for node in side for name in names_in(node)} for side in (events, asked))
     return (known & wanted).isdisjoint(m.scope.random) and not m.scope.random.isdisjoint(wanted)
+
+
+def alternatives(m: Meaning, nodes: Sequence[s.Node]) -> list[tuple[t.Relation, ...]]:
+    """Disjoint lists of inequalities that make up an event, which may have X ≠ 0 or X ∈ {0, 1}."""
+    choices = [_options(m, s.inside(node)) for node in nodes]
+    if math.prod(map(len, choices)) > MAX_ALTERNATIVES:
+        raise ReadError(f"an event may have {MAX_ALTERNATIVES} cases", nodes[0].span)
+    return [inequalities(m, chosen) for chosen in product(*choices)]
+
+
+def _options(m: Meaning, node: s.Node) -> list[s.Node]:
+    if not isinstance(node, s.Chain) or len(node.items) != 2:
+        return [node]
+    left, right = node.items
+    if node.signs == ("≠",):
+        return [replace(node, signs=(op,)) for op in "<>"]
+    if node.signs == ("∈",) and isinstance(right, s.Fence) and right.opener == "\\{":
+        members = s.listed(right.body)
+        if all(isinstance(one, s.Number) for one in members):
+            distinct = {getattr(m.term(one), "value", one): one for one in members}.values()
+            return [replace(node, items=(one, left, one), signs=("≤", "≤")) for one in distinct]
+    return [node]
 
 
 def inequalities(m: Meaning, nodes: Sequence[s.Node]) -> tuple[t.Relation, ...]:

@@ -40,6 +40,7 @@ class Meaning(Settable, ABC):
     - `integrated` is the variable of the last integral, which a later [ ]₀¹ is in too.
     - `log_base` is 2 or 10 if the claim has such logarithms, and so its entropies in that unit.
     - `beside_zero` says that one side of the chain is the numeral 0.
+    - `fixed` has, for each quantity, the parameters that are given a value after its bar.
     - `is_claim` says that the values of variables may be assumed to be possible ones.
     """
 
@@ -60,6 +61,7 @@ class Meaning(Settable, ABC):
     guesses: list[str] = field(default_factory=list)
     spans: list[tuple[Term, Span]] = field(default_factory=list)
     used: set[str] = field(default_factory=set)
+    fixed: list[set[Sym]] = field(default_factory=list)
 
     @abstractmethod
     def term(self, node: s.Node) -> Term: ...

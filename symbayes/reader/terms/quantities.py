@@ -14,7 +14,14 @@ from symbayes.reader.terms import arrays, conventional_symbols
 from symbayes.reader.terms.conditioning import conditions, is_own_letter, places
 from symbayes.reader.terms.curvature import normal_approximation
 from symbayes.reader.terms.distributions import named
-from symbayes.reader.terms.events import as_value, given_data, inequalities, is_apart, split_events
+from symbayes.reader.terms.events import (
+    alternatives,
+    as_value,
+    given_data,
+    inequalities,
+    is_apart,
+    split_events,
+)
 from symbayes.reader.terms.joint_families import applied_name
 from symbayes.reader.terms.meaning import Meaning
 from symbayes.reader.terms.points import at_point
@@ -57,10 +64,10 @@ def probability(m: Meaning, head: Written, body: s.Node) -> Term:
     if split_events(of)[1]:
         events = split_events(given)[1]
         given, events = (given, []) if is_apart(m, events, of) else split_events(given)
-        event, sure = inequalities(m, of), inequalities(m, events)
-        fixed = [one for one in (*shown, *known) if not any(one.free <= e.free for e in event)]
+        cases, sure = alternatives(m, of), inequalities(m, events)
+        fixed = [one for one in (*shown, *known) if not any(one.free <= e.free for e in cases[0])]
         values = tuple(dict.fromkeys((*given_data(m, given), *at(*fixed))))
-        whole = Chance((*event, *sure), values)
+        whole = t.add(*[Chance((*event, *sure), values) for event in cases])
         return whole / Chance(sure, values) if sure else whole
     if _is_parameter_of(m, shown, of):
         return at_point(m, head, of, Prob(places(m, of), conditions(m, given) + at(*shown)))
@@ -102,7 +109,7 @@ def _with_own_parameters(
     dist, parameters = variables[0].dist, given or of[1:]
     if len(parameters) != len(dist.args) or len(of) != (1 if given else 1 + len(dist.args)):
         return of, None
-    if any(isinstance(item, s.Chain) for item in (*of, *given)):
+    if any(isinstance(item, s.Chain) or lone(item) in m.scope.labels for item in (*of, *given)):
         return of, None
     args = tuple([m.scalar(item) for item in parameters])
     after_bar = "∣" in getattr(body, "signs", ())

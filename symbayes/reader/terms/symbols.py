@@ -8,7 +8,21 @@ from fractions import Fraction
 from symbayes.model import functions as f
 from symbayes.model.families import BERNOULLI
 from symbayes.model.substitution import entry
-from symbayes.model.terms import INF, PI, E, Idx, Num, Pow, Sym, Term, mul, term
+from symbayes.model.terms import (
+    INF,
+    PI,
+    Div,
+    E,
+    Idx,
+    Neg,
+    Num,
+    Pow,
+    Sym,
+    Term,
+    mul,
+    term,
+    whole_value,
+)
 from symbayes.printing.names import parse
 from symbayes.reader import syntax as s
 from symbayes.reader.spans import PastLimit, ReadError
@@ -17,7 +31,15 @@ from symbayes.reader.terms.meaning import Meaning, NotDefined, VectorFound
 from symbayes.reader.terms.namespace import Namespace
 from symbayes.reader.tokens import is_letter, without_accent
 from symbayes.reader.vocabulary import KNOWN_WORDS, SHORT_NAMES, key
-from symbayes.reader.written import INDEX_LETTERS, Written, label, other_case, symbols_in, written
+from symbayes.reader.written import (
+    INDEX_LETTERS,
+    Written,
+    label,
+    lone,
+    other_case,
+    symbols_in,
+    written,
+)
 
 MAX_DIGITS = 2_000
 MAX_EXPONENT = 100_000
@@ -121,7 +143,13 @@ def raised(m: Meaning, base: Term, power: s.Node) -> Term:
         raise ReadError(f"the bracketed superscript {m.quote(power)} cannot be read", power.span)
     if s.is_name(power, "T", "top") and not m.scope.knows("T"):
         raise ReadError("a transpose cannot be read", power.span)
-    return Pow(base, m.term(power))
+    exponent = m.term(power)
+    if isinstance(base, Neg) and isinstance(base.arg, Num) and isinstance(exponent, Div):
+        # (−8)^(1/3) is the real root, as ∛(−8) is.
+        top, bottom = whole_value(exponent.top), whole_value(exponent.bottom)
+        if top is not None and bottom is not None and bottom % 2 and top % bottom:
+            return -Pow(base.arg, exponent) if top % 2 else Pow(base.arg, exponent)
+    return Pow(base, exponent)
 
 
 def _base(m: Meaning, node: s.Node, given: Written) -> Term:
@@ -131,6 +159,8 @@ def _base(m: Meaning, node: s.Node, given: Written) -> Term:
     if found := conventional_symbols.estimate(m, node, given) or _entry(m, node, given):
         return found
     clash = [one.name for part in given.parts for one in symbols_in(part) if one.name in m.bound]
+    if chosen := _one_of_two(m, given):
+        return chosen
     unsupported.random_index(m, given, node)
     if clash and not scope.knows(name) and not scope.is_random(Sym(clash[0])):
         raise ReadError(f"it is not clear what {clash[0]} indexes here", node.span)
@@ -153,6 +183,17 @@ def _base(m: Meaning, node: s.Node, given: Written) -> Term:
             return _word(m, node, given)
     m.used.add(name)
     return Sym(name)
+
+
+def _one_of_two(m: Meaning, given: Written) -> Term | None:
+    """μ_z for a Bernoulli z, which picks μ₀ or μ₁."""
+    own = m.scope.variables.get(lone(given.parts[0])) if len(given.parts) == 1 else None
+    if not own or own.count or own.dist.family != BERNOULLI or Sym(given.name) in own.dist.free:
+        return None
+    names = [f"{given.stem}_{value}" for value in (0, 1)]
+    if given.name in m.scope.named or not all(map(m.scope.knows, names)):
+        return None
+    return (1 - own.symbol) * Sym(names[0]) + own.symbol * Sym(names[1])
 
 
 def _word(m: Meaning, node: s.Node, given: Written) -> Term:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from symbayes import budget
 from symbayes.derivation.methods import solve
 from symbayes.errors import CannotDerive, CannotEvaluate, DoesNotExist, ModelError, OutOfTime
-from symbayes.kernel.algebra import check_model
+from symbayes.kernel.algebra import check_model, holds
 from symbayes.model.family import Dist
 from symbayes.model.model import Model
 from symbayes.model.quantities import QUANTITIES
@@ -16,9 +16,11 @@ from symbayes.numeric import points
 from symbayes.printing import text
 from symbayes.reader import Link, Reading
 from symbayes.verification.verdicts.judging import judge, listed
+from symbayes.verification.verdicts.trial import Trial
 from symbayes.verification.verdicts.verdict import Outcome, Span, Status, Verdict
 
 _WEAKEST_FIRST: tuple[Status, ...] = ("refuted", "undecided", "conditional", "confirmed", "proved")
+_STRICT_OPPOSITES = {"<": ">", "≤": ">", ">": "<", "≥": "<"}
 _UNUSABLE = (CannotDerive, CannotEvaluate, DoesNotExist, OutOfTime)
 
 
@@ -79,15 +81,36 @@ class Bench:
             key = (link.relation, self.prepared(link.model) if link.model else model)
         except (*_UNUSABLE, ModelError) as error:
             found = Outcome(link.relation, "undecided", str(error))
+            if link.may_be_empty and isinstance(error, ModelError | CannotEvaluate):
+                status: Status = "proved" if isinstance(error, ModelError) else "confirmed"
+                return Outcome(link.relation, status, "it holds, and its range is the support")
         else:
             if key not in self.outcomes:
                 self.outcomes[key] = _unknown_name(*key) or judge(*key)
-            found = self.outcomes[key]
+            found = _within_stated(self.outcomes[key], link, key[1])
         if link.model and found.status == "confirmed" and _is_constrained(key[1]):
             reason = "no proof was found, and points may miss other solutions of the equation"
             found = Outcome(link.relation, "undecided", reason)
         reason = f"{link.case}: {found.reason}" if link.case and not found.holds else found.reason
         return replace(found, reason=reason, left=link.left.span, right=link.right.span)
+
+
+def _within_stated(found: Outcome, link: Link, model: Model) -> Outcome:
+    """A claim that states a range for some symbols cannot lean on a narrower one."""
+    for needed in found.requires if found.status == "conditional" else ():
+        names = {symbol.name for symbol in needed.free}
+        is_stated = any(names <= own or (whole and names & own) for own, whole in link.stated)
+        if is_stated and isinstance(needed, Relation) and needed.op in _STRICT_OPPOSITES:
+            failing = replace(needed, op=_STRICT_OPPOSITES[needed.op])
+            if holds(failing, model) is False:
+                continue
+            outside = judge(found.relation, model.assuming(failing))
+            if not outside.holds and next(
+                Trial.plain(found.relation, model).points((failing,), "small", 1), None
+            ):
+                reason = f"it needs {text(needed)}, which the stated range does not give"
+                return replace(outside, reason=f"{reason}: {outside.reason}")
+    return found
 
 
 def _ambiguous(first: Verdict, other: Verdict, reading: Reading) -> Verdict:

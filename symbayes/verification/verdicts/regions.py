@@ -7,9 +7,11 @@ from typing import Literal
 
 from symbayes.kernel.algebra import holds
 from symbayes.model.indices import index_ranges
-from symbayes.model.terms import ZERO, Num, Sym, Term, Whole, equals
+from symbayes.model.supports import Interval
+from symbayes.model.terms import INF, NEG_INF, ZERO, Num, Sym, Term, Whole, equals
 from symbayes.numeric import Kind
 from symbayes.printing.names import parse
+from symbayes.reader.givens.formulas import stated_support
 from symbayes.verification.verdicts import domains
 from symbayes.verification.verdicts.trial import Trial
 
@@ -80,6 +82,7 @@ def regions(trial: Trial) -> Iterator[Region]:
     yield Region(usual, "small", 6 * many)
     yield Region(usual, "extreme", 2 * many)
     yield from _far_out(trial, usual, scalars)
+    yield from _near_ends(trial, usual, scalars)
     for branch in domains.branches(trial.reduced, trial.model):
         # The signs of single letters come next, as a negative one may only cast doubt.
         if not (isinstance(branch.children()[0], Sym) and branch.children()[1] == ZERO):
@@ -114,6 +117,16 @@ def _far_out(trial: Trial, usual: tuple[Term, ...], scalars: list[Sym]) -> Itera
         if allowed := [bound for bound in bounds if _is_allowed(bound, trial, usual)]:
             positive = [bound.left > 0 for bound in allowed]
             yield Region((*usual, *allowed, *positive), "small", 6)
+
+
+def _near_ends(trial: Trial, usual: tuple[Term, ...], scalars: list[Sym]) -> Iterator[Region]:
+    """The first and the last hundredth of each range that the givens or the claim state."""
+    for symbol in scalars:
+        stated = stated_support(trial.model.conditions, symbol)[0]
+        if isinstance(stated, Interval) and stated.low != NEG_INF and stated.high != INF:
+            step = (stated.high - stated.low) / 100
+            for near in (symbol < stated.low + step, symbol > stated.high - step):
+                yield Region((*usual, near), "generic", 1)
 
 
 def _is_allowed(condition: Term, trial: Trial, conditions: tuple[Term, ...]) -> bool:

@@ -46,7 +46,10 @@ class Decimal:
 def decimals(relation: Relation) -> list[Decimal]:
     """The numerals that may have been rounded. Those that a quantity is asked at are exact."""
     found = []
-    for side in _as_typed(relation):
+    sides = _as_typed(relation)
+    if relation.op == "=" and all(isinstance(side, Num) and side.text for side in sides):
+        sides = sides[1:]  # 0.45 = 0.5 rounds, but 0.5 = 0.45 invents a digit.
+    for side in sides:
         alone = [_numeral(part) for part in _entries(side)]
         typed = [numeral for numeral in dict.fromkeys(_outside_quantities(side)) if numeral.text]
         found += [_decimal(numeral, numeral in alone) for numeral in typed]
