@@ -131,15 +131,20 @@ class Derivation:
     def at(self, values: Mapping[Any, Any] | None = None, /, **named: Any) -> Derivation:
         """The derivation followed by a worked example, as in `at(alpha=5, N=[3, 0, 5])`.
 
-        A value is a number, a sequence of numbers, text or a SymPy expression.
+        A value is a number, a sequence of numbers or of rows, text or a SymPy expression.
         """
         from symbayes.api.examples import worked_example
         from symbayes.api.values import read_values
 
+        read, work = read_values, worked_example
+        if is_multivariate(self.general.model, *self.general.results):
+            from symbayes.api.matrix_examples import matrix_example, read_matrices
+
+            read, work = read_matrices, matrix_example
         with budget.limit(_SECONDS_FOR_EXAMPLE):
-            new = read_values({**(values or {}), **named}, self.general, self._fitted)
+            new = read({**(values or {}), **named}, self.general, self._fitted)
             chosen = {**self.values, **new}
-            worked = worked_example(self.general, chosen) if chosen else self.worked
+            worked = work(self.general, chosen) if chosen else self.worked
         return replace(self, values=chosen, worked=worked)
 
     def takes(self, name: str) -> bool:

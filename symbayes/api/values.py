@@ -60,7 +60,7 @@ def named(name: Any, argument: Argument, notation: Notation) -> list[tuple[Sym, 
     return [
         (symbol, change)
         for spelling, change in spellings
-        for called in (notation.name, parse)
+        for called in (notation.name, parse, lambda name: parse(name.replace("bm", "")))
         for symbol in known
         if called(symbol.name) == spelling
     ]
@@ -93,7 +93,7 @@ def read_values(
             known = ", ".join(notation.name(s.name).plain for s in parameters(argument))
             hint = f"it takes {known or 'no values'}"
             raise ModelError(f"{argument.name or 'the result'} does not depend on {name}; {hint}")
-        value = _term(given, str(name))
+        value = as_term(given, str(name))
         fitting = [s for s in symbols if (s[0].name in vectors) == isinstance(value, t.Vec)]
         if isinstance(value, t.Vec) and not fitting:
             raise ModelError(f"{name} is one number, not a vector; write a decimal as in 0.5")
@@ -110,7 +110,7 @@ def _data(model: Model) -> list[str]:
     return [name for name in model.random if model.parents(name) and name not in parents]
 
 
-def _term(value: Any, name: str) -> Term:
+def as_term(value: Any, name: str) -> Term:
     if isinstance(value, Term):
         return value
     if is_sympy(value) and not isinstance(value, Iterable):
@@ -125,7 +125,7 @@ def _term(value: Any, name: str) -> Term:
         return _typed(value, name)
     if isinstance(value, Iterable) and not isinstance(value, bytes | Mapping | set | frozenset):
         items = [
-            _term(item, name) for _, item in zip(range(LONGEST_VECTOR + 1), value, strict=False)
+            as_term(item, name) for _, item in zip(range(LONGEST_VECTOR + 1), value, strict=False)
         ]
         return _vector(items, name)
     raise ModelError(f"{name} needs a number or a list of numbers, not {value!r}")

@@ -32,7 +32,8 @@ _NODES: dict[Any, Any] = {theirs: ours for ours, theirs in (_UNARY | _BINARY).it
 
 def is_matrix_term(term: Term) -> bool:
     """Whether `exported` has to write the term, and not the scalar exporter."""
-    return isinstance(term, m.MatrixTerm) or (m.has_matrices(term) and not is_scalar(term))
+    is_shared = isinstance(term, t.Add | t.Neg | t.Div | t.Idx | t.Sum)
+    return isinstance(term, m.MatrixTerm) or (is_shared and not is_scalar(term))
 
 
 def exported(term: Term, export: Callable[[Term], Any]) -> Any:
@@ -40,7 +41,9 @@ def exported(term: Term, export: Callable[[Term], Any]) -> Any:
         case m.Mat(name):
             return sympy.MatrixSymbol(name, *map(export, term.shape))
         case t.Idx(m.Mat(name), t.Num() as index):
-            return sympy.MatrixSymbol(f"{name}_{text(index)}", *map(export, shape(term)))
+            return sympy.MatrixSymbol(
+                f"{name.rstrip('_')}_{export(index)}", *map(export, shape(term))
+            )
         case m.Identity(size):
             return sympy.Identity(export(size))
         case m.Filled(value, rows, columns):
@@ -62,6 +65,9 @@ def _exported_operation(term: Term, export: Callable[[Term], Any]) -> Any:
     match term:
         case t.Add(parts):
             return sympy.MatAdd(*map(export, parts))
+        case t.Sum():
+            # SymPy has no matrix with an index, so the sum gets a name, which is its text.
+            return sympy.MatrixSymbol(text(term), *map(export, shape(term)))
         case t.Neg(arg):
             return -export(arg)
         case t.Div(top, bottom):

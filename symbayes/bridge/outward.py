@@ -32,7 +32,8 @@ _OTHER_RELATIONS = {"~": "Distributed", "∝": "Proportional", "≈": "Approxima
 
 def to_sympy(term: Term, like: Iterable[Any] = ()) -> Any:
     """The term in SymPy. It takes the symbols in `like`, or else those that it was made from."""
-    plain = {s: t.Sym(s.name.removesuffix("_")) for s in term.free if s.name.endswith("_")}
+    marked = [s for s in term.free if s.name.endswith("_") and type(s) is t.Sym]
+    plain = {s: t.Sym(s.name.removesuffix("_")) for s in marked}
     # The underscore tells the scalar N_ from a vector N, so it stays if that is there too.
     term = substitute(term, {old: new for old, new in plain.items() if new not in term.free})
     return Exporter([*origins([term]), *like])(term)

@@ -5,7 +5,7 @@ import pytest
 import sympy
 from mpmath import mp, mpf
 
-from symbayes import SymbayesError, evaluate, verify
+from symbayes import SymbayesError, derive, evaluate, verify
 
 RIDGE = r"(X^T X + \lambda I)^{-1} X^T y"
 
@@ -88,3 +88,44 @@ def test_a_counterexample_is_exact_and_its_sizes_differ():
     point = verify("X (X^T X)^{-1} X^T = I", givens).counterexample.point
     x = sympy.Matrix(point["X"])
     assert x.rows > x.cols and x * (x.T * x).inv() * x.T != sympy.eye(x.rows)
+
+
+REGRESSION = [
+    r"X \in R^{n \times p}",
+    r"\beta ~ N(m_0, V_0)",
+    r"y | \beta ~ N(X \beta, \sigma^2 I)",
+]
+DESIGN = {
+    "X": [[1, 0], [1, 1], [1, 2]],
+    "y": "1,2,4",
+    "m_0": [0, 0],
+    "V_0": "4,0;0,4",
+    "sigma^2": 1,
+}
+
+
+def test_a_worked_example_with_matrices():
+    example = derive(r"\beta | y", REGRESSION).at(DESIGN)
+    x, y = sympy.Matrix(DESIGN["X"]), sympy.Matrix([1, 2, 4])
+    spread = (sympy.eye(2) / 4 + x.T * x).inv()
+    assert example.results["Vₙ"] == spread and example.results["mₙ"] == spread * x.T * y
+    assert r"\begin{bmatrix} 1 & 0 \\ 1 & 1 \\ 1 & 2 \end{bmatrix}" in example.latex()
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"V_0": "1,2;2,1"}, "V₀ is not symmetric positive definite"),
+        ({"y": [1, 2]}, "y is given as 2 × 1, but X makes n = 3"),
+        ({"y": "one"}, "y needs numbers, as in y=1,2,3 or y='1,2;3,4'"),
+    ],
+)
+def test_bad_values_in_a_worked_example(change, message):
+    with pytest.raises(SymbayesError) as error:
+        derive(r"\beta | y", REGRESSION).at(DESIGN | change)
+    assert str(error.value) == message
+
+
+def test_a_covariance_of_numbers_must_be_definite():
+    with pytest.raises(SymbayesError, match=r"^S is not symmetric positive definite$"):
+        evaluate("H(x)", ["x ~ N(m, S)", "m = [0, 0]", "S = [[1, 2], [0, 1]]"])

@@ -44,6 +44,7 @@ class Vocabulary:
 
     - `declared` are the names that a given is about.
     - `indexed` are the letters that occur with the index of a sum or a range.
+    - `operands` are those that occur somewhere with no bracket after them, so are no functions.
     - `ranges` give the last value of an index.
     - `functions` are those that a given defines, by name and arity.
     - `random` are the letters that have a distribution, and `families` the densities that a given
@@ -56,6 +57,7 @@ class Vocabulary:
     ranges: dict[str, s.Node] = field(default_factory=dict)
     functions: dict[tuple[str, int], Function] = field(default_factory=dict)
 
+    operands: set[str] = field(default_factory=set)
     reads_laws: bool = False
     random: set[str] = field(default_factory=set)
     families: dict[str, Function] = field(default_factory=dict)

@@ -136,6 +136,8 @@ class LawDrafter(Drafter):
             is_letter = [key(label(part)) for part in head.parts] in (["kl"], ["k", "l"])
         elif head.text == "M":
             is_letter = len(head.parts) == 1
+        if head.font in ("", "bf") and head.name() in self.vocabulary.operands:
+            is_letter = False
         name = name or (_BY_LETTER.get(head.text, "") if is_letter and not head.accents else "")
         return name if name in _READ else ""
 

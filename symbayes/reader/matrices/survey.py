@@ -75,6 +75,12 @@ def vocabulary_of(
         if s.is_sign(s.core(node), "∑", "∏") and isinstance(node, s.Script) and node.above:
             index = node.below.items[0] if isinstance(node.below, s.Chain) else node.below
             found.ranges.setdefault(lone(index) if index else "", node.above)
+    for row in (node.items for node in nodes if isinstance(node, s.Row)):
+        for item, following in zip(row, (*row[1:], row[0]), strict=True):
+            letter = found.spelling.letter(item)
+            is_called = following is not row[0] and isinstance(s.core(following), s.Fence)
+            if letter and (letter.marks.transposed or not is_called):
+                found.operands.add(letter.name())
     for group in groups:
         _note_indexed(found, group)
     for one in givens:

@@ -15,7 +15,7 @@ from symbayes.model.multivariate import MatrixIntegral
 from symbayes.model.quantities import QUANTITIES
 from symbayes.model.shapes import ShapeError, shape
 from symbayes.model.terms import Num, Sym, Term
-from symbayes.numeric.matrices import Evaluator, Value, arithmetic, matrix_value
+from symbayes.numeric.matrices import Evaluator, MatrixPoint, Value, arithmetic, matrix_value
 from symbayes.reader.matrices import read_matrix_question
 from symbayes.reader.matrix_signs import Given
 from symbayes.reader.tables import written_table
@@ -59,18 +59,18 @@ def value_of(term: Term, model: Model, digits: int) -> Any:
     # Data keep their names, for the sake of messages.
     data = [one for one in model.definitions if isinstance(one.value, m.Table)]
     named = replace(model, definitions=tuple([x for x in model.definitions if x not in data]))
-    point = {one.symbol: matrix_value(one.value, {}, digits) for one in data}
+    point: MatrixPoint = {one.symbol: matrix_value(one.value, {}, digits) for one in data}
     return _as_numbers(matrix_value(named.resolve(term), point, digits + 4), digits)
 
 
 def _as_numbers(value: Value, digits: int) -> Any:
-    rows = [tuple([_as_mpf(x, digits + 4) for x in row]) for row in arithmetic.rows_of(value)]
+    rows = [tuple([as_mpf(x, digits + 4) for x in row]) for row in arithmetic.rows_of(value)]
     if len(rows[0]) > 1:
         return tuple(rows)
     return tuple([row[0] for row in rows]) if len(rows) > 1 else rows[0][0]
 
 
-def _as_mpf(x: Value, digits: int) -> Any:
+def as_mpf(x: Value, digits: int) -> Any:
     with ctx.workprec(int(digits * 3.33) + 10):
         mantissa, exponent = arithmetic.ball(x).mid().man_exp()
     return mpmath.mp.make_mpf(mpmath.libmp.from_man_exp(int(mantissa), int(exponent)))
@@ -82,7 +82,8 @@ def check_conditions(model: Model) -> None:
     def lookup(symbol: Term) -> Value:
         raise KeyError(symbol)
 
-    for stated in model.conditions:
+    domains = [fact for variable in model.variables for fact in variable.dist.domain]
+    for stated in (*model.conditions, *domains):
         fact = model.resolve(stated)
         try:
             with ctx.workprec(256):
@@ -92,7 +93,11 @@ def check_conditions(model: Model) -> None:
             continue
         except DoesNotExist as error:
             raise ModelError(f"the givens are not defined: {error}") from None
-        if isinstance(stated, m.Is):
-            both = "symmetric " * ("definite" in stated.quality)
-            raise ModelError(f"{stated.matrix} is not {both}{stated.quality}")
-        raise ModelError(f"the givens need {stated}, which does not hold")
+        raise unmet(stated)
+
+
+def unmet(fact: Term) -> ModelError:
+    if isinstance(fact, m.Is):
+        both = "symmetric " * ("definite" in fact.quality)
+        return ModelError(f"{fact.matrix} is not {both}{fact.quality}")
+    return ModelError(f"the givens need {fact}, which does not hold")
