@@ -23,6 +23,7 @@ from symbayes.model.quantities import Stat
 from symbayes.model.substitution import substitute
 from symbayes.model.terms import Relation, Sym, Term
 from symbayes.printing import text
+from symbayes.printing.levels import as_shown
 from symbayes.printing.phrases import listed
 from symbayes.printing.typesetter import digits
 
@@ -75,7 +76,7 @@ def in_decimals(argument: Argument) -> Example | None:
     if value.free or result.op != "=" or isinstance(value, t.Seq):
         return None
     steps = decimal_step(value, value)
-    if not steps:
+    if not steps or as_shown(result.right) is not result.right:
         return None
     chain = Chain(result.left, tuple(steps), argument.model, ("As a decimal,",))
     return Example((chain,), argument.results, value, argument.conditions)

@@ -1,5 +1,6 @@
 """How tightly each kind of term holds together, which decides where brackets go."""
 
+from decimal import MAX_EMAX, MIN_EMIN, ROUND_DOWN, Context
 from enum import IntEnum
 
 from symbayes.model import matrices as m
@@ -11,6 +12,7 @@ from symbayes.model.quantities import Random
 from symbayes.model.substitution import entry
 from symbayes.model.terms import Term
 
+_LONGEST_FRACTION = 10**36
 PREFIX_FUNCTIONS = frozenset(name for name, function in FUNCTIONS.items() if function.prefix)
 
 
@@ -24,11 +26,23 @@ class Level(IntEnum):
     ATOM = 6
 
 
+def as_shown(term: Term) -> Term:
+    """The term, or its first digits if it is a fraction that is too long for a page."""
+    match term:
+        case t.Div(t.Num(top, None), t.Num(bottom, None)) if top * bottom > _LONGEST_FRACTION:
+            value = top / bottom
+            context = Context(prec=6, rounding=ROUND_DOWN, Emin=MIN_EMIN, Emax=MAX_EMAX)
+            cut = context.divide(value.numerator, value.denominator)
+            mantissa, mark, exponent = f"{cut:g}".partition("e")
+            return t.Num(value, mantissa + "…" * (cut != value) + mark + exponent)
+    return term
+
+
 def is_ratio(term: Term) -> bool:
     """Whether a term prints as a fraction."""
     if isinstance(term, t.Num):
         return term.text is None and term.value.denominator != 1
-    return isinstance(term, t.Div)
+    return isinstance(term, t.Div) and as_shown(term) is term
 
 
 def is_negative(term: Term) -> bool:
@@ -75,7 +89,7 @@ def level(term: Term) -> Level:
         return Level.SUM
     if is_ratio(term):
         return Level.FRACTION
-    match term:
+    match as_shown(term):
         case t.Relation() | t.Whole() | t.Each() | m.Is():
             return Level.STATEMENT
         case t.Add() | m.Kronecker() | m.Hadamard():

@@ -15,6 +15,7 @@ from symbayes.model.terms import Term
 from symbayes.printing import calls, constrained, matrices, operators, probability
 from symbayes.printing.levels import (
     Level,
+    as_shown,
     entries,
     is_negative,
     unsigned,
@@ -30,7 +31,7 @@ class Printer(Typesetter):
     def __call__(self, term: Term) -> str:
         if is_negative(term):
             return self.sign("−") + self.subtracted(unsigned(term))
-        match term:
+        match term := as_shown(term):
             case t.Num():
                 return self.number(term)
             case t.Const(name):

@@ -110,6 +110,7 @@ class Typesetter(ABC):
         mantissa, _, exponent = (
             (number.text or digits(number.value.numerator)).lower().partition("e")
         )
+        mantissa = mantissa.replace("…", self.sign("…"))
         if not exponent:
             return mantissa
         power = self(t.term(10) ** int(exponent))

@@ -131,6 +131,8 @@ class Breaker:
                     parts += [replace(first, depth=depth, gap=gap, lead=times * (place > 0)), *rest]
                     if not place and not rest and _is_reciprocal(factors[0]):
                         parts[0] = replace(parts[0], normaliser=True)
+            case t.Div() if not is_ratio(term):
+                pass
             case t.Div(top, bottom) if show.slashes:
                 parts = self._within(top, depth, Level.PRODUCT)
                 return parts + _joined(self._within(bottom, depth, Level.POWER), depth, "/ ")

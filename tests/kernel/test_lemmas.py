@@ -84,6 +84,7 @@ def read(claim, given):
         ),
         ("limit", r"\lim_{n \to \infty} (a + n)/(b + 2n) = 1/2", "a > 0; b > 0", ""),
         ("stationary-point", "mode(X) = (a-1)/b", "X ~ Gamma(a, b)", "a > 1"),
+        ("least-value", r"\arg\min_d E[(X - d)^2/X] = (a-1)/b", "X ~ Gamma(a, b)", "a > 1"),
         (
             "lagrange",
             r"mode(\theta)_j = (\alpha_j - 1)/(\sum_k \alpha_k - K)",

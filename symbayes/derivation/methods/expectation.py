@@ -87,7 +87,7 @@ def _alike_in_brief(working: Working, term: Term) -> Term:
         if shape in shapes and not more and part not in working.values:
             with suppress(CannotDerive):
                 posterior.law(working, variable, part.given)
-            calc = working.calc(part, "In the same way,")
+            calc = working.calc(part, "In the same way, ")
             working.values[part] = calc.step(working.closed(part), rules.UNEXPLAINED).done(
                 ".", inline=True
             )

@@ -74,7 +74,7 @@ def _bayes(working: Working, variable: Variable, data: tuple[At, ...], wanted: L
     except CannotDerive as error:
         raise _not_conjugate(working, var, prior, data, others) or error from None
     if not earlier and prior and _is_like_another(working, variable, prior, data, wanted):
-        working.calc(wanted, "Likewise,").step(dist, rules.UNEXPLAINED, relation="~").done(
+        working.calc(wanted, "Likewise, ").step(dist, rules.UNEXPLAINED, relation="~").done(
             ".", inline=True
         )
         return dist
