@@ -13,6 +13,7 @@ from symbayes.model import hypotheses
 from symbayes.model.arrays import at_every_index, entries_in
 from symbayes.model.family import Dist
 from symbayes.model.hooks import PROVIDED
+from symbayes.model.hypotheses import Branch, Quantity
 from symbayes.model.quantities import (
     QUANTITIES,
     At,
@@ -298,20 +299,20 @@ class Model:
         )
 
     @lazy
-    def _branches(self) -> tuple[list[hypotheses.Branch], dict[str, Variable]]:
+    def _branches(self) -> tuple[list[Branch], dict[str, Variable]]:
         """Each hypothesis in resolved terms, and the copies of variables that they speak of."""
         branches, copies, random = [], {}, frozenset(self._own)
         for rival in self.hypotheses:
             inner, label = self.under(rival.label), rival.label
             values = {value.symbol: inner.expand(value.symbol) for value in rival.values}
-            names: dict[Sym, Term] = {}
+            names: dict[Sym, Sym] = {}
             for v in inner._own.values() if rival.variables or values else ():
                 names[v.symbol] = symbol = Sym(hypotheses.copy_name(v.symbol.name, label))
                 dist = cast(Dist, substitute(v.dist, names))
                 partners = tuple([Sym(hypotheses.copy_name(s.name, label)) for s in v.jointly])
                 copies[symbol.name] = replace(v, symbol=symbol, dist=dist, jointly=partners)
             fixed = {s: self._random(value, random) for s, value in values.items()}
-            moved: dict[Random, Term] = {Random(s.name): Random(n.name) for s, n in names.items()}  # type: ignore[attr-defined]
+            moved: dict[Random, Term] = {Random(s.name): Random(n.name) for s, n in names.items()}
             moved |= {Random(s.name): realise(value, moved) for s, value in fixed.items()}
             events = cast(
                 tuple[Relation, ...],
@@ -319,7 +320,7 @@ class Model:
             )
             chance = Chance(events) if rival.chance.has(Chance) else self.expand(rival.chance)
             parameters = {s: value for s, value in values.items() if s.name not in random}
-            branches.append(hypotheses.Branch(label, moved, parameters, events, chance))
+            branches.append(Branch(label, moved, parameters, events, chance))
         return branches, copies
 
     @staticmethod
@@ -330,16 +331,17 @@ class Model:
         """The term resolved as the subject of a quantity, in which variables are random."""
         return substitute(self._mark(self.expand(term), frozenset(self._own)), self._values)
 
-    def is_disputed(self, quantity: hypotheses.Quantity) -> bool:
+    def is_disputed(self, quantity: Quantity) -> bool:
         """Whether a resolved quantity that names no hypothesis is not the same under them all."""
-        changed = {x.symbol for one in self.hypotheses for x in (*one.variables, *one.values)}
+        changed = {v.symbol for one in self.hypotheses for v in one.variables}
+        changed |= {value.symbol for one in self.hypotheses for value in one.values}
         places = (*quantity.given, *(quantity.of if isinstance(quantity, Prob) else ()))
         known = {Sym(p.variable.name) for p in quantity.given if isinstance(p.variable, Random)}
         parts = [p.variable for p in places] + [c for c in quantity.children() if c not in places]
         used = self.ancestry([found.name for part in parts for found in randoms(part)])
         return any((changed - known) & {v.symbol, *v.dist.free} for v in used)
 
-    def _by_hypothesis(self, quantity: hypotheses.Quantity) -> Term:
+    def _by_hypothesis(self, quantity: Quantity) -> Term:
         """A resolved quantity without its labels."""
         branches = {one.label: one for one in self._branches[0]}
         given = hypotheses.labels_in(quantity.given)

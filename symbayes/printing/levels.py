@@ -89,7 +89,7 @@ def level(term: Term) -> Level:
         return Level.SUM
     if is_ratio(term):
         return Level.FRACTION
-    match as_shown(term):
+    match term := as_shown(term):
         case t.Relation() | t.Whole() | t.Each() | m.Is():
             return Level.STATEMENT
         case t.Add() | m.Kronecker() | m.Hadamard():

@@ -13,6 +13,7 @@ Conventions: TypeAlias = Mapping[str, str] | None
 _SHORT = {"sd": "standard deviation"}
 # By the kind of the choice. Each makes the reading that is not the usual one explicit.
 _ADVICE = {
+    "joint family": "give the variance's prior, and the mean's given the variance",
     "additive": "write = with a constant factor",
     "binomial": "write C(n, k)",
     "bracketed power": "leave the brackets out of the exponent",

@@ -112,14 +112,14 @@ def slopes(working: Working, total: Term, var: Term) -> Term:
     if not isinstance(total, Sum):
         scope = working.scope()
         return grouped(scope, scope.simplify(working.model.resolve(Deriv(total, var))))
-    inner, found = working.aside(), []
+    inner, terms = working.aside(), []
     for part in _terms(slopes(inner, total.body, var)):
         sign, size = (True, part.arg) if isinstance(part, Neg) else (False, part)
         constant, each = split(size, total.var)
         summed = times(constant, replace(total, body=each))
         summed = working.abbreviated(summed) if each == ONE else summed
-        found.append(Neg(summed) if sign else summed)
-    return plus_first(found)
+        terms.append(Neg(summed) if sign else summed)
+    return plus_first(terms)
 
 
 def _terms(total: Term) -> tuple[Term, ...]:

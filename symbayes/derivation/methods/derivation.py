@@ -268,7 +268,12 @@ def _laws(working: Working, law: Law) -> list[Relation]:
     """A distribution. A joint one is its density, with the distributions that that is made of."""
     if comparing.is_about_rivals(working, law):
         found: list[Relation] = []
-        comparing.derived(working, law, lambda inner, _: found.extend(_laws(inner, law)) or ONE)
+
+        def under_one(inner: Working, _: Term) -> Term:
+            found.extend(_laws(inner, law))
+            return ONE
+
+        comparing.derived(working, law, under_one)
         return found
     if not isinstance(law.of, Vec) or not all(isinstance(x, Sym) for x in law.of.items):
         return [_law(working, law)]

@@ -60,7 +60,8 @@ def _in_pieces(scope: Scope, form: Form) -> Term:
     splits = list(_splits(scope, form, whole))
     best = min(splits, key=lambda pair: sum(size(scope.write(x)) for x in pair), default=())
     terms = [
-        _in_pieces(scope, piece) if piece is best[1] else _tidied(scope, piece) for piece in best
+        _in_pieces(scope, piece) if place == 1 else _tidied(scope, piece)
+        for place, piece in enumerate(best)
     ]
     flat = [part for one in terms for part in (one.terms if isinstance(one, Add) else (one,))]
     return min(whole, plus_first(sorted(flat, key=size)), key=size) if flat else whole

@@ -77,7 +77,7 @@ class Summaries:
 
     def _solve(self, scope: Scope, symbol: Sym, value: forms.Form) -> bool:
         means = [mean for mean in self._means.values() if scope.form(mean) == value]
-        for summary in means or reversed(self._squares.values()):
+        for summary in means or [*self._squares.values()][::-1]:
             if (line := forms.coefficients(value, summary)) and len(line) == 2:
                 solved = scope.simplify((symbol - scope.write(line[0])) / scope.write(line[1]))
                 self._own = {s: substitute(x, {summary: solved}) for s, x in self._own.items()}

@@ -62,11 +62,12 @@ def _with_maximum(scope: Scope, term: Term) -> Term:
     """max(x, y) for x + y − min(x, y), as which the normal form knows it."""
     if not any(part.name == "min" for part in term.find(Call)):
         return term
-    for part in term.terms if isinstance(term, Add) else ():
+    terms = term.terms if isinstance(term, Add) else ()
+    for part in terms:
         if isinstance(part, Neg) and isinstance(part.arg, Call) and part.arg.name == "min":
             top = f.maximum(*sorted(part.arg.args, key=lambda x: (size(x), str(x))))
-            if {*part.arg.args} <= {*term.terms}:
-                return add(*[x for x in term.terms if x not in (part, *part.arg.args)], top)
+            if {*part.arg.args} <= {*terms}:
+                return add(*[x for x in terms if x not in (part, *part.arg.args)], top)
     return term.map(lambda child: _with_maximum(scope, child))
 
 

@@ -99,6 +99,7 @@ def call(m: Meaning, head: Written, fence: s.Fence, node: s.Node) -> Term | None
         if (is_inverse or is_decorated or is_applied) and not is_symbol:
             _refuse_unknown(m, head, body, node)
         is_symbol = is_symbol or scope.knows(f"{head.name}^{label(head.power)}")
+        is_symbol = is_symbol or scope.knows(f"{head.name}^{label(head.power)}")
         if is_symbol or head.letter not in _WITH_POWERS:
             return None
     if _is_density(m, unprimed, body, is_symbol):

@@ -47,11 +47,13 @@ def halves(m: Meaning, node: s.Node, point: Sequence[Term]) -> tuple[Dist, Dist]
     if name in _GAMMA:
         return families.NORMAL(centre, 1 / (weight * spread)), families.GAMMA(shape, scale)
     if name in _CHI_SQUARED:
-        is_scale = getattr(body, "signs", ())[-2] == ";"  # N-Inv-χ²(μ, σ²/κ; ν, σ²)
+        is_scale = ";" in getattr(body, "signs", ())[-2:-1]  # N-Inv-χ²(μ, σ²/κ; ν, σ²)
         normal = families.NORMAL(centre, spread * weight / scale if is_scale else spread / weight)
         return normal, families.INVERSE_GAMMA(shape / 2, shape * scale / 2)
-    note = "the second parameter of the Normal-inverse-gamma read as a factor of the variance"
-    is_factor = text(weight).startswith("V") != bool(m.choose("joint family", name, note))
+    is_usually_factor = text(weight).startswith("V")
+    other = "a divisor" if is_usually_factor else "a factor"
+    note = f"the second parameter of the Normal-inverse-gamma read as {other} of the variance"
+    is_factor = is_usually_factor != bool(m.choose("joint family", name, note))
     normal = families.NORMAL(centre, spread * weight if is_factor else spread / weight)
     return normal, families.INVERSE_GAMMA(shape, scale)
 
