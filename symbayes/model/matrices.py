@@ -281,7 +281,7 @@ def matmul(*operands: Operand) -> Term:
 
 
 def has_matrices(target: Term) -> bool:
-    return any(issubclass(kind, MatrixTerm) for kind in target.kinds)
+    return bool(target.kind_bits & MatrixTerm.bit)
 
 
 def same_size(one: Term, other: Term) -> bool:

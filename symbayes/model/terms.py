@@ -7,7 +7,7 @@ construction, and a sum nested in a sum, as in (α + 1) − 1, prints with its b
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, is_dataclass
 from fractions import Fraction
 from functools import wraps
 from itertools import count
@@ -54,31 +54,37 @@ def per_term(compute: Callable[[Term], _Value]) -> Callable[[Term], _Value]:
 class Term:
     """The base of every node. Fields that hold terms, or tuples of them, are its children.
 
-    `free` has the symbols that no sum, product or integral binds. `kind_bits` has the `bit` of this
-    node's class and of each class below it.
+    `free` has the symbols that no sum, product or integral binds. `kind_bits` has the `bit` of the
+    class of this node and of each below it, and of the classes without fields that group those.
     """
 
     __match_args__: ClassVar[tuple[str, ...]] = ()
     _compared: ClassVar[attrgetter[Any]]
     bit: ClassVar[int] = 0
+    _own_bits: ClassVar[int] = 0
     free: frozenset[Sym]
     kind_bits: int
     _children: tuple[Term, ...]
     _hash: int
     _find_free: ClassVar[Callable[[Any], frozenset[Sym]] | None] = None
 
+    def __init_subclass__(cls) -> None:
+        cls.bit = 1 << next(_SERIALS)
+        groups = [
+            base for base in cls.__mro__[1:] if issubclass(base, Term) and not is_dataclass(base)
+        ]
+        cls._own_bits = bits_of(cls, *groups)
+
     def _summarise(self, own: dict[str, Any], children: tuple[Term, ...], key: int) -> None:
         """Note at once what is asked of nearly every node, from what its children have noted."""
-        bits, free = self.bit, NO_SYMBOLS
+        bits, free = self._own_bits, NO_SYMBOLS
         if len(children) > _FEW_CHILDREN:
             free = free.union(*[child.free for child in children])
         for child in children:
             bits |= child.kind_bits
             key = hash((key, child._hash))
-            if not free:
-                free = child.free
-            elif not child.free <= free:
-                free = free | child.free
+            if not (more := child.free) <= free:
+                free = more if free <= more else free | more
         own["_children"], own["_hash"], own["kind_bits"] = children, key, bits
         own["free"] = free if self._find_free is None else self._find_free()
 
@@ -223,7 +229,6 @@ def node(cls: type[_Node]) -> type[_Node]:
     """Make a class of terms a frozen dataclass."""
     cls = dataclass(frozen=True, eq=False, init=False)(cls)
     cls._compared = attrgetter(*[f.name for f in fields(cls) if f.compare] or ["bit"])  # type: ignore[arg-type]
-    cls.bit = 1 << next(_SERIALS)
     add_methods(cls, mapped=_mapped, terms_in=_terms_in)
     return cls
 

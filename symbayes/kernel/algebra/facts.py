@@ -386,7 +386,7 @@ class Facts:
             (n.integer or 0) > 0 and a.kind == "floor" for p in floors for a, n in p.kernel
         ):
             weights = [part._replace(kernel=forms.NO_KERNEL).form for part in floors]
-            return all(map(self.whole, (*weights, Form(form.difference(floors)))))
+            return all(map(self.whole, (*weights, forms.of_parts(form.difference(floors)))))
         return bool(self.wholes) and form - forms.number(int(form.offset)) in self.wholes
 
     def _whole_atom(self, atom: Atom) -> bool:

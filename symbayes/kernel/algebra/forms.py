@@ -7,7 +7,8 @@ functions wherever both are defined. Unequal forms prove nothing.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
+from functools import reduce
 from math import prod
 from typing import NamedTuple, TypeAlias, TypeVar
 
@@ -57,7 +58,18 @@ class Part(NamedTuple):
 
 
 class Form(frozenset[Part]):
-    """Parts with different kernels. The empty form is zero."""
+    """Parts with different kernels. The empty form is zero.
+
+    `part` is the only part if there is just one, and `number` and `integer` the value if it is one.
+    `memo` is where the workspace keeps results. A number belongs to no workspace.
+    """
+
+    __slots__ = ("__dict__", "integer", "memo", "number", "part")
+
+    part: Part | None
+    number: Rational | None
+    integer: int | None
+    memo: Memo | None
 
     @lazy
     def atoms(self) -> frozenset[Atom]:
@@ -82,29 +94,8 @@ class Form(frozenset[Part]):
         return found[0] if len(found) == 1 else NO_SYMBOLS.union(*found)
 
     @lazy
-    def memo(self) -> Memo | None:
-        """Where the workspace keeps results. A number belongs to no workspace."""
-        return next((atom.memo for atom in self.atoms), None)
-
-    @lazy
     def height(self) -> int:
         return max([atom.height for atom in self.atoms], default=0)
-
-    @lazy
-    def part(self) -> Part | None:
-        """The only part, if there is just one."""
-        return next(iter(self)) if len(self) == 1 else None
-
-    @lazy
-    def number(self) -> Rational | None:
-        for kernel, coeff, factors in self:
-            return None if kernel or factors or len(self) > 1 else coeff
-        return mpq(0)
-
-    @lazy
-    def integer(self) -> int | None:
-        value = self.number
-        return int(value) if value is not None and value.denominator == 1 else None
 
     @lazy
     def offset(self) -> Rational:
@@ -129,7 +120,7 @@ class Form(frozenset[Part]):
             return self
         if by and (part := self.part):
             return _single(part.kernel, part.coeff * by, part.factors)
-        return Form([Part(k, coeff * by, f) for k, coeff, f in self]) if by else ZERO
+        return of_parts([Part(k, coeff * by, f) for k, coeff, f in self]) if by else ZERO
 
     @lazy
     def _negative(self) -> Form:
@@ -221,8 +212,20 @@ def _single(kernel: Kernel, coeff: Rational, factors: Factors) -> Form:
         form.part = part
         if memo is _NUMBERS:
             form.number, form.memo = coeff, None
+            form.integer = int(coeff) if coeff.denominator == 1 else None
         else:
-            form.number, form.memo, memo[key] = None, memo, form
+            form.number = form.integer = None
+            form.memo, memo[key] = memo, form
+    return form
+
+
+def of_parts(parts: Collection[Part]) -> Form:
+    """The sum of parts that have different kernels."""
+    if len(parts) < 2:
+        return _single(*next(iter(parts))) if parts else ZERO
+    form = Form(parts)
+    form.part = form.number = form.integer = None
+    form.memo = next(atom.memo for part in parts for atom, _ in part.kernel)
     return form
 
 
@@ -237,18 +240,20 @@ _NUMBERS |= {
     for value in [mpq(halves, 2) for halves in range(-16, 33) if halves]
 }
 ZERO, ONE, HALF = Form(), number(1), number(mpq(1, 2))
+ZERO.part, ZERO.number, ZERO.integer, ZERO.memo = None, mpq(0), 0, None
 
 
-def of_poly(poly: Poly, power: int = 1, sign: int = 1) -> Form:
-    return _single(NO_KERNEL, UNIT if sign == 1 else mpq(sign), frozenset(((poly, power),)))
+def of_poly(poly: Poly, power: int = 1) -> Form:
+    found: Form | None = poly.form if power == 1 else None
+    if found is None:
+        found = _single(NO_KERNEL, UNIT, frozenset(((poly, power),)))
+        poly.form = found if power == 1 else poly.form
+    return found
 
 
 def of_atom(atom: Atom) -> Form:
     """An atom that polynomials are made of."""
-    found: Form | None = atom.form
-    if found is None:
-        found = atom.form = of_poly(atom.poly)
-    return found
+    return of_poly(atom.poly)
 
 
 def raised(atom: Atom, exponent: Form = ONE) -> Form:
@@ -276,14 +281,14 @@ def _total(forms: Iterable[Form]) -> Form:
         coeff, factors = ratios[0] if len(ratios) == 1 else add_ratios(ratios)
         if coeff:
             parts.append(Part(kernel, coeff, factors))
-    return _single(*parts[0]) if len(parts) == 1 else Form(parts)
+    return of_parts(parts)
 
 
 def product(forms: Iterable[Form]) -> Form:
     """The product, taken in pairs so that a long one is not quadratic."""
     level = [form for form in forms if form is not ONE] or [ONE]
-    if len(level) == 2:
-        return level[0] * level[1]
+    if len(level) <= 3:
+        return reduce(Form.__mul__, level)
     while len(level) > 1:
         odd = level[-1:] if len(level) % 2 else []
         level = [left * right for left, right in zip(level[::2], level[1::2], strict=False)] + odd
@@ -291,7 +296,8 @@ def product(forms: Iterable[Form]) -> Form:
 
 
 def _times(left: Part, right: Part) -> Form:
-    coeff, factors = left.coeff * right.coeff, multiply(left.factors, right.factors)
+    coeff = left.coeff if right.coeff is UNIT else left.coeff * right.coeff
+    factors = multiply(left.factors, right.factors)
     if not left.kernel or not right.kernel:
         return _single(left.kernel or right.kernel, coeff, factors)
     exponents = dict(left.kernel)
@@ -342,11 +348,7 @@ def is_zero(form: Form) -> bool:
 
 def separate(part: Part, var: Sym) -> tuple[Form, Part]:
     """A part as what is free of `var` times what is not."""
-    return _once(_separate, _single(*part), var)
-
-
-def _separate(form: Form, var: Sym) -> tuple[Form, Part]:
-    (part,), own = form, var.free
+    own = var.free
     kernel = frozenset([(a, e) for a, e in part.kernel if own <= a.free or own <= e.free])
     factors = frozenset([(poly, power) for poly, power in part.factors if own <= poly.free])
     outside = _single(part.kernel - kernel, part.coeff, part.factors - factors)

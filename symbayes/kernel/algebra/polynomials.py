@@ -42,7 +42,6 @@ class Atom(int):
     free: frozenset[Sym]
     height: int
     memo: Memo
-    form: Any = None  # set by `forms.of_atom`
 
     @lazy
     def poly(self) -> Poly:
@@ -56,7 +55,7 @@ Expansion: TypeAlias = dict[Monomial, Rational]
 class Poly(frozenset[tuple[Monomial, int]]):
     """A factor, irreducible unless large, with coprime whole coefficients, the last positive."""
 
-    __slots__ = ("atom", "atoms", "degree", "free", "memo", "terms")
+    __slots__ = ("atom", "atoms", "degree", "form", "free", "memo", "terms")
 
     terms: dict[Monomial, int]
     atoms: frozenset[Atom]
@@ -64,6 +63,7 @@ class Poly(frozenset[tuple[Monomial, int]]):
     degree: int
     free: frozenset[Sym]
     memo: Memo
+    form: Any  # set by `forms.of_poly`
 
 
 def _poly(terms: dict[Monomial, int]) -> Poly:
@@ -79,7 +79,7 @@ def _poly(terms: dict[Monomial, int]) -> Poly:
                 own += power
             degree = own if own > degree else degree
         poly.terms, poly.atoms, poly.degree, poly.memo = terms, frozenset(atoms), degree, first.memo
-        poly.atom = first if len(terms) == 1 else None
+        poly.atom, poly.form = first if len(terms) == 1 else None, None
         poly.free = first.free if len(atoms) == 1 else NO_SYMBOLS.union(*[a.free for a in atoms])
     return known
 

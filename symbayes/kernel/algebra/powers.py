@@ -73,7 +73,8 @@ def _pieces(scope: Assumptions, form: Form, *, any_sign: bool = False) -> list[t
     part = form.part
     if part is None:
         return _pieces_of_sum(scope, form, any_sign=any_sign)
-    pieces = [(scope.atom("base", forms.number(p)), forms.number(n)) for p, n in _primes(part)]
+    primes = _primes(part) if part.coeff != 1 else ()
+    pieces = [(scope.atom("base", forms.number(p)), forms.number(n)) for p, n in primes]
     rest = _signed_factors(scope, part, pieces, any_sign=any_sign)
     for atom, exponent in sorted(part.kernel, key=hash):
         root = exponent.number is not None and exponent.integer is None
@@ -169,7 +170,7 @@ def exp(scope: Assumptions, exponent: Form) -> Form:
         if isinstance(total := logs[0].term, Sum):
             base = scope.form(Prod(f.exp(total.body), *total.fields()[1:]))
         factors.append(power(scope, base, weight))
-    return forms.product([forms.raised(scope.atom("e"), Form(plain)), *factors])
+    return forms.product([forms.raised(scope.atom("e"), forms.of_parts(plain)), *factors])
 
 
 def _is_log(atom: Atom) -> bool:
