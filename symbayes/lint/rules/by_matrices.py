@@ -1,23 +1,29 @@
 """A step with vectors and matrices, judged for every size, with shapes inferred from their use."""
 
+import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import lru_cache
 
 from symbayes import budget
 from symbayes.errors import OutOfTime
+from symbayes.lint.context import wording
 from symbayes.lint.context.table import Binding
-from symbayes.lint.rules.by_model import judgement_of
 from symbayes.lint.rules.judgements import Judgement
 from symbayes.lint.rules.links import Link, Site
+from symbayes.lint.rules.models import Selection
+from symbayes.lint.rules.placing import judgement_of
 from symbayes.lint.rules.verdicts import WORK
 from symbayes.lint.rules.weighing import Evidence
+from symbayes.reader import syntax as s
 from symbayes.reader.macros import Macros, defined_in
 from symbayes.reader.matrix_signs import may_be_about_matrices
-from symbayes.reader.syntax import Unread
 from symbayes.verification.verdicts import Repair, Verdict
 
 _MOST_DEFINITIONS = 6
 _MOST_SEARCHES = 2
+_MORE_WORK = 4
+_NORMALISED = re.compile(r"(?=.*(?:\\pi|π))(?=.*(?:\||vert|det))", re.DOTALL)
 
 
 def by_matrices(link: Link) -> Judgement | None:
@@ -54,14 +60,73 @@ def by_matrices(link: Link) -> Judgement | None:
     return judgement_of(verdict, link, bindings).weighed(evidence)
 
 
+def in_matrix_model(link: Link, selection: Selection) -> Judgement | None:
+    """A step about the distributions of vectors and matrices that the page has stated."""
+    laws, passage = selection.laws, link.site.passage
+    if link.sign not in ("=", "~") or link.follows_proportion or not all(x.known for x in laws):
+        return None
+    bindings = (*laws, *selection.definitions, *selection.conditions)
+    verdict = _judged(link, bindings, repair=False, laws=True)
+    if verdict is None or not verdict.links:
+        return None
+    if verdict.status != "refuted":
+        return judgement_of(verdict, link, bindings)
+    if len(selection.strangers(link)) > 1:
+        return None
+    mended = _judged(link, bindings, repair=True, laws=True)
+    repair = mended.repair if mended is not None else None
+    is_stated = all(one.stated and one.is_near(passage) for one in laws)
+    evidence = Evidence(
+        hinted=repair is not None,
+        mended=repair is not None and is_stated and not _inserts_letter(repair),
+        doubted=passage.assumed and link.is_first and not passage.explains,
+        excused=link.site.is_excused,
+    )
+    return judgement_of(
+        mended if mended is not None and repair else verdict, link, bindings
+    ).weighed(evidence)
+
+
+def mass_with_matrices(link: Link) -> Judgement | None:
+    """Whether p(x) = formula has a total mass of 1, if it has a constant in π and a determinant."""
+    *_, brackets = s.factors(link.left.node)
+    if not isinstance(brackets, s.Fence) or not _NORMALISED.match(link.right.text):
+        return None
+    variable, start = link.left.part(s.listed(brackets.body)[0]), r"1 = \int ("
+    text = rf"{start}{link.right.text}) \, d {variable}"
+    verdict = _verdict(text, (), link.site.chain.macros, (), repair=True, laws=True)
+    if verdict is None or verdict.status == "undecided":
+        return None
+    if verdict.holds:
+        return Judgement("given", f"a density of {variable}, whose total mass is 1", agrees=True)
+    shift, repair = len(link.text) - len(link.right.text) - len(start), verdict.repair
+    if repair:
+        edits = [replace(x, span=(x.span[0] + shift, x.span[1] + shift)) for x in repair.edits]
+        repair = replace(repair, edits=tuple(edits))
+    message = f"it is not a density of {variable}: its total mass is not 1"
+    found = judgement_of(replace(verdict, reason=message, span=None, repair=repair), link)
+    is_loose = wording.UP_TO_CONSTANT.search(link.site.passage.around) is not None
+    is_whole = not link.right.asked and not link.right.patchy
+    evidence = Evidence(
+        complete=is_whole,
+        stated=not is_loose,
+        mended=repair is not None,
+        excused=link.site.is_excused,
+    )
+    return found.weighed(evidence)
+
+
 def _inserts_letter(repair: Repair) -> bool:
     """Whether it puts in a factor, which a fact that was left unsaid could stand in for."""
     return any(one.span[0] == one.span[1] and one.text.startswith(" ") for one in repair.edits)
 
 
-def _judged(link: Link, bindings: Sequence[Binding], *, repair: bool) -> Verdict | None:
+def _judged(
+    link: Link, bindings: Sequence[Binding], *, repair: bool, laws: bool = False
+) -> Verdict | None:
     givens, about = tuple([one.text for one in bindings]), link.site.density
-    return _verdict(link.text, givens, link.site.chain.macros, about.of if about else (), repair)
+    variables = about.of if about else ()
+    return _verdict(link.text, givens, link.site.chain.macros, variables, repair=repair, laws=laws)
 
 
 def _has_matrices(link: Link) -> bool:
@@ -72,7 +137,7 @@ def _has_matrices(link: Link) -> bool:
 def around_written_out(site: Site, place: int) -> list[Judgement]:
     """The steps into and out of a side that only this rule can read, if it can judge them."""
     sides = site.chain.sides
-    is_next_read = place + 1 < len(sides) and not isinstance(sides[place + 1].node, Unread)
+    is_next_read = place + 1 < len(sides) and not isinstance(sides[place + 1].node, s.Unread)
     pairs = [(place - 1, place)] * bool(place) + [(place, place + 1)] * is_next_read
     found = [by_matrices(site.link(*pair)) for pair in pairs]
     return [one for one in found if one] if all(found) else []
@@ -107,13 +172,17 @@ def _verdict(
     givens: tuple[str, ...],
     macros: tuple[str, ...],
     variables: tuple[str, ...],
+    *,
     repair: bool,
+    laws: bool,
 ) -> Verdict | None:
     from symbayes.verification.matrices import judge_step
 
     try:
-        with budget.counted(WORK * (4 if repair else 1)):
-            return judge_step(text, givens, _defined(macros), variables=variables, repair=repair)
+        with budget.counted(WORK * (_MORE_WORK if repair or laws else 1)):
+            return judge_step(
+                text, givens, _defined(macros), variables=variables, repair=repair, laws=laws
+            )
     except OutOfTime:
         budget.tick(0)
         return None

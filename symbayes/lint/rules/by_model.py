@@ -10,15 +10,17 @@ from symbayes.lint.algebra.slips import cancels_more
 from symbayes.lint.context import symbols, wording
 from symbayes.lint.context.statements import chains
 from symbayes.lint.context.table import Binding
+from symbayes.lint.rules.by_matrices import in_matrix_model
 from symbayes.lint.rules.judgements import Judgement
 from symbayes.lint.rules.links import Link, usual_terms
 from symbayes.lint.rules.models import Question, Selection, select
+from symbayes.lint.rules.placing import judgement_of
 from symbayes.lint.rules.verdicts import Case, verdict_of
 from symbayes.lint.rules.weighing import Evidence
 from symbayes.model.terms import Sym, Term
 from symbayes.printing import text
 from symbayes.reader import syntax as s
-from symbayes.verification.verdicts import Edit, Verdict
+from symbayes.verification.verdicts import Verdict
 
 _TELLING_SYMBOLS = 3
 _MOST_STRANGERS = 2
@@ -32,7 +34,7 @@ def by_model(link: Link, question: Question) -> Judgement | None:
     if selection is None or _mixes_conventions(link, selection.laws):
         return None
     if link.site.table.shapes.within(link.symbols | selection.reach):
-        return None
+        return in_matrix_model(link, selection)
     if len(strangers := selection.strangers(link)) > _MOST_STRANGERS:
         names = ", ".join(text(Sym(name)) for name in sorted(strangers))
         return Judgement("undecided", f"the model says nothing of {names}")
@@ -225,25 +227,3 @@ def _brings_symbol(verdict: Verdict) -> bool:
     """Whether the repair writes a symbol, which a fact left unsaid could stand in for."""
     edits = verdict.repair.edits if verdict.repair else ()
     return any(re.search(r"[A-Za-z]", one.text) for one in edits)
-
-
-def judgement_of(verdict: Verdict, link: Link, bindings: Sequence[Binding] = ()) -> Judgement:
-    """The verdict, with its places carried over from the link to the formula."""
-    found = Judgement(
-        verdict.status,
-        verdict.reason,
-        (verdict.span and link.placed(verdict.span)) or link.right.span,
-        verdict.reading,
-        tuple(bindings),
-        tuple(map(text, verdict.requires)),
-        str(verdict.counterexample) if verdict.counterexample else None,
-        notes=(*verdict.notes, *verdict.guesses),
-        agrees=verdict.otherwise is not None and verdict.otherwise.holds,
-    )
-    if (repair := verdict.repair) is None:
-        return found
-    edits = [Edit(at, edit.text) for edit in repair.edits if (at := link.placed(edit.span))]
-    if len(edits) < len(repair.edits):
-        return found
-    is_safe = repair.status == "proved" and not repair.derived and len(edits) == 1
-    return replace(found, edits=tuple(edits), help=repair.message, safe=is_safe)

@@ -10,6 +10,7 @@ from symbayes.lint.algebra.definitions import Meaning
 from symbayes.lint.algebra.explaining import shown
 from symbayes.lint.context import wording
 from symbayes.lint.rules.attempts import outcome_of, repairs_of
+from symbayes.lint.rules.by_matrices import mass_with_matrices
 from symbayes.lint.rules.judgements import Judgement
 from symbayes.lint.rules.links import Link
 from symbayes.lint.rules.mending import mended
@@ -28,6 +29,8 @@ def total_mass(link: Link) -> Judgement | None:
     about, body = link.site.density, link.terms[1]
     if about is None or len(about.of) != 1 or body is None or link.sign != "=":
         return None
+    if (found := mass_with_matrices(link)) is not None:
+        return found
     x = _variable(link, body)
     is_open = body.has(Unknown, Moment, Total, OfMatrix, Density, t.Idx, t.Integral, t.Deriv, t.Sum)
     calls = [part.name for part in body.walk() if isinstance(part, t.Call)]

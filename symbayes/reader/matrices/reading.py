@@ -84,6 +84,7 @@ class MatrixText:
     givens: Sequence[Given] = ()
     macros: Macros = ()
     lenient: bool = False
+    reads_laws: bool = True
     stated: Stated = field(default_factory=Stated, init=False)
 
     def __post_init__(self) -> None:
@@ -92,12 +93,8 @@ class MatrixText:
         statements = parse(self.text, self.macros)
         own = [Source(self.text, (one,)) for one in statements if _is_given(one)]
         sources = [*filter(None, map(self._source, self.givens)), *own]
-        reads_laws = not self.lenient or any(
-            "~" in x.signs for one in sources for x in one.statements
-        )
-        self.vocabulary = vocabulary_of(
-            sources, [one for one in statements if not _is_given(one)], reads_laws
-        )
+        claims = [one for one in statements if not _is_given(one)]
+        self.vocabulary = vocabulary_of(sources, claims, self.reads_laws)
         self._fitted: dict[Span, tuple[list[Term], Mapping[str, Kind]]] = {}
         self.unread: list[ReadError] = []
         for number, one in enumerate(sources):

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from symbayes.errors import ModelError, OutOfTime, SymbayesError, TooLarge
+from symbayes.errors import InternalError, ModelError, OutOfTime, SymbayesError, TooLarge
 from symbayes.model.model import Model
 from symbayes.model.shapes import ShapeError, shape
 from symbayes.model.shapes import described as shape_words
@@ -39,16 +39,18 @@ def judge_step(
     *,
     variables: Iterable[str] = (),
     repair: bool = True,
+    laws: bool = False,
 ) -> Verdict:
     """The verdict on a step of a document, where much is left unsaid.
 
     Givens that cannot be read are passed over, and unknown parts are treated as letters. A step is
     not refuted if it holds under a usual property, such as that a square matrix is symmetric.
-    `variables` are the names of those of a ∝.
+    `variables` are the names of those of a ∝. Means, densities and integrals are unknown parts
+    too, unless `laws` is set.
     """
     try:
-        return _verdict(text, givens, macros, _Manner(True, repair, frozenset(variables)))
-    except OutOfTime:
+        return _verdict(text, givens, macros, _Manner(True, repair, frozenset(variables), laws))
+    except (OutOfTime, InternalError):
         raise
     except SymbayesError as error:
         return Verdict(text, "undecided", str(error))
@@ -69,11 +71,12 @@ class _Manner:
     lenient: bool
     repair: bool
     variables: frozenset[str] = frozenset()
+    laws: bool = True
 
 
 def _verdict(claim: str, givens: Sequence[Given], macros: Macros, manner: _Manner) -> Verdict:
     try:
-        text = MatrixText(claim, givens, macros, manner.lenient)
+        text = MatrixText(claim, givens, macros, manner.lenient, manner.laws)
     except ReadError as error:
         if error.text != claim:
             raise
