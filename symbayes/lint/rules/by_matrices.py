@@ -63,7 +63,8 @@ def by_matrices(link: Link) -> Judgement | None:
 def in_matrix_model(link: Link, selection: Selection) -> Judgement | None:
     """A step about the distributions of vectors and matrices that the page has stated."""
     laws, passage = selection.laws, link.site.passage
-    if link.sign not in ("=", "~") or link.follows_proportion or not all(x.known for x in laws):
+    is_about_law = link.sign == "~" or (link.sign == "=" and bool(link.asked))
+    if not is_about_law or link.follows_proportion or not all(x.known for x in laws):
         return None
     bindings = (*laws, *selection.definitions, *selection.conditions)
     verdict = _judged(link, bindings, repair=False, laws=True)
@@ -71,7 +72,7 @@ def in_matrix_model(link: Link, selection: Selection) -> Judgement | None:
         return None
     if verdict.status != "refuted":
         return judgement_of(verdict, link, bindings)
-    if len(selection.strangers(link)) > 1:
+    if len(selection.strangers(link)) > 1 or any("(" in name for name in verdict.strays):
         return None
     mended = _judged(link, bindings, repair=True, laws=True)
     repair = mended.repair if mended is not None else None

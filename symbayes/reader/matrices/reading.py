@@ -22,6 +22,7 @@ from symbayes.reader.matrices.inference import DoesNotFit, Fit, Inference
 from symbayes.reader.matrices.kinds import Kind, letter_of, names_in
 from symbayes.reader.matrices.laws import LawDrafter, distributed
 from symbayes.reader.matrices.models import model_of
+from symbayes.reader.matrices.moments import is_of_second_order, with_moments
 from symbayes.reader.matrices.operators import Drafter
 from symbayes.reader.matrices.survey import Source, parse, range_of, source, vocabulary_of
 from symbayes.reader.matrices.variables import with_data_named
@@ -93,6 +94,9 @@ class MatrixText:
         statements = parse(self.text, self.macros)
         own = [Source(self.text, (one,)) for one in statements if _is_given(one)]
         sources = [*filter(None, map(self._source, self.givens)), *own]
+        sources, self._by_moments = (
+            with_moments(sources, self.macros) if self.reads_laws else (sources, False)
+        )
         claims = [one for one in statements if not _is_given(one)]
         self.vocabulary = vocabulary_of(sources, claims, self.reads_laws)
         self._fitted: dict[Span, tuple[list[Term], Mapping[str, Kind]]] = {}
@@ -208,6 +212,12 @@ class MatrixText:
                 raise side.error
         if step.op not in {"=", "∝", *INEQUALITIES, *"~" * self.vocabulary.reads_laws}:
             raise ReadError(f"{step.op} is not decided between matrices", step.right.span)
+        if self._by_moments and not is_of_second_order(
+            self._relation(step), self.vocabulary.random
+        ):
+            raise ReadError(
+                "only a mean and a covariance are given", step.left.span.to(step.right.span)
+            )
         doubts = (*step.left.drafter.doubts, *step.right.drafter.doubts)
         return self._readings(self._relation(step), doubts, step.right.span)
 
@@ -232,6 +242,8 @@ class MatrixText:
         if side.error or self.unread:
             raise side.error or self.unread[0]
         assert side.draft is not None
+        if self._by_moments and not is_of_second_order(side.draft, self.vocabulary.random):
+            raise ModelError("only a mean and a covariance are given")
         return next(
             self._readings(self._plainly(side.draft), tuple(side.drafter.doubts), side.span)
         )

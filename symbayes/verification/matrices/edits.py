@@ -25,7 +25,7 @@ def repair_of(
     text: MatrixText,
     step: Step,
     sides: Sequence[Side],
-    is_promising: Callable[[Step, Step], bool],
+    is_promising: Callable[[Step], bool],
     status_of: Callable[[str], Status],
 ) -> Repair | None:
     """The first edit of one of these sides that passes a quick test, and makes the claim hold."""
@@ -37,7 +37,7 @@ def repair_of(
             claim = applied(text.text, edits)
             new = text.side_of(claim[start : end + len(claim) - len(text.text)])
             edited = replace(step, left=new) if side is step.left else replace(step, right=new)
-            if is_promising(step, edited) and (status := status_of(claim)) in HOLDING:
+            if is_promising(edited) and (status := status_of(claim)) in HOLDING:
                 spans = [span for product in editor.products for _, span in product]
                 spans += [one[0][1].to(one[-1][1]) for one in editor.products if one]
                 span, phrase = described(text.text, edits, spans)

@@ -38,10 +38,14 @@ def listed(facts: tuple[Term, ...]) -> str:
 
 @dataclass(frozen=True)
 class Case:
-    """A relation in one reading. `variables` name those of a ∝, if the text says which they are."""
+    """A relation in one reading. `variables` name those of a ∝, if the text says which they are.
+
+    An edit of the right side need not derive again what was derived for its `original`.
+    """
 
     reading: MatrixReading
     variables: frozenset[str] = frozenset()
+    original: Case | None = None
 
     @property
     def model(self) -> Model:
@@ -61,6 +65,10 @@ class Case:
     @cached_property
     def _trials(self) -> tuple[Trial, Trial | None]:
         if self.has_distributions:
+            old, right = self.original, self.model.resolve(self.relation.right)
+            is_plain = self.relation.op == "=" and not right.has(*distributions.FROM_DENSITIES)
+            if old and is_plain and old.relation.left == self.relation.left:
+                return replace(old.trial, relation=replace(old.trial.relation, right=right)), None
             return distributions.in_closed_form(self.relation, self.model)
         relation = cast(Relation, self.model.resolve(self.relation))
         return Trial(relation, self.model.assumptions), None
@@ -88,7 +96,8 @@ class Case:
     def mild_condition(self, lenient: bool) -> tuple[Term, ...]:
         """What goes without saying and makes the relation hold, or nothing if there is none."""
         usually = usual.mild(self.trial, self.reading, lenient)
-        return next((facts for facts in usually if _holds(self.trial, facts, 5)), ())
+        found = next((facts for facts in usually if _holds(self.trial, facts, 5)), ())
+        return tuple([usual.in_words(fact, self.trial) for fact in found])
 
     def may_hold(self, lenient: bool) -> bool:
         """A quick test at one point, which assumes what goes without saying."""

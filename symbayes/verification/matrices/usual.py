@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 from symbayes.model import matrices as m
 from symbayes.model.shapes import sizes_in
-from symbayes.model.terms import ONE, Sym, Term, equals
+from symbayes.model.terms import ONE, Relation, Sym, Term, equals
 from symbayes.printing.names import parse
 from symbayes.reader.matrices import MatrixReading
 from symbayes.verification.matrices.trials import Trial, matrices_in
@@ -61,6 +61,15 @@ def _namings(trial: Trial, reading: MatrixReading) -> Iterator[Facts]:
             if len(set(chosen)) == count:
                 for start in range(len(unnamed) - count + 1):
                     yield tuple(map(equals, unnamed[start:], chosen))
+
+
+def in_words(fact: Term, trial: Trial) -> Term:
+    """With dim(A) for a size that the author has not named."""
+    if isinstance(fact, Relation):
+        for letter in matrices_in([trial.relation]):
+            if letter.shape.rows == fact.left and "_" not in (shown := str(letter)):
+                return equals(Sym(f"dim({shown})"), fact.right)
+    return fact
 
 
 def bold(trial: Trial, reading: MatrixReading) -> Iterator[Facts]:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 
 from symbayes.errors import InternalError, ModelError, OutOfTime, SymbayesError, TooLarge
 from symbayes.model.model import Model
+from symbayes.model.quantities import QUANTITIES
 from symbayes.model.shapes import ShapeError, shape
 from symbayes.model.shapes import described as shape_words
 from symbayes.model.terms import Relation
@@ -142,20 +143,23 @@ class _Judge:
         return replace(verdict, span=step.right.span, strays=tuple([x.name for x in case.strays()]))
 
     def _repaired(self, verdict: Verdict, step: Step) -> Verdict:
-        sides = [step.right, step.left] if step.left is step.head else [step.right]
-        found = repair_of(self.text, step, sides, self._promising, self._status)
-        return replace(verdict, repair=found, span=found.span) if found else verdict
+        original = next(self._cases(step)) if verdict.links else None
 
-    def _promising(self, step: Step, edited: Step) -> bool:
-        """Whether the edited step holds at one point, with its letters of the same kinds."""
-        try:
-            reading = self.text.reading_like(edited, step)
-            case = Case(reading, self.manner.variables or _variables(step.head))
-            return case.may_hold(self.manner.lenient)
-        except OutOfTime:
-            raise
-        except SymbayesError:
-            return False
+        def is_promising(edited: Step) -> bool:
+            """Whether it holds at one point, with its letters of the same kinds."""
+            try:
+                reading = self.text.reading_like(edited, step)
+                case = Case(reading, self.manner.variables or _variables(step.head), original)
+                return case.may_hold(self.manner.lenient)
+            except OutOfTime:
+                raise
+            except SymbayesError:
+                return False
+
+        sides = [step.right, step.left] if step.left is step.head else [step.right]
+        sides = [side for side in sides if not isinstance(side.draft, QUANTITIES)]
+        found = repair_of(self.text, step, sides, is_promising, self._status)
+        return replace(verdict, repair=found, span=found.span) if found else verdict
 
     def _status(self, edited: str) -> Status:
         text = self.text
