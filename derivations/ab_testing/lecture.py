@@ -20,12 +20,16 @@ notes.text("""
     `y_A` and `y_B` buy. We want to know which version has the higher rate, and by how much. Both
     rates get the same prior, and the two groups tell us nothing about each other.
 """)
-notes.derive("theta_A | y_A", name="posterior")
+notes.items(
+    "The priors are `theta_A ~ Beta(alpha, beta)` and `theta_B ~ Beta(alpha, beta)`.",
+    "The sales are `y_A | theta_A ~ Bin(n_A, theta_A)` and `y_B | theta_B ~ Bin(n_B, theta_B)`.",
+)
+notes.derive("theta_A | y_A")
 notes.text("The same holds for B. Say that A makes 18 sales in 200 visits, and B makes 31.")
 notes.example("theta_A | y_A", DATA)
 notes.figure(
     plot("theta_A | y_A", "theta_B | y_B", given=SEEN, labels=["version A", "version B"]),
-    "The posteriors of the two rates. They overlap, but most of that of B lies to the right.",
+    "The posteriors of the two rates. They overlap, but B lies well to the right.",
 )
 
 notes.section("Estimating a rate")

@@ -146,6 +146,7 @@ class _Draft:
                     passage.labels[last] = self._label(name)
                 yield passage
             case Bullets(items, model):
+                self.model.read(tuple(part for words in items for part in words))
                 cases = Cases((), tuple(Case((), (), words) for words in items))
                 yield Passage((cases,), fitted(items, model, notation))
             case Illustration(figure, caption, model, name):
