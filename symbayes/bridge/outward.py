@@ -149,6 +149,9 @@ class Exporter:
 
     def call(self, term: t.Call) -> Any:
         function = f.FUNCTIONS[term.name]
+        if function is f.indicator and getattr(term.args[0], "op", "") == "=":
+            # SymPy would move a Piecewise out of a sum over its index.
+            return sympy.KroneckerDelta(*map(self, term.args[0].children()))
         if function is f.indicator:
             return sympy.Piecewise((1, self(term.args[0])), (0, True))
         if function is f.normal_cdf:

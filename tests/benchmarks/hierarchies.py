@@ -20,10 +20,11 @@ def seconds(work, *args, **options):
 def chain_of_levels(count):
     """A Normal mean on each of `count` levels, each with its own draws and their variance."""
     for level in range(1, count + 1):
-        above = f"mu_{level - 1}" if level > 1 else "0"
-        yield f"mu_{level} ~ N({above}, 1)"
-        yield f"v_{level} ~ InvGamma(a, b)"
-        yield f"y_{{i,{level}}} ~ N(mu_{level}, v_{level}), i = 1, ..., n"
+        mean, variance = f"mu_{{{level}}}", f"v_{{{level}}}"
+        above = f"mu_{{{level - 1}}}" if level > 1 else "0"
+        yield f"{mean} ~ N({above}, 1)"
+        yield f"{variance} ~ InvGamma(a, b)"
+        yield f"y_{{i,{level}}} ~ N({mean}, {variance}), i = 1, ..., n"
 
 
 def main():

@@ -9,6 +9,7 @@ from typing import cast
 from symbayes.derivation.methods.working import Calc, Working
 from symbayes.derivation.presentation.counting import Counts, Repeated, scaled
 from symbayes.derivation.presentation.rearranging import factors, fraction, neat, split, times
+from symbayes.derivation.presentation.rearranging import joined as one_fraction
 from symbayes.derivation.presentation.tidying import tidy
 from symbayes.derivation.recognition import features, recognise
 from symbayes.errors import CannotDerive, DoesNotExist
@@ -278,10 +279,10 @@ def _normal(scope: Scope, totals: dict[Form, list[tuple[Term, Term]]], prior: Di
     mean = weighted / precision if lines else ZERO
     if prior.family.convention == "precision":
         return prior.family(mean, precision)
-    if len(squares) == 1 and not precision.has(Sum):
-        return families.NORMAL(
-            scope.simplify(1 / precision) * weighted, scope.simplify(1 / precision)
-        )
+    if len(squares) == 1 and len(lines) == 1:  # With a flat prior, the constants cancel.
+        (c, below), (b, above) = squares[0], lines[0]
+        mean = fraction([scaled(scope.simplify(b / (-2 * c)), above)], [below])
+        return families.NORMAL(mean, one_fraction(scope.simplify(1 / (-2 * c)), over=below))
     return families.NORMAL(mean, 1 / precision)
 
 

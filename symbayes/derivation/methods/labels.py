@@ -15,7 +15,7 @@ from symbayes.derivation.methods.conditionals import (
 from symbayes.derivation.methods.moments import in_family
 from symbayes.derivation.methods.working import Working
 from symbayes.derivation.presentation.counting import Counts
-from symbayes.derivation.presentation.rearranging import factors, fraction, size, times
+from symbayes.derivation.presentation.rearranging import factors, fraction, neat, size, times
 from symbayes.errors import CannotDerive
 from symbayes.kernel import rules
 from symbayes.model.arrays import Others, entries_in, split_entry
@@ -29,6 +29,7 @@ from symbayes.model.terms import (
     Relation,
     Sym,
     Term,
+    Vec,
     Whole,
     equals,
 )
@@ -50,7 +51,7 @@ def category(
     letters = ("c", "k") if Sym("C") in support.free else ("k", "l", "c")
     k = cast(Sym, asked) if is_letter else working.name(*letters, avoid=[quantity])
     value = k if asked == draw.term else asked
-    inner = working.aside(*support.contains(k))
+    inner, written = working.aside(*support.contains(k)), len(working.blocks)
     general = Prob((At(draw.term, k),), quantity.given)
     gapped = Others(draw.variable.symbol, draw.indices) in [p.variable for p in quantity.given]
     sites = _collapsed_sites(inner, draw, general) if gapped else None
@@ -65,8 +66,12 @@ def category(
         other = fresh(working.model.symbols | set(_bound(found)), "l", "j", "m")
         ratio /= support.total(substitute(ratio, {k: other}), other)
     lead = ("The probabilities sum to 1 over ", k, ", so") if found.op == "∝" else ("So",)
+    ratio = substitute(ratio, {k: value})
+    if value != k and ratio.has(Vec):  # With the categories listed, so are the terms.
+        del working.blocks[written:]
+        lead, ratio = ("By Bayes' rule,",), neat(working.scope(), ratio)
     calc = inner.calc(Prob((At(draw.term, value),), quantity.given), *lead)
-    calc.step(substitute(ratio, {k: value}), rules.NORMALISE)
+    calc.step(ratio, rules.NORMALISE)
     working.require(*inner.conditions)
     return equals(calc.start, calc.done())
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from symbayes.derivation.presentation.rearranging import factors, fraction, times
-from symbayes.kernel.algebra import Scope, forms
+from symbayes.kernel.algebra import Scope, forms, signs
 from symbayes.kernel.algebra.forms import Form
 from symbayes.model import functions as f
 from symbayes.model.arrays import split_entry
@@ -103,7 +103,9 @@ class Repeated:
         for ranged in self.ranges:
             constant = forms.separate(constant.part, ranged.var)[0] if constant.part else constant
         rest = value * constant**-1
-        if scope.holds(scope.write(rest) <= 0) and rest.number is None:
+        sign = scope.sign(rest)
+        is_minus = not signs.definite(sign) and constant.part and constant.part.coeff < 0
+        if rest.number is None and (is_minus or not sign & signs.POSITIVE):
             constant, rest = -constant, -rest
         squares = (x for x in self.body.walk() if isinstance(x, Pow) and isinstance(x.base, Add))
         as_typed = next((x for x in squares if scope.form(x) == rest), None)

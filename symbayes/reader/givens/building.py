@@ -33,6 +33,7 @@ from symbayes.reader.written import Written, label, lone, names_in, other_case, 
 def take_in(m: Meaning, groups: Sequence[Group]) -> None:
     scope = m.scope
     groups = [group for group in groups if not _is_aside(m, group)]
+    groups = [plates.with_labels(m, group) for group in groups]
     plates.find_arrays(scope, groups)
     groups, abbreviations = plates.set_apart(scope, groups)
     survey = surveyed(scope, groups)
@@ -61,6 +62,7 @@ def take_in(m: Meaning, groups: Sequence[Group]) -> None:
     _each(m, conditions, _restrict)
     # With ȳ = 2.5 and ȳ = ∑ yᵢ/n, the formula defines ȳ and the number constrains it.
     _each(m, sorted(equalities, key=lambda pair: not symbols_in(pair[0].sides[-1])), _equate)
+    plates.shape_data(scope)
     # The support of a prior may follow from the variables that depend on it.
     for one in sorted((one for one in first if not one.by_name), key=lambda d: d.name in parents):
         with _reading(m, one.text):

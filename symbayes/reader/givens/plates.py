@@ -2,18 +2,22 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
+from symbayes.errors import ModelError
 from symbayes.model import families
 from symbayes.model import terms as t
+from symbayes.model.arrays import split_entry
 from symbayes.model.family import Family
 from symbayes.model.model import Model, Plate
 from symbayes.model.plates import array_shapes, over_plates
 from symbayes.model.substitution import fresh
 from symbayes.model.supports import Counts, Simplex
 from symbayes.model.terms import Sym, Term
+from symbayes.printing import text
 from symbayes.reader import syntax as s
 from symbayes.reader.givens.sorting import Group, Stated
-from symbayes.reader.shapes import Range, call_of, index_range, subject_of
+from symbayes.reader.shapes import Range, call_of, index_range, split_bar, subject_of
 from symbayes.reader.spans import ReadError
 from symbayes.reader.subscripts import is_dot, scripts_of
 from symbayes.reader.terms import arrays
@@ -23,6 +27,7 @@ from symbayes.reader.terms.ellipses import vector_of
 from symbayes.reader.terms.meaning import Meaning
 from symbayes.reader.terms.namespace import Namespace
 from symbayes.reader.terms.symbols import square
+from symbayes.reader.tokens import is_letter
 from symbayes.reader.written import (
     INDEX_LETTERS,
     Written,
@@ -60,6 +65,53 @@ def _family(scope: Namespace, statement: s.Statement) -> Family | None:
 
 def _name(subject: Written) -> Sym:
     return square(subject.stem) if subject.is_squared else Sym(subject.stem)
+
+
+def with_labels(m: Meaning, group: Group) -> Group:
+    """The statements with two customs of mixture models spelt out.
+
+    In xᵢ | zᵢ = k ~ N(μₖ, 1), the k is zᵢ. And zᵢ ~ Mult(θ), with no trials, is a category.
+    """
+    statements = []
+    for statement in group.statements:
+        subject = written(found[0]) if (found := subject_of(statement)) else None
+        if subject and statement.signs == ("~",):
+            statement = _as_category(m, _at_labels(statement), subject)
+        statements.append(statement)
+    return replace(group, statements=tuple(statements))
+
+
+def _at_labels(statement: s.Statement) -> s.Statement:
+    left, value = statement.sides
+    cases = [
+        x.items for x in split_bar(s.bare(left))[1] if isinstance(x, s.Chain) and x.signs == ("=",)
+    ]
+    low = {label(part) for symbol in symbols_in(value) for part in symbol.parts}
+    labels = {lone(k): z for z, k in cases if lone(k) in low and is_letter(lone(k)) and written(z)}
+    if not labels:
+        return statement
+
+    def moved(node: Any) -> Any:
+        if isinstance(node, tuple):
+            return tuple(map(moved, node))
+        if isinstance(node, s.Chain) and lone(node.items[-1]) in labels:
+            return node.items[0]
+        if not isinstance(node, s.Node) or isinstance(node, s.Name):
+            return labels.get(lone(node), node) if isinstance(node, s.Name) else node
+        return replace(node, **{k: moved(x) for k, x in vars(node).items() if k != "span"})
+
+    return replace(statement, sides=moved(statement.sides))
+
+
+def _as_category(m: Meaning, statement: s.Statement, subject: Written) -> s.Statement:
+    call = call_of(s.bare(statement.sides[-1]))
+    is_bare = call is not None and len(s.listed(call[1])) == 1
+    if not subject.parts or not is_bare or _family(m.scope, statement) != families.MULTINOMIAL:
+        return statement
+    head, fence = s.factors(s.bare(statement.sides[-1]))
+    m.notes.append("a Multinomial with no number of trials is read as one category")
+    value = s.row([s.Name(head.span, "Cat", "rm"), fence])
+    return replace(statement, sides=(statement.sides[0], value))
 
 
 def find_arrays(scope: Namespace, groups: Sequence[Group]) -> None:
@@ -160,15 +212,15 @@ def _find_parameters(
 def shape_arrays(m: Meaning, groups: Sequence[Group]) -> None:
     """Read the range of each index of the arrays that are declared."""
     scope = m.scope
-    for group in groups if scope.arrays else ():
-        m.text = group.text
-        for _, statement, ranges in _declarations([group, *groups]):
-            array = arrays.declared_array(scope, subject_of(statement)[0])
-            if array and not array.shape and statement in group.statements:
-                try:
-                    _shape(m, array, statement, ranges)
-                except ReadError as error:
-                    raise error.within(group.text) from None
+    texts = {id(statement): group.text for group in groups for statement in group.statements}
+    for _, statement, ranges in _declarations(groups) if scope.arrays else ():
+        array = arrays.declared_array(scope, subject_of(statement)[0])
+        if array and not array.shape:
+            m.text = texts[id(statement)]
+            try:
+                _shape(m, array, statement, ranges)
+            except ReadError as error:
+                raise error.within(m.text) from None
 
 
 def shape_parameters(m: Meaning) -> None:
@@ -180,6 +232,23 @@ def shape_parameters(m: Meaning) -> None:
         for array in (one for one in unshaped if one.symbol in shapes):
             scope.arrays[array.symbol.name] = replace(array, shape=shapes[array.symbol])
             scope.vectors[array.symbol.name] = shapes[array.symbol][0].count
+
+
+def shape_data(scope: Namespace) -> None:
+    """Take the lengths of an array's rows from its value, as in y = ((1, 2, 3), (4, 5))."""
+    for symbol, value in (*scope.observed.items(), *scope.definitions.items()):
+        array = scope.arrays.get(symbol.name)
+        if array is None or len(array.shape) < 2 or not isinstance(value, t.Vec):
+            continue
+        lengths = [t.term(len(x.items)) for x in value.items if isinstance(x, t.Vec)]
+        count, indices = split_entry(array.shape[1].count)
+        if len(lengths) < len(value.items) or not (indices or len(set(lengths)) == 1):
+            raise ModelError(f"{text(symbol)} needs rows of {text(array.shape[1].count)} entries")
+        stated = t.Vec(tuple(lengths)) if indices else lengths[0]
+        if isinstance(count, Sym) and count not in scope.definitions:
+            scope.define(count, stated)
+        elif scope.definitions.get(count, count) != stated:  # type: ignore[call-overload]
+            raise ModelError(f"the rows of {text(symbol)} do not have the lengths {text(count)}")
 
 
 def _shape(m: Meaning, array: Array, statement: s.Statement, ranges: Ranges) -> None:

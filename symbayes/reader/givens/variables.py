@@ -24,7 +24,7 @@ from symbayes.reader.terms.distributions import distribution
 from symbayes.reader.terms.ellipses import plain_vector
 from symbayes.reader.terms.meaning import Meaning
 from symbayes.reader.vocabulary import EQUALITIES
-from symbayes.reader.written import label, lone, mentions
+from symbayes.reader.written import label, lone, mentions, written
 
 
 def by_family(m: Meaning, one: Declaration) -> Variable:
@@ -47,6 +47,11 @@ def _variable(m: Meaning, one: Declaration, dist: Dist, count: Term | None = Non
         variable, value = node.items[:2] if isinstance(node, s.Chain) else (None, node)
         name = lone(variable) if variable else scope.twin(lone(value) or "?")
         is_case = isinstance(node, s.Chain) and (node.signs != ("=",) or not lone(value))
+        if variable and (draw := written(variable)) and draw.parts and draw.stem in scope.random:
+            if is_case:
+                name = draw.stem
+            elif lone(value) not in scope.random:
+                values[Sym(lone(value))] = m.scalar(variable)
         if name in scope.random and is_case:
             reason = f"a distribution is given for every value of {name}, and not for one case"
             raise ReadError(reason, node.span)

@@ -80,7 +80,8 @@ class Parser:
             dots = sign == "," and self.signs[self.place] == "…"
             if sign in ("|", "∣") and self.signs[self.place] in ("…", "·", "-", "."):
                 # Alone after a bar, each of these stands for all the other variables.
-                dots = self.signs[self.place + 1] in (")", "]", "~")
+                is_last = self.tokens[self.place + 1].kind == "end"
+                dots = is_last or self.signs[self.place + 1] in (")", "]", "~")
             items.append(s.Sign(self.take().span, "…") if dots else self.chain())
         if not signs:
             return items[0]

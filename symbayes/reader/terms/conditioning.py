@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from symbayes.model import terms as t
-from symbayes.model.arrays import split_entry
-from symbayes.model.quantities import At, Label, at
+from symbayes.model.arrays import Ordered, split_entry
+from symbayes.model.quantities import At, Label, Largest, at
 from symbayes.model.substitution import substitute
 from symbayes.model.supports import POSITIVE, Interval, Unstated
 from symbayes.model.terms import Sym, Term
@@ -129,6 +129,8 @@ def places(m: Meaning, nodes: Sequence[s.Node], named: Sequence[Term] = ()) -> t
         if vector is not None:
             found.append(At(vector, vector))
         elif len(named) == len(items) and not isinstance(node, s.Chain):
+            if isinstance(named[number], Ordered | Largest) and lone(node) not in m.scope.vectors:
+                m.scope.declared.add(lone(node))  # Here x is one value, and not all the draws X.
             found.append(valued(m, named[number], _value(m, node)))
         else:
             found += (

@@ -45,7 +45,8 @@ def run_at(m: Meaning, items: Sequence[Term | None], place: int, span: Span) -> 
     if not before or not after or before[0] is None or after[0] is None:
         raise ReadError("dots can only be read between a first and a last item", span)
     first, last = before[0], after[0]
-    taken = first.free | last.free | {Sym(name) for name in m.bound}
+    taken = {part for end in (first, last) for part in end.walk() if isinstance(part, Sym)}
+    taken |= {Sym(name) for name in m.bound}
     var = fresh(taken, "i", "j", "k") if Sym("n") in last.free else fresh(taken)
     previous = items[place - 2] if place > 1 else None
     found = _by_pattern(first, last, var) or _by_step(previous, first, last, var)
@@ -135,6 +136,8 @@ def vector_of(m: Meaning, nodes: Sequence[s.Node], size: Term | None = None) -> 
             return Seq(shown, shown.index, m.size_of(shown, shown.index), brief=True)
     if len(nodes) == 1:
         return m.entrywise(only, size)
+    if all(isinstance(node, s.Fence) and isinstance(node.body, s.Listing) for node in nodes):
+        return Vec(tuple([vector_of(m, [node]) for node in nodes]))
     items = [None if s.is_sign(node, "…") else m.scalar(node) for node in nodes]
     if None not in items:
         return Vec(tuple(filter(None, items)))
