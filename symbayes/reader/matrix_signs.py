@@ -34,7 +34,8 @@ _DECLARATIONS = (
     r"\b(?:(?:semi-?)?definite|invertible|non-?singular|idempotent)\b|\\succ(?:eq)?\b|[≻⪰]|bb\{S\}\^",
     r"\bfull[- ](?:\w+[- ])?rank\b|\b(?:is|are) (?:symmetric|orthogonal|diagonal)\s*$",
     r"Wish|\bMVN|MvNormal|\\mathcal\{(?:W|MN|IW)\}|\bIW\(|\bW_\w\(|\bN_[dpk]\(|covariance\s*=",
-    r"N\}?(?:_\w)?\s*(?:\\left)?\([^~]{0,80},[^,()]{0,20}(?:\\Sigma|Σ|\bSigma|\bI\b|\bI_)",
+    r"N\}?(?:_\w)?\s*(?:\\left)?\([^~]{0,80}(?<![.…])(?<!dots),"
+    r"[^,()]{0,20}(?:\\Sigma|Σ|\bSigma|\bI\b|\bI_)",
 )
 _DECLARED = re.compile("|".join(_DECLARATIONS), re.DOTALL)
 _SURE = re.compile("|".join(_OPERATIONS + _DECLARATIONS), re.DOTALL)

@@ -207,7 +207,9 @@ class Scope(Assumptions):
         if isinstance(target, Add):
             return reduce(signs.plus, map(self._sign_as_written, target.terms))
         if isinstance(target, Sum) and target.skip:
-            return self.inside(target)._sign_as_written(target.body) | signs.ZERO
+            is_filled = self.holds(target.high - target.low >= len(target.skip))
+            each = self.inside(target)._sign_as_written(target.body)
+            return each if is_filled and signs.definite(each) else each | signs.ZERO
         return self.sign(self.form(target))
 
     def equal(self, left: Term, right: Term) -> bool:
