@@ -1,4 +1,4 @@
-from symbayes.cli import main
+from symbayes.cli import start
 
 if __name__ == "__main__":
-    main(prog_name="symbayes")
+    start()

@@ -9,7 +9,6 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
 
 from symbayes import budget, render
-from symbayes.api.unrolling import unrolled
 from symbayes.bridge import to_sympy
 from symbayes.kernel.argument import Argument, Chain, Text
 from symbayes.model.network import is_multivariate
@@ -126,6 +125,8 @@ class Derivation:
 
     @cached_property
     def _shown(self) -> Argument:
+        from symbayes.api.unrolling import unrolled
+
         return unrolled(self.general, self.values)
 
     def at(self, values: Mapping[Any, Any] | None = None, /, **named: Any) -> Derivation:

@@ -1,5 +1,7 @@
 """The command line. Each verb is a module with a `command` that imports the engine when it runs."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -13,6 +15,7 @@ from symbayes.errors import InternalError, SymbayesError
 
 VERBS = ("list", "derive", "verify", "evaluate", "check", "server", "plot", "run")
 BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
+OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
 class _Verbs(click.Group):
@@ -66,3 +69,15 @@ def main() -> None:
 
     Exit status: 0 fine, 1 something is refuted, 2 bad usage or input, 3 a claim is undecided.
     """
+
+
+def start() -> None:
+    """Run the command as a process of its own.
+
+    Looking for garbage among what the imports make, and again on leaving, took a third of a short
+    command's time.
+    """
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    if "run" not in sys.argv:  # A script may leave files that only the collector would close.
+        atexit.register(gc.freeze)
+    main(prog_name="symbayes")

@@ -3,7 +3,7 @@
 A proof makes the same few terms over and over, so within `sharing` each is made once.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import MISSING, Field, fields
@@ -33,7 +33,7 @@ def __new__(cls, {parameters}):
 
 def map(self, change):
     {change}
-    return self if {unchanged} else __new__(type(self), {names})
+    return self if {unchanged} True else __new__(type(self), {names})
 """
 
 
@@ -75,26 +75,20 @@ def _holds(field: Field[Any]) -> _Holds:
 
 
 def add_methods(cls: Any, **helpers: Any) -> None:
-    """Give a dataclass of terms its methods, which call the helpers `mapped` and `terms_in`."""
-    every = {f.name: _holds(f) for f in fields(cls)}
-    listed = {name: every[name] for name in cls.__match_args__}
-    by_keyword = [name for name in every if name not in listed]
+    """Give a dataclass of terms its methods, which call the helpers `mapped` and `terms_in`.
+
+    They are compiled when its first term is made, as a command meets few of the classes.
+    """
+
+    def first(kind: Any, /, *args: Any, **keywords: Any) -> Any:
+        _compile(cls, helpers)
+        return cls.__new__(kind, *args, **keywords)
+
+    cls.__new__ = staticmethod(first)
+
+
+def _compile(cls: Any, helpers: dict[str, Any]) -> None:
     defaults = {f.name: f.default for f in fields(cls) if f.default is not MISSING}
-    parameters = [*listed, "*", *by_keyword] if by_keyword else listed
-    store = [f"_own[{name!r}] = {name}" for name in every]
-    if hasattr(cls, "__post_init__"):
-        store += ["self.__post_init__()", *[f"{name} = self.{name}" for name in listed]]
-    source = _SOURCE.format(
-        parameters=", ".join(f"{n}=defaults[{n!r}]" if n in defaults else n for n in parameters),
-        identities=" ".join(holds.identities.format(name) for name, holds in every.items()),
-        every=" ".join(f"{name}," for name in every),
-        store="; ".join(store),
-        children=" ".join(holds.children.format(name) for name, holds in listed.items()),
-        data=" ".join(holds.data.format(name) for name, holds in listed.items()),
-        change="; ".join(f"{n} = {holds.changed.format(n)}" for n, holds in listed.items()),
-        unchanged=" and ".join(f"{n} is self.{n}" for n in listed if listed[n].children) or True,
-        names=", ".join(listed),
-    )
     made = helpers | {
         "name_of_class": cls.__name__,
         "defaults": defaults,
@@ -103,5 +97,29 @@ def add_methods(cls: Any, **helpers: Any) -> None:
         "_each": map,
         "MOST_SHARED": MOST_SHARED,
     }
-    exec(compile(source, f"<methods of {cls.__name__}>", "exec"), made)
-    cls.__new__, cls.map = staticmethod(made["__new__"]), made["map"]
+    exec(compile(_source(cls, defaults), f"<methods of {cls.__name__}>", "exec"), made)
+    cls.map, cls.__new__ = made["map"], staticmethod(made["__new__"])
+
+
+def _source(cls: Any, defaults: dict[str, Any]) -> str:
+    every = {f.name: _holds(f) for f in fields(cls)}
+    listed = cls.__match_args__
+    by_keyword = [name for name in every if name not in listed]
+    parameters = [*listed, "*", *by_keyword] if by_keyword else listed
+
+    def each(template: str, names: Iterable[str] = listed) -> str:
+        return " ".join(template.format(name, every[name]).format(name) for name in names)
+
+    converted = f"self.__post_init__(); {each('{0} = self.{0};')}"
+    return _SOURCE.format(
+        parameters=", ".join(f"{n}=defaults[{n!r}]" if n in defaults else n for n in parameters),
+        identities=each("{1.identities}", every),
+        every=each("{0},", every),
+        store=each("_own['{0}'] = {0};", every)
+        + (converted if hasattr(cls, "__post_init__") else ""),
+        children=each("{1.children}"),
+        data=each("{1.data}"),
+        change=each("{0} = {1.changed};"),
+        unchanged=each("{0} is self.{0} and", [name for name in listed if every[name].children]),
+        names=each("{0},"),
+    )

@@ -7,12 +7,22 @@ construction, and a sum nested in a sum, as in (α + 1) − 1, prints with its b
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, fields, is_dataclass
+from dataclasses import FrozenInstanceError, dataclass, field, fields, is_dataclass
 from fractions import Fraction
 from functools import wraps
 from itertools import count
 from operator import attrgetter
-from typing import Any, ClassVar, Generic, Self, TypeAlias, TypeVar, cast, dataclass_transform
+from typing import (
+    Any,
+    ClassVar,
+    Generic,
+    NoReturn,
+    Self,
+    TypeAlias,
+    TypeVar,
+    cast,
+    dataclass_transform,
+)
 
 from symbayes.model.hooks import PROVIDED, is_sympy
 from symbayes.model.node_methods import add_methods
@@ -87,6 +97,16 @@ class Term:
                 free = more if free <= more else free | more
         own["_children"], own["_hash"], own["kind_bits"] = children, key, bits
         own["free"] = free if self._find_free is None else self._find_free()
+
+    def __setattr__(self, name: str, value: Any) -> NoReturn:
+        raise FrozenInstanceError("a term cannot be changed")
+
+    def __delattr__(self, name: str) -> NoReturn:
+        raise FrozenInstanceError("a term cannot be changed")
+
+    def __repr__(self) -> str:
+        shown = [f"{f.name}={getattr(self, f.name)!r}" for f in fields(self) if f.repr]  # type: ignore[arg-type]
+        return f"{type(self).__qualname__}({', '.join(shown)})"
 
     def __hash__(self) -> int:
         return self._hash
@@ -226,8 +246,9 @@ class Term:
 
 @dataclass_transform(frozen_default=True, field_specifiers=(field,))
 def node(cls: type[_Node]) -> type[_Node]:
-    """Make a class of terms a frozen dataclass."""
-    cls = dataclass(frozen=True, eq=False, init=False)(cls)
+    """Make a class of terms a dataclass, which `Term` freezes, compares and shows."""
+    cls.__doc__ = cls.__doc__ or cls.__name__  # or else dataclass would slowly write one
+    cls = dataclass(eq=False, init=False, repr=False)(cls)
     cls._compared = attrgetter(*[f.name for f in fields(cls) if f.compare] or ["bit"])  # type: ignore[arg-type]
     add_methods(cls, mapped=_mapped, terms_in=_terms_in)
     return cls

@@ -3,6 +3,8 @@
 import pickle
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
 from symbayes.model.node_methods import sharing
 from symbayes.model.supports import Interval
 from symbayes.model.terms import ONE, Sum, Sym, symbols, term
@@ -39,3 +41,10 @@ def test_nothing_is_shared_after_the_block_or_with_another_thread():
         inside = x + 1
         assert pool.submit(lambda: x + 1).result() is not inside
     assert x + 1 is not inside
+
+
+def test_a_term_cannot_be_changed():
+    with pytest.raises(AttributeError):
+        (x + 1).terms = ()
+    with pytest.raises(AttributeError):
+        del x.name
