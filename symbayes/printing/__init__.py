@@ -1,7 +1,9 @@
 """Terms as LaTeX and as readable Unicode, in the order and with the brackets of their author."""
 
+from symbayes import stack
 from symbayes.model.terms import Term
 from symbayes.printing.notation import Notation
+from symbayes.printing.printer import Printer
 from symbayes.printing.tex import TexPrinter
 from symbayes.printing.unicode import UnicodePrinter
 
@@ -10,9 +12,18 @@ __all__ = ["Notation", "latex", "text"]
 
 def text(term: Term, notation: Notation | None = None) -> str:
     """The term as one line of Unicode."""
-    return UnicodePrinter(notation or Notation())(term)
+    return _printed(UnicodePrinter(notation or Notation()), term)
 
 
 def latex(term: Term, notation: Notation | None = None, *, inline: bool = False) -> str:
     """The term for math mode, with no delimiters. `inline` sets fractions with a slash."""
-    return TexPrinter(notation or Notation(), small=inline)(term)
+    return _printed(TexPrinter(notation or Notation(), small=inline), term)
+
+
+def _printed(printer: Printer, term: Term) -> str:
+    """Few terms need more stack than Python gives, so the others do not pay for asking."""
+    try:
+        return printer(term)
+    except RecursionError:
+        with stack.room():
+            return printer(term)

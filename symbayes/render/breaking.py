@@ -14,6 +14,8 @@ from symbayes.printing.printer import Printer
 
 _HOLE = t.Sym("\ue000")
 _DEPTH_COST = 0.6
+_DEEPEST = 16
+"""Each level prints all below it afresh, so no break is sought deeper than this."""
 _STUB, _STUB_COST = 0.36, 3
 """What it costs to break a line that has used less than this share of its room."""
 
@@ -109,6 +111,8 @@ class Breaker:
         return _around(head + opening, parts, closing + tail)
 
     def _apart(self, term: Term, depth: int) -> list[Fragment] | None:
+        if depth > _DEEPEST:
+            return None
         show, times = self.printer, self.printer.sign("×") + " "
         if is_negative(term):
             return _around(show.sign("−"), self._within(unsigned(term), depth, Level.OPERATOR), "")

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import click
 
+from symbayes import stack
 from symbayes.kernel.argument import Argument, Chain, Text
 from symbayes.printing import Notation
 from symbayes.render.marks import Block, Labels
@@ -60,6 +61,7 @@ class Section:
         argument, notation = self.fitted()
         return prose(title_of(argument), form, notation)
 
+    @stack.room()
     def pieces(self, form: Format) -> list[Piece]:
         argument, notation = self.fitted()
         blocks = [*outline(argument, self.style.detail), *self.example]

@@ -253,7 +253,7 @@ def _absorb_power(
         ((poly, n),) = part.factors
         whole = factors.get(poly, 0) // n
         factors[poly] = factors.get(poly, 0) - whole * n
-    return exponent + forms.number(whole), coeff / part.coeff**whole
+    return exponent + forms.number(whole), coeff if part.coeff == 1 else coeff / part.coeff**whole
 
 
 def _absorb_gamma(

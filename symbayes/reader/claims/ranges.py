@@ -78,13 +78,13 @@ def over_ranges(
 
     A link whose range lies wholly outside the support is judged there alone.
     """
-    found = [one for link in links if (one := _ranged(m, link, premises))]
+    found = [one for link in links for one in _ranged(m, link, premises)]
     if not found:
         return list(links), model
     own = {fact for one in found for fact in one.premises}
     free = replace(model, conditions=tuple([c for c in model.conditions if c not in own]))
     added = [link for one in found for link in (*_beyond(one, free), *_left_out(one, free))]
-    if len(found) == len(links) and added and all(_is_outside(one, free) for one in found):
+    if added and {one.link for one in found if _is_outside(one, free)} == set(links):
         return added, free
     inside = {one.link: _on_support(one) for one in found}
     return [*[inside.get(link, link) for link in links], *added], model
@@ -121,16 +121,28 @@ def stated_symbols(premises: Sequence[s.Statement]) -> tuple[tuple[frozenset[str
     )
 
 
-def _ranged(m: Meaning, link: Link, premises: Sequence[s.Statement]) -> _Ranged | None:
+def _ranged(m: Meaning, link: Link, premises: Sequence[s.Statement]) -> Iterator[_Ranged]:
+    """The link as a formula in each variable of its density."""
     shown, right = link.relation.left, link.relation.right
     if right.has(*QUANTITIES, Density):
         shown, right = right, shown
     if link.relation.op not in ("=", "∝") or right.has(*QUANTITIES, Density):
-        return None
+        return
     if isinstance(shown, t.Call) and shown.name == "log" and link.relation.op == "=":
         shown, right = shown.args[0], f.exp(right)
-    if (function := _function(m.scope, shown)) is None:
-        return None
+    parts = [replace(shown, of=(one,)) for one in shown.of] if type(shown) is Prob else [shown]
+    for function in filter(None, (_function(m.scope, part) for part in parts)):
+        yield _in_variable(m, link, premises, function, (shown, right))
+
+
+def _in_variable(
+    m: Meaning,
+    link: Link,
+    premises: Sequence[s.Statement],
+    function: _Function,
+    sides: tuple[Term, Term],
+) -> _Ranged:
+    shown, right = sides
     x, letter = function.x, Sym(function.x.name.rstrip("_"))
     formula, bounds = formulas.without_indicators(right, x)
     own = [

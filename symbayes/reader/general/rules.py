@@ -1,5 +1,6 @@
 """The readings of a claim as a rule of probability."""
 
+import re
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
@@ -22,9 +23,10 @@ from symbayes.reader.macros import Macros
 from symbayes.reader.readings import Link, Side
 from symbayes.reader.spans import PastLimit, ReadError, Span
 from symbayes.reader.vocabulary import GREEK, key
-from symbayes.reader.written import label
+from symbayes.reader.written import label, lone, written
 
 _MOST_AMBIGUITIES, _DEEPEST = 3, 6
+_MOMENT_LETTERS = {"mu": "E", "sigma": "SD"}
 _RELATIONS = {"=": "=", "≡": "=", ":=": "=", "∝": "∝", "≤": "≤", "≥": "≥"}
 
 
@@ -56,9 +58,11 @@ def read_rule(claim: str, givens: Sequence[str] = (), macros: Macros = ()) -> It
     is_other = [x.joint in ("or", "⇔", "as", "otherwise") or "~" in x.signs for x in statements]
     if not claims or any(is_other):
         raise ReadError("this is no rule of probability", Span(0, len(claim)))
-    stated = read_stated(
-        [*givens, *[one.span.balanced(claim).of(claim) for one in premises]], macros
-    )
+    givens = [*givens, *[one.span.balanced(claim).of(claim) for one in premises]]
+    stated = read_stated(givens, macros)
+    for definition in _customary(claims, stated, " ".join([claim, *givens])):
+        for name, meaning in read_stated([definition], ()).definitions.items():
+            stated.definitions.setdefault(name, meaning)
     first = Expressions(claim, stated, claims)
     yield _reading(first, claims)
     if len(first.met) > _MOST_AMBIGUITIES:
@@ -67,6 +71,20 @@ def read_rule(claim: str, givens: Sequence[str] = (), macros: Macros = ()) -> It
         for picks in combinations(first.met, count):
             chosen: frozenset[Hashable] = frozenset(picks)
             yield _reading(Expressions(claim, stated, claims, chosen), claims)
+
+
+def _customary(claims: Sequence[s.Statement], stated: Stated, texts: str) -> Iterator[str]:
+    """What X̄ means beside Xᵢ, and σ_X and μ_X beside a moment, if no given says."""
+    nodes = [node for one in (*claims, *stated.definitions.values()) for node in one.walk()]
+    size = "N" if re.search(r"\bN\b", texts) and not re.search(r"\bn\b", texts) else "n"
+    for node in nodes:
+        if isinstance(node, s.Command) and node.name == "bar" and (x := lone(node.args[0])):
+            if x in tuple("XYZxyz") and re.search(rf"{x}_\{{?[1ij]", texts):
+                yield rf"\bar{{{x}}} = \frac{{1}}{{{size}}} \sum_{{i=1}}^{size} {x}_i"
+        elif (head := written(node)) and head.stem in _MOMENT_LETTERS and len(head.parts) == 1:
+            x = label(head.parts[0])
+            if re.fullmatch(r"[U-Z](?:[+-][U-Z])?", x):
+                yield rf"\{head.stem}_{{{x}}} = {_MOMENT_LETTERS[head.stem]}({x})"
 
 
 def _reading(m: Expressions, claims: Sequence[s.Statement]) -> Rule:

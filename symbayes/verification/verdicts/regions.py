@@ -7,6 +7,7 @@ from typing import Literal
 
 from symbayes.kernel.algebra import holds
 from symbayes.model.indices import index_ranges
+from symbayes.model.model import Model
 from symbayes.model.supports import Interval
 from symbayes.model.terms import INF, NEG_INF, ZERO, Num, Sym, Term, Whole, equals
 from symbayes.numeric import Kind
@@ -119,11 +120,17 @@ def _far_out(trial: Trial, usual: tuple[Term, ...], scalars: list[Sym]) -> Itera
             yield Region((*usual, *allowed, *positive), "small", 6)
 
 
+def stated_range(symbol: Sym, model: Model) -> Interval | None:
+    """The interval that the conditions give a real symbol, if they give it both ends."""
+    found = stated_support(model.conditions, symbol)[0]
+    is_finite = isinstance(found, Interval) and found.low != NEG_INF and found.high != INF
+    return found if isinstance(found, Interval) and is_finite else None
+
+
 def _near_ends(trial: Trial, usual: tuple[Term, ...], scalars: list[Sym]) -> Iterator[Region]:
     """The first and the last hundredth of each range that the givens or the claim state."""
     for symbol in scalars:
-        stated = stated_support(trial.model.conditions, symbol)[0]
-        if isinstance(stated, Interval) and stated.low != NEG_INF and stated.high != INF:
+        if stated := stated_range(symbol, trial.model):
             step = (stated.high - stated.low) / 100
             for near in (symbol < stated.low + step, symbol > stated.high - step):
                 yield Region((*usual, near), "generic", 1)

@@ -24,7 +24,7 @@ from symbayes.model.terms import (
 from symbayes.numeric import MOST_DIGITS, Comparison, Point, Undefined, points, value
 from symbayes.printing import text
 from symbayes.verification.verdicts.counterexamples import counterexample, magnitude
-from symbayes.verification.verdicts.regions import Region, regions
+from symbayes.verification.verdicts.regions import Region, regions, stated_range
 from symbayes.verification.verdicts.trial import Trial, allowing
 from symbayes.verification.verdicts.verdict import Failure
 
@@ -177,12 +177,20 @@ def _off_support(trial: Trial, point: Point) -> bool:
             places = [part.at] if isinstance(part, Density) else [at.value for at in part.of]
         else:
             continue
-        drawn = any(place.free & point.keys() for place in places)
+        symbols = {symbol for place in places for symbol in place.free & point.keys()}
+        drawn = any(not _has_own_range(x, trial.model, x in places) for x in symbols)
         if drawn and part.free <= trial.relation.free:
             with allowing(0.2, 0.5), suppress(CannotEvaluate, KeyError):
                 if value(part, trial.model, point, 30) in (0, *[1] * isinstance(part, Chance)):
                     return True
     return False
+
+
+def _has_own_range(symbol: Sym, model: Model, is_value: bool) -> bool:
+    """Whether both ends are stated, and are more than the support that a value implies."""
+    stated = stated_range(symbol, model)
+    is_implied = is_value and any(v.dist.support == stated for v in model.variables)
+    return stated is not None and not is_implied
 
 
 def _digits_for(trial: Trial) -> int:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from symbayes import bridge, budget
+from symbayes import bridge, budget, stack
 from symbayes.errors import ModelError, OutOfTime, SymbayesError, TooLarge
 from symbayes.model.terms import Relation, Term
 from symbayes.printing import text
@@ -47,7 +47,7 @@ def verify(
     statement = None if isinstance(claim, str) else _statement(claim)
     written = claim if statement is None else text(statement)
     try:
-        with budget.limit(seconds):
+        with budget.limit(seconds), stack.room():
             scalar = partial(_of_numbers, written, statement, given, repair, conventions)
             return with_matrices(statement or claim, given, repair, scalar)
     except (OutOfTime, TooLarge) as error:
