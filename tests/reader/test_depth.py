@@ -17,4 +17,4 @@ def test_a_deep_verdict_prints():
 
 def test_a_deep_derivation_prints():
     found = derive("E[X]", [f"X ~ Beta({fraction(95)}, 2)", "a > 0"])
-    assert found.latex().count("{1 + ") >= 70
+    assert found.latex().count("1 + ") >= 95
