@@ -32,11 +32,11 @@ def timed(question, given, *, is_checked=True):
     return json.loads(subprocess.check_output([sys.executable, "-c", TIMED, asked]))
 
 
-def arms(count):
-    """The mean of a sum of rates, each with its own count: a model of 2 × count variables."""
+def arms(count, sign):
+    """The mean of a sum or product of rates, each with its own data: 2 × count variables."""
     letters = "ABCDFGHJKLMNPQRS"[:count]
     given = [f"theta_{x} ~ Beta(a, b); y_{x} | theta_{x} ~ Bin(n_{x}, theta_{x})" for x in letters]
-    total = " + ".join(f"theta_{x}" for x in letters)
+    total = f" {sign} ".join(f"theta_{x}" for x in letters)
     return f"E[{total} | {', '.join(f'y_{x}' for x in letters)}]", given
 
 
@@ -47,8 +47,10 @@ def main():
         worst, times = max(rows, key=lambda row: row[1][place])
         median = statistics.median(row[1][place] for row in rows)
         print(f"{label:22} median {median:.3f} s, most {times[place]:.2f} s ({worst})")
-    for count in (2, 4, 8, 16):
-        print(f"{2 * count:2} variables: {timed(*arms(count), is_checked=False)[0]:.3f} s")
+    for sign, counts in (("*", (2, 4, 8, 16)), ("+", (2, 4, 8))):
+        for count in counts:
+            seconds = timed(*arms(count, sign), is_checked=False)[0]
+            print(f"rates joined by {sign}, {2 * count:2} variables: {seconds:.3f} s")
 
 
 if __name__ == "__main__":
