@@ -7,9 +7,10 @@ from functools import lru_cache
 
 from symbayes import budget
 from symbayes.errors import OutOfTime
-from symbayes.lint.context import wording
+from symbayes.lint.context import symbols, wording
+from symbayes.lint.context.statements import Side
 from symbayes.lint.context.table import Binding
-from symbayes.lint.rules.judgements import Judgement
+from symbayes.lint.rules.judgements import Judgement, combined
 from symbayes.lint.rules.links import Link, Site
 from symbayes.lint.rules.models import Selection
 from symbayes.lint.rules.placing import judgement_of
@@ -18,6 +19,7 @@ from symbayes.lint.rules.weighing import Evidence
 from symbayes.reader import syntax as s
 from symbayes.reader.macros import Macros, defined_in
 from symbayes.reader.matrix_signs import may_be_about_matrices
+from symbayes.reader.shapes import call_of
 from symbayes.verification.verdicts import Repair, Verdict
 
 _MOST_DEFINITIONS = 6
@@ -28,8 +30,39 @@ _NORMALISED = re.compile(r"(?=.*(?:\\pi|π))(?=.*(?:\||vert|det))", re.DOTALL)
 
 def by_matrices(link: Link) -> Judgement | None:
     """The judgement, or None if the step has no matrices or cannot be read with them."""
-    if link.sign not in ("=", "∝") or not _has_matrices(link):
+    if link.sign not in ("=", "∝", "~") or not _has_matrices(link):
         return None
+    if pairs := _parameters(link):
+        found = [_of_equation(pair) for pair in pairs]
+        judged = [one for one in found if one]
+        return (
+            combined(judged)
+            if len(judged) == len(found) or any(x.is_alarm for x in judged)
+            else None
+        )
+    return None if link.sign == "~" else _of_equation(link)
+
+
+def _parameters(link: Link) -> list[Link]:
+    """The equations between parameters, if both sides name one family and differ only in those."""
+    calls = [call_of(s.bare(side.node)) for side in (link.left, link.right)]
+    if not calls[0] or not calls[1] or calls[0][0] != calls[1][0] or link.sign == "∝":
+        return []
+    olds, news = (s.listed(call[1]) for call in calls if call)
+    if len(olds) != len(news) or not symbols.families_of(link.right.node) or not link.left.span:
+        return []
+    pairs = [(old, new) for old, new in zip(olds, news, strict=True) if old != new]
+    return [
+        replace(link, left=_side(link, old), sign="=", right=_side(link, new)) for old, new in pairs
+    ]
+
+
+def _side(link: Link, node: s.Node) -> Side:
+    span = node.span.balanced(link.site.chain.formula)
+    return Side(span.of(link.site.chain.formula), node, span)
+
+
+def _of_equation(link: Link) -> Judgement | None:
     failures: list[tuple[Verdict, tuple[Binding, ...]]] = []
     for bindings in _definitions(link):
         verdict = _judged(link, bindings, repair=False)
@@ -141,7 +174,8 @@ def around_written_out(site: Site, place: int) -> list[Judgement]:
     is_next_read = place + 1 < len(sides) and not isinstance(sides[place + 1].node, s.Unread)
     pairs = [(place - 1, place)] * bool(place) + [(place, place + 1)] * is_next_read
     found = [by_matrices(site.link(*pair)) for pair in pairs]
-    return [one for one in found if one] if all(found) else []
+    judged = [one for one in found if one]
+    return judged if len(judged) == len(found) or any(one.is_alarm for one in judged) else []
 
 
 @lru_cache(maxsize=64)

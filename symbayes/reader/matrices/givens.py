@@ -20,6 +20,7 @@ from symbayes.reader.matrices.laws import LawDrafter, distributed
 from symbayes.reader.matrices.operators import Drafter
 from symbayes.reader.matrices.sentences import Sentence
 from symbayes.reader.matrices.survey import Source, parse, range_of
+from symbayes.reader.matrices.variables import DATA_LETTERS
 from symbayes.reader.spans import ReadError
 from symbayes.reader.vocabulary import EQUALITIES, INEQUALITIES
 
@@ -113,6 +114,14 @@ class _GivenReader:
         assert isinstance(head, Law | Prob)
         if any(not isinstance(x.value, Sym | t.Idx | t.Pow) for x in head.given):
             raise ReadError("a distribution for one value of a variable is not read", node.span)
+        if (
+            isinstance(head, Prob)
+            and head.given
+            and head.of[0].variable.free.isdisjoint(value.free)
+        ):
+            is_flat = all(x.value.free.isdisjoint(value.free) for x in head.given)
+            if not is_flat and letter_of(head.of[0].variable)[:1] in DATA_LETTERS:
+                raise ReadError("a likelihood with no data in it is not read", node.span)
         fact = replace(fact, left=replace(head, given=()))
         drawn = head.of if isinstance(head, Law) else head.of[0].variable
         if not isinstance(drawn, t.Idx) or not isinstance(drawn.index, Sym):

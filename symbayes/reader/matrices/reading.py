@@ -11,6 +11,7 @@ from symbayes.errors import ModelError
 from symbayes.model import terms as t
 from symbayes.model.functions import exp
 from symbayes.model.model import Model
+from symbayes.model.quantities import Law, Prob
 from symbayes.model.substitution import replaced, write_out
 from symbayes.model.terms import Relation, Sym, Term
 from symbayes.reader import syntax as s
@@ -25,7 +26,7 @@ from symbayes.reader.matrices.models import model_of
 from symbayes.reader.matrices.moments import is_of_second_order, with_moments
 from symbayes.reader.matrices.operators import Drafter
 from symbayes.reader.matrices.survey import Source, parse, range_of, source, vocabulary_of
-from symbayes.reader.matrices.variables import with_data_named
+from symbayes.reader.matrices.variables import idle_data, with_data_named
 from symbayes.reader.matrix_signs import Given
 from symbayes.reader.parsing.stack import deep_stack
 from symbayes.reader.spans import PastLimit, ReadError, Span
@@ -109,6 +110,8 @@ class MatrixText:
                 if isinstance(error, PastLimit) or not (self.lenient or one in own):
                     raise
                 self.unread += [error] * (one in own)
+                if any({"~", "∝"} & set(statement.signs) for statement in one.statements):
+                    self.stated.doubts += ["a distribution could not be read"] * self.reads_laws
         self.chains = self._chains(statements)
         self._settle([side for chain in self.chains for side in chain[0]])
 
@@ -267,7 +270,8 @@ class MatrixText:
                     raise
                 if not self.lenient and facts[error.place] not in self.means:
                     raise ModelError(f"in a given, {error}") from None
-                del facts[error.place]
+                if facts.pop(error.place).has(Law, Prob):
+                    doubts += ("a distribution does not fit the shapes",)
 
     def _reading(self, fit: Fit, facts: list[Term], doubts: tuple[str, ...]) -> MatrixReading:
         *fitted, term = fit.terms
@@ -275,14 +279,15 @@ class MatrixText:
         unknown = {symbol.name for symbol in self.unknown}
         means = [fact for fact, draft in zip(fitted, facts, strict=True) if draft in self.means]
         model = model_of([*fitted, *fit.sizes], self.stated.groups, term)
+        term = with_data_named(term, model.variables, self.stated.groups)
         return MatrixReading(
-            with_data_named(term, model.variables, self.stated.groups),
+            term,
             model,
             unknown=frozenset(one for one in symbols if one.name in unknown),
             undeclared=frozenset(one for one in symbols if one.name not in self.declared),
             shaped=frozenset(one for one in symbols if one.name in self.inference.shapes),
             invented=fit.invented,
-            doubts=(*doubts, *self.stated.doubts, *fit.doubts),
+            doubts=(*doubts, *self.stated.doubts, *fit.doubts, *idle_data(term, model)),
             notes=tuple([_change(name, kind) for name, kind in fit.changed.items()]),
             guesses=tuple([f"it was taken that {mean}" for mean in means]),
         )

@@ -20,6 +20,7 @@ Groups: TypeAlias = Mapping[str, Collection[str]]
 """Names for several variables at once, with those of their members."""
 
 _SCALES = ("sigma", "tau", "phi", "omega", "lambda")
+DATA_LETTERS = ("x", "y", "z", "t", "Y", "D", "d")
 _DATA = ("data", "Data", "Dcal", "D")
 
 
@@ -109,6 +110,15 @@ def parents_first(variables: Sequence[Variable], model: Model) -> tuple[Variable
         return tuple([by_symbol[symbol] for symbol in order.static_order()])
     except CycleError as error:
         raise ModelError(f"the distribution of {error.args[1][0]} depends on itself") from None
+
+
+def idle_data(term: Term, model: Model) -> Iterator[str]:
+    """Doubts about data after a bar which the model does not tie to anything."""
+    for place in model.expand(term).walk():
+        if isinstance(place, At) and isinstance(data := place.variable, Sym):
+            is_used = any(data in (v.symbol, *v.dist.free) for v in model.random.values())
+            if not is_used and plain(data.name).rstrip("_") in (*DATA_LETTERS, *_DATA):
+                yield f"nothing gives the distribution of {data}"
 
 
 def with_data_named(term: Term, variables: Sequence[Variable], groups: Groups) -> Term:
