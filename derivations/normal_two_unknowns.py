@@ -28,7 +28,7 @@ notes.text("""
 """)
 notes.derive("normal-inverse-gamma.posterior", title="")
 notes.text("""
-    So the new centre is an average of the prior's and the data's, weighted by their numbers of
+    The new centre is an average of the prior's and the data's, weighted by their numbers of
     observations. The new scale has three parts: the prior's, the scatter of the data about their
     own mean, and the disagreement between the two centres.
 """)
@@ -39,8 +39,8 @@ notes.text("""
 notes.example("normal-inverse-gamma.marginal", y=[7, 9, 11, 13], mu_0=15, kappa_0=1, a_0=1, b_0=10)
 notes.derive(r"\tilde{y} | y", given=[*CONJUGATE, NEW], title="Prediction")
 notes.text("""
-    This is the posterior of the mean, made wider. More data shrink the doubt about the mean, but
-    not the scatter of one observation about it.
+    The predictive is the posterior of the mean, made wider. More data shrink the doubt about the
+    mean, but not the scatter of one observation about it.
 """)
 notes.derive("normal-inverse-gamma.evidence", title="Evidence")
 

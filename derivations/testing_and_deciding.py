@@ -17,9 +17,9 @@ notes.text("""
     Is a coin fair? Each hypothesis gives the data a probability, its evidence. The ratio of the
     two is the Bayes factor, which turns prior odds into posterior odds.
 """)
-notes.derive("beta-binomial.bayes-factor", title="")
+notes.derive("beta-binomial.fair-coin", title="")
 notes.text("Sixty heads in a hundred tosses hardly tell a fair coin from an unknown one.")
-notes.example("beta-binomial.bayes-factor", alpha=1, beta=1, n=100, y=60)
+notes.example("beta-binomial.fair-coin", alpha=1, beta=1, n=100, y=60)
 notes.derive("P(H_1 | y)", given=RIVALS, title="The probability of a hypothesis")
 notes.subsection("A Normal mean")
 notes.text("The same steps test whether one measurement has mean 0.")

@@ -12,7 +12,7 @@ from symbayes.errors import SymbayesError
 from symbayes.figures import Figure
 from symbayes.kernel.argument import Argument, Case, Cases, Chain, Text
 from symbayes.model.model import Model
-from symbayes.model.terms import Sym, Term
+from symbayes.model.terms import Relation, Sym, Term
 from symbayes.notes.citing import Record
 from symbayes.notes.contents import (
     Bullets,
@@ -29,6 +29,7 @@ from symbayes.notes.contents import (
 )
 from symbayes.notes.settings import Stated
 from symbayes.printing import Notation
+from symbayes.printing.phrases import listed
 from symbayes.render import Block, Cite, Format, Raw, Results, in_notation, outline
 from symbayes.render.outline import statement as opening
 from symbayes.render.outline import terms_of
@@ -129,7 +130,7 @@ class _Draft:
         self.optional: set[str] = set()
         self.aliases: dict[str, str] = {}
         self._stated: dict[Hashable, _Result] = {}
-        self._named: set[Term] = set()
+        self._named: dict[Term, str] = {}
         self._taken: set[str] = set()
         self._unnamed = {"equation": count(1), "figure": count(1)}
 
@@ -180,17 +181,27 @@ class _Draft:
         name = self._label(item.name, renumber=item.name == derivation.name)
         # An abbreviation that comes with a result is numbered only the first time.
         own = [r for r in shown.relations[1:] if not (isinstance(r.left, Sym) and r in self._named)]
-        self._named.update(own)
         results: dict[Term, str] = {shown.relations[0]: name}
         results |= {result: f"{name}:{place}" for place, result in enumerate(own, 2)}
+        stated = self._without_repeats(shown, own)
+        self._named |= {result: results[result] for result in own}
         self._stated[claims[1]] = _Result(tuple(results.values()), proved=bool(steps))
-        statement = (opening(self.model.shortened(argument)), shown)
+        statement = (opening(self.model.shortened(argument)), *stated)
         if not item.in_full:
             steps = self.record.shortened(steps, statement, notation)
         spare = self.record.add(steps, results, name, notation)
         self.optional.update(spare.values())
         labels: dict[Term | Chain, str] = dict((*results.items(), *spare.items()))
         return Passage((*statement, *steps, *_example(section.example, label)), notation, labels)
+
+    def _without_repeats(self, shown: Results, own: list[Relation]) -> tuple[Block, ...]:
+        """The results, with a sentence in place of a list of abbreviations that was given."""
+        again = [result for result in shown.relations[1:] if result not in own]
+        if len(again) < 2:
+            return (shown,)
+        names = listed([(result.left,) for result in again])
+        places = listed([(Mention(self._named[result]),) for result in again])
+        return Results((shown.relations[0], *own)), ("Here ", *names, " are as in ", *places, ".")
 
     def _label(self, name: str, kind: str = "equation", renumber: bool = False) -> str:
         while not name or name in self._taken:

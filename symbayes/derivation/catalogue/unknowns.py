@@ -76,7 +76,7 @@ ENTRIES = (
         Law(rate, (*at(y), event(z > c))),
     ),
     entry(
-        "beta-binomial.bayes-factor",
+        "beta-binomial.fair-coin",
         "Bayes factor against a fair coin",
         "the Bayes factor is",
         FAIR_OR_NOT,
