@@ -105,7 +105,7 @@ def in_matrix_model(link: Link, selection: Selection) -> Judgement | None:
         return None
     if verdict.status != "refuted":
         return judgement_of(verdict, link, bindings)
-    if len(selection.strangers(link)) > 1 or any("(" in name for name in verdict.strays):
+    if len(verdict.strays) > 1:
         return None
     mended = _judged(link, bindings, repair=True, laws=True)
     repair = mended.repair if mended is not None else None

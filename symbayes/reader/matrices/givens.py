@@ -202,7 +202,7 @@ class _GivenReader:
     def _take_sentence(self, subject: Term, said: Sentence) -> None:
         sizes = [self._size(text) for text in said.sizes]
         name = letter_of(subject)
-        own = [Sym(f"{d.PROPER}{name}.{side}") for side in ("rows", "columns")]
+        own: list[Term] = [Sym(f"{d.PROPER}{name}.{side}") for side in ("rows", "columns")]
         rows, columns = [*sizes, *own[len(sizes) :]]
         nouns = said.nouns
         if nouns & {"number", "positive"} and not nouns & {"column", "row", "matrix"}:
