@@ -12,7 +12,8 @@ from symbayes.kernel.lemmas.order_statistic import draw_of, formula
 from symbayes.model.arrays import ordered_draws
 from symbayes.model.family import Density, Dist
 from symbayes.model.quantities import At, Law, Prob, Stat, randoms
-from symbayes.model.terms import Integral, Relation, Term, equals
+from symbayes.model.supports import Integers
+from symbayes.model.terms import ONE, Integral, Relation, Term, equals
 
 
 def results(working: Working, quantity: Term) -> list[Relation] | None:
@@ -26,7 +27,7 @@ def results(working: Working, quantity: Term) -> list[Relation] | None:
         return None
     x, u = working.name("x", "t", "v"), working.name("u", "s")
     k, n = ranked.rank, working.model.random[randoms(ranked)[0].name].plates[0].count
-    inner = working.aside(*each.support.contains(x))
+    inner = working.aside(*each.support.contains(x), *Integers(ONE, n).contains(k) * bool(k.free))
     scope, density = inner.scope(subject), Prob((At(subject, x),), quantity.given)
     below = inner.closed(Integral(each.density(u), u, each.support.children()[0], x))
     lead = "One draw is at ", x, ", and ", scope.simplify(k - 1), " of the others are below it, "

@@ -16,7 +16,7 @@ from symbayes.reader.spans import ReadError, Span
 from symbayes.reader.subscripts import Scripts, is_dot, scripts_of
 from symbayes.reader.terms.array_names import Abbreviation, Array
 from symbayes.reader.terms.ellipses import vector_of
-from symbayes.reader.terms.meaning import Meaning, VectorFound
+from symbayes.reader.terms.meaning import Meaning, NotDefined, VectorFound
 from symbayes.reader.terms.namespace import Namespace
 from symbayes.reader.tokens import is_letter
 from symbayes.reader.vocabulary import key
@@ -36,11 +36,14 @@ def array_named(scope: Namespace, name: str) -> Array | None:
 def symbol(m: Meaning, node: s.Node, given: Written) -> tuple[Term, s.Node | None] | None:
     """What the symbol stands for and the power that is on it, if it is one of these names."""
     scope = m.scope
-    if not (scope.arrays or scope.abbreviations) or given.name in m.bound:
+    if not (scope.arrays or scope.abbreviations or scope.indices) or given.name in m.bound:
         return None
     scripts = scripts_of(given)
     if found := _abbreviated(m, node, given, scripts):
         return _shaped(m, node, found), scripts.power
+    is_count = scripts.slots and scope.indices.issuperset(scripts.left_out)
+    if scripts.without and is_count and not scope.knows(given.name) and given.stem in "nNmc":
+        raise NotDefined(f"the count {m.quote(node)} is not defined", node.span)
     if scripts.without or (given.parts and given.name in scope.named | scope.random):
         return None
     if (array := array_named(scope, f"{given.stem}^2")) and (given.parts or given.is_squared):
@@ -102,7 +105,7 @@ def _is_index(m: Meaning, slot: s.Node) -> bool:
 def _over_dots(m: Meaning, body: Term, dots: Sequence[tuple[Sym, Term]]) -> Term:
     if len(dots) == 1 and (m.entry is not None or m.vectors == "whole"):
         ((index, size),) = dots
-        is_row = isinstance(body, t.Idx) and body.index == index
+        is_row = isinstance(body, t.Idx) and body.index == index and m.scope.is_row(body.base)
         return body.children()[0] if is_row else t.Seq(body, index, size, brief=True)
     for index, size in reversed(dots):
         body = t.Sum(body, index, ONE, size)
@@ -140,7 +143,8 @@ def _abbreviated(m: Meaning, node: s.Node, given: Written, scripts: Scripts) -> 
     """The abbreviation that fits best: by its labels, and then by the letters and their ranges."""
     named = m.scope.abbreviations.get(given.stem, ())
     fitting = [one for one in named if _fits(one, scripts)]
-    if not fitting and given.stem not in m.scope.vectors and not m.scope.knows(given.name):
+    is_free = given.stem not in m.scope.vectors and not m.scope.knows(given.name)
+    if not fitting and (is_free or scripts.without):
         # With n_dk defined, n_d is its row, or the sum of that.
         rows = [(one, row) for one in named if (row := _with_dot(one, scripts, node))]
         fitting, scripts = [one for one, _ in rows[:1]], rows[0][1] if rows else scripts
@@ -167,7 +171,7 @@ def _with_dot(one: Abbreviation, scripts: Scripts, node: s.Node) -> Scripts | No
     """The scripts with a dot for the last index, if they have just the others' own letters."""
     full = replace(scripts, slots=(*scripts.slots, s.Sign(node.span, "·")))
     is_own = [Sym(label(slot)) for slot in scripts.slots] == list(one.slots[:-1])
-    return full if scripts.slots and is_own and _fits(one, full) else None
+    return full if (scripts.slots or scripts.without) and is_own and _fits(one, full) else None
 
 
 def _fits(one: Abbreviation, scripts: Scripts) -> bool:

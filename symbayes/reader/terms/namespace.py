@@ -108,6 +108,7 @@ class Namespace:
         self.spelt_out -= {name, other_case(name)}
         if variable.size is not None:
             self.vectors[name] = variable.size
+        self.indices.update(plate.index.name for plate in variable.outer)
         if len(shape := shape_of(variable)) > 1 and name not in self.arrays:
             letters = tuple([plate.index.name for plate in shape])
             order = tuple(variable.symbol.index_order or range(len(shape)))
@@ -156,6 +157,14 @@ class Namespace:
     def define(self, symbol: Sym, value: Term) -> None:
         self.definitions[symbol] = value
         self.named.add(symbol.name)
+        stem, _, left_out = symbol.name.partition("^-")
+        slots: list[Sym] = []
+        sizes: list[Term] = []
+        while left_out and isinstance(value, Seq):  # A derivation's own count, such as nₖ^(−i).
+            slots, sizes, value = [*slots, value.var], [*sizes, value.size], value.body
+        if slots:
+            own = Abbreviation(tuple(slots), 0, tuple(left_out), symbol[tuple(slots)], tuple(sizes))
+            self.abbreviations[stem] = (*self.abbreviations.get(stem, ()), own)
 
     def twin(self, name: str) -> str | None:
         """The random variable whose value this letter is, as x is of X and θ′ is of θ."""
