@@ -56,6 +56,14 @@ def derivations():
     return [derive(name) for name in catalogue()]
 
 
+@pytest.fixture(scope="session")
+def scalar_derivations(derivations):
+    """Those without vectors and matrices, which tests/multivariate covers."""
+    from tests.entries import OF_NUMBERS
+
+    return [derivation for derivation in derivations if derivation.name in OF_NUMBERS]
+
+
 @dataclass(frozen=True)
 class Compiled:
     pdf: Path

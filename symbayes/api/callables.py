@@ -7,6 +7,7 @@ from symbayes.bridge.callables import Module, as_function, at_a_point
 from symbayes.errors import SymbayesError
 from symbayes.model import indices
 from symbayes.model.family import Dist
+from symbayes.model.matrices import has_matrices
 from symbayes.model.model import Model
 from symbayes.model.quantities import Law
 from symbayes.model.substitution import fresh
@@ -27,6 +28,8 @@ def result_function(
         known = "; ".join(dict.fromkeys(text(one.left) for one in results))
         raise SymbayesError(f"there is no result {name!r}; the results are {known}")
     answer = model.resolve(chosen.right)
+    if has_matrices(answer):
+        raise SymbayesError("a result with matrices is not made a function; use evaluate or .at()")
     needed = [*model.assumptions, *map(model.resolve, conditions)]
     if isinstance(answer, Dist):
         subject = chosen.left.of if isinstance(chosen.left, Law) else None

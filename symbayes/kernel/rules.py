@@ -322,6 +322,7 @@ LAGRANGE = _by(lagrange.LEMMA, _DEFINITION, _LAW)
 
 # Vectors and matrices.
 COLLECT = _rule("collect the terms in {0}")
+WOODBURY = _rule("Woodbury's identity")
 ONE_TRACE = _rule("write the exponent as one trace")
 DETERMINANT_LEMMA = _rule("matrix determinant lemma", fits=_left_has(Det))
 GRADIENT = _rule("differentiate", _VALUE, fits=_left_has(Gradient))

@@ -5,13 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from symbayes.errors import CannotDerive
+from symbayes.model import functions as f
 from symbayes.model import matrices as m
 from symbayes.model.family import Density, Dist
 from symbayes.model.model import Model
-from symbayes.model.multivariate import DEFINITE, SPACE, MatrixIntegral, Piece
-from symbayes.model.quantities import QUANTITIES, At, Random
+from symbayes.model.multivariate import DEFINITE, SPACE, MatrixIntegral, Piece, definite
+from symbayes.model.quantities import QUANTITIES, At, Law, Random, Stat
+from symbayes.model.shapes import is_scalar, shape
+from symbayes.model.substitution import fresh
 from symbayes.model.supports import POSITIVE, REAL
-from symbayes.model.terms import ONE, Div, Num, Prod, Sym, Term, Vec
+from symbayes.model.terms import ONE, Div, Idx, Num, Prod, Relation, Sym, Term, Vec, equals
 
 Symbols = frozenset[Sym]
 
@@ -63,6 +66,35 @@ class Network:
             case m.Inverse(Sym() as x) | Div(Num(1), Sym() as x) if x in self.variables:
                 return x if self.is_positive(x) else None
         return None
+
+    def by_transforms(self, law: Term, dist: Term) -> tuple[Relation, tuple[Term, ...]] | None:
+        """That a function has a distribution on the positive numbers or matrices, as an equation.
+
+        It says that both have the same Laplace transform, for each argument that meets the facts.
+        """
+        if not isinstance(law, Law) or not isinstance(dist, Dist):
+            return None
+        is_plain = isinstance(law.of, Sym | Idx) or self.inverted(law.of)
+        if (
+            is_plain
+            or dist.support not in (POSITIVE, DEFINITE)
+            or not shape(law).matches(shape(dist))
+        ):
+            return None
+        taken = {
+            Sym(x.name)
+            for x in law.free.union(
+                dist.free, *[v.dist.free for v in self.variables.values()], self.variables
+            )
+        }
+        names = (fresh(taken, "T", "S", "R").name, "#x")
+        argument, x = (Sym(n) if is_scalar(dist) else m.Mat(n, None, shape(dist)) for n in names)
+
+        def damped(value: Term) -> Term:
+            return f.exp(-m.Trace(m.MatMul((argument, value))))
+
+        whole = dist.support.total(m.MatMul((damped(x), Density(dist, x))), x)
+        return equals(Stat("mean", (damped(law.of),), law.given), whole), definite(argument)
 
     def whole(self, symbol: Sym) -> Symbols:
         """The variable, and the other blocks of the same vector."""

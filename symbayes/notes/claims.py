@@ -17,6 +17,7 @@ from symbayes.printing import latex
 from symbayes.printing.names import GREEK
 from symbayes.printing.phrases import stated
 from symbayes.reader import Context
+from symbayes.reader.matrix_signs import is_about_matrices, texts_of
 from symbayes.render import Written
 from symbayes.verification.verdicts import Verdict, verify
 
@@ -58,6 +59,12 @@ def listed(given: Any) -> tuple[Any, ...]:
     return (given,) if alone else tuple(given)
 
 
+def has_matrices(formula: Any, givens: tuple[Any, ...]) -> bool:
+    """Whether a formula or a given is text with a sign that only vectors and matrices have."""
+    texts = texts_of(givens)
+    return isinstance(formula, str) and texts is not None and is_about_matrices(formula, texts)
+
+
 def source_of(formula: Any) -> tuple[str, tuple[Term, ...]]:
     """A formula as text, and the assumptions that its SymPy symbols carry."""
     if isinstance(formula, str):
@@ -71,7 +78,7 @@ def source_of(formula: Any) -> tuple[str, tuple[Term, ...]]:
     raise ModelError(f"a formula is text or a SymPy expression, not {type(formula).__name__}")
 
 
-def verified(claim: str | Relation, context: Context) -> Verdict:
+def verified(claim: str | Relation, context: Context | tuple[Any, ...]) -> Verdict:
     """The verdict on a claim, which has to hold."""
     verdict = verify(claim, context, SECONDS)
     if not verdict.holds or not verdict.links:

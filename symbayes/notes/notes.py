@@ -20,7 +20,7 @@ from symbayes.figures import Figure
 from symbayes.kernel.argument import Text
 from symbayes.model.family import Family
 from symbayes.model.quantities import Law
-from symbayes.notes import building, claims, prose, statements
+from symbayes.notes import building, claims, matrices, prose, statements
 from symbayes.notes.chains import Calc
 from symbayes.notes.contents import (
     Bullets,
@@ -88,7 +88,8 @@ class Notes:
 
     def assume(self, *givens: Any) -> None:
         """Take these for granted from here on, in place of any earlier. Nothing is printed."""
-        self._context = reader.read_givens(givens, self._families)
+        of_numbers = () if claims.has_matrices("", givens) else givens
+        self._context = reader.read_givens(of_numbers, self._families)
         self._givens = givens
 
     def section(self, title: Words) -> None:
@@ -115,6 +116,10 @@ class Notes:
         A definition, written with :=, joins what is assumed.
         """
         source, carried = claims.source_of(claim)
+        if claims.has_matrices(source, givens := (*self._givens, *claims.listed(given))):
+            chains = matrices.displayed(source, givens, check)
+            self._add(Own(chains, chains[0].model, self._claim(name), numbered=True))
+            return
         context = self._given((*claims.listed(given), *carried))
         chains = statements.displayed(source, context, check)
         fitted(chains, context.model, self._style.notation)
@@ -126,7 +131,10 @@ class Notes:
         self, start: Any, *, given: Any = (), name: str = "", variable: str | None = None
     ) -> Calc:
         """Start a chain of the author's own steps. With a `name`, its last line is numbered."""
-        steps = Calc(start, self._given(given), variable)
+        if claims.has_matrices(start, givens := (*self._givens, *claims.listed(given))):
+            steps: Calc = matrices.MatrixCalc(start, givens)
+        else:
+            steps = Calc(start, self._given(given), variable)
         self._claim(name)
         self._items.append(lambda: Own((steps.chain,), steps.chain.model, name, bool(name)))
         return steps

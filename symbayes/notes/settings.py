@@ -46,6 +46,8 @@ class Stated:
         self._premises |= own
         added = wording.supposing(new, conditions, "Let also ")
         note = argument.setting[len(whole) :]
+        if note[:1] == (wording.SIZES,):
+            note = note[note.index(".") + 1 :]
         if not added and note and isinstance(note[0], str):
             note = (note[0].lstrip(), *note[1:])
         return replace(argument, setting=(*added, *note))

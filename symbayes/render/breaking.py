@@ -7,6 +7,8 @@ from math import inf
 from symbayes import budget
 from symbayes.model import terms as t
 from symbayes.model.family import Density, Dist
+from symbayes.model.matrices import MatMul, has_matrices
+from symbayes.model.quantities import Stat
 from symbayes.model.terms import Term
 from symbayes.printing import operators, probability
 from symbayes.printing.levels import Level, entries, is_negative, is_ratio, level, unsigned
@@ -126,6 +128,12 @@ class Breaker:
                     sign = f"{show.sign('−')} " if is_negative(part) else "+ " * (place > 0)
                     size = unsigned(part) if is_negative(part) else part
                     parts += _joined(self._within(size, depth, Level.OPERATOR), depth, sign)
+            case MatMul(factors) if not any(isinstance(factor, MatMul) for factor in factors):
+                return self._apart(t.Mul(factors), depth)
+            case Stat("mean", (body,), ()) if has_matrices(body):
+                opening, closing = show.apart(show(body))
+                head = show.expectation() + opening.replace("(", "[")
+                return _around(head, self._within(body, depth + 1), closing.replace(")", "]"))
             case t.Mul(factors):
                 for place, (gap, written) in enumerate(show.factors(term)):
                     least = Level.OPERATOR if place == len(factors) - 1 else Level.FRACTION

@@ -141,6 +141,8 @@ class _Line:
             smaller = TEXT if token == r"\dfrac" else smaller
             stacked = max(self.argument(smaller), self.argument(smaller))
             return stacked + (2 * _BIG_BRACKET if token == r"\binom" else 0.24)
+        if token == r"\begin":
+            return self.grid(size)
         if token == r"\sqrt":
             return scale + self.argument(size)
         if token in (r"\left", r"\right") or token.lower().startswith(r"\big"):
@@ -160,6 +162,22 @@ class _Line:
             if token in table:
                 return table[token] * scale
         return 0.8 * scale
+
+    def grid(self, size: int) -> float:
+        """A matrix in brackets, which is as wide as the widest cells of its columns."""
+        self.words(size)
+        rows, depth = [[""]], 0
+        while self.tokens and ((token := self.tokens.pop()) != r"\end" or depth):
+            depth += (token == r"\begin") - (token == r"\end")
+            if token == r"\\" and not depth:
+                rows.append([""])
+            elif token == "&" and not depth:
+                rows[-1].append("")
+            else:
+                rows[-1][-1] += token
+        self.words(size)
+        columns = [max(width(cell, TEXT) for cell in cells) for cells in zip(*rows, strict=False)]
+        return sum(columns) + len(columns) + 0.1
 
     def words(self, size: int) -> float:
         """A group in text mode, which may hold formulas."""

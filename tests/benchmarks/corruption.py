@@ -7,12 +7,13 @@ import sys
 from collections import Counter
 
 from symbayes.derivation.catalogue import ENTRIES
+from tests.entries import OF_NUMBERS
 from tests.evaluation.corruptions import corruptions
 
 
 def main(wanted):
     tally = Counter()
-    for name, entry in ENTRIES.items():
+    for name, entry in [(name, ENTRIES[name]) for name in OF_NUMBERS]:
         if wanted and not any(part in name for part in wanted):
             continue
         for kinds in corruptions(entry.derive()):

@@ -10,11 +10,12 @@ import time
 
 from mpmath import mp
 
+from symbayes.api import Derivation
 from symbayes.derivation.catalogue import ENTRIES
 from symbayes.errors import DoesNotExist, SymbayesError
 from symbayes.model.model import Model, Variable
 from symbayes.printing import text
-from symbayes.verification.evaluation import crosscheck, evaluate, evaluate_term
+from symbayes.verification.evaluation import evaluate, evaluate_term
 from tests.evaluation.extremes import FAMILIES, SPARE_DIGITS, X, questions
 
 DIGITS = 50
@@ -69,7 +70,7 @@ def main(members=10, seed=0):
     for label, arguments in large(rng):
         found, spent = timed(evaluate, *arguments)
         print(f"{label}: {spent:.2f} s", f"({found})" if isinstance(found, Exception) else "")
-    checks = [timed(crosscheck, entry.derive(), DIGITS)[1] for entry in ENTRIES.values()]
+    checks = [timed(Derivation(x.derive()).crosscheck, DIGITS)[1] for x in ENTRIES.values()]
     print(f"cross-check of {len(checks)} entries: {summary(checks)}")
     return faults > 0
 

@@ -37,8 +37,8 @@ def arguments(function, answer):
     return values
 
 
-def test_every_catalogue_result_agrees_with_the_numeric_side(derivations):
-    for derivation in derivations:
+def test_every_catalogue_result_agrees_with_the_numeric_side(scalar_derivations):
+    for derivation in scalar_derivations:
         model = derivation.general.model
         results = {text(one.left): one for one in reversed(derivation.general.results)}
         for name, result in results.items():

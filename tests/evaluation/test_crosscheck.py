@@ -11,6 +11,7 @@ from symbayes.model import functions as f
 from symbayes.model.model import Model
 from symbayes.model.terms import equals, symbols, term
 from symbayes.verification.evaluation import crosscheck
+from tests.entries import OF_NUMBERS
 from tests.evaluation.corruptions import corruptions
 
 a, b = symbols("a b")
@@ -25,7 +26,7 @@ def stating(*results):
     return Argument("", Model(conditions=(a > 0, b > 0)), (), (), (), results, ())
 
 
-@pytest.mark.parametrize("name", ENTRIES)
+@pytest.mark.parametrize("name", OF_NUMBERS)
 def test_every_step_and_result_agrees_to_50_digits(name):
     argument = derived(name)
     found = crosscheck(argument, 50)
@@ -34,7 +35,7 @@ def test_every_step_and_result_agrees_to_50_digits(name):
     assert found.checked == len(argument.results) + sum(len(c.steps) for c in argument.chains())
 
 
-@pytest.mark.parametrize("name", ENTRIES)
+@pytest.mark.parametrize("name", OF_NUMBERS)
 def test_both_judges_reject_a_slip_in_each_step(name):
     """One seeded slip a step. tests/benchmarks/corruption.py tries them all."""
     rng = random.Random(name)

@@ -6,10 +6,10 @@ from symbayes import render, verify
 from symbayes.printing import latex
 
 
-def test_every_display_verifies(derivations):
+def test_every_display_verifies(scalar_derivations):
     """In a narrow layout, where many lines are broken."""
     displays = {}
-    for derivation in derivations:
+    for derivation in scalar_derivations:
         for chain in derivation.general.chains():
             bare = replace(chain, intro=(), outro=(), inline=False)
             (piece,) = render.pieces([bare], "latex", render.Style(layout="article"))
@@ -18,8 +18,8 @@ def test_every_display_verifies(derivations):
     assert {source: status for source, status in statuses.items() if status != "proved"} == {}
 
 
-def test_every_result_verifies(derivations):
-    for derivation in derivations:
+def test_every_result_verifies(scalar_derivations):
+    for derivation in scalar_derivations:
         argument = derivation.general
         for result in argument.results:
             verdict = verify(latex(result), [argument.model, *argument.conditions])

@@ -8,6 +8,7 @@ from symbayes import render
 from symbayes.derivation.catalogue import ENTRIES
 from symbayes.printing import latex
 from symbayes.verification.verdicts import verify
+from tests.entries import OF_NUMBERS
 
 
 def displays(argument):
@@ -21,7 +22,7 @@ def displays(argument):
         yield source, chain.model, len(chain.steps)
 
 
-@pytest.mark.parametrize("name", ENTRIES)
+@pytest.mark.parametrize("name", OF_NUMBERS)
 def test_the_latex_reads_back_and_verifies(name):
     faults = []
     for source, model, relations in displays(ENTRIES[name].derive()):

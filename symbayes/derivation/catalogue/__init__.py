@@ -2,7 +2,15 @@
 
 from difflib import get_close_matches
 
-from symbayes.derivation.catalogue import beta, conjugate, dirichlet, foundations, optima, unknowns
+from symbayes.derivation.catalogue import (
+    beta,
+    conjugate,
+    dirichlet,
+    foundations,
+    multivariate,
+    optima,
+    unknowns,
+)
 from symbayes.derivation.catalogue.entry import Entry
 from symbayes.errors import SymbayesError
 
@@ -17,6 +25,7 @@ ENTRIES: dict[str, Entry] = {
         conjugate.ENTRIES,
         optima.ENTRIES,
         unknowns.ENTRIES,
+        multivariate.ENTRIES,
     )
     for entry in group
 }

@@ -48,7 +48,7 @@ def _normal() -> list[Entry]:
             model,
             (
                 "mgf",
-                f"Moment generating function of {name}",
+                "Generating function of the multivariate Normal",
                 "the generating function is",
                 stat("mgf", x, t),
             ),

@@ -7,7 +7,7 @@ from typing import cast
 
 from symbayes.derivation.methods.working import Working, prose
 from symbayes.derivation.multivariate.means import Means
-from symbayes.derivation.presentation.wording import setting
+from symbayes.derivation.presentation.wording import SIZES, setting
 from symbayes.kernel.algebra.conditions import fewest
 from symbayes.kernel.argument import Argument, Chain, Text
 from symbayes.kernel.multivariate.kernels import like
@@ -37,7 +37,7 @@ def answer(
     meant = [_as_meant(network, general.expand(quantity)) for quantity in asked]
     facts = tuple(map(network.plain, general.assumptions))
     teller = cast(Means, engine_for(network, facts, *meant, kind=Means))
-    teller.working, teller.names, teller.more = working, {}, []
+    teller.working, teller.names, teller.restated = working, {}, {}
     results: list[Relation] = []
     needs: list[Term] = []
     for shown, quantity in zip(asked, meant, strict=True):
@@ -48,8 +48,7 @@ def answer(
         needs += [fact for fact in found if fact not in needs]
         working.require(*found)
         results += [_law(teller, law) for law in laws] or [equals(shown, teller.value(quantity))]
-    results += teller.more
-    names = _used(working, teller.names, results)
+    names = _used(teller, results)
     plain = [fact for fact in needs if not m.has_matrices(fact)]
     if len(plain) > 1:
         needs = [
@@ -92,7 +91,7 @@ def _sizes(model: Model, asked: list[Term]) -> Text:
                 else (x, " has ", rows, " rows and ", columns, " columns")
             )
             seen |= rows.free | columns.free
-    return (" Here ", *listed(said), ".") if said else ()
+    return (SIZES, *listed(said), ".") if said else ()
 
 
 def _as_meant(network: Network, quantity: Term) -> Term:
@@ -130,15 +129,16 @@ def _law(teller: Means, law: Law) -> Relation:
     return result
 
 
-def _used(working: Working, names: dict[t.Sym, Term], results: list[Relation]) -> list[Relation]:
+def _used(teller: Means, results: list[Relation]) -> list[Relation]:
     """The names that the results use. The others are explained where they arise."""
+    working, names, restated = teller.working, teller.names, teller.restated
 
     def needed(*terms: Term) -> set[t.Sym]:
         found = {x for term in terms for x in term.free if x in names}
         return found | needed(*[names[x] for x in found]) if found else found
 
-    stated = needed(*results)
-    explained, blocks = set(stated), []
+    stated = needed(*results, *restated.values())
+    explained, blocks = stated - restated.keys(), []
     for block in working.blocks:
         blocks.append(block)
         if isinstance(block, Chain):
@@ -155,4 +155,5 @@ def _used(working: Working, names: dict[t.Sym, Term], results: list[Relation]) -
                     ),
                 )
     working.blocks[:] = blocks
-    return [equals(name, value) for name, value in names.items() if name in stated]
+    plain = [equals(x, value) for x, value in names.items() if x in stated and x not in restated]
+    return [*plain, *map(equals, restated, restated.values())]

@@ -32,10 +32,10 @@ _BAYES = "By Bayes' rule, the posterior is proportional to the likelihood times 
 class Laws(Naming):
     """Each way in which the kernel finds a distribution, with the steps that show it.
 
-    `more` are the results that were found on the way, and are stated with those asked for.
+    `restated` has a second formula for some names, which is the one that the result gives.
     """
 
-    more: list[Relation]
+    restated: dict[Term, Term]
     _is_prior = False
 
     @property
@@ -90,7 +90,7 @@ class Laws(Naming):
             else "|".join(y.name.partition("_")[2] or y.name for y in (x, *network.whole(x) - {x}))
         )
         dist = self.with_names(
-            self.read(log, x, positive=False, finite=True).dist, network.variables[x].dist, mark
+            self.read(log, x, positive=False, finite=True).dist, self._first_of(x), mark
         )
         start = Prob(at(x), self.places(given))
         if data:
@@ -111,9 +111,20 @@ class Laws(Naming):
         calc.step(Density(dist, x), rules.KERNEL(dist, x), relation="∝")
         self._conclude(calc, x, given, dist, "Two proportional densities are equal, so ")
         is_filter = len(data) == 1 and not self.stated(x, given - data) and len(dist.args) == 2
-        if is_filter and not network.variables[min(data)].count and shape(x).columns == t.ONE:
+        if (
+            is_filter
+            and self.stated(min(data), given - data | {x})
+            and not network.variables[min(data)].count
+            and shape(x).columns == t.ONE
+        ):
             self._with_gain(x, min(data), given - data, dist)
         return dist
+
+    def _first_of(self, x: Sym) -> Dist:
+        """The distribution of x, or of the earliest state of the same shape that it comes from."""
+        network = self.network
+        states = [y for y in network.in_order(network.ancestry([x])) if shape(y) == shape(x)]
+        return network.variables[next(filter(network.is_free, states))].dist
 
     def _expanded(self, log: Term, x: Sym) -> Term | None:
         """A Gaussian kernel as exp(−½ xᵀPx + xᵀh)."""
@@ -131,8 +142,13 @@ class Laws(Naming):
     def _with_gain(self, x: Sym, y: Sym, rest: Symbols, dist: Dist) -> None:
         """The update of a filter once more, as a correction to its prediction."""
         tidy, (centre, spread) = self.algebra.tidy, self.law(x, rest).args
-        gaps = [one - self.mean(one, rest) for one in (x, y)]
-        across, own = (self.mean(m.MatMul((gap, m.Transpose(gaps[1]))), rest) for gap in gaps)
+        prediction = self.kernel_of(self.law(x, rest), x)
+
+        def mean(body: Term) -> Term:
+            return self.mean_under(prediction, self.averaged(body, y, rest | {x}))
+
+        gaps = [one - mean(one) for one in (x, y)]
+        across, own = (mean(m.MatMul((gap, m.Transpose(gaps[1])))) for gap in gaps)
         gain = self.named(tidy(m.MatMul((across, m.Inverse(own)))), "K", "G")
         corrected = (
             tidy(centre + m.MatMul((gain, gaps[1]))),
@@ -141,9 +157,9 @@ class Laws(Naming):
         intro: Text = ("With the gain ", gain, ", the update is a correction to the prediction:")
         for name, value in reversed(list(zip(dist.args, corrected, strict=True))):
             calc = self.working.calc(name, *intro)
-            if name in self.names and calc.propose(value, rules.SIMPLIFY, key=True):
+            if name in self.names and calc.propose(value, rules.WOODBURY, key=True):
                 calc.done()
-                self.more.append(t.equals(name, value))
+                self.restated[name] = value
                 intro = ("and",)
 
     def without(self, log: Term, x: Sym, given: Symbols) -> tuple[Term, Term | None]:

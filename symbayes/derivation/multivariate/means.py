@@ -8,6 +8,7 @@ from symbayes.derivation.methods.working import Calc
 from symbayes.derivation.multivariate.laws import Laws
 from symbayes.errors import CannotDerive
 from symbayes.kernel import rules
+from symbayes.kernel.multivariate.combinations import LOG_TWO
 from symbayes.kernel.multivariate.inference import inner_product
 from symbayes.kernel.multivariate.kernels import Gaussian, Wishart
 from symbayes.kernel.multivariate.logarithms import exp_of
@@ -163,6 +164,7 @@ class Means(Laws):
                 tilted, gain = kernel.tilted(body.args[0])
                 moved = t.mul(exp_of(self.algebra, gain), Density(tilted.dist, x))
                 calc.propose(total(moved, x), rules.COMPLETE_SQUARE, key=True)
+                calc.intro = calc.intro or ("Complete the square under the integral:",)
             elif isinstance(kernel, Wishart):
                 self._by_normaliser(calc, body, kernel, dist)
 
@@ -171,20 +173,26 @@ class Means(Laws):
         x, constant = kernel.var, exp_of(self.algebra, kernel.constant)
         own = self.varying(kernel.log, x)
         calc.propose(dist.support.total(m.MatMul((constant, body, own)), x), rules.WRITE_DENSITY)
-        whole = dist.support.total(own, x)
-        value = exp_of(self.algebra, kernel.log_total - kernel.constant)
-        if self.working.is_new(whole):
-            self.working.calc(whole, "The kernel has the integral").step(value).done()
-        is_log, is_own = body.has(t.Call), body.has(m.Inverse) == kernel.inverted
-        if not is_scalar(x) and (is_log or body in (x, m.Inverse(x))):
-            how = (
-                "Its derivative in the degrees of freedom"
-                if is_log
-                else "Its gradient in the scale"
-                if is_own
-                else "Integration by parts"
+        if is_scalar(x):
+            return
+        if body == f.log(m.Det(x)):
+            calc.intro = (
+                "Differentiating the kernel in its power brings in the factor ",
+                body,
+                ":",
             )
-            calc.intro = (f"{how} brings in the factor ", body, ":")
+        elif body == (x if kernel.inverted else m.Inverse(x)):
+            calc.intro = ("Integration by parts absorbs the factor ", body, ":")
+        elif body in (x, m.Inverse(x)):
+            total = exp_of(self.algebra, kernel.log_total - kernel.constant)
+            self.working.calc(dist.support.total(own, x), "The kernel has the integral").step(
+                total
+            ).done()
+            calc.intro = (
+                "Its gradient in the matrix of the exponent brings in the factor ",
+                body,
+                ":",
+            )
 
     def _of_information(self, stat: Stat, given: Symbols, found: Term) -> Term:
         x = self.subject(stat) or stat.args[0]
@@ -228,9 +236,18 @@ class Means(Laws):
             logs.append(self.without(logs[-1], x, own.union(hidden[place + 1 :]))[0])
         calc = self.working.calc(density, "The evidence is the integral of the joint density:")
         calc.propose(self.over(hidden, self.conditionals(factors)), rules.SUM_AND_PRODUCT, key=True)
+        logs[-1] = self._with_twos_counted(logs[-1])
         for place, log in enumerate(logs[1:], 1):
             calc.step(self.over(hidden[place:], exp_of(self.algebra, log)))
         return calc.done()
+
+    def _with_twos_counted(self, log: Term) -> Term:
+        """Names are written out in the power of 2, where they cancel."""
+        scope, parts = self.algebra.scope, dict(self.algebra.expand(log))
+        if (power := parts.pop(LOG_TWO, None)) is None:
+            return log
+        counted = self.working.model.expand(scope.write(power))
+        return self.algebra.tidy(t.Mul((counted, f.log(2))) + self.algebra.write(parts))
 
 
 def _quantities(term: Term) -> dict[Term, None]:

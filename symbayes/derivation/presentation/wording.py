@@ -16,6 +16,9 @@ from symbayes.printing.constrained import posed
 from symbayes.printing.models import declaration
 from symbayes.printing.phrases import Range, listed, stated
 
+SIZES = " Here "
+"""What opens the sentence, after the setting, that gives the sizes of vectors and matrices."""
+
 _CONVENTIONS = {
     "rate": " (by rate)",
     "scale": " (by scale)",

@@ -1,7 +1,9 @@
 """A moment generating function determines its distribution, and so does a conditional one.
 
 So x is Normal if E[exp(tᵀx)] is that of a Normal density for every t. Condition: the matrix of the
-part that is quadratic in t is positive definite. It is applied in `kernel.multivariate.inference`.
+part that is quadratic in t is positive definite. A positive number or a symmetric matrix X is
+likewise determined by E[exp(−tr(TX))] for positive definite T. It is applied in
+`kernel.multivariate`.
 """
 
 from symbayes.kernel.lemma import Lemma

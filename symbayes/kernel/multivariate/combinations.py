@@ -46,7 +46,7 @@ Combination: TypeAlias = dict[Product, Form]
 
 UNIT = Product()
 """The number 1, or an identity matrix."""
-_LOG_TWO, _LOG_PI = Product((f.log(2),)), Product((f.log(PI),))
+LOG_TWO, _LOG_PI = Product((f.log(2),)), Product((f.log(PI),))
 
 
 def constant(value: Form) -> Combination:
@@ -115,11 +115,11 @@ def without_content(scope: Scope, combination: Combination) -> tuple[Form, Combi
 
 def with_two_pi(combination: Combination) -> Combination:
     """The combination with c log 2π in place of c log 2 + c log π."""
-    if _LOG_PI not in combination or combination.get(_LOG_TWO) != combination[_LOG_PI]:
+    if _LOG_PI not in combination or combination.get(LOG_TWO) != combination[_LOG_PI]:
         return combination
     joined = Product((f.log(2 * PI),))
     return {
-        joined if key == _LOG_PI else key: c for key, c in combination.items() if key != _LOG_TWO
+        joined if key == _LOG_PI else key: c for key, c in combination.items() if key != LOG_TWO
     }
 
 

@@ -111,6 +111,12 @@ def exp_of(algebra: Words, logarithm: Term) -> Term:
                 rest[product] = coefficient
     front = [t.mul(*above) / t.mul(*below)] if below else above
     last.sort(key=lambda power: bool(power.children()[0].free))
-    is_decay = all(isinstance(algebra.scope.write(value), t.Neg) for value in rest.values())
-    exponent = algebra.write(rest) if is_decay else c.sum_term(algebra.scope, rest, SCALAR)
-    return t.mul(*front, *last, *([f.exp(exponent)] if rest else []))
+    return t.mul(*front, *last, *([exponential(algebra, rest)] if rest else []))
+
+
+def exponential(algebra: Words, exponent: Combination) -> Term:
+    """A factor is taken out of the exponent only along with its minus sign, as in exp(−½ (…))."""
+    is_decay = all(isinstance(algebra.scope.write(value), t.Neg) for value in exponent.values())
+    return f.exp(
+        algebra.write(exponent) if is_decay else c.sum_term(algebra.scope, exponent, SCALAR)
+    )

@@ -99,6 +99,8 @@ class Simplifier(Words):
                 return {}
             case m.Block():
                 return partitioned.of_cells(self, term, opened)
+            case t.Call("exp", (exponent,)):
+                term = logarithms.exponential(self, self.expand(exponent))
             case m.Det() | m.MultiGamma() | t.Call() | t.Pow():
                 term = term.map(self.tidy)
         return c.of_number(term) if is_scalar(term) else c.of_word(term)

@@ -17,6 +17,7 @@ from symbayes.kernel.lemma import Condition, Ledger, Lemma
 from symbayes.kernel.lemmas import (
     definition,
     gaussian_integral,
+    generating_function,
     known_distribution,
     known_value,
     linearity,
@@ -291,6 +292,12 @@ def follows(ledger: Ledger, scope: Scope, goal: Relation, allowed: frozenset[str
     step = _Step(ledger, scope, goal, allowed)
     relation, engine = step.goal, step.engine
     assert isinstance(relation, Relation)
+    if relation.op == "~" and (found := step.network.by_transforms(relation.left, relation.right)):
+        if not engine.algebra.is_symmetric(relation.left.children()[0]):
+            return False
+        relation = found[0]
+        engine.require(*found[1], implicit=True)
+        engine.cite(generating_function.LEMMA)
     with suppress(CannotDerive):
         if allowed.isdisjoint(_INTEGRALS):
             return step.holds(relation.map(step.unfolded)) and step.enter()

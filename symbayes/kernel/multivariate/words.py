@@ -142,6 +142,8 @@ class Words(ABC):
             if same_size(shape(letter).columns, shape(word[0]).rows):
                 part, start = word[start:stop], stop
                 undone = self._undone(part[0]) if len(part) == 1 else None
+                if not undone and len(part) == 1 and isinstance(part[0], m.Transpose):
+                    undone = (m.Transpose(m.Inverse(part[0].arg)),)
                 found = (undone or (m.Inverse(word_term(part, shape(letter))),)) + found
         return found
 

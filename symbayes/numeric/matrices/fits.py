@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import random
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, reduce
 from itertools import combinations, combinations_with_replacement
 from typing import TypeAlias
@@ -117,10 +117,13 @@ class Bell:
         size, root = self.centre.nrows(), _cholesky(self.spread)
         v = arb_mat([[entry] for entry in _irregular(size)])
         mirrored = root - root * v * v.transpose() * (2 / (v.transpose() * v)[0, 0])
+        normal = replace(self, freedom=None)
         for quartic in (False, True):
-            one = self._cubature(function, root, arb(1), quartic)
-            if _agree(one, self._cubature(function, mirrored, arb(7) / 5, quartic)):
-                return one
+            one = normal._cubature(function, root, arb(1), quartic)
+            if _agree(one, normal._cubature(function, mirrored, arb(7) / 5, quartic)):
+                return (
+                    one if self.freedom is None else self._cubature(function, root, arb(1), quartic)
+                )
         raise NoFit("only a polynomial of degree 5 at most is averaged over a vector")
 
     def _cubature(self, function: OfVector, axes: arb_mat, step: arb, quartic: bool) -> Value:

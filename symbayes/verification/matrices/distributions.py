@@ -28,13 +28,15 @@ FROM_DENSITIES = (*QUANTITIES, Dist, MatrixIntegral, t.Integral)
 
 
 def between_densities(relation: Relation, model: Model) -> tuple[Relation, tuple[Term, ...]]:
-    """x ~ D as an equation between densities at a point, and what is assumed of that point."""
+    """x ~ D as an equation between densities or transforms, and what is assumed of their point."""
     left, right = map(model.expand, (relation.left, relation.right))
     if not isinstance(left, Law | Dist) or not isinstance(right, Law | Dist):
         return relation, ()
     size, point = shape(left), left.of if isinstance(left, Law) else None
     if not size.matches(shape(right)):
         raise ShapeError("the two sides differ in shape", [left, right], [size, shape(right)])
+    if transforms := Network(model).by_transforms(left, right):
+        return transforms
     if not isinstance(point, t.Sym | m.Block) or point.free & right.free:
         taken = {t.Sym(x.name) for x in model.symbols | left.free | right.free}
         name = fresh(taken, "u", "v", "z")
@@ -74,9 +76,11 @@ def in_closed_form(relation: Relation, model: Model) -> tuple[Trial, Trial | Non
     If the kernel has none, the first is the trial from the densities, and there is no second.
     """
     direct = from_densities(relation, model)
-    relation, _ = between_densities(relation, model)
+    relation, facts = between_densities(relation, model)
     try:
-        theorem = new_checker(model, [relation]).evaluate(t.Vec((relation.left, relation.right)))
+        theorem = new_checker(model.assuming(*facts), [relation]).evaluate(
+            t.Vec((relation.left, relation.right))
+        )
     except CannotDerive:
         return direct, None
     left, right = theorem.statement.right.children()
@@ -96,7 +100,8 @@ def in_closed_form(relation: Relation, model: Model) -> tuple[Trial, Trial | Non
 def needs(trial: Trial, model: Model) -> tuple[Term, ...]:
     """The inequalities that a trial assumed beyond the model."""
     added = [fact for fact in trial.conditions if fact not in model.assumptions]
-    return tuple([x for x in added if isinstance(x, Relation) and not m.has_matrices(x)])
+    plain = [x for x in added if isinstance(x, Relation) and not m.has_matrices(x)]
+    return tuple([x for x in plain if x.free <= model.symbols])
 
 
 def agrees_with_densities(trial: Trial) -> bool:
