@@ -271,7 +271,7 @@ def _is_information(model: Model, term: Term) -> TypeGuard[Stat]:
     """Whether this is the mean of a derivative of the density of several draws."""
     if not isinstance(term, Stat) or term.name != "mean" or not isinstance(term.args[0], Deriv):
         return False
-    has_draws = any(model.declared[x.name].count for x in randoms(term.args[0]))
+    has_draws = any(model.random[x.name].count for x in randoms(term.args[0]))
     return has_draws and term.args[0].has(Prob)
 
 

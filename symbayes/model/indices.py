@@ -125,7 +125,7 @@ def _counted_limits(model: Model, ranged: Sum | Prod, bound: frozenset[Sym]) -> 
     limits = _open_limits(ranged, bound)
     if not limits:
         return []
-    taken = NO_SYMBOLS.union(*[v.dist.free | {v.symbol} for v in model.declared.values()])
+    taken = NO_SYMBOLS.union(*[v.dist.free | {v.symbol} for v in model.random.values()])
     facts: list[Term] = [Whole(limit) for limit in limits if limit.free.isdisjoint(taken)]
     first, *rest = ranged.high.terms if isinstance(ranged.high, Add) else (ranged.high,)
     counts = isinstance(first, Sym | Idx) and not any(part.free for part in rest)
@@ -175,7 +175,7 @@ def _is_value(index: Term) -> bool:
 
 def _inner_size(model: Model, row: Idx) -> Term | None:
     """The length of one row of a random array, such as nⱼ for y[j]."""
-    variable = model.declared.get(row.root.name) if isinstance(row.root, Sym | Random) else None
+    variable = model.random.get(row.root.name) if isinstance(row.root, Sym | Random) else None
     return variable.size_at(*row.indices) if variable else None
 
 

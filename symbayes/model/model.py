@@ -54,7 +54,7 @@ _MOST_NODES = 5000
 _MOST_DEPTH = 80
 _MARKED, _LISTED = bits_of(*QUANTITIES), bits_of(Seq, Vec)
 _UNCONDITIONAL = {"places", "children", "categories", "is_hierarchical"} | {
-    "declared",
+    "random",
     "sizes",
     "_meanings",
     "_values",
@@ -272,7 +272,7 @@ class Model:
         )
 
     @lazy
-    def declared(self) -> dict[str, Variable]:
+    def random(self) -> dict[str, Variable]:
         """The variables by name, with the definitions in their distributions written out."""
         return self._own | self._branches[1] if self.hypotheses else self._own
 
@@ -366,8 +366,8 @@ class Model:
         return self._by_hypothesis(term) if isinstance(term, QUANTITIES) else term
 
     @lazy
-    def random(self) -> dict[str, Variable]:
-        return self.declared
+    def declared(self) -> dict[str, Variable]:
+        return self.random
 
     @lazy
     def places(self) -> dict[Sym, int]:
@@ -404,7 +404,7 @@ class Model:
     @lazy
     def sizes(self) -> dict[str, Term]:
         """The lengths of the random vectors, by name."""
-        return {name: size for name, variable in self.declared.items() if (size := variable.size)}
+        return {name: size for name, variable in self.random.items() if (size := variable.size)}
 
     @lazy
     def lengths(self) -> dict[str, Term]:
@@ -415,31 +415,31 @@ class Model:
     def symbols(self) -> frozenset[Sym]:
         """Every name in use, apart from the indices of draws."""
         found = {symbol for fact in self.assumptions for symbol in fact.free}
-        for variable in self.declared.values():
+        for variable in self.random.values():
             found |= variable.dist.free - {p.index for p in variable.plates} | {variable.symbol}
         return frozenset(found | self._meanings.keys())
 
     def parents(self, name: str) -> list[str]:
         places = self.places
-        free = [symbol for symbol in self.declared[name].dist.free if symbol in places]
+        free = [symbol for symbol in self.random[name].dist.free if symbol in places]
         return [symbol.name for symbol in sorted(free, key=places.__getitem__)]
 
     def ancestry(self, names: Iterable[str]) -> list[Variable]:
         """These variables and all that they depend on, parents first."""
         wanted = set(names)
-        for name in reversed(self.declared):
+        for name in reversed(self.random):
             if name in wanted:
                 wanted.update(self.parents(name))
         # A factor of a joint density says something of each variable in it.
         tied = {
             name
-            for name, v in self.declared.items()
+            for name, v in self.random.items()
             if v.jointly and name not in wanted
             if any(other.name in wanted for other in v.dist.free.intersection(v.jointly))
         }
         if tied:
             return self.ancestry(wanted | tied)
-        return [variable for name, variable in self.declared.items() if name in wanted]
+        return [variable for name, variable in self.random.items() if name in wanted]
 
     def expand(self, term: Term) -> Term:
         """Write out the definitions, and leave observed symbols alone."""

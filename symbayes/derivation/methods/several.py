@@ -38,7 +38,7 @@ def unknowns(working: Working, subjects: Sequence[Term], given: Given) -> list[V
     known = [At(model.as_random(place.variable), place.value) for place in given]
     names = linked_names(model, model.as_random(Vec(tuple(subjects))), tuple(known))
     seen = {symbol.name for place in given for symbol in model.expand(place.variable).free}
-    found = [v for name, v in model.declared.items() if name in names - seen]
+    found = [v for name, v in model.random.items() if name in names - seen]
     if any(v.size or not isinstance(v.dist.support, Interval) for v in found):
         return []
     spreads = model.ancestry([v.symbol.name for v in found if v.dist.support != REAL])

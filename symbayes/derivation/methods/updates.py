@@ -37,7 +37,7 @@ def _hyperparameters(working: Working, term: Term) -> list[Term]:
     if isinstance(term, Sym) or (isinstance(term, Pow) and term.exponent == TWO):
         base = term.base if isinstance(term, Pow) else term
         if isinstance(base, Sym):
-            return [term] * (base.name not in working.model.declared)
+            return [term] * (base.name not in working.model.random)
     return list(
         dict.fromkeys(x for child in term.children() for x in _hyperparameters(working, child))
     )

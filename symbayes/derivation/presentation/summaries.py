@@ -114,13 +114,13 @@ class Summaries:
 
 def _sample(model: Model, variable: Variable) -> tuple[list[Sym], Term] | None:
     """The covariates and the data of Normal draws with one variance, and how many there are."""
-    variable = model.declared[variable.symbol.name]
+    variable = model.random[variable.symbol.name]
     if variable.dist.family.name != "N" or not variable.count or variable.outer:
         return None
     mean, spread = variable.dist.args
     entries = [p.base for p in mean.walk() if isinstance(p, Idx) and p.index == variable.index]
     vectors = [x for x in dict.fromkeys((*entries, variable.symbol)) if isinstance(x, Sym)]
-    is_known = all(x.name not in model.declared for x in vectors[:-1])
+    is_known = all(x.name not in model.random for x in vectors[:-1])
     if (
         variable.index in spread.free
         or not is_known

@@ -193,7 +193,7 @@ def _information(
 def _chance(ledger: Ledger, scope: Scope, quantity: Chance) -> Term:
     """The probability that one variable lies between bounds, or that each of its draws does."""
     sides = [side for event in quantity.event for side in event.children()]
-    if any(isinstance(x, Random) and ledger.model.declared[x.name].count for x in sides):
+    if any(isinstance(x, Random) and ledger.model.random[x.name].count for x in sides):
         return conditional(ledger, scope, ONE, (), quantity.given, quantity.event)
     if len(quantity.event) == 1 and all(map(is_plain, sides := quantity.event[0].children()[:2])):
         # Of two variables, hold the second and average over it.

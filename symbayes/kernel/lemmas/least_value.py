@@ -35,7 +35,7 @@ def evaluate(ledger: Ledger, scope: Scope, node: ArgMin) -> Term:
         return quantile
     inner, page = scope.binding(d, over.contains(d)), ledger.page()
     # The quantities depend on a parameter of the model without naming it.
-    is_parameter = d.name not in ledger.model.declared and d in ledger.model.symbols
+    is_parameter = d.name not in ledger.model.random and d in ledger.model.symbols
     body = page.evaluate(scope if is_parameter else inner, node.body)
     needed = [condition.statement for condition in page.conditions]
     if body.has(*QUANTITIES, Integral) or any(d in statement.free for statement in needed):
@@ -80,7 +80,7 @@ def as_quantile(ledger: Ledger, scope: Scope, node: ArgMin) -> Stat | None:
     if not isinstance(risk, Stat) or risk.name != "mean" or not risk.args[0].has(Call):
         return None
     sources = randoms(risk.args[0])
-    if len(sources) != 1 or ledger.model.declared[sources[0].name].size:
+    if len(sources) != 1 or ledger.model.random[sources[0].name].size:
         return None
     if any(d in place.free for place in risk.given):
         return None

@@ -62,9 +62,9 @@ class Limits:
             op, subject, bound = _FLIPPED[op], bound, subject
         if isinstance(subject, Random) and not randoms(bound):
             self.bounds.setdefault(subject.name, []).append((op, bound))
-            if self.ledger.model.declared[subject.name].count:
+            if self.ledger.model.random[subject.name].count:
                 self.censored.add(subject.name)
-        elif any(self.ledger.model.declared[x.name].size for x in randoms(event)):
+        elif any(self.ledger.model.random[x.name].size for x in randoms(event)):
             raise CannotDerive(f"conditioning on {text(event)} is not supported")
         else:
             self.indicators.append(f.indicator(event))
@@ -72,9 +72,9 @@ class Limits:
     def _take_support(self, data: Variable, support: Interval) -> None:
         """Bound the unknown at the upper end of the data's support, as θ is in Uniform(0, θ)."""
         end, value, model = support.high, self.fixed[data.symbol.name], self.ledger.model
-        if not isinstance(end, Sym) or end.name not in model.declared or data.outer:
+        if not isinstance(end, Sym) or end.name not in model.random or data.outer:
             return
-        if any(symbol.name in model.declared for symbol in support.low.free):
+        if any(symbol.name in model.random for symbol in support.low.free):
             return
         i, top = fresh(value.free | support.free | model.symbols, "i"), value
         above = () if support.low == NEG_INF else (support.low,)
