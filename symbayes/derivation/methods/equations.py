@@ -118,10 +118,7 @@ def _moments(model: Model, equations: list[Relation]) -> Solution:
         needed += [condition for side in sides for condition in side.conditions]
         pending.append(equals(sides[0].term, sides[1].term))
     scope = checker.scope().assuming(*needed)
-    random = {variable.symbol for variable in model.variables}
-    parameters = [
-        s for v in model.random.values() for s in v.dist.free_in_order() if s not in random
-    ]
+    parameters = _parameters(model)
     pending = [e if set(parameters) & e.left.free else equals(e.right, e.left) for e in pending]
     ranges = [bound for equation in pending for bound in _target_range(scope, equation, parameters)]
     scope = scope.assuming(*ranges)
@@ -130,21 +127,34 @@ def _moments(model: Model, equations: list[Relation]) -> Solution:
     if targets:
         values = {s: _grouped(scope, value, targets[-1]) for s, value in values.items()}
     values = {s: values[s] for s in dict.fromkeys(parameters) if s in values}
+    conditions = _solvable(model, values, needed, ranges, targets[-1] if targets else None)
+    solved = model.assuming(*ranges, *conditions, *needed).defining(values)
+    return Solution(solved, tuple(steps), values, conditions)
+
+
+def _solvable(
+    model: Model,
+    values: dict[Sym, Term],
+    needed: list[Term],
+    ranges: list[Relation],
+    target: Sym | None,
+) -> tuple[Term, ...]:
+    """The conditions under which the parameters' values are in their domain."""
+    random = {variable.symbol for variable in model.variables}
     domain = [
         substitute(c, values)
         for c in (*model.assumptions, *needed)
         if not c.free.isdisjoint(values) and c.free.isdisjoint(random)
     ]
-    open_scope = Scope.of(
-        Model(conditions=(*ranges, *(c for c in model.assumptions if c.free.isdisjoint(values))))
-    )
-    conditions = [c for c in domain if c.free]
-    conditions = [
-        _grouped_condition(open_scope, c, targets[-1]) if targets else c
-        for c in fewest(open_scope, conditions)
-    ]
-    solved = model.assuming(*ranges, *conditions, *needed).defining(values)
-    return Solution(solved, tuple(steps), values, tuple(conditions))
+    others = [c for c in model.assumptions if c.free.isdisjoint(values)]
+    scope = Scope.of(Model(conditions=(*ranges, *others)))
+    kept = fewest(scope, [c for c in domain if c.free])
+    return tuple(_grouped_condition(scope, c, target) if target else c for c in kept)
+
+
+def _parameters(model: Model) -> list[Sym]:
+    random = {variable.symbol for variable in model.variables}
+    return [s for v in model.random.values() for s in v.dist.free_in_order() if s not in random]
 
 
 def _target_range(scope: Scope, equation: Relation, parameters: list[Sym]) -> list[Relation]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from typing import Any, Self
 
 from symbayes.kernel.algebra import forms
@@ -149,7 +150,9 @@ class Assumptions(ABC):
             outer = [fact for fact in outer if self.var.free.isdisjoint(fact.free)]
         return [*outer, *self.statements]
 
-    def atom(self, kind: str, *args: Any, term: Term = ONE, binds: Sym | None = None) -> Atom:
+    def atom(
+        self, kind: str, *args: Any, term: Term | Callable[[], Term] = ONE, binds: Sym | None = None
+    ) -> Atom:
         """The one atom of this kind with these arguments, which are forms or terms."""
         atoms, key = self.space.atoms, (kind, *args)
         atom = atoms.get(key)
@@ -161,7 +164,8 @@ class Assumptions(ABC):
                 if type(arg) is not str:
                     free = free | arg.free if free else arg.free
             atom = atoms[key] = Atom(len(atoms) + 1)
-            atom.kind, atom.args, atom.term, atom.memo = kind, args, term, self.space.memo
+            atom.kind, atom.args, atom.memo = kind, args, self.space.memo
+            setattr(atom, "term" if isinstance(term, Term) else "writer", term)
             atom.free, atom.height = (free - binds.free, height + 1) if binds else (free, height)
         return atom
 

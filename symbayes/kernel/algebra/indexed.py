@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import partial
 from itertools import combinations
 from typing import Any, TypeVar
 
@@ -298,10 +299,13 @@ def _with_held_entries(scope: Assumptions, term: SimplexIntegral) -> Form:
         factors = [forms.of_poly(*x) for x in polys] + [forms.raised(*x) for x in kernel]
         fixed = [x for x in factors if var not in replaced(inner.write(x), held).free]
         body = forms.product([x for x in factors if x not in fixed])
-        written = replace(term, body=inner.write(body))
-        atom = scope.atom("opaque", body, var, *limits, term=written)
+        atom = scope.atom("opaque", body, var, *limits, term=partial(_written, inner, term, body))
         found.append(forms.product([outside, *fixed, forms.raised(atom)]))
     return forms.total(found)
+
+
+def _written(inner: Assumptions, term: Binder, body: Form) -> Binder:
+    return term.over(inner.write(body))
 
 
 def _atom_form(scope: Assumptions, term: Binder, body: Form) -> Form:
@@ -326,10 +330,12 @@ def _renamed_atom(scope: Assumptions, term: Binder, body: Form) -> Atom:
     taken = (body.free - {term.var}).union(*[x.free for x in limits])
     while dummy in taken:
         dummy, height = Sym(f"#{height}"), height + 1
-    if dummy == term.var and (known := scope.space.atoms.get((kind, body, *limits, dummy.name))):
-        return known
-    written, key = term.over(scope.inside(term).write(body)), body
-    if dummy != term.var:
-        renamed = term.over(substitute(written.body, {term.var: dummy}), dummy)
-        key = scope.inside(renamed).form(renamed.body)
+    inner = scope.inside(term)
+    if dummy == term.var:
+        return scope.atom(
+            kind, body, *limits, dummy.name, term=partial(_written, inner, term, body), binds=dummy
+        )
+    written = _written(inner, term, body)
+    renamed = term.over(substitute(written.body, {term.var: dummy}), dummy)
+    key = scope.inside(renamed).form(renamed.body)
     return scope.atom(kind, key, *limits, dummy.name, term=written, binds=dummy)

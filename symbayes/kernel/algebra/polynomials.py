@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from math import comb, prod
 from typing import Any, TypeAlias
 
@@ -38,10 +38,15 @@ class Atom(int):
 
     kind: str
     args: tuple[Any, ...]
-    term: Term
+    writer: Callable[[], Term]
     free: frozenset[Sym]
     height: int
     memo: Memo
+
+    @lazy
+    def term(self) -> Term:
+        """The atom written out. An integral is often compared without ever being written."""
+        return self.writer()
 
     @lazy
     def poly(self) -> Poly:

@@ -17,6 +17,7 @@ from symbayes.model.quantities import At, Law, Random, events_in, randoms, reali
 from symbayes.model.substitution import entry, fresh, substitute
 from symbayes.model.supports import POSITIVE, REAL, UNIT, Counts, Integers, Simplex, Support
 from symbayes.model.terms import (
+    NO_SYMBOLS,
     ONE,
     ZERO,
     Binder,
@@ -122,20 +123,28 @@ def conditional(
     focus = [found.name for part in asked for found in randoms(part)]
     variables = _lines_last(model, _linked(model, focus, known, events))
     events = tuple(one for one in events if _is_about(one, variables))
-    improper = [
-        v for v in variables if not v.dist.family.normalised and v.symbol.name not in known.whole
-    ]
-    conditionals = [v for v in improper if not v.jointly]
-    if any(set(model.parents(v.symbol.name)) - set(known.whole) for v in conditionals):
-        raise CannotDerive("a density known only up to a factor cannot have unknown parents")
+    evidence = _evidence(model, variables, known, events)
     above = _nested(ledger, scope, variables, body, fixed, (*events, *where))
-    evidence = [v.symbol.name for v in variables if v.symbol.name in known.names() or v in improper]
-    evidence += [found.name for one in events for found in randoms(one)]
     if not evidence:
         return above
     needed = model.ancestry(evidence)
     below = _nested(ledger, scope, [v for v in variables if v in needed], ONE, known, events)
     return Div(above, below)
+
+
+def _evidence(
+    model: Model, variables: list[Variable], known: _Values, events: tuple[Relation, ...]
+) -> list[str]:
+    """The variables that keep the joint density's total from being 1: seen, or not normalised."""
+    names = [found.name for one in events for found in randoms(one)]
+    for v in variables:
+        name = v.symbol.name
+        is_improper = not v.dist.family.normalised and name not in known.whole
+        if is_improper and not v.jointly and set(model.parents(name)) - set(known.whole):
+            raise CannotDerive("a density known only up to a factor cannot have unknown parents")
+        if is_improper or name in known.names():
+            names.append(name)
+    return names
 
 
 def linked_names(model: Model, body: Term, given: tuple[At, ...]) -> set[str]:
@@ -151,11 +160,11 @@ def _is_about(event: Relation, variables: list[Variable]) -> bool:
 
 def _lines_last(model: Model, variables: list[Variable]) -> list[Variable]:
     """Parents first, and else variances before means, whose Gaussian integrals are the easier."""
+    if not any(v.dist.support == REAL and not v.dist.family.name for v in variables):
+        return variables
     spreads = model.ancestry(
         [v.symbol.name for v in variables if v.dist.support == POSITIVE and not v.count]
     )
-    if not any(v.dist.support == REAL and not v.dist.family.name for v in variables):
-        return variables
     return sorted(variables, key=lambda v: v not in spreads)
 
 
@@ -185,61 +194,70 @@ def _nested(
     events: tuple[Relation, ...],
 ) -> Term:
     """Integrate over the variables that are not fixed, children innermost, where `events` hold."""
-    model, values = ledger.model, dict(fixed.whole)
     limits = Limits(ledger, scope, variables, fixed.whole, events)
-    stated = [*values.values()]
-    for name, seen in fixed.entries.items():
-        # The values of held entries stay outside their integral, so they may share its name.
-        apart = len(fixed.entries) == 1 and isinstance(model.random[name].dist.support, Simplex)
-        stated += [*seen, *(v for j, v in seen.items() if not (apart and v == Sym(name)[j]))]
-    taken = set(body.free).union(*[value.free for value in (*stated, *events)])
-    parameters = frozenset[Sym]().union(*[v.dist.free - {v.index} for v in variables])
-    if (parameters - {Sym(name) for name in model.random}) & scope.bound:
+    parameters = NO_SYMBOLS.union(*[v.dist.free - {v.index} for v in variables])
+    if (parameters - ledger.model.places.keys()) & scope.bound:
         raise CannotDerive(
             "a parameter of the model is also a variable of summation or integration"
         )
+    taken = _symbols_in(ledger.model, fixed, body, *events)
+    values = dict(fixed.whole)
     for v in variables:
-        if (name := v.symbol.name) not in values and is_category(v):
-            values[name] = fresh(taken | model.symbols | scope.bound)
-            taken |= values[name].free
-        elif name not in values:
-            # Inside the integral the name is hidden, so an outer value of that name needs another.
-            values[name] = (
-                fresh(taken | parameters, name + "'", "t", "u") if v.symbol in taken else v.symbol
-            )
-            taken |= values[name].free
+        if v.symbol.name not in values:
+            values[v.symbol.name] = var = _name(ledger.model, scope, v, taken, parameters)
+            taken |= var.free
     parents = {Sym(name): value for name, value in values.items()}
-    taken |= parameters
-    if any(
-        binder.var in taken - parameters for binder in body.walk() if isinstance(binder, Binder)
-    ):
+    hidden, taken = taken - parameters, taken | parameters
+    if any(binder.var in hidden for binder in body.walk() if isinstance(binder, Binder)):
         body = _unshadowed(body, taken)
     found = mul(*([] if body == ONE else [body]), *limits.indicators)
     found = realise(found, {Random(name): value for name, value in values.items()})
     for v in reversed(variables):
-        name, var = v.symbol.name, values[v.symbol.name]
-        entries = fixed.entries.get(name)
         if v.count:
-            i = v.index if v.index and v.index not in taken - parameters else fresh(taken, "i")
+            i = v.index if v.index and v.index not in hidden else fresh(taken, "i")
             laws = cast(Seq, substitute(Seq(v.draw(i), i, v.count), parents))
-            if name in limits.censored:
-                found = limits.all_within(found, v, laws, var)
-            elif name in limits.inside:
-                found = mul(found, Prod(laws.body.density(entry(var, i)), i, ONE, v.count))  # type: ignore[attr-defined]
-            else:
-                found = _plate(found, laws, var, entries, observed=name in fixed.whole)
-            continue
-        dist = cast(Dist, substitute(v.dist, parents))
-        own = dist.density(var) if name in limits.inside else Density(dist, var)
-        found = own if found == ONE else mul(found, own)
-        if entries:
-            found = total_with_held(dist.support, found, cast(Sym, var), entries)
-        elif name not in fixed.whole:
-            found = limits.narrowed(name, dist.support).total(found, cast(Sym, var))
+            found = _plate(found, v, laws, parents[v.symbol], fixed, limits)
+        else:
+            dist = cast(Dist, substitute(v.dist, parents))
+            found = _one_variable(found, v.symbol.name, dist, parents[v.symbol], fixed, limits)
     return found
 
 
-def _unshadowed(term: Term, taken: set[Sym]) -> Term:
+def _symbols_in(model: Model, fixed: _Values, *terms: Term) -> frozenset[Sym]:
+    """The symbols of the fixed values and of some terms, which no integral may bind."""
+    stated = [*fixed.whole.values(), *terms]
+    for name, seen in fixed.entries.items():
+        # The values of held entries stay outside their integral, so they may share its name.
+        apart = len(fixed.entries) == 1 and isinstance(model.random[name].dist.support, Simplex)
+        stated += [*seen, *(v for j, v in seen.items() if not (apart and v == Sym(name)[j]))]
+    return NO_SYMBOLS.union(*[value.free for value in stated])
+
+
+def _name(
+    model: Model, scope: Scope, v: Variable, taken: frozenset[Sym], parameters: frozenset[Sym]
+) -> Sym:
+    """What a variable is called in its integral, which hides an outer value of the same name."""
+    if is_category(v):
+        return fresh(taken | model.symbols | scope.bound)
+    return (
+        fresh(taken | parameters, v.symbol.name + "'", "t", "u") if v.symbol in taken else v.symbol
+    )
+
+
+def _one_variable(
+    body: Term, name: str, dist: Dist, value: Term, fixed: _Values, limits: Limits
+) -> Term:
+    """Bring in a variable's density, and integrate over as much of it as is not fixed."""
+    own = dist.density(value) if name in limits.inside else Density(dist, value)
+    body = own if body == ONE else mul(body, own)
+    if entries := fixed.entries.get(name):
+        return total_with_held(dist.support, body, cast(Sym, value), entries)
+    if name in fixed.whole:
+        return body
+    return limits.narrowed(name, dist.support).total(body, cast(Sym, value))
+
+
+def _unshadowed(term: Term, taken: frozenset[Sym]) -> Term:
     """The term with its bound variables renamed away from `taken`."""
     term = term.map(lambda child: _unshadowed(child, taken))
     if isinstance(term, Binder) and term.var in taken:
@@ -248,12 +266,14 @@ def _unshadowed(term: Term, taken: set[Sym]) -> Term:
     return term
 
 
-def _plate(
-    body: Term, laws: Seq, value: Term, entries: dict[Term, Term] | None, *, observed: bool
-) -> Term:
+def _plate(body: Term, v: Variable, laws: Seq, value: Term, fixed: _Values, limits: Limits) -> Term:
     """Bring in independent draws: all of them seen, some of them seen, or none."""
-    if observed:
-        each = Density(cast(Dist, laws.body), entry(value, laws.var))
+    name, entries = v.symbol.name, fixed.entries.get(v.symbol.name)
+    if name in limits.censored:
+        return limits.all_within(body, v, laws, value)
+    if name in limits.inside or name in fixed.whole:
+        dist, draw = cast(Dist, laws.body), entry(value, laws.var)
+        each = dist.density(draw) if name in limits.inside else Density(dist, draw)
         return mul(body, Prod(each, laws.var, ONE, laws.size))
     if entries is None:
         return Draws(body, cast(Sym, value), laws.size, laws)
