@@ -25,6 +25,7 @@ WORK = 0.4
 
 _MOST_DEFINITIONS = 8
 _MOST_SHARED = 3
+_LONGEST = 300
 _LARGEST = 1000
 _LETTERS_OF_CONSTANTS = {Sym("C"), Sym("c"), Sym("Z")}
 _DATA = ("x", "y", "z", "d", "k", "n")
@@ -149,7 +150,8 @@ def _definitions(
             is_shared = key in atoms[0] and key in atoms[1]
             for binding, meaning in (*table.formulas_for(atom), *_customary(atom, sides)):
                 is_value = binding is not None and binding.kind == "value"
-                if key_of(meaning.head) not in taken and not (is_value and is_shared):
+                is_new = key_of(meaning.head) not in taken and size(meaning.value) < _LONGEST
+                if is_new and not (is_value and is_shared):
                     new = list(map(Expander([meaning]), sides))
                     rank = (
                         is_shared,
