@@ -54,7 +54,7 @@ def _agreement(link: Link, attempt: Attempt, outcome: Outcome) -> Judgement:
     if outcome == "rounded":
         return replace(found, status="confirmed", message="it is right to the digits shown")
     notes = (f"it holds up to a constant {step.up_to}",) if step.up_to and link.sign != "∝" else ()
-    if is_proved(step):
+    if not link.site.is_weakened and is_proved(step):
         return replace(found, status="proved", message="it holds by algebra", notes=notes)
     if Comparison(step).space.shapes:
         return replace(found, message="it holds for square matrices, but was not proved")

@@ -69,6 +69,7 @@ def _links(site: Site) -> Iterator[Judgement]:
         else:
             is_opening = link.is_first and not site.passage.inherited
             found.append(judge_opening(link) if is_opening else judge_step(link))
+        site.is_weakened |= not found[-1].holds and not found[-1].aside
         site.confirmed |= {place} if found[-1].holds or found[-1].agrees else set()
     for place, (one, other) in enumerate(pairwise(found)):
         if one.evidence and not other.holds and not other.agrees:

@@ -38,6 +38,8 @@ class Site:
     conventions: Conventions = field(default_factory=Conventions)
     confirmed: set[int] = field(default_factory=set)
     """The places of the sides that have been found equal to the side before them."""
+    is_weakened: bool = False
+    """Whether a link has failed to hold, so that a proof of a later one would change nothing."""
 
     @cached_property
     def density(self) -> symbols.Subject | None:

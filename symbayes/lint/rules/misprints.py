@@ -21,7 +21,7 @@ _TELLING_SIZE = 12
 def misprint(link: Link) -> Judgement | None:
     """A fraction or binomial coefficient without its backslash, of which TeX prints the letters."""
     span = link.right.span
-    found = span and _BARE_COMMAND.search(link.site.chain.formula, *span)
+    found = span and _BARE_COMMAND.search(link.site.chain.formula, span.start, span.end + 1)
     if not found:
         return None
     edits = (Edit(found.span(), f"\\{found[0]}"),)

@@ -38,7 +38,7 @@ def judge_opening(link: Link) -> Judgement:
     meaning = solved(left, t.ONE) if link.sign in CHECKED else None
     if meaning is None:
         return _of_expression(link)
-    return _of_quantity(link) if link.left.asked else _of_symbol(link, meaning.head)
+    return _of_quantity(link) if link.left.asked or site.density else _of_symbol(link, meaning.head)
 
 
 def _is_decisive(found: Judgement | None) -> bool:
@@ -122,7 +122,7 @@ def _with_advice(found: Judgement, link: Link) -> Judgement:
     is_guessed = any(one.kind == "law" for one in found.rests_on)
     if found.status != "undecided" or found.agrees or is_guessed or any(map(table.law, link.asked)):
         return found
-    name = link.asked[0]
+    name = (*link.asked, *link.left.symbols, "X")[0]
     message = f"nothing gives the distribution of {parse(name).text}"
     advice = f"state it in a comment, as in symbayes: given {name} ~ …"
     return Judgement("undecided", message, link.left.span, found.reading, help=advice)

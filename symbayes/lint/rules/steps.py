@@ -17,6 +17,7 @@ from symbayes.model import terms as t
 from symbayes.reader import syntax as s
 
 CHECKED = ("=", "≈", "∝", "~")
+_MOST_STRAYS = 2
 
 
 def judge_step(link: Link) -> Judgement:
@@ -29,16 +30,26 @@ def _attempts(link: Link) -> Iterator[Judgement | None]:
     yield misprint(link)
     algebra = by_algebra(link)
     yield algebra
-    yield by_matrices(link)
-    if algebra and algebra.agrees and algebra.status != "given":
+    agrees = algebra is not None and algebra.agrees
+    if agrees and link.site.is_weakened:
         return
-    yield by_probability(link)
+    yield by_matrices(link) if agrees or _is_comparable(link) else None
+    if algebra and agrees and algebra.status != "given":
+        return
+    yield by_probability(link) if _is_comparable(link) else None
     if link.sign == "~" and not link.site.density:
         yield by_model(link, Question(link.left.symbols, may_guess=False))
     elif link.asked:
         yield by_model(link, question_of(link))
     elif algebra and not algebra.evidence and not algebra.agrees and _is_closed(link):
         yield closed(link)
+
+
+def _is_comparable(link: Link) -> bool:
+    """Whether few enough undefined symbols are on one side only for a rule to say anything."""
+    table, (left, right) = link.site.table, (set(x.symbols) for x in (link.left, link.right))
+    strays = [name for name in left ^ right if not (table.definition(name) or table.law(name))]
+    return link.sign == "∝" or len(strays) <= _MOST_STRAYS
 
 
 def _is_closed(link: Link) -> bool:

@@ -1,0 +1,137 @@
+"""Each step is judged on as little as it needs, and a failure is weighed by its evidence."""
+
+import re
+
+import pytest
+
+from symbayes import budget
+from symbayes.lint import Document, Settings
+from symbayes.lint.files import check_document
+from symbayes.lint.rules import attempts, verdicts
+from symbayes.lint.rules.weighing import Evidence, weigh
+
+SLIP = re.compile(r"@([^@]*)@([^@]*)@")
+"""Marks the right text and the wrong one."""
+BETA = r"Let $X \sim \mathrm{Beta}(a, b)$. "
+
+
+def findings(text, name="notes.md"):
+    return check_document(Document(name, None, Settings(), text.encode())).findings
+
+
+def alarms(text):
+    return [one for one in findings(text) if one.status in ("refuted", "suspect")]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        # By algebra, with unknown and unread parts as atoms.
+        r"$$R = \mathrm{cost}(w) (u - v)^2 = \mathrm{cost}(w) (u^2 @-@+@ 2uv + v^2)$$",
+        r"$$\foo = P(\text{rain today}) (1 - t)^2 = P(\text{rain today}) (1 - 2t + t@^2@@)$$",
+        r"$$S = \sum_i (w_i - c)^2 = \sum_i w_i^2 - @2@@c \sum_i w_i + n c^2$$",
+        r"$$V = E[(Z - m)^2] = E[Z^2] @-@+@ 2m E[Z] + m^2$$",
+        r"$$J = \int g(t) (t + s)^2 dt = \int g(t) t^2 dt + @2@@s \int g(t) t dt + s^2 \int g(t) dt$$",
+        r"$$K = \int_0^1 t^{c} (1 - t) dt = \frac{1}{c + 1} - \frac{1}{c + @2@3@}$$",
+        r"$$Q = (z - Wb)^T (z - Wb) = z^T z @-@+@ 2 b^T W^T z + b^T W^T W b$$",
+        r"$$p(t | z) \propto t^{z} e^{-t} t^{c - 1} e^{-rt} \propto t^{z + c - 1} e^{-(r @+@-@ 1)t}$$",
+        r"$$q = \frac{0.12}{0.12 + 0.36} = @0.25@0.35@$$",
+        # With the page's definitions.
+        r"Let $h(t) = t^3 - ct$. Then $h'(t) = 3t^2 @-@+@ c$.",
+        r"Put $r = u + v$. $$G = r^2 - 2uv = u^2 + v@^2@@$$",
+        # Across displays, and from row to row.
+        "$$M = (s + t)^3 - s^3$$\n\n$$= 3s^2 t + 3 s t^2 @+@-@ t^3$$",
+        r"$$\begin{aligned} k (1 - t) &= (m - k) t + c \\ k @-@+@ c &= m t \end{aligned}$$",
+        # A density, with no model.
+        r"Its density is $g(t | c, r) = \frac{r^c}{\Gamma(c)} t^{c - 1} e^{@-@@rt}$.",
+        r"$$p(z) = \frac{1}{\sqrt{2 \pi s^2}} e^{-(z - m)^2/(@2@@s^2)}$$",
+        # By the rules of probability.
+        r"$$p(u | v) = \frac{p(v | u) p(u)}{p(@v@u@)}$$",
+        # Misprints.
+        r"$$T = \sum_{i=1}^n x_@i@n@$$",
+        r"$$c = u \cdot \frac{1}{v} = @\@@frac{u}{v}$$",
+        # Models in words.
+        r"We model $z$ as $N(m, v)$. Then $E[z^2] = m^2 @+@-@ v$.",
+        r"With a Beta(1, 1) prior on $t$ and $k$ successes in $m$ trials, the posterior mean is "
+        r"$\frac{k + 1}{m + @2@3@}$.",
+        r"If $U$ is uniform on $[c, d]$, then $E[U] = \frac{c @+@-@ d}{2}$.",
+        r"Let $T \sim \mathrm{Gamma}(c, s)$, where $s$ is the scale. Then $E[T] = @c s@c/s@$.",
+        "| Family | Mean |\n|--|--|\n| Poisson | $@@2@\\lambda$ |\n| Binomial | $np$ |",
+    ],
+)
+def test_a_slip_is_refuted_and_the_right_text_is_not(text):
+    assert alarms(SLIP.sub(r"\1", text)) == []
+    assert [one.status for one in alarms(SLIP.sub(r"\2", text))] == ["refuted"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        BETA + r"Then $E[X] = b/(a+b)$. As an example, take $a = b$.",
+        BETA + r"Now let $X \sim \mathrm{Gamma}(a, b)$. Then $E[X] = a/(a+b)$.",
+        BETA + r"After some algebra, we can see that $E[X] = \frac{a}{a+b+1}$.",
+    ],
+)
+def test_no_other_context_and_no_turn_of_phrase_saves_a_formula(text):
+    assert [one.status for one in alarms(text)] == ["refuted"]
+
+
+def test_most_formulas_settle_the_convention():
+    text = r"Let $T \sim \mathrm{Gamma}(k, s)$. $E[T] = ks$, $Var(T) = ks^2$, $E[2T] = 2k/s$."
+    assert [one.status for one in findings(text)] == ["given", "proved", "proved", "refuted"]
+
+
+def test_a_definition_is_never_said_to_hold():
+    (found,) = findings(r"$$c_n = \frac{c + k}{m} = \frac{c}{m} + \frac{k}{m}$$")
+    assert (found.status, found.notes) == ("given", ("note: 1 of its 2 steps hold",))
+
+
+def test_matrices_do_not_commute():
+    (found,) = findings(r"For matrices $A$ and $B$, $$(A + B)^2 = A^2 + 2AB + B^2$$")
+    assert found.status not in ("proved", "confirmed")
+
+
+def test_a_slip_under_a_condition_in_words_is_suspect():
+    text = BETA + r"In this special case, $Var(X) = \frac{ab}{(a+b)^2 (a+b-1)}$."
+    assert [one.status for one in alarms(text)] == ["suspect"]
+
+
+def test_a_finding_says_how_it_was_read_and_what_it_rests_on():
+    found = findings("Put $r = u + v$.\n\n$$G = r^2 - 2uv = u^2 - v^2$$")[-1]
+    assert found.reading == ("r² − 2u v = u² − v²",)
+    assert found.rests_on == ("r = u + v (line 1)",)
+    assert found.suggestion == "G = r^2 - 2uv = u^2 + v^2"
+    assert found.safe
+
+
+@pytest.mark.parametrize(
+    ("signs", "status"),
+    [
+        ("", "undecided"),
+        ("complete", "undecided"),
+        ("hinted", "suspect"),
+        ("mended", "refuted"),
+        ("complete stated", "refuted"),
+        ("hinted resumes", "refuted"),
+        ("mended doubted", "suspect"),
+        ("complete stated doubted", "undecided"),
+        ("mended excused", "undecided"),
+    ],
+)
+def test_weighing(signs, status):
+    assert weigh(Evidence(**dict.fromkeys(signs.split(), True))) == status
+
+
+def test_no_clock_is_read(monkeypatch):
+    monkeypatch.setattr(budget, "time", None)
+    text = BETA + r"So $Var(X) = \frac{ab}{(a+b)^2 (a+b+3)}$, and $\Gamma(t + 2) = t \Gamma(t)$."
+    assert [one.status for one in findings(text)] == ["given", "refuted", "refuted"]
+
+
+def test_a_recheck_judges_only_the_steps_that_changed():
+    text = BETA + r"So $E[X^2] = \frac{a(a+1)}{(a+b)(a+b+1)}$. $$(t + 7)^2 = t^2 + 14t + 49$$"
+    findings(text)
+    caches = (verdicts.verdict_of, attempts.outcome_of)
+    before = [cache.cache_info().misses for cache in caches]
+    findings(f"A new first line.\n\n{text}")
+    assert [cache.cache_info().misses for cache in caches] == before
