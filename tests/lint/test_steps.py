@@ -31,10 +31,12 @@ def alarms(text):
         r"$$\foo = P(\text{rain today}) (1 - t)^2 = P(\text{rain today}) (1 - 2t + t@^2@@)$$",
         r"$$S = \sum_i (w_i - c)^2 = \sum_i w_i^2 - @2@@c \sum_i w_i + n c^2$$",
         r"$$V = E[(Z - m)^2] = E[Z^2] @-@+@ 2m E[Z] + m^2$$",
-        r"$$J = \int g(t) (t + s)^2 dt = \int g(t) t^2 dt + @2@@s \int g(t) t dt + s^2 \int g(t) dt$$",
+        r"$$J = \int g(t) (t + s)^2 dt = \int g(t) t^2 dt + @2@@s \int g(t) t dt"
+        r"+ s^2 \int g(t) dt$$",
         r"$$K = \int_0^1 t^{c} (1 - t) dt = \frac{1}{c + 1} - \frac{1}{c + @2@3@}$$",
         r"$$Q = (z - Wb)^T (z - Wb) = z^T z @-@+@ 2 b^T W^T z + b^T W^T W b$$",
-        r"$$p(t | z) \propto t^{z} e^{-t} t^{c - 1} e^{-rt} \propto t^{z + c - 1} e^{-(r @+@-@ 1)t}$$",
+        r"$$p(t | z) \propto t^{z} e^{-t} t^{c - 1} e^{-rt}"
+        r"\propto t^{z + c - 1} e^{-(r @+@-@ 1)t}$$",
         r"$$q = \frac{0.12}{0.12 + 0.36} = @0.25@0.35@$$",
         # With the page's definitions.
         r"Let $h(t) = t^3 - ct$. Then $h'(t) = 3t^2 @-@+@ c$.",

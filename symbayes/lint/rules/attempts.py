@@ -27,7 +27,7 @@ _MOST_DEFINITIONS = 8
 _MOST_SHARED = 3
 _LONGEST = 300
 _LARGEST = 1000
-_LETTERS_OF_CONSTANTS = {Sym("C"), Sym("c"), Sym("Z")}
+_LETTERS_OF_CONSTANTS = {Sym("C"), Sym("Z")}
 _DATA = ("x", "y", "z", "d", "k", "n")
 
 

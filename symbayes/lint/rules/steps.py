@@ -27,7 +27,9 @@ def judge_step(link: Link) -> Judgement:
 
 
 def _attempts(link: Link) -> Iterator[Judgement | None]:
-    yield misprint(link)
+    if misprinted := misprint(link):
+        yield misprinted
+        return
     algebra = by_algebra(link)
     yield algebra
     agrees = algebra is not None and algebra.agrees
