@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
+
 from symbayes.derivation.methods import collapsing, conditionals, labels, moments
 from symbayes.derivation.methods.conditionals import Draw
 from symbayes.derivation.methods.working import Working
 from symbayes.derivation.presentation.counting import Counts
+from symbayes.errors import CannotDerive
 from symbayes.model.arrays import Others, entries_in
 from symbayes.model.model import Variable
 from symbayes.model.quantities import At, Law, Prob, Stat, at, events_in
@@ -58,6 +61,9 @@ def _of_one(
         return [labels.category(working, counts, own, quantity, _KEEP)]
     if place.value != subject:
         return None
+    if label := _hidden_label(working, own, given):
+        with suppress(CannotDerive):
+            return labels.mixture(working, counts, own, label, given)
     return [full_conditional(working, counts, own, given, _KEEP)]
 
 
@@ -81,6 +87,15 @@ def any_draw(working: Working, variable: Variable, *avoid: Term) -> tuple[Workin
     inner = working.aside(*facts)
     inner.conditions, inner.terms = working.conditions, (*working.terms, *indices)
     return inner, Draw(variable, tuple(indices))
+
+
+def _hidden_label(working: Working, draw: Draw, given: tuple[At, ...]) -> Draw | None:
+    """The label that picks the prior of a single unknown, if that is all that is not given."""
+    known = {place.variable for place in given}
+    parents = map(Sym, working.model.parents(draw.variable.symbol.name))
+    hidden = [Draw.of(working, parent) for parent in parents if parent not in known]
+    label = hidden[0] if len(hidden) == 1 and not draw.indices else None
+    return label if label and label.variable.symbol in working.model.categories else None
 
 
 def _is_label(draw: Draw) -> bool:

@@ -27,6 +27,7 @@ from symbayes.model.terms import (
     Idx,
     Prod,
     Relation,
+    Seq,
     Sym,
     Term,
     Vec,
@@ -74,6 +75,30 @@ def category(
     calc.step(ratio, rules.NORMALISE)
     working.require(*inner.conditions)
     return equals(calc.start, calc.done())
+
+
+def mixture(
+    working: Working, counts: Counts, draw: Draw, label: Draw, given: tuple[At, ...]
+) -> list[Relation]:
+    """The posterior under a mixture of priors: each is updated, and so are their weights."""
+    k, name = working.name("k", "l"), working.name("wstar", "vstar")
+    support, place = label.dist.support, At(label.term, k)
+    inner = working.aside(*support.contains(k))
+    inner.blocks = []
+    law = conditional(inner, counts, draw, (place, *given), "Under component ", k, " alone,")
+    if not isinstance(law.right, Dist):
+        raise CannotDerive("the components are not conjugate to the likelihood")
+    weight = category(inner, counts, label, Prob((place,), given), "The data reweigh them:")
+    if weight.op != "=":
+        raise CannotDerive("the new weights are too long to show")
+    working.blocks += inner.blocks
+    working.define({name: Seq(weight.right, k, support.children()[1])})
+    density = Prob(at(draw.term), given)
+    calc = working.calc(density, "The posterior is therefore a mixture again:")
+    each = weight.left * Prob(at(draw.term), (place, *given))
+    calc.propose(support.total(each, k), rules.AVERAGE_OVER_PARENT, key=True)
+    mixed = support.total(name[k] * Density(law.right, draw.term), k)
+    return [equals(density, calc.step(mixed, rules.SUBSTITUTE_PREDICTIVES).done())]
 
 
 def _kept(working: Working, general: Prob, intro: tuple[str | Term, ...]) -> Relation:

@@ -92,7 +92,7 @@ def conditional(
         network.require_possible(place, fixed)
     above, below = network.total(fixed, body), network.total(known, ONE)
     ratio = reduced([*above, *(replace(one, inverse=not one.inverse) for one in below)])
-    taken = scope.bound.union(ledger.model.symbols, *[x.free for x in (body, *of, *given)])
+    taken = network.names_taken(body, *of, *given)
     return _readable(network.without_weights(product_of(ratio)), taken)
 
 
@@ -106,7 +106,7 @@ def factors_with(
     fixed = _known((*given, *of))
     network = _Network(ledger, scope, [*fixed], named=True)
     asked = frozenset[Sym]().union(*[place.value.free for place in of])
-    taken = scope.bound.union(ledger.model.symbols, *[place.free for place in (*of, *given)])
+    taken = network.names_taken(*of, *given)
     own = [one for one in network.total(fixed, ONE) if not asked.isdisjoint(one.written.free)]
     own.sort(key=lambda one: (one.inverse, len(one.plates)))
     gaps = {weight: path for path, (weight, _) in network.weights.items()}
@@ -150,6 +150,11 @@ class _Network:
                 )
             if any(symbol.name in self.model.random for p in v.plates for symbol in p.count.free):
                 raise CannotDerive(f"the number of draws of {text(v.symbol)} is random")
+
+    def names_taken(self, *used: Term) -> frozenset[Sym]:
+        """The names that cannot be bound. A variable on no plate may be integrated by its own."""
+        own = {v.symbol for v in self.variables if not v.plates}
+        return self.scope.bound.union(self.model.symbols - own, *[part.free for part in used])
 
     def require(self, statement: Term) -> None:
         """An index that is summed over is in its range, but may be equal to any other."""
@@ -311,4 +316,5 @@ def _names_for(binder: Binder, plates: tuple[Sym, ...]) -> tuple[str, ...]:
     running = iter(plates[len(plates) - rows.count("") :])
     low = "".join(row or next(running, Sym("?")).name for row in rows)
     stem, power, _ = own.partition("^2")
-    return (*[f"{stem}_{low}{power}"] * (low.isascii() and low.isalnum()), "t", "u", "v")
+    draw = f"{stem}_{low}{power}" if rows else own
+    return (*[draw] * (not rows or (low.isascii() and low.isalnum())), "t", "u", "v")

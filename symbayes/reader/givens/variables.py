@@ -143,7 +143,7 @@ def from_formula(m: Meaning, one: Declaration, is_leaf: bool) -> Variable:
         return _variable(m, one, formula.dist, count)
     if formula.has(Named):
         formula = algebra.closed(formula, scope.model()) or formula
-    formula, mixed = unmixed(m, one, formula, x)
+    typed, (formula, mixed) = formula, unmixed(m, one, formula, x)
     support, used = stated_support(m, one, facts, x)
     parents = frozenset(p for p in scope.reach(formula) if p.name in scope.random) - {x}
     is_scalar = one.name not in scope.vectors or bool(one.index or count)
@@ -164,7 +164,20 @@ def from_formula(m: Meaning, one: Declaration, is_leaf: bool) -> Variable:
         support = mixed or inferred_support(m, one, formula, x)
         if found := formulas.recognised(scope, formula, x, support, exactly=exactly):
             return _variable(m, one, found, count)
+    if support == mixed and (weights := _weights(typed, x)):
+        # The components keep their names, so that a posterior can be shown as a mixture too.
+        formula, exactly = typed, exactly or algebra.equal(t.add(*weights), t.ONE)
     return _variable(m, one, by_formula(x, formula, support, normalised=exactly), count)
+
+
+def _weights(formula: Term, x: Sym) -> list[Term]:
+    """The weights, if the formula is a sum of named densities that each have one."""
+    parts = [part.children() for part in formula.terms] if isinstance(formula, t.Add) else []
+    is_mixture = parts and all(
+        isinstance(whole, t.Mul) and isinstance(own[-1], Density) and x not in t.mul(*own[:-1]).free
+        for whole, own in zip(formula.children(), parts, strict=True)
+    )
+    return [t.mul(*own[:-1]) for own in parts] if is_mixture else []
 
 
 def stated_support(
