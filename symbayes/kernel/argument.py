@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from symbayes.kernel.rules import Reason, Text
 from symbayes.model.model import Model
-from symbayes.model.terms import Relation, Sym, Term
+from symbayes.model.terms import Relation, Term
 
 __all__ = ["Argument", "Case", "Cases", "Chain", "Step", "Text"]
 
@@ -40,7 +40,7 @@ class Chain:
     model: Model
     intro: Text = ()
     outro: Text = ()
-    variables: tuple[Sym, ...] = ()
+    variables: tuple[Term, ...] = ()
     inline: bool = False
     proves: tuple[str, ...] = ()
 

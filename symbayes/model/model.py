@@ -366,10 +366,6 @@ class Model:
         return self._by_hypothesis(term) if isinstance(term, QUANTITIES) else term
 
     @lazy
-    def declared(self) -> dict[str, Variable]:
-        return self.random
-
-    @lazy
     def places(self) -> dict[Sym, int]:
         """Where each variable stands, parents first."""
         return {variable.symbol: place for place, variable in enumerate(self.random.values())}

@@ -31,7 +31,7 @@ class Network:
     """The variables by their symbols, parents first. A variable and its value are one symbol."""
 
     def __init__(self, model: Model) -> None:
-        self.variables = {variable.symbol: variable for variable in model.declared.values()}
+        self.variables = {variable.symbol: variable for variable in model.random.values()}
         if model.hypotheses or any(variable.outer for variable in self.variables.values()):
             raise CannotDerive("a model with matrices cannot have hypotheses or nested plates")
         self.is_proper = all(not is_improper(v.dist) for v in self.variables.values())

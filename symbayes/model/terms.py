@@ -486,14 +486,14 @@ class Bracket(Binder):
 class Relation(Term):
     """A statement, with `op` one of = ≠ < ≤ > ≥ ≈ ∝ ~.
 
-    For ∝, the ratio of the sides is free of `variables`. For ~, the left is a `Law` and the right
-    a `Dist`; two `Dist`s or `Law`s may also be joined by =.
+    For ∝, the ratio of the sides is free of `variables`, symbols or draws such as θⱼ. For ~, the
+    left is a `Law` and the right a `Dist`; two `Dist`s or `Law`s may also be joined by =.
     """
 
     op: str
     left: Term
     right: Term
-    variables: tuple[Sym, ...] = ()
+    variables: tuple[Term, ...] = ()
 
 
 @node

@@ -8,7 +8,7 @@ import time
 
 import symbayes
 
-NAMES = ("hierarchical.", "mixture.", "lda.", "beta.order", "dirichlet.share")
+NAMES = ("hierarchical.", "mixture.", "beta.order", "dirichlet.share")
 
 
 def seconds(work, *args, **options):

@@ -7,6 +7,7 @@ from symbayes.derivation.catalogue import (
     conjugate,
     dirichlet,
     foundations,
+    hierarchies,
     multivariate,
     optima,
     unknowns,
@@ -24,6 +25,7 @@ ENTRIES: dict[str, Entry] = {
         dirichlet.ENTRIES,
         conjugate.ENTRIES,
         optima.ENTRIES,
+        hierarchies.ENTRIES,
         unknowns.ENTRIES,
         multivariate.ENTRIES,
     )

@@ -1,20 +1,20 @@
-"""Hierarchical models, mixtures and topic models, and more that follows from Beta and Dirichlet."""
+"""Hierarchical models and mixtures, and more that follows from Beta and Dirichlet."""
 
 from symbayes.derivation.catalogue.entry import Entry, entry
 from symbayes.derivation.methods.gibbs import sampler
 from symbayes.model import families as family
 from symbayes.model.arrays import Ordered, Others
 from symbayes.model.family import by_formula
-from symbayes.model.model import Model, Plate, Variable
+from symbayes.model.model import Model, Variable
 from symbayes.model.quantities import At, Law, Prob, at, mean
 from symbayes.model.substitution import vector
 from symbayes.model.supports import REAL
-from symbayes.model.terms import ONE, Each, Prod, Seq, Sym, symbols
+from symbayes.model.terms import ONE, Each, Prod, Sym, symbols
 
-alpha, beta, theta, phi, rate, mu, tau, sigma = symbols("alpha beta theta phi lambda mu tau sigma")
+alpha, beta, theta, rate, mu, tau, sigma = symbols("alpha beta theta lambda mu tau sigma")
 pi = Sym("pi")
 a, b, t, v, w, x, y, z, X = symbols("a b t v w x y z X")
-d, i, j, k, n, D, J, K, N, V = symbols("d i j k n D J K N V")
+i, j, k, n, J, K = symbols("i j k n J K")
 
 PUMPS = Model(
     (
@@ -43,15 +43,6 @@ URN = Model(
     (
         Variable(pi, family.DIRICHLET(vector(alpha, K))),
         Variable(z, family.CATEGORICAL(vector(pi, K, brief=True)), n, i),
-    )
-)
-_WORDS = Plate(d, D), Plate(i, N[d])
-TOPICS = Model(
-    (
-        Variable.on(theta, family.DIRICHLET(vector(alpha, K)), Plate(d, D)),
-        Variable.on(phi, family.DIRICHLET(Seq(beta[v], v, V)), Plate(k, K)),
-        Variable.on(z, family.CATEGORICAL(vector(theta[d], K, brief=True)), *_WORDS),
-        Variable.on(w, family.CATEGORICAL(vector(phi[z[d, i]], V, brief=True)), *_WORDS),
     )
 )
 
@@ -105,12 +96,5 @@ ENTRIES = (
         "a label follows the Pólya urn rule",
         URN,
         Prob((At(z[i], k),), at(Others(z, (i,)))),
-    ),
-    entry(
-        "lda.collapsed",
-        "The collapsed Gibbs update of latent Dirichlet allocation",
-        "the topic of one word is drawn from",
-        TOPICS,
-        Prob((At(z[d, i], k),), at(Others(z, (d, i)), w)),
     ),
 )

@@ -78,7 +78,7 @@ def full_conditional(
 def any_draw(working: Working, variable: Variable, *avoid: Term) -> tuple[Working, Draw]:
     """A draw with a letter for each index, and the work in which those are in their ranges."""
     taken = working.model.symbols.union(*[one.free for one in avoid])
-    indices: list[Term] = []
+    indices: list[Sym] = []
     facts: list[Term] = []
     for plate in variable.plates:
         index = fresh(taken | {*indices}, plate.index.name, "j", "l", "i")

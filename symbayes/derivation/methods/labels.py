@@ -189,8 +189,8 @@ def _predictive(
     )
     lines = [dist.density(value)]
     for name in _hidden_parents(working, site, known):
-        uses = [e for e in entries_in(dist) if e.root == Sym(name)] or [Sym(name)]
-        parent = Draw.of(working, uses[0])
+        uses = (e for e in entries_in(dist) if e.root == Sym(name))
+        parent = Draw.of(working, next(uses, Sym(name)))
         if parent is None:
             raise CannotDerive(f"{name} cannot be integrated out one entry at a time")
         intro = "Given the other draws, ", parent.term, " has the density"

@@ -174,7 +174,7 @@ class Working:
         self.laws |= {law: dist for law, dist in inner.laws.items() if j not in law.free}
         return replace(term, body=substitute(body, {j: term.var}))
 
-    def calc(self, start: Term, *intro: str | Term, variables: tuple[Sym, ...] = ()) -> Calc:
+    def calc(self, start: Term, *intro: str | Term, variables: tuple[Term, ...] = ()) -> Calc:
         return Calc(self, start, prose(*intro), variables)
 
     def resume(self, start: Term) -> Calc:
@@ -216,7 +216,7 @@ class Calc:
     working: Working
     start: Term
     intro: Text
-    variables: tuple[Sym, ...] = ()
+    variables: tuple[Term, ...] = ()
     steps: list[Step] = field(default_factory=list)
 
     @property

@@ -104,7 +104,7 @@ def _with_subjects(model: Model, asked: tuple[Term, ...]) -> Model:
     """For the entropy or divergence of a bare distribution, bring in a variable that has it."""
     for part in (part for quantity in asked for part in model.expand(quantity).walk()):
         dist = part.args[0] if isinstance(part, Stat) else None
-        if isinstance(dist, Dist) and all(v.dist != dist for v in model.declared.values()):
+        if isinstance(dist, Dist) and all(v.dist != dist for v in model.random.values()):
             taken = {t.Sym(x.name) for x in model.symbols | part.free}
             letters = ("x", "z") if shape(dist).columns == t.ONE else ("X", "Z")
             x = like(fresh(taken, *letters).name, shape(dist))

@@ -154,9 +154,10 @@ def _sum_of_form(scope: Assumptions, term: Sum | Prod, body: Form) -> Form:
     found = []
     for part, coeff in forms.collect(body, term.var).items():
         if part.kernel:
-            constant, rest = _constant_factor(part, term.var)
+            bases = _positive_bases(scope, part, term.var) if scope.space.exhaustive else ()
+            constant, rest = _constant_factor(part, term.var, bases)
             # The μ² of exp(−(yₖ − μ)²) stays with the square that it belongs to.
-            if rest.part and constant.free.isdisjoint(rest.free):
+            if rest.part and (bases or constant.free.isdisjoint(rest.free)):
                 part, coeff = rest.part, coeff * constant
         found.append(coeff * _sum_of_monomial(scope, ranged, part))
     return forms.total(found)
@@ -275,12 +276,21 @@ def linear(scope: Assumptions, term: Binder) -> Form:
     return forms.total(found)
 
 
-def _constant_factor(part: Part, var: Sym) -> tuple[Form, Form]:
-    """The part as a constant times the rest, where exp(x + c) has the constant factor exp(c)."""
+def _positive_bases(scope: Assumptions, part: Part, var: Sym) -> tuple[Atom, ...]:
+    bases = [atom for atom, _ in part.kernel if atom.kind == "base" and var not in atom.free]
+    return tuple([atom for atom in bases if scope.atom_sign(atom) == signs.POSITIVE])
+
+
+def _constant_factor(part: Part, var: Sym, bases: tuple[Atom, ...] = ()) -> tuple[Form, Form]:
+    """The part as a constant times the rest, where exp(x + c) has the constant factor exp(c).
+
+    So has a power of a positive number, or of one of these `bases`.
+    """
     outside, inside = forms.separate(part, var)
     rest = inside.form
     for atom, exponent in sorted(inside.kernel, key=hash):
-        if atom.kind == "e" or (atom.kind == "base" and (atom.args[0].number or 0) > 0):
+        is_number = atom.kind == "base" and (atom.args[0].number or 0) > 0
+        if atom.kind == "e" or is_number or atom in bases:
             constant = forms.collect(exponent, var).get(next(iter(forms.ONE)), forms.ZERO)
             outside, rest = (
                 outside * forms.raised(atom, constant),

@@ -229,11 +229,18 @@ class Scope(Assumptions):
         return signs.ZERO in self.facts.polys.values() or any(
             (isinstance(atom.term, Sum | Prod) and isinstance(atom.term.high, Num))
             or (atom in difference.atoms and special.has_rarer_identity(atom))
+            or (atom in difference.atoms and _sums_powers(atom))
             for atom in self.space.atoms.values()
         )
 
     def _copy(self, space: Workspace) -> Scope:
         return Scope(space, self.statements, self.parent and self.parent._copy(space), self.var)
+
+
+def _sums_powers(atom: Atom) -> bool:
+    """Whether it is a sum such as Σₖ θ^(aₖ + y), from which a power of θ could be taken."""
+    kernels = [part.kernel for part in atom.args[0]] if atom.kind == "sum" else []
+    return any(x.kind == "base" and x.free <= atom.free for kernel in kernels for x, _ in kernel)
 
 
 def _may_bound(fact: Term) -> bool:

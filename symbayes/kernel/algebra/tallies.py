@@ -118,7 +118,8 @@ def _length(scope: Assumptions, row: Term) -> Term | None:
         inner: Term = each
         picked = row
         while isinstance(inner, Each):
-            inner, picked = inner.body, picked[inner.var]
+            picked = picked[inner.var]
+            inner = inner.body
         if inner == (picked > 0):
             return each.size
     return None

@@ -18,8 +18,8 @@ from symbayes.model.family import Dist
 from symbayes.model.model import Model
 from symbayes.model.quantities import At, Prob, Random, Stat, randoms
 from symbayes.model.substitution import fresh, replaced, substitute
-from symbayes.model.supports import Interval
-from symbayes.model.terms import Add, Div, Integral, Mul, Neg, Sym, Term, Whole
+from symbayes.model.supports import Integers, Interval
+from symbayes.model.terms import ONE, Add, Div, Integral, Mul, Neg, Sym, Term
 from symbayes.printing import text
 
 LEMMA = Lemma("order-statistic", "density of an order statistic")
@@ -62,7 +62,7 @@ def _density(ledger: Ledger, scope: Scope, ranked: Ordered, quantity: Prob) -> T
     ledger.cite(LEMMA)
     dist, x, k = draw_of(ledger.model, ranked, quantity.given), quantity.of[0].value, ranked.rank
     n = ledger.model.random[cast(Random, ranked.base).name].plates[0].count
-    for statement in (Whole(k), k >= 1, k <= n):
+    for statement in Integers(ONE, n).contains(k):
         scope = ledger.require(scope, statement)
     for statement in dist.support.contains(x):
         scope = ledger.require(scope, statement, implicit=isinstance(x, Sym))

@@ -48,7 +48,7 @@ def _names_draws(array: Random, indices: tuple[Term, ...], scope: Scope) -> bool
 
 def _beside(value: Value, path: Path) -> dict[Path, Value]:
     """The rows and entries of an array, apart from the one with these indices."""
-    found = {}
+    found: dict[Path, Value] = {}
     for depth, index in enumerate(path):
         if type(value) is not tuple or not 1 <= index <= len(value):
             raise ModelError(f"the entry {index} that is left out is not among the draws")

@@ -8,8 +8,10 @@ from symbayes.reader.spans import ReadError
 from symbayes.reader.terms.meaning import Meaning
 from symbayes.reader.written import lone, subscripts
 
+IndexSet = tuple[list[str], list[s.Chain]]
 
-def index_set(operator: s.Node) -> tuple[list[str], list[s.Chain]] | None:
+
+def index_set(operator: s.Node) -> IndexSet | None:
     """The indices and the conditions under an operator, if it has more than a plain range."""
     below = operator.below if isinstance(operator, s.Script) and not operator.above else None
     if below is None:
@@ -28,12 +30,9 @@ def index_set(operator: s.Node) -> tuple[list[str], list[s.Chain]] | None:
 
 
 def over_set(
-    m: Meaning, kind: type[t.Sum | t.Prod], operator: s.Node, operand: s.Node
-) -> Term | None:
-    found = index_set(operator)
-    if found is None:
-        return None
-    names, conditions = found
+    m: Meaning, kind: type[t.Sum | t.Prod], operator: s.Node, indices: IndexSet, operand: s.Node
+) -> Term:
+    names, conditions = indices
     with m.setting(bound=(*m.bound, *names)):
         body, tests = m.term(operand), [test for one in conditions for test in _tests(m, one)]
     if tests:

@@ -50,7 +50,7 @@ def series(m: Meaning, items: Items, place: int) -> tuple[Term, int]:
     kind = t.Sum if is_sum else t.Prod
     if indices := index_set(operator):
         stop = max(_reach(m, items, place, name, is_sum) for name in indices[0])
-        return over_set(m, kind, operator, operand(items, place, stop)), stop
+        return over_set(m, kind, operator, indices, operand(items, place, stop)), stop
     if not limits.understood:
         return _over_counts(m, items, place), len(items)
     name = index_of(items, place, m.bound)

@@ -81,8 +81,8 @@ def vector_named(scope: Namespace, name: str) -> str | None:
 
 def symbol(m: Meaning, node: s.Node, given: Written) -> Term:
     """The symbol with its power."""
-    if indexed := arrays.symbol(m, node, given):
-        return indexed[0] if indexed[1] is None else raised(m, *indexed)
+    if array := arrays.symbol(m, node, given):
+        return array[0] if array[1] is None else raised(m, array[0], array[1])
     if coin := _binary_index(m, given):
         zero, one = (
             symbol(m, node, replace(given, parts=(s.Number(node.span, digit),))) for digit in "01"
