@@ -230,7 +230,7 @@ class Scope(Assumptions):
             (isinstance(atom.term, Sum | Prod) and isinstance(atom.term.high, Num))
             or (atom in difference.atoms and special.has_rarer_identity(atom))
             or (atom in difference.atoms and _sums_powers(atom))
-            for atom in self.space.atoms.values()
+            for atom in list(self.space.atoms.values())
         )
 
     def _copy(self, space: Workspace) -> Scope:
