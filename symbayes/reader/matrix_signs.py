@@ -47,6 +47,7 @@ _PRIMED = re.compile(
 )
 _BOLD_MATRIX = re.compile(
     rf"{_BOLD}{_CAPITAL}\s*\}}?(?:_(?:\w|\{{\w*\}}))?\s*(?:\^\{{-1\}}|{_BOLD})"
+    r"|[𝐀-𝐙𝑨-𝒁]\s*(?:\^\{?-1|⁻¹|[𝐀-𝐳𝑨-𝒛])"
 )
 _VECTOR_SPACE = re.compile(
     _BOLD + _CAPITAL + r"|(?:\\mathbb\s*\{?R\}?|ℝ|\\R|in R)\s*\^\s*[{(]?[A-Za-z1-9]"

@@ -65,8 +65,9 @@ def _settled(tokens: list[Token]) -> list[Token]:
     if len(tokens) > 1 and tokens[0].font == tokens[-1].font == "display" and tokens[0].sign == "[":
         tokens = tokens[1:-1]
     kept: list[Token] = []
-    related = False
+    related, barred, depth = False, False, 0
     for place, token in enumerate(tokens):
+        depth += (token.sign in OPENERS) - (token.sign in CLOSERS)
         if token.font == "tie":
             name, after, *_ = [*tokens[place + 1 : place + 3], token, token]
             is_family = len(name.text) > 1 or name.text in "NUt" or name.font == "cal"
@@ -76,7 +77,11 @@ def _settled(tokens: list[Token]) -> list[Token]:
                 continue
         elif token.sign == "=" and kept and kept[-1].sign == ":":
             token = token._replace(text=":=", span=kept.pop().span.to(token.span))
-        related = token.sign not in (",", "row", "∣", "|") and (related or token.sign in RELATIONS)
+        # The = of a sum's limit, or of a value after a bar, does not relate two sides.
+        if token.sign in (",", "row", "∣", "|"):
+            related, barred = False, token.sign != "row" and (barred or token.sign != ",")
+        elif token.sign in RELATIONS and depth <= 0:
+            related, barred = token.sign == "~" or not barred, barred and token.sign != "~"
         kept.append(token)
     return _as_operators(_with_joined_names(kept))
 

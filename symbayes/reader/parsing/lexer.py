@@ -12,6 +12,7 @@ from symbayes.reader.spans import ReadError, Span
 from symbayes.reader.tokens import Token, divide, is_letter
 
 _COMMAND = re.compile(r"\\[A-Za-z]")
+_INDICES = re.compile(r"(?:\d+|[ijklnz])\]|(?:[ijkd], ?(?:[ijkln]|\d+)|\d+, ?[ijk])\]")
 _SHORT_RUN = re.compile(r"(?<![\\A-Za-z])[A-Za-z]{1,2}(?![A-Za-z])")
 _WIDE = 5
 """Spaces that add up to this many thin ones part two statements, as a quad does."""
@@ -127,12 +128,12 @@ class _Lexer(Commands):
 
     def is_subscript(self) -> bool:
         """Whether a [ opens an index, as in the y[i] of a program."""
-        inner = [piece.text for piece in self.stream.ahead[-2:]]
-        if self.latex or not self.tokens or self.tokens[-1].kind != "name" or len(inner) < 2:
+        inner = "".join(piece.text for piece in reversed(self.stream.ahead[-6:]))
+        if self.latex or not self.tokens or self.tokens[-1].kind != "name":
             return False
         name = self.tokens[-1].text
         is_symbol = is_letter(name) and name not in "EVHPI"
-        return is_symbol and inner[0] == "]" and (inner[1].isdigit() or inner[1] in "ijkln")
+        return is_symbol and bool(_INDICES.match(inner))
 
     def is_long_power(self, first: Piece) -> bool:
         """Whether an exponent without braces runs on, as in x^-1 and, in plain text, θ^y_1."""

@@ -25,6 +25,7 @@ from symbayes.reader.written import INDEX_LETTERS, Written, label, other_case
 
 _SHAPES = {"gamma_1": "skewness", "gamma_2": "excess_kurtosis"}
 _BESIDE_EULER = re.compile(r"psi|ψ|digamma|(?:Gamma|Γ)\s*(?:['′]|\^\{?\\prime)")
+_GIVES_EULER = re.compile(r"log|ln|lim|H\(|(?:Gamma|Γ).*\|")
 _TABLES = ("z", "Z", "t", "chi", "F", "q", "u")
 _ESTIMATES = {
     "MODE": "mode",
@@ -94,10 +95,16 @@ def undeclared(m: Meaning, node: s.Node, given: Written) -> Term | None:
         found = Stat(_SHAPES[name], (stated[0].symbol,))
         m.guesses.append(f"{text(Sym(name))} was taken for {text(found)}")
         return found
-    if name == "gamma" and _BESIDE_EULER.search(m.text):
+    if name == "gamma" and (_BESIDE_EULER.search(m.text) or _is_euler(m)):
         m.guesses.append("γ was taken for Euler's constant")
         return -f.digamma(1)
     return _by_word(m, given)
+
+
+def _is_euler(m: Meaning) -> bool:
+    """Whether a claim has γ just once, as the value of a limit, an integral or a logarithm."""
+    is_single = len(re.findall(r"\\?gamma|γ", m.text)) == 1
+    return m.is_claim and is_single and bool(_GIVES_EULER.search(m.text))
 
 
 def critical_value(m: Meaning, node: s.Node, given: Written) -> Term | None:

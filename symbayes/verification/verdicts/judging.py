@@ -23,7 +23,7 @@ from symbayes.model.family import Density, Dist
 from symbayes.model.indices import index_ranges
 from symbayes.model.model import Model
 from symbayes.model.quantities import Law, Stat
-from symbayes.model.terms import Call, Relation, Term
+from symbayes.model.terms import Call, Div, Mul, Prod, Relation, Sum, Term, Whole
 from symbayes.numeric import Point, Undefined, value
 from symbayes.printing import text
 from symbayes.verification.verdicts import domains, rounding
@@ -65,13 +65,30 @@ def _judge(relation: Relation, model: Model) -> Outcome:
     if proof is None or not _cross_check(relation, model, proof):
         return _by_points(Search.of(Trial.of(relation, model)).run())
     if needs := tuple(
-        dict.fromkeys((*proof.conditions, *_parameter_needs(relation, model, proof.conditions)))
+        dict.fromkeys((*proof.conditions, *_unsaid_needs(relation, model, proof.conditions)))
     ):
         needs = in_plain_words(needs, model)
         reason = f"it holds if {listed(needs)}"
         return Outcome(relation, "conditional", reason, needs, lemmas=proof.lemmas)
     reason = "it holds for all allowed values" if model.resolve(relation).free else "it holds"
     return Outcome(relation, "proved", reason, lemmas=proof.lemmas)
+
+
+def _unsaid_needs(relation: Relation, model: Model, known: tuple[Term, ...]) -> list[Term]:
+    return [*_parameter_needs(relation, model, known), *_whole_limits(relation, model, known)]
+
+
+def _whole_limits(relation: Relation, model: Model, known: tuple[Term, ...]) -> list[Term]:
+    """That a computed limit of a sum, such as n/2 or np − 1, is a whole number."""
+    ranges = [part for part in relation.walk() if isinstance(part, Sum | Prod)]
+    limits = [end for one in ranges for end in (one.low, one.high) if end.free <= relation.free]
+    assuming = model.assuming(*known)
+    return [
+        Whole(end)
+        for end in limits
+        if end.free and (end.has(Div) or (end.has(Mul) and end.free <= model.symbols))
+        if not holds(Whole(end), assuming)
+    ]
 
 
 def _parameter_needs(relation: Relation, model: Model, known: tuple[Term, ...]) -> list[Term]:
@@ -205,7 +222,7 @@ def _enough(search: Search) -> bool:
 
 def _holding(trial: Trial, reason: str, search: Search | None = None) -> Outcome:
     needs = (*trial.shown, *(search.needs if search else ()))
-    needs += tuple(_parameter_needs(trial.relation, trial.model, needs))
+    needs += tuple(_unsaid_needs(trial.relation, trial.model, needs))
     requires = tuple([c for c in dict.fromkeys(needs) if not holds(c, trial.model)])
     if requires := in_plain_words(requires, trial.model):
         reason = f"it holds if {listed(requires)}: {reason}"
