@@ -164,6 +164,9 @@ def _beyond(ranged: _Ranged, model: Model) -> Iterator[Link]:
     function, x, (low, high) = ranged.function, ranged.anywhere, ranged.ends
     lows = function.lows if low != NEG_INF or ranged.is_endless else ()
     highs = function.highs if high != INF or ranged.is_endless else ()
+    if not function.is_discrete and (low, high) != (NEG_INF, INF):
+        # Of the two ends, only a lower one of 0 goes without saying.
+        lows, highs = lows or tuple([x for x in function.lows if x != ZERO]), function.highs
     if _is_outside(ranged, model):
         lows, highs = function.lows, function.highs
     regions = [(x < end, function.below) for end in lows]

@@ -49,6 +49,8 @@ def take_in(m: Meaning, groups: Sequence[Group]) -> None:
     first, others = primary(scope, [one for one in found.declared if one not in nameless])
     parents = {name for one in first for name in depends_on(scope, one)}
     conditions, late_conditions = _by_quantities(scope, found.conditions)
+    late_conditions += filter(_is_beside_claim, conditions)
+    conditions = [one for one in conditions if not _is_beside_claim(one)]
     equalities, late_equalities = _by_quantities(scope, found.equalities)
 
     _each(m, found.laws, _name_law)
@@ -235,6 +237,13 @@ def _name_law(m: Meaning, stated: Stated) -> None:
     if dist := distribution(m, value):
         m.scope.laws[lone(name)] = dist
         m.scope.assume(*dist.domain)
+
+
+def _is_beside_claim(stated: Stated) -> bool:
+    """Whether a range belongs to a claim, and so is no support for a density among the givens."""
+    statement, group = stated
+    is_range = not index_range(statement) and not any(map(subject_of, group.statements))
+    return bool(group.evidence) and is_range
 
 
 def _restrict(m: Meaning, stated: Stated) -> None:
