@@ -3,14 +3,29 @@
     python -m tests.benchmarks.misreading tokens|writer [SECONDS] [SEED] [-v]
 
 `tokens` edits one token of each test claim or given, and `writer` compares with plain mpmath. Each
-fault is printed, and with -v each refusal too. The exit status is 1 if there was a fault.
+fault is printed, and with -v each refusal too. A case that takes a minute of CPU time is a
+fault too, where the system has timers. The exit status is 1 if there was a fault.
 """
 
+import signal
 import sys
 import time
 from collections import Counter
 
 from tests.reader import token_edits, writer
+
+
+LONGEST = 60
+
+
+def interrupt(*_):
+    raise TimeoutError(f"no answer in {LONGEST} s")
+
+
+def set_timer():
+    if hasattr(signal, "setitimer"):
+        signal.signal(signal.SIGVTALRM, interrupt)
+        signal.setitimer(signal.ITIMER_VIRTUAL, LONGEST)
 
 
 def tokens(seed):
@@ -33,7 +48,9 @@ def written(seed):
 
 def main(kind, seconds="600", seed="2"):
     tally, shown = Counter(), ("wrong", "crash", *["refused"] * ("-v" in sys.argv))
+    set_timer()
     for subject, outcome in {"tokens": tokens, "writer": written}[kind](int(seed)):
+        set_timer()
         tally[outcome] += 1
         if outcome in shown:
             print(f"{outcome}: {subject}", flush=True)
