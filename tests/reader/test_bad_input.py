@@ -136,7 +136,7 @@ def test_another_parametrisation_is_not_ignored(family):
 
 
 @pytest.mark.parametrize(
-    "side", [r"\phi(a + b)", r"\Phi^{-1}(0.9)", r"\zeta(2)", r"O(\ln a)", "e^{i a}", "P(X = Y)"]
+    "side", [r"\phi(a + b)", r"g^{-1}(0.9)", r"\zeta(2)", r"O(\ln a)", "e^{i a}", "P(X = Y)"]
 )
 def test_unknown_notation_is_not_given_a_value(side):
     with pytest.raises(ReadError):
