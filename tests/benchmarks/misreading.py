@@ -14,7 +14,6 @@ from collections import Counter
 
 from tests.reader import token_edits, writer
 
-
 LONGEST = 60
 
 

@@ -21,6 +21,7 @@ _MOST_CANDIDATES, _MOST_SETS = 40, 120
 _Factor = tuple[tuple[Term, ...], tuple[Term, ...]]
 _APART = g.AllIndependent()
 _NEUTRAL = re.compile("[xyzwuvabcXYZWUVABCEFG]")
+_DATA = frozenset({"y", "D", "Dcal"})
 _LABELS = re.compile("[mMHI]|Mcal|Hcal|alpha|beta|eta|lambda|phi|gamma")
 
 
@@ -122,7 +123,8 @@ def _independence(relation: Relation, space: g.Space) -> Unsaid | None:
     candidates = [x for x in offered if x not in denied][:_MOST_CANDIDATES]
     for fact in candidates:
         if _mends(relation, space, fact):
-            return Unsaid(_in_words(fact), _is_customary(relation, space, variables))
+            is_customary = _is_customary(relation, space, variables) and not _ignores_data(fact)
+            return Unsaid(_in_words(fact), is_customary)
     is_small = len(space.variables(relation)) == len(variables) <= 3
     has_runs = relation.has(g.Entries, t.Sum, t.Prod, g.Under)
     if is_small and not has_runs and any(_mends(relation, space, x) for x in denied):
@@ -204,17 +206,25 @@ def _in_words(fact: Term) -> str:
     return f"the {text(fact.root[Sym('i')])} are independent{given}"
 
 
+def _ignores_data(fact: Term) -> bool:
+    """Whether it says that the data y tell nothing of θ, which no model assumes."""
+    if not isinstance(fact, g.Independent) or fact.given:
+        return False
+    names = [{getattr(g.root_of(x), "name", "") for x in group.items} for group in fact.groups]
+    return any("theta" in one and other & _DATA for one, other in permutations(names, 2))
+
+
 def _is_customary(relation: Relation, space: g.Space, variables: list[Term]) -> bool:
     """Authors leave out the independence in a model, of data, parameters and labels.
 
-    They state it for plain events and variables, such as A and B or X and Y.
+    They state it for plain events and variables, such as A and B or x, y and z.
     """
     names = [getattr(x, "name", "") for x in variables]
     is_plain = all(map(_NEUTRAL.fullmatch, names)) and variables == space.variables(relation)
     is_stated = any(isinstance(fact, g.Independent | g.IndependentEntries) for fact in space.facts)
     if is_plain:
-        of_densities = not relation.has(Stat) and any(name.islower() for name in names)
-        return of_densities and len(variables) > 2 and not is_stated
+        has_weights = not relation.has(Stat) and "w" in names
+        return has_weights and len(variables) > 2 and not is_stated
     is_conditional = any(isinstance(x, Prob | Stat) and x.given for x in relation.walk())
     if len(variables) == 2 and variables == space.variables(relation) and is_conditional:
         return any(map(_LABELS.fullmatch, names))
