@@ -49,9 +49,11 @@ def on_first_part(change: Callable[[Scope, Term, Details], Term | None]) -> Rewr
         if isinstance(term, Binder):
             body = first(scope.inside(term), term.body, details)
             return body and replace(term, body=body)
-        for child in term.children():
+        children = term.children()
+        for place, child in enumerate(children):
             if (found := first(scope, child, details)) is not None:
-                return term.map(lambda other, old=child, new=found: new if other is old else other)  # type: ignore[misc]
+                children[place] = found  # by its place, as an equal child may be the same object
+                return term.map(lambda _: children.pop(0))
         return None
 
     def rewrite(_ledger: Ledger, scope: Scope, step: Relation, details: Details) -> Relation:
