@@ -89,7 +89,7 @@ def add_methods(cls: Any, **helpers: Any) -> None:
 
 def _compile(cls: Any, helpers: dict[str, Any]) -> None:
     defaults = {f.name: f.default for f in fields(cls) if f.default is not MISSING}
-    made = helpers | {
+    made: dict[str, Any] = helpers | {
         "name_of_class": cls.__name__,
         "defaults": defaults,
         "_shared": _shared.get,

@@ -148,15 +148,17 @@ class Form(frozenset[Part]):
 def _once(work: Callable[[Form, _Other], _Result], form: Form, other: _Other) -> _Result:
     """The result of an operation, which is remembered for as long as its atoms are."""
     memo = form.memo
-    if memo is None and (type(other) is not Form or (memo := other.memo) is None):
+    if memo is None and isinstance(other, Form):
+        memo = other.memo
+    if memo is None:
         return work(form, other)
     key = (work, form, other)
-    found = memo.get(key)
+    found: _Result | None = memo.get(key)
     if found is None:
         if len(memo) > MAX_REMEMBERED:
             memo.clear()
         found = memo[key] = work(form, other)
-    return found  # type: ignore[no-any-return]
+    return found
 
 
 def _sum(left: Form, right: Form) -> Form:

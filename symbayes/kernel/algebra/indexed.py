@@ -78,12 +78,12 @@ def _standard_range(
         plain = replace(term, body=replaced(term.body, {delta: ZERO}), skip=(index,))
         others: tuple[Ranged | None, list[Term], list[Term]] = _standard_range(scope, plain)
         return others[0], [*others[1], at(index)], others[2]
-    missing = [at(index) for index in _skipped(scope, term)] if term.skip else []
+    missing: list[Term] = [at(index) for index in _skipped(scope, term)] if term.skip else []
     written = scope.written_out(term.body, term.var, term.low, term.high)
     if written is not None:
         return None, written, missing
     limits, ends = scope.memory.limits, (term.low, term.high)
-    found = limits.get(ends)
+    found: tuple[Any, ...] | None = limits.get(ends)
     if found is None:
         found = limits[ends] = _standard_limits(scope, *ends)
     scope.space.consulted += 1
