@@ -113,11 +113,11 @@ class Laws(Naming):
         is_filter = len(data) == 1 and not self.stated(x, given - data) and len(dist.args) == 2
         if (
             is_filter
-            and self.stated(min(data), given - data | {x})
-            and not network.variables[min(data)].count
+            and self.stated(next(iter(data)), given - data | {x})
+            and not network.variables[next(iter(data))].count
             and shape(x).columns == t.ONE
         ):
-            self._with_gain(x, min(data), given - data, dist)
+            self._with_gain(x, next(iter(data)), given - data, dist)
         return dist
 
     def _first_of(self, x: Sym) -> Dist:
@@ -181,7 +181,7 @@ class Laws(Naming):
     def _of_scale(self, x: Sym, given: Symbols) -> Dist:
         network = self.network
         factors, hidden = self.connected(given | {x}, x)
-        logs, squares = [self.log_of(*factors[::-1])], []
+        logs, squares = [self.log_of(*factors[::-1])], list[Term | None]()
         for place, other in enumerate(hidden):
             log, square = self.without(logs[-1], other, given.union([x], hidden[place + 1 :]))
             logs, squares = [*logs, log], [*squares, square]

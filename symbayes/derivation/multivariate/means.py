@@ -49,6 +49,8 @@ class Means(Laws):
 
     def _by_parts(self, start: Term, defined: Term) -> Term:
         """Put in the value of each quantity of which a term is made."""
+        if not defined.has(*OPEN):
+            raise CannotDerive(f"{start} has no random variable of the model in it")
         parts = [] if isinstance(defined, QUANTITIES) else list(_quantities(defined))
         filled = replaced(defined, {part: self.value(part) for part in parts})
         found = self.closed(filled)

@@ -104,7 +104,7 @@ class Inference(Integrator):
                 or (not network.is_proper and self._is_flat(of))
             ):
                 return self.by_bayes(of, given)
-        elif len(own) == 1 and not self._is_gaussian(x := min(own)):
+        elif len(own) == 1 and not self._is_gaussian(x := next(iter(own))):
             return self._of_student(of, self.kernel_of(self.law(x, given), x), given)
         return self.by_generating_function(of, given)
 
@@ -169,7 +169,10 @@ class Inference(Integrator):
     def generated_by(self, function: Term, argument: Sym, *, has_density: bool) -> Dist:
         """The Normal distribution with this generating function, by the Gaussian integral."""
         algebra = self.algebra
-        centre, rows, columns = polynomials.quadratic(algebra, f.log(function), argument)
+        try:
+            centre, rows, columns = polynomials.quadratic(algebra, f.log(function), argument)
+        except polynomials.NotOfThatForm:
+            raise CannotDerive("it is not Normal, and no other family is looked for") from None
         covariance = algebra.tidy(-rows)
         self.cite(generating_function.LEMMA)
         self.require(*(() if has_density else definite(covariance)), implicit=True)
@@ -341,7 +344,7 @@ class Inference(Integrator):
 def _blocks(whole: Term, name: Sym) -> dict[Sym, Term]:
     """Each block of a vector, as a matrix times the whole."""
     assert isinstance(whole, m.Block)
-    sizes, found = partition(whole)[0], {}
+    sizes, found = partition(whole)[0], dict[Sym, Term]()
     for place, (piece, rows) in enumerate(zip(whole.cells, sizes, strict=True)):
         cells = [
             c.word_term((), m.Shape(rows, rows)) if k == place else c.zero(m.Shape(rows, size))

@@ -12,6 +12,7 @@ from typing import ClassVar, Self
 
 from symbayes.errors import CannotDerive
 from symbayes.kernel.algebra import forms
+from symbayes.kernel.algebra.conditions import plainly
 from symbayes.kernel.algebra.forms import Form
 from symbayes.kernel.lemma import Diverges, Lemma
 from symbayes.kernel.lemmas import gamma_integral, gaussian_integral, wishart_integral
@@ -27,7 +28,7 @@ from symbayes.model.family import Dist
 from symbayes.model.matrices import SCALAR, Det, Inverse, MatMul, Shape, Transpose
 from symbayes.model.shapes import is_scalar, shape
 from symbayes.model.substitution import substitute
-from symbayes.model.terms import ONE, PI, Add, Call, Mul, Sym, Term
+from symbayes.model.terms import ONE, PI, Add, Call, Div, Mul, Sym, Term
 
 
 def like(name: str, size: Shape) -> Sym:
@@ -37,10 +38,6 @@ def like(name: str, size: Shape) -> Sym:
 
 def student(freedom: Term, centre: Term, scale: Term) -> Dist:
     return (families.STUDENT if is_scalar(centre) else multivariate.STUDENT)(freedom, centre, scale)
-
-
-def _definite(matrix: Term) -> Term:
-    return matrix > 0 if is_scalar(matrix) else m.Is(matrix, "positive definite")
 
 
 def _log_det(matrix: Term) -> Term:
@@ -80,6 +77,16 @@ class Kernel(ABC):
     def peak(self) -> tuple[Term, tuple[Term, ...]]:
         """Where the kernel is greatest, and the conditions under which there is such a point."""
 
+    def _definite(self, matrix: Term) -> Term:
+        """That a matrix is positive definite, said without a positive factor of it."""
+        if is_scalar(matrix):
+            return matrix > 0
+        algebra = self.algebra
+        content, rest = c.without_content(algebra.scope, algebra.expand(matrix))
+        if algebra.scope.holds(algebra.scope.write(content) > 0):
+            matrix = algebra.write(rest, shape(matrix))
+        return m.Is(matrix, "positive definite")
+
     def tilted(self, more: Term) -> tuple[Kernel, Term]:
         """The kernel times exp(more), and the logarithm of the factor by which its total grows."""
         other = read(self.algebra, self.log + more, self.var, positive=isinstance(self, Wishart))
@@ -98,7 +105,7 @@ class Gaussian(Kernel):
 
     @property
     def conditions(self) -> tuple[Term, ...]:
-        return _definite(self.precision), _definite(self.columns)
+        return self._definite(self.precision), self._definite(self.columns)
 
     @property
     def log_width(self) -> Term:
@@ -185,11 +192,12 @@ class Wishart(Kernel):
 
     def _above(self, bound: Term) -> Term:
         twice = 1 if is_scalar(self.var) else 2
-        return self.algebra.tidy(twice * self.order) > self.algebra.tidy(twice * bound)
+        fact = self.algebra.tidy(twice * self.order) > self.algebra.tidy(twice * bound)
+        return plainly(self.algebra.scope, fact) if fact.left.has(Div) else fact
 
     @property
     def conditions(self) -> tuple[Term, ...]:
-        return self._above((self.size - 1) / 2), _definite(self.rate)
+        return self._above((self.size - 1) / 2), self._definite(self.rate)
 
     def _gamma(self, *, digamma: bool = False) -> Term:
         if is_scalar(self.var):
@@ -332,7 +340,7 @@ class Student(Kernel):
 
     @property
     def conditions(self) -> tuple[Term, ...]:
-        return self.freedom > 0, self.least > 0, _definite(self.inner.precision)
+        return self.freedom > 0, self.least > 0, self._definite(self.inner.precision)
 
     @property
     def log_total(self) -> Term:

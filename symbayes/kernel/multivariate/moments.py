@@ -20,7 +20,7 @@ def by_linearity(engine: Inference, mean: Stat) -> Term:
     """Those are E[x] and Cov(x) for a vector, and E[S], E[S⁻¹] and E[log |S|] for a scale."""
     network, algebra, body = engine.network, engine.algebra, mean.args[0]
     own = network.among(body).difference(network.values(mean.given))
-    if len(own) != 1 or body.has(*QUANTITIES) or network.variables[min(own)].count:
+    if len(own) != 1 or body.has(*QUANTITIES) or network.variables[next(iter(own))].count:
         raise CannotDerive("linearity is applied to a function of one variable")
     (x,), atoms = own, dict[Term, Sym]()
 

@@ -17,6 +17,7 @@ from symbayes.model.shapes import is_scalar, shape
 from symbayes.model.substitution import substitute
 from symbayes.model.terms import Term
 
+_FEW_ROWS = 30
 OPEN = (*QUANTITIES, Dist, MatrixIntegral, t.Integral)
 
 
@@ -96,7 +97,9 @@ class Quantities(Inference):
         return all(x in self.network.variables for x in (parts if is_split else [place.variable]))
 
     def _joint(self, symbols: Symbols, given: Symbols) -> Term:
-        if self.by_ratios:
+        # The chain rule would give a covariance with a row for each observation.
+        is_long = any((t.whole_value(shape(x).rows) or 0) > _FEW_ROWS for x in symbols)
+        if self.by_ratios or is_long:
             return self.by_ratio(symbols, given)
         return self.with_formulas(t.mul(*self.densities(symbols, given)))
 

@@ -8,7 +8,7 @@ from typing import ClassVar, NamedTuple
 
 from flint import arb
 
-from symbayes.errors import CannotEvaluate
+from symbayes.errors import CannotDerive, CannotEvaluate
 from symbayes.model import functions as f
 from symbayes.model import matrices as m
 from symbayes.model import terms as t
@@ -68,6 +68,12 @@ class _Densities(Evaluator):
         return inner
 
     def other(self, term: Term, bound: Indices) -> Value:
+        try:
+            return self._quantity(term, bound)
+        except CannotDerive as error:
+            raise CannotEvaluate(str(error)) from None
+
+    def _quantity(self, term: Term, bound: Indices) -> Value:
         if isinstance(term, Density):
             return self._density(term, bound)
         if indices := {i: t.term(int(x)) for i, x in bound.items() if i in term.free}:

@@ -7,6 +7,7 @@ densities as well, and it does so alone where there is no closed form.
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
+from functools import reduce
 
 from flint import ctx, fmpq
 
@@ -23,7 +24,8 @@ from symbayes.model import matrices as m
 from symbayes.model.model import Model
 from symbayes.model.network import Network
 from symbayes.model.quantities import Law
-from symbayes.model.terms import Sym, Term
+from symbayes.model.shapes import is_scalar, shape
+from symbayes.model.terms import ONE, Sym, Term
 from symbayes.numeric.matrices import Evaluator, MatrixPoint, Value, arithmetic, matrix_value
 from symbayes.numeric.matrices.densities import evaluator_for
 
@@ -51,12 +53,26 @@ def quantity_value(term: Term, model: Model, digits: int) -> Value:
         return matrix_value(plain, point, digits, kind)
     if unmet := _unmet(theorem.conditions, point):
         raise DoesNotExist(_needed(str(term), unmet))
-    value = matrix_value(theorem.statement.right, point, digits)
+    value = matrix_value(_from_the_right(theorem.statement.right), point, digits)
     if sum(len(arithmetic.entries(x)) for x in point.values()) <= _FEW_ENTRIES:
         with suppress(KeyError, CannotEvaluate, TooLarge, CannotDerive), ctx.workprec(_BITS):
             if not arithmetic.may_be_zero(arithmetic.minus(value, kind(point.__getitem__)(plain))):
                 raise InternalError(f"the numeric side rejects the closed form of {term}")
     return value
+
+
+def _from_the_right(term: Term) -> Term:
+    """X P Xᵀ y as X (P (Xᵀ y)), which forms no matrix with a row and a column for each datum."""
+    term = term.map(_from_the_right)
+    if isinstance(term, m.MatMul) and len(term.factors) > 2:
+        *others, last = term.factors
+        if (
+            shape(last).columns == ONE
+            and all(is_scalar(x) or shape(x).columns != ONE for x in others)
+            and not is_scalar(last)
+        ):
+            return reduce(lambda right, left: m.MatMul((left, right)), reversed(others), last)
+    return term
 
 
 def _draws(network: Network, point: MatrixPoint) -> MatrixPoint:
@@ -69,7 +85,7 @@ def _draws(network: Network, point: MatrixPoint) -> MatrixPoint:
                 rows = arithmetic.rows_of(tables[family.name.rstrip("_")])
                 for place, row in enumerate(rows, 1):
                     found[family[place]] = arithmetic.from_rows([[x] for x in row])
-                count = variable.count
+                count = variable.plates[0].count
                 known = (
                     found.setdefault(count, fmpq(len(rows)))
                     if isinstance(count, Sym)

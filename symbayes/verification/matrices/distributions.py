@@ -10,7 +10,7 @@ from dataclasses import replace
 from typing import cast
 
 from symbayes.derivation.checking import new_checker
-from symbayes.errors import CannotDerive, InternalError
+from symbayes.errors import CannotDerive, DoesNotExist, InternalError, ModelError
 from symbayes.model import matrices as m
 from symbayes.model import terms as t
 from symbayes.model.family import Density, Dist
@@ -75,13 +75,16 @@ def in_closed_form(relation: Relation, model: Model) -> tuple[Trial, Trial | Non
 
     If the kernel has none, the first is the trial from the densities, and there is no second.
     """
-    direct = from_densities(relation, model)
+    try:
+        direct = from_densities(relation, model)
+    except CannotDerive as error:
+        raise ModelError(str(error)) from None
     relation, facts = between_densities(relation, model)
     try:
         theorem = new_checker(model.assuming(*facts), [relation]).evaluate(
             t.Vec((relation.left, relation.right))
         )
-    except CannotDerive:
+    except (CannotDerive, DoesNotExist):
         return direct, None
     left, right = theorem.statement.right.children()
     direct = direct.assuming(theorem.conditions)
