@@ -156,6 +156,7 @@ def value(
     It raises `CannotEvaluate` if it cannot vouch for every digit, and `DoesNotExist` if there is
     certainly no value: `Undefined` at a pole or a negative base, `Diverges` for an integral.
     A number that stays too small to be told from 0 is 0, unless `strict` asks for `NearZero`.
+    Only with `strict` are nested integrals and sums bounded too, so that no peak can be missed.
     """
     return _value(model.resolve(term), Site(model, point or {}), bits(digits), strict)
 
@@ -180,6 +181,7 @@ def _value(resolved: Term, site: Site, wanted: int, strict: bool = False) -> Any
     depth = wanted + min(12 * max(site.height, _height([resolved])), 1600)
 
     def run(work: Work) -> Any:
+        work.strict = strict
         found = evaluate(resolved, site.scope)
         insist(found, wanted)
         blurs = [size(x) for x in flat(found) if type(x) is Ball and not x.bits]

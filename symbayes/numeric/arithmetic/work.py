@@ -34,6 +34,7 @@ class Work:
 
     `guessed` says that a number too small to see was taken for 0. `absorbed` is the precision that
     would have kept the smallest addend that was rounded away. `costly` says that quadrature ran.
+    `strict` work refuses an integrand that it cannot bound, where other work samples it.
     """
 
     goal: int
@@ -41,6 +42,7 @@ class Work:
     guessed: bool = False
     absorbed: int = 0
     costly: bool = False
+    strict: bool = False
     cache: dict[Any, Any] = field(default_factory=dict)
 
 
@@ -73,7 +75,8 @@ def working(work: Work) -> Iterator[Work]:
 def at_precision(goal: int, prec: int) -> Iterator[None]:
     """Run a part of the evaluation at another precision."""
     outer = current()
-    inner = Work(goal, prec, cache=outer.cache.setdefault(("precision", goal, prec), {}))
+    cache = outer.cache.setdefault(("precision", goal, prec), {})
+    inner = Work(goal, prec, strict=outer.strict, cache=cache)
     try:
         with working(inner):
             yield

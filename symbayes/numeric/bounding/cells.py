@@ -12,9 +12,10 @@ from itertools import count, pairwise
 from flint import arb
 
 from symbayes.budget import tick
-from symbayes.errors import CannotEvaluate
 from symbayes.numeric.arithmetic.balls import Number, as_arb, finite
 from symbayes.numeric.arithmetic.work import current
+from symbayes.numeric.bounding.boxes import has_box
+from symbayes.numeric.bounding.corners import Unbounded
 from symbayes.numeric.bounding.enclosures import Enclosure, Enclosures
 from symbayes.numeric.bounding.intervals import UNKNOWN, Interval, point
 from symbayes.numeric.bounding.tails import Size, Tail, Unclear
@@ -24,11 +25,6 @@ _MOST_CELLS = 20_000
 _SHARE = arb(0.4871)
 """Cells are cut off centre, so that no cut falls on a round number."""
 _FIRST = arb(1.0313)
-
-
-class Unbounded(CannotEvaluate):
-    def __init__(self, message: str = "a function cannot be bounded over its whole range") -> None:
-        super().__init__(message)
 
 
 @dataclass(eq=False)
@@ -72,7 +68,7 @@ class Cell:
     @cached_property
     def _enclosures(self) -> Enclosures:
         """In U on a narrow cell, unless the slopes of the factors cancel better in log U."""
-        if not self.span.width < 0.5:
+        if not self.span.width < 0.5 or has_box(self.form):
             return Enclosures(self.span, self.middle, linear=False)
         linear = Enclosures(self.span, self.middle, linear=True)
         spread = linear.of(self.form).rate.width

@@ -26,6 +26,7 @@ from symbayes.numeric.arithmetic.balls import (
     is_whole,
 )
 from symbayes.numeric.arithmetic.work import Undefined, current, sampling
+from symbayes.numeric.bounding.boxes import Box, as_ends, boxed, has_box, is_box
 from symbayes.numeric.bounding.intervals import (
     EVERYTHING,
     ONE,
@@ -67,6 +68,8 @@ _BEND = 16
 """How far the logarithm of a smooth product may bend away from a straight line."""
 _INNER_BEND = 4
 """The same for a denominator or a root within it. It is also the most that an angle may turn."""
+_BOX_SPREAD = 6
+"""How far apart the logarithms of the bounds on a smooth inner integral may be."""
 _HIGHEST_DEGREE = 16
 
 
@@ -111,6 +114,8 @@ def can_bound(value: Value, var: Var) -> bool:
 
 
 def _is_known(call: Lazy) -> bool:
+    if is_box(call):
+        return True
     if call.function is power:
         return not variables(call.args[0]) and call.args[0] != 0
     function = call.function
@@ -119,6 +124,12 @@ def _is_known(call: Lazy) -> bool:
     return (function.slope is not None or function is f.floor) and not variables(
         function.fixed(call.args)
     )
+
+
+def for_bounds(value: Value) -> Value:
+    """A form in U, with its inner integrals in boxes if the work is strict."""
+    value = in_gammas(value, U)
+    return boxed(value) if current().strict else value
 
 
 def in_gammas(value: Value, var: Var) -> Value:
@@ -170,12 +181,20 @@ class Enclosures:
             return self._sum(form)
         if type(form) is Log:
             inner = self.of(form.arg)
-            smooth = inner.smooth and self._bend(inner.rate) < _INNER_BEND
+            smooth = inner.smooth and self._is_gentle(form.arg)
             return _by_value(inner.log, inner.rate, smooth) if inner.sign > 0 else _UNBOUNDED
         return self._call(form) if type(form) is Lazy else self._product(form)
 
     def _bend(self, rate: Interval) -> arb:
         return rate.width * self.width
+
+    def _is_gentle(self, form: Form) -> bool:
+        """Whether it may stand in a denominator or under a root. A box has no known slope."""
+        found = self.of(form)
+        return bool(
+            self._bend(found.rate) < _INNER_BEND
+            or (has_box(form) and found.log.width < _INNER_BEND)
+        )
 
     def _product(self, form: Form) -> Enclosure:
         scale, exponent, powers = _plan(form, _plan_product)
@@ -199,8 +218,8 @@ class Enclosures:
             if inner.sign <= 0 and not (is_whole(e / 2) and inner.sign):
                 side *= inner.sign if is_whole(e) else 0
             if not harmless:
-                steep += part
-                smooth = smooth and (is_gamma(base) or self._bend(inner.rate) < _INNER_BEND)
+                steep += part if part.width.is_finite() or not has_box(base) else ZERO
+                smooth = smooth and (is_gamma(base) or self._is_gentle(base))
         return reduce(
             _times, crossing, _by_log(side, log, rate, smooth and self._bend(steep) < _BEND)
         )
@@ -222,9 +241,31 @@ class Enclosures:
             _led_by(max(signed, key=lambda t: t.log.low.mid()), terms, found) if signed else found
         )
 
+    def _box(self, box: Box) -> Enclosure:
+        """It is smooth if its parts in U are, and its bounds are close enough to hide no peak."""
+        if self.width.is_zero():
+            return _by_value(of_ball(box.value(self.of(U).value.low)), EVERYTHING, True)
+        parts: list[Enclosure] = []
+
+        def ends(form: Form) -> tuple[Number, Number] | None:
+            if not can_bound(form, U):
+                return None
+            parts.append(self.of(form))
+            return as_ends(parts[-1].value)
+
+        side, sizes = box.sizes(ends)
+        log = sizes.log()
+        smooth = all(part.smooth for part in parts) and bool(log.width < _BOX_SPREAD)
+        if side and sizes.sign:
+            return _by_log(side, log, EVERYTHING, smooth)
+        value = sizes.scaled(side) if side else Interval(-sizes.high, sizes.high)
+        return _by_value(value, EVERYTHING, smooth)
+
     def _call(self, call: Lazy) -> Enclosure:
-        args = [self.of(arg) for arg in call.args]
         function: Any = call.function
+        if type(function) is Box:
+            return self._box(function)
+        args = [self.of(arg) for arg in call.args]
         if function is power:
             return _by_log(0, args[1].value * args[0].log, EVERYTHING, args[1].smooth)
         if function is f.rising:

@@ -27,7 +27,8 @@ from symbayes.numeric.arithmetic.balls import (
     vanishes,
 )
 from symbayes.numeric.arithmetic.work import Undefined, current, remembered, sampling
-from symbayes.numeric.bounding.enclosures import monotone_range
+from symbayes.numeric.bounding.boxes import Box, as_ends, has_box
+from symbayes.numeric.bounding.enclosures import can_bound, monotone_range
 from symbayes.numeric.bounding.intervals import UNKNOWN, Interval, of_ball
 from symbayes.numeric.formulas import functions as f
 from symbayes.numeric.formulas.asymptotics import U, leading, limit, toward
@@ -63,6 +64,8 @@ Key: TypeAlias = tuple[Number, Number]
 Expansion: TypeAlias = dict[Key, arb]
 _CONSTANT, _LOG = (NIL, NIL), (NIL, UNIT)
 _MOST_ANGLE = 5000
+_FARTHEST_BOX = 100
+"""An inner integral that has no bound from this far out is given up."""
 _DEEPEST = 4
 """The most derivatives that are taken to see past terms that cancel."""
 
@@ -275,7 +278,7 @@ class Tail:
 
     def _without_sign(self, form: Form, bound: Size, depth: int) -> Size:
         """A better size than this bound, if the leading terms cancel for good."""
-        if type(form) is Lazy and form.function in (power, f.floor):
+        if has_box(form) or (type(form) is Lazy and form.function in (power, f.floor)):
             return bound
         near = (
             form
@@ -335,6 +338,8 @@ class Tail:
 
     def _of_call(self, call: Lazy) -> Size:
         function, x = call.function, call.args[-1]
+        if type(function) is Box:
+            return self._of_box(function)
         if function is power:
             growth = abs(as_arb(call.args[0])).log()
             return Size(0, NIL, NIL, _scaled(self.value(x), growth))
@@ -355,12 +360,27 @@ class Tail:
         ends = monotone_range(call, [self._range(arg) for arg in call.args])
         return self._of_terms({_CONSTANT: ends.low.union(ends.high)})
 
-    def _range(self, form: Value) -> Interval:
-        """That of an argument, which is either narrow or runs off to infinity."""
+    def _of_box(self, box: Box) -> Size:
+        """Such a tail is never known to be plain, so it has to become too small to matter."""
+        self.plain = False
+        side, sizes = box.sizes(self._ends)
+        if sizes.high.is_finite():
+            c = sizes.low.union(sizes.high) * side if side else arb(0, sizes.high)
+            return _of_ball(c if _is_tight(c) else arb(0, c.abs_upper()))
+        if box.majorant is not None:
+            return self.size(box.majorant)._replace(sign=0)
+        self.endless |= bool(self.start > _FARTHEST_BOX)
+        raise Unclear
+
+    def _ends(self, form: Form) -> tuple[Number, Number] | None:
+        return as_ends(self._range(form, narrow=False)) if can_bound(form, U) else None
+
+    def _range(self, form: Value, narrow: bool = True) -> Interval:
+        """That of an argument, which runs off to infinity or else may have to be `narrow`."""
         if variables(form) and (side := self._runs_off(form)):
             return Interval(self._least(self.size(form)), UNKNOWN).scaled(side)
         found = self.bound(self.value(form))
-        if variables(form) and not found.rad() < 1:
+        if narrow and variables(form) and not found.rad() < 1:
             raise Unclear
         if variables(form) and not found > 0 and self.size(form).sign > 0:
             return Interval(arb(0), found.upper())

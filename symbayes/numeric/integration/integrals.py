@@ -23,7 +23,8 @@ from symbayes.numeric.arithmetic.balls import (
     sign,
     vanishes,
 )
-from symbayes.numeric.arithmetic.work import Coarse, Diverges
+from symbayes.numeric.arithmetic.work import Coarse, Diverges, current
+from symbayes.numeric.bounding.corners import TOTALS, Between
 from symbayes.numeric.formulas import functions
 from symbayes.numeric.formulas.forms import (
     Exp,
@@ -81,6 +82,9 @@ def integrate(value: Value, var: Var, low: Value, high: Value) -> Value:
     found = by_terms(_of_product, value, var, low, high)
     cancelled = type(found) is Ball and vanishes(found) and low == -high
     return NIL if cancelled and has_parity(value, var, -1) else found
+
+
+TOTALS.append(integrate)
 
 
 def by_terms(total: Total, value: Value, var: Var, low: Value, high: Value) -> Value:
@@ -165,6 +169,14 @@ def _on_unit(value: Value, var: Var, low: Value, high: Value) -> Value:
     """Move limits that vary into the integrand."""
     if not variables((low, high)):
         return None
+    moved = _moved(value, var, low, high)
+    nested = any(is_nested(moved, other) for other in variables(moved))
+    if nested and current().strict and variables(value) == {var}:
+        return Between(integrate, value, var)(moved, low, high)
+    return moved
+
+
+def _moved(value: Value, var: Var, low: Value, high: Value) -> Value:
     if finite(low) and finite(high):
         unit = Var(NIL, UNIT)
         moved = rescaled(value, var, low, high, unit)

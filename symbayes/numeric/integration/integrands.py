@@ -5,6 +5,7 @@ On (0, ∞), t = log x and U = x.
 """
 
 from collections.abc import Callable
+from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
 from flint import arb
@@ -26,7 +27,7 @@ from symbayes.numeric.arithmetic.balls import (
 )
 from symbayes.numeric.arithmetic.elementary import as_whole
 from symbayes.numeric.arithmetic.work import Coarse, Diverges, Undefined, at_precision, current
-from symbayes.numeric.bounding.enclosures import can_bound, in_gammas
+from symbayes.numeric.bounding.enclosures import can_bound, for_bounds, in_gammas
 from symbayes.numeric.formulas.asymptotics import Leading, U, leading, toward
 from symbayes.numeric.formulas.forms import (
     Exp,
@@ -205,11 +206,20 @@ class Integrand:
         self.halves = (_Half(lower), _Half(upper))
         far = upper if bounded else toward(lower, U, INFINITY, -1)
         self.ends: tuple[Leading | None, ...] = (leading(lower), leading(far))
-        self.nested = is_nested(lower, U)
         plain = [product(UNIT, _without_logs(form)) for form in (lower, far)]
         self.slopes = [min(float(end.power), 1) if end else None for end in map(leading, plain)]
         self.one_peak = _has_one_peak(lower, bounded)
-        self.can_bound = can_bound(in_gammas(lower, U), U)
+        self._stated = value, var
+
+    @cached_property
+    def surveyed(self) -> list[Value] | None:
+        """The forms of the halves as they are bounded, or None if that cannot be done."""
+        value, var = self._stated
+        ends = ((NIL, 1), (UNIT, -1))[: 1 + self.bounded]
+        jacobian = mul(U, REST) if self.bounded else U
+        written = in_gammas(value, var)
+        found = [mul(for_bounds(toward(written, var, *end)), jacobian) for end in ends]
+        return found if all(can_bound(form, U) for form in found) else None
 
     def at(self, t: Number, shape_only: bool = False) -> Sample | None:
         tick()

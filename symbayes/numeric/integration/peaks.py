@@ -11,8 +11,7 @@ from symbayes.errors import CannotEvaluate
 from symbayes.numeric.arithmetic.balls import HALF, INFINITY, NIL, Number
 from symbayes.numeric.arithmetic.work import Coarse, current
 from symbayes.numeric.bounding.cells import Cell, Search, cover
-from symbayes.numeric.bounding.enclosures import in_gammas
-from symbayes.numeric.formulas.asymptotics import U
+from symbayes.numeric.formulas.forms import Value
 from symbayes.numeric.integration.integrands import Integrand
 
 _FARTHEST = 2**44
@@ -101,13 +100,14 @@ class Stretch(NamedTuple):
     log: arb
 
 
-def stretches(integrand: Integrand, floor: arb) -> tuple[list[Stretch], arb]:
+def stretches(forms: list[Value], floor: arb) -> tuple[list[Stretch], arb]:
     """Stretches that hold all the mass that matters, apart from tails with no more features.
 
-    With them comes the logarithm of the mass that does not matter, which is at least `floor`.
+    There is a form for each half of (0, 1), or one for (0, ∞). With the stretches comes the
+    logarithm of the mass that does not matter, which is at least `floor`.
     """
-    forms = [in_gammas(half.form, U) for half in integrand.halves]
-    if integrand.bounded:
+    bounded = len(forms) > 1
+    if bounded:
         cells = cover(forms[0], NIL, HALF, 0) + cover(forms[1], NIL, HALF, 1)
     else:
         cells = cover(forms[0], NIL, INFINITY)
@@ -128,7 +128,7 @@ def stretches(integrand: Integrand, floor: arb) -> tuple[list[Stretch], arb]:
         return cell.is_smooth
 
     def place(cell: Cell, s: arb) -> arb:
-        return ((s - (-s.exp()).log1p()) * (1 - 2 * cell.half) if integrand.bounded else s).mid()
+        return ((s - (-s.exp()).log1p()) * (1 - 2 * cell.half) if bounded else s).mid()
 
     found, done = [], search.run([cell for cell in cells if cell.form != 0], is_done)
     if not done and floor.is_finite():

@@ -32,6 +32,7 @@ from symbayes.numeric.arithmetic.work import (
     remembered,
     sampling,
 )
+from symbayes.numeric.bounding.corners import Unbounded
 from symbayes.numeric.formulas.forms import Value, Var
 from symbayes.numeric.integration.integrands import Integrand, Node, Sample
 from symbayes.numeric.integration.peaks import Negligible, Plateau, Split, Stretch, peak, stretches
@@ -88,8 +89,11 @@ class _Rule:
     def __init__(self, integrand: Integrand, floor: arb) -> None:
         self.integrand = integrand
         self.work = work = current()
-        surveyed = integrand.can_bound and not integrand.one_peak
-        self.stretches, self.floor = stretches(integrand, floor) if surveyed else ([], floor)
+        forms = [] if integrand.one_peak else integrand.surveyed
+        if forms is None and work.strict:
+            raise Unbounded
+        self.is_sampled = forms is None
+        self.stretches, self.floor = stretches(forms, floor) if forms else ([], floor)
         top = peak(integrand, _around_highest(self.stretches))
         # A coarse lattice of centres and scales lets similar integrands share their nodes.
         self.scale = min(Q(2), Q(2) ** (size(top.width) + 2))
@@ -139,7 +143,7 @@ class _Rule:
         """Go outward until the terms no longer matter, and return where that was."""
         u, last = 0.0, 0.0
         # Without bounds, a second peak or a tail that rises again is looked for a little further.
-        patience = 2 * abs(step) if self.integrand.one_peak or self.integrand.can_bound else 1
+        patience = 1 if self.is_sampled else 2 * abs(step)
         ends = [(s.high if step > 0 else s.low) for s in self.stretches]
         goal = (max if step > 0 else min)(ends, default=self.centre)
         while abs(u - last) < patience:

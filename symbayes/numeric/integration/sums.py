@@ -31,7 +31,7 @@ from symbayes.numeric.arithmetic.work import (
     current,
     sampling,
 )
-from symbayes.numeric.bounding.cells import Unbounded
+from symbayes.numeric.bounding.corners import TOTALS, Unbounded
 from symbayes.numeric.formulas.derivatives import derivative
 from symbayes.numeric.formulas.forms import (
     Exp,
@@ -82,6 +82,9 @@ def summate(value: Value, var: Var, low: Value, high: Value) -> Value:
         mirrored = substitute(value, {var: mul(-UNIT, back)})
         return add(summate(mirrored, back, -split, INFINITY), summate(value, var, split + 1, high))
     return by_terms(_of_product, value, var, low, high)
+
+
+TOTALS.append(summate)
 
 
 def _of_product(value: Value, var: Var, low: Number, high: Number) -> Value:
@@ -166,9 +169,10 @@ def _series(value: Value, var: Var, low: Number, high: Number) -> Number:
         found = runs(value, var, low, high)
     except Unbounded:
         inner = any(type(p) is Lazy and not _is_function(p) for p in atoms(value, var))
-        if not is_nested(value, var) and order(high, low + MOST_TESTED) <= 0:
+        strict = current().strict
+        if (strict or not is_nested(value, var)) and order(high, low + MOST_TESTED) <= 0:
             return _directly(term, low, high)
-        if inner:
+        if inner and not strict:
             return _by_samples(value, var, term, low, high)
         if not -SHORT < low < 2:
             raise

@@ -24,8 +24,9 @@ from symbayes.numeric.arithmetic.balls import (
 )
 from symbayes.numeric.arithmetic.elementary import floor
 from symbayes.numeric.arithmetic.work import Coarse, current
-from symbayes.numeric.bounding.cells import Cell, Search, Unbounded, cover
-from symbayes.numeric.bounding.enclosures import can_bound, in_gammas
+from symbayes.numeric.bounding.cells import Cell, Search, cover
+from symbayes.numeric.bounding.corners import Unbounded
+from symbayes.numeric.bounding.enclosures import can_bound, for_bounds, in_gammas
 from symbayes.numeric.formulas.asymptotics import U, toward
 from symbayes.numeric.formulas.forms import Lazy, Value, Var, factors, variables
 from symbayes.numeric.formulas.functions import binomial
@@ -81,7 +82,8 @@ class _Terms:
         self.low, self.high = low, high
         self.term = cache(partial(term_at, value, var))
         own = Var(low, high, whole=True)
-        self.form = toward(in_gammas(substitute(value, {var: own}), own), own, low - 1, 1)
+        written = in_gammas(substitute(value, {var: own}), own)
+        self.form = for_bounds(toward(written, own, low - 1, 1))
         if not can_bound(self.form, U):
             raise Unbounded
 

@@ -16,7 +16,7 @@ from symbayes.numeric.arithmetic.balls import (
 )
 from symbayes.numeric.arithmetic.elementary import power
 from symbayes.numeric.arithmetic.work import Diverges
-from symbayes.numeric.bounding.cells import Unbounded
+from symbayes.numeric.bounding.corners import Unbounded
 from symbayes.numeric.formulas.forms import Exp, Form, Lazy, Log, Plus, Times, Value, Var, atoms
 from symbayes.numeric.formulas.operations import at, is_gate, positive, substitute
 from symbayes.numeric.formulas.polynomials import coefficients, exponent_of

@@ -29,7 +29,8 @@ from symbayes.numeric.arithmetic.balls import (
     vanishes,
 )
 from symbayes.numeric.arithmetic.work import Coarse, current, remembered, sampling
-from symbayes.numeric.bounding.cells import Cell, Search, Unbounded, cover
+from symbayes.numeric.bounding.cells import Cell, Search, cover
+from symbayes.numeric.bounding.corners import Unbounded
 from symbayes.numeric.bounding.enclosures import can_bound, in_gammas
 from symbayes.numeric.bounding.intervals import UNKNOWN
 from symbayes.numeric.formulas import functions as f

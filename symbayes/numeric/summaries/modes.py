@@ -18,7 +18,7 @@ from symbayes.numeric.arithmetic.balls import (
     widened,
 )
 from symbayes.numeric.arithmetic.work import Undefined, current, sampling
-from symbayes.numeric.bounding.cells import Unbounded
+from symbayes.numeric.bounding.corners import Unbounded
 from symbayes.numeric.formulas.asymptotics import limit
 from symbayes.numeric.formulas.concavity import is_log_concave
 from symbayes.numeric.formulas.derivatives import log_slope
