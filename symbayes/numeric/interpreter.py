@@ -14,14 +14,15 @@ from symbayes.model.family import Density
 from symbayes.model.model import Model
 from symbayes.model.quantities import QUANTITIES, Chance, Prob, Random
 from symbayes.numeric.arithmetic import special
-from symbayes.numeric.arithmetic.balls import INFINITY, NIL, UNIT, Q, finite, order, size
+from symbayes.numeric.arithmetic.balls import INFINITY, NIL, UNIT, Q, finite, is_whole, order, size
 from symbayes.numeric.arithmetic.elementary import as_whole, log1p
-from symbayes.numeric.arithmetic.work import Undefined, notice, remembered
+from symbayes.numeric.arithmetic.work import Undefined, current, notice, remembered
 from symbayes.numeric.formulas import functions
 from symbayes.numeric.formulas.forms import Lazy, Value, Var, factors, variables
-from symbayes.numeric.formulas.operations import add, div, exp, gate, mul, power, sub
+from symbayes.numeric.formulas.operations import add, div, exp, gate, mul, power, sub, summands
 from symbayes.numeric.function_values import FUNCTIONS
 from symbayes.numeric.inputs import parameters_used
+from symbayes.numeric.integration.integrals import between
 from symbayes.numeric.integration.sums import SHORT, summate
 
 LONGEST = 1_000_000
@@ -256,13 +257,31 @@ def _seq(term: t.Seq | t.Each, scope: Scope) -> Value:
     return mul(*entries) if isinstance(term, t.Each) else tuple(entries)
 
 
+def _with_varying_limits(term: t.Sum | t.Prod, scope: Scope, low: Value, high: Value) -> Value:
+    """A sum stays a form that can be bounded, if strict work needs that and its limits count."""
+    plain = isinstance(term, t.Sum) and not term.skip and not term.body.has(t.Idx)
+    if not (plain and current().strict and _is_count(low) and _is_count(high)):
+        return postpone(term, scope)
+    k = between(low, high, whole=True)
+    return summate(scalar(term.body, scope.counting(term.var, k)), k, low, high)
+
+
+def _is_count(value: Value) -> bool:
+    """Whether it is infinite, or a polynomial with whole coefficients in whole variables."""
+    return not finite(value) or all(
+        is_whole(scale)
+        and all(type(b) is Var and b.whole and is_whole(e) and e > 0 for b, e in powers.items())
+        for scale, powers in map(factors, summands(value))
+    )
+
+
 @meaning.register
 def _range(term: t.Sum | t.Prod, scope: Scope) -> Value:
     if term.var in parameters_used(term.body, scope.model):
         raise CannotEvaluate(f"{term.var.name} is both an index and a parameter of the model")
     low, high, *skipped = (scalar(part, scope) for part in (term.low, term.high, *term.skip))
     if variables((low, high, *skipped)):
-        return postpone(term, scope)
+        return _with_varying_limits(term, scope, low, high)
     first, last, *skip = (as_whole(end) if finite(end) else 0 for end in (low, high, *skipped))
     if first is None or last is None:
         raise Undefined("the limits of a sum or a product are whole numbers")
@@ -271,8 +290,7 @@ def _range(term: t.Sum | t.Prod, scope: Scope) -> Value:
         if not bounded or last - first > LONGEST:
             raise CannotEvaluate(f"a product has at most {LONGEST} factors")
         return entrywise(mul, *_each_index(term, scope, range(first, last + 1), skip))
-    indexed = any(isinstance(part, t.Idx) for part in term.body.walk())
-    if bounded and last - first < (LONGEST if indexed else 10 * SHORT):
+    if bounded and last - first < (LONGEST if term.body.has(t.Idx) else 10 * SHORT):
         return entrywise(add, *_each_index(term, scope, range(first, last + 1), skip))
     k = Var(low, high, whole=True)
     body = scalar(term.body, scope.counting(term.var, k))

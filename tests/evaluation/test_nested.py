@@ -15,7 +15,7 @@ def agrees(quantity, expected, given=(), digits=4):
 
 def test_a_far_peak_in_a_sum_of_integrals():
     def term(k):
-        slope, level = mpf(4) ** -k, exp(-mpf(k - 700) ** 2)
+        slope, level = mpf(4) ** -k, exp(-(mpf(k - 700) ** 2))
         return quad(lambda y: sqrt(slope * y + level), [0, 1])
 
     expected = sum(map(term, [*range(30), *range(690, 711)]))
@@ -28,6 +28,10 @@ def test_a_narrow_peak_beside_kummers_function():
 
     expected = quad(integrand, [0, *mpmath.linspace(0.369, 0.371, 21), 1])
     assert agrees(r"\int_0^1 \sqrt{1 + 1000 e^{-10^8 (x-0.37)^2}} {}_1F_1(1; 2; x) dx", expected)
+
+
+def test_an_inner_sum_whose_limit_varies():
+    assert agrees(r"\sum_{k=1}^\infty (\sum_{j=1}^k 1/j)/2^k", 2 * mpmath.log(2), digits=12)
 
 
 def test_one_count_above_another():

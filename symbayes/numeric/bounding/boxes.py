@@ -39,11 +39,13 @@ from symbayes.numeric.formulas.forms import (
 )
 from symbayes.numeric.formulas.operations import (
     add,
+    div,
     exp,
     mul,
     positive,
     power,
     product,
+    sub,
     substitute,
     summands,
 )
@@ -101,6 +103,11 @@ class Box:
         if not is_total(self.call):
             return None
         body, var, *limits = self.call.args
+        low, high = limits
+        if variables(high) and finite(low) and not variables(low) and positive(sub(high, low - 2)):
+            # Between the limits this ratio is above 1, and beyond them it makes the body decay.
+            ratio = div(sub(high, low - 2), sub(var, low - 1))
+            body, limits = mul(body, power(ratio, Q(8))), [low, var.high]
         scale, powers = factors(body)
         outside, inside = separate(mul(*[_parted(b, e, var) for b, e in powers.items()]), var)
         if not variables(outside):
@@ -110,7 +117,7 @@ class Box:
 
 def _parted(base: Form, exponent: Number, var: Var) -> Value:
     """A bound on the size of a power, as a factor in U times one that does not grow with U."""
-    if U in base.variables and sign(exponent) > 0:
+    if {U, var} <= base.variables and sign(exponent) > 0:
         if type(base) is Log:
             # |log S| ≤ 16 (1 + S)^(1/8) / S^(1/16)
             grown = _parted(add(UNIT, base.arg), exponent / 8, var)

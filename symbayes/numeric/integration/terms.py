@@ -28,7 +28,7 @@ from symbayes.numeric.bounding.cells import Cell, Search, cover
 from symbayes.numeric.bounding.corners import Unbounded
 from symbayes.numeric.bounding.enclosures import can_bound, for_bounds, in_gammas
 from symbayes.numeric.formulas.asymptotics import U, toward
-from symbayes.numeric.formulas.forms import Lazy, Value, Var, factors, variables
+from symbayes.numeric.formulas.forms import Lazy, Value, Var, factors, is_nested, variables
 from symbayes.numeric.formulas.functions import binomial
 from symbayes.numeric.formulas.operations import at, is_gate, mul, product, substitute
 from symbayes.numeric.formulas.polynomials import coefficients
@@ -161,7 +161,7 @@ def highest_terms(value: Value, var: Var) -> list[Number]:
     """Indices, in order, among which is every one whose term is the largest."""
     value, low, high = narrowed(value, var, var.low, var.high)
     try:
-        if order(high, low + 64) < 0:
+        if order(high, low + 64) < 0 or is_nested(value, var):
             raise Unbounded
         terms = _Terms(value, var, low, high)
     except Unbounded:
