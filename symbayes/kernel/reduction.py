@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable
 from dataclasses import replace
 from functools import partial
-from typing import Any, NamedTuple, TypeGuard
+from typing import Any, NamedTuple
 
 from symbayes.budget import tick
 from symbayes.errors import CannotDerive, DoesNotExist
@@ -205,7 +205,7 @@ class Reducer:
                 return self.reduce(ledger, scope, found, allowed)
         if definition.LEMMA.name not in allowed:
             return term
-        if _is_information(self.model, term):
+        if isinstance(term, Stat) and _is_information(self.model, term):
             return self.reduce(ledger, scope, linearity.expanded(ledger, scope, term), allowed)
         defined = None
         try:
@@ -267,9 +267,9 @@ class Reducer:
         return term.over(body)
 
 
-def _is_information(model: Model, term: Term) -> TypeGuard[Stat]:
+def _is_information(model: Model, term: Stat) -> bool:
     """Whether this is the mean of a derivative of the density of several draws."""
-    if not isinstance(term, Stat) or term.name != "mean" or not isinstance(term.args[0], Deriv):
+    if term.name != "mean" or not isinstance(term.args[0], Deriv):
         return False
     has_draws = any(model.random[x.name].count for x in randoms(term.args[0]))
     return has_draws and term.args[0].has(Prob)

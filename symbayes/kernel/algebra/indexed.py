@@ -83,9 +83,9 @@ def _standard_range(
     if written is not None:
         return None, written, missing
     limits, ends = scope.memory.limits, (term.low, term.high)
-    found: tuple[Any, ...] | None = limits.get(ends)
-    if found is None:
-        found = limits[ends] = _standard_limits(scope, *ends)
+    if ends not in limits:
+        limits[ends] = _standard_limits(scope, *ends)
+    found: tuple[Any, ...] = limits[ends]
     scope.space.consulted += 1
     if not found:
         return None, [], []
