@@ -33,7 +33,7 @@ from symbayes.reader.written import Written, label, lone, names_in, other_case, 
 def take_in(m: Meaning, groups: Sequence[Group]) -> None:
     scope = m.scope
     groups = [group for group in groups if not _is_aside(m, group)]
-    groups = [plates.with_labels(m, group) for group in groups]
+    groups = [plates.with_labels(m, group) for group in plates.with_ranges(groups)]
     plates.find_arrays(scope, groups)
     groups, abbreviations = plates.set_apart(scope, groups)
     survey = surveyed(scope, groups)

@@ -67,6 +67,25 @@ def _name(subject: Written) -> Sym:
     return square(subject.stem) if subject.is_squared else Sym(subject.stem)
 
 
+def with_ranges(groups: Sequence[Group]) -> list[Group]:
+    """The groups, where a range that is a given by itself joins each declaration with its index."""
+    alone = {
+        found.name: group.statements[0]
+        for group in groups
+        if len(group.statements) == 1 and not group.evidence
+        if (found := index_range(group.statements[0])) and label(found.low) == "1"
+    }
+    joined, used = [], set()
+    for group in groups if alone else ():
+        subjects = [x for one in group.statements if one.signs == ("~",) for x in subject_of(one)]
+        letters = {label(part) for x in subjects for one in symbols_in(x) for part in one.parts}
+        letters -= {found.name for one in group.statements if (found := index_range(one))}
+        ranges = [alone[letter] for letter in sorted(letters & alone.keys())]
+        joined.append(replace(group, statements=(*group.statements, *ranges)))
+        used.update(ranges)
+    return [x for x in joined if not used.issuperset(x.statements)] if used else list(groups)
+
+
 def with_labels(m: Meaning, group: Group) -> Group:
     """The statements with two customs of mixture models spelt out.
 

@@ -324,6 +324,8 @@ def _data_value(m: Meaning, node: s.Node, beside: Sequence[s.Node]) -> tuple[At,
     if len(data) != 1 or data[0].size or isinstance(data[0].dist.support, Unstated):
         return ()
     own = data[0].symbol
+    if own.name.startswith(f"{name}_"):  # All the y are just yⱼ, where no other is declared.
+        return at(own)
     listed = {lone(_variable_of(one)).lower() for one in beside}
     if len(name) > 1 or not name.islower() or m.scope.knows(name) or own.name.lower() in listed:
         return ()
