@@ -23,6 +23,7 @@ from symbayes.errors import CannotEvaluate, ModelError
 from symbayes.model import functions as f
 from symbayes.model import terms as t
 from symbayes.model.family import Density, Dist
+from symbayes.model.quantities import Largest
 from symbayes.model.substitution import vector
 from symbayes.model.supports import Counts, Interval, Simplex
 from symbayes.model.terms import Term
@@ -88,6 +89,9 @@ class _Interpreter:
             case t.Seq(body, var, size) | t.Each(body, var, size):
                 each = [self(body, {**values, var: k}) for k in self.range(t.ONE, size, values)]
                 return each if isinstance(term, t.Seq) else reduce(operator.and_, each, True)
+            case Largest(body, var, size):
+                each = [self(body, {**values, var: k}) for k in self.range(t.ONE, size, values)]
+                return reduce(_special("max", self.module), each)
             case t.Relation() | t.Whole():
                 return self.holds(term, values)
             case t.Call():
@@ -339,7 +343,7 @@ def _mpf(value: Any) -> Any:
 
 _EVALUABLE = (
     t.Num, t.Const, t.Sym, t.Idx, t.Vec, t.Seq, t.Each, t.Relation, t.Whole, t.Call, Density, Dist,
-    t.Add, t.Sum, t.Mul, t.Prod, t.Neg, t.Div, t.Pow,
+    t.Add, t.Sum, t.Mul, t.Prod, t.Neg, t.Div, t.Pow, Largest,
 )  # fmt: skip
 
 

@@ -23,6 +23,7 @@ SCALARS = {
     "n": 7, "m": 5, "y": 3, "z": 2, "r": 2, "i": 1, "j": 3, "K": 3, "y_1": 1, "y_2": 2, "n_1": 4,
     "n_2": 3, "alpha": F(5, 2), "beta": F(7, 2), "sigma": F(1, 4), "sigma2": F(1, 16),
 }  # fmt: skip
+IN_RANGE = {"pareto-uniform.posterior": {"theta": 6}}
 
 
 # These take labels and indices, and have a test of their own.
@@ -63,7 +64,7 @@ def test_every_catalogue_result_agrees_with_the_numeric_side(scalar_derivations)
                 names = set(inspect.signature(fast).parameters) - set(map(python_name, answer.free))
                 (point,) = names - {"K", "n"}
                 answer = at_a_point(answer, t.Sym(point.removesuffix("_")))
-            values = arguments(fast, answer)
+            values = arguments(fast, answer) | IN_RANGE.get(derivation.name, {})
             exact = {
                 s: t.Vec(tuple(map(t.term, v))) if isinstance(v, tuple) else t.term(v)
                 for s in answer.free

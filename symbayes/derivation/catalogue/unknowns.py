@@ -34,7 +34,11 @@ FAIR_OR_NOT = replace(
 )
 _WAIT = family.EXPONENTIAL(rate)
 CENSORED = Model(
-    (Variable(rate, family.GAMMA(alpha, beta)), Variable(y, _WAIT, n), Variable(z, _WAIT, m)),
+    (
+        Variable(rate, family.GAMMA(alpha, beta)),
+        Variable(y, _WAIT, n),
+        Variable(z, _WAIT, m, index=Sym("j")),
+    ),
     conditions=(c > 0,),
 )
 RANGE = Model((Variable(theta, family.PARETO(m, k)), Variable(y, family.UNIFORM(0, theta), n)))
