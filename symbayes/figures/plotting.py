@@ -14,7 +14,7 @@ from symbayes.figures.figure import Figure
 from symbayes.figures.panels import Panel
 from symbayes.figures.subjects import Subject, read_subjects
 from symbayes.model.quantities import Law
-from symbayes.model.terms import Sym
+from symbayes.model.terms import Sym, Term
 from symbayes.printing import Notation
 
 Kind = Literal["auto", "density", "update"]
@@ -83,6 +83,11 @@ def _panels(subjects: list[Subject], kind: Kind, mass: Fraction, hdi: bool) -> t
     variable = named.pop() if len(named) == 1 else Sym("theta" if unit else "x")
     if continuous:
         return (curves.family(subjects, variable),)
+    return _bars_or_triangles(subjects, variable)
+
+
+def _bars_or_triangles(subjects: list[Subject], variable: Term) -> tuple[Panel, ...]:
+    profile = subjects[0].profile
     if profile.size == 1:
         if len(subjects) > _MOST_BARS:
             raise TooLarge(f"at most {_MOST_BARS} sets of bars can be told apart in a figure")

@@ -20,7 +20,7 @@ from symbayes.numeric.arithmetic.balls import Number, Q, as_arb, finite, sign
 from symbayes.numeric.arithmetic.work import Work, working
 from symbayes.numeric.formulas.forms import Form, Value, Var, flat, variables
 from symbayes.numeric.formulas.operations import at, bounds
-from symbayes.numeric.interpreter import Scope
+from symbayes.numeric.interpreter import Valuation
 from symbayes.numeric.probability.joint import Joint, conditions
 from symbayes.numeric.probability.marginals import marginal
 from symbayes.numeric.probability.statistics import density
@@ -47,7 +47,7 @@ class Profile:
 def of_law(law: Dist | Law, model: Model) -> Profile:
     """The density or mass function of a distribution."""
 
-    def compile_(scope: Scope, resolved: Term) -> tuple[Value, Value, Number | None]:
+    def compile_(scope: Valuation, resolved: Term) -> tuple[Value, Value, Number | None]:
         found = marginal(resolved, (), scope)
         if type(found.image) in (Var, tuple) or not isinstance(resolved, Law):
             return found.density, found.image, found.regions[0].mass
@@ -60,7 +60,7 @@ def of_law(law: Dist | Law, model: Model) -> Profile:
 def of_factor(posterior: Law, model: Model, *, prior: bool) -> Profile:
     """The prior, which may be improper, or else the likelihood, as a function of the parameter."""
 
-    def compile_(scope: Scope, resolved: Term) -> tuple[Value, Value, None]:
+    def compile_(scope: Valuation, resolved: Term) -> tuple[Value, Value, None]:
         assert isinstance(resolved, Law)
         x = Var(*bounds(Joint(scope, [resolved.of], []).read(resolved.of)))
         asked, seen = [(resolved.of, x)], conditions(resolved.given, scope)
@@ -73,7 +73,7 @@ def of_factor(posterior: Law, model: Model, *, prior: bool) -> Profile:
 def _profile(
     law: Term,
     model: Model,
-    compile_: Callable[[Scope, Term], tuple[Value, Value, Number | None]],
+    compile_: Callable[[Valuation, Term], tuple[Value, Value, Number | None]],
 ) -> Profile:
     resolved = model.resolve(law)
     if missing := [text(symbol) for symbol in numeric.dependencies(resolved, model)]:

@@ -16,7 +16,7 @@ from symbayes.numeric.formulas.operations import add, sub, substitute
 from symbayes.numeric.integration.integrals import between, integrate
 from symbayes.numeric.integration.simplex import over_counts, over_simplex
 from symbayes.numeric.interpreter import (
-    Scope,
+    Valuation,
     count,
     entry_of,
     entrywise,
@@ -28,14 +28,14 @@ from symbayes.numeric.interpreter import (
 
 
 @meaning.register
-def _integral(term: t.Integral, scope: Scope) -> Value:
+def _integral(term: t.Integral, scope: Valuation) -> Value:
     low, high = scalar(term.low, scope), scalar(term.high, scope)
     x = between(low, high)
     return integrate(evaluate(term.body, scope.varying(term.var, x)), x, low, high)
 
 
 @meaning.register
-def _simplex(term: t.SimplexIntegral, scope: Scope) -> Value:
+def _simplex(term: t.SimplexIntegral, scope: Valuation) -> Value:
     free = {k: Var(NIL, UNIT) for k in range(1, count(term.size, scope) + 1)}
     held = {count(j, scope): scalar(t.Idx(term.var, j), scope) for j in term.skip}
     entries = tuple(held.get(k, entry) for k, entry in free.items())
@@ -45,7 +45,7 @@ def _simplex(term: t.SimplexIntegral, scope: Scope) -> Value:
 
 
 @meaning.register
-def _counts(term: t.CountsSum, scope: Scope) -> Value:
+def _counts(term: t.CountsSum, scope: Valuation) -> Value:
     total = scalar(term.total, scope)
     if variables(total):
         return postpone(term, scope)
@@ -54,7 +54,7 @@ def _counts(term: t.CountsSum, scope: Scope) -> Value:
 
 
 @meaning.register
-def _deriv(term: t.Deriv, scope: Scope) -> Value:
+def _deriv(term: t.Deriv, scope: Valuation) -> Value:
     symbol = term.var.base if isinstance(term.var, t.Idx) else term.var
     whole = evaluate(symbol, scope)
     if isinstance(term.var, t.Idx):
@@ -87,7 +87,7 @@ def _around(value: Value) -> Var:
     return Var(low, NIL if sign(value) < 0 else UNIT if order(value, UNIT) < 0 else INFINITY)
 
 
-def _approach(term: t.Binder, scope: Scope, end: Value, side: int) -> Value:
+def _approach(term: t.Binder, scope: Valuation, end: Value, side: int) -> Value:
     if finite(end) and not variables(end):
         x = _around(end + side * Q(1, 2**64) * (abs(end) if sign(end) else 1))
     else:
@@ -96,7 +96,7 @@ def _approach(term: t.Binder, scope: Scope, end: Value, side: int) -> Value:
 
 
 @meaning.register
-def _limit(term: t.Limit, scope: Scope) -> Value:
+def _limit(term: t.Limit, scope: Valuation) -> Value:
     """The limit from each side on which the body has a value."""
     end = scalar(term.to, scope)
     found = []
@@ -112,7 +112,7 @@ def _limit(term: t.Limit, scope: Scope) -> Value:
 
 
 @meaning.register
-def _bracket(term: t.Bracket, scope: Scope) -> Value:
+def _bracket(term: t.Bracket, scope: Valuation) -> Value:
     low, high = scalar(term.low, scope), scalar(term.high, scope)
     side = 1 if variables((low, high)) or order(low, high) <= 0 else -1
     return entrywise(sub, _approach(term, scope, high, -side), _approach(term, scope, low, side))

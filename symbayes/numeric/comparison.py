@@ -23,7 +23,7 @@ from symbayes.numeric.arithmetic.balls import (
 )
 from symbayes.numeric.arithmetic.work import Diverges, Work, current, notice, sampling
 from symbayes.numeric.formulas.forms import Value, flat
-from symbayes.numeric.interpreter import Scope, evaluate
+from symbayes.numeric.interpreter import Valuation, evaluate
 from symbayes.numeric.probability.laws import densities
 from symbayes.numeric.probability.statistics import up_to_evidence
 from symbayes.numeric.sampling.drawing import variations
@@ -166,7 +166,7 @@ def _common_bits(x: Number, y: Number) -> int | None:
     return None if vanishes(gap) else max(size(x), size(y)) - size(gap)
 
 
-def _varied(relation: Relation, site: Site) -> Iterator[tuple[Point, Scope]]:
+def _varied(relation: Relation, site: Site) -> Iterator[tuple[Point, Valuation]]:
     """The variations of the point. They are kept, with their integrals, for related claims."""
     kept = site.variations.setdefault((relation.variables, relation.free), [])
     yield from kept

@@ -20,14 +20,14 @@ from symbayes.numeric.arithmetic.work import current
 from symbayes.numeric.formulas.derivatives import derivative
 from symbayes.numeric.formulas.forms import Form, Value, Var, variables
 from symbayes.numeric.formulas.operations import at, sub
-from symbayes.numeric.interpreter import Scope, count, meaning, scalar
+from symbayes.numeric.interpreter import Valuation, count, meaning, scalar
 from symbayes.numeric.solving.zeros import between, poles, zeros
 
 MOST_STEPS = 400
 
 
 @meaning.register
-def _constrained(term: Constrained, scope: Scope) -> Value:
+def _constrained(term: Constrained, scope: Valuation) -> Value:
     problem = term.body
     entries = tuple(Var(NIL) if problem.positive else Var() for _ in range(count(term.size, scope)))
     inner = scope.counting(term.var, entries)

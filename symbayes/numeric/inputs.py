@@ -1,6 +1,6 @@
 """The inputs that terms depend on, and the facts that those inputs have to satisfy."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from symbayes.model.arrays import Others
@@ -98,48 +98,57 @@ def inputs(terms: Iterable[Term], model: Model) -> Inputs:
     formulas = [v.dist.density(v.one_draw) for v in model.random.values() if not v.dist.family.name]
     used = [dist for term in resolved for dist in _densities(term, model)]
     everything = [*resolved, *used, *model.assumptions]
-    lengths = {
-        Sym(name): model.resolve(size) for name, size in sizes(model, everything + formulas).items()
-    }
-    indices: dict[Sym, list[Term]] = {}
-    counts = list(lengths.values())
-    for part in (part for term in everything + formulas for part in term.walk()):
-        if isinstance(part, Idx) and isinstance(part.base, Sym):
-            indices.setdefault(part.base, []).append(part.index)
-        elif isinstance(part, Seq | SimplexIntegral | CountsSum):
-            counts.append(part.size)
-            if isinstance(part, SimplexIntegral) and part.skip:
-                lengths.setdefault(part.var, part.size)
+    lengths, indices, counts = _vectors_in(everything + formulas, model)
     vectors = {**dict.fromkeys(indices), **lengths}
     is_nested = model.is_hierarchical or any(x.has(Others) for x in resolved)
     shapes = array_shapes(model, everything) if is_nested else {}
     vectors |= {symbol: shape[0].count for symbol, shape in shapes.items()}
     extents = {symbol: over_plates(Seq, ONE, shape) for symbol, shape in shapes.items()}
     counts += extents.values()
-    facts = [*model.assumptions, *index_ranges(model, [*resolved, *used, *model.assumptions])]
+    facts = [*model.assumptions, *index_ranges(model, everything)]
     facts += [fact for term in resolved for fact in _implied(term)]
 
-    needed = dict.fromkeys(s for term in resolved for s in dependencies(term, model))
+    needed = tuple(dict.fromkeys(s for term in resolved for s in dependencies(term, model)))
     mentions = {fact: dependencies(fact, model) for fact in facts}
-    symbols = dict(needed)
-    while True:
-        more = [
-            s for used_ in mentions.values() if not symbols.keys().isdisjoint(used_) for s in used_
-        ]
-        more += [s for v in symbols if (size := vectors.get(v)) for s in size.free_in_order()]
-        more += [s for v in symbols if v in extents for s in extents[v].free_in_order()]
-        if symbols.keys() >= set(more):
-            break
-        symbols.update(dict.fromkeys(more))
-    kept = tuple(f for f, used_ in mentions.items() if not symbols.keys().isdisjoint(used_))
-    signed = {s for v in model.random.values() for s in (v.symbol, *v.dist.free)}
-    plates = {plate.index for v in model.random.values() for plate in v.plates}
-    sized = frozenset(s for size in counts for s in size.free) - (plates if shapes else set())
+    symbols = _tied_to(needed, list(mentions.values()), [vectors, extents])
+    kept = tuple(fact for fact, named in mentions.items() if not set(named).isdisjoint(symbols))
+    signed = frozenset(s for v in model.random.values() for s in (v.symbol, *v.dist.free))
+    sized = frozenset(s for size in counts for s in size.free)
     if shapes:
+        sized -= {plate.index for v in model.random.values() for plate in v.plates}
         sized -= {index for size in counts if isinstance(size, Idx) for index in size.index.free}
-    return Inputs(
-        tuple(needed), tuple(symbols), kept, vectors, indices, sized, frozenset(signed), shapes
-    )
+    return Inputs(needed, symbols, kept, vectors, indices, sized, signed, shapes)
+
+
+def _vectors_in(
+    terms: list[Term], model: Model
+) -> tuple[dict[Sym, Term], dict[Sym, list[Term]], list[Term]]:
+    """The known length of each vector, the indices that each takes, and all lengths that occur."""
+    lengths = {Sym(name): model.resolve(size) for name, size in sizes(model, terms).items()}
+    indices: dict[Sym, list[Term]] = {}
+    counts = list(lengths.values())
+    for part in (part for term in terms for part in term.walk()):
+        if isinstance(part, Idx) and isinstance(part.base, Sym):
+            indices.setdefault(part.base, []).append(part.index)
+        elif isinstance(part, Seq | SimplexIntegral | CountsSum):
+            counts.append(part.size)
+            if isinstance(part, SimplexIntegral) and part.skip:
+                lengths.setdefault(part.var, part.size)
+    return lengths, indices, counts
+
+
+def _tied_to(
+    needed: tuple[Sym, ...], groups: list[list[Sym]], tables: list[Mapping[Sym, Term | None]]
+) -> tuple[Sym, ...]:
+    """The symbols, with all that share a group with one, or occur in a size that a table gives."""
+    symbols = dict.fromkeys(needed)
+    while True:
+        more = [s for group in groups if not symbols.keys().isdisjoint(group) for s in group]
+        found = [table.get(symbol) for table in tables for symbol in symbols]
+        more += [s for size in found if size is not None for s in size.free_in_order()]
+        if symbols.keys() >= set(more):
+            return tuple(symbols)
+        symbols.update(dict.fromkeys(more))
 
 
 def _implied(resolved: Term) -> list[Term]:

@@ -30,7 +30,7 @@ LONGEST = 1_000_000
 
 
 @dataclass(frozen=True, eq=False)
-class Scope:
+class Valuation:
     """The `values` of symbols, the model's `parameters`, and the random variables as `drawn`.
 
     With `unscaled`, a density that cannot be normalised stands for itself, as it may after ∝.
@@ -42,17 +42,17 @@ class Scope:
     drawn: Mapping[str, Value] = field(default_factory=dict)
     unscaled: bool = False
 
-    def counting(self, index: t.Sym, value: Value) -> Scope:
+    def counting(self, index: t.Sym, value: Value) -> Valuation:
         """With an index bound, which has nothing to do with a parameter of the same name."""
         values = {**self.values, index: value}
-        return Scope(self.model, values, self.parameters, self.drawn, self.unscaled)
+        return Valuation(self.model, values, self.parameters, self.drawn, self.unscaled)
 
-    def varying(self, symbol: t.Sym, value: Value) -> Scope:
+    def varying(self, symbol: t.Sym, value: Value) -> Valuation:
         """With a symbol bound in the model too, as a is in d/da E[X]."""
         return replace(self.counting(symbol, value), parameters={**self.parameters, symbol: value})
 
 
-def evaluate(term: t.Term, scope: Scope) -> Value:
+def evaluate(term: t.Term, scope: Valuation) -> Value:
     if not isinstance(term, (t.Binder, t.Vec, *QUANTITIES)):
         return meaning(term, scope)
     # Keyed by identity, so the entry holds on to the objects that it names.
@@ -63,24 +63,24 @@ def evaluate(term: t.Term, scope: Scope) -> Value:
 
 
 @singledispatch
-def meaning(term: t.Term, scope: Scope) -> Value:
+def meaning(term: t.Term, scope: Valuation) -> Value:
     raise CannotEvaluate(f"a {type(term).__name__} has no value as a number")
 
 
 @singledispatch
-def complement(term: t.Term, scope: Scope) -> Value:
+def complement(term: t.Term, scope: Valuation) -> Value:
     """1 less the value, which for a probability near 1 is not found by subtraction."""
     return sub(UNIT, scalar(term, scope))
 
 
-def scalar(term: t.Term, scope: Scope) -> Value:
+def scalar(term: t.Term, scope: Valuation) -> Value:
     found = evaluate(term, scope)
     if type(found) is tuple:
         raise CannotEvaluate("a vector stands where a number is needed")
     return found
 
 
-def count(term: t.Term, scope: Scope) -> int:
+def count(term: t.Term, scope: Valuation) -> int:
     found = scalar(term, scope)
     whole = None if variables(found) else as_whole(found)
     if whole is None or not 0 <= whole <= LONGEST:
@@ -100,7 +100,7 @@ def entrywise(operation: Callable[..., Value], *values: Value) -> Value:
     )
 
 
-def postpone(term: t.Term, scope: Scope) -> Lazy:
+def postpone(term: t.Term, scope: Valuation) -> Lazy:
     """A term that can only be read once its variables are numbers, such as ∏ up to k."""
     maps: tuple[Mapping[Any, Value], ...] = (scope.values, scope.parameters, scope.drawn)
     waiting = [{name: v for name, v in one.items() if variables(v)} for one in maps]
@@ -112,38 +112,38 @@ def postpone(term: t.Term, scope: Scope) -> Lazy:
             {**one, **dict(zip(names, known, strict=True))}
             for one, names, known in zip(maps, waiting, args, strict=True)
         )
-        return meaning(term, Scope(scope.model, values, parameters, drawn, scope.unscaled))
+        return meaning(term, Valuation(scope.model, values, parameters, drawn, scope.unscaled))
 
     return Lazy(resume, tuple(tuple(one.values()) for one in waiting))
 
 
 @meaning.register
-def _num(term: t.Num, scope: Scope) -> Value:
+def _num(term: t.Num, scope: Valuation) -> Value:
     notice(term.value.denominator.bit_length())
     return Q(term.value.numerator, term.value.denominator)
 
 
 @meaning.register
-def _const(term: t.Const, scope: Scope) -> Value:
+def _const(term: t.Const, scope: Valuation) -> Value:
     return INFINITY if term == t.INF else special.pi() if term == t.PI else exp(UNIT)
 
 
 @meaning.register
-def _sym(term: t.Sym, scope: Scope) -> Value:
+def _sym(term: t.Sym, scope: Valuation) -> Value:
     if term not in scope.values:
         raise CannotEvaluate(f"{term.name} has no value")
     return scope.values[term]
 
 
 @meaning.register
-def _random(term: Random, scope: Scope) -> Value:
+def _random(term: Random, scope: Valuation) -> Value:
     if term.name not in scope.drawn:
         raise CannotEvaluate(f"{term.name} is random, so it has no single value")
     return scope.drawn[term.name]
 
 
 @meaning.register
-def _idx(term: t.Idx, scope: Scope) -> Value:
+def _idx(term: t.Idx, scope: Valuation) -> Value:
     return entry_of(evaluate(term.base, scope), scalar(term.index, scope))
 
 
@@ -161,12 +161,12 @@ def entry_of(vector: Value, index: Value) -> Value:
 
 
 @meaning.register
-def _vec(term: t.Vec, scope: Scope) -> Value:
+def _vec(term: t.Vec, scope: Valuation) -> Value:
     return tuple([evaluate(item, scope) for item in term.items])
 
 
 @meaning.register
-def _add(term: t.Add, scope: Scope) -> Value:
+def _add(term: t.Add, scope: Valuation) -> Value:
     match term.terms:
         case (t.Num(value=1), t.Neg(Chance() as chance)):
             return complement(chance, scope)
@@ -178,12 +178,12 @@ def _add(term: t.Add, scope: Scope) -> Value:
 
 
 @meaning.register
-def _neg(term: t.Neg, scope: Scope) -> Value:
+def _neg(term: t.Neg, scope: Valuation) -> Value:
     return entrywise(mul, -UNIT, evaluate(term.arg, scope))
 
 
 @meaning.register
-def _mul(term: t.Mul, scope: Scope) -> Value:
+def _mul(term: t.Mul, scope: Valuation) -> Value:
     for part in term.factors:
         # An indicator switches off factors that have no value where it is 0.
         if isinstance(part, t.Call) and part.name == "indicator" and evaluate(part, scope) == 0:
@@ -192,19 +192,19 @@ def _mul(term: t.Mul, scope: Scope) -> Value:
 
 
 @meaning.register
-def _div(term: t.Div, scope: Scope) -> Value:
+def _div(term: t.Div, scope: Valuation) -> Value:
     return entrywise(div, evaluate(term.top, scope), evaluate(term.bottom, scope))
 
 
 @meaning.register
-def _pow(term: t.Pow, scope: Scope) -> Value:
+def _pow(term: t.Pow, scope: Valuation) -> Value:
     if term.base == t.E:
         return entrywise(exp, evaluate(term.exponent, scope))
     return entrywise(power, evaluate(term.base, scope), evaluate(term.exponent, scope))
 
 
 @meaning.register
-def _call(term: t.Call, scope: Scope) -> Value:
+def _call(term: t.Call, scope: Valuation) -> Value:
     args = [evaluate(arg, scope) for arg in term.args]
     function = FUNCTIONS[term.name]
     if term.name == "log" and isinstance(term.args[0], Prob | Chance | Density):
@@ -220,7 +220,7 @@ def _call(term: t.Call, scope: Scope) -> Value:
 
 
 @meaning.register
-def _relation(term: t.Relation, scope: Scope) -> Value:
+def _relation(term: t.Relation, scope: Valuation) -> Value:
     """1 where a statement holds, and 0 where it does not."""
     left, right = evaluate(term.left, scope), evaluate(term.right, scope)
     if term.op in "=≈≠":
@@ -238,11 +238,11 @@ def _lead(larger: Value, smaller: Value) -> Value:
 
 
 @meaning.register
-def _whole(term: t.Whole, scope: Scope) -> Value:
+def _whole(term: t.Whole, scope: Valuation) -> Value:
     return functions.whole(scalar(term.arg, scope))
 
 
-def _each_index(term: t.Binder, scope: Scope, indices: range, skip: Any = ()) -> list[Value]:
+def _each_index(term: t.Binder, scope: Valuation, indices: range, skip: Any = ()) -> list[Value]:
     found = []
     for k in indices:
         tick()
@@ -252,12 +252,12 @@ def _each_index(term: t.Binder, scope: Scope, indices: range, skip: Any = ()) ->
 
 
 @meaning.register
-def _seq(term: t.Seq | t.Each, scope: Scope) -> Value:
+def _seq(term: t.Seq | t.Each, scope: Valuation) -> Value:
     entries = _each_index(term, scope, range(1, count(term.size, scope) + 1))
     return mul(*entries) if isinstance(term, t.Each) else tuple(entries)
 
 
-def _with_varying_limits(term: t.Sum | t.Prod, scope: Scope, low: Value, high: Value) -> Value:
+def _with_varying_limits(term: t.Sum | t.Prod, scope: Valuation, low: Value, high: Value) -> Value:
     """A sum stays a form that can be bounded, if strict work needs that and its limits count."""
     plain = isinstance(term, t.Sum) and not term.skip and not term.body.has(t.Idx)
     if not (plain and current().strict and _is_count(low) and _is_count(high)):
@@ -276,7 +276,7 @@ def _is_count(value: Value) -> bool:
 
 
 @meaning.register
-def _range(term: t.Sum | t.Prod, scope: Scope) -> Value:
+def _range(term: t.Sum | t.Prod, scope: Valuation) -> Value:
     if term.var in parameters_used(term.body, scope.model):
         raise CannotEvaluate(f"{term.var.name} is both an index and a parameter of the model")
     low, high, *skipped = (scalar(part, scope) for part in (term.low, term.high, *term.skip))

@@ -24,7 +24,7 @@ from symbayes.numeric.arithmetic.balls import (
 )
 from symbayes.numeric.arithmetic.work import Coarse, Work, current, working
 from symbayes.numeric.formulas.forms import Value, flat
-from symbayes.numeric.interpreter import Scope, evaluate
+from symbayes.numeric.interpreter import Valuation, evaluate
 
 Exact: TypeAlias = Fraction | tuple["Exact", ...]
 Point: TypeAlias = Mapping[Sym, Exact]
@@ -66,9 +66,9 @@ class Site:
     def __init__(self, model: Model, point: Point, caches: dict[Any, Any] | None = None) -> None:
         self.model, self.point = model, point
         values = {symbol: as_rationals(value) for symbol, value in point.items()}
-        self.scope = Scope(model, values, values)
+        self.scope = Valuation(model, values, values)
         self.caches = {} if caches is None else caches
-        self.variations: dict[Any, list[tuple[Point, Scope]]] = {}
+        self.variations: dict[Any, list[tuple[Point, Valuation]]] = {}
         stated = (
             *(d.value for d in (*model.definitions, *model.observed)),
             *(v.dist for v in model.variables),
@@ -170,7 +170,7 @@ def exact(term: Term) -> Exact | None:
     """The value of a formula in numerals alone, if it is rational."""
     try:
         with working(Work(64, 64)):
-            found = evaluate(term, Scope(Model(), {}, {}))
+            found = evaluate(term, Valuation(Model(), {}, {}))
     except (CannotEvaluate, DoesNotExist, KeyError):
         return None
     return as_fractions(found) if all(type(x) is Q for x in flat(found)) else None

@@ -16,7 +16,7 @@ def start(show: Typesetter, binder: t.Binder, low: Term) -> str:
 def differential(show: Typesetter, derivative: t.Deriv, of: str = "") -> str:
     body, var = derivative.body, derivative.var
     # A quantity depends on the parameters of its model, though it does not show them.
-    partial = body.free - {var} or any(isinstance(part, QUANTITIES) for part in body.walk())
+    partial = body.free - {var} or body.has(*QUANTITIES)
     d = show.sign("∂") if partial or isinstance(var, t.Idx) else "d"
     order = str(derivative.order) if derivative.order > 1 else ""
     space = " " if len(d) > 1 else ""

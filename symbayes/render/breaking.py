@@ -7,8 +7,6 @@ from math import inf
 from symbayes import budget
 from symbayes.model import terms as t
 from symbayes.model.family import Density, Dist
-from symbayes.model.matrices import MatMul, has_matrices
-from symbayes.model.quantities import Stat
 from symbayes.model.terms import Term
 from symbayes.printing import operators, probability
 from symbayes.printing.levels import Level, entries, is_negative, is_ratio, level, unsigned
@@ -115,53 +113,62 @@ class Breaker:
     def _apart(self, term: Term, depth: int) -> list[Fragment] | None:
         if depth > _DEEPEST:
             return None
-        show, times = self.printer, self.printer.sign("×") + " "
+        show = self.printer
         if is_negative(term):
             return _around(show.sign("−"), self._within(unsigned(term), depth, Level.OPERATOR), "")
-        parts: list[Fragment] = []
         match term:
             case t.Relation(op, left, right):
                 parts = self._within(left, depth)
                 return parts + _joined(self._within(right, depth), depth, f"{show.sign(op)} ")
-            case t.Add(terms):
-                for place, part in enumerate(terms):
-                    sign = f"{show.sign('−')} " if is_negative(part) else "+ " * (place > 0)
-                    size = unsigned(part) if is_negative(part) else part
-                    parts += _joined(self._within(size, depth, Level.OPERATOR), depth, sign)
-            case MatMul(factors) if not any(isinstance(factor, MatMul) for factor in factors):
-                return self._apart(t.Mul(factors), depth)
-            case Stat("mean", (body,), ()) if has_matrices(body):
-                opening, closing = show.apart(show(body))
-                head = show.expectation() + opening.replace("(", "[")
-                return _around(head, self._within(body, depth + 1), closing.replace(")", "]"))
-            case t.Mul(factors):
-                for place, (gap, written) in enumerate(show.factors(term)):
-                    least = Level.OPERATOR if place == len(factors) - 1 else Level.FRACTION
-                    lead = self.measure(" ".join(part.source for part in parts))
-                    shared = lead * bool(parts and self._is_stub(parts, lead))
-                    first, *rest = self._parts(factors[place], written, depth, least, shared)
-                    parts += [replace(first, depth=depth, gap=gap, lead=times * (place > 0)), *rest]
-                    if not place and not rest and _is_reciprocal(factors[0]):
-                        parts[0] = replace(parts[0], normaliser=True)
-            case t.Div() if not is_ratio(term):
-                pass
-            case t.Div(top, bottom) if show.slashes:
-                parts = self._within(top, depth, Level.PRODUCT)
-                return parts + _joined(self._within(bottom, depth, Level.POWER), depth, "/ ")
-            case t.Div(top, bottom):
-                # The bar no longer holds the top together, and a sum of one term is bracketed.
-                top = (
-                    t.Add((top,))
-                    if level(top) <= Level.OPERATOR and not isinstance(top, t.Add)
-                    else top
-                )
-                fits = self.measure(show(t.ONE / bottom)) + 3 * self.indent <= self.room
-                if fits and top != t.ONE and not any(map(is_ratio, (bottom, *bottom.children()))):
-                    factors = (t.ONE / bottom, *(top.factors if isinstance(top, t.Mul) else [top]))
-                else:
-                    below = bottom.factors if isinstance(bottom, t.Mul) else [bottom]
-                    factors = (*([] if top == t.ONE else [top]), *map(_reciprocal, below))
-                return self._apart(t.mul(*factors), depth + 1)
+            case t.Add():
+                return self._summands(term, depth) or None
+            case t.Mul():
+                return self._factors(term, depth) or None
+            case t.Div():
+                return self._ratio(term, depth) if is_ratio(term) else None
+        return self._inside(term, depth)
+
+    def _summands(self, term: t.Add, depth: int) -> list[Fragment]:
+        parts: list[Fragment] = []
+        for place, part in enumerate(term.terms):
+            sign = f"{self.printer.sign('−')} " if is_negative(part) else "+ " * (place > 0)
+            size = unsigned(part) if is_negative(part) else part
+            parts += _joined(self._within(size, depth, Level.OPERATOR), depth, sign)
+        return parts
+
+    def _factors(self, term: t.Mul, depth: int) -> list[Fragment]:
+        factors, times = term.factors, self.printer.sign("×") + " "
+        parts: list[Fragment] = []
+        for place, (gap, written) in enumerate(self.printer.factors(term)):
+            least = Level.OPERATOR if place == len(factors) - 1 else Level.FRACTION
+            lead = self.measure(" ".join(part.source for part in parts))
+            shared = lead * bool(parts and self._is_stub(parts, lead))
+            first, *rest = self._parts(factors[place], written, depth, least, shared)
+            parts += [replace(first, depth=depth, gap=gap, lead=times * (place > 0)), *rest]
+            if not place and not rest and _is_reciprocal(factors[0]):
+                parts[0] = replace(parts[0], normaliser=True)
+        return parts
+
+    def _ratio(self, term: t.Div, depth: int) -> list[Fragment] | None:
+        show, (top, bottom) = self.printer, term.children()
+        if show.slashes:
+            parts = self._within(top, depth, Level.PRODUCT)
+            return parts + _joined(self._within(bottom, depth, Level.POWER), depth, "/ ")
+        # The bar no longer holds the top together, and a sum of one term is bracketed.
+        if level(top) <= Level.OPERATOR and not isinstance(top, t.Add):
+            top = t.Add((top,))
+        fits = self.measure(show(t.ONE / bottom)) + 3 * self.indent <= self.room
+        if fits and top != t.ONE and not any(map(is_ratio, (bottom, *bottom.children()))):
+            factors = (t.ONE / bottom, *(top.factors if isinstance(top, t.Mul) else [top]))
+        else:
+            below = bottom.factors if isinstance(bottom, t.Mul) else [bottom]
+            factors = (*([] if top == t.ONE else [top]), *map(_reciprocal, below))
+        return self._apart(t.mul(*factors), depth + 1)
+
+    def _inside(self, term: Term, depth: int) -> list[Fragment] | None:
+        """Break within the brackets of a power, a function, a list or an operator."""
+        show = self.printer
+        match term:
             case t.Pow(base, exponent):
                 inner = self._apart(base, depth + 1)
                 return inner and self._enclosed(
@@ -190,7 +197,7 @@ class Breaker:
                 if inner and level(term.body) < Level.OPERATOR:
                     inner = self._enclosed(inner)
                 return inner and _around(before, inner, after)
-        return parts or None
+        return None
 
     def _listed(self, items: list[Term | None], depth: int) -> list[Fragment]:
         parts: list[Fragment] = []

@@ -11,14 +11,14 @@ from symbayes.numeric.arithmetic.balls import UNIT
 from symbayes.numeric.formulas import functions as f
 from symbayes.numeric.formulas.forms import Value
 from symbayes.numeric.formulas.operations import bounds, exp, mul
-from symbayes.numeric.interpreter import Scope, evaluate, meaning, scalar
+from symbayes.numeric.interpreter import Valuation, evaluate, meaning, scalar
 from symbayes.numeric.probability.densities import Member
 from symbayes.numeric.summaries.marginal import Marginal
 from symbayes.numeric.summaries.modes import mode
 
 
 @meaning.register
-def _arg_min(term: ArgMin, scope: Scope) -> Value:
+def _arg_min(term: ArgMin, scope: Valuation) -> Value:
     """The mode of a height that falls as the body rises, or the reverse."""
     assert isinstance(term.within, Support)
     region = Member(by_formula(term.var, ONE, term.within), scope).stated_region()
@@ -32,6 +32,6 @@ def _arg_min(term: ArgMin, scope: Scope) -> Value:
 
 
 @meaning.register
-def _largest(term: Largest, scope: Scope) -> Value:
+def _largest(term: Largest, scope: Valuation) -> Value:
     entries = evaluate(Seq(term.body, term.var, term.size), scope)
     return reduce(lambda one, other: f.extreme(one, other, 1), entries)

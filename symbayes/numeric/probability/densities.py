@@ -12,13 +12,13 @@ from symbayes.numeric.formulas.asymptotics import limit
 from symbayes.numeric.formulas.forms import Form, Value, Var, factors, variables
 from symbayes.numeric.formulas.operations import add, bounds, mul, power, substitute
 from symbayes.numeric.integration.regions import Region
-from symbayes.numeric.interpreter import Scope, count, evaluate, meaning, scalar
+from symbayes.numeric.interpreter import Valuation, count, evaluate, meaning, scalar
 
 
 class Member:
     """A member of a family."""
 
-    def __init__(self, dist: Dist, scope: Scope) -> None:
+    def __init__(self, dist: Dist, scope: Valuation) -> None:
         self.family = family = dist.family
         values = {p: evaluate(a, scope) for p, a in zip(family.parameters, dist.args, strict=True)}
         if family.size:
@@ -104,7 +104,7 @@ def _corner(value: Value, small: list[Var]) -> Value:
 
 
 @meaning.register
-def _density(term: Density, scope: Scope) -> Value:
+def _density(term: Density, scope: Valuation) -> Value:
     member = Member(term.dist, scope)
     member.check()
     x = evaluate(term.at, scope)

@@ -15,7 +15,7 @@ from symbayes.numeric.formulas.forms import Form, Value, Var, flat, variables
 from symbayes.numeric.formulas.operations import add, div, expand, mul, sub, summands
 from symbayes.numeric.integration import constraints
 from symbayes.numeric.integration.regions import Region
-from symbayes.numeric.interpreter import Scope, count, entrywise, evaluate
+from symbayes.numeric.interpreter import Valuation, count, entrywise, evaluate
 from symbayes.numeric.probability.densities import Member
 from symbayes.numeric.probability.ranks import density_of_rank, ranks_in
 from symbayes.numeric.probability.stated import Path, by_draw
@@ -39,7 +39,7 @@ class _Draw:
         return (self.member.formula if self.region else self.member.density)(self.value)
 
 
-def conditions(places: Iterable[At], scope: Scope) -> list[tuple[Term, Value]]:
+def conditions(places: Iterable[At], scope: Valuation) -> list[tuple[Term, Value]]:
     """Each variable with its value. Data known only by a likelihood may have none."""
     found = []
     for place in places:
@@ -57,7 +57,7 @@ class Joint:
 
     def __init__(
         self,
-        scope: Scope,
+        scope: Valuation,
         about: Iterable[Term],
         given: Sequence[tuple[Term, Value]],
         fixed: Sequence[tuple[Term, Value]] = (),
@@ -91,7 +91,7 @@ class Joint:
         ]
 
     def _draw(
-        self, variable: Variable, scope: Scope, seen: dict[Path, Value], depth: int = 0
+        self, variable: Variable, scope: Valuation, seen: dict[Path, Value], depth: int = 0
     ) -> Value:
         """The draws on the plates from this depth on. Those that are `seen` have values."""
         if depth == len(variable.plates):
@@ -116,7 +116,9 @@ class Joint:
             for k, own in rows.items()
         )
 
-    def _ranked(self, variable: Variable, scope: Scope, rank: int, plain: Container[str]) -> Value:
+    def _ranked(
+        self, variable: Variable, scope: Valuation, rank: int, plain: Container[str]
+    ) -> Value:
         """Draws of which only the one with this rank is asked about, and so has a variable."""
         (plate,), name = variable.plates, variable.symbol.name
         size = count(plate.count, scope)

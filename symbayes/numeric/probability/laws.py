@@ -11,7 +11,7 @@ from symbayes.numeric.arithmetic.balls import UNIT, Number, Q, finite, order
 from symbayes.numeric.arithmetic.elementary import floor
 from symbayes.numeric.formulas.forms import Value, flat, variables
 from symbayes.numeric.formulas.operations import bounds, div, mul
-from symbayes.numeric.interpreter import Scope
+from symbayes.numeric.interpreter import Valuation
 from symbayes.numeric.probability.densities import Member
 from symbayes.numeric.probability.joint import Joint, conditions
 from symbayes.numeric.probability.statistics import density
@@ -22,7 +22,7 @@ _SHARES = (Q(1, 2), Q(1, 5), Q(6, 7))
 class _Side:
     """A law. Its values have the `shape` of a form, or of several that may have a fixed sum."""
 
-    def __init__(self, law: Term, scope: Scope) -> None:
+    def __init__(self, law: Term, scope: Valuation) -> None:
         self.law, self.scope = law, scope
         if isinstance(law, Dist):
             self.member = Member(law, scope)
@@ -59,7 +59,7 @@ class _Side:
         return density(self.scope, [(of, x)], self.given)
 
 
-def densities(left: Term, right: Term, scope: Scope) -> Iterator[tuple[Value, Value, Value]]:
+def densities(left: Term, right: Term, scope: Valuation) -> Iterator[tuple[Value, Value, Value]]:
     """Places, each with the density of the one law and of the other."""
     sides = (_Side(left, scope), _Side(right, scope))
     if sides[0].whole != sides[1].whole:

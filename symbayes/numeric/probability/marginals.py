@@ -24,7 +24,7 @@ from symbayes.numeric.formulas.operations import (
     substitute,
 )
 from symbayes.numeric.integration.regions import Region
-from symbayes.numeric.interpreter import Scope
+from symbayes.numeric.interpreter import Valuation
 from symbayes.numeric.probability.densities import Member
 from symbayes.numeric.probability.joint import Improper, Joint, conditions
 from symbayes.numeric.solving.pieces import monotone, pieces
@@ -32,7 +32,7 @@ from symbayes.numeric.solving.roots import Chart
 from symbayes.numeric.summaries.marginal import Marginal
 
 
-def marginal(of: Term, given: tuple[At, ...], scope: Scope) -> Marginal:
+def marginal(of: Term, given: tuple[At, ...], scope: Valuation) -> Marginal:
     """The law of a function of random variables, or of a `Dist` or a `Law`."""
     if isinstance(of, Law):
         return marginal(of.of, (*of.given, *given), scope)
@@ -97,7 +97,7 @@ def _direction(target: Form, var: Var) -> int:
     return sum(signs)
 
 
-def _of_dist(dist: Dist, scope: Scope) -> Marginal:
+def _of_dist(dist: Dist, scope: Valuation) -> Marginal:
     member = Member(dist, scope)
     member.check()
     region = member.stated_region()
@@ -111,7 +111,7 @@ def _of_dist(dist: Dist, scope: Scope) -> Marginal:
 
 
 def _of_vector(
-    joint: Joint, of: Term, target: Value, scope: Scope, seen: list[tuple[Term, Value]]
+    joint: Joint, of: Term, target: Value, scope: Valuation, seen: list[tuple[Term, Value]]
 ) -> Marginal:
     entries = flat(target)
     if not all(type(entry) is Var and entry in joint.owner for entry in entries):

@@ -11,13 +11,13 @@ from symbayes.numeric.arithmetic.balls import NIL, UNIT, Q
 from symbayes.numeric.formulas.forms import Value, Var, variables
 from symbayes.numeric.formulas.operations import add, mul
 from symbayes.numeric.integration.integrals import integrate
-from symbayes.numeric.interpreter import Scope, count, entry_of, evaluate, meaning
+from symbayes.numeric.interpreter import Valuation, count, entry_of, evaluate, meaning
 from symbayes.numeric.probability.densities import Member
 from symbayes.numeric.solving.roots import increasing
 
 
 @meaning.register
-def _ordered(term: Ordered, scope: Scope) -> Value:
+def _ordered(term: Ordered, scope: Valuation) -> Value:
     entries = evaluate(term.base, scope)
     if variables(entries) and len(set(entries)) > 1:
         raise CannotEvaluate("entries that vary cannot be put in order")
@@ -25,7 +25,7 @@ def _ordered(term: Ordered, scope: Scope) -> Value:
     return entry_of(in_order, Q(count(term.rank, scope)))
 
 
-def ranks_in(terms: Iterable[Term], scope: Scope) -> dict[str, int]:
+def ranks_in(terms: Iterable[Term], scope: Valuation) -> dict[str, int]:
     """The rank that is asked about of each vector of draws. Nothing else may be asked of it."""
     terms = tuple(terms)
     found = {written: x for term in terms for written, x in ordered_draws(term).items()}

@@ -7,19 +7,19 @@ from symbayes.model.arrays import Others, split_entry
 from symbayes.model.quantities import Random, randoms
 from symbayes.model.terms import Term
 from symbayes.numeric.formulas.forms import Value, variables
-from symbayes.numeric.interpreter import Scope, count, evaluate, meaning, scalar
+from symbayes.numeric.interpreter import Valuation, count, evaluate, meaning, scalar
 
 Path = tuple[int, ...]
 
 
 @meaning.register
-def _others(term: Others, scope: Scope) -> Value:
+def _others(term: Others, scope: Valuation) -> Value:
     """The whole array. The entry that is left out is passed over by `by_draw`."""
     return evaluate(term.base, scope)
 
 
 def by_draw(
-    stated: Sequence[tuple[Term, Value]], scope: Scope
+    stated: Sequence[tuple[Term, Value]], scope: Valuation
 ) -> tuple[dict[str, dict[Path, Value]], list[tuple[Term, Value]]]:
     """Each variable's values by their indices, and what is stated of anything else."""
     plain: dict[str, dict[Path, Value]] = {}
@@ -40,7 +40,7 @@ def by_draw(
     return plain, others
 
 
-def _names_draws(array: Random, indices: tuple[Term, ...], scope: Scope) -> bool:
+def _names_draws(array: Random, indices: tuple[Term, ...], scope: Valuation) -> bool:
     return len(indices) <= len(scope.model.random[array.name].plates) and not any(
         randoms(index) or variables(scalar(index, scope)) for index in indices
     )

@@ -12,7 +12,7 @@ from symbayes.numeric.arithmetic.work import Diverges
 from symbayes.numeric.formulas.forms import Form, Value, Var, flat, variables
 from symbayes.numeric.formulas.operations import add, div, exp, log, mul, power, sub, substitute
 from symbayes.numeric.inputs import parameters_used
-from symbayes.numeric.interpreter import Scope, complement, entrywise, evaluate, meaning
+from symbayes.numeric.interpreter import Valuation, complement, entrywise, evaluate, meaning
 from symbayes.numeric.probability.densities import to_the_edge
 from symbayes.numeric.probability.integrability import checked_mean
 from symbayes.numeric.probability.joint import Improper, Joint, conditions
@@ -23,12 +23,12 @@ from symbayes.numeric.summaries.modes import mode
 
 
 @meaning.register
-def _prob(term: Prob, scope: Scope) -> Value:
+def _prob(term: Prob, scope: Valuation) -> Value:
     given, asked = conditions(term.given, scope), conditions(term.of, scope)
     return density(scope, asked, given)
 
 
-def up_to_evidence(term: Term, varying: tuple[Term, ...], scope: Scope) -> Value:
+def up_to_evidence(term: Term, varying: tuple[Term, ...], scope: Valuation) -> Value:
     """A side of ∝. In a hierarchy, a density is left undivided if its evidence does not vary."""
     if not isinstance(term, Prob) or not scope.model.is_hierarchical:
         return evaluate(term, scope)
@@ -43,7 +43,7 @@ def up_to_evidence(term: Term, varying: tuple[Term, ...], scope: Scope) -> Value
 
 
 def density(
-    scope: Scope, asked: list[tuple[Term, Value]], given: list[tuple[Term, Value]]
+    scope: Valuation, asked: list[tuple[Term, Value]], given: list[tuple[Term, Value]]
 ) -> Value:
     """The joint density of what is `asked`, conditional on what is `given`."""
     below = Joint(scope, [variable for variable, _ in asked], given)
@@ -66,7 +66,7 @@ def density(
 
 
 @meaning.register
-def _chance(term: Chance, scope: Scope) -> Value:
+def _chance(term: Chance, scope: Valuation) -> Value:
     joint = Joint(scope, term.event, conditions(term.given, scope))
     found = joint.mean(mul(*map(joint.read, term.event)))
     if variables(found) or float(found) < 0.999:
@@ -75,7 +75,7 @@ def _chance(term: Chance, scope: Scope) -> Value:
 
 
 @complement.register
-def _other_way(term: Chance, scope: Scope) -> Value:
+def _other_way(term: Chance, scope: Valuation) -> Value:
     joint = Joint(scope, term.event, conditions(term.given, scope))
     holds = [joint.read(relation) for relation in term.event]
     if any(type(joint.read(side)) is tuple for r in term.event for side in (r.left, r.right)):
@@ -88,7 +88,7 @@ _OPPOSITE = {"<": "≥", "≤": ">", ">": "≤", "≥": "<", "=": "≠", "≠": 
 
 
 @meaning.register
-def _stat(term: Stat, scope: Scope) -> Value:
+def _stat(term: Stat, scope: Valuation) -> Value:
     name, of = term.name, term.args[0]
     if name == "kl":
         return _divergence(*(marginal(arg, term.given, scope) for arg in term.args))
@@ -106,7 +106,7 @@ def _stat(term: Stat, scope: Scope) -> Value:
     return entrywise(lambda mass: (summary or quantiles.quantile)(law, mass), level)
 
 
-def _moment(term: Stat, scope: Scope) -> Value:
+def _moment(term: Stat, scope: Valuation) -> Value:
     name, of = term.name, term.args[0]
     if isinstance(of, Dist | Law):
         law = marginal(of, term.given, scope)

@@ -15,7 +15,7 @@ from symbayes.numeric.arithmetic.work import Work, current, working
 from symbayes.numeric.formulas.forms import Form, Value, Var, flat, variables
 from symbayes.numeric.formulas.operations import substitute
 from symbayes.numeric.inputs import Inputs, inputs
-from symbayes.numeric.interpreter import Scope, evaluate
+from symbayes.numeric.interpreter import Valuation, evaluate
 from symbayes.numeric.interpreter import count as length_of
 from symbayes.numeric.sampling.choices import Chooser, Kind
 from symbayes.numeric.sampling.rules import FAILURES, Rule, allowed, rules_of
@@ -49,7 +49,7 @@ def variations(relation: Relation, model: Model, point: Point) -> Iterator[Point
         """Of an array in which one entry varies, only that entry is taken."""
         found = {**point, **other}
         for symbol in found.keys() & {array for array, path in paths.items() if path}:
-            places = [length_of(i, Scope(model, values, values)) for i in paths[symbol]]
+            places = [length_of(i, Valuation(model, values, values)) for i in paths[symbol]]
             found[symbol] = _with_entry(point[symbol], found[symbol], places)
         return found
 
@@ -92,7 +92,7 @@ def _points(wanted: Inputs, model: Model, seed: int, kind: Kind, fixed: Point) -
             return
 
 
-def _cells(shape: Shape, scope: Scope) -> Value:
+def _cells(shape: Shape, scope: Valuation) -> Value:
     """An array of this shape, with a new variable for each entry."""
     if not shape:
         return Var()
@@ -120,7 +120,7 @@ class _Draft:
         rest = sorted((s for s in open_ if s not in (*shaping, *rows, *picks)), key=self._rank)
         try:
             if all(map(self._fill, (*stages, rest))):
-                scope = Scope(self.model, self.values, self.values)
+                scope = Valuation(self.model, self.values, self.values)
                 current().guessed = False
                 # A number that only looks whole at this precision does not meet its condition.
                 if all(evaluate(f, scope) == 1 for f in wanted.facts) and not current().guessed:
@@ -137,7 +137,7 @@ class _Draft:
     def _shape(self, symbol: Sym) -> Value:
         if symbol not in self.wanted.vectors:
             return Var()
-        scope = Scope(self.model, self.values, self.values)
+        scope = Valuation(self.model, self.values, self.values)
         if symbol in self.wanted.shapes:
             return _cells(self.wanted.shapes[symbol], scope)
         if (size := self.wanted.vectors[symbol]) is not None:
@@ -149,7 +149,7 @@ class _Draft:
     def _fill(self, symbols: list[Sym]) -> bool:
         shapes = {symbol: self._shape(symbol) for symbol in symbols}
         values = {**self.values, **shapes}
-        scope = Scope(self.model, values, values)
+        scope = Valuation(self.model, values, values)
         facts = [fact for fact in self.wanted.facts if fact.free <= values.keys()]
         rules = [rule for fact in facts for rule in rules_of(fact, scope)]
         cells = [(s, k, cell) for s, shape in shapes.items() for k, cell in enumerate(flat(shape))]
@@ -181,29 +181,38 @@ class _Draft:
         self.values.update({symbol: substitute(shape, chosen) for symbol, shape in shapes.items()})
         return True
 
+    def _offers(
+        self,
+        symbol: Sym,
+        place: int,
+        whole: bool,
+        parts: int,
+        ends: tuple[Number, Number],
+        chooser: Chooser,
+    ) -> Iterable[Number]:
+        """Values to try between the ends, for one of `parts` numbers that an equation ties."""
+        wanted, (low, high) = self.wanted, ends
+        if order(low, high) == 0:
+            return [low] if type(low) is Q else []
+        if symbol in wanted.lengths and wanted.shapes:
+            rank = sorted(s.name for s in wanted.lengths).index(symbol.name)
+            return chooser.extents(rank + place, low, high)
+        if whole and wanted.shapes and finite(low) and order(high, low + 4) < 0:
+            categories = chooser.categories(low, high)
+            return categories[:1] if parts == 1 and not chooser.attempt else categories
+        if symbol in wanted.lengths:
+            return chooser.lengths(low, high)
+        if whole:
+            return chooser.integers(low, high, parts)
+        return chooser.reals(low, high, symbol in wanted.signed, parts)
+
     def _choose(self, symbol: Sym, place: int, var: Var, rules: list[Rule]) -> Number:
         low, high = allowed(rules, var)
         chooser = self.chooser.of(f"{symbol.name} {place}")
         if order(low, high) > 0:
             return None
         parts = max([1, *(r.parts for r in rules if r.op == "=")])
-        if order(low, high) == 0:
-            offers: Iterable[Number] = [low] if type(low) is Q else []
-        elif symbol in self.wanted.lengths and self.wanted.shapes:
-            rank = sorted(s.name for s in self.wanted.lengths).index(symbol.name)
-            offers = chooser.extents(rank + place, low, high)
-        elif var.whole and self.wanted.shapes and finite(low) and order(high, low + 4) < 0:
-            offers = (
-                chooser.categories(low, high)[:1]
-                if parts == 1 and not chooser.attempt
-                else chooser.categories(low, high)
-            )
-        elif symbol in self.wanted.lengths:
-            offers = chooser.lengths(low, high)
-        elif var.whole:
-            offers = chooser.integers(low, high, parts)
-        else:
-            offers = chooser.reals(low, high, symbol in self.wanted.signed, parts)
+        offers = self._offers(symbol, place, var.whole, parts, (low, high), chooser)
         ties = (chooser.kind == "small" and not chooser.first) or symbol in self.wanted.lengths
         last = [rule for rule in rules if rule.form.variables == {var}]
         if not var.whole and any(rule.op == "whole" for rule in last):

@@ -11,7 +11,7 @@ from symbayes.numeric.arithmetic.balls import INFINITY, NIL, Number, Q, is_whole
 from symbayes.numeric.formulas.forms import Form, Plus, Value, Var, flat, variables
 from symbayes.numeric.formulas.operations import add, bounds, gate, mul, sub, substitute
 from symbayes.numeric.formulas.polynomials import coefficients
-from symbayes.numeric.interpreter import Scope, entrywise, evaluate
+from symbayes.numeric.interpreter import Valuation, entrywise, evaluate
 from symbayes.numeric.interpreter import count as length_of
 from symbayes.numeric.solving.roots import increasing
 
@@ -71,9 +71,9 @@ class Rule:
         return is_whole(x) if self.op == "whole" else (sign(x) == 0) == (self.op == "=")
 
 
-def rules_of(fact: Term, scope: Scope) -> list[Rule]:
+def rules_of(fact: Term, scope: Valuation) -> list[Rule]:
     """A fact as rules on forms. One that cannot be put so is only checked at the end."""
-    if any(isinstance(part, QUANTITIES) for part in fact.walk()):
+    if fact.has(*QUANTITIES):
         return []
     with suppress(*FAILURES):
         if isinstance(fact, Each):
