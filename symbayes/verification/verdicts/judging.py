@@ -23,7 +23,8 @@ from symbayes.model.family import Density, Dist
 from symbayes.model.indices import index_ranges
 from symbayes.model.model import Model
 from symbayes.model.quantities import Law, Stat
-from symbayes.model.terms import Call, Div, Mul, Prod, Relation, Sum, Term, Whole
+from symbayes.model.supports import REAL
+from symbayes.model.terms import ZERO, Call, Div, Idx, Mul, Prod, Relation, Sum, Sym, Term, Whole
 from symbayes.numeric import Point, Undefined, value
 from symbayes.printing import text
 from symbayes.verification.verdicts import domains, rounding
@@ -102,6 +103,8 @@ def _parameter_needs(relation: Relation, model: Model, known: tuple[Term, ...]) 
     sides = [side.dist if isinstance(side, Density) else side for side in trial.reduced.children()]
 
     def can_fail(fact: Relation) -> bool:
+        if holds(_at_origin(fact, model), model) is False:
+            return True
         opposite = replace(fact, op=_OPPOSITES[fact.op])
         return next(trial.points((*known, opposite), "small", 1), None) is not None
 
@@ -114,6 +117,15 @@ def _parameter_needs(relation: Relation, model: Model, known: tuple[Term, ...]) 
         and holds(fact, model.assuming(*known)) is None
         and (not fact.free <= model.symbols or can_fail(fact))
     ]
+
+
+def _at_origin(part: Term, model: Model) -> Term:
+    """With 0 for all data on the whole line, where ∑ yᵢ² > 0 fails though no draw would show it."""
+    root = part.root if isinstance(part, Idx) else part
+    variable = model.random.get(root.name) if isinstance(root, Sym) else None
+    if variable and variable.dist.support == REAL and (root is not part or not variable.size):
+        return ZERO
+    return part.map(lambda child: _at_origin(child, model))
 
 
 def listed(conditions: tuple[Term, ...]) -> str:

@@ -38,6 +38,11 @@ class Decimal:
         return self.numeral.value - unit / 2, self.numeral.value + unit / (1 if self.cut else 2)
 
     @property
+    def keeps_tie(self) -> bool:
+        """Whether a value half a unit beyond is rounded back to it, as 0.125 is to an even 0.12."""
+        return not self.cut and self.numeral.value / self.unit % 2 == 0
+
+    @property
     def cut(self) -> bool:
         """Whether the digits after these may have been left off, as in 0.666 or 0.6…"""
         return self.figures >= _FEWEST_TO_CUT or (self.numeral.text or "").endswith("...")
@@ -183,7 +188,7 @@ class _Gap:
             low, high = [
                 self._at(_with(self.pair, decimal.numeral, x), digits) for x in decimal.ends
             ]
-            if not low or low * high < 0 or (not high and not decimal.cut):
+            if not low or low * high < 0 or (not high and decimal.keeps_tie):
                 if decimal.alone or (decimal.figures > 2 and len(written) == 1):
                     return "rounded"
                 possible = True
