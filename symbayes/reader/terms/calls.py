@@ -171,8 +171,10 @@ def _by_custom(m: Meaning, head: Written, body: s.Node) -> Term | None:
     if m.scope.is_random(m.whole(first)):
         if head.name == "D":
             return statistics.statistic(m, "var", head, body)
-        found = quantities.likelihood(m, body)
-    elif head.name == "D" or not (found := estimates.likelihood_of(m, split_bar(body)[0])):
+        found: Term | None = quantities.likelihood(m, body)
+    else:
+        found = None if head.name == "D" else estimates.likelihood_of(m, split_bar(body)[0])
+    if found is None:
         return None
     return CONSTANT * found if head.name in LIKELIHOODS else f.log(found) + CONSTANT
 
