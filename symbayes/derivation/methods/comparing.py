@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import TypeGuard
 
 from symbayes.derivation.methods.integration import conclude
 from symbayes.derivation.methods.working import Working
@@ -10,14 +9,14 @@ from symbayes.derivation.presentation.rearranging import times
 from symbayes.derivation.presentation.wording import under
 from symbayes.kernel import rules
 from symbayes.kernel.argument import Chain
-from symbayes.model.hypotheses import Quantity, labels_in
+from symbayes.model.hypotheses import labels_in
 from symbayes.model.quantities import QUANTITIES, Chance, Label, Law, Prob, Stat, at, by_means
 from symbayes.model.terms import ONE, Div, Term, add
 
 Value = Callable[[Working, Term], Term]
 
 
-def is_about_rivals(working: Working, quantity: Term) -> TypeGuard[Quantity]:
+def is_about_rivals(working: Working, quantity: Term) -> bool:
     model = working.model
     if not model.hypotheses or not isinstance(quantity, QUANTITIES):
         return False
@@ -26,8 +25,9 @@ def is_about_rivals(working: Working, quantity: Term) -> TypeGuard[Quantity]:
     return quantity.has(Label) or not isinstance(model.resolve(quantity), type(quantity))
 
 
-def derived(working: Working, quantity: Quantity, value: Value) -> Term:
+def derived(working: Working, quantity: Term, value: Value) -> Term:
     """The closed form, where `value` derives a quantity in a model with no rivals."""
+    assert isinstance(quantity, QUANTITIES)
     if labels := labels_in(quantity.given):
         return _under(working, quantity, labels[0], value)
     defined, opening, reason = _through_rivals(working, quantity)

@@ -225,16 +225,16 @@ def _mix(working: Working, wanted: Law, fixed: Relation, other: Sym, outer: Dist
     pairs = ((inner, x), (outer, other))
     kernel = _side_by_side([_kernel(formula(working, *pair), (x, other)) for pair in pairs])
     end = split(formula(working, dist, x), x)[1]
-    if support == REAL or not _collected(calc, kernel, other, outer):
+    if support == REAL or not _collected(calc, kernel, x, other, outer):
         calc.propose(support.total(kernel, other), rules.DROP_FACTORS(x), relation="∝")
     calc.propose(end, rules.INTEGRATE_OUT(other), relation="∝", key=True)
     calc.step(Density(dist, x), rules.KERNEL(dist, x), relation="∝")
     calc.done(*convention_of(dist, working.model) if working.is_new(dist.family.density) else ())
 
 
-def _collected(calc: Calc, kernel: Term, other: Sym, outer: Dist) -> bool:
+def _collected(calc: Calc, kernel: Term, x: Sym, other: Sym, outer: Dist) -> bool:
     """Write the integrand as one kernel of the other unknown's family, and give its integral."""
-    working, (x,) = calc.working, calc.variables
+    working = calc.working
     scope = working.scope().binding(x, ())
     with suppress(CannotDerive):
         if match := recognise(
