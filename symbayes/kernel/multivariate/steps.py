@@ -114,7 +114,7 @@ class _Step:
             if relation.op == "∝" and all(
                 is_scalar(x) and algebra.is_positive(x) for x in relation.children()[:2]
             ):
-                variables = frozenset(relation.variables)
+                variables = t.Vec(relation.variables).free
                 ratio = algebra.expand(f.log(relation.left) - f.log(relation.right), variables)
                 if not any(mentions(*item, variables) for item in ratio.items()):
                     return True
@@ -128,7 +128,8 @@ class _Step:
             ratio = _powers(left)
             ratio.subtract(_powers(right))
             if relation.op == "∝":
-                ratio = Counter({x: n for x, n in ratio.items() if x.free & {*relation.variables}})
+                varying = t.Vec(relation.variables).free
+                ratio = Counter({x: n for x, n in ratio.items() if x.free & varying})
             left, right = (
                 t.mul(*[x for x, n in ratio.items() for _ in range(s * n)]) for s in (1, -1)
             )
