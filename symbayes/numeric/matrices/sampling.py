@@ -95,7 +95,7 @@ class Draw:
     def places(self, fact: Term) -> list[tuple[Term, Indices]]:
         """The instances of a condition: one for each member in use, if it is about a family."""
         if isinstance(fact, m.Is) and isinstance(fact.matrix, m.Mat):
-            members = [
+            members: list[Term] = [
                 key for key in self.point if isinstance(key, t.Idx) and key.root == fact.matrix
             ]
             return [(m.Is(one, fact.quality), {}) for one in members or [fact.matrix]]
