@@ -183,7 +183,7 @@ def _customary(atom: Term, sides: Sequence[Term]) -> Iterator[tuple[None, Meanin
         return
     entries = Sym(atom.name.partition("_")[0].removesuffix("bar"))
     for part in (part for side in sides for part in side.walk()):
-        if isinstance(part, t.Sum) and part.low == t.ONE and part.high != t.INF:
+        if isinstance(part, t.Sum | t.Prod) and part.low == t.ONE and part.high != t.INF:
             entry = Idx(entries, part.var)
             if entry in part.body.walk():
                 yield None, Meaning(atom, t.Sum(entry, part.var, t.ONE, part.high) / part.high)

@@ -13,7 +13,7 @@ from symbayes.lint.context.table import Binding
 from symbayes.lint.rules.by_matrices import in_matrix_model
 from symbayes.lint.rules.judgements import Judgement
 from symbayes.lint.rules.links import Link, usual_terms
-from symbayes.lint.rules.models import Question, Selection, select
+from symbayes.lint.rules.models import Question, Selection, said_of, select
 from symbayes.lint.rules.placing import judgement_of
 from symbayes.lint.rules.verdicts import Case, verdict_of
 from symbayes.lint.rules.weighing import Evidence
@@ -164,6 +164,19 @@ def _keep(link: Link, bindings: Sequence[Binding]) -> None:
         if not is_settled and not symbols.families_of(link.right.node):
             families = (site.conventions.of(law) or law.families[0],)
             site.table.bind(replace(law, stated=True, families=families))
+
+
+def with_all_that_is_said(link: Link) -> Judgement | None:
+    """A proof from the chain's model and the page's definitions. A failure here says nothing."""
+    head = link.site.chain.sides[0]
+    variables = tuple(filter(link.site.table.law, (*head.asked, *sorted(link.symbols))))
+    is_updated = any(map(s.is_barred, head.node.walk()))
+    selection = select(link, Question(variables, is_updated, may_guess=False))
+    for bindings in selection.attempts() if selection else [tuple(said_of(link))]:
+        is_trusted = all(one.known for one in bindings)
+        if is_trusted and (verdict := verdict_of(_case(link, bindings))):
+            return judgement_of(_without_support(verdict, bindings), link, bindings)
+    return None
 
 
 def closed(link: Link) -> Judgement | None:

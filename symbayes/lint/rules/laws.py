@@ -27,10 +27,14 @@ def subject_of(link: Link) -> symbols.Subject | None:
 
 
 def is_posterior(about: symbols.Subject, table: Table) -> bool:
-    """Whether the variable is conditioned on what depends on it."""
+    """Whether the variable is conditioned on what depends on it, or on one of its parents."""
     subject = about.of[0]
     laws = [law for name in about.given if (law := table.law(name))]
     if any(subject in law.names and law.subject.lower() != subject.lower() for law in laws):
+        return True
+    own = table.law(subject)
+    parents = [one for one in table.all_laws() if own and own.depends_on(one)]
+    if any(law.depends_on(one) and law not in (own, *parents) for law in laws for one in parents):
         return True
     on_data = any(symbols.letter(name) in _DATA for name in about.given)
     return on_data and (symbols.letter(subject) not in _DATA or "tilde" in subject)

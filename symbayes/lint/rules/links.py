@@ -14,7 +14,7 @@ from symbayes.model.terms import Term
 from symbayes.reader import Span
 
 _TENDS = re.compile(r"\\(?:to|rightarrow)\s*[-+]?\s*(?:0|\\infty)[\s.,)]*$")
-_SPELLINGS = {"≈": r"\approx", "∝": r"\propto", "~": r"\sim"}
+_SPELLINGS = {"≈": r"\approx", "∝": r"\propto", "~": r"\sim", "≤": r"\le", "≥": r"\ge"}
 
 
 @lru_cache(maxsize=512)

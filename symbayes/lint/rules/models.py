@@ -99,6 +99,9 @@ def select(link: Link, question: Question) -> Selection | None:
     names = [name for name in question.variables if name not in _DATA]
     asked = _closure(names, table)
     stated = [one for one in asked if one.kind == "law"]
+    if stated and stated[0].is_near(link.site.passage):
+        # A model that is stated afresh has no prior for a parameter that once had one.
+        stated = [one for one in stated if _is_in_force(one, stated[0], names)]
     if not stated or (not question.updated and _is_superseded(stated[0], link)):
         asked = stated = list(_guessed(link, names[0])) if names and question.may_guess else []
     laws = _with_data(stated, table) if question.updated else _without_priors(stated, link, names)
@@ -123,6 +126,21 @@ def select(link: Link, question: Question) -> Selection | None:
         frozenset(name for name in stated[0].names - _CONSTANTS if not table.law(name)),
         symbols.is_number(link.right.node) or not link.right.symbols,
     )
+
+
+def _is_in_force(law: Binding, latest: Binding, asked: Sequence[str]) -> bool:
+    is_asked = law.subject.lower() in map(str.lower, asked)
+    return is_asked or not latest.passage or law.is_near(latest.passage)
+
+
+def said_of(link: Link) -> list[Binding]:
+    """The definitions, values and conditions of a step's symbols."""
+    table = link.site.table
+    found = _closure(sorted(link.symbols), table, laws=False)
+    names = link.symbols.union(*(one.names for one in found))
+    values = filter(None, map(table.value, sorted(names - {*link.right.symbols})))
+    facts = (one for one in (*table.local, *table.conditions) if one.kind == "condition")
+    return [*found, *values, *(one for one in facts if one.names <= names)][:_MOST_BINDINGS]
 
 
 def _definitions(link: Link, reach: frozenset[str], variables: Sequence[str]) -> list[Binding]:
@@ -174,7 +192,8 @@ def _dependants(laws: Sequence[Binding], table: Table) -> list[Binding]:
     variables = {one.subject for one in laws}
     children = [one for one in table.all_laws() if one not in laws and variables & one.names]
     names = [name for one in children for name in sorted(one.names)]
-    return [one for one in (*children, *_closure(names, table)) if one.kind == "law"]
+    parents = [one for one in _closure(names, table) if _is_in_force(one, children[0], ())]
+    return [one for one in (*children, *parents) if one.kind == "law"]
 
 
 def _is_superseded(law: Binding, link: Link) -> bool:

@@ -7,7 +7,7 @@ from symbayes.lint.context import symbols
 from symbayes.lint.rules import laws
 from symbayes.lint.rules.by_algebra import by_algebra
 from symbayes.lint.rules.by_matrices import by_matrices
-from symbayes.lint.rules.by_model import by_model, closed
+from symbayes.lint.rules.by_model import by_model, closed, with_all_that_is_said
 from symbayes.lint.rules.by_probability import by_probability
 from symbayes.lint.rules.judgements import Judgement, best
 from symbayes.lint.rules.links import Link
@@ -22,7 +22,8 @@ _MOST_STRAYS = 2
 
 def judge_step(link: Link) -> Judgement:
     if link.sign not in CHECKED:
-        return Judgement("undecided", "this relation is not checked", link.right.span)
+        found = None if link.site.is_weakened or not link.sign else with_all_that_is_said(link)
+        return found or Judgement("undecided", "this relation was not proved", link.right.span)
     return best(_attempts(link)) or Judgement("undecided", "nothing is known of its parts")
 
 
@@ -45,6 +46,14 @@ def _attempts(link: Link) -> Iterator[Judgement | None]:
         yield by_model(link, question_of(link))
     elif algebra and not algebra.evidence and not algebra.agrees and _is_closed(link):
         yield closed(link)
+    is_chained = not link.is_first or any(term.has(Total) for term in link.terms if term)
+    is_read = not (link.left.patchy or link.right.patchy or link.asked)
+    if is_chained and is_read and not link.site.is_weakened and not _is_failure(algebra):
+        yield with_all_that_is_said(link)
+
+
+def _is_failure(found: Judgement | None) -> bool:
+    return found is not None and found.is_alarm
 
 
 def _is_comparable(link: Link) -> bool:
