@@ -137,3 +137,8 @@ def test_a_recheck_judges_only_the_steps_that_changed():
     before = [cache.cache_info().misses for cache in caches]
     findings(f"A new first line.\n\n{text}")
     assert [cache.cache_info().misses for cache in caches] == before
+
+
+def test_a_stated_total_is_a_condition_of_the_model():
+    model = r"Let $w \sim \mathrm{Dir}(c h_1, \dots, c h_K)$, where $\sum_{k=1}^K h_k = 1$. "
+    assert findings(model + "Then $E[2 w_j] = 2 h_j$.")[-1].status == "proved"

@@ -7,7 +7,7 @@ from typing import Any
 
 from symbayes import budget
 
-Function = Callable[[float], Any]
+Function = Callable[[Any], Any]
 
 _REACH = 4.1
 _FINEST = 1 / 32
@@ -74,7 +74,7 @@ def series(function: Function, low: int) -> float:
     """The sum from `low` on, if its terms soon vanish."""
     total, small = 0.0, 0
     for index in range(low, low + _MOST_TERMS):
-        term = function(index)
+        term = float(function(index))
         total += term
         small = small + 1 if abs(term) < 1e-12 * abs(total) else 0
         if small == 2:

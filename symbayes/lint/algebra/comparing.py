@@ -165,9 +165,9 @@ class _Trial:
             budget.tick(5)
             sample = self._sample(seed)
             with suppress(*UNDEFINED):
-                values = [self.measure(function, sample) for function in self.functions]
-                if self._is_telling(*values):
-                    self.samples.append((sample, *values))
+                left, right = (self.measure(function, sample) for function in self.functions)
+                if self._is_telling(left, right):
+                    self.samples.append((sample, left, right))
             if len(self.samples) == POINTS or (seed == _TRIES // 2 and not self.samples):
                 break
         if len(self.samples) < (1 if self.is_constant else POINTS - 1):

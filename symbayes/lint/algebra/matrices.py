@@ -154,10 +154,10 @@ class Matrix:
     def __neg__(self) -> Matrix:
         return Matrix(-self.array)
 
-    def __sub__(self, other: Any) -> Matrix:
+    def __sub__(self, other: Any) -> Any:
         return self + -other
 
-    def __rsub__(self, other: Any) -> Matrix:
+    def __rsub__(self, other: Any) -> Any:
         return -self + other
 
     def __mul__(self, other: Any) -> Any:

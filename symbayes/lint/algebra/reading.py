@@ -259,7 +259,8 @@ class _Reader(Expressions):
         if rest and {word, head.letter} & _REACHING and not (word in ("min", "max") and is_pair):
             return self._reaching(items, place), len(items)
         if word in ("log", "ln") and rest[1:] and self._log_takes_all(item, rest):
-            whole = s.Fence(s.row(rest).span, "{", s.row(rest), "}")
+            product = s.part_of(rest, 0)
+            whole = s.Fence(product.span, "{", product, "}")
             return applications.named(self, head, [item, whole], 0)[0], len(items)
         if (
             head.stem == "C"
@@ -513,7 +514,7 @@ class _Reader(Expressions):
         for node in reversed(bottom[1::2]):
             var, order = self.term(node), 1
             if isinstance(var, t.Pow) and isinstance(top[0], s.Script):
-                var, order = var.base, t.whole_value(var.exponent) or 0
+                order, var = t.whole_value(var.exponent) or 0, var.base
             if isinstance(var, t.Pow) and isinstance(var.base, Sym | Idx):
                 body = t.Deriv(body, var.base) / t.Deriv(var, var.base)
             elif isinstance(var, Sym | Idx) and order in (1, 2):
@@ -549,8 +550,9 @@ def _is_decorated_bracket(node: s.Script) -> bool:
 def _is_unreadable(node: s.Node) -> bool:
     """Whether it is a list, a norm or a statement, which a model's reader would guess at."""
     inner = s.core(node)
-    is_fence = isinstance(inner, s.Fence)
-    return is_fence and (inner.opener == "‖" or isinstance(inner.body, s.Listing | s.Chain))
+    return isinstance(inner, s.Fence) and (
+        inner.opener == "‖" or isinstance(inner.body, s.Listing | s.Chain)
+    )
 
 
 def _is_accented_power(node: s.Node) -> bool:

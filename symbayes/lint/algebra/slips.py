@@ -32,7 +32,7 @@ class Slip:
     kind: str
     old: Term
     new: Term
-    write: Callable[[Pen], Edits]
+    write: Callable[..., Edits]
 
     def undone(self, term: Term) -> Term:
         """The term that has the slip in it, without it."""

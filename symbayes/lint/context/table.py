@@ -1,7 +1,8 @@
 """The symbol table: what the page has bound each name to, and whether it said so outright."""
 
 import re
-from collections.abc import Hashable, Iterable, Iterator
+from collections import Counter
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -104,6 +105,8 @@ class Table:
     """The last distribution that was given its parameters in words, but no variable."""
     equation: Equation | None = None
     section: int = 0
+    borne: Counter[Binding] = field(default_factory=Counter)
+    """How many formulas of the present section have held with each binding."""
     used: dict[Binding, int] = field(default_factory=dict)
 
     def enter(self, passage: Passage) -> None:
@@ -111,6 +114,7 @@ class Table:
         if passage.sentence.section.number == self.section:
             return
         self.section = passage.sentence.section.number
+        self.borne.clear()
         self.values = {name: one for name, one in self.values.items() if one.is_near(passage)}
         self.conditions = [one for one in self.conditions if one.is_near(passage)]
         for name, law in list(self.laws.items()):
@@ -195,7 +199,9 @@ class Table:
                 if meaning.head == atom or (key_of(meaning.head) in keys and not is_instance):
                     yield binding, meaning
 
-    def touch(self, bindings: Iterable[Binding]) -> None:
+    def touch(self, bindings: Sequence[Binding]) -> None:
+        """Note that a formula has held with these bindings."""
+        self.borne.update(bindings)
         self.used.update({one: self.section for one in bindings if one in self.used})
 
 

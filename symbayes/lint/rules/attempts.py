@@ -145,7 +145,7 @@ def _definitions(
         yield chosen
         atoms = [{general_key(atom): atom for atom in atoms_in(side)} for side in sides]
         taken = {key_of(meaning.head) for _, meaning in chosen}
-        options = []
+        options: list[tuple[tuple[int, ...], int, tuple[Binding | None, Meaning]]] = []
         for key, atom in (atoms[0] | atoms[1]).items():
             is_shared = key in atoms[0] and key in atoms[1]
             for binding, meaning in (*table.formulas_for(atom), *_customary(atom, sides)):

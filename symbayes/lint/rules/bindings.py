@@ -12,6 +12,7 @@ from symbayes.lint.rules.links import Site
 from symbayes.model import functions as f
 from symbayes.model import terms as t
 from symbayes.model.terms import Idx, Sym, Term
+from symbayes.reader.written import INDEX_LETTERS
 
 
 def solved(head: Term | None, value: Term) -> Meaning | None:
@@ -41,6 +42,8 @@ def bindings_of(site: Site) -> Iterator[Binding]:
     if len(places) < 2:
         return
     *heads, last = places
+    if _is_constraint(site):
+        yield replace(base, names=base.names.difference(INDEX_LETTERS))
     if symbols.is_number(chain.sides[last].node) and all(chain.sides[one].name for one in heads):
         for head in heads:  # a = b = 1
             yield from _of_head(site, base, head, [last])
@@ -49,6 +52,14 @@ def bindings_of(site: Site) -> Iterator[Binding]:
     is_taken = any(chain.sides[last].name in law.names for law in site.table.all_laws())
     if isinstance(terms[last], Sym) and not is_taken:
         yield from _of_head(site, base, last, heads)
+
+
+def _is_constraint(site: Site) -> bool:
+    """Whether the chain gives a total, as ∑ wₖ = 1 and "where a + b = n" do."""
+    left, right = site.terms.sides[0], site.chain.sides[-1]
+    is_total = isinstance(left, t.Sum) or (isinstance(left, t.Add) and site.passage.assumed)
+    is_plain = left is not None and not left.has(Unknown, Moment) and site.chain.signs == ("=",)
+    return is_total and is_plain and (right.text == "1" or right.name is not None)
 
 
 def _of_head(site: Site, base: Binding, head: int, others: list[int]) -> Iterator[Binding]:

@@ -24,7 +24,8 @@ from symbayes.verification.verdicts import Verdict
 
 _TELLING_SYMBOLS = 3
 _MOST_STRANGERS = 2
-_EXAMPLE_PARAGRAPHS = 3
+_CLOSE = 3
+_BORNE_OUT = 2
 _DERIVATIVE = re.compile(r"'|\\(?:prime|partial|nabla)|\{\W*(?:mathrm\W*)?d")
 
 
@@ -66,11 +67,12 @@ class _Failure:
             return judgement_of(self.verdict, link, self.bindings)
         if self._is_excused:
             return judgement_of(self.verdict, link, self.bindings).weighed(Evidence(excused=True))
-        loose = replace(case, claim=replace(link, sign="∝").text)
-        if _is_likelihood(link, question) and verdict_of(loose):
-            return Judgement("undecided", "it holds only up to a constant factor", agrees=True)
         if self._is_complete or (self._is_long and self._is_stated):
             self.verdict = _repaired(case, self.verdict)
+        loose = replace(case, claim=replace(link, sign="∝").text)
+        is_loose = _is_likelihood(link, question) and not is_small(self.verdict, link)
+        if is_loose and verdict_of(loose):
+            return Judgement("undecided", "it holds only up to a constant factor", agrees=True)
         return judgement_of(self.verdict, link, self.bindings).weighed(self._evidence())
 
     def _evidence(self) -> Evidence:
@@ -80,7 +82,7 @@ class _Failure:
         is_whole = self._is_complete and is_general and is_direct
         is_slip = is_small(verdict, link) and is_general and not selection.is_example
         return Evidence(
-            complete=is_whole,
+            complete=is_whole and (self._is_close or self._is_borne_out),
             stated=self._is_stated,
             mended=is_slip and (is_direct or not _brings_symbol(verdict)),
             hinted=is_slip or (is_whole and self._is_near and not selection.is_example),
@@ -98,22 +100,32 @@ class _Failure:
     @property
     def _is_near(self) -> bool:
         is_near = all(law.is_near(self.link.site.passage) for law in self.selection.laws)
-        return is_near and not self.verdict.guesses
+        return (is_near or self._is_borne_out) and not self.verdict.guesses
+
+    @property
+    def _is_borne_out(self) -> bool:
+        """Whether other general formulas of the section hold in the same model."""
+        counts = [self.link.site.table.borne[law] for law in self.selection.laws]
+        return min(counts) >= _BORNE_OUT and not self.selection.is_example
 
     @property
     def _is_stated(self) -> bool:
-        """Numbers change between examples, often in words or code, so they must be close by."""
+        return self._is_near and all(law.stated for law in self.selection.laws)
+
+    @property
+    def _is_close(self) -> bool:
+        """Whether the model is so close by that words or code cannot have changed it unseen."""
         places = [one.passage.sentence.paragraph for one in self.bindings if one.passage]
-        distance = self.link.site.passage.sentence.paragraph - min(places, default=inf)
-        is_close = not self.selection.is_example or distance <= _EXAMPLE_PARAGRAPHS
-        return self._is_near and is_close and all(law.stated for law in self.selection.laws)
+        return self.link.site.passage.sentence.paragraph - min(places, default=inf) <= _CLOSE
 
     @property
     def _is_excused(self) -> bool:
         """A derivative of a quantity is mostly set to 0, or taken at a special point."""
         is_known = all(one.known for one in self.bindings)
         is_slope = _DERIVATIVE.search(self.link.left.text) is not None
-        return self.link.site.is_excused or is_slope or not is_known
+        here = self.link.site.passage
+        is_own = any(law.passage is here and not law.families for law in self.selection.laws)
+        return self.link.site.is_excused or is_slope or is_own or not is_known
 
     @property
     def _has_newer_value(self) -> bool:

@@ -44,7 +44,10 @@ def _bind(site: Site) -> None:
     chain, table = site.chain, site.table
     is_concluded = chain.is_condition and not site.passage.assumed and chain.joint == ""
     for binding in bindings_of(site):
-        if site.passage.supposed or chain.joint == "if" or is_concluded:
+        is_case = site.passage.supposed and not (
+            site.passage.explains and binding.kind == "condition"
+        )
+        if is_case or chain.joint == "if" or is_concluded:
             table.local.append(binding)
         elif table.is_fixed_by_posterior(binding.subject):
             table.bind(replace(binding, subject=""))

@@ -9,7 +9,7 @@ from symbayes.lint.algebra.comparing import Comparison, Step
 from symbayes.lint.algebra.definitions import Meaning
 from symbayes.lint.algebra.explaining import shown
 from symbayes.lint.context import wording
-from symbayes.lint.rules.attempts import outcome_of, repairs_of
+from symbayes.lint.rules.attempts import is_loose, outcome_of, repairs_of
 from symbayes.lint.rules.by_matrices import mass_with_matrices
 from symbayes.lint.rules.judgements import Judgement
 from symbayes.lint.rules.links import Link
@@ -100,10 +100,12 @@ def _failure(link: Link, steps: list[Step], x: Sym) -> Judgement:
             if not any(one.slip.old is part for part in (step.left, *limits))
         ]
         if repairs and _is_meant_as_density(link, step, x):
-            evidence = Evidence(mended=True, excused=site.is_excused, doubted=_is_loose(link))
+            evidence = Evidence(mended=True, excused=site.is_excused, doubted=_is_cut(link))
             return mended(found.weighed(evidence), link, step, repairs)
     is_meant = _is_named(link, steps[0].left) or _has_normaliser(steps[-1], x)
-    evidence = Evidence(complete=is_meant, stated=not _is_loose(link), excused=site.is_excused)
+    evidence = Evidence(
+        complete=is_meant, stated=not _is_cut(link) and not is_loose(link), excused=site.is_excused
+    )
     return found.weighed(evidence)
 
 
@@ -140,13 +142,11 @@ def _factors(term: Term) -> Iterator[Term]:
         yield term
 
 
-def _is_loose(link: Link) -> bool:
-    """Whether a constant may have been left out, or the variable be held to some other range."""
+def _is_cut(link: Link) -> bool:
+    """Whether the variable may be held to a range other than its usual one."""
     words, own = link.site.passage.around, set(link.site.density.of if link.site.density else ())
     ranges = [one for one in link.site.table.local if one.kind == "condition" and own & one.names]
-    return any(one.names - own for one in ranges) or bool(
-        wording.UP_TO_CONSTANT.search(words) or _CUT.search(words)
-    )
+    return any(one.names - own for one in ranges) or bool(_CUT.search(words))
 
 
 def _is_named(link: Link, total: Term) -> bool:

@@ -175,7 +175,7 @@ class Failure:
         slip, meanings = repair.slip, self.attempt.step.meanings
         if slip.kind in ("two", "one", "number"):
             return len(meanings) < _MOST_TRUSTED
-        if slip.kind != "symbol":
+        if slip.kind != "symbol" or isinstance(slip.old, t.Num):
             return True
         if name_of(slip.old) in self.comparison.strays[1]:
             return True
@@ -203,6 +203,11 @@ class Failure:
         # A sum that goes may have a value that the text has given, as ∑ yⱼ = n.
         sums = [side.has(t.Sum, t.Prod) for side in sides]
         is_plain = not self.attempt.step.meanings and not self.comparison.space.shapes
+        table = self.link.site.table
+        totals = (one for one in (*table.local, *table.conditions) if "=" in one.text)
+        is_plain &= not any(
+            one.kind == "condition" and one.names <= self.link.symbols for one in totals
+        )
         return is_plain and is_closed and sums[0] == sums[1] and not self.link.is_first
 
     @property
@@ -216,8 +221,8 @@ class Failure:
             return False
         if any(side.has(t.Deriv, Density) or decimals(side) for side in self.sides):
             return False
-        if step.up_to:
-            return self.link.site.density is not None
+        if step.up_to or any(side.has(t.Sum, t.Prod, t.Integral) for side in self.sides):
+            return bool(step.up_to) and self.link.site.density is not None
         loose = (
             replace(step, up_to=kind, variables=frozenset([name]))
             for name in sorted(names_in(step.left))[:_TELLING_SIZE]

@@ -1,9 +1,11 @@
 """A statement of a distribution: a declaration, a posterior, or a claim about the model."""
 
+from contextlib import suppress
 from dataclasses import replace
 
+from symbayes.errors import SymbayesError
 from symbayes.lint.context import symbols
-from symbayes.lint.context.statements import Chain
+from symbayes.lint.context.statements import Chain, chains
 from symbayes.lint.context.table import Binding, Table
 from symbayes.lint.rules.by_model import by_model
 from symbayes.lint.rules.judgements import Judgement, given
@@ -86,13 +88,14 @@ def declare(link: Link, about: symbols.Subject) -> Judgement:
 
 
 def _ranges(link: Link) -> list[Chain]:
-    """The ranges of indices, and of a density's variable, that the formula goes on to give."""
-    own = link.site.density.of if link.site.density else ()
-    return [
-        one
-        for one in link.site.passage.chains
-        if one.is_range or (one.is_condition and not one.symbols.isdisjoint(own))
-    ]
+    """The ranges of indices, and of a density's variable, that come with the formula."""
+    own, passage = link.site.density.of if link.site.density else (), link.site.passage
+    found = [one for one in passage.chains if one.is_condition and not one.symbols.isdisjoint(own)]
+    following = list(passage.chains)
+    for formula in passage.sentence.formulas[passage.number + 1 :][:1]:
+        with suppress(SymbayesError):
+            following += chains(formula.text, link.site.chain.macros)[:1]
+    return list(dict.fromkeys([*found, *(one for one in following if one.is_range)]))
 
 
 def _posterior(link: Link, about: symbols.Subject) -> Judgement:

@@ -38,7 +38,7 @@ def unused_indices(site: Site) -> Iterator[Judgement]:
             _mismatched(term, site) if term and side.span and not side.patchy else ()
         ):
             message = f"the terms are in {shown(entry)}, but the index is {shown(total.var)}"
-            spans = site.terms.spans.get(id(entry)) or [side.span]
+            spans = site.terms.spans.get(id(entry)) or [side.node.span]
             evidence = Evidence(mended=True, excused=site.is_excused)
             yield Judgement("undecided", message, spans[0]).weighed(evidence)
             return

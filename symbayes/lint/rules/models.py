@@ -116,6 +116,7 @@ def select(link: Link, question: Question) -> Selection | None:
     around = _definitions(link, reach, names)
     everything = reach.union(link.symbols, *(one.names for one in around))
     valued = sorted(everything - link.symbols | {*link.asked, *names})
+    everything |= {part for name in everything for part in name.split("_")}
     facts = (one for one in (*table.local, *table.conditions) if one.kind == "condition")
     return Selection(
         tuple(_as_drawn(law, link) for law in dict.fromkeys(laws)),
