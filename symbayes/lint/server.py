@@ -7,6 +7,7 @@ remembered with the bindings that it used, so only the steps that the edit affec
 import asyncio
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 
@@ -98,8 +99,8 @@ class _Server(LanguageServer):
             opened = self.workspace.get_text_document(uri)
             known = self.pages[uri]
             if again or known is None or known.version != opened.version:
-                work = _checked, opened, opened.source, opened.version, self._folder(uri)
-                known = await asyncio.get_running_loop().run_in_executor(self._worker, *work)
+                work = partial(_checked, opened, opened.source, opened.version, self._folder(uri))
+                known = await asyncio.get_running_loop().run_in_executor(self._worker, work)
                 if uri in self.pages:
                     self.pages[uri] = known
                     self.publish(uri, known.diagnostics(), known.version)

@@ -158,7 +158,9 @@ atan = Function(
     derivative=("x", lambda x: 1 / (1 + x**2)),
 )
 delta = Function("delta", "i j", sign="δ", sympy="KroneckerDelta")
-indicator = Function("indicator", "relation", words="indicator ind", sign="𝟙", brackets="[]")
+indicator: Function = Function(
+    "indicator", "relation", words="indicator ind", sign="𝟙", brackets="[]"
+)
 
 gamma: Function = Function(
     "gamma", "x", sign="Γ", sympy="gamma", domain=_positive,

@@ -63,10 +63,22 @@ def rising(x: Number, n: Number) -> Number:
             return divide(UNIT, rising(x + n, -n))
         if type(x) is Ball:
             return from_arb(x.arb.rising(int(n)))
-        return math.prod((x + k for k in range(int(n))), start=UNIT)
+        if not finite(x):
+            return math.prod([x] * int(n), start=UNIT)
+        # Whole numbers are multiplied, so that the fraction is reduced only once.
+        top, bottom = int(x.numerator), int(x.denominator)
+        return Q(_product(range(top, top + int(n) * bottom, bottom)), bottom ** int(n))
     if _pole(x):
         return power(-UNIT, n) * gamma(1 - x) / gamma(1 - x - n) if _pole(x + n) else NIL
     return gamma(x + n) / gamma(x)
+
+
+def _product(numbers: range) -> Number:
+    """By halves, which is quicker for long numbers."""
+    half = len(numbers) // 2
+    if half < 16:
+        return gmpy2.mpz(math.prod(numbers))
+    return _product(numbers[:half]) * _product(numbers[half:])
 
 
 def binomial(n: Number, k: Number) -> Number:
