@@ -9,7 +9,6 @@ from symbayes.model.indices import sizes
 from symbayes.model.model import Model
 from symbayes.model.substitution import substitute
 from symbayes.model.terms import Sym, Term
-from symbayes.numeric import exact
 
 MOST_IN_A_STEP = 6
 
@@ -17,6 +16,8 @@ MOST_IN_A_STEP = 6
 def _count(limit: Term, lengths: Mapping[Sym, Term]) -> int | None:
     if not limit.free <= lengths.keys():
         return None
+    from symbayes.numeric import exact  # slow to load, and a symbolic size does not need it
+
     value = exact(substitute(limit, lengths))
     return None if value is None or isinstance(value, tuple) else t.whole_value(t.term(value))
 
