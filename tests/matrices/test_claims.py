@@ -26,7 +26,7 @@ def cases():
             yield pytest.param(mark, text, givens, id=text[:60])
 
 
-@pytest.mark.parametrize(("mark", "claim", "givens"), cases())
+@pytest.mark.parametrize(("mark", "claim", "givens"), list(cases()))
 def test_verdict(mark, claim, givens):
     verdict = verify(claim, givens, repair=mark == "!")
     assert verdict.status in STATUSES[mark], str(verdict)
