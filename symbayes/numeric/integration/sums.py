@@ -29,6 +29,7 @@ from symbayes.numeric.arithmetic.work import (
     Undefined,
     at_precision,
     current,
+    remembered,
     sampling,
 )
 from symbayes.numeric.bounding.corners import TOTALS, Unbounded
@@ -67,6 +68,8 @@ from symbayes.numeric.solving.zeros import between, zeros
 
 SHORT = 300
 """A sum with no more terms than this is written out."""
+_INDEX = Var(whole=True)
+"""Sums that differ only in the name of the index are known by their form in this one."""
 
 
 def summate(value: Value, var: Var, low: Value, high: Value) -> Value:
@@ -97,7 +100,8 @@ def _of_product(value: Value, var: Var, low: Number, high: Number) -> Value:
         return found
     current().costly = True
     with sampling():
-        return _series(value, var, low, high)
+        key = ("series", substitute(value, {var: _INDEX}), low, high)
+        return remembered(key, lambda: _series(value, var, low, high))
 
 
 def _in_runs(value: Value, var: Var, low: Number, high: Number) -> Value:
