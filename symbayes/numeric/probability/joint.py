@@ -18,7 +18,7 @@ from symbayes.numeric.integration.regions import Region
 from symbayes.numeric.interpreter import Valuation, count, entrywise, evaluate
 from symbayes.numeric.probability.densities import Member
 from symbayes.numeric.probability.ranks import density_of_rank, ranks_in
-from symbayes.numeric.probability.stated import Path, by_draw
+from symbayes.numeric.probability.stated import Path, by_draw, unconnected
 
 
 class Improper(DoesNotExist):
@@ -68,11 +68,18 @@ class Joint:
         names = [r.name for term in (*about, *(v for v, _ in stated)) for r in randoms(term)]
         # A given variable with given parents has the same factor above and below the bar.
         idle = {name for name in known if known.issuperset(model.parents(name))}
+        apart: set[str] = set()
+        if model.is_hierarchical:
+            asked = [*about, *(variable for variable, _ in (*fixed, *others))]
+            apart = unconnected(model, names, asked, known)
+            idle |= apart & known
         values, drawn = dict(scope.parameters), {}
         ranks = ranks_in((*about, *(v for v, _ in stated)), scope)
         self.draws: list[_Draw] = []
         for one in model.ancestry(names):
             name = one.symbol.name
+            if name in apart and name not in known:
+                continue
             if name in ranks:
                 drawn[name] = self._ranked(one, replace(scope, values=values), ranks[name], plain)
             elif name in idle:

@@ -1,9 +1,10 @@
 """The values that are stated for a variable: for all of it, for some draws, or for all but one."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from symbayes.errors import ModelError
 from symbayes.model.arrays import Others, split_entry
+from symbayes.model.model import Model
 from symbayes.model.quantities import Random, randoms
 from symbayes.model.terms import Term
 from symbayes.numeric.formulas.forms import Value, variables
@@ -38,6 +39,21 @@ def by_draw(
         else:
             own |= found
     return plain, others
+
+
+def unconnected(
+    model: Model, names: Iterable[str], asked: Iterable[Term], known: set[str]
+) -> set[str]:
+    """The variables whose densities no chain of unknowns joins to what is asked, and so cancel."""
+    touched = {
+        v.symbol.name: {x.name for x in (v.symbol, *v.dist.free, *v.jointly)} - known
+        for v in model.ancestry(names)
+    }
+    reached = {found.name for term in asked for found in randoms(term)} - known
+    while more := [own for own in touched.values() if own & reached]:
+        touched = {name: own for name, own in touched.items() if not own & reached}
+        reached |= model.random.keys() & set().union(*more)
+    return set(touched)
 
 
 def _names_draws(array: Random, indices: tuple[Term, ...], scope: Valuation) -> bool:
