@@ -49,10 +49,13 @@ from symbayes.numeric.formulas.operations import (
     substitute,
     summands,
 )
-from symbayes.numeric.formulas.polynomials import exponent_of, separate
+from symbayes.numeric.formulas.polynomials import coefficients, exponent_of, separate
 
 _BITS = 16
 """A bound needs no more."""
+_NEARLY_0 = arb((1, -(2**40)))
+"""It stands for an upper bound of 0, which has no logarithm."""
+_STRETCH = Q(65, 64)
 _MOST_BOXES = 1500
 
 
@@ -86,7 +89,7 @@ class Box:
                 if not finite(bound):
                     break
                 found[side] = as_arb(bound).abs_upper() if side > 0 else as_arb(bound).abs_lower()
-        return own, Interval(found[-1], found[1])
+        return own, Interval(found[-1], _NEARLY_0 if found[1].is_zero() else found[1])
 
     def value(self, u: arb) -> arb:
         with suppress(CannotEvaluate, DoesNotExist), at_precision(_BITS, current().prec):
@@ -104,7 +107,11 @@ class Box:
             return None
         body, var, *limits = self.call.args
         low, high = limits
-        if variables(high) and finite(low) and not variables(low) and positive(sub(high, low - 2)):
+        if var.whole and (lighter := _by_generating_function(body, var)) is not None:
+            body, limits = lighter, [low, var.high if variables(high) else high]
+        elif (
+            variables(high) and finite(low) and not variables(low) and positive(sub(high, low - 2))
+        ):
             # Between the limits this ratio is above 1, and beyond them it makes the body decay.
             ratio = div(sub(high, low - 2), sub(var, low - 1))
             body, limits = mul(body, power(ratio, Q(8))), [low, var.high]
@@ -113,6 +120,25 @@ class Box:
         if not variables(outside):
             return None
         return mul(scale, outside, Box(Lazy(self.call.function, (inside, var, *limits), var))(U))
+
+
+def _by_generating_function(body: Value, k: Var) -> Value | None:
+    """A bound on a Poisson or a Binomial term: cₖ zᵏ ≤ G(θz)/θᵏ, where G(z) = Σ cₖ zᵏ."""
+    exponent, rest = exponent_of(body)
+    if not (line := coefficients(exponent, k, 1)):
+        return None
+    z = mul(_STRETCH, exp(line[1]))
+    for base, e in factors(rest)[1].items():
+        if base == f.gamma(add(k, UNIT)) and e == -1 and U in variables(z):
+            total = exp(z)
+        elif type(base) is Lazy and base.function is f.binomial and e == 1 and base.args[1] is k:
+            if variables(base.args[0]) != {U} or not positive(add(base.args[0], UNIT)):
+                continue
+            total = power(add(UNIT, z), base.args[0])
+        else:
+            continue
+        return mul(rest, power(base, -e), total, exp(line[0]), power(1 / _STRETCH, k))
+    return None
 
 
 def _parted(base: Form, exponent: Number, var: Var) -> Value:

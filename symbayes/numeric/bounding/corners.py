@@ -132,8 +132,10 @@ def _is_never_negative(value: Value) -> bool:
 
 def _is_never_negative_call(call: Lazy) -> bool:
     if call.function is f.binomial:
-        top = call.args[0]
-        return is_whole(top) and top >= 0 and type(call.args[1]) is Var and call.args[1].whole
+        top, k = call.args
+        if type(k) is Var and k.whole and is_whole(top) and top >= 0:
+            return True
+        return positive(add(k, UNIT)) and positive(add(sub(top, k), UNIT))
     if call.function in (f.gamma, f.rising):
         return positive(call.args[0]) and _is_never_negative(call.args[-1])
     return call.function in (gate, f.erfc, f.normal_cdf)
