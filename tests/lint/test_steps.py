@@ -142,3 +142,8 @@ def test_a_recheck_judges_only_the_steps_that_changed():
 def test_a_stated_total_is_a_condition_of_the_model():
     model = r"Let $w \sim \mathrm{Dir}(c h_1, \dots, c h_K)$, where $\sum_{k=1}^K h_k = 1$. "
     assert findings(model + "Then $E[2 w_j] = 2 h_j$.")[-1].status == "proved"
+
+
+def test_a_size_that_the_sentence_fixes_is_used():
+    model = r"Let $w \sim \mathrm{Dir}(c_1, \dots, c_K)$. "
+    assert alarms(model + r"With $K = 2$, we get $w_1 \sim \mathrm{Beta}(c_1, c_2)$.") == []

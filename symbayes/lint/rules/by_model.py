@@ -50,7 +50,8 @@ def by_model(link: Link, question: Question) -> Judgement | None:
             failures.append(_Failure(link, selection, bindings, case, verdict))
     if not failures:
         return Judgement("undecided", "the model that it rests on could not be read")
-    return failures[-1 if selection.is_example else 0].judged(question)
+    doubt = next((one for one in failures if one.verdict.status != "refuted"), None)
+    return (doubt or failures[-1 if selection.is_example else 0]).judged(question)
 
 
 @dataclass

@@ -115,8 +115,8 @@ def select(link: Link, question: Question) -> Selection | None:
     reach = frozenset[str]().union(*(one.names for one in (*stated, *laws, *derived)))
     around = _definitions(link, reach, names)
     everything = reach.union(link.symbols, *(one.names for one in around))
-    valued = sorted(everything - link.symbols | {*link.asked, *names})
     everything |= {part for name in everything for part in name.split("_")}
+    valued = sorted(everything - link.symbols | {*link.asked, *names})
     facts = (one for one in (*table.local, *table.conditions) if one.kind == "condition")
     return Selection(
         tuple(_as_drawn(law, link) for law in dict.fromkeys(laws)),
