@@ -39,6 +39,7 @@ from symbayes.notes.prose import Words
 from symbayes.printing import Notation
 from symbayes.printing.notation import NotationLike
 from symbayes.reader import Context, Conventions
+from symbayes.reader.matrix_signs import expect_usual_conventions, texts_of
 from symbayes.render import Detail, Layout, Style
 from symbayes.render import prose as typeset
 from symbayes.render import title as title_of
@@ -117,6 +118,7 @@ class Notes:
         """
         source, carried = claims.source_of(claim)
         if claims.has_matrices(source, givens := (*self._givens, *claims.listed(given))):
+            expect_usual_conventions(source, texts_of(givens) or (), self._families)
             chains = matrices.displayed(source, givens, check)
             self._add(Own(chains, chains[0].model, self._claim(name), numbered=True))
             return
@@ -132,6 +134,7 @@ class Notes:
     ) -> Calc:
         """Start a chain of the author's own steps. With a `name`, its last line is numbered."""
         if claims.has_matrices(start, givens := (*self._givens, *claims.listed(given))):
+            expect_usual_conventions(start, texts_of(givens) or (), self._families)
             steps: Calc = matrices.MatrixCalc(start, givens)
         else:
             steps = Calc(start, self._given(given), variable)

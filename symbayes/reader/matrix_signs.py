@@ -6,6 +6,8 @@ from contextlib import suppress
 from typing import TypeAlias, TypeVar
 
 from symbayes.errors import ModelError
+from symbayes.model.families import named
+from symbayes.model.family import Family
 from symbayes.model.terms import Term
 from symbayes.reader.macros import Macros, defined_in
 from symbayes.reader.spans import ReadError
@@ -102,6 +104,17 @@ def by_either_reader(
         if not is_settled(first) and (is_settled(found := matrices(texts)) or is_sure):
             return found
     return first
+
+
+def expect_usual_conventions(text: str, givens: Sequence[Given], chosen: Sequence[Family]) -> None:
+    """Refuse another convention than the usual one, which the reader of matrices cannot honour."""
+    for family in chosen:
+        is_unusual = family.convention and family not in named(family.name)[:1]
+        if is_unusual and any(map(_LAW.search, _formulas(text, givens, ()))):
+            raise ModelError(
+                f"the convention for {family.title} cannot be set in a model with matrices; "
+                "name the parameters instead, as in Gamma(shape = a, scale = b)"
+            )
 
 
 def texts_of(given: object) -> tuple[Given, ...] | None:

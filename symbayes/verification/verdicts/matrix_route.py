@@ -8,13 +8,17 @@ from symbayes.errors import ModelError
 from symbayes.model.matrices import has_matrices
 from symbayes.model.model import Model
 from symbayes.model.terms import Relation, Term
-from symbayes.reader import Context
-from symbayes.reader.matrix_signs import Given, by_either_reader
+from symbayes.reader import Context, Conventions, families_of
+from symbayes.reader.matrix_signs import Given, by_either_reader, expect_usual_conventions
 from symbayes.verification.verdicts.verdict import Verdict
 
 
 def with_matrices(
-    claim: str | Relation, given: Any, repair: bool, scalar: Callable[[], Verdict]
+    claim: str | Relation,
+    given: Any,
+    repair: bool,
+    scalar: Callable[[], Verdict],
+    conventions: Conventions = None,
 ) -> Verdict:
     """The verdict of the reader that the signs call for, or of the other if that cannot read it."""
     given = given.givens if isinstance(given, Context) else given
@@ -24,6 +28,7 @@ def with_matrices(
     def matrices(texts: tuple[Given, ...]) -> Verdict:
         from symbayes.verification.matrices import verify_matrices
 
+        expect_usual_conventions(claim, texts, families_of(conventions))
         return verify_matrices(claim, texts, repair=repair)
 
     return by_either_reader(claim, given, scalar, matrices, lambda x: x.status != "undecided")

@@ -49,7 +49,7 @@ def verify(
     try:
         with budget.limit(seconds), stack.room():
             scalar = partial(_of_numbers, written, statement, given, repair, conventions)
-            return with_matrices(statement or claim, given, repair, scalar)
+            return with_matrices(statement or claim, given, repair, scalar, conventions)
     except (OutOfTime, TooLarge) as error:
         if isinstance(error, ReadError):
             raise
