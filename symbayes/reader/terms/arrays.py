@@ -41,8 +41,9 @@ def symbol(m: Meaning, node: s.Node, given: Written) -> tuple[Term, s.Node | Non
     scripts = scripts_of(given)
     if found := _abbreviated(m, node, given, scripts):
         return _shaped(m, node, found), scripts.power
-    is_count = scripts.slots and scope.indices.issuperset(scripts.left_out)
-    if scripts.without and is_count and not scope.knows(given.name) and given.stem in "nNmc":
+    is_vector = not scope.knows(given.name) if scripts.slots else given.stem in scope.vectors
+    is_count = is_vector and given.stem in ("n", "N", "m", "c") and given.stem not in scope.random
+    if scripts.without and is_count and scope.indices.issuperset(scripts.left_out):
         raise NotDefined(f"the count {m.quote(node)} is not defined", node.span)
     if scripts.without or (given.parts and given.name in scope.named | scope.random):
         return None
