@@ -42,6 +42,16 @@ def test_one_count_above_another():
     assert agrees("P(X > Y)", expected, ["X ~ Poisson(3)", "Y ~ Poisson(4)"], 12)
 
 
+def test_a_count_whose_trials_are_a_count():
+    expected = sum(sqrt(k) * exp(-1.2) * mpf(1.2) ** k / mpmath.factorial(k) for k in range(30))
+    assert agrees("E[sqrt(Y)]", expected, ["N ~ Poisson(4)", "Y | N ~ Binomial(N, 0.3)"])
+
+
+def test_an_inner_sum_that_is_0_on_a_tail():
+    expected = mpmath.gammainc(5, 5, regularized=True)
+    assert agrees("P(X + Y < 5)", expected, ["X ~ Poisson(3)", "Y ~ Poisson(2)"])
+
+
 def test_an_inner_integral_whose_limit_varies():
     expected = quad(lambda y: exp(-y) * mpmath.ncdf(-mpmath.log(y)), [0, 1, inf])
     assert agrees("P(X > Y)", expected, ["X ~ LogNormal(0, 1)", "Y ~ Gamma(1, 1)"])

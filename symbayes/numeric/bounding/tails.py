@@ -373,7 +373,15 @@ class Tail:
         raise Unclear
 
     def _ends(self, form: Form) -> tuple[Number, Number] | None:
-        return as_ends(self._range(form, narrow=False)) if can_bound(form, U) else None
+        """A logarithm grows too slowly for `_range`, so a form with one is taken apart."""
+        if form is U:
+            return as_ends(Interval(self.start, UNKNOWN).scaled(self.side).exp())
+        if form == Log(U):
+            return as_ends(Interval(self.start, UNKNOWN).scaled(self.side))
+        if can_bound(form, U):
+            with suppress(Unclear):
+                return as_ends(self._range(form, narrow=False))
+        return None
 
     def _range(self, form: Value, narrow: bool = True) -> Interval:
         """That of an argument, which runs off to infinity or else may have to be `narrow`."""
