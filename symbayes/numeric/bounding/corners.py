@@ -105,8 +105,9 @@ def as_square(value: Value, var: Var) -> tuple[Value, Value] | None:
 def _regrouped(form: Plus) -> list[Value]:
     """The terms, arranged so that U occurs in them as seldom as it can."""
     inner = form.variables - {U}
-    if len(inner) == 1 and (square := as_square(form, *inner)):
-        return [*summands(square[0]), square[1]] if variables(square[0]) - {U} else list(square)
+    square = as_square(form, *inner) if len(inner) == 1 else None
+    if square and all(map(_is_never_negative, square)):  # Otherwise the two would cancel.
+        return list(square)
     groups: dict[Value, list[Value]] = {}
     for term in summands(form):
         scale, powers = factors(term)

@@ -32,6 +32,7 @@ from symbayes.numeric.arithmetic.work import (
     remembered,
     sampling,
 )
+from symbayes.numeric.bounding.boxes import has_box
 from symbayes.numeric.bounding.corners import Unbounded
 from symbayes.numeric.formulas.forms import Value, Var
 from symbayes.numeric.integration.integrands import Integrand, Node, Sample
@@ -93,6 +94,7 @@ class _Rule:
         if forms is None and work.strict:
             raise Unbounded
         self.is_sampled = forms is None
+        self.is_boxed = any(map(has_box, forms or ()))
         self.stretches, self.floor = stretches(forms, floor) if forms else ([], floor)
         top = peak(integrand, _around_highest(self.stretches))
         # A coarse lattice of centres and scales lets similar integrands share their nodes.
@@ -180,7 +182,8 @@ class _Rule:
         needed, hardest = self.coarsest()
         # A wide stretch is only far away, toward an end, and a cut there would gain little.
         is_wide = hardest is not None and hardest.high - hardest.low > 0.125
-        if hardest and needed < 2.0 ** -(_FINEST_FEATURE + 3 * is_wide):
+        # The stretches of an inner integral are narrow only because its bounds are loose.
+        if hardest and needed < 2.0 ** -(_FINEST_FEATURE + 3 * (is_wide or self.is_boxed)):
             raise Split(from_arb(hardest.middle), self.floor)
         self.include(0.0)
         low, high = self.walk(-step), self.walk(step)
