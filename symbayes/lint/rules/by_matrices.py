@@ -142,8 +142,8 @@ def mass_with_matrices(link: Link) -> Judgement | None:
     is_loose = wording.UP_TO_CONSTANT.search(link.site.passage.around) is not None
     is_whole = not link.right.asked and not link.right.patchy
     evidence = Evidence(
-        complete=is_whole,
-        stated=not is_loose,
+        # The dimension is a guess, which a letter in the constant may contradict.
+        hinted=is_whole and not is_loose,
         mended=repair is not None,
         excused=link.site.is_excused,
     )

@@ -11,6 +11,7 @@ from symbayes.lint.context import symbols, wording
 from symbayes.lint.context.statements import chains
 from symbayes.lint.context.table import Binding
 from symbayes.lint.rules.by_matrices import in_matrix_model
+from symbayes.lint.rules.failures import restates
 from symbayes.lint.rules.judgements import Judgement
 from symbayes.lint.rules.links import Link, usual_terms
 from symbayes.lint.rules.models import Question, Selection, said_of, select
@@ -126,6 +127,7 @@ class _Failure:
         is_slope = _DERIVATIVE.search(self.link.left.text) is not None
         here = self.link.site.passage
         is_own = any(law.passage is here and not law.families for law in self.selection.laws)
+        is_own |= any(restates(self.link, one) for one in self.bindings if self.link.terms)
         return self.link.site.is_excused or is_slope or is_own or not is_known
 
     @property

@@ -291,6 +291,8 @@ class Failure:
         earlier = [one for one in self.attempt.bindings if restates(link, one)]
         is_long = size(self.sides[1]) >= (_LONG if link.is_first else _TELLING_SIZE)
         is_new = not all(is_long and one.is_near(link.site.passage) for one in earlier)
+        # The variance at p = 1/2 may be written Var(p).
+        is_new |= self.has_values and any(side.has(Moment) for side in self.sides)
         return is_relative or is_set or is_new or (link.sign == "≈" and not self._is_arithmetic)
 
     def _may_be_equation(self, is_exact: bool) -> bool:
