@@ -18,7 +18,7 @@ from symbayes.model import functions as f
 from symbayes.model import quantities as q
 from symbayes.model import terms as t
 from symbayes.model.family import Density, Dist, Family
-from symbayes.model.substitution import entry, length, substitute
+from symbayes.model.substitution import entry, fresh, length, substitute
 from symbayes.model.supports import Integers, Interval
 from symbayes.model.terms import Term
 
@@ -182,6 +182,9 @@ class Exporter:
                     return sympy.Sum(self(body), limits) - sympy.Add(*skipped)
                 return sympy.Product(self(body), limits) / sympy.Mul(*skipped)
             case t.Integral(body, var, low, high):
+                if var.name.endswith("^2"):  # which would become a power, and no variable
+                    plain = fresh(body.free, "v")
+                    body, var = substitute(body, {var: plain}), plain
                 return sympy.Integral(self(body), (self(var), self(low), self(high)))
             case t.Limit(body, var, to):
                 return sympy.Limit(self(body), self(var), self(to), "+-")

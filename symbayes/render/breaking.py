@@ -7,6 +7,8 @@ from math import inf
 from symbayes import budget
 from symbayes.model import terms as t
 from symbayes.model.family import Density, Dist
+from symbayes.model.matrices import MatMul
+from symbayes.model.quantities import Stat
 from symbayes.model.terms import Term
 from symbayes.printing import operators, probability
 from symbayes.printing.levels import Level, entries, is_negative, is_ratio, level, unsigned
@@ -124,6 +126,10 @@ class Breaker:
                 return self._summands(term, depth) or None
             case t.Mul():
                 return self._factors(term, depth) or None
+            case MatMul(factors):
+                # An inner product that scales a matrix keeps its brackets, as a sum of one term.
+                shown = [t.Add((one,)) if isinstance(one, MatMul) else one for one in factors]
+                return self._factors(t.Mul(tuple(shown)), depth)
             case t.Div():
                 return self._ratio(term, depth) if is_ratio(term) else None
         return self._inside(term, depth)
@@ -184,6 +190,12 @@ class Breaker:
                     return None
                 shown = [item for arg in args for item in entries(arg)]
                 return self._enclosed(self._listed(shown, depth + 1), hollow.partition("(")[0])
+            case Stat("mean", (body,), given):
+                parts = self._within(body, depth + 1)
+                opening, closing = show.apart(" ".join(part.source for part in parts))
+                known = f" {show.sign('∣')} {show.listed(given)}" * bool(given)
+                head = show.expectation() + opening.replace("(", "[")
+                return _around(head, parts, known + closing.replace(")", "]"))
             case t.Vec() | t.Seq():
                 return self._enclosed(self._listed(entries(term), depth))
             case Dist(family, args) | Density(Dist(family, args), _) if family.name:

@@ -31,7 +31,7 @@ def test_plates_of_unequal_lengths():
     assert SCORES.draw(TWO, k) == NORMAL(mu[2], 1)
     assert "nⱼ ≥ 1 for j = 1, …, J" in map(str, SCHOOLS.assumptions)
     assert SCHOOLS.symbols == {y, mu, n, J}
-    assert SCHOOLS.defining({n: Vec((TWO, term(5)))}).declared["y"].size_at(TWO) == term(5)
+    assert SCHOOLS.defining({n: Vec((TWO, term(5)))}).random["y"].size_at(TWO) == term(5)
 
 
 def test_a_plate_of_vectors():
@@ -46,7 +46,7 @@ def test_each_free_index_is_within_its_row():
 
 
 def test_several_indices_print_and_convert():
-    assert "yᵢⱼ | μ ~ N(μⱼ, 1) for i = 1, …, nⱼ and j = 1, …, J" in repr(SCHOOLS)
+    assert "yᵢⱼ | μⱼ ~ N(μⱼ, 1) for i = 1, …, nⱼ and j = 1, …, J" in repr(SCHOOLS)
     assert [latex(e) for e in (y[j, i], theta[j, k], theta[1, 12])] == [
         "y_{ij}", r"\theta_{jk}", r"\theta_{1,12}"
     ]  # fmt: skip
