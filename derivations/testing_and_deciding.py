@@ -63,8 +63,8 @@ notes.derive("NormalApprox(theta | y)", title="")
 notes.section("Other kinds of data")
 notes.subsection("Censored times")
 notes.text("""
-    A trial stops at time `c`. By then `n` parts have failed, at known times, and of `m` others we
-    know only that they last longer. An event on a vector is about every one of its entries.
+    A trial stops at time `c`. By then `n` parts have failed, at known times, and of one more we
+    know only that it lasts longer.
 """)
 notes.derive("gamma-exponential.censored", title="")
 notes.text("A survivor adds its time on test to the rate parameter, but no failure to the shape.")

@@ -18,10 +18,10 @@ g &= \frac{\partial}{\partial \beta} (y - X\beta)^\top V^{-1} (y - X\beta) \\
 \end{aligned}$$
 """,
 }
-SLIPS = [
-    r"""The density is
+GUESSED_SIZE = r"""The density is
 $$ p(x \mid \mu, \Sigma) = (2\pi)^{-d/2} |\Sigma|^{1/2}
-   \exp\left(-\frac{1}{2} (x - \mu)^\top \Sigma^{-1} (x - \mu)\right). $$""",
+   \exp\left(-\frac{1}{2} (x - \mu)^\top \Sigma^{-1} (x - \mu)\right). $$"""
+SLIPS = [
     r"""Let $x \sim \mathcal{N}(\mu, \Sigma)$ and $y = A x$ for a matrix $A$. Then
 $$ \mathbb{E}[x^\top A x] = \mu^\top A \mu - \mathrm{tr}(A \Sigma). $$""",
     r"""We have
@@ -45,6 +45,10 @@ def statuses(tmp_path, text):
 @pytest.mark.parametrize("status", PAGES)
 def test_status_of_a_step(tmp_path, status):
     assert statuses(tmp_path, PAGES[status]) == [status]
+
+
+def test_a_wrong_total_in_a_guessed_dimension_is_suspect(tmp_path):
+    assert statuses(tmp_path, GUESSED_SIZE) == ["suspect"]
 
 
 @pytest.mark.parametrize("page", SLIPS)

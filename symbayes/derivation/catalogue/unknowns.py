@@ -37,7 +37,7 @@ CENSORED = Model(
     (
         Variable(rate, family.GAMMA(alpha, beta)),
         Variable(y, _WAIT, n),
-        Variable(z, _WAIT, m, index=Sym("j")),
+        Variable(z, _WAIT),
     ),
     conditions=(c > 0,),
 )
@@ -74,7 +74,7 @@ ENTRIES = (
     ),
     entry(
         "gamma-exponential.censored",
-        "Posterior of a rate, with censored times",
+        "Posterior of a rate, with a censored time",
         "the posterior is",
         CENSORED,
         Law(rate, (*at(y), event(z > c))),

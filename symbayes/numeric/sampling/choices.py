@@ -52,9 +52,15 @@ class Chooser:
         yield from (Q((2, 3, 4)[(turn + k) % 3]) for k in range(3))
         yield from self.integers(low, high)
 
-    def categories(self, low: Number, high: Number) -> list[Number]:
-        """Every whole number of a short range, none likelier than another."""
-        return [low + k for k in self.rng.sample(range(int(high - low) + 1), int(high - low) + 1)]
+    def categories(self, low: Number, high: Number, place: int) -> list[Number]:
+        """Every whole number of a short range, for the entry at `place` of a value.
+
+        Two extreme points put an index at its two ends, so that it is never the same at all points.
+        """
+        values = [low + k for k in range(int(high - low) + 1)]
+        if self.kind == "extreme" and self.number < 2 and not place and not self.attempt:
+            return values[::-1] if self.number else values
+        return self.rng.sample(values, len(values))
 
     def integers(self, low: Number, high: Number, parts: int = 1) -> Iterator[Number]:
         start = -floor(-low) if finite(low) else Q(0) if order(high, Q(0)) > 0 else floor(high) - 8

@@ -198,7 +198,7 @@ class _Draft:
             rank = sorted(s.name for s in wanted.lengths).index(symbol.name)
             return chooser.extents(rank + place, low, high)
         if whole and wanted.shapes and finite(low) and order(high, low + 4) < 0:
-            categories = chooser.categories(low, high)
+            categories = chooser.categories(low, high, place)
             return categories[:1] if parts == 1 and not chooser.attempt else categories
         if symbol in wanted.lengths:
             return chooser.lengths(low, high)
