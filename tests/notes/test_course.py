@@ -91,9 +91,5 @@ def test_the_markdown_renders_in_katex(markdown, katex):
 def test_check_refutes_nothing_and_decides_most(markdown):
     findings = [f for f in symbayes.check([markdown]) if f.status != "given"]
     assert len(findings) > 200
-    assert [finding for finding in findings if finding.status == "refuted"] == []
-    # The steps of the chapters with matrices need their page's names, which `check` does not use.
-    before = markdown.read_text(encoding="utf-8").partition("The multivariate Normal\n\nThe")[0]
-    findings = [finding for finding in findings if finding.line <= before.count("\n")]
-    undecided = [finding for finding in findings if finding.status == "undecided"]
-    assert len(undecided) <= 0.25 * len(findings), undecided
+    assert [finding for finding in findings if finding.status in ("refuted", "suspect")] == []
+    assert sum(finding.status != "undecided" for finding in findings) > 0.58 * len(findings)
