@@ -159,6 +159,15 @@ class Table:
         self.laws[law.subject.lower()] = law
         self.used[law] = self.section
         self.symbols.pop(law.subject, None)
+
+        def is_replaced(one: Binding) -> bool:
+            is_own = one.kind == "definition" and one.subject.partition("_")[0] == law.subject
+            return is_own and law.passage is not None and not one.is_near(law.passage)
+
+        # Formulas for its entries, such as a substitution in another section, end here too.
+        self.symbols = {name: one for name, one in self.symbols.items() if not is_replaced(one)}
+        for key in [key for key, own in self.formulas.items() if any(map(is_replaced, own))]:
+            self.formulas[key] = tuple(one for one in self.formulas[key] if not is_replaced(one))
         if len(self.laws) > _MOST_LAWS:
             del self.laws[next(iter(self.laws))]
 

@@ -30,13 +30,19 @@ def subject_of(link: Link) -> symbols.Subject | None:
 
 def is_posterior(about: symbols.Subject, table: Table) -> bool:
     """Whether the variable is conditioned on what depends on it, or on one of its parents."""
+    laws = [law for name in about.given if (law := table.law(name))]
+    own = table.law(about.of[0])
+    parents = [one for one in table.all_laws() if own and own.depends_on(one)]
+    return _is_update(about, table) or any(
+        law.depends_on(one) and law not in (own, *parents) for law in laws for one in parents
+    )
+
+
+def _is_update(about: symbols.Subject, table: Table) -> bool:
+    """Whether the variable is conditioned on data, or on what depends on it."""
     subject = about.of[0]
     laws = [law for name in about.given if (law := table.law(name))]
     if any(subject in law.names and law.subject.lower() != subject.lower() for law in laws):
-        return True
-    own = table.law(subject)
-    parents = [one for one in table.all_laws() if own and own.depends_on(one)]
-    if any(law.depends_on(one) and law not in (own, *parents) for law in laws for one in parents):
         return True
     on_data = any(symbols.letter(name) in _DATA for name in about.given)
     return on_data and (symbols.letter(subject) not in _DATA or "tilde" in subject)
@@ -50,6 +56,9 @@ def judge_law(link: Link) -> Judgement:
         is_claim = not passage.assumed and any(map(table.law, link.left.symbols))
         found = by_model(link, Question(link.left.symbols, may_guess=False)) if is_claim else None
         return found or given("a declaration")
+    old = table.law(about.of[0])
+    if passage.assumed and old and not old.is_near(passage) and not _is_update(about, table):
+        return declare(link, about)
     if is_posterior(about, table):
         return _posterior(link, about)
     if not passage.assumed and _is_derived(link, about):
