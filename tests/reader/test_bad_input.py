@@ -141,3 +141,8 @@ def test_another_parametrisation_is_not_ignored(family):
 def test_unknown_notation_is_not_given_a_value(side):
     with pytest.raises(ReadError):
         read_claim(f"E[X] = {side}", BETA.extended("Y ~ Beta(1, 1)"))
+
+
+def test_a_list_whose_last_entry_has_lost_its_letter_is_refused():
+    with pytest.raises(ReadError, match="entries of one vector"):
+        read_givens([r"(X_1, \ldots, _K) \sim \mathrm{Dir}(\alpha_1, \ldots, \alpha_K)"])

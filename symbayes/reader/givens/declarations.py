@@ -126,8 +126,9 @@ def is_of_scalars(scope: Namespace, of: Sequence[s.Node], value: s.Node) -> bool
 
 def _check_same_vector(items: list[s.Node]) -> None:
     """The items of X₁, …, Xₙ differ only in their index."""
-    shown = [written(item.items[0] if isinstance(item, s.Chain) else item) for item in items]
-    if len({(one.stem, len(one.parts)) for one in shown if one}) > 1:
+    listed = [item for item in items if not s.is_sign(item, "…")]
+    shown = [written(item.items[0] if isinstance(item, s.Chain) else item) for item in listed]
+    if len({one and (one.stem, len(one.parts)) for one in shown}) > 1:
         raise ReadError(
             "a list with dots is read only as the entries of one vector", items[-1].span
         )
