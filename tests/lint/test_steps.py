@@ -78,6 +78,49 @@ def test_no_other_context_and_no_turn_of_phrase_saves_a_formula(text):
     assert [one.status for one in alarms(text)] == ["refuted"]
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        BETA + r"Then $E[X] = a/a+b$.",
+        r"$$H = \frac{1}{1/u + 1/v} = uv/u+v$$",
+        r"$3^12 = 531441$",
+        r"$1/4 / 1/8 = 2$",
+    ],
+)
+def test_brackets_that_were_left_out_are_suspect(text):
+    assert [one.status for one in alarms(text)] == ["suspect"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        BETA + "$E[X^2] = \\frac{a(a+1)}{(a+b)(a+b+1)}$\n\nMean $= \\frac{a}{a+b}$",
+        BETA + r"Unnormalised, $p(x) = x^{a-1} (1-x)^{b-1}$.",
+        r"If we omit the evidence, then $P(A|B) = P(B|A) P(A)$.",
+        r"$\int e^{-t^2/2} dt = \sqrt{2\pi}$",
+        r"That makes $400 \times 20 = 8$ thousand.",
+        r"Integer division gives $9/4 = 2$.",
+        r"Does $\log(u + v) = \log u + \log v$? Try it.",
+        r"A skew matrix has $S^T = -S$.",
+    ],
+)
+def test_loose_writing_is_not_refuted(text):
+    assert "refuted" not in [one.status for one in findings(text)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        BETA + r"Then $E[X] = b/a+b$.",
+        BETA + r"Its kernel gives $p(x) = \frac{1}{B(a, a)} x^{a-1} (1-x)^{b-1}$.",
+        r"That makes $400 \times 20 = 9$ thousand.",
+        r"We have $M = (s + t)^2 - s^2$, which is $= 2st - t^2$.",
+    ],
+)
+def test_loose_writing_hides_no_slip(text):
+    assert [one.status for one in alarms(text)] == ["refuted"]
+
+
 def test_most_formulas_settle_the_convention():
     text = r"Let $T \sim \mathrm{Gamma}(k, s)$. $E[T] = ks$, $Var(T) = ks^2$, $E[2T] = 2k/s$."
     assert [one.status for one in findings(text)] == ["given", "proved", "proved", "refuted"]

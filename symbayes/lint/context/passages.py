@@ -157,6 +157,10 @@ def _continued(passage: Passage, latest: Passage | None) -> Passage:
         return passage
     if not latest.chains or passage.sentence.number - latest.sentence.number > 2:
         return passage
+    # In "Mean $= a$", the word is the left side.
+    words = passage.sentence.words[passage.number][-_NEAR:].rstrip(" *_")
+    if not passage.formula.display and words[-1:].isalpha() and not wording.CONTINUES.search(words):
+        return passage
     chain, macros = latest.chains[-1], (*latest.chains[-1].macros, *passage.chains[0].macros)
     sign = r"\propto" if "∝" in chain.signs else "="
     ends = [side.text for side in dict.fromkeys([chain.sides[0], chain.sides[-1]])]

@@ -32,10 +32,14 @@ DENIED = any_of(
 )
 """The formula may be shown because it is false."""
 
+QUESTION = re.compile(rf"(?i)\W*?(?:is|does)(?: it (?:true|hold|follow) that)?\s*{HOLE}[\s?]*$")
+"""Matches a sentence that only asks whether its formula holds."""
+
 APPROXIMATE = any_of(
     r"""approximately, approximations?, approximated?, roughly, asymptotic\w*, taylor, stirling
     , (?:first|second|leading|lowest) order, (?:for|when|as|if) (?:very )?(?:large|small)
     , neglect\w*, negligible, delta method, modulo, mod, characteristic (?:two|2|p), boolean
+    , (?:integer|floor) division, round(?:ed|ing) (?:up|down), in binary(?! \w), GF(?=\W?\d)
     , aproxim\w+, näherung\w*""",
     "近似 约等于",
 )
@@ -43,7 +47,8 @@ APPROXIMATE = any_of(
 
 UP_TO_CONSTANT = any_of(
     r"""ignor\w+, drop\w*, omit\w*, discard\w*, up to, apart from, absorb\w*, unnormali[sz]ed
-    , kernel, proportional\w*, proporcional""",
+    , kernel, proportional\w*, proporcional
+    , without (?:the|its) (?:\w+ )?(?:coefficient|constant|normali[sz]\w+|denominator)""",
     "忽略 正比",
 )
 """The sign = may stand for ∝."""
@@ -84,6 +89,18 @@ EXPLAINS = any_of(r"where, with\W*$, here\W*$, onde, donde, où, avec, wobei, mi
 
 JOINS = re.compile(r"(?i)[\s,;，]*(?:and|or|e|y|et|und|ou|和|且)?[\s,]*(?:both\s*)?")
 """Matches all the words between two formulas that play the same part."""
+
+CONTINUES = any_of(
+    r"""so, then, thus, hence, therefore, and, or, which, that, this, it, is, are, to, as, gives?
+    , get, have, obtain, yields?, becomes?, equals?, finally, now, also, again, simplif\w+
+    , \w+ing""",
+    end=r"$",
+)
+"""Ends the words before a formula that starts with =, if they are no name for its left side."""
+
+UNIT = any_of(
+    r"per, thousands?, [mb]illions?, (?:second|minute|hour|day|week|month|year)s?, k[mg], m[mgls]"
+)
 
 BINARY = any_of(
     r"binary, indicators?, one hot, idempotent, (?:0|zero) or (?:1|one), binári\w+", "二值 示性"

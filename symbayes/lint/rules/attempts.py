@@ -11,7 +11,7 @@ from symbayes.lint.algebra.atoms import CONSTANT, Unknown, atoms_in, names_in, s
 from symbayes.lint.algebra.comparing import Comparison, Outcome, Repair, Step
 from symbayes.lint.algebra.definitions import Expander, Meaning, general_key, key_of
 from symbayes.lint.algebra.reading import Terms
-from symbayes.lint.context import symbols, wording
+from symbayes.lint.context import symbols
 from symbayes.lint.context.table import Binding, Table
 from symbayes.lint.rules.links import Link
 from symbayes.model import terms as t
@@ -82,8 +82,7 @@ def attempts(link: Link, left: Term, right: Term) -> Iterator[Attempt]:
 def is_loose(link: Link) -> bool:
     """Whether the author has said that the step holds only up to a constant."""
     has_constant = any(CONSTANT in term.free for term in link.terms if term)
-    is_said = wording.UP_TO_CONSTANT.search(link.site.passage.around) is not None
-    return link.sign == "∝" or link.follows_proportion or has_constant or is_said
+    return link.sign == "∝" or link.follows_proportion or has_constant or link.site.omits_constants
 
 
 def _senses(link: Link, left: Term, right: Term) -> Iterator[tuple[str, frozenset[str]]]:

@@ -1,16 +1,20 @@
 """A step judged by algebra alone, with as few of the page's definitions as it needs."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import chain
 
+from symbayes.errors import SymbayesError
 from symbayes.lint.algebra.comparing import POINTS, Comparison, Outcome, Step
 from symbayes.lint.algebra.explaining import is_proved, read_as, witness
+from symbayes.lint.context.statements import chains
 from symbayes.lint.rules.attempts import Attempt, attempts, is_loose, outcome_of
 from symbayes.lint.rules.failures import Failure, is_piecewise, restates
 from symbayes.lint.rules.judgements import Judgement
 from symbayes.lint.rules.links import Link
 from symbayes.lint.rules.mending import mended
+from symbayes.lint.rules.retyping import as_meant, retyped
 from symbayes.model import functions as f
 from symbayes.model.terms import Call, Sym, Term
 from symbayes.printing import text
@@ -37,7 +41,24 @@ def by_algebra(link: Link) -> Judgement | None:
             return _agreement(link, attempt, outcome)
     if not failed:
         return Judgement("undecided", "no values were found at which to compare the sides")
-    return _in_another_reading(link, failed) or _failure(link, failed)
+    found = _in_another_reading(link, failed) or _failure(link, failed)
+    return (_when_retyped(link, failed) or found) if found.status == "refuted" else found
+
+
+def _when_retyped(link: Link, failed: Sequence[Attempt]) -> Judgement | None:
+    for meant in retyped(link):
+        with suppress(SymbayesError):
+            site = replace(link.site, chain=chains(meant.text, link.site.chain.macros)[0])
+            left, right = site.terms.sides[0], site.terms.sides[-1]
+            if left is not None and right is not None and _holds_with(left, right, failed):
+                return as_meant(link, meant)
+    return None
+
+
+def _holds_with(left: Term, right: Term, failed: Sequence[Attempt]) -> bool:
+    """Whether one of the failed attempts succeeds with these sides."""
+    steps = (replace(one.step, left=left, right=right) for one in failed[:6])
+    return any(outcome_of(step) not in ("differ", "unknown") for step in steps)
 
 
 def _agreement(link: Link, attempt: Attempt, outcome: Outcome) -> Judgement:
@@ -92,13 +113,9 @@ def _in_another_reading(link: Link, failed: Sequence[Attempt]) -> Judgement | No
     for left, right, how in _other_readings(link, failed[0].step):
         if left is None or right is None or (left, right) == link.terms:
             continue
-        for attempt in failed[:6]:
-            if outcome_of(replace(attempt.step, left=left, right=right)) not in (
-                "differ",
-                "unknown",
-            ):
-                message = f"it fails as read, but holds with {how}"
-                return Judgement("undecided", message, link.right.span, agrees=True)
+        if _holds_with(left, right, failed):
+            message = f"it fails as read, but holds with {how}"
+            return Judgement("undecided", message, link.right.span, agrees=True)
     return None
 
 

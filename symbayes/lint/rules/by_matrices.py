@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from symbayes import budget
 from symbayes.errors import OutOfTime
-from symbayes.lint.context import symbols, wording
+from symbayes.lint.context import symbols
 from symbayes.lint.context.statements import Side
 from symbayes.lint.context.table import Binding
 from symbayes.lint.rules.judgements import Judgement, combined
@@ -83,11 +83,14 @@ def _of_equation(link: Link) -> Judgement | None:
         if found is not None and found.repair:
             verdict, bindings = found, used
             break
+    # A = Aᵀ and Aᵀ = −A say what kind of matrix A is.
+    negatives = {f"-{name}" for name in link.left.symbols}
+    is_property = link.left.name is not None or link.right.text.replace(" ", "") in negatives
     evidence = Evidence(
         hinted=verdict.repair is not None,
         complete=not verdict.strays,
         mended=verdict.repair is not None and not _inserts_letter(verdict.repair),
-        doubted=link.is_first and (link.site.passage.assumed or link.left.name is not None),
+        doubted=link.is_first and (link.site.passage.assumed or is_property),
         excused=link.site.is_excused,
     )
     return judgement_of(verdict, link, bindings).weighed(evidence)
@@ -139,7 +142,7 @@ def mass_with_matrices(link: Link) -> Judgement | None:
         repair = replace(repair, edits=tuple(edits))
     message = f"it is not a density of {variable}: its total mass is not 1"
     found = judgement_of(replace(verdict, reason=message, span=None, repair=repair), link)
-    is_loose = wording.UP_TO_CONSTANT.search(link.site.passage.around) is not None
+    is_loose = link.site.omits_constants
     is_whole = not link.right.asked and not link.right.patchy
     evidence = Evidence(
         # The dimension is a guess, which a letter in the constant may contradict.

@@ -16,6 +16,7 @@ from symbayes.lint.rules.judgements import Judgement
 from symbayes.lint.rules.links import Link, usual_terms
 from symbayes.lint.rules.models import Question, Selection, said_of, select
 from symbayes.lint.rules.placing import judgement_of
+from symbayes.lint.rules.retyping import as_meant, retyped
 from symbayes.lint.rules.verdicts import Case, verdict_of
 from symbayes.lint.rules.weighing import Evidence
 from symbayes.model.terms import Sym, Term
@@ -72,10 +73,16 @@ class _Failure:
         if self._is_complete or (self._is_long and self._is_stated):
             self.verdict = _repaired(case, self.verdict)
         loose = replace(case, claim=replace(link, sign="∝").text)
-        is_loose = _is_likelihood(link, question) and not is_small(self.verdict, link)
-        if is_loose and verdict_of(loose):
-            return Judgement("undecided", "it holds only up to a constant factor", agrees=True)
-        return judgement_of(self.verdict, link, self.bindings).weighed(self._evidence())
+        is_said = link.site.density is not None and link.site.omits_constants
+        is_usual = _is_likelihood(link, question)
+        if (is_said or is_usual) and not is_small(self.verdict, link) and verdict_of(loose):
+            # Where only words excuse it, a wrong normaliser may still show in the total mass.
+            return Judgement("undecided", "it holds only up to a constant factor", agrees=is_usual)
+        found = judgement_of(self.verdict, link, self.bindings).weighed(self._evidence())
+        for meant in retyped(link) if found.status == "refuted" else ():
+            if verdict_of(replace(case, claim=meant.text)):
+                return as_meant(link, meant)
+        return found
 
     def _evidence(self) -> Evidence:
         link, selection, verdict = self.link, self.selection, self.verdict

@@ -1,6 +1,7 @@
 """A step judged by the rules of probability, which hold for every distribution."""
 
 import re
+from dataclasses import replace
 from functools import lru_cache
 
 from symbayes import budget
@@ -32,6 +33,9 @@ def by_probability(link: Link) -> Judgement | None:
     found = judgement_of(verdict, link)
     if verdict.status != "refuted":
         return found
+    loose = replace(link, sign="∝").text
+    if site.omits_constants and _verdict(loose, site.table.independent, site.chain.macros):
+        return Judgement("undecided", "it holds only up to a constant factor", agrees=True)
     is_mended = is_small(verdict, link) and not verdict.guesses
     evidence = Evidence(
         mended=is_mended and not _exchanges_moments(verdict, link),

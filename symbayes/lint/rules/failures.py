@@ -37,6 +37,7 @@ from symbayes.model.terms import Idx, Term
 _TELLING_SIZE = 9
 _LONG = 20
 _MOST_TRUSTED = 3
+_UNITS = (7, 12, 24, 60, 365, 3600, 1e3, 1e5, 1e6, 1e9)
 _BINARY = Integers(t.ZERO, t.ONE)
 _SPECIAL = ("gamma", "beta", "vector_beta", "binomial", "factorial", "digamma", "polygamma")
 
@@ -193,7 +194,7 @@ class Failure:
 
     @cached_property
     def _is_arithmetic(self) -> bool:
-        return not any(names_in(side) or side.has(Moment) for side in self.comparison.sides)
+        return not any(names_in(side) or side.has(Moment, Total) for side in self.comparison.sides)
 
     @property
     def _is_derived(self) -> bool:
@@ -256,7 +257,7 @@ class Failure:
 
     @property
     def _is_loose_arithmetic(self) -> bool:
-        """Whether the numbers are close, or differ as a share does from a percentage.
+        """Whether the numbers are close, or differ by a percentage or by the unit after them.
 
         A running total, as in 2 + 3 = 5 · 2 = 10, is loose too.
         """
@@ -267,10 +268,13 @@ class Failure:
         ratio = abs(left / right) if right else 0
         names = {getattr(part, "name", "") for side in self.sides for part in side.walk()}
         is_in_degrees = not names.isdisjoint(("sin", "cos", "tan", "asin", "atan"))
+        passage = self.link.site.passage
+        has_unit = wording.UNIT.match(passage.sentence.words[passage.number + 1].lstrip())
+        factors = (1, 100, *(_UNITS if has_unit else ()))
         return (
             is_running
             or is_in_degrees
-            or any(abs(ratio / factor - 1) < 0.02 for factor in (1, 100, 0.01))
+            or any(abs(ratio * x**power - 1) < 0.02 for x in factors for power in (1, -1))
         )
 
     @property

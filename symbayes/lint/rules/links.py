@@ -67,7 +67,13 @@ class Site:
         is_denied = any(wording.DENIED.search(text) for text in (words, *titles))
         beside = self.passage.sentence.formulas[max(self.passage.number - 2, 0) :][:5]
         is_limit = any(_TENDS.search(one.text[-60:]) for one in beside)
-        return is_denied or is_limit or bool(wording.APPROXIMATE.search(words))
+        is_asked = bool(wording.QUESTION.match(self.passage.sentence.text))
+        return is_denied or is_asked or is_limit or bool(wording.APPROXIMATE.search(words))
+
+    @cached_property
+    def omits_constants(self) -> bool:
+        """Whether the words around it say that a constant is left out."""
+        return wording.UP_TO_CONSTANT.search(self.passage.around) is not None
 
     @cached_property
     def is_unusual(self) -> bool:

@@ -82,6 +82,8 @@ def _alike(one: Value, other: Value) -> tuple[Value, Value]:
 
 
 def plus(one: Value, other: Value) -> Value:
+    if is_matrix(one) and is_matrix(other) and size(one) != size(other):
+        raise CannotEvaluate("matrices of different sizes are added")
     one, other = _alike(one, other)
     return one + other
 
@@ -93,6 +95,8 @@ def minus(one: Value, other: Value) -> Value:
 def times(one: Value, other: Value) -> Value:
     if is_matrix(other) and not is_matrix(one):
         one, other = other, one
+    if is_matrix(other) and size(one)[1] != size(other)[0]:
+        raise CannotEvaluate("the sizes of two matrices in a product do not fit")
     if size(one)[0] * size(other)[1] > MAX_ENTRIES:
         raise TooLarge(f"a matrix may have {MAX_ENTRIES:,} entries")
     one, other = _alike(one, other)

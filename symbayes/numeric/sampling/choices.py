@@ -65,6 +65,8 @@ class Chooser:
     def integers(self, low: Number, high: Number, parts: int = 1) -> Iterator[Number]:
         start = -floor(-low) if finite(low) else Q(0) if order(high, Q(0)) > 0 else floor(high) - 8
         room = int(floor(high) - start) if finite(high) else 7 + self.attempt // 4
+        if room < 0:
+            return
         if self.first:
             yield from (start + k for k in ((1, 2, 3) if finite(high) else (3, 4, 2, 5)))
         # The ends and the middle of a range hide slips, so only every fourth point may be there.
