@@ -143,6 +143,7 @@ def test_unknown_notation_is_not_given_a_value(side):
         read_claim(f"E[X] = {side}", BETA.extended("Y ~ Beta(1, 1)"))
 
 
-def test_a_list_whose_last_entry_has_lost_its_letter_is_refused():
+@pytest.mark.parametrize("last", ["_K", "{X}^{3}_K"])
+def test_a_list_whose_last_entry_is_of_another_kind_is_refused(last):
     with pytest.raises(ReadError, match="entries of one vector"):
-        read_givens([r"(X_1, \ldots, _K) \sim \mathrm{Dir}(\alpha_1, \ldots, \alpha_K)"])
+        read_givens([rf"(X_1, \ldots, {last}) \sim \mathrm{{Dir}}(\alpha_1, \ldots, \alpha_K)"])

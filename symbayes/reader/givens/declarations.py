@@ -128,7 +128,7 @@ def _check_same_vector(items: list[s.Node]) -> None:
     """The items of X₁, …, Xₙ differ only in their index."""
     listed = [item for item in items if not s.is_sign(item, "…")]
     shown = [written(item.items[0] if isinstance(item, s.Chain) else item) for item in listed]
-    if len({one and (one.stem, len(one.parts)) for one in shown}) > 1:
+    if len({one and (one.stem, len(one.parts), one.power is None) for one in shown}) > 1:
         raise ReadError(
             "a list with dots is read only as the entries of one vector", items[-1].span
         )
