@@ -61,10 +61,20 @@ class NearZero(CannotEvaluate):
 
 
 class Site:
-    """A model at a point. It keeps the integrals that it has done, for the next term."""
+    """A model at a point. It keeps the integrals that it has done, for the next term.
 
-    def __init__(self, model: Model, point: Point, caches: dict[Any, Any] | None = None) -> None:
-        self.model, self.point = model, point
+    At a `strict` site, nested integrals and sums are bounded or refused, and never sampled.
+    """
+
+    def __init__(
+        self,
+        model: Model,
+        point: Point,
+        caches: dict[Any, Any] | None = None,
+        *,
+        strict: bool = False,
+    ) -> None:
+        self.model, self.point, self.strict = model, point, strict
         values = {symbol: as_rationals(value) for symbol, value in point.items()}
         self.scope = Valuation(model, values, values)
         self.caches = {} if caches is None else caches
@@ -80,7 +90,8 @@ class Site:
         spare, retries = 64 + 32 * min(self.height // 22, 8), 0
         while True:
             goal = -(-goal // 8) * 8
-            work = Work(goal, goal + spare, cache=self.caches.setdefault((goal, spare), {}))
+            cache = self.caches.setdefault((goal, spare, self.strict), {})
+            work = Work(goal, goal + spare, strict=self.strict, cache=cache)
             try:
                 with working(work):
                     return run(work)
@@ -158,7 +169,7 @@ def value(
     A number that stays too small to be told from 0 is 0, unless `strict` asks for `NearZero`.
     Only with `strict` are nested integrals and sums bounded too, so that no peak can be missed.
     """
-    return _value(model.resolve(term), Site(model, point or {}), bits(digits), strict)
+    return _value(model.resolve(term), Site(model, point or {}, strict=strict), bits(digits))
 
 
 def holds(resolved: Term, model: Model, point: Point | None = None) -> bool:
@@ -176,12 +187,11 @@ def exact(term: Term) -> Exact | None:
     return as_fractions(found) if all(type(x) is Q for x in flat(found)) else None
 
 
-def _value(resolved: Term, site: Site, wanted: int, strict: bool = False) -> Any:
+def _value(resolved: Term, site: Site, wanted: int) -> Any:
     # Powers of a large or a long input can cancel, as in the central moments of a narrow law.
     depth = wanted + min(12 * max(site.height, _height([resolved])), 1600)
 
     def run(work: Work) -> Any:
-        work.strict = strict
         found = evaluate(resolved, site.scope)
         insist(found, wanted)
         blurs = [size(x) for x in flat(found) if type(x) is Ball and not x.bits]
@@ -189,9 +199,9 @@ def _value(resolved: Term, site: Site, wanted: int, strict: bool = False) -> Any
             require(max(wanted + max(depth, _ZERO_BITS), work.absorbed + 48))
         if blurs and max(blurs) > -depth:
             require(work.goal + max(blurs) + depth + 16)
-        if strict and not work.costly and (blurs or (work.guessed and 0 in flat(found))):
+        if site.strict and not work.costly and (blurs or (work.guessed and 0 in flat(found))):
             require(min(4 * work.goal, _BITS_TO_TELL_FROM_ZERO))
-        if strict and blurs:
+        if site.strict and blurs:
             raise NearZero(max(blurs))
         return export(found, wanted)
 

@@ -60,3 +60,9 @@ def test_an_inner_integral_whose_limit_varies():
 def test_what_cannot_be_bounded_is_refused():
     with pytest.raises(CannotEvaluate, match="cannot be bounded"):
         symbayes.evaluate(r"\int_0^1 {}_1F_1(x; 2; 1/2) dx", digits=4)
+
+
+def test_plain_numbers_are_not_refuted_by_what_cannot_be_bounded():
+    verdict = symbayes.verify(r"\int_0^1 {}_1F_1(x; 2; 1/2) dx = 2", repair=False)
+    assert verdict.status == "undecided"
+    assert "cannot be bounded" in verdict.reason

@@ -96,9 +96,16 @@ class Trial:
     def compare(
         self, relation: Relation, conditions: tuple[Term, ...], point: Point, digits: int
     ) -> Comparison:
-        """The `conditions` keep the variable of a ∝ in the region that the point is from."""
-        site = Site(self.model.assuming(*conditions), point, self.caches)
-        return compare_at(relation, site, digits)
+        """The `conditions` keep the variable of a ∝ in the region that the point is from.
+
+        A claim about plain numbers has no other point to bear it out, so it fails only if it still
+        does with every nested integral bounded.
+        """
+        model = self.model.assuming(*conditions)
+        found = compare_at(relation, Site(model, point, self.caches), digits)
+        if found.holds or point:
+            return found
+        return compare_at(relation, Site(model, point, self.caches, strict=True), digits)
 
 
 def _once(conditions: list[Term]) -> tuple[Term, ...]:
