@@ -133,8 +133,9 @@ def _repaired(
     from symbayes.lint.fixing import fixed
 
     results, changes = [], []
+    own_paths = {str(Path(path)) for path in named}
     for document, before in zip(listed, outcomes, strict=True):
-        after, own = fixed(document, before, [str(Path(path)) for path in named])
+        after, own = fixed(document, before, own_paths)
         for change in own:
             try:
                 if write and document.content is None:

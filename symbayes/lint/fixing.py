@@ -7,8 +7,8 @@ from pathlib import Path
 from symbayes.lint.files import Document, check_document
 from symbayes.lint.findings import Checked, Finding, Problem
 from symbayes.lint.fixes import Change, change
-from symbayes.lint.formats.project import real
-from symbayes.lint.source import DocumentError, read_bytes
+from symbayes.lint.formats.project import Project, real
+from symbayes.lint.source import DocumentError
 from symbayes.verification.verdicts import HOLDING
 
 
@@ -62,7 +62,7 @@ def _expect_inside(file: Path, folder: Path | None) -> None:
 def _content(document: Document, path: str) -> bytes:
     if path == document.path and document.content is not None:
         return document.content
-    return document.drafts.get(real(path)) or read_bytes(Path(path))
+    return Project(drafts=document.drafts).content(Path(path))
 
 
 def _with_draft(document: Document, path: str, data: bytes) -> Document:
