@@ -250,6 +250,37 @@ PARETO_SHAPE_FIRST = _variant(
     parameters=(a, m), roles=("shape", "scale"), letters=("alpha x_m", "k m"),
 )  # fmt: skip
 
+CAUCHY = Family(
+    "Cauchy", (mu, b), x,
+    1 / (PI * b * (1 + (x - mu) ** 2 / b**2)),
+    REAL, (b > 0,),
+    convention="scale", aliases=("Cauchy",), roles=("location", "scale"), r_name="cauchy",
+)  # fmt: skip
+CAUCHY_SQUARED = _variant(
+    CAUCHY, "squared scale", 1 / (PI * f.sqrt(b) * (1 + (x - mu) ** 2 / b))
+)  # fmt: skip
+
+LAPLACE = Family(
+    "Laplace", (mu, b), x,
+    1 / (2 * b) * f.exp(-(f.absolute(x - mu) / b)),
+    REAL, (b > 0,),
+    convention="scale", aliases=("Laplace", "Lap", "Double exponential"),
+    roles=("location", "scale"),
+)  # fmt: skip
+LAPLACE_RATE = _variant(LAPLACE, "rate", b / 2 * f.exp(-(b * f.absolute(x - mu))))
+
+WEIBULL = Family(
+    "Weibull", (k, b), x,
+    k / b * (x / b) ** (k - 1) * f.exp(-((x / b) ** k)),
+    POSITIVE, (k > 0, b > 0),
+    convention="scale", aliases=("Weibull", "Weib"), roles=("shape", "scale"), r_name="weibull",
+)  # fmt: skip
+WEIBULL_RATE = _variant(WEIBULL, "rate", k * b * x ** (k - 1) * f.exp(-(b * x**k)))
+WEIBULL_SCALE_FIRST = _variant(
+    WEIBULL, "scale first", WEIBULL.density,
+    parameters=(b, k), roles=("scale", "shape"), letters=("lambda k",),
+)  # fmt: skip
+
 BETA_BINOMIAL = Family(
     "BetaBin", (n, a, b), x,
     f.binomial(n, x) * (f.beta(a + x, b + n - x) / f.beta(a, b)),
@@ -266,6 +297,13 @@ DIRICHLET_MULTINOMIAL = Family(
     Counts(K, n), _TRIALS + _CONCENTRATIONS, size=K,
     aliases=("Dirichlet-multinomial", "DirMulti", "DirMultinomial", "DCM"),
     roles=("trials", "concentration"),
+)  # fmt: skip
+
+DISCRETE_UNIFORM = Family(
+    "DiscreteUniform", (a, b), x,
+    1 / (b - a + 1),
+    Integers(a, b), (Whole(a), Whole(b), b >= a),
+    aliases=("Discrete uniform", "DiscUnif", "DUnif"), roles=("minimum", "maximum"),
 )  # fmt: skip
 
 FAMILIES = tuple(family for family in globals().values() if isinstance(family, Family))

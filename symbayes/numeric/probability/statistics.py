@@ -6,7 +6,7 @@ from symbayes.errors import CannotEvaluate
 from symbayes.model.arrays import Others, split_entry
 from symbayes.model.family import Dist
 from symbayes.model.quantities import Chance, Law, Prob, Stat
-from symbayes.model.terms import Term
+from symbayes.model.terms import Mul, Term
 from symbayes.numeric.arithmetic.balls import HALF, INFINITY, UNIT, Q, order
 from symbayes.numeric.arithmetic.work import Diverges
 from symbayes.numeric.formulas.forms import Form, Value, Var, flat, variables
@@ -29,8 +29,11 @@ def _prob(term: Prob, scope: Valuation) -> Value:
 
 
 def up_to_evidence(term: Term, varying: tuple[Term, ...], scope: Valuation) -> Value:
-    """A side of ∝. In a hierarchy, a density is left undivided if its evidence does not vary."""
-    if not isinstance(term, Prob) or not scope.model.is_hierarchical:
+    """A side of ∝. With several unknowns, a density is not divided by evidence that is fixed."""
+    has_several = scope.model.is_hierarchical or len(scope.model.random) > 2
+    if has_several and isinstance(term, Mul) and any(type(x) is Prob for x in term.factors):
+        return mul(*[up_to_evidence(factor, varying, scope) for factor in term.factors])
+    if not isinstance(term, Prob) or not has_several:
         return evaluate(term, scope)
     # The entry that varies is not among the others of its array.
     gaps = [Others(*split_entry(one)) for one in varying]

@@ -71,22 +71,26 @@ def define_function(m: Meaning, left: s.Node, right: s.Node, ranges: list[s.Stat
     head = written(s.factors(left)[0])
     if isinstance(body, Density) and head and (body.at, *body.dist.args) == parameters:
         m.scope.conventions[head.stem] = body.dist.family
-    elif head and s.is_barred(s.inside(s.factors(left)[-1])) and _is_new_family(m, head, body):
+    elif head and _is_new_family(m, head, s.inside(s.factors(left)[-1]), body):
         x, *rest = parameters
         density, bounds = formulas.without_indicators(body, x)
         support = formulas.stated_support(stated + bounds, x)[0]
         support = support or formulas.customary_support(density, x)
         if support is not None and body.free <= set(parameters):
-            m.scope.families += (formulas.new_family(head.name, tuple(rest), x, density, support),)
+            family = formulas.new_family(head.name, tuple(rest), x, density, support)
+            m.scope.conventions |= {known.name: family for known in named(m.scope, head)[:1]}
+            m.scope.families += (family,)
             return
     if not (head and _settles_family(m, head, parameters, body)):
         m.scope.functions[name, len(names)] = Function(parameters, body)
 
 
-def _is_new_family(m: Meaning, head: Written, body: Term) -> bool:
-    """Whether Pareto(x; a, b) = … is the density of a family that is not known yet."""
+def _is_new_family(m: Meaning, head: Written, arguments: s.Node, body: Term) -> bool:
+    """Whether Gumbel(x; a, b) = … is the density of a family not known with so many parameters."""
     is_word = (not is_letter(head.letter) or head.name == "t") and not head.parts
-    return is_word and not named(m.scope, head) and not body.has(*QUANTITIES, Density)
+    count = len(s.listed(arguments)) - 1
+    is_known = any(one.size or len(one.parameters) == count for one in named(m.scope, head))
+    return is_word and s.is_barred(arguments) and not (is_known or body.has(*QUANTITIES, Density))
 
 
 def _usual_meaning(m: Meaning, left: s.Node) -> Term | None:
