@@ -6,8 +6,9 @@ brackets that stand side by side stay in one flat `Row`. Nodes compare equal whe
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import TypeGuard
 
 from symbayes.reader.spans import ReadError, Span
 from symbayes.reader.tokens import Token
@@ -176,6 +177,45 @@ def is_sign(node: Node | None, *texts: str) -> bool:
 
 def is_name(node: Node | None, *texts: str) -> bool:
     return isinstance(node, Name) and node.text in texts
+
+
+def is_series(node: Node) -> bool:
+    """Whether the node is ∑ or ∏, with whatever limits."""
+    return is_sign(core(node), "∑", "∏")
+
+
+def has_dots(nodes: Iterable[Node]) -> bool:
+    return any(is_sign(node, "…") for node in nodes)
+
+
+def relates(node: Node | None, sign: str) -> TypeGuard[Chain]:
+    """Whether the node is two sides with this relation between them."""
+    return isinstance(node, Chain) and node.signs == (sign,)
+
+
+def left_of(node: Node) -> Node:
+    """The X of X = x, or the node itself if it has no relation."""
+    return node.items[0] if isinstance(node, Chain) else node
+
+
+def right_of(node: Node) -> Node:
+    """The x of X = x, or the node itself if it has no relation."""
+    return node.items[-1] if isinstance(node, Chain) else node
+
+
+def signs_of(node: Node) -> tuple[str, ...]:
+    """The signs between the items of a sum, a chain or a list."""
+    return node.signs if isinstance(node, Terms | Chain | Listing) else ()
+
+
+def scripts(node: Node) -> tuple[Node | None, Node | None]:
+    """What stands below the node and above it."""
+    return (node.below, node.above) if isinstance(node, Script) else (None, None)
+
+
+def brackets(node: Node | None) -> Fence | None:
+    """The node, if it is a pair of brackets that could hold arguments."""
+    return node if isinstance(node, Fence) and node.opener in ("(", "[", "\\{", "{") else None
 
 
 def is_barred(node: Node) -> bool:

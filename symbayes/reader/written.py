@@ -38,6 +38,16 @@ class Written:
         return replace(self, parts=self.parts[:place] + self.parts[place + 1 :])
 
     @property
+    def vector_name(self) -> str:
+        """The name without the last subscript: that of the vector, if this is an entry."""
+        return self.without(len(self.parts) - 1).name
+
+    @property
+    def low(self) -> str:
+        """All the subscripts as one text."""
+        return "".join(map(label, self.parts))
+
+    @property
     def is_squared(self) -> bool:
         return isinstance(self.power, s.Number) and self.power.text == "2"
 
@@ -68,8 +78,10 @@ def written(node: s.Node) -> Written | None:
         return inner and replace(inner, stem=inner.stem + node.name)
     if not isinstance(node, s.Script) or not (inner := written(node.base)):
         return None
-    if inner.power is not None and node.above is not None:
-        return None
+    return _with_scripts(inner, node) if inner.power is None or node.above is None else None
+
+
+def _with_scripts(inner: Written, node: s.Script) -> Written:
     stem, parts, tight = inner.stem + "prime" * node.primes, inner.parts, inner.tight
     if node.below is not None:
         low = subscripts(node.below)
@@ -165,7 +177,7 @@ def mentions(node: s.Node, name: str) -> bool:
     for child in node.children():
         match child:
             case s.Script(base=s.Sign(text="∑" | "∏"), below=s.Node() as low):
-                if lone(low.items[0] if isinstance(low, s.Chain) else low) == name:
+                if lone(s.left_of(low)) == name:
                     return False
         if mentions(child, name):
             return True

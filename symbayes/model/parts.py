@@ -1,0 +1,74 @@
+"""Taking terms apart and rewriting them, for the many places that need the same few walks."""
+
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from typing import TypeGuard, TypeVar
+
+from symbayes.model.terms import Add, Call, Div, Idx, Mul, Term
+
+_Item = TypeVar("_Item", bound=Hashable)
+
+
+def root_of(term: Term) -> Term:
+    """The array that an entry belongs to, or any other term itself."""
+    return term.root if isinstance(term, Idx) else term
+
+
+def is_call(term: object, *names: str) -> TypeGuard[Call]:
+    return isinstance(term, Call) and term.name in names
+
+
+def summands(term: Term) -> tuple[Term, ...]:
+    return term.terms if isinstance(term, Add) else (term,)
+
+
+def factors_of(term: Term) -> tuple[Term, ...]:
+    return term.factors if isinstance(term, Mul) else (term,)
+
+
+def signed_factors(term: Term, side: int = 1) -> Iterator[tuple[Term, int]]:
+    """Each factor of a product of fractions, with 1 if it is above the line and −1 if below."""
+    if isinstance(term, Div):
+        yield from signed_factors(term.top, side)
+        yield from signed_factors(term.bottom, -side)
+    elif isinstance(term, Mul):
+        for factor in term.factors:
+            yield from signed_factors(factor, side)
+    else:
+        yield term, side
+
+
+def outermost(term: Term, *kinds: type[Term]) -> Iterator[Term]:
+    """The parts of these types that lie in no other such part, in reading order."""
+    if isinstance(term, kinds):
+        yield term
+    else:
+        for child in term.children():
+            yield from outermost(child, *kinds)
+
+
+def rewritten(term: Term, rule: Callable[[Term], Term | None]) -> Term:
+    """The term with each outermost part replaced for which the rule gives something."""
+    found = rule(term)
+    return term.map(lambda child: rewritten(child, rule)) if found is None else found
+
+
+def swapped(term: Term, values: Mapping[Term, Term]) -> Term:
+    """The term with whole parts exchanged, bound or not. `substitution.replaced` avoids capture."""
+    return rewritten(term, values.get)
+
+
+def unique(items: Iterable[_Item]) -> tuple[_Item, ...]:
+    """The items in their order, without repeats."""
+    return tuple(dict.fromkeys(items))
+
+
+def reachable(start: Iterable[_Item], after: Callable[[_Item], Iterable[_Item]]) -> set[_Item]:
+    """These items, and all that `after` leads to from them in any number of steps."""
+    found = set(start)
+    waiting = list(found)
+    while waiting:
+        for item in after(waiting.pop()):
+            if item not in found:
+                found.add(item)
+                waiting.append(item)
+    return found
