@@ -61,7 +61,7 @@ def follows(statement: Term, *facts: Term) -> bool:
 
 def spreads(dist: Dist) -> list[Term]:
     """That the σ of a parameter σ² is positive, as whoever divides a density by σ takes it."""
-    squares = [part for arg in dist.args for part in arg.walk() if isinstance(part, t.Pow)]
+    squares = [part for arg in dist.args for part in arg.find(t.Pow)]
     return [p.base > 0 for p in squares if isinstance(p.base, Sym) and p.exponent == t.TWO]
 
 
@@ -84,7 +84,7 @@ def named_member(
     if formula.has(*QUANTITIES, Density):
         return None
     # These only help to find a candidate. The proof assumes no more than the family's domain.
-    powers = [p for p in formula.walk() if isinstance(p, t.Pow) and p.exponent.free]
+    powers = [p for p in formula.find(t.Pow) if p.exponent.free]
     hints = [p.base > 0 for p in powers if p.base.free and x not in p.base.free]
     with suppress(*_UNKNOWN):
         dist = recognise(_scope(hints, formula), formula, x, support, among)

@@ -6,6 +6,7 @@ from typing import TypeAlias
 from symbayes.errors import SymbayesError
 from symbayes.model.families import named
 from symbayes.model.family import Family
+from symbayes.model.parts import unique
 
 Conventions: TypeAlias = Mapping[str, str] | None
 """The convention for each family that is named, as in {"gamma": "scale"}."""
@@ -60,7 +61,7 @@ def families_of(conventions: Conventions) -> tuple[Family, ...]:
 
 def advice_for(picks: Mapping[tuple[str, Hashable], int]) -> tuple[str, ...]:
     """What to type so that these departures from the usual reading become the reading."""
-    return tuple(dict.fromkeys(_advice(*choice, pick) for choice, pick in picks.items()))
+    return unique(_advice(*choice, pick) for choice, pick in picks.items())
 
 
 def _advice(kind: str, which: Hashable, pick: int) -> str:

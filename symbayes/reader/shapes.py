@@ -69,11 +69,7 @@ def subject_of(statement: s.Statement) -> list[s.Node]:
         return split_bar(s.bare(statement.sides[0]))[0]
     if statement.signs[:1] in (("=",), ("∝",), (":=",)):
         halves = density_head(statement.sides[0])
-        return (
-            [item.items[0] if isinstance(item, s.Chain) else item for item in halves[0]]
-            if halves
-            else []
-        )
+        return [s.left_of(item) for item in halves[0]] if halves else []
     return []
 
 
@@ -119,7 +115,7 @@ def index_range(statement: s.Statement | s.Chain) -> Range | None:
     if values.signs == (":",):
         return Range(name, sides[0], *values.items)
     ends = run_of(values.items)
-    open_list = statement.signs == ("∈",) or any(s.is_sign(item, "…") for item in values.items)
+    open_list = statement.signs == ("∈",) or s.has_dots(values.items)
     pair = name in ("x", "k", "i") and label(values) in ("0,1", "1,2")
     return Range(name, sides[0], *ends) if ends and (open_list or pair) else None
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from symbayes.model import functions as f
 from symbayes.model import terms as t
 from symbayes.model.family import Density, Dist
+from symbayes.model.parts import is_call
 from symbayes.model.quantities import QUANTITIES, Law, Prob
 from symbayes.model.substitution import substitute
 from symbayes.model.terms import Relation, Sym, Term
@@ -80,7 +81,7 @@ class Linker:
     def _is_additive(self) -> bool:
         """Whether the chain is of logarithms, whose ∝ usually means "up to an added constant"."""
         values = [without_constant(side.term) for side in self.sides.found if side.term is not None]
-        logs = [value for value in values if isinstance(value, t.Call) and value.name == "log"]
+        logs = [value for value in values if is_call(value, "log")]
         if not any(log == values[0] or log.has(Prob, Density) for log in logs):
             return False
         if self.m.choose("additive", self.number, "∝ between logarithms read as up to a factor"):

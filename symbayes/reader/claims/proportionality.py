@@ -67,9 +67,7 @@ def _named(m: Meaning, statement: s.Statement) -> list[list[Sym]]:
 
 def _of_information(scope: Namespace, head: Term) -> list[list[Sym]]:
     """Fisher's information and Jeffreys' prior vary in their parameters."""
-    found = next(
-        (part for part in head.walk() if isinstance(part, Named) and part.head[0] in "IJ"), None
-    )
+    found = next((part for part in head.find(Named) if part.head[0] in "IJ"), None)
     return [[one for arg in found.args for one in _symbols(arg)]] if found else []
 
 
@@ -142,7 +140,7 @@ def _of_formula(scope: Namespace, head: Term, right: Term) -> list[list[Sym]]:
 
 
 def _indices(formula: Term) -> set[Term]:
-    return {part.index for part in formula.walk() if isinstance(part, t.Idx)}
+    return {part.index for part in formula.find(t.Idx)}
 
 
 def _symbols(value: Term) -> list[Sym]:

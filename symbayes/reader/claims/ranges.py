@@ -11,6 +11,7 @@ from symbayes.model import functions as f
 from symbayes.model import terms as t
 from symbayes.model.family import Density
 from symbayes.model.model import Model
+from symbayes.model.parts import is_call
 from symbayes.model.quantities import QUANTITIES, At, Chance, Largest, Prob, largest
 from symbayes.model.substitution import substitute, vector
 from symbayes.model.supports import Integers, Interval, Support
@@ -95,7 +96,7 @@ def _on_support(ranged: _Ranged) -> Link:
     function, relation = ranged.function, ranged.link.relation
 
     def is_end(part: Term) -> bool:
-        is_greater = isinstance(part, t.Call) and part.name == "max"
+        is_greater = is_call(part, "max")
         return part in function.lows or (is_greater and all(map(is_end, part.children())))
 
     def without(part: Term) -> Term:
@@ -128,7 +129,7 @@ def _ranged(m: Meaning, link: Link, premises: Sequence[s.Statement]) -> Iterator
         shown, right = right, shown
     if link.relation.op not in ("=", "∝") or right.has(*QUANTITIES, Density):
         return
-    if isinstance(shown, t.Call) and shown.name == "log" and link.relation.op == "=":
+    if is_call(shown, "log") and link.relation.op == "=":
         shown, right = shown.args[0], f.exp(right)
     parts = [replace(shown, of=(one,)) for one in shown.of] if type(shown) is Prob else [shown]
     for function in filter(None, (_function(m.scope, part) for part in parts)):
@@ -153,7 +154,7 @@ def _in_variable(
     stated = [fact for one in own for fact in facts.conditions_of(m, one)]
     bounds += [substitute(fact, {letter: x}) for fact in stated]
     # A bound such as |x| < 1 speaks of both ends.
-    tests = [*bounds, *[part for part in formula.walk() if isinstance(part, Relation)]]
+    tests = [*bounds, *formula.find(Relation)]
     indirect = [one for one in tests if x in one.free and x not in one.children()]
     is_endless = bool(indirect) or any(map(_is_endless, own))
     return _Ranged(link, shown, function, formula, tuple(bounds), tuple(stated), is_endless)

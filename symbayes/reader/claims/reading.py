@@ -7,6 +7,7 @@ from itertools import chain, islice
 from symbayes.errors import ModelError
 from symbayes.model.family import Dist
 from symbayes.model.model import Model
+from symbayes.model.parts import unique
 from symbayes.model.terms import Term
 from symbayes.reader import syntax as s
 from symbayes.reader.claims.cases import by_cases
@@ -193,9 +194,9 @@ def _reading(
         tuple(links),
         model,
         tuple(errors),
-        tuple(dict.fromkeys((*context.notes, *m.notes))),
-        tuple(dict.fromkeys((*context.meaning.guesses, *m.guesses))),
-        tuple(dict.fromkeys(m.spans)),
+        unique((*context.notes, *m.notes)),
+        unique((*context.meaning.guesses, *m.guesses)),
+        unique(m.spans),
         tuple(defined),
     )
     m.met |= context.meaning.met

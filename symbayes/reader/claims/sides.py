@@ -6,6 +6,7 @@ from symbayes.errors import ModelError
 from symbayes.model import functions as f
 from symbayes.model import terms as t
 from symbayes.model.family import Density, Dist
+from symbayes.model.parts import is_call
 from symbayes.model.quantities import QUANTITIES, Law, Named, Prob, at
 from symbayes.model.substitution import fresh
 from symbayes.model.terms import Sym, Term
@@ -139,7 +140,7 @@ class Sides:
         i = Sym("i")
         if i not in value.free or self._knows(i) or value.has(t.Idx):
             return False
-        return any(isinstance(p, t.Call) and p.name == "exp" and i in p.free for p in value.walk())
+        return any(is_call(p, "exp") and i in p.free for p in value.walk())
 
     def _value(self, place: int, node: s.Node) -> Term:
         m = self.m

@@ -6,6 +6,7 @@ from symbayes import budget
 from symbayes.model import functions as f
 from symbayes.model import general as g
 from symbayes.model import terms as t
+from symbayes.model.parts import factors_of
 from symbayes.model.terms import Term
 from symbayes.reader import syntax as s
 from symbayes.reader.general import operators, quantities
@@ -52,7 +53,7 @@ class Expressions(State):
                 place += 1
             elif s.is_sign(items[place], "…"):
                 last, end = self.product(items, place + 1, stop)
-                parts = [*factors, None, *(last.factors if isinstance(last, t.Mul) else [last])]
+                parts = [*factors, None, *factors_of(last)]
                 return operators.with_dots(t.Prod, parts, items[place]), end
             elif s.is_sign(items[place], "/") and factors:
                 divisor, place = self._reaching(items, place + 1, stop, "divisor")
@@ -104,7 +105,7 @@ class Expressions(State):
 
     def _undefined(self, items: Items, place: int, stop: int) -> tuple[Term, int]:
         item = items[place]
-        if s.is_sign(s.core(item), "∑", "∏"):
+        if s.is_series(item):
             return operators.series(self, items, place, stop)
         if s.is_sign(s.core(item), "∫", "∬"):
             return operators.integral(self, items, place, stop)

@@ -72,7 +72,7 @@ def with_values(m: State, whole: Term) -> Term:
             raise ReadError(f"{text(root)} stands for both values and variables", Span(0, 0))
     whole = _with_runs(m, visit(whole))
     m.guesses += _unclear_values(whole)
-    summed = {x.place.variable for x in whole.walk() if isinstance(x, g.Total)}
+    summed = {x.place.variable for x in whole.find(g.Total)}
     numbered = {x.variable for x in g.places_of(whole) if isinstance(x.value, t.Num)}
     if m.provisos and summed & numbered:
         m.guesses.append("a sum with limits may leave out some values")
@@ -87,10 +87,10 @@ def _unclear_values(whole: Term) -> list[str]:
         if name_of(x.variable) == other_case(name_of(x.value) or "?")
         and name_of(x.variable) in free
     ]
-    for density in (part for part in whole.walk() if isinstance(part, Prob)):
+    for density in whole.find(Prob):
         if len(set(density.of)) < len(density.of):
             doubts.append(f"{text(density)} names a variable twice")
-    runs = {x.root for x in whole.walk() if isinstance(x, g.Entries)}
+    runs = {x.root for x in whole.find(g.Entries)}
     for series in (x for x in whole.walk() if isinstance(x, t.Sum | t.Prod) and x.low == t.ONE):
         entries = [x for x in g.symbols_of(series) if isinstance(x, t.Idx) and x.root in runs]
         early = [x for x in entries if series.var in x.index.free and x.index.has(t.Neg)]
@@ -197,9 +197,9 @@ def with_measures(m: State, whole: Term) -> Term:
 def with_fixed_values(m: State, whole: Term) -> Term:
     """In P(A) = E[P(A | X)], the mean is not over A. Its value gets a name that prints the same."""
     outside = set(g.unaveraged(whole))
-    for stat in (part for part in whole.walk() if isinstance(part, Stat)):
+    for stat in whole.find(Stat):
         given = {place.value for place in stat.given}
-        for density in (x for arg in stat.args for x in arg.walk() if isinstance(x, Prob)):
+        for density in (x for arg in stat.args for x in arg.find(Prob)):
             subjects = {x.value for x in g.places_of(t.Vec(density.of)) if x.value == x.variable}
             m.fixed |= subjects & outside - given
             is_logged = any(isinstance(x, t.Call) and density in x.walk() for x in stat.walk())
@@ -218,7 +218,7 @@ def with_fixed_values(m: State, whole: Term) -> Term:
         return term.map(visit)
 
     for symbol in m.fixed:
-        if any(symbol in x.args for x in whole.walk() if isinstance(x, Stat)):
+        if any(symbol in x.args for x in whole.find(Stat)):
             raise ReadError(f"it is not clear which means are over {text(symbol)}", Span(0, 0))
     return visit(whole)
 
@@ -238,7 +238,7 @@ def random_symbols(m: State, whole: Term) -> frozenset[Sym]:
             random |= {x for x in sides if not is_lower(x)} or set(sides[:1])
     if clash := random & m.stated.constant:
         m.guesses.append(f"{text(min(clash, key=name_of))} is a constant, but has a distribution")
-    stats = [part for part in whole.walk() if isinstance(part, Stat)]
+    stats = whole.find(Stat)
     alone = {g.root_of(arg) for stat in stats for arg in stat.args}
     outside = set(map(g.root_of, g.unaveraged(whole)))
     inside = dict.fromkeys(g.root_of(x) for stat in stats for x in g.symbols_of(stat))
@@ -266,4 +266,4 @@ def random_symbols(m: State, whole: Term) -> frozenset[Sym]:
 
 
 def _is_event(relation: Term, whole: Term) -> bool:
-    return any(relation in x.walk() for x in whole.walk() if isinstance(x, At))
+    return any(relation in x.walk() for x in whole.find(At))

@@ -26,7 +26,7 @@ def is_differential(items: Items, place: int) -> bool:
 
 
 def _scripts(operator: s.Node) -> tuple[s.Node | None, s.Node | None]:
-    return (operator.below, operator.above) if isinstance(operator, s.Script) else (None, None)
+    return s.scripts(operator)
 
 
 def _is_whole_set(node: s.Node) -> bool:
@@ -68,7 +68,7 @@ def integral(m: State, items: Items, place: int, stop: int) -> tuple[Term, int]:
 
 def _check_limits(m: State, operator: s.Node, value: Term) -> None:
     low, high = _scripts(operator)
-    if isinstance(low, s.Chain) and low.signs == ("∈",):
+    if s.relates(low, "∈"):
         low = low.items[1]
     ends = tuple([label(end).removeprefix("+") for end in (low, high) if end])
     if ends in (("0", "1"), ("0", "∞")):
@@ -113,7 +113,7 @@ def with_dots(kind: type[t.Sum | t.Prod], parts: list[Term | None], node: s.Node
     """X₁ + X₂ + ⋯ + Xₙ as a sum, or a product likewise, with any other parts beside it."""
     place, var = parts.index(None), Sym("i")
     before, (last, *after) = parts[:place], parts[place + 1 :] or [None]
-    sizes = {x.index for x in last.walk() if isinstance(x, t.Idx)} if last else set()
+    sizes = {x.index for x in last.find(t.Idx)} if last else set()
     size = sizes.pop() if len(sizes) == 1 else None
     if last and isinstance(size, Sym) and var not in last.free and None not in after:
         for count in (3, 2, 1):
@@ -136,9 +136,9 @@ def _ranges(
     skip: tuple[Term, ...] = ()
     if len(parts) == 2 and all(isinstance(x, s.Chain) for x in parts):
         first, last = (x.children() for x in parts)
-        if getattr(parts[1], "signs", ()) == ("≠",) and first[0] == last[0]:
+        if s.signs_of(parts[1]) == ("≠",) and first[0] == last[0]:
             parts, skip = parts[:1], (plain_symbol(last[1]),)
-    shared = parts[-1].children()[1] if getattr(parts[-1], "signs", ()) == ("=",) else None
+    shared = parts[-1].children()[1] if s.signs_of(parts[-1]) == ("=",) else None
     for part in parts:
         if not isinstance(part, s.Chain):
             yield plain_symbol(part), shared, above, ()
@@ -181,7 +181,7 @@ def _reach(items: Items, place: int, stop: int, names: list[str]) -> int:
     """A product ends with the last factor that has its index, or where another takes that index."""
     for later in range(place + 2, stop):
         below = _scripts(items[later])[0] if s.is_sign(s.core(items[later]), "∏") else None
-        if below and lone(below.items[0] if isinstance(below, s.Chain) else below) in names:
+        if below and lone(s.left_of(below)) in names:
             stop = later
             break
     using = [n for n in range(place + 1, stop) if any(mentions(items[n], x) for x in names)]

@@ -8,6 +8,7 @@ from dataclasses import replace
 from symbayes.model import functions as f
 from symbayes.model import general as g
 from symbayes.model import terms as t
+from symbayes.model.parts import unique
 from symbayes.model.quantities import At, Prob, Stat
 from symbayes.model.substitution import replaced
 from symbayes.model.terms import Sym, Term
@@ -130,7 +131,7 @@ def density(head: Written, body: s.Node) -> g.Under:
 
 def statistic(m: State, name: str, head: Written, body: s.Node) -> Term:
     if name == "kl":
-        first, second = _two_densities(m, body, "‖" if "‖" in getattr(body, "signs", ()) else ",")
+        first, second = _two_densities(m, body, "‖" if "‖" in s.signs_of(body) else ",")
         return _against(first, f.log(first / second))
     if name in ("entropy", "information"):
         if head.parts:
@@ -151,14 +152,14 @@ def _subscripted(m: State, stat: Stat, head: Written) -> Term:
         part = s.Listing(part.span, head.parts, (",",) * (len(head.parts) - 1))
     if isinstance(part, s.Listing) and isinstance(first := part.items[0], s.Chain):
         raise ReadError("this subscript cannot be read", first.span)
-    if isinstance(part, s.Chain) and part.signs == ("~",):
+    if s.relates(part, "~"):
         point, part = part.items
     if (weight := _density_named(m, part, point)) is not None:
         if stat.name != "mean" or stat.given:
             raise ReadError("only a plain mean is read under a named density", part.span)
         return _against(weight, stat.args[0])
     of, given = map(places, halves(part))
-    stat = replace(stat, given=tuple(dict.fromkeys(stat.given + given)))
+    stat = replace(stat, given=unique(stat.given + given))
     m.averaged.append((stat, tuple([place.variable for place in of])))
     return stat
 
@@ -246,7 +247,7 @@ def _entropy(m: State, body: s.Node) -> Term:
 
 def _information(m: State, body: s.Node) -> Term:
     of, *condition = split(body, "∣")
-    sides = split(of, ";", ":") if {";", ":"} & set(getattr(of, "signs", ())) else split(of, ",")
+    sides = split(of, ";", ":") if {";", ":"} & set(s.signs_of(of)) else split(of, ",")
     if len(sides) != 2 or len(condition) > 1:
         raise ReadError("a mutual information is written I(X; Y)", body.span)
     x, y = map(_variables, sides)

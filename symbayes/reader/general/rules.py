@@ -8,6 +8,7 @@ from itertools import combinations
 from symbayes.model import functions as f
 from symbayes.model import general as g
 from symbayes.model import terms as t
+from symbayes.model.parts import is_call, unique
 from symbayes.model.quantities import Prob, Stat
 from symbayes.model.terms import Relation, Sym, Term
 from symbayes.printing import text
@@ -117,9 +118,7 @@ def _reading(m: Expressions, claims: Sequence[s.Statement]) -> Rule:
             relation = replace(relation, variables=_varying(m, head, link))
         links[place] = replace(link, relation=relation)
     notes = tuple([m.met[pick] for pick in m.met if pick in m.picks])
-    guesses, provisos = (
-        tuple(dict.fromkeys(x)) for x in (m.stated.guesses + m.guesses, m.provisos)
-    )
+    guesses, provisos = (unique(x) for x in (m.stated.guesses + m.guesses, m.provisos))
     discrete = m.stated.discrete or _is_of_chances(m, whole)
     spans = tuple(m.spans)
     return Rule(tuple(links), space, discrete, tuple(unread), notes, guesses, provisos, spans)
@@ -191,7 +190,7 @@ def _links(
         elif left.term is not None and right.term is not None:
             relation = Relation(op, left.term, right.term)
             head = sides[0][0].term
-            is_log = isinstance(head, t.Call) and head.name == "log"
+            is_log = is_call(head, "log")
             # Authors write ∝ between logarithms for "equal up to an added constant".
             if (
                 before
@@ -248,24 +247,24 @@ def _check_means(m: Expressions, space: g.Space, whole: Term) -> None:
         allowed |= {letters.name_of(x).lower() for x in m.fixed}
         if inside - allowed or not {letters.name_of(x).lower() for x in named} <= inside:
             raise ReadError("it is not clear what this mean is over", Span(0, len(m.text)))
-    for stat in (part for part in whole.walk() if isinstance(part, Stat)):
+    for stat in whole.find(Stat):
         if whole.has(g.Under) and any(arg.has(Prob) for arg in stat.args):
             m.guesses.append("a mean was taken to be under p")
     for side in (side for relation in whole.children() for side in relation.children()[:2]):
         for loose in _loose_names(side):
             m.guesses.append(f"a sum over {text(loose)} was taken to end at a + or −")
-    others = [x for x in whole.walk() if isinstance(x, g.Under)]
+    others = whole.find(g.Under)
     if others and len(others) == sum(isinstance(x, Prob | Stat) for x in whole.walk()):
         m.guesses.append(f"it may state a property of {text(Sym(others[0].name))}")
 
 
 def _loose_names(side: Term) -> Iterator[Term]:
     """The names that one term sums over, and that a later term with no sum of its own mentions."""
-    for total in (x for x in side.walk() if isinstance(x, t.Add)):
+    for total in side.find(t.Add):
         bound: set[Term] = set()
         for term in total.terms:
-            own: set[Term] = {x.var for x in term.walk() if isinstance(x, t.Sum)}
-            own |= {x.place.value for x in term.walk() if isinstance(x, g.Total) and not x.integral}
+            own: set[Term] = {x.var for x in term.find(t.Sum)}
+            own |= {x.place.value for x in term.find(g.Total) if not x.integral}
             if not own:
                 yield from sorted(bound & {*term.free, *g.unaveraged(term)}, key=text)
             bound |= own

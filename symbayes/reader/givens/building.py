@@ -177,7 +177,7 @@ def _check_conditioning(m: Meaning, one: Declaration) -> None:
     used = {label(node) for node in one.value.walk()} | names_in(one.value)
     for node in one.given:
         inner = s.inside(node)
-        symbol = written(inner.items[0] if isinstance(inner, s.Chain) else inner)
+        symbol = written(s.left_of(inner))
         if symbol is None or label(node) in used or isinstance(inner, s.Chain):
             continue
         names = {
@@ -272,7 +272,7 @@ def _check_whole_range(m: Meaning, stated: Range, group: Group) -> None:
         return
     for symbol in (one for statement in group.statements for one in symbols_in(statement)):
         if symbol.parts and label(symbol.parts[-1]) == stated.name:
-            size = m.scope.vectors.get(symbol.without(len(symbol.parts) - 1).name)
+            size = m.scope.vectors.get(symbol.vector_name)
             high = stated.high and m.scalar(stated.high)
             if label(stated.low) != "1" or size not in (None, high):
                 raise ReadError("a range over some of the entries cannot be read", stated.low.span)

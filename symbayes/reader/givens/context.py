@@ -14,6 +14,7 @@ from symbayes.errors import ModelError, SymbayesError
 from symbayes.model.families import FAMILIES
 from symbayes.model.family import Family
 from symbayes.model.model import Definition, Model, Variable
+from symbayes.model.parts import unique
 from symbayes.model.terms import Term, lazy
 from symbayes.reader import syntax as s
 from symbayes.reader.conventions import Conventions, advice_for, families_of
@@ -105,7 +106,7 @@ class Context:
     @property
     def notes(self) -> tuple[str, ...]:
         """How the givens were read, where that is not plain from their text."""
-        return tuple(dict.fromkeys(self.meaning.notes))
+        return unique(self.meaning.notes)
 
     @property
     def advice(self) -> tuple[str, ...]:

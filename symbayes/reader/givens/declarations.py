@@ -80,7 +80,7 @@ def declarations(
         return [Declaration("Dcal", "Dcal", tuple(of), statement, group, source)]
     if len(of) == 1 and isinstance(inner := s.inside(of[0]), s.Listing):
         of = list(inner.items)
-    if any(s.is_sign(item, "…") for item in of):
+    if s.has_dots(of):
         _check_same_vector(of)
         of = of[:1]
     if len(of) > 1 and _vector_with(scope, of[0]):
@@ -127,7 +127,7 @@ def is_of_scalars(scope: Namespace, of: Sequence[s.Node], value: s.Node) -> bool
 def _check_same_vector(items: list[s.Node]) -> None:
     """The items of X₁, …, Xₙ differ only in their index."""
     listed = [item for item in items if not s.is_sign(item, "…")]
-    shown = [written(item.items[0] if isinstance(item, s.Chain) else item) for item in listed]
+    shown = [written(s.left_of(item)) for item in listed]
     if len({one and (one.stem, len(one.parts), one.power is None) for one in shown}) > 1:
         raise ReadError(
             "a list with dots is read only as the entries of one vector", items[-1].span
@@ -181,7 +181,7 @@ def _vector_with(scope: Namespace, node: s.Node) -> tuple[str, str] | None:
         return symbol.name, label(symbol.power.body)
     if not symbol or not symbol.parts or symbol.power or symbol.name in scope.vectors:
         return None
-    name, last = symbol.without(len(symbol.parts) - 1).name, symbol.parts[-1]
+    name, last = symbol.vector_name, symbol.parts[-1]
     is_entry = isinstance(last, s.Listing) or label(last) == "1" or len(label(last)) == 1
     return (name, label(last)) if name in scope.vectors and is_entry else None
 
@@ -194,12 +194,7 @@ def subject(scope: Namespace, node: s.Node) -> tuple[str, str]:
     if vector and not (vector[1].isdigit() and vector[1] != "1"):
         return vector[0], vector[1] if vector[1].isalpha() else ""
     symbol = written(node)
-    if (
-        symbol
-        and symbol.power
-        and symbol.parts
-        and symbol.without(len(symbol.parts) - 1).name in scope.vectors
-    ):
+    if symbol and symbol.power and symbol.parts and symbol.vector_name in scope.vectors:
         raise ReadError("draws of a power need a letter of their own", node.span)
     if symbol and symbol.is_squared:
         scope.squares.add(symbol.name)
@@ -217,7 +212,7 @@ def depends_on(scope: Namespace, one: Declaration) -> set[str]:
     """The other random variables that a declaration mentions."""
     names = set()
     for symbol in (found for node in (*one.given, one.value) for found in symbols_in(node)):
-        base = symbol.without(len(symbol.parts) - 1).name if symbol.parts else symbol.name
+        base = symbol.vector_name if symbol.parts else symbol.name
         names |= {symbol.name, f"{symbol.name}^2", vector_named(scope, base) or ""}
         names |= {symbol.stem, f"{symbol.stem}^2"} & scope.arrays.keys() if symbol.parts else set()
         names |= {one.stem for part in symbol.parts for one in symbols_in(part) if one.parts}

@@ -73,7 +73,7 @@ def is_unbounded(statement: s.Statement, name: str) -> bool:
 def _each_of(m: Meaning, node: s.Node) -> list[Term]:
     """The things in a list. A vector stands for every one of its entries."""
     items = s.listed(node)
-    if any(s.is_sign(item, "…") for item in items):
+    if s.has_dots(items):
         entries = vector_of(m, items)
         assert isinstance(entries, t.Seq)
         return [t.Idx(plain_vector(entries) or entries, _EVERY)]
@@ -103,7 +103,7 @@ def _member(m: Meaning, value: Term, node: s.Node) -> list[Term]:
 def for_each(m: Meaning, fact: Term) -> Term:
     """A fact about αₖ is about every entry, unless it also says which k is meant."""
 
-    entries = [p for p in fact.walk() if isinstance(p, t.Idx) and p.index in fact.free]
+    entries = [p for p in fact.find(t.Idx) if p.index in fact.free]
     indices = {entry.index for entry in entries}
     if len(indices) != 1 or not isinstance(index := indices.pop(), Sym):
         return fact

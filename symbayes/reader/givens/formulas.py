@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from symbayes.model import families
 from symbayes.model import terms as t
 from symbayes.model.family import Dist, Family
+from symbayes.model.parts import factors_of, is_call
 from symbayes.model.supports import NATURAL, POSITIVE, REAL, UNIT, Integers, Interval, Support
 from symbayes.model.terms import INF, NEG_INF, ONE, ZERO, Relation, Sym, Term
 from symbayes.reader import algebra
@@ -37,7 +38,7 @@ def recognised(
 
 
 def _usual_supports(formula: Term, x: Sym) -> list[Support]:
-    exponents = [part.exponent for part in formula.walk() if isinstance(part, t.Pow)]
+    exponents = [part.exponent for part in formula.find(t.Pow)]
     if not any(x in exponent.free for exponent in exponents):
         return [UNIT, POSITIVE, REAL]
     trials = [p.terms[0] for p in exponents if isinstance(p, t.Add) and p.terms[1:] == (-x,)]
@@ -56,7 +57,7 @@ def new_family(
 def dirichlet(formula: Term, x: Sym) -> Dist | None:
     """The Dirichlet whose kernel is the only factor that mentions the vector x."""
     top = formula.top if isinstance(formula, t.Div) and x not in formula.bottom.free else formula
-    factors = [one for one in (top.factors if isinstance(top, t.Mul) else [top]) if x in one.free]
+    factors = [one for one in factors_of(top) if x in one.free]
     match factors:
         case [t.Prod(t.Pow(base, t.Add((*shape, t.Neg(one)))), k, low, size, ())] if (
             base == x[k] and one == low == ONE and x not in t.add(*shape).free
@@ -90,7 +91,7 @@ def without_indicators(formula: Term, x: Sym) -> tuple[Term, list[Term]]:
     if isinstance(formula, t.Div):
         top, bounds = without_indicators(formula.top, x)
         return (t.Div(top, formula.bottom) if bounds else formula), bounds
-    factors = formula.factors if isinstance(formula, t.Mul) else (formula,)
+    factors = factors_of(formula)
     kept: list[Term] = []
     facts: list[Term] = []
     for factor in factors:
@@ -115,7 +116,7 @@ def customary_support(formula: Term, x: Sym) -> Support | None:
     if x not in formula.free:
         return None
     is_power = isinstance(formula, t.Div | t.Pow) and not formula.has(t.Add)
-    exps = [p for p in formula.walk() if isinstance(p, t.Call) and p.name == "exp" and x in p.free]
+    exps = [p for p in formula.walk() if is_call(p, "exp") and x in p.free]
     if _is_two_sided(formula, x):
         support = REAL
     elif is_power or exps or _has_divisor(formula, x):
@@ -130,7 +131,7 @@ def customary_support(formula: Term, x: Sym) -> Support | None:
 
 def has_complement(formula: Term, x: Sym) -> bool:
     """Whether 1 − x is a factor, or the base of a power."""
-    bases = [p.base for p in formula.walk() if isinstance(p, t.Pow)]
+    bases = [p.base for p in formula.find(t.Pow)]
     factors = [c for p in formula.walk() if isinstance(p, t.Mul | t.Div) for c in p.children()]
     return 1 - x in (*bases, *factors)
 
@@ -145,8 +146,8 @@ def _factors(formula: Term, x: Sym) -> Iterator[Term]:
 
 
 def _has_divisor(formula: Term, x: Sym) -> bool:
-    below = [part.bottom for part in formula.walk() if isinstance(part, t.Div)]
-    below += [p.base for p in formula.walk() if isinstance(p, t.Pow) and p.exponent.has(t.Neg)]
+    below = [part.bottom for part in formula.find(t.Div)]
+    below += [p.base for p in formula.find(t.Pow) if p.exponent.has(t.Neg)]
     return any(x in part.free for part in below)
 
 
@@ -161,7 +162,7 @@ def _is_two_sided(part: Term, x: Sym, wrapped: bool = False) -> bool:
         return True
     if wrapped and _is_even(part, x):
         return True
-    if isinstance(part, t.Call) and part.name == "exp":
+    if is_call(part, "exp"):
         inner = list(part.args[0].walk())
         if any(_is_even(one, x) or _is_exp(one, x) for one in inner):
             powers = [one for one in inner if isinstance(one, t.Pow | t.Call) and x in one.free]
@@ -175,13 +176,13 @@ def _is_two_sided(part: Term, x: Sym, wrapped: bool = False) -> bool:
 
 def _is_even(part: Term, x: Sym) -> bool:
     is_square = isinstance(part, t.Pow) and t.whole_value(part.exponent) in range(2, 100, 2)
-    is_even = is_square or (isinstance(part, t.Call) and part.name == "abs")
+    is_even = is_square or (is_call(part, "abs"))
     inner = [one for one in part.children()[0].walk() if x in one.free] if is_even else []
     return bool(inner) and not any(isinstance(one, t.Call | t.Pow) for one in inner)
 
 
 def _is_exp(part: Term, x: Sym) -> bool:
-    return isinstance(part, t.Call) and part.name == "exp" and x in part.free
+    return is_call(part, "exp") and x in part.free
 
 
 def _only_in_exps(part: Term, x: Sym) -> bool:

@@ -102,9 +102,7 @@ def with_labels(m: Meaning, group: Group) -> Group:
 
 def _at_labels(statement: s.Statement) -> s.Statement:
     left, value = statement.sides
-    cases = [
-        x.items for x in split_bar(s.bare(left))[1] if isinstance(x, s.Chain) and x.signs == ("=",)
-    ]
+    cases = [x.items for x in split_bar(s.bare(left))[1] if s.relates(x, "=")]
     low = {label(part) for symbol in symbols_in(value) for part in symbol.parts}
     labels = {lone(k): z for z, k in cases if lone(k) in low and is_letter(lone(k)) and written(z)}
     if not labels:

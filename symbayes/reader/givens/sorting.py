@@ -197,7 +197,7 @@ def _is_density(scope: Namespace, statement: s.Statement, conditioned: set[str])
             return False
         if any(isinstance(item, s.Chain) and item.signs != ("=",) for item in halves[0]):
             return False
-        values = [item.items[-1] if isinstance(item, s.Chain) else item for item in halves[0]]
+        values = [s.right_of(item) for item in halves[0]]
         return not density_head(right) and all(symbols_in(v) or s.is_sign(v, "…") for v in values)
     if not (call := call_of(left)) or not (name := lone(split_bar(call[1])[0][0])):
         return False
@@ -275,7 +275,7 @@ def _declare_defined(scope: Namespace, symbol: Written, value: s.Node) -> None:
 def _is_entry(scope: Namespace, symbol: Written) -> bool:
     if not symbol.parts:
         return False
-    vector, last = symbol.without(len(symbol.parts) - 1).name, label(symbol.parts[-1])
+    vector, last = symbol.vector_name, label(symbol.parts[-1])
     is_place = last in INDEX_LETTERS or (last.isdigit() and last[0] != "0")
     return is_place and vector in scope.vectors and vector not in scope.spelt_out
 
@@ -284,4 +284,4 @@ def _is_total(value: s.Node) -> bool:
     summands = value.items if isinstance(value, s.Terms) else (value,)
     first = s.core(s.factors(summands[0])[0])
     is_sum = s.is_sign(first, "∑") or s.is_name(first, "sum")
-    return is_sum or isinstance(value, s.Number) or any(s.is_sign(one, "…") for one in summands)
+    return is_sum or isinstance(value, s.Number) or s.has_dots(summands)

@@ -62,13 +62,13 @@ class Survey:
                 and label(symbol.parts[-1]) == "i"
                 and not self.is_array(symbol)
             ):
-                name = symbol.without(len(symbol.parts) - 1).name
+                name = symbol.vector_name
                 self.add(name, s.Name(statement.span, "n"), CUSTOMARY)
             left = written(statement.sides[0]) if statement.signs == ("=",) else None
             if left and left.parts and (index := label(left.parts[-1])) in INDEX_LETTERS:
                 uses = [one for one in symbols_in(statement.sides[1]) if one.name == index]
                 if uses:
-                    self.add(left.without(len(left.parts) - 1).name)
+                    self.add(left.vector_name)
         nodes = [node for statement in statements for node in statement.walk()]
         indices: dict[str, tuple[int, s.Node | None]] = {}
         for node in nodes:
@@ -156,7 +156,7 @@ class Survey:
                 self._family(item, following.body, [])
 
     def _family(self, head: s.Node, body: s.Node, subject: list[s.Node]) -> None:
-        stated = head.below if isinstance(head, s.Script) else None
+        stated = s.scripts(head)[0]
         if not isinstance(head := s.core(head), s.Name):
             return
         *before, args = s.divided(body, ";", "∣")
@@ -186,7 +186,7 @@ class Survey:
         for items in filter(None, lists):
             if len(items) == 1 and isinstance(inner := items[0], s.Fence):
                 items = list(s.listed(inner.body))
-            if any(s.is_sign(item, "…") for item in items):
+            if s.has_dots(items):
                 names += self._dots(items)
             elif len(items) == 1:
                 names += _whole_vectors(items[0])
@@ -222,7 +222,7 @@ def _step(first: Written, last: Written) -> tuple[str, s.Node] | None:
         return None
     vector = last.without(len(last.parts) - 1)
     start = label(first.parts[-1])
-    if first.without(len(first.parts) - 1).name == vector.name:
+    if first.vector_name == vector.name:
         return (vector.name, last.parts[-1]) if len(start) == 1 or not start.isdigit() else None
     if start.isdigit() and first.name[:-1] == vector.name:
         return vector.name, last.parts[-1]

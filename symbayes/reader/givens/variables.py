@@ -237,7 +237,7 @@ def _one_draw(formula: Term, x: Sym) -> tuple[Term, Term | None]:
 
 def unmixed(m: Meaning, one: Declaration, formula: Term, x: Sym) -> tuple[Term, Support | None]:
     """The formula with its named densities written out, and the support that they share."""
-    parts = [part for part in formula.walk() if isinstance(part, Density) and part.at == x]
+    parts = [part for part in formula.find(Density) if part.at == x]
     for part in parts:
         m.scope.assume(*part.dist.domain)
         formula = _replaced(formula, part, part.dist.density(x))

@@ -122,7 +122,7 @@ class Drafting:
         if isinstance(first := signed[0], ArgMin):
             return replace(first, body=t.add(first.body, *signed[1:]))
         for earlier, later in pairwise(signed):
-            binders = [part.var for part in earlier.walk() if isinstance(part, t.Sum)]
+            binders = [part.var for part in earlier.find(t.Sum)]
             if any(var in later.free and var.name not in self.bound for var in binders):
                 raise ReadError("it is not clear how far a sum reaches; add brackets", node.span)
         return t.Add(tuple(signed)) if len(signed) > 1 else signed[0]
@@ -318,7 +318,7 @@ class Drafting:
     def _grid(self, body: s.Listing) -> Term:
         if not set(body.signs) <= {",", ":", ";"}:
             raise ReadError("one value is needed here, and not a list", body.span)
-        if any(s.is_sign(item, "…") for item in body.items):
+        if s.has_dots(body.items):
             return self._run(body)
         rows = [[self._cell(cell) for cell in row] for row in s.divided(body, ";")]
         if set(body.signs) == {","}:
@@ -345,9 +345,7 @@ class Drafting:
         with self.binding(names[0]):
             member = self.term(last)
         size, index = Sym(names[0]), fresh(member.free, "k", "l", "r")
-        moved = {
-            p: p.base[index] for p in member.walk() if isinstance(p, t.Idx) and p.index == size
-        }
+        moved = {p: p.base[index] for p in member.find(t.Idx) if p.index == size}
         return d.Run(replaced(member, moved), index, size, body.signs[0])  # type: ignore[arg-type]
 
     def _cell(self, node: s.Node) -> Term:

@@ -62,7 +62,7 @@ class Fitting:
         """The givens, and last the claim. Only a given can fix a named size, as n = 3 does."""
         found, self._fitted = [], {}
         plates = [draft.body for draft in drafts if isinstance(draft, t.Each)]
-        self.drawn = {letter_of(x.of) for one in plates for x in one.walk() if isinstance(x, Law)}
+        self.drawn = {letter_of(x.of) for one in plates for x in one.find(Law)}
         for place, draft in enumerate(drafts):
             self.place, self.is_given = place, place < len(drafts) - 1
             if self.is_given and draft.has(d.Run, m.Unit):

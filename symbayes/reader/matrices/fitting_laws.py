@@ -91,7 +91,7 @@ class LawFitting(Fitting):
 
     def _support(self, var: Sym, body: Term) -> Support:
         """That of the variable's distribution, or of a density of it under the integral."""
-        densities = [p.dist for p in body.walk() if isinstance(p, Density) and p.at == var]
+        densities = [p.dist for p in body.find(Density) if p.at == var]
         if laws := [*densities, *filter(None, [self.laws.get(var.name)])]:
             return laws[0].family.support if isinstance(var, m.Mat) else laws[0].support
         if isinstance(var, m.Mat):

@@ -97,7 +97,7 @@ class _GivenReader:
             self._take_relation(statement.sides[0], "=", left)
         subjects, value = s.divided(left, "∣")[0], self.drafter.term(right)
         letter = self.drafter.spelling.letter(subjects[-1])
-        if letter and letter.parts and any(s.is_sign(item, "…") for item in subjects):
+        if letter and letter.parts and s.has_dots(subjects):
             i, count = Sym("i"), self.drafter.product(letter.parts)
             each = self._law(Sym(f"{letter.stem}_")[i], "~", value, right)
             fact: Term = t.Each(each.children()[0], i, count)

@@ -72,7 +72,7 @@ def _members(drafts: Sequence[Term]) -> Iterator[tuple[Term, Sym, Term, bool]]:
     for part in (part for draft in drafts for part in draft.walk()):
         if isinstance(part, t.Each) or (isinstance(part, t.Sum) and part.low == t.ONE):
             count = part.size if isinstance(part, t.Each) else part.high
-            drawn = [law.of for law in part.body.walk() if isinstance(law, Law)]
+            drawn = [law.of for law in part.body.find(Law)]
             for member in part.body.walk():
                 if isinstance(member, t.Idx) and member.indices == (part.var,):
                     yield member, part.var, count, member in drawn

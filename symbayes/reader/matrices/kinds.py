@@ -11,6 +11,7 @@ from typing import Literal, TypeAlias
 from symbayes.model import matrices as m
 from symbayes.model import terms as t
 from symbayes.model.family import Density
+from symbayes.model.parts import root_of
 from symbayes.model.quantities import ArgMin, Law, Stat
 from symbayes.model.terms import Sym, Term
 from symbayes.printing.names import parse
@@ -26,7 +27,7 @@ _TURNED: dict[Kind | None, Kind] = {"column": "row", "row": "column", "matrix": 
 
 def letter_of(term: Term) -> str:
     """The name of the letter that the term is, with or without indices."""
-    root = term.root if isinstance(term, t.Idx) else term
+    root = root_of(term)
     return root.name if isinstance(root, Sym) and not d.is_unknown_size(root) else ""
 
 

@@ -8,6 +8,7 @@ from symbayes.model import families, multivariate
 from symbayes.model import matrices as m
 from symbayes.model import terms as t
 from symbayes.model.family import Density
+from symbayes.model.parts import unique
 from symbayes.model.quantities import ArgMin, At, Law, Prob, Stat
 from symbayes.model.terms import Sym, Term
 from symbayes.reader import syntax as s
@@ -111,7 +112,7 @@ class LawDrafter(Drafter):
         if len(points) > 1 or (is_function and head.font != "cal" and name != "chisq"):
             return None
         keywords = [key(label(x.items[0])) if isinstance(x, s.Chain) else "" for x in args]
-        values = [self.term(x.items[-1] if isinstance(x, s.Chain) else x) for x in args]
+        values = [self.term(s.right_of(x)) for x in args]
         low = self.product(head.parts) if head.parts else None
         if low and len(args) == _LESS_FREEDOM.get(_canonical(name)):
             keywords, values, low = ["df", *keywords], [low, *values], None
@@ -202,10 +203,10 @@ class LawDrafter(Drafter):
         after = [self.spelling.letter(b) for a, b in pairwise(items) if s.is_sign(a, "…")]
         runs = {letter.stem for letter in after if letter}
         found = [self._place(item, runs) for item in items if not s.is_sign(item, "…")]
-        return tuple(dict.fromkeys(found))
+        return unique(found)
 
     def _place(self, item: s.Node, runs: set[str]) -> At:
-        if isinstance(item, s.Chain) and item.signs == ("=",):
+        if s.relates(item, "="):
             return At(*map(self.term, item.items))
         letter = self.spelling.letter(item)
         if letter and letter.parts and (letter.stem in runs or label(letter.parts[0])[:2] == "1:"):

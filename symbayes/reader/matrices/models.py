@@ -9,6 +9,7 @@ from symbayes.model import matrices as m
 from symbayes.model import terms as t
 from symbayes.model.family import Dist
 from symbayes.model.model import Definition, Model
+from symbayes.model.parts import root_of
 from symbayes.model.shapes import is_scalar, partition, shape
 from symbayes.model.substitution import write_out
 from symbayes.model.terms import Sym, Term
@@ -66,7 +67,7 @@ def _spreads(terms: Sequence[Term], determined: set[Sym]) -> list[Term]:
     """A number called σ is positive."""
     symbols = dict.fromkeys(x for term in terms for x in term.free_in_order())
     plain = [x for x in symbols if type(x) is Sym and not x.name.endswith("_")]
-    squared = {p.base for term in terms for p in term.walk() if isinstance(p, t.Pow)}
+    squared = {p.base for term in terms for p in term.find(t.Pow)}
     return [x > 0 for x in plain if x.name.startswith("sigma") and x in squared - determined]
 
 
@@ -95,7 +96,7 @@ def _define(fact: Term, meanings: dict[Sym, Term], fixed: set[Sym]) -> bool:
     if not isinstance(fact, t.Relation) or fact.op != "=":
         return False
     for letter, value in (*_solved(fact.left, fact.right), *_solved(fact.right, fact.left)):
-        root = letter.root if isinstance(letter, t.Idx) else letter
+        root = root_of(letter)
         if (
             isinstance(root, Sym)
             and root not in {*meanings, *fixed}

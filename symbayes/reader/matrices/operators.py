@@ -30,7 +30,7 @@ _USUAL_FUNCTIONS = ("f", "h", "p", "q", "E", "ell", "phi", "Gamma", "psi")
 class Drafter(Drafting):
     def applied(self, items: Items, place: int) -> tuple[Term, int] | None:
         item = items[place]
-        if s.is_sign(s.core(item), "∑", "∏"):
+        if s.is_series(item):
             return self._series(items, place)
         if found := self._fraction_of_differentials(items, place):
             return found
@@ -149,7 +149,7 @@ class Drafter(Drafting):
 
     def _skip(self, items: Items, place: int) -> int:
         """Where the factor that starts here ends."""
-        if not self.spelling.letter(items[place]) and not s.is_sign(s.core(items[place]), "∑", "∏"):
+        if not self.spelling.letter(items[place]) and not s.is_series(items[place]):
             return place + 1
         if (item := id(items[place])) not in self.lengths:
             kept = self.products, self.sums
@@ -170,7 +170,7 @@ class Drafter(Drafting):
         arg = self.term(fence.body)
         while isinstance(script, s.Script) and script.below is None:
             script = script.base
-        kind = script.below if isinstance(script, s.Script) else None
+        kind = s.scripts(script)[0]
         if kind is None or label(kind) in ("2", "F"):
             if kind is None or label(kind) == "2":
                 arg = d.Listed((arg,))
@@ -191,7 +191,7 @@ class Drafter(Drafting):
         last = max((at for at, item in enumerate(rest) if mentions(item, name)), default=len(rest))
         stop = len(rest)
         for at, item in enumerate(rest[1:], 1):
-            is_series = s.is_sign(s.core(item), "∑", "∏")
+            is_series = s.is_series(item)
             rebinds = is_series and self._limits(item, rest[at + 1 :])[0] == name
             if rebinds or (at > last and (is_series or s.is_sign(item, "·", "*"))):
                 stop = at - s.is_sign(rest[at - 1], "·", "*")
@@ -203,11 +203,9 @@ class Drafter(Drafting):
         return (t.Sum if is_sum else t.Prod)(body, Sym(name), low, high), place + 1 + stop
 
     def _limits(self, operator: s.Node, body: Items) -> tuple[str, Term, Term]:
-        below, above = (
-            (operator.below, operator.above) if isinstance(operator, s.Script) else (None,) * 2
-        )
+        below, above = s.scripts(operator)
         low: Term = t.ONE
-        if isinstance(below, s.Chain) and below.signs == ("=",):
+        if s.relates(below, "="):
             low, below = self._cell(below.items[1]), below.items[0]
             low = t.ZERO if isinstance(low, m.Filled) else low
         usual = (*self.vocabulary.ranges, *FREE_INDICES, *INDEX_LETTERS)
@@ -224,7 +222,7 @@ class Drafter(Drafting):
         heads = [self.spelling.letter(item) for item in items[place:start]]
         low = [node.below for node in items[place:start] if isinstance(node, s.Script)]
         var = low[0] if low else None
-        if isinstance(var, s.Chain) and var.signs == ("∈",):
+        if s.relates(var, "∈"):
             var = var.items[0] if s.is_name(s.core(var.items[1]), "R") else None
         word = "".join(key(head.text) for head in heads if head)
         if word not in ("argmax", "argmin") or var is None or start >= len(items):
@@ -238,7 +236,7 @@ class Drafter(Drafting):
         while isinstance(node, s.Script) and node.below is None:
             node = node.base
         power = head.marks.power
-        below = node.below if isinstance(node, s.Script) else None
+        below = s.scripts(node)[0]
         below = below or next(filter(None, map(_sole_argument, items[place + 1 : place + 4])), None)
         if below is None or place + 1 == len(items):
             raise ReadError("the variable of this gradient is not stated", items[place].span)

@@ -72,8 +72,8 @@ def vocabulary_of(
         if ranged := range_of(statement):
             found.ranges[ranged[0]] = ranged[1]
     for node in nodes:
-        if s.is_sign(s.core(node), "∑", "∏") and isinstance(node, s.Script) and node.above:
-            index = node.below.items[0] if isinstance(node.below, s.Chain) else node.below
+        if s.is_series(node) and isinstance(node, s.Script) and node.above:
+            index = s.left_of(node.below)
             found.ranges.setdefault(lone(index) if index else "", node.above)
     for row in (node.items for node in nodes if isinstance(node, s.Row)):
         for item, following in zip(row, (*row[1:], row[0]), strict=True):
@@ -104,10 +104,8 @@ def _note_indexed(found: Vocabulary, group: Sequence[s.Statement]) -> None:
     nodes = [node for statement in group for node in statement.walk()]
     indices = {"i", "j"} | {ranged[0] for one in group if (ranged := range_of(one))}
     for node in nodes:
-        if s.is_sign(s.core(node), "∑", "∏") and isinstance(node, s.Script) and node.below:
-            indices.add(
-                lone(node.below.items[0] if isinstance(node.below, s.Chain) else node.below)
-            )
+        if s.is_series(node) and isinstance(node, s.Script) and node.below:
+            indices.add(lone(s.left_of(node.below)))
     for node in nodes:
         letter = found.spelling.letter(node) if isinstance(node, s.Script) else None
         if letter and len(letter.parts) == 1 and label(letter.parts[0]) in indices:
@@ -155,7 +153,7 @@ def _note_random(found: Vocabulary, subjects: Sequence[s.Node]) -> None:
             waiting += node.children()[: 1 if isinstance(node, s.Script) else None]
             continue
         is_member = letter.parts and d.plain(letter.stem) in found.indexed
-        is_member = is_member or any(s.is_sign(item, "…") for item in subjects)
+        is_member = is_member or s.has_dots(subjects)
         found.indexed |= {d.plain(letter.stem)} if is_member else set()
         found.random.add(d.plain(letter.stem if is_member else letter.name()))
         found.declared.add(letter.name())

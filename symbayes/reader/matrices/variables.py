@@ -11,6 +11,7 @@ from symbayes.model import multivariate
 from symbayes.model import terms as t
 from symbayes.model.family import Density, Dist, by_formula
 from symbayes.model.model import Model, Variable
+from symbayes.model.parts import factors_of, root_of
 from symbayes.model.quantities import At, Law, Prob
 from symbayes.model.supports import POSITIVE, REAL
 from symbayes.model.terms import Sym, Term
@@ -74,7 +75,7 @@ def _variables(fact: Term) -> Iterator[Variable]:
 
 
 def _symbol(term: Term) -> Sym:
-    root = term.root if isinstance(term, t.Idx) else term
+    root = root_of(term)
     if not isinstance(root, Sym):
         raise ModelError(f"only a letter can be given a distribution, and not {term}")
     return root
@@ -82,7 +83,7 @@ def _symbol(term: Term) -> Sym:
 
 def _by_density(symbols: list[Sym], formula: Term, normalised: bool) -> Iterator[Variable]:
     """A product of named densities, or else a formula, of which the first variable takes all."""
-    factors = formula.factors if isinstance(formula, t.Mul) else (formula,)
+    factors = factors_of(formula)
     named = {_symbol(x.at): x.dist for x in factors if isinstance(x, Density)}
     if len(named) == len(factors) and named.keys() == set(symbols):
         yield from (Variable(symbol, dist) for symbol, dist in named.items())

@@ -142,7 +142,7 @@ def _inverse(m: Meaning, head: Written, body: s.Node) -> Term | None:
 
 def _arguments(m: Meaning, function: Function, nodes: Sequence[s.Node]) -> list[Term]:
     """Each a number, or a vector where the function indexes that parameter."""
-    indexed = {part.base for part in function.body.walk() if isinstance(part, t.Idx)}
+    indexed = {part.base for part in function.body.find(t.Idx)}
     return [
         vector_of(m, [node]) if parameter in indexed and not lone(node) else m.whole(node)
         for parameter, node in zip(function.parameters, nodes, strict=True)
@@ -164,7 +164,7 @@ def _defined_quantity(m: Meaning, head: Written, body: s.Node) -> Term | None:
 def _by_custom(m: Meaning, head: Written, body: s.Node) -> Term | None:
     """D(p ‖ q), the variance D(X) and the likelihood L(θ)."""
     first = split_bar(body)[0][0]
-    if head.stem in ("D", "K", "Dcal") and "‖" in getattr(body, "signs", ()):
+    if head.stem in ("D", "K", "Dcal") and "‖" in s.signs_of(body):
         return statistics.statistic(m, "kl", head, body)
     if head.name not in ("D", "ell", "l", *LIKELIHOODS) or not written(first):
         return None
@@ -193,7 +193,7 @@ def _is_density(m: Meaning, head: Written, body: s.Node, is_symbol: bool) -> boo
         is_about = name[:1].islower() and head.stem in ("g", "m") and scope.is_random(Sym(name))
         values = [lone(one)[:1].islower() for one in s.listed(body)]
         is_joint = head.stem == "h" and len(values) > 1 and all(values)
-        return is_about or is_joint or "∣" in getattr(body, "signs", ())
+        return is_about or is_joint or "∣" in s.signs_of(body)
     if head.stem not in DENSITY_LETTERS:
         return False
     if isinstance(body, s.Listing | s.Chain) or head.font in ("rm", "bb"):
@@ -269,7 +269,7 @@ def _family(m: Meaning, head: Written, body: s.Node, node: s.Node) -> Term | Non
         return None
     if (
         word in ("Beta", "beta")
-        and getattr(body, "signs", ()) == (";", ",")
+        and s.signs_of(body) == (";", ",")
         and m.choose("incomplete", None, _INCOMPLETE)
     ):
         return functions.by_letter(m, replace(head, letter="B", stem="B"), body)

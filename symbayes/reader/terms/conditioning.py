@@ -93,13 +93,13 @@ def _items(m: Meaning, nodes: Sequence[s.Node]) -> list[tuple[s.Node, Term | Non
 
 
 def _variable_of(node: s.Node) -> s.Node:
-    return node.items[0] if isinstance(node, s.Chain) else node
+    return s.left_of(node)
 
 
 def _all_of(m: Meaning, run: list[s.Node], stated: list[s.Node]) -> Sym:
     entries = vector_of(m, run)
     name = plain_vector(entries)
-    values = [one.items[-1] if isinstance(one, s.Chain) else one for one in stated]
+    values = [s.right_of(one) for one in stated]
     if (
         name is not None
         and isinstance(entries, t.Seq)

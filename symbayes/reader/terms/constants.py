@@ -2,6 +2,7 @@
 
 from symbayes.model import functions as f
 from symbayes.model import terms as t
+from symbayes.model.parts import is_call
 from symbayes.model.quantities import Prob, Stat
 from symbayes.model.terms import Sym, Term
 from symbayes.reader.terms.namespace import Namespace
@@ -28,7 +29,7 @@ def _lettered(scope: Namespace, left: Term, right: Term) -> list[Sym]:
     Beside a mean or an entropy, it has to be C. Any laxer rule would take a mistyped symbol for
     a constant, and prove a wrong formula.
     """
-    density = left.args[0] if isinstance(left, t.Call) and left.name == "log" else left
+    density = left.args[0] if is_call(left, "log") else left
     new = [one for one in right.free - left.free if not scope.knows(one.name)]
     letters = _LETTERS if isinstance(density, Prob) else _LETTERS[:1] * left.has(Stat)
     if right.has(Prob) or len(new) != 1 or new[0] not in letters:
@@ -58,7 +59,7 @@ def _without_factor(side: Term, constant: Sym) -> Term:
 def _without_summand(side: Term, constant: Sym) -> Term:
     if isinstance(side, t.Neg):
         return side.map(lambda part: _without_summand(part, constant))
-    if isinstance(side, t.Call) and side.name == "log" and constant in side.free:
+    if is_call(side, "log") and constant in side.free:
         return f.log(_without_factor(side.args[0], constant))
     if not isinstance(side, t.Add):
         return side
@@ -67,4 +68,4 @@ def _without_summand(side: Term, constant: Sym) -> Term:
 
 
 def _exponential(side: Term) -> Term:
-    return side.args[0] if isinstance(side, t.Call) and side.name == "log" else f.exp(side)
+    return side.args[0] if is_call(side, "log") else f.exp(side)

@@ -3,6 +3,7 @@
 from symbayes.model import terms as t
 from symbayes.model.constrained import Constrained, Problem
 from symbayes.model.model import summed_lengths
+from symbayes.model.parts import is_call
 from symbayes.model.terms import ZERO, Sym, Term
 from symbayes.reader import syntax as s
 from symbayes.reader.parsing.problems import is_constraint
@@ -34,7 +35,7 @@ def optimum(m: Meaning, node: s.Problem) -> Constrained:
 
 
 def _entries(*terms: Term) -> list[t.Idx]:
-    return [part for term in terms for part in term.walk() if isinstance(part, t.Idx)]
+    return [part for term in terms for part in term.find(t.Idx)]
 
 
 def _unknown(m: Meaning, equation: s.Node) -> Sym:
@@ -72,8 +73,7 @@ def _check_positive(m: Meaning, unknown: Sym, node: s.Node) -> None:
 def _needs_positive(objective: Term, unknown: Sym) -> bool:
     """Whether a logarithm or a root is taken of the unknown's entries."""
     return any(
-        isinstance(part, t.Call)
-        and part.name in ("log", "sqrt")
+        is_call(part, "log", "sqrt")
         and isinstance(
             inner := part.args[0].top if isinstance(part.args[0], t.Div) else part.args[0], t.Idx
         )

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from symbayes.model import terms as t
 from symbayes.model.arrays import Ordered, split_entry
+from symbayes.model.parts import is_call
 from symbayes.model.quantities import QUANTITIES, ArgMin, Largest, Prob, largest
 from symbayes.model.supports import POSITIVE, REAL, Interval, Support
 from symbayes.model.terms import Sym, Term
@@ -18,7 +19,7 @@ from symbayes.reader.written import label, lone, written
 
 
 def best_value(m: Meaning, operator: s.Node, rest: Sequence[s.Node], *, greatest: bool) -> ArgMin:
-    below = operator.below if isinstance(operator, s.Script) else None
+    below = s.scripts(operator)[0]
     if below is None or not rest:
         raise ReadError("arg min and arg max need a variable below, and a formula", operator.span)
     name = lone(below.items[len(below.items) == 3] if isinstance(below, s.Chain) else below)
@@ -55,8 +56,8 @@ def _stated_range(m: Meaning, var: Sym, below: s.Chain) -> Interval:
 
 def _usual_range(m: Meaning, var: Sym, body: Term) -> Support:
     """The line, or the range of what is estimated if the loss has log d or 1/d in it."""
-    inner = [p.bottom for p in body.walk() if isinstance(p, t.Div)]
-    inner += [p for p in body.walk() if isinstance(p, t.Call) and p.name in ("log", "sqrt")]
+    inner = [p.bottom for p in body.find(t.Div)]
+    inner += [p for p in body.walk() if is_call(p, "log", "sqrt")]
     if not any(var in part.free for part in inner):
         return REAL
     ranges = [one.dist.support for one in m.scope.roots() if one.symbol in body.free]

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from symbayes.model import terms as t
+from symbayes.model.parts import root_of
 from symbayes.model.quantities import QUANTITIES
 from symbayes.model.substitution import fresh
 from symbayes.model.terms import ONE, Sym, Term
@@ -68,7 +69,7 @@ def derivative_at(m: Meaning, function: Callable[[Term], Term], at: Term, order:
     whole = function(at)
     var = fresh(whole.free | set(map(Sym, scope.names())), "t", "u", "s")
     if isinstance(at, Sym | t.Idx) and at not in scope.definitions:
-        own = at.root if isinstance(at, t.Idx) else at
+        own = root_of(at)
         is_value = isinstance(own, Sym) and own.name in scope.random and whole.has(*QUANTITIES)
         parameters = {symbol for one in scope.stated() for symbol in scope.reach(one.dist)}
         is_parameter = whole.has(*QUANTITIES) and own in parameters

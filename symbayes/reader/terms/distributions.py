@@ -211,7 +211,7 @@ def _keywords_of(family: Family, place: int) -> set[str]:
 
 def _keyword(node: s.Node) -> tuple[str, s.Node]:
     """The two halves of "rate = b". An argument with no keyword has an empty one."""
-    if isinstance(node, s.Chain) and node.signs == ("=",):
+    if s.relates(node, "="):
         return key(label(node.items[0])), node.items[1]
     return "", node
 
@@ -278,7 +278,7 @@ def _is_variance(spread: Term) -> bool:
         names = [symbol.name.lower() for symbol in spread.free]
         is_spread = any(name.startswith(("s", "v")) or name.endswith("2") for name in names)
         return bool(names) and not is_spread and not spread.bottom.has(t.Pow)
-    powers = [part.exponent for part in spread.walk() if isinstance(part, t.Pow)]
+    powers = [part.exponent for part in spread.find(t.Pow)]
     is_square = any(symbol.name.endswith("^2") for symbol in spread.free)
     return is_square or t.TWO in powers or t.Neg(ONE) in powers
 
@@ -330,7 +330,7 @@ def density_at(m: Meaning, dist: Dist, point: Sequence[s.Node]) -> Density:
         at: Term = vector_of(m, point)
     elif len(point) > 1:
         raise ReadError("this density takes one value", point[1].span)
-    elif isinstance(point[0], s.Chain) and point[0].signs == ("=",):
+    elif s.relates(point[0], "="):
         at = m.scalar(point[0].items[1])
     else:
         at = m.scalar(point[0])

@@ -73,7 +73,7 @@ def inequalities(m: Meaning, nodes: Sequence[s.Node]) -> tuple[t.Relation, ...]:
     found: list[t.Relation] = []
     for node in nodes:
         node = s.inside(node)
-        if isinstance(node, s.Chain) and node.signs == ("∈",):
+        if s.relates(node, "∈"):
             found += interval(m, subject(m, node.items[0]), node.items[1])
             continue
         if not isinstance(node, s.Chain) or not set(node.signs) <= INEQUALITIES - {"≠"}:

@@ -44,7 +44,7 @@ def binomial(m: Meaning, top: s.Node, bottom: Sequence[s.Node]) -> Term:
     only = s.bare(bottom[0])
     if len(bottom) == 1 and isinstance(only, s.Listing):
         bottom = only.items
-    elif len(bottom) == 1 and any(s.is_sign(item, "…") for item in s.factors(only)):
+    elif len(bottom) == 1 and s.has_dots(s.factors(only)):
         bottom = s.factors(only)
     if len(bottom) > 1:
         return f.multinomial(m.scalar(top), vector_of(m, bottom))
@@ -57,7 +57,7 @@ def indicator(m: Meaning, node: s.Node) -> Term:
     """1 where the statement holds, and 0 elsewhere."""
     found: list[t.Relation] = []
     for item in s.listed(s.bare(node)):
-        if isinstance(item, s.Chain) and item.signs == ("∈",):
+        if s.relates(item, "∈"):
             found += interval(m, m.term(item.items[0]), item.items[1])
         elif isinstance(item, s.Chain) and set(item.signs) <= {*INEQUALITIES, "="}:
             sides = [m.term(side) for side in item.items]
@@ -80,7 +80,7 @@ def by_letter(m: Meaning, head: Written, body: s.Node) -> Term | None:
         if count == 1 and not low and not names_in(body) & m.scope.vectors.keys():
             # B(a + b) is a slip for B(a, b). Taken at its word it is Γ(a + b)/Γ(a + b).
             return f.vector_beta(t.Vec((m.term(body),))) if letter == "B" else None
-        if count == 1 or any(s.is_sign(node, "…") for node in nodes):
+        if count == 1 or s.has_dots(nodes):
             return f.vector_beta(vector_of(m, nodes)) if letter != "beta" and not low else None
         if count > 2 and isinstance(body, s.Listing) and set(body.signs) == {","}:
             return f.vector_beta(vector_of(m, nodes)) if letter == "B" else None

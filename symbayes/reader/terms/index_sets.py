@@ -16,7 +16,7 @@ def index_set(operator: s.Node) -> IndexSet | None:
     below = operator.below if isinstance(operator, s.Script) and not operator.above else None
     if below is None:
         return None
-    if isinstance(below, s.Chain) and below.signs == ("≠",):
+    if s.relates(below, "≠"):
         head, conditions = below.items[0], [below]
     else:
         first, *rest = s.divided(s.inside(below), ":", "∣")

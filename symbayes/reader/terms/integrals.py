@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from symbayes.model import terms as t
+from symbayes.model.parts import is_call
 from symbayes.model.quantities import At, Prob, Stat, at
 from symbayes.model.substitution import fresh, substitute
 from symbayes.model.supports import Integers, Simplex
@@ -100,7 +101,7 @@ def _over_all_entries(m: Meaning, items: Items, place: int) -> Term | None:
 
 
 def _integrated(m: Meaning, operator: s.Node, variable: s.Node, inside: s.Node) -> Term:
-    low, high = (operator.below, operator.above) if isinstance(operator, s.Script) else (None, None)
+    low, high = s.scripts(operator)
     shown = written(variable)
     assert shown is not None
     if vector := vector_named(m.scope, shown.stem if shown.parts else shown.name):
@@ -135,7 +136,7 @@ def _integrated(m: Meaning, operator: s.Node, variable: s.Node, inside: s.Node) 
 
 def _end(limit: s.Node | None, name: str) -> s.Node | None:
     """The 0 of the limit x = 0."""
-    is_named = isinstance(limit, s.Chain) and limit.signs == ("=",) and lone(limit.items[0]) == name
+    is_named = s.relates(limit, "=") and lone(limit.items[0]) == name
     return limit.children()[1] if limit and is_named else limit
 
 
@@ -162,7 +163,7 @@ def _over_simplex(
     if not isinstance(support, Simplex) and var.name in m.scope.random:
         raise ReadError("only a vector on the simplex can be integrated over", node.span)
     held = [part.items[0] if isinstance(part, s.Terms) else part for part in parts]
-    stated = (p.high for p in body.walk() if isinstance(p, t.Prod) and var in p.body.free)
+    stated = (p.high for p in body.find(t.Prod) if var in p.body.free)
     size = support.size if isinstance(support, Simplex) else next(stated, m.scope.entries(var).size)
     return t.SimplexIntegral(body, var, size, tuple([m.scalar(part) for part in held]))
 
@@ -207,7 +208,7 @@ def limit(m: Meaning, items: Items, place: int) -> tuple[Term, int]:
     if not isinstance(to, s.Script) or not s.is_sign(to.above, "+", "-"):
         return t.Limit(body, var, m.scalar(to)), len(items)
     end = m.scalar(to.base if to.below is None else replace(to, above=None))
-    jumps = any(isinstance(part, t.Call) and part.name in _JUMPS for part in body.walk())
+    jumps = any(is_call(part, *_JUMPS) for part in body.walk())
     if s.is_sign(to.above, "+") and not jumps:
         return t.Limit(body, var, end), len(items)
     # A limit from one side is a limit at infinity.
@@ -220,7 +221,7 @@ def evaluated(m: Meaning, inside: s.Node, limits: s.Script) -> Term:
     """[body] from one limit to another, or at one value."""
     low, high = limits.below, limits.above
     assert low is not None
-    if isinstance(low, s.Chain) and low.signs == ("=",) and lone(low.items[0]):
+    if s.relates(low, "=") and lone(low.items[0]):
         var, low = Sym(lone(low.items[0])), low.items[1]
     else:
         ends = {one.name for end in (low, high) if end for one in symbols_in(end)}

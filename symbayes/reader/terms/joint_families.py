@@ -47,7 +47,7 @@ def halves(m: Meaning, node: s.Node, point: Sequence[Term]) -> tuple[Dist, Dist]
     if name in _GAMMA:
         return families.NORMAL(centre, 1 / (weight * spread)), families.GAMMA(shape, scale)
     if name in _CHI_SQUARED:
-        is_scale = ";" in getattr(body, "signs", ())[-2:-1]  # N-Inv-χ²(μ, σ²/κ; ν, σ²)
+        is_scale = ";" in s.signs_of(body)[-2:-1]  # N-Inv-χ²(μ, σ²/κ; ν, σ²)
         normal = families.NORMAL(centre, spread * weight / scale if is_scale else spread / weight)
         return normal, families.INVERSE_GAMMA(shape / 2, shape * scale / 2)
     is_usually_factor = text(weight).startswith("V")

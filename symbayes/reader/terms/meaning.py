@@ -126,7 +126,7 @@ class Meaning(Settable, ABC):
         """The length of the vectors that `index` runs over. Unless stated, n for i and else K."""
         if size := self.scope.range_of(body, index):
             return size
-        entries = [p for p in body.walk() if isinstance(p, Idx) and index in p.index.free]
+        entries = [p for p in body.find(Idx) if index in p.index.free]
         entries = [one for one in entries if not isinstance(one.base, Idx)]
         names = [part.name for one in entries for part in one.base.walk() if isinstance(part, Sym)]
         sizes = [size for name in names if (size := self.scope.vectors.get(name)) is not None]

@@ -12,6 +12,7 @@ from symbayes.model.arrays import entries_in, split_entry
 from symbayes.model.families import FAMILIES
 from symbayes.model.family import Dist, Family
 from symbayes.model.model import Definition, Hypothesis, Model, Variable
+from symbayes.model.parts import unique
 from symbayes.model.plates import shape_of
 from symbayes.model.quantities import At, at
 from symbayes.model.substitution import vector
@@ -239,8 +240,8 @@ class Namespace:
             variables,
             tuple([Definition(*pair) for pair in self.definitions.items()]),
             tuple([Definition(*pair) for pair in self.observed.items()]),
-            tuple(dict.fromkeys(self.conditions)),
-            tuple(dict.fromkeys(self.equations)),
+            unique(self.conditions),
+            unique(self.equations),
             tuple(self.hypotheses),
         )
 

@@ -155,9 +155,9 @@ def stated_range(m: Meaning, arguments: s.Listing) -> tuple[Term, Sym, Term, Ter
 
 def _over_counts(m: Meaning, items: Items, place: int) -> Term:
     operator = items[place]
-    below = operator.below if isinstance(operator, s.Script) else None
+    below = s.scripts(operator)[0]
     below = s.listed(below)[-1] if below else None
-    if isinstance(below, s.Chain) and below.signs == ("=",) and s.is_sign(s.core(operator), "∑"):
+    if s.relates(below, "=") and s.is_sign(s.core(operator), "∑"):
         match m.scalar(below.items[0]):
             case t.Sum(t.Idx(Sym() as var, index), k, low, size) if (index, low) == (k, ONE):
                 body = m.under(var, operand(items, place))

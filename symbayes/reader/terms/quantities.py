@@ -5,6 +5,7 @@ from typing import cast
 
 from symbayes.model import terms as t
 from symbayes.model.family import Density, Dist
+from symbayes.model.parts import unique
 from symbayes.model.quantities import Chance, Law, Prob, at
 from symbayes.model.terms import Sym, Term
 from symbayes.reader import syntax as s
@@ -66,7 +67,7 @@ def probability(m: Meaning, head: Written, body: s.Node) -> Term:
         given, events = (given, []) if is_apart(m, events, of) else split_events(given)
         cases, sure = alternatives(m, of), inequalities(m, events)
         fixed = [one for one in (*shown, *known) if not any(one.free <= e.free for e in cases[0])]
-        values = tuple(dict.fromkeys((*given_data(m, given), *at(*fixed))))
+        values = unique((*given_data(m, given), *at(*fixed)))
         whole = t.add(*[Chance((*event, *sure), values) for event in cases])
         return whole / Chance(sure, values) if sure else whole
     if _is_parameter_of(m, shown, of):
@@ -112,7 +113,7 @@ def _with_own_parameters(
     if any(isinstance(item, s.Chain) or lone(item) in m.scope.labels for item in (*of, *given)):
         return of, None
     args = tuple([m.scalar(item) for item in parameters])
-    after_bar = "∣" in getattr(body, "signs", ())
+    after_bar = "∣" in s.signs_of(body)
     if after_bar and any(isinstance(arg, Sym) and arg not in dist.free for arg in args):
         m.guesses.append(f"{m.quote(*parameters)} were taken for the parameters")
     # After a bar, the model's own parameters may be listed in any order.

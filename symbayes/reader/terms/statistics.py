@@ -133,7 +133,7 @@ def _entropy_of_two(m: Meaning, of: list[s.Node], given: list[s.Node], body: s.N
 def _draw_under(m: Meaning, head: Written, inside: s.Node) -> s.Node | None:
     """The subscript, if it is a named distribution. The x of E_{p(x)}[x] becomes a variable."""
     part, point = head.parts[0], None
-    if isinstance(part, s.Chain) and part.signs == ("~",):
+    if s.relates(part, "~"):
         point, part = part.items
     call = call_of(part)
     if dist := m.scope.laws.get(lone(call[0] if call else part)):
@@ -153,7 +153,7 @@ def _draw_under(m: Meaning, head: Written, inside: s.Node) -> s.Node | None:
 def _under(m: Meaning, head: Written, inside: Sequence[s.Node]) -> tuple[Term, ...]:
     """What the subscript of E holds fixed. The rest of it names what is averaged over."""
     scope, part = m.scope, head.parts[0]
-    part = part.items[-1] if isinstance(part, s.Chain) and part.signs == ("~",) else part
+    part = part.items[-1] if s.relates(part, "~") else part
     is_alone, shown = len(head.parts) == 1, m.quote(*head.parts)
     if is_alone and lone(part) in ("p", "f", "pi") and not scope.knows(lone(part)):
         m.guesses.append(f"{shown} was taken for the model's own distribution")
@@ -252,7 +252,7 @@ def maximiser(m: Meaning, operator: s.Node, rest: Sequence[s.Node]) -> Term:
     body = without_constant(m.scalar(s.row(list(rest)))) if rest else None
     if isinstance(body, t.Call) and body == f.log(body.args[0]):
         body = without_constant(body.args[0])
-    below = operator.below if isinstance(operator, s.Script) else None
+    below = s.scripts(operator)[0]
     if isinstance(operator, s.Script) and (
         operator.above or operator.primes or isinstance(operator.base, s.Script | s.Fence)
     ):

@@ -21,22 +21,9 @@ from symbayes.errors import (
 from symbayes.model.family import Dist
 from symbayes.model.matrices import has_matrices
 from symbayes.model.model import Model
+from symbayes.model.parts import is_call
 from symbayes.model.quantities import QUANTITIES, Chance, Law, Random, Stat
-from symbayes.model.terms import (
-    ONE,
-    PI,
-    TWO,
-    ZERO,
-    Call,
-    Const,
-    Div,
-    Idx,
-    Mul,
-    Neg,
-    Num,
-    Relation,
-    Term,
-)
+from symbayes.model.terms import ONE, PI, TWO, ZERO, Const, Div, Idx, Mul, Neg, Num, Relation, Term
 from symbayes.printing import text
 from symbayes.verification.evaluation.abstraction import abstract
 from symbayes.verification.evaluation.digits import check_digits
@@ -151,7 +138,7 @@ def _without_right_angles(term: Term) -> Term:
         return number if part == PI else part.map(lambda child: at(child, number))
 
     term = term.map(_without_right_angles)
-    if not (isinstance(term, Call) and term.name in _AT_RIGHT_ANGLES):
+    if not (is_call(term, *_AT_RIGHT_ANGLES)):
         return term
     angle = term.args[0]
     if angle.kinds <= {Const, Num, Mul, Div, Neg}:

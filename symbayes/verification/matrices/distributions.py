@@ -17,6 +17,7 @@ from symbayes.model.family import Density, Dist
 from symbayes.model.model import Model
 from symbayes.model.multivariate import MatrixIntegral
 from symbayes.model.network import Network
+from symbayes.model.parts import unique
 from symbayes.model.quantities import QUANTITIES, Law
 from symbayes.model.shapes import ShapeError, is_scalar, shape
 from symbayes.model.substitution import fresh
@@ -51,7 +52,7 @@ def from_densities(relation: Relation, model: Model) -> Trial:
     network = Network(model)
     relation, facts = between_densities(relation, model)
     plain = cast(Relation, network.plain(model.resolve(relation)))
-    dists = [x.dist for x in plain.walk() if isinstance(x, Density)]
+    dists = [x.dist for x in plain.find(Density)]
     dists = [x for x in dists if x.free <= plain.free and not x.has(t.Idx)]
     dists += [
         x
@@ -62,7 +63,7 @@ def from_densities(relation: Relation, model: Model) -> Trial:
     ]
     domains = [fact for dist in dists for fact in dist.domain if _is_about_letters(fact)]
     stated = [part for v in network.variables.values() for part in (v.symbol, v.dist)]
-    conditions = tuple(dict.fromkeys((*map(network.plain, model.assumptions), *facts, *domains)))
+    conditions = unique((*map(network.plain, model.assumptions), *facts, *domains))
     return Trial(plain, conditions, evaluator_for(network), tuple(stated))
 
 

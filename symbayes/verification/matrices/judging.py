@@ -13,6 +13,7 @@ from symbayes.derivation.checking import prove
 from symbayes.errors import CannotDerive, DoesNotExist, TooLarge
 from symbayes.model import matrices as m
 from symbayes.model.model import Model
+from symbayes.model.parts import root_of
 from symbayes.model.shapes import sizes_in
 from symbayes.model.terms import Idx, Relation, Sym, Term, equals
 from symbayes.numeric.matrices import NotInvertible
@@ -130,7 +131,7 @@ def _hidden_dependence(case: Case) -> str:
     """Why a derivative cannot be taken: its operand may depend on the variable unseen."""
     for part in case.trial.relation.walk():
         if isinstance(part, m.Gradient):
-            root = part.var.root if isinstance(part.var, Idx) else part.var
+            root = root_of(part.var)
             unknown = part.body.free & case.reading.unknown
             if unknown or root not in part.body.free:
                 what = min(unknown, key=str, default=part.body)
@@ -168,8 +169,8 @@ def _excuse(case: Case, lenient: bool) -> str:
 def _has_convention(trial: Trial) -> bool:
     """Whether a derivative is taken in a matrix whose entries are tied to each other."""
     tied = usual.constrained(trial)
-    roots = (p.var for p in trial.relation.walk() if isinstance(p, m.Gradient))
-    return any((var.root if isinstance(var, Idx) else var) in tied for var in roots)
+    roots = (p.var for p in trial.relation.find(m.Gradient))
+    return any(root_of(var) in tied for var in roots)
 
 
 def _other_reading(others: Iterator[Case]) -> str:

@@ -11,6 +11,7 @@ from flint import ctx
 
 from symbayes.errors import CannotEvaluate, DoesNotExist
 from symbayes.model import matrices as m
+from symbayes.model.parts import root_of
 from symbayes.model.shapes import is_scalar
 from symbayes.model.terms import Idx, Relation, Sym, Term
 from symbayes.numeric.matrices import Evaluator, MatrixPoint, Sampler, Value, arithmetic
@@ -146,7 +147,7 @@ class Trial:
 
 
 def _root(key: Term) -> Term:
-    return key.root if isinstance(key, Idx) else key
+    return root_of(key)
 
 
 def _agree(left: Value, right: Value, digits: int = DIGITS) -> bool:

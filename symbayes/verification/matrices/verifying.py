@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 
 from symbayes.errors import InternalError, ModelError, OutOfTime, SymbayesError, TooLarge
 from symbayes.model.model import Model
+from symbayes.model.parts import unique
 from symbayes.model.quantities import QUANTITIES
 from symbayes.model.shapes import ShapeError, shape
 from symbayes.model.shapes import described as shape_words
@@ -107,7 +108,7 @@ class _Judge:
                         found[-1] = self._repaired(found[-1], step)
                 break
         weakest = min(found, key=lambda verdict: _WEAKEST_FIRST.index(verdict.status))
-        requires = tuple(dict.fromkeys(fact for one in found for fact in one.requires))
+        requires = unique(fact for one in found for fact in one.requires)
         links = tuple([link for one in found for link in one.links])
         return replace(weakest, links=links, requires=requires if weakest.holds else ())
 

@@ -6,6 +6,7 @@ from itertools import combinations
 from symbayes.model.family import Density, Dist
 from symbayes.model.functions import FUNCTIONS
 from symbayes.model.model import Model
+from symbayes.model.parts import is_call
 from symbayes.model.quantities import QUANTITIES, At, Random
 from symbayes.model.supports import Interval, Support
 from symbayes.model.terms import (
@@ -44,7 +45,7 @@ def in_support(resolved: Term, model: Model) -> tuple[Term, ...]:
     def needs(part: Term) -> Iterable[Term]:
         if isinstance(part, Dist):
             return part.domain
-        if is_ratio and isinstance(part, Call) and part.name == "binomial":
+        if is_ratio and is_call(part, "binomial"):
             # A factor of 0 is no constant of proportionality.
             return (part.args[1] >= 0, part.args[0] - part.args[1] > -1)
         if isinstance(part, Density):
@@ -130,7 +131,7 @@ def counts(resolved: Term, model: Model) -> tuple[Term, ...]:
     letters = set(resolved.free_in_order()) - model.symbols - _vectors(resolved, model)
 
     def needs(part: Term) -> Iterable[Term]:
-        counting = isinstance(part, Call) and part.name in ("factorial", "binomial")
+        counting = is_call(part, "factorial", "binomial")
         names = _COUNTS + "lrxy" if counting else _COUNTS if isinstance(part, Sym) else ""
         return (
             [Whole(s) for s in part.free_in_order() if s in letters and s.name in tuple(names)]
@@ -160,7 +161,7 @@ def scales(resolved: Term, model: Model) -> tuple[Term, ...]:
 
 def _vectors(resolved: Term, model: Model) -> set[Term]:
     wholes = [resolved, *(variable.dist for variable in model.random.values())]
-    return {part.base for whole in wholes for part in whole.walk() if isinstance(part, Idx)}
+    return {part.base for whole in wholes for part in whole.find(Idx)}
 
 
 def _gathered(resolved: Term, needs: _Needs, model: Model) -> tuple[Term, ...]:

@@ -22,9 +22,10 @@ from symbayes.kernel.algebra import forms, holds
 from symbayes.model.family import Density, Dist
 from symbayes.model.indices import index_ranges
 from symbayes.model.model import Model
+from symbayes.model.parts import is_call, root_of
 from symbayes.model.quantities import Law, Stat
 from symbayes.model.supports import REAL
-from symbayes.model.terms import ZERO, Call, Div, Idx, Mul, Prod, Relation, Sum, Sym, Term, Whole
+from symbayes.model.terms import ZERO, Div, Mul, Prod, Relation, Sum, Sym, Term, Whole
 from symbayes.numeric import Point, Undefined, value
 from symbayes.printing import text
 from symbayes.verification.verdicts import domains, rounding
@@ -121,7 +122,7 @@ def _parameter_needs(relation: Relation, model: Model, known: tuple[Term, ...]) 
 
 def _at_origin(part: Term, model: Model) -> Term:
     """With 0 for all data on the whole line, where ∑ yᵢ² > 0 fails though no draw would show it."""
-    root = part.root if isinstance(part, Idx) else part
+    root = root_of(part)
     variable = model.random.get(root.name) if isinstance(root, Sym) else None
     if variable and variable.dist.support == REAL and (root is not part or not variable.size):
         return ZERO
@@ -205,7 +206,7 @@ def _by_points(search: Search) -> Outcome:
         )
         return Outcome(relation, "undecided", reason)
     parts = trial.reduced.walk()
-    if any(isinstance(p, Call) and p.name in ("floor", "ceiling") and p.free for p in parts):
+    if any(is_call(p, "floor", "ceiling") and p.free for p in parts):
         reason = f"it holds at {len(search.agreed)} points, but a step may lie between them"
         return Outcome(relation, "undecided", reason)
     if not constant and (symbol := search.pinned()):

@@ -10,6 +10,7 @@ from symbayes.errors import CannotDerive, CannotEvaluate, DoesNotExist, ModelErr
 from symbayes.kernel.algebra import check_model, holds
 from symbayes.model.family import Dist
 from symbayes.model.model import Model
+from symbayes.model.parts import unique
 from symbayes.model.quantities import QUANTITIES
 from symbayes.model.terms import Idx, Relation, Sym
 from symbayes.numeric import points
@@ -173,7 +174,7 @@ def _combined(read: Verdict, reading: Reading) -> Verdict:
     if worst is None:
         return replace(read, reason="it only gives a name to something, and claims nothing")
     if worst.holds:
-        requires = tuple(dict.fromkeys(c for link in links for c in link.requires))
+        requires = unique(c for link in links for c in link.requires)
         reason = f"it holds if {listed(requires)}" if requires != worst.requires else worst.reason
         return replace(read, status=worst.status, reason=reason, requires=requires)
     assert read.model

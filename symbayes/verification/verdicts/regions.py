@@ -104,7 +104,7 @@ def regions(trial: Trial) -> Iterator[Region]:
 
 def _far_out(trial: Trial, usual: tuple[Term, ...], scalars: list[Sym]) -> Iterator[Region]:
     """Each symbol beyond every number in the claim, and then all of them tiny or huge at once."""
-    numbers = [abs(part.value) for part in trial.reduced.walk() if isinstance(part, Num)]
+    numbers = [abs(part.value) for part in trial.reduced.find(Num)]
     large = max([Fraction(10), *numbers, *(1 / number for number in numbers if number)])
     facts = {*trial.model.assumptions, *usual, *index_ranges(trial.model, [trial.reduced])}
     reals = [symbol for symbol in scalars if Whole(symbol) not in facts]

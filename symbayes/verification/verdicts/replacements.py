@@ -94,5 +94,5 @@ def _is_a_factor(factor: Term, quantity: Term, whole: int) -> bool:
         powers = [part for part in factor.walk() if isinstance(part, Pow | Div)]
         if any(point in power.children() for power in powers):
             return False
-    numbers = [part.value for part in factor.walk() if isinstance(part, Num)]
+    numbers = [part.value for part in factor.find(Num)]
     return 2 * size(factor) <= whole and all(abs(x) < 100 for x in numbers)

@@ -12,6 +12,7 @@ from symbayes.derivation.closed_forms import close
 from symbayes.errors import CannotDerive, CannotEvaluate, DoesNotExist, ModelError, OutOfTime
 from symbayes.kernel.reduction import is_closed, is_open, simplified
 from symbayes.model.model import Model
+from symbayes.model.parts import unique
 from symbayes.model.quantities import Law
 from symbayes.model.terms import Relation, Term
 from symbayes.numeric import Comparison, Kind, Point, Site, compare_at, points
@@ -109,4 +110,4 @@ class Trial:
 
 
 def _once(conditions: list[Term]) -> tuple[Term, ...]:
-    return tuple(dict.fromkeys(conditions))
+    return unique(conditions)

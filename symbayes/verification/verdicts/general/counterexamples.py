@@ -71,7 +71,7 @@ def _in_one_row(table: Table, measure: str, head: str) -> str:
 def _other_values(trial: Trial) -> dict[str, Number]:
     """The free values, the constants, and the values of unknown functions."""
     table, relation = trial.table, trial.relation
-    summed = {x.place.value for x in relation.walk() if isinstance(x, g.Total)}
+    summed = {x.place.value for x in relation.find(g.Total)}
     constants = [x for x in g.symbols_of(relation) if x not in table.values and x not in summed]
     symbols = [x for x in (*g.unaveraged(relation), *constants) if x not in (trial.moved or ())]
     return {text(symbol): table.point[symbol] for symbol in symbols} | {

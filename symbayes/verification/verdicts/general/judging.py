@@ -7,6 +7,7 @@ from symbayes.errors import InternalError
 from symbayes.kernel import prove_rule
 from symbayes.model import general as g
 from symbayes.model import terms as t
+from symbayes.model.parts import is_call
 from symbayes.model.quantities import Prob, Stat
 from symbayes.model.terms import Relation, Sym, Term
 from symbayes.numeric.tables.trials import Trial, trials
@@ -47,7 +48,7 @@ def judge(relation: Relation, rule: Rule, explain: bool = True) -> Judgement:
         agreed += [trial] * trial.generic
     # One size alone does not tell n from 2.
     is_varied = any(not one.sizes or one.sizes != agreed[0].sizes for one in agreed)
-    kinks = [x for x in relation.walk() if isinstance(x, t.Call) and x.name in _PIECEWISE]
+    kinks = [x for x in relation.walk() if is_call(x, *_PIECEWISE)]
     has_kink = any(not isinstance(x.args[0], Sym) or space.variables(x) for x in kinks)
     is_identity = relation.op in ("=", "∝") and not has_kink
     if len(agreed) >= _ENOUGH and is_varied and is_identity and _tables_are_generic(space):
@@ -126,7 +127,7 @@ def _names(side: Term, space: g.Space) -> set[Term]:
     counters = {x.var for x in side.walk() if isinstance(x, t.Sum | t.Prod)}
     ends = [x.high.free for x in side.walk() if isinstance(x, t.Sum | t.Prod | g.Entries)]
     names = {g.root_of(x) for x in g.symbols_of(side) if x not in values and not space.is_random(x)}
-    names |= {Sym(x.name) for x in side.walk() if isinstance(x, g.Applied)}
+    names |= {Sym(x.name) for x in side.find(g.Applied)}
     in_moments = {x for stat in side.walk() if isinstance(stat, Stat) for x in stat.free}
     return names - counters.union(*ends) - (in_moments & _FREE_CONSTANTS)
 

@@ -8,6 +8,7 @@ from itertools import combinations, islice, permutations
 from symbayes.kernel.probability.rules import follows
 from symbayes.model import general as g
 from symbayes.model import terms as t
+from symbayes.model.parts import unique
 from symbayes.model.quantities import At, Prob, Stat, mean
 from symbayes.model.substitution import replaced
 from symbayes.model.terms import Relation, Sym, Term, equals
@@ -62,7 +63,7 @@ def _linked_moments(relation: Relation, space: g.Space) -> Unsaid | None:
 
 def _exact_approximation(relation: Relation, space: g.Space) -> Unsaid | None:
     """That q(z) is the posterior, as in the E step, or the prior."""
-    others = list(dict.fromkeys(x for x in relation.walk() if isinstance(x, g.Under)))
+    others = list(dict.fromkeys(x for x in relation.find(g.Under)))
     if len(others) != 1:
         return None
     of = others[0].density.of
@@ -118,7 +119,7 @@ def _outermost(term: Term) -> Iterator[Term]:
 def _independence(relation: Relation, space: g.Space) -> Unsaid | None:
     variables, factors = _variables(relation, space), _factors(relation, space)
     offered = dict.fromkeys(_candidates(factors, variables, _arrays(relation, space)))
-    summed = {x.place.variable for x in relation.walk() if isinstance(x, g.Total)}
+    summed = {x.place.variable for x in relation.find(g.Total)}
     denied = [x for x in offered if _is_denied(x, factors, summed)]
     candidates = [x for x in offered if x not in denied][:_MOST_CANDIDATES]
     for fact in candidates:
@@ -151,7 +152,7 @@ def _factors(relation: Relation, space: g.Space) -> list[_Factor]:
 
     def named(terms: tuple[Term, ...]) -> tuple[Term, ...]:
         found = space.variables(t.Vec(terms))
-        return tuple(dict.fromkeys(x if x in variables else g.root_of(x) for x in found))
+        return unique(x if x in variables else g.root_of(x) for x in found)
 
     factors = [
         (named(x.of if isinstance(x, Prob) else tuple(map(unconditional, x.args))), named(x.given))
@@ -191,7 +192,7 @@ def _candidates(factors: list[_Factor], variables: list[Term], arrays: list[Sym]
             rest = [x for x in variables if x not in (*of_, *given)]
             for others in combinations(rest, size) if of_ and not set(of_) & set(given) else ():
                 yield g.Independent((t.Vec(of_), t.Vec(others)), given)
-    subjects = tuple(dict.fromkeys(x for of, _ in factors for x in of))
+    subjects = unique(x for of, _ in factors for x in of)
     labels = tuple([x for x in variables if x not in subjects])
     if subjects and labels:
         yield g.Independent((t.Vec(subjects), t.Vec(labels)))
@@ -241,9 +242,7 @@ def _others(
         yield [_APART, *entries], Unsaid(words, True)
     yield from _named_values(relation)
     yield from _partitions(relation, variables)
-    priors = {
-        x.variable for p in relation.walk() if isinstance(p, Prob) and not p.given for x in p.of
-    }
+    priors = {x.variable for p in relation.find(Prob) if not p.given for x in p.of}
     given = {x.variable for p in relation.walk() if isinstance(p, Prob) for x in p.given}
     lacking = [x for x in variables if x in given - priors and not relation.has(Stat)]
     for size in (1, 2, 3):
@@ -276,7 +275,7 @@ def _named_values(relation: Relation) -> Iterator[tuple[list[Term], Unsaid]]:
 
 
 def _partitions(relation: Relation, variables: list[Term]) -> Iterator[tuple[list[Term], Unsaid]]:
-    summed = {x.place.value for x in relation.walk() if isinstance(x, g.Total)}
+    summed = {x.place.value for x in relation.find(g.Total)}
     valued = {x.variable for x in g.places_of(relation) if x.variable != x.value}
     events: list[At] = [
         x
@@ -293,7 +292,7 @@ def _partitions(relation: Relation, variables: list[Term]) -> Iterator[tuple[lis
             whole = [*apart, g.Impossible(g.Not(g.AnyOf(some)))]
             words = f"exactly one of {listed} happens"
             yield whole, Unsaid(words, True)
-            group = tuple(dict.fromkeys(x.variable for x in some))
+            group = unique(x.variable for x in some)
             rest = [t.Vec((x,)) for x in variables if x not in group]
             if len(rest) > 1:
                 both = [*whole, g.Independent(tuple(rest), group)]

@@ -175,7 +175,7 @@ def _is_within_chain(rule: Rule) -> bool:
 
 def _is_trivial(relation: Relation) -> bool:
     """Whether an edit has made one side a copy of the other, or has repeated a variable."""
-    densities = [x for x in relation.walk() if isinstance(x, Prob)]
+    densities = relation.find(Prob)
     repeated = any(len(set(places := g.places_of(x))) < len(places) for x in densities)
     given_itself = any(
         isinstance(x, Stat) and any(place.value in x.args for place in x.given)
