@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from symbayes.reader.parsing.scanner import Piece, scan
-from symbayes.reader.spans import PastLimit, ReadError, Span
+from symbayes.reader.spans import PastLimit, ReadError, Span, errors_in
 
 _MAX_PIECES = 60_000
 _MAX_EXPANSIONS = 10_000
@@ -153,9 +153,7 @@ def defined_in(text: str, known: Macros = ()) -> Macros:
     if not any(definer in text for definer in (*_DEFINERS, _OPERATOR)):
         return known
     stream = Stream(scan(text), known)
-    try:
+    with errors_in(text):
         while stream.take():
             pass
-    except ReadError as error:
-        raise error.within(text) from None
     return tuple(stream.macros.values())

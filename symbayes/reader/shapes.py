@@ -1,10 +1,10 @@
 """Forms that can be told from the syntax alone: calls, ranges, limits and subjects."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from symbayes.reader import syntax as s
 from symbayes.reader.vocabulary import STATISTICS, key
-from symbayes.reader.written import label, lone, symbols_in, written
+from symbayes.reader.written import Written, label, lone, symbols_in, written
 
 DENSITY_LETTERS = ("p", "P", "f", "pi", "xi")
 LIKELIHOODS = ("L", "Lcal")
@@ -41,6 +41,11 @@ def call_of(node: s.Node) -> tuple[s.Node, s.Node] | None:
     return None
 
 
+def head_of(node: s.Node) -> Written | None:
+    """The f, if the node has the form f(…)."""
+    return written(call[0]) if (call := call_of(node)) else None
+
+
 def names_with_script(node: s.Node) -> bool:
     """Whether the node is χ²ₖ or tₖ, which have their parameter in a subscript."""
     symbol = written(node)
@@ -67,10 +72,9 @@ def subject_of(statement: s.Statement) -> list[s.Node]:
     """What a statement gives the distribution of, if it has that form."""
     if statement.signs[:1] == ("~",):
         return split_bar(s.bare(statement.sides[0]))[0]
-    if statement.signs[:1] in (("=",), ("∝",), (":=",)):
-        halves = density_head(statement.sides[0])
-        return [s.left_of(item) for item in halves[0]] if halves else []
-    return []
+    is_formula = statement.signs[:1] in (("=",), ("∝",), (":=",))
+    halves = density_head(statement.sides[0]) if is_formula else None
+    return list(map(s.left_of, halves[0])) if halves else []
 
 
 def run_of(items: tuple[s.Node, ...]) -> tuple[s.Node, s.Node | None] | None:
@@ -128,37 +132,40 @@ def log_base(node: s.Node) -> int:
 
 def limits_of(operator: s.Node) -> Limits:
     """The range under and over a ∑ or ∏."""
-    if not isinstance(operator, s.Script):
-        return Limits()
-    high = operator.above
-    if operator.below is None:
-        return Limits(high=high)
-    if isinstance(operator.below, s.Number):
-        return Limits(low=operator.below, high=high)
-    name, low, skip = "", None, list[s.Node]()
-    items = s.listed(operator.below)
+    below, high = s.scripts(operator)
+    if below is None or isinstance(below, s.Number):
+        return Limits(low=below, high=high)
+    items = s.listed(below)
     if len(items) > 2 and isinstance(first := items[0], s.Chain) and s.is_sign(items[-2], "…"):
         ends = run_of((first.items[-1], *items[1:]))
         if ends is None or first.signs != ("=",) or high is not None:
             return Limits(understood=False)
         return Limits(lone(first.items[0]), ends[0], items[-1])
+    found = Limits(high=high)
     for item in items:
-        if skip and not isinstance(item, s.Chain):
-            skip.append(item)
-        elif isinstance(item, s.Chain) and (found := index_range(item)):
-            name, low, high = found.name, found.low, found.high or s.Sign(item.span, "∞")
-        elif not isinstance(item, s.Chain) and not name and lone(item):
-            name = lone(item)
-        elif isinstance(item, s.Chain) and len(item.signs) == 1 and lone(item.items[0]):
-            if name not in ("", lone(item.items[0])) or item.signs[0] not in "=≠≥≤<":
-                return Limits(understood=False)
-            name, value = lone(item.items[0]), item.items[1]
-            low = value if item.signs[0] in "=≥" else low
-            high = value if item.signs[0] == "≤" else high
-            if item.signs[0] == "<":
-                high = s.Terms(value.span, (value, s.Number(value.span, "1")), ("", "-"))
-            high = high or (s.Sign(item.span, "∞") if item.signs[0] == "≥" else None)
-            skip += [value] * (item.signs[0] == "≠")
-        else:
+        if (narrowed := _narrowed(found, item)) is None:
             return Limits(understood=False)
-    return Limits(name, low, high, tuple(skip))
+        found = narrowed
+    return found
+
+
+def _narrowed(known: Limits, item: s.Node) -> Limits | None:
+    """The limits with one more item of the list under an operator, if that can be read."""
+    if not isinstance(item, s.Chain):
+        if known.skip:
+            return replace(known, skip=(*known.skip, item))
+        return replace(known, name=lone(item)) if lone(item) and not known.name else None
+    endless = s.Sign(item.span, "∞")
+    if found := index_range(item):
+        return Limits(found.name, found.low, found.high or endless, known.skip)
+    name, value = lone(item.items[0]), item.items[1]
+    if len(item.signs) > 1 or not name or known.name not in ("", name):
+        return None
+    before = s.Terms(value.span, (value, s.Number(value.span, "1")), ("", "-"))
+    return {
+        "=": Limits(name, value, known.high, known.skip),
+        "≥": Limits(name, value, known.high or endless, known.skip),
+        "≤": Limits(name, known.low, value, known.skip),
+        "<": Limits(name, known.low, before, known.skip),
+        "≠": Limits(name, known.low, known.high, (*known.skip, value)),
+    }.get(item.signs[0])

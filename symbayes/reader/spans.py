@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from symbayes.errors import SymbayesError, TooLarge
@@ -82,3 +84,12 @@ class PastLimit(ReadError, TooLarge):
 
 def too_deep(span: Span) -> PastLimit:
     return PastLimit(f"this is nested more than {MAX_DEPTH} levels deep", span)
+
+
+@contextmanager
+def errors_in(text: str) -> Iterator[None]:
+    """Let a `ReadError` from the block know the text that its span refers to."""
+    try:
+        yield
+    except ReadError as error:
+        raise error.within(text) from None

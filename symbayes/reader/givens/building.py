@@ -7,6 +7,7 @@ read after those that it can depend on.
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
+from typing import TypeVar
 
 from symbayes.model import terms as t
 from symbayes.model.family import Density
@@ -20,7 +21,7 @@ from symbayes.reader.givens.definitions import define_function, signature
 from symbayes.reader.givens.sorting import Group, Stated, has_quantity, sort
 from symbayes.reader.givens.survey import CUSTOMARY, STATED, Survey
 from symbayes.reader.shapes import Range, index_range, subject_of
-from symbayes.reader.spans import ReadError
+from symbayes.reader.spans import ReadError, errors_in
 from symbayes.reader.terms import arrays, quantities, unsupported
 from symbayes.reader.terms.conditioning import UNDECLARED
 from symbayes.reader.terms.distributions import distribution, named
@@ -28,6 +29,8 @@ from symbayes.reader.terms.meaning import Meaning
 from symbayes.reader.terms.namespace import Namespace
 from symbayes.reader.vocabulary import EQUALITIES
 from symbayes.reader.written import Written, label, lone, names_in, other_case, symbols_in, written
+
+_Item = TypeVar("_Item")
 
 
 def take_in(m: Meaning, groups: Sequence[Group]) -> None:
@@ -45,17 +48,19 @@ def take_in(m: Meaning, groups: Sequence[Group]) -> None:
     plates.shape_arrays(m, groups)
     functions, late_functions = _by_quantities(scope, found.functions)
     _each(m, functions, _define)
-    nameless = [one for one in found.declared if _has_only_formula(scope, one, found.declared)]
-    first, others = primary(scope, [one for one in found.declared if one not in nameless])
+    named_ones, nameless = _halves(
+        found.declared, lambda d: _has_only_formula(scope, d, found.declared)
+    )
+    first, others = primary(scope, named_ones)
+    by_formula, by_name = _halves(first, lambda one: one.by_name)
     parents = {name for one in first for name in depends_on(scope, one)}
     conditions, late_conditions = _by_quantities(scope, found.conditions)
-    late_conditions += filter(_is_beside_claim, conditions)
-    conditions = [one for one in conditions if not _is_beside_claim(one)]
+    conditions, beside_claim = _halves(conditions, _is_beside_claim)
     equalities, late_equalities = _by_quantities(scope, found.equalities)
 
     _each(m, found.laws, _name_law)
     # A subscript can be seen to be a random index only once its variable is there.
-    for one in sorted((one for one in first if one.by_name), key=lambda d: _is_indexed(scope, d)):
+    for one in sorted(by_name, key=lambda d: _is_indexed(scope, d)):
         with _reading(m, one.text):
             scope.add(variables.by_family(m, one))
     _spell_out(scope)
@@ -66,7 +71,7 @@ def take_in(m: Meaning, groups: Sequence[Group]) -> None:
     _each(m, sorted(equalities, key=lambda pair: not symbols_in(pair[0].sides[-1])), _equate)
     plates.shape_data(scope)
     # The support of a prior may follow from the variables that depend on it.
-    for one in sorted((one for one in first if not one.by_name), key=lambda d: d.name in parents):
+    for one in sorted(by_formula, key=lambda d: d.name in parents):
         with _reading(m, one.text):
             scope.add(variables.from_formula(m, one, is_leaf=one.name not in parents))
     for prior in joint:
@@ -81,7 +86,7 @@ def take_in(m: Meaning, groups: Sequence[Group]) -> None:
             _again(m, one, first)
     _each(m, late_functions, _define)
     _each(m, late_equalities, _equate)
-    _each(m, late_conditions, _restrict)
+    _each(m, [*late_conditions, *beside_claim], _restrict)
     note_symbols(scope)
     for one in first:
         with _reading(m, one.text):
@@ -99,10 +104,8 @@ def _is_aside(m: Meaning, group: Group) -> bool:
 @contextmanager
 def _reading(m: Meaning, text: str) -> Iterator[None]:
     m.text = text
-    try:
+    with errors_in(text):
         yield
-    except ReadError as error:
-        raise error.within(text) from None
 
 
 def _each(m: Meaning, stated: Iterable[Stated], read: Callable[[Meaning, Stated], None]) -> None:
@@ -111,12 +114,19 @@ def _each(m: Meaning, stated: Iterable[Stated], read: Callable[[Meaning, Stated]
             read(m, one)
 
 
+def _halves(
+    items: Iterable[_Item], test: Callable[[_Item], bool]
+) -> tuple[list[_Item], list[_Item]]:
+    """The items that fail the test, and those that pass it."""
+    halves: tuple[list[_Item], list[_Item]] = [], []
+    for item in items:
+        halves[test(item)].append(item)
+    return halves
+
+
 def _by_quantities(scope: Namespace, stated: list[Stated]) -> tuple[list[Stated], list[Stated]]:
     """The statements with no quantity in them, and those that must wait for the variables."""
-    halves: tuple[list[Stated], list[Stated]] = [], []
-    for one in stated:
-        halves[has_quantity(scope, one[0])].append(one)
-    return halves
+    return _halves(stated, lambda one: has_quantity(scope, one[0]))
 
 
 def surveyed(scope: Namespace, groups: Sequence[Group]) -> Survey:
@@ -201,14 +211,19 @@ def _again(m: Meaning, one: Declaration, first: Sequence[Declaration]) -> None:
     """A second statement about a variable: its density in full, or an equation for unknowns."""
     scope = m.scope
     variable = scope.variables.get(one.name)
-    if variable and depends_on(scope, one) == set(scope.parents(variable)):
-        if one.by_name:
-            variables.check_same(variable, variables.by_family(m, one))
-        elif one.index or not variable.count:
-            scope.add(again := variables.restated(m, one, variable))
-            if any(other.name == one.name and not other.by_name for other in first):
-                variables.check_same(variable, again)
-        return
+    if not variable or depends_on(scope, one) != set(scope.parents(variable)):
+        _solve_for_parameters(m, one)
+    elif one.by_name:
+        variables.check_same(variable, variables.by_family(m, one))
+    elif one.index or not variable.count:
+        scope.add(again := variables.restated(m, one, variable))
+        if any(other.name == one.name and not other.by_name for other in first):
+            variables.check_same(variable, again)
+
+
+def _solve_for_parameters(m: Meaning, one: Declaration) -> None:
+    """Take a statement such as λ | y ~ Gamma(aₙ, bₙ) as an equation for its parameters."""
+    scope = m.scope
     law = quantities.law(m, one.statement.sides[0])
     with m.setting(point=law.of):
         value = distribution(m, one.value) if one.by_name else m.term(one.value)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from symbayes.model import families
 from symbayes.model import functions as f
 from symbayes.model import terms as t
+from symbayes.model.parts import reachable
 from symbayes.model.supports import Counts, Simplex
 from symbayes.model.terms import Sym, Term
 from symbayes.reader import syntax as s
@@ -64,48 +65,54 @@ def declarations(
     scope: Namespace, statement: s.Statement, group: tuple[s.Statement, ...], source: str
 ) -> list[Declaration]:
     """What a statement declares, which it finds from the syntax alone."""
-    first, named = statement.sides[0], ""
-    if statement.signs == ("~",):
-        of, given = density_head(first) or split_bar(s.bare(first))
-    elif halves := density_head(first) or _two_halves(first):
-        of, given = halves
-        head = written(s.factors(first)[0])
-        named = lone(split_bar(head.parts[0])[0][0]) if head and head.parts else ""
-        if named == "J" and not any(lone(x) in ("j", "J") for x in of):  # Jeffreys' prior p_J
-            scope.density_labels.add(named)
-        named = "" if named in scope.density_labels else named
-    else:
+    first, is_formula = statement.sides[0], statement.signs != ("~",)
+    halves = density_head(first) or (_two_halves(first) if is_formula else split_bar(s.bare(first)))
+    if not halves:
         return []
-    if label(s.factors(first)[0]) in LIKELIHOODS and statement.signs != ("~",):
-        return [Declaration("Dcal", "Dcal", tuple(of), statement, group, source)]
+    of, given = halves
+    named = _in_subscript(scope, first, of) if is_formula else ""
+    of_data = Declaration("Dcal", "Dcal", tuple(given), statement, group, source)
+    if is_formula and label(s.factors(first)[0]) in LIKELIHOODS:
+        return [replace(of_data, given=tuple(of))]
+    of = _variables(scope, of)
+    if len(of) > 1 and _is_of_a_vector(scope, statement.sides[-1]):
+        name = _by_components(scope, of, first)
+        return [replace(of_data, name=name, letter=name)]
+    if len(of) > 1 and is_formula:
+        if given and not any(lone(item) in scope.random for item in of):
+            return [of_data]
+        reason = "a joint density is read as a given only of scalars, and with no bar"
+        raise ReadError(reason, first.span)
+    return [_of_variable(scope, of_data, item, named) for item in of]
+
+
+def _in_subscript(scope: Namespace, density: s.Node, of: list[s.Node]) -> str:
+    """The X of f_X(x)."""
+    head = written(s.factors(density)[0])
+    named = lone(split_bar(head.parts[0])[0][0]) if head and head.parts else ""
+    if named == "J" and not any(lone(x) in ("j", "J") for x in of):  # Jeffreys' prior p_J
+        scope.density_labels.add(named)
+    return "" if named in scope.density_labels else named
+
+
+def _variables(scope: Namespace, of: list[s.Node]) -> list[s.Node]:
+    """The items of a list of variables, with only the first where they are a vector's entries."""
     if len(of) == 1 and isinstance(inner := s.inside(of[0]), s.Listing):
         of = list(inner.items)
     if s.has_dots(of):
         _check_same_vector(of)
-        of = of[:1]
-    if len(of) > 1 and _vector_with(scope, of[0]):
-        of = of[:1]
-    elif len(of) > 1 and _is_of_a_vector(scope, statement.sides[-1]):
-        return [_by_components(scope, of, tuple(given), statement, group, source)]
-    if len(of) > 1 and statement.signs != ("~",):
-        if given and not any(lone(item) in scope.random for item in of):
-            return [Declaration("Dcal", "Dcal", tuple(given), statement, group, source)]
-        raise ReadError(
-            "a joint density is read as a given only of scalars, and with no bar", first.span
-        )
-    found = []
-    for item in of:
-        variable, value = item.items[:2] if isinstance(item, s.Chain) else (item, item)
-        transform, variable = _transform(variable)
-        if not declared_array(scope, variable):
-            _refuse_second_index(variable, group, source)
-        name, index = subject(scope, variable)
-        letter = subject(scope, value)[0] if isinstance(item, s.Chain) else name
-        own = named if (named and named.lower() == name.lower()) or named.isupper() else name
-        found.append(
-            Declaration(own, letter, tuple(given), statement, group, source, index, transform)
-        )
-    return found
+    return of[:1] if s.has_dots(of) or _vector_with(scope, of[0]) else of
+
+
+def _of_variable(scope: Namespace, like: Declaration, item: s.Node, named: str) -> Declaration:
+    """The declaration of one item, such as X = x or log σ. `named` is the density's subscript."""
+    transform, variable = _transform(s.left_of(item))
+    if not declared_array(scope, variable):
+        _refuse_second_index(variable, like.group, like.text)
+    name, index = subject(scope, variable)
+    letter = subject(scope, item.items[1])[0] if isinstance(item, s.Chain) else name
+    own = named if (named and named.lower() == name.lower()) or named.isupper() else name
+    return replace(like, name=own, letter=letter, index=index, transform=transform)
 
 
 def _refuse_second_index(variable: s.Node, group: tuple[s.Statement, ...], source: str) -> None:
@@ -139,22 +146,15 @@ def _is_of_a_vector(scope: Namespace, value: s.Node) -> bool:
     return bool(found) and isinstance(found[0].support, Simplex | Counts)
 
 
-def _by_components(
-    scope: Namespace,
-    of: list[s.Node],
-    given: tuple[s.Node, ...],
-    statement: s.Statement,
-    group: tuple[s.Statement, ...],
-    source: str,
-) -> Declaration:
-    """(p, q, r) ~ Dir(a, b, c): the letters are the entries of one vector."""
+def _by_components(scope: Namespace, of: list[s.Node], node: s.Node) -> str:
+    """(p, q, r) ~ Dir(a, b, c): the letters are the entries of one vector, which gets a name."""
     if not all(map(lone, of)):
-        raise ReadError("one random variable is needed here", statement.sides[0].span)
+        raise ReadError("one random variable is needed here", node.span)
     name = f"{lone(of[0])}bm"
     scope.vectors[name] = t.term(len(of))
     for place, item in enumerate(of):
         scope.define(Sym(lone(item)), Sym(name)[place + 1])
-    return Declaration(name, name, given, statement, group, source)
+    return name
 
 
 def _two_halves(node: s.Node) -> tuple[list[s.Node], list[s.Node]] | None:
@@ -227,20 +227,15 @@ def primary(
     needs = {id(one): depends_on(scope, one) for one in declared}
     chosen: dict[str, Declaration] = {}
 
-    def ancestors(names: set[str]) -> set[str]:
-        found, waiting = set(names), list(names)
-        while waiting:
-            new = needs[id(chosen[name])] - found if (name := waiting.pop()) in chosen else set()
-            found |= new
-            waiting += new
-        return found
+    def parents(name: str) -> set[str]:
+        return needs[id(chosen[name])] if name in chosen else set()
 
     for one in sorted(declared, key=lambda one: (len(needs[id(one)]), not one.by_name)):
         if one.name not in scope.variables:
             chosen.setdefault(one.name, one)
     for one in declared:
         has_more = needs[id(one)] > needs[id(chosen.get(one.name, one))]
-        if has_more and one.name not in ancestors(needs[id(one)]):
+        if has_more and one.name not in reachable(needs[id(one)], parents):
             chosen[one.name] = one
     first = [one for one in declared if chosen.get(one.name) is one]
     return first, [one for one in declared if chosen.get(one.name) is not one]

@@ -7,7 +7,7 @@ from symbayes.errors import ModelError
 from symbayes.model import terms as t
 from symbayes.model.constrained import Constrained
 from symbayes.model.quantities import QUANTITIES, Stat
-from symbayes.model.substitution import fresh, substitute
+from symbayes.model.substitution import fresh, length, substitute
 from symbayes.model.supports import Simplex
 from symbayes.model.terms import Relation, Sym, Term
 from symbayes.printing import text
@@ -40,11 +40,7 @@ def conditions_of(m: Meaning, statement: s.Statement) -> list[Term]:
     if statement.signs == ("∈",):
         if isinstance(head := s.core(statement.sides[1]), s.Name) and head.text in ("Delta", "S"):
             entries = vector_of(m, s.listed(statement.sides[0]))
-            return list(
-                Simplex(
-                    t.term(len(entries.items)) if isinstance(entries, t.Vec) else entries.size
-                ).contains(entries)
-            )
+            return list(Simplex(length(entries)).contains(entries))
         for value in _each_of(m, statement.sides[0]):
             facts += _member(m, value, statement.sides[1])
     else:
@@ -191,11 +187,7 @@ def equate(m: Meaning, left: Term, right: Term) -> None:
         _give_value(scope, left, right)
     elif isinstance(right, t.Seq | t.Vec):
         _check_same(scope, left, right)
-    elif any(
-        value.has(*QUANTITIES)
-        for side in (left, right)
-        for value in (side, *(scope.definitions.get(one, one) for one in scope.reach(side)))
-    ):
+    elif scope.has_quantities(t.equals(left, right)):
         scope.equations.append(t.equals(left, right))
     else:
         scope.assume(for_each(m, t.equals(left, right)))
@@ -223,7 +215,7 @@ def _give_value(scope: Namespace, symbol: Sym, value: Term) -> None:
     if isinstance(value, Constrained):
         scope.vectors[symbol.name] = value.size
     if isinstance(value, t.Seq | t.Vec):
-        size = value.size if isinstance(value, t.Seq) else t.term(len(value.items))
+        size = length(value)
         stated = scope.vectors.get(symbol.name) or size
         scope.vectors[symbol.name] = stated
         if isinstance(stated, Sym) and _is_unset(scope, stated, size):

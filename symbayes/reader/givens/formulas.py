@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from symbayes.model import families
 from symbayes.model import terms as t
 from symbayes.model.family import Dist, Family
-from symbayes.model.parts import factors_of, is_call
+from symbayes.model.parts import factors_of, is_call, signed_factors
 from symbayes.model.supports import NATURAL, POSITIVE, REAL, UNIT, Integers, Interval, Support
 from symbayes.model.terms import INF, NEG_INF, ONE, ZERO, Relation, Sym, Term
 from symbayes.reader import algebra
@@ -138,11 +138,9 @@ def has_complement(formula: Term, x: Sym) -> bool:
 
 def _factors(formula: Term, x: Sym) -> Iterator[Term]:
     """The factors and bases that vary with x. If they are positive, the formula keeps its sign."""
-    if isinstance(formula, t.Mul | t.Div):
-        for child in formula.children():
-            yield from _factors(child, x)
-    elif x in formula.free:
-        yield from _factors(formula.base, x) if isinstance(formula, t.Pow) else [formula]
+    for factor, _ in signed_factors(formula):
+        if x in factor.free:
+            yield from _factors(factor.base, x) if isinstance(factor, t.Pow) else [factor]
 
 
 def _has_divisor(formula: Term, x: Sym) -> bool:
@@ -163,11 +161,10 @@ def _is_two_sided(part: Term, x: Sym, wrapped: bool = False) -> bool:
     if wrapped and _is_even(part, x):
         return True
     if is_call(part, "exp"):
-        inner = list(part.args[0].walk())
-        if any(_is_even(one, x) or _is_exp(one, x) for one in inner):
-            powers = [one for one in inner if isinstance(one, t.Pow | t.Call) and x in one.free]
-            is_plain = all(_is_even(one, x) or _is_exp(one, x) for one in powers)
-            return is_plain and not _has_divisor(part.args[0], x)
+        powers = [one for one in part.args[0].walk() if isinstance(one, t.Pow | t.Call)]
+        kinds = [_is_even(one, x) or _is_exp(one, x) for one in powers if x in one.free]
+        if any(kinds):
+            return all(kinds) and not _has_divisor(part.args[0], x)
     if isinstance(part, t.Div) and part.bottom.has(t.Add) and _only_in_exps(part, x):
         return any(_is_exp(one, x) for one in part.bottom.walk())
     inside = wrapped or isinstance(part, t.Add | t.Call)

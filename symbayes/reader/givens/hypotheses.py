@@ -1,6 +1,6 @@
 """Givens that hold only under a label, as H₀: θ = 0 does, and the chances of those labels."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from symbayes.errors import ModelError
@@ -135,26 +135,32 @@ def _hypothesis(m: Meaning, name: str, groups: list[Group]) -> Hypothesis:
         building.take_in(m, groups)
     fixed = {x: value for x, value in own.observed.items() if common.observed.get(x) != value}
     fixed |= {x: value for x, value in own.definitions.items() if x not in common.definitions}
-    events = []
+    events = list(_events(common, own, shown, fixed, bool(restated)))
+    common.declared |= own.declared | {x.name for pair in fixed.items() for x in t.Vec(pair).free}
+    common.vectors |= own.vectors
+    variables = tuple([own.variables[variable] for variable in restated])
+    values = tuple([Definition(*pair) for pair in fixed.items()])
+    return Hypothesis(Label(name), t.ONE, variables, values, tuple(events))
+
+
+def _events(
+    common: Namespace, own: Namespace, shown: str, fixed: dict[Sym, Term], restates: bool
+) -> Iterator[Relation]:
+    """The events among a hypothesis's conditions. Values go to `fixed`, and the rest to all."""
     for fact in (fact for fact in own.conditions if fact not in common.conditions):
         match fact:
             case Relation("=", Sym(random) as symbol, value) if random in own.random:
                 fixed[symbol] = value
             case Relation("≠", Sym(random)) if _is_continuous(own, random):
                 pass  # It fails with probability 0.
-            case Relation("<" | "≤" | ">" | "≥") if own.is_random(fact) and not restated:
-                events.append(fact)
+            case Relation("<" | "≤" | ">" | "≥") if own.is_random(fact) and not restates:
+                yield fact
             case _ if own.is_random(fact) or getattr(fact, "op", "") == "=":
                 raise ModelError(f"under {shown}, the condition {text(fact)} is not supported")
-            case _ if _is_parameter(common, fact) and not restated:
+            case _ if _is_parameter(common, fact) and not restates:
                 raise ModelError(f"{shown} needs a prior for the values with {text(fact)}")
             case _:
                 common.assume(fact)
-    common.declared |= own.declared | {x.name for pair in fixed.items() for x in t.Vec(pair).free}
-    common.vectors |= own.vectors
-    variables = tuple([own.variables[variable] for variable in restated])
-    values = tuple([Definition(*pair) for pair in fixed.items()])
-    return Hypothesis(Label(name), t.ONE, variables, values, tuple(events))
 
 
 def _is_continuous(scope: Namespace, name: str) -> bool:

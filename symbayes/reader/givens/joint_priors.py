@@ -1,11 +1,12 @@
 """Givens about several variables at once: p(μ, σ²) ∝ 1/σ², or (μ, τ) ~ NormalGamma(m, κ, a, b)."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from symbayes.model import terms as t
 from symbayes.model.family import Density, by_formula
 from symbayes.model.model import Variable
+from symbayes.model.parts import signed_factors
 from symbayes.model.supports import POSITIVE, REAL, Support
 from symbayes.model.terms import ONE, Sym, Term
 from symbayes.printing import text
@@ -15,7 +16,7 @@ from symbayes.reader.givens.declarations import Declaration, is_of_scalars, subj
 from symbayes.reader.givens.facts import conditions_of, is_condition
 from symbayes.reader.givens.sorting import Group
 from symbayes.reader.shapes import density_head, split_bar
-from symbayes.reader.spans import ReadError
+from symbayes.reader.spans import ReadError, errors_in
 from symbayes.reader.terms import joint_families
 from symbayes.reader.terms.distributions import named
 from symbayes.reader.terms.meaning import Meaning
@@ -90,10 +91,8 @@ def _declaration(
 ) -> Declaration:
     first, *rest = s.factors(item)
     is_log = len(rest) == 1 and label(first) in ("log", "ln")
-    try:
+    with errors_in(group.text):
         name = subject(scope, rest[0] if is_log else item)[0]
-    except ReadError as error:
-        raise error.within(group.text) from None
     scope.random.add(name)
     return Declaration(name, name, (), statement, group.statements, group.text, "", "log" * is_log)
 
@@ -118,7 +117,7 @@ def declare(m: Meaning, prior: JointPrior) -> None:
         reason = "in a joint density, the range of one variable cannot depend on another"
         raise ReadError(reason, prior.statement.span)
     # Each factor goes to the last variable that it mentions, and means come after their spreads.
-    factors = list(_factors(density))
+    factors = _factors(density)
     for x, support in sorted(zip(point, supports, strict=True), key=lambda p: p[1] == REAL)[::-1]:
         mine = [factor for factor in factors if x in factor.free]
         factors = [factor for factor in factors if x not in factor.free]
@@ -147,15 +146,8 @@ def _by_formula(
     return density, supports
 
 
-def _factors(product: Term) -> Iterator[Term]:
-    if isinstance(product, t.Mul):
-        for factor in product.factors:
-            yield from _factors(factor)
-    elif isinstance(product, t.Div):
-        yield from _factors(product.top)
-        yield from (1 / factor for factor in _factors(product.bottom))
-    elif product != ONE:
-        yield product
+def _factors(product: Term) -> list[Term]:
+    return [x if side > 0 else 1 / x for x, side in signed_factors(product) if x != ONE]
 
 
 def _positive_parameters(density: Term, point: tuple[Sym, ...]) -> list[Term]:

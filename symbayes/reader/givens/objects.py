@@ -39,14 +39,19 @@ def take_object(m: Expressions, given: object) -> None:
     else:
         for statement in bridge.statements_of(given):
             _take_statement(m, statement)
+    _note_names(scope)
+
+
+def _note_names(scope: Namespace) -> None:
+    """Record the symbols in use, and which of them are squares, totals and vectors."""
     note_symbols(scope)
     names = scope.names()
     scope.squares |= {name.removesuffix("^2") for name in names if name.endswith("^2")}
     scope.totals |= {name[:-1] for name in names if name.endswith("_")}
     terms = [*scope.definitions.values(), *(one.dist for one in scope.variables.values())]
     scope.vectors = {**indices.sizes(Model(), [*terms, *scope.conditions]), **scope.vectors}
-    for part in (part for term in terms if term.has(t.Idx) for part in term.walk()):
-        if isinstance(part, t.Idx) and isinstance(part.base, Sym):
+    for part in t.Vec(tuple(terms)).find(t.Idx):
+        if isinstance(part.base, Sym):
             scope.vectors.setdefault(part.base.name, None)
 
 

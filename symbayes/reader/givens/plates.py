@@ -18,7 +18,7 @@ from symbayes.printing import text
 from symbayes.reader import syntax as s
 from symbayes.reader.givens.sorting import Group, Stated
 from symbayes.reader.shapes import Range, call_of, index_range, split_bar, subject_of
-from symbayes.reader.spans import ReadError
+from symbayes.reader.spans import ReadError, errors_in
 from symbayes.reader.subscripts import is_dot, scripts_of
 from symbayes.reader.terms import arrays
 from symbayes.reader.terms.array_names import Abbreviation, Array
@@ -148,30 +148,34 @@ def find_arrays(scope: Namespace, groups: Sequence[Group]) -> None:
             # What is said of finitely many draws holds however far the sequence goes on.
             used = {Sym(x.name) for g in groups for one in g.statements for x in symbols_in(one)}
             scope.vectors[subject.stem] = fresh(used, "K", "L", "M")
-        if (
-            len(letters) == 2
-            and letters[0] in ranges
-            and letters[1] not in (*ranges, *INDEX_LETTERS)
-        ):
-            _add_group(scope, subject, *letters)
-        if not letters or not all(one in ranges or one in INDEX_LETTERS for one in letters):
-            continue
-        family = _family(scope, statement)
-        is_vector = family is not None and isinstance(family.support, Simplex | Counts)
-        if (
-            subject.power
-            and not scripts_of(subject).raised
-            and not (subject.is_squared and subject.stem in _SPREADS)
-        ):
-            continue
-        is_spread = subject.is_squared
-        if len(letters) > 1 or (is_vector and letters[0] in ranges) or is_spread:
-            nested = _outermost_first(letters, statement.sides[-1], ranges)
-            _add(scope, _name(subject), letters, [*nested, *[""] * is_vector], len(letters))
+        _add_declared(scope, subject, statement, ranges)
     for subject, statement, ranges in declared:
         own = scope.arrays.get(_name(subject).name)
         letters = [*own.letters] if own else [label(part) for part in subject.parts]
         _find_parameters(scope, statement, [x for x in letters if x in ranges or own], choosers)
+
+
+def _add_declared(
+    scope: Namespace, subject: Written, statement: s.Statement, ranges: Ranges
+) -> None:
+    """Note the subject of a ~ as an array, if it has several indices or each draw is a vector."""
+    scripts, indices = scripts_of(subject), (*ranges, *INDEX_LETTERS)
+    letters = [label(slot) for slot in scripts.slots]
+    if len(letters) == 2 and letters[0] in ranges and letters[1] not in indices:
+        _add_group(scope, subject, *letters)
+    if not letters or not set(letters).issubset(indices):
+        return
+    if (
+        subject.power
+        and not scripts.raised
+        and not (subject.is_squared and subject.stem in _SPREADS)
+    ):
+        return
+    family = _family(scope, statement)
+    is_vector = family is not None and isinstance(family.support, Simplex | Counts)
+    if len(letters) > 1 or (is_vector and letters[0] in ranges) or subject.is_squared:
+        nested = _outermost_first(letters, statement.sides[-1], ranges)
+        _add(scope, _name(subject), letters, [*nested, *[""] * is_vector], len(letters))
 
 
 def _outermost_first(letters: list[str], value: s.Node, ranges: Ranges) -> list[str]:
@@ -234,10 +238,8 @@ def shape_arrays(m: Meaning, groups: Sequence[Group]) -> None:
         array = arrays.declared_array(scope, subject_of(statement)[0])
         if array and not array.shape:
             m.text = texts[id(statement)]
-            try:
+            with errors_in(m.text):
                 _shape(m, array, statement, ranges)
-            except ReadError as error:
-                raise error.within(m.text) from None
 
 
 def shape_parameters(m: Meaning) -> None:

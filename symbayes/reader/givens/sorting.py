@@ -14,11 +14,12 @@ from symbayes.reader.shapes import (
     LIKELIHOODS,
     call_of,
     density_head,
+    head_of,
     index_range,
     split_bar,
     subject_of,
 )
-from symbayes.reader.spans import ReadError
+from symbayes.reader.spans import ReadError, errors_in
 from symbayes.reader.terms.calls import statistic_named
 from symbayes.reader.terms.distributions import named
 from symbayes.reader.terms.namespace import Namespace
@@ -72,13 +73,12 @@ def sort(scope: Namespace, groups: Sequence[Group]) -> Sorted:
     halves = [density_head(one.sides[0]) or split_bar(one.sides[0]) for one, _ in stated]
     conditioned = {lone(item) for _, given in halves for item in given}
     for statement, group in sorted(stated, key=lambda pair: pair[0].signs != ("~",)):
-        try:
+        with errors_in(group.text):
             if statement.signs == ("~",) or _is_density(scope, statement, conditioned):
                 found.declared += _declared(scope, statement, group)
             else:
                 _kind_of(scope, statement, found).append((statement, group))
-        except ReadError as error:
-            raise error.within(group.text) from None
+
     for group in groups:
         _refuse_branches(scope, group)
     return found
@@ -181,7 +181,7 @@ def _kind_of(scope: Namespace, statement: s.Statement, found: Sorted) -> list[St
 
 
 def _is_law(scope: Namespace, left: s.Node, right: s.Node) -> bool:
-    head = written(call[0]) if (call := call_of(right)) else None
+    head = head_of(right)
     if not lone(left) or head is None or not named(scope, head):
         return False
     return head.letter not in _ALSO_FUNCTIONS or (label(left)[0] in "PQpq" and head.font == "rm")
@@ -195,10 +195,7 @@ def _is_density(scope: Namespace, statement: s.Statement, conditioned: set[str])
     if halves := density_head(left):
         if "∝" not in statement.signs and _has_information(right):
             return False
-        if any(isinstance(item, s.Chain) and item.signs != ("=",) for item in halves[0]):
-            return False
-        values = [s.right_of(item) for item in halves[0]]
-        return not density_head(right) and all(symbols_in(v) or s.is_sign(v, "…") for v in values)
+        return not density_head(right) and all(map(_is_value, halves[0]))
     if not (call := call_of(left)) or not (name := lone(split_bar(call[1])[0][0])):
         return False
     if label(call[0]) in LIKELIHOODS:
@@ -208,10 +205,16 @@ def _is_density(scope: Namespace, statement: s.Statement, conditioned: set[str])
     return label(call[0]) in ("g", "h", "q") and is_prior
 
 
+def _is_value(item: s.Node) -> bool:
+    """Whether an item of a density's brackets is x, X = x or dots, and no number or event."""
+    value = item.items[1] if s.relates(item, "=") else item
+    return not isinstance(value, s.Chain) and bool(symbols_in(value) or s.is_sign(value, "…"))
+
+
 def _is_function(scope: Namespace, left: s.Node, right: s.Node) -> bool:
     if not (found := signature(left)):
         return False
-    head = written(s.factors(left)[0]) if call_of(left) else None
+    head = head_of(left)
     if head and (name := statistic_named(scope, head)):
         return name == "entropy" and (head.letter == "h" or has_quantity(scope, right))
     is_product = head is not None and scope.knows(head.name) and len(found[1]) == 1

@@ -12,6 +12,7 @@ from symbayes.model.family import Family
 from symbayes.model.supports import Counts, Simplex
 from symbayes.reader import syntax as s
 from symbayes.reader.shapes import call_of, index_range, limits_of, subject_of
+from symbayes.reader.terms.operators import index_of
 from symbayes.reader.tokens import is_letter
 from symbayes.reader.vocabulary import FUNCTIONS, KNOWN_WORDS, key
 from symbayes.reader.written import (
@@ -26,6 +27,9 @@ from symbayes.reader.written import (
 
 STATED, _SUMMED, CUSTOMARY = 3, 2, 1
 _NEVER_VECTORS = ("delta", "I", "E", "psi", "indicator")
+
+_Indices = dict[str, tuple[s.Node | None, int]]
+"""The last value of each index, with the weight of the evidence for it."""
 
 
 @dataclass
@@ -55,53 +59,58 @@ class Survey:
         """Take in one formula. An index means the same throughout it."""
         statements = (*givens, *claims)
         for statement in givens:
-            symbol = written(subject[0]) if (subject := subject_of(statement)) else None
-            if (
-                symbol
-                and symbol.parts
-                and label(symbol.parts[-1]) == "i"
-                and not self.is_array(symbol)
-            ):
-                name = symbol.vector_name
-                self.add(name, s.Name(statement.span, "n"), CUSTOMARY)
-            left = written(statement.sides[0]) if statement.signs == ("=",) else None
-            if left and left.parts and (index := label(left.parts[-1])) in INDEX_LETTERS:
-                uses = [one for one in symbols_in(statement.sides[1]) if one.name == index]
-                if uses:
-                    self.add(left.vector_name)
-        nodes = [node for statement in statements for node in statement.walk()]
-        indices: dict[str, tuple[int, s.Node | None]] = {}
-        for node in nodes:
+            self._given(statement)
+        indices: _Indices = {}
+        for node in (node for statement in statements for node in statement.walk()):
             if isinstance(node, s.Row | s.Terms | s.Listing):
                 self._dots(node.items)
             if isinstance(node, s.Row):
                 self._row(node.items, indices)
-            if isinstance(node, s.Command) and node.name == "bar" and not written(node):
+            elif isinstance(node, s.Command) and node.name == "bar" and not written(node):
                 self._averaged(node)
-            if isinstance(node, s.Problem) and node.unknown:
+            elif isinstance(node, s.Problem) and node.unknown:
                 self.add(lone(node.unknown))
-            if isinstance(node, s.Statement):
+            elif isinstance(node, s.Statement):
                 self._statement(node, indices)
-        users: dict[str, list[str]] = {}
+        self._indexed.append(users := {})
         for symbol in (one for statement in statements for one in symbols_in(statement)):
-            if symbol.letter in _NEVER_VECTORS or key(symbol.letter) in FUNCTIONS:
+            self._symbol(symbol, indices, users)
+
+    def _given(self, statement: s.Statement) -> None:
+        """yᵢ ~ … makes y a vector of n draws, and αₖ = … k … makes α a vector."""
+        symbol = written(subject[0]) if (subject := subject_of(statement)) else None
+        if symbol and symbol.parts and label(symbol.parts[-1]) == "i" and not self.is_array(symbol):
+            self.add(symbol.vector_name, s.Name(statement.span, "n"), CUSTOMARY)
+        left = written(statement.sides[0]) if statement.signs == ("=",) else None
+        index = label(left.parts[-1]) if left and left.parts else ""
+        if (
+            left
+            and index in INDEX_LETTERS
+            and any(x.name == index for x in symbols_in(statement.sides[1]))
+        ):
+            self.add(left.vector_name)
+
+    def _symbol(self, symbol: Written, indices: _Indices, users: dict[str, list[str]]) -> None:
+        """Note the vector of which the symbol is an entry, and add it to its index's `users`."""
+        if (
+            symbol.letter in _NEVER_VECTORS
+            or key(symbol.letter) in FUNCTIONS
+            or self.is_array(symbol)
+        ):
+            return
+        if isinstance(high := symbol.power, s.Fence) and lone(high.body) == "i" in indices:
+            self.add(symbol.name, *indices["i"])
+        for place, part in reversed(list(enumerate(symbol.parts))):
+            name = symbol.without(place).name
+            index = label(part.items[0] if isinstance(part, s.Terms) else part)
+            if isinstance(part, s.Listing) and part.signs == (":",):
+                self.add(name, part.items[1], _SUMMED)
+            elif index in indices:
+                self.add(name, *indices[index])
+            elif index not in INDEX_LETTERS:
                 continue
-            if self.is_array(symbol):
-                continue
-            if isinstance(high := symbol.power, s.Fence) and lone(high.body) == "i" in indices:
-                self.add(symbol.name, indices["i"][1], indices["i"][0])
-            for place in reversed(range(len(symbol.parts))):
-                part, name = symbol.parts[place], symbol.without(place).name
-                index = label(part.items[0] if isinstance(part, s.Terms) else part)
-                if isinstance(part, s.Listing) and part.signs == (":",):
-                    self.add(name, part.items[1], _SUMMED)
-                elif index in indices:
-                    self.add(name, indices[index][1], indices[index][0])
-                elif index not in INDEX_LETTERS:
-                    continue
-                users.setdefault(index, []).append(name)
-                break
-        self._indexed.append(users)
+            users.setdefault(index, []).append(name)
+            break
 
     def finish(self) -> None:
         """Spread what is known along shared indices: with αₖ a vector, so is the Nₖ beside it."""
@@ -121,9 +130,9 @@ class Survey:
             if self.scalars.isdisjoint({name, other_case(name)}):
                 self.add(name, s.Name(bar.span, "n"), CUSTOMARY)
 
-    def _statement(self, node: s.Statement, indices: dict[str, tuple[int, s.Node | None]]) -> None:
+    def _statement(self, node: s.Statement, indices: _Indices) -> None:
         if found := index_range(node):
-            indices[found.name] = STATED, found.high if label(found.low) == "1" else None
+            indices[found.name] = found.high if label(found.low) == "1" else None, STATED
         elif node.signs[:1] in (("=",), (":=",)) and lone(node.sides[0]):
             value = node.sides[1]
             if isinstance(value, s.Problem):
@@ -137,23 +146,24 @@ class Survey:
         if node.signs[:1] == ("~",) and (call := call_of(node.sides[1])):
             self._family(call[0], call[1], subject_of(node))
 
-    def _row(self, items: Sequence[s.Node], indices: dict[str, tuple[int, s.Node | None]]) -> None:
+    def _row(self, items: Sequence[s.Node], indices: _Indices) -> None:
         for place, item in enumerate(items[:-1]):
             head, following = s.core(item), s.core(items[place + 1])
-            if s.is_sign(head, "∑", "∏") or s.is_name(head, "sum", "prod"):
-                limits = limits_of(item)
-                size = limits.high if limits.low is None or label(limits.low) == "1" else None
-                size = None if s.is_sign(size, "∞") else size
-                rest = [one for node in items[place + 1 :][:8] for one in symbols_in(node)]
-                low = [label(part) for one in rest for part in one.parts]
-                implied = [letter for letter in low if letter in INDEX_LETTERS][:1]
-                for index in [limits.name] if limits.name else implied:
-                    if indices.get(index, (0, None))[1] is None:
-                        indices[index] = _SUMMED, size
-                if not limits.name and not implied and (name := lone(s.bare(items[place + 1]))):
-                    self.add(name, size, _SUMMED)
+            if s.is_series(item) or s.is_name(head, "sum", "prod"):
+                self._series(items[place : place + 9], indices)
             elif isinstance(head, s.Name) and isinstance(following, s.Fence):
                 self._family(item, following.body, [])
+
+    def _series(self, items: Sequence[s.Node], indices: _Indices) -> None:
+        """A sum gives its index a range, or with no index makes its operand a vector."""
+        limits = limits_of(items[0])
+        size = limits.high if limits.low is None or label(limits.low) == "1" else None
+        size = None if s.is_sign(size, "∞") else size
+        if index := index_of(items, 0, ()):
+            if indices.get(index, (None, 0))[0] is None:
+                indices[index] = size, _SUMMED
+        elif name := lone(s.bare(items[1])):
+            self.add(name, size, _SUMMED)
 
     def _family(self, head: s.Node, body: s.Node, subject: list[s.Node]) -> None:
         stated = s.scripts(head)[0]
@@ -220,13 +230,10 @@ def _step(first: Written, last: Written) -> tuple[str, s.Node] | None:
     """The vector that runs from `first` to `last`, and its last index."""
     if not first.parts or not last.parts or first.name == last.name:
         return None
-    vector = last.without(len(last.parts) - 1)
-    start = label(first.parts[-1])
-    if first.vector_name == vector.name:
-        return (vector.name, last.parts[-1]) if len(start) == 1 or not start.isdigit() else None
-    if start.isdigit() and first.name[:-1] == vector.name:
-        return vector.name, last.parts[-1]
-    return None
+    vector, start = last.vector_name, label(first.parts[-1])
+    if first.vector_name == vector:
+        return (vector, last.parts[-1]) if len(start) == 1 or not start.isdigit() else None
+    return (vector, last.parts[-1]) if start.isdigit() and first.name[:-1] == vector else None
 
 
 def _whole_vectors(node: s.Node) -> list[str]:

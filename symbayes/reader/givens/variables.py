@@ -8,6 +8,7 @@ from symbayes.model import families
 from symbayes.model import terms as t
 from symbayes.model.family import Density, Dist, by_formula
 from symbayes.model.model import Variable
+from symbayes.model.parts import swapped
 from symbayes.model.quantities import QUANTITIES, Named
 from symbayes.model.substitution import fresh, substitute
 from symbayes.model.supports import POSITIVE, REAL, UNIT, Counts, Simplex, Support, Unstated
@@ -23,6 +24,7 @@ from symbayes.reader.spans import ReadError
 from symbayes.reader.terms.distributions import distribution
 from symbayes.reader.terms.ellipses import plain_vector
 from symbayes.reader.terms.meaning import Meaning
+from symbayes.reader.terms.namespace import Namespace
 from symbayes.reader.vocabulary import EQUALITIES
 from symbayes.reader.written import label, lone, mentions, written
 
@@ -42,21 +44,7 @@ def by_family(m: Meaning, one: Declaration) -> Variable:
 
 def _variable(m: Meaning, one: Declaration, dist: Dist, count: Term | None = None) -> Variable:
     scope, symbol = m.scope, symbol_of(one.name)
-    values: dict[Sym, Term] = {}
-    for node in one.given:
-        variable, value = node.items[:2] if isinstance(node, s.Chain) else (None, node)
-        name = lone(variable) if variable else scope.twin(lone(value) or "?")
-        is_case = isinstance(node, s.Chain) and (node.signs != ("=",) or not lone(value))
-        if variable and (draw := written(variable)) and draw.parts and draw.stem in scope.random:
-            if is_case:
-                name = draw.stem
-            elif lone(value) not in scope.random:
-                values[Sym(lone(value))] = m.scalar(variable)
-        if name in scope.random and is_case:
-            reason = f"a distribution is given for every value of {name}, and not for one case"
-            raise ReadError(reason, node.span)
-        if name in scope.random and lone(value) and lone(value) not in scope.random:
-            values[Sym(lone(value))] = Sym(name)
+    values = dict(filter(None, (_parent(m, node) for node in one.given)))
     dist = Dist(dist.family, tuple([substitute(arg, values) for arg in dist.args]))
     if one.transform == "1/" and dist.family == families.GAMMA:
         dist = families.INVERSE_GAMMA(*dist.args)
@@ -72,14 +60,39 @@ def _variable(m: Meaning, one: Declaration, dist: Dist, count: Term | None = Non
         raise ReadError("say how many vectors are drawn, as in i = 1, ..., n", one.statement.span)
     if is_vector or isinstance(dist.support, Unstated) or one.name not in scope.vectors:
         return Variable(symbol, dist)
-    ranges = [found for other in one.group if (found := index_range(other))]
-    stated = next((found for found in ranges if found.name == one.index), None)
+    return _draws(m, one, symbol, dist, count)
+
+
+def _parent(m: Meaning, node: s.Node) -> tuple[Sym, Term] | None:
+    """The letter for a value after the bar of a given, and the variable that it is a value of."""
+    scope = m.scope
+    if not isinstance(node, s.Chain):
+        name, letter = scope.twin(lone(node) or "?"), lone(node)
+        return (Sym(letter), Sym(name)) if name and name in scope.random else None
+    variable, name, letter = node.items[0], lone(node.items[0]), lone(node.items[1])
+    draw = written(variable)
+    stem = draw.stem if draw and draw.parts and draw.stem in scope.random else ""
+    if not stem and name not in scope.random:
+        return None
+    if node.signs != ("=",) or not letter:
+        reason = f"a distribution is given for every value of {stem or name}, and not for one case"
+        raise ReadError(reason, node.span)
+    if letter in scope.random:
+        return None
+    return Sym(letter), Sym(name) if name in scope.random else m.scalar(variable)
+
+
+def _draws(m: Meaning, one: Declaration, symbol: Sym, dist: Dist, count: Term | None) -> Variable:
+    """The variable as a vector of draws, as many as the range beside it says."""
+    scope = m.scope
+    stated = next((x for x in map(index_range, one.group) if x and x.name == one.index), None)
     if stated and label(stated.low) != "1":
         raise ReadError("draws are counted from 1 to a last one", stated.low.span)
-    if stated and stated.high is None:
+    if stated and stated.high:
+        count = m.scalar(stated.high)
+    elif stated:
         count = scope.vectors[one.name]
         m.notes.append(f"the draws of {text(symbol)} are followed up to any last one, {count}")
-    count = m.scalar(stated.high) if stated and stated.high else count
     # Beside other plates, the author's own letter tells this one apart.
     is_named = Sym(one.index) in dist.free or (stated and len(scope.random & {*scope.vectors}) > 1)
     index = Sym(one.index) if is_named else None
@@ -95,13 +108,9 @@ def _formula(m: Meaning, one: Declaration) -> tuple[Term, Sym, list[Term]]:
         formula = m.term(node)
     own = Sym(one.name)
     if one.index:
-        formula = _replaced(_replaced(formula, own[Sym(one.index)], x), point, x)
+        formula = swapped(formula, {own[Sym(one.index)]: x, point: x})
     formula, bounds = formulas.without_indicators(formula, x)
     return formula, x, facts + bounds
-
-
-def _replaced(formula: Term, old: Term, new: Term) -> Term:
-    return new if formula == old else formula.map(lambda child: _replaced(child, old, new))
 
 
 def restated(m: Meaning, one: Declaration, variable: Variable) -> Variable:
@@ -129,21 +138,27 @@ def restated(m: Meaning, one: Declaration, variable: Variable) -> Variable:
 
 
 def from_formula(m: Meaning, one: Declaration, is_leaf: bool) -> Variable:
-    scope = m.scope
     formula, x, facts = _formula(m, one)
-    exactly = one.statement.signs[-1] in EQUALITIES
     if one.statement.signs == ("~",) and x not in formula.free:
         raise ReadError("a distribution is needed here, such as Beta(a, b)", one.value.span)
     count: Term | None = None
-    if one.name in scope.vectors and not one.index:
+    if one.name in m.scope.vectors and not one.index:
         if found := formulas.dirichlet(formula, x):
             return Variable(x, found)
         formula, count = _one_draw(formula, x)
     if isinstance(formula, Density) and x in (formula.at, plain_vector(formula.at)):
         return _variable(m, one, formula.dist, count)
     if formula.has(Named):
-        formula = algebra.closed(formula, scope.model()) or formula
-    typed, (formula, mixed) = formula, unmixed(m, one, formula, x)
+        formula = algebra.closed(formula, m.scope.model()) or formula
+    return _variable(m, one, _distribution(m, one, formula, facts, count, is_leaf), count)
+
+
+def _distribution(
+    m: Meaning, one: Declaration, typed: Term, facts: list[Term], count: Term | None, is_leaf: bool
+) -> Dist:
+    """What a formula is the density of: a named distribution, a likelihood, or one of its own."""
+    scope, x, exactly = m.scope, symbol_of(one.letter), one.statement.signs[-1] in EQUALITIES
+    formula, mixed = unmixed(m, one, typed, x)
     support, used = stated_support(m, one, facts, x)
     parents = frozenset(p for p in scope.reach(formula) if p.name in scope.random) - {x}
     is_scalar = one.name not in scope.vectors or bool(one.index or count)
@@ -151,23 +166,28 @@ def from_formula(m: Meaning, one: Declaration, is_leaf: bool) -> Variable:
     # A likelihood's ∝ drops factors in the data, so its form does not tell the family.
     is_named = is_scalar and (exactly or not is_likelihood)
     if is_named and (found := formulas.recognised(scope, formula, x, support, exactly=exactly)):
-        return _variable(m, one, found, count)
-    if is_likelihood and (support is None or not exactly or not is_scalar):
+        return found
+    if is_likelihood and (support is None or not is_named):
         if count or one.index:
-            i, size = Sym(one.index or "i"), count or scope.vectors.get(one.name) or Sym("n")
-            formula, used = t.Prod(substitute(formula, {x: x[i]}), i, t.ONE, size), []
+            formula, used = _over_draws(scope, one, formula, count), []
         scope.assume(*used, *formulas.counts_in(formula, parents))
-        return _variable(m, one, by_formula(x, formula, Unstated()))
+        return by_formula(x, formula, Unstated())
     if not is_scalar:
         raise ReadError("this density of a vector cannot be read", one.value.span)
     if support is None:
         support = mixed or inferred_support(m, one, formula, x)
         if found := formulas.recognised(scope, formula, x, support, exactly=exactly):
-            return _variable(m, one, found, count)
+            return found
     if support == mixed and (weights := _weights(typed, x)):
         # The components keep their names, so that a posterior can be shown as a mixture too.
         formula, exactly = typed, exactly or algebra.equal(t.add(*weights), t.ONE)
-    return _variable(m, one, by_formula(x, formula, support, normalised=exactly), count)
+    return by_formula(x, formula, support, normalised=exactly)
+
+
+def _over_draws(scope: Namespace, one: Declaration, formula: Term, count: Term | None) -> Term:
+    x, i = symbol_of(one.letter), Sym(one.index or "i")
+    size = count or scope.vectors.get(one.name) or Sym("n")
+    return t.Prod(substitute(formula, {x: x[i]}), i, t.ONE, size)
 
 
 def _weights(formula: Term, x: Sym) -> list[Term]:
@@ -229,7 +249,7 @@ def _one_draw(formula: Term, x: Sym) -> tuple[Term, Term | None]:
     """The density of one draw and the number of them, if the formula is ∏ᵢ f(xᵢ)."""
     if isinstance(formula, t.Prod) and (formula.low, formula.skip) == (t.ONE, ()):
         draw = Sym("#draw")
-        each = _replaced(formula.body, x[formula.var], draw)
+        each = swapped(formula.body, {x[formula.var]: draw})
         if x not in each.free and formula.var not in each.free:
             return substitute(each, {draw: x}), formula.high
     return formula, None
@@ -240,7 +260,7 @@ def unmixed(m: Meaning, one: Declaration, formula: Term, x: Sym) -> tuple[Term, 
     parts = [part for part in formula.find(Density) if part.at == x]
     for part in parts:
         m.scope.assume(*part.dist.domain)
-        formula = _replaced(formula, part, part.dist.density(x))
+        formula = swapped(formula, {part: part.dist.density(x)})
     if formula.has(*QUANTITIES):
         raise ReadError("a density cannot be given in terms of other quantities", one.value.span)
     if len({part.dist.support for part in parts}) > 1:
@@ -254,8 +274,7 @@ def inferred_support(m: Meaning, one: Declaration, formula: Term, x: Sym) -> Sup
     users = [v.dist for v in scope.variables.values() if symbol in v.dist.free]
     allowed = formulas.stated_support([fact for dist in users for fact in dist.domain], symbol)[0]
     normals = [v.dist.args for v in scope.variables.values() if v.dist.family.name == "N"]
-    is_location = any(symbol in scope.reach(mean) for mean, _ in normals)
-    is_spread = any(symbol in scope.reach(spread) for _, spread in normals)
+    is_location, is_spread = (any(symbol in scope.reach(x[n]) for x in normals) for n in (0, 1))
     allowed = allowed or (POSITIVE if is_spread or one.name.endswith("^2") else None)
     likelihoods = [dist.family.density for dist in users if not dist.family.name]
     support = (

@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from symbayes.model import functions as f
 from symbayes.model import terms as t
-from symbayes.model.quantities import Stat
+from symbayes.model.arrays import Ordered, split_entry
+from symbayes.model.quantities import Largest, Stat
 from symbayes.model.substitution import entry, substitute
 from symbayes.model.terms import Sym, Term
 from symbayes.reader import syntax as s
@@ -35,8 +36,7 @@ _WHEN = {"post": "posterior", "posterior": "posterior", "prior": "prior"}
 
 def _bracket(node: s.Node | None) -> s.Fence | None:
     """The bracket that could hold arguments, under whatever scripts it has."""
-    inner = node and s.innermost(node)
-    return inner if isinstance(inner, s.Fence) and inner.opener in ("(", "[", "\\{", "{") else None
+    return s.brackets(node and s.innermost(node))
 
 
 def named(m: Meaning, head: Written, items: Items, place: int) -> tuple[Term, int]:
@@ -44,25 +44,12 @@ def named(m: Meaning, head: Written, items: Items, place: int) -> tuple[Term, in
     word = "" if is_letter(head.letter) or m.scope.knows(head.name) else key(head.letter)
     function, fence = FUNCTIONS.get(word), _bracket(following)
     unsupported.marked_word(m, head, item)
-    if function == "arg" and head.is_plain and following and s.is_name(s.core(following), "max"):
-        return statistics.maximiser(m, following, items[place + 2 :]), len(items)
-    if function == "argmax":
-        return statistics.maximiser(m, item, items[place + 1 :]), len(items)
-    if function == "arg" and head.is_plain and following and s.is_name(s.core(following), "min"):
-        return decisions.best_value(m, following, items[place + 2 :], greatest=False), len(items)
-    if word == "argmin":
-        return decisions.best_value(m, item, items[place + 1 :], greatest=False), len(items)
-    if found_at := _of_several(m, word, head, items, place):
+    if found_at := _operator(m, word, head, items, place) or _of_several(
+        m, word, head, items, place
+    ):
         return found_at
-    if function == "lim":
-        return integrals.limit(m, items, place)
-    if function == "indicator":
-        if head.parts and isinstance(condition := s.inside(head.parts[0]), s.Chain):
-            return functions.indicator(m, condition), place + 1
-        if m.entry is not None and following is None:
-            return t.ONE, place + 1  # The vector of ones, as in Dir(α 𝟏).
-    elif function and not (function == "exp" and _is_exponential(head, fence)):
-        return _function(m, function, head, items, place)
+    if function not in (None, "indicator") and not _is_exponential(word, head, fence):
+        return _function(m, str(function), head, items, place)
     if fence and following and (found := _call(m, head, item, fence, following)):
         return found, place + 2
     if following and (name := _prefix_statistic(m, head, following)):
@@ -72,6 +59,27 @@ def named(m: Meaning, head: Written, items: Items, place: int) -> tuple[Term, in
     return _standing_alone(m, head, word, item) or symbol(m, item, head), place + 1
 
 
+def _operator(
+    m: Meaning, word: str, head: Written, items: Items, place: int
+) -> tuple[Term, int] | None:
+    """arg max, arg min, a limit, or an indicator with no bracket."""
+    operator, rest = items[place], items[place + 1 :]
+    if word == "arg" and head.is_plain and rest and s.is_name(s.core(rest[0]), "max", "min"):
+        word, operator, rest = word + getattr(s.core(rest[0]), "text", ""), rest[0], rest[1:]
+    if word == "argmax":
+        return statistics.maximiser(m, operator, rest), len(items)
+    if word == "argmin":
+        return decisions.best_value(m, operator, rest, greatest=False), len(items)
+    if FUNCTIONS.get(word) == "lim":
+        return integrals.limit(m, items, place)
+    if FUNCTIONS.get(word) == "indicator":
+        if head.parts and isinstance(condition := s.inside(head.parts[0]), s.Chain):
+            return functions.indicator(m, condition), place + 1
+        if m.entry is not None and not rest:
+            return t.ONE, place + 1  # The vector of ones, as in Dir(α 𝟏).
+    return None
+
+
 def _of_several(
     m: Meaning, word: str, head: Written, items: Items, place: int
 ) -> tuple[Term, int] | None:
@@ -79,19 +87,14 @@ def _of_several(
     if place + 1 == len(items) or not word:
         return None
     following = items[place + 1]
-    if word == "max" and (
-        top := decisions.largest_entry(m, head.parts, s.listed(s.bare(following)))
-    ):
-        return top, place + 2
-    if word == "min" and (
-        least := decisions.smallest_entry(m, head.parts, s.listed(s.bare(following)))
-    ):
-        return least, place + 2
-    if (
-        word in ("min", "max")
-        and len(head.parts) == 1
-        and lone(head.parts[0]) not in ("", *INDEX_LETTERS)
-    ):
+    if word in ("min", "max"):
+        if top := decisions.largest_entry(m, head.parts, s.listed(s.bare(following))):
+            if word == "max":
+                return top, place + 2
+            if isinstance(top, Largest):
+                return Ordered(split_entry(top.body)[0], t.ONE), place + 2
+        if len(head.parts) != 1 or lone(head.parts[0]) in ("", *INDEX_LETTERS):
+            return None
         best = decisions.best_value(m, items[place], items[place + 1 :], greatest=word == "max")
         return substitute(best.body, {best.var: best}), len(items)
     if word == "det":
@@ -101,8 +104,10 @@ def _of_several(
     return (density, place + 2) if density else None
 
 
-def _is_exponential(head: Written, fence: s.Fence | None) -> bool:
-    return head.letter == "Exp" or (fence is not None and isinstance(fence.body, s.Listing))
+def _is_exponential(word: str, head: Written, fence: s.Fence | None) -> bool:
+    """Whether "exp" names the distribution, and not the function."""
+    is_list = fence is not None and isinstance(fence.body, s.Listing)
+    return word == "exp" and (head.letter == "Exp" or is_list)
 
 
 def _prefix_statistic(m: Meaning, head: Written, following: s.Node) -> str | None:
@@ -199,7 +204,7 @@ def _standing_alone(m: Meaning, head: Written, word: str, node: s.Node) -> Term 
         return f.binomial(*(pair[::-1] if bool(swapped) != (label(head.power) == "n") else pair))
     when = next((one for one in ("prior", "posterior") if word.startswith(one)), "")
     name = STATISTICS.get(word.removeprefix(when), "")
-    low = key("".join(map(label, head.parts)))
+    low = key(head.low)
     when = when or _WHEN.get(low, "")
     if name in statistics.WITHOUT_ARGUMENT and m.scope.variables and (when or not low):
         return _powered(m, statistics.bare_statistic(m, name, when, node), head)

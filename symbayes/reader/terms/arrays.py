@@ -41,18 +41,25 @@ def symbol(m: Meaning, node: s.Node, given: Written) -> tuple[Term, s.Node | Non
     scripts = scripts_of(given)
     if found := _abbreviated(m, node, given, scripts):
         return _shaped(m, node, found), scripts.power
-    is_vector = not scope.knows(given.name) if scripts.slots else given.stem in scope.vectors
-    is_count = is_vector and given.stem in ("n", "N", "m", "c") and given.stem not in scope.random
-    if scripts.without and is_count and scope.indices.issuperset(scripts.left_out):
-        raise NotDefined(f"the count {m.quote(node)} is not defined", node.span)
-    if scripts.without or (given.parts and given.name in scope.named | scope.random):
+    if scripts.without:
+        is_vector = not scope.knows(given.name) if scripts.slots else given.stem in scope.vectors
+        is_count = given.stem in ("n", "N", "m", "c") and given.stem not in scope.random
+        if is_vector and is_count and scope.indices.issuperset(scripts.left_out):
+            raise NotDefined(f"the count {m.quote(node)} is not defined", node.span)
         return None
-    if (array := array_named(scope, f"{given.stem}^2")) and (given.parts or given.is_squared):
+    is_own = given.parts and given.name in scope.named | scope.random
+    return None if is_own else _of_array(m, node, given, scripts)
+
+
+def _of_array(
+    m: Meaning, node: s.Node, given: Written, scripts: Scripts
+) -> tuple[Term, s.Node | None] | None:
+    if (array := array_named(m.scope, f"{given.stem}^2")) and (given.parts or given.is_squared):
         if square := _entry(m, node, array, scripts.slots):
             is_whole = isinstance(square, Sym) and m.vectors == "total"
             value = square if is_whole else _shaped(m, node, square)
             return (value, None) if given.is_squared else (value ** (ONE / 2), scripts.power)
-    elif array := array_named(scope, given.stem):
+    elif array := array_named(m.scope, given.stem):
         if found := _entry(m, node, array, scripts.slots):
             return _shaped(m, node, found), scripts.power
     elif found := _average(m, node, given, scripts):
@@ -155,7 +162,11 @@ def _abbreviated(m: Meaning, node: s.Node, given: Written, scripts: Scripts) -> 
     scores = [_likeness(m.scope, one, args) for one in fitting]
     if scores.count(max(scores)) > 1:
         raise ReadError(f"{m.quote(node)} fits several of the definitions", node.span)
-    own = fitting[scores.index(max(scores))]
+    return _at_indices(m, node, fitting[scores.index(max(scores))], args)
+
+
+def _at_indices(m: Meaning, node: s.Node, own: Abbreviation, args: Sequence[Term | None]) -> Term:
+    """An abbreviation with its indices put in. One that is None is a dot."""
     values, dots = {}, []
     for slot, arg, size in zip(own.slots, args, own.sizes, strict=True):
         if isinstance(slot, Sym) and arg is None:
@@ -259,17 +270,23 @@ def _run(m: Meaning, nodes: Sequence[s.Node], place: int) -> tuple[Term, int] | 
         return (t.Vec((first, row)), place + 3) if last.index == size else None
     if first != row[1] or size is None:
         return None
-    if len(ends) == 4 and isinstance(ends[2], t.Idx) and ends[3] == row[size]:
-        gap = last.index.terms[0] if isinstance(last.index, t.Add) else last.index + 1
-        is_gap = algebra.equal(last.index, gap - 1) and algebra.equal(ends[2].index, gap + 1)
-        if isinstance(row, Sym) and ends[2].base == row and is_gap:
-            return Others(row, (gap,)), place + 6
+    if isinstance(row, Sym) and ends[3:] == [row[size]] and (gap := _gap(last, ends[2])):
+        return Others(row, (gap,)), place + 6
     own = m.scope.variables.get(getattr(row, "name", ""))
     if own and own.count and algebra.equal(last.index + 1, size):
         return Others(row, (size,)), place + 3
     is_array = split_entry(row)[0] in {one.symbol for one in m.scope.arrays.values()}
     entries = vector_of(m, nodes[:3]) if is_array and last.index == size else None
     return (row, place + 3) if entries else None
+
+
+def _gap(before: t.Idx, after: Term) -> Term | None:
+    """The index of the one entry that lies between these two."""
+    if not isinstance(after, t.Idx) or after.base != before.base:
+        return None
+    gap = before.index.terms[0] if isinstance(before.index, t.Add) else before.index + 1
+    is_gap = algebra.equal(before.index, gap - 1) and algebra.equal(after.index, gap + 1)
+    return gap if is_gap else None
 
 
 def vector_of_shares(m: Meaning, nodes: Sequence[s.Node]) -> Term | None:

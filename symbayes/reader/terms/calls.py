@@ -59,8 +59,7 @@ def statistic_named(scope: Namespace, head: Written) -> str | None:
     if head.is_marked:
         return None
     if is_letter(head.letter):
-        low = "".join(map(label, head.parts)).upper()
-        if head.letter in ("D", "d") and low == "KL":
+        if head.letter in ("D", "d") and head.low.upper() == "KL":
             return "kl"
         if head.name == "sigma" and not scope.knows("sigma") and scope.random:
             return "sd"
@@ -79,39 +78,55 @@ def call(m: Meaning, head: Written, fence: s.Fence, node: s.Node) -> Term | None
         if (derived := call(m, primed, fence, node)) is None:
             raise NotDefined(f"the function {head.letter} is not defined", node.span)
         return derived
-    nodes, primes = s.listed(body), head.primes
     unprimed = replace(head, stem=head.stem.replace("prime", ""))
-    for name, order in ((function_key(head), 0), (function_key(unprimed), primes)):
-        if own := scope.functions.get((name, len(nodes))):
-            return _own_function(m, own, body, order)
-    if found := _defined_quantity(m, head, body):
-        return found
-    if head.name in scope.laws:
-        return distributions.density_at(m, scope.laws[head.name], nodes)
-    if found := _inverse(m, head, body):
+    if found := _defined(m, head, unprimed, body):
         return found
     is_list = isinstance(body, s.Listing | s.Chain)
     is_symbol = (scope.knows(head.name) or head.name in m.bound) and head.font not in ("bb", "rm")
-    if head.power is not None and is_letter(head.letter) and not is_list:
-        is_inverse = label(head.power) == "-1" and head.letter in _USUALLY_FUNCTIONS
-        is_decorated = label(head.power) == "pi" and lone(body) and head.letter != "e"
-        is_applied = isinstance(body, s.Number) and head.letter not in _WITH_POWERS
-        if (is_inverse or is_decorated or is_applied) and not is_symbol:
-            _refuse_unknown(m, head, body, node)
-        is_symbol = is_symbol or scope.knows(f"{head.name}^{label(head.power)}")
-        is_symbol = is_symbol or scope.knows(f"{head.name}^{label(head.power)}")
-        if is_symbol or head.letter not in _WITH_POWERS:
-            return None
+    if not is_list and _is_power(m, head, body, node, is_symbol):
+        return None
     if _is_density(m, unprimed, body, is_symbol):
-        return _derivative(m, quantities.probability(m, unprimed, body), body, primes)
+        return _derivative(m, quantities.probability(m, unprimed, body), body, head.primes)
     is_operator = head.letter == "Gamma" or (fence.opener == "[" and head.letter in ("E", "V"))
     if is_symbol and not is_list and not is_operator:
         return None
-    if unprimed.stem == "F" and scope.random:
-        return _derivative(m, quantities.cumulative(m, unprimed, body), body, primes)
-    if primes and statistic_named(scope, unprimed) == "mgf":
-        return _mgf_derivative(statistics.statistic(m, "mgf", unprimed, body), primes)
-    if statistic := statistic_named(scope, head):
+    return _known_function(m, head, unprimed, body, node)
+
+
+def _defined(m: Meaning, head: Written, unprimed: Written, body: s.Node) -> Term | None:
+    """A function or a distribution that the givens define, or that their model does."""
+    nodes = s.listed(body)
+    for name, order in ((function_key(head), 0), (function_key(unprimed), head.primes)):
+        if own := m.scope.functions.get((name, len(nodes))):
+            return _own_function(m, own, body, order)
+    if found := _defined_quantity(m, head, body):
+        return found
+    if head.name in m.scope.laws:
+        return distributions.density_at(m, m.scope.laws[head.name], nodes)
+    return _inverse(m, head, body)
+
+
+def _is_power(m: Meaning, head: Written, body: s.Node, node: s.Node, is_symbol: bool) -> bool:
+    """Whether the head is a power that multiplies the bracket, as in x²(1 − x) but not Γ²(x)."""
+    if head.power is None or not is_letter(head.letter):
+        return False
+    power = label(head.power)
+    is_inverse = power == "-1" and head.letter in _USUALLY_FUNCTIONS
+    is_decorated = power == "pi" and lone(body) and head.letter != "e"
+    is_applied = isinstance(body, s.Number) and head.letter not in _WITH_POWERS
+    if (is_inverse or is_decorated or is_applied) and not is_symbol:
+        _refuse_unknown(m, head, body, node)
+    return is_symbol or m.scope.knows(f"{head.name}^{power}") or head.letter not in _WITH_POWERS
+
+
+def _known_function(
+    m: Meaning, head: Written, unprimed: Written, body: s.Node, node: s.Node
+) -> Term | None:
+    if unprimed.stem == "F" and m.scope.random:
+        return _derivative(m, quantities.cumulative(m, unprimed, body), body, head.primes)
+    if head.primes and statistic_named(m.scope, unprimed) == "mgf":
+        return _mgf_derivative(statistics.statistic(m, "mgf", unprimed, body), head.primes)
+    if statistic := statistic_named(m.scope, head):
         return _statistic(m, statistic, head, body)
     if _is_normaliser(m, head, body):
         return CONSTANT
@@ -156,7 +171,7 @@ def _defined_quantity(m: Meaning, head: Written, body: s.Node) -> Term | None:
         return None
     if key(head.name) == "jeffreys":
         return curvature.jeffreys(m, nodes)
-    if head.stem in ("I", "J", "Ical") and "".join(map(label, head.parts)) in ("", "1", "n"):
+    if head.stem in ("I", "J", "Ical") and head.low in ("", "1", "n"):
         return curvature.information(m, head, nodes)
     return None if head.parts else estimates.bayes_factor(m, head, [*map(lone, nodes)])
 
@@ -190,10 +205,7 @@ def _is_normaliser(m: Meaning, head: Written, body: s.Node) -> bool:
 def _is_density(m: Meaning, head: Written, body: s.Node, is_symbol: bool) -> bool:
     scope, name = m.scope, lone(body)
     if head.stem in SOMETIMES_DENSITIES and not is_symbol:
-        is_about = name[:1].islower() and head.stem in ("g", "m") and scope.is_random(Sym(name))
-        values = [lone(one)[:1].islower() for one in s.listed(body)]
-        is_joint = head.stem == "h" and len(values) > 1 and all(values)
-        return is_about or is_joint or "∣" in s.signs_of(body)
+        return _is_other_density(scope, head, body)
     if head.stem not in DENSITY_LETTERS:
         return False
     if isinstance(body, s.Listing | s.Chain) or head.font in ("rm", "bb"):
@@ -207,6 +219,15 @@ def _is_density(m: Meaning, head: Written, body: s.Node, is_symbol: bool) -> boo
     if head.parts:
         return head.stem not in scope.vectors or scope.is_random(m.whole(head.parts[0]))
     return head.stem != "p" or not isinstance(body, s.Terms)
+
+
+def _is_other_density(scope: Namespace, head: Written, body: s.Node) -> bool:
+    """Whether g, h, q or m is a density here: it has a bar, or is of the values of variables."""
+    name = lone(body)
+    is_about = name[:1].islower() and head.stem in ("g", "m") and scope.is_random(Sym(name))
+    values = [lone(one)[:1].islower() for one in s.listed(body)]
+    is_joint = head.stem == "h" and len(values) > 1 and all(values)
+    return is_about or is_joint or "∣" in s.signs_of(body)
 
 
 def _statistic(m: Meaning, name: str, head: Written, body: s.Node) -> Term:
@@ -257,37 +278,45 @@ def _family(m: Meaning, head: Written, body: s.Node, node: s.Node) -> Term | Non
     nodes, word = s.listed(body), head.letter
     if word[0] in "dpq" and word[1:] in R_FAMILIES:
         return _as_in_r(m, word, nodes, node)
-    if word in ("Exp", "exp") and len(nodes) == 1 and m.point is None:
-        return f.exp(m.term(body))
-    if word in ("Gamma", "gamma") and len(nodes) == 1 and not head.parts:
-        return None
-    meant = distributions.named(m.scope, head)
-    alike = [one.dist for one in m.scope.stated() if one.dist.family in meant and one.dist.args[1:]]
-    if len(alike) == len(nodes) == 1 and len(word) > 1 and not head.parts:
-        return distributions.density_at(m, alike[0], nodes)
-    if len(word) == 1 and head.font != "cal" and not isinstance(body, s.Listing):
-        return None
-    if (
-        word in ("Beta", "beta")
-        and s.signs_of(body) == (";", ",")
-        and m.choose("incomplete", None, _INCOMPLETE)
-    ):
+    if len(nodes) == 1:
+        if word in ("Exp", "exp") and m.point is None:
+            return f.exp(m.term(body))
+        if len(word) == 1 and head.font != "cal":
+            return None
+        if word in ("Gamma", "gamma") and not head.parts:
+            return None
+        if len(word) > 1 and not head.parts and (own := _only_member(m.scope, head)):
+            return distributions.density_at(m, own, nodes)
+    is_open = word in ("Beta", "beta") and s.signs_of(body) == (";", ",")
+    if is_open and m.choose("incomplete", None, _INCOMPLETE):
         return functions.by_letter(m, replace(head, letter="B", stem="B"), body)
-    if (found := distributions.density(m, head, body, node)) is not None:
-        return found
-    is_coefficient = word in ("binomial", "binom")
-    if is_coefficient or word in ("Beta", "beta", "Gamma", "gamma") or head.stem == "Bcal":
+    return distributions.density(m, head, body, node) or _at_implied_point(m, head, nodes, node)
+
+
+def _only_member(scope: Namespace, head: Written) -> Dist | None:
+    """The model's one distribution of this name, if Beta(x) cannot be naming its parameters."""
+    meant = distributions.named(scope, head)
+    alike = [one.dist for one in scope.stated() if one.dist.family in meant and one.dist.args[1:]]
+    return alike[0] if len(alike) == 1 else None
+
+
+def _at_implied_point(
+    m: Meaning, head: Written, nodes: Sequence[s.Node], node: s.Node
+) -> Term | None:
+    """The density that Beta(a, b) stands for in a chain about one, unless it is the function."""
+    is_coefficient = head.letter in ("binomial", "binom")
+    if is_coefficient or head.letter in ("Beta", "beta", "Gamma", "gamma") or head.stem == "Bcal":
         note = f"{m.quote(node)} read as a {'density' if is_coefficient else 'function'}"
         if m.point is None or is_coefficient != bool(m.choose("function", node.span, note)):
             return None
-    dist = distributions.member(m, head, nodes, node)
-    if dist is not None and m.point is None:
+    if (dist := distributions.member(m, head, nodes, node)) is None:
+        return None
+    if m.point is None:
         raise ReadError("a distribution stands here, and a number is needed", node.span)
-    data = [one.symbol for one in m.scope.data() if one.dist == dist and not one.count]
-    if dist and data:
+    if data := [one.symbol for one in m.scope.data() if one.dist == dist and not one.count]:
         value = Sym(other_case(data[0].name)) if data[0].name.isupper() else data[0]
         return as_density(m, dist, valued(m, data[0], value).value)
-    return dist and m.point and as_density(m, dist, m.point)
+    return as_density(m, dist, m.point)
 
 
 def as_density(m: Meaning, dist: Dist, point: Term) -> Density:
@@ -302,13 +331,9 @@ def _as_in_r(m: Meaning, word: str, nodes: Sequence[s.Node], node: s.Node) -> Te
     """dbeta(x, a, b), pbeta(x, a, b) and qbeta(p, a, b), with R's conventions."""
     usual = R_FAMILIES[word[1:]]
     name, scope = usual.name, m.scope
-    before, scope.conventions = scope.conventions, {name: usual}
-    try:
-        dist = distributions.member(
-            m, Written(name, name), nodes[1:] or [s.Number(node.span, "1")], node
-        )
-    finally:
-        scope.conventions = before
+    with scope.setting(conventions={name: usual}):
+        args = nodes[1:] or [s.Number(node.span, "1")]
+        dist = distributions.member(m, Written(name, name), args, node)
     assert dist is not None
     if word[0] == "d":
         return distributions.density_at(m, dist, nodes[:1])

@@ -1,9 +1,11 @@
 """Which variable takes which value: the insides of p(…), P(…) and what follows a bar."""
 
 from collections.abc import Sequence
+from typing import cast
 
 from symbayes.model import terms as t
 from symbayes.model.arrays import Ordered, split_entry
+from symbayes.model.parts import unique
 from symbayes.model.quantities import At, Label, Largest, at
 from symbayes.model.substitution import substitute
 from symbayes.model.supports import POSITIVE, Interval, Unstated
@@ -70,17 +72,11 @@ def _items(m: Meaning, nodes: Sequence[s.Node]) -> list[tuple[s.Node, Term | Non
             continue
         if isinstance(inner := s.inside(node), s.Chain):
             node = inner
-        dots = next(
-            (
-                n
-                for n in range(place + 1, min(place + 4, len(nodes) - 1))
-                if s.is_sign(nodes[n], "…")
-            ),
-            None,
-        )
-        stem = lone(_variable_of(node)).rpartition("_")[0]
-        if dots and stem and lone(_variable_of(nodes[dots + 1])).startswith(stem):
-            run = [_variable_of(one) for one in nodes[place : dots + 2]]
+        ahead = range(place + 1, min(place + 4, len(nodes) - 1))
+        dots = next((n for n in ahead if s.is_sign(nodes[n], "…")), None)
+        stem = lone(s.left_of(node)).rpartition("_")[0]
+        if dots and stem and lone(s.left_of(nodes[dots + 1])).startswith(stem):
+            run = [s.left_of(one) for one in nodes[place : dots + 2]]
             found.append((node, _all_of(m, run, [*nodes[place : dots + 2]])))
             place = dots + 2
             continue
@@ -92,19 +88,11 @@ def _items(m: Meaning, nodes: Sequence[s.Node]) -> list[tuple[s.Node, Term | Non
     return found
 
 
-def _variable_of(node: s.Node) -> s.Node:
-    return s.left_of(node)
-
-
 def _all_of(m: Meaning, run: list[s.Node], stated: list[s.Node]) -> Sym:
     entries = vector_of(m, run)
     name = plain_vector(entries)
-    values = [s.right_of(one) for one in stated]
-    if (
-        name is not None
-        and isinstance(entries, t.Seq)
-        and plain_vector(vector_of(m, values)) == name
-    ):
+    values = list(map(s.right_of, stated))
+    if name and isinstance(entries, t.Seq) and plain_vector(vector_of(m, values)) == name:
         size = m.scope.vectors.get(name.name)
         variable = m.scope.variables.get(name.name)
         on_simplex = variable is not None and variable.count is None and size is not None
@@ -201,21 +189,13 @@ def _names_variable(scope: Namespace, node: s.Node, value: Term) -> bool:
 
 def _one_more(m: Meaning, variable: Sym, value: Term) -> Sym | None:
     """In p(x = 1 | 𝒟), with x₁, …, xₙ the data, x is a new draw."""
+    if not m.scope.is_random(variable):
+        return conventional_symbols.next_category(m, variable.name)
     own = m.scope.variables.get(variable.name)
-    if own is None:
-        return (
-            None
-            if m.scope.is_random(variable)
-            else conventional_symbols.next_category(m, variable.name)
-        )
-    is_vector = isinstance(value, t.Vec | t.Seq) or any(
-        v.name in m.scope.vectors for v in value.free
-    )
-    return (
-        None
-        if is_vector or not own.count
-        else conventional_symbols.another(m, own, f"{variable.name}_new")
-    )
+    if own is None or not own.count or isinstance(value, t.Vec | t.Seq):
+        return None
+    is_vector = any(v.name in m.scope.vectors for v in value.free)
+    return None if is_vector else conventional_symbols.another(m, own, f"{variable.name}_new")
 
 
 def _unnamed(m: Meaning, node: s.Node, count: int) -> list[At]:
@@ -232,31 +212,28 @@ def _unnamed(m: Meaning, node: s.Node, count: int) -> list[At]:
             if not twins and value.free:
                 m.guesses.append(f"{m.quote(node)} was taken for a value of {text(Sym(names[0]))}")
             return [valued(m, Sym(names[0]), value)]
-    raise ReadError(f"no distribution is given for {m.quote(_variable_of(node))}", node.span)
+    raise ReadError(f"no distribution is given for {m.quote(s.left_of(node))}", node.span)
 
 
 def valued(m: Meaning, variable: Term, value: Term) -> At:
     """That the variable takes the value, which is then one that it can take."""
     scope = m.scope
-    draws = scope.variables.get(getattr(split_entry(variable)[0], "name", ""))
-    if draws and isinstance(variable, t.Idx) and len(draws.plates) == len(variable.indices):
-        is_new = isinstance(value, Sym) and value.name not in m.bound and not scope.is_random(value)
-        if is_new and draws.size_at(*variable.indices) is None:
-            possible(m, value, draws.draw(*variable.indices).usual_support.contains(value))
-    if not isinstance(variable, Sym) or not isinstance(value, Sym) or value == variable:
+    if not isinstance(value, Sym) or value == variable:
         return At(variable, value)
-    own = scope.variables.get(variable.name)
     if value.name in m.bound or scope.is_random(value):
         return At(variable, value)
+    root, indices = split_entry(variable)
+    own = scope.variables.get(root.name) if isinstance(root, Sym) else None
     if own is None:
-        if m.is_claim and value.name not in scope.named:
+        if isinstance(variable, Sym) and m.is_claim and value.name not in scope.named:
             _in_image(m, variable, value)
-    elif own.size is None and value.name == other_case(variable.name):
-        seen = scope.observed.setdefault(variable, value)
-        if seen != value and not scope.knows(value.name):
-            scope.define(value, seen)
-    elif own.size is None:
-        possible(m, value, own.dist.usual_support.contains(value))
+    elif len(own.plates) == len(indices) and own.size_at(*indices) is None:
+        if not indices and value.name == other_case(own.symbol.name):
+            seen = scope.observed.setdefault(cast(Sym, variable), value)
+            if seen != value and not scope.knows(value.name):
+                scope.define(value, seen)
+        else:
+            possible(m, value, own.draw(*indices).usual_support.contains(value))
     return At(variable, value)
 
 
@@ -283,7 +260,6 @@ def _in_image(m: Meaning, variable: Sym, value: Sym) -> None:
 
 def conditions(m: Meaning, nodes: Sequence[s.Node], named: Sequence[Term] = ()) -> tuple[At, ...]:
     """What follows a bar. Parameters may be listed there, and condition nothing."""
-    scope = m.scope
     if named and len(named) == len(nodes):
         return places(m, nodes, named)
     if named and not nodes:
@@ -291,31 +267,35 @@ def conditions(m: Meaning, nodes: Sequence[s.Node], named: Sequence[Term] = ()) 
     found: list[At] = []
     fixed: set[Sym] = set()
     for node, vector in _items(m, nodes):
-        name = lone(node)
-        if vector is not None:
-            found += (
-                at(vector)
-                if scope.is_random(vector)
-                else _stray(m, node, getattr(vector, "name", ""))
-            )
-        elif rest := arrays.rest_in(scope, node, nodes):
-            found += rest
-        elif name in scope.labels:
-            found += at(Label(name))
-        elif name in _BACKGROUND and not scope.knows(name) and not scope.twin(name):
-            continue
-        elif name in _DATA and not scope.knows(name) and not scope.data():
-            found += _stray(m, node, name)
-        elif place := _place(m, node):
-            found += place
-        elif isinstance(node, s.Chain):
-            fixed.add(_set_parameter(m, node))
-        elif name:
-            found += _data_value(m, node, nodes) or _stray(m, node, name)
-        elif not (value := m.whole(node)).free or not all(scope.knows(v.name) for v in value.free):
-            raise ReadError("it is not clear which variable has this value", node.span)
+        if vector is None:
+            found += _condition(m, node, nodes, fixed)
+        elif m.scope.is_random(vector):
+            found += at(vector)
+        else:
+            found += _stray(m, node, getattr(vector, "name", ""))
     m.fixed.append(fixed)
-    return _gathered(m, list(dict.fromkeys(found)))
+    return _gathered(m, list(unique(found)))
+
+
+def _condition(m: Meaning, node: s.Node, beside: Sequence[s.Node], fixed: set[Sym]) -> Sequence[At]:
+    """What one item after a bar says. A parameter that it gives a value is added to `fixed`."""
+    scope, name = m.scope, lone(node)
+    if rest := arrays.rest_in(scope, node, beside):
+        return rest
+    if name not in scope.labels and not scope.knows(name):
+        if name in _BACKGROUND and not scope.twin(name):
+            return ()
+        if name in _DATA and not scope.data():
+            return _stray(m, node, name)
+    if place := _place(m, node):
+        return place
+    if isinstance(node, s.Chain):
+        fixed.add(_set_parameter(m, node))
+    elif name:
+        return _data_value(m, node, beside) or _stray(m, node, name)
+    elif not (value := m.whole(node)).free or not all(scope.knows(v.name) for v in value.free):
+        raise ReadError("it is not clear which variable has this value", node.span)
+    return ()
 
 
 def _data_value(m: Meaning, node: s.Node, beside: Sequence[s.Node]) -> tuple[At, ...]:
@@ -326,7 +306,7 @@ def _data_value(m: Meaning, node: s.Node, beside: Sequence[s.Node]) -> tuple[At,
     own = data[0].symbol
     if own.name.startswith(f"{name}_"):  # All the y are just yⱼ, where no other is declared.
         return at(own)
-    listed = {lone(_variable_of(one)).lower() for one in beside}
+    listed = {lone(s.left_of(one)).lower() for one in beside}
     if len(name) > 1 or not name.islower() or m.scope.knows(name) or own.name.lower() in listed:
         return ()
     m.guesses.append(f"{m.quote(node)} was taken for the value of {text(own)}")

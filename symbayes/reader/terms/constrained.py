@@ -3,7 +3,6 @@
 from symbayes.model import terms as t
 from symbayes.model.constrained import Constrained, Problem
 from symbayes.model.model import summed_lengths
-from symbayes.model.parts import is_call
 from symbayes.model.terms import ZERO, Sym, Term
 from symbayes.reader import syntax as s
 from symbayes.reader.parsing.problems import is_constraint
@@ -34,13 +33,9 @@ def optimum(m: Meaning, node: s.Problem) -> Constrained:
     return Constrained(Problem(objective, constraint, node.least, positive), unknown, size)
 
 
-def _entries(*terms: Term) -> list[t.Idx]:
-    return [part for term in terms for part in term.find(t.Idx)]
-
-
 def _unknown(m: Meaning, equation: s.Node) -> Sym:
     """The only vector in the constraint."""
-    vectors = {entry.base for entry in _entries(*map(m.scalar, equation.children()))}
+    vectors = {entry.base for entry in t.Vec(tuple(map(m.scalar, equation.children()))).find(t.Idx)}
     if len(vectors) != 1 or not isinstance(vector := vectors.pop(), Sym):
         raise ReadError("name the unknown first, as in argmin_{w : …}", equation.span)
     return vector
@@ -48,10 +43,8 @@ def _unknown(m: Meaning, equation: s.Node) -> Sym:
 
 def _size(unknown: Sym, *terms: Term) -> Term | None:
     """The length that the sums give the unknown, or else its last entry that is written out."""
-    places = [
-        t.whole_value(entry.index) or 0 for entry in _entries(*terms) if entry.base == unknown
-    ]
-    last = max(places, default=0)
+    entries = [entry for entry in t.Vec(terms).find(t.Idx) if entry.base == unknown]
+    last = max((t.whole_value(entry.index) or 0 for entry in entries), default=0)
     return summed_lengths(terms).get(unknown.name) or (t.term(last) if last else None)
 
 
@@ -72,11 +65,6 @@ def _check_positive(m: Meaning, unknown: Sym, node: s.Node) -> None:
 
 def _needs_positive(objective: Term, unknown: Sym) -> bool:
     """Whether a logarithm or a root is taken of the unknown's entries."""
-    return any(
-        is_call(part, "log", "sqrt")
-        and isinstance(
-            inner := part.args[0].top if isinstance(part.args[0], t.Div) else part.args[0], t.Idx
-        )
-        and inner.base == unknown
-        for part in objective.walk()
-    )
+    args = [part.args[0] for part in objective.find(t.Call) if part.name in ("log", "sqrt")]
+    tops = [arg.top if isinstance(arg, t.Div) else arg for arg in args]
+    return any(isinstance(top, t.Idx) and top.base == unknown for top in tops)

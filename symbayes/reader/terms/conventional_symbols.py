@@ -68,37 +68,47 @@ def total_of(m: Meaning, name: str, scalar: Sym) -> Term:
 def undeclared(m: Meaning, node: s.Node, given: Written) -> Term | None:
     """The customary meaning of a symbol that the givens do not use."""
     scope, name = m.scope, given.name
-    cases = (given.letter, other_case(given.letter))
-    samples = [one for one in cases if one in scope.vectors]
-    sample = max(samples, key=lambda one: one in scope.random, default=None)
-    low = "".join(label(part) for part in given.parts)
-    if given.stem == f"{given.letter}bar" and sample and low in ("", "n", "N"):
-        whole = summed(scope, sample, "i")
-        return _defined(m, name, whole / whole.high)
-    if given.stem == given.letter and low in ("0", "·", "+", ".") and given.letter in scope.vectors:
-        shapes = [v.dist for v in scope.variables.values() if isinstance(v.dist.support, Simplex)]
-        if any(Sym(given.letter) in dist.free for dist in (*shapes, *scope.laws.values())):
-            return _defined(m, name, summed(scope, given.letter))
+    if summary := _summary(scope, given):
+        scope.define(Sym(name), summary)
+        m.notes.append(f"{text(Sym(name))} is {text(summary)}")
+        return Sym(name)
     for spelling in (name.removesuffix("cal"), f"{name}cal", name.replace("_", "")):
         if scope.knows(spelling):
             return Sym(spelling)
     if name[0].isupper() and other_case(name) in scope.random:
         return Sym(other_case(name))
     if is_future(name) and m.vectors == "whole" and scope.twin(name) is None:
+        cases = (given.letter, other_case(given.letter))
         like = next((one for one in scope.data() if one.symbol.name in cases), None)
         return another(m, like, name) if like else None
-    if found := bayes_factor(m, given, ()) or critical_value(m, node, given):
-        return found
-    if not m.is_claim:
-        return None
-    if name in _SHAPES and len(stated := scope.stated()) == 1 and not stated[0].size:
+    found = bayes_factor(m, given, ()) or critical_value(m, node, given)
+    return found or ((_gamma(m, name) or _by_word(m, given)) if m.is_claim else None)
+
+
+def _summary(scope: Namespace, given: Written) -> Term | None:
+    """ȳ, the mean of the draws, and α₀, the sum of a Dirichlet's parameters."""
+    letter = given.letter
+    samples = [one for one in (letter, other_case(letter)) if one in scope.vectors]
+    if given.stem == f"{letter}bar" and samples and given.low in ("", "n", "N"):
+        whole = summed(scope, max(samples, key=lambda one: one in scope.random), "i")
+        return whole / whole.high
+    if given.stem == letter and given.low in ("0", "·", "+", ".") and letter in scope.vectors:
+        shapes = [v.dist for v in scope.variables.values() if isinstance(v.dist.support, Simplex)]
+        if any(Sym(letter) in dist.free for dist in (*shapes, *scope.laws.values())):
+            return summed(scope, letter)
+    return None
+
+
+def _gamma(m: Meaning, name: str) -> Term | None:
+    """γ₁ and γ₂, the skewness and the excess kurtosis, and Euler's constant γ."""
+    if name in _SHAPES and len(stated := m.scope.stated()) == 1 and not stated[0].size:
         found = Stat(_SHAPES[name], (stated[0].symbol,))
         m.guesses.append(f"{text(Sym(name))} was taken for {text(found)}")
         return found
     if name == "gamma" and (_BESIDE_EULER.search(m.text) or _is_euler(m)):
         m.guesses.append("γ was taken for Euler's constant")
         return -f.digamma(1)
-    return _by_word(m, given)
+    return None
 
 
 def _is_euler(m: Meaning) -> bool:
@@ -131,12 +141,6 @@ def standard_normal(scope: Namespace) -> Sym:
     return Sym(name) if (name := next(made, "")) else introduce(scope, dist)
 
 
-def _defined(m: Meaning, name: str, value: Term) -> Sym:
-    m.scope.define(Sym(name), value)
-    m.notes.append(f"{text(Sym(name))} is {text(value)}")
-    return Sym(name)
-
-
 def _by_word(m: Meaning, given: Written) -> Term | None:
     """The words of "posterior ∝ likelihood × prior + const"."""
     word = key(given.name)
@@ -157,7 +161,7 @@ def moment(m: Meaning, given: Written) -> Term | None:
         return None
     if given.name in (*scope.squares, *m.bound) or given.stem in scope.vectors:
         return None
-    low = "".join(map(label, given.parts))
+    low = given.low
     names = [name for name in scope.variables if low in ("", name, other_case(name))]
     names = [name for name in names if name not in scope.hidden]
     if len(names) != 1 or names[0] in scope.vectors:
@@ -185,23 +189,34 @@ def estimate(m: Meaning, node: s.Node, given: Written) -> Term | None:
     best = most_likely(scope, variable.name) if word in ("ML", "MLE") else None
     if not best and not any(place.variable == variable for place in scope.unknown()):
         return None
-    if best or word in _ESTIMATES:
-        name = _ESTIMATES.get(word, "mode")
-    elif not word and accent in ("hat", "bar") and m.is_claim and scope.seen():
-        usual, other = ("mode", "mean") if accent == "hat" else ("mean", "mode")
-        note = f"{m.quote(node)} read as the posterior {other}"
-        name = (usual, other)[m.choose("estimate", own.name, note)]
-        m.guesses.append(f"{m.quote(node)} was taken for the posterior {name}")
-    else:
+    name = "mode" if best else _ESTIMATES.get(word)
+    if not name and (word or not (name := _by_accent(m, node, own.name, accent))):
         return None
     summary = Stat(name, (variable,), scope.seen())
     found = Named(own.name, (), best) if best else summary
+    return _entry_of(m, node, found, summary, places) if is_vector else found
+
+
+def _by_accent(m: Meaning, node: s.Node, name: str, accent: str) -> str | None:
+    """The summary of the posterior that a hat or a bar stands for in a claim."""
+    if accent not in ("hat", "bar") or not m.is_claim or not m.scope.seen():
+        return None
+    usual, other = ("mode", "mean") if accent == "hat" else ("mean", "mode")
+    note = f"{m.quote(node)} read as the posterior {other}"
+    chosen = (usual, other)[m.choose("estimate", name, note)]
+    m.guesses.append(f"{m.quote(node)} was taken for the posterior {chosen}")
+    return chosen
+
+
+def _entry_of(m: Meaning, node: s.Node, found: Term, summary: Stat, places: list[s.Node]) -> Term:
+    """The entry of a vector's estimate that is meant, or else the whole of it."""
     index = m.scalar(places[0]) if places else m.entry
-    if not is_vector or (index is None and m.vectors == "whole"):
+    if index is None and m.vectors == "whole":
         return found
     if index is None:
         raise VectorFound("this is a vector, and a number is needed here", node.span)
-    return Idx(found, index) if name == "mode" else replace(summary, args=(variable[index],))
+    is_joint = summary.name == "mode"
+    return Idx(found, index) if is_joint else replace(summary, args=(summary.args[0][index],))
 
 
 def _is_place(m: Meaning, part: s.Node) -> bool:

@@ -18,7 +18,7 @@ from symbayes.reader.terms.derivatives import derivative_at
 from symbayes.reader.terms.estimates import observations
 from symbayes.reader.terms.meaning import Meaning
 from symbayes.reader.terms.namespace import Namespace
-from symbayes.reader.written import Written, label
+from symbayes.reader.written import Written
 
 MOST_PARAMETERS = 4
 """The most parameters of an information matrix, whose determinant has a term for each order."""
@@ -29,7 +29,7 @@ def information(m: Meaning, head: Written, nodes: Sequence[s.Node]) -> Term | No
     parameters = [m.whole(node) for node in nodes]
     if (rows := _information(m, parameters, nodes[0])) is None:
         return None
-    low = "".join(map(label, head.parts))
+    low = head.low
     counts = [one.count for one in m.scope.stated() if one.count]
     which = {"1": "one", "n": "all"}.get(low, m.scope.information)
     if not which:

@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 
 from symbayes.model import terms as t
-from symbayes.model.arrays import Ordered, split_entry
 from symbayes.model.parts import is_call
-from symbayes.model.quantities import QUANTITIES, ArgMin, Largest, Prob, largest
+from symbayes.model.quantities import QUANTITIES, ArgMin, Prob, largest
 from symbayes.model.supports import POSITIVE, REAL, Interval, Support
 from symbayes.model.terms import Sym, Term
 from symbayes.printing import text
@@ -62,14 +61,6 @@ def _usual_range(m: Meaning, var: Sym, body: Term) -> Support:
         return REAL
     ranges = [one.dist.support for one in m.scope.roots() if one.symbol in body.free]
     return next((one for one in ranges if isinstance(one, Interval) and one != REAL), POSITIVE)
-
-
-def smallest_entry(
-    m: Meaning, head_parts: Sequence[s.Node], nodes: Sequence[s.Node]
-) -> Term | None:
-    """min(y₁, …, yₙ), min(y) or minᵢ yᵢ."""
-    top = largest_entry(m, head_parts, nodes)
-    return Ordered(split_entry(top.body)[0], t.ONE) if isinstance(top, Largest) else None
 
 
 def largest_entry(m: Meaning, head_parts: Sequence[s.Node], nodes: Sequence[s.Node]) -> Term | None:

@@ -19,16 +19,18 @@ def _is_d(node: s.Node) -> bool:
     return s.is_name(s.core(node), "d") or s.is_sign(s.core(node), "∂")
 
 
+def _slash_after(items: Items, place: int) -> int:
+    """Where the slash of df/dx stands, or 0."""
+    near = range(place, min(place + 4, len(items) - 2))
+    return next((n for n in near if s.is_sign(items[n], "/")), 0)
+
+
 def derivative(m: Meaning, items: Items, place: int) -> tuple[Term, int] | None:
     """d/dx and df/dx, as a fraction or with a slash."""
     item, stop = items[place], place + 1
     if isinstance(item, s.Command) and item.name == "frac":
         top, bottom = s.factors(item.args[0]), s.factors(item.args[1])
-    elif _is_d(item) and (
-        slash := next(
-            (n for n in range(place, min(place + 4, len(items) - 2)) if s.is_sign(items[n], "/")), 0
-        )
-    ):
+    elif _is_d(item) and (slash := _slash_after(items, place)):
         top, bottom, stop = tuple(items[place:slash]), tuple(items[slash + 1 :][:2]), slash + 3
     else:
         return None
@@ -71,8 +73,7 @@ def derivative_at(m: Meaning, function: Callable[[Term], Term], at: Term, order:
     if isinstance(at, Sym | t.Idx) and at not in scope.definitions:
         own = root_of(at)
         is_value = isinstance(own, Sym) and own.name in scope.random and whole.has(*QUANTITIES)
-        parameters = {symbol for one in scope.stated() for symbol in scope.reach(one.dist)}
-        is_parameter = whole.has(*QUANTITIES) and own in parameters
+        is_parameter = whole.has(*QUANTITIES) and own in scope.parameters()
         if is_value or not (is_parameter or own in function(var).free):
             return t.Deriv(whole, at, order)
     return t.Limit(t.Deriv(function(var), var, order), var, at)

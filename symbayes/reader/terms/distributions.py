@@ -53,12 +53,8 @@ def named(scope: Namespace, head: Written) -> tuple[Family, ...]:
         return ()
     if head.stem in scope.conventions and is_letter(head.letter):
         return (scope.conventions[head.stem],)
-    found = families.named(
-        _BY_LETTER.get(
-            head.stem, head.letter if len(head.letter) > 1 and head.font == "cal" else head.stem
-        ),
-        scope.families,
-    )
+    name = head.letter if len(head.letter) > 1 and head.font == "cal" else head.stem
+    found = families.named(_BY_LETTER.get(head.stem, name), scope.families)
     if found and (settled := scope.conventions.get(found[0].name)):
         return (settled,)
     return found
@@ -91,53 +87,57 @@ def distribution(m: Meaning, node: s.Node, size: Term | None = None) -> Dist | N
 def member(
     m: Meaning, head: Written, args: Sequence[s.Node], node: s.Node, size: Term | None = None
 ) -> Dist | None:
+    """The member of the family that the head names, with these arguments."""
     if (special := _special(m, head, args)) is not None:
         return special
-    found = named(
-        m.scope, replace(head, stem="Geometric") if _is_geometric(m, head, args) else head
-    )
+    # 𝒢 is the Gamma with two parameters, and the geometric with one.
+    is_geometric = head.letter == "G" and len(args) == 1 and head.stem not in m.scope.conventions
+    found = named(m.scope, replace(head, stem="Geometric") if is_geometric else head)
     if not found or head.power is not None:
         return None
-    family = found[0]
-    keywords, nodes = _in_order(found, args)
-    if {"shape", "scale"} & set(keywords) and family.roles == found[-1].roles[::-1] != found[
-        -1
-    ].roles:
+    family, (keywords, nodes) = found[0], _in_order(found, args)
+    is_mirrored = family.roles == found[-1].roles[::-1] != found[-1].roles
+    if is_mirrored and {"shape", "scale"} & set(keywords):
         found = found[:1]  # The keywords settle an order that is otherwise a convention.
-    family = found[0]
-    if head.parts and (not family.size or len(head.parts) > 1):
+    if len(head.parts) > bool(family.size):
         return None
-    size = m.scalar(head.parts[0]) if head.parts else size
     nodes = nodes if any(keywords) else _trials_first(family, nodes)
-    scalars = len(family.parameters) - 1 if family.size else len(nodes)
-    if family.size and len(nodes) <= scalars:
-        raise ReadError(f"{family.title} also takes the number of trials", node.span)
-    values = [m.scalar(one) for one in nodes[:scalars]]
-    values += [vector_of(m, nodes[scalars:], size or Sym("K"))] if family.size else []
-    if head.parts and size and not algebra.equal(stated := length(values[-1]), size):
-        raise ReadError(f"this vector has {text(stated)} entries", head.parts[0].span)
-    if family.name == "Student" and _CONVENTIONS.get(keywords[-1]) in (
-        "scale",
-        "standard deviation",
-    ):
-        values[-1] = values[-1] ** 2
-    odds = "the second parameter of the negative binomial read as the odds"
-    is_chance = names_in(nodes[-1]) & {"p", "q", "theta", "pi"} or values[-1].has(t.Div)
-    if (
-        family.name == "NegBin"
-        and len(found) > 1
-        and not is_chance
-        and m.choose("odds", None, odds)
-    ):
-        values[-1] = values[-1] / (values[-1] + 1)
+    *values, last = _values(m, family, head, nodes, node, size)
+    last = _as_usual(m, found, keywords[-1], nodes[-1], last)
     try:
-        dist = _convention(m, found, keywords[-1], values[-1])(*values)
+        dist = _convention(m, found, keywords[-1], last)(*values, last)
     except ModelError as error:
         raise ReadError(str(error), node.span) from None
     _spread_is_positive(m, dist)
     if m.is_claim:
         _new_parameters_are_allowed(m, dist)
     return dist
+
+
+def _values(
+    m: Meaning, family: Family, head: Written, nodes: list[s.Node], node: s.Node, size: Term | None
+) -> list[Term]:
+    """The parameters, of which the last may be a vector with its length in the head's subscript."""
+    if not family.size:
+        return [m.scalar(one) for one in nodes]
+    size, scalars = m.scalar(head.parts[0]) if head.parts else size, len(family.parameters) - 1
+    if len(nodes) <= scalars:
+        raise ReadError(f"{family.title} also takes the number of trials", node.span)
+    values = [*map(m.scalar, nodes[:scalars]), vector_of(m, nodes[scalars:], size or Sym("K"))]
+    if head.parts and size and not algebra.equal(stated := length(values[-1]), size):
+        raise ReadError(f"this vector has {text(stated)} entries", head.parts[0].span)
+    return values
+
+
+def _as_usual(m: Meaning, found: Sequence[Family], keyword: str, node: s.Node, last: Term) -> Term:
+    """The last parameter as the family has it: a t's scale squared, and odds as a chance."""
+    if found[0].name == "Student" and _CONVENTIONS.get(keyword) in ("scale", "standard deviation"):
+        return last**2
+    if found[0].name != "NegBin" or len(found) == 1:
+        return last
+    odds = "the second parameter of the negative binomial read as the odds"
+    is_chance = names_in(node) & {"p", "q", "theta", "pi"} or last.has(t.Div)
+    return last / (last + 1) if not is_chance and m.choose("odds", None, odds) else last
 
 
 def _new_parameters_are_allowed(m: Meaning, dist: Dist) -> None:
@@ -150,22 +150,12 @@ def _new_parameters_are_allowed(m: Meaning, dist: Dist) -> None:
             m.scope.assume(fact)
 
 
-def _is_geometric(m: Meaning, head: Written, args: Sequence[s.Node]) -> bool:
-    """𝒢 is the Gamma with two parameters, and the geometric with one."""
-    return head.letter == "G" and len(args) == 1 and head.stem not in m.scope.conventions
-
-
 def _trials_first(family: Family, nodes: list[s.Node]) -> list[s.Node]:
     """Bin(θ, n) and BetaBin(a, b, n), where the letters show which is the number of trials."""
 
     def counts(node: s.Node) -> bool:
         shown = label(node)
-        return (shown.isdigit() and shown not in "01") or shown.split("_")[0] in (
-            "n",
-            "N",
-            "m",
-            "M",
-        )
+        return (shown.isdigit() and shown not in "01") or shown.split("_")[0] in tuple("nNmM")
 
     if family.name not in ("Bin", "Mult", "BetaBin") or len(nodes) != len(family.parameters):
         return nodes
@@ -229,15 +219,20 @@ def _special(m: Meaning, head: Written, args: Sequence[s.Node]) -> Dist | None:
         return families.INVERSE_GAMMA(freedom / 2, (freedom * scale[0] if scale else ONE) / 2)
     if word == "gamma" and head.power and label(head.power) == "-1" and len(low) == 2:
         return families.INVERSE_GAMMA(*map(m.scalar, low))
-    if word in ("t", "st", "student", "studentt") and not m.scope.knows(head.letter):
-        if len(low) == 1:
-            return families.STUDENT(m.scalar(low[0]), 0, 1)
-        if head.parts and len(low) == 3:
-            freedom, centre, spread = map(m.scalar, low)
-            note = "the spread of t read as its scale, and not as the square of that"
-            is_scale = not _is_variance(spread) and m.choose("t", None, note)
-            return families.STUDENT(freedom, centre, spread**2 if is_scale else spread)
-    return None
+    is_student = word in ("t", "st", "student", "studentt") and not m.scope.knows(head.letter)
+    return _student(m, head, low) if is_student else None
+
+
+def _student(m: Meaning, head: Written, nodes: Sequence[s.Node]) -> Dist | None:
+    """The standard t, or one with its degrees of freedom in a subscript."""
+    if len(nodes) == 1:
+        return families.STUDENT(m.scalar(nodes[0]), 0, 1)
+    if not head.parts or len(nodes) != 3:
+        return None
+    freedom, centre, spread = map(m.scalar, nodes)
+    note = "the spread of t read as its scale, and not as the square of that"
+    is_scale = not _is_variance(spread) and m.choose("t", None, note)
+    return families.STUDENT(freedom, centre, spread**2 if is_scale else spread)
 
 
 def _convention(m: Meaning, found: tuple[Family, ...], keyword: str, last: Term) -> Family:
@@ -330,10 +325,8 @@ def density_at(m: Meaning, dist: Dist, point: Sequence[s.Node]) -> Density:
         at: Term = vector_of(m, point)
     elif len(point) > 1:
         raise ReadError("this density takes one value", point[1].span)
-    elif s.relates(point[0], "="):
-        at = m.scalar(point[0].items[1])
     else:
-        at = m.scalar(point[0])
+        at = m.scalar(point[0].items[1] if s.relates(point[0], "=") else point[0])
     if m.is_claim and isinstance(at, Sym | t.Seq | t.Vec) and at.free and not m.scope.is_random(at):
         possible(m, at, _inside(dist.usual_support, at))
     return Density(dist, at)

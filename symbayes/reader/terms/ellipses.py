@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from symbayes.model.arrays import from_first, joined
+from symbayes.model.parts import summands
 from symbayes.model.substitution import fresh, substitute
 from symbayes.model.terms import (
     INF,
@@ -41,14 +42,13 @@ class Run:
 
 def run_at(m: Meaning, items: Sequence[Term | None], place: int, span: Span) -> Run:
     """The run whose dots are `items[place]`."""
-    before, after = [*items[:place]][-1:], [*items[place + 1 :]][:1]
-    if not before or not after or before[0] is None or after[0] is None:
+    previous, first, _, last = [None, None, *items, None][place : place + 4]
+    if first is None or last is None:
         raise ReadError("dots can only be read between a first and a last item", span)
-    first, last = before[0], after[0]
     taken = {part for end in (first, last) for part in end.walk() if isinstance(part, Sym)}
     taken |= {Sym(name) for name in m.bound}
     var = fresh(taken, "i", "j", "k") if Sym("n") in last.free else fresh(taken)
-    previous = items[place - 2] if place > 1 else None
+
     found = _by_pattern(first, last, var) or _by_step(previous, first, last, var)
     if found is None:
         raise ReadError("it is not clear what these dots stand for", span)
@@ -113,7 +113,7 @@ def _by_step(
 
 def _difference(one: Term, other: Term) -> Term:
     """One less the other, without the summands that they share."""
-    mine, theirs = (list(x.terms) if isinstance(x, Add) else [x] for x in (one, other))
+    mine, theirs = list(summands(one)), list(summands(other))
     for part in [part for part in theirs if part in mine]:
         if part in mine:
             mine.remove(part)
@@ -138,6 +138,11 @@ def vector_of(m: Meaning, nodes: Sequence[s.Node], size: Term | None = None) -> 
         return m.entrywise(only, size)
     if all(isinstance(node, s.Fence) and isinstance(node.body, s.Listing) for node in nodes):
         return Vec(tuple([vector_of(m, [node]) for node in nodes]))
+    return _of_numbers(m, nodes, size)
+
+
+def _of_numbers(m: Meaning, nodes: Sequence[s.Node], size: Term | None) -> Seq | Vec:
+    """The vector with these entries, among which there may be dots."""
     items = [None if s.is_sign(node, "…") else m.scalar(node) for node in nodes]
     if None not in items:
         return Vec(tuple(filter(None, items)))

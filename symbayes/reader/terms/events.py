@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import pairwise, product
+from itertools import product
 
 from symbayes.model import terms as t
 from symbayes.model.quantities import QUANTITIES, At, event
@@ -70,33 +70,30 @@ def _options(m: Meaning, node: s.Node) -> list[s.Node]:
 
 
 def inequalities(m: Meaning, nodes: Sequence[s.Node]) -> tuple[t.Relation, ...]:
-    found: list[t.Relation] = []
-    for node in nodes:
-        node = s.inside(node)
-        if s.relates(node, "∈"):
-            found += interval(m, subject(m, node.items[0]), node.items[1])
-            continue
-        if not isinstance(node, s.Chain) or not set(node.signs) <= INEQUALITIES - {"≠"}:
-            raise ReadError("an event is read as inequalities, such as a < X < b", node.span)
-        sides = [m.whole(item) for item in node.items]
-        if not any(map(m.scope.is_random, sides)):
-            sides = [subject(m, item) for item in node.items]
-        for place, item in enumerate(node.items):
-            if sides.count(sides[place]) > 1 and lone(item)[:1].islower():
-                sides[place] = as_value(m, sides[place])
-        found += [
-            t.Relation(op, *pair) for op, pair in zip(node.signs, pairwise(sides), strict=True)
-        ]
+    found = [relation for node in nodes for relation in _relations(m, s.inside(node))]
     for relation in found:
         if not m.scope.is_random(relation):
             raise ReadError("this event is about no random variable of the model", nodes[0].span)
         for variable, value in ((relation.left, relation.right), (relation.right, relation.left)):
-            is_free = isinstance(value, Sym) and not m.scope.knows(value.name)
             # x is a value of X, but the t of X > t may lie outside the support.
-            is_value = isinstance(value, Sym) and is_free and m.scope.twin(value.name)
-            if is_value and m.is_claim and not variable.has(*QUANTITIES):
+            is_new = isinstance(value, Sym) and not m.scope.knows(name := value.name)
+            if is_new and m.scope.twin(name) and m.is_claim and not variable.has(*QUANTITIES):
                 valued(m, variable, value)
     return tuple(found)
+
+
+def _relations(m: Meaning, node: s.Node) -> list[t.Relation]:
+    if s.relates(node, "∈"):
+        return interval(m, subject(m, node.items[0]), node.items[1])
+    if not isinstance(node, s.Chain) or not set(node.signs) <= INEQUALITIES - {"≠"}:
+        raise ReadError("an event is read as inequalities, such as a < X < b", node.span)
+    sides = [m.whole(item) for item in node.items]
+    if not any(map(m.scope.is_random, sides)):
+        sides = [subject(m, item) for item in node.items]
+    for place, item in enumerate(node.items):
+        if sides.count(sides[place]) > 1 and lone(item)[:1].islower():
+            sides[place] = as_value(m, sides[place])
+    return list(map(t.Relation, node.signs, sides, sides[1:]))
 
 
 def interval(m: Meaning, value: Term, node: s.Node) -> list[t.Relation]:

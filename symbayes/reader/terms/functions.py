@@ -69,40 +69,54 @@ def indicator(m: Meaning, node: s.Node) -> Term:
 
 def by_letter(m: Meaning, head: Written, body: s.Node) -> Term | None:
     """Γ, B, ψ, I and their like, if the head and the number of arguments fit one of them."""
-    nodes = s.listed(body)
-    letter, low, count = head.letter, head.parts, len(nodes)
-    primes = head.primes
+    nodes, letter, low = s.listed(body), head.letter, head.parts
     if head.stem.replace("prime", "").removesuffix("cal") != letter:
         return None
-    if primes and letter not in ("Gamma", "psi", "Psi", "Phi"):
+    if head.primes and letter not in ("Gamma", "psi", "Psi", "Phi"):
         return None
-    if letter in ("B", "Beta", "beta"):
-        if count == 1 and not low and not names_in(body) & m.scope.vectors.keys():
-            # B(a + b) is a slip for B(a, b). Taken at its word it is Γ(a + b)/Γ(a + b).
-            return f.vector_beta(t.Vec((m.term(body),))) if letter == "B" else None
-        if count == 1 or s.has_dots(nodes):
-            return f.vector_beta(vector_of(m, nodes)) if letter != "beta" and not low else None
-        if count > 2 and isinstance(body, s.Listing) and set(body.signs) == {","}:
-            return f.vector_beta(vector_of(m, nodes)) if letter == "B" else None
-    if letter == "C" and count > 1 and not low and isinstance(body, s.Listing):
-        return binomial(m, nodes[0], nodes[1:]) if count == 2 or body.signs[0] == ";" else None
-    if letter in ("I", "indicator") and not low and isinstance(body, s.Chain):
-        return indicator(m, body)
-    if letter in ("I", "indicator") and len(low) == count == 1 and isinstance(low[0], s.Fence):
-        return t.mul(*map(f.indicator, interval(m, m.term(body), low[0])))
-    shape = (letter.replace("Psi", "psi"), len(low), count)
-    if shape not in _BY_SHAPE or (isinstance(body, s.Listing) and "∣" in body.signs):
+    if letter in ("B", "Beta", "beta") and _is_vector(body):
+        return _vector_beta(m, head, body)
+    if letter == "C" and len(nodes) > 1 and not low:
+        is_binomial = len(nodes) == 2 or s.signs_of(body)[0] == ";"
+        return binomial(m, nodes[0], nodes[1:]) if is_binomial else None
+    if letter in ("I", "indicator"):
+        if not low and isinstance(body, s.Chain):
+            return indicator(m, body)
+        if len(low) == len(nodes) == 1 and isinstance(low[0], s.Fence):
+            return t.mul(*map(f.indicator, interval(m, m.term(body), low[0])))
+    return _by_shape(m, head, body)
+
+
+def _is_vector(body: s.Node) -> bool:
+    nodes = s.listed(body)
+    return len(nodes) == 1 or s.has_dots(nodes) or (len(nodes) > 2 and {*s.signs_of(body)} == {","})
+
+
+def _vector_beta(m: Meaning, head: Written, body: s.Node) -> Term | None:
+    nodes = s.listed(body)
+    if len(nodes) == 1 and not head.parts and not names_in(body) & m.scope.vectors.keys():
+        # B(a + b) is a slip for B(a, b). Taken at its word it is Γ(a + b)/Γ(a + b).
+        return f.vector_beta(t.Vec((m.term(body),))) if head.letter == "B" else None
+    is_brief = len(nodes) == 1 or s.has_dots(nodes)
+    is_beta = head.letter != "beta" and not head.parts if is_brief else head.letter == "B"
+    return f.vector_beta(vector_of(m, nodes)) if is_beta else None
+
+
+def _by_shape(m: Meaning, head: Written, body: s.Node) -> Term | None:
+    nodes, primes = s.listed(body), head.primes
+    shape = (head.letter.replace("Psi", "psi"), len(head.parts), len(nodes))
+    if shape not in _BY_SHAPE or "∣" in s.signs_of(body):
         return None
-    args = [m.term(node) for node in (*low, *nodes)]
-    if shape == ("psi", 0, 1) and primes:
+    args = [m.term(node) for node in (*head.parts, *nodes)]
+    if not primes:
+        return _BY_SHAPE[shape](*args)
+    if shape == ("psi", 0, 1):
         return f.polygamma(primes, *args)
     if shape == ("Gamma", 0, 1) and primes == 1 and not isinstance(args[0], t.Sym):
         return f.gamma(*args) * f.digamma(*args)
-    if primes and count > 1:
+    if len(nodes) > 1:
         raise ReadError("a prime is read only on a function of one value", body.span)
-    if primes:
-        return derivative_at(m, lambda x: _BY_SHAPE[shape](*args[:-1], x), args[-1], primes)
-    return _BY_SHAPE[shape](*args)
+    return derivative_at(m, lambda x: _BY_SHAPE[shape](*args[:-1], x), args[-1], primes)
 
 
 _BY_SHAPE: dict[tuple[str, int, int], Callable[..., Term]] = {

@@ -101,11 +101,11 @@ def _over_all_entries(m: Meaning, items: Items, place: int) -> Term | None:
 
 
 def _integrated(m: Meaning, operator: s.Node, variable: s.Node, inside: s.Node) -> Term:
-    low, high = s.scripts(operator)
     shown = written(variable)
     assert shown is not None
     if vector := vector_named(m.scope, shown.stem if shown.parts else shown.name):
         if not shown.parts or label(shown.parts[0]).startswith("-"):
+            low, high = s.scripts(operator)
             is_unit = [label(end) for end in (low, high) if end] == ["0", "1"]
             if low and not is_unit and (high or not _is_simplex(low, Sym(vector))):
                 raise ReadError("only the whole simplex can be integrated over", operator.span)
@@ -117,7 +117,13 @@ def _integrated(m: Meaning, operator: s.Node, variable: s.Node, inside: s.Node) 
         raise ReadError(f"the model has no variable {m.quote(variable)}", variable.span)
     var = square(shown.name) if shown.is_squared else var
     body, m.integrated = m.under(var, inside), var
-    low, high = _end(low, shown.name), _end(high, shown.name)
+    return _between_limits(m, operator, variable, var, body)
+
+
+def _between_limits(m: Meaning, operator: s.Node, variable: s.Node, var: Sym, body: Term) -> Term:
+    """The integral in one number, over the range on its sign or else over its support."""
+    name = symbols_in(variable)[0].name
+    low, high = (_end(end, name) for end in s.scripts(operator))
     if isinstance(low, s.Fence) and high is None and len(ends := s.listed(low.body)) == 2:
         low, high = ends
     if low is not None and high is not None:
@@ -125,9 +131,9 @@ def _integrated(m: Meaning, operator: s.Node, variable: s.Node, inside: s.Node) 
     if isinstance(low, s.Name) and (low.text, low.font) == ("R", "bb"):
         return t.Integral(body, var, t.NEG_INF, t.INF)
     support = support_of(m, var, body)
-    if low is not None and written(low) and not _is_everywhere(low, var):
+    if low and written(low) and not _is_everywhere(low, var):
         raise ReadError(f"nothing says which set {m.quote(low)} is", low.span)
-    if support is None or high is not None or (low is not None and not written(low)):
+    if support is None or high is not None or (low and not written(low)):
         raise ReadError("the limits of this integral are not stated", operator.span)
     if isinstance(support, Integers):
         m.notes.append(f"the integral over {m.quote(variable)} is a sum")
@@ -195,13 +201,9 @@ def _over_entry(m: Meaning, operator: s.Node, variable: s.Node, inside: s.Node) 
 
 def limit(m: Meaning, items: Items, place: int) -> tuple[Term, int]:
     operator = items[place]
-    is_plain = isinstance(operator, s.Script) and isinstance(operator.base, s.Name)
-    below = (
-        operator.below
-        if isinstance(operator, s.Script) and is_plain and not operator.above
-        else None
-    )
-    if not isinstance(below, s.Chain) or below.signs != ("→",) or not lone(below.items[0]):
+    below, above = s.scripts(operator)
+    is_plain = not above and isinstance(getattr(operator, "base", None), s.Name)
+    if not is_plain or not s.relates(below, "→") or not lone(below.items[0]):
         raise ReadError("a limit needs its variable, as in lim_{n → ∞}", operator.span)
     var, to = Sym(lone(below.items[0])), below.items[1]
     body = m.under(var, operand(items, place))

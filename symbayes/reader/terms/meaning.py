@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations
 
 from symbayes.model.families import named
+from symbayes.model.parts import unique
 from symbayes.model.substitution import fresh, substitute
 from symbayes.model.supports import Simplex
 from symbayes.model.terms import Idx, Seq, Sym, Term
@@ -79,6 +80,13 @@ class Meaning(Settable, ABC):
         if pick:
             self.notes.append(others[pick - 1])
         return pick
+
+    def choose_end(
+        self, kind: str, span: Span, usual: int, ends: Iterable[int], note: Callable[[int], str]
+    ) -> int:
+        """Where something with no brackets ends: at the `usual` place, or another of `ends`."""
+        others = [end for end in unique(ends) if end != usual]
+        return [usual, *others][self.choose(kind, span, *map(note, others))]
 
     def open_choices(self) -> dict[Choice, int]:
         """The choices that were met, less the conventions that were settled later."""

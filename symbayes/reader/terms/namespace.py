@@ -12,13 +12,14 @@ from symbayes.model.arrays import entries_in, split_entry
 from symbayes.model.families import FAMILIES
 from symbayes.model.family import Dist, Family
 from symbayes.model.model import Definition, Hypothesis, Model, Variable
-from symbayes.model.parts import unique
+from symbayes.model.parts import reachable, unique
 from symbayes.model.plates import shape_of
-from symbayes.model.quantities import At, at
+from symbayes.model.quantities import QUANTITIES, At, at
 from symbayes.model.substitution import vector
 from symbayes.model.supports import Integers, Support
-from symbayes.model.terms import Call, Relation, Seq, Sym, Term
+from symbayes.model.terms import ONE, Call, Relation, Seq, Sym, Term
 from symbayes.printing.names import parse
+from symbayes.reader.state import Settable
 from symbayes.reader.terms.array_names import Abbreviation, Array
 from symbayes.reader.written import other_case
 
@@ -43,7 +44,7 @@ class JointFamily:
 
 
 @dataclass
-class Namespace:
+class Namespace(Settable):
     """All by name. Only the reader changes one, and it copies a scope that it did not make.
 
     - `declared` are the names that the givens use as symbols, and `named` those that they define.
@@ -182,15 +183,19 @@ class Namespace:
 
     def reach(self, term: Term) -> set[Sym]:
         """The symbols of a term, and those that their definitions lead to."""
-        found, waiting = set(term.free), list(term.free)
-        while waiting:
-            if (value := self.definitions.get(waiting.pop())) is not None:
-                waiting += value.free - found
-                found |= value.free
-        return found
+        return reachable(term.free, lambda symbol: self.definitions.get(symbol, ONE).free)
 
     def is_random(self, term: Term) -> bool:
         return any(symbol.name in self.random for symbol in self.reach(term))
+
+    def has_quantities(self, term: Term) -> bool:
+        """Whether a quantity occurs in the term, or in a definition that it leads to."""
+        values = [self.definitions.get(symbol, symbol) for symbol in self.reach(term)]
+        return any(value.has(*QUANTITIES) for value in (term, *values))
+
+    def parameters(self) -> set[Sym]:
+        """The symbols on which some stated distribution depends."""
+        return {symbol for one in self.stated() for symbol in self.reach(one.dist)}
 
     def parents(self, variable: Variable) -> list[str]:
         reached = self.reach(variable.dist)

@@ -55,16 +55,20 @@ def _times(m: Meaning, item: s.Node, following: s.Node | None) -> list[s.Node]:
         name, found = "x", [sign]
     else:
         return []
-    scope = m.scope
+    return found if _is_times(m, name, following if name == "x" else item.children()[-1]) else []
+
+
+def _is_times(m: Meaning, name: str, after: s.Node | None) -> bool:
+    """Whether an x between numerals multiplies them, and is not the symbol of this name."""
+    scope, is_plain = m.scope, isinstance(after, s.Number)
     is_symbol = name in m.bound or scope.knows(name) or bool(scope.twin(name))
     if not m.is_claim:
-        return [] if is_symbol or name != "x" or not isinstance(following, s.Number) else found
+        return not is_symbol and name == "x" and is_plain
     is_symbol |= "x" in scope.vectors or "X" in scope.vectors
-    is_plain = isinstance(following if name == "x" else item.children()[-1], s.Number)
     if is_symbol and not is_plain:
-        return []
+        return False
     note = f"x between numerals read as a {'sign of multiplication' if is_symbol else 'symbol'}"
-    return found if is_symbol == bool(m.choose("times", is_symbol, note)) else []
+    return is_symbol == bool(m.choose("times", is_symbol, note))
 
 
 def _is_fraction(node: s.Node) -> bool:

@@ -14,7 +14,7 @@ from symbayes.reader.shapes import Limits, limits_of
 from symbayes.reader.spans import ReadError
 from symbayes.reader.terms.index_sets import index_set, over_set
 from symbayes.reader.terms.meaning import Meaning
-from symbayes.reader.written import INDEX_LETTERS, label, lone, mentions, symbols_in, written
+from symbayes.reader.written import INDEX_LETTERS, label, lone, mentions, symbols_in
 
 Items = Sequence[s.Node]
 
@@ -63,21 +63,23 @@ def series(m: Meaning, items: Items, place: int) -> tuple[Term, int]:
         return _over_vector(m, items, place, kind)
     is_closed = isinstance(operator, s.Name) and isinstance(items[place + 1], s.Fence)
     stop = place + 2 if is_closed else _reach(m, items, place, name, is_sum)
-    var = Sym(name)
-    body = m.under(var, operand(items, place, stop))
+    body = m.under(Sym(name), operand(items, place, stop))
+    return _over_range(m, kind, operator, Sym(name), body), stop
+
+
+def _over_range(
+    m: Meaning, kind: type[t.Sum | t.Prod], operator: s.Node, var: Sym, body: Term
+) -> Term:
+    """The sum or product with the limits that are stated, or that its index implies."""
+    limits = limits_of(operator)
     support = None if limits.low else support_of(m, var, body)
-    if support is not None and is_sum and not limits.high and not limits.skip:
-        return support.total(body, var), stop
+    if support is not None and kind is t.Sum and not limits.high and not limits.skip:
+        return support.total(body, var)
     low = m.scalar(limits.low) if limits.low else ONE
-    if limits.high:
-        high = m.scalar(limits.high)
-    elif size := m.scope.range_of(body, var):
-        high = size
-    elif any(isinstance(part, t.Idx) and var in part.index.free for part in body.walk()):
-        high = m.size_of(body, var)
-    else:
-        raise ReadError(f"the range of {name} is not stated", operator.span)
-    return kind(body, var, low, high, tuple([m.scalar(node) for node in limits.skip])), stop
+    high = m.scalar(limits.high) if limits.high else m.scope.range_of(body, var)
+    if high is None and not any(var in part.index.free for part in body.find(t.Idx)):
+        raise ReadError(f"the range of {var.name} is not stated", operator.span)
+    return kind(body, var, low, high or m.size_of(body, var), tuple(map(m.scalar, limits.skip)))
 
 
 def _is_all(m: Meaning, limits: Limits) -> bool:
@@ -88,6 +90,28 @@ def _is_all(m: Meaning, limits: Limits) -> bool:
 
 def _reach(m: Meaning, items: Items, place: int, name: str, is_sum: bool) -> int:
     """Where the body ends. Factors that are free of the index matter only to a product."""
+    stop = _furthest(m, items, place, name)
+    using = [n for n in range(place + 1, stop) if mentions(items[n], name)]
+    if not using:
+        return stop
+    short = using[-1] + 1
+    if short < stop and isinstance(s.core(items[short]), s.Fence) and lone(items[short - 1]):
+        short += 1
+    to_dot = next((n for n in range(short, stop) if s.is_sign(items[n], "·", "*")), stop)
+    if short == stop or is_sum:
+        return to_dot if short == to_dot else stop
+    rest = [node for item in items[short:to_dot] for node in item.walk()]
+    is_closed = isinstance(items[place + 1], s.Fence) and short == place + 2
+    is_apart = any(map(is_series, rest)) or s.has_dots(rest)
+    usual = short if is_closed or is_apart or stop < len(items) else to_dot
+    return m.choose_end(
+        "product", items[place].span, usual, [short, to_dot, stop],
+        lambda end: f"the product read as ending after {m.quote(items[end - 1])}",
+    )  # fmt: skip
+
+
+def _furthest(m: Meaning, items: Items, place: int, name: str) -> int:
+    """A body ends before an operator that takes its index, or after which that does not occur."""
     stop = len(items)
     for later in range(place + 2, len(items)):
         if is_series(items[later]):
@@ -97,24 +121,7 @@ def _reach(m: Meaning, items: Items, place: int, name: str, is_sum: bool) -> int
                 break
     while s.is_sign(items[stop - 1], "·", "*", "/"):
         stop -= 1
-    using = [n for n in range(place + 1, stop) if mentions(items[n], name)]
-    if not using:
-        return stop
-    short = using[-1] + 1
-    head = written(items[short - 1])
-    if short < stop and isinstance(s.core(items[short]), s.Fence) and head and head.power is None:
-        short += 1
-    dots = (n for n in range(short, stop) if s.is_sign(items[n], "·", "*"))
-    to_dot = next(dots, stop)
-    if short == stop or is_sum:
-        return to_dot if short == to_dot else stop
-    rest = [node for item in items[short:to_dot] for node in item.walk()]
-    is_closed = isinstance(items[place + 1], s.Fence) and short == place + 2
-    is_apart = any(is_series(node) or s.is_sign(node, "…") for node in rest)
-    usual = short if is_closed or is_apart or stop < len(items) else to_dot
-    others = [end for end in dict.fromkeys([short, to_dot, stop]) if end != usual]
-    notes = [f"the product read as ending after {m.quote(items[end - 1])}" for end in others]
-    return [usual, *others][m.choose("product", items[place].span, *notes)]
+    return stop
 
 
 def _over_vector(

@@ -32,30 +32,29 @@ from symbayes.reader.written import Written, label, lone, other_case, written
 def law(m: Meaning, node: s.Node) -> Law:
     """θ | y, or p(θ | y) where a distribution is expected."""
     node = s.inside(node) if isinstance(node, s.Fence) and node.opener != "|(" else node
-    call = call_of(node)
-    shown: list[Term] = []
-    known: list[Term] = []
-    if call and density_head(node) and (isinstance(call[1], s.Listing) or lone(call[1])):
-        shown, known = subscript(m, written(call[0]) or Written("p", "p"))
-        node = call[1]
+    (shown, known), node = _without_density(m, node)
     of, given = split_bar(node)
     if shares := arrays.vector_of_shares(m, of):
         return Law(shares, given_data(m, given, known))
     if len(of) == 1 and all(map(written, items := s.listed(s.inside(of[0])))):
         of = list(items)
     taken = places(m, of, shown)
-    for value in (place.value for place in taken):
-        if (
-            isinstance(value, Sym)
-            and m.scope.twin(value.name)
-            and not is_own_letter(m.scope, value)
-        ):
+    for value in (place.value for place in taken if isinstance(place.value, Sym)):
+        if m.scope.twin(value.name) and not is_own_letter(m.scope, value):
             raise ReadError(f"no distribution is given for {m.quote(*of)}", node.span)
     found = [place.variable for place in taken]
     if len(found) != 1 and not all(isinstance(one, Sym) for one in found):
         raise ReadError("a joint distribution is read only of whole variables", node.span)
     asked = found[0] if len(found) == 1 else t.Vec(tuple(found))
     return cast(Law, arrays.with_rest(m.scope, Law(asked, given_data(m, given, known))))
+
+
+def _without_density(m: Meaning, node: s.Node) -> tuple[tuple[list[Term], list[Term]], s.Node]:
+    """What the subscript of p(θ | y) names, and the inside of its brackets."""
+    call = call_of(node)
+    if call and density_head(node) and (isinstance(call[1], s.Listing) or lone(call[1])):
+        return subscript(m, written(call[0]) or Written("p", "p")), call[1]
+    return ([], []), node
 
 
 def probability(m: Meaning, head: Written, body: s.Node) -> Term:
@@ -139,12 +138,9 @@ def subscript(m: Meaning, head: Written) -> tuple[list[Term], list[Term]]:
 
 def _variable(m: Meaning, shown: Term) -> Term:
     """X, for the x in a subscript."""
-    is_value = isinstance(shown, Sym) and other_case(shown.name) in m.scope.random
-    return (
-        Sym(m.scope.twin(shown.name) or shown.name)
-        if isinstance(shown, Sym) and is_value
-        else shown
-    )
+    if isinstance(shown, Sym) and other_case(shown.name) in m.scope.random:
+        return Sym(m.scope.twin(shown.name) or shown.name)
+    return shown
 
 
 def _is_remark(m: Meaning, part: s.Node) -> bool:

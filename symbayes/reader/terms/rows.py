@@ -70,40 +70,37 @@ def _factors(m: Meaning, items: Items) -> list[_Factor]:
     found: list[_Factor] = []
     place, sign = 0, ""
     while place < len(items):
-        item, stop = items[place], place + 1
+        item, before = items[place], found[-1].last if found else None
         if isinstance(item, s.Sign) and item.text in ("·", "*", "/"):
-            if not found or sign or stop == len(items):
+            if not found or sign or place + 1 == len(items):
                 raise ReadError("this sign needs a factor on each side", item.span)
-            place, sign = stop, item.text
+            place, sign = place + 1, item.text
             continue
-        value: Term | None = None
-        if (
-            item == s.Number(item.span, "1")
-            and stop < len(items)
-            and isinstance(s.inside(items[stop]), s.Chain)
-        ):
-            found.append(_Factor(sign, indicator(m, s.inside(items[stop])), item, items[stop]))
-            place, sign = stop + 1, ""
-            continue
-        if s.is_sign(item, "√") and stop < len(items):
-            inner, stop = m.factor(items, stop)
-            value = f.sqrt(inner)
-        elif not s.is_sign(item, "…"):
-            with m.setting(point=None if sign == "/" else m.point):
-                value, stop = m.factor(items, place)
-        if (
-            found
-            and not sign
-            and isinstance(item, s.Number)
-            and isinstance(found[-1].last, s.Number)
-            and "{" not in m.quote(item)
-        ):
-            raise ReadError("two numbers stand side by side", found[-1].last.span.to(item.span))
-        if value is None and found and stop == len(items) and isinstance(found[-1].last, s.Number):
-            return [*found[:-1], _cut_short(found[-1], item)]
+        value, stop = _factor(m, items, place, sign)
+        if isinstance(before, s.Number):
+            is_numeral = isinstance(item, s.Number) and stop == place + 1
+            if is_numeral and not sign and "{" not in m.quote(item):
+                raise ReadError("two numbers stand side by side", before.span.to(item.span))
+            if value is None and stop == len(items):
+                return [*found[:-1], _cut_short(found[-1], item)]
         found.append(_Factor(sign, value, item, items[stop - 1]))
         place, sign = stop, ""
     return _with_powers_of_ten(found)
+
+
+def _factor(m: Meaning, items: Items, place: int, sign: str) -> tuple[Term | None, int]:
+    """The factor that starts here, or None for dots, and where it ends."""
+    item, *following = items[place : place + 2]
+    if s.is_sign(item, "…"):
+        return None, place + 1
+    if following and item == s.Number(item.span, "1"):
+        if isinstance(statement := s.inside(following[0]), s.Chain):
+            return indicator(m, statement), place + 2
+    elif following and s.is_sign(item, "√"):
+        inner, stop = m.factor(items, place + 1)
+        return f.sqrt(inner), stop
+    with m.setting(point=None if sign == "/" else m.point):
+        return m.factor(items, place)
 
 
 def _cut_short(factor: _Factor, dots: s.Node) -> _Factor:
@@ -149,11 +146,11 @@ def _divisor_end(m: Meaning, factors: list[_Factor], place: int) -> int:
             break
         ends.append(ends[-1] + 1)
     apart = (end for end in ends[:-1] if is_spaced(m, factors[end - 1].last, factors[end].first))
-    usual = next(apart, ends[-1])
-    others = [end for end in dict.fromkeys([ends[0], ends[-1], *ends[:3]]) if end != usual]
-    first = factors[place].first
-    notes = [f"the divisor read as {m.quote(first, factors[end - 1].last)}" for end in others]
-    return [usual, *others][m.choose("slash", first.span, *notes)]
+    usual, first = next(apart, ends[-1]), factors[place].first
+    return m.choose_end(
+        "slash", first.span, usual, [ends[0], ends[-1], *ends[:3]],
+        lambda end: f"the divisor read as {m.quote(first, factors[end - 1].last)}",
+    )  # fmt: skip
 
 
 def argument_end(m: Meaning, items: Items, start: int) -> int:
@@ -164,12 +161,13 @@ def argument_end(m: Meaning, items: Items, start: int) -> int:
     while ends[-1] < len(items) and len(ends) < 6 and _continues(items[ends[-1]]):
         ends.append(_end(m, items, ends[-1]))
     apart = (end for end in ends[:-1] if is_spaced(m, items[end - 1], items[end]))
-    usual = next(apart, ends[-1])
-    others = [end for end in dict.fromkeys([ends[0], ends[-1]]) if end != usual]
+    usual, others = next(apart, ends[-1]), [ends[0], ends[-1]]
     if ends[-1] + 1 < len(items) and s.is_sign(items[ends[-1]], "/"):
         others.append(_end(m, items, ends[-1] + 1))
-    notes = [f"the argument read as {m.quote(items[start], items[end - 1])}" for end in others]
-    return [usual, *others][m.choose("argument", items[start].span, *notes)]
+    return m.choose_end(
+        "argument", items[start].span, usual, others,
+        lambda end: f"the argument read as {m.quote(items[start], items[end - 1])}",
+    )  # fmt: skip
 
 
 def _end(m: Meaning, items: Items, place: int) -> int:

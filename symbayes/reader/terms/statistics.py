@@ -31,11 +31,8 @@ WITHOUT_ARGUMENT = (*_OF_ENTRIES, "entropy", "precision", "map")
 
 def statistic(m: Meaning, name: str, head: Written, body: s.Node) -> Term:
     found = _statistic(m, name, head, body)
-    if (
-        m.log_base
-        and name in ("entropy", "kl")
-        and not m.choose("unit", None, f"{head.letter} read in nats")
-    ):
+    has_unit = m.log_base and name in ("entropy", "kl")
+    if has_unit and not m.choose("unit", None, f"{head.letter} read in nats"):
         m.notes.append(f"{head.letter} is in the unit of the logarithm to base {m.log_base}")
         return found / f.log(m.log_base)
     return found
@@ -43,67 +40,78 @@ def statistic(m: Meaning, name: str, head: Written, body: s.Node) -> Term:
 
 def _statistic(m: Meaning, name: str, head: Written, body: s.Node) -> Term:
     of, given = split_bar(body)
-    events = split_events(given)[1]
-    is_data = name not in ("mean", "var") or is_apart(m, events, of)
+    is_data = name not in ("mean", "var") or is_apart(m, split_events(given)[1], of)
     given, events = (given, []) if is_data else split_events(given)
     is_plain = name not in _SUBSCRIPTED or events or (name == "entropy" and len(of) == 2)
-    if is_plain and "".join(map(label, head.parts)).upper() not in ("", name.upper()):
+    if is_plain and head.low.upper() not in ("", name.upper()):
         raise ReadError(f"this subscript on {head.letter} cannot be read", head.parts[0].span)
-    if name == "kl":
-        return _divergence(m, body)
     if events:
         return _given_event(m, name, of, given, events)
-    if name == "entropy" and len(of) == 2:
-        return _entropy_of_two(m, of, given, body)
-    if name == "precision":
-        return 1 / statistic(m, "var", head, body)
-    if name == "map" and len(of) == 1:
-        seen = m.scope.seen()
-        return _summary(m, "mode", (subject(m, of[0]),), conditions(m, given) or seen, body)
-    if name == "entropy" and not head.parts and (dist := distribution(m, body)):
-        return Stat(name, (dist,))
-    if name == "mgf" and len(of) == 1:
-        shown, known = subscript(m, head)
-        variable, *others = shown or [only_variable(m, body)]
-        if others:
-            raise ReadError("a joint generating function cannot be read", body.span)
-        return Stat(name, (variable, m.scalar(of[0])), conditions(m, given) + at(*known))
+    return _irregular(m, name, head, body) or _of_arguments(m, name, head, body)
+
+
+def _irregular(m: Meaning, name: str, head: Written, body: s.Node) -> Term | None:
+    """A statistic that is another one in disguise, or whose brackets do not hold its variable."""
+    of, given = split_bar(body)
+    match name, len(of):
+        case "kl", _:
+            return _divergence(m, body)
+        case "precision", _:
+            return 1 / statistic(m, "var", head, body)
+        case "entropy", 2:
+            return _entropy_of_two(m, of, given, body)
+        case "entropy", _ if not head.parts and (dist := distribution(m, body)):
+            return Stat(name, (dist,))
+        case "map", 1:
+            seen = m.scope.seen()
+            return _summary(m, "mode", (subject(m, of[0]),), conditions(m, given) or seen, body)
+        case "mgf", 1:
+            shown, known = subscript(m, head)
+            variable, *others = shown or [only_variable(m, body)]
+            if others:
+                raise ReadError("a joint generating function cannot be read", body.span)
+            return Stat(name, (variable, m.scalar(of[0])), conditions(m, given) + at(*known))
+    return None
+
+
+def _of_arguments(m: Meaning, name: str, head: Written, body: s.Node) -> Term:
     arity = STATISTICS.get(name, 1)
-    if (
-        name == "cov"
-        and len(of) == 1
-        and len(pair := s.factors(of[0])) == 2
-        and all(map(lone, pair))
-    ):
-        of = list(pair)
-    if arity == 2 and len(of) == 1 and len(given) > 1 and _is_level(m, given[-1]):
-        of, given = [*of, given[-1]], given[:-1]
+    of, given = _arguments(m, name, body)
     if name in ("interval", "hdi") and len(of) == 1:
         mass: Term = t.Num(Fraction(19, 20), "0.95")
         return Stat(name, (subject(m, of[0]), mass), conditions(m, given))
     if len(of) != arity:
-        raise ReadError(
-            f"{head.letter} takes {('one argument', 'two arguments')[arity - 1]}", body.span
-        )
+        count = ("one argument", "two arguments")[arity - 1]
+        raise ReadError(f"{head.letter} takes {count}", body.span)
     if head.parts and (drawn := _draw_under(m, head, of[0])):
-        return _summary(
-            m, name, (subject(m, of[0]), *map(m.whole, of[1:])), conditions(m, given), drawn
-        )
+        args = (subject(m, of[0]), *map(m.whole, of[1:]))
+        return _summary(m, name, args, conditions(m, given), drawn)
     values = given_data(m, given) + (at(*_under(m, head, of)) if head.parts else ())
     if name in ("entropy", "mode", "median") and call_of(of[0]):
         inner = law(m, of[0])
         return _summary(m, name, (inner.of,), inner.given + values, body)
-    args = [subject(m, of[0])]
+    args = (subject(m, of[0]),)
     if arity == 2:
         last = of[1].items[1] if isinstance(of[1], s.Chain) else of[1]
-        args.append(subject(m, last) if name in ("cov", "corr") else m.scalar(last))
-    return _summary(m, name, tuple(args), values, body)
+        args += (subject(m, last) if name in ("cov", "corr") else m.scalar(last),)
+    return _summary(m, name, args, values, body)
+
+
+def _arguments(m: Meaning, name: str, body: s.Node) -> tuple[list[s.Node], list[s.Node]]:
+    """The two halves about the bar, also for Cov(XY) and for quantile(θ | y, p)."""
+    of, given = split_bar(body)
+    if len(of) == 1 and STATISTICS.get(name) == 2:
+        if name == "cov" and len(pair := s.factors(of[0])) == 2 and all(map(lone, pair)):
+            return list(pair), given
+        if len(given) > 1 and _is_level(m, given[-1]):
+            return [*of, given[-1]], given[:-1]
+    return of, given
 
 
 def _is_level(m: Meaning, node: s.Node) -> bool:
     """Whether the last item of quantile(θ | y, p) is a number that conditions nothing."""
     scope, names = m.scope, names_in(node)
-    parameters = {symbol.name for one in scope.stated() for symbol in scope.reach(one.dist)}
+    parameters = {symbol.name for symbol in scope.parameters()}
     is_value = any(name in scope.random or scope.twin(name) for name in names)
     return not is_value and names.isdisjoint({*parameters, "D", "Dcal", "data"})
 
@@ -164,8 +172,14 @@ def _under(m: Meaning, head: Written, inside: Sequence[s.Node]) -> tuple[Term, .
     if not all(scope.is_random(m.whole(one)) or scope.twin(lone(one) or "?") for one in of):
         raise ReadError("this subscript names no random variable of the model", part.span)
     averaged = [one.variable for one in places(m, of)]
-    if given:
-        return conditions(m, given)
+    return conditions(m, given) if given else _not_averaged(m, averaged, shown, part, inside)
+
+
+def _not_averaged(
+    m: Meaning, averaged: list[Term], shown: str, part: s.Node, inside: Sequence[s.Node]
+) -> tuple[Term, ...]:
+    """The variables that stay fixed in a mean whose subscript names the others."""
+    scope = m.scope
     if scope.data():
         roots = [one.variable for one in scope.unknown()]
         m.guesses.append(f"the subscript {shown} was taken to name what is averaged over")

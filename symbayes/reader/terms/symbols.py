@@ -100,11 +100,8 @@ def symbol(m: Meaning, node: s.Node, given: Written) -> Term:
         if power is None:
             return f.sqrt(square(given.name))
         return Pow(square(given.name), m.term(power) / 2)
-    if (
-        (found := conventional_symbols.moment(m, given))
-        and given.is_squared
-        and given.stem == "sigma"
-    ):
+    found = conventional_symbols.moment(m, given)
+    if found and given.is_squared and given.stem == "sigma":
         return found
     base = found or _base(m, node, given)
     if power is None:
@@ -143,9 +140,12 @@ def raised(m: Meaning, base: Term, power: s.Node) -> Term:
         raise ReadError(f"the bracketed superscript {m.quote(power)} cannot be read", power.span)
     if s.is_name(power, "T", "top") and not m.scope.knows("T"):
         raise ReadError("a transpose cannot be read", power.span)
-    exponent = m.term(power)
+    return _real_power(base, m.term(power))
+
+
+def _real_power(base: Term, exponent: Term) -> Term:
+    """(−8)^(1/3) is the real root, as ∛(−8) is."""
     if isinstance(base, Neg) and isinstance(base.arg, Num) and isinstance(exponent, Div):
-        # (−8)^(1/3) is the real root, as ∛(−8) is.
         top, bottom = whole_value(exponent.top), whole_value(exponent.bottom)
         if top is not None and bottom is not None and bottom % 2 and top % bottom:
             return -Pow(base.arg, exponent) if top % 2 else Pow(base.arg, exponent)
@@ -168,21 +168,25 @@ def _base(m: Meaning, node: s.Node, given: Written) -> Term:
     if (vector := vector_named(scope, name)) and (vector == name or not scope.knows(name)):
         return _whole(m, node, vector)
     unsupported.bold(m, given, node)
-    if not scope.knows(name):
-        if name in ("pi", "e"):
-            return PI if name == "pi" else E
-        is_spelt_out = given.letter in ("mu", "nu", "xi") and m.quote(node).startswith(given.letter)
-        if is_spelt_out and all(scope.knows(one) or one in m.bound for one in given.letter):
-            reason = f"{name} may be a Greek letter or a product; add a backslash or a space"
-            raise ReadError(reason, node.span)
-        if key(name) in ("inf", "infinity", "oo"):
-            return INF
-        if found := conventional_symbols.undeclared(m, node, given):
-            return found
-        if not is_letter(without_accent(given.letter)[0]):
-            return _word(m, node, given)
+    if not scope.knows(name) and (found := _unknown(m, node, given, name)):
+        return found
     m.used.add(name)
     return Sym(name)
+
+
+def _unknown(m: Meaning, node: s.Node, given: Written, name: str) -> Term | None:
+    """What a name that the givens do not use stands for, if it is more than a new symbol."""
+    if name in ("pi", "e"):
+        return PI if name == "pi" else E
+    is_spelt_out = given.letter in ("mu", "nu", "xi") and m.quote(node).startswith(given.letter)
+    if is_spelt_out and all(m.scope.knows(one) or one in m.bound for one in given.letter):
+        reason = f"{name} may be a Greek letter or a product; add a backslash or a space"
+        raise ReadError(reason, node.span)
+    if key(name) in ("inf", "infinity", "oo"):
+        return INF
+    if found := conventional_symbols.undeclared(m, node, given):
+        return found
+    return None if is_letter(without_accent(given.letter)[0]) else _word(m, node, given)
 
 
 def _one_of_two(m: Meaning, given: Written) -> Term | None:
