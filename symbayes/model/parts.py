@@ -3,9 +3,11 @@
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from typing import TypeGuard, TypeVar
 
-from symbayes.model.terms import Add, Call, Div, Idx, Mul, Term
+from symbayes.model.terms import Add, Call, Div, Idx, Mul, Relation, Term
 
 _Item = TypeVar("_Item", bound=Hashable)
+
+DENIALS = {"<": "≥", ">": "≤", "≤": ">", "≥": "<", "=": "≠", "≠": "="}
 
 
 def root_of(term: Term) -> Term:
@@ -15,6 +17,11 @@ def root_of(term: Term) -> Term:
 
 def is_call(term: object, *names: str) -> TypeGuard[Call]:
     return isinstance(term, Call) and term.name in names
+
+
+def denied(relation: Relation) -> Relation:
+    """The relation that holds just where this one fails."""
+    return Relation(DENIALS[relation.op], relation.left, relation.right)
 
 
 def summands(term: Term) -> tuple[Term, ...]:

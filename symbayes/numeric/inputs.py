@@ -21,6 +21,7 @@ from symbayes.model.terms import (
     SimplexIntegral,
     Sym,
     Term,
+    Vec,
     Whole,
 )
 
@@ -96,11 +97,11 @@ def _is_label(symbol: Sym, resolved: Term, model: Model) -> bool:
 def inputs(terms: Iterable[Term], model: Model) -> Inputs:
     resolved = [model.resolve(term) for term in terms]
     formulas = [v.dist.density(v.one_draw) for v in model.random.values() if not v.dist.family.name]
-    used = [dist for term in resolved for dist in _densities(term, model)]
-    everything = [*resolved, *used, *model.assumptions]
+    whole = Vec(tuple(resolved))
+    everything = [*resolved, *_densities(whole, model), *model.assumptions]
     lengths, indices, counts = _vectors_in(everything + formulas, model)
     vectors = {**dict.fromkeys(indices), **lengths}
-    is_nested = model.is_hierarchical or any(x.has(Others) for x in resolved)
+    is_nested = model.is_hierarchical or whole.has(Others)
     shapes = array_shapes(model, everything) if is_nested else {}
     vectors |= {symbol: shape[0].count for symbol, shape in shapes.items()}
     extents = {symbol: over_plates(Seq, ONE, shape) for symbol, shape in shapes.items()}
@@ -113,7 +114,7 @@ def inputs(terms: Iterable[Term], model: Model) -> Inputs:
     symbols = _tied_to(needed, list(mentions.values()), [vectors, extents])
     kept = tuple(fact for fact, named in mentions.items() if not set(named).isdisjoint(symbols))
     signed = frozenset(s for v in model.random.values() for s in (v.symbol, *v.dist.free))
-    sized = frozenset(s for size in counts for s in size.free)
+    sized = Vec(tuple(counts)).free
     if shapes:
         sized -= {plate.index for v in model.random.values() for plate in v.plates}
         sized -= {index for size in counts if isinstance(size, Idx) for index in size.index.free}
@@ -159,10 +160,8 @@ def _implied(resolved: Term) -> list[Term]:
         if isinstance(part, CountsSum):
             found += [Whole(part.total), part.total >= 0]
         elif isinstance(part, Idx) and not isinstance(part.index, Sym):
-            vectors = {inner.base for inner in part.index.walk() if isinstance(inner, Idx)}
-            found += [
-                Whole(symbol) for symbol in part.index.free_in_order() if symbol not in vectors
-            ]
+            vectors = {inner.base for inner in part.index.find(Idx)}
+            found += [Whole(x) for x in part.index.free_in_order() if x not in vectors]
         for left_out in getattr(part, "skip", ()):
             last = part.size if isinstance(part, SimplexIntegral) else getattr(part, "high")  # noqa: B009
             found += [Whole(left_out), left_out >= getattr(part, "low", 1), left_out <= last]

@@ -14,7 +14,7 @@ from symbayes.model.family import Density
 from symbayes.model.model import Model
 from symbayes.model.quantities import QUANTITIES, Chance, Prob, Random
 from symbayes.numeric.arithmetic import special
-from symbayes.numeric.arithmetic.balls import INFINITY, NIL, UNIT, Q, finite, is_whole, order, size
+from symbayes.numeric.arithmetic.balls import INFINITY, NIL, UNIT, Q, finite, is_whole, size, within
 from symbayes.numeric.arithmetic.elementary import as_whole, log1p
 from symbayes.numeric.arithmetic.work import Undefined, current, notice, remembered
 from symbayes.numeric.formulas import functions
@@ -294,6 +294,6 @@ def _range(term: t.Sum | t.Prod, scope: Valuation) -> Value:
         return entrywise(add, *_each_index(term, scope, range(first, last + 1), skip))
     k = Var(low, high, whole=True)
     body = scalar(term.body, scope.counting(term.var, k))
-    holes = sorted({Q(j) for j in skip if j is not None and order(low, j) <= 0 <= order(high, j)})
+    holes = sorted({Q(j) for j in skip if j is not None and within(j, low, high)})
     starts, stops = [low, *(j + 1 for j in holes)], [*(j - 1 for j in holes), high]
     return add(*[summate(body, k, a, b) for a, b in zip(starts, stops, strict=True)])

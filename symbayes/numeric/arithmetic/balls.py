@@ -218,6 +218,11 @@ def order(x: Number, y: Number) -> int:
     return sign(gap)
 
 
+def within(x: Number, low: Number, high: Number) -> bool:
+    """Whether low ≤ x ≤ high."""
+    return order(low, x) <= 0 <= order(high, x)
+
+
 def size(x: Number) -> int:
     """log₂|x| to within a bit or two. For a ball around 0, it is the most that this can be."""
     if type(x) is Ball:

@@ -34,6 +34,7 @@ from symbayes.numeric.formulas.forms import (
     Value,
     Var,
     atoms,
+    calls,
     factors,
     variables,
 )
@@ -131,7 +132,7 @@ def _by_generating_function(body: Value, k: Var) -> Value | None:
     for base, e in factors(rest)[1].items():
         if base == f.gamma(add(k, UNIT)) and e == -1 and U in variables(z):
             total = exp(z)
-        elif type(base) is Lazy and base.function is f.binomial and e == 1 and base.args[1] is k:
+        elif calls(base, f.binomial) and e == 1 and base.args[1] is k:
             if variables(base.args[0]) != {U} or not positive(add(base.args[0], UNIT)):
                 continue
             total = power(add(UNIT, z), base.args[0])
@@ -172,7 +173,7 @@ def boxed(value: Value) -> Value:
             places[part] = Box(part.function.total(part))(U)
         elif is_total(part):
             places[part] = _boxed_total(part)
-        elif type(part) is Lazy and part.function is f.hyp1f1:
+        elif calls(part, f.hyp1f1):
             places[part] = Box(part)(U)
     return substitute(value, places) if places else value
 

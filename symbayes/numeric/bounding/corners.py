@@ -55,8 +55,9 @@ from symbayes.numeric.formulas.operations import (
     settled,
     sub,
     summands,
+    without,
 )
-from symbayes.numeric.formulas.polynomials import coefficients, exponent_of
+from symbayes.numeric.formulas.polynomials import exponent_of, quadratic
 
 Ends: TypeAlias = Callable[[Form], tuple[Number, Number] | None]
 """The range of a form in U alone, or None if it has to be taken apart."""
@@ -95,7 +96,7 @@ def is_total(form: Value) -> TypeGuard[Lazy]:
 
 def as_square(value: Value, var: Var) -> tuple[Value, Value] | None:
     """(d, a · (var − c)²) with that sum, for a quadratic whose slope depends on U."""
-    c, b, a = coefficients(value, var, 2) or (NIL, NIL, NIL)
+    c, b, a = quadratic(value, var)
     if a == 0 or type(a) is Plus or U not in variables(b):
         return None
     shift = expand(div(b, mul(Q(2), a)))
@@ -249,9 +250,8 @@ class Corners:
     def _of_product(self, form: Form, side: int) -> Value:
         if own := self.sign(form):
             return mul(Q(own), self.size(form, own * side))
-        scale, powers = factors(form)
-        for base, e in powers.items():
-            rest = product(scale, {**powers, base: NIL})
+        for base, e in factors(form)[1].items():
+            rest = without(form, base)
             if e == 1 and not is_total(base) and (own := self.sign(rest)):
                 # The other factors are largest where this one helps, and least where it hinders.
                 lead = mul(Q(own * side), self.end(base, own * side))

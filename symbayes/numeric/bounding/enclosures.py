@@ -49,6 +49,7 @@ from symbayes.numeric.formulas.forms import (
     Value,
     Var,
     atoms,
+    calls,
     factors,
     variables,
 )
@@ -105,7 +106,7 @@ def is_harmless(base: Form, exponent: Number) -> bool:
 
 
 def is_gamma(form: Form) -> TypeGuard[Lazy]:
-    return type(form) is Lazy and form.function in (f.gamma, f.rising)
+    return calls(form, f.gamma, f.rising)
 
 
 def can_bound(value: Value, var: Var) -> bool:
@@ -136,13 +137,13 @@ def in_gammas(value: Value, var: Var) -> Value:
     """The form with its binomial coefficients and rising factorials written out."""
     written: dict[Form, Value] = {}
     for part in atoms(value, var):
-        if type(part) is Lazy and part.function in (f.rising, f.binomial):
+        if calls(part, f.rising, f.binomial):
             with suppress(Undefined):
-                written[part] = _as_ratio(part, var)
+                written[part] = _as_ratio(part)
     return substitute(value, written) if written else value
 
 
-def _as_ratio(call: Lazy, var: Var) -> Value:
+def _as_ratio(call: Lazy) -> Value:
     x, k = call.args
     if call.function is f.rising:
         return div(f.gamma(add(x, k)), f.gamma(x))

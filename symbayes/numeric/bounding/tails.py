@@ -42,6 +42,7 @@ from symbayes.numeric.formulas.forms import (
     Times,
     Value,
     atoms,
+    calls,
     factors,
     variables,
 )
@@ -86,13 +87,9 @@ class Size(NamedTuple):
         """This, times a power of the other."""
         if not other.sign and not as_arb(exponent) > 0:
             raise Unclear
-        side = (
-            other.sign
-            if other.sign >= 0
-            else 0
-            if not is_whole(exponent)
-            else 1 - 2 * int(exponent % 2)
-        )
+        side = other.sign
+        if side < 0:
+            side = 1 - 2 * int(exponent % 2) if is_whole(exponent) else 0
         key = _shifted((self.power, self.logs), (other.power * exponent, other.logs * exponent))
         return Size(self.sign * side, *key, _sum(self.rest, _scaled(other.rest, as_arb(exponent))))
 
@@ -278,14 +275,12 @@ class Tail:
 
     def _without_sign(self, form: Form, bound: Size, depth: int) -> Size:
         """A better size than this bound, if the leading terms cancel for good."""
-        if has_box(form) or (type(form) is Lazy and form.function in (power, f.floor)):
+        if has_box(form) or (calls(form, power, f.floor)):
             return bound
-        near = (
-            form
-            if self.side < 0
-            else remembered(("far", form), lambda: toward(form, U, INFINITY, -1))
-        )
-        is_wave = any(type(p) is Lazy and p.function in (f.sin, f.cos) for p in atoms(form, U))
+        near = form
+        if self.side > 0:
+            near = remembered(("far", form), lambda: toward(form, U, INFINITY, -1))
+        is_wave = any(calls(p, f.sin, f.cos) for p in atoms(form, U))
         if not remembered(("cancels", near), lambda: _cancels(near)):
             self.plain &= type(form) is Lazy and not is_wave
             return bound

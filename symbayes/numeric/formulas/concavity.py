@@ -2,10 +2,16 @@
 
 from itertools import starmap
 
-from symbayes.numeric.arithmetic.balls import NIL, Number, Q, sign
+from symbayes.numeric.arithmetic.balls import NIL, Number, sign
 from symbayes.numeric.formulas.forms import Form, Plus, Value, Var, factors, variables
-from symbayes.numeric.formulas.operations import div, expand, is_gate, mul, settled, sub, summands
-from symbayes.numeric.formulas.polynomials import coefficients, denominator, exponent_of, numerator
+from symbayes.numeric.formulas.operations import div, expand, is_gate, mul, summands
+from symbayes.numeric.formulas.polynomials import (
+    at_vertex,
+    coefficients,
+    denominator,
+    exponent_of,
+    numerator,
+)
 
 
 def is_linear(value: Value) -> bool:
@@ -39,5 +45,5 @@ def _is_concave_quadratic(value: Value) -> bool:
         c, b, a = coefficients(value, var, 2) or (NIL, NIL, var)
         if variables(a) or not is_linear(b) or sign(a) > 0 or (not sign(a) and variables(b)):
             return False
-        value = settled(expand(sub(c, div(mul(b, b), mul(Q(4), a))))) if sign(a) else c
+        value = at_vertex(c, b, a) if sign(a) else c
     return True

@@ -7,7 +7,7 @@ are merged, so the density of a thousand observations costs no more at a node th
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeGuard
 
 from symbayes.numeric.arithmetic.balls import INFINITY, UNIT, Number
 
@@ -144,6 +144,11 @@ def atoms(value: Value, var: Var) -> list[Form]:
 def is_nested(value: Value, var: Var) -> bool:
     """Whether each value of `var` takes a sum or an integral of its own."""
     return any(type(part) is Lazy and part.bound for part in atoms(value, var))
+
+
+def calls(value: Value, *functions: Callable[..., Value]) -> TypeGuard[Lazy]:
+    """Whether the value is a call of one of these functions."""
+    return type(value) is Lazy and value.function in functions
 
 
 def factors(value: Value) -> tuple[Number, Mapping[Form, Number]]:

@@ -6,7 +6,7 @@ from typing import TypeGuard
 
 from symbayes.numeric.arithmetic import elementary, special
 from symbayes.numeric.arithmetic.balls import HALF, NIL, UNIT, Number, Q, order
-from symbayes.numeric.formulas.forms import Form, Lazy, Times, Value, variables
+from symbayes.numeric.formulas.forms import Form, Lazy, Times, Value, calls, variables
 from symbayes.numeric.formulas.operations import add, div, exp, gate, mul, power, sub
 
 
@@ -63,7 +63,7 @@ whole = Function(lambda x: Q(elementary.as_whole(x) is not None), smooth=False)
 
 def is_condition(form: Form) -> TypeGuard[Lazy]:
     """Whether the form is 1 where an inequality or an equation holds, and 0 elsewhere."""
-    return type(form) is Lazy and form.function in (gate, equal)
+    return calls(form, gate, equal)
 
 
 def absolute(x: Value) -> Value:

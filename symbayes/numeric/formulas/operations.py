@@ -44,6 +44,12 @@ def product(coefficient: Number, powers: Mapping[Form, Number]) -> Value:
     return Times(coefficient, kept)
 
 
+def without(value: Value, base: Form) -> Value:
+    """A product less its factor with this base."""
+    scale, powers = factors(value)
+    return product(scale, {**powers, base: NIL})
+
+
 def add(*values: Value) -> Value:
     constant = NIL
     terms: dict[Form, Number] = {}
@@ -312,6 +318,11 @@ def positive(value: Value) -> bool:
     return sign(low) > 0
 
 
+def known_sign(value: Value) -> int:
+    """1 or −1 if the value has that sign wherever its variables may be, and otherwise 0."""
+    return positive(value) - positive(mul(-UNIT, value))
+
+
 def gate(value: Value, closed: bool) -> Value:
     """1 where the value is above 0, or is 0 and the gate is `closed`; otherwise 0."""
     if not isinstance(value, Form):
@@ -326,10 +337,3 @@ def gate(value: Value, closed: bool) -> Value:
 
 def is_gate(form: Form) -> TypeGuard[Lazy]:
     return type(form) is Lazy and form.function is gate
-
-
-def number(value: Value) -> Number:
-    """The value, which has to be a single number."""
-    if isinstance(value, Form | tuple):
-        raise CannotEvaluate("a single number is needed where there is a vector or a variable")
-    return value

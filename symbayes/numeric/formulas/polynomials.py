@@ -5,10 +5,13 @@ from symbayes.numeric.arithmetic.work import current
 from symbayes.numeric.formulas.forms import Exp, Value, Var, factors, variables
 from symbayes.numeric.formulas.operations import (
     add,
+    div,
     expand,
     mul,
     power,
     product,
+    settled,
+    sub,
     substitute,
     summands,
 )
@@ -33,6 +36,16 @@ def coefficients(value: Value, var: Var, degree: int) -> list[Value] | None:
             return None
         found[int(exponent)].append(outside)
     return [add(*parts) for parts in found]
+
+
+def quadratic(value: Value, var: Var) -> list[Value]:
+    """The c, b and a of c + b·var + a·var², or three zeros if the value is not of that form."""
+    return coefficients(value, var, 2) or [NIL, NIL, NIL]
+
+
+def at_vertex(c: Value, b: Value, a: Value) -> Value:
+    """The least or greatest value of a quadratic."""
+    return settled(expand(sub(c, div(mul(b, b), mul(Q(4), a)))))
 
 
 def exponent_of(value: Value) -> tuple[Value, Value]:

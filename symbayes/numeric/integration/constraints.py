@@ -83,9 +83,7 @@ _Imposed: TypeAlias = tuple[Value, list[Region], dict[Form, Value]]
 """The new weight, the regions that are left, and the value of a variable that was solved for."""
 
 
-def _last_entry(
-    weight: Value, regions: list[Region], zero: Value
-) -> tuple[Value, list[Region], dict[Form, Value]] | None:
+def _last_entry(weight: Value, regions: list[Region], zero: Value) -> _Imposed | None:
     """Of a simplex with one entry left that the condition has, that entry is what is left of 1."""
     for region in regions if len(variables(zero)) > 1 else ():
         is_last = region.mass is not None and len(region.entries) == 1 and not region.whole
@@ -106,11 +104,8 @@ def _impose(weight: Value, regions: list[Region], zero: Value) -> _Imposed:
         scale, parts = found
         place = max(regions.index(region) for region in touched)
         before = [region for region in regions[:place] if region not in touched]
-        return (
-            div(weight, UNIT if used[0].whole else abs(scale)),
-            before + parts + regions[place + 1 :],
-            {},
-        )
+        weight = div(weight, UNIT if used[0].whole else abs(scale))
+        return weight, before + parts + regions[place + 1 :], {}
     region = next((r for r in reversed(touched) if not r.whole), touched[-1])
     place = regions.index(region)
     before, after = regions[:place], regions[place + 1 :]
@@ -131,11 +126,7 @@ def _on_count(
     root = _linear_root(zero, var) if _is_shift(zero, var) or not finite(region.high) else None
     if root is not None:
         inside = region.contains(root)
-        return (
-            mul(weight, inside, _whole(root)) if inside != 0 else NIL,
-            before + after,
-            {var: root},
-        )
+        return inside and mul(weight, inside, _whole(root)), before + after, {var: root}
     if finite(region.high) or variables(zero) == {var}:
         return mul(weight, functions.equal(zero, NIL)), [*before, region, *after], {}
     raise CannotEvaluate("a condition on a count has to be linear in it")
@@ -183,18 +174,21 @@ def _as_sum(
         return None
     if not variables(mass).isdisjoint(used) or (used[0].whole and variables(mass)):
         return None
-    if len(touched) == 1 and touched[0].mass is not None:
-        rest = tuple(entry for entry in touched[0].entries if entry not in used)
-        if not rest:
-            return (scale, touched) if touched[0].whole and mass == touched[0].mass else None
-        left = Region(rest, mass=sub(touched[0].mass, mass))
-        return scale, [Region(tuple(used), mass=mass), left]
+    left = _with_mass(mass, used, touched)
+    return (scale, left) if left else None
+
+
+def _with_mass(mass: Value, used: list[Var], touched: list[Region]) -> list[Region]:
+    """The regions once the `used` entries add up to `mass`, or none if that is not known."""
+    first = touched[0]
+    if len(touched) == 1 and first.mass is not None:
+        if rest := tuple(entry for entry in first.entries if entry not in used):
+            return [Region(tuple(used), mass=mass), Region(rest, mass=sub(first.mass, mass))]
+        return touched if first.whole and mass == first.mass else []
     counts = all(r.mass is None and r.whole and finite(r.low) for r in touched)
     sizes = all((r.low, r.high, r.whole) == (NIL, INFINITY, False) for r in touched)
     fixed = not any(variables((r.low, r.high)) for r in touched)
-    if len(used) > 1 and fixed and (counts or sizes):
-        return scale, [Region(tuple(used), mass=mass)]
-    return None
+    return [Region(tuple(used), mass=mass)] if len(used) > 1 and fixed and (counts or sizes) else []
 
 
 def _freed(region: Region, used: list[Var]) -> list[Region]:

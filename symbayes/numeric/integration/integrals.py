@@ -35,6 +35,7 @@ from symbayes.numeric.formulas.forms import (
     Value,
     Var,
     atoms,
+    calls,
     factors,
     is_nested,
     variables,
@@ -47,16 +48,23 @@ from symbayes.numeric.formulas.operations import (
     expand,
     gate,
     is_gate,
+    known_sign,
     mul,
     positive,
     power,
-    product,
     settled,
     sub,
     substitute,
     summands,
+    without,
 )
-from symbayes.numeric.formulas.polynomials import coefficients, exponent_of, has_parity, separate
+from symbayes.numeric.formulas.polynomials import (
+    coefficients,
+    exponent_of,
+    has_parity,
+    quadratic,
+    separate,
+)
 from symbayes.numeric.integration.incomplete import beta_tail, lower_gamma, upper_gamma
 from symbayes.numeric.integration.spans import over_span, rescaled
 from symbayes.numeric.solving.pieces import converging, pieces, spans
@@ -105,7 +113,7 @@ def by_terms(total: Total, value: Value, var: Var, low: Value, high: Value) -> V
         try:
             found.append(mul(outside, total(inside, var, low, high)))
         except Diverges as error:
-            side = positive(outside) - positive(mul(-UNIT, outside))
+            side = known_sign(outside)
             cancelled = vanishes(factors(outside)[0])
             directions.append(0 if cancelled else error.direction * side)
             failures.append(error)
@@ -143,7 +151,7 @@ def _of_product(value: Value, var: Var, low: Value, high: Value) -> Value:
             return found
     if others:
         return postponed(integrate, value, var, low, high)
-    if any(type(part) is Lazy and part.function is functions.floor for part in atoms(value, var)):
+    if any(calls(part, functions.floor) for part in atoms(value, var)):
         raise CannotEvaluate("an integrand is rounded to whole numbers, so it has too many jumps")
     parts = pieces(value, var, low, high)
     if any(map(is_gate, atoms(value, var))):
@@ -189,11 +197,10 @@ def _moved(value: Value, var: Var, low: Value, high: Value) -> Value:
 
 def _swapped(value: Value, var: Var, low: Value, high: Value) -> Value:
     """Take a positive double integral in the other order, if that leaves no quadrature nested."""
-    scale, powers = factors(value)
-    for base, exponent in powers.items():
-        if type(base) is Lazy and base.function is integrate and exponent == 1:
+    for base, exponent in factors(value)[1].items():
+        if calls(base, integrate) and exponent == 1:
             body, inner, *ends = base.args
-            body = mul(body, product(scale, {b: e for b, e in powers.items() if b != base}))
+            body = mul(body, without(value, base))
             if positive(body) and not variables(tuple(ends)):
                 once = integrate(body, var, low, high)
                 if not is_nested(once, inner):
@@ -203,14 +210,13 @@ def _swapped(value: Value, var: Var, low: Value, high: Value) -> Value:
 
 def _gated(value: Value, var: Var, low: Value, high: Value) -> Value:
     """Turn a gate that is linear in the variable into a limit."""
-    scale, powers = factors(value)
-    for base in filter(is_gate, powers):
+    for base in filter(is_gate, factors(value)[1]):
         offset, slope = coefficients(base.args[0], var, 1) or (NIL, NIL)
-        side = Q(positive(slope) - positive(mul(-UNIT, slope)))
+        side = Q(known_sign(slope))
         if not side:
             continue
         root = settled(div(mul(-UNIT, offset), slope))
-        rest = product(scale, {b: e for b, e in powers.items() if b != base})
+        rest = without(value, base)
         near, far = (low, high)[:: int(side)]
         before = gate(mul(side, sub(near, root)), True)
         inside = mul(
@@ -230,7 +236,7 @@ def _by_cases(value: Value, var: Var, low: Value, high: Value) -> Value:
         for inner in filter(is_gate, atoms(outer.args[0], var)):
             lead, closed = inner.args
             line = coefficients(lead, var, 1)
-            if line and (positive(line[1]) or positive(mul(-UNIT, line[1]))):
+            if line and known_sign(line[1]):
                 other = gate(mul(-UNIT, lead), not closed)
                 cases = [
                     mul(holds, substitute(value, {holds: UNIT, fails: NIL}))
@@ -258,10 +264,10 @@ def _monomial(value: Value, var: Var) -> tuple[Value, Number] | None:
 def _gaussian(value: Value, var: Var, low: Value, high: Value) -> Value:
     """Shift and scale xᵏ exp(c + bx − ax²) on the line to zʲ exp(−z²)."""
     exponent, k = _monomial(value, var) or (NIL, HALF)
-    quadratic = coefficients(exponent, var, 2) if is_whole(k) and 0 <= k <= 64 else None
-    if not quadratic or quadratic[2] == 0 or (finite(low) and finite(high)):
+    c, b, a = quadratic(exponent, var) if is_whole(k) and 0 <= k <= 64 else (NIL, NIL, NIL)
+    if a == 0 or (finite(low) and finite(high)):
         return None
-    c, b, a = quadratic[0], quadratic[1], mul(-UNIT, quadratic[2])
+    a = mul(-UNIT, a)
     whole_line = (low, high) == (-INFINITY, INFINITY)
     if not whole_line and not (k == 0 and variables((low, high)) and positive(a)):
         return None

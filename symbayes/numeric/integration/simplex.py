@@ -1,6 +1,7 @@
 """Totals over vectors with a fixed sum: the simplex by stick-breaking, and counts."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from functools import reduce
 
 from symbayes.budget import tick
 from symbayes.errors import CannotEvaluate
@@ -49,15 +50,8 @@ def over_simplex(value: Value, entries: Sequence[Var], mass: Value = UNIT) -> Va
         value = integrate(mul(s, substitute(value, places, settle=True)), z, NIL, UNIT)
         return joint
 
-    fold([fold(group, merge) for group in groups], merge)
+    reduce(merge, [reduce(merge, group) for group in groups])
     return mul(inside, value)
-
-
-def fold(entries: Sequence[Var], merge: Callable[[Var, Var], Var]) -> Var:
-    joint = entries[0]
-    for entry in entries[1:]:
-        joint = merge(joint, entry)
-    return joint
 
 
 def _is_remainder(base: Form) -> bool:

@@ -1,6 +1,5 @@
 """Sums of forms over integers: term by term around the peak, or else by Gregory's formula."""
 
-from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
 from itertools import pairwise
@@ -21,6 +20,7 @@ from symbayes.numeric.arithmetic.balls import (
     size,
     vanishes,
     widened,
+    within,
 )
 from symbayes.numeric.arithmetic.elementary import floor
 from symbayes.numeric.arithmetic.work import (
@@ -54,14 +54,22 @@ from symbayes.numeric.formulas.operations import (
     log,
     mul,
     power,
-    product,
     sub,
     substitute,
+    without,
 )
 from symbayes.numeric.formulas.polynomials import coefficients, exponent_of
 from symbayes.numeric.integration.integrals import by_terms, integrate, postponed
 from symbayes.numeric.integration.spans import over_plain_tail
-from symbayes.numeric.integration.terms import MOST_TESTED, Run, narrowed, peak, runs, term_at
+from symbayes.numeric.integration.terms import (
+    MOST_TESTED,
+    Run,
+    indices,
+    narrowed,
+    peak,
+    runs,
+    term_at,
+)
 from symbayes.numeric.solving.pieces import converging, singular
 from symbayes.numeric.solving.roots import Curve
 from symbayes.numeric.solving.zeros import between, zeros
@@ -79,7 +87,7 @@ def summate(value: Value, var: Var, low: Value, high: Value) -> Value:
     if order(low, high) > 0:
         return NIL
     if finite(low) and finite(high) and high - low < SHORT:
-        return add(*[substitute(value, {var: low + k}) for k in range(int(high - low) + 1)])
+        return add(*[substitute(value, {var: k}) for k in indices(low, high)])
     if not finite(low):
         split, back = high if finite(high) else NIL, Var(whole=True)
         mirrored = substitute(value, {var: mul(-UNIT, back)})
@@ -118,7 +126,7 @@ def _in_runs(value: Value, var: Var, low: Number, high: Number) -> Value:
     except CannotEvaluate:
         if not finite(high) or high - low > MOST_TESTED:
             raise
-        return add(*[term_at(value, var, low + k) for k in range(int(high - low) + 1)])
+        return add(*[term_at(value, var, k) for k in indices(low, high)])
     # A cut may fall on an integer, so the one at or below it is a run of its own.
     starts = {low, low + 1, *(floor(a) + k for a, _ in between(cuts, low, high) for k in (0, 1))}
     found = []
@@ -131,9 +139,8 @@ def _in_runs(value: Value, var: Var, low: Number, high: Number) -> Value:
 def _power_series(value: Value, var: Var, low: Number) -> Value:
     """An inner sum Σ kᵐ cₖ zᵏ whose cₖ are those of the exponential or the binomial series."""
     exponent, rest = exponent_of(value)
-    scale, powers = factors(rest)
-    line, degree = coefficients(exponent, var, 1), powers.get(var, NIL)
-    plain = product(scale, {base: e for base, e in powers.items() if base is not var})
+    line, degree = coefficients(exponent, var, 1), factors(rest)[1].get(var, NIL)
+    plain = without(rest, var)
     if not line or variables(plain) - {var} or not (is_whole(degree) and 0 <= degree <= 20):
         return None
 
@@ -172,33 +179,32 @@ def _series(value: Value, var: Var, low: Number, high: Number) -> Number:
     try:
         found = runs(value, var, low, high)
     except Unbounded:
-        inner = any(type(p) is Lazy and not _is_function(p) for p in atoms(value, var))
-        strict = current().strict
-        if (strict or not is_nested(value, var)) and order(high, low + MOST_TESTED) <= 0:
-            return _directly(term, low, high)
-        if inner and not strict:
-            return _by_samples(value, var, term, low, high)
-        if not -SHORT < low < 2:
+        if (unbounded := _without_bounds(value, var, term, low, high)) is None:
             raise
-        # A power such as kᵏ can be bounded once its base is positive.
-        return _directly(term, low, UNIT) + _series(value, var, Q(2), high)
+        return unbounded
     total = sum((_over_run(value, var, term, run) for run in found), NIL)
     if [run[:2] for run in found] == [(low, high)] or not found:
         return total
-    samples = [term(k) for run in found if not run.gentle for k in _indices(*run[:2])]
+    samples = [term(k) for run in found if not run.gentle for k in indices(*run[:2])]
     return widened(total, max(size(x) for x in (total, *samples) if x != 0) - goal)
 
 
-def _is_function(call: Lazy) -> bool:
-    return isinstance(call.function, Function) or call.function is power
-
-
-def _indices(first: Number, last: Number) -> Iterator[Number]:
-    return (first + k for k in range(int(last - first) + 1))
+def _without_bounds(value: Value, var: Var, term: Curve, low: Number, high: Number) -> Number:
+    """A sum whose terms cannot be bounded, or None if there is no other way to it."""
+    strict = current().strict
+    if (strict or not is_nested(value, var)) and order(high, low + MOST_TESTED) <= 0:
+        return _directly(term, low, high)
+    functions = [part.function for part in atoms(value, var) if type(part) is Lazy]
+    if not strict and not all(isinstance(one, Function) or one is power for one in functions):
+        return _by_samples(value, var, term, low, high)
+    # A power such as kᵏ can be bounded once its base is positive.
+    return (
+        _directly(term, low, UNIT) + _series(value, var, Q(2), high) if -SHORT < low < 2 else None
+    )
 
 
 def _directly(term: Curve, first: Number, last: Number) -> Number:
-    return sum((ball(UNIT) * term(k) for k in _indices(first, last)), NIL)
+    return sum((ball(UNIT) * term(k) for k in indices(first, last)), NIL)
 
 
 def _over_run(value: Value, var: Var, term: Curve, run: Run) -> Number:
@@ -227,7 +233,7 @@ def _by_samples(value: Value, var: Var, term: Curve, low: Number, high: Number) 
     if top is not None and all(
         _negligible(term(k), term(top), 16 + size(k - low + 1))
         for k in (low, top - reach, top + reach, high)
-        if finite(k) and _within(k, low, high) and abs(k - top) >= reach
+        if finite(k) and within(k, low, high) and abs(k - top) >= reach
     ):
         return _outward(term, top, low, high)
     return _over_run(value, var, term, Run(low, high, True))
@@ -252,10 +258,6 @@ def _smooth(call: Lazy) -> bool:
     return call.function.smooth if isinstance(call.function, Function) else bool(call.bound)
 
 
-def _within(k: Number, low: Number, high: Number) -> bool:
-    return order(low, k) <= 0 <= order(high, k)
-
-
 def _negligible(term: Number, total: Number, spare: int) -> bool:
     return term == 0 or (total != 0 and size(term) < size(total) - current().goal - spare)
 
@@ -265,7 +267,7 @@ def _outward(term: Curve, top: Number, low: Number, high: Number) -> Number:
     last = top
     for side in (-1, 1):
         k, quiet = top + side, 0
-        while _within(k, low, high) and quiet < 8:
+        while within(k, low, high) and quiet < 8:
             total, mass = total + term(k), abs(mass) + abs(term(k))
             quiet = quiet + 1 if _negligible(term(k), mass, 12) else 0
             k += side
@@ -274,7 +276,7 @@ def _outward(term: Curve, top: Number, low: Number, high: Number) -> Number:
     for doublings in (0, 1, 2, 4, 7, 10):
         far = last + (last - low) * 2**doublings + doublings
         try:
-            if _within(far, low, high) and not _negligible(term(far), mass, doublings):
+            if within(far, low, high) and not _negligible(term(far), mass, doublings):
                 raise CannotEvaluate("the terms of a sum rise again, so it may diverge")
         except Coarse:
             break

@@ -1,6 +1,7 @@
 """Which terms of a sum matter, and which is the largest, from bounds over the whole range."""
 
 import math
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache, partial
@@ -28,7 +29,7 @@ from symbayes.numeric.bounding.cells import Cell, Search, cover
 from symbayes.numeric.bounding.corners import Unbounded
 from symbayes.numeric.bounding.enclosures import can_bound, for_bounds, in_gammas
 from symbayes.numeric.formulas.asymptotics import U, toward
-from symbayes.numeric.formulas.forms import Lazy, Value, Var, factors, is_nested, variables
+from symbayes.numeric.formulas.forms import Value, Var, calls, factors, is_nested, variables
 from symbayes.numeric.formulas.functions import binomial
 from symbayes.numeric.formulas.operations import at, is_gate, mul, product, substitute
 from symbayes.numeric.formulas.polynomials import coefficients
@@ -57,12 +58,16 @@ def term_at(value: Value, var: Var, k: Number) -> Number:
     return at(value, {var: k})
 
 
+def indices(first: Number, last: Number) -> Iterator[Number]:
+    return (first + k for k in range(int(last - first) + 1))
+
+
 def narrowed(value: Value, var: Var, low: Number, high: Number) -> tuple[Value, Number, Number]:
     """The terms and their range, with linear conditions and binomial coefficients as limits."""
     scale, powers = factors(value)
     kept, ends = dict(powers), [low, high]
     for base, e in powers.items():
-        n, k = base.args if type(base) is Lazy and base.function is binomial else (None, None)
+        n, k = base.args if calls(base, binomial) else (None, None)
         if k is var and sign(e) > 0 and is_whole(n) and n >= 0 and order(n, ends[1]) < 0:
             ends[1] = n
         line = coefficients(base.args[0], var, 1) if is_gate(base) else None
@@ -146,12 +151,8 @@ def runs(value: Value, var: Var, low: Number, high: Number) -> list[Run]:
         run = Run(*terms.ends(cell), is_gentle(cell))
         if order(run.first, run.last) > 0:
             continue
-        if (
-            found
-            and found[-1].last + 1 == run.first
-            and found[-1].gentle == run.gentle
-            and not cell.side
-        ):
+        follows = found and (found[-1].last + 1, found[-1].gentle) == (run.first, run.gentle)
+        if follows and not cell.side:
             run = run._replace(first=found.pop().first)
         found.append(run)
     return found
@@ -167,7 +168,7 @@ def highest_terms(value: Value, var: Var) -> list[Number]:
     except Unbounded:
         if order(high, low + MOST_TESTED) > 0:
             raise
-        return [low + k for k in range(int(high - low) + 1)]
+        return list(indices(low, high))
 
     def is_done(cell: Cell) -> bool:
         first, last = terms.ends(cell)

@@ -90,12 +90,9 @@ class Joint:
         self.scope = replace(scope, drawn=drawn)
         self.conditioned = bool(given)
         self.owner = {e: d for d in self.draws if d.region for e in d.region.entries}
-        events = [term for term, _ in others if isinstance(term, Relation)]
-        others = [pair for pair in others if pair[0] not in events]
-        self.holding = mul(*map(self.read, events))
-        self.zeros = [
-            zero for term, value in others for zero in flat(entrywise(sub, self.read(term), value))
-        ]
+        self.holding = mul(*[self.read(x) for x, _ in others if isinstance(x, Relation)])
+        valued = [pair for pair in others if not isinstance(pair[0], Relation)]
+        self.zeros = flat(tuple([entrywise(sub, self.read(x), value) for x, value in valued]))
 
     def _draw(
         self, variable: Variable, scope: Valuation, seen: dict[Path, Value], depth: int = 0

@@ -7,7 +7,7 @@ from symbayes.model.family import Dist
 from symbayes.model.quantities import Law, Random
 from symbayes.model.supports import REAL
 from symbayes.model.terms import Idx, Term, term
-from symbayes.numeric.arithmetic.balls import UNIT, Number, Q, finite, order
+from symbayes.numeric.arithmetic.balls import UNIT, Number, Q, finite, within
 from symbayes.numeric.arithmetic.elementary import floor
 from symbayes.numeric.formulas.forms import Value, flat, variables
 from symbayes.numeric.formulas.operations import bounds, div, mul
@@ -108,4 +108,4 @@ def _spread(low: Number, high: Number, whole: bool) -> list[Number]:
             places = [step - 1 for step in steps]
     grain = 1 if whole else 2**40
     places = [x if type(x) is Q and not whole else floor(x * grain) / grain for x in places]
-    return [x for x in places if order(low, x) <= 0 <= order(high, x)]
+    return [x for x in places if within(x, low, high)]

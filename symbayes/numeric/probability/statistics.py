@@ -1,10 +1,9 @@
 """The meaning of each quantity, from the joint density."""
 
-from dataclasses import replace
-
 from symbayes.errors import CannotEvaluate
 from symbayes.model.arrays import Others, split_entry
 from symbayes.model.family import Dist
+from symbayes.model.parts import denied
 from symbayes.model.quantities import Chance, Law, Prob, Stat
 from symbayes.model.terms import Mul, Term
 from symbayes.numeric.arithmetic.balls import HALF, INFINITY, UNIT, Q, order
@@ -83,11 +82,8 @@ def _other_way(term: Chance, scope: Valuation) -> Value:
     holds = [joint.read(relation) for relation in term.event]
     if any(type(joint.read(side)) is tuple for r in term.event for side in (r.left, r.right)):
         return sub(UNIT, joint.mean(mul(*holds)))
-    fails = [joint.read(replace(relation, op=_OPPOSITE[relation.op])) for relation in term.event]
+    fails = [joint.read(denied(relation)) for relation in term.event]
     return add(*[joint.mean(mul(*holds[:k], fail)) for k, fail in enumerate(fails)])
-
-
-_OPPOSITE = {"<": "≥", "≤": ">", ">": "≤", "≥": "<", "=": "≠", "≠": "="}
 
 
 @meaning.register
@@ -134,16 +130,12 @@ def _moment(term: Stat, scope: Valuation) -> Value:
         return div(central(x, k), power(central(x, 2), Q(k, 2)))
 
     def pair(x: Value, y: Value) -> Value:
-        if type(x) is tuple or type(y) is tuple:
-            return (
-                tuple(pair(e, y) for e in x) if type(x) is tuple else tuple(pair(x, e) for e in y)
-            )
-        product = mean(mul(centred(x), centred(y)))
-        return (
-            product
-            if name == "cov"
-            else div(product, power(mul(central(x, 2), central(y, 2)), HALF))
-        )
+        if type(x) is tuple:
+            return tuple(pair(entry, y) for entry in x)
+        if type(y) is tuple:
+            return tuple(pair(x, entry) for entry in y)
+        cov = mean(mul(centred(x), centred(y)))
+        return cov if name == "cov" else div(cov, power(mul(central(x, 2), central(y, 2)), HALF))
 
     summaries = {
         "mean": mean,
@@ -177,9 +169,8 @@ _NAMES = {
 
 def _divergence(first: Marginal, second: Marginal) -> Value:
     ours, theirs = flat(first.image), flat(second.image)
-    if len(ours) != len(theirs) or not all(type(x) is Var for x in (*ours, *theirs)):
-        raise CannotEvaluate("a divergence needs two laws of the same kind of variable")
-    if [x.whole for x in ours] != [x.whole for x in theirs]:
+    are_plain = all(type(x) is Var for x in (*ours, *theirs))
+    if not are_plain or [x.whole for x in ours] != [x.whole for x in theirs]:
         raise CannotEvaluate("a divergence needs two laws of the same kind of variable")
     for x, y in zip(ours, theirs, strict=True):
         if order(x.low, y.low) < 0 or order(x.high, y.high) > 0:

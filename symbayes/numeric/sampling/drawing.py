@@ -10,7 +10,7 @@ from symbayes.model.arrays import split_entry
 from symbayes.model.model import Model
 from symbayes.model.plates import Shape
 from symbayes.model.terms import Relation, Sym, Term
-from symbayes.numeric.arithmetic.balls import NIL, Number, Q, finite, order
+from symbayes.numeric.arithmetic.balls import NIL, Number, Q, finite, order, within
 from symbayes.numeric.arithmetic.work import Work, current, working
 from symbayes.numeric.formulas.forms import Form, Value, Var, flat, variables
 from symbayes.numeric.formulas.operations import substitute
@@ -157,13 +157,7 @@ class _Draft:
         for number, rule in enumerate(rules):
             for cell in variables(rule.form):
                 uses[cell].append(number)
-        ranged: dict[Form, Var] = {}
-        for symbol, _, cell in cells:
-            own = [rules[n] for n in uses[cell] if rules[n].parts == 1]
-            integer = symbol in self.wanted.lengths or any(
-                rule.op == "whole" and rule.form is cell for rule in own
-            )
-            ranged[cell] = Var(*allowed(own, cell), integer)
+        ranged = {x: self._ranged(symbol, x, [rules[n] for n in uses[x]]) for symbol, _, x in cells}
         places: dict[Form, int] = {var: place for place, var in enumerate(ranged.values())}
         for number, rule in enumerate(rules):
             form = substitute(rule.form, {cell: ranged[cell] for cell in variables(rule.form)})
@@ -180,6 +174,12 @@ class _Draft:
                 rules[n] = rules[n].after(var, x)
         self.values.update({symbol: substitute(shape, chosen) for symbol, shape in shapes.items()})
         return True
+
+    def _ranged(self, symbol: Sym, cell: Var, rules: list[Rule]) -> Var:
+        """A variable with the range that the rules about this cell alone leave it."""
+        own = [rule for rule in rules if rule.parts == 1]
+        is_whole = any(rule.op == "whole" and rule.form is cell for rule in own)
+        return Var(*allowed(own, cell), is_whole or symbol in self.wanted.lengths)
 
     def _offers(
         self,
@@ -220,7 +220,7 @@ class _Draft:
         first, again = tee(offers)  # A value that is taken is offered only after all the others.
         for x in chain((x for x in first if ties or x not in self.taken), again):
             with suppress(*FAILURES):
-                inside = order(low, x) <= 0 <= order(high, x)
+                inside = within(x, low, high)
                 if inside and all(rule.met(substitute(rule.form, {var: x})) for rule in last):
                     if symbol not in self.wanted.lengths and symbol in self.wanted.needed:
                         self.taken.add(x)

@@ -17,9 +17,20 @@ from symbayes.numeric.arithmetic.balls import (
 from symbayes.numeric.arithmetic.elementary import power
 from symbayes.numeric.arithmetic.work import Diverges
 from symbayes.numeric.bounding.corners import Unbounded
-from symbayes.numeric.formulas.forms import Exp, Form, Lazy, Log, Plus, Times, Value, Var, atoms
-from symbayes.numeric.formulas.operations import at, is_gate, positive, substitute
-from symbayes.numeric.formulas.polynomials import coefficients, exponent_of
+from symbayes.numeric.formulas.forms import (
+    Exp,
+    Form,
+    Lazy,
+    Log,
+    Plus,
+    Times,
+    Value,
+    Var,
+    atoms,
+    calls,
+)
+from symbayes.numeric.formulas.operations import at, gate, is_gate, positive, substitute
+from symbayes.numeric.formulas.polynomials import exponent_of, quadratic
 from symbayes.numeric.solving.roots import Chart
 from symbayes.numeric.solving.zeros import between, turns, zeros
 
@@ -62,11 +73,7 @@ def _narrowed(value: Value, var: Var, low: Number, high: Number) -> Piece:
 
 
 def _ungated(value: Value, var: Var, low: Number, high: Number) -> list[Piece]:
-    switches = [
-        part
-        for part in atoms(value, var)
-        if type(part) is Lazy and (is_gate(part) or part.function is converging)
-    ]
+    switches = [part for part in atoms(value, var) if calls(part, gate, converging)]
     # The argument of an outer switch is smooth only between the cuts of those within it.
     inner = [s for s in switches if not any(map(is_gate, atoms(s.args[0], var)))]
     arguments = _narrowed(tuple(s.args[0] for s in inner), var, low, high)
@@ -122,12 +129,12 @@ def _vertices(value: Value, var: Var) -> list[Number]:
     """Where each quadratic is flat, but one only of those that lie within each other's width."""
     exponent = exponent_of(value)[0]
     kept: list[Number] = []
-    for quadratic in [exponent, *(part for part in singular(value, var) if type(part) is Plus)]:
-        c, b, a = coefficients(quadratic, var, 2) or (NIL, NIL, NIL)
-        if vanishes(a) or (quadratic is exponent and sign(a) > 0):
+    for form in [exponent, *(part for part in singular(value, var) if type(part) is Plus)]:
+        c, b, a = quadratic(form, var)
+        if vanishes(a) or (form is exponent and sign(a) > 0):
             continue
         vertex = -b / (2 * a)
-        square = 1 / a if quadratic is exponent else c / a - vertex * vertex
+        square = 1 / a if form is exponent else c / a - vertex * vertex
         if all(order(abs(vertex - x), 4 * power(abs(square), HALF)) > 0 for x in kept):
             kept.append(NIL if vanishes(vertex) else vertex)
     return kept

@@ -36,7 +36,17 @@ from symbayes.numeric.bounding.intervals import UNKNOWN
 from symbayes.numeric.formulas import functions as f
 from symbayes.numeric.formulas.asymptotics import U, limit, toward
 from symbayes.numeric.formulas.derivatives import derivative, log_slope
-from symbayes.numeric.formulas.forms import Form, Lazy, Log, Times, Value, Var, atoms, variables
+from symbayes.numeric.formulas.forms import (
+    Form,
+    Lazy,
+    Log,
+    Times,
+    Value,
+    Var,
+    atoms,
+    calls,
+    variables,
+)
 from symbayes.numeric.formulas.operations import at, exp, positive, sub
 from symbayes.numeric.solving.roots import exact_roots, increasing, solve
 
@@ -72,7 +82,7 @@ def _zeros(value: Form, var: Var) -> list[Number]:
     if type(value) is Times:
         return [x for base in value.powers for x in zeros(base, var)]
     breaks = poles(value, var)
-    if positive(value) or (type(value) is Lazy and _has_no_zero(value)):
+    if positive(value) or calls(value, f.gamma, f.erfc, f.normal_cdf):
         return breaks
     if (exact := exact_roots(value, var)) is not None:
         return breaks + exact
@@ -80,10 +90,6 @@ def _zeros(value: Form, var: Var) -> list[Number]:
         return breaks + zeros(sub(value.arg, UNIT), var)
     parts = between(breaks, var.low, var.high)
     return breaks + [x for a, b in parts for x, _ in _Zeros(value, var, a, b).find()]
-
-
-def _has_no_zero(call: Lazy) -> bool:
-    return call.function in (f.gamma, f.erfc, f.normal_cdf)
 
 
 def poles(value: Value, var: Var) -> list[Number]:

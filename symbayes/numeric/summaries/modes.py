@@ -26,7 +26,6 @@ from symbayes.numeric.formulas.forms import Form, Value, Var, factors, variables
 from symbayes.numeric.formulas.operations import (
     at,
     div,
-    expand,
     mul,
     positive,
     power,
@@ -34,7 +33,14 @@ from symbayes.numeric.formulas.operations import (
     sub,
     substitute,
 )
-from symbayes.numeric.formulas.polynomials import coefficients, denominator, numerator, separate
+from symbayes.numeric.formulas.polynomials import (
+    at_vertex,
+    coefficients,
+    denominator,
+    numerator,
+    quadratic,
+    separate,
+)
 from symbayes.numeric.integration.terms import MOST_TESTED, highest_terms, term_at
 from symbayes.numeric.solving.pieces import pieces
 from symbayes.numeric.solving.roots import Chart, increasing, solve
@@ -200,23 +206,14 @@ def _best_given_the_others(own: Value, var: Var) -> Value:
     if not line or not positive(mul(-UNIT, line[1])) or not positive(denominator(slope, var)):
         return None
     best = div(line[0], mul(-UNIT, line[1]))
-    whole_line = not finite(var.low) and not finite(var.high)
-    return (
-        best
-        if whole_line or (var.low == 0 and not finite(var.high) and _is_positive(best))
-        else None
-    )
+    is_inside = not finite(var.low) or (var.low == 0 and _is_positive(best))
+    return best if not finite(var.high) and is_inside else None
 
 
 def _is_positive(value: Value) -> bool:
     """By its bounds, or as a quadratic in some variable that has no real zero."""
-    if positive(value):
-        return True
-    for var in variables(value):
-        c, b, a = coefficients(value, var, 2) or (NIL, NIL, NIL)
-        if positive(a) and _is_positive(settled(expand(sub(c, div(mul(b, b), mul(Q(4), a)))))):
-            return True
-    return False
+    squares = (quadratic(value, var) for var in variables(value))
+    return positive(value) or any(positive(x[2]) and _is_positive(at_vertex(*x)) for x in squares)
 
 
 def _by_coordinates(density: Value, entries: list[Var]) -> dict[Form, Value]:

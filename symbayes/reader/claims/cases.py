@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from symbayes.model.parts import DENIALS
 from symbayes.reader import syntax as s
 from symbayes.reader.claims.roles import Part
 from symbayes.reader.shapes import density_head
 from symbayes.reader.written import label
 
-_DENIALS = {"<": "≥", ">": "≤", "≤": ">", "≥": "<", "=": "≠", "≠": "="}
 Conditions = tuple[s.Statement, ...]
 
 
@@ -37,13 +37,13 @@ def by_cases(part: Part, text: str) -> list[Part]:
 def _outside(stated: Sequence[Conditions]) -> Iterator[Conditions]:
     """The ways for the only stated case to fail, which is what "otherwise" then means."""
     signs = {sign for case in stated for one in case for sign in one.signs}
-    if len(stated) != 1 or not signs <= _DENIALS.keys():
+    if len(stated) != 1 or not signs <= DENIALS.keys():
         return
     if any(s.is_sign(node, "…") for one in stated[0] for node in one.walk()):
         return
     for one in stated[0]:
         for place, sign in enumerate(one.relations):
-            denial = sign._replace(text=_DENIALS[sign.text])
+            denial = sign._replace(text=DENIALS[sign.text])
             for left in s.listed(one.sides[place]):
                 for right in s.listed(one.sides[place + 1]):
                     yield (replace(one, sides=(left, right), relations=(denial,)),)

@@ -4,11 +4,11 @@ The head of the chain gives them: a density's own variable, or a likelihood's pa
 such head, the constant has to be free of every symbol on the right.
 """
 
-from collections.abc import Iterator
 from itertools import pairwise
 
 from symbayes.model import terms as t
 from symbayes.model.family import Density
+from symbayes.model.parts import outermost
 from symbayes.model.quantities import QUANTITIES, Chance, Named, Prob, Stat
 from symbayes.model.supports import Counts, Integers
 from symbayes.model.terms import Sym, Term
@@ -27,7 +27,7 @@ _COUNTING = ("factorial", "binomial", "multinomial", "gamma")
 
 def varying(m: Meaning, statement: s.Statement, head: Term, right: Term) -> tuple[Term, ...]:
     """`head` is the first side of the chain, and `right` the first that is only proportional."""
-    found = _named(m, statement) or _of_information(m.scope, head)
+    found = _named(m, statement) or _of_information(head)
     found = found or _of_densities(m, statement, head, right)
     found = found or _of_formula(m.scope, head, right)
     options = [one for one in dict.fromkeys(map(tuple, found)) if one]
@@ -65,19 +65,16 @@ def _named(m: Meaning, statement: s.Statement) -> list[list[Sym]]:
     return [[Sym(m.scope.aliases.get(name, name)) for name in names]]
 
 
-def _of_information(scope: Namespace, head: Term) -> list[list[Sym]]:
+def _of_information(head: Term) -> list[list[Sym]]:
     """Fisher's information and Jeffreys' prior vary in their parameters."""
     found = next((part for part in head.find(Named) if part.head[0] in "IJ"), None)
     return [[one for arg in found.args for one in _symbols(arg)]] if found else []
 
 
-def _densities(term: Term) -> Iterator[Prob | Density]:
+def _densities(term: Term) -> list[Prob | Density]:
     """The densities in a formula, apart from those that a mean is taken of."""
-    if isinstance(term, Prob | Density):
-        yield term
-    elif not isinstance(term, Stat | Chance):
-        for child in term.children():
-            yield from _densities(child)
+    parts = outermost(term, Prob, Density, Stat, Chance)
+    return [part for part in parts if isinstance(part, Prob | Density)]
 
 
 def _of_densities(m: Meaning, statement: s.Statement, head: Term, right: Term) -> list[list[Sym]]:
@@ -98,9 +95,15 @@ def _of_densities(m: Meaning, statement: s.Statement, head: Term, right: Term) -
         given = [one for value in unknown for one in _symbols(value)]
         joint = roots if len(first.of) > 1 else []
         return [given, own, joint] if scope.reach(right) & {*given} else [own, given, joint]
-    # With no prior for θ, p(y | θ) may still be a likelihood.
-    halves = density_head(statement.sides[0])
-    if parameters := _of_likelihood(statement.sides[0]):
+    return _without_prior(scope, statement.sides[0], first, own, right)
+
+
+def _without_prior(
+    scope: Namespace, side: s.Node, first: Prob, own: list[Sym], right: Term
+) -> list[list[Sym]]:
+    """With no prior for θ, p(y | θ) may still be a likelihood."""
+    halves = density_head(side)
+    if parameters := _of_likelihood(side):
         return [parameters]
     listed = [Sym(name) for item in (halves[1] if halves else ()) if (name := lone(item))]
     listed = [one for one in listed if one in right.free and not scope.is_random(one)]
@@ -127,9 +130,7 @@ def _is_likelihood(scope: Namespace, density: Prob, formula: Term) -> bool:
 def _of_formula(scope: Namespace, head: Term, right: Term) -> list[list[Sym]]:
     """Every symbol on the right. Between two kernels, the author may mean only their variable."""
     every = [one for one in right.free_in_order() if one not in _indices(right)]
-    if any(scope.definitions.get(one, one).has(*QUANTITIES) for one in head.free) or head.has(
-        *QUANTITIES
-    ):
+    if t.Vec((head, *[scope.definitions.get(one, one) for one in head.free])).has(*QUANTITIES):
         return [every]
     values = [one for one in every if one.name in scope.random or scope.twin(one.name)]
     roots = [one.symbol for one in scope.roots() if one.symbol in values]

@@ -23,7 +23,7 @@ from symbayes.reader.givens.survey import CUSTOMARY
 from symbayes.reader.parsing.stack import deep_stack
 from symbayes.reader.readings import Link, Reading
 from symbayes.reader.shapes import call_of, log_base
-from symbayes.reader.spans import PastLimit, ReadError, Span
+from symbayes.reader.spans import PastLimit, ReadError, Span, errors_in
 from symbayes.reader.terms import quantities
 from symbayes.reader.terms.distributions import distribution
 from symbayes.reader.terms.expressions import Expressions
@@ -56,7 +56,7 @@ def read_claim(text: str, context: Context) -> Iterator[Reading]:
         if usable is None:
             raise first.unread[0]
         first = usable
-    return _from(first, others)
+    return chain([first], others)
 
 
 def _as_implication(context: Context, text: str, part: Part) -> Iterator[Reading]:
@@ -67,11 +67,6 @@ def _as_implication(context: Context, text: str, part: Part) -> Iterator[Reading
         return
     notes = (*reading.notes, "what precedes the conclusion read as an assumption")
     yield replace(reading, notes=notes, advice=("write ⇒",))
-
-
-def _from(first: Reading, others: Iterator[Reading]) -> Iterator[Reading]:
-    yield first
-    yield from others
 
 
 def _other_readings(
@@ -94,14 +89,9 @@ def _with_premises(
 ) -> tuple[Context, list[ReadError]]:
     """The context with what the text adds to it, and the errors in the premises that it lacks."""
     unread = [
-        side.error.within(text)
-        for one in premises
-        for side in one.sides
-        if isinstance(side, s.Unread)
+        x.error.within(text) for one in premises for x in one.sides if isinstance(x, s.Unread)
     ]
-    readable = [
-        one for one in premises if not any(isinstance(side, s.Unread) for side in one.sides)
-    ]
+    readable = [one for one in premises if s.Unread not in map(type, one.sides)]
     survey = surveyed(context.scope, [Group(text, (), (*claims, *readable))])
     scope = context.scope
     is_news = any(
@@ -145,10 +135,10 @@ def _whole_reading(
         for part, one in zip(parts, readings, strict=True)
         for link in one.links
     ]
-    errors = dict.fromkeys(error for one in readings for error in one.unread)
-    notes = dict.fromkeys(note for one in readings for note in one.notes)
-    guesses = dict.fromkeys(guess for one in readings for guess in one.guesses)
-    whole = Reading(tuple(links), context.model, tuple(errors), tuple(notes), tuple(guesses))
+    errors = unique(error for one in readings for error in one.unread)
+    notes = unique(note for one in readings for note in one.notes)
+    guesses = unique(guess for one in readings for guess in one.guesses)
+    whole = Reading(tuple(links), context.model, errors, notes, guesses)
     return whole, {choice: count for _, met in read for choice, count in met.items()}
 
 
@@ -237,14 +227,11 @@ def read_question(text: str, context: Context) -> tuple[Term, Model]:
     if unread:
         raise unread[0]
     m = _meaning(context, text, dict(context.picks), is_claim=False)
-    try:
-        with deep_stack():
-            found = _quantity(m, first.sides[0])
-            if errors := _partly_fixed(m, context):
-                raise errors[0]
-            return found, _model(m, context)
-    except ReadError as error:
-        raise error.within(text) from None
+    with errors_in(text), deep_stack():
+        found = _quantity(m, first.sides[0])
+        if errors := _partly_fixed(m, context):
+            raise errors[0]
+        return found, _model(m, context)
 
 
 def _quantity(m: Expressions, node: s.Node) -> Term:
@@ -273,12 +260,9 @@ def read_distribution(text: str, context: Context) -> Dist | None:
     if len(statements) != 1 or statements[0].relations:
         return None
     context, _ = _with_premises(context, text, statements, ())
-    try:
-        return distribution(
-            _meaning(context, text, dict(context.picks), False), statements[0].sides[0]
-        )
-    except ReadError as error:
-        raise error.within(text) from None
+    m = _meaning(context, text, dict(context.picks), is_claim=False)
+    with errors_in(text):
+        return distribution(m, statements[0].sides[0])
 
 
 def read_quantity(text: str, context: Context) -> Term:

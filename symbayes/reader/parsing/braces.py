@@ -69,11 +69,7 @@ def _settled(tokens: list[Token]) -> list[Token]:
     for place, token in enumerate(tokens):
         depth += (token.sign in OPENERS) - (token.sign in CLOSERS)
         if token.font == "tie":
-            name, after, *_ = [*tokens[place + 1 : place + 3], token, token]
-            is_family = len(name.text) > 1 or name.text in "NUt" or name.font == "cal"
-            is_spaced = name.span.start > token.span.end and after.sign in ("_", "^", "[")
-            is_applied = name.kind == "name" and (after.sign == "(" or is_spaced)
-            if related or not (kept and is_family and is_applied):
+            if related or not kept or not _precedes_family(*tokens[place : place + 3]):
                 continue
         elif token.sign == "=" and kept and kept[-1].sign == ":":
             token = token._replace(text=":=", span=kept.pop().span.to(token.span))
@@ -84,6 +80,13 @@ def _settled(tokens: list[Token]) -> list[Token]:
             related, barred = token.sign == "~" or not barred, barred and token.sign != "~"
         kept.append(token)
     return _as_operators(_with_joined_names(kept))
+
+
+def _precedes_family(tie: Token, *following: Token) -> bool:
+    name, after, *_ = *following, tie, tie
+    is_family = len(name.text) > 1 or name.text in "NUt" or name.font == "cal"
+    is_spaced = name.span.start > tie.span.end and after.sign in ("_", "^", "[")
+    return is_family and name.kind == "name" and (after.sign == "(" or is_spaced)
 
 
 def _with_joined_names(tokens: list[Token]) -> list[Token]:

@@ -105,7 +105,14 @@ class Commands(ABC):
             self.tokens[-1] = self.tokens[-1]._replace(span=stream.last)
         elif name in ("begin", "end"):
             self.environment(piece)
-        elif name in ("[", "]"):
+        else:
+            self.plain_command(piece)
+
+    def plain_command(self, piece: Piece) -> None:
+        """One that takes no argument."""
+        stream, (_, text, span) = self.stream, piece
+        name = text[1:]
+        if name in ("[", "]"):
             self.emit("sign", name, span, "display")
         elif name in _LEAVING_OUT and self.is_in_script():
             self.emit("sign", "-", span)

@@ -8,7 +8,7 @@ from symbayes.reader.macros import Macro, Stream
 from symbayes.reader.parsing.braces import dissolve_braces
 from symbayes.reader.parsing.commands import Commands
 from symbayes.reader.parsing.scanner import Piece, scan
-from symbayes.reader.spans import ReadError, Span
+from symbayes.reader.spans import ReadError, Span, errors_in
 from symbayes.reader.tokens import Token, divide, is_letter
 
 _COMMAND = re.compile(r"\\[A-Za-z]")
@@ -32,12 +32,10 @@ def tokenize(
     names: frozenset[str] = frozenset(),
 ) -> list[Token]:
     """The tokens of a formula. `names` are words to keep whole; `latex` overrides `is_latex`."""
-    try:
+    with errors_in(text):
         lexer = _Lexer(text, macros, is_latex(text) if latex is None else latex, names)
         lexer.run("")
         return dissolve_braces(lexer.tokens)
-    except ReadError as error:
-        raise error.within(text) from None
 
 
 class _Lexer(Commands):
@@ -70,28 +68,33 @@ class _Lexer(Commands):
                 self.emit("name", text, span, font)
             elif kind == "number":
                 self.number(piece, font)
-            elif text in ("^", "_"):
-                self.script(piece)
-            elif text == "{":
-                self.stream.push([piece])
-                self.braced(span, font, "")
-            elif text == "[" and self.is_subscript():
-                self.stream.push([piece])
-                self.emit("sign", "_", span)
-                self.group(self.stream.optional() or [], span, "")
-            elif text == "*" and self.is_star(span):
-                self.emit("sign", "^", span)
-                self.group([piece], span, "")
-            elif text == "}":
-                raise ReadError("this } closes nothing", span)
-            elif text == "~":
-                self.emit("sign", "~", span, "tie" if self.latex else "")
-            elif text in v.SIGNS:
-                self.emit("sign", v.SIGNS[text], span)
             elif text in v.FONT_SWITCHES:
                 font = v.FONTS[text]
-            elif text not in v.INVISIBLE:
-                self.command(piece, font)
+            else:
+                self.sign(piece, font)
+
+    def sign(self, piece: Piece, font: str) -> None:
+        _, text, span = piece
+        if text in ("^", "_"):
+            self.script(piece)
+        elif text == "{":
+            self.stream.push([piece])
+            self.braced(span, font, "")
+        elif text == "[" and self.is_subscript():
+            self.stream.push([piece])
+            self.emit("sign", "_", span)
+            self.group(self.stream.optional() or [], span, "")
+        elif text == "*" and self.is_star(span):
+            self.emit("sign", "^", span)
+            self.group([piece], span, "")
+        elif text == "}":
+            raise ReadError("this } closes nothing", span)
+        elif text == "~":
+            self.emit("sign", "~", span, "tie" if self.latex else "")
+        elif text in v.SIGNS:
+            self.emit("sign", v.SIGNS[text], span)
+        elif text not in v.INVISIBLE:
+            self.command(piece, font)
 
     def script(self, sign: Piece) -> None:
         stream = self.stream

@@ -21,7 +21,7 @@ from symbayes.errors import (
 from symbayes.model.family import Dist
 from symbayes.model.matrices import has_matrices
 from symbayes.model.model import Model
-from symbayes.model.parts import is_call
+from symbayes.model.parts import is_call, swapped
 from symbayes.model.quantities import QUANTITIES, Chance, Law, Random, Stat
 from symbayes.model.terms import ONE, PI, TWO, ZERO, Const, Div, Idx, Mul, Neg, Num, Relation, Term
 from symbayes.printing import text
@@ -134,16 +134,13 @@ def _near_zero(term: Term, model: Model, digits: int) -> Any:
 def _without_right_angles(term: Term) -> Term:
     """With each sine, cosine and tangent of a multiple of π/2 as its exact value."""
 
-    def at(part: Term, number: Term) -> Term:
-        return number if part == PI else part.map(lambda child: at(child, number))
-
     term = term.map(_without_right_angles)
     if not (is_call(term, *_AT_RIGHT_ANGLES)):
         return term
     angle = term.args[0]
     if angle.kinds <= {Const, Num, Mul, Div, Neg}:
         # A product is a power of π, which two values tell.
-        once, quarters = (numeric.exact(at(angle, number)) for number in (ONE, TWO))
+        once, quarters = (numeric.exact(swapped(angle, {PI: number})) for number in (ONE, TWO))
         if isinstance(once, Fraction) and quarters == 2 * once and (2 * once).denominator == 1:
             return _AT_RIGHT_ANGLES[term.name][int(2 * once) % 4]
     return term

@@ -22,10 +22,10 @@ from symbayes.kernel.algebra import forms, holds
 from symbayes.model.family import Density, Dist
 from symbayes.model.indices import index_ranges
 from symbayes.model.model import Model
-from symbayes.model.parts import is_call, root_of
+from symbayes.model.parts import denied, root_of
 from symbayes.model.quantities import Law, Stat
 from symbayes.model.supports import REAL
-from symbayes.model.terms import ZERO, Div, Mul, Prod, Relation, Sum, Sym, Term, Whole
+from symbayes.model.terms import ZERO, Call, Div, Mul, Prod, Relation, Sum, Sym, Term, Whole
 from symbayes.numeric import Point, Undefined, value
 from symbayes.printing import text
 from symbayes.verification.verdicts import domains, rounding
@@ -33,18 +33,10 @@ from symbayes.verification.verdicts.counterexamples import counterexample, numbe
 from symbayes.verification.verdicts.regions import usual_region
 from symbayes.verification.verdicts.search import Search
 from symbayes.verification.verdicts.trial import Trial, allowing
-from symbayes.verification.verdicts.verdict import Counterexample, Failure, Outcome
+from symbayes.verification.verdicts.verdict import Counterexample, Failure, Outcome, fault
 
 _CROSS_CHECK_DIGITS = 15
 _ENOUGH_POINTS = 3
-_OPPOSITES = {"<": "≥", ">": "≤", "≤": ">", "≥": "<"}
-_FAULTS = {
-    "=": "the two sides differ",
-    "≈": "the two sides differ",
-    "∝": "the two sides are not proportional",
-    "~": "the two distributions differ",
-    "≠": "the two sides can be equal",
-}
 
 
 def judge(relation: Relation, model: Model) -> Outcome:
@@ -106,15 +98,14 @@ def _parameter_needs(relation: Relation, model: Model, known: tuple[Term, ...]) 
     def can_fail(fact: Relation) -> bool:
         if holds(_at_origin(fact, model), model) is False:
             return True
-        opposite = replace(fact, op=_OPPOSITES[fact.op])
-        return next(trial.points((*known, opposite), "small", 1), None) is not None
+        return trial.is_possible((*known, denied(fact)))
 
     bounds = [fact for side in sides if isinstance(side, Dist) for fact in side.domain]
     return [
         fact
         for fact in bounds
         if isinstance(fact, Relation)
-        and fact.op in _OPPOSITES
+        and fact.op in ("<", ">", "≤", "≥")
         and holds(fact, model.assuming(*known)) is None
         and (not fact.free <= model.symbols or can_fail(fact))
     ]
@@ -144,7 +135,7 @@ def _cross_check(relation: Relation, model: Model, proof: Theorem) -> bool:
     with allowing(0.25, 0.5):
         region = usual_region(trial)
         if not {*proof.conditions, *domains.not_degenerate(trial.reduced, model)} <= set(region):
-            return next(trial.points((), "small", 1), None) is None
+            return not trial.is_possible(())
         for point in trial.points(region, "generic", 3):
             with suppress(CannotEvaluate, DoesNotExist, TooLarge):
                 found = trial.compare(relation, region, point, _CROSS_CHECK_DIGITS)
@@ -158,7 +149,7 @@ def _cross_check(relation: Relation, model: Model, proof: Theorem) -> bool:
 def _nonexistent(relation: Relation, model: Model, error: DoesNotExist) -> Outcome:
     """Refute a claim that gives a value to a quantity which has none."""
     sides = (relation.left, relation.right)
-    absent = [side for side in sides if _lacks_value(side, model)]
+    absent = [side for side in sides if isinstance(_obstacle(side, model), DoesNotExist)]
     if len(absent) != 1 or relation.op not in "=≈~":
         return Outcome(relation, "undecided", str(error))
     trial = Trial.plain(relation, model)
@@ -170,12 +161,13 @@ def _nonexistent(relation: Relation, model: Model, error: DoesNotExist) -> Outco
     return Outcome(relation, "refuted", str(error), counterexample=_absence(point, values))
 
 
-def _lacks_value(side: Term, model: Model) -> bool:
+def _obstacle(side: Term, model: Model) -> Exception | None:
+    """Why a side has no closed form, if it has none."""
     try:
         closed_form(side, model)
     except (CannotDerive, DoesNotExist) as error:
-        return isinstance(error, DoesNotExist)
-    return False
+        return error
+    return None
 
 
 def _by_points(search: Search) -> Outcome:
@@ -186,13 +178,8 @@ def _by_points(search: Search) -> Outcome:
         if region.failure == "doubt":
             reason = f"it fails {shown}, unless {listed(region.otherwise)} is meant"
             return Outcome(relation, "undecided", reason)
-        return _approximately(trial, failure) or Outcome(
-            relation,
-            "refuted",
-            _FAULTS.get(relation.op, "the inequality fails"),
-            counterexample=shown,
-            failure=failure,
-        )
+        refuted = Outcome(relation, "refuted", fault(relation), (), shown, failure=failure)
+        return _approximately(trial, failure) or refuted
     if search.gap is not None:
         at = f" at {where(search.gap)}" if search.gap else ""
         reason = f"the sides seem to differ{at}, but by less than {search.digits} digits show"
@@ -200,23 +187,8 @@ def _by_points(search: Search) -> Outcome:
     constant = search.seen == {()}
     if not search.agreed or not (constant or _enough(search)):
         return _without_values(search, constant)
-    if relation.op not in "=≈∝~" and not constant:
-        reason = (
-            f"it holds at {len(search.agreed)} points, but points do not establish an inequality"
-        )
+    if reason := _unconvincing(search, constant):
         return Outcome(relation, "undecided", reason)
-    parts = trial.reduced.walk()
-    if any(is_call(p, "floor", "ceiling") and p.free for p in parts):
-        reason = f"it holds at {len(search.agreed)} points, but a step may lie between them"
-        return Outcome(relation, "undecided", reason)
-    if not constant and (symbol := search.pinned()):
-        reason = f"it could be tested only at {where({symbol: search.agreed[0][symbol]})}"
-        return Outcome(relation, "undecided", reason)
-    ranged = trial.model.assuming(*index_ranges(trial.model, [trial.model.resolve(relation)]))
-    for branch in search.unreached:
-        if holds(branch, ranged) is not False:
-            reason = f"no proof was found, nor any point with {text(branch)} at which to test it"
-            return Outcome(relation, "undecided", reason)
     reason = f"the two sides agree to {search.digits} digits"
     reason += "" if constant else f" at {len(search.agreed)} points"
     if positive := domains.scales(trial.reduced, trial.model):
@@ -224,6 +196,22 @@ def _by_points(search: Search) -> Outcome:
     if relation.op not in "=≈∝~":
         reason = "the values of the two sides bear it out"
     return _holding(trial, reason, search)
+
+
+def _unconvincing(search: Search, constant: bool) -> str:
+    """Why the agreement at the points that were tested does not confirm the relation."""
+    trial, held = search.trial, f"it holds at {len(search.agreed)} points"
+    if trial.relation.op not in "=≈∝~" and not constant:
+        return f"{held}, but points do not establish an inequality"
+    if any(p.name in ("floor", "ceiling") and p.free for p in trial.reduced.find(Call)):
+        return f"{held}, but a step may lie between them"
+    if not constant and (symbol := search.pinned()):
+        return f"it could be tested only at {where({symbol: search.agreed[0][symbol]})}"
+    ranged = trial.model.assuming(*index_ranges(trial.model, [trial.model.resolve(trial.relation)]))
+    for branch in search.unreached:
+        if holds(branch, ranged) is not False:
+            return f"no proof was found, nor any point with {text(branch)} at which to test it"
+    return ""
 
 
 def _enough(search: Search) -> bool:
@@ -269,11 +257,7 @@ def _is_undefined(side: Term, model: Model) -> bool:
     """Whether a formula divides by zero, or a parameter is not allowed, at every point."""
     if isinstance(side, Dist):
         return any(holds(condition, model) is False for condition in side.domain)
-    try:
-        closed_form(side, model)
-    except (CannotDerive, DoesNotExist) as error:
-        return isinstance(error, forms.Undefined)
-    return False
+    return isinstance(_obstacle(side, model), forms.Undefined)
 
 
 def _shown(side: Term, model: Model, point: Point) -> str:

@@ -67,10 +67,9 @@ def described(claim: str, edits: Edits, parts: Iterable[Span]) -> tuple[Span, st
     short = sorted((s for s in parts if s[1] - s[0] <= _LONGEST), key=lambda s: s[1] - s[0])
     after = applied(claim, edits)
     growth = len(after) - len(claim)
-    around = [s for s in short if s[0] <= start and end <= s[1] and s[1] - s[0] + growth > 1]
     following = [s for s in short if s[0] >= end and not claim[end : s[0]].strip()]
-    if around:
-        start, end = next((s for s in around if s[1] - s[0] >= _SHORTEST), around[-1])
+    if around := _around(short, start, end, growth):
+        start, end = around
     elif len(edits) > 1 and end - start > _LONGEST:
         phrases = [described(claim, (edit,), short) for edit in sorted(edits)]
         return phrases[0][0], " and ".join(phrase for _, phrase in phrases)
@@ -81,6 +80,12 @@ def described(claim: str, edits: Edits, parts: Iterable[Span]) -> tuple[Span, st
     elif start == end:
         return (start, end + 1), f"inserting {first.text.strip()}"
     return (start, end), _one_line(after[start : end + growth])
+
+
+def _around(parts: list[Span], start: int, end: int, growth: int) -> Span | None:
+    """The shortest part about an edit that is long enough to be found, or else the longest."""
+    around = [s for s in parts if s[0] <= start and end <= s[1] and s[1] - s[0] + growth > 1]
+    return next((s for s in around if s[1] - s[0] >= _SHORTEST), around[-1]) if around else None
 
 
 def _one_line(part: str) -> str:

@@ -18,9 +18,8 @@ from symbayes.printing import text
 from symbayes.reader import Link, Reading
 from symbayes.verification.verdicts.judging import judge, listed
 from symbayes.verification.verdicts.trial import Trial
-from symbayes.verification.verdicts.verdict import Outcome, Span, Status, Verdict
+from symbayes.verification.verdicts.verdict import Outcome, Span, Status, Verdict, strength
 
-_WEAKEST_FIRST: tuple[Status, ...] = ("refuted", "undecided", "conditional", "confirmed", "proved")
 _STRICT_OPPOSITES = {"<": ">", "≤": ">", ">": "<", "≥": "<"}
 _UNUSABLE = (CannotDerive, CannotEvaluate, DoesNotExist, OutOfTime)
 
@@ -163,7 +162,7 @@ def _unknown_name(relation: Relation, model: Model) -> Outcome | None:
 
 def _combined(read: Verdict, reading: Reading) -> Verdict:
     links = read.links
-    worst = min(links, key=lambda link: _WEAKEST_FIRST.index(link.status), default=None)
+    worst = min(links, key=lambda link: strength(link.status), default=None)
     unread = list(reading.unread)
     if worst and worst.status == "refuted":
         # Text around the chain may be a condition, but a line within it cannot save another.
@@ -196,9 +195,9 @@ def _strays(outcome: Outcome, reading: Reading, model: Model) -> list[Sym]:
         if link.relation == outcome.relation:
             break
         known |= link.relation.free
-    blamed, other = outcome.relation.children()[:2][
-        :: 1 if _blamed(outcome) == outcome.left else -1
-    ]
+    blamed, other = outcome.relation.left, outcome.relation.right
+    if _blamed(outcome) != outcome.left:
+        blamed, other = other, blamed
     with suppress(ModelError):
         known |= model.expand(other).free
     return [symbol for symbol in blamed.free_in_order() if symbol not in known]

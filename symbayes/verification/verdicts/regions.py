@@ -55,19 +55,15 @@ def _layers(trial: Trial) -> list[tuple[Term, ...]]:
         domains.real_valued(resolved, model),
     )
     everything = tuple([condition for addition in additions for condition in addition])
-    possible = not everything or _possible(trial, everything)
+    possible = not everything or trial.is_possible(everything)
     layers: list[tuple[Term, ...]] = [()]
     for addition in additions:
         kept = layers[-1]
         for condition in addition:
-            if possible or _possible(trial, (*kept, condition)):
+            if possible or trial.is_possible((*kept, condition)):
                 kept += (condition,)
         layers.append(kept)
     return layers[1:]
-
-
-def _possible(trial: Trial, conditions: tuple[Term, ...]) -> bool:
-    return next(trial.points(conditions, "small", 1), None) is not None
 
 
 def regions(trial: Trial) -> Iterator[Region]:

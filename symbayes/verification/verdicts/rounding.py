@@ -9,6 +9,7 @@ from typing import Literal
 from mpmath import libmp
 
 from symbayes.model.family import Dist
+from symbayes.model.parts import outermost, swapped
 from symbayes.model.quantities import QUANTITIES
 from symbayes.model.substitution import entry
 from symbayes.model.terms import Div, Mul, Neg, Num, Relation, Term, Vec, equals, term, whole_value
@@ -103,12 +104,8 @@ def _is_power_of_ten(part: Term) -> bool:
     return part == term(100) or part.children()[:1] == [term(10)]
 
 
-def _outside_quantities(part: Term) -> Iterator[Num]:
-    if isinstance(part, Num):
-        yield part
-    elif not isinstance(part, QUANTITIES):
-        for child in part.children():
-            yield from _outside_quantities(child)
+def _outside_quantities(part: Term) -> list[Num]:
+    return [x for x in outermost(part, Num, *QUANTITIES) if isinstance(x, Num)]
 
 
 def fit(trial: Trial, conditions: tuple[Term, ...], point: Point) -> Fit:
@@ -220,9 +217,6 @@ class _Gap:
         return (-1 if sign else 1) * (int(mantissa) or 1) * scale
 
 
-def _with(part: Term, numeral: Num, value: Fraction) -> Term:
-    if part == numeral:
-        return Num(value)
-    if isinstance(part, QUANTITIES):
-        return part
-    return part.map(lambda child: _with(child, numeral, value))
+def _with(term: Term, numeral: Num, value: Fraction) -> Term:
+    kept = {part: part for part in outermost(term, *QUANTITIES)}
+    return swapped(term, {**kept, numeral: Num(value)})

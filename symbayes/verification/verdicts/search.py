@@ -10,17 +10,7 @@ from symbayes.kernel.algebra import Scope
 from symbayes.model.family import Density, Dist
 from symbayes.model.model import Model
 from symbayes.model.quantities import QUANTITIES, Chance, Prob, Random
-from symbayes.model.terms import (
-    ONE,
-    ZERO,
-    Call,
-    Num,
-    Pow,
-    Seq,
-    Sym,
-    Term,
-    Vec,
-)
+from symbayes.model.terms import ONE, ZERO, Call, Num, Pow, Seq, Sym, Term, Vec
 from symbayes.numeric import MOST_DIGITS, Comparison, Point, Undefined, points, value
 from symbayes.printing import text
 from symbayes.verification.verdicts.counterexamples import counterexample, magnitude
@@ -54,7 +44,7 @@ class Search:
     def of(trial: Trial) -> "Search":
         """Closed forms are used only if there are points that meet their conditions."""
         plain = Trial.plain(trial.relation, trial.model)
-        if trial != plain and next(trial.points(trial.needed, "small", 1), None) is None:
+        if trial != plain and not trial.is_possible(trial.needed):
             trial = plain
         return Search(trial, _digits_for(trial))
 

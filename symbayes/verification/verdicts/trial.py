@@ -78,7 +78,7 @@ class Trial:
                     short = simplified(inner, found)
                     sides[place] = found if short.free else short
         reduced = replace(trial.reduced, left=sides[0], right=sides[1])
-        return Trial(relation, model, reduced, _once(needed), _once(shown))
+        return Trial(relation, model, reduced, unique(needed), unique(shown))
 
     @property
     def cheap(self) -> bool:
@@ -94,6 +94,10 @@ class Trial:
         with suppress(CannotEvaluate, ModelError):
             yield from islice(points(terms, self.model.assuming(*conditions), seed, kind), count)
 
+    def is_possible(self, conditions: tuple[Term, ...]) -> bool:
+        """Whether a point is found that meets the conditions."""
+        return next(self.points(conditions, "small", 1), None) is not None
+
     def compare(
         self, relation: Relation, conditions: tuple[Term, ...], point: Point, digits: int
     ) -> Comparison:
@@ -107,7 +111,3 @@ class Trial:
         if found.holds or point:
             return found
         return compare_at(relation, Site(model, point, self.caches, strict=True), digits)
-
-
-def _once(conditions: list[Term]) -> tuple[Term, ...]:
-    return unique(conditions)

@@ -19,6 +19,25 @@ Span: TypeAlias = tuple[int, int]
 
 HOLDING: frozenset[Status] = frozenset({"proved", "confirmed", "conditional"})
 
+_WEAKEST_FIRST: tuple[Status, ...] = ("refuted", "undecided", "conditional", "confirmed", "proved")
+_FAULTS = {
+    "=": "the two sides differ",
+    "≈": "the two sides differ",
+    "∝": "the two sides are not proportional",
+    "~": "the two distributions differ",
+    "≠": "the two sides can be equal",
+}
+
+
+def strength(status: Status) -> int:
+    """The rank of a status. A chain has that of its weakest link."""
+    return _WEAKEST_FIRST.index(status)
+
+
+def fault(relation: Relation) -> str:
+    """What is wrong with a relation that is refuted."""
+    return _FAULTS.get(relation.op, "the inequality fails")
+
 
 @dataclass(frozen=True)
 class Failure:
