@@ -42,6 +42,7 @@ SIGNS = _table(r"""
 |( \lvert ¦ )| \rvert
 … \dots \ldots \cdots \dotsc \dotsb \dotsm \dotso \hdots ... .. … ⋯
 ∑ \sum ∑ ¦ ∏ \prod ∏ ¦ ∫ \int \intop ∫ ¦ ∬ \iint ∬ ¦ ∂ \partial ∂ ¦ ∞ \infty ∞ ¦ √ √
+# \# #
 over \over ¦ choose \choose ¦ & & &amp; ¦ row \\ \cr \newline ¦ gap \quad \qquad \hfill
 """)
 RELATIONS = words("= := =: ≡ ≠ < > ≤ ≥ ≈ ∝ ~ ∈ → ⊥")

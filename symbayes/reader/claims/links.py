@@ -8,7 +8,7 @@ from symbayes.model import functions as f
 from symbayes.model import terms as t
 from symbayes.model.family import Density, Dist
 from symbayes.model.parts import is_call
-from symbayes.model.quantities import QUANTITIES, Law, Prob
+from symbayes.model.quantities import QUANTITIES, Law, Named, Prob
 from symbayes.model.substitution import substitute
 from symbayes.model.terms import Relation, Sym, Term
 from symbayes.reader import syntax as s
@@ -74,6 +74,8 @@ class Linker:
             return Relation("∝", left, right, self.variables)
         if CONSTANT in left.free | right.free:
             self.m.guesses.append("a constant was left free")
+        if op == "=" and isinstance(right, Law) and not isinstance(left, Law | Dist | Named):
+            return Relation("=", left, right.of)  # In τ = 1/σ² | y ~ …, the bar is the ~'s.
         if isinstance(left, Law) and isinstance(right, Dist):
             return Relation("~", left, right)
         return Relation("=" if op == "~" else op, left, right)

@@ -12,10 +12,11 @@ from symbayes.model.substitution import fresh
 from symbayes.model.terms import Sym, Term
 from symbayes.reader import syntax as s
 from symbayes.reader.givens import facts
+from symbayes.reader.givens.sorting import has_information
 from symbayes.reader.readings import Side
-from symbayes.reader.shapes import call_of, density_head
+from symbayes.reader.shapes import call_of, density_head, head_of
 from symbayes.reader.spans import PastLimit, ReadError
-from symbayes.reader.terms import joint_families, quantities
+from symbayes.reader.terms import curvature, joint_families, quantities
 from symbayes.reader.terms.constants import CONSTANT
 from symbayes.reader.terms.distributions import distribution, named
 from symbayes.reader.terms.meaning import Meaning, NotDefined, VectorFound
@@ -147,6 +148,8 @@ class Sides:
         earlier = [side.term for side in self.found if side.term is not None]
         if found := quantities.approximation(m, node):
             return found
+        if not place and (of := self._of_jeffreys()):
+            return curvature.jeffreys(m, of)
         if self.signs[place : place + 1] == ["~"] and not self._is_family(node):
             return quantities.law(m, node)
         if self._are_distributions(place, earlier):
@@ -163,6 +166,17 @@ class Sides:
         m.scope.assume(*(c for c in conditions if c not in bounds))
         value = self._number(node, earlier)
         return t.mul(value, *map(f.indicator, bounds)) if bounds else value
+
+    def _of_jeffreys(self) -> list[s.Node]:
+        """The θ of a first side π_J(θ), or of p(θ) ∝ √I(θ) where θ has no prior."""
+        (first, second, *_), scope = self.statement.sides, self.m.scope
+        of, given = density_head(first) or ([], [])
+        head = head_of(first)
+        if given or not head or self.signs[0] != "∝" or not scope.random:
+            return []
+        is_labelled = head.low == "J" and "J" not in scope.density_labels | scope.random
+        is_free = scope.random.isdisjoint(names_in(s.row(of))) if of else False
+        return of if is_labelled or (is_free and has_information(second)) else []
 
     def _number(self, node: s.Node, earlier: list[Term]) -> Term:
         """The value of a side, or of one of its entries if the chain is about whole vectors."""

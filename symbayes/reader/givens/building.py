@@ -15,7 +15,7 @@ from symbayes.model.supports import Interval
 from symbayes.model.terms import Sym, Term
 from symbayes.reader import algebra
 from symbayes.reader import syntax as s
-from symbayes.reader.givens import facts, joint_priors, plates, remarks, variables
+from symbayes.reader.givens import facts, joint_priors, piecewise, plates, remarks, variables
 from symbayes.reader.givens.declarations import Declaration, depends_on, primary
 from symbayes.reader.givens.definitions import define_function, signature
 from symbayes.reader.givens.sorting import Group, Stated, has_quantity, sort
@@ -24,7 +24,7 @@ from symbayes.reader.shapes import Range, index_range, subject_of
 from symbayes.reader.spans import ReadError, errors_in
 from symbayes.reader.terms import arrays, quantities, unsupported
 from symbayes.reader.terms.conditioning import UNDECLARED
-from symbayes.reader.terms.distributions import distribution, named
+from symbayes.reader.terms.distributions import distribution, is_family, named
 from symbayes.reader.terms.meaning import Meaning
 from symbayes.reader.terms.namespace import Namespace
 from symbayes.reader.vocabulary import EQUALITIES
@@ -35,7 +35,7 @@ _Item = TypeVar("_Item")
 
 def take_in(m: Meaning, groups: Sequence[Group]) -> None:
     scope = m.scope
-    groups = [group for group in groups if not _is_aside(m, group)]
+    groups = piecewise.put_together([group for group in groups if not _is_aside(m, group)])
     groups = [plates.with_labels(m, group) for group in plates.with_ranges(groups)]
     plates.find_arrays(scope, groups)
     groups, abbreviations = plates.set_apart(scope, groups)
@@ -176,7 +176,8 @@ def _is_indexed(scope: Namespace, one: Declaration) -> bool:
 def _has_only_formula(scope: Namespace, one: Declaration, declared: list[Declaration]) -> bool:
     """Whether this names a family that is not known, while another given has the density."""
     head = written(s.factors(s.bare(one.value))[0])
-    if not one.by_name or head is None or named(scope, head):
+    arguments = s.listed(s.inside(s.factors(s.bare(one.value))[-1]))
+    if not one.by_name or head is None or is_family(scope, head, len(arguments)):
         return False
     alike = [other for other in declared if other.name == one.name and not other.by_name]
     return any(depends_on(scope, other) == depends_on(scope, one) for other in alike)
@@ -199,6 +200,8 @@ def _check_conditioning(m: Meaning, one: Declaration) -> None:
         is_known = m.scope.knows(f"{symbol.name}^2") or is_known
         if (symbol.power and not symbol.is_squared) or not (is_known or symbol.name in UNDECLARED):
             raise unsupported.unknown_condition(m, node)
+        if not is_known and not m.scope.data():
+            m.scope.background.add(symbol.name)
 
 
 def _is_entry(m: Meaning, symbol: Written, one: Declaration) -> bool:

@@ -14,9 +14,10 @@ from symbayes.reader.givens.facts import chosen_case, conditions_of
 from symbayes.reader.shapes import call_of
 from symbayes.reader.spans import ReadError
 from symbayes.reader.terms.calls import function_key
-from symbayes.reader.terms.distributions import named
+from symbayes.reader.terms.distributions import is_family, named
 from symbayes.reader.terms.meaning import Meaning
 from symbayes.reader.terms.namespace import Function
+from symbayes.reader.terms.symbols import vector_named
 from symbayes.reader.tokens import is_letter
 from symbayes.reader.written import Written, lone, symbols_in, written
 
@@ -47,6 +48,9 @@ def define_function(m: Meaning, left: s.Node, right: s.Node, ranges: list[s.Stat
     assert found is not None
     name, names = found
     parameters = tuple(map(Sym, names))
+    if m.scope.variables and any(map(s.is_barred, right.walk())):
+        # The x of δ(x) = E[θ | x] is the model's data.
+        names = [x for x in names if vector_named(m.scope, x.split("_")[0]) not in m.scope.random]
     squares = {one.removesuffix("^2") for one in names if one.endswith("^2")}
     if any(one.stem == "I" for one in symbols_in(right)) and m.scope.variables:
         squares = set()  # Fisher's information is about the model's own σ.
@@ -82,14 +86,13 @@ def define_function(m: Meaning, left: s.Node, right: s.Node, ranges: list[s.Stat
             m.scope.families += (family,)
             return
     if not (head and _settles_family(m, head, parameters, body)):
-        m.scope.functions[name, len(names)] = Function(parameters, body)
+        m.scope.functions[name, len(parameters)] = Function(parameters, body)
 
 
 def _is_new_family(m: Meaning, head: Written, arguments: s.Node, body: Term) -> bool:
     """Whether Gumbel(x; a, b) = … is the density of a family not known with so many parameters."""
     is_word = (not is_letter(head.letter) or head.name == "t") and not head.parts
-    count = len(s.listed(arguments)) - 1
-    is_known = any(one.size or len(one.parameters) == count for one in named(m.scope, head))
+    is_known = is_family(m.scope, head, len(s.listed(arguments)) - 1)
     return is_word and s.is_barred(arguments) and not (is_known or body.has(*QUANTITIES, Density))
 
 

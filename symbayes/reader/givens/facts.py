@@ -6,6 +6,7 @@ from itertools import pairwise
 from symbayes.errors import ModelError
 from symbayes.model import terms as t
 from symbayes.model.constrained import Constrained
+from symbayes.model.parts import unique
 from symbayes.model.quantities import QUANTITIES, Stat
 from symbayes.model.substitution import fresh, length, substitute
 from symbayes.model.supports import Simplex
@@ -20,7 +21,7 @@ from symbayes.reader.terms.meaning import Meaning, VectorFound
 from symbayes.reader.terms.namespace import Namespace
 from symbayes.reader.terms.symbols import total, vector_named
 from symbayes.reader.vocabulary import INEQUALITIES
-from symbayes.reader.written import label, lone, other_case, written
+from symbayes.reader.written import label, lone, other_case, symbols_in, written
 
 _EVERY = Sym("#every")
 
@@ -113,6 +114,12 @@ def for_each(m: Meaning, fact: Term) -> Term:
 def equality(m: Meaning, left: s.Node, right: s.Node) -> None:
     """Take in one equality: a definition, an observation, a constraint or an equation to solve."""
     scope = m.scope
+    stems = unique(vector_named(scope, one.stem) for one in symbols_in(right))
+    drawn = tuple([name for name in stems if name and name in scope.random])
+    if lone(left) in ("D", "Dcal", "data") and drawn and len(set(stems) - {None}) > 1:
+        scope.named.discard(lone(left))
+        scope.data_set = drawn
+        return
     if isinstance(s.bare(left), s.Listing) and not lone(right):
         _equal_lists(m, s.listed(s.bare(left)), s.bare(right))
         return

@@ -116,7 +116,7 @@ def _first_declarations(found: _Givens) -> list[Group]:
             if (names := _declares(Group("", (one,)))) and names.isdisjoint(declared)
         ]
         declared |= _declares(group)
-        ranges = [one for one in group.statements if not subject_of(one) and one.signs != ("=",)]
+        ranges = [one for one in group.statements if not subject_of(one) and {*one.signs} != {"="}]
         ranges += [one for one in group.statements if index_range(one) and one not in ranges]
         first.append(Group(group.text, (*new, *ranges) if new else (), group.statements))
     return first

@@ -43,7 +43,8 @@ def define_families(m: Meaning, group: Group) -> bool:
     names = [lone(one) for one in (*of, *given)]
     if len(name) < 2 or len(of) < 2 or not given or not all(names) or not head:
         return False
-    if (named(m.scope, head) and not head.parts) or not all(map(is_condition, ranges)):
+    is_known = named(m.scope, head) and not head.parts and len(s.factors(first.sides[0])) == 2
+    if is_known or not all(map(is_condition, ranges)):
         return False
     local = replace(m.scope, declared={*m.scope.declared, *names}, vectors={}, squares=set())
     with m.setting(scope=local, bound=tuple(names)):

@@ -6,6 +6,7 @@ from typing import Any
 
 from symbayes.errors import ModelError
 from symbayes.model import families
+from symbayes.model import functions as f
 from symbayes.model import terms as t
 from symbayes.model.arrays import split_entry
 from symbayes.model.family import Family
@@ -95,7 +96,7 @@ def with_labels(m: Meaning, group: Group) -> Group:
     for statement in group.statements:
         subject = written(found[0]) if (found := subject_of(statement)) else None
         if subject and statement.signs == ("~",):
-            statement = _as_category(m, _at_labels(statement), subject)
+            statement = _as_category(m, _as_row(m, _at_labels(statement)), subject)
         statements.append(statement)
     return replace(group, statements=tuple(statements))
 
@@ -118,6 +119,25 @@ def _at_labels(statement: s.Statement) -> s.Statement:
         return replace(node, **{k: moved(x) for k, x in vars(node).items() if k != "span"})
 
     return replace(statement, sides=moved(statement.sides))
+
+
+def _as_row(m: Meaning, statement: s.Statement) -> s.Statement:
+    """Cat(φ_z1, …, φ_zV) as Cat_V(φ_z)."""
+    call, family = call_of(s.bare(statement.sides[-1])), _family(m.scope, statement)
+    *others, first, dots, last = (None, None, *s.listed(call[1])) if call else (None,) * 3
+    if not call or not family or not family.size or not s.is_sign(dots, "…"):
+        return statement
+    low, high = written(first or last), written(last)
+    if not low or not high or not isinstance(last, s.Script) or len(high.parts) != 2:
+        return statement
+    row, size = high.parts
+    is_index = label(row) in INDEX_LETTERS or any(x.stem in "zZcy" for x in symbols_in(row))
+    if not is_index or [*map(label, low.parts)] != [label(row), "1"] or low.stem != high.stem:
+        return statement
+    args = (*filter(None, others), replace(last, below=row))
+    body = s.Listing(call[1].span, args, (",",) * (len(args) - 1)) if args[1:] else args[0]
+    value = s.row([s.Script(call[0].span, call[0], size), s.Fence(body.span, "(", body, ")")])
+    return replace(statement, sides=(statement.sides[0], value))
 
 
 def _as_category(m: Meaning, statement: s.Statement, subject: Written) -> s.Statement:
@@ -318,6 +338,13 @@ def set_apart(scope: Namespace, groups: Sequence[Group]) -> tuple[list[Group], l
         kept.append(replace(group, statements=() if is_done else others) if own else group)
     for statement, _ in found:
         scope.abbreviations.setdefault(_stem(statement), ())
+    for subject, statement, _ in _declarations(kept):
+        if _family(scope, statement) == families.CATEGORICAL and len(subject.parts) == 1:
+            # Unless it is defined, z_nk is 1 where zₙ = k, and else 0.
+            draw, k = Sym("#draw"), Sym("#category")
+            is_k = f.indicator(t.equals(Sym(subject.stem)[draw], k))
+            one_hot = Abbreviation((draw, k), 0, (), is_k, (None, None))
+            scope.abbreviations.setdefault(subject.stem, (one_hot,))
     return kept, found
 
 
@@ -345,7 +372,10 @@ def _is_abbreviation(scope: Namespace, statement: s.Statement) -> bool:
     is_list = isinstance(s.inside(statement.sides[-1]), s.Listing)
     if scripts.without:
         return all(map(lone, scripts.without))
-    if not scope.arrays or (name.stem in scope.arrays and not is_list):
+    if not scope.arrays:
+        indices = scope.indices.union(INDEX_LETTERS)
+        return count > 1 and all(isinstance(x, Sym) and x.name in indices for x in slots)
+    if name.stem in scope.arrays and not is_list:
         return False
     return count > 1 or (count == 1 and (is_list or "·" in slots or bool(scripts.raised)))
 
@@ -357,6 +387,7 @@ def abbreviate(m: Meaning, stated: Stated) -> None:
     scripts = scripts_of(name)
     slots = _parameters(statement, scripts.slots)
     bound = tuple([slot.name for slot in slots if isinstance(slot, Sym)])
+    slots = [m.scope.index_named(x.name) if isinstance(x, Sym) else x for x in slots]
     right = statement.sides[-1]
     with m.setting(bound=bound):
         is_list = isinstance(s.inside(right), s.Listing)

@@ -10,6 +10,9 @@ _INFORMATION = re.compile(
     r"( matrix)?( (of|in|for) (?P<data>.+))?\.?"
 )
 _DENSITY = re.compile(r"\$?p_\{?(?P<label>\w+)\}?\$? (is|denotes) the density under this prior\.?")
+# These say what holds of any variable without parents, and of any symbol without a distribution.
+_INDEPENDENT = re.compile(r"[^=~∼<>∝]* are (?!not )(\w+ ){0,2}independent( a priori)?\.?")
+_KNOWN = re.compile(r"[^=~∼<>∝]* (is|are) (a )?(known|fixed)( and (known|fixed))?( constants?)?\.?")
 
 
 def take_remark(scope: Namespace, text: str) -> bool:
@@ -23,4 +26,5 @@ def take_remark(scope: Namespace, text: str) -> bool:
         return bool(is_one or is_all or not data or data.rstrip(".").isalpha())
     if found := _DENSITY.fullmatch(text):
         scope.density_labels.add(found["label"])
-    return bool(found or _MODEL.fullmatch(text))
+    is_plain = not re.search(r"\\(sim|in|[lg]eq?|propto)\b", text)
+    return bool(found or any(x.fullmatch(text) for x in (_MODEL, _INDEPENDENT, _KNOWN) if is_plain))

@@ -85,19 +85,48 @@ def sort(scope: Namespace, groups: Sequence[Group]) -> Sorted:
 
 
 def _solved(statement: s.Statement, others: Sequence[s.Statement]) -> s.Statement:
-    """νₙ σₙ² = … defines σₙ², if νₙ has its own definition and nothing else gives σₙ a meaning."""
-    items = s.factors(statement.sides[0])
-    if statement.signs != ("=",) or len(items) != 2 or not all(map(written, items)):
+    """νₙ σₙ² = … and 1/σₙ² = … define σₙ², if nothing else gives σₙ a meaning."""
+    if statement.signs != ("=",) or not (ways := list(_isolated(*statement.sides))):
         return statement
-    defined = {lone(one.sides[0]) for one in others if one.signs == ("=",)}
-    meant = [one if one.signs != ("=",) else one.sides[0] for one in others if one is not statement]
-    for known, new in (items, items[::-1]):
-        names = {one.name for one in symbols_in(new)}
-        is_new = all(names.isdisjoint(x.name for x in symbols_in(one)) for one in meant)
-        if lone(known) and lone(known) in defined and is_new:
-            value = s.Command(statement.span, "frac", (statement.sides[1], known))
+    others = [one for one in others if one is not statement]
+    lefts = [one.sides[0] for one in others if one.signs == ("=",)]
+    solved = [x for left in lefts for x, _, known in _isolated(left, left) if not known]
+    defined = {*map(_letter, (*lefts, *solved))}
+    meant = [one for one in others if one.signs != ("=",)]
+    meant += [left for left in lefts if all(not x[2] for x in _isolated(left, left))]
+    taken = {x.name for one in meant for x in symbols_in(one)}
+    for new, value, known in ways:
+        is_new = _letter(new) not in {*taken, ""} and not mentions(statement.sides[1], _letter(new))
+        if is_new and (not known or known in defined):
             return replace(statement, sides=(new, value))
     return statement
+
+
+def _letter(node: s.Node) -> str:
+    """The name of a symbol, or of one that is squared."""
+    symbol = written(node)
+    return symbol.name if symbol and (symbol.power is None or symbol.is_squared) else ""
+
+
+def _isolated(left: s.Node, right: s.Node) -> Iterator[tuple[s.Node, s.Node, str]]:
+    """Each symbol that a product or a ratio can be solved for, its value, and the other symbol."""
+
+    def over(top: s.Node, bottom: s.Node) -> s.Node:
+        return s.Command(left.span.to(right.span), "frac", (top, bottom))
+
+    one, items = s.Number(left.span, "1"), s.factors(left)
+    if isinstance(left, s.Script) and left.above and label(left.above) in ("-1", "-2"):
+        power = s.Number(left.span, "2") if label(left.above) == "-2" else None
+        yield replace(left, above=power), over(one, right), ""
+    elif len(items) == 2 and all(map(_letter, items)):
+        yield from ((new, over(right, old), _letter(old)) for old, new in (items, items[::-1]))
+    elif isinstance(left, s.Command) and left.name == "frac":
+        items = (left.args[0], s.Sign(left.span, "/"), left.args[1])
+    if len(items) == 3 and s.is_sign(items[1], "/") and _letter(items[2]):
+        if items[0] == one:
+            yield items[2], over(one, right), ""
+        else:
+            yield items[0], over(right, over(one, items[2])), _letter(items[2])
 
 
 def _refuse_branches(scope: Namespace, group: Group) -> None:
@@ -193,7 +222,7 @@ def _is_density(scope: Namespace, statement: s.Statement, conditioned: set[str])
     if not set(statement.signs) <= {*EQUALITIES, "∝"}:
         return False
     if halves := density_head(left):
-        if "∝" not in statement.signs and _has_information(right):
+        if "∝" not in statement.signs and has_information(right):
             return False
         return not density_head(right) and all(map(_is_value, halves[0]))
     if not (call := call_of(left)) or not (name := lone(split_bar(call[1])[0][0])):
@@ -223,7 +252,7 @@ def _is_function(scope: Namespace, left: s.Node, right: s.Node) -> bool:
 
 def has_quantity(scope: Namespace, node: s.Node) -> bool:
     """Whether a density or a statistic seems to occur."""
-    if _has_information(node):
+    if has_information(node):
         return True
     for part in node.walk():
         if isinstance(part, s.Fence) and part.opener == "⟨":
@@ -237,7 +266,7 @@ def has_quantity(scope: Namespace, node: s.Node) -> bool:
     return False
 
 
-def _has_information(node: s.Node) -> bool:
+def has_information(node: s.Node) -> bool:
     """Whether I(θ) or Jeffreys(θ) occurs, and not as the indicator of a statement."""
     return any(
         label(item) in ("I", "Ical", "Jeffreys")
@@ -249,7 +278,8 @@ def _has_information(node: s.Node) -> bool:
 
 
 def _multiplies(head: Written, bracket: s.Node) -> bool:
-    return isinstance(s.inside(bracket), s.Terms) and mentions(bracket, head.name)
+    inside = s.inside(bracket)
+    return isinstance(inside, s.Terms) and (mentions(bracket, head.name) or head.name == "pi")
 
 
 def _declare_arguments(scope: Namespace, value: s.Node) -> None:

@@ -23,11 +23,18 @@ _PAIRS = {
 }  # fmt: skip
 _OPERATORS = frozenset("∑∏∫∬∂∞…√¬")
 _ARITY = {"frac": 2, "binom": 2, "sqrt": 1} | dict.fromkeys(ACCENTS.values(), 1)
-_STARTS = _OPERATORS | OPENERS | _ARITY.keys()
+_STARTS = _OPERATORS | OPENERS | _ARITY.keys() | {"#"}
 _SEPARATORS = {",": ",", ";": ";", ":": ":", "∣": "∣", "|": "∣", "‖": "‖", "row": "row"}
 # Only the reader of events makes signs of these, and of ¬.
 _SEPARATORS |= {sign: sign for sign in "∩∪∖△"}
 _TIMES = {"·": "·", ".": "·", "*": "*", "/": "/"}
+
+
+def _count(start: Span, members: s.Node) -> s.Node:
+    """The size of the set {i : zᵢ = k}, as the sum of 1 over it."""
+    span = start.to(members.span)
+    total = s.Script(span, s.Sign(start, "∑"), s.inside(members))
+    return s.Fence(span, "{", s.Row(span, (total, s.Number(span, "1"))), "}")
 
 
 class Parser:
@@ -252,8 +259,12 @@ class Parser:
             return s.Sign(self.take().span.to(self.take().span), "")
         if sign == "_" and self.signs[self.place + 1] == "{":
             return s.Sign(token.span, "")
+        if sign == "#" and self.signs[self.place + 1] in ("\\{", "(", "{", "["):
+            return _count(self.take().span, self.fence())
         if sign in _PAIRS:
-            return self.fence()
+            found = self.fence()
+            is_set = getattr(inner := found.children()[0], "opener", "") == "\\{"
+            return _count(found.span, inner) if is_set and sign in ("|", "|(") else found
         if sign in _ARITY:
             self.place += 1
             index = [self.argument()] if self.tokens[self.place].font == "index" else []

@@ -215,6 +215,7 @@ def _clauses(line: Tokens, joint: str) -> Iterator[tuple[str, Tokens]]:
 def _by_commas(clause: Tokens) -> list[Tokens]:
     """Part "a = 1, b = 2", but keep "a, b > 0" and "i = 1, …, n" whole."""
     places = [p for p, (token, outer) in enumerate(_outer(clause)) if outer and token.sign == ","]
+    places = [place for place in places if clause[place].font != "condition"]
     pieces = [clause[low + 1 : high] for low, high in pairwise([-1, *places, len(clause)])]
     relating = [_relates(piece) for piece in pieces]
     last = max((number for number, relates in enumerate(relating) if relates), default=0)
@@ -254,17 +255,17 @@ def _first(pieces: list[Tokens], number: int) -> str:
 
 
 def _mark_conditions(clause: Tokens) -> Tokens:
-    """In "θ | x = 3, y = 2 ~ …", the relations between the bar and the ~ belong to one side."""
+    """In "θ | x = 3, y = 2 ~ …", all that is between the bar and the ~ belongs to one side."""
     marked = list(clause)
     held: list[int] | None = None
     for place, (token, outer) in enumerate(_outer(clause)):
         if outer and token.sign in ("∣", "|"):
-            held = []
+            held = [] if held is None or token.sign == "∣" else None
         elif outer and held is not None and token.sign == "~":
             for inner in held:
                 marked[inner] = clause[inner]._replace(font="condition")
             held = None
-        elif outer and held is not None and token.sign in RELATIONS:
+        elif outer and held is not None and token.sign in (*RELATIONS, ","):
             held.append(place)
     return marked
 

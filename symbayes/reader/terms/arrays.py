@@ -290,7 +290,7 @@ def _gap(before: t.Idx, after: Term) -> Term | None:
 
 
 def vector_of_shares(m: Meaning, nodes: Sequence[s.Node]) -> Term | None:
-    """A list made from a simplex, such as (θ₁ + θ₂, θ₃, …, θ_K) or c (θ₂, …, θ_K)."""
+    """A list of functions of variables, such as (θ₁ + θ₂, θ₃, …, θ_K) or c (θ₂, …, θ_K)."""
     *scale, last = s.factors(nodes[0]) if len(nodes) == 1 else (None,)
     items = s.listed(s.inside(last)) if last else nodes
     if len(items) < 2 or s.is_barred(s.inside(last or nodes[0])):
@@ -299,7 +299,7 @@ def vector_of_shares(m: Meaning, nodes: Sequence[s.Node]) -> Term | None:
         return None
     found = vector_of(m, items)
     sources = [m.scope.variables.get(x.name) for x in m.scope.reach(found)]
-    if not any(one and isinstance(one.dist.support, Simplex) for one in sources):
+    if not any(one and (isinstance(one.dist.support, Simplex) or not scale) for one in sources):
         return None
     if not scale:
         return found

@@ -6,7 +6,7 @@ from dataclasses import replace
 from symbayes.model import functions as f
 from symbayes.model import terms as t
 from symbayes.model.family import Density, Dist
-from symbayes.model.quantities import At, Chance, Prob, Stat
+from symbayes.model.quantities import QUANTITIES, At, Chance, Prob, Stat
 from symbayes.model.terms import Sym, Term
 from symbayes.reader import syntax as s
 from symbayes.reader.shapes import DENSITY_LETTERS, LIKELIHOODS, SOMETIMES_DENSITIES, split_bar
@@ -40,8 +40,9 @@ _WITH_POWERS = words("Gamma psi Psi E sigma")
 
 def function_key(head: Written) -> str:
     """The name under which the author's own function is kept. g⁻¹ is another function than g."""
-    inverse = head.power is not None and label(head.power) == "-1"
-    return head.name + "^-1" * inverse
+    power = "" if head.power is None else label(head.power)
+    is_own = power == "-1" or (power == "pi" and head.letter in ("delta", "theta", "d"))
+    return f"{head.name}^{power}" if is_own else head.name
 
 
 def bracketed_order(head: Written) -> int | None:
@@ -85,6 +86,10 @@ def call(m: Meaning, head: Written, fence: s.Fence, node: s.Node) -> Term | None
     is_symbol = (scope.knows(head.name) or head.name in m.bound) and head.font not in ("bb", "rm")
     if not is_list and _is_power(m, head, body, node, is_symbol):
         return None
+    if head.stem in ("pstar", "pistar", "fstar") and s.is_barred(body) and not is_symbol:
+        found = quantities.probability(m, replace(head, stem=head.letter), body)
+        note = f"{m.quote(node)} read as a density that is not normalised"
+        return CONSTANT * found if m.choose("starred density", None, note) else found
     if _is_density(m, unprimed, body, is_symbol):
         return _derivative(m, quantities.probability(m, unprimed, body), body, head.primes)
     is_operator = head.letter == "Gamma" or (fence.opener == "[" and head.letter in ("E", "V"))
@@ -173,7 +178,10 @@ def _defined_quantity(m: Meaning, head: Written, body: s.Node) -> Term | None:
         return curvature.jeffreys(m, nodes)
     if head.stem in ("I", "J", "Ical") and head.low in ("", "1", "n"):
         return curvature.information(m, head, nodes)
-    return None if head.parts else estimates.bayes_factor(m, head, [*map(lone, nodes)])
+    if head.parts:  # The brackets of B₀₁(y) hold the data.
+        is_data = m.scope.labels and all(m.scope.is_random(m.whole(x)) for x in nodes)
+        return estimates.bayes_factor(m, head, ()) if is_data else None
+    return estimates.bayes_factor(m, head, [*map(lone, nodes)])
 
 
 def _by_custom(m: Meaning, head: Written, body: s.Node) -> Term | None:
@@ -241,6 +249,9 @@ def _statistic(m: Meaning, name: str, head: Written, body: s.Node) -> Term:
 
 def _own_function(m: Meaning, function: Function, body: s.Node, order: int) -> Term:
     """The author's function, or its derivative in the first argument."""
+    is_as_defined = tuple([Sym(lone(x)) for x in s.listed(body)]) == function.parameters
+    if is_as_defined and not order and function.body.has(*QUANTITIES):
+        return function.body
     at, *rest = _arguments(m, function, s.listed(body))
 
     def value(point: Term) -> Term:

@@ -20,7 +20,7 @@ from symbayes.reader.terms.ellipses import plain_vector, vector_of
 from symbayes.reader.terms.meaning import Meaning
 from symbayes.reader.terms.namespace import Namespace
 from symbayes.reader.tokens import is_letter
-from symbayes.reader.written import label, lone, names_in, other_case, symbols_in
+from symbayes.reader.written import label, lone, names_in, other_case, symbols_in, written
 
 _DATA = ("D", "Dcal", "data", "Data")
 _USUALLY_DATA = ("x", "y", "X", "Y", "z", "Xcal", "Ycal")
@@ -160,9 +160,16 @@ def _place(m: Meaning, node: s.Node) -> list[At]:
     if isinstance(node, s.Chain):
         if node.signs != ("=",):
             raise ReadError("only values can be given here, and not events", node.span)
-        variable, value = subject(m, node.items[0]), _value(m, node.items[1])
+        variable = subject(m, node.items[0])
+        root, letter = split_entry(variable)[0], lone(node.items[1])
+        if root != variable and isinstance(root, Sym) and letter == root.name.lower() != root.name:
+            scope.declared.add(letter)  # In Xᵢ = x, the x is one value and not all the draws.
+        value = _value(m, node.items[1])
         if value != variable and _names_variable(scope, node.items[1], value):
             raise ReadError("the chance that two variables are equal cannot be read", node.span)
+        match variable:
+            case t.Call("indicator", (t.Relation("=", drawn, category),)) if value == t.ONE:
+                variable, value = drawn, category
         if isinstance(variable, Sym):
             variable = _one_more(m, variable, value) or variable
         return [valued(m, variable, value)] if scope.is_random(variable) else []
@@ -196,6 +203,16 @@ def _one_more(m: Meaning, variable: Sym, value: Term) -> Sym | None:
         return None
     is_vector = any(v.name in m.scope.vectors for v in value.free)
     return None if is_vector else conventional_symbols.another(m, own, f"{variable.name}_new")
+
+
+def new_draws(m: Meaning, asked: tuple[At, ...], given: tuple[At, ...]) -> tuple[At, ...]:
+    """In p(x | 𝒟), where 𝒟 has all of x₁, …, xₙ, the x is one more draw."""
+    own = m.scope.variables.get(getattr(asked[0].variable, "name", ""))
+    if len(asked) > 1 or asked[0] not in given or own is None or len(own.plates) != 1:
+        return asked
+    m.scope.totals.add(own.symbol.name)
+    new = conventional_symbols.another(m, own, f"{own.symbol.name}_")
+    return at(new) if new else asked
 
 
 def _unnamed(m: Meaning, node: s.Node, count: int) -> list[At]:
@@ -282,6 +299,9 @@ def _condition(m: Meaning, node: s.Node, beside: Sequence[s.Node], fixed: set[Sy
     scope, name = m.scope, lone(node)
     if rest := arrays.rest_in(scope, node, beside):
         return rest
+    if name in scope.background:
+        fixed.add(Sym(name))
+        return ()
     if name not in scope.labels and not scope.knows(name):
         if name in _BACKGROUND and not scope.twin(name):
             return ()
@@ -326,7 +346,9 @@ def _stray(m: Meaning, node: s.Node, name: str) -> tuple[At, ...]:
     scope = m.scope
     if found := _summarised(scope, name):
         return found
-    if scope.knows(name) or name in m.bound:
+    symbol = written(node)
+    is_entry = symbol and symbol.stem in scope.vectors and scope.knows(symbol.stem)
+    if scope.knows(name) or name in m.bound or is_entry:
         return ()
     if name in (*_USUALLY_DATA, *_DATA) and scope.data():
         m.guesses.append(f"{m.quote(node)} was taken for the data")

@@ -60,6 +60,11 @@ def named(scope: Namespace, head: Written) -> tuple[Family, ...]:
     return found
 
 
+def is_family(scope: Namespace, head: Written, count: int) -> bool:
+    """Whether the name is that of a family which takes so many parameters."""
+    return any(one.size or len(one.parameters) == count for one in named(scope, head))
+
+
 def distribution(m: Meaning, node: s.Node, size: Term | None = None) -> Dist | None:
     """The distribution that the node names, if it has the form of one."""
     node = s.bare(node)
@@ -124,6 +129,13 @@ def _values(
     if len(nodes) <= scalars:
         raise ReadError(f"{family.title} also takes the number of trials", node.span)
     values = [*map(m.scalar, nodes[:scalars]), vector_of(m, nodes[scalars:], size or Sym("K"))]
+    if (
+        head.parts
+        and size
+        and isinstance(row := values[-1], t.Seq)
+        and split_entry(row.body)[1][1:]
+    ):
+        values[-1] = replace(row, size=m.scope.range_of(row.body, row.var) or size)
     if head.parts and size and not algebra.equal(stated := length(values[-1]), size):
         raise ReadError(f"this vector has {text(stated)} entries", head.parts[0].span)
     return values

@@ -1,6 +1,7 @@
 """From a syntax tree to a term: sums, and the factors that do not start with a name."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from symbayes import budget
 from symbayes.model import functions as f
@@ -123,7 +124,7 @@ class Expressions(Meaning):
             case s.Command(name="frac", args=(top, bottom)):
                 above = self.term(top)
                 with self.setting(point=None):
-                    return t.Div(above, self.term(bottom))
+                    return t.Div(above, self.term(_as_total_of(top, bottom)))
             case s.Command(name="binom", args=(top, bottom)):
                 return functions.binomial(self, top, [bottom])
             case s.Command(name="sqrt", args=(body,)):
@@ -208,6 +209,19 @@ def _complaint(node: s.Node) -> str:
     if isinstance(node, s.Cases):
         return "cases can be read only as a whole side"
     return "this cannot be read as a value"
+
+
+def _as_total_of(top: s.Node, bottom: s.Node) -> s.Node:
+    """Under aₖ + bₖ, the divisor ∑ₖ aₖ + bₖ is the sum of that numerator."""
+    if not isinstance(top, s.Terms) or not isinstance(bottom, s.Terms):
+        return bottom
+    operator, *first = s.factors(bottom.items[0])
+    if not first or not s.is_sign(s.core(operator), "∑"):
+        return bottom
+    body = replace(bottom, items=(s.row(first), *bottom.items[1:]))
+    index = operators.index_of([operator, body], 0, ())
+    is_total = body == top and all(mentions(item, index) for item in body.items)
+    return s.row([operator, s.Fence(body.span, "{", body, "}")]) if is_total else bottom
 
 
 def _with_loose_bodies(

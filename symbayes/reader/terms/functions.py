@@ -80,7 +80,7 @@ def by_letter(m: Meaning, head: Written, body: s.Node) -> Term | None:
         is_binomial = len(nodes) == 2 or s.signs_of(body)[0] == ";"
         return binomial(m, nodes[0], nodes[1:]) if is_binomial else None
     if letter in ("I", "indicator"):
-        if not low and isinstance(body, s.Chain):
+        if not low and all(type(x) is s.Chain for x in nodes):
             return indicator(m, body)
         if len(low) == len(nodes) == 1 and isinstance(low[0], s.Fence):
             return t.mul(*map(f.indicator, interval(m, m.term(body), low[0])))

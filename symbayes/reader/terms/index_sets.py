@@ -2,12 +2,13 @@
 
 from symbayes.model import functions as f
 from symbayes.model import terms as t
-from symbayes.model.terms import ONE, Sym, Term
+from symbayes.model.terms import ONE, Term
 from symbayes.reader import syntax as s
 from symbayes.reader.spans import ReadError
 from symbayes.reader.terms.meaning import Meaning
-from symbayes.reader.written import lone, subscripts
+from symbayes.reader.written import INDEX_LETTERS, lone, subscripts, written
 
+_INDICES = (*INDEX_LETTERS, "n", "t", "d", "m")
 IndexSet = tuple[list[str], list[s.Chain]]
 
 
@@ -16,17 +17,22 @@ def index_set(operator: s.Node) -> IndexSet | None:
     below = operator.below if isinstance(operator, s.Script) and not operator.above else None
     if below is None:
         return None
-    if s.relates(below, "≠"):
-        head, conditions = below.items[0], [below]
-    else:
-        first, *rest = s.divided(s.inside(below), ":", "∣")
-        conditions = [item for group in rest for item in group]  # type: ignore[misc]
-        head = first[0] if len(first) == 1 else s.Listing(below.span, tuple(first), (",",))
-    names = [lone(item) for item in subscripts(s.bare(head))]
-    is_plain = len(names) == 1 and conditions in ([], [below])
-    if is_plain or not all(names) or not all(isinstance(one, s.Chain) for one in conditions):
-        return None
-    return names, conditions
+    first, *rest = s.divided(s.inside(below), ":", "∣")
+    stated = [item for group in rest for item in group]
+    names: list[str] = []
+    for item in first:
+        entry = written(s.left_of(item))
+        # In zᵢ = k and in yᵢ : zᵢ = k, it is the i that runs.
+        own = [x for x in entry.parts if lone(x) in _INDICES] if entry else []
+        is_entry = bool(own) and bool(stated or isinstance(item, s.Chain))
+        if isinstance(item, s.Chain) and not is_entry and item.signs != ("≠",):
+            return None
+        names += map(lone, own if is_entry else subscripts(s.bare(s.left_of(item))))
+    names = list(dict.fromkeys(names))
+    conditions = [item for item in (*first, *stated) if isinstance(item, s.Chain)]
+    is_plain = len(names) == 1 and not stated and names == [lone(s.left_of(first[0]))]
+    is_read = all(names) and all(item in conditions for item in stated)
+    return (names, conditions) if is_read and not is_plain else None
 
 
 def over_set(
@@ -37,7 +43,7 @@ def over_set(
         body, tests = m.term(operand), [test for one in conditions for test in _tests(m, one)]
     if tests:
         body = t.mul(*tests, *[body] * (body != ONE)) if kind is t.Sum else body ** t.mul(*tests)
-    ranges = {Sym(name): m.scope.range_of(body, Sym(name)) for name in names}
+    ranges = {var: m.scope.range_of(body, var) for var in map(m.scope.index_named, names)}
     # An index that the range of another depends on is the outer one.
     for var in sorted(ranges, key=lambda v: sum(v in x.free for x in ranges.values() if x)):
         if (size := ranges[var]) is None:
@@ -49,7 +55,9 @@ def over_set(
 def _tests(m: Meaning, condition: s.Chain) -> list[Term]:
     """Factors that are 1 where the condition holds, and 0 elsewhere."""
     sides = [[m.scalar(x) for x in s.listed(s.bare(side))] for side in condition.items]
+    if "".join(condition.signs) in ("<", "≤", ">", "≥") and len(sides[0]) == len(sides[1]) == 1:
+        return [f.indicator(t.Relation(condition.signs[0], *sides[0], *sides[1]))]
     if condition.signs not in (("=",), ("≠",)) or len(sides[0]) != len(sides[1]):
-        raise ReadError("a condition on an index is read with = or ≠", condition.span)
+        raise ReadError("a condition on an index is read with =, ≠, < or >", condition.span)
     same = list(map(f.delta, *sides))
     return same if condition.signs == ("=",) else [1 - t.mul(*same)]

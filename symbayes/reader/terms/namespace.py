@@ -57,6 +57,8 @@ class Namespace(Settable):
     - `aliases` are other names for a symbol, and `letters` say whose value a letter is.
     - `conventions` are the families that a stated density has settled, and `habits` those that the
       author has shown by a keyword or a square. Either holds for the givens and the claim alike.
+    - `background` are data that a given is conditional on, and that have no distribution.
+    - `data_set` has the variables in 𝒟, if a given such as 𝒟 = (x, y) lists several.
     - `hidden` are variables that the reader made up, which no formula refers to by default.
     - `labels` name the hypotheses, and `density_labels` are subscripts of p that change nothing.
     - `information` says whether I(θ) was stated to be that of "one" observation, "all" or "any".
@@ -69,6 +71,8 @@ class Namespace(Settable):
     vectors: dict[str, Term | None] = field(default_factory=dict)
     unsized: set[str] = field(default_factory=set)
     spelt_out: set[str] = field(default_factory=set)
+    background: set[str] = field(default_factory=set)
+    data_set: tuple[str, ...] = ()
     totals: set[str] = field(default_factory=set)
     squares: set[str] = field(default_factory=set)
     aliases: dict[str, str] = field(default_factory=dict)
@@ -136,6 +140,11 @@ class Namespace(Settable):
         own = self.variables.get(symbol.name) if isinstance(symbol, Sym) else None
         support = own.dist.support if own and own.dist.family.size else None
         return support.high if isinstance(support, Integers) else None
+
+    def index_named(self, letter: str) -> Sym:
+        """The index with this letter. Beside the labels wᵢ, the w of β_w is one of their values."""
+        is_taken = letter in self.indices & self.random and letter in self.vectors
+        return Sym(f"{letter}_" if is_taken else letter)
 
     def range_of(self, body: Term, index: Term) -> Term | None:
         """How far an index runs, by the arrays that it picks from or the labels that it equals."""
@@ -219,7 +228,8 @@ class Namespace(Settable):
         return at(*(one.symbol for one in self.roots()))
 
     def seen(self) -> tuple[At, ...]:
-        return at(*(one.symbol for one in self.data()))
+        listed = [self.variables[name] for name in self.data_set if name in self.variables]
+        return at(*(one.symbol for one in listed or self.data()))
 
     def match_values(self, used: Set[str]) -> None:
         """Give X the value x if that is in use and has a value, or if X is data."""

@@ -64,7 +64,8 @@ def series(m: Meaning, items: Items, place: int) -> tuple[Term, int]:
     is_closed = isinstance(operator, s.Name) and isinstance(items[place + 1], s.Fence)
     stop = place + 2 if is_closed else _reach(m, items, place, name, is_sum)
     body = m.under(Sym(name), operand(items, place, stop))
-    return _over_range(m, kind, operator, Sym(name), body), stop
+    var = own if (own := m.scope.index_named(name)) in body.free else Sym(name)
+    return _over_range(m, kind, operator, var, body), stop
 
 
 def _over_range(

@@ -1,6 +1,7 @@
 """Distributions, densities and probabilities of the model's variables."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import cast
 
 from symbayes.model import terms as t
@@ -12,7 +13,7 @@ from symbayes.reader import syntax as s
 from symbayes.reader.shapes import call_of, density_head, split_bar
 from symbayes.reader.spans import ReadError
 from symbayes.reader.terms import arrays, conventional_symbols
-from symbayes.reader.terms.conditioning import conditions, is_own_letter, places
+from symbayes.reader.terms.conditioning import conditions, is_own_letter, new_draws, places
 from symbayes.reader.terms.curvature import normal_approximation
 from symbayes.reader.terms.distributions import named
 from symbayes.reader.terms.events import (
@@ -42,11 +43,12 @@ def law(m: Meaning, node: s.Node) -> Law:
     for value in (place.value for place in taken if isinstance(place.value, Sym)):
         if m.scope.twin(value.name) and not is_own_letter(m.scope, value):
             raise ReadError(f"no distribution is given for {m.quote(*of)}", node.span)
-    found = [place.variable for place in taken]
+    values = given_data(m, given, known)
+    found = [place.variable for place in new_draws(m, taken, values)]
     if len(found) != 1 and not all(isinstance(one, Sym) for one in found):
         raise ReadError("a joint distribution is read only of whole variables", node.span)
     asked = found[0] if len(found) == 1 else t.Vec(tuple(found))
-    return cast(Law, arrays.with_rest(m.scope, Law(asked, given_data(m, given, known))))
+    return cast(Law, arrays.with_rest(m.scope, Law(asked, values)))
 
 
 def _without_density(m: Meaning, node: s.Node) -> tuple[tuple[list[Term], list[Term]], s.Node]:
@@ -60,6 +62,8 @@ def _without_density(m: Meaning, node: s.Node) -> tuple[tuple[list[Term], list[T
 def probability(m: Meaning, head: Written, body: s.Node) -> Term:
     """p(θ | y), f_X(x), P(X = x), P(a < X < b) and pdf(X, x)."""
     of, given = split_bar(body)
+    if rival := next((x for x in m.scope.labels if x.partition("_")[2] == head.low != ""), None):
+        head, given = replace(head, parts=()), [*given, s.Name(body.span, rival)]  # m₁(y)
     shown, known = subscript(m, head)
     if split_events(of)[1]:
         events = split_events(given)[1]
@@ -78,7 +82,8 @@ def probability(m: Meaning, head: Written, body: s.Node) -> Term:
     found = places(m, of, shown)
     if dist and len(found) == 1:
         return Density(dist, found[0].value)
-    return at_point(m, head, of, Prob(found, given_data(m, given, known)))
+    values = given_data(m, given, known)
+    return at_point(m, head, of, Prob(new_draws(m, found, values), values))
 
 
 def _is_parameter_of(m: Meaning, shown: list[Term], of: Sequence[s.Node]) -> bool:

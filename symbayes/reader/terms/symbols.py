@@ -217,12 +217,18 @@ def _whole(m: Meaning, node: s.Node, name: str) -> Term:
     scope = m.scope
     bold = any(isinstance(part, s.Name) and part.font == "bf" for part in node.walk())
     m.used.add(name)
-    if name in scope.totals and not bold and (m.vectors != "whole" or name not in scope.random):
+    if (
+        name in scope.totals
+        and not bold
+        and (m.vectors != "whole" or name not in scope.random or total(name).name in scope.random)
+    ):
         return total(name)
     if m.entry is not None:
         return entry(Sym(name), m.entry)
     if m.vectors == "whole":
         return Sym(name)
+    if not bold and (value := scope.index_named(name)).name != name:
+        return value
     if m.vectors == "total" and not bold:
         return conventional_symbols.total_of(m, name, total(name))
     raise VectorFound(f"{m.quote(node)} is a vector, and a number is needed here", node.span)
@@ -277,7 +283,9 @@ def _is_index(m: Meaning, name: str, part: s.Node, size: Term | None) -> bool:
         return True
     if (own := written(part)) and own.stem in m.scope.indices:
         return True
-    if Sym(shown) == size or (shown in m.scope.random and shown not in m.scope.vectors):
+    if size in (Sym(shown), total(shown)) or (
+        shown in m.scope.random and shown not in m.scope.vectors
+    ):
         return True
     inner = symbols_in(part)
     if len(inner) != 1 or not is_letter(inner[0].letter) or m.scope.knows(name):

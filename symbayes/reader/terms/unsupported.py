@@ -27,7 +27,12 @@ def marked_word(m: Meaning, head: Written, node: s.Node) -> None:
 def second_index(m: Meaning, symbol: Written, index: s.Node, node: s.Node) -> None:
     """Beside the index of an entry, another subscript can only be part of the vector's name."""
     others = [part for part in symbol.parts if part is not index]
-    if any(one.name in (*INDEX_LETTERS, *m.bound) for part in others for one in symbols_in(part)):
+    labels = m.scope.indices & m.scope.random
+    if any(
+        one.name in (*INDEX_LETTERS, *m.bound) or one.stem in labels
+        for part in others
+        for one in symbols_in(part)
+    ):
         raise two_indices(m.quote(node), node)
 
 
