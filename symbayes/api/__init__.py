@@ -88,7 +88,7 @@ def question(
     """What a caller asks for, and the model in which to answer."""
     from symbayes.bridge import from_sympy, implied
     from symbayes.reader import families_of, read_givens, read_question
-    from symbayes.reader.matrix_signs import by_either_reader, expect_usual_conventions
+    from symbayes.reader.matrix_signs import by_either_reader
 
     def of_numbers() -> tuple[Term, Model]:
         return read_question(quantity, read_givens(givens, families, conventions=conventions))
@@ -96,8 +96,7 @@ def question(
     def of_matrices(texts: Sequence[Any]) -> tuple[Term, Model]:
         from symbayes.reader.matrices import read_matrix_question
 
-        expect_usual_conventions(quantity, texts, (*families, *families_of(conventions)))
-        return read_matrix_question(quantity, texts)
+        return read_matrix_question(quantity, (*texts, *families, *families_of(conventions)))
 
     if isinstance(quantity, str):
         term, model = by_either_reader(quantity, givens, of_numbers, of_matrices)

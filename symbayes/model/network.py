@@ -14,7 +14,20 @@ from symbayes.model.quantities import QUANTITIES, At, Law, Random, Stat
 from symbayes.model.shapes import is_scalar, shape
 from symbayes.model.substitution import fresh
 from symbayes.model.supports import POSITIVE, REAL
-from symbayes.model.terms import ONE, Div, Idx, Num, Prod, Relation, Sym, Term, Vec, equals
+from symbayes.model.terms import (
+    ONE,
+    Div,
+    Idx,
+    Neg,
+    Num,
+    Pow,
+    Prod,
+    Relation,
+    Sym,
+    Term,
+    Vec,
+    equals,
+)
 
 Symbols = frozenset[Sym]
 
@@ -63,7 +76,9 @@ class Network:
     def inverted(self, term: Term) -> Sym | None:
         """The scale of which a term is the inverse, if it is that."""
         match term:
-            case m.Inverse(Sym() as x) | Div(Num(1), Sym() as x) if x in self.variables:
+            case m.Inverse(Sym() as x) | Div(Num(1), Sym() as x) | Pow(Sym() as x, Neg(Num(1))) if (
+                x in self.variables
+            ):
                 return x if self.is_positive(x) else None
         return None
 

@@ -39,7 +39,6 @@ from symbayes.notes.prose import Words
 from symbayes.printing import Notation
 from symbayes.printing.notation import NotationLike
 from symbayes.reader import Context, Conventions
-from symbayes.reader.matrix_signs import expect_usual_conventions, texts_of
 from symbayes.render import Detail, Layout, Style
 from symbayes.render import prose as typeset
 from symbayes.render import title as title_of
@@ -74,6 +73,7 @@ class Notes:
             raise SymbayesError(f"chapter is a whole number, not {chapter!r}")
         self.chapter = chapter
         self._families = (*families, *reader.families_of(conventions))
+        self._conventions = [family for family in self._families if family.convention]
         self._givens: tuple[Any, ...] = ()
         self._context = reader.read_givens((), self._families)
         self._style = Style(Notation.of(notation), detail, layout)
@@ -118,8 +118,7 @@ class Notes:
         """
         source, carried = claims.source_of(claim)
         if claims.has_matrices(source, givens := (*self._givens, *claims.listed(given))):
-            expect_usual_conventions(source, texts_of(givens) or (), self._families)
-            chains = matrices.displayed(source, givens, check)
+            chains = matrices.displayed(source, (*givens, *self._conventions), check)
             self._add(Own(chains, chains[0].model, self._claim(name), numbered=True))
             return
         context = self._given((*claims.listed(given), *carried))
@@ -134,8 +133,7 @@ class Notes:
     ) -> Calc:
         """Start a chain of the author's own steps. With a `name`, its last line is numbered."""
         if claims.has_matrices(start, givens := (*self._givens, *claims.listed(given))):
-            expect_usual_conventions(start, texts_of(givens) or (), self._families)
-            steps: Calc = matrices.MatrixCalc(start, givens)
+            steps: Calc = matrices.MatrixCalc(start, (*givens, *self._conventions))
         else:
             steps = Calc(start, self._given(given), variable)
         self._claim(name)

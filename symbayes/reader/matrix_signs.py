@@ -6,15 +6,14 @@ from contextlib import suppress
 from typing import TypeAlias, TypeVar
 
 from symbayes.errors import ModelError
-from symbayes.model.families import named
 from symbayes.model.family import Family
 from symbayes.model.terms import Term
 from symbayes.reader.macros import Macros, defined_in
 from symbayes.reader.spans import ReadError
 from symbayes.reader.tables import table
 
-Given: TypeAlias = str | tuple[str, Term]
-"""Text, or a name with the numbers that it stands for."""
+Given: TypeAlias = str | tuple[str, Term] | Family
+"""Text, a name with the numbers that it stands for, or the convention that a family is meant in."""
 
 _Result = TypeVar("_Result")
 
@@ -106,22 +105,11 @@ def by_either_reader(
     return first
 
 
-def expect_usual_conventions(text: str, givens: Sequence[Given], chosen: Sequence[Family]) -> None:
-    """Refuse another convention than the usual one, which the reader of matrices cannot honour."""
-    for family in chosen:
-        is_unusual = family.convention and family not in named(family.name)[:1]
-        if is_unusual and any(map(_LAW.search, _formulas(text, givens, ()))):
-            raise ModelError(
-                f"the convention for {family.title} cannot be set in a model with matrices; "
-                "name the parameters instead, as in Gamma(shape = a, scale = b)"
-            )
-
-
 def texts_of(given: object) -> tuple[Given, ...] | None:
-    """The givens, if each is text or a mapping from names to numbers and arrays."""
+    """The givens, if each is text, a convention or a mapping from names to numbers and arrays."""
     found: list[Given] = []
     for item in given if isinstance(given, list | tuple) else (given,):
-        if isinstance(item, str):
+        if isinstance(item, str) or (isinstance(item, Family) and item.convention):
             found.append(item)
         elif isinstance(item, Mapping):
             found += [(str(name), table(value, str(name))) for name, value in item.items()]
@@ -138,10 +126,11 @@ def _formulas(text: str, givens: Sequence[Given], macros: Macros) -> list[str]:
     """The texts that do not define a macro, with the macros in them written out."""
     formulas = [text]
     for given in givens:
-        if not isinstance(given, str):
+        if isinstance(given, tuple):
             return ["[[0], [0]]"]
-        known, macros = macros, defined_in(given, macros)
-        formulas += [given] * (macros is known)
+        if isinstance(given, str):
+            known, macros = macros, defined_in(given, macros)
+            formulas += [given] * (macros is known)
     return [_with_macros(one[:_MOST_CHARACTERS], macros) for one in formulas]
 
 

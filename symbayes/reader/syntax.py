@@ -280,5 +280,6 @@ def innermost(node: Node) -> Node:
 
 
 def inside(node: Node) -> Node:
-    """The node without any brackets about it."""
-    return inside(node.body) if isinstance(node, Fence) else node
+    """The node without the brackets about it. Those of |x| and ⌊x⌋ are functions, and stay."""
+    is_group = isinstance(node, Fence) and node.opener not in ("|(", "⌊", "⌈")
+    return inside(node.children()[0]) if is_group else node

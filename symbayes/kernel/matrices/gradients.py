@@ -30,8 +30,11 @@ def gradient(body: Term, var: Term) -> Term:
         zero = t.ZERO if is_scalar(var) else m.Filled(0, *shape(var))
         return t.add(*parts) if parts else zero
     size = shape(body).rows
-    if shape(body).columns != ONE:
-        raise CannotDerive("the derivative of a matrix is not derived")
+    if (columns := shape(body).columns) != ONE:
+        if not is_scalar(var):
+            raise CannotDerive("the derivative of a matrix is derived only in a number")
+        unit = m.Unit(j := fresh(body.free | var.free, "#column"), columns)
+        return t.Sum(matmul(gradient(matmul(body, unit), var), unit.T), j, ONE, columns)
     i = fresh(body.free | var.free, "#row")
     unit, slope = m.Unit(i, size), gradient(m.Entry(body, i), var)
     return t.Sum(matmul(slope, unit if is_scalar(var) else unit.T), i, ONE, size)

@@ -12,6 +12,7 @@ from symbayes import budget
 from symbayes.model import functions as f
 from symbayes.model import matrices as m
 from symbayes.model import terms as t
+from symbayes.model.family import Family
 from symbayes.model.quantities import ArgMin
 from symbayes.model.substitution import fresh, replaced
 from symbayes.model.terms import Sym, Term
@@ -27,6 +28,7 @@ Items = Sequence[s.Node]
 FREE_INDICES = ("i", "j")
 _BINARY = {"kron": m.Kronecker, "hadamard": m.Hadamard}
 _MAX_DEPTH = 150
+_OBJECTIVES = ("f", "ell", "l", "loss")
 
 
 class Function(NamedTuple):
@@ -45,10 +47,12 @@ class Vocabulary:
     - `declared` are the names that a given is about.
     - `indexed` are the letters that occur with the index of a sum or a range.
     - `operands` are those that occur somewhere with no bracket after them, so are no functions.
-    - `ranges` give the last value of an index.
+    - `ranges` give the last value of an index, and `lines` are the indices of rows or columns.
     - `functions` are those that a given defines, by name and arity.
     - `random` are the letters that have a distribution, and `families` the densities that a given
-      states. They are used if it `reads_laws`.
+      states. They are used if it `reads_laws`. If none has one, the random letters are those that
+      are `known_by_moments`. `densities` are the letters for the densities of the model.
+    - `conventions` are the families that the caller has chosen among those of one name.
     """
 
     spelling: Spelling = field(default_factory=Spelling)
@@ -57,9 +61,13 @@ class Vocabulary:
     ranges: dict[str, s.Node] = field(default_factory=dict)
     functions: dict[tuple[str, int], Function] = field(default_factory=dict)
 
+    lines: set[str] = field(default_factory=set)
     operands: set[str] = field(default_factory=set)
     reads_laws: bool = False
     random: set[str] = field(default_factory=set)
+    densities: tuple[str, ...] = ("p", "f", "pi", "P", "Pr")
+    conventions: list[Family] = field(default_factory=list)
+    known_by_moments: list[str] = field(default_factory=list)
     families: dict[str, Function] = field(default_factory=dict)
 
     def declares(self, name: str) -> bool:
@@ -219,6 +227,8 @@ class Drafting:
             return self.arguments.get(name, Sym(name))
         if not self.vocabulary.declares(name) and (found := self._constant(letter)):
             return found
+        if not self.vocabulary.declares(name) and (found := self._bare_function(name)):
+            return found
         if letter.is_word and not self.vocabulary.declares(name):
             return self.unknown_part(name, [node])
         indices = [part for part in letter.parts if self._is_index(part, letter)]
@@ -226,8 +236,26 @@ class Drafting:
         found = Sym(found.name + "_" * len(indices))
         return found[tuple([self.index(part) for part in indices])]
 
+    def _bare_function(self, name: str) -> Term | None:
+        """The ℓ of ∂ℓ/∂μ is ℓ(μ, Σ), with the letters of its definition."""
+        bodies = [x.body for (own, _), x in self.vocabulary.functions.items() if own == name]
+        if len(bodies) != 1 or any(mentions(body, d.plain(name)) for body in bodies):
+            return None
+        return (
+            self.with_arguments({}, bodies[0]) if name[0].isupper() or name in _OBJECTIVES else None
+        )
+
+    def with_arguments(self, values: dict[str, Term], body: s.Node) -> Term:
+        """The body of a definition, which stands in another text."""
+        kept = self.arguments, self.products, self.sums
+        self.arguments, self.products, self.sums = values, [], []
+        try:
+            return self.term(body)
+        finally:
+            self.arguments, self.products, self.sums = kept
+
     def _is_index(self, part: s.Node, letter: Letter) -> bool:
-        moving = (*self.bound, *FREE_INDICES)
+        moving = (*self.bound, *FREE_INDICES, *self.vocabulary.lines)
         if not isinstance(part, s.Listing) and any(mentions(part, name) for name in moving):
             return True
         if any(mentions(part, name) for name in self.bound):

@@ -6,8 +6,9 @@ a letter with indices ends in one underscore for each. Only drafts have the node
 
 from dataclasses import dataclass
 
-from symbayes.model.matrices import Shape
-from symbayes.model.terms import ONE, Binder, Sym, Term, node
+from symbayes.model.family import Family
+from symbayes.model.matrices import Inverse, Shape
+from symbayes.model.terms import ONE, Binder, Div, Neg, Num, Pow, Sym, Term, node
 
 LOOSE, PROPER = "?", "!"
 """The first character in the name of an unknown size. A proper one is not 1."""
@@ -81,7 +82,8 @@ class Formula:
 class Named(Term):
     """A distribution, before the shapes of its `args` say which. `title` is its name as typed.
 
-    `keywords` has one word for each argument, which may be empty, with spaces between.
+    `keywords` has one word for each argument, which may be empty, with spaces between. `chosen` is
+    the family in the convention that the caller has stated.
     """
 
     name: str
@@ -90,6 +92,7 @@ class Named(Term):
     title: str
     formula: Formula | None = None
     size: Term | None = None
+    chosen: Family | None = None
 
 
 @node
@@ -103,6 +106,18 @@ class Integrated(Term):
 
 def may_be_number(shape: Shape) -> bool:
     return all(size == ONE or (isinstance(size, Sym) and size.name[0] == LOOSE) for size in shape)
+
+
+def inverted(term: Term) -> Term | None:
+    """The x of 1/x or x⁻¹, and the σ² of σ⁻², if it has only one letter."""
+    match term:
+        case Div(Num(1), base) | Pow(base, Neg(Num(1))) if len(base.free) == 1:
+            return base
+        case Pow(Sym() as base, Neg(Num(2) as power)):
+            return Pow(base, power)
+        case Inverse(Sym() as base):
+            return base
+    return None
 
 
 def is_unknown_size(size: Term) -> bool:

@@ -75,6 +75,8 @@ class LawFitting(Fitting):
         term, first, last = draft.map(self._term), parts[0][1], parts[-1][1]
         if draft.name in ("mgf", "kl"):
             self.alike("these differ in shape", *parts)
+        if draft.name == "corr":
+            return replace(term, args=tuple(map(self.number, draft.args))), SCALAR
         if draft.name in ("var", "cov"):
             if not (self.join(first.columns, ONE) and self.join(last.columns, ONE)):
                 raise self.misfit("only vectors have a covariance matrix", *parts, firm=False)
@@ -114,10 +116,11 @@ class LawFitting(Fitting):
             roles = ", ".join(variants[0].roles)
             raise self.misfit(f"{variants[0].title} takes ({roles})", *parts, firm=False)
         is_other = self.kinds.get(convention_of(draft.name)) == "row"
+        is_other |= bool(draft.chosen and draft.chosen.convention == chosen[-1].convention)
         family = chosen[-1 if is_other else 0]
         dist, drawn = self._member(family, self._in_order(family, keywords, parts))
         if draft.size and not self.join(drawn.rows, self.size(draft.size)):
-            raise self.misfit(f"its size is not {draft.size}", (dist, drawn))
+            raise self.misfit(f"its size is not {draft.size}", (dist, drawn), firm=False)
         return dist, self.known(drawn)
 
     def _in_order(self, family: Family, keywords: list[str], parts: list[Fitted]) -> list[Fitted]:
@@ -168,8 +171,9 @@ class LawFitting(Fitting):
         """The reader of numbers knows the scalar families, so it reads one with letters put in."""
         words = ["variance" if w == "covariance" else w for w in draft.keywords.split(" ")]
         args = [f"{word} = {x}" if word else x for word, x in zip(words, _PLACES, strict=False)]
+        stated = [draft.chosen] if draft.chosen and not words[-1] else []
         try:
-            context = read_givens([draft.formula.text] if draft.formula else [])
+            context = read_givens([draft.formula.text] if draft.formula else [], stated)
             dist = read_distribution(f"{draft.title}({', '.join(args)})", context)
             if dist is None:
                 raise ModelError("it needs a matrix")

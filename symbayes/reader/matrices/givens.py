@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import combinations, product
 
 from symbayes.model import matrices as m
 from symbayes.model import terms as t
 from symbayes.model.family import Density
 from symbayes.model.matrices import SCALAR, Shape
-from symbayes.model.quantities import Law, Prob
+from symbayes.model.quantities import Law, Prob, Stat
 from symbayes.model.terms import ONE, Sym, Term
 from symbayes.reader import syntax as s
 from symbayes.reader.macros import Macros
@@ -18,6 +19,7 @@ from symbayes.reader.matrices.drafting import Vocabulary
 from symbayes.reader.matrices.kinds import letter_of, names_in
 from symbayes.reader.matrices.laws import LawDrafter, distributed
 from symbayes.reader.matrices.operators import Drafter
+from symbayes.reader.matrices.pairs import between_densities
 from symbayes.reader.matrices.sentences import Sentence
 from symbayes.reader.matrices.survey import Source, parse, range_of
 from symbayes.reader.matrices.variables import DATA_LETTERS
@@ -35,6 +37,8 @@ class Stated:
     groups: dict[str, set[str]] = field(default_factory=dict)
     unknown: set[Sym] = field(default_factory=set)
     doubts: list[str] = field(default_factory=list)
+    dependent: list[tuple[Term, Term]] = field(default_factory=list)
+    """Each matrix that is said to be a function of a number, with that number."""
 
     def take(self, given: Source, vocabulary: Vocabulary, macros: Macros, tag: str) -> None:
         """Take in all of a given, or raise an error and take in nothing."""
@@ -42,7 +46,7 @@ class Stated:
         try:
             for statement in given.statements:
                 if given.value is None:
-                    reader.take(statement, given.said)
+                    reader.take(between_densities(statement, vocabulary), given.said)
                 else:
                     subject = reader.drafter.term(statement.sides[0])
                     reader.facts.append(t.equals(subject, given.value))
@@ -55,6 +59,7 @@ class Stated:
         self.facts += reader.facts
         self.names |= reader.names
         self.groups |= reader.groups
+        self.dependent += reader.dependent
         self.unknown |= reader.drafter.unknown.keys()
         self.doubts += reader.drafter.doubts
 
@@ -66,6 +71,7 @@ class _GivenReader:
         self.facts: list[Term] = []
         self.names: dict[Term, Term] = {}
         self.groups: dict[str, set[str]] = {}
+        self.dependent: list[tuple[Term, Term]] = []
 
     def take(self, statement: s.Statement, said: Sentence | None) -> None:
         sides, signs = statement.sides, statement.signs
@@ -76,14 +82,34 @@ class _GivenReader:
                 self._take_set(subject, sides[1])
         elif signs[-1:] in (("~",), ("∝",)) and self.drafter.vocabulary.reads_laws:
             self._take_law(statement)
+        elif signs == ("⊥",) and not s.is_barred(sides[1]):
+            self._take_unrelated(product(*map(self._subjects, sides)), statement)
         elif signs and set(signs) <= EQUALITIES | INEQUALITIES:
             for left, sign, right in zip(sides, signs, sides[1:], strict=False):
                 self._take_relation(left, "=" if sign in EQUALITIES else sign, right)
         elif signs or not said:
             raise _refusal(statement)
         if said:
-            for subject in self._subjects(sides[0]):
+            subjects = self._subjects(sides[0])
+            others = self._listed(said.others) if said.others else []
+            pairs = product(subjects, others) if others else combinations(subjects, 2)
+            if "unrelated" in said.nouns:
+                self._take_unrelated(pairs)
+            self.dependent += pairs if "dependent" in said.nouns else ()
+            for subject in subjects:
                 self._take_sentence(subject, said)
+
+    def _take_unrelated(
+        self, pairs: Iterable[tuple[Term, ...]], statement: s.Statement | None = None
+    ) -> None:
+        """Variables with distributions are independent anyway. Otherwise ⊥ may be an angle."""
+        known = self.drafter.vocabulary
+        for pair in pairs:
+            if not all(d.plain(letter_of(x)).rstrip("_") in known.random for x in pair):
+                if statement:
+                    raise _refusal(statement)
+            elif known.known_by_moments:
+                self.facts.append(t.equals(Stat("cov", pair), m.Filled(0, *self._two_sizes())))
 
     def _defines_function(self, statement: s.Statement) -> bool:
         """Whether it does, or is a condition on the variable of one that the same given defines."""
@@ -95,7 +121,7 @@ class _GivenReader:
         *_, left, right = statement.sides
         if len(statement.sides) == 3 and statement.signs[0] == "=":
             self._take_relation(statement.sides[0], "=", left)
-        subjects, value = s.divided(left, "∣")[0], self.drafter.term(right)
+        subjects, value = s.divided(s.inside(left), "∣")[0], self.drafter.term(right)
         letter = self.drafter.spelling.letter(subjects[-1])
         if letter and letter.parts and s.has_dots(subjects):
             i, count = Sym("i"), self.drafter.product(letter.parts)
@@ -112,7 +138,10 @@ class _GivenReader:
         if not isinstance(head := fact.left, Law if is_named else Prob) or (sign == "~") > is_named:
             raise ReadError("this distribution is not known", node.span)
         assert isinstance(head, Law | Prob)
-        if any(not isinstance(x.value, Sym | t.Idx | t.Pow) for x in head.given):
+        if any(
+            not isinstance(x.value, Sym | t.Idx | t.Pow | t.Div) or not x.value.free
+            for x in head.given
+        ):
             raise ReadError("a distribution for one value of a variable is not read", node.span)
         if (
             isinstance(head, Prob)
@@ -123,6 +152,10 @@ class _GivenReader:
             if not is_flat and letter_of(head.of[0].variable)[:1] in DATA_LETTERS:
                 raise ReadError("a likelihood with no data in it is not read", node.span)
         fact = replace(fact, left=replace(head, given=()))
+        if isinstance(head, Law) and (base := d.inverted(head.of)):  # 1/σ² gets a letter.
+            self.names[head.of] = letter = Sym(f"{letter_of(min(base.free, key=str))}_inv")
+            self.facts.append(t.equals(base, t.Pow(letter, t.Neg(ONE))))
+            return replace(fact, left=Law(letter))
         drawn = head.of if isinstance(head, Law) else head.of[0].variable
         if not isinstance(drawn, t.Idx) or not isinstance(drawn.index, Sym):
             return fact
@@ -187,6 +220,8 @@ class _GivenReader:
         is_complement = isinstance(subject, t.Div) and all(
             letter_of(part)[:1].isupper() for part in subject.children()
         )
+        is_called = isinstance(subject, t.Pow | t.Call)  # as σ²(x) and log p(y | θ) are
+        is_called = is_called and subject.children()[0] in self.drafter.unknown
         if isinstance(value, d.Listed | d.Run):
             self.groups[name] = set(map(d.plain, names_in([value])))
         if isinstance(subject, Prob):
@@ -194,7 +229,9 @@ class _GivenReader:
         elif name in random and (parts := _stacked(value)):
             self.names[subject] = m.Block(parts, 1)
             random.update(map(d.plain, names_in(parts)))
-        elif is_complement or isinstance(value, d.Named):
+        elif name[:1].islower() and value.has(d.Listed) and (parts := _stacked(value)):
+            self.facts.append(t.equals(subject, m.Block(parts, 1)))
+        elif is_complement or is_called or isinstance(value, d.Named):
             self.names[subject] = value
         elif not (isinstance(value, d.Listed) and name.endswith("cal")):  # 𝒟 = (X, y) is no matrix.
             self.facts.append(t.equals(subject, value))
@@ -209,9 +246,9 @@ class _GivenReader:
             self._take_shape(subject, SCALAR)
         elif "row" in nouns:
             self._take_shape(subject, Shape(ONE, sizes[-1] if sizes else columns))
-        elif "column" in nouns or (len(sizes) == 1 and not nouns and not said.qualities):
+        elif "column" in nouns or (len(sizes) == 1 and nouns <= {"random"} and not said.qualities):
             self._take_shape(subject, Shape(rows, ONE))
-        elif name and (sizes or nouns):
+        elif name and (sizes or nouns - {"random", "unrelated", "dependent"}):
             is_square = "square" in nouns or len(sizes) == 1
             self._take_shape(subject, Shape(rows, rows if is_square else columns))
         self.facts += [m.Is(subject, quality) for quality in said.qualities]
@@ -226,7 +263,11 @@ class _GivenReader:
         return self.drafter.size(), self.drafter.size()
 
     def _size(self, text: str) -> Term:
-        return Drafter(text, self.drafter.vocabulary).term(parse(text, self.macros)[0].sides[0])
+        return self._listed(text)[0]
+
+    def _listed(self, text: str) -> list[Term]:
+        nodes = s.listed(parse(text, self.macros)[0].sides[0])
+        return [*map(Drafter(text, self.drafter.vocabulary).term, nodes)]
 
 
 def _stacked(value: Term) -> tuple[Term, ...]:

@@ -1,10 +1,15 @@
 """What a text means without saying so: which spellings are one letter, and what ȳ and y are."""
 
-from collections.abc import Collection, Iterator, Sequence
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import product
 
 from symbayes.model import functions as f
+from symbayes.model import matrices as m
 from symbayes.model import terms as t
-from symbayes.model.quantities import At, Law, Prob
+from symbayes.model.parts import unique
+from symbayes.model.quantities import At, Law, Prob, Stat, at
 from symbayes.model.terms import Sym, Term
 from symbayes.reader.matrices import drafts as d
 from symbayes.reader.matrices.kinds import letter_of, names_in, numbers_in
@@ -34,6 +39,9 @@ def random_squares(facts: Sequence[Term]) -> set[Term]:
     heads = [fact.left for fact in facts if isinstance(fact, t.Relation)]
     subjects = [head.of for head in heads if isinstance(head, Law)]
     subjects += [place.variable for head in heads if isinstance(head, Prob) for place in head.of]
+    for fact in facts:  # So has σ² if τ = 1/σ², or σ² = 1/τ, and τ has one.
+        if isinstance(fact, t.Relation) and len(fact.free) == 2 and fact.free & set(subjects):
+            subjects += [d.inverted(side) or side for side in fact.children()[:2] if fact.op == "="]
     return {one.base for one in subjects if isinstance(one, t.Pow) and one.exponent == t.TWO}
 
 
@@ -64,7 +72,87 @@ def customary(drafts: Sequence[Term], defined: Collection[str]) -> list[Term]:
                 found.setdefault(name, t.equals(Sym(name), mean))
             elif d.plain(name) == stem and is_drawn and name in used:
                 found.setdefault(name, t.equals(Sym(name), d.Run(member, index, count, ",")))
+    random = [law.of for draft in drafts for law in draft.find(Law) if isinstance(law.of, Sym)]
+    for name, x in product(names, random):
+        if re.fullmatch(rf"{re.escape(d.plain(x.name))}(?:hat)?_(?i:map)", d.plain(name)):
+            found[name] = t.equals(Sym(name), Stat("mode", (x,), at(Sym("data"))))
     return list(found.values())
+
+
+def numbered_parts(
+    facts: Sequence[Term],
+    drafts: Sequence[Term],
+    shapes: Mapping[str, m.Shape],
+    declared: Collection[str],
+) -> Iterator[Term]:
+    """That Σ₁₂ is an entry of a Σ of known size, or a block if the random vector has two."""
+    names = {d.plain(name): Sym(name) for name in names_in(drafts)}
+    wholes = {d.plain(name): Sym(name) for name in shapes} | names
+    for name, part in names.items():
+        found = re.fullmatch(r"(\w+?)_([1-9])_?([1-9])?", name)
+        for stem in (found[1], found[1].capitalize()) if found else ():
+            size = shapes.get(wholes[stem].name) if stem in wholes else None
+            if found and size and part.name not in declared and not t.Vec(size).free:
+                places = [t.term(int(digit)) for digit in found.groups()[1:] if digit]
+                if len(places) == sum(side != t.ONE for side in size):
+                    yield t.equals(part, m.Entry(wholes[stem], *places))
+                    break
+    equations = [x for x in facts if isinstance(x, t.Relation) and x.op == "="]
+    stated = {side for x in equations if x.has(m.Block, d.Listed) for side in x.free}
+    splits = [law.of for fact in facts for law in fact.find(Law)]
+    for first, second in unique(tuple(x.children()) for x in splits if _is_pair(x)):
+        labels = [d.plain(letter_of(x)).rpartition("_")[2] for x in (first, second)]
+        for (name, whole), width in product(names.items(), (1, 2)):
+            cells = [f"{name}_{''.join(x)}" for x in product(labels, repeat=width)]
+            parts = [names.get(cell, Sym(cell)) for cell in cells]
+            if not names.keys().isdisjoint(cells) and stated.isdisjoint((whole, *parts)):
+                yield t.equals(whole, m.Block(tuple(parts), width))
+
+
+def _is_pair(draft: Term) -> bool:
+    parts = draft.children() if isinstance(draft, m.Block | d.Listed) else []
+    return len(parts) == 2 and all(isinstance(part, Sym) for part in parts)
+
+
+def kernel_symmetries(names: Sequence[str], defined: Collection[str]) -> Iterator[Term]:
+    """That K(X, Y) is the transpose of K(Y, X), where both are matrices with a stated shape."""
+    for place, name in enumerate(names):
+        found = re.fullmatch(r"(K\w*)\((.+)﹐(.+)\)", name)
+        other = f"{found[1]}({found[3]}﹐{found[2]})" if found else ""
+        if other in names[: place + 1] and name not in defined and other not in defined:
+            yield t.equals(Sym(name), m.Transpose(Sym(other)))
+
+
+def curves(
+    drafts: Sequence[Term], stated: Sequence[tuple[Term, Term]], shaped: Collection[str]
+) -> dict[Sym, tuple[Term, ...]]:
+    """The matrices that are some function of a number, each with that number and its derivatives.
+
+    They are those `stated` to be, and the A of a chain rule that has both ∂A/∂x and ∂f(A)/∂x. Only
+    the derivatives at one point matter, so a polynomial in the number can stand in for each.
+    """
+    slopes = [slope for draft in drafts for slope in draft.find(d.Slope)]
+    inner = [(x, s.var) for s in slopes if not letter_of(s.body) for x in s.body.free]
+    pairs = [(s.body, s.var) for s in slopes if letter_of(s.body) in shaped]
+    pairs = [*stated, *[pair for pair in pairs if pair in inner]]
+    orders = ("(0)", "(1)", "(2)")[: 2 + any(slope.body.has(d.Slope) for slope in slopes)]
+    return {
+        x: (var, *[Sym(f"{x.name}_{order}") for order in orders])
+        for x, var in pairs
+        if isinstance(x, Sym)
+    }
+
+
+def along_curve(letter: Sym, curve: Sequence[Term], facts: Sequence[Term]) -> Iterator[Term]:
+    """The polynomial, whose coefficients are symmetric if the matrix is."""
+    var, start, *slopes = curve
+    terms = [t.Mul((var**order if order > 1 else var, x)) for order, x in enumerate(slopes, 1)]
+    yield t.equals(letter, t.add(start, *terms))
+    yield t.Add((var, t.ONE))  # It is a number.
+    for fact in facts:
+        if isinstance(fact, m.Is) and fact.matrix == letter:
+            quality = fact.quality if "definite" not in fact.quality else "symmetric"
+            yield from (replace(fact, matrix=start), *[m.Is(x, quality) for x in slopes])
 
 
 def _members(drafts: Sequence[Term]) -> Iterator[tuple[Term, Sym, Term, bool]]:

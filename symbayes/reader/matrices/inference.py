@@ -8,7 +8,9 @@ from dataclasses import dataclass
 from itertools import count
 
 from symbayes.model import matrices as m
+from symbayes.model.families import named
 from symbayes.model.matrices import SCALAR, Shape
+from symbayes.model.multivariate import FAMILIES, NORMAL
 from symbayes.model.shapes import ShapeError
 from symbayes.model.substitution import fresh
 from symbayes.model.terms import ONE, Add, Sym, Term, equals
@@ -53,6 +55,13 @@ class Inference:
         stated = {name: kind_of(shape) for name, shape in (sizes | dict(shapes)).items()}
         self.counts = counts_in(evidence).union(map(Sym, sizes))
         self.fixed, self.kinds = stated.keys(), Kinds(evidence, stated, unknown)
+        laws = [law for draft in evidence for law in draft.find(d.Named)]
+        words = {law.keywords.split(" ")[-1] for law in laws}
+        is_settled = "covariance" in words and words.isdisjoint(("precision", "prec"))
+        self.settled = {
+            law.name for law in laws if is_settled and NORMAL in named(law.name, FAMILIES)
+        }
+        """The names of the Normal, if the text says elsewhere that it goes by its covariance."""
 
     def fits(self, drafts: Sequence[Term], spread: int = 1) -> Iterator[Fit]:
         """The best fit, and then those that are at most `spread` less likely."""
@@ -81,8 +90,9 @@ class Inference:
     def _changes(self, draft: Term) -> Iterator[tuple[dict[str, Kind], int]]:
         if draft.has(d.Slope):
             yield {LAYOUT: "row"}, 1
-        for part in draft.walk():
-            if isinstance(part, d.Named) and not part.formula and not part.keywords.split(" ")[-1]:
+        for part in draft.find(d.Named):
+            is_open = part.name not in self.settled and not part.chosen
+            if is_open and not part.formula and not part.keywords.split(" ")[-1]:
                 yield {convention_of(part.name): "row"}, 1
         names = [name for name in names_in([draft]) if name not in self.fixed]
         for name in names:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from symbayes.model import families, multivariate
 from symbayes.model import matrices as m
@@ -13,17 +13,20 @@ from symbayes.model.quantities import ArgMin, At, Law, Prob, Stat
 from symbayes.model.terms import Sym, Term
 from symbayes.reader import syntax as s
 from symbayes.reader.matrices import drafts as d
-from symbayes.reader.matrices.drafting import Function, Items
+from symbayes.reader.matrices.drafting import Function, Items, Vocabulary
 from symbayes.reader.matrices.kinds import letter_of
 from symbayes.reader.matrices.letters import Letter
 from symbayes.reader.matrices.operators import Drafter
+from symbayes.reader.matrices.pairs import SPREADS, pair_density
+from symbayes.reader.shapes import call_of
 from symbayes.reader.spans import ReadError
 from symbayes.reader.vocabulary import STATISTICS, key
-from symbayes.reader.written import label, other_case
+from symbayes.reader.written import label, names_in, other_case
 
-DENSITIES = ("p", "f", "pi", "P", "Pr")
 _BY_LETTER = {"E": "mean", "H": "entropy", "h": "entropy", "M": "mgf", "V": "var", "D": "kl"}
-_READ = ("mean", "var", "cov", "entropy", "kl", "mode", "map", "mgf", "precision")
+_BY_LETTER |= {"Sigma": "var"}
+_POINTS = ("x", "y", "z", "w", "theta", "beta", "mu")
+_READ = ("mean", "var", "cov", "corr", "entropy", "kl", "mode", "map", "mgf", "precision")
 _LESS_FREEDOM = {"Student": 2, "Wishart": 1, "InvWishart": 1}
 """How many arguments a family has if its degrees of freedom are a subscript."""
 _SHORT = {
@@ -57,10 +60,26 @@ def is_family(name: str) -> bool:
     return bool(families.named(name, multivariate.FAMILIES) or families.named(name))
 
 
+def statistic_named(vocabulary: Vocabulary, head: Letter) -> str:
+    name = STATISTICS.get(key(head.text), "") if head.is_word else ""
+    is_letter = head.font != "bf" or head.text == "E"
+    is_letter = is_letter and (head.text != "V" or head.font == "bb")
+    if head.text == "D":
+        is_letter = [key(label(part)) for part in head.parts] in (["kl"], ["k", "l"])
+    elif head.text == "M":
+        is_letter = len(head.parts) == 1
+    elif head.text == "Sigma":
+        is_letter = not head.parts and not head.marks and not vocabulary.declares(head.name())
+    if head.font in ("", "bf") and head.name() in vocabulary.operands:
+        is_letter = False
+    name = name or (_BY_LETTER.get(head.text, "") if is_letter and not head.accents else "")
+    return name if name in _READ else ""
+
+
 class LawDrafter(Drafter):
     def term(self, node: s.Node) -> Term:
-        if isinstance(node, s.Listing) and "∣" in node.signs and self.vocabulary.reads_laws:
-            of, given = self._parted(node)
+        if "∣" in s.signs_of(s.inside(node)) and self.vocabulary.reads_laws:
+            of, given = self._parted(s.inside(node))
             return Law(_joint([self.term(item) for item in of]), given)
         return super().term(node)
 
@@ -68,42 +87,127 @@ class LawDrafter(Drafter):
         core = s.core(items[place])
         if self.vocabulary.reads_laws and s.is_sign(core, "∫"):
             return self._integral(items, place)
-        if self.vocabulary.random and isinstance(core, s.Fence) and core.opener == "⟨":
-            is_plain = getattr(items[place], "below", None) is None
-            if is_plain and not isinstance(core.body, s.Listing):
-                mean = Stat("mean", (self.term(core.body),))
-                return self.scripted(mean, items[place]), place + 1
+        if self.vocabulary.random and (mean := self._open_mean(items, place)):
+            return mean
         head = self.spelling.letter(items[place])
         if head and head.text == "chi" and head.marks.power and len(head.parts) == 1:
             return d.Named("chisq", (self.product(head.parts),), "", "chisq"), place + 1
         found = super().applied(items, place)
         match found:
             case ArgMin(
-                Prob((At(x),), given) | t.Call("log", (Prob((At(x),), given),)), greatest=True
-            ), stop:
+                Prob((At(x, at),), given) | t.Call("log", (Prob((At(x, at),), given),)),
+                var,
+                greatest=True,
+            ), stop if var == at:
                 return Stat("mode", (x,), given), stop
         return found
 
+    def _open_mean(self, items: Items, place: int) -> tuple[Term, int] | None:
+        """⟨x xᵀ⟩, and a mean with no brackets of its own, as in 𝔼 x xᵀ and E (x − μ)(x − μ)ᵀ."""
+        item, core = items[place], s.core(items[place])
+        if isinstance(core, s.Fence) and core.opener == "⟨":
+            given = self._averaged_given(s.listed(low) if (low := s.scripts(item)[0]) else ())
+            if given is None or isinstance(core.body, s.Listing):
+                return None
+            mean = Stat("mean", (self.term(core.body),), given)
+            return self.scripted(mean, item, low=False), place + 1
+        head = self.spelling.letter(item)
+        if not head or head.name() != "E" or head.marks or self.vocabulary.declares("E"):
+            return None
+        if any(name == "E" for name, _ in self.vocabulary.functions):
+            return None
+        rest = list(takewhile(self._may_be_averaged, items[place + 1 :]))
+        while rest and not self.vocabulary.random.intersection(names_in(rest[-1])):
+            rest.pop()
+        fence = s.brackets(s.core(rest[0])) if rest else None
+        if not rest or (fence and (fence.opener != "(" or not rest[1:] or s.is_barred(fence.body))):
+            return None
+        if rest[1:] and fence and not isinstance(fence.body, s.Terms):
+            return None
+        stop = self._skip(items, place + len(rest)) if not fence else place + len(rest) + 1
+        return Stat("mean", (self.product(items[place + 1 : stop]),)), stop
+
+    def _may_be_averaged(self, item: s.Node) -> bool:
+        letter = self.spelling.letter(item)
+        is_word = letter and (letter.text == "E" or (letter.is_word and letter.text != "norm"))
+        return not is_word and not isinstance(item, s.Sign)
+
+    def _averaged_given(self, parts: Items) -> tuple[At, ...] | None:
+        """The condition in the subscript of a mean. It is None if that is no law of the model."""
+        node = s.row(list(parts)) if parts else None
+        if s.relates(node, "~"):
+            node = node.items[1]
+        if node is None:
+            return ()
+        head, *rest = s.factors(node)
+        is_own = s.is_name(head, *self.vocabulary.densities)
+        is_own = is_own and (label(head), 1) not in self.vocabulary.functions
+        if is_own and not rest:
+            return ()
+        if is_own and len(rest) == 1 and isinstance(rest[0], s.Fence):
+            parts = s.listed(node := rest[0].body)
+        is_listed = isinstance(node, s.Listing)
+        of, given = self._parted(node) if is_listed else (list(parts), ())
+        named = [Sym(label(one)) for one in of]
+        is_read = all(self._is_random(x) or self._is_random(Sym(other_case(x.name))) for x in named)
+        return given if is_read else None
+
     def is_call(self, head: Letter, fence: s.Fence) -> bool:
-        is_statistic = bool(self.vocabulary.random and self._statistic_name(head))
+        is_statistic = bool(statistic_named(self.vocabulary, head))
+        is_statistic &= bool(self.vocabulary.random) or self._is_law(fence.body)
         is_own = self.vocabulary.declares(head.name())
-        return (is_statistic and not is_own) or super().is_call(head, fence)
+        return (is_statistic and not is_own) or head.text == "chi" or super().is_call(head, fence)
+
+    def _is_law(self, node: s.Node) -> bool:
+        call = call_of(node)
+        head = self.spelling.letter(call[0]) if call and isinstance(call[1], s.Listing) else None
+        return bool(head and is_family(family_key(head)))
+
+    def _weight(self, node: s.Node) -> Term:
+        """The distribution or the density that a bare q, or x ~ N(m, S), stands for."""
+        if s.relates(node, "~"):
+            point, law = self.term(node.items[0]), as_law(self._weight(node.items[1]))
+            return Density(law, point) if isinstance(law, d.Named) else law  # type: ignore[arg-type]
+        known = self.vocabulary
+        if own := known.functions.get((label(node), 1)):
+            return self.with_arguments({}, own.body)
+        if label(node) == "p" and len(known.random) == 1 and not known.declares("p"):
+            return Law(Sym(*known.random))
+        return self.term(node)
+
+    def _mean_under(self, head: Letter, body: s.Node) -> Term | None:
+        """E_q[f(w)] as the integral of q(w) f(w), where q is a named density."""
+        if not head.parts or s.is_barred(body) or self._averaged_given(head.parts) is not None:
+            return None
+        match weight := self._weight(s.row(list(head.parts))):
+            case Density(_, Sym() as point):
+                return d.Integrated(t.Mul((weight, self.term(body))), point, ())
+        return None
 
     def call(self, head: Letter, fence: s.Fence, nodes: Items) -> Term:
         is_defined = (head.name(), len(s.listed(fence.body))) in self.vocabulary.functions
         if self.vocabulary.reads_laws and not is_defined:
+            if found := self._pair(head, fence.body):
+                return found
             found = self._family(head, fence.body) or self._quantity(head, fence.body)
             if found is not None:
                 is_family = isinstance(found, d.Named | Density)
                 return found if is_family else self.marked(found, head.marks)
         return super().call(head, fence, nodes)
 
+    def _pair(self, head: Letter, body: s.Node) -> Term | None:
+        point, *rest = s.divided(body, "∣", ";")
+        args = [one for group in rest for one in group]
+        if key(head.text) not in SPREADS or (len(point), len(args)) != (2, 4):
+            return None
+        return pair_density(key(head.text), [*map(self.term, point)], [*map(self.term, args)])
+
     def _family(self, head: Letter, body: s.Node) -> Term | None:
         """A distribution, or its density if a point stands before a bar or a semicolon."""
         name, vocabulary = family_key(head), self.vocabulary
         stated = vocabulary.families.get(name)
         is_named = is_family(name) or name in ("chisq", "invchi2")
-        if not (stated or is_named) or (head.text in DENSITIES and not head.font):
+        if not (stated or is_named) or (head.text in vocabulary.densities and not head.font):
             return None
         if head.stem in ("W", "T", "t", "G", "U") and not (stated or vocabulary.random):
             return None
@@ -111,14 +215,23 @@ class LawDrafter(Drafter):
         is_function = len(args) < 2 and (not head.is_word or name in ("gamma", "exp"))
         if len(points) > 1 or (is_function and head.font != "cal" and name != "chisq"):
             return None
-        keywords = [key(label(x.items[0])) if isinstance(x, s.Chain) else "" for x in args]
+        keywords = [self._keyword(x.items[0]) if isinstance(x, s.Chain) else "" for x in args]
         values = [self.term(s.right_of(x)) for x in args]
         low = self.product(head.parts) if head.parts else None
+        if low and not points and d.plain(letter_of(low)) in _POINTS:  # as in 𝒩ₓ(μ, Σ)
+            points, low = [list(head.parts)], None
         if low and len(args) == _LESS_FREEDOM.get(_canonical(name)):
             keywords, values, low = ["df", *keywords], [low, *values], None
         formula = self._formula(stated) if stated else None
-        named = d.Named(name, tuple(values), " ".join(keywords), _title(head), formula, low)
+        meant = [x.name for x in (*families.named(name), *families.named(_canonical(name)))]
+        chosen = next((x for x in vocabulary.conventions if x.name in meant), None)
+        named = d.Named(name, tuple(values), " ".join(keywords), _title(head), formula, low, chosen)
         return Density(named, self._point(points[0])) if points else named  # type: ignore[arg-type]
+
+    def _keyword(self, node: s.Node) -> str:
+        """The name of a parameter. In N(w̄ = …, S) the letter only names the value."""
+        letter = self.spelling.letter(node)
+        return "" if letter and (letter.accents or letter.parts) else key(label(node))
 
     def _point(self, items: list[s.Node]) -> Term:
         values = [self.term(item) for item in items]
@@ -129,47 +242,49 @@ class LawDrafter(Drafter):
         density = self.with_arguments(dict(zip(stated.parameters, names, strict=True)), stated.body)
         return d.Formula(names[0], tuple(names[1:]), density, stated.sign != "∝", stated.text)
 
-    def _statistic_name(self, head: Letter) -> str:
-        name = STATISTICS.get(key(head.text), "") if head.is_word else ""
-        is_letter = head.font != "bf" or head.text == "E"
-        is_letter = is_letter and (head.text != "V" or head.font == "bb")
-        if head.text == "D":
-            is_letter = [key(label(part)) for part in head.parts] in (["kl"], ["k", "l"])
-        elif head.text == "M":
-            is_letter = len(head.parts) == 1
-        if head.font in ("", "bf") and head.name() in self.vocabulary.operands:
-            is_letter = False
-        name = name or (_BY_LETTER.get(head.text, "") if is_letter and not head.accents else "")
-        return name if name in _READ else ""
-
     def _quantity(self, head: Letter, body: s.Node) -> Term | None:
-        name = self._statistic_name(head)
+        name = statistic_named(self.vocabulary, head)
         if name == "kl":
             return self._divergence(body)
-        if not self.vocabulary.random:
+        if name == "mean" and (found := self._mean_under(head, body)):
+            return found
+        if not self.vocabulary.random and not (name == "entropy" and self._is_law(body)):
             return None
         if name == "mgf":
             return Stat("mgf", (self.term(head.parts[0]), self.term(body))) if head.parts else None
+        if head.text in ("I", "MI") and not head.parts:
+            return self._information(body)
         if not name:
-            return self._density(head, body) if head.text in DENSITIES else None
-        if any(not self._is_random(Sym(label(part))) for part in head.parts):
+            return self._density(head, body) if head.text in self.vocabulary.densities else None
+        if (below := self._averaged_given(head.parts)) is None:
             return None  # It may be a mean under another distribution.
         of, given = self._parted(body)
+        given = unique(given + below)
         args = [self.term(item) for item in of]
         if name == "entropy" and len(args) > 1:
             args = [m.Block(tuple(args), 1)]
-        if len(args) > 1 + (name == "cov") or not any(map(self._is_known, args)):
+        if len(args) > 1 + (name in ("cov", "corr")) or not any(map(self._is_known, args)):
+            return None
+        if name == "corr" and len(args) < 2:
             return None
         if name == "precision":
             return t.Pow(Stat("var", tuple(args), given), t.Neg(t.ONE))
         name = {"cov": "cov" if len(args) == 2 else "var", "map": "mode"}.get(name, name)
         return Stat(name, tuple(args), given)
 
+    def _information(self, body: s.Node) -> Term | None:
+        """The mutual information I(x; y), which is H(x) + H(y) − H(x, y)."""
+        sides = tuple(map(self.term, s.listed(body)))
+        if s.signs_of(body) not in ((";",), (",",)) or not all(map(self._is_random, sides)):
+            return None
+        one, other, both = (Stat("entropy", (x,)) for x in (*sides, m.Block(sides, 1)))
+        return one + other - both
+
     def _divergence(self, body: s.Node) -> Term | None:
         halves = s.divided(body, "‖")
         if len(halves) != 2 or any(len(half) != 1 for half in halves):
             return None
-        laws = [as_law(self.term(half[0])) for half in halves]
+        laws = [as_law(self._weight(half[0])) for half in halves]
         is_read = all(
             isinstance(x, Law | d.Named) or self.vocabulary.declares(letter_of(x)) for x in laws
         )
@@ -188,7 +303,8 @@ class LawDrafter(Drafter):
         of, given = self._parted(body)
         places = self._places(of)
         if len(head.parts) == len(places) == 1:
-            places = (At(self.term(head.parts[0]), places[0].value),)
+            named, given = self._parted(head.parts[0])[0], given + self._parted(head.parts[0])[1]
+            places = (At(self._point(named), places[0].value),)
         elif head.parts or head.accents:
             return None
         is_read = places and all(self._is_known(place.variable) for place in places)

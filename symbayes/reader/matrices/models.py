@@ -13,6 +13,7 @@ from symbayes.model.parts import root_of
 from symbayes.model.shapes import is_scalar, partition, shape
 from symbayes.model.substitution import write_out
 from symbayes.model.terms import Sym, Term
+from symbayes.reader.matrices.drafts import inverted
 from symbayes.reader.matrices.variables import (
     Groups,
     parents_first,
@@ -20,6 +21,7 @@ from symbayes.reader.matrices.variables import (
     variables_of,
     with_data_named,
     with_noise_inside,
+    with_whole_conditions,
 )
 
 _SYMMETRIC = ("symmetric", "positive definite", "positive semidefinite")
@@ -38,7 +40,9 @@ def model_of(facts: Sequence[Term], groups: Groups, claim: Term) -> Model:
     ordered = sorted(facts, key=lambda f: not (isinstance(f, t.Relation) and _is_letter(f.left)))
     for fact in map(_as_property, ordered):
         match fact:
-            case t.Relation("=", Sym() as symbol, value) if symbol in random:
+            case t.Relation("=", Sym() as symbol, value) if symbol in random and not inverted(
+                value
+            ):
                 observed.append(Definition(symbol, value))
             case _ if not isinstance(fact, t.Add) and not _define(fact, meanings, fixed):
                 conditions.append(fact)
@@ -60,7 +64,9 @@ def model_of(facts: Sequence[Term], groups: Groups, claim: Term) -> Model:
     conditions += _spreads([claim, *facts, *dists], {*meanings, *random})
     definitions = tuple([Definition(symbol, value) for symbol, value in meanings.items()])
     model = Model((), definitions, tuple(observed), tuple(conditions))
-    return replace(model, variables=parents_first(variables, model))
+    model = replace(model, variables=parents_first(variables, model))
+    given = [Definition(symbol, with_whole_conditions(x, model)) for symbol, x in meanings.items()]
+    return replace(model, definitions=tuple(given))
 
 
 def _spreads(terms: Sequence[Term], determined: set[Sym]) -> list[Term]:
@@ -155,7 +161,7 @@ def _solved(side: Term, value: Term) -> Iterator[tuple[Term, Term]]:
             yield side, value
         case m.Inverse(arg) | m.Transpose(arg):
             yield from _solved(arg, type(side)(value))
-        case t.Pow(base, t.Neg(t.Num(1))):
+        case _ if base := inverted(side):
             yield from _solved(base, 1 / value)
         case t.Pow(Sym() as base, t.Num(2)) if base.name.startswith(("sigma", "tau", "s")):
             yield base, t.Call("sqrt", (value,))

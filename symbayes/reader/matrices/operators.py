@@ -73,7 +73,7 @@ class Drafter(Drafting):
         if head.marks.transposed or head.name() in self.arguments:
             return False
         inner = self.spelling.letter(body)
-        if inner and not inner.marks and not head.marks and fence.opener == "(":
+        if inner and not inner.marks and not head.marks.inverted and fence.opener == "(":
             return True
         if self.vocabulary.declares(head.name()) or head.font == "bf":
             return False
@@ -97,15 +97,6 @@ class Drafter(Drafting):
         else:
             value = self.unknown_part(f"{_shown(head.name())}({_spelled(fence.body)})", nodes)
         return self.marked(value, head.marks)
-
-    def with_arguments(self, values: dict[str, Term], body: s.Node) -> Term:
-        """The body of a definition, which stands in another text."""
-        kept = self.arguments, self.products, self.sums
-        self.arguments, self.products, self.sums = values, [], []
-        try:
-            return self.term(body)
-        finally:
-            self.arguments, self.products, self.sums = kept
 
     def _function(self, head: Letter, items: Items, place: int) -> tuple[Term, int]:
         word, node = key(head.text), items[place]

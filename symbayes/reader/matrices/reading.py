@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import pairwise
+from typing import cast
 
 from symbayes.errors import ModelError
 from symbayes.model import terms as t
+from symbayes.model.family import Family
 from symbayes.model.functions import exp
 from symbayes.model.model import Model
+from symbayes.model.parts import unique
 from symbayes.model.quantities import Law, Prob
 from symbayes.model.substitution import replaced, write_out
 from symbayes.model.terms import Relation, Sym, Term
@@ -18,19 +21,31 @@ from symbayes.reader import syntax as s
 from symbayes.reader.macros import Macros, defined_in
 from symbayes.reader.matrices import drafts as d
 from symbayes.reader.matrices.givens import Stated
-from symbayes.reader.matrices.implied import bold_twins, customary, random_squares, with_squares
+from symbayes.reader.matrices.implied import (
+    along_curve,
+    bold_twins,
+    curves,
+    customary,
+    kernel_symmetries,
+    numbered_parts,
+    random_squares,
+    with_squares,
+)
 from symbayes.reader.matrices.inference import DoesNotFit, Fit, Inference
 from symbayes.reader.matrices.kinds import Kind, letter_of, names_in
 from symbayes.reader.matrices.laws import LawDrafter, distributed
 from symbayes.reader.matrices.models import model_of
-from symbayes.reader.matrices.moments import is_of_second_order, with_moments
+from symbayes.reader.matrices.moments import StandIns, is_of_second_order
 from symbayes.reader.matrices.operators import Drafter
+from symbayes.reader.matrices.pairs import between_densities
 from symbayes.reader.matrices.survey import Source, parse, range_of, source, vocabulary_of
-from symbayes.reader.matrices.variables import idle_data, with_data_named
+from symbayes.reader.matrices.variables import idle_data, with_data_named, with_whole_conditions
 from symbayes.reader.matrix_signs import Given
 from symbayes.reader.parsing.stack import deep_stack
 from symbayes.reader.spans import PastLimit, ReadError, Span
 from symbayes.reader.vocabulary import EQUALITIES, INEQUALITIES
+
+_ONLY_MOMENTS = "this takes more than means and covariances, and no distribution is given"
 
 
 @dataclass(frozen=True)
@@ -94,12 +109,11 @@ class MatrixText:
             self.macros = defined_in(given if isinstance(given, str) else "", self.macros)
         statements = parse(self.text, self.macros)
         own = [Source(self.text, (one,)) for one in statements if _is_given(one)]
-        sources = [*filter(None, map(self._source, self.givens)), *own]
-        sources, self._by_moments = (
-            with_moments(sources, self.macros) if self.reads_laws else (sources, False)
-        )
+        texts = [given for given in self.givens if not isinstance(given, Family)]
+        sources = [*filter(None, map(self._source, texts)), *own]
         claims = [one for one in statements if not _is_given(one)]
         self.vocabulary = vocabulary_of(sources, claims, self.reads_laws)
+        self.vocabulary.conventions = [x for x in self.givens if isinstance(x, Family)]
         self._fitted: dict[Span, tuple[list[Term], Mapping[str, Kind]]] = {}
         self.unread: list[ReadError] = []
         for number, one in enumerate(sources):
@@ -112,10 +126,10 @@ class MatrixText:
                 self.unread += [error] * (one in own)
                 if any({"~", "∝"} & set(statement.signs) for statement in one.statements):
                     self.stated.doubts += ["a distribution could not be read"] * self.reads_laws
-        self.chains = self._chains(statements)
+        self.chains = self._chains([between_densities(x, self.vocabulary) for x in statements])
         self._settle([side for chain in self.chains for side in chain[0]])
 
-    def _source(self, given: Given) -> Source | None:
+    def _source(self, given: str | tuple[str, Term]) -> Source | None:
         try:
             return source(given, self.macros)
         except ReadError:
@@ -187,12 +201,29 @@ class MatrixText:
         steps = [self._relation(step) for step in self.steps() if _is_read(step)]
         evidence = [*self.facts, *steps, *map(self._plainly, drafts)]
         defined = {letter_of(fact.left) for fact in self.facts if isinstance(fact, Relation)}
-        self.means = customary(evidence, defined)
+        self.means = [
+            *customary(evidence, defined),
+            *numbered_parts(evidence[: len(self.facts)], evidence, shapes, self.declared),
+            *kernel_symmetries([*shapes], defined),
+        ]
+        self._stand_in(evidence, () if self.lenient else shapes.keys() - defined)
+        evidence = [*self.facts, *evidence]
         self.unknown = stated.unknown.union(*[side.drafter.unknown for side in sides])
         unknown = {symbol.name for symbol in self.unknown}
+        laws = [law for fact in self.facts for law in fact.find(d.Named)]
+        self._shaped = {*shapes, *unknown.intersection(names_in(laws))}
         self.inference = Inference([*evidence, *self.means], shapes, unknown)
         counts = [symbol.name for symbol in self.inference.counts]
         self.facts.sort(key=lambda fact: not _defines(fact, counts))
+
+    def _stand_in(self, evidence: list[Term], shaped: Collection[str]) -> None:
+        """Add the Normals and the polynomials that stand in for what is left arbitrary."""
+        for letter, curve in curves(evidence, self.stated.dependent, shaped).items():
+            self.facts += list(along_curve(letter, curve, self.facts))
+        vectors = unique(self._plainly(Sym(name)) for name in self.vocabulary.known_by_moments)
+        normals = StandIns(cast(Sequence[Sym], vectors), self.facts, names_in(evidence))
+        self.facts, self._normals = [*normals.rest, *normals.laws], normals.laws
+        self.declared.update(names_in([*self.facts, *self.means]))
 
     def _plainly(self, draft: Term) -> Term:
         draft = replaced(draft, self.stated.names) if self.stated.names else draft
@@ -215,12 +246,6 @@ class MatrixText:
                 raise side.error
         if step.op not in {"=", "∝", *INEQUALITIES, *"~" * self.vocabulary.reads_laws}:
             raise ReadError(f"{step.op} is not decided between matrices", step.right.span)
-        if self._by_moments and not is_of_second_order(
-            self._relation(step), self.vocabulary.random
-        ):
-            raise ReadError(
-                "only a mean and a covariance are given", step.left.span.to(step.right.span)
-            )
         doubts = (*step.left.drafter.doubts, *step.right.drafter.doubts)
         return self._readings(self._relation(step), doubts, step.right.span)
 
@@ -245,8 +270,6 @@ class MatrixText:
         if side.error or self.unread:
             raise side.error or self.unread[0]
         assert side.draft is not None
-        if self._by_moments and not is_of_second_order(side.draft, self.vocabulary.random):
-            raise ModelError("only a mean and a covariance are given")
         return next(
             self._readings(self._plainly(side.draft), tuple(side.drafter.doubts), side.span)
         )
@@ -263,11 +286,16 @@ class MatrixText:
             try:
                 for fit in self.inference.fits([*facts, draft]):
                     self._fitted.setdefault(place, (facts, fit.changed))
-                    yield self._reading(fit, facts, doubts)
+                    found = self._reading(fit, facts, doubts)
+                    if self._normals and not is_of_second_order(found.term, found.model):
+                        raise ReadError(_ONLY_MOMENTS, place)
+                    yield found
                 return
             except DoesNotFit as error:
                 if error.place == len(facts):
                     raise
+                if facts[error.place] in self._normals:
+                    raise ReadError(str(error), place) from None
                 if not self.lenient and facts[error.place] not in self.means:
                     raise ModelError(f"in a given, {error}") from None
                 if facts.pop(error.place).has(Law, Prob):
@@ -280,12 +308,13 @@ class MatrixText:
         means = [fact for fact, draft in zip(fitted, facts, strict=True) if draft in self.means]
         model = model_of([*fitted, *fit.sizes], self.stated.groups, term)
         term = with_data_named(term, model.variables, self.stated.groups)
+        term = with_whole_conditions(term, model)
         return MatrixReading(
             term,
             model,
             unknown=frozenset(one for one in symbols if one.name in unknown),
             undeclared=frozenset(one for one in symbols if one.name not in self.declared),
-            shaped=frozenset(one for one in symbols if one.name in self.inference.shapes),
+            shaped=frozenset(one for one in symbols if one.name in self._shaped),
             invented=fit.invented,
             doubts=(*doubts, *self.stated.doubts, *fit.doubts, *idle_data(term, model)),
             notes=tuple([_change(name, kind) for name, kind in fit.changed.items()]),

@@ -28,12 +28,21 @@ _GLOSS = re.compile(
     r"|expect\w+|(?:multivariate )?(?:di)?gamma function|moment.generating|Kullback|KL"
     r"|Kronecker product|Euclidean norm|Frobenius norm)|\sare (?:mutually )?independent\.?$"
 )
-_ORDINAL = r"(?:the )?i(?:-?th|\^\S+) (?P<line>row|column)"
+_ORDINAL = r"(?:the )?(?P<index>[a-z])(?:-?th|\^\S+) (?P<line>row|column)"
+_MEMBER = r"(?P<member>\S+_\{?(?P<index>[a-z])\S*)"
 _LINES = (
     re.compile(rf"(?P<member>\S+) (?:is|denotes) {_ORDINAL} of (?P<matrix>\S+)"),
     re.compile(rf"{_ORDINAL} of (?P<matrix>\S+) is (?P<member>\S+)"),
-    re.compile(r"(?P<matrix>\S+) has (?P<line>row|column)s (?P<member>\S+_\{?i\S*)"),
-    re.compile(r"(?:the )?(?P<line>row|column)s of (?P<matrix>\S+) are (?P<member>\S+_\{?i\S*)"),
+    re.compile(rf"(?P<matrix>\S+) has (?P<line>row|column)s {_MEMBER}"),
+    re.compile(rf"(?:the )?(?P<line>row|column)s of (?P<matrix>\S+) are {_MEMBER}"),
+)
+_UNRELATED = re.compile(
+    r"(?P<some>[^.…]+?) (?:is|are) (?:mutually |statistically )?(?:independent|uncorrelated)"
+    r"(?: random \w+)?(?: (?:of|from|with) (?P<others>.+))?"
+)
+_DEPENDS = re.compile(
+    r"(?P<some>.+?) (?:depends? on|(?:is|are) (?:an? )?(?:differentiable |smooth )?functions? of)"
+    r"(?: (?:the|an?))?(?: (?:scalar|parameter|hyperparameter|variable))* (?P<others>\S+)"
 )
 _DEFINITE: tuple[Property, ...] = ("positive definite",)
 _QUALITIES: dict[str, tuple[Property, ...]] = {
@@ -61,10 +70,12 @@ _NOUNS = {
     r"matri(?:x|ces)": "matrix",
     r"scalars?|numbers?": "number",
     r"positive": "positive",
+    r"random(?: variables?)?": "random",
 }
 _FILLERS = re.compile(
     r"\b(?:an?|the|of|and|with|both|all|real|valued|size|dimensions?|known|fixed|constant|given"
-    r"|arbitrary|any|design|general|strictly|also|entries)\b|[\s,.$-]"
+    r"|arbitrary|any|design|general|strictly|also|entries|data|noise|prior|response|weight"
+    r"|observation|measurement|transition|coefficient|parameter|nonrandom|deterministic)\b|[\s,.$-]"
 )
 
 
@@ -77,6 +88,8 @@ class Sentence:
     nouns: frozenset[str]
     qualities: tuple[Property, ...]
     rank: str = ""
+    others: str = ""
+    """What the subjects are "unrelated" to, or "dependent" on."""
 
 
 def in_words(given: str) -> str:
@@ -98,13 +111,20 @@ def as_formula(given: str) -> str:
         if found := pattern.fullmatch(text):
             member = re.sub(r"(?:\^\S+|'|ᵀ)$", "", found["member"])
             turned = r"^{\top}" if found["line"] == "row" else ""
-            return rf"{member} = {{{found['matrix']}}}{turned} \operatorname{{unit}}_i"
+            return (
+                rf"{member} = {{{found['matrix']}}}{turned} \operatorname{{unit}}_{found['index']}"
+            )
     return given
 
 
 def sentence(given: str) -> Sentence | None:
     """The sentence, if all its words are understood."""
     text = " ".join(_TEXT.sub(r" \1 ", given).replace("$", " ").split())
+    for form, noun in ((_UNRELATED, "unrelated"), (_DEPENDS, "dependent")):
+        if (found := form.fullmatch(text.rstrip("."))) and "dots" not in text:
+            some, others = (re.sub(r",? and ", ", ", x or "") for x in found.groups())
+            said = frozenset([noun, *["random"] * ("random" in text)])
+            return Sentence(some, (), said, (), others=others)
     verb = _VERB.search(text) or re.search(r"\s(?=[a-z]{6,})", text)
     if not verb or not verb.start():
         return None
@@ -120,7 +140,7 @@ def sentence(given: str) -> Sentence | None:
     for pattern, meant in _QUALITIES.items():
         rest, times = re.subn(rf"\b(?:{pattern})\b", " ", rest)
         qualities += meant * bool(times)
-    nouns = set()
+    nouns, rest = set(), rest.replace("non-random", "")
     for pattern, noun in _NOUNS.items():
         rest, times = re.subn(rf"\b(?:{pattern})\b", " ", rest)
         nouns |= {noun} if times else set()

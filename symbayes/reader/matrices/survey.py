@@ -2,20 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 
 from symbayes.budget import tick
+from symbayes.model.parts import unique
 from symbayes.model.terms import Term
 from symbayes.reader import syntax as s
 from symbayes.reader.macros import Macros
 from symbayes.reader.matrices import drafts as d
 from symbayes.reader.matrices.drafting import Function, Vocabulary
-from symbayes.reader.matrices.laws import DENSITIES, family_key, is_family
+from symbayes.reader.matrices.laws import family_key, is_family, statistic_named
 from symbayes.reader.matrices.letters import Spelling
+from symbayes.reader.matrices.pairs import SPREADS
 from symbayes.reader.matrices.sentences import Sentence, as_formula, in_words, is_gloss, sentence
-from symbayes.reader.matrix_signs import Given
 from symbayes.reader.parsing.lexer import tokenize
 from symbayes.reader.parsing.matrices import MACROS, OPERATORS, for_matrices
 from symbayes.reader.parsing.statements import statements_of
@@ -25,13 +28,14 @@ from symbayes.reader.vocabulary import EQUALITIES, INEQUALITIES
 from symbayes.reader.written import label, lone, mentions
 
 _WORDS = OPERATORS | {"Sigma", "Id", "MVN", "IW"}
+_FAMILY = re.compile(r"\b(MN|NI?[GW])(?=\([^()]*,)")
 
 
 @lru_cache(maxsize=1024)
 def parse(text: str, macros: Macros = ()) -> tuple[s.Statement, ...]:
     """The statements of a text with matrices."""
     try:
-        tokens = tokenize(text, (*MACROS, *macros), None, _WORDS)
+        tokens = tokenize(text, (*MACROS, *macros), None, _WORDS.union(_FAMILY.findall(text)))
         tick(len(tokens))
         return statements_of(for_matrices(tokens, text))
     except ReadError as error:
@@ -48,17 +52,15 @@ class Source:
     value: Term | None = None
 
 
-def source(given: Given, macros: Macros) -> Source:
+def source(given: str | tuple[str, Term], macros: Macros) -> Source:
     given = (written_table(given) or given) if isinstance(given, str) else given
     if not isinstance(given, str):
         return Source(given[0], parse(given[0], macros), value=given[1])
     given = in_words(given)
-    if is_gloss(given):
-        return Source(given, ())
     given = as_formula(given)
     if said := sentence(given):
         return Source(said.subjects, parse(said.subjects, macros), said)
-    return Source(given, parse(given, macros))
+    return Source(given, () if is_gloss(given) else parse(given, macros))
 
 
 def vocabulary_of(
@@ -73,21 +75,50 @@ def vocabulary_of(
             found.ranges[ranged[0]] = ranged[1]
     for node in nodes:
         if s.is_series(node) and isinstance(node, s.Script) and node.above:
-            index = s.left_of(node.below)
-            found.ranges.setdefault(lone(index) if index else "", node.above)
-    for row in (node.items for node in nodes if isinstance(node, s.Row)):
+            found.ranges.setdefault(lone(s.left_of(node.below)) if node.below else "", node.above)
+    for row in _rows(nodes):
         for item, following in zip(row, (*row[1:], row[0]), strict=True):
             letter = found.spelling.letter(item)
             is_called = following is not row[0] and isinstance(s.core(following), s.Fence)
             if letter and (letter.marks.transposed or not is_called):
                 found.operands.add(letter.name())
+    named = [label(s.core(x)) for row in _rows(nodes) for x, y in pairwise(row) if s.brackets(y)]
+    found.densities += ("q",) * ("q" in named and not {"p", "f", "KL", "D"} & set(named))
     for group in groups:
         _note_indexed(found, group)
     for one in givens:
         for statement in one.statements:
             if not _note_function(found, statement, one.text):
                 _note_declared(found, statement)
+    found.lines = {
+        label(x) for n in nodes if s.is_name(s.core(n), "unit") for x in n.children()[1:]
+    }
+    if reads_laws and not found.random:
+        found.known_by_moments = list(unique(_averaged(found, givens, nodes)))
+        found.random = set(map(d.plain, found.known_by_moments))
     return found
+
+
+def _rows(nodes: list[s.Node]) -> list[tuple[s.Node, ...]]:
+    return [node.items for node in nodes if isinstance(node, s.Row)]
+
+
+def _averaged(found: Vocabulary, givens: Sequence[Source], nodes: list[s.Node]) -> Iterator[str]:
+    """The letters that are called random, or stand alone in a moment, and that nothing defines."""
+    said = [one for one in givens if one.said and "random" in one.said.nouns]
+    subjects = [x for one in said for x in s.listed(one.statements[0].sides[0])]
+    for row in _rows(nodes):
+        for item, following in pairwise(row):
+            head, fence = found.spelling.letter(item), s.brackets(s.core(following))
+            if head and fence and statistic_named(found, head) in ("mean", "var", "cov"):
+                is_own = any(name == head.name() for name, _ in found.functions)
+                subjects += [] if is_own else s.divided(fence.body, "∣")[0]
+    equations = [x for one in givens for x in one.statements if EQUALITIES & set(x.signs[:1])]
+    defined = [found.spelling.letter(x.sides[0]) for x in equations]
+    for letter in map(found.spelling.letter, subjects):
+        is_member = letter and letter.parts and d.plain(letter.stem) in found.indexed
+        if letter and not letter.marks and not is_member and letter not in defined:
+            yield letter.name()
 
 
 def _spelling(nodes: list[s.Node]) -> Spelling:
@@ -120,7 +151,7 @@ def _note_function(found: Vocabulary, statement: s.Statement, text: str) -> bool
         return False
     body = rest[0].body
     if (
-        letter.text in DENSITIES
+        letter.text in found.densities
         and found.reads_laws
         and (signs == ("∝",) or _is_law(found, statement.sides[1]))
     ):
@@ -128,7 +159,9 @@ def _note_function(found: Vocabulary, statement: s.Statement, text: str) -> bool
         return True
     names = [one.name() for node in s.listed(body) if (one := found.spelling.letter(node))]
     uses = any(mentions(statement.sides[1], d.plain(name)) for name in names)
-    if len(names) < len(s.listed(body)) or not uses:
+    # K(X, Y) = K(Y, X)ᵀ relates two matrices that have such names.
+    uses = uses and not any(x == head for x in s.factors(statement.sides[1]))
+    if len(names) < len(s.listed(body)) or not uses or signs == ("∈",):
         return False
     is_density = s.is_barred(body) and (signs == ("∝",) or is_family(family_key(letter)))
     if is_density and found.reads_laws:
@@ -142,7 +175,8 @@ def _is_law(found: Vocabulary, node: s.Node) -> bool:
     """Whether it starts with a family that is given several arguments."""
     first, second, *_ = (*s.factors(node), node)
     head = found.spelling.letter(first)
-    return bool(head and isinstance(s.inside(second), s.Listing) and is_family(family_key(head)))
+    name = family_key(head) if head else ""
+    return isinstance(s.inside(second), s.Listing) and (is_family(name) or name in SPREADS)
 
 
 def _note_random(found: Vocabulary, subjects: Sequence[s.Node]) -> None:
@@ -162,7 +196,7 @@ def _note_random(found: Vocabulary, subjects: Sequence[s.Node]) -> None:
 def _note_declared(found: Vocabulary, statement: s.Statement) -> None:
     signs = statement.signs
     if signs[-1:] == ("~",) and found.reads_laws:
-        _note_random(found, s.divided(statement.sides[-2], "∣")[0])
+        _note_random(found, s.divided(s.inside(statement.sides[-2]), "∣")[0])
     sides = statement.sides if signs and signs[0] in INEQUALITIES else statement.sides[:1]
     for node in (node for side in sides for node in s.listed(side)):
         letter = found.spelling.letter(node)

@@ -11,11 +11,11 @@ from symbayes.model import multivariate
 from symbayes.model import terms as t
 from symbayes.model.family import Density, Dist, by_formula
 from symbayes.model.model import Model, Variable
-from symbayes.model.parts import factors_of, root_of
-from symbayes.model.quantities import At, Law, Prob
+from symbayes.model.parts import factors_of, is_call, root_of
+from symbayes.model.quantities import At, Law, Prob, Stat
 from symbayes.model.supports import POSITIVE, REAL
 from symbayes.model.terms import Sym, Term
-from symbayes.reader.matrices.drafts import plain
+from symbayes.reader.matrices.drafts import inverted, plain
 
 Groups: TypeAlias = Mapping[str, Collection[str]]
 """Names for several variables at once, with those of their members."""
@@ -152,3 +152,22 @@ def with_data_named(term: Term, variables: Sequence[Variable], groups: Groups) -
         return replace(part, **changes) if changes else part  # type: ignore[type-var]
 
     return named(term)
+
+
+def with_whole_conditions(term: Term, model: Model) -> Term:
+    """To be given σ or 1/σ² is to be given σ², if that is the variable."""
+
+    def whole(place: Term) -> Term:
+        if not isinstance(place, At) or place.variable != place.value:
+            return place
+        inner = model.expand(place.value)
+        while base := inner.args[0] if is_call(inner, "sqrt") else inverted(inner):
+            inner = base
+        return At(inner, inner) if any(inner == x.symbol for x in model.variables) else place
+
+    def visit(part: Term) -> Term:
+        part = part.map(visit) if part.has(At) else part
+        is_given = isinstance(part, Law | Prob | Stat)
+        return replace(part, given=tuple(map(whole, part.given))) if is_given else part  # type: ignore
+
+    return visit(term)

@@ -22,17 +22,21 @@ _NAMES |= {r"\T": "T", r"\transpose": "T"}
 _ENVIRONMENT = re.compile(r"\\(begin|end)\{([bBv]|[bp]?small)?matrix\}")
 _GRID_FOLLOWS = re.compile(r"\s*\\begin\{(array|matrix|smallmatrix)\}")
 _LETTER = re.compile(r"\\(?:var)?(Sigma|Pi)|[ΣΠ]|Sigma|Pi")
+_FAMILY_IN_WORDS = re.compile(r"(?:multivariate|matrix|inverse|normal)[ -][\w -]+", re.IGNORECASE)
 
 
 def for_matrices(tokens: list[Token], text: str) -> list[Token]:
     named = [_as_name(tokens, place, text) for place in range(len(tokens))]
-    return _with_norms(_with_grids(_with_script_words(_with_minus_marks(named)), text))
+    marked = _with_stars(_with_minus_marks(named))
+    return _with_norms(_with_grids(_with_script_words(marked), text))
 
 
 def _as_name(tokens: list[Token], place: int, text: str) -> Token:
     token = tokens[place]
     if token.kind == "unknown" and token.text in _NAMES:
         return Token("name", _NAMES[token.text], token.span, "rm")
+    if token.kind == "prose" and _FAMILY_IN_WORDS.fullmatch(token.text):
+        return Token("name", token.text, token.span, "rm")
     if token.sign in ("∑", "∏") and _LETTER.search(token.span.of(text)):
         signs = [one.sign for one in tokens[place + 1 : place + 6]]
         if signs[:2] != ["_", "{"] or signs[3:4] != ["="]:
@@ -57,6 +61,23 @@ def _with_minus_marks(tokens: list[Token]) -> list[Token]:
                 minus,
                 _sign("}", minus),
             ]
+    return found
+
+
+def _with_stars(tokens: list[Token]) -> list[Token]:
+    """A star at an end of a subscript is a label, as in K_{**}, and so is that of V^{*-1}."""
+    found: list[Token] = []
+    groups: list[str] = []
+    signs = ["", *[token.sign for token in tokens], ""]
+    for token, before, after in zip(tokens, signs, signs[2:], strict=False):
+        groups = (
+            [*groups, before] if token.sign == "{" else groups[: -1 if token.sign == "}" else None]
+        )
+        is_label = groups[-1:] == ["_"] and (before in ("{", ",") or after in ("}", ","))
+        stars = len(token.sign) if is_label and token.sign in ("*", "**") else 0
+        found += [Token("name", "star", token.span)] * stars or [token]
+        if groups[-1:] == ["^"] and (before, token.sign, after) == ("{", "*", "-"):
+            found += [_sign(sign, token) for sign in "}^{"]
     return found
 
 

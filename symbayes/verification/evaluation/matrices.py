@@ -34,7 +34,7 @@ def _of_term(term: Term, givens: Sequence[Given], digits: int) -> Any:
     pairs = [written_table(one) if isinstance(one, str) else one for one in givens]
     if None in pairs:
         raise ModelError("give the values of a matrix expression as in {'A': [[1, 2], [3, 4]]}")
-    named = dict(filter(None, pairs))
+    named = dict(pair for pair in pairs if isinstance(pair, tuple))
     values = {x: named[x.name] for x in term.free if x.name in named}
     for symbol, value in list(values.items()):
         for size, number in zip(shape(symbol), shape(value), strict=True):

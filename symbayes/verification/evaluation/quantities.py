@@ -53,7 +53,7 @@ def evaluate(
 ) -> Any:
     """An mpf, or a tuple of them, with every one of its `digits` right."""
     from symbayes.reader import families_of, read_givens, read_question
-    from symbayes.reader.matrix_signs import by_either_reader, expect_usual_conventions, texts_of
+    from symbayes.reader.matrix_signs import by_either_reader, texts_of
 
     def of_numbers() -> Any:
         context = read_givens(given, conventions=conventions)
@@ -62,8 +62,7 @@ def evaluate(
     def of_matrices(texts: Sequence[Any], formula: str | Term = quantity) -> Any:
         from symbayes.verification.evaluation.matrices import evaluate_matrices
 
-        expect_usual_conventions(str(formula), texts, families_of(conventions))
-        return evaluate_matrices(formula, texts, digits)
+        return evaluate_matrices(formula, (*texts, *families_of(conventions)), digits)
 
     check_digits(digits)
     with budget.limit(SECONDS * max(1, digits / 100)):

@@ -11,14 +11,15 @@ from typing import cast
 
 from symbayes.derivation.checking import new_checker
 from symbayes.errors import CannotDerive, DoesNotExist, InternalError, ModelError
+from symbayes.model import functions as f
 from symbayes.model import matrices as m
 from symbayes.model import terms as t
 from symbayes.model.family import Density, Dist
 from symbayes.model.model import Model
-from symbayes.model.multivariate import MatrixIntegral
+from symbayes.model.multivariate import NORMAL, MatrixIntegral
 from symbayes.model.network import Network
 from symbayes.model.parts import unique
-from symbayes.model.quantities import QUANTITIES, Law
+from symbayes.model.quantities import QUANTITIES, Law, Stat
 from symbayes.model.shapes import ShapeError, is_scalar, shape
 from symbayes.model.substitution import fresh
 from symbayes.model.terms import Relation, Term, equals
@@ -45,6 +46,22 @@ def between_densities(relation: Relation, model: Model) -> tuple[Relation, tuple
     dists = [side for side in (left, right) if isinstance(side, Dist)]
     facts = tuple([fact for dist in dists for fact in dist.support.contains(point)])
     return equals(density_of(left, point), density_of(right, point)), facts
+
+
+def as_degenerate(relation: Relation, model: Model) -> Relation | None:
+    """x ~ N(m, S), where S may be singular, so that there is no density.
+
+    By definition x then has the generating function exp(tᵀm + tᵀSt/2), and S is symmetric.
+    """
+    left, right = map(model.expand, (relation.left, relation.right))
+    if not isinstance(left, Law) or not isinstance(right, Dist) or right.family != NORMAL:
+        return None
+    taken = {t.Sym(x.name) for x in model.symbols | relation.free}
+    point = m.Mat(fresh(taken, "t", "s", "u").name, None, shape(right))
+    (mean, spread), generating = right.args, Stat("mgf", (left.of, point), left.given)
+    exponent = point.T @ mean + point.T @ spread @ point / 2
+    skew = m.Norm(spread - m.Transpose(spread)) ** 2
+    return equals(f.log(generating), exponent + skew)
 
 
 def from_densities(relation: Relation, model: Model) -> Trial:

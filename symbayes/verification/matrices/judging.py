@@ -12,6 +12,7 @@ from typing import cast
 from symbayes.derivation.checking import prove
 from symbayes.errors import CannotDerive, DoesNotExist, TooLarge
 from symbayes.model import matrices as m
+from symbayes.model.family import Density
 from symbayes.model.model import Model
 from symbayes.model.parts import root_of
 from symbayes.model.shapes import sizes_in
@@ -61,6 +62,8 @@ class Case:
         free = [x for x in expanded.free_in_order() if x not in sizes_in([expanded])]
         named = [x for x in free if x.name.replace("bm", "").rstrip("_") in self.variables]
         right = self.model.expand(relation.right).free
+        points = [x.at for x in relation.right.find(Density) if isinstance(x.at, Sym)]
+        named = named or [x for x in free if x in points]
         return replace(relation, variables=tuple(named or [x for x in free if x in right]))
 
     @cached_property
@@ -113,6 +116,11 @@ def judge(case: Case, others: Iterator[Case], lenient: bool) -> Outcome:
     if hidden := _hidden_dependence(case):
         return Outcome(relation, "undecided", hidden)
     found = trial.run()
+    if not (found.agreed or found.counterexample) and (
+        flat := distributions.as_degenerate(relation, case.model)
+    ):
+        flat_case = Case(replace(case.reading, term=flat))
+        return replace(judge(flat_case, others, lenient), relation=relation)
     is_borne_out = case.is_borne_out()
     if not found.counterexample:
         return _holding(case, found)
@@ -148,9 +156,11 @@ def _excuse(case: Case, lenient: bool) -> str:
     """Why a failure may be no fault of the claim."""
     reading, trial = case.reading, case.trial
     strays = [x for x in case.strays() if x in reading.undeclared]
-    unknown = [x for x in trial.relation.free_in_order() if x in reading.unknown]
+    unknown = [x for x in trial.relation.free_in_order() if x in reading.unknown - reading.shaped]
     if not lenient and (unknown or strays):
         return f"nothing is known of {(unknown or strays)[0]}"
+    if Sym("d") in reading.undeclared.difference(sizes_in([trial.relation]), strays):
+        return "d may be a differential"
     if reading.doubts:
         return reading.doubts[0]
     if _has_convention(trial) and not trial.run(in_one_dimension=True).counterexample:
@@ -192,6 +202,9 @@ def _holding(case: Case, found: Findings) -> Outcome:
             suppress(CannotDerive, DoesNotExist, TooLarge),
         ):
             theorem = prove(relation, case.model)
+    known = case.model.symbols | relation.free
+    if theorem and not all(fact.free <= known for fact in theorem.conditions):
+        theorem = None  # It has a condition on the argument of a transform.
     if not found.agreed and not (theorem and _is_equation(found.unmet)):
         return Outcome(relation, "undecided", f"no matrices were found with {found.unmet}")
     if not theorem and (not is_identity or len(found.agreed) < _ENOUGH_POINTS):

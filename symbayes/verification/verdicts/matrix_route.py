@@ -9,7 +9,7 @@ from symbayes.model.matrices import has_matrices
 from symbayes.model.model import Model
 from symbayes.model.terms import Relation, Term
 from symbayes.reader import Context, Conventions, families_of
-from symbayes.reader.matrix_signs import Given, by_either_reader, expect_usual_conventions
+from symbayes.reader.matrix_signs import Given, by_either_reader
 from symbayes.verification.verdicts.verdict import Verdict
 
 
@@ -28,8 +28,7 @@ def with_matrices(
     def matrices(texts: tuple[Given, ...]) -> Verdict:
         from symbayes.verification.matrices import verify_matrices
 
-        expect_usual_conventions(claim, texts, families_of(conventions))
-        return verify_matrices(claim, texts, repair=repair)
+        return verify_matrices(claim, (*texts, *families_of(conventions)), repair=repair)
 
     return by_either_reader(claim, given, scalar, matrices, lambda x: x.status != "undecided")
 
