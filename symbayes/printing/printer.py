@@ -38,16 +38,8 @@ class Printer(Typesetter):
                 return self.sign({"pi": "π", "e": "e", "inf": "∞"}[name])
             case t.Sym() | q.Random():
                 return self.symbol(term)
-            case t.Idx(root=t.Sym() | q.Random() as root):
-                return self.symbol(root, self.indices(term))
-            case t.Idx(base, index):
-                return self.scripts(self.at_least(Level.ATOM, base), self.index(index))
-            case Others(t.Sym() | q.Random() as root, indices):
-                return self.symbol(root, self.sign("−") + self.indices(root[indices]))
-            case Ordered(t.Sym() | q.Random() as root, rank):
-                return self.symbol(root, f"({self.index(rank)})")
-            case Others() | Ordered():
-                return self(term.base)
+            case t.Idx() | Others() | Ordered():
+                return self._entry(term)
             case t.Vec() | t.Seq():
                 shown = entries(term)
                 short = isinstance(term, t.Seq) and term.brief and len(shown) == 1
@@ -62,6 +54,23 @@ class Printer(Typesetter):
                 return self.scripts(self.at_least(Level.ATOM, base), high=self.script(exponent))
             case t.Call():
                 return self.special(term) or calls.function(self, term)
+        return self._rarer(term)
+
+    def _entry(self, term: t.Idx | Others | Ordered) -> str:
+        match term:
+            case t.Idx(root=t.Sym() | q.Random() as root):
+                return self.symbol(root, self.indices(term))
+            case t.Idx(base, index):
+                return self.scripts(self.at_least(Level.ATOM, base), self.index(index))
+            case Others(t.Sym() | q.Random() as root, indices):
+                return self.symbol(root, self.sign("−") + self.indices(root[indices]))
+            case Ordered(t.Sym() | q.Random() as root, rank):
+                return self.symbol(root, f"({self.index(rank)})")
+        return self(term.base)
+
+    def _rarer(self, term: Term) -> str:
+        """A statement, an operator, a distribution, a matrix or a quantity."""
+        match term:
             case t.Relation() | t.Whole() | t.Each() | Run() | Range():
                 return self.statement(term)
             case t.Bracket(body, _, low, high):

@@ -1,6 +1,6 @@
 """The summaries of Normal data: the mean ȳ and the sum of squares S, in place of ∑ yᵢ and ∑ yᵢ²."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from itertools import combinations_with_replacement
@@ -97,19 +97,29 @@ class Summaries:
         body = replaced(term.body, {y[term.var]: self._means[y] + gaps[y] for y in vectors})
         if not vectors or term.var in body.free:
             return term
-        pieces: list[tuple[list[Term], forms.Form]] = [([], scope.form(body))]
-        for y, gap in gaps.items():
-            lines = [(used, forms.coefficients(rest, gap)) for used, rest in pieces]
-            if any(line is None for _, line in lines):
-                return term
-            pieces = [(u + [y] * n, c) for u, line in lines for n, c in enumerate(line or ()) if c]
-        # The deviations from a mean add up to 0.
-        totals = [self._squares.get(frozenset(u)) if u else term.high for u, _ in pieces]
-        kept = [(total, c) for total, (u, c) in zip(totals, pieces, strict=True) if len(u) != 1]
-        if any(len(used) > 2 for used, _ in pieces) or any(total is None for total, _ in kept):
+        if (pieces := _monomials(scope.form(body), gaps)) is None:
             return term
-        terms = [scope.simplify(total * scope.write(c)) for total, c in reversed(kept) if total]
+        terms = []
+        for used, coefficient in reversed(pieces):
+            if len(used) != 1:  # The deviations from a mean add up to 0.
+                total = self._squares.get(frozenset(used)) if used else term.high
+                if total is None or len(used) > 2:
+                    return term
+                terms.append(scope.simplify(total * scope.write(coefficient)))
         return substitute(add(*terms), self._own)
+
+
+def _monomials(
+    form: forms.Form, gaps: Mapping[Term, Sym]
+) -> list[tuple[list[Term], forms.Form]] | None:
+    """A polynomial in the deviations of some vectors: the vectors in each term, and its factor."""
+    pieces: list[tuple[list[Term], forms.Form]] = [([], form)]
+    for y, gap in gaps.items():
+        lines = [(used, forms.coefficients(rest, gap)) for used, rest in pieces]
+        if any(line is None for _, line in lines):
+            return None
+        pieces = [(u + [y] * n, c) for u, line in lines for n, c in enumerate(line or ()) if c]
+    return pieces
 
 
 def _sample(model: Model, variable: Variable) -> tuple[list[Sym], Term] | None:
