@@ -1,5 +1,7 @@
 """The failures that a caller can expect. Each message names its cause."""
 
+from typing import get_args
+
 
 class SymbayesError(Exception):
     """The base of every expected failure."""
@@ -31,3 +33,11 @@ class OutOfTime(SymbayesError):
 
 class InternalError(SymbayesError):
     """A fault in symbayes: the checker refused a method's step, or the two sides disagree."""
+
+
+def check_choice(option: str, chosen: object, choices: object) -> None:
+    """Refuse what is not a value of the Literal type `choices`."""
+    if chosen not in get_args(choices):
+        raise SymbayesError(
+            f"{option} must be one of {', '.join(get_args(choices))}, not {chosen!r}"
+        )

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from symbayes import budget, render
 from symbayes.bridge import to_sympy
+from symbayes.errors import check_choice
 from symbayes.kernel.argument import Argument, Chain, Text
 from symbayes.model.network import is_multivariate
 from symbayes.model.terms import Deriv, Relation, Sym, Term
@@ -18,7 +19,6 @@ from symbayes.printing.notation import NotationLike
 from symbayes.printing.phrases import stated
 from symbayes.render import Detail, Layout, Style
 from symbayes.render.records import record
-from symbayes.render.style import check_choice
 
 if TYPE_CHECKING:
     from symbayes.api.examples import Example

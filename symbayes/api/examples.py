@@ -19,6 +19,7 @@ from symbayes.model import terms as t
 from symbayes.model.family import Dist
 from symbayes.model.indices import index_ranges
 from symbayes.model.model import Model
+from symbayes.model.parts import free_in
 from symbayes.model.quantities import Stat
 from symbayes.model.substitution import substitute
 from symbayes.model.terms import Relation, Sym, Term
@@ -90,7 +91,7 @@ def introduction(
     used = frozenset[Sym]().union(*[r.free | model.expand(r).free for r in argument.results])
     needed = model.ancestry(symbol.name for symbol in used)
     others = [v for v in model.random.values() if v not in needed]
-    idle = frozenset[Sym]().union(*[v.dist.free for v in others]) - used
+    idle = free_in(v.dist for v in others) - used
     idle = idle.difference(*[v.dist.free for v in needed])
 
     def shown(symbol: Sym) -> Text:
@@ -113,14 +114,7 @@ def introduction(
 def _cases(argument: Argument, formula: Relation, sheet: "_Sheet") -> list[dict[Sym, Term]]:
     """A value for each free index of a formula: the one given, or else each that is allowed."""
     general = argument.model
-    choices: dict[Sym, list[Term]] = {}
-    for fact in index_ranges(general, [general.resolve(formula), formula]):
-        match fact:
-            case Relation("≤", Sym() as index, size) if index in formula.free:
-                if index in sheet.known:
-                    choices[index] = [sheet.known[index]]
-                elif count := t.whole_value(substitute(size, sheet.known)):
-                    choices[index] = [t.term(place + 1) for place in range(count)]
+    choices = _choices(general, formula, sheet.known)
     count = prod(map(len, choices.values()))
     if count > _MOST_ROWS and (formula.op != "=" or formula.right.free - {*sheet.known, *choices}):
         return [{index: places[0] for index, places in choices.items() if len(places) == 1}]
@@ -133,6 +127,18 @@ def _cases(argument: Argument, formula: Relation, sheet: "_Sheet") -> list[dict[
         pairs = [frozenset(case.values()) for case in cases]
         cases = [cases[pairs.index(pair)] for pair in dict.fromkeys(pairs)]
     return [case for case in cases if all(_allows(need, sheet.known | case) for need in needs)]
+
+
+def _choices(model: Model, formula: Relation, known: Mapping[Sym, Term]) -> dict[Sym, list[Term]]:
+    choices: dict[Sym, list[Term]] = {}
+    for fact in index_ranges(model, [model.resolve(formula), formula]):
+        match fact:
+            case Relation("≤", Sym() as index, size) if index in formula.free:
+                if index in known:
+                    choices[index] = [known[index]]
+                elif count := t.whole_value(substitute(size, known)):
+                    choices[index] = [t.term(place + 1) for place in range(count)]
+    return choices
 
 
 def _names(symbols: Iterable[Sym]) -> str:

@@ -16,6 +16,7 @@ from symbayes.kernel.argument import Argument, Chain, Step, Text
 from symbayes.model import matrices as m
 from symbayes.model import terms as t
 from symbayes.model.family import Dist
+from symbayes.model.parts import root_of
 from symbayes.model.shapes import described, shape
 from symbayes.model.substitution import substitute
 from symbayes.model.terms import Relation, Sym, Term
@@ -58,7 +59,7 @@ def _array(given: Any, name: str) -> Term:
 
 def matrix_example(argument: Argument, values: Mapping[Sym, Term]) -> Example:
     model, point = argument.model, _point(argument, values)
-    known = {key.root if isinstance(key, t.Idx) else key for key in point}
+    known = {root_of(key) for key in point}
     formulas = [model.resolve(result.right) for result in argument.results]
     if missing := [x for formula in formulas for x in formula.free_in_order() if x not in known]:
         names = ", ".join(dict.fromkeys(map(text, missing)))
@@ -140,7 +141,7 @@ def _for_the_page(value: Term) -> Term:
 
 
 def _numbers(value: Term) -> Iterator[t.Num]:
-    return (part for part in value.walk() if isinstance(part, t.Num))
+    return (part for part in value.find(t.Num))
 
 
 def _given(symbol: Sym, value: Term) -> Text:

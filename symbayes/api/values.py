@@ -16,6 +16,7 @@ from symbayes.model import terms as t
 from symbayes.model.functions import sqrt
 from symbayes.model.indices import index_ranges, sizes
 from symbayes.model.model import Model
+from symbayes.model.parts import free_in, is_call
 from symbayes.model.quantities import QUANTITIES
 from symbayes.model.substitution import substitute
 from symbayes.model.terms import Sym, Term
@@ -35,9 +36,9 @@ def parameters(argument: Argument) -> list[Sym]:
     """The symbols that can take a value: all but the random variables that are averaged over."""
     model = argument.model
     answers = [part for r in argument.results for part in (r.right, model.expand(r.right))]
-    used = frozenset[Sym]().union(*[term.free for term in (*answers, *argument.conditions)])
+    used = free_in((*answers, *argument.conditions))
     asked = {d.symbol for d in model.definitions if isinstance(d.value, QUANTITIES)}
-    observed = frozenset[Sym]().union(*[model.resolve(r.left).free for r in argument.results])
+    observed = free_in(model.resolve(r.left) for r in argument.results)
     hidden = {Sym(name) for name in model.random} | asked
     return sorted(
         (model.symbols - hidden) | (used - asked) | observed, key=lambda s: s.name.lower()
@@ -179,7 +180,7 @@ def with_values(argument: Argument, values: Mapping[Sym, Term]) -> tuple[Model, 
 
 def stating(symbol: Sym, value: Term) -> Term:
     """A value as it was given, so σ² = 2 and not σ = √2."""
-    is_root = isinstance(value, t.Call) and value.name == "sqrt"
+    is_root = is_call(value, "sqrt")
     return t.equals(symbol**2, value.children()[0]) if is_root else t.equals(symbol, value)
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from symbayes.model.hooks import is_sympy
 from symbayes.model.model import Definition, Model, Variable
+from symbayes.model.plates import over_plates
 from symbayes.model.substitution import vector
 from symbayes.model.terms import Each, Term
 
@@ -49,9 +50,7 @@ def _terms(given: object) -> list[Term]:
         case Variable():
             size = given.size_at(*[plate.index for plate in given.plates])
             parts = [given.dist, vector(given.one_draw, size) if size else given.one_draw]
-            for plate in reversed(given.plates):
-                parts = [Each(part, plate.index, plate.count) for part in parts]
-            return parts
+            return [over_plates(Each, part, given.plates) for part in parts]
         case Model(variables, definitions, observed, conditions, equations):
             stated = (*variables, *definitions, *observed, *conditions, *equations)
             return [term for part in stated for term in _terms(part)]

@@ -10,6 +10,7 @@ import sympy
 
 from symbayes.errors import ModelError
 from symbayes.model import terms as t
+from symbayes.model.parts import root_of
 from symbayes.model.substitution import fresh, substitute
 from symbayes.model.terms import Term
 
@@ -64,7 +65,7 @@ def origins(terms: Iterable[Term]) -> list[Any]:
 
 def conditions_in(term: Term, binders: tuple[t.Binder, ...] = ()) -> Iterator[Term]:
     """What the free symbols of a term assume. A vector's assumptions hold for each entry used."""
-    root = term.root if isinstance(term, t.Idx) else term
+    root = root_of(term)
     if isinstance(root, t.Sym) and all(binder.var != root for binder in binders):
         yield from _of_symbol(root.origin, term, binders)
     if isinstance(term, t.Binder):

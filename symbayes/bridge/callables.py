@@ -377,7 +377,7 @@ def as_function(
         raise ModelError(f"the module is 'numpy' or 'mpmath', not {module!r}")
     if not _is_evaluable(term):
         raise CannotEvaluate(f"{term} is not a closed form; symbayes.evaluate gives its value")
-    entries = [part for part in term.walk() if isinstance(part, t.Idx)]
+    entries = term.find(t.Idx)
     if any(isinstance(part.base, t.Idx) for part in entries):
         raise CannotEvaluate("a function cannot take an array with several indices")
     vectors = [part.base for part in entries if isinstance(part.base, t.Sym)]

@@ -61,7 +61,7 @@ def _size(family: Any, parameters: tuple[t.Sym, ...], support: Support) -> t.Sym
 def _for_every_entry(fact: Term, known: set[t.Sym | None], size: t.Sym | None) -> Term:
     """A condition such as αₖ > 0, with its index left free, is meant for every entry."""
     unknown = [symbol for symbol in fact.free_in_order() if symbol not in known]
-    indices = {part.index for part in fact.walk() if isinstance(part, t.Idx)}
+    indices = {part.index for part in fact.find(t.Idx)}
     if not unknown:
         return fact
     if size and len(unknown) == 1 and unknown[0] in indices:

@@ -242,7 +242,7 @@ class Exporter:
 
 def _over_listed_entries(total: t.Sum | t.Prod) -> Term | None:
     """A sum or product over the entries of a written-out vector, term by term."""
-    picks = (p for p in total.body.walk() if isinstance(p, t.Idx) and p.index == total.var)
+    picks = (p for p in total.body.find(t.Idx) if p.index == total.var)
     if total.skip or total.low != t.ONE or not any(isinstance(p.base, t.Vec) for p in picks):
         return None
     parts = _written_out(t.Seq(total.body, total.var, total.high))

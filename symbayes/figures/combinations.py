@@ -13,6 +13,7 @@ from symbayes.figures import profiles
 from symbayes.figures.outlines import Outline
 from symbayes.figures.profiles import Profile
 from symbayes.model.model import Model
+from symbayes.model.parts import joined_to
 from symbayes.model.quantities import QUANTITIES, Law
 from symbayes.model.supports import Interval
 from symbayes.model.terms import Sym, Term
@@ -63,10 +64,8 @@ def _independent(function: Term, law: Law, model: Model) -> list[Law]:
     def line(term: Term) -> set[Sym]:
         return {v.symbol for v in model.ancestry(s.name for s in model.expand(term).free)}
 
-    groups = [line(v.symbol) for v in scalars]
     seen = [line(place.variable) for place in law.given]
-    for _ in seen:
-        groups = [group.union(*[one for one in seen if one & group]) for group in groups]
+    groups = [joined_to(line(v.symbol), seen) for v in scalars]
     if any(one & other for one, other in combinations(groups, 2)):
         return []
     return [

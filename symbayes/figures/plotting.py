@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
-from typing import Any, Literal, get_args
+from typing import Any, Literal
 
 from symbayes import budget
-from symbayes.errors import ModelError, SymbayesError, TooLarge
+from symbayes.errors import ModelError, SymbayesError, TooLarge, check_choice
 from symbayes.figures import bars, curves, triangles
 from symbayes.figures.figure import Figure
 from symbayes.figures.panels import Panel
+from symbayes.figures.profiles import Profile
 from symbayes.figures.subjects import Subject, read_subjects
 from symbayes.model.quantities import Law
 from symbayes.model.terms import Sym, Term
@@ -44,8 +45,7 @@ def plot(
     `vary` draws one distribution for each value of a parameter; several lists advance together.
     `labels` replace those of the legend.
     """
-    if kind not in get_args(Kind):
-        raise SymbayesError(f"kind must be one of {', '.join(get_args(Kind))}")
+    check_choice("kind", kind, Kind)
     share = _share(mass)
     with budget.limit(SECONDS):
         subjects = read_subjects(distributions, given, vary or {})
@@ -78,12 +78,17 @@ def _panels(subjects: list[Subject], kind: Kind, mass: Fraction, hdi: bool) -> t
         raise ModelError("an update shows one posterior of a continuous parameter, as in 'θ | y'")
     if kind == "update" or (kind == "auto" and posterior and first.is_parameter):
         return curves.update(first, mass, hdi=hdi)
-    named = {law.of for law in laws}
-    unit = profile.size > 1 or (continuous and (profile.low, profile.high) == (0, 1))
-    variable = named.pop() if len(named) == 1 else Sym("theta" if unit else "x")
+    variable = _variable(laws, profile)
     if continuous:
         return (curves.family(subjects, variable),)
     return _bars_or_triangles(subjects, variable)
+
+
+def _variable(laws: list[Law], profile: Profile) -> Term:
+    """What the axis is called: by the one variable that is drawn, or else θ for shares and x."""
+    named = {law.of for law in laws}
+    is_share = profile.size > 1 or (not profile.whole and (profile.low, profile.high) == (0, 1))
+    return named.pop() if len(named) == 1 else Sym("theta" if is_share else "x")
 
 
 def _bars_or_triangles(subjects: list[Subject], variable: Term) -> tuple[Panel, ...]:

@@ -10,10 +10,11 @@ from dataclasses import dataclass, replace
 
 from symbayes.errors import ModelError
 from symbayes.model.family import Dist
+from symbayes.model.parts import is_call
 from symbayes.model.quantities import At, Chance, Label, Law, Prob, Random, Stat, event, realise
 from symbayes.model.substitution import substitute
 from symbayes.model.supports import POSITIVE, REAL
-from symbayes.model.terms import Call, Div, Mul, Neg, Num, Pow, Relation, Sym, Term, add
+from symbayes.model.terms import Div, Mul, Neg, Num, Pow, Relation, Sym, Term, add
 
 Quantity = Stat | Prob | Chance | Law
 
@@ -104,7 +105,7 @@ def is_scale_free(dist: Dist) -> bool:
     def is_power(part: Term) -> bool:
         if isinstance(part, Pow):
             return is_power(part.base) and x not in part.exponent.free
-        is_root = isinstance(part, Call) and part.name == "sqrt"
+        is_root = is_call(part, "sqrt")
         if is_root or isinstance(part, Mul | Div | Neg):
             return all(map(is_power, part.children()))
         return isinstance(part, Num | Sym)

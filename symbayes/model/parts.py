@@ -1,9 +1,9 @@
 """Taking terms apart and rewriting them, for the many places that need the same few walks."""
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Set
 from typing import TypeGuard, TypeVar
 
-from symbayes.model.terms import Add, Call, Div, Idx, Mul, Relation, Term
+from symbayes.model.terms import NO_SYMBOLS, Add, Binder, Call, Div, Idx, Mul, Relation, Sym, Term
 
 _Item = TypeVar("_Item", bound=Hashable)
 
@@ -13,6 +13,15 @@ DENIALS = {"<": "≥", ">": "≤", "≤": ">", "≥": "<", "=": "≠", "≠": "=
 def root_of(term: Term) -> Term:
     """The array that an entry belongs to, or any other term itself."""
     return term.root if isinstance(term, Idx) else term
+
+
+def free_in(terms: Iterable[Term]) -> frozenset[Sym]:
+    return NO_SYMBOLS.union(*[term.free for term in terms])
+
+
+def bound_in(term: Term) -> set[Sym]:
+    """The variables of all the sums, integrals and other binders within a term."""
+    return {part.var for part in term.walk() if isinstance(part, Binder)}
 
 
 def is_call(term: object, *names: str) -> TypeGuard[Call]:
@@ -79,3 +88,19 @@ def reachable(start: Iterable[_Item], after: Callable[[_Item], Iterable[_Item]])
                 found.add(item)
                 waiting.append(item)
     return found
+
+
+def joined_to(start: Iterable[_Item], groups: Collection[Set[_Item]]) -> set[_Item]:
+    """These items, and the members of each group that a chain of overlaps leads to from them."""
+    return reachable(start, lambda item: (x for group in groups if item in group for x in group))
+
+
+def clusters(keys: Iterable[Set[_Item]]) -> list[list[int]]:
+    """The places of some sets, in groups such that no two groups have a member in common."""
+    found: list[tuple[set[_Item], list[int]]] = []
+    for place, own in enumerate(keys):
+        joined = [group for group in found if not group[0].isdisjoint(own)]
+        places = sorted([place, *(n for _, old in joined for n in old)])
+        found = [group for group in found if group not in joined]
+        found.append((set(own).union(*[members for members, _ in joined]), places))
+    return sorted(places for _, places in found)

@@ -65,8 +65,7 @@ class Calc:
                 _one_meaning(self._last, meaning(chain.end), link.left, context)
             elif not self._variable:
                 _one_meaning(self._first, meaning(chain.start), link.left, context)
-            term, proviso = link.right, claims.proviso(verdict.requires)
-            words = (*words, *(", ",) * bool(words and proviso), *proviso)
+            term, words = link.right, claims.proviso(verdict.requires, words)
             self.verdicts.append(verdict)
         else:
             term = reader.read_quantity(source, context)

@@ -8,18 +8,9 @@ from dataclasses import dataclass, replace
 from symbayes.kernel.argument import Chain, Step, Text
 from symbayes.kernel.lemmas import beta_normaliser, dirichlet_integral
 from symbayes.model.family import Density
+from symbayes.model.parts import factors_of
 from symbayes.model.quantities import QUANTITIES, Law, Prob
-from symbayes.model.terms import (
-    Call,
-    Deriv,
-    Integral,
-    Mul,
-    Relation,
-    SimplexIntegral,
-    Sum,
-    Term,
-    equals,
-)
+from symbayes.model.terms import Call, Deriv, Integral, Relation, SimplexIntegral, Sum, Term, equals
 from symbayes.notes.contents import Mention
 from symbayes.notes.instances import Values, exchanged, instance
 from symbayes.printing import Notation, text
@@ -176,7 +167,7 @@ def _is_citable(chain: Chain) -> bool:
 
 def _is_law(term: Term) -> bool:
     """Whether it is a density, or a marginal density times conditional ones."""
-    return all(isinstance(x, Density) for x in (term.factors if isinstance(term, Mul) else [term]))
+    return all(isinstance(x, Density) for x in factors_of(term))
 
 
 def _statement(chain: Chain) -> Relation:

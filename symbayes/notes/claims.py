@@ -124,9 +124,9 @@ def written(term: Term, source: str) -> Term:
     return Written(term, source) if paired else term
 
 
-def proviso(requires: tuple[Term, ...]) -> Text:
-    """The words that make a conditional statement true."""
-    return ("if ", *stated(requires)) if requires else ()
+def proviso(requires: tuple[Term, ...], reason: Text = ()) -> Text:
+    """The words that make a conditional statement true, after any reason for it."""
+    return (*reason, *(", ",) * bool(reason), "if ", *stated(requires)) if requires else reason
 
 
 def meaning(line: Term) -> Term:

@@ -71,17 +71,12 @@ def _match(pattern: Term, target: Term, values: Values) -> bool:
             whole = target.body.children()[0] if plain else target
             return _match(base, whole, values) and _match(size, target.size, values)
         case Binder():
-            return pattern == target and all(
-                _match(symbol, symbol, values) for symbol in _sorted(pattern)
-            )
+            own = sorted(pattern.free, key=lambda symbol: symbol.name)
+            return pattern == target and all(_match(symbol, symbol, values) for symbol in own)
     if type(pattern) is not type(target) or _outline(pattern) != _outline(target):
         return False
     pairs = zip(pattern.children(), target.children(), strict=True)
     return all(_match(ours, theirs, values) for ours, theirs in pairs)
-
-
-def _sorted(term: Term) -> list[Sym]:
-    return sorted(term.free, key=lambda symbol: symbol.name)
 
 
 def _outline(term: Term) -> Term:

@@ -4,8 +4,9 @@ from dataclasses import replace
 
 from symbayes.derivation.presentation import wording
 from symbayes.kernel.argument import Argument, Text
+from symbayes.model.parts import root_of
 from symbayes.model.quantities import Law
-from symbayes.model.terms import Idx, Relation, Term
+from symbayes.model.terms import Relation, Term
 from symbayes.printing import text
 from symbayes.printing.phrases import Run
 from symbayes.render.prose import meaning
@@ -57,5 +58,5 @@ def _subject(fact: Term) -> str:
     """The variable that a declaration is about. Any other premise is its own subject."""
     match fact:
         case Relation("~", Law(of)):
-            return text(of.root if isinstance(of, Idx) else of)
+            return text(root_of(of))
     return text(fact)

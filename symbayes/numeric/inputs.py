@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from symbayes.model.arrays import Others
 from symbayes.model.indices import index_ranges, sizes
 from symbayes.model.model import Model
+from symbayes.model.parts import bound_in, free_in
 from symbayes.model.plates import Shape, array_shapes, over_plates
 from symbayes.model.quantities import QUANTITIES, ArgMin, Prob, Random
 from symbayes.model.supports import Unstated
 from symbayes.model.terms import (
     ONE,
-    Binder,
     Bracket,
     CountsSum,
     Idx,
@@ -114,11 +114,14 @@ def inputs(terms: Iterable[Term], model: Model) -> Inputs:
     symbols = _tied_to(needed, list(mentions.values()), [vectors, extents])
     kept = tuple(fact for fact, named in mentions.items() if not set(named).isdisjoint(symbols))
     signed = frozenset(s for v in model.random.values() for s in (v.symbol, *v.dist.free))
-    sized = Vec(tuple(counts)).free
-    if shapes:
-        sized -= {plate.index for v in model.random.values() for plate in v.plates}
-        sized -= {index for size in counts if isinstance(size, Idx) for index in size.index.free}
+    sized = free_in(counts) - (_running_indices(counts, model) if shapes else set())
     return Inputs(needed, symbols, kept, vectors, indices, sized, signed, shapes)
+
+
+def _running_indices(counts: Iterable[Term], model: Model) -> set[Sym]:
+    """The indices of plates, and those on which a count depends, such as j in nⱼ."""
+    plates = {plate.index for v in model.random.values() for plate in v.plates}
+    return plates | free_in(size.index for size in counts if isinstance(size, Idx))
 
 
 def _vectors_in(
@@ -155,7 +158,7 @@ def _tied_to(
 def _implied(resolved: Term) -> list[Term]:
     """What the notation takes for granted, beyond the ranges of indices."""
     found: list[Term] = []
-    bound = {part.var for part in resolved.walk() if isinstance(part, Binder)} - resolved.free
+    bound = bound_in(resolved) - resolved.free
     for part in resolved.walk():
         if isinstance(part, CountsSum):
             found += [Whole(part.total), part.total >= 0]

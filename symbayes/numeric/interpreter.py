@@ -292,8 +292,13 @@ def _range(term: t.Sum | t.Prod, scope: Valuation) -> Value:
         return entrywise(mul, *_each_index(term, scope, range(first, last + 1), skip))
     if bounded and last - first < (LONGEST if term.body.has(t.Idx) else 10 * SHORT):
         return entrywise(add, *_each_index(term, scope, range(first, last + 1), skip))
+    return _series(term, scope, low, high, [Q(j) for j in skip if j is not None])
+
+
+def _series(term: t.Sum, scope: Valuation, low: Value, high: Value, skip: list[Value]) -> Value:
+    """A long sum as a function of its count, in runs between the terms that it skips."""
     k = Var(low, high, whole=True)
     body = scalar(term.body, scope.counting(term.var, k))
-    holes = sorted({Q(j) for j in skip if j is not None and within(j, low, high)})
+    holes = sorted({j for j in skip if within(j, low, high)})
     starts, stops = [low, *(j + 1 for j in holes)], [*(j - 1 for j in holes), high]
     return add(*[summate(body, k, a, b) for a, b in zip(starts, stops, strict=True)])

@@ -6,14 +6,7 @@ from symbayes.model.family import Density
 from symbayes.model.functions import FUNCTIONS
 from symbayes.model.matrices import Det, MultiGamma
 from symbayes.model.terms import Term
-from symbayes.printing.levels import (
-    Level,
-    entries,
-    is_letter,
-    is_negative,
-    is_tall,
-    unsigned,
-)
+from symbayes.printing.levels import Level, entries, is_letter, is_negative, is_tall, unsigned
 from symbayes.printing.typesetter import Typesetter
 
 
@@ -26,7 +19,7 @@ def function(show: Typesetter, call: t.Call, *, closed: bool = False) -> str:
         head = show.sign(known.sign)
     else:
         head = show.word(known.word or known.name) if known.brackets == "()" else ""
-    if known.prefix and not closed and _needs_no_brackets(show, args[0]):
+    if known.prefix and not closed and _needs_no_brackets(args[0]):
         return f"{head} {show(args[0])}"
     if known.subscripted:
         head, args = show.scripts(head, show.script(args[0])), args[1:]
@@ -67,7 +60,7 @@ def _fits_above(show: Typesetter, exponent: Term) -> bool:
     return (simple or not is_tall(exponent)) and not taken
 
 
-def _needs_no_brackets(show: Typesetter, argument: Term) -> bool:
+def _needs_no_brackets(argument: Term) -> bool:
     """Whether log x, log |A|, log B(a, b) or log p(θ) will do."""
     if isinstance(argument, Det | MultiGamma):
         return True

@@ -20,10 +20,6 @@ def _event(show: Typesetter, event: Term) -> str:
     return show(event) if is_name or isinstance(event, g.Not) else show.bracketed(event)
 
 
-def _given(show: Typesetter, given: tuple[Term, ...]) -> str:
-    return f" {show.sign('∣')} {show.listed(given)}" if given else ""
-
-
 def general(show: Typesetter, term: Term) -> str:
     match term:
         case g.AnyOf(()):
@@ -34,7 +30,7 @@ def general(show: Typesetter, term: Term) -> str:
             sign = _sign(show, "∪" if isinstance(term, g.AnyOf) else "∩")
             return f" {sign} ".join(_event(show, one) for one in events)
         case g.Under(name, density):
-            inside = show.listed(density.of) + _given(show, density.given)
+            inside = show.conditioned(show.listed(density.of), density.given)
             return show(t.Sym(name)) + show.fence(inside, "()", [])
         case g.Total(body, place, True):
             inside = show.at_least(Level.OPERATOR, body)
@@ -53,5 +49,5 @@ def general(show: Typesetter, term: Term) -> str:
                 show.listed(x.items) if not x.items[1:] else show.applied("", x.items)
                 for x in groups
             ]
-            return f" {_sign(show, '⊥')} ".join(sides) + _given(show, given)
+            return show.conditioned(f" {_sign(show, '⊥')} ".join(sides), given)
     raise TypeError(f"cannot print a {type(term).__name__}")

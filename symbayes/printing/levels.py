@@ -8,6 +8,7 @@ from symbayes.model import terms as t
 from symbayes.model.arrays import added_up, entries_in, listed_entries
 from symbayes.model.functions import FUNCTIONS
 from symbayes.model.general import Total
+from symbayes.model.parts import is_call
 from symbayes.model.quantities import Random
 from symbayes.model.substitution import entry
 from symbayes.model.terms import Term
@@ -79,7 +80,7 @@ def is_tall(term: Term) -> bool:
         is_ratio(part)
         or isinstance(part, t.Deriv | m.Block)
         or (isinstance(part, t.Binder) and not isinstance(part, t.Seq | t.Each))
-        or (isinstance(part, t.Call) and part.name in ("binomial", "multinomial"))
+        or (is_call(part, "binomial", "multinomial"))
         for part in term.walk()
     )
 

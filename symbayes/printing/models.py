@@ -2,6 +2,7 @@
 
 from symbayes.model.arrays import entries_in
 from symbayes.model.model import Model, Variable
+from symbayes.model.plates import over_plates
 from symbayes.model.quantities import Law, Prob, at
 from symbayes.model.terms import ONE, Each, Relation, Term, equals, mul
 from symbayes.printing import latex, text
@@ -32,14 +33,10 @@ def _as_used(parent: Variable, child: Variable) -> Term:
     return parent.symbol[path] if plates.issuperset(path) else parent.symbol
 
 
-def _on_plates(statement: Term, variable: Variable) -> Term:
-    for plate in reversed(variable.plates):
-        statement = Each(statement, plate.index, plate.count)
-    return statement
-
-
 def statements(model: Model) -> list[Term]:
-    declared = dict.fromkeys(_on_plates(declaration(model, v), v) for v in model.variables)
+    declared = dict.fromkeys(
+        over_plates(Each, declaration(model, v), v.plates) for v in model.variables
+    )
     defined = [equals(d.symbol, d.value) for d in (*model.definitions, *model.observed)]
     return [*declared, *defined, *model.equations, *merged(model.conditions)]
 

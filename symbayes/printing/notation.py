@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal, TypeAlias, get_args
+from typing import Literal, TypeAlias
 
-from symbayes.errors import SymbayesError
+from symbayes.errors import SymbayesError, check_choice
 from symbayes.printing import presets
 from symbayes.printing.names import Name, parse
 
@@ -39,9 +39,8 @@ class Notation:
     vectors: frozenset[str] = field(default=frozenset(), repr=False)
 
     def __post_init__(self) -> None:
-        for option, choices in (("operators", Operators), ("brackets", Brackets)):
-            if getattr(self, option) not in get_args(choices):
-                raise SymbayesError(f"{option} must be one of {', '.join(get_args(choices))}")
+        check_choice("operators", self.operators, Operators)
+        check_choice("brackets", self.brackets, Brackets)
         if self.preset is not None and self.preset not in presets.PRESETS:
             known = " and ".join(presets.PRESETS)
             raise SymbayesError(f"no notation is called {self.preset!r}; the presets are {known}")

@@ -7,9 +7,7 @@ from symbayes.model.family import Density, Dist, Family
 from symbayes.model.shapes import is_scalar
 from symbayes.model.terms import Term
 from symbayes.printing.general import general
-from symbayes.printing.levels import (
-    entries,
-)
+from symbayes.printing.levels import entries
 from symbayes.printing.names import DATA
 from symbayes.printing.phrases import Run
 from symbayes.printing.typesetter import Typesetter
@@ -47,10 +45,6 @@ def support(show: Typesetter, term: s.Support) -> str:
     return show.prose({s.Simplex: "the simplex", s.Counts: "counts"}.get(type(term), "any"))
 
 
-def _conditioned(show: Typesetter, of: str, given: tuple[q.At, ...]) -> str:
-    return f"{of} {show.sign('∣')} {show.listed(given)}" if given else of
-
-
 def quantity(show: Typesetter, term: Term) -> str:
     match term:
         case q.At(t.Sym(name), t.Sym(same)) if name == same == show.notation.data:
@@ -65,16 +59,16 @@ def quantity(show: Typesetter, term: Term) -> str:
             left, right = show(variable), show(value)
             return left if left == right else f"{left} = {right}"
         case q.Law(t.Vec(items), given) if given:
-            return _conditioned(show, show.listed(items), given)
+            return show.conditioned(show.listed(items), given)
         case q.Law(of, given):
-            return _conditioned(show, show(of), given)
+            return show.conditioned(show(of), given)
         case q.Prob(of, given):
             is_chance = all(isinstance(place.variable, q.Label) for place in of)
             return ("P" if is_chance else show.notation.density) + show.fence(
-                _conditioned(show, show.listed(of), given), "()", [term]
+                show.conditioned(show.listed(of), given), "()", [term]
             )
         case q.Chance(event, given):
-            return "P" + show.fence(_conditioned(show, _event(show, event), given), "()", [term])
+            return "P" + show.fence(show.conditioned(_event(show, event), given), "()", [term])
         case q.Stat():
             return _statistic(show, term)
     return general(show, term)
@@ -108,12 +102,10 @@ def _statistic(show: Typesetter, stat: q.Stat) -> str:
     elif name == "mgf":
         head, inside = show.scripts("M", show.script(args[0])), show(args[1])
     elif name in ("quantile", "interval", "hdi"):
-        inside = f"{_conditioned(show, show(args[0]), stat.given)}, {show(args[1])}"
+        inside = f"{show.conditioned(show(args[0]), stat.given)}, {show(args[1])}"
         return head + show.fence(inside, "()", [stat])
     elif name == "kl":
         sides = [q.Prob(q.at(a.of), a.given) if isinstance(a, q.Law) else a for a in args]
         inside = f" {show.sign('‖')} ".join(map(show, sides))
     square = name in _MOMENTS and (style == "square" or (style, name) == ("mixed", "mean"))
-    return head + show.fence(
-        _conditioned(show, inside, stat.given), "[]" if square else "()", [stat]
-    )
+    return head + show.fence(show.conditioned(inside, stat.given), "[]" if square else "()", [stat])

@@ -8,6 +8,7 @@ from typing import ClassVar
 from symbayes.model import quantities as q
 from symbayes.model import terms as t
 from symbayes.model.family import Density
+from symbayes.model.parts import is_call
 from symbayes.model.terms import Term
 from symbayes.printing.levels import Level, entries, is_letter, is_ratio, is_tall, level
 from symbayes.printing.names import Name, in_font, parse
@@ -126,7 +127,7 @@ class TexPrinter(Printer):
         ):
             return r" \, "
         closes = isinstance(left, applied) and level(left) != Level.POWER
-        return r" \, " if closes or (isinstance(left, t.Call) and left.name == "factorial") else " "
+        return r" \, " if closes or (is_call(left, "factorial")) else " "
 
     def special(self, call: t.Call) -> str | None:
         args = call.args

@@ -11,14 +11,7 @@ from typing import ClassVar, Self
 from symbayes.model import quantities as q
 from symbayes.model import terms as t
 from symbayes.model.terms import Term
-from symbayes.printing.levels import (
-    PREFIX_FUNCTIONS,
-    Level,
-    is_negative,
-    is_ratio,
-    level,
-    unsigned,
-)
+from symbayes.printing.levels import PREFIX_FUNCTIONS, Level, is_negative, is_ratio, level, unsigned
 from symbayes.printing.names import Name
 from symbayes.printing.notation import Notation
 
@@ -100,6 +93,9 @@ class Typesetter(ABC):
 
     def listed(self, items: Iterable[Term | None]) -> str:
         return ", ".join(self.sign("…") if item is None else self(item) for item in items)
+
+    def conditioned(self, of: str, given: Sequence[Term]) -> str:
+        return f"{of} {self.sign('∣')} {self.listed(given)}" if given else of
 
     def applied(self, head: str, items: Sequence[Term | None], brackets: str = "()") -> str:
         return head + self.fence(self.listed(items), brackets, filter(None, items))

@@ -1,19 +1,21 @@
 """Breaking a formula into lines, at its loosest joints first."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from math import inf
+from typing import TypeVar
 
 from symbayes import budget
 from symbayes.model import terms as t
 from symbayes.model.family import Density, Dist
 from symbayes.model.matrices import MatMul
+from symbayes.model.parts import factors_of
 from symbayes.model.quantities import Stat
 from symbayes.model.terms import Term
 from symbayes.printing import operators, probability
 from symbayes.printing.levels import Level, entries, is_negative, is_ratio, level, unsigned
 from symbayes.printing.printer import Printer
 
+_Item = TypeVar("_Item")
 _HOLE = t.Sym("\ue000")
 _DEPTH_COST = 0.6
 _DEEPEST = 16
@@ -59,34 +61,27 @@ class Breaker:
 
     def _fill(self, parts: list[Fragment]) -> Broken:
         """The cheapest breaks, with lines of like length preferred."""
-        best: list[tuple[float, int]] = [(0, 0)]
         sizes = [self.measure("x" + p.gap + p.source) - self.measure("x") for p in parts]
-        for end in range(1, len(parts) + 1):
+
+        def lines_up_to(end: int) -> Iterator[tuple[int, float]]:
             budget.tick()
-            choice, rest = (inf, 0), 0.0
+            rest = 0.0
             for start in reversed(range(end)):
                 first = parts[start]
                 lead = self.indent + self.measure("x " + first.lead) - self.measure("x")
                 used = (lead if start else 0) + self.measure(first.source) + rest
-                if used > self.room and start < end - 1:
-                    if rest > self.room:
-                        break
-                else:
-                    cost = (1 + _DEPTH_COST * first.depth) * (start > 0)
+                if used <= self.room or start == end - 1:
                     slack = 0.2 * (1 - min(used / self.room, 1)) ** 2
-                    slack += _STUB_COST * (
-                        end < len(parts) and self._is_stub(parts[start:end], used)
-                    )
-                    choice = min(choice, (best[start][0] + cost + slack, start))
+                    is_stub = end < len(parts) and self._is_stub(parts[start:end], used)
+                    cost = (1 + _DEPTH_COST * first.depth) * (start > 0)
+                    yield start, cost + slack + _STUB_COST * is_stub
+                elif rest > self.room:
+                    return
                 rest += sizes[start]
-            best.append(choice)
-        lines, end = [], len(parts)
-        while end:
-            start = best[end][1]
-            first, *others = parts[start:end]
-            lines.append(first.lead + first.source + "".join(p.gap + p.source for p in others))
-            end = start
-        return Broken(tuple(reversed(lines)), best[-1][0])
+
+        runs, cost = cheapest_runs(parts, lines_up_to)
+        lines = [x.lead + x.source + "".join(p.gap + p.source for p in rest) for x, *rest in runs]
+        return Broken(tuple(lines), cost)
 
     def _is_stub(self, line: list[Fragment], used: float) -> bool:
         return used < _STUB * self.room or (len(line) == 1 and line[0].normaliser)
@@ -165,9 +160,9 @@ class Breaker:
             top = t.Add((top,))
         fits = self.measure(show(t.ONE / bottom)) + 3 * self.indent <= self.room
         if fits and top != t.ONE and not any(map(is_ratio, (bottom, *bottom.children()))):
-            factors = (t.ONE / bottom, *(top.factors if isinstance(top, t.Mul) else [top]))
+            factors = (t.ONE / bottom, *factors_of(top))
         else:
-            below = bottom.factors if isinstance(bottom, t.Mul) else [bottom]
+            below = factors_of(bottom)
             factors = (*([] if top == t.ONE else [top]), *map(_reciprocal, below))
         return self._apart(t.mul(*factors), depth + 1)
 
@@ -180,16 +175,8 @@ class Breaker:
                 return inner and self._enclosed(
                     inner, tail=show.scripts("", high=show.script(exponent))
                 )
-            case t.Call("sqrt", (base,)):
-                return self._apart(base ** (t.ONE / t.TWO), depth)
-            case t.Call("exp", (exponent,)):
-                return self._enclosed(self._within(exponent, depth + 1), show.word("exp"))
-            case t.Call(name, args) if name.endswith("beta") or name in ("log", "gamma", "digamma"):
-                hollow = show(t.Call(name, (_HOLE + 1,) * len(args)))
-                if name in ("regularised_beta", "incomplete_beta"):
-                    return None
-                shown = [item for arg in args for item in entries(arg)]
-                return self._enclosed(self._listed(shown, depth + 1), hollow.partition("(")[0])
+            case t.Call():
+                return self._arguments(term, depth)
             case Stat("mean", (body,), given):
                 parts = self._within(body, depth + 1)
                 opening, closing = show.apart(" ".join(part.source for part in parts))
@@ -210,6 +197,18 @@ class Breaker:
                     inner = self._enclosed(inner)
                 return inner and _around(before, inner, after)
         return None
+
+    def _arguments(self, call: t.Call, depth: int) -> list[Fragment] | None:
+        name, args = call.name, call.args
+        if name == "sqrt":
+            return self._apart(args[0] ** (t.ONE / t.TWO), depth)
+        if name == "exp":
+            return self._enclosed(self._within(args[0], depth + 1), self.printer.word("exp"))
+        if name not in ("beta", "vector_beta", "log", "gamma", "digamma"):
+            return None
+        hollow = self.printer(t.Call(name, (_HOLE + 1,) * len(args)))
+        shown = [item for arg in args for item in entries(arg)]
+        return self._enclosed(self._listed(shown, depth + 1), hollow.partition("(")[0])
 
     def _listed(self, items: list[Term | None], depth: int) -> list[Fragment]:
         parts: list[Fragment] = []
@@ -236,3 +235,20 @@ def _joined(parts: list[Fragment], depth: int, sign: str) -> list[Fragment]:
 def _around(before: str, parts: list[Fragment], after: str) -> list[Fragment]:
     parts = [replace(parts[0], source=before + parts[0].source), *parts[1:]]
     return [*parts[:-1], replace(parts[-1], source=parts[-1].source + after)]
+
+
+def cheapest_runs(
+    items: Sequence[_Item], ending_at: Callable[[int], Iterable[tuple[int, float]]]
+) -> tuple[list[Sequence[_Item]], float]:
+    """The items cut into the runs that cost least in all, and that cost.
+
+    `ending_at` gives each place where a run up to some place may start, with the cost of that run.
+    """
+    best: list[tuple[float, int]] = [(0, 0)]
+    for end in range(1, len(items) + 1):
+        best.append(min((best[start][0] + cost, start) for start, cost in ending_at(end)))
+    runs, end = [], len(items)
+    while end:
+        runs.append(items[best[end][1] : end])
+        end = best[end][1]
+    return runs[::-1], best[-1][0]

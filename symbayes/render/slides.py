@@ -1,9 +1,9 @@
 """Dealing paragraphs and displays out to slides, so that none overflows or is almost empty."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
-from math import inf
 
+from symbayes.render.breaking import cheapest_runs
 from symbayes.render.writers import Piece
 
 _LINES_ON_A_SLIDE = 15.5
@@ -17,22 +17,15 @@ _Place = tuple[int, int]
 def frames(parts: Sequence[Piece]) -> list[list[Piece]]:
     """The fewest slides, filled as evenly as the sentences allow. Displays may be cut."""
     places = [(number, row) for number, part in enumerate(parts) for row in range(part.rows)]
-    best: list[tuple[float, int]] = [(0, 0)]
-    for end in range(1, len(places) + 1):
-        choice = (inf, 0)
+
+    def slides_up_to(end: int) -> Iterator[tuple[int, float]]:
         for start in reversed(range(end)):
             empty = 1 - height(_content(parts, places[start:end])) / _LINES_ON_A_SLIDE
             if empty < 0 and start < end - 1:
-                break
-            cost = 1 + empty**2 + _cost_of_starting(parts, places[start])
-            choice = min(choice, (best[start][0] + cost, start))
-        best.append(choice)
-    dealt, end = [], len(places)
-    while end:
-        start = best[end][1]
-        dealt.append(_content(parts, places[start:end]))
-        end = start
-    return dealt[::-1]
+                return
+            yield start, 1 + empty**2 + _cost_of_starting(parts, places[start])
+
+    return [_content(parts, run) for run in cheapest_runs(places, slides_up_to)[0]]
 
 
 def height(parts: Iterable[Piece]) -> float:

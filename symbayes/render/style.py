@@ -1,9 +1,9 @@
 """The choices that shape a derivation on the page."""
 
 from dataclasses import dataclass, field
-from typing import Literal, get_args
+from typing import Literal
 
-from symbayes.errors import SymbayesError
+from symbayes.errors import check_choice
 from symbayes.printing import Notation
 
 Format = Literal["text", "latex", "markdown"]
@@ -17,13 +17,6 @@ WIDTHS: dict[Layout, float] = {
     "slide": 28.0,  # beamer, 4:3
     "wide-slide": 36.3,  # beamer, 16:9
 }
-
-
-def check_choice(option: str, chosen: object, choices: object) -> None:
-    if chosen not in get_args(choices):
-        raise SymbayesError(
-            f"{option} must be one of {', '.join(get_args(choices))}, not {chosen!r}"
-        )
 
 
 @dataclass(frozen=True)

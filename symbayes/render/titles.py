@@ -3,8 +3,9 @@
 from symbayes.kernel.argument import Argument, Text
 from symbayes.model.constrained import Constrained
 from symbayes.model.model import Model
+from symbayes.model.parts import root_of
 from symbayes.model.quantities import QUANTITIES, ArgMin, At, Chance, Label, Law, Named, Prob, Stat
-from symbayes.model.terms import Div, Idx, Term, Vec
+from symbayes.model.terms import Div, Term, Vec
 from symbayes.printing import text
 from symbayes.printing.levels import is_tall
 from symbayes.printing.phrases import listed
@@ -54,7 +55,7 @@ def lead(argument: Argument) -> Text:
 def _described(argument: Argument) -> tuple[str, tuple[Term, ...], str]:
     """What the first result is, what it is that of, and the word between the two."""
     asked = argument.model.expand(left := argument.results[0].left)
-    head = left if isinstance(left, QUANTITIES) else asked.root if isinstance(asked, Idx) else asked
+    head = left if isinstance(left, QUANTITIES) else root_of(asked)
     match head:
         case Stat(name, args, given):
             noun, subjects = _NOUNS.get(name, name), args[: _SUBJECTS.get(name, 1)]
@@ -66,25 +67,27 @@ def _described(argument: Argument) -> tuple[str, tuple[Term, ...], str]:
             noun, subjects = "distribution", tuple(place.variable for place in of)
         case Chance(event, given):
             noun, subjects = "probability", event
+        case _:
+            return _of_its_own_kind(head)
+    words = f"{_kind(subjects, given, argument.model)} {noun}".strip()
+    return words, subjects, " that " if isinstance(head, Chance) else " of "
+
+
+def _of_its_own_kind(head: Term) -> tuple[str, tuple[Term, ...], str]:
+    """The same for a result that is neither a statistic, a distribution nor a probability."""
+    match head:
         case Constrained(problem):
             return f"constrained {'minimum' if problem.least else 'maximum'}", (), ""
         case Named(name, args) if name.partition("_")[0] in _NAMED or name.endswith(("ML", "MLE")):
             words = _NAMED.get(name.partition("_")[0], "maximum-likelihood estimate")
-            return (
-                words,
-                () if head.has(Label) else args,
-                " for " if name != "NormalApprox" else " to ",
-            )
+            joint = " to " if name == "NormalApprox" else " for "
+            return words, () if head.has(Label) else args, joint
         case ArgMin(Stat(), greatest=False):
             return "Bayes estimator", (), ""
-        case Div(Prob(of, (one,)), Prob(same, (other,))) if (
-            of == same and one.has(Label) and other.has(Label)
-        ):
-            return "Bayes factor", (), ""
-        case _:
-            return _ANY, (), ""
-    words = f"{_kind(subjects, given, argument.model)} {noun}".strip()
-    return words, subjects, " that " if isinstance(head, Chance) else " of "
+        case Div(Prob(of, (one,)), Prob(same, (other,))) if of == same:
+            if one.has(Label) and other.has(Label):
+                return "Bayes factor", (), ""
+    return _ANY, (), ""
 
 
 def _kind(subjects: tuple[Term, ...], given: tuple[At, ...], model: Model) -> str:

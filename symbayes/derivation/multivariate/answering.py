@@ -17,6 +17,7 @@ from symbayes.model import terms as t
 from symbayes.model.family import Dist
 from symbayes.model.model import Model, Variable
 from symbayes.model.network import Network
+from symbayes.model.parts import free_in, reachable
 from symbayes.model.quantities import QUANTITIES, At, Law, Stat
 from symbayes.model.shapes import shape
 from symbayes.model.substitution import fresh
@@ -41,7 +42,7 @@ def answer(
     results: list[Relation] = []
     needs: list[Term] = []
     for shown, quantity in zip(asked, meant, strict=True):
-        places = [p for p in quantity.walk() if isinstance(p, At)]
+        places = quantity.find(At)
         teller.fixed = network.among(*places)
         laws = _in_turn(teller, quantity) if isinstance(quantity, Law) else []
         found = working.checker.evaluate(t.Vec(tuple(laws or [quantity]))).conditions
@@ -49,22 +50,24 @@ def answer(
         working.require(*found)
         results += [_law(teller, law) for law in laws] or [equals(shown, teller.value(quantity))]
     names = _used(teller, results)
-    plain = [fact for fact in needs if not m.has_matrices(fact)]
-    if len(plain) > 1:
-        needs = [
-            *fewest(Working(general, asked).scope(), plain),
-            *[x for x in needs if x not in plain],
-        ]
     final = replace(general, definitions=model.definitions, observed=model.observed)
     return Argument(
         title,
         final.defining(teller.names),
         (*setting(_as_stated(general), asked), *_sizes(general, meant), *note),
-        tuple(needs),
+        _fewest(needs, general, asked),
         prose(lead or "then"),
         (*results, *names),
         tuple(working.blocks),
     )
+
+
+def _fewest(needs: list[Term], model: Model, asked: tuple[Term, ...]) -> tuple[Term, ...]:
+    """The conditions, less those on numbers that the others imply."""
+    plain = [fact for fact in needs if not m.has_matrices(fact)]
+    if len(plain) < 2:
+        return tuple(needs)
+    return (*fewest(Working(model, asked).scope(), plain), *[x for x in needs if x not in plain])
 
 
 def _as_stated(model: Model) -> Model:
@@ -134,8 +137,7 @@ def _used(teller: Means, results: list[Relation]) -> list[Relation]:
     working, names, restated = teller.working, teller.names, teller.restated
 
     def needed(*terms: Term) -> set[t.Sym]:
-        found = {x for term in terms for x in term.free if x in names}
-        return found | needed(*[names[x] for x in found]) if found else found
+        return reachable(names.keys() & free_in(terms), lambda x: names.keys() & names[x].free)
 
     stated = needed(*results, *restated.values())
     explained, blocks = stated - restated.keys(), []

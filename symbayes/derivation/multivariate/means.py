@@ -20,6 +20,7 @@ from symbayes.model import matrices as m
 from symbayes.model import terms as t
 from symbayes.model.family import Density, Dist
 from symbayes.model.network import Symbols
+from symbayes.model.parts import is_call
 from symbayes.model.quantities import QUANTITIES, Prob, Stat
 from symbayes.model.shapes import is_scalar, shape
 from symbayes.model.substitution import replaced
@@ -162,7 +163,7 @@ class Means(Laws):
             if calc.steps and calc.steps[-1].reason == rules.DEFINITION.words:
                 calc.steps.pop()
             calc.propose(total(m.matmul(body, Density(dist, x)), x), rules.DEFINITION)
-            if isinstance(body, t.Call) and body.name == "exp" and isinstance(kernel, Gaussian):
+            if is_call(body, "exp") and isinstance(kernel, Gaussian):
                 tilted, gain = kernel.tilted(body.args[0])
                 moved = t.mul(exp_of(self.algebra, gain), Density(tilted.dist, x))
                 calc.propose(total(moved, x), rules.COMPLETE_SQUARE, key=True)

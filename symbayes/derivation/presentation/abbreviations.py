@@ -115,7 +115,7 @@ def _against_zero(scope: Scope, condition: Term) -> Term:
 
 def _has_only_distances(term: Term) -> bool:
     """Whether each sum is like ∑ (yᵢ − μ)², which is plainer than S + n(ȳ − μ)²."""
-    bodies = [part.body for part in term.walk() if isinstance(part, Sum)]
+    bodies = [part.body for part in term.find(Sum)]
     return all(isinstance(body, Pow) and isinstance(body.base, Add) for body in bodies)
 
 

@@ -11,6 +11,7 @@ from symbayes.kernel.algebra.forms import Form
 from symbayes.model import functions as f
 from symbayes.model.arrays import split_entry
 from symbayes.model.model import Model, Plate
+from symbayes.model.parts import is_call
 from symbayes.model.plates import over_plates
 from symbayes.model.substitution import substitute
 from symbayes.model.terms import (
@@ -36,7 +37,7 @@ Gaps = Mapping[Sym, tuple[Term, ...]]
 
 def as_tests(term: Term) -> Term:
     """The term with 1[zᵢ = k] for each δ(k, zᵢ)."""
-    if isinstance(term, Call) and term.name == "delta":
+    if is_call(term, "delta"):
         return f.indicator(equals(*sorted(term.args, key=lambda side: not side.has(Idx))))
     return term.map(as_tests) if term.has(Call) else term
 
@@ -107,7 +108,7 @@ class Repeated:
         is_minus = not signs.definite(sign) and constant.part and constant.part.coeff < 0
         if rest.number is None and (is_minus or not sign & signs.POSITIVE):
             constant, rest = -constant, -rest
-        squares = (x for x in self.body.walk() if isinstance(x, Pow) and isinstance(x.base, Add))
+        squares = (x for x in self.body.find(Pow) if isinstance(x.base, Add))
         as_typed = next((x for x in squares if scope.form(x) == rest), None)
         return scope.write(constant), as_typed or as_tests(scope.write(rest))
 

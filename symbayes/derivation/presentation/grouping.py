@@ -8,6 +8,7 @@ from symbayes.errors import CannotDerive
 from symbayes.kernel.algebra import Scope, forms
 from symbayes.kernel.algebra.forms import Form
 from symbayes.kernel.algebra.writing import plus_first
+from symbayes.model.parts import free_in, summands
 from symbayes.model.substitution import substitute
 from symbayes.model.terms import Add, Div, Idx, Mul, Neg, Num, Pow, Sum, Sym, Term, whole_value
 
@@ -57,13 +58,13 @@ def _in_pieces(scope: Scope, form: Form) -> Term:
     whole = scope.write(form)
     if not is_multiplied_out(whole):
         return whole
-    splits = list(_splits(scope, form, whole))
+    splits = list(_splits(form, whole))
     best = min(splits, key=lambda pair: sum(size(scope.write(x)) for x in pair), default=())
     terms = [
         _in_pieces(scope, piece) if place == 1 else _tidied(scope, piece)
         for place, piece in enumerate(best)
     ]
-    flat = [part for one in terms for part in (one.terms if isinstance(one, Add) else (one,))]
+    flat = [part for one in terms for part in summands(one)]
     return min(whole, plus_first(sorted(flat, key=size)), key=size) if flat else whole
 
 
@@ -71,7 +72,7 @@ def _tidied(scope: Scope, form: Form) -> Term:
     return scope.write(form).map(lambda child: grouped(scope, child))
 
 
-def _splits(scope: Scope, form: Form, written: Term) -> Iterator[tuple[Form, Form]]:
+def _splits(form: Form, written: Term) -> Iterator[tuple[Form, Form]]:
     """Ways to write the form as a product that has some symbol in it, and a rest that has not."""
     for symbol in written.free_in_order():
         line = forms.coefficients(form, symbol) or []
@@ -98,7 +99,7 @@ class Names:
     def add(self, scope: Scope, values: Mapping[Sym, Term]) -> None:
         """Each value, which uses no name, is solved for a symbol that the earlier ones lack."""
         for name, value in values.items():
-            used = frozenset[Sym]().union(*[old.free for old in self._values.values()])
+            used = free_in(self._values.values())
             self._values[name] = value
             with suppress(CannotDerive):
                 self._solve(scope, name, value, used)

@@ -9,6 +9,7 @@ from symbayes.kernel.algebra.writing import plus_first
 from symbayes.kernel.reduction import is_open
 from symbayes.model import functions as f
 from symbayes.model.functions import spelled_out
+from symbayes.model.parts import is_call, summands
 from symbayes.model.quantities import QUANTITIES
 from symbayes.model.terms import (
     ONE,
@@ -123,27 +124,27 @@ def neat(scope: Scope, term: Term) -> Term:
             return f.exp(Neg(_one_storey(neat(scope, ratio))))
         case Pow(base, exponent):
             base, exponent = neat(scope, base), neat(scope, exponent)
-            return (
-                ONE
-                if exponent == ZERO or base == ONE
-                else base
-                if exponent == ONE
-                else base**exponent
-            )
+            if exponent == ZERO or base == ONE:
+                return ONE
+            return base if exponent == ONE else base**exponent
+        case Call("abs", (inner,)) if not is_open(term) and _has_sign(scope, inner):
+            return scope.simplify(term)
+        case Binder():
+            return _neat_binder(scope, term)
+        case Add() | Div() if not is_open(term) and _is_linear(term):
+            return scope.simplify(term) if _untidy(term) else term
+    return term if isinstance(term, QUANTITIES) else term.map(lambda child: neat(scope, child))
+
+
+def _neat_binder(scope: Scope, term: Binder) -> Term:
+    match term:
         case Sum() | Prod() if any(isinstance(p.base, Vec) for p in term.find(Idx)):
             cases = scope.written_out(term.body, term.var, term.low, term.high) or [term]
             return (add if isinstance(term, Sum) else times)(*[neat(scope, case) for case in cases])
         case Prod(body, var, low, count, ()) if low == ONE and var not in body.free:
-            return fraction(
-                *[[mul(*side) ** count] if side else [] for side in factors(neat(scope, body))]
-            )
-        case Call("abs", (inner,)) if not is_open(term) and _has_sign(scope, inner):
-            return scope.simplify(term)
-        case Binder():
-            return replace(term, body=neat(scope.inside(term), term.body))
-        case Add() | Div() if not is_open(term) and _is_linear(term):
-            return scope.simplify(term) if _untidy(term) else term
-    return term if isinstance(term, QUANTITIES) else term.map(lambda child: neat(scope, child))
+            sides = factors(neat(scope, body))
+            return fraction(*[[mul(*side) ** count] if side else [] for side in sides])
+    return replace(term, body=neat(scope.inside(term), term.body))
 
 
 def _one_storey(ratio: Term) -> Term:
@@ -169,9 +170,9 @@ def _untidy(term: Term) -> bool:
 
 def in_gammas(scope: Scope, term: Term) -> Term:
     """The term with each Beta function written through Γ."""
-    if isinstance(term, Call) and term.name == "beta":
+    if is_call(term, "beta"):
         return mul(*map(f.gamma, term.args)) / f.gamma(scope.simplify(add(*term.args)))
-    if isinstance(term, Call) and term.name == "vector_beta":
+    if is_call(term, "vector_beta"):
         return spelled_out(term) or term
     return term.map(lambda child: in_gammas(scope, child))
 
@@ -194,7 +195,7 @@ def collected(
 
 
 def _minus_signs(term: Term) -> int:
-    return sum(isinstance(part, Neg) for part in (term.terms if isinstance(term, Add) else [term]))
+    return sum(isinstance(part, Neg) for part in summands(term))
 
 
 def _position(scope: Scope, form: Form, var: Sym) -> tuple[int, int]:

@@ -128,7 +128,7 @@ def _sample(model: Model, variable: Variable) -> tuple[list[Sym], Term] | None:
     if variable.dist.family.name != "N" or not variable.count or variable.outer:
         return None
     mean, spread = variable.dist.args
-    entries = [p.base for p in mean.walk() if isinstance(p, Idx) and p.index == variable.index]
+    entries = [p.base for p in mean.find(Idx) if p.index == variable.index]
     vectors = [x for x in dict.fromkeys((*entries, variable.symbol)) if isinstance(x, Sym)]
     is_known = all(x.name not in model.random for x in vectors[:-1])
     if (

@@ -11,6 +11,7 @@ from symbayes.kernel.algebra.writing import plus_first
 from symbayes.kernel.reduction import is_open
 from symbayes.model import functions as f
 from symbayes.model.family import Density, Dist
+from symbayes.model.parts import is_call, summands
 from symbayes.model.substitution import fresh, substitute
 from symbayes.model.terms import (
     INF,
@@ -51,10 +52,7 @@ def tidy(scope: Scope, term: Term) -> Term:
     if not written.has(Call):
         return written
     written = _with_maximum(scope, written)
-    terms = [
-        _with_betas(scope, part)
-        for part in (written.terms if isinstance(written, Add) else [written])
-    ]
+    terms = [_with_betas(scope, part) for part in summands(written)]
     return add(*_with_one_log(scope, _with_log_vector_betas(scope, _with_log_betas(scope, terms))))
 
 
@@ -64,7 +62,7 @@ def _with_maximum(scope: Scope, term: Term) -> Term:
         return term
     terms = term.terms if isinstance(term, Add) else ()
     for part in terms:
-        if isinstance(part, Neg) and isinstance(part.arg, Call) and part.arg.name == "min":
+        if isinstance(part, Neg) and is_call(part.arg, "min"):
             top = f.maximum(*sorted(part.arg.args, key=lambda x: (size(x), str(x))))
             if {*part.arg.args} <= {*terms}:
                 return add(*[x for x in terms if x not in (part, *part.arg.args)], top)
@@ -73,7 +71,7 @@ def _with_maximum(scope: Scope, term: Term) -> Term:
 
 def _with_indicators(term: Term) -> Term:
     """1[x = k] for Kronecker's δ."""
-    if isinstance(term, Call) and term.name == "delta":
+    if is_call(term, "delta"):
         return f.indicator(
             equals(*sorted(term.args, key=lambda side: (side in _INDICES, str(side))))
         )
@@ -88,7 +86,7 @@ def _grouped(scope: Scope, term: Term) -> Term:
         return min(term, _in_one_sum(scope, term), key=size)
     if not isinstance(term, Add) or term.has(Call, Prod):
         return term.map(lambda child: _grouped(scope, child))
-    squared = frozenset[Sym]().union(*[p.free for p in term.walk() if isinstance(p, Pow)])
+    squared = frozenset[Sym]().union(*[p.free for p in term.find(Pow)])
     inside = [part for part in term.terms if part.free and part.free <= squared]
     if not 3 <= len(inside) < len(term.terms):
         return term
@@ -98,11 +96,11 @@ def _grouped(scope: Scope, term: Term) -> Term:
 
 def _in_one_sum(scope: Scope, term: Add) -> Term:
     """Σ (yᵢ − m)² for Σ yᵢ² − 2m Σ yᵢ + n m²."""
-    total = next(part for part in term.walk() if isinstance(part, Sum))
+    total = next(part for part in term.find(Sum))
     count, var = scope.simplify(total.high - total.low + 1), fresh(term.free, total.var.name)
     inside, outside = [], []
     for part in term.terms:
-        sums = [s for s in part.walk() if isinstance(s, Sum)]
+        sums = part.find(Sum)
         if len(sums) == 1 and sums[0].children()[2:] == total.children()[2:]:
             each = substitute(sums[0].body, {sums[0].var: var})
             inside.append(scope.simplify(part / sums[0]) * each)
@@ -118,7 +116,7 @@ def _in_one_sum(scope: Scope, term: Add) -> Term:
 
 
 def _gamma_argument(scope: Scope, term: Term) -> Form | None:
-    if isinstance(term, Call) and term.name in ("gamma", "factorial"):
+    if is_call(term, "gamma", "factorial"):
         return scope.form(term.args[0]) + forms.number(int(term.name == "factorial"))
     return None
 
@@ -170,7 +168,7 @@ def _with_betas(scope: Scope, term: Term) -> Term:
             sides[1 - side].remove(found[2])
             changed = True
     for place, factor in enumerate(sides[0]):
-        if isinstance(factor, Call) and factor.name == "incomplete_beta":
+        if is_call(factor, "incomplete_beta"):
             for whole in {f.beta(*factor.args[1:]), f.beta(*factor.args[:0:-1])} & set(sides[1]):
                 sides[1].remove(whole)
                 sides[0][place] = f.regularised_beta(*factor.args)
@@ -178,7 +176,7 @@ def _with_betas(scope: Scope, term: Term) -> Term:
 
 
 def _factorials(parts: Sequence[Term]) -> list[Term]:
-    return [x for x in parts if isinstance(x, Call) and x.name == "factorial"]
+    return [x for x in parts if is_call(x, "factorial")]
 
 
 def _with_log_betas(scope: Scope, terms: list[Term]) -> list[Term]:
@@ -186,7 +184,7 @@ def _with_log_betas(scope: Scope, terms: list[Term]) -> list[Term]:
         signed = [
             t.children()[0] if negative else t for t in terms if isinstance(t, Neg) == negative
         ]
-        return [t.args[0] for t in signed if isinstance(t, Call) and t.name == "log"]
+        return [t.args[0] for t in signed if is_call(t, "log")]
 
     for negative in (False, True):
         while found := _triple(scope, logged(negative), logged(not negative), forms.ZERO):
@@ -236,5 +234,5 @@ def brief(vector: Term) -> Term:
     """α + N for (α₁ + N₁, …, α_K + N_K)."""
     if not isinstance(vector, Seq):
         return vector
-    parts = vector.body.terms if isinstance(vector.body, Add) else (vector.body,)
+    parts = summands(vector.body)
     return replace(vector, brief=all(isinstance(p, Idx) and p.index == vector.var for p in parts))

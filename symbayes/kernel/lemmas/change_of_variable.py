@@ -113,7 +113,12 @@ def density_of_function(ledger: Ledger, scope: Scope, quantity: Prob, place: At)
     if len(parts) == 1:
         x, slope = _preimage(ledger, scope, function, parts[0], value)
         return joint(At(parts[0], x)) * slope
-    t = fresh(taken, "t", "u")
+    return _of_pair(ledger, scope, place, joint, fresh(taken, "t", "u"))
+
+
+def _of_pair(ledger: Ledger, scope: Scope, place: At, joint: Callable[..., Term], t: Sym) -> Term:
+    """A function of two variables, of which one is integrated out as t."""
+    function, value, parts = place.variable, place.value, _plain_parts(place.variable)
     supports = {support_of(ledger.model, part) for part in parts}
     if function == Add(tuple(parts)) and (
         supports in ({NATURAL}, {POSITIVE}) or _shares(ledger, parts)

@@ -202,6 +202,10 @@ def _chance(ledger: Ledger, scope: Scope, quantity: Chance) -> Term:
         return support_of(ledger.model, sides[1]).total(
             held * density(Law(sides[1], quantity.given), t), t
         )
+    return _between_bounds(ledger, scope, quantity)
+
+
+def _between_bounds(ledger: Ledger, scope: Scope, quantity: Chance) -> Term:
     variable, bounds = _bounds(quantity)
     support = range_of(ledger, scope, variable, quantity.given)
     if not isinstance(support, Interval | Integers):

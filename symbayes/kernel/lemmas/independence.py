@@ -10,6 +10,7 @@ from symbayes.kernel.algebra import Scope
 from symbayes.kernel.lemma import Details, Ledger, Lemma
 from symbayes.kernel.shapes.joint import linked_names
 from symbayes.model.model import Model
+from symbayes.model.parts import clusters
 from symbayes.model.quantities import At, Random, Stat, randoms, with_given
 from symbayes.model.terms import Div, Mul, Neg, Relation, Term, mul
 
@@ -23,14 +24,7 @@ def relevant(model: Model, body: Term, given: tuple[At, ...]) -> tuple[At, ...]:
 def groups(model: Model, parts: list[Term], given: tuple[At, ...]) -> list[list[int]]:
     """The places of some resolved terms, in groups that are independent of each other."""
     known = {place.variable.name for place in given if isinstance(place.variable, Random)}
-    found: list[tuple[set[str], list[int]]] = []
-    for place, part in enumerate(parts):
-        names = linked_names(model, part, given) - known
-        joined = [group for group in found if group[0] & names]
-        found = [group for group in found if group not in joined]
-        places = sorted([place, *(n for _, own in joined for n in own)])
-        found.append((names.union(*[own for own, _ in joined]), places))
-    return sorted(places for _, places in found)
+    return clusters(linked_names(model, part, given) - known for part in parts)
 
 
 def multiplied(product: Term) -> list[Term]:

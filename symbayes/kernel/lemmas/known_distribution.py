@@ -11,9 +11,10 @@ from symbayes.kernel.lemma import Details, Ledger, Lemma
 from symbayes.kernel.shapes.instances import instances
 from symbayes.kernel.shapes.joint import is_plain
 from symbayes.model.family import Density, Dist
-from symbayes.model.quantities import QUANTITIES, At, Law, Prob, Random, Stat, randoms, realise
+from symbayes.model.parts import bound_in
+from symbayes.model.quantities import QUANTITIES, At, Law, Prob, Stat, randoms, realise, with_given
 from symbayes.model.substitution import fresh, replaced
-from symbayes.model.terms import Binder, Relation, Sym, Term
+from symbayes.model.terms import Relation, Sym, Term
 
 
 def value(ledger: Ledger, scope: Scope, quantity: Term) -> Term | None:
@@ -41,10 +42,10 @@ def _law(ledger: Ledger, scope: Scope, subject: Term, given: tuple[At, ...]) -> 
 def _mean(ledger: Ledger, scope: Scope, mean: Stat) -> Term | None:
     """The mean of a function of one variable, or of one entry, as an integral against its law."""
     body, given = mean.args[0], mean.given
-    bound = {part.var for part in body.walk() if isinstance(part, Binder)}
+    bound = bound_in(body)
     if not all(bound.isdisjoint(place.value.free) for place in given):
         return None
-    body = realise(body, {p.variable: p.value for p in given if isinstance(p.variable, Random)})
+    body = with_given(body, given)
     sources = randoms(body)
     if len(sources) != 1:
         return None

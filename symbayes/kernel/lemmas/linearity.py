@@ -13,7 +13,17 @@ from symbayes.kernel.algebra.forms import Form
 from symbayes.kernel.lemma import Details, Ledger, Lemma
 from symbayes.kernel.lemmas import definition, fubini, known_value
 from symbayes.model.family import Density
-from symbayes.model.quantities import QUANTITIES, Prob, Random, Stat, by_means, randoms, realise
+from symbayes.model.parts import bound_in
+from symbayes.model.quantities import (
+    QUANTITIES,
+    Prob,
+    Random,
+    Stat,
+    by_means,
+    randoms,
+    realise,
+    with_given,
+)
 from symbayes.model.substitution import fresh, substitute
 from symbayes.model.terms import Binder, Relation, Sym, Term, add, mul
 
@@ -53,11 +63,10 @@ def _entered(ledger: Ledger, page: Ledger, found: Term, bound: set[Sym]) -> Term
 def expanded(ledger: Ledger, scope: Scope, mean: Stat) -> Term:
     """A mean as a combination of the means of single products."""
     model, body = ledger.model, mean.args[0]
-    bound = {part.var for part in body.walk() if isinstance(part, Binder)}
+    bound = bound_in(body)
     if any(not bound.isdisjoint(place.value.free) for place in mean.given):
         return mean
-    fixed = {p.variable: p.value for p in mean.given if isinstance(p.variable, Random)}
-    body, inner, names = realise(body, fixed), scope, {}
+    body, inner, names = with_given(body, mean.given), scope, {}
     for source in randoms(body):
         # A symbol stands in for each variable, and all that is known of it is its support.
         variable = model.random[source.name]

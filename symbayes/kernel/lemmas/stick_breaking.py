@@ -18,7 +18,7 @@ def _stick_breaking(scope: Scope, term: Term, details: Details) -> Term | None:
         return None
     (t, phi), k, size = details[:2], body.var, term.size
     whole = body.low == ONE and scope.equal(body.high, size) and not body.skip
-    own = all(p.index == k for p in body.walk() if isinstance(p, Idx) and p.base == term.var)
+    own = all(p.index == k for p in body.find(Idx) if p.base == term.var)
     if not whole or not own or not isinstance(t, Sym) or not isinstance(phi, Sym):
         return None
     if {t, phi} & (term.free | {k}) or not scope.holds(size >= 2):

@@ -20,6 +20,7 @@ from symbayes.kernel.matrices.words import Poly
 from symbayes.model import functions as f
 from symbayes.model import matrices as m
 from symbayes.model import terms as t
+from symbayes.model.parts import root_of
 from symbayes.model.shapes import is_scalar, partition, shape, sizes_in
 from symbayes.model.substitution import substitute
 from symbayes.model.terms import ONE, Term
@@ -186,7 +187,7 @@ class MatrixAlgebra:
         raise CannotDerive("this matrix has no normal form")
 
     def _letter(self, term: Term) -> Poly:
-        root = term.root if isinstance(term, t.Idx) else term
+        root = root_of(term)
         if not isinstance(root, m.Mat):
             raise CannotDerive("only a named matrix can have an index")
         symmetric = not self._symmetric.isdisjoint((term, root))

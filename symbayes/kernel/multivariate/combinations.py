@@ -21,6 +21,7 @@ from symbayes.kernel.algebra.writing import plus_first
 from symbayes.model import functions as f
 from symbayes.model import matrices as m
 from symbayes.model.matrices import SCALAR, Shape
+from symbayes.model.parts import factors_of
 from symbayes.model.substitution import replaced
 from symbayes.model.terms import ONE, PI, ZERO, Add, Div, Mul, Neg, Sym, Term
 
@@ -137,7 +138,7 @@ def _without_needless_sign(scope: Scope, written: Term) -> Term:
     """1/(ν − d) for −1/(d − ν), if that is known to be positive."""
     if isinstance(written, Neg) and isinstance(written.arg, Div):
         for side in written.arg.children():
-            for factor in side.factors if isinstance(side, Mul) else (side,):
+            for factor in factors_of(side):
                 if isinstance(factor, Add) and scope.holds(factor < 0):
                     return replaced(written.arg, {factor: scope.write(-scope.form(factor))})
     return written

@@ -26,6 +26,7 @@ from symbayes.model import terms as t
 from symbayes.model.family import Density, Dist
 from symbayes.model.multivariate import NORMAL, Piece, definite
 from symbayes.model.network import Network, Symbols, is_improper
+from symbayes.model.parts import is_call, joined_to
 from symbayes.model.quantities import Stat
 from symbayes.model.shapes import partition, shape
 from symbayes.model.substitution import replaced, substitute
@@ -123,16 +124,15 @@ class Inference(Integrator):
 
     def _is_gaussian(self, symbol: Sym) -> bool:
         dist = self.network.variables[symbol].dist
-        return any(isinstance(x, t.Call) and x.name == "exp" for x in dist.family.density.walk())
+        return any(is_call(x, "exp") for x in dist.family.density.walk())
 
     def hidden_scales(self, symbols: Symbols, given: Symbols) -> list[Sym]:
         """The scales, not given, that share a factor with these variables or with what does."""
-        network, reached = self.network, set(symbols)
+        network = self.network
         groups = [
             network.among(x) - given for x in network.factors(network.ancestry(symbols | given))
         ]
-        while more := {x for group in groups if group & reached for x in group} - reached:
-            reached |= more
+        reached = joined_to(symbols, groups)
         return [x for x in network.in_order(reached - symbols) if not network.is_free(x)]
 
     def point(self, of: Term) -> Sym:
@@ -209,12 +209,7 @@ class Inference(Integrator):
         everything = network.ancestry(symbols)
         factors, hidden = network.factors(everything), everything - symbols
         if about is not None:
-            reached = {about}
-            while (
-                more := {x for one in factors if one.free & reached for x in one.free & hidden}
-                - reached
-            ):
-                reached |= more
+            reached = joined_to([about], [one.free & (hidden | {about}) for one in factors])
             factors, hidden = [one for one in factors if one.free & reached], hidden & reached
         if any(network.variables[x].count for x in hidden):
             raise CannotDerive("with matrices, draws that are not given cannot be integrated out")
@@ -295,14 +290,14 @@ class Inference(Integrator):
             raise CannotDerive(f"no distribution is known for the draws of {x}")
 
         def of_one(term: Term) -> Term:
-            draws = {part for part in term.walk() if isinstance(part, t.Idx) and part.base == x}
+            draws = {part for part in term.find(t.Idx) if part.base == x}
             if len(draws) != 1 or not all(draw.index.free <= term.free for draw in draws):
                 return self._over_several(term, x) if draws else term
             (draw,), own = draws, like("#draw", shape(x))
             kernel = self.kernel_of(variable.draw(draw.index), own)
             return self.mean_under(kernel, replaced(term, {draw: own}))
 
-        if isinstance(body, t.Call) and body.name == "exp" and body.has(t.Sum):
+        if is_call(body, "exp") and body.has(t.Sum):
             parts = algebra.expand(body.args[0], frozenset((x,)))
             if sum(c.mentions(*item, {x}) for item in parts.items()) > 1:
                 raise CannotDerive(f"no mean is known of {body}")
@@ -323,7 +318,7 @@ class Inference(Integrator):
 
     def _over_several(self, term: Term, x: Sym) -> Term:
         """The mean of a product that is linear in each of two draws, which may be the same one."""
-        draws = list(dict.fromkeys(p for p in term.walk() if isinstance(p, t.Idx) and p.base == x))
+        draws = list(dict.fromkeys(p for p in term.find(t.Idx) if p.base == x))
         if len(draws) != 2 or not all(draw.index.free <= term.free for draw in draws):
             raise CannotDerive(f"no mean is known of {term}")
         variable, size = self.network.variables[x], shape(x)

@@ -20,6 +20,7 @@ from symbayes.model import terms as t
 from symbayes.model.family import Density, Dist
 from symbayes.model.multivariate import DEFINITE, SPACE
 from symbayes.model.network import is_improper
+from symbayes.model.parts import is_call
 from symbayes.model.shapes import is_scalar, shape
 from symbayes.model.supports import POSITIVE, REAL
 from symbayes.model.terms import ZERO, Sym, Term
@@ -160,5 +161,4 @@ class Integrator:
 
 def _is_positive_factor(number: Term) -> bool:
     """Whether a number is of a kind that has a place in a kernel, and none in a polynomial."""
-    is_call = isinstance(number, t.Call) and number.name in ("exp", "sqrt")
-    return is_call or isinstance(number, _POSITIVE_FACTORS)
+    return is_call(number, "exp", "sqrt") or isinstance(number, _POSITIVE_FACTORS)

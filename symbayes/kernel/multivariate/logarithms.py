@@ -10,14 +10,13 @@ from symbayes.model import functions as f
 from symbayes.model import matrices as m
 from symbayes.model import terms as t
 from symbayes.model.matrices import SCALAR
+from symbayes.model.parts import is_call
 from symbayes.model.shapes import is_scalar, shape
 from symbayes.model.terms import ONE, Sym, Term
 
 
 def occur_in(term: Term) -> bool:
-    return term.has(t.Call) and any(
-        isinstance(part, t.Call) and part.name in ("log", "exp") for part in term.walk()
-    )
+    return term.has(t.Call) and any(is_call(part, "log", "exp") for part in term.walk())
 
 
 def log_of(algebra: Words, term: Term, opened: frozenset[Sym]) -> Combination:

@@ -18,6 +18,7 @@ from symbayes.kernel.multivariate.words import Words
 from symbayes.model import matrices as m
 from symbayes.model import terms as t
 from symbayes.model.matrices import SCALAR, Shape
+from symbayes.model.parts import root_of
 from symbayes.model.shapes import is_scalar, shape
 from symbayes.model.substitution import substitute
 from symbayes.model.terms import ONE, Sym, Term
@@ -289,7 +290,7 @@ class Simplifier(Words):
             case (t.Add() as inner,):
                 return self.is_definite(inner)
             case (only,):
-                return (only.root if isinstance(only, t.Idx) else only) in self.definite
+                return root_of(only) in self.definite
             case (_, *middle, last):
                 return self.has_full_column_rank(last) and self._is_definite_word(tuple(middle))
         return True

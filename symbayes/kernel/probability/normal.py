@@ -19,6 +19,7 @@ from symbayes.kernel.probability import polynomials as p
 from symbayes.kernel.probability.polynomials import Atom, Monomial, Poly, Ranges
 from symbayes.model import general as g
 from symbayes.model import terms as t
+from symbayes.model.parts import clusters
 from symbayes.model.quantities import At, Prob, Stat, by_means
 from symbayes.model.terms import Term
 
@@ -282,11 +283,9 @@ def _may_overlap(one: Term, other: Term) -> bool:
 
 def _split(kind: str, ranges: Ranges, monomial: Monomial) -> Poly:
     """A sum as a product of sums that share no bound name."""
-    groups = [{name} for name in ranges]
-    for item in (*monomial, *ranges.items()):
-        linked = [group for group in groups if any(p.mentions(item, name) for name in group)]
-        if linked:
-            groups = [group for group in groups if group not in linked] + [set().union(*linked)]
+    items = (*monomial, *ranges.items())
+    links = [own for item in items if (own := {x for x in ranges if p.mentions(item, x)})]
+    groups = [set().union(*[links[n] for n in places]) for places in clusters(links)]
 
     def using(names: Iterable[Atom]) -> Monomial:
         return frozenset(f for f in monomial if any(p.mentions(f, name) for name in names))

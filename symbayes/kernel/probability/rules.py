@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from fractions import Fraction
 from itertools import combinations, permutations, product
+from typing import TypeAlias
 
 from symbayes.errors import CannotDerive
 from symbayes.kernel.probability import polynomials as p
@@ -10,10 +12,12 @@ from symbayes.kernel.probability.normal import Bindings, NormalForm
 from symbayes.model import functions as f
 from symbayes.model import general as g
 from symbayes.model import terms as t
+from symbayes.model.parts import unique
 from symbayes.model.quantities import Prob, Stat, at, mean
 from symbayes.model.terms import Relation, Term
 
 _MOST_VARIABLES = 4
+_Events: TypeAlias = list[tuple[frozenset[p.Atom], Fraction]]
 
 
 def follows(relation: Relation, space: g.Space) -> bool:
@@ -93,14 +97,8 @@ def _not_negative(form: NormalForm, gap: Term, discrete: bool) -> bool:
 
 def _adds_chances(form: NormalForm, poly: p.Poly) -> bool:
     """Whether a linear form in probabilities is the mean of something that is never negative."""
-    divisors = {a for m, _ in poly for a, n in m if n < 0 and a[0] == "joint"}
-    poly = p.times(poly, p.single((atom, 1) for atom in divisors))
-    factors = [factor for m, _ in poly for factor in m]
-    if any(len(m) > 1 for m, _ in poly) or any(
-        (a[:2], n) != (("joint", ""), 1) for a, n in factors
-    ):
+    if (terms := _linear_in_chances(poly)) is None:
         return False
-    terms = [(frozenset().union(*[a[2] for a, _ in m]), c) for m, c in poly]
     facts = [fact.event for fact in form.space.facts if isinstance(fact, g.Impossible)]
     impossible = form.indicator(g.AnyOf(tuple(facts)), Bindings())
     excluded = [(frozenset(place for place, _ in m), c) for m, c in impossible]
@@ -108,34 +106,50 @@ def _adds_chances(form: NormalForm, poly: p.Poly) -> bool:
     if len(places) > 2 * _MOST_VARIABLES:
         return False
     outcomes = (set(x) for size in range(len(places) + 1) for x in combinations(places, size))
-    possible = (x for x in outcomes if not sum(c for needed, c in excluded if needed <= x))
-    return all(sum(c for needed, c in terms if needed <= x) >= 0 for x in possible)
+    return all(_weight(excluded, x) or _weight(terms, x) >= 0 for x in outcomes)
+
+
+def _linear_in_chances(poly: p.Poly) -> _Events | None:
+    """Each event with its coefficient, if the form is linear once its divisors are cleared."""
+    divisors = {a for m, _ in poly for a, n in m if n < 0 and a[0] == "joint"}
+    poly = p.times(poly, p.single((atom, 1) for atom in divisors))
+    if any(len(m) > 1 or (a[:2], n) != (("joint", ""), 1) for m, _ in poly for a, n in m):
+        return None
+    return [(frozenset().union(*[a[2] for a, _ in m]), c) for m, c in poly]
+
+
+def _weight(events: _Events, outcome: set[p.Atom]) -> Fraction | int:
+    return sum(c for needed, c in events if needed <= outcome)
 
 
 def _known_gaps(gap: Term, space: g.Space, discrete: bool) -> Iterator[Term]:
     """Variances, divergences and the like, made of the parts of `gap`."""
     variables = [v for v in space.variables(gap) if isinstance(v, t.Sym)][:_MOST_VARIABLES]
-    constants = [x for x in gap.free_in_order() if not space.is_random(x)][:_MOST_VARIABLES]
-    stats = list(dict.fromkeys(part for part in gap.walk() if isinstance(part, Stat)))
-    args = list(dict.fromkeys([*variables, *[arg for one in stats for arg in one.args]]))
-    if not any(isinstance(part, t.Call) and part.name == "log" for part in gap.walk()):
-        for x, given in product(args, dict.fromkeys([(), *[one.given for one in stats]])):
-            spread = Stat("var", (x,), given)
-            yield from (spread, mean(spread), Stat("var", (Stat("mean", (x,), given),)))
-            yield from (Stat("mean", (x,), given) ** 2, Stat("mean", (x**2,), given))
-            yield from ((Stat("mean", (x,), given) - c) ** 2 for c in constants)
-        for x, y in combinations(args, 2):  # Cauchy and Schwarz
-            yield Stat("var", (x,)) * Stat("var", (y,)) - Stat("cov", (x, y)) ** 2
-            yield mean(x**2) * mean(y**2) - mean(x * y) ** 2
-            spreads = Stat("var", (x,)) * Stat("var", (y,))
-            yield f.sqrt(spreads) - f.absolute(Stat("cov", (x, y)))
-            yield 1 - f.absolute(Stat("corr", (x, y)))
-        yield from (mean(f.exp(x)) - f.exp(mean(x)) for x in args)  # Jensen
-        return
-    logs = [x.args[0] for x in gap.walk() if isinstance(x, t.Call) and x.name == "log"]
-    yield from (f.log(mean(x)) - mean(f.log(x)) for x in logs if x in variables)  # Jensen
-    yield from _divergences(gap)
-    yield from _informations(variables, discrete)
+    if logs := [call.args[0] for call in gap.find(t.Call) if call.name == "log"]:
+        yield from (f.log(mean(x)) - mean(f.log(x)) for x in logs if x in variables)  # Jensen
+        yield from _divergences(gap)
+        yield from _informations(variables, discrete)
+    else:
+        constants = [x for x in gap.free_in_order() if not space.is_random(x)]
+        yield from _spreads(variables, constants[:_MOST_VARIABLES], gap.find(Stat))
+
+
+def _spreads(
+    variables: Sequence[Term], constants: Sequence[Term], stats: Sequence[Stat]
+) -> Iterator[Term]:
+    args = unique([*variables, *[arg for one in stats for arg in one.args]])
+    for x, given in product(args, unique([(), *[one.given for one in stats]])):
+        spread, centre = Stat("var", (x,), given), Stat("mean", (x,), given)
+        yield from (spread, mean(spread), Stat("var", (centre,)))
+        yield from (centre**2, Stat("mean", (x**2,), given))
+        yield from ((centre - c) ** 2 for c in constants)
+    for x, y in combinations(args, 2):  # Cauchy and Schwarz
+        spreads = Stat("var", (x,)) * Stat("var", (y,))
+        yield spreads - Stat("cov", (x, y)) ** 2
+        yield mean(x**2) * mean(y**2) - mean(x * y) ** 2
+        yield f.sqrt(spreads) - f.absolute(Stat("cov", (x, y)))
+        yield 1 - f.absolute(Stat("corr", (x, y)))
+    yield from (mean(f.exp(x)) - f.exp(mean(x)) for x in args)  # Jensen
 
 
 def _informations(variables: Sequence[Term], discrete: bool) -> Iterator[Term]:
@@ -151,20 +165,17 @@ def _informations(variables: Sequence[Term], discrete: bool) -> Iterator[Term]:
 
 def _divergences(gap: Term) -> Iterator[Term]:
     """Gibbs' inequality, for any two densities of the variables that are summed over."""
-    summed = tuple(dict.fromkeys(x.place for x in gap.walk() if isinstance(x, g.Total)))
-    if any(not isinstance(x.value, t.Sym) for x in summed):
+    summed = unique(total.place for total in gap.find(g.Total))
+    variables, values = {x.variable for x in summed}, {x.value for x in summed}
+    is_distinct = 0 < len(summed) == len(variables) == len(values)
+    if not is_distinct or not all(isinstance(x, t.Sym) for x in values):
         return
-    if not summed or len({x.variable for x in summed}) < len(summed):
-        return
-    if len({x.value for x in summed}) < len(summed):
-        return
-    taken = {term for place in summed for term in place.children()}
-    others = tuple(dict.fromkeys(x for x in g.places_of(gap) if taken.isdisjoint(x.children())))
+    others = unique(x for x in g.places_of(gap) if (variables | values).isdisjoint(x.children()))
     conditions = [
         given for size in range(len(others) + 1) for given in combinations(others[:3], size)
     ]
     densities: list[Term] = [Prob(summed, given) for given in conditions]
-    for name in dict.fromkeys(x.name for x in gap.walk() if isinstance(x, g.Under)):
+    for name in dict.fromkeys(x.name for x in gap.find(g.Under)):
         densities += [g.Under(name, Prob(summed, given)) for given in conditions]
     for first, second in permutations(densities, 2):
         divergence = first * f.log(first / second)

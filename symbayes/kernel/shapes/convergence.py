@@ -13,7 +13,7 @@ from symbayes.kernel.shapes.joint import conditional
 from symbayes.model import functions as f
 from symbayes.model.families import NORMAL
 from symbayes.model.model import Variable
-from symbayes.model.quantities import At, Random, randoms, realise
+from symbayes.model.quantities import At, Random, randoms, realise, with_given
 from symbayes.model.substitution import substitute
 from symbayes.model.supports import Counts, Integers, Interval, Simplex
 from symbayes.model.terms import INF, NEG_INF, ONE, ZERO, Sym, Term
@@ -29,7 +29,7 @@ def require_absolute(ledger: Ledger, scope: Scope, body: Term, given: tuple[At, 
         return
     names = {Sym(f"#{v.symbol.name}"): v for v in hidden}
     plain = realise(body, {Random(v.symbol.name): name for name, v in names.items()})
-    plain = realise(plain, {p.variable: p.value for p in given if isinstance(p.variable, Random)})
+    plain = with_given(plain, given)
     positive = [name > 0 for name, v in names.items() if not v.size and not _is_signed(scope, v)]
     inner = scope.assuming(*positive)
     terms = _terms_to_bound(inner, inner.form(plain), names)

@@ -50,7 +50,7 @@ def add_up(ledger: Ledger, scope: Scope, entries: Entries, _alone: bool) -> Term
 
     n, named, firsts = node.total, [], []
     for j in entries.named:
-        count, rest = _held(inner, entries.at(j), node.var[j])
+        count, rest = _held(entries.at(j), node.var[j])
         if count is None:
             named.append(terms_of(scope, inner.write(rest)))
             continue
@@ -89,7 +89,7 @@ def _rate(terms: Series) -> Term:
     return terms.upper[0] if terms.upper else terms.z
 
 
-def _held(scope: Scope, form: Form, count: Term) -> tuple[Term | None, Form]:
+def _held(form: Form, count: Term) -> tuple[Term | None, Form]:
     """m and f, if the form is δ(count, m) f."""
     for poly, power in sorted(form.part.factors if form.part else (), key=hash):
         if poly.atom and poly.atom.kind == "delta" and power > 0:

@@ -23,6 +23,7 @@ from symbayes.model import functions as f
 from symbayes.model.arrays import Others, entries_in, entry_at, split_entry
 from symbayes.model.family import Density, Dist
 from symbayes.model.model import Plate, Variable
+from symbayes.model.parts import free_in
 from symbayes.model.plates import over_plates
 from symbayes.model.quantities import At, Random, Stat, randoms, realise
 from symbayes.model.substitution import INDEX_NAMES, fresh, substitute
@@ -105,7 +106,7 @@ def factors_with(
     """
     fixed = _known((*given, *of))
     network = _Network(ledger, scope, [*fixed], named=True)
-    asked = frozenset[Sym]().union(*[place.value.free for place in of])
+    asked = free_in(place.value for place in of)
     taken = network.names_taken(*of, *given)
     own = [one for one in network.total(fixed, ONE) if not asked.isdisjoint(one.written.free)]
     own.sort(key=lambda one: (one.inverse, len(one.plates)))

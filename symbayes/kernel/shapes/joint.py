@@ -13,6 +13,7 @@ from symbayes.kernel.shapes.limits import Limits
 from symbayes.model.arrays import Others, split_entry
 from symbayes.model.family import Density, Dist
 from symbayes.model.model import Model, Variable
+from symbayes.model.parts import bound_in, free_in, joined_to
 from symbayes.model.quantities import At, Law, Random, events_in, randoms, realise
 from symbayes.model.substitution import entry, fresh, substitute
 from symbayes.model.supports import POSITIVE, REAL, UNIT, Counts, Integers, Simplex, Support
@@ -178,10 +179,8 @@ def _linked(
         v.symbol.name: {v.symbol.name, *model.parents(v.symbol.name)} - set(known.whole)
         for v in candidates
     }
-    reached = set(focus) - set(known.whole)
-    for _ in candidates:
-        groups = (*touches.values(), *[names - set(known.whole) for names in tied])
-        reached = reached.union(*[names for names in groups if names & reached])
+    groups = [*touches.values(), *[names - set(known.whole) for names in tied]]
+    reached = joined_to(set(focus) - set(known.whole), groups)
     return [v for v in candidates if touches[v.symbol.name] & reached]
 
 
@@ -208,7 +207,7 @@ def _nested(
             taken |= var.free
     parents = {Sym(name): value for name, value in values.items()}
     hidden, taken = taken - parameters, taken | parameters
-    if any(binder.var in hidden for binder in body.walk() if isinstance(binder, Binder)):
+    if not hidden.isdisjoint(bound_in(body)):
         body = _unshadowed(body, taken)
     found = mul(*([] if body == ONE else [body]), *limits.indicators)
     found = realise(found, {Random(name): value for name, value in values.items()})
@@ -230,7 +229,7 @@ def _symbols_in(model: Model, fixed: _Values, *terms: Term) -> frozenset[Sym]:
         # The values of held entries stay outside their integral, so they may share its name.
         apart = len(fixed.entries) == 1 and isinstance(model.random[name].dist.support, Simplex)
         stated += [*seen, *(v for j, v in seen.items() if not (apart and v == Sym(name)[j]))]
-    return NO_SYMBOLS.union(*[value.free for value in stated])
+    return free_in(stated)
 
 
 def _name(

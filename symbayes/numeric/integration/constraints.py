@@ -40,19 +40,25 @@ def total(weight: Value, regions: Sequence[Region], zeros: Sequence[Value]) -> V
             weight = weight and substitute(weight, solved)
             regions = [region.moved(solved) for region in regions]
             zeros = [substitute(zero, solved) for zero in zeros]
-    own = {entry for region in regions for entry in region.entries}
-    if not any(own & variables((r.low, r.high, r.mass)) for r in regions):
-        # Sums and Gaussian integrals leave the plainest forms behind, so they go first.
-        regions.sort(key=lambda r: 2 if r.whole else (r.low, r.high) == (-INFINITY, INFINITY))
-        # In P(X > Y), the wider variable goes first, since its tail is gentle across the other.
-        # In P(X > Y, X > Z), X goes last.
-        gates = [base.variables & own for base in factors(weight)[1] if is_gate(base)]
-        if gates := [compared for compared in gates if len(compared) > 1]:
-            uses = {r: sum(r.entries[0] in compared for compared in gates) for r in regions}
-            regions.sort(key=lambda r: (r.whole, -uses[r], -_sharpness(weight, r)))
-    for region in reversed(regions):
+    for region in reversed(_in_easiest_order(weight, regions)):
         weight = region.total(weight) if weight != 0 else NIL
     return weight
+
+
+def _in_easiest_order(weight: Value, regions: list[Region]) -> list[Region]:
+    """The regions with the innermost last. If one bounds another, they stay as they are."""
+    own = {entry for region in regions for entry in region.entries}
+    if any(own & variables((r.low, r.high, r.mass)) for r in regions):
+        return regions
+    # Sums and Gaussian integrals leave the plainest forms behind, so they go first.
+    regions.sort(key=lambda r: 2 if r.whole else (r.low, r.high) == (-INFINITY, INFINITY))
+    # In P(X > Y), the wider variable goes first, since its tail is gentle across the other.
+    # In P(X > Y, X > Z), X goes last.
+    gates = [base.variables & own for base in factors(weight)[1] if is_gate(base)]
+    if gates := [compared for compared in gates if len(compared) > 1]:
+        uses = {r: sum(r.entries[0] in compared for compared in gates) for r in regions}
+        regions.sort(key=lambda r: (r.whole, -uses[r], -_sharpness(weight, r)))
+    return regions
 
 
 def _sharpness(weight: Value, region: Region) -> float:

@@ -348,9 +348,15 @@ def _incomplete(value: Value, var: Var, low: Value, high: Value) -> Value:
     if not powers and positive(rest) and (low == 0 or high == 1):
         ends = (limit, sub(UNIT, limit))
         return beta_tail(*((*ends, a, b) if low == 0 else (*ends[::-1], b, a)))
-    rate, degree = _decay(value, var) or (NIL, NIL)
-    plain = b == 1 and all(type(base) is Exp for base in powers)
-    if not (plain and degree == 1 and positive(rate) and (low == 0 or high == INFINITY)):
+    if b != 1 or not all(type(base) is Exp for base in powers):
         return None
-    tail = lower_gamma if low == 0 else upper_gamma
+    return _gamma_tail(value, var, a, low, high)
+
+
+def _gamma_tail(value: Value, var: Var, a: Value, low: Value, high: Value) -> Value:
+    """∫ xᵃ⁻¹ exp(−rx) dx from 0 or up to ∞, if the exponent of the value is of that form."""
+    rate, degree = _decay(value, var) or (NIL, NIL)
+    if not (degree == 1 and positive(rate) and (low == 0 or high == INFINITY)):
+        return None
+    tail, limit = (lower_gamma, high) if low == 0 else (upper_gamma, low)
     return mul(power(rate, -a), tail(a, mul(rate, limit)))

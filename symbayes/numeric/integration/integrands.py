@@ -245,21 +245,15 @@ def _has_one_peak(form: Value, bounded: bool) -> bool:
     powers = factors(exponent)[1]
     if exponent != 0 and not (set(powers) == {U} and (powers[U] == 1 or not bounded)):
         return False
-    for base, e in factors(rest)[1].items():
-        if type(base) is Log:
-            simple = base.arg in (U, REST) and is_whole(e) and 0 < e <= 8
-        elif (
-            type(base) is Lazy and getattr(base.function, "monotone", False) and len(base.args) > 1
-        ):
-            moving = [arg for arg in base.args if variables(arg)]
-            kernel = (
-                moving in ([U, REST], [REST, U]) if bounded else factors(moving[0])[1] == {U: 1}
-            )
-            simple = (
-                kernel and can_bound(base, U) and sign(e) > 0 and not (bounded and exponent != 0)
-            )
-        else:
-            simple = base is U or (bounded and base == REST)
-        if not simple:
-            return False
-    return True
+    has_tails = not bounded or exponent == 0
+    return all(_keeps_one_peak(*power, bounded, has_tails) for power in factors(rest)[1].items())
+
+
+def _keeps_one_peak(base: Form, e: Number, bounded: bool, has_tails: bool) -> bool:
+    if type(base) is Log:
+        return base.arg in (U, REST) and is_whole(e) and 0 < e <= 8
+    if type(base) is Lazy and getattr(base.function, "monotone", False) and len(base.args) > 1:
+        moving = [arg for arg in base.args if variables(arg)]
+        kernel = moving in ([U, REST], [REST, U]) if bounded else factors(moving[0])[1] == {U: 1}
+        return kernel and can_bound(base, U) and sign(e) > 0 and has_tails
+    return base is U or (bounded and base == REST)

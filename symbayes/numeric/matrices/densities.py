@@ -15,6 +15,7 @@ from symbayes.model import terms as t
 from symbayes.model.family import Density, Dist
 from symbayes.model.multivariate import DEFINITE, MatrixIntegral
 from symbayes.model.network import Network, Symbols, is_improper
+from symbayes.model.parts import root_of
 from symbayes.model.quantities import At, Law, Prob, Stat, by_means
 from symbayes.model.shapes import is_scalar, shape
 from symbayes.model.substitution import substitute
@@ -64,7 +65,7 @@ class _Densities(Evaluator):
         """The evaluator with these values, which shares what does not depend on them."""
         inner = type(self)(lambda key: values[key] if key in values else self.lookup(key))
         inner._outer = self
-        inner._moved = frozenset([key.root if isinstance(key, t.Idx) else key for key in values])
+        inner._moved = frozenset([root_of(key) for key in values])
         return inner
 
     def other(self, term: Term, bound: Indices) -> Value:

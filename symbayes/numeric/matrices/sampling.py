@@ -14,6 +14,7 @@ from flint import fmpq
 from symbayes.errors import TooLarge
 from symbayes.model import matrices as m
 from symbayes.model import terms as t
+from symbayes.model.parts import free_in, root_of
 from symbayes.model.shapes import sizes_in
 from symbayes.model.terms import Term
 from symbayes.numeric.matrices import arithmetic as a
@@ -51,13 +52,9 @@ class Sampler:
                 self.qualities.setdefault(fact.matrix, set()).add(fact.quality)
                 self.has_blocks |= not isinstance(fact.matrix, m.Mat | t.Idx)
         bounds = [f for f in self.conditions if isinstance(f, t.Relation | t.Each)]
-        pairs = [(f.left, f.right) for f in bounds if isinstance(f, t.Relation) and f.op == "="]
-        self.ties = [pair for pair in pairs if all(isinstance(x, t.Sym) for x in pair)]
-        self.ties = [pair for pair in self.ties if any(x in self.sizes for x in pair)]
-        self.sizes += [
-            x for pair in self.ties for x in pair if isinstance(x, t.Sym) and x not in self.sizes
-        ]
-        self.bounded = {symbol for fact in bounds for symbol in fact.free}
+        self.ties = [tie for fact in bounds if (tie := _tie(fact, self.sizes))]
+        self.sizes += [x for tie in self.ties for x in tie if x not in self.sizes]
+        self.bounded = free_in(bounds)
 
     def draw(self, attempt: int, *, small: bool) -> Draw:
         """The point of this number. A `small` one is easy to read, and any other is generic."""
@@ -112,7 +109,7 @@ class Draw:
 
     def fresh(self, key: Term) -> Value:
         """A new value for a symbol, or for a member of an indexed one."""
-        root = key.root if isinstance(key, t.Idx) else key
+        root = root_of(key)
         if not isinstance(root, m.Mat):
             return self._number(root)
         rows, columns = (self._sizer.size(size) for size in root.shape)
@@ -182,3 +179,11 @@ def _indices_in(terms: Iterable[Term]) -> set[t.Sym]:
         elif isinstance(part, m.Entry):
             found |= part.row.free | part.column.free
     return found
+
+
+def _tie(fact: Term, sizes: list[t.Sym]) -> tuple[t.Sym, t.Sym] | None:
+    """The two symbols, if the fact says that a size equals another symbol."""
+    match fact:
+        case t.Relation("=", t.Sym() as one, t.Sym() as other) if one in sizes or other in sizes:
+            return one, other
+    return None

@@ -70,16 +70,7 @@ class Member:
 def to_the_edge(density: Callable[[Value], Value], x: Value, shape: Value) -> Value:
     """A density at x, as a limit if x is on the edge of the values that `shape` can take."""
     if type(x) is tuple and type(shape) is tuple and len(x) == len(shape):
-        small = {
-            k: Var(NIL, UNIT)
-            for k, (entry, var) in enumerate(zip(x, shape, strict=True))
-            if entry == 0 and type(var) is Var and var.low == 0 and not var.whole
-        }
-        if not small or variables(x):
-            return density(x)
-        if sign(add(*x) - 1) and all(bounds(var)[1] == 1 for var in shape):
-            return density(x)
-        return _corner(density(tuple(small.get(k, e) for k, e in enumerate(x))), [*small.values()])
+        return _vector_to_the_edge(density, x, shape)
     plain = isinstance(shape, Form) and not isinstance(x, Form | tuple) and x is not None
     if plain and not any(var.whole for var in shape.variables):
         low, high = bounds(shape)
@@ -88,6 +79,17 @@ def to_the_edge(density: Callable[[Value], Value], x: Value, shape: Value) -> Va
                 near = Var(low, high)
                 return limit(density(near), near, end, side)
     return density(x)
+
+
+def _vector_to_the_edge(density: Callable[[Value], Value], x: Value, shape: Value) -> Value:
+    small = {
+        k: Var(NIL, UNIT)
+        for k, (entry, var) in enumerate(zip(x, shape, strict=True))
+        if entry == 0 and type(var) is Var and var.low == 0 and not var.whole
+    }
+    if not small or variables(x) or (sign(add(*x) - 1) and all(bounds(v)[1] == 1 for v in shape)):
+        return density(x)
+    return _corner(density(tuple(small.get(k, e) for k, e in enumerate(x))), [*small.values()])
 
 
 def _corner(value: Value, small: list[Var]) -> Value:

@@ -90,6 +90,10 @@ class Joint:
         self.scope = replace(scope, drawn=drawn)
         self.conditioned = bool(given)
         self.owner = {e: d for d in self.draws if d.region for e in d.region.entries}
+        self._take_conditions(others)
+
+    def _take_conditions(self, others: Sequence[tuple[Term, Value]]) -> None:
+        """Events become a factor, and the values of functions become forms that have to be 0."""
         self.holding = mul(*[self.read(x) for x, _ in others if isinstance(x, Relation)])
         valued = [pair for pair in others if not isinstance(pair[0], Relation)]
         self.zeros = flat(tuple([entrywise(sub, self.read(x), value) for x, value in valued]))

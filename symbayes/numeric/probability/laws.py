@@ -71,16 +71,22 @@ def densities(left: Term, right: Term, scope: Valuation) -> Iterator[tuple[Value
             raise CannotEvaluate("the two distributions are of vectors of different lengths")
         places = [_shares(size, turn, mass, sides[0].whole) for turn in range(3)]
     else:
-        found = [x for side in sides for x in _spread(*bounds(flat(side.shape)[0]), side.whole)]
-        places = list(dict.fromkeys([*(x for side in sides for x in side.landmarks()), *found]))
-        if not sides[0].whole:
-            # What a density is on the very edge of its support says nothing about the law.
-            edges = [edge for side in sides for edge in bounds(flat(side.shape)[0])]
-            places = [x for x in places if x not in edges]
-        if any(type(side.shape) is tuple for side in sides):
-            places = [tuple((places * size)[turn : turn + size]) for turn in range(len(places))]
+        places = _places(sides, size)
     for x in places:
         yield x, sides[0].density(x, mass is not None), sides[1].density(x, mass is not None)
+
+
+def _places(sides: "tuple[_Side, _Side]", size: int) -> list[Value]:
+    """The landmarks of the two laws, and places spread over their supports."""
+    found = [x for side in sides for x in _spread(*bounds(flat(side.shape)[0]), side.whole)]
+    places = list(dict.fromkeys([*(x for side in sides for x in side.landmarks()), *found]))
+    if not sides[0].whole:
+        # What a density is on the very edge of its support says nothing about the law.
+        edges = [edge for side in sides for edge in bounds(flat(side.shape)[0])]
+        places = [x for x in places if x not in edges]
+    if any(type(side.shape) is tuple for side in sides):
+        return [tuple((places * size)[turn : turn + size]) for turn in range(len(places))]
+    return places
 
 
 def _shares(size: int, turn: int, mass: Number, whole: bool) -> tuple[Number, ...]:

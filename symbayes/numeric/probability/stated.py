@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from symbayes.errors import ModelError
 from symbayes.model.arrays import Others, split_entry
 from symbayes.model.model import Model
+from symbayes.model.parts import joined_to
 from symbayes.model.quantities import Random, randoms
 from symbayes.model.terms import Term
 from symbayes.numeric.formulas.forms import Value, variables
@@ -49,11 +50,9 @@ def unconnected(
         v.symbol.name: {x.name for x in (v.symbol, *v.dist.free, *v.jointly)} - known
         for v in model.ancestry(names)
     }
-    reached = {found.name for term in asked for found in randoms(term)} - known
-    while more := [own for own in touched.values() if own & reached]:
-        touched = {name: own for name, own in touched.items() if not own & reached}
-        reached |= model.random.keys() & set().union(*more)
-    return set(touched)
+    start = {found.name for term in asked for found in randoms(term)} - known
+    reached = joined_to(start, [model.random.keys() & own for own in touched.values()])
+    return {name for name, own in touched.items() if not own & reached}
 
 
 def _names_draws(array: Random, indices: tuple[Term, ...], scope: Valuation) -> bool:

@@ -8,6 +8,7 @@ from symbayes.budget import tick
 from symbayes.errors import CannotEvaluate
 from symbayes.model.arrays import split_entry
 from symbayes.model.model import Model
+from symbayes.model.parts import free_in
 from symbayes.model.plates import Shape
 from symbayes.model.terms import Relation, Sym, Term
 from symbayes.numeric.arithmetic.balls import NIL, Number, Q, finite, order, within
@@ -109,25 +110,28 @@ class _Draft:
         self.taken: set[Number] = set()
 
     def complete(self) -> dict[Sym, Value] | None:
+        stages = self._stages()
+        with suppress(*FAILURES):
+            if all(map(self._fill, stages)):
+                scope = Valuation(self.model, self.values, self.values)
+                current().guessed = False
+                is_met = all(evaluate(fact, scope) == 1 for fact in self.wanted.facts)
+                # A number that only looks whole at this precision does not meet its condition.
+                if is_met and not current().guessed:
+                    return self.values
+        return None
+
+    def _stages(self) -> list[list[Sym]]:
+        """The symbols that have no value yet: first the sizes and indices, and then the rest."""
         wanted = self.wanted
         open_ = [symbol for symbol in wanted.symbols if symbol not in self.values]
-        indices = {s for used in wanted.indices.values() for index in used for s in index.free}
+        indices = free_in(index for used in wanted.indices.values() for index in used)
         scalars = [symbol for symbol in open_ if symbol not in wanted.vectors]
         shaping = [s for s in scalars if s in wanted.lengths]
         rows = [s for s in open_ if s in wanted.lengths and s in wanted.shapes]
         picks = [s for s in scalars if s in indices and s not in shaping]
-        stages = [shaping, rows, picks] if wanted.shapes else [shaping + picks]
         rest = sorted((s for s in open_ if s not in (*shaping, *rows, *picks)), key=self._rank)
-        try:
-            if all(map(self._fill, (*stages, rest))):
-                scope = Valuation(self.model, self.values, self.values)
-                current().guessed = False
-                # A number that only looks whole at this precision does not meet its condition.
-                if all(evaluate(f, scope) == 1 for f in wanted.facts) and not current().guessed:
-                    return self.values
-        except FAILURES:
-            pass
-        return None
+        return [shaping, rows, picks, rest] if wanted.shapes else [shaping + picks, rest]
 
     def _rank(self, symbol: Sym) -> int:
         """Parameters come before the values of random variables, and parents before children."""
@@ -148,10 +152,7 @@ class _Draft:
 
     def _fill(self, symbols: list[Sym]) -> bool:
         shapes = {symbol: self._shape(symbol) for symbol in symbols}
-        values = {**self.values, **shapes}
-        scope = Valuation(self.model, values, values)
-        facts = [fact for fact in self.wanted.facts if fact.free <= values.keys()]
-        rules = [rule for fact in facts for rule in rules_of(fact, scope)]
+        rules = self._rules({**self.values, **shapes})
         cells = [(s, k, cell) for s, shape in shapes.items() for k, cell in enumerate(flat(shape))]
         uses: dict[Form, list[int]] = {cell: [] for _, _, cell in cells}
         for number, rule in enumerate(rules):
@@ -174,6 +175,12 @@ class _Draft:
                 rules[n] = rules[n].after(var, x)
         self.values.update({symbol: substitute(shape, chosen) for symbol, shape in shapes.items()})
         return True
+
+    def _rules(self, values: dict[Sym, Value]) -> list[Rule]:
+        """What the conditions on these symbols ask of their entries."""
+        scope = Valuation(self.model, values, values)
+        facts = [fact for fact in self.wanted.facts if fact.free <= values.keys()]
+        return [rule for fact in facts for rule in rules_of(fact, scope)]
 
     def _ranged(self, symbol: Sym, cell: Var, rules: list[Rule]) -> Var:
         """A variable with the range that the rules about this cell alone leave it."""

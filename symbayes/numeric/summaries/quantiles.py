@@ -191,16 +191,8 @@ def _count(law: Marginal, mass: Number, side: int) -> Number:
     k = min(k, over - 1) if finite(over) else k
     while order(over, under + 1) > 0:
         ends = (var.low, k) if side < 0 else (k + 1, var.high)
-        reach, work = k - var.low + 2, current()
-        # Telling one count from the next takes few more bits than the count has.
-        # Far from the quantile, a rough tail already says which way to go and how far.
-        for goal in sorted(
-            {min(x, work.goal) for x in (ROUGH, size(reach) // 16 * 16 + 48, work.goal)}
-        ):
-            with at_precision(goal, goal + work.prec - work.goal):
-                tail = summate(law.density, var, *ends)
-            if not vanishes(tail - mass):
-                break
+        reach = k - var.low + 2
+        tail = _tail_beside(mass, law, ends, reach)
         direction = side * order(tail, mass) or -law.direction
         under, over = (k, over) if direction > 0 else (under, k)
         step = over - under if finite(over) else reach**4
@@ -220,3 +212,18 @@ def _count(law: Marginal, mass: Number, side: int) -> Number:
             step = abs(max(middle, under + 1) - k)
         k, stride, last = k + direction * step, last, step
     return over
+
+
+def _tail_beside(mass: Number, law: Marginal, ends: tuple[Number, Number], reach: Number) -> Number:
+    """The probability between two counts, only as precisely as tells it from the mass."""
+    work = current()
+    # Telling one count from the next takes few more bits than the count has.
+    # Far from the quantile, a rough tail already says which way to go and how far.
+    for goal in sorted(
+        {min(x, work.goal) for x in (ROUGH, size(reach) // 16 * 16 + 48, work.goal)}
+    ):
+        with at_precision(goal, goal + work.prec - work.goal):
+            tail = summate(law.density, law.var, *ends)
+        if not vanishes(tail - mass):
+            break
+    return tail
