@@ -17,7 +17,7 @@ from symbayes.model.families import FAMILIES
 from symbayes.model.family import Dist, Family
 from symbayes.model.substitution import entry, fresh, substitute
 from symbayes.model.supports import Integers, Interval, Simplex, Support
-from symbayes.model.terms import INF, ONE, Seq, Sym, Term
+from symbayes.model.terms import INF, ONE, Pow, Prod, Seq, Sym, Term
 
 
 def recognise(
@@ -148,12 +148,16 @@ def _on_simplex(
     size, unknown = support.size, Sym("#entry")
     if len(family.parameters) != 1 or kernel.part is None:
         return
-    pattern = family(Seq(unknown, fresh(size.free), size)).density(x)
-    positive = scope.assuming(unknown > 0)
-    part = positive.binding(x, support.contains(x)).form(split(pattern, x)[1]).part
-    if part is None:
-        return
-    own = entry(exponents(positive, forms.separate(part, x)[1], x, size), ONE)
+    pattern = split(family(Seq(unknown, fresh(size.free), size)).density(x), x)[1]
+    match pattern:
+        case Prod(Pow(base, own), k) if base == x[k] and own.free == {unknown}:
+            pass
+        case _:
+            positive = scope.assuming(unknown > 0)
+            part = positive.binding(x, support.contains(x)).form(pattern).part
+            if part is None:
+                return
+            own = entry(exponents(positive, forms.separate(part, x)[1], x, size), ONE)
     target = exponents(scope, kernel.part, x, size)
     within = scope.inside(target) if isinstance(target, Seq) else scope
 

@@ -56,6 +56,7 @@ class Checker:
         self._root = Scope.of(model, [model.resolve(part) for part in terms], self._proving)
         self.reducer = Reducer(model, solver)
         self._based: Scope | None = None
+        self._scopes: dict[tuple[Term, ...], Scope] = {}
 
     @property
     def model(self) -> Model:
@@ -65,8 +66,7 @@ class Checker:
         """The checker for the model with these conditions, which keeps this one's work."""
         if not conditions:
             return self
-        other = copy(self)
-        other._model = self.model.assuming(*conditions)
+        other = self._in(self.model.assuming(*conditions))
         resolved = [self.model.resolve(condition) for condition in conditions]
         other._based = self.scope(*resolved).assuming(*resolved)
         return other
@@ -77,16 +77,23 @@ class Checker:
             return Checker(
                 self.model.defining(values), (), self._proving, solver=self.reducer.solver
             )
+        return self._in(self.model.defining(values))
+
+    def _in(self, model: Model) -> Checker:
         other = copy(self)
-        other._model = self.model.defining(values)
+        other._model, other._scopes = model, {}
         return other
 
     def scope(self, *resolved: Term) -> Scope:
         """The model's scope, with the ranges of the indices in these terms."""
-        base = self._base()
-        ranges = [r for r in unsaid_ranges(self.model, resolved) if r not in self._root.statements]
-        ranges = base.possible(ranges) if ranges else ranges
-        return base.assuming(*[self._about_parameters(base, r) for r in ranges])
+        scope = self._scopes.get(resolved)
+        if scope is None:
+            scope, said = self._base(), self._root.states
+            if ranges := [r for r in unsaid_ranges(self._model, resolved) if not said(r)]:
+                facts = [self._about_parameters(scope, r) for r in scope.possible(ranges)]
+                scope = scope.assuming(*facts)
+            self._scopes[resolved] = scope
+        return scope
 
     def _about_parameters(self, scope: Scope, statement: Term) -> Term:
         """A statement about quantities as one about parameters, if that takes no condition."""
@@ -118,6 +125,9 @@ class Checker:
     ) -> tuple[list[Term], Scope, Ledger]:
         """The terms with the lemmas applied, and a scope that has their side conditions."""
         terms, ledger = list(terms), ledger or self.reducer.ledger()
+        if not ledger.conditions and not (allowed and any(map(is_open, terms))):
+            ledger.failure = None
+            return terms, scope, ledger
         allowed -= self._proving
         scope = scope.assuming(*[statement for statement, _ in ledger.conditions])
         start = scope
@@ -141,6 +151,8 @@ class Checker:
 
     def conditions(self, scope: Scope, ledger: Ledger) -> tuple[Term, ...]:
         """The ledger's conditions, less those that only say that the terms are defined."""
+        if not ledger.conditions:
+            return ()
         implicit = [statement for statement, implicit in ledger.conditions if implicit]
         stated = [statement for statement, implicit in ledger.conditions if not implicit]
         of_matrices = [statement for statement in stated if has_matrices(statement)]

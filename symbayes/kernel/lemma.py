@@ -99,7 +99,7 @@ class Ledger:
 
     def page(self) -> Ledger:
         """An empty ledger for work that may be thrown away."""
-        return Ledger(self.model, self.evaluator, self.memory, self.known, self.solver)
+        return Ledger(self.model, self.evaluator, self.memory, self.known, self.solver, {}, {}, {})
 
     def once(self, key: Hashable, work: Callable[[Ledger], Term]) -> Term:
         """Do a piece of work, or enter again what it took the first time."""

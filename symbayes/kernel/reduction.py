@@ -10,6 +10,7 @@ from symbayes.errors import CannotDerive, DoesNotExist
 from symbayes.kernel import library
 from symbayes.kernel.algebra import Scope
 from symbayes.kernel.algebra.conditions import plainly
+from symbayes.kernel.algebra.workspace import owned
 from symbayes.kernel.lemma import Condition, Diverges, Ledger, Lemma, Solver
 from symbayes.kernel.lemmas import (
     definition,
@@ -33,8 +34,10 @@ from symbayes.model.terms import (
     INF,
     NEG_INF,
     ONE,
+    Add,
     Binder,
     Bracket,
+    Call,
     CountsSum,
     Deriv,
     Div,
@@ -42,6 +45,9 @@ from symbayes.model.terms import (
     Idx,
     Integral,
     Limit,
+    Mul,
+    Neg,
+    Pow,
     Prod,
     Relation,
     Seq,
@@ -85,7 +91,10 @@ EVALUATORS: dict[type[Term], Evaluator] = {
     Bracket: Evaluator(limit.evaluate, (limit.LEMMA,)),
 }
 
-_REDUCIBLE = bits_of(*EVALUATORS)
+_REDUCIBLE, _QUANTITIES = bits_of(*EVALUATORS), bits_of(*QUANTITIES)
+_ARITHMETIC = frozenset((Add, Neg, Mul, Div, Pow, Call))
+_CITING = (known_value.LEMMA.name, known_distribution.LEMMA.name)
+_TRIED_BY = {kind: {lemma.name for lemma in one.lemmas} for kind, one in EVALUATORS.items()}
 
 # A sum as short as this is written out without looking for a series.
 SHORT_SUM = 3
@@ -127,9 +136,10 @@ class Reducer:
         self.model, self.solver = model, solver
         self._parts: dict[Hashable, tuple[Term, Ledger]] = {}
         self._applied: dict[tuple[Term, Scope], tuple[Term | None, Ledger]] = {}
+        owned(self._parts, self._applied)
 
     def ledger(self, known: tuple[Theorem, ...] = ()) -> Ledger:
-        return Ledger(self.model, self.reduce, self._parts, known, self.solver)
+        return Ledger(self.model, self.reduce, self._parts, known, self.solver, {}, {}, {})
 
     def reduce(
         self, ledger: Ledger, scope: Scope, term: Term, allowed: frozenset[str] | None = None
@@ -139,9 +149,16 @@ class Reducer:
         if not allowed or not is_open(term):
             return term
         tick()
-        below = partial(self.reduce, ledger, scope, allowed=allowed)
         if isinstance(term, (Stat, Prob, Chance)):
             return self._quantity(ledger, scope, term, allowed)
+
+        def below(part: Term) -> Term:
+            return (
+                self.reduce(ledger, scope, part, allowed) if part.kind_bits & _REDUCIBLE else part
+            )
+
+        if type(term) in _ARITHMETIC:
+            return term.map(below)
         if isinstance(term, Law):
             return term
         if isinstance(term, Idx):
@@ -150,8 +167,7 @@ class Reducer:
             term = self._binder(ledger, scope, term, allowed)
         elif not isinstance(term, Binder):
             term = term.map(below)
-        evaluator = EVALUATORS.get(type(term))
-        if evaluator and any(lemma.name in allowed for lemma in evaluator.lemmas):
+        if not allowed.isdisjoint(_TRIED_BY.get(type(term), ())):
             found = self._apply(ledger, scope, term, allowed)
         else:
             found = term.written if isinstance(term, Held) else None
@@ -161,7 +177,7 @@ class Reducer:
         self, ledger: Ledger, scope: Scope, term: Term, allowed: frozenset[str]
     ) -> Term | None:
         # A quantity depends on parameters that it does not name, so it stays in its scope.
-        scope = scope if term.has(*QUANTITIES) else scope.without_unused(term)
+        scope = scope if term.kind_bits & _QUANTITIES else scope.without_unused(term)
         if (term, scope) not in self._applied and not self._inherited(scope, term):
             page = self.ledger()
             try:
@@ -207,6 +223,15 @@ class Reducer:
             return term
         if isinstance(term, Stat) and _is_information(self.model, term):
             return self.reduce(ledger, scope, linearity.expanded(ledger, scope, term), allowed)
+        if ledger.known and not allowed.isdisjoint(_CITING):
+            return self._defined(ledger, scope, term, allowed)
+        work = partial(self._defined, scope=scope, term=term, allowed=allowed)
+        return ledger.once((scope, term, allowed), work)
+
+    def _defined(
+        self, ledger: Ledger, scope: Scope, term: Stat | Prob | Chance, allowed: frozenset[str]
+    ) -> Term:
+        """The quantity by its definition, reduced in turn."""
         defined = None
         try:
             defined = self._apply(ledger, scope, term, allowed)

@@ -118,9 +118,9 @@ class Dist(Term):
     family: Family
     args: tuple[Term, ...]
 
-    def __post_init__(self) -> None:
-        if self.family.point_masses:
-            self.__dict__["family"] = self.family.for_values(self.args)
+    @staticmethod
+    def _converted(family: Family, args: tuple[Term, ...]) -> tuple[Family, tuple[Term, ...]]:
+        return family.for_values(args) if family.point_masses else family, args
 
     @lazy
     def _values(self) -> dict[Sym, Term]:

@@ -21,6 +21,7 @@ from symbayes.model.terms import (
     Term,
     Vec,
     add,
+    lazy,
     mul,
     term,
 )
@@ -67,14 +68,14 @@ class Function:
     def __repr__(self) -> str:
         return f"<function {self.name}({', '.join(self.parameters.split())})>"
 
-    @property
+    @lazy
     def arity(self) -> int:
         return self.parameters.count(" ") + 1
 
     def __call__(self, *args: Operand) -> Term:
         if len(args) != self.arity:
             raise TypeError(f"{self.name} takes {self.arity} arguments, not {len(args)}")
-        values = tuple([term(arg) for arg in args])
+        values = tuple(map(term, args))
         if self.shorthand and self.spelling:
             return self.spelling(*values)
         return Call(self.name, values)

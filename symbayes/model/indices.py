@@ -70,7 +70,7 @@ def unsaid_ranges(model: Model, resolved: Iterable[Term], *, sums: bool = True) 
 def sum_conditions(resolved: Iterable[Term]) -> tuple[Term, ...]:
     """That each finite sum or product has whole limits, and so high − low + 1 terms."""
     facts: list[Term] = []
-    for part, bound in _with_bound(tuple(resolved)):
+    for part, bound in _with_bound(resolved):
         if isinstance(part, Sum | Prod) and (limits := _open_limits(part, bound)):
             facts += map(Whole, limits)
             if part.high != INF and part.low != NEG_INF:
@@ -78,7 +78,7 @@ def sum_conditions(resolved: Iterable[Term]) -> tuple[Term, ...]:
     return tuple(dict.fromkeys(facts))
 
 
-def _with_bound(terms: tuple[Term, ...]) -> dict[tuple[Term, frozenset[Sym]], None]:
+def _with_bound(terms: Iterable[Term]) -> dict[tuple[Term, frozenset[Sym]], None]:
     """Each entry, sum and product in the terms, with those of its symbols that are bound there."""
     found: dict[tuple[Term, frozenset[Sym]], None] = {}
     for whole in terms:
@@ -89,10 +89,16 @@ def _with_bound(terms: tuple[Term, ...]) -> dict[tuple[Term, frozenset[Sym]], No
 
 @per_term
 def _ranged_parts(whole: Term) -> dict[tuple[Term, frozenset[Sym]], None]:
-    found = {(whole, NO_SYMBOLS): None} if whole.bit & _RANGED else {}
-    below = _with_bound(tuple(whole.children()))
+    """The same for one term. A sum or product is there as its range, unless that is numerals."""
+    found: dict[tuple[Term, frozenset[Sym]], None] = {}
+    if isinstance(whole, (Sum, Prod)):
+        if whole.low.free or whole.high.free:
+            found[whole.range, NO_SYMBOLS] = None
+    elif whole.bit & _RANGED:
+        found[whole, NO_SYMBOLS] = None
+    below = _with_bound(whole.children())
     if not isinstance(whole, Binder):
-        return found | below
+        return found | below if found else below
     for part, bound in below:
         if not (type(part) is Idx and part.index == whole.var):  # That has the binder's range.
             found[part, bound | (whole.var.free & part.free)] = None

@@ -14,6 +14,7 @@ from symbayes.model.arrays import at_every_index, entries_in
 from symbayes.model.family import Dist
 from symbayes.model.hooks import PROVIDED
 from symbayes.model.hypotheses import Branch, Quantity
+from symbayes.model.matrices import has_matrices
 from symbayes.model.quantities import (
     QUANTITIES,
     At,
@@ -32,9 +33,15 @@ from symbayes.model.substitution import entry, fresh, substitute, write_out
 from symbayes.model.supports import Counts, Integers, Simplex
 from symbayes.model.terms import (
     INF,
+    Add,
     Binder,
+    Call,
+    Div,
     Each,
     Idx,
+    Mul,
+    Neg,
+    Pow,
     Prod,
     Relation,
     Seq,
@@ -53,7 +60,8 @@ from symbayes.model.terms import (
 _MOST_NODES = 5000
 _MOST_DEPTH = 80
 _MARKED, _LISTED = bits_of(*QUANTITIES), bits_of(Seq, Vec)
-_UNCONDITIONAL = {"places", "children", "categories", "is_hierarchical"} | {
+_RESOLVED_BY_PARTS = frozenset((Relation, Add, Neg, Mul, Div, Pow, Call))
+_UNCONDITIONAL = {"places", "children", "categories", "is_hierarchical", "has_matrices"} | {
     "random",
     "sizes",
     "_meanings",
@@ -385,6 +393,10 @@ class Model:
         return {symbol: one.high for symbol, one in supports.items() if isinstance(one, Integers)}
 
     @lazy
+    def has_matrices(self) -> bool:
+        return any(has_matrices(v.symbol) or has_matrices(v.dist) for v in self.variables)
+
+    @lazy
     def is_hierarchical(self) -> bool:
         """Whether plates are nested, hold vectors or depend on plates, or an index is random."""
         plated = {v.symbol for v in self.random.values() if v.count}
@@ -447,16 +459,17 @@ class Model:
         Definitions are written out, random variables become `Random`, observed values are put
         in, and parameters listed after a conditioning bar are dropped.
         """
-        if not term.kind_bits & _MARKED:
-            is_plain = self._named.isdisjoint(term.free) and not _picks_from_list(term)
-            return term if is_plain else self._resolve(term)
+        is_plain = not term.kind_bits & _MARKED and self._named.isdisjoint(term.free)
+        if is_plain and not _picks_from_list(term):
+            return term
         found = self._resolved.get(term)
         if found is None:
-            found = self._resolved[term] = self._resolve(term)
+            if type(term) in _RESOLVED_BY_PARTS:
+                found = term.map(self.resolve)
+            else:
+                found = substitute(self._mark(self.expand(term), frozenset()), self._values)
+            self._resolved[term] = found
         return found
-
-    def _resolve(self, term: Term) -> Term:
-        return substitute(self._mark(self.expand(term), frozenset()), self._values)
 
     @lazy
     def _named(self) -> frozenset[Sym]:

@@ -34,10 +34,11 @@ Symbols = frozenset[Sym]
 
 def is_multivariate(model: Model, *terms: Term) -> bool:
     """Whether terms speak of distributions, in a model or a formula that has matrices."""
-    if not any(term.has(*QUANTITIES, Dist, MatrixIntegral) for term in terms):
-        return any(isinstance(variable.symbol, m.Mat) for variable in model.variables)
-    parts = (*terms, *[part for v in model.variables for part in (v.symbol, v.dist)])
-    return any(map(m.has_matrices, parts))
+    if not model.has_matrices and not any(map(m.has_matrices, terms)):
+        return False
+    return any(term.has(*QUANTITIES, Dist, MatrixIntegral) for term in terms) or any(
+        isinstance(variable.symbol, m.Mat) for variable in model.variables
+    )
 
 
 class Network:

@@ -1,4 +1,4 @@
-"""The methods that make and copy terms, written out for each class as a dataclass's are.
+"""How a term is stored, and the methods that make and copy one, written out for each class.
 
 A proof makes the same few terms over and over, so within `sharing` each is made once.
 """
@@ -7,40 +7,85 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import MISSING, Field, fields
-from typing import Any, NamedTuple
+from operator import is_
+from typing import Any, NamedTuple, TypeVar
+
+_Symbol = TypeVar("_Symbol")
 
 MOST_SHARED = 100_000
-_shared: ContextVar[dict[tuple[Any, ...], Any] | None] = ContextVar("shared", default=None)
+MOST_LASTING = 2000
+_lasting: dict[int, Any] = {}
+_PLACES = ("_0", "_1", "_2", "_3", "_4")
+_shared: ContextVar[dict[int, Any] | None] = ContextVar("shared", default=None)
 
-# A key has the identities of the fields, as equal symbols may print differently. The table keeps
-# those fields alive, so that no other object takes over an identity. No field's name starts
-# with an underscore.
+
+class Stored:
+    """The slots of every term. A class of terms names the numbered ones after its first fields.
+
+    A term is filled in as one of these, and is then given its own class, which freezes it.
+    `__hash__` holds a built-in method, so that a dictionary finds a term without running Python.
+    """
+
+    __slots__ = (
+        *("__dict__", "__weakref__", "__hash__", "_hash", "_children", "free", "kind_bits"),
+        *_PLACES,
+    )
+
+
+# A term is shared only if its parts are the same objects, as equal symbols may print differently.
+# No field's name starts with an underscore.
 _SOURCE = """
 def __new__(cls, {parameters}):
-    _table = _shared()
+    {convert}
+    _hash, _table = hash(({name!r}, {hashed})), _shared()
     if _table is not None:
-        _key = (cls, {identities})
-        _found = _table.get(_key)
-        if _found is not None:
-            return _found[0]
-    self, _given = _new(cls), ({every})
-    _own = self.__dict__
+        self = _table.get(_hash)
+        if type(self) is cls {same}:
+            return self
+    self, _bits, _free = Stored(), own_bits, NO_SYMBOLS
     {store}
-    self._summarise(_own, ({children}), hash((name_of_class, {data})))
+    self._hash, self.__hash__ = _hash, _hash.__index__
+    self._children = _children = ({children})
+    if {is_long}:
+        _free = _free.union(*[_child.free for _child in _children])
+    for _child in _children:
+        _bits |= _child.kind_bits
+        if {joins_symbols} and not (_more := _child.free) <= _free:
+            _free = _more if _free <= _more else _free | _more
+    self.kind_bits, self.free = _bits, _free
+    self.__class__ = cls
+    if not {joins_symbols}:
+        set_free(self, self._find_free())
     if _table is not None and len(_table) < MOST_SHARED:
-        _table[_key] = self, _given
+        _table[_hash] = self
     return self
 
 def map(self, change):
     {change}
     return self if {unchanged} True else __new__(type(self), {names})
+
+def fields(self):
+    return [{own}]
 """
 
 
+def lasting(symbol: _Symbol) -> _Symbol:
+    """The one object that stands for this plain symbol in every `sharing`, as far as there is room.
+
+    Comparing two objects that are equal takes ten times as long as comparing one with itself.
+    """
+    has_room = len(_lasting) < MOST_LASTING
+    known = _lasting.setdefault(hash(symbol), symbol) if has_room else symbol
+    return known if known == symbol else symbol
+
+
 @contextmanager
-def sharing() -> Iterator[None]:
-    """Within the block, and in this thread, terms made from the same objects are one object."""
-    token = _shared.set({})
+def sharing(*made: Any) -> Iterator[None]:
+    """Within the block, and in this thread, terms made from the same objects are one object.
+
+    That goes for the parts of the terms that are already `made`, too.
+    """
+    token = _shared.set(_lasting | {part._hash: part for whole in made for part in whole.walk()})
     try:
         yield
     finally:
@@ -48,19 +93,25 @@ def sharing() -> Iterator[None]:
 
 
 class _Holds(NamedTuple):
-    """What a field `{0}` adds to a node's key, children and other data, and how it is mapped."""
+    """What a field `{0}` adds to a node's hash and children, and how it is matched and mapped."""
 
-    identities: str
+    hashed: str
     children: str
-    data: str
+    same: str
     changed: str
 
 
-_TERM = _Holds("id({0}),", "{0},", "", "change(self.{0})")
-_TERMS = _Holds("*_each(id, {0}), None,", "*{0},", "len({0}),", "mapped(self.{0}, change)")
-_PLAIN = _Holds("{0},", "", "{0},", "self.{0}")
-_IGNORED = _Holds("id({0}),", "", "", "self.{0}")
-_ANY = _Holds("id({0}),", "*terms_in({0}),", "{0},", "mapped(self.{0}, change)")
+_IS = "and self.{0} is {0}"
+_TERM = _Holds("{0}._hash,", "{0},", _IS, "change(self.{0})")
+_TERMS = _Holds(
+    "*{0}, (),",
+    "*{0},",
+    "and self.{0} == {0} and (not {0} or all(_each(is_, self.{0}, {0})))",
+    "mapped(self.{0}, change)",
+)
+_PLAIN = _Holds("{0},", "", "and self.{0} == {0}", "self.{0}")
+_IGNORED = _Holds("", "", _IS, "self.{0}")
+_ANY = _Holds("{0},", "*terms_in({0}),", _IS, "mapped(self.{0}, change)")
 
 
 def _holds(field: Field[Any]) -> _Holds:
@@ -75,9 +126,9 @@ def _holds(field: Field[Any]) -> _Holds:
 
 
 def add_methods(cls: Any, **helpers: Any) -> None:
-    """Give a dataclass of terms its methods, which call the helpers `mapped` and `terms_in`.
+    """Give a dataclass of terms its slots and methods, which use the names in `helpers`.
 
-    They are compiled when its first term is made, as a command meets few of the classes.
+    The methods are compiled when its first term is made, as a command meets few of the classes.
     """
 
     def first(kind: Any, /, *args: Any, **keywords: Any) -> Any:
@@ -85,20 +136,24 @@ def add_methods(cls: Any, **helpers: Any) -> None:
         return cls.__new__(kind, *args, **keywords)
 
     cls.__new__ = staticmethod(first)
+    for field, slot in zip(fields(cls), _PLACES, strict=False):
+        setattr(cls, field.name, getattr(Stored, slot))
 
 
 def _compile(cls: Any, helpers: dict[str, Any]) -> None:
     defaults = {f.name: f.default for f in fields(cls) if f.default is not MISSING}
     made: dict[str, Any] = helpers | {
-        "name_of_class": cls.__name__,
         "defaults": defaults,
+        "own_bits": cls._own_bits,
+        "set_free": vars(Stored)["free"].__set__,
         "_shared": _shared.get,
-        "_new": object.__new__,
         "_each": map,
+        "is_": is_,
+        "Stored": Stored,
         "MOST_SHARED": MOST_SHARED,
     }
     exec(compile(_source(cls, defaults), f"<methods of {cls.__name__}>", "exec"), made)
-    cls.map, cls.__new__ = made["map"], staticmethod(made["__new__"])
+    cls.map, cls.fields, cls.__new__ = made["map"], made["fields"], staticmethod(made["__new__"])
 
 
 def _source(cls: Any, defaults: dict[str, Any]) -> str:
@@ -110,16 +165,21 @@ def _source(cls: Any, defaults: dict[str, Any]) -> str:
     def each(template: str, names: Iterable[str] = listed) -> str:
         return " ".join(template.format(name, every[name]).format(name) for name in names)
 
-    converted = f"self.__post_init__(); {each('{0} = self.{0};')}"
+    names, joins_symbols = each("{0},"), not hasattr(cls, "_find_free")
+    slots = dict(zip(every, _PLACES, strict=False))
+    converts = names and hasattr(cls, "_converted")
     return _SOURCE.format(
+        name=cls.__name__,
         parameters=", ".join(f"{n}=defaults[{n!r}]" if n in defaults else n for n in parameters),
-        identities=each("{1.identities}", every),
-        every=each("{0},", every),
-        store=each("_own['{0}'] = {0};", every)
-        + (converted if hasattr(cls, "__post_init__") else ""),
+        convert=f"{names} = cls._converted({names})" if converts else "",
+        hashed=each("{1.hashed}"),
+        same=each("{1.same}", every),
+        store=" ".join(f"self.{slots.get(name, name)} = {name};" for name in every),
         children=each("{1.children}"),
-        data=each("{1.data}"),
+        is_long="len(_children) > 8" if joins_symbols and _TERMS in every.values() else False,
+        joins_symbols=joins_symbols,
         change=each("{0} = {1.changed};"),
         unchanged=each("{0} is self.{0} and", [name for name in listed if every[name].children]),
-        names=each("{0},"),
+        names=names,
+        own=each("self.{0},"),
     )

@@ -6,6 +6,7 @@ from functools import partial
 from itertools import count
 
 from symbayes.errors import ModelError
+from symbayes.model.node_methods import lasting
 from symbayes.model.terms import (
     NO_SYMBOLS,
     ZERO,
@@ -30,7 +31,7 @@ def fresh(taken: Collection[Sym], *preferred: str) -> Sym:
     """The first of the preferred names that is not taken, or else the first of them numbered."""
     names = preferred or INDEX_NAMES
     for name in names:
-        if (symbol := Sym(name)) not in taken:
+        if (symbol := lasting(Sym(name))) not in taken:
             return symbol
     numbered = (Sym(f"{names[0]}_{number}") for number in count(1))
     return next(symbol for symbol in numbered if symbol not in taken)

@@ -1,5 +1,7 @@
 """The sets on which a density lives."""
 
+from collections.abc import Iterable
+
 from symbayes.errors import CannotDerive
 from symbayes.model.substitution import entry, fresh
 from symbayes.model.terms import (
@@ -10,6 +12,7 @@ from symbayes.model.terms import (
     CountsSum,
     Each,
     Integral,
+    Operand,
     SimplexIntegral,
     Sum,
     Sym,
@@ -24,9 +27,9 @@ from symbayes.model.terms import (
 class Support(Term):
     """A set of values. Its ends and sizes may be given as numbers or as SymPy expressions."""
 
-    def __post_init__(self) -> None:
-        for name in self.__match_args__:
-            self.__dict__[name] = term(self.__dict__[name])
+    @staticmethod
+    def _converted(*ends: Operand) -> Iterable[Term]:
+        return map(term, ends)
 
     def contains(self, value: Term) -> tuple[Term, ...]:
         """The statements that put `value` in the set, or in its interior if it is continuous."""

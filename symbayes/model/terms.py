@@ -6,7 +6,7 @@ construction, and a sum nested in a sum, as in (α + 1) − 1, prints with its b
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import FrozenInstanceError, dataclass, field, fields, is_dataclass
 from fractions import Fraction
 from functools import wraps
@@ -25,13 +25,12 @@ from typing import (
 )
 
 from symbayes.model.hooks import PROVIDED, is_sympy
-from symbayes.model.node_methods import add_methods
+from symbayes.model.node_methods import Stored, add_methods, lasting
 
 Operand: TypeAlias = "Term | int | Fraction"
 _Node = TypeVar("_Node", bound="Term")
 _Value = TypeVar("_Value")
 NO_SYMBOLS: frozenset[Sym] = frozenset()
-_FEW_CHILDREN = 8  # With more, their symbols are joined in one go.
 _SERIALS = count()
 
 
@@ -61,7 +60,7 @@ def per_term(compute: Callable[[Term], _Value]) -> Callable[[Term], _Value]:
     return wraps(compute)(kept)
 
 
-class Term:
+class Term(Stored):
     """The base of every node. Fields that hold terms, or tuples of them, are its children.
 
     `free` has the symbols that no sum, product or integral binds. `kind_bits` has the `bit` of the
@@ -76,7 +75,6 @@ class Term:
     kind_bits: int
     _children: tuple[Term, ...]
     _hash: int
-    _find_free: ClassVar[Callable[[Any], frozenset[Sym]] | None] = None
 
     def __init_subclass__(cls) -> None:
         cls.bit = 1 << next(_SERIALS)
@@ -84,19 +82,6 @@ class Term:
             base for base in cls.__mro__[1:] if issubclass(base, Term) and not is_dataclass(base)
         ]
         cls._own_bits = bits_of(cls, *groups)
-
-    def _summarise(self, own: dict[str, Any], children: tuple[Term, ...], key: int) -> None:
-        """Note at once what is asked of nearly every node, from what its children have noted."""
-        bits, free = self._own_bits, NO_SYMBOLS
-        if len(children) > _FEW_CHILDREN:
-            free = free.union(*[child.free for child in children])
-        for child in children:
-            bits |= child.kind_bits
-            key = hash((key, child._hash))
-            if not (more := child.free) <= free:
-                free = more if free <= more else free | more
-        own["_children"], own["_hash"], own["kind_bits"] = children, key, bits
-        own["free"] = free if self._find_free is None else self._find_free()
 
     def __setattr__(self, name: str, value: Any) -> NoReturn:
         raise FrozenInstanceError("a term cannot be changed")
@@ -108,8 +93,7 @@ class Term:
         shown = [f"{f.name}={getattr(self, f.name)!r}" for f in fields(self) if f.repr]  # type: ignore[arg-type]
         return f"{type(self).__qualname__}({', '.join(shown)})"
 
-    def __hash__(self) -> int:
-        return self._hash
+    __hash__ = Stored.__hash__
 
     def __eq__(self, other: object) -> bool:
         return self is other or (
@@ -122,7 +106,7 @@ class Term:
         return type(other) is not type(self) or self._hash != other._hash or not self.__eq__(other)
 
     def fields(self) -> list[Any]:
-        return [*map(self.__dict__.__getitem__, self.__match_args__)]
+        raise NotImplementedError("`node` writes this method")
 
     def children(self) -> list[Term]:
         return [*self._children]
@@ -246,11 +230,15 @@ class Term:
 
 @dataclass_transform(frozen_default=True, field_specifiers=(field,))
 def node(cls: type[_Node]) -> type[_Node]:
-    """Make a class of terms a dataclass, which `Term` freezes, compares and shows."""
+    """Make a class of terms a dataclass, which `Term` freezes, compares and shows.
+
+    It may have `_converted`, from the fields as given to those kept, and `_find_free`, if its free
+    symbols are not just those of its children.
+    """
     cls.__doc__ = cls.__doc__ or cls.__name__  # or else dataclass would slowly write one
     cls = dataclass(eq=False, init=False, repr=False)(cls)
     cls._compared = attrgetter(*[f.name for f in fields(cls) if f.compare] or ["bit"])  # type: ignore[arg-type]
-    add_methods(cls, mapped=_mapped, terms_in=_terms_in)
+    add_methods(cls, mapped=_mapped, terms_in=_terms_in, NO_SYMBOLS=NO_SYMBOLS)
     return cls
 
 
@@ -536,14 +524,16 @@ def mul(*operands: Operand) -> Term:
     return _flat(Mul, operands) or ONE
 
 
-def _flat(kind: type[Add | Mul], operands: Iterable[Operand]) -> Term | None:
-    parts: list[Term] = []
+def _flat(kind: type[Add | Mul], operands: tuple[Any, ...]) -> Term | None:
+    parts: tuple[Term, ...] = operands
     for operand in operands:
-        if type(operand) is kind:
-            parts += operand._children
-        else:
-            parts.append(operand if isinstance(operand, Term) else term(operand))
-    return kind(tuple(parts)) if len(parts) > 1 else parts[0] if parts else None
+        if type(operand) is kind or not isinstance(operand, Term):
+            flat: list[Term] = []
+            for one in operands:
+                flat += one._children if type(one) is kind else (term(one),)
+            parts = tuple(flat)
+            break
+    return kind(parts) if len(parts) > 1 else parts[0] if parts else None
 
 
 def equals(left: Operand, right: Operand) -> Relation:
@@ -551,7 +541,7 @@ def equals(left: Operand, right: Operand) -> Relation:
 
 
 def symbols(names: str) -> tuple[Sym, ...]:
-    return tuple(Sym(name) for name in names.split())
+    return tuple([lasting(Sym(name)) for name in names.split()])
 
 
 def whole_value(value: Term) -> int | None:

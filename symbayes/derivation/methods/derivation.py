@@ -124,8 +124,14 @@ def _as_meant(quantity: Term, model: Model) -> tuple[Term, Model]:
     return quantity, model
 
 
-@one_piece_of_work()
 def answer(question: Question, title: str = "", lead: str = "") -> Argument:
+    model = question.model
+    stated = [part for variable in model.variables for part in (variable.dist, variable.symbol)]
+    with one_piece_of_work(*model.conditions, *stated, *question.quantities):
+        return _argument(question, title, lead)
+
+
+def _argument(question: Question, title: str, lead: str) -> Argument:
     if is_multivariate(question.model, *map(question.model.expand, question.quantities)):
         from symbayes.derivation.multivariate import answering
 

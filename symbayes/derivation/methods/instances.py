@@ -24,6 +24,9 @@ LONGEST_WRITTEN_OUT = 6
 def generalised(model: Model, quantity: Term) -> tuple[Model, dict[Sym, Term]]:
     """The model with a symbol for each long vector, and what those symbols stand for."""
     held: dict[Sym, Term] = {}
+    values = [d.value for d in (*model.definitions, *model.observed)]
+    if not any(part.has(Vec) for part in (*values, *[v.dist for v in model.variables])):
+        return model, held
     longest = 0 if has_open_index(quantity) else LONGEST_WRITTEN_OUT
 
     def is_long(part: Term) -> bool:

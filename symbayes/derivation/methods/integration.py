@@ -20,6 +20,7 @@ from symbayes.derivation.recognition import recognise
 from symbayes.errors import CannotDerive
 from symbayes.kernel import rules
 from symbayes.kernel.algebra import Scope, forms
+from symbayes.kernel.algebra.ordering import form_rank
 from symbayes.kernel.algebra.writing import plus_first
 from symbayes.kernel.reduction import is_open
 from symbayes.kernel.rules import Reason
@@ -57,7 +58,10 @@ LONGEST_PARAMETERS = 16
 
 def formula(working: Working, dist: Dist, at: Term) -> Term:
     """The density as its family writes it."""
-    return neat(working.scope(at), dist.density(at))
+    key = (working.scope(at), dist.density(at))
+    if key not in working.formulas:
+        working.formulas[key] = neat(*key)
+    return working.formulas[key]
 
 
 def integrate(calc: Calc, weight: Term, dist: Dist, var: Sym, reason: Reason) -> None:
@@ -240,7 +244,7 @@ def _by_named_entries(
     shapes, support = dist.args[-1], dist.support
     assert isinstance(shapes, Seq)
     raised: dict[Term, Term] = {}
-    for base, power in sorted(shape.powers.items(), key=lambda item: str(scope.write(item[0]))):
+    for base, power in sorted(shape.powers.items(), key=lambda item: form_rank(scope, item[0])):
         written = scope.write(base)
         if not isinstance(written, Idx):
             return

@@ -10,6 +10,7 @@ from typing import cast
 from symbayes.derivation.checking import new_checker
 from symbayes.derivation.closed_forms import close
 from symbayes.derivation.presentation.abbreviations import Abbreviations
+from symbayes.derivation.presentation.named_sums import with_named_sums
 from symbayes.derivation.presentation.tidying import tidy
 from symbayes.errors import DoesNotExist, InternalError
 from symbayes.kernel import Checker, Theorem, rules
@@ -22,7 +23,7 @@ from symbayes.model.indices import unsaid_ranges
 from symbayes.model.model import Model
 from symbayes.model.quantities import QUANTITIES, ArgMin, Label, Law, Named, Stat
 from symbayes.model.substitution import entry, fresh, substitute
-from symbayes.model.terms import Each, Idx, Relation, Seq, Sum, Sym, Term, Vec, Whole, equals
+from symbayes.model.terms import Each, Idx, Relation, Seq, Sum, Sym, Term, Vec, Whole
 from symbayes.printing import text
 
 
@@ -48,6 +49,7 @@ class Working:
         self.abbreviations = Abbreviations(model, self.terms)
         self.hypothesis: Label | None = None
         self.patterns: set[Term] = set()
+        self.formulas: dict[tuple[Scope, Term], Term] = {}
         self.known: list[Theorem] = []
         self._closed: dict[Term, Theorem] = {}
         self._found: dict[tuple[Term, Checker, int], tuple[Theorem, Term]] = {}
@@ -149,12 +151,12 @@ class Working:
 
     def display(self, *terms: Term) -> Scope:
         """A scope for writing, in which a sum such as Σ αₖ has the name that the model gives it."""
-        named = []
+        named = {}
         for definition in self.model.definitions:
             value = self.model.resolve(definition.value)
             if value.has(Sum) and not value.has(*QUANTITIES, Seq, Vec):
-                named.append(equals(definition.symbol, value))
-        return self.scope(*terms).assuming(*named)
+                named[definition.symbol] = value
+        return with_named_sums(self.scope(*terms), named)
 
     def with_values(self, term: Term, value: Callable[[Working, Term], Term]) -> Term:
         """The term with each quantity replaced by its `value`: in a sum, that for any index."""

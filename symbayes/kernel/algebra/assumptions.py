@@ -68,7 +68,8 @@ class Assumptions(ABC):
     ) -> None:
         self.space, self.statements, self.parent, self.var = space, statements, parent, var
         self._stated = frozenset(statements)
-        self.reset()
+        self.memory = Memory()
+        space.scopes.append(self)
 
     def reset(self) -> None:
         """Forget the forms and scopes that were made with fewer facts than there are now."""
@@ -84,6 +85,10 @@ class Assumptions(ABC):
         """The scope outside the innermost binders, as far as a term does not use them."""
         unused = self.var is not None and self.var not in target.free
         return self.parent.without_unused(target) if self.parent and unused else self
+
+    def states(self, statement: Term) -> bool:
+        """Whether the statement is one of this scope's own."""
+        return statement in self._stated
 
     def _knows(self, statement: Term, *, shown: bool = False) -> bool:
         """Whether the statement is assumed in so many words, or has been `shown`."""
@@ -176,7 +181,13 @@ class Assumptions(ABC):
 
     def has_entry(self, index: Term, size: Term) -> bool:
         """Whether the index of an entry, which is whole, lies within a vector of this size."""
-        return self.ordered(ONE, index) and self.ordered(index, size)
+        return self._runs_over(index, ONE, size) or (
+            self.ordered(ONE, index) and self.ordered(index, size)
+        )
+
+    def _runs_over(self, index: Term, low: Term, high: Term) -> bool:
+        """Whether an index is this scope's own variable, and is stated to have this range."""
+        return index is self.var and self._stated.issuperset(Integers(low, high).contains(index))
 
     def written_out(self, body: Term, var: Sym, low: Term, high: Term) -> list[Term] | None:
         """The body at each value in a range of known length, unless it is better left general."""

@@ -3,10 +3,24 @@
 from symbayes.errors import CannotDerive, ModelError
 from symbayes.kernel.algebra.forms import Undefined
 from symbayes.kernel.algebra.scope import Scope
+from symbayes.model.families import FAMILIES
 from symbayes.model.family import Dist
 from symbayes.model.model import Model, Variable
 from symbayes.model.substitution import substitute
-from symbayes.model.terms import ONE, ZERO, Each, Relation, Sym, Term, Vec, Whole, equals
+from symbayes.model.terms import (
+    ONE,
+    ZERO,
+    Each,
+    Idx,
+    Relation,
+    Seq,
+    Sym,
+    Term,
+    Vec,
+    Whole,
+    equals,
+    whole_value,
+)
 from symbayes.printing import text
 from symbayes.printing.phrases import listed
 
@@ -23,6 +37,8 @@ def holds(statement: Term, model: Model) -> bool | None:
 def check_model(model: Model) -> None:
     """Refuse a model whose assumptions are seen to contradict each other."""
     # With p = 1 among the definitions, Bin(n, p) is a point mass and does not need p < 1.
+    if _has_only_free_parameters(model):
+        return
     plain = model.random
     variables = [
         plain[v.symbol.name] if plain[v.symbol.name].dist.family.general else v
@@ -45,6 +61,55 @@ def check_model(model: Model) -> None:
             raise ModelError(_complaint(model, statement, failing, variable))
         scope.facts.add(resolved)
         scope.reset()
+
+
+def _has_only_free_parameters(model: Model) -> bool:
+    """Whether each assumption is a named family's about new symbols, or a bound on a new one.
+
+    Such a model cannot contradict itself.
+    """
+    if model.observed or model.hypotheses:
+        return False
+    seen, stated = {definition.symbol for definition in model.definitions}, set[Term]()
+    for variable in model.variables:
+        dist = variable.dist
+        new = [fact for fact in dist.domain if fact not in stated]
+        if variable.count or variable.symbol in seen | dist.free or not _is_general(dist):
+            return False
+        if not all(fact.free.isdisjoint(seen) for fact in new):
+            return False
+        seen |= dist.free | {variable.symbol}
+        stated.update(variable.assumptions())
+    for condition in model.conditions:
+        body = condition.body if isinstance(condition, Each) else condition
+        is_bound = isinstance(body, Relation) and body.op == ">" and body.right == ZERO
+        symbol = _symbol_of(body.children()[0]) if is_bound else None
+        if condition not in stated and (symbol is None or symbol in seen):
+            return False
+        seen |= condition.free
+    return True
+
+
+def _is_general(dist: Dist) -> bool:
+    """Whether its parameters are different symbols, with a vector of two or more entries."""
+    if dist.family not in FAMILIES:
+        return False
+    symbols = []
+    for arg in dist.args:
+        if not isinstance(arg, Seq):
+            symbols.append(arg if type(arg) is Sym else None)
+        elif isinstance(arg.body, Idx) and arg.body.index == arg.var:
+            symbols.append(_symbol_of(arg.body))
+            if (whole_value(arg.size) or 0) < 2:
+                symbols.append(arg.size if type(arg.size) is Sym else None)
+        else:
+            return False
+    return None not in symbols and len(set(symbols)) == len(symbols)
+
+
+def _symbol_of(term: Term) -> Sym | None:
+    symbol = term.base if isinstance(term, Idx) else term
+    return symbol if type(symbol) is Sym else None
 
 
 def _failing(scope: Scope, statement: Term) -> Term | None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import reduce
 from itertools import combinations
@@ -34,6 +34,14 @@ from symbayes.model.terms import (
 
 MANY_FACTS = 60
 _STRICT = (POSITIVE, signs.NEGATIVE)
+
+
+def joined(symbols: frozenset[Sym], groups: Iterable[frozenset[Sym]]) -> frozenset[Sym]:
+    """The symbols, with every group that overlaps them, directly or through others."""
+    others = set(groups)
+    while near := [group for group in others if not symbols.isdisjoint(group)]:
+        symbols, others = symbols.union(*near), others.difference(near)
+    return symbols
 
 
 class Facts:
@@ -101,6 +109,9 @@ class Facts:
 
     def _add_sign(self, form: Form, sign: int) -> None:
         part = form.part
+        if part and sign != signs.ZERO and (poly := part.poly):
+            self._narrow(poly, sign if part.coeff > 0 else signs.opposite(sign))
+            return
         if part is None or part.kernel or len(part.factors) > 1:
             self.forms[form] = self.forms.get(form, ANY) & sign
         if part is None or not part.factors:
@@ -142,16 +153,20 @@ class Facts:
     def stated(self, form: Form) -> int:
         """What is assumed of a polynomial in so many words."""
         part = form.part
-        if part is None or part.kernel or len(part.factors) != 1:
+        if part is None or (poly := part.poly) is None:
             return ANY
-        ((poly, power),) = part.factors
-        known = self.polys.get(poly, ANY) if power == 1 else ANY
+        known = self.polys.get(poly, ANY)
         return (known if part.coeff > 0 else signs.opposite(known)) or ANY
 
     def sign(self, form: Form) -> int:
         if sign := self._strict.get(form):
             return sign
-        sign = reduce(signs.plus, map(self.part_sign, form), signs.ZERO)
+        part = form.part
+        sign = (
+            self.part_sign(part)
+            if part
+            else reduce(signs.plus, map(self.part_sign, form), signs.ZERO)
+        )
         if (
             sign == ANY
             and len(form) > 1
@@ -357,11 +372,18 @@ class Facts:
         """Add up what is assumed of every entry, also without the entries that `poly` names."""
         entries = [atom.term for atom in sorted(poly.atoms) if isinstance(atom.term, Idx)]
         indices = list(dict.fromkeys(entry.index for entry in entries))[:3]
+        linked = joined(
+            poly.free,
+            [p.free for p in self.polys] + [x.body.free - x.var.free for x in self.templates],
+        )
         for each in list(self.templates):
             body, k, size = each.body, each.var, each.size
             if not isinstance(body, Relation) or body.op not in ("<", "≤", ">", "≥"):
                 continue
-            excess = body.left - body.right if body.op in ">≥" else body.right - body.left
+            if linked.isdisjoint(body.free - k.free):
+                continue
+            more, less = (body.left, body.right) if body.op in ">≥" else (body.right, body.left)
+            excess = more if less == ZERO else more - less
             for skip in ((), *((index,) for index in indices), *combinations(indices, 2)):
                 total = Sum(excess, k, ONE, size, skip)
                 if total in self._tried or total in self._applied:

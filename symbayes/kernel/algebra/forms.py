@@ -8,7 +8,6 @@ functions wherever both are defined. Unequal forms prove nothing.
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable
-from functools import reduce
 from math import prod
 from typing import NamedTuple, TypeAlias, TypeVar
 
@@ -20,13 +19,16 @@ from symbayes.kernel.algebra.polynomials import (
     NO_FACTORS,
     UNIT,
     Atom,
+    Expansion,
     Factors,
     Memo,
+    Monomial,
     Poly,
     Ratio,
     Rational,
     add_ratios,
     expand,
+    factorise,
     monomial_factors,
     multiply,
 )
@@ -55,6 +57,15 @@ class Part(NamedTuple):
     @property
     def form(self) -> Form:
         return _single(*self)
+
+    @property
+    def poly(self) -> Poly | None:
+        """The polynomial, if the part is a number times one."""
+        kernel, _, factors = self
+        if kernel or len(factors) != 1:
+            return None
+        ((poly, power),) = factors
+        return poly if power == 1 else None
 
 
 class Form(frozenset[Part]):
@@ -120,7 +131,7 @@ class Form(frozenset[Part]):
             return self
         if by and (part := self.part):
             return _single(part.kernel, part.coeff * by, part.factors)
-        return of_parts([Part(k, coeff * by, f) for k, coeff, f in self]) if by else ZERO
+        return of_parts([Part(k, _hashed(coeff * by), f) for k, coeff, f in self]) if by else ZERO
 
     @lazy
     def _negative(self) -> Form:
@@ -173,11 +184,11 @@ def _sum(left: Form, right: Form) -> Form:
 
 def _product(left: Form, right: Form) -> Form:
     if left.part and right.part:
-        return _times(left.part, right.part)
+        return _times((left.part, right.part))
     if len(left) * len(right) > MAX_PARTS:
         raise CannotDerive("a product has too many terms to multiply out")
     tick()
-    return total([_times(one, two) for one in left for two in right])
+    return total([_times((one, two)) for one in left for two in right])
 
 
 def _power(base: Form, n: int) -> Form:
@@ -188,9 +199,10 @@ def _power(base: Form, n: int) -> Form:
     if not n:
         return ONE
     kernel, coeff, factors = base.part
-    if abs(n) * (coeff.numerator.bit_length() + coeff.denominator.bit_length() - 2) > MAX_BITS:
-        raise CannotDerive("a number is too large to compute exactly")
-    coeff = coeff ** (n % 2 if abs(coeff) == 1 else n)
+    if coeff is not UNIT:
+        if abs(n) * (coeff.numerator.bit_length() + coeff.denominator.bit_length() - 2) > MAX_BITS:
+            raise CannotDerive("a number is too large to compute exactly")
+        coeff = coeff ** (n % 2 if abs(coeff) == 1 else n)
     powers = frozenset([(poly, power * n) for poly, power in factors])
     if not kernel:
         return _single(kernel, coeff, powers)
@@ -203,13 +215,9 @@ def _single(kernel: Kernel, coeff: Rational, factors: Factors) -> Form:
     for first, _ in kernel or factors:
         memo = first.memo
         break
-    if coeff is UNIT or coeff == 1:
-        coeff, key = UNIT, (kernel, 1, 1, factors)
-    else:
-        key = (kernel, coeff.numerator, coeff.denominator, factors)  # quicker to hash than coeff
-    form = memo.get(key)
+    part = _new(Part, (kernel, coeff if coeff is UNIT else _hashed(coeff), factors))
+    form = memo.get(part)
     if form is None:
-        part = tuple.__new__(Part, (kernel, coeff, factors))
         form = Form((part,))
         form.part = part
         if memo is _NUMBERS:
@@ -217,8 +225,13 @@ def _single(kernel: Kernel, coeff: Rational, factors: Factors) -> Form:
             form.integer = int(coeff) if coeff.denominator == 1 else None
         else:
             form.number = form.integer = None
-            form.memo, memo[key] = memo, form
+            form.memo, memo[part] = memo, form
     return form
+
+
+def _hashed(coeff: Rational) -> Rational:
+    """The same number, which if it is small has its hash already. That is slow to work out."""
+    return _SMALL.get((coeff.numerator, coeff.denominator), coeff)
 
 
 def of_parts(parts: Collection[Part]) -> Form:
@@ -232,24 +245,28 @@ def of_parts(parts: Collection[Part]) -> Form:
 
 
 def number(value: Rational) -> Form:
-    known = _NUMBERS.get((NO_KERNEL, value.numerator, value.denominator, NO_FACTORS))
+    known = _WHOLE.get(value) if type(value) is int else None
     return known or (_single(NO_KERNEL, mpq(value), NO_FACTORS) if value else ZERO)
 
 
+_new = tuple.__new__
+_SMALL = {(x.numerator, x.denominator): x for x in [mpq(n, 2) for n in range(-32, 33)]}
+_SMALL[1, 1] = UNIT
 _NUMBERS: Memo = {}
 _NUMBERS |= {
-    (NO_KERNEL, value.numerator, value.denominator, NO_FACTORS): number(value)
-    for value in [mpq(halves, 2) for halves in range(-16, 33) if halves]
+    form.part: form for x in _SMALL.values() if (form := x and _single(NO_KERNEL, x, NO_FACTORS))
 }
+_WHOLE = {form.integer: form for form in _NUMBERS.values()}
 ZERO, ONE, HALF = Form(), number(1), number(mpq(1, 2))
 ZERO.part, ZERO.number, ZERO.integer, ZERO.memo = None, mpq(0), 0, None
 
 
 def of_poly(poly: Poly, power: int = 1) -> Form:
-    found: Form | None = poly.form if power == 1 else None
+    if power != 1:
+        return _single(NO_KERNEL, UNIT, frozenset(((poly, power),)))
+    found: Form | None = poly.memo.get(poly)
     if found is None:
-        found = _single(NO_KERNEL, UNIT, frozenset(((poly, power),)))
-        poly.form = found if power == 1 else poly.form
+        found = poly.memo[poly] = _single(NO_KERNEL, UNIT, frozenset(((poly, 1),)))
     return found
 
 
@@ -282,31 +299,46 @@ def _total(forms: Iterable[Form]) -> Form:
     for kernel, ratios in groups.items():
         coeff, factors = ratios[0] if len(ratios) == 1 else add_ratios(ratios)
         if coeff:
-            parts.append(Part(kernel, coeff, factors))
+            parts.append(_new(Part, (kernel, _hashed(coeff), factors)))
     return of_parts(parts)
 
 
 def product(forms: Iterable[Form]) -> Form:
     """The product, taken in pairs so that a long one is not quadratic."""
     level = [form for form in forms if form is not ONE] or [ONE]
-    if len(level) <= 3:
-        return reduce(Form.__mul__, level)
+    if len(level) < 3:
+        return level[0] * level[1] if len(level) == 2 else level[0]
+    parts = [form.part for form in level if form.part]
+    if len(parts) == len(level):
+        return _times(parts)
     while len(level) > 1:
         odd = level[-1:] if len(level) % 2 else []
         level = [left * right for left, right in zip(level[::2], level[1::2], strict=False)] + odd
     return level[0]
 
 
-def _times(left: Part, right: Part) -> Form:
-    coeff = left.coeff if right.coeff is UNIT else left.coeff * right.coeff
-    factors = multiply(left.factors, right.factors)
-    if not left.kernel or not right.kernel:
-        return _single(left.kernel or right.kernel, coeff, factors)
-    exponents = dict(left.kernel)
-    if exponents.keys().isdisjoint(dict(right.kernel)):
-        return _single(left.kernel | right.kernel, coeff, factors)
-    for atom, exponent in right.kernel:
-        exponents[atom] = exponents[atom] + exponent if atom in exponents else exponent
+def _times(parts: Iterable[Part]) -> Form:
+    coeff, kernel = UNIT, NO_KERNEL
+    products: list[Factors] = []
+    exponents: dict[Atom, Form] | None = None
+    is_settled = True
+    for own, weight, factors in parts:
+        if weight is not UNIT:
+            coeff = weight if coeff is UNIT else coeff * weight
+        if factors:
+            products.append(factors)
+        if own and kernel:
+            exponents = dict(kernel) if exponents is None else exponents
+            for atom, exponent in own:
+                if atom in exponents:
+                    exponent, is_settled = exponents[atom] + exponent, False
+                exponents[atom] = exponent
+        kernel = kernel or own
+    factors = multiply(*products) if len(products) > 1 else products[0] if products else NO_FACTORS
+    if exponents is None:
+        return _single(kernel, coeff, factors)
+    if is_settled:
+        return _single(frozenset(exponents.items()), coeff, factors)
     return _settle(exponents, coeff, factors)
 
 
@@ -350,11 +382,13 @@ def is_zero(form: Form) -> bool:
 
 def separate(part: Part, var: Sym) -> tuple[Form, Part]:
     """A part as what is free of `var` times what is not."""
-    own = var.free
-    kernel = frozenset([(a, e) for a, e in part.kernel if own <= a.free or own <= e.free])
-    factors = frozenset([(poly, power) for poly, power in part.factors if own <= poly.free])
-    outside = _single(part.kernel - kernel, part.coeff, part.factors - factors)
-    return outside, Part(kernel, UNIT, factors)
+    own, (kernel, coeff, factors) = var.free, part
+    fixed = [(a, e) for a, e in kernel if not (own <= a.free or own <= e.free)]
+    constant = [(poly, power) for poly, power in factors if not own <= poly.free]
+    if not fixed and not constant:
+        return (ONE, part) if coeff is UNIT else (number(coeff), Part(kernel, UNIT, factors))
+    outside = _single(frozenset(fixed), coeff, frozenset(constant))
+    return outside, Part(kernel.difference(fixed), UNIT, factors.difference(constant))
 
 
 def collect(form: Form, var: Sym) -> dict[Part, Form]:
@@ -364,6 +398,7 @@ def collect(form: Form, var: Sym) -> dict[Part, Form]:
 
 def _collect(form: Form, var: Sym) -> dict[Part, Form]:
     found: dict[Part, list[Form]] = {}
+    own = var.free
     for part in sorted(form, key=hash):
         outside, inside = separate(part, var)
         kernel, one, factors = inside
@@ -371,23 +406,34 @@ def _collect(form: Form, var: Sym) -> dict[Part, Form]:
         if all(poly.atom for poly, _ in above):
             found.setdefault(inside, []).append(outside)
             continue
+        grouped: dict[Monomial, Expansion] = {}
         for monomial, coeff in sorted(expand(above).items()):
-            varying = monomial_factors([item for item in monomial if var in item[0].free])
-            fixed = _single(NO_KERNEL, mpq(coeff), monomial_factors(monomial) - varying)
-            key = Part(kernel, one, multiply(varying, factors - above))
-            found.setdefault(key, []).append(fixed * outside)
+            varying = tuple([item for item in monomial if own <= item[0].free])
+            fixed = tuple([item for item in monomial if item not in varying])
+            grouped.setdefault(varying, {})[fixed] = coeff
+        for varying, expansion in grouped.items():
+            key = Part(kernel, one, multiply(monomial_factors(varying), factors - above))
+            found.setdefault(key, []).append(_single(NO_KERNEL, *factorise(expansion)) * outside)
     return {key: coeff for key, forms in found.items() if (coeff := total(forms))}
+
+
+def _is_polynomial(part: Part, own: frozenset[Sym]) -> bool:
+    for atom, exponent in part.kernel:
+        if own <= atom.free or own <= exponent.free:
+            return False
+    for poly, power in part.factors:
+        if own <= poly.free and (
+            power < 0 or any(atom.kind != "symbol" and own <= atom.free for atom in poly.atoms)
+        ):
+            return False
+    return True
 
 
 def coefficients(form: Form, var: Sym) -> list[Form] | None:
     """The coefficients of a polynomial in `var`, constant first, or None if it is not one."""
-    found: dict[int, Form] = {}
-    for (kernel, _, factors), coeff in collect(form, var).items():
-        poly, power = next(iter(factors), (None, 0))
-        plain = poly is None or (poly.atom is not None and poly.atom.kind == "symbol")
-        if kernel or len(factors) > 1 or power < 0 or not plain:
-            return None
-        found[power] = coeff
+    if not all(_is_polynomial(part, var.free) for part in form):
+        return None
+    found = {sum([n for _, n in key.factors]): x for key, x in collect(form, var).items()}
     degree = max(found, default=0)
     if degree > MAX_PARTS:
         return None

@@ -40,6 +40,7 @@ from symbayes.model.terms import (
     Term,
     Vec,
     mul,
+    whole_value,
 )
 
 
@@ -120,7 +121,7 @@ _NUMERIC = (Stat, Prob, Chance, Density, Binder, Ordered)
 # A matrix is of another type than `Sym`, and so has no scalar form.
 _BY_KIND: dict[type[Term], Callable[[Assumptions, Any], Form]] = {
     Sym: lambda scope, term: scope.value(scope.atom("symbol", term, term=term)),
-    Num: lambda _, term: forms.number(term.value),
+    Num: lambda _, term: forms.number(whole_value(term) or term.value),
     Const: _constant,
     Idx: _entry,
     Add: _sum,

@@ -34,9 +34,13 @@ def atom_rank(scope: Assumptions, atom: Atom) -> tuple[Any, ...]:
             else (0, [])
         )
         inner = [a for arg in atom.args if isinstance(arg, Form) for a in arg.atoms]
+        last = index
         if inner and not isinstance(own, (Idx, Binder)):
-            index = min(atom_rank(scope, other) for other in inner)[2:4]
-        space.ranks[atom] = min(places, default=-1), len(places), *index, int(atom)
+            indices = [atom_rank(scope, other) for other in inner]
+            index, last = min(indices)[2:4], max([rank[2:4] for rank in indices])
+        elif atom.kind == "sum":  # Σ αₖ² before Σ αₖ
+            last = -sum([n for part in atom.args[0] for _, n in part.factors]), []
+        space.ranks[atom] = min(places, default=-1), len(places), *index, last, int(atom)
     return space.ranks[atom]
 
 

@@ -7,8 +7,8 @@ Bayesian formulas are mostly products, so multiplying costs almost nothing in th
 from __future__ import annotations
 
 import math
-from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
+from functools import lru_cache
 from math import comb, prod
 from typing import Any, TypeAlias
 
@@ -60,7 +60,7 @@ Expansion: TypeAlias = dict[Monomial, Rational]
 class Poly(frozenset[tuple[Monomial, int]]):
     """A factor, irreducible unless large, with coprime whole coefficients, the last positive."""
 
-    __slots__ = ("atom", "atoms", "degree", "form", "free", "memo", "terms")
+    __slots__ = ("atom", "atoms", "degree", "free", "memo", "terms")
 
     terms: dict[Monomial, int]
     atoms: frozenset[Atom]
@@ -68,7 +68,6 @@ class Poly(frozenset[tuple[Monomial, int]]):
     degree: int
     free: frozenset[Sym]
     memo: Memo
-    form: Any  # set by `forms.of_poly`
 
 
 def _poly(terms: dict[Monomial, int]) -> Poly:
@@ -84,7 +83,7 @@ def _poly(terms: dict[Monomial, int]) -> Poly:
                 own += power
             degree = own if own > degree else degree
         poly.terms, poly.atoms, poly.degree, poly.memo = terms, frozenset(atoms), degree, first.memo
-        poly.atom, poly.form = first if len(terms) == 1 else None, None
+        poly.atom = first if len(terms) == 1 else None
         poly.free = first.free if len(atoms) == 1 else NO_SYMBOLS.union(*[a.free for a in atoms])
     return known
 
@@ -92,6 +91,7 @@ def _poly(terms: dict[Monomial, int]) -> Poly:
 Factors: TypeAlias = frozenset[tuple[Poly, int]]
 Ratio: TypeAlias = tuple[Rational, Factors]
 NO_FACTORS: Factors = frozenset()
+_WHOLE = {int}
 _CONSTANT: dict[Monomial, int] = {(): 1}
 
 
@@ -99,13 +99,12 @@ def monomial_factors(monomial: Iterable[tuple[Atom, int]]) -> Factors:
     return frozenset([(atom.poly, power) for atom, power in monomial]) if monomial else NO_FACTORS
 
 
-def multiply(left: Factors, right: Factors) -> Factors:
-    if not left or not right:
-        return left or right
-    powers = dict(left)
-    for poly, power in right:
-        if total := powers.pop(poly, 0) + power:
-            powers[poly] = total
+def multiply(first: Factors, *others: Factors) -> Factors:
+    powers = dict(first)
+    for factors in others:
+        for poly, power in factors:
+            if total := powers.pop(poly, 0) + power:
+                powers[poly] = total
     return frozenset(powers.items())
 
 
@@ -140,7 +139,7 @@ def _linear_sum(summands: Sequence[Ratio]) -> Ratio | None:
             if power != 1 or poly.degree != 1 or terms is not _CONSTANT:
                 return None
             terms = poly.terms
-        weight = int(coeff) if coeff.denominator == 1 else coeff
+        weight = 1 if coeff is UNIT else int(coeff) if coeff.denominator == 1 else coeff
         for monomial, value in terms.items():
             if combined := total.pop(monomial, 0) + weight * value:
                 total[monomial] = combined
@@ -227,8 +226,8 @@ def factorise(expansion: Expansion, likely: Sequence[Poly] = ()) -> Ratio:
 
 def _has_lone_atom(poly: Poly) -> bool:
     """Whether it is cx + p for an atom x that p lacks, and so is irreducible."""
-    uses = Counter([atom for monomial in poly.terms for atom, _ in monomial])
-    return any(len(m) == 1 and m[0][1] == 1 and uses[m[0][0]] == 1 for m in poly.terms)
+    lone = {m[0][0] for m in poly.terms if len(m) == 1 and m[0][1] == 1}
+    return bool(lone.difference([atom for m in poly.terms for atom, n in m if n > 1 or len(m) > 1]))
 
 
 def _by_trial(rest: Any, divisors: list[Any]) -> list[tuple[Any, int]]:
@@ -247,7 +246,7 @@ def rational_content(values: Collection[Rational]) -> Rational:
 
 def _primitive(expansion: Expansion) -> tuple[Rational, Poly]:
     values = expansion.values()
-    whole = set(map(type, values)) == {int}
+    whole = set(map(type, values)) == _WHOLE
     content = math.gcd(*values) if whole else rational_content(values)
     if expansion[max(expansion)] < 0:
         content = -content
@@ -265,7 +264,12 @@ def _to_flint(poly: Poly, atoms: list[Atom]) -> Any:
             exponents[places[atom]] = power
         terms[tuple(exponents)] = coeff
     # Over the integers, python-flint's `factor` overflows on coefficients above 2³¹.
-    return fmpq_mpoly_ctx.get(("x", len(atoms)), "lex").from_dict(terms)
+    return _ring(len(atoms)).from_dict(terms)
+
+
+@lru_cache(maxsize=64)
+def _ring(variables: int) -> Any:
+    return fmpq_mpoly_ctx.get(("x", variables), "lex")
 
 
 def _rational(value: Any) -> Rational:

@@ -38,6 +38,13 @@ def power(scope: Assumptions, base: Form, exponent: Form) -> Form:
         if scope.sign(exponent) != signs.POSITIVE:
             raise Undefined("there is a division by zero")
         return forms.ZERO
+    if (
+        (part := base.part)
+        and part.poly
+        and abs(part.coeff) == 1
+        and scope.sign(base) == signs.POSITIVE
+    ):
+        return forms.raised(scope.atom("base", base), exponent)
     whole = n is not None or scope.whole(exponent)
     pieces = _pieces(scope, base, any_sign=whole)
     return forms.product([forms.raised(atom, own * exponent) for atom, own in pieces])

@@ -8,7 +8,7 @@ from functools import reduce
 from symbayes.errors import CannotDerive
 from symbayes.kernel.algebra import forms, normal, signs, special, writing
 from symbayes.kernel.algebra.assumptions import Assumptions
-from symbayes.kernel.algebra.facts import Facts
+from symbayes.kernel.algebra.facts import Facts, joined
 from symbayes.kernel.algebra.forms import Form
 from symbayes.kernel.algebra.polynomials import Atom
 from symbayes.kernel.algebra.workspace import Workspace
@@ -106,11 +106,8 @@ class Scope(Assumptions):
         """The symbols of which this scope may know more than its parent."""
         if self.var:
             return self.var.free
-        linked = NO_SYMBOLS.union(*[fact.free for fact in self.statements])
-        others = {fact.free for fact in self.all_statements()}
-        while joined := {free for free in others if not linked.isdisjoint(free)}:
-            linked, others = linked.union(*joined), others - joined
-        return linked
+        own = NO_SYMBOLS.union(*[fact.free for fact in self.statements])
+        return joined(own, [fact.free for fact in self.all_statements()])
 
     def _owner(self, free: frozenset[Sym]) -> Scope:
         """The outermost scope that knows all that this one does about these symbols."""
@@ -195,7 +192,11 @@ class Scope(Assumptions):
         difference = self.form(left) - self.form(right)
         if difference.number is None and signs.within(self.facts.stated(difference), allowed):
             return True
-        sign = self.sign(difference)
+        # Over one denominator, the sign of a sum of fractions takes a long search.
+        is_long = type(left) is Add and left.has(Div) and difference.number is None
+        sign = self._sign_as_written(left - right) if is_long else signs.ANY
+        if sign not in (signs.POSITIVE, signs.NEGATIVE):
+            sign = self.sign(difference)
         if not signs.within(sign, allowed) and sign & allowed:
             sign = sign & self._sign_as_written(left - right) or sign
         return True if signs.within(sign, allowed) else None if sign & allowed else False

@@ -66,10 +66,10 @@ def _anchor(scope: Assumptions, x: Form, reach: int) -> tuple[Form, int]:
     elif is_positive(1):
         steps = 1
     elif x.free and scope.whole(x) and is_positive(reach):
-        steps = bisect_left(range(reach), True, key=is_positive)
+        steps = 2 if is_positive(2) else bisect_left(range(reach), True, key=is_positive)
     else:
         steps = 0
-    anchor, shift = anchor + number(steps), shift - steps
+    anchor, shift = anchor + number(steps) if steps else anchor, shift - steps
     if abs(shift) <= reach and (x.free or anchor == HALF or shift < 0):
         return anchor, shift
     # For a number, or far from the standard argument, the first one met nearby takes its place.

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any
 
 from symbayes.kernel.algebra.forms import Form
@@ -11,6 +13,31 @@ from symbayes.model.terms import (
     Sym,
     Term,
 )
+
+_temporary: ContextVar[list[Any] | None] = ContextVar("temporary", default=None)
+
+
+@contextmanager
+def temporary_work() -> Iterator[None]:
+    """Empty, at its end, all that the block has `owned`. None of that may be used afterwards.
+
+    Scopes, atoms and forms refer to each other in cycles. With those cut, they are freed at once,
+    and the garbage collector does not have to search them.
+    """
+    held: list[Any] = []
+    token = _temporary.set(held)
+    try:
+        yield
+    finally:
+        _temporary.reset(token)
+        for part in held:
+            part.clear()
+
+
+def owned(*parts: Any) -> None:
+    """Note things that `temporary_work` is to clear."""
+    if (held := _temporary.get()) is not None:
+        held += parts
 
 
 class Workspace:
@@ -47,3 +74,9 @@ class Workspace:
         self.unconditional: dict[Term, Form] = {}
         self.consulted = 0
         self.pending: set[Atom | None] = set()  # questions that must not ask themselves
+        self.scopes: list[Any] = []
+        owned(self.memo, self)
+
+    def clear(self) -> None:
+        for part in (*self.atoms.values(), *self.scopes, self):
+            part.__dict__.clear()

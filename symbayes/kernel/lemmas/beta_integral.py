@@ -11,7 +11,7 @@ from symbayes.kernel.algebra import Scope
 from symbayes.kernel.lemma import Ledger, Lemma
 from symbayes.kernel.lemmas.differentiation import P, Q
 from symbayes.model import functions as f
-from symbayes.model.terms import INF, ZERO, Term, mul
+from symbayes.model.terms import INF, ONE, ZERO, Term, mul
 
 LEMMA = Lemma("beta-integral", "Euler's Beta integral")
 
@@ -37,7 +37,8 @@ def value(ledger: Ledger, scope: Scope, kernel: Kernel, *, sharp: tuple[bool, bo
     scope = ledger.require(scope, c > 0)
     if high != INF and scope.equal(c + d * high, ZERO):
         ledger.require(scope, q > 0, necessary=sharp[0])
-        found = mul(c ** (Q - 1), high**P, f.beta(P, Q))
+        scales = [base**n for base, n in ((c, Q - 1), (high, P)) if base != ONE]
+        found = mul(*scales, f.beta(P, Q))
         return found if rate == ZERO else found * f.hyp1f1(P, P + Q, -(rate * high))
     if rate != ZERO:
         return None

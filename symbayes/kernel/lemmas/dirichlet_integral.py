@@ -165,8 +165,14 @@ def held(ledger: Ledger, scope: Scope, node: Held) -> Term:
         scope = ledger.require(scope, value > 0)
     scope = ledger.require(scope, add(*node.values.items) < 1)
     inner = outer.binding(node.var, Simplex(integral.size).contains(node.var))
-    found = inner.inside(integral).simplify(ledger.evaluate(inner, integral))
+    found = ledger.evaluate(inner, integral)
     places = [node.var[scope.simplify(index)] for index in integral.skip]
-    if node.var in replaced(found, dict.fromkeys(places, ONE)).free:
-        raise ledger.failure or CannotDerive("the marginal density has no closed form")
+
+    def has_other_entries() -> bool:
+        return node.var in replaced(found, dict.fromkeys(places, ONE)).free
+
+    if has_other_entries():
+        found = inner.inside(integral).simplify(found)
+        if has_other_entries():
+            raise ledger.failure or CannotDerive("the marginal density has no closed form")
     return replaced(found, dict(zip(places, node.values.items, strict=True)))

@@ -130,7 +130,8 @@ def _general_factors(
             short = scope.form(node.size - ranged.high).integer
             if ranged.low != ONE or short is None or not 0 <= short <= MAX_END_TERMS:
                 raise unknown_factor(inner, forms.raised(atom))
-            general.append(substitute(ranged.body, {ranged.var: k}) ** inner.write(power))
+            each = substitute(ranged.body, {ranged.var: k})
+            general.append(each if power == forms.ONE else each ** inner.write(power))
             # A product that stops early is the whole one, less its last factors.
             ends = [substitute(general[-1], {k: node.size - back}) for back in range(short)]
             factors += [inner.form(1 / end) for end in ends]

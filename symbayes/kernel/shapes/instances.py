@@ -14,7 +14,8 @@ def instances(ledger: Ledger, scope: Scope, left: Term) -> Iterator[tuple[Theore
     """Each known theorem that holds here with this left side, and its right side, latest first."""
     for theorem in reversed(ledger.known):
         values: dict[Sym, Term] = {}
-        if _matches(theorem.resolved.left, left, values, frozenset()):
+        own = theorem.resolved.left
+        if own == left or _matches(own, left, values, frozenset()):
             values = {symbol: value for symbol, value in values.items() if value != symbol}
             if _applies(ledger, scope, theorem, left, values):
                 yield theorem, substitute(theorem.resolved.right, values)
@@ -28,13 +29,13 @@ def _matches(pattern: Term, term: Term, values: dict[Sym, Term], bound: frozense
     if type(pattern) is not type(term):
         return False
     own, other = pattern.children(), term.children()
-    if len(own) != len(other) or pattern.map(lambda _, new=iter(other): next(new)) != term:  # type: ignore[misc]  # noqa: B008
+    if len(own) != len(other):
         return False
-    if isinstance(pattern, Binder):
-        inner = bound | {pattern.var}
-        scopes = [inner, inner, *[bound] * (len(own) - 2)]
-        return all(map(_matches, own, other, [values] * len(own), scopes))
-    return all(_matches(a, b, values, bound) for a, b in zip(own, other, strict=True))
+    for place, (one, two) in enumerate(zip(own, other, strict=True)):
+        inner = bound | {pattern.var} if place < 2 and isinstance(pattern, Binder) else bound
+        if not _matches(one, two, values, inner):
+            return False
+    return pattern.map(lambda _: other.pop(0)) == term
 
 
 def _applies(

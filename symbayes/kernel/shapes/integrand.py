@@ -9,7 +9,7 @@ from symbayes.kernel.algebra import Scope, forms, powers, signs
 from symbayes.kernel.algebra.forms import Form, Part
 from symbayes.kernel.lemma import Ledger
 from symbayes.kernel.lemmas import fubini
-from symbayes.model.terms import Binder, Sym, Term, add, mul
+from symbayes.model.terms import ZERO, Binder, Div, Mul, Sym, Term, add, mul
 from symbayes.printing import text
 
 
@@ -65,7 +65,10 @@ def term_by_term(
     does. A finite sum in the body is taken outside.
     """
     inner = scope.inside(node)
-    body = inner.form(node.body)
+    constants, varying = _constants_apart(node.body, node.var)
+    if any(forms.is_zero(inner.form(constant)) for constant in constants):
+        return ZERO
+    body = inner.form(mul(*varying))
     sums = any(atom.kind == "sum" and node.var in atom.free for atom in body.atoms)
     pieces = list(_pieces(body, node.var, expand=expand or sums))
     terms, alone = [], len(pieces) == 1
@@ -75,7 +78,20 @@ def term_by_term(
             (inner, *node.fields()[1:], inside, alone), partial(value, inside, alone)
         )
         terms.append(found if outside == forms.ONE else mul(scope.write(outside), found))
-    return add(*terms)
+    return mul(*constants, add(*terms))
+
+
+def _constants_apart(term: Term, var: Sym) -> tuple[list[Term], list[Term]]:
+    """The factors of a product that are free of `var`, as they are written, and the others."""
+    if var not in term.free:
+        return [term], []
+    if isinstance(term, Div) and var not in term.bottom.free:
+        constants, varying = _constants_apart(term.top, var)
+        return [*constants, 1 / term.bottom], varying
+    if not isinstance(term, Mul):
+        return [], [term]
+    each = [_constants_apart(factor, var) for factor in term.factors]
+    return [x for found, _ in each for x in found], [x for _, found in each for x in found]
 
 
 def _pieces(body: Form, var: Sym, *, expand: bool) -> Iterator[tuple[Part, Form]]:
