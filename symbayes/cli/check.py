@@ -15,7 +15,7 @@ from symbayes.cli.output import progress
 from symbayes.errors import SymbayesError
 
 if TYPE_CHECKING:
-    from symbayes.lint import Checked, Document
+    from symbayes.lint import Checked, Document, Problem
     from symbayes.lint.fixes import Change
 
 
@@ -78,47 +78,67 @@ def command(
     A PATH is a file, a folder, or - for standard input. The default is the current folder.
     Exits with 1 if a formula is refuted, and with 2 if a file cannot be read.
     """
-    from symbayes.lint import Document, check_documents, documents
-    from symbayes.lint.report import problem_line, report
-    from symbayes.lint.settings import settings_for
-    from symbayes.lint.source import MAX_BYTES
+    from symbayes.lint import check_documents, documents
+    from symbayes.lint.report import report
 
     listed = documents([path for path in paths or (".",) if path != "-"], given, seconds, encoding)
-    if "-" in paths:
-        folder = Path(stdin_filename).parent
-        settings = settings_for(folder).overridden(given, seconds, encoding)
-        content = sys.stdin.buffer.read(MAX_BYTES + 1)
-        listed = [document for document in listed if document.path != stdin_filename]
-        listed.append(Document(stdin_filename, folder, settings, content))
+    piped = _piped(stdin_filename, given, seconds, encoding) if "-" in paths else None
+    if piped:
+        listed = [*(document for document in listed if document.path != piped.path), piped]
     if not listed:
         click.echo("warning: no documents to check", err=True)
 
     with progress("Checking", len(listed)) as advance:
         outcomes = check_documents(listed, jobs or _cores(), advance)
-    piped = stdin_filename if "-" in paths else None
     changes: list[Change] = []
     if fix or diff:
         outcomes, changes = _repaired(listed, outcomes, paths, write=not diff)
     findings = [finding for outcome in outcomes for finding in outcome.findings]
+    problems = _told(outcomes)
+    if fix or diff:
+        _show_changes(changes, piped, diff=diff)
+    if diff:
+        sys.exit(2 if problems else int(bool(changes)))
+    shown = report(findings, problems, style, verbose=verbose, strict=strict)
+    click.echo(shown, err=bool(fix and piped))
+    failing = ("refuted", "suspect", "undecided") if strict else ("refuted",)
+    sys.exit(2 if problems else int(any(finding.status in failing for finding in findings)))
+
+
+def _piped(
+    name: str, given: tuple[str, ...], seconds: float | None, encoding: str | None
+) -> Document:
+    from symbayes.lint import Document
+    from symbayes.lint.settings import settings_for
+    from symbayes.lint.source import MAX_BYTES
+
+    folder = Path(name).parent
+    settings = settings_for(folder).overridden(given, seconds, encoding)
+    return Document(name, folder, settings, sys.stdin.buffer.read(MAX_BYTES + 1))
+
+
+def _told(outcomes: list[Checked]) -> list[Problem]:
+    """The problems with the files, once they and the warnings are printed."""
+    from symbayes.lint.report import problem_line
+
     problems = [problem for outcome in outcomes for problem in outcome.problems]
     for warning in (warning for outcome in outcomes for warning in outcome.warnings):
         click.echo(problem_line(warning).replace("error", "warning", 1), err=True)
     for problem in problems:
         click.echo(problem_line(problem), err=True)
-    count = sum(change.fixes for change in changes)
-    formulas = f"{count} formula{'s' * (count != 1)}"
+    return problems
+
+
+def _show_changes(changes: list[Change], piped: Document | None, *, diff: bool) -> None:
+    """Print the diff, or the mended text of standard input, and the number of repairs."""
     if diff:
         click.echo(b"".join(change.diff() for change in changes), nl=False)
-        click.echo(f"would fix {formulas}", err=True)
-        sys.exit(2 if problems else int(bool(changes)))
-    if fix and piped:
-        click.echo(next((c.after for c in changes if c.path == piped), content), nl=False)
-    if fix:
-        click.echo(f"fixed {formulas}", err=True)
-    shown = report(findings, problems, style, verbose=verbose, strict=strict)
-    click.echo(shown, err=bool(fix and piped))
-    failing = ("refuted", "suspect", "undecided") if strict else ("refuted",)
-    sys.exit(2 if problems else int(any(finding.status in failing for finding in findings)))
+    elif piped:
+        click.echo(
+            next((c.after for c in changes if c.path == piped.path), piped.content), nl=False
+        )
+    count = sum(change.fixes for change in changes)
+    click.echo(f"{'would fix' if diff else 'fixed'} {count} formula{'s' * (count != 1)}", err=True)
 
 
 def _repaired(

@@ -51,8 +51,7 @@ class MatrixCalc(Calc):
         words = prose.sentence(reason, reader.read_givens(()))
         if check:
             self.verdicts.append(claims.verified(source, self._givens))
-            proviso = claims.proviso(self.verdicts[-1].requires)
-            words = (*words, *(", ",) * bool(words and proviso), *proviso)
+            words = claims.proviso(self.verdicts[-1].requires, words)
         reasons = [*[step.reason for step in self.chain.steps], words]
         steps = [replace(step, reason=x) for step, x in zip(whole.steps, reasons, strict=True)]
         self.chain, self._source = replace(whole, steps=tuple(steps)), source

@@ -178,10 +178,17 @@ def _distribution(
         support = mixed or inferred_support(m, one, formula, x)
         if found := formulas.recognised(scope, formula, x, support, exactly=exactly):
             return found
-    if support == mixed and (weights := _weights(typed, x)):
-        # The components keep their names, so that a posterior can be shown as a mixture too.
-        formula, exactly = typed, exactly or algebra.equal(t.add(*weights), t.ONE)
-    return by_formula(x, formula, support, normalised=exactly)
+    mixture = _mixture(x, typed, support, exactly=exactly) if support == mixed else None
+    return mixture or by_formula(x, formula, support, normalised=exactly)
+
+
+def _mixture(x: Sym, typed: Term, support: Support, *, exactly: bool) -> Dist | None:
+    """The components keep their names, so that a posterior can be shown as a mixture too."""
+    if not (weights := _weights(typed, x)):
+        return None
+    return by_formula(
+        x, typed, support, normalised=exactly or algebra.equal(t.add(*weights), t.ONE)
+    )
 
 
 def _over_draws(scope: Namespace, one: Declaration, formula: Term, count: Term | None) -> Term:
@@ -273,8 +280,7 @@ def inferred_support(m: Meaning, one: Declaration, formula: Term, x: Sym) -> Sup
     symbol, scope = symbol_of(one.name), m.scope
     users = [v.dist for v in scope.variables.values() if symbol in v.dist.free]
     allowed = formulas.stated_support([fact for dist in users for fact in dist.domain], symbol)[0]
-    normals = [v.dist.args for v in scope.variables.values() if v.dist.family.name == "N"]
-    is_location, is_spread = (any(symbol in scope.reach(x[n]) for x in normals) for n in (0, 1))
+    is_location, is_spread = (_is_of_a_normal(m, symbol, place) for place in (0, 1))
     allowed = allowed or (POSITIVE if is_spread or one.name.endswith("^2") else None)
     likelihoods = [dist.family.density for dist in users if not dist.family.name]
     support = (
@@ -289,6 +295,12 @@ def inferred_support(m: Meaning, one: Declaration, formula: Term, x: Sym) -> Sup
         )
     m.notes.append(f"{text(x)} is taken to lie in {text(support)}")
     return support
+
+
+def _is_of_a_normal(m: Meaning, symbol: Sym, place: int) -> bool:
+    """Whether the argument at this place of some Normal distribution depends on the symbol."""
+    normals = [v.dist for v in m.scope.variables.values() if v.dist.family.name == "N"]
+    return any(symbol in m.scope.reach(dist.args[place]) for dist in normals)
 
 
 def check_same(old: Variable, new: Variable) -> None:

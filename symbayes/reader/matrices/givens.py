@@ -10,6 +10,7 @@ from symbayes.model import matrices as m
 from symbayes.model import terms as t
 from symbayes.model.family import Density
 from symbayes.model.matrices import SCALAR, Shape
+from symbayes.model.parts import free_in
 from symbayes.model.quantities import Law, Prob, Stat
 from symbayes.model.terms import ONE, Sym, Term
 from symbayes.reader import syntax as s
@@ -23,7 +24,7 @@ from symbayes.reader.matrices.pairs import between_densities
 from symbayes.reader.matrices.sentences import Sentence
 from symbayes.reader.matrices.survey import Source, parse, range_of
 from symbayes.reader.matrices.variables import DATA_LETTERS
-from symbayes.reader.spans import ReadError
+from symbayes.reader.spans import ReadError, Span
 from symbayes.reader.vocabulary import EQUALITIES, INEQUALITIES
 
 
@@ -90,14 +91,16 @@ class _GivenReader:
         elif signs or not said:
             raise _refusal(statement)
         if said:
-            subjects = self._subjects(sides[0])
-            others = self._listed(said.others) if said.others else []
-            pairs = product(subjects, others) if others else combinations(subjects, 2)
-            if "unrelated" in said.nouns:
-                self._take_unrelated(pairs)
-            self.dependent += pairs if "dependent" in said.nouns else ()
-            for subject in subjects:
-                self._take_sentence(subject, said)
+            self._take_words(self._subjects(sides[0]), said)
+
+    def _take_words(self, subjects: Sequence[Term], said: Sentence) -> None:
+        others = self._listed(said.others) if said.others else []
+        pairs = product(subjects, others) if others else combinations(subjects, 2)
+        if "unrelated" in said.nouns:
+            self._take_unrelated(pairs)
+        self.dependent += pairs if "dependent" in said.nouns else ()
+        for subject in subjects:
+            self._take_sentence(subject, said)
 
     def _take_unrelated(
         self, pairs: Iterable[tuple[Term, ...]], statement: s.Statement | None = None
@@ -138,19 +141,7 @@ class _GivenReader:
         if not isinstance(head := fact.left, Law if is_named else Prob) or (sign == "~") > is_named:
             raise ReadError("this distribution is not known", node.span)
         assert isinstance(head, Law | Prob)
-        if any(
-            not isinstance(x.value, Sym | t.Idx | t.Pow | t.Div) or not x.value.free
-            for x in head.given
-        ):
-            raise ReadError("a distribution for one value of a variable is not read", node.span)
-        if (
-            isinstance(head, Prob)
-            and head.given
-            and head.of[0].variable.free.isdisjoint(value.free)
-        ):
-            is_flat = all(x.value.free.isdisjoint(value.free) for x in head.given)
-            if not is_flat and letter_of(head.of[0].variable)[:1] in DATA_LETTERS:
-                raise ReadError("a likelihood with no data in it is not read", node.span)
+        _check_given(head, value, node.span)
         fact = replace(fact, left=replace(head, given=()))
         if isinstance(head, Law) and (base := d.inverted(head.of)):  # 1/σ² gets a letter.
             self.names[head.of] = letter = Sym(f"{letter_of(min(base.free, key=str))}_inv")
@@ -236,7 +227,7 @@ class _GivenReader:
         elif not (isinstance(value, d.Listed) and name.endswith("cal")):  # 𝒟 = (X, y) is no matrix.
             self.facts.append(t.equals(subject, value))
 
-    def _take_sentence(self, subject: Term, said: Sentence) -> None:
+    def _take_size(self, subject: Term, said: Sentence) -> None:
         sizes = [self._size(text) for text in said.sizes]
         name = letter_of(subject)
         own: list[Term] = [Sym(f"{d.PROPER}{name}.{side}") for side in ("rows", "columns")]
@@ -251,6 +242,10 @@ class _GivenReader:
         elif name and (sizes or nouns - {"random", "unrelated", "dependent"}):
             is_square = "square" in nouns or len(sizes) == 1
             self._take_shape(subject, Shape(rows, rows if is_square else columns))
+
+    def _take_sentence(self, subject: Term, said: Sentence) -> None:
+        self._take_size(subject, said)
+        name, nouns = letter_of(subject), said.nouns
         self.facts += [m.Is(subject, quality) for quality in said.qualities]
         self.facts += [d.Rank(subject, self._size(said.rank))] if said.rank else []
         self.facts += [subject > m.Filled(0, *self._two_sizes())] * ("positive" in nouns)
@@ -283,3 +278,13 @@ def _refusal(statement: s.Statement) -> ReadError:
         if isinstance(side, s.Unread):
             return side.error
     return ReadError("this given cannot be read in a formula with matrices", statement.span)
+
+
+def _check_given(head: Law | Prob, value: Term, span: Span) -> None:
+    given = [place.value for place in head.given]
+    if any(not isinstance(x, Sym | t.Idx | t.Pow | t.Div) or not x.free for x in given):
+        raise ReadError("a distribution for one value of a variable is not read", span)
+    if isinstance(head, Prob) and not free_in(given).isdisjoint(value.free):
+        data = head.of[0].variable
+        if data.free.isdisjoint(value.free) and letter_of(data)[:1] in DATA_LETTERS:
+            raise ReadError("a likelihood with no data in it is not read", span)

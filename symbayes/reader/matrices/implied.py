@@ -87,6 +87,13 @@ def numbered_parts(
 ) -> Iterator[Term]:
     """That Σ₁₂ is an entry of a Σ of known size, or a block if the random vector has two."""
     names = {d.plain(name): Sym(name) for name in names_in(drafts)}
+    yield from _numbered_entries(names, shapes, declared)
+    yield from _numbered_blocks(names, facts)
+
+
+def _numbered_entries(
+    names: dict[str, Sym], shapes: Mapping[str, m.Shape], declared: Collection[str]
+) -> Iterator[Term]:
     wholes = {d.plain(name): Sym(name) for name in shapes} | names
     for name, part in names.items():
         found = re.fullmatch(r"(\w+?)_([1-9])_?([1-9])?", name)
@@ -97,6 +104,9 @@ def numbered_parts(
                 if len(places) == sum(side != t.ONE for side in size):
                     yield t.equals(part, m.Entry(wholes[stem], *places))
                     break
+
+
+def _numbered_blocks(names: dict[str, Sym], facts: Sequence[Term]) -> Iterator[Term]:
     equations = [x for x in facts if isinstance(x, t.Relation) and x.op == "="]
     stated = {side for x in equations if x.has(m.Block, d.Listed) for side in x.free}
     splits = [law.of for fact in facts for law in fact.find(Law)]

@@ -24,6 +24,12 @@ _USUAL_NUMBERS = words("n N k c g d p alpha gamma eta kappa lambda nu rho sigma 
 _COUNTS = words("N M D K T L J Z")
 _TURNED: dict[Kind | None, Kind] = {"column": "row", "row": "column", "matrix": "matrix"}
 
+_PLAIN_KINDS: dict[type[Term], Kind | None] = {
+    **dict.fromkeys((m.Identity, m.Diag, m.Kronecker), "matrix"),
+    **dict.fromkeys((m.Stacked, m.Unit), "column"),
+    **dict.fromkeys((m.Filled, m.Block, m.Hadamard, d.Listed, d.Run, d.Named, d.Integrated)),
+}
+
 
 def letter_of(term: Term) -> str:
     """The name of the letter that the term is, with or without indices."""
@@ -220,8 +226,6 @@ class Kinds:
                 return self._kind(arg)
             case Stat("var" | "cov", args):
                 return "matrix" if self._kind(args[0]) == "column" else None
-            case d.Named() | d.Integrated():
-                return None
             case t.Pow(base):
                 return "matrix" if self._kind(base) == "matrix" else "number"
             case m.Transpose(arg):
@@ -230,17 +234,11 @@ class Kinds:
                 kind, last = self._of_product(term.children()), self._kind(term.children()[-1])
                 is_open = kind == "number" and None in map(self._kind, term.children())
                 return None if last is None or is_open else kind
-            case m.Identity() | m.Diag() | m.Kronecker():
-                return "matrix"
             case m.Table(cells):
                 return "column" if len(cells[0]) == 1 else "row" if len(cells) == 1 else "matrix"
-            case m.Filled(1) | m.Stacked() | m.Unit():
+            case m.Filled(1):
                 return "column"
-        return (
-            None
-            if isinstance(term, m.Filled | m.Block | m.Hadamard | d.Listed | d.Run)
-            else "number"
-        )
+        return _PLAIN_KINDS.get(type(term), "number")
 
     def _of_product(self, factors: list[Term]) -> Kind:
         found: Kind = "number"

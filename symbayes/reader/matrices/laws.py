@@ -111,11 +111,14 @@ class LawDrafter(Drafter):
                 return None
             mean = Stat("mean", (self.term(core.body),), given)
             return self.scripted(mean, item, low=False), place + 1
-        head = self.spelling.letter(item)
-        if not head or head.name() != "E" or head.marks or self.vocabulary.declares("E"):
+        head, vocabulary = self.spelling.letter(item), self.vocabulary
+        if not head or head.name() != "E" or head.marks or vocabulary.declares("E"):
             return None
-        if any(name == "E" for name, _ in self.vocabulary.functions):
-            return None
+        is_own = any(name == "E" for name, _ in vocabulary.functions)
+        return None if is_own else self._mean_of_rest(items, place)
+
+    def _mean_of_rest(self, items: Items, place: int) -> tuple[Term, int] | None:
+        """The E at this place reaches as far as the last factor that is random."""
         rest = list(takewhile(self._may_be_averaged, items[place + 1 :]))
         while rest and not self.vocabulary.random.intersection(names_in(rest[-1])):
             rest.pop()
@@ -215,6 +218,12 @@ class LawDrafter(Drafter):
         is_function = len(args) < 2 and (not head.is_word or name in ("gamma", "exp"))
         if len(points) > 1 or (is_function and head.font != "cal" and name != "chisq"):
             return None
+        return self._member(head, points, args)
+
+    def _member(self, head: Letter, points: list[list[s.Node]], args: list[s.Node]) -> Term:
+        """The distribution of this family with these arguments, or its density at a point."""
+        name, vocabulary = family_key(head), self.vocabulary
+        stated = vocabulary.families.get(name)
         keywords = [self._keyword(x.items[0]) if isinstance(x, s.Chain) else "" for x in args]
         values = [self.term(s.right_of(x)) for x in args]
         low = self.product(head.parts) if head.parts else None
@@ -256,6 +265,9 @@ class LawDrafter(Drafter):
             return self._information(body)
         if not name:
             return self._density(head, body) if head.text in self.vocabulary.densities else None
+        return self._statistic(name, head, body)
+
+    def _statistic(self, name: str, head: Letter, body: s.Node) -> Term | None:
         if (below := self._averaged_given(head.parts)) is None:
             return None  # It may be a mean under another distribution.
         of, given = self._parted(body)

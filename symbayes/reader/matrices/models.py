@@ -9,7 +9,7 @@ from symbayes.model import matrices as m
 from symbayes.model import terms as t
 from symbayes.model.family import Dist
 from symbayes.model.model import Definition, Model
-from symbayes.model.parts import root_of
+from symbayes.model.parts import free_in, reachable, root_of
 from symbayes.model.shapes import is_scalar, partition, shape
 from symbayes.model.substitution import write_out
 from symbayes.model.terms import Sym, Term
@@ -33,8 +33,8 @@ def model_of(facts: Sequence[Term], groups: Groups, claim: Term) -> Model:
     facts = [with_data_named(x, variables, groups) for x in facts if not states_law(x)]
     meanings: dict[Sym, Term] = {}
     random = {variable.symbol for variable in variables}
-    shapes = [x.shape for fact in (claim, *facts) for x in fact.free if isinstance(x, m.Mat)]
-    fixed = random.union(*[size.free for one in shapes for size in one])
+    shapes = [x.shape for x in free_in((claim, *facts)) if isinstance(x, m.Mat)]
+    fixed = random | free_in(size for one in shapes for size in one)
     conditions: list[Term] = []
     observed: list[Definition] = []
     ordered = sorted(facts, key=lambda f: not (isinstance(f, t.Relation) and _is_letter(f.left)))
@@ -46,20 +46,8 @@ def model_of(facts: Sequence[Term], groups: Groups, claim: Term) -> Model:
                 observed.append(Definition(symbol, value))
             case _ if not isinstance(fact, t.Add) and not _define(fact, meanings, fixed):
                 conditions.append(fact)
-    dists = [
-        p
-        for x in (claim, *facts, *(v.dist for v in variables))
-        for p in x.walk()
-        if isinstance(p, Dist)
-    ]
-    spreads = [
-        m.Is(arg, "symmetric") for dist in dists for arg in dist.args[1:] if shape(arg).is_square
-    ]
-    for fact in (*conditions, *spreads):
-        for implied in _of_blocks(_closed(fact, meanings)):
-            if not _define(implied, meanings, fixed) and implied not in conditions:
-                conditions.append(implied)
-    conditions = [fact for fact in conditions if not _define_blocks(fact, meanings, fixed)]
+    dists = t.Vec((claim, *facts, *(v.dist for v in variables))).find(Dist)
+    conditions = _with_blocks(conditions, dists, meanings, fixed)
     conditions += [fact for fact in _allowed(dists, {*meanings, *random}) if fact not in conditions]
     conditions += _spreads([claim, *facts, *dists], {*meanings, *random})
     definitions = tuple([Definition(symbol, value) for symbol, value in meanings.items()])
@@ -67,6 +55,19 @@ def model_of(facts: Sequence[Term], groups: Groups, claim: Term) -> Model:
     model = replace(model, variables=parents_first(variables, model))
     given = [Definition(symbol, with_whole_conditions(x, model)) for symbol, x in meanings.items()]
     return replace(model, definitions=tuple(given))
+
+
+def _with_blocks(
+    facts: list[Term], dists: list[Dist], meanings: dict[Sym, Term], fixed: set[Sym]
+) -> list[Term]:
+    """The facts with what they imply of blocks, less those that become definitions of blocks."""
+    spreads = [arg for dist in dists for arg in dist.args[1:] if shape(arg).is_square]
+    found = list(facts)
+    for fact in (*facts, *[m.Is(spread, "symmetric") for spread in spreads]):
+        for implied in _of_blocks(_closed(fact, meanings)):
+            if not _define(implied, meanings, fixed) and implied not in found:
+                found.append(implied)
+    return [fact for fact in found if not _define_blocks(fact, meanings, fixed)]
 
 
 def _spreads(terms: Sequence[Term], determined: set[Sym]) -> list[Term]:
@@ -146,12 +147,7 @@ def _placer(sizes: Sequence[Term], place: int) -> Term:
 
 
 def _reaches(value: Term, symbol: Sym, meanings: dict[Sym, Term]) -> bool:
-    seen, waiting = set(), list(value.free)
-    while waiting:
-        if (one := waiting.pop()) not in seen:
-            seen.add(one)
-            waiting += meanings[one].free if one in meanings else ()
-    return symbol in seen
+    return symbol in reachable(value.free, lambda one: meanings.get(one, t.ONE).free)
 
 
 def _solved(side: Term, value: Term) -> Iterator[tuple[Term, Term]]:

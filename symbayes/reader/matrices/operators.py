@@ -79,8 +79,7 @@ class Drafter(Drafting):
             return False
         if isinstance(body, s.Terms) and head.text in ("p", "q") and not head.parts:
             return False
-        is_special = head.is_word or head.font in ("cal", "bb")
-        return is_special or (head.text in _USUAL_FUNCTIONS and not head.marks)
+        return _looks_like_a_function(head)
 
     def call(self, head: Letter, fence: s.Fence, nodes: Items) -> Term:
         """The value of a letter or a word that is applied to the arguments in `fence`."""
@@ -280,6 +279,11 @@ class Drafter(Drafting):
         return self._slope(self._differentiated(items, place), variables, False), len(items)
 
 
+def _looks_like_a_function(head: Letter) -> bool:
+    is_special = head.is_word or head.font in ("cal", "bb")
+    return is_special or (head.text in _USUAL_FUNCTIONS and not head.marks)
+
+
 def _sole_argument(node: s.Node) -> s.Node | None:
     """The w of ∇E(w)."""
     is_argument = isinstance(node, s.Fence) and node.opener == "(" and lone(node.body)
@@ -291,9 +295,7 @@ def _is_differential(node: s.Node) -> bool:
 
 
 def _fence_at(items: Items, place: int) -> s.Fence | None:
-    found = s.core(items[place]) if place < len(items) else None
-    is_bracket = isinstance(found, s.Fence) and found.opener in ("(", "[", "\\{", "{")
-    return found if isinstance(found, s.Fence) and is_bracket else None
+    return s.brackets(s.core(items[place])) if place < len(items) else None
 
 
 def _spelled(node: s.Node) -> str:

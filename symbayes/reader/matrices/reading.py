@@ -117,17 +117,21 @@ class MatrixText:
         self._fitted: dict[Span, tuple[list[Term], Mapping[str, Kind]]] = {}
         self.unread: list[ReadError] = []
         for number, one in enumerate(sources):
-            try:
-                with deep_stack():
-                    self.stated.take(one, self.vocabulary, self.macros, f"given{number}")
-            except ReadError as error:
-                if isinstance(error, PastLimit) or not (self.lenient or one in own):
-                    raise
-                self.unread += [error] * (one in own)
-                if any({"~", "∝"} & set(statement.signs) for statement in one.statements):
-                    self.stated.doubts += ["a distribution could not be read"] * self.reads_laws
+            self._take(one, f"given{number}", is_own=one in own)
         self.chains = self._chains([between_densities(x, self.vocabulary) for x in statements])
         self._settle([side for chain in self.chains for side in chain[0]])
+
+    def _take(self, given: Source, label: str, *, is_own: bool) -> None:
+        """A given that cannot be read is noted, if it is in the text itself or that is lenient."""
+        try:
+            with deep_stack():
+                self.stated.take(given, self.vocabulary, self.macros, label)
+        except ReadError as error:
+            if isinstance(error, PastLimit) or not (self.lenient or is_own):
+                raise
+            self.unread += [error] * is_own
+            if any({"~", "∝"} & set(statement.signs) for statement in given.statements):
+                self.stated.doubts += ["a distribution could not be read"] * self.reads_laws
 
     def _source(self, given: str | tuple[str, Term]) -> Source | None:
         try:

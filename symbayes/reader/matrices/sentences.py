@@ -129,7 +129,11 @@ def sentence(given: str) -> Sentence | None:
     if not verb or not verb.start():
         return None
     subjects = re.sub(r"^(?:[Ll]et|[Ee]ach|[Bb]oth|[Tt]he matrix|where) ", "", text[: verb.start()])
-    rest = re.sub(r"\s+-", "-", text[verb.end() :])
+    return _described(re.sub(r",? and ", ", ", subjects), re.sub(r"\s+-", "-", text[verb.end() :]))
+
+
+def _described(subjects: str, rest: str) -> Sentence | None:
+    """What the words after the verb say of the subjects."""
     rank = _RANK.search(rest)
     rest = rest.replace(rank[0], "full rank" if rank[1] else "") if rank else rest
     sizes: tuple[str, ...] = ()
@@ -151,7 +155,7 @@ def sentence(given: str) -> Sentence | None:
     if "positive" in nouns and "diagonal" not in qualities and ("matrix" in nouns or sizes[1:]):
         return None  # Positive entries do not make a matrix definite.
     return Sentence(
-        re.sub(r",? and ", ", ", subjects),
+        subjects,
         sizes,
         frozenset(nouns),
         tuple(qualities),

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 
 from symbayes.budget import tick
 from symbayes.model.parts import unique
@@ -22,7 +22,7 @@ from symbayes.reader.matrices.sentences import Sentence, as_formula, in_words, i
 from symbayes.reader.parsing.lexer import tokenize
 from symbayes.reader.parsing.matrices import MACROS, OPERATORS, for_matrices
 from symbayes.reader.parsing.statements import statements_of
-from symbayes.reader.spans import ReadError
+from symbayes.reader.spans import errors_in
 from symbayes.reader.tables import written_table
 from symbayes.reader.vocabulary import EQUALITIES, INEQUALITIES
 from symbayes.reader.written import label, lone, mentions
@@ -34,12 +34,10 @@ _FAMILY = re.compile(r"\b(MN|NI?[GW])(?=\([^()]*,)")
 @lru_cache(maxsize=1024)
 def parse(text: str, macros: Macros = ()) -> tuple[s.Statement, ...]:
     """The statements of a text with matrices."""
-    try:
-        tokens = tokenize(text, (*MACROS, *macros), None, _WORDS.union(_FAMILY.findall(text)))
+    with errors_in(text):
+        tokens = tokenize(text, (*MACROS, *macros), None, _WORDS)
         tick(len(tokens))
         return statements_of(for_matrices(tokens, text))
-    except ReadError as error:
-        raise error.within(text) from None
 
 
 @dataclass(frozen=True)
@@ -70,33 +68,38 @@ def vocabulary_of(
     groups = [*(one.statements for one in givens), claim]
     nodes = [node for group in groups for statement in group for node in statement.walk()]
     found = Vocabulary(_spelling(nodes), reads_laws=reads_laws)
-    for statement in (statement for group in groups for statement in group):
-        if ranged := range_of(statement):
-            found.ranges[ranged[0]] = ranged[1]
-    for node in nodes:
-        if s.is_series(node) and isinstance(node, s.Script) and node.above:
-            found.ranges.setdefault(lone(s.left_of(node.below)) if node.below else "", node.above)
-    for row in _rows(nodes):
-        for item, following in zip(row, (*row[1:], row[0]), strict=True):
-            letter = found.spelling.letter(item)
-            is_called = following is not row[0] and isinstance(s.core(following), s.Fence)
-            if letter and (letter.marks.transposed or not is_called):
-                found.operands.add(letter.name())
-    named = [label(s.core(x)) for row in _rows(nodes) for x, y in pairwise(row) if s.brackets(y)]
-    found.densities += ("q",) * ("q" in named and not {"p", "f", "KL", "D"} & set(named))
+    found.ranges.update(filter(None, (range_of(one) for group in groups for one in group)))
+    _note_uses(found, nodes)
     for group in groups:
         _note_indexed(found, group)
     for one in givens:
         for statement in one.statements:
             if not _note_function(found, statement, one.text):
                 _note_declared(found, statement)
-    found.lines = {
-        label(x) for n in nodes if s.is_name(s.core(n), "unit") for x in n.children()[1:]
-    }
     if reads_laws and not found.random:
         found.known_by_moments = list(unique(_averaged(found, givens, nodes)))
         found.random = set(map(d.plain, found.known_by_moments))
     return found
+
+
+def _note_uses(found: Vocabulary, nodes: list[s.Node]) -> None:
+    """Take in the ranges of sums, and the letters that are operands, densities or unit vectors."""
+    for node in nodes:
+        if s.is_series(node) and isinstance(node, s.Script) and node.above:
+            found.ranges.setdefault(lone(s.left_of(node.below)) if node.below else "", node.above)
+        if s.is_name(s.core(node), "unit"):
+            found.lines.update(map(label, node.children()[1:]))
+    found.operands.update(name for row in _rows(nodes) for name in _operands(found.spelling, row))
+    named = {label(s.core(x)) for row in _rows(nodes) for x, y in pairwise(row) if s.brackets(y)}
+    found.densities += ("q",) * ("q" in named and not {"p", "f", "KL", "D"} & named)
+
+
+def _operands(spelling: Spelling, row: Sequence[s.Node]) -> Iterator[str]:
+    """The letters of a row that are transposed or have no bracket after them."""
+    for item, following in zip_longest(row, row[1:]):
+        letter = spelling.letter(item)
+        if letter and (letter.marks.transposed or not isinstance(s.core(following), s.Fence)):
+            yield letter.name()
 
 
 def _rows(nodes: list[s.Node]) -> list[tuple[s.Node, ...]]:
@@ -107,18 +110,22 @@ def _averaged(found: Vocabulary, givens: Sequence[Source], nodes: list[s.Node]) 
     """The letters that are called random, or stand alone in a moment, and that nothing defines."""
     said = [one for one in givens if one.said and "random" in one.said.nouns]
     subjects = [x for one in said for x in s.listed(one.statements[0].sides[0])]
-    for row in _rows(nodes):
-        for item, following in pairwise(row):
-            head, fence = found.spelling.letter(item), s.brackets(s.core(following))
-            if head and fence and statistic_named(found, head) in ("mean", "var", "cov"):
-                is_own = any(name == head.name() for name, _ in found.functions)
-                subjects += [] if is_own else s.divided(fence.body, "∣")[0]
+    subjects += [x for row in _rows(nodes) for pair in pairwise(row) for x in _moment(found, *pair)]
     equations = [x for one in givens for x in one.statements if EQUALITIES & set(x.signs[:1])]
     defined = [found.spelling.letter(x.sides[0]) for x in equations]
     for letter in map(found.spelling.letter, subjects):
         is_member = letter and letter.parts and d.plain(letter.stem) in found.indexed
         if letter and not letter.marks and not is_member and letter not in defined:
             yield letter.name()
+
+
+def _moment(found: Vocabulary, item: s.Node, following: s.Node) -> Sequence[s.Node]:
+    """The arguments, if two neighbours in a row are a mean, a variance or a covariance."""
+    head, fence = found.spelling.letter(item), s.brackets(s.core(following))
+    if not head or not fence or statistic_named(found, head) not in ("mean", "var", "cov"):
+        return ()
+    is_own = any(name == head.name() for name, _ in found.functions)
+    return () if is_own else s.divided(fence.body, "∣")[0]
 
 
 def _spelling(nodes: list[s.Node]) -> Spelling:
@@ -157,11 +164,8 @@ def _note_function(found: Vocabulary, statement: s.Statement, text: str) -> bool
     ):
         _note_random(found, s.divided(body, "∣", ";")[0])
         return True
-    names = [one.name() for node in s.listed(body) if (one := found.spelling.letter(node))]
-    uses = any(mentions(statement.sides[1], d.plain(name)) for name in names)
-    # K(X, Y) = K(Y, X)ᵀ relates two matrices that have such names.
-    uses = uses and not any(x == head for x in s.factors(statement.sides[1]))
-    if len(names) < len(s.listed(body)) or not uses or signs == ("∈",):
+    names = _parameters(found, statement, head, body)
+    if not names:
         return False
     is_density = s.is_barred(body) and (signs == ("∝",) or is_family(family_key(letter)))
     if is_density and found.reads_laws:
@@ -169,6 +173,15 @@ def _note_function(found: Vocabulary, statement: s.Statement, text: str) -> bool
     elif signs[0] in EQUALITIES and not letter.marks:
         found.functions[letter.name(), len(names)] = Function(names, statement.sides[1], "=", text)
     return True
+
+
+def _parameters(found: Vocabulary, statement: s.Statement, head: s.Node, body: s.Node) -> list[str]:
+    """The letters in the brackets, if the statement is a formula in them."""
+    names = [one.name() for node in s.listed(body) if (one := found.spelling.letter(node))]
+    uses = any(mentions(statement.sides[1], d.plain(name)) for name in names)
+    # K(X, Y) = K(Y, X)ᵀ relates two matrices that have such names.
+    uses = uses and head not in s.factors(statement.sides[1])
+    return names if uses and len(names) == len(s.listed(body)) and statement.signs != ("∈",) else []
 
 
 def _is_law(found: Vocabulary, node: s.Node) -> bool:

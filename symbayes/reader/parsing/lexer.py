@@ -216,10 +216,15 @@ class _Lexer(Commands):
             if not text[-1].isalnum() or not re.fullmatch(r"\w+(?:[- ]\w+)*", text, re.ASCII):
                 continue
             called = len(ahead) > count and ahead[-count - 1].text == "("
-            known = v.key(text) in v.KNOWN_WORDS and (called or " " in text or "_" in text)
-            known = known or text.lower() == "subject to"
-            known = known and not (" " in text and v.key(text) in v.FUNCTIONS)
-            if text in self.names or (known and len(text) > 4):
+            if text in self.names or _is_long_word(text, called=called):
                 del ahead[-count:]
                 return Piece("letters", text, piece.span.to(rest[-1].span))
         return piece
+
+
+def _is_long_word(text: str, *, called: bool) -> bool:
+    """Whether pieces spell a known name of five letters or more. No function has a space in it."""
+    if len(text) <= 4 or (" " in text and v.key(text) in v.FUNCTIONS):
+        return False
+    is_known = v.key(text) in v.KNOWN_WORDS and (called or " " in text or "_" in text)
+    return is_known or text.lower() == "subject to"

@@ -12,7 +12,7 @@ from symbayes.reader.parsing.lexer import tokenize
 from symbayes.reader.parsing.parser import Parser
 from symbayes.reader.parsing.problems import gathered
 from symbayes.reader.parsing.stack import deep_stack
-from symbayes.reader.spans import PastLimit, ReadError, Span
+from symbayes.reader.spans import PastLimit, ReadError, Span, errors_in
 from symbayes.reader.tokens import Token, is_letter
 from symbayes.reader.vocabulary import CLOSERS, INDEPENDENT, KNOWN_WORDS, OPENERS, RELATIONS, key
 
@@ -29,11 +29,8 @@ def parse(
 ) -> s.Formula:
     """The statements of a formula. Only unbalanced braces and passed limits raise an error."""
     remarks: list[Span] = []
-    try:
-        with deep_stack():
-            statements = _statements(tokenize(text, macros, latex, names), remarks)
-    except ReadError as error:
-        raise error.within(text) from None
+    with errors_in(text), deep_stack():
+        statements = _statements(tokenize(text, macros, latex, names), remarks)
     return s.Formula(text, tuple([_balanced(one, text) for one in statements]), tuple(remarks))
 
 
@@ -144,11 +141,19 @@ def _without_columns(line: Tokens, remarks: list[Span], continues: bool) -> Toke
                 kept.append(Token("sign", ";", cell[0].span))
         kept += cell
         related |= _relates(cell)
-    is_label = len(kept) > 2 and kept[1].sign == ":" and len(kept[0].text) > 2 and related
-    if is_label and not is_letter(kept[0].text) and not _HYPOTHESIS.fullmatch(key(kept[0].text)):
-        remarks.append(_span(kept[:2]))
-        return kept[2:]
-    return kept
+    return _without_label(kept, remarks) if related else kept
+
+
+def _without_label(line: Tokens, remarks: list[Span]) -> Tokens:
+    if len(line) > 2 and line[1].sign == ":" and _is_label(line[0].text):
+        remarks.append(_span(line[:2]))
+        return line[2:]
+    return line
+
+
+def _is_label(word: str) -> bool:
+    """Whether a word before a colon only says what follows, and names no symbol or hypothesis."""
+    return len(word) > 2 and not is_letter(word) and not _HYPOTHESIS.fullmatch(key(word))
 
 
 def _starts_statement(cell: Tokens, later: list[Tokens]) -> bool:
@@ -180,7 +185,8 @@ def _is_gloss(clause: Tokens) -> bool:
     return not _relates(clause) and bool({"function", "functions", "coefficient"} & set(said))
 
 
-def _clauses(line: Tokens, joint: str) -> Iterator[tuple[str, Tokens]]:
+def _at_joints(line: Tokens, joint: str) -> list[tuple[str, Tokens]]:
+    """The parts between words, arrows and full stops, each with the joint before it."""
     parts: list[tuple[str, Tokens]] = [(joint, [])]
     for place, (token, outer) in enumerate(_outer(line)):
         after = line[min(place + 1, len(line) - 1)]
@@ -195,8 +201,12 @@ def _clauses(line: Tokens, joint: str) -> Iterator[tuple[str, Tokens]]:
             parts.append((",", []))
         else:
             parts[-1][1].append(token)
+    return parts
+
+
+def _clauses(line: Tokens, joint: str) -> Iterator[tuple[str, Tokens]]:
     waiting = governing = ""
-    for word, part in parts:
+    for word, part in _at_joints(line, joint):
         word = waiting if waiting and word in (",", "and") else word
         if not (part := _trimmed(part)):
             waiting = word
@@ -221,17 +231,21 @@ def _by_commas(clause: Tokens) -> list[Tokens]:
     last = max((number for number, relates in enumerate(relating) if relates), default=0)
     cuts, related = [-1], False
     for number, piece in enumerate(pieces[: last + 1]):
-        listing = not relating[number] and (
-            not piece or piece[0].kind == "number" or "…" in (piece[0].sign, _first(pieces, number))
-        )
-        listing |= number > 0 and _continues_numeral(pieces[number - 1], piece)
-        if (related and not listing) or (
-            number == 1 and not listing and _stands_alone(pieces[0], piece)
-        ):
+        starts = related or (number == 1 and _stands_alone(pieces[0], piece))
+        if starts and not _goes_on_listing(pieces, number):
             cuts.append(places[number - 1])
             related = False
         related |= relating[number]
     return [p for a, b in pairwise([*cuts, len(clause)]) if (p := _trimmed(clause[a + 1 : b]))]
+
+
+def _goes_on_listing(pieces: list[Tokens], number: int) -> bool:
+    """Whether the piece after a comma belongs to a list or a numeral before it."""
+    piece = pieces[number]
+    is_item = (
+        not piece or piece[0].kind == "number" or "…" in (piece[0].sign, _first(pieces, number))
+    )
+    return (is_item and not _relates(piece)) or _continues_numeral(pieces[number - 1], piece)
 
 
 def _continues_numeral(before: Tokens, piece: Tokens) -> bool:

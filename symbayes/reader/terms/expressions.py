@@ -106,8 +106,7 @@ class Expressions(Meaning):
                 return numeral(with_decimal_comma(self, node))
             case s.Sign(text="∞"):
                 return t.INF
-            case s.Fence(opener="‖"):
-                return self._norm(s.Script(node.span, node))
+
             case s.Script(base=s.Fence(opener="‖")):
                 return self._norm(node)
             case s.Script(base=s.Fence(opener="⟨", body=body), below=s.Node() as low):
@@ -127,10 +126,8 @@ class Expressions(Meaning):
                     return t.Div(above, self.term(_as_total_of(top, bottom)))
             case s.Command(name="binom", args=(top, bottom)):
                 return functions.binomial(self, top, [bottom])
-            case s.Command(name="sqrt", args=(body,)):
-                return f.sqrt(self.term(body))
-            case s.Command(name="sqrt", args=(body, index)):
-                return self._root(self.term(body), self.term(index))
+            case s.Command(name="sqrt", args=args):
+                return (self._root if args[1:] else f.sqrt)(*map(self.term, args))
             case s.Command(name="bar", args=(body,)):
                 return self._average(body)
             case s.Terms() | s.Row():
@@ -166,6 +163,8 @@ class Expressions(Meaning):
 
     def _bracketed(self, fence: s.Fence) -> Term:
         body = fence.body
+        if fence.opener == "‖":
+            return self._norm(s.Script(fence.span, fence))
         if fence.opener == "⟨":
             return statistic(self, "mean", Written("E", "E"), body)
         if isinstance(body, s.Chain) and fence.opener == "[":

@@ -11,6 +11,7 @@ from typing import cast
 
 from symbayes.derivation.checking import prove
 from symbayes.errors import CannotDerive, DoesNotExist, TooLarge
+from symbayes.kernel import Theorem
 from symbayes.model import matrices as m
 from symbayes.model.family import Density
 from symbayes.model.model import Model
@@ -165,15 +166,22 @@ def _excuse(case: Case, lenient: bool) -> str:
         return reading.doubts[0]
     if _has_convention(trial) and not trial.run(in_one_dimension=True).counterexample:
         return "a derivative in a symmetric matrix has other conventions"
-    if trial.relation.op == "∝" and not case.variables:
-        for variable in trial.relation.left.free_in_order():
-            alone = replace(trial, relation=replace(trial.relation, variables=(variable,)))
-            if variable in trial.relation.variables and _holds(alone):
-                return f"it holds as a function of {variable}"
+    if not case.variables and (variable := _proportional_in(trial)):
+        return f"it holds as a function of {variable}"
     for facts in usual.bold(trial, reading) if lenient else ():
         if _holds(trial, facts):
             return f"it holds if {listed(facts)}"
     return ""
+
+
+def _proportional_in(trial: Trial) -> Sym | None:
+    """The first variable in which alone the two sides of a ∝ are proportional."""
+    relation = trial.relation
+    for variable in relation.left.free_in_order() if relation.op == "∝" else ():
+        alone = replace(trial, relation=replace(relation, variables=(variable,)))
+        if variable in relation.variables and _holds(alone):
+            return variable
+    return None
 
 
 def _has_convention(trial: Trial) -> bool:
@@ -195,16 +203,8 @@ def _holding(case: Case, found: Findings) -> Outcome:
     if not found.agreed and found.obstacle:
         always = " at every point tried" * isinstance(found.obstacle, NotInvertible)
         return Outcome(relation, "undecided", f"it cannot be evaluated: {found.obstacle}{always}")
-    theorem, is_identity = None, trial.relation.op in ("=", "∝")
-    if is_identity:
-        with (
-            allowing(0.5, 2 if found.agreed else 1),
-            suppress(CannotDerive, DoesNotExist, TooLarge),
-        ):
-            theorem = prove(relation, case.model)
-    known = case.model.symbols | relation.free
-    if theorem and not all(fact.free <= known for fact in theorem.conditions):
-        theorem = None  # It has a condition on the argument of a transform.
+    is_identity = trial.relation.op in ("=", "∝")
+    theorem = _proof(case, 2 if found.agreed else 1) if is_identity else None
     if not found.agreed and not (theorem and _is_equation(found.unmet)):
         return Outcome(relation, "undecided", f"no matrices were found with {found.unmet}")
     if not theorem and (not is_identity or len(found.agreed) < _ENOUGH_POINTS):
@@ -225,6 +225,15 @@ def _holding(case: Case, found: Findings) -> Outcome:
         return Outcome(relation, "proved", reason, lemmas=lemmas)
     at = f" at {len(found.agreed)} points, of several sizes" * bool(trial.relation.free)
     return Outcome(relation, "confirmed", f"the two sides agree to {DIGITS} digits{at}")
+
+
+def _proof(case: Case, seconds: float) -> Theorem | None:
+    """The kernel's proof, unless it has a condition on the argument of a transform."""
+    with allowing(0.5, seconds), suppress(CannotDerive, DoesNotExist, TooLarge):
+        theorem, known = prove(case.relation, case.model), case.model.symbols | case.relation.free
+        if theorem and all(fact.free <= known for fact in theorem.conditions):
+            return theorem
+    return None
 
 
 def _is_equation(fact: Term | None) -> bool:

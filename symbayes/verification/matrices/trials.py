@@ -128,7 +128,7 @@ class Trial:
         """Compare the ratio of the sides with that at other values of the variables."""
         variables = self.relation.variables
         other = sampler.draw(draw.attempt, small=not draw.small)
-        other.point = {key: x for key, x in draw.point.items() if _root(key) not in variables}
+        other.point = {key: x for key, x in draw.point.items() if root_of(key) not in variables}
         if not is_scalar(self.relation.left) or not self._is_met(other, found):
             raise CannotEvaluate("no second point was found at which to compare the ratios")
         first, second = (
@@ -137,17 +137,13 @@ class Trial:
         if _agree(arithmetic.times(first, arithmetic.inverse(second)), first**0):
             return None
         point = self._shown(draw.point)
-        moved = {key: x for key, x in other.point.items() if _root(key) in variables}
+        moved = {key: x for key, x in other.point.items() if root_of(key) in variables}
         finding = f"the ratio of the sides is {shown(first)}, but {shown(second)} at {where(moved)}"
         return Counterexample(_named(point), where(point), shown(first), shown(second), finding)
 
     def _shown(self, point: MatrixPoint) -> MatrixPoint:
         free = self.relation.free.union(*[term.free for term in self.behind])
-        return {key: x for key, x in point.items() if _root(key) in free}
-
-
-def _root(key: Term) -> Term:
-    return root_of(key)
+        return {key: x for key, x in point.items() if root_of(key) in free}
 
 
 def _agree(left: Value, right: Value, digits: int = DIGITS) -> bool:

@@ -5,6 +5,7 @@ from itertools import islice, product
 from typing import TypeAlias
 
 from symbayes.model import matrices as m
+from symbayes.model.parts import unique
 from symbayes.model.shapes import sizes_in
 from symbayes.model.terms import ONE, Relation, Sym, Term, equals
 from symbayes.printing.names import parse
@@ -76,17 +77,9 @@ def bold(trial: Trial, reading: MatrixReading) -> Iterator[Facts]:
     """What a page may have said elsewhere: that a matrix is square, orthogonal or diagonal."""
     letters = _open(trial)
     definite = tuple([m.Is(x, "positive definite") for x in letters if x.shape.is_square])
-    first, *sizes = dict.fromkeys(
-        [size for x in letters for size in x.shape if size != ONE] or [ONE]
-    )
-    same = tuple(
-        [equals(size, first) for size in sizes if not reading.invented.isdisjoint((size, first))]
-    )
+    same = _same_sizes(trial, letters, reading)
+    yield from filter(None, [definite, same])
     parts = list(trial.relation.walk())
-    inverted = {x for part in parts if isinstance(part, m.Inverse) for x in part.free}
-    # Whoever inverts XᵀX, and not X, does not take X to be square.
-    is_tall = any(x in inverted and not x.shape.is_square for x in letters)
-    yield from filter(None, [definite, () if is_tall else same])
     for qualities, usual in _BY_LETTER.items():
         fit = [x for x in letters if parse(x.name).letter in usual]
         if "orthogonal" in qualities:
@@ -97,8 +90,13 @@ def bold(trial: Trial, reading: MatrixReading) -> Iterator[Facts]:
             stated = tuple([m.Is(one, quality) for one in chosen for quality in qualities])
             others = tuple([fact for fact in definite if fact.matrix not in chosen])
             if stated:
-                yield (
-                    *stated,
-                    *others,
-                    *(same if "orthogonal" in qualities and not is_tall else ()),
-                )
+                yield (*stated, *others, *(same if "orthogonal" in qualities else ()))
+
+
+def _same_sizes(trial: Trial, letters: list[m.Mat], reading: MatrixReading) -> Facts:
+    """That all unnamed sizes are equal. Whoever inverts XᵀX, and not X, does not take X so."""
+    inverted = {x for part in trial.relation.find(m.Inverse) for x in part.free}
+    if any(x in inverted and not x.shape.is_square for x in letters):
+        return ()
+    first, *sizes = unique(size for x in letters for size in x.shape if size != ONE) or [ONE]
+    return tuple([equals(x, first) for x in sizes if not reading.invented.isdisjoint((x, first))])

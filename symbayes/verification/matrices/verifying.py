@@ -24,9 +24,7 @@ from symbayes.verification.matrices.edits import repair_of
 from symbayes.verification.matrices.judging import Case, judge
 from symbayes.verification.matrices.trials import matrices_in
 from symbayes.verification.verdicts.trial import allowing
-from symbayes.verification.verdicts.verdict import Outcome, Status, Verdict
-
-_WEAKEST_FIRST = ("refuted", "undecided", "conditional", "confirmed", "proved")
+from symbayes.verification.verdicts.verdict import Outcome, Status, Verdict, strength
 
 
 def verify_matrices(claim: str, givens: Sequence[Given] = (), *, repair: bool = True) -> Verdict:
@@ -107,7 +105,7 @@ class _Judge:
                     with allowing(0.9, 20):
                         found[-1] = self._repaired(found[-1], step)
                 break
-        weakest = min(found, key=lambda verdict: _WEAKEST_FIRST.index(verdict.status))
+        weakest = min(found, key=lambda verdict: strength(verdict.status))
         requires = unique(fact for one in found for fact in one.requires)
         links = tuple([link for one in found for link in one.links])
         return replace(weakest, links=links, requires=requires if weakest.holds else ())

@@ -61,7 +61,7 @@ def described(claim: str, edits: Edits, parts: Iterable[Span]) -> tuple[Span, st
     """The place to point at, and what to write there: a subterm that is short but can be found."""
     first = min(edits)
     old = _one_line(claim[slice(*first.span)])
-    if len(edits) > 1 and old and len({(claim[slice(*e.span)], e.text) for e in edits}) == 1:
+    if old and _is_one_change_repeated(claim, edits):
         return first.span, f"{first.text} for each {old}" if first.text else f"deleting each {old}"
     start, end = first.span[0], max(edits).span[1]
     short = sorted((s for s in parts if s[1] - s[0] <= _LONGEST), key=lambda s: s[1] - s[0])
@@ -80,6 +80,10 @@ def described(claim: str, edits: Edits, parts: Iterable[Span]) -> tuple[Span, st
     elif start == end:
         return (start, end + 1), f"inserting {first.text.strip()}"
     return (start, end), _one_line(after[start : end + growth])
+
+
+def _is_one_change_repeated(claim: str, edits: Edits) -> bool:
+    return len(edits) > 1 and len({(claim[slice(*e.span)], e.text) for e in edits}) == 1
 
 
 def _around(parts: list[Span], start: int, end: int, growth: int) -> Span | None:

@@ -185,7 +185,7 @@ class _Gap:
             low, high = [
                 self._at(_with(self.pair, decimal.numeral, x), digits) for x in decimal.ends
             ]
-            if not low or low * high < 0 or (not high and decimal.keeps_tie):
+            if _changes_sign(low, high, keeps_tie=decimal.keeps_tie):
                 if decimal.alone or (decimal.figures > 2 and len(written) == 1):
                     return "rounded"
                 possible = True
@@ -215,6 +215,11 @@ class _Gap:
         sign, mantissa, exponent, _ = libmp.mpf_sub(found.left._mpf_, found.right._mpf_, 64)
         scale = Fraction(2) ** max(-100_000, min(int(exponent), 100_000))
         return (-1 if sign else 1) * (int(mantissa) or 1) * scale
+
+
+def _changes_sign(low: Fraction, high: Fraction, *, keeps_tie: bool) -> bool:
+    """Whether a gap is 0 somewhere between the two ends of what a decimal is rounded from."""
+    return not low or low * high < 0 or (not high and keeps_tie)
 
 
 def _with(term: Term, numeral: Num, value: Fraction) -> Term:
