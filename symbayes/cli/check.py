@@ -15,7 +15,7 @@ from symbayes.cli.output import progress
 from symbayes.errors import SymbayesError
 
 if TYPE_CHECKING:
-    from symbayes.lint import Checked, Document, Problem
+    from symbayes.lint import Checked, Document, Finding, Problem
     from symbayes.lint.fixes import Change
 
 
@@ -101,8 +101,12 @@ def command(
         sys.exit(2 if problems else int(bool(changes)))
     shown = report(findings, problems, style, verbose=verbose, strict=strict)
     click.echo(shown, err=bool(fix and piped))
+    sys.exit(2 if problems else int(_fails(findings, strict=strict)))
+
+
+def _fails(findings: list[Finding], *, strict: bool) -> bool:
     failing = ("refuted", "suspect", "undecided") if strict else ("refuted",)
-    sys.exit(2 if problems else int(any(finding.status in failing for finding in findings)))
+    return any(finding.status in failing for finding in findings)
 
 
 def _piped(

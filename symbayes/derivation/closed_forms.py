@@ -65,7 +65,7 @@ def _named(checker: Checker, scope: Scope, law: Law) -> Theorem:
         (found,), _, ledger = checker.reduce(
             scope.binding(x, support.contains(x)), [density(law, x)]
         )
-        needed = [statement for statement, _ in ledger.conditions]
+        needed = ledger.needed
         failure = failure or ledger.failure
         if any(x in statement.free for statement in needed):
             continue

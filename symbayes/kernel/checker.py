@@ -129,7 +129,7 @@ class Checker:
             ledger.failure = None
             return terms, scope, ledger
         allowed -= self._proving
-        scope = scope.assuming(*[statement for statement, _ in ledger.conditions])
+        scope = scope.assuming(*ledger.needed)
         start = scope
         for attempt in range(2):
             page = ledger.page()
@@ -140,7 +140,7 @@ class Checker:
                 raise (CannotDerive(str(error)) if attempt else error) from None
             ledger.failure = None
             ledger.enter(page)
-            for statement, _ in page.conditions:
+            for statement in page.needed:
                 if scope.holds(statement) is False:
                     raise CannotDerive("the conditions that the lemmas need contradict each other")
                 scope = scope.assuming(statement)
@@ -166,7 +166,7 @@ class Checker:
         if is_multivariate(self.model, resolved):
             ledger = self.reducer.ledger()
             found = _multivariate().closed(ledger, scope, resolved, library.UNGUIDED)
-            needs = tuple([statement for statement, _ in ledger.conditions])
+            needs = tuple(ledger.needed)
             return self._theorem(equals(term, found), equals(resolved, found), needs, ledger)
         (found,), inner, ledger = self.reduce(scope, [resolved])
         try:
@@ -175,7 +175,7 @@ class Checker:
             raise ledger.failure or error from None
         if not is_closed(found):
             raise ledger.failure or CannotDerive(f"{text(term)} has no known closed form")
-        conditions = fewest(scope, [statement for statement, _ in ledger.conditions])
+        conditions = fewest(scope, ledger.needed)
         return self._theorem(equals(term, found), equals(resolved, found), conditions, ledger)
 
     def prove(self, statement: Relation) -> Theorem | None:

@@ -119,22 +119,30 @@ class Ledger:
     def cite(self, lemma: Lemma) -> None:
         self.lemmas[lemma.name] = None
 
-    def require(
-        self, scope: Scope, statement: Term, *, necessary: bool = False, implicit: bool = False
-    ) -> Scope:
-        """Add a side condition unless the scope implies it, and give a scope that does.
+    @property
+    def needed(self) -> list[Term]:
+        """The statements of the side conditions."""
+        return [statement for statement, _ in self.conditions]
 
-        It is `necessary` if the integral or series diverges without it.
+    def require(
+        self, scope: Scope, *statements: Term, necessary: bool = False, implicit: bool = False
+    ) -> Scope:
+        """Add each side condition that the scope does not imply, and give a scope that has them.
+
+        They are `necessary` if the integral or series diverges without them.
         """
-        decided = scope.holds(statement)
-        if decided:
-            return scope
-        if decided is None:
-            self.conditions[Condition(statement, implicit)] = None
-            return scope.assuming(statement)
-        if necessary:
-            needed = (
-                f" unless {text(plainly(Scope(Workspace()), statement))}" if statement.free else ""
-            )
-            raise Diverges(f"it diverges{needed}")
-        raise CannotDerive(f"the method needs {text(statement)}, which is false")
+        for statement in statements:
+            decided = scope.holds(statement)
+            if decided is None:
+                self.conditions[Condition(statement, implicit)] = None
+                scope = scope.assuming(statement)
+            elif not decided:
+                raise _failure(statement, necessary=necessary)
+        return scope
+
+
+def _failure(statement: Term, *, necessary: bool) -> Diverges | CannotDerive:
+    if not necessary:
+        return CannotDerive(f"the method needs {text(statement)}, which is false")
+    unless = f" unless {text(plainly(Scope(Workspace()), statement))}" if statement.free else ""
+    return Diverges(f"it diverges{unless}")

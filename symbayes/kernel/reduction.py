@@ -203,12 +203,7 @@ class Reducer:
         while outer.parent and not outer.var:
             outer = outer.parent
             found, page = self._applied.get((term, outer), (None, None))
-            if (
-                found
-                and page
-                and not page.failure
-                and all(scope.holds(c) for c, _ in page.conditions)
-            ):
+            if found and page and not page.failure and all(scope.holds(c) for c in page.needed):
                 self._applied[term, scope] = found, replace(page, conditions={})
                 return True
         return False
@@ -253,7 +248,7 @@ class Reducer:
 
     def _binder(self, ledger: Ledger, scope: Scope, term: Binder, allowed: frozenset[str]) -> Term:
         """Reduce the limits and the body. A condition on the bound variable cannot leave it."""
-        body, var = term.body, term.var
+        body = term.body
         if any(map(is_open, term.children()[2:])):
             term = term.over(ONE).map(lambda c: self.reduce(ledger, scope, c, allowed)).over(body)
         if not is_open(body):
@@ -269,27 +264,33 @@ class Reducer:
         except CannotDerive as error:
             ledger.failure = ledger.failure or error
             return term
-        size = term.size if isinstance(term, Seq) else None
-        if isinstance(term, Sum | Prod) and term.low == ONE and term.high != INF:
-            size = term.high
         conditions: dict[Condition, None] = {}
         for statement, implicit in page.conditions:
-            if var in statement.free and isinstance(term, Integral):
+            if term.var in statement.free and isinstance(term, Integral):
                 statement = plainly(scope.inside(term), statement)  # such as a > 0, for a x > 0
-            if isinstance(term, Limit) and _is_open_range(statement, term):
-                statement = substitute(statement, {var: term.to})
-            elif var in statement.free:
-                if size is None or (
-                    isinstance(term, Sum) and not series.over_entries(replace(term, body=statement))
-                ):
-                    message = f"{text(statement)} would have to hold throughout {text(term)}"
-                    ledger.failure = ledger.failure or CannotDerive(message)
-                    return term
-                statement = Each(statement, var, size)
-            conditions[Condition(statement, implicit)] = None
+            if (outer := _outside(term, statement)) is None:
+                message = f"{text(statement)} would have to hold throughout {text(term)}"
+                ledger.failure = ledger.failure or CannotDerive(message)
+                return term
+            conditions[Condition(outer, implicit)] = None
         page.conditions = conditions
         ledger.enter(page)
         return term.over(body)
+
+
+def _outside(term: Binder, statement: Term) -> Term | None:
+    """A condition on the body of a binder as one without its variable, if there is such a one."""
+    if isinstance(term, Limit) and _is_open_range(statement, term):
+        return substitute(statement, {term.var: term.to})
+    if term.var not in statement.free:
+        return statement
+    if isinstance(term, Seq):
+        return Each(statement, term.var, term.size)
+    if isinstance(term, Sum) and not series.over_entries(term.over(statement)):
+        return None
+    if isinstance(term, Sum | Prod) and term.low == ONE and term.high != INF:
+        return Each(statement, term.var, term.high)
+    return None
 
 
 def _is_information(model: Model, term: Stat) -> bool:

@@ -10,6 +10,7 @@ from symbayes.model import matrices as m
 from symbayes.model.family import Density, Dist
 from symbayes.model.model import Model
 from symbayes.model.multivariate import DEFINITE, SPACE, MatrixIntegral, Piece, definite
+from symbayes.model.parts import reachable
 from symbayes.model.quantities import QUANTITIES, At, Law, Random, Stat
 from symbayes.model.shapes import is_scalar, shape
 from symbayes.model.substitution import fresh
@@ -122,10 +123,7 @@ class Network:
 
     def ancestry(self, symbols: Iterable[Sym]) -> Symbols:
         """These variables, and all on which they depend or with which they are stated."""
-        found = set(symbols)
-        while more := {x for one in found for x in self.parents(one) | self.whole(one)} - found:
-            found |= more
-        return frozenset(found)
+        return frozenset(reachable(symbols, lambda x: self.parents(x) | self.whole(x)))
 
     def evidence(self, symbol: Sym, given: Symbols) -> Symbols:
         """The given variables that depend on this one."""

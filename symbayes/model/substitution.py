@@ -1,12 +1,13 @@
 """Simultaneous substitution that never captures a bound variable, and the entries of vectors."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import replace
 from functools import partial
 from itertools import count
+from typing import TypeVar
 
 from symbayes.errors import ModelError
 from symbayes.model.node_methods import lasting
+from symbayes.model.parts import free_in, root_of
 from symbayes.model.terms import (
     NO_SYMBOLS,
     ZERO,
@@ -25,6 +26,7 @@ from symbayes.model.terms import (
 
 INDEX_NAMES = ("k", "l", "i", "m", "r", "s")
 _UNNAMED = Sym("")
+_Binder = TypeVar("_Binder", bound=Binder)
 
 
 def fresh(taken: Collection[Sym], *preferred: str) -> Sym:
@@ -54,7 +56,7 @@ def _put(symbols: frozenset[Sym], values: Mapping[Sym, Term], target: Term) -> T
     if isinstance(target, Binder):
         return _under_binder(target, values)
     if type(target) is Deriv:
-        _keep_variable(_root(target.var), target, values)
+        _keep_variable(root_of(target.var), target, values)
     return target.map(partial(_put, symbols, values))
 
 
@@ -73,7 +75,7 @@ def write_out(target: Term, meanings: Mapping[Sym, Term]) -> Term:
         return substitute(target, meanings)
     if isinstance(target, Deriv):
         variable = {s: meanings[s] for s in target.var.free if s in meanings}
-        _keep_variable(_root(target.var), target, variable)
+        _keep_variable(root_of(target.var), target, variable)
     if isinstance(target, Binder):
         inner = {symbol: value for symbol, value in meanings.items() if symbol != target.var}
         ranged = target.over(ZERO, _UNNAMED).map(lambda child: write_out(child, meanings))
@@ -88,13 +90,13 @@ def replaced(term: Term, values: Mapping[Term, Term]) -> Term:
     if isinstance(term, Binder) and any(
         term.var in part.free for item in values.items() for part in item
     ):
-        var = fresh(term.body.free.union(*[part.free for item in values.items() for part in item]))
-        term = replace(term, body=substitute(term.body, {term.var: var}), var=var)
+        term = rebound(term, fresh(free_in([term.body, *values, *values.values()])))
     return term.map(lambda child: replaced(child, values))
 
 
-def _root(variable: Term) -> Term:
-    return variable.root if isinstance(variable, Idx) else variable
+def rebound(binder: _Binder, var: Sym) -> _Binder:
+    """The same sum, integral or their like in another variable, which must not occur in it."""
+    return binder.over(substitute(binder.body, {binder.var: var}), var)
 
 
 def _keep_variable(variable: Term, target: Term, values: Mapping[Sym, Term]) -> None:

@@ -22,7 +22,7 @@ def value(
         return None
     if high == INF:
         endless = necessary and bool(scope.holds(upper[0] >= 1))
-        ledger.require(ledger.require(scope, z < 1, necessary=endless), z > -1, necessary=endless)
+        ledger.require(scope, z < 1, z > -1, necessary=endless)
         found = series.scale(m) * (1 - z) ** -(upper[0] + m)
     elif series.besides_end(scope, high) is not None:
         if z == ONE:  # Where z only happens to be 1, the value holds by continuity.

@@ -21,6 +21,7 @@ from symbayes.kernel.shapes.joint import is_plain, support_of
 from symbayes.model import functions as f
 from symbayes.model.arrays import Ordered, ordered_draws
 from symbayes.model.model import Variable
+from symbayes.model.parts import free_in
 from symbayes.model.quantities import At, Chance, Largest, Prob, Random, Stat, randoms, realise
 from symbayes.model.substitution import entry, fresh, replaced, substitute
 from symbayes.model.supports import NATURAL, POSITIVE, REAL, UNIT, Interval, Simplex, Support
@@ -68,7 +69,7 @@ def range_of(ledger: Ledger, scope: Scope, subject: Term, given: tuple[At, ...])
     for support in (UNIT, POSITIVE, REAL) if continuous else ():
         page = ledger.page()
         mass = page.evaluate(scope, support.total(Prob((At(subject, _VALUE),), given), _VALUE))
-        if not page.failure and scope.assuming(*[c for c, _ in page.conditions]).equal(mass, ONE):
+        if not page.failure and scope.assuming(*page.needed).equal(mass, ONE):
             ledger.enter(page)
             return support
     raise CannotDerive(f"the range of {text(subject)} is not known")
@@ -84,8 +85,7 @@ def _preimage(
         inverse, needs = invert(inner, replaced(function, {variable: _X}), _X, _U)
     except CannotDerive:
         raise CannotDerive(f"{text(function)} is not known to be one-to-one") from None
-    for need in needs:
-        scope = ledger.require(scope, substitute(need, {_U: value}))
+    scope = ledger.require(scope, *[substitute(need, {_U: value}) for need in needs])
     slope = f.absolute(derivative(inverse, _U)) if isinstance(support, Interval) else ONE
     return scope.simplify(substitute(inverse, {_U: value})), substitute(slope, {_U: value})
 
@@ -129,7 +129,7 @@ def _of_pair(ledger: Ledger, scope: Scope, place: At, joint: Callable[..., Term]
     share = next((x for x in parts if function in (x / add(*parts), x / add(*parts[::-1]))), None)
     if share and _shares(ledger, parts):
         # With t their total and u the share, the two entries are ut and (1 − u)t.
-        ledger.require(ledger.require(scope, value > 0), value < 1)
+        ledger.require(scope, value > 0, value < 1)
         places = [At(x, t * (value if x == share else 1 - value)) for x in parts]
         return UNIT.total(joint(*places) * t, t)
     if not all(isinstance(support, Interval) for support in supports):
@@ -137,7 +137,7 @@ def _of_pair(ledger: Ledger, scope: Scope, place: At, joint: Callable[..., Term]
     outer = support_of(ledger.model, parts[1])
     inner, page = scope.binding(t, outer.contains(t)), ledger.page()
     x, slope = _preimage(page, inner, replaced(function, {parts[1]: t}), parts[0], value)
-    if any(t in condition.statement.free for condition in page.conditions):
+    if t in free_in(page.needed):
         raise CannotDerive(f"{text(function)} is not known to be one-to-one")
     ledger.enter(page)
     return outer.total(joint(At(parts[0], x), At(parts[1], t)) * slope, t)
@@ -175,8 +175,7 @@ def _of_vector(
             and declared.dist.support == POSITIVE
             and inner.equal(realise(function.body, {source: g}), share)
         ):
-            for statement in Simplex(size).contains(value):
-                scope = ledger.require(scope, statement)
+            scope = ledger.require(scope, *Simplex(size).contains(value))
             i = fresh(value.free | {s})
             scaled = Seq(s * entry(value, i), i, size)
             return POSITIVE.total(joint(At(source, scaled)) * s ** (size - 1), s)
@@ -215,7 +214,7 @@ def _given_statistic(
     inner = scope.binding(data, renamed)
     page = ledger.page()
     found = page.evaluate(inner, given(At(source, data)))
-    needed = [condition.statement for condition in page.conditions]
+    needed = page.needed
     seen = inner.assuming(equals(realise(place.variable, {source: data}), place.value), *needed)
     found = seen.simplify(found)
     if page.failure or any(data in part.free for part in (found, *needed)):

@@ -48,8 +48,7 @@ LEMMA = Lemma("definition", "by definition", rewrite=on_first_part(_through_mean
 
 def of_density(ledger: Ledger, scope: Scope, node: Density) -> Term:
     ledger.cite(LEMMA)
-    for statement in node.dist.domain:
-        scope = ledger.require(scope, statement, implicit=True)
+    scope = ledger.require(scope, *node.dist.domain, implicit=True)
     support = node.dist.support
     if isinstance(support, Interval | Integers) and _is_outside(scope, node.at, support):
         return ZERO
@@ -146,7 +145,7 @@ def _quantile(ledger: Ledger, scope: Scope, quantity: Stat, level: Term) -> Term
     unknown = CannotDerive(f"{text(quantity)} has no known closed form")
     if not isinstance(support, Interval):
         raise unknown
-    scope = ledger.require(ledger.require(scope, level > 0), level < 1)
+    scope = ledger.require(scope, level > 0, level < 1)
     inner = scope.binding(t, support.contains(t))
     cdf = inner.simplify(page.evaluate(inner, Chance((subject <= t,), given)))
     rising = inner.holds(page.evaluate(inner, density(Law(subject, given), t)) > 0)

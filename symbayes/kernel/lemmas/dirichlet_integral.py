@@ -78,16 +78,30 @@ def integrate(ledger: Ledger, scope: Scope, entries: Entries, alone: bool) -> Te
         for j in entries.named
         if j not in held
     }
-    if entries.joint != forms.ONE and (held or None in shapes.values()):
+    known = {j: shape for j, shape in shapes.items() if shape}
+    if entries.joint != forms.ONE and (held or known != shapes):
         raise unknown_factor(inner, entries.joint)
-    if None in shapes.values():
-        return _through_marginal(entries, [j for j, shape in shapes.items() if shape is None])
+    if known != shapes:
+        return _through_marginal(entries, [j for j in shapes if j not in known])
+    return _of_powers(ledger, scope, entries, known, held, alone)
+
+
+def _of_powers(
+    ledger: Ledger,
+    scope: Scope,
+    entries: Entries,
+    shapes: dict[Term, tuple[Term, int]],
+    held: list[Term],
+    alone: bool,
+) -> Term:
+    """The integral, where each named entry that is not held has θⱼ^(p − 1) (log θⱼ)ⁿ."""
+    node, inner = entries.node, entries.inner
     scope = ledger.require(scope, node.size > len(held))
     general = _general_exponent(ledger, scope, entries)
     powers, orders = {}, {}
     at: dict[Sym, Term] = {}
-    plain = alone and entries.joint == forms.ONE and not any(s and s[1] for s in shapes.values())
-    for j, (p, order) in ((j, shape) for j, shape in shapes.items() if shape):
+    plain = alone and entries.joint == forms.ONE and not any(n for _, n in shapes.values())
+    for j, (p, order) in shapes.items():
         ledger.require(scope, p > 0, necessary=plain)
         if order:
             exponent = Sym(f"#p{len(at)}")

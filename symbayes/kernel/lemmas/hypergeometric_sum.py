@@ -25,8 +25,7 @@ def value(
     scale, c = series.scale(m), series.lower[0]
     if high != INF:  # Chu and Vandermonde's
         b, d = upper[0], 1 - high - c
-        for statement in (high >= 0, b > 0, d > 0):
-            scope = ledger.require(scope, statement)
+        scope = ledger.require(scope, high >= 0, b > 0, d > 0)
         above = mul(-scale if m % 2 else scale, f.gamma(b + d + high), f.gamma(d))
         return above / (f.gamma(b + d + m) * f.gamma(d + high))
     scope = ledger.require(scope, c > 0)

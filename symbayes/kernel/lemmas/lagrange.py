@@ -62,8 +62,7 @@ def slopes(scope: Scope, node: Constrained) -> list[Slopes]:
 def evaluate(ledger: Ledger, scope: Scope, node: Constrained) -> Term:
     """The point that the solver proposes, if the lemma shows it to be the optimum."""
     ledger.cite(LEMMA)
-    for statement in (Whole(node.size), node.size >= 1):
-        scope = ledger.require(scope, statement, implicit=True)
+    scope = ledger.require(scope, Whole(node.size), node.size >= 1, implicit=True)
     for one in slopes(scope, node):
         scope = _require_each(ledger, scope, node, one, _curvature(node, one))
     if ledger.solver is None:

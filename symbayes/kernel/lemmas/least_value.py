@@ -15,6 +15,7 @@ from symbayes.kernel.lemma import Ledger, Lemma
 from symbayes.kernel.shapes.integrand import is_smooth
 from symbayes.kernel.shapes.inversion import invert
 from symbayes.model.family import by_formula
+from symbayes.model.parts import free_in
 from symbayes.model.quantities import QUANTITIES, ArgMin, Stat, randoms, realise
 from symbayes.model.substitution import fresh, substitute
 from symbayes.model.supports import Interval, Support
@@ -37,11 +38,10 @@ def evaluate(ledger: Ledger, scope: Scope, node: ArgMin) -> Term:
     # The quantities depend on a parameter of the model without naming it.
     is_parameter = d.name not in ledger.model.random and d in ledger.model.symbols
     body = page.evaluate(scope if is_parameter else inner, node.body)
-    needed = [condition.statement for condition in page.conditions]
-    if body.has(*QUANTITIES, Integral) or any(d in statement.free for statement in needed):
+    if body.has(*QUANTITIES, Integral) or d in free_in(page.needed):
         raise page.failure or CannotDerive(f"{text(node)} has no known closed form")
     ledger.enter(page)
-    scope = scope.assuming(*needed)
+    scope = scope.assuming(*page.needed)
     inner = scope.binding(d, over.contains(d))
     if node.greatest and inner.form(body).part and inner.holds(body > 0):
         return Stat("mode", (by_formula(d, body, over, normalised=False),))
@@ -69,8 +69,7 @@ def _turning_point(
             raise CannotDerive(f"the slope of {text(node.body)} has no known root")
     else:
         raise CannotDerive(f"{text(node.body)} is not known to have one turning point in {text(d)}")
-    for statement in over.contains(root):
-        scope = ledger.require(scope, statement)
+    scope = ledger.require(scope, *over.contains(root))
     return root
 
 
@@ -91,8 +90,7 @@ def as_quantile(ledger: Ledger, scope: Scope, node: ArgMin) -> Stat | None:
         if not weight.free.isdisjoint((x, d)) or scope.holds(weight > 0) is False:
             return None
         weights.append(weight)
-    for weight in weights:
-        scope = ledger.require(scope, weight > 0)
+    scope = ledger.require(scope, *[weight > 0 for weight in weights])
     level = scope.simplify(weights[0] / (weights[0] + weights[1]))
     if not scope.equal(level, ONE / 2):
         return Stat("quantile", (sources[0], level), risk.given)

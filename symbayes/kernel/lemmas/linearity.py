@@ -13,7 +13,7 @@ from symbayes.kernel.algebra.forms import Form
 from symbayes.kernel.lemma import Details, Ledger, Lemma
 from symbayes.kernel.lemmas import definition, fubini, known_value
 from symbayes.model.family import Density
-from symbayes.model.parts import bound_in
+from symbayes.model.parts import bound_in, free_in
 from symbayes.model.quantities import (
     QUANTITIES,
     Prob,
@@ -54,7 +54,7 @@ def _means(ledger: Ledger, scope: Scope, term: Term, *, inside: bool) -> Term:
 
 
 def _entered(ledger: Ledger, page: Ledger, found: Term, bound: set[Sym]) -> Term:
-    if any(not bound.isdisjoint(statement.free) for statement, _ in page.conditions):
+    if not bound.isdisjoint(free_in(page.needed)):
         raise CannotDerive("a condition would have to hold for every value of a variable")
     ledger.enter(page)
     return found

@@ -62,10 +62,8 @@ def _density(ledger: Ledger, scope: Scope, ranked: Ordered, quantity: Prob) -> T
     ledger.cite(LEMMA)
     dist, x, k = draw_of(ledger.model, ranked, quantity.given), quantity.of[0].value, ranked.rank
     n = ledger.model.random[cast(Random, ranked.base).name].plates[0].count
-    for statement in Integers(ONE, n).contains(k):
-        scope = ledger.require(scope, statement)
-    for statement in dist.support.contains(x):
-        scope = ledger.require(scope, statement, implicit=isinstance(x, Sym))
+    scope = ledger.require(scope, *Integers(ONE, n).contains(k))
+    scope = ledger.require(scope, *dist.support.contains(x), implicit=isinstance(x, Sym))
     u = fresh(quantity.free | dist.free | scope.bound | ledger.model.symbols, "u", "t")
     found = formula(dist, k, n, x, Integral(dist.density(u), u, dist.support.children()[0], x))
     return Stat("mean", (found,), quantity.given) if randoms(found) else found

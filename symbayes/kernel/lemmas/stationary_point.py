@@ -21,6 +21,7 @@ from symbayes.model import functions as f
 from symbayes.model.constrained import Constrained, Problem
 from symbayes.model.family import Density, Dist
 from symbayes.model.functions import sum_of
+from symbayes.model.parts import free_in
 from symbayes.model.quantities import At, Prob, Stat
 from symbayes.model.substitution import entry, substitute
 from symbayes.model.supports import Integers, Interval, Simplex
@@ -71,11 +72,10 @@ def mode(ledger: Ledger, scope: Scope, quantity: Stat) -> Term:
         else Prob((At(subject, x),), quantity.given)
     )
     found = page.evaluate(inner, asked)
-    needed = [condition.statement for condition in page.conditions]
-    scope = scope.assuming(*needed)
+    scope = scope.assuming(*page.needed)
     inner = scope.binding(x, support.contains(x))
     density = inner.form(found).part
-    if density is None or any(x in statement.free for statement in needed):
+    if density is None or x in free_in(page.needed):
         raise page.failure or CannotDerive(f"{text(quantity)} has no known closed form")
     page.failure = None  # the normaliser need not be known
     ledger.enter(page)
@@ -117,7 +117,7 @@ class _Peak:
         rises = (b < 0) if low == NEG_INF else (a + b * low > 0)
         falls = (b < 0) if high == INF else (a + b * high < 0)
         if scope.holds(rises) is not False and scope.holds(falls) is not False:
-            self.ledger.require(self.ledger.require(scope, rises), falls)
+            self.ledger.require(scope, rises, falls)
             return scope.simplify(-a / b)
         sides = [side for side in ((low, 1), (high, -1)) if side[0] not in (INF, NEG_INF)]
         poles = tuple(end for end, side in sides if self._unbounded(end, side))
@@ -146,8 +146,7 @@ class _Peak:
         scope = self.ledger.require(scope, b < 0)
         if scope.holds(turn < low + 1):
             return low
-        for statement in (turn > low, *(() if high == INF else (turn < high + 1,))):
-            scope = self.ledger.require(scope, statement)
+        scope = self.ledger.require(scope, turn > low, *(() if high == INF else (turn < high + 1,)))
         if scope.holds(Whole(turn)):
             raise DoesNotExist(
                 f"{self.name} is not unique: it is both {scope.simplify(turn - 1)} and {turn}"

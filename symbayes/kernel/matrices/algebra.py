@@ -22,7 +22,7 @@ from symbayes.model import matrices as m
 from symbayes.model import terms as t
 from symbayes.model.parts import root_of
 from symbayes.model.shapes import is_scalar, partition, shape, sizes_in
-from symbayes.model.substitution import substitute
+from symbayes.model.substitution import rebound, substitute
 from symbayes.model.terms import ONE, Term
 
 MAX_POWER = 12
@@ -227,7 +227,7 @@ def _with_own_index(binder: t.Binder) -> t.Binder:
     """With the first index that is free to use, so that equal sums get equal letters."""
     names = (t.Sym(f"{INDEX_PREFIX}{number}") for number in count())
     index = next(name for name in names if name not in binder.free)
-    return replace(binder, body=substitute(binder.body, {binder.var: index}), var=index)
+    return rebound(binder, index)
 
 
 def _by_factors(product: t.Prod) -> Term | None:

@@ -13,7 +13,7 @@ from symbayes.model import matrices as m
 from symbayes.model import terms as t
 from symbayes.model.matrices import matmul
 from symbayes.model.shapes import is_scalar, shape
-from symbayes.model.substitution import fresh, substitute
+from symbayes.model.substitution import fresh, rebound, substitute
 from symbayes.model.terms import ONE, Term
 
 
@@ -55,7 +55,7 @@ def _weights(term: Term, weight: Term, var: Term) -> list[Term]:
 def _of_sum(total: t.Sum, weight: Term, var: Term) -> list[Term]:
     """In μⱼ, only the term k = j of a sum of functions of μₖ has a derivative."""
     index = fresh(total.body.free | weight.free | var.free, "#k")
-    total = replace(total, body=substitute(total.body, {total.var: index}), var=index)
+    total = rebound(total, index)
     if isinstance(var, t.Idx):
         members = {p for p in total.body.walk() if isinstance(p, t.Idx) and p.base == var.base}
         if members == {t.Idx(var.base, index)} and total.low == ONE and not total.skip:

@@ -55,8 +55,7 @@ def add_up(ledger: Ledger, scope: Scope, entries: Entries, _alone: bool) -> Term
             named.append(terms_of(scope, inner.write(rest)))
             continue
         n -= count
-        for statement in (Whole(count), count >= 0, n >= 0):
-            scope = ledger.require(scope, statement)
+        scope = ledger.require(scope, Whole(count), count >= 0, n >= 0)
         firsts.append(entries.scalar(inner.write(rest), count))
     firsts += [one.first for one in named]
     rates, kinds = [_rate(one) for one in named], {len(one.upper) for one in named}

@@ -26,7 +26,7 @@ from symbayes.model.model import Plate, Variable
 from symbayes.model.parts import free_in
 from symbayes.model.plates import over_plates
 from symbayes.model.quantities import At, Random, Stat, randoms, realise
-from symbayes.model.substitution import INDEX_NAMES, fresh, substitute
+from symbayes.model.substitution import INDEX_NAMES, fresh, rebound, substitute
 from symbayes.model.supports import Integers
 from symbayes.model.terms import (
     INF,
@@ -300,8 +300,7 @@ def _readable(found: Term, taken: frozenset[Sym], plates: tuple[Sym, ...] = ()) 
         return found.map(lambda x: _readable(x, taken, plates)) if found.children() else found
     if "@" in found.var.name and found.var not in found.free:
         inside = found.body.free | {x.var for x in found.body.walk() if isinstance(x, Sum | Prod)}
-        var = fresh(taken | inside, *_names_for(found, plates))
-        found = found.over(substitute(found.body, {found.var: var}), var)
+        found = rebound(found, fresh(taken | inside, *_names_for(found, plates)))
     plates += (found.var,) if isinstance(found, Prod) else ()
     return found.map(lambda child: _readable(child, taken | {found.var}, plates))
 

@@ -16,19 +16,9 @@ from symbayes.kernel.lemmas import (
 from symbayes.kernel.lemmas.differentiation import P, Q, with_logarithms
 from symbayes.kernel.shapes.integrand import Shape, dissect, term_by_term, unknown_factor
 from symbayes.model import functions as f
-from symbayes.model.substitution import fresh, substitute
+from symbayes.model.substitution import fresh, rebound, substitute
 from symbayes.model.supports import Interval
-from symbayes.model.terms import (
-    INF,
-    NEG_INF,
-    ONE,
-    ZERO,
-    Call,
-    Integral,
-    Term,
-    add,
-    mul,
-)
+from symbayes.model.terms import INF, NEG_INF, ONE, ZERO, Call, Integral, Term, add, mul
 from symbayes.printing import text
 
 MAX_SUBSTITUTIONS = 6
@@ -39,8 +29,7 @@ def integrate(ledger: Ledger, scope: Scope, node: Integral, depth: int = 0) -> T
     if depth > MAX_SUBSTITUTIONS:
         raise CannotDerive(f"no change of variable simplifies {text(node)}")
     if node.var in node.low.free | node.high.free:
-        var = fresh(node.free, "t", "u", "s")
-        node = replace(node, body=substitute(node.body, {node.var: var}), var=var)
+        node = rebound(node, fresh(node.free, "t", "u", "s"))
     if not scope.ordered(node.low, node.high):
         if scope.ordered(node.high, node.low):
             return -integrate(ledger, scope, replace(node, low=node.high, high=node.low), depth)
@@ -48,8 +37,7 @@ def integrate(ledger: Ledger, scope: Scope, node: Integral, depth: int = 0) -> T
     if node.low == node.high:
         return ZERO
     if (kink := _kink(scope, node)) is not None:
-        for statement in Interval(node.low, node.high).contains(kink):
-            scope = ledger.require(scope, statement)
+        scope = ledger.require(scope, *Interval(node.low, node.high).contains(kink))
         halves = replace(node, high=kink), replace(node, low=kink)
         return add(*[integrate(ledger, scope, half, depth + 1) for half in halves])
 

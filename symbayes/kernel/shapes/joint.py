@@ -1,6 +1,6 @@
 """The sum and product rules: a conditional density or mean as integrals of densities."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import combinations
 from typing import cast
 
@@ -15,7 +15,7 @@ from symbayes.model.family import Density, Dist
 from symbayes.model.model import Model, Variable
 from symbayes.model.parts import bound_in, free_in, joined_to
 from symbayes.model.quantities import At, Law, Random, events_in, randoms, realise
-from symbayes.model.substitution import entry, fresh, substitute
+from symbayes.model.substitution import entry, fresh, rebound, substitute
 from symbayes.model.supports import POSITIVE, REAL, UNIT, Counts, Integers, Simplex, Support
 from symbayes.model.terms import (
     NO_SYMBOLS,
@@ -118,8 +118,7 @@ def conditional(
     given = tuple([place for place in given if place.variable not in events])
     model, known, fixed = ledger.model, _Values.of(given), _Values.of((*given, *of))
     for entries in fixed.entries.values():
-        for i, j in combinations(entries, 2):
-            scope = ledger.require(scope, Relation("≠", i, j))
+        scope = ledger.require(scope, *[Relation("≠", i, j) for i, j in combinations(entries, 2)])
     asked = (body, *(place.variable for place in of), *where)
     focus = [found.name for part in asked for found in randoms(part)]
     variables = _lines_last(model, _linked(model, focus, known, events))
@@ -260,8 +259,7 @@ def _unshadowed(term: Term, taken: frozenset[Sym]) -> Term:
     """The term with its bound variables renamed away from `taken`."""
     term = term.map(lambda child: _unshadowed(child, taken))
     if isinstance(term, Binder) and term.var in taken:
-        var = fresh(taken | term.body.free)
-        return replace(term, body=substitute(term.body, {term.var: var}), var=var)
+        return rebound(term, fresh(taken | term.body.free))
     return term
 
 

@@ -91,8 +91,7 @@ class Limits:
             return
         else:
             self.bounds.setdefault(end.name, []).append((">", top))
-        for statement in needed:
-            self.scope = self.ledger.require(self.scope, statement)
+        self.scope = self.ledger.require(self.scope, *needed)
         self.inside.add(data.symbol.name)
 
     def narrowed(self, name: str, support: Support, index: Term | None = None) -> Support:

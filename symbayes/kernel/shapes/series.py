@@ -66,8 +66,7 @@ def add_up(ledger: Ledger, scope: Scope, node: Sum) -> Term:
         return ZERO
     scope = ledger.require(scope, Whole(node.low))
     if node.high != INF:
-        scope = ledger.require(scope, Whole(node.high))
-        scope = ledger.require(scope, node.high >= node.low - 1)
+        scope = ledger.require(scope, Whole(node.high), node.high >= node.low - 1)
     failures = []
     start = scope.form(node.low).integer or 0
     for missing in dict.fromkeys((0, 1, 2, *([start] if 0 < start <= MAX_MISSING_TERMS else []))):
@@ -96,7 +95,7 @@ def _past_zeros(ledger: Ledger, scope: Scope, node: Sum) -> Sum:
             step = part.body - substitute(part.body, {part.var: part.var + 1})
             is_falling = outer.inside(part).equal(step, ONE) and y not in first.free | last.free
             if is_falling and scope.equal(first, node.low) and y not in part.high.free:
-                ledger.require(ledger.require(scope, Whole(last)), last >= first - 1)
+                ledger.require(scope, Whole(last), last >= first - 1)
                 ratio = f.gamma(y - first + 1) / f.gamma(y - last)
                 body = mul(*[ratio if one is part else one for one in factors])
                 return replace(node, body=body, low=scope.simplify(last + 1))
@@ -122,7 +121,7 @@ def _also_when_empty(ledger: Ledger, scope: Scope, node: Sum, value: Term) -> Te
         vanishes = scope.equal(substitute(plain, {n: node.low - 1}), ZERO)
     except CannotDerive:
         return None
-    return plain if vanishes and all(filled.holds(c) for c, _ in ledger.conditions) else None
+    return plain if vanishes and all(filled.holds(c) for c in ledger.needed) else None
 
 
 def _starting_earlier(ledger: Ledger, scope: Scope, node: Sum, missing: int) -> Term:

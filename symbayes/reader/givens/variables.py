@@ -160,7 +160,7 @@ def _distribution(
     scope, x, exactly = m.scope, symbol_of(one.letter), one.statement.signs[-1] in EQUALITIES
     formula, mixed = unmixed(m, one, typed, x)
     support, used = stated_support(m, one, facts, x)
-    parents = frozenset(p for p in scope.reach(formula) if p.name in scope.random) - {x}
+    parents = _random_in(m, formula) - {x}
     is_scalar = one.name not in scope.vectors or bool(one.index or count)
     is_likelihood = is_leaf and bool(parents)
     # A likelihood's ∝ drops factors in the data, so its form does not tell the family.
@@ -189,6 +189,10 @@ def _mixture(x: Sym, typed: Term, support: Support, *, exactly: bool) -> Dist | 
     return by_formula(
         x, typed, support, normalised=exactly or algebra.equal(t.add(*weights), t.ONE)
     )
+
+
+def _random_in(m: Meaning, formula: Term) -> frozenset[Sym]:
+    return frozenset(symbol for symbol in m.scope.reach(formula) if symbol.name in m.scope.random)
 
 
 def _over_draws(scope: Namespace, one: Declaration, formula: Term, count: Term | None) -> Term:

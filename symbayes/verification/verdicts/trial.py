@@ -71,7 +71,7 @@ class Trial:
                 scope = checker.scope(trial.reduced)
                 (found,), inner, ledger = checker.reduce(scope, [side])
                 shown += checker.conditions(scope, ledger)
-                needed += [condition.statement for condition in ledger.conditions]
+                needed += ledger.needed
                 sides[place] = found if is_closed(found) else side
                 if constrained and is_closed(found):
                     # Data that enter only through a given sum then need not be drawn.
