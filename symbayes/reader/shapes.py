@@ -165,6 +165,7 @@ def _narrowed(known: Limits, item: s.Node) -> Limits | None:
     return {
         "=": Limits(name, value, known.high, known.skip),
         "≥": Limits(name, value, known.high or endless, known.skip),
+        ">": Limits(name, replace(before, signs=("", "+")), known.high, known.skip),
         "≤": Limits(name, known.low, value, known.skip),
         "<": Limits(name, known.low, before, known.skip),
         "≠": Limits(name, known.low, known.high, (*known.skip, value)),

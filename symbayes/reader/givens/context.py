@@ -34,6 +34,8 @@ Given: TypeAlias = "str | Term | Variable | Definition | Model | Family | Any"
 """Text, a model object or a SymPy relation."""
 
 _NUMBERED = re.compile(r"(?<![\w.])([A-Za-z]+)([0-9]+)\b")
+_ACRONYM = re.compile(r"\s*([A-Z]{2,5})(_\w|_\{[^=]*\})?\s*:?=")
+_CAPITAL = re.compile(r"(?<![A-Za-z])[A-Z](?![A-Za-z])")
 _LISTED = re.compile(r"\\|\.\.|…")
 _MAX_ALTERNATIVES = 8
 
@@ -64,7 +66,7 @@ class Context:
 
     @lazy
     def names(self) -> frozenset[str]:
-        """The names that text must keep whole: those of model objects, and those like a1."""
+        """The names that text must keep whole: those of model objects, and those like a1 or SSE."""
         scope = self._objects
         symbols = {name.split("_")[0] for name in scope.names()}
         own = {n for one in scope.families if one not in FAMILIES for n in (one.name, *one.aliases)}
@@ -72,6 +74,10 @@ class Context:
         for letter, digits in (found for text in texts for found in _NUMBERED.findall(text)):
             if is_letter(letter) and not self.latex:
                 own |= {letter + digits, other_case(letter) + digits}
+        texts = [one for one in self.givens if isinstance(one, str)]
+        for word in (found[1] for text in texts if (found := _ACRONYM.match(text))):
+            alone = {x for text in texts for x in _CAPITAL.findall(text)}
+            own |= set() if alone.issuperset(word) and len({*word}) > 1 else {word}
         return frozenset(n for n in symbols | own if not is_letter(n))
 
     def parse(self, text: str) -> s.Formula:

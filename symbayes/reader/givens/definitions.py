@@ -54,7 +54,7 @@ def define_function(m: Meaning, left: s.Node, right: s.Node, ranges: list[s.Stat
     squares = {one.removesuffix("^2") for one in names if one.endswith("^2")}
     if any(one.stem == "I" for one in symbols_in(right)) and m.scope.variables:
         squares = set()  # Fisher's information is about the model's own σ.
-    indexed = {one.stem for one in symbols_in(right) if one.parts}
+    indexed = {x.letter for x in symbols_in(right) if x.parts or x.stem == f"{x.letter}bar"}
     scalars = set(names) - indexed
     local = replace(
         m.scope,

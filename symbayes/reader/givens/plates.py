@@ -161,6 +161,10 @@ def find_arrays(scope: Namespace, groups: Sequence[Group]) -> None:
         for name in (subject.stem, other_case(subject.stem))
     }
     scope.indices |= choosers
+    for group in groups:  # The v of β_v = β, v = 1, …, V
+        first = written(group.statements[0].sides[0]) if group.statements else None
+        ranged = {found.name for one in group.statements[1:] if (found := index_range(one))}
+        scope.indices |= ranged.intersection(map(label, first.parts if first else ()))
     for subject, statement, ranges in declared:
         letters = [label(slot) for slot in scripts_of(subject).slots]
         scope.indices.update(letter for letter in letters if letter in ranges)

@@ -122,11 +122,13 @@ def _isolated(left: s.Node, right: s.Node) -> Iterator[tuple[s.Node, s.Node, str
         yield from ((new, over(right, old), _letter(old)) for old, new in (items, items[::-1]))
     elif isinstance(left, s.Command) and left.name == "frac":
         items = (left.args[0], s.Sign(left.span, "/"), left.args[1])
-    if len(items) == 3 and s.is_sign(items[1], "/") and _letter(items[2]):
-        if items[0] == one:
-            yield items[2], over(one, right), ""
-        else:
-            yield items[0], over(right, over(one, items[2])), _letter(items[2])
+    if len(items) == 3 and s.is_sign(items[1], "/"):
+        top, _, bottom = items
+        bottom = replace(bottom, base=s.bare(bottom.base)) if type(bottom) is s.Script else bottom
+        if top == one:
+            yield bottom, over(one, right), ""
+        elif _letter(bottom):
+            yield top, over(right, over(one, bottom)), _letter(bottom)
 
 
 def _refuse_branches(scope: Namespace, group: Group) -> None:
@@ -309,7 +311,7 @@ def _is_entry(scope: Namespace, symbol: Written) -> bool:
     if not symbol.parts:
         return False
     vector, last = symbol.vector_name, label(symbol.parts[-1])
-    is_place = last in INDEX_LETTERS or (last.isdigit() and last[0] != "0")
+    is_place = last in (*INDEX_LETTERS, *scope.indices) or (last.isdigit() and last[0] != "0")
     return is_place and vector in scope.vectors and vector not in scope.spelt_out
 
 

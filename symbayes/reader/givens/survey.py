@@ -26,7 +26,7 @@ from symbayes.reader.written import (
 )
 
 STATED, _SUMMED, CUSTOMARY = 3, 2, 1
-_NEVER_VECTORS = ("delta", "I", "E", "psi", "indicator")
+_NEVER_VECTORS = ("I", "E", "psi", "indicator")
 
 _Indices = dict[str, tuple[s.Node | None, int]]
 """The last value of each index, with the weight of the evidence for it."""
@@ -92,11 +92,9 @@ class Survey:
 
     def _symbol(self, symbol: Written, indices: _Indices, users: dict[str, list[str]]) -> None:
         """Note the vector of which the symbol is an entry, and add it to its index's `users`."""
-        if (
-            symbol.letter in _NEVER_VECTORS
-            or key(symbol.letter) in FUNCTIONS
-            or self.is_array(symbol)
-        ):
+        is_kronecker = symbol.letter == "delta" and len(symbol.parts) > 1
+        is_function = symbol.letter in _NEVER_VECTORS or key(symbol.letter) in FUNCTIONS
+        if is_kronecker or is_function or self.is_array(symbol):
             return
         if isinstance(high := symbol.power, s.Fence) and lone(high.body) == "i" in indices:
             self.add(symbol.name, *indices["i"])

@@ -83,6 +83,12 @@ def _entry(m: Meaning, node: s.Node, array: Array, slots: Sequence[s.Node]) -> T
     depth = len(array.order)
     if len(slots) == 1 and isinstance(slots[0], s.Number) and len(slots[0].text) == depth > 1:
         slots = [s.Number(node.span, digit) for digit in slots[0].text]
+    if slots and len(slots) <= depth and s.signs_of(last := slots[-1])[-1:] == (":",):
+        # β with the subscript 1:K is all of β, and z with d, 1:N is the row of d.
+        *outer, low, high = s.listed(last)
+        row = _entry(m, node, array, [*slots[:-1], *outer])
+        is_all = row is not None and (label(low), m.scalar(high)) == ("1", m.scope.length(row))
+        return row if is_all else None
     if len(slots) > depth or not all(_is_index(m, slot) for slot in slots):
         return None
     m.used.add(array.symbol.name)

@@ -1,5 +1,6 @@
 """Which variable takes which value: the insides of p(…), P(…) and what follows a bar."""
 
+import re
 from collections.abc import Sequence
 from typing import cast
 
@@ -80,7 +81,8 @@ def _items(m: Meaning, nodes: Sequence[s.Node]) -> list[tuple[s.Node, Term | Non
             found.append((node, _all_of(m, run, [*nodes[place : dots + 2]])))
             place = dots + 2
             continue
-        if isinstance(node, s.Fence) and (node.opener == "\\{" or isinstance(node.body, s.Listing)):
+        fence = s.core(node)
+        if isinstance(fence, s.Fence) and (fence.opener == "\\{" or type(fence.body) is s.Listing):
             found.append((node, plain_vector(vector_of(m, [node]))))
         else:
             found.append((node, None))
@@ -178,12 +180,28 @@ def _place(m: Meaning, node: s.Node) -> list[At]:
         return list(at(Label(name)))
     if name in _DATA and not any(map(scope.knows, _DATA)) and scope.data():
         return list(scope.seen())
+    if members := [x for x in _members(scope, node) if x.name in scope.random]:
+        return list(at(*members))
     value = _value(m, node)
     if scope.is_random(value) and not (name and value in scope.definitions and scope.twin(name)):
         return [At(value, value)]
     if isinstance(value, Sym) and (twin := scope.twin(value.name)):
         return [valued(m, Sym(twin), value)]
     return []
+
+
+def _members(scope: Namespace, node: s.Node) -> list[Sym]:
+    """μ₀ and μ₁, for a μ that has no meaning of its own."""
+    shown = written(node)
+    if shown is None or shown.parts or not (shown.power is None or shown.is_squared):
+        return []
+    power = "^2" * shown.is_squared
+    if scope.knows(shown.name + power) or shown.name in scope.vectors or scope.twin(shown.name):
+        return []
+    own = re.compile(rf"{re.escape(shown.name)}_[0-9A-Z]{re.escape(power)}")
+    found = [v.symbol for v in scope.stated() if own.fullmatch(v.symbol.name)]
+    found = found or [Sym(name) for name in sorted(scope.declared) if own.fullmatch(name)]
+    return found if found[1:] else []
 
 
 def _names_variable(scope: Namespace, node: s.Node, value: Term) -> bool:
@@ -348,7 +366,7 @@ def _stray(m: Meaning, node: s.Node, name: str) -> tuple[At, ...]:
         return found
     symbol = written(node)
     is_entry = symbol and symbol.stem in scope.vectors and scope.knows(symbol.stem)
-    if scope.knows(name) or name in m.bound or is_entry:
+    if scope.knows(name) or name in m.bound or is_entry or _members(scope, node):
         return ()
     if name in (*_USUALLY_DATA, *_DATA) and scope.data():
         m.guesses.append(f"{m.quote(node)} was taken for the data")

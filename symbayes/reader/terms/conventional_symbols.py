@@ -11,13 +11,13 @@ from symbayes.model.model import Variable
 from symbayes.model.quantities import QUANTITIES, Named, Prob, Stat
 from symbayes.model.substitution import fresh, substitute
 from symbayes.model.supports import Simplex
-from symbayes.model.terms import ONE, Idx, Sum, Sym, Term
+from symbayes.model.terms import ONE, ZERO, Idx, Seq, Sum, Sym, Term
 from symbayes.printing import text
 from symbayes.reader import algebra
 from symbayes.reader import syntax as s
 from symbayes.reader.spans import ReadError
 from symbayes.reader.terms.constants import CONSTANT
-from symbayes.reader.terms.estimates import bayes_factor, most_likely
+from symbayes.reader.terms.estimates import bayes_factor, most_likely, with_mean_fitted
 from symbayes.reader.terms.meaning import Meaning, NotDefined, VectorFound
 from symbayes.reader.terms.namespace import Function, Namespace, is_future
 from symbayes.reader.vocabulary import key
@@ -65,6 +65,16 @@ def total_of(m: Meaning, name: str, scalar: Sym) -> Term:
     return scalar
 
 
+def _at_zero(scope: Namespace, letter: str) -> Term | None:
+    """n₀, where nₖ is defined by the draws that equal k, and those are 0 or 1."""
+    counts = scope.definitions.get(Sym(letter))
+    coins = {v.symbol for v in scope.stated() if v.dist.family == families.BERNOULLI}
+    if not isinstance(counts, Seq) or counts.free.isdisjoint(coins):
+        return None
+    is_tested = all(counts.var not in part.index.free for part in counts.body.find(Idx))
+    return substitute(counts.body, {counts.var: ZERO}) if is_tested else None
+
+
 def undeclared(m: Meaning, node: s.Node, given: Written) -> Term | None:
     """The customary meaning of a symbol that the givens do not use."""
     scope, name = m.scope, given.name
@@ -96,6 +106,7 @@ def _summary(scope: Namespace, given: Written) -> Term | None:
         shapes = [v.dist for v in scope.variables.values() if isinstance(v.dist.support, Simplex)]
         if any(Sym(letter) in dist.free for dist in (*shapes, *scope.laws.values())):
             return summed(scope, letter)
+        return _at_zero(scope, letter) if given.low == "0" else None
     return None
 
 
@@ -187,13 +198,14 @@ def estimate(m: Meaning, node: s.Node, given: Written) -> Term | None:
     if (accent := given.stem.removeprefix(given.letter)) not in ("", "hat", "bar", "tilde", "star"):
         return None
     best = most_likely(scope, variable.name) if word in ("ML", "MLE") else None
+    best = best and with_mean_fitted(m, best, node)
     if not best and not any(place.variable == variable for place in scope.unknown()):
         return None
     name = "mode" if best else _ESTIMATES.get(word)
     if not name and (word or not (name := _by_accent(m, node, own.name, accent))):
         return None
     summary = Stat(name, (variable,), scope.seen())
-    found = Named(own.name, (), best) if best else summary
+    found = (Named(own.name, (), best) if best.has(Prob) else best) if best else summary
     return _entry_of(m, node, found, summary, places) if is_vector else found
 
 

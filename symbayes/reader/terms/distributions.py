@@ -14,7 +14,7 @@ from symbayes.model.terms import ONE, Sym, Term
 from symbayes.printing import text
 from symbayes.reader import algebra
 from symbayes.reader import syntax as s
-from symbayes.reader.shapes import call_of, names_with_script
+from symbayes.reader.shapes import call_of, names_with_script, run_of
 from symbayes.reader.spans import ReadError
 from symbayes.reader.terms.ellipses import vector_of
 from symbayes.reader.terms.meaning import Meaning
@@ -74,9 +74,11 @@ def distribution(m: Meaning, node: s.Node, size: Term | None = None) -> Dist | N
         return _special(m, head, ())
     if not (call := call_of(node)) or not (head := written(call[0])):
         return None
-    is_braced = getattr(s.factors(node)[1], "opener", "") == "\\{"
+    is_braced = "\\{" in (getattr(x, "opener", "") for x in (s.factors(node)[1], call[1]))
     if is_braced and families.UNIFORM in named(m.scope, head):
-        raise ReadError("the discrete uniform distribution is not known", node.span)
+        if not (ends := run_of(s.listed(s.inside(call[1])))) or not ends[1]:
+            raise ReadError("a discrete uniform is read on a run, such as {1, ..., n}", node.span)
+        return families.DISCRETE_UNIFORM(m.scalar(ends[0]), m.scalar(ends[1]))
     *before, args = s.divided(call[1], "∣", ";")
     if before and isinstance(call[1], s.Listing) and named(m.scope, head):
         if len(before) > 1:

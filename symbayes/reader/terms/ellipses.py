@@ -24,6 +24,7 @@ from symbayes.model.terms import (
 )
 from symbayes.reader import algebra
 from symbayes.reader import syntax as s
+from symbayes.reader.shapes import limits_of
 from symbayes.reader.spans import ReadError, Span
 from symbayes.reader.terms.meaning import Meaning
 
@@ -126,6 +127,11 @@ def vector_of(m: Meaning, nodes: Sequence[s.Node], size: Term | None = None) -> 
     only = nodes[0]
     if len(nodes) == 1 and isinstance(only, s.Row) and s.is_name(only.items[0], "c"):
         only = only.items[-1] if len(s.listed(s.bare(only.items[-1]))) > 1 else only
+    if len(nodes) == 1 and isinstance(only, s.Script) and isinstance(only.base, s.Fence):
+        limits = limits_of(only)  # {αₖ + nₖ}, with k = 1 below it and K above
+        if limits.name and limits.low and limits.high and m.scalar(limits.low) == ONE:
+            with m.setting(bound=(*m.bound, limits.name)):
+                return Seq(m.scalar(only.base.body), Sym(limits.name), m.scalar(limits.high))
     if len(nodes) == 1 and isinstance(only, s.Fence):
         inner = only.body
         if isinstance(inner, s.Listing):

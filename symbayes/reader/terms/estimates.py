@@ -1,16 +1,20 @@
 """Quantities that are defined through others: the most likely value, and Bayes factors."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from symbayes.model import functions as f
+from symbayes.model.family import Density
 from symbayes.model.model import Variable
 from symbayes.model.quantities import ArgMin, Label, Named, Prob, at
+from symbayes.model.substitution import substitute
 from symbayes.model.supports import POSITIVE, REAL, UNIT, Interval, Simplex, Support
-from symbayes.model.terms import TWO, Sym, Term
+from symbayes.model.terms import ONE, TWO, Prod, Sym, Term
 from symbayes.printing import text
 from symbayes.printing.names import parse
 from symbayes.reader import algebra
 from symbayes.reader import syntax as s
+from symbayes.reader.spans import ReadError
 from symbayes.reader.terms.meaning import Meaning
 from symbayes.reader.terms.namespace import Namespace, is_future
 from symbayes.reader.written import Written, label, written
@@ -48,6 +52,28 @@ def most_likely(scope: Namespace, name: str) -> ArgMin | None:
         return None
     likelihood = Prob(at(*[one.symbol for one in data]), at(unknown))
     return ArgMin(likelihood, unknown, support, greatest=True)
+
+
+def with_mean_fitted(m: Meaning, best: ArgMin, node: s.Node) -> ArgMin:
+    """The estimate of a Normal's spread. A mean that the text does not use is estimated too."""
+    own, *others = observations(m.scope, [best.var])
+    if others or own.dist.family.name != "N" or best.var in m.scope.reach(own.dist.args[0]):
+        return best
+    model, indices = m.scope.model(), {plate.index for plate in own.plates}
+    means = [x for x in own.dist.args[0].free_in_order() if x.name not in m.scope.vectors]
+    means = [x for x in means if x not in (*indices, *m.scope.definitions)]
+    is_used = any(x.name.partition("_")[0] in m.text or text(x) in m.text for x in means)
+    note = f"the mean read as {'unknown' if is_used else 'known'} in {m.quote(node)}"
+    if not means or is_used != bool(m.choose("nuisance", None, note)):
+        return best
+    body: Term = Density(own.dist, own.one_draw)
+    for plate in reversed(own.plates):
+        body = Prod(body, plate.index, ONE, plate.count)
+    for mean in means:
+        if (fitted := algebra.closed(ArgMin(body, mean, REAL, greatest=True), model)) is None:
+            raise ReadError(f"the estimate of {text(mean)} that this needs is not known", node.span)
+        body = substitute(body, {mean: fitted})
+    return replace(best, body=body)
 
 
 def likelihood_of(m: Meaning, nodes: Sequence[s.Node]) -> Term | None:

@@ -5,13 +5,13 @@ from dataclasses import replace
 
 from symbayes.model import terms as t
 from symbayes.model.parts import is_call
-from symbayes.model.quantities import At, Prob, Stat, at
 from symbayes.model.substitution import fresh, substitute
 from symbayes.model.supports import Integers, Simplex
 from symbayes.model.terms import ONE, Sym, Term
 from symbayes.printing import text
 from symbayes.reader import syntax as s
 from symbayes.reader.spans import ReadError
+from symbayes.reader.terms import marginals
 from symbayes.reader.terms.meaning import Meaning
 from symbayes.reader.terms.operators import Items, is_integral, operand, support_of
 from symbayes.reader.terms.symbols import square, vector_named
@@ -21,6 +21,12 @@ from symbayes.reader.written import label, lone, other_case, symbols_in, written
 _JUMPS = ("abs", "indicator", "floor", "ceiling")
 
 _SPREADS = ("sigma", "tau", "s")
+
+
+def one_at_a_time(items: Items) -> Items:
+    """The row with ∫ ∫ for ∬."""
+    pairs = [[s.Sign(x.span, "∫")] * 2 if s.is_sign(x, "∬") else [x] for x in items]
+    return [item for pair in pairs for item in pair]
 
 
 def differential_at(items: Items, place: int) -> bool:
@@ -103,6 +109,8 @@ def _over_all_entries(m: Meaning, items: Items, place: int) -> Term | None:
 def _integrated(m: Meaning, operator: s.Node, variable: s.Node, inside: s.Node) -> Term:
     shown = written(variable)
     assert shown is not None
+    if not s.scripts(operator)[1] and isinstance(all_ := marginals.draws_named(m, variable), Sym):
+        return marginals.over_all_draws(m, all_, m.term(inside), variable)
     if vector := vector_named(m.scope, shown.stem if shown.parts else shown.name):
         if not shown.parts or label(shown.parts[0]).startswith("-"):
             low, high = s.scripts(operator)
@@ -114,6 +122,10 @@ def _integrated(m: Meaning, operator: s.Node, variable: s.Node, inside: s.Node) 
             return _over_entry(m, operator, variable, inside)
     var = Sym(m.scope.aliases.get(shown.name, shown.name))
     if shown.is_squared and shown.name not in m.scope.squares:
+        if var.name in m.scope.variables and not any(s.scripts(operator)):
+            own = square(var.name)  # The model's σ is the root of this.
+            body = marginals.renamed(m.term(inside), var, own ** (ONE / 2), variable)
+            return t.Integral(body, own, t.ZERO, t.INF)
         raise ReadError(f"the model has no variable {m.quote(variable)}", variable.span)
     var = square(shown.name) if shown.is_squared else var
     body, m.integrated = m.under(var, inside), var
@@ -175,27 +187,20 @@ def _over_simplex(
 
 
 def _over_entry(m: Meaning, operator: s.Node, variable: s.Node, inside: s.Node) -> Term:
-    """An integral in θⱼ, which gets a name of its own. No other entry may be in the integrand."""
-    chosen, body = m.scalar(variable), m.term(inside)
-    var = Sym(lone(variable))
-
-    def renamed(part: Term) -> Term:
-        if isinstance(part, t.SimplexIntegral) and isinstance(joint := part.body, Prob):
-            held = [part.var[index] for index in part.skip]
-            if joint.of == at(part.var) and held == [chosen]:
-                return Prob((At(chosen, var),), joint.given)
-        if isinstance(part, Prob):
-            places = [replace(one, value=renamed(one.value)) for one in (*part.of, *part.given)]
-            return Prob(tuple(places[: len(part.of)]), tuple(places[len(part.of) :]))
-        if isinstance(chosen, t.Idx) and part == chosen.base:
-            raise ReadError("an integral over one entry cannot hold the others", variable.span)
-        return var if part == chosen else part if isinstance(part, Stat) else part.map(renamed)
-
-    if isinstance(operator, s.Script) and operator.below and operator.above:
-        return t.Integral(renamed(body), var, m.scalar(operator.below), m.scalar(operator.above))
+    """An integral in θⱼ, which gets a name of its own."""
+    chosen, var = m.whole(variable), Sym(lone(variable))
+    body, (low, high) = (
+        marginals.renamed(m.term(inside), chosen, var, variable),
+        s.scripts(operator),
+    )
+    support = marginals.support_of_draw(m, chosen)
+    if low and high and not isinstance(support, Simplex):
+        return t.Integral(body, var, m.scalar(low), m.scalar(high))
+    if support and not high and (not low or _is_simplex(low, var)):
+        return support.total(body, var)
     base = chosen.base if isinstance(chosen, t.Idx) else None
     if isinstance(base, Sym) and isinstance(support_of(m, base, ONE), Simplex):
-        return t.Integral(renamed(body), var, t.ZERO, ONE)
+        return t.Integral(body, var, t.ZERO, ONE)
     raise ReadError("the limits of this integral are not stated", operator.span)
 
 

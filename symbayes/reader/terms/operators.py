@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from symbayes.model import terms as t
 from symbayes.model.family import Density
@@ -10,8 +11,9 @@ from symbayes.model.substitution import entry
 from symbayes.model.supports import Support, Unstated
 from symbayes.model.terms import ONE, Sym, Term
 from symbayes.reader import syntax as s
-from symbayes.reader.shapes import Limits, limits_of
+from symbayes.reader.shapes import Limits, density_head, limits_of
 from symbayes.reader.spans import ReadError
+from symbayes.reader.terms import marginals
 from symbayes.reader.terms.index_sets import index_set, over_set
 from symbayes.reader.terms.meaning import Meaning
 from symbayes.reader.written import INDEX_LETTERS, label, lone, mentions, symbols_in
@@ -63,9 +65,28 @@ def series(m: Meaning, items: Items, place: int) -> tuple[Term, int]:
         return _over_vector(m, items, place, kind)
     is_closed = isinstance(operator, s.Name) and isinstance(items[place + 1], s.Fence)
     stop = place + 2 if is_closed else _reach(m, items, place, name, is_sum)
+    if is_sum and (found := _over_draws(m, operator, operand(items, place))):
+        return found, len(items)
     body = m.under(Sym(name), operand(items, place, stop))
     var = own if (own := m.scope.index_named(name)) in body.free else Sym(name)
     return _over_range(m, kind, operator, var, body), stop
+
+
+def _over_draws(m: Meaning, operator: s.Node, inside: s.Node) -> Term | None:
+    """The sum over the values of one draw zᵢ, or of the densities at all the draws z."""
+    limits, below = limits_of(operator), s.scripts(operator)[0]
+    chosen = marginals.draws_named(m, s.left_of(below)) if below and not limits.skip else None
+    if below is None or chosen is None:
+        return None
+    if isinstance(chosen, Sym):
+        has_density = any(density_head(s.row(pair)) for pair in pairwise(s.factors(inside)))
+        is_whole = has_density and not limits.high
+        return marginals.over_all_draws(m, chosen, m.term(inside), below) if is_whole else None
+    var, support = Sym(limits.name), marginals.support_of_draw(m, chosen)
+    body = marginals.renamed(m.term(inside), chosen, var, below)
+    if limits.low and limits.high:
+        return t.Sum(body, var, m.scalar(limits.low), m.scalar(limits.high))
+    return support.total(body, var) if support and not limits.low and not limits.high else None
 
 
 def _over_range(

@@ -13,6 +13,7 @@ from symbayes.reader import syntax as s
 from symbayes.reader.shapes import call_of, density_head, split_bar
 from symbayes.reader.spans import ReadError
 from symbayes.reader.terms import arrays, conventional_symbols
+from symbayes.reader.terms.components import in_component
 from symbayes.reader.terms.conditioning import conditions, is_own_letter, new_draws, places
 from symbayes.reader.terms.curvature import normal_approximation
 from symbayes.reader.terms.distributions import named
@@ -83,7 +84,8 @@ def probability(m: Meaning, head: Written, body: s.Node) -> Term:
     if dist and len(found) == 1:
         return Density(dist, found[0].value)
     values = given_data(m, given, known)
-    return at_point(m, head, of, Prob(new_draws(m, found, values), values))
+    density = Prob(new_draws(m, found, values), values)
+    return at_point(m, head, of, in_component(m, density, given) if found else density)
 
 
 def _is_parameter_of(m: Meaning, shown: list[Term], of: Sequence[s.Node]) -> bool:

@@ -38,7 +38,7 @@ def is_spaced(m: Meaning, left: s.Node, right: s.Node) -> bool:
 
 
 def product(m: Meaning, items: Items) -> Term:
-    last = items[-1]
+    items, last = integrals.one_at_a_time(items), items[-1]
     if isinstance(last, s.Script) and s.is_sign(last.base, "|") and len(items) > 1:
         return integrals.evaluated(m, s.part_of(items, 0, -1), last)
     factors = _factors(m, arithmetic(m, items))

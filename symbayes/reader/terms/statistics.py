@@ -80,6 +80,8 @@ def _of_arguments(m: Meaning, name: str, head: Written, body: s.Node) -> Term:
     if name in ("interval", "hdi") and len(of) == 1:
         mass: Term = t.Num(Fraction(19, 20), "0.95")
         return Stat(name, (subject(m, of[0]), mass), conditions(m, given))
+    if name == "mode" and len(of) > 1:
+        return _joint_mode(m, Prob(places(m, of), given_data(m, given)), body)
     if len(of) != arity:
         count = ("one argument", "two arguments")[arity - 1]
         raise ReadError(f"{head.letter} takes {count}", body.span)
@@ -271,6 +273,9 @@ def maximiser(m: Meaning, operator: s.Node, rest: Sequence[s.Node]) -> Term:
         operator.above or operator.primes or isinstance(operator.base, s.Script | s.Fence)
     ):
         raise ReadError("arg max takes only its variable as a script", operator.span)
+    several = s.listed(s.bare(below)) if below else ()
+    if several[1:] and isinstance(body, Prob) and {*(listed := places(m, several))} == {*body.of}:
+        return _joint_mode(m, Prob(listed, body.given), operator)
     over = below and _maximised_over(m, below)
     if isinstance(body, Prob) and len(body.of) == 1:
         place = body.of[0]
@@ -281,6 +286,13 @@ def maximiser(m: Meaning, operator: s.Node, rest: Sequence[s.Node]) -> Term:
         if found and found.body == body:
             return found if m.entry is None or over.name not in m.scope.vectors else found[m.entry]
     return best_value(m, operator, rest, greatest=True)
+
+
+def _joint_mode(m: Meaning, density: Prob, node: s.Node) -> Term:
+    mode = Stat("mode", (t.Vec(tuple([place.variable for place in density.of])),), density.given)
+    if m.entry is None and m.vectors != "whole":
+        raise VectorFound("this is a vector, and a number is needed here", node.span)
+    return mode if m.entry is None else t.Idx(mode, m.entry)
 
 
 def _maximised_over(m: Meaning, below: s.Node) -> Term:
