@@ -15,7 +15,7 @@ from symbayes.errors import InternalError, SymbayesError
 
 VERBS = ("list", "derive", "verify", "evaluate", "check", "server", "plot", "run")
 BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
-OBJECTS_BETWEEN_COLLECTIONS = 100_000
+OBJECTS_BETWEEN_COLLECTIONS = 250_000  # more than the imports make
 
 
 class _Verbs(click.Group):

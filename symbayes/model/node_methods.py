@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import MISSING, Field, fields
-from operator import is_
+from operator import attrgetter, is_
 from typing import Any, NamedTuple, TypeVar
 
 _Symbol = TypeVar("_Symbol")
@@ -15,6 +15,8 @@ _Symbol = TypeVar("_Symbol")
 MOST_SHARED = 100_000
 MOST_LASTING = 2000
 _lasting: dict[int, Any] = {}
+_FEW_CHILDREN = 8  # With more, their symbols are joined in one go.
+_NO_SYMBOLS: frozenset[Any] = frozenset()
 _PLACES = ("_0", "_1", "_2", "_3", "_4")
 _shared: ContextVar[dict[int, Any] | None] = ContextVar("shared", default=None)
 
@@ -32,6 +34,27 @@ class Stored:
     )
 
 
+def _finished(self: Any, cls: Any, children: tuple[Any, ...], key: int, table: Any) -> Any:
+    """Note at once what is asked of nearly every term, from what its children have noted."""
+    bits, free = cls._own_bits, _NO_SYMBOLS
+    if len(children) > _FEW_CHILDREN:
+        free = free.union(*map(attrgetter("free"), children))
+    for child in children:
+        bits |= child.kind_bits
+        if not (more := child.free) <= free:
+            free = more if free <= more else free | more
+    self._hash, self.__hash__ = key, key.__index__
+    self._children, self.kind_bits, self.free = children, bits, free
+    self.__class__ = cls
+    if cls._find_free:
+        _set_free(self, self._find_free())
+    if table is not None and len(table) < MOST_SHARED:
+        table[key] = self
+    return self
+
+
+_set_free = vars(Stored)["free"].__set__
+
 # A term is shared only if its parts are the same objects, as equal symbols may print differently.
 # No field's name starts with an underscore.
 _SOURCE = """
@@ -42,23 +65,9 @@ def __new__(cls, {parameters}):
         self = _table.get(_hash)
         if type(self) is cls {same}:
             return self
-    self, _bits, _free = Stored(), own_bits, NO_SYMBOLS
+    self = Stored()
     {store}
-    self._hash, self.__hash__ = _hash, _hash.__index__
-    self._children = _children = ({children})
-    if {is_long}:
-        _free = _free.union(*[_child.free for _child in _children])
-    for _child in _children:
-        _bits |= _child.kind_bits
-        if {joins_symbols} and not (_more := _child.free) <= _free:
-            _free = _more if _free <= _more else _free | _more
-    self.kind_bits, self.free = _bits, _free
-    self.__class__ = cls
-    if not {joins_symbols}:
-        set_free(self, self._find_free())
-    if _table is not None and len(_table) < MOST_SHARED:
-        _table[_hash] = self
-    return self
+    return finished(self, cls, ({children}), _hash, _table)
 
 def map(self, change):
     {change}
@@ -144,13 +153,11 @@ def _compile(cls: Any, helpers: dict[str, Any]) -> None:
     defaults = {f.name: f.default for f in fields(cls) if f.default is not MISSING}
     made: dict[str, Any] = helpers | {
         "defaults": defaults,
-        "own_bits": cls._own_bits,
-        "set_free": vars(Stored)["free"].__set__,
+        "finished": _finished,
         "_shared": _shared.get,
         "_each": map,
         "is_": is_,
         "Stored": Stored,
-        "MOST_SHARED": MOST_SHARED,
     }
     exec(compile(_source(cls, defaults), f"<methods of {cls.__name__}>", "exec"), made)
     cls.map, cls.fields, cls.__new__ = made["map"], made["fields"], staticmethod(made["__new__"])
@@ -165,7 +172,7 @@ def _source(cls: Any, defaults: dict[str, Any]) -> str:
     def each(template: str, names: Iterable[str] = listed) -> str:
         return " ".join(template.format(name, every[name]).format(name) for name in names)
 
-    names, joins_symbols = each("{0},"), not hasattr(cls, "_find_free")
+    names = each("{0},")
     slots = dict(zip(every, _PLACES, strict=False))
     converts = names and hasattr(cls, "_converted")
     return _SOURCE.format(
@@ -176,8 +183,6 @@ def _source(cls: Any, defaults: dict[str, Any]) -> str:
         same=each("{1.same}", every),
         store=" ".join(f"self.{slots.get(name, name)} = {name};" for name in every),
         children=each("{1.children}"),
-        is_long="len(_children) > 8" if joins_symbols and _TERMS in every.values() else False,
-        joins_symbols=joins_symbols,
         change=each("{0} = {1.changed};"),
         unchanged=each("{0} is self.{0} and", [name for name in listed if every[name].children]),
         names=names,

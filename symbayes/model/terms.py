@@ -75,6 +75,7 @@ class Term(Stored):
     kind_bits: int
     _children: tuple[Term, ...]
     _hash: int
+    _find_free: ClassVar[Callable[[Any], frozenset[Sym]] | None] = None
 
     def __init_subclass__(cls) -> None:
         cls.bit = 1 << next(_SERIALS)
@@ -238,7 +239,7 @@ def node(cls: type[_Node]) -> type[_Node]:
     cls.__doc__ = cls.__doc__ or cls.__name__  # or else dataclass would slowly write one
     cls = dataclass(eq=False, init=False, repr=False)(cls)
     cls._compared = attrgetter(*[f.name for f in fields(cls) if f.compare] or ["bit"])  # type: ignore[arg-type]
-    add_methods(cls, mapped=_mapped, terms_in=_terms_in, NO_SYMBOLS=NO_SYMBOLS)
+    add_methods(cls, mapped=_mapped, terms_in=_terms_in)
     return cls
 
 
