@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -28,7 +27,6 @@ from symbayes.reader.vocabulary import EQUALITIES, INEQUALITIES
 from symbayes.reader.written import label, lone, mentions
 
 _WORDS = OPERATORS | {"Sigma", "Id", "MVN", "IW"}
-_FAMILY = re.compile(r"\b(MN|NI?[GW])(?=\([^()]*,)")
 
 
 @lru_cache(maxsize=1024)

@@ -39,7 +39,7 @@ def derivative(m: Meaning, items: Items, place: int) -> tuple[Term, int] | None:
     if s.core(top[0]) == s.Name(item.span, "d") and m.scope.knows("d"):
         return None
     variables = [_differentiated(m, node) for node in bottom[1::2]]
-    _check_order(m, top[0], bottom[::2], sum(order for _, order in variables))
+    _check_order(top[0], bottom[::2], sum(order for _, order in variables))
     body_node = s.row(top[1:]) if top[1:] else operand(items, stop - 1)
     name = lone(body_node)
     if own := m.scope.functions.get((name, 1)):
@@ -57,7 +57,7 @@ def derivative(m: Meaning, items: Items, place: int) -> tuple[Term, int] | None:
     return body, stop if top[1:] else len(items)
 
 
-def _check_order(m: Meaning, top: s.Node, bottom: Items, order: int) -> None:
+def _check_order(top: s.Node, bottom: Items, order: int) -> None:
     """The power on the upper d repeats the order, and a lower d has no script."""
     expected = s.Script(top.span, s.core(top), above=s.Number(top.span, str(order)))
     is_same = top == expected or (order == 1 and top is s.core(top))
