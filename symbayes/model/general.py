@@ -7,6 +7,7 @@ value elsewhere. An event A is `At(A, A)`, and a compound event e stands in a `P
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import TypeGuard
 
 from symbayes.model.quantities import At, Prob, Stat
 from symbayes.model.terms import Idx, Relation, Sym, Term, Vec, node
@@ -19,6 +20,8 @@ class Not(Term):
 
 @node
 class AnyOf(Term):
+    """A union. Here and in `AllOf`, a `Sum` among the events stands for each of its terms."""
+
     events: tuple[Term, ...]
 
 
@@ -137,6 +140,13 @@ def symbols_of(term: Term) -> Iterator[Term]:
     else:
         for child in term.children():
             yield from symbols_of(child)
+
+
+def is_numerical(fact: Term) -> TypeGuard[Relation]:
+    """Whether a fact gives a probability or a moment a number for its value."""
+    is_equation = isinstance(fact, Relation) and fact.op == "="
+    left, right, *_ = fact.children() if is_equation else (fact, fact)
+    return is_equation and isinstance(left, Prob | Stat) and not right.free
 
 
 def places_of(term: Term) -> list[At]:

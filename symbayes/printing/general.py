@@ -8,6 +8,7 @@ from symbayes.printing.levels import Level
 from symbayes.printing.typesetter import Typesetter
 
 _COMMANDS = {"∪": r"\cup", "∩": r"\cap", "¬": r"\neg ", "⊥": r"\perp", "∅": r"\emptyset"}
+_COMMANDS |= {"⋃": r"\bigcup", "⋂": r"\bigcap"}
 
 
 def _sign(show: Typesetter, sign: str) -> str:
@@ -26,6 +27,10 @@ def general(show: Typesetter, term: Term) -> str:
             return _sign(show, "∅")
         case g.Not(event):
             return _sign(show, "¬") + _event(show, event)
+        case g.AnyOf((t.Sum() as run,)) | g.AllOf((t.Sum() as run,)):
+            sign = _sign(show, "⋃" if isinstance(term, g.AnyOf) else "⋂")
+            ends = show.script(t.equals(run.var, run.low)), show.script(run.high)
+            return f"{show.scripts(sign, *ends)} {_event(show, run.body)}"
         case g.AnyOf(events) | g.AllOf(events):
             sign = _sign(show, "∪" if isinstance(term, g.AnyOf) else "∩")
             return f" {sign} ".join(_event(show, one) for one in events)

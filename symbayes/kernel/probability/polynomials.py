@@ -85,7 +85,11 @@ def power(base: Poly, exponent: Fraction | int) -> Poly:
 
 
 def is_zero(poly: Poly) -> bool:
-    """Whether the polynomial vanishes once its divisors are cleared and whole powers opened."""
+    return not cleared(poly)
+
+
+def cleared(poly: Poly) -> Poly:
+    """The polynomial times the sums that it divides by, with whole powers of sums opened."""
     for _ in range(_HIGHEST_POWER):
         groups = [(a, n) for m, _ in poly for a, n in m if a[0] == "group" and not 0 < n < 1]
         if not groups:
@@ -98,7 +102,7 @@ def is_zero(poly: Poly) -> bool:
             kept = single([*rest.items(), (group, part)])
             terms.append(scaled(times(kept, power(group[1], whole)), c))
         poly = plus(*terms)
-    return not poly
+    return poly
 
 
 def parts_of(value: Any) -> Iterator[Atom]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from fractions import Fraction
 from itertools import combinations, permutations, product
 from typing import TypeAlias
@@ -13,7 +14,7 @@ from symbayes.model import functions as f
 from symbayes.model import general as g
 from symbayes.model import terms as t
 from symbayes.model.parts import unique
-from symbayes.model.quantities import Prob, Stat, at, mean
+from symbayes.model.quantities import At, Prob, Stat, at, mean
 from symbayes.model.terms import Relation, Term
 
 _MOST_VARIABLES = 4
@@ -37,8 +38,18 @@ def follows(relation: Relation, space: g.Space) -> bool:
                 return _proportional(form, relation)
             case "≥" | "≤":
                 high, low = (left, right) if relation.op == "≥" else (right, left)
+                if _is_union_bound(low, high):
+                    return True
                 pairs = product(_parts(high, "min"), _parts(low, "max"))
                 return all(_not_negative(form, a - b, discrete) for a, b in pairs)
+    return False
+
+
+def _is_union_bound(low: Term, high: Term) -> bool:
+    """Boole's inequality: a union is no likelier than the sum of its events."""
+    match low, high:
+        case Prob((At(g.AnyOf((t.Sum() as run,))),), ()), t.Sum(Prob((event,), ())) as total:
+            return replace(total, body=event) == run
     return False
 
 
@@ -48,10 +59,30 @@ def _parts(term: Term, name: str) -> tuple[Term, ...]:
 
 def _vanishes(form: NormalForm, poly: p.Poly) -> bool:
     """Whether the polynomial is 0, once each stated equation has removed one of its atoms."""
-    for fact in form.space.facts:
-        if isinstance(fact, Relation) and fact.op == "=" and not p.is_zero(poly):
-            poly = _using(poly, form.of(fact.left - fact.right, Bindings()))
+    equations = [x for x in form.space.facts if isinstance(x, Relation) and x.op == "="]
+    if p.is_zero(poly) or not equations:
+        return p.is_zero(poly)
+    zeros = [form.of(fact.left - fact.right, Bindings()) for fact in equations]
+    zeros += [
+        form.of(Prob((At(x.event, x.event),)), Bindings())
+        for x in form.space.facts
+        if isinstance(x, g.Impossible)
+    ]
+    while zeros:
+        zero, *zeros = sorted(map(_undivided, zeros), key=_degree)
+        poly, *zeros = (_using(_undivided(one), zero) for one in (poly, *zeros))
     return p.is_zero(poly)
+
+
+def _degree(poly: p.Poly) -> tuple[Fraction | int, str]:
+    return max((sum(n for _, n in m) for m, _ in poly), default=0), p.order(poly)
+
+
+def _undivided(poly: p.Poly) -> p.Poly:
+    """The polynomial times all that it divides by."""
+    poly = p.cleared(poly)
+    lowest = sorted((factor for m, _ in poly for factor in m if factor[1] < 0), key=lambda x: -x[1])
+    return p.times(poly, p.single((atom, -n) for atom, n in dict(lowest).items()))
 
 
 def _using(poly: p.Poly, zero: p.Poly) -> p.Poly:
@@ -148,7 +179,8 @@ def _spreads(
         yield spreads - Stat("cov", (x, y)) ** 2
         yield mean(x**2) * mean(y**2) - mean(x * y) ** 2
         yield f.sqrt(spreads) - f.absolute(Stat("cov", (x, y)))
-        yield 1 - f.absolute(Stat("corr", (x, y)))
+        share = Stat("corr", (x, y))
+        yield from (1 - f.absolute(share), 1 - share, 1 + share, 1 - share**2)
     yield from (mean(f.exp(x)) - f.exp(mean(x)) for x in args)  # Jensen
 
 

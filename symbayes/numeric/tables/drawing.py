@@ -11,8 +11,9 @@ from symbayes.budget import tick
 from symbayes.errors import CannotEvaluate, TooLarge
 from symbayes.model import general as g
 from symbayes.model import terms as t
-from symbayes.model.quantities import Prob, Stat, at
+from symbayes.model.quantities import Prob, at
 from symbayes.model.terms import Term
+from symbayes.numeric.tables.fitting import fitted
 from symbayes.numeric.tables.table import MAIN, Masses, Number, Table, is_close
 
 _MOST_CELLS = 512
@@ -35,8 +36,7 @@ def draw(claim: Term, facts: Sequence[Term], random: set[Term], seed: int) -> Ta
     table.masses[MAIN] = _masses(table, shaping, seed)
     for name in dict.fromkeys(part.name for part in whole.walk() if isinstance(part, g.Under)):
         table.masses[name] = _masses(table, [x for x in facts if x == g.AllIndependent()], seed)
-    for fact in facts:
-        table = _centred(table, fact)
+    table = fitted(table, facts)
     if not all(_meets(table, fact) for fact in facts):
         raise CannotEvaluate("no table was found that meets the givens")
     return table
@@ -76,7 +76,8 @@ def _empty(whole: Term, random: set[Term], seed: int) -> Table:
 def _as_independence(fact: Term, table: Table) -> Term:
     """An equation in two variables, such as Cov(X, Y) = 0, may hold if they are independent."""
     variables = [x for x in dict.fromkeys(g.symbols_of(fact)) if x in table.values]
-    if isinstance(fact, t.Relation) and fact.op == "=" and len(variables) == 2:
+    is_chance = g.is_numerical(fact) and isinstance(fact.left, Prob)
+    if isinstance(fact, t.Relation) and fact.op == "=" and len(variables) == 2 and not is_chance:
         return g.Independent(tuple([t.Vec((x,)) for x in variables]))
     return fact
 
@@ -141,23 +142,6 @@ def _by_network(table: Table, facts: Sequence[Term], seed: int, most: int) -> li
     tick()
     named = [dict(zip(table.values, x, strict=True)) for x in product(*table.values.values())]
     return [prod([chance(x, outcome) for x in order], start=mpq(1)) for outcome in named]
-
-
-def _centred(table: Table, fact: Term) -> Table:
-    """The table with a variable shifted to the mean that a fact gives it."""
-    match fact:
-        case t.Relation("=", Stat("mean", (x,), ()) as mean, t.Num() as wanted) if (
-            x in table.values
-        ):
-            shift, column = table.value(wanted - mean), list(table.values).index(x)
-        case _:
-            return table
-    values = table.values | {x: tuple([value + shift for value in table.values[x]])}
-    masses = {
-        name: {(*o[:column], o[column] + shift, *o[column + 1 :]): m for o, m in cells.items()}
-        for name, cells in table.masses.items()
-    }
-    return Table(values, table.point | {x: table.point[x] + shift}, table.random, masses)
 
 
 def _meets(table: Table, fact: Term) -> bool:

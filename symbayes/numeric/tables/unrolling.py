@@ -48,6 +48,8 @@ class Unrolling:
                 each = [{**self.counters, term.var: n} for n in self.run(term)]
                 parts = tuple([replace(self, counters=one)(term.body) for one in each])
                 return t.Add(parts) if isinstance(term, t.Sum) else t.Mul(parts)
+            case g.AnyOf((t.Sum() as run,)) | g.AllOf((t.Sum() as run,)):
+                return type(term)(tuple(self(run).children()))
             case g.Total(body, place, integral):
                 body = self(body)
                 for one in self.places([place]):

@@ -95,7 +95,7 @@ def places(node: s.Node | None) -> tuple[At, ...]:
     found: list[Term | None] = []
     for part in split(node, ",", ";") if node else ():
         one = None if s.is_sign(part, "…") else event(part)
-        found += one.events if isinstance(one, g.AllOf) else [one]
+        found += one.events if isinstance(one, g.AllOf) and not one.has(t.Sum) else [one]
     while None in found:
         found = _without_dots(found, found.index(None), node)
     return tuple([x if isinstance(x, At) else At(x, x) for x in found if x is not None])
@@ -130,6 +130,8 @@ def event(node: s.Node) -> Term:
         return _comparison(node)
     if isinstance(node, s.Fence) and node.opener in ("(", "[", "\\{", "{"):
         return event(node.body)
+    if isinstance(node, s.Row) and s.is_name(s.core(node.items[0]), "union", "intersection"):
+        return _run_of_events(node.items[0], event(s.part_of(node.items, 1)))
     if isinstance(node, s.Row):
         return _side_by_side(node.items)
     if isinstance(node, s.Terms) and node.signs == ("", "-"):
@@ -142,6 +144,23 @@ def event(node: s.Node) -> Term:
         return g.AnyOf(()) if s.is_name(node, "∅") else g.Not(g.AnyOf(()))
     value = plain_symbol(node)
     return At(value, value)
+
+
+def _run_of_events(operator: s.Node, member: Term) -> Term:
+    """⋃ᵢ Aᵢ or ⋂ᵢ Aᵢ, of finitely many events."""
+    below, above = s.scripts(operator)
+    var = index(s.left_of(below)) if below else Sym("i")
+    low = index(below.items[1]) if s.relates(below, "=") else t.ONE
+    high = index(above) if above else SIZE
+    if not isinstance(var, Sym) or var not in member.free or not low or not high:
+        raise ReadError("this range of events cannot be read", operator.span)
+    kind = g.AnyOf if s.is_name(s.core(operator), "union") else g.AllOf
+    return kind((t.Sum(member, var, low, high),))
+
+
+def each_of(run: g.Entries, var: Sym) -> t.Sum:
+    """The entries as events, for a union or an intersection."""
+    return t.Sum(At(run.root[var], run.root[var]), var, run.low, run.high)
 
 
 def _is_named_event(event: Term) -> bool:
@@ -187,6 +206,10 @@ def _side_by_side(items: Items) -> Term:
 
 def _combined(node: s.Listing) -> Term:
     signs = set(node.signs)
+    if signs in ({"∩"}, {"∪"}) and s.has_dots(node.items):
+        match places(replace(node, signs=(",",) * len(node.signs))):
+            case (At(g.Entries() as run),):
+                return (g.AllOf if "∩" in signs else g.AnyOf)((each_of(run, Sym("i")),))
     if "," in signs and signs <= {*",∪∩∖△"}:
         return g.AllOf(tuple(map(event, split(node, ","))))
     if signs == {"∩"} or signs == {"∪"}:

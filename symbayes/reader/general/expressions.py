@@ -1,5 +1,7 @@
 """From a syntax tree to a term, where every letter is a variable, a value or a constant."""
 
+import re
+from dataclasses import replace
 from fractions import Fraction
 
 from symbayes import budget
@@ -97,6 +99,10 @@ class Expressions(State):
             base = s.Script(item.span, item.base, item.below) if item.below else item.base
             if base in definitions:
                 return self._raised(self._meaning(base), item.above), place + 1
+        script = item if isinstance(item, s.Script) else s.Script(item.span, item)
+        square = replace(script, above=s.Number(item.span, "2"))
+        if square in definitions and s.is_name(script.base, "sigma", "tau", "s"):
+            return self._raised(f.sqrt(self._meaning(square)), script.above), place + 1
         return None
 
     def _meaning(self, name: s.Node) -> Term:
@@ -133,6 +139,8 @@ class Expressions(State):
                 return self._raised(self._atom(base), above)
             case s.Command(name="frac", args=(top, bottom)):
                 return t.Div(self.term(top), self.term(bottom))
+            case s.Command(name="%", args=(s.Number(text=text) as share,)):
+                return t.Div(replace(self._atom(share), text=text), t.term(100))  # type: ignore[call-arg]
             case s.Command(name="sqrt", args=(body,)):
                 return f.sqrt(self.term(body))
             case s.Terms():
@@ -153,6 +161,12 @@ class Expressions(State):
         fence = bracket_of(following)
         if (function := FUNCTIONS.get(key(head.letter))) in ("log", "exp", "sqrt", "abs"):
             return self._function(str(function), head, items, place, stop)
+        if not fence and re.fullmatch("(?:I|indicator)_[A-H]", head.name):
+            self.indicated[event := t.Sym(head.name[-1])] = None
+            return self._raised(event, head.power), place + 1
+        if head.name == "logit" and not head.power:
+            chance, end = self._reaching(items, place + 1, stop, "argument")
+            return f.log(chance / (1 - chance)), end
         if function in ("min", "max") and fence is following and fence and not head.parts:
             args = tuple(map(self.term, s.listed(fence.body)))
             if len(args) == 2:

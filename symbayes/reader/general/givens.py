@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 
 from symbayes.model import general as g
 from symbayes.model import terms as t
@@ -9,7 +10,7 @@ from symbayes.model.quantities import At, Stat
 from symbayes.model.terms import Sym, Term
 from symbayes.reader import syntax as s
 from symbayes.reader import vocabulary
-from symbayes.reader.general.events import event, halves, places, plain_symbol
+from symbayes.reader.general.events import each_of, event, halves, places, plain_symbol
 from symbayes.reader.general.signs import parse_rule
 from symbayes.reader.general.state import Stated
 from symbayes.reader.macros import Macros
@@ -17,7 +18,7 @@ from symbayes.reader.shapes import call_of, index_range
 from symbayes.reader.spans import ReadError, Span
 from symbayes.reader.written import label, lone, mentions, written
 
-_TEXT = re.compile(r"\\(?:text|mbox|textrm)\s*\{([^{}]*)\}")
+_TEXT = re.compile(r"\\(?:text|mbox|textrm)\s*\{([^{}]*)\}(?!\(|\[)")
 _OPENING = re.compile(r"^(?:let|assume(?: that)?|suppose(?: that)?|where)\s+|^the\s+", re.I)
 _KINDS = re.compile(r"^(?:the\s+)?(?:events?|random variables?|variables?)\s+", re.I)
 _SENTENCE = re.compile(
@@ -29,6 +30,7 @@ _SENTENCE = re.compile(
     r"\s+(?P<other>.+?))?"
     r"(?:,?\s+(?:given|conditional(?:ly)? on|conditioned on)\s+(?P<given>.+))?"
 )
+_CHAIN = re.compile(r"\s+(?:is|forms?) a Markov chain$")
 _GIVEN_FIRST = re.compile(r"^(?:given|conditional(?:ly)? on) ([^,]+), (.+)$", re.I)
 _MOMENTS = re.compile(
     r",? with (?=mean |variance )"
@@ -55,6 +57,7 @@ def read_stated(givens: Iterable[str], macros: Macros) -> Stated:
     for given in givens:
         plain = " ".join(_TEXT.sub(r" \1 ", given).replace("$", "").split()).rstrip(".")
         plain = _KINDS.sub("", _OPENING.sub("", plain))
+        plain = _CHAIN.sub("", plain)
         plain = _GIVEN_FIRST.sub(r"\2 given \1", plain)
         moments = _MOMENTS.search(plain)
         if match := _SENTENCE.fullmatch(plain[: moments.start()] if moments else plain):
@@ -171,6 +174,12 @@ def _exclusive(stated: Stated, events: tuple[At, ...], exhaustive: bool, overlap
     if len(events) == 1 and exhaustive and not overlap and isinstance(root, Sym):
         stated.partitions.add(root)
         return
+    if len(events) == 1 and isinstance(run := events[0].value, g.Entries) and not exhaustive:
+        later = each_of(run, Sym("i"))
+        earlier = g.AnyOf((each_of(replace(run, high=later.var - 1), Sym("j")),))
+        both = replace(later, body=g.AllOf((later.body, earlier)))
+        stated.facts.append(g.Impossible(g.AnyOf((both,))))
+        return
     if len(events) == 1 or any(isinstance(x.value, g.Entries) for x in events):
         raise _refusal()
     pairs = [(x, y) for n, x in enumerate(events) for y in events[n + 1 :] if not overlap]
@@ -193,6 +202,15 @@ def _formula(stated: Stated, statement: s.Statement) -> None:
         stated.facts.append(g.Impossible(event(call[1] if (call := call_of(left)) else left)))
     elif signs in (("=",), (":=",)):
         _equation(stated, statement)
+    elif set(signs) == {"="} and not any(isinstance(x, s.Name) for x in right.walk()):
+        for side in statement.sides[:-1]:
+            _equation(stated, s.Statement(side.span, (side, right), statement.relations[:1]))
+    elif signs == ("∝",) and label(right) == "1" and _is_chance(left):
+        stated.facts.append(g.Flat(_variables(stated, s.inside(s.factors(left)[1]))))
+    elif signs == ("∈",) and getattr(right, "opener", "") == "\\{" and not s.has_dots(right.walk()):
+        for x in s.listed(left):
+            values = [s.Chain(x.span, (x, one), ("=",)) for one in s.listed(s.inside(right))]
+            stated.facts.append(g.Impossible(g.Not(g.AnyOf(tuple(map(event, values))))))
     elif signs == ("∈",) and label(right) == "R":
         stated.constant |= {x for item in s.listed(left) for x in plain_symbol(item).free}
     elif signs in ((">",), ("≥",), ("≠",)) and label(right) == "0":
@@ -230,4 +248,7 @@ def _equation(stated: Stated, statement: s.Statement) -> None:
         if is_name and name not in stated.definitions:
             stated.definitions[name] = meaning
             return
-    stated.equations.append(statement)
+    is_reversed = not any(isinstance(x, s.Name) for x in statement.sides[0].walk())
+    stated.equations.append(
+        replace(statement, sides=statement.sides[::-1]) if is_reversed else statement
+    )

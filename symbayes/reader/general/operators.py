@@ -197,6 +197,10 @@ def _over_values(
     """∑ₓ p(x), ∑ₖ P(Z = k) and ∑ᵢ p(xᵢ), as opposed to a sum over several variables."""
     is_value = any(place.value == value for place in g.places_of(body))
     numbered = {x for x in _outcomes(body) if isinstance(x.value, t.Idx) and x.value.index == value}
+    if any(
+        s.is_name(x, "union") or ("∪" in s.signs_of(x) and s.has_dots(s.listed(x))) for x in m.nodes
+    ):
+        numbered = set()  # Events that are united are no values of one variable.
     arguments = {label(x).lower() for _, inside in m.calls for x in s.listed(inside)}
     name = getattr(value, "name", "")
     is_value |= name not in _INDICES and name.lower() in arguments and not (low or high)

@@ -8,7 +8,7 @@ from dataclasses import replace
 from symbayes.model import functions as f
 from symbayes.model import general as g
 from symbayes.model import terms as t
-from symbayes.model.parts import unique
+from symbayes.model.parts import swapped, unique
 from symbayes.model.quantities import At, Prob, Stat
 from symbayes.model.substitution import replaced
 from symbayes.model.terms import Sym, Term
@@ -30,6 +30,7 @@ _LETTERS = {
     "rho": "corr",
 }
 _FUNCTION_LETTERS = ("f", "g", "h", "phi", "psi", "varphi", "u", "T", "L", "ell", "delta")
+_LATENT = ("z", "Z", "theta", "w")
 USUAL = "p"
 
 
@@ -98,6 +99,11 @@ def called(m: State, head: Written, body: s.Node) -> Term | None:
     """The value of head(body), or None if the two are a product."""
     if name := statistic_named(m, head, body):
         return statistic(m, name, head, body)
+    if key(head.name) in ("o", "odds") and head.name != "o" and not isinstance(body, s.Terms):
+        chance = density(Written("P", "P"), body)
+        return chance / (1 - chance)
+    if head.stem == "M" and head.parts and any(x.isupper() for x in head.name[1:]):
+        return Stat("mean", (f.exp(m.term(body) * m.term(s.row(list(head.parts)))),))
     if is_density(m, head):
         return density(head, body)
     if head.letter in _FUNCTION_LETTERS and not isinstance(body, s.Terms):
@@ -159,7 +165,10 @@ def _subscripted(m: State, stat: Stat, head: Written) -> Term:
             raise ReadError("only a plain mean is read under a named density", part.span)
         return _against(weight, stat.args[0])
     of, given = map(places, halves(part))
-    stat = replace(stat, given=unique(stat.given + given))
+    names = [x.value.name for x in of if isinstance(x.value, Sym) and not is_lower(x.value)]
+    twins: dict[Term, Term] = {Sym(other_case(name)): Sym(name) for name in names}
+    args = tuple([swapped(arg, twins) for arg in stat.args])
+    stat = replace(stat, args=args, given=unique(stat.given + given))
     m.averaged.append((stat, tuple([place.variable for place in of])))
     return stat
 
@@ -183,6 +192,8 @@ def _density_named(m: State, node: s.Node, point: s.Node | None = None) -> g.Und
     if not own:
         bodies = {body for other, body in m.calls if is_density(m, other)}
         beside = {halves(body)[0] for other, body in m.calls if _letter(other) == "q"}
+        latent = {x for body in bodies for x in s.listed(body) if lone(x) in _LATENT}
+        beside = beside or (latent if _letter(head) == "q" and len(bodies) > 1 else set())
         own = beside or bodies or ({s.Name(node.span, "x")} if not _has_moments(m) else set())
     if len({label(body).lower() for body in own}) != 1:
         raise ReadError(f"it is not clear what {head.letter} is a density of", node.span)

@@ -8,8 +8,8 @@ from itertools import combinations
 from symbayes.model import functions as f
 from symbayes.model import general as g
 from symbayes.model import terms as t
-from symbayes.model.parts import is_call, unique
-from symbayes.model.quantities import Prob, Stat
+from symbayes.model.parts import is_call, swapped, unique
+from symbayes.model.quantities import At, Prob, Stat
 from symbayes.model.terms import Relation, Sym, Term
 from symbayes.printing import text
 from symbayes.reader import syntax as s
@@ -97,10 +97,12 @@ def _reading(m: Expressions, claims: Sequence[s.Statement]) -> Rule:
         raise ReadError("the logarithms have different bases", claims[0].span)
     with m.setting(spans=[]):
         facts = [*m.stated.facts, *_equations(m, m.stated)]
+    facts += [g.Impossible(g.Not(g.AnyOf((At(x, t.ZERO), At(x, t.ONE))))) for x in m.indicated]
     whole: Term = t.Vec((*[link.relation for link in links], *facts))
     if _nesting(whole) > _DEEPEST:
         reason = f"sums, integrals and moments are nested more than {_DEEPEST} deep"
         raise PastLimit(reason, claims[0].span)
+    whole = swapped(whole, {At(x, x): At(x, t.ONE) for x in m.indicated})
     is_written = any(s.is_name(node, "n") for node in m.nodes)
     whole = letters.with_values(m, letters.with_one_size(whole, is_written))
     whole = letters.with_fixed_values(m, letters.with_measures(m, whole))
@@ -185,6 +187,8 @@ def _links(
     for place, sign in enumerate(statement.relations):
         (left, before), (right, after) = sides[place : place + 2]
         op = _RELATIONS.get(sign.text)
+        number = right.term.top if isinstance(right.term, t.Div) else right.term
+        op = "=" if sign.text == "≈" and isinstance(number, t.Num) and number.text else op
         if op is None or (op != "=" and (before or after)):
             unread.append(ReadError("this relation is not checked with no model", sign.span))
         elif left.term is not None and right.term is not None:

@@ -24,7 +24,9 @@ _SIGNS = {
 }
 _NAMES = {
     r"\complement": "c", "∁": "c", r"\emptyset": "∅", r"\varnothing": "∅", "∅": "∅", r"\P": "P",
+    r"\bigcup": "union", "⋃": "union", r"\bigcap": "intersection", "⋂": "intersection",
 }  # fmt: skip
+_RUNS: dict[str | None, str] = {"∪": "union", "∩": "intersection"}
 _SUBSETS = (r"\subset", r"\subseteq", "⊂", "⊆")
 _BEFORE_OPERAND = ("(", "[", "\\{", "|", "∣", ",", "∩", "∪")
 _RESULTS = {"+": "positive", "-": "negative"}
@@ -41,12 +43,16 @@ def parse_rule(text: str, macros: Macros = ()) -> tuple[s.Statement, ...]:
         is_alone = len(tokens) > 1 and tokens[-2].sign in _BEFORE_OPERAND
         if before in _RESULTS and is_alone and token.sign in (")", "|", "∣"):  # as in P(D | +)
             tokens[-1] = tokens[-1]._replace(kind="name", text=_RESULTS[before])
+        if depth and token.kind == "joint" and "given" in token.span.of(text):
+            token = Token("sign", "∣", token.span)
         tokens += [one for one in _adapted(token, before, depth) if not one.sign == before == "⊥"]
     return statements_of(tokens)
 
 
 def _adapted(token: Token, before: str, depth: int) -> list[Token]:
     kind, text, span, _ = token
+    if _SIGNS.get(text) in _RUNS and before in _BEFORE_OPERAND:  # as in P(∪ᵢ Aᵢ)
+        return [Token("name", _RUNS[_SIGNS[text]], span)]
     if text in _SIGNS:
         return [Token("sign", _SIGNS[text], span)]
     if text in _SUBSETS:

@@ -40,6 +40,7 @@ class State(Settable, ABC):
     - `listed` are the variables whose values are numbered, as in ∑ᵢ p(xᵢ).
     - `fixed` are the symbols that keep their value within a mean, as y does in E[p(y | θ)] = p(y).
     - `separate` are the letters that stand alone for a distribution, as in KL(f ‖ g).
+    - `indicated` are the events that have an indicator. Each is a variable that is 1 or 0.
     - `averaged` pairs each mean with the variables that its subscript says it is over.
     - `guesses` say what was assumed with no support in the text, and `provisos` what must be so.
     """
@@ -55,6 +56,7 @@ class State(Settable, ABC):
     listed: set[Sym] = field(default_factory=set)
     fixed: set[Term] = field(default_factory=set)
     separate: set[str] = field(default_factory=set)
+    indicated: dict[Term, None] = field(default_factory=dict)
     bases: set[str] = field(default_factory=set)
     averaged: list[tuple[Term, tuple[Term, ...]]] = field(default_factory=list)
     guesses: list[str] = field(default_factory=list)

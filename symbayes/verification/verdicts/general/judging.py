@@ -1,25 +1,29 @@
 """The outcome of one link: a proof by the normal form, or else what the tables say."""
 
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from itertools import islice
 
 from symbayes.errors import InternalError
 from symbayes.kernel import prove_rule
 from symbayes.model import general as g
 from symbayes.model import terms as t
-from symbayes.model.parts import is_call
+from symbayes.model.parts import is_call, swapped
 from symbayes.model.quantities import Prob, Stat
 from symbayes.model.terms import Relation, Sym, Term
+from symbayes.numeric.tables.table import is_close
 from symbayes.numeric.tables.trials import Trial, trials
 from symbayes.printing import text
 from symbayes.reader.general.rules import Rule
 from symbayes.verification.verdicts.general.counterexamples import counterexample
 from symbayes.verification.verdicts.general.unsaid import unconditional, unsaid
+from symbayes.verification.verdicts.rounding import decimals
 from symbayes.verification.verdicts.verdict import Outcome
 
 _EQUATION_SEEDS, _INEQUALITY_SEEDS, _ENOUGH = 10, 40, 4
 _FAULTS = {"=": "the two sides differ", "∝": "the two sides are not proportional"}
 _PIECEWISE = ("abs", "min", "max")
+_ROUNDING = 0.03
 _FREE_CONSTANTS = frozenset(map(Sym, "abcdk"))
 
 
@@ -34,12 +38,21 @@ class Judgement:
 
 def judge(relation: Relation, rule: Rule, explain: bool = True) -> Judgement:
     space = rule.space
+    places = g.places_of(t.Vec(tuple(filter(g.is_numerical, space.facts))))
+    of_events = bool(places) and all(place.variable == place.value for place in places)
+    if any(map(g.is_numerical, space.facts)):
+        if trial := _fixing(relation, rule):
+            return _by_value(relation, rule, trial)
+        if not any(trials(t.equals(1, 1), space, range(_EQUATION_SEEDS))):
+            reason = "no distribution was found that meets the givens"
+            return Judgement(Outcome(relation, "undecided", reason), (), of_events)
     if not relation.has(Prob, Stat):
         return Judgement(Outcome(relation, "undecided", "it is no rule of probability"), (), False)
     if proved := _proved(relation, rule):
         return Judgement(proved)
     if lack := _one_sided(relation, space):
-        return Judgement(Outcome(relation, "undecided", lack), (), False)
+        lack = "the givens do not fix its value" if of_events else lack
+        return Judgement(Outcome(relation, "undecided", lack), (), of_events)
     agreed: list[Trial] = []
     seeds = range(_EQUATION_SEEDS if relation.op in ("=", "∝") else _INEQUALITY_SEEDS)
     for trial in trials(relation, space, seeds):
@@ -58,8 +71,47 @@ def judge(relation: Relation, rule: Rule, explain: bool = True) -> Judgement:
     return Judgement(Outcome(relation, "undecided", reason))
 
 
+def _fixing(relation: Relation, rule: Rule) -> Trial | None:
+    """A trial of an equation with a number on one side, if the givens fix the other side too."""
+    other, number = sorted((relation.left, relation.right), key=lambda side: not side.free)
+    if relation.op != "=" or number.free:
+        return None
+    found = list(trials(relation, rule.space, range(_EQUATION_SEEDS)))
+    values = [one.left if other is relation.left else one.right for one in found]
+    if not found or not all(is_close(value, values[0]) for value in values):
+        return None
+    facts = rule.space.facts
+    is_generic = all(
+        (g.is_numerical(x) and x.has(Prob)) or isinstance(x, g.Impossible) for x in facts
+    )
+    exact = t.equals(other, t.Num(Fraction(str(values[0]))))
+    if not other.free or (is_generic and len(found) >= _ENOUGH) or prove_rule(exact, rule.space):
+        return found[0]
+    return None
+
+
+def _by_value(relation: Relation, rule: Rule, trial: Trial) -> Judgement:
+    if trial.holds:
+        agreed = Outcome(relation, "confirmed", "it holds in each table that meets the givens")
+        return Judgement(_proved(relation, rule) or agreed)
+    is_near = abs(trial.left - trial.right) < _ROUNDING * abs(trial.left)
+    for decimal in decimals(relation):
+        is_right = decimal.numeral in relation.right.walk()
+        side, value = (relation.right, trial.left) if is_right else (relation.left, trial.right)
+        ends = [swapped(side, {decimal.numeral: t.Num(end)}) for end in decimal.ends]
+        low, high = sorted(map(trial.table.value, ends))
+        if decimal.alone and low <= value < high:
+            return Judgement(Outcome(relation, "confirmed", "it holds to the digits shown"))
+        if not decimal.alone and decimal.figures > 1 and is_near:
+            reason = "the sides differ, but perhaps only by rounding"
+            return Judgement(Outcome(relation, "undecided", reason))
+    return _failed(relation, rule, trial, explain=False)
+
+
 def lacks_model(relation: Relation, rule: Rule) -> bool:
     """Whether a link could only be a definition, or a fact about one distribution."""
+    if any(map(g.is_numerical, rule.space.facts)) and _fixing(relation, rule):
+        return False
     return not relation.has(Prob, Stat) or bool(_one_sided(relation, rule.space))
 
 
@@ -98,7 +150,9 @@ def _one_sided(relation: Relation, space: g.Space) -> str:
     for side, other in (sides, sides[::-1]):
         if not side.has(Prob, Stat):
             is_bare = isinstance(other, Prob | Stat | g.Under) and relation.op in ("=", "∝")
-            if side not in (t.ZERO, t.ONE) or (is_bare and not _is_telling(other, space)):
+            if side not in (t.ZERO, t.ONE, t.Neg(t.ONE)) or (
+                is_bare and not _is_telling(other, space)
+            ):
                 return "it is about one distribution, which is not given"
         known = {*map(g.root_of, g.symbols_of(other)), *_names(other, space)}
         for name in sorted(_names(side, space) - known, key=text):
@@ -143,6 +197,11 @@ def _failed(relation: Relation, rule: Rule, trial: Trial, explain: bool) -> Judg
     if not explain or not (found := unsaid(relation, rule.space)):
         return Judgement(refuted)
     doubt = f"it holds if {found.words}"
-    if found.customary:
+    if found.customary and not (_states_independence(rule.space) and "⊥" in found.words):
         return Judgement(Outcome(relation, "undecided", f"{doubt}, which is not given"), (doubt,))
     return Judgement(refuted, (doubt,))
+
+
+def _states_independence(space: g.Space) -> bool:
+    """Whoever states one independence is taken to have stated all that are assumed."""
+    return any(isinstance(fact, g.Independent) and fact.given for fact in space.facts)

@@ -12,6 +12,7 @@ from symbayes.model.quantities import At, Prob, Stat
 from symbayes.model.terms import ONE, Relation, Term
 from symbayes.numeric.tables.trials import trials
 from symbayes.reader.general.rules import Rule, read_rule
+from symbayes.reader.general.signs import parse_rule
 from symbayes.reader.macros import Macros
 from symbayes.reader.spans import ReadError
 from symbayes.verification.verdicts.general.judging import Judgement, judge, lacks_model
@@ -23,7 +24,7 @@ _MOST_EDITS, _LONGEST = 400, 4000
 _MOST_REREAD = 80_000
 """Each edit is read afresh, so a long claim gets fewer."""
 _WEAKEST_FIRST = ("refuted", "undecided", "conditional", "confirmed", "proved")
-_HEAD = re.compile(r"[pPqfEVHhID𝔼ℙ𝕍π]|KL|[Vv]ar|[Cc]o[vr]|SD|sd")
+_HEAD = re.compile(r"[pPqfEVHhID𝔼ℙ𝕍π]|M_|KL|[Vv]ar|[Cc]o[vr]|SD|sd")
 
 
 def verify_general(
@@ -38,6 +39,8 @@ def verify_general(
         return None
     case = _Case(claim, givens, macros)
     try:
+        if (whole := case.of_argument()) is not None:
+            return whole
         rules = list(read_rule(claim, givens, macros))
         verdict = case.verdict(rules)
     except (ReadError, TooLarge):
@@ -67,6 +70,27 @@ class _Case:
     claim: str
     givens: Sequence[str]
     macros: Macros
+
+    def of_argument(self) -> Verdict | None:
+        """The verdict on A ⇔ B, or on A ∴ B where A, which is claimed too, does not hold."""
+        statements = parse_rule(self.claim, self.macros)
+        if len(statements) != 2:
+            return None
+        first, second = (one.span.balanced(self.claim).of(self.claim) for one in statements)
+
+        def of(claim: str, *more: str) -> Verdict | None:
+            return verify_general(claim, [*self.givens, *more], self.macros, repair=False)
+
+        if statements[1].conclusion and getattr(of(first), "status", "") == "refuted":
+            reason = "what precedes the conclusion does not hold; to assume it, write ⇒"
+            return Verdict(self.claim, "undecided", reason, span=statements[0].span)
+        if statements[1].joint != "⇔":
+            return None
+        there, back = of(second, first), of(first, second)
+        if there is None or back is None:
+            return None
+        worst = min(there, back, key=lambda x: _WEAKEST_FIRST.index(x.status))
+        return replace(worst, claim=self.claim, span=None, links=())
 
     def verdict(self, rules: Sequence[Rule], explain: bool = True) -> Verdict | None:
         """The verdict of the usual reading, unless another reading has a different outcome."""
