@@ -260,6 +260,23 @@ CAUCHY_SQUARED = _variant(
     CAUCHY, "squared scale", 1 / (PI * f.sqrt(b) * (1 + (x - mu) ** 2 / b))
 )  # fmt: skip
 
+HALF_CAUCHY = Family(
+    "HalfCauchy", (b,), x,
+    2 / (PI * b * (1 + x**2 / b**2)),
+    POSITIVE, (b > 0,),
+    aliases=("Half-Cauchy",), roles=("scale",),
+)  # fmt: skip
+
+HALF_NORMAL = Family(
+    "HalfNormal", (v,), x,
+    f.sqrt(2 / (PI * v)) * f.exp(-(x**2 / (2 * v))),
+    POSITIVE, (v > 0,),
+    convention="variance", aliases=("Half-normal",), roles=("variance",),
+)  # fmt: skip
+HALF_NORMAL_SD = _variant(
+    HALF_NORMAL, "standard deviation", substitute(HALF_NORMAL.density, {v: v**2})
+)
+
 LAPLACE = Family(
     "Laplace", (mu, b), x,
     1 / (2 * b) * f.exp(-(f.absolute(x - mu) / b)),

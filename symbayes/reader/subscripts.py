@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from symbayes.reader import syntax as s
-from symbayes.reader.written import Written, label, subscripts
+from symbayes.reader.written import Written, label, subscripts, written
 
 
 @dataclass(frozen=True)
@@ -22,9 +22,15 @@ class Scripts:
     def left_out(self) -> tuple[str, ...]:
         return tuple(map(label, self.without))
 
+    def lifted(self) -> "Scripts":
+        """With a plain superscript as one more index, as in the count n_d^k."""
+        if self.power is None or not (written(self.power) or is_dot(self.power)):
+            return self
+        return Scripts((*self.slots, self.power), self.without, 1)
+
 
 def is_dot(node: s.Node) -> bool:
-    return s.is_sign(node, "·", ".", "*", "+")
+    return s.is_sign(s.bare(node), "·", ".", "*", "+")
 
 
 def _negated(node: s.Node) -> tuple[s.Node, ...]:

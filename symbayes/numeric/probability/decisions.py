@@ -7,7 +7,7 @@ from symbayes.model.family import by_formula
 from symbayes.model.quantities import ArgMin, Largest
 from symbayes.model.supports import Support
 from symbayes.model.terms import ONE, Seq
-from symbayes.numeric.arithmetic.balls import UNIT
+from symbayes.numeric.arithmetic.balls import UNIT, sign
 from symbayes.numeric.formulas import functions as f
 from symbayes.numeric.formulas.forms import Value
 from symbayes.numeric.formulas.operations import bounds, exp, mul
@@ -23,7 +23,7 @@ def _arg_min(term: ArgMin, scope: Valuation) -> Value:
     assert isinstance(term.within, Support)
     region = Member(by_formula(term.var, ONE, term.within), scope).stated_region()
     body = scalar(term.body, scope.varying(term.var, region.value))
-    if not term.greatest or bounds(body)[0] < 0:
+    if not term.greatest or sign(bounds(body)[0]) < 0:
         body = exp(body if term.greatest else mul(-UNIT, body))
     try:
         return mode(Marginal(body, (region,), region.value, normalised=False))

@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from symbayes.model import functions as f
 from symbayes.model import terms as t
@@ -93,7 +93,17 @@ class Linker:
 
     def _by_entry(self, relation: Relation, left: Side, right: Side, sign: Span) -> Iterator[Link]:
         """One link, or one for each entry where a side is a list such as (0.2, 0.8)."""
-        index = self.sides.entry
+        index, cells = self.sides.entry, [_cells(relation.left), _cells(relation.right)]
+        if cells[0] and cells[0].keys() == cells[1].keys():
+            for cell, value in cells[0].items():
+                yield Link(
+                    replace(relation, left=value, right=cells[1][cell]),
+                    left,
+                    right,
+                    sign,
+                    self.number,
+                )
+            return
         lists = [
             side.base.items
             for side in (relation.left, relation.right)
@@ -116,6 +126,14 @@ class Linker:
     def _varying(self, right: Term) -> tuple[Term, ...]:
         head = next(side.term for side in self.sides.found if side.term is not None)
         return varying(self.m, self.sides.statement, without_constant(head), right)
+
+
+def _cells(matrix: Term) -> dict[tuple[int, int], Term]:
+    """The entries of a matrix by their places, or nothing for any other term."""
+    rows = matrix.meaning if isinstance(matrix, Named) else matrix
+    if not isinstance(rows, t.Vec) or not isinstance(rows.items[0], t.Vec):
+        return {}
+    return {(i, j): x for i, row in enumerate(rows.items) for j, x in enumerate(row.children())}
 
 
 def _unexplained(m: Meaning, left: Side, right: Side) -> ReadError | None:

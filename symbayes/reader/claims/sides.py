@@ -148,6 +148,10 @@ class Sides:
         earlier = [side.term for side in self.found if side.term is not None]
         if found := quantities.approximation(m, node):
             return found
+        if any(isinstance(x, Named) for x in earlier) and (
+            found := curvature.written_matrix(m, node)
+        ):
+            return found
         if not place and (of := self._of_jeffreys()):
             return curvature.jeffreys(m, of)
         if self.signs[place : place + 1] == ["~"] and not self._is_family(node):

@@ -7,6 +7,7 @@ read after those that it can depend on.
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
+from itertools import pairwise
 from typing import TypeVar
 
 from symbayes.model import terms as t
@@ -20,7 +21,7 @@ from symbayes.reader.givens.declarations import Declaration, depends_on, primary
 from symbayes.reader.givens.definitions import define_function, signature
 from symbayes.reader.givens.sorting import Group, Stated, has_quantity, sort
 from symbayes.reader.givens.survey import CUSTOMARY, STATED, Survey
-from symbayes.reader.shapes import Range, index_range, subject_of
+from symbayes.reader.shapes import Range, head_of, index_range, subject_of
 from symbayes.reader.spans import ReadError, errors_in
 from symbayes.reader.terms import arrays, quantities, unsupported
 from symbayes.reader.terms.conditioning import UNDECLARED
@@ -56,7 +57,7 @@ def take_in(m: Meaning, groups: Sequence[Group]) -> None:
     parents = {name for one in first for name in depends_on(scope, one)}
     conditions, late_conditions = _by_quantities(scope, found.conditions)
     conditions, beside_claim = _halves(conditions, _is_beside_claim)
-    equalities, late_equalities = _by_quantities(scope, found.equalities)
+    equalities, late_equalities = _by_quantities(scope, found.equalities, late_functions)
 
     _each(m, found.laws, _name_law)
     # A subscript can be seen to be a random index only once its variable is there.
@@ -124,9 +125,20 @@ def _halves(
     return halves
 
 
-def _by_quantities(scope: Namespace, stated: list[Stated]) -> tuple[list[Stated], list[Stated]]:
-    """The statements with no quantity in them, and those that must wait for the variables."""
-    return _halves(stated, lambda one: has_quantity(scope, one[0]))
+def _by_quantities(
+    scope: Namespace, stated: list[Stated], late: Sequence[Stated] = ()
+) -> tuple[list[Stated], list[Stated]]:
+    """The statements that need not wait for the variables or `late` functions, and the others."""
+    heads = {head.letter for one, _ in late if (head := head_of(one.sides[0]))}
+
+    def waits(statement: s.Statement) -> bool:
+        return has_quantity(scope, statement) or any(
+            (head := written(item)) and head.letter in heads and isinstance(after, s.Fence)
+            for part in statement.walk()
+            for item, after in pairwise(s.factors(part))
+        )
+
+    return _halves(stated, lambda one: waits(one[0]))
 
 
 def surveyed(scope: Namespace, groups: Sequence[Group]) -> Survey:

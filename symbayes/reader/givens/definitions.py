@@ -48,6 +48,7 @@ def define_function(m: Meaning, left: s.Node, right: s.Node, ranges: list[s.Stat
     assert found is not None
     name, names = found
     parameters = tuple(map(Sym, names))
+    m.scope.declared.update(x for x in names if x.endswith("hat"))  # In L(θ, θ̂), any estimate.
     if m.scope.variables and any(map(s.is_barred, right.walk())):
         # The x of δ(x) = E[θ | x] is the model's data.
         names = [x for x in names if vector_named(m.scope, x.split("_")[0]) not in m.scope.random]

@@ -369,10 +369,12 @@ def _parameters(statement: s.Statement, slots: Sequence[s.Node]) -> list[Sym | s
 
 def _is_abbreviation(scope: Namespace, statement: s.Statement) -> bool:
     name = written(statement.sides[0]) if statement.signs in (("=",), (":=",)) else None
-    if name is None or (scripts := scripts_of(name)).power is not None:
+    if name is None or (scripts := scripts_of(name).lifted()).power is not None:
         return False
     slots = _parameters(statement, scripts.slots)
     count = sum(isinstance(slot, Sym) for slot in slots)
+    if scripts != scripts_of(name) and not (name.parts and isinstance(slots[-1], Sym)):
+        return False
     is_list = isinstance(s.inside(statement.sides[-1]), s.Listing)
     if scripts.without:
         return all(map(lone, scripts.without))
@@ -388,7 +390,7 @@ def abbreviate(m: Meaning, stated: Stated) -> None:
     """Define a name such as n_dk, nₖ^(−i) or the vector xᵢ."""
     statement, name = stated[0], written(stated[0].sides[0])
     assert name is not None
-    scripts = scripts_of(name)
+    scripts = scripts_of(name).lifted()
     slots = _parameters(statement, scripts.slots)
     bound = tuple([slot.name for slot in slots if isinstance(slot, Sym)])
     slots = [m.scope.index_named(x.name) if isinstance(x, Sym) else x for x in slots]

@@ -76,12 +76,21 @@ def sort(scope: Namespace, groups: Sequence[Group]) -> Sorted:
         with errors_in(group.text):
             if statement.signs == ("~",) or _is_density(scope, statement, conditioned):
                 found.declared += _declared(scope, statement, group)
+            elif _is_range_of_density(statement, group):
+                found.conditions.append((statement, group))
             else:
                 _kind_of(scope, statement, found).append((statement, group))
 
     for group in groups:
         _refuse_branches(scope, group)
     return found
+
+
+def _is_range_of_density(statement: s.Statement, group: Group) -> bool:
+    """Whether this is the x > 0 of Gamma(x; a, b) = …, whose letters are no symbols elsewhere."""
+    first = group.statements[0].sides[0]
+    is_density = (call := call_of(first)) and s.is_barred(call[1]) and not density_head(first)
+    return bool(is_density and signature(first)) and facts.is_condition(statement)
 
 
 def _solved(statement: s.Statement, others: Sequence[s.Statement]) -> s.Statement:

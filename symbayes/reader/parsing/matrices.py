@@ -28,7 +28,7 @@ _FAMILY_IN_WORDS = re.compile(r"(?:multivariate|matrix|inverse|normal)[ -][\w -]
 def for_matrices(tokens: list[Token], text: str) -> list[Token]:
     named = [_as_name(tokens, place, text) for place in range(len(tokens))]
     marked = _with_stars(_with_minus_marks(named))
-    return _with_norms(_with_grids(_with_script_words(marked), text))
+    return _with_norms(with_grids(_with_script_words(marked), text))
 
 
 def _as_name(tokens: list[Token], place: int, text: str) -> Token:
@@ -93,7 +93,7 @@ def _with_script_words(tokens: list[Token]) -> list[Token]:
     return found
 
 
-def _with_grids(tokens: list[Token], text: str) -> list[Token]:
+def with_grids(tokens: list[Token], text: str) -> list[Token]:
     """A matrix written out becomes [a : b ; c : d]."""
     found: list[Token] = []
     grids = [False]

@@ -259,6 +259,10 @@ class Parser:
             return s.Sign(self.take().span.to(self.take().span), "")
         if sign == "_" and self.signs[self.place + 1] == "{":
             return s.Sign(token.span, "")
+        if self.signs[self.place : self.place + 3] in (["(", "·", ")"], ["(", ".", ")"]):
+            self.place += 3
+            span = token.span.to(self.tokens[self.place - 1].span)
+            return s.Fence(span, "(", s.Sign(span, "·"), ")")
         if sign == "#" and self.signs[self.place + 1] in ("\\{", "(", "{", "["):
             return _count(self.take().span, self.fence())
         if sign in _PAIRS:

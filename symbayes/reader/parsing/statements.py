@@ -9,6 +9,7 @@ from itertools import pairwise
 from symbayes.reader import syntax as s
 from symbayes.reader.macros import Macros
 from symbayes.reader.parsing.lexer import tokenize
+from symbayes.reader.parsing.matrices import with_grids
 from symbayes.reader.parsing.parser import Parser
 from symbayes.reader.parsing.problems import gathered
 from symbayes.reader.parsing.stack import deep_stack
@@ -20,6 +21,7 @@ Tokens = list[Token]
 _BINARY = RELATIONS | {"+", "-", "·", "*", "/"}
 _PUNCTUATION = (",", ".", ";", ":", "gap", "&", "row")
 _HYPOTHESIS = re.compile(r"null.*|alt.*|hyp.*|.*\d")
+_GRID = re.compile(r"\\begin\{[bp]matrix\}(?:(?!\\end).){0,300}&", re.DOTALL)
 _ARROWS = {"⇒": "⇒", "∴": "∴", "⇔": "⇔", "∀": "if"}
 
 
@@ -30,7 +32,10 @@ def parse(
     """The statements of a formula. Only unbalanced braces and passed limits raise an error."""
     remarks: list[Span] = []
     with errors_in(text), deep_stack():
-        statements = _statements(tokenize(text, macros, latex, names), remarks)
+        tokens = tokenize(text, macros, latex, names)
+        statements = _statements(
+            with_grids(tokens, text) if _GRID.search(text) else tokens, remarks
+        )
     return s.Formula(text, tuple([_balanced(one, text) for one in statements]), tuple(remarks))
 
 

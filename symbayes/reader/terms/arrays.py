@@ -39,8 +39,9 @@ def symbol(m: Meaning, node: s.Node, given: Written) -> tuple[Term, s.Node | Non
     if not (scope.arrays or scope.abbreviations or scope.indices) or given.name in m.bound:
         return None
     scripts = scripts_of(given)
-    if found := _abbreviated(m, node, given, scripts):
-        return _shaped(m, node, found), scripts.power
+    for own in dict.fromkeys((scripts, scripts.lifted())):
+        if found := _abbreviated(m, node, given, own):
+            return _shaped(m, node, found), own.power
     if scripts.without:
         is_vector = not scope.knows(given.name) if scripts.slots else given.stem in scope.vectors
         is_count = given.stem in ("n", "N", "m", "c") and given.stem not in scope.random
@@ -380,7 +381,7 @@ def declared_array(scope: Namespace, node: s.Node) -> Array | None:
 
 def is_array(scope: Namespace, given: Written) -> bool:
     """Whether a symbol is read here, and so says nothing of which names are plain vectors."""
-    scripts = scripts_of(given)
+    scripts = scripts_of(given).lifted()
     if given.stem in scope.abbreviations and (scripts.without or len(scripts.slots) > 1):
         return True
     return bool(array_named(scope, given.stem) or array_named(scope, f"{given.stem}^2"))

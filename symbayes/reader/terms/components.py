@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 from symbayes.model.arrays import entries_in, split_entry
 from symbayes.model.families import BERNOULLI
 from symbayes.model.family import Dist
 from symbayes.model.parts import swapped
-from symbayes.model.quantities import At, Prob
+from symbayes.model.quantities import At, Prob, at
 from symbayes.model.terms import ONE, ZERO, Idx, Sym, Term
 from symbayes.reader import algebra
 from symbayes.reader import syntax as s
@@ -26,6 +27,12 @@ def in_component(m: Meaning, density: Prob, given: Sequence[s.Node]) -> Prob:
     for node in (node for node in given if (shown := written(node)) and shown.parts):
         with suppress(ReadError):
             listed.append(m.whole(node))
+    # Of the entries that a label picks from, only the one that it picks matters.
+    picked: dict[Term, Term] = {
+        x: x.root for x in dist.find(Idx) if any(map(m.scope.is_random, x.indices))
+    }
+    wider = [at(picked[x.variable])[0] if x.variable in picked else x for x in density.given]
+    density = replace(density, given=tuple(wider))
     known = {split_entry(place.variable)[0] for place in density.given}
     picks = {*_by_index(m, dist, listed), *_by_coin(m, dist, listed)}
     if len(picks) != 1 or split_entry((place := picks.pop()).variable)[0] in known:

@@ -8,7 +8,7 @@ from symbayes.model import families
 from symbayes.model import functions as f
 from symbayes.model.family import Dist
 from symbayes.model.model import Variable
-from symbayes.model.quantities import QUANTITIES, Named, Prob, Stat
+from symbayes.model.quantities import QUANTITIES, Chance, Named, Prob, Stat
 from symbayes.model.substitution import fresh, substitute
 from symbayes.model.supports import Simplex
 from symbayes.model.terms import ONE, ZERO, Idx, Seq, Sum, Sym, Term
@@ -16,8 +16,10 @@ from symbayes.printing import text
 from symbayes.reader import algebra
 from symbayes.reader import syntax as s
 from symbayes.reader.spans import ReadError
+from symbayes.reader.subscripts import is_dot
 from symbayes.reader.terms.constants import CONSTANT
 from symbayes.reader.terms.estimates import bayes_factor, most_likely, with_mean_fitted
+from symbayes.reader.terms.marginals import renamed
 from symbayes.reader.terms.meaning import Meaning, NotDefined, VectorFound
 from symbayes.reader.terms.namespace import Function, Namespace, is_future
 from symbayes.reader.vocabulary import key
@@ -42,6 +44,10 @@ def applied(m: Meaning, function: Function, args: Sequence[Term], node: s.Node) 
     changed = {p: arg for p, arg in zip(function.parameters, args, strict=True) if p != arg}
     if function.body.has(Named):
         changed = {p: x for p, x in changed.items() if x != Sym(p.name.removesuffix("^2")) ** 2}
+    if len(changed) == 1 and function.body.has(Prob) and not function.body.has(Stat, Chance, Named):
+        ((parameter, value),) = changed.items()
+        if parameter.name in m.scope.random and parameter in function.body.free:
+            return renamed(function.body, parameter, value, node)
     if function.body.has(*QUANTITIES) and any(
         p.name in m.scope.random or p not in function.body.free for p in changed
     ):
@@ -91,6 +97,9 @@ def undeclared(m: Meaning, node: s.Node, given: Written) -> Term | None:
         cases = (given.letter, other_case(given.letter))
         like = next((one for one in scope.data() if one.symbol.name in cases), None)
         return another(m, like, name) if like else None
+    draws = scope.vectors.keys() & scope.random & {given.letter, other_case(given.letter)}
+    if m.is_claim and draws and given.stem == f"{given.letter}bar":
+        raise NotDefined(f"nothing says which draws {m.quote(node)} is the mean of", node.span)
     found = bayes_factor(m, given, ()) or critical_value(m, node, given)
     return found or ((_gamma(m, name) or _by_word(m, given)) if m.is_claim else None)
 
@@ -102,6 +111,10 @@ def _summary(scope: Namespace, given: Written) -> Term | None:
     if given.stem == f"{letter}bar" and samples and given.low in ("", "n", "N"):
         whole = summed(scope, max(samples, key=lambda one: one in scope.random), "i")
         return whole / whole.high
+    group = replace(given, stem=letter, parts=tuple([x for x in given.parts if not is_dot(x)])).name
+    if given.stem == f"{letter}bar" and group != letter:
+        named = [x for x in (group, other_case(group)) if x in scope.vectors.keys() & scope.random]
+        return next(((whole := summed(scope, x, "i")) / whole.high for x in named), None)
     if given.stem == letter and given.low in ("0", "·", "+", ".") and letter in scope.vectors:
         shapes = [v.dist for v in scope.variables.values() if isinstance(v.dist.support, Simplex)]
         if any(Sym(letter) in dist.free for dist in (*shapes, *scope.laws.values())):

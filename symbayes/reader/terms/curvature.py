@@ -55,6 +55,16 @@ def jeffreys(m: Meaning, nodes: Sequence[s.Node]) -> Term:
     return Named("Jeffreys", parameters, f.sqrt(determinant(matrix) or matrix))
 
 
+def written_matrix(m: Meaning, node: s.Node) -> Term | None:
+    """A matrix with all its entries shown, perhaps after a factor."""
+    *scale, grid = s.factors(node)
+    if not isinstance(grid, s.Fence) or set(s.signs_of(grid.body)) != {":", ";"}:
+        return None
+    factor = [m.term(s.row(scale))] if scale else []
+    rows = [[t.mul(*factor, m.term(cell)) for cell in row] for row in s.divided(grid.body, ";")]
+    return t.Vec(tuple([t.Vec(tuple(row)) for row in rows]))
+
+
 def determinant(matrix: Term) -> Term | None:
     """The determinant of an information matrix, by Leibniz's formula."""
     if not isinstance(matrix, Named) or not isinstance(matrix.meaning, t.Vec):

@@ -43,8 +43,9 @@ _SYNONYMS = {
     "variance": "var sigma2", "standard deviation": "sd sigma std scale sdlog",
     "precision": "tau prec", "squared scale": "scale sigma sigma2",
 }  # fmt: skip
+_HALVES = {"c": "HalfCauchy", "cauchy": "HalfCauchy", "n": "HalfNormal", "normal": "HalfNormal"}
 _MOMENTS = ("mu", "sigma", "sigma2", "kappa")
-_NORMALS = ("N", "LogNormal")
+_NORMALS = ("N", "LogNormal", "HalfNormal")
 
 
 def named(scope: Namespace, head: Written) -> tuple[Family, ...]:
@@ -233,6 +234,9 @@ def _special(m: Meaning, head: Written, args: Sequence[s.Node]) -> Dist | None:
         return families.INVERSE_GAMMA(freedom / 2, (freedom * scale[0] if scale else ONE) / 2)
     if word == "gamma" and head.power and label(head.power) == "-1" and len(low) == 2:
         return families.INVERSE_GAMMA(*map(m.scalar, low))
+    half = word.removeprefix("half") if word.startswith("half") or head.low == "+" else ""
+    if half in _HALVES and len(args) == 2 and label(args[0]) == "0":
+        return member(m, Written(_HALVES[half], _HALVES[half]), args[1:], args[1])
     is_student = word in ("t", "st", "student", "studentt") and not m.scope.knows(head.letter)
     return _student(m, head, low) if is_student else None
 

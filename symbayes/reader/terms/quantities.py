@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import cast
 
+from symbayes.model import functions as f
 from symbayes.model import terms as t
 from symbayes.model.family import Density, Dist
 from symbayes.model.parts import unique
-from symbayes.model.quantities import Chance, Law, Prob, at
+from symbayes.model.quantities import Chance, Law, Prob, Stat, at
 from symbayes.model.terms import Sym, Term
 from symbayes.reader import syntax as s
 from symbayes.reader.shapes import call_of, density_head, split_bar
@@ -65,7 +66,11 @@ def probability(m: Meaning, head: Written, body: s.Node) -> Term:
     of, given = split_bar(body)
     if rival := next((x for x in m.scope.labels if x.partition("_")[2] == head.low != ""), None):
         head, given = replace(head, parts=()), [*given, s.Name(body.span, rival)]  # m₁(y)
+    elif given and any(Sym(head.low) == one.count for one in m.scope.stated()):
+        head = replace(head, parts=())  # The n of fₙ(x | θ) only counts the draws.
     shown, known = subscript(m, head)
+    if len(of) == 1 and (same := _are_equal(m, of[0])):
+        return Stat("mean", (same,), given_data(m, given))
     if split_events(of)[1]:
         events = split_events(given)[1]
         given, events = (given, []) if is_apart(m, events, of) else split_events(given)
@@ -86,6 +91,14 @@ def probability(m: Meaning, head: Written, body: s.Node) -> Term:
     values = given_data(m, given, known)
     density = Prob(new_draws(m, found, values), values)
     return at_point(m, head, of, in_component(m, density, given) if found else density)
+
+
+def _are_equal(m: Meaning, node: s.Node) -> Term | None:
+    """The indicator of z₁ = z₂, for two draws of a category."""
+    ends = [written(side) for side in node.items] if s.relates(node, "=") else [None]
+    if not all(one and one.parts and m.scope.categories(Sym(one.stem)) for one in ends):
+        return None
+    return f.indicator(t.equals(*map(m.scalar, node.children())))
 
 
 def _is_parameter_of(m: Meaning, shown: list[Term], of: Sequence[s.Node]) -> bool:

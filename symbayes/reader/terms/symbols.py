@@ -128,11 +128,13 @@ def raised(m: Meaning, base: Term, power: s.Node) -> Term:
             return f.rising(base, m.term(power.args[0]))
     if base == E:
         return f.exp(m.term(power))
-    if isinstance(power, s.Fence) and power.opener == "(" and isinstance(power.body, s.Name):
+    if isinstance(power, s.Fence) and power.opener == "(" and lone(power.body):
         order = m.term(power.body)
         if defined := m.scope.functions.get(("^()", 2)):
             return conventional_symbols.applied(m, defined, [base, order], power)
-        if not m.choose("bracketed power", None, "x^(n) read as a power"):
+        is_usual = isinstance(power.body, s.Name) or isinstance(base, Idx)
+        other = "a power" if is_usual else "a rising factorial"
+        if is_usual != bool(m.choose("bracketed power", None, f"x^(n) read as {other}")):
             m.guesses.append(f"the superscript {m.quote(power)} was taken for a rising factorial")
             return f.rising(base, order)
     is_numbered = isinstance(power, s.Fence) and isinstance(power.body, s.Number)
