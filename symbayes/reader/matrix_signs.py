@@ -40,6 +40,7 @@ _DECLARATIONS = (
 )
 _DECLARED = re.compile("|".join(_DECLARATIONS), re.DOTALL)
 _SURE = re.compile("|".join(_OPERATIONS + _DECLARATIONS), re.DOTALL)
+_INFORMATION = re.compile(r"\s*(?:\\\w+\{)?[IJ]\}?(?:_\w)?(?:\\left)?\([^=]*,[^=]*\)\s*&?=")
 _LAW = re.compile(r"~|∼|\\sim\b|∝|\\propto")
 _RAISED_T = re.compile(r"\^\s*(?:T|\{\s*(?:\*|\(\w\))?\s*T\s*\})")
 _SERIES = re.compile(r"(?:\\sum|\\prod|[∑∏])(?:\\limits)?(?:_(?:\{[^{}]*\}|\w))?\s*\^\s*\{?T")
@@ -84,7 +85,9 @@ def by_either_reader(
         return numbers()
     formulas = _formulas(text, texts, ())
     is_sure, has_laws = any(map(_is_sure, formulas)), any(map(_LAW.search, formulas[1:]))
-    if any(map(_DECLARED.search, formulas)) or (is_sure and not has_laws):
+    if (any(map(_DECLARED.search, formulas)) and not _INFORMATION.match(text)) or (
+        is_sure and not has_laws
+    ):
         try:
             return matrices(texts)
         except ReadError:
