@@ -47,8 +47,8 @@ def main():
         worst, times = max(rows, key=lambda row: row[1][place])
         median = statistics.median(row[1][place] for row in rows)
         print(f"{label:22} median {median:.3f} s, most {times[place]:.2f} s ({worst})")
-    for sign, counts in (("*", (2, 4, 8, 16)), ("+", (2, 4, 8))):
-        for count in counts:
+    for sign in "*+":
+        for count in (2, 4, 8, 16):
             seconds = timed(*arms(count, sign), is_checked=False)[0]
             print(f"rates joined by {sign}, {2 * count:2} variables: {seconds:.3f} s")
 

@@ -6,7 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from symbayes.derivation.catalogue import ENTRIES
 from symbayes.derivation.methods.memory import one_piece_of_work
+from symbayes.kernel.algebra.polynomials import Atom
 
 
 @pytest.mark.parametrize("enabled", [True, False])
@@ -29,3 +31,16 @@ def test_it_is_not_touched_beside_another_thread():
 
     with ThreadPoolExecutor(1) as pool:
         assert pool.submit(work).result()
+
+
+def test_a_derivation_frees_its_atoms_without_the_collector():
+    def atoms():
+        return sum(type(thing) is Atom and bool(vars(thing)) for thing in gc.get_objects(0))
+
+    gc.collect(0)
+    gc.disable()
+    try:
+        assert ENTRIES["dirichlet.variance"].derive().results
+        assert atoms() == 0
+    finally:
+        gc.enable()

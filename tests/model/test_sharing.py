@@ -48,3 +48,11 @@ def test_a_term_cannot_be_changed():
         (x + 1).terms = ()
     with pytest.raises(AttributeError):
         del x.name
+
+
+def test_the_terms_that_the_work_starts_from_are_shared_too():
+    before = Sym("z") + 1
+    with sharing(before):
+        assert Sym("z") + 1 is before
+        assert Sym("x") is x
+    assert Sym("x") is not x

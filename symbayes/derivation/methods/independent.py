@@ -6,6 +6,7 @@ from dataclasses import replace
 from symbayes.derivation.methods.likelihoods import sources
 from symbayes.derivation.methods.working import Working
 from symbayes.derivation.presentation.rearranging import fraction, times
+from symbayes.kernel.algebra.fractions import terms_of
 from symbayes.kernel.lemmas import independence
 from symbayes.model.quantities import QUANTITIES, At, Law, Prob, Stat, randoms
 from symbayes.model.terms import ONE, TWO, Add, Div, Neg, Pow, Term, add
@@ -101,13 +102,13 @@ def apart(working: Working, quantity: Stat) -> Term | None:
 
 
 def _variances(working: Working, body: Term, given: Given) -> Term | None:
-    terms = [x.arg if isinstance(x, Neg) else x for x in body.children()]
-    terms = [term for term in terms if hidden_in(working, term, given)]
+    terms = [term for term in terms_of(body) if hidden_in(working, term, given)]
     groups = _groups(working, terms, given)
-    if not isinstance(body, Add) or len(groups) < len(terms) or len(terms) < 2:
+    if len(groups) < 2:
         return None
+    unsigned = [x.arg if isinstance(x, Neg) else x for x in (add(*group) for group in groups)]
     found = []
-    for constant, parts in (_factors(working, term, given) for term in terms):
+    for constant, parts in (_factors(working, term, given) for term in unsigned):
         variance = _on_own_data(working, "var", _product(parts), given)
         found.append(variance if constant == ONE else times(constant**2, variance))
     return add(*found)

@@ -7,6 +7,7 @@ from symbayes.derivation.presentation.rearranging import size
 from symbayes.errors import CannotDerive
 from symbayes.kernel.algebra import Scope, forms
 from symbayes.kernel.algebra.forms import Form
+from symbayes.kernel.algebra.fractions import kept_apart
 from symbayes.kernel.algebra.writing import plus_first
 from symbayes.model.parts import free_in, summands
 from symbayes.model.substitution import substitute
@@ -45,7 +46,7 @@ def grouped(scope: Scope, term: Term) -> Term:
         return term
     inside = term.map(lambda child: grouped(scope, child))
     with suppress(CannotDerive):
-        if _is_rational(term):
+        if _is_rational(term) and not kept_apart(scope.form, term):
             form = scope.form(term)
             below = [forms.of_poly(p, -n) for part in form for p, n in part.factors if n < 0]
             over = [_in_pieces(scope, form * x) / scope.write(x) for x in below if len(below) > 1]
@@ -117,7 +118,7 @@ class Names:
             return term
         inside = term.map(lambda child: self.put_in(scope, child))
         with suppress(CannotDerive):
-            if _is_rational(term):
+            if _is_rational(term) and not kept_apart(scope.form, term):
                 return min(inside, self._shortest(scope, term), key=size)
         return inside
 

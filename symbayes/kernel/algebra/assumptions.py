@@ -8,6 +8,7 @@ from typing import Any, Self
 
 from symbayes.kernel.algebra import forms
 from symbayes.kernel.algebra.forms import Form
+from symbayes.kernel.algebra.fractions import kept_apart
 from symbayes.kernel.algebra.polynomials import Atom
 from symbayes.kernel.algebra.workspace import Workspace
 from symbayes.model.substitution import substitute
@@ -32,6 +33,7 @@ from symbayes.model.terms import (
     Sym,
     Term,
     Vec,
+    add,
     lazy,
     term,
 )
@@ -238,6 +240,11 @@ class Assumptions(ABC):
         """What is assumed of every entry of a vector."""
 
     def simplify(self, target: Term) -> Term:
-        form = self.form(target)
+        parts = kept_apart(self.form, target)
+        if not parts:
+            return self._simplest(self.form(target))
+        return add(*[self._simplest(part) for part in parts if part])
+
+    def _simplest(self, form: Form) -> Term:
         numerator, inverse = forms.over_sums(form)
         return self.write(numerator * inverse if numerator.part else form)

@@ -10,6 +10,7 @@ from symbayes.kernel.algebra import forms, normal, signs, special, writing
 from symbayes.kernel.algebra.assumptions import Assumptions
 from symbayes.kernel.algebra.facts import Facts, joined
 from symbayes.kernel.algebra.forms import Form
+from symbayes.kernel.algebra.fractions import kept_apart
 from symbayes.kernel.algebra.polynomials import Atom
 from symbayes.kernel.algebra.workspace import Workspace
 from symbayes.model.constrained import has_listed_entries
@@ -216,6 +217,8 @@ class Scope(Assumptions):
     def equal(self, left: Term, right: Term) -> bool:
         """Whether two terms have the same normal form."""
         try:
+            if (parts := kept_apart(self.form, left, right)) and all(map(forms.is_zero, parts)):
+                return True
             one, other = self.form(left), self.form(right)
             if one == other or forms.is_zero(difference := one - other):
                 return True

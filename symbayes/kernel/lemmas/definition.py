@@ -1,9 +1,10 @@
 """Each quantity is what it is defined to be, in integrals and sums of the model's densities.
 
 That is the sum and product rules, and so Bayes' rule. A quantile is where a rising distribution
-function reaches the level, and other statistics are defined through means. Conditions: parameters
-are in their domain and values in their support; entries that are given values are distinct; and
-over several variables, each term has a mean in absolute value.
+function reaches the level, and other statistics are defined through means. The mean or variance of
+a long sum of independent parts is the sum of theirs. Conditions: parameters are in their domain and
+values in their support; entries that are given values are distinct; and over several variables,
+each term has a mean in absolute value.
 """
 
 from dataclasses import replace
@@ -11,7 +12,12 @@ from dataclasses import replace
 from symbayes.errors import CannotDerive
 from symbayes.kernel.algebra import Scope
 from symbayes.kernel.lemma import Details, Ledger, Lemma, on_first_part
-from symbayes.kernel.lemmas import change_of_variable, order_statistic, stationary_point
+from symbayes.kernel.lemmas import (
+    change_of_variable,
+    independence,
+    order_statistic,
+    stationary_point,
+)
 from symbayes.kernel.lemmas.change_of_variable import range_of
 from symbayes.kernel.shapes.convergence import require_absolute
 from symbayes.kernel.shapes.inversion import invert
@@ -129,6 +135,8 @@ def _statistic(ledger: Ledger, scope: Scope, quantity: Stat) -> Term:
         return Seq(replace(quantity, args=(Idx(subject, k),)), k, size)
     if name in ("median", "quantile"):
         return _quantile(ledger, scope, quantity, (*quantity.args, ONE / 2)[1])
+    if (by_parts := independence.of_sum(ledger.model, quantity)) is not None:
+        return by_parts
     if name == "mean":
         require_absolute(ledger, scope, subject, quantity.given)
         return conditional(ledger, scope, subject, (), quantity.given)

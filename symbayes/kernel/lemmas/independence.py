@@ -7,12 +7,13 @@ independent factors is the product of their means. Condition: the means of the f
 from dataclasses import replace
 
 from symbayes.kernel.algebra import Scope
+from symbayes.kernel.algebra.fractions import MOST_JOINED, terms_of
 from symbayes.kernel.lemma import Details, Ledger, Lemma
 from symbayes.kernel.shapes.joint import linked_names
 from symbayes.model.model import Model
 from symbayes.model.parts import clusters
 from symbayes.model.quantities import At, Random, Stat, randoms, with_given
-from symbayes.model.terms import Div, Mul, Neg, Relation, Term, mul
+from symbayes.model.terms import Div, Mul, Neg, Relation, Term, add, mul
 
 
 def relevant(model: Model, body: Term, given: tuple[At, ...]) -> tuple[At, ...]:
@@ -36,10 +37,31 @@ def multiplied(product: Term) -> list[Term]:
     return [product]
 
 
+def of_sum(model: Model, quantity: Stat) -> Term | None:
+    """The mean or variance of many independent parts as the sum of theirs.
+
+    It exists just if theirs all do. In one integral, the work would double with each part.
+    """
+    body, given = quantity.args[0], quantity.given
+    if quantity.name not in ("mean", "var") or len(terms_of(body)) <= MOST_JOINED:
+        return None
+    if not _is_plainly_given(quantity):
+        return None
+    terms = terms_of(with_given(body, given))
+    parts = [add(*[terms[n] for n in group]) for group in groups(model, terms, given)]
+    varying = [replace(quantity, args=(part,)) for part in parts if randoms(part)]
+    fixed = [part for part in parts if not randoms(part) and quantity.name == "mean"]
+    return add(*varying, *fixed) if len(varying) > MOST_JOINED else None
+
+
+def _is_plainly_given(quantity: Stat) -> bool:
+    return all(isinstance(place.variable, Random | Relation) for place in quantity.given)
+
+
 def _apart(model: Model, term: Term) -> Term:
     if not isinstance(term, Stat):
         return term.map(lambda child: _apart(model, child)) if term.has(Stat) else term
-    if not all(isinstance(place.variable, Random | Relation) for place in term.given):
+    if not _is_plainly_given(term):
         return term
     if term.name != "mean" or term.args[0].has(Stat) or isinstance(term.args[0], Neg):
         return term
