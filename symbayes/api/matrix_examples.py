@@ -1,7 +1,7 @@
 """Worked examples of results with matrices: the numbers that are given, and each result's value."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any
@@ -16,6 +16,7 @@ from symbayes.kernel.argument import Argument, Chain, Step, Text
 from symbayes.model import matrices as m
 from symbayes.model import terms as t
 from symbayes.model.family import Dist
+from symbayes.model.model import Model
 from symbayes.model.parts import root_of
 from symbayes.model.shapes import described, shape
 from symbayes.model.substitution import substitute
@@ -58,16 +59,13 @@ def _array(given: Any, name: str) -> Term:
 
 
 def matrix_example(argument: Argument, values: Mapping[Sym, Term]) -> Example:
-    model, point = argument.model, _point(argument, values)
+    model, point = argument.model, point_of(argument.model, values)
     known = {root_of(key) for key in point}
     formulas = [model.resolve(result.right) for result in argument.results]
     if missing := [x for formula in formulas for x in formula.free_in_order() if x not in known]:
         names = ", ".join(dict.fromkeys(map(text, missing)))
         raise ModelError(f"a result with matrices needs all its values; give {names} too")
-    with ctx.workprec(256):
-        for fact in (*model.assumptions, *map(model.resolve, argument.conditions)):
-            if fact.free <= known and not Evaluator(point.__getitem__).holds(fact):
-                raise unmet(fact)
+    check_point(point, [*model.assumptions, *map(model.resolve, argument.conditions)])
     roots = {symbol: value for symbol, value in values.items() if value.has(t.Call)}
     results, chains = [], []
     for result, formula in zip(argument.results, formulas, strict=True):
@@ -80,9 +78,18 @@ def matrix_example(argument: Argument, values: Mapping[Sym, Term]) -> Example:
     return Example((intro, *chains), tuple(results), results[0].right, ())
 
 
-def _point(argument: Argument, values: Mapping[Sym, Term]) -> MatrixPoint:
+def check_point(point: MatrixPoint, conditions: Iterable[Term]) -> None:
+    """Refuse values that break a condition which is about them alone."""
+    known = {root_of(key) for key in point}
+    with ctx.workprec(256):
+        for fact in conditions:
+            if fact.free <= known and not Evaluator(point.__getitem__).holds(fact):
+                raise unmet(fact)
+
+
+def point_of(model: Model, values: Mapping[Sym, Term]) -> MatrixPoint:
     """The values, with the sizes that they imply. Each row of a list of draws is one draw."""
-    counts = {variable.symbol: variable.count for variable in argument.model.variables}
+    counts = {variable.symbol: variable.count for variable in model.variables}
     point: MatrixPoint = {}
     sources: dict[Term, Sym] = {}
     for symbol, value in values.items():

@@ -373,8 +373,6 @@ def as_function(
 
     `sizes` has the lengths of vectors by name. A symbol that is such a length may be left out.
     """
-    if module not in ("numpy", "mpmath"):
-        raise ModelError(f"the module is 'numpy' or 'mpmath', not {module!r}")
     if not _is_evaluable(term):
         raise CannotEvaluate(f"{term} is not a closed form; symbayes.evaluate gives its value")
     entries = term.find(t.Idx)
@@ -387,23 +385,31 @@ def as_function(
     checked = [c for c in conditions if c.free and c.free <= known and _is_evaluable(c)]
     formula = _Formula(term, tuple(dict.fromkeys(checked)), lengths)
     symbols = {python_name(s): s for s in sorted(known, key=lambda s: (s in optional, s.name))}
+
+    def value(named: dict[str, Any]) -> Any:
+        given = {symbols[name]: one for name, one in named.items()}
+        for symbol in lengths:
+            if not np.ndim(given[symbol]):
+                raise ModelError(f"{symbol.name} is a vector, such as [1, 2, 3]")
+        return formula.on_arrays(given) if module == "numpy" else formula.precisely(given)
+
+    return by_keywords(value, symbols, [*map(python_name, optional)], str(term))
+
+
+def by_keywords(
+    value: Callable[[dict[str, Any]], Any], names: Iterable[str], optional: Sequence[str], doc: str
+) -> Callable[..., Any]:
+    """A function with these keywords, which passes on the arguments that it is given."""
     keyword, required = inspect.Parameter.KEYWORD_ONLY, inspect.Parameter.empty
     signature = inspect.Signature(
-        [
-            inspect.Parameter(name, keyword, default=None if symbol in optional else required)
-            for name, symbol in symbols.items()
-        ]
+        [inspect.Parameter(x, keyword, default=None if x in optional else required) for x in names]
     )
 
     def function(*args: Any, **named: Any) -> Any:
         if args:
             raise TypeError(f"the arguments are given by name: {signature}")
         bound = signature.bind(**named).arguments
-        given = {symbols[name]: value for name, value in bound.items() if value is not None}
-        for symbol in lengths:
-            if not np.ndim(given[symbol]):
-                raise ModelError(f"{symbol.name} is a vector, such as [1, 2, 3]")
-        return formula.on_arrays(given) if module == "numpy" else formula.precisely(given)
+        return value({name: one for name, one in bound.items() if one is not None})
 
-    function.__signature__, function.__doc__ = signature, str(term)  # type: ignore[attr-defined]
+    function.__signature__, function.__doc__ = signature, doc  # type: ignore[attr-defined]
     return function

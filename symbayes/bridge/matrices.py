@@ -15,6 +15,7 @@ from symbayes.errors import CannotDerive, ModelError
 from symbayes.model import functions as f
 from symbayes.model import matrices as m
 from symbayes.model import terms as t
+from symbayes.model.quantities import Stat
 from symbayes.model.shapes import is_scalar, shape
 from symbayes.model.terms import Term
 from symbayes.printing import text
@@ -32,7 +33,9 @@ _NODES: dict[Any, Any] = {theirs: ours for ours, theirs in (_UNARY | _BINARY).it
 
 def is_matrix_term(term: Term) -> bool:
     """Whether `exported` has to write the term, and not the scalar exporter."""
-    is_shared = isinstance(term, t.Add | t.Neg | t.Div | t.Idx | t.Sum)
+    is_shared = isinstance(term, t.Add | t.Neg | t.Div | t.Idx | t.Sum | Stat)
+    if isinstance(term, t.Sum) and any(not is_scalar(x) for x in term.find(t.Idx)):
+        return True
     return isinstance(term, m.MatrixTerm) or (is_shared and not is_scalar(term))
 
 
@@ -65,9 +68,9 @@ def _exported_operation(term: Term, export: Callable[[Term], Any]) -> Any:
     match term:
         case t.Add(parts):
             return sympy.MatAdd(*map(export, parts))
-        case t.Sum():
-            # SymPy has no matrix with an index, so the sum gets a name, which is its text.
-            return sympy.MatrixSymbol(text(term), *map(export, shape(term)))
+        case t.Sum() | t.Idx() | Stat() | m.Gradient():
+            # SymPy has no matrix of these kinds, so it gets a name, which is its text.
+            return _as_number(sympy.MatrixSymbol(text(term), *map(export, shape(term))))
         case t.Neg(arg):
             return -export(arg)
         case t.Div(top, bottom):

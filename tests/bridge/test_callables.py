@@ -23,11 +23,13 @@ SCALARS = {
     "n": 7, "m": 5, "y": 3, "z": 2, "r": 2, "i": 1, "j": 3, "K": 3, "y_1": 1, "y_2": 2, "n_1": 4,
     "n_2": 3, "alpha": F(5, 2), "beta": F(7, 2), "sigma": F(1, 4), "sigma2": F(1, 16),
 }  # fmt: skip
-IN_RANGE = {"pareto-uniform.posterior": {"theta": 6}}
-
-
-# These take labels and indices, and have a test of their own.
-ON_PLATES = ("hierarchical.", "mixture.", "beta.order-statistic", "dirichlet-process.stick")
+IN_RANGE = {
+    "pareto-uniform.posterior": {"theta": 6},
+    "beta.order-statistic": {"k": 2},
+    "dirichlet-process.stick-weight": {"k": 2},
+    "mixture.responsibility": {"k": 2},
+    "mixture.urn": {"k": 2, "z": (2, 1, 2)},
+}
 
 
 def test_a_result_on_plates_takes_labels_and_indices():
@@ -54,15 +56,13 @@ def arguments(function, answer):
 def test_every_catalogue_result_agrees_with_the_numeric_side(scalar_derivations):
     for derivation in scalar_derivations:
         model = derivation.general.model
-        if derivation.name.startswith(ON_PLATES):
-            continue
         results = {text(one.left): one for one in reversed(derivation.general.results)}
         for name, result in results.items():
             fast, precise = (derivation.function(m, result=name) for m in ("numpy", "mpmath"))
             answer = model.resolve(result.right)
             if isinstance(answer, Dist):
                 names = set(inspect.signature(fast).parameters) - set(map(python_name, answer.free))
-                (point,) = names - {"K", "n"}
+                (point,) = names - {"J", "K", "n"}
                 answer = at_a_point(answer, t.Sym(point.removesuffix("_")))
             values = arguments(fast, answer) | IN_RANGE.get(derivation.name, {})
             exact = {

@@ -182,8 +182,8 @@ def test_a_limit_keeps_its_side(side, value):
     assert evaluate(sp.Limit(sp.Abs(x) / x, x, 0, side), digits=10) == value
 
 
-def test_every_step_converts(scalar_derivations):
-    for derivation in scalar_derivations:
+def test_every_step_converts(derivations):
+    for derivation in derivations:
         for step in derivation.steps:
             both = (sp.sympify(step.previous), sp.sympify(step.expression))
             assert step.relation != "=" or sp.sympify(step).args == both

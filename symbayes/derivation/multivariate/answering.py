@@ -91,7 +91,7 @@ def _sizes(model: Model, asked: list[Term]) -> Text:
             said.append(
                 (x, " has ", rows, " entries")
                 if columns == t.ONE
-                else (x, " has ", rows, " rows and ", columns, " columns")
+                else (x, " is ", rows, " by ", columns)
             )
             seen |= rows.free | columns.free
     return (SIZES, *listed(said), ".") if said else ()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from contextlib import suppress
+from typing import cast
 
 from symbayes.derivation.methods.working import Calc
 from symbayes.derivation.multivariate.laws import Laws
@@ -75,7 +76,13 @@ class Means(Laws):
             return self._of_information(stat, given, found)
         if stat.name == "mode":
             intro = "The density is greatest where the gradient of its logarithm is zero:"
-            return self.working.calc(stat, intro).step(found, rules.PEAK).done()
+            if not self._is_normal(x, given):
+                return self.working.calc(stat, intro).step(found, rules.PEAK).done()
+            precision = self.algebra.shortest(cast(Gaussian, self.kernel(x, given)).precision)
+            start = m.Gradient(f.log(Density(self.law(x, given), x)), x)
+            calc = self.working.calc(start, intro)
+            calc.step(-m.MatMul((precision, x - found)), rules.GRADIENT).done()
+            return self.working.calc(stat, "So ").step(found, rules.PEAK).done(".", inline=True)
         return self._by_parts(stat, through_means(stat) or stat)
 
     def _is_normal(self, x: Term, given: Symbols) -> bool:

@@ -7,6 +7,7 @@ from itertools import combinations_with_replacement
 
 from symbayes.errors import CannotDerive
 from symbayes.kernel.algebra import Scope, forms
+from symbayes.model.matrices import Mat
 from symbayes.model.model import Model, Variable
 from symbayes.model.quantities import QUANTITIES
 from symbayes.model.substitution import fresh, replaced, substitute
@@ -126,6 +127,8 @@ def _sample(model: Model, variable: Variable) -> tuple[list[Sym], Term] | None:
     """The covariates and the data of Normal draws with one variance, and how many there are."""
     variable = model.random[variable.symbol.name]
     if variable.dist.family.name != "N" or not variable.count or variable.outer:
+        return None
+    if isinstance(variable.symbol, Mat):
         return None
     mean, spread = variable.dist.args
     entries = [p.base for p in mean.find(Idx) if p.index == variable.index]

@@ -23,7 +23,7 @@ from symbayes.model import matrices as m
 from symbayes.model.matrices import SCALAR, Shape
 from symbayes.model.parts import factors_of
 from symbayes.model.substitution import replaced
-from symbayes.model.terms import ONE, PI, ZERO, Add, Div, Mul, Neg, Sym, Term
+from symbayes.model.terms import ONE, PI, ZERO, Add, Div, Mul, Neg, Num, Sym, Term
 
 MAX_PRODUCTS = 600
 
@@ -151,6 +151,9 @@ def product_term(scope: Scope, product: Product, coefficient: Form, shape: Shape
     for number, copies in groupby(product.numbers):
         count = len(list(copies))
         factors.append(number**count if count > 1 else number)
+    match factors:
+        case [*first, before, Div(Num(1), bottom)] if len(product.numbers) > 1:
+            factors = [*first, Div(before, bottom)]
     if shape == SCALAR:
         found = Mul(tuple(factors)) if len(factors) > 1 else factors[0] if factors else ONE
     else:

@@ -61,7 +61,7 @@ class Case:
             return relation
         expanded = self.model.expand(relation)
         free = [x for x in expanded.free_in_order() if x not in sizes_in([expanded])]
-        named = [x for x in free if x.name.replace("bm", "").rstrip("_") in self.variables]
+        named = [x for x in free if _letter(x) in self.variables]
         right = self.model.expand(relation.right).free
         points = [x.at for x in relation.right.find(Density) if isinstance(x.at, Sym)]
         named = named or [x for x in free if x in points]
@@ -252,3 +252,8 @@ def _equal_sizes(trial: Trial, found: Findings) -> tuple[Term, ...]:
         if rows != columns
         and all(rows in at and at[rows] == at.get(columns) for at in found.agreed)
     )
+
+
+def _letter(symbol: Sym) -> str:
+    """The name without bold face, the marks of indices or the square of a σ²."""
+    return symbol.name.replace("bm", "").replace("^2", "").rstrip("_")
