@@ -38,6 +38,7 @@ from symbayes.model.supports import Counts, Integers
 from symbayes.model.terms import INF, NEG_INF, Relation, Sym, Term, equals
 from symbayes.printing import text
 
+_INFINITE = frozenset((INF, NEG_INF))
 _BY_DEFINITION = frozenset([definition.LEMMA.name])
 
 
@@ -128,7 +129,7 @@ class Checker:
         if not ledger.conditions and not (allowed and any(map(is_open, terms))):
             ledger.failure = None
             return terms, scope, ledger
-        allowed -= self._proving
+        allowed = allowed - self._proving if self._proving else allowed
         scope = scope.assuming(*ledger.needed)
         start = scope
         for attempt in range(2):
@@ -195,7 +196,9 @@ class Checker:
     def check(self, statement: Relation, reason: Reason) -> Theorem | None:
         """A theorem by nothing but what the reason's rule allows, or None."""
         rule = reason.rule
-        if not self._proving.isdisjoint((*rule.allowed, *[x.name for x in rule.rewrites])):
+        if self._proving and not self._proving.isdisjoint(
+            (*rule.allowed, *[x.name for x in rule.rewrites])
+        ):
             return None
         resolved = cast(Relation, self.model.resolve(statement))
         scope, details = self.scope(resolved), tuple(map(self.model.resolve, reason.details))
@@ -239,7 +242,8 @@ class Checker:
             return bool(_multivariate().follows(ledger, scope, goal, allowed))
         first = ledger.page()
         first.enter(ledger)
-        if self._by_normal_form(first, scope, goal, allowed):
+        evaluating = library.EVALUATING if allowed is library.UNGUIDED else allowed
+        if self._by_normal_form(first, scope, goal, evaluating):
             ledger.enter(first)
             return True
         for lemma in library.DECIDING:
@@ -257,10 +261,10 @@ class Checker:
     def _by_normal_form(
         self, ledger: Ledger, scope: Scope, goal: Relation, allowed: frozenset[str]
     ) -> bool:
-        if {goal.left, goal.right} & {INF, NEG_INF}:
+        if goal.left in _INFINITE or goal.right in _INFINITE:
             return False
         try:
-            if isinstance(goal.left, Law | Dist) or isinstance(goal.right, Law | Dist):
+            if isinstance(goal.left, (Law, Dist)) or isinstance(goal.right, (Law, Dist)):
                 return self._same_law(ledger, scope, goal, allowed)
             (left, right), inner, _ = self.reduce(scope, (goal.left, goal.right), allowed, ledger)
             return holds(inner, Relation(goal.op, left, right, goal.variables))

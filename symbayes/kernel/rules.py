@@ -118,6 +118,8 @@ class Reason:
         words = self.rule.words
         if not isinstance(words, str):
             return words(*self.details)
+        if words and "{" not in words:
+            return (words,)
         parts = [
             part
             for plain, place, _, _ in Formatter().parse(words)

@@ -30,6 +30,7 @@ from symbayes.model.terms import (
     term,
 )
 
+_Parts = dict[tuple[Term, frozenset[Sym]], None]
 _RANGED = bits_of(Idx, Sum, Prod, Others, Ordered)
 
 
@@ -78,9 +79,12 @@ def sum_conditions(resolved: Iterable[Term]) -> tuple[Term, ...]:
     return tuple(dict.fromkeys(facts))
 
 
-def _with_bound(terms: Iterable[Term]) -> dict[tuple[Term, frozenset[Sym]], None]:
-    """Each entry, sum and product in the terms, with those of its symbols that are bound there."""
-    found: dict[tuple[Term, frozenset[Sym]], None] = {}
+def _with_bound(terms: Iterable[Term]) -> _Parts:
+    """Each entry, sum and product in the terms, with those of its symbols that are bound there.
+
+    A sum or product is there as its range, unless that is of numerals.
+    """
+    found: _Parts = {}
     for whole in terms:
         if whole.kind_bits & _RANGED:
             found |= _ranged_parts(whole)
@@ -88,9 +92,8 @@ def _with_bound(terms: Iterable[Term]) -> dict[tuple[Term, frozenset[Sym]], None
 
 
 @per_term
-def _ranged_parts(whole: Term) -> dict[tuple[Term, frozenset[Sym]], None]:
-    """The same for one term. A sum or product is there as its range, unless that is numerals."""
-    found: dict[tuple[Term, frozenset[Sym]], None] = {}
+def _ranged_parts(whole: Term) -> _Parts:
+    found: _Parts = {}
     if isinstance(whole, (Sum, Prod)):
         if whole.low.free or whole.high.free:
             found[whole.range, NO_SYMBOLS] = None

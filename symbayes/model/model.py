@@ -554,17 +554,11 @@ def _has_pick(term: Term) -> bool:
 def summed_lengths(terms: Iterable[Term]) -> dict[str, Term]:
     """The length of each vector whose entries are run over, as it first occurs."""
     found: dict[str, Term] = {}
-    ranged = (Seq, Each, Sum, Prod)
-    for part in (part for whole in terms if whole.has(*ranged) for part in whole.walk()):
-        if isinstance(part, ranged):
-            size = part.size if isinstance(part, Seq | Each) else part.high
-            for used in part.body.walk() if size != INF else ():
-                if (
-                    isinstance(used, Idx)
-                    and used.index == part.var
-                    and isinstance(used.base, Sym | Random)
-                ):
-                    found.setdefault(used.base.name, size)
+    for part in [part for whole in terms for part in whole.find(Seq, Each, Sum, Prod)]:
+        size = part.size if isinstance(part, (Seq, Each)) else part.high
+        for used in part.body.find(Idx) if size != INF else ():
+            if used.index == part.var and isinstance(used.base, (Sym, Random)):
+                found.setdefault(used.base.name, size)
     return found
 
 

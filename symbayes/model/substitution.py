@@ -9,7 +9,6 @@ from symbayes.errors import ModelError
 from symbayes.model.node_methods import lasting
 from symbayes.model.parts import free_in, root_of
 from symbayes.model.terms import (
-    NO_SYMBOLS,
     ZERO,
     Binder,
     Deriv,
@@ -112,15 +111,18 @@ def _under_binder(binder: Binder, values: Mapping[Sym, Term]) -> Term:
     if isinstance(binder, SimplexIntegral) and binder.skip:
         _keep_variable(binder.var, binder, values)
         return binder.map(lambda child: substitute(child, values))
-    inner = {s: values[s] for s in binder.body.free if s in values and s != binder.var}
-    var, ranged = binder.var, binder
-    incoming = NO_SYMBOLS.union(*[value.free for value in inner.values()])
-    limits = binder.children()[2:]
-    if not NO_SYMBOLS.union(*[limit.free for limit in limits]).isdisjoint(values):
-        ranged = binder.over(ZERO, _UNNAMED).map(lambda child: substitute(child, values))
+    var, ranged, limits = binder.var, binder, binder.children()[2:]
+    inner, incoming = {}, set[Sym]()
+    for symbol in binder.body.free - var.free:
+        if (value := values.get(symbol)) is not None:
+            inner[symbol] = value
+            incoming |= value.free
+    if not free_in(limits).isdisjoint(values):
+        ranged = binder.over(ZERO, _UNNAMED).map(partial(_put, frozenset(values), values))
         limits = ranged.children()[2:]
     # A sum over k up to k would be legal, but not legible.
-    incoming = incoming.union(*[limit.free for limit in limits])
+    for limit in limits:
+        incoming |= limit.free
     if var in incoming:
         names = INDEX_NAMES if var.name in ("j", *INDEX_NAMES) else (var.name, "u", "v", "t")
         var = inner[binder.var] = fresh(incoming | binder.body.free, *names)

@@ -124,18 +124,22 @@ class Term(Stored):
             yield term
             stack += term._children[::-1]
 
-    def find(self, kind: type[_Node]) -> list[_Node]:
-        """The nodes of exactly this type, in reading order."""
-        bit, found = kind.bit, []
-        stack = [self] if self.kind_bits & bit else []
-        while stack:
-            term = stack.pop()
-            if type(term) is kind:
-                found.append(term)
-            for child in term._children[::-1]:
-                if child.kind_bits & bit:
-                    stack.append(child)
+    def find(self, *kinds: type[_Node]) -> list[_Node]:
+        """The nodes of exactly these types, in reading order."""
+        bits = 0
+        found: list[Any] = []
+        for kind in kinds:
+            bits |= kind.bit
+        if self.kind_bits & bits:
+            self._gather(bits, found)
         return found
+
+    def _gather(self, bits: int, found: list[Term]) -> None:
+        if self.bit & bits:
+            found.append(self)
+        for child in self._children:
+            if child.kind_bits & bits:
+                child._gather(bits, found)
 
     def free_in_order(self) -> list[Sym]:
         """The free symbols, as they are first written."""

@@ -53,6 +53,7 @@ class Working:
         self.known: list[Theorem] = []
         self._closed: dict[Term, Theorem] = {}
         self._found: dict[tuple[Term, Checker, int], tuple[Theorem, Term]] = {}
+        self._displays: dict[tuple[Scope, tuple[Term, ...]], Scope] = {}
         self._start = self.checker
 
     @property
@@ -151,12 +152,16 @@ class Working:
 
     def display(self, *terms: Term) -> Scope:
         """A scope for writing, in which a sum such as Σ αₖ has the name that the model gives it."""
-        named = {}
-        for definition in self.model.definitions:
-            value = self.model.resolve(definition.value)
-            if value.has(Sum) and not value.has(*QUANTITIES, Seq, Vec):
-                named[definition.symbol] = value
-        return with_named_sums(self.scope(*terms), named)
+        values = {d.symbol: self.model.resolve(d.value) for d in self.model.definitions}
+        key = (self.scope(*terms), (*values, *values.values()))
+        if key not in self._displays:
+            named = {
+                name: value
+                for name, value in values.items()
+                if value.has(Sum) and not value.has(*QUANTITIES, Seq, Vec)
+            }
+            self._displays[key] = with_named_sums(key[0], named)
+        return self._displays[key]
 
     def with_values(self, term: Term, value: Callable[[Working, Term], Term]) -> Term:
         """The term with each quantity replaced by its `value`: in a sum, that for any index."""

@@ -5,9 +5,10 @@ from collections.abc import Callable
 from symbayes.kernel.algebra import forms
 from symbayes.kernel.algebra.forms import Form
 from symbayes.model.parts import clusters
-from symbayes.model.terms import NO_SYMBOLS, ZERO, Add, Div, Mul, Neg, Sym, Term
+from symbayes.model.terms import NO_SYMBOLS, ZERO, Add, Div, Mul, Neg, Sym, Term, bits_of
 
 MOST_JOINED = 3
+_BOTH = bits_of(Add, Div)
 
 
 def kept_apart(form: Callable[[Term], Form], plus: Term, minus: Term = ZERO) -> list[Form]:
@@ -15,7 +16,7 @@ def kept_apart(form: Callable[[Term], Form], plus: Term, minus: Term = ZERO) -> 
 
     Two fractions are in one part if the denominator of one has all the symbols of the other's.
     """
-    if not (plus.has(Div) or minus.has(Div)):
+    if (plus.kind_bits | minus.kind_bits) & _BOTH != _BOTH:
         return []
     added, taken = terms_of(plus), terms_of(minus)
     if max(len(added), len(taken)) <= MOST_JOINED:
@@ -37,7 +38,7 @@ def terms_of(total: Term) -> list[Term]:
         return [term for part in total.terms for term in terms_of(part)]
     children = total.children() if isinstance(total, (Neg, Mul, Div)) else []
     for place, child in enumerate(children[:1] if isinstance(total, Div) else children):
-        if isinstance(child, Add) and len(child.terms) > MOST_JOINED:
+        if type(child) is Add and len(child.terms) > MOST_JOINED:
             before, after = children[:place], children[place + 1 :]
             return [_with_children(total, [*before, term, *after]) for term in terms_of(child)]
     return [total]

@@ -44,7 +44,8 @@ def total(scope: Assumptions, term: Sum) -> Form:
     try:
         general, extra, missing = _standard_range(scope, term)
         ends = forms.total([*map(scope.form, extra), *[-scope.form(end) for end in missing]])
-        return ends + (_split_sum(scope, general) if general else forms.ZERO)
+        split = scope.form if term.skip else partial(_split_sum, scope)
+        return ends + (split(general) if general else forms.ZERO)
     except Undefined:
         return linear(scope, term)
 
@@ -58,7 +59,8 @@ def product(scope: Assumptions, term: Prod) -> Form:
         general, extra, missing = _standard_range(scope, term)
         ends = scope.form(mul(*extra))
         ends = powers.divide(scope, ends, scope.form(mul(*missing))) if missing else ends
-        return ends * (_split_product(scope, general) if general else forms.ONE)
+        split = scope.form if term.skip else partial(_split_product, scope)
+        return ends * (split(general) if general else forms.ONE)
     except Undefined:
         return _atom_form(scope, term, scope.inside(term).form(term.body))
 

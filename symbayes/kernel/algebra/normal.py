@@ -44,11 +44,7 @@ from symbayes.model.terms import (
 )
 
 
-def form(scope: Assumptions, term: Term) -> Form:
-    return _BY_KIND.get(type(term), _opaque)(scope, term)
-
-
-def _opaque(scope: Assumptions, term: Term) -> Form:
+def opaque(scope: Assumptions, term: Term) -> Form:
     if isinstance(term, (Seq, Each)) or not isinstance(term, _NUMERIC):
         raise CannotDerive("only a finite number has a normal form")
     return forms.raised(scope.atom("opaque", term, term=term))
@@ -57,7 +53,7 @@ def _opaque(scope: Assumptions, term: Term) -> Form:
 def _constant(scope: Assumptions, term: Const) -> Form:
     if term.name == "pi":
         return forms.of_atom(scope.atom("pi", term=term))
-    return powers.exp(scope, forms.ONE) if term.name == "e" else _opaque(scope, term)
+    return powers.exp(scope, forms.ONE) if term.name == "e" else opaque(scope, term)
 
 
 def _sum(scope: Assumptions, term: Add) -> Form:
@@ -119,7 +115,7 @@ def _entry(scope: Assumptions, term: Idx) -> Form:
 _NUMERIC = (Stat, Prob, Chance, Density, Binder, Ordered)
 
 # A matrix is of another type than `Sym`, and so has no scalar form.
-_BY_KIND: dict[type[Term], Callable[[Assumptions, Any], Form]] = {
+BY_KIND: dict[type[Term], Callable[[Assumptions, Any], Form]] = {
     Sym: lambda scope, term: scope.value(scope.atom("symbol", term, term=term)),
     Num: lambda _, term: forms.number(whole_value(term) or term.value),
     Const: _constant,

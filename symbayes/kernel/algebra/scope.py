@@ -128,7 +128,7 @@ class Scope(Assumptions):
             space.consulted += 1
             return form
         consulted = space.consulted
-        form = normal.form(owner, target)
+        form = normal.BY_KIND.get(type(target), normal.opaque)(owner, target)
         (space.unconditional if space.consulted == consulted else owner.memory.forms)[target] = form
         return form
 
