@@ -11,6 +11,7 @@ from symbayes.budget import tick
 from symbayes.errors import CannotEvaluate, TooLarge
 from symbayes.model import general as g
 from symbayes.model import terms as t
+from symbayes.model.parts import unique
 from symbayes.model.quantities import Prob, at
 from symbayes.model.terms import Term
 from symbayes.numeric.tables.fitting import fitted
@@ -48,7 +49,7 @@ def _empty(whole: Term, random: set[Term], seed: int) -> Table:
     symbols = list(dict.fromkeys(g.symbols_of(whole)))
     variables = [symbol for symbol in symbols if symbol in random]
     places = list(dict.fromkeys(g.places_of(whole)))
-    summed = {part.place.value for part in whole.walk() if isinstance(part, g.Total)}
+    summed = {total.place.value for total in whole.find(g.Total)}
     size = 3 if seed >= PLAIN_SEEDS and seed % 2 and len(variables) <= 4 else 2
     pool = [0, 1, *range(2, 12)] if seed < PLAIN_SEEDS else rng.sample(range(1, 13), 12)
     if seed >= PLAIN_SEEDS and seed % 3 == 0:
@@ -56,21 +57,28 @@ def _empty(whole: Term, random: set[Term], seed: int) -> Table:
     table = Table({}, {}, rng)
     for variable in variables:
         named = [x.value for x in places if x.variable == variable]
-        fixed = [mpq(x.value) for x in named if isinstance(x, t.Num)]
-        free = [x for x in named if not isinstance(x, t.Num) and x not in summed - {variable}]
-        count = max(size, len(fixed) + len(set(free) - {variable}) + 1)
-        values = sorted(list(dict.fromkeys([*fixed, *map(mpq, pool)]))[:count])
-        table.values[variable] = tuple(values)
-        spare = [x for x in reversed(values) if x not in fixed]
-        for place, symbol in enumerate(dict.fromkeys([*free, *named, variable])):
-            if not isinstance(symbol, t.Num):
-                table.point.setdefault(symbol, spare[place % len(spare)])
+        _add_variable(table, variable, named, summed - {variable}, size, pool)
     for place, symbol in enumerate(symbols):
         plain = 2 + sum(one not in random for one in symbols[:place])
         is_negative = seed % 3 == 0 and (seed == 3 or (plain + seed) % 2 == 0)
         drawn = rng.randint(2, 19) * (-1 if is_negative else 1)
         table.point.setdefault(symbol, mpq(plain if seed < PLAIN_SEEDS else drawn))
     return table
+
+
+def _add_variable(
+    table: Table, variable: Term, named: list[Term], summed: set[Term], size: int, pool: list[int]
+) -> None:
+    """Give it at least `size` values, and another one to each symbol that is `named` as a value."""
+    fixed = [mpq(x.value) for x in named if isinstance(x, t.Num)]
+    free = [x for x in named if not isinstance(x, t.Num) and x not in summed]
+    count = max(size, len(fixed) + len(set(free) - {variable}) + 1)
+    values = sorted(unique([*fixed, *map(mpq, pool)])[:count])
+    table.values[variable] = tuple(values)
+    spare = [x for x in reversed(values) if x not in fixed]
+    for place, symbol in enumerate(unique([*free, *named, variable])):
+        if not isinstance(symbol, t.Num):
+            table.point.setdefault(symbol, spare[place % len(spare)])
 
 
 def _as_independence(fact: Term, table: Table) -> Term:
@@ -113,16 +121,7 @@ def _by_network(table: Table, facts: Sequence[Term], seed: int, most: int) -> li
         for x in (*fact.given, *[item for group in fact.groups for item in group.items])
     ]
     order = list(dict.fromkeys([*flat, *first, *table.values]))
-    apart = {
-        frozenset(pair)
-        for fact in stated
-        for one, other in combinations(fact.groups, 2)
-        for pair in product(one.items, other.items)
-    }
-    if len(stated) > 1 and seed % 2:
-        apart |= {frozenset(x) for x in combinations(order, 2) if table.random.random() < 0.4}
-    if g.AllIndependent() in facts:
-        apart |= set(map(frozenset, combinations(order, 2)))
+    apart = _apart(table, facts, order, seed)
     alike = {x.items[0]: fact for fact in stated if fact.identical for x in fact.groups}
     parents = {
         x: alike[x].given
@@ -142,6 +141,20 @@ def _by_network(table: Table, facts: Sequence[Term], seed: int, most: int) -> li
     tick()
     named = [dict(zip(table.values, x, strict=True)) for x in product(*table.values.values())]
     return [prod([chance(x, outcome) for x in order], start=mpq(1)) for outcome in named]
+
+
+def _apart(
+    table: Table, facts: Sequence[Term], order: list[Term], seed: int
+) -> set[frozenset[Term]]:
+    """The pairs of variables with no arrow between them."""
+    stated = [fact for fact in facts if isinstance(fact, g.Independent)]
+    groups = [pair for fact in stated for pair in combinations(fact.groups, 2)]
+    apart = {frozenset(pair) for one, other in groups for pair in product(one.items, other.items)}
+    if len(stated) > 1 and seed % 2:
+        apart |= {frozenset(x) for x in combinations(order, 2) if table.random.random() < 0.4}
+    if g.AllIndependent() in facts:
+        apart |= set(map(frozenset, combinations(order, 2)))
+    return apart
 
 
 def _meets(table: Table, fact: Term) -> bool:

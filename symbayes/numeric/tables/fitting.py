@@ -1,6 +1,6 @@
 """Change a table so that stated probabilities, means and variances have their values."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from math import isqrt, prod
@@ -52,13 +52,7 @@ def fitted(table: Table, facts: Sequence[Term]) -> Table:
                 low = -mpq(isqrt(spread.numerator), isqrt(spread.denominator))
                 table = _moved(table, x, (low, -spread / low))
                 chances.append((Prob((_lowest(table, x),)), spread / (low**2 + spread)))
-    known = dict(chances)
-    for quantity, value in stated:
-        pair = quantity.args if isinstance(quantity, Stat) and quantity.name == "cov" else ()
-        cell = tuple([_lowest(table, x) for x in pair if x in table.values])
-        if len(cell) == 2 and all(Prob((x,)) in known for x in cell):
-            area = prod(table.values[x][1] - table.values[x][0] for x in pair)
-            chances.append((Prob(cell), prod(known[Prob((x,))] for x in cell) + value / area))
+    chances += _of_covariances(table, stated, dict(chances))
     if chances:
         table = _with_chances(table, sorted(chances, key=lambda pair: len(pair[0].given)))
     for quantity, value in stated:
@@ -67,6 +61,18 @@ def fitted(table: Table, facts: Sequence[Term]) -> Table:
                 shift = value - table.value(quantity)
                 table = _moved(table, x, [one + shift for one in table.values[x]])
     return table
+
+
+def _of_covariances(
+    table: Table, stated: Sequence[tuple[Term, Number]], known: dict[Prob, Number]
+) -> Iterator[tuple[Prob, Number]]:
+    """For two variables with two values each, a covariance fixes the chance of the lowest pair."""
+    for quantity, value in stated:
+        pair = quantity.args if isinstance(quantity, Stat) and quantity.name == "cov" else ()
+        cell = tuple([_lowest(table, x) for x in pair if x in table.values])
+        if len(cell) == 2 and all(Prob((x,)) in known for x in cell):
+            area = prod(table.values[x][1] - table.values[x][0] for x in pair)
+            yield Prob(cell), prod(known[Prob((x,))] for x in cell) + value / area
 
 
 def _lowest(table: Table, variable: Term) -> At:

@@ -162,6 +162,11 @@ class Sides:
             if density_head(node) or s.is_barred(s.inside(node)):
                 return quantities.law(m, node)
             raise ReadError("a named distribution is needed here", node.span)
+        return self._in_its_case(node, earlier)
+
+    def _in_its_case(self, node: s.Node, earlier: list[Term]) -> Term:
+        """A number, or the case of a density that is not 0."""
+        m = self.m
         if isinstance(node, s.Cases) and not any(isinstance(x, Prob | Density) for x in earlier):
             raise ReadError("cases can be read only for a density", node.span)
         node, conditions = facts.chosen_case(m, node)

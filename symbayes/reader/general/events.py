@@ -172,20 +172,24 @@ def _complemented(node: s.Node) -> s.Node | None:
     """The A in Aᶜ, A′ and Ā. A bar or a prime on X or y is part of its name."""
     if isinstance(node, s.Script) and node.above and label(node.above) in ("c", "C"):
         return replace(node, above=None) if node.below or node.primes else node.base
-    inner: s.Node | None = None
-    if isinstance(node, s.Command) and node.name == "bar":
-        inner = node.args[0]
-    elif isinstance(node, s.Script) and node.above is None and node.primes:
-        inner = (
-            replace(node, primes=node.primes - 1) if node.below or node.primes > 1 else node.base
-        )
-    elif isinstance(node, s.Script) and s.is_sign(node.above, "'"):
-        inner = replace(node, above=None) if node.below else node.base
-    elif isinstance(node, s.Script) and (base := _complemented(node.base)):
-        inner = replace(node, base=base)
+    inner = _unmarked(node)
     head = written(inner) if inner else None
     is_name = head is not None and (is_lower(Sym(head.letter)) or head.letter in tuple("XYZ"))
     return None if is_name and head and head.font != "rm" else inner
+
+
+def _unmarked(node: s.Node) -> s.Node | None:
+    """The node without its bar or its last prime, if it has one."""
+    if isinstance(node, s.Command) and node.name == "bar":
+        return node.args[0]
+    if not isinstance(node, s.Script):
+        return None
+    if node.above is None and node.primes:
+        return replace(node, primes=node.primes - 1) if node.below or node.primes > 1 else node.base
+    if s.is_sign(node.above, "'"):
+        return replace(node, above=None) if node.below else node.base
+    base = _complemented(node.base)
+    return base and replace(node, base=base)
 
 
 def _side_by_side(items: Items) -> Term:

@@ -140,7 +140,7 @@ class Expressions(State):
             case s.Command(name="frac", args=(top, bottom)):
                 return t.Div(self.term(top), self.term(bottom))
             case s.Command(name="%", args=(s.Number(text=text) as share,)):
-                return t.Div(replace(self._atom(share), text=text), t.term(100))  # type: ignore[call-arg]
+                return t.Div(replace(self._atom(share), text=text), t.term(100))  # type: ignore[type-var]
             case s.Command(name="sqrt", args=(body,)):
                 return f.sqrt(self.term(body))
             case s.Terms():
@@ -173,6 +173,11 @@ class Expressions(State):
                 return t.Call(str(function), args), place + 2
         if fence and following and (found := self._call(head, fence, following)):
             return self._raised(found, head.power), place + 2
+        return self._without_call(head, items, place, stop)
+
+    def _without_call(self, head: Written, items: Items, place: int, stop: int) -> tuple[Term, int]:
+        """E X with no brackets, a power of e, or a symbol."""
+        following = items[place + 1] if place + 1 < stop else None
         name = quantities.statistic_named(self, head, None)
         if name in ("mean", "var") and following and not isinstance(following, s.Sign):
             return self._prefixed(name, head, items, place, stop)

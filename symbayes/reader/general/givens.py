@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from symbayes.model import general as g
 from symbayes.model import terms as t
+from symbayes.model.parts import free_in
 from symbayes.model.quantities import At, Stat
 from symbayes.model.terms import Sym, Term
 from symbayes.reader import syntax as s
@@ -113,13 +114,8 @@ def _variables(stated: Stated, node: s.Node | None) -> tuple[Term, ...]:
 
 def _sentence(stated: Stated, match: re.Match[str], macros: Macros) -> None:
     words = match["said"].lower().replace(".", "").replace(",", " ").split()
-    if not set(words) <= _FILLER | _WORDS.keys():
-        raise _refusal()
     said = {_WORDS[word] for word in words if word in _WORDS}
-    is_used = {"independent", "identically", "uncorrelated"} & said
-    if (match["given"] and not is_used) or (match["other"] and not said - {"constant", "discrete"}):
-        raise _refusal()
-    if match["other"] and "disjoint" in said and "partition" not in said:
+    if not set(words) <= _FILLER | _WORDS.keys() or not _uses_all_parts(match, said):
         raise _refusal()
     subject = _listing(match["subject"], macros)
     assert subject
@@ -129,7 +125,7 @@ def _sentence(stated: Stated, match: re.Match[str], macros: Macros) -> None:
             head, body = call_of(item) or (item, None)
             stated.densities[lone(head)] = body
     elif "constant" in said or {"fixed", "number", "numbers"} & set(words):
-        stated.constant |= {x for item in s.listed(subject) for x in plain_symbol(item).free}
+        stated.constant |= _symbols(subject)
     elif said & {"disjoint", "partition"}:
         _exclusive(
             stated,
@@ -144,6 +140,18 @@ def _sentence(stated: Stated, match: re.Match[str], macros: Macros) -> None:
         _independence(stated, said, subject, other, _variables(stated, given))
     elif "function" not in words and "functions" not in words:
         _variables(stated, subject)
+
+
+def _symbols(listing: s.Node) -> frozenset[Sym]:
+    return free_in(map(plain_symbol, s.listed(listing)))
+
+
+def _uses_all_parts(match: re.Match[str], said: set[str]) -> bool:
+    """Whether what is said has a use for the sentence's "of …" and "given …"."""
+    if match["given"] and not said & {"independent", "identically", "uncorrelated"}:
+        return False
+    is_absolute = "disjoint" in said and "partition" not in said
+    return not match["other"] or bool(said - {"constant", "discrete"} and not is_absolute)
 
 
 def _independence(
@@ -205,14 +213,21 @@ def _formula(stated: Stated, statement: s.Statement) -> None:
     elif set(signs) == {"="} and not any(isinstance(x, s.Name) for x in right.walk()):
         for side in statement.sides[:-1]:
             _equation(stated, s.Statement(side.span, (side, right), statement.relations[:1]))
-    elif signs == ("∝",) and label(right) == "1" and _is_chance(left):
+    else:
+        _restriction(stated, statement)
+
+
+def _restriction(stated: Stated, statement: s.Statement) -> None:
+    """A flat density, the set that a symbol lies in, or a sign."""
+    signs, left, right = statement.signs, statement.sides[0], statement.sides[-1]
+    if signs == ("∝",) and label(right) == "1" and _is_chance(left):
         stated.facts.append(g.Flat(_variables(stated, s.inside(s.factors(left)[1]))))
     elif signs == ("∈",) and getattr(right, "opener", "") == "\\{" and not s.has_dots(right.walk()):
         for x in s.listed(left):
             values = [s.Chain(x.span, (x, one), ("=",)) for one in s.listed(s.inside(right))]
             stated.facts.append(g.Impossible(g.Not(g.AnyOf(tuple(map(event, values))))))
     elif signs == ("∈",) and label(right) == "R":
-        stated.constant |= {x for item in s.listed(left) for x in plain_symbol(item).free}
+        stated.constant |= _symbols(left)
     elif signs in ((">",), ("≥",), ("≠",)) and label(right) == "0":
         stated.equations.append(statement)
     elif not _is_regularity(statement):

@@ -5,9 +5,11 @@ random. Each function takes the whole claim, with its facts, as one term.
 """
 
 import re
+from collections.abc import Iterator
 
 from symbayes.model import general as g
 from symbayes.model import terms as t
+from symbayes.model.parts import swapped, unique
 from symbayes.model.quantities import At, Prob, Stat
 from symbayes.model.terms import Sym, Term
 from symbayes.printing import text
@@ -90,16 +92,20 @@ def _unclear_values(whole: Term) -> list[str]:
     for density in whole.find(Prob):
         if len(set(density.of)) < len(density.of):
             doubts.append(f"{text(density)} names a variable twice")
-    runs = {x.root for x in whole.find(g.Entries)}
-    for series in (x for x in whole.walk() if isinstance(x, t.Sum | t.Prod) and x.low == t.ONE):
-        entries = [x for x in g.symbols_of(series) if isinstance(x, t.Idx) and x.root in runs]
-        early = [x for x in entries if series.var in x.index.free and x.index.has(t.Neg)]
-        doubts += [f"{text(x)} may be left out of the first term" for x in early]
+    doubts += [f"{text(x)} may be left out of the first term" for x in _earlier_entries(whole)]
     variables = {x.variable for x in places}
     words = [x for x in variables if re.fullmatch("[A-Za-z ]{2,}", text(x))]
     if len(words) > 1 and len(variables) > 2:
         doubts.append("events that are named in words may imply or exclude each other")
     return doubts
+
+
+def _earlier_entries(whole: Term) -> Iterator[Term]:
+    """Entries such as xᵢ₋₁ in a sum or a product from 1, where the run of all x is named too."""
+    runs = {x.root for x in whole.find(g.Entries)}
+    for series in (x for x in whole.walk() if isinstance(x, t.Sum | t.Prod) and x.low == t.ONE):
+        entries = [x for x in g.symbols_of(series) if isinstance(x, t.Idx) and x.root in runs]
+        yield from (x for x in entries if series.var in x.index.free and x.index.has(t.Neg))
 
 
 def _with_runs(m: State, whole: Term) -> Term:
@@ -110,14 +116,7 @@ def _with_runs(m: State, whole: Term) -> Term:
         entries = [x for x in symbols if x != root and g.root_of(x) == root]
         if not entries:
             continue
-        series = [
-            x
-            for x in whole.walk()
-            if isinstance(x, t.Sum | t.Prod) and not x.high.free & _indices(whole)
-        ]
-        ends = {
-            (x.low, x.high) for x in series if any(root[x.var] == y for y in g.symbols_of(x.body))
-        }
+        ends = _ranges_over(root, whole)
         ends |= {(x.low, x.high) for x in entries if isinstance(x, g.Entries) and x.skip}
         if len(ends) != 1 or any(isinstance(x, t.Idx) and x.indices[1:] for x in entries):
             m.guesses.append(f"it is not clear how {text(root)} is related to {text(entries[0])}")
@@ -132,6 +131,13 @@ def _with_runs(m: State, whole: Term) -> Term:
         return runs.get(term, term) if isinstance(term, g.SYMBOLS) else term.map(visit)
 
     return visit(whole)
+
+
+def _ranges_over(root: Sym, whole: Term) -> set[tuple[Term, Term]]:
+    """The limits of the sums and products over the entries of a vector, if no index bounds them."""
+    series = [x for x in whole.walk() if isinstance(x, t.Sum | t.Prod)]
+    own = [x for x in series if root[x.var] in g.symbols_of(x.body)]
+    return {(x.low, x.high) for x in own if not x.high.free & _indices(whole)}
 
 
 def _indices(whole: Term) -> set[Sym]:
@@ -159,21 +165,17 @@ def with_one_size(whole: Term, is_written: bool) -> Term:
         raise ReadError("a sum or a product needs its upper limit", Span(0, 0))
     (size,) = sizes
 
-    def visit(term: Term) -> Term:
-        return size if term == SIZE else term.map(visit)
-
-    return visit(whole)
+    return swapped(whole, {SIZE: size})
 
 
 def with_measures(m: State, whole: Term) -> Term:
     """f(x | θ), π(θ) and m(x) are of one distribution, but q is of another, and so is any letter
     that has the same arguments as an earlier one."""
     uses: dict[str, set[tuple[frozenset[Term], ...]]] = {}
-    for part in whole.walk():
-        if isinstance(part, g.Under):
-            halves = (part.density.of, part.density.given)
-            signature = tuple([frozenset(x.variable for x in half) for half in halves])
-            uses.setdefault(part.name, set()).add(signature)
+    for part in whole.find(g.Under):
+        halves = (part.density.of, part.density.given)
+        signature = tuple([frozenset(x.variable for x in half) for half in halves])
+        uses.setdefault(part.name, set()).add(signature)
     main: set[str] = set()
     for name in sorted(uses, key=lambda name: name != USUAL):
         labels = {one.partition("_")[2] for one in (*main, name)} - {""}
@@ -188,10 +190,7 @@ def with_measures(m: State, whole: Term) -> Term:
         if len({of for of, _ in uses[name]}) < len(uses[name]):
             m.guesses.append(f"{text(Sym(name))} was taken to depend on what it is given")
 
-    def visit(term: Term) -> Term:
-        return term.density if isinstance(term, g.Under) and term.name in main else term.map(visit)
-
-    return visit(whole)
+    return swapped(whole, {x: x.density for x in whole.find(g.Under) if x.name in main})
 
 
 def with_fixed_values(m: State, whole: Term) -> Term:
@@ -232,8 +231,8 @@ def random_symbols(m: State, whole: Term) -> frozenset[Sym]:
     places = g.places_of(whole)
     random = {g.root_of(x.variable) for x in places} | set(m.stated.random)
     values = {g.root_of(x.value) for x in places} - random
-    for part in whole.walk():
-        if isinstance(part, t.Relation) and part.op == "<" and _is_event(part, whole):
+    for part in whole.find(t.Relation):
+        if part.op == "<" and _is_event(part, whole):
             sides = [g.root_of(x) for x in part.children() if not isinstance(x, t.Num)]
             random |= {x for x in sides if not is_lower(x)} or set(sides[:1])
     if clash := random & m.stated.constant:
@@ -241,28 +240,28 @@ def random_symbols(m: State, whole: Term) -> frozenset[Sym]:
     stats = whole.find(Stat)
     alone = {g.root_of(arg) for stat in stats for arg in stat.args}
     outside = set(map(g.root_of, g.unaveraged(whole)))
-    inside = dict.fromkeys(g.root_of(x) for stat in stats for x in g.symbols_of(stat))
-    for root in inside:
-        name = name_of(root)
-        if root in random | values | m.stated.constant | counters(whole):
-            continue
-        is_usual = bool(_USUAL_CONSTANTS.fullmatch(name) or _WEIGHTS.fullmatch(name))
-        is_capital = not is_lower(root) and not is_usual
-        if root in outside and root not in alone:
-            usual, is_open = is_capital, is_capital and name[0] in "ABCD"
-        elif root in outside:
-            usual, is_open = is_capital, False
-            m.guesses += [f"{text(root)} stands both in a moment and outside it"] * (not is_usual)
-        elif root in alone:
-            is_open = name in tuple("abckC")
-            usual = not is_open
-            is_open = is_open and name in "ab"
-        else:
-            usual, is_open = not is_usual, not is_capital and not _USUAL_CONSTANTS.fullmatch(name)
-        other = f"{text(root)} is {'a constant' if usual else 'random'}"
-        if usual != (is_open and m.prefers(root, other)):
+    for root in unique(map(g.root_of, g.symbols_of(t.Vec(tuple(stats))))):
+        is_settled = root in random | values | m.stated.constant | counters(whole)
+        if not is_settled and _is_random(m, root, root in alone, root in outside):
             random.add(root)
     return frozenset(x for x in random if isinstance(x, Sym))
+
+
+def _is_random(m: State, root: Term, is_alone: bool, is_outside: bool) -> bool:
+    """Whether a letter in a moment is random. It may be all of one, or also stand outside them."""
+    name = name_of(root)
+    is_usual = bool(_USUAL_CONSTANTS.fullmatch(name) or _WEIGHTS.fullmatch(name))
+    is_capital = not is_lower(root) and not is_usual
+    if is_outside:
+        usual, is_open = is_capital, is_capital and not is_alone and name[0] in "ABCD"
+        if is_alone and not is_usual:
+            m.guesses.append(f"{text(root)} stands both in a moment and outside it")
+    elif is_alone:
+        usual, is_open = name not in tuple("abckC"), name in ("a", "b")
+    else:
+        usual, is_open = not is_usual, not is_capital and not _USUAL_CONSTANTS.fullmatch(name)
+    other = f"{text(root)} is {'a constant' if usual else 'random'}"
+    return usual != (is_open and m.prefers(root, other))
 
 
 def _is_event(relation: Term, whole: Term) -> bool:

@@ -25,10 +25,6 @@ def is_differential(items: Items, place: int) -> bool:
     )
 
 
-def _scripts(operator: s.Node) -> tuple[s.Node | None, s.Node | None]:
-    return s.scripts(operator)
-
-
 def _is_whole_set(node: s.Node) -> bool:
     head = written(node)
     return (
@@ -47,7 +43,7 @@ def total(body: Term, value: Term, node: s.Node, integral: bool = False) -> Term
 
 def integral(m: State, items: Items, place: int, stop: int) -> tuple[Term, int]:
     operator, start = items[place], place + 1
-    low, high = _scripts(operator)
+    low, high = s.scripts(operator)
     values: list[Term] = []
     while start < stop and is_differential(items, start):
         values, start = [*values, plain_symbol(items[start + 1])], start + 2
@@ -67,7 +63,7 @@ def integral(m: State, items: Items, place: int, stop: int) -> tuple[Term, int]:
 
 
 def _check_limits(m: State, operator: s.Node, value: Term) -> None:
-    low, high = _scripts(operator)
+    low, high = s.scripts(operator)
     if s.relates(low, "∈"):
         low = low.items[1]
     ends = tuple([label(end).removeprefix("+") for end in (low, high) if end])
@@ -81,12 +77,8 @@ def _check_limits(m: State, operator: s.Node, value: Term) -> None:
 
 def series(m: State, items: Items, place: int, stop: int) -> tuple[Term, int]:
     operator = items[place]
-    below, above = _scripts(operator)
-    if below is None:
-        letters = [x for x in "ijk" if any(mentions(item, x) for item in items[place + 1 : stop])]
-        if len(free := [x for x in letters if x not in m.indices]) != 1:
-            raise ReadError("it is not clear what this is over", operator.span)
-        below = s.Name(operator.span, free[0])
+    below, above = s.scripts(operator)
+    below = below or _implied_index(m, operator, items[place + 1 : stop])
     ranges = list(_ranges(m, below, above))
     names = [getattr(value, "name", "") for value, *_ in ranges]
     is_sum = s.is_sign(s.core(operator), "∑")
@@ -107,6 +99,14 @@ def series(m: State, items: Items, place: int, stop: int) -> tuple[Term, int]:
             raise ReadError("this range cannot be read", operator.span)
         body = (t.Sum if is_sum else t.Prod)(body, value, ends[0], ends[1], skip)
     return body, end
+
+
+def _implied_index(m: State, operator: s.Node, body: Items) -> s.Node:
+    """The one of i, j and k that a sum with nothing under it can be over."""
+    letters = [x for x in "ijk" if any(mentions(item, x) for item in body)]
+    if len(free := [x for x in letters if x not in m.indices]) != 1:
+        raise ReadError("it is not clear what this is over", operator.span)
+    return s.Name(operator.span, free[0])
 
 
 def with_dots(kind: type[t.Sum | t.Prod], parts: list[Term | None], node: s.Node) -> Term:
@@ -180,7 +180,7 @@ def _pairs(
 def _reach(items: Items, place: int, stop: int, names: list[str]) -> int:
     """A product ends with the last factor that has its index, or where another takes that index."""
     for later in range(place + 2, stop):
-        below = _scripts(items[later])[0] if s.is_sign(s.core(items[later]), "∏") else None
+        below = s.scripts(items[later])[0] if s.is_sign(s.core(items[later]), "∏") else None
         if below and lone(s.left_of(below)) in names:
             stop = later
             break
@@ -197,9 +197,7 @@ def _over_values(
     """∑ₓ p(x), ∑ₖ P(Z = k) and ∑ᵢ p(xᵢ), as opposed to a sum over several variables."""
     is_value = any(place.value == value for place in g.places_of(body))
     numbered = {x for x in _outcomes(body) if isinstance(x.value, t.Idx) and x.value.index == value}
-    if any(
-        s.is_name(x, "union") or ("∪" in s.signs_of(x) and s.has_dots(s.listed(x))) for x in m.nodes
-    ):
+    if any(map(_is_long_union, m.nodes)):
         numbered = set()  # Events that are united are no values of one variable.
     arguments = {label(x).lower() for _, inside in m.calls for x in s.listed(inside)}
     name = getattr(value, "name", "")
@@ -207,21 +205,24 @@ def _over_values(
     if not is_value and not numbered:
         return None
     ends = [label(x) if isinstance(x, s.Node) else x for x in (low, high)]
-    if (
-        ends[0] not in (None, "0", "1", "-∞")
-        or ends[1] not in (None, *_SIZES)
-        or ends[1] in m.indices
-    ):
+    if ends[0] not in (None, "0", "1", "-∞") or ends[1] not in {None, *_SIZES} - {*m.indices}:
         raise ReadError("only a sum over all values is read with no model", node.span)
     if is_value:
         if high and ends[0] != "-∞":
             m.provisos.append(f"the sum is over all values of {text(value)}")
         return total(body, value, node)
-    if len({x.value for x in numbered}) > 1:
-        raise ReadError("it is not clear which variable this sum is over", node.span)
-    place = numbered.pop()
-    others = [x for x in g.symbols_of(body) if x != place.value and value in x.free]
-    if others or not isinstance(root := g.root_of(place.value), Sym):
+    return _over_numbered(m, body, value, numbered, node)
+
+
+def _is_long_union(node: s.Node) -> bool:
+    return s.is_name(node, "union") or ("∪" in s.signs_of(node) and s.has_dots(s.listed(node)))
+
+
+def _over_numbered(m: State, body: Term, index: Term, places: set[At], node: s.Node) -> Term:
+    """∑ᵢ p(xᵢ), where the xᵢ are the values of one variable."""
+    place = places.pop()
+    others = {x.value for x in places} | {x for x in g.symbols_of(body) if index in x.free}
+    if others - {place.value} or not isinstance(root := g.root_of(place.value), Sym):
         raise ReadError("it is not clear which variable this sum is over", node.span)
     m.listed.add(root)
     if isinstance(body, g.Under) and body.density.of == (place,) and not body.density.given:

@@ -82,6 +82,11 @@ def is_density(m: State, head: Written) -> bool:
         return True
     if letter != "f":
         return letter in "ghm" and bool(barred & {"f", "pi", "xi"}) and not _has_moments(m)
+    return _is_f_a_density(m)
+
+
+def _is_f_a_density(m: State) -> bool:
+    """A plain f is one if no other letter is, and it is of values beside a moment or a marginal."""
     if any(_letter(other) in (USUAL, "q", "pi") for other, _ in m.calls):
         return False
     own = [body for other, body in m.calls if other.letter == "f"]
@@ -189,16 +194,20 @@ def _density_named(m: State, node: s.Node, point: s.Node | None = None) -> g.Und
     own = own or set(filter(None, [m.stated.densities.get(head.name)]))
     if point and len(own) != 1:
         own = {point}
-    if not own:
-        bodies = {body for other, body in m.calls if is_density(m, other)}
-        beside = {halves(body)[0] for other, body in m.calls if _letter(other) == "q"}
-        latent = {x for body in bodies for x in s.listed(body) if lone(x) in _LATENT}
-        beside = beside or (latent if _letter(head) == "q" and len(bodies) > 1 else set())
-        own = beside or bodies or ({s.Name(node.span, "x")} if not _has_moments(m) else set())
+    own = own or _likely_arguments(m, head, node)
     if len({label(body).lower() for body in own}) != 1:
         raise ReadError(f"it is not clear what {head.letter} is a density of", node.span)
     m.separate.add(_letter(head))
     return density(head, min(own, key=label))
+
+
+def _likely_arguments(m: State, head: Written, node: s.Node) -> set[s.Node]:
+    """What a density with no arguments anywhere may be of, to judge by the other densities."""
+    bodies = {body for other, body in m.calls if is_density(m, other)}
+    beside = {halves(body)[0] for other, body in m.calls if _letter(other) == "q"}
+    latent = {x for body in bodies for x in s.listed(body) if lone(x) in _LATENT}
+    beside = beside or (latent if _letter(head) == "q" and len(bodies) > 1 else set())
+    return beside or bodies or ({s.Name(node.span, "x")} if not _has_moments(m) else set())
 
 
 def _against(weight: g.Under, body: Term) -> Term:

@@ -1,7 +1,7 @@
 """The readings of a claim as a rule of probability."""
 
 import re
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 
@@ -172,43 +172,49 @@ def _links(
     m: Expressions, statement: s.Statement, chain: int, unread: list[ReadError]
 ) -> Iterator[Link]:
     """Neighbouring sides that can be read. After a ∝, an = holds up to a constant too."""
-    sides: list[tuple[Side, bool]] = []
-    for node in statement.sides:
-        node, has_constant = _without_constant(node)
-        try:
-            sides.append((Side(node.span.balanced(m.text), m.term(node)), has_constant))
-        except PastLimit:
-            raise
-        except ReadError as error:
-            unread.append(error)
-            sides.append((Side(node.span, None, error), False))
+    sides = [_side(m, node) for node in statement.sides]
+    unread += [side.error for side, _ in sides if side.error]
     if not statement.relations:
         unread.append(ReadError("a claim needs a relation", statement.span))
     for place, sign in enumerate(statement.relations):
         (left, before), (right, after) = sides[place : place + 2]
-        op = _RELATIONS.get(sign.text)
-        number = right.term.top if isinstance(right.term, t.Div) else right.term
-        op = "=" if sign.text == "≈" and isinstance(number, t.Num) and number.text else op
+        op = "=" if sign.text == "≈" and _is_decimal(right.term) else _RELATIONS.get(sign.text)
         if op is None or (op != "=" and (before or after)):
             unread.append(ReadError("this relation is not checked with no model", sign.span))
         elif left.term is not None and right.term is not None:
-            relation = Relation(op, left.term, right.term)
-            head = sides[0][0].term
-            is_log = is_call(head, "log")
-            # Authors write ∝ between logarithms for "equal up to an added constant".
-            if (
-                before
-                or after
-                or (is_log and op in ("=", "∝") and "∝" in statement.signs[: place + 1])
-            ):
-                relation = Relation("∝", f.exp(left.term), f.exp(right.term))
-            elif op == "=" and "∝" in statement.signs[:place]:
-                relation = replace(relation, op="∝")
+            head, signs = sides[0][0].term, statement.signs[: place + 1]
+            relation = _as_meant(Relation(op, left.term, right.term), head, signs, before or after)
             if head is None and relation.op == "∝":
                 continue
             if sign.text in (":=", "≡"):
                 m.guesses.append("it may be a definition")
             yield Link(relation, left, right, sign.span, chain)
+
+
+def _as_meant(
+    relation: Relation, head: Term | None, signs: Sequence[str], has_constant: bool
+) -> Relation:
+    """A link of the chain that starts with `head` and has these signs so far."""
+    # Authors write ∝ between logarithms for "equal up to an added constant".
+    if has_constant or (is_call(head, "log") and "∝" in signs and relation.op in ("=", "∝")):
+        return Relation("∝", f.exp(relation.left), f.exp(relation.right))
+    return replace(relation, op="∝") if relation.op == "=" and "∝" in signs[:-1] else relation
+
+
+def _side(m: Expressions, node: s.Node) -> tuple[Side, bool]:
+    """A side, and whether it ends in a constant with no value."""
+    node, has_constant = _without_constant(node)
+    try:
+        return Side(node.span.balanced(m.text), m.term(node)), has_constant
+    except PastLimit:
+        raise
+    except ReadError as error:
+        return Side(node.span, None, error), False
+
+
+def _is_decimal(side: Term | None) -> bool:
+    number = side.top if isinstance(side, t.Div) else side
+    return isinstance(number, t.Num) and bool(number.text)
 
 
 def _without_constant(node: s.Node) -> tuple[s.Node, bool]:
@@ -241,15 +247,9 @@ def _check_means(m: Expressions, space: g.Space, whole: Term) -> None:
     """A mean is over all that is random in it. Refuse a subscript that names less."""
     for stat, named in m.averaged:
         assert isinstance(stat, Stat)
-        allowed = {letters.name_of(x).lower() for x in (*named, *g.symbols_of(t.Vec(stat.given)))}
-        inside = {
-            letters.name_of(x).lower()
-            for arg in stat.args
-            for x in g.unaveraged(arg)
-            if space.is_random(x)
-        }
-        allowed |= {letters.name_of(x).lower() for x in m.fixed}
-        if inside - allowed or not {letters.name_of(x).lower() for x in named} <= inside:
+        allowed = _letters([*named, *g.symbols_of(t.Vec(stat.given)), *m.fixed])
+        inside = _letters(filter(space.is_random, g.unaveraged(t.Vec(stat.args))))
+        if not _letters(named) <= inside <= allowed:
             raise ReadError("it is not clear what this mean is over", Span(0, len(m.text)))
     for stat in whole.find(Stat):
         if whole.has(g.Under) and any(arg.has(Prob) for arg in stat.args):
@@ -260,6 +260,10 @@ def _check_means(m: Expressions, space: g.Space, whole: Term) -> None:
     others = whole.find(g.Under)
     if others and len(others) == sum(isinstance(x, Prob | Stat) for x in whole.walk()):
         m.guesses.append(f"it may state a property of {text(Sym(others[0].name))}")
+
+
+def _letters(symbols: Iterable[Term]) -> set[str]:
+    return {letters.name_of(x).lower() for x in symbols}
 
 
 def _loose_names(side: Term) -> Iterator[Term]:

@@ -70,14 +70,8 @@ class Context:
         scope = self._objects
         symbols = {name.split("_")[0] for name in scope.names()}
         own = {n for one in scope.families if one not in FAMILIES for n in (one.name, *one.aliases)}
-        texts = [one for one in self.givens if isinstance(one, str) and not _LISTED.search(one)]
-        for letter, digits in (found for text in texts for found in _NUMBERED.findall(text)):
-            if is_letter(letter) and not self.latex:
-                own |= {letter + digits, other_case(letter) + digits}
         texts = [one for one in self.givens if isinstance(one, str)]
-        for word in (found[1] for text in texts if (found := _ACRONYM.match(text))):
-            alone = {x for text in texts for x in _CAPITAL.findall(text)}
-            own |= set() if alone.issuperset(word) and len({*word}) > 1 else {word}
+        own.update(_acronyms(texts), () if self.latex else _numbered_letters(texts))
         return frozenset(n for n in symbols | own if not is_letter(n))
 
     def parse(self, text: str) -> s.Formula:
@@ -130,6 +124,21 @@ class Context:
                 yield checked(replace(self, picks=tuple(picks.items())))
             except SymbayesError:
                 continue
+
+
+def _numbered_letters(texts: Sequence[str]) -> Iterator[str]:
+    for text in (one for one in texts if not _LISTED.search(one)):
+        for letter, digits in _NUMBERED.findall(text):
+            if is_letter(letter):
+                yield from (letter + digits, other_case(letter) + digits)
+
+
+def _acronyms(texts: Sequence[str]) -> Iterator[str]:
+    """Capitals that are defined together, unless each of them also stands alone."""
+    for word in (found[1] for text in texts if (found := _ACRONYM.match(text))):
+        alone = {x for text in texts for x in _CAPITAL.findall(text)}
+        if not alone.issuperset(word) or len({*word}) < 2:
+            yield word
 
 
 def _with_implied(givens: Iterable[Given]) -> tuple[Given, ...]:

@@ -16,7 +16,7 @@ from symbayes.reader.spans import ReadError
 from symbayes.reader.terms.calls import function_key
 from symbayes.reader.terms.distributions import is_family, named
 from symbayes.reader.terms.meaning import Meaning
-from symbayes.reader.terms.namespace import Function
+from symbayes.reader.terms.namespace import Function, Namespace
 from symbayes.reader.terms.symbols import vector_named
 from symbayes.reader.tokens import is_letter
 from symbayes.reader.written import Written, lone, symbols_in, written
@@ -52,17 +52,7 @@ def define_function(m: Meaning, left: s.Node, right: s.Node, ranges: list[s.Stat
     if m.scope.variables and any(map(s.is_barred, right.walk())):
         # The x of δ(x) = E[θ | x] is the model's data.
         names = [x for x in names if vector_named(m.scope, x.split("_")[0]) not in m.scope.random]
-    squares = {one.removesuffix("^2") for one in names if one.endswith("^2")}
-    if any(one.stem == "I" for one in symbols_in(right)) and m.scope.variables:
-        squares = set()  # Fisher's information is about the model's own σ.
-    indexed = {x.letter for x in symbols_in(right) if x.parts or x.stem == f"{x.letter}bar"}
-    scalars = set(names) - indexed
-    local = replace(
-        m.scope,
-        squares=m.scope.squares | squares,
-        declared={*m.scope.declared, *names},
-        vectors={key: size for key, size in m.scope.vectors.items() if key not in scalars},
-    )
+    local = _scope_within(m.scope, names, right)
     with m.setting(scope=local, bound=tuple(names), vectors="total", is_claim=False):
         right, stated = chosen_case(m, right)
         body = m.term(right)
@@ -74,9 +64,31 @@ def define_function(m: Meaning, left: s.Node, right: s.Node, ranges: list[s.Stat
         )
         return
     head = written(s.factors(left)[0])
-    if isinstance(body, Density) and head and (body.at, *body.dist.args) == parameters:
+    function = Function(parameters, body)
+    if not head or not _is_of_family(m, left, head, function, stated):
+        m.scope.functions[name, len(parameters)] = function
+
+
+def _scope_within(scope: Namespace, names: list[str], body: s.Node) -> Namespace:
+    """The scope in which the body of a function with these parameters is read."""
+    squares = {one.removesuffix("^2") for one in names if one.endswith("^2")}
+    if any(one.stem == "I" for one in symbols_in(body)) and scope.variables:
+        squares = set()  # Fisher's information is about the model's own σ.
+    indexed = {x.letter for x in symbols_in(body) if x.parts or x.stem == f"{x.letter}bar"}
+    scalars = set(names) - indexed
+    vectors = {key: size for key, size in scope.vectors.items() if key not in scalars}
+    declared = {*scope.declared, *names}
+    return replace(scope, squares=scope.squares | squares, declared=declared, vectors=vectors)
+
+
+def _is_of_family(
+    m: Meaning, left: s.Node, head: Written, function: Function, stated: list[Term]
+) -> bool:
+    """Take in a definition that is the density of a new family or settles a known one's."""
+    parameters, body = function.parameters, function.body
+    if isinstance(body, Density) and (body.at, *body.dist.args) == parameters:
         m.scope.conventions[head.stem] = body.dist.family
-    elif head and _is_new_family(m, head, s.inside(s.factors(left)[-1]), body):
+    elif _is_new_family(m, head, s.inside(s.factors(left)[-1]), body):
         x, *rest = parameters
         density, bounds = formulas.without_indicators(body, x)
         support = formulas.stated_support(stated + bounds, x)[0]
@@ -85,9 +97,8 @@ def define_function(m: Meaning, left: s.Node, right: s.Node, ranges: list[s.Stat
             family = formulas.new_family(head.name, tuple(rest), x, density, support)
             m.scope.conventions |= {known.name: family for known in named(m.scope, head)[:1]}
             m.scope.families += (family,)
-            return
-    if not (head and _settles_family(m, head, parameters, body)):
-        m.scope.functions[name, len(parameters)] = Function(parameters, body)
+            return True
+    return _settles_family(m, head, parameters, body)
 
 
 def _is_new_family(m: Meaning, head: Written, arguments: s.Node, body: Term) -> bool:

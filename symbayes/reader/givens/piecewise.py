@@ -77,18 +77,11 @@ def _by_cases(group: Group, name: str, laws: dict[str, s.Node]) -> Group | None:
     own = [x for x in group.statements if x.signs == ("~",) and label(subject_of(x)[0]) == name]
     rest = [x for x in group.statements if x not in own]
     first, values = own[0], [x.sides[1] for x in own]
-    asides = [x for x in rest if x.joint == "if" and not index_range(x)]
     if isinstance(whole := values[0], s.Cases) and len(own) == 1:
         tests = [_as_test(x[0]) if len(x) == 1 else None for x in whole.conditions]
         values = list(whole.values) if all(len(x) < 2 for x in whole.conditions) else []
-    elif len(asides) == len(own):
-        tests, rest = list(map(_as_test, asides)), [x for x in rest if x not in asides]
-    elif split := _split_range(rest):
-        tests, rest = [split[0], None], split[1]
     else:
-        after = [[x for x in split_bar(s.bare(y.sides[0]))[1] if type(x) is s.Chain] for y in own]
-        tests = [x[0] for x in after if len(x) == 1]
-        first = replace(first, sides=(subject_of(first)[0], first.sides[1]))
+        first, tests, rest = _tests_beside(own, rest)
     cases = [_Case(*pair) for pair in zip(tests, values, strict=False)]
     weights = _weights(cases, laws) if len(tests) == len(values) > 1 else None
     value = weights and _mixed(weights, values)
@@ -96,6 +89,24 @@ def _by_cases(group: Group, name: str, laws: dict[str, s.Node]) -> Group | None:
         return None
     unlike = {x.sides: x for x in rest}.values()
     return Group(group.text, (replace(first, sides=(first.sides[0], value)), *unlike))
+
+
+def _tests_beside(
+    own: list[s.Statement], rest: list[s.Statement]
+) -> tuple[s.Statement, list[s.Chain | None], list[s.Statement]]:
+    """The first declaration and the other statements without the tests, and the test for each.
+
+    A test stands after "if", in a range that is split, or after a bar.
+    """
+    first = own[0]
+    asides = [x for x in rest if x.joint == "if" and not index_range(x)]
+    if len(asides) == len(own):
+        return first, list(map(_as_test, asides)), [x for x in rest if x not in asides]
+    if split := _split_range(rest):
+        return first, [split[0], None], split[1]
+    after = [[x for x in split_bar(s.bare(y.sides[0]))[1] if type(x) is s.Chain] for y in own]
+    first = replace(first, sides=(subject_of(first)[0], first.sides[1]))
+    return first, [x[0] for x in after if len(x) == 1], rest
 
 
 def _as_test(statement: s.Statement) -> s.Chain:
@@ -129,16 +140,28 @@ def _weights(cases: list[_Case], laws: dict[str, s.Node]) -> list[s.Node] | None
     head = head_of(law) if law else None
     family = families.named(head.letter)[:1] if head else ()
     if family == (families.BERNOULLI,) and len(cases) == 2 and values[:1] in (["0"], ["1"]):
-        pair = [first.items[0], _complement(first.items[0])]
-        is_whole = last is None or sorted(values) == ["0", "1"]
-        return (pair if values[0] == "1" else pair[::-1]) if is_whole else None
-    if len(cases) == 2 and last in (None, replace(first, signs=(_OPPOSITES.get(first.signs[0]),))):
+        return _of_a_coin(first.items[0], values, has_otherwise=last is None)
+    if len(cases) == 2 and last in (
+        None,
+        replace(first, signs=(_OPPOSITES.get(first.signs[0], ""),)),
+    ):
         return [weight := s.Fence(first.span, "[", first, "]"), _complement(weight)]
-    chances = s.listed(s.inside(call[1])) if law and (call := call_of(law)) else ()
-    is_listed = family == (families.CATEGORICAL,) and not s.has_dots(chances)
-    every = [str(place + 1) for place in range(len(chances))]
-    is_whole = is_listed and len(values) == len(cases) and sorted(values) == sorted(every)
+    is_whole = family == (families.CATEGORICAL,) and len(values) == len(cases)
+    is_whole = is_whole and law is not None and sorted(values) == sorted(_categories(law))
     return [s.Fence(x.span, "[", x, "]") for x in tests] if is_whole else None
+
+
+def _of_a_coin(coin: s.Node, values: list[str], *, has_otherwise: bool) -> list[s.Node] | None:
+    """z and 1 − z in the order of the two cases, if those cover both values of z."""
+    if not has_otherwise and sorted(values) != ["0", "1"]:
+        return None
+    return [coin, _complement(coin)] if values[0] == "1" else [_complement(coin), coin]
+
+
+def _categories(law: s.Node) -> list[str]:
+    """The numerals 1, 2, … for each chance of a categorical distribution, if all are listed."""
+    chances = s.listed(s.inside(call[1])) if (call := call_of(law)) else ()
+    return [] if s.has_dots(chances) else [str(place + 1) for place in range(len(chances))]
 
 
 def _complement(weight: s.Node) -> s.Node:

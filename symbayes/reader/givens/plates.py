@@ -125,7 +125,7 @@ def _as_row(m: Meaning, statement: s.Statement) -> s.Statement:
     """Cat(φ_z1, …, φ_zV) as Cat_V(φ_z)."""
     call, family = call_of(s.bare(statement.sides[-1])), _family(m.scope, statement)
     *others, first, dots, last = (None, None, *s.listed(call[1])) if call else (None,) * 3
-    if not call or not family or not family.size or not s.is_sign(dots, "…"):
+    if not call or not last or not family or not family.size or not s.is_sign(dots, "…"):
         return statement
     low, high = written(first or last), written(last)
     if not low or not high or not isinstance(last, s.Script) or len(high.parts) != 2:
@@ -161,10 +161,7 @@ def find_arrays(scope: Namespace, groups: Sequence[Group]) -> None:
         for name in (subject.stem, other_case(subject.stem))
     }
     scope.indices |= choosers
-    for group in groups:  # The v of β_v = β, v = 1, …, V
-        first = written(group.statements[0].sides[0]) if group.statements else None
-        ranged = {found.name for one in group.statements[1:] if (found := index_range(one))}
-        scope.indices |= ranged.intersection(map(label, first.parts if first else ()))
+    scope.indices.update(*map(_ranged_subscripts, groups))
     for subject, statement, ranges in declared:
         letters = [label(slot) for slot in scripts_of(subject).slots]
         scope.indices.update(letter for letter in letters if letter in ranges)
@@ -177,6 +174,13 @@ def find_arrays(scope: Namespace, groups: Sequence[Group]) -> None:
         own = scope.arrays.get(_name(subject).name)
         letters = [*own.letters] if own else [label(part) for part in subject.parts]
         _find_parameters(scope, statement, [x for x in letters if x in ranges or own], choosers)
+
+
+def _ranged_subscripts(group: Group) -> set[str]:
+    """The v of β_v = β, v = 1, …, V."""
+    first = written(group.statements[0].sides[0]) if group.statements else None
+    ranged = {found.name for one in group.statements[1:] if (found := index_range(one))}
+    return ranged.intersection(map(label, first.parts if first else ()))
 
 
 def _add_declared(

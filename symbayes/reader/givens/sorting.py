@@ -97,18 +97,21 @@ def _solved(statement: s.Statement, others: Sequence[s.Statement]) -> s.Statemen
     """νₙ σₙ² = … and 1/σₙ² = … define σₙ², if nothing else gives σₙ a meaning."""
     if statement.signs != ("=",) or not (ways := list(_isolated(*statement.sides))):
         return statement
-    others = [one for one in others if one is not statement]
-    lefts = [one.sides[0] for one in others if one.signs == ("=",)]
-    solved = [x for left in lefts for x, _, known in _isolated(left, left) if not known]
-    defined = {*map(_letter, (*lefts, *solved))}
-    meant = [one for one in others if one.signs != ("=",)]
-    meant += [left for left in lefts if all(not x[2] for x in _isolated(left, left))]
-    taken = {x.name for one in meant for x in symbols_in(one)}
+    defined, taken = _defined_and_taken([one for one in others if one is not statement])
     for new, value, known in ways:
         is_new = _letter(new) not in {*taken, ""} and not mentions(statement.sides[1], _letter(new))
         if is_new and (not known or known in defined):
             return replace(statement, sides=(new, value))
     return statement
+
+
+def _defined_and_taken(statements: Sequence[s.Statement]) -> tuple[set[str], set[str]]:
+    """The letters that equations define, and those that have a meaning already."""
+    lefts = [one.sides[0] for one in statements if one.signs == ("=",)]
+    solved = [x for left in lefts for x, _, known in _isolated(left, left) if not known]
+    meant: list[s.Node] = [one for one in statements if one.signs != ("=",)]
+    meant += [left for left in lefts if all(not x[2] for x in _isolated(left, left))]
+    return {*map(_letter, (*lefts, *solved))}, {x.name for one in meant for x in symbols_in(one)}
 
 
 def _letter(node: s.Node) -> str:

@@ -72,7 +72,8 @@ class Survey:
                 self.add(lone(node.unknown))
             elif isinstance(node, s.Statement):
                 self._statement(node, indices)
-        self._indexed.append(users := {})
+        users: dict[str, list[str]] = {}
+        self._indexed.append(users)
         for symbol in (one for statement in statements for one in symbols_in(statement)):
             self._symbol(symbol, indices, users)
 

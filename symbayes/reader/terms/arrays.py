@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from symbayes.model import terms as t
 from symbayes.model.arrays import Ordered, Others, entry_at, split_entry
+from symbayes.model.parts import root_of
 from symbayes.model.quantities import At, Chance, Law, Prob, Stat, at, largest
 from symbayes.model.substitution import entry, fresh, substitute
 from symbayes.model.supports import Simplex
@@ -96,7 +97,11 @@ def _entry(m: Meaning, node: s.Node, array: Array, slots: Sequence[s.Node]) -> T
     if len(slots) < depth and any(label(x) in array.letters[len(slots) :] for x in slots):
         inner = f"only a row of {text(array.symbol)} for one {array.letters[0]} can be read"
         raise ReadError(f"{m.quote(node)} leaves out an outer index; {inner}", node.span)
-    order = array.order if len(slots) == depth else range(len(slots))
+    return _picked(m, node, array, slots)
+
+
+def _picked(m: Meaning, node: s.Node, array: Array, slots: Sequence[s.Node]) -> Term | None:
+    order = array.order if len(slots) == len(array.order) else range(len(slots))
     found: Term = array.symbol
     dots: list[tuple[Sym, Term]] = []
     for _, slot in sorted(zip(order, slots, strict=True), key=lambda pair: pair[0]):
@@ -272,19 +277,23 @@ def _run(m: Meaning, nodes: Sequence[s.Node], place: int) -> tuple[Term, int] | 
     if not isinstance(last, t.Idx) or not m.scope.is_random(last.base):
         return None
     row, size = last.base, m.scope.length(last.base)
-    if isinstance(first, Sym) and row.free & {one.symbol for one in m.scope.arrays.values()}:
+    arrays = {one.symbol for one in m.scope.arrays.values()}
+    if isinstance(first, Sym) and row.free & arrays:
         # In σ₀², …, σₘ², the first is a symbol of its own, and then come all the entries.
         return (t.Vec((first, row)), place + 3) if last.index == size else None
     if first != row[1] or size is None:
         return None
     if isinstance(row, Sym) and ends[3:] == [row[size]] and (gap := _gap(last, ends[2])):
         return Others(row, (gap,)), place + 6
-    own = m.scope.variables.get(getattr(row, "name", ""))
-    if own and own.count and algebra.equal(last.index + 1, size):
+    if _has_draws(m, row) and algebra.equal(last.index + 1, size):
         return Others(row, (size,)), place + 3
-    is_array = split_entry(row)[0] in {one.symbol for one in m.scope.arrays.values()}
-    entries = vector_of(m, nodes[:3]) if is_array and last.index == size else None
-    return (row, place + 3) if entries else None
+    is_whole = root_of(row) in arrays and last.index == size
+    return (row, place + 3) if is_whole and vector_of(m, nodes[:3]) else None
+
+
+def _has_draws(m: Meaning, row: Term) -> bool:
+    own = m.scope.variables.get(getattr(row, "name", ""))
+    return bool(own and own.count)
 
 
 def _gap(before: t.Idx, after: Term) -> Term | None:

@@ -6,7 +6,7 @@ from typing import cast
 
 from symbayes.model import terms as t
 from symbayes.model.arrays import Ordered, split_entry
-from symbayes.model.parts import unique
+from symbayes.model.parts import root_of, unique
 from symbayes.model.quantities import At, Label, Largest, at
 from symbayes.model.substitution import substitute
 from symbayes.model.supports import POSITIVE, Interval, Unstated
@@ -160,21 +160,7 @@ def _place(m: Meaning, node: s.Node) -> list[At]:
     """X = x, or θ, or the x of X, or 𝒟. Nothing if the node is about no random variable."""
     scope = m.scope
     if isinstance(node, s.Chain):
-        if node.signs != ("=",):
-            raise ReadError("only values can be given here, and not events", node.span)
-        variable = subject(m, node.items[0])
-        root, letter = split_entry(variable)[0], lone(node.items[1])
-        if root != variable and isinstance(root, Sym) and letter == root.name.lower() != root.name:
-            scope.declared.add(letter)  # In Xᵢ = x, the x is one value and not all the draws.
-        value = _value(m, node.items[1])
-        if value != variable and _names_variable(scope, node.items[1], value):
-            raise ReadError("the chance that two variables are equal cannot be read", node.span)
-        match variable:
-            case t.Call("indicator", (t.Relation("=", drawn, category),)) if value == t.ONE:
-                variable, value = drawn, category
-        if isinstance(variable, Sym):
-            variable = _one_more(m, variable, value) or variable
-        return [valued(m, variable, value)] if scope.is_random(variable) else []
+        return _with_value(m, node)
     name = lone(node)
     if name in scope.labels:
         return list(at(Label(name)))
@@ -188,6 +174,25 @@ def _place(m: Meaning, node: s.Node) -> list[At]:
     if isinstance(value, Sym) and (twin := scope.twin(value.name)):
         return [valued(m, Sym(twin), value)]
     return []
+
+
+def _with_value(m: Meaning, node: s.Chain) -> list[At]:
+    scope = m.scope
+    if node.signs != ("=",):
+        raise ReadError("only values can be given here, and not events", node.span)
+    variable = subject(m, node.items[0])
+    root, letter = root_of(variable), lone(node.items[1])
+    if root != variable and isinstance(root, Sym) and letter == root.name.lower() != root.name:
+        scope.declared.add(letter)  # In Xᵢ = x, the x is one value and not all the draws.
+    value = _value(m, node.items[1])
+    if value != variable and _names_variable(scope, node.items[1], value):
+        raise ReadError("the chance that two variables are equal cannot be read", node.span)
+    match variable:
+        case t.Call("indicator", (t.Relation("=", drawn, category),)) if value == t.ONE:
+            variable, value = drawn, category
+    if isinstance(variable, Sym):
+        variable = _one_more(m, variable, value) or variable
+    return [valued(m, variable, value)] if scope.is_random(variable) else []
 
 
 def _members(scope: Namespace, node: s.Node) -> list[Sym]:

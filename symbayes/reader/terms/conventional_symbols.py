@@ -8,6 +8,7 @@ from symbayes.model import families
 from symbayes.model import functions as f
 from symbayes.model.family import Dist
 from symbayes.model.model import Variable
+from symbayes.model.parts import free_in
 from symbayes.model.quantities import QUANTITIES, Chance, Named, Prob, Stat
 from symbayes.model.substitution import fresh, substitute
 from symbayes.model.supports import Simplex
@@ -116,11 +117,16 @@ def _summary(scope: Namespace, given: Written) -> Term | None:
         named = [x for x in (group, other_case(group)) if x in scope.vectors.keys() & scope.random]
         return next(((whole := summed(scope, x, "i")) / whole.high for x in named), None)
     if given.stem == letter and given.low in ("0", "·", "+", ".") and letter in scope.vectors:
-        shapes = [v.dist for v in scope.variables.values() if isinstance(v.dist.support, Simplex)]
-        if any(Sym(letter) in dist.free for dist in (*shapes, *scope.laws.values())):
+        if _is_concentration(scope, Sym(letter)):
             return summed(scope, letter)
         return _at_zero(scope, letter) if given.low == "0" else None
     return None
+
+
+def _is_concentration(scope: Namespace, symbol: Sym) -> bool:
+    """Whether it is a parameter of a variable on the simplex, or of a named distribution."""
+    shapes = [v.dist for v in scope.variables.values() if isinstance(v.dist.support, Simplex)]
+    return symbol in free_in((*shapes, *scope.laws.values()))
 
 
 def _gamma(m: Meaning, name: str) -> Term | None:
@@ -203,16 +209,15 @@ def estimate(m: Meaning, node: s.Node, given: Written) -> Term | None:
     scope, letter = m.scope, given.letter
     variable = Sym(other_case(letter) if other_case(letter) in scope.random - {letter} else letter)
     is_vector = variable.name in scope.vectors
-    places = [part for part in given.parts if is_vector and _is_place(m, part)]
-    word = "".join(label(part).upper() for part in given.parts if part not in places)
-    own = replace(given, parts=tuple([part for part in given.parts if part not in places]))
+    places, own = _without_places(m, given) if is_vector else ([], given)
+    word = "".join(map(label, own.parts)).upper()
     if scope.knows(own.name) or scope.knows(given.name) or len(places) > 1:
         return None
     if (accent := given.stem.removeprefix(given.letter)) not in ("", "hat", "bar", "tilde", "star"):
         return None
     best = most_likely(scope, variable.name) if word in ("ML", "MLE") else None
     best = best and with_mean_fitted(m, best, node)
-    if not best and not any(place.variable == variable for place in scope.unknown()):
+    if not best and variable not in [place.variable for place in scope.unknown()]:
         return None
     name = "mode" if best else _ESTIMATES.get(word)
     if not name and (word or not (name := _by_accent(m, node, own.name, accent))):
@@ -220,6 +225,12 @@ def estimate(m: Meaning, node: s.Node, given: Written) -> Term | None:
     summary = Stat(name, (variable,), scope.seen())
     found = (Named(own.name, (), best) if best.has(Prob) else best) if best else summary
     return _entry_of(m, node, found, summary, places) if is_vector else found
+
+
+def _without_places(m: Meaning, given: Written) -> tuple[list[s.Node], Written]:
+    """The subscripts that pick an entry, and the name without them."""
+    places = [part for part in given.parts if _is_place(m, part)]
+    return places, replace(given, parts=tuple([x for x in given.parts if x not in places]))
 
 
 def _by_accent(m: Meaning, node: s.Node, name: str, accent: str) -> str | None:

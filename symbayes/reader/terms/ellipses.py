@@ -124,27 +124,29 @@ def _difference(one: Term, other: Term) -> Term:
 
 def vector_of(m: Meaning, nodes: Sequence[s.Node], size: Term | None = None) -> Seq | Vec:
     """The vector that a list gives: α, or α + N, or 1, 2, 3, or α₁, …, α_K, or 1, …, 1."""
-    only = nodes[0]
-    if len(nodes) == 1 and isinstance(only, s.Row) and s.is_name(only.items[0], "c"):
+    if len(nodes) == 1:
+        return _of_one_node(m, nodes[0], size)
+    if all(isinstance(node, s.Fence) and isinstance(node.body, s.Listing) for node in nodes):
+        return Vec(tuple([vector_of(m, [node]) for node in nodes]))
+    return _of_numbers(m, nodes, size)
+
+
+def _of_one_node(m: Meaning, only: s.Node, size: Term | None) -> Seq | Vec:
+    if isinstance(only, s.Row) and s.is_name(only.items[0], "c"):
         only = only.items[-1] if len(s.listed(s.bare(only.items[-1]))) > 1 else only
-    if len(nodes) == 1 and isinstance(only, s.Script) and isinstance(only.base, s.Fence):
+    if isinstance(only, s.Script) and isinstance(only.base, s.Fence):
         limits = limits_of(only)  # {αₖ + nₖ}, with k = 1 below it and K above
         if limits.name and limits.low and limits.high and m.scalar(limits.low) == ONE:
             with m.setting(bound=(*m.bound, limits.name)):
                 return Seq(m.scalar(only.base.body), Sym(limits.name), m.scalar(limits.high))
-    if len(nodes) == 1 and isinstance(only, s.Fence):
-        inner = only.body
-        if isinstance(inner, s.Listing):
-            return vector_of(m, inner.items, size)
+    if isinstance(only, s.Fence):
+        if isinstance(only.body, s.Listing):
+            return vector_of(m, only.body.items, size)
         with m.setting(vectors="whole", entry=None):
-            shown = m.term(inner) if only.opener == "\\{" else None
+            shown = m.term(only.body) if only.opener == "\\{" else None
         if isinstance(shown, Idx) and isinstance(shown.index, Sym):
             return Seq(shown, shown.index, m.size_of(shown, shown.index), brief=True)
-    if len(nodes) == 1:
-        return m.entrywise(only, size)
-    if all(isinstance(node, s.Fence) and isinstance(node.body, s.Listing) for node in nodes):
-        return Vec(tuple([vector_of(m, [node]) for node in nodes]))
-    return _of_numbers(m, nodes, size)
+    return m.entrywise(only, size)
 
 
 def _of_numbers(m: Meaning, nodes: Sequence[s.Node], size: Term | None) -> Seq | Vec:

@@ -2,6 +2,7 @@
 
 from symbayes.model import functions as f
 from symbayes.model import terms as t
+from symbayes.model.parts import unique
 from symbayes.model.terms import ONE, Term
 from symbayes.reader import syntax as s
 from symbayes.reader.spans import ReadError
@@ -19,20 +20,26 @@ def index_set(operator: s.Node) -> IndexSet | None:
         return None
     first, *rest = s.divided(s.inside(below), ":", "∣")
     stated = [item for group in rest for item in group]
-    names: list[str] = []
-    for item in first:
-        entry = written(s.left_of(item))
-        # In zᵢ = k and in yᵢ : zᵢ = k, it is the i that runs.
-        own = [x for x in entry.parts if lone(x) in _INDICES] if entry else []
-        is_entry = bool(own) and bool(stated or isinstance(item, s.Chain))
-        if isinstance(item, s.Chain) and not is_entry and item.signs != ("≠",):
-            return None
-        names += map(lone, own if is_entry else subscripts(s.bare(s.left_of(item))))
-    names = list(dict.fromkeys(names))
+    running = [_running(item, is_stated=bool(stated)) for item in first]
+    if None in running:
+        return None
+    names = list(unique(name for own in filter(None, running) for name in own))
     conditions = [item for item in (*first, *stated) if isinstance(item, s.Chain)]
     is_plain = len(names) == 1 and not stated and names == [lone(s.left_of(first[0]))]
     is_read = all(names) and all(item in conditions for item in stated)
     return (names, conditions) if is_read and not is_plain else None
+
+
+def _running(item: s.Node, *, is_stated: bool) -> list[str] | None:
+    """The indices that an item names. `is_stated` says whether conditions follow it."""
+    entry = written(s.left_of(item))
+    # In zᵢ = k and in yᵢ : zᵢ = k, it is the i that runs.
+    own = [x for x in entry.parts if lone(x) in _INDICES] if entry else []
+    if own and (is_stated or isinstance(item, s.Chain)):
+        return list(map(lone, own))
+    if isinstance(item, s.Chain) and item.signs != ("≠",):
+        return None
+    return list(map(lone, subscripts(s.bare(s.left_of(item)))))
 
 
 def over_set(
@@ -56,7 +63,7 @@ def _tests(m: Meaning, condition: s.Chain) -> list[Term]:
     """Factors that are 1 where the condition holds, and 0 elsewhere."""
     sides = [[m.scalar(x) for x in s.listed(s.bare(side))] for side in condition.items]
     if "".join(condition.signs) in ("<", "≤", ">", "≥") and len(sides[0]) == len(sides[1]) == 1:
-        return [f.indicator(t.Relation(condition.signs[0], *sides[0], *sides[1]))]
+        return [f.indicator(t.Relation(condition.signs[0], sides[0][0], sides[1][0]))]
     if condition.signs not in (("=",), ("≠",)) or len(sides[0]) != len(sides[1]):
         raise ReadError("a condition on an index is read with =, ≠, < or >", condition.span)
     same = list(map(f.delta, *sides))

@@ -72,13 +72,7 @@ def probability(m: Meaning, head: Written, body: s.Node) -> Term:
     if len(of) == 1 and (same := _are_equal(m, of[0])):
         return Stat("mean", (same,), given_data(m, given))
     if split_events(of)[1]:
-        events = split_events(given)[1]
-        given, events = (given, []) if is_apart(m, events, of) else split_events(given)
-        cases, sure = alternatives(m, of), inequalities(m, events)
-        fixed = [one for one in (*shown, *known) if not any(one.free <= e.free for e in cases[0])]
-        values = unique((*given_data(m, given), *at(*fixed)))
-        whole = t.add(*[Chance((*event, *sure), values) for event in cases])
-        return whole / Chance(sure, values) if sure else whole
+        return _of_events(m, of, given, [*shown, *known])
     if _is_parameter_of(m, shown, of):
         return at_point(m, head, of, Prob(places(m, of), conditions(m, given) + at(*shown)))
     if head.letter.lower() in ("pdf", "pmf", "density", "logpdf", "logpmf") and len(of) == 2:
@@ -91,6 +85,19 @@ def probability(m: Meaning, head: Written, body: s.Node) -> Term:
     values = given_data(m, given, known)
     density = Prob(new_draws(m, found, values), values)
     return at_point(m, head, of, in_component(m, density, given) if found else density)
+
+
+def _of_events(
+    m: Meaning, of: Sequence[s.Node], given: Sequence[s.Node], below: Sequence[Term]
+) -> Term:
+    """The chance of inequalities. `below` are the symbols in the subscript of the P."""
+    events = split_events(given)[1]
+    given, events = (given, []) if is_apart(m, events, of) else split_events(given)
+    cases, sure = alternatives(m, of), inequalities(m, events)
+    fixed = [one for one in below if not any(one.free <= e.free for e in cases[0])]
+    values = unique((*given_data(m, given), *at(*fixed)))
+    whole = t.add(*[Chance((*event, *sure), values) for event in cases])
+    return whole / Chance(sure, values) if sure else whole
 
 
 def _are_equal(m: Meaning, node: s.Node) -> Term | None:

@@ -269,9 +269,7 @@ def maximiser(m: Meaning, operator: s.Node, rest: Sequence[s.Node]) -> Term:
     if isinstance(body, t.Call) and body == f.log(body.args[0]):
         body = without_constant(body.args[0])
     below = s.scripts(operator)[0]
-    if isinstance(operator, s.Script) and (
-        operator.above or operator.primes or isinstance(operator.base, s.Script | s.Fence)
-    ):
+    if _has_other_scripts(operator):
         raise ReadError("arg max takes only its variable as a script", operator.span)
     several = s.listed(s.bare(below)) if below else ()
     if several[1:] and isinstance(body, Prob) and {*(listed := places(m, several))} == {*body.of}:
@@ -286,6 +284,12 @@ def maximiser(m: Meaning, operator: s.Node, rest: Sequence[s.Node]) -> Term:
         if found and found.body == body:
             return found if m.entry is None or over.name not in m.scope.vectors else found[m.entry]
     return best_value(m, operator, rest, greatest=True)
+
+
+def _has_other_scripts(operator: s.Node) -> bool:
+    return isinstance(operator, s.Script) and bool(
+        operator.above or operator.primes or isinstance(operator.base, s.Script | s.Fence)
+    )
 
 
 def _joint_mode(m: Meaning, density: Prob, node: s.Node) -> Term:

@@ -18,10 +18,9 @@ from symbayes.reader.general.rules import Rule
 from symbayes.verification.verdicts.general.counterexamples import counterexample
 from symbayes.verification.verdicts.general.unsaid import unconditional, unsaid
 from symbayes.verification.verdicts.rounding import decimals
-from symbayes.verification.verdicts.verdict import Outcome
+from symbayes.verification.verdicts.verdict import Outcome, fault
 
 _EQUATION_SEEDS, _INEQUALITY_SEEDS, _ENOUGH = 10, 40, 4
-_FAULTS = {"=": "the two sides differ", "∝": "the two sides are not proportional"}
 _PIECEWISE = ("abs", "min", "max")
 _ROUNDING = 0.03
 _FREE_CONSTANTS = frozenset(map(Sym, "abcdk"))
@@ -53,6 +52,12 @@ def judge(relation: Relation, rule: Rule, explain: bool = True) -> Judgement:
     if lack := _one_sided(relation, space):
         lack = "the givens do not fix its value" if of_events else lack
         return Judgement(Outcome(relation, "undecided", lack), (), of_events)
+    return _by_tables(relation, rule, explain)
+
+
+def _by_tables(relation: Relation, rule: Rule, explain: bool) -> Judgement:
+    """Refute or confirm the relation in random joint distributions."""
+    space = rule.space
     agreed: list[Trial] = []
     seeds = range(_EQUATION_SEEDS if relation.op in ("=", "∝") else _INEQUALITY_SEEDS)
     for trial in trials(relation, space, seeds):
@@ -188,9 +193,7 @@ def _names(side: Term, space: g.Space) -> set[Term]:
 
 def _failed(relation: Relation, rule: Rule, trial: Trial, explain: bool) -> Judgement:
     shown = counterexample(trial)
-    refuted = Outcome(
-        relation, "refuted", _FAULTS.get(relation.op, "the inequality fails"), counterexample=shown
-    )
+    refuted = Outcome(relation, "refuted", fault(relation), counterexample=shown)
     if rule.guesses:
         reason = f"it fails as it was read, but {rule.guesses[0]}"
         return Judgement(Outcome(relation, "undecided", reason), rule.guesses)

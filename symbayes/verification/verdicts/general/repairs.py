@@ -70,6 +70,9 @@ class Slips:
             yield (Edit(self.link.sign, other),)
         for span in reversed(self.symbols):
             yield from ((Edit(span, name),) for name in self.names if name != self._at(span))
+        yield from self._other_numbers()
+
+    def _other_numbers(self) -> Iterator[Edits]:
         values = [x.items[-1] for x in self.nodes if isinstance(x, s.Chain)]
         for node in (x for x in values if isinstance(x, s.Number)):
             yield from ((Edit(node.span, new),) for new in "012" if new != node.text)

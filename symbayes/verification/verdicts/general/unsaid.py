@@ -8,7 +8,7 @@ from itertools import combinations, islice, permutations
 from symbayes.kernel.probability.rules import follows
 from symbayes.model import general as g
 from symbayes.model import terms as t
-from symbayes.model.parts import unique
+from symbayes.model.parts import outermost, unique
 from symbayes.model.quantities import At, Prob, Stat, mean
 from symbayes.model.substitution import replaced
 from symbayes.model.terms import Relation, Sym, Term, equals
@@ -104,16 +104,8 @@ def _loses_term(trial: Trial) -> bool:
     sides = (trial.relation.left, trial.relation.right)
     if t.ZERO in sides:
         return False
-    parts = [part for side in sides for part in _outermost(side)]
+    parts = [part for side in sides for part in outermost(side, Prob, Stat, g.Total, g.Under)]
     return any(is_close(trial.table.value(part), 0 * trial.left) for part in parts)
-
-
-def _outermost(term: Term) -> Iterator[Term]:
-    if isinstance(term, Prob | Stat | g.Total | g.Under):
-        yield term
-    else:
-        for child in term.children():
-            yield from _outermost(child)
 
 
 def _independence(relation: Relation, space: g.Space) -> Unsaid | None:
@@ -243,7 +235,7 @@ def _others(
     yield from _named_values(relation)
     yield from _partitions(relation, variables)
     priors = {x.variable for p in relation.find(Prob) if not p.given for x in p.of}
-    given = {x.variable for p in relation.walk() if isinstance(p, Prob) for x in p.given}
+    given = {x.variable for p in relation.find(Prob) for x in p.given}
     lacking = [x for x in variables if x in given - priors and not relation.has(Stat)]
     for size in (1, 2, 3):
         for some in combinations(lacking[:5], size):
@@ -252,12 +244,18 @@ def _others(
             if len(variables) > 2:
                 yield [g.Flat(some), _APART], flat
     if relation.has(Stat) and not relation.has(Prob):
-        binary = [g.Not(g.AnyOf((At(x, t.ZERO), At(x, t.ONE)))) for x in space.variables(relation)]
-        if len(binary) == len(variables) and not relation.has(t.Sum, t.Prod):
-            yield list(map(g.Impossible, binary)), Unsaid("the only values are 0 and 1", False)
-        for some_ in (*[[x] for x in variables], variables):
-            zero: list[Term] = [t.equals(mean(x), 0) for x in some_]
-            yield zero, Unsaid(" and ".join(map(text, zero)), False)
+        yield from _of_moments(relation, space, variables)
+
+
+def _of_moments(
+    relation: Relation, space: g.Space, variables: list[Term]
+) -> Iterator[tuple[list[Term], Unsaid]]:
+    binary = [g.Not(g.AnyOf((At(x, t.ZERO), At(x, t.ONE)))) for x in space.variables(relation)]
+    if len(binary) == len(variables) and not relation.has(t.Sum, t.Prod):
+        yield list(map(g.Impossible, binary)), Unsaid("the only values are 0 and 1", False)
+    for some in (*[[x] for x in variables], variables):
+        zero: list[Term] = [t.equals(mean(x), 0) for x in some]
+        yield zero, Unsaid(" and ".join(map(text, zero)), False)
 
 
 def _named_values(relation: Relation) -> Iterator[tuple[list[Term], Unsaid]]:

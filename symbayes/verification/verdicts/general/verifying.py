@@ -18,12 +18,11 @@ from symbayes.reader.spans import ReadError
 from symbayes.verification.verdicts.general.judging import Judgement, judge, lacks_model
 from symbayes.verification.verdicts.general.repairs import Slips
 from symbayes.verification.verdicts.patches import Edits, applied, described
-from symbayes.verification.verdicts.verdict import Outcome, Repair, Span, Verdict
+from symbayes.verification.verdicts.verdict import Outcome, Repair, Span, Verdict, strength
 
 _MOST_EDITS, _LONGEST = 400, 4000
 _MOST_REREAD = 80_000
 """Each edit is read afresh, so a long claim gets fewer."""
-_WEAKEST_FIRST = ("refuted", "undecided", "conditional", "confirmed", "proved")
 _HEAD = re.compile(r"[pPqfEVHhID𝔼ℙ𝕍π]|M_|KL|[Vv]ar|[Cc]o[vr]|SD|sd")
 
 
@@ -89,7 +88,7 @@ class _Case:
         there, back = of(second, first), of(first, second)
         if there is None or back is None:
             return None
-        worst = min(there, back, key=lambda x: _WEAKEST_FIRST.index(x.status))
+        worst = min(there, back, key=lambda x: strength(x.status))
         return replace(worst, claim=self.claim, span=None, links=())
 
     def verdict(self, rules: Sequence[Rule], explain: bool = True) -> Verdict | None:
@@ -119,7 +118,7 @@ class _Case:
                 break
         if not any(one.is_rule for one in judged):
             return None
-        worst = min(judged, key=lambda x: (_WEAKEST_FIRST.index(x.outcome.status), bool(x.doubts)))
+        worst = min(judged, key=lambda x: (strength(x.outcome.status), bool(x.doubts)))
         outcome = worst.outcome
         if outcome.status == "refuted":
             judged = judged[: judged.index(worst) + 1]
