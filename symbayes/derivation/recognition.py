@@ -15,6 +15,7 @@ from symbayes.kernel.lemmas.dirichlet_integral import exponents
 from symbayes.kernel.shapes.inversion import invert
 from symbayes.model.families import FAMILIES
 from symbayes.model.family import Dist, Family
+from symbayes.model.parts import unique
 from symbayes.model.substitution import entry, fresh, substitute
 from symbayes.model.supports import Integers, Interval, Simplex, Support
 from symbayes.model.terms import INF, ONE, Pow, Prod, Seq, Sym, Term
@@ -33,9 +34,8 @@ def recognise(
         return None
     varying = forms.separate(part, x)[1].form
     varying = -varying if inner.sign(varying) == signs.NEGATIVE else varying
-    for family in dict.fromkeys((*preferred, *FAMILIES)):
-        if not family.name or type(family.support) is not type(support):
-            continue
+    every = (*preferred, *FAMILIES)
+    for family in unique(f for f in every if f.name and type(f.support) is type(support)):
         try:
             for dist in _candidates(scope, inner, family, varying, x, support):
                 valid = all(scope.holds(statement) is not False for statement in dist.domain)

@@ -103,10 +103,10 @@ class Ledger:
 
     def once(self, key: Hashable, work: Callable[[Ledger], Term]) -> Term:
         """Do a piece of work, or enter again what it took the first time."""
-        if key not in self.memory:
+        if (done := self.memory.get(key)) is None:
             page = self.page()
-            self.memory[key] = work(page), page
-        found, page = self.memory[key]
+            done = self.memory[key] = work(page), page
+        found, page = done
         self.enter(page)
         return found
 

@@ -115,7 +115,7 @@ _TERM = _Holds("{0}._hash,", "{0},", _IS, "change(self.{0})")
 _TERMS = _Holds(
     "*{0}, (),",
     "*{0},",
-    "and self.{0} == {0} and (not {0} or all(_each(is_, self.{0}, {0})))",
+    "and (self.{0} is {0} or self.{0} == {0} and all(_each(is_, self.{0}, {0})))",
     "mapped(self.{0}, change)",
 )
 _PLAIN = _Holds("{0},", "", "and self.{0} == {0}", "self.{0}")

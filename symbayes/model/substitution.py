@@ -138,7 +138,7 @@ def _under_binder(binder: Binder, values: Mapping[Sym, Term]) -> Term:
 def entry(vector: Term, index: Term) -> Term:
     """The entry of a vector, written as plainly as the vector allows."""
     if isinstance(vector, Seq):
-        return substitute(vector.body, {vector.var: index})
+        return vector.body if index is vector.var else substitute(vector.body, {vector.var: index})
     place = whole_value(index)
     if isinstance(vector, Vec) and place is not None:
         if not 1 <= place <= len(vector.items):

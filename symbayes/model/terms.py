@@ -179,16 +179,16 @@ class Term(Stored):
         return PROVIDED["to_sympy"](self)
 
     def __add__(self, other: Operand) -> Term:
-        return add(self, other)
+        return _flat(Add, (self, term(other)))
 
     def __radd__(self, other: Operand) -> Term:
-        return add(other, self)
+        return _flat(Add, (term(other), self))
 
     def __sub__(self, other: Operand) -> Term:
-        return add(self, Neg(term(other)))
+        return _flat(Add, (self, Neg(term(other))))
 
     def __rsub__(self, other: Operand) -> Term:
-        return add(other, Neg(self))
+        return _flat(Add, (term(other), Neg(self)))
 
     def __mul__(self, other: Operand) -> Term:
         return mul(self, other)
@@ -521,15 +521,15 @@ NEG_INF = Neg(INF)
 
 def add(*operands: Operand) -> Term:
     """One flat sum. An empty one is 0."""
-    return _flat(Add, operands) or ZERO
+    return _flat(Add, operands)
 
 
 def mul(*operands: Operand) -> Term:
     """One flat product. An empty one is 1."""
-    return _flat(Mul, operands) or ONE
+    return _flat(Mul, operands)
 
 
-def _flat(kind: type[Add | Mul], operands: tuple[Any, ...]) -> Term | None:
+def _flat(kind: type[Add | Mul], operands: tuple[Any, ...]) -> Term:
     parts: tuple[Term, ...] = operands
     for operand in operands:
         if type(operand) is kind or not isinstance(operand, Term):
@@ -538,7 +538,7 @@ def _flat(kind: type[Add | Mul], operands: tuple[Any, ...]) -> Term | None:
                 flat += one._children if type(one) is kind else (term(one),)
             parts = tuple(flat)
             break
-    return kind(parts) if len(parts) > 1 else parts[0] if parts else None
+    return kind(parts) if len(parts) > 1 else parts[0] if parts else ZERO if kind is Add else ONE
 
 
 def equals(left: Operand, right: Operand) -> Relation:

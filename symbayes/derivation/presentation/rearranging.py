@@ -1,7 +1,6 @@
 """Rearranging terms for the eye. Nothing here is trusted: the checker sees every result."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 from symbayes.kernel.algebra import Scope, forms, signs
 from symbayes.kernel.algebra.forms import Form
@@ -9,7 +8,7 @@ from symbayes.kernel.algebra.writing import plus_first
 from symbayes.kernel.reduction import is_open
 from symbayes.model import functions as f
 from symbayes.model.functions import spelled_out
-from symbayes.model.parts import is_call, summands
+from symbayes.model.parts import bound_in, is_call, summands
 from symbayes.model.quantities import QUANTITIES
 from symbayes.model.terms import (
     ONE,
@@ -21,7 +20,6 @@ from symbayes.model.terms import (
     Idx,
     Mul,
     Neg,
-    Num,
     Pow,
     Prod,
     Sum,
@@ -29,9 +27,12 @@ from symbayes.model.terms import (
     Term,
     Vec,
     add,
+    bits_of,
     mul,
     per_term,
 )
+
+_UNTIDY = bits_of(Add, Mul, Div, Pow, Call, Sum, Prod)
 
 
 @per_term
@@ -105,15 +106,13 @@ def split(term: Term, var: Sym) -> tuple[Term, Term]:
         return fraction([top[0]], [bottom[0]]), fraction([top[1]], [bottom[1]])
     if isinstance(term, Prod):
         constant, kernel = split(term.body, var)
-        return constant if constant == ONE else replace(term, body=constant), replace(
-            term, body=kernel
-        )
+        return constant if constant == ONE else term.over(constant), term.over(kernel)
     return ONE, term
 
 
 def neat(scope: Scope, term: Term) -> Term:
     """A formula with its shape kept, but with its arguments and exponents simplified."""
-    if isinstance(term, (Sym, Num)):
+    if not term.kind_bits & _UNTIDY:
         return term
     match term:
         case Mul():
@@ -144,7 +143,7 @@ def _neat_binder(scope: Scope, term: Binder) -> Term:
         case Prod(body, var, low, count, ()) if low == ONE and var not in body.free:
             sides = factors(neat(scope, body))
             return fraction(*[[mul(*side) ** count] if side else [] for side in sides])
-    return replace(term, body=neat(scope.inside(term), term.body))
+    return term.over(neat(scope.inside(term), term.body))
 
 
 def _one_storey(ratio: Term) -> Term:
@@ -158,7 +157,7 @@ def _has_sign(scope: Scope, term: Term) -> bool:
 
 
 def _is_linear(term: Term) -> bool:
-    return not any(isinstance(part, Call | Pow | Binder) for part in term.walk())
+    return not term.has(Call, Pow) and not bound_in(term)
 
 
 def _untidy(term: Term) -> bool:

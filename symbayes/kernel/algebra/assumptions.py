@@ -35,10 +35,17 @@ from symbayes.model.terms import (
     Vec,
     add,
     lazy,
+    per_term,
     term,
 )
 
 MAX_WRITTEN_OUT = 20_000
+_INFINITE = frozenset((INF, NEG_INF))
+
+
+@per_term
+def _entries(body: Term) -> list[Idx]:
+    return body.find(Idx)
 
 
 class Memory:
@@ -193,15 +200,15 @@ class Assumptions(ABC):
 
     def written_out(self, body: Term, var: Sym, low: Term, high: Term) -> list[Term] | None:
         """The body at each value in a range of known length, unless it is better left general."""
-        if high == INF or low == NEG_INF:
+        if high in _INFINITE or low in _INFINITE:
             return None
         first = self.form(low)
         span = (self.form(high) - first).integer
         if span is None or span >= MAX_WRITTEN_OUT:
             return None
         if span > 0 and not self.space.literal:
-            entries = [p for p in body.find(Idx) if var.free <= p.index.free]
-            if entries and Vec not in [type(entry.base) for entry in entries]:
+            bases = [type(p.base) for p in _entries(body) if var.free <= p.index.free]
+            if bases and Vec not in bases:
                 return None
         start = first.integer
         values = [low + n if start is None else term(start + n) for n in range(span + 1)]

@@ -111,6 +111,10 @@ class Form(frozenset[Part]):
     @lazy
     def offset(self) -> Rational:
         """The constant term, as −1 is of α − 1 and of (a − c)/c."""
+        if self.number is not None:
+            return self.number
+        if self.part and (line := self.part.poly):
+            return self.part.coeff * line.terms.get((), 0)
         for kernel, coeff, factors in self:
             below = [(poly.atom, -power) for poly, power in factors if power < 0]
             if kernel or not all(atom for atom, _ in below):
@@ -129,6 +133,8 @@ class Form(frozenset[Part]):
     def scaled(self, by: Rational) -> Form:
         if by == 1:
             return self
+        if self.integer is not None and type(by) is int:
+            return number(self.integer * by)
         if by and (part := self.part):
             return _single(part.kernel, part.coeff * by, part.factors)
         return of_parts([Part(k, _hashed(coeff * by), f) for k, coeff, f in self]) if by else ZERO
@@ -173,6 +179,8 @@ def _once(work: Callable[[Form, _Other], _Result], form: Form, other: _Other) ->
 
 
 def _sum(left: Form, right: Form) -> Form:
+    if left.integer is not None and right.integer is not None:
+        return number(left.integer + right.integer)
     if left.number is not None and right.number is not None:
         return number(left.number + right.number)
     one, two = left.part, right.part
@@ -206,7 +214,9 @@ def _power(base: Form, n: int) -> Form:
     powers = frozenset([(poly, power * n) for poly, power in factors])
     if not kernel:
         return _single(kernel, coeff, powers)
-    return _settle({atom: exponent.scaled(n) for atom, exponent in kernel}, coeff, powers)
+    return _settle(
+        {atom: -own if n == -1 else own.scaled(n) for atom, own in kernel}, coeff, powers
+    )
 
 
 def _single(kernel: Kernel, coeff: Rational, factors: Factors) -> Form:

@@ -22,7 +22,7 @@ from symbayes.model.constrained import Constrained, Problem
 from symbayes.model.family import Density, Dist
 from symbayes.model.functions import sum_of
 from symbayes.model.parts import free_in
-from symbayes.model.quantities import At, Prob, Stat
+from symbayes.model.quantities import At, Prob, Random, Stat
 from symbayes.model.substitution import entry, substitute
 from symbayes.model.supports import Integers, Interval, Simplex
 from symbayes.model.terms import (
@@ -64,7 +64,8 @@ def mode(ledger: Ledger, scope: Scope, quantity: Stat) -> Term:
         raise CannotDerive(f"{text(quantity)} has no known closed form")
     if isinstance(support, Integers) and support.low == support.high:
         return support.low
-    x = Sym("#mode")
+    x = Sym(subject.name if isinstance(subject, Random) else "#mode")  # which shares work
+    x = Sym("#mode") if x in quantity.free | scope.bound | support.free else x
     inner, page = scope.binding(x, support.contains(x)), ledger.page()
     asked = (
         Density(subject, x)
