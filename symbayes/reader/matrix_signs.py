@@ -23,7 +23,7 @@ _CAPITAL = r"(?:[A-Z]|\\(?:Sigma|Lambda|Omega|Phi|Psi)\b|[ΣΛΩΦΨ])"
 _T = r"(?:\\(?:top|intercal)\b|⊤|"
 _T += r"\\(?:math(?:rm|sf|tt)|text(?:sf|rm)?|operatorname|rm|sf)\s*\{?\s*T\b)"
 _OPERATIONS = (
-    rf"\^\s*\{{*\s*-?\s*{_T}|ᵀ|\^\{{?-T|\\(?:det|[tT]r|diag|otimes|trans|T)\b|⊗",
+    rf"\^\s*\{{*\s*-?\s*{_T}|ᵀ|\^\{{?-T|\\(?:det|[tT]r|diag|otimes|trans|T)\b|⊗|\.T\b",
     r"(?<![A-Za-z])(?:[tT]r|[tT]race|[dD]et|[dD]iag|logdet)\s*\}*\s*(?:\\[,!]\s*)?[(\[\\{A-Z]",
     r"\\(?:Gamma|psi)_\{?[pdD]\}?\s*(?:\\left)?\(",
     r"\bmatri(?:x|ces)\b|[(\[]\s*\\begin\{array\}\{[clr|]{2}",

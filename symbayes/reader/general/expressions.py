@@ -124,7 +124,7 @@ class Expressions(State):
 
     def _atom(self, node: s.Node) -> Term:
         match node:
-            case s.Number(text=text) if len(text) <= _LONGEST_NUMERAL and "e" not in text.lower():
+            case s.Number(text=text) if _is_short(text):
                 return t.Num(Fraction(text), text if "." in text else None)
             case s.Fence(opener="|(", body=body):
                 return f.absolute(self.term(body))
@@ -139,8 +139,8 @@ class Expressions(State):
                 return self._raised(self._atom(base), above)
             case s.Command(name="frac", args=(top, bottom)):
                 return t.Div(self.term(top), self.term(bottom))
-            case s.Command(name="%", args=(s.Number(text=text) as share,)):
-                return t.Div(replace(self._atom(share), text=text), t.term(100))  # type: ignore[type-var]
+            case s.Command(name="%", args=(s.Number(text=text),)) if _is_short(text):
+                return t.Div(t.Num(Fraction(text), text), t.term(100))
             case s.Command(name="sqrt", args=(body,)):
                 return f.sqrt(self.term(body))
             case s.Terms():
@@ -235,3 +235,7 @@ class Expressions(State):
             raise ReadError("it is not clear what this power is of", items[place + 1].span)
         argument, end = self._reaching(items, place + 1, stop, "argument")
         return t.Call(name, (argument,)), end
+
+
+def _is_short(numeral: str) -> bool:
+    return len(numeral) <= _LONGEST_NUMERAL and "e" not in numeral.lower()

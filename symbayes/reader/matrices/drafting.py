@@ -52,6 +52,7 @@ class Vocabulary:
     - `random` are the letters that have a distribution, and `families` the densities that a given
       states. They are used if it `reads_laws`. If none has one, the random letters are those that
       are `known_by_moments`. `densities` are the letters for the densities of the model.
+    - `laws` are the letters that name a distribution, as the p of p = N(m, S) does.
     - `conventions` are the families that the caller has chosen among those of one name.
     """
 
@@ -66,6 +67,7 @@ class Vocabulary:
     reads_laws: bool = False
     random: set[str] = field(default_factory=set)
     densities: tuple[str, ...] = ("p", "f", "pi", "P", "Pr")
+    laws: set[str] = field(default_factory=set)
     conventions: list[Family] = field(default_factory=list)
     known_by_moments: list[str] = field(default_factory=list)
     families: dict[str, Function] = field(default_factory=dict)
@@ -261,6 +263,9 @@ class Drafting:
         if any(mentions(part, name) for name in self.bound):
             raise ReadError("this index cannot be read", part.span)
         shown = label(part)
+        is_entry = len(letter.parts) == 2 and all(label(x) in "ijkl" for x in letter.parts)
+        if is_entry and self.vocabulary.declares(letter.stem):
+            return not self.vocabulary.declares(letter.name())
         is_member = shown in self.vocabulary.ranges or (shown.isdigit() and shown != "0")
         return (
             is_member and len(letter.parts) == 1 and d.plain(letter.stem) in self.vocabulary.indexed
@@ -349,6 +354,8 @@ class Drafting:
         if s.has_dots(body.items):
             return self._run(body)
         rows = [[self._cell(cell) for cell in row] for row in s.divided(body, ";")]
+        if len(set(body.signs)) == 1 and ":" not in body.signs and all(map(_is_zero, body.items)):
+            return m.Filled(0, self.size(), t.ONE)
         if set(body.signs) == {","}:
             if not all(isinstance(cell, d.Listed) for cell in rows[0]):
                 return d.Listed(tuple(rows[0]))
@@ -379,6 +386,10 @@ class Drafting:
     def _cell(self, node: s.Node) -> Term:
         is_numeral = isinstance(node, s.Number) and node.text != "0"
         return numeral(node) if isinstance(node, s.Number) and is_numeral else self.term(node)
+
+
+def _is_zero(node: s.Node) -> bool:
+    return isinstance(node, s.Number) and node.text == "0"
 
 
 def _with_rows(factors: list[Term]) -> tuple[Term, ...]:

@@ -358,8 +358,6 @@ class Fitting:
         if power is None or power.denominator > 2 or (power != -1 and ONE in part[1]):
             raise self.misfit("this power cannot be taken", part, firm=False)
         term, shape = self.square("only a square matrix has an inverse or a power", part)
-        if power.denominator == 2:
-            self.doubts[f"the square root of {term} may be a Cholesky factor"] = None
         return (m.Inverse(term) if power == -1 else m.MatPow(term, power)), shape
 
     def _full_rank(self, part: Fitted, rank: Term) -> Term:

@@ -104,8 +104,8 @@ class LawFitting(Fitting):
     def _named(self, draft: d.Named) -> Fitted:
         parts = [self.fit(arg) for arg in draft.args]
         variants = families.named(draft.name, multivariate.FAMILIES)
-        is_scalar = not variants or all(d.may_be_number(self.known(own)) for _, own in parts)
-        is_scalar = is_scalar and not any(arg.has(m.Identity) for arg in draft.args)
+        is_scalar = all(d.may_be_number(self.known(own)) for _, own in parts)
+        is_scalar = not variants or (is_scalar and not any(x.has(m.Identity) for x in draft.args))
         if draft.formula and (not is_scalar or not families.named(draft.name)):
             return self._stated(draft.title, draft.formula, parts)
         if is_scalar:

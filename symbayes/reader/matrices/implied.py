@@ -72,11 +72,30 @@ def customary(drafts: Sequence[Term], defined: Collection[str]) -> list[Term]:
                 found.setdefault(name, t.equals(Sym(name), mean))
             elif d.plain(name) == stem and is_drawn and name in used:
                 found.setdefault(name, t.equals(Sym(name), d.Run(member, index, count, ",")))
-    random = [law.of for draft in drafts for law in draft.find(Law) if isinstance(law.of, Sym)]
-    for name, x in product(names, random):
-        if re.fullmatch(rf"{re.escape(d.plain(x.name))}(?:hat)?_(?i:map)", d.plain(name)):
-            found[name] = t.equals(Sym(name), Stat("mode", (x,), at(Sym("data"))))
     return list(found.values())
+
+
+def summaries(facts: Sequence[Term], drafts: Sequence[Term]) -> Iterator[Term]:
+    """What β̂_MAP, μ_{x|y} and Σ_{1|2} stand for, if no fact mentions them."""
+    laws = [law.of for fact in facts for law in fact.find(Law)]
+    random = [x for of in laws for x in (of.children() if _is_pair(of) else [of])]
+    equations = [x for x in facts if isinstance(x, t.Relation) and x.op == "="]
+    random += [x.left for x in equations if not x.right.free.isdisjoint(random)]
+    letters, stated = unique(x for x in random if type(x) is Sym), names_in(facts)
+    for name in names_in(drafts):
+        if name not in stated and (meaning := _summary(d.plain(name), letters)):
+            yield t.equals(Sym(name), meaning)
+
+
+def _summary(name: str, random: Sequence[Sym]) -> Term | None:
+    by_label = {d.plain(x.name).rpartition("_")[2]: x for x in random}
+    if (found := re.fullmatch(r"(\w+?)(?:hat)?_(?i:map)", name)) and found[1] in by_label:
+        return Stat("mode", (by_label[found[1]],), at(Sym("data")))
+    found = re.fullmatch(r"(mu|Sigma)_(\w+)\|(?!\2$)(\w+)", name)
+    if found and len(by_label) == len(set(random)) and {found[2], found[3]} <= by_label.keys():
+        kind = "mean" if found[1] == "mu" else "var"
+        return Stat(kind, (by_label[found[2]],), at(by_label[found[3]]))
+    return None
 
 
 def numbered_parts(

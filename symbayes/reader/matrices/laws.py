@@ -145,7 +145,7 @@ class LawDrafter(Drafter):
         head, *rest = s.factors(node)
         is_own = s.is_name(head, *self.vocabulary.densities)
         is_own = is_own and (label(head), 1) not in self.vocabulary.functions
-        if is_own and not rest:
+        if is_own and not rest and label(head) not in self.vocabulary.laws:
             return ()
         if is_own and len(rest) == 1 and isinstance(rest[0], s.Fence):
             parts = s.listed(node := rest[0].body)
@@ -162,6 +162,8 @@ class LawDrafter(Drafter):
         return (is_statistic and not is_own) or head.text == "chi" or super().is_call(head, fence)
 
     def _is_law(self, node: s.Node) -> bool:
+        if all(label(one) in self.vocabulary.laws for one in s.listed(node)):
+            return True
         call = call_of(node)
         head = self.spelling.letter(call[0]) if call and isinstance(call[1], s.Listing) else None
         return bool(head and is_family(family_key(head)))
@@ -182,7 +184,11 @@ class LawDrafter(Drafter):
         """E_q[f(w)] as the integral of q(w) f(w), where q is a named density."""
         if not head.parts or s.is_barred(body) or self._averaged_given(head.parts) is not None:
             return None
-        match weight := self._weight(s.row(list(head.parts))):
+        weight = self._weight(s.row(list(head.parts)))
+        points = [x for x in self.term(body).free if not self.vocabulary.declares(x.name)]
+        if letter_of(weight) in self.vocabulary.laws and len(points) == 1:
+            weight = Density(weight, points[0])  # type: ignore[arg-type]
+        match weight:
             case Density(_, Sym() as point):
                 return d.Integrated(t.Mul((weight, self.term(body))), point, ())
         return None
@@ -273,6 +279,8 @@ class LawDrafter(Drafter):
         of, given = self._parted(body)
         given = unique(given + below)
         args = [self.term(item) for item in of]
+        if name == "entropy" and len(args) == 2 and self._is_law(body):  # The cross-entropy.
+            return Stat(name, (args[0],)) + Stat("kl", tuple(args))
         if name == "entropy" and len(args) > 1:
             args = [m.Block(tuple(args), 1)]
         if len(args) > 1 + (name in ("cov", "corr")) or not any(map(self._is_known, args)):

@@ -24,6 +24,8 @@ from symbayes.reader.matrices.variables import (
     with_whole_conditions,
 )
 
+_ROOTS = ("sigma", "tau", "s", "Delta", "D", "d", "r")
+"""The letters of spreads and distances, which their squares define."""
 _SYMMETRIC = ("symmetric", "positive definite", "positive semidefinite")
 
 
@@ -159,14 +161,13 @@ def _solved(side: Term, value: Term) -> Iterator[tuple[Term, Term]]:
             yield from _solved(arg, type(side)(value))
         case _ if base := inverted(side):
             yield from _solved(base, 1 / value)
-        case t.Pow(Sym() as base, t.Num(2)) if base.name.startswith(("sigma", "tau", "s")):
+        case t.Pow(Sym() as base, t.Num(2)) if base.name.startswith(_ROOTS):
             yield base, t.Call("sqrt", (value,))
         case m.MatMul((factor, last)) if is_scalar(factor):
             yield from _solved(last, value / factor)
-        case m.MatMul((m.Mat() as factor, last)) if (
-            shape(factor).is_square and last not in value.free
-        ):
-            yield from _solved(last, m.matmul(m.Inverse(factor), value))
+        case m.MatMul((*first, last)) if shape(factor := m.matmul(*first)).is_square:
+            if last not in value.free | factor.free:
+                yield from _solved(last, m.matmul(m.Inverse(factor), value))
 
 
 def _as_property(fact: Term) -> Term:

@@ -23,6 +23,7 @@ from symbayes.reader.written import INDEX_LETTERS, label, lone, mentions
 OF_MATRIX: dict[str, Callable[[Term], Term]] = {
     "tr": m.Trace, "trace": m.Trace, "det": m.Det, "diag": m.Diag, "vec": m.Stacked,
     "dim": d.Rows, "logdet": lambda x: f.log(m.Det(x)), "inv": lambda x: t.Pow(x, t.Neg(t.ONE)),
+    "etr": lambda x: f.exp(m.Trace(x)),
 }  # fmt: skip
 _USUAL_FUNCTIONS = ("f", "h", "p", "q", "E", "ell", "phi", "Gamma", "psi")
 
@@ -139,7 +140,7 @@ class Drafter(Drafting):
 
     def _skip(self, items: Items, place: int) -> int:
         """Where the factor that starts here ends."""
-        if not self.spelling.letter(items[place]) and not s.is_series(items[place]):
+        if not self.spelling.letter(items[place]) and not s.is_sign(s.core(items[place]), *"∑∏∫"):
             return place + 1
         if (item := id(items[place])) not in self.lengths:
             kept = self.products, self.sums
@@ -228,6 +229,9 @@ class Drafter(Drafting):
         power = head.marks.power
         below = s.scripts(node)[0]
         below = below or next(filter(None, map(_sole_argument, items[place + 1 : place + 4])), None)
+        if below is None and len(items) == place + 2:  # as in ∇J, where a given defines J(θ)
+            defined = self.vocabulary.functions.get((label(items[-1]), 1))
+            below = defined and s.Name(node.span, d.plain(defined.parameters[0]))
         if below is None or place + 1 == len(items):
             raise ReadError("the variable of this gradient is not stated", items[place].span)
         if head.marks and (power is None or label(power) != "2"):

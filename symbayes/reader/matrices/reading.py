@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import cast
 
@@ -13,7 +13,7 @@ from symbayes.model import terms as t
 from symbayes.model.family import Family
 from symbayes.model.functions import exp
 from symbayes.model.model import Model
-from symbayes.model.parts import unique
+from symbayes.model.parts import is_call, unique
 from symbayes.model.quantities import Law, Prob
 from symbayes.model.substitution import replaced, write_out
 from symbayes.model.terms import Relation, Sym, Term
@@ -29,6 +29,7 @@ from symbayes.reader.matrices.implied import (
     kernel_symmetries,
     numbered_parts,
     random_squares,
+    summaries,
     with_squares,
 )
 from symbayes.reader.matrices.inference import DoesNotFit, Fit, Inference
@@ -45,6 +46,7 @@ from symbayes.reader.parsing.stack import deep_stack
 from symbayes.reader.spans import PastLimit, ReadError, Span
 from symbayes.reader.vocabulary import EQUALITIES, INEQUALITIES
 
+_CONSTANTS = ("const", "constant", "Const", "Constant", "cst")
 _ONLY_MOMENTS = "this takes more than means and covariances, and no distribution is given"
 
 
@@ -108,6 +110,7 @@ class MatrixText:
         for given in self.givens:
             self.macros = defined_in(given if isinstance(given, str) else "", self.macros)
         statements = parse(self.text, self.macros)
+        statements = statements if self.lenient else _with_premises(statements, self.text)
         own = [Source(self.text, (one,)) for one in statements if _is_given(one)]
         texts = [given for given in self.givens if not isinstance(given, Family)]
         sources = [*filter(None, map(self._source, texts)), *own]
@@ -178,7 +181,8 @@ class MatrixText:
             for place, (left, right) in enumerate(pairwise(sides)):
                 if not place and len(sides) > 2 and signs[0] in EQUALITIES and self._is_new(left):
                     continue
-                op = "=" if signs[place] in EQUALITIES else signs[place]
+                is_rounded = signs[place] == "≈" and _has_decimals(right)
+                op = "=" if signs[place] in EQUALITIES or is_rounded else signs[place]
                 op = "∝" if op == "=" and "∝" in signs[:place] else op
                 found.append(Step(op, left, right, sides[0]))
         return found
@@ -207,6 +211,7 @@ class MatrixText:
         defined = {letter_of(fact.left) for fact in self.facts if isinstance(fact, Relation)}
         self.means = [
             *customary(evidence, defined),
+            *summaries(self.facts, evidence),
             *numbered_parts(evidence[: len(self.facts)], evidence, shapes, self.declared),
             *kernel_symmetries([*shapes], defined),
         ]
@@ -238,8 +243,11 @@ class MatrixText:
         sides = [self._plainly(side) for side in (step.left.draft, step.right.draft)]
         if step.op == "~" or (step.op == "=" and isinstance(sides[1], d.Named)):
             return distributed(*sides)
-        plain = [_without_constant(side) for side in sides]
-        if plain != sides:
+        head = step.head.draft.arg if isinstance(step.head.draft, t.Neg) else step.head.draft
+        is_log = is_call(head, "log")
+        names = (*_CONSTANTS, *[x for x in "CcK" if is_log and x not in self.declared])
+        plain = [_without_constant(side, names) for side in sides]
+        if plain != sides or (is_log and step.op == "∝"):  # Both say: up to an added constant.
             return Relation("∝", exp(plain[0]), exp(plain[1]))
         return Relation(step.op, sides[0], sides[1])
 
@@ -334,10 +342,10 @@ def read_matrix_question(text: str, givens: Sequence[Given]) -> tuple[Term, Mode
     return reading.term, reading.model
 
 
-def _without_constant(draft: Term) -> Term:
+def _without_constant(draft: Term, names: Collection[str]) -> Term:
     """A side less its "+ const". The exponentials of the sides are then proportional."""
-    if isinstance(draft, t.Add) and letter_of(draft.terms[-1]).lower() in ("const", "constant"):
-        return t.add(*draft.terms[:-1])
+    if isinstance(draft, t.Add) and (name := letter_of(draft.terms[-1])) in names:
+        return draft if name in names_in(draft.terms[:-1]) else t.add(*draft.terms[:-1])
     return draft
 
 
@@ -353,9 +361,26 @@ def _change(name: str, kind: str) -> str:
     return f"{Sym(name)} is a {kind}{' vector' * (kind in ('row', 'column'))}"
 
 
+def _with_premises(statements: Sequence[s.Statement], text: str) -> tuple[s.Statement, ...]:
+    """What stands before a ⇒ is a condition, unlike what stands before a "so"."""
+    for one in statements:
+        if one.joint in ("⇔", "or"):
+            raise ReadError(f"{one.joint} is not decided between matrices", one.span, text)
+    arrows = [n for n, one in enumerate(statements) if one.joint == "⇒" and not one.conclusion]
+    count = max(arrows, default=0)
+    return (*[replace(one, joint="if") for one in statements[:count]], *statements[count:])
+
+
 def _is_given(statement: s.Statement) -> bool:
     return (
         statement.joint in ("if", "where") or bool(range_of(statement)) or statement.signs == ("∈",)
+    )
+
+
+def _has_decimals(side: Side) -> bool:
+    """Whether a side is only numbers, of which some have a decimal point."""
+    return bool(
+        side.draft and not names_in([side.draft]) and any(x.text for x in side.draft.find(t.Num))
     )
 
 

@@ -152,7 +152,9 @@ def _described(subjects: str, rest: str) -> Sentence | None:
         sizes or nouns or qualities or rank
     ):
         return None
-    if "positive" in nouns and "diagonal" not in qualities and ("matrix" in nouns or sizes[1:]):
+    if "positive" in nouns and "diagonal" in qualities:
+        nouns, qualities = nouns - {"positive"}, [*qualities, *_DEFINITE]
+    if "positive" in nouns and ("matrix" in nouns or sizes[1:]):
         return None  # Positive entries do not make a matrix definite.
     return Sentence(
         subjects,

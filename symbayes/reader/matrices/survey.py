@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -27,13 +28,14 @@ from symbayes.reader.vocabulary import EQUALITIES, INEQUALITIES
 from symbayes.reader.written import label, lone, mentions
 
 _WORDS = OPERATORS | {"Sigma", "Id", "MVN", "IW"}
+_FAMILY = re.compile(r"\b(MN|NI?[GW]|MVSt)(?=(?:_\S+?)?\([^()]*,)")
 
 
 @lru_cache(maxsize=1024)
 def parse(text: str, macros: Macros = ()) -> tuple[s.Statement, ...]:
     """The statements of a text with matrices."""
     with errors_in(text):
-        tokens = tokenize(text, (*MACROS, *macros), None, _WORDS)
+        tokens = tokenize(text, (*MACROS, *macros), None, _WORDS.union(_FAMILY.findall(text)))
         tick(len(tokens))
         return statements_of(for_matrices(tokens, text))
 
@@ -197,6 +199,8 @@ def _note_random(found: Vocabulary, subjects: Sequence[s.Node]) -> None:
         if not (letter := found.spelling.letter(node)):
             waiting += node.children()[: 1 if isinstance(node, s.Script) else None]
             continue
+        if letter.text in OPERATORS:
+            continue
         is_member = letter.parts and d.plain(letter.stem) in found.indexed
         is_member = is_member or s.has_dots(subjects)
         found.indexed |= {d.plain(letter.stem)} if is_member else set()
@@ -213,6 +217,8 @@ def _note_declared(found: Vocabulary, statement: s.Statement) -> None:
         letter = found.spelling.letter(node)
         if letter and (letter.text != "I" or (signs and signs[0] in EQUALITIES)):
             found.declared.add(letter.name())
+            if signs == ("=",) and _is_law(found, statement.sides[1]):
+                found.laws.add(letter.name())
 
 
 def range_of(statement: s.Statement) -> tuple[str, s.Node] | None:

@@ -114,7 +114,10 @@ def parents_first(variables: Sequence[Variable], model: Model) -> tuple[Variable
 
 
 def idle_data(term: Term, model: Model) -> Iterator[str]:
-    """Doubts about data after a bar which the model does not tie to anything."""
+    """Doubts about a variable, or data after a bar, which the model does not tie to anything."""
+    for stat in model.expand(term).find(Stat):
+        if not stat.has(Dist, Law) and not any(x.name in model.random for x in stat.args[0].free):
+            yield f"nothing gives the distribution of {stat.args[0]}"
     for place in model.expand(term).walk():
         if isinstance(place, At) and isinstance(data := place.variable, Sym):
             is_used = any(data in (v.symbol, *v.dist.free) for v in model.random.values())

@@ -1,6 +1,7 @@
 """Tokens as a formula with matrices needs them: grids of cells, norms, and Σ as a letter."""
 
 import re
+from itertools import pairwise
 
 from symbayes.reader.macros import defined_in
 from symbayes.reader.tokens import Token
@@ -27,7 +28,7 @@ _FAMILY_IN_WORDS = re.compile(r"(?:multivariate|matrix|inverse|normal)[ -][\w -]
 
 def for_matrices(tokens: list[Token], text: str) -> list[Token]:
     named = [_as_name(tokens, place, text) for place in range(len(tokens))]
-    marked = _with_stars(_with_minus_marks(named))
+    marked = _with_stars(_with_minus_marks(_as_in_numpy(named)))
     return _with_norms(with_grids(_with_script_words(marked), text))
 
 
@@ -44,12 +45,24 @@ def _as_name(tokens: list[Token], place: int, text: str) -> Token:
     return token
 
 
+def _as_in_numpy(tokens: list[Token]) -> list[Token]:
+    """A.T @ B is AᵀB."""
+    found: list[Token] = []
+    for token, after in pairwise([*tokens, *tokens[:1]]):
+        if token.sign == "." and after.text == "T" and after.span.start == token.span.end:
+            found.append(_sign("**", token))
+        elif token.text != "@":
+            found.append(token)
+    return found
+
+
 def _with_minus_marks(tokens: list[Token]) -> list[Token]:
     """The minus of P^- marks a prediction, where that of P^-1 starts a power."""
     found = list(tokens)
     for place in reversed(range(len(tokens) - 1)):
         raised, minus, *rest = tokens[place : place + 3]
-        is_power = rest and rest[0].span.start == minus.span.end and rest[0].text in "1234(T"
+        starts = "1234T" if tokens[place - 1].text[:1].isupper() else "1234T("
+        is_power = rest and rest[0].span.start == minus.span.end and rest[0].text in starts
         if (
             (raised.sign, minus.sign) == ("**", "-")
             and not is_power

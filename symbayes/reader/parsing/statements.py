@@ -301,6 +301,9 @@ def _statement(tokens: Tokens, joint: str) -> s.Statement:
             sides[-1].append(token)
     places = [relation.span for relation in (*relations[:1], *relations)] or [span]
     nodes = [_side(side, place) for side, place in zip(sides, places, strict=True)]
+    for place, (side, relation) in enumerate(zip(sides, relations, strict=False)):
+        if relation.sign == "~" and side and side[-1].sign == ",":
+            nodes[place] = s.Unread(places[place], "nothing follows this comma", side[-1].span)
     return s.Statement(span, tuple(nodes), tuple(relations), joint.replace("∴", "⇒"), joint == "∴")
 
 

@@ -107,7 +107,7 @@ def member(
     is_mirrored = family.roles == found[-1].roles[::-1] != found[-1].roles
     if is_mirrored and {"shape", "scale"} & set(keywords):
         found = found[:1]  # The keywords settle an order that is otherwise a convention.
-    if len(head.parts) > bool(family.size):
+    if len(head.parts) > bool(family.size) or any(s.bare(x) is not x for x in head.parts):
         return None
     nodes = nodes if any(keywords) else _trials_first(family, nodes)
     *values, last = _values(m, family, head, nodes, node, size)

@@ -13,6 +13,7 @@ from symbayes.derivation.checking import prove
 from symbayes.errors import CannotDerive, DoesNotExist, TooLarge
 from symbayes.kernel import Theorem
 from symbayes.model import matrices as m
+from symbayes.model import terms as t
 from symbayes.model.family import Density
 from symbayes.model.model import Model
 from symbayes.model.parts import root_of
@@ -22,12 +23,14 @@ from symbayes.numeric.matrices import NotInvertible
 from symbayes.reader.matrices import MatrixReading
 from symbayes.verification.matrices import distributions, usual
 from symbayes.verification.matrices.trials import DIGITS, Findings, Trial
+from symbayes.verification.verdicts.rounding import decimals
 from symbayes.verification.verdicts.trial import allowing
 from symbayes.verification.verdicts.verdict import Outcome
 
 _OTHER_READINGS = 8
 _ENOUGH_POINTS = 3
 _QUICK_ATTEMPTS = 10
+_NUMERALS = (t.Num, t.Neg, m.Block, m.Transpose, m.Filled)
 _FAULTS = {
     "=": "the two sides differ",
     "∝": "the two sides are not proportional",
@@ -41,18 +44,36 @@ def listed(facts: tuple[Term, ...]) -> str:
 
 @dataclass(frozen=True)
 class Case:
-    """A relation in one reading. `variables` name those of a ∝, if the text says which they are.
+    """A relation in one reading. `variables` and `given` are the letters before and after the bar
+    of a density that heads a ∝.
 
     An edit of the right side need not derive again what was derived for its `original`.
     """
 
     reading: MatrixReading
     variables: frozenset[str] = frozenset()
+    given: frozenset[str] = frozenset()
     original: Case | None = None
 
     @property
     def model(self) -> Model:
         return self.reading.model
+
+    @cached_property
+    def parameters(self) -> list[Sym]:
+        """The unknowns after the bar, if the head is a density of data that depend on them."""
+        symbols = [variable.symbol for variable in self.model.variables]
+        return [
+            x for x in symbols if self.is_likelihood and _letter(x) in self.given & self._parents
+        ]
+
+    @property
+    def _parents(self) -> set[str]:
+        return {_letter(x) for variable in self.model.variables for x in variable.dist.free}
+
+    @property
+    def is_likelihood(self) -> bool:
+        return bool(self.given & self._parents) and self._parents.isdisjoint(self.variables)
 
     @cached_property
     def relation(self) -> Relation:
@@ -62,6 +83,10 @@ class Case:
         expanded = self.model.expand(relation)
         free = [x for x in expanded.free_in_order() if x not in sizes_in([expanded])]
         named = [x for x in free if _letter(x) in self.variables]
+        # A likelihood is a function of its unknown, if the formula has just one, or has no data.
+        unknowns = [x for x in self.parameters if x in relation.right.free]
+        if len(unknowns) == 1 or relation.right.free.isdisjoint(named):
+            named = unknowns or named
         right = self.model.expand(relation.right).free
         points = [x.at for x in relation.right.find(Density) if isinstance(x.at, Sym)]
         named = named or [x for x in free if x in points]
@@ -125,6 +150,8 @@ def judge(case: Case, others: Iterator[Case], lenient: bool) -> Outcome:
     is_borne_out = case.is_borne_out()
     if not found.counterexample:
         return _holding(case, found)
+    if rounded := _by_rounding(case):
+        return rounded
     if facts := case.mild_condition(lenient):
         return Outcome(relation, "conditional", f"it holds if {listed(facts)}", facts)
     if excuse := _excuse(case, lenient) or _other_reading(others):
@@ -134,6 +161,21 @@ def judge(case: Case, others: Iterator[Case], lenient: bool) -> Outcome:
         return Outcome(relation, "undecided", reason)
     reason = _FAULTS.get(relation.op, "the inequality fails")
     return Outcome(relation, "refuted", reason, counterexample=found.counterexample)
+
+
+def _by_rounding(case: Case) -> Outcome | None:
+    """The outcome, if the decimals on the right may have been rounded."""
+    relation = case.relation
+    written = [x for x in decimals(replace(relation, left=t.ZERO)) if x.figures > 1]
+    if not written or relation.op == "∝":
+        return None
+    finest, coarsest = (pick(one.unit for one in written) for pick in (min, max))
+    is_bare = all(isinstance(x, _NUMERALS) for x in relation.right.walk())
+    if is_bare and _holds(replace(case.trial, slack=finest / 2)):
+        return Outcome(relation, "confirmed", "it holds to the digits shown")
+    if _holds(replace(case.trial, slack=coarsest * (1 if is_bare else 2))):
+        return Outcome(relation, "undecided", "the sides differ, but perhaps only by rounding")
+    return None
 
 
 def _hidden_dependence(case: Case) -> str:
@@ -166,7 +208,10 @@ def _excuse(case: Case, lenient: bool) -> str:
         return reading.doubts[0]
     if _has_convention(trial) and not trial.run(in_one_dimension=True).counterexample:
         return "a derivative in a symmetric matrix has other conventions"
-    if not case.variables and (variable := _proportional_in(trial)):
+    roots = [x.base for x in trial.relation.find(m.MatPow) if x.exponent.denominator == 2]
+    if roots and not trial.run(in_one_dimension=True).counterexample:
+        return f"the square root of {roots[0]} may be a Cholesky factor"
+    if trial.relation.op == "∝" and (variable := _proportional_in(trial, _other_variables(case))):
         return f"it holds as a function of {variable}"
     for facts in usual.bold(trial, reading) if lenient else ():
         if _holds(trial, facts):
@@ -174,14 +219,23 @@ def _excuse(case: Case, lenient: bool) -> str:
     return ""
 
 
-def _proportional_in(trial: Trial) -> Sym | None:
+def _proportional_in(trial: Trial, variables: list[Sym]) -> Sym | None:
     """The first variable in which alone the two sides of a ∝ are proportional."""
-    relation = trial.relation
-    for variable in relation.left.free_in_order() if relation.op == "∝" else ():
-        alone = replace(trial, relation=replace(relation, variables=(variable,)))
-        if variable in relation.variables and _holds(alone):
+    for variable in variables:
+        if _holds(replace(trial, relation=replace(trial.relation, variables=(variable,)))):
             return variable
     return None
+
+
+def _other_variables(case: Case) -> list[Sym]:
+    """What else a ∝ may be in: any letter if no density heads it, and any of a likelihood's."""
+    relation = case.trial.relation
+    if not case.variables:
+        return [x for x in relation.left.free_in_order() if x in relation.variables]
+    letters = [
+        x for x in relation.right.free_in_order() if _letter(x) in case.variables | case.given
+    ]
+    return letters if case.is_likelihood else []
 
 
 def _has_convention(trial: Trial) -> bool:

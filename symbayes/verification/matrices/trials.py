@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Any
 
-from flint import ctx
+from flint import ctx, fmpq
 
 from symbayes.errors import CannotEvaluate, DoesNotExist
 from symbayes.model import matrices as m
@@ -52,6 +52,8 @@ class Trial:
     conditions: tuple[Term, ...]
     kind: type[Evaluator] = Evaluator
     behind: tuple[Term, ...] = ()
+    slack: Fraction = Fraction(0)
+    """How far apart the entries of equal sides may be."""
 
     def assuming(self, facts: tuple[Term, ...]) -> Trial:
         return replace(self, conditions=(*self.conditions, *facts))
@@ -108,7 +110,7 @@ class Trial:
         if self.relation.op == "∝":
             return self._ratios(draw, sampler, found, (left, right))
         if self.relation.op == "=":
-            holds = _agree(left, right, digits)
+            holds = _agree(left, right, digits) or _is_within(left, right, self.slack)
         elif not is_scalar(self.relation.left):
             raise CannotEvaluate("an inequality between matrices is not tested")
         else:
@@ -155,6 +157,11 @@ def _agree(left: Value, right: Value, digits: int = DIGITS) -> bool:
         if not all(x.rad() * 10**digits < 1 + abs(size) for x, size in pairs):
             raise CannotEvaluate("the two sides could not be computed to enough digits")
     return True
+
+
+def _is_within(left: Value, right: Value, slack: Fraction) -> bool:
+    most = fmpq(*slack.as_integer_ratio())
+    return all(abs(gap) <= most for gap in arithmetic.entries(arithmetic.minus(left, right)))
 
 
 def _named(point: MatrixPoint) -> dict[str, Any]:

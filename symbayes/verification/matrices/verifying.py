@@ -111,8 +111,11 @@ class _Judge:
         return replace(weakest, links=links, requires=requires if weakest.holds else ())
 
     def _cases(self, step: Step) -> Iterator[Case]:
-        variables = self.manner.variables or _variables(step.head)
-        return (Case(reading, variables) for reading in self.text.readings(step))
+        return (Case(reading, *self._letters(step)) for reading in self.text.readings(step))
+
+    def _letters(self, step: Step) -> tuple[frozenset[str], frozenset[str]]:
+        own, given = _halves(step.head)
+        return self.manner.variables or own, given
 
     def _of_step(self, step: Step) -> Verdict:
         claim = self.text.text
@@ -148,7 +151,7 @@ class _Judge:
             """Whether it holds at one point, with its letters of the same kinds."""
             try:
                 reading = self.text.reading_like(edited, step)
-                case = Case(reading, self.manner.variables or _variables(step.head), original)
+                case = Case(reading, *self._letters(step), original)
                 return case.may_hold(self.manner.lenient)
             except OutOfTime:
                 raise
@@ -168,15 +171,17 @@ class _Judge:
         return "undecided"
 
 
-def _variables(head: Side) -> frozenset[str]:
-    """The letters before the bar of a density that starts a chain."""
-    *before, fence = map(s.core, s.factors(head.node))
+def _halves(head: Side) -> tuple[frozenset[str], frozenset[str]]:
+    """The letters before and after the bar of a density that starts a chain."""
+    node = head.node.children()[0] if s.signs_of(head.node) == ("-",) else head.node
+    *before, fence = map(s.core, s.factors(node))
     names = [name for name in before if not s.is_name(name, "log", "ln")]
     is_density = len(names) == 1 and s.is_name(names[0], "p", "q", "f", "pi", "P")
     if not is_density or not isinstance(fence, s.Fence):
-        return frozenset()
+        return frozenset(), frozenset()
     own = s.divided(fence.body, "∣", ";")[0]
-    return frozenset(name for item in own for name in names_in(item))
+    before_bar = frozenset(name for item in own for name in names_in(item))
+    return before_bar, frozenset(names_in(fence.body)) - before_bar
 
 
 def _from_outcome(
