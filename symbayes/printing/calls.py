@@ -65,5 +65,5 @@ def _needs_no_brackets(argument: Term) -> bool:
     if isinstance(argument, Det | MultiGamma):
         return True
     if isinstance(argument, t.Call):
-        return argument.name in ("gamma", "beta", "vector_beta")
+        return argument.name in ("gamma", "beta", "vector_beta", "binomial")
     return is_letter(argument) or isinstance(argument, q.Prob | q.Random | Density)

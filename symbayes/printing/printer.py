@@ -52,6 +52,8 @@ class Printer(Typesetter):
                 return self.fraction(top, bottom)
             case t.Pow(base, exponent):
                 return self.scripts(self.at_least(Level.ATOM, base), high=self.script(exponent))
+            case t.Call("sqrt", (t.Sym(name),)) if name.endswith("^2"):
+                return self(t.Sym(name.removesuffix("^2")))  # σ, where the symbol is σ²
             case t.Call():
                 return self.special(term) or calls.function(self, term)
         return self._rarer(term)

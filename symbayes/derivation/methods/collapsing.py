@@ -48,7 +48,7 @@ def _closed(working: Working, counts: Counts, part: Repeated, scope: Scope) -> T
     """One group's integral. That over a simplex is B(α + n) times the constants."""
     integral = part.body
     if not isinstance(integral, SimplexIntegral):
-        return integrated(working, scope, integral)
+        return as_tests(integrated(working, scope, integral))
     body = substitute(integral.body, {integral.var: UNKNOWN})
     inner = scope.binding(UNKNOWN, Simplex(integral.size).contains(UNKNOWN))
     pieces = [Repeated.of(factor, {}) for factor in factors(body)[0]]

@@ -11,7 +11,7 @@ from symbayes.kernel import rules
 from symbayes.kernel.argument import Chain
 from symbayes.model.hypotheses import labels_in
 from symbayes.model.quantities import QUANTITIES, Chance, Label, Law, Prob, Stat, at, by_means
-from symbayes.model.terms import ONE, Div, Term, add
+from symbayes.model.terms import ONE, Div, Mul, Term, add
 
 Value = Callable[[Working, Term], Term]
 
@@ -39,6 +39,42 @@ def derived(working: Working, quantity: Term, value: Value) -> Term:
     if reason == rules.BAYES and isinstance(filled, Div):
         return calc.step(_by_odds(working, filled), rules.DIVIDE_THROUGH).done()
     return conclude(calc, closed, keeping=True)
+
+
+def odds(working: Working, asked: Term, ratio: Term, value: Value) -> Term | None:
+    """Posterior odds are prior odds times the Bayes factor. Of events, the odds come first."""
+    rivals = {one.label: one for one in working.model.hypotheses}
+    sides = [x for x in ratio.children() if isinstance(x, Prob)] if isinstance(ratio, Div) else []
+    if len(sides) != 2 or working.hypothesis is not None:
+        return None
+    are_events = all(one.chance.has(Chance) for one in rivals.values())
+    labels = [labels_in(x.given if are_events else x.of) for x in sides]
+    data = {x.of if are_events else x.given for x in sides}
+    if (
+        len(data) != 1
+        or not all(data)
+        or any(len(x.given if are_events else x.of) != 1 for x in sides)
+    ):
+        return None
+    if not all(labels):
+        return None
+    (seen,), pair = data, [at(label) for (label,) in labels]
+    working.closed(asked)
+    if are_events:
+        after, before = (Prob(pair[0], given) / Prob(pair[1], given) for given in (seen, ()))
+        defined: Term = after / before
+        filled = working.with_values(defined, value)
+        lead = "The Bayes factor is the posterior odds over the prior odds:"
+    else:
+        before = rivals[labels[0][0]].chance / rivals[labels[1][0]].chance
+        factor = Prob(seen, pair[0]) / Prob(seen, pair[1])
+        working.with_values(factor, value)
+        defined = Mul((before, factor))
+        filled = times(working.abbreviated(before), working.closed(factor))
+        lead = "The posterior odds are the prior odds times the Bayes factor:"
+    calc = working.calc(asked, lead)
+    calc.propose(defined, rules.BAYES_ON_PLATES, key=True) or calc.attempt(defined)
+    return calc.step(filled, rules.SUBSTITUTE).done()
 
 
 def _by_odds(working: Working, share: Div) -> Term:

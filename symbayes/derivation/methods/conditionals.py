@@ -37,6 +37,7 @@ from symbayes.model.terms import (
     Integral,
     Mul,
     Neg,
+    Pow,
     Relation,
     Seq,
     SimplexIntegral,
@@ -298,7 +299,10 @@ def _recognised(
     log = []
     for feature, terms in totals.items():
         for constant, total in terms:
-            if total.has(Sum) or (
+            if total == ONE and (square := _square_in(outer, constant)):
+                constant, total = outer.simplify(constant / square), square
+                total = held.setdefault(total, Sym(f"#sum{len(held)}"))
+            elif total.has(Sum) or (
                 total.free - outer.space.counts - {*scope.bound} and isinstance(total, Idx)
             ):
                 total = held.setdefault(total, Sym(f"#sum{len(held)}"))
@@ -308,6 +312,12 @@ def _recognised(
         return None
     back: dict[Sym, Term] = {symbol: total for total, symbol in held.items()}
     return Dist(dist.family, tuple([_by_terms(outer, arg, back) for arg in dist.args]))
+
+
+def _square_in(scope: Scope, value: Term) -> Term | None:
+    """The factor (y − μ)² of a coefficient, which is to stay a square."""
+    parts = scope.simplify(value).walk()
+    return next((x for x in parts if isinstance(x, Pow) and isinstance(x.base, Add)), None)
 
 
 def _by_terms(scope: Scope, value: Term, back: dict[Sym, Term]) -> Term:

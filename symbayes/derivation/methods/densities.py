@@ -21,10 +21,22 @@ from symbayes.model import functions as f
 from symbayes.model.family import Density, Dist
 from symbayes.model.functions import sum_of
 from symbayes.model.model import Variable
-from symbayes.model.quantities import At, Label, Law, Prob, Stat, at
+from symbayes.model.quantities import At, Label, Law, Prob, Stat, at, events_in
 from symbayes.model.substitution import entry, substitute
 from symbayes.model.supports import UNIT, Simplex
-from symbayes.model.terms import ONE, Add, Idx, Prod, Relation, Seq, SimplexIntegral, Sym, Term, add
+from symbayes.model.terms import (
+    ONE,
+    Add,
+    Idx,
+    Prod,
+    Relation,
+    Seq,
+    SimplexIntegral,
+    Sum,
+    Sym,
+    Term,
+    add,
+)
 from symbayes.printing.phrases import listed, stated
 
 
@@ -102,7 +114,8 @@ def _averaged(working: Working, quantity: Prob, hidden: Variable, dist: Dist, va
     rest = (place, *(other for other in given if other not in data))
     weight = posterior.likelihood(working, quantity.of, rest)
     marginal = None
-    if isinstance(weight, Idx) and weight.base == var and isinstance(dist.support, Simplex):
+    is_entry = isinstance(weight, Idx) and weight.base == var and not dist.has(Sum)
+    if is_entry and isinstance(dist.support, Simplex):
         marginal = distribution(working, Law(weight, given))
     over = "posterior" if data else "prior"
     calc = working.calc(quantity, f"Average the likelihood over the {over}:")
@@ -187,6 +200,8 @@ def _with_evidence(working: Working, quantity: Prob, subject: Variable, value: T
     seen = posterior.likelihood(working, data, (place, *known))
     whole = prior and place.value == subject.symbol
     mixed = prior and whole and _mixture(working, prior, subject.symbol, data, known)
+    if events_in(data):
+        return by_definition(working, quantity, value)
     evidence = ONE if mixed else density(working, Prob(data, known))
     calc = working.calc(quantity, *(mixed[1] if mixed else ("By Bayes' rule,",)))
     calc.propose(
@@ -313,7 +328,8 @@ def _marginal(working: Working, quantity: Prob, subject: Idx) -> Calc | None:
     )
     if isinstance(kernel, Prod) and isinstance(shapes := dist.args[-1], Seq):
         own, k = substitute(kernel.body, {kernel.var: j}), kernel.var
-        others = replace(kernel, skip=(j,))
+        k = working.name("l", "m", avoid=[j]) if k in j.free else k
+        others = replace(kernel, body=substitute(kernel.body, {kernel.var: k}), var=k, skip=(j,))
         calc.propose(
             times(constant, own, SimplexIntegral(others, var, count, (j,))), rules.WRITE_DENSITY
         )

@@ -4,6 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from symbayes.derivation.methods import (
+    cases,
     comparing,
     curvature,
     decisions,
@@ -51,6 +52,7 @@ from symbayes.model.substitution import entry, fresh
 from symbayes.model.supports import Simplex
 from symbayes.model.terms import (
     ONE,
+    ZERO,
     Add,
     Idx,
     Integral,
@@ -114,6 +116,11 @@ def _as_meant(quantity: Term, model: Model) -> tuple[Term, Model]:
     if isinstance(whole := model.expand(quantity), Constrained) and whole.size.free:
         return quantity[fresh(model.symbols | whole.free, "j", "i")], model
     random = {variable.symbol for variable in model.variables}
+    match quantity:  # A difference of Normal variables has a known distribution.
+        case Chance((Relation(op, Sym() as one, Sym() as other),), given) if {one, other} <= {
+            v.symbol for v in model.variables if v.dist.family.name == "N" and not v.count
+        }:
+            return Chance((Relation(op, one - other, ZERO),), given), model
     if not model.expand(quantity).has(*QUANTITIES) and model.resolve(quantity).free & random:
         return Law(quantity), model
     for definition in model.definitions if isinstance(quantity, Prob) else ():
@@ -328,13 +335,17 @@ def _law(working: Working, law: Law) -> Relation:
             working.closed(formula)
         except CannotDerive:
             raise error from None
-        return equals(formula, densities.density(working, formula))
+        return equals(formula, _of_quantity(working, formula))
 
 
 def _value(working: Working, asked: Term, quantity: Term) -> Term:
     head = quantity.base if isinstance(quantity, Idx) else quantity
     if comparing.is_about_rivals(working, quantity):
         return comparing.derived(working, quantity, _of_quantity)
+    if found := comparing.odds(working, asked, quantity, _of_quantity):
+        return found
+    if asked == quantity and (found := cases.derived(working, quantity, _of_quantity)):
+        return found
     if isinstance(head, Named | ArgMin):
         return _defined(working, asked, head)
     if isinstance(head, Stat) and head.name == "mode":

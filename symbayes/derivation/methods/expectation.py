@@ -220,7 +220,7 @@ def _by_integration(
         variable.symbol,
         {p for p in body.walk() if isinstance(p, Idx) and p.base == variable.symbol},
     )
-    if variable.count and len(draws) == 1 and not body.has(Sum, Prod):  # one draw, as a scalar
+    if len(variable.plates) == len(draws) == 1 and not body.has(Sum, Prod):  # one draw, as a scalar
         dist, var = variable.draw(draws.pop().index), working.name("t", "u")
         body = substitute(body, {variable.symbol: Seq(var, working.name("k"), variable.count)})
     elif variable.count or (var == body and variable.size):

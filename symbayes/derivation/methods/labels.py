@@ -56,6 +56,8 @@ def category(
     general = Prob((At(draw.term, k),), quantity.given)
     gapped = Others(draw.variable.symbol, draw.indices) in [p.variable for p in quantity.given]
     sites = _collapsed_sites(inner, draw, general) if gapped else None
+    if sites == [draw] and not value.free and not draw.dist.family.size:
+        return _collapsed(working, counts, draw, quantity, sites)  # simpler than for any k
     found = (
         _collapsed(inner, counts, draw, general, sites) if sites else _kept(inner, general, intro)
     )
@@ -197,7 +199,7 @@ def _predictive(
         law = conditional(inner, counts, parent, given, *intro)
         if not isinstance(law.right, Dist):
             raise CannotDerive(f"{name} cannot be integrated out: its prior is not conjugate")
-        each = replaced(lines[0], {value: _VALUE})
+        each = replaced(lines[0], {value: _VALUE}) if value.free else inner.abbreviated(lines[0])
         found = in_family(inner, law.right, mean(each), parent.term)
         lines = [Stat("mean", (lines[0],), given), substitute(found, {_VALUE: value})]
     for plate in reversed(extra):

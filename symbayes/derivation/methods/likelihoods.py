@@ -9,7 +9,7 @@ from symbayes.model.family import Dist
 from symbayes.model.model import Model, Variable
 from symbayes.model.quantities import At, Chance, Prob, events_in, randoms
 from symbayes.model.substitution import entry, substitute
-from symbayes.model.terms import ONE, Prod, Sym, Term
+from symbayes.model.terms import ONE, ZERO, Prod, Sym, Term
 
 
 def sources(model: Model, term: Term) -> list[Variable]:
@@ -33,7 +33,9 @@ def stated(working: Working, variable: Variable, given: tuple[At, ...]) -> Dist 
     parents = [Sym(name) for name in working.model.parents(variable.symbol.name)]
     if not all(parent in values for parent in parents):
         return None
-    return cast(Dist, substitute(variable.dist, {parent: values[parent] for parent in parents}))
+    found = cast(Dist, substitute(variable.dist, {parent: values[parent] for parent in parents}))
+    is_case = any(values[x] in (ZERO, ONE) for x in parents)  # μ₁ for 1 · μ₁ + (1 − 1) μ₀
+    return found.map(working.scope().simplify) if is_case and not found.family.size else found
 
 
 def observing(data: tuple[At, ...], given: tuple[At, ...]) -> Term:

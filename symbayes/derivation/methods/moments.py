@@ -58,7 +58,11 @@ def _with_totals(working: Working, term: Term) -> Term:
         each = [term.over(part) for part in term.body.terms]
         short = [working.abbreviated(write_out(one, working.names)) for one in each]
         return add(*[min(pair, key=size) for pair in zip(short, each, strict=True)])
-    return add(*term.terms) if isinstance(term, Add) else term
+    if not isinstance(term, Add):
+        return term
+    flat = add(*term.terms)  # What cancels goes, as yⱼ does in a + yⱼ + b + nⱼ − yⱼ.
+    simple = flat if flat.has(Sum) else working.scope(flat).simplify(flat)
+    return simple if size(simple) < size(flat) else flat
 
 
 def of_family(dist: Dist, name: str) -> Reason | None:

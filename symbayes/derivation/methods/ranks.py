@@ -18,7 +18,7 @@ from symbayes.model.terms import ONE, Integral, Relation, Term, equals
 
 def results(working: Working, quantity: Term) -> list[Relation] | None:
     """The results for the distribution or a statistic of one order statistic, or else None."""
-    if not isinstance(quantity, Law | Stat):
+    if not isinstance(quantity, Law | Stat) or working.model.hypotheses:
         return None
     subject = quantity.children()[0]
     resolved = cast(Law, working.model.resolve(Law(subject, quantity.given)))

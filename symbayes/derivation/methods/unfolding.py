@@ -8,7 +8,7 @@ from symbayes.kernel import rules
 from symbayes.kernel.lemmas import change_of_variable, definition
 from symbayes.kernel.shapes.entries import Draws, Held
 from symbayes.model.family import Density
-from symbayes.model.quantities import At, Chance, Prob, Random, Stat
+from symbayes.model.quantities import At, Chance, Law, Prob, Random, Stat
 from symbayes.model.terms import Call, Sym, Term
 
 
@@ -34,11 +34,21 @@ def unfold(calc: Calc, *, formulas: bool = True) -> None:
             if changed and working.abbreviations.summaries:
                 shown = _abbreviated(working, defined)
             calc.propose(shown, rules.CHANGE_OF_VARIABLE if changed else rules.DEFINITION, key=True)
-            resolved = defined
+            named = _with_laws(working, shown) if shown and formulas else None
+            is_known = calc.propose(named, rules.SUBSTITUTE_PREDICTIVES)
+            resolved = working.model.resolve(calc.end) if is_known else defined
         if formulas:
             calc.propose(_shown(with_formulas(working, resolved)), rules.WRITE_DENSITIES)
     except CannotDerive:
         return
+
+
+def _with_laws(working: Working, term: Term) -> Term:
+    """The term with each density whose distribution has been derived, by that one's name."""
+    if isinstance(term, Prob) and len(term.of) == 1:
+        dist = working.laws.get(Law(term.of[0].variable, term.given))
+        return Density(dist, term.of[0].value) if dist else term
+    return term.map(lambda child: _with_laws(working, child))
 
 
 def _abbreviated(working: Working, term: Term) -> Term:

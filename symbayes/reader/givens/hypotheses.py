@@ -5,13 +5,14 @@ from dataclasses import dataclass, field, replace
 
 from symbayes.errors import ModelError
 from symbayes.model import terms as t
-from symbayes.model.model import Definition, Hypothesis
+from symbayes.model.model import Definition, Hypothesis, Model
 from symbayes.model.quantities import Chance, Label
 from symbayes.model.substitution import fresh
 from symbayes.model.supports import Interval
 from symbayes.model.terms import Relation, Sym, Term
 from symbayes.printing import text
 from symbayes.printing.names import parse
+from symbayes.reader import algebra
 from symbayes.reader import syntax as s
 from symbayes.reader.givens import building
 from symbayes.reader.givens.sorting import Group
@@ -193,7 +194,8 @@ def _chances(
         low = "".join(parse(name).subscripts) or parse(name).letter
         found[name] = fresh(set(map(Sym, scope.names())), f"w_{low}", f"q_{low}")
     if last:
-        found[last] = t.add(t.ONE, *[-chance for chance in found.values()])
+        rest = t.add(t.ONE, *[-chance for chance in found.values()])
+        found[last] = rest if rest.free else algebra.closed(rest, Model()) or rest
     else:
         scope.assume(t.equals(t.add(*found.values()), 1))
     return found
