@@ -21,6 +21,12 @@ ARMS = [
     "y_A | theta_A ~ Bin(n_A, theta_A)",
     "y_B | theta_B ~ Bin(n_B, theta_B)",
 ]
+COUNTED = [*ARMS, "a = 1", "b = 1", "n_A = 10", "n_B = 10", "y_A = 3", "y_B = 6"]
+LABELS = [
+    "theta ~ Dir(alpha_1, ..., alpha_K)",
+    "z_i | theta ~ Cat(theta), i = 1, ..., n",
+    "z_{n+1} | theta ~ Cat(theta)",
+]
 WAIT = ["theta ~ Gamma(a, b)", "y | theta ~ Exp(theta)", "c > 0"]
 RANGE = ["theta ~ Pareto(m, k)", "y | theta ~ Uniform(0, theta)"]
 
@@ -73,4 +79,12 @@ QUESTIONS = [
     ),
     ("theta | y > c", WAIT, "Gamma(a, b + c)", ""),
     ("theta | y", RANGE, "Pareto(max(m, y), k + 1)", ""),
+    ("E[X_{(2)}]", ["X_1, X_2, X_3 ~ Exp(rate=r)"], "5/(6r)", ""),
+    (
+        "P(x_i = 1 | x_{-i})",
+        ["theta ~ Beta(a, b)", "x_i | theta ~ Bernoulli(theta), i = 1, ..., n"],
+        "(a + ∑_{j ≠ i} xⱼ)/(a + ∑_{j ≠ i} xⱼ + b + ∑_{j ≠ i} (1 − xⱼ))",
+        "",
+    ),
+    ("P(z_{n+1} = k | z)", LABELS, "(αₖ + ∑_{i=1}^n 1[zᵢ = k])/(α₀ + n)", ""),
 ]

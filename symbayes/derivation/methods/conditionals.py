@@ -316,7 +316,8 @@ def _recognised(
 
 def _square_in(scope: Scope, value: Term) -> Term | None:
     """The factor (y − μ)² of a coefficient, which is to stay a square."""
-    parts = scope.simplify(value).walk()
+    simple = scope.simplify(value)
+    parts = factors(simple.arg if isinstance(simple, Neg) else simple)[0]
     return next((x for x in parts if isinstance(x, Pow) and isinstance(x.base, Add)), None)
 
 

@@ -220,7 +220,7 @@ def _by_integration(
         variable.symbol,
         {p for p in body.walk() if isinstance(p, Idx) and p.base == variable.symbol},
     )
-    if len(variable.plates) == len(draws) == 1 and not body.has(Sum, Prod):  # one draw, as a scalar
+    if variable.count and len(variable.plates) == len(draws) == 1 and not body.has(Sum, Prod):
         dist, var = variable.draw(draws.pop().index), working.name("t", "u")
         body = substitute(body, {variable.symbol: Seq(var, working.name("k"), variable.count)})
     elif variable.count or (var == body and variable.size):

@@ -18,6 +18,7 @@ from symbayes.reader.claims.sides import Sides
 from symbayes.reader.conventions import advice_for
 from symbayes.reader.givens.building import surveyed
 from symbayes.reader.givens.context import Context, checked
+from symbayes.reader.givens.plates import ORDERED
 from symbayes.reader.givens.sorting import Group
 from symbayes.reader.givens.survey import CUSTOMARY
 from symbayes.reader.parsing.stack import deep_stack
@@ -98,6 +99,7 @@ def _with_premises(
         name not in scope.vectors or (name in scope.unsized and weight > CUSTOMARY)
         for name, (weight, _) in survey.sizes.items()
     )
+    is_news |= not scope.vectors.keys() >= set(ORDERED.findall(text))
     if not readable and not is_news:
         return context, unread
     try:

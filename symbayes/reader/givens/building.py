@@ -37,7 +37,7 @@ _Item = TypeVar("_Item")
 def take_in(m: Meaning, groups: Sequence[Group]) -> None:
     scope = m.scope
     groups = piecewise.put_together([group for group in groups if not _is_aside(m, group)])
-    groups = [plates.with_labels(m, group) for group in plates.with_ranges(groups)]
+    groups = [plates.with_labels(m, x) for x in plates.with_ranges(plates.as_draws(groups))]
     plates.find_arrays(scope, groups)
     groups, abbreviations = plates.set_apart(scope, groups)
     survey = surveyed(scope, groups)

@@ -1,5 +1,6 @@
 """The arrays that the givens declare or use, and the names that they define with indices."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -41,6 +42,10 @@ from symbayes.reader.written import (
 )
 
 Ranges = Mapping[str, Range]
+ORDERED = re.compile(
+    r"\b[A-Za-z](?=_\{?\s*(?:\\left)?\()|(?<=m(?:in|ax)\()[A-Za-z](?=_1, ?\w_2, ?\w_3)"
+)
+"""The letter of an order statistic, such as X_{(2)} or min(X_1, X_2, X_3)."""
 _SPREADS = ("sigma", "tau", "omega", "lambda", "psi", "s", "S")
 
 
@@ -85,6 +90,22 @@ def with_ranges(groups: Sequence[Group]) -> list[Group]:
         joined.append(replace(group, statements=(*group.statements, *ranges)))
         used.update(ranges)
     return [x for x in joined if not used.issuperset(x.statements)] if used else list(groups)
+
+
+def as_draws(groups: Sequence[Group]) -> list[Group]:
+    """The groups with X₁, X₂, X₃ ~ … as X₁, …, X₃ ~ …, if an order statistic of X is mentioned."""
+    letters = {letter for group in groups for letter in ORDERED.findall(group.text)}
+
+    def dotted(statement: s.Statement) -> s.Statement:
+        left, listed = statement.sides[0], subject_of(statement)
+        numbered = [[f"{x}_{n}" for n in range(1, len(listed) + 1)] for x in letters]
+        if not isinstance(left, s.Listing) or list(map(lone, listed)) not in numbered:
+            return statement
+        items = (listed[0], s.Sign(left.span, "…"), *left.items[len(listed) - 1 :])
+        left = replace(left, items=items, signs=(",", ",", *left.signs[len(listed) - 1 :]))
+        return replace(statement, sides=(left, *statement.sides[1:])) if listed[1:] else statement
+
+    return [replace(group, statements=tuple(map(dotted, group.statements))) for group in groups]
 
 
 def with_labels(m: Meaning, group: Group) -> Group:

@@ -74,6 +74,13 @@ def largest_entry(m: Meaning, head_parts: Sequence[s.Node], nodes: Sequence[s.No
         whole = plain_vector(entries)
         is_all = whole and getattr(entries, "size", None) == m.scope.vectors.get(whole.name)
         name, first = whole.name if whole and is_all else "", nodes[:-3]
+    elif (
+        (last := written(nodes[-1]))
+        and last.parts
+        and m.scope.vectors.get(last.stem) == t.term(len(nodes))
+    ):
+        is_all = [*map(lone, nodes)] == [f"{last.stem}_{n + 1}" for n in range(len(nodes))]
+        name, first = last.stem if is_all else "", ()
     else:
         name, first = "" if head_parts or m.entry else lone(nodes[-1]), nodes[:-1]
     if (size := m.scope.vectors.get(name)) is None or name in m.scope.totals:
