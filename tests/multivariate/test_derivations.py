@@ -81,3 +81,28 @@ def test_notes_verify_equations_and_chains():
         chain.equals(r"2 A \Sigma A^T")
     with pytest.raises(Unverified):
         notes.equation(r"E[x x^T] = \Sigma")
+
+
+@pytest.mark.parametrize("others", ["rest", r"\ldots"])
+def test_a_full_conditional_is_given_all_the_others(others):
+    model = [
+        r"X \in R^{n \times p}",
+        "tau ~ Gamma(a, b)",
+        "beta ~ N(0, I)",
+        "y | beta, tau ~ N(X beta, I/tau)",
+    ]
+    assert derive(f"beta | {others}", model).result == derive("beta | y, tau", model).result
+
+
+@pytest.mark.parametrize(
+    ("query", "model"),
+    [
+        ("x_2", [r"[x_1; x_2] ~ N([m_1; m_2], [A, B; B^T, C])"]),
+        ("mode(L)", [r"W \in R^{d \times d}", "L ~ Wishart(df = nu, scale = W)"]),
+        ("KL(x || z)", [r"S, T \in R^{d \times d}", "x ~ N(a, S)", "z ~ N(b, T)"]),
+    ],
+)
+def test_a_result_is_not_reached_in_one_leap(query, model):
+    derivation = derive(query, model)
+    assert len(derivation.steps) > 1
+    assert not derivation.crosscheck(15).unchecked

@@ -19,6 +19,7 @@ from symbayes.model import functions as f
 from symbayes.model import matrices as m
 from symbayes.model import terms as t
 from symbayes.model.family import Density, Dist
+from symbayes.model.multivariate import NORMAL, Piece
 from symbayes.model.network import Symbols
 from symbayes.model.quantities import At, Law, Prob, Stat, at
 from symbayes.model.shapes import is_scalar, shape
@@ -270,6 +271,7 @@ class Laws(Naming):
         start = Stat("mean", (body,), self.places(given))
         found = self.mean(body, given)
         calc = self.working.calc(start, "Take the moment generating function of ", of, ":")
+        self._as_part_of_whole(calc, of, argument, given)
         self.show_mean(calc, body, given)
         dist = self.generated_by(found, argument, has_density=isinstance(of, Sym | t.Idx))
         if (
@@ -285,6 +287,17 @@ class Laws(Naming):
             return self._conclude(calc, of, given, dist, _GENERATED)
         spread = self.named(dist.args[-1], "C", "P", positive=True)
         return self._conclude(calc, of, given, dist.family(dist.args[0], spread), _GENERATED)
+
+    def _as_part_of_whole(self, calc: Calc, of: Term, argument: Sym, given: Symbols) -> None:
+        """The generating function of a block is that of the whole, with 0 for the other blocks."""
+        piece = self.network.variables.get(of) if isinstance(of, Sym) else None
+        if isinstance(piece, Piece) and (dist := self.stated(piece.whole, given)):
+            cells = [argument if x == of else c.zero(shape(x)) for x in piece.whole.children()]
+            padded, (centre, spread) = m.Block(tuple(cells), 1), dist.args[-2:]
+            whole = Stat("mean", (f.exp(inner_product(padded, piece.whole)),), self.places(given))
+            if dist.family == NORMAL and calc.propose(whole, rules.SIMPLIFY, key=True):
+                square = m.MatMul((t.ONE / 2, m.Transpose(padded), spread, padded))
+                calc.step(f.exp(inner_product(padded, centre) + square))
 
     def show_mean(self, calc: Calc, body: Term, given: Symbols) -> Term:
         """Go on from the mean of the body, one variable at a time."""

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from contextlib import suppress
-from typing import cast
 
 from symbayes.derivation.methods.working import Calc
 from symbayes.derivation.multivariate.laws import Laws
 from symbayes.errors import CannotDerive
 from symbayes.kernel import rules
+from symbayes.kernel.matrices.gradients import gradient
 from symbayes.kernel.multivariate.combinations import LOG_TWO
 from symbayes.kernel.multivariate.inference import inner_product
 from symbayes.kernel.multivariate.kernels import Gaussian, Wishart
@@ -22,7 +22,7 @@ from symbayes.model import terms as t
 from symbayes.model.family import Density, Dist
 from symbayes.model.network import Symbols
 from symbayes.model.parts import is_call
-from symbayes.model.quantities import QUANTITIES, Prob, Stat
+from symbayes.model.quantities import QUANTITIES, Law, Prob, Stat
 from symbayes.model.shapes import is_scalar, shape
 from symbayes.model.substitution import replaced
 from symbayes.model.terms import Sym, Term, equals
@@ -75,15 +75,21 @@ class Means(Laws):
         if stat.name in ("entropy", "kl"):
             return self._of_information(stat, given, found)
         if stat.name == "mode":
-            intro = "The density is greatest where the gradient of its logarithm is zero:"
-            if not self._is_normal(x, given):
-                return self.working.calc(stat, intro).step(found, rules.PEAK).done()
-            precision = self.algebra.shortest(cast(Gaussian, self.kernel(x, given)).precision)
-            start = m.Gradient(f.log(Density(self.law(x, given), x)), x)
-            calc = self.working.calc(start, intro)
-            calc.step(-m.MatMul((precision, x - found)), rules.GRADIENT).done()
-            return self.working.calc(stat, "So ").step(found, rules.PEAK).done(".", inline=True)
+            return self._of_peak(stat, given, found)
         return self._by_parts(stat, through_means(stat) or stat)
+
+    def _of_peak(self, stat: Stat, given: Symbols, found: Term) -> Term:
+        x, working = stat.args[0], self.working
+        intro = "The density is greatest where the gradient of its logarithm is zero:"
+        if not isinstance(x, Sym) or self.network.variables[x].count:
+            return working.calc(stat, intro).step(found, rules.PEAK).done()
+        log = self.algebra.tidy(f.log(self.varying(self.log_of(Density(self.law(x, given), x)), x)))
+        slope = self.algebra.tidy(gradient(log, x))
+        calc = working.calc(m.Gradient(log, x), intro)
+        if not calc.propose(slope, rules.GRADIENT, key=True):
+            return working.calc(stat, intro).step(found, rules.PEAK).done()
+        calc.done()
+        return working.calc(stat, "So ").step(found, rules.PEAK).done(".", inline=True)
 
     def _is_normal(self, x: Term, given: Symbols) -> bool:
         if not isinstance(x, m.Mat) or x.shape.columns != t.ONE or self.network.variables[x].count:
@@ -205,8 +211,12 @@ class Means(Laws):
             )
 
     def _of_information(self, stat: Stat, given: Symbols, found: Term) -> Term:
-        x = self.subject(stat) or stat.args[0]
         calc = self.working.calc(stat)
+        if stat.name == "kl" and not all(isinstance(x, Dist) for x in stat.args):
+            laws = [x if isinstance(x, Dist | Law) else Law(x, stat.given) for x in stat.args]
+            stat = Stat("kl", tuple(map(self.closed, laws)))
+            calc.step(stat, rules.SUBSTITUTE)
+        x = self.subject(stat) or stat.args[0]
         if isinstance(x, Sym) and not self.network.variables[x].count:
             logs = [
                 self.log_of(Density(dist, x))

@@ -9,7 +9,7 @@ from symbayes.model import matrices as m
 from symbayes.model import terms as t
 from symbayes.model.family import Density
 from symbayes.model.parts import unique
-from symbayes.model.quantities import ArgMin, At, Law, Prob, Stat
+from symbayes.model.quantities import ArgMin, At, Law, Prob, Stat, at
 from symbayes.model.terms import Sym, Term
 from symbayes.reader import syntax as s
 from symbayes.reader.matrices import drafts as d
@@ -18,6 +18,7 @@ from symbayes.reader.matrices.kinds import letter_of
 from symbayes.reader.matrices.letters import Letter
 from symbayes.reader.matrices.operators import Drafter
 from symbayes.reader.matrices.pairs import SPREADS, pair_density
+from symbayes.reader.matrices.variables import REST
 from symbayes.reader.shapes import call_of
 from symbayes.reader.spans import ReadError
 from symbayes.reader.vocabulary import STATISTICS, key
@@ -25,6 +26,7 @@ from symbayes.reader.written import label, names_in, other_case
 
 _BY_LETTER = {"E": "mean", "H": "entropy", "h": "entropy", "M": "mgf", "V": "var", "D": "kl"}
 _BY_LETTER |= {"Sigma": "var"}
+_ALL_OTHERS = ("rest", "others", "else", "…", "·", "-")
 _POINTS = ("x", "y", "z", "w", "theta", "beta", "mu")
 _READ = ("mean", "var", "cov", "corr", "entropy", "kl", "mode", "map", "mgf", "precision")
 _LESS_FREEDOM = {"Student": 2, "Wishart": 1, "InvWishart": 1}
@@ -332,7 +334,12 @@ class LawDrafter(Drafter):
 
     def _parted(self, body: s.Node) -> tuple[list[s.Node], tuple[At, ...]]:
         of, *given = s.divided(body, "∣", ";")
-        return of, self._places([item for group in given for item in group])
+        items = [item for group in given for item in group]
+        if len(items) == 1 and label(items[0]) in _ALL_OTHERS:
+            return of, at(Sym(REST))
+        if items and (s.is_sign(items[0], "…") or s.is_sign(items[-1], "…")):
+            raise ReadError("it is not clear what these dots stand for", body.span)
+        return of, self._places(items)
 
     def _places(self, items: list[s.Node]) -> tuple[At, ...]:
         """Variables with their values. In y₁, …, yₙ the dots stand for all the draws."""

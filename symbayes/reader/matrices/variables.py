@@ -12,7 +12,7 @@ from symbayes.model import terms as t
 from symbayes.model.family import Density, Dist, by_formula
 from symbayes.model.model import Model, Variable
 from symbayes.model.parts import factors_of, is_call, root_of
-from symbayes.model.quantities import At, Law, Prob, Stat
+from symbayes.model.quantities import At, Law, Prob, Stat, at
 from symbayes.model.supports import POSITIVE, REAL
 from symbayes.model.terms import Sym, Term
 from symbayes.reader.matrices.drafts import inverted, plain
@@ -22,6 +22,7 @@ Groups: TypeAlias = Mapping[str, Collection[str]]
 
 _SCALES = ("sigma", "tau", "phi", "omega", "lambda")
 DATA_LETTERS = ("x", "y", "z", "t", "Y", "D", "d")
+REST = "rest"
 _DATA = ("data", "Data", "Dcal", "D")
 
 
@@ -126,7 +127,10 @@ def idle_data(term: Term, model: Model) -> Iterator[str]:
 
 
 def with_data_named(term: Term, variables: Sequence[Variable], groups: Groups) -> Term:
-    """After a bar, y stands for all the yᵢ, "data" for the last variables, and 𝒟 for its parts."""
+    """After a bar, y stands for all the yᵢ, "data" for the last variables, and 𝒟 for its parts.
+
+    "rest" stands for all the other variables.
+    """
     symbols = [variable.symbol for variable in variables]
     parents = frozenset[Sym]().union(*[variable.dist.free for variable in variables])
 
@@ -146,6 +150,9 @@ def with_data_named(term: Term, variables: Sequence[Variable], groups: Groups) -
         if not part.has(At):
             return part
         part = part.map(named)
+        if isinstance(part, Law | Prob | Stat) and part.given == at(Sym(REST)):
+            own = replace(part, given=()).free
+            part = replace(part, given=at(*[x for x in symbols if x not in own]))
         lists = {
             key: getattr(part, key)
             for key in ("of", "given")
