@@ -80,7 +80,7 @@ def _exported_operation(term: Term, export: Callable[[Term], Any]) -> Any:
             for factor in factors:
                 product = _as_number(product * export(factor))
             return product
-        case m.MatPow(base, exponent):
+        case m.MatPow(base, exponent) | m.Repeated(base, exponent):
             return sympy.MatPow(export(base), export(t.term(exponent)))
         case m.Norm(arg):
             return sympy.sqrt(sympy.Trace(_as_matrix(export(arg)).T * export(arg)))

@@ -162,6 +162,14 @@ class MatPow(MatrixTerm):
 
 
 @node
+class Repeated(MatrixTerm):
+    """Aᵏ, where the whole number k is a formula."""
+
+    base: Term
+    count: Term
+
+
+@node
 class Trace(MatrixTerm):
     arg: Term
 

@@ -87,7 +87,7 @@ def _of_matrix(term: Term) -> Shape:
             return _of_product(factors)
         case m.Transpose(arg):
             return shape(arg).transposed
-        case m.Inverse(arg) | m.MatPow(arg):
+        case m.Inverse(arg) | m.MatPow(arg) | m.Repeated(arg):
             return _square("only a square matrix has an inverse or a power", arg)
         case m.Trace(arg) | m.Det(arg):
             _square("only a square matrix has a trace or a determinant", arg)
@@ -200,6 +200,8 @@ def sizes_in(terms: Iterable[Term]) -> list[t.Sym]:
             sizes += shape(part)
         elif isinstance(part, m.MultiGamma):
             sizes.append(part.size)
+        elif isinstance(part, m.Repeated):
+            sizes.append(part.count)
         elif isinstance(part, t.Sum | t.Prod):
             sizes += [size for size in (part.low, part.high) if not size.has(t.Idx)]
     return list(dict.fromkeys(s for size in dict.fromkeys(sizes) for s in size.free_in_order()))

@@ -113,7 +113,7 @@ def level(term: Term) -> Level:
             return Level.POWER
         case t.Pow() | t.Call("exp" | "factorial" | "rising" | "sqrt", _):
             return Level.POWER
-        case m.Transpose() | m.Inverse() | m.MatPow():
+        case m.Transpose() | m.Inverse() | m.MatPow() | m.Repeated():
             return Level.POWER
     return Level.ATOM
 

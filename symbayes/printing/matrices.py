@@ -21,7 +21,7 @@ def matrix_term(show: Typesetter, term: m.MatrixTerm) -> str:
             return _raised(show, arg, show.sign("ᵀ"))
         case m.Inverse(arg):
             return _raised(show, arg, show.script(t.term(-1)))
-        case m.MatPow(base, exponent):
+        case m.MatPow(base, exponent) | m.Repeated(base, exponent):
             return _raised(show, base, show.script(t.term(exponent)))
         case m.Trace(arg) | m.Diag(arg) | m.Diagonal(arg) | m.Stacked(arg):
             return show.applied(show.word(_APPLIED[type(term)]), [arg])

@@ -134,6 +134,8 @@ class Evaluator:
                 value = self(m.Inverse(base) if exponent < 0 else base, bound)
                 value = a.square_root(value) if exponent.denominator == 2 else value
                 return a.whole_power(value, abs(exponent.numerator))
+            case m.Repeated(base, count):
+                return a.whole_power(self(base, bound), self.whole(count, bound))
             case m.Norm(arg):
                 return a.function("sqrt", [self._squares(arg, bound)])
             case m.Entry(matrix, row, column):

@@ -25,6 +25,7 @@ from symbayes.reader.matrices import drafts as d
 from symbayes.reader.matrices.kinds import Kind, letter_of
 
 Fitted: TypeAlias = tuple[Term, Shape]
+_OF_COUNTS = {Sym, t.Num, t.Add, t.Neg, t.Mul}
 
 
 class Misfit(ModelError):
@@ -50,6 +51,7 @@ class Fitting:
         self.place = 0
         self._fitted: dict[Term, Fitted] = {}
         self.drawn: set[str] = set()
+        self.whole: set[Term] = set()
         self.related: set[str] = set()
         """The letters of the givens that say how a matrix is made of its rows or columns."""
         self.is_given = False
@@ -63,6 +65,7 @@ class Fitting:
         found, self._fitted = [], {}
         plates = [draft.body for draft in drafts if isinstance(draft, t.Each)]
         self.drawn = {letter_of(x.of) for one in plates for x in one.find(Law)}
+        self.whole = {draft.arg for draft in drafts if isinstance(draft, t.Whole)}
         for place, draft in enumerate(drafts):
             self.place, self.is_given = place, place < len(drafts) - 1
             if self.is_given and draft.has(d.Run, m.Unit):
@@ -258,6 +261,10 @@ class Fitting:
                 return self._block(items, 1 if is_vector else len(items))
             case d.Rows(arg):
                 return self.size(self.fit(arg)[1].rows), SCALAR
+            case m.Diag(t.Pow(arg, t.Num(2))) if (
+                self.fit(arg)[1].rows != ONE == self.fit(arg)[1].columns
+            ):
+                return self.fit(t.Pow(m.Diag(arg), t.TWO))
             case m.Diag(arg):
                 return self._diag(self.fit(arg))
             case m.Stacked(arg):
@@ -355,6 +362,11 @@ class Fitting:
         if part[1] == SCALAR:
             return t.Pow(part[0], exponent), SCALAR
         power = _rational(exponent)
+        if exponent.free and exponent.kinds <= _OF_COUNTS and ONE not in part[1]:
+            term, shape = self.square("only a square matrix has a power", part)
+            if not exponent.free <= self.whole:
+                self.doubts[f"{m.Repeated(term, exponent)} may be no power"] = None
+            return m.Repeated(term, exponent), shape
         if power is None or power.denominator > 2 or (power != -1 and ONE in part[1]):
             raise self.misfit("this power cannot be taken", part, firm=False)
         term, shape = self.square("only a square matrix has an inverse or a power", part)

@@ -169,7 +169,12 @@ class _GivenReader:
     def _take_set(self, subject: Term, node: s.Node) -> None:
         letter = s.core(node)
         above, below = (node.above, node.below) if isinstance(node, s.Script) else (None, None)
-        if isinstance(node, s.Fence) and len(ends := s.listed(node.body)) == 2:
+        if isinstance(node, s.Fence) and node.opener == "\\{" and not s.has_dots(node.walk()):
+            self._take_shape(subject, SCALAR)
+            self.drafter.doubts.append(
+                f"{subject} takes only the values {self.drafter.quote(node)}"
+            )
+        elif isinstance(node, s.Fence) and len(ends := s.listed(node.body)) == 2:
             self.facts += self._interval(subject, node, ends)
         elif not s.is_name(letter, "R", "Re", "N", "Z"):
             raise ReadError("this set cannot be read in a formula with matrices", node.span)

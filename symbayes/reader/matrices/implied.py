@@ -14,6 +14,7 @@ from symbayes.model.terms import Sym, Term
 from symbayes.reader.matrices import drafts as d
 from symbayes.reader.matrices.kinds import letter_of, names_in, numbers_in
 from symbayes.reader.terms.symbols import square
+from symbayes.reader.written import other_case
 
 
 def bold_twins(
@@ -32,6 +33,15 @@ def bold_twins(
         and d.plain(name) in plain
         and not (name in declared and d.plain(name) in declared)
     }
+
+
+def drawn_twins(facts: Sequence[Term], drafts: Sequence[Term]) -> dict[Sym, Term]:
+    """The data yᵢ are the draws Yᵢ, unless they have a distribution of their own."""
+    drawn = {letter_of(law.of) for fact in facts for law in fact.find(Law)}
+    capitals = {d.plain(name): Sym(name) for name in drawn if name.endswith("_")}
+    names = [name for name in names_in(drafts) if name not in drawn and name[0].islower()]
+    twins = {Sym(name): capitals.get(other_case(d.plain(name))) for name in names}
+    return {small: capital for small, capital in twins.items() if capital}
 
 
 def random_squares(facts: Sequence[Term]) -> set[Term]:
@@ -67,7 +77,7 @@ def customary(drafts: Sequence[Term], defined: Collection[str]) -> list[Term]:
     for member, index, count, is_drawn in _members(drafts):
         stem = d.plain(letter_of(member)).removesuffix("_")
         for name in names:
-            if d.plain(name) == f"{stem}bar":
+            if d.plain(name) in (f"{stem}bar", f"{stem.lower()}bar"):
                 mean = t.Sum(member, index, t.ONE, count) / count
                 found.setdefault(name, t.equals(Sym(name), mean))
             elif d.plain(name) == stem and is_drawn and name in used:

@@ -353,7 +353,9 @@ class LawDrafter(Drafter):
             return At(*map(self.term, item.items))
         letter = self.spelling.letter(item)
         if letter and letter.parts and (letter.stem in runs or label(letter.parts[0])[:2] == "1:"):
-            value: Term = Sym(f"{letter.stem}_")
+            stems = {d.plain(letter.stem), other_case(d.plain(letter.stem))}
+            is_whole = stems & self.vocabulary.random and not stems & self.vocabulary.indexed
+            value: Term = Sym(letter.stem if is_whole else f"{letter.stem}_")
         elif letter and (letter.is_word or letter.font == "cal"):
             value = Sym(letter.name())
         else:

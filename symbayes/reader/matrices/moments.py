@@ -87,6 +87,8 @@ def _is_zero(draft: Term) -> bool:
 def is_of_second_order(term: Term, model: Model) -> bool:
     """Whether the first two moments fix every quantity in it. A design matrix may be given."""
     whole = model.expand(t.Vec((term, *model.assumptions)))
+    if any(_degree(model.expand(fact), model.random) for fact in model.conditions):
+        return False  # A condition on a vector rules out the Normal.
     return not (isinstance(term, t.Relation) and term.op == "~") and all(
         isinstance(part, Stat)
         and all(t.ONE not in getattr(x.variable, "shape", m.SCALAR) for x in part.given)

@@ -240,10 +240,10 @@ class Drafter(Drafting):
         return self._slope(self._differentiated(items, place), variables, True), len(items)
 
     def _variable(self, node: s.Node) -> Term:
-        """A letter, its transpose or its square."""
+        """A letter, its transpose, its inverse or its square."""
         found = self.term(node)
         inner = found.children()[0] if isinstance(found, m.Transpose | t.Pow) else found
-        is_square = isinstance(found, t.Pow) and found.exponent == t.TWO
+        is_square = isinstance(found, t.Pow) and found.exponent in (t.TWO, t.Neg(t.ONE))
         if not isinstance(inner, Sym | t.Idx) or (isinstance(found, t.Pow) and not is_square):
             raise ReadError("a derivative is taken in a letter", node.span)
         return found
@@ -256,7 +256,11 @@ class Drafter(Drafting):
 
     def _slope(self, body: Term, variables: list[Term], nabla: bool) -> Term:
         for var in variables:
-            if isinstance(var, t.Pow):
+            if isinstance(var, t.Pow) and var.exponent != t.TWO:
+                body = -t.Mul(
+                    (m.Transpose(var.base), d.Slope(body, var.base, nabla), m.Transpose(var.base))
+                )
+            elif isinstance(var, t.Pow):
                 body = d.Slope(body, var.base, nabla) / (2 * var.base)
             elif isinstance(var, m.Transpose) and len(variables) == 1:
                 body = m.Transpose(d.Slope(body, var.arg, True))

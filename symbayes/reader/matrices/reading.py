@@ -26,6 +26,7 @@ from symbayes.reader.matrices.implied import (
     bold_twins,
     curves,
     customary,
+    drawn_twins,
     kernel_symmetries,
     numbered_parts,
     random_squares,
@@ -200,6 +201,7 @@ class MatrixText:
         sizes = [size for shape in stated.shapes.values() for size in shape]
         everything = [*stated.facts, *stated.names.values(), *drafts]
         self._bold = bold_twins(everything, stated.shapes, sizes, self.vocabulary.declared)
+        self._bold |= drawn_twins(stated.facts, everything)
         self._squares = random_squares(stated.facts)
         self.facts = [self._plainly(fact) for fact in stated.facts]
         shapes = {letter_of(self._bold.get(Sym(n), Sym(n))): x for n, x in stated.shapes.items()}

@@ -113,7 +113,11 @@ def _averaged(found: Vocabulary, givens: Sequence[Source], nodes: list[s.Node]) 
     subjects += [x for row in _rows(nodes) for pair in pairwise(row) for x in _moment(found, *pair)]
     equations = [x for one in givens for x in one.statements if EQUALITIES & set(x.signs[:1])]
     defined = [found.spelling.letter(x.sides[0]) for x in equations]
+    own = [x for (name, _), x in found.functions.items() if name[0] in "pqf"]
+    with_density = {name for function in own for name in function.parameters}
     for letter in map(found.spelling.letter, subjects):
+        if letter and letter.name() in with_density:
+            continue
         is_member = letter and letter.parts and d.plain(letter.stem) in found.indexed
         if letter and not letter.marks and not is_member and letter not in defined:
             yield letter.name()
