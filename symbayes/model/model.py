@@ -555,7 +555,7 @@ def summed_lengths(terms: Iterable[Term]) -> dict[str, Term]:
     """The length of each vector whose entries are run over, as it first occurs."""
     found: dict[str, Term] = {}
     for part in [part for whole in terms for part in whole.find(Seq, Each, Sum, Prod)]:
-        size = part.size if isinstance(part, (Seq, Each)) else part.high
+        size = part.high if isinstance(part, (Sum, Prod)) else part.children()[2]
         for used in part.body.find(Idx) if size != INF else ():
             if used.index == part.var and isinstance(used.base, (Sym, Random)):
                 found.setdefault(used.base.name, size)

@@ -1,6 +1,6 @@
 """Taking terms apart and rewriting them, for the many places that need the same few walks."""
 
-from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Set
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Set
 from typing import TypeGuard, TypeVar
 
 from symbayes.model.terms import NO_SYMBOLS, Add, Binder, Call, Div, Idx, Mul, Relation, Sym, Term
@@ -90,9 +90,13 @@ def reachable(start: Iterable[_Item], after: Callable[[_Item], Iterable[_Item]])
     return found
 
 
-def joined_to(start: Iterable[_Item], groups: Collection[Set[_Item]]) -> set[_Item]:
+def joined_to(start: Iterable[_Item], groups: Iterable[Set[_Item]]) -> set[_Item]:
     """These items, and the members of each group that a chain of overlaps leads to from them."""
-    return reachable(start, lambda item: (x for group in groups if item in group for x in group))
+    found, others = set(start), list(groups)
+    while near := [group for group in others if not group.isdisjoint(found)]:
+        others = [group for group in others if group.isdisjoint(found)]
+        found.update(*near)
+    return found
 
 
 def clusters(keys: Iterable[Set[_Item]]) -> list[list[int]]:

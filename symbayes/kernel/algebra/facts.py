@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import replace
 from functools import reduce
 from itertools import combinations
@@ -15,6 +15,7 @@ from symbayes.kernel.algebra.polynomials import Atom, Monomial, Poly
 from symbayes.kernel.algebra.signs import ANY, NOT_NEGATIVE, NOT_ZERO, POSITIVE, Row
 from symbayes.kernel.algebra.tallies import about
 from symbayes.model.arrays import entries_in
+from symbayes.model.parts import joined_to
 from symbayes.model.quantities import Largest
 from symbayes.model.substitution import substitute
 from symbayes.model.terms import (
@@ -33,15 +34,8 @@ from symbayes.model.terms import (
 )
 
 MANY_FACTS = 60
+_ORDERS = ("<", "≤", ">", "≥")
 _STRICT = (POSITIVE, signs.NEGATIVE)
-
-
-def joined(symbols: frozenset[Sym], groups: Iterable[frozenset[Sym]]) -> frozenset[Sym]:
-    """The symbols, with every group that overlaps them, directly or through others."""
-    others = set(groups)
-    while near := [group for group in others if not symbols.isdisjoint(group)]:
-        symbols, others = symbols.union(*near), others.difference(near)
-    return symbols
 
 
 class Facts:
@@ -372,16 +366,8 @@ class Facts:
         """Add up what is assumed of every entry, also without the entries that `poly` names."""
         entries = [atom.term for atom in sorted(poly.atoms) if isinstance(atom.term, Idx)]
         indices = list(dict.fromkeys(entry.index for entry in entries))[:3]
-        linked = joined(
-            poly.free,
-            [p.free for p in self.polys] + [x.body.free - x.var.free for x in self.templates],
-        )
-        for each in list(self.templates):
-            body, k, size = each.body, each.var, each.size
-            if not isinstance(body, Relation) or body.op not in ("<", "≤", ">", "≥"):
-                continue
-            if linked.isdisjoint(body.free - k.free):
-                continue
+        for each, body in self._bounds_on(poly.free):
+            k, size = each.var, each.size
             more, less = (body.left, body.right) if body.op in ">≥" else (body.right, body.left)
             excess = more if less == ZERO else more - less
             for skip in ((), *((index,) for index in indices), *combinations(indices, 2)):
@@ -394,6 +380,16 @@ class Facts:
                     strict = body.op in "<>" and self.scope.holds(add(size) > len(skip))
                     self._applied.add(total)
                     self.add(total > 0 if strict else total >= 0)
+
+    def _bounds_on(self, symbols: frozenset[Sym]) -> list[tuple[Each, Relation]]:
+        """The inequalities for every entry that some chain of facts joins to these symbols."""
+        own = {each: each.body.free - each.var.free for each in self.templates}
+        linked = joined_to(symbols, [*[poly.free for poly in self.polys], *own.values()])
+        return [
+            (each, each.body)
+            for each, free in own.items()
+            if isinstance(each.body, Relation) and each.body.op in _ORDERS and linked & free
+        ]
 
     def whole(self, form: Form) -> bool:
         if form.number is not None:

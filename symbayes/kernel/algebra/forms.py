@@ -264,7 +264,7 @@ _SMALL = {(x.numerator, x.denominator): x for x in [mpq(n, 2) for n in range(-32
 _SMALL[1, 1] = UNIT
 _NUMBERS: Memo = {}
 _NUMBERS |= {
-    form.part: form for x in _SMALL.values() if (form := x and _single(NO_KERNEL, x, NO_FACTORS))
+    Part(NO_KERNEL, x, NO_FACTORS): _single(NO_KERNEL, x, NO_FACTORS) for x in _SMALL.values() if x
 }
 _WHOLE = {form.integer: form for form in _NUMBERS.values()}
 ZERO, ONE, HALF = Form(), number(1), number(mpq(1, 2))
@@ -314,7 +314,7 @@ def _total(forms: Iterable[Form]) -> Form:
 
 
 def product(forms: Iterable[Form]) -> Form:
-    """The product, taken in pairs so that a long one is not quadratic."""
+    """The product. With a sum among the factors it is taken in pairs, so as not to be quadratic."""
     level = [form for form in forms if form is not ONE] or [ONE]
     if len(level) < 3:
         return level[0] * level[1] if len(level) == 2 else level[0]

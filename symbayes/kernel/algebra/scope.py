@@ -8,7 +8,7 @@ from functools import reduce
 from symbayes.errors import CannotDerive
 from symbayes.kernel.algebra import forms, normal, signs, special, writing
 from symbayes.kernel.algebra.assumptions import Assumptions
-from symbayes.kernel.algebra.facts import Facts, joined
+from symbayes.kernel.algebra.facts import Facts
 from symbayes.kernel.algebra.forms import Form
 from symbayes.kernel.algebra.fractions import kept_apart
 from symbayes.kernel.algebra.polynomials import Atom
@@ -16,6 +16,7 @@ from symbayes.kernel.algebra.workspace import Workspace
 from symbayes.model.constrained import has_listed_entries
 from symbayes.model.indices import unsaid_ranges
 from symbayes.model.model import Model
+from symbayes.model.parts import joined_to
 from symbayes.model.terms import (
     NO_SYMBOLS,
     ONE,
@@ -108,7 +109,7 @@ class Scope(Assumptions):
         if self.var:
             return self.var.free
         own = NO_SYMBOLS.union(*[fact.free for fact in self.statements])
-        return joined(own, [fact.free for fact in self.all_statements()])
+        return frozenset(joined_to(own, {fact.free for fact in self.all_statements()}))
 
     def _owner(self, free: frozenset[Sym]) -> Scope:
         """The outermost scope that knows all that this one does about these symbols."""
