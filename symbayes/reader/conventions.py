@@ -33,6 +33,7 @@ _ADVICE = {
     "proportional": "name the variable, as in ∝_θ",
     "subscript": "write the condition after a bar",
     "t": "write the spread as a square",
+    "t order": "write t_ν(μ, σ²)",
     "tail": "write the level of the lower tail",
     "times": "write * between the factors",
     "unit": "divide by log 2 or log 10 yourself",

@@ -68,7 +68,8 @@ class Written:
 def written(node: s.Node) -> Written | None:
     """The symbol that the node is, if it is one."""
     if isinstance(node, s.Name):
-        return Written(node.text, node.text + "cal" * (node.font == "cal"), node.font)
+        letter = node.text.removesuffix("bar") if len(node.text) == 4 else node.text  # xbar
+        return Written(letter, node.text + "cal" * (node.font == "cal"), node.font)
     if isinstance(node, s.Fence) and node.opener == "{":
         return written(node.body)
     if isinstance(node, s.Command) and node.name in _ACCENTS:

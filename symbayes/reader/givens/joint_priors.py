@@ -15,7 +15,7 @@ from symbayes.reader.givens import formulas, variables
 from symbayes.reader.givens.declarations import Declaration, is_of_scalars, subject, symbol_of
 from symbayes.reader.givens.facts import conditions_of, is_condition
 from symbayes.reader.givens.sorting import Group
-from symbayes.reader.shapes import density_head, split_bar
+from symbayes.reader.shapes import call_of, density_head, split_bar
 from symbayes.reader.spans import ReadError, errors_in
 from symbayes.reader.terms import joint_families
 from symbayes.reader.terms.distributions import named
@@ -76,13 +76,16 @@ def _variables_of(scope: Namespace, statement: s.Statement) -> Sequence[s.Node]:
     left, right = statement.sides[0], statement.sides[-1]
     if not statement.signs or not set(statement.signs) <= {"=", "∝", "~"}:
         return ()
-    of, given = density_head(left) or split_bar(s.bare(left))
+    halves = density_head(left)
+    if statement.signs == ("∝",) and (call := call_of(left)) and lone(call[0]) == "g":
+        halves = split_bar(call[1])
+    of, given = halves or split_bar(s.bare(left))
     of = list(s.listed(s.inside(of[0]))) if len(of) == 1 else of
     if given or len(of) < 2:
         return ()
     if joint_families.is_joint_family(scope, right):
         return of
-    is_formula = statement.signs != ("~",) and density_head(left) is not None
+    is_formula = statement.signs != ("~",) and halves is not None
     is_name = "∝" not in statement.signs and bool(getattr(written(s.factors(left)[0]), "parts", ()))
     return of if is_formula and not is_name and is_of_scalars(scope, of, right) else ()
 

@@ -74,12 +74,17 @@ def _name(subject: Written) -> Sym:
 
 
 def with_ranges(groups: Sequence[Group]) -> list[Group]:
-    """The groups, where a range that is a given by itself joins each declaration with its index."""
+    """The groups, where a range joins each declaration with its index.
+
+    That is a range that is a given by itself, or one of a letter, such as n, that is not always
+    an index.
+    """
     alone = {
-        found.name: group.statements[0]
+        found.name: one
         for group in groups
-        if len(group.statements) == 1 and not group.evidence
-        if (found := index_range(group.statements[0])) and label(found.low) == "1"
+        for one in group.statements
+        if not group.evidence and (found := index_range(one)) and label(found.low) == "1"
+        if len(group.statements) == 1 or found.name not in INDEX_LETTERS
     }
     joined, used = [], set()
     for group in groups if alone else ():

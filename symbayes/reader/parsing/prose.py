@@ -46,7 +46,7 @@ def _words(pieces: list[Piece], shown: str, font: str, span: Span) -> list[Part]
     if whole := _INTEGER.fullmatch(shown.lower()):
         marks = {"positive": "^+", "nonnegative": "_0"}.get(v.key(whole[1] or ""), "")
         return [[piece._replace(span=span) for piece in scan(rf"\in\mathbb{{Z}}{marks}")]]
-    if known in v.JOINTS:
+    if known in v.JOINTS and shown != "St":  # Student's t, and not "such that"
         return [Token("joint", v.JOINTS[known], span)]
     if known in v.KNOWN_WORDS or font == "rm" or len(shown.split()) == 1:
         return [Token("name", shown.rstrip(".,:;"), span, "rm")]

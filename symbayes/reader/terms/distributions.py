@@ -237,7 +237,7 @@ def _special(m: Meaning, head: Written, args: Sequence[s.Node]) -> Dist | None:
     half = word.removeprefix("half") if word.startswith("half") or head.low == "+" else ""
     if half in _HALVES and len(args) == 2 and label(args[0]) == "0":
         return member(m, Written(_HALVES[half], _HALVES[half]), args[1:], args[1])
-    is_student = word in ("t", "st", "student", "studentt") and not m.scope.knows(head.letter)
+    is_student = word in ("t", "st", "student", "studentt") and not m.scope.knows(head.stem)
     return _student(m, head, low) if is_student else None
 
 
@@ -245,12 +245,26 @@ def _student(m: Meaning, head: Written, nodes: Sequence[s.Node]) -> Dist | None:
     """The standard t, or one with its degrees of freedom in a subscript."""
     if len(nodes) == 1:
         return families.STUDENT(m.scalar(nodes[0]), 0, 1)
-    if not head.parts or len(nodes) != 3:
+    if len(nodes) != 3 or any(s.relates(node, "=") for node in nodes[: 3 * (not head.parts)]):
         return None
+    if not head.parts:
+        return _freedom_last(m, head, nodes)
     freedom, centre, spread = map(m.scalar, nodes)
     note = "the spread of t read as its scale, and not as the square of that"
     is_scale = not _is_variance(spread) and m.choose("t", None, note)
     return families.STUDENT(freedom, centre, spread**2 if is_scale else spread)
+
+
+def _freedom_last(m: Meaning, head: Written, nodes: Sequence[s.Node]) -> Dist | None:
+    """St(μ, λ, ν), with a precision, and 𝒯(μ, σ², ν). None stands for the order ν, μ, σ²."""
+    orders = ["ν, μ, σ²", "μ, σ², ν", "μ, λ, ν"]
+    orders.insert(0, orders.pop({"St": 2, "Tcal": 1}.get(head.stem, 0)))
+    others = [f"the parameters of t read as {order}" for order in orders[1:]]
+    order = orders[m.choose("t order", None, *others)]
+    if order[0] == "ν" and named(m.scope, head):
+        return None
+    centre, spread, freedom = map(m.scalar, [*nodes[1:], nodes[0]] if order[0] == "ν" else nodes)
+    return families.STUDENT(freedom, centre, 1 / spread if "λ" in order else spread)
 
 
 def _convention(m: Meaning, found: tuple[Family, ...], keyword: str, last: Term) -> Family:

@@ -184,7 +184,8 @@ class Namespace(Settable):
         if name in self.random:
             return None
         if self.is_random(Sym(other := other_case(name))):
-            return other
+            is_index = name in self.indices and other not in self.random  # n, beside the counts Nₖ
+            return None if is_index else other
         letter = parse(name).letter
         is_unknown = letter in self.variables and self.variables[letter] in self.roots()
         is_scalar = letter not in self.vectors and name not in self.declared
