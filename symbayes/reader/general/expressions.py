@@ -95,6 +95,10 @@ class Expressions(State):
         for end in (place + 2, place + 1):
             if end <= stop and (name := s.part_of(items, place, end)) in definitions:
                 return self._meaning(name), end
+        after = items[place + 1] if place + 1 < stop else None
+        is_raised = isinstance(after, s.Script) and not after.below and not after.primes
+        if after and is_raised and (name := s.row([item, s.core(after)])) in definitions:
+            return self._raised(self._meaning(name), s.scripts(after)[1]), place + 2
         if isinstance(item, s.Script) and item.above and not item.primes:
             base = s.Script(item.span, item.base, item.below) if item.below else item.base
             if base in definitions:

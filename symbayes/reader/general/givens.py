@@ -259,7 +259,9 @@ def _equation(stated: Stated, statement: s.Statement) -> None:
     for name, meaning in (statement.sides, statement.sides[::-1]):
         call = call_of(name)
         head = written(call[0] if call else name)
-        is_name = head and (not call or head.letter in ("L", "F", "ELBO", "Q", "J"))
+        is_name = head and (
+            not call or head.letter in ("L", "F", "ELBO", "Q", "J", "MSE", "Bias", "bias")
+        )
         if is_name and name not in stated.definitions:
             stated.definitions[name] = meaning
             return

@@ -188,6 +188,8 @@ def _reach(items: Items, place: int, stop: int, names: list[str]) -> int:
     if not using:
         raise ReadError("nothing in this product has its index", items[place].span)
     end = using[-1] + 1
+    if any(s.is_sign(s.core(item), "∫") for item in items[place:end]):
+        return stop
     return end + (end < stop and bool(written(items[end - 1])) and bool(bracket_of(items[end])))
 
 

@@ -27,7 +27,8 @@ from symbayes.reader.vocabulary import GREEK, key
 from symbayes.reader.written import label, lone, written
 
 _MOST_AMBIGUITIES, _DEEPEST = 3, 6
-_MOMENT_LETTERS = {"mu": "E", "sigma": "SD"}
+_MOMENT_LETTERS = {("mu", 1): "E", ("sigma", 1): "SD", ("sigma", 2): "Cov", ("rho", 2): "Corr"}
+_OF_ESTIMATOR = re.compile(r"(MSE|[Bb]ias)\W*(?:left\W*)?hat\W*?(\\?[a-z]+)")
 _RELATIONS = {"=": "=", "≡": "=", ":=": "=", "∝": "∝", "≤": "≤", "≥": "≥"}
 
 
@@ -53,6 +54,9 @@ def read_rule(claim: str, givens: Sequence[str] = (), macros: Macros = ()) -> It
     """The usual reading and then the others. It raises `ReadError` for a text of another kind."""
     statements = parse_rule(claim, macros)
     is_premise = [one.joint in ("if", "where") or one.signs == ("⊥",) for one in statements]
+    is_premise[1:] = [
+        x or _is_bound(one) for x, one in zip(is_premise[1:], statements[1:], strict=True)
+    ]
     arrow = max((n for n, one in enumerate(statements) if one.joint == "⇒"), default=0)
     premises = [one for n, one in enumerate(statements) if is_premise[n] or n < arrow]
     claims = [one for one in statements if one not in premises]
@@ -74,18 +78,31 @@ def read_rule(claim: str, givens: Sequence[str] = (), macros: Macros = ()) -> It
             yield _reading(Expressions(claim, stated, claims, chosen), claims)
 
 
+def _is_bound(statement: s.Statement) -> bool:
+    """Whether it is a condition such as X > 0."""
+    is_letter = bool(lone(statement.sides[0]))
+    return is_letter and statement.signs in ((">",), ("≥",)) and label(statement.sides[1]) == "0"
+
+
 def _customary(claims: Sequence[s.Statement], stated: Stated, texts: str) -> Iterator[str]:
-    """What X̄ means beside Xᵢ, and σ_X and μ_X beside a moment, if no given says."""
+    """What X̄ means beside Xᵢ, and what σ_X, ρ_XY and MSE(θ̂) mean, if no given says."""
     nodes = [node for one in (*claims, *stated.definitions.values()) for node in one.walk()]
     size = "N" if re.search(r"\bN\b", texts) and not re.search(r"\bn\b", texts) else "n"
     for node in nodes:
         if isinstance(node, s.Command) and node.name == "bar" and (x := lone(node.args[0])):
             if x in tuple("XYZxyz") and re.search(rf"{x}_\{{?[1ij]", texts):
                 yield rf"\bar{{{x}}} = \frac{{1}}{{{size}}} \sum_{{i=1}}^{size} {x}_i"
-        elif (head := written(node)) and head.stem in _MOMENT_LETTERS and len(head.parts) == 1:
-            x = label(head.parts[0])
-            if re.fullmatch(r"[U-Z](?:[+-][U-Z])?", x):
-                yield rf"\{head.stem}_{{{x}}} = {_MOMENT_LETTERS[head.stem]}({x})"
+        elif (head := written(node)) and (
+            moment := _MOMENT_LETTERS.get((head.stem, len(head.parts)))
+        ):
+            names = [*map(label, head.parts)]
+            if all(re.fullmatch(r"[U-Z](?:[+-][U-Z])?", name) for name in names):
+                low = ("" if head.tight else ",").join(names)
+                yield rf"\{head.stem}_{{{low}}} = {moment}({', '.join(names)})"
+    for name, x in set(_OF_ESTIMATOR.findall(texts)):
+        error = rf"\hat{{{x}}} - {x}"
+        meaning = f"E[({error})^2]" if name == "MSE" else rf"E[\hat{{{x}}}] - {x}"
+        yield rf"\mathrm{{{name}}}(\hat{{{x}}}) = {meaning}"
 
 
 def _reading(m: Expressions, claims: Sequence[s.Statement]) -> Rule:
