@@ -21,9 +21,10 @@ if TYPE_CHECKING:
     from symbayes.lint import Finding, check
     from symbayes.model import families, functions, quantities, supports
     from symbayes.model.family import Family
-    from symbayes.model.model import Model, Plate, Variable
+    from symbayes.model.model import Model
     from symbayes.model.substitution import vector
     from symbayes.model.terms import symbols
+    from symbayes.model.variables import Plate, Variable
     from symbayes.notes import Calc, Notes, calc, latex
     from symbayes.printing import Notation
     from symbayes.verification.evaluation import evaluate
@@ -77,9 +78,10 @@ _HOMES = {
     "verification.evaluation": ("evaluate",),
     "figures": ("Figure", "plot"),
     "model.family": ("Family",),
-    "model.model": ("Model", "Plate", "Variable"),
+    "model.model": ("Model",),
     "model.substitution": ("vector",),
     "model.terms": ("symbols",),
+    "model.variables": ("Plate", "Variable"),
     "notes": ("Calc", "Notes", "calc", "latex"),
     "printing": ("Notation",),
     "verification.verdicts": ("Verdict", "verify"),

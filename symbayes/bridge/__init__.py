@@ -5,10 +5,11 @@ from collections.abc import Iterable
 from typing import Any
 
 from symbayes.model.hooks import is_sympy
-from symbayes.model.model import Definition, Model, Variable
+from symbayes.model.model import Definition, Model
 from symbayes.model.plates import over_plates
 from symbayes.model.substitution import vector
 from symbayes.model.terms import Each, Term
+from symbayes.model.variables import Variable
 
 __all__ = ["from_sympy", "implied", "is_sympy", "statements_of", "symbols_in", "to_sympy"]
 

@@ -13,22 +13,10 @@ from symbayes.model import functions as f
 from symbayes.model import matrices as m
 from symbayes.model.family import Family
 from symbayes.model.matrices import Det, Inverse, Is, MultiGamma, Trace, matmul, matrix
-from symbayes.model.model import Variable
 from symbayes.model.shapes import is_scalar, shape
 from symbayes.model.supports import Support
-from symbayes.model.terms import (
-    ONE,
-    PI,
-    Binder,
-    Div,
-    Num,
-    Sym,
-    Term,
-    equals,
-    lazy,
-    node,
-    symbols,
-)
+from symbayes.model.terms import ONE, PI, Binder, Div, Num, Sym, Term, equals, lazy, node, symbols
+from symbayes.model.variables import Variable
 
 
 @node

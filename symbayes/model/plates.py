@@ -4,11 +4,12 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from symbayes.model.arrays import split_entry
-from symbayes.model.model import Definition, Model, Plate, Variable
+from symbayes.model.model import Definition, Model
 from symbayes.model.quantities import Random
 from symbayes.model.substitution import fresh, substitute
 from symbayes.model.supports import Counts, Simplex
 from symbayes.model.terms import INF, Binder, Each, Idx, Prod, Seq, Sum, Sym, Term
+from symbayes.model.variables import Plate, Variable
 
 Shape = tuple[Plate, ...]
 

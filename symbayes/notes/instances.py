@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from symbayes.kernel.algebra import holds
 from symbayes.kernel.argument import Chain
-from symbayes.model.model import Variable
 from symbayes.model.quantities import Random
 from symbayes.model.substitution import entry, substitute
 from symbayes.model.terms import Binder, Idx, Seq, Sym, Term, Vec
+from symbayes.model.variables import Variable
 
 Values = dict[Sym, Term]
 

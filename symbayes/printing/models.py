@@ -1,10 +1,11 @@
 """A model as the list of what it states."""
 
 from symbayes.model.arrays import entries_in
-from symbayes.model.model import Model, Variable
+from symbayes.model.model import Model
 from symbayes.model.plates import over_plates
 from symbayes.model.quantities import Law, Prob, at
 from symbayes.model.terms import ONE, Each, Relation, Term, equals, mul
+from symbayes.model.variables import Variable
 from symbayes.printing import latex, text
 from symbayes.printing.phrases import merged
 

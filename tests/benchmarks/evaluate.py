@@ -13,7 +13,8 @@ from mpmath import mp
 from symbayes.api import Derivation
 from symbayes.derivation.catalogue import ENTRIES
 from symbayes.errors import DoesNotExist, SymbayesError
-from symbayes.model.model import Model, Variable
+from symbayes.model.model import Model
+from symbayes.model.variables import Variable
 from symbayes.printing import text
 from symbayes.verification.evaluation import evaluate, evaluate_term
 from tests.evaluation.extremes import FAMILIES, SPARE_DIGITS, X, questions

@@ -13,9 +13,10 @@ from symbayes.model import functions as f
 from symbayes.model import multivariate as families
 from symbayes.model.families import GAMMA, INVERSE_GAMMA
 from symbayes.model.matrices import Inverse, Trace, Transpose, matmul, matrix
-from symbayes.model.model import Model, Variable
+from symbayes.model.model import Model
 from symbayes.model.quantities import prob, stat
 from symbayes.model.terms import ONE, Sum, equals, symbols
+from symbayes.model.variables import Variable
 from symbayes.verification.matrices.distributions import agrees_with_densities, in_closed_form
 
 d, n, i, nu, tau = symbols("d n i nu tau")

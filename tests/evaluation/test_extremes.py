@@ -6,7 +6,8 @@ import pytest
 from mpmath import mp
 
 from symbayes.errors import DoesNotExist
-from symbayes.model.model import Model, Variable
+from symbayes.model.model import Model
+from symbayes.model.variables import Variable
 from symbayes.verification.evaluation import evaluate_term
 from tests.evaluation.extremes import FAMILIES, SPARE_DIGITS, X, questions
 

@@ -12,10 +12,11 @@ from symbayes.derivation.closed_forms import closed_form
 from symbayes.errors import DoesNotExist
 from symbayes.model import families
 from symbayes.model import functions as f
-from symbayes.model.model import Model, Variable
+from symbayes.model.model import Model
 from symbayes.model.quantities import At, Chance, Prob, mean, prob, stat
 from symbayes.model.substitution import vector
 from symbayes.model.terms import equals, symbols, term
+from symbayes.model.variables import Variable
 from symbayes.verification.evaluation import evaluate_term
 
 X, y, a, b, c, n, j, K, alpha = symbols("X y a b c n j K alpha")

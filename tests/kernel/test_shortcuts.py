@@ -8,10 +8,11 @@ from symbayes.kernel import Checker, rules
 from symbayes.kernel.algebra import Scope, check_model
 from symbayes.model import functions as f
 from symbayes.model.families import BETA, BINOMIAL, UNIFORM
-from symbayes.model.model import Model, Variable
+from symbayes.model.model import Model
 from symbayes.model.node_methods import sharing
 from symbayes.model.quantities import by_means, stat
 from symbayes.model.terms import ONE, ZERO, Deriv, Integral, Prod, Sum, Whole, add, equals, symbols
+from symbayes.model.variables import Variable
 
 a, b, x, y, j, k, n = symbols("a b x y j k n")
 

@@ -6,9 +6,10 @@ import symbayes
 from symbayes.kernel import prove
 from symbayes.model import functions as f
 from symbayes.model.families import GAMMA
-from symbayes.model.model import Model, Variable
+from symbayes.model.model import Model
 from symbayes.model.quantities import stat
 from symbayes.model.terms import INF, ONE, Deriv, Limit, Sum, Whole, equals, symbols
+from symbayes.model.variables import Variable
 from symbayes.reader import read_claim, read_givens
 
 x, y, a, k, n = symbols("x y a k n")

@@ -16,10 +16,11 @@ from symbayes.kernel.argument import Chain, Step
 from symbayes.kernel.rules import Reason
 from symbayes.model import functions as f
 from symbayes.model.families import BETA, BINOMIAL, GAMMA
-from symbayes.model.model import Model, Variable
+from symbayes.model.model import Model
 from symbayes.model.quantities import Law, at, mean, prob, stat
 from symbayes.model.supports import UNIT
 from symbayes.model.terms import Relation, Whole, equals, symbols, term
+from symbayes.model.variables import Variable
 
 x, y, a, b, n, r = symbols("x y a b n r")
 MODEL = Model((Variable(x, BETA(a, b)),))

@@ -5,10 +5,11 @@ import pytest
 from symbayes.errors import ModelError
 from symbayes.model.families import BETA, BINOMIAL, DIRICHLET, GAMMA, GAMMA_SCALE, named
 from symbayes.model.indices import index_ranges
-from symbayes.model.model import Model, Variable
+from symbayes.model.model import Model
 from symbayes.model.quantities import At, Random, Stat, mean
 from symbayes.model.substitution import substitute, vector
 from symbayes.model.terms import ONE, Sum, Vec, Whole, symbols, term
+from symbayes.model.variables import Variable
 
 a, b, n, y, theta, alpha, j, k, K = symbols("a b n y theta alpha j k K")
 COIN = Model((Variable(theta, BETA(a, b)), Variable(y, BINOMIAL(n, theta))))

@@ -11,10 +11,11 @@ from symbayes.derivation.checking import failing_step, new_checker
 from symbayes.errors import CannotDerive, InternalError
 from symbayes.kernel import rules
 from symbayes.model.matrices import Det, Gradient, Transpose, matmul, matrix
-from symbayes.model.model import Model, Variable
+from symbayes.model.model import Model
 from symbayes.model.multivariate import NORMAL
 from symbayes.model.quantities import mean, stat
 from symbayes.model.terms import Sym, equals
+from symbayes.model.variables import Variable
 from symbayes.notes.claims import Unverified
 from symbayes.verification.matrices.crosscheck import crosscheck
 from tests.entries import OF_MATRICES

@@ -9,10 +9,11 @@ from symbayes.errors import CannotEvaluate
 from symbayes.model import families
 from symbayes.model import functions as f
 from symbayes.model.family import Density
-from symbayes.model.model import Model, Variable
+from symbayes.model.model import Model
 from symbayes.model.quantities import Law, at, mean, prob, stat
 from symbayes.model.substitution import vector
 from symbayes.model.terms import INF, Deriv, Prod, Relation, Sum, equals, symbols, term
+from symbayes.model.variables import Variable
 
 X, y, a, b, n, j, K, alpha = symbols("X y a b n j K alpha")
 BETA_BINOMIAL = Model((Variable(X, families.BETA(a, b)), Variable(y, families.BINOMIAL(n, X))))

@@ -9,9 +9,10 @@ from symbayes import budget, numeric
 from symbayes.errors import CannotEvaluate, OutOfTime
 from symbayes.model import functions as f
 from symbayes.model.families import BETA
-from symbayes.model.model import Model, Variable
+from symbayes.model.model import Model
 from symbayes.model.quantities import stat
 from symbayes.model.terms import ONE, ZERO, Integral, Prod, SimplexIntegral, symbols, term
+from symbayes.model.variables import Variable
 from symbayes.reader import read_givens, read_question
 
 x, k, a, b = symbols("x k a b")

@@ -7,8 +7,9 @@ from symbayes.model import functions as f
 from symbayes.model import quantities as q
 from symbayes.model import terms as t
 from symbayes.model.family import Density
-from symbayes.model.model import Model, Variable
+from symbayes.model.model import Model
 from symbayes.model.substitution import vector
+from symbayes.model.variables import Variable
 from symbayes.printing import latex, text
 from symbayes.printing.phrases import merged
 

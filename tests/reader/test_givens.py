@@ -7,8 +7,9 @@ import pytest
 import sympy
 
 from symbayes.model import families
-from symbayes.model.model import Definition, Model, Variable
+from symbayes.model.model import Definition, Model
 from symbayes.model.terms import Sym, symbols, term
+from symbayes.model.variables import Variable
 from symbayes.printing import text
 from symbayes.printing.models import model_text
 from symbayes.reader import read_givens, read_quantity, read_question

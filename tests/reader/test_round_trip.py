@@ -11,10 +11,11 @@ from symbayes.model import families
 from symbayes.model import functions as f
 from symbayes.model import terms as t
 from symbayes.model.family import Density
-from symbayes.model.model import Model, Variable
+from symbayes.model.model import Model
 from symbayes.model.quantities import At, Chance, Prob, Stat, at, mean, prob, stat
 from symbayes.model.substitution import vector
 from symbayes.model.terms import ONE, ZERO, symbols
+from symbayes.model.variables import Variable
 from symbayes.printing import latex, text
 from symbayes.reader import read_givens, read_quantity
 

@@ -7,11 +7,12 @@ from symbayes.derivation.closed_forms import closed_form
 from symbayes.model import functions as f
 from symbayes.model.families import BERNOULLI, BETA, BINOMIAL, CATEGORICAL, UNIFORM
 from symbayes.model.family import Density, by_formula
-from symbayes.model.model import Model, Variable
+from symbayes.model.model import Model
 from symbayes.model.quantities import At, Chance, Law, Prob, at, mean, prob, stat
 from symbayes.model.substitution import vector
 from symbayes.model.supports import UNIT
 from symbayes.model.terms import ONE, Deriv, Each, equals, symbols
+from symbayes.model.variables import Variable
 
 theta, alpha, beta, mu, sigma, phi = symbols("theta alpha beta mu sigma phi")
 a, b, n, y, m, z, x, r, t, w, p, j, k, H, K = symbols("a b n y m z x r t w p j k H K")

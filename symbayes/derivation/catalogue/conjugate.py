@@ -5,9 +5,10 @@ from dataclasses import replace
 from symbayes.derivation.catalogue.entry import Entry, entry
 from symbayes.model import families as family
 from symbayes.model.family import Dist
-from symbayes.model.model import Model, Variable
+from symbayes.model.model import Model
 from symbayes.model.quantities import Law, at, prob
 from symbayes.model.terms import ONE, Each, Sum, Sym, Term, symbols
+from symbayes.model.variables import Variable
 
 alpha, beta, theta, rate, mu, tau, sigma, v = symbols("alpha beta theta lambda mu tau sigma v")
 y, z, x, t, n, i, m, r, w, S, ybar, new = symbols("y z x t n i m r w S ybar xtilde")

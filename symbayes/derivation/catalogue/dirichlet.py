@@ -4,21 +4,12 @@ from symbayes.derivation.catalogue.entry import entry
 from symbayes.derivation.methods.derivation import Special
 from symbayes.model import functions as f
 from symbayes.model.families import CATEGORICAL, DIRICHLET, GAMMA, MULTINOMIAL
-from symbayes.model.model import Model, Variable
+from symbayes.model.model import Model
 from symbayes.model.quantities import At, Law, Prob, at, mean, prob, stat
 from symbayes.model.substitution import vector
 from symbayes.model.supports import Simplex
-from symbayes.model.terms import (
-    INF,
-    ONE,
-    Each,
-    Limit,
-    Relation,
-    Seq,
-    Sum,
-    equals,
-    symbols,
-)
+from symbayes.model.terms import INF, ONE, Each, Limit, Relation, Seq, Sum, equals, symbols
+from symbayes.model.variables import Variable
 
 theta, alpha, beta, mode = symbols("theta alpha beta thetahat")
 N, n, x, g, i, j, k, H, K = symbols("N n x g i j k H K")

@@ -5,11 +5,12 @@ from symbayes.derivation.methods.gibbs import sampler
 from symbayes.model import families as family
 from symbayes.model.arrays import Ordered, Others
 from symbayes.model.family import by_formula
-from symbayes.model.model import Model, Variable
+from symbayes.model.model import Model
 from symbayes.model.quantities import At, Law, Prob, at, mean
 from symbayes.model.substitution import vector
 from symbayes.model.supports import REAL
 from symbayes.model.terms import ONE, Each, Prod, Sym, symbols
+from symbayes.model.variables import Variable
 
 alpha, beta, theta, rate, mu, tau, sigma = symbols("alpha beta theta lambda mu tau sigma")
 pi = Sym("pi")

@@ -16,10 +16,11 @@ from symbayes.model.matrices import (
     matmul,
     matrix,
 )
-from symbayes.model.model import Model, Variable
+from symbayes.model.model import Model
 from symbayes.model.multivariate import INVERSE_WISHART, NORMAL, WISHART, Piece
 from symbayes.model.quantities import Law, at, law, mean, prob, stat
 from symbayes.model.terms import Sym, Term, Vec, symbols
+from symbayes.model.variables import Variable
 
 d, k, n, p, q, i, g, nu, sigma, tau = symbols("d k n p q i g nu sigma tau")
 a_0, b_0, nu_0, kappa_0 = symbols("a_0 b_0 nu_0 kappa_0")

@@ -4,10 +4,11 @@ from dataclasses import replace
 
 from symbayes.derivation.catalogue.entry import entry
 from symbayes.model import families as family
-from symbayes.model.model import Definition, Hypothesis, Model, Variable
+from symbayes.model.model import Definition, Hypothesis, Model
 from symbayes.model.quantities import ArgMin, Label, Law, at, event, mean, prob
 from symbayes.model.supports import REAL
 from symbayes.model.terms import ONE, Sym, Vec, symbols
+from symbayes.model.variables import Variable
 
 alpha, beta, theta, rate, mu, y, z, n, m, k, c, d = symbols(
     "alpha beta theta lambda mu y z n m k c d"

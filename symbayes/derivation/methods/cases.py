@@ -14,10 +14,10 @@ from symbayes.errors import CannotDerive
 from symbayes.kernel import rules
 from symbayes.model.families import BERNOULLI
 from symbayes.model.family import Density
-from symbayes.model.model import Variable
 from symbayes.model.quantities import At, Chance, Law, Prob, Stat
 from symbayes.model.supports import Interval
 from symbayes.model.terms import ONE, ZERO, Sym, Term, Vec
+from symbayes.model.variables import Variable
 
 
 def derived(working: Working, quantity: Term, value: Value) -> Term | None:

@@ -19,11 +19,11 @@ from symbayes.derivation.presentation.rearranging import joined as one_fraction
 from symbayes.kernel import rules
 from symbayes.kernel.algebra import Scope
 from symbayes.model import functions as f
-from symbayes.model.model import Plate
 from symbayes.model.quantities import Prob
 from symbayes.model.substitution import substitute
 from symbayes.model.supports import Simplex
 from symbayes.model.terms import Integral, Relation, SimplexIntegral, Term, equals
+from symbayes.model.variables import Plate
 
 
 def marginal(working: Working, counts: Counts, quantity: Prob) -> list[Relation] | None:

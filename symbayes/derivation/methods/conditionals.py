@@ -24,7 +24,6 @@ from symbayes.model import families
 from symbayes.model import functions as f
 from symbayes.model.arrays import split_entry
 from symbayes.model.family import Density, Dist
-from symbayes.model.model import Plate, Variable
 from symbayes.model.quantities import At, Law, Prob, at
 from symbayes.model.substitution import entry, fresh, replaced, substitute
 from symbayes.model.supports import REAL, Simplex, Support
@@ -46,6 +45,7 @@ from symbayes.model.terms import (
     Term,
     add,
 )
+from symbayes.model.variables import Plate, Variable
 
 UNKNOWN = Sym("t@asked")
 """Stands for the draw that is asked about, which the algebra needs to be a symbol."""

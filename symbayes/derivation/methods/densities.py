@@ -20,7 +20,6 @@ from symbayes.kernel.shapes.joint import is_category
 from symbayes.model import functions as f
 from symbayes.model.family import Density, Dist
 from symbayes.model.functions import sum_of
-from symbayes.model.model import Variable
 from symbayes.model.quantities import At, Label, Law, Prob, Stat, at, events_in
 from symbayes.model.substitution import entry, substitute
 from symbayes.model.supports import UNIT, Simplex
@@ -37,6 +36,7 @@ from symbayes.model.terms import (
     Term,
     add,
 )
+from symbayes.model.variables import Variable
 from symbayes.printing.phrases import listed, stated
 
 

@@ -15,7 +15,6 @@ from symbayes.kernel import rules
 from symbayes.kernel.argument import Chain
 from symbayes.kernel.rules import Reason
 from symbayes.model import functions as f
-from symbayes.model.model import Variable
 from symbayes.model.quantities import QUANTITIES, At, Chance, Stat, at, by_means
 from symbayes.model.substitution import substitute
 from symbayes.model.supports import Interval, Simplex
@@ -34,6 +33,7 @@ from symbayes.model.terms import (
     add,
     whole_value,
 )
+from symbayes.model.variables import Variable
 
 # With more moments than this to find, the general one is derived instead.
 SEPARATE_MOMENTS = 2

@@ -13,10 +13,11 @@ from symbayes.errors import CannotDerive
 from symbayes.kernel.algebra import check_model
 from symbayes.kernel.argument import Argument, Cases, Chain, Text
 from symbayes.model.arrays import Others, entries_in
-from symbayes.model.model import Model, Variable
+from symbayes.model.model import Model
 from symbayes.model.plates import neighbourhood
 from symbayes.model.quantities import at
 from symbayes.model.terms import Relation, Sym, Term
+from symbayes.model.variables import Variable
 from symbayes.printing.phrases import listed
 
 REST = Sym("rest")

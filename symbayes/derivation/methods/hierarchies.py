@@ -10,11 +10,11 @@ from symbayes.derivation.methods.working import Working
 from symbayes.derivation.presentation.counting import Counts
 from symbayes.errors import CannotDerive
 from symbayes.model.arrays import Others, entries_in
-from symbayes.model.model import Variable
 from symbayes.model.quantities import At, Law, Prob, Stat, at, events_in
 from symbayes.model.substitution import fresh
 from symbayes.model.supports import Integers
 from symbayes.model.terms import INF, Relation, Sym, Term, Vec, Whole
+from symbayes.model.variables import Variable
 
 _KEEP = "By Bayes' rule, the density is proportional to the joint density of all the variables:"
 

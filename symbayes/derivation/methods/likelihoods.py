@@ -6,10 +6,11 @@ from symbayes.derivation.methods.integration import formula
 from symbayes.derivation.methods.working import Working
 from symbayes.derivation.presentation.rearranging import neat, times
 from symbayes.model.family import Dist
-from symbayes.model.model import Model, Variable
+from symbayes.model.model import Model
 from symbayes.model.quantities import At, Chance, Prob, events_in, randoms
 from symbayes.model.substitution import entry, substitute
 from symbayes.model.terms import ONE, ZERO, Prod, Sym, Term
+from symbayes.model.variables import Variable
 
 
 def sources(model: Model, term: Term) -> list[Variable]:

@@ -14,17 +14,10 @@ from symbayes.kernel.algebra import forms, signs
 from symbayes.kernel.algebra.writing import plus_first
 from symbayes.model import functions as f
 from symbayes.model.family import Density, Dist, same_distribution
-from symbayes.model.model import Variable
 from symbayes.model.quantities import At, Law, Stat
 from symbayes.model.supports import Interval
-from symbayes.model.terms import (
-    Add,
-    Neg,
-    Sum,
-    Sym,
-    Term,
-    add,
-)
+from symbayes.model.terms import Add, Neg, Sum, Sym, Term, add
+from symbayes.model.variables import Variable
 
 
 def term_by_term(term: Term, var: Sym, given: tuple[At, ...]) -> Term:

@@ -6,10 +6,7 @@ from dataclasses import replace
 from typing import cast
 
 from symbayes.derivation.closed_forms import closed_form
-from symbayes.derivation.methods.conditionals import (
-    Draw,
-    conditional,
-)
+from symbayes.derivation.methods.conditionals import Draw, conditional
 from symbayes.derivation.methods.working import Working
 from symbayes.derivation.presentation.counting import Counts
 from symbayes.derivation.presentation.rearranging import factors, size, times
@@ -20,7 +17,7 @@ from symbayes.kernel.algebra import Scope
 from symbayes.kernel.rules import Reason
 from symbayes.model.arrays import entries_in
 from symbayes.model.family import Dist
-from symbayes.model.model import Model, Variable
+from symbayes.model.model import Model
 from symbayes.model.quantities import At, Law, Stat, at, mean, stat
 from symbayes.model.substitution import fresh, length, replaced, substitute, vector, write_out
 from symbayes.model.terms import (
@@ -37,6 +34,7 @@ from symbayes.model.terms import (
     add,
     equals,
 )
+from symbayes.model.variables import Variable
 
 
 def in_family(working: Working, dist: Dist, quantity: Term, subject: Term) -> Term:

@@ -25,10 +25,10 @@ from symbayes.kernel.rules import called
 from symbayes.kernel.shapes.joint import is_category
 from symbayes.model import functions as f
 from symbayes.model.family import Density, Dist
-from symbayes.model.model import Variable
 from symbayes.model.quantities import At, Chance, Law, Prob, at, events_in
 from symbayes.model.supports import REAL
 from symbayes.model.terms import ONE, ZERO, Mul, Relation, Sym, Term, Vec, add
+from symbayes.model.variables import Variable
 from symbayes.printing import phrases
 
 __all__ = ["NotConjugate", "evidence_for", "law", "likelihood", "sources", "stated"]

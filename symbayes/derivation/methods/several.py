@@ -17,10 +17,10 @@ from symbayes.kernel import rules
 from symbayes.kernel.shapes.joint import linked_names
 from symbayes.model import functions as f
 from symbayes.model.family import Density, Dist
-from symbayes.model.model import Variable
 from symbayes.model.quantities import At, Law, Prob, at
 from symbayes.model.supports import REAL, Interval
 from symbayes.model.terms import ONE, Call, Mul, Neg, Relation, Sym, Term, Vec, add, equals
+from symbayes.model.variables import Variable
 from symbayes.printing.phrases import listed
 
 Given = tuple[At, ...]

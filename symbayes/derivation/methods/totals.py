@@ -10,9 +10,10 @@ from symbayes.errors import CannotDerive, DoesNotExist, ModelError
 from symbayes.kernel.algebra import Scope, holds
 from symbayes.model.families import FAMILIES
 from symbayes.model.family import Dist, Family
-from symbayes.model.model import Model, Variable
+from symbayes.model.model import Model
 from symbayes.model.supports import Unstated
 from symbayes.model.terms import ONE, Sym, Vec, equals, term
+from symbayes.model.variables import Variable
 
 
 def normalised(model: Model) -> Model:

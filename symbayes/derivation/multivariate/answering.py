@@ -15,13 +15,14 @@ from symbayes.kernel.multivariate.steps import engine_for
 from symbayes.model import matrices as m
 from symbayes.model import terms as t
 from symbayes.model.family import Dist
-from symbayes.model.model import Model, Variable
+from symbayes.model.model import Model
 from symbayes.model.network import Network
 from symbayes.model.parts import free_in, reachable
 from symbayes.model.quantities import QUANTITIES, At, Law, Stat
 from symbayes.model.shapes import shape
 from symbayes.model.substitution import fresh
 from symbayes.model.terms import Relation, Term, equals
+from symbayes.model.variables import Variable
 from symbayes.printing.phrases import listed
 
 

@@ -10,7 +10,7 @@ from symbayes.kernel.algebra import Scope, forms, signs
 from symbayes.kernel.algebra.forms import Form
 from symbayes.model import functions as f
 from symbayes.model.arrays import split_entry
-from symbayes.model.model import Model, Plate
+from symbayes.model.model import Model
 from symbayes.model.parts import is_call
 from symbayes.model.plates import over_plates
 from symbayes.model.substitution import substitute
@@ -30,6 +30,7 @@ from symbayes.model.terms import (
     Term,
     equals,
 )
+from symbayes.model.variables import Plate
 from symbayes.printing import text
 
 Gaps = Mapping[Sym, tuple[Term, ...]]

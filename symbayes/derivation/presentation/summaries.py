@@ -8,10 +8,11 @@ from itertools import combinations_with_replacement
 from symbayes.errors import CannotDerive
 from symbayes.kernel.algebra import Scope, forms
 from symbayes.model.matrices import Mat
-from symbayes.model.model import Model, Variable
+from symbayes.model.model import Model
 from symbayes.model.quantities import QUANTITIES
 from symbayes.model.substitution import fresh, replaced, substitute
 from symbayes.model.terms import ONE, Idx, Seq, Sum, Sym, Term, Vec, add, mul
+from symbayes.model.variables import Variable
 from symbayes.printing.names import parse
 
 

@@ -8,10 +8,11 @@ from symbayes.kernel.rules import called
 from symbayes.model.constrained import Constrained
 from symbayes.model.family import Dist
 from symbayes.model.hypotheses import labels_in
-from symbayes.model.model import Hypothesis, Model, Variable
+from symbayes.model.model import Hypothesis, Model
 from symbayes.model.quantities import QUANTITIES, Prob, at
 from symbayes.model.supports import Integers, Interval
 from symbayes.model.terms import ONE, Relation, Seq, Term, equals
+from symbayes.model.variables import Variable
 from symbayes.printing.constrained import posed
 from symbayes.printing.models import declaration
 from symbayes.printing.phrases import Range, listed, stated

@@ -5,7 +5,7 @@ from symbayes.kernel.algebra.forms import Undefined
 from symbayes.kernel.algebra.scope import Scope
 from symbayes.model.families import FAMILIES
 from symbayes.model.family import Dist
-from symbayes.model.model import Model, Variable
+from symbayes.model.model import Model
 from symbayes.model.substitution import substitute
 from symbayes.model.terms import (
     ONE,
@@ -21,6 +21,7 @@ from symbayes.model.terms import (
     equals,
     whole_value,
 )
+from symbayes.model.variables import Variable
 from symbayes.printing import text
 from symbayes.printing.phrases import listed
 

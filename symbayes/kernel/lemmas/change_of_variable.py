@@ -20,7 +20,6 @@ from symbayes.kernel.shapes.inversion import invert
 from symbayes.kernel.shapes.joint import is_plain, support_of
 from symbayes.model import functions as f
 from symbayes.model.arrays import Ordered, ordered_draws
-from symbayes.model.model import Variable
 from symbayes.model.parts import free_in
 from symbayes.model.quantities import At, Chance, Largest, Prob, Random, Stat, randoms, realise
 from symbayes.model.substitution import entry, fresh, replaced, substitute
@@ -41,6 +40,7 @@ from symbayes.model.terms import (
     equals,
     term,
 )
+from symbayes.model.variables import Variable
 from symbayes.printing import text
 
 LEMMA = Lemma("change-of-variable", "change of variable")

@@ -12,11 +12,11 @@ from symbayes.kernel.lemma import Diverges, Ledger
 from symbayes.kernel.shapes.joint import conditional
 from symbayes.model import functions as f
 from symbayes.model.families import NORMAL
-from symbayes.model.model import Variable
 from symbayes.model.quantities import At, Random, randoms, realise, with_given
 from symbayes.model.substitution import substitute
 from symbayes.model.supports import Counts, Integers, Interval, Simplex
 from symbayes.model.terms import INF, NEG_INF, ONE, ZERO, Sym, Term
+from symbayes.model.variables import Variable
 
 
 def require_absolute(ledger: Ledger, scope: Scope, body: Term, given: tuple[At, ...]) -> None:

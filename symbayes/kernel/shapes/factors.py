@@ -13,10 +13,10 @@ from symbayes.errors import CannotDerive
 from symbayes.kernel.shapes.entries import total_with_held
 from symbayes.model import functions as f
 from symbayes.model.arrays import entry_at
-from symbayes.model.model import Plate
 from symbayes.model.substitution import replaced, substitute
 from symbayes.model.supports import Support
 from symbayes.model.terms import ONE, Binder, Idx, Prod, Relation, Sym, Term, lazy, mul
+from symbayes.model.variables import Plate
 from symbayes.printing import text
 
 Indices = tuple[Term, ...]

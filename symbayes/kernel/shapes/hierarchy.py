@@ -22,7 +22,6 @@ from symbayes.kernel.shapes.factors import (
 from symbayes.model import functions as f
 from symbayes.model.arrays import Others, entries_in, entry_at, split_entry
 from symbayes.model.family import Density, Dist
-from symbayes.model.model import Plate, Variable
 from symbayes.model.parts import free_in
 from symbayes.model.plates import over_plates
 from symbayes.model.quantities import At, Random, Stat, randoms, realise
@@ -44,6 +43,7 @@ from symbayes.model.terms import (
     Term,
     mul,
 )
+from symbayes.model.variables import Plate, Variable
 from symbayes.printing import text
 
 _NEXT_LETTERS = {"i": "jl", "j": "li", "d": "el"}

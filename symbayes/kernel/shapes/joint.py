@@ -12,7 +12,7 @@ from symbayes.kernel.shapes.entries import Draws, total_with_held
 from symbayes.kernel.shapes.limits import Limits
 from symbayes.model.arrays import Others, split_entry
 from symbayes.model.family import Density, Dist
-from symbayes.model.model import Model, Variable
+from symbayes.model.model import Model
 from symbayes.model.parts import bound_in, free_in, joined_to
 from symbayes.model.quantities import At, Law, Random, events_in, randoms, realise
 from symbayes.model.substitution import entry, fresh, rebound, substitute
@@ -31,6 +31,7 @@ from symbayes.model.terms import (
     Term,
     mul,
 )
+from symbayes.model.variables import Variable
 from symbayes.printing import text
 
 

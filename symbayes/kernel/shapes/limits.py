@@ -12,11 +12,11 @@ from symbayes.kernel.algebra import Scope
 from symbayes.kernel.lemma import Ledger
 from symbayes.model import functions as f
 from symbayes.model.family import Density, Dist
-from symbayes.model.model import Variable
 from symbayes.model.quantities import Random, largest, randoms, realise
 from symbayes.model.substitution import entry, fresh
 from symbayes.model.supports import Integers, Interval, Support
 from symbayes.model.terms import INF, NEG_INF, ONE, Each, Prod, Relation, Seq, Sym, Term, Whole, mul
+from symbayes.model.variables import Variable
 from symbayes.printing import text
 
 _FLIPPED = {"<": ">", "≤": "≥", ">": "<", "≥": "≤"}

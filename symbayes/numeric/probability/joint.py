@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from symbayes.errors import CannotEvaluate, DoesNotExist, ModelError
-from symbayes.model.model import Variable
 from symbayes.model.quantities import At, Random, randoms
 from symbayes.model.supports import Unstated
 from symbayes.model.terms import Relation, Sym, Term
+from symbayes.model.variables import Variable
 from symbayes.numeric.arithmetic.balls import UNIT, Q, sign
 from symbayes.numeric.arithmetic.work import Diverges, Undefined
 from symbayes.numeric.formulas.forms import Form, Value, Var, flat, variables

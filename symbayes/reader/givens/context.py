@@ -13,9 +13,10 @@ from symbayes import bridge
 from symbayes.errors import ModelError, SymbayesError
 from symbayes.model.families import FAMILIES
 from symbayes.model.family import Family
-from symbayes.model.model import Definition, Model, Variable
+from symbayes.model.model import Definition, Model
 from symbayes.model.parts import unique
 from symbayes.model.terms import Term, lazy
+from symbayes.model.variables import Variable
 from symbayes.reader import syntax as s
 from symbayes.reader.conventions import Conventions, advice_for, families_of
 from symbayes.reader.givens.hypotheses import take_in

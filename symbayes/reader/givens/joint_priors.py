@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 
 from symbayes.model import terms as t
 from symbayes.model.family import Density, by_formula
-from symbayes.model.model import Variable
 from symbayes.model.parts import signed_factors
 from symbayes.model.supports import POSITIVE, REAL, Support
 from symbayes.model.terms import ONE, Sym, Term
+from symbayes.model.variables import Variable
 from symbayes.printing import text
 from symbayes.reader import syntax as s
 from symbayes.reader.givens import formulas, variables

@@ -7,9 +7,10 @@ from symbayes.errors import ModelError
 from symbayes.model import indices
 from symbayes.model import terms as t
 from symbayes.model.family import Dist, Family
-from symbayes.model.model import Definition, Model, Variable
+from symbayes.model.model import Definition, Model
 from symbayes.model.quantities import Law
 from symbayes.model.terms import Sym, Term
+from symbayes.model.variables import Variable
 from symbayes.reader.givens import facts, variables
 from symbayes.reader.givens.building import note_symbols
 from symbayes.reader.terms.expressions import Expressions

@@ -11,11 +11,12 @@ from symbayes.model import functions as f
 from symbayes.model import terms as t
 from symbayes.model.arrays import split_entry
 from symbayes.model.family import Family
-from symbayes.model.model import Model, Plate
+from symbayes.model.model import Model
 from symbayes.model.plates import array_shapes, over_plates
 from symbayes.model.substitution import fresh
 from symbayes.model.supports import Counts, Simplex
 from symbayes.model.terms import Sym, Term
+from symbayes.model.variables import Plate
 from symbayes.printing import text
 from symbayes.reader import syntax as s
 from symbayes.reader.givens.sorting import Group, Stated
@@ -88,13 +89,17 @@ def with_ranges(groups: Sequence[Group]) -> list[Group]:
     }
     joined, used = [], set()
     for group in groups if alone else ():
-        subjects = [x for one in group.statements if one.signs == ("~",) for x in subject_of(one)]
-        letters = {label(part) for x in subjects for one in symbols_in(x) for part in one.parts}
-        letters -= {found.name for one in group.statements if (found := index_range(one))}
-        ranges = [alone[letter] for letter in sorted(letters & alone.keys())]
+        ranges = [alone[letter] for letter in sorted(_without_range(group) & alone.keys())]
         joined.append(replace(group, statements=(*group.statements, *ranges)))
         used.update(ranges)
     return [x for x in joined if not used.issuperset(x.statements)] if used else list(groups)
+
+
+def _without_range(group: Group) -> set[str]:
+    """The subscripts in the declarations of a group for which it states no range."""
+    subjects = [x for one in group.statements if one.signs == ("~",) for x in subject_of(one)]
+    letters = {label(part) for x in subjects for one in symbols_in(x) for part in one.parts}
+    return letters - {found.name for one in group.statements if (found := index_range(one))}
 
 
 def as_draws(groups: Sequence[Group]) -> list[Group]:

@@ -7,12 +7,12 @@ from symbayes.errors import ModelError
 from symbayes.model import families
 from symbayes.model import terms as t
 from symbayes.model.family import Density, Dist, by_formula
-from symbayes.model.model import Variable
 from symbayes.model.parts import swapped
 from symbayes.model.quantities import QUANTITIES, Named
 from symbayes.model.substitution import fresh, substitute
 from symbayes.model.supports import POSITIVE, REAL, UNIT, Counts, Simplex, Support, Unstated
 from symbayes.model.terms import Sym, Term
+from symbayes.model.variables import Variable
 from symbayes.printing import text
 from symbayes.reader import algebra
 from symbayes.reader import syntax as s

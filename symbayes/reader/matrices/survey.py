@@ -16,7 +16,7 @@ from symbayes.reader.macros import Macros
 from symbayes.reader.matrices import drafts as d
 from symbayes.reader.matrices.drafting import Function, Vocabulary
 from symbayes.reader.matrices.laws import family_key, is_family, statistic_named
-from symbayes.reader.matrices.letters import Spelling
+from symbayes.reader.matrices.letters import Letter, Spelling
 from symbayes.reader.matrices.pairs import SPREADS
 from symbayes.reader.matrices.sentences import Sentence, as_formula, in_words, is_gloss, sentence
 from symbayes.reader.parsing.lexer import tokenize
@@ -113,14 +113,15 @@ def _averaged(found: Vocabulary, givens: Sequence[Source], nodes: list[s.Node]) 
     subjects += [x for row in _rows(nodes) for pair in pairwise(row) for x in _moment(found, *pair)]
     equations = [x for one in givens for x in one.statements if EQUALITIES & set(x.signs[:1])]
     defined = [found.spelling.letter(x.sides[0]) for x in equations]
-    own = [x for (name, _), x in found.functions.items() if name[0] in "pqf"]
-    with_density = {name for function in own for name in function.parameters}
-    for letter in map(found.spelling.letter, subjects):
-        if letter and letter.name() in with_density:
-            continue
-        is_member = letter and letter.parts and d.plain(letter.stem) in found.indexed
-        if letter and not letter.marks and not is_member and letter not in defined:
-            yield letter.name()
+    letters = filter(None, map(found.spelling.letter, subjects))
+    return (x.name() for x in letters if x not in defined and _may_be_random(found, x))
+
+
+def _may_be_random(found: Vocabulary, letter: Letter) -> bool:
+    """Whether a letter is plain, is no member of a family, and has no density of its own."""
+    densities = [x for (name, _), x in found.functions.items() if name[0] in "pqf"]
+    is_member = letter.parts and d.plain(letter.stem) in found.indexed
+    return not (letter.marks or is_member or any(letter.name() in x.parameters for x in densities))
 
 
 def _moment(found: Vocabulary, item: s.Node, following: s.Node) -> Sequence[s.Node]:

@@ -10,11 +10,12 @@ from symbayes.model import matrices as m
 from symbayes.model import multivariate
 from symbayes.model import terms as t
 from symbayes.model.family import Density, Dist, by_formula
-from symbayes.model.model import Model, Variable
+from symbayes.model.model import Model
 from symbayes.model.parts import factors_of, is_call, root_of
 from symbayes.model.quantities import At, Law, Prob, Stat, at
 from symbayes.model.supports import POSITIVE, REAL
 from symbayes.model.terms import Sym, Term
+from symbayes.model.variables import Variable
 from symbayes.reader.matrices.drafts import inverted, plain
 
 Groups: TypeAlias = Mapping[str, Collection[str]]

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from symbayes.model.model import Plate
 from symbayes.model.substitution import substitute
 from symbayes.model.terms import Sym, Term
+from symbayes.model.variables import Plate
 
 
 @dataclass(frozen=True)

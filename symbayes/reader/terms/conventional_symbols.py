@@ -7,12 +7,12 @@ from dataclasses import replace
 from symbayes.model import families
 from symbayes.model import functions as f
 from symbayes.model.family import Dist
-from symbayes.model.model import Variable
 from symbayes.model.parts import free_in
 from symbayes.model.quantities import QUANTITIES, Chance, Named, Prob, Stat
 from symbayes.model.substitution import fresh, substitute
 from symbayes.model.supports import Simplex
 from symbayes.model.terms import ONE, ZERO, Idx, Seq, Sum, Sym, Term
+from symbayes.model.variables import Variable
 from symbayes.printing import text
 from symbayes.reader import algebra
 from symbayes.reader import syntax as s

@@ -8,10 +8,10 @@ from symbayes.model import families
 from symbayes.model import functions as f
 from symbayes.model import terms as t
 from symbayes.model.family import Density, Dist
-from symbayes.model.model import Variable
 from symbayes.model.quantities import At, Law, Named, Prob, Stat, at
 from symbayes.model.substitution import substitute
 from symbayes.model.terms import Sym, Term
+from symbayes.model.variables import Variable
 from symbayes.reader import syntax as s
 from symbayes.reader.spans import ReadError
 from symbayes.reader.terms.derivatives import derivative_at

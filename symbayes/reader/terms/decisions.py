@@ -65,24 +65,7 @@ def _usual_range(m: Meaning, var: Sym, body: Term) -> Support:
 
 def largest_entry(m: Meaning, head_parts: Sequence[s.Node], nodes: Sequence[s.Node]) -> Term | None:
     """max(y₁, …, yₙ), max(y) or maxᵢ yᵢ, with any other numbers that are listed first."""
-    if head_parts and len(nodes) == 1 and (each := written(nodes[0])):
-        is_run = tuple(head_parts) == each.parts and each.power is None
-        name = each.stem if is_run else ""
-        first: Sequence[s.Node] = ()
-    elif len(nodes) > 2 and s.is_sign(nodes[-2], "…"):
-        entries = vector_of(m, nodes[-3:])
-        whole = plain_vector(entries)
-        is_all = whole and getattr(entries, "size", None) == m.scope.vectors.get(whole.name)
-        name, first = whole.name if whole and is_all else "", nodes[:-3]
-    elif (
-        (last := written(nodes[-1]))
-        and last.parts
-        and m.scope.vectors.get(last.stem) == t.term(len(nodes))
-    ):
-        is_all = [*map(lone, nodes)] == [f"{last.stem}_{n + 1}" for n in range(len(nodes))]
-        name, first = last.stem if is_all else "", ()
-    else:
-        name, first = "" if head_parts or m.entry else lone(nodes[-1]), nodes[:-1]
+    name, first = _vector_at_end(m, head_parts, nodes)
     if (size := m.scope.vectors.get(name)) is None or name in m.scope.totals:
         return None
     m.used.add(name)
@@ -90,3 +73,22 @@ def largest_entry(m: Meaning, head_parts: Sequence[s.Node], nodes: Sequence[s.No
     for node in reversed(first):
         found = t.Call("max", (m.scalar(node), found))
     return found
+
+
+def _vector_at_end(
+    m: Meaning, head_parts: Sequence[s.Node], nodes: Sequence[s.Node]
+) -> tuple[str, Sequence[s.Node]]:
+    """The name of the vector whose entries end a list, or "", and the items before them."""
+    if head_parts and len(nodes) == 1 and (each := written(nodes[0])):
+        is_run = tuple(head_parts) == each.parts and each.power is None
+        return each.stem if is_run else "", ()
+    if len(nodes) > 2 and s.is_sign(nodes[-2], "…"):
+        entries = vector_of(m, nodes[-3:])
+        whole = plain_vector(entries)
+        is_all = whole and getattr(entries, "size", None) == m.scope.vectors.get(whole.name)
+        return whole.name if whole and is_all else "", nodes[:-3]
+    last = written(nodes[-1])
+    if last and last.parts and m.scope.vectors.get(last.stem) == t.term(len(nodes)):
+        is_all = [*map(lone, nodes)] == [f"{last.stem}_{n + 1}" for n in range(len(nodes))]
+        return last.stem if is_all else "", ()
+    return "" if head_parts or m.entry else lone(nodes[-1]), nodes[:-1]

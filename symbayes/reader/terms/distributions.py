@@ -77,9 +77,7 @@ def distribution(m: Meaning, node: s.Node, size: Term | None = None) -> Dist | N
         return None
     is_braced = "\\{" in (getattr(x, "opener", "") for x in (s.factors(node)[1], call[1]))
     if is_braced and families.UNIFORM in named(m.scope, head):
-        if not (ends := run_of(s.listed(s.inside(call[1])))) or not ends[1]:
-            raise ReadError("a discrete uniform is read on a run, such as {1, ..., n}", node.span)
-        return families.DISCRETE_UNIFORM(m.scalar(ends[0]), m.scalar(ends[1]))
+        return _uniform_on_a_run(m, node, call[1])
     *before, args = s.divided(call[1], "∣", ";")
     if before and isinstance(call[1], s.Listing) and named(m.scope, head):
         if len(before) > 1:
@@ -90,6 +88,12 @@ def distribution(m: Meaning, node: s.Node, size: Term | None = None) -> Dist | N
         elif not all(written(one) or isinstance(one, s.Sign) for one in map(s.inside, before[0])):
             return None  # a density at some point, which is a number
     return member(m, head, args, node, size)
+
+
+def _uniform_on_a_run(m: Meaning, node: s.Node, body: s.Node) -> Dist:
+    if not (ends := run_of(s.listed(s.inside(body)))) or not ends[1]:
+        raise ReadError("a discrete uniform is read on a run, such as {1, ..., n}", node.span)
+    return families.DISCRETE_UNIFORM(m.scalar(ends[0]), m.scalar(ends[1]))
 
 
 def member(
@@ -227,18 +231,25 @@ def _special(m: Meaning, head: Written, args: Sequence[s.Node]) -> Dist | None:
     word = "" if head.is_marked else key(head.letter)
     if head.power is not None and word not in ("chi", "gamma"):
         return None
-    if (word == "chi" and head.is_squared) or word in ("chisq", "chisquare", "chisquared", "chi2"):
-        return families.GAMMA(m.scalar(low[0]) / 2, ONE / 2) if len(low) == 1 else None
-    if word == "invchi2" and len(low) in (1, 2):
-        freedom, *scale = map(m.scalar, low)
-        return families.INVERSE_GAMMA(freedom / 2, (freedom * scale[0] if scale else ONE) / 2)
-    if word == "gamma" and head.power and label(head.power) == "-1" and len(low) == 2:
-        return families.INVERSE_GAMMA(*map(m.scalar, low))
+    if word.startswith(("chi", "invchi")) or word == "gamma":
+        return _of_gamma(m, head, word, low)
     half = word.removeprefix("half") if word.startswith("half") or head.low == "+" else ""
     if half in _HALVES and len(args) == 2 and label(args[0]) == "0":
         return member(m, Written(_HALVES[half], _HALVES[half]), args[1:], args[1])
     is_student = word in ("t", "st", "student", "studentt") and not m.scope.knows(head.stem)
     return _student(m, head, low) if is_student else None
+
+
+def _of_gamma(m: Meaning, head: Written, word: str, args: Sequence[s.Node]) -> Dist | None:
+    """χ², the inverse χ² and Gamma⁻¹."""
+    if (word == "chi" and head.is_squared) or word in ("chisq", "chisquare", "chisquared", "chi2"):
+        return families.GAMMA(m.scalar(args[0]) / 2, ONE / 2) if len(args) == 1 else None
+    if word == "invchi2" and len(args) in (1, 2):
+        freedom, *scale = map(m.scalar, args)
+        return families.INVERSE_GAMMA(freedom / 2, (freedom * scale[0] if scale else ONE) / 2)
+    if word == "gamma" and head.power and label(head.power) == "-1" and len(args) == 2:
+        return families.INVERSE_GAMMA(*map(m.scalar, args))
+    return None
 
 
 def _student(m: Meaning, head: Written, nodes: Sequence[s.Node]) -> Dist | None:

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 from symbayes.model import functions as f
 from symbayes.model.family import Density
-from symbayes.model.model import Variable
 from symbayes.model.quantities import ArgMin, Label, Named, Prob, at
 from symbayes.model.substitution import substitute
 from symbayes.model.supports import POSITIVE, REAL, UNIT, Interval, Simplex, Support
 from symbayes.model.terms import ONE, TWO, Prod, Sym, Term
+from symbayes.model.variables import Variable
 from symbayes.printing import text
 from symbayes.printing.names import parse
 from symbayes.reader import algebra

@@ -11,13 +11,14 @@ from symbayes.errors import ModelError
 from symbayes.model.arrays import entries_in, split_entry
 from symbayes.model.families import FAMILIES
 from symbayes.model.family import Dist, Family
-from symbayes.model.model import Definition, Hypothesis, Model, Variable
+from symbayes.model.model import Definition, Hypothesis, Model
 from symbayes.model.parts import reachable, unique
 from symbayes.model.plates import shape_of
 from symbayes.model.quantities import QUANTITIES, At, at
 from symbayes.model.substitution import vector
 from symbayes.model.supports import Integers, Support
 from symbayes.model.terms import ONE, Call, Relation, Seq, Sym, Term
+from symbayes.model.variables import Variable
 from symbayes.printing.names import parse
 from symbayes.reader.state import Settable
 from symbayes.reader.terms.array_names import Abbreviation, Array

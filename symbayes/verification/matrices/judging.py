@@ -206,17 +206,22 @@ def _excuse(case: Case, lenient: bool) -> str:
         return "d may be a differential"
     if reading.doubts:
         return reading.doubts[0]
-    if _has_convention(trial) and not trial.run(in_one_dimension=True).counterexample:
-        return "a derivative in a symmetric matrix has other conventions"
-    roots = [x.base for x in trial.relation.find(m.MatPow) if x.exponent.denominator == 2]
-    if roots and not trial.run(in_one_dimension=True).counterexample:
-        return f"the square root of {roots[0]} may be a Cholesky factor"
+    if (other := _other_meaning(trial)) and not trial.run(in_one_dimension=True).counterexample:
+        return other
     if trial.relation.op == "∝" and (variable := _proportional_in(trial, _other_variables(case))):
         return f"it holds as a function of {variable}"
     for facts in usual.bold(trial, reading) if lenient else ():
         if _holds(trial, facts):
             return f"it holds if {listed(facts)}"
     return ""
+
+
+def _other_meaning(trial: Trial) -> str:
+    """What authors define in several ways, all of which agree in one dimension."""
+    if _has_convention(trial):
+        return "a derivative in a symmetric matrix has other conventions"
+    roots = [x.base for x in trial.relation.find(m.MatPow) if x.exponent.denominator == 2]
+    return f"the square root of {roots[0]} may be a Cholesky factor" if roots else ""
 
 
 def _proportional_in(trial: Trial, variables: list[Sym]) -> Sym | None:

@@ -4,10 +4,11 @@ from symbayes.derivation.catalogue import ENTRIES
 from symbayes.derivation.methods import derive
 from symbayes.model import families as family
 from symbayes.model import functions as fn
-from symbayes.model.model import Model, Variable
+from symbayes.model.model import Model
 from symbayes.model.quantities import At, Chance, Law, Prob, at, mean, prob, stat
 from symbayes.model.substitution import vector
 from symbayes.model.terms import ONE, Each, Idx, Prod, SimplexIntegral, equals, symbols, term
+from symbayes.model.variables import Variable
 
 a, b, c, d, r, t, z, m, v, s, y, f, u, w = symbols("a b c d r t z m v s y f u w")
 x, new, alpha, gamma, theta, N, n, k, K = symbols("x e alpha gamma theta N n k K")
