@@ -54,12 +54,15 @@ def command(
     and with 3 if it is undecided.
     """
     from symbayes.verification.verdicts import verify
-    from symbayes.verification.verdicts.explaining import explanation
 
     if claim == "-":
         claim = sys.stdin.buffer.read(1_000_000).decode("utf-8-sig", errors="replace")
     verdict = verify(claim.strip(), given, seconds, conventions=conventions)
-    derivation = explanation(verdict, seconds) if explain else None
+    derivation = None
+    if explain:
+        from symbayes.verification.verdicts.explaining import explanation
+
+        derivation = explanation(verdict, seconds)
     if style == "json":
         more = {"explanation": derivation} if explain else {}
         click.echo(json.dumps(verdict.as_dict() | more, indent=2))

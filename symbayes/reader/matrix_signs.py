@@ -38,7 +38,7 @@ _DECLARATIONS = (
     r"N\}?(?:_\w)?\s*(?:\\left)?\([^~]{0,80}(?<![.…])(?<!dots),"
     r"[^,()]{0,20}(?:\\Sigma|Σ|\bSigma|\bI\b|\bI_)",
 )
-_DECLARED = re.compile("|".join(_DECLARATIONS), re.DOTALL)
+_DECLARED = "(?s)" + "|".join(_DECLARATIONS)  # It is compiled only if it is needed.
 _SURE = re.compile("|".join(_OPERATIONS + _DECLARATIONS), re.DOTALL)
 _INFORMATION = re.compile(r"\s*(?:\\\w+\{)?[IJ]\}?(?:_\w)?(?:\\left)?\([^=]*,[^=]*\)\s*&?=")
 _LAW = re.compile(r"~|∼|\\sim\b|∝|\\propto")
@@ -85,9 +85,8 @@ def by_either_reader(
         return numbers()
     formulas = _formulas(text, texts, ())
     is_sure, has_laws = any(map(_is_sure, formulas)), any(map(_LAW.search, formulas[1:]))
-    if (any(map(_DECLARED.search, formulas)) and not _INFORMATION.match(text)) or (
-        is_sure and not has_laws
-    ):
+    is_declared = any(re.search(_DECLARED, one) for one in formulas)
+    if (is_declared and not _INFORMATION.match(text)) or (is_sure and not has_laws):
         try:
             return matrices(texts)
         except ReadError:

@@ -23,7 +23,6 @@ from symbayes.reader import (
 from symbayes.verification.verdicts.general import verify_general
 from symbayes.verification.verdicts.matrix_route import with_matrices
 from symbayes.verification.verdicts.readings import Bench
-from symbayes.verification.verdicts.repairs import repaired
 from symbayes.verification.verdicts.verdict import Verdict
 
 
@@ -87,7 +86,11 @@ def _of_text(claim: str, context: Context, bench: Bench, repair: bool) -> Verdic
     except TooLarge as error:
         return Verdict(claim, "undecided", str(error), model=context.model)
     verdict = bench.verdict(claim, readings)
-    return repaired(verdict, context, bench) if repair and verdict.status == "refuted" else verdict
+    if not repair or verdict.status != "refuted":
+        return verdict
+    from symbayes.verification.verdicts.repairs import repaired
+
+    return repaired(verdict, context, bench)
 
 
 def _of_term(written: str, statement: Relation, context: Context, repair: bool) -> Verdict:
