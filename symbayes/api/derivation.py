@@ -12,7 +12,7 @@ from symbayes import budget, render
 from symbayes.bridge import to_sympy
 from symbayes.errors import check_choice
 from symbayes.kernel.argument import Argument, Chain, Text
-from symbayes.model.network import is_multivariate
+from symbayes.model.model import is_multivariate
 from symbayes.model.terms import Deriv, Relation, Sym, Term
 from symbayes.printing import Notation, text
 from symbayes.printing.notation import NotationLike

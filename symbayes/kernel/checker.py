@@ -22,7 +22,6 @@ from symbayes.kernel.lemma import Ledger, Solver
 from symbayes.kernel.lemmas import definition, induction, probability
 from symbayes.kernel.lemmas.definition import density, point
 from symbayes.kernel.lemmas.stationary_point import Unbounded
-from symbayes.kernel.probability.rules import follows
 from symbayes.kernel.reduction import Improper, Reducer, is_closed, is_open, simplified
 from symbayes.kernel.rules import Reason
 from symbayes.kernel.theorem import Theorem, _certify
@@ -30,8 +29,7 @@ from symbayes.model.family import Dist
 from symbayes.model.general import Space
 from symbayes.model.indices import by_entries, has_open_index, sum_conditions, unsaid_ranges
 from symbayes.model.matrices import has_matrices
-from symbayes.model.model import Model
-from symbayes.model.network import is_multivariate
+from symbayes.model.model import Model, is_multivariate
 from symbayes.model.quantities import Law, randoms, with_given
 from symbayes.model.substitution import substitute
 from symbayes.model.supports import Counts, Integers
@@ -341,6 +339,8 @@ def prove(statement: Relation, model: Model, *, solver: Solver | None = None) ->
 
 def prove_rule(statement: Relation, space: Space) -> Theorem | None:
     """A theorem about every joint distribution of the space, whose facts are its conditions."""
+    from symbayes.kernel.probability.rules import follows
+
     if not follows(statement, space):
         return None
     return _certify(

@@ -19,6 +19,7 @@ from symbayes.model.terms import (
     ONE,
     PI,
     Add,
+    Binder,
     Mul,
     Neg,
     Num,
@@ -286,6 +287,16 @@ def matmul(*operands: Operand) -> Term:
     first, *rest = map(term, operands)
     factors = (*(first.factors if isinstance(first, MatMul) else (first,)), *rest)
     return MatMul(factors) if len(factors) > 1 else first
+
+
+@node
+class MatrixIntegral(Binder):
+    """The integral over every vector or matrix `var`, or over those that are positive `definite`.
+
+    The measure is Lebesgue's on the entries: of a definite matrix, those on and below the diagonal.
+    """
+
+    definite: bool = False
 
 
 def has_matrices(target: Term) -> bool:

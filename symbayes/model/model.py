@@ -14,7 +14,7 @@ from symbayes.model.arrays import at_every_index, entries_in
 from symbayes.model.family import Dist
 from symbayes.model.hooks import PROVIDED
 from symbayes.model.hypotheses import Branch, Quantity
-from symbayes.model.matrices import has_matrices
+from symbayes.model.matrices import Mat, MatrixIntegral, has_matrices
 from symbayes.model.quantities import (
     QUANTITIES,
     At,
@@ -409,6 +409,15 @@ class Model:
         if isinstance(term, Idx) and isinstance(term.base, Seq | Vec):
             return entry(term.base, term.index)
         return term
+
+
+def is_multivariate(model: Model, *terms: Term) -> bool:
+    """Whether terms speak of distributions, in a model or a formula that has matrices."""
+    if not model.has_matrices and not any(map(has_matrices, terms)):
+        return False
+    return any(term.has(*QUANTITIES, Dist, MatrixIntegral) for term in terms) or any(
+        isinstance(variable.symbol, Mat) for variable in model.variables
+    )
 
 
 def _picks_from_list(term: Term) -> bool:

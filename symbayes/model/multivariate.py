@@ -12,25 +12,20 @@ from typing import Any
 from symbayes.model import functions as f
 from symbayes.model import matrices as m
 from symbayes.model.family import Family
-from symbayes.model.matrices import Det, Inverse, Is, MultiGamma, Trace, matmul, matrix
+from symbayes.model.matrices import (
+    Det,
+    Inverse,
+    Is,
+    MatrixIntegral,
+    MultiGamma,
+    Trace,
+    matmul,
+    matrix,
+)
 from symbayes.model.shapes import is_scalar, shape
 from symbayes.model.supports import Support
-from symbayes.model.terms import ONE, PI, Binder, Div, Num, Sym, Term, equals, lazy, node, symbols
+from symbayes.model.terms import ONE, PI, Div, Num, Sym, Term, equals, lazy, node, symbols
 from symbayes.model.variables import Variable
-
-
-@node
-class MatrixIntegral(Binder):
-    """The integral over every vector or matrix `var`, or over those that are positive `definite`.
-
-    The measure is Lebesgue's on the entries: of a definite matrix, those on and below the diagonal.
-    """
-
-    definite: bool = False
-
-    @property
-    def matrix_shape(self) -> m.Shape:
-        return shape(self.body)
 
 
 @node

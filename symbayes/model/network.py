@@ -9,9 +9,9 @@ from symbayes.model import functions as f
 from symbayes.model import matrices as m
 from symbayes.model.family import Density, Dist
 from symbayes.model.model import Model
-from symbayes.model.multivariate import DEFINITE, SPACE, MatrixIntegral, Piece, definite
+from symbayes.model.multivariate import DEFINITE, SPACE, Piece, definite
 from symbayes.model.parts import reachable
-from symbayes.model.quantities import QUANTITIES, At, Law, Random, Stat
+from symbayes.model.quantities import At, Law, Random, Stat
 from symbayes.model.shapes import is_scalar, shape
 from symbayes.model.substitution import fresh
 from symbayes.model.supports import POSITIVE, REAL
@@ -31,15 +31,6 @@ from symbayes.model.terms import (
 )
 
 Symbols = frozenset[Sym]
-
-
-def is_multivariate(model: Model, *terms: Term) -> bool:
-    """Whether terms speak of distributions, in a model or a formula that has matrices."""
-    if not model.has_matrices and not any(map(m.has_matrices, terms)):
-        return False
-    return any(term.has(*QUANTITIES, Dist, MatrixIntegral) for term in terms) or any(
-        isinstance(variable.symbol, m.Mat) for variable in model.variables
-    )
 
 
 class Network:

@@ -59,6 +59,8 @@ def _shape(term: Term) -> Shape:
             _common("the two sides differ in shape", (left, right))
         case t.Neg(body) | t.Sum(body) | t.Idx(body) | t.Seq(body) | t.Integral(body):
             return shape(body)
+        case m.MatrixIntegral(body):
+            return shape(body)
         case t.Div(top, bottom):
             _numbers("only a number can divide", [bottom])
             return shape(top)
@@ -68,8 +70,6 @@ def _shape(term: Term) -> Shape:
             _numbers("a number is needed here", term.children())
         case m.MatrixTerm():
             return _of_matrix(term)
-        case _ if own := getattr(term, "matrix_shape", None):
-            return Shape(*own)
     return SCALAR
 
 

@@ -1,7 +1,7 @@
 """Sums, products, integrals, limits and derivatives."""
 
 from symbayes.model import terms as t
-from symbayes.model.multivariate import MatrixIntegral
+from symbayes.model.matrices import MatrixIntegral
 from symbayes.model.quantities import QUANTITIES, ArgMin
 from symbayes.model.terms import Term
 from symbayes.printing.typesetter import Typesetter

@@ -34,8 +34,7 @@ from symbayes.kernel.argument import Argument, Chain, Text
 from symbayes.model.constrained import Constrained
 from symbayes.model.family import Dist, same_distribution
 from symbayes.model.functions import sum_of
-from symbayes.model.model import Model
-from symbayes.model.network import is_multivariate
+from symbayes.model.model import Model, is_multivariate
 from symbayes.model.quantities import (
     QUANTITIES,
     ArgMin,

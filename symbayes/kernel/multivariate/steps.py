@@ -35,7 +35,7 @@ from symbayes.model import functions as f
 from symbayes.model import matrices as m
 from symbayes.model import terms as t
 from symbayes.model.family import Density, Dist
-from symbayes.model.multivariate import MatrixIntegral
+from symbayes.model.matrices import MatrixIntegral
 from symbayes.model.network import Network, Symbols
 from symbayes.model.quantities import QUANTITIES, Law, Prob, Stat
 from symbayes.model.shapes import is_scalar, shape, sizes_in

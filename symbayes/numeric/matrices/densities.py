@@ -13,7 +13,8 @@ from symbayes.model import functions as f
 from symbayes.model import matrices as m
 from symbayes.model import terms as t
 from symbayes.model.family import Density, Dist
-from symbayes.model.multivariate import DEFINITE, MatrixIntegral
+from symbayes.model.matrices import MatrixIntegral
+from symbayes.model.multivariate import DEFINITE
 from symbayes.model.network import Network, Symbols, is_improper
 from symbayes.model.parts import root_of
 from symbayes.model.quantities import At, Law, Prob, Stat, by_means

@@ -10,8 +10,8 @@ from flint import ctx
 from symbayes.errors import DoesNotExist, ModelError
 from symbayes.model import matrices as m
 from symbayes.model.family import Dist
+from symbayes.model.matrices import MatrixIntegral
 from symbayes.model.model import Model
-from symbayes.model.multivariate import MatrixIntegral
 from symbayes.model.quantities import QUANTITIES
 from symbayes.model.shapes import ShapeError, shape
 from symbayes.model.terms import Num, Sym, Term

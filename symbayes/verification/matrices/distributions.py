@@ -15,8 +15,9 @@ from symbayes.model import functions as f
 from symbayes.model import matrices as m
 from symbayes.model import terms as t
 from symbayes.model.family import Density, Dist
+from symbayes.model.matrices import MatrixIntegral
 from symbayes.model.model import Model
-from symbayes.model.multivariate import NORMAL, MatrixIntegral
+from symbayes.model.multivariate import NORMAL
 from symbayes.model.network import Network
 from symbayes.model.parts import unique
 from symbayes.model.quantities import QUANTITIES, Law, Stat
