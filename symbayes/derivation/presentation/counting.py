@@ -146,6 +146,7 @@ class Counts:
 
     def _new_name(self, gap: tuple[Term, ...]) -> Sym:
         taken = {*(s.name for s in self.model.symbols), *(s.name[0] for s in self.values)}
+        taken |= {plate.index.name for v in self.model.variables for plate in v.plates}
         spare = (f"n_{number}" for number in range(1, len(self.values) + 2))
         letter = next(x for x in (*"nNmMc", *spare) if x not in taken)
         return Sym(f"{letter}^-{''.join(map(text, gap))}" if gap else letter)

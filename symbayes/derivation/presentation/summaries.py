@@ -11,7 +11,7 @@ from symbayes.model.matrices import Mat
 from symbayes.model.model import Model
 from symbayes.model.quantities import QUANTITIES
 from symbayes.model.substitution import fresh, replaced, substitute
-from symbayes.model.terms import ONE, Idx, Seq, Sum, Sym, Term, Vec, add, mul
+from symbayes.model.terms import ONE, Idx, Mul, Seq, Sum, Sym, Term, Vec, add, mul
 from symbayes.model.variables import Variable
 from symbayes.printing.names import parse
 
@@ -138,6 +138,7 @@ def _sample(model: Model, variable: Variable) -> tuple[list[Sym], Term] | None:
     if (
         variable.index in spread.free
         or not is_known
+        or (entries and isinstance(mean, Mul))  # A line through the origin has ∑ xᵢ², uncentred.
         or model.resolve(variable.symbol) != vectors[-1]
     ):
         return None

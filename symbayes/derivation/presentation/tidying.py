@@ -11,12 +11,13 @@ from symbayes.kernel.algebra.writing import plus_first
 from symbayes.kernel.reduction import is_open
 from symbayes.model import functions as f
 from symbayes.model.family import Density, Dist
-from symbayes.model.parts import is_call, summands
+from symbayes.model.parts import free_in, is_call, summands
 from symbayes.model.substitution import fresh, substitute
 from symbayes.model.terms import (
     INF,
     NEG_INF,
     ONE,
+    TWO,
     Add,
     Binder,
     Call,
@@ -28,7 +29,6 @@ from symbayes.model.terms import (
     Relation,
     Seq,
     Sum,
-    Sym,
     Term,
     Vec,
     Whole,
@@ -70,7 +70,10 @@ def _with_maximum(scope: Scope, term: Term) -> Term:
 
 
 def _with_indicators(term: Term) -> Term:
-    """1[x = k] for Kronecker's δ."""
+    """1[x = k] for Kronecker's δ, and |x| for √(x²)."""
+    match term:
+        case Call("sqrt", (Pow(base, exponent),)) if exponent == TWO:
+            return f.absolute(base)
     if is_call(term, "delta"):
         return f.indicator(
             equals(*sorted(term.args, key=lambda side: (side in _INDICES, str(side))))
@@ -83,12 +86,14 @@ def _grouped(scope: Scope, term: Term) -> Term:
     if isinstance(term, Binder) or not term.has(Add) or not term.has(Pow):
         return term
     if isinstance(term, Add) and term.has(Sum) and not term.has(Call, Prod):
-        return min(term, _in_one_sum(scope, term), key=size)
-    if not isinstance(term, Add) or term.has(Call, Prod):
+        term = min(term, _in_one_sum(scope, term), key=size)
+    elif not isinstance(term, Add) or term.has(Call, Prod):
         return term.map(lambda child: _grouped(scope, child))
-    squared = frozenset[Sym]().union(*[p.free for p in term.find(Pow)])
-    inside = [part for part in term.terms if part.free and part.free <= squared]
-    if not 3 <= len(inside) < len(term.terms):
+    loose = [part for part in summands(term) if not part.has(Sum)]
+    squared = free_in([p for part in loose for p in part.find(Pow)])
+    crossed = squared & free_in([part for part in loose if not part.has(Pow)])
+    inside = [part for part in loose if part.free & crossed]
+    if not isinstance(term, Add) or not 3 <= len(inside) < len(term.terms):
         return term
     others = [part for part in term.terms if part not in inside]
     return min(term, plus_first([*others, scope.simplify(add(*inside))]), key=size)

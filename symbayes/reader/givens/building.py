@@ -65,6 +65,7 @@ def take_in(m: Meaning, groups: Sequence[Group]) -> None:
         with _reading(m, one.text):
             scope.add(variables.by_family(m, one))
     _spell_out(scope)
+    plates.count_categories(scope, groups)
     plates.shape_parameters(m)
     _each(m, abbreviations, plates.abbreviate)
     _each(m, conditions, _restrict)

@@ -234,7 +234,8 @@ def _add_declared(
     is_vector = family is not None and isinstance(family.support, Simplex | Counts)
     if len(letters) > 1 or (is_vector and letters[0] in ranges) or subject.is_squared:
         nested = _outermost_first(letters, statement.sides[-1], ranges)
-        _add(scope, _name(subject), letters, [*nested, *[""] * is_vector], len(letters))
+        shown = [*[""] * (is_vector and scripts.raised == len(letters)), *letters]  # θⱼ^(d)
+        _add(scope, _name(subject), shown, [*nested, *[""] * is_vector], len(letters))
 
 
 def _outermost_first(letters: list[str], value: s.Node, ranges: Ranges) -> list[str]:
@@ -293,12 +294,19 @@ def shape_arrays(m: Meaning, groups: Sequence[Group]) -> None:
     """Read the range of each index of the arrays that are declared."""
     scope = m.scope
     texts = {id(statement): group.text for group in groups for statement in group.statements}
-    for _, statement, ranges in _declarations(groups) if scope.arrays else ():
+    declared = list(_declarations(groups)) if scope.arrays else []
+    picked = {
+        symbol.stem
+        for _, statement, _ in declared
+        for symbol in symbols_in(statement.sides[-1])
+        if any(one.parts for slot in scripts_of(symbol).slots for one in symbols_in(slot))
+    }
+    for subject, statement, ranges in declared:
         array = arrays.declared_array(scope, subject_of(statement)[0])
         if array and not array.shape:
             m.text = texts[id(statement)]
             with errors_in(m.text):
-                _shape(m, array, statement, ranges)
+                _shape(m, array, statement, ranges, subject.stem in picked)
 
 
 def shape_parameters(m: Meaning) -> None:
@@ -310,6 +318,18 @@ def shape_parameters(m: Meaning) -> None:
         for array in (one for one in unshaped if one.symbol in shapes):
             scope.arrays[array.symbol.name] = replace(array, shape=shapes[array.symbol])
             scope.vectors[array.symbol.name] = shapes[array.symbol][0].count
+
+
+def count_categories(scope: Namespace, groups: Sequence[Group]) -> None:
+    """A label whose number of values is not stated has one for each of the draws that it picks."""
+    usual = Sym("K")
+    if usual in scope.definitions or any(re.search(r"\bK\b|_K", group.text) for group in groups):
+        return
+    for use in (x for one in scope.variables.values() for x in one.dist.find(t.Idx)):
+        own = scope.variables.get(use.base.name) if isinstance(use.base, Sym) else None
+        if own and own.count and scope.categories(split_entry(use.index)[0]) == usual != own.count:
+            scope.define(usual, own.count)
+            return
 
 
 def shape_data(scope: Namespace) -> None:
@@ -329,7 +349,7 @@ def shape_data(scope: Namespace) -> None:
             raise ModelError(f"the rows of {text(symbol)} do not have the lengths {text(count)}")
 
 
-def _shape(m: Meaning, array: Array, statement: s.Statement, ranges: Ranges) -> None:
+def _shape(m: Meaning, array: Array, statement: s.Statement, ranges: Ranges, picked: bool) -> None:
     scope, name, shape = m.scope, array.symbol.name, []
     letters = array.letters[: array.draws]
     for letter in letters:
@@ -340,14 +360,15 @@ def _shape(m: Meaning, array: Array, statement: s.Statement, ranges: Ranges) -> 
         with m.setting(bound=letters):
             shape.append(Plate(Sym(letter), m.scalar(stated.high)))
     if len(array.letters) > array.draws:
-        shape.append(Plate(Sym("#entry"), _length_of_draw(m, statement, letters, shape)))
+        is_k = picked or any(plate.count == Sym("K") for plate in shape)
+        shape.append(Plate(Sym("#entry"), _length_of_draw(m, statement, letters, is_k)))
     scope.arrays[name] = replace(array, shape=tuple(shape))
     scope.vectors[name] = shape[0].count
     scope.unsized.discard(name)
 
 
 def _length_of_draw(
-    m: Meaning, statement: s.Statement, letters: tuple[str, ...], plates: list[Plate]
+    m: Meaning, statement: s.Statement, letters: tuple[str, ...], are_k_vectors: bool
 ) -> Term:
     """The length of a vector that is drawn. If it is not stated, it is K, or V for K vectors."""
     with m.setting(bound=letters):
@@ -359,7 +380,7 @@ def _length_of_draw(
     shown |= {label(part) for one in symbols_in(statement.sides[-1]) for part in one.parts}
     unsized = [one.name for one in dist.free if one.name in m.scope.unsized] if dist else []
     is_stated = "K" in shown or (any(x.name in m.scope.vectors for x in dist.free) and not unsized)  # type: ignore[union-attr]
-    if size == Sym("K") and not is_stated and any(plate.count == size for plate in plates):
+    if size == Sym("K") and not is_stated and are_k_vectors:
         size = Sym("V")
         m.scope.vectors |= dict.fromkeys(unsized, size)
         m.guesses.append("each of the K vectors was taken to have V entries")

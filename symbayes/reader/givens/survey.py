@@ -75,7 +75,9 @@ class Survey:
         users: dict[str, list[str]] = {}
         self._indexed.append(users)
         for symbol in (one for statement in statements for one in symbols_in(statement)):
-            self._symbol(symbol, indices, users)
+            labels = [x for part in symbol.parts for x in symbols_in(part) if x.parts]
+            for one in (symbol, *labels):
+                self._symbol(one, indices, users)
 
     def _given(self, statement: s.Statement) -> None:
         """yᵢ ~ … makes y a vector of n draws, and αₖ = … k … makes α a vector."""

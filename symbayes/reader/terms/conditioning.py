@@ -185,7 +185,10 @@ def _with_value(m: Meaning, node: s.Chain) -> list[At]:
     if root != variable and isinstance(root, Sym) and letter == root.name.lower() != root.name:
         scope.declared.add(letter)  # In Xᵢ = x, the x is one value and not all the draws.
     value = _value(m, node.items[1])
-    if value != variable and _names_variable(scope, node.items[1], value):
+    if root != variable and value == root and scope.categories(root):  # the second c of cᵢ = c
+        scope.indices.add(letter)
+        value = scope.index_named(letter)
+    elif value != variable and _names_variable(scope, node.items[1], value):
         raise ReadError("the chance that two variables are equal cannot be read", node.span)
     match variable:
         case t.Call("indicator", (t.Relation("=", drawn, category),)) if value == t.ONE:
