@@ -53,12 +53,7 @@ class Rule:
 def read_rule(claim: str, givens: Sequence[str] = (), macros: Macros = ()) -> Iterator[Rule]:
     """The usual reading and then the others. It raises `ReadError` for a text of another kind."""
     statements = parse_rule(claim, macros)
-    is_premise = [one.joint in ("if", "where") or one.signs == ("⊥",) for one in statements]
-    is_premise[1:] = [
-        x or _is_bound(one) for x, one in zip(is_premise[1:], statements[1:], strict=True)
-    ]
-    arrow = max((n for n, one in enumerate(statements) if one.joint == "⇒"), default=0)
-    premises = [one for n, one in enumerate(statements) if is_premise[n] or n < arrow]
+    premises = _premises(statements)
     claims = [one for one in statements if one not in premises]
     is_other = [x.joint in ("or", "⇔", "as", "otherwise") or "~" in x.signs for x in statements]
     if not claims or any(is_other):
@@ -76,6 +71,19 @@ def read_rule(claim: str, givens: Sequence[str] = (), macros: Macros = ()) -> It
         for picks in combinations(first.met, count):
             chosen: frozenset[Hashable] = frozenset(picks)
             yield _reading(Expressions(claim, stated, claims, chosen), claims)
+
+
+def _premises(statements: Sequence[s.Statement]) -> list[s.Statement]:
+    """The conditions, and all that stands before a ⇒."""
+    arrow = max((n for n, one in enumerate(statements) if one.joint == "⇒"), default=0)
+    return [
+        one
+        for n, one in enumerate(statements)
+        if n < arrow
+        or one.joint in ("if", "where")
+        or one.signs == ("⊥",)
+        or (n and _is_bound(one))
+    ]
 
 
 def _is_bound(statement: s.Statement) -> bool:

@@ -277,6 +277,8 @@ class Drafting:
         if letter.text in ("I", "Id") and letter.font != "cal" and len(letter.parts) < 2:
             sizes = self.sizes_in(letter.parts)
             return m.Identity(sizes[0] if sizes else self.size())
+        if letter.text == "delta" and len(letter.parts) == 2:
+            return f.delta(*map(self.index, letter.parts))
         if letter.text == "unit" and len(letter.parts) == 1:
             return m.Unit(self.index(letter.parts[0]), self.size())
         if letter.text == "indicator":

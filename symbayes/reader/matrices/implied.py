@@ -66,6 +66,9 @@ def with_squares(draft: Term, letters: Collection[Term]) -> Term:
             return square(name) ** (exponent / 2)
         case Sym(name):
             return f.sqrt(square(name))
+        case d.Slope(body, Sym(name) as var) if var in letters:
+            slope = replace(draft, body=with_squares(body, letters), var=square(name))
+            return 2 * f.sqrt(square(name)) * slope
     return draft.map(lambda part: with_squares(part, letters))
 
 

@@ -122,12 +122,15 @@ class LawDrafter(Drafter):
     def _mean_of_rest(self, items: Items, place: int) -> tuple[Term, int] | None:
         """The E at this place reaches as far as the last factor that is random."""
         rest = list(takewhile(self._may_be_averaged, items[place + 1 :]))
-        while rest and not self.vocabulary.random.intersection(names_in(rest[-1])):
+        while rest and not self._is_known(t.Vec(tuple(map(Sym, names_in(rest[-1]))))):
             rest.pop()
         fence = s.brackets(s.core(rest[0])) if rest else None
         if not rest or (fence and (fence.opener != "(" or not rest[1:] or s.is_barred(fence.body))):
             return None
-        if rest[1:] and fence and not isinstance(fence.body, s.Terms):
+        is_whole = isinstance(fence and fence.body, s.Terms) and isinstance(
+            s.core(rest[-1]), s.Fence
+        )
+        if fence and not is_whole:
             return None
         stop = self._skip(items, place + len(rest)) if not fence else place + len(rest) + 1
         return Stat("mean", (self.product(items[place + 1 : stop]),)), stop
@@ -329,7 +332,10 @@ class LawDrafter(Drafter):
             places = (At(self._point(named), places[0].value),)
         elif head.parts or head.accents:
             return None
-        is_read = places and all(self._is_known(place.variable) for place in places)
+        small = [Sym(letter_of(place.variable).lower()) for place in places]  # X for all the xᵢ
+        is_read = all(self._is_known(x.variable) for x in places) or all(
+            map(self._is_random, small)
+        )
         return Prob(places, given) if is_read else None
 
     def _parted(self, body: s.Node) -> tuple[list[s.Node], tuple[At, ...]]:
@@ -363,6 +369,7 @@ class LawDrafter(Drafter):
         other = Sym(other_case(value.name)) if isinstance(value, Sym) else value
         is_value = self._is_random(other) and not self._is_random(value)
         is_value = is_value and not self.vocabulary.declares(letter_of(value))
+        is_value = is_value and d.plain(letter_of(other)) not in self.vocabulary.indexed
         return At(other if is_value else value, value)
 
     def _integral(self, items: Items, place: int) -> tuple[Term, int]:

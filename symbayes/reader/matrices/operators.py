@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from symbayes.model import functions as f
 from symbayes.model import matrices as m
@@ -177,6 +178,9 @@ class Drafter(Drafting):
         operator, rest = items[place], items[place + 1 :]
         if not rest:
             raise ReadError("nothing follows this operator", operator.span)
+        if both := _one_for_each_index(operator):
+            found, stop = self._series([*both, *rest], 0)
+            return found, place + stop - 1
         name, low, high = self._limits(operator, rest)
         is_sum = s.is_sign(s.core(operator), "∑")
         last = max((at for at, item in enumerate(rest) if mentions(item, name)), default=len(rest))
@@ -290,6 +294,15 @@ class Drafter(Drafting):
 def _looks_like_a_function(head: Letter) -> bool:
     is_special = head.is_word or head.font in ("cal", "bb")
     return is_special or (head.text in _USUAL_FUNCTIONS and not head.marks)
+
+
+def _one_for_each_index(operator: s.Node) -> list[s.Node]:
+    """∑ over i, j as two sums."""
+    if not isinstance(operator, s.Script) or not isinstance(operator.below, s.Listing):
+        return []
+    first, second, *more = operator.below.items
+    is_pair = not more and lone(first) and (lone(second) or label(s.right_of(second)) == "1")
+    return [replace(operator, below=index) for index in (first, second)] if is_pair else []
 
 
 def _sole_argument(node: s.Node) -> s.Node | None:

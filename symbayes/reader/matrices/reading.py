@@ -46,7 +46,9 @@ from symbayes.reader.matrix_signs import Given
 from symbayes.reader.parsing.stack import deep_stack
 from symbayes.reader.spans import PastLimit, ReadError, Span
 from symbayes.reader.vocabulary import EQUALITIES, INEQUALITIES
+from symbayes.reader.written import lone, mentions
 
+_OBJECTIVES = ("L(", "ℓ(", "ℒ(", "ell(", "J(")
 _CONSTANTS = ("const", "constant", "Const", "Constant", "cst")
 _ONLY_MOMENTS = "this takes more than means and covariances, and no distribution is given"
 
@@ -111,10 +113,11 @@ class MatrixText:
         for given in self.givens:
             self.macros = defined_in(given if isinstance(given, str) else "", self.macros)
         statements = parse(self.text, self.macros)
-        statements = statements if self.lenient else _with_premises(statements, self.text)
-        own = [Source(self.text, (one,)) for one in statements if _is_given(one)]
         texts = [given for given in self.givens if not isinstance(given, Family)]
-        sources = [*filter(None, map(self._source, texts)), *own]
+        sources = [*filter(None, map(self._source, texts))]
+        statements = statements if self.lenient else _with_premises(statements, sources, self.text)
+        own = [Source(self.text, (one,)) for one in statements if _is_given(one)]
+        sources += own
         claims = [one for one in statements if not _is_given(one)]
         self.vocabulary = vocabulary_of(sources, claims, self.reads_laws)
         self.vocabulary.conventions = [x for x in self.givens if isinstance(x, Family)]
@@ -192,7 +195,8 @@ class MatrixText:
         """Whether a side is a letter that only names what follows, as Y does in Y = AX + b ~ …."""
         name = letter_of(side.draft) if side.draft else ""
         is_known = any(name in names_in([fact]) for fact in self.stated.facts)
-        return bool(name) and not (is_known or side.drafter.unknown or self.lenient)
+        is_unknown = side.drafter.unknown and not name.startswith(_OBJECTIVES)
+        return bool(name) and not (is_known or is_unknown or self.lenient)
 
     def _settle(self, sides: list[Side]) -> None:
         """Decide which spellings are one letter, and what the letters are likely to be."""
@@ -312,8 +316,10 @@ class MatrixText:
                     raise ReadError(str(error), place) from None
                 if not self.lenient and facts[error.place] not in self.means:
                     raise ModelError(f"in a given, {error}") from None
-                if facts.pop(error.place).has(Law, Prob):
+                if (dropped := facts.pop(error.place)).has(Law, Prob):
                     doubts += ("a distribution does not fit the shapes",)
+                elif dropped in self.means and dropped.has(d.Run):
+                    doubts += (f"{dropped.children()[0]} may be one draw, or all of them",)
 
     def _reading(self, fit: Fit, facts: list[Term], doubts: tuple[str, ...]) -> MatrixReading:
         *fitted, term = fit.terms
@@ -363,14 +369,24 @@ def _change(name: str, kind: str) -> str:
     return f"{Sym(name)} is a {kind}{' vector' * (kind in ('row', 'column'))}"
 
 
-def _with_premises(statements: Sequence[s.Statement], text: str) -> tuple[s.Statement, ...]:
-    """What stands before a ⇒ is a condition, unlike what stands before a "so"."""
+def _with_premises(
+    statements: Sequence[s.Statement], givens: Sequence[Source], text: str
+) -> tuple[s.Statement, ...]:
+    """What stands before a ⇒ is a condition, and so is a later statement about a new letter."""
     for one in statements:
         if one.joint in ("⇔", "or"):
             raise ReadError(f"{one.joint} is not decided between matrices", one.span, text)
     arrows = [n for n, one in enumerate(statements) if one.joint == "⇒" and not one.conclusion]
-    count = max(arrows, default=0)
-    return (*[replace(one, joint="if") for one in statements[:count]], *statements[count:])
+    known = [one for given in givens for one in given.statements]
+
+    def is_premise(place: int) -> bool:
+        one = statements[place]
+        name = lone(one.sides[0]) if one.joint == "," and len(one.signs) == 1 else ""
+        is_used = any(mentions(x, name) for x in statements[:place])
+        is_new = one.signs == ("≠",) or not any(mentions(x, name) for x in known)
+        return place < max(arrows, default=0) or (is_used and is_new)
+
+    return tuple([replace(x, joint="if") if is_premise(n) else x for n, x in enumerate(statements)])
 
 
 def _is_given(statement: s.Statement) -> bool:

@@ -60,20 +60,18 @@ class Case:
         return self.reading.model
 
     @cached_property
-    def parameters(self) -> list[Sym]:
-        """The unknowns after the bar, if the head is a density of data that depend on them."""
-        symbols = [variable.symbol for variable in self.model.variables]
-        return [
-            x for x in symbols if self.is_likelihood and _letter(x) in self.given & self._parents
-        ]
+    def parameters(self) -> frozenset[str]:
+        """The letters after the bar, if the head is a density of data that depend on them."""
+        parents = {_letter(x) for variable in self.model.variables for x in variable.dist.free}
+        return self.given & parents if parents.isdisjoint(self.variables) else frozenset()
 
-    @property
-    def _parents(self) -> set[str]:
-        return {_letter(x) for variable in self.model.variables for x in variable.dist.free}
-
-    @property
-    def is_likelihood(self) -> bool:
-        return bool(self.given & self._parents) and self._parents.isdisjoint(self.variables)
+    def _of_likelihood(self, formula: Term, data: list[Sym]) -> list[Sym]:
+        """A likelihood is a function of what is given, if it shows no data or one unknown."""
+        written = [x for x in formula.free_in_order() if _letter(x) in self.parameters]
+        unknowns = [x for x in written if x.name in self.model.random]
+        if formula.free.isdisjoint(data):
+            return unknowns or written
+        return unknowns if len(unknowns) == 1 else []
 
     @cached_property
     def relation(self) -> Relation:
@@ -83,10 +81,7 @@ class Case:
         expanded = self.model.expand(relation)
         free = [x for x in expanded.free_in_order() if x not in sizes_in([expanded])]
         named = [x for x in free if _letter(x) in self.variables]
-        # A likelihood is a function of its unknown, if the formula has just one, or has no data.
-        unknowns = [x for x in self.parameters if x in relation.right.free]
-        if len(unknowns) == 1 or relation.right.free.isdisjoint(named):
-            named = unknowns or named
+        named = self._of_likelihood(relation.right, named) or named
         right = self.model.expand(relation.right).free
         points = [x.at for x in relation.right.find(Density) if isinstance(x.at, Sym)]
         named = named or [x for x in free if x in points]
@@ -240,7 +235,7 @@ def _other_variables(case: Case) -> list[Sym]:
     letters = [
         x for x in relation.right.free_in_order() if _letter(x) in case.variables | case.given
     ]
-    return letters if case.is_likelihood else []
+    return letters if case.parameters else []
 
 
 def _has_convention(trial: Trial) -> bool:
