@@ -69,7 +69,7 @@ def _operator(
     if word == "argmax":
         return statistics.maximiser(m, operator, rest), len(items)
     if word == "argmin":
-        return decisions.best_value(m, operator, rest, greatest=False), len(items)
+        return statistics.minimiser(m, operator, rest), len(items)
     if FUNCTIONS.get(word) == "lim":
         return integrals.limit(m, items, place)
     if FUNCTIONS.get(word) == "indicator":

@@ -286,6 +286,22 @@ def maximiser(m: Meaning, operator: s.Node, rest: Sequence[s.Node]) -> Term:
     return best_value(m, operator, rest, greatest=True)
 
 
+def minimiser(m: Meaning, operator: s.Node, rest: Sequence[s.Node]) -> Term:
+    """arg min of a mean loss. For the 0–1 loss, that is the mode."""
+    best = best_value(m, operator, rest, greatest=False)
+    loss, d = best.body, best.var
+    below = s.scripts(operator)[0]
+    if not (isinstance(loss, Stat) and loss.name == "mean" and below and lone(below)):
+        return best
+    for x in map(Sym, m.scope.variables):
+        pairs = ((x, d), (d, x))
+        misses = [f.indicator(t.Relation("≠", *pair)) for pair in pairs]
+        if loss.args[0] in (*misses, *[1 - f.indicator(t.equals(*pair)) for pair in pairs]):
+            m.notes.append("the best value under the 0–1 loss is read as the mode")
+            return _summary(m, "mode", (x,), loss.given, operator)
+    return best
+
+
 def _has_other_scripts(operator: s.Node) -> bool:
     return isinstance(operator, s.Script) and bool(
         operator.above or operator.primes or isinstance(operator.base, s.Script | s.Fence)
