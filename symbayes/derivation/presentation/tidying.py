@@ -177,7 +177,8 @@ def _with_betas(scope: Scope, term: Term) -> Term:
             for whole in {f.beta(*factor.args[1:]), f.beta(*factor.args[:0:-1])} & set(sides[1]):
                 sides[1].remove(whole)
                 sides[0][place] = f.regularised_beta(*factor.args)
-    sides[0].sort(key=lambda x: not (isinstance(x, Pow) and not x.base.free))  # 2ⁿ B(a, b)
+    for side in sides:
+        side.sort(key=lambda x: not (isinstance(x, Pow) and not x.base.free))  # 2ⁿ B(a, b)
     return times(*before, fraction(*sides)) if changed else term
 
 

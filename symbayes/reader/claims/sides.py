@@ -183,6 +183,9 @@ class Sides:
         head = head_of(first)
         if given or not head or self.signs[0] != "∝" or not scope.random:
             return []
+        if head.power and lone(head.power) == "J" and (call := call_of(first)):  # π^J(θ)
+            is_prior = head.stem in ("pi", "p") and not scope.knows(head.stem)
+            return list(s.listed(call[1])) if is_prior else []
         is_labelled = head.low == "J" and "J" not in scope.density_labels | scope.random
         is_free = scope.random.isdisjoint(names_in(s.row(of))) if of else False
         return of if is_labelled or (is_free and has_information(second)) else []
