@@ -58,6 +58,11 @@ def _canonical(name: str) -> str:
     return next((one.name for one in families.named(name, multivariate.FAMILIES)), name)
 
 
+def lacks_freedom(name: str, count: int) -> bool:
+    """Whether so many arguments leave the degrees of freedom to a subscript."""
+    return count == _LESS_FREEDOM.get(_canonical(name))
+
+
 def is_family(name: str) -> bool:
     return bool(families.named(name, multivariate.FAMILIES) or families.named(name))
 
@@ -205,8 +210,9 @@ class LawDrafter(Drafter):
                 return found
             found = self._family(head, fence.body) or self._quantity(head, fence.body)
             if found is not None:
+                is_label = s.is_name(head.marks.power, "pi")  # as in E^π, under the prior π
                 is_family = isinstance(found, d.Named | Density)
-                return found if is_family else self.marked(found, head.marks)
+                return found if is_family or is_label else self.marked(found, head.marks)
         return super().call(head, fence, nodes)
 
     def _pair(self, head: Letter, body: s.Node) -> Term | None:
@@ -226,7 +232,9 @@ class LawDrafter(Drafter):
         if head.stem in ("W", "T", "t", "G", "U") and not (stated or vocabulary.random):
             return None
         *points, args = s.divided(body, "∣", ";")
-        is_function = len(args) < 2 and (not head.is_word or name in ("gamma", "exp"))
+        is_function = len(args) + len(head.parts) * bool(points) < 2 and (
+            not head.is_word or name in ("gamma", "exp")
+        )
         if len(points) > 1 or (is_function and head.font != "cal" and name != "chisq"):
             return None
         return self._member(head, points, args)
@@ -240,7 +248,7 @@ class LawDrafter(Drafter):
         low = self.product(head.parts) if head.parts else None
         if low and not points and d.plain(letter_of(low)) in _POINTS:  # as in 𝒩ₓ(μ, Σ)
             points, low = [list(head.parts)], None
-        if low and len(args) == _LESS_FREEDOM.get(_canonical(name)):
+        if low and lacks_freedom(name, len(args)):
             keywords, values, low = ["df", *keywords], [low, *values], None
         formula = self._formula(stated) if stated else None
         meant = [x.name for x in (*families.named(name), *families.named(_canonical(name)))]

@@ -40,6 +40,7 @@ from symbayes.reader.matrices.models import model_of
 from symbayes.reader.matrices.moments import StandIns, is_of_second_order
 from symbayes.reader.matrices.operators import Drafter
 from symbayes.reader.matrices.pairs import between_densities
+from symbayes.reader.matrices.sentences import apart
 from symbayes.reader.matrices.survey import Source, parse, range_of, source, vocabulary_of
 from symbayes.reader.matrices.variables import idle_data, with_data_named, with_whole_conditions
 from symbayes.reader.matrix_signs import Given
@@ -114,6 +115,7 @@ class MatrixText:
             self.macros = defined_in(given if isinstance(given, str) else "", self.macros)
         statements = parse(self.text, self.macros)
         texts = [given for given in self.givens if not isinstance(given, Family)]
+        texts = [x for one in texts for x in (apart(one) if isinstance(one, str) else [one])]
         sources = [*filter(None, map(self._source, texts))]
         statements = statements if self.lenient else _with_premises(statements, sources, self.text)
         own = [Source(self.text, (one,)) for one in statements if _is_given(one)]
@@ -215,8 +217,9 @@ class MatrixText:
         steps = [self._relation(step) for step in self.steps() if _is_read(step)]
         evidence = [*self.facts, *steps, *map(self._plainly, drafts)]
         defined = {letter_of(fact.left) for fact in self.facts if isinstance(fact, Relation)}
+        drawn = {letter_of(law.of) for fact in self.facts for law in fact.find(Law)}
         self.means = [
-            *customary(evidence, defined),
+            *customary(evidence, defined | drawn),
             *summaries(self.facts, evidence),
             *numbered_parts(evidence[: len(self.facts)], evidence, shapes, self.declared),
             *kernel_symmetries([*shapes], defined),

@@ -44,6 +44,10 @@ _DEPENDS = re.compile(
     r"(?P<some>.+?) (?:depends? on|(?:is|are) (?:an? )?(?:differentiable |smooth )?functions? of)"
     r"(?: (?:the|an?))?(?: (?:scalar|parameter|hyperparameter|variable))* (?P<others>\S+)"
 )
+_MOMENTS = re.compile(
+    r"(\S+) (?:is (.{1,80}?),? with|has) mean(?: vector)? (.+?)"
+    r" and (?:co)?variance(?: matrix)? (.+)"
+)
 _DEFINITE: tuple[Property, ...] = ("positive definite",)
 _QUALITIES: dict[str, tuple[Property, ...]] = {
     r"(?:not necessarily|not|non-?) ?(?:symmetric|square|diagonal)": (),
@@ -90,6 +94,15 @@ class Sentence:
     rank: str = ""
     others: str = ""
     """What the subjects are "unrelated" to, or "dependent" on."""
+
+
+def apart(given: str) -> list[str]:
+    """The statements in "x is a random vector with mean m and covariance S"."""
+    if not (found := _MOMENTS.fullmatch(given.replace("$", "").rstrip(". "))):
+        return [given]
+    x, what, mean, spread = found.groups()
+    rest = [f"{x} is {what}"] if what else []
+    return [*rest, rf"\mathrm{{E}}[{x}] = {mean}", rf"\mathrm{{Cov}}[{x}] = {spread}"]
 
 
 def in_words(given: str) -> str:

@@ -15,7 +15,7 @@ from symbayes.reader import syntax as s
 from symbayes.reader.macros import Macros
 from symbayes.reader.matrices import drafts as d
 from symbayes.reader.matrices.drafting import Function, Vocabulary
-from symbayes.reader.matrices.laws import family_key, is_family, statistic_named
+from symbayes.reader.matrices.laws import family_key, is_family, lacks_freedom, statistic_named
 from symbayes.reader.matrices.letters import Letter, Spelling
 from symbayes.reader.matrices.pairs import SPREADS
 from symbayes.reader.matrices.sentences import Sentence, as_formula, in_words, is_gloss, sentence
@@ -28,7 +28,7 @@ from symbayes.reader.vocabulary import EQUALITIES, INEQUALITIES
 from symbayes.reader.written import label, lone, mentions
 
 _WORDS = OPERATORS | {"Sigma", "Id", "MVN", "IW"}
-_FAMILY = re.compile(r"\b(MN|NI?[GW]|MVSt)(?=(?:_\S+?)?\([^()]*,)")
+_FAMILY = re.compile(r"\b(MN|NI?[GW]|MVSt|Wi)(?=(?:_\S+?)?\([^()]*[,|])")
 
 
 @lru_cache(maxsize=1024)
@@ -174,6 +174,8 @@ def _note_function(found: Vocabulary, statement: s.Statement, text: str) -> bool
         return False
     is_density = s.is_barred(body) and (signs == ("∝",) or is_family(family_key(letter)))
     if is_density and found.reads_laws:
+        if letter.parts and lacks_freedom(family_key(letter), len(names) - 1):
+            names.insert(1, label(s.row(list(letter.parts))))
         found.families[family_key(letter)] = Function(names, statement.sides[1], signs[0], text)
     elif signs[0] in EQUALITIES and not letter.marks:
         found.functions[letter.name(), len(names)] = Function(names, statement.sides[1], "=", text)

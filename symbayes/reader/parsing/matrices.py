@@ -28,7 +28,7 @@ _FAMILY_IN_WORDS = re.compile(r"(?:multivariate|matrix|inverse|normal)[ -][\w -]
 
 def for_matrices(tokens: list[Token], text: str) -> list[Token]:
     named = [_as_name(tokens, place, text) for place in range(len(tokens))]
-    marked = _with_stars(_with_minus_marks(_as_in_numpy(named)))
+    marked = _with_stars(_with_minus_marks(_respelled(named)))
     return _with_norms(with_grids(_with_script_words(marked), text))
 
 
@@ -45,14 +45,14 @@ def _as_name(tokens: list[Token], place: int, text: str) -> Token:
     return token
 
 
-def _as_in_numpy(tokens: list[Token]) -> list[Token]:
-    """A.T @ B is AᵀB."""
+def _respelled(tokens: list[Token]) -> list[Token]:
+    """A.T @ B is AᵀB, and ∬ is ∫∫."""
     found: list[Token] = []
     for token, after in pairwise([*tokens, *tokens[:1]]):
         if token.sign == "." and after.text == "T" and after.span.start == token.span.end:
             found.append(_sign("**", token))
         elif token.text != "@":
-            found.append(token)
+            found += [_sign("∫", token)] * 2 if token.sign == "∬" else [token]
     return found
 
 
