@@ -10,7 +10,7 @@ from symbayes.derivation.presentation.wording import under
 from symbayes.kernel import rules
 from symbayes.kernel.argument import Chain
 from symbayes.model.hypotheses import labels_in
-from symbayes.model.quantities import QUANTITIES, Chance, Label, Law, Prob, Stat, at, by_means
+from symbayes.model.quantities import QUANTITIES, At, Chance, Label, Law, Prob, Stat, at, by_means
 from symbayes.model.terms import ONE, Div, Mul, Term, add
 
 Value = Callable[[Working, Term], Term]
@@ -44,21 +44,11 @@ def derived(working: Working, quantity: Term, value: Value) -> Term:
 def odds(working: Working, asked: Term, ratio: Term, value: Value) -> Term | None:
     """Posterior odds are prior odds times the Bayes factor. Of events, the odds come first."""
     rivals = {one.label: one for one in working.model.hypotheses}
-    sides = [x for x in ratio.children() if isinstance(x, Prob)] if isinstance(ratio, Div) else []
-    if len(sides) != 2 or working.hypothesis is not None:
-        return None
     are_events = all(one.chance.has(Chance) for one in rivals.values())
-    labels = [labels_in(x.given if are_events else x.of) for x in sides]
-    data = {x.of if are_events else x.given for x in sides}
-    if (
-        len(data) != 1
-        or not all(data)
-        or any(len(x.given if are_events else x.of) != 1 for x in sides)
-    ):
+    if working.hypothesis is not None or not (found := _compared(ratio, before_bar=not are_events)):
         return None
-    if not all(labels):
-        return None
-    (seen,), pair = data, [at(label) for (label,) in labels]
+    labels, seen = found
+    pair = [at(label) for label in labels]
     working.closed(asked)
     if are_events:
         after, before = (Prob(pair[0], given) / Prob(pair[1], given) for given in (seen, ()))
@@ -66,7 +56,7 @@ def odds(working: Working, asked: Term, ratio: Term, value: Value) -> Term | Non
         filled = working.with_values(defined, value)
         lead = "The Bayes factor is the posterior odds over the prior odds:"
     else:
-        before = rivals[labels[0][0]].chance / rivals[labels[1][0]].chance
+        before = rivals[labels[0]].chance / rivals[labels[1]].chance
         factor = Prob(seen, pair[0]) / Prob(seen, pair[1])
         working.with_values(factor, value)
         defined = Mul((before, factor))
@@ -75,6 +65,15 @@ def odds(working: Working, asked: Term, ratio: Term, value: Value) -> Term | Non
     calc = working.calc(asked, lead)
     calc.propose(defined, rules.BAYES_ON_PLATES, key=True) or calc.attempt(defined)
     return calc.step(filled, rules.SUBSTITUTE).done()
+
+
+def _compared(ratio: Term, *, before_bar: bool) -> tuple[list[Label], tuple[At, ...]] | None:
+    """The hypotheses and the data of P(H₁ | y)/P(H₀ | y), or else of p(y | H₁)/p(y | H₀)."""
+    sides = [x for x in ratio.children() if isinstance(x, Prob)] if isinstance(ratio, Div) else []
+    halves = [(x.of, x.given) if before_bar else (x.given, x.of) for x in sides]
+    labels = [label for own, _ in halves if len(own) == 1 for label in labels_in(own)]
+    is_ratio = len(labels) == 2 and halves[0][1] == halves[1][1] != ()
+    return (labels, halves[0][1]) if is_ratio else None
 
 
 def _by_odds(working: Working, share: Div) -> Term:

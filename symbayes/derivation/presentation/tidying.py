@@ -86,9 +86,14 @@ def _grouped(scope: Scope, term: Term) -> Term:
     if isinstance(term, Binder) or not term.has(Add) or not term.has(Pow):
         return term
     if isinstance(term, Add) and term.has(Sum) and not term.has(Call, Prod):
-        term = min(term, _in_one_sum(scope, term), key=size)
-    elif not isinstance(term, Add) or term.has(Call, Prod):
+        return _with_square(scope, min(term, _in_one_sum(scope, term), key=size))
+    if not isinstance(term, Add) or term.has(Call, Prod):
         return term.map(lambda child: _grouped(scope, child))
+    return _with_square(scope, term)
+
+
+def _with_square(scope: Scope, term: Term) -> Term:
+    """The sum, with the terms of the symbols that are both squared and multiplied, factored."""
     loose = [part for part in summands(term) if not part.has(Sum)]
     squared = free_in([p for part in loose for p in part.find(Pow)])
     crossed = squared & free_in([part for part in loose if not part.has(Pow)])
@@ -177,8 +182,8 @@ def _with_betas(scope: Scope, term: Term) -> Term:
             for whole in {f.beta(*factor.args[1:]), f.beta(*factor.args[:0:-1])} & set(sides[1]):
                 sides[1].remove(whole)
                 sides[0][place] = f.regularised_beta(*factor.args)
-    for side in sides:
-        side.sort(key=lambda x: not (isinstance(x, Pow) and not x.base.free))  # 2ⁿ B(a, b)
+    for parts in sides:
+        parts.sort(key=lambda x: not (isinstance(x, Pow) and not x.base.free))  # 2ⁿ B(a, b)
     return times(*before, fraction(*sides)) if changed else term
 
 
