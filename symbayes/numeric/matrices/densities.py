@@ -224,10 +224,9 @@ class _Densities(Evaluator):
         return (above - inner._log_total(inner._joint(given))).exp()
 
     def _mean(self, body: Term, given: Symbols) -> Value:
-        total = self._log_total(self._joint(given))
-        return a.times(
-            self._weighted(self._joint(given, self.network.among(body)), body), (-total).exp()
-        )
+        joint = self._joint(given, self.network.among(body))
+        total = self._log_total(self._joint(given) if self.network.is_proper else joint)
+        return a.times(self._weighted(joint, body), (-total).exp())
 
     def _statistic(self, stat: Stat, given: Symbols) -> Value:
         x, y = stat.args[0], stat.args[-1]

@@ -19,7 +19,7 @@ from symbayes.reader.shapes import call_of, index_range
 from symbayes.reader.spans import ReadError, Span
 from symbayes.reader.written import label, lone, mentions, written
 
-_TEXT = re.compile(r"\\(?:text|mbox|textrm)\s*\{([^{}]*)\}(?!\(|\[)")
+_TEXT = re.compile(r"\\(?:text|mbox|textrm)\s*\{([^{}]*)\}")
 _OPENING = re.compile(r"^(?:let|assume(?: that)?|suppose(?: that)?|where)\s+|^the\s+", re.I)
 _KINDS = re.compile(r"^(?:the\s+)?(?:events?|random variables?|variables?)\s+", re.I)
 _SENTENCE = re.compile(
@@ -56,7 +56,9 @@ def read_stated(givens: Iterable[str], macros: Macros) -> Stated:
     """It raises `ReadError` for any other given, such as one that names a distribution."""
     stated = Stated()
     for given in givens:
-        plain = " ".join(_TEXT.sub(r" \1 ", given).replace("$", "").split()).rstrip(".")
+        is_formula = "=" in given and not any(" " in words for words in _TEXT.findall(given))
+        plain = given if is_formula else _TEXT.sub(r" \1 ", given)
+        plain = " ".join(plain.replace("$", "").split()).rstrip(".")
         plain = _KINDS.sub("", _OPENING.sub("", plain))
         plain = _CHAIN.sub("", plain)
         plain = _GIVEN_FIRST.sub(r"\2 given \1", plain)

@@ -279,6 +279,13 @@ class Drafting:
             return m.Identity(sizes[0] if sizes else self.size())
         if letter.text == "delta" and len(letter.parts) == 2:
             return f.delta(*map(self.index, letter.parts))
+        if letter.text == "I" and len(letter.parts) == 2:  # Iᵢⱼ is an entry, and Iₚₚ is whole.
+            first, second = map(self.index, letter.parts)
+            is_whole = first == second and label(letter.parts[0]) not in (
+                *self.bound,
+                *FREE_INDICES,
+            )
+            return m.Identity(first) if is_whole else f.delta(first, second)
         if letter.text == "unit" and len(letter.parts) == 1:
             return m.Unit(self.index(letter.parts[0]), self.size())
         if letter.text == "indicator":

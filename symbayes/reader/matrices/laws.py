@@ -169,6 +169,9 @@ class LawDrafter(Drafter):
         is_statistic = bool(statistic_named(self.vocabulary, head))
         is_statistic &= bool(self.vocabulary.random) or self._is_law(fence.body)
         is_own = self.vocabulary.declares(head.name())
+        inner = self.spelling.letter(fence.body)
+        if head.name() == "pi" and inner and d.plain(inner.name()) in self.vocabulary.random:
+            return True
         return (is_statistic and not is_own) or head.text == "chi" or super().is_call(head, fence)
 
     def _is_law(self, node: s.Node) -> bool:

@@ -11,6 +11,7 @@ from symbayes.model import multivariate
 from symbayes.model import terms as t
 from symbayes.model.family import Density, Dist, by_formula
 from symbayes.model.model import Model
+from symbayes.model.network import is_improper
 from symbayes.model.parts import factors_of, is_call, root_of
 from symbayes.model.quantities import At, Law, Prob, Stat, at
 from symbayes.model.supports import POSITIVE, REAL
@@ -98,7 +99,16 @@ def _by_density(symbols: list[Sym], formula: Term, normalised: bool) -> Iterator
         else:
             support = POSITIVE if symbol.name.startswith(_SCALES) else REAL
         is_whole = normalised and len(symbols) == 1
-        yield Variable(symbol, by_formula(symbol, density, support, normalised=is_whole))
+        dist = by_formula(symbol, density, support, normalised=is_whole)
+        if len(symbols) == 1 and not normalised and _decays(dist):  # A name makes it proper.
+            dist = replace(dist, family=replace(dist.family, name="p"))
+        yield Variable(symbol, dist)
+
+
+def _decays(dist: Dist) -> bool:
+    """Whether the variable is in an exponential, as that of no flat or power prior is."""
+    family = dist.family
+    return any(is_call(x, "exp") and family.variable in x.free for x in family.density.walk())
 
 
 def parents_first(variables: Sequence[Variable], model: Model) -> tuple[Variable, ...]:
@@ -117,6 +127,8 @@ def parents_first(variables: Sequence[Variable], model: Model) -> tuple[Variable
 
 def idle_data(term: Term, model: Model) -> Iterator[str]:
     """Doubts about a variable, or data after a bar, which the model does not tie to anything."""
+    if any(is_improper(x.dist) and _decays(x.dist) for x in model.variables):
+        yield "a joint density is stated only up to a factor"
     for stat in model.expand(term).find(Stat):
         if not stat.has(Dist, Law) and not any(x.name in model.random for x in stat.args[0].free):
             yield f"nothing gives the distribution of {stat.args[0]}"

@@ -100,7 +100,7 @@ def _by_value(relation: Relation, rule: Rule, trial: Trial) -> Judgement:
         agreed = Outcome(relation, "confirmed", "it holds in each table that meets the givens")
         return Judgement(_proved(relation, rule) or agreed)
     is_near = abs(trial.left - trial.right) < _ROUNDING * abs(trial.left)
-    for decimal in decimals(relation):
+    for decimal in sorted(decimals(relation), key=lambda one: not one.alone):
         is_right = decimal.numeral in relation.right.walk()
         side, value = (relation.right, trial.left) if is_right else (relation.left, trial.right)
         ends = [swapped(side, {decimal.numeral: t.Num(end)}) for end in decimal.ends]

@@ -23,7 +23,9 @@ from symbayes.verification.verdicts.verdict import Outcome, Repair, Span, Verdic
 _MOST_EDITS, _LONGEST = 400, 4000
 _MOST_REREAD = 80_000
 """Each edit is read afresh, so a long claim gets fewer."""
-_HEAD = re.compile(r"[pPqfEVHhID𝔼ℙ𝕍π]|M_|(?:sigma|σ|rho|ρ)_\{?[U-Z]|KL|[Vv]ar|[Cc]o[vr]|SD|sd")
+_HEAD = re.compile(
+    r"[pPqfEVHhID𝔼ℙ𝕍π]|M_|⟨|langle|(?:sigma|σ|rho|ρ)_\{?[U-Z]|KL|[Vv]ar|[Cc]o[vr]|SD|sd"
+)
 
 
 def verify_general(
