@@ -363,7 +363,9 @@ class Fitting:
             return t.Pow(part[0], exponent), SCALAR
         power = _rational(exponent)
         if exponent.free and exponent.kinds <= _OF_COUNTS and ONE not in part[1]:
-            term, shape = self.square("only a square matrix has a power", part)
+            if not self.join(*part[1]):
+                raise self.misfit("only a square matrix has a power", part, firm=False)
+            term, shape = part[0], self.known(part[1])
             if not exponent.free <= self.whole:
                 self.doubts[f"{m.Repeated(term, exponent)} may be no power"] = None
             return m.Repeated(term, exponent), shape

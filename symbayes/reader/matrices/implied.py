@@ -157,10 +157,12 @@ def _is_pair(draft: Term) -> bool:
 
 
 def kernel_symmetries(names: Sequence[str], defined: Collection[str]) -> Iterator[Term]:
-    """That K(X, Y) is the transpose of K(Y, X), where both are matrices with a stated shape."""
+    """That K(X, Y) is the transpose of K(Y, X), and Σ₂₁ of Σ₁₂, if both have a stated shape."""
     for place, name in enumerate(names):
         found = re.fullmatch(r"(K\w*)\((.+)﹐(.+)\)", name)
         other = f"{found[1]}({found[3]}﹐{found[2]})" if found else ""
+        if block := re.fullmatch(r"((?:Sigma|Lambda)(?:bm)?_)(\w)(?!\2)(\w)", name):
+            other = block[1] + block[3] + block[2]
         if other in names[: place + 1] and name not in defined and other not in defined:
             yield t.equals(Sym(name), m.Transpose(Sym(other)))
 

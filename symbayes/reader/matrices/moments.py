@@ -29,6 +29,12 @@ class StandIns:
         self._moments: dict[tuple[Term, ...], Term] = {}
         self.rest = [fact for fact in facts if not self._take(fact)]
         pairs = [x for x in combinations(vectors, 2) if not _is_zero(self._covariance(*x))]
+        self.doubts = [
+            f"{x} and {y} may be meant to be uncorrelated"
+            for x, y in pairs
+            if {(x, x), (y, y)} <= self._moments.keys()
+            and self._moments.keys().isdisjoint([(x, y), (y, x)])
+        ]
         linked = [x for x in vectors if any(x in pair for pair in pairs)]
         groups = [*filter(None, [linked]), *[[x] for x in vectors if x not in linked]]
         self.laws = [t.Add((x, self._mean(x))) for x in vectors] + [*map(self._law, groups)]

@@ -12,6 +12,7 @@ from symbayes.errors import ModelError
 from symbayes.model import terms as t
 from symbayes.model.family import Family
 from symbayes.model.functions import exp
+from symbayes.model.matrices import Shape
 from symbayes.model.model import Model
 from symbayes.model.parts import is_call, unique
 from symbayes.model.quantities import Law, Prob
@@ -189,7 +190,8 @@ class MatrixText:
                     continue
                 is_rounded = signs[place] == "≈" and _has_decimals(right)
                 op = "=" if signs[place] in EQUALITIES or is_rounded else signs[place]
-                op = "∝" if op == "=" and "∝" in signs[:place] else op
+                is_loose = signs[place] in (":=", "≡") and is_call(sides[0].draft, "log")
+                op = "∝" if op == "=" and ("∝" in signs[:place] or is_loose) else op
                 found.append(Step(op, left, right, sides[0]))
         return found
 
@@ -216,15 +218,7 @@ class MatrixText:
         self.declared |= {name for last in self.vocabulary.ranges.values() for name in _names(last)}
         steps = [self._relation(step) for step in self.steps() if _is_read(step)]
         evidence = [*self.facts, *steps, *map(self._plainly, drafts)]
-        defined = {letter_of(fact.left) for fact in self.facts if isinstance(fact, Relation)}
-        drawn = {letter_of(law.of) for fact in self.facts for law in fact.find(Law)}
-        self.means = [
-            *customary(evidence, defined | drawn),
-            *summaries(self.facts, evidence),
-            *numbered_parts(evidence[: len(self.facts)], evidence, shapes, self.declared),
-            *kernel_symmetries([*shapes], defined),
-        ]
-        self._stand_in(evidence, () if self.lenient else shapes.keys() - defined)
+        self._complete(evidence, shapes)
         evidence = [*self.facts, *evidence]
         self.unknown = stated.unknown.union(*[side.drafter.unknown for side in sides])
         unknown = {symbol.name for symbol in self.unknown}
@@ -234,6 +228,18 @@ class MatrixText:
         counts = [symbol.name for symbol in self.inference.counts]
         self.facts.sort(key=lambda fact: not _defines(fact, counts))
 
+    def _complete(self, evidence: list[Term], shapes: Mapping[str, Shape]) -> None:
+        """Add what goes without saying."""
+        defined = {letter_of(fact.left) for fact in self.facts if isinstance(fact, Relation)}
+        drawn = {letter_of(law.of) for fact in self.facts for law in fact.find(Law)}
+        self.means = [
+            *customary(evidence, defined | drawn),
+            *summaries(self.facts, evidence),
+            *numbered_parts(self.facts, evidence, shapes, self.declared),
+            *kernel_symmetries([*shapes], defined),
+        ]
+        self._stand_in(evidence, () if self.lenient else shapes.keys() - defined)
+
     def _stand_in(self, evidence: list[Term], shaped: Collection[str]) -> None:
         """Add the Normals and the polynomials that stand in for what is left arbitrary."""
         for letter, curve in curves(evidence, self.stated.dependent, shaped).items():
@@ -241,6 +247,7 @@ class MatrixText:
         vectors = unique(self._plainly(Sym(name)) for name in self.vocabulary.known_by_moments)
         normals = StandIns(cast(Sequence[Sym], vectors), self.facts, names_in(evidence))
         self.facts, self._normals = [*normals.rest, *normals.laws], normals.laws
+        self.stated.doubts += normals.doubts
         self.declared.update(names_in([*self.facts, *self.means]))
 
     def _plainly(self, draft: Term) -> Term:
@@ -250,6 +257,9 @@ class MatrixText:
     def _relation(self, step: Step) -> Term:
         assert step.left.draft is not None and step.right.draft is not None
         sides = [self._plainly(side) for side in (step.left.draft, step.right.draft)]
+        is_formula = isinstance(sides[0], Prob) and not sides[1].has(d.Named, Prob)
+        if step.op == "~" and is_formula:
+            return Relation("∝", sides[0], sides[1])
         if step.op == "~" or (step.op == "=" and isinstance(sides[1], d.Named)):
             return distributed(*sides)
         head = step.head.draft.arg if isinstance(step.head.draft, t.Neg) else step.head.draft

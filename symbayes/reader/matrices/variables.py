@@ -129,6 +129,9 @@ def idle_data(term: Term, model: Model) -> Iterator[str]:
     """Doubts about a variable, or data after a bar, which the model does not tie to anything."""
     if any(is_improper(x.dist) and _decays(x.dist) for x in model.variables):
         yield "a joint density is stated only up to a factor"
+    for one in model.observed:
+        if len(one.value.free) > 1:
+            yield f"{one.symbol} has both a distribution and a formula"
     for stat in model.expand(term).find(Stat):
         if not stat.has(Dist, Law) and not any(x.name in model.random for x in stat.args[0].free):
             yield f"nothing gives the distribution of {stat.args[0]}"

@@ -17,7 +17,7 @@ from symbayes.model import terms as t
 from symbayes.model.family import Density
 from symbayes.model.model import Model
 from symbayes.model.parts import root_of
-from symbayes.model.shapes import sizes_in
+from symbayes.model.shapes import shape, sizes_in
 from symbayes.model.terms import Idx, Relation, Sym, Term, equals
 from symbayes.numeric.matrices import NotInvertible
 from symbayes.reader.matrices import MatrixReading
@@ -197,26 +197,21 @@ def _excuse(case: Case, lenient: bool) -> str:
     unknown = [x for x in trial.relation.free_in_order() if x in reading.unknown - reading.shaped]
     if not lenient and (unknown or strays):
         return f"nothing is known of {(unknown or strays)[0]}"
-    if Sym("d") in reading.undeclared.difference(sizes_in([trial.relation]), strays):
-        return "d may be a differential"
-    if reading.doubts:
-        return reading.doubts[0]
-    if (other := _other_meaning(trial)) and not trial.run(in_one_dimension=True).counterexample:
-        return other
-    if trial.relation.op == "∝" and (variable := _proportional_in(trial, _other_variables(case))):
-        return f"it holds as a function of {variable}"
-    for facts in usual.bold(trial, reading) if lenient else ():
-        if _holds(trial, facts):
-            return f"it holds if {listed(facts)}"
-    return ""
-
-
-def _other_meaning(trial: Trial) -> str:
-    """What authors define in several ways, all of which agree in one dimension."""
+    if doubts := [*_other_meanings(case), *reading.doubts]:
+        return doubts[0]
     if _has_convention(trial):
         return "a derivative in a symmetric matrix has other conventions"
     roots = [x.base for x in trial.relation.find(m.MatPow) if x.exponent.denominator == 2]
     return f"the square root of {roots[0]} may be a Cholesky factor" if roots else ""
+
+
+def _other_meanings(case: Case) -> Iterator[str]:
+    """What a letter that no given mentions may be, other than a number or a matrix."""
+    for x in sorted(case.reading.undeclared.difference(sizes_in([case.trial.relation])), key=str):
+        if x.name == "d" and x not in case.strays():
+            yield "d may be a differential"
+        elif _letter(x) in ("E", "Ical") and shape(x).is_square:
+            yield f"{x} may be the identity"
 
 
 def _proportional_in(trial: Trial, variables: list[Sym]) -> Sym | None:

@@ -7,8 +7,9 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from symbayes.errors import InternalError, ModelError, OutOfTime, SymbayesError, TooLarge
+from symbayes.model.matrices import Filled
 from symbayes.model.model import Model
-from symbayes.model.parts import unique
+from symbayes.model.parts import free_in, unique
 from symbayes.model.quantities import QUANTITIES
 from symbayes.model.shapes import ShapeError, shape
 from symbayes.model.shapes import described as shape_words
@@ -125,11 +126,7 @@ class _Judge:
         except ReadError as error:
             return Verdict(claim, "undecided", error.reason, span=error.span)
         except DoesNotFit as error:
-            is_sure = error.certain and not (step.left.drafter.doubts or step.right.drafter.doubts)
-            is_sure = is_sure and not (step.left.drafter.unknown or step.right.drafter.unknown)
-            letters = matrices_in(error.parts) if self.manner.lenient else ()
-            is_sure = is_sure and all(x.name in self.text.inference.shapes for x in letters)
-            status: Status = "refuted" if is_sure else "undecided"
+            status: Status = "refuted" if self._is_sure(error, step) else "undecided"
             return Verdict(claim, status, str(error), span=step.left.span.to(step.right.span))
         check_conditions(case.model)
         try:
@@ -143,6 +140,19 @@ class _Judge:
         if outcome.status != "refuted":
             return verdict
         return replace(verdict, span=step.right.span, strays=tuple([x.name for x in case.strays()]))
+
+    def _is_sure(self, error: DoesNotFit, step: Step) -> bool:
+        """Whether only stated shapes are at fault. A bold 1 may be meant as the identity."""
+        drafters = step.left.drafter, step.right.drafter
+        if not error.certain or any(one.doubts or one.unknown for one in drafters):
+            return False
+        letters = matrices_in(error.parts) if self.manner.lenient else ()
+        sizes = free_in([size for one in error.shapes for size in one])
+        return (
+            all(x.name in self.text.inference.shapes for x in letters)
+            and all(size.name in self.text.declared for size in sizes)
+            and not any(x.value for part in error.parts for x in part.find(Filled))
+        )
 
     def _repaired(self, verdict: Verdict, step: Step) -> Verdict:
         original = next(self._cases(step)) if verdict.links else None
