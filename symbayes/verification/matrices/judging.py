@@ -197,15 +197,27 @@ def _excuse(case: Case, lenient: bool) -> str:
     unknown = [x for x in trial.relation.free_in_order() if x in reading.unknown - reading.shaped]
     if not lenient and (unknown or strays):
         return f"nothing is known of {(unknown or strays)[0]}"
-    if doubts := [*_other_meanings(case), *reading.doubts]:
+    if doubts := [*_special_letters(case), *reading.doubts]:
         return doubts[0]
+    if (other := _other_meaning(trial)) and not trial.run(in_one_dimension=True).counterexample:
+        return other
+    if trial.relation.op == "∝" and (variable := _proportional_in(trial, _other_variables(case))):
+        return f"it holds as a function of {variable}"
+    for facts in usual.bold(trial, reading) if lenient else ():
+        if _holds(trial, facts):
+            return f"it holds if {listed(facts)}"
+    return ""
+
+
+def _other_meaning(trial: Trial) -> str:
+    """What authors define in several ways, all of which agree in one dimension."""
     if _has_convention(trial):
         return "a derivative in a symmetric matrix has other conventions"
     roots = [x.base for x in trial.relation.find(m.MatPow) if x.exponent.denominator == 2]
     return f"the square root of {roots[0]} may be a Cholesky factor" if roots else ""
 
 
-def _other_meanings(case: Case) -> Iterator[str]:
+def _special_letters(case: Case) -> Iterator[str]:
     """What a letter that no given mentions may be, other than a number or a matrix."""
     for x in sorted(case.reading.undeclared.difference(sizes_in([case.trial.relation])), key=str):
         if x.name == "d" and x not in case.strays():
