@@ -275,7 +275,7 @@ class LawDrafter(Drafter):
 
     def _quantity(self, head: Letter, body: s.Node) -> Term | None:
         name = statistic_named(self.vocabulary, head)
-        if name == "kl":
+        if name == "kl" or (head.name() == "D" and "‖" in s.signs_of(body)):
             return self._divergence(body)
         if name == "mean" and (found := self._mean_under(head, body)):
             return found
@@ -427,5 +427,8 @@ def as_law(draft: Term) -> Term:
 
 def distributed(left: Term, right: Term) -> t.Relation:
     """The draft of left ~ right."""
+    if isinstance(left, Prob) and left.of[1:]:  # The variables of p(x, y) are blocks of one vector.
+        stacked = m.Block(tuple([place.variable for place in left.of]), 1)
+        left = Law(right.at if isinstance(right, Density) else stacked, left.given)
     left = as_law(left)
     return t.Relation("~", left if isinstance(left, Law | d.Named) else Law(left), as_law(right))
