@@ -221,6 +221,8 @@ def _beta(*args: float) -> float:
 def _polygamma(order: float, x: float) -> float:
     from mpmath import fp, psi
 
+    if order not in range(20) or x < -100:
+        raise ValueError("this would take too long")
     budget.tick(20 if order else 1)
     return float(psi(int(order), x) if order else fp.digamma(x))
 
