@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, nullcontext, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field
 
 from symbayes import budget
@@ -14,6 +14,7 @@ from symbayes.lint.context.sentences import sentences
 from symbayes.lint.context.statements import Chain
 from symbayes.lint.context.table import Table
 from symbayes.lint.findings import Finding, Problem, finding
+from symbayes.lint.page import review
 from symbayes.lint.pieces import Directive, Piece
 from symbayes.lint.rules.bindings import bindings_of
 from symbayes.lint.rules.chains import judge_chain
@@ -50,28 +51,37 @@ class _Checker:
     conventions: Conventions
     table: Table = field(default_factory=Table)
     problems: list[Problem] = field(default_factory=list)
+    judged: dict[Passage, tuple[list[Site], list[Judgement]]] = field(default_factory=dict)
+    """The chains of each formula, and why it could not be judged in full."""
     ignoring: str = ""
     """The comment in force: "ignore" for the next formula, or "off" until "on"."""
 
     def run(self, pieces: Sequence[Piece], advance: Advance = lambda _: None) -> Outcome:
         self._reset()
-        found: list[Finding] = []
         listed = sentences(pieces)
         stream = passages(listed)
         current = next(stream, None)
         while current is not None:
             following = next(stream, None)
-            found += self._sentence(current, following or [])
+            self._sentence(current, following or [])
             current = following
             advance(1 / len(listed))
-        return tuple(found), tuple(self.problems)
+        review([site for sites, _ in self.judged.values() for site in sites], self._guarded)
+        return tuple(self._findings()), tuple(self.problems)
+
+    def _findings(self) -> Iterator[Finding]:
+        for passage, (sites, faults) in self.judged.items():
+            if judgements := [*(one for site in sites for one in site.found), *faults]:
+                yield finding(
+                    passage.formula, combined(judgements).without_first(passage.inherited)
+                )
 
     def _reset(self) -> None:
         self.table = Table(fixed_bindings(self.settings.given, [], self.conventions))
 
     def _sentence(
         self, parts: Sequence[Passage | Directive], following: Sequence[Passage | Directive]
-    ) -> Iterator[Finding]:
+    ) -> None:
         here = [part for part in parts if isinstance(part, Passage)]
         later = [part for part in following[:_MOST_LOCAL] if isinstance(part, Passage)]
         self.table.local = []
@@ -85,8 +95,7 @@ class _Checker:
                 self._obey(part)
             elif not self._is_ignored(part):
                 after = here[part.number + 1 : part.number + _MOST_LOCAL]
-                if judgements := self._formula(part, after, later):
-                    yield finding(part.formula, combined(judgements).without_first(part.inherited))
+                self._formula(part, after, later)
                 if any("~" in chain.signs for chain in part.chains) or part is here[-1]:
                     with suppress(SymbayesError):
                         declarations.refine(here, self.table)
@@ -117,33 +126,30 @@ class _Checker:
 
     def _formula(
         self, passage: Passage, after: Sequence[Passage], later: Sequence[Passage]
-    ) -> list[Judgement]:
-        if passage.error is not None:
-            unread = Judgement("undecided", _reason(passage.error))
-            return [unread] if _RELATION.search(passage.formula.text) else []
-        found: list[Judgement] = []
-        try:
-            with self._time_limit():
-                for number, chain in enumerate(passage.chains):
-                    found += self._chain(chain, number, passage, after, later)
-        except Exception as error:  # even a fault in symbayes costs only this formula
-            found.append(Judgement("undecided", _reason(error)))
-        return found
+    ) -> None:
+        sites, faults = self.judged[passage] = [], []
+        if passage.error is not None and _RELATION.search(passage.formula.text):
+            faults.append(Judgement("undecided", _reason(passage.error)))
+        with self._guarded(passage):
+            for number, chain in enumerate(passage.chains):
+                site = Site(chain, passage, self.table, self.conventions)
+                site.found = self._chain(site, number, after, later)
+                sites.append(site)
 
-    def _time_limit(self) -> AbstractContextManager[None]:
+    @contextmanager
+    def _guarded(self, passage: Passage) -> Iterator[None]:
+        """Limit the time for a formula. Even a fault in symbayes costs only that formula."""
         seconds = self.settings.seconds
-        return nullcontext() if seconds is None else budget.limit(seconds)
+        try:
+            with nullcontext() if seconds is None else budget.limit(seconds):
+                yield
+        except Exception as error:
+            self.judged[passage][1].append(Judgement("undecided", _reason(error)))
 
     def _chain(
-        self,
-        chain: Chain,
-        number: int,
-        passage: Passage,
-        after: Sequence[Passage],
-        later: Sequence[Passage],
+        self, site: Site, number: int, after: Sequence[Passage], later: Sequence[Passage]
     ) -> list[Judgement]:
-        table = self.table
-        site = Site(chain, passage, table, self.conventions)
+        chain, passage, table = site.chain, site.passage, self.table
         ahead = []
         if chain.signs or passage.alone:
             ahead = [

@@ -1,10 +1,20 @@
 """The terms that a document has besides those of a model, and what a formula is made of."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from functools import lru_cache
+from typing import Any
 
 from symbayes.model import terms as t
 from symbayes.model.terms import Binder, Idx, Sym, Term, node
+
+
+@dataclass(frozen=True)
+class About:
+    """The variables that a density is `of`, and those that it is `given`. y₁, …, yₙ is a `Seq`."""
+
+    of: tuple[Term, ...]
+    given: tuple[Term, ...]
 
 
 @node
@@ -12,12 +22,13 @@ class Unknown(Term):
     """A function of which nothing is known, such as g(x) or p(y | θ). `typed` is its spelling.
 
     A function that its arguments' letters tell apart, as they do p(y) from p(θ), is `spelt` out
-    in its `name`.
+    in its `name`. A density says what it is `about`.
     """
 
     name: str
     args: tuple[Term, ...]
     spelt: bool = False
+    about: Any = field(default=None, compare=False, repr=False, kw_only=True)
 
 
 @node
@@ -48,13 +59,23 @@ class Root(Binder):
 
 @node
 class OfMatrix(Term):
-    """The "transpose", "trace" or "det" of a matrix."""
+    """The "transpose", "trace", "det" or "norm" of a matrix or a vector."""
 
     name: str
     arg: Term
 
 
+@node
+class Grid(Term):
+    """A matrix or a vector that is written out, row by row."""
+
+    cells: tuple[Term, ...]
+    width: int
+
+
 CONSTANT = Sym("const")
+REST = Sym("rest")
+"""Stands for all the other variables, after the bar of a full conditional."""
 ATOMS = (Sym, Idx, Unknown, Moment)
 
 

@@ -11,6 +11,7 @@ from functools import cached_property
 from typing import Any, Literal
 
 from symbayes import budget
+from symbayes.lint.algebra.arrays import Matrix
 from symbayes.lint.algebra.atoms import (
     CONSTANT,
     Moment,
@@ -20,13 +21,13 @@ from symbayes.lint.algebra.atoms import (
     Unknown,
     atoms_in,
     decimals,
-    name_of,
     names_in,
 )
 from symbayes.lint.algebra.calculus import Diverges
 from symbayes.lint.algebra.definitions import Expander, Meaning
-from symbayes.lint.algebra.matrices import Matrix, Shapes, shapes_of
+from symbayes.lint.algebra.shapes import Shapes
 from symbayes.lint.algebra.slips import KINDS, Slip, is_long_number, slips_at
+from symbayes.lint.algebra.spaces import spaces_of
 from symbayes.lint.algebra.values import UNDEFINED, Compiler, Point, Space, Value, parts_of
 from symbayes.model import terms as t
 from symbayes.model.family import Density
@@ -43,7 +44,6 @@ _TRIES = 20
 _HUGE = 1e300
 _NOISE = 1e-11
 _OPERATORS = (t.Binder, Moment, t.Deriv)
-_INFINITE = (t.Integral, Total)
 
 
 @dataclass(frozen=True)
@@ -82,13 +82,19 @@ class Comparison:
         self.expand = Expander(step.meanings)
         self.sides = self.expand(step.left), self.expand(step.right)
         self.compiler = Compiler(self.expand)
-        self.space = _space(self.sides, step)
+        self.spaces = spaces_of(self.sides, step.shapes, step.random)
+        self.space = next(space for space in self.spaces if not space.formal)
 
     @cached_property
     def trials(self) -> list[_Trial]:
-        unending = [any(map(_is_unending, side.walk())) for side in self.sides]
-        spaces = [replace(self.space, formal=True)] if all(unending) else []
-        return [_Trial(self, space) for space in (*spaces, self.space)]
+        return [_Trial(self, space) for space in self.spaces]
+
+    @cached_property
+    def in_numbers(self) -> _Trial:
+        """The comparison with matrices of one row, which does not depend on any guess of shapes."""
+        dimensions = frozenset[str]().union(*(space.dimensions for space in self.spaces))
+        space = replace(self.spaces[0], shapes=Shapes(), dimensions=dimensions, order=1)
+        return _Trial(self, space)
 
     @cached_property
     def outcome(self) -> Outcome:
@@ -97,29 +103,49 @@ class Comparison:
             if trial.outcome in ("agree", "rounded", "near"):
                 return trial.outcome
             outcomes.append(trial.outcome)
+        if "differ" not in outcomes and self.space.shapes and self.in_numbers.outcome == "differ":
+            self.trials.append(self.in_numbers)
+            return "differ"
         return "differ" if "differ" in outcomes else "unknown"
 
     @property
     def is_evaluated(self) -> bool:
         """Whether the values of the sides differ, and not only their integrands."""
-        return self.trials[-1].outcome == "differ"
+        return any(one.outcome == "differ" for one in self._failed if not one.space.formal)
+
+    @property
+    def _failed(self) -> list[_Trial]:
+        trials = self.trials if self.outcome == "differ" else []
+        return [trial for trial in trials if trial.outcome == "differ"]
 
     @property
     def strays(self) -> tuple[frozenset[str], frozenset[str]]:
         """The names that only the left side has, and those that only the right side has."""
-        left, right = map(names_in, self.sides)
+        arrays = self.space.shapes.vectors | self.space.shapes.matrices
+        left, right = (
+            frozenset(x[:-1] if x[:-1] in arrays and x[-1] == "_" else x for x in names_in(side))
+            for side in self.sides
+        )
+        if any(side.has(Density, OfMatrix) for side in self.sides):
+            sizes = frozenset[str]().union(*(space.dimensions for space in self.spaces))
+            left, right = left - sizes, right - sizes
         return left - right, right - left
 
     def repairs(self, sides: Sequence[int] = (1, 0)) -> list[Repair]:
         """The slips that would each mend the step, by side and then likeliest first."""
-        for trial in self.trials:
-            if trial.outcome == "differ" and (found := [*trial.repairs(sides)]):
+        for trial in self._failed:
+            if found := [*trial.repairs(sides)]:
                 return sorted(found, key=lambda r: (sides.index(r.side), KINDS.index(r.slip.kind)))
         return []
 
+    def repairs_in(self, meaning: Meaning) -> list[Slip]:
+        """The slips in a meaning that would each mend the step, likeliest first."""
+        found = [slip for trial in self._failed[:1] for slip in trial.repairs_in(meaning)]
+        return sorted(found, key=lambda slip: KINDS.index(slip.kind))
+
     def witness(self) -> tuple[dict[str, float], list[Any]]:
         """The numbers at a point where the sides differ, and what is compared there."""
-        trial = next(one for one in reversed(self.trials) if one.outcome == "differ")
+        trial = self._failed[-1]
         sample, *values = trial.samples[0]
         atoms = [atom for side in self.sides for atom in atoms_in(side) if isinstance(atom, Sym)]
         return {atom.name: sample[0][atom.name] for atom in atoms}, values
@@ -132,11 +158,13 @@ class _Trial:
         self.step, self.space, self.compiler = comparison.step, space, comparison.compiler
         self.sides = comparison.sides
         self.functions = [self.compiler(side) for side in (self.step.left, self.step.right)]
-        rough = any(side.has(t.Deriv, t.Integral, Root) for side in self.sides)
+        self.has_slope = any(side.has(t.Deriv) for side in self.sides)
+        rough = self.has_slope or any(side.has(t.Integral, Root) for side in self.sides)
         self.tolerance = 1e-6 if rough else 1e-10
         self.decimals = list(dict.fromkeys(one for side in self.sides for one in decimals(side)))
         self.is_constant = not any(names_in(side) for side in self.sides)
         self.samples: list[tuple[Sample, Any, Any]] = []
+        self.vanished = 0
 
     def measure(self, function: Value, sample: Sample) -> Any:
         """What must be the same for both sides."""
@@ -149,7 +177,9 @@ class _Trial:
         if not self.step.up_to:
             return value
         other = function(sample[1])
-        return value / other if self.step.up_to == "factor" else value - other
+        if self.step.up_to == "term":
+            return value - other
+        return value / (other.digest() if isinstance(other, Matrix) else other)
 
     def _sample(self, seed: int) -> Sample:
         points = [Point(self.space, seed)]
@@ -168,10 +198,12 @@ class _Trial:
                 left, right = (self.measure(function, sample) for function in self.functions)
                 if self._is_telling(left, right):
                     self.samples.append((sample, left, right))
+                elif not self.step.up_to and all(map(_may_cancel, self.sides)):
+                    self.vanished += self.gap(left, right)[1] < _NOISE
             if len(self.samples) == POINTS or (seed == _TRIES // 2 and not self.samples):
                 break
         if len(self.samples) < (1 if self.is_constant else POINTS - 1):
-            return "unknown"
+            return "near" if self.vanished > _TRIES // 2 else "unknown"
         outcomes = {self._at(*one) for one in self.samples}
         for outcome in ("agree", "differ"):
             if outcomes == {outcome}:
@@ -182,21 +214,28 @@ class _Trial:
         """Whether the values are finite and alike in shape, and have not both vanished."""
         if isinstance(left, Matrix) != isinstance(right, Matrix) and 0 not in (left, right):
             return False
-        gap, scale = _gap(left, right)
+        gap, scale = self.gap(left, right)
         if self.step.up_to:
             return math.isfinite(gap) and (left, right) != (int(self.step.up_to == "factor"),) * 2
         least = _NOISE if any(map(_may_cancel, self.sides)) else 0
         return math.isfinite(gap) and (scale > least or self.is_constant or t.ZERO in self.sides)
 
+    def gap(self, left: Any, right: Any) -> tuple[float, float]:
+        """As `_gap`, in the better layout if there is a derivative."""
+        if not (self.has_slope and isinstance(left, Matrix) and isinstance(right, Matrix)):
+            return _gap(left, right)
+        layouts = (one for one in (left, left.of("transpose")) if one.is_like(right))
+        return min(_gap(one, right) for one in layouts)
+
     def close(self, left: Any, right: Any) -> bool:
-        gap, scale = _gap(left, right)
+        gap, scale = self.gap(left, right)
         is_noise = t.ZERO in self.sides or self.space.shapes or self.step.up_to == "term"
         return gap <= self.tolerance * (max(scale, 1) if is_noise else scale)
 
     def _at(self, sample: Sample, left: Any, right: Any) -> Outcome:
         if self.close(left, right):
             return "agree"
-        gap, scale = _gap(left, right)
+        gap, scale = self.gap(left, right)
         pairs = zip(self.sides, (left, right), (right, left), strict=True)
         for side, value, other in pairs if self.is_constant else ():
             unit = self._unit(side.arg if isinstance(side, t.Neg) else side)
@@ -236,12 +275,23 @@ class _Trial:
                 with suppress(*UNDEFINED):
                     for (sample, *values), slack in zip(self.samples, slacks, strict=True):
                         value, wanted = self.measure(function, sample), values[1 - side]
-                        fits = self.close(value, wanted) or _gap(value, wanted)[0] < slack
+                        fits = self.close(value, wanted) or self.gap(value, wanted)[0] < slack
                         if not fits or not self._is_telling(value, wanted):
                             break
                     else:
                         if self._holds_further(function, self.functions[1 - side]):
                             yield Repair(side, slip)
+
+    def repairs_in(self, meaning: Meaning) -> Iterator[Slip]:
+        for slip, _ in variants(meaning.value, self.sides[0], self.compiler):
+            changed = Meaning(meaning.head, slip.undone(meaning.value))
+            compiler = Compiler(Expander((*self.step.meanings, changed)))
+            budget.tick(30)
+            sides = [compiler(side) for side in (self.step.left, self.step.right)]
+            with suppress(*UNDEFINED):
+                pairs = ([self.measure(x, sample) for x in sides] for sample, *_ in self.samples)
+                if all(self.close(*pair) and self._is_telling(*pair) for pair in pairs):
+                    yield from [slip] if self._holds_further(*sides) else []
 
     def _holds_further(self, one: Value, other: Value) -> bool:
         """Whether two sides agree at more points, since small whole numbers agree by chance."""
@@ -325,66 +375,3 @@ def _may_cancel(term: Term) -> bool:
     if isinstance(term, t.Mul | t.Neg | t.Div | t.Integral):
         return any(map(_may_cancel, term.children()[: 1 if isinstance(term, t.Div) else None]))
     return isinstance(term, t.Add | t.Sum | t.Deriv | Moment | Total | OfMatrix)
-
-
-def _is_unending(part: Term) -> bool:
-    return isinstance(part, _INFINITE) or (isinstance(part, t.Sum) and part.high == t.INF)
-
-
-def _outside_means(term: Term) -> Iterator[str]:
-    if not isinstance(term, Moment):
-        yield from [name_of(term)] if isinstance(term, Sym | Idx) else []
-        for child in term.children()[isinstance(term, Idx) :]:
-            yield from _outside_means(child)
-
-
-def _space(sides: Sequence[Term], step: Step) -> Space:
-    sizes: set[str] = set()
-    indices: set[str] = set()
-    chances: set[str] = set()
-    bound: set[str] = set()
-    parts = [part for side in sides for part in side.walk()]
-    for part in parts:
-        match part:
-            case t.Sum() | t.Prod():
-                sizes |= names_in(part.high)
-                indices.update(*map(names_in, (part.low, *part.skip)))
-            case t.Call("binomial", (top, bottom)) if any(side.has(t.Sum) for side in sides):
-                sizes |= names_in(top) - names_in(bottom)
-                indices |= names_in(bottom)
-            case t.Call("sin" | "cos" | "tan" | "asin", (angle,)):
-                chances |= names_in(angle)
-            case t.Seq():
-                sizes |= names_in(part.size)
-            case Idx():
-                indices |= names_in(part.index)
-            case t.Pow(t.Neg(), exponent):
-                indices |= names_in(exponent)
-            case t.Add((t.ONE, t.Neg(rest), *_)):
-                chances |= _below_one(rest)
-            case Density(dist):
-                facts = (fact for fact in dist.domain if isinstance(fact, t.Relation))
-                chances.update(name_of(f.left) for f in facts if (f.op, f.right) == ("<", t.ONE))
-        if isinstance(part, t.Binder):
-            bound.add(part.var.name)
-    fixed = {name for side in sides for name in _outside_means(side)} | bound | sizes | indices
-    random = {name for side in sides for name in names_in(side) if name not in fixed}
-    random |= {name for name in fixed - bound if name in step.random or name[0] in "XYZ"}
-    inside = {name_of(p) for part in parts if isinstance(part, Moment) for p in part.walk()}
-    return Space(
-        frozenset(sizes),
-        frozenset(indices),
-        frozenset(chances),
-        frozenset((random | (inside - fixed)) - sizes),
-        shapes_of(sides, step.shapes),
-        limitless=any(isinstance(part, Total) and part.kind == "integral" for part in parts),
-    )
-
-
-def _below_one(term: Term) -> set[str]:
-    """The symbols that should be below 1 if 1 − term is to be positive."""
-    if isinstance(term, t.Pow | t.Div):
-        return _below_one(term.children()[0])
-    if isinstance(term, t.Mul):
-        return {name for factor in term.factors for name in _below_one(factor)}
-    return {name_of(term)} if isinstance(term, Sym | Idx) else set()

@@ -8,10 +8,11 @@ from typing import Any
 
 from symbayes import budget
 from symbayes.errors import SymbayesError
-from symbayes.lint.algebra.atoms import CONSTANT, Moment, OfMatrix, Total, Unknown
+from symbayes.lint.algebra.atoms import CONSTANT, Grid, Moment, OfMatrix, Total, Unknown
 from symbayes.lint.algebra.comparing import Comparison, Step
 from symbayes.model import functions as f
 from symbayes.model import terms as t
+from symbayes.model.family import Density, Family
 from symbayes.model.model import Model
 from symbayes.model.terms import Relation, Sym, Term
 from symbayes.printing import text
@@ -28,7 +29,9 @@ def shown(term: Term) -> str:
     labels: list[str] = []
 
     def plain(part: Term) -> Term:
-        if not isinstance(part, Unknown | Moment | OfMatrix | Total):
+        if isinstance(part, Density) and type(part.dist.family) is not Family:
+            part = Unknown(part.dist.family.name, (part.at, *part.dist.args))
+        if not isinstance(part, Unknown | Moment | OfMatrix | Total | Grid):
             return part.map(plain)
         labels.append(_label(part))
         return Sym(chr(0xE000 + len(labels) - 1))
@@ -36,7 +39,10 @@ def shown(term: Term) -> str:
     return re.sub("[\ue000-\uf8ff]", lambda at: labels[ord(at[0]) - 0xE000], text(plain(term)))
 
 
-def _label(atom: Unknown | Moment | OfMatrix | Total) -> str:
+def _label(atom: Unknown | Moment | OfMatrix | Total | Grid) -> str:
+    if isinstance(atom, Grid):
+        cells, starts = [*map(shown, atom.cells)], range(0, len(atom.cells), atom.width)
+        return f"[{'; '.join(', '.join(cells[n : n + atom.width]) for n in starts)}]"
     if isinstance(atom, Total):
         return f"{_TOTALS[atom.kind]}_{text(atom.var)} ({shown(atom.body)})"
     inner = ", ".join(map(shown, atom.children()))
@@ -47,7 +53,7 @@ def _label(atom: Unknown | Moment | OfMatrix | Total) -> str:
         return _WORDS[atom.name] + (under and f"_{under}") + f"[{inner}{given and ' | ' + given}]"
     if atom.name == "transpose":
         return f"{inner}ᵀ" if isinstance(atom.arg, Sym | t.Idx) else f"({inner})ᵀ"
-    return f"{_WORDS[atom.name]}({inner})"
+    return f"‖{inner}‖" if atom.name == "norm" else f"{_WORDS[atom.name]}({inner})"
 
 
 def _in_greek(name: str) -> str:
@@ -63,6 +69,7 @@ def witness(comparison: Comparison) -> str | None:
     """The point at which the sides differ and their values, if those can be checked by hand."""
     parts = [part for side in comparison.sides for part in side.walk()]
     is_abstract = any(isinstance(part, Unknown | Moment | Total | t.Idx) for part in parts)
+    is_abstract |= any(isinstance(part, Grid | Density) for part in parts)
     if is_abstract or comparison.space.shapes or not comparison.is_evaluated:
         return None
     point, (left, right) = comparison.witness()

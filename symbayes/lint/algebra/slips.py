@@ -10,6 +10,7 @@ from itertools import combinations
 from symbayes.lint.algebra.atoms import ATOMS, Moment, OfMatrix, Total, Unknown
 from symbayes.model import terms as t
 from symbayes.model.family import Density
+from symbayes.model.parts import is_call
 from symbayes.model.terms import Add, Div, Idx, Mul, Neg, Num, Pow, Sym, Term
 from symbayes.printing import latex
 from symbayes.reader import Span
@@ -17,7 +18,10 @@ from symbayes.verification.verdicts.verdict import Edit
 
 Edits = tuple[Edit, ...]
 
-KINDS = ("sign", "one", "power", "number", "order", "operation", "symbol", "two", "omission")
+KINDS = (
+    *("sign", "one", "power", "number", "order", "operation", "symbol", "two"),
+    *("factor", "omission"),
+)
 """The kinds of slip, likeliest first."""
 
 _SIGN_BEFORE = re.compile(r"[-+−](?=(?:\s|&|\\\\|\\[,;! ]|\\q?quad|\\nonumber)*$)")
@@ -138,7 +142,7 @@ def slips_at(term: Term, parent: Term | None, others: Sequence[Term]) -> Iterato
         yield Slip("sign", term, flipped, lambda pen: pen.flip(term))
     if is_exponent or isinstance(term, Add) or (is_whole and parent and not isinstance(term, Num)):
         yield from _by_one(term)
-    if isinstance(parent, Add | Div | None) or is_exponent:
+    if isinstance(parent, Add | Div | Density | None) or is_exponent or is_call(parent, "exp"):
         yield from _by_two(term)
     is_base = isinstance(parent, Pow) and not is_exponent
     if isinstance(term, (*ATOMS, Add)) or (isinstance(parent, Mul) and _is_bracket(term)):
@@ -147,6 +151,9 @@ def slips_at(term: Term, parent: Term | None, others: Sequence[Term]) -> Iterato
         alike = [one for one in others if isinstance(one, Num) == isinstance(term, Num)]
         for other in (one for one in alike[:_MOST_SYMBOLS] if one != term):
             yield Slip("symbol", term, other, lambda pen, o=other: pen.put(term, pen.typed(o)))
+    if term == t.ONE and isinstance(parent, Div) and parent.top is term:
+        for other in [one for one in others if isinstance(one, Sym | Idx)][:_MOST_SYMBOLS]:
+            yield Slip("factor", term, other, lambda pen, o=other: pen.put(term, pen.typed(o)))
     if isinstance(term, t.Integral) and term.var not in term.body.free:
         for var in term.body.free_in_order():
             yield Slip(
@@ -164,6 +171,18 @@ def slips_at(term: Term, parent: Term | None, others: Sequence[Term]) -> Iterato
         term == t.TWO and (is_exponent or isinstance(parent, Mul | Div))
     ):
         yield from special(term)
+
+
+def slips_of_power(term: Term, parent: Term | None = None) -> Iterator[Slip]:
+    """The slips anywhere in a term that put in or leave out a square, an inverse or a root."""
+    is_base = isinstance(parent, Pow) and parent.base is term
+    if isinstance(term, Sym | Idx | Add) and not is_base and parent is not None:
+        yield from _raised(term)
+    if isinstance(term, Pow | t.Call):
+        yield from (one for one in _BY_TYPE[type(term)](term) if one.kind in ("power", "factor"))
+    is_leaf = isinstance(term, Idx | Unknown)
+    for part in () if is_leaf else [term.body] if isinstance(term, t.Binder) else term.children():
+        yield from slips_of_power(part, term)
 
 
 def is_long_number(term: Term) -> bool:
@@ -190,6 +209,7 @@ def _by_two(term: Term) -> Iterator[Slip]:
     if not isinstance(inner, Num):
         before, after = ("2(", ")") if isinstance(inner, Add) else ("2 ", "")
         yield Slip("two", term, Mul((t.TWO, term)), lambda pen: pen.around(inner, before, after))
+        yield Slip("two", term, Div(term, t.TWO), lambda pen: pen.around(inner, r"\frac{", "}{2}"))
 
 
 def _with(parts: Sequence[Term], place: int, *new: Term, count: int = 1) -> tuple[Term, ...]:
@@ -273,6 +293,8 @@ def _of_fraction(term: Div) -> Iterator[Slip]:
 def _of_power(term: Pow) -> Iterator[Slip]:
     kind = "power" if not term.exponent.free else "omission"
     yield Slip(kind, term, term.base, lambda pen: pen.lower(term))
+    if isinstance(exponent := term.exponent, Sym | Idx):
+        yield Slip("factor", term, Pow(term.base, t.TWO), lambda pen: pen.put(exponent, "2"))
 
 
 def _of_number(term: Num) -> Iterator[Slip]:

@@ -17,16 +17,18 @@ from typing import Any
 from symbayes import budget
 from symbayes.errors import ModelError
 from symbayes.lint.algebra import calculus
-from symbayes.lint.algebra.atoms import Moment, OfMatrix, Root, Total, Unknown, name_of
-from symbayes.lint.algebra.matrices import Matrix, Shapes
+from symbayes.lint.algebra.arrays import Matrix, of_matrix
+from symbayes.lint.algebra.atoms import Grid, Moment, OfMatrix, Root, Total, Unknown, name_of
+from symbayes.lint.algebra.matrix_families import matrix_member, without_shapes
+from symbayes.lint.algebra.shapes import Shapes
 from symbayes.model import terms as t
-from symbayes.model.family import Density, Dist
+from symbayes.model.family import Density, Family
 from symbayes.model.terms import Idx, Sym, Term
 
 UNDEFINED = (ArithmeticError, ValueError, TypeError, ModelError)
 """What evaluating raises where a term has no value."""
 
-_ELEMENTARY = ("exp", "log", "sqrt", "sin", "cos", "tan", "asin", "atan", "erf")
+_ELEMENTARY = ("exp", "log", "sin", "cos", "tan", "asin", "atan", "erf")
 _OUTCOMES = 3
 _LONGEST_SUM = 2000
 
@@ -43,6 +45,8 @@ class Space:
 
     `sizes` and `indices` are whole, `chances` are below 1, and the `random` ones vary under a mean.
     In a `formal` space every integral and series has three terms, so that only integrands count.
+    The `dimensions` are the number of rows of every vector and matrix, which is `order` if that is
+    set.
     """
 
     sizes: frozenset[str] = frozenset()
@@ -52,6 +56,8 @@ class Space:
     shapes: Shapes = field(default_factory=Shapes)
     formal: bool = False
     limitless: bool = False
+    dimensions: frozenset[str] = frozenset()
+    order: int = 0
 
 
 class Point(dict[str, Any]):
@@ -66,6 +72,7 @@ class Point(dict[str, Any]):
         self.space, self.seed, self.salts = space, seed, dict(salts or {})
         self.memo: dict[object, Any] = {}
         self.nudged: dict[Term, float] = {}
+        self.order = space.order or _ORDERS[seed % len(_ORDERS)]
 
     def __missing__(self, name: str) -> Any:
         self[name] = value = self.draw(name, name)
@@ -74,9 +81,11 @@ class Point(dict[str, Any]):
     def draw(self, name: str, root: str) -> Any:
         """A value for a symbol, or for an entry of the vector `root`."""
         space, key = self.space, (self.seed, name, self.salts.get(root, 0))
-        if root in space.shapes.matrices or root in space.shapes.vectors:
-            return Matrix.sample(root, space.shapes, lambda n: noise(*key, n))
+        if self.is_array(root):
+            return Matrix.sample(root, space.shapes, self.order, lambda n: noise(*key, n))
         share = noise(*key)
+        if root in space.dimensions:
+            return self.order
         if root in space.sizes:
             return 3 + int(4 * share)
         if root in space.indices:
@@ -86,7 +95,11 @@ class Point(dict[str, Any]):
             return round(0.11 + 0.78 * share, 3)
         return round(1.21 + 2.7 * share, 3)
 
+    def is_array(self, name: str) -> bool:
+        return name in self.space.shapes.matrices or name in self.space.shapes.vectors
 
+
+_ORDERS = (3, 4, 3, 5)
 _SMALL = (0, 0, 0, 0.3, 0.5, 0.5, 0.3, 0.7, 0.5, 1)
 
 Value = Callable[[Point], Any]
@@ -151,7 +164,10 @@ def _entry(term: Idx, *indices: Value) -> Value:
     root = name_of(term)
 
     def drawn(point: Point) -> Any:
-        name = root + ",".join([f"{index(point):g}" for index in indices])
+        places = [index(point) for index in indices]
+        if point.is_array(root[:-1]) and not point.is_array(root):
+            return point[root[:-1]].entry(places)
+        name = root + ",".join([f"{place:g}" for place in places])
         key = (name, point.salts.get(root))
         if key not in point.memo:
             point.memo[key] = point.draw(name, root)
@@ -161,13 +177,16 @@ def _entry(term: Idx, *indices: Value) -> Value:
 
 
 def _unknown(term: Unknown, *args: Value) -> Value:
-    def value(point: Point) -> float:
+    def value(point: Point) -> Any:
         angle = 7 * noise(point.seed, term.name)
         for place, arg in enumerate(args):
             x = arg(point)
             x = x.digest() if isinstance(x, Matrix) else x
             angle += (0.5 + noise(term.name, place)) * x
-        return 0.5 + 0.35 * math.sin(angle)
+        if not point.is_array(term.name):
+            return 0.5 + 0.35 * math.sin(angle)
+        first, second = (point.draw(f"{term.name}#{n}", term.name) for n in (1, 2))
+        return first + second * (0.5 + 0.35 * math.sin(angle))
 
     return value
 
@@ -201,11 +220,11 @@ def _power(_: Term, base: Value, exponent: Value) -> Value:
 
 
 def _of_matrix(term: OfMatrix, arg: Value) -> Value:
-    return lambda point: _turned(arg(point), term.name)
+    return lambda point: of_matrix(term.name, arg(point))
 
 
-def _turned(value: Any, name: str = "transpose") -> Any:
-    return value.of(name) if isinstance(value, Matrix) else value
+def _grid(term: Grid, *cells: Value) -> Value:
+    return lambda point: Matrix.of_cells([cell(point) for cell in cells], term.width)
 
 
 def _binomial(n: float, k: float) -> float:
@@ -229,6 +248,7 @@ def _polygamma(order: float, x: float) -> float:
 
 _FUNCTIONS: dict[str, Callable[..., Any]] = {
     **{name: getattr(math, name) for name in _ELEMENTARY},
+    "sqrt": lambda x: x**0.5 if isinstance(x, Matrix) else math.sqrt(x),
     "abs": abs,
     "min": min,
     "max": max,
@@ -312,9 +332,8 @@ def _total(term: Total | t.Integral, body: Value) -> Value:
     name, kind = term.var.name, getattr(term, "kind", "integral")
 
     def value(point: Point) -> Any:
-        shapes = point.space.shapes
         nodes: list[Any] = [0.15 + 0.7 * noise(point.seed, name, n) for n in range(_OUTCOMES)]
-        if name in shapes.matrices or name in shapes.vectors:
+        if point.is_array(name):
             nodes = [point.draw(f"{name}#{n}", name) for n in range(_OUTCOMES)]
         elif kind != "integral" and name not in point.space.chances:
             nodes = [1, 2, 3]
@@ -374,15 +393,17 @@ def _derivative(term: t.Deriv, body: Value, var: Value) -> Value:
         if isinstance(target, Sym):
             at = point[target.name]
             return _bound(point, target.name, body, lambda f: _slope(f, at, term.order))
+        if point.is_array(name_of(target.root)):
+            raise ValueError("an entry cannot change without its vector")
         key = ("shift", name_of(target) + ",".join(f"{index(point):g}" for index in indices))
-        before = point.memo.get(key, 0)
+        before = point.memo.get(key, var(point) * 0)
 
-        def shifted(x: float) -> Any:
+        def shifted(x: Any) -> Any:
             point.memo[key] = x
             return body(point)
 
         try:
-            return calculus.derivative(shifted, before, term.order)
+            return _slope(shifted, before, term.order)
         finally:
             point.memo[key] = before
 
@@ -390,17 +411,12 @@ def _derivative(term: t.Deriv, body: Value, var: Value) -> Value:
 
 
 def _slope(function: calculus.Function, at: Any, order: int) -> Any:
-    """A derivative, or the gradient of a number as a column."""
+    """A derivative, a gradient in the shape of its variable, or a Hessian."""
     if not isinstance(at, Matrix):
         return calculus.derivative(function, at, order)
-    if order != 1 or at.array.shape[1] != 1:
-        raise ValueError("this derivative has no agreed layout")
-    gradient = at.array * 0
-    for row in range(len(gradient)):
-        unit = at.array * 0
-        unit[row] = 1
-        gradient[row] = float(calculus.derivative(lambda x: function(at + Matrix(unit * x)), 0, 1))  # noqa: B023
-    return Matrix(gradient)
+    inner = function if order == 1 else lambda x: _slope(function, x, 1)
+    budget.tick(8 * at.array.size)
+    return at.gradient(lambda unit: calculus.derivative(lambda x: inner(at + unit * x), 0, 1))
 
 
 def _moment(term: Moment, *args: Value) -> Value:
@@ -429,27 +445,34 @@ def _moment(term: Moment, *args: Value) -> Value:
         first, last = (mean(values[place] for values in outcomes) for place in (0, -1))
         if term.name == "mean":
             return first
-        return mean((values[0] - first) * _turned(values[-1] - last) for values in outcomes)
+        return mean(
+            (values[0] - first) * of_matrix("transpose", values[-1] - last) for values in outcomes
+        )
 
     return value
 
 
 def _density(term: Density, at: Value, *args: Value) -> Value:
-    family = term.dist.family
-    if family.size:
-        return _unknown(Unknown(family.name, ()))
-    names = [f"#{place}" for place in range(len(args) + 1)]
-    formula = Compiler()(Dist(family, tuple(map(Sym, names[1:]))).density(Sym(names[0])))
-    opaque = _unknown(Unknown(family.name, ()), at, *args)
-
     def value(point: Point) -> Any:
-        values = [part(point) for part in (at, *args)]
-        if any(isinstance(one, Matrix) for one in values):
-            return opaque(point)
-        point.update(zip(names, values, strict=True))
-        return formula(point)
+        family, x, values = term.dist.family, at(point), [part(point) for part in args]
+        inner = Point(Space(), 0)
+        if any(isinstance(one, Matrix) for one in (x, *values)):
+            family, values = matrix_member(family, values)
+            inner.update(d=point.order, q=point.order)
+        for symbol, one in zip((family.variable, *family.parameters), (x, *values), strict=True):
+            inner[symbol.name] = one
+            if isinstance(one, list) and family.size:
+                inner[family.size.name] = len(one)
+                inner.memo.update({(f"{symbol.name}_{n}", None): x for n, x in enumerate(one, 1)})
+        budget.tick(3)
+        return _formula(family)(inner)
 
     return value
+
+
+@lru_cache(maxsize=64)
+def _formula(family: Family) -> Value:
+    return Compiler()(without_shapes(family.density))
 
 
 _CONSTANTS = {"pi": math.pi, "e": math.e, "inf": math.inf}
@@ -472,6 +495,7 @@ _SIMPLE: dict[type[Term], Callable[..., Value]] = {
     t.Bracket: _bracket,
     Unknown: _unknown,
     OfMatrix: _of_matrix,
+    Grid: _grid,
     Total: _total,
     Root: _root,
 }

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cache
 
 from symbayes.errors import SymbayesError
-from symbayes.lint.algebra.matrices import Shapes
+from symbayes.lint.algebra.shapes import Shapes
 from symbayes.lint.context import symbols, wording
 from symbayes.lint.context.families import LONGEST, Mention
 from symbayes.lint.context.passages import Passage

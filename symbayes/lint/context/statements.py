@@ -8,6 +8,7 @@ from symbayes.lint.context import symbols
 from symbayes.reader import ReadError, Span, parse, tokenize
 from symbayes.reader import syntax as s
 from symbayes.reader.macros import Macros, defined_in
+from symbayes.reader.parsing import matrices
 from symbayes.reader.parsing.parser import Parser
 from symbayes.reader.parsing.stack import deep_stack
 from symbayes.reader.spans import PastLimit
@@ -20,7 +21,12 @@ _SPACED_CONDITION = re.compile(
     r"(?<!\\)((?:~~|\\[; :])(?:\\[,; :]|[~ ]){0,20})"
     r"(?=(\\?[A-Za-z]+|\d+)\s*(?:[<>]|\\(?:[lg]eq?|in|neq?)\b))"
 )
-_WRITTEN_OUT = re.compile(r"\\begin\s*\{(?:[pbvB]?matrix|array)")
+_SUM_AS_LETTER = re.compile(r"\\sum(?=\s*(?:(?:_\s*\{?\w\}?\s*)?\^\s*\{\s*-\s*1|[|)]))")
+_OF_MATRICES = re.compile(
+    r"\\begin\s*\{(?:[pbvB]?matrix|array)|\\\||\|\||‖|Vert|\\(?:nabla|[tT]r|inv|det|norm)|∇"
+    rf"|{_SUM_AS_LETTER.pattern}"
+)
+"""Shows what only the tokens for matrices can read: a grid, a norm, or ∑ as a letter."""
 _LAYOUT = ("&", "gap", "row")
 
 
@@ -87,6 +93,10 @@ class Chain:
         return {name for side in self.sides for name in symbols.samples(side.node)}
 
     @property
+    def is_law(self) -> bool:
+        return self.signs[:1] == ("~",)
+
+    @property
     def is_range(self) -> bool:
         """Whether it is like "i = 1, …, n"."""
         last = s.inside(self.sides[-1].node)
@@ -142,23 +152,38 @@ def _defined(macros: tuple[str, ...]) -> Macros:
 
 def _side(node: s.Node, text: str, macros: Macros) -> Side:
     span = node.span
-    if _WRITTEN_OUT.search(text, *span) and not isinstance(node, s.Cases):
-        return Side(span.of(text), s.Unread(span, "a matrix is written out here", span), span, True)
-    if not isinstance(node, s.Unread):
+    is_read = not isinstance(node, s.Unread)
+    has_matrices = _OF_MATRICES.search(text, *span) and not isinstance(node, s.Cases)
+    if is_read and not has_matrices:
         return Side(span.of(text), node, span)
-    try:
-        tokens = [
-            token._replace(span=Span(token.span.start + span.start, token.span.end + span.start))
-            for token in tokenize(span.of(text), macros, latex=True)
-            if token.sign not in _LAYOUT
-        ]
-        with deep_stack():
-            patched = _Tolerant(tokens, _no_cases).whole() if tokens else node
-    except PastLimit:
-        raise
-    except ReadError:
-        patched = node
-    return Side(span.of(text), patched, span, patchy=True)
+    for parser in (Parser, _Tolerant)[not has_matrices :]:
+        try:
+            with deep_stack():
+                if tokens := _tokens(text, span, macros, has_matrices=bool(has_matrices)):
+                    found = parser(tokens, _no_cases).whole()
+                    return Side(span.of(text), found, span, patchy=parser is _Tolerant)
+        except PastLimit:
+            raise
+        except ReadError:
+            continue
+    if is_read and "\\begin" in span.of(text):
+        node = s.Unread(span, "this matrix cannot be read", span)
+    return Side(span.of(text), node, span, patchy=isinstance(node, s.Unread))
+
+
+def _tokens(text: str, span: Span, macros: Macros, *, has_matrices: bool) -> list[Token]:
+    """The tokens of one side, with their places in the whole text."""
+    typed = span.of(text)
+    if has_matrices:
+        own = {macro.name for macro in macros}
+        macros = (*(one for one in matrices.MACROS if one.name not in own), *macros)
+        typed = _SUM_AS_LETTER.sub("Σ   ", typed)
+    tokens = tokenize(typed, macros, latex=True)
+    return [
+        token._replace(span=Span(token.span.start + span.start, token.span.end + span.start))
+        for token in (matrices.for_matrices(tokens, typed) if has_matrices else tokens)
+        if token.sign not in _LAYOUT
+    ]
 
 
 def _no_cases(tokens: list[Token], span: Span) -> s.Node:

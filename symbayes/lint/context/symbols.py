@@ -152,7 +152,7 @@ def density_of(node: s.Node) -> Subject | None:
 
 def _subject(first: list[s.Node], rest: list[s.Node]) -> Subject | None:
     heads = [item.items[0] if isinstance(item, s.Chain) else item for item in first]
-    keys = [named_by(head) for head in heads if not s.is_sign(head, "…")]
+    keys = [named_by(_uninverted(head)) for head in heads if not s.is_sign(head, "…")]
     if not keys or None in keys:
         return None
     of = tuple(name for name in keys if name)
@@ -160,6 +160,13 @@ def _subject(first: list[s.Node], rest: list[s.Node]) -> Subject | None:
         of = (of[0].partition("_")[0],)
     given = (name for item in rest for name in symbols(item) or _words(item))
     return Subject(of, tuple(dict.fromkeys(given)))
+
+
+def _uninverted(node: s.Node) -> s.Node:
+    """The σ² of 1/σ², or any other node itself."""
+    parts = node.args if isinstance(node, s.Command) and node.name == "frac" else s.factors(node)
+    is_inverse = label(parts[0]) == "1" and (len(parts) == 2 or s.is_sign(parts[len(parts) // 2], "/"))
+    return parts[-1] if is_inverse and len(parts) in (2, 3) and written(parts[-1]) and written(parts[-1]).is_squared else node  # type: ignore[union-attr]
 
 
 def _words(node: s.Node) -> tuple[str, ...]:

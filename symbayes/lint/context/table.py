@@ -8,7 +8,7 @@ from typing import Literal
 
 from symbayes.lint.algebra.atoms import Unknown
 from symbayes.lint.algebra.definitions import Meaning, general_key, key_of
-from symbayes.lint.algebra.matrices import Shapes
+from symbayes.lint.algebra.shapes import Shapes
 from symbayes.lint.context.passages import Passage
 from symbayes.lint.context.symbols import letter
 from symbayes.model.family import Family

@@ -13,9 +13,10 @@ from symbayes.lint.algebra.definitions import Expander, Meaning, general_key, ke
 from symbayes.lint.algebra.reading import Terms
 from symbayes.lint.context import symbols
 from symbayes.lint.context.table import Binding, Table
+from symbayes.lint.rules.customs import customary
 from symbayes.lint.rules.links import Link
 from symbayes.model import terms as t
-from symbayes.model.terms import Idx, Sym, Term
+from symbayes.model.terms import Sym, Term
 from symbayes.reader import syntax as s
 from symbayes.reader.shapes import LIKELIHOODS, call_of
 from symbayes.reader.written import written
@@ -65,18 +66,22 @@ def repairs_of(step: Step, terms: Terms) -> tuple[Repair, ...]:
 
 def attempts(link: Link, left: Term, right: Term) -> Iterator[Attempt]:
     """The step with no definition, then with one more at a time, in each sense that it may have."""
-    table = link.site.table
-    names = names_in(left) | names_in(right)
     senses = list(_senses(link, left, right))
-    for pairs in islice(_definitions(left, right, table), _MOST_DEFINITIONS):
+    for exact in islice(with_definitions(left, right, link.site.table), _MOST_DEFINITIONS):
+        for up_to, variables in senses:
+            step = replace(exact.step, up_to=up_to, variables=variables)
+            yield Attempt(replace(step, approximate=link.sign == "≈"), exact.bindings)
+
+
+def with_definitions(left: Term, right: Term, table: Table) -> Iterator[Attempt]:
+    """That the sides are equal: with no definition, and then with one more at a time."""
+    names = names_in(left) | names_in(right)
+    for pairs in _definitions(left, right, table):
         meanings = tuple(meaning for _, meaning in pairs)
         names = names.union(*(names_in(meaning.value) for meaning in meanings))
         random = frozenset(name for name in names if table.law(name.rstrip("_")))
         step = Step(left, right, meanings, shapes=table.shapes.within(names), random=random)
-        bindings = tuple(dict.fromkeys(binding for binding, _ in pairs if binding))
-        for up_to, variables in senses:
-            loose = replace(step, up_to=up_to, variables=variables, approximate=link.sign == "≈")
-            yield Attempt(loose, bindings)
+        yield Attempt(step, tuple(dict.fromkeys(binding for binding, _ in pairs if binding)))
 
 
 def is_loose(link: Link) -> bool:
@@ -147,7 +152,7 @@ def _definitions(
         options: list[tuple[tuple[int, ...], int, tuple[Binding | None, Meaning]]] = []
         for key, atom in (atoms[0] | atoms[1]).items():
             is_shared = key in atoms[0] and key in atoms[1]
-            for binding, meaning in (*table.formulas_for(atom), *_customary(atom, sides)):
+            for binding, meaning in (*table.formulas_for(atom), *customary(atom, sides, table)):
                 is_value = binding is not None and binding.kind == "value"
                 is_new = key_of(meaning.head) not in taken and size(meaning.value) < _LONGEST
                 if is_new and not (is_value and is_shared):
@@ -169,21 +174,3 @@ def _definitions(
 def _strangeness(sides: Sequence[Term]) -> int:
     left, right = ({general_key(atom) for atom in atoms_in(side)} for side in sides)
     return len(left ^ right)
-
-
-def _customary(atom: Term, sides: Sequence[Term]) -> Iterator[tuple[None, Meaning]]:
-    """That q is 1 − p beside p, and that x̄ is the mean of the xᵢ where a side adds those up."""
-    if isinstance(atom, Sym) and atom.name.partition("_")[0] == "q":
-        chance = Sym("p" + atom.name[1:])
-        yield from (
-            [(None, Meaning(atom, 1 - chance))] if any(chance in x.free for x in sides) else []
-        )
-    if not isinstance(atom, Sym) or not atom.name.partition("_")[0].endswith("bar"):
-        return
-    entries = Sym(atom.name.partition("_")[0].removesuffix("bar"))
-    for part in (part for side in sides for part in side.walk()):
-        if isinstance(part, t.Sum | t.Prod) and part.low == t.ONE and part.high != t.INF:
-            entry = Idx(entries, part.var)
-            if entry in part.body.walk():
-                yield None, Meaning(atom, t.Sum(entry, part.var, t.ONE, part.high) / part.high)
-                return

@@ -36,6 +36,8 @@ def bindings_of(site: Site) -> Iterator[Binding]:
         is_plain = not any(side.asked or side.patchy for side in chain.sides)
         yield from [base] if is_plain and not chain.is_range and "→" not in chain.signs else []
         return
+    if chain.is_law:
+        return
     count = next((n for n, sign in enumerate(chain.signs) if sign not in (*EQUALITIES, "≈")), None)
     terms = site.terms.sides[: None if count is None else count + 1]
     places = [place for place, term in enumerate(terms) if term is not None]

@@ -11,7 +11,7 @@ from symbayes.lint.context import symbols
 from symbayes.lint.context.statements import Side
 from symbayes.lint.context.table import Binding
 from symbayes.lint.rules.judgements import Judgement, combined
-from symbayes.lint.rules.links import Link, Site
+from symbayes.lint.rules.links import Link
 from symbayes.lint.rules.models import Selection
 from symbayes.lint.rules.placing import judgement_of
 from symbayes.lint.rules.verdicts import WORK
@@ -169,16 +169,6 @@ def _judged(
 def _has_matrices(link: Link) -> bool:
     is_known = bool(link.site.table.shapes.within(link.symbols))
     return is_known or may_be_about_matrices(link.text, (), _defined(link.site.chain.macros))
-
-
-def around_written_out(site: Site, place: int) -> list[Judgement]:
-    """The steps into and out of a side that only this rule can read, if it can judge them."""
-    sides = site.chain.sides
-    is_next_read = place + 1 < len(sides) and not isinstance(sides[place + 1].node, s.Unread)
-    pairs = [(place - 1, place)] * bool(place) + [(place, place + 1)] * is_next_read
-    found = [by_matrices(site.link(*pair)) for pair in pairs]
-    judged = [one for one in found if one]
-    return judged if len(judged) == len(found) or any(one.is_alarm for one in judged) else []
 
 
 @lru_cache(maxsize=64)

@@ -248,7 +248,7 @@ def is_small(verdict: Verdict, link: Link) -> bool:
 
 
 def _terms(claim: str, link: Link) -> Sequence[Term | None]:
-    return usual_terms(chains(claim, link.site.chain.macros)[0], Notation(), "").sides
+    return usual_terms(chains(claim, link.site.chain.macros)[0], Notation()).sides
 
 
 def _names_observation(link: Link) -> bool:

@@ -4,13 +4,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from symbayes.lint.algebra.matrices import shapes_of
+from symbayes.lint.algebra.shapes import shapes_of
 from symbayes.lint.context import symbols
 from symbayes.lint.context.table import Equation
 from symbayes.lint.rules import laws
 from symbayes.lint.rules.bindings import bindings_of, solved
 from symbayes.lint.rules.by_algebra import by_algebra
-from symbayes.lint.rules.by_matrices import around_written_out
 from symbayes.lint.rules.by_model import by_model
 from symbayes.lint.rules.densities import total_mass
 from symbayes.lint.rules.judgements import Judgement, given
@@ -28,6 +27,7 @@ def judge_chain(site: Site) -> list[Judgement]:
     chain, table = site.chain, site.table
     if not chain.signs:
         return list(filter(None, [judge_label(site)]))
+    site.laws, site.bindings = table.all_laws(), list(bindings_of(site))
     if not chain.is_condition:
         table.shapes |= shapes_of(filter(None, site.terms.sides), table.shapes)
         found = list(_links(site))
@@ -43,7 +43,7 @@ def judge_chain(site: Site) -> list[Judgement]:
 def _bind(site: Site) -> None:
     chain, table = site.chain, site.table
     is_concluded = chain.is_condition and not site.passage.assumed and chain.joint == ""
-    for binding in bindings_of(site):
+    for binding in site.bindings:
         is_case = site.passage.supposed and not (
             site.passage.explains and binding.kind == "condition"
         )
@@ -58,10 +58,9 @@ def _bind(site: Site) -> None:
 def _links(site: Site) -> Iterator[Judgement]:
     sides = site.chain.sides
     read = [place for place, side in enumerate(sides) if not isinstance(side.node, s.Unread)]
-    for place, side in enumerate(sides):
+    for side in sides:
         if isinstance(side.node, s.Unread):
-            unread = Judgement("undecided", side.node.reason, side.node.place)
-            yield from around_written_out(site, place) or [unread]
+            yield Judgement("undecided", side.node.reason, side.node.place)
     if all(side.name for side in sides[:-1]) and symbols.is_number(sides[-1].node) and sides[2:]:
         yield given("values for an example")
         return

@@ -154,7 +154,11 @@ class Failure:
         if slip.kind in ("sign", "order"):
             pieces = [sum(map(is_piecewise, side.walk())) for side in self.comparison.sides]
             return pieces[0] == pieces[1]
-        return slip.kind != "omission"
+        return slip.kind not in ("factor", "omission") and not self._cancels(repair)
+
+    def _cancels(self, repair: Repair) -> bool:
+        side = self.sides[repair.side]
+        return cancels_more(repair.slip.undone(side), side)
 
     def _may_be_idempotent(self, term: Term) -> bool:
         """Whether the term has a matrix, or a variable that is 0 or 1."""

@@ -37,6 +37,7 @@ class Judgement:
     evidence: Evidence | None = None
     agrees: bool = False
     aside: bool = False
+    echo: bool = False
 
     @property
     def holds(self) -> bool:

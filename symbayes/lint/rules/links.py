@@ -8,8 +8,9 @@ from symbayes.lint.algebra.reading import Notation, Terms, readings
 from symbayes.lint.context import symbols, wording
 from symbayes.lint.context.passages import Passage
 from symbayes.lint.context.statements import EQUALITIES, Chain, Side
-from symbayes.lint.context.table import Table
+from symbayes.lint.context.table import Binding, Table
 from symbayes.lint.rules.conventions import Conventions
+from symbayes.lint.rules.judgements import Judgement
 from symbayes.model.terms import Term
 from symbayes.reader import Span
 
@@ -18,14 +19,15 @@ _SPELLINGS = {"≈": r"\approx", "∝": r"\propto", "~": r"\sim", "≤": r"\le",
 
 
 @lru_cache(maxsize=512)
-def usual_terms(chain: Chain, notation: Notation, point: str) -> Terms:
-    return next(readings(chain.formula, [side.node for side in chain.sides], notation, point))
+def usual_terms(chain: Chain, notation: Notation) -> Terms:
+    nodes = [side.node for side in chain.sides]
+    return next(readings(chain.formula, nodes, notation, chain.is_law))
 
 
 @lru_cache(maxsize=64)
-def other_terms(chain: Chain, notation: Notation, point: str, within: Span) -> tuple[Terms, ...]:
+def other_terms(chain: Chain, notation: Notation, within: Span) -> tuple[Terms, ...]:
     nodes = [side.node for side in chain.sides]
-    return tuple(readings(chain.formula, nodes, notation, point, within))[1:]
+    return tuple(readings(chain.formula, nodes, notation, chain.is_law, within))[1:]
 
 
 @dataclass(eq=False)
@@ -40,6 +42,11 @@ class Site:
     """The places of the sides that have been found equal to the side before them."""
     is_weakened: bool = False
     """Whether a link has failed to hold, so that a proof of a later one would change nothing."""
+    laws: list[Binding] = field(default_factory=list)
+    """The distributions that were in force."""
+    bindings: list[Binding] = field(default_factory=list)
+    """What it says, if all of it is taken on trust."""
+    found: list[Judgement] = field(default_factory=list)
 
     @cached_property
     def density(self) -> symbols.Subject | None:
@@ -47,10 +54,9 @@ class Site:
         return symbols.density_of(self.chain.sides[0].node)
 
     @cached_property
-    def _how(self) -> tuple[Chain, Notation, str]:
+    def _how(self) -> tuple[Chain, Notation]:
         shown = frozenset(name for name in self.table.functions if name[0] in self.chain.formula)
-        point = self.density.of[0] if self.density and len(self.density.of) == 1 else ""
-        return self.chain, Notation(shown, self.conventions.settings), point
+        return self.chain, Notation(shown, self.conventions.settings)
 
     @cached_property
     def terms(self) -> Terms:

@@ -61,4 +61,5 @@ def _reread(site: Site, edits: Edits, link: Link, step: Step) -> Step | None:
     def renewed(side: Term) -> Term:
         return new.get(side) or side.map(lambda part: new.get(part) or part)
 
-    return replace(step, left=renewed(step.left), right=renewed(step.right))
+    meanings = tuple(replace(one, value=renewed(one.value)) for one in step.meanings)
+    return replace(step, left=renewed(step.left), right=renewed(step.right), meanings=meanings)

@@ -1,0 +1,219 @@
+"""Symbols that need no givens: which subscripts count, and what a superscript or a prime is."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+from symbayes.errors import ModelError
+from symbayes.lint.algebra.atoms import CONSTANT, OfMatrix, Unknown
+from symbayes.model import functions as f
+from symbayes.model import terms as t
+from symbayes.model.family import Family
+from symbayes.model.terms import Idx, Sym, Term
+from symbayes.reader import syntax as s
+from symbayes.reader.shapes import limits_of
+from symbayes.reader.spans import PastLimit, ReadError, Span
+from symbayes.reader.terms.expressions import Expressions
+from symbayes.reader.tokens import is_letter
+from symbayes.reader.vocabulary import key, words
+from symbayes.reader.written import INDEX_LETTERS, Written, label, symbols_in, written
+
+Items = Sequence[s.Node]
+
+_TRANSPOSES = words(r"T top \top \intercal \prime \trans \transpose \T tr")
+_CONSTANTS = words("const constant constante cst cte konst 常数")
+_AS_VARIABLE = {
+    "pi": re.compile(
+        r"1-\\pi|[(\[|]\\pi(?:[)\]|,<>=]|\\(?:mid|right))|[d|]\\pi|\\partial\\pi|(?:^|[&,])\\pi="
+    ),
+    "e": re.compile(r"(?<![\\a-z])e(?:'|\^\{?(?:T\}?e|\\top))|(?:^|[&,])e="),
+}
+"""What shows that π or e is not the constant."""
+_SHOWS_MATRICES = re.compile(r"\^\s*\{?\s*(?:-\s*1|T|\\(?:top|math|text|inter|prime))|'|\\tr|\\det")
+
+
+@dataclass(frozen=True)
+class Notation:
+    """What the page has shown of its notation: its own `functions`, and its `conventions`."""
+
+    functions: frozenset[str] = frozenset()
+    conventions: tuple[Family, ...] = ()
+
+
+class SymbolReader(Expressions):
+    """The reader of sums, rows and brackets, for which anything unreadable is an atom.
+
+    `indexed` are the letters whose subscripts count, `bare` the symbols that stand somewhere with
+    no bracket after them, and `ranges` the upper limit that each index is given somewhere. If
+    `primes_turn`, a prime is a transpose. `words` are the runs of capitals that are one name.
+    """
+
+    notation: Notation
+    indexed: set[str]
+    bare: set[str]
+    ranges: dict[str, s.Node]
+    primes_turn: bool
+    words: dict[int, int]
+
+    def survey(self, nodes: Items, notation: Notation) -> None:
+        """Look over all the nodes of a chain before any is read."""
+        self.notation = notation
+        limits = [limits_of(node) for node in nodes if s.is_series(node)]
+        self.ranges = {one.name: one.high for one in limits if one.name and one.high}
+        running = {*INDEX_LETTERS, *(one.name for one in limits)}
+        running |= {"1"} if s.has_dots(nodes) else set()
+        symbols = [one for node in nodes if (one := written(node))]
+        self.indexed = {one.stem for one in symbols if running.intersection(map(label, one.parts))}
+        rows = [node.items for node in nodes if isinstance(node, s.Row)]
+        heads = (head for row in rows for head, after in pairwise(row) if bracket_of(after))
+        called = {id(part) for head in heads for part in head.walk()}
+        self.primes_turn = any(map(_has_primed_matrix, rows))
+        self.words = {} if _SHOWS_MATRICES.search(self.text) else _words(rows, nodes)
+        self.bare = {one.name for n in nodes if id(n) not in called and (one := written(n))}
+
+    def term(self, node: s.Node) -> Term:
+        try:
+            return super().term(node)
+        except PastLimit:
+            raise
+        except (ReadError, ModelError):
+            return self.opaque(node)
+
+    def opaque(self, node: s.Node) -> Unknown:
+        """An atom that depends on the symbols in the node."""
+        symbols = [one for one in symbols_in(node) if is_letter(one.letter)]
+        args = [self.symbol(replace(one, power=None)) for one in symbols]
+        scripts = [p.text for p in node.walk() if isinstance(p, s.Name) and p.text in self.bound]
+        return Unknown(spelling(node), tuple(dict.fromkeys([*args, *map(Sym, scripts)])), True)
+
+    def raised(self, base: Term, power: s.Node) -> Term:
+        """The base under a superscript, which may be a transpose, or an inverse and a transpose."""
+        if self._is_transpose(power):
+            return OfMatrix("transpose", base)
+        if any(getattr(part, "font", "") == "bf" for part in power.walk()):
+            return Unknown(f"^{spelling(power)}", (base, self.term(power)))
+        if s.signs_of(power) == ("-",) and self._is_transpose(power.children()[0]):
+            is_matrix = isinstance(base, Sym) and base.name[0].isupper()
+            return OfMatrix("transpose", base**-t.ONE) if is_matrix else base ** self.term(power)
+        return f.exp(self.term(power)) if base == t.E else t.Pow(base, self.term(power))
+
+    def _is_transpose(self, power: s.Node) -> bool:
+        return label(power) in _TRANSPOSES and label(power) not in map(label, self.ranges.values())
+
+    def powered(self, head: Written, item: s.Node) -> Term:
+        """A symbol with its power. A superscript in brackets is a label, as in x⁽ⁱ⁾."""
+        power = head.power
+        first, *rest = s.factors(power) if power else [None]
+        if isinstance(first, s.Fence) and _is_label(head, first) and len(rest) < 2:
+            stem = head.stem if self.runs(first.body) else f"{head.stem}^()"
+            head = replace(head, stem=stem, parts=(*head.parts, first.body), tight=False)
+            power = rest[0] if rest else None
+        if self.primes_turn and head.stem.endswith("prime"):
+            plain = replace(head, stem=head.stem.removesuffix("prime"))
+            base: Term = OfMatrix("transpose", self.symbol(plain))
+        else:
+            base = self.symbol(head)
+        if power is None:
+            return base
+        caret = self.text.rfind("^", item.span.start, power.span.start)
+        if caret > 0 and power.span.end >= item.span.end - 2:
+            self.spans.append((base, Span(item.span.start, caret)))
+        return self.raised(base, power)
+
+    def runs(self, part: s.Node) -> bool:
+        """Whether a subscript has an index in it."""
+        names = {one.name for one in symbols_in(part)}
+        return not names.isdisjoint((*INDEX_LETTERS, *self.bound))
+
+    def symbol(self, head: Written) -> Term:
+        if head.name in self.bound:
+            return Sym(head.name)
+        if head.name in ("pi", "e") and head.font != "bf":
+            is_own = _AS_VARIABLE[head.name].search("".join(self.text.split()))
+            return Sym(head.name) if is_own else t.Const(head.name)
+        if key(head.letter) in _CONSTANTS:
+            return CONSTANT
+        counts = [self._is_index(head, part) for part in head.parts]
+        labels = tuple(part for part, index in zip(head.parts, counts, strict=True) if not index)
+        found: Term = Sym(replace(head, parts=labels).name)
+        for part, index in zip(head.parts, counts, strict=True):
+            found = Idx(found, self.term(part)) if index else found
+        self.used.add(head.name)
+        return found
+
+    def _is_index(self, head: Written, part: s.Node) -> bool:
+        is_indexed = head.stem in self.indexed
+        if isinstance(part, s.Terms):
+            return part.signs[0] != "-" and (self.runs(part) or is_indexed)
+        if isinstance(part, s.Number):
+            return is_indexed and part.text != "0" and len(head.parts) == 1
+        if (symbol := written(part)) is None or not is_letter(symbol.letter):
+            return False
+        return self.runs(part) or (is_indexed and len(head.parts) == 1 and symbol.is_plain)
+
+
+def spelling(node: s.Node) -> str:
+    """All that a node prints, but for the fonts and the shapes of its brackets."""
+    match node:
+        case s.Name():
+            return node.text + "cal" * (node.font == "cal")
+        case s.Script():
+            scripts = [("_", node.below), ("^", node.above)]
+            marks = "".join(f"{sign}{{{spelling(part)}}}" for sign, part in scripts if part)
+            return spelling(node.base) + "'" * node.primes + marks
+        case s.Fence(opener="{"):
+            return spelling(node.body)
+        case s.Fence():
+            opener = "(" if node.opener in ("[", "\\{") else node.opener
+            return f"{opener}{spelling(node.body)})"
+        case s.Terms() | s.Listing() | s.Chain():
+            signs = node.signs if isinstance(node, s.Terms) else ("", *node.signs)
+            return "".join(a + spelling(b) for a, b in zip(signs, node.items, strict=True))
+        case s.Number() | s.Sign():
+            return node.text
+    inner = " ".join(map(spelling, node.children()))
+    return inner if isinstance(node, s.Row) else f"{getattr(node, 'name', node.span)}({inner})"
+
+
+def bracket_of(node: s.Node) -> s.Fence | None:
+    """The brackets that a node is, under its scripts."""
+    inner = s.innermost(node)
+    return inner if isinstance(inner, s.Fence) and inner.opener in ("(", "[", "\\{", "{") else None
+
+
+def _is_label(head: Written, power: s.Fence) -> bool:
+    body = power.body
+    is_step = isinstance(body, s.Terms) and label(body.items[0]) in ("t", "s", "i", "k", "m")
+    is_short = is_step or isinstance(body, s.Name | s.Number)
+    return power.opener == "(" and head.letter != "e" and is_short
+
+
+def _has_primed_matrix(row: Items) -> bool:
+    """Whether a row shows that primes are transposes, as X′X and (y − Xβ)′(y − Xβ) do."""
+    symbols = [one for item in row if (one := written(item))]
+    plain = {one.stem for one in symbols}
+    primed = [one for one in symbols if one.stem.removesuffix("prime") in plain - {one.stem}]
+    is_bracket = any(getattr(item, "primes", 0) and bracket_of(item) for item in row[:-1])
+    return is_bracket or any(one.letter[0].isupper() or one.font == "bf" for one in primed)
+
+
+def _words(rows: Sequence[Items], nodes: Items) -> dict[int, int]:
+    """The length of each run of touching capitals, such as SSE, by the identity of its first.
+
+    A run is a product if each of its letters also stands alone.
+    """
+    runs: list[list[s.Node]] = []
+    for row in rows:
+        for before, item in pairwise(row):
+            is_touching = before.span.end == item.span.start and isinstance(before, s.Name)
+            if is_touching and _is_capital(before) and _is_capital(s.core(item)):
+                runs += [] if runs and runs[-1][-1] is before else [[before]]
+                runs[-1].append(item)
+    inside = {id(s.core(item)) for run in runs for item in run}
+    alone = {label(node) for node in nodes if _is_capital(node) and id(node) not in inside}
+    return {id(run[0]): len(run) for run in runs if not {label(s.core(x)) for x in run} <= alone}
+
+
+def _is_capital(node: s.Node) -> bool:
+    return isinstance(node, s.Name) and not node.font and bool(re.fullmatch("[A-Z]", node.text))

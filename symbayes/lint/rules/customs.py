@@ -1,0 +1,60 @@
+"""What a reader puts for an atom unasked: for q, for x̄ and s², and for a declared density."""
+
+from collections.abc import Iterator, Sequence
+
+from symbayes.lint.algebra.atoms import Unknown
+from symbayes.lint.algebra.definitions import Meaning
+from symbayes.lint.context.table import Binding, Table
+from symbayes.lint.rules.joints import declared_density
+from symbayes.model import functions as f
+from symbayes.model import terms as t
+from symbayes.model.parts import root_of
+from symbayes.model.terms import Idx, Sym, Term
+
+
+def customary(
+    atom: Term, sides: Sequence[Term], table: Table
+) -> Iterator[tuple[Binding | None, Meaning]]:
+    """The usual meanings of an atom in one of these sides, each with the law that it rests on."""
+    if isinstance(atom, Unknown) and atom.about:
+        others = [side for side in sides if atom not in side.find(Unknown)]
+        if others and (found := declared_density(atom.about, table.all_laws(), others[0])):
+            yield found[0], Meaning(atom, found[1])
+    elif isinstance(root := root_of(atom), Sym):
+        yield from ((None, Meaning(atom, value)) for value in _of_letter(atom, root.name, sides))
+
+
+def _of_letter(atom: Term, name: str, sides: Sequence[Term]) -> Iterator[Term]:
+    stem = name.partition("_")[0]
+    if (
+        stem == "q"
+        and any(Sym(f"p{name[1:]}") in side.free for side in sides)
+        and atom == Sym(name)
+    ):
+        yield 1 - Sym(f"p{name[1:]}")
+    if stem.endswith("bar"):
+        for total, entry in _draws(sides, stem.removesuffix("bar"), getattr(atom, "indices", ())):
+            yield t.Sum(entry, total.var, t.ONE, total.high) / total.high
+            return
+    if atom == Sym("s"):
+        for total, entry in _draws(sides, "y", ()) or _draws(sides, "x", ()):
+            mean = Sym(f"{entry.root.name}bar")  # type: ignore[attr-defined]
+            squares = t.Sum((entry - mean) ** 2, total.var, t.ONE, total.high)
+            # The divisor is the one that the formula multiplies by.
+            is_unbiased = any(total.high - 1 in side.find(t.Add) for side in sides)
+            yield f.sqrt(squares / (total.high - 1 if is_unbiased else total.high))
+            return
+
+
+def _draws(
+    sides: Sequence[Term], letter: str, kept: Sequence[Term]
+) -> list[tuple[t.Sum | t.Prod, Idx]]:
+    """The sums and products over all the entries of a letter that have the indices `kept`."""
+    totals = [part for side in sides for part in side.walk() if isinstance(part, t.Sum | t.Prod)]
+    return [
+        (total, entry)
+        for total in totals
+        if total.low == t.ONE and total.high != t.INF and total.var not in kept
+        for entry in total.body.find(Idx)
+        if entry.root == Sym(letter) and {*entry.indices} == {total.var, *kept}
+    ]
