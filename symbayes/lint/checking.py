@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from symbayes import budget
 from symbayes.errors import SymbayesError
 from symbayes.lint.algebra.atoms import Unknown
-from symbayes.lint.context import declarations
+from symbayes.lint.context import declarations, wording
 from symbayes.lint.context.passages import Passage, passages
 from symbayes.lint.context.sentences import sentences
 from symbayes.lint.context.statements import Chain
@@ -57,6 +57,10 @@ class _Checker:
     """The comment in force: "ignore" for the next formula, or "off" until "on"."""
 
     def run(self, pieces: Sequence[Piece], advance: Advance = lambda _: None) -> Outcome:
+        text = " ".join(getattr(piece, "text", "") for piece in pieces)
+        self.table.foreign = frozenset(
+            x for x, said in wording.SUBJECTS.items() if not said.search(text)
+        )
         self._reset()
         listed = sentences(pieces)
         stream = passages(listed)
@@ -77,7 +81,8 @@ class _Checker:
                 )
 
     def _reset(self) -> None:
-        self.table = Table(fixed_bindings(self.settings.given, [], self.conventions))
+        fixed = fixed_bindings(self.settings.given, [], self.conventions)
+        self.table = Table(fixed, foreign=self.table.foreign)
 
     def _sentence(
         self, parts: Sequence[Passage | Directive], following: Sequence[Passage | Directive]

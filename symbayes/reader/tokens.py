@@ -1,5 +1,6 @@
 """Tokens, and how a run of letters divides into them."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -56,11 +57,18 @@ def without_accent(word: str) -> tuple[str, str]:
     return word, ""
 
 
+_AROUND_LOGARITHM = re.compile(r"([A-Za-z]?)(ln|log)([A-Za-z]?)")
+"""Matches "nln" and "logp", where a logarithm has lost its backslash and its spaces."""
+
+
 def divide(run: str, following: str, plain: bool, names: frozenset[str]) -> Iterator[str]:
     """The names in a run of letters: "Var" is one, "ab" is two and "nVar" is n and Var."""
     called = following in ("(", "[")
     if len(run) == 1 or run in names or _is_known(run, called, plain):
         yield run
+        return
+    if around := _AROUND_LOGARITHM.fullmatch(run):
+        yield from filter(None, around.groups())
         return
     for cut in (1, 2):
         rest = run[cut:]

@@ -28,6 +28,7 @@ class Unknown(Term):
     name: str
     args: tuple[Term, ...]
     spelt: bool = False
+    typed: str = field(default="", compare=False, repr=False, kw_only=True)
     about: Any = field(default=None, compare=False, repr=False, kw_only=True)
 
 

@@ -12,9 +12,9 @@ from symbayes.lint.algebra.atoms import CONSTANT, Grid, Moment, OfMatrix, Total
 from symbayes.lint.algebra.shapes import is_identity
 from symbayes.model import terms as t
 from symbayes.model.family import Density
-from symbayes.printing.names import parse
 from symbayes.model.parts import root_of
 from symbayes.model.terms import Idx, Sym, Term
+from symbayes.printing.names import parse
 
 Unit: TypeAlias = dict[str, Fraction] | None
 """The power of each letter's unit, or None if any unit will do, as for 0 or an unknown function."""
@@ -95,7 +95,9 @@ class _Walk:
         match term:
             case t.Call("sqrt", (inner,)):
                 return _power(self.unit(inner), Fraction(1, 2))
-            case t.Call("exp" | "gamma" | "beta" | "binomial" | "factorial" | "erf", args):
+            case t.Call(
+                "exp" | "sin" | "cos" | "gamma" | "beta" | "binomial" | "factorial" | "erf", args
+            ):
                 return self.pure(*args)
             case t.Sum(body, _, _, high):
                 self.pure(high)
@@ -107,8 +109,9 @@ class _Walk:
             case Density(dist, at) if dist.family.name == "N":
                 centre = self.same(map(self.unit, (at, dist.args[0])))
                 spread = self.unit(dist.args[1])
-                if dist.args[1].has(t.Pow) or any(x.name[0].isupper() for x in dist.args[1].free):
-                    self.same([_power(centre, 2), spread] if dist.args[1].free else [])
+                names = [symbol.name for symbol in dist.args[1].free]
+                if dist.args[1].has(t.Pow) or any(name[0].isupper() for name in names):
+                    self.same([_power(centre, 2), spread] if names else [])
                 return None
             case Density(dist, at) if dist.family.name in ("Gamma", "InvGamma"):
                 self.pure(dist.args[0])
@@ -166,18 +169,18 @@ class Scalings:
                     {x: int(n) for x, n in zip(self.letters, column, strict=True) if n}
                 )
 
-    def _moves(self, unit: Mapping[str, Fraction | int]) -> bool:
+    def moves(self, unit: Mapping[str, Fraction | int]) -> bool:
         return any(sum(n * one.get(name, 0) for name, n in unit.items()) for one in self.basis)
 
     def breaks(self, balance: Balance) -> bool:
         """Whether the known balances do not imply this one."""
-        return not {*dict(balance)} <= {*self.letters} or self._moves(dict(balance))
+        return not {*dict(balance)} <= {*self.letters} or self.moves(dict(balance))
 
-    def is_spoilt_by(self, balance: Balance) -> bool:
-        """Whether a balance in known letters rules out a scaling."""
-        return {*dict(balance)} <= {*self.letters} and self._moves(dict(balance))
+    def frees(self, fewer: "Scalings", letters: Iterable[str]) -> bool:
+        """Whether one of these letters is a pure number here, and is not with `fewer` balances."""
+        return any(fewer.moves({name: 1}) and not self.moves({name: 1}) for name in letters)
 
     def support(self, unit: Mapping[str, Fraction], counts: Counter[Balance]) -> int:
         """How often the known balances have a letter of this unit, if it can be scaled."""
-        moved = {name for name in unit if self._moves({name: 1})}
+        moved = {name for name in unit if self.moves({name: 1})}
         return sum(counts[tuple(row.items())] for row in self.rows if moved & row.keys())

@@ -47,7 +47,7 @@ def _label(atom: Unknown | Moment | OfMatrix | Total | Grid) -> str:
         return f"{_TOTALS[atom.kind]}_{text(atom.var)} ({shown(atom.body)})"
     inner = ", ".join(map(shown, atom.children()))
     if isinstance(atom, Unknown):
-        return _in_greek(atom.name) + ("" if atom.spelt else f"({inner})")
+        return _in_greek(atom.typed or atom.name) + ("" if atom.spelt else f"({inner})")
     if isinstance(atom, Moment):
         under, _, given = _in_greek(atom.measure).partition("|")
         return _WORDS[atom.name] + (under and f"_{under}") + f"[{inner}{given and ' | ' + given}]"

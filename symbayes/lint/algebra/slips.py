@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 
-from symbayes.lint.algebra.atoms import ATOMS, Moment, OfMatrix, Total, Unknown
+from symbayes.lint.algebra.atoms import ATOMS, Moment, OfMatrix, Total, Unknown, names_in
 from symbayes.model import terms as t
-from symbayes.model.family import Density
-from symbayes.model.parts import is_call
+from symbayes.model.family import Density, Dist
+from symbayes.model.parts import is_call, outermost, swapped
 from symbayes.model.terms import Add, Div, Idx, Mul, Neg, Num, Pow, Sym, Term
 from symbayes.printing import latex
 from symbayes.reader import Span
@@ -130,54 +130,68 @@ class Pen:
 
 def slips_at(term: Term, parent: Term | None, others: Sequence[Term]) -> Iterator[Slip]:
     """The slips of one node. `others` are the atoms that it may have been mistyped for."""
-    is_whole = parent is None or isinstance(parent, (*_WHOLE_PARTS, Moment))
-    is_exponent = isinstance(parent, Pow) and parent.exponent is term
     if isinstance(parent, t.Binder) and parent.body is not term:
         yield from _by_one(term) if term != t.INF else ()
         return
-    if isinstance(term, Add):
-        yield from _of_sum(term)
-    elif is_whole or is_exponent:
+    yield from _by_place(term, parent)
+    yield from _by_symbol(term, parent, others)
+    is_exponent = isinstance(parent, Pow) and parent.exponent is term
+    is_two = term == t.TWO and (is_exponent or isinstance(parent, Mul | Div))
+    if (special := _BY_TYPE.get(type(term))) and not is_two:
+        yield from special(term)
+
+
+def _by_place(term: Term, parent: Term | None) -> Iterator[Slip]:
+    """The sign, 1, 2 or power that may be missing where the term stands."""
+    is_whole = parent is None or isinstance(parent, (*_WHOLE_PARTS, Moment))
+    is_exponent = isinstance(parent, Pow) and parent.exponent is term
+    if not isinstance(term, Add) and (is_whole or is_exponent):
         flipped = term.arg if isinstance(term, Neg) else Neg(term)
         yield Slip("sign", term, flipped, lambda pen: pen.flip(term))
-    if is_exponent or isinstance(term, Add) or (is_whole and parent and not isinstance(term, Num)):
+    if is_exponent or isinstance(term, Add) or (is_whole and parent):
         yield from _by_one(term)
     if isinstance(parent, Add | Div | Density | None) or is_exponent or is_call(parent, "exp"):
         yield from _by_two(term)
     is_base = isinstance(parent, Pow) and not is_exponent
     if isinstance(term, (*ATOMS, Add)) or (isinstance(parent, Mul) and _is_bracket(term)):
         yield from _raised(term) if not is_base else ()
-    if isinstance(term, Sym | Idx | Unknown) or is_long_number(term):
-        alike = [one for one in others if isinstance(one, Num) == isinstance(term, Num)]
-        for other in (one for one in alike[:_MOST_SYMBOLS] if one != term):
-            yield Slip("symbol", term, other, lambda pen, o=other: pen.put(term, pen.typed(o)))
-    if term == t.ONE and isinstance(parent, Div) and parent.top is term:
-        for other in [one for one in others if isinstance(one, Sym | Idx)][:_MOST_SYMBOLS]:
-            yield Slip("factor", term, other, lambda pen, o=other: pen.put(term, pen.typed(o)))
-    if isinstance(term, t.Integral) and term.var not in term.body.free:
-        for var in term.body.free_in_order():
-            yield Slip(
-                "operation",
-                term,
-                replace(term, var=var),
-                lambda pen, v=var: pen.differential(term, v),
-            )
     if isinstance(term, Sym | Idx) and isinstance(parent, Mul):
         for sign, one in (("+", t.ONE), ("-", Neg(t.ONE))):
-            yield Slip(
-                "one", term, Add((term, one)), lambda pen, s=sign: pen.around(term, "(", f" {s} 1)")
-            )
-    if (special := _BY_TYPE.get(type(term))) and not (
-        term == t.TWO and (is_exponent or isinstance(parent, Mul | Div))
-    ):
-        yield from special(term)
+            new = Add((term, one))
+            yield Slip("one", term, new, lambda pen, s=sign: pen.around(term, "(", f" {s} 1)"))
+
+
+def _by_symbol(term: Term, parent: Term | None, others: Sequence[Term]) -> Iterator[Slip]:
+    """Another symbol in place of this one, or two that are the wrong way round."""
+    is_one = term == t.ONE and isinstance(parent, Div) and parent.top is term
+    if isinstance(term, Sym | Idx | Unknown) or is_long_number(term) or is_one:
+        alike = [one for one in others if isinstance(one, Num) == is_long_number(term)]
+        for other in (one for one in alike[:_MOST_SYMBOLS] if one != term):
+            kind = "factor" if is_one else "symbol"
+            yield Slip(kind, term, other, lambda pen, o=other: pen.put(term, pen.typed(o)))
+    pair = [part for part in outermost(term, Sym, Idx) if isinstance(term, Mul)]
+    if len(pair) == 2 and pair[0] != pair[1] and term.has(Pow, OfMatrix):
+        new = swapped(term, dict(zip(pair, reversed(pair), strict=True)))
+        yield Slip("order", term, new, lambda pen: pen.swap(*pair))
+    if isinstance(term, t.Integral) and term.var not in term.body.free:
+        for var in term.body.free_in_order():
+            new = replace(term, var=var)
+            yield Slip("operation", term, new, lambda pen, v=var: pen.differential(term, v))
 
 
 def slips_of_power(term: Term, parent: Term | None = None) -> Iterator[Slip]:
     """The slips anywhere in a term that put in or leave out a square, an inverse or a root."""
     is_base = isinstance(parent, Pow) and parent.base is term
+    if (
+        isinstance(parent, Dist)
+        and term is parent.args[-1]
+        and not isinstance(term, Add | Mul | Div)
+    ):
+        return  # A power of a whole parameter is a matter of convention.
     if isinstance(term, Sym | Idx | Add) and not is_base and parent is not None:
-        yield from _raised(term)
+        is_matrix = any(name[0].isupper() for name in names_in(term))
+        is_turned = isinstance(parent, OfMatrix)
+        yield from list(_raised(term))[is_matrix : is_matrix + (not is_turned)]
     if isinstance(term, Pow | t.Call):
         yield from (one for one in _BY_TYPE[type(term)](term) if one.kind in ("power", "factor"))
     is_leaf = isinstance(term, Idx | Unknown)
@@ -325,6 +339,7 @@ def _of_density(term: Density) -> Iterator[Slip]:
 
 
 _BY_TYPE: dict[type[Term], Callable[..., Iterator[Slip]]] = {
+    Add: _of_sum,
     Mul: _of_product,
     Div: _of_fraction,
     Pow: _of_power,

@@ -159,7 +159,8 @@ def _continued(passage: Passage, latest: Passage | None) -> Passage:
         return passage
     # In "Mean $= a$", the word is the left side.
     words = passage.sentence.words[passage.number][-_NEAR:].rstrip(" *_")
-    if not passage.formula.display and words[-1:].isalpha() and not wording.CONTINUES.search(words):
+    is_named = words[-1:].isalpha() and not wording.CONTINUES.search(words)
+    if not passage.formula.display and (is_named or words.endswith("(")):
         return passage
     chain, macros = latest.chains[-1], (*latest.chains[-1].macros, *passage.chains[0].macros)
     sign = r"\propto" if "∝" in chain.signs else "="

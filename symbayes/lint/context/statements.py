@@ -18,13 +18,13 @@ from symbayes.reader.vocabulary import CLOSERS, OPENERS
 EQUALITIES = ("=", ":=", "=:", "≡")
 _ASSERTING = (*EQUALITIES, "≈", "∝", "~")
 _SPACED_CONDITION = re.compile(
-    r"(?<!\\)((?:~~|\\[; :])(?:\\[,; :]|[~ ]){0,20})"
+    r"(?<!\\)((?:~~|\\[; :]|\\,\\,)(?:\\[,; :]|[~ ]){0,20})"
     r"(?=(\\?[A-Za-z]+|\d+)\s*(?:[<>]|\\(?:[lg]eq?|in|neq?)\b))"
 )
 _SUM_AS_LETTER = re.compile(r"\\sum(?=\s*(?:(?:_\s*\{?\w\}?\s*)?\^\s*\{\s*-\s*1|[|)]))")
 _OF_MATRICES = re.compile(
     r"\\begin\s*\{(?:[pbvB]?matrix|array)|\\\||\|\||‖|Vert|\\(?:nabla|[tT]r|inv|det|norm)|∇"
-    rf"|{_SUM_AS_LETTER.pattern}"
+    rf"|\\mathcal\s*\{{[MI][NW]\}}|{_SUM_AS_LETTER.pattern}"
 )
 """Shows what only the tokens for matrices can read: a grid, a norm, or ∑ as a letter."""
 _LAYOUT = ("&", "gap", "row")

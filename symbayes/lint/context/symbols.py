@@ -158,16 +158,21 @@ def _subject(first: list[s.Node], rest: list[s.Node]) -> Subject | None:
     of = tuple(name for name in keys if name)
     if len(heads) > len(keys):
         of = (of[0].partition("_")[0],)
+    rest = [item for item in rest if not s.is_sign(item, "…")] or rest
     given = (name for item in rest for name in symbols(item) or _words(item))
     return Subject(of, tuple(dict.fromkeys(given)))
 
 
 def _uninverted(node: s.Node) -> s.Node:
     """The σ² of 1/σ², or any other node itself."""
-    parts = node.args if isinstance(node, s.Command) and node.name == "frac" else s.factors(node)
-    is_inverse = label(parts[0]) == "1" and (len(parts) == 2 or s.is_sign(parts[len(parts) // 2], "/"))
-    return parts[-1] if is_inverse and len(parts) in (2, 3) and written(parts[-1]) and written(parts[-1]).is_squared else node  # type: ignore[union-attr]
+    is_fraction = isinstance(node, s.Command) and node.name == "frac"
+    parts = (
+        node.children() if is_fraction else [x for x in s.factors(node) if not s.is_sign(x, "/")]
+    )
+    is_inverse = len(parts) == 2 and label(parts[0]) == "1"
+    return parts[1] if is_inverse and getattr(written(parts[1]), "is_squared", False) else node
 
 
 def _words(node: s.Node) -> tuple[str, ...]:
-    return ("D",) if isinstance(node, s.Name) and "data" in node.text.lower() else ()
+    is_rest = isinstance(node, s.Sign) or label(node).lower() in ("rest", "others")
+    return ("D",) if is_rest or "data" in label(node).lower() else ()

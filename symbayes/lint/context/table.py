@@ -6,13 +6,12 @@ from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from symbayes.lint.algebra.atoms import Unknown
 from symbayes.lint.algebra.definitions import Meaning, general_key, key_of
 from symbayes.lint.algebra.shapes import Shapes
 from symbayes.lint.context.passages import Passage
 from symbayes.lint.context.symbols import letter
 from symbayes.model.family import Family
-from symbayes.model.terms import Sym, Term
+from symbayes.model.terms import Idx, Sym, Term
 from symbayes.printing import latex
 
 Kind = Literal["law", "posterior", "definition", "value", "condition", "result"]
@@ -79,6 +78,8 @@ class Equation:
     left: Term
     right: Term
     passage: Passage
+    unknown: Term | None = None
+    """The variable, if the left side is a derivative that may have been set to 0."""
 
 
 @dataclass
@@ -98,12 +99,15 @@ class Table:
     """What holds for the present sentence alone, or is said after the present formula."""
     shapes: Shapes = field(default_factory=Shapes)
     functions: frozenset[str] = frozenset()
+    foreign: frozenset[str] = frozenset()
+    """The special functions of which the page never speaks, so that their letters may be its own."""
     independent: tuple[str, ...] = ()
     slipped: dict[Term, tuple[Term | None, int]] = field(default_factory=dict)
     """The sides in which a slip was found, each with the head of its chain and its line."""
     unnamed: Binding | None = None
     """The last distribution that was given its parameters in words, but no variable."""
-    equation: Equation | None = None
+    equations: list[Equation] = field(default_factory=list)
+    """The last few, latest first."""
     section: int = 0
     borne: Counter[Binding] = field(default_factory=Counter)
     """How many formulas of the present section have held with each binding."""
@@ -204,8 +208,11 @@ class Table:
         for binding in (*self.fixed, *self.local, *known):
             for meaning in binding.meanings:
                 # L(D, T) = 10 says nothing of L at other arguments.
-                is_instance = binding.kind == "value" and isinstance(atom, Unknown)
-                if meaning.head == atom or (key_of(meaning.head) in keys and not is_instance):
+                is_instance = binding.kind == "value" and not isinstance(atom, Sym)
+                if (
+                    meaning.head == atom
+                    and not (is_instance and isinstance(atom, Idx) and atom.index.free)
+                ) or (key_of(meaning.head) in keys and not is_instance):
                     yield binding, meaning
 
     def touch(self, bindings: Sequence[Binding]) -> None:

@@ -109,3 +109,15 @@ POSTERIOR = any_of(r"posterior\w*, updated?, MAP, a posteriori", "后验")
 DENSITY = any_of(
     r"densit(?:y|ies), densidade?, densité, p\.?[dm]\.?f, mass function, dichte\w*", "密度 分布律"
 )
+SUBJECTS = {
+    "digamma": re.compile(r"(?i)gamma|Γ|dirichlet|beta|狄利克雷"),
+    "normal_cdf": re.compile(r"(?i)norm|gau(?:ss|ß)|probit|\bN\b|正态|高斯"),
+}
+"""What a page mentions if ψ or Φ is the special function."""
+SUBJECTS["polygamma"] = SUBJECTS["digamma"]
+SET_TO_ZERO = any_of(
+    r"""zero, 0, vanish\w*, solv\w+, stationary, maximum likelihood, MLE?, roots?, cero, null
+    , igual\w+""",
+    "为零 为0 等于0 等于零 解得 极大似然 最大似然",
+)
+"""Words by which an estimate is the root of the derivative before it."""

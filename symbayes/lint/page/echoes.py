@@ -1,4 +1,4 @@
-"""Authors repeat themselves. Two formulas for one thing that differ by a slip are not both right."""
+"""Authors repeat themselves. A copy that is one slip away from a better attested one is wrong."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -19,13 +19,16 @@ from symbayes.lint.rules.weighing import Evidence
 from symbayes.model.terms import Term
 
 _LEAST_SIZE = 7
+_LONG = 15
+"""From this size on, two right formulas for one thing are seldom one edit apart."""
 _MOST_RIVALS = 4
-_MOST_KEPT = 40
+_REACH = 20
+"""How many of the copies before a copy, and after it, it is compared with."""
 
 
 @dataclass(frozen=True, eq=False)
 class _Copy:
-    """The side at `place` in a chain."""
+    """The side at `place` in a chain, which says that its first side is this term."""
 
     site: Site
     place: int
@@ -46,30 +49,31 @@ class Echoes:
     sites: Sequence[Site]
 
     @cached_property
-    def _by_head(self) -> dict[Term, list[_Copy]]:
-        found: dict[Term, list[_Copy]] = defaultdict(list)
+    def _places(self) -> dict[Site, list[tuple[list[_Copy], int]]]:
+        """For each side of a chain, all the copies with the same head, and its place in them."""
+        by_head: dict[Term | None, list[_Copy]] = defaultdict(list)
+        found: dict[Site, list[tuple[list[_Copy], int]]] = defaultdict(list)
         for site in self.sites:
             for copy in _copies(site):
-                found[site.terms.sides[0]].append(copy)  # type: ignore[index]
+                group = by_head[site.terms.sides[0]]
+                found[site].append((group, len(group)))
+                group.append(copy)
         return found
 
     def review(self, place: int) -> None:
         site = self.sites[place]
-        for copy in _copies(site):
-            if any(one.is_alarm for one in site.found) or all(one.holds for one in site.found):
-                return
-            line = site.passage.line
-            others = [x for x in self._by_head[site.terms.sides[0]] if x.site is not site]  # type: ignore[index]
-            others = sorted(others, key=lambda x: abs(x.site.passage.line - line))[:_MOST_KEPT]
-            alike = [one for one in others if _is_alike(one.term, copy.term)]
-            for rival in [one for one in alike if one.term != copy.term][:_MOST_RIVALS]:
-                if judgement := _judged(copy, rival, alike):
-                    site.found.append(judgement)
-                    break
+        for group, own in self._places[site]:
+            copy, near = group[own], group[max(own - _REACH, 0) : own + _REACH]
+            if any(one.status == "refuted" for one in site.found) or copy.is_derived:
+                continue
+            alike = [x for x in near if x.site is not site and _is_alike(x.term, copy.term)]
+            alike.sort(key=lambda one: abs(one.site.passage.line - site.passage.line))
+            rivals = [one for one in alike if one.term != copy.term][:_MOST_RIVALS]
+            judged = (_judged(copy, rival, alike) for rival in rivals)
+            site.found += filter(None, [next(filter(None, judged), None)])
 
 
 def _copies(site: Site) -> Iterator[_Copy]:
-    """The long sides that the chain says its first side is."""
     signs, sides = site.chain.signs, site.terms.sides
     for place, term in enumerate(sides):
         if place and signs[place - 1] not in (*EQUALITIES, "∝", "~"):
@@ -96,35 +100,44 @@ def _step(copy: _Copy, rival: _Copy) -> Step:
     return replace(step, up_to="factor" if about else "term", variables=variables)
 
 
-def _support(copy: _Copy, others: Sequence[_Copy]) -> int:
-    """How many formulas bear a side out: those that repeat it, and the step that derives it."""
-    same = [one for one in others if outcome_of(_step(copy, one)) == "agree"] or [copy]
-    return len({one.site.passage for one in (copy, *same)}) + any(
-        x.is_derived for x in (copy, *same)
-    )
+def _support(copy: _Copy, others: Sequence[_Copy]) -> tuple[int, bool]:
+    """How many formulas have a side that is equal to this one, and whether one derives it."""
+    same = [copy, *(one for one in others if outcome_of(_step(copy, one)) == "agree")]
+    return len({one.site.passage for one in same}), any(one.is_derived for one in same)
 
 
 def _judged(copy: _Copy, rival: _Copy, alike: Sequence[_Copy]) -> Judgement | None:
     step = _step(copy, rival)
-    if outcome_of(step) != "differ" or any(
-        one.is_alarm for one in rival.site.found if not one.echo
-    ):
+    if any(one.is_alarm for one in rival.site.found) or outcome_of(step) != "differ":
         return None
-    mine, theirs = _support(copy, alike), _support(rival, alike)
-    if mine > theirs:
+    (mine, is_derived), (theirs, is_attested) = _support(copy, alike), _support(rival, alike)
+    if is_derived or (theirs <= mine and not is_attested):
         return None
     repairs = [one for one in repairs_of(step, copy.site.terms) if _is_slip(one, copy)]
-    if not repairs:
+    is_long = size(copy.term) >= _LONG
+    is_restated = is_long and is_attested and names_in(copy.term) == names_in(rival.term)
+    if not repairs and not is_restated:
         return None
+    # A short formula may be that of another case, and so may one with another symbol.
+    is_plain = any(one.slip.kind not in ("symbol", "factor") for one in repairs)
+    is_near = copy.site.passage.sentence.section.path == rival.site.passage.sentence.section.path
+    is_new = copy.site.passage.assumed and copy.site.passage.line > rival.site.passage.line
+    evidence = Evidence(
+        mended=is_long and is_plain and (is_near or theirs > 1),
+        hinted=is_long or is_near,
+        doubted=is_new,
+    )
     link = copy.site.link(0, copy.place)
     message = f"it differs from the formula for the same thing on line {rival.site.passage.line}"
-    message += f" DEBUG {mine} {theirs} {size(copy.term)} {[r.slip.kind for r in repairs]}"
-    failure = Judgement("undecided", message, link.right.span, (read_as(step),), echo=True)
-    return mended(failure.weighed(Evidence(hinted=True)), link, step, repairs)
+    failure = Judgement("undecided", message, link.right.span, (read_as(step),)).weighed(evidence)
+    if not failure.is_alarm:
+        return None
+    return mended(failure, link, step, repairs) if repairs else failure
 
 
 def _is_slip(repair: Repair, copy: _Copy) -> bool:
     slip = repair.slip
-    if repair.side == 0 or slip.kind == "omission":
+    is_recased = name_of(slip.old).lower() == name_of(slip.new).lower() != ""
+    if repair.side == 0 or slip.kind == "omission" or is_recased:
         return False
     return not cancels_more(slip.undone(copy.term), copy.term)

@@ -4,28 +4,24 @@ Its parameters may be defined before it or after it, and a slip may be in any of
 """
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import islice, product
+from itertools import islice
 
-from symbayes import budget
-from symbayes.errors import OutOfTime
 from symbayes.lint.algebra.atoms import REST, About, Moment, Total, Unknown, name_of, size
-from symbayes.lint.algebra.comparing import Comparison, Repair, Step
+from symbayes.lint.algebra.comparing import Comparison, Repair
+from symbayes.lint.algebra.conventions import in_each_convention
 from symbayes.lint.algebra.definitions import Expander, Meaning, key_of
 from symbayes.lint.algebra.explaining import shown
-from symbayes.lint.algebra.matrix_families import matrix_families
 from symbayes.lint.algebra.slips import Slip, cancels_more
 from symbayes.lint.context.table import Binding, Table
-from symbayes.lint.rules.attempts import WORK, Attempt, outcome_of, repairs_of, with_definitions
+from symbayes.lint.rules.attempts import Attempt, outcome_of, repairs_of, slips_in, with_definitions
 from symbayes.lint.rules.joints import jacobian, joint_density, symbol_of
 from symbayes.lint.rules.judgements import Judgement
 from symbayes.lint.rules.links import Link, Site
 from symbayes.lint.rules.mending import mended
 from symbayes.lint.rules.weighing import Evidence
-from symbayes.model import families
 from symbayes.model import terms as t
-from symbayes.model.family import Density, Dist, Family
+from symbayes.model.family import Density
 from symbayes.model.terms import Sym, Term
 
 _AHEAD = 5
@@ -33,7 +29,6 @@ _AHEAD = 5
 _NEAR = 40
 """How many chains before or after it are looked through."""
 _MOST_DEFINITIONS = 12
-_MOST_CONVENTIONS = 8
 _MESSAGE = "it is not proportional to the prior times the likelihood"
 
 
@@ -50,7 +45,7 @@ class Posteriors:
         near = self.sites[max(place - _NEAR, 0) : place + _NEAR]
         failed = None
         for attempt in islice(_attempts(site, about, claim, near), 2):
-            steps = list(_in_each_convention(attempt.step))
+            steps = list(in_each_convention(attempt.step))
             if any(outcome_of(step) == "agree" for step in steps):
                 _confirm(site, attempt, is_usual=outcome_of(attempt.step) == "agree")
                 return
@@ -133,27 +128,6 @@ def _definitions_for(site: Site, near: Sequence[Site]) -> Table:
     return table
 
 
-def _in_each_convention(step: Step) -> Iterator[Step]:
-    """The step with each family in each of its conventions, the same in both sides."""
-    used = {one.family.name: one.family for x in (step.left, step.right) for one in x.find(Dist)}
-    choices = [
-        (None, *(families.named(name) if type(one) is Family else matrix_families(name)))
-        for name, one in used.items()
-    ]
-    choices = [one if len(one) > 2 else one[:1] for one in choices]
-    for chosen in islice(
-        sorted(product(*choices), key=lambda x: -x.count(None)), _MOST_CONVENTIONS
-    ):
-        picks = {one.name: one for one in chosen if one}
-        yield replace(step, left=_under(step.left, picks), right=_under(step.right, picks))
-
-
-def _under(term: Term, picks: dict[str, Family]) -> Term:
-    if isinstance(term, Dist) and term.family.name in picks:
-        return Dist(picks[term.family.name], term.args)
-    return term.map(lambda part: _under(part, picks)) if picks and term.has(Dist) else term
-
-
 def _confirm(site: Site, attempt: Attempt, *, is_usual: bool) -> None:
     """A formula with its own constant is confirmed only up to that, so it stays as it was."""
     is_whole = site.chain.signs[-1] != "=" or isinstance(attempt.step.right, Density)
@@ -175,9 +149,7 @@ def _blame(site: Site, attempt: Attempt, near: Sequence[Site]) -> None:
     found = [(link, [slip for slip in own if _is_slip(slip, step.right)])]
     for meaning in step.meanings if not found[0][1] else ():
         if home := _home(meaning, near):
-            found.append(
-                (home, [x for x in _slips_in(step, meaning) if _is_slip(x, meaning.value)])
-            )
+            found.append((home, [x for x in slips_in(step, meaning) if _is_slip(x, meaning.value)]))
     found = [(one, slips) for one, slips in found if slips]
     for one, slips in found[:1]:
         is_sure = len(found) == 1 and not (one is link and last in site.confirmed)
@@ -196,13 +168,6 @@ def _blame(site: Site, attempt: Attempt, near: Sequence[Site]) -> None:
 def _is_slip(slip: Slip, term: Term) -> bool:
     is_whole = slip.old is term and size(term) == 1
     return slip.kind != "omission" and not is_whole and not cancels_more(slip.undone(term), term)
-
-
-def _slips_in(step: Step, meaning: Meaning) -> list[Slip]:
-    with suppress(OutOfTime), budget.counted(WORK):
-        return Comparison(step).repairs_in(meaning)
-    budget.tick(0)
-    return []
 
 
 def _home(meaning: Meaning, near: Sequence[Site]) -> Link | None:

@@ -1,15 +1,17 @@
 """A formula whose units do not fit those of the formulas around it, as σ + τ² beside σ² + τ².
 
 No unit is ever stated. Each symbol has an unknown one, and each sum or equation says that two are
-the same. A slip shows as an equation that the others do not imply, but would with a square or an
-inverse put in or left out.
+the same. A slip shows as a formula that alone makes a spread a pure number, and that the others
+imply once a square or an inverse is put in or left out.
 """
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import cached_property
 
+from symbayes.lint.algebra.atoms import size
 from symbayes.lint.algebra.dimensions import Balance, Scalings, balances, dimension
 from symbayes.lint.algebra.explaining import shown
 from symbayes.lint.algebra.slips import Pen, Slip, slips_of_power
@@ -17,10 +19,14 @@ from symbayes.lint.context.statements import EQUALITIES
 from symbayes.lint.rules.judgements import Judgement
 from symbayes.lint.rules.links import Site
 from symbayes.lint.rules.weighing import Evidence
-from symbayes.model.terms import Term
+from symbayes.model.terms import Pow, Term
 
 _REACHES = (20, 8, 3)
 """How many chains on each side a formula is compared with. A far one may be in other units."""
+_SPREADS = ("sigma", "Sigma", "tau", "Lambda", "V", "S", "K")
+_LEAST_SIZE = 5
+_HINTING, _TELLING = 3, 8
+"""How many times the other formulas must use the unit for a misfit to be suspect, or wrong."""
 
 
 @dataclass
@@ -33,31 +39,35 @@ class Units:
 
     def review(self, place: int) -> None:
         site, own = self.sites[place], self._balances[place]
-        if not own or any(x.is_alarm for x in site.found) or all(x.holds for x in site.found):
-            return
-        for reach in _REACHES:
+        is_settled = all(x.holds for x in site.found) or any(
+            x.status == "refuted" for x in site.found
+        )
+        found: list[tuple[int, Slip]] = []
+        for reach in _REACHES if own and not is_settled else ():
             near = self._balances[max(place - reach, 0) : place + reach + 1]
-            counts = Counter(one for group in near for one in group)
-            if found := max(_misfits(site, own, counts), key=lambda x: x[0], default=None):
-                support, slip = found
-                message = (
-                    f"its units do not fit those of the formulas around it DEBUG {support} {reach}"
-                )
-                span = Pen(site.chain.formula, site.terms.spans)
-                help = f"{shown(slip.new)} in place of {shown(slip.old)} makes them fit"
-                reading = (" = ".join(shown(x) for x in site.terms.sides if x),)
-                site.found.append(
-                    Judgement("undecided", message, None, reading, help=help).weighed(
-                        Evidence(hinted=True)
-                    )
-                )
-                return
+            found = found or list(_misfits(site, own, Counter(x for group in near for x in group)))
+        support, slip = max(found, key=lambda one: one[0], default=(0, None))
+        if slip is None or support < _HINTING:
+            return
+        # Another sign of an error in the same formula counts for as much as many formulas do.
+        is_second = any(one.is_alarm for one in site.found)
+        evidence = Evidence(hinted=True, mended=support >= _TELLING or is_second)
+        message = "its units do not fit those of the formulas around it"
+        help = f"{shown(slip.new)} in place of {shown(slip.old)} makes them fit"
+        reading = (" = ".join(shown(side) for side in site.terms.sides if side),)
+        failure = Judgement(
+            "undecided", message, None, reading, help=help, notes=(f"DEBUG {support}",)
+        )
+        with suppress(KeyError):
+            failure = replace(
+                failure, span=Pen(site.chain.formula, site.terms.spans).outer(slip.old)
+            )
+        site.found.append(failure.weighed(evidence))
 
 
 def _of_chain(site: Site, sides: Sequence[Term | None]) -> frozenset[Balance]:
-    equal = [place for place, sign in enumerate(site.chain.signs) if sign in EQUALITIES]
-    if "∝" in site.chain.signs:
-        equal = []
+    signs = site.chain.signs
+    equal = [place for place, sign in enumerate(signs) if sign in EQUALITIES and "∝" not in signs]
     read = [None if side.patchy else x for side, x in zip(site.chain.sides, sides, strict=True)]
     return balances(read, equal)
 
@@ -67,24 +77,17 @@ def _misfits(
 ) -> Iterator[tuple[int, Slip]]:
     """The slips without which the chain fits, each with the number of balances that show it."""
     rare = {one for one in own if counts[one] <= 2}
-    odd = {one for one in rare if Scalings(set(counts) - {one}).is_spoilt_by(one)}
-    odd |= (
-        rare
-        if not odd and len(rare) > 1 and any(map(Scalings(set(counts) - rare).is_spoilt_by, rare))
-        else set()
-    )
-    if not odd:
+    everything = Scalings(counts) if rare else None
+    if not everything or not everything.frees(Scalings(set(counts) - rare), _SPREADS):
         return
-    for place, side in enumerate(site.terms.sides):
-        for slip in slips_of_power(side) if side and (place or not site.chain.is_law) else ():
-            sides = [
-                x and slip.undone(x) if n == place else x for n, x in enumerate(site.terms.sides)
-            ]
-            new = _of_chain(site, sides)
-            gone, come = own - new, new - own
-            if not gone & odd or gone - rare:
+    sides = site.terms.sides
+    for place, side in enumerate(sides):
+        is_telling = side and size(side) >= _LEAST_SIZE and (place or not site.chain.is_law)
+        for slip in slips_of_power(side) if side and is_telling else ():
+            new = _of_chain(site, [*sides[:place], slip.undone(side), *sides[place + 1 :]])
+            unit = dimension(slip.old.base if isinstance(slip.old, Pow) else slip.old)
+            if not unit or not own - new or own - new - rare or everything.moves(unit):
                 continue
-            scalings = Scalings(set(counts) - gone)
-            fits = not any(map(scalings.breaks, come)) and any(map(scalings.is_spoilt_by, gone))
-            if fits and (unit := dimension(slip.old)):
+            scalings = Scalings(set(counts) - (own - new))
+            if not any(map(scalings.breaks, new - own)) and everything.frees(scalings, _SPREADS):
                 yield scalings.support(unit, counts), slip

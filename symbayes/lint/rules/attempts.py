@@ -1,6 +1,7 @@
 """The forms in which algebra tries a step: with ever more definitions, and up to a constant."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import islice
@@ -11,6 +12,7 @@ from symbayes.lint.algebra.atoms import CONSTANT, Unknown, atoms_in, names_in, s
 from symbayes.lint.algebra.comparing import Comparison, Outcome, Repair, Step
 from symbayes.lint.algebra.definitions import Expander, Meaning, general_key, key_of
 from symbayes.lint.algebra.reading import Terms
+from symbayes.lint.algebra.slips import Slip
 from symbayes.lint.context import symbols
 from symbayes.lint.context.table import Binding, Table
 from symbayes.lint.rules.customs import customary
@@ -28,7 +30,7 @@ _MOST_DEFINITIONS = 8
 _MOST_SHARED = 3
 _LONGEST = 300
 _LARGEST = 1000
-_LETTERS_OF_CONSTANTS = {Sym("C"), Sym("Z")}
+_LETTERS_OF_CONSTANTS = {Sym("C"), Sym("Z"), Sym("c")}
 _DATA = ("x", "y", "z", "d", "k", "n")
 
 
@@ -62,6 +64,14 @@ def repairs_of(step: Step, terms: Terms) -> tuple[Repair, ...]:
     except OutOfTime:
         budget.tick(0)
     return tuple(found)
+
+
+def slips_in(step: Step, meaning: Meaning) -> list[Slip]:
+    """The slips in one of its meanings that mend a step."""
+    with suppress(OutOfTime), budget.counted(WORK):
+        return Comparison(step).repairs_in(meaning)
+    budget.tick(0)
+    return []
 
 
 def attempts(link: Link, left: Term, right: Term) -> Iterator[Attempt]:

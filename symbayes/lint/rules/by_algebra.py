@@ -6,8 +6,10 @@ from dataclasses import replace
 from itertools import chain
 
 from symbayes.errors import SymbayesError
+from symbayes.lint.algebra.aligning import substitutions
 from symbayes.lint.algebra.comparing import POINTS, Comparison, Outcome, Step
-from symbayes.lint.algebra.explaining import is_proved, read_as, witness
+from symbayes.lint.algebra.conventions import in_each_convention
+from symbayes.lint.algebra.explaining import is_proved, read_as, shown, witness
 from symbayes.lint.context.statements import chains
 from symbayes.lint.rules.attempts import Attempt, attempts, is_loose, outcome_of
 from symbayes.lint.rules.failures import Failure, is_piecewise, restates
@@ -42,7 +44,23 @@ def by_algebra(link: Link) -> Judgement | None:
     if not failed:
         return Judgement("undecided", "no values were found at which to compare the sides")
     found = _in_another_reading(link, failed) or _failure(link, failed)
+    if found.evidence and not found.is_alarm and not link.is_first:
+        found = _beside_a_substitution(link, failed[0]) or found
     return (_when_retyped(link, failed) or found) if found.status == "refuted" else found
+
+
+def _beside_a_substitution(link: Link, attempt: Attempt) -> Judgement | None:
+    """A slip in a step that also puts a formula for a symbol that the page has not defined."""
+    step = replace(attempt.step, meanings=substitutions(attempt.step.left, attempt.step.right))
+    if not step.meanings or any(Comparison(step).strays) or outcome_of(step) != "differ":
+        return None
+    failure = Failure(link, Attempt(step))
+    put = {id(part) for meaning in step.meanings for part in meaning.value.walk()}
+    slips = [one.slip for one in failure.telling]
+    if not slips or any(id(slip.old) in put or slip.kind == "symbol" for slip in slips[:1]):
+        return None
+    notes = tuple(f"taking {shown(one.head)} for {shown(one.value)}" for one in step.meanings)
+    return replace(judged(failure), notes=notes)
 
 
 def _when_retyped(link: Link, failed: Sequence[Attempt]) -> Judgement | None:
@@ -116,6 +134,10 @@ def _in_another_reading(link: Link, failed: Sequence[Attempt]) -> Judgement | No
         if _holds_with(left, right, failed):
             message = f"it fails as read, but holds with {how}"
             return Judgement("undecided", message, link.right.span, agrees=True)
+    declared = [one.step for one in failed if any(x.kind == "law" for x in one.bindings)]
+    if any(outcome_of(x) == "agree" for step in declared[:4] for x in in_each_convention(step)):
+        message = "it fails as read, but holds with a distribution in another convention"
+        return Judgement("undecided", message, link.right.span, agrees=True)
     return None
 
 

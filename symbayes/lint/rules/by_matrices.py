@@ -13,7 +13,7 @@ from symbayes.lint.context.table import Binding
 from symbayes.lint.rules.judgements import Judgement, combined
 from symbayes.lint.rules.links import Link
 from symbayes.lint.rules.models import Selection
-from symbayes.lint.rules.placing import judgement_of
+from symbayes.lint.rules.placing import is_small, judgement_of
 from symbayes.lint.rules.verdicts import WORK
 from symbayes.lint.rules.weighing import Evidence
 from symbayes.reader import syntax as s
@@ -89,7 +89,7 @@ def _of_equation(link: Link) -> Judgement | None:
     evidence = Evidence(
         hinted=verdict.repair is not None,
         complete=not verdict.strays,
-        mended=verdict.repair is not None and not _inserts_letter(verdict.repair),
+        mended=is_small(verdict, link) and not _inserts_letter(verdict.repair),
         doubted=link.is_first and (link.site.passage.assumed or is_property),
         excused=link.site.is_excused,
     )
@@ -153,9 +153,10 @@ def mass_with_matrices(link: Link) -> Judgement | None:
     return found.weighed(evidence)
 
 
-def _inserts_letter(repair: Repair) -> bool:
+def _inserts_letter(repair: Repair | None) -> bool:
     """Whether it puts in a factor, which a fact that was left unsaid could stand in for."""
-    return any(one.span[0] == one.span[1] and one.text.startswith(" ") for one in repair.edits)
+    edits = repair.edits if repair else ()
+    return any(one.span[0] == one.span[1] and one.text.startswith(" ") for one in edits)
 
 
 def _judged(

@@ -5,21 +5,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from math import inf
 
-from symbayes.lint.algebra.reading import Notation
-from symbayes.lint.algebra.slips import cancels_more
+from symbayes.lint.algebra.atoms import Unknown
 from symbayes.lint.context import symbols, wording
-from symbayes.lint.context.statements import chains
 from symbayes.lint.context.table import Binding
 from symbayes.lint.rules.by_matrices import in_matrix_model
 from symbayes.lint.rules.failures import restates
 from symbayes.lint.rules.judgements import Judgement
-from symbayes.lint.rules.links import Link, usual_terms
+from symbayes.lint.rules.links import Link
 from symbayes.lint.rules.models import Question, Selection, said_of, select
-from symbayes.lint.rules.placing import judgement_of
+from symbayes.lint.rules.placing import is_small, judgement_of
 from symbayes.lint.rules.retyping import as_meant, retyped
 from symbayes.lint.rules.verdicts import Case, verdict_of
 from symbayes.lint.rules.weighing import Evidence
-from symbayes.model.terms import Sym, Term
+from symbayes.model.terms import Sym
 from symbayes.printing import text
 from symbayes.reader import syntax as s
 from symbayes.verification.verdicts import Verdict
@@ -90,10 +88,16 @@ class _Failure:
         is_direct = link.starts_at_head and selection.is_direct(link)
         is_whole = self._is_complete and is_general and is_direct
         is_slip = is_small(verdict, link) and is_general and not selection.is_example
+        # A letter such as P or F may be another function than we take it for, unlike E and Var.
+        is_named = all(law.families for law in selection.laws)
+        is_plain = is_named and not any(
+            x and x.has(Unknown) for x in link.terms if link.sign != "~"
+        )
+        is_sure = is_plain or (is_named and self._is_stated) or self._is_long
         return Evidence(
             complete=is_whole and (self._is_close or self._is_borne_out),
-            stated=self._is_stated,
-            mended=is_slip and (is_direct or not _brings_symbol(verdict)),
+            stated=self._is_stated and (is_plain or self._is_borne_out),
+            mended=is_slip and is_sure and (is_direct or not _brings_symbol(verdict)),
             hinted=is_slip or (is_whole and self._is_near and not selection.is_example),
             doubted=self._is_doubted,
         )
@@ -237,18 +241,6 @@ def _is_likelihood(link: Link, question: Question) -> bool:
 def _repaired(case: Case, refuted: Verdict) -> Verdict:
     found = verdict_of(case, repair=True)
     return found if found is not None and found.status == "refuted" else refuted
-
-
-def is_small(verdict: Verdict, link: Link) -> bool:
-    """Whether one small edit mends the step, and does not do so by making a part of it cancel."""
-    if verdict.repair is None or verdict.repair.derived:
-        return False
-    old, new = (_terms(text, link) for text in (verdict.claim, verdict.repair.text))
-    return not any(a and b and cancels_more(b, a) for a, b in zip(old, new, strict=False))
-
-
-def _terms(claim: str, link: Link) -> Sequence[Term | None]:
-    return usual_terms(chains(claim, link.site.chain.macros)[0], Notation()).sides
 
 
 def _names_observation(link: Link) -> bool:

@@ -7,10 +7,9 @@ from functools import lru_cache
 from symbayes import budget
 from symbayes.errors import OutOfTime
 from symbayes.lint.algebra.atoms import Moment
-from symbayes.lint.rules.by_model import is_small
 from symbayes.lint.rules.judgements import Judgement
 from symbayes.lint.rules.links import Link
-from symbayes.lint.rules.placing import judgement_of
+from symbayes.lint.rules.placing import is_small, judgement_of
 from symbayes.lint.rules.verdicts import WORK
 from symbayes.lint.rules.weighing import Evidence
 from symbayes.reader.macros import defined_in

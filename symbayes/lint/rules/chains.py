@@ -12,13 +12,14 @@ from symbayes.lint.rules.bindings import bindings_of, solved
 from symbayes.lint.rules.by_algebra import by_algebra
 from symbayes.lint.rules.by_model import by_model
 from symbayes.lint.rules.densities import total_mass
+from symbayes.lint.rules.indices import stray_indices, unequal_shares
 from symbayes.lint.rules.judgements import Judgement, given
 from symbayes.lint.rules.labelled import judge_label
 from symbayes.lint.rules.links import Link, Site
-from symbayes.lint.rules.misprints import dangling, repeated, unused_indices
+from symbayes.lint.rules.misprints import dangling, repeated
 from symbayes.lint.rules.openings import judge_opening
 from symbayes.lint.rules.steps import judge_step, question_of
-from symbayes.model.terms import ONE
+from symbayes.model.terms import ONE, ZERO, Deriv, Div
 from symbayes.reader import syntax as s
 
 
@@ -70,7 +71,8 @@ def _links(site: Site) -> Iterator[Judgement]:
             found.append(given("it was judged in the formula before", aside=True))
         else:
             is_opening = link.is_first and not site.passage.inherited
-            found.append(judge_opening(link) if is_opening else judge_step(link))
+            judged = judge_opening(link) if is_opening else judge_step(link)
+            found.append(judged.weighed(excused=judged.is_alarm and link.has_foreign_notation))
         site.is_weakened |= not found[-1].holds and not found[-1].aside
         site.confirmed |= {place} if found[-1].holds or found[-1].agrees else set()
     for place, (one, other) in enumerate(pairwise(found)):
@@ -79,9 +81,15 @@ def _links(site: Site) -> Iterator[Judgement]:
     if found[1:] and not any(one.is_alarm for one in found) and not all(x.holds for x in found):
         ending = _ending(site.link(read[0], read[-1]))
         found += [ending] if ending and ending.is_alarm else []
-    site.table.equation = None if any(one.is_alarm for one in found) else _equation(links, found)
+    equation = None if any(one.is_alarm for one in found) else _equation(links, found)
+    site.table.equations = [equation, *site.table.equations[:3]] if equation else []
     yield from found
-    yield from (*repeated(site, found), *unused_indices(site), *dangling(site))
+    yield from (
+        *repeated(site, found),
+        *stray_indices(site),
+        *unequal_shares(site),
+        *dangling(site),
+    )
 
 
 def _resumes(site: Site, places: Sequence[int]) -> bool:
@@ -95,13 +103,21 @@ def _resumes(site: Site, places: Sequence[int]) -> bool:
 
 
 def _equation(links: Sequence[Link], found: Sequence[Judgement]) -> Equation | None:
-    """The last link that is no identity, which the next row may rearrange."""
+    """The last link that is no identity, which the next row may rearrange.
+
+    A derivative that has been worked out stands for the equation that it is 0.
+    """
+    sides = links[0].site.terms.sides if links else ()
+    slope = sides[0].top if sides and isinstance(sides[0], Div) else sides[0] if sides else None
+    worked = [x for x in sides if x and x != ZERO and not x.has(Deriv)]
+    if isinstance(slope, Deriv) and slope.order == 1 and worked and not slope.body.has(Deriv):
+        return Equation(worked[-1], ZERO, links[0].site.passage, slope.var)
     for link, one in reversed(list(zip(links, found, strict=False))):
         left, right = link.terms
         if not one.holds:
-            is_usable = link.sign == "=" and not link.follows_proportion
+            is_usable = link.sign == "=" and not link.follows_proportion and left and right
             return (
-                Equation(left, right, link.site.passage) if left and right and is_usable else None
+                Equation(left, right, link.site.passage) if is_usable and left and right else None
             )
     return None
 

@@ -6,7 +6,7 @@ from itertools import islice
 
 from symbayes.lint.algebra.atoms import CONSTANT, Moment, OfMatrix, Total, Unknown, names_in
 from symbayes.lint.algebra.comparing import Comparison, Step
-from symbayes.lint.algebra.definitions import Meaning
+from symbayes.lint.algebra.definitions import Expander, Meaning
 from symbayes.lint.algebra.explaining import shown
 from symbayes.lint.context import wording
 from symbayes.lint.rules.attempts import is_loose, outcome_of, repairs_of
@@ -21,6 +21,7 @@ from symbayes.model.supports import Integers
 from symbayes.model.terms import INF, NEG_INF, ONE, ZERO, Sym, Term
 
 _CUT = wording.any_of(r"truncat\w+, censor\w+, restricted, folded, mixtures?", "截断")
+_POINT = Sym("ξ")
 _NORMALISERS = ("gamma", "beta", "binomial", "factorial", "exp")
 
 
@@ -31,34 +32,44 @@ def total_mass(link: Link) -> Judgement | None:
         return None
     if (found := mass_with_matrices(link)) is not None:
         return found
-    x = _variable(link, body)
-    is_open = body.has(Unknown, Moment, Total, OfMatrix, Density, t.Idx, t.Integral, t.Deriv, t.Sum)
-    calls = [part.name for part in body.walk() if isinstance(part, t.Call)]
-    if x is None or is_open or CONSTANT in body.free or set(calls).isdisjoint(_NORMALISERS):
+    variable = _variable(link)
+    x = variable.base if isinstance(variable, t.Pow) else variable
+    entry = (Meaning(x, _POINT),) if isinstance(x, t.Idx) else ()
+    x, plain = _POINT if entry else x, Expander(entry)(body)
+    is_open = plain.has(
+        Unknown, Moment, Total, OfMatrix, Density, t.Integral, t.Deriv, t.Sum, t.Prod
+    )
+    calls = {part.name for part in body.find(t.Call)}
+    if not isinstance(x, Sym) or x not in plain.free or is_open or CONSTANT in body.free:
         return None
-    totals = list(islice(_totals(body, x), 4))
+    if calls.isdisjoint(_NORMALISERS):
+        return None
+    totals = [one.over(body) for one in islice(_totals(plain, x), 4)]
+    if isinstance(variable, t.Pow):
+        totals = [t.Integral(t.Mul((body, t.TWO, x)), x, ZERO, INF)]
     steps = [
-        Step(total, ONE, meanings, may_diverge=True)
+        Step(total, ONE, (*entry, *meanings), may_diverge=True)
         for meanings in dict.fromkeys([(), _meanings(link, body, x)])
         for total in totals
     ]
     outcomes = {step: outcome_of(step) for step in steps}
     if {"agree", "rounded", "near"} & set(outcomes.values()):
-        return Judgement("given", f"a density of {shown(x)}, whose total mass is 1", agrees=True)
+        return Judgement(
+            "given", f"a density of {shown(variable or x)}, whose total mass is 1", agrees=True
+        )
     is_sure = steps and all(outcomes[step] == "differ" for step in steps[: len(totals)])
     if not is_sure or Comparison(steps[0]).space.shapes:
         return None
-    return _failure(link, [step for step in steps if outcomes[step] == "differ"], x)
+    message = f"it is not a density of {shown(variable or x)}: its total mass is not 1"
+    return _failure(link, [step for step in steps if outcomes[step] == "differ"], x, message)
 
 
-def _variable(link: Link, body: Term) -> Sym | None:
-    """The symbol in the formula that is the value of the density's variable."""
-    assert link.site.density
-    name = link.site.density.of[0]
-    shown = [one for one in link.left.symbols if one not in link.site.density.given]
-    found = next((Sym(one) for one in (*reversed(shown), name) if Sym(one) in body.free), None)
-    is_squared = "^" in link.left.text.partition("|")[0].partition(r"\mid")[0]
-    return None if is_squared else found
+def _variable(link: Link) -> Term | None:
+    """What stands for the value of the density's variable: x, yᵢ or σ²."""
+    about = getattr(link.terms[0], "about", None)
+    if about and len(about.of) == 1:
+        return about.of[0] if getattr(about.of[0], "exponent", t.TWO) == t.TWO else None
+    return next(iter(getattr(link.terms[0], "args", ())), None)
 
 
 def _meanings(link: Link, body: Term, x: Sym) -> tuple[Meaning, ...]:
@@ -67,7 +78,7 @@ def _meanings(link: Link, body: Term, x: Sym) -> tuple[Meaning, ...]:
     return tuple(pair[1] for pair in found if pair and pair[0].kind == "definition")
 
 
-def _totals(body: Term, x: Sym) -> Iterator[Term]:
+def _totals(body: Term, x: Sym) -> Iterator[t.Binder]:
     """The total over each support that the form of the formula allows, likeliest first."""
     parts = [part for part in body.walk() if x in part.free]
     counted = [p for p in parts if isinstance(p, t.Call) and p.name in ("binomial", "factorial")]
@@ -87,9 +98,8 @@ def _totals(body: Term, x: Sym) -> Iterator[Term]:
         yield from (t.Integral(body, x, low, high) for low, high in ranges)
 
 
-def _failure(link: Link, steps: list[Step], x: Sym) -> Judgement:
+def _failure(link: Link, steps: list[Step], x: Sym, message: str) -> Judgement:
     site = link.site
-    message = f"it is not a density of {shown(x)}: its total mass is not 1"
     found = Judgement("undecided", message, link.right.span)
     for step in steps[:2]:
         limits = step.left.children()[2:]

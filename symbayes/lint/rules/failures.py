@@ -78,7 +78,8 @@ class Failure:
 
     def evidence(self) -> Evidence:
         link, step = self.link, self.attempt.step
-        is_small = sum(map(size, self.comparison.sides)) < _TELLING_SIZE and not self._is_identity
+        least = _TELLING_SIZE - 2 * any(side.has(t.Sum) for side in self.sides)
+        is_small = sum(map(size, self.comparison.sides)) < least and not self._is_identity
         is_weak = is_small or self._is_arithmetic
         is_exact = self._is_identity or (
             link.is_first and self._has_no_solution and not self._is_negated
@@ -310,6 +311,11 @@ class Failure:
             return True
         if not link.is_first or self._has_no_solution:
             return False
+        is_renaming = {one.slip.kind for one in self.possible} == {"symbol"}
+        if (solved(sides[0], t.ONE) and not link.left.asked) or (
+            is_renaming and not self.strangeness
+        ):
+            return True
         is_copy = any(
             one.slip.undone(sides[one.side]) == sides[1 - one.side] for one in self.possible
         )

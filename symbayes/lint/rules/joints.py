@@ -69,8 +69,7 @@ def factor_of(text: str, macros: tuple[str, ...]) -> Factor | None:
         if (
             not about
             or density is None
-            or (density.has(Unknown)
-            and chain.is_law != density.has(Density))
+            or (density.has(Unknown) and chain.is_law != density.has(Density))
         ):
             return None
         if chain.is_law and not density.has(Density):

@@ -37,7 +37,6 @@ class Judgement:
     evidence: Evidence | None = None
     agrees: bool = False
     aside: bool = False
-    echo: bool = False
 
     @property
     def holds(self) -> bool:

@@ -13,7 +13,7 @@ from symbayes.lint.rules.links import Link
 from symbayes.lint.rules.models import Question
 from symbayes.printing.names import parse
 from symbayes.reader import syntax as s
-from symbayes.reader.shapes import call_of
+from symbayes.reader.shapes import call_of, split_bar
 
 _DATA = ("x", "y", "z", "d")
 
@@ -96,6 +96,26 @@ def declare(link: Link, about: symbols.Subject) -> Judgement:
     return given(f"the distribution of {parse(about.of[0]).text}")
 
 
+def declare_named(link: Link) -> None:
+    """Where Beta(μ | a, b) is written out, a reader takes μ to have it, if it has no law yet."""
+    (name, body), passage = call_of(s.bare(link.left.node)) or (None, None), link.site.passage
+    of, parameters = split_bar(body) if body else ([], [])
+    about = symbols.law_of(of[0]) if len(of) == 1 and parameters else None
+    old = about and link.site.table.law(about.of[0])
+    if name and about and not (old and old.is_near(passage) and old.stated):
+        law = f"{link.left.part(name)}({', '.join(map(link.left.part, parameters))})"
+        macros, families = link.site.chain.macros, symbols.families_of(link.left.node)
+        fields = (
+            link.left.part(of[0]),
+            r"\sim",
+            law,
+            frozenset(link.left.symbols),
+            passage,
+            macros,
+        )
+        link.site.table.bind(Binding("law", about.of[0], *fields, families=families, stated=False))
+
+
 def _ranges(link: Link) -> list[Chain]:
     """The ranges of indices, and of a density's variable, that come with the formula."""
     own, passage = link.site.density.of if link.site.density else (), link.site.passage
@@ -126,6 +146,7 @@ def _unknowns(link: Link, about: symbols.Subject) -> list[str]:
     if call is None or not symbols.families_of(link.right.node):
         return []
     known = set(link.left.symbols).union(*[law.names for law in table.all_laws()])
-    alone = [names[0] for one in s.listed(call[1]) if len(names := symbols.symbols(one)) == 1]
+    plain = (x for x in s.listed(call[1]) if not any(isinstance(y, s.Terms) for y in x.walk()))
+    alone = [names[0] for one in plain if len(names := symbols.symbols(one)) == 1]
     earlier = {name for name, one in table.symbols.items() if one.kind == "definition"}
     return [name for name in alone if name not in known | earlier and not table.value(name)]

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
+from symbayes.lint.algebra.atoms import size
 from symbayes.lint.algebra.reading import Notation, Terms, readings
 from symbayes.lint.context import symbols, wording
 from symbayes.lint.context.passages import Passage
@@ -11,10 +12,13 @@ from symbayes.lint.context.statements import EQUALITIES, Chain, Side
 from symbayes.lint.context.table import Binding, Table
 from symbayes.lint.rules.conventions import Conventions
 from symbayes.lint.rules.judgements import Judgement
-from symbayes.model.terms import Term
+from symbayes.model.terms import Call, Term
 from symbayes.reader import Span
 
 _TENDS = re.compile(r"\\(?:to|rightarrow)\s*[-+]?\s*(?:0|\\infty)[\s.,)]*$")
+_BOLD = r"\\(?:mathbf|vec|boldsymbol)\s*\{?[a-z]\}?"
+_CROSS = re.compile(rf"{_BOLD}\s*\\times\s*{_BOLD}")
+_TELLING_SIZE = 14
 _SPELLINGS = {"≈": r"\approx", "∝": r"\propto", "~": r"\sim", "≤": r"\le", "≥": r"\ge"}
 
 
@@ -86,7 +90,9 @@ class Site:
         """Whether the text is about a relative of a family, such as the discrete uniform."""
         here = self.passage.sentence
         near = [one.families for one in self.passage.topics if one.in_title or one.sentence is here]
-        return bool(near) and not any(near)
+        # U(a, b) may be the discrete uniform too.
+        is_namesake = any(one.title.endswith(" uniform") for found in near for one in found)
+        return bool(near) and (is_namesake or not any(near))
 
     def link(self, left: int, right: int) -> "Link":
         """The link between two sides. After a ∝, authors write = up to that constant."""
@@ -133,6 +139,13 @@ class Link:
     @cached_property
     def asked(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys((*self.left.asked, *self.right.asked)))
+
+    @property
+    def has_foreign_notation(self) -> bool:
+        """Whether it has a cross product, or a ψ or Φ that is unlikely to be the usual one."""
+        calls = {part.name for term in self.terms if term for part in term.find(Call)}
+        is_short = sum(size(term) for term in self.terms if term) < _TELLING_SIZE
+        return bool(_CROSS.search(self.text) or (is_short and calls & self.site.table.foreign))
 
     def placed(self, span: tuple[int, int]) -> Span | None:
         """Where a span of `text` lies in the formula, if it lies in one of the author's sides."""

@@ -11,6 +11,7 @@ from symbayes.lint.algebra.slips import Pen
 from symbayes.lint.context.statements import chains
 from symbayes.lint.rules.judgements import Judgement
 from symbayes.lint.rules.links import Link, Site
+from symbayes.model.parts import swapped
 from symbayes.model.terms import Term
 from symbayes.reader import Span
 from symbayes.verification.verdicts.patches import Edits, applied, described
@@ -59,7 +60,7 @@ def _reread(site: Site, edits: Edits, link: Link, step: Step) -> Step | None:
         return None
 
     def renewed(side: Term) -> Term:
-        return new.get(side) or side.map(lambda part: new.get(part) or part)
+        return swapped(side, new)  # type: ignore[arg-type]
 
     meanings = tuple(replace(one, value=renewed(one.value)) for one in step.meanings)
     return replace(step, left=renewed(step.left), right=renewed(step.right), meanings=meanings)

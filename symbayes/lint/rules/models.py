@@ -73,6 +73,12 @@ class Selection:
             missing = frozenset(one for one in missing if one.split("_")[0] not in link.symbols)
         if self.is_example:
             missing |= self.reach - link.symbols.union(*said) - {one.subject for one in self.laws}
+        if (
+            truth is not None
+            and self.is_example
+            and chains(truth, link.site.chain.macros)[0].sides[-1].symbols
+        ):
+            return True
         if truth is not None:
             missing &= {
                 name for one in chains(truth, link.site.chain.macros) for name in one.symbols
@@ -103,7 +109,8 @@ def select(link: Link, question: Question) -> Selection | None:
         # A model that is stated afresh has no prior for a parameter that once had one.
         stated = [one for one in stated if _is_in_force(one, stated[0], names)]
     if not stated or (not question.updated and _is_superseded(stated[0], link)):
-        asked = stated = list(_guessed(link, names[0])) if names and question.may_guess else []
+        may_guess = names and question.may_guess and names[0] != "t"  # as in M(t)
+        asked = stated = list(_guessed(link, names[0])) if may_guess else []
     laws = _with_data(stated, table) if question.updated else _without_priors(stated, link, names)
     if not laws:
         return None
@@ -210,7 +217,13 @@ def _as_drawn(law: Binding, link: Link) -> Binding:
     name = symbols.letter(law.subject)
     is_single = law.sign == r"\sim" and "_" not in law.left.partition("|")[0].partition(r"\mid")[0]
     is_vector = any(family.size for family in law.families)
-    if not is_single or is_vector or name not in link.site.chain.samples or len(name) > 1:
+    if (
+        not is_single
+        or is_vector
+        or "bar" in law.subject
+        or name not in link.site.chain.samples
+        or len(name) > 1
+    ):
         return law
     return replace(law, left=rf"{name}_1, \dots, {name}_n")
 

@@ -34,7 +34,9 @@ def judge_opening(link: Link) -> Judgement:
         site.table.functions |= {symbols.named_by(s.factors(link.left.node)[0]) or ""} - {""}
         return given(f"it defines {link.left.text}")
     if symbols.families_of(link.left.node) and not link.right.asked and not site.is_unusual:
-        return best(_of_named_density(link)) or given("the density of a family")
+        found = best(_of_named_density(link)) or given("the density of a family")
+        laws.declare_named(link)
+        return found
     meaning = solved(left, t.ONE) if link.sign in CHECKED else None
     if meaning is None:
         return _of_expression(link)

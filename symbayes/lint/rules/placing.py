@@ -3,9 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from symbayes.lint.algebra.reading import Notation
+from symbayes.lint.algebra.slips import cancels_more
+from symbayes.lint.context.statements import chains
 from symbayes.lint.context.table import Binding
 from symbayes.lint.rules.judgements import Judgement
-from symbayes.lint.rules.links import Link
+from symbayes.lint.rules.links import Link, usual_terms
+from symbayes.model.terms import Term
 from symbayes.printing import text
 from symbayes.verification.verdicts import Edit, Verdict
 
@@ -30,3 +34,15 @@ def judgement_of(verdict: Verdict, link: Link, bindings: Sequence[Binding] = ())
         return found
     is_safe = repair.status == "proved" and not repair.derived and len(edits) == 1
     return replace(found, edits=tuple(edits), help=repair.message, safe=is_safe)
+
+
+def is_small(verdict: Verdict, link: Link) -> bool:
+    """Whether one small edit mends the step, and does not do so by making a part of it cancel."""
+    if verdict.repair is None or verdict.repair.derived:
+        return False
+    old, new = (_terms(text, link) for text in (verdict.claim, verdict.repair.text))
+    return not any(a and b and cancels_more(b, a) for a, b in zip(old, new, strict=False))
+
+
+def _terms(claim: str, link: Link) -> Sequence[Term | None]:
+    return usual_terms(chains(claim, link.site.chain.macros)[0], Notation()).sides

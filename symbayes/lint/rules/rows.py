@@ -1,30 +1,56 @@
 """Each row of a rearranged equation is a claim: that it follows from the row before."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 
-from symbayes.lint.algebra.atoms import Moment, Root, Total, atoms_in, names_in
-from symbayes.lint.algebra.comparing import Comparison, Step
-from symbayes.lint.algebra.definitions import Meaning
-from symbayes.lint.algebra.explaining import shown
+from symbayes.lint.algebra.atoms import (
+    Moment,
+    Root,
+    Total,
+    Unknown,
+    atoms_in,
+    name_of,
+    names_in,
+    size,
+)
+from symbayes.lint.algebra.comparing import Comparison, Repair, Step
+from symbayes.lint.algebra.definitions import Expander, Meaning
+from symbayes.lint.algebra.explaining import read_as, shown
+from symbayes.lint.algebra.slips import Slip, cancels_more
+from symbayes.lint.context import wording
 from symbayes.lint.context.table import Equation
-from symbayes.lint.rules.attempts import Attempt, outcome_of
+from symbayes.lint.rules.attempts import Attempt, outcome_of, slips_in, with_definitions
+from symbayes.lint.rules.bindings import solved
 from symbayes.lint.rules.by_algebra import judged
 from symbayes.lint.rules.failures import Failure
 from symbayes.lint.rules.judgements import Judgement
 from symbayes.lint.rules.links import Link
+from symbayes.lint.rules.mending import mended
+from symbayes.lint.rules.weighing import Evidence
 from symbayes.model import terms as t
+from symbayes.model.parts import root_of
 from symbayes.model.substitution import replaced
 from symbayes.model.terms import Idx, Sym, Term
 
 _UNKNOWN = Sym("#unknown")
 _MOST_UNKNOWNS = 3
+_NEAR = 4
+"""How many sentences after an equation its solution may come."""
+_TELLING_SIZE = 7
+_MARKS = re.compile(r"(?i)hat|star|_(?:mle?|map|ols|ls|ridge)$")
 
 
 def by_last_row(link: Link) -> Judgement | None:
     """The judgement, or None if the link is not an equation in the symbols of the one before."""
-    before, (left, right) = link.site.table.equation, link.terms
-    if before is None or left is None or right is None or not _follows(link, before):
+    equations, (left, right) = link.site.table.equations, link.terms
+    if not equations or left is None or right is None:
+        return None
+    if found := _as_solution(link, equations):
+        return found
+    before = equations[0]
+    if not _follows(link, before) or (before.unknown and not _is_zero(link)):
         return None
     earlier = before.left - before.right
     is_open = any(side.has(Moment, Total, t.Deriv, t.Integral) for side in (earlier, left, right))
@@ -50,6 +76,94 @@ def by_last_row(link: Link) -> Judgement | None:
     reading = f"{shown(left)} = {shown(right)}, given {shown(before.left)} = {shown(before.right)}"
     message = "it does not follow from the equation before it"
     return replace(found, message=message, reading=(reading,), counterexample=None)
+
+
+def _is_zero(link: Link) -> bool:
+    """Whether the derivative before the link has been set to 0, by a sign or in words."""
+    return link.site.chain.joint == "⇒" or bool(
+        wording.SET_TO_ZERO.search(link.site.passage.around)
+    )
+
+
+def _as_solution(link: Link, equations: Sequence[Equation]) -> Judgement | None:
+    """Whether θ̂ = … solves an equation in θ that the page has just arrived at."""
+    meaning = solved(link.terms[0], link.terms[1]) if link.terms[1] else None
+    failures = []
+    for equation in equations if meaning and isinstance(meaning.head, Sym | Idx) else ():
+        assert meaning
+        attempt = _with_solution(equation, meaning, link)
+        outcome = attempt and outcome_of(attempt.step)
+        if outcome in ("agree", "near"):
+            return Judgement("given", "it solves the equation before it", agrees=True)
+        failures += [(attempt, equation)] if attempt and outcome == "differ" else []
+    for attempt, equation in failures[:1]:
+        step = attempt.step
+        slips = [x for x in slips_in(step, step.meanings[0]) if _is_slip(x, link)]
+        message = f"it does not solve the equation on line {equation.passage.line}"
+        reading = f"{shown(link.terms[0])} = {shown(link.terms[1])}, given {read_as(step)}"  # type: ignore[arg-type]
+        found = Judgement("undecided", message, link.right.span, (reading,), attempt.bindings)
+        # An estimate may be corrected for its bias, and need not be a root at all.
+        is_root = bool(wording.SET_TO_ZERO.search(link.site.passage.around)) or _follows(
+            link, equation
+        )
+        is_biased = all(one.kind == "one" for one in slips)
+        evidence = Evidence(
+            hinted=is_root, mended=is_root and not is_biased, excused=link.site.is_excused
+        )
+        if slips and size(step.left) + size(step.right) >= _TELLING_SIZE:
+            return mended(found.weighed(evidence), link, step, [Repair(1, one) for one in slips])
+    return None
+
+
+def _with_solution(equation: Equation, meaning: Meaning, link: Link) -> Attempt | None:
+    """The equation with the solution put in, if that leaves no symbol on one side alone."""
+    sides = equation.left, equation.right
+    atoms = {one for side in sides for one in atoms_in(side) if isinstance(one, Sym | Idx)}
+    unknowns = (
+        [meaning.head]
+        if meaning.head in atoms
+        else [x for x in atoms if _is_estimate(meaning.head, x)]
+    )
+    is_near = link.site.passage.sentence.number - equation.passage.sentence.number <= _NEAR
+    if (
+        len(unknowns) != 1
+        or not is_near
+        or any(
+            side.has(Moment, Total, t.Deriv, t.Integral, Unknown)
+            for side in (*sides, meaning.value)
+        )
+    ):
+        return None
+    is_own = equation.unknown and _is_estimate(meaning.head, equation.unknown, or_same=True)
+    if (not is_own and (equation.unknown or not _follows(link, equation))) or solved(
+        sides[0], t.ONE
+    ):
+        return None
+    whole = t.Vec(sides)
+    for attempt in islice(with_definitions(whole, meaning.value, link.site.table), 4):
+        meanings = [x for x in attempt.step.meanings if x.head not in (*unknowns, meaning.head)]
+        expand = Expander(meanings)
+        if names_in(expand(meaning.value)) <= names_in(expand(whole)) - names_in(unknowns[0]):
+            put = (Meaning(unknowns[0], meaning.value), *meanings)
+            return replace(
+                attempt, step=replace(attempt.step, left=sides[0], right=sides[1], meanings=put)
+            )
+    return None
+
+
+def _is_estimate(head: Term, unknown: Term, *, or_same: bool = False) -> bool:
+    """Whether one is the other with a hat, a star or a label such as ML."""
+    mine, theirs = (name_of(root_of(one)) for one in (head, unknown))
+    is_alike = getattr(head, "indices", ()) == getattr(unknown, "indices", ())
+    return (
+        is_alike and _MARKS.sub("", mine) == _MARKS.sub("", theirs) and (or_same or mine != theirs)
+    )
+
+
+def _is_slip(slip: Slip, link: Link) -> bool:
+    side = link.terms[1]
+    assert side
+    return slip.kind not in ("omission", "factor") and not cancels_more(slip.undone(side), side)
 
 
 def _follows(link: Link, before: Equation) -> bool:

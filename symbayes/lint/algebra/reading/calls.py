@@ -29,6 +29,7 @@ _FUNCTION_LETTERS = words("f g h F G H L ell phi varphi Phi psi Psi O o")
 _SPECIAL = words("Gamma B Beta psi Psi Phi C binom")
 _OF_MATRIX = {"tr": "trace", "trace": "trace", "det": "det", "norm": "norm"}
 _REACHING = words(r"lim argmax argmin arg max min sup inf \sup \inf \argmin \limsup")
+_BESSELS = words("I J K")
 _OTHERS = words("rest others else")
 
 
@@ -169,12 +170,14 @@ class Reader(OperatorReader):
         if not is_letter(head.letter):
             name = "mean" if head.letter == r"\E" else STATISTICS.get(key(head.letter))
             return name if name in ("mean", "var", "cov") and (fence or name != "mean") else None
-        is_operator = head.font in ("bb", "rm") or (fence is not None and fence.opener == "[")
+        is_marked = head.font in ("bb", "rm")
+        is_operator = is_marked or (fence is not None and fence.opener in ("[", "{"))
         is_called = fence is not None and head.name not in self.bare
         if head.letter == "E" and (is_operator or is_called):
             return "mean"
         is_of_capital = fence and any(one.letter in "XYZ" for one in symbols_in(fence.body))
         is_variance = is_operator or (is_called and is_of_capital and not head.parts)
+        is_variance &= is_marked or not (self.shows_matrices or head.name in self.bare)
         return "var" if fence and head.stem in ("V", "D") and is_variance else None
 
     def _operator(self, name: str, head: Written, items: Items, place: int) -> tuple[Term, int]:
@@ -232,6 +235,7 @@ class Reader(OperatorReader):
         if fence.opener != "(":
             return head.stem == "P"
         is_function = head.letter in _FUNCTION_LETTERS or head.name in self.notation.functions
+        is_function |= head.letter in _BESSELS and bool(head.parts) and not self.shows_matrices
         return is_simple or is_function or head.letter in ("B", "P") or _is_inverse(head)
 
     def _call(self, head: Written, item: s.Node, fence: s.Fence) -> Term:
@@ -268,8 +272,8 @@ class Reader(OperatorReader):
         name = f"{spelling(item)}({'∣'.join(filter(None, listed))})"
         with self.setting(point=None):
             about = About(*(tuple(self.variables(half)) for half in halves))
-        args = sorted(self.opaque(body).args + self.opaque(item).args[1:], key=repr)
-        return Unknown(name, tuple(dict.fromkeys(args)), True, about=about)
+        marks = [mark for mark in s.scripts(item) if mark and self.runs(mark)]
+        return self.opaque(s.row([*marks, body]), name, about)
 
     def variables(self, nodes: Items) -> Iterator[Term]:
         """The variables in a list. y₁, …, yₙ is one, and other dots or words stand for the rest."""

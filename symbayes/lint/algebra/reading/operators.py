@@ -130,7 +130,10 @@ class OperatorReader(SymbolReader):
         if len(bottom) % 2 or not all(_is_differential(x) for x in (top[0], *bottom[::2])):
             return None
         stop = place + 1 if top[1:] else len(items)
-        body = self.term(s.row(top[1:]) if top[1:] else operators.operand(items, place))
+        if not top[1:] and (short := self._first_operand(items, place)) < stop:
+            note = f"the derivative read as of {self.quote(*items[place + 1 : short])} alone"
+            stop = short if self.choose("derivative", item.span, note) else stop
+        body = self.term(s.row(top[1:]) if top[1:] else operators.operand(items, place, stop))
         for node in reversed(bottom[1::2]):
             var, order = self.term(node), 1
             if isinstance(var, t.Pow) and isinstance(top[0], s.Script) and len(bottom) == 2:
@@ -143,6 +146,11 @@ class OperatorReader(SymbolReader):
             else:
                 return self.opaque(s.part_of(items, place, stop)), stop
         return body, stop
+
+    def _first_operand(self, items: Items, place: int) -> int:
+        """Where the bracket, or the function with its brackets, after an operator ends."""
+        ends = (n + 1 for n in range(place + 1, len(items)) if bracket_of(items[n]))
+        return next(ends, len(items))
 
 
 def _is_small_symbol(term: Term) -> bool:

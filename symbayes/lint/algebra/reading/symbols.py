@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from symbayes.errors import ModelError
-from symbayes.lint.algebra.atoms import CONSTANT, OfMatrix, Unknown
+from symbayes.lint.algebra.atoms import CONSTANT, About, OfMatrix, Unknown, name_of
 from symbayes.model import functions as f
 from symbayes.model import terms as t
 from symbayes.model.family import Family
@@ -30,6 +30,7 @@ _AS_VARIABLE = {
     "e": re.compile(r"(?<![\\a-z])e(?:'|\^\{?(?:T\}?e|\\top))|(?:^|[&,])e="),
 }
 """What shows that π or e is not the constant."""
+_INDEX = re.compile(r"(?<![A-Za-z\\])[ijkl](?![A-Za-z])")
 _SHOWS_MATRICES = re.compile(r"\^\s*\{?\s*(?:-\s*1|T|\\(?:top|math|text|inter|prime))|'|\\tr|\\det")
 
 
@@ -54,6 +55,7 @@ class SymbolReader(Expressions):
     bare: set[str]
     ranges: dict[str, s.Node]
     primes_turn: bool
+    shows_matrices: bool
     words: dict[int, int]
 
     def survey(self, nodes: Items, notation: Notation) -> None:
@@ -69,7 +71,8 @@ class SymbolReader(Expressions):
         heads = (head for row in rows for head, after in pairwise(row) if bracket_of(after))
         called = {id(part) for head in heads for part in head.walk()}
         self.primes_turn = any(map(_has_primed_matrix, rows))
-        self.words = {} if _SHOWS_MATRICES.search(self.text) else _words(rows, nodes)
+        self.shows_matrices = bool(_SHOWS_MATRICES.search(self.text))
+        self.words = {} if self.shows_matrices else _words(rows, nodes)
         self.bare = {one.name for n in nodes if id(n) not in called and (one := written(n))}
 
     def term(self, node: s.Node) -> Term:
@@ -80,12 +83,15 @@ class SymbolReader(Expressions):
         except (ReadError, ModelError):
             return self.opaque(node)
 
-    def opaque(self, node: s.Node) -> Unknown:
-        """An atom that depends on the symbols in the node."""
+    def opaque(self, node: s.Node, typed: str = "", about: About | None = None) -> Unknown:
+        """An atom that depends on the symbols in the node. Its indices are no part of its name."""
         symbols = [one for one in symbols_in(node) if is_letter(one.letter)]
-        args = [self.symbol(replace(one, power=None)) for one in symbols]
-        scripts = [p.text for p in node.walk() if isinstance(p, s.Name) and p.text in self.bound]
-        return Unknown(spelling(node), tuple(dict.fromkeys([*args, *map(Sym, scripts)])), True)
+        args = {self.symbol(replace(one, power=None)) for one in symbols}
+        names = (part.text for part in node.walk() if isinstance(part, s.Name))
+        running = [Sym(name) for name in names if name in (*self.bound, *INDEX_LETTERS)]
+        fixed = sorted(args.difference(running), key=lambda one: (name_of(one), repr(one)))
+        typed = typed or spelling(node)
+        return Unknown(_INDEX.sub("#", typed), (*fixed, *running), True, typed=typed, about=about)
 
     def raised(self, base: Term, power: s.Node) -> Term:
         """The base under a superscript, which may be a transpose, or an inverse and a transpose."""
@@ -99,7 +105,9 @@ class SymbolReader(Expressions):
         return f.exp(self.term(power)) if base == t.E else t.Pow(base, self.term(power))
 
     def _is_transpose(self, power: s.Node) -> bool:
-        return label(power) in _TRANSPOSES and label(power) not in map(label, self.ranges.values())
+        return (label(power) in _TRANSPOSES or s.is_sign(power, "'")) and label(power) not in map(
+            label, self.ranges.values()
+        )
 
     def powered(self, head: Written, item: s.Node) -> Term:
         """A symbol with its power. A superscript in brackets is a label, as in x⁽ⁱ⁾."""

@@ -1,0 +1,54 @@
+"""What a step puts for a symbol that the page has no formula for, as the two sides show.
+
+In p^y (1 − p) = (z/(1 + z))^y (1 − z/(1 + z)), the sides have the same form, and p stands where
+z/(1 + z) does. Once that is put in, a slip elsewhere in the step can be found.
+"""
+
+from collections.abc import Iterator, Sequence
+
+from symbayes.lint.algebra.atoms import ATOMS, name_of, names_in
+from symbayes.lint.algebra.definitions import Meaning
+from symbayes.model import terms as t
+from symbayes.model.parts import factors_of, summands
+from symbayes.model.terms import Term
+
+_MOST_PARTS = 12
+
+
+def substitutions(left: Term, right: Term) -> tuple[Meaning, ...]:
+    """A meaning for each atom of one side alone that stands opposite a part of the other."""
+    strays = names_in(left) ^ names_in(right)
+    found: dict[Term, Term] = {}
+    for one, other in _opposite(left, right, strays):
+        for atom, value in ((one, other), (other, one)):
+            if _is_stray(atom, strays) and value not in found:
+                found.setdefault(atom, value)
+                break
+    return tuple(Meaning(atom, value) for atom, value in found.items())
+
+
+def _is_stray(term: Term, strays: frozenset[str]) -> bool:
+    return isinstance(term, ATOMS) and name_of(term) in strays
+
+
+def _opposite(left: Term, right: Term, strays: frozenset[str]) -> Iterator[tuple[Term, Term]]:
+    """The innermost parts that stand in the same place and are not the same."""
+    if left == right:
+        return
+    if _is_stray(left, strays) or _is_stray(right, strays):
+        yield left, right
+    elif isinstance(left, t.Add | t.Mul) and type(left) is type(right):
+        split = summands if isinstance(left, t.Add) else factors_of
+        for one, other in _paired(split(left), split(right)):
+            yield from _opposite(one, other, strays)
+    elif isinstance(left, t.Neg) != isinstance(right, t.Neg):
+        yield from _opposite(*(x.arg if isinstance(x, t.Neg) else x for x in (left, right)), strays)
+    elif type(left) is type(right) and len(left.children()) == len(right.children()):
+        for one, other in zip(left.children(), right.children(), strict=True):
+            yield from _opposite(one, other, strays)
+
+
+def _paired(lefts: Sequence[Term], rights: Sequence[Term]) -> list[tuple[Term, Term]]:
+    """The summands or factors that are not in both, in their order, if there are as many."""
+    mine, theirs = ([x for x in a if x not in b] for a, b in ((lefts, rights), (rights, lefts)))
+    return list(zip(mine, theirs, strict=True)) if len(mine) == len(theirs) <= _MOST_PARTS else []

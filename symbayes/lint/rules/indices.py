@@ -1,0 +1,119 @@
+"""Indices that do not pair up: a sum over one index of terms in another, and a share of a total."""
+
+from collections.abc import Iterator
+
+from symbayes.lint.algebra.atoms import Total, Unknown, atoms_in, size
+from symbayes.lint.algebra.comparing import Step
+from symbayes.lint.algebra.explaining import shown
+from symbayes.lint.rules.attempts import outcome_of, repairs_of
+from symbayes.lint.rules.judgements import Judgement
+from symbayes.lint.rules.links import Site
+from symbayes.lint.rules.weighing import Evidence
+from symbayes.model.parts import swapped
+from symbayes.model.terms import ZERO, Add, Binder, Div, Idx, Prod, Sum, Sym, Term
+
+_TELLING_SIZE = 5
+
+
+def stray_indices(site: Site) -> Iterator[Judgement]:
+    """The first sum or product whose index is not that of its terms."""
+    for side, term in _sides(site):
+        for total, bound in _totals(term):
+            if problem := _problem(total, bound, site):
+                message, part, is_sure = problem
+                spans = site.terms.spans.get(id(part)) or [site.chain.sides[side].node.span]
+                evidence = Evidence(mended=is_sure, hinted=True, excused=site.is_excused)
+                yield Judgement("undecided", message, spans[0]).weighed(evidence)
+                return
+
+
+def _sides(site: Site) -> Iterator[tuple[int, Term]]:
+    for place, (side, term) in enumerate(zip(site.chain.sides, site.terms.sides, strict=True)):
+        if term and side.span and not side.patchy and side.span.start >= site.passage.inherited:
+            yield place, term
+
+
+def _totals(
+    term: Term, bound: frozenset[Sym] = frozenset()
+) -> Iterator[tuple[Binder, frozenset[Sym]]]:
+    """Each sum and product, with the indices that are bound around it."""
+    if isinstance(term, Sum | Prod) or (isinstance(term, Total) and term.kind != "integral"):
+        yield term, bound
+    inner = bound | {term.var} if isinstance(term, Binder) else bound
+    for part in term.children() if not isinstance(term, Unknown) else ():
+        yield from _totals(part, inner)
+
+
+def _problem(total: Binder, bound: frozenset[Sym], site: Site) -> tuple[str, Term, bool] | None:
+    """What is wrong with the index, the part at fault, and whether that is sure."""
+    var, body, head = total.var, total.body, site.terms.sides[0]
+    inner = {part.var for part in body.walk() if isinstance(part, Binder)}
+    is_unused = var not in body.free and var not in inner
+    is_taken = head is not None and var in _indices(head) and total not in head.walk()
+    if not is_unused and not is_taken:
+        return None
+    high = getattr(total, "high", ZERO)
+    for atom in atoms_in(body):
+        is_last = isinstance(high, Sym) and isinstance(atom, Sym) and is_unused
+        is_last = is_last and atom.name.lower() in (f"{x}_{high}".lower() for x in "xy")  # type: ignore[attr-defined]
+        if is_last or _loose(atom, total, bound | inner, site):
+            return f"the terms are in {shown(atom)}, but the index is {shown(var)}", atom, is_unused
+    is_shifted = any(x in part.terms for part in body.find(Add) for x in high.free)
+    if is_unused and isinstance(total, Prod) and is_shifted and size(body) >= _TELLING_SIZE:
+        return f"no factor has the index {shown(var)}", body, True
+    return None
+
+
+def _indices(term: Term) -> set[Sym]:
+    return {symbol for entry in term.find(Idx) for symbol in entry.index.free} & term.free
+
+
+def _loose(atom: Term, total: Binder, bound: frozenset[Sym], site: Site) -> set[Sym]:
+    """The atom's indices that nothing binds, and that stand nowhere but in this total."""
+    sides = [side for side in site.terms.sides if side]
+    ranging = {part.var for side in sides for part in side.walk() if isinstance(part, Binder)}
+    candidates = (_indices(atom) | (atom.free & ranging)) - bound - {total.var}
+    outside = {symbol for side in sides for symbol in swapped(side, {total: ZERO}).free}
+    said = {name for one in site.passage.chains if one is not site.chain for name in one.symbols}
+    return {one for one in candidates - outside if one.name not in said} if sides[1:] else set()
+
+
+def unequal_shares(site: Site) -> Iterator[Judgement]:
+    """A fraction aₖ / ∑ⱼ aⱼ in which the terms of the sum are not quite like the numerator."""
+    for _, term in _sides(site):
+        for share in term.find(Div):
+            top, total = share.top, share.bottom
+            is_share = isinstance(total, Sum | Total) and not top.has(Sum, Total)
+            if is_share and size(top) > 1 and (found := _of_share(top, total, site)):  # type: ignore[arg-type]
+                yield found
+                return
+
+
+def _of_share(top: Term, total: Binder, site: Site) -> Judgement | None:
+    var, body, spans = total.var, total.body, site.terms.spans
+    indices = [var] if var in top.free else sorted(_indices(top), key=repr)
+    steps = {index: Step(swapped(body, {var: index}), top) for index in indices}
+    for index in (index for index, step in steps.items() if outcome_of(step) == "agree"):
+        stuck = (x for x in body.find(Idx) if index in x.free and var not in x.free)
+        if entry := next(stuck, None):
+            message = f"the total has {shown(entry)}, but its index is {shown(var)}"
+            evidence = Evidence(mended=True, excused=site.is_excused)
+            return Judgement("undecided", message, (spans.get(id(entry)) or [None])[0]).weighed(
+                evidence
+            )
+        return None
+    for step in steps.values() if size(top) >= 3 else ():
+        repairs = repairs_of(step, site.terms) if outcome_of(step) == "differ" else ()
+        for slip in (
+            x.slip for x in repairs if x.side and x.slip.kind in ("sign", "symbol", "power", "two")
+        ):
+            if slip.old is not top and not (
+                slip.kind == "symbol" and type(slip.old) is not type(slip.new)
+            ):
+                message = "the numerator is not one of the terms of the total below it"
+                help = f"{shown(slip.new)} in place of {shown(slip.old)} makes it one"
+                failure = Judgement(
+                    "undecided", message, (spans.get(id(top)) or [None])[0], help=help
+                )
+                return failure.weighed(Evidence(hinted=True, excused=site.is_excused))
+    return None
