@@ -283,7 +283,7 @@ class _Trial:
                             yield Repair(side, slip)
 
     def repairs_in(self, meaning: Meaning) -> Iterator[Slip]:
-        for slip, _ in variants(meaning.value, self.sides[0], self.compiler):
+        for slip, _ in variants(meaning.value, self.step.left, self.compiler):
             changed = Meaning(meaning.head, slip.undone(meaning.value))
             compiler = Compiler(Expander((*self.step.meanings, changed)))
             budget.tick(30)

@@ -46,6 +46,9 @@ class Shapes:
     def within(self, names: frozenset[str]) -> Shapes:
         return Shapes(*(known & names for known in vars(self).values()))
 
+    def without(self, names: Iterable[str]) -> Shapes:
+        return Shapes(*(known.difference(names) for known in vars(self).values()))
+
 
 def is_capital(name: str) -> bool:
     is_word = name[1:2].isupper() or "(" in name or name.startswith("\\")

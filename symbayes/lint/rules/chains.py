@@ -30,6 +30,8 @@ def judge_chain(site: Site) -> list[Judgement]:
         return list(filter(None, [judge_label(site)]))
     site.laws, site.bindings = table.all_laws(), list(bindings_of(site))
     if not chain.is_condition:
+        if chain.is_law and site.terms.sides[0]:  # a new variable, which may be a number
+            table.shapes = table.shapes.without(site.chain.sides[0].symbols[:1])
         table.shapes |= shapes_of(filter(None, site.terms.sides), table.shapes)
         found = list(_links(site))
     elif any(side.asked for side in chain.sides) and not site.passage.assumed:

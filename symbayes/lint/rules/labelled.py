@@ -37,6 +37,9 @@ def judge_label(site: Site) -> Judgement | None:
         return None
     if is_law:
         return _posterior(site, side, question)
+    laws = filter(None, map(site.table.law, question.variables))
+    if not said.stage and any("n" in {*side.symbols} - law.names for law in laws):
+        return None  # It is that of a statistic of the sample.
     link = Link(site, head, "=", side)
     missing = Judgement(
         "undecided", f"nothing says of which distribution this is the {said.statistic}"
