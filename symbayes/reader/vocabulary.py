@@ -68,6 +68,7 @@ frac \frac \dfrac \tfrac \cfrac \nicefrac \sfrac ¦ binom \binom \dbinom \tbinom
 SPACES = words(r"\, \; \: \! \> \enspace \thinspace \medspace \thickspace \space \negthinspace")
 INVISIBLE = words(r"""
 \displaystyle \textstyle \scriptstyle \scriptscriptstyle \limits \nolimits \nonumber \notag \middle
+\boldmath \unboldmath
 \big \Big \bigg \Bigg \bigm \Bigm \biggm \Biggm \mathop \mathrel \mathbin \mathord \mathopen
 \mathclose \mathinner \mathstrut \strut \allowbreak \small \large \Large \LARGE \huge \normalsize
 \footnotesize \scriptsize \tiny \qedhere \relax \protect \boxed \ensuremath \smash \mathclap

@@ -7,7 +7,9 @@ z/(1 + z) does. Once that is put in, a slip elsewhere in the step can be found.
 from collections.abc import Iterator, Sequence
 
 from symbayes.lint.algebra.atoms import ATOMS, name_of, names_in
+from symbayes.lint.algebra.comparing import Step
 from symbayes.lint.algebra.definitions import Meaning
+from symbayes.lint.algebra.slips import Slip
 from symbayes.model import terms as t
 from symbayes.model.parts import factors_of, summands
 from symbayes.model.terms import Term
@@ -52,3 +54,29 @@ def _paired(lefts: Sequence[Term], rights: Sequence[Term]) -> list[tuple[Term, T
     """The summands or factors that are not in both, in their order, if there are as many."""
     mine, theirs = ([x for x in a if x not in b] for a, b in ((lefts, rights), (rights, lefts)))
     return list(zip(mine, theirs, strict=True)) if len(mine) == len(theirs) <= _MOST_PARTS else []
+
+
+def is_apart(slip: Slip, step: Step) -> bool:
+    """Whether a slip is clear of the step's meanings, so that no other guess could make up for it.
+
+    A meaning is sure if its atom stands in two places.
+    """
+    parts = [*step.left.walk(), *step.right.walk()]
+    unsure = [one for one in step.meanings if parts.count(one.head) < 2]
+    guessed = {part for one in unsure for part in (one.head, one.value)}
+    changed = slip.old
+    if isinstance(changed, t.Add):
+        changed = next((part for part in changed.terms if part not in summands(slip.new)), changed)
+    beside = (own for part in parts if not guessed.isdisjoint(own := list(_scaling(part))))
+    is_beside = any(x is slip.old or x is changed for own in beside for x in own)
+    is_within = any(part is slip.old for one in step.meanings for part in one.value.walk())
+    is_rescaled = is_beside and changed is slip.old
+    return slip.kind != "symbol" and not (is_within or is_rescaled or guessed & {*changed.walk()})
+
+
+def _scaling(term: Term) -> Iterator[Term]:
+    """The term, and the factors of which it is a product, a fraction or a power."""
+    yield term
+    if isinstance(term, t.Mul | t.Div | t.Neg | t.Pow):
+        for part in term.children()[: 1 if isinstance(term, t.Pow) else None]:
+            yield from _scaling(part)

@@ -52,7 +52,7 @@ class Step:
 
     With `variables`, it is so up to a "factor" or a "term" that is free of them. An `approximate`
     step may round to whole numbers, and one that `may_diverge` fails if a side does. `shapes` and
-    `random` are what the page says of its symbols.
+    `random` are what the page says of its symbols. `in_numbers`, every matrix has just one entry.
     """
 
     left: Term
@@ -64,6 +64,7 @@ class Step:
     may_diverge: bool = False
     shapes: Shapes = Shapes()  # noqa: RUF009
     random: frozenset[str] = frozenset()
+    in_numbers: bool = False
 
 
 @dataclass(frozen=True)
@@ -83,6 +84,8 @@ class Comparison:
         self.sides = self.expand(step.left), self.expand(step.right)
         self.compiler = Compiler(self.expand)
         self.spaces = spaces_of(self.sides, step.shapes, step.random)
+        if step.in_numbers:
+            self.spaces = [replace(one, shapes=Shapes(), order=1) for one in self.spaces]
         self.space = next(space for space in self.spaces if not space.formal)
 
     @cached_property

@@ -199,6 +199,14 @@ def slips_of_power(term: Term, parent: Term | None = None) -> Iterator[Slip]:
         yield from slips_of_power(part, term)
 
 
+def slips_of_transpose(term: Term) -> Iterator[Slip]:
+    """The slips anywhere in a term that leave out the transpose of a factor."""
+    for factor in (factor for product in term.find(Mul) for factor in product.factors):
+        if isinstance(factor, Sym | Idx | Add):
+            turned = OfMatrix("transpose", factor)
+            yield Slip("order", factor, turned, lambda pen, x=factor: pen.outside(x, "", "^T"))
+
+
 def is_long_number(term: Term) -> bool:
     return isinstance(term, Num) and (term.value > 9 or term.text is not None)
 

@@ -47,6 +47,7 @@ def _dimensions(parts: Sequence[Term], shapes: Shapes) -> list[frozenset[str]]:
     def counts_rows(part: Term) -> bool:
         is_entry = isinstance(part, Idx) and name_of(part.root) in arrays
         is_total = isinstance(part, OfMatrix) and part.name in ("trace", "det")
+        is_total |= isinstance(part, t.Pow) and t.PI in part.base.walk()
         return is_entry or is_total or isinstance(part, Density) or is_call(part, "abs")
 
     if not shapes or not any(map(counts_rows, parts)):

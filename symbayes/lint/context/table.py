@@ -91,6 +91,8 @@ class Table:
 
     fixed: list[Binding] = field(default_factory=list)
     laws: dict[str, Binding] = field(default_factory=dict)
+    named: dict[str, Binding] = field(default_factory=dict)
+    """The last law of each variable that was not written out."""
     symbols: dict[str, Binding] = field(default_factory=dict)
     values: dict[str, Binding] = field(default_factory=dict)
     conditions: list[Binding] = field(default_factory=list)
@@ -162,6 +164,13 @@ class Table:
                 del self.symbols[name]
         self.laws[law.subject.lower()] = law
         self.used[law] = self.section
+        is_named = bool(law.families) or law.sign == r"\sim"
+        self.named = {
+            name: one
+            for name, one in self.named.items()
+            if law.passage and one.is_near(law.passage)
+        }
+        self.named |= {law.subject.lower(): law} if is_named else {}
         self.symbols.pop(law.subject, None)
 
         def is_replaced(one: Binding) -> bool:
@@ -188,6 +197,19 @@ class Table:
         """The distributions in force, latest first."""
         found = [*self.fixed, *self.local, *reversed(self.laws.values())]
         return [one for one in found if one.kind == "law" and self.law(one.subject) is one]
+
+    def model(self) -> list[Binding]:
+        """The distributions in force, and the definitions that are about their variables.
+
+        A density that is written out after a named law is taken to be a form of that law.
+        """
+        laws = [
+            x if x.families or x.sign == r"\sim" else self.named.get(x.subject.lower(), x)
+            for x in self.all_laws()
+        ]
+        variables = {law.subject for law in laws}
+        known = (one for one in (*self.local, *self.symbols.values()) if one.kind == "definition")
+        return [*laws, *(one for one in known if one.names & variables and one.meanings)]
 
     def definition(self, name: str) -> Binding | None:
         """The formula or the posterior that says what a symbol is."""

@@ -11,7 +11,7 @@ from symbayes.lint.algebra.explaining import read_as
 from symbayes.lint.algebra.slips import cancels_more
 from symbayes.lint.context.statements import EQUALITIES
 from symbayes.lint.rules.attempts import outcome_of, repairs_of
-from symbayes.lint.rules.joints import symbol_of
+from symbayes.lint.rules.factors import symbol_of
 from symbayes.lint.rules.judgements import Judgement
 from symbayes.lint.rules.links import Site
 from symbayes.lint.rules.mending import mended
@@ -114,10 +114,9 @@ def _judged(copy: _Copy, rival: _Copy, alike: Sequence[_Copy]) -> Judgement | No
     if is_derived or (theirs <= mine and not is_attested):
         return None
     repairs = [one for one in repairs_of(step, copy.site.terms) if _is_slip(one, copy)]
-    is_long = size(copy.term) >= _LONG
-    is_restated = is_long and is_attested and names_in(copy.term) == names_in(rival.term)
-    if not repairs and not is_restated:
+    if not repairs:
         return None
+    is_long = size(copy.term) >= _LONG
     # A short formula may be that of another case, and so may one with another symbol.
     is_plain = any(one.slip.kind not in ("symbol", "factor") for one in repairs)
     is_near = copy.site.passage.sentence.section.path == rival.site.passage.sentence.section.path
@@ -130,9 +129,7 @@ def _judged(copy: _Copy, rival: _Copy, alike: Sequence[_Copy]) -> Judgement | No
     link = copy.site.link(0, copy.place)
     message = f"it differs from the formula for the same thing on line {rival.site.passage.line}"
     failure = Judgement("undecided", message, link.right.span, (read_as(step),)).weighed(evidence)
-    if not failure.is_alarm:
-        return None
-    return mended(failure, link, step, repairs) if repairs else failure
+    return mended(failure, link, step, repairs) if failure.is_alarm else None
 
 
 def _is_slip(repair: Repair, copy: _Copy) -> bool:

@@ -1,35 +1,70 @@
-"""A posterior or a full conditional must be proportional to the product of the page's laws.
+"""A posterior or a full conditional must be proportional to what the page has for it.
 
-Its parameters may be defined before it or after it, and a slip may be in any of those formulas.
+That is the product of the page's laws, or else the kernel that it has just worked out. The
+parameters may be defined before the posterior or after it, and a slip may be in any of them.
 """
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
-from symbayes.lint.algebra.atoms import REST, About, Moment, Total, Unknown, name_of, size
+from symbayes.lint.algebra.atoms import CONSTANT, REST, About, Moment, Total, Unknown, name_of, size
 from symbayes.lint.algebra.comparing import Comparison, Repair
 from symbayes.lint.algebra.conventions import in_each_convention
 from symbayes.lint.algebra.definitions import Expander, Meaning, key_of
-from symbayes.lint.algebra.explaining import shown
+from symbayes.lint.algebra.explaining import read_as
 from symbayes.lint.algebra.slips import Slip, cancels_more
 from symbayes.lint.context.table import Binding, Table
 from symbayes.lint.rules.attempts import Attempt, outcome_of, repairs_of, slips_in, with_definitions
-from symbayes.lint.rules.joints import jacobian, joint_density, symbol_of
+from symbayes.lint.rules.factors import per_symbol, symbol_of
+from symbayes.lint.rules.joints import joint_density
 from symbayes.lint.rules.judgements import Judgement
 from symbayes.lint.rules.links import Link, Site
 from symbayes.lint.rules.mending import mended
 from symbayes.lint.rules.weighing import Evidence
+from symbayes.model import functions as f
 from symbayes.model import terms as t
 from symbayes.model.family import Density
+from symbayes.model.parts import is_call
 from symbayes.model.terms import Sym, Term
 
 _AHEAD = 5
 """How many sentences after a posterior its parameters may be defined."""
+_BEHIND = 12
+"""How many sentences before it its kernel may have been worked out."""
 _NEAR = 40
 """How many chains before or after it are looked through."""
 _MOST_DEFINITIONS = 12
-_MESSAGE = "it is not proportional to the prior times the likelihood"
+_JOINT = "the prior times the likelihood"
+
+
+@dataclass(frozen=True)
+class _Claim:
+    """That the density of a chain's first side is proportional to the `formula` in its last."""
+
+    site: Site
+    about: About
+    formula: Term
+
+    @property
+    def of(self) -> set[Term]:
+        return {symbol_of(one) for one in self.about.of}
+
+    def leaves_out(self, unknowns: frozenset[Term] | set[Term], formula: Term) -> set[Term]:
+        """Those of the unknowns that it is neither about, nor given, nor written in."""
+        given = {symbol_of(one) for one in self.about.given}
+        return set() if REST in given else {*unknowns} - self.of - given - formula.free
+
+
+@dataclass(frozen=True)
+class _Kernel:
+    """What a claim should be proportional to, in words too, and the laws that it is made of."""
+
+    density: Term
+    source: str
+    laws: tuple[Binding, ...] = ()
+    hidden: frozenset[Term] = frozenset()
+    """The unknowns in it that the claim may have integrated out, or may only have lost."""
 
 
 @dataclass
@@ -38,83 +73,100 @@ class Posteriors:
 
     def review(self, place: int) -> None:
         site = self.sites[place]
-        about, claim = _claim(site)
-        is_settled = any(one.status == "refuted" for one in site.found) or site.found[0].holds
-        if not about or not claim or is_settled:
+        claim = _claim(site)
+        if not claim or site.found[0].holds or any(x.status == "refuted" for x in site.found):
             return
         near = self.sites[max(place - _NEAR, 0) : place + _NEAR]
-        failed = None
-        for attempt in islice(_attempts(site, about, claim, near), 2):
-            steps = list(in_each_convention(attempt.step))
-            if any(outcome_of(step) == "agree" for step in steps):
-                _confirm(site, attempt, is_usual=outcome_of(attempt.step) == "agree")
+        table = _definitions_for(site, near)
+        *_, whole = islice(with_definitions(t.ONE, claim.formula, table), _MOST_DEFINITIONS)
+        spelt_out = t.Vec((claim.formula, Expander(whole.step.meanings)(claim.formula)))
+        failed: list[tuple[_Kernel, Attempt]] = []
+        for kernel in (*_of_laws(claim, spelt_out, near), *_worked_out(claim, spelt_out, near)):
+            for attempt in _attempts(claim, kernel, table):
+                if any(outcome_of(step) == "agree" for step in in_each_convention(attempt.step)):
+                    _confirm(claim, kernel, attempt)
+                    return
+                failed += [(kernel, attempt)] * (outcome_of(attempt.step) == "differ")
+        for kernel, attempt in {one[0]: one for one in reversed(failed)}.values():
+            if _blame(claim, kernel, attempt, near):
                 return
-            failed = failed or (attempt if outcome_of(attempt.step) == "differ" else None)
-        if failed:
-            _blame(site, failed, near)
 
 
-def _claim(site: Site) -> tuple[About | None, Term | None]:
-    """What the chain is the posterior of, and its last side if that is a closed formula."""
+def _claim(site: Site) -> _Claim | None:
+    """The chain as a claim, if it is about a conditional density and ends in a closed formula."""
     head, *_, last = site.terms.sides
+    if last is not None and is_call(head, "log"):
+        head, last = head.args[0], f.exp(last)
     about = getattr(head, "about", None)
-    is_closed = last is not None and not last.has(Moment, Total, t.Integral, t.Deriv)
-    is_closed &= not (last and any(one.about or one.spelt for one in last.find(Unknown)))
-    is_exact = set(site.chain.signs) <= {"=", "∝", "~"} and not site.chain.sides[-1].patchy
-    is_of_symbols = about and all(isinstance(symbol_of(one), Sym) for one in about.of)
-    if not is_of_symbols or not about.given or not is_closed or not is_exact:
-        return None, None
-    return about, last
-
-
-def _attempts(site: Site, about: About, claim: Term, near: Sequence[Site]) -> Iterator[Attempt]:
-    """The comparisons in which the claim has no symbol that the joint density lacks."""
-    table = _definitions_for(site, near)
-    *_, whole = islice(with_definitions(t.ONE, claim, table), _MOST_DEFINITIONS)
-    formula = t.Vec((claim, Expander(whole.step.meanings)(claim)))
-    found = _kernel(site, about, formula, near)
-    if found is None:
-        return
-    kernel, laws = found
-    names = [name_of(symbol_of(one)) for one in about.of]
-    variables = frozenset([*names, *(f"{name}_" for name in names)])
-    steps = (
-        Attempt(replace(one.step, up_to="factor", variables=variables), (*laws, *one.bindings))
-        for one in islice(with_definitions(kernel, claim, table), _MOST_DEFINITIONS)
-    )
-    strays = {one: Comparison(one.step).strays for one in steps}
-    ranked = sorted(strays, key=lambda one: (len(strays[one][1]), len(strays[one][0])))
-    yield from (one for one in ranked if len(strays[one][1]) < 2)
-
-
-def _kernel(
-    site: Site, about: About, formula: Term, near: Sequence[Site]
-) -> tuple[Term, list[Binding]] | None:
-    """The joint density, over the page's conditional for any unknown that is not given."""
-    found = joint_density(about.of, site.laws, formula)
-    if found is None:
+    if not about or not about.given or last is None or site.chain.sides[-1].patchy:
         return None
-    given = {symbol_of(one) for one in about.given}
-    hidden = set() if REST in given else found[2] - given - formula.free
-    if not hidden:
-        return found[0] / jacobian(about.of), found[1]
-    own = {symbol_of(one) for one in about.of}
-    others = sorted(
-        near, key=lambda x: abs(x.passage.sentence.number - site.passage.sentence.number)
+    is_open = last.has(Moment, Total, t.Integral, t.Deriv) or any(
+        x.spelt for x in last.find(Unknown)
     )
-    for other, claim in map(_claim, others):
-        is_rest = other and {symbol_of(one) for one in other.of} == hidden
-        if other and isinstance(claim, Density) and is_rest and own <= claim.free:
-            both = joint_density((*about.of, *other.of), site.laws, formula)
-            if both and not both[2] - given - formula.free:
-                return both[0] / (claim * jacobian((*about.of, *other.of))), both[1]
-    return None
+    is_of_symbols = all(isinstance(symbol_of(one), Sym) for one in about.of)
+    is_exact = set(site.chain.signs) <= {"=", "∝", "~"}
+    return _Claim(site, about, last) if is_of_symbols and is_exact and not is_open else None
+
+
+def _of_laws(claim: _Claim, formula: Term, near: Sequence[Site]) -> Iterator[_Kernel]:
+    """The joint density, over the page's conditional for any unknown that is not given."""
+    site, variables = claim.site, claim.about.of
+    joint = joint_density(claim.about, site.laws, formula)
+    hidden = claim.leaves_out(joint.unknowns, formula) if joint else set()
+    if joint:
+        yield _Kernel(
+            per_symbol(joint.density, variables, -1), _JOINT, joint.laws, frozenset(hidden)
+        )
+    others = filter(None, map(_claim, near if hidden else ()))
+    rests = [x for x in others if x.of == hidden and isinstance(x.formula, Density)]
+    rests.sort(key=lambda one: abs(one.site.passage.sentence.number - site.passage.sentence.number))
+    for rest in [one for one in rests if claim.of <= one.formula.free][:1]:
+        both = (*variables, *rest.about.of)
+        joint = joint_density(About(both, claim.about.given), site.laws, formula)
+        if joint and not claim.leaves_out(joint.unknowns, formula):
+            yield _Kernel(per_symbol(joint.density / rest.formula, both, -1), _JOINT, joint.laws)
+
+
+def _worked_out(claim: _Claim, formula: Term, near: Sequence[Site]) -> Iterator[_Kernel]:
+    """The last kernel before a named family, for its variable or for more that it is given."""
+    here = claim.site.passage.sentence.number
+    before = [
+        x for x in near[: near.index(claim.site)] if here - x.passage.sentence.number < _BEHIND
+    ]
+    others = filter(None, map(_claim, reversed(before if claim.formula.has(Density) else [])))
+    for other in islice((one for one in others if claim.of <= one.of), 1):
+        is_alike = (
+            other.about.of == claim.about.of
+            or not other.formula.has(t.Idx)
+            or not any(x.has(t.Idx) for x in claim.about.of)
+        )
+        is_kernel = not other.formula.has(Density) and not any(x.is_alarm for x in other.site.found)
+        if is_kernel and is_alike and not claim.leaves_out(other.of, formula):
+            own = [one for one in other.about.of if symbol_of(one) in claim.of]
+            density = (
+                other.formula
+                if own == [*claim.about.of]
+                else per_symbol(per_symbol(other.formula, own), claim.about.of, -1)
+            )
+            yield _Kernel(density, f"the kernel on line {other.site.passage.line}")
+
+
+def _attempts(claim: _Claim, kernel: _Kernel, table: Table) -> list[Attempt]:
+    """The two comparisons in which the claim has the fewest symbols that the kernel lacks."""
+    names = [name_of(one) for one in claim.of]
+    variables = frozenset([*names, *(f"{name}_" for name in names)])
+    found = (
+        Attempt(replace(x.step, up_to="factor", variables=variables), (*kernel.laws, *x.bindings))
+        for x in islice(with_definitions(kernel.density, claim.formula, table), _MOST_DEFINITIONS)
+    )
+    counts = {one: [len(x - {CONSTANT.name}) for x in Comparison(one.step).strays] for one in found}
+    return [x for x in sorted(counts, key=lambda x: counts[x][::-1])[:2] if counts[x][1] < 2]
 
 
 def _definitions_for(site: Site, near: Sequence[Site]) -> Table:
     """The definitions before the chain, and those just after it that the model has none for."""
     here, table = site.passage.sentence.number, Table(shapes=site.table.shapes)
-    since = max((law.sentence for law in site.laws), default=0)
+    since = max((law.sentence for law in site.laws if law.kind == "law"), default=0)
     bindings = [one for x in near for one in x.bindings if one.kind == "definition"]
     before = [one for one in bindings if one.sentence < here]
     taken = {key_of(x.head) for one in before if one.sentence > since for x in one.meanings}
@@ -128,41 +180,49 @@ def _definitions_for(site: Site, near: Sequence[Site]) -> Table:
     return table
 
 
-def _confirm(site: Site, attempt: Attempt, *, is_usual: bool) -> None:
-    """A formula with its own constant is confirmed only up to that, so it stays as it was."""
-    is_whole = site.chain.signs[-1] != "=" or isinstance(attempt.step.right, Density)
-    if is_usual and is_whole and len(site.chain.sides) == 2 and site.found[0].status == "undecided":
-        message = "it is proportional to the prior times the likelihood at 3 points"
-        site.found[0] = Judgement("confirmed", message, None, _reading(attempt), attempt.bindings)
+def _confirm(claim: _Claim, kernel: _Kernel, attempt: Attempt) -> None:
+    """A formula with its own constant is borne out only up to that, so it stays as it was."""
+    site, step = claim.site, attempt.step
+    is_whole = site.chain.signs == ("∝",) or (
+        isinstance(step.right, Density) and not site.chain.signs[1:]
+    )
+    is_open = site.found[0].status == "undecided" and outcome_of(step) == "agree"
+    if kernel.laws and is_whole and is_open:
+        message = f"it is proportional to {kernel.source} at 3 points"
+        site.found[0] = Judgement("confirmed", message, None, (read_as(step),), attempt.bindings)
 
 
-def _reading(attempt: Attempt) -> tuple[str]:
-    return (f"{shown(attempt.step.left)} ∝ {shown(attempt.step.right)}",)
-
-
-def _blame(site: Site, attempt: Attempt, near: Sequence[Site]) -> None:
+def _blame(claim: _Claim, kernel: _Kernel, attempt: Attempt, near: Sequence[Site]) -> bool:
     """Refute the formula in which a slip mends the step: the posterior, or a parameter's own."""
-    step, last = attempt.step, len(site.chain.sides) - 1
-    link = site.link(0, last)
-    failure = Judgement("undecided", _MESSAGE, link.right.span, _reading(attempt), attempt.bindings)
-    own = [x.slip for x in repairs_of(step, site.terms) if x.side == 1]
-    found = [(link, [slip for slip in own if _is_slip(slip, step.right)])]
-    for meaning in step.meanings if not found[0][1] else ():
-        if home := _home(meaning, near):
-            found.append((home, [x for x in slips_in(step, meaning) if _is_slip(x, meaning.value)]))
-    found = [(one, slips) for one, slips in found if slips]
-    for one, slips in found[:1]:
-        is_sure = len(found) == 1 and not (one is link and last in site.confirmed)
-        evidence = Evidence(mended=is_sure, hinted=True)
-        message = (
-            _MESSAGE
-            if one is link
-            else f"with it, the posterior of line {site.passage.line} is not proportional to the prior times the likelihood"
-        )
-        judgement = replace(failure, message=message, span=one.right.span).weighed(evidence)
-        one.site.found.append(mended(judgement, one, step, [Repair(1, slip) for slip in slips]))
-    if not found and not any(Comparison(step).strays) and not site.found[0].agrees:
-        site.found.append(failure.weighed(Evidence(hinted=True)))
+    site, step = claim.site, attempt.step
+    last = len(site.chain.sides) - 1
+    link, problem = site.link(0, last), f"not proportional to {kernel.source}"
+    failure = Judgement("undecided", f"it is {problem}", link.right.span, (read_as(step),))
+    failure = replace(failure, rests_on=attempt.bindings)
+    own = [x.slip for x in repairs_of(step, site.terms) if x.side and _is_slip(x.slip, step.right)]
+    found = [(link, own)] if own else list(_in_parameters(attempt, near))
+    if kernel.hidden:
+        found = [(link, own)] * any(kernel.hidden <= slip.new.free for slip in own)
+    for home, slips in found[:1]:
+        if home is not link:
+            message = f"with it, the posterior on line {site.passage.line} is {problem}"
+            failure = replace(failure, message=message, span=home.right.span)
+        is_sure = len(found) == 1 and not (home is link and last in site.confirmed)
+        failure = failure.weighed(Evidence(mended=is_sure, hinted=True))
+        home.site.found.append(mended(failure, home, step, [Repair(1, slip) for slip in slips]))
+    is_stated = not kernel.hidden and all(law.is_near(site.passage) for law in kernel.laws)
+    if not found and is_stated and not any(Comparison(step).strays) and not site.found[0].agrees:
+        site.found.append(replace(failure.weighed(Evidence(hinted=True)), notes=("DEBUG",)))
+    return bool(found)
+
+
+def _in_parameters(attempt: Attempt, near: Sequence[Site]) -> Iterator[tuple[Link, list[Slip]]]:
+    """Each definition in which a slip mends the step, with those slips."""
+    for meaning in attempt.step.meanings:
+        home = _home(meaning, near)
+        slips = slips_in(attempt.step, meaning) if home else []
+        if home and (found := [slip for slip in slips if _is_slip(slip, meaning.value)]):
+            yield home, found
 
 
 def _is_slip(slip: Slip, term: Term) -> bool:

@@ -25,7 +25,7 @@ _REACHES = (20, 8, 3)
 """How many chains on each side a formula is compared with. A far one may be in other units."""
 _SPREADS = ("sigma", "Sigma", "tau", "Lambda", "V", "S", "K")
 _LEAST_SIZE = 5
-_HINTING, _TELLING = 3, 8
+_HINTING, _TELLING = 4, 8
 """How many times the other formulas must use the unit for a misfit to be suspect, or wrong."""
 
 

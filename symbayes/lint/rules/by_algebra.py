@@ -3,25 +3,30 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, islice
 
 from symbayes.errors import SymbayesError
-from symbayes.lint.algebra.aligning import substitutions
-from symbayes.lint.algebra.comparing import POINTS, Comparison, Outcome, Step
+from symbayes.lint.algebra.aligning import is_apart, substitutions
+from symbayes.lint.algebra.comparing import POINTS, Comparison, Outcome, Repair, Step
 from symbayes.lint.algebra.conventions import in_each_convention
 from symbayes.lint.algebra.explaining import is_proved, read_as, shown, witness
+from symbayes.lint.algebra.shapes import is_well_shaped
+from symbayes.lint.algebra.slips import slips_of_transpose
 from symbayes.lint.context.statements import chains
-from symbayes.lint.rules.attempts import Attempt, attempts, is_loose, outcome_of
+from symbayes.lint.rules.attempts import Attempt, attempts, holds_in_general, is_loose, outcome_of
 from symbayes.lint.rules.failures import Failure, is_piecewise, restates
 from symbayes.lint.rules.judgements import Judgement
 from symbayes.lint.rules.links import Link
 from symbayes.lint.rules.mending import mended
 from symbayes.lint.rules.retyping import as_meant, retyped
+from symbayes.lint.rules.weighing import Evidence
 from symbayes.model import functions as f
 from symbayes.model.terms import Call, Sym, Term
 from symbayes.printing import text
 from symbayes.reader.shapes import call_of
 from symbayes.verification.verdicts import Edit
+
+_MOST_FACTORS = 24
 
 
 def by_algebra(link: Link) -> Judgement | None:
@@ -55,9 +60,7 @@ def _beside_a_substitution(link: Link, attempt: Attempt) -> Judgement | None:
     if not step.meanings or any(Comparison(step).strays) or outcome_of(step) != "differ":
         return None
     failure = Failure(link, Attempt(step))
-    put = {id(part) for meaning in step.meanings for part in meaning.value.walk()}
-    slips = [one.slip for one in failure.telling]
-    if not slips or any(id(slip.old) in put or slip.kind == "symbol" for slip in slips[:1]):
+    if not any(is_apart(one.slip, step) for one in failure.telling[:1]):
         return None
     notes = tuple(f"taking {shown(one.head)} for {shown(one.value)}" for one in step.meanings)
     return replace(judged(failure), notes=notes)
@@ -95,12 +98,29 @@ def _agreement(link: Link, attempt: Attempt, outcome: Outcome) -> Judgement:
     notes = (f"it holds up to a constant {step.up_to}",) if step.up_to and link.sign != "∝" else ()
     if not link.site.is_weakened and is_proved(step):
         return replace(found, status="proved", message="it holds by algebra", notes=notes)
+    if not is_well_shaped(Comparison(step).sides, step.shapes):
+        return _misshapen(link, step, found)
     if Comparison(step).space.shapes:
-        return replace(found, message="it holds for square matrices, but was not proved")
+        if not holds_in_general(step):
+            return replace(found, message="it holds for square matrices, but was not proved")
+        message = f"the two sides agree at {POINTS} points, with square matrices"
+        return replace(found, status="confirmed", message=message, notes=notes)
     if any(is_piecewise(part) for side in (step.left, step.right) for part in side.walk()):
         return replace(found, message="it holds for positive values, but was not proved")
     message = f"the two sides agree at {POINTS} points with positive values"
     return replace(found, status="confirmed", message=message, notes=notes)
+
+
+def _misshapen(link: Link, step: Step, found: Judgement) -> Judgement:
+    """A step that holds only for numbers is wrong if one more transpose makes its shapes fit."""
+    for side, term in enumerate((step.left, step.right)):
+        for slip in islice(slips_of_transpose(term), _MOST_FACTORS):
+            new = replace(step, left=slip.undone(step.left), right=slip.undone(step.right))
+            if is_well_shaped(Comparison(new).sides, step.shapes) and outcome_of(new) == "agree":
+                failure = replace(found, message="its shapes do not fit", agrees=False)
+                evidence = Evidence(mended=True, excused=link.site.is_excused)
+                return mended(failure.weighed(evidence), link, step, [Repair(side, slip)])
+    return replace(found, message="it holds for numbers, but its shapes do not fit")
 
 
 def _doubt(link: Link, step: Step) -> str | None:

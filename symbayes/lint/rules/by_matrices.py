@@ -1,6 +1,5 @@
 """A step with vectors and matrices, judged for every size, with shapes inferred from their use."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
@@ -25,22 +24,24 @@ from symbayes.verification.verdicts import Repair, Verdict
 _MOST_DEFINITIONS = 6
 _MOST_SEARCHES = 2
 _MORE_WORK = 4
-_NORMALISED = re.compile(r"(?=.*(?:\\pi|π))(?=.*(?:\||vert|det))", re.DOTALL)
 
 
-def by_matrices(link: Link) -> Judgement | None:
-    """The judgement, or None if the step has no matrices or cannot be read with them."""
+def by_matrices(link: Link, *, search: bool) -> Judgement | None:
+    """The judgement, or None if the step has no matrices or cannot be read with them.
+
+    A slip is looked for only with `search`, since that is slow.
+    """
     if link.sign not in ("=", "∝", "~") or not _has_matrices(link):
         return None
     if pairs := _parameters(link):
-        found = [_of_equation(pair) for pair in pairs]
+        found = [_of_equation(pair, search=search) for pair in pairs]
         judged = [one for one in found if one]
         return (
             combined(judged)
             if len(judged) == len(found) or any(x.is_alarm for x in judged)
             else None
         )
-    return None if link.sign == "~" else _of_equation(link)
+    return None if link.sign == "~" else _of_equation(link, search=search)
 
 
 def _parameters(link: Link) -> list[Link]:
@@ -62,7 +63,7 @@ def _side(link: Link, node: s.Node) -> Side:
     return Side(span.of(link.site.chain.formula), node, span)
 
 
-def _of_equation(link: Link) -> Judgement | None:
+def _of_equation(link: Link, *, search: bool) -> Judgement | None:
     failures: list[tuple[Verdict, tuple[Binding, ...]]] = []
     for bindings in _definitions(link):
         verdict = _judged(link, bindings, repair=False)
@@ -77,7 +78,7 @@ def _of_equation(link: Link) -> Judgement | None:
     verdict, bindings = failures[0]
     if len(verdict.strays) > 1:
         return None
-    for failure, used in failures[:_MOST_SEARCHES]:
+    for failure, used in failures[: _MOST_SEARCHES * search]:
         is_mendable = len(failure.strays) < 2 and not (used and link.is_first)
         found = _judged(link, used, repair=True) if is_mendable else None
         if found is not None and found.repair:
@@ -122,35 +123,6 @@ def in_matrix_model(link: Link, selection: Selection) -> Judgement | None:
     return judgement_of(
         mended if mended is not None and repair else verdict, link, bindings
     ).weighed(evidence)
-
-
-def mass_with_matrices(link: Link) -> Judgement | None:
-    """Whether p(x) = formula has a total mass of 1, if it has a constant in π and a determinant."""
-    *_, brackets = s.factors(link.left.node)
-    if not isinstance(brackets, s.Fence) or not _NORMALISED.match(link.right.text):
-        return None
-    variable, start = link.left.part(s.listed(brackets.body)[0]), r"1 = \int ("
-    text = rf"{start}{link.right.text}) \, d {variable}"
-    verdict = _verdict(text, (), link.site.chain.macros, (), repair=True, laws=True)
-    if verdict is None or verdict.status == "undecided":
-        return None
-    if verdict.holds:
-        return Judgement("given", f"a density of {variable}, whose total mass is 1", agrees=True)
-    shift, repair = len(link.text) - len(link.right.text) - len(start), verdict.repair
-    if repair:
-        edits = [replace(x, span=(x.span[0] + shift, x.span[1] + shift)) for x in repair.edits]
-        repair = replace(repair, edits=tuple(edits))
-    message = f"it is not a density of {variable}: its total mass is not 1"
-    found = judgement_of(replace(verdict, reason=message, span=None, repair=repair), link)
-    is_loose = link.site.omits_constants
-    is_whole = not link.right.asked and not link.right.patchy
-    evidence = Evidence(
-        # The dimension is a guess, which a letter in the constant may contradict.
-        hinted=is_whole and not is_loose,
-        mended=repair is not None,
-        excused=link.site.is_excused,
-    )
-    return found.weighed(evidence)
 
 
 def _inserts_letter(repair: Repair | None) -> bool:

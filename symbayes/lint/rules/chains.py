@@ -28,7 +28,7 @@ def judge_chain(site: Site) -> list[Judgement]:
     chain, table = site.chain, site.table
     if not chain.signs:
         return list(filter(None, [judge_label(site)]))
-    site.laws, site.bindings = table.all_laws(), list(bindings_of(site))
+    site.laws, site.bindings = table.model(), list(bindings_of(site))
     if not chain.is_condition:
         if chain.is_law and site.terms.sides[0]:  # a new variable, which may be a number
             table.shapes = table.shapes.without(site.chain.sides[0].symbols[:1])

@@ -18,7 +18,7 @@ def customary(
     """The usual meanings of an atom in one of these sides, each with the law that it rests on."""
     if isinstance(atom, Unknown) and atom.about:
         others = [side for side in sides if atom not in side.find(Unknown)]
-        if others and (found := declared_density(atom.about, table.all_laws(), others[0])):
+        if others and (found := declared_density(atom.about, table.model(), others[0])):
             yield found[0], Meaning(atom, found[1])
     elif isinstance(root := root_of(atom), Sym):
         yield from ((None, Meaning(atom, value)) for value in _of_letter(atom, root.name, sides))

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
-from symbayes.lint.algebra.atoms import CONSTANT, Moment, OfMatrix, Total, Unknown, names_in
+from symbayes.lint.algebra.atoms import CONSTANT, Moment, Total, Unknown, names_in
 from symbayes.lint.algebra.comparing import Comparison, Step
 from symbayes.lint.algebra.definitions import Expander, Meaning
 from symbayes.lint.algebra.explaining import shown
 from symbayes.lint.context import wording
+from symbayes.lint.context.symbols import letter
 from symbayes.lint.rules.attempts import is_loose, outcome_of, repairs_of
-from symbayes.lint.rules.by_matrices import mass_with_matrices
 from symbayes.lint.rules.judgements import Judgement
 from symbayes.lint.rules.links import Link
 from symbayes.lint.rules.mending import mended
@@ -30,25 +30,24 @@ def total_mass(link: Link) -> Judgement | None:
     about, body = link.site.density, link.terms[1]
     if about is None or len(about.of) != 1 or body is None or link.sign != "=":
         return None
-    if (found := mass_with_matrices(link)) is not None:
-        return found
     variable = _variable(link)
     x = variable.base if isinstance(variable, t.Pow) else variable
     entry = (Meaning(x, _POINT),) if isinstance(x, t.Idx) else ()
     x, plain = _POINT if entry else x, Expander(entry)(body)
-    is_open = plain.has(
-        Unknown, Moment, Total, OfMatrix, Density, t.Integral, t.Deriv, t.Sum, t.Prod
-    )
+    is_open = plain.has(Unknown, Moment, Total, Density, t.Integral, t.Deriv, t.Sum)
     calls = {part.name for part in body.find(t.Call)}
-    if not isinstance(x, Sym) or x not in plain.free or is_open or CONSTANT in body.free:
+    if not isinstance(x, Sym) or is_open or CONSTANT in body.free:
         return None
-    if calls.isdisjoint(_NORMALISERS):
+    if x not in plain.free:
+        return _of_other_variable(link, body, x)
+    # A product over the entries of a vector is no density of one number, unlike that in Γₚ.
+    if calls.isdisjoint(_NORMALISERS) or any(one.has(t.Idx) for one in body.find(t.Prod)):
         return None
     totals = [one.over(body) for one in islice(_totals(plain, x), 4)]
     if isinstance(variable, t.Pow):
         totals = [t.Integral(t.Mul((body, t.TWO, x)), x, ZERO, INF)]
     steps = [
-        Step(total, ONE, (*entry, *meanings), may_diverge=True)
+        Step(total, ONE, (*entry, *meanings), may_diverge=True, in_numbers=True)
         for meanings in dict.fromkeys([(), _meanings(link, body, x)])
         for total in totals
     ]
@@ -58,10 +57,29 @@ def total_mass(link: Link) -> Judgement | None:
             "given", f"a density of {shown(variable or x)}, whose total mass is 1", agrees=True
         )
     is_sure = steps and all(outcomes[step] == "differ" for step in steps[: len(totals)])
-    if not is_sure or Comparison(steps[0]).space.shapes:
+    if not is_sure:
         return None
     message = f"it is not a density of {shown(variable or x)}: its total mass is not 1"
     return _failure(link, [step for step in steps if outcomes[step] == "differ"], x, message)
+
+
+def _of_other_variable(link: Link, body: Term, own: Sym) -> Judgement | None:
+    """The density of θ, with a formula in x that was copied from somewhere else."""
+    table, letters = link.site.table, {letter(name) for name in link.left.symbols}
+    others = [x for x in body.free_in_order() if x.name.lower() in ("x", "y")]
+    is_linked = (
+        any(letter(x.name) == letter(own.name) for x in body.free) or letter(own.name) == "d"
+    )
+    if len(others) != 1 or is_linked or letter(others[0].name) in letters:
+        return None
+    if any(table.definition(one.name) for one in (own, *others)):
+        return None
+    totals = [x for x in islice(_totals(body, others[0]), 2) if isinstance(x, t.Integral)]
+    if not any(outcome_of(Step(x, ONE, in_numbers=True)) == "agree" for x in totals):
+        return None
+    message = f"it is a density of {shown(others[0])}, and not of {shown(own)}"
+    evidence = Evidence(mended=True, excused=link.site.is_excused)
+    return Judgement("undecided", message, link.right.span).weighed(evidence)
 
 
 def _variable(link: Link) -> Term | None:

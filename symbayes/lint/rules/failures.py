@@ -11,6 +11,7 @@ from functools import cached_property
 
 from symbayes.lint.algebra.atoms import (
     Moment,
+    Root,
     Total,
     Unknown,
     decimals,
@@ -311,10 +312,12 @@ class Failure:
             return True
         if not link.is_first or self._has_no_solution:
             return False
-        is_renaming = {one.slip.kind for one in self.possible} == {"symbol"}
-        if (solved(sides[0], t.ONE) and not link.left.asked) or (
-            is_renaming and not self.strangeness
-        ):
+        is_row = any(one.value.has(Root) for one in self.attempt.step.meanings)
+        is_worked_out = is_row or link.left.asked or sides[0].has(t.Deriv, t.Integral)
+        is_renaming = {one.slip.kind for one in self.possible} == {
+            "symbol"
+        } and not self.strangeness
+        if not is_worked_out and (solved(sides[0], t.ONE) or is_renaming):
             return True
         is_copy = any(
             one.slip.undone(sides[one.side]) == sides[1 - one.side] for one in self.possible

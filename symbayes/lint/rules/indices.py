@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
-from symbayes.lint.algebra.atoms import Total, Unknown, atoms_in, size
+from symbayes.lint.algebra.atoms import Total, atoms_in, size
 from symbayes.lint.algebra.comparing import Step
 from symbayes.lint.algebra.explaining import shown
+from symbayes.lint.algebra.slips import Slip
 from symbayes.lint.rules.attempts import outcome_of, repairs_of
 from symbayes.lint.rules.judgements import Judgement
 from symbayes.lint.rules.links import Site
@@ -40,7 +41,7 @@ def _totals(
     if isinstance(term, Sum | Prod) or (isinstance(term, Total) and term.kind != "integral"):
         yield term, bound
     inner = bound | {term.var} if isinstance(term, Binder) else bound
-    for part in term.children() if not isinstance(term, Unknown) else ():
+    for part in term.children() if not getattr(term, "spelt", False) else ():
         yield from _totals(part, inner)
 
 
@@ -50,7 +51,7 @@ def _problem(total: Binder, bound: frozenset[Sym], site: Site) -> tuple[str, Ter
     inner = {part.var for part in body.walk() if isinstance(part, Binder)}
     is_unused = var not in body.free and var not in inner
     is_taken = head is not None and var in _indices(head) and total not in head.walk()
-    if not is_unused and not is_taken:
+    if not (is_unused or is_taken) or not var.name.isalpha():
         return None
     high = getattr(total, "high", ZERO)
     for atom in atoms_in(body):
@@ -102,18 +103,17 @@ def _of_share(top: Term, total: Binder, site: Site) -> Judgement | None:
                 evidence
             )
         return None
-    for step in steps.values() if size(top) >= 3 else ():
-        repairs = repairs_of(step, site.terms) if outcome_of(step) == "differ" else ()
-        for slip in (
-            x.slip for x in repairs if x.side and x.slip.kind in ("sign", "symbol", "power", "two")
-        ):
-            if slip.old is not top and not (
-                slip.kind == "symbol" and type(slip.old) is not type(slip.new)
-            ):
-                message = "the numerator is not one of the terms of the total below it"
-                help = f"{shown(slip.new)} in place of {shown(slip.old)} makes it one"
-                failure = Judgement(
-                    "undecided", message, (spans.get(id(top)) or [None])[0], help=help
-                )
-                return failure.weighed(Evidence(hinted=True, excused=site.is_excused))
-    return None
+    failed = (step for step in steps.values() if size(top) > 2 and outcome_of(step) == "differ")
+    slips = (one.slip for step in failed for one in repairs_of(step, site.terms) if one.side)
+    slip = next((one for one in slips if one.old is not top and _is_plain(one)), None)
+    if slip is None:
+        return None
+    message = "the numerator is not one of the terms of the total below it"
+    help = f"{shown(slip.new)} in place of {shown(slip.old)} makes it one"
+    failure = Judgement("undecided", message, (spans.get(id(top)) or [None])[0], help=help)
+    return failure.weighed(Evidence(hinted=True, excused=site.is_excused))
+
+
+def _is_plain(slip: Slip) -> bool:
+    is_entry = isinstance(slip.old, Idx) and isinstance(slip.new, Idx)
+    return slip.kind in ("sign", "power", "two") or (slip.kind == "symbol" and is_entry)

@@ -36,7 +36,8 @@ def _attempts(link: Link) -> Iterator[Judgement | None]:
     agrees = algebra is not None and algebra.agrees
     if agrees and link.site.is_weakened:
         return
-    yield by_matrices(link) if agrees or _is_comparable(link) else None
+    is_open = algebra is None or algebra.evidence is None
+    yield by_matrices(link, search=is_open) if agrees or _is_comparable(link) else None
     if algebra and agrees and algebra.status != "given":
         return
     yield by_probability(link) if _is_comparable(link) else None

@@ -9,6 +9,7 @@ from symbayes.lint.algebra.atoms import REST, About, Grid, Moment, OfMatrix, Unk
 from symbayes.lint.algebra.matrix_families import matrix_families, multigamma
 from symbayes.lint.algebra.reading.operators import OperatorReader
 from symbayes.lint.algebra.reading.symbols import Items, bracket_of, spelling
+from symbayes.model import families
 from symbayes.model import functions as f
 from symbayes.model import terms as t
 from symbayes.model.family import Density, Dist, Family
@@ -16,7 +17,7 @@ from symbayes.model.substitution import substitute
 from symbayes.model.supports import Integers
 from symbayes.model.terms import Idx, Sym, Term
 from symbayes.reader import syntax as s
-from symbayes.reader.shapes import split_bar
+from symbayes.reader.shapes import density_head, split_bar
 from symbayes.reader.spans import PastLimit, ReadError
 from symbayes.reader.terms import applications, distributions, functions, integrals
 from symbayes.reader.terms.rows import argument_end
@@ -36,7 +37,12 @@ _OTHERS = words("rest others else")
 class Reader(OperatorReader):
     def head(self, side: s.Node, *, is_law: bool) -> Term:
         """The first side of a chain. If it is a density, a family's name stands for one too."""
-        found = self._density(s.Name(side.span, "p"), s.inside(side)) if is_law else self.term(side)
+        is_variable = is_law and not density_head(side)  # p(θ | y) ~ … is written too
+        found = (
+            self._density(s.Name(side.span, "p"), s.inside(side))
+            if is_variable
+            else self.term(side)
+        )
         about = getattr(found, "about", None)
         self.point = about.of[0] if about and len(about.of) == 1 else None
         return found
@@ -128,6 +134,8 @@ class Reader(OperatorReader):
         if s.is_name(item, "d") and is_letter(lone(rest[0]).partition("_")[0] or "no"):
             return Unknown("d", (self.term(rest[0]),)), place + 2
         name = _OF_MATRIX.get(_word_of(head)) or self._moment_named(head, fence)
+        if head.letter in "EV" and self.text.startswith(f"\\{head.letter}{{", item.span.start):
+            name = "mean" if head.letter == "E" else "var"  # a macro of the author's
         if name and not s.is_sign(rest[0], "·", "*", "/"):
             return self._operator(name, head, items, place)
         if fence and self._is_applied(head, fence):
@@ -302,7 +310,7 @@ class Reader(OperatorReader):
 
     def _known(self, head: Written, body: s.Node, whole: s.Node) -> Term | None:
         """A named density, or a special function."""
-        nodes = s.listed(body)
+        nodes, head = s.listed(body), _without_d(head)
         if family := _matrix_family(head, body):
             return self._matrix_density(family, body)
         if head.power is not None and not isinstance(head.power, s.Number):
@@ -357,12 +365,20 @@ class Reader(OperatorReader):
 def _matrix_family(head: Written, body: s.Node) -> Family | None:
     """The Wishart or the like, which has no scalar namesake, or the t with a scale matrix."""
     nodes, word = s.listed(body), key(head.letter)
-    is_of_matrices = any(one.letter[0].isupper() for x in nodes[-2:] for one in symbols_in(x))
-    is_wishart = word in ("w", "wi", "iw", "mn") or "wish" in word
-    if not is_of_matrices or len(nodes) < 2 or not (is_wishart or word in ("t", "st", "mvt")):
+    is_named = word in ("w", "wi", "iw", "mn", "t", "st", "mvt") or "wish" in word
+    shown = (one.letter for node in nodes[-2:] for one in symbols_in(node))
+    if not is_named or len(nodes) < 2 or not any(letter[0].isupper() for letter in shown):
         return None
     is_inverted = head.power is not None and word == "w"
     return next(iter(matrix_families("IW" if is_inverted else head.letter)), None)
+
+
+def _without_d(head: Written) -> Written:
+    """The family of a density that is written as in R, such as dnorm or dinverse-gamma."""
+    rest = head.letter[1:] if head.letter.startswith("d") and len(head.letter) > 3 else ""
+    found = [one for one in families.FAMILIES if one.r_name == rest] or families.named(rest)
+    name = found[0].name if found and rest else rest if "wish" in rest.lower() else ""
+    return replace(head, letter=name, stem=name, font="cal") if name else head
 
 
 def _word_of(head: Written) -> str:

@@ -131,8 +131,8 @@ class OperatorReader(SymbolReader):
             return None
         stop = place + 1 if top[1:] else len(items)
         if not top[1:] and (short := self._first_operand(items, place)) < stop:
-            note = f"the derivative read as of {self.quote(*items[place + 1 : short])} alone"
-            stop = short if self.choose("derivative", item.span, note) else stop
+            note = "each derivative read as of the next bracket or function alone"
+            stop = short if self.choose("derivative", None, note) else stop
         body = self.term(s.row(top[1:]) if top[1:] else operators.operand(items, place, stop))
         for node in reversed(bottom[1::2]):
             var, order = self.term(node), 1

@@ -1,0 +1,108 @@
+"""A declaration as a factor of the joint density, in the terms that algebra compares."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from symbayes.errors import SymbayesError
+from symbayes.lint.algebra.atoms import About, Unknown
+from symbayes.lint.algebra.reading import Notation, readings
+from symbayes.lint.context.statements import Chain, chains
+from symbayes.lint.context.table import Binding
+from symbayes.model import terms as t
+from symbayes.model.family import Density
+from symbayes.model.parts import root_of, summands, swapped
+from symbayes.model.terms import Idx, Sym, Term
+from symbayes.reader import syntax as s
+from symbayes.reader.written import lone
+
+DRAW = Sym("i")
+
+
+@dataclass(frozen=True)
+class Factor:
+    """The density of some `variables`, for each value of the `indices` up to its size or None."""
+
+    variables: tuple[Term, ...]
+    density: Term
+    indices: tuple[tuple[Sym, Term | None], ...] = ()
+
+    @property
+    def roots(self) -> set[Term]:
+        return {symbol_of(one) for one in self.variables}
+
+    def with_put(self, values: Mapping[Term, Term]) -> "Factor":
+        indices = ((x, n and swapped(n, values)) for x, n in self.indices if x not in values)
+        variables = tuple(swapped(one, values) for one in self.variables)
+        return Factor(variables, swapped(self.density, values), tuple(indices))
+
+
+def symbol_of(variable: Term) -> Term:
+    """The σ of σ², of 1/σⱼ² or of σ₁, …, σₖ."""
+    match variable:
+        case t.Pow(inner, _) | t.Div(t.ONE, inner) | t.Seq(inner):
+            return symbol_of(inner)
+    return root_of(variable)
+
+
+def per_symbol(density: Term, variables: Sequence[Term], power: int = 1) -> Term:
+    """A density of σ² or 1/σ² as one of σ, up to a constant. A `power` of −1 undoes that."""
+    for variable in (one for one in variables if isinstance(one, t.Pow | t.Div)):
+        slope = variable / next(x for x in variable.walk() if isinstance(x, Sym | Idx))
+        density = density * slope if power > 0 else density / slope
+    return density
+
+
+def factors_of(bindings: Sequence[Binding], shown: frozenset[str]) -> dict[Binding, Factor]:
+    """The factors of those laws that can be read, with Y as y unless the formula has `shown` Y.
+
+    A definition such as y = Xβ + ε gives y the factor of its noise.
+    """
+    laws = (one for one in bindings if one.kind == "law" and one.known)
+    factors = {law: factor for law in laws if (factor := _declared(law.text, law.macros))}
+    for definition in (one for one in bindings if one.kind == "definition"):
+        for noise, factor in list(_observed(definition, factors))[:1]:
+            factors = {law: one for law, one in factors.items() if law is not noise}
+            factors[definition] = factor
+    stems = {name.rstrip("_").removesuffix("bar") for name in shown}
+    names = (root.name for one in factors.values() for root in one.roots if isinstance(root, Sym))
+    small = (name for name in names if name not in stems and name.lower() in stems)
+    lowered: dict[Term, Term] = {Sym(name): Sym(name.lower()) for name in small}
+    return {law: factor.with_put(lowered) for law, factor in factors.items()}
+
+
+def _observed(
+    definition: Binding, factors: Mapping[Binding, Factor]
+) -> Iterator[tuple[Binding, Factor]]:
+    head, parts = definition.meanings[0].head, summands(definition.meanings[0].value)
+    for law, factor in factors.items() if isinstance(head, Sym | Idx) and parts[1:] else ():
+        if (noise := factor.variables[0]) == parts[-1] and len(factor.variables) == 1:
+            density = swapped(factor.density, {noise: head - t.add(*parts[:-1])})
+            yield law, replace(factor, variables=(head,), density=density)
+
+
+@lru_cache(maxsize=256)
+def _declared(text: str, macros: tuple[str, ...]) -> Factor | None:
+    """The factor that a declaration states, with the ranges that come after it."""
+    with suppress(SymbayesError):
+        chain, *ranges = chains(text, macros)
+        nodes = [side.node for side in chain.sides]
+        head, *_, density = next(readings(text, nodes, Notation(), chain.is_law)).sides
+        about = getattr(head, "about", None)
+        is_named = density is not None and density.has(Density)
+        if about and density and (is_named or not (chain.is_law or density.has(Unknown))):
+            return _with_indices(about, density, ranges)
+    return None
+
+
+def _with_indices(about: About, density: Term, ranges: Sequence[Chain]) -> Factor:
+    ends = {lone(x.sides[0].node): lone(s.listed(s.inside(x.sides[-1].node))[-1]) for x in ranges}
+    own = (index for one in about.of for entry in one.find(Idx) for index in entry.indices)
+    free = dict.fromkeys(x for x in own if isinstance(x, Sym) and x in density.free)
+    sizes = tuple((x, Sym(ends[x.name]) if ends.get(x.name) else None) for x in free)
+    if not isinstance(density, t.Prod) or density.var.name != "#":
+        return Factor(about.of, density, sizes)
+    index = Sym("j") if DRAW in density.free else DRAW
+    each = Factor(tuple(getattr(one, "body", one) for one in about.of), density.body)
+    return replace(each.with_put({density.var: index}), indices=((index, density.high), *sizes))
