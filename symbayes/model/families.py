@@ -116,7 +116,7 @@ GAMMA = Family(
     "Gamma", (a, b), x,
     b**a / f.gamma(a) * x ** (a - 1) * f.exp(-(b * x)),
     POSITIVE, (a > 0, b > 0),
-    convention="rate", aliases=("Gamma", "Gam", "Ga"),
+    convention="rate", aliases=("Gamma", "Gam", "Ga", "Gama"),
     translations=("gama", "伽马", "伽玛"), roles=("shape", "rate"),
     letters=(*_SHAPES, "k theta", "alpha lambda", "alpha theta", "r lambda", "k lambda"),
     r_name="gamma", sympy={"ChiSquared": _chi_squared},
@@ -182,7 +182,7 @@ NORMAL = Family(
     "N", (mu, v), x,
     1 / f.sqrt(2 * PI * v) * f.exp(-((x - mu) ** 2 / (2 * v))),
     REAL, (v > 0,),
-    convention="variance", aliases=("Normal", "Gaussian", "Norm"),
+    convention="variance", aliases=("Normal", "Gaussian", "Norm", "Nor"),
     translations=("normale", "gaussiana", "gaussiano", "正态", "高斯"), roles=("mean", "variance"),
     letters=("mu sigma^2", "mu_0 sigma_0^2", "mu_0 tau_0^2", "m s^2", "theta sigma^2"),
 )  # fmt: skip

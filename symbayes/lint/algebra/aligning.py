@@ -4,7 +4,7 @@ In p^y (1 − p) = (z/(1 + z))^y (1 − z/(1 + z)), the sides have the same form
 z/(1 + z) does. Once that is put in, a slip elsewhere in the step can be found.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from symbayes.lint.algebra.atoms import ATOMS, name_of, names_in
 from symbayes.lint.algebra.comparing import Step
@@ -40,20 +40,31 @@ def _opposite(left: Term, right: Term, strays: frozenset[str]) -> Iterator[tuple
     if _is_stray(left, strays) or _is_stray(right, strays):
         yield left, right
     elif isinstance(left, t.Add | t.Mul) and type(left) is type(right):
-        split = summands if isinstance(left, t.Add) else factors_of
-        for one, other in _paired(split(left), split(right)):
+        for one, other in _paired(left, right, strays):
             yield from _opposite(one, other, strays)
     elif isinstance(left, t.Neg) != isinstance(right, t.Neg):
-        yield from _opposite(*(x.arg if isinstance(x, t.Neg) else x for x in (left, right)), strays)
+        yield from _opposite(_unsigned(left), _unsigned(right), strays)
     elif type(left) is type(right) and len(left.children()) == len(right.children()):
         for one, other in zip(left.children(), right.children(), strict=True):
             yield from _opposite(one, other, strays)
 
 
-def _paired(lefts: Sequence[Term], rights: Sequence[Term]) -> list[tuple[Term, Term]]:
-    """The summands or factors that are not in both, in their order, if there are as many."""
-    mine, theirs = ([x for x in a if x not in b] for a, b in ((lefts, rights), (rights, lefts)))
-    return list(zip(mine, theirs, strict=True)) if len(mine) == len(theirs) <= _MOST_PARTS else []
+def _paired(left: Term, right: Term, strays: frozenset[str]) -> list[tuple[Term, Term]]:
+    """The summands or factors that are not in both, in their order. One atom may face several."""
+    split, join = (summands, t.add) if isinstance(left, t.Add) else (factors_of, t.mul)
+    lefts, rights = split(left), split(right)
+    mine, theirs = (
+        [x for x in own if _unsigned(x) not in map(_unsigned, other)]
+        for own, other in ((lefts, rights), (rights, lefts))
+    )
+    if len(mine) == len(theirs) <= _MOST_PARTS:
+        return list(zip(mine, theirs, strict=True))
+    is_lone = any(len(own) == 1 and _is_stray(own[0], strays) for own in (mine, theirs))
+    return [(join(*mine), join(*theirs))] if is_lone and mine and theirs else []
+
+
+def _unsigned(term: Term) -> Term:
+    return term.arg if isinstance(term, t.Neg) else term
 
 
 def is_apart(slip: Slip, step: Step) -> bool:

@@ -36,13 +36,14 @@ class Unknown(Term):
 class Moment(Term):
     """The "mean", "var" or "cov" of `args`, under the distribution that `measure` spells.
 
-    The symbols in `held` are conditioned on.
+    The symbols in `held` are conditioned on. It may be `under` a density, as in E_{q(z)}.
     """
 
     name: str
     args: tuple[Term, ...]
     measure: str = ""
     held: frozenset[str] = frozenset()
+    under: Any = field(default=None, compare=False, repr=False, kw_only=True)
 
 
 @node

@@ -23,7 +23,7 @@ _ANY, _NUMBER, _NONE = frozenset("ncrm"), frozenset("n"), frozenset[str]()
 _PRODUCTS = {"rc": NUMBER, "cr": MATRIX, "mm": MATRIX, "mc": COLUMN, "rm": ROW}
 _TURNED = {COLUMN: ROW, ROW: COLUMN}
 _NAMED = (Sym, Idx, Unknown)
-COVARIANCES = ("Sigma", "Lambda", "Omega", "Psi")
+_COVARIANCES = ("Sigma", "Lambda", "Omega", "Psi")
 _MOST_TRIES = 150
 
 
@@ -76,7 +76,7 @@ def typings(sides: tuple[Term, ...], known: Shapes) -> tuple[Shapes, ...]:
     transposed = known.transposed | {name_of(one) for one in turned}
     likeliest = _likeliest(names, parts, known, transposed)
     as_vectors = {
-        name: kinds.replace("mc", "cm") if not name.startswith(COVARIANCES) else kinds
+        name: kinds.replace("mc", "cm") if not name.startswith(_COVARIANCES) else kinds
         for name, kinds in likeliest.items()
     }
     found = []
@@ -103,9 +103,9 @@ def _shows_matrices(part: Term) -> bool:
         case t.Add((Sym("I"), second, *_)):
             return any(is_capital(name_of(atom)) for atom in second.walk())
         case t.Call("abs", (Sym(name),)):
-            return name.startswith(COVARIANCES)
+            return name.startswith(_COVARIANCES)
         case Density(dist):
-            return any(symbol.name.startswith(COVARIANCES) for symbol in dist.args[-1].free)
+            return any(symbol.name.startswith(_COVARIANCES) for symbol in dist.args[-1].free)
     return isinstance(part, Sym) and part.name in ("I_n", "I_p", "I_d", "I_N", "I_k")
 
 

@@ -150,7 +150,12 @@ def _by_place(term: Term, parent: Term | None) -> Iterator[Slip]:
         yield Slip("sign", term, flipped, lambda pen: pen.flip(term))
     if is_exponent or isinstance(term, Add) or (is_whole and parent):
         yield from _by_one(term)
-    if isinstance(parent, Add | Div | Density | None) or is_exponent or is_call(parent, "exp"):
+    if (
+        isinstance(parent, Add | Div | Density | None)
+        or is_exponent
+        or is_call(parent, "exp")
+        or term == t.PI
+    ):
         yield from _by_two(term)
     is_base = isinstance(parent, Pow) and not is_exponent
     if isinstance(term, (*ATOMS, Add)) or (isinstance(parent, Mul) and _is_bracket(term)):

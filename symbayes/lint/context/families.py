@@ -25,7 +25,7 @@ _NOT_A_LAW = re.compile(
 )
 _BEFORE = re.compile(
     r"(?i)(?:[^\W\d_][–-]|\b(?:log|logit|half|folded|truncated|generali[sz]ed|non-?central|inverse"
-    r"|inverted|skew\w*|multivariate|bivariate|matrix|discrete|double|compound|shifted|scaled|power"
+    r"|inverted|skew\w*|matrix|discrete|double|compound|shifted|scaled|power"
     r"|wrapped|inflated|mixtures?(?: of)?|negative|modified|weighted|reflected|complex|standard"
     r"|hyper|exponentiated|relaxed|ordered|censored|hurdle|four parameter|not(?: an?)?)\s+)$"
 )

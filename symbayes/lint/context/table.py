@@ -63,6 +63,11 @@ class Binding:
         """The number of the sentence that made it. A comment or a setting is before them all."""
         return self.passage.sentence.number if self.passage else -1
 
+    @property
+    def is_named(self) -> bool:
+        """Whether it is a law that has a name in a formula, or a known one in words."""
+        return bool(self.families) or (self.sign == r"\sim" and self.known)
+
     def depends_on(self, law: "Binding") -> bool:
         return law.subject != self.subject and law.subject in self.names
 
@@ -164,13 +169,12 @@ class Table:
                 del self.symbols[name]
         self.laws[law.subject.lower()] = law
         self.used[law] = self.section
-        is_named = bool(law.families) or law.sign == r"\sim"
         self.named = {
             name: one
             for name, one in self.named.items()
             if law.passage and one.is_near(law.passage)
         }
-        self.named |= {law.subject.lower(): law} if is_named else {}
+        self.named |= {law.subject.lower(): law} if law.is_named else {}
         self.symbols.pop(law.subject, None)
 
         def is_replaced(one: Binding) -> bool:
@@ -203,10 +207,7 @@ class Table:
 
         A density that is written out after a named law is taken to be a form of that law.
         """
-        laws = [
-            x if x.families or x.sign == r"\sim" else self.named.get(x.subject.lower(), x)
-            for x in self.all_laws()
-        ]
+        laws = [x if x.is_named else self.named.get(x.subject.lower(), x) for x in self.all_laws()]
         variables = {law.subject for law in laws}
         known = (one for one in (*self.local, *self.symbols.values()) if one.kind == "definition")
         return [*laws, *(one for one in known if one.names & variables and one.meanings)]

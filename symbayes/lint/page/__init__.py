@@ -1,7 +1,8 @@
 """What shows only once the whole page has been read.
 
 `posteriors` compares a posterior with the product of the page's laws, `echoes` compares the
-formulas that the page gives for one thing, and `units` finds a formula whose units do not fit.
+formulas that the page gives for one thing, `premises` looks for a slip in what a failed step rests on,
+and `units` finds a formula whose units do not fit.
 """
 
 from collections.abc import Callable, Sequence
@@ -10,6 +11,7 @@ from contextlib import AbstractContextManager
 from symbayes.lint.context.passages import Passage
 from symbayes.lint.page.echoes import Echoes
 from symbayes.lint.page.posteriors import Posteriors
+from symbayes.lint.page.premises import Premises
 from symbayes.lint.page.units import Units
 from symbayes.lint.rules.links import Site
 
@@ -19,7 +21,7 @@ def review(
 ) -> None:
     """Add to what has been found of each chain. The work on one is done within `guarded`."""
     sites = [site for site in sites if site.chain.signs and not site.chain.is_condition]
-    for rule in (Posteriors(sites), Echoes(sites), Units(sites)):
+    for rule in (Posteriors(sites), Echoes(sites), Premises(sites), Units(sites)):
         for place, site in enumerate(sites):
             if not site.is_excused:
                 with guarded(site.passage):

@@ -8,8 +8,8 @@ from functools import cached_property
 from symbayes.lint.algebra.atoms import CONSTANT, name_of, names_in, size
 from symbayes.lint.algebra.comparing import Repair, Step
 from symbayes.lint.algebra.explaining import read_as
-from symbayes.lint.algebra.slips import cancels_more
 from symbayes.lint.context.statements import EQUALITIES
+from symbayes.lint.page.premises import is_slip
 from symbayes.lint.rules.attempts import outcome_of, repairs_of
 from symbayes.lint.rules.factors import symbol_of
 from symbayes.lint.rules.judgements import Judgement
@@ -19,7 +19,7 @@ from symbayes.lint.rules.weighing import Evidence
 from symbayes.model.terms import Term
 
 _LEAST_SIZE = 7
-_LONG = 15
+_LONG = 12
 """From this size on, two right formulas for one thing are seldom one edit apart."""
 _MOST_RIVALS = 4
 _REACH = 20
@@ -40,6 +40,11 @@ class _Copy:
         return self.place in self.site.confirmed
 
     @property
+    def is_attested(self) -> bool:
+        """Whether it is the result of some working, even if that could not be checked."""
+        return self.is_derived or self.place > 1 or any(one.agrees for one in self.site.found)
+
+    @property
     def is_loose(self) -> bool:
         return "∝" in self.site.chain.signs[: self.place] or CONSTANT in self.term.free
 
@@ -55,16 +60,19 @@ class Echoes:
         found: dict[Site, list[tuple[list[_Copy], int]]] = defaultdict(list)
         for site in self.sites:
             for copy in _copies(site):
-                group = by_head[site.terms.sides[0]]
-                found[site].append((group, len(group)))
-                group.append(copy)
+                heads = site.terms.sides[: min(copy.place, 2)]
+                for head in (
+                    x for n, x in enumerate(heads) if x and (not n or size(x) < _LEAST_SIZE)
+                ):
+                    found[site].append((by_head[head], len(by_head[head])))
+                    by_head[head].append(copy)
         return found
 
     def review(self, place: int) -> None:
         site = self.sites[place]
         for group, own in self._places[site]:
             copy, near = group[own], group[max(own - _REACH, 0) : own + _REACH]
-            if any(one.status == "refuted" for one in site.found) or copy.is_derived:
+            if any(one.is_alarm for one in site.found) or copy.is_derived:
                 continue
             alike = [x for x in near if x.site is not site and _is_alike(x.term, copy.term)]
             alike.sort(key=lambda one: abs(one.site.passage.line - site.passage.line))
@@ -100,41 +108,41 @@ def _step(copy: _Copy, rival: _Copy) -> Step:
     return replace(step, up_to="factor" if about else "term", variables=variables)
 
 
-def _support(copy: _Copy, others: Sequence[_Copy]) -> tuple[int, bool]:
-    """How many formulas have a side that is equal to this one, and whether one derives it."""
+def _support(copy: _Copy, others: Sequence[_Copy]) -> int:
+    """The formulas that have a side equal to this one, and the working behind them, counted."""
     same = [copy, *(one for one in others if outcome_of(_step(copy, one)) == "agree")]
-    return len({one.site.passage for one in same}), any(one.is_derived for one in same)
+    worked = max(one.is_attested + 2 * one.is_derived for one in same)
+    return len({one.site.passage for one in same}) + worked
 
 
 def _judged(copy: _Copy, rival: _Copy, alike: Sequence[_Copy]) -> Judgement | None:
-    step = _step(copy, rival)
-    if any(one.is_alarm for one in rival.site.found) or outcome_of(step) != "differ":
+    step, here, there = _step(copy, rival), copy.site.passage, rival.site.passage
+    is_wrong = any(one.status == "refuted" for one in rival.site.found)
+    if is_wrong or here is there or outcome_of(step) != "differ":
         return None
-    (mine, is_derived), (theirs, is_attested) = _support(copy, alike), _support(rival, alike)
-    if is_derived or (theirs <= mine and not is_attested):
-        return None
-    repairs = [one for one in repairs_of(step, copy.site.terms) if _is_slip(one, copy)]
-    if not repairs:
-        return None
-    is_long = size(copy.term) >= _LONG
+    lead = _support(rival, alike) - _support(copy, alike)
+    found = repairs_of(step, copy.site.terms) if lead >= 0 else ()
+    repairs = [one for one in found if _is_slip(one, copy)]
     # A short formula may be that of another case, and so may one with another symbol.
+    is_long, is_near = size(copy.term) >= _LONG, here.sentence.section is there.sentence.section
     is_plain = any(one.slip.kind not in ("symbol", "factor") for one in repairs)
-    is_near = copy.site.passage.sentence.section.path == rival.site.passage.sentence.section.path
-    is_new = copy.site.passage.assumed and copy.site.passage.line > rival.site.passage.line
+    is_lacking = is_long and is_near and any(x.slip.kind == "omission" for x in found)
     evidence = Evidence(
-        mended=is_long and is_plain and (is_near or theirs > 1),
-        hinted=is_long or is_near,
-        doubted=is_new,
+        mended=lead > 0 and is_long and is_plain and (is_near or lead > 1),
+        hinted=is_long and is_near and is_plain
+        if not lead
+        else is_lacking or bool(repairs and (is_long or is_near)),
+        doubted=here.assumed and here.line > there.line,
     )
     link = copy.site.link(0, copy.place)
-    message = f"it differs from the formula for the same thing on line {rival.site.passage.line}"
+    message = f"it differs from the formula for the same thing on line {there.line}"
     failure = Judgement("undecided", message, link.right.span, (read_as(step),)).weighed(evidence)
-    return mended(failure, link, step, repairs) if failure.is_alarm else None
+    if not failure.is_alarm:
+        return None
+    return mended(failure, link, step, repairs) if repairs else failure
 
 
 def _is_slip(repair: Repair, copy: _Copy) -> bool:
     slip = repair.slip
     is_recased = name_of(slip.old).lower() == name_of(slip.new).lower() != ""
-    if repair.side == 0 or slip.kind == "omission" or is_recased:
-        return False
-    return not cancels_more(slip.undone(copy.term), copy.term)
+    return repair.side == 1 and not is_recased and is_slip(slip, copy.term)

@@ -8,18 +8,18 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
-from symbayes.lint.algebra.atoms import CONSTANT, REST, About, Moment, Total, Unknown, name_of, size
+from symbayes.lint.algebra.atoms import CONSTANT, REST, About, Moment, Total, Unknown, name_of
 from symbayes.lint.algebra.comparing import Comparison, Repair
 from symbayes.lint.algebra.conventions import in_each_convention
-from symbayes.lint.algebra.definitions import Expander, Meaning, key_of
+from symbayes.lint.algebra.definitions import Expander, key_of
 from symbayes.lint.algebra.explaining import read_as
-from symbayes.lint.algebra.slips import Slip, cancels_more
 from symbayes.lint.context.table import Binding, Table
-from symbayes.lint.rules.attempts import Attempt, outcome_of, repairs_of, slips_in, with_definitions
+from symbayes.lint.page.premises import NEAR, in_meanings, is_slip
+from symbayes.lint.rules.attempts import Attempt, outcome_of, repairs_of, with_definitions
 from symbayes.lint.rules.factors import per_symbol, symbol_of
 from symbayes.lint.rules.joints import joint_density
 from symbayes.lint.rules.judgements import Judgement
-from symbayes.lint.rules.links import Link, Site
+from symbayes.lint.rules.links import Site
 from symbayes.lint.rules.mending import mended
 from symbayes.lint.rules.weighing import Evidence
 from symbayes.model import functions as f
@@ -32,8 +32,6 @@ _AHEAD = 5
 """How many sentences after a posterior its parameters may be defined."""
 _BEHIND = 12
 """How many sentences before it its kernel may have been worked out."""
-_NEAR = 40
-"""How many chains before or after it are looked through."""
 _MOST_DEFINITIONS = 12
 _JOINT = "the prior times the likelihood"
 
@@ -76,7 +74,7 @@ class Posteriors:
         claim = _claim(site)
         if not claim or site.found[0].holds or any(x.status == "refuted" for x in site.found):
             return
-        near = self.sites[max(place - _NEAR, 0) : place + _NEAR]
+        near = self.sites[max(place - NEAR, 0) : place + NEAR]
         table = _definitions_for(site, near)
         *_, whole = islice(with_definitions(t.ONE, claim.formula, table), _MOST_DEFINITIONS)
         spelt_out = t.Vec((claim.formula, Expander(whole.step.meanings)(claim.formula)))
@@ -187,7 +185,7 @@ def _confirm(claim: _Claim, kernel: _Kernel, attempt: Attempt) -> None:
         isinstance(step.right, Density) and not site.chain.signs[1:]
     )
     is_open = site.found[0].status == "undecided" and outcome_of(step) == "agree"
-    if kernel.laws and is_whole and is_open:
+    if kernel.laws and is_whole and is_open and not Comparison(step).space.shapes:
         message = f"it is proportional to {kernel.source} at 3 points"
         site.found[0] = Judgement("confirmed", message, None, (read_as(step),), attempt.bindings)
 
@@ -199,8 +197,8 @@ def _blame(claim: _Claim, kernel: _Kernel, attempt: Attempt, near: Sequence[Site
     link, problem = site.link(0, last), f"not proportional to {kernel.source}"
     failure = Judgement("undecided", f"it is {problem}", link.right.span, (read_as(step),))
     failure = replace(failure, rests_on=attempt.bindings)
-    own = [x.slip for x in repairs_of(step, site.terms) if x.side and _is_slip(x.slip, step.right)]
-    found = [(link, own)] if own else list(_in_parameters(attempt, near))
+    own = [x.slip for x in repairs_of(step, site.terms) if x.side and is_slip(x.slip, step.right)]
+    found = [(link, own)] if own else list(in_meanings(step, near, set()))
     if kernel.hidden:
         found = [(link, own)] * any(kernel.hidden <= slip.new.free for slip in own)
     for home, slips in found[:1]:
@@ -212,29 +210,5 @@ def _blame(claim: _Claim, kernel: _Kernel, attempt: Attempt, near: Sequence[Site
         home.site.found.append(mended(failure, home, step, [Repair(1, slip) for slip in slips]))
     is_stated = not kernel.hidden and all(law.is_near(site.passage) for law in kernel.laws)
     if not found and is_stated and not any(Comparison(step).strays) and not site.found[0].agrees:
-        site.found.append(replace(failure.weighed(Evidence(hinted=True)), notes=("DEBUG",)))
+        site.found.append(failure.weighed(Evidence(hinted=True)))
     return bool(found)
-
-
-def _in_parameters(attempt: Attempt, near: Sequence[Site]) -> Iterator[tuple[Link, list[Slip]]]:
-    """Each definition in which a slip mends the step, with those slips."""
-    for meaning in attempt.step.meanings:
-        home = _home(meaning, near)
-        slips = slips_in(attempt.step, meaning) if home else []
-        if home and (found := [slip for slip in slips if _is_slip(slip, meaning.value)]):
-            yield home, found
-
-
-def _is_slip(slip: Slip, term: Term) -> bool:
-    is_whole = slip.old is term and size(term) == 1
-    return slip.kind != "omission" and not is_whole and not cancels_more(slip.undone(term), term)
-
-
-def _home(meaning: Meaning, near: Sequence[Site]) -> Link | None:
-    """The link that gave a symbol this meaning."""
-    parts = {id(part) for part in meaning.value.walk()}
-    for site in (x for x in near if any(meaning in one.meanings for one in x.bindings)):
-        for place, side in enumerate(site.terms.sides):
-            if place and id(side) in parts:
-                return site.link(0, place)
-    return None

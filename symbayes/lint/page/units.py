@@ -55,9 +55,7 @@ class Units:
         message = "its units do not fit those of the formulas around it"
         help = f"{shown(slip.new)} in place of {shown(slip.old)} makes them fit"
         reading = (" = ".join(shown(side) for side in site.terms.sides if side),)
-        failure = Judgement(
-            "undecided", message, None, reading, help=help, notes=(f"DEBUG {support}",)
-        )
+        failure = Judgement("undecided", message, None, reading, help=help)
         with suppress(KeyError):
             failure = replace(
                 failure, span=Pen(site.chain.formula, site.terms.spans).outer(slip.old)

@@ -8,18 +8,16 @@ from itertools import islice
 
 from symbayes import budget
 from symbayes.errors import OutOfTime
-from symbayes.lint.algebra.atoms import CONSTANT, OfMatrix, Unknown, atoms_in, names_in, size
+from symbayes.lint.algebra.atoms import CONSTANT, Unknown, atoms_in, names_in, size
 from symbayes.lint.algebra.comparing import Comparison, Outcome, Repair, Step
 from symbayes.lint.algebra.definitions import Expander, Meaning, general_key, key_of
 from symbayes.lint.algebra.reading import Terms
-from symbayes.lint.algebra.shapes import COVARIANCES, Shapes, is_identity
 from symbayes.lint.algebra.slips import Slip
 from symbayes.lint.context import symbols
 from symbayes.lint.context.table import Binding, Table
 from symbayes.lint.rules.customs import customary
 from symbayes.lint.rules.links import Link
 from symbayes.model import terms as t
-from symbayes.model.parts import is_call
 from symbayes.model.terms import Sym, Term
 from symbayes.reader import syntax as s
 from symbayes.reader.shapes import LIKELIHOODS, call_of
@@ -66,27 +64,6 @@ def repairs_of(step: Step, terms: Terms) -> tuple[Repair, ...]:
     except OutOfTime:
         budget.tick(0)
     return tuple(found)
-
-
-def holds_in_general(step: Step) -> bool:
-    """Whether a step that holds for square matrices needs none to be square or symmetric.
-
-    Covariances may be, and so may a matrix that is itself inverted.
-    """
-    comparison = Comparison(step)
-    parts = [part for side in comparison.sides for part in side.walk()]
-    inverted = [x.base for x in parts if isinstance(x, t.Pow)] + [
-        x.args[0] for x in parts if is_call(x, "abs")
-    ]
-    inverted += [x.arg for x in parts if isinstance(x, OfMatrix) and x.name == "det"]
-    shapes = comparison.space.shapes
-    square = {name for x in inverted if not x.has(OfMatrix) for name in names_in(x)}
-    square |= {
-        name for name in shapes.matrices if name.startswith(COVARIANCES) or is_identity(name)
-    }
-    is_oblong = any(x.has(OfMatrix) and names_in(x) & shapes.matrices - square for x in inverted)
-    general = replace(step, shapes=shapes | Shapes(transposed=shapes.matrices - square))
-    return not is_oblong and outcome_of(general) == "agree"
 
 
 def slips_in(step: Step, meaning: Meaning) -> list[Slip]:

@@ -7,13 +7,15 @@ from itertools import chain, islice
 
 from symbayes.errors import SymbayesError
 from symbayes.lint.algebra.aligning import is_apart, substitutions
+from symbayes.lint.algebra.atoms import Unknown
+from symbayes.lint.algebra.chances import chance_meanings
 from symbayes.lint.algebra.comparing import POINTS, Comparison, Outcome, Repair, Step
 from symbayes.lint.algebra.conventions import in_each_convention
 from symbayes.lint.algebra.explaining import is_proved, read_as, shown, witness
 from symbayes.lint.algebra.shapes import is_well_shaped
-from symbayes.lint.algebra.slips import slips_of_transpose
+from symbayes.lint.algebra.slips import cancels_more, slips_of_transpose
 from symbayes.lint.context.statements import chains
-from symbayes.lint.rules.attempts import Attempt, attempts, holds_in_general, is_loose, outcome_of
+from symbayes.lint.rules.attempts import Attempt, attempts, is_loose, outcome_of, repairs_of
 from symbayes.lint.rules.failures import Failure, is_piecewise, restates
 from symbayes.lint.rules.judgements import Judgement
 from symbayes.lint.rules.links import Link
@@ -27,6 +29,8 @@ from symbayes.reader.shapes import call_of
 from symbayes.verification.verdicts import Edit
 
 _MOST_FACTORS = 24
+_OF_CHANCES = ("sign", "order", "operation")
+"""The slips that independence cannot mimic."""
 
 
 def by_algebra(link: Link) -> Judgement | None:
@@ -49,9 +53,33 @@ def by_algebra(link: Link) -> Judgement | None:
     if not failed:
         return Judgement("undecided", "no values were found at which to compare the sides")
     found = _in_another_reading(link, failed) or _failure(link, failed)
+    if found.evidence and not found.is_alarm:
+        found = _by_chances(link, failed[0]) or found
     if found.evidence and not found.is_alarm and not link.is_first:
         found = _beside_a_substitution(link, failed[0]) or found
     return (_when_retyped(link, failed) or found) if found.status == "refuted" else found
+
+
+def _by_chances(link: Link, attempt: Attempt) -> Judgement | None:
+    """The step with its densities tied by the sum and product rules, if it then holds or slips."""
+    sides = attempt.step.left, attempt.step.right
+    steps = [replace(attempt.step, meanings=meanings) for meanings in chance_meanings(sides)]
+    if any(outcome_of(step) == "agree" for step in steps):
+        message = "it holds for a sample joint distribution, but was not proved"
+        return Judgement("undecided", message, reading=(read_as(attempt.step),), agrees=True)
+    for step in (step for step in steps if outcome_of(step) == "differ"):
+        found = (one for one in repairs_of(step, link.site.terms) if one.slip.kind in _OF_CHANCES)
+        if repairs := [
+            x for x in found if not cancels_more(x.slip.undone(sides[x.side]), sides[x.side])
+        ]:
+            message = "it breaks the rules of probability"
+            failure = Judgement("undecided", message, link.right.span, (read_as(step),))
+            is_put = link.is_first and (
+                link.site.passage.assumed or not link.terms[0] or not link.terms[0].has(Unknown)
+            )
+            evidence = Evidence(mended=True, doubted=is_put, excused=link.site.is_excused)
+            return mended(failure.weighed(evidence), link, step, repairs)
+    return None
 
 
 def _beside_a_substitution(link: Link, attempt: Attempt) -> Judgement | None:
@@ -63,7 +91,7 @@ def _beside_a_substitution(link: Link, attempt: Attempt) -> Judgement | None:
     if not any(is_apart(one.slip, step) for one in failure.telling[:1]):
         return None
     notes = tuple(f"taking {shown(one.head)} for {shown(one.value)}" for one in step.meanings)
-    return replace(judged(failure), notes=notes)
+    return replace(judged(failure), notes=notes, step=None)
 
 
 def _when_retyped(link: Link, failed: Sequence[Attempt]) -> Judgement | None:
@@ -101,10 +129,7 @@ def _agreement(link: Link, attempt: Attempt, outcome: Outcome) -> Judgement:
     if not is_well_shaped(Comparison(step).sides, step.shapes):
         return _misshapen(link, step, found)
     if Comparison(step).space.shapes:
-        if not holds_in_general(step):
-            return replace(found, message="it holds for square matrices, but was not proved")
-        message = f"the two sides agree at {POINTS} points, with square matrices"
-        return replace(found, status="confirmed", message=message, notes=notes)
+        return replace(found, message="it holds for square matrices, but was not proved")
     if any(is_piecewise(part) for side in (step.left, step.right) for part in side.walk()):
         return replace(found, message="it holds for positive values, but was not proved")
     message = f"the two sides agree at {POINTS} points with positive values"
@@ -200,6 +225,7 @@ def judged(failure: Failure) -> Judgement:
         (read_as(step),),
         failure.attempt.bindings,
         counterexample=witness(failure.comparison),
+        step=None if failure.strangeness or failure.has_values or failure.is_no_claim else step,
     ).weighed(failure.evidence())
     if (value := failure.rounded_value) and link.right.span and not step.meanings:
         edits = (Edit(link.right.span, value),)

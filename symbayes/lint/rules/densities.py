@@ -57,10 +57,12 @@ def total_mass(link: Link) -> Judgement | None:
             "given", f"a density of {shown(variable or x)}, whose total mass is 1", agrees=True
         )
     is_sure = steps and all(outcomes[step] == "differ" for step in steps[: len(totals)])
-    if not is_sure:
+    if "differ" not in outcomes.values():
         return None
     message = f"it is not a density of {shown(variable or x)}: its total mass is not 1"
-    return _failure(link, [step for step in steps if outcomes[step] == "differ"], x, message)
+    found = _failure(link, [step for step in steps if outcomes[step] == "differ"], x, message)
+    # A support on which the formula has no value is ruled out, but only a slip shows the right one.
+    return found if is_sure or found.help else None
 
 
 def _of_other_variable(link: Link, body: Term, own: Sym) -> Judgement | None:

@@ -79,7 +79,7 @@ class Failure:
 
     def evidence(self) -> Evidence:
         link, step = self.link, self.attempt.step
-        least = _TELLING_SIZE - 2 * any(side.has(t.Sum) for side in self.sides)
+        least = _TELLING_SIZE - 2 * any(side.has(t.Sum, Moment) for side in self.sides)
         is_small = sum(map(size, self.comparison.sides)) < least and not self._is_identity
         is_weak = is_small or self._is_arithmetic
         is_exact = self._is_identity or (
@@ -95,7 +95,7 @@ class Failure:
             mended=bool(self.telling) and not is_weak,
             hinted=is_derived or (bool(self.possible) and not is_weak),
             doubted=self._has_stale_values or self._may_be_equation(is_exact),
-            excused=link.site.is_excused or self._is_no_claim,
+            excused=link.site.is_excused or self.is_no_claim,
         )
 
     @cached_property
@@ -107,7 +107,7 @@ class Failure:
     def _slips(self) -> Sequence[Repair]:
         step, (before, after) = self.attempt.step, map(len, self.comparison.strays)
         is_mendable = not before or not after or before == after == 1 or step.up_to
-        if not is_mendable or self.link.site.is_excused or self._is_no_claim:
+        if not is_mendable or self.link.site.is_excused or self.is_no_claim:
             return []
         return repairs_of(step, self.terms or self.link.site.terms)
 
@@ -290,7 +290,7 @@ class Failure:
         return self.has_values and (is_rounded or self.link.is_first)
 
     @cached_property
-    def _is_no_claim(self) -> bool:
+    def is_no_claim(self) -> bool:
         """Whether it is approximate, is to be solved, gives a symbol a new meaning, or is about
         a family that we do not know."""
         link, written = self.link, self.comparison.sides
@@ -325,6 +325,9 @@ class Failure:
         if is_copy:
             return True
         is_put = link.site.passage.assumed or t.ZERO in sides
+        is_put &= not (
+            isinstance(sides[0], Moment) and sides[1].has(Moment) and not self.strangeness
+        )
         return is_put and not is_exact and not self.attempt.step.meanings
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from textwrap import shorten
 
+from symbayes.lint.algebra.comparing import Step
 from symbayes.lint.context.table import Binding
 from symbayes.lint.rules.weighing import Evidence, weigh
 from symbayes.reader import Span
@@ -37,6 +38,8 @@ class Judgement:
     evidence: Evidence | None = None
     agrees: bool = False
     aside: bool = False
+    step: Step | None = None
+    """The comparison that failed, if its sides have the same symbols."""
 
     @property
     def holds(self) -> bool:

@@ -17,11 +17,11 @@ from symbayes.lint.algebra.atoms import (
 )
 from symbayes.lint.algebra.comparing import Comparison, Repair, Step
 from symbayes.lint.algebra.definitions import Expander, Meaning
-from symbayes.lint.algebra.explaining import read_as, shown
+from symbayes.lint.algebra.explaining import shown
 from symbayes.lint.algebra.slips import Slip, cancels_more
 from symbayes.lint.context import wording
 from symbayes.lint.context.table import Equation
-from symbayes.lint.rules.attempts import Attempt, outcome_of, slips_in, with_definitions
+from symbayes.lint.rules.attempts import Attempt, outcome_of, repairs_of, slips_in, with_definitions
 from symbayes.lint.rules.bindings import solved
 from symbayes.lint.rules.by_algebra import judged
 from symbayes.lint.rules.failures import Failure
@@ -53,6 +53,8 @@ def by_last_row(link: Link) -> Judgement | None:
     if not _follows(link, before) or (before.unknown and not _is_zero(link)):
         return None
     earlier = before.left - before.right
+    if found := _as_rearranged(link, before):
+        return found
     is_open = any(side.has(Moment, Total, t.Deriv, t.Integral) for side in (earlier, left, right))
     if (
         is_open
@@ -73,9 +75,45 @@ def by_last_row(link: Link) -> Judgement | None:
     if _is_parallel(failure, before):
         return None
     found = judged(failure)
-    reading = f"{shown(left)} = {shown(right)}, given {shown(before.left)} = {shown(before.right)}"
+    reading = _reading(link, before)
     message = "it does not follow from the equation before it"
-    return replace(found, message=message, reading=(reading,), counterexample=None)
+    return replace(found, message=message, reading=(reading,), counterexample=None, step=None)
+
+
+def _as_rearranged(link: Link, before: Equation) -> Judgement | None:
+    """Whether the row only moves terms across, or would with one slip undone."""
+    left, right = link.terms
+    assert left and right
+    gap = before.left - before.right
+    same = (Step(left, right + gap), Step(left, right - gap))
+    steps = [replace(x, shapes=link.site.table.shapes.within(names_in(gap))) for x in same]
+    if names_in(left - right) != names_in(gap) or size(gap) < 2 * _TELLING_SIZE:
+        return None
+    if any(outcome_of(step) == "agree" for step in steps):
+        return Judgement("given", "it follows from the equation before it", agrees=True)
+    own = {id(part) for side in (left, right) for part in side.walk()}
+    for step in (one for one in steps if outcome_of(one) == "differ"):
+        found = [x for x in repairs_of(step, link.site.terms) if id(x.slip.old) in own]
+        repairs = [
+            x
+            for x in found
+            if x.slip.kind in ("sign", "power", "one") and x.slip.old not in (left, right)
+        ]
+        is_parallel = any(
+            {x.slip.undone(left), x.slip.undone(right)} == {before.left, before.right}
+            for x in repairs
+        )
+        if repairs and not is_parallel:
+            message = "it does not follow from the equation before it"
+            failure = Judgement("undecided", message, link.right.span, (_reading(link, before),))
+            evidence = Evidence(mended=True, excused=link.site.is_excused)
+            return mended(failure.weighed(evidence), link, step, repairs)
+    return None
+
+
+def _reading(link: Link, before: Equation) -> str:
+    row = " = ".join(shown(side) for side in link.terms if side)
+    return f"{row}, given {shown(before.left)} = {shown(before.right)}"
 
 
 def _is_zero(link: Link) -> bool:
@@ -100,7 +138,7 @@ def _as_solution(link: Link, equations: Sequence[Equation]) -> Judgement | None:
         step = attempt.step
         slips = [x for x in slips_in(step, step.meanings[0]) if _is_slip(x, link)]
         message = f"it does not solve the equation on line {equation.passage.line}"
-        reading = f"{shown(link.terms[0])} = {shown(link.terms[1])}, given {read_as(step)}"  # type: ignore[arg-type]
+        reading = _reading(link, equation)
         found = Judgement("undecided", message, link.right.span, (reading,), attempt.bindings)
         # An estimate may be corrected for its bias, and need not be a root at all.
         is_root = bool(wording.SET_TO_ZERO.search(link.site.passage.around)) or _follows(

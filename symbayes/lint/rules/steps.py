@@ -38,7 +38,7 @@ def _attempts(link: Link) -> Iterator[Judgement | None]:
         return
     is_open = algebra is None or algebra.evidence is None
     yield by_matrices(link, search=is_open) if agrees or _is_comparable(link) else None
-    if algebra and agrees and algebra.status != "given":
+    if algebra and agrees and algebra.status != "given" and not link.asked:
         return
     yield by_probability(link) if _is_comparable(link) else None
     if link.sign == "~" and not link.site.density:

@@ -1,6 +1,7 @@
 """Names with brackets after them: functions, moments, densities, and what nothing is known of."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -31,6 +32,7 @@ _SPECIAL = words("Gamma B Beta psi Psi Phi C binom")
 _OF_MATRIX = {"tr": "trace", "trace": "trace", "det": "det", "norm": "norm"}
 _REACHING = words(r"lim argmax argmin arg max min sup inf \sup \inf \argmin \limsup")
 _BESSELS = words("I J K")
+_DIVERGENCE = re.compile(r"(?i)kl|^D$")
 _OTHERS = words("rest others else")
 
 
@@ -225,7 +227,24 @@ class Reader(OperatorReader):
             raise ReadError("this has the wrong number of arguments", body.span)
         measure = " ".join(map(spelling, marks)) + "|" + ",".join(map(spelling, given))
         held = {name for one in given for x in symbols_in(one) for name in (x.name, x.stem)}
-        return Moment(name, tuple(map(self.term, of)), measure.rstrip("|"), frozenset(held))
+        args = tuple(map(self.term, of))
+        under = self._as_density(s.row([*marks]), args) if marks and not given else None
+        return Moment(name, args, measure.rstrip("|"), frozenset(held), under=under)
+
+    def _as_density(self, node: s.Node, beside: Sequence[Term]) -> Term:
+        """The density that q(z) or z ~ q(z) is, or that a bare q stands for `beside` such terms."""
+        node = s.right_of(node) if s.relates(node, "~") else node
+        shown = (one for term in beside for one in term.find(Unknown) if one.about)
+        alike = (one for one in shown if one.name.startswith(f"{lone(node)}("))
+        return next(alike, None) or self.scalar(node)
+
+    def _divergence(self, body: s.Node) -> Term | None:
+        """KL(q ‖ p), whose two densities may be left without their variable."""
+        halves = s.divided(body, "‖")
+        if [len(half) for half in halves] != [1, 1]:
+            return None
+        others = [self.scalar(half[0]) for half in halves]
+        return Unknown("KL", tuple(self._as_density(half[0], others) for half in halves))
 
     def _is_applied(self, head: Written, fence: s.Fence) -> bool:
         """Whether the bracket holds arguments, and is not a factor."""
@@ -256,6 +275,12 @@ class Reader(OperatorReader):
                     if isinstance(head.power, s.Number)
                     else known
                 )
+        if (
+            "‖" in s.signs_of(body)
+            and _DIVERGENCE.search(head.name)
+            and (kl := self._divergence(body))
+        ):
+            return kl
         unprimed = head.name.replace("prime", "")
         if unprimed in self.notation.functions and not is_own and lone(body) and not head.power:
             at = self.term(body)
