@@ -6,7 +6,7 @@ z/(1 + z) does. Once that is put in, a slip elsewhere in the step can be found.
 
 from collections.abc import Iterator
 
-from symbayes.lint.algebra.atoms import ATOMS, name_of, names_in
+from symbayes.lint.algebra.atoms import ATOMS, name_of, names_in, size
 from symbayes.lint.algebra.comparing import Step
 from symbayes.lint.algebra.definitions import Meaning
 from symbayes.lint.algebra.slips import Slip
@@ -74,7 +74,7 @@ def is_apart(slip: Slip, step: Step) -> bool:
     """
     parts = [*step.left.walk(), *step.right.walk()]
     unsure = [one for one in step.meanings if parts.count(one.head) < 2]
-    guessed = {part for one in unsure for part in (one.head, one.value)}
+    guessed = {part for one in unsure for part in (one.head, one.value, *factors_of(one.value))}
     changed = slip.old
     if isinstance(changed, t.Add):
         changed = next((part for part in changed.terms if part not in summands(slip.new)), changed)
@@ -82,7 +82,10 @@ def is_apart(slip: Slip, step: Step) -> bool:
     is_beside = any(x is slip.old or x is changed for own in beside for x in own)
     is_within = any(part is slip.old for one in step.meanings for part in one.value.walk())
     is_rescaled = is_beside and changed is slip.old
-    return slip.kind != "symbol" and not (is_within or is_rescaled or guessed & {*changed.walk()})
+    is_renaming = any(isinstance(one.value, ATOMS) for one in unsure) and size(changed) < 3
+    return slip.kind != "symbol" and not (
+        is_renaming or is_within or is_rescaled or guessed & {*changed.walk()}
+    )
 
 
 def _scaling(term: Term) -> Iterator[Term]:

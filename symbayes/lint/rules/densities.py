@@ -17,6 +17,7 @@ from symbayes.lint.rules.mending import mended
 from symbayes.lint.rules.weighing import Evidence
 from symbayes.model import terms as t
 from symbayes.model.family import Density
+from symbayes.model.parts import is_call
 from symbayes.model.supports import Integers
 from symbayes.model.terms import INF, NEG_INF, ONE, ZERO, Sym, Term
 
@@ -57,12 +58,12 @@ def total_mass(link: Link) -> Judgement | None:
             "given", f"a density of {shown(variable or x)}, whose total mass is 1", agrees=True
         )
     is_sure = steps and all(outcomes[step] == "differ" for step in steps[: len(totals)])
-    if "differ" not in outcomes.values():
+    if not is_sure:
         return None
     message = f"it is not a density of {shown(variable or x)}: its total mass is not 1"
     found = _failure(link, [step for step in steps if outcomes[step] == "differ"], x, message)
-    # A support on which the formula has no value is ruled out, but only a slip shows the right one.
-    return found if is_sure or found.help else None
+    others = [one.sides[0].name for one in link.site.passage.chains if one is not link.site.chain]
+    return None if names_in(body).intersection(others) and len(steps) == len(totals) else found
 
 
 def _of_other_variable(link: Link, body: Term, own: Sym) -> Judgement | None:
@@ -114,7 +115,9 @@ def _totals(body: Term, x: Sym) -> Iterator[t.Binder]:
         yield t.Integral(body, x, ZERO, ONE)
     else:
         powers = [p for p in parts if isinstance(p, t.Pow) and p.base == x and p.exponent.free]
-        ranges = [(ZERO, INF)] if powers else [(NEG_INF, INF), (ZERO, INF)]
+        roots = (p.args[0] for p in parts if is_call(p, "log", "sqrt"))
+        is_positive = powers or any({x, x**3} & {*_factors(one)} for one in roots)
+        ranges = [(ZERO, INF)] if is_positive else [(NEG_INF, INF), (ZERO, INF)]
         yield from (t.Integral(body, x, low, high) for low, high in ranges)
 
 

@@ -185,7 +185,7 @@ class Failure:
         if slip.kind != "symbol" or isinstance(slip.old, t.Num):
             return True
         if name_of(slip.old) in self.comparison.strays[1]:
-            return True
+            return not self.link.is_first or (self.link.left.name is None and not meanings)
         is_plain = not meanings and not any(side.has(Moment, Unknown) for side in self.sides)
         return is_plain and (repair.side == 1 or name_of(slip.old) == name_of(slip.new))
 
@@ -310,8 +310,9 @@ class Failure:
         link, sides = self.link, self.sides
         if any(restates(link, one) for one in self.attempt.bindings):
             return True
+        is_named = solved(sides[0], t.ONE) and not link.left.asked and not self._is_left_confirmed
         if not link.is_first or self._has_no_solution:
-            return False
+            return bool(is_named) and not link.is_first and not self.attempt.step.meanings
         is_row = any(one.value.has(Root) for one in self.attempt.step.meanings)
         is_worked_out = is_row or link.left.asked or sides[0].has(t.Deriv, t.Integral)
         is_renaming = {one.slip.kind for one in self.possible} == {

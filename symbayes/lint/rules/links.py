@@ -142,10 +142,13 @@ class Link:
 
     @property
     def has_foreign_notation(self) -> bool:
-        """Whether it has a cross product, or a ψ or Φ that is unlikely to be the usual one."""
+        """Whether it has a cross product, an unlikely ψ or Φ, or a range that may be run into it."""
         calls = {part.name for term in self.terms if term for part in term.find(Call)}
         is_short = sum(size(term) for term in self.terms if term) < _TELLING_SIZE
-        return bool(_CROSS.search(self.text) or (is_short and calls & self.site.table.foreign))
+        is_run_on = self.places and self.site.chain.signs[self.places[1] :][:1] == ("∈",)
+        return bool(
+            is_run_on or _CROSS.search(self.text) or (is_short and calls & self.site.table.foreign)
+        )
 
     def placed(self, span: tuple[int, int]) -> Span | None:
         """Where a span of `text` lies in the formula, if it lies in one of the author's sides."""
