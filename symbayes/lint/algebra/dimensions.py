@@ -29,7 +29,7 @@ _TIED = ("", "0", "1", "2", "n", "N", "star")
 def balances(sides: Sequence[Term | None], equal: Iterable[int]) -> frozenset[Balance]:
     """What the sides say of units, if each one at a place in `equal` is equal to the next."""
     walk = _Walk()
-    units = [side and walk.unit(side) for side in sides]
+    units = [walk.unit(side) if side else None for side in sides]
     for place in equal:
         is_number = any(x is not None and not x.free for x in sides[place : place + 2])
         if not is_number:
@@ -56,7 +56,8 @@ class _Walk:
     found: set[Balance] = field(default_factory=set)
 
     def same(self, units: Iterable[Unit]) -> Unit:
-        first, *rest = [one for one in units if one is not None] or [None]
+        known = [one for one in units if one is not None]
+        first, rest = next(iter(known), None), known[1:]
         for other in rest:
             gap = sorted((_product([first, _power(other, -1)]) or {}).items())
             scale = lcm(*(power.denominator for _, power in gap)) * (
@@ -129,8 +130,8 @@ def _number(term: Term) -> Fraction | None:
     match term:
         case t.Num(value):
             return value
-        case t.Neg(inner) if (value := _number(inner)) is not None:
-            return -value
+        case t.Neg(inner) if (number := _number(inner)) is not None:
+            return -number
         case t.Div(top, bottom) if (above := _number(top)) and (below := _number(bottom)):
             return above / below
     return None

@@ -240,7 +240,7 @@ def _of_operator(term: Term, inner: Sequence[Kinds]) -> Kinds:
         case Moment():
             return frozenset(MATRIX if kind == COLUMN else kind for kind in reduce(and_, inner))
         case t.Deriv():
-            return frozenset(_slopes(*inner, term.order))
+            return frozenset(_slopes(inner[0], inner[1], term.order))
         case Density(dist) if dist.family.name == "N":
             at, mean, spread = inner
             needed = {MATRIX if kind == COLUMN else kind for kind in at & mean - {MATRIX}}

@@ -107,7 +107,7 @@ class Table:
     shapes: Shapes = field(default_factory=Shapes)
     functions: frozenset[str] = frozenset()
     foreign: frozenset[str] = frozenset()
-    """The special functions of which the page never speaks, so that their letters may be its own."""
+    """The special functions that the page never speaks of, whose letters may be its own."""
     independent: tuple[str, ...] = ()
     slipped: dict[Term, tuple[Term | None, int]] = field(default_factory=dict)
     """The sides in which a slip was found, each with the head of its chain and its line."""

@@ -55,7 +55,8 @@ UP_TO_CONSTANT = any_of(
 
 CONDITIONED = any_of(
     r"""special cases?, in particular, symmetric\w*, (?:in|for) (?:the|this|that) (?:\w+ )?case
-    , case (?:of|where|when), (?:start|count)ing, under the (?:null|alternative), truncat\w+, censor\w+, mixtures?
+    , case (?:of|where|when), (?:start|count)ing
+    , under the (?:null|alternative), truncat\w+, censor\w+, mixtures?
     , replac\w+, instead, (?:re)?paramet\w*ri[sz]\w+, conventions?, correlated
     , after (?!some|a (?:little|bit|few)|\w*(?:simplif|rearrang|cancel|integrat|algebra))\w+
     , ^\W*(?:for|among|if|when) (?:an?|the|two|each|one) (?!\w+ known)

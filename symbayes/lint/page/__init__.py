@@ -1,8 +1,9 @@
 """What shows only once the whole page has been read.
 
-`posteriors` compares a posterior with the product of the page's laws, `echoes` compares the
-formulas that the page gives for one thing, `premises` looks for a slip in what a failed step rests on,
-and `units` finds a formula whose units do not fit.
+- `posteriors` compares a posterior with the product of the page's laws.
+- `echoes` compares the formulas that the page gives for one thing.
+- `premises` looks for a slip in what a failed step rests on.
+- `units` finds a formula whose units do not fit.
 """
 
 from collections.abc import Callable, Sequence

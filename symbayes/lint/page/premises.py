@@ -49,7 +49,9 @@ class Premises:
         is_own = any(one.is_alarm for one in home.site.found) or home.site.is_excused
         if not step or not plain or is_own or size(home.terms[1] or step.left) < _LEAST_SIZE:
             return
-        # If a slip in the step would do as well, either may be at fault.
+        # If a slip in the step would do as well, either may be at fault, if the chain goes on well.
+        if failure.is_alarm and not site.confirmed:
+            return
         is_sure = not failure.is_alarm and size(step.left) + size(step.right) >= _TELLING_SIZE
         is_near = site.passage.sentence.section.within(home.site.passage.sentence.section)
         message = f"with it, the step on line {site.passage.line} fails"

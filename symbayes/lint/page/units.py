@@ -7,14 +7,13 @@ imply once a square or an inverse is put in or left out.
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 from symbayes.lint.algebra.atoms import size
 from symbayes.lint.algebra.dimensions import Balance, Scalings, balances, dimension
 from symbayes.lint.algebra.explaining import shown
-from symbayes.lint.algebra.slips import Pen, Slip, slips_of_power
+from symbayes.lint.algebra.slips import Slip, slips_of_power
 from symbayes.lint.context.statements import EQUALITIES
 from symbayes.lint.rules.judgements import Judgement
 from symbayes.lint.rules.links import Site
@@ -55,11 +54,7 @@ class Units:
         message = "its units do not fit those of the formulas around it"
         help = f"{shown(slip.new)} in place of {shown(slip.old)} makes them fit"
         reading = (" = ".join(shown(side) for side in site.terms.sides if side),)
-        failure = Judgement("undecided", message, None, reading, help=help)
-        with suppress(KeyError):
-            failure = replace(
-                failure, span=Pen(site.chain.formula, site.terms.spans).outer(slip.old)
-            )
+        failure = Judgement("undecided", message, site.terms.span_of(slip.old), reading, help=help)
         site.found.append(failure.weighed(evidence))
 
 
@@ -80,8 +75,9 @@ def _misfits(
         return
     sides = site.terms.sides
     for place, side in enumerate(sides):
-        is_telling = side and size(side) >= _LEAST_SIZE and (place or not site.chain.is_law)
-        for slip in slips_of_power(side) if side and is_telling else ():
+        if side is None or size(side) < _LEAST_SIZE:
+            continue
+        for slip in slips_of_power(side):
             new = _of_chain(site, [*sides[:place], slip.undone(side), *sides[place + 1 :]])
             unit = dimension(slip.old.base if isinstance(slip.old, Pow) else slip.old)
             if not unit or not own - new or own - new - rare or everything.moves(unit):

@@ -116,6 +116,12 @@ def _agreement(link: Link, attempt: Attempt, outcome: Outcome) -> Judgement:
     trusted = [one for one in bindings if one.kind == "result" or restates(link, one)]
     if outcome == "near":
         return replace(found, message="the sides differ by no more than rounding can explain")
+    if any(one.kind == "law" for one in bindings):
+        # The model settles this where it can, since it knows the page's conventions and supports.
+        is_open = any(one.families[1:] for one in bindings) and not Comparison(step).space.shapes
+        is_hidden = link.is_first and link.sign == "=" and bool(step.up_to)
+        message = "it holds with the declared density, but was not proved"
+        return replace(found, message=message, agrees=not is_open and not is_hidden)
     if trusted and trusted[0].passage:
         message = f"it follows from line {trusted[0].passage.line}, which was not checked"
         return replace(found, status="given", message=message)

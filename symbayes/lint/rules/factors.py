@@ -11,7 +11,7 @@ from symbayes.lint.algebra.reading import Notation, readings
 from symbayes.lint.context.statements import Chain, chains
 from symbayes.lint.context.table import Binding
 from symbayes.model import terms as t
-from symbayes.model.family import Density
+from symbayes.model.family import Density, Family
 from symbayes.model.parts import root_of, summands, swapped
 from symbayes.model.terms import Idx, Sym, Term
 from symbayes.reader import syntax as s
@@ -60,7 +60,9 @@ def factors_of(bindings: Sequence[Binding], shown: frozenset[str]) -> dict[Bindi
     A definition such as y = Xβ + ε gives y the factor of its noise.
     """
     laws = (one for one in bindings if one.kind == "law" and one.known)
-    factors = {law: factor for law in laws if (factor := _declared(law.text, law.macros))}
+    factors = {
+        law: factor for law in laws if (factor := _declared(law.text, law.macros, law.families))
+    }
     for definition in (one for one in bindings if one.kind == "definition"):
         for noise, factor in list(_observed(definition, factors))[:1]:
             factors = {law: one for law, one in factors.items() if law is not noise}
@@ -83,12 +85,13 @@ def _observed(
 
 
 @lru_cache(maxsize=256)
-def _declared(text: str, macros: tuple[str, ...]) -> Factor | None:
+def _declared(text: str, macros: tuple[str, ...], families: tuple[Family, ...]) -> Factor | None:
     """The factor that a declaration states, with the ranges that come after it."""
     with suppress(SymbayesError):
+        notation = Notation(conventions=families if len(families) == 1 else ())
         chain, *ranges = chains(text, macros)
         nodes = [side.node for side in chain.sides]
-        head, *_, density = next(readings(text, nodes, Notation(), chain.is_law)).sides
+        head, *_, density = next(readings(text, nodes, notation, chain.is_law)).sides
         about = getattr(head, "about", None)
         is_named = density is not None and density.has(Density)
         if about and density and (is_named or not (chain.is_law or density.has(Unknown))):

@@ -22,9 +22,9 @@ def stray_indices(site: Site) -> Iterator[Judgement]:
         for total, bound in _totals(term):
             if problem := _problem(total, bound, site):
                 message, part, is_sure = problem
-                spans = site.terms.spans.get(id(part)) or [site.chain.sides[side].node.span]
+                span = site.terms.span_of(part) or site.chain.sides[side].span
                 evidence = Evidence(mended=is_sure, hinted=True, excused=site.is_excused)
-                yield Judgement("undecided", message, spans[0]).weighed(evidence)
+                yield Judgement("undecided", message, span).weighed(evidence)
                 return
 
 
@@ -91,7 +91,7 @@ def unequal_shares(site: Site) -> Iterator[Judgement]:
 
 
 def _of_share(top: Term, total: Binder, site: Site) -> Judgement | None:
-    var, body, spans = total.var, total.body, site.terms.spans
+    var, body = total.var, total.body
     indices = [var] if var in top.free else sorted(_indices(top), key=repr)
     steps = {index: Step(swapped(body, {var: index}), top) for index in indices}
     for index in (index for index, step in steps.items() if outcome_of(step) == "agree"):
@@ -99,9 +99,7 @@ def _of_share(top: Term, total: Binder, site: Site) -> Judgement | None:
         if entry := next(stuck, None):
             message = f"the total has {shown(entry)}, but its index is {shown(var)}"
             evidence = Evidence(mended=True, excused=site.is_excused)
-            return Judgement("undecided", message, (spans.get(id(entry)) or [None])[0]).weighed(
-                evidence
-            )
+            return Judgement("undecided", message, site.terms.span_of(entry)).weighed(evidence)
         return None
     failed = (step for step in steps.values() if size(top) > 2 and outcome_of(step) == "differ")
     slips = (one.slip for step in failed for one in repairs_of(step, site.terms) if one.side)
@@ -110,7 +108,7 @@ def _of_share(top: Term, total: Binder, site: Site) -> Judgement | None:
         return None
     message = "the numerator is not one of the terms of the total below it"
     help = f"{shown(slip.new)} in place of {shown(slip.old)} makes it one"
-    failure = Judgement("undecided", message, (spans.get(id(top)) or [None])[0], help=help)
+    failure = Judgement("undecided", message, site.terms.span_of(top), help=help)
     return failure.weighed(Evidence(hinted=True, excused=site.is_excused))
 
 

@@ -84,12 +84,12 @@ def joint_density(about: About, laws: Sequence[Binding], formula: Term) -> Joint
         return None
     if any(roots & {*map(Sym, law.names)} for law in unread if not _UNSEEN.search(law.subject)):
         return None
-    parts = []
+    parts: list[Term | None] = []
     for factor in used.values():
         fitted = _at_entries(factor if factor in priors else _as_draws(factor, formula), variables)
         if fitted and factor in priors:
             fitted = replace(fitted, density=per_symbol(fitted.density, fitted.variables))
-        parts.append(fitted and _multiplied(fitted, formula))
+        parts.append(_multiplied(fitted, formula) if fitted else None)
     if None in parts:
         return None
     unknowns = _unknowns(factors.values(), used.values()) - roots

@@ -142,7 +142,7 @@ class Link:
 
     @property
     def has_foreign_notation(self) -> bool:
-        """Whether it has a cross product, an unlikely ψ or Φ, or a range that may be run into it."""
+        """Whether it has a cross product, an unlikely ψ or Φ, or a range that runs into it."""
         calls = {part.name for term in self.terms if term for part in term.find(Call)}
         is_short = sum(size(term) for term in self.terms if term) < _TELLING_SIZE
         is_run_on = self.places and self.site.chain.signs[self.places[1] :][:1] == ("∈",)

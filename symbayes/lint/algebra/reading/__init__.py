@@ -36,6 +36,9 @@ class Terms:
     notes: tuple[str, ...]
     kept: object = field(default=None, repr=False)
 
+    def span_of(self, term: Term) -> Span | None:
+        return next(iter(self.spans.get(id(term), ())), None)
+
 
 def readings(
     text: str,

@@ -185,7 +185,9 @@ class Reader(OperatorReader):
         is_called = fence is not None and head.name not in self.bare
         if head.letter == "E" and (is_operator or is_called):
             return "mean"
-        is_of_capital = fence and any(one.letter in "XYZ" for one in symbols_in(fence.body))
+        is_of_capital = fence is not None and any(
+            one.letter in "XYZ" for one in symbols_in(fence.body)
+        )
         is_variance = is_operator or (is_called and is_of_capital and not head.parts)
         is_variance &= is_marked or not (self.shows_matrices or head.name in self.bare)
         return "var" if fence and head.stem in ("V", "D") and is_variance else None

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from symbayes.lint.algebra.atoms import Total
+from symbayes.lint.algebra.atoms import Total, Unknown
 from symbayes.lint.algebra.reading.symbols import Items, SymbolReader, bracket_of, spelling
 from symbayes.model import terms as t
 from symbayes.model.terms import Idx, Sym, Term
@@ -11,6 +11,7 @@ from symbayes.reader.shapes import limits_of
 from symbayes.reader.terms import integrals, operators
 from symbayes.reader.written import lone, written
 
+_USUAL_SIZES = {"i": ("n", "N"), "j": ("K", "J"), "k": ("K", "J"), "n": ("N",)}
 _NEW_VARIABLES = ("t", "u", "z", "x", "y", "s", "v", "w")
 
 
@@ -72,8 +73,7 @@ class OperatorReader(SymbolReader):
         return self.term(s.row([*signs, *items[place + 1 :]]))
 
     def _usual_size(self, index: str) -> Sym:
-        usual = ("n", "N") if index == "i" else ("K", "J") if index in ("j", "k") else ()
-        usual = ("N",) if index == "n" else usual
+        usual = _USUAL_SIZES.get(index, ())
         shown = [name for name in usual if name in self.bare]
         return Sym((*shown, *usual, f"size of {index}")[0])
 
@@ -115,7 +115,7 @@ class OperatorReader(SymbolReader):
         """∇ with its variable below it, or else of a function of one variable."""
         below, above = s.scripts(items[place])
         body = self.term(s.part_of(items, place + 1))
-        args = getattr(body, "args", ())
+        args = body.args if isinstance(body, Unknown) else ()
         var = self.term(below) if below else args[0] if len(args) == 1 else None
         order = t.whole_value(self.term(above)) if above else 1
         if not isinstance(var, Sym | Idx) or order not in (1, 2):
