@@ -100,7 +100,7 @@ def _ends_in_ones(last: tuple[s.Node, ...]) -> bool:
     return before == [str(int(end) - step) if is_number else f"{end}-{step}" for step in steps]
 
 
-def index_range(statement: s.Statement | s.Chain) -> Range | None:
+def index_range(statement: s.Statement | s.Related) -> Range | None:
     """i = 1, …, n or x ∈ {0, 1, 2, …} or i = 1:n or 1 ≤ i ≤ n."""
     sides = statement.sides if isinstance(statement, s.Statement) else statement.items
     if statement.signs == ("≤", "≤") and lone(sides[1]) in ("i", "j", "k", "l"):
@@ -136,7 +136,7 @@ def limits_of(operator: s.Node) -> Limits:
     if below is None or isinstance(below, s.Number):
         return Limits(low=below, high=high)
     items = s.listed(below)
-    if len(items) > 2 and isinstance(first := items[0], s.Chain) and s.is_sign(items[-2], "…"):
+    if len(items) > 2 and isinstance(first := items[0], s.Related) and s.is_sign(items[-2], "…"):
         ends = run_of((first.items[-1], *items[1:]))
         if ends is None or first.signs != ("=",) or high is not None:
             return Limits(understood=False)
@@ -151,7 +151,7 @@ def limits_of(operator: s.Node) -> Limits:
 
 def _narrowed(known: Limits, item: s.Node) -> Limits | None:
     """The limits with one more item of the list under an operator, if that can be read."""
-    if not isinstance(item, s.Chain):
+    if not isinstance(item, s.Related):
         if known.skip:
             return replace(known, skip=(*known.skip, item))
         return replace(known, name=lone(item)) if lone(item) and not known.name else None

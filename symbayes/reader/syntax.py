@@ -97,7 +97,7 @@ class Terms(Node):
 
 
 @dataclass(frozen=True)
-class Chain(Node):
+class Related(Node):
     """Items with a relation between each and the next."""
 
     items: tuple[Node, ...]
@@ -188,24 +188,24 @@ def has_dots(nodes: Iterable[Node]) -> bool:
     return any(is_sign(node, "…") for node in nodes)
 
 
-def relates(node: Node | None, sign: str) -> TypeGuard[Chain]:
+def relates(node: Node | None, sign: str) -> TypeGuard[Related]:
     """Whether the node is two sides with this relation between them."""
-    return isinstance(node, Chain) and node.signs == (sign,)
+    return isinstance(node, Related) and node.signs == (sign,)
 
 
 def left_of(node: Node) -> Node:
     """The X of X = x, or the node itself if it has no relation."""
-    return node.items[0] if isinstance(node, Chain) else node
+    return node.items[0] if isinstance(node, Related) else node
 
 
 def right_of(node: Node) -> Node:
     """The x of X = x, or the node itself if it has no relation."""
-    return node.items[-1] if isinstance(node, Chain) else node
+    return node.items[-1] if isinstance(node, Related) else node
 
 
 def signs_of(node: Node) -> tuple[str, ...]:
     """The signs between the items of a sum, a chain or a list."""
-    return node.signs if isinstance(node, Terms | Chain | Listing) else ()
+    return node.signs if isinstance(node, Terms | Related | Listing) else ()
 
 
 def scripts(node: Node) -> tuple[Node | None, Node | None]:

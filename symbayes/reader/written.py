@@ -133,7 +133,7 @@ def label(node: s.Node) -> str:
         return "".join(
             sign + label(item) for sign, item in zip(node.signs, node.items, strict=True)
         )
-    if isinstance(node, s.Listing | s.Chain):
+    if isinstance(node, s.Listing | s.Related):
         pairs = zip(("", *node.signs), node.items, strict=True)
         return "".join(sign.replace("∣", "|") + label(item) for sign, item in pairs)
     if isinstance(node, s.Fence):

@@ -145,13 +145,15 @@ def law_of(node: s.Node) -> Subject | None:
 def density_of(node: s.Node) -> Subject | None:
     """The variables of a side such as p(θ | y), f_X(x) or P(X = k)."""
     halves = density_head(node)
-    if halves is None or any(isinstance(one, s.Chain) and one.signs != ("=",) for one in halves[0]):
+    if halves is None or any(
+        isinstance(one, s.Related) and one.signs != ("=",) for one in halves[0]
+    ):
         return None
     return _subject(*halves)
 
 
 def _subject(first: list[s.Node], rest: list[s.Node]) -> Subject | None:
-    heads = [item.items[0] if isinstance(item, s.Chain) else item for item in first]
+    heads = [item.items[0] if isinstance(item, s.Related) else item for item in first]
     keys = [named_by(_uninverted(head)) for head in heads if not s.is_sign(head, "…")]
     if not keys or None in keys:
         return None

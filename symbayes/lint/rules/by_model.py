@@ -245,7 +245,7 @@ def _repaired(case: Case, refuted: Verdict) -> Verdict:
 
 def _names_observation(link: Link) -> bool:
     """Whether the formula goes on to write y for the 0 in E[θ | Y = 0]."""
-    events = (part for part in link.left.node.walk() if isinstance(part, s.Chain))
+    events = (part for part in link.left.node.walk() if isinstance(part, s.Related))
     names = (symbols.named_by(one.items[0]) for one in events if symbols.is_number(one.items[-1]))
     return any(name and name.lower() in link.right.symbols for name in names)
 

@@ -126,7 +126,7 @@ def _falls(low: Term, high: Term) -> bool:
 def event(node: s.Node) -> Term:
     if isinstance(node, s.Listing):
         return _combined(node)
-    if isinstance(node, s.Chain):
+    if isinstance(node, s.Related):
         return _comparison(node)
     if isinstance(node, s.Fence) and node.opener in ("(", "[", "\\{", "{"):
         return event(node.body)
@@ -238,7 +238,7 @@ def _number(node: s.Number) -> Fraction:
     return Fraction(node.text)
 
 
-def _comparison(node: s.Chain) -> Term:
+def _comparison(node: s.Related) -> Term:
     sides = [_operand(item) for item in node.items]
     if len(sides) == 2 and node.signs[0] in ("=", "≠") and not isinstance(sides[0], t.Num):
         place = At(sides[0], sides[1])

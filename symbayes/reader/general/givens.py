@@ -226,7 +226,7 @@ def _restriction(stated: Stated, statement: s.Statement) -> None:
         stated.facts.append(g.Flat(_variables(stated, s.inside(s.factors(left)[1]))))
     elif signs == ("∈",) and getattr(right, "opener", "") == "\\{" and not s.has_dots(right.walk()):
         for x in s.listed(left):
-            values = [s.Chain(x.span, (x, one), ("=",)) for one in s.listed(s.inside(right))]
+            values = [s.Related(x.span, (x, one), ("=",)) for one in s.listed(s.inside(right))]
             stated.facts.append(g.Impossible(g.Not(g.AnyOf(tuple(map(event, values))))))
     elif signs == ("∈",) and label(right) == "R":
         stated.constant |= _symbols(left)

@@ -134,13 +134,13 @@ def _ranges(
     """Each name under a ∑, outermost first, with its two ends and the values that it skips."""
     parts = list(s.listed(below))
     skip: tuple[Term, ...] = ()
-    if len(parts) == 2 and all(isinstance(x, s.Chain) for x in parts):
+    if len(parts) == 2 and all(isinstance(x, s.Related) for x in parts):
         first, last = (x.children() for x in parts)
         if s.signs_of(parts[1]) == ("≠",) and first[0] == last[0]:
             parts, skip = parts[:1], (plain_symbol(last[1]),)
     shared = parts[-1].children()[1] if s.signs_of(parts[-1]) == ("=",) else None
     for part in parts:
-        if not isinstance(part, s.Chain):
+        if not isinstance(part, s.Related):
             yield plain_symbol(part), shared, above, ()
         elif part.signs == ("=",):
             yield plain_symbol(part.items[0]), part.items[1], above, skip
@@ -157,7 +157,7 @@ def _ranges(
 
 
 def _pairs(
-    m: State, part: s.Chain, above: s.Node | None
+    m: State, part: s.Related, above: s.Node | None
 ) -> Iterator[tuple[Term, End, End, tuple[Term, ...]]]:
     """i ≠ j and i < j are over both indices, unless one is bound, or is free in the claim."""
     sign, (first, second) = part.signs[0], part.items

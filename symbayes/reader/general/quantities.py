@@ -161,7 +161,7 @@ def _subscripted(m: State, stat: Stat, head: Written) -> Term:
     part, point = head.parts[0], None
     if len(head.parts) > 1:
         part = s.Listing(part.span, head.parts, (",",) * (len(head.parts) - 1))
-    if isinstance(part, s.Listing) and isinstance(first := part.items[0], s.Chain):
+    if isinstance(part, s.Listing) and isinstance(first := part.items[0], s.Related):
         raise ReadError("this subscript cannot be read", first.span)
     if s.relates(part, "~"):
         point, part = part.items

@@ -202,7 +202,7 @@ def _check_conditioning(m: Meaning, one: Declaration) -> None:
     for node in one.given:
         inner = s.inside(node)
         symbol = written(s.left_of(inner))
-        if symbol is None or label(node) in used or isinstance(inner, s.Chain):
+        if symbol is None or label(node) in used or isinstance(inner, s.Related):
             continue
         names = {
             symbol.name,

@@ -110,7 +110,7 @@ def _of_variable(scope: Namespace, like: Declaration, item: s.Node, named: str) 
     if not declared_array(scope, variable):
         _refuse_second_index(variable, like.group, like.text)
     name, index = subject(scope, variable)
-    letter = subject(scope, item.items[1])[0] if isinstance(item, s.Chain) else name
+    letter = subject(scope, item.items[1])[0] if isinstance(item, s.Related) else name
     own = named if (named and named.lower() == name.lower()) or named.isupper() else name
     return replace(like, name=own, letter=letter, index=index, transform=transform)
 
@@ -125,7 +125,7 @@ def _refuse_second_index(variable: s.Node, group: tuple[s.Statement, ...], sourc
 
 def is_of_scalars(scope: Namespace, of: Sequence[s.Node], value: s.Node) -> bool:
     """Whether a density's variables are separate scalars, and not the entries of one vector."""
-    if any(s.is_sign(item, "…") or isinstance(item, s.Chain) for item in of):
+    if any(s.is_sign(item, "…") or isinstance(item, s.Related) for item in of):
         return False
     is_entry = _vector_with(scope, of[0]) or any(lone(item) in scope.vectors for item in of)
     return not is_entry and not _is_of_a_vector(scope, value)

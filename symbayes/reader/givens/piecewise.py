@@ -22,7 +22,7 @@ _ONE = s.Number(Span(0, 0), "1")
 class _Case(NamedTuple):
     """The distribution `value` holds where `test` does, or everywhere else if there is no test."""
 
-    test: s.Chain | None
+    test: s.Related | None
     value: s.Node
 
 
@@ -93,7 +93,7 @@ def _by_cases(group: Group, name: str, laws: dict[str, s.Node]) -> Group | None:
 
 def _tests_beside(
     own: list[s.Statement], rest: list[s.Statement]
-) -> tuple[s.Statement, list[s.Chain | None], list[s.Statement]]:
+) -> tuple[s.Statement, list[s.Related | None], list[s.Statement]]:
     """The first declaration and the other statements without the tests, and the test for each.
 
     A test stands after "if", in a range that is split, or after a bar.
@@ -104,16 +104,16 @@ def _tests_beside(
         return first, list(map(_as_test, asides)), [x for x in rest if x not in asides]
     if split := _split_range(rest):
         return first, [split[0], None], split[1]
-    after = [[x for x in split_bar(s.bare(y.sides[0]))[1] if type(x) is s.Chain] for y in own]
+    after = [[x for x in split_bar(s.bare(y.sides[0]))[1] if type(x) is s.Related] for y in own]
     first = replace(first, sides=(subject_of(first)[0], first.sides[1]))
     return first, [x[0] for x in after if len(x) == 1], rest
 
 
-def _as_test(statement: s.Statement) -> s.Chain:
-    return s.Chain(statement.span, statement.sides, statement.signs)
+def _as_test(statement: s.Statement) -> s.Related:
+    return s.Related(statement.span, statement.sides, statement.signs)
 
 
-def _split_range(statements: list[s.Statement]) -> tuple[s.Chain, list[s.Statement]] | None:
+def _split_range(statements: list[s.Statement]) -> tuple[s.Related, list[s.Statement]] | None:
     """From i = 1, …, m and i = m + 1, …, n: the test i ≤ m, and the statements with i = 1, …, n."""
     ranges = [(found, x) for x in statements if (found := index_range(x))]
     if len(ranges) != 2:
@@ -126,7 +126,7 @@ def _split_range(statements: list[s.Statement]) -> tuple[s.Chain, list[s.Stateme
     ends = s.Listing(stated.span, (early.low, late.high), (":",))
     whole = replace(stated, sides=(early.subject, ends))
     kept = [whole if x is stated else x for x in statements if x is not other]
-    return s.Chain(stated.span, (early.subject, early.high), ("≤",)), kept
+    return s.Related(stated.span, (early.subject, early.high), ("≤",)), kept
 
 
 def _weights(cases: list[_Case], laws: dict[str, s.Node]) -> list[s.Node] | None:
@@ -181,7 +181,7 @@ def _mixed(weights: list[s.Node], values: list[s.Node]) -> s.Node | None:
     head, body = calls[0]
     args = []
     for column in zip(*[s.listed(x) for _, x in calls], strict=True):
-        keywords = {x.items[0] if isinstance(x, s.Chain) else None for x in column}
+        keywords = {x.items[0] if isinstance(x, s.Related) else None for x in column}
         if len(keywords) > 1:
             return None
         terms = [
@@ -189,7 +189,7 @@ def _mixed(weights: list[s.Node], values: list[s.Node]) -> s.Node | None:
             for weight, x in zip(weights, column, strict=True)
         ]
         total = s.Terms(column[0].span, tuple(terms), ("", *"+" * (len(terms) - 1)))
-        named = [s.Chain(total.span, (keyword, total), ("=",)) for keyword in keywords if keyword]
+        named = [s.Related(total.span, (keyword, total), ("=",)) for keyword in keywords if keyword]
         args.append(column[0] if len(set(column)) == 1 else (*named, total)[0])
     inside = s.Listing(body.span, tuple(args), s.signs_of(body)) if args[1:] else args[0]
     return s.row([head, _bracketed(inside)])

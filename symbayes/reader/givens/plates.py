@@ -143,7 +143,7 @@ def _at_labels(statement: s.Statement) -> s.Statement:
     def moved(node: Any) -> Any:
         if isinstance(node, tuple):
             return tuple(map(moved, node))
-        if isinstance(node, s.Chain) and lone(node.items[-1]) in labels:
+        if isinstance(node, s.Related) and lone(node.items[-1]) in labels:
             return node.items[0]
         if not isinstance(node, s.Node) or isinstance(node, s.Name):
             return labels.get(lone(node), node) if isinstance(node, s.Name) else node

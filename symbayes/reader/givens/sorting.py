@@ -251,7 +251,7 @@ def _is_density(scope: Namespace, statement: s.Statement, conditioned: set[str])
 def _is_value(item: s.Node) -> bool:
     """Whether an item of a density's brackets is x, X = x or dots, and no number or event."""
     value = item.items[1] if s.relates(item, "=") else item
-    return not isinstance(value, s.Chain) and bool(symbols_in(value) or s.is_sign(value, "…"))
+    return not isinstance(value, s.Related) and bool(symbols_in(value) or s.is_sign(value, "…"))
 
 
 def _is_function(scope: Namespace, left: s.Node, right: s.Node) -> bool:

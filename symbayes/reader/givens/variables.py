@@ -66,7 +66,7 @@ def _variable(m: Meaning, one: Declaration, dist: Dist, count: Term | None = Non
 def _parent(m: Meaning, node: s.Node) -> tuple[Sym, Term] | None:
     """The letter for a value after the bar of a given, and the variable that it is a value of."""
     scope = m.scope
-    if not isinstance(node, s.Chain):
+    if not isinstance(node, s.Related):
         name, letter = scope.twin(lone(node) or "?"), lone(node)
         return (Sym(letter), Sym(name)) if name and name in scope.random else None
     variable, name, letter = node.items[0], lone(node.items[0]), lone(node.items[1])

@@ -246,7 +246,7 @@ class LawDrafter(Drafter):
         """The distribution of this family with these arguments, or its density at a point."""
         name, vocabulary = family_key(head), self.vocabulary
         stated = vocabulary.families.get(name)
-        keywords = [self._keyword(x.items[0]) if isinstance(x, s.Chain) else "" for x in args]
+        keywords = [self._keyword(x.items[0]) if isinstance(x, s.Related) else "" for x in args]
         values = [self.term(s.right_of(x)) for x in args]
         low = self.product(head.parts) if head.parts else None
         if low and not points and d.plain(letter_of(low)) in _POINTS:  # as in 𝒩ₓ(μ, Σ)

@@ -70,7 +70,7 @@ class Drafter(Drafting):
             return True
         if isinstance(body, s.Listing) and fence.opener == "[" and ":" in body.signs:
             return False
-        if isinstance(body, s.Listing | s.Chain):
+        if isinstance(body, s.Listing | s.Related):
             return not (fence.opener == "[" and set(body.signs) <= {";"})
         if head.marks.transposed or head.name() in self.arguments:
             return False
@@ -324,7 +324,7 @@ def _spelled(node: s.Node) -> str:
     if isinstance(node, s.Script):
         scripts = [sign + _spelled(x) for sign, x in (("ˍ", node.below), ("^", node.above)) if x]
         return _spelled(node.base) + "'" * node.primes + "".join(scripts)
-    if isinstance(node, s.Terms | s.Listing | s.Chain):
+    if isinstance(node, s.Terms | s.Listing | s.Related):
         signs = node.signs if isinstance(node, s.Terms) else ("", *node.signs)
         return "".join(
             sign.replace(",", "﹐") + _spelled(x) for sign, x in zip(signs, node.items, strict=True)

@@ -101,7 +101,7 @@ class Parser:
             items.append(self.terms())
         if not signs:
             return items[0]
-        return s.Chain(items[0].span.to(items[-1].span), tuple(items), tuple(signs))
+        return s.Related(items[0].span.to(items[-1].span), tuple(items), tuple(signs))
 
     def terms(self) -> s.Node:
         start = self.tokens[self.place].span

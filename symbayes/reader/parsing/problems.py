@@ -23,7 +23,7 @@ def _operator_of(items: tuple[s.Node, ...]) -> tuple[str, int] | None:
 
 def is_constraint(node: s.Node) -> bool:
     """Whether a node is an equation with a sum or with several summands on one side."""
-    sides = node.items if isinstance(node, s.Chain) and node.signs == ("=",) else ()
+    sides = node.items if isinstance(node, s.Related) and node.signs == ("=",) else ()
     return any(
         isinstance(part, s.Terms) or s.is_sign(part, "∑") or s.is_name(part, "sum")
         for side in sides
@@ -42,11 +42,11 @@ def gathered(statements: tuple[s.Statement, ...]) -> tuple[s.Statement, ...]:
         below = operator.below if isinstance(operator, s.Script) else None
         stated = [*s.listed(below)] if below else []
         taken = [x for x in statements[place + 1 :] if stated and _is_about(x, stated[0])]
-        stated += [s.Chain(x.span, x.sides, x.signs) for x in taken]
+        stated += [s.Related(x.span, x.sides, x.signs) for x in taken]
         objective = _objective(side, row[found[1] :])
         if not any(map(is_constraint, stated)) or objective is None:
             continue
-        unknown = None if isinstance(stated[0], s.Chain) else stated.pop(0)
+        unknown = None if isinstance(stated[0], s.Related) else stated.pop(0)
         problem = s.Problem(side.span, found[0] == "min", unknown, objective, tuple(stated))
         own = replace(statement, sides=(*statement.sides[:-1], problem))
         return (*statements[:place], own, *[x for x in statements[place + 1 :] if x not in taken])

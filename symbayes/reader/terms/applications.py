@@ -73,7 +73,7 @@ def _operator(
     if FUNCTIONS.get(word) == "lim":
         return integrals.limit(m, items, place)
     if FUNCTIONS.get(word) == "indicator":
-        if head.parts and isinstance(condition := s.inside(head.parts[0]), s.Chain):
+        if head.parts and isinstance(condition := s.inside(head.parts[0]), s.Related):
             return functions.indicator(m, condition), place + 1
         if m.entry is not None and not rest:
             return t.ONE, place + 1  # The vector of ones, as in Dir(α 𝟏).

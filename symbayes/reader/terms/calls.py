@@ -82,7 +82,7 @@ def call(m: Meaning, head: Written, fence: s.Fence, node: s.Node) -> Term | None
     unprimed = replace(head, stem=head.stem.replace("prime", ""))
     if found := _defined(m, head, unprimed, body):
         return found
-    is_list = isinstance(body, s.Listing | s.Chain)
+    is_list = isinstance(body, s.Listing | s.Related)
     is_symbol = (scope.knows(head.name) or head.name in m.bound) and head.font not in ("bb", "rm")
     if not is_list and _is_power(m, head, body, node, is_symbol):
         return None
@@ -150,7 +150,7 @@ def is_quantile(scope: Namespace, head: Written) -> bool:
 
 
 def _inverse(m: Meaning, head: Written, body: s.Node) -> Term | None:
-    if not is_quantile(m.scope, head) or isinstance(body, s.Listing | s.Chain):
+    if not is_quantile(m.scope, head) or isinstance(body, s.Listing | s.Related):
         return None
     if head.name == "Phi":
         return Stat("quantile", (conventional_symbols.standard_normal(m.scope), m.term(body)))
@@ -216,7 +216,7 @@ def _is_density(m: Meaning, head: Written, body: s.Node, is_symbol: bool) -> boo
         return _is_other_density(scope, head, body)
     if head.stem not in DENSITY_LETTERS:
         return False
-    if isinstance(body, s.Listing | s.Chain) or head.font in ("rm", "bb"):
+    if isinstance(body, s.Listing | s.Related) or head.font in ("rm", "bb"):
         return True
     if name:
         return not is_symbol or name != head.name or head.name in scope.random
@@ -364,5 +364,5 @@ def _refuse_unknown(m: Meaning, head: Written, body: s.Node, node: s.Node) -> No
     is_styled = head.font in ("rm", "cal", "bb")
     is_lone = lone(body) or isinstance(body, s.Number)
     looks_applied = is_word or is_styled or is_lone or head.stem in _USUALLY_FUNCTIONS
-    if isinstance(body, s.Listing | s.Chain) or (looks_applied and not is_symbol):
+    if isinstance(body, s.Listing | s.Related) or (looks_applied and not is_symbol):
         raise NotDefined(f"the function {m.quote(s.factors(node)[0])} is not defined", node.span)

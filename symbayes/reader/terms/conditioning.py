@@ -71,7 +71,7 @@ def _items(m: Meaning, nodes: Sequence[s.Node]) -> list[tuple[s.Node, Term | Non
             named, place = together
             found += [(node, one) for one in (named.items if type(named) is t.Vec else [named])]
             continue
-        if isinstance(inner := s.inside(node), s.Chain):
+        if isinstance(inner := s.inside(node), s.Related):
             node = inner
         ahead = range(place + 1, min(place + 4, len(nodes) - 1))
         dots = next((n for n in ahead if s.is_sign(nodes[n], "…")), None)
@@ -118,7 +118,7 @@ def places(m: Meaning, nodes: Sequence[s.Node], named: Sequence[Term] = ()) -> t
             raise ReadError(f"no distribution is given for {m.quote(node)}", node.span)
         if vector is not None:
             found.append(At(vector, vector))
-        elif len(named) == len(items) and not isinstance(node, s.Chain):
+        elif len(named) == len(items) and not isinstance(node, s.Related):
             if isinstance(named[number], Ordered | Largest) and lone(node) not in m.scope.vectors:
                 m.scope.declared.add(lone(node))  # Here x is one value, and not all the draws X.
             found.append(valued(m, named[number], _value(m, node)))
@@ -159,7 +159,7 @@ def _value(m: Meaning, node: s.Node) -> Term:
 def _place(m: Meaning, node: s.Node) -> list[At]:
     """X = x, or θ, or the x of X, or 𝒟. Nothing if the node is about no random variable."""
     scope = m.scope
-    if isinstance(node, s.Chain):
+    if isinstance(node, s.Related):
         return _with_value(m, node)
     name = lone(node)
     if name in scope.labels:
@@ -176,7 +176,7 @@ def _place(m: Meaning, node: s.Node) -> list[At]:
     return []
 
 
-def _with_value(m: Meaning, node: s.Chain) -> list[At]:
+def _with_value(m: Meaning, node: s.Related) -> list[At]:
     scope = m.scope
     if node.signs != ("=",):
         raise ReadError("only values can be given here, and not events", node.span)
@@ -244,7 +244,7 @@ def new_draws(m: Meaning, asked: tuple[At, ...], given: tuple[At, ...]) -> tuple
 def _unnamed(m: Meaning, node: s.Node, count: int) -> list[At]:
     """f(t), p(1/2) or f(1 − x): a value, of a variable that has to be inferred."""
     scope = m.scope
-    if not isinstance(node, s.Chain) and count == 1:
+    if not isinstance(node, s.Related) and count == 1:
         value = _value(m, node)
         twins = [twin for one in sorted(value.free, key=str) if (twin := scope.twin(one.name))]
         names = twins or [one.symbol.name for one in scope.stated()]
@@ -335,7 +335,7 @@ def _condition(m: Meaning, node: s.Node, beside: Sequence[s.Node], fixed: set[Sy
             return _stray(m, node, name)
     if place := _place(m, node):
         return place
-    if isinstance(node, s.Chain):
+    if isinstance(node, s.Related):
         fixed.add(_set_parameter(m, node))
     elif name:
         return _data_value(m, node, beside) or _stray(m, node, name)
@@ -384,7 +384,7 @@ def _stray(m: Meaning, node: s.Node, name: str) -> tuple[At, ...]:
     raise unsupported.unknown_condition(m, node)
 
 
-def _set_parameter(m: Meaning, node: s.Chain) -> Sym:
+def _set_parameter(m: Meaning, node: s.Related) -> Sym:
     """n = 10 after a bar, which is understood only if it holds throughout."""
     symbol, value = m.whole(node.items[0]), m.scalar(node.items[1])
     if not isinstance(symbol, Sym) or not (m.scope.knows(symbol.name) or symbol.name in "nN"):

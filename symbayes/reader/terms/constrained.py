@@ -50,7 +50,7 @@ def _size(unknown: Sym, *terms: Term) -> Term | None:
 
 def _check_positive(m: Meaning, unknown: Sym, node: s.Node) -> None:
     """Refuse any bound but wₖ > 0 or wₖ ≥ 0, which differ only for an optimum on the boundary."""
-    if isinstance(node, s.Chain) and len(node.signs) == 1:
+    if isinstance(node, s.Related) and len(node.signs) == 1:
         high, low = node.items if node.signs[0] in (">", "≥") else node.items[::-1]
         is_bound = node.signs[0] in (">", "≥", "<", "≤") and m.scalar(low) == ZERO
         match is_bound and (

@@ -21,7 +21,7 @@ def best_value(m: Meaning, operator: s.Node, rest: Sequence[s.Node], *, greatest
     below = s.scripts(operator)[0]
     if below is None or not rest:
         raise ReadError("arg min and arg max need a variable below, and a formula", operator.span)
-    name = lone(below.items[len(below.items) == 3] if isinstance(below, s.Chain) else below)
+    name = lone(below.items[len(below.items) == 3] if isinstance(below, s.Related) else below)
     if not name or name in m.scope.vectors:
         raise ReadError("arg min and arg max are read over one scalar", below.span)
     var = Sym(name)
@@ -33,12 +33,12 @@ def best_value(m: Meaning, operator: s.Node, rest: Sequence[s.Node], *, greatest
     if is_parameter and body.has(*QUANTITIES) and not body.has(Prob):
         reason = f"{text(var)} belongs to the model, so the decision needs another letter"
         raise ReadError(reason, below.span)
-    stated = _stated_range(m, var, below) if isinstance(below, s.Chain) else None
+    stated = _stated_range(m, var, below) if isinstance(below, s.Related) else None
     usual = range_of(m.scope, var) if m.scope.knows(name) else _usual_range(m, var, body)
     return ArgMin(body, var, stated or usual, greatest)
 
 
-def _stated_range(m: Meaning, var: Sym, below: s.Chain) -> Interval:
+def _stated_range(m: Meaning, var: Sym, below: s.Related) -> Interval:
     items, signs = below.items, "".join(below.signs).replace("≤", "<").replace("≥", ">")
     if signs == "∈" and label(items[1]) in ("R", "R_+", "R_>0"):
         return REAL if label(items[1]) == "R" else POSITIVE

@@ -30,7 +30,7 @@ def split_events(nodes: Sequence[s.Node]) -> tuple[list[s.Node], list[s.Node]]:
     halves: tuple[list[s.Node], list[s.Node]] = [], []
     for node in nodes:
         inner = s.inside(node)
-        is_event = isinstance(inner, s.Chain) and bool(set(inner.signs) & {*INEQUALITIES, "∈"})
+        is_event = isinstance(inner, s.Related) and bool(set(inner.signs) & {*INEQUALITIES, "∈"})
         halves[is_event].append(inner if is_event else node)
     return halves
 
@@ -56,7 +56,7 @@ def alternatives(m: Meaning, nodes: Sequence[s.Node]) -> list[tuple[t.Relation, 
 
 
 def _options(m: Meaning, node: s.Node) -> list[s.Node]:
-    if not isinstance(node, s.Chain) or len(node.items) != 2:
+    if not isinstance(node, s.Related) or len(node.items) != 2:
         return [node]
     left, right = node.items
     if node.signs == ("≠",):
@@ -85,7 +85,7 @@ def inequalities(m: Meaning, nodes: Sequence[s.Node]) -> tuple[t.Relation, ...]:
 def _relations(m: Meaning, node: s.Node) -> list[t.Relation]:
     if s.relates(node, "∈"):
         return interval(m, subject(m, node.items[0]), node.items[1])
-    if not isinstance(node, s.Chain) or not set(node.signs) <= INEQUALITIES - {"≠"}:
+    if not isinstance(node, s.Related) or not set(node.signs) <= INEQUALITIES - {"≠"}:
         raise ReadError("an event is read as inequalities, such as a < X < b", node.span)
     sides = [m.whole(item) for item in node.items]
     if not any(map(m.scope.is_random, sides)):

@@ -115,7 +115,7 @@ class Expressions(Meaning):
             case s.Fence():
                 return self._bracketed(node)
             case s.Script(base=s.Fence(opener="[", body=body), below=s.Node() as low) if (
-                node.above or isinstance(low, s.Chain)
+                node.above or isinstance(low, s.Related)
             ):
                 return integrals.evaluated(self, body, node)
             case s.Script() | s.Command(name="!" | "%"):
@@ -167,7 +167,7 @@ class Expressions(Meaning):
             return self._norm(s.Script(fence.span, fence))
         if fence.opener == "⟨":
             return statistic(self, "mean", Written("E", "E"), body)
-        if isinstance(body, s.Chain) and fence.opener == "[":
+        if isinstance(body, s.Related) and fence.opener == "[":
             return functions.indicator(self, body)
         if fence.opener + fence.closer in ("(]", "[)", "[[", "(["):
             raise ReadError("these brackets do not match", fence.span)
@@ -201,7 +201,7 @@ def _complaint(node: s.Node) -> str:
         return "dots can only be read between a first and a last item"
     if isinstance(node, s.Listing):
         return "one value is needed here, and not a list"
-    if isinstance(node, s.Chain):
+    if isinstance(node, s.Related):
         return "one value is needed here, and not a statement"
     if isinstance(node, s.Command) and node.name in ACCENTS.values():
         return f"a {node.name} is read only over one symbol"

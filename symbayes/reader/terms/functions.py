@@ -59,7 +59,7 @@ def indicator(m: Meaning, node: s.Node) -> Term:
     for item in s.listed(s.bare(node)):
         if s.relates(item, "∈"):
             found += interval(m, m.term(item.items[0]), item.items[1])
-        elif isinstance(item, s.Chain) and set(item.signs) <= {*INEQUALITIES, "="}:
+        elif isinstance(item, s.Related) and set(item.signs) <= {*INEQUALITIES, "="}:
             sides = [m.term(side) for side in item.items]
             found += [t.Relation(op, sides[n], sides[n + 1]) for n, op in enumerate(item.signs)]
         else:
@@ -80,7 +80,7 @@ def by_letter(m: Meaning, head: Written, body: s.Node) -> Term | None:
         is_binomial = len(nodes) == 2 or s.signs_of(body)[0] == ";"
         return binomial(m, nodes[0], nodes[1:]) if is_binomial else None
     if letter in ("I", "indicator"):
-        if not low and all(type(x) is s.Chain for x in nodes):
+        if not low and all(type(x) is s.Related for x in nodes):
             return indicator(m, body)
         if len(low) == len(nodes) == 1 and isinstance(low[0], s.Fence):
             return t.mul(*map(f.indicator, interval(m, m.term(body), low[0])))

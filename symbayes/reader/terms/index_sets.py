@@ -10,7 +10,7 @@ from symbayes.reader.terms.meaning import Meaning
 from symbayes.reader.written import INDEX_LETTERS, lone, subscripts, written
 
 _INDICES = (*INDEX_LETTERS, "n", "t", "d", "m")
-IndexSet = tuple[list[str], list[s.Chain]]
+IndexSet = tuple[list[str], list[s.Related]]
 
 
 def index_set(operator: s.Node) -> IndexSet | None:
@@ -24,7 +24,7 @@ def index_set(operator: s.Node) -> IndexSet | None:
     if None in running:
         return None
     names = list(unique(name for own in filter(None, running) for name in own))
-    conditions = [item for item in (*first, *stated) if isinstance(item, s.Chain)]
+    conditions = [item for item in (*first, *stated) if isinstance(item, s.Related)]
     is_plain = len(names) == 1 and not stated and names == [lone(s.left_of(first[0]))]
     is_read = all(names) and all(item in conditions for item in stated)
     return (names, conditions) if is_read and not is_plain else None
@@ -35,9 +35,9 @@ def _running(item: s.Node, *, is_stated: bool) -> list[str] | None:
     entry = written(s.left_of(item))
     # In zᵢ = k and in yᵢ : zᵢ = k, it is the i that runs.
     own = [x for x in entry.parts if lone(x) in _INDICES] if entry else []
-    if own and (is_stated or isinstance(item, s.Chain)):
+    if own and (is_stated or isinstance(item, s.Related)):
         return list(map(lone, own))
-    if isinstance(item, s.Chain) and item.signs != ("≠",):
+    if isinstance(item, s.Related) and item.signs != ("≠",):
         return None
     return list(map(lone, subscripts(s.bare(s.left_of(item)))))
 
@@ -59,7 +59,7 @@ def over_set(
     return body
 
 
-def _tests(m: Meaning, condition: s.Chain) -> list[Term]:
+def _tests(m: Meaning, condition: s.Related) -> list[Term]:
     """Factors that are 1 where the condition holds, and 0 elsewhere."""
     sides = [[m.scalar(x) for x in s.listed(s.bare(side))] for side in condition.items]
     if "".join(condition.signs) in ("<", "≤", ">", "≥") and len(sides[0]) == len(sides[1]) == 1:

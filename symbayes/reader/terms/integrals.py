@@ -166,7 +166,7 @@ def _is_everywhere(region: s.Node, var: Sym) -> bool:
 
 def _is_simplex(region: s.Node, var: Sym) -> bool:
     """Whether it is Δ, S_K or Θ, or says that the entries add up to 1."""
-    if isinstance(region, s.Chain):
+    if isinstance(region, s.Related):
         last = region.items[-1]
         return _is_simplex(last, var) if region.signs == ("∈",) else label(last) == "1"
     head = written(region)

@@ -19,7 +19,7 @@ def at_point(m: Meaning, head: Written, nodes: Sequence[s.Node], density: Prob) 
     That is a chance only if a side is 0, since 0 = 0 would bear out any formula in densities.
     """
     is_chance = head.stem == "P" or STATISTICS.get(key(head.letter)) == "prob"
-    if not is_chance or not any(isinstance(s.inside(node), s.Chain) for node in nodes):
+    if not is_chance or not any(isinstance(s.inside(node), s.Related) for node in nodes):
         return density
     points = [place for place in density.of if _is_continuous(m.scope, place.variable)]
     if not points:

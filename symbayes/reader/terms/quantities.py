@@ -110,7 +110,7 @@ def _are_equal(m: Meaning, node: s.Node) -> Term | None:
 
 def _is_parameter_of(m: Meaning, shown: list[Term], of: Sequence[s.Node]) -> bool:
     """Whether the subscript of p_θ(y) is a parent of the variable in the brackets."""
-    name = lone(of[0].items[0] if isinstance(of[0], s.Chain) else of[0])
+    name = lone(of[0].items[0] if isinstance(of[0], s.Related) else of[0])
     variable = m.scope.variables.get(name) or m.scope.variables.get(name and other_case(name))
     return bool(variable and shown and m.scope.reach(variable.dist).issuperset(shown))
 
@@ -136,7 +136,7 @@ def _with_own_parameters(
     dist, parameters = variables[0].dist, given or of[1:]
     if len(parameters) != len(dist.args) or len(of) != (1 if given else 1 + len(dist.args)):
         return of, None
-    if any(isinstance(item, s.Chain) or lone(item) in m.scope.labels for item in (*of, *given)):
+    if any(isinstance(item, s.Related) or lone(item) in m.scope.labels for item in (*of, *given)):
         return of, None
     args = tuple([m.scalar(item) for item in parameters])
     after_bar = "∣" in s.signs_of(body)

@@ -94,7 +94,7 @@ def _factor(m: Meaning, items: Items, place: int, sign: str) -> tuple[Term | Non
     if s.is_sign(item, "…"):
         return None, place + 1
     if following and item == s.Number(item.span, "1"):
-        if isinstance(statement := s.inside(following[0]), s.Chain):
+        if isinstance(statement := s.inside(following[0]), s.Related):
             return indicator(m, statement), place + 2
     elif following and s.is_sign(item, "√"):
         inner, stop = m.factor(items, place + 1)

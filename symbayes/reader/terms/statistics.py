@@ -94,7 +94,7 @@ def _of_arguments(m: Meaning, name: str, head: Written, body: s.Node) -> Term:
         return _summary(m, name, (inner.of,), inner.given + values, body)
     args = (subject(m, of[0]),)
     if arity == 2:
-        last = of[1].items[1] if isinstance(of[1], s.Chain) else of[1]
+        last = of[1].items[1] if isinstance(of[1], s.Related) else of[1]
         args += (subject(m, last) if name in ("cov", "corr") else m.scalar(last),)
     return _summary(m, name, args, values, body)
 
@@ -317,7 +317,7 @@ def _joint_mode(m: Meaning, density: Prob, node: s.Node) -> Term:
 
 def _maximised_over(m: Meaning, below: s.Node) -> Term:
     """The variable under arg max. A range beside it has to hold all its values."""
-    if not isinstance(below, s.Chain):
+    if not isinstance(below, s.Related):
         return m.whole(below)
     over = m.whole(below.items[len(below.items) == 3])
     if below.signs != ("∈",) or not written(below.items[1]):

@@ -87,7 +87,7 @@ class Reader(OperatorReader):
             return self._angled(item, inner)
         if inner.opener == "[" and ({";", ":"} & set(s.signs_of(inner.body))):
             return self._grid(inner)
-        is_plain = inner.opener != "‖" and not isinstance(inner.body, s.Listing | s.Chain)
+        is_plain = inner.opener != "‖" and not isinstance(inner.body, s.Listing | s.Related)
         return self._atom(item) if is_plain else self.opaque(item)
 
     def _grid(self, fence: s.Fence) -> Term:
@@ -253,7 +253,7 @@ class Reader(OperatorReader):
         body = fence.body
         if fence.opener == "{":
             return head.letter.startswith("\\") or head.letter in ("Gamma", "Pr")
-        if isinstance(body, s.Listing | s.Chain) or head.letter == "Gamma":
+        if isinstance(body, s.Listing | s.Related) or head.letter == "Gamma":
             return True
         is_simple = written(body) is not None or isinstance(body, s.Number)
         is_density = head.stem in _DENSITIES and is_simple and lone(body) != head.name
@@ -290,7 +290,7 @@ class Reader(OperatorReader):
         if head.letter in _DENSITIES or "∣" in s.signs_of(body):
             return self._density(item, body)
         if (
-            isinstance(body, s.Chain)
+            isinstance(body, s.Related)
             or any(map(self.runs, head.parts))
             or s.has_dots(s.listed(body))
         ):
@@ -430,7 +430,7 @@ def _is_in_run(nodes: Items, place: int) -> bool:
 def _is_decorated_bracket(node: s.Script) -> bool:
     """Whether a bracket has scripts that are not the limits of an antiderivative."""
     inner = s.innermost(node)
-    has_limits = node.below is not None and (node.above or isinstance(node.below, s.Chain))
+    has_limits = node.below is not None and (node.above or isinstance(node.below, s.Related))
     is_plain = isinstance(inner, s.Fence) and inner.opener not in ("⟨", "‖")
     return is_plain and not has_limits and inner is node.base
 

@@ -108,7 +108,7 @@ class OperatorReader(SymbolReader):
         below, above = s.scripts(operator)
         if below and above:
             return t.Integral(body, var, *(self.term(s.right_of(end)) for end in (below, above)))
-        is_region = isinstance(below, s.Chain | s.Fence | s.Row) and "∈" not in spelling(below)
+        is_region = isinstance(below, s.Related | s.Fence | s.Row) and "∈" not in spelling(below)
         return Total(body, var, "integral", spelling(below) if below and is_region else "")
 
     def _gradient(self, items: Items, place: int) -> Term:
@@ -165,5 +165,5 @@ def _is_differential(node: s.Node) -> bool:
 
 def _is_sigma_for_sum(node: s.Node) -> bool:
     """Whether a Greek capital has the limits of a sum or a product."""
-    is_limited = isinstance(node, s.Script) and isinstance(node.below, s.Chain)
+    is_limited = isinstance(node, s.Script) and isinstance(node.below, s.Related)
     return is_limited and s.is_name(s.core(node), "Sigma", "Pi")

@@ -175,7 +175,7 @@ def spelling(node: s.Node) -> str:
         case s.Fence():
             opener = "(" if node.opener in ("[", "\\{") else node.opener
             return f"{opener}{spelling(node.body)})"
-        case s.Terms() | s.Listing() | s.Chain():
+        case s.Terms() | s.Listing() | s.Related():
             signs = node.signs if isinstance(node, s.Terms) else ("", *node.signs)
             return "".join(a + spelling(b) for a, b in zip(signs, node.items, strict=True))
         case s.Number() | s.Sign():

@@ -73,7 +73,7 @@ class Slips:
         yield from self._other_numbers()
 
     def _other_numbers(self) -> Iterator[Edits]:
-        values = [x.items[-1] for x in self.nodes if isinstance(x, s.Chain)]
+        values = [x.items[-1] for x in self.nodes if isinstance(x, s.Related)]
         for node in (x for x in values if isinstance(x, s.Number)):
             yield from ((Edit(node.span, new),) for new in "012" if new != node.text)
         for span, term in self.parts.items():
