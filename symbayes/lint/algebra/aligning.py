@@ -6,7 +6,7 @@ z/(1 + z) does. Once that is put in, a slip elsewhere in the step can be found.
 
 from collections.abc import Iterator
 
-from symbayes.lint.algebra.atoms import ATOMS, name_of, names_in, size
+from symbayes.lint.algebra.atoms import ATOMS, Moment, name_of, names_in, size
 from symbayes.lint.algebra.comparing import Step
 from symbayes.lint.algebra.definitions import Meaning
 from symbayes.lint.algebra.slips import Slip
@@ -89,8 +89,8 @@ def is_apart(slip: Slip, step: Step) -> bool:
 
 
 def _scaling(term: Term) -> Iterator[Term]:
-    """The term, and the factors of which it is a product, a fraction or a power."""
+    """The term, and the parts that scale it: its factors, and what it is a power or a total of."""
     yield term
-    if isinstance(term, t.Mul | t.Div | t.Neg | t.Pow):
-        for part in term.children()[: 1 if isinstance(term, t.Pow) else None]:
+    if isinstance(term, t.Mul | t.Div | t.Neg | t.Pow | t.Binder | Moment):
+        for part in term.children()[: 1 if isinstance(term, t.Pow | t.Binder) else None]:
             yield from _scaling(part)

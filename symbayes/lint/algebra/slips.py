@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 
-from symbayes.lint.algebra.atoms import ATOMS, Moment, OfMatrix, Total, Unknown, names_in
+from symbayes.lint.algebra.atoms import ATOMS, Moment, OfMatrix, Total, Unknown, names_in, size
 from symbayes.model import terms as t
 from symbayes.model.family import Density, Dist
 from symbayes.model.parts import is_call, outermost, swapped
@@ -41,6 +41,12 @@ class Slip:
     def undone(self, term: Term) -> Term:
         """The term that has the slip in it, without it."""
         return self.new if term is self.old else term.map(self.undone)
+
+    def is_likely(self, term: Term) -> bool:
+        """Whether an author could have made it in the term: it deletes and cancels nothing."""
+        is_whole = self.old is term and size(term) == 1
+        is_kept = self.kind != "omission" and not is_whole
+        return is_kept and not cancels_more(self.undone(term), term)
 
 
 @dataclass(frozen=True)

@@ -9,16 +9,15 @@ from symbayes.lint.algebra.atoms import CONSTANT, name_of, names_in, size
 from symbayes.lint.algebra.comparing import Repair, Step
 from symbayes.lint.algebra.explaining import read_as
 from symbayes.lint.context.statements import EQUALITIES
-from symbayes.lint.page.premises import is_slip
 from symbayes.lint.rules.attempts import outcome_of, repairs_of
 from symbayes.lint.rules.factors import symbol_of
 from symbayes.lint.rules.judgements import Judgement
 from symbayes.lint.rules.links import Site
 from symbayes.lint.rules.mending import mended
 from symbayes.lint.rules.weighing import Evidence
-from symbayes.model.terms import Term
+from symbayes.model.terms import Mul, Term
 
-_LEAST_SIZE = 7
+_LEAST_SIZE = 5
 _LONG = 12
 """From this size on, two right formulas for one thing are seldom one edit apart."""
 _MOST_RIVALS = 4
@@ -62,7 +61,7 @@ class Echoes:
             for copy in _copies(site):
                 heads = site.terms.sides[: min(copy.place, 2)]
                 for head in (
-                    x for n, x in enumerate(heads) if x and (not n or size(x) < _LEAST_SIZE)
+                    x for n, x in enumerate(heads) if x and (not n or size(x) <= _LEAST_SIZE)
                 ):
                     found[site].append((by_head[head], len(by_head[head])))
                     by_head[head].append(copy)
@@ -116,33 +115,42 @@ def _support(copy: _Copy, others: Sequence[_Copy]) -> int:
 
 
 def _judged(copy: _Copy, rival: _Copy, alike: Sequence[_Copy]) -> Judgement | None:
-    step, here, there = _step(copy, rival), copy.site.passage, rival.site.passage
+    step, there = _step(copy, rival), rival.site.passage
     is_wrong = any(one.status == "refuted" for one in rival.site.found)
-    if is_wrong or here is there or outcome_of(step) != "differ":
+    if is_wrong or copy.site.passage is there or outcome_of(step) != "differ":
         return None
     lead = _support(rival, alike) - _support(copy, alike)
     found = repairs_of(step, copy.site.terms) if lead >= 0 else ()
-    repairs = [one for one in found if _is_slip(one, copy)]
-    # A short formula may be that of another case, and so may one with another symbol.
-    is_long, is_near = size(copy.term) >= _LONG, here.sentence.section is there.sentence.section
-    is_plain = any(one.slip.kind not in ("symbol", "factor") for one in repairs)
-    is_lacking = is_long and is_near and any(x.slip.kind == "omission" for x in found)
-    evidence = Evidence(
-        mended=lead > 0 and is_long and is_plain and (is_near or lead > 1),
-        hinted=is_long and is_near and is_plain
-        if not lead
-        else is_lacking or bool(repairs and (is_long or is_near)),
-        doubted=here.assumed and here.line > there.line,
-    )
     link = copy.site.link(0, copy.place)
     message = f"it differs from the formula for the same thing on line {there.line}"
-    failure = Judgement("undecided", message, link.right.span, (read_as(step),)).weighed(evidence)
+    failure = Judgement("undecided", message, link.right.span, (read_as(step),))
+    failure = failure.weighed(_evidence(copy, rival, found, lead))
+    repairs = [one for one in found if _is_slip(one, copy)]
     if not failure.is_alarm:
         return None
     return mended(failure, link, step, repairs) if repairs else failure
 
 
+def _evidence(copy: _Copy, rival: _Copy, found: Sequence[Repair], lead: int) -> Evidence:
+    """A short formula may be that of another case, and so may one with another symbol.
+
+    `lead` is how much better attested the rival is.
+    """
+    here, there = copy.site.passage, rival.site.passage
+    kinds = {one.slip.kind for one in found if _is_slip(one, copy)}
+    is_long, is_plain = size(copy.term) >= _LONG, bool(kinds - {"symbol", "factor"})
+    is_near = here.sentence.section is there.sentence.section and not here.sentence.item
+    omitted = any(one.slip.kind == "omission" and isinstance(one.slip.old, Mul) for one in found)
+    is_lacking = omitted and names_in(copy.term) < names_in(rival.term)
+    signs = is_long + is_near + is_plain + (lead > 0) if kinds or is_lacking else 0
+    return Evidence(
+        mended=lead > 0 and is_long and is_plain and (is_near or lead > 1),
+        hinted=signs >= 3,
+        doubted=here.assumed and here.line > there.line,
+    )
+
+
 def _is_slip(repair: Repair, copy: _Copy) -> bool:
     slip = repair.slip
     is_recased = name_of(slip.old).lower() == name_of(slip.new).lower() != ""
-    return repair.side == 1 and not is_recased and is_slip(slip, copy.term)
+    return repair.side == 1 and not is_recased and slip.is_likely(copy.term)

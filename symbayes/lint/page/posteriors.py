@@ -14,7 +14,7 @@ from symbayes.lint.algebra.conventions import in_each_convention
 from symbayes.lint.algebra.definitions import Expander, key_of
 from symbayes.lint.algebra.explaining import read_as
 from symbayes.lint.context.table import Binding, Table
-from symbayes.lint.page.premises import NEAR, in_meanings, is_slip
+from symbayes.lint.page.premises import NEAR, in_meanings
 from symbayes.lint.rules.attempts import Attempt, outcome_of, repairs_of, with_definitions
 from symbayes.lint.rules.factors import per_symbol, symbol_of
 from symbayes.lint.rules.joints import joint_density
@@ -197,7 +197,7 @@ def _blame(claim: _Claim, kernel: _Kernel, attempt: Attempt, near: Sequence[Site
     link, problem = site.link(0, last), f"not proportional to {kernel.source}"
     failure = Judgement("undecided", f"it is {problem}", link.right.span, (read_as(step),))
     failure = replace(failure, rests_on=attempt.bindings)
-    own = [x.slip for x in repairs_of(step, site.terms) if x.side and is_slip(x.slip, step.right)]
+    own = [x.slip for x in repairs_of(step, site.terms) if x.side and x.slip.is_likely(step.right)]
     found = [(link, own)] if own else list(in_meanings(step, near, set()))
     if kernel.hidden:
         found = [(link, own)] * any(kernel.hidden <= slip.new.free for slip in own)

@@ -7,14 +7,13 @@ from functools import cached_property
 from symbayes.lint.algebra.atoms import size
 from symbayes.lint.algebra.comparing import Repair, Step
 from symbayes.lint.algebra.definitions import Meaning
-from symbayes.lint.algebra.slips import Slip, cancels_more
+from symbayes.lint.algebra.slips import Slip
 from symbayes.lint.context.table import Binding
 from symbayes.lint.rules.attempts import slips_in
 from symbayes.lint.rules.judgements import Judgement
 from symbayes.lint.rules.links import Link, Site
 from symbayes.lint.rules.mending import mended
 from symbayes.lint.rules.weighing import Evidence
-from symbayes.model.terms import Term
 
 NEAR = 40
 """How many chains before or after a formula are looked through."""
@@ -72,14 +71,8 @@ def in_meanings(
     for meaning in (one for one in step.meanings if one not in trusted):
         home = _home(meaning, near)
         slips = slips_in(step, meaning) if home else []
-        if home and (found := [slip for slip in slips if is_slip(slip, meaning.value)]):
+        if home and (found := [slip for slip in slips if slip.is_likely(meaning.value)]):
             yield home, found
-
-
-def is_slip(slip: Slip, term: Term) -> bool:
-    """Whether an edit of the term is one that an author could have slipped on."""
-    is_whole = slip.old is term and size(term) == 1
-    return slip.kind != "omission" and not is_whole and not cancels_more(slip.undone(term), term)
 
 
 def _home(meaning: Meaning, near: Sequence[Site]) -> Link | None:

@@ -60,38 +60,41 @@ def _bind(site: Site) -> None:
 
 def _links(site: Site) -> Iterator[Judgement]:
     sides = site.chain.sides
-    read = [place for place, side in enumerate(sides) if not isinstance(side.node, s.Unread)]
-    for side in sides:
-        if isinstance(side.node, s.Unread):
-            yield Judgement("undecided", side.node.reason, side.node.place)
+    unread = [side.node for side in sides if isinstance(side.node, s.Unread)]
+    yield from (Judgement("undecided", node.reason, node.place) for node in unread)
     if all(side.name for side in sides[:-1]) and symbols.is_number(sides[-1].node) and sides[2:]:
         yield given("values for an example")
         return
-    links, found = [site.link(left, right) for left, right in pairwise(read)], []
-    for link, place in zip(links, read[1:], strict=True):
-        if link.right.span and link.right.span.start < site.passage.inherited:
-            found.append(given("it was judged in the formula before", aside=True))
-        else:
-            is_opening = link.is_first and not site.passage.inherited
-            judged = judge_opening(link) if is_opening else judge_step(link)
-            found.append(judged.weighed(excused=judged.is_alarm and link.has_foreign_notation))
-        site.is_weakened |= not found[-1].holds and not found[-1].aside
-        site.confirmed |= {place} if found[-1].holds or found[-1].agrees else set()
+    read = [place for place, side in enumerate(sides) if not isinstance(side.node, s.Unread)]
+    links = [site.link(left, right) for left, right in pairwise(read)]
+    found = _as_a_whole(site, read, [*map(_judged, links, read[1:])])
+    equation = None if any(one.is_alarm for one in found) else _equation(site, links, found)
+    site.table.equations = [equation, *site.table.equations[:3]] if equation else []
+    yield from (*found, *repeated(site, found))
+    yield from (*stray_indices(site), *unequal_shares(site), *dangling(site))
+
+
+def _judged(link: Link, place: int) -> Judgement:
+    """The judgement on the link that ends at this place, which the site takes note of."""
+    site = link.site
+    if link.right.span and link.right.span.start < site.passage.inherited:
+        return given("it was judged in the formula before", aside=True)
+    found = (
+        judge_opening(link) if link.is_first and not site.passage.inherited else judge_step(link)
+    )
+    site.is_weakened |= not found.holds and not found.aside
+    site.confirmed |= {place} if found.holds or found.agrees else set()
+    return found.weighed(excused=found.is_alarm and link.has_foreign_notation)
+
+
+def _as_a_whole(site: Site, read: Sequence[int], found: list[Judgement]) -> list[Judgement]:
+    """The judgements on the links, with what the next link and the two ends add to them."""
     for place, (one, other) in enumerate(pairwise(found)):
         if one.evidence and not other.holds and not other.agrees:
             found[place] = one.weighed(resumes=_resumes(site, read[place : place + 3]))
-    if found[1:] and not any(one.is_alarm for one in found) and not all(x.holds for x in found):
-        ending = _ending(site.link(read[0], read[-1]))
-        found += [ending] if ending and ending.is_alarm else []
-    equation = None if any(one.is_alarm for one in found) else _equation(links, found)
-    site.table.equations = [equation, *site.table.equations[:3]] if equation else []
-    yield from found
-    yield from (
-        *repeated(site, found),
-        *stray_indices(site),
-        *unequal_shares(site),
-        *dangling(site),
-    )
+    is_open = not any(one.is_alarm for one in found) and not all(one.holds for one in found)
+    ending = _ending(site.link(read[0], read[-1])) if found[1:] and is_open else None
+    return [*found, ending] if ending and ending.is_alarm else found
 
 
 def _resumes(site: Site, places: Sequence[int]) -> bool:
@@ -104,23 +107,20 @@ def _resumes(site: Site, places: Sequence[int]) -> bool:
     return skipping is not None and (skipping.holds or skipping.agrees)
 
 
-def _equation(links: Sequence[Link], found: Sequence[Judgement]) -> Equation | None:
+def _equation(site: Site, links: Sequence[Link], found: Sequence[Judgement]) -> Equation | None:
     """The last link that is no identity, which the next row may rearrange.
 
     A derivative that has been worked out stands for the equation that it is 0.
     """
-    sides = links[0].site.terms.sides if links else ()
-    slope = sides[0].top if sides and isinstance(sides[0], Div) else sides[0] if sides else None
-    worked = [x for x in sides if x and x != ZERO and not x.has(Deriv)]
+    head, *rest = site.terms.sides
+    slope = head.top if isinstance(head, Div) else head  # as for one in σ²
+    worked = [side for side in rest if side and side != ZERO and not side.has(Deriv)]
     if isinstance(slope, Deriv) and slope.order == 1 and worked and not slope.body.has(Deriv):
-        return Equation(worked[-1], ZERO, links[0].site.passage, slope.var)
-    for link, one in reversed(list(zip(links, found, strict=False))):
+        return Equation(worked[-1], ZERO, site.passage, slope.var)
+    for link in [link for link, one in zip(links, found, strict=False) if not one.holds][-1:]:
         left, right = link.terms
-        if not one.holds:
-            is_usable = link.sign == "=" and not link.follows_proportion and left and right
-            return (
-                Equation(left, right, link.site.passage) if is_usable and left and right else None
-            )
+        if link.sign == "=" and not link.follows_proportion and left and right:
+            return Equation(left, right, site.passage)
     return None
 
 

@@ -1,6 +1,6 @@
 """A density that is written out must have a total mass of 1, whatever the model."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 
@@ -27,52 +27,61 @@ _NORMALISERS = ("gamma", "beta", "binomial", "factorial", "exp")
 
 
 def total_mass(link: Link) -> Judgement | None:
-    """The judgement on p(x) = formula, or None if it is not a closed formula in one number."""
-    about, body = link.site.density, link.terms[1]
-    if about is None or len(about.of) != 1 or body is None or link.sign != "=":
+    """The judgement on p(x) = formula, or None if it is not a closed formula in one variable.
+
+    A density of a vector or a matrix is taken in one dimension.
+    """
+    about, body, variable = link.site.density, link.terms[1], _variable(link)
+    if about is None or len(about.of) != 1 or body is None or link.sign != "=" or not variable:
         return None
-    variable = _variable(link)
     x = variable.base if isinstance(variable, t.Pow) else variable
     entry = (Meaning(x, _POINT),) if isinstance(x, t.Idx) else ()
     x, plain = _POINT if entry else x, Expander(entry)(body)
-    is_open = plain.has(Unknown, Moment, Total, Density, t.Integral, t.Deriv, t.Sum)
-    calls = {part.name for part in body.find(t.Call)}
-    if not isinstance(x, Sym) or is_open or CONSTANT in body.free:
+    if not isinstance(x, Sym) or not _is_closed(plain):
         return None
     if x not in plain.free:
         return _of_other_variable(link, body, x)
-    # A product over the entries of a vector is no density of one number, unlike that in Γₚ.
-    if calls.isdisjoint(_NORMALISERS) or any(one.has(t.Idx) for one in body.find(t.Prod)):
-        return None
     totals = [one.over(body) for one in islice(_totals(plain, x), 4)]
     if isinstance(variable, t.Pow):
         totals = [t.Integral(t.Mul((body, t.TWO, x)), x, ZERO, INF)]
+    has_normaliser = any(is_call(part, *_NORMALISERS) for part in body.walk())
+    return _of_totals(link, totals, entry, shown(variable)) if has_normaliser else None
+
+
+def _is_closed(body: Term) -> bool:
+    """A product over the entries of a vector is no density of one number, unlike that in Γₚ."""
+    is_open = body.has(Unknown, Moment, Total, Density, t.Integral, t.Deriv, t.Sum)
+    is_of_entries = any(one.has(t.Idx) for one in body.find(t.Prod))
+    return not is_open and not is_of_entries and CONSTANT not in body.free
+
+
+def _of_totals(
+    link: Link, totals: Sequence[t.Binder], entry: tuple[Meaning, ...], name: str
+) -> Judgement | None:
+    """The density is right if one of its totals is 1, with the page's definitions or without."""
+    x, body = totals[0].var, totals[0].body
+    defined = _meanings(link, body, x)
     steps = [
         Step(total, ONE, (*entry, *meanings), may_diverge=True, in_numbers=True)
-        for meanings in dict.fromkeys([(), _meanings(link, body, x)])
+        for meanings in dict.fromkeys([(), defined])
         for total in totals
     ]
     outcomes = {step: outcome_of(step) for step in steps}
     if {"agree", "rounded", "near"} & set(outcomes.values()):
-        return Judgement(
-            "given", f"a density of {shown(variable or x)}, whose total mass is 1", agrees=True
-        )
-    is_sure = steps and all(outcomes[step] == "differ" for step in steps[: len(totals)])
-    if not is_sure:
+        return Judgement("given", f"a density of {name}, whose total mass is 1", agrees=True)
+    beside = [one.sides[0].name for one in link.site.passage.chains if one is not link.site.chain]
+    is_sure = all(outcomes[step] == "differ" for step in steps[: len(totals)])
+    if not is_sure or (names_in(body).intersection(beside) and not defined):
         return None
-    message = f"it is not a density of {shown(variable or x)}: its total mass is not 1"
-    found = _failure(link, [step for step in steps if outcomes[step] == "differ"], x, message)
-    others = [one.sides[0].name for one in link.site.passage.chains if one is not link.site.chain]
-    return None if names_in(body).intersection(others) and len(steps) == len(totals) else found
+    message = f"it is not a density of {name}: its total mass is not 1"
+    return _failure(link, [step for step in steps if outcomes[step] == "differ"], x, message)
 
 
 def _of_other_variable(link: Link, body: Term, own: Sym) -> Judgement | None:
     """The density of θ, with a formula in x that was copied from somewhere else."""
     table, letters = link.site.table, {letter(name) for name in link.left.symbols}
     others = [x for x in body.free_in_order() if x.name.lower() in ("x", "y")]
-    is_linked = (
-        any(letter(x.name) == letter(own.name) for x in body.free) or letter(own.name) == "d"
-    )
+    is_linked = letter(own.name) in ("d", *(letter(x.name) for x in body.free))
     if len(others) != 1 or is_linked or letter(others[0].name) in letters:
         return None
     if any(table.definition(one.name) for one in (own, *others)):
@@ -102,23 +111,25 @@ def _meanings(link: Link, body: Term, x: Sym) -> tuple[Meaning, ...]:
 def _totals(body: Term, x: Sym) -> Iterator[t.Binder]:
     """The total over each support that the form of the formula allows, likeliest first."""
     parts = [part for part in body.walk() if x in part.free]
-    counted = [p for p in parts if isinstance(p, t.Call) and p.name in ("binomial", "factorial")]
-    counted += [p for p in parts if isinstance(p, t.Call) and p.name == "gamma"]
-    if counted:
-        tops = [p.args[0] for p in counted if p.name == "binomial" and x not in p.args[0].free]
-        rests = [p.args[0] for p in counted if isinstance(p.args[0], t.Add)]
-        tops += [rest.children()[0] for rest in rests if t.Neg(x) in rest.children()]
-        lows = [p.args[1] + 1 for p in counted if p.name == "binomial" and x in p.args[0].free]
-        yield from (t.Sum(body, x, ZERO, top) for top in dict.fromkeys(tops))
-        yield from (t.Sum(body, x, low, INF) for low in ([] if tops else [ZERO, *lows]))
+    if counted := [part for part in parts if is_call(part, "binomial", "factorial", "gamma")]:
+        yield from (t.Sum(body, x, low, high) for low, high in _counts(counted, x))
     elif t.Add((ONE, t.Neg(x))) in parts:
         yield t.Integral(body, x, ZERO, ONE)
     else:
         powers = [p for p in parts if isinstance(p, t.Pow) and p.base == x and p.exponent.free]
-        roots = (p.args[0] for p in parts if is_call(p, "log", "sqrt"))
+        roots = (part.args[0] for part in parts if is_call(part, "log", "sqrt"))
         is_positive = powers or any({x, x**3} & {*_factors(one)} for one in roots)
-        ranges = [(ZERO, INF)] if is_positive else [(NEG_INF, INF), (ZERO, INF)]
-        yield from (t.Integral(body, x, low, high) for low, high in ranges)
+        yield from (t.Integral(body, x, low, INF) for low in (NEG_INF, ZERO)[bool(is_positive) :])
+
+
+def _counts(calls: Sequence[t.Call], x: Sym) -> list[tuple[Term, Term]]:
+    """The ranges of a count that has these factorials and binomial coefficients."""
+    binomials = [one.args for one in calls if one.name == "binomial"]
+    tops = [top for top, _ in binomials if x not in top.free]
+    rests = [one.args[0] for one in calls if isinstance(one.args[0], t.Add)]
+    tops += [rest.terms[0] for rest in rests if t.Neg(x) in rest.terms]
+    lows = [bottom + 1 for top, bottom in binomials if x in top.free]
+    return [(ZERO, top) for top in dict.fromkeys(tops)] or [(low, INF) for low in (ZERO, *lows)]
 
 
 def _failure(link: Link, steps: list[Step], x: Sym, message: str) -> Judgement:

@@ -11,6 +11,7 @@ from functools import cached_property
 
 from symbayes.lint.algebra.atoms import (
     Moment,
+    OfMatrix,
     Root,
     Total,
     Unknown,
@@ -22,7 +23,6 @@ from symbayes.lint.algebra.atoms import (
 from symbayes.lint.algebra.comparing import Comparison, Repair, Step
 from symbayes.lint.algebra.definitions import key_of
 from symbayes.lint.algebra.reading import Terms
-from symbayes.lint.algebra.slips import cancels_more
 from symbayes.lint.algebra.values import is_computed
 from symbayes.lint.context import wording
 from symbayes.lint.context.table import Binding
@@ -131,36 +131,31 @@ class Failure:
         return None if "e" in text else text
 
     def _is_possible(self, repair: Repair) -> bool:
-        slip, (before, after) = repair.slip, self.comparison.strays
+        slip, side = repair.slip, self.sides[repair.side]
         if self._is_arithmetic and slip.kind not in ("sign", "operation", "symbol"):
             return False
-        is_whole = slip.old is self.sides[repair.side]
-        if (repair.side == 0 and self._is_left_confirmed) or (is_whole and slip.kind == "one"):
+        if repair.side == 0 and self._is_left_confirmed:
             return False
+        if slip.kind == "factor" or (slip.old is side and slip.kind in ("one", "symbol")):
+            return False
+        return slip.is_likely(side) and not self._is_mimicked(repair)
+
+    def _is_mimicked(self, repair: Repair) -> bool:
+        """Whether a fact that was left unsaid would have the same effect as the slip."""
+        slip, (before, after) = repair.slip, self.comparison.strays
         if slip.kind == "symbol":
-            side = self.sides[repair.side]
-            is_averaged = side.has(Moment) and name_of(slip.old) not in after
-            if (
-                isinstance(slip.old, Unknown)
-                or is_averaged
-                or cancels_more(slip.undone(side), side)
-            ):
-                return False
-            before = frozenset() if self.sides[0].has(t.Deriv) else before
-            return not (is_whole or self._is_patchy or before) and (repair.side == 1 or not after)
+            is_averaged = self.sides[repair.side].has(Moment) and name_of(slip.old) not in after
+            is_valued = (before and not self.sides[0].has(t.Deriv)) or (after and not repair.side)
+            return bool(
+                is_averaged or is_valued or self._is_patchy or isinstance(slip.old, Unknown)
+            )
         if slip.kind == "power" and self._may_be_idempotent(slip.old):
-            return all(getattr(one, "exponent", None) != t.TWO for one in (slip.old, slip.new))
+            return any(getattr(one, "exponent", None) == t.TWO for one in (slip.old, slip.new))
         is_zero = t.ZERO in self.link.site.terms.sides and not self.sides[0].has(t.Deriv)
         if is_zero and self._rescales(repair):
-            return False
-        if slip.kind in ("sign", "order"):
-            pieces = [sum(map(is_piecewise, side.walk())) for side in self.comparison.sides]
-            return pieces[0] == pieces[1]
-        return slip.kind not in ("factor", "omission") and not self._cancels(repair)
-
-    def _cancels(self, repair: Repair) -> bool:
-        side = self.sides[repair.side]
-        return cancels_more(repair.slip.undone(side), side)
+            return True
+        pieces = {sum(map(is_piecewise, side.walk())) for side in self.comparison.sides}
+        return slip.kind in ("sign", "order") and len(pieces) > 1
 
     def _may_be_idempotent(self, term: Term) -> bool:
         """Whether the term has a matrix, or a variable that is 0 or 1."""
@@ -181,13 +176,20 @@ class Failure:
     def _is_telling(self, repair: Repair) -> bool:
         slip, meanings = repair.slip, self.attempt.step.meanings
         if slip.kind in ("two", "one", "number"):
-            return len(meanings) < _MOST_TRUSTED
+            return len(meanings) < _MOST_TRUSTED and not self._has_projections
         if slip.kind != "symbol" or isinstance(slip.old, t.Num):
             return True
         if name_of(slip.old) in self.comparison.strays[1]:
             return not self.link.is_first or (self.link.left.name is None and not meanings)
         is_plain = not meanings and not any(side.has(Moment, Unknown) for side in self.sides)
         return is_plain and (repair.side == 1 or name_of(slip.old) == name_of(slip.new))
+
+    @property
+    def _has_projections(self) -> bool:
+        """Whether it inverts two products such as XᵀX, which square samples make too much alike."""
+        powers = (part for side in self.comparison.sides for part in side.find(t.Pow))
+        inverted = {one.base for one in powers if one.exponent == -t.ONE and one.base.has(OfMatrix)}
+        return len(inverted) > 1
 
     @cached_property
     def _is_left_confirmed(self) -> bool:
@@ -301,35 +303,39 @@ class Failure:
         earlier = [one for one in self.attempt.bindings if restates(link, one)]
         is_long = size(self.sides[1]) >= (_LONG if link.is_first else _TELLING_SIZE)
         is_new = not all(is_long and one.is_near(link.site.passage) for one in earlier)
+        # Two formulas for one symbol, with nothing else put in, are compared as echoes.
+        is_new |= bool(earlier) and len(self.attempt.step.meanings) == 1 and link.is_first
         # The variance at p = 1/2 may be written Var(p).
         is_new |= self.has_values and any(side.has(Moment) for side in self.sides)
         return is_relative or is_set or is_new or (link.sign == "≈" and not self._is_arithmetic)
 
     def _may_be_equation(self, is_exact: bool) -> bool:
-        """Whether a first link may hold only at special values, or give a symbol a new meaning."""
-        link, sides = self.link, self.sides
+        """Whether the link may hold only at special values, or give a symbol a new meaning."""
+        link, (left, right), meanings = self.link, self.sides, self.attempt.step.meanings
         if any(restates(link, one) for one in self.attempt.bindings):
             return True
-        is_named = solved(sides[0], t.ONE) and not link.left.asked and not self._is_left_confirmed
-        if not link.is_first or self._has_no_solution:
-            return bool(is_named) and not link.is_first and not self.attempt.step.meanings
-        is_row = any(one.value.has(Root) for one in self.attempt.step.meanings)
-        is_worked_out = is_row or link.left.asked or sides[0].has(t.Deriv, t.Integral)
-        is_renaming = {one.slip.kind for one in self.possible} == {
-            "symbol"
-        } and not self.strangeness
-        if not is_worked_out and (solved(sides[0], t.ONE) or is_renaming):
+        is_symbol = solved(left, t.ONE) is not None and not link.left.asked
+        if not link.is_first:
+            return is_symbol and not self._is_left_confirmed and not meanings
+        if self._has_no_solution:
+            return False
+        is_row = any(one.value.has(Root) for one in meanings)
+        if (is_symbol and not is_row) or self._is_relation:
             return True
-        is_copy = any(
-            one.slip.undone(sides[one.side]) == sides[1 - one.side] for one in self.possible
-        )
-        if is_copy:
+        is_rule = isinstance(left, Moment) and right.has(Moment) and not self.strangeness
+        is_put = (link.site.passage.assumed or t.ZERO in self.sides) and not is_rule
+        return is_put and not is_exact and not meanings
+
+    @property
+    def _is_relation(self) -> bool:
+        """Whether its sides are one edit apart as written, or differ only by a symbol's name."""
+        sides, step = self.sides, self.attempt.step
+        if any(one.slip.undone(sides[one.side]) == sides[1 - one.side] for one in self.possible):
             return True
-        is_put = link.site.passage.assumed or t.ZERO in sides
-        is_put &= not (
-            isinstance(sides[0], Moment) and sides[1].has(Moment) and not self.strangeness
-        )
-        return is_put and not is_exact and not self.attempt.step.meanings
+        is_worked_out = sides[0].has(t.Deriv, t.Integral) or bool(self.link.left.asked)
+        is_worked_out = is_worked_out or any(one.value.has(Root) for one in step.meanings)
+        kinds = {one.slip.kind for one in self.possible}
+        return kinds == {"symbol"} and not self.strangeness and not is_worked_out
 
 
 def _is_special(part: Term) -> bool:

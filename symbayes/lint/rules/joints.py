@@ -44,8 +44,7 @@ def declared_density(
         return None
     if isinstance(variable, Idx) and isinstance(own.variables[0], Sym):
         return law, own.with_put({root: variable}).density
-    fitted = _at_entries(_as_draws(own, formula), [variable])
-    found = fitted and _multiplied(fitted, formula)
+    found = _fitted(_as_draws(own, formula), [variable], formula)
     return (law, found) if found else None
 
 
@@ -66,34 +65,40 @@ def joint_density(about: About, laws: Sequence[Binding], formula: Term) -> Joint
 
     It is a density of their own symbols, so of σ for σ².
     """
-    variables, roots = about.of, {symbol_of(one) for one in about.of}
-    given = {symbol_of(one) for one in about.given}
+    roots, given = ({symbol_of(one) for one in half} for half in (about.of, about.given))
     factors = _in_precision(factors_of(laws, names_in(t.Vec((formula, *given)))), laws, roots)
-    is_all = REST in given or bool(
-        given & _DATA - {x for one in factors.values() for x in one.roots}
+    priors = {law: one for law, one in factors.items() if one.roots & roots}
+    data = {law: one for law, one in _given(factors, given) if roots & one.density.free - one.roots}
+    data = {law: one for law, one in data.items() if law not in priors}
+    unread = (
+        x for x in laws if x.kind == "law" and x not in factors and not _UNSEEN.search(x.subject)
     )
-    used = {
-        law: one
-        for law, one in factors.items()
-        if one.roots & roots
-        or (roots & one.density.free and (one.roots & given or (is_all and _is_observed(one))))
-    }
-    priors = [one for one in used.values() if one.roots & roots]
-    unread = (law for law in laws if law.kind == "law" and law not in factors)
-    if not roots <= {root for one in priors for root in one.roots} or len(priors) == len(used):
+    is_whole = roots <= {root for one in priors.values() for root in one.roots}
+    if not data or not is_whole or any(roots & {*map(Sym, law.names)} for law in unread):
         return None
-    if any(roots & {*map(Sym, law.names)} for law in unread if not _UNSEEN.search(law.subject)):
-        return None
-    parts: list[Term | None] = []
-    for factor in used.values():
-        fitted = _at_entries(factor if factor in priors else _as_draws(factor, formula), variables)
-        if fitted and factor in priors:
-            fitted = replace(fitted, density=per_symbol(fitted.density, fitted.variables))
-        parts.append(_multiplied(fitted, formula) if fitted else None)
-    if None in parts:
-        return None
-    unknowns = _unknowns(factors.values(), used.values()) - roots
-    return Joint(t.mul(*filter(None, parts)), tuple(used), unknowns)
+    parts = [_fitted(one, about.of, formula, is_prior=True) for one in priors.values()]
+    parts += [_fitted(_as_draws(one, formula), about.of, formula) for one in data.values()]
+    unknowns = _unknowns(factors.values(), (priors | data).values()) - roots
+    return Joint(t.mul(*filter(None, parts)), (*priors, *data), unknowns) if all(parts) else None
+
+
+def _given(factors: dict[Binding, Factor], given: set[Term]) -> list[tuple[Binding, Factor]]:
+    """The factors of what is given. A name such as D stands for all that can be observed."""
+    declared = {root for one in factors.values() for root in one.roots}
+    is_all = REST in given or bool(given & _DATA - declared)
+    return [
+        (law, x) for law, x in factors.items() if x.roots & given or (is_all and _is_observed(x))
+    ]
+
+
+def _fitted(
+    factor: Factor, variables: Sequence[Term], formula: Term, *, is_prior: bool = False
+) -> Term | None:
+    """The product of the factor over all that bears on the variables."""
+    found = _at_entries(factor, variables)
+    if found and is_prior:
+        found = replace(found, density=per_symbol(found.density, found.variables))
+    return _multiplied(found, formula) if found else None
 
 
 def _is_observed(factor: Factor) -> bool:

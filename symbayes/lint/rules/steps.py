@@ -41,6 +41,10 @@ def _attempts(link: Link) -> Iterator[Judgement | None]:
     if algebra and agrees and algebra.status != "given" and not link.asked:
         return
     yield by_probability(link) if _is_comparable(link) else None
+    yield from _in_the_model(link, algebra)
+
+
+def _in_the_model(link: Link, algebra: Judgement | None) -> Iterator[Judgement | None]:
     if link.sign == "~" and not link.site.density:
         yield by_model(link, Question(link.left.symbols, may_guess=False))
     elif link.asked:

@@ -1,6 +1,6 @@
 """From syntax to terms with no model: whatever has no meaning of its own becomes an atom.
 
-The reader is built in three layers: `symbols`, then `operators`, then `calls`.
+The reader is built in layers: `symbols`, `operators`, `densities` and `calls`.
 """
 
 from collections.abc import Iterator, Sequence

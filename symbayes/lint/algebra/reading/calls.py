@@ -1,26 +1,21 @@
 """Names with brackets after them: functions, moments, densities, and what nothing is known of."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
 from symbayes.errors import ModelError
-from symbayes.lint.algebra.atoms import REST, About, Grid, Moment, OfMatrix, Unknown
-from symbayes.lint.algebra.matrix_families import matrix_families, multigamma
-from symbayes.lint.algebra.reading.operators import OperatorReader
+from symbayes.lint.algebra.atoms import Grid, Moment, OfMatrix, Unknown
+from symbayes.lint.algebra.reading.densities import DensityReader
 from symbayes.lint.algebra.reading.symbols import Items, bracket_of, spelling
-from symbayes.model import families
 from symbayes.model import functions as f
 from symbayes.model import terms as t
-from symbayes.model.family import Density, Dist, Family
-from symbayes.model.substitution import substitute
-from symbayes.model.supports import Integers
-from symbayes.model.terms import Idx, Sym, Term
+from symbayes.model.terms import Term
 from symbayes.reader import syntax as s
 from symbayes.reader.shapes import density_head, split_bar
 from symbayes.reader.spans import PastLimit, ReadError
-from symbayes.reader.terms import applications, distributions, functions, integrals
+from symbayes.reader.terms import applications, functions, integrals
 from symbayes.reader.terms.rows import argument_end
 from symbayes.reader.tokens import is_letter
 from symbayes.reader.vocabulary import FUNCTIONS, STATISTICS, key, words
@@ -28,22 +23,20 @@ from symbayes.reader.written import Written, label, lone, symbols_in, written
 
 _DENSITIES = words("p P pi q xi Pr")
 _FUNCTION_LETTERS = words("f g h F G H L ell phi varphi Phi psi Psi O o")
-_SPECIAL = words("Gamma B Beta psi Psi Phi C binom")
 _OF_MATRIX = {"tr": "trace", "trace": "trace", "det": "det", "norm": "norm"}
 _REACHING = words(r"lim argmax argmin arg max min sup inf \sup \inf \argmin \limsup")
 _BESSELS = words("I J K")
 _DIVERGENCE = re.compile(r"(?i)kl|^D$")
-_OTHERS = words("rest others else")
+_MACROS = {r"\E": "mean", r"\V": "var"}
+"""What authors mean by these commands of their own."""
 
 
-class Reader(OperatorReader):
+class Reader(DensityReader):
     def head(self, side: s.Node, *, is_law: bool) -> Term:
         """The first side of a chain. If it is a density, a family's name stands for one too."""
         is_variable = is_law and not density_head(side)  # p(θ | y) ~ … is written too
         found = (
-            self._density(s.Name(side.span, "p"), s.inside(side))
-            if is_variable
-            else self.term(side)
+            self.chance(s.Name(side.span, "p"), s.inside(side)) if is_variable else self.term(side)
         )
         about = getattr(found, "about", None)
         self.point = about.of[0] if about and len(about.of) == 1 else None
@@ -136,8 +129,8 @@ class Reader(OperatorReader):
         if s.is_name(item, "d") and is_letter(lone(rest[0]).partition("_")[0] or "no"):
             return Unknown("d", (self.term(rest[0]),)), place + 2
         name = _OF_MATRIX.get(_word_of(head)) or self._moment_named(head, fence)
-        if head.letter in "EV" and self.text.startswith(f"\\{head.letter}{{", item.span.start):
-            name = "mean" if head.letter == "E" else "var"  # a macro of the author's
+        if head.letter in _MACROS and self.text.startswith("{", item.span.end):
+            name = _MACROS[head.letter]
         if name and not s.is_sign(rest[0], "·", "*", "/"):
             return self._operator(name, head, items, place)
         if fence and self._is_applied(head, fence):
@@ -271,7 +264,7 @@ class Reader(OperatorReader):
         whole, body = s.row([item, fence]), fence.body
         is_own = head.name in self.notation.functions
         with suppress(ReadError, ModelError):
-            if not is_own and (known := self._known(head, body, whole)):
+            if not is_own and (known := self.known_call(head, body, whole)):
                 return (
                     t.Pow(known, self.term(head.power))
                     if isinstance(head.power, s.Number)
@@ -288,7 +281,7 @@ class Reader(OperatorReader):
             at = self.term(body)
             return t.Deriv(Unknown(unprimed, (at,)), at, head.name.count("prime"))
         if head.letter in _DENSITIES or "∣" in s.signs_of(body):
-            return self._density(item, body)
+            return self.chance(item, body)
         if (
             isinstance(body, s.Related)
             or any(map(self.runs, head.parts))
@@ -297,115 +290,6 @@ class Reader(OperatorReader):
             return self.opaque(whole)
         with self.setting(point=None):
             return Unknown(spelling(item), tuple(map(self.term, s.listed(body))))
-
-    def _density(self, item: s.Node, body: s.Node) -> Term:
-        """A density or a probability, in which the order of the variables means nothing."""
-        halves = split_bar(body)
-        listed = (
-            ",".join(map(spelling, x if s.has_dots(x) else sorted(x, key=spelling))) for x in halves
-        )
-        name = f"{spelling(item)}({'∣'.join(filter(None, listed))})"
-        with self.setting(point=None):
-            about = About(*(tuple(self.variables(half)) for half in halves))
-        marks = [mark for mark in s.scripts(item) if mark and self.runs(mark)]
-        return self.opaque(s.row([*marks, body]), name, about)
-
-    def variables(self, nodes: Items) -> Iterator[Term]:
-        """The variables in a list. y₁, …, yₙ is one, and other dots or words stand for the rest."""
-        for place, node in enumerate(nodes):
-            ends = [written(one) for one in nodes[max(place - 1, 0) : place + 2 : 2]]
-            if s.is_sign(node, "…") and (run := self._run(*ends) if ends[1:] else None):
-                yield run
-            elif isinstance(node, s.Sign) or key(label(node)) in _OTHERS:
-                yield REST
-            elif not _is_in_run(nodes, place):
-                is_named = s.relates(node, "=") and written(s.right_of(node))
-                yield self.term(s.right_of(node) if is_named else node)
-
-    def _run(self, first: Written | None, last: Written | None) -> Term | None:
-        if not first or not last or first.stem != last.stem or len(first.parts) != len(last.parts):
-            return None
-        places = [n for n, part in enumerate(first.parts) if part != last.parts[n]]
-        if len(places) != 1:
-            return None
-        parts = list(last.parts)
-        end, parts[places[0]] = parts[places[0]], s.Name(parts[0].span, "#")
-        with self.setting(bound=(*self.bound, "#")):
-            entry = self.symbol(replace(last, parts=tuple(parts)))
-        body = t.Pow(entry, t.TWO) if last.is_squared else entry
-        return t.Seq(body, Sym("#"), self.term(end)) if isinstance(entry, Idx) else None
-
-    def _known(self, head: Written, body: s.Node, whole: s.Node) -> Term | None:
-        """A named density, or a special function."""
-        nodes, head = s.listed(body), _without_d(head)
-        if family := _matrix_family(head, body):
-            return self._matrix_density(family, body)
-        if head.power is not None and not isinstance(head.power, s.Number):
-            return None
-        is_named = len(head.letter) > 1 or head.font == "cal" or head.letter == "N"
-        plain = replace(head, power=None, parts=() if head.letter == "N" else head.parts)
-        is_density = is_named and head.letter not in ("beta", "gamma") and len(nodes) > 1
-        if is_density and (density := distributions.density(self, plain, body, whole)):
-            return self._by_entries(density)
-        if head.letter == "Gamma" and len(head.parts) == len(nodes) == 1:
-            return multigamma(self.term(head.parts[0]), self.term(body))
-        is_function = head.letter in _SPECIAL and (head.letter != "Gamma" or len(nodes) == 1)
-        if is_function and (head.letter != "Beta" or self.point is None):
-            is_vector = head.letter in ("B", "Beta") and not isinstance(body, s.Listing | s.Terms)
-            return None if is_vector else functions.by_letter(self, head, body)
-        if is_named and (point := self.point) is not None and not s.is_barred(body):
-            dist = distributions.member(self, plain, nodes, whole)
-            if dist and isinstance(point, t.Seq) and not dist.family.size:
-                return t.Prod(Density(dist, point.body), point.var, t.ONE, point.size)
-            return dist and self._by_entries(Density(dist, point))
-        return None
-
-    def _by_entries(self, density: Density) -> Term:
-        """Dir(θ | α) in the entries of θ, and in those of α if the chain shows any."""
-        last = density.dist.args[-1]
-        if not isinstance(last, t.Seq) or not last.brief:
-            return density
-        size = next(map(self.term, self.ranges.values()), last.size)
-
-        def vector(whole: Term, shown: set[str]) -> Term:
-            body = whole.body if isinstance(whole, t.Seq) else whole
-            entries = {x: x[last.var] for x in body.free if x.name.partition("_")[0] in shown}
-            return t.Seq(substitute(body, entries), last.var, size, brief=True)
-
-        dist = replace(density.dist, args=(*density.dist.args[:-1], vector(last, self.indexed)))
-        at, is_one = density.at, isinstance(dist.family.support, Integers)
-        is_whole = isinstance(at, Sym) or (isinstance(at, t.Seq) and not at.body.has(Idx))
-        names = {symbol.name for symbol in at.free}
-        return Density(dist, vector(at, names) if is_whole and not is_one else at)
-
-    def _matrix_density(self, family: Family, body: s.Node) -> Term | None:
-        of, given = split_bar(body)
-        at, nodes = (self.scalar(of[0]), given) if given else (self.point, of)
-        if at is None or len(nodes) != len(family.parameters):
-            return None
-        others = matrix_families(family.name)
-        notes = [f"{one.title} read in its {one.convention} form" for one in others[1:]]
-        family = others[self.choose("family", f"matrix {family.name}", *notes)]
-        return Density(Dist(family, tuple(map(self.scalar, nodes))), at)
-
-
-def _matrix_family(head: Written, body: s.Node) -> Family | None:
-    """The Wishart or the like, which has no scalar namesake, or the t with a scale matrix."""
-    nodes, word = s.listed(body), key(head.letter)
-    is_named = word in ("w", "wi", "iw", "mn", "t", "st", "mvt") or "wish" in word
-    shown = (one.letter for node in nodes[-2:] for one in symbols_in(node))
-    if not is_named or len(nodes) < 2 or not any(letter[0].isupper() for letter in shown):
-        return None
-    is_inverted = head.power is not None and word == "w"
-    return next(iter(matrix_families("IW" if is_inverted else head.letter)), None)
-
-
-def _without_d(head: Written) -> Written:
-    """The family of a density that is written as in R, such as dnorm or dinverse-gamma."""
-    rest = head.letter[1:] if head.letter.startswith("d") and len(head.letter) > 3 else ""
-    found = [one for one in families.FAMILIES if one.r_name == rest] or families.named(rest)
-    name = found[0].name if found and rest else rest if "wish" in rest.lower() else ""
-    return replace(head, letter=name, stem=name, font="cal") if name else head
 
 
 def _word_of(head: Written) -> str:
@@ -416,15 +300,6 @@ def _is_inverse(head: Written) -> bool:
     """Whether it is like g⁻¹, which is no power if a bracket follows."""
     is_function = head.letter in _FUNCTION_LETTERS - {"H", "L", "F", "G", "Phi", "Psi"}
     return head.power is not None and not isinstance(head.power, s.Number) and is_function
-
-
-def _is_in_run(nodes: Items, place: int) -> bool:
-    """Whether a list has dots, with this letter on both sides of them."""
-    stems = [getattr(written(node), "stem", None) for node in nodes]
-    dots = (n for n in range(1, len(nodes) - 1) if s.is_sign(nodes[n], "…"))
-    return stems[place] is not None and any(
-        stems[n - 1] == stems[n + 1] == stems[place] for n in dots
-    )
 
 
 def _is_decorated_bracket(node: s.Script) -> bool:

@@ -38,7 +38,7 @@ class OperatorReader(SymbolReader):
         if operators.is_integral(item):
             return self._integral(items, place)
         if s.is_name(s.core(item), "nabla") and items[place + 1 :]:
-            return self._gradient(items, place), len(items)
+            return self._gradient(items, place)
         return self._derivative(items, place)
 
     def _series(self, items: Items, place: int) -> tuple[Term, int]:
@@ -111,16 +111,17 @@ class OperatorReader(SymbolReader):
         is_region = isinstance(below, s.Related | s.Fence | s.Row) and "∈" not in spelling(below)
         return Total(body, var, "integral", spelling(below) if below and is_region else "")
 
-    def _gradient(self, items: Items, place: int) -> Term:
+    def _gradient(self, items: Items, place: int) -> tuple[Term, int]:
         """∇ with its variable below it, or else of a function of one variable."""
         below, above = s.scripts(items[place])
-        body = self.term(s.part_of(items, place + 1))
+        stop = self._operand_end(items, place)
+        body = self.term(s.part_of(items, place + 1, stop))
         args = body.args if isinstance(body, Unknown) else ()
         var = self.term(below) if below else args[0] if len(args) == 1 else None
         order = t.whole_value(self.term(above)) if above else 1
         if not isinstance(var, Sym | Idx) or order not in (1, 2):
-            return self.opaque(s.part_of(items, place))
-        return t.Deriv(body, var, order)
+            return self.opaque(s.part_of(items, place, stop)), stop
+        return t.Deriv(body, var, order), stop
 
     def _derivative(self, items: Items, place: int) -> tuple[Term, int] | None:
         item = items[place]
@@ -129,10 +130,7 @@ class OperatorReader(SymbolReader):
         top, bottom = s.factors(item.args[0]), s.factors(item.args[1])
         if len(bottom) % 2 or not all(_is_differential(x) for x in (top[0], *bottom[::2])):
             return None
-        stop = place + 1 if top[1:] else len(items)
-        if not top[1:] and (short := self._first_operand(items, place)) < stop:
-            note = "each derivative read as of the next bracket or function alone"
-            stop = short if self.choose("derivative", None, note) else stop
+        stop = place + 1 if top[1:] else self._operand_end(items, place)
         body = self.term(s.row(top[1:]) if top[1:] else operators.operand(items, place, stop))
         for node in reversed(bottom[1::2]):
             var, order = self.term(node), 1
@@ -147,10 +145,11 @@ class OperatorReader(SymbolReader):
                 return self.opaque(s.part_of(items, place, stop)), stop
         return body, stop
 
-    def _first_operand(self, items: Items, place: int) -> int:
-        """Where the bracket, or the function with its brackets, after an operator ends."""
-        ends = (n + 1 for n in range(place + 1, len(items)) if bracket_of(items[n]))
-        return next(ends, len(items))
+    def _operand_end(self, items: Items, place: int) -> int:
+        """A derivative is of the rest of its row, or in another reading of the next bracket."""
+        ends = [n + 1 for n in range(place + 1, len(items) - 1) if bracket_of(items[n])]
+        note = "each derivative read as of the next bracket or function alone"
+        return ends[0] if ends and self.choose("derivative", None, note) else len(items)
 
 
 def _is_small_symbol(term: Term) -> bool:
