@@ -1,26 +1,13 @@
 """Each step is judged on as little as it needs, and a failure is weighed by its evidence."""
 
-import re
-
 import pytest
 
 from symbayes import budget
-from symbayes.lint import Document, Settings
-from symbayes.lint.files import check_document
 from symbayes.lint.rules import attempts, verdicts
 from symbayes.lint.rules.weighing import Evidence, weigh
+from tests.lint.slips import alarms, assert_found, findings
 
-SLIP = re.compile(r"@([^@]*)@([^@]*)@")
-"""Marks the right text and the wrong one."""
 BETA = r"Let $X \sim \mathrm{Beta}(a, b)$. "
-
-
-def findings(text, name="notes.md"):
-    return check_document(Document(name, None, Settings(), text.encode())).findings
-
-
-def alarms(text):
-    return [one for one in findings(text) if one.status in ("refuted", "suspect")]
 
 
 @pytest.mark.parametrize(
@@ -38,18 +25,43 @@ def alarms(text):
         r"$$p(t | z) \propto t^{z} e^{-t} t^{c - 1} e^{-rt}"
         r"\propto t^{z + c - 1} e^{-(r @+@-@ 1)t}$$",
         r"$$q = \frac{0.12}{0.12 + 0.36} = @0.25@0.35@$$",
+        r"$$L = \|z - Wb\|^2 = z^T z - @2@@b^T W^T z + b^T W^T W b$$",
+        r"$$L = (z - Wb)@^T@@ (z - Wb) = z^T z - 2 b^T W^T z + b^T W^T W b$$",
+        r"$$R = \sum_{i=1}^n \epsilon_i@^2@@ = \epsilon^T \epsilon$$",
+        r"$$g = \nabla_b (z - Wb)^T (z - Wb) = 2 W^T W b @-@+@ 2 W^T z$$",
+        r"$$A = \begin{pmatrix} u & v \\ w & z \end{pmatrix}^{-1}"
+        r" = \frac{1}{uz - vw} \begin{pmatrix} z & @-@@v \\ -w & u \end{pmatrix}$$",
+        r"$$l = lnL(t) + (m - k)ln(1 - t) = lnL(t) + mln(1 - t) @-@+@ kln(1 - t)$$",
+        # Beside a formula that is put for an undefined symbol.
+        r"$$S = \sum_i (h_i - c)^2 = \sum_i (u + v w_i @-@+@ c)^2$$",
         # With the page's definitions.
         r"Let $h(t) = t^3 - ct$. Then $h'(t) = 3t^2 @-@+@ c$.",
         r"Put $r = u + v$. $$G = r^2 - 2uv = u^2 + v@^2@@$$",
         # Across displays, and from row to row.
         "$$M = (s + t)^3 - s^3$$\n\n$$= 3s^2 t + 3 s t^2 @+@-@ t^3$$",
         r"$$\begin{aligned} k (1 - t) &= (m - k) t + c \\ k @-@+@ c &= m t \end{aligned}$$",
+        r"$$\frac{\partial L}{\partial b} = 2 W^T W b - 2 W^T z$$ Setting it to zero gives "
+        r"$$\hat b = (W^T W)@^{-1}@@ W^T z$$",
+        r"$$\frac{dl}{d s^2} = -\frac{n}{2 s^2} + \frac{1}{2 s^4} \sum_i (z_i - m)^2 = 0"
+        r" \Rightarrow \hat s^2 = \frac1n \sum_i (z_i - m)@^2@@$$",
         # A density, with no model.
+        r"$$p(z_i | m) = \frac{1}{\sqrt{2 \pi s@^2@@}} e^{-(z_i - m)^2/(2s^2)}$$",
+        r"$$p(s^2) = \frac{v^u}{\Gamma(u)} (s^2)^{-u @-@+@ 1} e^{-v/s^2}$$",
+        r"$$p(z) = (2\pi)^{-d/2} |S|^{-1/2} \exp(-\frac12 (z - m)^T S@^{-1}@@ (z - m))$$",
+        r"$$p(t) = \frac{1}{\pi (1 + @t@x@^2)}$$",
+        r"$$\mathcal{W}(S; V, n) = \frac{|S|^{(n - p @-@+@ 1)/2} \exp(-\mathrm{tr}(V^{-1} S)/2)}"
+        r"{2^{np/2} |V|^{n/2} \Gamma_p(n/2)}$$",
         r"Its density is $g(t | c, r) = \frac{r^c}{\Gamma(c)} t^{c - 1} e^{@-@@rt}$.",
         r"$$p(z) = \frac{1}{\sqrt{2 \pi s^2}} e^{-(z - m)^2/(@2@@s^2)}$$",
         # By the rules of probability.
         r"$$p(u | v) = \frac{p(v | u) p(u)}{p(@v@u@)}$$",
+        r"$$\log p(u | m) = \log p(u | v, m) @-@+@ \log \frac{p(v | u, m)}{p(v | m)}$$",
+        r"$$L = \int q(z) \log \frac{p(x, z)}{q(z)} dz"
+        r" = E_{q(z)}[\log p(x | z)] @-@+@ KL(q(z) \| p(z))$$",
         # Misprints.
+        r"$$r_k = \frac{w_k g(x | m_k)}{\sum_j w_@j@k@ g(x | m_j)}$$",
+        r"$$M = \prod_{k=0}^{r-1} \frac{u + @k@r@}{u + v + @k@r@}$$",
+        r"$$I = \sum_x \sum_y p(x, y) \log p(x, y) - \sum_@y@x@ p(y) \log p(y)$$",
         r"$$T = \sum_{i=1}^n x_@i@n@$$",
         r"$$c = u \cdot \frac{1}{v} = @\@@frac{u}{v}$$",
         # Models in words.
@@ -62,8 +74,7 @@ def alarms(text):
     ],
 )
 def test_a_slip_is_refuted_and_the_right_text_is_not(text):
-    assert alarms(SLIP.sub(r"\1", text)) == []
-    assert [one.status for one in alarms(SLIP.sub(r"\2", text))] == ["refuted"]
+    assert_found(text)
 
 
 @pytest.mark.parametrize(
@@ -102,6 +113,14 @@ def test_brackets_that_were_left_out_are_suspect(text):
         r"Integer division gives $9/4 = 2$.",
         r"Does $\log(u + v) = \log u + \log v$? Try it.",
         r"A skew matrix has $S^T = -S$.",
+        r"The chance is $\pi = 0.3$.",
+        r"$$RR = \frac{OR}{1 - u + u \times OR}$$",
+        r"The score $\psi$ is odd: $\psi(-x) = -\psi(x)$.",
+        r"$\mathbf{a} \times \mathbf{b} = -\mathbf{b} \times \mathbf{a}$",
+        r"$$P_t = (I - K C) P_t^- = P_t^- - K C P_t^-$$",
+        r"$$D = \sum \sum_{i<j} x_i x_j$$",
+        r"$$V = \frac{c}{n^2} Var(S) = \frac{c n}{n^2} Var(Z_1)$$",
+        r"Its density is $p(z) = \frac{1}{2s} e^{-|z|/s}$.",
     ],
 )
 def test_loose_writing_is_not_refuted(text):
@@ -190,3 +209,9 @@ def test_a_stated_total_is_a_condition_of_the_model():
 def test_a_size_that_the_sentence_fixes_is_used():
     model = r"Let $w \sim \mathrm{Dir}(c_1, \dots, c_K)$. "
     assert alarms(model + r"With $K = 2$, we get $w_1 \sim \mathrm{Beta}(c_1, c_2)$.") == []
+
+
+def test_a_function_of_huge_order_does_not_hang():
+    page = r"""$$\begin{aligned} \psi^{(m)}(x) + \Gamma(x) &= 10^{13} m \\
+    \psi^{(m)}(x) &= m - \Gamma(x) \end{aligned}$$"""
+    assert len(findings(page)) == 1

@@ -174,8 +174,8 @@ class Scalings:
         return any(sum(n * one.get(name, 0) for name, n in unit.items()) for one in self.basis)
 
     def breaks(self, balance: Balance) -> bool:
-        """Whether the known balances do not imply this one."""
-        return not {*dict(balance)} <= {*self.letters} or self.moves(dict(balance))
+        """Whether it rules out a scaling. One with a new letter only gives that letter its unit."""
+        return {*dict(balance)} <= {*self.letters} and self.moves(dict(balance))
 
     def frees(self, fewer: "Scalings", letters: Iterable[str]) -> bool:
         """Whether one of these letters is a pure number here, and is not with `fewer` balances."""

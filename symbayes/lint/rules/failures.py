@@ -304,7 +304,7 @@ class Failure:
         is_long = size(self.sides[1]) >= (_LONG if link.is_first else _TELLING_SIZE)
         is_new = not all(is_long and one.is_near(link.site.passage) for one in earlier)
         # Two formulas for one symbol, with nothing else put in, are compared as echoes.
-        is_new |= bool(earlier) and len(self.attempt.step.meanings) == 1 and link.is_first
+        is_new |= bool(earlier) and len(self.attempt.step.meanings) == 1
         # The variance at p = 1/2 may be written Var(p).
         is_new |= self.has_values and any(side.has(Moment) for side in self.sides)
         return is_relative or is_set or is_new or (link.sign == "≈" and not self._is_arithmetic)
