@@ -10,6 +10,7 @@ from itertools import permutations
 from symbayes.derivation.presentation.rearranging import split
 from symbayes.errors import CannotDerive
 from symbayes.kernel.algebra import Scope, forms, powers, signs
+from symbayes.kernel.algebra.assumptions import per_scope
 from symbayes.kernel.algebra.forms import Form, Part
 from symbayes.kernel.lemmas.dirichlet_integral import exponents
 from symbayes.kernel.shapes.inversion import invert
@@ -27,17 +28,15 @@ def recognise(
     """The named distribution on `support` whose density is proportional to `kernel`."""
     inner = scope.binding(x, support.contains(x))
     try:
-        part = inner.form(split(kernel, x)[1]).part
+        varying = _varying(inner, kernel, x)
     except CannotDerive:
         return None
-    if part is None:
+    if varying is None:
         return None
-    varying = forms.separate(part, x)[1].form
-    varying = -varying if inner.sign(varying) == signs.NEGATIVE else varying
     every = (*preferred, *FAMILIES)
     for family in unique(f for f in every if f.name and type(f.support) is type(support)):
         try:
-            for dist in _candidates(scope, inner, family, varying, x, support):
+            for dist in _candidates(scope, family, varying, x, support):
                 valid = all(scope.holds(statement) is not False for statement in dist.domain)
                 if valid and x not in _ratio(inner, dist, varying, x).free:
                     return dist
@@ -52,32 +51,45 @@ def _ratio(scope: Scope, dist: Dist, kernel: Form, x: Sym) -> Form:
 
 
 def _candidates(
-    scope: Scope, inner: Scope, family: Family, kernel: Form, x: Sym, support: Support
+    scope: Scope, family: Family, kernel: Form, x: Sym, support: Support
 ) -> Iterator[Dist]:
     if isinstance(support, Simplex):
         yield from _on_simplex(scope, family, kernel, x, support)
         return
     if family.size or not isinstance(support, Interval | Integers):
         return
+    if not (pattern := _pattern(scope, family, x, support)):
+        return
+    inner, unknowns, values, own = pattern
+    for equations in _pairings(own, features(inner, kernel, x), unknowns, x):
+        solved = _solve(inner, equations, [u for u in unknowns if u not in values])
+        if solved is not None:
+            yield Dist(family, tuple(scope.simplify({**values, **solved}[u]) for u in unknowns))
+
+
+@per_scope
+def _pattern(
+    scope: Scope, family: Family, x: Sym, support: Support
+) -> tuple[Scope, list[Sym], dict[Sym, Term], dict[Part, Form]] | None:
+    """The family with unknown parameters: its scope, they, those that are ends, and `features`."""
     unknowns = [Sym(f"#{parameter.name}") for parameter in family.parameters]
     pattern, values = Dist(family, tuple(unknowns)), {}
     for limit, end in zip(pattern.support.children(), support.children(), strict=True):
         if isinstance(limit, Sym) and INF not in end.walk():
             values[limit] = end
         elif limit != end and not scope.equal(limit, end):
-            return
-    known = tuple(substitute(fact, values) for fact in pattern.domain)
-    inner = inner.assuming(*known)
-    part = inner.form(split(substitute(pattern.density(x), values), x)[1]).part
-    if part is None:
-        return
-    own = forms.separate(part, x)[1].form
-    own = -own if inner.sign(own) == signs.NEGATIVE else own
-    sides = [features(inner, side, x) for side in (own, kernel)]
-    for equations in _pairings(sides[0], sides[1], unknowns, x):
-        solved = _solve(inner, equations, [u for u in unknowns if u not in values])
-        if solved is not None:
-            yield Dist(family, tuple(scope.simplify({**values, **solved}[u]) for u in unknowns))
+            return None
+    inner = scope.binding(x, support.contains(x))
+    inner = inner.assuming(*[substitute(fact, values) for fact in pattern.domain])
+    own = _varying(inner, substitute(pattern.density(x), values), x)
+    return (inner, unknowns, values, features(inner, own, x)) if own else None
+
+
+def _varying(scope: Scope, kernel: Term, x: Sym) -> Form | None:
+    """The factors of a product that depend on x, with a positive sign."""
+    part = scope.form(split(kernel, x)[1]).part
+    varying = part and forms.separate(part, x)[1].form
+    return -varying if varying and scope.sign(varying) == signs.NEGATIVE else varying
 
 
 def features(scope: Scope, kernel: Form, x: Sym) -> dict[Part, Form]:
@@ -125,6 +137,8 @@ def _solve(
     values: dict[Sym, Term] = {}
     for _ in unknowns:
         for left, right in equations:
+            if all(u in values or u not in left.free for u in unknowns):
+                continue
             if not left.free.isdisjoint(values):
                 left = scope.form(substitute(scope.write(left), values))
             remaining = [u for u in unknowns if u in left.free]

@@ -33,10 +33,9 @@ from symbayes.model.model import Model, is_multivariate
 from symbayes.model.quantities import Law, randoms, with_given
 from symbayes.model.substitution import substitute
 from symbayes.model.supports import Counts, Integers
-from symbayes.model.terms import INF, NEG_INF, Relation, Sym, Term, equals
+from symbayes.model.terms import INFINITE, Relation, Sym, Term, equals
 from symbayes.printing import text
 
-_INFINITE = frozenset((INF, NEG_INF))
 _BY_DEFINITION = frozenset([definition.LEMMA.name])
 
 
@@ -65,18 +64,18 @@ class Checker:
         """The checker for the model with these conditions, which keeps this one's work."""
         if not conditions:
             return self
-        other = self._in(self.model.assuming(*conditions))
-        resolved = [self.model.resolve(condition) for condition in conditions]
+        other = self._in(self._model.assuming(*conditions))
+        resolved = [self._model.resolve(condition) for condition in conditions]
         other._based = self.scope(*resolved).assuming(*resolved)
         return other
 
     def defining(self, values: Mapping[Sym, Term]) -> Checker:
         """The checker for the model with these further definitions."""
-        if not self.model.symbols.isdisjoint(values):
+        if not self._model.symbols.isdisjoint(values):
             return Checker(
-                self.model.defining(values), (), self._proving, solver=self.reducer.solver
+                self._model.defining(values), (), self._proving, solver=self.reducer.solver
             )
-        return self._in(self.model.defining(values))
+        return self._in(self._model.defining(values))
 
     def _in(self, model: Model) -> Checker:
         other = copy(self)
@@ -160,9 +159,9 @@ class Checker:
 
     def evaluate(self, term: Term) -> Theorem:
         """The theorem that gives a term its closed form, by any lemmas."""
-        resolved = self.model.resolve(term)
+        resolved = self._model.resolve(term)
         scope = self.scope(resolved)
-        if is_multivariate(self.model, resolved):
+        if is_multivariate(self._model, resolved):
             ledger = self.reducer.ledger()
             found = _multivariate().closed(ledger, scope, resolved, library.UNGUIDED)
             needs = tuple(ledger.needed)
@@ -179,7 +178,7 @@ class Checker:
 
     def prove(self, statement: Relation) -> Theorem | None:
         """A theorem by any lemmas, or None, which does not mean that the statement is false."""
-        resolved = cast(Relation, self.model.resolve(statement))
+        resolved = cast(Relation, self._model.resolve(statement))
         scope, ledger = self.scope(resolved), self.reducer.ledger()
         if not self._follows(ledger, scope, resolved, library.UNGUIDED):
             # It may hold wherever its sums have whole limits and do not run backwards.
@@ -198,15 +197,15 @@ class Checker:
             (*rule.allowed, *[x.name for x in rule.rewrites])
         ):
             return None
-        resolved = cast(Relation, self.model.resolve(statement))
-        scope, details = self.scope(resolved), tuple(map(self.model.resolve, reason.details))
+        resolved = cast(Relation, self._model.resolve(statement))
+        scope, details = self.scope(resolved), tuple(map(self._model.resolve, reason.details))
         # An earlier theorem may rewrite one side only, where both would have had the same form.
         for known in (reason.known, ()):
             ledger, goal, allowed = self.reducer.ledger(known), resolved, rule.allowed
             try:
                 if rule.fits and not rule.fits(scope, resolved, details):
                     return None
-                if is_multivariate(self.model, resolved):
+                if is_multivariate(self._model, resolved):
                     allowed = rule.allowed.union([lemma.name for lemma in rule.rewrites])
                 for lemma in rule.rewrites if allowed is rule.allowed else ():
                     assert lemma.rewrite is not None
@@ -224,7 +223,7 @@ class Checker:
         self, statement: Relation, resolved: Relation, conditions: tuple[Term, ...], ledger: Ledger
     ) -> Theorem:
         return _certify(
-            model=self.model,
+            model=self._model,
             statement=statement,
             resolved=resolved,
             conditions=conditions,
@@ -236,7 +235,7 @@ class Checker:
         self, ledger: Ledger, scope: Scope, goal: Relation, allowed: frozenset[str]
     ) -> bool:
         """Whether the goal holds by these lemmas, under the conditions that they enter."""
-        if is_multivariate(self.model, goal):
+        if is_multivariate(self._model, goal):
             return bool(_multivariate().follows(ledger, scope, goal, allowed))
         first = ledger.page()
         first.enter(ledger)
@@ -259,7 +258,7 @@ class Checker:
     def _by_normal_form(
         self, ledger: Ledger, scope: Scope, goal: Relation, allowed: frozenset[str]
     ) -> bool:
-        if goal.left in _INFINITE or goal.right in _INFINITE:
+        if goal.left in INFINITE or goal.right in INFINITE:
             return False
         try:
             if isinstance(goal.left, (Law, Dist)) or isinstance(goal.right, (Law, Dist)):
@@ -294,7 +293,7 @@ class Checker:
             supports = [law.support] if law.family.normalised else []
         else:
             subject = with_given(law.of, law.given) if isinstance(law, Law) else law
-            supports = [self.model.random[x.name].dist.support for x in randoms(subject)]
+            supports = [self._model.random[x.name].dist.support for x in randoms(subject)]
         counted = {isinstance(support, Integers | Counts) for support in (*supports, dist.support)}
         if not supports or len(counted) > 1:
             return False

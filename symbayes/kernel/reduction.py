@@ -178,35 +178,33 @@ class Reducer:
     ) -> Term | None:
         # A quantity depends on parameters that it does not name, so it stays in its scope.
         scope = scope if term.kind_bits & _QUANTITIES else scope.without_unused(term)
-        if (term, scope) not in self._applied and not self._inherited(scope, term):
-            page = self.ledger()
-            try:
-                self._applied[term, scope] = (
-                    EVALUATORS[type(term)].evaluate(page, scope, term),
-                    page,
-                )
-            except CannotDerive as error:
-                finite = isinstance(term, Sum) and term.high != INF
-                self._applied[term, scope] = (
-                    None,
-                    replace(self.ledger(), failure=None if finite else error),
-                )
-        found, page = self._applied[term, scope]
+        done = self._applied.get((term, scope))
+        if done is None:
+            done = self._inherited(scope, term) or self._evaluated(scope, term)
+            self._applied[term, scope] = done
+        found, page = done
         if not allowed.issuperset(page.lemmas):
             return None
         ledger.enter(page)
         return found
 
-    def _inherited(self, scope: Scope, term: Term) -> bool:
-        """Take over what was found with fewer assumptions, if its conditions now hold."""
+    def _evaluated(self, scope: Scope, term: Term) -> tuple[Term | None, Ledger]:
+        page = self.ledger()
+        try:
+            return EVALUATORS[type(term)].evaluate(page, scope, term), page
+        except CannotDerive as error:
+            finite = isinstance(term, Sum) and term.high != INF
+            return None, replace(self.ledger(), failure=None if finite else error)
+
+    def _inherited(self, scope: Scope, term: Term) -> tuple[Term, Ledger] | None:
+        """What was found with fewer assumptions, if its conditions now hold."""
         outer = scope
         while outer.parent and not outer.var:
             outer = outer.parent
             found, page = self._applied.get((term, outer), (None, None))
             if found and page and not page.failure and all(scope.holds(c) for c in page.needed):
-                self._applied[term, scope] = found, replace(page, conditions={})
-                return True
-        return False
+                return found, replace(page, conditions={})
+        return None
 
     def _quantity(
         self, ledger: Ledger, scope: Scope, term: Stat | Prob | Chance, allowed: frozenset[str]

@@ -8,6 +8,7 @@ from typing import Any, cast
 
 from symbayes.errors import ModelError
 from symbayes.model.hooks import PROVIDED, is_sympy
+from symbayes.model.node_methods import shared
 from symbayes.model.substitution import length, substitute
 from symbayes.model.supports import Integers, Support
 from symbayes.model.terms import ONE, Num, Operand, Seq, Sym, Term, Vec, lazy, node, term
@@ -135,11 +136,11 @@ class Dist(Term):
         if not isinstance(at, Term):
             formula = self.density(term(at))
             return cast(Term, PROVIDED["to_sympy"](formula)) if is_sympy(at) else formula
-        last = self.__dict__.get("_last_density")
-        if last is None or last[0] is not at:
-            formula = substitute(self.family.density, {**self._values, self.family.variable: at})
-            last = self.__dict__["_last_density"] = at, formula
-        return cast(Term, last[1])
+        return self._formula(at)
+
+    @shared
+    def _formula(self, at: Term) -> Term:
+        return substitute(self.family.density, {**self._values, self.family.variable: at})
 
     @lazy
     def support(self) -> Support:

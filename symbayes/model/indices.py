@@ -96,7 +96,7 @@ def _ranged_parts(whole: Term) -> _Parts:
     found: _Parts = {}
     if isinstance(whole, (Sum, Prod)):
         if whole.low.free or whole.high.free:
-            found[whole.range, NO_SYMBOLS] = None
+            found[whole.over(ZERO), NO_SYMBOLS] = None
     elif whole.bit & _RANGED:
         found[whole, NO_SYMBOLS] = None
     below = _with_bound(whole.children())

@@ -3,14 +3,16 @@
 A proof makes the same few terms over and over, so within `sharing` each is made once.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import MISSING, Field, fields
+from functools import wraps
 from operator import attrgetter, is_
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar, cast
 
 _Symbol = TypeVar("_Symbol")
+_Maker = TypeVar("_Maker", bound=Callable[[Any, Any], Any])
 
 MOST_SHARED = 100_000
 MOST_LASTING = 2000
@@ -18,7 +20,7 @@ _lasting: dict[int, Any] = {}
 _FEW_CHILDREN = 8  # With more, their symbols are joined in one go.
 _NO_SYMBOLS: frozenset[Any] = frozenset()
 _PLACES = ("_0", "_1", "_2", "_3", "_4")
-_shared: ContextVar[dict[int, Any] | None] = ContextVar("shared", default=None)
+_shared: ContextVar[dict[Any, Any] | None] = ContextVar("shared", default=None)
 
 
 class Stored:
@@ -99,6 +101,22 @@ def sharing(*made: Any) -> Iterator[None]:
         yield
     finally:
         _shared.reset(token)
+
+
+def shared(make: _Maker) -> _Maker:
+    """Within `sharing`, call a function that builds terms only once for the same two objects."""
+
+    @wraps(make)
+    def kept(first: Any, second: Any) -> Any:
+        table = _shared.get()
+        if table is None or len(table) >= MOST_SHARED:
+            return make(first, second)
+        found = table.get(key := (make, id(first), id(second)))
+        if found is None:  # The arguments are kept, so that no others take their ids.
+            found = table[key] = make(first, second), first, second
+        return found[0]
+
+    return cast(_Maker, kept)
 
 
 class _Holds(NamedTuple):

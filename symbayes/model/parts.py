@@ -3,7 +3,19 @@
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Set
 from typing import TypeGuard, TypeVar
 
-from symbayes.model.terms import NO_SYMBOLS, Add, Binder, Call, Div, Idx, Mul, Relation, Sym, Term
+from symbayes.model.terms import (
+    NO_SYMBOLS,
+    Add,
+    Binder,
+    Call,
+    Div,
+    Idx,
+    Mul,
+    Relation,
+    Sym,
+    Term,
+    per_term,
+)
 
 _Item = TypeVar("_Item", bound=Hashable)
 
@@ -19,9 +31,11 @@ def free_in(terms: Iterable[Term]) -> frozenset[Sym]:
     return NO_SYMBOLS.union(*[term.free for term in terms])
 
 
-def bound_in(term: Term) -> set[Sym]:
+@per_term
+def bound_in(term: Term) -> frozenset[Sym]:
     """The variables of all the sums, integrals and other binders within a term."""
-    return {part.var for part in term.walk() if isinstance(part, Binder)}
+    own = term.var.free if isinstance(term, Binder) else NO_SYMBOLS
+    return own.union(*map(bound_in, term.children()))
 
 
 def is_call(term: object, *names: str) -> TypeGuard[Call]:

@@ -3,10 +3,11 @@
 from collections.abc import Collection, Mapping
 from functools import partial
 from itertools import count
+from operator import attrgetter
 from typing import TypeVar
 
 from symbayes.errors import ModelError
-from symbayes.model.node_methods import lasting
+from symbayes.model.node_methods import shared
 from symbayes.model.parts import free_in, root_of
 from symbayes.model.terms import (
     ZERO,
@@ -19,12 +20,14 @@ from symbayes.model.terms import (
     Sym,
     Term,
     Vec,
+    symbol_named,
     term,
     whole_value,
 )
 
 INDEX_NAMES = ("k", "l", "i", "m", "r", "s")
 _UNNAMED = Sym("")
+_FREE = attrgetter("free")
 _Binder = TypeVar("_Binder", bound=Binder)
 
 
@@ -32,7 +35,7 @@ def fresh(taken: Collection[Sym], *preferred: str) -> Sym:
     """The first of the preferred names that is not taken, or else the first of them numbered."""
     names = preferred or INDEX_NAMES
     for name in names:
-        if (symbol := lasting(Sym(name))) not in taken:
+        if (symbol := symbol_named(name)) not in taken:
             return symbol
     numbered = (Sym(f"{names[0]}_{number}") for number in count(1))
     return next(symbol for symbol in numbered if symbol not in taken)
@@ -86,6 +89,8 @@ def replaced(term: Term, values: Mapping[Term, Term]) -> Term:
     """Put values in place of whole subterms, where their symbols are free."""
     if term in values:
         return values[term]
+    if not any(map(term.free.issuperset, map(_FREE, values))):
+        return term
     if isinstance(term, Binder) and any(
         term.var in part.free for item in values.items() for part in item
     ):
@@ -95,7 +100,7 @@ def replaced(term: Term, values: Mapping[Term, Term]) -> Term:
 
 def rebound(binder: _Binder, var: Sym) -> _Binder:
     """The same sum, integral or their like in another variable, which must not occur in it."""
-    return binder.over(substitute(binder.body, {binder.var: var}), var)
+    return binder.over(body_at(binder, var), var)
 
 
 def _keep_variable(variable: Term, target: Term, values: Mapping[Sym, Term]) -> None:
@@ -138,13 +143,18 @@ def _under_binder(binder: Binder, values: Mapping[Sym, Term]) -> Term:
 def entry(vector: Term, index: Term) -> Term:
     """The entry of a vector, written as plainly as the vector allows."""
     if isinstance(vector, Seq):
-        return vector.body if index is vector.var else substitute(vector.body, {vector.var: index})
-    place = whole_value(index)
-    if isinstance(vector, Vec) and place is not None:
+        return vector.body if index is vector.var else body_at(vector, index)
+    if isinstance(vector, Vec) and (place := whole_value(index)) is not None:
         if not 1 <= place <= len(vector.items):
             raise ModelError(f"a vector of {len(vector.items)} entries has no entry {place}")
         return vector.items[place - 1]
     return Idx(vector, index)
+
+
+@shared
+def body_at(binder: Binder, value: Term) -> Term:
+    """The body of a sum, a vector or their like, at one value of its variable."""
+    return substitute(binder.body, {binder.var: value})
 
 
 def vector(base: Term, size: Term, *, brief: bool = False) -> Seq:

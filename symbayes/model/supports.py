@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from symbayes.errors import CannotDerive
+from symbayes.model.node_methods import shared
 from symbayes.model.substitution import entry, fresh
 from symbayes.model.terms import (
     INF,
@@ -50,6 +51,7 @@ class Interval(Support):
     low: Term
     high: Term
 
+    @shared
     def contains(self, value: Term) -> tuple[Term, ...]:
         above = () if self.low == NEG_INF else (value > self.low,)
         return above + (() if self.high == INF else (value < self.high,))
@@ -63,6 +65,7 @@ class Integers(Support):
     low: Term
     high: Term
 
+    @shared
     def contains(self, value: Term) -> tuple[Term, ...]:
         above = () if self.low == NEG_INF else (value >= self.low,)
         return (Whole(value), *above, *(() if self.high == INF else (value <= self.high,)))
@@ -77,6 +80,7 @@ class Simplex(Support):
 
     size: Term
 
+    @shared
     def contains(self, value: Term) -> tuple[Term, ...]:
         k = fresh(value.free | self.free)
         part = entry(value, k)
@@ -93,6 +97,7 @@ class Counts(Support):
     size: Term
     trials: Term
 
+    @shared
     def contains(self, value: Term) -> tuple[Term, ...]:
         k = fresh(value.free | self.free)
         part = entry(value, k)

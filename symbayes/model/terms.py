@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import FrozenInstanceError, dataclass, field, fields, is_dataclass
 from fractions import Fraction
-from functools import wraps
+from functools import lru_cache, wraps
 from itertools import count
 from operator import attrgetter
 from typing import (
@@ -25,7 +25,7 @@ from typing import (
 )
 
 from symbayes.model.hooks import PROVIDED, is_sympy
-from symbayes.model.node_methods import Stored, add_methods, lasting
+from symbayes.model.node_methods import MOST_LASTING, Stored, add_methods, lasting
 
 Operand: TypeAlias = "Term | int | Fraction"
 _Node = TypeVar("_Node", bound="Term")
@@ -391,9 +391,9 @@ class Binder(Term):
         return type(self)(body, var or self.var, *self.fields()[2:])
 
     @lazy
-    def range(self) -> Self:
-        """The variable and its limits, with 0 for the body."""
-        return self.over(ZERO)
+    def range(self) -> tuple[Any, ...]:
+        """What binders of one kind, with the same variable and limits, have in common."""
+        return type(self), *self.fields()[1:]
 
     def _find_free(self) -> frozenset[Sym]:
         free = self.body.free - self.var.free
@@ -517,6 +517,7 @@ _SMALL: dict[int | Fraction, Term] = {n: Num(Fraction(n)) for n in range(-4, 33)
 ZERO, ONE, TWO = term(0), term(1), term(2)
 PI, E, INF = Const("pi"), Const("e"), Const("inf")
 NEG_INF = Neg(INF)
+INFINITE = frozenset((INF, NEG_INF))
 
 
 def add(*operands: Operand) -> Term:
@@ -545,8 +546,13 @@ def equals(left: Operand, right: Operand) -> Relation:
     return Relation("=", term(left), term(right))
 
 
+@lru_cache(maxsize=MOST_LASTING)
+def symbol_named(name: str) -> Sym:
+    return lasting(Sym(name))
+
+
 def symbols(names: str) -> tuple[Sym, ...]:
-    return tuple([lasting(Sym(name)) for name in names.split()])
+    return tuple(map(symbol_named, names.split()))
 
 
 def whole_value(value: Term) -> int | None:

@@ -221,7 +221,7 @@ def conclude(calc: Calc, value: Term, *, keeping: bool = False) -> Term:
     if named:
         value = min(value, working.abbreviated(end), key=size)
     gammas = [
-        any(isinstance(p, Call) and p.name in ("gamma", "beta", "vector_beta") for p in t.walk())
+        any(call.name in ("gamma", "beta", "vector_beta") for call in t.find(Call))
         for t in (end, value)
     ]
     if end.has(Stat) and calc.steps:

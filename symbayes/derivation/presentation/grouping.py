@@ -6,16 +6,31 @@ from contextlib import suppress
 from symbayes.derivation.presentation.rearranging import size
 from symbayes.errors import CannotDerive
 from symbayes.kernel.algebra import Scope, forms
+from symbayes.kernel.algebra.assumptions import per_scope
 from symbayes.kernel.algebra.forms import Form
 from symbayes.kernel.algebra.fractions import kept_apart
 from symbayes.kernel.algebra.writing import plus_first
 from symbayes.model.parts import free_in, summands
 from symbayes.model.substitution import substitute
-from symbayes.model.terms import Add, Div, Idx, Mul, Neg, Num, Pow, Sum, Sym, Term, whole_value
+from symbayes.model.terms import (
+    Add,
+    Div,
+    Idx,
+    Mul,
+    Neg,
+    Num,
+    Pow,
+    Sum,
+    Sym,
+    Term,
+    per_term,
+    whole_value,
+)
 
 _MOST_TERMS = 60
 
 
+@per_term
 def is_multiplied_out(term: Term) -> bool:
     """Whether some sum in the term has three or more terms, of which two or more are products."""
     return any(
@@ -40,6 +55,7 @@ def _is_rational(term: Term) -> bool:
     return isinstance(term, Sym | Idx | Num | Sum)
 
 
+@per_scope
 def grouped(scope: Scope, term: Term) -> Term:
     """b + S/2 + κn(ȳ − μ)²/(2(κ + n)), for the one fraction of seven terms that it comes to."""
     if not is_multiplied_out(term):
@@ -54,6 +70,7 @@ def grouped(scope: Scope, term: Term) -> Term:
     return inside
 
 
+@per_scope
 def _in_pieces(scope: Scope, form: Form) -> Term:
     """Split off what is linear in one symbol, or complete a square, for as long as that helps."""
     whole = scope.write(form)

@@ -1,6 +1,7 @@
 """Rearranging terms for the eye. Nothing here is trusted: the checker sees every result."""
 
 from collections.abc import Callable
+from itertools import filterfalse
 
 from symbayes.kernel.algebra import Scope, forms, signs
 from symbayes.kernel.algebra.forms import Form
@@ -8,6 +9,7 @@ from symbayes.kernel.algebra.writing import plus_first
 from symbayes.kernel.reduction import is_open
 from symbayes.model import functions as f
 from symbayes.model.functions import spelled_out
+from symbayes.model.node_methods import shared
 from symbayes.model.parts import bound_in, is_call, summands
 from symbayes.model.quantities import QUANTITIES
 from symbayes.model.terms import (
@@ -32,6 +34,7 @@ from symbayes.model.terms import (
     per_term,
 )
 
+_IS_ONE = {ONE}.__contains__
 _UNTIDY = bits_of(Add, Mul, Div, Pow, Call, Sum, Prod)
 
 
@@ -65,7 +68,7 @@ def logarithms(product: Term, sign: int = 1) -> list[Term]:
 
 
 def fraction(above: list[Term], below: list[Term]) -> Term:
-    top, bottom = (mul(*[factor for factor in side if factor != ONE]) for side in (above, below))
+    top, bottom = times(*above), times(*below)
     return top if bottom == ONE else Div(top, bottom)
 
 
@@ -81,7 +84,7 @@ def factors(term: Term) -> tuple[list[Term], list[Term]]:
 
 
 def times(*terms: Term) -> Term:
-    return mul(*[term for term in terms if term != ONE])
+    return mul(*filterfalse(_IS_ONE, terms))
 
 
 def joined(*terms: Term, over: Term = ONE) -> Term:
@@ -94,6 +97,7 @@ def joined(*terms: Term, over: Term = ONE) -> Term:
     return fraction(above, below)
 
 
+@shared
 def split(term: Term, var: Sym) -> tuple[Term, Term]:
     """A product as its constant and its kernel in `var`, each with its factors as written."""
     if var not in term.free:

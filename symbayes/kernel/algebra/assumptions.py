@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import Any, Self
+from functools import wraps
+from typing import Any, Self, TypeVar, cast
 
 from symbayes.kernel.algebra import forms
 from symbayes.kernel.algebra.forms import Form
@@ -15,6 +16,7 @@ from symbayes.model.substitution import substitute
 from symbayes.model.supports import Counts, Integers, Interval, Simplex
 from symbayes.model.terms import (
     INF,
+    INFINITE,
     NEG_INF,
     NO_SYMBOLS,
     ONE,
@@ -40,7 +42,7 @@ from symbayes.model.terms import (
 )
 
 MAX_WRITTEN_OUT = 20_000
-_INFINITE = frozenset((INF, NEG_INF))
+_Work = TypeVar("_Work", bound=Callable[..., Any])
 
 
 @per_term
@@ -58,7 +60,23 @@ class Memory:
         self.binders: dict[tuple[Any, ...], Atom] = {}
         self.children: dict[tuple[Sym | None, tuple[Term, ...]], Any] = {}
         self.limits: dict[tuple[Term, Term], tuple[Any, ...]] = {}
-        self.ranges: dict[Term, Any] = {}
+        self.ranges: dict[tuple[Any, ...], Any] = {}
+        self.results: dict[tuple[Any, ...], Any] = {}
+
+
+def per_scope(work: _Work) -> _Work:
+    """Remember with a scope the result of a function of it and some terms or forms."""
+
+    @wraps(work)
+    def kept(scope: Assumptions, *args: Any) -> Any:
+        scope.space.consulted += 1
+        results, key = scope.memory.results, (work, scope, *args)
+        found = results.get(key)
+        if found is None:
+            found = results[key] = work(scope, *args)
+        return found
+
+    return cast(_Work, kept)
 
 
 class Assumptions(ABC):
@@ -200,7 +218,7 @@ class Assumptions(ABC):
 
     def written_out(self, body: Term, var: Sym, low: Term, high: Term) -> list[Term] | None:
         """The body at each value in a range of known length, unless it is better left general."""
-        if high in _INFINITE or low in _INFINITE:
+        if high in INFINITE or low in INFINITE:
             return None
         first = self.form(low)
         span = (self.form(high) - first).integer

@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from typing import cast
 
 from symbayes.budget import tick
 from symbayes.errors import CannotDerive
 from symbayes.model import functions as f
+from symbayes.model.node_methods import shared
 from symbayes.model.quantities import QUANTITIES
 from symbayes.model.substitution import fresh, substitute
 from symbayes.model.terms import (
@@ -14,6 +16,7 @@ from symbayes.model.terms import (
     ZERO,
     Add,
     Call,
+    Const,
     Deriv,
     Div,
     E,
@@ -32,22 +35,23 @@ from symbayes.model.terms import (
 
 def derivative(term: Term, var: Term) -> Term:
     """The derivative, unsimplified. In an entry θⱼ it is written with Kronecker's δ."""
-    root = var.base if isinstance(var, Idx) else var
-    if not isinstance(root, Sym):
+    if not isinstance(var.base if isinstance(var, Idx) else var, Sym):
         raise CannotDerive("a derivative is taken in a symbol or in an entry of a vector")
     # A quantity depends on its model's parameters without naming them.
     if term.has(*QUANTITIES):
         raise CannotDerive("a quantity must be derived before it is differentiated")
-    return _derivative(term, var, root)
+    return _derivative(var, term)
 
 
-def _derivative(term: Term, var: Term, root: Sym) -> Term:
+@shared
+def _derivative(var: Term, term: Term) -> Term:
+    root = cast(Sym, var.base if isinstance(var, Idx) else var)
     if root not in term.free:
         return ZERO
     if isinstance(term, Sym) and term == var:
         return ONE
     tick()
-    d = partial(_derivative, var=var, root=root)
+    d = partial(_derivative, var)
     match term:
         case Idx(base, index) if isinstance(var, Idx) and base == root:
             return f.delta(index, var.index)
@@ -115,4 +119,4 @@ def _of_call(term: Call, root: Sym, d: Callable[[Term], Term]) -> Term | None:
 def _finite(term: Sum | Prod, root: Sym) -> bool:
     """Whether the range is finite and fixed, so that derivatives pass through it."""
     limits = term.children()[2:]
-    return all(root not in limit.free and INF not in limit.walk() for limit in limits)
+    return all(root not in limit.free and INF not in limit.find(Const) for limit in limits)

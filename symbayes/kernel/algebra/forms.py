@@ -441,6 +441,13 @@ def _is_polynomial(part: Part, own: frozenset[Sym]) -> bool:
 
 def coefficients(form: Form, var: Sym) -> list[Form] | None:
     """The coefficients of a polynomial in `var`, constant first, or None if it is not one."""
+    if var not in form.free:
+        return [form]
+    found = _once(_coefficients, form, var)
+    return found and [*found]
+
+
+def _coefficients(form: Form, var: Sym) -> list[Form] | None:
     if not all(_is_polynomial(part, var.free) for part in form):
         return None
     found = {sum([n for _, n in key.factors]): x for key, x in collect(form, var).items()}

@@ -16,7 +16,8 @@ def kept_apart(form: Callable[[Term], Form], plus: Term, minus: Term = ZERO) -> 
 
     Two fractions are in one part if the denominator of one has all the symbols of the other's.
     """
-    if (plus.kind_bits | minus.kind_bits) & _BOTH != _BOTH:
+    is_plain = (plus.kind_bits | minus.kind_bits) & _BOTH != _BOTH
+    if is_plain or len(plus.free | minus.free) <= MOST_JOINED:
         return []
     added, taken = terms_of(plus), terms_of(minus)
     if max(len(added), len(taken)) <= MOST_JOINED:

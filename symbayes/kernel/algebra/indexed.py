@@ -14,9 +14,10 @@ from symbayes.kernel.algebra.polynomials import Atom
 from symbayes.kernel.algebra.special import RECURRENCE
 from symbayes.kernel.algebra.tallies import regrouped
 from symbayes.model import functions as f
-from symbayes.model.substitution import fresh, replaced, substitute
+from symbayes.model.substitution import body_at, fresh, replaced, substitute
 from symbayes.model.terms import (
     INF,
+    INFINITE,
     NEG_INF,
     ONE,
     ZERO,
@@ -32,6 +33,7 @@ from symbayes.model.terms import (
     Sym,
     Term,
     mul,
+    whole_value,
 )
 
 Ranged = TypeVar("Ranged", Sum, Prod)
@@ -70,9 +72,7 @@ def _standard_range(
 ) -> tuple[Ranged | None, list[Term], list[Term]]:
     """The same over 1, …, K, not 0, …, K + 1 or k ≠ j, and the terms to put in or take out."""
 
-    def at(index: Term) -> Term:
-        return substitute(term.body, {term.var: index})
-
+    at = partial(body_at, term)
     if picked := _picked(scope, term):
         delta, index = picked
         if isinstance(term, Sum) and _is_factor(delta, term.body):
@@ -107,6 +107,8 @@ def _skipped(scope: Assumptions, term: Sum | Prod) -> tuple[Term, ...]:
 
 def _standard_limits(scope: Assumptions, low: Term, high: Term) -> tuple[Any, ...]:
     """Plainer limits, with the indices to put in and to take out, or nothing for an empty range."""
+    if low is ONE and (whole_value(high) or 0) > 0:
+        return low, high, [], []
     if not scope.holds(high >= low - 1):
         if scope.holds(high < low):
             return ()
@@ -333,9 +335,9 @@ def _atom(scope: Assumptions, term: Binder, body: Form) -> Atom:
 
 def _renamed_atom(scope: Assumptions, term: Binder, body: Form) -> Atom:
     """Binders over one range all take the name that the first had, so that few need renaming."""
-    limits = [c if c in (INF, NEG_INF) else scope.form(c) for c in term.children()[2:]]
+    limits = [c if c in INFINITE else scope.form(c) for c in term.children()[2:]]
     kind = type(term).__name__
-    if isinstance(term, Sum | Prod) and term.high != INF and term.low != NEG_INF:
+    if isinstance(term, (Sum, Prod)) and term.high != INF and term.low != NEG_INF:
         kind = "skipping " + kind if term.skip else kind.lower()
     height = body.height + 1
     dummy = scope.space.dummies.setdefault((height, *limits), term.var)

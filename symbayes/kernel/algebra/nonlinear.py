@@ -21,7 +21,8 @@ MAX_TERMS = 24
 
 def sign(scope: Assumptions, poly: Poly) -> int:
     found = signs.ANY
-    if len(poly.atoms) <= MAX_ATOMS and len(poly) <= MAX_TERMS:
+    is_linear = poly.degree == 1 and not any(isinstance(atom.term, Sum) for atom in poly.atoms)
+    if not is_linear and len(poly.atoms) <= MAX_ATOMS and len(poly) <= MAX_TERMS:
         for bound in _bounds(scope, poly):
             found &= signs.ANY if bound is None else bound
             is_hopeless = bound is None and not signs.definite(found)

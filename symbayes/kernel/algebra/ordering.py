@@ -19,9 +19,9 @@ _KINDS = ("pi", "symbol", "entry", "delta", "sum", "gamma", "base", "prod", "e")
 
 def atom_rank(scope: Assumptions, atom: Atom) -> tuple[Any, ...]:
     """Where an atom stands among others: by the symbols in it that the model names."""
-    space, own = scope.space, atom.term
+    space = scope.space
     if atom not in space.ranks:
-        named = atom.free
+        named, own = atom.free, atom.term
         if isinstance(own, Idx):
             named = own.base.free
         elif isinstance(own, (Sum, Sym)):

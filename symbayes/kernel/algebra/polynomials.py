@@ -172,6 +172,11 @@ def expand(factors: Factors) -> Expansion:
         return {monomial: 1}
     if len(sums) == 1 and sums[0][1] == 1:
         return {_joined(monomial, own): coeff for own, coeff in sums[0][0].terms.items()}
+    memo, key = sums[0][0].memo, (expand, factors)
+    return dict(memo.get(key) or memo.setdefault(key, _multiplied_out(factors, sums)))
+
+
+def _multiplied_out(factors: Factors, sums: list[tuple[Poly, int]]) -> Expansion:
     tick()
     atoms = sorted({atom for poly, _ in factors for atom in poly.atoms})
     degree = sum(power * poly.degree for poly, power in sums)
@@ -199,9 +204,17 @@ def factorise(expansion: Expansion, likely: Sequence[Poly] = ()) -> Ratio:
             return mpq(coeff), monomial_factors(monomial)
         return 0, NO_FACTORS
     content, poly = _primitive(expansion)
-    degree = poly.degree
-    if degree == 1 or _has_lone_atom(poly):
+    if poly.degree == 1:
         return content, frozenset(((poly, 1),))
+    key = (_factors, poly, *likely) if len(poly) > FACTORED_TERMS else (_factors, poly)
+    unit, factors = poly.memo.get(key) or poly.memo.setdefault(key, _factors(poly, likely))
+    return content if unit is UNIT else content * unit, factors
+
+
+def _factors(poly: Poly, likely: Sequence[Poly]) -> Ratio:
+    degree = poly.degree
+    if _is_plainly_irreducible(poly):
+        return UNIT, frozenset(((poly, 1),))
     if degree > MAX_DEGREE or len(poly) > MAX_TERMS:
         raise CannotDerive("a polynomial is too large to factor")
     tick()
@@ -213,9 +226,8 @@ def factorise(expansion: Expansion, likely: Sequence[Poly] = ()) -> Ratio:
         unit, found = _to_flint(poly, atoms).factor()
         unit = _rational(unit)
     if len(found) == 1 and found[0][1] == 1:
-        return content, frozenset([(poly, 1)])
-    factors = []
-    content *= unit
+        return UNIT, frozenset([(poly, 1)])
+    factors, content = [], UNIT * unit
     for factor, power in found:
         terms = dict(_from_flint(factor, atoms))
         sign, irreducible = _primitive(terms) if max(terms) else (terms[()], None)
@@ -224,10 +236,17 @@ def factorise(expansion: Expansion, likely: Sequence[Poly] = ()) -> Ratio:
     return content, frozenset(factors)
 
 
-def _has_lone_atom(poly: Poly) -> bool:
-    """Whether it is cx + p for an atom x that p lacks, and so is irreducible."""
-    lone = {m[0][0] for m in poly.terms if len(m) == 1 and m[0][1] == 1}
-    return bool(lone.difference([atom for m in poly.terms for atom, n in m if n > 1 or len(m) > 1]))
+def _is_plainly_irreducible(poly: Poly) -> bool:
+    """Whether no atom divides it, and it is px + q, where p or q is a monomial and both lack x.
+
+    A factor without x would divide both p and q, and so be a product of atoms.
+    """
+    powers: dict[Atom, list[int]] = {atom: [] for atom in poly.atoms}
+    for monomial in poly.terms:
+        for atom, power in monomial:
+            powers[atom].append(power)
+    seen, terms = [*powers.values()], len(poly)
+    return terms not in map(len, seen) and ([1] in seen or [1] * (terms - 1) in seen)
 
 
 def _by_trial(rest: Any, divisors: list[Any]) -> list[tuple[Any, int]]:

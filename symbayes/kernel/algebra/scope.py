@@ -83,10 +83,8 @@ class Scope(Assumptions):
             self.reset()
             for statement in sorted(self.statements, key=_urgency):
                 self._facts.add(statement)
-            equates = any(_urgency(statement) == 2 for statement in self.statements)
-            if (
-                self.space.exhaustive and equates
-            ):  # again, now without the symbols that equations remove
+            if self.space.exhaustive and 2 in map(_urgency, self.statements):
+                # Again, now without the symbols that equations remove.
                 for statement in self.all_statements():
                     if _urgency(statement) != 2:
                         self._facts.add(statement)

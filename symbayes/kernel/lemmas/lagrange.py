@@ -11,6 +11,7 @@ from dataclasses import dataclass
 
 from symbayes.errors import CannotDerive
 from symbayes.kernel.algebra import Scope
+from symbayes.kernel.algebra.assumptions import per_scope
 from symbayes.kernel.algebra.conditions import plainly
 from symbayes.kernel.algebra.derivative import derivative
 from symbayes.kernel.lemma import Ledger, Lemma
@@ -35,6 +36,7 @@ class Slopes:
     constraint: Term
 
 
+@per_scope
 def slopes(scope: Scope, node: Constrained) -> list[Slopes]:
     """The derivatives in any one entry, or in each if the vector is written out."""
     problem, w = node.body, node.var
