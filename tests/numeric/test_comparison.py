@@ -8,9 +8,10 @@ from symbayes import numeric
 from symbayes.errors import CannotEvaluate
 from symbayes.model import families
 from symbayes.model import functions as f
+from symbayes.model.arrays import Ordered
 from symbayes.model.family import Density
 from symbayes.model.model import Model
-from symbayes.model.quantities import Law, at, mean, prob, stat
+from symbayes.model.quantities import At, Law, Prob, at, mean, prob, stat
 from symbayes.model.substitution import vector
 from symbayes.model.terms import INF, Deriv, Prod, Relation, Sum, equals, symbols, term
 from symbayes.model.variables import Variable
@@ -131,3 +132,21 @@ def test_many_observations_with_a_given_sum():
 def test_a_misplaced_infinity_is_refused(relation):
     with pytest.raises(CannotEvaluate):
         outcomes(relation)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_counts_that_bound_each_other_get_room_at_the_large_point(seed):
+    draws = Model((Variable(X, families.UNIFORM(0, 1), n),))
+    for quantity, model in (prob(y), BETA_BINOMIAL), (mean(Ordered(X, y)), draws):
+        _, large = islice(numeric.points([quantity], model, seed, "extreme"), 2)
+        assert 4 <= large[y] <= large[n] - 4
+
+
+def test_an_order_statistic_with_a_factorial_dropped_fails_at_the_large_point():
+    draws, rank = Model((Variable(X, families.UNIFORM(0, 1), n),)), Ordered(X, j)
+    wrong = f.factorial(n) / f.factorial(n - j) * a ** (j - 1) * (1 - a) ** (n - j)
+    model = draws.assuming(a > 0, a < 1)
+    for formula, holds in (wrong, False), (wrong / f.factorial(j - 1), True):
+        relation = equals(Prob((At(rank, a),)), formula)
+        _, large = islice(numeric.points([relation], model, kind="extreme"), 2)
+        assert numeric.compare(relation, model, large, 15).holds == holds

@@ -39,6 +39,11 @@ class Chooser:
     def first(self) -> bool:
         return self.kind == "small" and self.number == self.attempt == 0
 
+    @property
+    def is_large(self) -> bool:
+        """Whether this is one of the first attempts at the point of large values."""
+        return self.kind == "extreme" and self.number == 1 and self.attempt < 3
+
     def lengths(self, low: Number, high: Number) -> Iterator[Number]:
         """The lengths of vectors, which take each of 2, …, 5 in turn."""
         turn = self.number + self.attempt + {"small": 0, "generic": 0, "extreme": 2}[self.kind]

@@ -10,7 +10,7 @@ from symbayes.model.arrays import split_entry
 from symbayes.model.model import Model
 from symbayes.model.parts import free_in
 from symbayes.model.plates import Shape
-from symbayes.model.terms import Relation, Sym, Term
+from symbayes.model.terms import Relation, Sym, Term, Whole
 from symbayes.numeric.arithmetic.balls import NIL, Number, Q, finite, order, within
 from symbayes.numeric.arithmetic.work import Work, current, working
 from symbayes.numeric.formulas.forms import Form, Value, Var, flat, variables
@@ -23,6 +23,7 @@ from symbayes.numeric.sampling.rules import FAILURES, Rule, allowed, rules_of
 from symbayes.numeric.values import Exact, Point, as_fractions, as_rationals
 
 _ATTEMPTS = 120
+_MARGIN = 4
 
 
 def points(
@@ -91,6 +92,21 @@ def _points(wanted: Inputs, model: Model, seed: int, kind: Kind, fixed: Point) -
         yield point
         if wanted.needed == ():
             return
+
+
+def _margins(wanted: Inputs) -> Iterator[Term]:
+    """Conditions that keep counts which bound each other, as in k ≤ n, from 0 and from each other.
+
+    Below 3, a factorial is 1 or equals its argument, so a slip in (k − 1)! or (n − k)! is hidden.
+    """
+    counts = {fact.arg for fact in wanted.facts if isinstance(fact, Whole)} | wanted.lengths
+    counts -= {*wanted.vectors, *[i for used in wanted.indices.values() for i in used]}
+    for fact in () if wanted.shapes else wanted.facts:
+        is_tie = len(fact.free) > 1 and fact.free <= counts
+        if is_tie and isinstance(fact, Relation) and fact.op in "<≤>≥":
+            less, more = (fact.left, fact.right) if fact.op in "<≤" else (fact.right, fact.left)
+            yield more >= less + _MARGIN
+            yield from (less >= _MARGIN, more >= 2 * _MARGIN) if less.free and more.free else ()
 
 
 def _cells(shape: Shape, scope: Valuation) -> Value:
@@ -179,8 +195,8 @@ class _Draft:
     def _rules(self, values: dict[Sym, Value]) -> list[Rule]:
         """What the conditions on these symbols ask of their entries."""
         scope = Valuation(self.model, values, values)
-        facts = [fact for fact in self.wanted.facts if fact.free <= values.keys()]
-        return [rule for fact in facts for rule in rules_of(fact, scope)]
+        facts = [*self.wanted.facts, *(_margins(self.wanted) if self.chooser.is_large else ())]
+        return [rule for x in facts if x.free <= values.keys() for rule in rules_of(x, scope)]
 
     def _ranged(self, symbol: Sym, cell: Var, rules: list[Rule]) -> Var:
         """A variable with the range that the rules about this cell alone leave it."""
