@@ -13,6 +13,7 @@ from symbayes.errors import (
     SymbayesError,
     TooLarge,
 )
+from symbayes.exports import on_first_use as _on_first_use
 from symbayes.model import hooks as _hooks
 
 if TYPE_CHECKING:
@@ -66,25 +67,23 @@ __all__ = [
 ]
 
 # Each is imported when it is first used, which keeps `import symbayes` and `--help` instant.
-_MODULES = {
-    "families": "model.families",
-    "functions": "model.functions",
-    "quantities": "model.quantities",
-    "supports": "model.supports",
-}
 _HOMES = {
-    "api": ("Derivation", "catalogue", "derive"),
-    "lint": ("Finding", "check"),
-    "verification.evaluation": ("evaluate",),
-    "figures": ("Figure", "plot"),
-    "model.family": ("Family",),
-    "model.model": ("Model",),
-    "model.substitution": ("vector",),
-    "model.terms": ("symbols",),
-    "model.variables": ("Plate", "Variable"),
-    "notes": ("Calc", "Notes", "calc", "latex"),
-    "printing": ("Notation",),
-    "verification.verdicts": ("Verdict", "verify"),
+    "api": "Derivation catalogue derive",
+    "figures": "Figure plot",
+    "lint": "Finding check",
+    "model.families": "families",
+    "model.family": "Family",
+    "model.functions": "functions",
+    "model.model": "Model",
+    "model.quantities": "quantities",
+    "model.substitution": "vector",
+    "model.supports": "supports",
+    "model.terms": "symbols",
+    "model.variables": "Plate Variable",
+    "notes": "Calc Notes calc latex",
+    "printing": "Notation",
+    "verification.evaluation": "evaluate",
+    "verification.verdicts": "Verdict verify",
 }
 
 
@@ -104,14 +103,7 @@ _provide("bridge.inward", "conjuncts")
 _provide("bridge.families", "family_fields", "argument")
 
 if not TYPE_CHECKING:
-
-    def __getattr__(name: str) -> Any:
-        if name in _MODULES:
-            return import_module(f"symbayes.{_MODULES[name]}")
-        for home, names in _HOMES.items():
-            if name in names:
-                return getattr(import_module(f"symbayes.{home}"), name)
-        raise AttributeError(f"module 'symbayes' has no attribute {name!r}")
+    __getattr__ = _on_first_use(__name__, _HOMES)
 
     def __dir__() -> list[str]:
         return __all__

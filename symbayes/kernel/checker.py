@@ -10,20 +10,18 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from copy import copy
 from types import ModuleType
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
 from symbayes.errors import CannotDerive, DoesNotExist, ModelError
 from symbayes.kernel import library
 from symbayes.kernel.algebra import Scope
 from symbayes.kernel.algebra.conditions import fewest
-from symbayes.kernel.argument import Chain, Step
 from symbayes.kernel.comparison import holds
 from symbayes.kernel.lemma import Ledger, Solver
 from symbayes.kernel.lemmas import definition, induction, probability
 from symbayes.kernel.lemmas.definition import density, point
 from symbayes.kernel.lemmas.stationary_point import Unbounded
 from symbayes.kernel.reduction import Improper, Reducer, is_closed, is_open, simplified
-from symbayes.kernel.rules import Reason
 from symbayes.kernel.theorem import Theorem, _certify
 from symbayes.model.family import Dist
 from symbayes.model.general import Space
@@ -35,6 +33,10 @@ from symbayes.model.substitution import substitute
 from symbayes.model.supports import Counts, Integers
 from symbayes.model.terms import INFINITE, Relation, Sym, Term, equals
 from symbayes.printing import text
+
+if TYPE_CHECKING:
+    from symbayes.kernel.argument import Chain, Step
+    from symbayes.kernel.rules import Reason
 
 _BY_DEFINITION = frozenset([definition.LEMMA.name])
 

@@ -1,22 +1,24 @@
 """From paths to checked documents: walking folders, and sharing the files among processes."""
 
-import multiprocessing
+from __future__ import annotations
+
 import os
 import signal
 import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import ProcessPoolExecutor, as_completed
-from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from symbayes.lint.checking import Advance, check_pieces
 from symbayes.lint.findings import Checked, Problem
 from symbayes.lint.formats import extract, format_of
 from symbayes.lint.formats.project import Project
-from symbayes.lint.pieces import Formula
+from symbayes.lint.pieces import Directive, Formula
 from symbayes.lint.settings import Settings, settings_for
 from symbayes.lint.source import DocumentError, decode
+
+if TYPE_CHECKING:
+    from symbayes.lint.checking import Advance
 
 _NOT_NOTES = {"node_modules", "__pycache__", "site-packages", "_build", "_site", "_book", "venv"}
 
@@ -77,10 +79,16 @@ def check_document(document: Document, advance: Advance = lambda _: None) -> Che
         pieces = extract(source, project)
     except DocumentError as error:
         return Checked(path, problems=(Problem(path, str(error)),))
+    skipped = tuple(dict.fromkeys(project.skipped))
+    if not any(isinstance(piece, Formula | Directive) for piece in pieces):
+        advance(1)
+        return Checked(path, warnings=skipped)
+    from symbayes.lint.checking import check_pieces
+
     findings, problems = check_pieces(pieces, document.settings, advance)
     paths = dict.fromkeys(piece.source.path for piece in pieces if isinstance(piece, Formula))
     includes = tuple(other for other in paths if other != path)
-    return Checked(path, findings, problems, includes, tuple(dict.fromkeys(project.skipped)))
+    return Checked(path, findings, problems, includes, skipped)
 
 
 def check_documents(
@@ -99,6 +107,12 @@ def check_documents(
 
 
 def _in_parallel(listed: Sequence[Document], jobs: int) -> Iterator[Checked]:
+    import multiprocessing
+    from concurrent.futures import ProcessPoolExecutor, as_completed
+    from concurrent.futures.process import BrokenProcessPool
+
+    import symbayes.lint.checking  # noqa: F401  (once, and not in each forked process)
+
     others = set(multiprocessing.active_children())
     pool = ProcessPoolExecutor(jobs, initializer=_follow_parent)
     try:
@@ -120,6 +134,7 @@ def _in_parallel(listed: Sequence[Document], jobs: int) -> Iterator[Checked]:
 
 def _follow_parent() -> None:
     """Leave Ctrl-C to the parent, and end when it does, even if it is killed."""
+    import multiprocessing
 
     def wait() -> None:
         if parent := multiprocessing.parent_process():

@@ -1,12 +1,16 @@
 """What the check says of one formula, and of one file."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from symbayes.lint.pieces import Formula
-from symbayes.lint.rules.judgements import Judgement, described
 from symbayes.lint.source import Edit
 from symbayes.verification.verdicts.diagnostic import Mark
-from symbayes.verification.verdicts.patches import applied
+
+if TYPE_CHECKING:
+    from symbayes.lint.rules.judgements import Judgement
 
 STATUSES = ("proved", "confirmed", "conditional", "refuted", "suspect", "given", "undecided")
 
@@ -74,6 +78,9 @@ class Checked:
 
 
 def finding(formula: Formula, judgement: Judgement) -> Finding:
+    from symbayes.lint.rules.judgements import described
+    from symbayes.verification.verdicts.patches import applied
+
     source = formula.source
     written = source.text[formula.start : formula.start + len(formula.text)]
     end_line, end_column = source.locate(formula.outer[1] - 1)
@@ -111,6 +118,8 @@ def _mark(formula: Formula, judgement: Judgement) -> Mark:
 
 
 def _notes(judgement: Judgement) -> tuple[str, ...]:
+    from symbayes.lint.rules.judgements import described
+
     stated = [one for one in judgement.rests_on if one.stated and one.kind != "condition"]
     notes = [f"assuming {described(one)}" for one in judgement.rests_on if not one.stated]
     if stated and not judgement.holds:
@@ -119,5 +128,7 @@ def _notes(judgement: Judgement) -> tuple[str, ...]:
 
 
 def _repair(formula: Formula, judgement: Judgement) -> tuple[Edit, ...]:
+    from symbayes.verification.verdicts.patches import applied
+
     edit = formula.edit(0, len(formula.text), applied(formula.text, judgement.edits))
     return (edit,) if edit else ()

@@ -1,18 +1,21 @@
 """The `[tool.symbayes]` table of the nearest pyproject.toml."""
 
+from __future__ import annotations
+
 import tomllib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
-
-from pathspec import GitIgnoreSpec
+from typing import TYPE_CHECKING, Any
 
 from symbayes.errors import SymbayesError
 from symbayes.lint.source import DocumentError, load
 from symbayes.model.family import Family
 from symbayes.reader import families_of, read_givens
+
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
 
 
 class SettingsError(SymbayesError):
@@ -42,11 +45,11 @@ class Settings:
 
     @cached_property
     def _excluded(self) -> GitIgnoreSpec:
-        return GitIgnoreSpec.from_lines(self.exclude)
+        return _patterns(self.exclude)
 
     def overridden(
         self, given: Sequence[str], seconds: float | None, encoding: str | None = None
-    ) -> "Settings":
+    ) -> Settings:
         """With a caller's own choices. It raises an error if the givens cannot be read."""
         if seconds is not None and not seconds > 0:
             raise SettingsError("seconds must be a positive number")
@@ -92,9 +95,16 @@ def _read(table: Any, folder: Path) -> Settings:
         families = families_of(conventions)
     except SymbayesError as error:
         raise SettingsError(str(error)) from None
-    GitIgnoreSpec.from_lines(exclude := _strings(table, "exclude"))
+    if exclude := _strings(table, "exclude"):
+        _patterns(exclude)  # This refuses a malformed one.
     encoding = table.get("encoding", Settings.encoding)
     return Settings(_strings(table, "given"), families, exclude, seconds, folder, encoding)
+
+
+def _patterns(lines: Sequence[str]) -> GitIgnoreSpec:
+    from pathspec import GitIgnoreSpec
+
+    return GitIgnoreSpec.from_lines(lines)
 
 
 def _strings(table: dict[str, Any], key: str) -> tuple[str, ...]:

@@ -10,15 +10,22 @@ from symbayes.errors import InternalError
 COMMAND = [sys.executable, "-m", "symbayes"]
 
 
+def imported_by(*arguments):
+    command = [sys.executable, "-X", "importtime", *COMMAND[1:], *arguments]
+    run = subprocess.run(command, capture_output=True, text=True, check=True)
+    return {line.split("|")[-1].strip() for line in run.stderr.splitlines()}
+
+
+def test_a_page_without_formulas_is_checked_without_the_engine(tmp_path):
+    (page := tmp_path / "page.md").write_text("Only words.\n")
+    imported = imported_by("check", str(page))
+    assert "markdown_it" in imported
+    assert imported.isdisjoint({"numpy", "flint", "mpmath", "symbayes.kernel", "multiprocessing"})
+
+
 @pytest.mark.parametrize("verb", [(), *((verb,) for verb in VERBS)], ids=" ".join)
 def test_help_imports_nothing_heavy(verb):
-    run = subprocess.run(
-        [sys.executable, "-X", "importtime", *COMMAND[1:], *verb, "--help"],
-        capture_output=True,
-        text=True,
-        check=True,
-    )
-    imported = {line.split("|")[-1].strip() for line in run.stderr.splitlines()}
+    imported = imported_by(*verb, "--help")
     assert "click" in imported
     assert imported.isdisjoint({"sympy", "mpmath", "matplotlib", "symbayes.model.terms"})
 

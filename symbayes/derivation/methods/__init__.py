@@ -1,17 +1,13 @@
 """The methods that propose steps. They are loaded when `derive` is first named."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from symbayes.derivation.methods.equations import solve
-
-__all__ = ["derive", "solve"]
+from symbayes.exports import on_first_use
 
 if TYPE_CHECKING:
     from symbayes.derivation.methods.derivation import derive
 else:
+    __getattr__ = on_first_use(__name__, {"derivation": "derive"})
 
-    def __getattr__(name: str) -> Any:
-        if name != "derive":
-            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return import_module(f"{__name__}.derivation").derive
+__all__ = ["derive", "solve"]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from itertools import combinations
@@ -72,7 +73,7 @@ def _standard_range(
 ) -> tuple[Ranged | None, list[Term], list[Term]]:
     """The same over 1, …, K, not 0, …, K + 1 or k ≠ j, and the terms to put in or take out."""
 
-    at = partial(body_at, term)
+    at: Callable[[Term], Term] = partial(body_at, term)
     if picked := _picked(scope, term):
         delta, index = picked
         if isinstance(term, Sum) and _is_factor(delta, term.body):

@@ -11,10 +11,7 @@ from symbayes.model.parts import unique
 from symbayes.model.terms import Term
 from symbayes.reader import syntax as s
 from symbayes.reader.claims.cases import by_cases
-from symbayes.reader.claims.links import Linker
-from symbayes.reader.claims.ranges import over_ranges, stated_symbols
 from symbayes.reader.claims.roles import Part, asserted, directions, roles
-from symbayes.reader.claims.sides import Sides
 from symbayes.reader.conventions import advice_for
 from symbayes.reader.givens.building import surveyed
 from symbayes.reader.givens.context import Context, checked
@@ -147,6 +144,11 @@ def _whole_reading(
 def _reading(
     context: Context, text: str, part: Part, picks: Picks
 ) -> tuple[Reading, dict[Choice, int]]:
+    # A question has no links, and does not wait for these.
+    from symbayes.reader.claims.links import Linker
+    from symbayes.reader.claims.ranges import over_ranges, stated_symbols
+    from symbayes.reader.claims.sides import Sides
+
     claims = part.claims
     context, unread = _with_premises(context, text, claims, part.premises)
     if own := tuple([pair for pair in picks.items() if pair[0] in context.meaning.met]):

@@ -10,13 +10,10 @@ from symbayes.errors import OutOfTime, TooLarge
 from symbayes.model import general as g
 from symbayes.model.quantities import At, Prob, Stat
 from symbayes.model.terms import ONE, Relation, Term
-from symbayes.numeric.tables.trials import trials
 from symbayes.reader.general.rules import Rule, read_rule
 from symbayes.reader.general.signs import parse_rule
 from symbayes.reader.macros import Macros
 from symbayes.reader.spans import ReadError
-from symbayes.verification.verdicts.general.judging import Judgement, judge, lacks_model
-from symbayes.verification.verdicts.general.repairs import Slips
 from symbayes.verification.verdicts.patches import Edits, applied, described
 from symbayes.verification.verdicts.verdict import Outcome, Repair, Span, Verdict, strength
 
@@ -48,6 +45,8 @@ def verify_general(
         return None
     if verdict is None or verdict.status != "refuted":
         return verdict
+    from symbayes.verification.verdicts.general.judging import lacks_model
+
     is_mixed = bool(rules[0].unread) or any(
         lacks_model(x.relation, rules[0]) for x in rules[0].links
     )
@@ -111,6 +110,9 @@ class _Case:
         return first
 
     def _of_reading(self, rule: Rule, explain: bool) -> Verdict | None:
+        # Most claims turn out to be no rule when they are read, and do not wait for the judge.
+        from symbayes.verification.verdicts.general.judging import Judgement, judge
+
         judged: list[Judgement] = []
         for link in rule.links:
             one = judge(link.relation, rule, explain)
@@ -156,6 +158,8 @@ class _Case:
         return None
 
     def _edits(self, rule: Rule, place: int) -> Iterator[Edits]:
+        from symbayes.verification.verdicts.general.repairs import Slips
+
         link = rule.links[place]
         follows = place and rule.links[place - 1].chain == link.chain
         sides = [link.right] if follows else [link.right, link.left]
@@ -163,6 +167,9 @@ class _Case:
         return chain.from_iterable(chain.from_iterable(zip(*rounds, strict=True)))
 
     def _mended(self, before: Rule, place: int) -> Verdict | None:
+        from symbayes.numeric.tables.trials import trials
+        from symbayes.verification.verdicts.general.judging import judge
+
         readings = read_rule(self.claim, self.givens, self.macros)
         rule = next(readings)
         if len(rule.links) != len(before.links) or _is_trivial(
