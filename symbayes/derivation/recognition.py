@@ -16,7 +16,6 @@ from symbayes.kernel.lemmas.dirichlet_integral import exponents
 from symbayes.kernel.shapes.inversion import invert
 from symbayes.model.families import FAMILIES
 from symbayes.model.family import Dist, Family
-from symbayes.model.parts import unique
 from symbayes.model.substitution import entry, fresh, substitute
 from symbayes.model.supports import Integers, Interval, Simplex, Support
 from symbayes.model.terms import INF, ONE, Pow, Prod, Seq, Sym, Term
@@ -33,8 +32,11 @@ def recognise(
         return None
     if varying is None:
         return None
-    every = (*preferred, *FAMILIES)
-    for family in unique(f for f in every if f.name and type(f.support) is type(support)):
+    tried: set[Family] = set()
+    for family in (*preferred, *FAMILIES):
+        if not family.name or type(family.support) is not type(support) or family in tried:
+            continue
+        tried.add(family)
         try:
             for dist in _candidates(scope, family, varying, x, support):
                 valid = all(scope.holds(statement) is not False for statement in dist.domain)

@@ -70,6 +70,7 @@ _UNCONDITIONAL = {"places", "children", "categories", "is_hierarchical", "has_ma
     "_resolved",
     "_stated",
     "_own",
+    "_parents",
 }
 
 
@@ -300,9 +301,18 @@ class Model:
         return frozenset(found | self._meanings.keys())
 
     def parents(self, name: str) -> list[str]:
+        return [*self._parents[name]]
+
+    @lazy
+    def _parents(self) -> dict[str, list[str]]:
         places = self.places
-        free = [symbol for symbol in self.random[name].dist.free if symbol in places]
-        return [symbol.name for symbol in sorted(free, key=places.__getitem__)]
+        return {
+            name: [
+                s.name
+                for s in sorted(filter(places.__contains__, v.dist.free), key=places.__getitem__)
+            ]
+            for name, v in self.random.items()
+        }
 
     def ancestry(self, names: Iterable[str]) -> list[Variable]:
         """These variables and all that they depend on, parents first."""

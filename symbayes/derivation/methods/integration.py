@@ -184,7 +184,7 @@ def _two_storeys(scope: Scope, term: Term) -> Term:
     """c/d · x for x/(d/c), which would be a fraction of fractions."""
     if isinstance(term, Div) and term.bottom.has(Div) and term.top.has(Div):
         return Mul((tidy(scope, 1 / term.bottom), term.top))
-    return term.map(lambda child: _two_storeys(scope, child))
+    return term.map(lambda child: _two_storeys(scope, child)) if term.has(Div) else term
 
 
 def _is_count(factor: Term) -> bool:

@@ -48,18 +48,19 @@ def tidy(scope: Scope, term: Term) -> Term:
         return term.map(lambda child: tidy(scope, child))
     if term in (INF, NEG_INF) or is_open(term):  # A sum with no closed form stays as it is.
         return neat(scope, term)
-    written = _with_indicators(_grouped(scope, scope.simplify(term)))
-    if not written.has(Call):
+    written = _grouped(scope, scope.simplify(term))
+    if not (called := {call.name for call in written.find(Call)}):
         return written
-    written = _with_maximum(scope, written)
+    written = _with_indicators(written) if called & {"sqrt", "delta"} else written
+    written = _with_maximum(scope, written) if "min" in called else written
     terms = [_with_betas(scope, part) for part in summands(written)]
-    return add(*_with_one_log(scope, _with_log_vector_betas(scope, _with_log_betas(scope, terms))))
+    if "log" in called:
+        terms = _with_one_log(scope, _with_log_vector_betas(scope, _with_log_betas(scope, terms)))
+    return add(*terms)
 
 
 def _with_maximum(scope: Scope, term: Term) -> Term:
     """max(x, y) for x + y − min(x, y), as which the normal form knows it."""
-    if not any(part.name == "min" for part in term.find(Call)):
-        return term
     terms = term.terms if isinstance(term, Add) else ()
     for part in terms:
         if isinstance(part, Neg) and is_call(part.arg, "min"):

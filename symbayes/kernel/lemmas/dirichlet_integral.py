@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from symbayes.errors import CannotDerive
 from symbayes.kernel.algebra import Scope, forms
+from symbayes.kernel.algebra.assumptions import per_scope
 from symbayes.kernel.algebra.forms import Form, Part
 from symbayes.kernel.lemma import Ledger, Lemma
 from symbayes.kernel.lemmas.differentiation import with_logarithms
@@ -37,6 +38,7 @@ from symbayes.model.terms import (
 LEMMA = Lemma("dirichlet-integral", "Dirichlet's integral")
 
 
+@per_scope
 def _power_and_log(scope: Scope, form: Form, base: Idx) -> tuple[Term, int] | None:
     """p and n, if the form is base^(p − 1) (log base)^n."""
     part, x = form.part, scope.form(base)

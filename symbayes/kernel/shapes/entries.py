@@ -8,7 +8,7 @@ from symbayes.kernel.algebra.forms import Form, Part
 from symbayes.kernel.algebra.indexed import MAX_END_TERMS
 from symbayes.kernel.shapes.integrand import unknown_factor
 from symbayes.model import functions as f
-from symbayes.model.substitution import fresh, substitute
+from symbayes.model.substitution import body_at, fresh, substitute
 from symbayes.model.supports import Counts, Simplex, Support
 from symbayes.model.terms import (
     ONE,
@@ -130,7 +130,7 @@ def _general_factors(
             short = scope.form(node.size - ranged.high).integer
             if ranged.low != ONE or short is None or not 0 <= short <= MAX_END_TERMS:
                 raise unknown_factor(inner, forms.raised(atom))
-            each = substitute(ranged.body, {ranged.var: k})
+            each = ranged.body if ranged.var is k else body_at(ranged, k)
             general.append(each if power == forms.ONE else each ** inner.write(power))
             # A product that stops early is the whole one, less its last factors.
             ends = [substitute(general[-1], {k: node.size - back}) for back in range(short)]

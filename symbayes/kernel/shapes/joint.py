@@ -217,7 +217,8 @@ def _nested(
             laws = cast(Seq, substitute(Seq(v.draw(i), i, v.count), parents))
             found = _plate(found, v, laws, parents[v.symbol], fixed, limits)
         else:
-            dist = cast(Dist, substitute(v.dist, parents))
+            moved = {s: parents[s] for s in v.dist.free if parents.get(s, s) is not s}
+            dist = cast(Dist, substitute(v.dist, moved))
             found = _one_variable(found, v.symbol.name, dist, parents[v.symbol], fixed, limits)
     return found
 

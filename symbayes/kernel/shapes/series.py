@@ -39,7 +39,7 @@ def over_entries(total: Sum) -> bool:
         total.var in part.index.free
         if type(part) is Idx
         else _is_test(part) and total.var in part.children() and part.has(Idx)
-        for part in total.body.walk()
+        for part in total.body.find(Idx, Relation, Call)
     )
 
 
