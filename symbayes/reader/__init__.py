@@ -15,6 +15,9 @@ several readings, the code asks `Meaning.choose`, whose first answer is the read
 read again for each other answer only to tell a wrong claim from an ambiguous one.
 """
 
+from typing import TYPE_CHECKING
+
+from symbayes.exports import on_first_use
 from symbayes.reader.claims.reading import (
     read_claim,
     read_distribution,
@@ -25,8 +28,12 @@ from symbayes.reader.conventions import Conventions, families_of
 from symbayes.reader.givens.context import Context, Given, read_givens
 from symbayes.reader.parsing.lexer import tokenize
 from symbayes.reader.parsing.statements import parse
-from symbayes.reader.readings import AFTER_PROPORTIONAL, Link, Reading, Side
 from symbayes.reader.spans import ReadError, Span
+
+if TYPE_CHECKING:
+    from symbayes.reader.readings import AFTER_PROPORTIONAL, Link, Reading, Side
+else:
+    __getattr__ = on_first_use(__name__, {"readings": "AFTER_PROPORTIONAL Link Reading Side"})
 
 __all__ = [
     "AFTER_PROPORTIONAL",

@@ -18,7 +18,6 @@ from mdit_py_plugins.deflist import deflist_plugin
 from mdit_py_plugins.footnote import footnote_plugin
 
 from symbayes.lint.formats import delimiters
-from symbayes.lint.formats.latex import read_latex
 from symbayes.lint.formats.metadata import header_macros, project_macros
 from symbayes.lint.formats.project import Project
 from symbayes.lint.formats.prose import Block, scan
@@ -173,6 +172,8 @@ class _Page:
             body = _OPTIONS.sub(lambda found: blank(found[0]), body)
             return delimiters.rows(source, body.replace("$$", "  "), start)
         if re.match(r"\{=(?:la)?tex\}|\{raw\} +latex", info):
+            from symbayes.lint.formats.latex import read_latex
+
             body = blank(argument) + body[len(argument) :]
             return delimiters.embedded(lambda s: read_latex(s, self.project), source, body, start)
         if info.startswith("{eval-rst}"):
@@ -187,6 +188,8 @@ class _Page:
 
     def _include(self, offset: int, name: str) -> Iterable[Piece]:
         """A name that starts with a slash counts from the root of the project."""
+        from symbayes.lint.formats.latex import read_latex
+
         folder = self.project.root if name.startswith("/") else None
         path = (folder or Path(self.source.path).parent) / name.lstrip("/")
         read = partial(read_latex if name.endswith(".tex") else read_markdown, project=self.project)

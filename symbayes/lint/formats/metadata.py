@@ -7,7 +7,6 @@ from pathlib import Path
 
 from symbayes.lint.findings import Problem
 from symbayes.lint.formats.definitions import Braces, Definition
-from symbayes.lint.formats.latex import read_latex
 from symbayes.lint.formats.project import Project, only_macros
 from symbayes.lint.pieces import Piece
 from symbayes.lint.source import Source
@@ -55,6 +54,8 @@ def header_macros(source: Source, header: str, project: Project) -> Iterator[Pie
 
 def _included(source: Source, text: str, project: Project, *, is_code: bool) -> Iterator[Piece]:
     def read(part: Source) -> list[Piece]:
+        from symbayes.lint.formats.latex import read_latex
+
         return [*only_macros(read_latex(part, project)), *mathjax_macros(part.text)]
 
     if is_code:

@@ -1,8 +1,11 @@
 """Read a claim, or a quantity, in the light of its givens."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, islice
+from typing import TYPE_CHECKING
 
 from symbayes.errors import ModelError
 from symbayes.model.family import Dist
@@ -10,8 +13,6 @@ from symbayes.model.model import Model
 from symbayes.model.parts import unique
 from symbayes.model.terms import Term
 from symbayes.reader import syntax as s
-from symbayes.reader.claims.cases import by_cases
-from symbayes.reader.claims.roles import Part, asserted, directions, roles
 from symbayes.reader.conventions import advice_for
 from symbayes.reader.givens.building import surveyed
 from symbayes.reader.givens.context import Context, checked
@@ -19,7 +20,6 @@ from symbayes.reader.givens.plates import ORDERED
 from symbayes.reader.givens.sorting import Group
 from symbayes.reader.givens.survey import CUSTOMARY
 from symbayes.reader.parsing.stack import deep_stack
-from symbayes.reader.readings import Link, Reading
 from symbayes.reader.shapes import call_of, log_base
 from symbayes.reader.spans import PastLimit, ReadError, Span, errors_in
 from symbayes.reader.terms import quantities
@@ -27,6 +27,11 @@ from symbayes.reader.terms.distributions import distribution
 from symbayes.reader.terms.expressions import Expressions
 from symbayes.reader.terms.meaning import Choice, Picks, VectorFound, other_picks
 from symbayes.reader.written import lone
+
+# A question does not wait for what only a claim needs.
+if TYPE_CHECKING:
+    from symbayes.reader.claims.roles import Part
+    from symbayes.reader.readings import Link, Reading
 
 MAX_READINGS = 24
 
@@ -38,6 +43,9 @@ def read_claim(text: str, context: Context) -> Iterator[Reading]:
     It raises `ReadError` if no link can be read, and `ModelError` if a side condition of the claim
     contradicts the givens in form.
     """
+    from symbayes.reader.claims.cases import by_cases
+    from symbayes.reader.claims.roles import Part, asserted, directions, roles
+
     statements = context.parse(text).statements
     if not statements:
         raise ReadError("there is no formula", Span(0, len(text)), text)
@@ -125,6 +133,8 @@ def _whole_reading(
     context: Context, text: str, parts: Sequence[Part], picks: Picks
 ) -> tuple[Reading, dict[Choice, int]]:
     """The reading with these picks, and the choices that it met. Each part keeps its own model."""
+    from symbayes.reader.readings import Reading
+
     read = [_reading(context, text, part, picks) for part in parts]
     if len(read) == 1:
         return read[0]
@@ -144,10 +154,10 @@ def _whole_reading(
 def _reading(
     context: Context, text: str, part: Part, picks: Picks
 ) -> tuple[Reading, dict[Choice, int]]:
-    # A question has no links, and does not wait for these.
     from symbayes.reader.claims.links import Linker
     from symbayes.reader.claims.ranges import over_ranges, stated_symbols
     from symbayes.reader.claims.sides import Sides
+    from symbayes.reader.readings import Reading
 
     claims = part.claims
     context, unread = _with_premises(context, text, claims, part.premises)

@@ -7,7 +7,6 @@ from typing import Any
 from symbayes import numeric
 from symbayes.derivation.checking import prove
 from symbayes.derivation.closed_forms import closed_form
-from symbayes.derivation.presentation.abbreviations import in_plain_words
 from symbayes.errors import (
     CannotDerive,
     CannotEvaluate,
@@ -61,6 +60,8 @@ def _judge(relation: Relation, model: Model) -> Outcome:
     if needs := tuple(
         dict.fromkeys((*proof.conditions, *_unsaid_needs(relation, model, proof.conditions)))
     ):
+        from symbayes.derivation.presentation.abbreviations import in_plain_words
+
         needs = in_plain_words(needs, model)
         reason = f"it holds if {listed(needs)}"
         return Outcome(relation, "conditional", reason, needs, lemmas=proof.lemmas)
@@ -225,6 +226,8 @@ def _holding(trial: Trial, reason: str, search: Search | None = None) -> Outcome
     needs = (*trial.shown, *(search.needs if search else ()))
     needs += tuple(_unsaid_needs(trial.relation, trial.model, needs))
     requires = tuple([c for c in dict.fromkeys(needs) if not holds(c, trial.model)])
+    from symbayes.derivation.presentation.abbreviations import in_plain_words
+
     if requires := in_plain_words(requires, trial.model):
         reason = f"it holds if {listed(requires)}: {reason}"
     elif search and search.absent:
