@@ -78,3 +78,47 @@ def test_units_show_a_lost_square_in_a_definition():
 
 def test_a_count_may_equal_its_variance():
     assert alarms(r"$E[N] = \lambda$, $Var(N) = \lambda$, $E[N^2] = \lambda^2 + \lambda$.") == []
+
+
+COIN = r"Let $k \mid p \sim \mathrm{Bin}(m, p)$ and $p \sim \mathrm{Beta}(u, v)$. "
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"Let $p \sim \mathrm{Beta}(u, v)$ and $k \mid p \sim \mathrm{Bernoulli}(p)$. A win gives "
+        r"$p \mid k \sim \mathrm{Beta}(u + 1, v)$, and a loss "
+        r"$p \mid k \sim \mathrm{Beta}(u, v + 1)$.",
+        COIN + r"Then $p \mid k \sim \mathrm{Beta}(u + k, v + m - k)$. If one more trial is won, "
+        r"$p \mid k \sim \mathrm{Beta}(u + k + 1, v + m - k)$.",
+        r"In the plane, $p(z) = \frac{1}{2\pi s^2} \exp\left(-\frac{z^2}{2 s^2}\right)$.",
+        r"The density is $p(k) = (1 - e^{-c}) \exp(-c k)$.",
+        r"The density is $p(r) = \frac{2^{1 - 2c}}{B(c, c)} (1 - r)^{c - 1} (1 + r)^{c - 1}$.",
+        r"For $u \in \{-1, 1\}$, $$p(u) = \frac{e^{cu}}{e^c + e^{-c}} = \frac{1}{1 + e^{-2cu}}.$$",
+    ],
+)
+def test_a_right_formula_for_another_case_is_not_refuted(text):
+    assert "refuted" not in [one.status for one in findings(text)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"Let $z < 0$. Then $$\sqrt{z^2 / n} = z / \sqrt{n}.$$",
+        r"$$\sum_{j=0}^\infty q^j = \frac{1}{1 - q}$$ for all $q > 1$.",
+        r"$$E[(w - c)^2 \mid y] = w^2 - 2 c w + c^2$$",
+    ],
+)
+def test_sample_points_confirm_nothing_beyond_their_reach(text):
+    assert not {"proved", "confirmed"} & {one.status for one in findings(text)}
+
+
+def test_a_value_ends_with_its_section():
+    text = "# One\n\nTake $w = 60$.\n\n# Two\n\n" + r"$$(w + c)^2 = 3600 + 120 c + c^2$$"
+    assert findings(text)[-1].status not in ("proved", "confirmed")
+    assert findings(text.replace("# Two", ""))[-1].status in ("proved", "confirmed")
+
+
+def test_an_equation_may_be_solved_twice():
+    text = r"$$\frac{k}{p} - \frac{m - k}{1 - p} = 0$$ $$p = \frac{k}{m}$$ $$m p = k$$"
+    assert [one.status for one in findings(text)] == ["given", "given", "proved"]

@@ -61,6 +61,8 @@ def declare(found: Sequence[Passage], table: Table) -> None:
     table.local += words.signs()
     table.shapes |= words.shapes()
     for match in _INDEPENDENT.finditer(words.text):
+        if wording.NOT_QUITE.search(words.text, max(match.start() - 30, 0), match.end() + 8):
+            continue
         sides = [side.text for side in words.sides(match[0])]
         table.independent = (*table.independent[-3:], f"{', '.join(sides)} are independent")
 

@@ -12,7 +12,7 @@ from symbayes.model.families import FAMILIES
 from symbayes.model.family import Family
 from symbayes.printing.names import parse
 from symbayes.reader import syntax as s
-from symbayes.reader.shapes import call_of, density_head, split_bar
+from symbayes.reader.shapes import call_of, density_head, head_of, split_bar
 from symbayes.reader.terms.distributions import named
 from symbayes.reader.terms.namespace import Namespace
 from symbayes.reader.tokens import is_letter
@@ -133,6 +133,8 @@ class Subject:
 
     of: tuple[str, ...]
     given: tuple[str, ...]
+    is_other: bool = False
+    """Whether its letter or a mark sets it apart from the model's own, as in q(z | x) and p*."""
 
 
 def law_of(node: s.Node) -> Subject | None:
@@ -149,7 +151,12 @@ def density_of(node: s.Node) -> Subject | None:
         isinstance(one, s.Related) and one.signs != ("=",) for one in halves[0]
     ):
         return None
-    return _subject(*halves)
+    found, head = _subject(*halves), head_of(node)
+    if found is None or head is None:
+        return None
+    low = {letter(name) for part in head.parts for name in symbols(part) or [label(part)]}
+    is_labelled = not low <= {*map(letter, (*found.of, *found.given)), "n"}
+    return replace(found, is_other=head.letter in "qgh" or head.is_marked or is_labelled)
 
 
 def _subject(first: list[s.Node], rest: list[s.Node]) -> Subject | None:

@@ -8,6 +8,8 @@ from typing import Literal
 
 from symbayes.lint.algebra.definitions import Meaning, general_key, key_of
 from symbayes.lint.algebra.shapes import Shapes
+from symbayes.lint.context import wording
+from symbayes.lint.context.families import LONGEST
 from symbayes.lint.context.passages import Passage
 from symbayes.lint.context.symbols import letter
 from symbayes.model.family import Family
@@ -68,6 +70,11 @@ class Binding:
         """Whether it is a law that has a name in a formula, or a known one in words."""
         return bool(self.families) or (self.sign == r"\sim" and self.known)
 
+    @property
+    def is_altered(self) -> bool:
+        """Whether its sentence truncates a variable, or says that some depend on each other."""
+        return bool(self.passage and wording.ALTERED.search(self.passage.sentence.text[:LONGEST]))
+
     def depends_on(self, law: "Binding") -> bool:
         return law.subject != self.subject and law.subject in self.names
 
@@ -111,6 +118,8 @@ class Table:
     independent: tuple[str, ...] = ()
     slipped: dict[Term, tuple[Term | None, int]] = field(default_factory=dict)
     """The sides in which a slip was found, each with the head of its chain and its line."""
+    settled: set[Term] = field(default_factory=set)
+    """The quantities for which a formula has held, since the last declaration."""
     unnamed: Binding | None = None
     """The last distribution that was given its parameters in words, but no variable."""
     equations: list[Equation] = field(default_factory=list)
@@ -128,6 +137,10 @@ class Table:
         self.borne.clear()
         self.values = {name: one for name, one in self.values.items() if one.is_near(passage)}
         self.conditions = [one for one in self.conditions if one.is_near(passage)]
+        self.formulas = {
+            key: tuple(one for one in known if one.kind != "value" or one.is_near(passage))
+            for key, known in self.formulas.items()
+        }
         for name, law in list(self.laws.items()):
             if not law.is_near(passage) and self.section - self.used[law] > _FORGOTTEN_AFTER:
                 del self.laws[name]
@@ -169,6 +182,7 @@ class Table:
                 del self.symbols[name]
         self.laws[law.subject.lower()] = law
         self.used[law] = self.section
+        self.settled = set()
         self.named = {
             name: one
             for name, one in self.named.items()

@@ -122,3 +122,20 @@ SET_TO_ZERO = any_of(
     "为零 为0 等于0 等于零 解得 极大似然 最大似然",
 )
 """Words by which an estimate is the root of the derivative before it."""
+ANOTHER_CASE = any_of(
+    r"""^\W*(?:if|when|for|with|after|under|as|on|in(?! (?:other|general|fact|summary|short))
+    |(?!thus|using|applying|combining|substituting|plugging|setting|solving|completing|collecting
+    |simplifying|rearranging|multiplying|putting)\w+ing) [a-z]\w*
+    , now, again, instead, another, other(?! words), further, new, (?:un)?biased, compare, repeat
+    , some (?:authors|books|packages), alternative\w*, whereas""",
+    "若 如果 当 再 另 无偏",
+)
+"""Words that turn to another case, where a formula for the same thing has just been given."""
+ALTERED = any_of(
+    r"""(?<!un)correlat\w+, (?<!linearly.)dependent(?! var), not independent, without replacement
+    , truncated, restricted, censored""",
+    "截断 相关",
+)
+"""Words by which variables are not just what their declarations say."""
+NOT_QUITE = any_of(r"\w*(?:not|n['’]t|never), pairwise, conditionally, given", "不 两两 条件")
+"""Words by which "independent" in the same sentence is not mutual independence."""

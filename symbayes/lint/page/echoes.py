@@ -15,7 +15,7 @@ from symbayes.lint.rules.judgements import Judgement
 from symbayes.lint.rules.links import Site
 from symbayes.lint.rules.mending import mended
 from symbayes.lint.rules.weighing import Evidence
-from symbayes.model.terms import Mul, Term
+from symbayes.model.terms import ONE, Mul, Term
 
 _LEAST_SIZE = 5
 _LONG = 12
@@ -139,14 +139,21 @@ def _evidence(copy: _Copy, rival: _Copy, found: Sequence[Repair], lead: int) -> 
     here, there = copy.site.passage, rival.site.passage
     kinds = {one.slip.kind for one in found if _is_slip(one, copy)}
     is_long, is_plain = size(copy.term) >= _LONG, bool(kinds - {"symbol", "factor"})
-    is_near = here.sentence.section is there.sentence.section and not here.sentence.item
+    is_near = here.sentence.section is there.sentence.section and not (
+        here.sentence.item or here.header
+    )
     omitted = any(one.slip.kind == "omission" and isinstance(one.slip.old, Mul) for one in found)
     is_lacking = omitted and names_in(copy.term) < names_in(rival.term)
+    later = max(copy.site, rival.site, key=lambda site: site.passage.sentence.number)
+    is_update = not names_in(copy.term).isdisjoint(names_in(copy.site.terms.sides[0] or ONE))
+    is_update &= not getattr(copy.site.terms.sides[0], "args", None)
+    is_variant = later.turns_to_another_case or here.sentence is there.sentence or is_update
     signs = is_long + is_near + is_plain + (lead > 0) if kinds or is_lacking else 0
     return Evidence(
         mended=lead > 0 and is_long and is_plain and (is_near or lead > 1),
         hinted=signs >= 3,
         doubted=here.assumed and here.line > there.line,
+        excused=is_variant,
     )
 
 

@@ -72,7 +72,9 @@ class Posteriors:
     def review(self, place: int) -> None:
         site = self.sites[place]
         claim = _claim(site)
-        if not claim or site.found[0].holds or any(x.status == "refuted" for x in site.found):
+        if not claim or any(law.is_altered for law in site.laws):
+            return
+        if site.found[0].holds or any(x.status == "refuted" for x in site.found):
             return
         near = self.sites[max(place - NEAR, 0) : place + NEAR]
         table = _definitions_for(site, near)
@@ -101,7 +103,8 @@ def _claim(site: Site) -> _Claim | None:
     is_open = last.has(Moment, Total, t.Integral, t.Deriv) or any(
         x.spelt for x in last.find(Unknown)
     )
-    is_of_symbols = all(isinstance(symbol_of(one), Sym) for one in about.of)
+    is_of_symbols = all(isinstance(symbol_of(one), Sym) for one in (*about.of, *about.given))
+    is_of_symbols &= not (site.density and site.density.is_other)
     is_exact = set(site.chain.signs) <= {"=", "∝", "~"}
     return _Claim(site, about, last) if is_of_symbols and is_exact and not is_open else None
 
@@ -205,10 +208,8 @@ def _blame(claim: _Claim, kernel: _Kernel, attempt: Attempt, near: Sequence[Site
         if home is not link:
             message = f"with it, the posterior on line {site.passage.line} is {problem}"
             failure = replace(failure, message=message, span=home.right.span)
+        is_case = site.turns_to_another_case or home.site.turns_to_another_case
         is_sure = len(found) == 1 and not (home is link and last in site.confirmed)
-        failure = failure.weighed(Evidence(mended=is_sure, hinted=True))
+        failure = failure.weighed(Evidence(mended=is_sure, hinted=True, doubted=is_case))
         home.site.found.append(mended(failure, home, step, [Repair(1, slip) for slip in slips]))
-    is_stated = not kernel.hidden and all(law.is_near(site.passage) for law in kernel.laws)
-    if not found and is_stated and not any(Comparison(step).strays) and not site.found[0].agrees:
-        site.found.append(failure.weighed(Evidence(hinted=True)))
     return bool(found)

@@ -84,7 +84,33 @@ def _judged(link: Link, place: int) -> Judgement:
     )
     site.is_weakened |= not found.holds and not found.aside
     site.confirmed |= {place} if found.holds or found.agrees else set()
-    return found.weighed(excused=found.is_alarm and link.has_foreign_notation)
+    return _in_its_setting(link, found)
+
+
+def _in_its_setting(link: Link, found: Judgement) -> Judgement:
+    """What the model's verdict is worth, given the words and the notation around the link."""
+    site, head = link.site, link.site.terms.sides[0]
+    laws = [one for one in found.rests_on if one.kind == "law"]
+    is_altered = any(law.is_altered for law in laws)
+    if found.holds and is_altered:
+        message = "it holds for the distributions as declared, which the words alter"
+        return Judgement("undecided", message, None, found.reading, found.rests_on)
+    if found.holds and laws and head:
+        site.table.settled.add(head)
+    if not found.is_alarm:
+        return found
+    is_other = bool(laws and site.density and site.density.is_other and site.density.given)
+    is_second = bool(laws) and head in site.table.settled and site.turns_to_another_case
+    is_excused = link.has_foreign_notation or is_altered or is_other
+    return found.weighed(excused=is_excused, doubted=is_second or _is_one_of_cases(link))
+
+
+def _is_one_of_cases(link: Link) -> bool:
+    """Whether its sentence gives the same variable another distribution too."""
+    passage = link.site.passage
+    others = (x.text for x in passage.sentence.formulas if x is not passage.formula)
+    heads = ["".join(x.split(r"\sim")[0].split()) for x in others if r"\sim" in x]
+    return link.sign == "~" and link.is_first and "".join(link.left.text.split()) in heads
 
 
 def _as_a_whole(site: Site, read: Sequence[int], found: list[Judgement]) -> list[Judgement]:

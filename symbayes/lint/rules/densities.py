@@ -4,7 +4,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 
-from symbayes.lint.algebra.atoms import CONSTANT, Moment, Total, Unknown, names_in
+from symbayes.lint.algebra.atoms import (
+    CONSTANT,
+    Moment,
+    OfMatrix,
+    Total,
+    Unknown,
+    names_in,
+)
 from symbayes.lint.algebra.comparing import Comparison, Step
 from symbayes.lint.algebra.definitions import Expander, Meaning
 from symbayes.lint.algebra.explaining import shown
@@ -17,11 +24,17 @@ from symbayes.lint.rules.mending import mended
 from symbayes.lint.rules.weighing import Evidence
 from symbayes.model import terms as t
 from symbayes.model.family import Density
-from symbayes.model.parts import is_call
+from symbayes.model.parts import is_call, signed_factors
 from symbayes.model.supports import Integers
 from symbayes.model.terms import INF, NEG_INF, ONE, ZERO, Sym, Term
 
 _CUT = wording.any_of(r"truncat\w+, censor\w+, restricted, folded, mixtures?", "截断")
+_NOT_ON_A_LINE = wording.any_of(
+    r"""plane, dimension\w*, [23]d, [bt]r?ivariate, complex, polar, isotropic, slab, spike,
+    likelihood (?:of|for) the"""
+)
+_OF_OTHERS = ("d", "e", "epsilon", "varepsilon")
+"""Letters for the data as a whole and for errors, whose densities are written in other letters."""
 _POINT = Sym("ξ")
 _NORMALISERS = ("gamma", "beta", "binomial", "factorial", "exp")
 
@@ -39,6 +52,8 @@ def total_mass(link: Link) -> Judgement | None:
     x, plain = _POINT if entry else x, Expander(entry)(body)
     if not isinstance(x, Sym) or not _is_closed(plain):
         return None
+    if _has_fixed_dimension(link, plain):
+        return None
     if x not in plain.free:
         return _of_other_variable(link, body, x)
     totals = [one.over(body) for one in islice(_totals(plain, x), 4)]
@@ -53,6 +68,13 @@ def _is_closed(body: Term) -> bool:
     is_open = body.has(Unknown, Moment, Total, Density, t.Integral, t.Deriv, t.Sum)
     is_of_entries = any(one.has(t.Idx) for one in body.find(t.Prod))
     return not is_open and not is_of_entries and CONSTANT not in body.free
+
+
+def _has_fixed_dimension(link: Link, body: Term) -> bool:
+    """Whether it may be written for two or three dimensions, or be only a part of a density."""
+    if body.has(OfMatrix):
+        return not any(one.exponent.free for one in body.find(t.Pow))
+    return bool(_NOT_ON_A_LINE.search(link.site.passage.around))
 
 
 def _of_totals(
@@ -81,10 +103,13 @@ def _of_other_variable(link: Link, body: Term, own: Sym) -> Judgement | None:
     """The density of θ, with a formula in x that was copied from somewhere else."""
     table, letters = link.site.table, {letter(name) for name in link.left.symbols}
     others = [x for x in body.free_in_order() if x.name.lower() in ("x", "y")]
-    is_linked = letter(own.name) in ("d", *(letter(x.name) for x in body.free))
+    is_linked = letter(own.name) in (*_OF_OTHERS, *(letter(x.name) for x in body.free))
     if len(others) != 1 or is_linked or letter(others[0].name) in letters:
         return None
-    if any(table.definition(one.name) for one in (own, *others)):
+    is_spoken_of = any(
+        x.text.strip() == others[0].name for x in link.site.passage.sentence.formulas
+    )
+    if is_spoken_of or any(table.definition(one.name) for one in (own, *others)):
         return None
     totals = [x for x in islice(_totals(body, others[0]), 2) if isinstance(x, t.Integral)]
     if not any(outcome_of(Step(x, ONE, in_numbers=True)) == "agree" for x in totals):
@@ -114,12 +139,14 @@ def _totals(body: Term, x: Sym) -> Iterator[t.Binder]:
     if counted := [part for part in parts if is_call(part, "binomial", "factorial", "gamma")]:
         yield from (t.Sum(body, x, low, high) for low, high in _counts(counted, x))
     elif t.Add((ONE, t.Neg(x))) in parts:
-        yield t.Integral(body, x, ZERO, ONE)
+        yield t.Integral(body, x, t.Neg(ONE) if t.Add((ONE, x)) in parts else ZERO, ONE)
     else:
         powers = [p for p in parts if isinstance(p, t.Pow) and p.base == x and p.exponent.free]
         roots = (part.args[0] for part in parts if is_call(part, "log", "sqrt"))
-        is_positive = powers or any({x, x**3} & {*_factors(one)} for one in roots)
+        is_positive = powers or any({x, x**3} & {*dict(signed_factors(one))} for one in roots)
         yield from (t.Integral(body, x, low, INF) for low in (NEG_INF, ZERO)[bool(is_positive) :])
+        if x.name in ("n", "k") and t.PI not in body.walk():
+            yield from (t.Sum(body, x, low, INF) for low in (ZERO, ONE))
 
 
 def _counts(calls: Sequence[t.Call], x: Sym) -> list[tuple[Term, Term]]:
@@ -156,7 +183,7 @@ def _failure(link: Link, steps: list[Step], x: Sym, message: str) -> Judgement:
 def _is_meant_as_density(link: Link, step: Step, x: Sym) -> bool:
     """Whether it is more than a function that happens to be called f."""
     has_constant = any(
-        x not in one.free and one != ONE for one in _factors(step.left.children()[0])
+        x not in one.free and one != ONE for one, _ in signed_factors(step.left.children()[0])
     )
     return has_constant or bool(wording.DENSITY.search(link.site.passage.around))
 
@@ -167,7 +194,7 @@ def _has_normaliser(step: Step, x: Sym) -> bool:
     That is so if the constant is in just the symbols of the rest, or if no constant could do it.
     """
     comparison = Comparison(step)
-    factors = list(_factors(comparison.sides[0].children()[0]))
+    factors = [one for one, _ in signed_factors(comparison.sides[0].children()[0])]
     fixed = [one for one in factors if x not in one.free]
     parts = [part for one in fixed for part in one.walk()]
     if not any(part == t.PI or getattr(part, "name", "") in ("gamma", "beta") for part in parts):
@@ -176,14 +203,6 @@ def _has_normaliser(step: Step, x: Sym) -> bool:
     kernel = set[str]().union(*(names_in(one) for one in factors if x in one.free))
     is_same = outside == kernel - {x.name} if t.PI not in parts else inside == kernel
     return is_same or (comparison.outcome == "differ" and comparison.witness()[1][0] > 1e100)
-
-
-def _factors(term: Term) -> Iterator[Term]:
-    if isinstance(term, t.Mul | t.Div):
-        for part in term.children():
-            yield from _factors(part)
-    else:
-        yield term
 
 
 def _is_cut(link: Link) -> bool:

@@ -39,6 +39,9 @@ _TELLING_SIZE = 9
 _LONG = 20
 _MOST_TRUSTED = 3
 _UNITS = (7, 12, 24, 60, 365, 3600, 1e3, 1e5, 1e6, 1e9)
+_OF_SIGNS = re.compile(
+    r"\s*\\?([A-Za-z]+)\S*?\s*\\in\s*\\\{\s*(?:\\pm\s*1|[+-]1\s*,\s*[+-]?1)\s*\\\}"
+)
 _BINARY = Integers(t.ZERO, t.ONE)
 _SPECIAL = ("gamma", "beta", "vector_beta", "binomial", "factorial", "digamma", "polygamma")
 
@@ -95,8 +98,14 @@ class Failure:
             mended=bool(self.telling) and not is_weak,
             hinted=is_derived or (bool(self.possible) and not is_weak),
             doubted=self._has_stale_values or self._may_be_equation(is_exact),
-            excused=link.site.is_excused or self.is_no_claim,
+            excused=link.site.is_excused or self.is_no_claim or self._has_sign_variable,
         )
+
+    @property
+    def _has_sign_variable(self) -> bool:
+        """Whether a symbol is said to be −1 or 1, which no sample point is."""
+        found = (_OF_SIGNS.match(one.text) for one in self.link.site.passage.sentence.formulas)
+        return any(one and one[1] in self.link.symbols for one in found)
 
     @cached_property
     def possible(self) -> list[Repair]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from symbayes.lint.algebra.atoms import Total, atoms_in, size
+from symbayes.lint.algebra.atoms import Moment, Total, atoms_in, name_of, size
 from symbayes.lint.algebra.comparing import Step
 from symbayes.lint.algebra.explaining import shown
 from symbayes.lint.algebra.slips import Slip
@@ -10,16 +10,18 @@ from symbayes.lint.rules.attempts import outcome_of, repairs_of
 from symbayes.lint.rules.judgements import Judgement
 from symbayes.lint.rules.links import Site
 from symbayes.lint.rules.weighing import Evidence
-from symbayes.model.parts import swapped
+from symbayes.model.parts import factors_of, swapped
 from symbayes.model.terms import ZERO, Add, Binder, Div, Idx, Prod, Sum, Sym, Term
 
 _TELLING_SIZE = 5
+_WEIGHTS = ("pi_", "w_", "p_", "alpha_", "omega_", "phi_", "theta_")
 
 
 def stray_indices(site: Site) -> Iterator[Judgement]:
     """The first sum or product whose index is not that of its terms."""
     for side, term in _sides(site):
-        for total, bound in _totals(term):
+        is_meant = side + 1 in site.confirmed  # The next side treats the terms as constant too.
+        for total, bound in () if is_meant else _totals(term):
             if problem := _problem(total, bound, site):
                 message, part, is_sure = problem
                 span = site.terms.span_of(part) or site.chain.sides[side].span
@@ -57,12 +59,17 @@ def _problem(total: Binder, bound: frozenset[Sym], site: Site) -> tuple[str, Ter
     for atom in atoms_in(body):
         is_last = isinstance(high, Sym) and isinstance(atom, Sym) and is_unused
         is_last = is_last and atom.name.lower() in (f"{x}_{high}".lower() for x in "xy")  # type: ignore[attr-defined]
-        if is_last or _loose(atom, total, bound | inner, site):
+        if (is_last or _loose(atom, total, bound | inner, site)) and not _is_typical(atom, body):
             return f"the terms are in {shown(atom)}, but the index is {shown(var)}", atom, is_unused
     is_shifted = any(x in part.terms for part in body.find(Add) for x in high.free)
     if is_unused and isinstance(total, Prod) and is_shifted and size(body) >= _TELLING_SIZE:
-        return f"no factor has the index {shown(var)}", body, True
+        return f"no factor has the index {shown(var)}", body, getattr(total, "low", None) == ZERO
     return None
+
+
+def _is_typical(atom: Term, body: Term) -> bool:
+    """Whether the atom stands for any one of its kind: it is a mean, or a mean is taken of it."""
+    return "bar" in name_of(atom) or any(atom in one.walk() for one in body.find(Moment))
 
 
 def _indices(term: Term) -> set[Sym]:
@@ -95,7 +102,9 @@ def _of_share(top: Term, total: Binder, site: Site) -> Judgement | None:
     indices = [var] if var in top.free else sorted(_indices(top), key=repr)
     steps = {index: Step(swapped(body, {var: index}), top) for index in indices}
     for index in (index for index, step in steps.items() if outcome_of(step) == "agree"):
-        stuck = (x for x in body.find(Idx) if index in x.free and var not in x.free)
+        # Any other entry may be rightly fixed, as the row of a matrix is.
+        weights = (x for x in factors_of(body) if isinstance(x, Idx) and name_of(x) in _WEIGHTS)
+        stuck = (one for one in weights if one.indices == (index,) != (var,))
         if entry := next(stuck, None):
             message = f"the total has {shown(entry)}, but its index is {shown(var)}"
             evidence = Evidence(mended=True, excused=site.is_excused)
@@ -114,4 +123,4 @@ def _of_share(top: Term, total: Binder, site: Site) -> Judgement | None:
 
 def _is_plain(slip: Slip) -> bool:
     is_entry = isinstance(slip.old, Idx) and isinstance(slip.new, Idx)
-    return slip.kind in ("sign", "power", "two") or (slip.kind == "symbol" and is_entry)
+    return slip.kind == "sign" or (slip.kind == "symbol" and is_entry)

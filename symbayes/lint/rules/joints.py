@@ -17,6 +17,7 @@ from symbayes.model.family import Density
 from symbayes.model.terms import Idx, Sym, Term
 
 _DATA = frozenset(map(Sym, ("x", "y", "z", "X", "Y", "D", "Dcal", "data")))
+_PARAMETERS = frozenset(map(Sym, ("mu", "sigma", "tau", "theta", "beta", "Sigma")))
 _UNSEEN = re.compile("tilde|star|hat|prime|new|rep|epsilon")
 _OBSERVATIONS, _GROUPS = ("n", "N", "T", "m"), ("m", "J", "K", "k", "M", "n", "N")
 """The usual letters for their number."""
@@ -78,7 +79,11 @@ def joint_density(about: About, laws: Sequence[Binding], formula: Term) -> Joint
         return None
     parts = [_fitted(one, about.of, formula, is_prior=True) for one in priors.values()]
     parts += [_fitted(_as_draws(one, formula), about.of, formula) for one in data.values()]
-    unknowns = _unknowns(factors.values(), (priors | data).values()) - roots
+    unknowns = _unknowns(factors.values(), (priors | data).values())
+    # A mean or a spread of the data may be unknown too, with a prior that is given in words.
+    unknowns = (
+        unknowns | {x for one in data.values() for x in one.density.free & _PARAMETERS}
+    ) - roots
     return Joint(t.mul(*filter(None, parts)), (*priors, *data), unknowns) if all(parts) else None
 
 

@@ -81,6 +81,13 @@ class Site:
         return is_denied or is_asked or is_limit or bool(wording.APPROXIMATE.search(words))
 
     @cached_property
+    def turns_to_another_case(self) -> bool:
+        """Whether the words before it may change the model or the subject, and bind no symbol."""
+        before = self.passage.before
+        words = before if any(map(str.isalpha, before)) else self.passage.lead
+        return wording.ANOTHER_CASE.search(words) is not None
+
+    @cached_property
     def omits_constants(self) -> bool:
         """Whether the words around it say that a constant is left out."""
         return wording.UP_TO_CONSTANT.search(self.passage.around) is not None

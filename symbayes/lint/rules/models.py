@@ -16,6 +16,7 @@ from symbayes.reader import syntax as s
 _COUNTERS = ("K", "k", "J", "d", "D", "m", "M", "n", "V")
 _CONSTANTS = frozenset(("e", "pi", "d", "Gamma", "B", "psi", "i", "j", "k", "C_n", "C_N"))
 _DATA = ("D", "Dcal")
+_UNKNOWNS = frozenset(("mu", "sigma", "tau"))
 _MOST_BINDINGS = 16
 
 
@@ -71,6 +72,10 @@ class Selection:
         missing = self.own - link.symbols.union(*said)
         if self._has_vector:
             missing = frozenset(one for one in missing if one.split("_")[0] not in link.symbols)
+        if self.laws[1:]:  # An unknown of the data may have been integrated out.
+            missing |= (self.reach & _UNKNOWNS) - link.symbols.union(
+                *said, (x.subject for x in self.laws)
+            )
         if self.is_example:
             missing |= self.reach - link.symbols.union(*said) - {one.subject for one in self.laws}
         if (

@@ -38,9 +38,12 @@ def by_last_row(link: Link) -> Judgement | None:
     equations, (left, right) = link.site.table.equations, link.terms
     if not equations or left is None or right is None:
         return None
-    found, before = as_solution(link), equations[0]
+    before = equations[0]
+    found = as_solution(link)
     if found or not follows(link, before) or (before.unknown and not is_set_to_zero(link)):
         return found
+    if before.passage is not link.site.passage and link.site.turns_to_another_case:
+        return None
     found = _rearranged(link, left, right, before) or _at_a_root(link, left, right, before)
     if found is None or found.agrees:
         return found

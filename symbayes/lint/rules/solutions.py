@@ -42,7 +42,8 @@ def as_solution(link: Link) -> Judgement | None:
         return None
     tried = ((one, _with_solution(one, meaning, link)) for one in link.site.table.equations)
     outcomes = [(one, attempt, outcome_of(attempt.step)) for one, attempt in tried if attempt]
-    if any(outcome in ("agree", "near") for *_, outcome in outcomes):
+    for equation in (one for one, _, outcome in outcomes if outcome in ("agree", "near")):
+        link.site.table.equations.remove(equation)
         return Judgement("given", "it solves the equation before it", agrees=True)
     failed = ((one, attempt) for one, attempt, outcome in outcomes if outcome == "differ")
     return next((_failure(link, *pair) for pair in failed), None)
@@ -50,7 +51,7 @@ def as_solution(link: Link) -> Judgement | None:
 
 def _failure(link: Link, equation: Equation, attempt: Attempt) -> Judgement | None:
     step, solution = attempt.step, attempt.step.meanings[0]
-    slips = (one for one in slips_in(step, solution) if one.kind != "factor")
+    slips = (one for one in slips_in(step, solution) if one.kind not in ("factor", "symbol"))
     repairs = [Repair(1, one) for one in slips if one.is_likely(solution.value)]
     if not repairs or size(step.left) + size(step.right) < _TELLING_SIZE:
         return None
@@ -59,7 +60,8 @@ def _failure(link: Link, equation: Equation, attempt: Attempt) -> Judgement | No
     # An estimate may be corrected for its bias, and need not be a root at all.
     is_root = is_set_to_zero(link) or follows(link, equation)
     is_plain = any(one.slip.kind != "one" for one in repairs)
-    evidence = Evidence(hinted=is_root, mended=is_root and is_plain, excused=link.site.is_excused)
+    is_excused = link.site.is_excused or link.site.turns_to_another_case
+    evidence = Evidence(hinted=is_root, mended=is_root and is_plain, excused=is_excused)
     return mended(replace(found, rests_on=attempt.bindings).weighed(evidence), link, step, repairs)
 
 
