@@ -122,3 +122,8 @@ def test_a_value_ends_with_its_section():
 def test_an_equation_may_be_solved_twice():
     text = r"$$\frac{k}{p} - \frac{m - k}{1 - p} = 0$$ $$p = \frac{k}{m}$$ $$m p = k$$"
     assert [one.status for one in findings(text)] == ["given", "given", "proved"]
+
+
+def test_symmetry_does_not_excuse_a_transpose_on_the_wrong_side():
+    page = r"Let $U \sim \mathcal{W}(G, m)$. $$B U B^T \sim \mathcal{W}(@B G B^T@B^T G B@, m)$$"
+    assert_found(page, "suspect")

@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from symbayes import budget
 from symbayes.errors import OutOfTime
+from symbayes.lint.algebra.atoms import OfMatrix
 from symbayes.lint.context import symbols
 from symbayes.lint.context.statements import Side
 from symbayes.lint.context.table import Binding
@@ -15,6 +16,8 @@ from symbayes.lint.rules.models import Selection
 from symbayes.lint.rules.placing import is_small, judgement_of
 from symbayes.lint.rules.verdicts import WORK
 from symbayes.lint.rules.weighing import Evidence
+from symbayes.model.terms import Sym
+from symbayes.printing import text as plain_text
 from symbayes.reader import syntax as s
 from symbayes.reader.macros import Macros, defined_in
 from symbayes.reader.matrix_signs import may_be_about_matrices
@@ -70,7 +73,7 @@ def _of_equation(link: Link, *, search: bool) -> Judgement | None:
         if verdict is None or not verdict.links:
             break
         if verdict.holds or (verdict.status == "undecided" and not failures):
-            return judgement_of(verdict, link, bindings)
+            return _unrefuted(verdict, link, bindings)
         failures += [(verdict, bindings)] * (verdict.status == "refuted")
     if not failures or (link.follows_proportion and link.sign == "="):
         return None
@@ -108,7 +111,7 @@ def in_matrix_model(link: Link, selection: Selection) -> Judgement | None:
     if verdict is None or not verdict.links:
         return None
     if verdict.status != "refuted":
-        return judgement_of(verdict, link, bindings)
+        return _unrefuted(verdict, link, bindings)
     if len(verdict.strays) > 1:
         return None
     mended = _judged(link, bindings, repair=True, laws=True)
@@ -123,6 +126,18 @@ def in_matrix_model(link: Link, selection: Selection) -> Judgement | None:
     return judgement_of(
         mended if mended is not None and repair else verdict, link, bindings
     ).weighed(evidence)
+
+
+def _unrefuted(verdict: Verdict, link: Link, bindings: Sequence[Binding]) -> Judgement:
+    """The verdict, unless it needs the symmetry of a matrix that the result still transposes."""
+    found, right = judgement_of(verdict, link, bindings), link.terms[1]
+    turned = (x.arg for x in (right.find(OfMatrix) if right else ()) if x.name == "transpose")
+    for name in (plain_text(one) for one in turned if isinstance(one, Sym)):
+        if f"{name} is symmetric" in found.conditions:
+            message = f"it holds only if {name} is symmetric, yet {name} is transposed"
+            failure = replace(found, message=message, conditions=())
+            return failure.weighed(Evidence(hinted=True, excused=link.site.is_excused))
+    return found
 
 
 def _inserts_letter(repair: Repair | None) -> bool:
