@@ -92,6 +92,7 @@ COIN = r"Let $k \mid p \sim \mathrm{Bin}(m, p)$ and $p \sim \mathrm{Beta}(u, v)$
         COIN + r"Then $p \mid k \sim \mathrm{Beta}(u + k, v + m - k)$. If one more trial is won, "
         r"$p \mid k \sim \mathrm{Beta}(u + k + 1, v + m - k)$.",
         r"In the plane, $p(z) = \frac{1}{2\pi s^2} \exp\left(-\frac{z^2}{2 s^2}\right)$.",
+        r"$$p(z | m) = (2\pi)^{-n/2} \exp\left(-\frac12 (z^T z - 2 n m \bar z + n m^2)\right)$$",
         r"The density is $p(k) = (1 - e^{-c}) \exp(-c k)$.",
         r"The density is $p(r) = \frac{2^{1 - 2c}}{B(c, c)} (1 - r)^{c - 1} (1 + r)^{c - 1}$.",
         r"For $u \in \{-1, 1\}$, $$p(u) = \frac{e^{cu}}{e^c + e^{-c}} = \frac{1}{1 + e^{-2cu}}.$$",

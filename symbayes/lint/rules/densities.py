@@ -52,7 +52,8 @@ def total_mass(link: Link) -> Judgement | None:
     x, plain = _POINT if entry else x, Expander(entry)(body)
     if not isinstance(x, Sym) or not _is_closed(plain):
         return None
-    if _has_fixed_dimension(link, plain):
+    has_own_mean = any("bar" in one.name and letter(one.name) == x.name for one in plain.free)
+    if _has_fixed_dimension(link, plain) or (has_own_mean and plain.has(OfMatrix)):
         return None
     if x not in plain.free:
         return _of_other_variable(link, body, x)
