@@ -47,8 +47,9 @@ def test_status_of_a_step(tmp_path, status):
     assert statuses(tmp_path, PAGES[status]) == [status]
 
 
-def test_a_wrong_total_in_a_guessed_dimension_is_suspect(tmp_path):
-    assert statuses(tmp_path, GUESSED_SIZE) == ["suspect"]
+def test_a_total_that_is_wrong_even_in_one_dimension_is_refuted(tmp_path):
+    assert statuses(tmp_path, GUESSED_SIZE) == ["refuted"]
+    assert "refuted" not in statuses(tmp_path, GUESSED_SIZE.replace("|^{1/2}", "|^{-1/2}"))
 
 
 @pytest.mark.parametrize("page", SLIPS)

@@ -78,7 +78,7 @@ class Reader(DensityReader):
             return self._atom(item)
         if inner.opener == "⟨":
             return self._angled(item, inner)
-        if inner.opener == "[" and ({";", ":"} & set(s.signs_of(inner.body))):
+        if _is_array(inner):
             return self._grid(inner)
         is_plain = inner.opener != "‖" and not isinstance(inner.body, s.Listing | s.Related)
         return self._atom(item) if is_plain else self.opaque(item)
@@ -189,6 +189,7 @@ class Reader(DensityReader):
         """A moment, trace, determinant or norm, with or without brackets."""
         whole, fence = items[place + 1], bracket_of(items[place + 1])
         stop = place + 2 if fence else argument_end(self, items, place + 1)
+        fence = None if fence and name in _OF_MATRIX.values() and _is_array(fence) else fence
         if fence and isinstance(whole, s.Script) and name == "mean" and fence.opener == "(":
             is_inside = isinstance(fence.body, s.Terms)
             note = f"the power in {self.quote(items[place], whole)} read the other way"
@@ -315,3 +316,7 @@ def _is_accented_power(node: s.Node) -> bool:
     inner = s.core(node)
     is_bar = isinstance(inner, s.Command) and inner.name == "bar"
     return is_bar and getattr(written(inner), "power", None) is not None
+
+
+def _is_array(fence: s.Fence) -> bool:
+    return fence.opener == "[" and bool({";", ":"} & set(s.signs_of(fence.body)))
