@@ -128,3 +128,9 @@ def test_an_equation_may_be_solved_twice():
 def test_symmetry_does_not_excuse_a_transpose_on_the_wrong_side():
     page = r"Let $U \sim \mathcal{W}(G, m)$. $$B U B^T \sim \mathcal{W}(@B G B^T@B^T G B@, m)$$"
     assert_found(page, "suspect")
+
+
+def test_words_may_put_other_parameters_into_a_distribution():
+    text = r"Let $w \sim \mathrm{Gamma}(c, r)$. With $c + 2$ in place of $c$, $E[w] = (c + 2)/r$."
+    assert alarms(text) == []
+    assert alarms(text.replace("With $c + 2$ in place of $c$,", "Then")) != []

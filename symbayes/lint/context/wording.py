@@ -139,3 +139,5 @@ ALTERED = any_of(
 """Words by which variables are not just what their declarations say."""
 NOT_QUITE = any_of(r"\w*(?:not|n['’]t|never), pairwise, conditionally, given", "不 两两 条件")
 """Words by which "independent" in the same sentence is not mutual independence."""
+SWAPPED = any_of(r"replac(?:e[sd]?|ing), in place of, swap\w*, interchang\w+")
+"""Words that put other parameters into a distribution, for one sentence."""

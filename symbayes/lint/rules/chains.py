@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from symbayes.lint.algebra.shapes import shapes_of
-from symbayes.lint.context import symbols
+from symbayes.lint.context import symbols, wording
 from symbayes.lint.context.table import Equation
 from symbayes.lint.rules import laws
 from symbayes.lint.rules.bindings import bindings_of, solved
@@ -101,7 +101,8 @@ def _in_its_setting(link: Link, found: Judgement) -> Judgement:
         return found
     is_other = bool(laws and site.density and site.density.is_other and site.density.given)
     is_second = bool(laws) and head in site.table.settled and site.turns_to_another_case
-    is_excused = link.has_foreign_notation or is_altered or is_other
+    is_swapped = bool(laws and link.is_first and wording.SWAPPED.search(site.passage.before))
+    is_excused = link.has_foreign_notation or is_altered or is_other or is_swapped
     return found.weighed(excused=is_excused, doubted=is_second or _is_one_of_cases(link))
 
 
