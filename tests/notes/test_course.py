@@ -92,4 +92,4 @@ def test_check_refutes_nothing_and_decides_most(markdown):
     findings = [f for f in symbayes.check([markdown]) if f.status != "given"]
     assert len(findings) > 200
     assert [finding for finding in findings if finding.status in ("refuted", "suspect")] == []
-    assert sum(finding.status != "undecided" for finding in findings) > 0.58 * len(findings)
+    assert sum(finding.status != "undecided" for finding in findings) > 0.65 * len(findings)
