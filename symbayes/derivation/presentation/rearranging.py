@@ -10,7 +10,7 @@ from symbayes.kernel.reduction import is_open
 from symbayes.model import functions as f
 from symbayes.model.functions import spelled_out
 from symbayes.model.node_methods import shared
-from symbayes.model.parts import bound_in, is_call, summands
+from symbayes.model.parts import bound_in, is_call, signed_factors, summands
 from symbayes.model.quantities import QUANTITIES
 from symbayes.model.terms import (
     ONE,
@@ -74,13 +74,12 @@ def fraction(above: list[Term], below: list[Term]) -> Term:
 
 def factors(term: Term) -> tuple[list[Term], list[Term]]:
     """The factors above and below the line."""
-    if isinstance(term, Div):
-        (above, below), (under, over) = factors(term.top), factors(term.bottom)
-        return above + over, below + under
-    if isinstance(term, Mul):
-        sides = [factors(factor) for factor in term.factors]
-        return [x for above, _ in sides for x in above], [x for _, below in sides for x in below]
-    return [] if term == ONE else [term], []
+    above: list[Term] = []
+    below: list[Term] = []
+    for factor, side in signed_factors(term):
+        if factor != ONE:
+            (above if side > 0 else below).append(factor)
+    return above, below
 
 
 def times(*terms: Term) -> Term:
