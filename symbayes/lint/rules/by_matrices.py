@@ -6,17 +6,20 @@ from functools import lru_cache
 
 from symbayes import budget
 from symbayes.errors import OutOfTime
-from symbayes.lint.algebra.atoms import OfMatrix
+from symbayes.lint.algebra.atoms import Moment, OfMatrix, Total, Unknown
 from symbayes.lint.context import symbols
 from symbayes.lint.context.statements import Side
-from symbayes.lint.context.table import Binding
+from symbayes.lint.context.table import Binding, Table
 from symbayes.lint.rules.judgements import Judgement, combined
 from symbayes.lint.rules.links import Link
 from symbayes.lint.rules.models import Selection
 from symbayes.lint.rules.placing import is_small, judgement_of
 from symbayes.lint.rules.verdicts import WORK
 from symbayes.lint.rules.weighing import Evidence
-from symbayes.model.terms import Sym
+from symbayes.model.family import Density
+from symbayes.model.matrices import Is
+from symbayes.model.parts import reachable
+from symbayes.model.terms import Integral, Sym, Term
 from symbayes.printing import text as plain_text
 from symbayes.reader import syntax as s
 from symbayes.reader.macros import Macros, defined_in
@@ -37,14 +40,79 @@ def by_matrices(link: Link, *, search: bool) -> Judgement | None:
     if link.sign not in ("=", "∝", "~") or not _has_matrices(link):
         return None
     if pairs := _parameters(link):
-        found = [_of_equation(pair, search=search) for pair in pairs]
-        judged = [one for one in found if one]
-        return (
-            combined(judged)
-            if len(judged) == len(found) or any(x.is_alarm for x in judged)
-            else None
-        )
-    return None if link.sign == "~" else _of_equation(link, search=search)
+        judged = [*filter(None, (_of_equation(pair, search=search) for pair in pairs))]
+        is_whole = len(judged) == len(pairs) or any(one.is_alarm for one in judged)
+        return combined(judged) if is_whole else None
+    left, right = map(_quantities, link.terms or (None, None))
+    is_algebra = link.sign != "~" and left == right
+    found = _of_equation(link, search=search) if is_algebra else None
+    if (found and found.holds) or (is_algebra and not left) or link.site.is_weakened:
+        return found
+    return _in_whole_model(link) or found
+
+
+def _quantities(side: Term | None) -> set[Term]:
+    """The means, densities and integrals of a side, which algebra takes for unknown parts."""
+    kinds = (Moment, Density, Total, Integral)
+    parts = side.walk() if side else ()
+    return {x for x in parts if isinstance(x, kinds) or (isinstance(x, Unknown) and x.about)}
+
+
+def _in_whole_model(link: Link) -> Judgement | None:
+    """That the step holds, given all that the page says of its symbols. A failure says nothing.
+
+    A matrix that the page transposes is not taken to be symmetric.
+    """
+    bindings, table = _model(link), link.site.table
+    densities = (x.about for side in link.terms if side for x in side.find(Unknown) if x.about)
+    if any(densities) and not any(one.kind == "law" for one in bindings):
+        return None
+    is_known = all(one.known or one.sign == "=" for one in bindings)
+    if link.left.patchy or link.right.patchy or not is_known:
+        return None
+    verdict = _judged(link, bindings, repair=False, laws=True)
+    if verdict is None or not verdict.holds:
+        return None
+    tied = (
+        x.name.replace("bm", "")
+        for fact in verdict.requires
+        if isinstance(fact, Is)
+        for x in fact.free
+    )
+    is_general = table.shapes.transposed.isdisjoint(tied)
+    return _unrefuted(verdict, link, bindings) if is_general else None
+
+
+def _model(link: Link) -> list[Binding]:
+    """The laws and definitions that the step's symbols lead to, in the order of the page.
+
+    One that would make a symbol depend on itself is a result, as β = E[β̂] is, and is left out.
+    """
+    table = link.site.table
+    parents: dict[str, frozenset[str]] = {}
+
+    def said_of(name: str) -> list[Binding]:
+        law, definition = table.law(name), _definition(table, name)
+        is_assumed = law and law.subject == name and (not law.passage or law.passage.assumed)
+        is_derived = definition and any(map(table.law, definition.names - {name}))
+        return [*filter(None, [definition if not law or (is_derived and not is_assumed) else law])]
+
+    names = reachable(link.symbols, lambda x: [y for one in said_of(x) for y in one.names])
+    found = [(name, one) for name in sorted(names) for one in said_of(name)]
+    kept = []
+    for name, one in sorted(found, key=lambda pair: pair[1].sentence):
+        own = one.names - {name}
+        if one.kind == "law" or name not in reachable(own, lambda x: parents.get(x, ())):
+            parents[name] = own
+            kept.append(one)
+    needed = reachable(link.symbols, lambda x: parents.get(x, ()))
+    return [*dict.fromkeys(one for name, one in found if name in needed and one in kept)]
+
+
+def _definition(table: Table, name: str) -> Binding | None:
+    """The formula for a symbol, which may also be a parameter of a posterior."""
+    found = (table.definition(name), *(one for one, _ in table.formulas_for(Sym(name))))
+    return next((one for one in found if one and one.kind == "definition"), None)
 
 
 def _parameters(link: Link) -> list[Link]:
@@ -72,7 +140,8 @@ def _of_equation(link: Link, *, search: bool) -> Judgement | None:
         verdict = _judged(link, bindings, repair=False)
         if verdict is None or not verdict.links:
             break
-        if verdict.holds or (verdict.status == "undecided" and not failures):
+        is_excused = verdict.status == "undecided" and not verdict.strays
+        if verdict.holds or (is_excused and not failures):
             return _unrefuted(verdict, link, bindings)
         failures += [(verdict, bindings)] * (verdict.status == "refuted")
     if not failures or (link.follows_proportion and link.sign == "="):
@@ -104,16 +173,18 @@ def in_matrix_model(link: Link, selection: Selection) -> Judgement | None:
     """A step about the distributions of vectors and matrices that the page has stated."""
     laws, passage = selection.laws, link.site.passage
     is_about_law = link.sign == "~" or (link.sign == "=" and bool(link.asked))
+    if (is_about_law or link.asked) and (found := _in_whole_model(link)):
+        return found
     if not is_about_law or link.follows_proportion or not all(x.known for x in laws):
         return None
     bindings = (*laws, *selection.definitions, *selection.conditions)
     verdict = _judged(link, bindings, repair=False, laws=True)
     if verdict is None or not verdict.links:
         return None
-    if verdict.status != "refuted":
-        return _unrefuted(verdict, link, bindings)
     if len(verdict.strays) > 1:
         return None
+    if verdict.status != "refuted":
+        return _unrefuted(verdict, link, bindings)
     mended = _judged(link, bindings, repair=True, laws=True)
     repair = mended.repair if mended is not None else None
     is_stated = all(one.stated and one.is_near(passage) for one in laws)
@@ -149,14 +220,17 @@ def _inserts_letter(repair: Repair | None) -> bool:
 def _judged(
     link: Link, bindings: Sequence[Binding], *, repair: bool, laws: bool = False
 ) -> Verdict | None:
-    givens, about = tuple([one.text for one in bindings]), link.site.density
+    in_order = sorted(bindings, key=lambda one: (one.sentence, one.text)) if laws else bindings
+    givens, about = tuple([one.text for one in in_order]), link.site.density
     variables = about.of if about else ()
     return _verdict(link.text, givens, link.site.chain.macros, variables, repair=repair, laws=laws)
 
 
 def _has_matrices(link: Link) -> bool:
-    is_known = bool(link.site.table.shapes.within(link.symbols))
-    return is_known or may_be_about_matrices(link.text, (), _defined(link.site.chain.macros))
+    table = link.site.table
+    laws = [law.text for law in map(table.law, link.asked) if law]
+    is_known = bool(table.shapes.within(link.symbols))
+    return is_known or may_be_about_matrices(link.text, laws, _defined(link.site.chain.macros))
 
 
 @lru_cache(maxsize=64)
@@ -195,7 +269,7 @@ def _verdict(
     from symbayes.verification.matrices import judge_step
 
     try:
-        with budget.counted(WORK * (_MORE_WORK if repair or laws else 1)):
+        with budget.counted(WORK * (_MORE_WORK if repair else 1 + laws)):
             return judge_step(
                 text, givens, _defined(macros), variables=variables, repair=repair, laws=laws
             )

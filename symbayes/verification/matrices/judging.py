@@ -142,16 +142,20 @@ def judge(case: Case, others: Iterator[Case], lenient: bool) -> Outcome:
     ):
         flat_case = Case(replace(case.reading, term=flat))
         return replace(judge(flat_case, others, lenient), relation=relation)
-    is_borne_out = case.is_borne_out()
     if not found.counterexample:
+        case.is_borne_out()
         return _holding(case, found)
+    if lenient and len(strays := usual.other_than_sizes(case.strays())) > 1:
+        reason = f"only one side has {listed(tuple(strays))}"
+        return Outcome(relation, "undecided", reason, counterexample=found.counterexample)
     if rounded := _by_rounding(case):
         return rounded
     if facts := case.mild_condition(lenient):
+        case.is_borne_out()
         return Outcome(relation, "conditional", f"it holds if {listed(facts)}", facts)
     if excuse := _excuse(case, lenient) or _other_reading(others):
         return Outcome(relation, "undecided", f"it fails as read, but {excuse}")
-    if not is_borne_out:
+    if not case.is_borne_out():
         reason = "it differs from the derived formula, but the densities could not be integrated"
         return Outcome(relation, "undecided", reason)
     reason = _FAULTS.get(relation.op, "the inequality fails")

@@ -50,6 +50,11 @@ def mild(trial: Trial, reading: MatrixReading, lenient: bool) -> Iterator[Facts]
         yield naming + symmetric
 
 
+def other_than_sizes(letters: list[Sym]) -> list[Sym]:
+    """Those that cannot be the name of a size."""
+    return [x for x in letters if isinstance(x, m.Mat) or parse(x.name).letter not in _SIZES]
+
+
 def _namings(trial: Trial, reading: MatrixReading) -> Iterator[Facts]:
     """The ways in which letters such as n, of which nothing is said, may be the unnamed sizes."""
     free = trial.relation.free_in_order()

@@ -137,7 +137,7 @@ class _Judge:
         outcome = replace(outcome, left=step.left.span, right=step.right.span)
         verdict = _from_outcome(claim, outcome, (outcome,), case.model)
         verdict = replace(verdict, notes=_shapes(case.reading), guesses=case.reading.guesses)
-        if outcome.status != "refuted":
+        if not outcome.counterexample:
             return verdict
         return replace(verdict, span=step.right.span, strays=tuple([x.name for x in case.strays()]))
 

@@ -1,0 +1,50 @@
+"""Steps about random vectors are judged with all that the page says of their symbols."""
+
+import pytest
+
+from tests.lint.slips import findings
+
+REGRESSION = (
+    r"Consider $y = X\beta + \epsilon$ with $\epsilon \sim N(0, \sigma^2 I)$. "
+    r"Put $\hat\beta = (X^TX)^{-1}X^Ty$, $H = X(X^TX)^{-1}X^T$ and $r = (I - H) y$. Then "
+)
+MOMENTS = r"Put $\mu = E[X]$ and $\Sigma = \mathrm{Cov}(X)$. Then "
+PRIOR = r"Let $w \sim N(0, S)$ and $t \mid w \sim N(\Phi w, \sigma^2 I)$. Then "
+
+
+def last_status(text: str) -> str:
+    return findings(text)[-1].status
+
+
+@pytest.mark.parametrize(
+    ("page", "step", "right", "wrong"),
+    [
+        (REGRESSION, r"\hat\beta \sim N(\beta, \sigma^2 @)", "(X^TX)^{-1}", "X^TX"),
+        (REGRESSION, r"\mathrm{Cov}(r) = \sigma^2 (I @ H)", "-", "+"),
+        (
+            REGRESSION + r"$E[\hat\beta] = \beta$, and ",
+            r"\mathrm{Cov}(\hat\beta) = \sigma^2 @",
+            "(X^TX)^{-1}",
+            "(XX^T)^{-1}",
+        ),
+        (MOMENTS, r"E[X X^\top] = \Sigma @ \mu \mu^\top", "+", "-"),
+        (r"Let $W \sim \mathcal{W}(V, n)$. Then ", r"E(W) = n @", "V", "V^{-1}"),
+        (
+            PRIOR,
+            r"p(w \mid t) \propto \exp(-\frac{1}{2\sigma^2} \|t - \Phi w\|^2 - \frac12 w^\top @ w)",
+            "S^{-1}",
+            "S",
+        ),
+    ],
+)
+def test_only_the_right_formula_holds(page: str, step: str, right: str, wrong: str) -> None:
+    assert last_status(f"{page}$${step.replace('@', right)}$$") == "proved"
+    failed = last_status(f"{page}$${step.replace('@', wrong)}$$")
+    assert failed not in ("proved", "confirmed", "conditional")
+
+
+def test_a_matrix_that_the_page_transposes_is_not_taken_to_be_symmetric() -> None:
+    page = r"We have $(A B)^\top = B^\top A^\top$. For random vectors, "
+    step = r"$$E[x^\top A y] = \mathrm{tr}(A [\mathrm{Cov}(x, y) + E(x) E(y)^\top])$$"
+    assert last_status(page + step) not in ("proved", "confirmed", "conditional")
+    assert last_status(page + step.replace("(A [", r"(A^\top [")) == "proved"
