@@ -8,11 +8,11 @@ from dataclasses import dataclass, field
 from symbayes import budget
 from symbayes.errors import SymbayesError
 from symbayes.lint.algebra.atoms import Unknown
-from symbayes.lint.context import declarations, wording
+from symbayes.lint.context import declarations
 from symbayes.lint.context.passages import Passage, passages
 from symbayes.lint.context.sentences import sentences
 from symbayes.lint.context.statements import Chain
-from symbayes.lint.context.table import Table
+from symbayes.lint.context.table import Page, Table
 from symbayes.lint.findings import Finding, Problem, finding
 from symbayes.lint.page import review
 from symbayes.lint.pieces import Directive, Piece
@@ -57,10 +57,7 @@ class _Checker:
     """The comment in force: "ignore" for the next formula, or "off" until "on"."""
 
     def run(self, pieces: Sequence[Piece], advance: Advance = lambda _: None) -> Outcome:
-        text = " ".join(getattr(piece, "text", "") for piece in pieces)
-        self.table.foreign = frozenset(
-            x for x, said in wording.SUBJECTS.items() if not said.search(text)
-        )
+        self.table.page = Page.of(" ".join(getattr(piece, "text", "") for piece in pieces))
         self._reset()
         listed = sentences(pieces)
         stream = passages(listed)
@@ -82,7 +79,7 @@ class _Checker:
 
     def _reset(self) -> None:
         fixed = fixed_bindings(self.settings.given, [], self.conventions)
-        self.table = Table(fixed, foreign=self.table.foreign)
+        self.table = Table(fixed, page=self.table.page)
 
     def _sentence(
         self, parts: Sequence[Passage | Directive], following: Sequence[Passage | Directive]

@@ -5,8 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from symbayes.lint.algebra.shapes import Shapes, is_identity
-
 
 class Matrix:
     """An array whose product is that of matrices. Shapes that do not fit raise `ValueError`."""
@@ -17,17 +15,22 @@ class Matrix:
         self.array = array
 
     @staticmethod
-    def sample(name: str, shapes: Shapes, order: int, draw: Callable[[int], float]) -> Matrix:
-        """A vector or a square matrix with `order` rows. A matrix is far from singular."""
+    def identity(order: int) -> Matrix:
+        """The identity matrix. With an order of 0, it has whatever order is needed."""
         import numpy
 
-        if is_identity(name):
-            return Matrix(numpy.eye(order))
-        columns = order if name in shapes.matrices else 1
-        array = numpy.array([draw(n) - 0.5 for n in range(order * columns)]).reshape(order, -1)
+        return Matrix(numpy.eye(order)) if order else _Scalar(numpy.eye(1))
+
+    @staticmethod
+    def sample(rows: int, columns: int, draw: Callable[[int], float], symmetric: bool) -> Matrix:
+        """A vector, or a matrix that is far from singular. Only a square one is `symmetric`."""
+        import numpy
+
+        array = numpy.array([draw(n) - 0.5 for n in range(rows * columns)]).reshape(rows, -1)
         if columns == 1:
             return Matrix(2 * array)
-        return Matrix(numpy.eye(order) + (array if name in shapes.transposed else array @ array.T))
+        is_symmetric = symmetric and rows == columns
+        return Matrix(numpy.eye(rows, columns) + (array @ array.T if is_symmetric else array))
 
     @staticmethod
     def of_cells(cells: Sequence[float], width: int) -> Matrix:
@@ -39,6 +42,8 @@ class Matrix:
         if not isinstance(other, Matrix):
             if other == 0:
                 return self
+        elif type(other) is _Scalar:
+            return other + self
         elif self.is_like(other):
             return Matrix(self.array + other.array)
         raise ValueError("the shapes differ")
@@ -46,7 +51,7 @@ class Matrix:
     __radd__ = __add__
 
     def __neg__(self) -> Matrix:
-        return Matrix(-self.array)
+        return type(self)(-self.array)
 
     def __sub__(self, other: Any) -> Any:
         return self + -other
@@ -56,19 +61,24 @@ class Matrix:
 
     def __mul__(self, other: Any) -> Any:
         if not isinstance(other, Matrix):
-            return Matrix(self.array * other)
+            return type(self)(self.array * other)
+        if type(other) is _Scalar:
+            return self * other.array.item()
+        if type(self) is _Scalar:
+            return other * self.array.item()
         product = self.array @ other.array
         return product.item() if product.size == 1 else Matrix(product)
 
     __rmul__ = __mul__
 
     def __truediv__(self, other: Any) -> Matrix:
-        return Matrix(self.array * (1 / other))
+        return type(self)(self.array * (1 / other))
 
     def __pow__(self, exponent: float) -> Matrix:
         import numpy
 
-        if exponent < 0 and abs(self.of("det")) < 1e-9 * self.largest() ** len(self.array):
+        least = 1e-9 * self.largest() ** len(self.array)
+        if exponent < 0 and abs(Matrix.of(self, "det")) < least:
             raise ValueError("the matrix is singular")
         if exponent == int(exponent) and abs(exponent) < 20:
             return Matrix(numpy.linalg.matrix_power(self.array, int(exponent)))
@@ -120,6 +130,25 @@ class Matrix:
     def digest(self) -> float:
         """One number that depends on every entry, and not on whether a vector is a row."""
         return float(sum((1 + n / 7) * x for n, x in enumerate(self.array.ravel().tolist())))
+
+
+class _Scalar(Matrix):
+    """A multiple of an identity matrix that takes its order from what it is added to."""
+
+    def __add__(self, other: Any) -> Matrix:
+        if type(other) is _Scalar:
+            return _Scalar(self.array + other.array)
+        if not isinstance(other, Matrix):
+            return super().__add__(other)
+        return other + Matrix(Matrix.identity(len(other.array)).array * self.array.item())
+
+    def __pow__(self, exponent: float) -> Matrix:
+        return _Scalar(super().__pow__(exponent).array)
+
+    def of(self, name: str) -> Any:
+        if name != "transpose":
+            raise ValueError("the order of the identity matrix is not known")
+        return self
 
 
 def of_matrix(name: str, value: Any) -> Any:

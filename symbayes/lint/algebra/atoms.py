@@ -60,6 +60,15 @@ class Root(Binder):
 
 
 @node
+class Optimum(Term):
+    """The values of the symbols called `over` at which `body` is greatest, or else `least`."""
+
+    body: Term
+    over: frozenset[str]
+    least: bool = False
+
+
+@node
 class OfMatrix(Term):
     """The "transpose", "trace", "det" or "norm" of a matrix or a vector."""
 

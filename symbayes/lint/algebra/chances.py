@@ -34,6 +34,23 @@ def chance_meanings(sides: Sequence[Term]) -> Iterator[tuple[Meaning, ...]]:
         yield tuple(Meaning(one, value) for one in atoms if (value := joint.meaning(one)))
 
 
+def is_one_joint(sides: Sequence[Term]) -> bool:
+    """Whether the densities are surely parts of one joint density, and the totals are whole.
+
+    That is not so if one has a label, as p₁ has, or if two spell the same one in other ways.
+    """
+    densities = {x for side in sides for x in _parts(side) if isinstance(x, Unknown) and x.about}
+    letters = [one.name.partition("(")[0] for one in densities]
+    keys = [
+        (one.name[0] in "qQ", *(frozenset(map(_name, x)) for x in (one.about.of, one.about.given)))
+        for one in densities
+    ]
+    variables = [[*map(_name, (*one.about.of, *one.about.given))] for one in densities]
+    is_whole = not any(part.where for side in sides for part in side.find(Total))
+    is_plain = all(map(str.isalpha, letters)) and all(len({*x}) == len(x) for x in variables)
+    return is_whole and is_plain and len({*keys}) == len(keys)
+
+
 def _parts(term: Term) -> Iterator[Term]:
     """The densities, means and divergences, and the densities that those are under."""
     for part in term.walk():

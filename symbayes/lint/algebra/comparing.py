@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from decimal import Decimal
@@ -16,6 +16,7 @@ from symbayes.lint.algebra.atoms import (
     CONSTANT,
     Moment,
     OfMatrix,
+    Optimum,
     Root,
     Total,
     Unknown,
@@ -26,7 +27,7 @@ from symbayes.lint.algebra.atoms import (
 from symbayes.lint.algebra.calculus import Diverges
 from symbayes.lint.algebra.definitions import Expander, Meaning
 from symbayes.lint.algebra.shapes import Shapes
-from symbayes.lint.algebra.slips import KINDS, Slip, is_long_number, slips_at
+from symbayes.lint.algebra.slips import KINDS, Finder, Slip, is_long_number, slips_at
 from symbayes.lint.algebra.spaces import spaces_of
 from symbayes.lint.algebra.values import UNDEFINED, Compiler, Point, Space, Value, parts_of
 from symbayes.model import terms as t
@@ -43,7 +44,7 @@ POINTS = 3
 _TRIES = 20
 _HUGE = 1e300
 _NOISE = 1e-11
-_OPERATORS = (t.Binder, Moment, t.Deriv)
+_OPERATORS = (t.Binder, Moment, t.Deriv, Optimum)
 
 
 @dataclass(frozen=True)
@@ -85,31 +86,31 @@ class Comparison:
         self.compiler = Compiler(self.expand)
         self.spaces = spaces_of(self.sides, step.shapes, step.random)
         if step.in_numbers:
-            self.spaces = [replace(one, shapes=Shapes(), order=1) for one in self.spaces]
+            self.spaces = [_in_numbers(one) for one in self.spaces if not one.layout]
         self.space = next(space for space in self.spaces if not space.formal)
-
-    @cached_property
-    def trials(self) -> list[_Trial]:
-        return [_Trial(self, space) for space in self.spaces]
 
     @cached_property
     def in_numbers(self) -> _Trial:
         """The comparison with matrices of one row, which does not depend on any guess of shapes."""
         dimensions = frozenset[str]().union(*(space.dimensions for space in self.spaces))
-        space = replace(self.spaces[0], shapes=Shapes(), dimensions=dimensions, order=1)
-        return _Trial(self, space)
+        return _Trial(self, replace(_in_numbers(self.spaces[0]), dimensions=dimensions))
 
     @cached_property
+    def tried(self) -> list[_Trial]:
+        """The comparison in each space, as far as the first in which the sides do not differ."""
+        found: list[_Trial] = []
+        for space in self.spaces:
+            if not (space.spare and found[-1].outcome == "differ"):
+                found.append(_Trial(self, space))
+                if found[-1].outcome not in ("differ", "unknown"):
+                    return found
+        is_open = self.space.shapes and all(one.outcome == "unknown" for one in found)
+        return found + [self.in_numbers] * bool(is_open and self.in_numbers.outcome == "differ")
+
+    @property
     def outcome(self) -> Outcome:
-        outcomes: list[Outcome] = []
-        for trial in self.trials:
-            if trial.outcome in ("agree", "rounded", "near"):
-                return trial.outcome
-            outcomes.append(trial.outcome)
-        if "differ" not in outcomes and self.space.shapes and self.in_numbers.outcome == "differ":
-            self.trials.append(self.in_numbers)
-            return "differ"
-        return "differ" if "differ" in outcomes else "unknown"
+        known = (one.outcome for one in reversed(self.tried) if one.outcome != "unknown")
+        return next(known, "unknown")
 
     @property
     def is_evaluated(self) -> bool:
@@ -118,8 +119,14 @@ class Comparison:
 
     @property
     def _failed(self) -> list[_Trial]:
-        trials = self.trials if self.outcome == "differ" else []
+        trials = self.tried if self.outcome == "differ" else []
         return [trial for trial in trials if trial.outcome == "differ"]
+
+    def _searched(self) -> Iterator[_Trial]:
+        """The trials in which to look for a slip. An inverse that it puts in may need a square."""
+        yield from self._failed
+        spare = (_Trial(self, one) for one in self.spaces if one.spare and self._failed)
+        yield from (trial for trial in spare if trial.outcome == "differ")
 
     @property
     def strays(self) -> tuple[frozenset[str], frozenset[str]]:
@@ -134,16 +141,17 @@ class Comparison:
             left, right = left - sizes, right - sizes
         return left - right, right - left
 
-    def repairs(self, sides: Sequence[int] = (1, 0)) -> list[Repair]:
-        """The slips that would each mend the step, by side and then likeliest first."""
-        for trial in self._failed:
-            if found := [*trial.repairs(sides)]:
-                return sorted(found, key=lambda r: (sides.index(r.side), KINDS.index(r.slip.kind)))
+    def repairs(self, side: int, finder: Finder = slips_at) -> list[Repair]:
+        """The slips in one side that would each mend the step, likeliest first."""
+        for trial in self._searched():
+            if found := [*trial.repairs(side, finder)]:
+                return sorted(found, key=lambda one: KINDS.index(one.slip.kind))
         return []
 
     def repairs_in(self, meaning: Meaning) -> list[Slip]:
         """The slips in a meaning that would each mend the step, likeliest first."""
-        found = [slip for trial in self._failed[:1] for slip in trial.repairs_in(meaning)]
+        trials = (x for n, x in enumerate(self._searched()) if not n or x.space.spare)
+        found = next(filter(None, ([*trial.repairs_in(meaning)] for trial in trials)), [])
         return sorted(found, key=lambda slip: KINDS.index(slip.kind))
 
     def witness(self) -> tuple[dict[str, float], list[Any]]:
@@ -270,20 +278,19 @@ class _Trial:
                         total += _gap(*(self.measure(function, at) for at in (nudged, sample)))[0]
         return total
 
-    def repairs(self, sides: Sequence[int]) -> Iterator[Repair]:
+    def repairs(self, side: int, finder: Finder) -> Iterator[Repair]:
         terms = (self.step.left, self.step.right)
         slacks = [self.slack(sample) if self.is_constant else 0 for sample, *_ in self.samples]
-        for side in sides:
-            for slip, function in variants(terms[side], terms[1 - side], self.compiler):
-                with suppress(*UNDEFINED):
-                    for (sample, *values), slack in zip(self.samples, slacks, strict=True):
-                        value, wanted = self.measure(function, sample), values[1 - side]
-                        fits = self.close(value, wanted) or self.gap(value, wanted)[0] < slack
-                        if not fits or not self._is_telling(value, wanted):
-                            break
-                    else:
-                        if self._holds_further(function, self.functions[1 - side]):
-                            yield Repair(side, slip)
+        for slip, function in variants(terms[side], terms[1 - side], self.compiler, finder):
+            with suppress(*UNDEFINED):
+                for (sample, *values), slack in zip(self.samples, slacks, strict=True):
+                    value, wanted = self.measure(function, sample), values[1 - side]
+                    fits = self.close(value, wanted) or self.gap(value, wanted)[0] < slack
+                    if not fits or not self._is_telling(value, wanted):
+                        break
+                else:
+                    if self._holds_further(function, self.functions[1 - side]):
+                        yield Repair(side, slip)
 
     def repairs_in(self, meaning: Meaning) -> Iterator[Slip]:
         for slip, _ in variants(meaning.value, self.step.left, self.compiler):
@@ -306,7 +313,9 @@ class _Trial:
         return True
 
 
-def variants(term: Term, other: Term, compiler: Compiler) -> Iterator[tuple[Slip, Value]]:
+def variants(
+    term: Term, other: Term, compiler: Compiler, finder: Finder = slips_at
+) -> Iterator[tuple[Slip, Value]]:
     """Each slip of a term, with the function of the whole term once that is undone.
 
     A part that the `other` side has too is taken to be right.
@@ -320,7 +329,7 @@ def variants(term: Term, other: Term, compiler: Compiler) -> Iterator[tuple[Slip
     remembering = _Remembering(compiler)
 
     def of(node: Term, parent: Term | None, made: Compiler) -> Iterator[tuple[Slip, Value]]:
-        for slip in slips_at(node, parent, others):
+        for slip in finder(node, parent, others):
             budget.tick()
             yield slip, made(slip.new)
         if isinstance(node, Idx | Unknown) or (node in shared and parent is not None):
@@ -363,6 +372,10 @@ class _Remembering(Compiler):
 
             self._made[term] = value
         return self._made[term]
+
+
+def _in_numbers(space: Space) -> Space:
+    return replace(space, shapes=Shapes(), order=1, layout={}, spare=False)
 
 
 def _gap(left: Any, right: Any) -> tuple[float, float]:

@@ -8,7 +8,7 @@ from typing import Any
 
 from symbayes import budget
 from symbayes.errors import SymbayesError
-from symbayes.lint.algebra.atoms import CONSTANT, Grid, Moment, OfMatrix, Total, Unknown
+from symbayes.lint.algebra.atoms import CONSTANT, Grid, Moment, OfMatrix, Optimum, Total, Unknown
 from symbayes.lint.algebra.comparing import Comparison, Step
 from symbayes.model import functions as f
 from symbayes.model import terms as t
@@ -31,7 +31,7 @@ def shown(term: Term) -> str:
     def plain(part: Term) -> Term:
         if isinstance(part, Density) and type(part.dist.family) is not Family:
             part = Unknown(part.dist.family.name, (part.at, *part.dist.args))
-        if not isinstance(part, Unknown | Moment | OfMatrix | Total | Grid):
+        if not isinstance(part, Unknown | Moment | OfMatrix | Total | Grid | Optimum):
             return part.map(plain)
         labels.append(_label(part))
         return Sym(chr(0xE000 + len(labels) - 1))
@@ -39,7 +39,10 @@ def shown(term: Term) -> str:
     return re.sub("[\ue000-\uf8ff]", lambda at: labels[ord(at[0]) - 0xE000], text(plain(term)))
 
 
-def _label(atom: Unknown | Moment | OfMatrix | Total | Grid) -> str:
+def _label(atom: Unknown | Moment | OfMatrix | Total | Grid | Optimum) -> str:
+    if isinstance(atom, Optimum):
+        names = ",".join(text(Sym(name)) for name in sorted(atom.over))
+        return f"arg {'min' if atom.least else 'max'}_{names} ({shown(atom.body)})"
     if isinstance(atom, Grid):
         cells, starts = [*map(shown, atom.cells)], range(0, len(atom.cells), atom.width)
         return f"[{'; '.join(', '.join(cells[n : n + atom.width]) for n in starts)}]"
@@ -69,7 +72,7 @@ def witness(comparison: Comparison) -> str | None:
     """The point at which the sides differ and their values, if those can be checked by hand."""
     parts = [part for side in comparison.sides for part in side.walk()]
     is_abstract = any(isinstance(part, Unknown | Moment | Total | t.Idx) for part in parts)
-    is_abstract |= any(isinstance(part, Grid | Density) for part in parts)
+    is_abstract |= any(isinstance(part, Grid | Density | Optimum) for part in parts)
     if is_abstract or comparison.space.shapes or not comparison.is_evaluated:
         return None
     point, (left, right) = comparison.witness()
@@ -92,7 +95,7 @@ def is_proved(step: Step) -> bool:
     atoms: dict[Term, Term] = {CONSTANT: t.term(int(step.up_to == "factor"))}
     left, right = (_with_symbols(side, atoms, frozenset()) for side in comparison.sides)
     if comparison.space.shapes or any(
-        x.has(Unknown, Moment, Total, OfMatrix) for x in (left, right)
+        x.has(Unknown, Moment, Total, OfMatrix, Optimum) for x in (left, right)
     ):
         return False
     relation = Relation("=", left, right)

@@ -12,9 +12,18 @@ from functools import lru_cache, reduce
 from operator import and_
 
 from symbayes import budget
-from symbayes.lint.algebra.atoms import Grid, Moment, OfMatrix, Total, Unknown, name_of, names_in
+from symbayes.lint.algebra.atoms import (
+    Grid,
+    Moment,
+    OfMatrix,
+    Optimum,
+    Total,
+    Unknown,
+    name_of,
+    names_in,
+)
 from symbayes.model import terms as t
-from symbayes.model.family import Density
+from symbayes.model.family import Density, Dist
 from symbayes.model.terms import Idx, Sym, Term
 
 Kinds = frozenset[str]
@@ -59,6 +68,12 @@ def is_identity(name: str) -> bool:
     return name.split("_")[0] == "I"
 
 
+def is_spread(name: str, sides: Iterable[Term]) -> bool:
+    """Whether a matrix has the letter of a covariance or a precision, or is inverted."""
+    inverted = (x.base for side in sides for x in side.find(t.Pow) if x.exponent == -t.ONE)
+    return name.startswith(_COVARIANCES) or name in map(name_of, inverted)
+
+
 def shapes_of(sides: Iterable[Term], known: Shapes) -> Shapes:
     """The likeliest shapes in these equal sides, given those that are `known` of their symbols."""
     return typings(tuple(sides), known)[0]
@@ -70,7 +85,7 @@ def typings(sides: tuple[Term, ...], known: Shapes) -> tuple[Shapes, ...]:
     parts = [part for side in sides for part in side.walk()]
     names = dict.fromkeys(name_of(part) for part in parts if isinstance(part, _NAMED))
     known = known.within(frozenset(names))
-    if not known and not any(map(_shows_matrices, parts)):
+    if not known and not any(map(shows_matrices, parts)):
         return (Shapes(),)
     turned = (part.arg for part in parts if isinstance(part, OfMatrix) and part.name == "transpose")
     transposed = known.transposed | {name_of(one) for one in turned}
@@ -94,7 +109,7 @@ def is_well_shaped(sides: tuple[Term, ...], known: Shapes) -> bool:
     return all(names_in(one) & (shapes.vectors | shapes.matrices) for one in turned)
 
 
-def _shows_matrices(part: Term) -> bool:
+def shows_matrices(part: Term) -> bool:
     match part:
         case OfMatrix() | Grid():
             return True
@@ -116,13 +131,18 @@ def _likeliest(
     numbers = {name for part in parts for one in _numbers(part) for name in names_in(one)}
     hinted = known.vectors | {name for part in parts for name in _hinted(part)}
     functions = {name_of(part) for part in parts if isinstance(part, Unknown)}
+    # A capital that is only ever added or differentiated takes its kind from the rest.
+    acting = (part for part in parts if isinstance(part, t.Mul | t.Pow | OfMatrix | t.Call | Dist))
+    operands = {name_of(child) for part in acting for child in part.children()}
 
     def ranked(name: str) -> tuple[int, str]:
         if name in numbers or name in ("n", "N"):
             return 0, "n"
         if name in known.matrices or (is_capital(name) and name not in known.vectors):
             is_value = name in functions and name not in {*transposed, *known.matrices}
-            return (4, "nmc") if is_value else (3, "mn" if is_identity(name) else "mcn")
+            is_used = name in known.matrices or name in operands
+            kinds = "mn" if is_identity(name) else "mcn"
+            return (4, "nmc") if is_value else (3 if is_used else 5, kinds)
         if name in transposed:
             return 1, "cn"
         return (2, "cn") if name in hinted and name not in functions else (4, "nc")
@@ -206,6 +226,8 @@ def _kinds(term: Term, domains: Mapping[str, Kinds]) -> Kinds:
     if not all(inner):
         return _NONE
     match term:
+        case Optimum():
+            return _ANY if NUMBER in inner[0] else _NONE
         case t.ZERO | Sym():
             return _ANY
         case t.Add():

@@ -5,22 +5,34 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations
+from functools import partial
+from itertools import combinations, pairwise
 
-from symbayes.lint.algebra.atoms import ATOMS, Moment, OfMatrix, Total, Unknown, names_in, size
+from symbayes.lint.algebra.atoms import (
+    ATOMS,
+    Moment,
+    OfMatrix,
+    Optimum,
+    Total,
+    Unknown,
+    names_in,
+    size,
+)
 from symbayes.model import terms as t
 from symbayes.model.family import Density, Dist
-from symbayes.model.parts import is_call, outermost, swapped
+from symbayes.model.parts import is_call, outermost, summands, swapped
 from symbayes.model.terms import Add, Div, Idx, Mul, Neg, Num, Pow, Sym, Term
 from symbayes.printing import latex
 from symbayes.reader import Span
 from symbayes.verification.verdicts.verdict import Edit
 
 Edits = tuple[Edit, ...]
+Finder = Callable[[Term, Term | None, Sequence[Term]], Iterator["Slip"]]
+"""Gives the slips of one node, from the node, its parent and the atoms of the step."""
 
 KINDS = (
     *("sign", "one", "power", "number", "order", "operation", "symbol", "two"),
-    *("factor", "omission"),
+    *("letter", "factor", "omission"),
 )
 """The kinds of slip, likeliest first."""
 
@@ -46,7 +58,10 @@ class Slip:
         """Whether an author could have made it in the term: it deletes and cancels nothing."""
         is_whole = self.old is term and size(term) == 1
         is_kept = self.kind != "omission" and not is_whole
-        return is_kept and not cancels_more(self.undone(term), term)
+        new = self.undone(term)
+        # A letter that is nowhere else in the term may have been given the value 0 or 1.
+        is_kept &= self.kind != "letter" or names_in(new) == names_in(term)
+        return is_kept and not cancels_more(new, term)
 
 
 @dataclass(frozen=True)
@@ -120,6 +135,14 @@ class Pen:
     def swap(self, one: Term, other: Term) -> Edits:
         return self.put(one, self.typed(other)) + self.put(other, self.typed(one))
 
+    def exchange(self, one: Term, other: Term) -> Edits:
+        """Swap two factors, with their brackets."""
+        first, second = self.outer(one), self.outer(other)
+        return Edit(first, second.of(self.text)), Edit(second, first.of(self.text))
+
+    def unturn(self, term: OfMatrix) -> Edits:
+        return (Edit(Span(self.outer(term.arg).end, self.inner(term).end), ""),)
+
     def differential(self, integral: t.Integral, var: Sym) -> Edits:
         span, old = self.inner(integral), latex(integral.var)
         start = self.text.rindex(old, *span)
@@ -151,7 +174,7 @@ def _by_place(term: Term, parent: Term | None) -> Iterator[Slip]:
     """The sign, 1, 2 or power that may be missing where the term stands."""
     is_whole = parent is None or isinstance(parent, (*_WHOLE_PARTS, Moment))
     is_exponent = isinstance(parent, Pow) and parent.exponent is term
-    if not isinstance(term, Add) and (is_whole or is_exponent):
+    if not isinstance(term, Add | Optimum) and (is_whole or is_exponent):
         flipped = term.arg if isinstance(term, Neg) else Neg(term)
         yield Slip("sign", term, flipped, lambda pen: pen.flip(term))
     if is_exponent or isinstance(term, Add) or (is_whole and parent):
@@ -190,6 +213,40 @@ def _by_symbol(term: Term, parent: Term | None, others: Sequence[Term]) -> Itera
             yield Slip("operation", term, new, lambda pen, v=var: pen.differential(term, v))
 
 
+def slips_of_letter(term: Term, parent: Term | None, others: Sequence[Term]) -> Iterator[Slip]:
+    """A symbol that is missing at one node, or is one too many: as a term, a factor or a power.
+
+    A factor of a whole side is not among them, since authors leave those out on purpose.
+    """
+    letters = [one for one in others[:_MOST_SYMBOLS] if isinstance(one, Sym | Idx)]
+    is_inner = parent is not None and not (isinstance(parent, t.Binder) and parent.body is not term)
+    is_exponent = isinstance(parent, Pow) and parent.exponent is term
+    is_argument = is_exponent or isinstance(parent, t.Call | Density)
+    for letter in letters if is_inner else ():
+        typed = latex(letter)
+        if isinstance(term, Add) or is_argument:
+            for sign, new in (("+", letter), ("-", Neg(letter))):
+                if not {letter, Neg(letter)} & {*summands(term)}:
+                    yield _written("letter", term, Add((term, new)), "", f" {sign} {typed}")
+        if (isinstance(parent, Add) or is_argument) and not isinstance(term, Add | Num):
+            inner = term.arg if isinstance(term, Neg) else term
+            before, after = (f"{typed} (", ")") if isinstance(inner, Add) else (f"{typed} ", "")
+            yield replace(
+                _written("letter", inner, term, before, after), old=term, new=letter * term
+            )
+        if isinstance(term, Sym) and isinstance(parent, Mul | Div) and typed in "nNdDpkK":
+            yield _written("letter", term, Pow(term, letter), "", f"^{typed}")
+    parts = term.children() if isinstance(term, Add) or isinstance(parent, Add) else ()
+    for place, part in enumerate(parts if isinstance(term, Add | Mul) else ()):
+        if (part.arg if isinstance(part, Neg) else part) in letters:
+            join, write = (t.add, Pen.cut) if isinstance(term, Add) else (t.mul, Pen.delete)
+            yield Slip("letter", term, join(*_with(parts, place)), partial(write, term=part))
+
+
+def _written(kind: str, old: Term, new: Term, before: str, after: str) -> Slip:
+    return Slip(kind, old, new, lambda pen: pen.around(old, before, after))
+
+
 def slips_of_power(term: Term, parent: Term | None = None) -> Iterator[Slip]:
     """The slips anywhere in a term that put in or leave out a square, an inverse or a root."""
     is_base = isinstance(parent, Pow) and parent.base is term
@@ -211,11 +268,23 @@ def slips_of_power(term: Term, parent: Term | None = None) -> Iterator[Slip]:
 
 
 def slips_of_transpose(term: Term) -> Iterator[Slip]:
-    """The slips anywhere in a term that leave out the transpose of a factor."""
-    for factor in (factor for product in term.find(Mul) for factor in product.factors):
-        if isinstance(factor, Sym | Idx | Add):
+    """The slips anywhere in a term that move, leave out or put in the transpose of a factor."""
+    products = term.find(Mul)
+    for product in products:
+        for place, (one, other) in enumerate(pairwise(product.factors)):
+            if _unturned(one) == _unturned(other) and one != other:
+                new = Mul(_with(product.factors, place, other, one, count=2))
+                yield Slip("order", product, new, partial(Pen.exchange, one=one, other=other))
+    for factor in (factor for product in products for factor in product.factors):
+        if (plain := _unturned(factor)) is not factor:
+            yield Slip("order", factor, plain, partial(Pen.unturn, term=factor))
+        elif isinstance(factor, Sym | Idx | Add):
             turned = OfMatrix("transpose", factor)
             yield Slip("order", factor, turned, lambda pen, x=factor: pen.outside(x, "", "^T"))
+
+
+def _unturned(term: Term) -> Term:
+    return term.arg if isinstance(term, OfMatrix) and term.name == "transpose" else term
 
 
 def is_long_number(term: Term) -> bool:
@@ -227,14 +296,20 @@ def _is_bracket(term: Term) -> bool:
 
 
 def _raised(term: Term) -> Iterator[Slip]:
+    if isinstance(term, Div):
+        square = Pow(term, t.TWO)
+        yield Slip("power", term, square, lambda pen: pen.around(term, r"\left(", r"\right)^2"))
+        return
     yield Slip("power", term, Pow(term, t.TWO), lambda pen: pen.outside(term, "", "^2"))
     yield Slip("power", term, Pow(term, Neg(t.ONE)), lambda pen: pen.outside(term, "", "^{-1}"))
 
 
 def _by_one(term: Term) -> Iterator[Slip]:
-    if not isinstance(term, Num):
-        yield Slip("one", term, Add((term, t.ONE)), lambda pen: pen.around(term, "", " + 1"))
-        yield Slip("one", term, Add((term, Neg(t.ONE))), lambda pen: pen.around(term, "", " - 1"))
+    """A 1 that is missing. One that is too many is a slip of the sum that has it."""
+    for sign, one, opposite in (("+", t.ONE, Neg(t.ONE)), ("-", Neg(t.ONE), t.ONE)):
+        if not isinstance(term, Num) and opposite not in summands(term)[1:]:
+            new = Add((term, one))
+            yield Slip("one", term, new, lambda pen, s=sign: pen.around(term, "", f" {s} 1"))
 
 
 def _by_two(term: Term) -> Iterator[Slip]:
@@ -359,6 +434,14 @@ def _of_density(term: Density) -> Iterator[Slip]:
         )
 
 
+def _of_optimum(term: Optimum) -> Iterator[Slip]:
+    old, new = ("min", "max") if term.least else ("max", "min")
+    turned = replace(term, least=not term.least)
+    yield Slip(
+        "sign", term, turned, lambda pen: pen.put(term, pen.typed(term).replace(old, new, 1))
+    )
+
+
 _BY_TYPE: dict[type[Term], Callable[..., Iterator[Slip]]] = {
     Add: _of_sum,
     Mul: _of_product,
@@ -367,4 +450,5 @@ _BY_TYPE: dict[type[Term], Callable[..., Iterator[Slip]]] = {
     Num: _of_number,
     t.Call: _of_call,
     Density: _of_density,
+    Optimum: _of_optimum,
 }

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from symbayes.lint.algebra.atoms import Grid, Moment, OfMatrix, Total, name_of, names_in
-from symbayes.lint.algebra.shapes import Shapes, typings
+from symbayes.lint.algebra.shapes import Shapes, is_identity, typings
+from symbayes.lint.algebra.sizes import axes, classes, is_square, ties
 from symbayes.lint.algebra.values import Space
 from symbayes.model import terms as t
 from symbayes.model.family import Density, Family
@@ -27,12 +28,27 @@ def spaces_of(sides: tuple[Term, Term], known: Shapes, random: frozenset[str]) -
     )
     order = max(rows, default=0)
     found = [
-        replace(space, shapes=shapes, dimensions=dimensions, order=order)
+        one
         for shapes in typings(sides, known)
-        for dimensions in _dimensions(parts, shapes)
+        for one in _sized(replace(space, shapes=shapes, order=order), sides, parts)
     ]
     is_unending = all(any(map(_is_unending, side.walk())) for side in sides)
     return [replace(one, formal=True) for one in found if is_unending] + found
+
+
+def _sized(space: Space, sides: tuple[Term, Term], parts: Sequence[Term]) -> Iterator[Space]:
+    """The space with matrices that are square only where they must be, and then with all square."""
+    shapes, choices = space.shapes, _dimensions(parts, space.shapes)
+    layout = classes(ties(sides, shapes)) if shapes.matrices else {}
+    oblong = [x for x in shapes.matrices if not is_identity(x) and not is_square(x, layout)]
+    is_laid_out = bool(oblong) and not space.order
+    if is_laid_out:
+        for size in sorted(size for name in oblong for size in axes(name)):
+            layout.setdefault(size, len(layout))
+        yield replace(space, layout=layout)
+    for dimensions in choices:
+        spare = is_laid_out and not choices[1:]
+        yield replace(space, dimensions=dimensions, narrow=bool(oblong), spare=spare)
 
 
 def _is_unending(part: Term) -> bool:

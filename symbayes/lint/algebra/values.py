@@ -8,7 +8,8 @@ from __future__ import annotations
 
 import math
 import operator
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache, reduce
 from hashlib import blake2b
@@ -18,11 +19,22 @@ from symbayes import budget
 from symbayes.errors import ModelError
 from symbayes.lint.algebra import calculus
 from symbayes.lint.algebra.arrays import Matrix, of_matrix
-from symbayes.lint.algebra.atoms import Grid, Moment, OfMatrix, Root, Total, Unknown, name_of
+from symbayes.lint.algebra.atoms import (
+    Grid,
+    Moment,
+    OfMatrix,
+    Optimum,
+    Root,
+    Total,
+    Unknown,
+    name_of,
+)
 from symbayes.lint.algebra.matrix_families import matrix_member, without_shapes
-from symbayes.lint.algebra.shapes import Shapes
+from symbayes.lint.algebra.shapes import Shapes, is_identity
+from symbayes.lint.algebra.sizes import Size, axes
 from symbayes.model import terms as t
 from symbayes.model.family import Density, Family
+from symbayes.model.parts import is_call, signed_factors
 from symbayes.model.terms import Idx, Sym, Term
 
 UNDEFINED = (ArithmeticError, ValueError, TypeError, ModelError)
@@ -31,6 +43,7 @@ UNDEFINED = (ArithmeticError, ValueError, TypeError, ModelError)
 _ELEMENTARY = ("exp", "log", "sin", "cos", "tan", "asin", "atan", "erf")
 _OUTCOMES = 3
 _LONGEST_SUM = 2000
+_RANGES = ((-math.inf, math.inf), (0, math.inf), (0, 1))
 
 
 @lru_cache(maxsize=1 << 14)
@@ -46,7 +59,9 @@ class Space:
     `sizes` and `indices` are whole, `chances` are below 1, and the `random` ones vary under a mean.
     In a `formal` space every integral and series has three terms, so that only integrands count.
     The `dimensions` are the number of rows of every vector and matrix, which is `order` if that is
-    set.
+    set. With `layout`, only the sizes that have the same number in it are equal. A space is
+    `narrow` if its matrices are square and need not be, and `spare` if it is tried only when the
+    one before has no values.
     """
 
     sizes: frozenset[str] = frozenset()
@@ -58,6 +73,9 @@ class Space:
     limitless: bool = False
     dimensions: frozenset[str] = frozenset()
     order: int = 0
+    layout: Mapping[Size, int] = field(default_factory=dict, hash=False)
+    narrow: bool = False
+    spare: bool = False
 
 
 class Point(dict[str, Any]):
@@ -82,10 +100,10 @@ class Point(dict[str, Any]):
         """A value for a symbol, or for an entry of the vector `root`."""
         space, key = self.space, (self.seed, name, self.salts.get(root, 0))
         if self.is_array(root):
-            return Matrix.sample(root, space.shapes, self.order, lambda n: noise(*key, n))
+            return self._array(root, lambda n: noise(*key, n))
         share = noise(*key)
-        if root in space.dimensions:
-            return self.order
+        if root in space.dimensions or (root, "value") in space.layout:
+            return self._length((root, "value"))
         if root in space.sizes:
             return 3 + int(4 * share)
         if root in space.indices:
@@ -95,11 +113,29 @@ class Point(dict[str, Any]):
             return round(0.11 + 0.78 * share, 3)
         return round(1.21 + 2.7 * share, 3)
 
+    def _array(self, name: str, draw: Callable[[int], float]) -> Matrix:
+        shapes, layout = self.space.shapes, self.space.layout
+        if is_identity(name):
+            own = name.partition("_")[2], "value"
+            return Matrix.identity(self._length(own) if own in layout or not layout else 0)
+        rows, columns = map(self._length, axes(name))
+        columns = columns if name in shapes.matrices else 1
+        return Matrix.sample(rows, columns, draw, symmetric=name not in shapes.transposed)
+
+    def _length(self, size: Size) -> int:
+        """The sizes that need not be equal are 2, 3, 4 and so on, in an order that is drawn."""
+        layout = self.space.layout
+        if size not in layout:
+            return self.order
+        numbers = sorted({*layout.values()}, key=lambda number: noise(self.seed, number))
+        return 2 + numbers.index(layout[size]) % _MOST_LENGTHS
+
     def is_array(self, name: str) -> bool:
         return name in self.space.shapes.matrices or name in self.space.shapes.vectors
 
 
 _ORDERS = (3, 4, 3, 5)
+_MOST_LENGTHS = 6
 _SMALL = (0, 0, 0, 0.3, 0.5, 0.5, 0.3, 0.7, 0.5, 1)
 
 Value = Callable[[Point], Any]
@@ -145,7 +181,7 @@ def is_computed(node: Term) -> bool:
     """Whether a node has its true value here, and is not some stand-in for it."""
     if isinstance(node, t.Call):
         return node.name in _FUNCTIONS and node.name not in ("abs", "min", "max")
-    return not isinstance(node, Unknown | Moment | Total | Root | OfMatrix)
+    return not isinstance(node, Unknown | Moment | Total | Root | OfMatrix | Optimum)
 
 
 def _undefined(_: Point) -> Any:
@@ -339,9 +375,36 @@ def _total(term: Total | t.Integral, body: Value) -> Value:
             nodes = [1, 2, 3]
         if kind == "product":
             return _bound(point, name, body, lambda f: math.prod(map(f, nodes)))
+        if kind == "sum" and not getattr(term, "where", ""):
+            return _bound(point, name, body, lambda f: sum(map(f, nodes)))
         return _formal(point, term.var, body, (kind, name, getattr(term, "where", "")), nodes)
 
     return value
+
+
+def _whole_range(term: Total, body: Value) -> Value:
+    """A total with no limits. That of a closed integrand is over all the values that suit it."""
+    formal, name = _total(term, body), term.var.name
+    is_closed = term.kind == "integral" and not term.where
+    is_closed &= all(is_computed(x) for x in term.body.walk() if term.var in x.free)
+
+    def value(point: Point) -> Any:
+        if point.space.formal or not is_closed or point.is_array(name):
+            return formal(point)
+        ranges = _RANGES[2:] if name in point.space.chances else _RANGES[_is_positive(term) : 2]
+        for ends in ranges:
+            with suppress(*UNDEFINED):
+                return _bound(point, name, body, lambda f, x=ends: calculus.integral(f, *x))  # type: ignore[misc]
+        raise calculus.Unsettled
+
+    return value
+
+
+def _is_positive(term: Total) -> bool:
+    """Whether the integrand divides by its variable, or is a density of its square."""
+    divisors = [part.bottom for part in term.body.find(t.Div)]
+    squares = [part.at for part in term.body.find(Density) if isinstance(part.at, t.Pow)]
+    return any(term.var in part.free for part in (*divisors, *squares))
 
 
 def _integral(term: t.Integral, body: Value, low: Value, high: Value) -> Value:
@@ -366,6 +429,18 @@ def _bracket(term: t.Bracket, body: Value, low: Value, high: Value) -> Value:
         a, b = low(point), high(point)
         limit = calculus.limit
         return _bound(point, term.var.name, body, lambda f: limit(f, b) - limit(f, a))
+
+    return value
+
+
+def _limit(term: t.Limit, body: Value, at: Value) -> Value:
+    """The value at a point at which it is defined. A limit at infinity is left to the model."""
+
+    def value(point: Point) -> Any:
+        x = at(point)
+        if not isinstance(x, Matrix) and math.isinf(x):
+            raise calculus.Unsettled
+        return _bound(point, term.var.name, body, lambda f: f(x))
 
     return value
 
@@ -419,24 +494,52 @@ def _slope(function: calculus.Function, at: Any, order: int) -> Any:
     return at.gradient(lambda unit: calculus.derivative(lambda x: inner(at + unit * x), 0, 1))
 
 
+def _at_others(point: Point, names: Set[str], parts: Sequence[Value]) -> list[list[Any]]:
+    """The values of the parts, for each of three other values of the symbols with these names."""
+    budget.tick(2)
+    before = {name: point[name] for name in names}, dict(point.salts)
+    outcomes = []
+    try:
+        for outcome in range(_OUTCOMES):
+            point.salts.update(dict.fromkeys(names, 10 + outcome))
+            point.update({name: point.draw(name, name) for name in names})
+            outcomes.append([part(point) for part in parts])
+    finally:
+        point.update(before[0])
+        point.salts = before[1]
+    return outcomes
+
+
+def _optimum(term: Optimum, body: Value) -> Value:
+    """A number that a positive factor, a constant term or a logarithm leaves as it is."""
+    names = {*term.over, *(f"{name}_" for name in term.over)}
+    is_product = any(map(_is_exponential, (part for part, _ in signed_factors(term.body))))
+
+    def value(point: Point) -> Any:
+        heights = [x for (x,) in _at_others(point, names, [body])]
+        first, second, third = map(math.log, heights) if is_product else heights
+        if abs(third - first) < 1e-7 * abs(first):
+            raise ValueError("it does not depend on its variable")
+        return (second - first) / abs(third - first) * (-1 if term.least else 1)
+
+    return value
+
+
+def _is_exponential(factor: Term) -> bool:
+    """Whether it is a density, or a factor of the kind that densities have."""
+    if isinstance(factor, t.Pow):
+        return bool(factor.exponent.free)
+    is_density = isinstance(factor, Density | t.Prod) or getattr(factor, "about", None)
+    return bool(is_density) or is_call(factor, "exp") or getattr(factor, "kind", "") == "product"
+
+
 def _moment(term: Moment, *args: Value) -> Value:
     atoms = [part for arg in term.args for part in arg.walk() if isinstance(part, Sym | Idx)]
     names = {name_of(atom) for atom in atoms}
     names = {name for name in names if not {name, name.rstrip("_")} & term.held}
 
     def value(point: Point) -> Any:
-        budget.tick(2)
-        varied = names & point.space.random
-        before = {name: point[name] for name in varied}, dict(point.salts)
-        outcomes = []
-        try:
-            for outcome in range(_OUTCOMES):
-                point.salts.update(dict.fromkeys(varied, 10 + outcome))
-                point.update({name: point.draw(name, name) for name in varied})
-                outcomes.append([arg(point) for arg in args])
-        finally:
-            point.update(before[0])
-            point.salts = before[1]
+        outcomes = _at_others(point, names & point.space.random, args)
         weights = [0.5 + noise(point.seed, term.measure, n) for n in range(_OUTCOMES)]
 
         def mean(values: Iterable[Any]) -> Any:
@@ -458,7 +561,8 @@ def _density(term: Density, at: Value, *args: Value) -> Value:
         inner = Point(Space(), 0)
         if any(isinstance(one, Matrix) for one in (x, *values)):
             family, values = matrix_member(family, values)
-            inner.update(d=point.order, q=point.order)
+            rows, columns = x.array.shape if isinstance(x, Matrix) else (point.order,) * 2
+            inner.update(d=rows, q=columns)
         for symbol, one in zip((family.variable, *family.parameters), (x, *values), strict=True):
             inner[symbol.name] = one
             if isinstance(one, list) and family.size:
@@ -496,8 +600,10 @@ _SIMPLE: dict[type[Term], Callable[..., Value]] = {
     Unknown: _unknown,
     OfMatrix: _of_matrix,
     Grid: _grid,
-    Total: _total,
+    t.Limit: _limit,
+    Total: _whole_range,
     Root: _root,
+    Optimum: _optimum,
 }
 _IN_FULL: dict[type[Term], Callable[..., Value]] = {
     Moment: _moment,

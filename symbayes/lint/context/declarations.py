@@ -16,6 +16,8 @@ from symbayes.lint.context.wording import FIRST_HOLE, HOLE
 from symbayes.model.families import FAMILIES
 from symbayes.model.family import Family
 from symbayes.model.supports import UNIT
+from symbayes.model.terms import Sym
+from symbayes.printing import latex
 from symbayes.reader import syntax as s
 from symbayes.reader.shapes import call_of
 
@@ -54,10 +56,12 @@ def declare(found: Sequence[Passage], table: Table) -> None:
     """Bind what the words of one sentence say of these formulas, which are all in it."""
     words = _Words(found)
     for law in (*words.named_laws(), *words.written_laws()):
-        if law.left == UNNAMED:
-            table.unnamed = law
-        else:
+        if law.left != UNNAMED:
             table.bind(law)
+        elif prior := _as_prior(law, table):
+            table.bind(prior)
+        else:
+            table.unnamed = law
     table.local += words.signs()
     table.shapes |= words.shapes()
     for match in _INDEPENDENT.finditer(words.text):
@@ -65,6 +69,19 @@ def declare(found: Sequence[Passage], table: Table) -> None:
             continue
         sides = [side.text for side in words.sides(match[0])]
         table.independent = (*table.independent[-3:], f"{', '.join(sides)} are independent")
+
+
+def _as_prior(law: Binding, table: Table) -> Binding | None:
+    """From "with a Beta(a, b) prior", if the last distribution is given just one parameter."""
+    here, data = law.passage, next(iter(table.all_laws()), None)
+    if not here or not data or not data.is_near(here) or not data.passage:
+        return None
+    about = [*filter(None, map(symbols.law_in, (x.sides[0].node for x in data.passage.chains)))]
+    given = [name for one in about[:1] for name in one.given if name not in ("n", "N")]
+    if len(given) != 1 or not re.match(r"\s*prior\b", here.sentence.words[here.number + 1]):
+        return None
+    names = law.names - {"Omega"} | {given[0]}
+    return replace(law, subject=given[0], left=latex(Sym(given[0])), names=names)
 
 
 def refine(found: Sequence[Passage], table: Table) -> None:

@@ -24,6 +24,11 @@ _LABEL = re.compile(
     r"\s*(?:[:|&=：]|\b(?:is|are|equals|becomes|é|es|est|ist)"
     r"(?: (?:then|thus|therefore|simply|just))?(?: (?:given by|equal to|at))?:?|[为是]：?)\s*$"
 )
+_ANY = "|".join(words for name, words in _STATISTICS.items() if name != "distribution")
+_ATTACHED = re.compile(
+    rf"(?i)(?:(?P<law>{HOLE})|\b(?:this|it))(?: ?\w+)?,? (?:with|(?:which |that )?has|having) "
+    rf"(?:(?:an? )?(?:{_ANY})(?: of)? {HOLE},? (?:and )?)*(?:an? )?(?P<last>{_ANY})(?: of)? ?$"
+)
 _LAW = re.compile(rf"(?i)(?:distribution|posterior|prior|random variable)(?:\W|{HOLE})*$")
 
 
@@ -31,19 +36,21 @@ _LAW = re.compile(rf"(?i)(?:distribution|posterior|prior|random variable)(?:\W|{
 class Label:
     """A `statistic` as a formula would name it, of the "prior" or "posterior" if `stage` says so.
 
-    `subject` is the number of the formula that says of what.
+    `subject` is the number of the formula that says of what. A label that is `attached`, as in
+    "Beta(2, 8), with mean …", is of the distribution in that formula, or else of the last one.
     """
 
     statistic: str
     stage: str = ""
     subject: int | None = None
+    attached: bool = False
 
 
 def label(before: str) -> Label | None:
     """The label that these words end with, if it is plainly about a distribution."""
     found = _LABEL.search(before, max(len(before) - 120, 0))
     if found is None:
-        return None
+        return _attached(before)
     of = found["of"] or ""
     is_formula = re.fullmatch(HOLE, of)
     # "The variance of the estimator" is not that of the variable.
@@ -55,3 +62,12 @@ def label(before: str) -> Label | None:
     is_posterior = any(word in said for word in ("posterior", "后验")) or "MAP" in found[0]
     stage = "posterior" if is_posterior else "prior" if re.search("prior|先验", said) else ""
     return Label(statistic, stage, ord(of) - FIRST_HOLE if is_formula else None)
+
+
+def _attached(before: str) -> Label | None:
+    if (found := _ATTACHED.search(before, max(len(before) - 120, 0))) is None:
+        return None
+    statistic = next(
+        x for x, said in _STATISTICS.items() if re.fullmatch(said, found["last"], re.I)
+    )
+    return Label(statistic, "", ord(found["law"]) - FIRST_HOLE if found["law"] else None, True)

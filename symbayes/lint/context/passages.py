@@ -7,15 +7,20 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from symbayes.errors import SymbayesError
-from symbayes.lint.context import wording
+from symbayes.lint.context import symbols, wording
 from symbayes.lint.context.families import mentions
 from symbayes.lint.context.sentences import Section, Sentence
 from symbayes.lint.context.statements import EQUALITIES, Chain, Side, chains
 from symbayes.lint.pieces import Directive, Formula, Macro
 from symbayes.lint.preamble import Preamble
+from symbayes.model.families import named
 from symbayes.model.family import Family
+from symbayes.reader import syntax as s
+from symbayes.reader.shapes import call_of
 
 _CELL = re.compile(r"[|&]")
+_ITEM_HEAD = re.compile(r"[|&:：]")
+_LONGEST_NAME = 3
 _NEAR = 300
 _MOST_TOPICS = 4
 
@@ -52,7 +57,9 @@ class Passage:
     header: str = ""
     """The first row of the table that it is in."""
     inherited: int = 0
-    """How much of its chains' text is from the formula before, whose chain this one continues."""
+    """How much of its chains' text is from a formula before it: the ends of the chain that it
+    `continues`, or else the variable whose distribution it is."""
+    continues: bool = False
 
     @cached_property
     def line(self) -> int:
@@ -79,6 +86,10 @@ class Passage:
         is_led = self.sentence.item or not any(map(str.isalpha, self.before))
         return f"{own} {self.lead}" if is_led else own
 
+    def owns(self, side: Side) -> bool:
+        """Whether a side of one of its chains is written in the formula itself."""
+        return side.span is not None and side.span.end > self.inherited
+
     @property
     def alone(self) -> Side | None:
         """The formula's one side, if it has no relation."""
@@ -98,6 +109,8 @@ class _Reader:
     last: Sentence | None = None
     latest: Passage | None = None
     """The last formula that the next one could continue."""
+    posterior: tuple[Passage, str] | None = None
+    """The last formula for a conditional density of one variable, and its "θ | y"."""
     lead: str = ""
     header: str = ""
 
@@ -117,7 +130,7 @@ class _Reader:
 
     def _parts(self, sentence: Sentence) -> Iterator[Passage | Directive]:
         notices, previous = list(reversed(sentence.notices)), None
-        topics = (*_of_row(sentence), *self.topics) if self.header else self.topics
+        topics = _in_item(sentence, self.topics) if self.header or sentence.item else self.topics
         for number, formula in enumerate([*sentence.formulas, None]):
             while notices and notices[-1][0] == number:
                 notice = notices.pop()[1]
@@ -130,16 +143,26 @@ class _Reader:
                 passage = Passage(
                     formula, *cut, sentence, number, self.lead, topics, header=self.header
                 )
-                previous = _with_role(_continued(passage, self.latest), previous)
+                passage = _recognised(_continued(passage, self.latest), self.posterior)
+                previous = _with_role(passage, previous)
+                self.posterior = _posterior_in(previous) or self.posterior
                 self.latest = previous if formula.display or not previous.alone else self.latest
                 yield previous
 
 
-def _of_row(sentence: Sentence) -> Iterator[Topic]:
-    """The family that a row of a table starts with, which stands for it as a heading would."""
-    first = _CELL.split(sentence.text[:_NEAR].lstrip("| "))[0]
-    for named in mentions(first, title=True)[:1]:
-        yield Topic(named.families, sentence, sentence.section, True)
+def _in_item(sentence: Sentence, topics: tuple[Topic, ...]) -> tuple[Topic, ...]:
+    """A family that starts a row of a table, or a list's item before its colon, is its heading.
+
+    A row is not about the family of another row.
+    """
+    first, *rest = _ITEM_HEAD.split(sentence.text[:_NEAR].lstrip("| "), 1)
+    found = [one.families for one in mentions(first, title=True)] if rest else []
+    found = found or [*filter(None, [named(re.sub(wording.HOLE, "", first).strip())])] * bool(rest)
+    if _CELL.search(sentence.text):
+        topics = tuple(x for x in topics if x.in_title or not _CELL.search(x.sentence.text))
+    elif len(first.split()) > _LONGEST_NAME:
+        return topics
+    return (*(Topic(one, sentence, sentence.section, True) for one in found[:1]), *topics)
 
 
 def _cut(formula: Formula, preamble: Preamble) -> tuple[tuple[Chain, ...], SymbayesError | None]:
@@ -170,6 +193,38 @@ def _continued(passage: Passage, latest: Passage | None) -> Passage:
         return passage
     with suppress(SymbayesError):
         joined = chains(start + passage.formula.text, tuple(dict.fromkeys(macros)))
+        return replace(passage, chains=joined, inherited=len(start), continues=True)
+    return passage
+
+
+def _posterior_in(passage: Passage) -> tuple[Passage, str] | None:
+    chain = next((one for one in passage.chains[:1] if one.signs), None)
+    about = chain and symbols.law_in(head := chain.sides[0].node)
+    if not chain or not about or about.of[1:] or about.is_other or not symbols.is_on_data(about):
+        return None
+    return passage, chain.sides[0].part(call[1] if (call := call_of(head)) else head)
+
+
+def _recognised(passage: Passage, posterior: tuple[Passage, str] | None) -> Passage:
+    """The passage as θ | y ~ …, if words say that the posterior before it is this distribution."""
+    side, sentence = passage.alone, passage.sentence
+    if not side or not posterior or not sentence.section.within(posterior[0].sentence.section):
+        return passage
+    place, name = sentence.places[passage.number], ""
+    for mention in (one for one in sentence.mentions if one.end >= place - 1 >= one.start):
+        is_listed = mention.families and isinstance(side.node, s.Fence)
+        place, name = mention.start, rf"\mathrm{{{mention.families[0].name}}}" if is_listed else ""
+    before, after = sentence.text[max(place - _NEAR, 0) : place], sentence.words[passage.number + 1]
+    is_next = sentence.number - posterior[0].sentence.number <= 1
+    is_said = wording.POSTERIOR_IS.search(before) or (is_next and wording.KERNEL_IS.search(before))
+    call = call_of(s.bare(side.node))
+    is_law = name or (call and symbols.families_of(side.node) and not s.is_barred(call[1]))
+    if not is_said or not is_law or wording.NOT_POSTERIOR.match(after):
+        return passage
+    start = rf"{posterior[1]} \sim {name}"
+    macros = tuple(dict.fromkeys((*posterior[0].chains[0].macros, *passage.chains[0].macros)))
+    with suppress(SymbayesError):
+        joined = chains(start + passage.formula.text, macros)
         return replace(passage, chains=joined, inherited=len(start))
     return passage
 
@@ -198,8 +253,8 @@ def _topics(
     for depth, (number, heading) in enumerate(path, 1):
         if last is None or number > last.section.number:
             section = Section(number, path[:depth])
-            named = mentions(heading.text[:_NEAR], title=True)
-            new += [Topic(one.families, sentence, section, True) for one in named]
+            titled = mentions(heading.text[:_NEAR], title=True)
+            new += [Topic(one.families, sentence, section, True) for one in titled]
     new += [Topic(one.families, sentence, sentence.section) for one in sentence.mentions]
     latest: dict[object, Topic] = {}
     for topic in (*reversed(new), *known):

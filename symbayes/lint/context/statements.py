@@ -24,9 +24,10 @@ _SPACED_CONDITION = re.compile(
 _SUM_AS_LETTER = re.compile(r"\\sum(?=\s*(?:(?:_\s*\{?\w\}?\s*)?\^\s*\{\s*-\s*1|[|)]))")
 _OF_MATRICES = re.compile(
     r"\\begin\s*\{(?:[pbvB]?matrix|array)|\\\||\|\||‖|Vert|\\(?:nabla|[tT]r|inv|det|norm)|∇"
-    rf"|\\mathcal\s*\{{[MI][NW]\}}|{_SUM_AS_LETTER.pattern}"
+    rf"|\\mathcal\s*\{{[MI][NW]\}}|{_SUM_AS_LETTER.pattern}|(?<![e)])\^-(?![\d(])"
+    r"|(?:\\Sigma|Σ)_.{0,80}\^\s*\{?\s*(?:-\s*1|T|\\top|\\math)"
 )
-"""Shows what only the tokens for matrices can read: a grid, a norm, or ∑ as a letter."""
+"""Shows what only the tokens for matrices can read: a grid, a norm, P^-, or Σ as a letter."""
 _LAYOUT = ("&", "gap", "row")
 
 

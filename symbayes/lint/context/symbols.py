@@ -21,6 +21,7 @@ from symbayes.reader.written import INDEX_LETTERS, Written, label, symbols_in, w
 
 _SUMMARIES = ("E", "V", "H", "h", "F", "M", "D", "L", "I", "P", "p", "f", "pi", "xi", "q")
 _OPERATORS = ("Gamma", "B", "E", "P", "psi", "Phi")
+_DATA = ("x", "y", "z", "d")
 _ESTIMATES = ("map", "mle", "ml")
 
 
@@ -115,7 +116,9 @@ def _arguments(node: s.Node) -> Iterator[s.Node]:
                 key(name.text) in STATISTICS or (name.text == "E" and name.font)
             )
             is_bracket = isinstance(s.core(after), s.Fence)
-            is_factor = s.is_name(name, "p", "q", "pi") and isinstance(s.inside(after), s.Terms)
+            is_factor = s.is_name(name, "p", "q", "pi") and isinstance(
+                s.inside(s.core(after)), s.Terms
+            )
             is_value = not any(one.letter[0].isupper() for one in symbols_in(after))
             is_factor |= (
                 s.is_name(name, "h", "H", "D", "I")
@@ -159,6 +162,17 @@ def density_of(node: s.Node) -> Subject | None:
     return replace(found, is_other=head.letter in "qgh" or head.is_marked or is_labelled)
 
 
+def law_in(node: s.Node) -> Subject | None:
+    """The variables of a density, or those on the left of a ~."""
+    return density_of(node) or law_of(node)
+
+
+def is_on_data(about: Subject) -> bool:
+    """Whether the letters show a parameter or a new draw that is given the data."""
+    is_observed = letter(about.of[0]) in _DATA and "tilde" not in about.of[0]
+    return not is_observed and any(letter(name) in _DATA for name in about.given)
+
+
 def _subject(first: list[s.Node], rest: list[s.Node]) -> Subject | None:
     heads = [item.items[0] if isinstance(item, s.Related) else item for item in first]
     keys = [named_by(_uninverted(head)) for head in heads if not s.is_sign(head, "…")]
@@ -167,9 +181,17 @@ def _subject(first: list[s.Node], rest: list[s.Node]) -> Subject | None:
     of = tuple(name for name in keys if name)
     if len(heads) > len(keys):
         of = (of[0].partition("_")[0],)
-    rest = [item for item in rest if not s.is_sign(item, "…")] or rest
-    given = (name for item in rest for name in symbols(item) or _words(item))
-    return Subject(of, tuple(dict.fromkeys(given)))
+    return Subject(of, _given(rest))
+
+
+def given_in(node: s.Node) -> tuple[str, ...]:
+    """The symbols after the bar."""
+    return _given(split_bar(node)[1])
+
+
+def _given(items: list[s.Node]) -> tuple[str, ...]:
+    items = [item for item in items if not s.is_sign(item, "…")] or items
+    return tuple(dict.fromkeys(name for item in items for name in symbols(item) or _words(item)))
 
 
 def _uninverted(node: s.Node) -> s.Node:

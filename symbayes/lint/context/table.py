@@ -15,11 +15,14 @@ from symbayes.lint.context.symbols import letter
 from symbayes.model.family import Family
 from symbayes.model.terms import Idx, Sym, Term
 from symbayes.printing import latex
+from symbayes.reader.written import INDEX_LETTERS
 
-Kind = Literal["law", "posterior", "definition", "value", "condition", "result"]
+Kind = Literal["law", "posterior", "definition", "value", "condition", "result", "update"]
 """A "posterior" fixes the new symbols in its parameters, a "value" is a number for one example, and
-a "result" is a formula for a quantity, which was taken on trust."""
+a "result" is a formula for a quantity, which was taken on trust. An "update" is a posterior as the
+page has it, written as if it were the variable's own law."""
 
+_TIME_STEP = re.compile(r"_\{\s*t\s*[-+]\s*1\s*\}")
 _FORGOTTEN_AFTER = 6
 _MOST_LAWS = 12
 _MOST_FORMULAS = 3
@@ -33,7 +36,8 @@ class Binding:
     `left`, `sign` and `right` are its text as a given, which needs `macros`. `names` are its
     symbols, and `meanings` what it lets algebra put in. A law has the `families` that it may mean:
     one, if its convention is known. A law is not `known` if it may be a relative of its
-    family, and is `worded` if its parameters were given in words.
+    family, and is `worded` if its parameters were given in words. An update is `given` some
+    symbols, and is `checked` if its formula holds.
     """
 
     kind: Kind
@@ -49,6 +53,8 @@ class Binding:
     stated: bool = True
     known: bool = True
     worded: bool = False
+    given: tuple[str, ...] = ()
+    checked: bool = False
 
     @property
     def text(self) -> str:
@@ -94,6 +100,21 @@ class Equation:
     """The variable, if the left side is a derivative that may have been set to 0."""
 
 
+@dataclass(frozen=True)
+class Page:
+    """What only the whole text shows of its notation."""
+
+    foreign: frozenset[str] = frozenset()
+    """The special functions that it never speaks of, whose letters may be its own."""
+    indices: tuple[str, ...] = INDEX_LETTERS
+    """The letters that count in a subscript. Those include t, if a subscript is ever t ± 1."""
+
+    @staticmethod
+    def of(text: str) -> "Page":
+        foreign = frozenset(x for x, said in wording.SUBJECTS.items() if not said.search(text))
+        return Page(foreign, INDEX_LETTERS + ("t",) * bool(_TIME_STEP.search(text)))
+
+
 @dataclass
 class Table:
     """The bindings in force. A new one for a symbol replaces the old.
@@ -105,6 +126,8 @@ class Table:
     laws: dict[str, Binding] = field(default_factory=dict)
     named: dict[str, Binding] = field(default_factory=dict)
     """The last law of each variable that was not written out."""
+    updates: dict[str, Binding] = field(default_factory=dict)
+    """The last posterior of each variable, since the last declaration."""
     symbols: dict[str, Binding] = field(default_factory=dict)
     values: dict[str, Binding] = field(default_factory=dict)
     conditions: list[Binding] = field(default_factory=list)
@@ -113,8 +136,7 @@ class Table:
     """What holds for the present sentence alone, or is said after the present formula."""
     shapes: Shapes = field(default_factory=Shapes)
     functions: frozenset[str] = frozenset()
-    foreign: frozenset[str] = frozenset()
-    """The special functions that the page never speaks of, whose letters may be its own."""
+    page: Page = field(default_factory=Page)
     independent: tuple[str, ...] = ()
     slipped: dict[Term, tuple[Term | None, int]] = field(default_factory=dict)
     """The sides in which a slip was found, each with the head of its chain and its line."""
@@ -161,6 +183,10 @@ class Table:
         name = binding.subject
         if binding.kind == "law":
             self._declare(binding)
+        elif binding.kind == "update":
+            self.updates = {x: one for x, one in self.updates.items() if x != name} | {
+                name: binding
+            }
         elif binding.kind == "condition":
             self.conditions = [*self.conditions[-_MOST_CONDITIONS:], binding]
         elif binding.kind == "value":
@@ -182,7 +208,7 @@ class Table:
                 del self.symbols[name]
         self.laws[law.subject.lower()] = law
         self.used[law] = self.section
-        self.settled = set()
+        self.settled, self.updates = set(), {}
         self.named = {
             name: one
             for name, one in self.named.items()
@@ -215,6 +241,10 @@ class Table:
         """The distributions in force, latest first."""
         found = [*self.fixed, *self.local, *reversed(self.laws.values())]
         return [one for one in found if one.kind == "law" and self.law(one.subject) is one]
+
+    def all_updates(self) -> list[Binding]:
+        """The posteriors that the page has stated, latest first."""
+        return [*(x for x in self.local if x.kind == "update"), *reversed(self.updates.values())]
 
     def model(self) -> list[Binding]:
         """The distributions in force, and the definitions that are about their variables.

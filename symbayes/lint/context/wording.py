@@ -141,3 +141,16 @@ NOT_QUITE = any_of(r"\w*(?:not|n['’]t|never), pairwise, conditionally, given",
 """Words by which "independent" in the same sentence is not mutual independence."""
 SWAPPED = any_of(r"replac(?:e[sd]?|ing), in place of, swap\w*, interchang\w+")
 """Words that put other parameters into a distribution, for one sentence."""
+_THEN = r"(?: (?:then|thus|just|again|also|exactly|simply|clearly|therefore))?"
+_OF_LAW = r"(?: (?:the )?(?:kernel|density|form|pdf) of)?(?: (?:an?|the|um|uma))?\s*$"
+POSTERIOR_IS = re.compile(
+    rf"(?i)(?:\bposterior(?: distribution| density)?{_THEN} (?:is|becomes){_THEN}{_OF_LAW}"
+    r"|后验(?:分布)?(?:[就即仍]?[是为]|服从)\s*$)"
+)
+"""Ends the words before a distribution that the posterior is."""
+KERNEL_IS = re.compile(
+    rf"(?i)(?:\b(?:(?:which|this|that|it)(?: is|['’]s)|recogni[sz]\w+(?: \w+){{0,2}}|i\.e\.,?)"
+    rf"{_THEN}(?: proportional to)?{_OF_LAW}|(?:即|[正就]是)(?:一个)?\s*$)"
+)
+"""Ends the words before a distribution that the formula before them is."""
+NOT_POSTERIOR = re.compile(r"(?i)\W*(?:prior|likelihood|先验)")

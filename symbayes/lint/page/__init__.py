@@ -3,7 +3,7 @@
 - `posteriors` compares a posterior with the product of the page's laws.
 - `echoes` compares the formulas that the page gives for one thing.
 - `premises` looks for a slip in what a failed step rests on.
-- `units` finds a formula whose units do not fit.
+- `misfits` and `units` find a formula whose shapes, or whose units, do not fit.
 """
 
 from collections.abc import Callable, Sequence
@@ -11,6 +11,7 @@ from contextlib import AbstractContextManager
 
 from symbayes.lint.context.passages import Passage
 from symbayes.lint.page.echoes import Echoes
+from symbayes.lint.page.misfits import Misfits
 from symbayes.lint.page.posteriors import Posteriors
 from symbayes.lint.page.premises import Premises
 from symbayes.lint.page.units import Units
@@ -21,9 +22,16 @@ def review(
     sites: Sequence[Site], guarded: Callable[[Passage], AbstractContextManager[None]]
 ) -> None:
     """Add to what has been found of each chain. The work on one is done within `guarded`."""
-    sites = [site for site in sites if site.chain.signs and not site.chain.is_condition]
-    for rule in (Posteriors(sites), Echoes(sites), Premises(sites), Units(sites)):
-        for place, site in enumerate(sites):
+    related = [site for site in sites if site.chain.signs]
+    claims = [site for site in related if not site.chain.is_condition]
+    for rule in (
+        Posteriors(claims),
+        Echoes(claims),
+        Premises(claims),
+        Misfits(related),
+        Units(claims),
+    ):
+        for place, site in enumerate(rule.sites):
             if not site.is_excused:
                 with guarded(site.passage):
                     rule.review(place)

@@ -85,7 +85,7 @@ def _copies(site: Site) -> Iterator[_Copy]:
     for place, term in enumerate(sides):
         if place and signs[place - 1] not in (*EQUALITIES, "∝", "~"):
             return
-        is_own = (span := site.chain.sides[place].span) and span.start >= site.passage.inherited
+        is_own = site.passage.owns(site.chain.sides[place])
         if place and sides[0] and term and is_own and names_in(term) and size(term) >= _LEAST_SIZE:
             yield _Copy(site, place, term)
 

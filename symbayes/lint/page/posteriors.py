@@ -208,7 +208,9 @@ def _blame(claim: _Claim, kernel: _Kernel, attempt: Attempt, near: Sequence[Site
         if home is not link:
             message = f"with it, the posterior on line {site.passage.line} is {problem}"
             failure = replace(failure, message=message, span=home.right.span)
-        is_case = site.turns_to_another_case or home.site.turns_to_another_case
+        is_again = any(x.terms.sides[0] == site.terms.sides[0] for x in near[: near.index(site)])
+        is_case = site.turns_to_another_case and (is_again or not site.passage.formula.display)
+        is_case |= home.site is not site and home.site.turns_to_another_case
         is_sure = len(found) == 1 and not (home is link and last in site.confirmed)
         failure = failure.weighed(Evidence(mended=is_sure, hinted=True, doubted=is_case))
         home.site.found.append(mended(failure, home, step, [Repair(1, slip) for slip in slips]))

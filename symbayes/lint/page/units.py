@@ -17,6 +17,7 @@ from symbayes.lint.algebra.slips import Slip, slips_of_power
 from symbayes.lint.context.statements import EQUALITIES
 from symbayes.lint.rules.judgements import Judgement
 from symbayes.lint.rules.links import Site
+from symbayes.lint.rules.mending import rewritten
 from symbayes.lint.rules.weighing import Evidence
 from symbayes.model.terms import Pow, Term
 
@@ -52,10 +53,9 @@ class Units:
         is_second = any(one.is_alarm for one in site.found)
         evidence = Evidence(hinted=True, mended=support >= _TELLING or is_second)
         message = "its units do not fit those of the formulas around it"
-        help = f"{shown(slip.new)} in place of {shown(slip.old)} makes them fit"
         reading = (" = ".join(shown(side) for side in site.terms.sides if side),)
-        failure = Judgement("undecided", message, site.terms.span_of(slip.old), reading, help=help)
-        site.found.append(failure.weighed(evidence))
+        failure = Judgement("undecided", message, None, reading).weighed(evidence)
+        site.found.append(rewritten(failure, site, slip, "makes them fit"))
 
 
 def _of_chain(site: Site, sides: Sequence[Term | None]) -> frozenset[Balance]:

@@ -1,17 +1,18 @@
 """What it means that the two sides of a step agree at sample points."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from itertools import islice
 
 from symbayes.lint.algebra.atoms import Moment, names_in
 from symbayes.lint.algebra.comparing import POINTS, Comparison, Outcome, Repair, Step
 from symbayes.lint.algebra.explaining import is_proved, read_as
-from symbayes.lint.algebra.shapes import is_well_shaped
+from symbayes.lint.algebra.shapes import Shapes, is_spread, is_well_shaped
 from symbayes.lint.algebra.slips import slips_of_transpose
 from symbayes.lint.context.symbols import letter
 from symbayes.lint.rules.attempts import Attempt, is_loose, outcome_of
 from symbayes.lint.rules.failures import is_piecewise, restates
-from symbayes.lint.rules.judgements import Judgement
+from symbayes.lint.rules.judgements import Judgement, unchecked
 from symbayes.lint.rules.links import Link
 from symbayes.lint.rules.mending import mended
 from symbayes.lint.rules.weighing import Evidence
@@ -45,15 +46,40 @@ def agreement(link: Link, attempt: Attempt, outcome: Outcome) -> Judgement:
     if cases := _only_cases_tried(link, step):
         return replace(found, message=f"it holds for {cases}, but was not proved")
     message = f"the two sides agree at {POINTS} points with positive values"
-    return replace(found, status="confirmed", message=message, notes=notes)
+    found = replace(found, status="confirmed", message=message, notes=notes)
+    return _of_matrices(step, found) if Comparison(step).space.shapes else found
+
+
+def _of_matrices(step: Step, found: Judgement) -> Judgement:
+    """A matrix that is never transposed has had symmetric samples, which the step may need."""
+    space = Comparison(step).tried[-1].space
+    if space.narrow:
+        message = "it holds for square matrices, but was not proved"
+        return replace(found, status="undecided", message=message)
+
+    def holds_if_general(names: Iterable[str]) -> bool:
+        shapes = space.shapes | Shapes(transposed=frozenset(names))
+        return outcome_of(replace(step, shapes=shapes)) == "agree"
+
+    symmetric = sorted(space.shapes.matrices - space.shapes.transposed)
+    if not symmetric or holds_if_general(symmetric):
+        message = f"the two sides agree at {POINTS} sample vectors and matrices"
+        return replace(found, message=message, provisional=True)
+    needed = [name for name in symmetric if not holds_if_general([name])] or symmetric
+    conditions = tuple(f"{text(Sym(name.rstrip('_')))} is symmetric" for name in needed)
+    found = replace(found, message=f"it holds if {', '.join(conditions)}", provisional=True)
+    # Of any other matrix, a transpose may have been lost.
+    if all(is_spread(name, Comparison(step).sides) for name in needed):
+        return replace(found, status="conditional", conditions=conditions)
+    return replace(found, status="undecided")
 
 
 def _only_cases_tried(link: Link, step: Step) -> str | None:
     """The cases that sample points cover, if the step says more than they can show."""
     parts = [*step.left.walk(), *step.right.walk()]
-    if Comparison(step).space.shapes:
-        return "square matrices"
-    if any(is_piecewise(part) or _loses_a_sign(part) for part in parts):
+    matrices = Comparison(step).space.shapes.matrices
+    of_numbers = [part for part in parts if not names_in(part) & matrices]
+    if any(is_piecewise(part) or _loses_a_sign(part) for part in of_numbers):
         return "positive values"
     is_improper = any(t.INF in part.children() for part in parts if isinstance(part, t.Binder))
     if is_improper and _has_stated_range(link, names_in(step.left)):
@@ -98,8 +124,7 @@ def _on_trust(link: Link, attempt: Attempt, found: Judgement) -> Judgement | Non
         return replace(found, message=message, agrees=not is_open and not is_hidden)
     trusted = (one for one in bindings if one.kind == "result" or restates(link, one))
     if passage := getattr(next(trusted, None), "passage", None):
-        message = f"it follows from line {passage.line}, which was not checked"
-        return replace(found, status="given", message=message)
+        return replace(found, status="given", message=unchecked(passage))
     return None
 
 

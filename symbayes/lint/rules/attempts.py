@@ -12,7 +12,7 @@ from symbayes.lint.algebra.atoms import CONSTANT, Unknown, atoms_in, names_in, s
 from symbayes.lint.algebra.comparing import Comparison, Outcome, Repair, Step
 from symbayes.lint.algebra.definitions import Expander, Meaning, general_key, key_of
 from symbayes.lint.algebra.reading import Terms
-from symbayes.lint.algebra.slips import Slip
+from symbayes.lint.algebra.slips import Slip, slips_at, slips_of_letter
 from symbayes.lint.context import symbols
 from symbayes.lint.context.table import Binding, Table
 from symbayes.lint.rules.customs import customary
@@ -58,9 +58,13 @@ def repairs_of(step: Step, terms: Terms) -> tuple[Repair, ...]:
     found: list[Repair] = []
     comparison = Comparison(step)
     try:
-        for side in (1, 0):
-            with budget.counted(WORK):
-                found += comparison.repairs([side])
+        for finder in (slips_at, slips_of_letter):
+            for side in (1, 0):
+                with budget.counted(WORK):
+                    found += comparison.repairs(side, finder)
+            # With a symbol on one side alone, a value put for it would explain a lost letter.
+            if any(one.slip.kind != "omission" for one in found) or any(comparison.strays):
+                break
     except OutOfTime:
         budget.tick(0)
     return tuple(found)

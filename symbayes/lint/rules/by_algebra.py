@@ -6,8 +6,8 @@ from itertools import chain
 
 from symbayes.lint.algebra.aligning import is_apart, substitutions
 from symbayes.lint.algebra.atoms import Unknown
-from symbayes.lint.algebra.chances import chance_meanings
-from symbayes.lint.algebra.comparing import Comparison
+from symbayes.lint.algebra.chances import chance_meanings, is_one_joint
+from symbayes.lint.algebra.comparing import Comparison, Step
 from symbayes.lint.algebra.explaining import read_as, shown, witness
 from symbayes.lint.rules.agreements import agreement
 from symbayes.lint.rules.attempts import Attempt, attempts, is_loose, outcome_of, repairs_of
@@ -58,18 +58,29 @@ def _by_chances(link: Link, attempt: Attempt) -> Judgement | None:
     """The step with its densities tied by the sum and product rules, if it then holds or slips."""
     sides = attempt.step.left, attempt.step.right
     steps = [replace(attempt.step, meanings=meanings) for meanings in chance_meanings(sides)]
-    if any(outcome_of(step) == "agree" for step in steps):
-        message = "it holds for a sample joint distribution, but was not proved"
-        return Judgement("undecided", message, reading=(read_as(attempt.step),), agrees=True)
+    for step in (step for step in steps if outcome_of(step) == "agree"):
+        message = "it holds for sample joint distributions"
+        found = Judgement("confirmed", message, reading=(read_as(attempt.step),), agrees=True)
+        is_patchy = link.left.patchy or link.right.patchy
+        if step is steps[0] and is_one_joint(sides) and not is_patchy and _is_as_meant(link, step):
+            return replace(found, provisional=True)
+        return replace(found, status="undecided", message=f"{message}, but was not proved")
     for step in (step for step in steps if outcome_of(step) == "differ"):
-        found = (one for one in repairs_of(step, link.site.terms) if one.slip.kind in _OF_CHANCES)
-        if repairs := [one for one in found if one.slip.is_likely(sides[one.side])]:
+        slips = (one for one in repairs_of(step, link.site.terms) if one.slip.kind in _OF_CHANCES)
+        if repairs := [one for one in slips if one.slip.is_likely(sides[one.side])]:
             message = "it breaks the rules of probability"
             failure = Judgement("undecided", message, link.right.span, (read_as(step),))
             is_put = link.is_first and (link.site.passage.assumed or not sides[0].has(Unknown))
             evidence = Evidence(mended=True, doubted=is_put, excused=link.site.is_excused)
             return mended(failure.weighed(evidence), link, step, repairs)
     return None
+
+
+def _is_as_meant(link: Link, step: Step) -> bool:
+    """Whether the step is exact, or leaves out only what the density at its head may."""
+    return not step.up_to or (
+        link.site.density is not None and link.site.density.of[0] in step.variables
+    )
 
 
 def _beside_a_substitution(link: Link, attempt: Attempt) -> Judgement | None:

@@ -3,18 +3,23 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from math import inf
 
-from symbayes.lint.algebra.atoms import Unknown
+from symbayes.lint.algebra.atoms import Unknown, size
+from symbayes.lint.algebra.comparing import Repair, Step
 from symbayes.lint.context import symbols, wording
 from symbayes.lint.context.table import Binding
+from symbayes.lint.rules.attempts import outcome_of, repairs_of
 from symbayes.lint.rules.by_matrices import in_matrix_model
 from symbayes.lint.rules.failures import restates
 from symbayes.lint.rules.judgements import Judgement
 from symbayes.lint.rules.links import Link
+from symbayes.lint.rules.mending import mended
 from symbayes.lint.rules.models import Question, Selection, said_of, select
-from symbayes.lint.rules.placing import is_small, judgement_of
+from symbayes.lint.rules.placing import is_small, judgement_of, terms_of
 from symbayes.lint.rules.retyping import as_meant, retyped
+from symbayes.lint.rules.updates import given_update, resting_on
 from symbayes.lint.rules.verdicts import Case, verdict_of
 from symbayes.lint.rules.weighing import Evidence
 from symbayes.model.terms import Sym
@@ -23,6 +28,7 @@ from symbayes.reader import syntax as s
 from symbayes.verification.verdicts import Verdict
 
 _TELLING_SYMBOLS = 3
+_TELLING_SIZE = 5
 _MOST_STRANGERS = 2
 _CLOSE = 3
 _BORNE_OUT = 2
@@ -30,7 +36,21 @@ _DERIVATIVE = re.compile(r"'|\\(?:prime|partial|nabla)|\{\W*(?:mathrm\W*)?d")
 
 
 def by_model(link: Link, question: Question) -> Judgement | None:
-    """The judgement, or None if nothing gives the variables of the question a distribution."""
+    """The judgement, or None if nothing gives the variables of the question a distribution.
+
+    What the model does not settle about a posterior is judged by the page's own formula for it.
+    """
+    found = _in_the_model(link, question)
+    is_open = found is None or not (found.holds or found.is_alarm or found.agrees)
+    if not is_open or not question.updated or link.sign == "~" or link.site.density:
+        return found
+    if (given := given_update(link, question.variables)) is None:
+        return found
+    other = _in_the_model(given[0], Question((given[1].subject,), may_guess=False))
+    return resting_on(given[1], other) if other and (other.holds or other.is_alarm) else found
+
+
+def _in_the_model(link: Link, question: Question) -> Judgement | None:
     selection = None if link.left.patchy or link.right.patchy else select(link, question)
     if selection is None or _mixes_conventions(link, selection.laws):
         return None
@@ -77,17 +97,36 @@ class _Failure:
             # Where only words excuse it, a wrong normaliser may still show in the total mass.
             return Judgement("undecided", "it holds only up to a constant factor", agrees=is_usual)
         found = judgement_of(self.verdict, link, self.bindings).weighed(self._evidence())
+        found = mended(found, link, *self._slips) if self._slips else found
         for meant in retyped(link) if found.status == "refuted" else ():
             if verdict_of(replace(case, claim=meant.text)):
                 return as_meant(link, meant)
         return found
+
+    @cached_property
+    def _slips(self) -> tuple[Step, list[Repair]] | None:
+        """The true formula against the one that is written, with the slips that part the two."""
+        link, repair = self.link, self.verdict.repair
+        if repair is None or not repair.derived or not link.places or link.sign != "=":
+            return None
+        truth, written = terms_of(repair.text, link)[-1], link.terms[1]
+        if truth is None or written is None or size(written) < _TELLING_SIZE:
+            return None
+        step = Step(truth, written)
+        found = repairs_of(step, link.site.terms) if outcome_of(step) == "differ" else ()
+        slips = [
+            x for x in found if x.side and x.slip.kind != "factor" and x.slip.is_likely(written)
+        ]
+        return (step, slips) if slips else None
 
     def _evidence(self) -> Evidence:
         link, selection, verdict = self.link, self.selection, self.verdict
         is_general = not selection.is_special_case(link, self.bindings, verdict.suggestion)
         is_direct = link.starts_at_head and selection.is_direct(link)
         is_whole = self._is_complete and is_general and is_direct
-        is_slip = is_small(verdict, link) and is_general and not selection.is_example
+        is_slip = (
+            bool(is_small(verdict, link) or self._slips) and is_general and not selection.is_example
+        )
         # A letter such as P or F may be another function than we take it for, unlike E and Var.
         is_named = all(law.families for law in selection.laws)
         is_plain = is_named and not any(

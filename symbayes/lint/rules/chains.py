@@ -19,6 +19,7 @@ from symbayes.lint.rules.links import Link, Site
 from symbayes.lint.rules.misprints import dangling, repeated
 from symbayes.lint.rules.openings import judge_opening
 from symbayes.lint.rules.steps import judge_step, question_of
+from symbayes.lint.rules.updates import update_of
 from symbayes.model.terms import ONE, ZERO, Deriv, Div
 from symbayes.reader import syntax as s
 
@@ -40,6 +41,8 @@ def judge_chain(site: Site) -> list[Judgement]:
         found = [given("a condition", aside=True)]
     if not any(one.status == "refuted" for one in found) and not site.is_excused:
         _bind(site)
+        if update := update_of(site, found):
+            table.bind(update)
     return found
 
 
@@ -77,10 +80,10 @@ def _links(site: Site) -> Iterator[Judgement]:
 def _judged(link: Link, place: int) -> Judgement:
     """The judgement on the link that ends at this place, which the site takes note of."""
     site = link.site
-    if link.right.span and link.right.span.start < site.passage.inherited:
+    if not site.passage.owns(link.right):
         return given("it was judged in the formula before", aside=True)
     found = (
-        judge_opening(link) if link.is_first and not site.passage.inherited else judge_step(link)
+        judge_opening(link) if link.is_first and not site.passage.continues else judge_step(link)
     )
     site.is_weakened |= not found.holds and not found.aside
     site.confirmed |= {place} if found.holds or found.agrees else set()
@@ -162,7 +165,7 @@ def _ending(link: Link) -> Judgement | None:
             laws.declare(link, about)
         return laws.judge_law(link) if about and laws.is_posterior(about, link.site.table) else None
     in_model = by_model(link, question_of(link)) if link.left.asked else None
-    if in_model is None and not link.site.passage.inherited and solved(link.terms[0], ONE):
+    if in_model is None and not link.site.passage.continues and solved(link.terms[0], ONE):
         earlier = by_algebra(link)
         in_model = earlier if earlier and earlier.is_alarm else None
     is_settled = link.right.patchy or (in_model and (in_model.holds or in_model.is_alarm))

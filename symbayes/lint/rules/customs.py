@@ -1,4 +1,4 @@
-"""What a reader puts for an atom unasked: for q, for x̄ and s², and for a declared density."""
+"""What a reader puts for an atom unasked: for q, α₀, x̄ and s², and for a declared density."""
 
 from collections.abc import Iterator, Sequence
 
@@ -32,6 +32,9 @@ def _of_letter(atom: Term, name: str, sides: Sequence[Term]) -> Iterator[Term]:
         and atom == Sym(name)
     ):
         yield 1 - Sym(f"p{name[1:]}")
+    if atom == Sym(f"{stem}_0"):
+        for total, entry in _draws(sides, stem, ())[: any(map(_has_gamma_of, sides, [atom] * 2))]:
+            yield t.Sum(entry, total.var, t.ONE, total.high)
     if stem.endswith("bar"):
         for total, entry in _draws(sides, stem.removesuffix("bar"), getattr(atom, "indices", ())):
             yield t.Sum(entry, total.var, t.ONE, total.high) / total.high
@@ -44,6 +47,10 @@ def _of_letter(atom: Term, name: str, sides: Sequence[Term]) -> Iterator[Term]:
             is_unbiased = any(total.high - 1 in side.find(t.Add) for side in sides)
             yield f.sqrt(squares / (total.high - 1 if is_unbiased else total.high))
             return
+
+
+def _has_gamma_of(side: Term, atom: Term) -> bool:
+    return f.gamma(atom) in side.find(t.Call)
 
 
 def _draws(

@@ -184,7 +184,7 @@ class Failure:
 
     def _is_telling(self, repair: Repair) -> bool:
         slip, meanings = repair.slip, self.attempt.step.meanings
-        if slip.kind in ("two", "one", "number"):
+        if slip.kind in ("two", "one", "number", "letter"):
             return len(meanings) < _MOST_TRUSTED and not self._has_projections
         if slip.kind != "symbol" or isinstance(slip.old, t.Num):
             return True
@@ -309,6 +309,8 @@ class Failure:
         fixed = [not names_in(side) for side in self.sides]
         is_total = any(side.has(t.Integral, t.Sum) for side in written)
         is_set = (link.is_first or fixed[0]) and fixed[0] != fixed[1] and not is_total
+        head = link.site.terms.sides[0]
+        is_set |= self.sides[1] == t.ZERO and head is not None and head.has(t.Deriv)
         earlier = [one for one in self.attempt.bindings if restates(link, one)]
         is_long = size(self.sides[1]) >= (_LONG if link.is_first else _TELLING_SIZE)
         is_new = not all(is_long and one.is_near(link.site.passage) for one in earlier)

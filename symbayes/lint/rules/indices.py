@@ -32,7 +32,7 @@ def stray_indices(site: Site) -> Iterator[Judgement]:
 
 def _sides(site: Site) -> Iterator[tuple[int, Term]]:
     for place, (side, term) in enumerate(zip(site.chain.sides, site.terms.sides, strict=True)):
-        if term and side.span and not side.patchy and side.span.start >= site.passage.inherited:
+        if term and not side.patchy and site.passage.owns(side):
             yield place, term
 
 
@@ -104,7 +104,8 @@ def _of_share(top: Term, total: Binder, site: Site) -> Judgement | None:
     for index in (index for index, step in steps.items() if outcome_of(step) == "agree"):
         # Any other entry may be rightly fixed, as the row of a matrix is.
         weights = (x for x in factors_of(body) if isinstance(x, Idx) and name_of(x) in _WEIGHTS)
-        stuck = (one for one in weights if one.indices == (index,) != (var,))
+        priors = (x for x in factors_of(body) if getattr(x, "about", None) and not x.about.given)  # type: ignore[attr-defined]
+        stuck = (x for x in (*weights, *priors) if index != var and _own_indices(x) == {index})
         if entry := next(stuck, None):
             message = f"the total has {shown(entry)}, but its index is {shown(var)}"
             evidence = Evidence(mended=True, excused=site.is_excused)
@@ -119,6 +120,10 @@ def _of_share(top: Term, total: Binder, site: Site) -> Judgement | None:
     help = f"{shown(slip.new)} in place of {shown(slip.old)} makes it one"
     failure = Judgement("undecided", message, site.terms.span_of(top), help=help)
     return failure.weighed(Evidence(hinted=True, excused=site.is_excused))
+
+
+def _own_indices(atom: Term) -> set[Term]:
+    return {index for entry in atom.find(Idx) for index in entry.indices}
 
 
 def _is_plain(slip: Slip) -> bool:

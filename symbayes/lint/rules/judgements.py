@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from textwrap import shorten
 
 from symbayes.lint.algebra.comparing import Step
+from symbayes.lint.context.passages import Passage
 from symbayes.lint.context.table import Binding
 from symbayes.lint.rules.weighing import Evidence, weigh
 from symbayes.reader import Span
@@ -21,6 +22,7 @@ class Judgement:
 
     A failure has `evidence`. A step `agrees` if it is right in some reading, even one that settles
     nothing. An `aside`, such as a condition or a name for a quantity, does not weaken its formula.
+    A step that holds is `provisional` if a later rule may still prove it.
     The edits are `safe` if they are proved, small, and the only small ones that mend the step.
     """
 
@@ -38,6 +40,7 @@ class Judgement:
     evidence: Evidence | None = None
     agrees: bool = False
     aside: bool = False
+    provisional: bool = False
     step: Step | None = None
     """The comparison that failed, if its sides have the same symbols."""
 
@@ -79,18 +82,22 @@ def given(message: str, *, aside: bool = False) -> Judgement:
     return Judgement("given", message, aside=aside)
 
 
+def unchecked(passage: Passage) -> str:
+    return f"it follows from line {passage.line}, which was not checked"
+
+
 def best(attempts: Iterable[Judgement | None]) -> Judgement | None:
     """The first attempt at a step that bears it out, or else the one that says the most."""
-    failures = []
+    found = []
     for one in filter(None, attempts):
-        if one.holds:
+        if one.holds and not one.provisional:
             return one
-        failures.append(one)
+        found.append(one)
     return min(
-        failures,
+        found,
         key=lambda one: (
             not one.agrees or one.status == "given",
-            _TELLING_FIRST.index(one.status),
+            _TELLING_FIRST.index(one.status) if not one.holds else -1,
             not one.evidence,
         ),
         default=None,

@@ -1,9 +1,10 @@
 """A formula that words call a mean, a variance or a posterior is a claim that it is one."""
 
 import re
+from dataclasses import replace
 
 from symbayes.errors import SymbayesError
-from symbayes.lint.context import symbols
+from symbayes.lint.context import symbols, wording
 from symbayes.lint.context.labels import Label, label
 from symbayes.lint.context.statements import Side, supplied
 from symbayes.lint.context.table import Binding
@@ -12,6 +13,7 @@ from symbayes.lint.rules.judgements import Judgement
 from symbayes.lint.rules.laws import judge_law
 from symbayes.lint.rules.links import Link, Site
 from symbayes.lint.rules.models import Question
+from symbayes.lint.rules.updates import resting_on, under
 from symbayes.model.terms import Sym
 from symbayes.printing import latex
 from symbayes.reader import syntax as s
@@ -26,8 +28,12 @@ def judge_label(site: Site) -> Judgement | None:
     said, side = label(passage.before) or label(f"{passage.column}:"), _value(site)
     if side is not None and (moment := _raw_moment(site)):
         return by_model(Link(site, moment, "=", side), Question(moment.symbols))
+    if side is not None and wording.DENSITY.search(passage.column):
+        return _of_density(site, side)
     if said is None or side is None or site.chain is not site.passage.chains[0]:
         return None
+    if said.attached:
+        return _of_attached(said, site, side)
     is_law = bool(symbols.families_of(side.node))
     if is_law != (said.statistic == "distribution"):
         return None
@@ -45,6 +51,29 @@ def judge_label(site: Site) -> Judgement | None:
         "undecided", f"nothing says of which distribution this is the {said.statistic}"
     )
     return by_model(link, question) or missing
+
+
+def _of_density(site: Site, side: Side) -> Judgement | None:
+    """From a column of densities, each of which is in x or k."""
+    letter = "k" if "k" in side.symbols and "x" not in side.symbols else "x"
+    head = supplied(f"f_{_unused(site)}({letter})")
+    return by_model(Link(site, head, "=", side), Question((_unused(site),)))
+
+
+def _of_attached(said: Label, site: Site, side: Side) -> Judgement | None:
+    """From "Beta(2, 8), with mean 0.2" and "this has variance a/b²"."""
+    table, here = site.table, site.passage.sentence.number
+    known = (*table.all_updates(), *table.all_laws(), *filter(None, [table.unnamed]))
+    near = [one for one in known if one.passage and one.sentence >= here - (said.subject is None)]
+    own = (x for x in near if x.passage and said.subject in (None, x.passage.number))
+    law = max(own, key=lambda one: one.sentence, default=None)
+    if law is None or side.text in law.right:  # Then it is a parameter, which has only been named.
+        return None
+    if law is table.unnamed:
+        law = replace(law, subject="W", left="W", names=law.names - {"Omega"} | {"W"})
+    head = supplied(rf"\mathrm{{{said.statistic}}}({law.variable})")
+    found = by_model(under(Link(site, head, "=", side), law), Question((law.subject,)))
+    return found and resting_on(law, found)
 
 
 def _posterior(site: Site, side: Side, question: Question) -> Judgement:

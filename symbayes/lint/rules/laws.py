@@ -15,8 +15,6 @@ from symbayes.printing.names import parse
 from symbayes.reader import syntax as s
 from symbayes.reader.shapes import call_of, split_bar
 
-_DATA = ("x", "y", "z", "d")
-
 
 def is_law(link: Link) -> bool:
     """Whether the link names a distribution, as θ ~ Beta(a, b) and p(θ) = Beta(θ | a, b) do."""
@@ -42,10 +40,8 @@ def _is_update(about: symbols.Subject, table: Table) -> bool:
     """Whether the variable is conditioned on data, or on what depends on it."""
     subject = about.of[0]
     laws = [law for name in about.given if (law := table.law(name))]
-    if any(subject in law.names and law.subject.lower() != subject.lower() for law in laws):
-        return True
-    on_data = any(symbols.letter(name) in _DATA for name in about.given)
-    return on_data and (symbols.letter(subject) not in _DATA or "tilde" in subject)
+    is_parent = any(subject in x.names and x.subject.lower() != subject.lower() for x in laws)
+    return is_parent or symbols.is_on_data(about)
 
 
 def judge_law(link: Link) -> Judgement:

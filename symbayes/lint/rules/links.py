@@ -60,7 +60,7 @@ class Site:
     @cached_property
     def _how(self) -> tuple[Chain, Notation]:
         shown = frozenset(name for name in self.table.functions if name[0] in self.chain.formula)
-        return self.chain, Notation(shown, self.conventions.settings)
+        return self.chain, Notation(shown, self.conventions.settings, self.table.page.indices)
 
     @cached_property
     def terms(self) -> Terms:
@@ -154,7 +154,9 @@ class Link:
         is_short = sum(size(term) for term in self.terms if term) < _TELLING_SIZE
         is_run_on = self.places and self.site.chain.signs[self.places[1] :][:1] == ("∈",)
         return bool(
-            is_run_on or _CROSS.search(self.text) or (is_short and calls & self.site.table.foreign)
+            is_run_on
+            or _CROSS.search(self.text)
+            or (is_short and calls & self.site.table.page.foreign)
         )
 
     def placed(self, span: tuple[int, int]) -> Span | None:

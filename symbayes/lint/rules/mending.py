@@ -7,7 +7,7 @@ from dataclasses import replace
 from symbayes.errors import SymbayesError
 from symbayes.lint.algebra.comparing import Comparison, Repair, Step
 from symbayes.lint.algebra.explaining import is_proved, shown
-from symbayes.lint.algebra.slips import Pen
+from symbayes.lint.algebra.slips import Pen, Slip
 from symbayes.lint.context.statements import chains
 from symbayes.lint.rules.judgements import Judgement
 from symbayes.lint.rules.links import Link, Site
@@ -40,6 +40,12 @@ def mended(failure: Judgement, link: Link, step: Step, repairs: Sequence[Repair]
     slip = rivals[0].slip
     help = f"{shown(slip.new)} in place of {shown(slip.old)} makes it true"
     return replace(failure, span=(link.left, link.right)[side].span, help=help)
+
+
+def rewritten(failure: Judgement, site: Site, slip: Slip, effect: str) -> Judgement:
+    """The failure with a slip that has this `effect`, but is not known to make the formula true."""
+    help = f"{shown(slip.new)} in place of {shown(slip.old)} {effect}"
+    return replace(failure, span=site.terms.span_of(slip.old), help=help)
 
 
 def _is_to_blame(failure: Judgement, link: Link) -> bool:

@@ -114,8 +114,9 @@ def select(link: Link, question: Question) -> Selection | None:
         # A model that is stated afresh has no prior for a parameter that once had one.
         stated = [one for one in stated if _is_in_force(one, stated[0], names)]
     if not stated or (not question.updated and _is_superseded(stated[0], link)):
-        may_guess = names and question.may_guess and names[0] != "t"  # as in M(t)
-        asked = stated = list(_guessed(link, names[0])) if may_guess else []
+        may_guess = names and question.may_guess and (names[0] != "t" or _is_mgf(link))
+        name = "X" if names[:1] == ["t"] else next(iter(names), "")
+        asked = stated = list(_guessed(link, name)) if may_guess else []
     laws = _with_data(stated, table) if question.updated else _without_priors(stated, link, names)
     if not laws:
         return None
@@ -139,6 +140,10 @@ def select(link: Link, question: Question) -> Selection | None:
         frozenset(name for name in stated[0].names - _CONSTANTS if not table.law(name)),
         symbols.is_number(link.right.node) or not link.right.symbols,
     )
+
+
+def _is_mgf(link: Link) -> bool:
+    return "".join(link.left.text.split()) == "M(t)"
 
 
 def _is_in_force(law: Binding, latest: Binding, asked: Sequence[str]) -> bool:

@@ -40,9 +40,9 @@ def is_small(verdict: Verdict, link: Link) -> bool:
     """Whether one small edit mends the step, and does not do so by making a part of it cancel."""
     if verdict.repair is None or verdict.repair.derived:
         return False
-    old, new = (_terms(text, link) for text in (verdict.claim, verdict.repair.text))
+    old, new = (terms_of(text, link) for text in (verdict.claim, verdict.repair.text))
     return not any(a and b and cancels_more(b, a) for a, b in zip(old, new, strict=False))
 
 
-def _terms(claim: str, link: Link) -> Sequence[Term | None]:
+def terms_of(claim: str, link: Link) -> Sequence[Term | None]:
     return usual_terms(chains(claim, link.site.chain.macros)[0], Notation()).sides

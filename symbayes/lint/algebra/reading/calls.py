@@ -60,7 +60,7 @@ class Reader(DensityReader):
             return self.opaque(item), place + 1
 
     def _word(self, letters: Items) -> s.Node:
-        """Capitals as one name, which has the scripts of the last."""
+        """Letters as one name, which has the scripts of the last."""
         span, last = letters[0].span.to(letters[-1].span), letters[-1]
         name = s.Name(span, "".join(label(s.core(one)) for one in letters), "rm")
         return replace(last, span=span, base=name) if isinstance(last, s.Script) else name
@@ -148,7 +148,7 @@ class Reader(DensityReader):
             with suppress(ReadError):
                 if word == "lim":
                     return integrals.limit(self, items, place)
-            return self.opaque(s.part_of(items, place)), len(items)
+            return self.optimum(items, place) or self.opaque(s.part_of(items, place)), len(items)
         if word in ("log", "ln") and rest[1:] and self._log_takes_all(item, rest):
             product = s.part_of(rest, 0)
             whole = s.Fence(product.span, "{", product, "}")

@@ -77,9 +77,17 @@ class DensityReader(OperatorReader):
             return multigamma(self.term(head.parts[0]), self.term(body))
         is_function = head.letter in _SPECIAL and (head.letter != "Gamma" or len(nodes) == 1)
         if is_function and (head.letter != "Beta" or self.point is None):
-            is_vector = head.letter in ("B", "Beta") and not isinstance(body, s.Listing | s.Terms)
-            return None if is_vector else functions.by_letter(self, head, body)
+            return self._special(head, body)
         return self._at_point(plain, body, whole) if is_named else None
+
+    def _special(self, head: Written, body: s.Node) -> Term | None:
+        """A special function. B(α) is of a vector, which is known only if its entries show."""
+        if head.letter not in ("B", "Beta") or isinstance(body, s.Listing):
+            return functions.by_letter(self, head, body)
+        entries = self._entries(inner := self.term(body), self.indexed)
+        if entries.body != inner and not inner.has(Idx):
+            return t.Call("vector_beta", (entries,))
+        return t.Call("vector_beta", (t.Vec((inner,)),)) if isinstance(body, s.Terms) else None
 
     def _at_point(self, head: Written, body: s.Node, whole: s.Node) -> Term | None:
         """A distribution that stands for its density, at the variable that the chain is about."""
@@ -92,21 +100,26 @@ class DensityReader(OperatorReader):
 
     def _by_entries(self, density: Density) -> Term:
         """Dir(θ | α) in the entries of θ, and in those of α if the chain shows any."""
-        last = density.dist.args[-1]
-        if not isinstance(last, t.Seq) or not last.brief:
+        dist, at = density.dist, density.at
+        if not isinstance(last := dist.args[-1], t.Seq):
             return density
-        size = next(map(self.term, self.ranges.values()), last.size)
-
-        def vector(whole: Term, shown: set[str]) -> Term:
-            body = whole.body if isinstance(whole, t.Seq) else whole
-            entries = {x: x[last.var] for x in body.free if x.name.partition("_")[0] in shown}
-            return t.Seq(substitute(body, entries), last.var, size, brief=True)
-
-        dist = replace(density.dist, args=(*density.dist.args[:-1], vector(last, self.indexed)))
-        at, is_one = density.at, isinstance(dist.family.support, Integers)
+        if last.brief:
+            last = self._entries(last.body, self.indexed)
         is_whole = isinstance(at, Sym) or (isinstance(at, t.Seq) and not at.body.has(Idx))
-        names = {symbol.name for symbol in at.free}
-        return Density(dist, vector(at, names) if is_whole and not is_one else at)
+        if is_whole and not isinstance(dist.family.support, Integers):
+            names = {symbol.name.partition("_")[0] for symbol in at.free}
+            at = replace(self._entries(getattr(at, "body", at), names), size=last.size)
+        return Density(replace(dist, args=(*dist.args[:-1], last)), at)
+
+    def _entries(self, whole: Term, letters: set[str]) -> t.Seq:
+        """A formula in which these letters are vectors, as the vector of its entries."""
+        var, size = Sym("#entry"), next(map(self.term, self.ranges.values()), Sym("K"))
+        entries = {x: x[var] for x in whole.free if x.name.partition("_")[0] in letters}
+        return t.Seq(substitute(whole, entries), var, size, brief=True)
+
+    def entrywise(self, node: s.Node, size: Term | None = None) -> t.Seq:
+        """No symbol is known to be a vector here. `_by_entries` tells which are."""
+        return t.Seq(self.term(node), Sym("#entry"), size or Sym("K"), brief=True)
 
     def _matrix_density(self, family: Family, body: s.Node) -> Term | None:
         of, given = split_bar(body)

@@ -2,11 +2,12 @@
 
 from dataclasses import replace
 
-from symbayes.lint.algebra.atoms import Total, Unknown
+from symbayes.lint.algebra.atoms import Optimum, Total, Unknown, name_of
 from symbayes.lint.algebra.reading.symbols import Items, SymbolReader, bracket_of, spelling
 from symbayes.model import terms as t
 from symbayes.model.terms import Idx, Sym, Term
 from symbayes.reader import syntax as s
+from symbayes.reader.parsing.problems import _objective, _operator_of
 from symbayes.reader.shapes import limits_of
 from symbayes.reader.terms import integrals, operators
 from symbayes.reader.written import lone, written
@@ -17,15 +18,22 @@ _NEW_VARIABLES = ("t", "u", "z", "x", "y", "s", "v", "w")
 
 class OperatorReader(SymbolReader):
     def _sum(self, node: s.Terms) -> Term:
-        """A sum, in which the sign in ∑ −2x belongs to the body."""
+        """A sum, in which the sign in ∑ −2x belongs to the body, as all does to an arg max."""
         items, signs = list(node.items), list(node.signs)
+        first = s.factors(items[0])
+        if (
+            (found := _operator_of(first))
+            and not signs[0]
+            and (body := _objective(node, first[found[1] :]))
+        ):
+            return self.term(s.row([*first[: found[1]], s.Fence(body.span, "{", body, "}")]))
         for place in reversed(range(len(items) - 1)):
             last, body = s.factors(items[place])[-1], items[place + 1]
             if s.is_series(last) or operators.is_integral(last):
-                first, *rest = s.factors(body)
-                minus = s.Terms(first.span, (s.Number(first.span, "1"),), ("-",))
-                negated = [s.Fence(first.span, "(", minus, ")")] * (signs[place + 1] == "-")
-                joined = s.row([*s.factors(items[place]), *negated, first, *rest])
+                span = s.factors(body)[0].span
+                minus = s.Terms(span, (s.Number(span, "1"),), ("-",))
+                negated = [s.Fence(span, "(", minus, ")")] * (signs[place + 1] == "-")
+                joined = s.row([*s.factors(items[place]), *negated, *s.factors(body)])
                 items[place : place + 2] = [joined]
                 del signs[place + 1]
         return super()._sum(replace(node, items=tuple(items), signs=tuple(signs)))
@@ -37,9 +45,24 @@ class OperatorReader(SymbolReader):
             return self._series(items, place)
         if operators.is_integral(item):
             return self._integral(items, place)
-        if s.is_name(s.core(item), "nabla") and items[place + 1 :]:
+        is_partial = s.is_sign(s.core(item), "∂") and items[place + 1 :]
+        if is_partial and not s.scripts(item)[0]:  # a differential
+            return Unknown("d", (self.term(s.part_of(items, place + 1)),)), len(items)
+        if is_partial or (s.is_name(s.core(item), "nabla") and items[place + 1 :]):
             return self._gradient(items, place)
         return self._derivative(items, place)
+
+    def optimum(self, items: Items, place: int) -> Term | None:
+        """An arg max or arg min of the rest of the row, if its variables are written below it."""
+        if (found := _operator_of(tuple(items[place:]))) is None or not items[place + found[1] :]:
+            return None
+        below = s.scripts(items[place + found[1] - 1])[0]
+        listed = s.listed(s.inside(below)) if below else ()
+        named = [written(one.items[0] if s.relates(one, "∈") else one) for one in listed]
+        over = frozenset(name_of(self.symbol(one)).rstrip("_") for one in named if one)
+        if not over or None in named:
+            return None
+        return Optimum(self.term(s.part_of(items, place + found[1])), over, found[0] == "min")
 
     def _series(self, items: Items, place: int) -> tuple[Term, int]:
         operator = items[place]
@@ -112,7 +135,7 @@ class OperatorReader(SymbolReader):
         return Total(body, var, "integral", spelling(below) if below and is_region else "")
 
     def _gradient(self, items: Items, place: int) -> tuple[Term, int]:
-        """∇ with its variable below it, or else of a function of one variable."""
+        """∇ or ∂ with its variable below it, or else of a function of one variable."""
         below, above = s.scripts(items[place])
         stop = self._operand_end(items, place)
         body = self.term(s.part_of(items, place + 1, stop))

@@ -1,7 +1,7 @@
 """Symbols that need no givens: which subscripts count, and what a superscript or a prime is."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -22,6 +22,7 @@ from symbayes.reader.written import INDEX_LETTERS, Written, label, symbols_in, w
 Items = Sequence[s.Node]
 
 _TRANSPOSES = words(r"T top \top \intercal \prime \trans \transpose \T tr")
+_OF_MATRICES = words("tr det diag")
 _CONSTANTS = words("const constant constante cst cte konst 常数")
 _AS_VARIABLE = {
     "pi": re.compile(
@@ -36,10 +37,12 @@ _SHOWS_MATRICES = re.compile(r"\^\s*\{?\s*(?:-\s*1|T|\\(?:top|math|text|inter|pr
 
 @dataclass(frozen=True)
 class Notation:
-    """What the page has shown of its notation: its own `functions`, and its `conventions`."""
+    """What the page has shown of its notation: its own `functions`, its `conventions`, and the
+    letters that are `indices` on it."""
 
     functions: frozenset[str] = frozenset()
     conventions: tuple[Family, ...] = ()
+    indices: tuple[str, ...] = INDEX_LETTERS
 
 
 class SymbolReader(Expressions):
@@ -63,7 +66,7 @@ class SymbolReader(Expressions):
         self.notation = notation
         limits = [limits_of(node) for node in nodes if s.is_series(node)]
         self.ranges = {one.name: one.high for one in limits if one.name and one.high}
-        running = {*INDEX_LETTERS, *(one.name for one in limits)}
+        running = {*notation.indices, *(one.name for one in limits)}
         running |= {"1"} if s.has_dots(nodes) else set()
         symbols = [one for node in nodes if (one := written(node))]
         self.indexed = {one.stem for one in symbols if running.intersection(map(label, one.parts))}
@@ -72,7 +75,7 @@ class SymbolReader(Expressions):
         called = {id(part) for head in heads for part in head.walk()}
         self.primes_turn = any(map(_has_primed_matrix, rows))
         self.shows_matrices = bool(_SHOWS_MATRICES.search(self.text))
-        self.words = {} if self.shows_matrices else _words(rows, nodes)
+        self.words = _functions(rows, nodes) | ({} if self.shows_matrices else _words(rows, nodes))
         self.bare = {one.name for n in nodes if id(n) not in called and (one := written(n))}
 
     def term(self, node: s.Node) -> Term:
@@ -88,7 +91,7 @@ class SymbolReader(Expressions):
         symbols = [one for one in symbols_in(node) if is_letter(one.letter)]
         args = {self.symbol(replace(one, power=None)) for one in symbols}
         names = (part.text for part in node.walk() if isinstance(part, s.Name))
-        running = [Sym(name) for name in names if name in (*self.bound, *INDEX_LETTERS)]
+        running = [Sym(name) for name in names if name in (*self.bound, *self.notation.indices)]
         fixed = sorted(args.difference(running), key=lambda one: (name_of(one), repr(one)))
         typed = typed or spelling(node)
         return Unknown(_INDEX.sub("#", typed), (*fixed, *running), True, typed=typed, about=about)
@@ -132,7 +135,7 @@ class SymbolReader(Expressions):
     def runs(self, part: s.Node) -> bool:
         """Whether a subscript has an index in it."""
         names = {one.name for one in symbols_in(part)}
-        return not names.isdisjoint((*INDEX_LETTERS, *self.bound))
+        return not names.isdisjoint((*self.notation.indices, *self.bound))
 
     def symbol(self, head: Written) -> Term:
         if head.name in self.bound:
@@ -211,17 +214,35 @@ def _words(rows: Sequence[Items], nodes: Items) -> dict[int, int]:
 
     A run is a product if each of its letters also stands alone.
     """
-    runs: list[list[s.Node]] = []
+    return {id(run[0]): len(run) for run, new, _ in _runs(rows, nodes, "[A-Z]") if new}
+
+
+def _functions(rows: Sequence[Items], nodes: Items) -> dict[int, int]:
+    """As `_words`, for the small letters before a bracket, such as tr(A) and count(w)."""
+    return {
+        id(run[0]): len(run)
+        for run, new, after in _runs(rows, nodes, "[a-zT]")
+        if after and bracket_of(after)
+        if len(new) > 2 or "".join(map(label, run)).lower() in _OF_MATRICES
+    }
+
+
+def _runs(
+    rows: Sequence[Items], nodes: Items, letters: str
+) -> Iterator[tuple[list[s.Node], set[str], s.Node | None]]:
+    """Each run of touching letters, with those that never stand alone, and the node after it."""
+
+    def is_one(node: s.Node) -> bool:
+        return isinstance(node, s.Name) and not node.font and bool(re.fullmatch(letters, node.text))
+
+    runs: list[tuple[list[s.Node], Items]] = []
     for row in rows:
         for before, item in pairwise(row):
-            is_touching = before.span.end == item.span.start and isinstance(before, s.Name)
-            if is_touching and _is_capital(before) and _is_capital(s.core(item)):
-                runs += [] if runs and runs[-1][-1] is before else [[before]]
-                runs[-1].append(item)
-    inside = {id(s.core(item)) for run in runs for item in run}
-    alone = {label(node) for node in nodes if _is_capital(node) and id(node) not in inside}
-    return {id(run[0]): len(run) for run in runs if not {label(s.core(x)) for x in run} <= alone}
-
-
-def _is_capital(node: s.Node) -> bool:
-    return isinstance(node, s.Name) and not node.font and bool(re.fullmatch("[A-Z]", node.text))
+            if before.span.end == item.span.start and is_one(before) and is_one(s.core(item)):
+                runs += [] if runs and runs[-1][0][-1] is before else [([before], row)]
+                runs[-1][0].append(item)
+    inside = {id(s.core(item)) for run, _ in runs for item in run}
+    alone = {label(node) for node in nodes if is_one(node) and id(node) not in inside}
+    for run, row in runs:
+        after = next((b for a, b in pairwise(row) if a is run[-1]), None)
+        yield run, {label(s.core(one)) for one in run} - alone, after
