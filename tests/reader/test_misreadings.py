@@ -46,7 +46,6 @@ FALSE = [
     (COIN, r"\log p(\theta|y) \propto (a+y)\log\theta + (b+1-y)\log(1-\theta)"),
     (["(p, q, r) ~ Dir(a, b, c)"], "p = 1 - q + r"),
     (HUMP, "P(X = 0.5) = 1.5"),
-    (HUMP, "P(X = x) = 2 P(X = x)"),
     (COIN, "P(y = 1) = 0"),
 ]
 UNCLEAR = [
@@ -64,6 +63,7 @@ UNCLEAR = [
     ([], "1/2 = 0,5 = 2/4"),
     ([r"x \sim Dir(\alpha)"], r"x_i = (\alpha_i - 1)/(\alpha_0 - K)"),
     (COIN, "θ = (a + y - 1)/(a + b)"),
+    (HUMP, "P(X = x) = 2 P(X = x)"),
     (HUMP, "P(X = 0.5)/P(X = 0.25) = 4/3"),
     (FLIPS, "P(X_1 = X_2 | θ) = θ^2 + (1 - θ)^2"),
     (["X ~ Bern(1/2)", "Y ~ Bern(1/2)"], "P(X = 1 - Y) = 1/2"),

@@ -1,7 +1,7 @@
 """A formula for a density claims to hold on the range that is stated with it.
 
-A link is judged where its variable lives. If the stated range reaches further, the formula has to
-give 0 there, or 0 or 1 for a distribution function, and that is a link of its own.
+A link is judged where its variable lives. If the stated range reaches further, or between the
+values of a count, the formula has to be right there too, and that is a link of its own.
 """
 
 from collections.abc import Iterator, Sequence
@@ -54,6 +54,7 @@ class _Ranged:
     bounds: tuple[Term, ...]
     premises: tuple[Term, ...]
     is_endless: bool
+    is_real: bool
 
     @property
     def anywhere(self) -> Sym:
@@ -84,7 +85,8 @@ def over_ranges(
         return list(links), model
     own = {fact for one in found for fact in one.premises}
     free = replace(model, conditions=tuple([c for c in model.conditions if c not in own]))
-    added = [link for one in found for link in (*_beyond(one, free), *_left_out(one, free))]
+    parts = (_between, _beyond, _left_out)
+    added = [link for one in found for part in parts for link in part(one, free)]
     if added and {one.link for one in found if _is_outside(one, free)} == set(links):
         return added, free
     inside = {one.link: _on_support(one) for one in found}
@@ -157,7 +159,29 @@ def _in_variable(
     tests = [*bounds, *formula.find(Relation)]
     indirect = [one for one in tests if x in one.free and x not in one.children()]
     is_endless = bool(indirect) or any(map(_is_endless, own))
-    return _Ranged(link, shown, function, formula, tuple(bounds), tuple(stated), is_endless)
+    is_real = any(one.signs == ("∈",) and s.is_name(s.core(one.sides[1]), "R") for one in own)
+    return _Ranged(
+        link, shown, function, formula, tuple(bounds), tuple(stated), is_endless, is_real
+    )
+
+
+def _between(ranged: _Ranged, model: Model) -> Iterator[Link]:
+    """A count's formula that is claimed for real x has to hold between the whole numbers too."""
+    function, x = ranged.function, ranged.function.x
+    if not (function.is_discrete and ranged.is_real):
+        return
+    value, half = ZERO, {x: x + ONE / 2}
+    if isinstance(ranged.shown, Chance):
+        is_next = ranged.shown.event[0].op in ("<", "≥")
+        value = substitute(ranged.shown, {x: x + 1}) if is_next else ranged.shown
+    inside = [*[x >= end for end in function.lows], *[x < end for end in function.highs]]
+    yield replace(
+        ranged.link,
+        relation=Relation("=", value, substitute(ranged.formula, half)),
+        model=model.assuming(t.Whole(x), *inside, *[substitute(b, half) for b in ranged.bounds]),
+        case=f"{text(ranged.shown)} is {text(value)} at {text(half[x])}, in the stated range",
+        may_be_empty=True,
+    )
 
 
 def _beyond(ranged: _Ranged, model: Model) -> Iterator[Link]:

@@ -7,6 +7,7 @@ from symbayes.reader import vocabulary as v
 from symbayes.reader.macros import Macro, Stream
 from symbayes.reader.parsing.braces import dissolve_braces
 from symbayes.reader.parsing.commands import Commands
+from symbayes.reader.parsing.prose import with_sets
 from symbayes.reader.parsing.scanner import Piece, scan
 from symbayes.reader.spans import ReadError, Span, errors_in
 from symbayes.reader.tokens import Token, divide, is_letter
@@ -35,7 +36,7 @@ def tokenize(
     with errors_in(text):
         lexer = _Lexer(text, macros, is_latex(text) if latex is None else latex, names)
         lexer.run("")
-        return dissolve_braces(lexer.tokens)
+        return with_sets(dissolve_braces(lexer.tokens))
 
 
 class _Lexer(Commands):

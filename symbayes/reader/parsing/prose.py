@@ -2,17 +2,20 @@ r"""What `\text{…}` and `\mathrm{…}` hold: a name, a word between statements
 
 import re
 import unicodedata
+from itertools import takewhile
 
 from symbayes.reader import vocabulary as v
 from symbayes.reader.parsing.scanner import Piece, scan
 from symbayes.reader.spans import Span
-from symbayes.reader.tokens import Token
+from symbayes.reader.tokens import Token, is_letter
 
 Part = Token | list[Piece]
 """A finished token, or pieces that are to be read as mathematics."""
 
 _WORDS = re.compile(r"(?!d.$|.[_,-].$)[A-Za-z][A-Za-z0-9\s.,:;'_-]+")
 _LEAD = re.compile(r"[\s,(]*(for (?:all|every|each|any)|[A-Za-z]+)")
+_INDEPENDENT = re.compile(r"(i\.? ?i\.? ?d|ind(ep(endent)?)?)\.?\s+")
+_SET = re.compile(r"(for )?((all|any|every|each) )?real( numbers?)?")
 _INTEGER = re.compile(r"(?:(?:is|are|be) )?(?:an? )?(positive |non-?negative )?integers?[.,]?")
 
 
@@ -24,6 +27,8 @@ def upright(pieces: list[Piece], font: str, span: Span, after_gap: bool) -> list
     joint = v.OTHER_JOINTS.get(shown, "and" if shown in ("e", "y") and is_apart else "")
     if font == "text" and joint:
         return [Token("joint", joint, span)]
+    if (lead := _INDEPENDENT.match(shown)) and v.key(shown[lead.end() :]) in v.FAMILY_NAMES:
+        return [Token("name", "iid", span, "rm"), Token("name", shown[lead.end() :], span, "rm")]
     if _WORDS.fullmatch(shown):
         return _words(pieces, shown, font, span)
     if font == "text" and len(shown) > 1 and not _is_formula(pieces, shown):
@@ -48,7 +53,7 @@ def _words(pieces: list[Piece], shown: str, font: str, span: Span) -> list[Part]
         return [[piece._replace(span=span) for piece in scan(rf"\in\mathbb{{Z}}{marks}")]]
     if known in v.JOINTS and shown != "St":  # Student's t, and not "such that"
         return [Token("joint", v.JOINTS[known], span)]
-    if known in v.KNOWN_WORDS or font == "rm" or len(shown.split()) == 1:
+    if known in v.KNOWN_WORDS or known in v.THE_REST or font == "rm" or len(shown.split()) == 1:
         return [Token("name", shown.rstrip(".,:;"), span, "rm")]
     return _prose(pieces, shown, span)
 
@@ -68,3 +73,22 @@ def _prose(pieces: list[Piece], shown: str, span: Span) -> list[Part]:
     if len(runs) == len(lead[1].split()) and not shown.startswith("("):
         return [first, pieces[runs[-1] + 1 :]]
     return [first, words]
+
+
+def with_sets(tokens: list[Token]) -> list[Token]:
+    """The tokens with "for all real x" as "for x ∈ ℝ"."""
+    for place, token in enumerate(tokens[:-2]):
+        if (token.kind, token.text) != ("joint", "if"):
+            continue
+        said = list(takewhile(_is_word, tokens[place + 1 :]))
+        found = _SET.fullmatch(" ".join(word.text for word in said))
+        name, *rest = tokens[place + 1 + len(said) :] or [token]
+        if found and name.kind == "name" and (not rest or rest[0].sign in (".", ",")):
+            span = said[0].span.to(name.span)
+            member = [Token("sign", "∈", span), Token("name", "R", span, "bb")]
+            return [*tokens[: place + 1], name, *member, *rest]
+    return tokens
+
+
+def _is_word(token: Token) -> bool:
+    return token.kind in ("prose", "name") and not is_letter(token.text)

@@ -14,9 +14,10 @@ from symbayes.reader.written import Written
 
 
 def at_point(m: Meaning, head: Written, nodes: Sequence[s.Node], density: Prob) -> Term:
-    """P(X = 0.5) is a chance, which is 0 if X is continuous. P(θ = x) is first of all a density.
+    """P(X = 0.5) is a chance, which is 0 if X is continuous. With symbols, it has two readings.
 
-    That is a chance only if a side is 0, since 0 = 0 would bear out any formula in densities.
+    The chance comes first beside a 0, and at a point that the model names, as in P(X = μ).
+    Elsewhere the density does, since 0 = 0 would bear out any formula in densities.
     """
     is_chance = head.stem == "P" or STATISTICS.get(key(head.letter)) == "prob"
     if not is_chance or not any(isinstance(s.inside(node), s.Related) for node in nodes):
@@ -24,11 +25,16 @@ def at_point(m: Meaning, head: Written, nodes: Sequence[s.Node], density: Prob) 
     points = [place for place in density.of if _is_continuous(m.scope, place.variable)]
     if not points:
         return density
-    if all(place.value.free for place in points):
-        if not m.beside_zero:
+    shown = f"{head.letter}({m.quote(*nodes)})"
+    if not all(place.value.free for place in points):
+        m.notes.append(f"{shown} is a probability; a density is p(…)")
+    elif m.beside_zero or any(_is_at_parameter(m.scope, place) for place in points):
+        if m.choose("point", 0, "P(… = …) read as a density"):
             return density
-    else:
-        m.notes.append(f"{head.letter}({m.quote(*nodes)}) is a probability; a density is p(…)")
+        m.notes.append(f"{shown} is a probability; a density is p(…)")
+    elif not m.choose("density", 0, "P(… = …) read as a probability, which is 0"):
+        m.notes.append(f"{shown} is read as a density; as a probability it is 0")
+        return density
     if any(_is_vector(m.scope, place) for place in density.of):
         return t.ZERO
     bounds = [t.Relation(op, one.variable, one.value) for one in density.of for op in "≥≤"]
@@ -44,6 +50,13 @@ def divides_by_point(value: Term) -> bool:
         for event in events
         for one in event
     )
+
+
+def _is_at_parameter(scope: Namespace, place: At) -> bool:
+    """Whether the value is a formula in what the variable's own distribution mentions."""
+    sources = [scope.variables.get(symbol.name) for symbol in scope.reach(place.variable)]
+    parameters = {one for source in sources if source for one in scope.reach(source.dist)}
+    return parameters.issuperset(scope.reach(place.value))
 
 
 def _is_continuous(scope: Namespace, variable: Term) -> bool:
