@@ -68,13 +68,20 @@ def joined(heads: Sequence[Term], tail: Seq) -> Seq:
     return Seq(Add((*first, later)), k, added_up(tail.size + len(heads)))
 
 
-def listed_entries(vector: Seq) -> list[Term] | None:
-    """The first entries of a vector that `joined` made, then the tail's first and its last."""
+def unjoined(vector: Seq) -> list[Term] | None:
+    """The first entries of a vector that `joined` made, and then the formula for the others."""
     parts = vector.body.terms if isinstance(vector.body, Add) else ()
     tests = [*(equals(vector.var, n) for n in range(1, len(parts))), vector.var > len(parts) - 1]
     if not parts or [x.children()[:1] for x in parts] != [[indicator(test)] for test in tests]:
         return None
-    *heads, tail = [mul(*part.children()[1:]) for part in parts]
+    return [mul(*part.children()[1:]) for part in parts]
+
+
+def listed_entries(vector: Seq) -> list[Term] | None:
+    """The first entries of a vector that `joined` made, then the tail's first and its last."""
+    if (parts := unjoined(vector)) is None:
+        return None
+    *heads, tail = parts
     ends = [substitute(tail, {vector.var: place}) for place in (mul(len(parts)), vector.size)]
     return [*heads, *map(added_up, ends)]
 

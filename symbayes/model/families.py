@@ -116,7 +116,7 @@ GAMMA = Family(
     "Gamma", (a, b), x,
     b**a / f.gamma(a) * x ** (a - 1) * f.exp(-(b * x)),
     POSITIVE, (a > 0, b > 0),
-    convention="rate", aliases=("Gamma", "Gam", "Ga", "Gama"),
+    convention="rate", aliases=("Gamma", "Gam", "Ga", "Gama", "Erlang"),
     translations=("gama", "伽马", "伽玛"), roles=("shape", "rate"),
     letters=(*_SHAPES, "k theta", "alpha lambda", "alpha theta", "r lambda", "k lambda"),
     r_name="gamma", sympy={"ChiSquared": _chi_squared},
@@ -242,7 +242,7 @@ PARETO = Family(
     "Pareto", (m, a), x,
     a * m**a / x ** (a + 1),
     Interval(m, INF), (m > 0, a > 0),
-    convention="scale first", aliases=("Pareto", "Par"),
+    convention="scale first", aliases=("Pareto", "Par", "Pa"),
     roles=("scale", "shape"), letters=("x_m alpha", "m k", "b K"), sympy={"Pareto": None},
 )  # fmt: skip
 PARETO_SHAPE_FIRST = _variant(

@@ -9,9 +9,9 @@ from typing import Any, cast
 from symbayes.errors import ModelError
 from symbayes.model.hooks import PROVIDED, is_sympy
 from symbayes.model.node_methods import shared
-from symbayes.model.substitution import length, substitute
+from symbayes.model.substitution import body_at, length, substitute
 from symbayes.model.supports import Integers, Support
-from symbayes.model.terms import ONE, Num, Operand, Seq, Sym, Term, Vec, lazy, node, term
+from symbayes.model.terms import ONE, Each, Num, Operand, Seq, Sym, Term, Vec, lazy, node, term
 
 
 @dataclass(frozen=True)
@@ -73,6 +73,11 @@ class Family:
     def title(self) -> str:
         """The name as prose has it: the first alias, if there is one."""
         return self.aliases[0] if self.aliases else self.name
+
+    @property
+    def has_chances(self) -> bool:
+        """Whether the last parameter is a vector of probabilities, of which some may be 0."""
+        return self.roles[-1:] == ("probabilities",)
 
     def __call__(self, *args: Operand) -> Dist:
         """The member with these parameters. A vector may be given as its entries."""
@@ -156,7 +161,18 @@ class Dist(Term):
     def domain(self) -> tuple[Term, ...]:
         values = self._values
         stated = [substitute(statement, values) for statement in self.family.domain]
+        stated = [part for statement in stated for part in self._without_zeros(statement)]
         return tuple([part for statement in stated for part in self.family.spelled_out(statement)])
+
+    def _without_zeros(self, statement: Term) -> Sequence[Term]:
+        """What is asked of every chance in a list, of those alone that are not written as 0."""
+        if not self.family.has_chances or not isinstance(statement, Each):
+            return (statement,)
+        chances = self.args[-1].items if isinstance(self.args[-1], Vec) else ()
+        kept = [n for n, x in enumerate(chances, 1) if not (isinstance(x, Num) and x.value == 0)]
+        if len(kept) == len(chances):
+            return (statement,)
+        return [body_at(statement, term(place)) for place in kept]
 
 
 @node

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import replace
 from functools import reduce
-from itertools import combinations
+from itertools import combinations, product
+from typing import cast
 
 from symbayes.errors import CannotDerive
 from symbayes.kernel.algebra import forms, nonlinear, powers, signs
@@ -231,6 +232,8 @@ class Facts:
             return sign
         if not atom and self._may_need_sums(poly):
             self._once(None, lambda: self._sum_templates(poly))
+        if not atom and not signs.definite(sign):
+            self._sums_less_one_term(poly)
         # A long search is worth it for the side of zero, but not to make a known side strict.
         if not signs.definite(sign) or len(self.polys) <= MANY_FACTS:
             rows = self._rows(poly)
@@ -380,6 +383,19 @@ class Facts:
                     strict = body.op in "<>" and self.scope.holds(add(size) > len(skip))
                     self._applied.add(total)
                     self.add(total > 0 if strict else total >= 0)
+
+    def _sums_less_one_term(self, poly: Poly) -> None:
+        """A sum with no negative term is at least its term at an index that `poly` names."""
+        totals = [a for a in sorted(poly.atoms) if a.kind == "sum" and isinstance(a.term, Sum)]
+        others = [a.term for a in sorted(poly.atoms) if a.kind in ("entry", "delta")]
+        indices = dict.fromkeys(entry.index for one in others for entry in entries_in(one))
+        for atom, index in product(totals, list(indices)[:2]):
+            total = cast(Sum, atom.term)
+            rest = replace(total, skip=(index,))
+            if rest not in self._applied and self.scope.in_range(index, total.low, total.high):
+                self._applied.add(rest)
+                if not self.atom_sign(atom) & signs.NEGATIVE:
+                    self.add(rest >= 0)
 
     def _bounds_on(self, symbols: frozenset[Sym]) -> list[tuple[Each, Relation]]:
         """The inequalities for every entry that some chain of facts joins to these symbols."""

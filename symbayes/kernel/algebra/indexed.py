@@ -15,6 +15,7 @@ from symbayes.kernel.algebra.polynomials import Atom
 from symbayes.kernel.algebra.special import RECURRENCE
 from symbayes.kernel.algebra.tallies import regrouped
 from symbayes.model import functions as f
+from symbayes.model.arrays import unjoined
 from symbayes.model.substitution import body_at, fresh, replaced, substitute
 from symbayes.model.terms import (
     INF,
@@ -22,6 +23,7 @@ from symbayes.model.terms import (
     NEG_INF,
     ONE,
     ZERO,
+    Add,
     Binder,
     Call,
     Div,
@@ -29,10 +31,13 @@ from symbayes.model.terms import (
     Mul,
     Neg,
     Prod,
+    Relation,
+    Seq,
     SimplexIntegral,
     Sum,
     Sym,
     Term,
+    add,
     mul,
     whole_value,
 )
@@ -44,6 +49,11 @@ MAX_END_TERMS = 8
 def total(scope: Assumptions, term: Sum) -> Form:
     if term.high == INF or term.low == NEG_INF:
         return linear(scope, term)
+    if (apart := _heads_and_tail(scope, term)) is not None:
+        return scope.form(apart)
+    is_tail = scope.space.exhaustive and term.low.free and term.body.has(Idx) and not term.skip
+    if is_tail and scope.in_range(term.low, ONE, term.high + 1):
+        return scope.form(replace(term, low=ONE) - replace(term, low=ONE, high=term.low - 1))
     try:
         general, extra, missing = _standard_range(scope, term)
         ends = forms.total([*map(scope.form, extra), *[-scope.form(end) for end in missing]])
@@ -51,6 +61,20 @@ def total(scope: Assumptions, term: Sum) -> Form:
         return ends + (split(general) if general else forms.ZERO)
     except Undefined:
         return linear(scope, term)
+
+
+def _heads_and_tail(scope: Assumptions, term: Sum) -> Term | None:
+    """The sum of a list such as (a₁ + a₂, a₃, …, a_K), with the tail over its own index."""
+    k = term.var
+    is_list = term.low == ONE and not term.skip and isinstance(term.body, Add)
+    parts = unjoined(Seq(term.body, k, term.high)) if is_list else None
+    if not parts or not scope.holds(term.high >= len(parts) - 1):
+        return None
+    *heads, tail = parts
+    shifts = [scope.form(x.index - k).integer for x in tail.find(Idx) if k in x.index.free]
+    shift = next(iter(shifts), 0) or 0
+    rest = Sum(substitute(tail, {k: k - shift}), k, mul(len(parts) + shift), term.high + shift)
+    return add(*[substitute(head, {k: mul(n)}) for n, head in enumerate(heads, 1)], rest)
 
 
 def product(scope: Assumptions, term: Prod) -> Form:
@@ -179,10 +203,22 @@ def _sum_of_monomial(scope: Assumptions, term: Sum, part: Part) -> Form:
             if picks and scope.in_range(others[0], term.low, term.high):
                 rest = part._replace(factors=part.factors - {(poly, power)}).form
                 return scope.form(substitute(inner.write(rest), {term.var: others[0]}))
+        if power > 0 and poly.atom and (ends := _narrowed(scope, term, poly.atom)):
+            rest = part._replace(factors=part.factors - {(poly, power)}).form
+            return scope.form(Sum(inner.write(rest), term.var, *ends))
     if (exchanged := _exchanged(term, part)) is not None:
         return scope.form(exchanged)
     atom = _atom(scope, term, part.form)
     return forms.raised(atom) if part.kernel else scope.value(atom)
+
+
+def _narrowed(scope: Assumptions, term: Sum, atom: Atom) -> tuple[Term, Term] | None:
+    """The limits within which a factor such as 1[i ≤ m] is 1, if m is among the indices."""
+    match atom.term:
+        case Call("indicator", (Relation("≤" | ">" as op, index, last),)) if index == term.var:
+            if index not in last.free and scope.in_range(last, term.low - 1, term.high):
+                return (term.low, last) if op == "≤" else (last + 1, term.high)
+    return None
 
 
 def _exchanged(outer: Sum, part: Part) -> Term | None:

@@ -21,6 +21,8 @@ MAX_TERMS = 24
 
 def sign(scope: Assumptions, poly: Poly) -> int:
     found = signs.ANY
+    if cases := by_indicator(poly):
+        found = scope.sign(cases[1]) | scope.sign(cases[2])
     is_linear = poly.degree == 1 and not any(isinstance(atom.term, Sum) for atom in poly.atoms)
     if not is_linear and len(poly.atoms) <= MAX_ATOMS and len(poly) <= MAX_TERMS:
         for bound in _bounds(scope, poly):
@@ -29,6 +31,13 @@ def sign(scope: Assumptions, poly: Poly) -> int:
             if is_hopeless or found in (signs.POSITIVE, signs.NEGATIVE):
                 break
     return found
+
+
+def by_indicator(poly: Poly) -> tuple[Form, Form, Form] | None:
+    """The only indicator in a sum, and the sum's values where that is 1 and where it is 0."""
+    tests = [atom for atom in poly.atoms if atom.kind == "indicator"]
+    line = _coefficients(poly, tests[0]) if len(tests) == 1 and not poly.atom else []
+    return (forms.of_atom(tests[0]), forms.total(line), line[0]) if line else None
 
 
 def _bounds(scope: Assumptions, poly: Poly) -> Iterator[int | None]:

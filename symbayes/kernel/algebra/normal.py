@@ -11,6 +11,7 @@ from symbayes.kernel.algebra import forms, indexed, powers, special
 from symbayes.kernel.algebra.assumptions import Assumptions
 from symbayes.kernel.algebra.derivative import derivative
 from symbayes.kernel.algebra.forms import Form
+from symbayes.kernel.algebra.fractions import kept_apart
 from symbayes.model.arrays import Ordered
 from symbayes.model.family import Density
 from symbayes.model.quantities import Chance, Largest, Prob, Stat, largest
@@ -75,6 +76,15 @@ def _quotient(scope: Assumptions, term: Div) -> Form:
     return powers.by_parity(scope, powers.divide(scope, scope.form(top), scope.form(bottom)))
 
 
+def _call(scope: Assumptions, term: Call) -> Form:
+    """The root of a long sum of unrelated fractions stays whole, as a standard deviation does."""
+    parts = kept_apart(scope.form, term.args[0]) if term.name == "sqrt" else []
+    if not parts:
+        return special.call(scope, term)
+    written = term.map(scope.simplify)
+    return forms.raised(scope.atom("opaque", "sqrt", *sorted(parts, key=hash), term=written))
+
+
 def _power(scope: Assumptions, term: Pow) -> Form:
     power = powers.power(scope, scope.form(term.base), scope.form(term.exponent))
     return powers.by_parity(scope, power)
@@ -125,7 +135,7 @@ BY_KIND: dict[type[Term], Callable[[Assumptions, Any], Form]] = {
     Mul: _product,
     Div: _quotient,
     Pow: _power,
-    Call: special.call,
+    Call: _call,
     Deriv: _derivative,
     Largest: _largest,
     Sum: indexed.total,

@@ -10,6 +10,7 @@ from symbayes.errors import CannotDerive
 from symbayes.kernel.algebra import forms, signs
 from symbayes.kernel.algebra.assumptions import Assumptions
 from symbayes.kernel.algebra.forms import ONE, Form, Part, Undefined
+from symbayes.kernel.algebra.nonlinear import by_indicator
 from symbayes.kernel.algebra.polynomials import (
     Atom,
     common,
@@ -43,6 +44,7 @@ def power(scope: Assumptions, base: Form, exponent: Form) -> Form:
         and part.poly
         and abs(part.coeff) == 1
         and scope.sign(base) == signs.POSITIVE
+        and not by_indicator(part.poly)
     ):
         return forms.raised(scope.atom("base", base), exponent)
     whole = n is not None or scope.whole(exponent)
@@ -126,8 +128,19 @@ def _signed_factors(
                 unsigned.append(base**n)
                 continue
             base, n = base**2, n // 2
-        pieces.append((scope.atom("base", base), forms.number(n)))
+        pieces += [(atom, own.scaled(n)) for atom, own in _by_cases(scope, base)]
     return forms.product(unsigned).scaled(sign)
+
+
+def _by_cases(scope: Assumptions, base: Form) -> list[tuple[Atom, Form]]:
+    """A base by itself, or c a + (1 − c) b as aᶜ b¹⁻ᶜ for an indicator c and positive a and b."""
+    part = base.part
+    test, *cases = (part and part.poly and by_indicator(part.poly)) or (ONE,)
+    cases = [case.scaled(part.coeff) for case in cases] if part else []
+    if not cases or any(scope.sign(case) != signs.POSITIVE for case in cases):
+        return [(scope.atom("base", base), ONE)]
+    pairs = zip(cases, (test, ONE - test), strict=True)
+    return [(atom, own * weight) for case, weight in pairs for atom, own in _pieces(scope, case)]
 
 
 def _content(scope: Assumptions, form: Form) -> Form:

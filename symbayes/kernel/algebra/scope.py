@@ -231,6 +231,7 @@ class Scope(Assumptions):
         """Whether there is an equation left to use, a sum to write out or a rarer identity."""
         return signs.ZERO in self.facts.polys.values() or any(
             (isinstance(atom.term, Sum | Prod) and isinstance(atom.term.high, Num))
+            or (atom in difference.atoms and isinstance(atom.term, Sum) and atom.term.low.free)
             or (atom in difference.atoms and special.has_rarer_identity(atom))
             or (atom in difference.atoms and _sums_powers(atom))
             for atom in list(self.space.atoms.values())

@@ -15,12 +15,13 @@ from symbayes.errors import CannotDerive
 from symbayes.kernel.algebra import Scope
 from symbayes.kernel.algebra.derivative import derivative
 from symbayes.kernel.lemma import Ledger, Lemma
+from symbayes.kernel.lemmas.dirichlet_integral import over_groups
 from symbayes.kernel.lemmas.order_statistic import draw_of
 from symbayes.kernel.shapes.inversion import invert
 from symbayes.kernel.shapes.joint import is_plain, support_of
 from symbayes.model import functions as f
 from symbayes.model.arrays import Ordered, ordered_draws
-from symbayes.model.parts import free_in
+from symbayes.model.parts import free_in, summands
 from symbayes.model.quantities import At, Chance, Largest, Prob, Random, Stat, randoms, realise
 from symbayes.model.substitution import entry, fresh, replaced, substitute
 from symbayes.model.supports import NATURAL, POSITIVE, REAL, UNIT, Interval, Simplex, Support
@@ -158,6 +159,9 @@ def _of_vector(
     s: Sym,
 ) -> Term:
     """A list of variables, or positive ones divided by their sum s, where dg = sᴷ⁻¹ ds dθ."""
+    if (merged := _of_merged(page := ledger.page(), scope, function, value, joint)) is not None:
+        ledger.enter(page)
+        return merged
     if isinstance(function, Vec):
         places = [At(item, entry(value, term(n))) for n, item in enumerate(function.items, 1)]
         return joint(*places)
@@ -180,6 +184,23 @@ def _of_vector(
             scaled = Seq(s * entry(value, i), i, size)
             return POSITIVE.total(joint(At(source, scaled)) * s ** (size - 1), s)
     raise CannotDerive(f"the distribution of {text(function)} is not known")
+
+
+def _of_merged(
+    ledger: Ledger, scope: Scope, function: Vec | Seq, value: Term, joint: Callable[..., Term]
+) -> Term | None:
+    """Totals of groups of entries, where the 1 of 1 − θ₁ − θ₂ is the total of them all."""
+    source, k = randoms(function)[0], fresh(function.free | scope.bound)
+    declared = ledger.model.random[source.name]
+    size = None if declared.count else declared.size
+    if not size or not _shares(ledger, [function]) or not function.has(Add, Sum):
+        return None
+    totals = realise(function, {source: _X})
+    if isinstance(totals, Vec):
+        everything = {ONE: Sum(_X[k], k, ONE, size)}
+        totals = totals.map(lambda item: add(*[everything.get(x, x) for x in summands(item)]))
+    assert isinstance(totals, Vec | Seq)
+    return over_groups(ledger, scope, joint(At(source, _X)), _X, size, totals, value)
 
 
 def given_function(ledger: Ledger, scope: Scope, quantity: Stat | Prob | Chance, place: At) -> Term:

@@ -1,6 +1,8 @@
 """Dirichlet's integral: ∫ ∏ θₖ^(pₖ − 1) dθ over the simplex is ∏ Γ(pₖ) / Γ(Σ pₖ).
 
-It is scaled if some entries are held, and may have a power of the total of some entries.
+It is scaled if some entries are held, and may have a power of the total of some entries. With the
+totals vⱼ of disjoint groups held, it is ∏ Γ(pₖ) ∏ vⱼ^(Pⱼ − 1)/Γ(Pⱼ), where Pⱼ is the group's total
+of the pₖ.
 Conditions: every pₖ > 0, so is that total's exponent, and at least one entry is integrated.
 """
 
@@ -15,15 +17,18 @@ from symbayes.kernel.lemmas.differentiation import with_logarithms
 from symbayes.kernel.shapes.entries import Entries, Held, by_entry
 from symbayes.kernel.shapes.integrand import dissect, unknown_factor
 from symbayes.model import functions as f
+from symbayes.model.arrays import unjoined
 from symbayes.model.quantities import QUANTITIES
-from symbayes.model.substitution import fresh, replaced, substitute
+from symbayes.model.substitution import entry, fresh, length, replaced, substitute
 from symbayes.model.supports import Simplex
 from symbayes.model.terms import (
     ONE,
     ZERO,
+    Add,
     Each,
     Idx,
     Integral,
+    Neg,
     Prod,
     Seq,
     SimplexIntegral,
@@ -155,6 +160,55 @@ def _merged(entries: Entries) -> tuple[list[Term], Term, int]:
     ):
         raise unknown_factor(inner, entries.joint)
     return merged, inner.write(shape.powers.get(base, forms.ZERO)), shape.logs.get(base, 0)
+
+
+def over_groups(
+    ledger: Ledger, scope: Scope, body: Term, var: Sym, size: Term, totals: Vec | Seq, at: Term
+) -> Term | None:
+    """The integral of `body` where the `totals` have the values `at`, if those part the entries."""
+    ledger.cite(LEMMA)
+    groups, j = length(totals), fresh(body.free | totals.free | at.free | scope.bound, "j", "l")
+    scope = ledger.require(scope, groups >= 2, *Simplex(groups).contains(at), implicit=True)
+    inner = scope.binding(var, Simplex(size).contains(var))
+    if not _is_partition(scope, totals, var, size):
+        return None
+    if (part := (form := inner.form(ledger.evaluate(inner, body))).part) is None:
+        raise unknown_factor(inner, form)
+    constant, kernel = forms.separate(part, var)
+    powers = exponents(inner, kernel, var, size)
+    shapes = Seq(entry(powers, j) + 1, j, size)
+    ledger.require(scope, Each(shapes.body > 0, j, size))
+    merged = entry(substitute(totals, {var: shapes}), j)
+    for one in substitute(totals, {var: shapes}).children() if isinstance(totals, Vec) else ():
+        ledger.require(scope, one > 0)  # No group is empty.
+    each = Prod(entry(at, j) ** (merged - 1) / f.gamma(merged), j, ONE, groups)
+    return inner.write(constant) * Prod(f.gamma(shapes.body), j, ONE, size) * each
+
+
+def _is_partition(scope: Scope, totals: Vec | Seq, var: Sym, size: Term) -> bool:
+    """Whether each entry of `var` is in just one of the totals.
+
+    Combinations with whole coefficients, none of them negative, have no other way to add up to all.
+    """
+
+    def is_whole_combination(part: Term) -> bool:
+        match part:
+            case Idx(base, index):
+                return base == var and var not in index.free
+            case Sum():
+                return is_whole_combination(part.body)
+        return isinstance(part, Add | Neg) and all(map(is_whole_combination, part.children()))
+
+    k = fresh(totals.free | scope.bound | {var})
+    free = scope.binding(var, (Each(var[k] > 0, k, size),))
+    if isinstance(totals, Vec):
+        parts, whole, within = list(totals.items), add(*totals.items), free
+    else:
+        parts = unjoined(totals) or [totals.body]
+        whole, within = Sum(totals.body, totals.var, ONE, totals.size), free.inside(totals)
+    is_signed = [within.holds(part >= 0) for part in parts if part.has(Neg)]
+    is_total = free.equal(whole, Sum(var[k], k, ONE, size))
+    return all(map(is_whole_combination, parts)) and all(is_signed) and is_total
 
 
 def _through_marginal(entries: Entries, awkward: list[Term]) -> Term:

@@ -11,6 +11,7 @@ from symbayes.kernel.algebra.forms import Form
 from symbayes.kernel.lemma import Diverges, Ledger
 from symbayes.kernel.shapes.joint import conditional
 from symbayes.model import functions as f
+from symbayes.model.arrays import split_entry
 from symbayes.model.families import NORMAL
 from symbayes.model.quantities import At, Random, randoms, realise, with_given
 from symbayes.model.substitution import substitute
@@ -93,14 +94,16 @@ def _majorant(scope: Scope, term: Form, names: dict[Sym, Variable]) -> Term:
             scale = variable.dist.support if _is_bounded(variable) else variable.dist
             varies = not scale.free.isdisjoint(v.symbol for v in names.values())
             size = f.absolute(x) if varies else ONE
-            found = scope.simplify(found / x) * (_spread(variable, names) or size)
+            found = scope.simplify(found / x) * (_spread(variable, x, names) or size)
     return found
 
 
-def _spread(variable: Variable, names: dict[Sym, Variable]) -> Term | None:
+def _spread(variable: Variable, x: Term, names: dict[Sym, Variable]) -> Term | None:
     """A Normal's standard deviation, up to a constant: the inverse of its density at its centre."""
-    dist = variable.dist
-    if dist.family.name != NORMAL.name or variable.index in dist.args[1].free:
+    indices = split_entry(x)[1]
+    is_drawn = len(indices) == len(variable.plates)
+    dist = variable.draw(*indices) if is_drawn else variable.dist
+    if dist.family.name != NORMAL.name or (not is_drawn and variable.index in dist.args[1].free):
         return None
     width = 1 / replace(dist, args=(ZERO, dist.args[1])).density(ZERO)
     return substitute(width, {v.symbol: name for name, v in names.items()})

@@ -114,6 +114,8 @@ def by_entry(scope: Scope, node: Vectorial, part: Part) -> Entries:
     body = mul(*general)
     if any(p.base == node.var and p.index != k for p in body.find(Idx)):
         raise unknown_factor(inner, part.form)
+    if every and general:
+        named = {j: own * inner.form(substitute(body, {k: j})) for j, own in named.items()}
     return Entries(node, inner, k, None if every else body, named, joint)
 
 

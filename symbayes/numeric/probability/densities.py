@@ -26,10 +26,13 @@ class Member:
                 raise ModelError(f"{family.title} needs a vector, such as (1, 2, 3)")
             values[family.size] = Q(len(values[family.parameters[-1]]))
         self.scope = replace(scope, values=values)
+        # A list of chances may have a 0, which the family's own domain does not allow.
+        self.domain = (dist.domain, scope) if family.has_chances else (family.domain, self.scope)
 
     def check(self) -> None:
         """Refuse parameters that are seen to be outside the domain."""
-        if any(evaluate(fact, self.scope) == 0 for fact in self.family.domain):
+        facts, scope = self.domain
+        if any(evaluate(fact, scope) == 0 for fact in facts):
             raise Undefined(f"a parameter of the {self.family.title} distribution is not allowed")
 
     def region(self) -> Region | None:

@@ -8,8 +8,18 @@ from symbayes.model.quantities import Chance, Law, Prob, Stat
 from symbayes.model.terms import Mul, Term
 from symbayes.numeric.arithmetic.balls import HALF, INFINITY, UNIT, Q, order
 from symbayes.numeric.arithmetic.work import Diverges
-from symbayes.numeric.formulas.forms import Form, Value, Var, flat, variables
-from symbayes.numeric.formulas.operations import add, div, exp, log, mul, power, sub, substitute
+from symbayes.numeric.formulas.forms import Form, Lazy, Value, Var, factors, flat, variables
+from symbayes.numeric.formulas.operations import (
+    add,
+    div,
+    exp,
+    gate,
+    log,
+    mul,
+    power,
+    sub,
+    substitute,
+)
 from symbayes.numeric.inputs import parameters_used
 from symbayes.numeric.interpreter import Valuation, complement, entrywise, evaluate, meaning
 from symbayes.numeric.probability.densities import to_the_edge
@@ -95,7 +105,7 @@ def _stat(term: Stat, scope: Valuation) -> Value:
         return _moment(term, scope)
     law = marginal(of, term.given, scope)
     if name == "entropy":
-        return law.total(mul(-UNIT, law.density, log(law.height)))
+        return law.total(mul(-UNIT, law.density, _log_where_possible(law, law.height)))
     if name == "mode":
         return mode(law)
     if name == "median":
@@ -177,4 +187,12 @@ def _divergence(first: Marginal, second: Marginal) -> Value:
             return INFINITY
     places: dict[Form, Value] = dict(zip(theirs, ours, strict=True))
     other = substitute(second.density, places)
-    return first.total(mul(first.density, sub(log(first.density), log(other))))
+    return first.total(
+        mul(first.density, sub(_log_where_possible(first, first.density), log(other)))
+    )
+
+
+def _log_where_possible(law: Marginal, height: Value) -> Value:
+    """The logarithm, or 0 for a category whose chance is 0, since p log p tends to 0."""
+    is_table = any(isinstance(part, Lazy) for part in factors(height)[1]) and law.regions[0].whole
+    return log(add(height, gate(mul(-UNIT, height), closed=True)) if is_table else height)
