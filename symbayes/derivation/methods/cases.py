@@ -8,15 +8,20 @@ from dataclasses import replace
 
 from symbayes.derivation.methods import independent, posterior
 from symbayes.derivation.methods.comparing import Value
+from symbayes.derivation.methods.conditionals import Draw, conditional
 from symbayes.derivation.methods.working import Working
+from symbayes.derivation.presentation.counting import Counts
 from symbayes.derivation.presentation.rearranging import times
 from symbayes.errors import CannotDerive
 from symbayes.kernel import rules
+from symbayes.kernel.algebra import holds
+from symbayes.model.arrays import split_entry
 from symbayes.model.families import BERNOULLI
-from symbayes.model.family import Density
+from symbayes.model.family import Density, Dist
+from symbayes.model.model import Model
 from symbayes.model.quantities import At, Chance, Law, Prob, Stat
 from symbayes.model.supports import Interval
-from symbayes.model.terms import ONE, ZERO, Sym, Term, Vec
+from symbayes.model.terms import ONE, ZERO, Add, Div, Neg, Relation, Sym, Term, Vec
 from symbayes.model.variables import Variable
 
 
@@ -80,28 +85,62 @@ def _by_cases(working: Working, quantity: Prob | Stat, coin: Sym, value: Value) 
     return working.values[quantity]
 
 
+def as_comparison(quantity: Chance, model: Model) -> Relation | None:
+    """An event that compares two variables, in the form that is easiest to derive.
+
+    That is A − B > 0 if both are Normal, since so is their difference, and else A > B.
+    """
+    (event, *more), left = quantity.event, model.expand(quantity.event[0].left)
+    match left, event.right:
+        case Add((one, Neg(other))), right if right == ZERO:
+            pass
+        case Div(one, other), right if right == ONE and holds(other > 0, model):
+            pass
+        case one, other:
+            pass
+    sides = [model.random.get(getattr(split_entry(x)[0], "name", "")) for x in (one, other)]
+    if more or not all(sides):
+        return None
+    if all(v and v.dist.family.name == "N" and not v.count for v in sides):
+        return Relation(event.op, one - other, ZERO)
+    return Relation(event.op, one, other)
+
+
 def _comparison(working: Working, quantity: Chance) -> Term | None:
     """P(A > B | y) for two variables that are independent given the data."""
-    event, given = quantity.event[0], quantity.given
-    one, other = (working.model.random.get(getattr(x, "name", "")) for x in event.children()[:2])
-    if len(quantity.event) > 1 or not one or not other or one.size or other.size:
+    (event, *more), given = quantity.event, quantity.given
+    one, other = (Draw.of(working, x) for x in (event.left, event.right))
+    if more or not one or not other or (one.term, other.term) != (event.left, event.right):
         return None
-    support, sides = other.dist.support, [one.symbol, other.symbol]
-    if not isinstance(support, Interval) or not independent.are_apart(working, sides, given):
+    if not isinstance(support := other.dist.support, Interval):
         return None
     written = len(working.blocks)
     with suppress(CannotDerive):
-        own = [independent.given_what_matters(working, Law(x, given)).given for x in sides]
-        dists = [posterior.law(working, v, seen) for v, seen in zip((one, other), own, strict=True)]
+        (seen, _), (own, dist) = _apart(working, [one, other], given)
         t = working.name("t", "u", "s")
-        tail = Chance((replace(event, right=t),), own[0])
+        tail = Chance((replace(event, right=t),), seen)
         inner = working.aside(*support.contains(t))
-        calc = working.calc(quantity, "Hold ", other.symbol, " at ", t, ", and average over that:")
-        held = support.total(tail * Prob((At(other.symbol, t),), own[1]), t)
+        calc = working.calc(quantity, "Hold ", other.term, " at ", t, ", and average over that:")
+        held = support.total(tail * Prob((At(other.term, t),), own), t)
         calc.propose(held, rules.TOTAL_PROBABILITY, key=True) or calc.attempt(held)
-        if dists[1] and calc.attempt(support.total(inner.closed(tail) * Density(dists[1], t), t)):
+        if dist and calc.attempt(support.total(inner.closed(tail) * Density(dist, t), t)):
             with suppress(CannotDerive):
                 calc.step(working.closed(quantity))
             return calc.step(calc.end).done()
     del working.blocks[written:]
     return None
+
+
+def _apart(
+    working: Working, draws: list[Draw], given: tuple[At, ...]
+) -> list[tuple[tuple[At, ...], Dist | None]]:
+    """For each of two independent draws, the data that matter to it and its distribution."""
+    if not any(draw.indices for draw in draws):
+        if not independent.are_apart(working, [draw.term for draw in draws], given):
+            raise CannotDerive("the two variables are not independent")
+        own = [independent.given_what_matters(working, Law(x.term, given)).given for x in draws]
+        pairs = zip(draws, own, strict=True)
+        return [(seen, posterior.law(working, x.variable, seen)) for x, seen in pairs]
+    counts, intros = Counts(working.model, dict(working.names)), ("By Bayes' rule,", "Likewise,")
+    laws = [conditional(working, counts, x, given, y) for x, y in zip(draws, intros, strict=True)]
+    return [(given, law.right if isinstance(law.right, Dist) else None) for law in laws]

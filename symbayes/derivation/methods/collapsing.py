@@ -19,10 +19,11 @@ from symbayes.derivation.presentation.rearranging import joined as one_fraction
 from symbayes.kernel import rules
 from symbayes.kernel.algebra import Scope
 from symbayes.model import functions as f
+from symbayes.model.parts import is_call, rewritten
 from symbayes.model.quantities import Prob
 from symbayes.model.substitution import substitute
 from symbayes.model.supports import Simplex
-from symbayes.model.terms import Integral, Relation, SimplexIntegral, Term, equals
+from symbayes.model.terms import Integral, Relation, SimplexIntegral, Sum, Term, equals
 from symbayes.model.variables import Plate
 
 
@@ -48,7 +49,7 @@ def _closed(working: Working, counts: Counts, part: Repeated, scope: Scope) -> T
     """One group's integral. That over a simplex is B(α + n) times the constants."""
     integral = part.body
     if not isinstance(integral, SimplexIntegral):
-        return as_tests(integrated(working, scope, integral))
+        return _with_counts(working, counts, part, as_tests(integrated(working, scope, integral)))
     body = substitute(integral.body, {integral.var: UNKNOWN})
     inner = scope.binding(UNKNOWN, Simplex(integral.size).contains(UNKNOWN))
     pieces = [Repeated.of(factor, {}) for factor in factors(body)[0]]
@@ -60,3 +61,16 @@ def _closed(working: Working, counts: Counts, part: Repeated, scope: Scope) -> T
         return integrated(working, scope, integral)
     constants = [x.product(split(formulas(x.body), UNKNOWN)[0]) for x in pieces]
     return one_fraction(f.vector_beta(dist.args[0]), *constants)
+
+
+def _with_counts(working: Working, counts: Counts, part: Repeated, value: Term) -> Term:
+    """One group's integral, with a name for the number of draws that are in the group."""
+    rows = [Plate(ranged.var, ranged.high) for ranged in part.ranges]
+
+    def named(total: Term) -> Term | None:
+        is_count = isinstance(total, Sum) and is_call(total.body, "indicator")
+        return counts.name(total, rows, ()) if is_count and total.free <= value.free else None
+
+    found = rewritten(value, named)
+    working.define(counts.values)
+    return found

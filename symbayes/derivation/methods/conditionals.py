@@ -24,6 +24,7 @@ from symbayes.model import families
 from symbayes.model import functions as f
 from symbayes.model.arrays import split_entry
 from symbayes.model.family import Density, Dist
+from symbayes.model.parts import swapped
 from symbayes.model.quantities import At, Law, Prob, at
 from symbayes.model.substitution import entry, fresh, replaced, substitute
 from symbayes.model.supports import REAL, Simplex, Support
@@ -258,12 +259,27 @@ def _total(
 ) -> Term:
     """The sum over the plates. One that only counts the draws which pass some tests is named."""
     total = part.total(each)
+    if any(relation.op != "=" for relation in total.find(Relation)):
+        return _within_limits(working.scope(total), total)
     is_count = all(x == ONE or _is_test(x) for x in (each, *part.tests))
     if not is_count or not total.has(Sum) or not total.has(Call):
         return total
     name = counts.name(total, indices, part.gap)
     working.define(counts.values)
     return name
+
+
+def _within_limits(scope: Scope, total: Term) -> Term:
+    """A sum with a factor 1[i ≤ m], or 1 less that, as one over the indices where that is 1."""
+    if not isinstance(total, Sum):
+        return total
+    (test, *more), i = dict.fromkeys(x for x in total.find(Call) if _is_test(x)), total.var
+    last, inner = test.args[0].children()[1], scope.inside(total)
+    for value, ends in ((ONE, (total.low, last)), (ZERO, (last + 1, total.high))):
+        shorter = Sum(inner.simplify(swapped(total.body, {test: value})), i, *ends)
+        if not more and i not in last.free and scope.equal(shorter, total):
+            return shorter if i in shorter.body.free else scope.simplify(shorter)
+    return total
 
 
 def _is_test(factor: Term) -> bool:

@@ -51,7 +51,6 @@ from symbayes.model.substitution import entry, fresh
 from symbayes.model.supports import Simplex
 from symbayes.model.terms import (
     ONE,
-    ZERO,
     Add,
     Idx,
     Integral,
@@ -116,11 +115,8 @@ def _as_meant(quantity: Term, model: Model) -> tuple[Term, Model]:
     if isinstance(whole := model.expand(quantity), Constrained) and whole.size.free:
         return quantity[fresh(model.symbols | whole.free, "j", "i")], model
     random = {variable.symbol for variable in model.variables}
-    match quantity:  # A difference of Normal variables has a known distribution.
-        case Chance((Relation(op, Sym() as one, Sym() as other),), given) if {one, other} <= {
-            v.symbol for v in model.variables if v.dist.family.name == "N" and not v.count
-        }:
-            return Chance((Relation(op, one - other, ZERO),), given), model
+    if isinstance(quantity, Chance) and (event := cases.as_comparison(quantity, model)):
+        return replace(quantity, event=(event,)), model
     if not model.expand(quantity).has(*QUANTITIES) and model.resolve(quantity).free & random:
         return Law(quantity), model
     for definition in model.definitions if isinstance(quantity, Prob) else ():

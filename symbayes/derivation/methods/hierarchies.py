@@ -4,16 +4,17 @@ from __future__ import annotations
 
 from contextlib import suppress
 
-from symbayes.derivation.methods import collapsing, conditionals, labels, moments
+from symbayes.derivation.methods import collapsing, conditionals, independent, labels, moments
 from symbayes.derivation.methods.conditionals import Draw
 from symbayes.derivation.methods.working import Working
 from symbayes.derivation.presentation.counting import Counts
 from symbayes.errors import CannotDerive
+from symbayes.kernel import rules
 from symbayes.model.arrays import Others, entries_in
-from symbayes.model.quantities import At, Law, Prob, Stat, at, events_in
+from symbayes.model.quantities import At, Law, Prob, Stat, at, events_in, mean
 from symbayes.model.substitution import fresh
 from symbayes.model.supports import Integers
-from symbayes.model.terms import INF, Relation, Sym, Term, Vec, Whole
+from symbayes.model.terms import INF, Add, Relation, Sum, Sym, Term, Vec, Whole, equals
 from symbayes.model.variables import Variable
 
 _KEEP = "By Bayes' rule, the density is proportional to the joint density of all the variables:"
@@ -28,6 +29,8 @@ def results(working: Working, quantity: Term) -> list[Relation] | None:
     if not (working.model.is_hierarchical or quantity.has(Others)) or events_in(quantity.given):
         return None
     counts = Counts(working.model, dict(working.names))
+    if isinstance(quantity, Stat) and (linear := _by_linearity(working, quantity)):
+        return [linear]
     if isinstance(quantity, Stat):
         draw = _only_draw(working, quantity)
         found = draw and _has_evidence(working, [draw.term], quantity.given)
@@ -43,6 +46,29 @@ def results(working: Working, quantity: Term) -> list[Relation] | None:
         density = Prob(places, quantity.given)
         return [conditionals.kernel_of(working, density, _KEEP)] if is_plain else None
     return _of_one(working, counts, places[0], quantity)
+
+
+def _by_linearity(working: Working, quantity: Stat) -> Relation | None:
+    """The posterior mean of a sum or a difference of draws, from that of each."""
+    body, given = quantity.args[0], quantity.given
+    if quantity.name != "mean" or not given or not isinstance(body, Add | Sum):
+        return None
+    means = independent.by_terms(working, quantity)
+    means = body.over(mean(body.body, *given)) if isinstance(body, Sum) else means
+
+    def of_draw(inner: Working, part: Term) -> Term:
+        if not (found := results(inner, part)):
+            raise CannotDerive(f"{part} is not the mean of one draw")
+        return found[0].right
+
+    written = len(working.blocks)
+    with suppress(CannotDerive):
+        filled = working.with_values(means or quantity, of_draw)
+        calc = working.calc(quantity, "The mean of a sum is the sum of the means:")
+        calc.propose(means, rules.LINEARITY, key=True)
+        return equals(quantity, calc.step(filled, rules.SUBSTITUTE_MOMENTS).done())
+    del working.blocks[written:]
+    return None
 
 
 def _of_one(
@@ -61,6 +87,8 @@ def _of_one(
         return [labels.category(working, counts, own, quantity, _KEEP)]
     if place.value != subject:
         return None
+    if normal := moments.through_hyperparameter(working, counts, own, given):
+        return [normal]
     if label := _hidden_label(working, own, given):
         with suppress(CannotDerive):
             return labels.mixture(working, counts, own, label, given)
@@ -113,7 +141,8 @@ def _only_draw(working: Working, quantity: Stat) -> Draw | None:
     names = [symbol for symbol in about.free if symbol.name in working.model.random]
     uses = [e for e in entries_in(about) if e.root in names] or names
     draws = {Draw.of(working, use) for use in uses}
-    return draws.pop() if len(draws) == 1 and len(names) == 1 else None
+    is_free = all(use.free <= about.free for use in uses)
+    return draws.pop() if len(draws) == 1 and len(names) == 1 and is_free else None
 
 
 def _has_evidence(working: Working, asked: list[Term], given: tuple[At, ...]) -> bool:

@@ -19,6 +19,7 @@ from symbayes.derivation.presentation.rearranging import factors, fraction, neat
 from symbayes.errors import CannotDerive
 from symbayes.kernel import rules
 from symbayes.model.arrays import Others, entries_in, split_entry
+from symbayes.model.families import NORMAL
 from symbayes.model.family import Density, Dist
 from symbayes.model.quantities import At, Prob, Stat, at, mean
 from symbayes.model.substitution import fresh, replaced, substitute
@@ -202,6 +203,9 @@ def _predictive(
         each = replaced(lines[0], {value: _VALUE}) if value.free else inner.abbreviated(lines[0])
         found = in_family(inner, law.right, mean(each), parent.term)
         lines = [Stat("mean", (lines[0],), given), substitute(found, {_VALUE: value})]
+        if dist.family == law.right.family == NORMAL and dist.args[0] == parent.term:
+            centre, spread = law.right.args
+            lines[1] = Density(NORMAL(centre, dist.args[1] + spread), value)
     for plate in reversed(extra):
         lines = [Prod(line, plate.index, ONE, plate.count) for line in lines]
     calc = working.calc(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import replace
 from typing import cast
 
@@ -15,10 +16,11 @@ from symbayes.errors import CannotDerive
 from symbayes.kernel import rules
 from symbayes.kernel.algebra import Scope
 from symbayes.kernel.rules import Reason
-from symbayes.model.arrays import entries_in
-from symbayes.model.family import Dist
+from symbayes.model.arrays import Others, entries_in
+from symbayes.model.families import NORMAL
+from symbayes.model.family import Density, Dist
 from symbayes.model.model import Model
-from symbayes.model.quantities import At, Law, Stat, at, mean, stat
+from symbayes.model.quantities import At, Law, Prob, Stat, at, mean, stat
 from symbayes.model.substitution import fresh, length, replaced, substitute, vector, write_out
 from symbayes.model.terms import (
     ONE,
@@ -80,12 +82,10 @@ def _law(
 
 def statistic(working: Working, counts: Counts, draw: Draw, quantity: Stat) -> Relation:
     """A statistic of one draw, from its distribution."""
-    given, known = quantity.given, {place.variable for place in quantity.given}
-    parents = map(Sym, working.model.parents(draw.variable.symbol.name))
-    hidden = [Draw.of(working, parent) for parent in parents if parent not in known]
+    given = quantity.given
     is_moment = quantity.name in ("mean", "var") and quantity.args == (draw.term,)
-    if is_moment and len(hidden) == 1 and hidden[0] and draw.dist.family.name == "N":
-        return _by_tower(working, counts, draw, hidden[0], quantity)
+    if is_moment and (top := _hyperparameter(working, draw, given)):
+        return _by_tower(working, counts, draw, top, [quantity])[0]
     dist = _law(working, counts, draw, given, "First find the distribution of ", draw.term, ":")
     value = in_family(working, dist, replace(quantity, given=()), draw.term)
     is_own = quantity.args[0] == draw.term or isinstance(quantity.args[0], Idx)
@@ -95,9 +95,42 @@ def statistic(working: Working, counts: Counts, draw: Draw, quantity: Stat) -> R
     )
 
 
-def _by_tower(working: Working, counts: Counts, draw: Draw, top: Draw, quantity: Stat) -> Relation:
+def _hyperparameter(working: Working, draw: Draw, given: tuple[At, ...]) -> Draw | None:
+    """The one parent of a Normal draw that is not given."""
+    known = {place.variable for place in given}
+    parents = map(Sym, working.model.parents(draw.variable.symbol.name))
+    hidden = [Draw.of(working, parent) for parent in parents if parent not in known]
+    return hidden[0] if len(hidden) == 1 and draw.dist.family.name == "N" else None
+
+
+def through_hyperparameter(
+    working: Working, counts: Counts, draw: Draw, given: tuple[At, ...]
+) -> Relation | None:
+    """A group's Normal posterior where the common mean is unknown, by its mean and variance."""
+    top, x = _hyperparameter(working, draw, given), draw.term
+    if not top or not draw.indices or draw.dist.family != NORMAL or draw.dist.args[0] != top.term:
+        return None
+    if any(isinstance(place.variable, Others) for place in given):
+        return None
+    if top.dist.family != NORMAL and top.term in top.dist.density(top.term).free:
+        return None
+    written, asked = len(working.blocks), [stat(name, x, given=given) for name in ("mean", "var")]
+    with suppress(CannotDerive):
+        dist = NORMAL(*[one.right for one in _by_tower(working, counts, draw, top, asked)])
+        lead = "A Normal whose mean is linear in a Normal variable is Normal, so"
+        calc = working.calc(Prob(at(x), given), lead, variables=(x,))
+        if calc.propose(Density(dist, x), rules.SUM_OUT(top.term), relation="∝", key=True):
+            calc.done()
+            return Relation("~", Law(x, given), dist)
+    del working.blocks[written:]
+    return None
+
+
+def _by_tower(
+    working: Working, counts: Counts, draw: Draw, top: Draw, asked: list[Stat]
+) -> list[Relation]:
     """Average over the hyperparameter, in which the draw's conditional mean is linear."""
-    given, x, mu = quantity.given, draw.term, cast(Sym, top.term)
+    given, x, mu = asked[0].given, draw.term, cast(Sym, top.term)
     inner = _law(working, counts, draw, (*at(mu), *given), "First take ", mu, " as known:")
     outer = _law(working, counts, top, given, "Then find the distribution of ", mu, ":")
     centre, spread = (in_family(working, inner, stat(name, x), x) for name in ("mean", "var"))
@@ -105,17 +138,22 @@ def _by_tower(working: Working, counts: Counts, draw: Draw, top: Draw, quantity:
         substitute(centre, {mu: ONE}) - substitute(centre, {mu: ONE * 0})
     )
     names = {"mean": working.name(f"{mu.name}hat", "m"), "var": working.name(f"V_{mu.name}", "V")}
-    name, within = names[quantity.name], mean(x, mu, *given)
-    working.define({name: in_family(working, outer, stat(quantity.name, mu), mu)})
-    calc = working.calc(quantity, "Now average over ", mu, ":")
-    if quantity.name == "mean":
-        calc.propose(mean(within, *given), rules.TOTAL_MOMENT, key=True)
-        value = substitute(centre, {mu: name})
-    else:
-        parts = mean(stat("var", x, given=(mu, *given)), *given) + stat("var", within, given=given)
-        calc.propose(parts, rules.TOTAL_VARIANCE, key=True)
-        value = spread + slope**2 * name
-    return equals(quantity, calc.step(value, rules.SUBSTITUTE_MOMENTS).done())
+    found: list[Relation] = []
+    for quantity in asked:
+        name, within = names[quantity.name], mean(x, mu, *given)
+        working.define({name: in_family(working, outer, stat(quantity.name, mu), mu)})
+        calc = working.calc(
+            quantity, *(("Likewise,",) if found else ("Now average over ", mu, ":"))
+        )
+        if quantity.name == "mean":
+            calc.propose(mean(within, *given), rules.TOTAL_MOMENT, key=True)
+            value = substitute(centre, {mu: name})
+        else:
+            own = mean(stat("var", x, given=(mu, *given)), *given)
+            calc.propose(own + stat("var", within, given=given), rules.TOTAL_VARIANCE, key=True)
+            value = spread + slope**2 * name
+        found.append(equals(quantity, calc.step(value, rules.SUBSTITUTE_MOMENTS).done()))
+    return found
 
 
 def of_product(working: Working, quantity: Stat) -> Relation | None:

@@ -255,6 +255,8 @@ class Calc:
             # A line that was only meant to help may be harder to evaluate than the one before it.
             while (theorem := self._checked(relation, expression, rules.UNEXPLAINED)) is None:
                 if not self.steps or self.steps[-1].relation != "=":
+                    if relation == "=":  # If it has no closed form, that is the reason to give.
+                        self.working.aside().closed(self.end)
                     raise InternalError(
                         f"the checker refused {text(self.end)} {relation} {text(expression)}"
                     )

@@ -61,13 +61,14 @@ def tidy(scope: Scope, term: Term) -> Term:
 
 def _with_maximum(scope: Scope, term: Term) -> Term:
     """max(x, y) for x + y − min(x, y), as which the normal form knows it."""
+    term = term.map(lambda child: _with_maximum(scope, child))
     terms = term.terms if isinstance(term, Add) else ()
     for part in terms:
-        if isinstance(part, Neg) and is_call(part.arg, "min"):
+        if isinstance(part, Neg) and is_call(part.arg, "min") and {*part.arg.args} <= {*terms}:
             top = f.maximum(*sorted(part.arg.args, key=lambda x: (size(x), str(x))))
-            if {*part.arg.args} <= {*terms}:
-                return add(*[x for x in terms if x not in (part, *part.arg.args)], top)
-    return term.map(lambda child: _with_maximum(scope, child))
+            rest = [x for x in terms if x not in (part, *part.arg.args)]
+            return _with_maximum(scope, add(*rest, top))
+    return term
 
 
 def _with_indicators(term: Term) -> Term:
