@@ -110,6 +110,7 @@ and et und en ¦ where onde donde wobei où dove avec mit com con 其中 где
 if se si wenn falls para pour für per если
 """)
 INDEPENDENT = words("iid ind indep independent independently")
+THE_REST = words("rest others therest else everythingelse allelse allothers")
 FAMILY_NAMES = frozenset(key(name) for one in FAMILIES for name in (one.name, *one.aliases))
 # R and Stan: dbeta(x, a, b), pbeta(x, a, b), qbeta(p, a, b).
 R_FAMILIES = {one.r_name: one for one in FAMILIES if one.r_name}

@@ -17,12 +17,13 @@ from symbayes.reader.readings import Side
 from symbayes.reader.shapes import call_of, density_head, head_of
 from symbayes.reader.spans import PastLimit, ReadError
 from symbayes.reader.terms import curvature, joint_families, quantities
+from symbayes.reader.terms.arrays import with_rest
 from symbayes.reader.terms.constants import CONSTANT
 from symbayes.reader.terms.distributions import distribution, named
 from symbayes.reader.terms.meaning import Meaning, NotDefined, VectorFound
 from symbayes.reader.terms.points import divides_by_point
 from symbayes.reader.vocabulary import EQUALITIES, USUAL_VARIABLES, key
-from symbayes.reader.written import label, lone, names_in, symbols_in, written
+from symbayes.reader.written import Written, label, lone, names_in, symbols_in, written
 
 
 @dataclass
@@ -148,6 +149,9 @@ class Sides:
         earlier = [side.term for side in self.found if side.term is not None]
         if found := quantities.approximation(m, node):
             return found
+        if self.signs[0] == "∝" and not place and s.is_barred(s.inside(node)):
+            density = quantities.probability(m, Written("p", "p"), s.inside(node))  # [θ | y] ∝ …
+            return with_rest(m.scope, density)
         if any(isinstance(x, Named) for x in earlier) and (
             found := curvature.written_matrix(m, node)
         ):
@@ -157,7 +161,7 @@ class Sides:
         if self.signs[place : place + 1] == ["~"] and not self._is_family(node):
             return quantities.law(m, node)
         if self._are_distributions(place, earlier):
-            if dist := distribution(m, node):
+            if dist := distribution(m, node, after_tilde=self.signs[place - 1] == "~"):
                 return dist
             if density_head(node) or s.is_barred(s.inside(node)):
                 return quantities.law(m, node)

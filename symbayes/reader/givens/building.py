@@ -16,10 +16,18 @@ from symbayes.model.supports import Interval
 from symbayes.model.terms import Sym, Term
 from symbayes.reader import algebra
 from symbayes.reader import syntax as s
-from symbayes.reader.givens import facts, joint_priors, piecewise, plates, remarks, variables
+from symbayes.reader.givens import (
+    facts,
+    joint_priors,
+    listed_priors,
+    piecewise,
+    plates,
+    remarks,
+    variables,
+)
 from symbayes.reader.givens.declarations import Declaration, depends_on, primary
 from symbayes.reader.givens.definitions import define_function, signature
-from symbayes.reader.givens.sorting import Group, Stated, has_quantity, sort
+from symbayes.reader.givens.sorting import Group, Stated, factor_of, has_quantity, sort
 from symbayes.reader.givens.survey import CUSTOMARY, STATED, Survey
 from symbayes.reader.shapes import Range, head_of, index_range, subject_of
 from symbayes.reader.spans import ReadError, errors_in
@@ -36,7 +44,8 @@ _Item = TypeVar("_Item")
 
 def take_in(m: Meaning, groups: Sequence[Group]) -> None:
     scope = m.scope
-    groups = piecewise.put_together([group for group in groups if not _is_aside(m, group)])
+    groups = listed_priors.take_in(m, [group for group in groups if not _is_aside(m, group)])
+    groups = piecewise.put_together(groups)
     groups = [plates.with_labels(m, x) for x in plates.with_ranges(plates.as_draws(groups))]
     plates.find_arrays(scope, groups)
     groups, abbreviations = plates.set_apart(scope, groups)
@@ -266,7 +275,7 @@ def _define(m: Meaning, stated: Stated) -> None:
 def _name_law(m: Meaning, stated: Stated) -> None:
     name, *_, value = stated[0].sides
     if dist := distribution(m, value):
-        m.scope.laws[lone(name)] = dist
+        m.scope.laws[lone(name) or "{}({})".format(*factor_of(stated[0]))] = dist
         m.scope.assume(*dist.domain)
 
 

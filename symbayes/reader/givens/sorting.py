@@ -20,6 +20,7 @@ from symbayes.reader.shapes import (
     subject_of,
 )
 from symbayes.reader.spans import ReadError, errors_in
+from symbayes.reader.terms.approximations import factor_name
 from symbayes.reader.terms.calls import statistic_named
 from symbayes.reader.terms.distributions import named
 from symbayes.reader.terms.namespace import Namespace
@@ -72,9 +73,16 @@ def sort(scope: Namespace, groups: Sequence[Group]) -> Sorted:
     stated = [(_solved(one, [other for other, _ in stated]), group) for one, group in stated]
     halves = [density_head(one.sides[0]) or split_bar(one.sides[0]) for one, _ in stated]
     conditioned = {lone(item) for _, given in halves for item in given}
-    for statement, group in sorted(stated, key=lambda pair: pair[0].signs != ("~",)):
+    for statement, group in sorted(stated, key=lambda pair: _turn(scope, pair[0])):
         with errors_in(group.text):
-            if statement.signs == ("~",) or _is_density(scope, statement, conditioned):
+            if _is_factor(scope, statement):
+                found.laws.append((statement, group))
+                _declare_arguments(scope, statement.sides[-1])
+                if factor_of(statement)[1] not in scope.random:
+                    found.declared += _declared(scope, statement, group)
+                elif signature(statement.sides[0]):
+                    found.functions.append((statement, group))
+            elif statement.signs == ("~",) or _is_density(scope, statement, conditioned):
                 found.declared += _declared(scope, statement, group)
             elif _is_range_of_density(statement, group):
                 found.conditions.append((statement, group))
@@ -84,6 +92,23 @@ def sort(scope: Namespace, groups: Sequence[Group]) -> Sorted:
     for group in groups:
         _refuse_branches(scope, group)
     return found
+
+
+def _turn(scope: Namespace, statement: s.Statement) -> int:
+    """Declarations by ~ come first, and last a q, which declares only what nothing else has."""
+    return 0 if statement.signs == ("~",) else 1 + _is_factor(scope, statement)
+
+
+def factor_of(statement: s.Statement) -> tuple[str, str]:
+    return factor_name(statement.sides[0]) or ("", "")
+
+
+def _is_factor(scope: Namespace, statement: s.Statement) -> bool:
+    """Whether this is q(z) = N(z | m, v), with a family's name on the right."""
+    if not all(factor_of(statement)) or not set(statement.signs) <= EQUALITIES:
+        return False
+    head = head_of(statement.sides[-1])
+    return head is not None and bool(named(scope, head))
 
 
 def _is_range_of_density(statement: s.Statement, group: Group) -> bool:
@@ -195,6 +220,7 @@ def _declared(scope: Namespace, statement: s.Statement, group: Group) -> Iterato
         if one.letter != one.name and one.letter not in scope.vectors:
             scope.letters[one.letter] = one.name
         scope.random.add(one.name)
+        scope.indices.update([one.index] if one.index and statement.signs != ("~",) else [])
         yield one
     _declare_arguments(scope, statement.sides[-1])
 

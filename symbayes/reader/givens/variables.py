@@ -25,8 +25,10 @@ from symbayes.reader.terms.distributions import distribution
 from symbayes.reader.terms.ellipses import plain_vector
 from symbayes.reader.terms.meaning import Meaning
 from symbayes.reader.terms.namespace import Namespace
-from symbayes.reader.vocabulary import EQUALITIES
+from symbayes.reader.vocabulary import EQUALITIES, key
 from symbayes.reader.written import label, lone, mentions, written
+
+_FLAT = ("const", "constant")
 
 
 def by_family(m: Meaning, one: Declaration) -> Variable:
@@ -35,7 +37,7 @@ def by_family(m: Meaning, one: Declaration) -> Variable:
     if array:
         size = array.shape[-1].count if len(array.shape) > array.draws else None
     with m.setting(bound=array.letters[: array.draws] if array else m.bound):
-        dist = distribution(m, one.value, size)
+        dist = distribution(m, one.value, size, after_tilde=True)
     if dist is None:
         head = s.factors(s.bare(one.value))[0]
         raise ReadError(f"no family of distributions is called {m.quote(head)}", head.span)
@@ -95,6 +97,7 @@ def _draws(m: Meaning, one: Declaration, symbol: Sym, dist: Dist, count: Term | 
         m.notes.append(f"the draws of {text(symbol)} are followed up to any last one, {count}")
     # Beside other plates, the author's own letter tells this one apart.
     is_named = Sym(one.index) in dist.free or (stated and len(scope.random & {*scope.vectors}) > 1)
+    is_named = is_named or bool(one.index and scope.arrays)
     index = Sym(one.index) if is_named else None
     return Variable(symbol, dist, count or scope.vectors[one.name] or Sym("n"), index)
 
@@ -102,15 +105,23 @@ def _draws(m: Meaning, one: Declaration, symbol: Sym, dist: Dist, count: Term | 
 def _formula(m: Meaning, one: Declaration) -> tuple[Term, Sym, list[Term]]:
     """The formula in one symbol for the value, with the conditions that its cases put on that."""
     x = symbol_of(one.letter)
+    if mass := next((node for node in one.value.walk() if _is_point_mass(m, node)), None):
+        raise ReadError("a point mass is read only as a hypothesis, such as H_0: θ = 0", mass.span)
     node, facts = chosen_case(m, one.value)
     point = x[Sym(one.index)] if one.index else x
     with m.setting(point=point, vectors="total"):
-        formula = m.term(node)
+        formula = t.ONE if key(lone(node)) in _FLAT else m.term(node)
     own = Sym(one.name)
     if one.index:
         formula = swapped(formula, {own[Sym(one.index)]: x, point: x})
     formula, bounds = formulas.without_indicators(formula, x)
     return formula, x, facts + bounds
+
+
+def _is_point_mass(m: Meaning, node: s.Node) -> bool:
+    """Whether this is a δ₀ that no given has as a parameter."""
+    shown = written(node)
+    return shown is not None and shown.name == "delta_0" and not m.scope.knows(shown.name)
 
 
 def restated(m: Meaning, one: Declaration, variable: Variable) -> Variable:
@@ -158,6 +169,7 @@ def _distribution(
 ) -> Dist:
     """What a formula is the density of: a named distribution, a likelihood, or one of its own."""
     scope, x, exactly = m.scope, symbol_of(one.letter), one.statement.signs[-1] in EQUALITIES
+    exactly &= key(lone(one.value)) not in _FLAT
     formula, mixed = unmixed(m, one, typed, x)
     support, used = stated_support(m, one, facts, x)
     parents = _random_in(m, formula) - {x}

@@ -27,7 +27,7 @@ from symbayes.reader.terms import (
 from symbayes.reader.terms.meaning import Meaning
 from symbayes.reader.terms.symbols import raised, symbol
 from symbayes.reader.tokens import is_letter
-from symbayes.reader.vocabulary import FUNCTIONS, STATISTICS, key
+from symbayes.reader.vocabulary import FUNCTIONS, GREEK, STATISTICS, key
 from symbayes.reader.written import INDEX_LETTERS, Written, label, lone, names_in, written
 
 Items = Sequence[s.Node]
@@ -131,8 +131,9 @@ def _call(m: Meaning, head: Written, item: s.Node, fence: s.Fence, whole: s.Node
         note = f"the power in {m.quote(item, whole)} read as {where} the mean"
         if inside != bool(m.choose("power of a mean", whole.span, note)):
             return calls.call(m, head, replace(fence, body=whole), node)
-    if head.stem == "E" and head.power and not head.parts and not isinstance(head.power, s.Number):
-        head = replace(head, parts=(head.power,), power=None)
+    if _has_label_above(m, head, fence.body):
+        head = replace(head, parts=(*head.parts, *filter(None, [head.power])), power=None)
+        head = replace(head, parts=head.parts[: -1 if _names_prior(m, head.parts[-1]) else None])
     if head.letter in ("psi", "Psi") and isinstance(head.power, s.Fence):
         head = replace(head, parts=(head.power.body,), power=None)
     with m.setting(**({"vectors": "whole", "entry": None} if script.below else {})):
@@ -144,6 +145,22 @@ def _call(m: Meaning, head: Written, item: s.Node, fence: s.Fence, whole: s.Node
     is_used = own != head.name and (own, len(s.listed(fence.body))) in m.scope.functions
     is_used |= calls.bracketed_order(head) is not None or calls.is_quantile(m.scope, head)
     return decorated(m, whole, found if is_used else _powered(m, found, head))
+
+
+def _has_label_above(m: Meaning, head: Written, body: s.Node) -> bool:
+    """Whether the superscript of E^θ, var^π or P^π names a distribution, and is no power."""
+    if head.power is None or isinstance(head.power, s.Number):
+        return False
+    is_chance = head.stem == "P" and isinstance(body, s.Listing | s.Related)
+    if not is_chance and not calls.statistic_named(m.scope, head):
+        return False
+    is_random = any(m.scope.is_random(Sym(name)) for name in names_in(head.power))
+    is_greek = label(head.power) in GREEK
+    return head.stem == "E" or is_random or is_greek or _names_prior(m, head.power)
+
+
+def _names_prior(m: Meaning, node: s.Node) -> bool:
+    return lone(node) in ("pi", "p", "f") and not m.scope.knows(lone(node))
 
 
 def _powered(m: Meaning, found: Term, head: Written) -> Term:
@@ -194,7 +211,11 @@ def _standing_alone(m: Meaning, head: Written, word: str, node: s.Node) -> Term 
     """δⱼₖ, Cₙᵏ, and words such as "Mode" with no argument."""
     if m.scope.knows(head.name):
         return None
-    if head.stem == "delta" and len(head.parts) == 2:
+    is_identity = head.stem == "I" and len(head.parts) == 2
+    note = f"{m.quote(node)} read as Kronecker's delta"
+    if len(head.parts) == 2 and (
+        head.stem == "delta" or (is_identity and m.choose("identity", None, note))
+    ):
         return _powered(m, f.delta(*map(m.scalar, head.parts)), head)
     if head.stem == "B" and len(head.parts) == 2 and not head.tight:
         return _powered(m, f.beta(*map(m.scalar, head.parts)), head)

@@ -20,11 +20,10 @@ from symbayes.reader.terms.ellipses import vector_of
 from symbayes.reader.terms.meaning import Meaning, NotDefined, VectorFound
 from symbayes.reader.terms.namespace import Namespace
 from symbayes.reader.tokens import is_letter
-from symbayes.reader.vocabulary import key
+from symbayes.reader.vocabulary import THE_REST, key
 from symbayes.reader.written import Written, label, lone, other_case, written
 
 _REST = Sym("#rest")
-_WORDS_FOR_REST = ("rest", "others", "therest", "else")
 
 
 def array_named(scope: Namespace, name: str) -> Array | None:
@@ -327,7 +326,7 @@ def vector_of_shares(m: Meaning, nodes: Sequence[s.Node]) -> Term | None:
 
 def rest_in(scope: Namespace, node: s.Node, beside: Sequence[s.Node]) -> tuple[At, ...]:
     """A stand-in for all the other variables, if the item after a bar says "rest" or is dots."""
-    is_word = key(lone(node)) in _WORDS_FOR_REST and not scope.knows(lone(node))
+    is_word = key(lone(node)) in THE_REST and not scope.knows(lone(node))
     return at(_REST) if is_word or (s.is_sign(node, "…") and node is beside[-1]) else ()
 
 

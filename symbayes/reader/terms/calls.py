@@ -1,10 +1,12 @@
 """Whether a name before a bracket is applied to it or multiplies it, and what it then means."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
 from symbayes.model import functions as f
 from symbayes.model import terms as t
+from symbayes.model.families import NORMAL
 from symbayes.model.family import Density, Dist
 from symbayes.model.quantities import QUANTITIES, At, Chance, Prob, Stat
 from symbayes.model.terms import Sym, Term
@@ -185,8 +187,12 @@ def _defined_quantity(m: Meaning, head: Written, body: s.Node) -> Term | None:
 
 
 def _by_custom(m: Meaning, head: Written, body: s.Node) -> Term | None:
-    """D(p ‖ q), the variance D(X) and the likelihood L(θ)."""
+    """D(p ‖ q), the variance D(X), the likelihood L(θ), and the φ(x) that goes with Φ."""
     first = split_bar(body)[0][0]
+    if head.name == "phi" and not isinstance(body, s.Listing) and re.search("Phi|Φ", m.text):
+        return Density(NORMAL(0, 1), m.term(body))
+    if composite := statistics.composite(m, head, body):
+        return composite
     if head.stem in ("D", "K", "Dcal") and "‖" in s.signs_of(body):
         return statistics.statistic(m, "kl", head, body)
     if head.name not in ("D", "ell", "l", *LIKELIHOODS) or not written(first):

@@ -190,12 +190,20 @@ def _with_value(m: Meaning, node: s.Related) -> list[At]:
         value = scope.index_named(letter)
     elif value != variable and _names_variable(scope, node.items[1], value):
         raise ReadError("the chance that two variables are equal cannot be read", node.span)
+    match scope.definitions.get(variable, variable):  # type: ignore[call-overload]
+        case t.Idx(t.Vec(listed), Sym() as case) if listed.count(value) == 1 and _are_apart(listed):
+            variable, value = case, t.term(listed.index(value) + 1)
     match variable:
         case t.Call("indicator", (t.Relation("=", drawn, category),)) if value == t.ONE:
             variable, value = drawn, category
     if isinstance(variable, Sym):
         variable = _one_more(m, variable, value) or variable
     return [valued(m, variable, value)] if scope.is_random(variable) else []
+
+
+def _are_apart(values: Sequence[Term]) -> bool:
+    """Whether they are different numerals, so that each tells which one was picked."""
+    return len({x.value for x in values if isinstance(x, t.Num)}) == len(values)
 
 
 def _members(scope: Namespace, node: s.Node) -> list[Sym]:

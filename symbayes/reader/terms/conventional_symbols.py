@@ -3,11 +3,12 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import cast
 
 from symbayes.model import families
 from symbayes.model import functions as f
 from symbayes.model.family import Dist
-from symbayes.model.parts import free_in
+from symbayes.model.parts import free_in, swapped
 from symbayes.model.quantities import QUANTITIES, Chance, Named, Prob, Stat
 from symbayes.model.substitution import fresh, substitute
 from symbayes.model.supports import Simplex
@@ -272,6 +273,13 @@ def another(m: Meaning, variable: Variable, name: str) -> Sym | None:
     dist = variable.dist
     if name in m.scope.variables:
         return Sym(name)
+    for own in (x for x in dist.find(Idx) if x.index == variable.index):
+        # A new group has its own new parameter, as y_{J+1} has θ_{J+1}.
+        parent = m.scope.variables.get(getattr(own.base, "name", ""))
+        if parent and len(parent.plates) == 1 and parent.count == variable.count:
+            mark = name.removeprefix(variable.symbol.name)
+            new = another(m, parent, parent.symbol.name + mark)
+            dist = cast(Dist, swapped(dist, {own: new or own}))
     if variable.index in dist.free:
         return None
     if variable.count is None:

@@ -20,7 +20,7 @@ from symbayes.reader.terms.ellipses import vector_of
 from symbayes.reader.terms.meaning import Meaning
 from symbayes.reader.terms.namespace import Namespace
 from symbayes.reader.tokens import is_letter
-from symbayes.reader.vocabulary import key
+from symbayes.reader.vocabulary import R_FAMILIES, key
 from symbayes.reader.written import Written, label, lone, names_in, written
 
 _BY_LETTER = {
@@ -66,7 +66,9 @@ def is_family(scope: Namespace, head: Written, count: int) -> bool:
     return any(one.size or len(one.parameters) == count for one in named(scope, head))
 
 
-def distribution(m: Meaning, node: s.Node, size: Term | None = None) -> Dist | None:
+def distribution(
+    m: Meaning, node: s.Node, size: Term | None = None, *, after_tilde: bool = False
+) -> Dist | None:
     """The distribution that the node names, if it has the form of one."""
     node = s.bare(node)
     if (name := lone(node)) in m.scope.laws:
@@ -87,7 +89,29 @@ def distribution(m: Meaning, node: s.Node, size: Term | None = None) -> Dist | N
             args = [*before[0], *args]
         elif not all(written(one) or isinstance(one, s.Sign) for one in map(s.inside, before[0])):
             return None  # a density at some point, which is a number
-    return member(m, head, args, node, size)
+    return member(m, _spelt_out(m, head, args, after_tilde), args, node, size)
+
+
+def _spelt_out(m: Meaning, head: Written, args: Sequence[s.Node], after_tilde: bool) -> Written:
+    """The name of the family that a B, or a name from BUGS such as dbeta, stands for."""
+    if after_tilde and head.letter[0] == "d" and (family := R_FAMILIES.get(head.letter[1:])):
+        return replace(head, letter=family.name, stem=family.name)
+    if head.letter != "B" or head.is_marked or head.stem in m.scope.conventions or head.parts:
+        return head
+    counts = [_is_count(one) for one in args]
+    is_chance = label(args[-1]).startswith(("0.", "p", "q", "theta", "frac", "1/"))
+    names = ["Bin", "Beta"] if counts == [True, False] and is_chance else ["Beta"]
+    names = ["Bernoulli"] if len(args) == 1 else names
+    if head.stem == "B" and not after_tilde:
+        return head  # Elsewhere, B(a, b) is the function.
+    others = [f"{head.letter} read as the Beta"] * (len(names) > 1 and type(args[0]) is s.Number)
+    name = names[m.choose("beta or binomial", None, *others)]
+    return replace(head, letter=name, stem=name, font="rm")
+
+
+def _is_count(node: s.Node) -> bool:
+    shown = label(node)
+    return (shown.isdigit() and shown not in "01") or shown.split("_")[0] in tuple("nNmM")
 
 
 def _uniform_on_a_run(m: Meaning, node: s.Node, body: s.Node) -> Dist:
@@ -155,8 +179,13 @@ def _as_usual(m: Meaning, found: Sequence[Family], keyword: str, node: s.Node, l
     if found[0].name != "NegBin" or len(found) == 1:
         return last
     odds = "the second parameter of the negative binomial read as the odds"
-    is_chance = names_in(node) & {"p", "q", "theta", "pi"} or last.has(t.Div)
+    is_chance = names_in(node) & {"p", "q", "theta", "pi"} or _is_share(last)
     return last / (last + 1) if not is_chance and m.choose("odds", None, odds) else last
+
+
+def _is_share(value: Term) -> bool:
+    """Whether it is written like 1/2 or b/(b + 1), and not like the odds b/x."""
+    return any(not part.free or part.bottom.has(t.Add) for part in value.find(t.Div))
 
 
 def _new_parameters_are_allowed(m: Meaning, dist: Dist) -> None:
@@ -172,16 +201,12 @@ def _new_parameters_are_allowed(m: Meaning, dist: Dist) -> None:
 def _trials_first(family: Family, nodes: list[s.Node]) -> list[s.Node]:
     """Bin(θ, n) and BetaBin(a, b, n), where the letters show which is the number of trials."""
 
-    def counts(node: s.Node) -> bool:
-        shown = label(node)
-        return (shown.isdigit() and shown not in "01") or shown.split("_")[0] in tuple("nNmM")
-
     if family.name not in ("Bin", "Mult", "BetaBin") or len(nodes) != len(family.parameters):
         return nodes
     has_shapes = family.name == "BetaBin"
-    is_late = counts(nodes[-1]) and not (has_shapes and isinstance(nodes[-1], s.Number))
+    is_late = _is_count(nodes[-1]) and not (has_shapes and isinstance(nodes[-1], s.Number))
     is_chance = has_shapes or label(nodes[0]).startswith(("0.", "p", "q", "theta", "mu", "frac"))
-    return [nodes[-1], *nodes[:-1]] if is_late and is_chance and not counts(nodes[0]) else nodes
+    return [nodes[-1], *nodes[:-1]] if is_late and is_chance and not _is_count(nodes[0]) else nodes
 
 
 def _in_order(found: Sequence[Family], args: Sequence[s.Node]) -> tuple[list[str], list[s.Node]]:
@@ -244,7 +269,8 @@ def _of_gamma(m: Meaning, head: Written, word: str, args: Sequence[s.Node]) -> D
     """χ², the inverse χ² and Gamma⁻¹."""
     if (word == "chi" and head.is_squared) or word in ("chisq", "chisquare", "chisquared", "chi2"):
         return families.GAMMA(m.scalar(args[0]) / 2, ONE / 2) if len(args) == 1 else None
-    if word == "invchi2" and len(args) in (1, 2):
+    is_inverse = word == "chi" and head.power is not None and label(head.power) == "-2"
+    if (word == "invchi2" or is_inverse) and len(args) in (1, 2):
         freedom, *scale = map(m.scalar, args)
         return families.INVERSE_GAMMA(freedom / 2, (freedom * scale[0] if scale else ONE) / 2)
     if word == "gamma" and head.power and label(head.power) == "-1" and len(args) == 2:

@@ -154,6 +154,8 @@ def subscript(m: Meaning, head: Written) -> tuple[list[Term], list[Term]]:
         return [], []
     if all(_is_remark(m, part) or label(part) in m.scope.density_labels for part in head.parts):
         return [], []
+    if head.stem in ("P", "Pr") and all(is_parameter(m, part) for part in head.parts):
+        return [], []
     halves = split_bar(head.parts[0]) if len(head.parts) == 1 else (list(head.parts), [])
     shown, known = ([m.whole(item) for item in half] for half in halves)
     shown, known = ([_variable(m, one) for one in half] for half in (shown, known))
@@ -161,6 +163,14 @@ def subscript(m: Meaning, head: Written) -> tuple[list[Term], list[Term]]:
         span = head.parts[0].span
         raise ReadError("this subscript names no random variable of the model", span)
     return shown, known
+
+
+def is_parameter(m: Meaning, node: s.Node) -> bool:
+    """Whether a subscript only recalls a parameter with no prior, as in E_θ[X] and P_θ(X > 0)."""
+    shown = written(node)
+    if shown is None or not (shown.power is None or shown.is_squared):
+        return False
+    return Sym(shown.name) in m.scope.parameters() and not m.scope.is_random(Sym(shown.name))
 
 
 def _variable(m: Meaning, shown: Term) -> Term:

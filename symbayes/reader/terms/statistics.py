@@ -10,9 +10,10 @@ from symbayes.model.terms import Sym, Term
 from symbayes.printing import text
 from symbayes.reader import algebra
 from symbayes.reader import syntax as s
-from symbayes.reader.shapes import call_of, density_head, split_bar
+from symbayes.reader.shapes import DENSITY_LETTERS, call_of, density_head, split_bar
 from symbayes.reader.spans import ReadError
 from symbayes.reader.terms import conventional_symbols
+from symbayes.reader.terms.approximations import mean_under, only_factor
 from symbayes.reader.terms.conditioning import conditions, places, subject
 from symbayes.reader.terms.constants import without_constant
 from symbayes.reader.terms.decisions import best_value
@@ -20,8 +21,8 @@ from symbayes.reader.terms.distributions import distribution
 from symbayes.reader.terms.estimates import most_likely
 from symbayes.reader.terms.events import given_data, inequalities, is_apart, split_events
 from symbayes.reader.terms.meaning import Meaning, VectorFound
-from symbayes.reader.terms.quantities import law, subscript
-from symbayes.reader.vocabulary import USUAL_VARIABLES
+from symbayes.reader.terms.quantities import is_parameter, law, subscript
+from symbayes.reader.vocabulary import USUAL_VARIABLES, key
 from symbayes.reader.written import Written, label, lone, names_in, written
 
 _OF_ENTRIES = ("mean", "var", "sd", "mode", "median", "skewness", "kurtosis", "excess_kurtosis")
@@ -39,6 +40,8 @@ def statistic(m: Meaning, name: str, head: Written, body: s.Node) -> Term:
 
 
 def _statistic(m: Meaning, name: str, head: Written, body: s.Node) -> Term:
+    if found := mean_under(m, head.parts, body, name):
+        return found
     of, given = split_bar(body)
     is_data = name not in ("mean", "var") or is_apart(m, split_events(given)[1], of)
     given, events = (given, []) if is_data else split_events(given)
@@ -60,7 +63,7 @@ def _irregular(m: Meaning, name: str, head: Written, body: s.Node) -> Term | Non
             return 1 / statistic(m, "var", head, body)
         case "entropy", 2:
             return _entropy_of_two(m, of, given, body)
-        case "entropy", _ if not head.parts and (dist := distribution(m, body)):
+        case "entropy", _ if not head.parts and (dist := _named_law(m, body)):
             return Stat(name, (dist,))
         case "map", 1:
             seen = m.scope.seen()
@@ -72,6 +75,28 @@ def _irregular(m: Meaning, name: str, head: Written, body: s.Node) -> Term | Non
                 raise ReadError("a joint generating function cannot be read", body.span)
             return Stat(name, (variable, m.scalar(of[0])), conditions(m, given) + at(*known))
     return None
+
+
+def composite(m: Meaning, head: Written, body: s.Node) -> Term | None:
+    """CV(X), the mutual information I(X; Y), and the bias and mean squared error of an estimate."""
+    word, (of, given) = key(head.name), split_bar(body)
+    if head.name in ("I", "MI") and s.signs_of(body) == (";",):
+        one, other = (subject(m, node) for node in s.listed(body))
+        if not all(map(m.scope.is_random, (one, other))):
+            return None
+        left = Stat("mean", (Stat("entropy", (one,), at(other)),))
+        return (Stat("entropy", (one,)) - left) / (f.log(m.log_base) if m.log_base else t.ONE)
+    if word == "cv" and len(of) == 1:
+        return statistic(m, "sd", head, body) / statistic(m, "mean", head, body)
+    shown = written(body)
+    if word not in ("mse", "bias") or not shown or not shown.is_marked or given:
+        return None
+    estimate, target = subject(m, body), m.term(s.Name(body.span, shown.letter))
+    if shown.power or not m.scope.is_random(estimate) or not m.scope.knows(shown.letter):
+        return None
+    fixed = at(target) if m.scope.is_random(target) else ()
+    error = estimate - target
+    return Stat("mean", (error if word == "bias" else error**2,), fixed)
 
 
 def _of_arguments(m: Meaning, name: str, head: Written, body: s.Node) -> Term:
@@ -134,7 +159,7 @@ def _given_event(
 
 def _entropy_of_two(m: Meaning, of: list[s.Node], given: list[s.Node], body: s.Node) -> Term:
     """The cross-entropy of two distributions, or the joint entropy of two variables."""
-    if (first := distribution(m, of[0])) and not given:
+    if (first := _named_law(m, of[0])) and not given:
         return Stat("entropy", (first,)) + _divergence(m, body)
     known = conditions(m, given)
     return -Stat("mean", (f.log(Prob(places(m, of), known)),), known)
@@ -171,6 +196,8 @@ def _under(m: Meaning, head: Written, inside: Sequence[s.Node]) -> tuple[Term, .
     if is_alone and label(part).lower() in ("post", "posterior"):
         return scope.seen()
     of, given = (density_head(part) or split_bar(part)) if is_alone else (list(head.parts), [])
+    if not given and all(is_parameter(m, one) for one in of):
+        return ()
     if not all(scope.is_random(m.whole(one)) or scope.twin(lone(one) or "?") for one in of):
         raise ReadError("this subscript names no random variable of the model", part.span)
     averaged = [one.variable for one in places(m, of)]
@@ -227,12 +254,23 @@ def _divergence(m: Meaning, body: s.Node) -> Term:
         nodes = list(s.listed(body))
     if len(nodes) != 2:
         raise ReadError("a divergence is between two distributions, as in KL(p ‖ q)", body.span)
-    sides: list[Term] = []
-    for node in nodes:
-        call = call_of(node)
-        shown = m.scope.laws.get(lone(call[0])) if call else None
-        sides.append(shown or distribution(m, node) or law(m, node))
-    return Stat("kl", tuple(sides))
+    return Stat("kl", tuple([_named_law(m, node) or _own_law(m, node) for node in nodes]))
+
+
+def _named_law(m: Meaning, node: s.Node) -> Term | None:
+    """A distribution by its family, or by the name that a given has for it."""
+    call = call_of(node)
+    shown = m.scope.laws.get(lone(call[0])) if call else None
+    return shown or only_factor(m, node) or distribution(m, node)
+
+
+def _own_law(m: Meaning, node: s.Node) -> Term:
+    """The distribution of a variable. Only the letter of a density stands for the model's own."""
+    name = lone(node)
+    is_density = name in DENSITY_LETTERS and not m.scope.knows(name)
+    if name and not (is_density or m.scope.is_random(Sym(name)) or m.scope.twin(name)):
+        raise ReadError(f"no distribution is given for {m.quote(node)}", node.span)
+    return law(m, node)
 
 
 def only_variable(m: Meaning, node: s.Node) -> Sym:
