@@ -9,10 +9,11 @@ from symbayes import budget
 from symbayes.errors import SymbayesError
 from symbayes.lint.algebra.atoms import Unknown
 from symbayes.lint.context import declarations
+from symbayes.lint.context.pages import page_of
 from symbayes.lint.context.passages import Passage, passages
 from symbayes.lint.context.sentences import sentences
 from symbayes.lint.context.statements import Chain
-from symbayes.lint.context.table import Page, Table
+from symbayes.lint.context.table import Table
 from symbayes.lint.findings import Finding, Problem, finding
 from symbayes.lint.page import review
 from symbayes.lint.pieces import Directive, Piece
@@ -57,10 +58,9 @@ class _Checker:
     """The comment in force: "ignore" for the next formula, or "off" until "on"."""
 
     def run(self, pieces: Sequence[Piece], advance: Advance = lambda _: None) -> Outcome:
-        self.table.page = Page.of(" ".join(getattr(piece, "text", "") for piece in pieces))
         self._reset()
         listed = sentences(pieces)
-        stream = passages(listed)
+        stream = passages(listed, page_of(" ".join(getattr(one, "text", "") for one in pieces)))
         current = next(stream, None)
         while current is not None:
             following = next(stream, None)
@@ -79,7 +79,7 @@ class _Checker:
 
     def _reset(self) -> None:
         fixed = fixed_bindings(self.settings.given, [], self.conventions)
-        self.table = Table(fixed, page=self.table.page)
+        self.table = Table(fixed)
 
     def _sentence(
         self, parts: Sequence[Passage | Directive], following: Sequence[Passage | Directive]
@@ -182,7 +182,7 @@ def _clauses(
     for home in after:
         words = home.sentence.words[home.number]
         is_trailing = home.supposed and len(words.split()) < 3 and "and" not in words
-        is_clause = home.explains or is_trailing
+        is_clause = is_trailing or (home.explains and not home.supposed)
         yield from (
             (one, home) for one in home.chains if one.signs and (is_clause or one.is_condition)
         )

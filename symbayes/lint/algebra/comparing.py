@@ -23,10 +23,11 @@ from symbayes.lint.algebra.atoms import (
     atoms_in,
     decimals,
     names_in,
+    size,
 )
 from symbayes.lint.algebra.calculus import Diverges
 from symbayes.lint.algebra.definitions import Expander, Meaning
-from symbayes.lint.algebra.shapes import Shapes
+from symbayes.lint.algebra.shapes import Shapes, is_identity
 from symbayes.lint.algebra.slips import KINDS, Finder, Slip, is_long_number, slips_at
 from symbayes.lint.algebra.spaces import spaces_of
 from symbayes.lint.algebra.values import UNDEFINED, Compiler, Point, Space, Value, parts_of
@@ -42,6 +43,7 @@ Sample = tuple[Point, ...]
 
 POINTS = 3
 _TRIES = 20
+_SHORT = 4
 _HUGE = 1e300
 _NOISE = 1e-11
 _OPERATORS = (t.Binder, Moment, t.Deriv, Optimum)
@@ -125,33 +127,54 @@ class Comparison:
     def _searched(self) -> Iterator[_Trial]:
         """The trials in which to look for a slip. An inverse that it puts in may need a square."""
         yield from self._failed
-        spare = (_Trial(self, one) for one in self.spaces if one.spare and self._failed)
+        spare = (
+            _Trial(self, one, is_stand_in=True) for one in self.spaces if one.spare and self._failed
+        )
         yield from (trial for trial in spare if trial.outcome == "differ")
 
-    @property
+    @cached_property
     def strays(self) -> tuple[frozenset[str], frozenset[str]]:
         """The names that only the left side has, and those that only the right side has."""
         arrays = self.space.shapes.vectors | self.space.shapes.matrices
+        identities = frozenset(filter(is_identity, arrays))
         left, right = (
             frozenset(x[:-1] if x[:-1] in arrays and x[-1] == "_" else x for x in names_in(side))
+            - identities
             for side in self.sides
         )
         if any(side.has(Density, OfMatrix) for side in self.sides):
             sizes = frozenset[str]().union(*(space.dimensions for space in self.spaces))
             left, right = left - sizes, right - sizes
-        return left - right, right - left
+        cancelled = frozenset(filter(self._cancels, left ^ right if self.step.meanings else ()))
+        return left - right - cancelled, right - left - cancelled
+
+    def _cancels(self, name: str) -> bool:
+        """Whether the sides have the same values, whatever the symbol is."""
+        trial = next(iter(self._failed), None)
+        if trial is None or self.step.up_to or name in trial.space.sizes | trial.space.indices:
+            return False
+        (point, *_), *values = trial.samples[0]
+        with suppress(*UNDEFINED):
+            others = (
+                function(Point(trial.space, point.seed, {name: 1})) for function in trial.functions
+            )
+            is_drawn = name in point or any(
+                key[0].startswith(name) for key in point.memo if isinstance(key, tuple)
+            )
+            return is_drawn and all(map(trial.close, others, values))
+        return False
 
     def repairs(self, side: int, finder: Finder = slips_at) -> list[Repair]:
         """The slips in one side that would each mend the step, likeliest first."""
         for trial in self._searched():
-            if found := [*trial.repairs(side, finder)]:
+            if found := [x for x in trial.repairs(side, finder) if trial.admits(x.slip)]:
                 return sorted(found, key=lambda one: KINDS.index(one.slip.kind))
         return []
 
     def repairs_in(self, meaning: Meaning) -> list[Slip]:
         """The slips in a meaning that would each mend the step, likeliest first."""
         trials = (x for n, x in enumerate(self._searched()) if not n or x.space.spare)
-        found = next(filter(None, ([*trial.repairs_in(meaning)] for trial in trials)), [])
+        found = next(filter(None, ([*filter(x.admits, x.repairs_in(meaning))] for x in trials)), [])
         return sorted(found, key=lambda slip: KINDS.index(slip.kind))
 
     def witness(self) -> tuple[dict[str, float], list[Any]]:
@@ -165,7 +188,8 @@ class Comparison:
 class _Trial:
     """The comparison in one space."""
 
-    def __init__(self, comparison: Comparison, space: Space) -> None:
+    def __init__(self, comparison: Comparison, space: Space, is_stand_in: bool = False) -> None:
+        self.is_stand_in = is_stand_in
         self.step, self.space, self.compiler = comparison.step, space, comparison.compiler
         self.sides = comparison.sides
         self.functions = [self.compiler(side) for side in (self.step.left, self.step.right)]
@@ -176,6 +200,10 @@ class _Trial:
         self.is_constant = not any(names_in(side) for side in self.sides)
         self.samples: list[tuple[Sample, Any, Any]] = []
         self.vanished = 0
+
+    def admits(self, slip: Slip) -> bool:
+        """Square samples make X(XᵀX)⁻¹Xᵀ the identity, so they show no slip but a lost inverse."""
+        return not self.is_stand_in or slip.kind == "power"
 
     def measure(self, function: Value, sample: Sample) -> Any:
         """What must be the same for both sides."""
@@ -318,7 +346,7 @@ def variants(
 ) -> Iterator[tuple[Slip, Value]]:
     """Each slip of a term, with the function of the whole term once that is undone.
 
-    A part that the `other` side has too is taken to be right.
+    A part that the `other` side has too, unless it is short, is taken to be right.
     """
     shared = set(other.walk())
     sides = (term, other, compiler.expand(other))
@@ -332,7 +360,8 @@ def variants(
         for slip in finder(node, parent, others):
             budget.tick()
             yield slip, made(slip.new)
-        if isinstance(node, Idx | Unknown) or (node in shared and parent is not None):
+        is_right = node in shared and parent is not None and size(node) > _SHORT
+        if isinstance(node, Idx | Unknown) or is_right:
             return
         if isinstance(node, Moment) and compiler.expand(node) != node.map(compiler.expand):
             return

@@ -6,6 +6,7 @@ product fits.
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache, reduce
@@ -83,8 +84,11 @@ def shapes_of(sides: Iterable[Term], known: Shapes) -> Shapes:
 def typings(sides: tuple[Term, ...], known: Shapes) -> tuple[Shapes, ...]:
     """The likeliest shapes, and then those in which capitals are vectors wherever they can be."""
     parts = [part for side in sides for part in side.walk()]
-    names = dict.fromkeys(name_of(part) for part in parts if isinstance(part, _NAMED))
-    known = known.within(frozenset(names))
+    roots = Counter(part.base for part in parts if isinstance(part, Idx))
+    named: Counter[Term] = Counter(part for part in parts if isinstance(part, _NAMED))
+    names = dict.fromkeys(map(name_of, named - roots))
+    known = known.within(frozenset([*names, *map(name_of, roots)]))
+    names |= dict.fromkeys(sorted(known.vectors | known.matrices))
     if not known and not any(map(shows_matrices, parts)):
         return (Shapes(),)
     turned = (part.arg for part in parts if isinstance(part, OfMatrix) and part.name == "transpose")

@@ -18,9 +18,10 @@ from symbayes.lint.algebra.atoms import (
     names_in,
     size,
 )
+from symbayes.model import functions as f
 from symbayes.model import terms as t
 from symbayes.model.family import Density, Dist
-from symbayes.model.parts import is_call, outermost, summands, swapped
+from symbayes.model.parts import bound_in, is_call, outermost, summands, swapped
 from symbayes.model.terms import Add, Div, Idx, Mul, Neg, Num, Pow, Sym, Term
 from symbayes.printing import latex
 from symbayes.reader import Span
@@ -32,13 +33,14 @@ Finder = Callable[[Term, Term | None, Sequence[Term]], Iterator["Slip"]]
 
 KINDS = (
     *("sign", "one", "power", "number", "order", "operation", "symbol", "two"),
-    *("letter", "factor", "omission"),
+    *("letter", "exchange", "factor", "omission"),
 )
 """The kinds of slip, likeliest first."""
 
 _SIGN_BEFORE = re.compile(r"[-+−](?=(?:\s|&|\\\\|\\[,;! ]|\\q?quad|\\nonumber)*$)")
 _WHOLE_PARTS = (t.Call, Div, Density)
 _MOST_SYMBOLS = 12
+_MOST_EXCHANGED = 7
 
 
 @dataclass(frozen=True)
@@ -61,7 +63,9 @@ class Slip:
         new = self.undone(term)
         # A letter that is nowhere else in the term may have been given the value 0 or 1.
         is_kept &= self.kind != "letter" or names_in(new) == names_in(term)
-        return is_kept and not cancels_more(new, term)
+        # In y − m + m, a term is taken away and added on purpose.
+        is_restored = self.kind == "sign" and len(summands(self.old)) > 2
+        return is_kept and (is_restored or not cancels_more(new, term))
 
 
 @dataclass(frozen=True)
@@ -140,8 +144,8 @@ class Pen:
         first, second = self.outer(one), self.outer(other)
         return Edit(first, second.of(self.text)), Edit(second, first.of(self.text))
 
-    def unturn(self, term: OfMatrix) -> Edits:
-        return (Edit(Span(self.outer(term.arg).end, self.inner(term).end), ""),)
+    def unturn(self, term: Term) -> Edits:
+        return (Edit(Span(self.outer(_unturned(term)).end, self.inner(term).end), ""),)
 
     def differential(self, integral: t.Integral, var: Sym) -> Edits:
         span, old = self.inner(integral), latex(integral.var)
@@ -213,12 +217,17 @@ def _by_symbol(term: Term, parent: Term | None, others: Sequence[Term]) -> Itera
             yield Slip("operation", term, new, lambda pen, v=var: pen.differential(term, v))
 
 
-def slips_of_letter(term: Term, parent: Term | None, others: Sequence[Term]) -> Iterator[Slip]:
+def rarer_slips_at(term: Term, parent: Term | None, others: Sequence[Term]) -> Iterator[Slip]:
     """A symbol that is missing at one node, or is one too many: as a term, a factor or a power.
+    Or a missing root, or two symbols that are exchanged throughout.
 
     A factor of a whole side is not among them, since authors leave those out on purpose.
     """
     letters = [one for one in others[:_MOST_SYMBOLS] if isinstance(one, Sym | Idx)]
+    if parent is None:
+        yield from _exchanged(term)
+    if isinstance(parent, Div | Mul) and isinstance(term, Add | Mul | Div | Sym | Idx):
+        yield _written("power", term, f.sqrt(term), r"\sqrt{", "}")
     is_inner = parent is not None and not (isinstance(parent, t.Binder) and parent.body is not term)
     is_exponent = isinstance(parent, Pow) and parent.exponent is term
     is_argument = is_exponent or isinstance(parent, t.Call | Density)
@@ -234,6 +243,10 @@ def slips_of_letter(term: Term, parent: Term | None, others: Sequence[Term]) -> 
             yield replace(
                 _written("letter", inner, term, before, after), old=term, new=letter * term
             )
+        if term == letter and isinstance(parent, Div) and parent.top is term:
+            yield Slip("letter", term, t.ONE, partial(Pen.put, term=term, text="1"))
+        if term == t.ONE and isinstance(parent, Add):
+            yield Slip("letter", term, letter, partial(Pen.put, term=term, text=typed))
         if isinstance(term, Sym) and isinstance(parent, Mul | Div) and typed in "nNdDpkK":
             yield _written("letter", term, Pow(term, letter), "", f"^{typed}")
     parts = term.children() if isinstance(term, Add) or isinstance(parent, Add) else ()
@@ -241,6 +254,21 @@ def slips_of_letter(term: Term, parent: Term | None, others: Sequence[Term]) -> 
         if (part.arg if isinstance(part, Neg) else part) in letters:
             join, write = (t.add, Pen.cut) if isinstance(term, Add) else (t.mul, Pen.delete)
             yield Slip("letter", term, join(*_with(parts, place)), partial(write, term=part))
+
+
+def _exchanged(term: Term) -> Iterator[Slip]:
+    """Two symbols, each of which stands wherever the other should."""
+    bound = bound_in(term)
+    letters = [one for one in outermost(term, Sym, Idx, Unknown) if not isinstance(one, Unknown)]
+    distinct = [one for one in dict.fromkeys(letters) if one not in bound][:_MOST_EXCHANGED]
+    for one, other in combinations(distinct, 2):
+        values = {one: other, other: one}
+
+        def write(pen: Pen, values: dict[Term, Term] = values) -> Edits:
+            own = (x for x in letters if x in values)
+            return tuple(edit for x in own for edit in pen.put(x, latex(values[x])))
+
+        yield Slip("exchange", term, swapped(term, values), write)
 
 
 def _written(kind: str, old: Term, new: Term, before: str, after: str) -> Slip:
@@ -329,7 +357,7 @@ def _of_sum(term: Add) -> Iterator[Slip]:
     for place, part in enumerate(parts):
         inner = part.arg if isinstance(part, Neg) else part
         flipped = Add(_with(parts, place, inner if part is not inner else Neg(part)))
-        if not _vanishes(flipped):
+        if not _vanishes(flipped) or parts[2:]:
             yield Slip("sign", term, flipped, lambda pen, p=part: pen.flip(p))
         kind = "one" if inner == t.ONE and place else "omission"
         rest = t.add(*_with(parts, place))
@@ -362,8 +390,7 @@ def _cancels(part: Term) -> bool:
 
 
 def _vanishes(term: Add) -> bool:
-    first, second, *rest = term.terms
-    return not rest and (first == Neg(second) or second == Neg(first))
+    return any(Neg(part) in term.terms for part in term.terms)
 
 
 def _of_product(term: Mul) -> Iterator[Slip]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from symbayes.lint.algebra.atoms import Grid, Moment, OfMatrix, Total, name_of, names_in
+from symbayes.lint.algebra.atoms import Grid, Moment, OfMatrix, Optimum, Total, name_of, names_in
 from symbayes.lint.algebra.shapes import Shapes, is_identity, typings
 from symbayes.lint.algebra.sizes import axes, classes, is_square, ties
 from symbayes.lint.algebra.values import Space
@@ -32,6 +32,7 @@ def spaces_of(sides: tuple[Term, Term], known: Shapes, random: frozenset[str]) -
         for shapes in typings(sides, known)
         for one in _sized(replace(space, shapes=shapes, order=order), sides, parts)
     ]
+    found += [replace(one, in_logs=False) for one in found if sides[0].has(Optimum)]
     is_unending = all(any(map(_is_unending, side.walk())) for side in sides)
     return [replace(one, formal=True) for one in found if is_unending] + found
 

@@ -76,6 +76,8 @@ class Space:
     layout: Mapping[Size, int] = field(default_factory=dict, hash=False)
     narrow: bool = False
     spare: bool = False
+    in_logs: bool = True
+    """Whether an optimum of a product is that of its logarithm."""
 
 
 class Point(dict[str, Any]):
@@ -468,7 +470,7 @@ def _derivative(term: t.Deriv, body: Value, var: Value) -> Value:
         if isinstance(target, Sym):
             at = point[target.name]
             return _bound(point, target.name, body, lambda f: _slope(f, at, term.order))
-        if point.is_array(name_of(target.root)):
+        if point.is_array(name_of(target.root)) and not point.is_array(name_of(target)):
             raise ValueError("an entry cannot change without its vector")
         key = ("shift", name_of(target) + ",".join(f"{index(point):g}" for index in indices))
         before = point.memo.get(key, var(point) * 0)
@@ -517,7 +519,9 @@ def _optimum(term: Optimum, body: Value) -> Value:
 
     def value(point: Point) -> Any:
         heights = [x for (x,) in _at_others(point, names, [body])]
-        first, second, third = map(math.log, heights) if is_product else heights
+        first, second, third = (
+            map(math.log, heights) if is_product and point.space.in_logs else heights
+        )
         if abs(third - first) < 1e-7 * abs(first):
             raise ValueError("it does not depend on its variable")
         return (second - first) / abs(third - first) * (-1 if term.least else 1)

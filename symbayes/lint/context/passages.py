@@ -9,6 +9,7 @@ from functools import cached_property
 from symbayes.errors import SymbayesError
 from symbayes.lint.context import symbols, wording
 from symbayes.lint.context.families import mentions
+from symbayes.lint.context.pages import Page
 from symbayes.lint.context.sentences import Section, Sentence
 from symbayes.lint.context.statements import EQUALITIES, Chain, Side, chains
 from symbayes.lint.pieces import Directive, Formula, Macro
@@ -51,6 +52,7 @@ class Passage:
     number: int
     lead: str
     topics: tuple[Topic, ...]
+    page: Page
     assumed: bool = False
     supposed: bool = False
     explains: bool = False
@@ -97,13 +99,14 @@ class Passage:
         return self.chains[0].sides[0] if is_alone else None
 
 
-def passages(sentences: Sequence[Sentence]) -> Iterator[list[Passage | Directive]]:
+def passages(sentences: Sequence[Sentence], page: Page) -> Iterator[list[Passage | Directive]]:
     """The formulas and comments of each sentence, in order."""
-    return map(_Reader().take, sentences)
+    return map(_Reader(page).take, sentences)
 
 
 @dataclass
 class _Reader:
+    page: Page
     preamble: Preamble = field(default_factory=Preamble)
     topics: tuple[Topic, ...] = ()
     last: Sentence | None = None
@@ -141,7 +144,14 @@ class _Reader:
             if formula is not None:
                 cut = _cut(formula, self.preamble)
                 passage = Passage(
-                    formula, *cut, sentence, number, self.lead, topics, header=self.header
+                    formula,
+                    *cut,
+                    sentence,
+                    number,
+                    self.lead,
+                    topics,
+                    self.page,
+                    header=self.header,
                 )
                 passage = _recognised(_continued(passage, self.latest), self.posterior)
                 previous = _with_role(passage, previous)

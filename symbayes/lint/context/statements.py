@@ -28,6 +28,9 @@ _OF_MATRICES = re.compile(
     r"|(?:\\Sigma|Σ)_.{0,80}\^\s*\{?\s*(?:-\s*1|T|\\top|\\math)"
 )
 """Shows what only the tokens for matrices can read: a grid, a norm, P^-, or Σ as a letter."""
+_PLUS_MINUS = re.compile(r"\\pm(?![a-zA-Z])|±")
+_END = r"(?:\s|\\[,; ]|~)*(-?\d+(?:\.\d+)?)\s*"
+_PAIR = re.compile(rf"(?:\\left)?[(\[]{_END},{_END}(?:\\right)?[)\]]")
 _LAYOUT = ("&", "gap", "row")
 
 
@@ -115,6 +118,28 @@ class Chain:
 @lru_cache(maxsize=1024)
 def chains(text: str, macros: tuple[str, ...] = ()) -> tuple[Chain, ...]:
     """The statements of a formula, with or without a relation. It may raise a `ReadError`."""
+    found = _chains(text, macros)
+    return tuple(end for chain in found for end in _at_each_end(chain) or [chain])
+
+
+def _at_each_end(chain: Chain) -> list[Chain]:
+    """a ± b = (c, d) as a − b = c and a + b = d, with blanks so that places stay the same."""
+    last = chain.sides[-1]
+    if (
+        not _PLUS_MINUS.search(chain.text)
+        or not (pair := _PAIR.fullmatch(last.text))
+        or not last.span
+    ):
+        return []
+    found: list[Chain] = []
+    for sign, end in (("-", 1), ("+", 2)):
+        text = chain.formula[chain.span.start : last.span.start].replace(r"\pm", f"{sign}  ")
+        text = " " * chain.span.start + text.replace("±", sign) + " " * pair.start(end) + pair[end]
+        found += _chains(text, chain.macros)[:1]
+    return found
+
+
+def _chains(text: str, macros: tuple[str, ...]) -> tuple[Chain, ...]:
     defined = _defined(macros)
     parted = _SPACED_CONDITION.sub(_part_off, text)
     return tuple(

@@ -15,14 +15,12 @@ from symbayes.lint.context.symbols import letter
 from symbayes.model.family import Family
 from symbayes.model.terms import Idx, Sym, Term
 from symbayes.printing import latex
-from symbayes.reader.written import INDEX_LETTERS
 
 Kind = Literal["law", "posterior", "definition", "value", "condition", "result", "update"]
 """A "posterior" fixes the new symbols in its parameters, a "value" is a number for one example, and
 a "result" is a formula for a quantity, which was taken on trust. An "update" is a posterior as the
 page has it, written as if it were the variable's own law."""
 
-_TIME_STEP = re.compile(r"_\{\s*t\s*[-+]\s*1\s*\}")
 _FORGOTTEN_AFTER = 6
 _MOST_LAWS = 12
 _MOST_FORMULAS = 3
@@ -100,21 +98,6 @@ class Equation:
     """The variable, if the left side is a derivative that may have been set to 0."""
 
 
-@dataclass(frozen=True)
-class Page:
-    """What only the whole text shows of its notation."""
-
-    foreign: frozenset[str] = frozenset()
-    """The special functions that it never speaks of, whose letters may be its own."""
-    indices: tuple[str, ...] = INDEX_LETTERS
-    """The letters that count in a subscript. Those include t, if a subscript is ever t ± 1."""
-
-    @staticmethod
-    def of(text: str) -> "Page":
-        foreign = frozenset(x for x, said in wording.SUBJECTS.items() if not said.search(text))
-        return Page(foreign, INDEX_LETTERS + ("t",) * bool(_TIME_STEP.search(text)))
-
-
 @dataclass
 class Table:
     """The bindings in force. A new one for a symbol replaces the old.
@@ -136,7 +119,6 @@ class Table:
     """What holds for the present sentence alone, or is said after the present formula."""
     shapes: Shapes = field(default_factory=Shapes)
     functions: frozenset[str] = frozenset()
-    page: Page = field(default_factory=Page)
     independent: tuple[str, ...] = ()
     slipped: dict[Term, tuple[Term | None, int]] = field(default_factory=dict)
     """The sides in which a slip was found, each with the head of its chain and its line."""

@@ -78,7 +78,7 @@ ASSUMED = any_of(
 """Ends the words before a formula that is put forward, not concluded."""
 
 SUPPOSED = any_of(
-    r"""if, when, whenever, for, in case, case, unless, provided, se, quando, si, cuando, wenn
+    r"""if, when, whenever, for, at, in case, case, unless, provided, se, quando, si, cuando, wenn
     , falls""",
     "若 如果 当",
     rf"(?:\s+(?:that|both|of|where))?{_LAST}",
@@ -154,3 +154,4 @@ KERNEL_IS = re.compile(
 )
 """Ends the words before a distribution that the formula before them is."""
 NOT_POSTERIOR = re.compile(r"(?i)\W*(?:prior|likelihood|先验)")
+LIKELIHOOD = any_of(r"likelihood, verossimilhança, verosimilitud, vraisemblance", "似然")

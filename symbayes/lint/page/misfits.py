@@ -15,7 +15,7 @@ from itertools import islice
 from symbayes.lint.algebra.atoms import Grid, OfMatrix, name_of, names_in
 from symbayes.lint.algebra.explaining import shown
 from symbayes.lint.algebra.shapes import Shapes, is_identity, shapes_of, shows_matrices
-from symbayes.lint.algebra.sizes import Tie, axes, classes, is_square, ties
+from symbayes.lint.algebra.sizes import Size, Tie, axes, classes, is_square, ties
 from symbayes.lint.algebra.slips import Slip, slips_of_transpose
 from symbayes.lint.context.statements import EQUALITIES
 from symbayes.lint.rules.judgements import Judgement
@@ -54,7 +54,7 @@ class _Custom:
     vectors: Counter[str]
     matrices: Counter[str]
     oblong: Counter[str]
-    ties: frozenset[Tie]
+    sizes: dict[Size, int]
 
     @cached_property
     def shapes(self) -> Shapes:
@@ -65,12 +65,11 @@ class _Custom:
     def misfits(self, sides: tuple[Term, ...]) -> set[str]:
         """The names that these sides need in another shape."""
         own, known = shapes_of(sides, self.shapes), self.shapes.within(_names(sides))
-        found = {*(known.vectors - own.vectors), *(known.matrices - own.matrices)}
-        if found:
-            return {name for name in found if not is_identity(name)}
-        before, after = classes(self.ties), classes(self.ties | ties(sides, own))
-        oblong = (x for x in self.shapes.matrices if self.oblong[x] and not is_square(x, before))
-        return {name for name in oblong if is_square(name, after)}
+        # A capital may be a matrix in one formula and a vector in another.
+        lost = (known.vectors | known.matrices) - own.vectors - own.matrices
+        sizes = classes(ties(sides, own))
+        oblong = (x for x in known.matrices if self.oblong[x] and not is_square(x, self.sizes))
+        return {x for x in lost if not is_identity(x)} or {x for x in oblong if is_square(x, sizes)}
 
     def support(self, name: str) -> int:
         return max(self.vectors[name], self.matrices[name])
@@ -135,7 +134,7 @@ def _stated(site: Site) -> _Usage | None:
 
 def _custom(usages: Sequence[_Usage]) -> _Custom:
     found = _Custom(
-        Counter(), Counter(), Counter(), frozenset[Tie]().union(*(x.ties for x in usages))
+        Counter(), Counter(), Counter(), classes(tie for one in usages for tie in one.ties)
     )
     for usage in usages:
         shapes = usage.shapes.within(_names(usage.sides)) if usage.sides else usage.shapes
@@ -153,7 +152,8 @@ def _mending(sides: tuple[Term, ...], custom: _Custom) -> Iterator[Slip]:
     slips = (slip for side in sides for slip in slips_of_transpose(side))
     for slip in islice(slips, _MOST_SLIPS):
         new = tuple(map(slip.undone, sides))
-        if len({*new}) == len({*sides}) and not custom.misfits(new):
+        is_known = custom.shapes.within(names_in(slip.old))
+        if is_known and len({*new}) == len({*sides}) and not custom.misfits(new):
             yield slip
 
 

@@ -4,20 +4,31 @@ That is the product of the page's laws, or else the kernel that it has just work
 parameters may be defined before the posterior or after it, and a slip may be in any of them.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
-from symbayes.lint.algebra.atoms import CONSTANT, REST, About, Moment, Total, Unknown, name_of
+from symbayes.lint.algebra.atoms import (
+    CONSTANT,
+    REST,
+    About,
+    Moment,
+    Total,
+    Unknown,
+    name_of,
+    names_in,
+)
 from symbayes.lint.algebra.comparing import Comparison, Repair
 from symbayes.lint.algebra.conventions import in_each_convention
 from symbayes.lint.algebra.definitions import Expander, key_of
 from symbayes.lint.algebra.explaining import read_as
+from symbayes.lint.context import wording
 from symbayes.lint.context.table import Binding, Table
 from symbayes.lint.page.premises import NEAR, in_meanings
 from symbayes.lint.rules.attempts import Attempt, outcome_of, repairs_of, with_definitions
 from symbayes.lint.rules.factors import per_symbol, symbol_of
-from symbayes.lint.rules.joints import joint_density
+from symbayes.lint.rules.joints import joint_density, likelihood
 from symbayes.lint.rules.judgements import Judgement
 from symbayes.lint.rules.links import Site
 from symbayes.lint.rules.mending import mended
@@ -27,12 +38,15 @@ from symbayes.model import terms as t
 from symbayes.model.family import Density
 from symbayes.model.parts import is_call
 from symbayes.model.terms import Sym, Term
+from symbayes.printing.names import GREEK, parse
 
 _AHEAD = 5
 """How many sentences after a posterior its parameters may be defined."""
 _BEHIND = 12
 """How many sentences before it its kernel may have been worked out."""
 _MOST_DEFINITIONS = 12
+_LIKELIHOOD = re.compile(r"(?:L|Lcal|ell|l|LL)(?:_\W*[nN]\W*)?(?:\(.*|$)")
+_SCALING = ("sign", "two")
 _JOINT = "the prior times the likelihood"
 
 
@@ -43,6 +57,7 @@ class _Claim:
     site: Site
     about: About
     formula: Term
+    is_likelihood: bool = False
 
     @property
     def of(self) -> set[Term]:
@@ -71,7 +86,7 @@ class Posteriors:
 
     def review(self, place: int) -> None:
         site = self.sites[place]
-        claim = _claim(site)
+        claim = _claim(site) or _likelihood(site)
         if not claim or any(law.is_altered for law in site.laws):
             return
         if site.found[0].holds or any(x.status == "refuted" for x in site.found):
@@ -81,7 +96,8 @@ class Posteriors:
         *_, whole = islice(with_definitions(t.ONE, claim.formula, table), _MOST_DEFINITIONS)
         spelt_out = t.Vec((claim.formula, Expander(whole.step.meanings)(claim.formula)))
         failed: list[tuple[_Kernel, Attempt]] = []
-        for kernel in (*_of_laws(claim, spelt_out, near), *_worked_out(claim, spelt_out, near)):
+        sources = (_of_data,) if claim.is_likelihood else (_of_laws, _worked_out)
+        for kernel in (one for source in sources for one in source(claim, spelt_out, near)):
             for attempt in _attempts(claim, kernel, table):
                 if any(outcome_of(step) == "agree" for step in in_each_convention(attempt.step)):
                     _confirm(claim, kernel, attempt)
@@ -98,15 +114,44 @@ def _claim(site: Site) -> _Claim | None:
     if last is not None and is_call(head, "log"):
         head, last = head.args[0], f.exp(last)
     about = getattr(head, "about", None)
-    if not about or not about.given or last is None or site.chain.sides[-1].patchy:
+    if not about or not about.given or last is None or not _is_closed(site, last):
         return None
+    is_of_symbols = all(isinstance(symbol_of(one), Sym) for one in (*about.of, *about.given))
+    is_other = site.density and site.density.is_other
+    is_labelled = _LIKELIHOOD.match(name_of(head))  # type: ignore[arg-type]
+    return _Claim(site, about, last) if is_of_symbols and not is_other and not is_labelled else None
+
+
+def _likelihood(site: Site) -> _Claim | None:
+    """The chain as a claim, if words call it a likelihood, and it starts with L, ℓ or log L."""
+    head, *_, last = site.terms.sides
+    head = head.args[0] if is_call(head, "log") else head
+    is_named = head is not None and _LIKELIHOOD.fullmatch(name_of(head))
+    if not is_named or last is None or not _is_closed(site, last) or last.has(Density):
+        return None
+    if not wording.LIKELIHOOD.search(
+        f"{site.passage.before} {site.passage.sentence.section.titles[-1:]}"
+    ):
+        return None
+    is_log = isinstance(last, t.Add | t.Sum | t.Neg) or head is not site.terms.sides[0]
+    shown = [x for x in last.free_in_order() if parse(x.name).letter in GREEK]
+    named = [x for x in getattr(head, "args", ()) if x in shown]
+    return _Claim(
+        site, About(tuple(named or shown), (REST,)), f.exp(last) if is_log else last, True
+    )
+
+
+def _is_closed(site: Site, last: Term) -> bool:
     is_open = last.has(Moment, Total, t.Integral, t.Deriv) or any(
         x.spelt for x in last.find(Unknown)
     )
-    is_of_symbols = all(isinstance(symbol_of(one), Sym) for one in (*about.of, *about.given))
-    is_of_symbols &= not (site.density and site.density.is_other)
     is_exact = set(site.chain.signs) <= {"=", "∝", "~"}
-    return _Claim(site, about, last) if is_of_symbols and is_exact and not is_open else None
+    return is_exact and not is_open and not site.chain.sides[-1].patchy
+
+
+def _of_data(claim: _Claim, formula: Term, _: Sequence[Site]) -> Iterator[_Kernel]:
+    if claim.about.of and (found := likelihood(claim.site.laws, formula)):
+        yield _Kernel(found.density, "the density of the data", found.laws)
 
 
 def _of_laws(claim: _Claim, formula: Term, near: Sequence[Site]) -> Iterator[_Kernel]:
@@ -154,7 +199,8 @@ def _worked_out(claim: _Claim, formula: Term, near: Sequence[Site]) -> Iterator[
 
 def _attempts(claim: _Claim, kernel: _Kernel, table: Table) -> list[Attempt]:
     """The two comparisons in which the claim has the fewest symbols that the kernel lacks."""
-    names = [name_of(one) for one in claim.of]
+    is_exact = claim.is_likelihood and t.PI in claim.formula.walk()  # It has its constant.
+    names = [*names_in(claim.formula)] if is_exact else [name_of(one) for one in claim.of]
     variables = frozenset([*names, *(f"{name}_" for name in names)])
     found = (
         Attempt(replace(x.step, up_to="factor", variables=variables), (*kernel.laws, *x.bindings))
@@ -200,11 +246,25 @@ def _blame(claim: _Claim, kernel: _Kernel, attempt: Attempt, near: Sequence[Site
     link, problem = site.link(0, last), f"not proportional to {kernel.source}"
     failure = Judgement("undecided", f"it is {problem}", link.right.span, (read_as(step),))
     failure = replace(failure, rests_on=attempt.bindings)
-    own = [x.slip for x in repairs_of(step, site.terms) if x.side and x.slip.is_likely(step.right)]
+    slips = [one.slip for one in repairs_of(step, site.terms) if one.side]
+    # A likelihood may be negated or doubled on purpose.
+    whole = site.terms.sides[-1] if claim.is_likelihood else None
+    own = [
+        x for x in slips if x.is_likely(step.right) and not (x.old is whole and x.kind in _SCALING)
+    ]
+    own = [x for x in own if not (x.kind == "symbol" and x.old.find(t.Idx)[1:])]
     found = [(link, own)] if own else list(in_meanings(step, near, set()))
     if kernel.hidden:
         found = [(link, own)] * any(kernel.hidden <= slip.new.free for slip in own)
-    for home, slips in found[:1]:
+    if not found and not kernel.hidden and not claim.is_likelihood:
+        lost = [Repair(1, x) for x in slips if x.kind == "letter" and x.old.free <= x.new.free]
+        is_whole = not slips and not any(Comparison(step).strays) and step.right.has(Density)
+        failure = failure.weighed(
+            Evidence(hinted=bool(lost) or is_whole, doubted=site.turns_to_another_case)
+        )
+        site.found += [mended(failure, link, step, lost) if lost else failure] * failure.is_alarm
+        return failure.is_alarm
+    for home, mending in found[:1]:
         if home is not link:
             message = f"with it, the posterior on line {site.passage.line} is {problem}"
             failure = replace(failure, message=message, span=home.right.span)
@@ -213,5 +273,5 @@ def _blame(claim: _Claim, kernel: _Kernel, attempt: Attempt, near: Sequence[Site
         is_case |= home.site is not site and home.site.turns_to_another_case
         is_sure = len(found) == 1 and not (home is link and last in site.confirmed)
         failure = failure.weighed(Evidence(mended=is_sure, hinted=True, doubted=is_case))
-        home.site.found.append(mended(failure, home, step, [Repair(1, slip) for slip in slips]))
+        home.site.found.append(mended(failure, home, step, [Repair(1, slip) for slip in mending]))
     return bool(found)

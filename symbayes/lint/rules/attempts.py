@@ -8,11 +8,11 @@ from itertools import islice
 
 from symbayes import budget
 from symbayes.errors import OutOfTime
-from symbayes.lint.algebra.atoms import CONSTANT, Unknown, atoms_in, names_in, size
+from symbayes.lint.algebra.atoms import CONSTANT, Optimum, Unknown, atoms_in, names_in, size
 from symbayes.lint.algebra.comparing import Comparison, Outcome, Repair, Step
 from symbayes.lint.algebra.definitions import Expander, Meaning, general_key, key_of
 from symbayes.lint.algebra.reading import Terms
-from symbayes.lint.algebra.slips import Slip, slips_at, slips_of_letter
+from symbayes.lint.algebra.slips import Slip, rarer_slips_at, slips_at
 from symbayes.lint.context import symbols
 from symbayes.lint.context.table import Binding, Table
 from symbayes.lint.rules.customs import customary
@@ -58,16 +58,24 @@ def repairs_of(step: Step, terms: Terms) -> tuple[Repair, ...]:
     found: list[Repair] = []
     comparison = Comparison(step)
     try:
-        for finder in (slips_at, slips_of_letter):
+        for finder in (slips_at, rarer_slips_at):
             for side in (1, 0):
                 with budget.counted(WORK):
                     found += comparison.repairs(side, finder)
-            # With a symbol on one side alone, a value put for it would explain a lost letter.
-            if any(one.slip.kind != "omission" for one in found) or any(comparison.strays):
+            if any(
+                one.slip.kind not in ("omission", "factor") for one in found
+            ) or not _may_lack_letter(comparison):
                 break
     except OutOfTime:
         budget.tick(0)
     return tuple(found)
+
+
+def _may_lack_letter(comparison: Comparison) -> bool:
+    """Whether the sides have the same symbols, apart from one or those that may be left out."""
+    before, after = comparison.strays
+    is_loose = comparison.step.up_to or comparison.sides[0].has(Optimum)
+    return not after and (len(before) < 2 or bool(is_loose))
 
 
 def slips_in(step: Step, meaning: Meaning) -> list[Slip]:
@@ -108,6 +116,8 @@ def _senses(link: Link, left: Term, right: Term) -> Iterator[tuple[str, frozense
     """What may have been left out of a side, and the symbols that it is free of."""
     if link.sign != "∝" and CONSTANT not in left.free | right.free:
         yield "", frozenset()
+    if left.has(Optimum) or right.has(Optimum):
+        return
     has_letter = _LETTERS_OF_CONSTANTS & (left.free | right.free)
     if not (is_loose(link) or has_letter or _is_of_density(link)):
         return
@@ -122,7 +132,8 @@ def _senses(link: Link, left: Term, right: Term) -> Iterator[tuple[str, frozense
 
 def _is_of_density(link: Link) -> bool:
     """Whether it is a later step towards a density or its logarithm, where = may be meant for ∝."""
-    return not link.is_first and _subject(link) is not None
+    head = link.site.terms.sides[0]
+    return not link.is_first and _subject(link) is not None and not (head and head.has(t.Deriv))
 
 
 def _subject(link: Link) -> symbols.Subject | None:

@@ -107,16 +107,15 @@ class _Failure:
     def _slips(self) -> tuple[Step, list[Repair]] | None:
         """The true formula against the one that is written, with the slips that part the two."""
         link, repair = self.link, self.verdict.repair
-        if repair is None or not repair.derived or not link.places or link.sign != "=":
+        if repair is None or not repair.derived or not link.places or link.sign not in ("=", "~"):
             return None
         truth, written = terms_of(repair.text, link)[-1], link.terms[1]
         if truth is None or written is None or size(written) < _TELLING_SIZE:
             return None
         step = Step(truth, written)
         found = repairs_of(step, link.site.terms) if outcome_of(step) == "differ" else ()
-        slips = [
-            x for x in found if x.side and x.slip.kind != "factor" and x.slip.is_likely(written)
-        ]
+        own = [one for one in found if one.side and one.slip.kind not in ("factor", "symbol")]
+        slips = [one for one in own if one.slip.kind == "letter" or one.slip.is_likely(written)]
         return (step, slips) if slips else None
 
     def _evidence(self) -> Evidence:
@@ -178,6 +177,8 @@ class _Failure:
         here = self.link.site.passage
         is_own = any(law.passage is here and not law.families for law in self.selection.laws)
         is_own |= any(restates(self.link, one) for one in self.bindings if self.link.terms)
+        # A parameter that is integrated out has a distribution, which the model lacks.
+        is_known &= self.selection.own.isdisjoint(self.link.integrated)
         return self.link.site.is_excused or is_slope or is_own or not is_known
 
     @property

@@ -41,9 +41,18 @@ def judge_chain(site: Site) -> list[Judgement]:
         found = [given("a condition", aside=True)]
     if not any(one.status == "refuted" for one in found) and not site.is_excused:
         _bind(site)
-        if update := update_of(site, found):
+        if update := _is_of_posterior(site) and update_of(site, found):
             table.bind(update)
     return found
+
+
+def _is_of_posterior(site: Site) -> bool:
+    about = symbols.law_in(site.chain.sides[0].node)
+    if about is None or not about.given:
+        return False
+    words = (site.passage.before, *site.passage.sentence.section.titles[-1:])
+    is_said = "∝" in site.chain.signs and any(map(wording.POSTERIOR.search, words))
+    return is_said or laws.is_posterior(about, site.table)
 
 
 def _bind(site: Site) -> None:

@@ -44,7 +44,8 @@ def total_mass(link: Link) -> Judgement | None:
 
     A density of a vector or a matrix is taken in one dimension.
     """
-    about, body, variable = link.site.density, link.terms[1], _variable(link)
+    body, variable = link.terms[1], _variable(link)
+    about = link.site.density or getattr(link.terms[0], "about", None)
     if about is None or len(about.of) != 1 or body is None or link.sign != "=" or not variable:
         return None
     x = variable.base if isinstance(variable, t.Pow) else variable
@@ -144,7 +145,8 @@ def _totals(body: Term, x: Sym) -> Iterator[t.Binder]:
     else:
         powers = [p for p in parts if isinstance(p, t.Pow) and p.base == x and p.exponent.free]
         roots = (part.args[0] for part in parts if is_call(part, "log", "sqrt"))
-        is_positive = powers or any({x, x**3} & {*dict(signed_factors(one))} for one in roots)
+        odd = (one for one in (body, *roots) if {x, x**3} & {*dict(signed_factors(one))})
+        is_positive = powers or any(odd)
         yield from (t.Integral(body, x, low, INF) for low in (NEG_INF, ZERO)[bool(is_positive) :])
         if x.name in ("n", "k") and t.PI not in body.walk():
             yield from (t.Sum(body, x, low, INF) for low in (ZERO, ONE))

@@ -8,10 +8,11 @@ from functools import lru_cache
 from symbayes.errors import SymbayesError
 from symbayes.lint.algebra.atoms import About, Unknown
 from symbayes.lint.algebra.reading import Notation, readings
+from symbayes.lint.context.pages import Page
 from symbayes.lint.context.statements import Chain, chains
 from symbayes.lint.context.table import Binding
 from symbayes.model import terms as t
-from symbayes.model.family import Density, Family
+from symbayes.model.family import Density
 from symbayes.model.parts import root_of, summands, swapped
 from symbayes.model.terms import Idx, Sym, Term
 from symbayes.reader import syntax as s
@@ -60,11 +61,12 @@ def factors_of(bindings: Sequence[Binding], shown: frozenset[str]) -> dict[Bindi
     A definition such as y = Xβ + ε gives y the factor of its noise.
     """
     laws = (one for one in bindings if one.kind == "law" and one.known)
-    factors = {
-        law: factor for law in laws if (factor := _declared(law.text, law.macros, law.families))
-    }
+    factors = {law: factor for law in laws if (factor := _declared(law))}
     for definition in (one for one in bindings if one.kind == "definition"):
-        for noise, factor in list(_observed(definition, factors))[:1]:
+        declared = {root for one in factors.values() for root in one.roots}
+        for noise, factor in [x for x in _observed(definition, factors) if x[1].roots - declared][
+            :1
+        ]:
             factors = {law: one for law, one in factors.items() if law is not noise}
             factors[definition] = factor
     stems = {name.rstrip("_").removesuffix("bar") for name in shown}
@@ -85,10 +87,12 @@ def _observed(
 
 
 @lru_cache(maxsize=256)
-def _declared(text: str, macros: tuple[str, ...], families: tuple[Family, ...]) -> Factor | None:
+def _declared(law: Binding) -> Factor | None:
     """The factor that a declaration states, with the ranges that come after it."""
+    text, macros, page = law.text, law.macros, law.passage.page if law.passage else Page()
     with suppress(SymbayesError):
-        notation = Notation(conventions=families if len(families) == 1 else ())
+        families = law.families if len(law.families) == 1 else ()
+        notation = Notation(conventions=families, indices=page.indices, sizes=page.sizes)
         chain, *ranges = chains(text, macros)
         nodes = [side.node for side in chain.sides]
         head, *_, density = next(readings(text, nodes, notation, chain.is_law)).sides

@@ -11,7 +11,6 @@ from functools import cached_property
 
 from symbayes.lint.algebra.atoms import (
     Moment,
-    OfMatrix,
     Root,
     Total,
     Unknown,
@@ -152,6 +151,8 @@ class Failure:
     def _is_mimicked(self, repair: Repair) -> bool:
         """Whether a fact that was left unsaid would have the same effect as the slip."""
         slip, (before, after) = repair.slip, self.comparison.strays
+        if slip.kind == "exchange":  # The two may be alike, or the step be about a symmetry.
+            return self.sides[repair.side].has(Moment, Unknown, t.Integral) or self.link.is_first
         if slip.kind == "symbol":
             is_averaged = self.sides[repair.side].has(Moment) and name_of(slip.old) not in after
             is_valued = (before and not self.sides[0].has(t.Deriv)) or (after and not repair.side)
@@ -185,20 +186,13 @@ class Failure:
     def _is_telling(self, repair: Repair) -> bool:
         slip, meanings = repair.slip, self.attempt.step.meanings
         if slip.kind in ("two", "one", "number", "letter"):
-            return len(meanings) < _MOST_TRUSTED and not self._has_projections
+            return len(meanings) < _MOST_TRUSTED
         if slip.kind != "symbol" or isinstance(slip.old, t.Num):
             return True
         if name_of(slip.old) in self.comparison.strays[1]:
             return not self.link.is_first or (self.link.left.name is None and not meanings)
         is_plain = not meanings and not any(side.has(Moment, Unknown) for side in self.sides)
         return is_plain and (repair.side == 1 or name_of(slip.old) == name_of(slip.new))
-
-    @property
-    def _has_projections(self) -> bool:
-        """Whether it inverts two products such as XᵀX, which square samples make too much alike."""
-        powers = (part for side in self.comparison.sides for part in side.find(t.Pow))
-        inverted = {one.base for one in powers if one.exponent == -t.ONE and one.base.has(OfMatrix)}
-        return len(inverted) > 1
 
     @cached_property
     def _is_left_confirmed(self) -> bool:

@@ -68,6 +68,7 @@ def joint_density(about: About, laws: Sequence[Binding], formula: Term) -> Joint
     """
     roots, given = ({symbol_of(one) for one in half} for half in (about.of, about.given))
     factors = _in_precision(factors_of(laws, names_in(t.Vec((formula, *given)))), laws, roots)
+    factors = _for_one_draw(factors, about, formula)
     priors = {law: one for law, one in factors.items() if one.roots & roots}
     data = {law: one for law, one in _given(factors, given) if roots & one.density.free - one.roots}
     data = {law: one for law, one in data.items() if law not in priors}
@@ -85,6 +86,30 @@ def joint_density(about: About, laws: Sequence[Binding], formula: Term) -> Joint
         unknowns | {x for one in data.values() for x in one.density.free & _PARAMETERS}
     ) - roots
     return Joint(t.mul(*filter(None, parts)), (*priors, *data), unknowns) if all(parts) else None
+
+
+def likelihood(laws: Sequence[Binding], formula: Term) -> Joint | None:
+    """The density of the data, if just one variable that the formula shows has no dependant."""
+    factors = factors_of(laws, shown := names_in(formula))
+    unknowns = _unknowns(factors.values(), factors.values())
+    stems = {Sym(name.rstrip("_").removesuffix("bar")) for name in shown}
+    data = [x for x in factors.items() if x[1].roots <= stems - unknowns and x[0].is_named]
+    data += [x for x in factors.items() if x[0].kind == "definition"]
+    found = _fitted(_as_draws(data[0][1], formula), (), formula) if len(data) == 1 else None
+    return Joint(found, (data[0][0],), frozenset()) if found else None
+
+
+def _for_one_draw(
+    factors: dict[Binding, Factor], about: About, formula: Term
+) -> dict[Binding, Factor]:
+    """The factors with z for zₙ, if the laws are of entries and the formula drops their index."""
+    own = [x for one in factors.values() for x in one.variables if isinstance(x, Idx)]
+    dropped = {x.index for x in own if x.base in about.of and name_of(x) not in names_in(formula)}
+    if not dropped or formula.has(t.Seq):
+        return factors
+    entries = (x for one in factors.values() for x in one.density.find(Idx) if x.index in dropped)
+    plain: dict[Term, Term] = {entry: entry.base for entry in entries}
+    return {law: one.with_put(plain | {x: x for x in dropped}) for law, one in factors.items()}
 
 
 def _given(factors: dict[Binding, Factor], given: set[Term]) -> list[tuple[Binding, Factor]]:

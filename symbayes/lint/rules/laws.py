@@ -87,12 +87,24 @@ def declare(link: Link, about: symbols.Subject) -> Judgement:
     old = link.site.table.law(about.of[0])
     # A formula that contradicts a law, with no word of a new one, may be any variable's.
     is_rival = old and old.is_near(passage) and not (families or passage.assumed)
-    is_known = not is_rival and not (families and link.site.is_unusual)
+    is_known = not is_rival and not (families and (link.site.is_unusual or _is_by_mean(link)))
     link.site.table.bind(replace(binding, macros=chain.macros, families=families, known=is_known))
     return given(f"the distribution of {parse(about.of[0]).text}")
 
 
-def declare_named(link: Link) -> None:
+def _is_by_mean(link: Link) -> bool:
+    """Whether μ is a parameter of a family that has no mean among its own, as in NB(μ, ν)."""
+    call, families = call_of(s.bare(link.right.node)), symbols.families_of(link.right.node)
+    names = [symbols.named_by(one) for one in s.listed(call[1])] if call else []
+    has_mean = any(not {"mean", "location"}.isdisjoint(one.roles) for one in families)
+    return (
+        not has_mean
+        and len(names) > 1
+        and any(x and symbols.letter(x) == "mu" for x in names[-2:-1])
+    )
+
+
+def declare_named(link: Link, *, stated: bool) -> None:
     """Where Beta(μ | a, b) is written out, a reader takes μ to have it, if it has no law yet."""
     (name, body), passage = call_of(s.bare(link.left.node)) or (None, None), link.site.passage
     of, parameters = split_bar(body) if body else ([], [])
@@ -109,7 +121,7 @@ def declare_named(link: Link) -> None:
             passage,
             macros,
         )
-        link.site.table.bind(Binding("law", about.of[0], *fields, families=families, stated=False))
+        link.site.table.bind(Binding("law", about.of[0], *fields, families=families, stated=stated))
 
 
 def _ranges(link: Link) -> list[Chain]:

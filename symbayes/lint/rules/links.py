@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
-from symbayes.lint.algebra.atoms import size
+from symbayes.lint.algebra.atoms import Total, size
 from symbayes.lint.algebra.reading import Notation, Terms, readings
 from symbayes.lint.context import symbols, wording
 from symbayes.lint.context.passages import Passage
@@ -12,7 +12,7 @@ from symbayes.lint.context.statements import EQUALITIES, Chain, Side
 from symbayes.lint.context.table import Binding, Table
 from symbayes.lint.rules.conventions import Conventions
 from symbayes.lint.rules.judgements import Judgement
-from symbayes.model.terms import Call, Term
+from symbayes.model.terms import Call, Integral, Term
 from symbayes.reader import Span
 
 _TENDS = re.compile(r"\\(?:to|rightarrow)\s*[-+]?\s*(?:0|\\infty)[\s.,)]*$")
@@ -58,17 +58,22 @@ class Site:
         return symbols.density_of(self.chain.sides[0].node)
 
     @cached_property
-    def _how(self) -> tuple[Chain, Notation]:
-        shown = frozenset(name for name in self.table.functions if name[0] in self.chain.formula)
-        return self.chain, Notation(shown, self.conventions.settings, self.table.page.indices)
+    def notation(self) -> Notation:
+        table, text = self.table, self.chain.formula
+        functions, matrices = (
+            frozenset(name for name in known if name[0] in text)
+            for known in (table.functions, table.shapes.matrices - table.functions)
+        )
+        page, settings = self.passage.page, self.conventions.settings
+        return Notation(functions, settings, page.indices, page.sizes, matrices)
 
     @cached_property
     def terms(self) -> Terms:
-        return usual_terms(*self._how)
+        return usual_terms(self.chain, self.notation)
 
     def others(self, link: "Link") -> tuple[Terms, ...]:
         """The chain in the other common readings of one link."""
-        return other_terms(*self._how, link.left.node.span.to(link.right.node.span))
+        return other_terms(self.chain, self.notation, link.left.node.span.to(link.right.node.span))
 
     @cached_property
     def is_excused(self) -> bool:
@@ -148,6 +153,11 @@ class Link:
         return tuple(dict.fromkeys((*self.left.asked, *self.right.asked)))
 
     @property
+    def integrated(self) -> set[str]:
+        """The variables of its integrals, and of its sums with no limits."""
+        return {part.var.name for x in self.terms if x for part in x.find(Integral, Total)}
+
+    @property
     def has_foreign_notation(self) -> bool:
         """Whether it has a cross product, an unlikely ψ or Φ, or a range that runs into it."""
         calls = {part.name for term in self.terms if term for part in term.find(Call)}
@@ -156,7 +166,7 @@ class Link:
         return bool(
             is_run_on
             or _CROSS.search(self.text)
-            or (is_short and calls & self.site.table.page.foreign)
+            or (is_short and calls & self.site.passage.page.foreign)
         )
 
     def placed(self, span: tuple[int, int]) -> Span | None:

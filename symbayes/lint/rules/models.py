@@ -174,7 +174,7 @@ def _definitions(link: Link, reach: frozenset[str], variables: Sequence[str]) ->
 
 def _without_priors(laws: list[Binding], link: Link, names: Sequence[str]) -> list[Binding]:
     """In E[y] = nθ, θ is a parameter even if it has a prior."""
-    plain = link.symbols - {*link.asked, *names} if link.sign != "~" else frozenset()
+    plain = link.symbols - {*link.asked, *names, *link.integrated} if link.sign != "~" else set()
     return [*laws[:1], *(one for one in laws[1:] if one.subject not in plain)]
 
 
@@ -262,6 +262,10 @@ def _guessed(link: Link, name: str) -> Iterator[Binding]:
 def _member(family: Family, letters: frozenset[str], link: Link) -> str | None:
     """The family with the usual letters that best match those in use."""
     choices = [choice.split() for choice in family.letters]
+    own = [
+        name for name in letters - {*_CONSTANTS, *_COUNTERS} if symbols.letter(name) not in "xyz"
+    ]
+    choices += [own] if len(own) == len(family.parameters) == 1 and family.size else []
     counts = [len({name.removesuffix("^2") for name in one} & letters) for one in choices]
     if not counts or not max(counts):
         return None

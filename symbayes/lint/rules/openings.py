@@ -35,7 +35,7 @@ def judge_opening(link: Link) -> Judgement:
         return given(f"it defines {link.left.text}")
     if symbols.families_of(link.left.node) and not link.right.asked and not site.is_unusual:
         found = best(_of_named_density(link)) or given("the density of a family")
-        laws.declare_named(link)
+        laws.declare_named(link, stated=found.holds)
         return found
     meaning = solved(left, t.ONE) if link.sign in CHECKED else None
     if meaning is None:
@@ -81,6 +81,8 @@ def _of_symbol(link: Link, head: Term) -> Judgement:
                 ),
             ]
         )
+    if found is None and getattr(head, "about", None) and t.PI in (link.terms[1] or head).walk():
+        found = total_mass(link)
     is_instance = isinstance(head, Unknown) and key_of(head) != general_key(head)
     for rule in (by_last_row, by_algebra) if is_instance or not site.passage.assumed else ():
         found = found if _is_decisive(found) else rule(link)

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from symbayes.lint.algebra.reading import Notation
 from symbayes.lint.algebra.slips import cancels_more
 from symbayes.lint.context.statements import chains
 from symbayes.lint.context.table import Binding
@@ -45,4 +44,4 @@ def is_small(verdict: Verdict, link: Link) -> bool:
 
 
 def terms_of(claim: str, link: Link) -> Sequence[Term | None]:
-    return usual_terms(chains(claim, link.site.chain.macros)[0], Notation()).sides
+    return usual_terms(chains(claim, link.site.chain.macros)[0], link.site.notation).sides

@@ -14,10 +14,10 @@ from symbayes.reader.shapes import split_bar
 
 
 def update_of(site: Site, found: Sequence[Judgement]) -> Binding | None:
-    """The chain as the law of its variable, if it ends in a closed formula for a posterior."""
+    """A chain about a posterior as the law of its variable, if it ends in a closed formula."""
     chain, (head, *_, last) = site.chain, site.chain.sides
-    about = site.density or (symbols.law_of(head.node) if chain.is_law else None)
-    if not about or about.of[1:] or about.is_other or not symbols.is_on_data(about):
+    about = symbols.law_in(head.node)
+    if not about or about.of[1:] or about.is_other:
         return None
     families, term = symbols.families_of(last.node), site.terms.sides[-1]
     if last.patchy or term is None or term.has(Unknown, Moment) or any(x.is_alarm for x in found):
@@ -48,6 +48,8 @@ def given_update(link: Link, variables: Sequence[str]) -> tuple[Link, Binding] |
     if update is None or not _is_given_alike(link, update):
         return None
     left, right = (_unconditioned(side, site.chain.macros) for side in (link.left, link.right))
+    if "MAP" in left.text:
+        left = supplied(rf"\mathrm{{mode}}({update.variable})")
     return under(replace(link, left=left, right=right), update), update
 
 

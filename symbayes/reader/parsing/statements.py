@@ -90,9 +90,10 @@ def _trimmed(tokens: Tokens) -> Tokens:
 def _statements(tokens: Tokens, remarks: list[Span]) -> tuple[s.Statement, ...]:
     lines: list[Tokens] = []
     for line in _cut(tokens, "row"):
+        is_new = bool(lines) and _relates(lines[-1]) and _starts_left_side(line)
         if not (line := _trimmed(_without_columns(line, remarks, bool(lines)))):
             continue
-        if lines and (line[0].sign in _BINARY or lines[-1][-1].sign in _BINARY):
+        if lines and ((line[0].sign in _BINARY and not is_new) or lines[-1][-1].sign in _BINARY):
             repeated = line[0].sign == lines[-1][-1].sign
             lines[-1] += line[repeated:]
         else:
@@ -110,6 +111,13 @@ def _statements(tokens: Tokens, remarks: list[Span]) -> tuple[s.Statement, ...]:
         if (line[-1].kind, line[-1].text) == ("joint", "otherwise"):
             found[start:] = _zero_otherwise(found[start:])
     return gathered(tuple(found))
+
+
+def _starts_left_side(line: Tokens) -> bool:
+    """Whether a row is like −x &= y, whose minus is in the column of the left sides."""
+    first, second, *_ = [*_cut(line, "&"), []]
+    is_aligned = any(map(_is_relation, [*first[-1:], *second[:1]]))
+    return bool(first and second) and first[0].sign == "-" and is_aligned
 
 
 def _apart_from_zero(line: Tokens) -> Tokens:

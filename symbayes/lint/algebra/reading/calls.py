@@ -251,7 +251,8 @@ class Reader(DensityReader):
             return True
         is_simple = written(body) is not None or isinstance(body, s.Number)
         is_density = head.stem in _DENSITIES and is_simple and lone(body) != head.name
-        if head.name in self.bare or head.name in self.bound or head.letter == "e":
+        is_matrix = head.name in self.notation.matrices and isinstance(body, s.Terms)
+        if is_matrix or head.name in self.bare or head.name in self.bound or head.letter == "e":
             return is_density and fence.opener == "("
         if not is_letter(head.letter) or head.font in ("rm", "bb", "cal"):
             return True

@@ -98,7 +98,8 @@ class OperatorReader(SymbolReader):
     def _usual_size(self, index: str) -> Sym:
         usual = _USUAL_SIZES.get(index, ())
         shown = [name for name in usual if name in self.bare]
-        return Sym((*shown, *usual, f"size of {index}")[0])
+        own = [size for letter, size in self.notation.sizes if letter == index]
+        return Sym((*own, *shown, *usual, f"size of {index}")[0])
 
     def _integral(self, items: Items, place: int) -> tuple[Term, int]:
         operator, at = items[place], integrals._differential(items, place)

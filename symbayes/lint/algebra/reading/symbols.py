@@ -37,12 +37,14 @@ _SHOWS_MATRICES = re.compile(r"\^\s*\{?\s*(?:-\s*1|T|\\(?:top|math|text|inter|pr
 
 @dataclass(frozen=True)
 class Notation:
-    """What the page has shown of its notation: its own `functions`, its `conventions`, and the
-    letters that are `indices` on it."""
+    """What the page has shown of its notation: its own `functions` and `matrices`, its
+    `conventions`, the letters that are `indices` on it, and the usual `sizes` of those."""
 
     functions: frozenset[str] = frozenset()
     conventions: tuple[Family, ...] = ()
     indices: tuple[str, ...] = INDEX_LETTERS
+    sizes: tuple[tuple[str, str], ...] = ()
+    matrices: frozenset[str] = frozenset()
 
 
 class SymbolReader(Expressions):
@@ -67,9 +69,9 @@ class SymbolReader(Expressions):
         limits = [limits_of(node) for node in nodes if s.is_series(node)]
         self.ranges = {one.name: one.high for one in limits if one.name and one.high}
         running = {*notation.indices, *(one.name for one in limits)}
-        running |= {"1"} if s.has_dots(nodes) else set()
         symbols = [one for node in nodes if (one := written(node))]
         self.indexed = {one.stem for one in symbols if running.intersection(map(label, one.parts))}
+        self.indexed |= {stem for node in nodes for stem in _beside_dots(node)}
         rows = [node.items for node in nodes if isinstance(node, s.Row)]
         heads = (head for row in rows for head, after in pairwise(row) if bracket_of(after))
         called = {id(part) for head in heads for part in head.walk()}
@@ -191,6 +193,17 @@ def bracket_of(node: s.Node) -> s.Fence | None:
     """The brackets that a node is, under its scripts."""
     inner = s.innermost(node)
     return inner if isinstance(inner, s.Fence) and inner.opener in ("(", "[", "\\{", "{") else None
+
+
+def _beside_dots(node: s.Node) -> set[str]:
+    """The letters whose entries a sum, a product or a list with dots runs through."""
+    items = node.children()
+    dots = next((place for place, item in enumerate(items) if s.is_sign(item, "…")), 0)
+    before, after = (
+        [x for one in half for x in symbols_in(one)] for half in (items[:dots], items[dots:])
+    )
+    firsts = {one.stem for one in before if "1" in map(label, one.parts)}
+    return firsts & {one.stem for one in after} or firsts
 
 
 def _is_label(head: Written, power: s.Fence) -> bool:
