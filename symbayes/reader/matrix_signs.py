@@ -26,7 +26,7 @@ _OPERATIONS = (
     rf"\^\s*\{{*\s*-?\s*{_T}|ᵀ|\^\{{?-T|\\(?:det|[tT]r|diag|otimes|trans|T)\b|⊗|\.T\b",
     r"(?<![A-Za-z])(?:[tT]r|[tT]race|[dD]et|[dD]iag|logdet)\s*\}*\s*(?:\\[,!]\s*)?[(\[\\{A-Z]",
     r"\\(?:Gamma|psi)_\{?[pdD]\}?\s*(?:\\left)?\(",
-    r"\bmatri(?:x|ces)\b|[(\[]\s*\\begin\{array\}\{[clr|]{2}",
+    r"\b(?:matri(?:x|ces)|eigenvalues)\b|[(\[]\s*\\begin\{array\}\{[clr|]{2}",
 )
 _DECLARATIONS = (
     r"\\begin\{[bvB]matrix\}|\\begin\{p?matrix\}(?:(?!\\end).){0,200}&",
@@ -36,7 +36,7 @@ _DECLARATIONS = (
     r"\bfull[- ](?:\w+[- ])?rank\b|\b(?:is|are) (?:symmetric|orthogonal|diagonal)\s*$",
     r"Wish|\bMVN|MvNormal|\\mathcal\{(?:W|MN|IW)\}|\bIW\(|\bW_\w\(|\bN_[dpk]\(|covariance\s*=",
     r"N\}?(?:_\w)?\s*(?:\\left)?\([^~]{0,80}(?<![.…])(?<!dots),"
-    r"[^,()]{0,20}(?:\\Sigma|Σ|\bSigma|\bI\b|\bI_)",
+    r"[^,()]{0,20}(?:\\Sigma|Σ|\bSigma|(?<![A-Za-z])I(?![A-Za-z]))",
 )
 _DECLARED = "(?s)" + "|".join(_DECLARATIONS)  # It is compiled only if it is needed.
 _SURE = re.compile("|".join(_OPERATIONS + _DECLARATIONS), re.DOTALL)
@@ -44,15 +44,22 @@ _INFORMATION = re.compile(r"\s*(?:\\\w+\{)?[IJ]\}?(?:_\w)?(?:\\left)?\([^=]*,[^=
 _LAW = re.compile(r"~|∼|\\sim\b|∝|\\propto")
 _RAISED_T = re.compile(r"\^\s*(?:T|\{\s*(?:\*|\(\w\))?\s*T\s*\})")
 _SERIES = re.compile(r"(?:\\sum|\\prod|[∑∏])(?:\\limits)?(?:_(?:\{[^{}]*\}|\w))?\s*\^\s*\{?T")
+_LOW = r"\}?(?:_(?:\w|\{[^{}]*\}))?"
+_PRIME = r"(?:'|\^\{?\\prime\}?)"
 _PRIMED = re.compile(
-    rf"{_CAPITAL}\}}?'\s*(?:{_BOLD})?{_CAPITAL}|\)'\s*(?:\(|\\left\(|{_BOLD}|{_CAPITAL})"
+    rf"{_CAPITAL}{_LOW}{_PRIME}\s*(?:{_BOLD})?{_CAPITAL}"
+    rf"|({_CAPITAL}){_LOW}\s*(?:{_BOLD})?{_CAPITAL}{_LOW}\s*(?:{_BOLD})?\1{_LOW}{_PRIME}"
+    rf"|(\\?[a-z]+){_LOW}{_PRIME}\s*(?:{_BOLD})?{_CAPITAL}{_LOW}(?:\^\{{-1\}})?\s*(?:{_BOLD})?\2"
+    rf"|\)'\s*(?:\(|\\left\(|{_BOLD}|{_CAPITAL})"
 )
+_DIFFERENTIAL = re.compile(rf"\((?:d|\\partial|\\\w+\{{d\}})\s*(?:{_BOLD})?{_CAPITAL}\}}?\)")
 _BOLD_MATRIX = re.compile(
-    rf"{_BOLD}{_CAPITAL}\s*\}}?(?:_(?:\w|\{{\w*\}}))?\s*(?:\^\{{-1\}}|{_BOLD})"
+    rf"{_BOLD}{_CAPITAL}\s*{_LOW}\s*(?:\^\{{-1\}}|{_BOLD})"
     r"|[𝐀-𝐙𝑨-𝒁]\s*(?:\^\{?-1|⁻¹|[𝐀-𝐳𝑨-𝒛])"
 )
 _VECTOR_SPACE = re.compile(
-    _BOLD + _CAPITAL + r"|(?:\\mathbb\s*\{?R\}?|ℝ|\\R|in R)\s*\^\s*[{(]?[A-Za-z1-9]"
+    _BOLD + _CAPITAL + r"|N\}?(?:\\left)?\([^~]{0,80},[^~]{0,30}(?:Lambda|Λ|Omega|Ω)"
+    r"|(?:\\mathbb\s*\{?R\}?|ℝ|\\R|in R)\s*\^\s*[{(]?[A-Za-z1-9]"
 )
 
 
@@ -85,7 +92,8 @@ def by_either_reader(
         return numbers()
     formulas = _formulas(text, texts, ())
     is_sure, has_laws = any(map(_is_sure, formulas)), any(map(_LAW.search, formulas[1:]))
-    is_declared = any(re.search(_DECLARED, one) for one in formulas)
+    # The reader of numbers would take X′ for another letter than X.
+    is_declared = any(re.search(_DECLARED, one) or _PRIMED.search(one) for one in formulas)
     if (is_declared and not _INFORMATION.match(text)) or (is_sure and not has_laws):
         try:
             return matrices(texts)
@@ -121,7 +129,7 @@ def texts_of(given: object) -> tuple[Given, ...] | None:
 
 
 def _is_sure(text: str) -> bool:
-    return bool(_SURE.search(text) or _PRIMED.search(text) or _BOLD_MATRIX.search(text))
+    return any(signs.search(text) for signs in (_SURE, _PRIMED, _BOLD_MATRIX, _DIFFERENTIAL))
 
 
 def _formulas(text: str, givens: Sequence[Given], macros: Macros) -> list[str]:

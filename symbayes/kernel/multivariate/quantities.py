@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from symbayes.errors import CannotDerive
 from symbayes.kernel.lemmas import definition, stationary_point
+from symbayes.kernel.matrices.gradients import without_gradients
 from symbayes.kernel.multivariate.inference import Inference, inner_product
 from symbayes.kernel.multivariate.kernels import like
 from symbayes.model import functions as f
@@ -106,7 +107,10 @@ class Quantities(Inference):
     def _statistic(self, stat: Stat, given: Symbols) -> Term:
         first, shortest = stat.args[0], self.algebra.shortest
         if stat.name == "mean":
-            return shortest(self.mean(self.closed(first), given))
+            body = self.closed(first)
+            if all(shape(x.var).columns == t.ONE for x in body.find(m.Gradient)):
+                body = without_gradients(body)  # In a symmetric matrix, conventions differ.
+            return shortest(self.mean(body, given))
         if stat.name == "mode":
             peak, needs = self.kernel(self.closed(first), given).peak()
             self.cite(stationary_point.LEMMA)

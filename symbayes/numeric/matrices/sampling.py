@@ -6,7 +6,7 @@ A symbol gets its value when it is first looked up, so a family xᵢ has just th
 from __future__ import annotations
 
 import random
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import product
 
 from flint import fmpq
@@ -23,6 +23,8 @@ from symbayes.numeric.matrices.evaluator import Evaluator, Indices, MatrixPoint
 
 SQUARE_FROM = 24
 """The attempt from which sizes may be equal. A claim may be defined only for square matrices."""
+_LONG_FROM, _LONG = 12, 11
+"""From this attempt on, one size is long enough for the others to fit in it side by side."""
 _MAX_SIZE = 60
 
 
@@ -50,11 +52,15 @@ class Sampler:
         for fact in self.conditions:
             if isinstance(fact, m.Is):
                 self.qualities.setdefault(fact.matrix, set()).add(fact.quality)
+                if "definite" in fact.quality and isinstance(fact.matrix, t.Add):
+                    for letter in fact.matrix.free:
+                        self.qualities.setdefault(letter, set()).add("dominant")
                 self.has_blocks |= not isinstance(fact.matrix, m.Mat | t.Idx)
         bounds = [f for f in self.conditions if isinstance(f, t.Relation | t.Each)]
         self.ties = [tie for fact in bounds if (tie := _tie(fact, self.sizes))]
         self.sizes += [x for tie in self.ties for x in tie if x not in self.sizes]
         self.bounded = free_in(bounds)
+        self.bases = {*filter(None, map(_orthonormal, bounds))}
 
     def draw(self, attempt: int, *, small: bool) -> Draw:
         """The point of this number. A `small` one is easy to read, and any other is generic."""
@@ -69,6 +75,7 @@ class Draw:
         for size, value in sampler.ties:
             self.point[size] = self.point[value]
         self._sizer = Evaluator(self.lookup)
+        self._bases: dict[Term, list[list[Value]]] = {}
 
     def _sizes(self) -> list[Value]:
         count = len(self.sampler.sizes)
@@ -82,6 +89,8 @@ class Draw:
         if self.sampler.compact:
             return [fmpq(2 + ((self.attempt + 1) >> place) % 2) for place in range(count)]
         self.random.shuffle(sizes)
+        if self.attempt >= _LONG_FROM and count > 2:
+            sizes[self.attempt % count] = fmpq(_LONG)
         return sizes
 
     def lookup(self, key: Term) -> Value:
@@ -89,7 +98,7 @@ class Draw:
             self.point[key] = self.fresh(key)
         return self.point[key]
 
-    def places(self, fact: Term) -> list[tuple[Term, Indices]]:
+    def places(self, fact: Term) -> Sequence[tuple[Term, Indices]]:
         """The instances of a condition: one for each member in use, if it is about a family."""
         if isinstance(fact, m.Is) and isinstance(fact.matrix, m.Mat):
             members: list[Term] = [
@@ -99,13 +108,13 @@ class Draw:
         indices = sorted(
             _indices_in([fact]).intersection(fact.free).difference(self.sampler.sizes), key=str
         )
-        used = [
-            key.indices for key in self.point if isinstance(key, t.Idx) and key.root in fact.free
-        ]
-        values = {tuple([self._sizer(x) for x in one]) for one in used if len(one) == len(indices)}
-        return [(fact, dict(zip(indices, one, strict=True))) for one in sorted(values)] or [
-            (fact, {})
-        ]
+        keys = [key for key in self.point if isinstance(key, t.Idx) and key.root in fact.free]
+        used = {tuple([self._sizer(x) for x in key.indices]) for key in keys}
+        values = {one for one in used if len(one) == len(indices)}
+        singles = [one[0] for one in used if len(one) == 1]
+        values = values or {*product(singles, repeat=len(indices))}
+        places = [(fact, dict(zip(indices, one, strict=True))) for one in sorted(values)]
+        return places or [(fact, {})]
 
     def fresh(self, key: Term) -> Value:
         """A new value for a symbol, or for a member of an indexed one."""
@@ -115,6 +124,12 @@ class Draw:
         rows, columns = (self._sizer.size(size) for size in root.shape)
         if max(rows, columns) > _MAX_SIZE:
             raise TooLarge(f"a claim is tested only with up to {_MAX_SIZE} rows and columns")
+        if isinstance(key, t.Idx) and root in self.sampler.bases and columns == 1:
+            if root not in self._bases:
+                self._bases[root] = a.rows_of(self._orthogonal(rows, rows))
+            return a.from_rows(
+                [[x] for x in self._bases[root][(self._sizer.whole(key.index) - 1) % rows]]
+            )
         stated = self.sampler.qualities
         return self._matrix(rows, columns, stated.get(root, set()) | stated.get(key, set()))
 
@@ -152,7 +167,8 @@ class Draw:
                 cells[i][j] = 0
             elif j < i and (is_definite or "symmetric" in qualities):
                 cells[i][j] = cells[j][i]
-        if is_definite or "diagonal" in qualities or any("triangular" in q for q in qualities):
+        is_heavy = "diagonal" in qualities or ("dominant" in qualities and self.attempt > 1)
+        if is_definite or is_heavy or any("triangular" in q for q in qualities):
             self._make_dominant(cells)
         return a.from_rows(cells)
 
@@ -179,6 +195,14 @@ def _indices_in(terms: Iterable[Term]) -> set[t.Sym]:
         elif isinstance(part, m.Entry):
             found |= part.row.free | part.column.free
     return found
+
+
+def _orthonormal(fact: Term) -> Term | None:
+    """The u of uᵢᵀuⱼ = δᵢⱼ."""
+    match fact:
+        case t.Relation("=", m.MatMul((m.Transpose(t.Idx(u)), t.Idx(same))), t.Call("delta")):
+            return u if u == same else None
+    return None
 
 
 def _tie(fact: Term, sizes: list[t.Sym]) -> tuple[t.Sym, t.Sym] | None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -13,6 +14,7 @@ from symbayes.model import functions as f
 from symbayes.model import matrices as m
 from symbayes.model import terms as t
 from symbayes.model.family import Family
+from symbayes.model.parts import free_in
 from symbayes.model.quantities import ArgMin
 from symbayes.model.substitution import fresh, replaced
 from symbayes.model.terms import Sym, Term
@@ -28,6 +30,7 @@ Items = Sequence[s.Node]
 FREE_INDICES = ("i", "j")
 _BINARY = {"kron": m.Kronecker, "hadamard": m.Hadamard}
 _MAX_DEPTH = 150
+_WIDE = re.compile(r"\\[;: ]")
 _OBJECTIVES = ("f", "ell", "l", "loss")
 
 
@@ -54,6 +57,7 @@ class Vocabulary:
       are `known_by_moments`. `densities` are the letters for the densities of the model.
     - `laws` are the letters that name a distribution, as the p of p = N(m, S) does.
     - `conventions` are the families that the caller has chosen among those of one name.
+    - `varied` are the letters whose differential is written, as that of X is in tr(A dX).
     """
 
     spelling: Spelling = field(default_factory=Spelling)
@@ -71,6 +75,7 @@ class Vocabulary:
     conventions: list[Family] = field(default_factory=list)
     known_by_moments: list[str] = field(default_factory=list)
     families: dict[str, Function] = field(default_factory=dict)
+    varied: list[str] = field(default_factory=list)
 
     def declares(self, name: str) -> bool:
         return any(d.plain(name) == d.plain(one) for one in self.declared)
@@ -89,6 +94,8 @@ class Drafting:
         self.text, self.vocabulary, self.spelling = text, vocabulary, vocabulary.spelling
         self.bound: list[str] = []
         self.arguments: dict[str, Term] = {}
+        self.typed: dict[str, str] = {}
+        """How each of the `arguments` was spelt."""
         self.unknown: dict[Sym, s.Node] = {}
         self.doubts: list[str] = []
         self.products: list[list[tuple[Term, Span]]] = []
@@ -131,11 +138,17 @@ class Drafting:
         signed = [t.Neg(x) if sign == "-" else x for sign, x in zip(node.signs, parts, strict=True)]
         if isinstance(first := signed[0], ArgMin):
             return replace(first, body=t.add(first.body, *signed[1:]))
-        for earlier, later in pairwise(signed):
-            binders = [part.var for part in earlier.find(t.Sum)]
-            if any(var in later.free and var.name not in self.bound for var in binders):
+        found = signed[:1]
+        for later in signed[1:]:
+            indices = [x.var for x in found[-1].find(t.Sum) if x.var.name not in self.bound]
+            if later.free.isdisjoint(indices):
+                found.append(later)
+            elif longer := _taken_in(found[-1], later):
+                self.doubts += ["a sum may end sooner"] * (not isinstance(longer, t.Sum))
+                found[-1] = longer
+            else:
                 raise ReadError("it is not clear how far a sum reaches; add brackets", node.span)
-        return t.Add(tuple(signed)) if len(signed) > 1 else signed[0]
+        return t.Add(tuple(found)) if len(found) > 1 else found[0]
 
     def product(self, items: Items) -> Term:
         groups: list[list[Term]] = [[]]
@@ -209,8 +222,12 @@ class Drafting:
         value = self.scripted(value, node.base, low=low)
         if node.primes and not self.spelling.primes and not self.spelling.letter(node):
             self.doubts.append(f"the prime in {self.quote(node)} may be no transpose")
-        value = self.marked(value, self.spelling.marks(node.above, node.primes))
-        return self._entry(value, node.below) if node.below and low else value
+        marks = self.spelling.marks(node.above, node.primes)
+        if not node.below or not low:
+            return self.marked(value, marks)
+        if marks.power is not None:  # (Ax)ᵢ² is the square of an entry.
+            return self.marked(self._entry(value, node.below), marks)
+        return self._entry(self.marked(value, marks), node.below)
 
     def _entry(self, matrix: Term, below: s.Node) -> Term:
         parts = list(below.items if isinstance(below, s.Listing | s.Row) else [below])
@@ -267,6 +284,8 @@ class Drafting:
         if is_entry and self.vocabulary.declares(letter.stem):
             return not self.vocabulary.declares(letter.name())
         is_member = shown in self.vocabulary.ranges or (shown.isdigit() and shown != "0")
+        is_last = shown in map(label, self.vocabulary.ranges.values()) and not letter.accents
+        is_member |= is_last and not self.vocabulary.declares(letter.name())
         return (
             is_member and len(letter.parts) == 1 and d.plain(letter.stem) in self.vocabulary.indexed
         )
@@ -312,7 +331,14 @@ class Drafting:
 
     def unknown_part(self, name: str, nodes: Items) -> Term:
         """A symbol for a part that is not understood. It varies with the indices in it."""
-        indices = [Sym(i) for i in self.bound if any(mentions(node, i) for node in nodes)]
+        put = [
+            x for key, x in self.arguments.items() if any(mentions(y, d.plain(key)) for y in nodes)
+        ]
+        indices = [
+            Sym(i)
+            for i in self.bound
+            if Sym(i) in free_in(put) or any(mentions(x, i) for x in nodes)
+        ]
         symbol = Sym(name + "_" * len(indices))
         self.unknown[symbol] = s.row(list(nodes))
         return symbol[tuple(indices)]
@@ -355,7 +381,14 @@ class Drafting:
             raise ReadError("these brackets cannot be read with matrices", fence.span)
         if isinstance(body, s.Listing):
             return self._grid(body)
+        if fence.opener == "[" and self._is_side_by_side(s.factors(body)):
+            return m.Block(tuple(map(self.term, s.factors(body))), len(s.factors(body)))
         return d.Bars(self.term(body)) if fence.opener == "|(" else self.term(body)
+
+    def _is_side_by_side(self, items: Items) -> bool:
+        """Whether letters are set apart as blocks, as in [X₁  X₂], and are no product."""
+        gaps = [self.text[x.span.end : y.span.start] for x, y in pairwise(items)]
+        return all(map(self.spelling.letter, items)) and all(map(_WIDE.search, gaps or [""]))
 
     def _grid(self, body: s.Listing) -> Term:
         if not set(body.signs) <= {",", ":", ";"}:
@@ -363,8 +396,11 @@ class Drafting:
         if s.has_dots(body.items):
             return self._run(body)
         rows = [[self._cell(cell) for cell in row] for row in s.divided(body, ";")]
-        if len(set(body.signs)) == 1 and ":" not in body.signs and all(map(_is_zero, body.items)):
-            return m.Filled(0, self.size(), t.ONE)
+        if all(map(_is_zero, body.items)):
+            if len(set(body.signs)) == 1 and ":" not in body.signs:
+                return m.Filled(0, self.size(), t.ONE)
+        elif all(isinstance(item, s.Number) for item in body.items):
+            rows = [[x if isinstance(x, t.Num) else t.ZERO for x in row] for row in rows]
         if set(body.signs) == {","}:
             if not all(isinstance(cell, d.Listed) for cell in rows[0]):
                 return d.Listed(tuple(rows[0]))
@@ -395,6 +431,18 @@ class Drafting:
     def _cell(self, node: s.Node) -> Term:
         is_numeral = isinstance(node, s.Number) and node.text != "0"
         return numeral(node) if isinstance(node, s.Number) and is_numeral else self.term(node)
+
+
+def _taken_in(earlier: Term, later: Term) -> Term | None:
+    """The term with the next one under the sum that it ends in, whose index that one has."""
+    match earlier:
+        case t.Sum(body, var) if var.name in FREE_INDICES and var in later.free:
+            return replace(earlier, body=_taken_in(body, later) or t.Add((body, later)))
+        case t.Neg(inner) if longer := _taken_in(inner, later):
+            return t.Neg(longer)
+        case t.Mul((*before, last)) if longer := _taken_in(last, later):
+            return t.Mul((*before, longer))
+    return None
 
 
 def _is_zero(node: s.Node) -> bool:

@@ -12,6 +12,8 @@ from symbayes.model.terms import ONE, Binder, Div, Neg, Num, Pow, Sym, Term, nod
 
 LOOSE, PROPER = "?", "!"
 """The first character in the name of an unknown size. A proper one is not 1."""
+ALONG = Sym("ϑ")
+"""A differential is the derivative in this number, on which the varied letters depend."""
 
 
 @node

@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
+from itertools import permutations
 from typing import TypeAlias
 
 from symbayes.budget import tick
@@ -59,6 +60,8 @@ class Fitting:
         """The distribution of each letter that has one."""
         self._at: Term = ONE
         self._entered: dict[Term, Shape] = {}
+        self._ends: dict[str, Term] = {}
+        self._members: dict[tuple[str, Term], Term] = {}
 
     def all(self, drafts: Sequence[Term]) -> list[Term]:
         """The givens, and last the claim. Only a given can fix a named size, as n = 3 does."""
@@ -66,6 +69,8 @@ class Fitting:
         plates = [draft.body for draft in drafts if isinstance(draft, t.Each)]
         self.drawn = {letter_of(x.of) for one in plates for x in one.find(Law)}
         self.whole = {draft.arg for draft in drafts if isinstance(draft, t.Whole)}
+        members = [x for draft in drafts for x in draft.find(t.Idx) if isinstance(x.base, Sym)]
+        self._members = {(d.plain(letter_of(x)), x.index): x for x in members}
         for place, draft in enumerate(drafts):
             self.place, self.is_given = place, place < len(drafts) - 1
             if self.is_given and draft.has(d.Run, m.Unit):
@@ -197,6 +202,8 @@ class Fitting:
                 term, shape = self.fit(body)
                 self._run_over(term, var, high)
                 return t.Sum(term, var, self.number(low), self.number(high)), shape
+            case t.Prod(body, var, _, high):
+                self._run_over(self.number(body), var, high)
         return self._operation(draft)
 
     def _operation(self, draft: Term) -> Fitted:
@@ -284,10 +291,18 @@ class Fitting:
         return draft.map(self.number), SCALAR
 
     def _indexed(self, draft: t.Idx) -> Fitted:
-        """xᵢ is one of many vectors, or else an entry of the vector x if there is one."""
+        """xᵢ is one of many vectors, or else an entry of the vector x if there is one.
+
+        Beside vectors xᵢ, the number xᵢⱼ is an entry of one.
+        """
         name, indices = letter_of(draft), [self.number(index) for index in draft.indices]
         root, shape = self.fit(draft.root)
         stem = d.plain(name.rstrip("_"))
+        for own, other in permutations(indices) if len(indices) == 2 and shape == SCALAR else ():
+            member = self._members.get((f"{stem}_", own))
+            is_one = member and (f"{stem}_", other) not in self._members
+            if member and is_one and (part := self.fit(member))[1].columns == ONE != part[1].rows:
+                return self._entry(part, other), SCALAR
         wholes = [one for one in self.kinds if d.plain(one) in (stem, stem[0].upper() + stem[1:])]
         for whole in sorted(
             () if name in self.drawn else wholes, key=lambda one: d.plain(one) != stem
@@ -313,7 +328,12 @@ class Fitting:
         return m.Entry(term, row, column)
 
     def _run_over(self, body: Term, index: Sym, last: Term) -> None:
-        """A sum over the entries of a vector is taken to run over all of them."""
+        """A sum with no stated end runs over all the entries of a vector, or members of a list."""
+        for member in body.find(t.Idx):
+            if member.indices == (index,):
+                end = self._ends.setdefault(letter_of(member), last)
+                if d.is_unknown_size(end) or d.is_unknown_size(last):
+                    self.join(end, last)
         for part in body.walk() if body.has(m.Entry) else ():
             if isinstance(part, m.Entry) and index in (part.row, part.column):
                 shape = self._entered[part.matrix]

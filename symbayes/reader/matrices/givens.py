@@ -27,6 +27,8 @@ from symbayes.reader.matrices.variables import DATA_LETTERS
 from symbayes.reader.spans import ReadError, Span
 from symbayes.reader.vocabulary import EQUALITIES, INEQUALITIES
 
+_OBJECTIVES = ("ell", "Lcal", "J")
+
 
 @dataclass
 class Stated:
@@ -163,6 +165,7 @@ class _GivenReader:
     def _take_shape(self, subject: Term, shape: Shape) -> None:
         if name := letter_of(subject):
             self.shapes.append((name, shape))
+            self.facts += [t.equals(subject, m.Filled(1, *shape))] * name.startswith("indicator")
         elif not isinstance(subject, m.Identity):
             self.facts.append(t.Add((subject, m.Filled(0, *shape))))
 
@@ -218,6 +221,10 @@ class _GivenReader:
         )
         is_called = isinstance(subject, t.Pow | t.Call)  # as σ²(x) and log p(y | θ) are
         is_called = is_called and subject.children()[0] in self.drafter.unknown
+        if call := self.drafter.unknown.get(subject):  # type: ignore[call-overload]
+            head = self.drafter.spelling.letter(s.factors(call)[0])
+            if head and head.name() in _OBJECTIVES:  # After ℓ(β) = …, the ℓ of ∂ℓ/∂β is ℓ(β).
+                self.names[Sym(head.name())] = subject
         if isinstance(value, d.Listed | d.Run):
             self.groups[name] = set(map(d.plain, names_in([value])))
         if isinstance(subject, Prob):

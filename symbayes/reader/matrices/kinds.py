@@ -114,9 +114,12 @@ class Kinds:
                 self.likely.setdefault(letter_of(draft.left), self._kind(draft.right) or "matrix")
         for part in parts:
             self._take_drawn(part)
-        for name in names:
+        equations = [x for x in self.drafts if isinstance(x, t.Relation) and x.op == "="]
+        formulas = {letter_of(x.left): x.right for x in reversed(equations)}
+        for name in sorted(names, key=lambda name: name in formulas):
             if name not in self.likely and (kind := self._by_type(name)):
-                self.likely[name] = kind
+                is_column = name in formulas and self._kind(formulas[name]) == "column"
+                self.likely[name] = "column" if is_column else kind
         settled = -1
         while settled < len(self.likely):
             settled = len(self.likely)
@@ -126,8 +129,19 @@ class Kinds:
             self.likely.setdefault(name, "number")
 
     def _take_drawn(self, part: Term) -> None:
-        """What a Normal or a t with a matrix for its spread is said of is a vector."""
+        """What a Normal or a t with a matrix for its spread is said of is a vector.
+
+        If it is known to be a number, so is its spread, and its mean Fᵀθ is an inner product.
+        """
         match part:
+            case t.Relation("~", Law(drawn), d.Named(_, (mean, spread))) if (
+                self.likely.get(letter_of(drawn)) == "number"
+            ):
+                self.likely.setdefault(letter_of(spread), "number")
+                match mean:
+                    case t.Mul((m.Transpose(first), _)):
+                        self.likely.setdefault(letter_of(first), "column")
+                self.likely.pop("", None)
             case t.Relation("~", Law(drawn), d.Named(name, args)) | Density(
                 d.Named(name, args), drawn
             ):

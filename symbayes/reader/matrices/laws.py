@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from itertools import pairwise, takewhile
 
 from symbayes.model import families, multivariate
@@ -94,7 +95,9 @@ class LawDrafter(Drafter):
         core = s.core(items[place])
         if self.vocabulary.reads_laws and s.is_sign(core, "∫"):
             return self._integral(items, place)
-        if self.vocabulary.random and (mean := self._open_mean(items, place)):
+        is_under = self.vocabulary.reads_laws and isinstance(items[place], s.Script)
+        is_under = is_under and isinstance(core, s.Fence)
+        if (self.vocabulary.random or is_under) and (mean := self._open_mean(items, place)):
             return mean
         head = self.spelling.letter(items[place])
         if head and head.text == "chi" and head.marks.power and len(head.parts) == 1:
@@ -114,12 +117,15 @@ class LawDrafter(Drafter):
         item, core = items[place], s.core(items[place])
         if isinstance(core, s.Fence) and core.opener == "⟨":
             given = self._averaged_given(s.listed(low) if (low := s.scripts(item)[0]) else ())
-            if given is None or isinstance(core.body, s.Listing):
+            if isinstance(core.body, s.Listing):
                 return None
-            mean = Stat("mean", (self.term(core.body),), given)
-            return self.scripted(mean, item, low=False), place + 1
+            if given is None:
+                mean = self._mean_under(s.listed(low), core.body) if low else None
+            else:
+                mean = Stat("mean", (self.term(core.body),), given)
+            return (self.scripted(mean, item, low=False), place + 1) if mean else None
         head, vocabulary = self.spelling.letter(item), self.vocabulary
-        if not head or head.name() != "E" or head.marks or vocabulary.declares("E"):
+        if not head or d.plain(head.name()) != "E" or head.marks or vocabulary.declares("E"):
             return None
         is_own = any(name == "E" for name, _ in vocabulary.functions)
         return None if is_own else self._mean_of_rest(items, place)
@@ -193,13 +199,18 @@ class LawDrafter(Drafter):
             return Law(Sym(*known.random))
         return self.term(node)
 
-    def _mean_under(self, head: Letter, body: s.Node) -> Term | None:
-        """E_q[f(w)] as the integral of q(w) f(w), where q is a named density."""
-        if not head.parts or s.is_barred(body) or self._averaged_given(head.parts) is not None:
+    def _mean_under(self, low: Items, body: s.Node) -> Term | None:
+        """E_q[f(w)] as the integral of q(w) f(w), where q is a named density or a distribution."""
+        if not low or s.is_barred(body) or self._averaged_given(low) is not None:
             return None
-        weight = self._weight(s.row(list(head.parts)))
-        points = [x for x in self.term(body).free if not self.vocabulary.declares(x.name)]
-        if letter_of(weight) in self.vocabulary.laws and len(points) == 1:
+        weight = self._weight(s.row(list(low)))
+        letters = self.term(body).free - weight.free
+        points = [x for x in letters if not self.vocabulary.declares(x.name)]
+        if isinstance(weight, d.Named) and len(points) != 1:
+            points = [x for x in letters if self._is_random(x)]
+            points = points or [x for x in letters if d.plain(x.name) in _POINTS]
+        is_law = isinstance(weight, d.Named) or letter_of(weight) in self.vocabulary.laws
+        if is_law and len(points) == 1:
             weight = Density(weight, points[0])  # type: ignore[arg-type]
         match weight:
             case Density(_, Sym() as point):
@@ -277,12 +288,16 @@ class LawDrafter(Drafter):
         name = statistic_named(self.vocabulary, head)
         if name == "kl" or (head.name() == "D" and "‖" in s.signs_of(body)):
             return self._divergence(body)
-        if name == "mean" and (found := self._mean_under(head, body)):
+        if name == "mean" and (found := self._mean_under(head.parts, body)):
             return found
         if not self.vocabulary.random and not (name == "entropy" and self._is_law(body)):
             return None
         if name == "mgf":
             return Stat("mgf", (self.term(head.parts[0]), self.term(body))) if head.parts else None
+        estimate = self.spelling.letter(body)
+        if key(head.text) == "bias" and estimate and estimate.accents == "hat":
+            true = Sym(replace(estimate, accents="", parts=()).name())
+            return Stat("mean", (self.term(body),)) - true
         if head.text in ("I", "MI") and not head.parts:
             return self._information(body)
         if not name:

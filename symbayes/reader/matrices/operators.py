@@ -24,7 +24,7 @@ from symbayes.reader.written import INDEX_LETTERS, label, lone, mentions
 OF_MATRIX: dict[str, Callable[[Term], Term]] = {
     "tr": m.Trace, "trace": m.Trace, "det": m.Det, "diag": m.Diag, "vec": m.Stacked,
     "dim": d.Rows, "logdet": lambda x: f.log(m.Det(x)), "inv": lambda x: t.Pow(x, t.Neg(t.ONE)),
-    "etr": lambda x: f.exp(m.Trace(x)),
+    "etr": lambda x: f.exp(m.Trace(x)), "adj": lambda x: m.Det(x) * t.Pow(x, t.Neg(t.ONE)),
 }  # fmt: skip
 _USUAL_FUNCTIONS = ("f", "h", "p", "q", "E", "ell", "phi", "Gamma", "psi")
 
@@ -36,6 +36,9 @@ class Drafter(Drafting):
             return self._series(items, place)
         if found := self._fraction_of_differentials(items, place):
             return found
+        if self.vocabulary.varied and is_differential(item) and items[place + 1 :]:
+            operand, stop = self.factor(items, place + 1)
+            return d.Slope(operand, d.ALONG, False), stop
         head = self.spelling.letter(item)
         if head is None or head.text == "indicator":
             return None
@@ -92,12 +95,43 @@ class Drafter(Drafting):
             value: Term = m.MultiGamma(self.index(head.parts[0]), self.term(given[0]), is_digamma)
         elif defined := self.vocabulary.functions.get((head.name(), len(given))):
             values = dict(zip(defined.parameters, map(self.term, given), strict=True))
-            value = self.with_arguments(values, defined.body)
+            outer = self.typed
+            self.typed = dict(zip(values, map(self._spelled, given), strict=False))
+            try:
+                value = self.with_arguments(values, defined.body)
+            finally:
+                self.typed = outer
         elif is_special and not head.parts:
             value = (f.digamma if is_digamma else f.gamma)(self.term(given[0]))
         else:
-            value = self.unknown_part(f"{_shown(head.name())}({_spelled(fence.body)})", nodes)
+            value = self.unknown_part(f"{_shown(head.name())}({self._spelled(fence.body)})", nodes)
         return self.marked(value, head.marks)
+
+    def _spelled(self, node: s.Node) -> str:
+        """A text that is the same for two parts only if they are written alike."""
+        letter = self.spelling.letter(node)
+        if letter and not letter.marks and letter.name() in self.typed:
+            return self.typed[letter.name()]
+        if isinstance(node, s.Script):
+            scripts = [
+                sign + self._spelled(x) for sign, x in (("ˍ", node.below), ("^", node.above)) if x
+            ]
+            return self._spelled(node.base) + "'" * node.primes + "".join(scripts)
+        if isinstance(node, s.Terms | s.Listing | s.Related):
+            signs = node.signs if isinstance(node, s.Terms) else ("", *node.signs)
+            return "".join(
+                sign.replace(",", "﹐") + self._spelled(x)
+                for sign, x in zip(signs, node.items, strict=True)
+            )
+        if isinstance(node, s.Fence):
+            return ("|{}|" if node.opener == "|(" else "({})").format(self._spelled(node.body))
+        if isinstance(node, s.Command):
+            return f"{node.name}({'﹐'.join(map(self._spelled, node.args))})"
+        return (
+            " ".join(map(self._spelled, node.items))
+            if isinstance(node, s.Row)
+            else _shown(label(node))
+        )
 
     def _function(self, head: Letter, items: Items, place: int) -> tuple[Term, int]:
         word, node = key(head.text), items[place]
@@ -277,7 +311,7 @@ class Drafter(Drafting):
         if not isinstance(item, s.Command) or item.name != "frac":
             return None
         (first, *top), bottom = s.factors(item.args[0]), s.factors(item.args[1])
-        if not _is_differential(first) or not _is_differential(bottom[0]) or len(bottom) % 2:
+        if not is_differential(first) or not is_differential(bottom[0]) or len(bottom) % 2:
             return None
         variables = [self._variable(node) for node in bottom[1::2]]
         if isinstance(first, s.Script) and len(variables) == 1:
@@ -311,29 +345,12 @@ def _sole_argument(node: s.Node) -> s.Node | None:
     return node.children()[0] if is_argument else None
 
 
-def _is_differential(node: s.Node) -> bool:
+def is_differential(node: s.Node) -> bool:
     return s.is_sign(s.core(node), "∂") or s.is_name(s.core(node), "d")
 
 
 def _fence_at(items: Items, place: int) -> s.Fence | None:
     return s.brackets(s.core(items[place])) if place < len(items) else None
-
-
-def _spelled(node: s.Node) -> str:
-    """A text that is the same for two parts only if they are written alike."""
-    if isinstance(node, s.Script):
-        scripts = [sign + _spelled(x) for sign, x in (("ˍ", node.below), ("^", node.above)) if x]
-        return _spelled(node.base) + "'" * node.primes + "".join(scripts)
-    if isinstance(node, s.Terms | s.Listing | s.Related):
-        signs = node.signs if isinstance(node, s.Terms) else ("", *node.signs)
-        return "".join(
-            sign.replace(",", "﹐") + _spelled(x) for sign, x in zip(signs, node.items, strict=True)
-        )
-    if isinstance(node, s.Fence):
-        return ("|{}|" if node.opener == "|(" else "({})").format(_spelled(node.body))
-    if isinstance(node, s.Command):
-        return f"{node.name}({'﹐'.join(map(_spelled, node.args))})"
-    return " ".join(map(_spelled, node.items)) if isinstance(node, s.Row) else _shown(label(node))
 
 
 def _shown(name: str) -> str:

@@ -116,7 +116,8 @@ class MatrixText:
             self.macros = defined_in(given if isinstance(given, str) else "", self.macros)
         statements = parse(self.text, self.macros)
         texts = [given for given in self.givens if not isinstance(given, Family)]
-        texts = [x for one in texts for x in (apart(one) if isinstance(one, str) else [one])]
+        words = [one for one in texts if isinstance(one, str)]
+        texts = [x for one in texts for x in (apart(one, words) if isinstance(one, str) else [one])]
         sources = [*filter(None, map(self._source, texts))]
         statements = statements if self.lenient else _with_premises(statements, sources, self.text)
         own = [Source(self.text, (one,)) for one in statements if _is_given(one)]
@@ -242,7 +243,10 @@ class MatrixText:
 
     def _stand_in(self, evidence: list[Term], shaped: Collection[str]) -> None:
         """Add the Normals and the polynomials that stand in for what is left arbitrary."""
-        for letter, curve in curves(evidence, self.stated.dependent, shaped).items():
+        defined = {letter_of(fact.left) for fact in self.facts if isinstance(fact, Relation)}
+        varied = [self._plainly(Sym(x)) for x in self.vocabulary.varied if x not in defined]
+        dependent = [*self.stated.dependent, *[(letter, d.ALONG) for letter in varied]]
+        for letter, curve in curves(evidence, dependent, shaped).items():
             self.facts += list(along_curve(letter, curve, self.facts))
         vectors = unique(self._plainly(Sym(name)) for name in self.vocabulary.known_by_moments)
         normals = StandIns(cast(Sequence[Sym], vectors), self.facts, names_in(evidence))
@@ -351,7 +355,10 @@ class MatrixText:
             invented=fit.invented,
             doubts=(*doubts, *self.stated.doubts, *fit.doubts, *idle_data(term, model)),
             notes=tuple([_change(name, kind) for name, kind in fit.changed.items()]),
-            guesses=tuple([f"it was taken that {mean}" for mean in means]),
+            guesses=(
+                *[f"it was taken that {mean}" for mean in means],
+                *[f"a differential was taken for a derivative in {d.ALONG}"] * (d.ALONG in symbols),
+            ),
         )
 
 

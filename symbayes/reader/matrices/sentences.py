@@ -1,6 +1,7 @@
 """Givens in words, such as "A and B are symmetric n × n matrices" or "X has full column rank"."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from symbayes.model.matrices import Property
@@ -47,6 +48,13 @@ _DEPENDS = re.compile(
 _MOMENTS = re.compile(
     r"(\S+) (?:is (.{1,80}?),? with|has) mean(?: vector)? (.+?)"
     r" and (?:co)?variance(?: matrix)? (.+)"
+)
+_WITH_FORMULA = re.compile(
+    r"(.+ (?:is|are) .+?),? (?:with|such that|satisfying|where) ((?![a-z]{3,} )[^=]+[=<>][^=]+)"
+)
+_EIGENVALUES = (
+    re.compile(r"(?P<matrix>\S+) (?:is (?P<what>.{1,80}?),? with|has) eigenvalues (?P<values>.+)"),
+    re.compile(r"(?P<values>.+?) (?:are|denote) the eigenvalues of (?P<matrix>\S+)"),
 )
 _DEFINITE: tuple[Property, ...] = ("positive definite",)
 _QUALITIES: dict[str, tuple[Property, ...]] = {
@@ -96,13 +104,32 @@ class Sentence:
     """What the subjects are "unrelated" to, or "dependent" on."""
 
 
-def apart(given: str) -> list[str]:
-    """The statements in "x is a random vector with mean m and covariance S"."""
-    if not (found := _MOMENTS.fullmatch(given.replace("$", "").rstrip(". "))):
+def apart(given: str, others: Sequence[str]) -> list[str]:
+    """The statements in "x is a random vector with mean m and covariance S", and the like."""
+    text = given.replace("$", "").rstrip(". ")
+    if found := next(filter(None, (form.fullmatch(text) for form in _EIGENVALUES)), None):
+        return _diagonalised(found.groupdict(), others)
+    if found := _WITH_FORMULA.fullmatch(text):
+        return [*found.groups()]
+    if not (found := _MOMENTS.fullmatch(text)):
         return [given]
     x, what, mean, spread = found.groups()
     rest = [f"{x} is {what}"] if what else []
     return [*rest, rf"\mathrm{{E}}[{x}] = {mean}", rf"\mathrm{{Cov}}[{x}] = {spread}"]
+
+
+def _diagonalised(parts: dict[str, str], givens: Sequence[str]) -> list[str]:
+    """A matrix with these eigenvalues, in a basis that is orthogonal if it is symmetric."""
+    x, what = parts["matrix"], parts.get("what")
+    basis = "Q_{" + re.sub(r"\\(?:math|bold)\w+|\\bm|[\W_]", "", x) + "}"
+    said = [f"{x} is {what}"] if what else []
+    about = filter(None, map(sentence, map(in_words, (*said, *givens))))
+    qualities = [q for one in about if x in one.subjects.split(", ") for q in one.qualities]
+    is_symmetric = any(q == "symmetric" or "definite" in q for q in qualities)
+    back = r"^{\operatorname{transpose}}" if is_symmetric else "^{-1}"
+    kind = "orthogonal" if is_symmetric else "invertible"
+    formula = rf"{x} = {basis} \operatorname{{diag}}({parts['values']}) {basis}{back}"
+    return [*said, f"{basis} is a square {kind} matrix", formula]
 
 
 def in_words(given: str) -> str:

@@ -17,6 +17,7 @@ from symbayes.reader.matrices import drafts as d
 from symbayes.reader.matrices.drafting import Function, Vocabulary
 from symbayes.reader.matrices.laws import family_key, is_family, lacks_freedom, statistic_named
 from symbayes.reader.matrices.letters import Letter, Spelling
+from symbayes.reader.matrices.operators import is_differential
 from symbayes.reader.matrices.pairs import SPREADS
 from symbayes.reader.matrices.sentences import Sentence, as_formula, in_words, is_gloss, sentence
 from symbayes.reader.parsing.lexer import tokenize
@@ -29,13 +30,16 @@ from symbayes.reader.written import label, lone, mentions
 
 _WORDS = OPERATORS | {"Sigma", "Id", "MVN", "IW"}
 _FAMILY = re.compile(r"\b(MN|NI?[GW]|MVSt|Wi)(?=(?:_\S+?)?\([^()]*[,|])")
+_TIGHT_PRODUCT = re.compile(r"[A-Za-z]_[a-z][A-Z]|\^T[\d_]")
+"""K_kH and X^T1 are products, as in TeX, although the text may have no command."""
 
 
 @lru_cache(maxsize=1024)
 def parse(text: str, macros: Macros = ()) -> tuple[s.Statement, ...]:
     """The statements of a text with matrices."""
     with errors_in(text):
-        tokens = tokenize(text, (*MACROS, *macros), None, _WORDS.union(_FAMILY.findall(text)))
+        latex = True if _TIGHT_PRODUCT.search(text) else None
+        tokens = tokenize(text, (*MACROS, *macros), latex, _WORDS.union(_FAMILY.findall(text)))
         tick(len(tokens))
         return statements_of(for_matrices(tokens, text))
 
@@ -76,6 +80,7 @@ def vocabulary_of(
         for statement in one.statements:
             if not _note_function(found, statement, one.text):
                 _note_declared(found, statement)
+    found.varied = _varied(found, claim)
     if reads_laws and not found.random:
         found.known_by_moments = list(unique(_averaged(found, givens, nodes)))
         found.random = set(map(d.plain, found.known_by_moments))
@@ -92,6 +97,21 @@ def _note_uses(found: Vocabulary, nodes: list[s.Node]) -> None:
     found.operands.update(name for row in _rows(nodes) for name in _operands(found.spelling, row))
     named = {label(s.core(x)) for row in _rows(nodes) for x, y in pairwise(row) if s.brackets(y)}
     found.densities += ("q",) * ("q" in named and not {"p", "f", "KL", "D"} & named)
+
+
+def _varied(found: Vocabulary, claim: Sequence[s.Statement]) -> list[str]:
+    """The X of each dX, if the claim starts with a differential and has no other use for d."""
+    nodes = [node for statement in claim for node in statement.walk()]
+    pairs = [pair for row in _rows(nodes) for pair in pairwise(row) if is_differential(pair[0])]
+    signs = [node for node in nodes if is_differential(node)]
+    if not pairs or len(signs) != len(pairs) or found.declares("d"):
+        return []
+    first, *rest = s.factors(claim[0].sides[0])
+    letter = found.spelling.letter(rest[0]) if rest[1:] else None
+    if not is_differential(first) or (letter and not letter.is_word):
+        return []
+    letters = (found.spelling.letter(operand) for _, operand in pairs)
+    return list(unique(x.name() for x in letters if x and not x.is_word and x.text != "ell"))
 
 
 def _operands(spelling: Spelling, row: Sequence[s.Node]) -> Iterator[str]:

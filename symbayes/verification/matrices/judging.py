@@ -22,7 +22,7 @@ from symbayes.model.terms import Idx, Relation, Sym, Term, equals
 from symbayes.numeric.matrices import NotInvertible
 from symbayes.reader.matrices import MatrixReading
 from symbayes.verification.matrices import distributions, usual
-from symbayes.verification.matrices.trials import DIGITS, Findings, Trial
+from symbayes.verification.matrices.trials import DIGITS, Findings, Trial, is_equation
 from symbayes.verification.verdicts.rounding import decimals
 from symbayes.verification.verdicts.trial import allowing
 from symbayes.verification.verdicts.verdict import Outcome
@@ -270,7 +270,7 @@ def _holding(case: Case, found: Findings) -> Outcome:
         return Outcome(relation, "undecided", f"it cannot be evaluated: {found.obstacle}{always}")
     is_identity = trial.relation.op in ("=", "∝")
     theorem = _proof(case, 2 if found.agreed else 1) if is_identity else None
-    if not found.agreed and not (theorem and _is_equation(found.unmet)):
+    if not found.agreed and not (theorem and is_equation(found.unmet)):
         return Outcome(relation, "undecided", f"no matrices were found with {found.unmet}")
     if not theorem and (not is_identity or len(found.agreed) < _ENOUGH_POINTS):
         reason = f"it holds at {len(found.agreed)} points, which do not establish it"
@@ -299,11 +299,6 @@ def _proof(case: Case, seconds: float) -> Theorem | None:
         if theorem and all(fact.free <= known for fact in theorem.conditions):
             return theorem
     return None
-
-
-def _is_equation(fact: Term | None) -> bool:
-    """Random matrices cannot be expected to meet an equation, so that is no sign of a conflict."""
-    return isinstance(fact, Relation) and fact.op == "="
 
 
 def _equal_sizes(trial: Trial, found: Findings) -> tuple[Term, ...]:

@@ -32,7 +32,7 @@ class Findings:
     counterexample: Counterexample | None = None
     obstacle: Exception | None = None
     unmet: Term | None = None
-    """A condition that a point did not meet."""
+    """A condition that a point did not meet: an equation, if one was not."""
     only_square: bool = False
     """Whether it was defined only where sizes of different names could be equal."""
 
@@ -95,7 +95,7 @@ class Trial:
         evaluator = self.kind(draw.lookup)
         for fact in self.conditions:
             if not all(evaluator.holds(*place) for place in draw.places(fact)):
-                found.unmet = fact
+                found.unmet = found.unmet if is_equation(found.unmet) else fact
                 return False
         return True
 
@@ -146,6 +146,11 @@ class Trial:
     def _shown(self, point: MatrixPoint) -> MatrixPoint:
         free = self.relation.free.union(*[term.free for term in self.behind])
         return {key: x for key, x in point.items() if root_of(key) in free}
+
+
+def is_equation(fact: Term | None) -> bool:
+    """Random matrices cannot be expected to meet an equation, so that is no sign of a conflict."""
+    return isinstance(fact, Relation) and fact.op == "="
 
 
 def _agree(left: Value, right: Value, digits: int = DIGITS) -> bool:
