@@ -32,9 +32,11 @@ _DECLARATIONS = (
     r"\\begin\{[bvB]matrix\}|\\begin\{p?matrix\}(?:(?!\\end).){0,200}&",
     r"\[\s*\[[-+\d\s.,/eE]+\]\s*,\s*\[|=\s*\[[-\d\s.,/]+;",
     r"(?:R\}?|ℝ|\\Re)\s*\^\s*[{(][^{}]{0,40}(?:\\times|×|\w ?x ?\w)",
-    r"\b(?:(?:semi-?)?definite|invertible|non-?singular|idempotent)\b|\\succ(?:eq)?\b|[≻⪰]|bb\{S\}\^",
+    r"\b(?:(?:semi-?)?definite|pos\.? def|invertible|non-?singular|idempotent)\b",
+    r"\\succ(?:eq)?\b|[≻⪰]|bb\{S\}\^",
     r"\bfull[- ](?:\w+[- ])?rank\b|\b(?:is|are) (?:symmetric|orthogonal|diagonal)\s*$",
-    r"Wish|\bMVN|MvNormal|\\mathcal\{(?:W|MN|IW)\}|\bIW\(|\bW_\w\(|\bN_[dpk]\(|covariance\s*=",
+    r"Wish|\bMVN|MvNormal|\\mathcal\{(?:W|MN|IW)\}|\b(?:IW|Wi)\}?[(_]",
+    r"\bW_\w\(|\bN_[dpk]\(|covariance\s*=",
     r"N\}?(?:_\w)?\s*(?:\\left)?\([^~]{0,80}(?<![.…])(?<!dots),"
     r"[^,()]{0,20}(?:\\Sigma|Σ|\bSigma|(?<![A-Za-z])I(?![A-Za-z]))",
 )
@@ -61,6 +63,7 @@ _VECTOR_SPACE = re.compile(
     _BOLD + _CAPITAL + r"|N\}?(?:\\left)?\([^~]{0,80},[^~]{0,30}(?:Lambda|Λ|Omega|Ω)"
     r"|(?:\\mathbb\s*\{?R\}?|ℝ|\\R|in R)\s*\^\s*[{(]?[A-Za-z1-9]"
 )
+_VECTORS = re.compile(rf"{_BOLD}|\bvectors?\b")
 
 
 def is_about_matrices(text: str, givens: Sequence[Given] = (), macros: Macros = ()) -> bool:
@@ -88,9 +91,17 @@ def by_either_reader(
     A model of numbers may have a yᵀy in it, so it goes to the reader of numbers first.
     """
     texts = texts_of(given)
-    if texts is None or not may_be_about_matrices(text, texts):
+    if texts is None:
         return numbers()
     formulas = _formulas(text, texts, ())
+    if not may_be_about_matrices(text, texts):
+        try:
+            return numbers()
+        except ReadError:
+            with suppress(ReadError, ModelError):
+                if any(map(_VECTORS.search, formulas)) and is_settled(found := matrices(texts)):
+                    return found
+            raise
     is_sure, has_laws = any(map(_is_sure, formulas)), any(map(_LAW.search, formulas[1:]))
     # The reader of numbers would take X′ for another letter than X.
     is_declared = any(re.search(_DECLARED, one) or _PRIMED.search(one) for one in formulas)

@@ -110,7 +110,7 @@ class Evaluator:
                 return a.times(self(top, bound), a.inverse(self(bottom, bound)))
             case t.Pow(m.Norm(arg), t.Num(2)):
                 return self._squares(arg, bound)
-            case t.Pow(t.Call("sqrt", (square,)), t.Num(2)) if self(square, bound) >= 0:
+            case t.Pow(t.Call("sqrt", (square,)), t.Num(2)) if not self(square, bound) < 0:
                 return self(square, bound)
             case t.Pow(base, exponent):
                 return a.power(self(base, bound), self(exponent, bound))

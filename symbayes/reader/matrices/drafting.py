@@ -250,6 +250,9 @@ class Drafting:
             return found
         if letter.is_word and not self.vocabulary.declares(name):
             return self.unknown_part(name, [node])
+        is_inverse = letter.text[0].isupper() and {"+", "dagger"} & set(map(label, letter.parts))
+        if is_inverse and not self.vocabulary.declares(name):
+            self.doubts.append(f"{self.quote(node)} may be a pseudo-inverse")
         indices = [part for part in letter.parts if self._is_index(part, letter)]
         found = Sym(letter.name(tuple(p for p in letter.parts if p not in indices)))
         found = Sym(found.name + "_" * len(indices))
@@ -284,8 +287,8 @@ class Drafting:
         if is_entry and self.vocabulary.declares(letter.stem):
             return not self.vocabulary.declares(letter.name())
         is_member = shown in self.vocabulary.ranges or (shown.isdigit() and shown != "0")
-        is_last = shown in map(label, self.vocabulary.ranges.values()) and not letter.accents
-        is_member |= is_last and not self.vocabulary.declares(letter.name())
+        is_other = shown in (*map(label, self.vocabulary.ranges.values()), "k", "l", "m")
+        is_member |= is_other and not letter.accents and not self.vocabulary.declares(letter.name())
         return (
             is_member and len(letter.parts) == 1 and d.plain(letter.stem) in self.vocabulary.indexed
         )
@@ -336,7 +339,7 @@ class Drafting:
         ]
         indices = [
             Sym(i)
-            for i in self.bound
+            for i in dict.fromkeys((*self.bound, *sorted(self.vocabulary.lines)))
             if Sym(i) in free_in(put) or any(mentions(x, i) for x in nodes)
         ]
         symbol = Sym(name + "_" * len(indices))
@@ -393,8 +396,10 @@ class Drafting:
     def _grid(self, body: s.Listing) -> Term:
         if not set(body.signs) <= {",", ":", ";"}:
             raise ReadError("one value is needed here, and not a list", body.span)
+        if s.has_dots(body.items) and len(set(body.signs)) == 1:
+            return self._run(body.items, body.signs[0])
         if s.has_dots(body.items):
-            return self._run(body)
+            return self._dotted_grid(s.divided(body, ";"), body.span)
         rows = [[self._cell(cell) for cell in row] for row in s.divided(body, ";")]
         if all(map(_is_zero, body.items)):
             if len(set(body.signs)) == 1 and ":" not in body.signs:
@@ -409,16 +414,33 @@ class Drafting:
             raise ReadError("the rows of this matrix differ in length", body.span)
         return m.Block(tuple([cell for row in rows for cell in row]), len(rows[0]))
 
-    def _run(self, body: s.Listing) -> Term:
+    def _dotted_grid(self, rows: list[list[s.Node]], span: Span) -> Term:
+        """A matrix with a row of dots or a column of them, or a diagonal one with both."""
+        if len({len(row) for row in rows}) == 1:
+            columns = [*zip(*rows, strict=True)]
+            if not s.has_dots(rows[0]):
+                return m.Block(tuple([self._run(x, ";") for x in columns]), len(columns))
+            if not s.has_dots(columns[0]):
+                return m.Block(tuple([self._run(x, ":") for x in rows]), 1)
+            others = [x for i, row in enumerate(rows) for j, x in enumerate(row) if i != j]
+            if len(rows) == len(columns) and all(_is_zero(x) or s.is_sign(x, "…") for x in others):
+                return m.Diag(self._run([row[i] for i, row in enumerate(rows)], ";"))
+        raise ReadError("it is not clear what these dots stand for", span)
+
+    def _run(self, items: Items, sign: str) -> Term:
         """(x₁, …, xₙ), where the items between follow the last."""
-        *first, dots, last = body.items
+        *first, dots, last = items
+        if first and s.is_sign(dots, "…") and {*map(label, (*first, last))} in ({"0"}, {"1"}):
+            column = m.Filled(int(label(last)), self.size(), t.ONE)
+            return m.Transpose(column) if sign == ":" else column
         lows = [
-            [label(n.below) for n in x.walk() if isinstance(n, s.Script) and n.below]
-            for x in body.items
+            [label(n.below) for n in x.walk() if isinstance(n, s.Script) and n.below] for x in items
         ]
         names = [low for low in lows[-1] if is_letter(low)]
-        if not first or not s.is_sign(dots, "…") or not names or len(set(body.signs)) > 1:
-            raise ReadError("it is not clear what these dots stand for", body.span)
+        if not first or not s.is_sign(dots, "…") or not names:
+            raise ReadError(
+                "it is not clear what these dots stand for", items[0].span.to(last.span)
+            )
         for place, item in enumerate(first):
             if lows[place] != [str(place + 1) if low == names[0] else low for low in lows[-1]]:
                 raise ReadError("it is not clear what these dots stand for", item.span)
@@ -426,7 +448,7 @@ class Drafting:
             member = self.term(last)
         size, index = Sym(names[0]), fresh(member.free, "k", "l", "r")
         moved = {p: p.base[index] for p in member.find(t.Idx) if p.index == size}
-        return d.Run(replaced(member, moved), index, size, body.signs[0])  # type: ignore[arg-type]
+        return d.Run(replaced(member, moved), index, size, sign)  # type: ignore[arg-type]
 
     def _cell(self, node: s.Node) -> Term:
         is_numeral = isinstance(node, s.Number) and node.text != "0"

@@ -212,7 +212,8 @@ class Fitting:
                 term, shape = self._block(items, len(items))
                 return m.Transpose(term), shape.transposed
             case m.Transpose(d.Run(sign=",") as run):
-                return self.fit(m.Transpose(replace(run, sign=":")))
+                is_column = self.fit(run.body)[1] == SCALAR
+                return self.fit(run if is_column else m.Transpose(replace(run, sign=":")))
             case m.Transpose(arg):
                 term, shape = self.fit(arg)
                 if shape == SCALAR and not m.has_matrices(term):

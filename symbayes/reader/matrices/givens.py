@@ -126,6 +126,7 @@ class _GivenReader:
         *_, left, right = statement.sides
         if len(statement.sides) == 3 and statement.signs[0] == "=":
             self._take_relation(statement.sides[0], "=", left)
+            left = statement.sides[0] if s.has_dots(left.walk()) else left
         subjects, value = s.divided(s.inside(left), "∣")[0], self.drafter.term(right)
         letter = self.drafter.spelling.letter(subjects[-1])
         if letter and letter.parts and s.has_dots(subjects):

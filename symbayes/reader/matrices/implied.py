@@ -12,7 +12,7 @@ from symbayes.model.parts import unique
 from symbayes.model.quantities import At, Law, Prob, Stat, at
 from symbayes.model.terms import Sym, Term
 from symbayes.reader.matrices import drafts as d
-from symbayes.reader.matrices.kinds import letter_of, names_in, numbers_in
+from symbayes.reader.matrices.kinds import is_capital, letter_of, names_in, numbers_in
 from symbayes.reader.terms.symbols import square
 from symbayes.reader.written import other_case
 
@@ -23,9 +23,15 @@ def bold_twins(
     sizes: Sequence[Term],
     declared: Collection[str],
 ) -> dict[Sym, Term]:
-    """A bold and a plain letter are one, unless both are declared or the plain one is a number."""
+    """A bold and a plain letter are one, unless both are declared or the plain one is a number.
+
+    Nor are they if one has the other in its distribution.
+    """
     names = {*names_in(drafts), *shaped}
-    plain = names - numbers_in(drafts).union(names_in(sizes))
+    laws = [x for x in drafts if isinstance(x, t.Relation) and isinstance(x.left, Law)]
+    drawn = [(letter_of(x.left.children()[0]), names_in([x.right])) for x in laws]
+    apart = {d.plain(x) for x, own in drawn if d.plain(x) in map(d.plain, own)}
+    plain = names - numbers_in(drafts).union(names_in(sizes), apart)
     return {
         Sym(d.plain(name)): Sym(name)
         for name in names
@@ -109,6 +115,42 @@ def _summary(name: str, random: Sequence[Sym]) -> Term | None:
         kind = "mean" if found[1] == "mu" else "var"
         return Stat(kind, (by_label[found[2]],), at(by_label[found[3]]))
     return None
+
+
+def numbered_draws(
+    facts: Sequence[Term], drafts: Sequence[Term], shapes: dict[str, m.Shape]
+) -> dict[Term, Term]:
+    """A Normal vector of a known length as the column of its entries, if x₁ or x₂ is written.
+
+    The shapes of those entries, of its mean and of its covariance are added to `shapes`.
+    """
+    names = {d.plain(name): name for name in names_in(drafts)}
+    formulas = {x.left: x.right for x in facts if isinstance(x, t.Relation) and x.op == "="}
+    found: dict[Term, Term] = {}
+    for fact in facts:
+        match fact:
+            case t.Relation("~", Law(Sym(x)), d.Named("n", (mean, spread)) as law):
+                size = shapes[x].rows if x in shapes else law.size
+                size = size or _width(formulas.get(spread, spread))
+                if not isinstance(size, t.Num) or not 1 < size.value < 10:
+                    continue
+                stems = [d.plain(x), other_case(d.plain(x))]
+                stem = next((y for y in stems if {f"{y}_1", f"{y}_2"} & names.keys()), "")
+                entries = [f"{stem}_{k + 1}" for k in range(int(size.value))]
+                entries = [names.get(entry, entry) for entry in entries]
+                if stem and set(entries).isdisjoint((*shapes, *names_in(facts))):
+                    found[Sym(x)] = m.Block(tuple(map(Sym, entries)), 1)
+                    shapes |= dict.fromkeys(entries, m.SCALAR)
+                    for part, columns in ((mean, t.ONE), (spread, size)):
+                        if isinstance(part, Sym):
+                            shapes.setdefault(part.name, m.Shape(size, columns))
+    return found
+
+
+def _width(draft: Term) -> Term | None:
+    """The number of columns of a matrix that is written out in numbers."""
+    is_plain = isinstance(draft, m.Block) and not any(map(is_capital, names_in([draft])))
+    return t.term(draft.width) if isinstance(draft, m.Block) and is_plain else None
 
 
 def numbered_parts(

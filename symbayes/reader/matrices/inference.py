@@ -11,6 +11,7 @@ from symbayes.model import matrices as m
 from symbayes.model.families import named
 from symbayes.model.matrices import SCALAR, Shape
 from symbayes.model.multivariate import FAMILIES, NORMAL
+from symbayes.model.quantities import Law
 from symbayes.model.shapes import ShapeError
 from symbayes.model.substitution import fresh
 from symbayes.model.terms import ONE, Add, Sym, Term, equals
@@ -97,6 +98,9 @@ class Inference:
         names = [name for name in names_in([draft]) if name not in self.fixed]
         for name in names:
             yield from (({name: kind}, price) for kind, price in self.kinds.others(name))
+        for law in draft.find(Law):
+            if len(cells := [x for x in names_in([law.of]) if x in names]) > 1:
+                yield dict.fromkeys(cells, "number"), 1
         random = [name for name in names if name[0] in "XYZ"]
         if len(random) > 1:  # Random vectors are often capitals.
             yield dict.fromkeys(random, "column"), 1

@@ -55,6 +55,11 @@ def family_key(head: Letter) -> str:
     return key(_title(head))
 
 
+def labelled_key(head: Letter) -> str:
+    """With its subscript, which sets a family such as 𝒩_c apart from 𝒩."""
+    return "_".join([family_key(head), *map(label, head.parts)])
+
+
 def _canonical(name: str) -> str:
     return next((one.name for one in families.named(name, multivariate.FAMILIES)), name)
 
@@ -239,7 +244,7 @@ class LawDrafter(Drafter):
     def _family(self, head: Letter, body: s.Node) -> Term | None:
         """A distribution, or its density if a point stands before a bar or a semicolon."""
         name, vocabulary = family_key(head), self.vocabulary
-        stated = vocabulary.families.get(name)
+        stated = vocabulary.families.get(labelled_key(head)) or vocabulary.families.get(name)
         is_named = is_family(name) or name in ("chisq", "invchi2")
         if not (stated or is_named) or (head.text in vocabulary.densities and not head.font):
             return None
@@ -256,10 +261,11 @@ class LawDrafter(Drafter):
     def _member(self, head: Letter, points: list[list[s.Node]], args: list[s.Node]) -> Term:
         """The distribution of this family with these arguments, or its density at a point."""
         name, vocabulary = family_key(head), self.vocabulary
-        stated = vocabulary.families.get(name)
+        labelled = vocabulary.families.get(labelled_key(head))
+        stated = labelled or vocabulary.families.get(name)
         keywords = [self._keyword(x.items[0]) if isinstance(x, s.Related) else "" for x in args]
         values = [self.term(s.right_of(x)) for x in args]
-        low = self.product(head.parts) if head.parts else None
+        low = self.product(head.parts) if head.parts and not labelled else None
         if low and not points and d.plain(letter_of(low)) in _POINTS:  # as in 𝒩ₓ(μ, Σ)
             points, low = [list(head.parts)], None
         if low and lacks_freedom(name, len(args)):
@@ -295,9 +301,9 @@ class LawDrafter(Drafter):
         if name == "mgf":
             return Stat("mgf", (self.term(head.parts[0]), self.term(body))) if head.parts else None
         estimate = self.spelling.letter(body)
-        if key(head.text) == "bias" and estimate and estimate.accents == "hat":
-            true = Sym(replace(estimate, accents="", parts=()).name())
-            return Stat("mean", (self.term(body),)) - true
+        if key(head.text) in ("bias", "mse") and estimate and estimate.accents == "hat":
+            error = self.term(body) - Sym(replace(estimate, accents="", parts=()).name())
+            return Stat("mean", (error if key(head.text) == "bias" else m.Norm(error) ** 2,))
         if head.text in ("I", "MI") and not head.parts:
             return self._information(body)
         if not name:
@@ -326,7 +332,7 @@ class LawDrafter(Drafter):
     def _information(self, body: s.Node) -> Term | None:
         """The mutual information I(x; y), which is H(x) + H(y) − H(x, y)."""
         sides = tuple(map(self.term, s.listed(body)))
-        if s.signs_of(body) not in ((";",), (",",)) or not all(map(self._is_random, sides)):
+        if s.signs_of(body) not in ((";",), (",",)) or not all(map(self._is_known, sides)):
             return None
         one, other, both = (Stat("entropy", (x,)) for x in (*sides, m.Block(sides, 1)))
         return one + other - both
@@ -347,7 +353,8 @@ class LawDrafter(Drafter):
 
     def _is_known(self, draft: Term) -> bool:
         """Whether it has a random variable in it, or a name that a given may define by one."""
-        declared = (self.vocabulary.declares(x.name) or self._is_random(x) for x in draft.free)
+        letters = {*draft.free, *[Sym(x.name.partition("_")[0]) for x in draft.free]}
+        declared = (self.vocabulary.declares(x.name) or self._is_random(x) for x in letters)
         return isinstance(draft, d.Named) or any(declared)
 
     def _density(self, head: Letter, body: s.Node) -> Term | None:

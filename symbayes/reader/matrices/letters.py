@@ -53,10 +53,14 @@ class Letter:
 
 @dataclass(frozen=True)
 class Spelling:
-    """How an author writes a transpose: with which `letters` set high, and whether with a prime."""
+    """How an author writes a transpose: with which `letters` set high, and whether with a prime.
+
+    `labels` are the letters that are set high to name a version, as in the forecast Pᶠ.
+    """
 
     letters: tuple[str, ...] = ("T",)
     primes: bool = False
+    labels: tuple[str, ...] = ()
 
     def letter(self, node: s.Node) -> Letter | None:
         """The letter that the node is, if it is one."""
@@ -78,7 +82,11 @@ class Spelling:
         if low and isinstance(low[0], s.Name) and low[0].text in (*_ACCENTS, "star"):
             accents, low = accents + low[0].text, low[1:]
         high, primes = list(s.factors(node.above)) if node.above else [], node.primes
-        while high and (s.is_sign(high[0], "*", "'") or _is_label(high[0], len(high))):
+        while high and (
+            s.is_sign(high[0], "*", "'")
+            or _is_label(high[0], len(high))
+            or self._is_version(high[0], inner)
+        ):
             first = high.pop(0)
             primes += s.is_sign(first, "'")
             accents += "star" * s.is_sign(first, "*")
@@ -91,6 +99,13 @@ class Spelling:
         both = Marks(old.transposed ^ marks.transposed, old.inverted ^ marks.inverted, old.power)
         both = replace(both, power=marks.power or old.power)
         return Letter(inner.text, inner.font, accents, parts + low, both)
+
+    def _is_version(self, high: s.Node, base: Letter) -> bool:
+        """Whether a small letter is no power, as none on a bold vector is."""
+        if not isinstance(high, s.Name) or not high.text.islower() or high.text in self.letters:
+            return False
+        is_vector = base.font == "bf" and base.text.islower() and len(high.text) == 1
+        return is_vector or (high.text in self.labels and base.text != "e")
 
     def marks(self, above: s.Node | None, primes: int = 0) -> Marks:
         """ᵀ, ⁻¹, ⁻ᵀ and any other power."""
@@ -118,7 +133,10 @@ def _is_label(high: s.Node, count: int) -> bool:
         inner = high.body
         is_step = isinstance(inner, s.Terms) and len(inner.items) == 2 and count == 1
         if is_step and isinstance(inner, s.Terms):
-            return s.is_name(inner.items[0], "t", "s", "i") and label(inner.items[1]) == "1"
+            return (
+                s.is_name(inner.items[0], "t", "s", "i", "k", "n", "N")
+                and label(inner.items[1]) == "1"
+            )
         return isinstance(inner, s.Name | s.Number)
     if isinstance(high, s.Name) and not is_letter(high.text):
         is_transpose = high.text in ("top", "tr", "transpose")

@@ -42,6 +42,10 @@ def model_of(facts: Sequence[Term], groups: Groups, claim: Term) -> Model:
     ordered = sorted(facts, key=lambda f: not (isinstance(f, t.Relation) and _is_letter(f.left)))
     for fact in map(_as_property, ordered):
         match fact:
+            case t.Relation("=", Sym() as symbol, t.Sum(m.MatMul((m.Unit(), m.Entry(same))))) if (
+                same == symbol
+            ):
+                pass  # x = (x₁, …, xₙ) only names its entries.
             case t.Relation("=", Sym() as symbol, value) if symbol in random and not inverted(
                 value
             ):
@@ -104,7 +108,11 @@ def _define(fact: Term, meanings: dict[Sym, Term], fixed: set[Sym]) -> bool:
     """Take an equation as the definition of a letter that has none, if that makes no cycle."""
     if not isinstance(fact, t.Relation) or fact.op != "=":
         return False
-    for letter, value in (*_solved(fact.left, fact.right), *_solved(fact.right, fact.left)):
+    sides = [(fact.left, fact.right), (fact.right, fact.left)]
+    for side, value in sides[:]:
+        if isinstance(side, t.Add) and not is_scalar(side):
+            sides.append((side.terms[-1], value - t.add(*side.terms[:-1])))
+    for letter, value in (found for pair in sides for found in _solved(*pair)):
         root = root_of(letter)
         if (
             isinstance(root, Sym)

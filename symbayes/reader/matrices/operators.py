@@ -75,12 +75,12 @@ class Drafter(Drafting):
             return False
         if isinstance(body, s.Listing | s.Related):
             return not (fence.opener == "[" and set(body.signs) <= {";"})
-        if head.marks.transposed or head.name() in self.arguments:
+        if head.name() in self.arguments:
             return False
         inner = self.spelling.letter(body)
         if inner and not inner.marks and not head.marks.inverted and fence.opener == "(":
             return True
-        if self.vocabulary.declares(head.name()) or head.font == "bf":
+        if self.vocabulary.declares(head.name()) or head.font == "bf" or head.marks.transposed:
             return False
         if isinstance(body, s.Terms) and head.text in ("p", "q") and not head.parts:
             return False
@@ -143,7 +143,8 @@ class Drafter(Drafting):
         if fence:
             given = [fence] if word == "diag" else s.listed(fence.body)
             args, stop = [self.term(arg) for arg in given], place + 2
-            self._doubt_reach(word, items, place)
+            if not self.spelling.letter(fence.body):
+                self._doubt_reach(word, items, place)
         else:
             stop = self._operand_end(word, items, place + 1)
             args = [self.product(items[place + 1 : stop])]

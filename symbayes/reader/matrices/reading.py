@@ -29,6 +29,7 @@ from symbayes.reader.matrices.implied import (
     customary,
     drawn_twins,
     kernel_symmetries,
+    numbered_draws,
     numbered_parts,
     random_squares,
     summaries,
@@ -212,6 +213,7 @@ class MatrixText:
         self._bold = bold_twins(everything, stated.shapes, sizes, self.vocabulary.declared)
         self._bold |= drawn_twins(stated.facts, everything)
         self._squares = random_squares(stated.facts)
+        stated.names |= numbered_draws(stated.facts, everything, stated.shapes)
         self.facts = [self._plainly(fact) for fact in stated.facts]
         shapes = {letter_of(self._bold.get(Sym(n), Sym(n))): x for n, x in stated.shapes.items()}
         named = map(self._plainly, stated.names.values())

@@ -59,8 +59,8 @@ _EIGENVALUES = (
 _DEFINITE: tuple[Property, ...] = ("positive definite",)
 _QUALITIES: dict[str, tuple[Property, ...]] = {
     r"(?:not necessarily|not|non-?) ?(?:symmetric|square|diagonal)": (),
-    r"(?:positive[- ]semi|non-?negative)[- ]?definite|s?psd": ("positive semidefinite",),
-    r"positive[- ]definite|s?pd|(?:variance-)?covariance|precision": _DEFINITE,
+    r"(?:positive[- ]semi|non-?negative)[- ]?definite|s?psd|p\.s\.d": ("positive semidefinite",),
+    r"pos(?:itive|\.)?[- ]def(?:inite)?|s?pd|p\.d|(?:variance-)?covariance|precision": _DEFINITE,
     r"symmetric": ("symmetric",),
     r"invertible|non-?singular|regular": ("invertible",),
     r"diagonal": ("diagonal",),
@@ -128,7 +128,11 @@ def _diagonalised(parts: dict[str, str], givens: Sequence[str]) -> list[str]:
     is_symmetric = any(q == "symmetric" or "definite" in q for q in qualities)
     back = r"^{\operatorname{transpose}}" if is_symmetric else "^{-1}"
     kind = "orthogonal" if is_symmetric else "invertible"
-    formula = rf"{x} = {basis} \operatorname{{diag}}({parts['values']}) {basis}{back}"
+    values = parts["values"]
+    if general := re.fullmatch(r"(\\?\w+)_\{?[ijk]\}?", values):
+        values = general[1]
+        said.append(f"{values} is a vector")
+    formula = rf"{x} = {basis} \operatorname{{diag}}({values}) {basis}{back}"
     return [*said, f"{basis} is a square {kind} matrix", formula]
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import pairwise, zip_longest
 
@@ -15,7 +15,13 @@ from symbayes.reader import syntax as s
 from symbayes.reader.macros import Macros
 from symbayes.reader.matrices import drafts as d
 from symbayes.reader.matrices.drafting import Function, Vocabulary
-from symbayes.reader.matrices.laws import family_key, is_family, lacks_freedom, statistic_named
+from symbayes.reader.matrices.laws import (
+    family_key,
+    is_family,
+    labelled_key,
+    lacks_freedom,
+    statistic_named,
+)
 from symbayes.reader.matrices.letters import Letter, Spelling
 from symbayes.reader.matrices.operators import is_differential
 from symbayes.reader.matrices.pairs import SPREADS
@@ -29,6 +35,7 @@ from symbayes.reader.vocabulary import EQUALITIES, INEQUALITIES
 from symbayes.reader.written import label, lone, mentions
 
 _WORDS = OPERATORS | {"Sigma", "Id", "MVN", "IW"}
+_VERSIONS = tuple("abcfgopsuxy")
 _FAMILY = re.compile(r"\b(MN|NI?[GW]|MVSt|Wi)(?=(?:_\S+?)?\([^()]*[,|])")
 _TIGHT_PRODUCT = re.compile(r"[A-Za-z]_[a-z][A-Z]|\^T[\d_]")
 """K_kH and X^T1 are products, as in TeX, although the text may have no command."""
@@ -71,7 +78,10 @@ def vocabulary_of(
     """What can be told of the names from the syntax alone."""
     groups = [*(one.statements for one in givens), claim]
     nodes = [node for group in groups for statement in group for node in statement.walk()]
-    found = Vocabulary(_spelling(nodes), reads_laws=reads_laws)
+    subjects = [x for one in givens for y in one.statements for x in s.listed(y.sides[0])]
+    high = [x.above for x in subjects if isinstance(x, s.Script) and isinstance(x.base, s.Name)]
+    labels = [x.text for x in high if isinstance(x, s.Name) and x.text in _VERSIONS]
+    found = Vocabulary(replace(_spelling(nodes), labels=tuple(labels)), reads_laws=reads_laws)
     found.ranges.update(filter(None, (range_of(one) for group in groups for one in group)))
     _note_uses(found, nodes)
     for group in groups:
@@ -196,7 +206,11 @@ def _note_function(found: Vocabulary, statement: s.Statement, text: str) -> bool
     if is_density and found.reads_laws:
         if letter.parts and lacks_freedom(family_key(letter), len(names) - 1):
             names.insert(1, label(s.row(list(letter.parts))))
-        found.families[family_key(letter)] = Function(names, statement.sides[1], signs[0], text)
+        is_label = len(names) == len(s.listed(body)) and not any(
+            mentions(statement.sides[1], label(part)) for part in letter.parts
+        )
+        name = labelled_key(letter) if is_label else family_key(letter)
+        found.families[name] = Function(names, statement.sides[1], signs[0], text)
     elif signs[0] in EQUALITIES and not letter.marks:
         found.functions[letter.name(), len(names)] = Function(names, statement.sides[1], "=", text)
     return True

@@ -13,13 +13,13 @@ MACROS = defined_in(
         rf"\DeclareMathOperator\{name}{{{name}}}" for name in OPERATORS - {"vec", "inv", "norm"}
     )
     + r"\DeclareMathOperator\otimes{kron}\DeclareMathOperator\odot{hadamard}\let\circ\odot"
-    + r"\DeclareMathOperator\argmin{argmin}"
+    + r"\DeclareMathOperator\argmin{argmin}\let\vdots\ldots\let\ddots\ldots"
     + r"\let\lVert\|\let\rVert\|\def\hline{}\def\norm#1{\|#1\|}\def\inv{^{-1}}\def\trans{^\top}"
 )
 """Commands that only a formula with matrices uses. An author's own definitions come first."""
 
 _NAMES = {"∇": "nabla", "⊗": "kron", "⊙": "hadamard", "∘": "hadamard", "⊤": "T"}
-_NAMES |= {r"\T": "T", r"\transpose": "T"}
+_NAMES |= {r"\T": "T", r"\transpose": "T", r"\dagger": "dagger", "†": "dagger"}
 _ENVIRONMENT = re.compile(r"\\(begin|end)\{([bBv]|[bp]?small)?matrix\}")
 _GRID_FOLLOWS = re.compile(r"\s*\\begin\{(array|matrix|smallmatrix)\}")
 _LETTER = re.compile(r"\\(?:var)?(Sigma|Pi)|[ΣΠ]|Sigma|Pi")
@@ -46,11 +46,14 @@ def _as_name(tokens: list[Token], place: int, text: str) -> Token:
 
 
 def _respelled(tokens: list[Token]) -> list[Token]:
-    """A.T @ B is AᵀB, and ∬ is ∫∫."""
+    """A.T @ B is AᵀB, ∬ is ∫∫, and Δt is one number."""
     found: list[Token] = []
     for token, after in pairwise([*tokens, *tokens[:1]]):
         if token.sign == "." and after.text == "T" and after.span.start == token.span.end:
             found.append(_sign("**", token))
+        elif token.text == "t" and found and found[-1].text == "Delta" and after.sign != "_":
+            brace = _sign("{", token)._replace(font="argument")
+            found += [_sign("_", token), brace, token, brace._replace(text="}")]
         elif token.text != "@":
             found += [_sign("∫", token)] * 2 if token.sign == "∬" else [token]
     return found

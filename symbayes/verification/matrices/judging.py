@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 from typing import cast
 
@@ -20,6 +21,7 @@ from symbayes.model.parts import root_of
 from symbayes.model.shapes import shape, sizes_in
 from symbayes.model.terms import Idx, Relation, Sym, Term, equals
 from symbayes.numeric.matrices import NotInvertible
+from symbayes.printing.names import parse
 from symbayes.reader.matrices import MatrixReading
 from symbayes.verification.matrices import distributions, usual
 from symbayes.verification.matrices.trials import DIGITS, Findings, Trial, is_equation
@@ -134,7 +136,7 @@ class Case:
 def judge(case: Case, others: Iterator[Case], lenient: bool) -> Outcome:
     """`others` are the less likely readings. They can only keep a failure from refuting."""
     relation, trial = case.relation, case.trial
-    if hidden := _hidden_dependence(case):
+    if hidden := _hidden_dependence(case, is_open=partial(_may_vary, case.model)):
         return Outcome(relation, "undecided", hidden)
     found = trial.run()
     if not (found.agreed or found.counterexample) and (
@@ -177,12 +179,24 @@ def _by_rounding(case: Case) -> Outcome | None:
     return None
 
 
-def _hidden_dependence(case: Case) -> str:
+def _may_vary(model: Model, unknown: Sym, variable: Term) -> bool:
+    """Whether an unknown part shows no arguments, or the variable or a defined letter as one."""
+    shown = re.findall("[A-Za-z]+", unknown.name.partition("(")[2])
+    letters = [*variable.free, *[one.symbol for one in model.definitions]]
+    return not shown or any(parse(x.name).letter in shown for x in letters)
+
+
+def _is_features(unknown: Sym) -> bool:
+    """Whether it is φ(x), which may be any vector."""
+    return isinstance(unknown, m.Mat) and unknown.name.startswith(("phi(", "𝛗(", "varphi("))
+
+
+def _hidden_dependence(case: Case, is_open: Callable[[Sym, Term], bool]) -> str:
     """Why a derivative cannot be taken: its operand may depend on the variable unseen."""
     for part in case.trial.relation.walk():
         if isinstance(part, m.Gradient):
             root = root_of(part.var)
-            unknown = part.body.free & case.reading.unknown
+            unknown = [x for x in part.body.free & case.reading.unknown if is_open(x, root)]
             if unknown or root not in part.body.free:
                 what = min(unknown, key=str, default=part.body)
                 return f"it is not known how {what} depends on {part.var}"
@@ -199,6 +213,9 @@ def _excuse(case: Case, lenient: bool) -> str:
     reading, trial = case.reading, case.trial
     strays = [x for x in case.strays() if x in reading.undeclared]
     unknown = [x for x in trial.relation.free_in_order() if x in reading.unknown - reading.shaped]
+    unknown = [x for x in unknown if not _is_features(x)]
+    if hidden := _hidden_dependence(case, is_open=lambda x, _: not _is_features(x)):
+        return hidden
     if not lenient and (unknown or strays):
         return f"nothing is known of {(unknown or strays)[0]}"
     if doubts := [*_special_letters(case), *reading.doubts]:
