@@ -1,5 +1,6 @@
 """Forms that can be told from the syntax alone: calls, ranges, limits and subjects."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from symbayes.reader import syntax as s
@@ -170,3 +171,15 @@ def _narrowed(known: Limits, item: s.Node) -> Limits | None:
         "<": Limits(name, known.low, before, known.skip),
         "≠": Limits(name, known.low, known.high, (*known.skip, value)),
     }.get(item.signs[0])
+
+
+def with_densities(items: Sequence[s.Node]) -> Sequence[s.Node]:
+    """The factors of an integral, with p(θ) dθ for the dP(θ) or dF(θ) that ends it."""
+    if len(items) < 4 or not any(s.is_sign(s.core(item), "∫") for item in items):
+        return items
+    *before, d, measure, fence = items
+    if not s.is_name(d, "d") or lone(measure) not in ("P", "F", "Pi") or not s.brackets(fence):
+        return items
+    of = split_bar(fence.children()[0])[0]
+    is_single = len(of) == 1 and written(of[0])
+    return [*before, s.Name(measure.span, "p"), fence, d, of[0]] if is_single else items

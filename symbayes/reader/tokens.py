@@ -17,7 +17,7 @@ from symbayes.reader.vocabulary import (
 )
 
 _ACCENT_NAMES = (*dict.fromkeys(ACCENTS.values()), "star", "prime")
-_TWO_LETTERS = words("ln Pr Re Mo sd SD KL CI BF CV")
+_TWO_LETTERS = words("ln Pr Re Mo sd SD SE KL CI BF CV")
 _TWO_PLAIN_LETTERS = words("mu nu pi xi oo if in on as or so df")
 
 

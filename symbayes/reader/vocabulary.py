@@ -91,7 +91,7 @@ lim lim limit ¦ diff diff derivative ¦ argmax argmax ¦ arg arg
 """)
 STATISTICS = _table("""
 mean mean expectation expectedvalue ev ¦ var var variance ¦ cov cov covariance
-sd sd std stdev stddev standarddeviation ¦ corr corr cor correlation ¦ precision prec precision
+sd sd se std stdev stddev standarddeviation ¦ corr corr cor correlation ¦ precision prec precision
 skewness skew skewness ¦ kurtosis kurt kurtosis ¦ excess_kurtosis excesskurtosis exkurt exkurtosis
 mgf mgf ¦ entropy entropy ent ¦ kl kl dkl kld ¦ mode mode mo ¦ map map ¦ median median med
 quantile quantile ppf ¦ interval interval ci eti credibleinterval ¦ hdi hdi hpd hpdi hdr

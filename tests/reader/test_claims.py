@@ -77,7 +77,7 @@ def test_premises(claim, added):
         ("x = a/b*c", (), ["x = a/b · c"]),
         (r"x = \log a b", (), ["x = log(a) b", "x = log(a b)"]),
         (r"x = \log(a)^2", (), ["x = (log a)²", "x = log(a²)"]),
-        (r"x = a^{(k)}", (), ["x = rising(a, k)", "x = a^k"]),
+        (r"x = a^{(k)}", (), ["x = rising(a, k)", "x = a^k", "x = rising(a − k + 1, k)"]),
         (r"mode(\theta_j) = c", DIE, ["mode(θⱼ) = c", "mode(θ)ⱼ = c"]),
         (r"c = \prod_k \theta_k z", DIE, ["c = ∏_{k=1}^K θₖ z", "c = (∏_{k=1}^K θₖ) z"]),
         (r"c = \prod_k \theta_k \cdot z", DIE, ["c = (∏_{k=1}^K θₖ) z", "c = ∏_{k=1}^K θₖ z"]),

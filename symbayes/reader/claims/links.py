@@ -63,7 +63,7 @@ class Linker:
         return side.span.start < side.place.start and after[:1] not in ("", "{", "(", "_", "^")
 
     def _relation(self, op: str, left: Term, right: Term) -> Relation:
-        if op == "=" and (pair := up_to_constant(self.m.scope, left, right)):
+        if op == "=" and (pair := up_to_constant(self.m, left, right)):
             self.m.notes.append("the equality is read up to its constant")
             return Relation("∝", *pair, self.variables or self._varying(pair[1]))
         if op == "∝" or (op == "=" and self.variables):

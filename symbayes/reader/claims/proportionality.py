@@ -131,7 +131,9 @@ def _of_formula(scope: Namespace, head: Term, right: Term) -> list[list[Sym]]:
     """Every symbol on the right. Between two kernels, the author may mean only their variable."""
     every = [one for one in right.free_in_order() if one not in _indices(right)]
     if t.Vec((head, *[scope.definitions.get(one, one) for one in head.free])).has(*QUANTITIES):
-        return [every]
+        # E[θₖ] ∝ αₖ compares the entries with each other.
+        entries = [x for x in head.free_in_order() if x in _indices(head) & _indices(right)]
+        return [entries, every]
     values = [one for one in every if one.name in scope.random or scope.twin(one.name)]
     roots = [one.symbol for one in scope.roots() if one.symbol in values]
     if values:

@@ -89,11 +89,11 @@ def over_ranges(
     added = [link for one in found for part in parts for link in part(one, free)]
     if added and {one.link for one in found if _is_outside(one, free)} == set(links):
         return added, free
-    inside = {one.link: _on_support(one) for one in found}
+    inside = {one.link: _on_support(one, model) for one in found}
     return [*[inside.get(link, link) for link in links], *added], model
 
 
-def _on_support(ranged: _Ranged) -> Link:
+def _on_support(ranged: _Ranged, model: Model) -> Link:
     """The link without an indicator such as 1[θ > max yᵢ], which is 1 on all of the support."""
     function, relation = ranged.function, ranged.link.relation
 
@@ -105,6 +105,7 @@ def _on_support(ranged: _Ranged) -> Link:
         match part:
             case t.Call("indicator", (Relation("<" | "≤" | ">" | "≥" as op, left, right),)):
                 low, high = (left, right) if op in ("<", "≤") else (right, left)
+                low = model.expand(low)
                 if high == function.x and low.has(Largest) and is_end(low):
                     return ONE
         return part.map(without) if isinstance(part, t.Mul | t.Div) else part

@@ -11,6 +11,7 @@ from symbayes.model.quantities import QUANTITIES, Law, Named, Prob, at
 from symbayes.model.substitution import fresh
 from symbayes.model.terms import Sym, Term
 from symbayes.reader import syntax as s
+from symbayes.reader.claims import scaled
 from symbayes.reader.givens import facts
 from symbayes.reader.givens.sorting import has_information
 from symbayes.reader.readings import Side
@@ -43,7 +44,7 @@ class Sides:
     def read(self) -> None:
         m, nodes = self.m, self.statement.sides
         self.signs = ["=" if sign in EQUALITIES else sign for sign in self.statement.signs]
-        if self._read_joint():
+        if self._read_joint() or self._read_scaled():
             return
         self._soften_tildes()
         if key(label(s.factors(nodes[0])[0])) == "jeffreys":  # It is known only up to a factor.
@@ -74,6 +75,17 @@ class Sides:
             )
         self.signs = ["∝" if own and not own.normalised else "="]
         self.found = [Side(left.span, Prob(at(*point), law.given)), Side(right.span, formula)]
+        return True
+
+    def _read_scaled(self) -> bool:
+        """Read X ~ μ + σ N(0, 1) or σ² | y ~ S/χ²ₙ as a statement about the draw on the right."""
+        m, (left, right, *more) = self.m, self.statement.sides
+        if more or self.signs != ["~"] or density_head(left):
+            return False
+        if not (found := scaled.standardised(m, right)):
+            return False
+        law, (dist, undo) = quantities.law(m, left), found
+        self.found = [Side(left.span, replace(law, of=undo(law.of))), Side(right.span, dist)]
         return True
 
     def _soften_tildes(self) -> None:
@@ -114,6 +126,7 @@ class Sides:
 
     def _side(self, place: int) -> Side:
         m, node = self.m, self.statement.sides[place]
+        m.side = node.span
         try:
             found = self._value(place, node)
             if self._is_complex(found):
@@ -212,7 +225,7 @@ class Sides:
             return True
         if any(isinstance(x, Named) and isinstance(x.meaning, Dist) for x in earlier):
             return True
-        if s.is_barred(s.inside(nodes[place])):
+        if s.is_barred(s.inside(nodes[place])) and getattr(nodes[place], "opener", "") != "⟨":
             return True
         return "∝" not in self.signs and all(map(self._is_family, nodes))
 

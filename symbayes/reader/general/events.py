@@ -136,8 +136,12 @@ def event(node: s.Node) -> Term:
         return _side_by_side(node.items)
     if isinstance(node, s.Terms) and node.signs == ("", "-"):
         first, second = map(event, node.items)
-        if all(map(_is_named_event, (first, second))):
+        if all(map(is_named_event, (first, second))):
             return g.AllOf((first, g.Not(second)))
+    if isinstance(node, s.Terms) and node.signs == ("", "+"):
+        either = tuple(map(event, node.items))
+        if all(map(is_named_event, either)):
+            return g.AnyOf(either)
     if inner := _complemented(node):
         return g.Not(event(inner))
     if s.is_name(node, "∅", "Omega"):
@@ -163,7 +167,7 @@ def each_of(run: g.Entries, var: Sym) -> t.Sum:
     return t.Sum(At(run.root[var], run.root[var]), var, run.low, run.high)
 
 
-def _is_named_event(event: Term) -> bool:
+def is_named_event(event: Term) -> bool:
     names = [getattr(g.root_of(x), "name", "") for x in g.symbols_of(event)]
     return all(len(name) == 1 and name in _FIRST_CAPITALS for name in names)
 
@@ -199,11 +203,12 @@ def _side_by_side(items: Items) -> Term:
     for item in items:
         if s.is_sign(item, "¬"):
             negations += 1
+        if s.is_sign(item, "¬", "·"):
             continue
         one = event(item)
         found.append(g.Not(one) if negations % 2 else one)
         negations = 0
-    if negations or (len(found) > 1 and not all(map(_is_named_event, found))):
+    if negations or (len(found) > 1 and not all(map(is_named_event, found))):
         raise ReadError("this cannot be read as an event", items[0].span.to(items[-1].span))
     return g.AllOf(tuple(found)) if len(found) > 1 else found[0]
 

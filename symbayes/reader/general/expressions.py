@@ -14,6 +14,7 @@ from symbayes.reader import syntax as s
 from symbayes.reader.general import operators, quantities
 from symbayes.reader.general.events import symbol
 from symbayes.reader.general.state import Items, State, bracket_of
+from symbayes.reader.shapes import with_densities
 from symbayes.reader.spans import MAX_DEPTH, ReadError, too_deep
 from symbayes.reader.tokens import is_letter
 from symbayes.reader.vocabulary import FUNCTIONS, key
@@ -31,7 +32,8 @@ class Expressions(State):
             if isinstance(node, s.Terms):
                 found = self._sum(node)
             else:
-                found = self.product(s.factors(node), 0, len(s.factors(node)))[0]
+                items = with_densities(s.factors(node))
+                found = self.product(items, 0, len(items))[0]
         self.spans.append((found, node.span))
         return found
 
@@ -176,7 +178,8 @@ class Expressions(State):
             if len(args) == 2:
                 return t.Call(str(function), args), place + 2
         if fence and following and (found := self._call(head, fence, following)):
-            return self._raised(found, head.power), place + 2
+            is_name = head.name == "D" and head.is_squared  # D²(X) is the variance itself.
+            return self._raised(found, None if is_name else head.power), place + 2
         return self._without_call(head, items, place, stop)
 
     def _without_call(self, head: Written, items: Items, place: int, stop: int) -> tuple[Term, int]:
@@ -214,6 +217,10 @@ class Expressions(State):
     ) -> tuple[Term, int]:
         """E X², E XY and Var X, which reach over the plain symbols that follow."""
         end = place + 1
+        inner = written(items[end]) if end + 1 < stop and bracket_of(items[end + 1]) else None
+        if inner and quantities.statistic_named(self, inner, None) and not head.power:
+            body = s.part_of(items, end, end + 2)  # E Var(X | Y)
+            return quantities.statistic(self, name, head, body), end + 2
         while end < stop and (one := written(items[end])) and is_letter(one.letter):
             is_call = end + 1 < stop and bracket_of(items[end + 1])
             if quantities.statistic_named(self, one, None) or is_call:

@@ -13,7 +13,15 @@ from symbayes.model.quantities import At, Prob, Stat
 from symbayes.model.substitution import replaced
 from symbayes.model.terms import Sym, Term
 from symbayes.reader import syntax as s
-from symbayes.reader.general.events import halves, is_lower, places, plain_symbol, split
+from symbayes.reader.general.events import (
+    event,
+    halves,
+    is_lower,
+    is_named_event,
+    places,
+    plain_symbol,
+    split,
+)
 from symbayes.reader.general.state import State
 from symbayes.reader.shapes import call_of
 from symbayes.reader.spans import ReadError, Span
@@ -46,8 +54,11 @@ def statistic_named(m: State, head: Written, body: s.Node | None) -> str:
     divided = isinstance(body, s.Listing) and "‖" in body.signs
     if key(head.name) in ("kl", "dkl", "kld") or (divided and head.letter in ("D", "K")):
         return "kl"
-    if head.name == "D" and any(other.letter in ("E", "Cov", "cov") for other, _ in m.calls):
+    letters = {other.name for other, _ in m.calls}
+    if head.name == "D" and (head.is_squared or letters & {"E", "M", "Cov", "cov"}):
         return "var"  # for "dispersion"
+    if head.name == "M" and "D" in letters:
+        return "mean"
     name = STATISTICS.get(key(head.letter), "") if len(head.letter) > 1 else ""
     name = name or _LETTERS.get(head.letter, "")
     if head.letter == "rho" and not isinstance(body, s.Listing):
@@ -121,11 +132,18 @@ def called(m: State, head: Written, body: s.Node) -> Term | None:
 
 
 def density(head: Written, body: s.Node) -> g.Under:
+    items = s.factors(body)
+    if len(slashes := [n for n, x in enumerate(items) if s.is_sign(x, "/")]) == 1:  # P(A/B)
+        sides = s.part_of(items, 0, slashes[0]), s.part_of(items, slashes[0] + 1)
+        body = s.Listing(body.span, sides, ("∣",))
     of, given = map(places, halves(body))
     letter = _letter(head)
     if not head.parts:
         return g.Under(letter, Prob(of, given))
     named = [x for part in head.parts for x in s.listed(part)]
+    if letter == USUAL and all(map(is_named_event, of)) and all(map(_is_event_letter, named)):
+        known = [place for x in named for place in places(x)]  # P_B(A) is P(A | B).
+        return g.Under(letter, Prob(of, (*given, *known)))
     both = (*of, *given)
     is_same = [
         lone(x).lower() == str(getattr(y.value, "name", "")).lower()
@@ -138,6 +156,10 @@ def density(head: Written, body: s.Node) -> g.Under:
     shown = [At(plain_symbol(x), y.value) for x, y in zip(named, both, strict=False)]
     shown += both[len(shown) :]
     return g.Under(letter, Prob(tuple(shown[: len(of)]), tuple(shown[len(of) :])))
+
+
+def _is_event_letter(node: s.Node) -> bool:
+    return bool(lone(node)) and is_named_event(event(node))
 
 
 def statistic(m: State, name: str, head: Written, body: s.Node) -> Term:

@@ -6,9 +6,10 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from symbayes.model import families
+from symbayes.model.terms import Sym
 from symbayes.reader import syntax as s
 from symbayes.reader.givens import facts
-from symbayes.reader.givens.declarations import Declaration, declarations
+from symbayes.reader.givens.declarations import INVERSES, Declaration, declarations
 from symbayes.reader.givens.definitions import signature
 from symbayes.reader.shapes import (
     LIKELIHOODS,
@@ -23,7 +24,7 @@ from symbayes.reader.spans import ReadError, errors_in
 from symbayes.reader.terms.approximations import factor_name
 from symbayes.reader.terms.calls import statistic_named
 from symbayes.reader.terms.distributions import named
-from symbayes.reader.terms.namespace import Namespace
+from symbayes.reader.terms.namespace import Function, Namespace
 from symbayes.reader.vocabulary import EQUALITIES
 from symbayes.reader.written import (
     INDEX_LETTERS,
@@ -223,6 +224,18 @@ def _declared(scope: Namespace, statement: s.Statement, group: Group) -> Iterato
         scope.indices.update([one.index] if one.index and statement.signs != ("~",) else [])
         yield one
     _declare_arguments(scope, statement.sides[-1])
+    if _has_logistic_chance(scope, statement.sides[-1]):
+        x = Sym("x")
+        scope.functions.setdefault(("sigma", 1), Function((x,), INVERSES["logit"](x)))
+
+
+def _has_logistic_chance(scope: Namespace, value: s.Node) -> bool:
+    """Whether this is Bernoulli(σ(η)) or Bin(n, σ(η)), where σ is no standard deviation."""
+    call, head = call_of(value), head_of(value)
+    if not call or not head or not {families.BERNOULLI, families.BINOMIAL} & {*named(scope, head)}:
+        return False
+    inner = head_of(s.listed(call[1])[-1])
+    return inner is not None and inner.name == "sigma" and not inner.power
 
 
 def _kind_of(scope: Namespace, statement: s.Statement, found: Sorted) -> list[Stated]:
@@ -285,6 +298,8 @@ def _is_function(scope: Namespace, left: s.Node, right: s.Node) -> bool:
         return False
     head = head_of(left)
     if head and (name := statistic_named(scope, head)):
+        if head.name == "sigma":  # σ(a) = 1/(1 + e⁻ᵃ) is no standard deviation.
+            return scope.random.isdisjoint(found[1]) and mentions(right, found[1][0])
         return name == "entropy" and (head.letter == "h" or has_quantity(scope, right))
     is_product = head is not None and scope.knows(head.name) and len(found[1]) == 1
     return not is_product or bool(density_head(left))

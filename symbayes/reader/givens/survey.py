@@ -84,6 +84,11 @@ class Survey:
         symbol = written(subject[0]) if (subject := subject_of(statement)) else None
         if symbol and symbol.parts and label(symbol.parts[-1]) == "i" and not self.is_array(symbol):
             self.add(symbol.vector_name, s.Name(statement.span, "n"), CUSTOMARY)
+        # With the index of the draw, Eᵢ is an exposure and no mean.
+        exposures = [x for x in symbols_in(statement.sides[-1]) if x.stem == "E" and not x.font]
+        if symbol and symbol.parts and any(x.parts == symbol.parts for x in exposures):
+            self.add("E")
+            self.alike.append([symbol.vector_name, "E"])
         left = written(statement.sides[0]) if statement.signs == ("=",) else None
         index = label(left.parts[-1]) if left and left.parts else ""
         if (

@@ -78,6 +78,8 @@ class Commands(ABC):
         name = text[1:]
         if (letter := name if name in v.GREEK else re.sub("^var|^up", "", name)) in v.GREEK:
             self.emit("name", letter, span, font)
+        elif name == "underline" and [x.sign for x in self.tokens[-2:]] == ["^", "{"]:
+            self.emit("unknown", text, span)  # A falling power, and no bold face.
         elif text in v.FONTS:
             self.styled(piece, font)
         elif text in v.TWO_ARGUMENTS:

@@ -204,8 +204,8 @@ class Parser:
             # The brackets of x_(n+1) only hold it together. Those of x_(k) are meant to show.
             atom = self.atom()
             return atom if isinstance(s.bare(atom), s.Name | s.Number) else s.bare(atom)
-        if sign == "_" and (dotted := self.dotted()):
-            return dotted
+        if sign == "_" and (special := self.dotted() or self.earlier()):
+            return special
         marks: list[s.Node] = []
         place = self.place + 1
         while self.signs[place] in ("*", "'") or (
@@ -239,6 +239,15 @@ class Parser:
             else:
                 items.append(self.signed())
         return s.Listing(start.to(self.take().span), tuple(items), (",",) * (len(items) - 1))
+
+    def earlier(self) -> s.Node | None:
+        """The subscript of x_{<t} or x_{≤t}, as the range 1:t − 1 or 1:t."""
+        if self.signs[self.place + 1 : self.place + 4] not in (["<", "", "}"], ["≤", "", "}"]):
+            return None
+        start, sign, last = self.take().span, self.take(), self.atom()
+        one = s.Number(sign.span, "1")
+        high = s.Terms(last.span, (last, one), ("", "-")) if sign.text == "<" else last
+        return s.Listing(start.to(self.take().span), (one, high), (":",))
 
     def argument(self) -> s.Node:
         if self.signs[self.place] != "{":

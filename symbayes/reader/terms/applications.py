@@ -31,6 +31,7 @@ from symbayes.reader.vocabulary import FUNCTIONS, GREEK, STATISTICS, key
 from symbayes.reader.written import INDEX_LETTERS, Written, label, lone, names_in, written
 
 Items = Sequence[s.Node]
+_BEFORE_VARIABLE = {"M": "mean", "D": "var", "V": "var"}
 _WHEN = {"post": "posterior", "posterior": "posterior", "prior": "prior"}
 
 
@@ -44,6 +45,7 @@ def named(m: Meaning, head: Written, items: Items, place: int) -> tuple[Term, in
     word = "" if is_letter(head.letter) or m.scope.knows(head.name) else key(head.letter)
     function, fence = FUNCTIONS.get(word), _bracket(following)
     unsupported.marked_word(m, head, item)
+    unsupported.increment(m, head, item, following)
     if found_at := _operator(m, word, head, items, place) or _of_several(
         m, word, head, items, place
     ):
@@ -113,6 +115,9 @@ def _is_exponential(word: str, head: Written, fence: s.Fence | None) -> bool:
 def _prefix_statistic(m: Meaning, head: Written, following: s.Node) -> str | None:
     """The statistic in Var X or E X², which has no brackets."""
     name = calls.statistic_named(m.scope, head)
+    is_new = head.is_plain and not head.font and not m.scope.knows(head.name)
+    if is_new and head.name in _BEFORE_VARIABLE and lone(following) in m.scope.random:
+        return _BEFORE_VARIABLE[head.name]
     if name in (None, *calls.OF_VALUES) or s.is_sign(following, "·", "*", "/"):
         return None
     if not is_letter(head.letter) or head.font in ("bb", "rm"):
@@ -125,8 +130,9 @@ def _call(m: Meaning, head: Written, item: s.Node, fence: s.Fence, whole: s.Node
     """`whole` is the bracket with its scripts, as in Γ(a)² and mode(θ)ⱼ."""
     node = s.row([item, fence])
     script = whole if isinstance(whole, s.Script) else s.Script(whole.span, whole)
-    if script.above and head.stem == "E" and fence.opener == "(":
-        inside = isinstance(fence.body, s.Terms)
+    is_sum = isinstance(fence.body, s.Terms)
+    if script.above and head.stem == "E" and (fence.opener == "(" or is_sum):
+        inside = is_sum and fence.opener == "("
         where = "outside" if inside else "inside"
         note = f"the power in {m.quote(item, whole)} read as {where} the mean"
         if inside != bool(m.choose("power of a mean", whole.span, note)):
@@ -143,6 +149,7 @@ def _call(m: Meaning, head: Written, item: s.Node, fence: s.Fence, whole: s.Node
     m.spans.append((found, node.span))
     own = calls.function_key(head)
     is_used = own != head.name and (own, len(s.listed(fence.body))) in m.scope.functions
+    is_used |= calls.is_variance_letter(head)
     is_used |= calls.bracketed_order(head) is not None or calls.is_quantile(m.scope, head)
     return decorated(m, whole, found if is_used else _powered(m, found, head))
 
@@ -217,6 +224,8 @@ def _standing_alone(m: Meaning, head: Written, word: str, node: s.Node) -> Term 
         head.stem == "delta" or (is_identity and m.choose("identity", None, note))
     ):
         return _powered(m, f.delta(*map(m.scalar, head.parts)), head)
+    if head.stem == "delta" and head.power and {head.low, label(head.power)} <= {*INDEX_LETTERS}:
+        return f.delta(m.scalar(head.parts[0]), m.scalar(head.power))
     if head.stem == "B" and len(head.parts) == 2 and not head.tight:
         return _powered(m, f.beta(*map(m.scalar, head.parts)), head)
     if head.stem == "C" and len(head.parts) == 1 and head.power and label(head.parts[0]).isalpha():
@@ -276,4 +285,5 @@ def _subscripted(m: Meaning, node: s.Script, value: Term, index: Term) -> Term:
     if isinstance(value, Stat) or s.bare(node.base) is node.base:
         raise ReadError("this subscript cannot be read", node.span)
     m.guesses.append(f"{m.quote(node)} was taken for a rising factorial")
-    return f.rising(value, index)
+    is_falling = m.choose("falling", None, "(x)ₙ read as a falling factorial")
+    return f.rising(value - index + 1 if is_falling else value, index)

@@ -13,7 +13,7 @@ from symbayes.reader.shapes import call_of, split_bar
 from symbayes.reader.spans import ReadError
 from symbayes.reader.terms.meaning import Meaning
 from symbayes.reader.terms.namespace import Namespace
-from symbayes.reader.written import label, written
+from symbayes.reader.written import label, lone, names_in, written
 
 
 def factor_name(node: s.Node) -> tuple[str, str] | None:
@@ -47,9 +47,11 @@ def only_factor(m: Meaning, node: s.Node) -> Dist | None:
 
 def mean_under(m: Meaning, below: Sequence[s.Node], inside: s.Node, name: str) -> Term | None:
     """The mean or the variance of a formula, if the subscript names factors of q."""
+    if not m.scope.laws or name not in ("mean", "var") or s.is_barred(inside):
+        return None
     nodes = [node for part in below for node in _calls(part)]
     named = [factors(m.scope, node) for node in nodes]
-    if not named or not all(named) or name not in ("mean", "var") or s.is_barred(inside):
+    if not (named and all(named)) and not (named := _unsaid(m, below, inside)):
         return None
     with m.setting(point=None):
         body = m.term(inside)
@@ -63,6 +65,18 @@ def mean_under(m: Meaning, below: Sequence[s.Node], inside: s.Node, name: str) -
         return value
 
     return mean(body) if name == "mean" else mean(body**2) - mean(body) ** 2
+
+
+def _unsaid(m: Meaning, below: Sequence[s.Node], inside: s.Node) -> list[dict[Sym, Dist]]:
+    """The factors of q in the usual reading of E_μ[…], and in the other reading of E[μ]."""
+    names = (set(map(lone, below)) or names_in(inside)) & m.scope.variables.keys()
+    every = factors(m.scope, s.Name(inside.span, "q"))
+    own = {x: dist for x, dist in every.items() if x.name in names}
+    rivals = [x for x, dist in own.items() if m.scope.variables[x.name].dist != dist]
+    if not m.is_claim or not rivals or len(own) < len(below):
+        return []
+    note = f"the mean read as under {'the model' if below else 'q'}"
+    return [own] if bool(below) != bool(m.choose("under q", bool(below), note)) else []
 
 
 def _calls(node: s.Node) -> list[s.Node]:

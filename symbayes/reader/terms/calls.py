@@ -9,7 +9,7 @@ from symbayes.model import terms as t
 from symbayes.model.families import NORMAL
 from symbayes.model.family import Density, Dist
 from symbayes.model.quantities import QUANTITIES, At, Chance, Prob, Stat
-from symbayes.model.terms import Sym, Term
+from symbayes.model.terms import ZERO, Sym, Term
 from symbayes.reader import syntax as s
 from symbayes.reader.shapes import DENSITY_LETTERS, LIKELIHOODS, SOMETIMES_DENSITIES, split_bar
 from symbayes.reader.spans import ReadError
@@ -30,10 +30,19 @@ from symbayes.reader.terms.meaning import Meaning, NotDefined
 from symbayes.reader.terms.namespace import Function, Namespace
 from symbayes.reader.tokens import is_letter, without_accent
 from symbayes.reader.vocabulary import R_FAMILIES, STATISTICS, key, words
-from symbayes.reader.written import Written, label, lone, mentions, names_in, other_case, written
+from symbayes.reader.written import (
+    INDEX_LETTERS,
+    Written,
+    label,
+    lone,
+    mentions,
+    names_in,
+    other_case,
+    written,
+)
 
 _BY_LETTER = {"E": "mean", "V": "var", "H": "entropy", "h": "entropy", "Hcal": "entropy"}
-_USUALLY_FUNCTIONS = words("f g h F G H L Lcal ell Q Z J O o Phi phi varphi zeta")
+_USUALLY_FUNCTIONS = words("f g h F G H L Lcal ell Q Z J O o Phi phi varphi zeta delta")
 OF_VALUES = ("pdf", "prob", "logpdf", "cdf", "sf")
 _INCOMPLETE = "Beta(x; a, b) read as the incomplete Beta function"
 _DIFFERENTIATED = words("f g h F M Gamma")
@@ -68,7 +77,9 @@ def statistic_named(scope: Namespace, head: Written) -> str | None:
             return "sd"
         if head.letter == "M" and (head.parts or not scope.knows("M")):
             return "mgf"
-        is_operator = head.font in ("bb", "rm") or not scope.knows(head.name)
+        is_exposure = head.stem == "E" and "E" in scope.vectors  # Then Eᵢ is a number.
+        is_free = not head.parts if is_exposure else not scope.knows(head.name)
+        is_operator = head.font in ("bb", "rm") or is_free
         return _BY_LETTER.get(head.stem) if is_operator else None
     return None if scope.knows(head.name) else STATISTICS.get(key(head.letter))
 
@@ -84,8 +95,11 @@ def call(m: Meaning, head: Written, fence: s.Fence, node: s.Node) -> Term | None
     unprimed = replace(head, stem=head.stem.replace("prime", ""))
     if found := _defined(m, head, unprimed, body):
         return found
+    body = _with_bar(m, head, body)
     is_list = isinstance(body, s.Listing | s.Related)
     is_symbol = (scope.knows(head.name) or head.name in m.bound) and head.font not in ("bb", "rm")
+    if name := _moment_letter(m, head, body):
+        return statistics.statistic(m, name, replace(head, power=None), body)
     if not is_list and _is_power(m, head, body, node, is_symbol):
         return None
     if head.stem in ("pstar", "pistar", "fstar") and s.is_barred(body) and not is_symbol:
@@ -93,11 +107,52 @@ def call(m: Meaning, head: Written, fence: s.Fence, node: s.Node) -> Term | None
         note = f"{m.quote(node)} read as a density that is not normalised"
         return CONSTANT * found if m.choose("starred density", None, note) else found
     if _is_density(m, unprimed, body, is_symbol):
-        return _derivative(m, quantities.probability(m, unprimed, body), body, head.primes)
+        return _primed(m, quantities.probability(m, unprimed, body), body, head.primes)
     is_operator = head.letter == "Gamma" or (fence.opener == "[" and head.letter in ("E", "V"))
     if is_symbol and not is_list and not is_operator:
         return None
     return _known_function(m, head, unprimed, body, node)
+
+
+def _with_bar(m: Meaning, head: Written, body: s.Node) -> s.Node:
+    """The inside of p(θ/y), whose slash is a bar. In E[θ/y] that is only the other reading."""
+    items, scope = s.factors(body), m.scope
+    names = [lone(item) for item in items[::2]]
+    if len(items) != 3 or not s.is_sign(items[1], "/") or not all(names):
+        return body
+    pair = [scope.variables.get(scope.twin(name) or name) for name in names]
+    if not any(x and y and x.symbol in y.dist.free for x, y in (pair, pair[::-1])):
+        return body
+    is_density = head.stem in DENSITY_LETTERS
+    if not is_density and not statistic_named(scope, head):
+        return body
+    note = f"the slash read as {'a division' if is_density else 'a bar'}"
+    is_bar = is_density != bool(m.choose("bar", is_density, note))
+    return s.Listing(body.span, (items[0], items[2]), ("∣",)) if is_bar else body
+
+
+def is_variance_letter(head: Written) -> bool:
+    return head.name == "D" and head.is_squared
+
+
+def _moment_letter(m: Meaning, head: Written, body: s.Node) -> str | None:
+    """The M[X] and D²(X) that some countries write for the mean and the variance."""
+    is_mean = head.is_plain and head.name == "M"
+    if not is_mean and not is_variance_letter(head):
+        return None
+    name = "mean" if is_mean else "var"
+    first = split_bar(body)[0][0]
+    is_random = any(m.scope.is_random(Sym(one)) for one in names_in(first))
+    return name if is_random and not m.scope.knows(head.name) else None
+
+
+def _primed(m: Meaning, density: Term, body: s.Node, primes: int) -> Term:
+    """p′(θ) is a derivative. In some books f′ is the prior, and f″ or p′ the posterior."""
+    if primes and isinstance(density, Prob) and not density.given and (seen := m.scope.seen()):
+        marked = "a primed density read as"
+        if pick := m.choose("prime", primes, f"{marked} the posterior", f"{marked} the prior"):
+            return replace(density, given=seen) if pick == 1 else density
+    return _derivative(m, density, body, primes)
 
 
 def _defined(m: Meaning, head: Written, unprimed: Written, body: s.Node) -> Term | None:
@@ -129,6 +184,8 @@ def _is_power(m: Meaning, head: Written, body: s.Node, node: s.Node, is_symbol: 
 def _known_function(
     m: Meaning, head: Written, unprimed: Written, body: s.Node, node: s.Node
 ) -> Term | None:
+    if head.stem == "Fbar" and m.scope.random:
+        return quantities.cumulative(m, replace(head, stem="F"), body, ">")
     if unprimed.stem == "F" and m.scope.random:
         return _derivative(m, quantities.cumulative(m, unprimed, body), body, head.primes)
     if head.primes and statistic_named(m.scope, unprimed) == "mgf":
@@ -189,8 +246,10 @@ def _defined_quantity(m: Meaning, head: Written, body: s.Node) -> Term | None:
 def _by_custom(m: Meaning, head: Written, body: s.Node) -> Term | None:
     """D(p ‖ q), the variance D(X), the likelihood L(θ), and the φ(x) that goes with Φ."""
     first = split_bar(body)[0][0]
-    if head.name == "phi" and not isinstance(body, s.Listing) and re.search("Phi|Φ", m.text):
-        return Density(NORMAL(0, 1), m.term(body))
+    if head.name == "delta" and not isinstance(body, s.Listing | s.Related):
+        return f.delta(m.term(body), ZERO) if names_in(body) <= {*INDEX_LETTERS} else None
+    if head.name == "phi" and (normal := _normal_density(m, body)):
+        return normal
     if composite := statistics.composite(m, head, body):
         return composite
     if head.stem in ("D", "K", "Dcal") and "‖" in s.signs_of(body):
@@ -205,7 +264,20 @@ def _by_custom(m: Meaning, head: Written, body: s.Node) -> Term | None:
         found = None if head.name == "D" else estimates.likelihood_of(m, split_bar(body)[0])
     if found is None:
         return None
-    return CONSTANT * found if head.name in LIKELIHOODS else f.log(found) + CONSTANT
+    is_log = head.name not in LIKELIHOODS
+    note = f"{head.letter} read as the {'likelihood' if is_log else 'log likelihood'}"
+    is_log = is_log != bool(m.choose("likelihood", head.name, note))
+    return f.log(found) + CONSTANT if is_log else CONSTANT * found
+
+
+def _normal_density(m: Meaning, body: s.Node) -> Term | None:
+    """φ(z) and φ(x; μ, σ²), beside a Φ or a Normal variable."""
+    is_about = any(one.dist.family.name == "N" for one in m.scope.stated())
+    if not is_about and not re.search("Phi|Φ", m.text):
+        return None
+    if isinstance(body, s.Listing):
+        return distributions.density(m, Written("N", "N"), body, body)
+    return None if is_about and not m.is_claim else Density(NORMAL(0, 1), m.term(body))
 
 
 def _is_normaliser(m: Meaning, head: Written, body: s.Node) -> bool:
@@ -232,7 +304,13 @@ def _is_density(m: Meaning, head: Written, body: s.Node, is_symbol: bool) -> boo
         return False
     if head.parts:
         return head.stem not in scope.vectors or scope.is_random(m.whole(head.parts[0]))
-    return head.stem != "p" or not isinstance(body, s.Terms)
+    return head.stem != "p" or not isinstance(body, s.Terms) or _is_never_alone(m)
+
+
+def _is_never_alone(m: Meaning) -> bool:
+    """Whether each p of a claim has a bracket, and one is a density, as in p(k + 1)/p(k)."""
+    is_alone = re.search(r"(?<![A-Za-z\\])p(?![A-Za-z(]|\\left)", m.text)
+    return m.is_claim and not is_alone and bool(re.search(r"(?<![A-Za-z])p\(\w\)", m.text))
 
 
 def _is_other_density(scope: Namespace, head: Written, body: s.Node) -> bool:

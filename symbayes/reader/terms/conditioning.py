@@ -342,7 +342,7 @@ def _condition(m: Meaning, node: s.Node, beside: Sequence[s.Node], fixed: set[Sy
         if name in _DATA and not scope.data():
             return _stray(m, node, name)
     if place := _place(m, node):
-        return place
+        return _as_all_draws(m, node, place[0].variable) or place
     if isinstance(node, s.Related):
         fixed.add(_set_parameter(m, node))
     elif name:
@@ -350,6 +350,15 @@ def _condition(m: Meaning, node: s.Node, beside: Sequence[s.Node], fixed: set[Sy
     elif not (value := m.whole(node)).free or not all(scope.knows(v.name) for v in value.free):
         raise ReadError("it is not clear which variable has this value", node.span)
     return ()
+
+
+def _as_all_draws(m: Meaning, node: s.Node, variable: Term) -> tuple[At, ...]:
+    """All the data, in the other reading of the xₙ in θ | xₙ."""
+    root, indices = split_entry(variable)
+    own = m.scope.variables.get(root.name) if isinstance(root, Sym) and lone(node) else None
+    if own is None or indices != (own.count,) or own not in m.scope.data():
+        return ()
+    return at(root) if m.choose("all draws", None, f"{m.quote(node)} read as all the draws") else ()
 
 
 def _data_value(m: Meaning, node: s.Node, beside: Sequence[s.Node]) -> tuple[At, ...]:

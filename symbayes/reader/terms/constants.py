@@ -5,22 +5,43 @@ from symbayes.model import terms as t
 from symbayes.model.parts import is_call
 from symbayes.model.quantities import Prob, Stat
 from symbayes.model.terms import Sym, Term
+from symbayes.printing import text
+from symbayes.printing.names import parse
+from symbayes.reader.terms.meaning import Meaning
 from symbayes.reader.terms.namespace import Namespace
 
 CONSTANT = Sym("const")
 _LETTERS = tuple(map(Sym, ("C", "c", "K", "Z", "A", "k", "kappa")))
 
 
-def up_to_constant(scope: Namespace, left: Term, right: Term) -> tuple[Term, Term] | None:
+def up_to_constant(m: Meaning, left: Term, right: Term) -> tuple[Term, Term] | None:
     """Two sides that the equality calls proportional, if one of its sides has a free constant."""
-    for constant in (CONSTANT, *_lettered(scope, left, right)):
-        if constant not in left.free | right.free:
-            continue
-        for strip, undo in ((_without_factor, None), (_without_summand, _exponential)):
-            sides = strip(left, constant), strip(right, constant)
-            if constant not in sides[0].free | sides[1].free:
-                return (undo(sides[0]), undo(sides[1])) if undo else sides
+    lettered = _lettered(m.scope, left, right)
+    if not lettered and (likely := _likely(m.scope, left, right)):
+        note = f"{text(likely)} read as a constant of proportionality"
+        if (pair := _without(likely, left, right)) and m.choose("constant", likely, note):
+            return pair
+    return next(filter(None, (_without(one, left, right) for one in (CONSTANT, *lettered))), None)
+
+
+def _without(constant: Sym, left: Term, right: Term) -> tuple[Term, Term] | None:
+    if constant not in left.free | right.free:
+        return None
+    for strip, undo in ((_without_factor, None), (_without_summand, _exponential)):
+        sides = strip(left, constant), strip(right, constant)
+        if constant not in sides[0].free | sides[1].free:
+            return (undo(sides[0]), undo(sides[1])) if undo else sides
     return None
+
+
+def _likely(scope: Namespace, left: Term, right: Term) -> Sym | None:
+    """The only unknown letter in a formula for a density, if constants often have it."""
+    new = [one for one in right.free - left.free if not scope.knows(one.name)]
+    if len(new) != 1 or not isinstance(left.args[0] if is_call(left, "log") else left, Prob):
+        return None
+    letters = {one.name for one in _LETTERS} | {"N", "eta", *["alpha"] * right.has(Prob)}
+    is_single = sum(part == new[0] for part in right.walk()) == 1
+    return new[0] if is_single and parse(new[0].name).letter in letters else None
 
 
 def _lettered(scope: Namespace, left: Term, right: Term) -> list[Sym]:
@@ -53,7 +74,7 @@ def _without_factor(side: Term, constant: Sym) -> Term:
         return t.mul(*(part for part in parts if part not in (t.ONE, t.ONE / 1)))
     if isinstance(side, t.Div):
         return side.map(lambda part: _without_factor(part, constant))
-    return t.ONE if side == constant else side
+    return t.ONE if side in (constant, t.Pow(constant, -t.ONE)) else side
 
 
 def _without_summand(side: Term, constant: Sym) -> Term:

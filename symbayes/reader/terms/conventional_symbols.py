@@ -9,14 +9,15 @@ from symbayes.model import families
 from symbayes.model import functions as f
 from symbayes.model.family import Dist
 from symbayes.model.parts import free_in, swapped
-from symbayes.model.quantities import QUANTITIES, Chance, Named, Prob, Stat
+from symbayes.model.quantities import QUANTITIES, Chance, Named, Prob, Stat, at
 from symbayes.model.substitution import fresh, substitute
 from symbayes.model.supports import Simplex
-from symbayes.model.terms import ONE, ZERO, Idx, Seq, Sum, Sym, Term
+from symbayes.model.terms import ONE, ZERO, Div, Idx, Seq, Sum, Sym, Term
 from symbayes.model.variables import Variable
 from symbayes.printing import text
 from symbayes.reader import algebra
 from symbayes.reader import syntax as s
+from symbayes.reader.shapes import split_bar
 from symbayes.reader.spans import ReadError
 from symbayes.reader.subscripts import is_dot
 from symbayes.reader.terms.constants import CONSTANT
@@ -25,11 +26,12 @@ from symbayes.reader.terms.marginals import renamed
 from symbayes.reader.terms.meaning import Meaning, NotDefined, VectorFound
 from symbayes.reader.terms.namespace import Function, Namespace, is_future
 from symbayes.reader.vocabulary import key
-from symbayes.reader.written import INDEX_LETTERS, Written, label, other_case
+from symbayes.reader.written import INDEX_LETTERS, Written, label, other_case, written
 
 _SHAPES = {"gamma_1": "skewness", "gamma_2": "excess_kurtosis"}
 _BESIDE_EULER = re.compile(r"psi|ψ|digamma|(?:Gamma|Γ)\s*(?:['′]|\^\{?\\prime)")
 _GIVES_EULER = re.compile(r"log|ln|lim|H\(|(?:Gamma|Γ).*\|")
+_SUMMED = ("0", "·", "+", ".", "*", "Sigma")
 _TABLES = ("z", "Z", "t", "chi", "F", "q", "u")
 _ESTIMATES = {
     "MODE": "mode",
@@ -38,6 +40,7 @@ _ESTIMATES = {
     "PM": "mean",
     "MMSE": "mean",
     "BAYES": "mean",
+    "B": "mean",
 }
 
 
@@ -87,6 +90,9 @@ def undeclared(m: Meaning, node: s.Node, given: Written) -> Term | None:
     """The customary meaning of a symbol that the givens do not use."""
     scope, name = m.scope, given.name
     if summary := _summary(scope, given):
+        is_weight = isinstance(summary, Div) and _is_concentration(scope, Sym(given.letter))
+        if is_weight and m.choose("total", name, f"{m.quote(node)} read as the sum"):
+            summary = summary.children()[0]
         scope.define(Sym(name), summary)
         m.notes.append(f"{text(Sym(name))} is {text(summary)}")
         return Sym(name)
@@ -117,10 +123,10 @@ def _summary(scope: Namespace, given: Written) -> Term | None:
     if given.stem == f"{letter}bar" and group != letter:
         named = [x for x in (group, other_case(group)) if x in scope.vectors.keys() & scope.random]
         return next(((whole := summed(scope, x, "i")) / whole.high for x in named), None)
-    if given.stem == letter and given.low in ("0", "·", "+", ".") and letter in scope.vectors:
-        if _is_concentration(scope, Sym(letter)):
+    if given.stem == letter and given.low in _SUMMED and letter in scope.vectors:
+        if given.low != "0" or _is_concentration(scope, Sym(letter)):
             return summed(scope, letter)
-        return _at_zero(scope, letter) if given.low == "0" else None
+        return _at_zero(scope, letter)
     return None
 
 
@@ -192,6 +198,8 @@ def moment(m: Meaning, given: Written) -> Term | None:
         return None
     if given.name in (*scope.squares, *m.bound) or given.stem in scope.vectors:
         return None
+    if found := _of_subscript(m, given):
+        return found
     low = given.low
     names = [name for name in scope.variables if low in ("", name, other_case(name))]
     names = [name for name in names if name not in scope.hidden]
@@ -205,6 +213,20 @@ def moment(m: Meaning, given: Written) -> Term | None:
     return found
 
 
+def _of_subscript(m: Meaning, given: Written) -> Term | None:
+    """The μ or σ of a posterior or of the draws' mean, as in μ_{θ|y} and σ_ȳ."""
+    if len(given.parts) != 1:
+        return None
+    (first, *more), after = split_bar(given.parts[0])
+    shown = written(first)
+    if more or not shown or not (after or shown.stem == f"{shown.letter}bar"):
+        return None
+    subject, *known = map(m.whole, (first, *after))
+    name = "mean" if given.stem == "mu" else "var" if given.is_squared else "sd"
+    is_random = all(map(m.scope.is_random, (subject, *known)))
+    return Stat(name, (subject,), at(*known)) if is_random else None
+
+
 def estimate(m: Meaning, node: s.Node, given: Written) -> Term | None:
     """θ̂ with MAP is the posterior mode. θ̂ or θ̄ alone may be that or the posterior mean."""
     scope, letter = m.scope, given.letter
@@ -216,7 +238,10 @@ def estimate(m: Meaning, node: s.Node, given: Written) -> Term | None:
         return None
     if (accent := given.stem.removeprefix(given.letter)) not in ("", "hat", "bar", "tilde", "star"):
         return None
-    best = most_likely(scope, variable.name) if word in ("ML", "MLE") else None
+    is_bare = not word and accent == "hat" and m.is_claim and variable.name in scope.random
+    note = f"{m.quote(node)} read as the most likely value"
+    is_best = word in ("ML", "MLE") or (is_bare and m.choose("most likely", own.name, note))
+    best = most_likely(scope, variable.name) if is_best else None
     best = best and with_mean_fitted(m, best, node)
     if not best and variable not in [place.variable for place in scope.unknown()]:
         return None
@@ -260,12 +285,12 @@ def _is_place(m: Meaning, part: s.Node) -> bool:
     return isinstance(part, s.Number) or label(part) in (*INDEX_LETTERS, *m.bound)
 
 
-def next_draw(m: Meaning, name: str, index: Term, written: str) -> Term | None:
+def next_draw(m: Meaning, name: str, index: Term, shown: str) -> Term | None:
     """yₙ₊₁, one more draw beside y₁, …, yₙ."""
     variable = m.scope.variables.get(name)
     if variable is None or variable.count is None or index != variable.count + 1:
         return None
-    return another(m, variable, name + written[len(name) :])
+    return another(m, variable, name + shown[len(name) :])
 
 
 def another(m: Meaning, variable: Variable, name: str) -> Sym | None:

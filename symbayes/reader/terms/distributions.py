@@ -395,7 +395,11 @@ def density_at(m: Meaning, dist: Dist, point: Sequence[s.Node]) -> Density:
     elif len(point) > 1:
         raise ReadError("this density takes one value", point[1].span)
     else:
-        at = m.scalar(point[0].items[1] if s.relates(point[0], "=") else point[0])
+        at = m.scalar(value := s.right_of(point[0]) if s.relates(point[0], "=") else point[0])
+        own = m.scope.variables.get(lone(value))
+        if m.is_claim and own and own.count and at.free.isdisjoint(map(Sym, m.scope.random)):
+            reason = f"{m.quote(value)} has several draws, and this density takes one value"
+            raise ReadError(reason, value.span)
     if m.is_claim and isinstance(at, Sym | t.Seq | t.Vec) and at.free and not m.scope.is_random(at):
         possible(m, at, _inside(dist.usual_support, at))
     return Density(dist, at)

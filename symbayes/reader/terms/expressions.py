@@ -88,6 +88,9 @@ class Expressions(Meaning):
             raise ReadError("a prime is read only on a symbol or a function", item.span)
         if isinstance(item, s.Problem):
             return constrained.optimum(self, item), place + 1
+        if s.is_name(item, "Sigma", "Pi") and self._is_before_vector(items, place):
+            item = s.Sign(item.span, "∑" if label(item) == "Sigma" else "∏")
+            items = [*items[:place], item, *items[place + 1 :]]
         if operators.is_series(item):
             return operators.series(self, items, place)
         if operators.is_integral(item):
@@ -99,6 +102,12 @@ class Expressions(Meaning):
         if head := written(item):
             return applications.named(self, head, items, place)
         return applications.prescripted(self, items, place) or (self._atom(item), place + 1)
+
+    def _is_before_vector(self, items: Items, place: int) -> bool:
+        """Whether this is the Σ of Σy, which is no symbol of the model."""
+        shown = [one.name for item in items[place + 1 : place + 2] for one in symbols_in(item)]
+        is_vector = any(vector_named(self.scope, name) for name in shown)
+        return is_vector and not self.scope.knows(label(items[place]))
 
     def _atom(self, node: s.Node) -> Term:
         match node:
@@ -178,6 +187,9 @@ class Expressions(Meaning):
                 return vector_of(self, [fence])
             raise VectorFound("this is a vector, and a number is needed here", fence.span)
         inner = self.term(body)
+        is_idle = written(body) or fence.span == self.side
+        if fence.opener == "[" and is_idle and self.choose("floor", None, "[x] read as ⌊x⌋"):
+            return f.floor(inner)
         if fence.opener == "|(" and (found := determinant(inner)):
             return found
         return _BRACKETS[fence.opener](inner) if fence.opener in _BRACKETS else inner

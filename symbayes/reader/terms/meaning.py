@@ -41,6 +41,7 @@ class Meaning(Settable, ABC):
     - `integrated` is the variable of the last integral, which a later [ ]₀¹ is in too.
     - `log_base` is 2 or 10 if the claim has such logarithms, and so its entropies in that unit.
     - `beside_zero` says that one side of the chain is the numeral 0.
+    - `side` is where the side of a claim that is being read stands.
     - `fixed` has, for each quantity, the parameters that are given a value after its bar.
     - `is_claim` says that the values of variables may be assumed to be possible ones.
     """
@@ -57,6 +58,7 @@ class Meaning(Settable, ABC):
     integrated: Sym | None = None
     log_base: int = 0
     beside_zero: bool = False
+    side: Span | None = None
     met: dict[Choice, int] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     guesses: list[str] = field(default_factory=list)

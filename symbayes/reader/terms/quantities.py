@@ -196,6 +196,8 @@ def cumulative(m: Meaning, head: Written, body: s.Node, op: str = "≤") -> Term
     if len(of) == 2:
         shown, of = [m.whole(of[0])], of[1:]
     of, dist = _with_own_parameters(m, body, of, given)
+    if not shown and len(stated := m.scope.stated()) == 1 and is_parameter(m, of[0]):
+        shown = [stated[0].symbol]  # F(μ) is at a parameter, where p(μ) would be its prior.
     place, *others = places(m, of, shown)
     if others:
         raise ReadError("a joint distribution function cannot be read", body.span)

@@ -1,5 +1,6 @@
 """Factors side by side: how far a slash, or a function with no brackets, reaches."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -8,6 +9,8 @@ from symbayes.model import functions as f
 from symbayes.model import terms as t
 from symbayes.model.terms import Term
 from symbayes.reader import syntax as s
+from symbayes.reader.parsing.lexer import is_latex
+from symbayes.reader.shapes import with_densities
 from symbayes.reader.spans import MAX_DEPTH, ReadError, too_deep
 from symbayes.reader.terms import integrals, operators
 from symbayes.reader.terms.ellipses import run_at
@@ -38,10 +41,10 @@ def is_spaced(m: Meaning, left: s.Node, right: s.Node) -> bool:
 
 
 def product(m: Meaning, items: Items) -> Term:
-    items, last = integrals.one_at_a_time(items), items[-1]
+    items, last = integrals.one_at_a_time(with_densities(items)), items[-1]
     if isinstance(last, s.Script) and s.is_sign(last.base, "|") and len(items) > 1:
         return integrals.evaluated(m, s.part_of(items, 0, -1), last)
-    factors = _factors(m, arithmetic(m, items))
+    factors = _factors(m, arithmetic(m, _with_long_exponents(m, items)))
     while dots := [n for n, factor in enumerate(factors) if factor.value is None]:
         factors = _without_dots(m, factors, dots[0])
     if sum(factor.sign == "/" for factor in factors) > MAX_DEPTH:
@@ -60,6 +63,29 @@ def product(m: Meaning, items: Items) -> Term:
             groups[-1] += values
         place = stop
     return _joined([value for group in groups for value in group])
+
+
+def _with_long_exponents(m: Meaning, items: Items) -> Items:
+    """In plain text, the exponent of e^-λx runs on over the letters that touch it."""
+    for place, item in enumerate(items[:-1]):
+        if not isinstance(item, s.Script) or not item.above or not s.is_name(item.base, "e"):
+            continue
+        if not re.match(r"e\^-" if is_latex(m.text) else r"e\^[^({]", item.span.of(m.text)):
+            continue
+        ends = [place + 1]
+        while ends[-1] < len(items) and not is_spaced(m, *items[ends[-1] - 1 : ends[-1] + 1]):
+            ends.append(ends[-1] + 1)
+        usual = next((end for end in ends[:-1] if not isinstance(items[end], s.Name)), ends[-1])
+        ends = [end for end in ends if not isinstance(items[end - 1], s.Sign)]
+
+        def note(end: int, item: s.Node = item) -> str:
+            return f"{m.quote(item, items[end - 1])} read as one power"
+
+        if (end := m.choose_end("exponent", item.span, usual, ends[:4], note)) > place + 1:
+            power = s.row([s.Fence(item.above.span, "{", item.above, "}"), *items[place + 1 : end]])
+            longer = s.Script(item.span.to(power.span), item.base, above=power)
+            return [*items[:place], longer, *_with_long_exponents(m, items[end:])]
+    return items
 
 
 def _joined(values: list[Term]) -> Term:

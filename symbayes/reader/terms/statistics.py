@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from symbayes.model import functions as f
 from symbayes.model import terms as t
-from symbayes.model.quantities import STATISTICS, Chance, Prob, Stat, at
+from symbayes.model.quantities import STATISTICS, Chance, Prob, Stat, at, randoms
 from symbayes.model.terms import Sym, Term
 from symbayes.printing import text
 from symbayes.reader import algebra
@@ -48,6 +48,10 @@ def _statistic(m: Meaning, name: str, head: Written, body: s.Node) -> Term:
     is_plain = name not in _SUBSCRIPTED or events or (name == "entropy" and len(of) == 2)
     if is_plain and head.low.upper() not in ("", name.upper()):
         raise ReadError(f"this subscript on {head.letter} cannot be read", head.parts[0].span)
+    is_partial = events and name == "mean" and not given and s.signs_of(body)[0] == ";"
+    if is_partial and not m.choose("partial mean", None, "the semicolon read as a bar"):
+        tests = map(f.indicator, inequalities(m, events))
+        return Stat(name, (t.mul(subject(m, of[0]), *tests),))
     if events:
         return _given_event(m, name, of, given, events)
     return _irregular(m, name, head, body) or _of_arguments(m, name, head, body)
@@ -210,15 +214,32 @@ def _not_averaged(
     """The variables that stay fixed in a mean whose subscript names the others."""
     scope = m.scope
     if scope.data():
-        roots = [one.variable for one in scope.unknown()]
-        m.guesses.append(f"the subscript {shown} was taken to name what is averaged over")
-        fixed = [one for one in roots if one not in averaged]
-        note = f"the subscript {shown} read as the value at which the mean is taken"
-        return at(*(fixed or roots * m.choose("subscript", part.span, note)))
+        return _beside_data(m, averaged, shown, part, inside)
     names = {name for node in inside for name in names_in(node)} & scope.variables.keys()
     return at(
         *(Sym(n) for n in sorted(names) if not any(Sym(n) in scope.reach(v) for v in averaged))
     )
+
+
+def _beside_data(
+    m: Meaning, averaged: list[Term], shown: str, part: s.Node, inside: Sequence[s.Node]
+) -> tuple[Term, ...]:
+    """What a mean with a subscript is given, where the model has data. The likeliest is first."""
+    scope, roots = m.scope, [one.variable for one in m.scope.unknown()]
+    m.guesses.append(f"the subscript {shown} was taken to name what is averaged over")
+    fixed = at(*[one for one in roots if one not in averaged])
+    varying = {Sym(x.name) for x in randoms(scope.model().as_random(subject(m, inside[0])))}
+    options = {"the parameters": fixed or at(*roots), "nothing": (), "the data": scope.seen()}
+    is_data = {*at(*averaged)} == {*scope.seen()}
+    if not fixed:
+        order = ["nothing", "the parameters", "the data"]
+    elif not varying.isdisjoint(roots):  # E_y[θ] has no y to average over.
+        order = ["the data" if is_data and varying.isdisjoint(averaged) else "the parameters"]
+    else:  # In E_y[E[θ | y]], the y has its marginal distribution.
+        is_nested = any(map(s.is_barred, inside[0].walk()))
+        order = ["the parameters", "nothing"][:: -1 if is_nested else 1]
+    notes = [f"the mean with the subscript {shown} read as given {one}" for one in order[1:]]
+    return options[order[m.choose("subscript", part.span, *notes)]]
 
 
 def _summary(
@@ -227,6 +248,7 @@ def _summary(
     first, known = args[0], at(*given)
     is_random = any(map(m.scope.is_random, args if name in ("cov", "corr") else args[:1]))
     is_constant = name == "mean" and bool(m.scope.random) and not isinstance(first, Sym)
+    is_constant &= all(m.scope.knows(x.name) or x.name in m.bound for x in first.free)
     if not is_random and not is_constant:
         raise ReadError(f"no distribution is given for {m.quote(node)}", node.span)
     if isinstance(first, Sym) and first.name in m.scope.vectors and name in _OF_ENTRIES:

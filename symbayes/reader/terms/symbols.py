@@ -1,5 +1,6 @@
 """What a written symbol stands for: a scalar, an entry of a vector, a constant or a total."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from decimal import Decimal, InvalidOperation
@@ -8,6 +9,7 @@ from fractions import Fraction
 from symbayes.model import functions as f
 from symbayes.model.families import BERNOULLI
 from symbayes.model.substitution import entry
+from symbayes.model.supports import Simplex
 from symbayes.model.terms import (
     INF,
     PI,
@@ -41,6 +43,7 @@ from symbayes.reader.written import (
     written,
 )
 
+_BRACKETED_LETTER = re.compile(r"\^\{([(\[])(?![ijst])[a-zA-Z][)\]]\}")
 MAX_DIGITS = 2_000
 MAX_EXPONENT = 100_000
 
@@ -133,16 +136,37 @@ def raised(m: Meaning, base: Term, power: s.Node) -> Term:
         if defined := m.scope.functions.get(("^()", 2)):
             return conventional_symbols.applied(m, defined, [base, order], power)
         is_usual = isinstance(power.body, s.Name) or isinstance(base, Idx)
-        other = "a power" if is_usual else "a rising factorial"
-        if is_usual != bool(m.choose("bracketed power", None, f"x^(n) read as {other}")):
-            m.guesses.append(f"the superscript {m.quote(power)} was taken for a rising factorial")
-            return f.rising(base, order)
+        if found := _factorial_power(m, base, order, power, is_usual=is_usual):
+            return found
+    elif _may_rise(m, power):
+        order = m.term(s.inside(power))
+        return _factorial_power(m, base, order, power, is_usual=True) or Pow(base, order)
     is_numbered = isinstance(power, s.Fence) and isinstance(power.body, s.Number)
     if is_numbered and isinstance(base, Sym | Idx):
         raise ReadError(f"the bracketed superscript {m.quote(power)} cannot be read", power.span)
     if s.is_name(power, "T", "top") and not m.scope.knows("T"):
         raise ReadError("a transpose cannot be read", power.span)
     return _real_power(base, m.term(power))
+
+
+def _factorial_power(
+    m: Meaning, base: Term, order: Term, node: s.Node, *, is_usual: bool
+) -> Term | None:
+    """x⁽ⁿ⁾ as a rising or a falling factorial, or None in the reading where it is a power."""
+    other = "a power" if is_usual else "a rising factorial"
+    notes = f"x^(n) read as {other}", "x^(n) read as a falling factorial"
+    pick = m.choose("bracketed power", None, *notes)
+    if pick < 2 and is_usual == bool(pick):
+        return None
+    m.guesses.append(f"the superscript {m.quote(node)} was taken for a rising factorial")
+    return f.rising(base if pick < 2 else base - order + 1, order)
+
+
+def _may_rise(m: Meaning, power: s.Node) -> bool:
+    """Whether it may be the order of a rising factorial: a^[y], or b^(n − y) beside an a^(y)."""
+    if not isinstance(power, s.Fence) or power.opener not in _BRACKETED_LETTER.findall(m.text):
+        return False
+    return m.is_claim and (isinstance(power.body, s.Terms) or power.opener == "[")
 
 
 def _real_power(base: Term, exponent: Term) -> Term:
@@ -231,7 +255,9 @@ def _whole(m: Meaning, node: s.Node, name: str) -> Term:
         return Sym(name)
     if not bold and (value := scope.index_named(name)).name != name:
         return value
-    if m.vectors == "total" and not bold:
+    own = scope.variables.get(name)
+    is_share = own is not None and isinstance(own.dist.support, Simplex)  # Its total is just 1.
+    if m.vectors == "total" and not bold and not (is_share and m.is_claim):
         return conventional_symbols.total_of(m, name, total(name))
     raise VectorFound(f"{m.quote(node)} is a vector, and a number is needed here", node.span)
 

@@ -11,7 +11,7 @@ from symbayes.reader.spans import ReadError
 from symbayes.reader.terms.meaning import Meaning
 from symbayes.reader.tokens import is_letter
 from symbayes.reader.vocabulary import KNOWN_WORDS, SHORT_NAMES, key
-from symbayes.reader.written import INDEX_LETTERS, Written, other_case, symbols_in, written
+from symbayes.reader.written import INDEX_LETTERS, Written, lone, other_case, symbols_in, written
 
 _HYPOTHESES = ("H", "Hcal", "M", "Mcal", "m")
 
@@ -22,6 +22,16 @@ def marked_word(m: Meaning, head: Written, node: s.Node) -> None:
     is_own = m.scope.knows(head.name) or any(name == head.name for name, _ in m.scope.functions)
     if is_known and head.is_marked and not is_own and not families.named(head.stem):
         raise ReadError(f"the mark on {head.letter} cannot be read", node.span)
+
+
+def increment(m: Meaning, head: Written, node: s.Node, following: s.Node | None) -> None:
+    """Outside an integral or a derivative, dx and ΔX are no products."""
+    scope, name = m.scope, lone(following) if following else ""
+    if head.name not in ("d", "Delta") or scope.knows(head.name) or head.name in m.bound:
+        return
+    is_variable = name in scope.random or (name and scope.twin(name)) or name in ("F", "P")
+    if m.is_claim and following and is_variable and node.span.end == following.span.start:
+        raise ReadError(f"the increment {m.quote(node, following)} cannot be read", node.span)
 
 
 def second_index(m: Meaning, symbol: Written, index: s.Node, node: s.Node) -> None:

@@ -8,7 +8,7 @@ from symbayes import budget
 from symbayes.derivation.methods import solve
 from symbayes.errors import CannotDerive, CannotEvaluate, DoesNotExist, ModelError, OutOfTime
 from symbayes.kernel.algebra import check_model, holds
-from symbayes.model.family import Dist
+from symbayes.model.family import Density, Dist
 from symbayes.model.model import Model
 from symbayes.model.parts import unique
 from symbayes.model.quantities import QUANTITIES
@@ -148,16 +148,29 @@ def _find_witness(model: Model) -> None:
 
 def _unknown_name(relation: Relation, model: Model) -> Outcome | None:
     """Beside a model, a name that nothing explains is a definition or a label that is not known."""
-    if not model.variables or relation.op not in "=≈":
+    if not model.variables or relation.op not in "=≈~":
+        return None
+    named = relation.right.dist if isinstance(relation.right, Density) else relation.right
+    if isinstance(named, Dist) and all(arg.free for arg in named.args):
+        # In θ | y ~ N(μₙ, τₙ²), the updated parameters are only being given names.
+        known = {x for v in model.variables for x in (v.symbol, *v.dist.free)} | relation.left.free
+        known |= {one.symbol for one in model.definitions}
+        if known.isdisjoint(named.free) and all(len(text(x)) > 1 for x in named.free):
+            return _unexplained(relation, named.free_in_order()[0])
+    if relation.op == "~":
         return None
     for side, other in ((relation.left, relation.right), (relation.right, relation.left)):
         name = side.base if isinstance(side, Idx) else side
         is_subject = isinstance(name, Sym) or (side is relation.left and len(name.free) == 1)
         if is_subject and not side.has(Dist, *QUANTITIES):
             for symbol in name.free - model.symbols - model.expand(other).free:
-                reason = f"nothing says what {text(symbol)} stands for; add a given that defines it"
-                return Outcome(relation, "undecided", reason)
+                return _unexplained(relation, symbol)
     return None
+
+
+def _unexplained(relation: Relation, symbol: Sym) -> Outcome:
+    reason = f"nothing says what {text(symbol)} stands for; add a given that defines it"
+    return Outcome(relation, "undecided", reason)
 
 
 def _combined(read: Verdict, reading: Reading) -> Verdict:
