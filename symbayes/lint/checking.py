@@ -167,7 +167,7 @@ class _Checker:
             table.local = [one for one in table.local if one not in ahead]
             head = site.terms.sides[0] if chain.signs[:1] in (("=",), (":=",)) else None
             if isinstance(head, Unknown) and not head.spelt and not site.density:
-                table.functions |= {head.name}
+                table.functions[head.name] = head.args
 
 
 def _clauses(

@@ -171,11 +171,23 @@ class Comparison:
                 return sorted(found, key=lambda one: KINDS.index(one.slip.kind))
         return []
 
-    def repairs_in(self, meaning: Meaning) -> list[Slip]:
+    def repairs_in(self, meaning: Meaning, finder: Finder = slips_at) -> list[Slip]:
         """The slips in a meaning that would each mend the step, likeliest first."""
         trials = (x for n, x in enumerate(self._searched()) if not n or x.space.spare)
-        found = next(filter(None, ([*filter(x.admits, x.repairs_in(meaning))] for x in trials)), [])
+        found = next(
+            filter(None, ([*filter(x.admits, x.repairs_in(meaning, finder))] for x in trials)), []
+        )
         return sorted(found, key=lambda slip: KINDS.index(slip.kind))
+
+    def orders(self) -> set[int]:
+        """The signs that left − right takes at many points, or none if few of them have values."""
+        trial, signs = _Trial(self, self.spaces[0]), []
+        for seed in range(_TRIES if not self.space.shapes else 0):
+            budget.tick(5)
+            with suppress(*UNDEFINED):
+                left, right = (function(Point(trial.space, seed)) for function in trial.functions)
+                signs.append(0 if trial.close(left, right) else 1 if left > right else -1)
+        return set(signs) if len(signs) > _TRIES // 2 else set()
 
     def witness(self) -> tuple[dict[str, float], list[Any]]:
         """The numbers at a point where the sides differ, and what is compared there."""
@@ -320,8 +332,8 @@ class _Trial:
                     if self._holds_further(function, self.functions[1 - side]):
                         yield Repair(side, slip)
 
-    def repairs_in(self, meaning: Meaning) -> Iterator[Slip]:
-        for slip, _ in variants(meaning.value, self.step.left, self.compiler):
+    def repairs_in(self, meaning: Meaning, finder: Finder) -> Iterator[Slip]:
+        for slip, _ in variants(meaning.value, self.step.left, self.compiler, finder):
             changed = Meaning(meaning.head, slip.undone(meaning.value))
             compiler = Compiler(Expander((*self.step.meanings, changed)))
             budget.tick(30)

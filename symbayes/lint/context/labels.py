@@ -29,6 +29,9 @@ _ATTACHED = re.compile(
     rf"(?i)(?:(?P<law>{HOLE})|\b(?:this|it))(?: ?\w+)?,? (?:with|(?:which |that )?has|having) "
     rf"(?:(?:an? )?(?:{_ANY})(?: of)? {HOLE},? (?:and )?)*(?:an? )?(?P<last>{_ANY})(?: of)? ?$"
 )
+_LISTED = re.compile(
+    rf"(?i)^[\s•+-]*(?:<\S*>)? ?(?:(?:{_ANY}) ?{HOLE} ?[,;，；] ?(?:and )?)*(?P<last>{_ANY}) ?$"
+)
 _LAW = re.compile(rf"(?i)(?:distribution|posterior|prior|random variable)(?:\W|{HOLE})*$")
 
 
@@ -50,7 +53,7 @@ def label(before: str) -> Label | None:
     """The label that these words end with, if it is plainly about a distribution."""
     found = _LABEL.search(before, max(len(before) - 120, 0))
     if found is None:
-        return _attached(before)
+        return _without_verb(before)
     of = found["of"] or ""
     is_formula = re.fullmatch(HOLE, of)
     # "The variance of the estimator" is not that of the variable.
@@ -64,10 +67,13 @@ def label(before: str) -> Label | None:
     return Label(statistic, stage, ord(of) - FIRST_HOLE if is_formula else None)
 
 
-def _attached(before: str) -> Label | None:
-    if (found := _ATTACHED.search(before, max(len(before) - 120, 0))) is None:
+def _without_verb(before: str) -> Label | None:
+    """From "Beta(2, 8), with mean …", or a sentence that only lists "mean …, variance …"."""
+    attached = _ATTACHED.search(before, max(len(before) - 120, 0))
+    if (found := attached or _LISTED.search(before[:120])) is None:
         return None
     statistic = next(
         x for x, said in _STATISTICS.items() if re.fullmatch(said, found["last"], re.I)
     )
-    return Label(statistic, "", ord(found["law"]) - FIRST_HOLE if found["law"] else None, True)
+    subject = ord(attached["law"]) - FIRST_HOLE if attached and attached["law"] else None
+    return Label(statistic, "", subject, attached is not None)

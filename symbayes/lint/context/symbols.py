@@ -103,6 +103,12 @@ def asked(node: s.Node) -> tuple[str, ...]:
     return tuple(dict.fromkeys(name for part in _arguments(node) for name in symbols(part)))
 
 
+def _is_bare_moment(node: s.Node) -> bool:
+    """Whether the node is EX, EX² or DX, the mean or variance of X without brackets."""
+    first, *rest = s.factors(node)
+    return len(rest) == 1 and s.is_name(first, "E", "D") and s.is_name(s.core(rest[0]), "X", "Y")
+
+
 def _arguments(node: s.Node) -> Iterator[s.Node]:
     for part in node.walk():
         if isinstance(part, s.Fence) and part.opener == "⟨":
@@ -125,7 +131,11 @@ def _arguments(node: s.Node) -> Iterator[s.Node]:
                 and is_value
                 and not s.is_barred(s.inside(after))
             )
-            if is_named or (is_bracket and s.is_name(name, *_SUMMARIES) and not is_factor):
+            if (
+                is_named
+                or _is_bare_moment(part)
+                or (is_bracket and s.is_name(name, *_SUMMARIES) and not is_factor)
+            ):
                 yield after
                 yield from [head.below] if isinstance(head, s.Script) and head.below else []
 

@@ -118,12 +118,15 @@ class Table:
     local: list[Binding] = field(default_factory=list)
     """What holds for the present sentence alone, or is said after the present formula."""
     shapes: Shapes = field(default_factory=Shapes)
-    functions: frozenset[str] = frozenset()
+    functions: dict[str, tuple[Term, ...]] = field(default_factory=dict)
+    """The page's own functions, each with its variables."""
     independent: tuple[str, ...] = ()
     slipped: dict[Term, tuple[Term | None, int]] = field(default_factory=dict)
     """The sides in which a slip was found, each with the head of its chain and its line."""
     settled: set[Term] = field(default_factory=set)
     """The quantities for which a formula has held, since the last declaration."""
+    spoken_of: str = ""
+    """The variable whose density was written last, in small letters, since the last declaration."""
     unnamed: Binding | None = None
     """The last distribution that was given its parameters in words, but no variable."""
     equations: list[Equation] = field(default_factory=list)
@@ -190,7 +193,7 @@ class Table:
                 del self.symbols[name]
         self.laws[law.subject.lower()] = law
         self.used[law] = self.section
-        self.settled, self.updates = set(), {}
+        self.settled, self.updates, self.spoken_of = set(), {}, ""
         self.named = {
             name: one
             for name, one in self.named.items()

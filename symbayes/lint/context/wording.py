@@ -85,7 +85,9 @@ SUPPOSED = any_of(
 )
 """Ends the words before a case that holds for its sentence alone."""
 
-EXPLAINS = any_of(r"where, with\W*$, here\W*$, onde, donde, où, avec, wobei, mit", "其中 这里")
+EXPLAINS = any_of(
+    r"where, with(?: \w+)?(?: \w+)?\W*$, here\W*$, onde, donde, où, avec, wobei, mit", "其中 这里"
+)
 """Among the words before a formula that says what a symbol of the one before it means."""
 
 JOINS = re.compile(r"(?i)[\s,;，]*(?:and|or|e|y|et|und|ou|和|且)?[\s,]*(?:both\s*)?")

@@ -1,19 +1,21 @@
 """What shows only once the whole page has been read.
 
-- `posteriors` compares a posterior with the product of the page's laws.
+- `posteriors` and `conjugates` compare a posterior with the `kernels` that the page has for it.
 - `echoes` compares the formulas that the page gives for one thing.
 - `premises` looks for a slip in what a failed step rests on.
-- `misfits` and `units` find a formula whose shapes, or whose units, do not fit.
+- `misfits`, `units` and `ranges` find a formula whose shapes, units or limits do not fit.
 """
 
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 
 from symbayes.lint.context.passages import Passage
+from symbayes.lint.page.conjugates import Conjugates
 from symbayes.lint.page.echoes import Echoes
 from symbayes.lint.page.misfits import Misfits
 from symbayes.lint.page.posteriors import Posteriors
 from symbayes.lint.page.premises import Premises
+from symbayes.lint.page.ranges import Ranges
 from symbayes.lint.page.units import Units
 from symbayes.lint.rules.links import Site
 
@@ -26,10 +28,12 @@ def review(
     claims = [site for site in related if not site.chain.is_condition]
     for rule in (
         Posteriors(claims),
+        Conjugates(claims),
         Echoes(claims),
         Premises(claims),
         Misfits(related),
         Units(claims),
+        Ranges(claims),
     ):
         for place, site in enumerate(rule.sites):
             if not site.is_excused:

@@ -80,8 +80,11 @@ def _may_lack_letter(comparison: Comparison) -> bool:
 
 def slips_in(step: Step, meaning: Meaning) -> list[Slip]:
     """The slips in one of its meanings that mend a step."""
+    comparison = Comparison(step)
     with suppress(OutOfTime), budget.counted(WORK):
-        return Comparison(step).repairs_in(meaning)
+        found = comparison.repairs_in(meaning)
+        is_open = not found and step.up_to and _may_lack_letter(comparison)
+        return comparison.repairs_in(meaning, rarer_slips_at) if is_open else found
     budget.tick(0)
     return []
 

@@ -11,8 +11,9 @@ from symbayes.lint.rules import laws
 from symbayes.lint.rules.bindings import bindings_of, solved
 from symbayes.lint.rules.by_algebra import by_algebra
 from symbayes.lint.rules.by_model import by_model
+from symbayes.lint.rules.by_order import by_order
 from symbayes.lint.rules.densities import total_mass
-from symbayes.lint.rules.indices import stray_indices, unequal_shares
+from symbayes.lint.rules.indices import lost_variables, stray_indices, unequal_shares
 from symbayes.lint.rules.judgements import Judgement, given
 from symbayes.lint.rules.labelled import judge_label
 from symbayes.lint.rules.links import Link, Site
@@ -36,7 +37,8 @@ def judge_chain(site: Site) -> list[Judgement]:
         table.shapes |= shapes_of(filter(None, site.terms.sides), table.shapes)
         found = list(_links(site))
     elif any(side.asked for side in chain.sides) and not site.passage.assumed:
-        found = [Judgement("undecided", "inequalities are not checked")]
+        failures = (by_order(site.link(n, n + 1)) for n in range(len(chain.signs)))
+        found = [*filter(None, failures), Judgement("undecided", "an inequality is not proved")]
     else:
         found = [given("a condition", aside=True)]
     if not any(one.status == "refuted" for one in found) and not site.is_excused:
@@ -58,6 +60,8 @@ def _is_of_posterior(site: Site) -> bool:
 def _bind(site: Site) -> None:
     chain, table = site.chain, site.table
     is_concluded = chain.is_condition and not site.passage.assumed and chain.joint == ""
+    if site.density and not site.density.given and not table.law(site.density.of[0]):
+        table.spoken_of = site.density.of[0].lower()
     for binding in site.bindings:
         is_case = site.passage.supposed and not (
             site.passage.explains and binding.kind == "condition"
@@ -83,7 +87,7 @@ def _links(site: Site) -> Iterator[Judgement]:
     equation = None if any(one.is_alarm for one in found) else _equation(site, links, found)
     site.table.equations = [equation, *site.table.equations[:3]] if equation else []
     yield from (*found, *repeated(site, found))
-    yield from (*stray_indices(site), *unequal_shares(site), *dangling(site))
+    yield from (*stray_indices(site), *lost_variables(site), *unequal_shares(site), *dangling(site))
 
 
 def _judged(link: Link, place: int) -> Judgement:

@@ -1,4 +1,4 @@
-"""What a reader puts for an atom unasked: for q, α₀, x̄ and s², and for a declared density."""
+"""What a reader puts for an atom unasked: for q, α₀, x̄, s² and φ(z), and for a declared density."""
 
 from collections.abc import Iterator, Sequence
 
@@ -8,7 +8,7 @@ from symbayes.lint.context.table import Binding, Table
 from symbayes.lint.rules.joints import declared_density
 from symbayes.model import functions as f
 from symbayes.model import terms as t
-from symbayes.model.parts import root_of
+from symbayes.model.parts import is_call, root_of
 from symbayes.model.terms import Idx, Sym, Term
 
 
@@ -20,6 +20,9 @@ def customary(
         others = [side for side in sides if atom not in side.find(Unknown)]
         if others and (found := declared_density(atom.about, table.model(), others[0])):
             yield found[0], Meaning(atom, found[1])
+    elif isinstance(atom, Unknown) and atom.name in ("phi", "varphi") and len(atom.args) == 1:
+        if any(is_call(x, "normal_cdf") or x == t.PI for side in sides for x in side.walk()):
+            yield None, Meaning(atom, f.exp(-(atom.args[0] ** 2) / 2) / f.sqrt(2 * t.PI))
     elif isinstance(root := root_of(atom), Sym):
         yield from ((None, Meaning(atom, value)) for value in _of_letter(atom, root.name, sides))
 

@@ -1,8 +1,9 @@
 """Indices that do not pair up: a sum over one index of terms in another, and a share of a total."""
 
+import re
 from collections.abc import Iterator
 
-from symbayes.lint.algebra.atoms import Moment, Total, atoms_in, name_of, size
+from symbayes.lint.algebra.atoms import Moment, Total, Unknown, atoms_in, name_of, size
 from symbayes.lint.algebra.comparing import Step
 from symbayes.lint.algebra.explaining import shown
 from symbayes.lint.algebra.slips import Slip
@@ -129,3 +130,34 @@ def _own_indices(atom: Term) -> set[Term]:
 def _is_plain(slip: Slip) -> bool:
     is_entry = isinstance(slip.old, Idx) and isinstance(slip.new, Idx)
     return slip.kind == "sign" or (slip.kind == "symbol" and is_entry)
+
+
+def lost_variables(site: Site) -> Iterator[Judgement]:
+    """A density that is integrated over its own variable, or an entry that has another's index."""
+    head, own = site.terms.sides[0], site.density.of if site.density else ()
+    for place, side in _sides(site) if head and site.chain.signs[0] in ("=", "∝") else ():
+        if isinstance(side, Total) and side.kind != "product" and side.var.name in own:
+            message = f"it is a density of {shown(side.var)}, which this side takes the total over"
+            is_sure = not side.where and any(one.about for one in side.find(Unknown))
+        elif place == 1 and (pair := _renamed_index(head, side, site)):
+            message = "the left side has the index {}, and the right side has {}".format(*pair)
+            is_sure = False
+        else:
+            continue
+        evidence = Evidence(mended=is_sure, hinted=is_sure or place == 1, excused=site.is_excused)
+        failure = Judgement("undecided", message, site.chain.sides[place].span).weighed(evidence)
+        yield from [failure] if failure.is_alarm else []
+        return
+
+
+def _renamed_index(head: Term | None, side: Term, site: Site) -> tuple[str, str] | None:
+    """The index of an entry that its formula lacks, and the one that only the formula has."""
+    if not isinstance(head, Idx) or size(side) < _TELLING_SIZE or side.has(Moment):
+        return None
+    mine, theirs = _indices(head) - side.free, _indices(side) - head.free
+    said = " ".join(x.text for x in site.passage.sentence.formulas).replace(site.chain.text, "")
+    if len(mine) != 1 or len(theirs) != 1:
+        return None
+    names = shown(mine.pop()), shown(theirs.pop())
+    is_tied = re.search(rf"(?<![A-Za-z_{{\\]){re.escape(names[1])}(?![A-Za-z])", said)
+    return None if is_tied else names

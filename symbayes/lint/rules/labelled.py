@@ -17,6 +17,7 @@ from symbayes.lint.rules.updates import resting_on, under
 from symbayes.model.terms import Sym
 from symbayes.printing import latex
 from symbayes.reader import syntax as s
+from symbayes.reader.shapes import call_of
 
 _MOMENT = re.compile(r"(?:mu|m)(?:prime)?_([1-4])")
 _RAW = re.compile(r"(?i)\b(?:raw|non-?central|first \w+) moments?|原点矩")
@@ -51,6 +52,20 @@ def judge_label(site: Site) -> Judgement | None:
         "undecided", f"nothing says of which distribution this is the {said.statistic}"
     )
     return by_model(link, question) or missing
+
+
+def as_jeffreys(link: Link) -> Judgement | None:
+    """The judgement on π(θ) ∝ …, if it is called Jeffreys' prior, under the last law that has θ."""
+    site, about, call = link.site, link.site.density, call_of(link.left.node)
+    is_said = "jeffreys" in site.passage.before[-60:].lower() or re.search(r"_\W*J", link.left.text)
+    if not is_said or link.sign != "∝" or not about or not call or about.given or about.of[1:]:
+        return None
+    laws = (x for x in site.table.all_laws() if about.of[0] in x.names - {x.subject})
+    law = next(laws, None)
+    if law is None or not law.is_near(site.passage) or link.right.asked:
+        return None
+    head = supplied(rf"\mathrm{{Jeffreys}}({link.left.part(call[1])})", site.chain.macros)
+    return by_model(under(Link(site, head, "∝", link.right), law), Question((law.subject,)))
 
 
 def _of_density(site: Site, side: Side) -> Judgement | None:
@@ -141,6 +156,8 @@ def _is_current(law: Binding, site: Site) -> bool:
     since = law.sentence if law.passage else site.passage.sentence.number
     defined = (one for one in site.table.symbols.values() if one.sentence >= since)
     if any(one.depends_on(law) and one.left[:1].isupper() for one in defined):
+        return False
+    if site.table.spoken_of not in ("", law.subject.lower()):
         return False
     later = [one.families for one in site.passage.topics if one.sentence.number > since]
     if site.passage.column and since != site.passage.sentence.number:

@@ -60,10 +60,8 @@ class Site:
     @cached_property
     def notation(self) -> Notation:
         table, text = self.table, self.chain.formula
-        functions, matrices = (
-            frozenset(name for name in known if name[0] in text)
-            for known in (table.functions, table.shapes.matrices - table.functions)
-        )
+        functions = tuple(one for one in table.functions.items() if one[0][0] in text)
+        matrices = frozenset(x for x in table.shapes.matrices - {*table.functions} if x[0] in text)
         page, settings = self.passage.page, self.conventions.settings
         return Notation(functions, settings, page.indices, page.sizes, matrices)
 

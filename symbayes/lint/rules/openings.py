@@ -15,7 +15,7 @@ from symbayes.lint.rules.by_algebra import by_algebra
 from symbayes.lint.rules.by_model import by_model, closed
 from symbayes.lint.rules.densities import total_mass
 from symbayes.lint.rules.judgements import Judgement, best, given
-from symbayes.lint.rules.labelled import judge_label
+from symbayes.lint.rules.labelled import as_jeffreys, judge_label
 from symbayes.lint.rules.links import Link
 from symbayes.lint.rules.models import Question
 from symbayes.lint.rules.rows import by_last_row
@@ -31,12 +31,16 @@ def judge_opening(link: Link) -> Judgement:
     if laws.is_law(link):
         return laws.judge_law(link)
     if _is_own_function(left, right):
-        site.table.functions |= {symbols.named_by(s.factors(link.left.node)[0]) or ""} - {""}
+        site.table.functions[symbols.named_by(s.factors(link.left.node)[0]) or "psi"] = ()
         return given(f"it defines {link.left.text}")
     if symbols.families_of(link.left.node) and not link.right.asked and not site.is_unusual:
         found = best(_of_named_density(link)) or given("the density of a family")
         laws.declare_named(link, stated=found.holds)
         return found
+    if (prior := as_jeffreys(link)) and _is_decisive(prior):
+        if site.density and prior.holds:
+            laws.declare(link, site.density)
+        return prior
     meaning = solved(left, t.ONE) if link.sign in CHECKED else None
     if meaning is None:
         return _of_expression(link)

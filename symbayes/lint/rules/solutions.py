@@ -5,7 +5,6 @@ from dataclasses import replace
 from itertools import islice
 
 from symbayes.lint.algebra.atoms import (
-    Moment,
     Total,
     Unknown,
     atoms_in,
@@ -68,9 +67,7 @@ def _failure(link: Link, equation: Equation, attempt: Attempt) -> Judgement | No
 def _with_solution(equation: Equation, meaning: Meaning, link: Link) -> Attempt | None:
     """The equation with the solution put in, if that has no symbol that the equation lacks."""
     whole, unknown = t.Vec((equation.left, equation.right)), _unknown(equation, meaning.head, link)
-    is_open = any(
-        x.has(Moment, Total, t.Deriv, t.Integral, Unknown) for x in (whole, meaning.value)
-    )
+    is_open = any(x.has(Total, t.Deriv, t.Integral, Unknown) for x in (whole, meaning.value))
     if unknown is None or is_open or solved(equation.left, t.ONE):
         return None
     for attempt in islice(with_definitions(whole, meaning.value, link.site.table), 4):

@@ -8,6 +8,7 @@ from symbayes.lint.rules import laws
 from symbayes.lint.rules.by_algebra import by_algebra
 from symbayes.lint.rules.by_matrices import by_matrices
 from symbayes.lint.rules.by_model import by_model, closed, with_all_that_is_said
+from symbayes.lint.rules.by_order import by_order
 from symbayes.lint.rules.by_probability import by_probability
 from symbayes.lint.rules.judgements import Judgement, best
 from symbayes.lint.rules.links import Link
@@ -23,7 +24,8 @@ _MOST_STRAYS = 2
 def judge_step(link: Link) -> Judgement:
     if link.sign not in CHECKED:
         found = None if link.site.is_weakened or not link.sign else with_all_that_is_said(link)
-        return found or Judgement("undecided", "this relation was not proved", link.right.span)
+        unproved = Judgement("undecided", "this relation was not proved", link.right.span)
+        return found or by_order(link) or unproved
     return best(_attempts(link)) or Judgement("undecided", "nothing is known of its parts")
 
 

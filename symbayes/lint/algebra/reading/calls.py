@@ -129,6 +129,8 @@ class Reader(DensityReader):
         if s.is_name(item, "d") and is_letter(lone(rest[0]).partition("_")[0] or "no"):
             return Unknown("d", (self.term(rest[0]),)), place + 2
         name = _OF_MATRIX.get(_word_of(head)) or self._moment_named(head, fence)
+        if head.letter == "E" and getattr(s.innermost(rest[0]), "opener", "") == "‖":
+            name = "mean"
         if head.letter in _MACROS and self.text.startswith("{", item.span.end):
             name = _MACROS[head.letter]
         if name and not s.is_sign(rest[0], "·", "*", "/"):
@@ -232,7 +234,10 @@ class Reader(DensityReader):
         node = s.right_of(node) if s.relates(node, "~") else node
         shown = (one for term in beside for one in term.find(Unknown) if one.about)
         alike = (one for one in shown if one.name.startswith(f"{lone(node)}("))
-        return next(alike, None) or self.scalar(node)
+        found: Term | None = next(alike, None)
+        if found is None and (calls := self.calls.get(lone(node))) and len({*calls}) == 1:
+            found = self.chance(node, calls[0])
+        return found or self.scalar(node)
 
     def _divergence(self, body: s.Node) -> Term | None:
         """KL(q ‖ p), whose two densities may be left without their variable."""
@@ -258,13 +263,13 @@ class Reader(DensityReader):
             return True
         if fence.opener != "(":
             return head.stem == "P"
-        is_function = head.letter in _FUNCTION_LETTERS or head.name in self.notation.functions
+        is_function = head.letter in _FUNCTION_LETTERS or self.notation.is_function(head.name)
         is_function |= head.letter in _BESSELS and bool(head.parts) and not self.shows_matrices
         return is_simple or is_function or head.letter in ("B", "P") or _is_inverse(head)
 
     def _call(self, head: Written, item: s.Node, fence: s.Fence) -> Term:
         whole, body = s.row([item, fence]), fence.body
-        is_own = head.name in self.notation.functions
+        is_own = self.notation.is_function(head.name)
         with suppress(ReadError, ModelError):
             if not is_own and (known := self.known_call(head, body, whole)):
                 return (
@@ -279,7 +284,7 @@ class Reader(DensityReader):
         ):
             return kl
         unprimed = head.name.replace("prime", "")
-        if unprimed in self.notation.functions and not is_own and lone(body) and not head.power:
+        if self.notation.is_function(unprimed) and not is_own and lone(body) and not head.power:
             at = self.term(body)
             return t.Deriv(Unknown(unprimed, (at,)), at, head.name.count("prime"))
         if head.letter in _DENSITIES or "∣" in s.signs_of(body):

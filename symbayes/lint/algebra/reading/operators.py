@@ -140,7 +140,8 @@ class OperatorReader(SymbolReader):
         below, above = s.scripts(items[place])
         stop = self._operand_end(items, place)
         body = self.term(s.part_of(items, place + 1, stop))
-        args = body.args if isinstance(body, Unknown) else ()
+        known = dict(self.notation.functions).get(name_of(body), ())
+        args = body.args if isinstance(body, Unknown) else known
         var = self.term(below) if below else args[0] if len(args) == 1 else None
         order = t.whole_value(self.term(above)) if above else 1
         if not isinstance(var, Sym | Idx) or order not in (1, 2):

@@ -37,14 +37,17 @@ _SHOWS_MATRICES = re.compile(r"\^\s*\{?\s*(?:-\s*1|T|\\(?:top|math|text|inter|pr
 
 @dataclass(frozen=True)
 class Notation:
-    """What the page has shown of its notation: its own `functions` and `matrices`, its
-    `conventions`, the letters that are `indices` on it, and the usual `sizes` of those."""
+    """What the page has shown of its notation: its own `functions` with their variables, its
+    `matrices` and `conventions`, the letters that are `indices` on it, and their usual `sizes`."""
 
-    functions: frozenset[str] = frozenset()
+    functions: tuple[tuple[str, tuple[Term, ...]], ...] = ()
     conventions: tuple[Family, ...] = ()
     indices: tuple[str, ...] = INDEX_LETTERS
     sizes: tuple[tuple[str, str], ...] = ()
     matrices: frozenset[str] = frozenset()
+
+    def is_function(self, name: str) -> bool:
+        return name in dict(self.functions)
 
 
 class SymbolReader(Expressions):
@@ -52,7 +55,8 @@ class SymbolReader(Expressions):
 
     `indexed` are the letters whose subscripts count, `bare` the symbols that stand somewhere with
     no bracket after them, and `ranges` the upper limit that each index is given somewhere. If
-    `primes_turn`, a prime is a transpose. `words` are the runs of capitals that are one name.
+    `primes_turn`, a prime is a transpose. `words` are the runs of letters that are one name,
+    and `calls` what stands in the brackets after each p and q.
     """
 
     notation: Notation
@@ -62,6 +66,7 @@ class SymbolReader(Expressions):
     primes_turn: bool
     shows_matrices: bool
     words: dict[int, int]
+    calls: dict[str, list[s.Node]]
 
     def survey(self, nodes: Items, notation: Notation) -> None:
         """Look over all the nodes of a chain before any is read."""
@@ -75,6 +80,10 @@ class SymbolReader(Expressions):
         rows = [node.items for node in nodes if isinstance(node, s.Row)]
         heads = (head for row in rows for head, after in pairwise(row) if bracket_of(after))
         called = {id(part) for head in heads for part in head.walk()}
+        self.calls = {"p": [], "q": []}
+        for head, after in (pair for row in rows for pair in pairwise(row)):
+            if s.is_name(head, *self.calls) and isinstance(after, s.Fence):
+                self.calls[label(head)].append(after.body)
         self.primes_turn = any(map(_has_primed_matrix, rows))
         self.shows_matrices = bool(_SHOWS_MATRICES.search(self.text))
         self.words = _functions(rows, nodes) | ({} if self.shows_matrices else _words(rows, nodes))
