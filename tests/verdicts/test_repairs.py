@@ -23,6 +23,7 @@ SMALL = [
     (BETA, r"p(x) \propto x^«\alpha-1|{\alpha-1}» (1-x)^{\beta-1}"),
     (BETA, r"p(x) \propto x^{\alpha«|-1»} (1-x)^{\beta«|-1»}"),
     (COIN, r"\theta \mid y \sim Beta(a + y, b + n«| - y»)"),
+    (["X ~ Poisson(r)"], r"P(X = k) = e^{«|-»r} r^k / k!"),
     (["X ~ Beta(α, β)"], "E[X] = α/(α + «α|β»)"),
     (["X ~ Beta(a, b)"], "Var(X) = a*b/((a+b)**«3|2»*(a+b+1))"),
     (["X ~ Beta(5, 3)"], "Var(X) = «0.027|0.026»"),

@@ -107,9 +107,9 @@ class _Failure:
     def _slips(self) -> tuple[Step, list[Repair]] | None:
         """The true formula against the one that is written, with the slips that part the two."""
         link, repair = self.link, self.verdict.repair
-        if repair is None or not repair.derived or not link.places or link.sign not in ("=", "~"):
+        if repair is None or not repair.derived or not link.written or link.sign not in ("=", "~"):
             return None
-        truth, written = terms_of(repair.text, link)[-1], link.terms[1]
+        truth, (*_, written) = terms_of(repair.text, link)[-1], link.written.values()
         if truth is None or written is None or size(written) < _TELLING_SIZE:
             return None
         step = Step(truth, written)

@@ -131,6 +131,13 @@ class Link:
         return tuple(self.site.terms.sides[place] for place in self.places or ())
 
     @property
+    def written(self) -> dict[int, Term | None]:
+        """The terms of those sides that the author wrote, by their places in the chain."""
+        sides = enumerate(self.site.chain.sides)
+        places = self.places or [place for place, side in sides if side is self.right]
+        return {place: self.site.terms.sides[place] for place in places}
+
+    @property
     def is_first(self) -> bool:
         return not self.places or self.places == (0, 1)
 

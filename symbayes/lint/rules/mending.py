@@ -22,7 +22,7 @@ def mended(failure: Judgement, link: Link, step: Step, repairs: Sequence[Repair]
 
     The `step` has the sides of the link, or has them inside its own, as an integrand for instance.
     """
-    if failure.status == "undecided" or link.places is None:
+    if failure.status == "undecided" or not link.written:
         return failure
     site, side = link.site, repairs[0].side
     pen = Pen(site.chain.formula, site.terms.spans)
@@ -58,10 +58,10 @@ def _reread(site: Site, edits: Edits, link: Link, step: Step) -> Step | None:
     chain = site.chain
     number = chains(chain.formula, chain.macros).index(chain) if chain.span else 0
     found = chains(applied(chain.formula, edits), chain.macros)[number : number + 1]
-    if not found or found[0].signs != chain.signs or link.places is None:
+    if not found or found[0].signs != chain.signs:
         return None
     terms = Site(found[0], site.passage, site.table, site.conventions).terms.sides
-    new = {old: terms[place] for old, place in zip(link.terms, link.places, strict=True)}
+    new = {old: terms[place] for place, old in link.written.items()}
     if None in new.values():
         return None
 

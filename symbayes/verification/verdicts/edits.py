@@ -80,6 +80,8 @@ class Draft:
     def additions(self) -> Iterator[Edits]:
         """A sign, a square or a 1 that was left out."""
         yield _put(self.side[0], "-")
+        for span in filter(self._is_whole, self._of(Sym, Idx, Mul, Div, Pow)):
+            yield _put(span[0], "-")
         square = "**2" if "**" in self.claim else "²" if "²" in self.claim else "^2"
         for span, term in self._parts.items():
             if isinstance(term, Sym | Idx) or self._at(span).endswith(")"):
