@@ -68,8 +68,13 @@ class _Custom:
         # A capital may be a matrix in one formula and a vector in another.
         lost = (known.vectors | known.matrices) - own.vectors - own.matrices
         sizes = classes(ties(sides, own))
-        oblong = (x for x in known.matrices if self.oblong[x] and not is_square(x, self.sizes))
+        oblong = filter(self.is_oblong, known.matrices)
         return {x for x in lost if not is_identity(x)} or {x for x in oblong if is_square(x, sizes)}
+
+    def is_oblong(self, name: str) -> bool:
+        """Whether a transpose changes its shape."""
+        is_matrix = bool(self.oblong[name]) and not is_square(name, self.sizes)
+        return is_matrix or name in self.shapes.vectors
 
     def support(self, name: str) -> int:
         return max(self.vectors[name], self.matrices[name])
@@ -152,7 +157,7 @@ def _mending(sides: tuple[Term, ...], custom: _Custom) -> Iterator[Slip]:
     slips = (slip for side in sides for slip in slips_of_transpose(side))
     for slip in islice(slips, _MOST_SLIPS):
         new = tuple(map(slip.undone, sides))
-        is_known = custom.shapes.within(names_in(slip.old))
+        is_known = any(map(custom.is_oblong, names_in(slip.old)))
         if is_known and len({*new}) == len({*sides}) and not custom.misfits(new):
             yield slip
 

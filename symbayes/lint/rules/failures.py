@@ -153,6 +153,9 @@ class Failure:
         slip, (before, after) = repair.slip, self.comparison.strays
         if slip.kind == "exchange":  # The two may be alike, or the step be about a symmetry.
             return self.sides[repair.side].has(Moment, Unknown, t.Integral) or self.link.is_first
+        if slip.kind == "letter":  # One that cancels may have been given the value 0.
+            own = names_in(slip.new) - names_in(self.sides[1 - repair.side])
+            return bool(own) and not self.attempt.step.up_to
         if slip.kind == "symbol":
             is_averaged = self.sides[repair.side].has(Moment) and name_of(slip.old) not in after
             is_valued = (before and not self.sides[0].has(t.Deriv)) or (after and not repair.side)
