@@ -90,6 +90,7 @@ class Point(dict[str, Any]):
     def __init__(self, space: Space, seed: int, salts: Mapping[str, int] | None = None) -> None:
         super().__init__()
         self.space, self.seed, self.salts = space, seed, dict(salts or {})
+        self.arrays = space.shapes.matrices | space.shapes.vectors
         self.memo: dict[object, Any] = {}
         self.nudged: dict[Term, float] = {}
         self.order = space.order or _ORDERS[seed % len(_ORDERS)]
@@ -101,7 +102,7 @@ class Point(dict[str, Any]):
     def draw(self, name: str, root: str) -> Any:
         """A value for a symbol, or for an entry of the vector `root`."""
         space, key = self.space, (self.seed, name, self.salts.get(root, 0))
-        if self.is_array(root):
+        if root in self.arrays:
             return self._array(root, lambda n: noise(*key, n))
         share = noise(*key)
         if root in space.dimensions or (root, "value") in space.layout:
@@ -131,9 +132,6 @@ class Point(dict[str, Any]):
             return self.order
         numbers = sorted({*layout.values()}, key=lambda number: noise(self.seed, number))
         return 2 + numbers.index(layout[size]) % _MOST_LENGTHS
-
-    def is_array(self, name: str) -> bool:
-        return name in self.space.shapes.matrices or name in self.space.shapes.vectors
 
 
 _ORDERS = (3, 4, 3, 5)
@@ -198,14 +196,20 @@ def _number(term: t.Num) -> Value:
     return (lambda point: value + point.nudged.get(term, 0)) if term.text else lambda _: value
 
 
+@lru_cache(maxsize=1 << 12)
+def _entry_name(root: str, *places: float) -> str:
+    return root + ",".join(f"{place:g}" for place in places)
+
+
 def _entry(term: Idx, *indices: Value) -> Value:
     root = name_of(term)
+    whole = root[:-1]
 
     def drawn(point: Point) -> Any:
         places = [index(point) for index in indices]
-        if point.is_array(root[:-1]) and not point.is_array(root):
-            return point[root[:-1]].entry(places)
-        name = root + ",".join([f"{place:g}" for place in places])
+        if whole in point.arrays and root not in point.arrays:
+            return point[whole].entry(places)
+        name = _entry_name(root, *places)
         key = (name, point.salts.get(root))
         if key not in point.memo:
             point.memo[key] = point.draw(name, root)
@@ -221,7 +225,7 @@ def _unknown(term: Unknown, *args: Value) -> Value:
             x = arg(point)
             x = x.digest() if isinstance(x, Matrix) else x
             angle += (0.5 + noise(term.name, place)) * x
-        if not point.is_array(term.name):
+        if term.name not in point.arrays:
             return 0.5 + 0.35 * math.sin(angle)
         first, second = (point.draw(f"{term.name}#{n}", term.name) for n in (1, 2))
         return first + second * (0.5 + 0.35 * math.sin(angle))
@@ -371,7 +375,7 @@ def _total(term: Total | t.Integral, body: Value) -> Value:
 
     def value(point: Point) -> Any:
         nodes: list[Any] = [0.15 + 0.7 * noise(point.seed, name, n) for n in range(_OUTCOMES)]
-        if point.is_array(name):
+        if name in point.arrays:
             nodes = [point.draw(f"{name}#{n}", name) for n in range(_OUTCOMES)]
         elif kind != "integral" and name not in point.space.chances:
             nodes = [1, 2, 3]
@@ -391,7 +395,7 @@ def _whole_range(term: Total, body: Value) -> Value:
     is_closed &= all(is_computed(x) for x in term.body.walk() if term.var in x.free)
 
     def value(point: Point) -> Any:
-        if point.space.formal or not is_closed or point.is_array(name):
+        if point.space.formal or not is_closed or name in point.arrays:
             return formal(point)
         ranges = _RANGES[2:] if name in point.space.chances else _RANGES[_is_positive(term) : 2]
         for ends in ranges:
@@ -470,9 +474,9 @@ def _derivative(term: t.Deriv, body: Value, var: Value) -> Value:
         if isinstance(target, Sym):
             at = point[target.name]
             return _bound(point, target.name, body, lambda f: _slope(f, at, term.order))
-        if point.is_array(name_of(target.root)) and not point.is_array(name_of(target)):
+        if name_of(target.root) in point.arrays and name_of(target) not in point.arrays:
             raise ValueError("an entry cannot change without its vector")
-        key = ("shift", name_of(target) + ",".join(f"{index(point):g}" for index in indices))
+        key = ("shift", _entry_name(name_of(target), *(index(point) for index in indices)))
         before = point.memo.get(key, var(point) * 0)
 
         def shifted(x: Any) -> Any:

@@ -69,13 +69,14 @@ def _blame(
     site: Site, claim: Claim, attempt: Attempt, near: Sequence[Site], trusted: set[Meaning]
 ) -> bool:
     """Refute the site if a slip in it mends the step. Any other formula has its own turn."""
-    found = list(in_meanings(attempt.step, near, trusted))
-    for home, slips in (one for one in found if one[0].site is site):
+    own = {meaning for binding in site.bindings for meaning in binding.meanings}
+    for home, slips in in_meanings(attempt.step, [site], trusted):
         names = ", ".join(map(shown, claim.about.of))
         message = f"with it, the posterior of {names} is not the prior times the likelihood"
         reading, span = (read_as(attempt.step),), home.right.span
         failure = Judgement("undecided", message, span, reading, attempt.bindings)
-        is_sure = len(found) == 1 and any(slip.kind != "symbol" for slip in slips)
+        is_sure = any(slip.kind != "symbol" for slip in slips)
+        is_sure = is_sure and not any(in_meanings(attempt.step, near, trusted | own))
         evidence = Evidence(mended=is_sure, hinted=True, doubted=site.turns_to_another_case)
         repairs = [Repair(1, slip) for slip in slips]
         site.found.append(mended(failure.weighed(evidence), home, attempt.step, repairs))
