@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from decimal import Decimal
+from decimal import Decimal, DecimalTuple
 from functools import cached_property
 from typing import Any, Literal
 
@@ -300,7 +300,7 @@ class _Trial:
         if not isinstance(side, t.Num):
             return 0
         if side.text:
-            return 10.0 ** int(Decimal(side.text).as_tuple().exponent)
+            return 10.0 ** int(_digits(side).exponent)
         digits = str(side.value)
         zeros = len(digits) - len(digits.rstrip("0")) if self.step.approximate else 0
         return 10.0**zeros if self.step.approximate or self.decimals else 0
@@ -309,7 +309,7 @@ class _Trial:
         """How far apart the sides can be through the rounding of their decimals."""
         total = sum(self._unit(side) for side in self.sides) * 0.51
         for decimal in self.decimals:
-            if len(Decimal(decimal.text or 0).as_tuple().digits) > 1:
+            if len(_digits(decimal).digits) > 1:
                 nudged = self._sample(sample[0].seed)
                 for point in nudged:
                     point.nudged = {decimal: self._unit(decimal) * 0.6}
@@ -417,6 +417,11 @@ class _Remembering(Compiler):
 
 def _in_numbers(space: Space) -> Space:
     return replace(space, shapes=Shapes(), order=1, layout={}, spare=False)
+
+
+def _digits(number: t.Num) -> DecimalTuple:
+    """The digits of a decimal as it is typed, without the dots that say that it goes on."""
+    return Decimal((number.text or "0").replace("...", "")).as_tuple()
 
 
 def _gap(left: Any, right: Any) -> tuple[float, float]:

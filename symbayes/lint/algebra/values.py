@@ -372,6 +372,7 @@ def _formal(point: Point, var: Sym, body: Value, key: object, nodes: Iterable[fl
 
 def _total(term: Total | t.Integral, body: Value) -> Value:
     name, kind = term.var.name, getattr(term, "kind", "integral")
+    is_set = name[0].isupper() and term.var not in term.body.free  # as in a sum over S₁
 
     def value(point: Point) -> Any:
         nodes: list[Any] = [0.15 + 0.7 * noise(point.seed, name, n) for n in range(_OUTCOMES)]
@@ -381,7 +382,7 @@ def _total(term: Total | t.Integral, body: Value) -> Value:
             nodes = [1, 2, 3]
         if kind == "product":
             return _bound(point, name, body, lambda f: math.prod(map(f, nodes)))
-        if kind == "sum" and not getattr(term, "where", ""):
+        if kind == "sum" and not getattr(term, "where", "") and not is_set:
             return _bound(point, name, body, lambda f: sum(map(f, nodes)))
         return _formal(point, term.var, body, (kind, name, getattr(term, "where", "")), nodes)
 

@@ -57,7 +57,7 @@ CONDITIONED = any_of(
     r"""special cases?, in particular, symmetric\w*, (?:in|for) (?:the|this|that) (?:\w+ )?case
     , case (?:of|where|when), (?:start|count)ing
     , under the (?:null|alternative), truncat\w+, censor\w+, mixtures?
-    , replac\w+, instead, (?:re)?paramet\w*ri[sz]\w+, conventions?, correlated
+    , replac\w+, instead, (?:re)?paramet\w*ri[sz]\w+, conventions?, correlated, on the \w+ scale
     , after (?!some|a (?:little|bit|few)|\w*(?:simplif|rearrang|cancel|integrat|algebra))\w+
     , ^\W*(?:for|among|if|when) (?:an?|the|two|each|one) (?!\w+ known)
     (?!\w+ (?:\w+ )?(?:distribution|prior))\w+ \w+
@@ -157,3 +157,15 @@ KERNEL_IS = re.compile(
 """Ends the words before a distribution that the formula before them is."""
 NOT_POSTERIOR = re.compile(r"(?i)\W*(?:prior|likelihood|先验)")
 LIKELIHOOD = any_of(r"likelihood, verossimilhança, verosimilitud, vraisemblance", "似然")
+OTHER_LIKELIHOOD = re.compile(
+    r"(?i)\b(?!(?:an?|the|its|our|this|and|or|of|log|joint|full|negative|resulting|corresponding"
+    r"|maximum|so|then|thus|binomial|bernoulli|poisson|normal|gaussian|exponential)\b)"
+    r"[a-z]+[ -](?:log[ -]?)?likelihood"
+)
+"""Words for a relative of the likelihood, such as the profile or the penalised one."""
+JEFFREYS_IS = re.compile(
+    rf"(?i)jeffreys?['’]?s?['’]?\s*(?:(?:prior|先验)(?: distribution)?"
+    rf"(?: (?:for|of|on) (?:{HOLE}|th\w+ \w+))?"
+    rf"{_THEN}(?: (?:is|becomes){_THEN}(?: given by)?|[为是])?)?[\s,:：]*$"
+)
+"""Ends the words before a formula that is Jeffreys' prior."""

@@ -91,9 +91,8 @@ def likelihood_of(site: Site) -> Claim | None:
     is_named = head is not None and _LIKELIHOOD.fullmatch(name_of(head))
     if not is_named or last is None or not _is_closed(site, last) or last.has(Density):
         return None
-    if not wording.LIKELIHOOD.search(
-        f"{site.passage.before} {site.passage.sentence.section.titles[-1:]}"
-    ):
+    words = f"{site.passage.before} {site.passage.sentence.section.titles[-1:]}"
+    if not wording.LIKELIHOOD.search(words) or wording.OTHER_LIKELIHOOD.search(words):
         return None
     is_log = isinstance(last, t.Add | t.Sum | t.Neg) or head is not site.terms.sides[0]
     shown = [x for x in last.free_in_order() if parse(x.name).letter in GREEK]

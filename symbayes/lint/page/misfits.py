@@ -130,7 +130,7 @@ def _stated(site: Site) -> _Usage | None:
     if above is None or head is None or not (name := name_of(head)):
         return None
     sizes = [label(one) for one in s.factors(above) if not isinstance(one, s.Sign)]
-    if len(sizes) > 2 or sizes[0] == "1":
+    if len(sizes) not in (1, 2) or sizes[0] == "1":
         return None
     found = frozenset(frozenset((x, (n, "value"))) for x, n in zip(axes(name), sizes, strict=False))
     names, is_matrix = frozenset([name]), len(sizes) == 2 and sizes[1] != "1"

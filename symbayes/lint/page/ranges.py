@@ -52,7 +52,8 @@ class Ranges:
                 x for one in near for x in one if x.index == own.index and x.arrays & own.arrays
             )
             if len(limits) == 1 and own.high not in limits and is_taken and any(alike):
-                site.found += _failure(site, own, *limits.popitem())
+                is_other_axis = any(x.arrays & own.arrays for x in rivals)
+                site.found += _failure(site, own, *limits.popitem(), is_other_axis)
                 return
 
 
@@ -71,8 +72,9 @@ def _written_in(site: Site) -> Iterator[_Range]:
             yield _Range(total.var, total.high, frozenset(map(name_of, entries)))
 
 
-def _failure(site: Site, own: _Range, high: Term, count: int) -> list[Judgement]:
+def _failure(site: Site, own: _Range, high: Term, count: int, is_sure: bool) -> list[Judgement]:
+    """A sum over only some entries may be meant, unless the limit is that of their other index."""
     message = f"{shown(own.index)} runs to {shown(own.high)} here, and to {shown(high)} elsewhere"
     failure = Judgement("undecided", message, site.terms.span_of(own.high))
-    evidence = Evidence(hinted=True, mended=count >= _TELLING)
+    evidence = Evidence(hinted=True, mended=is_sure and count >= _TELLING)
     return [failure.weighed(evidence)] if count >= _HINTING else []

@@ -11,6 +11,7 @@ from functools import cached_property
 
 from symbayes.lint.algebra.atoms import (
     Moment,
+    Optimum,
     Root,
     Total,
     Unknown,
@@ -22,6 +23,7 @@ from symbayes.lint.algebra.atoms import (
 from symbayes.lint.algebra.comparing import Comparison, Repair, Step
 from symbayes.lint.algebra.definitions import key_of
 from symbayes.lint.algebra.reading import Terms
+from symbayes.lint.algebra.slips import Slip
 from symbayes.lint.algebra.values import is_computed
 from symbayes.lint.context import wording
 from symbayes.lint.context.table import Binding
@@ -31,6 +33,7 @@ from symbayes.lint.rules.links import Link
 from symbayes.lint.rules.weighing import Evidence
 from symbayes.model import terms as t
 from symbayes.model.family import Density
+from symbayes.model.parts import signed_factors
 from symbayes.model.supports import Integers
 from symbayes.model.terms import Idx, Term
 
@@ -47,6 +50,13 @@ _SPECIAL = ("gamma", "beta", "vector_beta", "binomial", "factorial", "digamma", 
 
 def is_piecewise(part: Term) -> bool:
     return isinstance(part, t.Call) and part.name in ("abs", "min", "max")
+
+
+def _keeps_optimum(optimum: Optimum, slip: Slip) -> bool:
+    """Whether the slip only bends an objective of one term, or goes into the weight λ of one."""
+    is_single = not any(isinstance(x, t.Add | t.Sum) for x, _ in signed_factors(optimum.body))
+    has_weight = any(name.startswith("lambda") for name in names_in(optimum.body) - {*optimum.over})
+    return (slip.kind == "power" and is_single) or (slip.kind == "two" and has_weight)
 
 
 def restates(link: Link, binding: Binding) -> bool:
@@ -156,6 +166,8 @@ class Failure:
         if slip.kind == "letter":  # One that cancels may have been given the value 0.
             own = names_in(slip.new) - names_in(self.sides[1 - repair.side])
             return bool(own) and not self.attempt.step.up_to
+        if any(_keeps_optimum(one, slip) for one in self.sides[repair.side].find(Optimum)):
+            return True
         if slip.kind == "symbol":
             is_averaged = self.sides[repair.side].has(Moment) and name_of(slip.old) not in after
             is_valued = (before and not self.sides[0].has(t.Deriv)) or (after and not repair.side)
@@ -288,6 +300,7 @@ class Failure:
         return (
             is_running
             or is_in_degrees
+            or any(t.Pow(t.ZERO, t.ZERO) in side.walk() for side in self.sides)
             or any(abs(ratio * x**power - 1) < 0.02 for x in factors for power in (1, -1))
         )
 

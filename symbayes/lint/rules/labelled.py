@@ -6,6 +6,7 @@ from dataclasses import replace
 from symbayes.errors import SymbayesError
 from symbayes.lint.context import symbols, wording
 from symbayes.lint.context.labels import Label, label
+from symbayes.lint.context.passages import Passage
 from symbayes.lint.context.statements import Side, supplied
 from symbayes.lint.context.table import Binding
 from symbayes.lint.rules.by_model import by_model
@@ -57,7 +58,7 @@ def judge_label(site: Site) -> Judgement | None:
 def as_jeffreys(link: Link) -> Judgement | None:
     """The judgement on π(θ) ∝ …, if it is called Jeffreys' prior, under the last law that has θ."""
     site, about, call = link.site, link.site.density, call_of(link.left.node)
-    is_said = "jeffreys" in site.passage.before[-60:].lower() or re.search(r"_\W*J", link.left.text)
+    is_said = wording.JEFFREYS_IS.search(site.passage.before) or re.search(r"_\W*J", link.left.text)
     if not is_said or link.sign != "∝" or not about or not call or about.given or about.of[1:]:
         return None
     laws = (x for x in site.table.all_laws() if about.of[0] in x.names - {x.subject})
@@ -84,11 +85,23 @@ def _of_attached(said: Label, site: Site, side: Side) -> Judgement | None:
     law = max(own, key=lambda one: one.sentence, default=None)
     if law is None or side.text in law.right:  # Then it is a parameter, which has only been named.
         return None
+    if said.subject is None and _has_other_subject(law, site.passage):
+        return None
     if law is table.unnamed:
         law = replace(law, subject="W", left="W", names=law.names - {"Omega"} | {"W"})
     head = supplied(rf"\mathrm{{{said.statistic}}}({law.variable})")
     found = by_model(under(Link(site, head, "=", side), law), Question((law.subject,)))
     return found and resting_on(law, found)
+
+
+def _has_other_subject(law: Binding, passage: Passage) -> bool:
+    """Whether words between a law and "it has variance" bring in something else for "it"."""
+    home = law.passage or passage
+    after = home.sentence.text[home.sentence.places[home.number] :].split("where")[0]
+    is_same = home.sentence is passage.sentence
+    words = after[: passage.sentence.places[passage.number] - home.sentence.places[home.number]]
+    between = words if is_same else after + passage.before
+    return re.search(r"(?i)\b(?:and|now|then|its)\b.*\b(?:it|this)\b", between, re.S) is not None
 
 
 def _posterior(site: Site, side: Side, question: Question) -> Judgement:
