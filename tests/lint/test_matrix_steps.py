@@ -43,6 +43,18 @@ def test_only_the_right_formula_holds(page: str, step: str, right: str, wrong: s
     assert failed not in ("proved", "confirmed", "conditional")
 
 
+@pytest.mark.parametrize(
+    ("formula", "status"),
+    [
+        (r"V^{-1} = S^{-1} + \Phi^\top \Phi / \sigma^2", "proved"),
+        (r"V = S^{-1} + \Phi^\top \Phi / \sigma^2", "refuted"),
+        (r"m = (\sigma^2 S^{-1} + \Phi^\top \Phi)^{-1} \Phi^\top t", "proved"),
+    ],
+)
+def test_the_parameters_of_a_posterior_are_claims(formula: str, status: str) -> None:
+    assert last_status(PRIOR + rf"$$w \mid t \sim N(m, V)$$ where $${formula}$$") == status
+
+
 def test_a_matrix_that_the_page_transposes_is_not_taken_to_be_symmetric() -> None:
     page = r"We have $(A B)^\top = B^\top A^\top$. For random vectors, "
     step = r"$$E[x^\top A y] = \mathrm{tr}(A [\mathrm{Cov}(x, y) + E(x) E(y)^\top])$$"

@@ -175,6 +175,8 @@ def in_matrix_model(link: Link, selection: Selection) -> Judgement | None:
     is_about_law = link.sign == "~" or (link.sign == "=" and bool(link.asked))
     if (is_about_law or link.asked) and (found := _in_whole_model(link)):
         return found
+    is_parameter = any(map(link.site.table.is_fixed_by_posterior, link.left.symbols))
+    is_about_law |= link.sign == "=" and is_parameter
     if not is_about_law or link.follows_proportion or not all(x.known for x in laws):
         return None
     bindings = (*laws, *selection.definitions, *selection.conditions)

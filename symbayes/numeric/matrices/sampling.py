@@ -48,13 +48,15 @@ class Sampler:
         self.indices = _indices_in(everything).difference(self.sizes)
         self.whole = {fact.arg for fact in self.conditions if isinstance(fact, t.Whole)}
         self.qualities: dict[Term, set[str]] = {}
+        self.aims: dict[Term, str] = {}
+        """What helps a sum or a product to be definite, for each letter in it."""
         self.has_blocks = False
         for fact in self.conditions:
             if isinstance(fact, m.Is):
                 self.qualities.setdefault(fact.matrix, set()).add(fact.quality)
-                if "definite" in fact.quality and isinstance(fact.matrix, t.Add):
-                    for letter in fact.matrix.free:
-                        self.qualities.setdefault(letter, set()).add("dominant")
+                if "definite" in fact.quality and isinstance(fact.matrix, t.Add | m.MatMul):
+                    turned = free_in(fact.matrix.find(m.Transpose))
+                    self.aims |= {x: "dominant" if x in turned else fact.quality for x in fact.free}
                 self.has_blocks |= not isinstance(fact.matrix, m.Mat | t.Idx)
         bounds = [f for f in self.conditions if isinstance(f, t.Relation | t.Each)]
         self.ties = [tie for fact in bounds if (tie := _tie(fact, self.sizes))]
@@ -131,7 +133,10 @@ class Draw:
                 [[x] for x in self._bases[root][(self._sizer.whole(key.index) - 1) % rows]]
             )
         stated = self.sampler.qualities
-        return self._matrix(rows, columns, stated.get(root, set()) | stated.get(key, set()))
+        qualities = stated.get(root, set()) | stated.get(key, set())
+        if not qualities and root in self.sampler.aims:
+            qualities = {self.sampler.aims[root]}
+        return self._matrix(rows, columns, qualities)
 
     def _number(self, symbol: Term) -> Value:
         """It is positive, unless a condition on it has refused several points."""
@@ -167,7 +172,7 @@ class Draw:
                 cells[i][j] = 0
             elif j < i and (is_definite or "symmetric" in qualities):
                 cells[i][j] = cells[j][i]
-        is_heavy = "diagonal" in qualities or ("dominant" in qualities and self.attempt > 1)
+        is_heavy = "diagonal" in qualities or "dominant" in qualities
         if is_definite or is_heavy or any("triangular" in q for q in qualities):
             self._make_dominant(cells)
         return a.from_rows(cells)

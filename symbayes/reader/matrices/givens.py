@@ -10,8 +10,8 @@ from symbayes.model import matrices as m
 from symbayes.model import terms as t
 from symbayes.model.family import Density
 from symbayes.model.matrices import SCALAR, Shape
-from symbayes.model.parts import free_in
-from symbayes.model.quantities import Law, Prob, Stat
+from symbayes.model.parts import factors_of, free_in
+from symbayes.model.quantities import At, Law, Prob, Stat
 from symbayes.model.terms import ONE, Sym, Term
 from symbayes.reader import syntax as s
 from symbayes.reader.macros import Macros
@@ -42,6 +42,8 @@ class Stated:
     doubts: list[str] = field(default_factory=list)
     dependent: list[tuple[Term, Term]] = field(default_factory=list)
     """Each matrix that is said to be a function of a number, with that number."""
+    given: dict[Term, tuple[At, ...]] = field(default_factory=dict)
+    """What stood after the bar of each law."""
 
     def take(self, given: Source, vocabulary: Vocabulary, macros: Macros, tag: str) -> None:
         """Take in all of a given, or raise an error and take in nothing."""
@@ -59,6 +61,7 @@ class Stated:
             if name in self.shapes:  # The two shapes are matched when they are fitted.
                 self.facts.append(t.Add((Sym(name), m.Filled(0, *shape))))
             self.shapes.setdefault(name, shape)
+        self.given |= reader.given
         self.facts += reader.facts
         self.names |= reader.names
         self.groups |= reader.groups
@@ -75,6 +78,7 @@ class _GivenReader:
         self.names: dict[Term, Term] = {}
         self.groups: dict[str, set[str]] = {}
         self.dependent: list[tuple[Term, Term]] = []
+        self.given: dict[Term, tuple[At, ...]] = {}
 
     def take(self, statement: s.Statement, said: Sentence | None) -> None:
         sides, signs = statement.sides, statement.signs
@@ -132,10 +136,10 @@ class _GivenReader:
         if letter and letter.parts and s.has_dots(subjects):
             i, count = Sym("i"), self.drafter.product(letter.parts)
             each = self._law(Sym(f"{letter.stem}_")[i], "~", value, right)
-            fact: Term = t.Each(each.children()[0], i, count)
+            self.facts.append(t.Each(each.children()[0], i, count))
         else:
-            fact = self._law(self.drafter.term(left), statement.signs[-1], value, right)
-        self.facts.append(fact)
+            pairs = _factored(self.drafter.term(left), value)
+            self.facts += [self._law(x, statement.signs[-1], y, right) for x, y in pairs]
 
     def _law(self, subject: Term, sign: str, value: Term, node: s.Node) -> Term:
         """subject ~ value, or a formula for a density. It is said for each i, if it is of yᵢ."""
@@ -146,6 +150,7 @@ class _GivenReader:
         assert isinstance(head, Law | Prob)
         _check_given(head, value, node.span)
         fact = replace(fact, left=replace(head, given=()))
+        self.given[fact] = head.given
         if isinstance(head, Law) and (base := d.inverted(head.of)):  # 1/σ² gets a letter.
             self.names[head.of] = letter = Sym(f"{letter_of(min(base.free, key=str))}_inv")
             self.facts.append(t.equals(base, t.Pow(letter, t.Neg(ONE))))
@@ -229,7 +234,7 @@ class _GivenReader:
         if isinstance(value, d.Listed | d.Run):
             self.groups[name] = set(map(d.plain, names_in([value])))
         if isinstance(subject, Prob):
-            self.facts.append(self._law(subject, "=", value, node))
+            self.facts += [self._law(x, "=", y, node) for x, y in _factored(subject, value)]
         elif name in random and (parts := _stacked(value)):
             self.names[subject] = m.Block(parts, 1)
             random.update(map(d.plain, names_in(parts)))
@@ -276,6 +281,23 @@ class _GivenReader:
     def _listed(self, text: str) -> list[Term]:
         nodes = s.listed(parse(text, self.macros)[0].sides[0])
         return [*map(Drafter(text, self.drafter.vocabulary).term, nodes)]
+
+
+def _factored(subject: Term, value: Term) -> list[tuple[Term, Term]]:
+    """p(x, y | z) = D(x) E(y) as one statement for each variable, and any other as it is."""
+    groups = value.groups if isinstance(value, d.Dotted) else (value,)
+    factors = [x for group in groups for x in factors_of(group)]
+    named = {x.at: x for x in factors if isinstance(x, Density)}
+    places = subject.of if isinstance(subject, Prob) else ()
+    if len(factors) < 2 or len(named) < len(factors) or {x.value for x in places} != named.keys():
+        return [(subject, value)]
+    assert isinstance(subject, Prob)
+    found: list[tuple[Term, Term]] = []
+    for place in places:
+        own = named[place.value]
+        parents = [x for x in places if x != place and x.value.free <= own.dist.free]
+        found.append((Prob((place,), (*subject.given, *parents)), own))
+    return found
 
 
 def _stacked(value: Term) -> tuple[Term, ...]:

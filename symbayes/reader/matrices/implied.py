@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import product
+from itertools import permutations, product
 
 from symbayes.model import functions as f
 from symbayes.model import matrices as m
@@ -92,6 +92,24 @@ def customary(drafts: Sequence[Term], defined: Collection[str]) -> list[Term]:
             elif d.plain(name) == stem and is_drawn and name in used:
                 found.setdefault(name, t.equals(Sym(name), d.Run(member, index, count, ",")))
     return list(found.values())
+
+
+def with_posteriors(facts: Sequence[Term], given: Mapping[Term, tuple[At, ...]]) -> list[Term]:
+    """The facts, where a law that adds data to another law of its variable keeps what is given."""
+    laws = [x for x in facts if x in given and isinstance(x, t.Relation)]
+    stated = [x for fact in facts for x in fact.find(t.Relation)]
+    found: dict[Term, Term] = {}
+    for law, prior in permutations(laws, 2):
+        if law.left == prior.left and isinstance(law.left, Law):
+            children = [x.left for x in stated if not x.right.free.isdisjoint(law.left.free)]
+            data = {"d", "dcal", "data", *map(_stem, names_in(children))}
+            if not data.isdisjoint(map(_stem, names_in({*given[law]} - {*given[prior]}))):
+                found[law] = replace(law, left=Law(law.left.of, given[law]))
+    return [found.get(fact, fact) for fact in facts]
+
+
+def _stem(name: str) -> str:
+    return d.plain(name).rstrip("_").lower()
 
 
 def summaries(facts: Sequence[Term], drafts: Sequence[Term]) -> Iterator[Term]:

@@ -212,7 +212,9 @@ class LawDrafter(Drafter):
         letters = self.term(body).free - weight.free
         points = [x for x in letters if not self.vocabulary.declares(x.name)]
         if isinstance(weight, d.Named) and len(points) != 1:
-            points = [x for x in letters if self._is_random(x)]
+            centre = letter_of(weight.args[0]).partition("_")[0]  # μ has the mean μₙ.
+            points = [x for x in letters if x.name == centre]
+            points = points or [x for x in letters if self._is_random(x)]
             points = points or [x for x in letters if d.plain(x.name) in _POINTS]
         is_law = isinstance(weight, d.Named) or letter_of(weight) in self.vocabulary.laws
         if is_law and len(points) == 1:

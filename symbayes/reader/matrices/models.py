@@ -16,6 +16,7 @@ from symbayes.model.terms import Sym, Term
 from symbayes.reader.matrices.drafts import inverted
 from symbayes.reader.matrices.variables import (
     Groups,
+    by_moments,
     parents_first,
     states_law,
     variables_of,
@@ -30,7 +31,7 @@ _SYMMETRIC = ("symmetric", "positive definite", "positive semidefinite")
 
 
 def model_of(facts: Sequence[Term], groups: Groups, claim: Term) -> Model:
-    facts = with_noise_inside(facts)
+    facts = with_noise_inside([one for fact in facts for one in by_moments(fact)])
     variables = variables_of([fact for fact in facts if states_law(fact)])
     facts = [with_data_named(x, variables, groups) for x in facts if not states_law(x)]
     meanings: dict[Sym, Term] = {}
@@ -55,6 +56,11 @@ def model_of(facts: Sequence[Term], groups: Groups, claim: Term) -> Model:
     dists = t.Vec((claim, *facts, *(v.dist for v in variables))).find(Dist)
     conditions = _with_blocks(conditions, dists, meanings, fixed)
     conditions += [fact for fact in _allowed(dists, {*meanings, *random}) if fact not in conditions]
+    roots = [x.base for x in t.Vec((claim, *facts)).find(m.MatPow) if x.exponent.denominator == 2]
+    needed = (m.Is(x, "positive definite") for x in roots if isinstance(x, Sym))
+    conditions += [
+        x for x in dict.fromkeys(needed) if x not in conditions and x.matrix not in meanings
+    ]
     conditions += _spreads([claim, *facts, *dists], {*meanings, *random})
     definitions = tuple([Definition(symbol, value) for symbol, value in meanings.items()])
     model = Model((), definitions, tuple(observed), tuple(conditions))

@@ -33,6 +33,7 @@ from symbayes.reader.matrices.implied import (
     numbered_parts,
     random_squares,
     summaries,
+    with_posteriors,
     with_squares,
 )
 from symbayes.reader.matrices.inference import DoesNotFit, Fit, Inference
@@ -207,6 +208,7 @@ class MatrixText:
     def _settle(self, sides: list[Side]) -> None:
         """Decide which spellings are one letter, and what the letters are likely to be."""
         stated = self.stated
+        stated.facts = with_posteriors(stated.facts, stated.given)
         drafts = [side.draft for side in sides if side.draft is not None]
         sizes = [size for shape in stated.shapes.values() for size in shape]
         everything = [*stated.facts, *stated.names.values(), *drafts]

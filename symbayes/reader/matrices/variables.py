@@ -9,11 +9,12 @@ from symbayes.errors import ModelError
 from symbayes.model import matrices as m
 from symbayes.model import multivariate
 from symbayes.model import terms as t
-from symbayes.model.family import Density, Dist, by_formula
+from symbayes.model.family import Dist, by_formula
 from symbayes.model.model import Model
 from symbayes.model.network import is_improper
-from symbayes.model.parts import factors_of, is_call, root_of
+from symbayes.model.parts import is_call, root_of
 from symbayes.model.quantities import At, Law, Prob, Stat, at
+from symbayes.model.shapes import is_scalar
 from symbayes.model.supports import POSITIVE, REAL
 from symbayes.model.terms import Sym, Term
 from symbayes.model.variables import Variable
@@ -34,14 +35,33 @@ def states_law(fact: Term) -> bool:
     return isinstance(fact, t.Relation) and isinstance(fact.left, Law | Prob)
 
 
+def by_moments(fact: Term) -> list[Term]:
+    """A posterior as the equations that define its parameters, and any other fact as it is."""
+    match fact:
+        case t.Relation("~", Law(of, given), Dist(family, (first, second))) if given:
+            x = 1 / of if family.name == "InvGamma" else of
+            mean, spread = (Stat(name, (x,), given) for name in ("mean", "var"))
+            inverse = 1 / spread if is_scalar(x) else m.Inverse(spread)
+            values = {
+                ("N", "covariance"): (mean, spread),
+                ("N", "variance"): (mean, spread),
+                ("N", "precision"): (mean, inverse),
+                ("Gamma", "rate"): (mean**2 / spread, mean / spread),
+                ("Gamma", "scale"): (mean**2 / spread, spread / mean),
+                ("InvGamma", ""): (mean**2 / spread, mean / spread),
+            }.get((family.name, family.convention))
+            return [*map(t.equals, (first, second), values)] if values else [fact]
+    return [fact]
+
+
 def with_noise_inside(facts: Sequence[Term]) -> list[Term]:
     """y = Xβ + ε with ε ~ N(0, S) as y ~ N(Xβ, S) with ε = y − Xβ, so that y can be given."""
     facts = list(facts)
     for place, fact in enumerate(facts):
         law = fact.body if isinstance(fact, t.Each) else fact
         match law:
-            case t.Relation("~", Law(noise), Dist(family, (m.Filled(0) | t.Num(0), spread))) if (
-                family.name == "N"
+            case t.Relation("~", Law(noise), Dist(family, (m.Filled(0) | t.Num(0), *spread))) if (
+                family.name in ("N", "MN")
             ):
                 sums = [f for f in facts if isinstance(f, t.Relation) and noise in f.right.walk()]
                 match sums:
@@ -49,7 +69,7 @@ def with_noise_inside(facts: Sequence[Term]) -> list[Term]:
                         last == noise and rest and noise not in t.add(*rest).walk()
                     ):
                         mean = t.add(*rest)
-                        new = t.Relation("~", Law(y), Dist(family, (mean, spread)))
+                        new = t.Relation("~", Law(y), Dist(family, (mean, *spread)))
                         facts[place] = replace(fact, body=new) if isinstance(fact, t.Each) else new
                         facts[facts.index(total)] = t.equals(noise, y - mean)
     return facts
@@ -85,12 +105,7 @@ def _symbol(term: Term) -> Sym:
 
 
 def _by_density(symbols: list[Sym], formula: Term, normalised: bool) -> Iterator[Variable]:
-    """A product of named densities, or else a formula, of which the first variable takes all."""
-    factors = factors_of(formula)
-    named = {_symbol(x.at): x.dist for x in factors if isinstance(x, Density)}
-    if len(named) == len(factors) and named.keys() == set(symbols):
-        yield from (Variable(symbol, dist) for symbol, dist in named.items())
-        return
+    """A formula for a density, of which the first variable takes all."""
     owner = next((symbol for symbol in symbols if symbol in formula.free), symbols[0])
     for symbol in symbols:
         density = formula if symbol == owner else t.ONE
