@@ -13,9 +13,9 @@ from symbayes.kernel.shapes.joint import is_plain, support_given
 from symbayes.kernel.theorem import Theorem
 from symbayes.model.family import Dist
 from symbayes.model.model import Model
-from symbayes.model.quantities import Law, randoms, with_given
+from symbayes.model.quantities import Law, randoms, realise, with_given
 from symbayes.model.supports import NATURAL, POSITIVE, REAL, UNIT, Simplex
-from symbayes.model.terms import Relation, Seq, Term, Vec
+from symbayes.model.terms import Div, Relation, Seq, Term, Vec
 from symbayes.printing import text
 
 
@@ -53,6 +53,8 @@ def _named(checker: Checker, scope: Scope, law: Law) -> Theorem:
     model, x = checker.model, point(law)
     sources = [model.random[source.name] for source in randoms(with_given(law.of, law.given))]
     families = [source.dist.family for source in sources]
+    if merged := _of_merged(checker, scope, law):
+        return merged
     if isinstance(law.of, Vec):
         raise CannotDerive(f"the joint distribution of {text(law)} is not of one family")
     if is_plain(law.of):
@@ -73,3 +75,16 @@ def _named(checker: Checker, scope: Scope, law: Law) -> Theorem:
         if dist and (theorem := checker.prove(Relation("~", law, dist))):
             return theorem
     raise failure or CannotDerive(f"the distribution of {text(law)} is not of a known family")
+
+
+def _of_merged(checker: Checker, scope: Scope, law: Law) -> Theorem | None:
+    """Guess that totals of a Dirichlet's entries have the same totals of its parameters."""
+    source, *more = randoms(law.of)
+    if more or not isinstance(law.of, Vec | Seq) or law.of.has(Div):
+        return None
+    if not isinstance(checker.model.random[source.name].dist.support, Simplex):
+        return None
+    whole = _named(checker, scope, Law(source, law.given)).resolved.right
+    assert isinstance(whole, Dist)
+    shapes = realise(law.of, {source: whole.args[0]})
+    return checker.prove(Relation("~", law, whole.family(shapes))) if whole.family.size else None

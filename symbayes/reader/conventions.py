@@ -25,6 +25,7 @@ _ADVICE = {
     "constant": "write ∝",
     "density": "write an interval, as in P(x ≤ X ≤ x)",
     "draw": "give the distribution of the new draw",
+    "entry": "list the entries",
     "estimate": "write mode(…) or E[…]",
     "falling": "write the factors out",
     "floor": "write ⌊x⌋",
@@ -44,6 +45,7 @@ _ADVICE = {
     "prime": "write p(θ | y) or p(θ)",
     "prior": "name the quantity, as in E[θ]",
     "proportional": "name the variable, as in ∝_θ",
+    "reciprocal": "write the scale",
     "subscript": "write the condition after a bar",
     "t": "write the spread as a square",
     "t order": "write t_ν(μ, σ²)",
@@ -52,6 +54,7 @@ _ADVICE = {
     "total": "write the sum out",
     "under q": "write E_q, or E_p",
     "unit": "divide by log 2 or log 10 yourself",
+    "unsaid": "write them after the bar",
     "variable": "name the variable",
 }
 

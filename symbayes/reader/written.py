@@ -92,6 +92,9 @@ def _with_scripts(inner: Written, node: s.Script) -> Written:
     high = list(s.factors(node.above)) if node.above else []
     while high and isinstance(mark := high[0], s.Sign) and mark.text in _MARKS:
         stem, high = stem + _MARKS[mark.text], high[1:]
+    initials = [x.text for x in high if isinstance(x, s.Name) and x.text.isupper()]
+    if stem.endswith("hat") and len(initials) == len(high) > 1:  # the EB or JS of an estimate
+        high = [s.Name(high[0].span.to(high[-1].span), "".join(initials), "rm")]
     if len(high) == 1 and _is_label(high[0]):
         parts, tight, high = (s.bare(high[0]), *parts), False, []
     whole = node.above is not None and len(high) == len(s.factors(node.above))

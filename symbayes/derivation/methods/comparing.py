@@ -10,8 +10,9 @@ from symbayes.derivation.presentation.wording import under
 from symbayes.kernel import rules
 from symbayes.kernel.argument import Chain
 from symbayes.model.hypotheses import labels_in
+from symbayes.model.parts import factors_of
 from symbayes.model.quantities import QUANTITIES, At, Chance, Label, Law, Prob, Stat, at, by_means
-from symbayes.model.terms import ONE, Div, Mul, Term, add
+from symbayes.model.terms import ONE, ZERO, Add, Div, Mul, Term, add
 
 Value = Callable[[Working, Term], Term]
 
@@ -35,6 +36,8 @@ def derived(working: Working, quantity: Term, value: Value) -> Term:
     calc = working.calc(quantity, opening)
     calc.propose(defined, reason, key=True)
     calc.propose(filled, rules.SUBSTITUTE)
+    if isinstance(filled, Add):  # Under a point null, a term may be 0.
+        calc.propose(add(*[x for x in filled.terms if ZERO not in factors_of(x)]), rules.SIMPLIFY)
     closed = working.closed(quantity)
     if reason == rules.BAYES and isinstance(filled, Div):
         return calc.step(_by_odds(working, filled), rules.DIVIDE_THROUGH).done()

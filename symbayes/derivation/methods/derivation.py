@@ -3,6 +3,7 @@
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
+from symbayes.derivation.closed_forms import close
 from symbayes.derivation.methods import (
     cases,
     comparing,
@@ -52,12 +53,14 @@ from symbayes.model.supports import Simplex
 from symbayes.model.terms import (
     ONE,
     Add,
+    Div,
     Idx,
     Integral,
     Limit,
     Relation,
     Seq,
     SimplexIntegral,
+    Sum,
     Sym,
     Term,
     Vec,
@@ -248,6 +251,8 @@ def _asks_for_parameters(model: Model, quantity: Term) -> bool:
 def _result(working: Working, asked: Term) -> list[Relation]:
     """Derive one quantity, and give the statements that were shown."""
     quantity = working.model.expand(asked) if isinstance(asked, Sym | Idx) else asked
+    if chances := _listed_cases(working, quantity):
+        return [result for chance in chances for result in _result(working, chance)]
     if found := hierarchies.results(working, quantity) or ranks.results(working, quantity):
         return found
     if isinstance(quantity, Law):
@@ -284,7 +289,7 @@ def _laws(working: Working, law: Law) -> list[Relation]:
 
         comparing.derived(working, law, under_one)
         return found
-    if not isinstance(law.of, Vec) or not all(isinstance(x, Sym) for x in law.of.items):
+    if not isinstance(law.of, Vec) or not all(x in _variables(working) for x in law.of.items):
         return [_law(working, law)]
     whole = Prob(at(*law.of.items), law.given)
     try:
@@ -298,6 +303,25 @@ def _laws(working: Working, law: Law) -> list[Relation]:
             f"{text(law)} has no closed form, but a full conditional such as {conditional} may"
         ) from None
     return [*_proved(working, whole, several.joint_density(working, laws)), *laws[::-1]]
+
+
+def _variables(working: Working) -> set[Term]:
+    """The symbols that can be part of a joint distribution: all but the entries of a vector."""
+    model = working.model
+    return {x for x in model.symbols if not isinstance(model.expand(x), Idx)}
+
+
+def _listed_cases(working: Working, law: Term) -> list[Prob]:
+    """The chance of each value, if the posterior is of a variable whose few values are listed."""
+    if not isinstance(law, Law) or not law.given:
+        return []
+    match working.model.expand(law.of):
+        case Idx(Vec(), Sym() as case) | (Sym() as case) if case in working.model.categories:
+            own = working.model.random[case.name]
+            chances = own.dist.args[-1]
+            count = len(chances.items) if isinstance(chances, Vec) and not own.count else 0
+            return [Prob((At(case, term(n + 1)),), law.given) for n in range(count * (count < 7))]
+    return []
 
 
 def _proved(working: Working, left: Term, value: Term) -> list[Relation]:
@@ -321,6 +345,8 @@ def _law(working: Working, law: Law) -> Relation:
         dist = declared[law.of]
         if dist.family.name and not working.model.parents(law.of.name):
             return Relation("~", law, dist)
+    if merged := _merged(working, law):
+        return merged
     try:
         return Relation("~", law, densities.distribution(working, law))
     except CannotDerive as error:
@@ -332,6 +358,17 @@ def _law(working: Working, law: Law) -> Relation:
         except CannotDerive:
             raise error from None
         return equals(formula, _of_quantity(working, formula))
+
+
+def _merged(working: Working, law: Law) -> Relation | None:
+    """Totals of a Dirichlet's entries, with the parameters listed as the totals are."""
+    if not isinstance(law.of, Vec | Seq) or not law.of.has(Add, Sum) or law.of.has(Div):
+        return None
+    with suppress(CannotDerive):
+        dist = close(working.checker, law).term
+        calc = working.calc(law, "Integrate over each group of entries, with its total held:")
+        return Relation("~", law, calc.step(dist, rules.UNEXPLAINED, relation="~").done())
+    return None
 
 
 def _value(working: Working, asked: Term, quantity: Term) -> Term:

@@ -10,11 +10,13 @@ from symbayes.derivation.methods.working import Working
 from symbayes.derivation.presentation.counting import Counts
 from symbayes.errors import CannotDerive
 from symbayes.kernel import rules
+from symbayes.model import functions as f
 from symbayes.model.arrays import Others, entries_in
-from symbayes.model.quantities import At, Law, Prob, Stat, at, events_in, mean
+from symbayes.model.parts import summands
+from symbayes.model.quantities import At, Law, Prob, Stat, at, events_in, mean, stat
 from symbayes.model.substitution import fresh
 from symbayes.model.supports import Integers
-from symbayes.model.terms import INF, Add, Relation, Sum, Sym, Term, Vec, Whole, equals
+from symbayes.model.terms import INF, Add, Neg, Relation, Sum, Sym, Term, Vec, Whole, add, equals
 from symbayes.model.variables import Variable
 
 _KEEP = "By Bayes' rule, the density is proportional to the joint density of all the variables:"
@@ -49,24 +51,33 @@ def results(working: Working, quantity: Term) -> list[Relation] | None:
 
 
 def _by_linearity(working: Working, quantity: Stat) -> Relation | None:
-    """The posterior mean of a sum or a difference of draws, from that of each."""
+    """The posterior mean or spread of a sum or a difference of draws, from that of each."""
     body, given = quantity.args[0], quantity.given
-    if quantity.name != "mean" or not given or not isinstance(body, Add | Sum):
+    if quantity.name not in ("mean", "var", "sd") or not given or not isinstance(body, Add | Sum):
         return None
-    means = independent.by_terms(working, quantity)
-    means = body.over(mean(body.body, *given)) if isinstance(body, Sum) else means
+    if isinstance(body, Sum) and quantity.name != "mean":
+        return None
+    if quantity.name == "mean":
+        parts = independent.by_terms(working, quantity)
+        parts = body.over(mean(body.body, *given)) if isinstance(body, Sum) else parts
+        lead, reason = "The mean of a sum is the sum of the means:", rules.LINEARITY
+    else:
+        draws = [x.arg if isinstance(x, Neg) else x for x in summands(body)]
+        parts = add(*[stat("var", x, given=given) for x in draws])
+        parts = f.sqrt(parts) if quantity.name == "sd" else parts
+        lead, reason = "The draws are independent, so their variances add:", rules.INDEPENDENT_DRAWS
 
     def of_draw(inner: Working, part: Term) -> Term:
         if not (found := results(inner, part)):
-            raise CannotDerive(f"{part} is not the mean of one draw")
+            raise CannotDerive(f"{part} is not about one draw")
         return found[0].right
 
     written = len(working.blocks)
     with suppress(CannotDerive):
-        filled = working.with_values(means or quantity, of_draw)
-        calc = working.calc(quantity, "The mean of a sum is the sum of the means:")
-        calc.propose(means, rules.LINEARITY, key=True)
-        return equals(quantity, calc.step(filled, rules.SUBSTITUTE_MOMENTS).done())
+        filled = working.with_values(parts or quantity, of_draw)
+        calc = working.calc(quantity, lead)
+        if calc.propose(parts, reason, key=True) or quantity.name == "mean":
+            return equals(quantity, calc.step(filled, rules.SUBSTITUTE_MOMENTS).done())
     del working.blocks[written:]
     return None
 

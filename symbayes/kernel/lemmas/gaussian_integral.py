@@ -30,7 +30,7 @@ def value(
 ) -> Term:
     """The integral for the `exponent` (c, b, a), times a polynomial with these `weights`.
 
-    Each derivative in b brings in a factor x. Over part of the line, the polynomial is constant.
+    Each derivative in b brings in a factor x.
     """
     ledger.cite(LEMMA)
     (c, b, a), whole_line = exponent, (node.low, node.high) == (NEG_INF, INF)
@@ -39,7 +39,7 @@ def value(
     if not whole_line:
         known = {INF: ONE, NEG_INF: ZERO}
         top, bottom = (
-            known.get(end) or f.normal_cdf(f.sqrt(2 * a) * (end - b / (2 * a)))
+            known.get(end) or f.normal_cdf(f.sqrt(2 * a) * (end - P / (2 * a)))
             for end in (node.high, node.low)
         )
         found *= top - bottom

@@ -90,8 +90,9 @@ class _Integral:
         plain = not shape.logs and not self._essential(shape.powers)
         if plain and exponent and len(exponent) == 3:
             weights = [*map(self.scope.write, self._polynomial(shape.powers))]
-            if (low, high) == (NEG_INF, INF) or len(weights) == 1:
-                line = [*map(self.scope.write, (exponent[0], exponent[1], -exponent[2]))]
+            line = [*map(self.scope.write, (exponent[0], exponent[1], -exponent[2]))]
+            # Over (0, ∞), a centred bell is left to the Gamma integral, which gives no Φ.
+            if (low, high) == (NEG_INF, INF) or len(weights) == 1 or exponent[1] or low != ZERO:
                 return gaussian_integral.value(
                     self.ledger, self.scope, node, line, weights, alone=self.alone
                 )

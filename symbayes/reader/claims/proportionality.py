@@ -93,7 +93,7 @@ def _of_densities(m: Meaning, statement: s.Statement, head: Term, right: Term) -
     if any(place.variable.free & data for place in first.of):
         unknown = [place.value for place in first.given if place.variable.free & set(roots)]
         given = [one for value in unknown for one in _symbols(value)]
-        joint = roots if len(first.of) > 1 else []
+        joint = roots if len(first.of) > 1 else _listed(scope, statement.sides[0], right)
         return [given, own, joint] if scope.reach(right) & {*given} else [own, given, joint]
     return _without_prior(scope, statement.sides[0], first, own, right)
 
@@ -102,12 +102,16 @@ def _without_prior(
     scope: Namespace, side: s.Node, first: Prob, own: list[Sym], right: Term
 ) -> list[list[Sym]]:
     """With no prior for θ, p(y | θ) may still be a likelihood."""
-    halves = density_head(side)
     if parameters := _of_likelihood(side):
         return [parameters]
-    listed = [Sym(name) for item in (halves[1] if halves else ()) if (name := lone(item))]
-    listed = [one for one in listed if one in right.free and not scope.is_random(one)]
+    listed = _listed(scope, side, right)
     return [listed, own] if _is_likelihood(scope, first, right) else [own, listed]
+
+
+def _listed(scope: Namespace, side: s.Node, right: Term) -> list[Sym]:
+    """The parameters after the bar that have no prior, and that the formula has."""
+    names = [Sym(name) for item in (density_head(side) or ([], []))[1] if (name := lone(item))]
+    return [one for one in names if one in right.free and not scope.is_random(one)]
 
 
 def _of_likelihood(side: s.Node) -> list[Sym]:

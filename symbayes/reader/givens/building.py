@@ -169,6 +169,11 @@ def _settle_sizes(m: Meaning, survey: Survey) -> None:
     for name, (weight, node) in survey.sizes.items():
         if weight == STATED and node and (length := lone(node)) and length not in m.scope.random:
             m.scope.declared.add(length)  # The W of β₁, …, β_W is no capital of a variable w.
+        # The customary n is no length where it names the counts, and another length is stated.
+        is_taken = weight == CUSTOMARY and node is not None and lone(node) in sizes
+        alike = [x for names in survey.alike if name in names for x in names if x in survey.sizes]
+        if is_taken and any(survey.sizes[x][0] > CUSTOMARY for x in alike):
+            continue
         if node is not None and name not in weights:
             try:
                 sizes[name], weights[name] = m.scalar(node), weight

@@ -205,7 +205,8 @@ class Survey:
             if s.has_dots(items):
                 names += self._dots(items)
             elif len(items) == 1:
-                names += _whole_vectors(items[0])
+                entries = {x.name for x in symbols_in(items[0]) if self._is_entry(x)}
+                names += [name for name in _whole_vectors(items[0]) if name not in entries]
             else:
                 size = s.Number(items[0].span, str(len(items)))
                 numbered = _numbered(items)
@@ -215,6 +216,11 @@ class Survey:
             self.add(name, size)
         self.alike.append(names)
         return names
+
+    def _is_entry(self, symbol: Written) -> bool:
+        """Whether this is αₖ, for a vector α that the givens have."""
+        is_indexed = symbol.stem in self.known and symbol.low in INDEX_LETTERS
+        return is_indexed and not self.is_array(symbol)
 
     def _dots(self, items: Sequence[s.Node]) -> list[str]:
         """The vectors whose subscript differs on the two sides of an ellipsis."""

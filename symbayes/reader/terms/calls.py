@@ -38,6 +38,7 @@ from symbayes.reader.written import (
     mentions,
     names_in,
     other_case,
+    symbols_in,
     written,
 )
 
@@ -98,6 +99,8 @@ def call(m: Meaning, head: Written, fence: s.Fence, node: s.Node) -> Term | None
     body = _with_bar(m, head, body)
     is_list = isinstance(body, s.Listing | s.Related)
     is_symbol = (scope.knows(head.name) or head.name in m.bound) and head.font not in ("bb", "rm")
+    if found := _by_label(m, head, body):
+        return found
     if name := _moment_letter(m, head, body):
         return statistics.statistic(m, name, replace(head, power=None), body)
     if not is_list and _is_power(m, head, body, node, is_symbol):
@@ -129,6 +132,17 @@ def _with_bar(m: Meaning, head: Written, body: s.Node) -> s.Node:
     note = f"the slash read as {'a division' if is_density else 'a bar'}"
     is_bar = is_density != bool(m.choose("bar", is_density, note))
     return s.Listing(body.span, (items[0], items[2]), ("∣",)) if is_bar else body
+
+
+def _by_label(m: Meaning, head: Written, body: s.Node) -> Term | None:
+    """For a label z: the entry π[z] of a vector, and δₖ(z) or Iₖ(z), which are 1 where z = k."""
+    nodes = [written(node) for node in (body, *head.parts)]
+    if head.power or not any(x and m.scope.categories(Sym(x.stem)) for x in nodes):
+        return None
+    if head.stem in ("delta", "I", "indicator") and len(nodes) == 2 and all(nodes):
+        return f.delta(m.scalar(head.parts[0]), m.scalar(body))
+    is_entry = head.is_plain and head.name in m.scope.vectors and head.name not in m.scope.arrays
+    return Sym(head.name)[m.scalar(body)] if is_entry else None
 
 
 def is_variance_letter(head: Written) -> bool:
@@ -247,7 +261,9 @@ def _by_custom(m: Meaning, head: Written, body: s.Node) -> Term | None:
     """D(p ‖ q), the variance D(X), the likelihood L(θ), and the φ(x) that goes with Φ."""
     first = split_bar(body)[0][0]
     if head.name == "delta" and not isinstance(body, s.Listing | s.Related):
-        return f.delta(m.term(body), ZERO) if names_in(body) <= {*INDEX_LETTERS} else None
+        stems = [x.stem for x in symbols_in(body)]
+        is_whole = all(x in INDEX_LETTERS or m.scope.categories(Sym(x)) for x in stems)
+        return f.delta(m.term(body), ZERO) if is_whole else None
     if head.name == "phi" and (normal := _normal_density(m, body)):
         return normal
     if composite := statistics.composite(m, head, body):

@@ -176,6 +176,9 @@ def _as_usual(m: Meaning, found: Sequence[Family], keyword: str, node: s.Node, l
     """The last parameter as the family has it: a t's scale squared, and odds as a chance."""
     if found[0].name == "Student" and _CONVENTIONS.get(keyword) in ("scale", "standard deviation"):
         return last**2
+    if found[0] == families.INVERSE_GAMMA and not keyword and m.is_claim and last.has(t.Div):
+        note = "the second parameter of the inverse Gamma read as the reciprocal of its scale"
+        return 1 / last if m.choose("reciprocal", None, note) else last
     if found[0].name != "NegBin" or len(found) == 1:
         return last
     odds = "the second parameter of the negative binomial read as the odds"

@@ -146,7 +146,14 @@ def _of_one_node(m: Meaning, only: s.Node, size: Term | None) -> Seq | Vec:
             shown = m.term(only.body) if only.opener == "\\{" else None
         if isinstance(shown, Idx) and isinstance(shown.index, Sym):
             return Seq(shown, shown.index, m.size_of(shown, shown.index), brief=True)
-    return m.entrywise(only, size)
+    found = m.entrywise(only, size)
+    # With no whole vector in it, Dir(αₖ + nₖ) may show one entry for all.
+    indices = {x.index for x in found.body.find(Idx) if x.index in found.free}
+    if m.is_claim and found.var not in found.body.free and len(indices) == 1:
+        note = f"{m.quote(only)} read as the vector of such entries"
+        if isinstance(k := indices.pop(), Sym) and m.choose("entry", None, note):
+            return Seq(found.body, k, m.size_of(found.body, k))
+    return found
 
 
 def _of_numbers(m: Meaning, nodes: Sequence[s.Node], size: Term | None) -> Seq | Vec:

@@ -176,7 +176,7 @@ class Expressions(Meaning):
             return self._norm(s.Script(fence.span, fence))
         if fence.opener == "⟨":
             return statistic(self, "mean", Written("E", "E"), body)
-        if isinstance(body, s.Related) and fence.opener == "[":
+        if isinstance(body, s.Related) and (fence.opener == "[" or s.relates(body, "=")):
             return functions.indicator(self, body)
         if fence.opener + fence.closer in ("(]", "[)", "[[", "(["):
             raise ReadError("these brackets do not match", fence.span)

@@ -21,6 +21,7 @@ from symbayes.model.terms import (
     Pow,
     Sym,
     Term,
+    equals,
     mul,
     term,
     whole_value,
@@ -92,6 +93,9 @@ def symbol(m: Meaning, node: s.Node, given: Written) -> Term:
         )
         return coin * one + (1 - coin) * zero
     power = given.power
+    if power and given.parts and label(power) in m.bound and m.scope.categories(Sym(given.stem)):
+        drawn = symbol(m, node, replace(given, power=None))  # zᵢᵏ is 1 where zᵢ = k.
+        return f.indicator(equals(drawn, m.scalar(power)))
     if isinstance(power, s.Fence) and label(power.body) in m.bound:
         indexed = replace(given, parts=(*given.parts, power.body), tight=False, power=None)
         if label(power.body) == "i" and (found := _entry(m, node, indexed)):
@@ -293,6 +297,8 @@ def _entry(m: Meaning, node: s.Node, given: Written) -> Term | None:
         if name in scope.spelt_out and isinstance(part, s.Number):
             return None
         unsupported.second_index(m, given, part, node)
+        if m.is_claim and name == f"{given.letter}bar" and not scope.knows(name):
+            raise NotDefined(f"nothing says which draws {m.quote(node)} is the mean of", node.span)
         index = m.scalar(part)
         m.used.add(name)
         if found := conventional_symbols.next_draw(m, name, index, given.name):

@@ -18,11 +18,12 @@ from symbayes.errors import (
 )
 from symbayes.kernel import Theorem
 from symbayes.kernel.algebra import forms, holds
+from symbayes.kernel.reduction import Improper
 from symbayes.model.family import Density, Dist
 from symbayes.model.indices import index_ranges
 from symbayes.model.model import Model
 from symbayes.model.parts import denied, root_of
-from symbayes.model.quantities import Law, Stat
+from symbayes.model.quantities import Law, Prob, Stat
 from symbayes.model.supports import REAL
 from symbayes.model.terms import ZERO, Call, Div, Mul, Prod, Relation, Sum, Sym, Term, Whole
 from symbayes.numeric import Point, Undefined, value
@@ -153,6 +154,8 @@ def _nonexistent(relation: Relation, model: Model, error: DoesNotExist) -> Outco
     absent = [side for side in sides if isinstance(_obstacle(side, model), DoesNotExist)]
     if len(absent) != 1 or relation.op not in "=≈~":
         return Outcome(relation, "undecided", str(error))
+    if isinstance(error, Improper) and relation.op == "=" and _is_prior(absent[0]):
+        return Outcome(relation, "undecided", f"{error}; write ∝ for its density")
     trial = Trial.plain(relation, model)
     point = next(trial.points(usual_region(trial), "small", 1), {})
     values = [_shown(side, model, point) for side in sides]
@@ -160,6 +163,10 @@ def _nonexistent(relation: Relation, model: Model, error: DoesNotExist) -> Outco
         raise InternalError(f"{error}, but its value is {found} numerically")
     values[sides.index(absent[0])] = "none"
     return Outcome(relation, "refuted", str(error), counterexample=_absence(point, values))
+
+
+def _is_prior(side: Term) -> bool:
+    return isinstance(side, Prob) and not side.given
 
 
 def _obstacle(side: Term, model: Model) -> Exception | None:
