@@ -115,7 +115,7 @@ def _is_exponential(word: str, head: Written, fence: s.Fence | None) -> bool:
 def _prefix_statistic(m: Meaning, head: Written, following: s.Node) -> str | None:
     """The statistic in Var X or E X², which has no brackets."""
     name = calls.statistic_named(m.scope, head)
-    is_new = head.is_plain and not head.font and not m.scope.knows(head.name)
+    is_new = head.is_plain and head.font in ("", "rm", "bb") and not m.scope.knows(head.name)
     if is_new and head.name in _BEFORE_VARIABLE and lone(following) in m.scope.random:
         return _BEFORE_VARIABLE[head.name]
     if name in (None, *calls.OF_VALUES) or s.is_sign(following, "·", "*", "/"):
