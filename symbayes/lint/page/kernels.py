@@ -37,6 +37,8 @@ _BEHIND = 12
 """How many sentences before it its kernel may have been worked out."""
 _MOST_DEFINITIONS = 12
 _LIKELIHOOD = re.compile(r"(?:L|Lcal|ell|l|LL)(?:_\W*[nN]\W*)?(?:\(.*|$)")
+_OTHER_WORD = re.compile(r"(?i)(?!post|prob|pdf|pmf|dens)[a-z]{5,}\(")
+"""The name of something other than the posterior itself, as in Laplace(θ | y)."""
 _JOINT = "the prior times the likelihood"
 
 
@@ -80,7 +82,8 @@ def claim_of(site: Site) -> Claim | None:
         return None
     is_of_symbols = all(isinstance(symbol_of(one), Sym) for one in (*about.of, *about.given))
     is_other = site.density and site.density.is_other
-    is_labelled = _LIKELIHOOD.match(name_of(head))  # type: ignore[arg-type]
+    name = name_of(head)  # type: ignore[arg-type]
+    is_labelled = _LIKELIHOOD.match(name) or _OTHER_WORD.match(name)
     return Claim(site, about, last) if is_of_symbols and not is_other and not is_labelled else None
 
 
@@ -192,6 +195,8 @@ def definitions_for(site: Site, near: Sequence[Site]) -> Table:
     before = [one for one in bindings if one.sentence < here]
     taken = {key_of(x.head) for one in before if one.sentence > since for x in one.meanings}
     for binding in before:
+        if binding.sentence >= since:  # What is defined with the model replaces an older formula.
+            table.formulas.update({key_of(meaning.head): () for meaning in binding.meanings})
         table.bind(binding)
     for binding in (one for one in bindings if here <= one.sentence <= here + _AHEAD):
         keys = {key_of(meaning.head) for meaning in binding.meanings}

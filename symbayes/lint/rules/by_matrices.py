@@ -203,7 +203,10 @@ def in_matrix_model(link: Link, selection: Selection) -> Judgement | None:
 
 def _unrefuted(verdict: Verdict, link: Link, bindings: Sequence[Binding]) -> Judgement:
     """The verdict, unless it needs the symmetry of a matrix that the result still transposes."""
-    found, right = judgement_of(verdict, link, bindings), link.terms[1]
+    found, right = (
+        judgement_of(verdict, link, bindings),
+        next(reversed(link.written.values()), None),
+    )
     turned = (x.arg for x in (right.find(OfMatrix) if right else ()) if x.name == "transpose")
     for name in (plain_text(one) for one in turned if isinstance(one, Sym)):
         if f"{name} is symmetric" in found.conditions:

@@ -194,5 +194,6 @@ def _divergence(first: Marginal, second: Marginal) -> Value:
 
 def _log_where_possible(law: Marginal, height: Value) -> Value:
     """The logarithm, or 0 for a category whose chance is 0, since p log p tends to 0."""
-    is_table = any(isinstance(part, Lazy) for part in factors(height)[1]) and law.regions[0].whole
+    is_finite = law.regions[0].whole and law.regions[0].high != INFINITY
+    is_table = is_finite and any(isinstance(part, Lazy) for part in factors(height)[1])
     return log(add(height, gate(mul(-UNIT, height), closed=True)) if is_table else height)

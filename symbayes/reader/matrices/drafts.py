@@ -123,7 +123,7 @@ def inverted(term: Term) -> Term | None:
 
 
 def is_unknown_size(size: Term) -> bool:
-    return isinstance(size, Sym) and size.name[0] in (LOOSE, PROPER)
+    return isinstance(size, Sym) and size.name.startswith((LOOSE, PROPER))
 
 
 def is_bold(name: str) -> bool:

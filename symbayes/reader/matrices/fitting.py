@@ -81,8 +81,9 @@ class Fitting:
                         size in self.counts
                         and size not in self.sizes
                         and size not in self.size(value).free
+                        and not (number := self.number(value)).has(m.Mat)
                     ):
-                        self.sizes[size] = self.number(value)
+                        self.sizes[size] = number
             found.append(self.fit(draft)[0])
         return found
 
