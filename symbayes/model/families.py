@@ -1,6 +1,7 @@
 """The named families. Where a name has several conventions, the default comes first."""
 
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 from symbayes.model import functions as f
@@ -326,10 +327,12 @@ DISCRETE_UNIFORM = Family(
 FAMILIES = tuple(family for family in globals().values() if isinstance(family, Family))
 
 
+@lru_cache(maxsize=1024)
 def _key(name: str) -> str:
     return "".join(filter(str.isalnum, name)).lower()
 
 
 def named(name: str, among: tuple[Family, ...] = FAMILIES) -> tuple[Family, ...]:
     """The families that go by this name, whatever its case, spaces and hyphens; default first."""
-    return tuple(one for one in among if _key(name) in map(_key, (one.name, *one.aliases)))
+    key = _key(name)
+    return tuple(one for one in among if key in map(_key, (one.name, *one.aliases)))

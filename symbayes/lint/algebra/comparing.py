@@ -7,10 +7,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from decimal import Decimal, DecimalTuple
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, Literal
 
 from symbayes import budget
+from symbayes.errors import OutOfTime
 from symbayes.lint.algebra.arrays import Matrix
 from symbayes.lint.algebra.atoms import (
     CONSTANT,
@@ -42,6 +43,8 @@ in them could explain the gap."""
 Sample = tuple[Point, ...]
 
 POINTS = 3
+_WORK = 0.13
+"""The work for one comparison, in the nominal seconds of `budget.counted`."""
 _TRIES = 20
 _SHORT = 4
 _HUGE = 1e300
@@ -78,6 +81,17 @@ class Repair:
     slip: Slip
 
 
+def compare(step: Step) -> Comparison:
+    """The step's comparison. It is kept for these very terms, since its slips point into them."""
+    terms = (step.left, step.right, *(meaning.value for meaning in step.meanings))
+    return _comparison(step, tuple(map(id, terms)))
+
+
+@lru_cache(maxsize=48)
+def _comparison(step: Step, _: tuple[int, ...]) -> Comparison:
+    return Comparison(step)
+
+
 class Comparison:
     """A step at sample points. Integrands alone are compared first, and then integrals."""
 
@@ -99,7 +113,14 @@ class Comparison:
 
     @cached_property
     def tried(self) -> list[_Trial]:
-        """The comparison in each space, as far as the first in which the sides do not differ."""
+        """The comparison in each space, or in none if that is too much work."""
+        with suppress(OutOfTime), budget.counted(_WORK):
+            return self._in_each_space()
+        budget.tick(0)
+        return []
+
+    def _in_each_space(self) -> list[_Trial]:
+        """The trials as far as the first in which the sides do not differ."""
         found: list[_Trial] = []
         for space in self.spaces:
             if not (space.spare and found[-1].outcome == "differ"):

@@ -9,7 +9,7 @@ from typing import Any
 from symbayes import budget
 from symbayes.errors import SymbayesError
 from symbayes.lint.algebra.atoms import CONSTANT, Grid, Moment, OfMatrix, Optimum, Total, Unknown
-from symbayes.lint.algebra.comparing import Comparison, Step
+from symbayes.lint.algebra.comparing import Comparison, Step, compare
 from symbayes.model import functions as f
 from symbayes.model import terms as t
 from symbayes.model.family import Density, Family
@@ -91,7 +91,7 @@ def is_proved(step: Step) -> bool:
     """Whether the kernel proves the step, for all values at which its parts are defined."""
     from symbayes.derivation.checking import prove
 
-    comparison = Comparison(step)
+    comparison = compare(step)
     atoms: dict[Term, Term] = {CONSTANT: t.term(int(step.up_to == "factor"))}
     left, right = (_with_symbols(side, atoms, frozenset()) for side in comparison.sides)
     if comparison.space.shapes or any(

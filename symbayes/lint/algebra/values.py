@@ -92,7 +92,10 @@ class Point(dict[str, Any]):
         self.space, self.seed, self.salts = space, seed, dict(salts or {})
         self.arrays = space.shapes.matrices | space.shapes.vectors
         self.memo: dict[object, Any] = {}
+        self.shifts: dict[str, Any] = {}
+        """How far each entry is moved while a derivative in it is taken."""
         self.nudged: dict[Term, float] = {}
+        self._ranked: list[int] = []
         self.order = space.order or _ORDERS[seed % len(_ORDERS)]
 
     def __missing__(self, name: str) -> Any:
@@ -103,7 +106,7 @@ class Point(dict[str, Any]):
         """A value for a symbol, or for an entry of the vector `root`."""
         space, key = self.space, (self.seed, name, self.salts.get(root, 0))
         if root in self.arrays:
-            return self._array(root, lambda n: noise(*key, n))
+            return self._array(root, key)
         share = noise(*key)
         if root in space.dimensions or (root, "value") in space.layout:
             return self._length((root, "value"))
@@ -116,24 +119,31 @@ class Point(dict[str, Any]):
             return round(0.11 + 0.78 * share, 3)
         return round(1.21 + 2.7 * share, 3)
 
-    def _array(self, name: str, draw: Callable[[int], float]) -> Matrix:
+    def _array(self, name: str, key: tuple[object, ...]) -> Matrix:
         shapes, layout = self.space.shapes, self.space.layout
         if is_identity(name):
             own = name.partition("_")[2], "value"
             return Matrix.identity(self._length(own) if own in layout or not layout else 0)
         rows, columns = map(self._length, axes(name))
         columns = columns if name in shapes.matrices else 1
-        return Matrix.sample(rows, columns, draw, symmetric=name not in shapes.transposed)
+        return _sample(key, rows, columns, name not in shapes.transposed)
 
     def _length(self, size: Size) -> int:
         """The sizes that need not be equal are 2, 3, 4 and so on, in an order that is drawn."""
         layout = self.space.layout
         if size not in layout:
             return self.order
-        numbers = sorted({*layout.values()}, key=lambda number: noise(self.seed, number))
-        return 2 + numbers.index(layout[size]) % _MOST_LENGTHS
+        if not self._ranked:
+            self._ranked = sorted({*layout.values()}, key=lambda number: noise(self.seed, number))
+        return 2 + self._ranked.index(layout[size]) % _MOST_LENGTHS
 
 
+@lru_cache(maxsize=1 << 12)
+def _sample(key: tuple[object, ...], rows: int, columns: int, symmetric: bool) -> Matrix:
+    return Matrix.sample(rows, columns, lambda n: noise(*key, n), symmetric)
+
+
+_PLAIN = Space()
 _ORDERS = (3, 4, 3, 5)
 _MOST_LENGTHS = 6
 _SMALL = (0, 0, 0, 0.3, 0.5, 0.5, 0.3, 0.7, 0.5, 1)
@@ -205,26 +215,28 @@ def _entry(term: Idx, *indices: Value) -> Value:
     root = name_of(term)
     whole = root[:-1]
 
+    first, *rest = indices
+
     def drawn(point: Point) -> Any:
-        places = [index(point) for index in indices]
+        places = [index(point) for index in indices] if rest else (first(point),)
         if whole in point.arrays and root not in point.arrays:
             return point[whole].entry(places)
-        name = _entry_name(root, *places)
-        key = (name, point.salts.get(root))
-        if key not in point.memo:
-            point.memo[key] = point.draw(name, root)
-        return point.memo[key] + point.memo.get(("shift", name), 0)
+        name, memo = _entry_name(root, *places), point.memo
+        if (value := memo.get(key := (name, point.salts.get(root)))) is None:
+            value = memo[key] = point.draw(name, root)
+        return value + point.shifts[name] if name in point.shifts else value
 
     return drawn
 
 
 def _unknown(term: Unknown, *args: Value) -> Value:
+    weighted = [(arg, 0.5 + noise(term.name, place)) for place, arg in enumerate(args)]
+
     def value(point: Point) -> Any:
         angle = 7 * noise(point.seed, term.name)
-        for place, arg in enumerate(args):
+        for arg, weight in weighted:
             x = arg(point)
-            x = x.digest() if isinstance(x, Matrix) else x
-            angle += (0.5 + noise(term.name, place)) * x
+            angle += weight * (x.digest() if isinstance(x, Matrix) else x)
         if term.name not in point.arrays:
             return 0.5 + 0.35 * math.sin(angle)
         first, second = (point.draw(f"{term.name}#{n}", term.name) for n in (1, 2))
@@ -477,17 +489,17 @@ def _derivative(term: t.Deriv, body: Value, var: Value) -> Value:
             return _bound(point, target.name, body, lambda f: _slope(f, at, term.order))
         if name_of(target.root) in point.arrays and name_of(target) not in point.arrays:
             raise ValueError("an entry cannot change without its vector")
-        key = ("shift", _entry_name(name_of(target), *(index(point) for index in indices)))
-        before = point.memo.get(key, var(point) * 0)
+        key = _entry_name(name_of(target), *(index(point) for index in indices))
+        before = point.shifts.get(key, var(point) * 0)
 
         def shifted(x: Any) -> Any:
-            point.memo[key] = x
+            point.shifts[key] = x
             return body(point)
 
         try:
             return _slope(shifted, before, term.order)
         finally:
-            point.memo[key] = before
+            point.shifts[key] = before
 
     return value
 
@@ -567,7 +579,7 @@ def _moment(term: Moment, *args: Value) -> Value:
 def _density(term: Density, at: Value, *args: Value) -> Value:
     def value(point: Point) -> Any:
         family, x, values = term.dist.family, at(point), [part(point) for part in args]
-        inner = Point(Space(), 0)
+        inner = Point(_PLAIN, 0)
         if any(isinstance(one, Matrix) for one in (x, *values)):
             family, values = matrix_member(family, values)
             rows, columns = x.array.shape if isinstance(x, Matrix) else (point.order,) * 2

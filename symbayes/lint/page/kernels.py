@@ -15,7 +15,7 @@ from symbayes.lint.algebra.atoms import (
     name_of,
     names_in,
 )
-from symbayes.lint.algebra.comparing import Comparison
+from symbayes.lint.algebra.comparing import compare
 from symbayes.lint.algebra.conventions import in_each_convention
 from symbayes.lint.algebra.definitions import Expander, key_of
 from symbayes.lint.context import wording
@@ -183,7 +183,7 @@ def _attempts(claim: Claim, kernel: Kernel, table: Table) -> list[Attempt]:
         Attempt(replace(x.step, up_to="factor", variables=variables), (*kernel.laws, *x.bindings))
         for x in islice(with_definitions(kernel.density, claim.formula, table), _MOST_DEFINITIONS)
     )
-    counts = {one: [len(x - {CONSTANT.name}) for x in Comparison(one.step).strays] for one in found}
+    counts = {one: [len(x - {CONSTANT.name}) for x in compare(one.step).strays] for one in found}
     return [x for x in sorted(counts, key=lambda x: counts[x][::-1])[:2] if counts[x][1] < 2]
 
 

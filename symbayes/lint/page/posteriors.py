@@ -7,7 +7,7 @@ parameters may be defined before the posterior or after it, and a slip may be in
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from symbayes.lint.algebra.comparing import Comparison, Repair
+from symbayes.lint.algebra.comparing import Repair, compare
 from symbayes.lint.algebra.explaining import read_as
 from symbayes.lint.page.kernels import (
     Claim,
@@ -66,7 +66,7 @@ def _confirm(claim: Claim, kernel: Kernel, attempt: Attempt) -> None:
         isinstance(step.right, Density) and not site.chain.signs[1:]
     )
     is_open = site.found[0].status == "undecided" and outcome_of(step) == "agree"
-    if kernel.laws and is_whole and is_open and not Comparison(step).space.shapes:
+    if kernel.laws and is_whole and is_open and not compare(step).space.shapes:
         message = f"it is proportional to {kernel.source} at 3 points"
         site.found[0] = Judgement("confirmed", message, None, (read_as(step),), attempt.bindings)
 
@@ -90,7 +90,7 @@ def _blame(claim: Claim, kernel: Kernel, attempt: Attempt, near: Sequence[Site])
         found = [(link, own)] * any(kernel.hidden <= slip.new.free for slip in own)
     if not found and not kernel.hidden and not claim.is_likelihood:
         lost = [Repair(1, x) for x in slips if x.kind == "letter" and x.old.free <= x.new.free]
-        is_whole = not slips and not any(Comparison(step).strays) and step.right.has(Density)
+        is_whole = not slips and not any(compare(step).strays) and step.right.has(Density)
         failure = failure.weighed(
             Evidence(hinted=bool(lost) or is_whole, doubted=site.turns_to_another_case)
         )

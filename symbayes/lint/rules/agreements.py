@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import islice
 
 from symbayes.lint.algebra.atoms import Moment, names_in
-from symbayes.lint.algebra.comparing import POINTS, Comparison, Outcome, Repair, Step
+from symbayes.lint.algebra.comparing import POINTS, Outcome, Repair, Step, compare
 from symbayes.lint.algebra.explaining import is_proved, read_as
 from symbayes.lint.algebra.shapes import Shapes, is_spread, is_well_shaped
 from symbayes.lint.algebra.slips import slips_of_transpose
@@ -41,18 +41,18 @@ def agreement(link: Link, attempt: Attempt, outcome: Outcome) -> Judgement:
     notes = (f"it holds up to a constant {step.up_to}",) if step.up_to and link.sign != "∝" else ()
     if not link.site.is_weakened and is_proved(step):
         return replace(found, status="proved", message="it holds by algebra", notes=notes)
-    if not is_well_shaped(Comparison(step).sides, step.shapes):
+    if not is_well_shaped(compare(step).sides, step.shapes):
         return _misshapen(link, step, found)
     if cases := _only_cases_tried(link, step):
         return replace(found, message=f"it holds for {cases}, but was not proved")
     message = f"the two sides agree at {POINTS} points with positive values"
     found = replace(found, status="confirmed", message=message, notes=notes)
-    return _of_matrices(step, found) if Comparison(step).space.shapes else found
+    return _of_matrices(step, found) if compare(step).space.shapes else found
 
 
 def _of_matrices(step: Step, found: Judgement) -> Judgement:
     """A matrix that is never transposed has had symmetric samples, which the step may need."""
-    space = Comparison(step).tried[-1].space
+    space = compare(step).tried[-1].space
     if space.narrow:
         message = "it holds for square matrices, but was not proved"
         return replace(found, status="undecided", message=message)
@@ -69,7 +69,7 @@ def _of_matrices(step: Step, found: Judgement) -> Judgement:
     conditions = tuple(f"{text(Sym(name.rstrip('_')))} is symmetric" for name in needed)
     found = replace(found, message=f"it holds if {', '.join(conditions)}", provisional=True)
     # Of any other matrix, a transpose may have been lost.
-    if all(is_spread(name, Comparison(step).sides) for name in needed):
+    if all(is_spread(name, compare(step).sides) for name in needed):
         return replace(found, status="conditional", conditions=conditions)
     return replace(found, status="undecided")
 
@@ -77,7 +77,7 @@ def _of_matrices(step: Step, found: Judgement) -> Judgement:
 def _only_cases_tried(link: Link, step: Step) -> str | None:
     """The cases that sample points cover, if the step says more than they can show."""
     parts = [*step.left.walk(), *step.right.walk()]
-    matrices = Comparison(step).space.shapes.matrices
+    matrices = compare(step).space.shapes.matrices
     of_numbers = [part for part in parts if not names_in(part) & matrices]
     if any(is_piecewise(part) or _loses_a_sign(part) for part in of_numbers):
         return "positive values"
@@ -118,7 +118,7 @@ def _on_trust(link: Link, attempt: Attempt, found: Judgement) -> Judgement | Non
     step, bindings = attempt.step, attempt.bindings
     if any(one.kind == "law" for one in bindings):
         # The model settles this where it can, since it knows the page's conventions and supports.
-        is_open = any(one.families[1:] for one in bindings) and not Comparison(step).space.shapes
+        is_open = any(one.families[1:] for one in bindings) and not compare(step).space.shapes
         is_hidden = link.is_first and link.sign == "=" and bool(step.up_to)
         message = "it holds with the declared density, but was not proved"
         return replace(found, message=message, agrees=not is_open and not is_hidden)
@@ -133,7 +133,7 @@ def _misshapen(link: Link, step: Step, found: Judgement) -> Judgement:
     for side, term in enumerate((step.left, step.right)):
         for slip in islice(slips_of_transpose(term), _MOST_FACTORS):
             new = replace(step, left=slip.undone(step.left), right=slip.undone(step.right))
-            if is_well_shaped(Comparison(new).sides, step.shapes) and outcome_of(new) == "agree":
+            if is_well_shaped(compare(new).sides, step.shapes) and outcome_of(new) == "agree":
                 failure = replace(found, message="its shapes do not fit", agrees=False)
                 evidence = Evidence(mended=True, excused=link.site.is_excused)
                 return mended(failure.weighed(evidence), link, step, [Repair(side, slip)])

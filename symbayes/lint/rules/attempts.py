@@ -9,7 +9,7 @@ from itertools import islice
 from symbayes import budget
 from symbayes.errors import OutOfTime
 from symbayes.lint.algebra.atoms import CONSTANT, Optimum, Unknown, atoms_in, names_in, size
-from symbayes.lint.algebra.comparing import Comparison, Outcome, Repair, Step
+from symbayes.lint.algebra.comparing import Comparison, Outcome, Repair, Step, compare
 from symbayes.lint.algebra.definitions import Expander, Meaning, general_key, key_of
 from symbayes.lint.algebra.reading import Terms
 from symbayes.lint.algebra.slips import Slip, rarer_slips_at, slips_at
@@ -44,19 +44,14 @@ class Attempt:
 
 @lru_cache(maxsize=2048)
 def outcome_of(step: Step) -> Outcome:
-    try:
-        with budget.counted(WORK / 3):
-            return Comparison(step).outcome
-    except OutOfTime:
-        budget.tick(0)
-        return "unknown"
+    return compare(step).outcome
 
 
 @lru_cache(maxsize=256)
 def repairs_of(step: Step, terms: Terms) -> tuple[Repair, ...]:
     """The slips that mend a step. They point into `terms`, which is why that is in the key."""
     found: list[Repair] = []
-    comparison = Comparison(step)
+    comparison = compare(step)
     try:
         for finder in (slips_at, rarer_slips_at):
             for side in (1, 0):
@@ -80,7 +75,7 @@ def _may_lack_letter(comparison: Comparison) -> bool:
 
 def slips_in(step: Step, meaning: Meaning) -> list[Slip]:
     """The slips in one of its meanings that mend a step."""
-    comparison = Comparison(step)
+    comparison = compare(step)
     with suppress(OutOfTime), budget.counted(WORK):
         found = comparison.repairs_in(meaning)
         is_open = not found and step.up_to and _may_lack_letter(comparison)

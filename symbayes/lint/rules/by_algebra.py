@@ -7,7 +7,7 @@ from itertools import chain
 from symbayes.lint.algebra.aligning import is_apart, substitutions
 from symbayes.lint.algebra.atoms import Unknown
 from symbayes.lint.algebra.chances import chance_meanings, is_one_joint
-from symbayes.lint.algebra.comparing import Comparison, Step
+from symbayes.lint.algebra.comparing import Step, compare
 from symbayes.lint.algebra.explaining import read_as, shown, witness
 from symbayes.lint.rules.agreements import agreement
 from symbayes.lint.rules.attempts import Attempt, attempts, is_loose, outcome_of, repairs_of
@@ -86,7 +86,7 @@ def _is_as_meant(link: Link, step: Step) -> bool:
 def _beside_a_substitution(link: Link, attempt: Attempt) -> Judgement | None:
     """A slip in a step that also puts a formula for a symbol that the page has not defined."""
     step = replace(attempt.step, meanings=substitutions(attempt.step.left, attempt.step.right))
-    if link.is_first or not step.meanings or any(Comparison(step).strays):
+    if link.is_first or not step.meanings or any(compare(step).strays):
         return None
     if outcome_of(step) != "differ":
         return None

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from symbayes.lint.algebra.atoms import Total, Unknown
 from symbayes.lint.algebra.chances import chance_meanings
-from symbayes.lint.algebra.comparing import Comparison, Step
+from symbayes.lint.algebra.comparing import Step, compare
 from symbayes.lint.algebra.explaining import shown
 from symbayes.lint.rules.judgements import Judgement
 from symbayes.lint.rules.links import Link
@@ -22,7 +22,7 @@ def by_order(link: Link) -> Judgement | None:
         return None
     step = Step(left, right)
     step = replace(step, meanings=next(chance_meanings((left, right)), ()))
-    comparison = Comparison(step)
+    comparison = compare(step)
     strays = [name for names in comparison.strays for name in names if ":" not in name]
     if strays or any(_may_be_constrained(side, step) for side in (left, right)):
         return None

@@ -12,7 +12,7 @@ from symbayes.lint.algebra.atoms import (
     Unknown,
     names_in,
 )
-from symbayes.lint.algebra.comparing import Comparison, Step
+from symbayes.lint.algebra.comparing import Step, compare
 from symbayes.lint.algebra.definitions import Expander, Meaning
 from symbayes.lint.algebra.explaining import shown
 from symbayes.lint.context import wording
@@ -196,7 +196,7 @@ def _has_normaliser(step: Step, x: Sym) -> bool:
 
     That is so if the constant is in just the symbols of the rest, or if no constant could do it.
     """
-    comparison = Comparison(step)
+    comparison = compare(step)
     factors = [one for one, _ in signed_factors(comparison.sides[0].children()[0])]
     fixed = [one for one in factors if x not in one.free]
     parts = [part for one in fixed for part in one.walk()]

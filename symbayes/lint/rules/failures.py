@@ -20,7 +20,7 @@ from symbayes.lint.algebra.atoms import (
     names_in,
     size,
 )
-from symbayes.lint.algebra.comparing import Comparison, Repair, Step
+from symbayes.lint.algebra.comparing import Comparison, Repair, Step, compare
 from symbayes.lint.algebra.definitions import key_of
 from symbayes.lint.algebra.reading import Terms
 from symbayes.lint.algebra.slips import Slip
@@ -74,7 +74,7 @@ class Failure:
 
     @cached_property
     def comparison(self) -> Comparison:
-        return Comparison(self.attempt.step)
+        return compare(self.attempt.step)
 
     @property
     def sides(self) -> tuple[Term, Term]:

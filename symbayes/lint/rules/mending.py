@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from symbayes.errors import SymbayesError
-from symbayes.lint.algebra.comparing import Comparison, Repair, Step
+from symbayes.lint.algebra.comparing import Repair, Step, compare
 from symbayes.lint.algebra.explaining import is_proved, shown
 from symbayes.lint.algebra.slips import Pen, Slip
 from symbayes.lint.context.statements import chains
@@ -30,7 +30,7 @@ def mended(failure: Judgement, link: Link, step: Step, repairs: Sequence[Repair]
     for repair in rivals[:3]:
         with suppress(KeyError, ValueError, SymbayesError):
             edits = repair.slip.write(pen)
-            if (new := _reread(site, edits, link, step)) and Comparison(new).outcome != "differ":
+            if (new := _reread(site, edits, link, step)) and compare(new).outcome != "differ":
                 status = "proved" if is_proved(new) else "confirmed"
                 parts = [span for spans in pen.spans.values() for span in spans]
                 span, phrase = described(pen.text, edits, parts)

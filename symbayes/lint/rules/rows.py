@@ -11,7 +11,7 @@ from symbayes.lint.algebra.atoms import (
     names_in,
     size,
 )
-from symbayes.lint.algebra.comparing import Comparison, Repair, Step
+from symbayes.lint.algebra.comparing import Repair, Step, compare
 from symbayes.lint.algebra.definitions import Meaning
 from symbayes.lint.context.table import Equation
 from symbayes.lint.rules.attempts import Attempt, outcome_of, repairs_of
@@ -77,7 +77,7 @@ def _at_a_root(link: Link, left: Term, right: Term, before: Equation) -> Judgeme
     """Whether the row holds where the one before it does, or the other way round."""
     earlier, later = before.left - before.right, left - right
     is_open = any(side.has(Moment, Total, t.Deriv, t.Integral) for side in (earlier, later))
-    if is_open or not names_in(later) or Comparison(Step(earlier, later)).space.shapes:
+    if is_open or not names_in(later) or compare(Step(earlier, later)).space.shapes:
         return None
     forwards = list(_solved(earlier, left, right))
     backwards = _solved(later, before.left, before.right)
