@@ -34,6 +34,7 @@ _ADVICE = {
     "incomplete": "write B(x; a, b)",
     "information": "give the distribution of one observation",
     "kurtosis": "write ExKurt",
+    "letter": "write the variable in the letter of its given",
     "likelihood": "write p(y | θ) or log p(y | θ)",
     "most likely": "add the subscript MLE",
     "mixed number": "write the + or the ·",

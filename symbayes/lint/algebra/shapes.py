@@ -10,6 +10,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache, reduce
+from itertools import pairwise
 from operator import and_
 
 from symbayes import budget
@@ -111,6 +112,14 @@ def is_well_shaped(sides: tuple[Term, ...], known: Shapes) -> bool:
     shapes = shapes_of(sides, known)
     turned = (part.arg for side in sides for part in side.find(OfMatrix) if part.name != "norm")
     return all(names_in(one) & (shapes.vectors | shapes.matrices) for one in turned)
+
+
+def may_be_row(term: Term, sides: Sequence[Term]) -> bool:
+    """Whether a symbol stands before a matrix, as in xA, and never where only a column can."""
+    parts = [part for side in sides for part in side.walk()]
+    pairs = (pair for part in parts if isinstance(part, t.Mul) for pair in pairwise(part.factors))
+    is_before = any(one == term and _has_matrix(other) for one, other in pairs)
+    return is_before and all(name_of(term) not in _hinted(part) for part in parts)
 
 
 def shows_matrices(part: Term) -> bool:

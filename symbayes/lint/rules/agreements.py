@@ -7,7 +7,7 @@ from itertools import islice
 from symbayes.lint.algebra.atoms import Moment, names_in
 from symbayes.lint.algebra.comparing import POINTS, Outcome, Repair, Step, compare
 from symbayes.lint.algebra.explaining import is_proved, read_as
-from symbayes.lint.algebra.shapes import Shapes, is_spread, is_well_shaped
+from symbayes.lint.algebra.shapes import Shapes, is_spread, is_well_shaped, may_be_row
 from symbayes.lint.algebra.slips import slips_of_transpose
 from symbayes.lint.context.symbols import letter
 from symbayes.lint.rules.attempts import Attempt, is_loose, outcome_of
@@ -135,7 +135,8 @@ def _misshapen(link: Link, step: Step, found: Judgement) -> Judgement:
             new = replace(step, left=slip.undone(step.left), right=slip.undone(step.right))
             if is_well_shaped(compare(new).sides, step.shapes) and outcome_of(new) == "agree":
                 failure = replace(found, message="its shapes do not fit", agrees=False)
-                evidence = Evidence(mended=True, excused=link.site.is_excused)
+                is_row = may_be_row(slip.old, (step.left, step.right))
+                evidence = Evidence(mended=True, excused=link.site.is_excused or is_row)
                 return mended(failure.weighed(evidence), link, step, [Repair(side, slip)])
     return replace(found, message="it holds for numbers, but its shapes do not fit")
 

@@ -168,6 +168,8 @@ class Failure:
             return bool(own) and not self.attempt.step.up_to
         if any(_keeps_optimum(one, slip) for one in self.sides[repair.side].find(Optimum)):
             return True
+        if slip.kind == "symbol" and self._is_no_substitute(slip.new):
+            return True
         if slip.kind == "symbol":
             is_averaged = self.sides[repair.side].has(Moment) and name_of(slip.old) not in after
             is_valued = (before and not self.sides[0].has(t.Deriv)) or (after and not repair.side)
@@ -181,6 +183,13 @@ class Failure:
             return True
         pieces = {sum(map(is_piecewise, side.walk())) for side in self.comparison.sides}
         return slip.kind in ("sign", "order") and len(pieces) > 1
+
+    def _is_no_substitute(self, symbol: Term) -> bool:
+        """Whether it is the very symbol that the step is for, or our name for an unstated count."""
+        own = solved(self.sides[0], t.ONE)
+        counts = (total.high for side in self.sides for total in side.find(t.Sum))
+        is_unstated = name_of(symbol) not in self.link.symbols and symbol in counts
+        return is_unstated or (own is not None and own.head == symbol)
 
     def _may_be_idempotent(self, term: Term) -> bool:
         """Whether the term has a matrix, or a variable that is 0 or 1."""

@@ -129,7 +129,8 @@ def _own_indices(atom: Term) -> set[Term]:
 
 def _is_plain(slip: Slip) -> bool:
     is_entry = isinstance(slip.old, Idx) and isinstance(slip.new, Idx)
-    return slip.kind == "sign" or (slip.kind == "symbol" and is_entry)
+    is_alike = is_entry and len(slip.old.indices) == len(slip.new.indices)  # type: ignore[attr-defined]
+    return slip.kind == "sign" or (slip.kind == "symbol" and is_alike)
 
 
 def lost_variables(site: Site) -> Iterator[Judgement]:

@@ -90,10 +90,20 @@ def _relations(m: Meaning, node: s.Node) -> list[t.Relation]:
     sides = [m.whole(item) for item in node.items]
     if not any(map(m.scope.is_random, sides)):
         sides = [subject(m, item) for item in node.items]
-    for place, item in enumerate(node.items):
-        if sides.count(sides[place]) > 1 and lone(item)[:1].islower():
+    twice = [place for place, side in enumerate(sides) if sides.count(side) > 1]
+    names = [lone(node.items[place]) for place in twice]
+    is_value = str.isupper if _capital_is_value(m, names) else str.islower
+    for place, name in zip(twice, names, strict=True):
+        if is_value(name[:1]):
             sides[place] = as_value(m, sides[place])
     return list(map(t.Relation, node.signs, sides, sides[1:]))
+
+
+def _capital_is_value(m: Meaning, names: Sequence[str]) -> bool:
+    """In P(t < T), with a distribution for t, T is a bound. In P(T > t) it is the variable."""
+    if len(names) != 2 or names[0] not in m.scope.random or not names[0][0].islower():
+        return False
+    return not m.choose("letter", None, f"{names[1]} read as the variable {names[0]}")
 
 
 def interval(m: Meaning, value: Term, node: s.Node) -> list[t.Relation]:

@@ -69,9 +69,9 @@ class OperatorReader(SymbolReader):
         is_sum = spelling(s.core(operator)) not in ("∏", "prod", "Product", "Pi")
         limits, below = limits_of(operator), s.scripts(operator)[0]
         name = operators.index_of(items, place, self.bound)
-        if not limits.understood and s.relates(below, "∈"):
-            name = lone(below.items[0])
-        elif not limits.understood or not name:
+        if not limits.understood:
+            name = lone(below.items[0]) if s.relates(below, "∈") else ""
+        if not name:
             return self._over_several(items, place), len(items)
         stop = operators._reach(self, items, place, name, is_sum)
         var = Sym(name)
