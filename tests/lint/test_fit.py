@@ -23,6 +23,8 @@ SUMS = "".join(
         r"$$\hat t = \arg\max_t t^h (1-t)^m = \arg\max_t h \log t @+@-@ m \log(1-t)$$",
         r"$$f = \frac{a}{b} (x + y)^2 = \frac{a x^2}{b} + \frac{2 @a@@ x y}{b} + \frac{a y^2}{b}$$",
         r"$$u = \log(a^2 b^3 c) = 2\log a + 3\log b @+@-@ \log c$$",
+        r"$$\phi = \frac{a}{a - it} = \frac{a (a + it)}{a^2 @+@-@ t^2}$$",
+        r"$$g = \int_{-\infty}^\infty \frac{e^{itx - x^2/2}}{\sqrt{2\pi}} dx = e^{@-@@t^2/2}$$",
         r"So $3.1 \pm 0.4 = (2.7, @3.5@3.9@)$.",
         r"Let $X \sim Bin(n, p)$. Then $DX = np(1 @-@+@ p)$.",
     ],

@@ -30,7 +30,7 @@ def integral(function: Function, low: float, high: float) -> float:
 
     def height(u: float) -> float:
         x, weight = _node(u, low, high)
-        return float(function(x)) * weight if low < x < high else 0.0
+        return _number(function(x)) * weight if low < x < high else 0.0
 
     step = 0.25
     heights = [height(0), *_outwards(height, step), *_outwards(height, -step)]
@@ -44,6 +44,10 @@ def integral(function: Function, low: float, high: float) -> float:
         if abs(total - before) <= 1e-5 * step * sum(map(abs, heights)):
             return total
     raise Unsettled
+
+
+def _number(value: Any) -> Any:
+    return value if type(value) is complex else float(value)
 
 
 def _node(u: float, low: float, high: float) -> tuple[float, float]:
@@ -74,7 +78,7 @@ def series(function: Function, low: int) -> float:
     """The sum from `low` on, if its terms soon vanish."""
     total, small = 0.0, 0
     for index in range(low, low + _MOST_TERMS):
-        term = float(function(index))
+        term = _number(function(index))
         total += term
         small = small + 1 if abs(term) < 1e-12 * abs(total) else 0
         if small == 2:

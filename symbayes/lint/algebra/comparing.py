@@ -212,7 +212,7 @@ class Comparison:
 
     def witness(self) -> tuple[dict[str, float], list[Any]]:
         """The numbers at a point where the sides differ, and what is compared there."""
-        trial = self._failed[-1]
+        trial = max(reversed(self._failed), key=lambda one: not one.space.imaginary)
         sample, *values = trial.samples[0]
         atoms = [atom for side in self.sides for atom in atoms_in(side) if isinstance(atom, Sym)]
         return {atom.name: sample[0][atom.name] for atom in atoms}, values

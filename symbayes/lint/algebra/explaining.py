@@ -73,6 +73,8 @@ def witness(comparison: Comparison) -> str | None:
     parts = [part for side in comparison.sides for part in side.walk()]
     is_abstract = any(isinstance(part, Unknown | Moment | Total | t.Idx) for part in parts)
     is_abstract |= any(isinstance(part, Grid | Density | Optimum) for part in parts)
+    roots = {Sym(space.imaginary) for space in comparison.spaces}
+    is_abstract |= any(isinstance(part, t.Call) and roots & part.free for part in parts)
     if is_abstract or comparison.space.shapes or not comparison.is_evaluated:
         return None
     point, (left, right) = comparison.witness()

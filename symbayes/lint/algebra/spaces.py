@@ -33,6 +33,7 @@ def spaces_of(sides: tuple[Term, Term], known: Shapes, random: frozenset[str]) -
         for one in _sized(replace(space, shapes=shapes, order=order), sides, parts)
     ]
     found += [replace(one, in_logs=False) for one in found if sides[0].has(Optimum)]
+    found += [replace(found[0], imaginary=x) for x in _imaginary(sides, space)]
     is_unending = all(any(map(_is_unending, side.walk())) for side in sides)
     return [replace(one, formal=True) for one in found if is_unending] + found
 
@@ -50,6 +51,12 @@ def _sized(space: Space, sides: tuple[Term, Term], parts: Sequence[Term]) -> Ite
     for dimensions in choices:
         spare = is_laid_out and not choices[1:]
         yield replace(space, dimensions=dimensions, narrow=bool(oblong), spare=spare)
+
+
+def _imaginary(sides: tuple[Term, Term], space: Space) -> list[str]:
+    """An i or a j that counts nothing may be the root of −1."""
+    free = {symbol.name for side in sides for symbol in side.free} - space.indices - space.sizes
+    return [letter for letter in "ij" if letter in free][:1]
 
 
 def _is_unending(part: Term) -> bool:

@@ -6,6 +6,7 @@ range that is not stated has three members. What holds for all such things holds
 
 from __future__ import annotations
 
+import cmath
 import math
 import operator
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
@@ -61,7 +62,7 @@ class Space:
     The `dimensions` are the number of rows of every vector and matrix, which is `order` if that is
     set. With `layout`, only the sizes that have the same number in it are equal. A space is
     `narrow` if its matrices are square and need not be, and `spare` if it is tried only when the
-    one before has no values.
+    one before has no values. The letter that is `imaginary` is a root of −1.
     """
 
     sizes: frozenset[str] = frozenset()
@@ -76,6 +77,7 @@ class Space:
     layout: Mapping[Size, int] = field(default_factory=dict, hash=False)
     narrow: bool = False
     spare: bool = False
+    imaginary: str = ""
     in_logs: bool = True
     """Whether an optimum of a product is that of its logarithm."""
 
@@ -107,6 +109,8 @@ class Point(dict[str, Any]):
         space, key = self.space, (self.seed, name, self.salts.get(root, 0))
         if root in self.arrays:
             return self._array(root, key)
+        if name == space.imaginary:
+            return 1j
         share = noise(*key)
         if root in space.dimensions or (root, "value") in space.layout:
             return self._length((root, "value"))
@@ -267,8 +271,10 @@ def _multiplied(_: Term, first: Value, *rest: Value) -> Value:
 
 def _power(_: Term, base: Value, exponent: Value) -> Value:
     def value(point: Point) -> Any:
-        x = base(point)
-        return x ** exponent(point) if type(x) is Matrix else math.pow(x, exponent(point))
+        x, power = base(point), exponent(point)
+        if type(x) is Matrix:
+            return x**power
+        return complex(x) ** power if point.space.imaginary else math.pow(x, power)
 
     return value
 
@@ -323,8 +329,8 @@ def _call(term: t.Call, *args: Value) -> Value:
     if (function := _FUNCTIONS.get(term.name)) is None:
         return _unknown(Unknown(term.name, ()), *args)
     if len(args) == 1:
-        (only,) = args
-        return lambda point: function(only(point))
+        (only,), in_plane = args, getattr(cmath, term.name, function)
+        return lambda point: (in_plane if point.space.imaginary else function)(only(point))
     return lambda point: function(*[arg(point) for arg in args])
 
 

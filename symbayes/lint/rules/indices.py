@@ -153,7 +153,7 @@ def lost_variables(site: Site) -> Iterator[Judgement]:
 
 def _renamed_index(head: Term | None, side: Term, site: Site) -> tuple[str, str] | None:
     """The index of an entry that its formula lacks, and the one that only the formula has."""
-    if not isinstance(head, Idx) or size(side) < _TELLING_SIZE or side.has(Moment):
+    if not isinstance(head, Idx) or size(side) < _TELLING_SIZE or side.has(Moment, Total):
         return None
     mine, theirs = _indices(head) - side.free, _indices(side) - head.free
     said = " ".join(x.text for x in site.passage.sentence.formulas).replace(site.chain.text, "")

@@ -32,6 +32,7 @@ _AS_VARIABLE = {
 }
 """What shows that π or e is not the constant."""
 _INDEX = re.compile(r"(?<![A-Za-z\\])[ijkl](?![A-Za-z])")
+_STEP = re.compile(r"[a-z](?:[-+][12])?|0")
 _SHOWS_MATRICES = re.compile(r"\^\s*\{?\s*(?:-\s*1|T|\\(?:top|math|text|inter|prime))|'|\\tr|\\det")
 
 
@@ -56,7 +57,8 @@ class SymbolReader(Expressions):
     `indexed` are the letters whose subscripts count, `bare` the symbols that stand somewhere with
     no bracket after them, and `ranges` the upper limit that each index is given somewhere. If
     `primes_turn`, a prime is a transpose. `words` are the runs of letters that are one name,
-    and `calls` what stands in the brackets after each p and q.
+    and `calls` what stands in the brackets after each p and q. The superscripts of the letter
+    that is `stepped` count the steps of an iteration.
     """
 
     notation: Notation
@@ -67,6 +69,7 @@ class SymbolReader(Expressions):
     shows_matrices: bool
     words: dict[int, int]
     calls: dict[str, list[s.Node]]
+    stepped: str
 
     def survey(self, nodes: Items, notation: Notation) -> None:
         """Look over all the nodes of a chain before any is read."""
@@ -84,6 +87,7 @@ class SymbolReader(Expressions):
         for head, after in (pair for row in rows for pair in pairwise(row)):
             if s.is_name(head, *self.calls) and isinstance(after, s.Fence):
                 self.calls[label(head)].append(after.body)
+        self.stepped = _stepped(nodes)
         self.primes_turn = any(map(_has_primed_matrix, rows))
         self.shows_matrices = bool(_SHOWS_MATRICES.search(self.text))
         self.words = _functions(rows, nodes) | ({} if self.shows_matrices else _words(rows, nodes))
@@ -131,6 +135,8 @@ class SymbolReader(Expressions):
             stem = head.stem if self.runs(first.body) else f"{head.stem}^()"
             head = replace(head, stem=stem, parts=(*head.parts, first.body), tight=False)
             power = rest[0] if rest else None
+        elif power and head.stem == self.stepped:
+            return Idx(self.symbol(replace(head, power=None)), self.term(power))
         if self.primes_turn and head.stem.endswith("prime"):
             plain = replace(head, stem=head.stem.removesuffix("prime"))
             base: Term = OfMatrix("transpose", self.symbol(plain))
@@ -213,6 +219,18 @@ def _beside_dots(node: s.Node) -> set[str]:
     )
     firsts = {one.stem for one in before if "1" in map(label, one.parts)}
     return firsts & {one.stem for one in after} or firsts
+
+
+def _stepped(nodes: Items) -> str:
+    """The letter of an iteration such as wᵏ⁺¹ = A wᵏ, which never stands without its step."""
+    head = written(nodes[0]) if nodes else None
+    if head is None or head.power is None or head.stem == "e":
+        return ""
+    bases = {id(node.base) for node in nodes if isinstance(node, s.Script)}
+    shown = [one for node in nodes if id(node) not in bases and (one := written(node))]
+    steps = {spelling(x.power) if x.power else "" for x in shown if x.stem == head.stem}
+    is_counted = all(_STEP.fullmatch(step) for step in steps) and len(steps - {"0"}) > 1
+    return head.stem if is_counted else ""
 
 
 def _is_label(head: Written, power: s.Fence) -> bool:
