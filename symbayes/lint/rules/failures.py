@@ -34,6 +34,7 @@ from symbayes.lint.rules.weighing import Evidence
 from symbayes.model import terms as t
 from symbayes.model.family import Density
 from symbayes.model.parts import signed_factors
+from symbayes.model.substitution import replaced
 from symbayes.model.supports import Integers
 from symbayes.model.terms import Idx, Term
 
@@ -44,6 +45,7 @@ _UNITS = (7, 12, 24, 60, 365, 3600, 1e3, 1e5, 1e6, 1e9)
 _OF_SIGNS = re.compile(
     r"\s*\\?([A-Za-z]+)\S*?\s*\\in\s*\\\{\s*(?:\\pm\s*1|[+-]1\s*,\s*[+-]?1)\s*\\\}"
 )
+_REMAINDER = re.compile(r"[oO](?:cal)?(?:_\{\w+\})?")
 _BINARY = Integers(t.ZERO, t.ONE)
 _SPECIAL = ("gamma", "beta", "vector_beta", "binomial", "factorial", "digamma", "polygamma")
 
@@ -101,13 +103,14 @@ class Failure:
         is_complete = not self.strangeness and self.comparison.is_evaluated and not self._is_patchy
         is_binary = any(one.slip.kind == "power" for one in self._slips) and not self.possible
         is_derived = is_complete and not is_weak and not is_binary and self._is_derived
+        is_unsampled = self._has_sign_variable or self._differs_in_remainders
         return Evidence(
             complete=is_complete,
             stated=(is_exact and not step.meanings) or (is_derived and self._is_conclusive),
             mended=bool(self.telling) and not is_weak,
             hinted=is_derived or (bool(self.possible) and not is_weak),
             doubted=self._has_stale_values or self._may_be_equation(is_exact),
-            excused=link.site.is_excused or self.is_no_claim or self._has_sign_variable,
+            excused=link.site.is_excused or self.is_no_claim or is_unsampled,
         )
 
     @property
@@ -115,6 +118,16 @@ class Failure:
         """Whether a symbol is said to be −1 or 1, which no sample point is."""
         found = (_OF_SIGNS.match(one.text) for one in self.link.site.passage.sentence.formulas)
         return any(one and one[1] in self.link.symbols for one in found)
+
+    @property
+    def _differs_in_remainders(self) -> bool:
+        """Whether the sides agree apart from terms such as o(h) and O(1/n)."""
+        calls = (one for side in self.sides for one in side.find(Unknown))
+        zeros: dict[Term, Term] = {one: t.ZERO for one in calls if _REMAINDER.fullmatch(one.name)}
+        if not zeros:
+            return False
+        left, right = (replaced(side, zeros) for side in self.sides)
+        return outcome_of(replace(self.attempt.step, left=left, right=right)) == "agree"
 
     @cached_property
     def possible(self) -> list[Repair]:

@@ -16,6 +16,7 @@ from symbayes.model.terms import Call, Integral, Term
 from symbayes.reader import Span
 
 _TENDS = re.compile(r"\\(?:to|rightarrow)\s*[-+]?\s*(?:0|\\infty)[\s.,)]*$")
+_FINITE_RING = re.compile(r"\s*\\mathbb\s*\{?[ZF]\}?\s*(?:_\s*\{?\s*[2-9pq]|/)")
 _BOLD = r"\\(?:mathbf|vec|boldsymbol)\s*\{?[a-z]\}?"
 _CROSS = re.compile(rf"{_BOLD}\s*\\times\s*{_BOLD}")
 _TELLING_SIZE = 14
@@ -80,8 +81,10 @@ class Site:
         is_denied = any(wording.DENIED.search(text) for text in (words, *titles))
         beside = self.passage.sentence.formulas[max(self.passage.number - 2, 0) :][:5]
         is_limit = any(_TENDS.search(one.text[-60:]) for one in beside)
+        is_modular = any(_FINITE_RING.match(one.text) for one in beside)
         is_asked = bool(wording.QUESTION.match(self.passage.sentence.text))
-        return is_denied or is_asked or is_limit or bool(wording.APPROXIMATE.search(words))
+        is_inexact = is_limit or is_modular or bool(wording.APPROXIMATE.search(words))
+        return is_denied or is_asked or is_inexact
 
     @cached_property
     def turns_to_another_case(self) -> bool:
