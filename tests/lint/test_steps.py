@@ -169,6 +169,18 @@ def test_a_finding_says_how_it_was_read_and_what_it_rests_on():
 
 
 @pytest.mark.parametrize(
+    ("wrong", "right"),
+    [
+        (r"s = \sum_i w_i x_i + c = \frac{1}{n} \sum_i \frac{w_i}{n} x_i + c", r"= n \sum_i"),
+        (r"u = (p + q) v + g h = \frac{p+q}{v} + h g", "= (p+q) v + h g"),
+    ],
+)
+def test_a_denominator_that_should_be_a_factor_is_written_as_one(wrong, right):
+    (found,) = findings(f"$${wrong}$$")
+    assert right in found.suggestion
+
+
+@pytest.mark.parametrize(
     ("signs", "status"),
     [
         ("", "undecided"),

@@ -118,7 +118,7 @@ def may_be_row(term: Term, sides: Sequence[Term]) -> bool:
     """Whether a symbol stands before a matrix, as in xA, and never where only a column can."""
     parts = [part for side in sides for part in side.walk()]
     pairs = (pair for part in parts if isinstance(part, t.Mul) for pair in pairwise(part.factors))
-    is_before = any(one == term and _has_matrix(other) for one, other in pairs)
+    is_before = any(one == term != other and _has_matrix(other) for one, other in pairs)
     return is_before and all(name_of(term) not in _hinted(part) for part in parts)
 
 

@@ -136,6 +136,14 @@ class Pen:
         is_braced = braced and "{" in self.text[start : span.start]
         return (Edit(Span(start, braced.end() if braced and is_braced else span.end), ""),)
 
+    def invert(self, term: Term, parent: Term | None) -> Edits:
+        """Put in an inverse. A whole denominator becomes a factor instead."""
+        if not isinstance(parent, Div) or parent.bottom is not term:
+            return self.outside(term, "", "^{-1}")
+        factors = [term] if parent.top == t.ONE else [parent.top, term]
+        typed = (f"({self.typed(x)})" if isinstance(x, Add) else self.typed(x) for x in factors)
+        return self.put(parent, " ".join(typed))
+
     def swap(self, one: Term, other: Term) -> Edits:
         return self.put(one, self.typed(other)) + self.put(other, self.typed(one))
 
@@ -192,7 +200,7 @@ def _by_place(term: Term, parent: Term | None) -> Iterator[Slip]:
         yield from _by_two(term)
     is_base = isinstance(parent, Pow) and not is_exponent
     if isinstance(term, (*ATOMS, Add)) or (isinstance(parent, Mul) and _is_bracket(term)):
-        yield from _raised(term) if not is_base else ()
+        yield from _raised(term, parent) if not is_base else ()
     if isinstance(term, Sym | Idx) and isinstance(parent, Mul):
         for sign, one in (("+", t.ONE), ("-", Neg(t.ONE))):
             new = Add((term, one))
@@ -287,7 +295,7 @@ def slips_of_power(term: Term, parent: Term | None = None) -> Iterator[Slip]:
     if isinstance(term, Sym | Idx | Add) and not is_base and parent is not None:
         is_matrix = any(name[0].isupper() for name in names_in(term))
         is_turned = isinstance(parent, OfMatrix)
-        yield from list(_raised(term))[is_matrix : is_matrix + (not is_turned)]
+        yield from list(_raised(term, parent))[is_matrix : is_matrix + (not is_turned)]
     if isinstance(term, Pow | t.Call):
         yield from (one for one in _BY_TYPE[type(term)](term) if one.kind in ("power", "factor"))
     is_leaf = isinstance(term, Idx | Unknown)
@@ -323,13 +331,13 @@ def _is_bracket(term: Term) -> bool:
     return isinstance(term, Mul | Div | t.Call | t.Sum | OfMatrix | Total)
 
 
-def _raised(term: Term) -> Iterator[Slip]:
+def _raised(term: Term, parent: Term | None) -> Iterator[Slip]:
     if isinstance(term, Div):
         square = Pow(term, t.TWO)
         yield Slip("power", term, square, lambda pen: pen.around(term, r"\left(", r"\right)^2"))
         return
     yield Slip("power", term, Pow(term, t.TWO), lambda pen: pen.outside(term, "", "^2"))
-    yield Slip("power", term, Pow(term, Neg(t.ONE)), lambda pen: pen.outside(term, "", "^{-1}"))
+    yield Slip("power", term, Pow(term, Neg(t.ONE)), lambda pen: pen.invert(term, parent))
 
 
 def _by_one(term: Term) -> Iterator[Slip]:
