@@ -74,7 +74,7 @@ def _outwards(height: Function, step: float, stride: int = 1) -> Iterator[float]
     raise Diverges if abs(value) == largest > 1e12 else Unsettled
 
 
-def series(function: Function, low: int) -> float:
+def series(function: Function, low: int) -> Any:
     """The sum from `low` on, if its terms soon vanish."""
     total, small = 0.0, 0
     for index in range(low, low + _MOST_TERMS):
