@@ -23,6 +23,7 @@ _CELL = re.compile(r"[|&]")
 _ITEM_HEAD = re.compile(r"[|&:：]")
 _LONGEST_NAME = 3
 _NEAR = 300
+_MOST_BESIDE = 12
 _MOST_TOPICS = 4
 
 
@@ -62,6 +63,8 @@ class Passage:
     """How much of its chains' text is from a formula before it: the ends of the chain that it
     `continues`, or else the variable whose distribution it is."""
     continues: bool = False
+    company: Sequence["Passage"] = field(default=(), repr=False)
+    """All the formulas of its sentence, itself among them."""
 
     @cached_property
     def line(self) -> int:
@@ -87,6 +90,11 @@ class Passage:
         own = self.sentence.text[max(middle - _NEAR, 0) : middle + _NEAR]
         is_led = self.sentence.item or not any(map(str.isalpha, self.before))
         return f"{own} {self.lead}" if is_led else own
+
+    def beside(self, reach: int = _MOST_BESIDE) -> list[Chain]:
+        """The chains of its sentence that are at most `reach` formulas away, its own included."""
+        near = self.company[max(self.number - reach, 0) : self.number + reach + 1]
+        return [chain for passage in near for chain in passage.chains]
 
     def owns(self, side: Side) -> bool:
         """Whether a side of one of its chains is written in the formula itself."""
@@ -133,6 +141,7 @@ class _Reader:
 
     def _parts(self, sentence: Sentence) -> Iterator[Passage | Directive]:
         notices, previous = list(reversed(sentence.notices)), None
+        company: list[Passage] = []
         topics = _in_item(sentence, self.topics) if self.header or sentence.item else self.topics
         for number, formula in enumerate([*sentence.formulas, None]):
             while notices and notices[-1][0] == number:
@@ -152,11 +161,13 @@ class _Reader:
                     topics,
                     self.page,
                     header=self.header,
+                    company=company,
                 )
                 passage = _recognised(_continued(passage, self.latest), self.posterior)
                 previous = _with_role(passage, previous)
                 self.posterior = _posterior_in(previous) or self.posterior
                 self.latest = previous if formula.display or not previous.alone else self.latest
+                company.append(previous)
                 yield previous
 
 

@@ -125,9 +125,9 @@ def _in_its_setting(link: Link, found: Judgement) -> Judgement:
 def _is_one_of_cases(link: Link) -> bool:
     """Whether its sentence gives the same variable another distribution too."""
     passage = link.site.passage
-    others = (x.text for x in passage.sentence.formulas if x is not passage.formula)
-    heads = ["".join(x.split(r"\sim")[0].split()) for x in others if r"\sim" in x]
-    return link.sign == "~" and link.is_first and "".join(link.left.text.split()) in heads
+    others = (one for one in passage.beside() if one.is_law and one not in passage.chains)
+    heads = (one.sides[0].node for one in others)
+    return link.sign == "~" and link.is_first and link.left.node in heads
 
 
 def _as_a_whole(site: Site, read: Sequence[int], found: list[Judgement]) -> list[Judgement]:

@@ -27,6 +27,7 @@ from symbayes.model.family import Density
 from symbayes.model.parts import is_call, signed_factors
 from symbayes.model.supports import Integers
 from symbayes.model.terms import INF, NEG_INF, ONE, ZERO, Sym, Term
+from symbayes.reader import syntax as s
 
 _CUT = wording.any_of(r"truncat\w+, censor\w+, restricted, folded, mixtures?", "截断")
 _NOT_ON_A_LINE = wording.any_of(
@@ -108,9 +109,8 @@ def _of_other_variable(link: Link, body: Term, own: Sym) -> Judgement | None:
     is_linked = letter(own.name) in (*_OF_OTHERS, *(letter(x.name) for x in body.free))
     if len(others) != 1 or is_linked or letter(others[0].name) in letters:
         return None
-    is_spoken_of = any(
-        x.text.strip() == others[0].name for x in link.site.passage.sentence.formulas
-    )
+    alone = (one.sides[0] for one in link.site.passage.beside() if not one.signs)
+    is_spoken_of = any(s.is_name(side.node, others[0].name) for side in alone)
     if is_spoken_of or any(table.definition(one.name) for one in (own, *others)):
         return None
     totals = [x for x in islice(_totals(body, others[0]), 2) if isinstance(x, t.Integral)]

@@ -25,7 +25,7 @@ from symbayes.lint.algebra.definitions import key_of
 from symbayes.lint.algebra.reading import Terms
 from symbayes.lint.algebra.slips import Slip
 from symbayes.lint.algebra.values import is_computed
-from symbayes.lint.context import wording
+from symbayes.lint.context import asides, wording
 from symbayes.lint.context.table import Binding
 from symbayes.lint.rules.attempts import Attempt, outcome_of, repairs_of
 from symbayes.lint.rules.bindings import solved
@@ -42,9 +42,6 @@ _TELLING_SIZE = 9
 _LONG = 20
 _MOST_TRUSTED = 3
 _UNITS = (7, 12, 24, 60, 365, 3600, 1e3, 1e5, 1e6, 1e9)
-_OF_SIGNS = re.compile(
-    r"\s*\\?([A-Za-z]+)\S*?\s*\\in\s*\\\{\s*(?:\\pm\s*1|[+-]1\s*,\s*[+-]?1)\s*\\\}"
-)
 _REMAINDER = re.compile(r"[oO](?:cal)?(?:_\{\w+\})?")
 _BINARY = Integers(t.ZERO, t.ONE)
 _SPECIAL = ("gamma", "beta", "vector_beta", "binomial", "factorial", "digamma", "polygamma")
@@ -116,8 +113,8 @@ class Failure:
     @property
     def _has_sign_variable(self) -> bool:
         """Whether a symbol is said to be −1 or 1, which no sample point is."""
-        found = (_OF_SIGNS.match(one.text) for one in self.link.site.passage.sentence.formulas)
-        return any(one and one[1] in self.link.symbols for one in found)
+        names = map(asides.sign_variable, self.link.site.passage.beside())
+        return not self.link.symbols.isdisjoint(names)
 
     @property
     def _differs_in_remainders(self) -> bool:

@@ -1,6 +1,5 @@
 """Indices that do not pair up: a sum over one index of terms in another, and a share of a total."""
 
-import re
 from collections.abc import Iterator
 
 from symbayes.lint.algebra.atoms import Moment, Total, Unknown, atoms_in, name_of, size
@@ -156,9 +155,8 @@ def _renamed_index(head: Term | None, side: Term, site: Site) -> tuple[str, str]
     if not isinstance(head, Idx) or size(side) < _TELLING_SIZE or side.has(Moment, Total):
         return None
     mine, theirs = _indices(head) - side.free, _indices(side) - head.free
-    said = " ".join(x.text for x in site.passage.sentence.formulas).replace(site.chain.text, "")
     if len(mine) != 1 or len(theirs) != 1:
         return None
     names = shown(mine.pop()), shown(theirs.pop())
-    is_tied = re.search(rf"(?<![A-Za-z_{{\\]){re.escape(names[1])}(?![A-Za-z])", said)
+    is_tied = any(names[1] in one.symbols for one in site.passage.beside() if one is not site.chain)
     return None if is_tied else names

@@ -1,11 +1,9 @@
 """A statement of a distribution: a declaration, a posterior, or a claim about the model."""
 
-from contextlib import suppress
 from dataclasses import replace
 
-from symbayes.errors import SymbayesError
 from symbayes.lint.context import symbols
-from symbayes.lint.context.statements import Chain, chains
+from symbayes.lint.context.statements import Chain
 from symbayes.lint.context.table import Binding, Table
 from symbayes.lint.rules.by_model import by_model
 from symbayes.lint.rules.judgements import Judgement, given
@@ -129,9 +127,8 @@ def _ranges(link: Link) -> list[Chain]:
     own, passage = link.site.density.of if link.site.density else (), link.site.passage
     found = [one for one in passage.chains if one.is_condition and not one.symbols.isdisjoint(own)]
     following = list(passage.chains)
-    for formula in passage.sentence.formulas[passage.number + 1 :][:1]:
-        with suppress(SymbayesError):
-            following += chains(formula.text, link.site.chain.macros)[:1]
+    for after in passage.company[passage.number + 1 : passage.number + 2]:
+        following += after.chains[:1]
     return list(dict.fromkeys([*found, *(one for one in following if one.is_range)]))
 
 

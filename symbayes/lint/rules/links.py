@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 
 from symbayes.lint.algebra.atoms import Total, size
 from symbayes.lint.algebra.reading import Notation, Terms, readings
-from symbayes.lint.context import symbols, wording
+from symbayes.lint.context import asides, symbols, wording
 from symbayes.lint.context.passages import Passage
 from symbayes.lint.context.statements import EQUALITIES, Chain, Side
 from symbayes.lint.context.table import Binding, Table
@@ -15,8 +15,6 @@ from symbayes.lint.rules.judgements import Judgement
 from symbayes.model.terms import Call, Integral, Term
 from symbayes.reader import Span
 
-_TENDS = re.compile(r"\\(?:to|rightarrow)\s*[-+]?\s*(?:0|\\infty)[\s.,)]*$")
-_FINITE_RING = re.compile(r"\s*\\mathbb\s*\{?[ZF]\}?\s*(?:_\s*\{?\s*[2-9pq]|/)")
 _BOLD = r"\\(?:mathbf|vec|boldsymbol)\s*\{?[a-z]\}?"
 _CROSS = re.compile(rf"{_BOLD}\s*\\times\s*{_BOLD}")
 _TELLING_SIZE = 14
@@ -79,9 +77,9 @@ class Site:
         words = self.passage.around
         titles = self.passage.sentence.section.titles[-1:]
         is_denied = any(wording.DENIED.search(text) for text in (words, *titles))
-        beside = self.passage.sentence.formulas[max(self.passage.number - 2, 0) :][:5]
-        is_limit = any(_TENDS.search(one.text[-60:]) for one in beside)
-        is_modular = any(_FINITE_RING.match(one.text) for one in beside)
+        beside = self.passage.beside(2)
+        is_limit = any(map(asides.takes_limit, beside))
+        is_modular = any(map(asides.names_finite_ring, beside))
         is_asked = bool(wording.QUESTION.match(self.passage.sentence.text))
         is_inexact = is_limit or is_modular or bool(wording.APPROXIMATE.search(words))
         return is_denied or is_asked or is_inexact
