@@ -20,6 +20,7 @@ from symbayes.model.substitution import substitute
 from symbayes.model.supports import Interval, Simplex
 from symbayes.model.terms import (
     ONE,
+    Add,
     Deriv,
     Idx,
     Neg,
@@ -70,7 +71,7 @@ def _by_parts(working: Working, quantity: Stat, value: Term) -> Term | None:
     calc = working.calc(quantity, *_intro(working, quantity, opening))
     for line, reason in lines:
         calc.propose(line, reason, key=True)
-    calc.propose(filled, rules.SUBSTITUTE)
+    calc.propose(add(*filled.terms) if isinstance(filled, Add) else filled, rules.SUBSTITUTE)
     return conclude(calc, value, keeping=True)
 
 

@@ -115,11 +115,18 @@ def _variances(working: Working, body: Term, given: Given) -> Term | None:
 
 
 def variance_and_bias(working: Working, mean: Stat) -> Term | None:
-    """E[(θ − d)²] as Var(θ) + (E[θ] − d)², where d is a decision and no part of the model."""
-    match working.model.expand(mean.args[0]):
-        case Pow(Add((one, Neg(other))), exponent) if exponent == TWO:
+    """E[(θ − d)²] as Var(θ) + (E[θ] − d)², where d is a decision and no part of the model.
+
+    The square of a sum of independent parts goes the same way, with no d.
+    """
+    square = working.model.expand(mean.args[0])
+    if not isinstance(square, Pow) or square.exponent != TWO:
+        return None
+    match square.base:
+        case Add((one, Neg(other))):
             x, d = (one, other) if hidden_in(working, one, mean.given) else (other, one)
             is_decision = not d.free <= working.model.symbols and not d.has(*QUANTITIES)
             if is_decision and not hidden_in(working, d, mean.given):
                 return Stat("var", (x,), mean.given) + (replace(mean, args=(x,)) - d) ** 2
-    return None
+    variance = Stat("var", (square.base,), mean.given)
+    return variance + replace(mean, args=variance.args) ** 2 if apart(working, variance) else None

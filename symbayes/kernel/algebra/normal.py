@@ -17,6 +17,7 @@ from symbayes.model.family import Density
 from symbayes.model.quantities import Chance, Largest, Prob, Stat, largest
 from symbayes.model.substitution import entry
 from symbayes.model.terms import (
+    TWO,
     Add,
     Binder,
     Bracket,
@@ -43,6 +44,9 @@ from symbayes.model.terms import (
     mul,
     whole_value,
 )
+
+_MOST_SQUARED = 4
+"""The square of more unrelated fractions than this is too large to multiply out."""
 
 
 def opaque(scope: Assumptions, term: Term) -> Form:
@@ -76,16 +80,23 @@ def _quotient(scope: Assumptions, term: Div) -> Form:
     return powers.by_parity(scope, powers.divide(scope, scope.form(top), scope.form(bottom)))
 
 
-def _call(scope: Assumptions, term: Call) -> Form:
-    """The root of a long sum of unrelated fractions stays whole, as a standard deviation does."""
-    parts = kept_apart(scope.form, term.args[0]) if term.name == "sqrt" else []
-    if not parts:
-        return special.call(scope, term)
+def _whole(scope: Assumptions, term: Term, name: str, total: Term) -> Form | None:
+    """The root or the square of a long sum of unrelated fractions, which stays as it is."""
+    parts = kept_apart(scope.form, total)
+    if len(parts) <= (_MOST_SQUARED if name == "square" else 0):
+        return None
     written = term.map(scope.simplify)
-    return forms.raised(scope.atom("opaque", "sqrt", *sorted(parts, key=hash), term=written))
+    return forms.raised(scope.atom("opaque", name, *sorted(parts, key=hash), term=written))
+
+
+def _call(scope: Assumptions, term: Call) -> Form:
+    whole = _whole(scope, term, "sqrt", term.args[0]) if term.name == "sqrt" else None
+    return whole or special.call(scope, term)
 
 
 def _power(scope: Assumptions, term: Pow) -> Form:
+    if term.exponent == TWO and (whole := _whole(scope, term, "square", term.base)):
+        return whole
     power = powers.power(scope, scope.form(term.base), scope.form(term.exponent))
     return powers.by_parity(scope, power)
 

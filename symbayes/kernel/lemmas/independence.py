@@ -13,7 +13,7 @@ from symbayes.kernel.shapes.joint import linked_names
 from symbayes.model.model import Model
 from symbayes.model.parts import clusters
 from symbayes.model.quantities import At, Random, Stat, randoms, with_given
-from symbayes.model.terms import Div, Mul, Neg, Relation, Term, add, mul
+from symbayes.model.terms import TWO, Div, Mul, Neg, Pow, Relation, Term, add, mul
 
 
 def relevant(model: Model, body: Term, given: tuple[At, ...]) -> tuple[At, ...]:
@@ -41,8 +41,13 @@ def of_sum(model: Model, quantity: Stat) -> Term | None:
     """The mean or variance of many independent parts as the sum of theirs.
 
     It exists just if theirs all do. In one integral, the work would double with each part.
+    The mean of its square is its variance plus its squared mean, and exists just if they do.
     """
     body, given = quantity.args[0], quantity.given
+    if quantity.name == "mean" and isinstance(body, Pow) and body.exponent == TWO:
+        mean = replace(quantity, args=(body.base,))
+        variance = of_sum(model, replace(mean, name="var"))
+        return None if variance is None else variance + mean**2
     if quantity.name not in ("mean", "var") or len(terms_of(body)) <= MOST_JOINED:
         return None
     if not _is_plainly_given(quantity):
