@@ -40,6 +40,7 @@ _ADVICE = {
     "mixed number": "write the + or the ·",
     "mode": "write mode(θ)_j",
     "odds": "write the chance b/(b + 1) for the odds b",
+    "one draw": "give it an index",
     "partial mean": "write a bar",
     "point": "write a small p",
     "power of a mean": "write E[X^2] or E[X]^2",

@@ -28,7 +28,7 @@ from symbayes.lint.algebra.atoms import (
 )
 from symbayes.lint.algebra.calculus import Diverges
 from symbayes.lint.algebra.definitions import Expander, Meaning
-from symbayes.lint.algebra.shapes import Shapes, is_identity
+from symbayes.lint.algebra.shapes import Shapes, is_identity, is_ones
 from symbayes.lint.algebra.slips import KINDS, Finder, Slip, is_long_number, slips_at
 from symbayes.lint.algebra.spaces import spaces_of
 from symbayes.lint.algebra.values import UNDEFINED, Compiler, Point, Space, Value, parts_of
@@ -157,7 +157,7 @@ class Comparison:
     def strays(self) -> tuple[frozenset[str], frozenset[str]]:
         """The names that only the left side has, and those that only the right side has."""
         arrays = self.space.shapes.vectors | self.space.shapes.matrices
-        identities = frozenset(filter(is_identity, arrays))
+        identities = frozenset(x for x in arrays if is_identity(x) or is_ones(x))
         left, right = (
             frozenset(x[:-1] if x[:-1] in arrays and x[-1] == "_" else x for x in names_in(side))
             - identities

@@ -70,6 +70,11 @@ def is_identity(name: str) -> bool:
     return name.split("_")[0] == "I"
 
 
+def is_ones(name: str) -> bool:
+    """Whether a vector is written 1 or 1ₙ, which the reader also takes for an indicator."""
+    return name.split("_")[0] == "indicator"
+
+
 def is_spread(name: str, sides: Iterable[Term]) -> bool:
     """Whether a matrix has the letter of a covariance or a precision, or is inverted."""
     inverted = (x.base for side in sides for x in side.find(t.Pow) if x.exponent == -t.ONE)

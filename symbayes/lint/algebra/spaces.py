@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from symbayes.lint.algebra.atoms import Grid, Moment, OfMatrix, Optimum, Total, name_of, names_in
-from symbayes.lint.algebra.shapes import Shapes, is_identity, typings
+from symbayes.lint.algebra.shapes import Shapes, is_identity, is_ones, typings
 from symbayes.lint.algebra.sizes import axes, classes, is_square, ties
 from symbayes.lint.algebra.values import Space
 from symbayes.model import terms as t
@@ -43,7 +43,7 @@ def _sized(space: Space, sides: tuple[Term, Term], parts: Sequence[Term]) -> Ite
     shapes, choices = space.shapes, _dimensions(parts, space.shapes)
     layout = classes(ties(sides, shapes)) if shapes.matrices else {}
     oblong = [x for x in shapes.matrices if not is_identity(x) and not is_square(x, layout)]
-    is_laid_out = bool(oblong) and not space.order
+    is_laid_out = bool(oblong) and not space.order and not any(map(is_ones, shapes.vectors))
     if is_laid_out:
         for size in sorted(size for name in oblong for size in axes(name)):
             layout.setdefault(size, len(layout))
@@ -74,7 +74,7 @@ def _dimensions(parts: Sequence[Term], shapes: Shapes) -> list[frozenset[str]]:
         is_total |= isinstance(part, t.Pow) and t.PI in part.base.walk()
         return is_entry or is_total or isinstance(part, Density) or is_call(part, "abs")
 
-    if not shapes or not any(map(counts_rows, parts)):
+    if not shapes or not (any(map(counts_rows, parts)) or any(map(is_ones, shapes.vectors))):
         return [frozenset()]
     shown = {part.name for part in parts if isinstance(part, Sym)} - arrays
     letters = [name for name in _DIMENSIONS if name in shown][:_MOST_DIMENSIONS]

@@ -31,7 +31,7 @@ from symbayes.lint.algebra.atoms import (
     name_of,
 )
 from symbayes.lint.algebra.matrix_families import matrix_member, without_shapes
-from symbayes.lint.algebra.shapes import Shapes, is_identity
+from symbayes.lint.algebra.shapes import Shapes, is_identity, is_ones
 from symbayes.lint.algebra.sizes import Size, axes
 from symbayes.model import terms as t
 from symbayes.model.family import Density, Family
@@ -109,6 +109,8 @@ class Point(dict[str, Any]):
         space, key = self.space, (self.seed, name, self.salts.get(root, 0))
         if root in self.arrays:
             return self._array(root, key)
+        if space.order and is_identity(name):  # The blocks of a grid are taken to be numbers.
+            return 1
         if name == space.imaginary:
             return 1j
         share = noise(*key)
@@ -130,6 +132,8 @@ class Point(dict[str, Any]):
             return Matrix.identity(self._length(own) if own in layout or not layout else 0)
         rows, columns = map(self._length, axes(name))
         columns = columns if name in shapes.matrices else 1
+        if is_ones(name):
+            return Matrix.of_cells([1] * rows, 1)
         return _sample(key, rows, columns, name not in shapes.transposed)
 
     def _length(self, size: Size) -> int:

@@ -22,6 +22,7 @@ from symbayes.reader.written import INDEX_LETTERS, Written, label, symbols_in, w
 _SUMMARIES = ("E", "V", "H", "h", "F", "M", "D", "L", "I", "P", "p", "f", "pi", "xi", "q")
 _OPERATORS = ("Gamma", "B", "E", "P", "psi", "Phi")
 _DATA = ("x", "y", "z", "d")
+_VARIABLES = ("X", "Y", "Z", "theta", "xi", "eta")
 _ESTIMATES = ("map", "mle", "ml")
 
 
@@ -106,7 +107,7 @@ def asked(node: s.Node) -> tuple[str, ...]:
 def _is_bare_moment(node: s.Node) -> bool:
     """Whether the node is EX, EX² or DX, the mean or variance of X without brackets."""
     first, *rest = s.factors(node)
-    return len(rest) == 1 and s.is_name(first, "E", "D") and s.is_name(s.core(rest[0]), "X", "Y")
+    return len(rest) == 1 and s.is_name(first, "E", "D") and s.is_name(s.core(rest[0]), *_VARIABLES)
 
 
 def _arguments(node: s.Node) -> Iterator[s.Node]:

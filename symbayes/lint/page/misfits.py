@@ -14,7 +14,7 @@ from itertools import islice
 
 from symbayes.lint.algebra.atoms import Grid, OfMatrix, name_of, names_in
 from symbayes.lint.algebra.explaining import shown
-from symbayes.lint.algebra.shapes import Shapes, is_identity, shapes_of, shows_matrices
+from symbayes.lint.algebra.shapes import Shapes, is_capital, is_identity, shapes_of, shows_matrices
 from symbayes.lint.algebra.sizes import Size, Tie, axes, classes, is_square, ties
 from symbayes.lint.algebra.slips import Slip, slips_of_transpose
 from symbayes.lint.context.statements import EQUALITIES
@@ -58,9 +58,10 @@ class _Custom:
 
     @cached_property
     def shapes(self) -> Shapes:
-        """The names on whose kind all the formulas agree."""
+        """The names on whose kind all the formulas agree. One alone makes no capital a vector."""
         vectors, matrices = frozenset(self.vectors), frozenset(self.matrices)
-        return Shapes(vectors - matrices, matrices - vectors)
+        unsure = {name for name in vectors if is_capital(name) and self.vectors[name] < _TELLING}
+        return Shapes(vectors - matrices - unsure, matrices - vectors)
 
     def misfits(self, sides: tuple[Term, ...]) -> set[str]:
         """The names that these sides need in another shape."""

@@ -18,6 +18,7 @@ from symbayes.lint.rules.judgements import Judgement, given
 from symbayes.lint.rules.labelled import judge_label
 from symbayes.lint.rules.links import Link, Site
 from symbayes.lint.rules.misprints import dangling, repeated
+from symbayes.lint.rules.notations import is_foreign
 from symbayes.lint.rules.openings import judge_opening
 from symbayes.lint.rules.steps import judge_step, question_of
 from symbayes.lint.rules.updates import update_of
@@ -118,7 +119,7 @@ def _in_its_setting(link: Link, found: Judgement) -> Judgement:
     is_other = bool(laws and site.density and site.density.is_other and site.density.given)
     is_second = bool(laws) and head in site.table.settled and site.turns_to_another_case
     is_swapped = bool(laws and link.is_first and wording.SWAPPED.search(site.passage.before))
-    is_excused = link.has_foreign_notation or is_altered or is_other or is_swapped
+    is_excused = is_foreign(link) or is_altered or is_other or is_swapped
     return found.weighed(excused=is_excused, doubted=is_second or _is_one_of_cases(link))
 
 

@@ -8,7 +8,7 @@ from symbayes.lint.context.table import Binding, Table
 from symbayes.lint.rules.joints import declared_density
 from symbayes.model import functions as f
 from symbayes.model import terms as t
-from symbayes.model.parts import is_call, root_of
+from symbayes.model.parts import is_call, root_of, summands
 from symbayes.model.terms import Idx, Sym, Term
 
 
@@ -35,8 +35,9 @@ def _of_letter(atom: Term, name: str, sides: Sequence[Term]) -> Iterator[Term]:
         and atom == Sym(name)
     ):
         yield 1 - Sym(f"p{name[1:]}")
-    if atom == Sym(f"{stem}_0"):
-        for total, entry in _draws(sides, stem, ())[: any(map(_has_gamma_of, sides, [atom] * 2))]:
+    summed = {f"{stem}_0": stem, "N": "n"}.get(name) if isinstance(atom, Sym) else None
+    if summed and any(_has_gamma_of(side, atom) for side in sides):
+        for total, entry in [x for x in _draws(sides, summed, ()) if x[0].high != atom][:1]:
             yield t.Sum(entry, total.var, t.ONE, total.high)
     if stem.endswith("bar"):
         for total, entry in _draws(sides, stem.removesuffix("bar"), getattr(atom, "indices", ())):
@@ -53,7 +54,8 @@ def _of_letter(atom: Term, name: str, sides: Sequence[Term]) -> Iterator[Term]:
 
 
 def _has_gamma_of(side: Term, atom: Term) -> bool:
-    return f.gamma(atom) in side.find(t.Call)
+    """Whether the side has Γ of the atom, or of a sum with it."""
+    return any(is_call(one, "gamma") and atom in summands(one.args[0]) for one in side.find(t.Call))
 
 
 def _draws(

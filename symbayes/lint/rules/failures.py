@@ -9,12 +9,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from symbayes.lint.algebra.arrays import Matrix
 from symbayes.lint.algebra.atoms import (
     Moment,
     Optimum,
     Root,
     Total,
     Unknown,
+    atoms_in,
     decimals,
     name_of,
     names_in,
@@ -150,6 +152,7 @@ class Failure:
         if (
             not numeral
             or not self._is_arithmetic
+            or self._is_of_grids
             or "sign" in (one.slip.kind for one in self.possible)
         ):
             return None
@@ -208,7 +211,8 @@ class Failure:
         passage = self.link.site.passage
         is_binary |= any(one.support == _BINARY for at in passage.topics for one in at.families)
         is_binary |= bool(wording.BINARY.search(passage.around))
-        return is_binary or bool(names_in(term) & self.comparison.space.shapes.matrices)
+        matrices = self.comparison.space.shapes.matrices
+        return is_binary or bool(names_in(self.comparison.expand(term)) & matrices)
 
     def _rescales(self, repair: Repair) -> bool:
         """Whether the slip only multiplies a side by a number, which is fair if that side is 0."""
@@ -254,6 +258,9 @@ class Failure:
         is_plain &= not any(
             one.kind == "condition" and one.names <= self.link.symbols for one in totals
         )
+        # Other entries, as xₜ₋₂ for xₜ₋₁, may come from a recurrence.
+        entries = [{x for x in atoms_in(side) if isinstance(x, Idx)} for side in sides]
+        is_plain &= sums[0] or entries[0] == entries[1]
         return is_plain and is_closed and sums[0] == sums[1] and not self.link.is_first
 
     @property
@@ -301,16 +308,24 @@ class Failure:
         return self.link.is_first and is_special and not is_open and not self.attempt.step.up_to
 
     @property
+    def _is_of_grids(self) -> bool:
+        return any(isinstance(value, Matrix) for value in self.comparison.witness()[1])
+
+    @property
     def _is_loose_arithmetic(self) -> bool:
         """Whether the numbers are close, or differ by a percentage or by the unit after them.
 
         A running total, as in 2 + 3 = 5 · 2 = 10, is loose too.
         """
         left, right = self.comparison.witness()[1]
+        if self._is_of_grids:
+            return False
         numbers = (part for part in self.sides[1].walk() if isinstance(part, t.Num))
         first = next(numbers, self.sides[1])
         is_running = first is not self.sides[1] and abs(getattr(first, "value", 0) - left) < 1e-9
-        ratio = abs(left / right) if right else 0
+        ratio = left / right if right else 0
+        # A lost sign is no slip in a rounded figure, which is often given as a distance.
+        ratio = abs(ratio) if any(map(decimals, self.sides)) else ratio
         names = {getattr(part, "name", "") for side in self.sides for part in side.walk()}
         is_in_degrees = not names.isdisjoint(("sin", "cos", "tan", "asin", "atan"))
         passage = self.link.site.passage

@@ -1,10 +1,9 @@
 """A chain in its place on the page, and the links of it that are judged one at a time."""
 
-import re
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
-from symbayes.lint.algebra.atoms import Total, size
+from symbayes.lint.algebra.atoms import Total
 from symbayes.lint.algebra.reading import Notation, Terms, readings
 from symbayes.lint.context import asides, symbols, wording
 from symbayes.lint.context.passages import Passage
@@ -12,12 +11,9 @@ from symbayes.lint.context.statements import EQUALITIES, Chain, Side
 from symbayes.lint.context.table import Binding, Table
 from symbayes.lint.rules.conventions import Conventions
 from symbayes.lint.rules.judgements import Judgement
-from symbayes.model.terms import Call, Integral, Term
+from symbayes.model.terms import Integral, Term
 from symbayes.reader import Span
 
-_BOLD = r"\\(?:mathbf|vec|boldsymbol)\s*\{?[a-z]\}?"
-_CROSS = re.compile(rf"{_BOLD}\s*\\times\s*{_BOLD}")
-_TELLING_SIZE = 14
 _SPELLINGS = {"≈": r"\approx", "∝": r"\propto", "~": r"\sim", "≤": r"\le", "≥": r"\ge"}
 
 
@@ -162,18 +158,6 @@ class Link:
     def integrated(self) -> set[str]:
         """The variables of its integrals, and of its sums with no limits."""
         return {part.var.name for x in self.terms if x for part in x.find(Integral, Total)}
-
-    @property
-    def has_foreign_notation(self) -> bool:
-        """Whether it has a cross product, an unlikely ψ or Φ, or a range that runs into it."""
-        calls = {part.name for term in self.terms if term for part in term.find(Call)}
-        is_short = sum(size(term) for term in self.terms if term) < _TELLING_SIZE
-        is_run_on = self.places and self.site.chain.signs[self.places[1] :][:1] == ("∈",)
-        return bool(
-            is_run_on
-            or _CROSS.search(self.text)
-            or (is_short and calls & self.site.passage.page.foreign)
-        )
 
     def placed(self, span: tuple[int, int]) -> Span | None:
         """Where a span of `text` lies in the formula, if it lies in one of the author's sides."""

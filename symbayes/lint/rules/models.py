@@ -60,6 +60,8 @@ class Selection:
         letters = {symbols.letter(one.subject) for one in self.laws}
         used = link.symbols.union(*(one.names for one in said if one.subject in link.symbols))
         if self._has_vector:
+            # Its size need not be stated, and a definition may show what the page calls it.
+            known |= {"K", *(used - link.symbols).intersection(_COUNTERS)}
             used = frozenset(name for name in used if name.split("_")[0] not in known)
         return {name for name in used - known if symbols.letter(name) not in letters}
 

@@ -241,12 +241,20 @@ def _one_more(m: Meaning, variable: Sym, value: Term) -> Sym | None:
 
 def new_draws(m: Meaning, asked: tuple[At, ...], given: tuple[At, ...]) -> tuple[At, ...]:
     """In p(x | 𝒟), where 𝒟 has all of x₁, …, xₙ, the x is one more draw."""
-    own = m.scope.variables.get(getattr(asked[0].variable, "name", ""))
-    if len(asked) > 1 or asked[0] not in given or own is None or len(own.plates) != 1:
-        return asked
-    m.scope.totals.add(own.symbol.name)
-    new = conventional_symbols.another(m, own, f"{own.symbol.name}_")
+    new = one_draw(m, asked[0].variable, is_meant=asked[0] in given) if len(asked) == 1 else None
     return at(new) if new else asked
+
+
+def one_draw(m: Meaning, variable: Term, *, is_meant: bool = False) -> Sym | None:
+    """One more draw, for the letter of y₁, …, yₙ: if that `is_meant`, or in the other reading."""
+    own = m.scope.variables.get(getattr(variable, "name", ""))
+    if own is None or len(own.plates) != 1:
+        return None
+    name = own.symbol.name
+    if not is_meant and not m.choose("one draw", name, f"{text(own.symbol)} read as one draw"):
+        return None
+    m.scope.totals.add(name)
+    return conventional_symbols.another(m, own, f"{name}_")
 
 
 def _unnamed(m: Meaning, node: s.Node, count: int) -> list[At]:

@@ -99,6 +99,10 @@ def undeclared(m: Meaning, node: s.Node, given: Written) -> Term | None:
     for spelling in (name.removesuffix("cal"), f"{name}cal", name.replace("_", "")):
         if scope.knows(spelling):
             return Sym(spelling)
+    if name == "N" and "n" in scope.random and "n" in scope.vectors:  # beside the counts nₖ
+        scope.define(Sym(name), total := summed(scope, "n"))
+        m.notes.append(f"N is {text(total)}")
+        return Sym(name)
     if name[0].isupper() and other_case(name) in scope.random:
         return Sym(other_case(name))
     if is_future(name) and m.vectors == "whole" and scope.twin(name) is None:

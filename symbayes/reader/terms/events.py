@@ -10,7 +10,7 @@ from symbayes.model.quantities import QUANTITIES, At, event
 from symbayes.model.terms import Sym, Term
 from symbayes.reader import syntax as s
 from symbayes.reader.spans import ReadError
-from symbayes.reader.terms.conditioning import conditions, subject, valued
+from symbayes.reader.terms.conditioning import conditions, one_draw, subject, valued
 from symbayes.reader.terms.meaning import Meaning
 from symbayes.reader.vocabulary import INEQUALITIES
 from symbayes.reader.written import lone, names_in
@@ -90,6 +90,7 @@ def _relations(m: Meaning, node: s.Node) -> list[t.Relation]:
     sides = [m.whole(item) for item in node.items]
     if not any(map(m.scope.is_random, sides)):
         sides = [subject(m, item) for item in node.items]
+    sides = [one_draw(m, side) or side for side in sides]
     twice = [place for place, side in enumerate(sides) if sides.count(side) > 1]
     names = [lone(node.items[place]) for place in twice]
     is_value = str.isupper if _capital_is_value(m, names) else str.islower

@@ -46,7 +46,7 @@ class Reader(DensityReader):
         item = items[place]
         if found := self.operator(items, place):
             return found
-        if length := self.words.get(id(item)):
+        if 0 < (length := self.words.get(id(item), 0)) <= len(items) - place:
             word = self._word(items[place : place + length])
             value, stop = self._factor([word, *items[place + length :]], 0)
             return value, place + length + stop - 1

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from symbayes.lint.algebra.atoms import Optimum, Total, Unknown, name_of
+from symbayes.lint.algebra.atoms import OfMatrix, Optimum, Total, Unknown, name_of
 from symbayes.lint.algebra.reading.symbols import Items, SymbolReader, bracket_of, spelling
 from symbayes.model import terms as t
 from symbayes.model.terms import Idx, Sym, Term
@@ -159,11 +159,15 @@ class OperatorReader(SymbolReader):
         body = self.term(s.row(top[1:]) if top[1:] else operators.operand(items, place, stop))
         for node in reversed(bottom[1::2]):
             var, order = self.term(node), 1
+            if isinstance(var, OfMatrix) and var.name == "transpose":  # only a matter of layout
+                var = var.arg
             if isinstance(var, t.Pow) and isinstance(top[0], s.Script) and len(bottom) == 2:
                 order, var = t.whole_value(var.exponent) or 0, var.base
             if isinstance(var, t.Pow) and _is_small_symbol(var.base):
                 for _ in range(min(order, 2)):
                     body = t.Deriv(body, var.base) / t.Deriv(var, var.base)
+            elif isinstance(body, t.Deriv) and (body.var, body.order, order) == (var, 1, 1):
+                body = replace(body, order=2)
             elif isinstance(var, Sym | Idx) and order in (1, 2):
                 body = t.Deriv(body, var, order)
             else:

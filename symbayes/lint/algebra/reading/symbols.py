@@ -88,7 +88,7 @@ class SymbolReader(Expressions):
             if s.is_name(head, *self.calls) and isinstance(after, s.Fence):
                 self.calls[label(head)].append(after.body)
         self.stepped = _stepped(nodes)
-        self.primes_turn = any(map(_has_primed_matrix, rows))
+        self.primes_turn = any(map(_has_primed_matrix, rows)) and "''" not in self.text
         self.shows_matrices = bool(_SHOWS_MATRICES.search(self.text))
         self.words = _functions(rows, nodes) | ({} if self.shows_matrices else _words(rows, nodes))
         self.bare = {one.name for n in nodes if id(n) not in called and (one := written(n))}

@@ -1,0 +1,55 @@
+"""Notation that an author may mean otherwise than it was read, so that a failure says nothing."""
+
+import re
+from itertools import permutations
+
+from symbayes.lint.algebra.atoms import Unknown, size
+from symbayes.lint.context import symbols
+from symbayes.lint.rules.links import Link
+from symbayes.model.terms import Call, Mul, Term
+from symbayes.reader import syntax as s
+
+_BOLD = r"\\(?:mathbf|vec|boldsymbol)\s*\{?[a-z]\}?"
+_CROSS = re.compile(rf"{_BOLD}\s*\\times\s*{_BOLD}")
+_TELLING_SIZE = 14
+
+
+def is_foreign(link: Link) -> bool:
+    """Whether the step has a cross product, a transition kernel, a letter that may be the page's
+    own, or a range that runs into it."""
+    terms = [term for term in link.terms if term]
+    calls = {part.name for term in terms for part in term.find(Call)}
+    is_short = sum(map(size, terms)) < _TELLING_SIZE
+    is_run_on = link.places and link.site.chain.signs[link.places[1] :][:1] == ("∈",)
+    return bool(
+        is_run_on
+        or _CROSS.search(link.text)
+        or (is_short and calls & link.site.passage.page.foreign)
+        or any(map(_has_kernel, terms))
+        or _has_unheard_family(link)
+    )
+
+
+def _has_kernel(term: Term) -> bool:
+    """Whether it has π(x) P(x, y), in which the other letter shows that P is no joint density."""
+    for product in term.find(Mul):
+        densities = [(x.name.partition("(")[0], x.about) for x in product.find(Unknown) if x.about]
+        for (letter, one), (other_letter, other) in permutations(densities, 2):
+            is_pair = len(other.of) == 2 and len(one.of) == 1 and one.of[0] in other.of
+            if is_pair and letter != other_letter and not other.given:
+                return True
+    return False
+
+
+def _has_unheard_family(link: Link) -> bool:
+    """Whether a density such as 𝒢(x, a) has only an initial, of a family that is not spoken of."""
+    site = link.site
+    heard = {one for told in (*site.passage.topics, *site.laws) for one in told.families}
+    rows = (s.factors(part) for side in (link.left, link.right) for part in side.node.walk())
+    for row in rows if link.sign != "~" else ():
+        for place, head in enumerate(row[:-1]):
+            is_initial = isinstance(head, s.Name) and len(head.text) == 1 and head.text not in "NU"
+            families = symbols.families_of(s.row(row[place : place + 2])) if is_initial else ()
+            if families and heard.isdisjoint(families):
+                return True
+    return False
