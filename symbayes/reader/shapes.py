@@ -69,6 +69,11 @@ def density_head(node: s.Node) -> tuple[list[s.Node], list[s.Node]] | None:
     return (of, given) if usual or (head.stem in SOMETIMES_DENSITIES and barred) else None
 
 
+def is_bracketed_density(node: s.Node) -> bool:
+    """Whether the node is [θ | y], which some write for p(θ | y)."""
+    return isinstance(node, s.Fence) and node.opener == "[" and "∣" in s.signs_of(node.body)
+
+
 def subject_of(statement: s.Statement) -> list[s.Node]:
     """What a statement gives the distribution of, if it has that form."""
     if statement.signs[:1] == ("~",):

@@ -37,6 +37,18 @@ BETA = r"Let $X \sim \mathrm{Beta}(a, b)$. "
         # With the page's definitions.
         r"Let $h(t) = t^3 - ct$. Then $h'(t) = 3t^2 @-@+@ c$.",
         r"Put $r = u + v$. $$G = r^2 - 2uv = u^2 + v@^2@@$$",
+        r"Let $g(u) = u^T u$ and $z = X^t u$. $$G = z^T z = u^T @X X^t@X^t X@ u$$",
+        r"Let $k(l) = e^{-r^2/(2l^2)}$."
+        r" $$\frac{\partial k}{\partial l} = k(l) \frac{r^2}{l^@3@2@}$$",
+        r"With $\log m = z = a + bx$, $$G = z^2 = a^2 @+@-@ 2abx + b^2 x^2$$",
+        r"$$C = \frac{1}{4} - \frac{1}{3} = @-@@\frac{1}{12}$$",
+        r"$$\begin{pmatrix} 1 & 2 \\ 0 & 1 \end{pmatrix}^2"
+        r" = \begin{pmatrix} 1 & @4@7@ \\ 0 & 1 \end{pmatrix}$$",
+        r"$$Q = a(b - x)^2 + c(b - m)^2 = b^2 (a + c) - 2b(ax @+@-@ cm) + const$$",
+        r"$$KL(\mathrm{Exp}(a) \| \mathrm{Exp}(b)) = \log\frac{a}{b} + \frac{b}{a} @-@+@ 1$$",
+        r"Let $p \sim Dir(a)$ and $a_0 = \sum_{j=1}^J a_j$."
+        r" $$Var(p_j) = \frac{a_j (a_0 - a_j)}{a_0@^2@@ (a_0 + 1)}$$",
+        r"Let $\theta \sim Gamma(a, b)$. $$D\theta = \frac{a}{b@^2@@}$$",
         # Across displays, and from row to row.
         "$$M = (s + t)^3 - s^3$$\n\n$$= 3s^2 t + 3 s t^2 @+@-@ t^3$$",
         r"$$\begin{aligned} k (1 - t) &= (m - k) t + c \\ k @-@+@ c &= m t \end{aligned}$$",
@@ -227,3 +239,16 @@ def test_a_function_of_huge_order_does_not_hang():
     page = r"""$$\begin{aligned} \psi^{(m)}(x) + \Gamma(x) &= 10^{13} m \\
     \psi^{(m)}(x) &= m - \Gamma(x) \end{aligned}$$"""
     assert len(findings(page)) == 1
+
+
+def test_a_derivative_of_a_closed_formula_is_suspect_even_with_no_small_repair():
+    assert_found(
+        r"Let $l(a) = \sum_i (a \log t_i - t_i^a)$."
+        r" $$\frac{\partial l}{\partial a} = \sum_i \log t_i - \sum_i t_i^a @\log t_i@@$$",
+        "suspect",
+    )
+
+
+def test_a_formula_that_does_not_show_its_argument_is_not_used_for_another():
+    text = r"Let $G(X) = \sum_x p(x)^2$. Then $$2 G(X) = G(X) + G(Y)$$"
+    assert findings(text)[-1].status == "undecided"

@@ -9,6 +9,10 @@ COIN = ["θ ~ Beta(a, b)", "y | θ ~ Bin(2, θ)"]
 FLIPS = ["θ ~ Beta(a, b)", "X_1, ..., X_n | θ ~ Bern(θ)"]
 
 TRUE = [
+    (
+        ["p ~ Dir(a)", r"P(n | p) = \frac{N!}{\prod_k n_k!} \prod_k p_k^{n_k}"],
+        "E[p_k | n] = (a_k + n_k)/(a_0 + N)",
+    ),
     (HUMP, "P(X = 0.5) = 0"),
     (HUMP, r"\Pr(X = 1/2) = 0"),
     (HUMP, "p(X = 0.5) = 1.5"),
@@ -64,6 +68,8 @@ UNCLEAR = [
     ([r"x \sim Dir(\alpha)"], r"x_i = (\alpha_i - 1)/(\alpha_0 - K)"),
     (COIN, "θ = (a + y - 1)/(a + b)"),
     (HUMP, "P(X = x) = 2 P(X = x)"),
+    (["t_i ~ Exp(r)"], "P(t > 5) = e^{-5r}"),
+    (["t_i ~ Exp(r)"], "p(t) = r e^{-rt}"),
     (HUMP, "P(X = 0.5)/P(X = 0.25) = 4/3"),
     (FLIPS, "P(X_1 = X_2 | θ) = θ^2 + (1 - θ)^2"),
     (["X ~ Bern(1/2)", "Y ~ Bern(1/2)"], "P(X = 1 - Y) = 1/2"),

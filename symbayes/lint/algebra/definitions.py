@@ -62,7 +62,10 @@ class Expander:
         args = {name: self(arg) for name, arg in pairs if isinstance(name, Sym)}
         self._open.append(meaning)
         try:
-            return substitute(self(meaning.value), args)
+            value = self(meaning.value)
+            # A formula for H(X) that does not show X says nothing of H(Y).
+            is_hidden = any(x != arg and x not in value.free for x, arg in args.items())
+            return term if isinstance(term, Unknown) and is_hidden else substitute(value, args)
         except ModelError:
             return term
         finally:

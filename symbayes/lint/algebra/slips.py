@@ -437,7 +437,9 @@ def _of_power(term: Pow) -> Iterator[Slip]:
     kind = "power" if not term.exponent.free else "omission"
     yield Slip(kind, term, term.base, lambda pen: pen.lower(term))
     if (two := term.exponent) == t.TWO and isinstance(term.base, Sym | Idx):
-        yield Slip("number", term, Pow(term.base, t.term(4)), lambda pen: pen.put(two, "4"))
+        for n in (4, 3):
+            higher = Pow(term.base, t.term(n))
+            yield Slip("number", term, higher, lambda pen, n=n: pen.put(two, str(n)))
     if isinstance(exponent := term.exponent, Sym | Idx):
         yield Slip("factor", term, Pow(term.base, t.TWO), lambda pen: pen.put(exponent, "2"))
 

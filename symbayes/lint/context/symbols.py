@@ -12,7 +12,7 @@ from symbayes.model.families import FAMILIES
 from symbayes.model.family import Family
 from symbayes.printing.names import parse
 from symbayes.reader import syntax as s
-from symbayes.reader.shapes import call_of, density_head, head_of, split_bar
+from symbayes.reader.shapes import call_of, density_head, head_of, is_bracketed_density, split_bar
 from symbayes.reader.terms.distributions import named
 from symbayes.reader.terms.namespace import Namespace
 from symbayes.reader.tokens import is_letter
@@ -160,6 +160,8 @@ def law_of(node: s.Node) -> Subject | None:
 
 def density_of(node: s.Node) -> Subject | None:
     """The variables of a side such as p(θ | y), f_X(x) or P(X = k)."""
+    if is_bracketed_density(node):
+        return law_of(node)
     halves = density_head(node)
     if halves is None or any(
         isinstance(one, s.Related) and one.signs != ("=",) for one in halves[0]

@@ -121,11 +121,22 @@ def _senses(link: Link, left: Term, right: Term) -> Iterator[tuple[str, frozense
         return
     head = link.site.terms.sides[0]
     is_log = any(_is_logarithm(side) for side in (head, left, right) if side)
-    for variables in _varying(link, names_in(left) & names_in(right)):
+    shared = names_in(left) & names_in(right)
+    # An author who writes + const puts into it all that is free of the variable.
+    kept = frozenset(x for x in shared if CONSTANT in right.free and _is_in_each_term(x, right))
+    for variables in _varying(link, kept or shared):
         entries = {f"{name}_" for name in variables}
         cases = {name.lower() for name in variables}
         for kind in ("term", "factor") if is_log else ("factor",):
             yield kind, frozenset({*variables, *entries, *cases})
+
+
+def _is_in_each_term(name: str, side: Term) -> bool:
+    """Whether each term but the constant has the name, once the side is multiplied out."""
+    if isinstance(side, t.Add | t.Mul | t.Neg | t.Div):
+        found = (_is_in_each_term(name, part) for part in side.children() if part != CONSTANT)
+        return all(found) if isinstance(side, t.Add) else any(found)
+    return name in names_in(side)
 
 
 def _is_of_density(link: Link) -> bool:
@@ -183,6 +194,7 @@ def _definitions(
                     rank = (
                         is_shared,
                         is_value,
+                        idle_slopes(new),
                         _strangeness(new),
                         -binding.sentence if binding else 1,
                     )
@@ -197,3 +209,9 @@ def _definitions(
 def _strangeness(sides: Sequence[Term]) -> int:
     left, right = ({general_key(atom) for atom in atoms_in(side)} for side in sides)
     return len(left ^ right)
+
+
+def idle_slopes(sides: Sequence[Term]) -> int:
+    """How many derivatives are of what does not show their variable."""
+    slopes = (one for side in sides for one in side.find(t.Deriv))
+    return sum(not names_in(one.var) <= names_in(one.body) for one in slopes)

@@ -51,9 +51,10 @@ def bindings_of(site: Site) -> Iterator[Binding]:
             yield from _of_head(site, base, head, [last])
         return
     yield from _of_head(site, base, 0, [place for place in places if place])
-    is_taken = any(chain.sides[last].name in law.names for law in site.table.all_laws())
-    if isinstance(terms[last], Sym) and not is_taken:
-        yield from _of_head(site, base, last, heads)
+    for place in places[1:]:
+        is_taken = any(chain.sides[place].name in law.names for law in site.table.all_laws())
+        if isinstance(terms[place], Sym if place == last else Sym | Idx) and not is_taken:
+            yield from _of_head(site, base, place, heads if place == last else [last])
 
 
 def _is_constraint(site: Site) -> bool:

@@ -12,6 +12,7 @@ from symbayes.lint.rules.links import Link
 from symbayes.lint.rules.placing import is_small, judgement_of
 from symbayes.lint.rules.verdicts import WORK
 from symbayes.lint.rules.weighing import Evidence
+from symbayes.model.parts import summands
 from symbayes.reader.macros import defined_in
 from symbayes.verification.verdicts import Verdict
 
@@ -37,7 +38,7 @@ def by_probability(link: Link) -> Judgement | None:
         return Judgement("undecided", "it holds only up to a constant factor", agrees=True)
     is_mended = is_small(verdict, link) and not verdict.guesses
     evidence = Evidence(
-        mended=is_mended and not _exchanges_moments(verdict, link),
+        mended=is_mended and not _exchanges_moments(verdict, link) and not _drops_terms(link),
         doubted=site.passage.assumed and link.is_first,
         excused=site.is_excused,
     )
@@ -62,3 +63,9 @@ def _exchanges_moments(verdict: Verdict, link: Link) -> bool:
     pairs = [(verdict.claim[slice(*edit.span)].strip(), edit.text.strip()) for edit in edits]
     is_renamed = all(_SYMBOL.fullmatch(old) and _SYMBOL.fullmatch(new) for old, new in pairs)
     return is_renamed and any(term.has(Moment) for term in link.terms if term)
+
+
+def _drops_terms(link: Link) -> bool:
+    """Whether a side is just some terms of the other. The rest may be 0 by independence."""
+    left, right = ({*summands(term)} if term else set() for term in link.terms or (None, None))
+    return bool(left and right) and (left < right or right < left)

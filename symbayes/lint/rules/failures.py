@@ -29,7 +29,7 @@ from symbayes.lint.algebra.slips import Slip
 from symbayes.lint.algebra.values import is_computed
 from symbayes.lint.context import asides, wording
 from symbayes.lint.context.table import Binding
-from symbayes.lint.rules.attempts import Attempt, outcome_of, repairs_of
+from symbayes.lint.rules.attempts import Attempt, idle_slopes, outcome_of, repairs_of
 from symbayes.lint.rules.bindings import solved
 from symbayes.lint.rules.links import Link
 from symbayes.lint.rules.weighing import Evidence
@@ -102,12 +102,13 @@ class Failure:
         is_complete = not self.strangeness and self.comparison.is_evaluated and not self._is_patchy
         is_binary = any(one.slip.kind == "power" for one in self._slips) and not self.possible
         is_derived = is_complete and not is_weak and not is_binary and self._is_derived
+        is_slope = is_complete and not is_weak and self._is_worked_slope
         is_unsampled = self._has_sign_variable or self._differs_in_remainders
         return Evidence(
             complete=is_complete,
             stated=(is_exact and not step.meanings) or (is_derived and self._is_conclusive),
             mended=bool(self.telling) and not is_weak,
-            hinted=is_derived or (bool(self.possible) and not is_weak),
+            hinted=is_derived or is_slope or (bool(self.possible) and not is_weak),
             doubted=self._has_stale_values or self._may_be_equation(is_exact),
             excused=link.site.is_excused or self.is_no_claim or is_unsampled,
         )
@@ -167,7 +168,9 @@ class Failure:
             return False
         if repair.side == 0 and self._is_left_confirmed:
             return False
-        if slip.kind == "factor" or (slip.old is side and slip.kind in ("one", "symbol")):
+        is_offset = slip.kind in ("one", "symbol")
+        is_offset |= slip.kind == "two" and not all(map(names_in, self.sides))
+        if slip.kind == "factor" or (slip.old is side and is_offset):
             return False
         return slip.is_likely(side) and not self._is_mimicked(repair)
 
@@ -262,6 +265,20 @@ class Failure:
         entries = [{x for x in atoms_in(side) if isinstance(x, Idx)} for side in sides]
         is_plain &= sums[0] or entries[0] == entries[1]
         return is_plain and is_closed and sums[0] == sums[1] and not self.link.is_first
+
+    @property
+    def _is_worked_slope(self) -> bool:
+        """Whether it differentiates a closed formula nearby, and not just up to scale."""
+        step, passage = self.attempt.step, self.link.site.passage
+        is_closed = all(is_computed(x) for side in self.comparison.sides for x in side.walk())
+        is_near = all(one.is_near(passage) for one in self.attempt.bindings)
+        if not (isinstance(step.left, t.Deriv) and is_closed and is_near) or step.up_to:
+            return False
+        if step.right.has(t.Deriv) or idle_slopes(self.comparison.sides):
+            return False
+        entries = frozenset(name for name in names_in(self.comparison.sides[1]) if name[-1] == "_")
+        scaled = replace(step, up_to="factor", variables=entries or names_in(step.left.var))
+        return outcome_of(scaled) == "differ"
 
     @property
     def _is_conclusive(self) -> bool:

@@ -33,7 +33,8 @@ def is_foreign(link: Link) -> bool:
 def _has_kernel(term: Term) -> bool:
     """Whether it has π(x) P(x, y), in which the other letter shows that P is no joint density."""
     for product in term.find(Mul):
-        densities = [(x.name.partition("(")[0], x.about) for x in product.find(Unknown) if x.about]
+        named = (x for x in product.factors if isinstance(x, Unknown))
+        densities = [(x.name.partition("(")[0], x.about) for x in named if x.about]
         for (letter, one), (other_letter, other) in permutations(densities, 2):
             is_pair = len(other.of) == 2 and len(one.of) == 1 and one.of[0] in other.of
             if is_pair and letter != other_letter and not other.given:
@@ -44,7 +45,8 @@ def _has_kernel(term: Term) -> bool:
 def _has_unheard_family(link: Link) -> bool:
     """Whether a density such as 𝒢(x, a) has only an initial, of a family that is not spoken of."""
     site = link.site
-    heard = {one for told in (*site.passage.topics, *site.laws) for one in told.families}
+    heard = {one for topic in site.passage.topics for one in topic.families}
+    heard.update(one for law in site.laws for one in law.families)
     rows = (s.factors(part) for side in (link.left, link.right) for part in side.node.walk())
     for row in rows if link.sign != "~" else ():
         for place, head in enumerate(row[:-1]):

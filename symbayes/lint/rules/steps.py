@@ -16,6 +16,7 @@ from symbayes.lint.rules.misprints import misprint
 from symbayes.lint.rules.models import Question
 from symbayes.model import terms as t
 from symbayes.reader import syntax as s
+from symbayes.reader.shapes import call_of
 
 CHECKED = ("=", "≈", "∝", "~")
 _MOST_STRAYS = 2
@@ -50,13 +51,20 @@ def _in_the_model(link: Link, algebra: Judgement | None) -> Iterator[Judgement |
     if link.sign == "~" and not link.site.density:
         yield by_model(link, Question(link.left.symbols, may_guess=False))
     elif link.asked:
-        yield by_model(link, question_of(link))
+        yield closed(link) if _is_of_named_laws(link) else by_model(link, question_of(link))
     elif algebra and not algebra.evidence and not algebra.agrees and _is_closed(link):
         yield closed(link)
     is_chained = not link.is_first or any(term.has(Total) for term in link.terms if term)
     is_read = not (link.left.patchy or link.right.patchy or link.asked)
     if is_chained and is_read and not link.site.is_weakened and not _is_failure(algebra):
         yield with_all_that_is_said(link)
+
+
+def _is_of_named_laws(link: Link) -> bool:
+    """Whether it is about distributions that it names itself, as KL(Poi(a) ‖ Poi(b)) is."""
+    call = call_of(link.left.node)
+    is_read = not (link.left.patchy or link.right.patchy or link.right.asked)
+    return is_read and call is not None and all(map(symbols.families_of, s.listed(call[1])))
 
 
 def _is_failure(found: Judgement | None) -> bool:

@@ -76,6 +76,17 @@ def total_of(m: Meaning, name: str, scalar: Sym) -> Term:
     return scalar
 
 
+def count_total(m: Meaning, name: str) -> Term | None:
+    """N, beside random counts n₁, …, n_K."""
+    scope = m.scope
+    has_counts = "n" in scope.random and scope.vectors.get("n") not in (None, Sym("N"))
+    is_number = m.vectors != "whole" and m.entry is None
+    if name != "N" or name in scope.random or not (has_counts and is_number):
+        return None
+    m.used.add("n")
+    return summed(scope, "n")
+
+
 def _at_zero(scope: Namespace, letter: str) -> Term | None:
     """n₀, where nₖ is defined by the draws that equal k, and those are 0 or 1."""
     counts = scope.definitions.get(Sym(letter))
@@ -99,10 +110,6 @@ def undeclared(m: Meaning, node: s.Node, given: Written) -> Term | None:
     for spelling in (name.removesuffix("cal"), f"{name}cal", name.replace("_", "")):
         if scope.knows(spelling):
             return Sym(spelling)
-    if name == "N" and "n" in scope.random and "n" in scope.vectors:  # beside the counts nₖ
-        scope.define(Sym(name), total := summed(scope, "n"))
-        m.notes.append(f"N is {text(total)}")
-        return Sym(name)
     if name[0].isupper() and other_case(name) in scope.random:
         return Sym(other_case(name))
     if is_future(name) and m.vectors == "whole" and scope.twin(name) is None:

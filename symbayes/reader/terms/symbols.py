@@ -196,7 +196,7 @@ def _base(m: Meaning, node: s.Node, given: Written) -> Term:
         raise ReadError(f"it is not clear what {clash[0]} indexes here", node.span)
     name = scope.aliases.get(name, name)
     if (vector := vector_named(scope, name)) and (vector == name or not scope.knows(name)):
-        return _whole(m, node, vector)
+        return conventional_symbols.count_total(m, name) or _whole(m, node, vector)
     unsupported.bold(m, given, node)
     if not scope.knows(name) and (found := _unknown(m, node, given, name)):
         return found

@@ -11,9 +11,9 @@ from symbayes.lint.algebra.reading.densities import DensityReader
 from symbayes.lint.algebra.reading.symbols import Items, bracket_of, spelling
 from symbayes.model import functions as f
 from symbayes.model import terms as t
-from symbayes.model.terms import Term
+from symbayes.model.terms import Sym, Term
 from symbayes.reader import syntax as s
-from symbayes.reader.shapes import density_head, split_bar
+from symbayes.reader.shapes import density_head, is_bracketed_density, split_bar
 from symbayes.reader.spans import PastLimit, ReadError
 from symbayes.reader.terms import applications, functions, integrals
 from symbayes.reader.terms.rows import argument_end
@@ -35,6 +35,7 @@ class Reader(DensityReader):
     def head(self, side: s.Node, *, is_law: bool) -> Term:
         """The first side of a chain. If it is a density, a family's name stands for one too."""
         is_variable = is_law and not density_head(side)  # p(θ | y) ~ … is written too
+        is_variable |= is_bracketed_density(side)
         found = (
             self.chance(s.Name(side.span, "p"), s.inside(side)) if is_variable else self.term(side)
         )
@@ -256,6 +257,10 @@ class Reader(DensityReader):
             return True
         is_simple = written(body) is not None or isinstance(body, s.Number)
         is_density = head.stem in _DENSITIES and is_simple and lone(body) != head.name
+        if head.letter.isupper() and label(body) in ("0", "1"):  # an outcome such as Y(1)
+            return fence.opener == "("
+        if is_simple and dict(self.notation.functions).get(head.name) == (Sym(lone(body)),):
+            return fence.opener == "("
         is_matrix = head.name in self.notation.matrices and isinstance(body, s.Terms)
         if is_matrix or head.name in self.bare or head.name in self.bound or head.letter == "e":
             return is_density and fence.opener == "("

@@ -22,6 +22,7 @@ from symbayes.reader.written import INDEX_LETTERS, Written, label, symbols_in, w
 Items = Sequence[s.Node]
 
 _TRANSPOSES = words(r"T top \top \intercal \prime \trans \transpose \T tr")
+_OPERANDS = words("x w beta theta A Sigma")
 _OF_MATRICES = words("tr det diag")
 _CONSTANTS = words("const constant constante cst cte konst 常数")
 _AS_VARIABLE = {
@@ -56,9 +57,9 @@ class SymbolReader(Expressions):
 
     `indexed` are the letters whose subscripts count, `bare` the symbols that stand somewhere with
     no bracket after them, and `ranges` the upper limit that each index is given somewhere. If
-    `primes_turn`, a prime is a transpose. `words` are the runs of letters that are one name,
-    and `calls` what stands in the brackets after each p and q. The superscripts of the letter
-    that is `stepped` count the steps of an iteration.
+    `primes_turn`, a prime is a transpose, and if `t_turns`, so is a raised t. `words` are the runs
+    of letters that are one name, and `calls` what stands in the brackets after each p and q. The
+    superscripts of the letter that is `stepped` count the steps of an iteration.
     """
 
     notation: Notation
@@ -66,6 +67,7 @@ class SymbolReader(Expressions):
     bare: set[str]
     ranges: dict[str, s.Node]
     primes_turn: bool
+    t_turns: bool
     shows_matrices: bool
     words: dict[int, int]
     calls: dict[str, list[s.Node]]
@@ -89,7 +91,8 @@ class SymbolReader(Expressions):
                 self.calls[label(head)].append(after.body)
         self.stepped = _stepped(nodes)
         self.primes_turn = any(map(_has_primed_matrix, rows)) and "''" not in self.text
-        self.shows_matrices = bool(_SHOWS_MATRICES.search(self.text))
+        self.t_turns = _has_t_for_transpose(rows, nodes)
+        self.shows_matrices = self.t_turns or bool(_SHOWS_MATRICES.search(self.text))
         self.words = _functions(rows, nodes) | ({} if self.shows_matrices else _words(rows, nodes))
         self.bare = {one.name for n in nodes if id(n) not in called and (one := written(n))}
 
@@ -123,9 +126,9 @@ class SymbolReader(Expressions):
         return f.exp(self.term(power)) if base == t.E else t.Pow(base, self.term(power))
 
     def _is_transpose(self, power: s.Node) -> bool:
-        return (label(power) in _TRANSPOSES or s.is_sign(power, "'")) and label(power) not in map(
-            label, self.ranges.values()
-        )
+        is_marked = label(power) in _TRANSPOSES or (self.t_turns and s.is_name(power, "t"))
+        is_limit = label(power) in map(label, self.ranges.values())
+        return (is_marked or s.is_sign(power, "'")) and not is_limit
 
     def powered(self, head: Written, item: s.Node) -> Term:
         """A symbol with its power. A superscript in brackets is a label, as in x⁽ⁱ⁾."""
@@ -249,12 +252,29 @@ def _has_primed_matrix(row: Items) -> bool:
     return is_bracket or any(one.letter[0].isupper() or one.font == "bf" for one in primed)
 
 
+def _has_t_for_transpose(rows: Sequence[Items], nodes: Items) -> bool:
+    """Whether t only ever stands above, and once as it does in XᵗX or xᵢᵗβ."""
+    raised = [node for node in nodes if s.is_name(s.scripts(node)[1], "t")]
+    if not raised or len(raised) != sum(s.is_name(node, "t") for node in nodes):
+        return False
+    pairs = (pair for row in rows for pair in pairwise(row) if pair[0] in raised)
+    return any(
+        s.is_name(s.core(one), "X", "Z", "W")
+        or (s.is_name(s.core(one), "x", "w") and s.is_name(s.core(after), *_OPERANDS))
+        for one, after in pairs
+    )
+
+
 def _words(rows: Sequence[Items], nodes: Items) -> dict[int, int]:
     """The length of each run of touching capitals, such as SSE, by the identity of its first.
 
-    A run is a product if each of its letters also stands alone.
+    A run is a product if each of its letters also stands alone, or one of its two that is not E.
     """
-    return {id(run[0]): len(run) for run, new, _ in _runs(rows, nodes, "[A-Z]") if new}
+    return {
+        id(run[0]): len(run)
+        for run, new, _ in _runs(rows, nodes, "[A-Z]")
+        if new and (run[2:] or new >= {label(s.core(one)) for one in run} - {"E"})
+    }
 
 
 def _functions(rows: Sequence[Items], nodes: Items) -> dict[int, int]:
