@@ -32,6 +32,7 @@ BETA = r"Let $X \sim \mathrm{Beta}(a, b)$. "
         r"$$A = \begin{pmatrix} u & v \\ w & z \end{pmatrix}^{-1}"
         r" = \frac{1}{uz - vw} \begin{pmatrix} z & @-@@v \\ -w & u \end{pmatrix}$$",
         r"$$l = lnL(t) + (m - k)ln(1 - t) = lnL(t) + mln(1 - t) @-@+@ kln(1 - t)$$",
+        r"$$L = z^T z - z^T W b - b^T W^T z = z^T z - @2@@b^T W^T z$$",
         # Beside a formula that is put for an undefined symbol.
         r"$$S = \sum_i (h_i - c)^2 = \sum_i (u + v w_i @-@+@ c)^2$$",
         # With the page's definitions.
@@ -252,3 +253,11 @@ def test_a_derivative_of_a_closed_formula_is_suspect_even_with_no_small_repair()
 def test_a_formula_that_does_not_show_its_argument_is_not_used_for_another():
     text = r"Let $G(X) = \sum_x p(x)^2$. Then $$2 G(X) = G(X) + G(Y)$$"
     assert findings(text)[-1].status == "undecided"
+
+
+def test_a_step_that_needs_a_usual_fact_names_it():
+    (found,) = findings(r"$$G = \sum_k p_k (1 - p_k) = 1 - \sum_k p_k^2$$")
+    assert (found.status, found.message) == (
+        "undecided",
+        "it holds only if the entries of p sum to 1",
+    )

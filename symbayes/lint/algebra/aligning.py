@@ -6,7 +6,7 @@ z/(1 + z) does. Once that is put in, a slip elsewhere in the step can be found.
 
 from collections.abc import Iterator
 
-from symbayes.lint.algebra.atoms import ATOMS, Moment, name_of, names_in, size
+from symbayes.lint.algebra.atoms import ATOMS, Moment, OfMatrix, name_of, names_in, size
 from symbayes.lint.algebra.comparing import Step
 from symbayes.lint.algebra.definitions import Meaning
 from symbayes.lint.algebra.slips import Slip
@@ -70,17 +70,18 @@ def _unsigned(term: Term) -> Term:
 def is_apart(slip: Slip, step: Step) -> bool:
     """Whether a slip is clear of the step's meanings, so that no other guess could make up for it.
 
-    A meaning is sure if its atom stands in two places.
+    A meaning is sure if its atom stands in two places, and in no other meaning.
     """
     parts = [*step.left.walk(), *step.right.walk()]
-    unsure = [one for one in step.meanings if parts.count(one.head) < 2]
+    taken = [part for one in step.meanings for part in one.value.walk()]
+    unsure = [x for x in step.meanings if parts.count(x.head) < 2 or x.head in taken]
     guessed = {part for one in unsure for part in (one.head, one.value, *factors_of(one.value))}
     changed = slip.old
     if isinstance(changed, t.Add):
         changed = next((part for part in changed.terms if part not in summands(slip.new)), changed)
     beside = (own for part in parts if not guessed.isdisjoint(own := list(_scaling(part))))
     is_beside = any(x is slip.old or x is changed for own in beside for x in own)
-    is_within = any(part is slip.old for one in step.meanings for part in one.value.walk())
+    is_within = any(part is slip.old for part in taken)
     is_rescaled = is_beside and changed is slip.old
     is_renaming = any(isinstance(one.value, ATOMS) for one in unsure) and size(changed) < 3
     return slip.kind != "symbol" and not (
@@ -91,6 +92,6 @@ def is_apart(slip: Slip, step: Step) -> bool:
 def _scaling(term: Term) -> Iterator[Term]:
     """The term, and the parts that scale it: its factors, and what it is a power or a total of."""
     yield term
-    if isinstance(term, t.Mul | t.Div | t.Neg | t.Pow | t.Binder | Moment):
+    if isinstance(term, t.Mul | t.Div | t.Neg | t.Pow | t.Binder | Moment | OfMatrix):
         for part in term.children()[: 1 if isinstance(term, t.Pow | t.Binder) else None]:
             yield from _scaling(part)

@@ -99,7 +99,8 @@ class Pen:
         return (Edit(span, f"{{{text}}}" if is_long else text),)
 
     def typed(self, term: Term) -> str:
-        return self.inner(term).of(self.text) if id(term) in self.spans else latex(term)
+        is_typed = id(term) in self.spans or term.has(Unknown, Moment, Total, OfMatrix, Optimum)
+        return self.inner(term).of(self.text) if is_typed else latex(term)
 
     def around(self, term: Term, before: str, after: str) -> Edits:
         """Write beside a term, inside its brackets."""

@@ -21,6 +21,8 @@ class Page:
     """The letters that count in a subscript: n too if it runs to N, and t if there is a t ± 1."""
     sizes: tuple[tuple[str, str], ...] = ()
     """The indices that only ever run from 1 to one letter, each with that letter."""
+    has_lags: bool = False
+    """Whether it speaks of the lag operator."""
 
 
 def page_of(text: str) -> Page:
@@ -30,4 +32,5 @@ def page_of(text: str) -> Page:
     sizes = tuple(sorted(one for one in ranges if counts[one[0]] == 1 and len(one[1]) == 1))
     own = [index for index, size in sizes if size == index.upper() and index not in limits]
     own += ["t"] if _TIME_STEP.search(text) else []
-    return Page(foreign, tuple(dict.fromkeys((*INDEX_LETTERS, *own))), sizes)
+    indices = tuple(dict.fromkeys((*INDEX_LETTERS, *own)))
+    return Page(foreign, indices, sizes, wording.LAG.search(text) is not None)

@@ -116,8 +116,9 @@ SUBJECTS = {
     "digamma": re.compile(r"(?i)gamma|Γ|dirichlet|beta|狄利克雷"),
     "normal_cdf": re.compile(r"(?i)norm|gau(?:ss|ß)|probit|\bN\b|正态|高斯"),
 }
-"""What a page mentions if ψ or Φ is the special function."""
-SUBJECTS["polygamma"] = SUBJECTS["digamma"]
+"""What a page mentions if ψ, Φ or B is the special function."""
+SUBJECTS["polygamma"] = SUBJECTS["beta"] = SUBJECTS["digamma"]
+LAG = any_of(r"lag (?:operator|polynomial)s?, back(?:ward )?shift, ARI?MA", "滞后算子 延迟算子")
 SET_TO_ZERO = any_of(
     r"""zero, 0, vanish\w*, solv\w+, stationary, maximum likelihood, MLE?, roots?, cero, null
     , igual\w+""",

@@ -70,6 +70,8 @@ class _Custom:
         lost = (known.vectors | known.matrices) - own.vectors - own.matrices
         sizes = classes(ties(sides, own))
         oblong = filter(self.is_oblong, known.matrices)
+        # A capital that is never transposed or given a shape may be a number.
+        lost = frozenset(x for x in lost if self.oblong[x] or not is_capital(x))
         return {x for x in lost if not is_identity(x)} or {x for x in oblong if is_square(x, sizes)}
 
     def is_oblong(self, name: str) -> bool:
@@ -116,7 +118,9 @@ def _usage(site: Site) -> _Usage | None:
     pairs = zip(site.chain.sides, site.terms.sides, strict=True)
     sides = tuple(term for side, term in pairs if term and not side.patchy)
     is_alike = set(site.chain.signs) <= {*EQUALITIES, "∝", "~"}
-    if not is_alike or any(side.has(Grid, Deriv) for side in sides):
+    head = site.chain.sides[0].node
+    is_gradient = any(s.is_name(x, "nabla") or s.is_sign(x, "∂") for x in head.walk())
+    if not is_alike or is_gradient or any(side.has(Grid, Deriv) for side in sides):
         return None
     if not any(shows_matrices(part) for side in sides for part in side.walk()):
         return None

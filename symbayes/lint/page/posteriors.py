@@ -7,8 +7,10 @@ parameters may be defined before the posterior or after it, and a slip may be in
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from symbayes.lint.algebra.atoms import name_of
 from symbayes.lint.algebra.comparing import Repair, compare
 from symbayes.lint.algebra.explaining import read_as
+from symbayes.lint.context.symbols import letter
 from symbayes.lint.page.kernels import (
     Claim,
     Kernel,
@@ -85,6 +87,10 @@ def _blame(claim: Claim, kernel: Kernel, attempt: Attempt, near: Sequence[Site])
         x for x in slips if x.is_likely(step.right) and not (x.old is whole and x.kind in _SCALING)
     ]
     own = [x for x in own if not (x.kind == "symbol" and x.old.find(t.Idx)[1:])]
+    # The letter for the size of a plate may be only our guess.
+    sizes = {x.high for x in step.left.find(t.Prod)}
+    if any(slip.kind == "symbol" and slip.new in sizes and _is_count(slip.old) for slip in own):
+        return False
     found = [(link, own)] if own else list(in_meanings(step, near, set()))
     if kernel.hidden:
         found = [(link, own)] * any(kernel.hidden <= slip.new.free for slip in own)
@@ -107,3 +113,7 @@ def _blame(claim: Claim, kernel: Kernel, attempt: Attempt, near: Sequence[Site])
         failure = failure.weighed(Evidence(mended=is_sure, hinted=True, doubted=is_case))
         home.site.found.append(mended(failure, home, step, [Repair(1, slip) for slip in mending]))
     return bool(found)
+
+
+def _is_count(symbol: t.Term) -> bool:
+    return letter(name_of(symbol).rstrip("_")) in ("n", "m", "j", "k", "g")

@@ -16,6 +16,7 @@ from symbayes.lint.rules.judgements import Judgement
 from symbayes.lint.rules.links import Link
 from symbayes.lint.rules.mending import mended
 from symbayes.lint.rules.rereading import in_another_reading, when_retyped
+from symbayes.lint.rules.usual_facts import saving_fact
 from symbayes.lint.rules.weighing import Evidence
 from symbayes.verification.verdicts import Edit
 
@@ -51,6 +52,10 @@ def _weighed(link: Link, failed: Sequence[Attempt]) -> Judgement:
     for rule in (_by_chances, _beside_a_substitution):
         if found.evidence and not found.is_alarm:
             found = rule(link, failed[0]) or found
+    for attempt in (failed[0], failed[-1]) if found.is_alarm else ():
+        if fact := saving_fact(attempt.step):
+            message, reading = f"it holds only if {fact}", (read_as(attempt.step),)
+            return Judgement("undecided", message, None, reading, attempt.bindings, agrees=True)
     return (when_retyped(link, failed) or found) if found.status == "refuted" else found
 
 
@@ -118,7 +123,8 @@ def _failure(link: Link, failed: Sequence[Attempt]) -> Judgement:
 def _read_otherwise(failure: Failure) -> Iterator[Failure]:
     """A failure between sides with the same symbols, in the likeliest other readings."""
     link, attempt = failure.link, failure.attempt
-    for terms in link.site.others(link)[:2] if not failure.strangeness else ():
+    is_alike = not failure.strangeness and not failure.is_arithmetic
+    for terms in link.site.others(link)[:2] if is_alike else ():
         left, right = (terms.sides[place] for place in link.places or ())
         if left and right and (left, right) != link.terms:
             step = replace(attempt.step, left=left, right=right)

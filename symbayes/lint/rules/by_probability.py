@@ -1,6 +1,5 @@
 """A step judged by the rules of probability, which hold for every distribution."""
 
-import re
 from dataclasses import replace
 from functools import lru_cache
 
@@ -12,11 +11,8 @@ from symbayes.lint.rules.links import Link
 from symbayes.lint.rules.placing import is_small, judgement_of
 from symbayes.lint.rules.verdicts import WORK
 from symbayes.lint.rules.weighing import Evidence
-from symbayes.model.parts import summands
 from symbayes.reader.macros import defined_in
 from symbayes.verification.verdicts import Verdict
-
-_SYMBOL = re.compile(r"\\?[A-Za-z]+(?:_\{?\w+\}?)?")
 
 
 def by_probability(link: Link) -> Judgement | None:
@@ -38,7 +34,7 @@ def by_probability(link: Link) -> Judgement | None:
         return Judgement("undecided", "it holds only up to a constant factor", agrees=True)
     is_mended = is_small(verdict, link) and not verdict.guesses
     evidence = Evidence(
-        mended=is_mended and not _exchanges_moments(verdict, link) and not _drops_terms(link),
+        mended=is_mended and not _changes_moments(verdict, link),
         doubted=site.passage.assumed and link.is_first,
         excused=site.is_excused,
     )
@@ -57,15 +53,13 @@ def _verdict(text: str, givens: tuple[str, ...], macros: tuple[str, ...]) -> Ver
         return None
 
 
-def _exchanges_moments(verdict: Verdict, link: Link) -> bool:
-    """Whether the repair puts Var(Y) for Var(X) or the like, which may be equal in the model."""
+def _changes_moments(verdict: Verdict, link: Link) -> bool:
+    """Whether the repair puts other letters into a mean, which may leave it the same in the model.
+
+    Var(Y) may be Var(X), and a condition may be idle.
+    """
     edits = verdict.repair.edits if verdict.repair else ()
-    pairs = [(verdict.claim[slice(*edit.span)].strip(), edit.text.strip()) for edit in edits]
-    is_renamed = all(_SYMBOL.fullmatch(old) and _SYMBOL.fullmatch(new) for old, new in pairs)
-    return is_renamed and any(term.has(Moment) for term in link.terms if term)
-
-
-def _drops_terms(link: Link) -> bool:
-    """Whether a side is just some terms of the other. The rest may be 0 by independence."""
-    left, right = ({*summands(term)} if term else set() for term in link.terms or (None, None))
-    return bool(left and right) and (left < right or right < left)
+    old = "".join(verdict.claim[slice(*edit.span)] for edit in edits)
+    new = "".join(edit.text for edit in edits)
+    is_relettered = sorted(filter(str.isalpha, old)) != sorted(filter(str.isalpha, new))
+    return is_relettered and any(term.has(Moment) for term in link.terms if term)

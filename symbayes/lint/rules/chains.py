@@ -22,6 +22,7 @@ from symbayes.lint.rules.notations import is_foreign
 from symbayes.lint.rules.openings import judge_opening
 from symbayes.lint.rules.steps import judge_step, question_of
 from symbayes.lint.rules.updates import update_of
+from symbayes.lint.rules.usual_facts import may_be_by_model
 from symbayes.model.terms import ONE, ZERO, Deriv, Div
 from symbayes.reader import syntax as s
 
@@ -120,14 +121,21 @@ def _in_its_setting(link: Link, found: Judgement) -> Judgement:
     is_second = bool(laws) and head in site.table.settled and site.turns_to_another_case
     is_swapped = bool(laws and link.is_first and wording.SWAPPED.search(site.passage.before))
     is_excused = is_foreign(link) or is_altered or is_other or is_swapped
-    return found.weighed(excused=is_excused, doubted=is_second or _is_one_of_cases(link))
+    left, right = link.terms
+    if left and right and link.sign == "=":
+        is_excused = is_excused or may_be_by_model(left, right, is_first=link.is_first)
+    is_doubted = is_second or site.turns_from(laws) or _is_one_of_cases(link)
+    return found.weighed(excused=is_excused, doubted=is_doubted)
 
 
 def _is_one_of_cases(link: Link) -> bool:
-    """Whether its sentence gives the same variable another distribution too."""
+    """Whether its sentence gives the variable another distribution too, or mixes several."""
     passage = link.site.passage
     others = (one for one in passage.beside() if one.is_law and one not in passage.chains)
     heads = (one.sides[0].node for one in others)
+    alone = (one.sides[0].node for one in passage.beside() if not one.signs)
+    if link.site.density and len({node for node in alone if symbols.families_of(node)}) > 1:
+        return True
     return link.sign == "~" and link.is_first and link.left.node in heads
 
 
@@ -137,7 +145,9 @@ def _as_a_whole(site: Site, read: Sequence[int], found: list[Judgement]) -> list
         if one.evidence and not other.holds and not other.agrees:
             found[place] = one.weighed(resumes=_resumes(site, read[place : place + 3]))
     is_open = not any(one.is_alarm for one in found) and not all(one.holds for one in found)
-    ending = _ending(site.link(read[0], read[-1])) if found[1:] and is_open else None
+    ends = site.link(read[0], read[-1]) if found[1:] and is_open else None
+    ending = _ending(ends) if ends else None
+    ending = _in_its_setting(ends, ending) if ends and ending and ending.is_alarm else None
     return [*found, ending] if ending and ending.is_alarm else found
 
 

@@ -52,7 +52,7 @@ def total_mass(link: Link) -> Judgement | None:
     x = variable.base if isinstance(variable, t.Pow) else variable
     entry = (Meaning(x, _POINT),) if isinstance(x, t.Idx) else ()
     x, plain = _POINT if entry else x, Expander(entry)(body)
-    if not isinstance(x, Sym) or not _is_closed(plain):
+    if not isinstance(x, Sym) or not _is_closed(plain) or _is_spectral(plain, x):
         return None
     has_own_mean = any("bar" in one.name and letter(one.name) == x.name for one in plain.free)
     if _has_fixed_dimension(link, plain) or (has_own_mean and plain.has(OfMatrix)):
@@ -71,6 +71,12 @@ def _is_closed(body: Term) -> bool:
     is_open = body.has(Unknown, Moment, Total, Density, t.Integral, t.Deriv, t.Sum)
     is_of_entries = any(one.has(t.Idx) for one in body.find(t.Prod))
     return not is_open and not is_of_entries and CONSTANT not in body.free
+
+
+def _is_spectral(body: Term, x: Sym) -> bool:
+    """Whether it has e^{ix}, as the spectral density of a series does."""
+    waves = (one.args[0].free for one in body.find(t.Call) if one.name == "exp")
+    return any({x, Sym("i")} <= free for free in waves)
 
 
 def _has_fixed_dimension(link: Link, body: Term) -> bool:

@@ -25,6 +25,7 @@ from symbayes.lint.algebra.atoms import (
 from symbayes.lint.algebra.comparing import Comparison, Repair, Step, compare
 from symbayes.lint.algebra.definitions import key_of
 from symbayes.lint.algebra.reading import Terms
+from symbayes.lint.algebra.shapes import shapes_of
 from symbayes.lint.algebra.slips import Slip
 from symbayes.lint.algebra.values import is_computed
 from symbayes.lint.context import asides, wording
@@ -32,6 +33,7 @@ from symbayes.lint.context.table import Binding
 from symbayes.lint.rules.attempts import Attempt, idle_slopes, outcome_of, repairs_of
 from symbayes.lint.rules.bindings import solved
 from symbayes.lint.rules.links import Link
+from symbayes.lint.rules.usual_facts import is_true_of_bits
 from symbayes.lint.rules.weighing import Evidence
 from symbayes.model import terms as t
 from symbayes.model.family import Density
@@ -43,8 +45,10 @@ from symbayes.model.terms import Idx, Term
 _TELLING_SIZE = 9
 _LONG = 20
 _MOST_TRUSTED = 3
+_NEAR_UNIT = 24
 _UNITS = (7, 12, 24, 60, 365, 3600, 1e3, 1e5, 1e6, 1e9)
 _REMAINDER = re.compile(r"[oO](?:cal)?(?:_\{\w+\})?")
+_DIAGONAL = ("D", "Psi")
 _BINARY = Integers(t.ZERO, t.ONE)
 _SPECIAL = ("gamma", "beta", "vector_beta", "binomial", "factorial", "digamma", "polygamma")
 
@@ -94,14 +98,14 @@ class Failure:
         link, step = self.link, self.attempt.step
         least = _TELLING_SIZE - 2 * any(side.has(t.Sum, Moment) for side in self.sides)
         is_small = sum(map(size, self.comparison.sides)) < least and not self._is_identity
-        is_weak = is_small or self._is_arithmetic
+        is_weak = is_small or self.is_arithmetic
         is_exact = self._is_identity or (
             link.is_first and self._has_no_solution and not self._is_negated
         )
-        is_exact |= self._is_arithmetic and not self._is_loose_arithmetic
+        is_exact |= self.is_arithmetic and not self._is_loose_arithmetic
         is_complete = not self.strangeness and self.comparison.is_evaluated and not self._is_patchy
-        is_binary = any(one.slip.kind == "power" for one in self._slips) and not self.possible
-        is_derived = is_complete and not is_weak and not is_binary and self._is_derived
+        is_derived = is_complete and not is_weak and self._is_derived
+        is_derived = is_derived and bool(self.possible or not self._may_be_of_bits)
         is_slope = is_complete and not is_weak and self._is_worked_slope
         is_unsampled = self._has_sign_variable or self._differs_in_remainders
         return Evidence(
@@ -112,6 +116,12 @@ class Failure:
             doubted=self._has_stale_values or self._may_be_equation(is_exact),
             excused=link.site.is_excused or self.is_no_claim or is_unsampled,
         )
+
+    @property
+    def _may_be_of_bits(self) -> bool:
+        """Whether it would hold if its symbols could only be 0 or 1."""
+        is_power = any(one.slip.kind == "power" for one in self._slips)
+        return is_power or is_true_of_bits(self.attempt.step)
 
     @property
     def _has_sign_variable(self) -> bool:
@@ -152,7 +162,7 @@ class Failure:
         numeral = re.fullmatch(r"-?\d+(?:\.(\d+))?", self.link.right.text)
         if (
             not numeral
-            or not self._is_arithmetic
+            or not self.is_arithmetic
             or self._is_of_grids
             or "sign" in (one.slip.kind for one in self.possible)
         ):
@@ -164,7 +174,7 @@ class Failure:
 
     def _is_possible(self, repair: Repair) -> bool:
         slip, side = repair.slip, self.sides[repair.side]
-        if self._is_arithmetic and slip.kind not in ("sign", "operation", "symbol"):
+        if self.is_arithmetic and slip.kind not in ("sign", "operation", "symbol"):
             return False
         if repair.side == 0 and self._is_left_confirmed:
             return False
@@ -198,7 +208,9 @@ class Failure:
         if is_zero and self._rescales(repair):
             return True
         pieces = {sum(map(is_piecewise, side.walk())) for side in self.comparison.sides}
-        return slip.kind in ("sign", "order") and len(pieces) > 1
+        is_diagonal = slip.kind == "order" and not names_in(slip.old).isdisjoint(_DIAGONAL)
+        is_diagonal &= isinstance(slip.old, t.Mul)
+        return is_diagonal or (slip.kind in ("sign", "order", "power") and len(pieces) > 1)
 
     def _is_no_substitute(self, symbol: Term) -> bool:
         """Whether it is the very symbol that the step is for, or our name for an unstated count."""
@@ -214,8 +226,9 @@ class Failure:
         passage = self.link.site.passage
         is_binary |= any(one.support == _BINARY for at in passage.topics for one in at.families)
         is_binary |= bool(wording.BINARY.search(passage.around))
-        matrices = self.comparison.space.shapes.matrices
-        return is_binary or bool(names_in(self.comparison.expand(term)) & matrices)
+        as_written = shapes_of(self.sides, self.attempt.step.shapes)
+        matrices = as_written.matrices | self.comparison.space.shapes.matrices
+        return is_binary or bool(names_in(term) & matrices)
 
     def _rescales(self, repair: Repair) -> bool:
         """Whether the slip only multiplies a side by a number, which is fair if that side is 0."""
@@ -226,6 +239,8 @@ class Failure:
 
     def _is_telling(self, repair: Repair) -> bool:
         slip, meanings = repair.slip, self.attempt.step.meanings
+        if not self.link.is_first and self._only_repeats(repair):
+            return False
         if slip.kind in ("two", "one", "number", "letter"):
             return len(meanings) < _MOST_TRUSTED
         if slip.kind != "symbol" or isinstance(slip.old, t.Num):
@@ -234,6 +249,10 @@ class Failure:
             return not self.link.is_first or (self.link.left.name is None and not meanings)
         is_plain = not meanings and not any(side.has(Moment, Unknown) for side in self.sides)
         return is_plain and (repair.side == 1 or name_of(slip.old) == name_of(slip.new))
+
+    def _only_repeats(self, repair: Repair) -> bool:
+        """Whether the repaired step would have the same thing written on both sides."""
+        return repair.slip.undone(self.sides[repair.side]) == self.sides[1 - repair.side]
 
     @cached_property
     def _is_left_confirmed(self) -> bool:
@@ -245,7 +264,7 @@ class Failure:
         return self.link.left.patchy or self.link.right.patchy
 
     @cached_property
-    def _is_arithmetic(self) -> bool:
+    def is_arithmetic(self) -> bool:
         return not any(names_in(side) or side.has(Moment, Total) for side in self.comparison.sides)
 
     @property
@@ -310,7 +329,7 @@ class Failure:
         """Whether each side is a fixed multiple of the other, so that it cannot be an equation."""
         step = self.attempt.step
         is_closed = all(is_computed(part) for side in self.sides for part in side.walk())
-        if not is_closed or step.meanings or step.up_to or self.strangeness or self._is_arithmetic:
+        if not is_closed or step.meanings or step.up_to or self.strangeness or self.is_arithmetic:
             return False
         if any(map(decimals, self.sides)) or self.comparison.space.shapes or self.link.left.name:
             return False
@@ -346,19 +365,22 @@ class Failure:
         names = {getattr(part, "name", "") for side in self.sides for part in side.walk()}
         is_in_degrees = not names.isdisjoint(("sin", "cos", "tan", "asin", "atan"))
         passage = self.link.site.passage
+        rest = self.link.site.chain.formula[self.link.right.node.span.end :][:_NEAR_UNIT]
         has_unit = wording.UNIT.match(passage.sentence.words[passage.number + 1].lstrip())
+        has_unit = has_unit or wording.UNIT.search(rest)
+        slack = 0.1 if self.link.sign == "≈" else 0.02
         factors = (1, 100, *(_UNITS if has_unit else ()))
         return (
             is_running
             or is_in_degrees
             or any(t.Pow(t.ZERO, t.ZERO) in side.walk() for side in self.sides)
-            or any(abs(ratio * x**power - 1) < 0.02 for x in factors for power in (1, -1))
+            or any(abs(ratio * x**power - 1) < slack for x in factors for power in (1, -1))
         )
 
     @property
     def _has_stale_values(self) -> bool:
         """Whether it rests on numbers that may be from another example."""
-        is_rounded = self._is_arithmetic or any(map(decimals, self.comparison.sides))
+        is_rounded = self.is_arithmetic or any(map(decimals, self.comparison.sides))
         return self.has_values and (is_rounded or self.link.is_first)
 
     @cached_property
@@ -379,7 +401,7 @@ class Failure:
         is_new |= bool(earlier) and len(self.attempt.step.meanings) == 1
         # The variance at p = 1/2 may be written Var(p).
         is_new |= self.has_values and any(side.has(Moment) for side in self.sides)
-        return is_relative or is_set or is_new or (link.sign == "≈" and not self._is_arithmetic)
+        return is_relative or is_set or is_new or (link.sign == "≈" and not self.is_arithmetic)
 
     def _may_be_equation(self, is_exact: bool) -> bool:
         """Whether the link may hold only at special values, or give a symbol a new meaning."""
@@ -402,7 +424,7 @@ class Failure:
     def _is_relation(self) -> bool:
         """Whether its sides are one edit apart as written, or differ only by a symbol's name."""
         sides, step = self.sides, self.attempt.step
-        if any(one.slip.undone(sides[one.side]) == sides[1 - one.side] for one in self.possible):
+        if any(map(self._only_repeats, self.possible)):
             return True
         is_worked_out = sides[0].has(t.Deriv, t.Integral) or bool(self.link.left.asked)
         is_worked_out = is_worked_out or any(one.value.has(Root) for one in step.meanings)

@@ -12,6 +12,7 @@ from symbayes.lint.rules.links import Site
 from symbayes.lint.rules.weighing import Evidence
 from symbayes.model.parts import factors_of, swapped
 from symbayes.model.terms import ZERO, Add, Binder, Div, Idx, Prod, Sum, Sym, Term
+from symbayes.reader.tokens import is_letter
 
 _TELLING_SIZE = 5
 _WEIGHTS = ("pi_", "w_", "p_", "alpha_", "omega_", "phi_", "theta_")
@@ -53,7 +54,7 @@ def _problem(total: Binder, bound: frozenset[Sym], site: Site) -> tuple[str, Ter
     inner = {part.var for part in body.walk() if isinstance(part, Binder)}
     is_unused = var not in body.free and var not in inner
     is_taken = head is not None and var in _indices(head) and total not in head.walk()
-    if not (is_unused or is_taken) or not var.name.isalpha():
+    if not (is_unused or is_taken) or not is_letter(var.name):
         return None
     high = getattr(total, "high", ZERO)
     for atom in atoms_in(body):

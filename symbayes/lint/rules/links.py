@@ -1,5 +1,6 @@
 """A chain in its place on the page, and the links of it that are judged one at a time."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
@@ -100,6 +101,16 @@ class Site:
         # U(a, b) may be the discrete uniform too.
         is_namesake = any(one.title.endswith(" uniform") for found in near for one in found)
         return bool(near) and (is_namesake or not any(near))
+
+    def turns_from(self, laws: Sequence[Binding]) -> bool:
+        """Whether its sentence goes on to a family that is none of these earlier laws'."""
+        sentence = self.passage.sentence
+        before = [x for x in sentence.mentions if x.end <= sentence.places[self.passage.number]]
+        is_earlier = all(law.families and law.sentence < sentence.number for law in laws)
+        own = {family.name for law in laws for family in law.families}
+        return bool(laws and before and is_earlier) and all(
+            one.name not in own for mention in before for one in mention.families
+        )
 
     def link(self, left: int, right: int) -> "Link":
         """The link between two sides. After a ∝, authors write = up to that constant."""

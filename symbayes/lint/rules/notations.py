@@ -3,14 +3,16 @@
 import re
 from itertools import permutations
 
-from symbayes.lint.algebra.atoms import Unknown, size
+from symbayes.lint.algebra.atoms import Unknown, name_of, size
 from symbayes.lint.context import symbols
 from symbayes.lint.rules.links import Link
-from symbayes.model.terms import Call, Mul, Term
+from symbayes.model.terms import Call, Idx, Mul, Sym, Term
 from symbayes.reader import syntax as s
+from symbayes.reader.vocabulary import words
 
 _BOLD = r"\\(?:mathbf|vec|boldsymbol)\s*\{?[a-z]\}?"
 _CROSS = re.compile(rf"{_BOLD}\s*\\times\s*{_BOLD}")
+_OPERATORS = words(r"\wedge \vee \land \lor \oplus \odot \circ \oslash \backslash \setminus")
 _TELLING_SIZE = 14
 
 
@@ -19,14 +21,16 @@ def is_foreign(link: Link) -> bool:
     own, or a range that runs into it."""
     terms = [term for term in link.terms if term]
     calls = {part.name for term in terms for part in term.find(Call)}
-    is_short = sum(map(size, terms)) < _TELLING_SIZE
+    if sum(map(size, terms)) >= _TELLING_SIZE:  # Only a function that it may define is in doubt.
+        calls = {one.name for one in terms[: link.is_first] if isinstance(one, Call)}
     is_run_on = link.places and link.site.chain.signs[link.places[1] :][:1] == ("∈",)
     return bool(
         is_run_on
         or _CROSS.search(link.text)
-        or (is_short and calls & link.site.passage.page.foreign)
-        or any(map(_has_kernel, terms))
+        or calls & link.site.passage.page.foreign
+        or any(_has_kernel(side) for side in link.site.terms.sides if side)
         or _has_unheard_family(link)
+        or _has_own_operator(link)
     )
 
 
@@ -55,3 +59,16 @@ def _has_unheard_family(link: Link) -> bool:
             if families and heard.isdisjoint(families):
                 return True
     return False
+
+
+def _has_own_operator(link: Link) -> bool:
+    """Whether a sign was read as a factor, or so was a mean, a differential or a lag."""
+    products = (one for term in link.terms if term for one in term.find(Mul))
+    factors = (x for one in products for x in one.factors[:-1])
+    letters = {name_of(x).split("_")[0] for x in factors if isinstance(x, Sym | Idx)}
+    head = s.factors(link.site.chain.sides[0].node)
+    if "E" in letters or ("d" in letters and head[1:] and s.is_name(head[0], "d")):
+        return True
+    parts = (part for side in (link.left, link.right) for part in side.node.walk())
+    lags = ("L", "B") if link.site.passage.page.has_lags else ()
+    return any(s.is_name(part, *_OPERATORS, *lags) for part in parts)

@@ -34,4 +34,6 @@ def _arg_min(term: ArgMin, scope: Valuation) -> Value:
 @meaning.register
 def _largest(term: Largest, scope: Valuation) -> Value:
     entries = evaluate(Seq(term.body, term.var, term.size), scope)
+    if not entries:
+        raise CannotEvaluate("there is no largest of no values")
     return reduce(lambda one, other: f.extreme(one, other, 1), entries)

@@ -262,13 +262,18 @@ class Reader(DensityReader):
         if is_simple and dict(self.notation.functions).get(head.name) == (Sym(lone(body)),):
             return fence.opener == "("
         is_matrix = head.name in self.notation.matrices and isinstance(body, s.Terms)
-        if is_matrix or head.name in self.bare or head.name in self.bound or head.letter == "e":
+        if is_matrix or head.name in self.bound or head.letter == "e":
             return is_density and fence.opener == "("
+        if head.name in self.bare:
+            # Brackets round a lone factor are idle, unless they hold an argument.
+            is_idle = head.letter in _FUNCTION_LETTERS and not isinstance(body, s.Terms)
+            return (is_density or is_idle) and fence.opener == "("
         if not is_letter(head.letter) or head.font in ("rm", "bb", "cal"):
             return True
         if fence.opener != "(":
             return head.stem == "P"
         is_function = head.letter in _FUNCTION_LETTERS or self.notation.is_function(head.name)
+        is_function |= head.name in self.applied or (head.letter == "d" and self.shows_matrices)
         is_function |= head.letter in _BESSELS and bool(head.parts) and not self.shows_matrices
         return is_simple or is_function or head.letter in ("B", "P") or _is_inverse(head)
 

@@ -56,7 +56,8 @@ class SymbolReader(Expressions):
     """The reader of sums, rows and brackets, for which anything unreadable is an atom.
 
     `indexed` are the letters whose subscripts count, `bare` the symbols that stand somewhere with
-    no bracket after them, and `ranges` the upper limit that each index is given somewhere. If
+    no bracket after them, `applied` those with a lone symbol in brackets after them,
+    and `ranges` the upper limit that each index is given somewhere. If
     `primes_turn`, a prime is a transpose, and if `t_turns`, so is a raised t. `words` are the runs
     of letters that are one name, and `calls` what stands in the brackets after each p and q. The
     superscripts of the letter that is `stepped` count the steps of an iteration.
@@ -65,6 +66,7 @@ class SymbolReader(Expressions):
     notation: Notation
     indexed: set[str]
     bare: set[str]
+    applied: set[str]
     ranges: dict[str, s.Node]
     primes_turn: bool
     t_turns: bool
@@ -89,11 +91,14 @@ class SymbolReader(Expressions):
         for head, after in (pair for row in rows for pair in pairwise(row)):
             if s.is_name(head, *self.calls) and isinstance(after, s.Fence):
                 self.calls[label(head)].append(after.body)
+        pairs = (pair for row in rows for pair in pairwise(row) if isinstance(pair[1], s.Fence))
+        self.applied = {label(head) for head, after in pairs if written(s.bare(after))}
         self.stepped = _stepped(nodes)
         self.primes_turn = any(map(_has_primed_matrix, rows)) and "''" not in self.text
         self.t_turns = _has_t_for_transpose(rows, nodes)
         self.shows_matrices = self.t_turns or bool(_SHOWS_MATRICES.search(self.text))
         self.words = _functions(rows, nodes) | ({} if self.shows_matrices else _words(rows, nodes))
+        called |= {id(above) for n in nodes if s.is_name(above := s.scripts(n)[1], "T")}
         self.bare = {one.name for n in nodes if id(n) not in called and (one := written(n))}
 
     def term(self, node: s.Node) -> Term:
