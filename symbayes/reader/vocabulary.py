@@ -90,7 +90,7 @@ sum sum ¦ prod prod product ¦ integral integral integrate
 lim lim limit ¦ diff diff derivative ¦ argmax argmax ¦ arg arg
 """)
 STATISTICS = _table("""
-mean mean expectation expectedvalue ev ¦ var var variance ¦ cov cov covariance
+mean mean expectation expectedvalue ev ¦ var var variance ¦ cov cov covariance kov
 sd sd se std stdev stddev standarddeviation ¦ corr corr cor correlation ¦ precision prec precision
 skewness skew skewness ¦ kurtosis kurt kurtosis ¦ excess_kurtosis excesskurtosis exkurt exkurtosis
 mgf mgf ¦ entropy entropy ent ¦ kl kl dkl kld ¦ mode mode mo ¦ map map ¦ median median med
@@ -106,8 +106,8 @@ if forany suchthat st subjectto aslongas on ¦ as as ¦ ⇒ then implies onlyif
 """)
 # Only as text, since several are also products of letters.
 OTHER_JOINTS = _table("""
-and et und en ¦ where onde donde wobei où dove avec mit com con 其中 где
-if se si wenn falls para pour für per если
+and et und en 且 ¦ where onde donde wobei où dove avec mit com con 其中 这里 где
+if se si wenn falls para pour für per если 如果 若 当
 """)
 INDEPENDENT = words("iid ind indep independent independently")
 THE_REST = words("rest others therest else everythingelse allelse allothers")

@@ -33,6 +33,14 @@ BETA = r"Let $X \sim \mathrm{Beta}(a, b)$. "
         r" = \frac{1}{uz - vw} \begin{pmatrix} z & @-@@v \\ -w & u \end{pmatrix}$$",
         r"$$l = lnL(t) + (m - k)ln(1 - t) = lnL(t) + mln(1 - t) @-@+@ kln(1 - t)$$",
         r"$$L = z^T z - z^T W b - b^T W^T z = z^T z - @2@@b^T W^T z$$",
+        r"$$G = (a + b)^2 = a^2 @+@-@ 2ab + b^2 \quad \text{（展开）}$$",
+        r"$$G = (a + b)^2 = a^2 @+@-@ 2ab + b^2 \quad \leftarrow \text{expand}$$",
+        r"$$P(下雨 | 多云) = \frac{P(多云 | 下雨) P(下雨)}{P(@多云@下雨@)}$$",
+        r"$$P(\text{rain} | \text{cloud}) = \frac{P(\text{cloud} | \text{rain})"
+        r" P(\text{@rain@cloud@})}{P(\text{cloud})}$$",
+        r"$$V = s^2 - \frac{r^2 s^2 u^2}{u^2} = s^2 @(1 - r^2)@(1 - r)^2@$$",
+        r"$$V = (\bW^T \bW)^{-1} \bW^T \bW (\bW^T \bW)^{-1} = (\bW^T \bW)@^{-1}@@$$",
+        r"$$G = \log \frac{\sigma(a + b)}{1 - \sigma(a + b)} = a @+@-@ b$$",
         # Beside a formula that is put for an undefined symbol.
         r"$$S = \sum_i (h_i - c)^2 = \sum_i (u + v w_i @-@+@ c)^2$$",
         # With the page's definitions.

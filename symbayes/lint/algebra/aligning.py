@@ -74,7 +74,10 @@ def is_apart(slip: Slip, step: Step) -> bool:
     """
     parts = [*step.left.walk(), *step.right.walk()]
     taken = [part for one in step.meanings for part in one.value.walk()]
-    unsure = [x for x in step.meanings if parts.count(x.head) < 2 or x.head in taken]
+    # A vector that stands opposite another may be some matrix times that one.
+    turned = {part.arg for part in parts if isinstance(part, OfMatrix)}
+    doubtful = {*taken, *(one.head for one in step.meanings if {one.head, one.value} <= turned)}
+    unsure = [one for one in step.meanings if parts.count(one.head) < 2 or one.head in doubtful]
     guessed = {part for one in unsure for part in (one.head, one.value, *factors_of(one.value))}
     changed = slip.old
     if isinstance(changed, t.Add):

@@ -166,13 +166,15 @@ class Comparison:
         if any(side.has(Density, OfMatrix) for side in self.sides):
             sizes = frozenset[str]().union(*(space.dimensions for space in self.spaces))
             left, right = left - sizes, right - sizes
-        cancelled = frozenset(filter(self._cancels, left ^ right if self.step.meanings else ()))
+        cancelled = frozenset(filter(self._cancels, left ^ right))
         return left - right - cancelled, right - left - cancelled
 
     def _cancels(self, name: str) -> bool:
         """Whether the sides have the same values, whatever the symbol is."""
         trial = next(iter(self._failed), None)
         if trial is None or self.step.up_to or name in trial.space.sizes | trial.space.indices:
+            return False
+        if name in trial.space.random and any(side.has(Moment) for side in self.sides):
             return False
         (point, *_), *values = trial.samples[0]
         with suppress(*UNDEFINED):

@@ -246,7 +246,10 @@ def rarer_slips_at(term: Term, parent: Term | None, others: Sequence[Term]) -> I
             for sign, new in (("+", letter), ("-", Neg(letter))):
                 if not {letter, Neg(letter)} & {*summands(term)}:
                     yield _written("letter", term, Add((term, new)), "", f" {sign} {typed}")
-        if (isinstance(parent, Add) or is_argument) and not isinstance(term, Add | Num):
+        is_summed = isinstance(parent, t.Sum) and isinstance(letter, Idx)
+        if (isinstance(parent, Add) or is_argument or is_summed) and not isinstance(
+            term, Add | Num
+        ):
             inner = term.arg if isinstance(term, Neg) else term
             before, after = (f"{typed} (", ")") if isinstance(inner, Add) else (f"{typed} ", "")
             yield replace(
@@ -387,7 +390,7 @@ def _of_sum(term: Add) -> Iterator[Slip]:
 
 
 def cancels_more(new: Term, old: Term) -> bool:
-    """Whether an edit has made a difference x − x, or left the same factor above and below."""
+    """Whether an edit has made a difference x − x, or a factor that cancels another."""
     return sum(map(_cancels, new.walk())) > sum(map(_cancels, old.walk()))
 
 
@@ -395,6 +398,8 @@ def _cancels(part: Term) -> bool:
     if isinstance(part, Div):
         top, bottom = ({*getattr(one, "factors", [one])} for one in (part.top, part.bottom))
         return not top.isdisjoint(bottom)
+    if isinstance(part, Mul) and len(part.factors) == 2:
+        return any(x == y**-t.ONE for x, y in (part.factors, part.factors[::-1]))
     return isinstance(part, Add) and _vanishes(part)
 
 
@@ -441,6 +446,14 @@ def _of_power(term: Pow) -> Iterator[Slip]:
         for n in (4, 3):
             higher = Pow(term.base, t.term(n))
             yield Slip("number", term, higher, lambda pen, n=n: pen.put(two, str(n)))
+    if term.exponent == t.TWO and isinstance(term.base, Add) and len(term.base.terms) == 2:
+        first, last = term.base.terms
+        inner = last.arg if isinstance(last, Neg) else last
+        moved = Add((first, Neg(inner**2) if inner is not last else inner**2))
+        if isinstance(inner, Sym | Idx):
+            yield Slip(
+                "power", term, moved, lambda pen: (*pen.outside(inner, "", "^2"), *pen.lower(term))
+            )
     if isinstance(exponent := term.exponent, Sym | Idx):
         yield Slip("factor", term, Pow(term.base, t.TWO), lambda pen: pen.put(exponent, "2"))
 

@@ -199,6 +199,8 @@ def _continued(passage: Passage, latest: Passage | None) -> Passage:
     """The passage, with the ends of the last formula's chain before it if it starts with =."""
     if not passage.chains or not passage.chains[0].sides[0].is_missing or not latest:
         return passage
+    if passage.header:  # A cell does not go on from the row above.
+        return passage
     if not latest.chains or passage.sentence.number - latest.sentence.number > 2:
         return passage
     # In "Mean $= a$", the word is the left side.

@@ -12,7 +12,7 @@ from symbayes.reader.parsing import matrices
 from symbayes.reader.parsing.parser import Parser
 from symbayes.reader.parsing.stack import deep_stack
 from symbayes.reader.spans import PastLimit
-from symbayes.reader.tokens import Token
+from symbayes.reader.tokens import Token, is_letter
 from symbayes.reader.vocabulary import CLOSERS, OPENERS
 
 EQUALITIES = ("=", ":=", "=:", "≡")
@@ -31,6 +31,7 @@ _OF_MATRICES = re.compile(
 _PLUS_MINUS = re.compile(r"\\pm(?![a-zA-Z])|±")
 _END = r"(?:\s|\\[,; ]|~)*(-?\d+(?:\.\d+)?)\s*"
 _PAIR = re.compile(rf"(?:\\left)?[(\[]{_END},{_END}(?:\\right)?[)\]]")
+_BOLD_MACRO = re.compile(r"\\(?:bf|bm|bs|mb|vec|mat|b|v|m)([A-Za-z]+)")
 _LAYOUT = ("&", "gap", "row")
 
 
@@ -217,13 +218,19 @@ def _no_cases(tokens: list[Token], span: Span) -> s.Node:
 
 
 class _Tolerant(Parser):
-    """Takes words, an unknown command, or brackets with nothing readable in them, for a name."""
+    """Takes words, an unknown command, or brackets with nothing readable in them, for a name.
+
+    A command such as \\bX or \\vmu is taken for its letter in bold.
+    """
 
     def starts_factor(self) -> bool:
         return self.tokens[self.place].kind in ("unknown", "prose") or super().starts_factor()
 
     def atom(self) -> s.Node:
         token = self.tokens[self.place]
+        bold = _BOLD_MACRO.fullmatch(token.text) if token.kind == "unknown" else None
+        if bold and is_letter(bold[1]):
+            return s.Name(self.take().span, bold[1], "bf")
         if token.kind in ("unknown", "prose") and not token.text.startswith((r"\begin", r"\end")):
             return s.Name(self.take().span, token.text, "rm" if token.kind == "prose" else "")
         return super().atom()

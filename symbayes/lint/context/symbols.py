@@ -101,7 +101,13 @@ def families_of(node: s.Node) -> tuple[Family, ...]:
 
 def asked(node: s.Node) -> tuple[str, ...]:
     """The symbols of which a side takes a mean, a density or another quantity."""
-    return tuple(dict.fromkeys(name for part in _arguments(node) for name in symbols(part)))
+    names = (name for part in _arguments(node) for name in symbols(part) or _events(part))
+    return tuple(dict.fromkeys(names))
+
+
+def _events(node: s.Node) -> tuple[str, ...]:
+    """The words in P(sick | positive)."""
+    return tuple(one.text for one in node.walk() if isinstance(one, s.Name) and one.font == "rm")
 
 
 def _is_bare_moment(node: s.Node) -> bool:

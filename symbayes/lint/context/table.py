@@ -6,6 +6,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
+from symbayes.lint.algebra.atoms import name_of
 from symbayes.lint.algebra.definitions import Meaning, general_key, key_of
 from symbayes.lint.algebra.shapes import Shapes
 from symbayes.lint.context import wording
@@ -261,6 +262,7 @@ class Table:
             for meaning in binding.meanings:
                 # L(D, T) = 10 says nothing of L at other arguments.
                 is_instance = binding.kind == "value" and not isinstance(atom, Sym)
+                is_instance |= _is_other_information(meaning.head, atom)
                 if (
                     meaning.head == atom
                     and not (is_instance and isinstance(atom, Idx) and atom.index.free)
@@ -278,3 +280,9 @@ def _is_of_letter(name: str) -> bool:
     stem, _, low = name.partition("_")
     is_data = letter(name) in ("x", "y", "z")
     return (low.isdigit() and low != "0") or (is_data and (low != "0" and "hat" not in stem))
+
+
+def _is_other_information(head: Term, atom: Term) -> bool:
+    """Whether they are I(θ) and I(σ²). Fisher's information is no one function of its parameter."""
+    mine, theirs = ({letter(x.name) for x in one.free} for one in (head, atom))
+    return name_of(head) in ("I", "Ical", "I_n", "I_1") and bool(theirs) and mine.isdisjoint(theirs)

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from symbayes.lint.algebra.atoms import ATOMS, Moment, Unknown, atoms_in, name_of, names_in
 from symbayes.lint.algebra.definitions import Meaning, general_key
+from symbayes.lint.algebra.shapes import is_identity
 from symbayes.lint.context import symbols
 from symbayes.lint.context.statements import EQUALITIES
 from symbayes.lint.context.table import Binding, Kind
@@ -53,6 +54,8 @@ def bindings_of(site: Site) -> Iterator[Binding]:
     yield from _of_head(site, base, 0, [place for place in places if place])
     for place in places[1:]:
         is_taken = any(chain.sides[place].name in law.names for law in site.table.all_laws())
+        name = name_of(terms[place] or t.ONE)
+        is_taken |= name.endswith("bar") or is_identity(name)
         if isinstance(terms[place], Sym if place == last else Sym | Idx) and not is_taken:
             yield from _of_head(site, base, place, heads if place == last else [last])
 

@@ -179,6 +179,9 @@ class _Failure:
         is_own |= any(restates(self.link, one) for one in self.bindings if self.link.terms)
         # A parameter that is integrated out has a distribution, which the model lacks.
         is_known &= self.selection.own.isdisjoint(self.link.integrated)
+        # So does one that a condition leaves out, where it lists the others.
+        given = {x for part in self.link.left.node.walk() for x in symbols.given_in(part)}
+        is_known &= self.selection.own.isdisjoint(given) or self.selection.own <= self.link.symbols
         return self.link.site.is_excused or is_slope or is_own or not is_known
 
     @property

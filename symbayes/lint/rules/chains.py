@@ -189,7 +189,8 @@ def _ending(link: Link) -> Judgement | None:
             laws.declare(link, about)
         return laws.judge_law(link) if about and laws.is_posterior(about, link.site.table) else None
     in_model = by_model(link, question_of(link)) if link.left.asked else None
-    if in_model is None and not link.site.passage.continues and solved(link.terms[0], ONE):
+    is_formula = solved(link.terms[0], ONE) and link.left.name not in link.right.symbols
+    if in_model is None and not link.site.passage.continues and is_formula:
         earlier = by_algebra(link)
         in_model = earlier if earlier and earlier.is_alarm else None
     is_settled = link.right.patchy or (in_model and (in_model.holds or in_model.is_alarm))

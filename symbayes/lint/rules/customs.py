@@ -1,8 +1,8 @@
-"""What a reader puts for an atom unasked: for q, α₀, x̄, s² and φ(z), and for a declared density."""
+"""What a reader puts for an atom unasked: for q, α₀, x̄, s², φ(z), σ(z) and a declared density."""
 
 from collections.abc import Iterator, Sequence
 
-from symbayes.lint.algebra.atoms import Unknown
+from symbayes.lint.algebra.atoms import Unknown, names_in
 from symbayes.lint.algebra.definitions import Meaning
 from symbayes.lint.context.table import Binding, Table
 from symbayes.lint.rules.joints import declared_density
@@ -10,6 +10,8 @@ from symbayes.model import functions as f
 from symbayes.model import terms as t
 from symbayes.model.parts import is_call, root_of, summands
 from symbayes.model.terms import Idx, Sym, Term
+
+_ANY = Sym("#argument")
 
 
 def customary(
@@ -23,6 +25,9 @@ def customary(
     elif isinstance(atom, Unknown) and atom.name in ("phi", "varphi") and len(atom.args) == 1:
         if any(is_call(x, "normal_cdf") or x == t.PI for side in sides for x in side.walk()):
             yield None, Meaning(atom, f.exp(-(atom.args[0] ** 2) / 2) / f.sqrt(2 * t.PI))
+    elif isinstance(atom, Unknown) and atom.name == "sigma" and len(atom.args) == 1:
+        if not any(name[0].isupper() for name in names_in(atom.args[0])):
+            yield None, Meaning(Unknown("sigma", (_ANY,)), 1 / (1 + f.exp(-_ANY)))
     elif isinstance(root := root_of(atom), Sym):
         yield from ((None, Meaning(atom, value)) for value in _of_letter(atom, root.name, sides))
 

@@ -176,6 +176,9 @@ class Failure:
         slip, side = repair.slip, self.sides[repair.side]
         if self.is_arithmetic and slip.kind not in ("sign", "operation", "symbol"):
             return False
+        is_guessed = self.attempt.step.up_to and not self._is_proportion
+        if slip.kind in ("symbol", "letter") and is_guessed:
+            return False  # It may only take out the variable, which we have guessed.
         if repair.side == 0 and self._is_left_confirmed:
             return False
         is_offset = slip.kind in ("one", "symbol")
@@ -246,7 +249,9 @@ class Failure:
         if slip.kind != "symbol" or isinstance(slip.old, t.Num):
             return True
         if name_of(slip.old) in self.comparison.strays[1]:
-            return not self.link.is_first or (self.link.left.name is None and not meanings)
+            if not self.link.is_first:
+                return len(meanings) < _MOST_TRUSTED
+            return self.link.left.name is None and not meanings
         is_plain = not meanings and not any(side.has(Moment, Unknown) for side in self.sides)
         return is_plain and (repair.side == 1 or name_of(slip.old) == name_of(slip.new))
 
@@ -258,6 +263,10 @@ class Failure:
     def _is_left_confirmed(self) -> bool:
         """Whether the left side equals the one before it, so that no slip can be in it."""
         return self.link.places is not None and self.link.places[0] in self.link.site.confirmed
+
+    @property
+    def _is_proportion(self) -> bool:
+        return self.link.sign == "∝" or self.link.site.density is not None
 
     @property
     def _is_patchy(self) -> bool:

@@ -164,11 +164,18 @@ def _has_dependant(law: Binding, laws: list[Binding]) -> bool:
     return any(law.subject in other.names for other in laws if other is not law)
 
 
+def _is_introduced(definition: Binding) -> bool:
+    """Whether it is put forward for its own sake, and not to explain another formula."""
+    passage = definition.passage
+    return passage is not None and passage.assumed and not passage.explains
+
+
 def _is_current(law: Binding, site: Site) -> bool:
     """Whether no other family has been named, nor variable defined, since the law was stated."""
     since = law.sentence if law.passage else site.passage.sentence.number
     defined = (one for one in site.table.symbols.values() if one.sentence >= since)
-    if any(one.depends_on(law) and one.left[:1].isupper() for one in defined):
+    drawn = (x for x in defined if x.left[:1].isupper() or _is_introduced(x))
+    if any(one.depends_on(law) for one in drawn):
         return False
     if site.table.spoken_of not in ("", law.subject.lower()):
         return False

@@ -245,7 +245,11 @@ def _guessed(link: Link, name: str) -> Iterator[Binding]:
     passage, told = link.site.passage, link.site.table.unnamed
     letters, paragraph = link.site.chain.symbols - {name}, passage.sentence.paragraph
     near = (one for one in passage.topics if paragraph - one.sentence.paragraph < 3)
-    topic = next((one for one in passage.topics if one.in_title), next(near, None))
+    titled = [one for one in passage.topics if one.in_title]
+    if titled[1:] and titled[0].section.number == titled[1].section.number:  # It may be either.
+        start = titled[0].sentence
+        titled, near = [], (one for one in near if one.sentence is not start)
+    topic = next(iter(titled), next(near, None))
     families = topic.families if topic else ()
     is_here = bool(told and told.passage and told.passage.sentence is passage.sentence)
     is_fitting = told and told.families[0] in families and told.is_near(passage)

@@ -1,10 +1,11 @@
 """Notation that an author may mean otherwise than it was read, so that a failure says nothing."""
 
 import re
-from itertools import permutations
+from itertools import pairwise, permutations
 
 from symbayes.lint.algebra.atoms import Unknown, name_of, size
 from symbayes.lint.context import symbols
+from symbayes.lint.context.statements import Side
 from symbayes.lint.rules.links import Link
 from symbayes.model.terms import Call, Idx, Mul, Sym, Term
 from symbayes.reader import syntax as s
@@ -12,13 +13,16 @@ from symbayes.reader.vocabulary import words
 
 _BOLD = r"\\(?:mathbf|vec|boldsymbol)\s*\{?[a-z]\}?"
 _CROSS = re.compile(rf"{_BOLD}\s*\\times\s*{_BOLD}")
-_OPERATORS = words(r"\wedge \vee \land \lor \oplus \odot \circ \oslash \backslash \setminus")
+_OPERATORS = words(r"""
+\wedge \vee \land \lor \oplus \otimes \odot \circ \oslash \backslash \setminus \star \bullet
+\succeq \preceq \succ \prec \ll \gg \cong \asymp \mapsto \subset \subseteq \dagger
+""")
 _TELLING_SIZE = 14
 
 
 def is_foreign(link: Link) -> bool:
-    """Whether the step has a cross product, a transition kernel, a letter that may be the page's
-    own, or a range that runs into it."""
+    """Whether the step has a cross product, a transition kernel, a letter or a command that may be
+    the page's own, or a range that runs into it."""
     terms = [term for term in link.terms if term]
     calls = {part.name for term in terms for part in term.find(Call)}
     if sum(map(size, terms)) >= _TELLING_SIZE:  # Only a function that it may define is in doubt.
@@ -31,6 +35,7 @@ def is_foreign(link: Link) -> bool:
         or any(_has_kernel(side) for side in link.site.terms.sides if side)
         or _has_unheard_family(link)
         or _has_own_operator(link)
+        or _commands(link.left) != _commands(link.right)
     )
 
 
@@ -63,12 +68,25 @@ def _has_unheard_family(link: Link) -> bool:
 
 def _has_own_operator(link: Link) -> bool:
     """Whether a sign was read as a factor, or so was a mean, a differential or a lag."""
-    products = (one for term in link.terms if term for one in term.find(Mul))
-    factors = (x for one in products for x in one.factors[:-1])
-    letters = {name_of(x).split("_")[0] for x in factors if isinstance(x, Sym | Idx)}
+    letters = [_leading_letters(term) for term in link.terms if term]
     head = s.factors(link.site.chain.sides[0].node)
-    if "E" in letters or ("d" in letters and head[1:] and s.is_name(head[0], "d")):
+    operators = set.intersection(*letters, {"d", "D"}) if letters and head[1:] else ()
+    if any("E" in one for one in letters) or s.is_name(head[0], *operators):
         return True
     parts = (part for side in (link.left, link.right) for part in side.node.walk())
     lags = ("L", "B") if link.site.passage.page.has_lags else ()
     return any(s.is_name(part, *_OPERATORS, *lags) for part in parts)
+
+
+def _commands(side: Side) -> set[str]:
+    """The undefined commands that take an argument. One that a side lacks may mean anything."""
+    pairs = (pair for part in side.node.walk() for pair in pairwise(s.factors(part)))
+    heads = (s.core(head) for head, after in pairs if getattr(s.core(after), "opener", "") == "{")
+    names = {head.text for head in heads if isinstance(head, s.Name)}
+    return {name for name in names if name.startswith("\\")}
+
+
+def _leading_letters(term: Term) -> set[str]:
+    """The letters that stand before another factor."""
+    factors = (one for product in term.find(Mul) for one in product.factors[:-1])
+    return {name_of(one).split("_")[0] for one in factors if isinstance(one, Sym | Idx)}

@@ -107,7 +107,8 @@ def _of_quantity(link: Link) -> Judgement:
     found = judge_step(link)
     if site.density and not link.right.asked and not found.holds:
         return _of_density(link, site.density, found)
-    is_put = site.passage.assumed and not found.holds and not found.is_alarm
+    is_worded = not symbols.symbols(link.left.node) and not link.right.asked  # P(rain) = 0.3
+    is_put = (site.passage.assumed or is_worded) and not found.holds and not found.is_alarm
     return given("an assumption") if is_put else _with_advice(found, link)
 
 

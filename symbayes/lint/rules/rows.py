@@ -21,6 +21,7 @@ from symbayes.lint.rules.judgements import Judgement
 from symbayes.lint.rules.links import Link
 from symbayes.lint.rules.mending import mended
 from symbayes.lint.rules.solutions import as_solution, follows, is_set_to_zero, reading
+from symbayes.lint.rules.usual_facts import saving_fact
 from symbayes.lint.rules.weighing import Evidence
 from symbayes.model import terms as t
 from symbayes.model.substitution import replaced
@@ -86,6 +87,8 @@ def _at_a_root(link: Link, left: Term, right: Term, before: Equation) -> Judgeme
     failed = [step for step in forwards if outcome_of(step) == "differ"]
     # A row that is said to follow may have one symbol mistyped.
     if not failed or len(names_in(later) - names_in(earlier)) > (link.site.chain.joint == "⇒"):
+        return None
+    if saving_fact(failed[0]):
         return None
     failure = Failure(link, Attempt(failed[0]))
     is_parallel = _is_parallel((left, right), failure.possible, before)

@@ -86,7 +86,7 @@ def _unclear_values(whole: Term) -> list[str]:
     doubts = [
         f"{text(x.value)} may be the same value as {text(x.variable)}"
         for x in places
-        if name_of(x.variable) == other_case(name_of(x.value) or "?")
+        if name_of(x.variable) == other_case(name_of(x.value) or "?") != name_of(x.value)
         and name_of(x.variable) in free
     ]
     for density in whole.find(Prob):

@@ -57,7 +57,8 @@ def _holds(brace: Token, inside: list[Token], before: Token | None, after: Token
 
 
 def _is_function(token: Token) -> bool:
-    return token.kind == "name" and (not is_letter(token.text) or token.font == "bb")
+    is_word = token.kind == "name" and (not is_letter(token.text) or token.font == "bb")
+    return is_word or token.kind == "unknown"
 
 
 def _settled(tokens: list[Token]) -> list[Token]:

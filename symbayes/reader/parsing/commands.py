@@ -22,6 +22,8 @@ _OTHER_RELATIONS = {
 _LEAVING_OUT = ("neg", "lnot", "setminus", "backslash")
 _LABELLED = v.words(r"\underbrace \overbrace \underbracket \overbracket")
 # Commands that authors define so often, and so alike, that a formula copied alone still reads.
+_WORD = re.compile(r"(?![a-z][A-Z]$)[A-Za-z]+")
+"""The name of a command that may be a word. One such as bI is a letter in some font."""
 _CUSTOMARY = {
     r"\E": r"\mathbb{E}", r"\R": r"\mathbb{R}", r"\N": r"\mathbb{N}", r"\given": r"\mid",
     r"\top": r"\mathrm{T}", r"\intercal": r"\mathrm{T}", r"\Re": r"\mathrm{Re}",
@@ -122,7 +124,7 @@ class Commands(ABC):
             self.emit("sign", "≠", span.to(stream.argument(span)[0].span))
         elif text in _CUSTOMARY:
             stream.push(part._replace(span=span) for part in scan(_CUSTOMARY[text]))
-        elif piece.kind == "command" and name.isalpha() and v.key(name) in v.KNOWN_WORDS:
+        elif piece.kind == "command" and _WORD.fullmatch(name) and v.key(name) in v.KNOWN_WORDS:
             self.emit("name", name, span, "rm")
         else:
             self.emit("unknown", text, span)

@@ -67,6 +67,8 @@ class _Lexer(Commands):
                 self.letters(piece, font)
             elif kind == "greek":
                 self.emit("name", text, span, font)
+            elif kind == "word":
+                self.word(piece)
             elif kind == "number":
                 self.number(piece, font)
             elif text in v.FONT_SWITCHES:
@@ -162,6 +164,14 @@ class _Lexer(Commands):
         if piece.kind == "number" or piece.text in v.GREEK or piece.text in ("inf", "oo"):
             return True
         return sign == "_" and (self.stream.peek() != "_" or len(piece.text) > 2)
+
+    def word(self, piece: Piece) -> None:
+        """A word in another script. 时 only closes the condition that 当 has opened."""
+        _, text, span = piece
+        if joint := v.OTHER_JOINTS.get(text):
+            self.emit("joint", joint, span)
+        elif text != "时":
+            self.emit("name", text, span, "rm")
 
     def number(self, piece: Piece, font: str) -> None:
         last = self.tokens[-1] if self.tokens else None

@@ -41,7 +41,12 @@ def _runs(pieces: list[Piece]) -> list[int]:
 
 
 def _is_formula(pieces: list[Piece], shown: str) -> bool:
-    """Whether text such as "Beta(1, 2)" or "E[X]" is mathematics in the wrong font."""
+    """Whether text such as "Beta(1, 2)" or "E[X]" is mathematics in the wrong font.
+
+    So is a lone word in another script, which is a name, as an English one is.
+    """
+    if any(piece.kind == "word" for piece in pieces):
+        return len(pieces) == 1
     words = [pieces[place].text for place in _runs(pieces)]
     return not words or (v.key(words[0]) in v.KNOWN_WORDS and shown.startswith(words[0] + "("))
 

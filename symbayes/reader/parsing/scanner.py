@@ -18,6 +18,7 @@ _PIECE = re.compile(
       | (?P<command>\\(?:operatorname|tag|[hv]space|DeclareMathOperator|(?:re)?newcommand)\*
           |\\[A-Za-z]+|\\\\(?:\*?\[-?[\d.]+\s*[a-z]{2}\])?|\\.)
       | (?P<letters>[A-Za-z]+)
+      | (?P<word>[\u3041-\u30fa\u4e00-\u9fff\uac00-\ud7a3]+|[\u0400-\u04ff]{2,})
       | (?P<decimal>0\{,\}[0-9]+|[0-9]+\{,\}(?![0-9]{3}(?![0-9]))[0-9]+)
       | (?P<thousands>(?<![0-9.,])[1-9][0-9]{0,2}(?:,[0-9]{3}){0,5},0[0-9]{2}(?:,[0-9]{3}){0,5}
           (?![0-9])(?:\.[0-9]+)?)
@@ -35,7 +36,7 @@ _STYLES = (("DOUBLE-STRUCK", r"\mathbb"), ("SCRIPT", r"\mathcal"), ("BOLD", r"\m
 
 
 class Piece(NamedTuple):
-    """`kind` is space, command, letters, number, greek or sign."""
+    """`kind` is space, command, letters, number, greek, sign, or a word in another script."""
 
     kind: str
     text: str

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import lru_cache
-from itertools import pairwise
+from itertools import dropwhile, pairwise
 
 from symbayes.reader import syntax as s
 from symbayes.reader.macros import Macros
@@ -22,6 +22,7 @@ _BINARY = RELATIONS | {"+", "-", "·", "*", "/"}
 _PUNCTUATION = (",", ".", ";", ":", "gap", "&", "row")
 _HYPOTHESIS = re.compile(r"null.*|alt.*|hyp.*|.*\d")
 _GRID = re.compile(r"\\begin\{[bp]matrix\}(?:(?!\\end).){0,300}&", re.DOTALL)
+_LEADERS = ("…", "←", r"\leftarrow", r"\rhd", r"\triangleright")
 _ARROWS = {"⇒": "⇒", "∴": "∴", "⇔": "⇔", "∀": "if"}
 
 
@@ -178,8 +179,13 @@ def _starts_statement(cell: Tokens, later: list[Tokens]) -> bool:
 
 
 def _is_remark(cell: Tokens) -> bool:
-    """Whether a cell starts with words, perhaps in brackets, or is a number such as (2.1)."""
+    """Whether a cell starts with words, perhaps in brackets, or is a number such as (2.1).
+
+    Dots or an arrow may lead to it.
+    """
     cell = _trimmed(cell)
+    if (led := list(dropwhile(lambda token: token.text in _LEADERS, cell))) and led != cell:
+        return _is_remark(led)
     bracketed = cell[0].sign in ("(", "[") and len(cell) > 2
     first, following = [*cell[bracketed : bracketed + 2], cell[-1]][:2]
     if bracketed and len(cell) == 3 and (first.kind == "number" or first.sign == "*"):

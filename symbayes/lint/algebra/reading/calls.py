@@ -27,7 +27,7 @@ _OF_MATRIX = {"tr": "trace", "trace": "trace", "det": "det", "norm": "norm"}
 _REACHING = words(r"lim argmax argmin arg max min sup inf \sup \inf \argmin \limsup")
 _BESSELS = words("I J K")
 _DIVERGENCE = re.compile(r"(?i)kl|^D$")
-_MACROS = {r"\E": "mean", r"\V": "var"}
+_MACROS = {**dict.fromkeys(words(r"\E \EE \Ex \expect \Expect"), "mean"), r"\V": "var"}
 """What authors mean by these commands of their own."""
 
 
@@ -273,6 +273,7 @@ class Reader(DensityReader):
         if fence.opener != "(":
             return head.stem == "P"
         is_function = head.letter in _FUNCTION_LETTERS or self.notation.is_function(head.name)
+        is_function |= head.name == "sigma" and head.power is None
         is_function |= head.name in self.applied or (head.letter == "d" and self.shows_matrices)
         is_function |= head.letter in _BESSELS and bool(head.parts) and not self.shows_matrices
         return is_simple or is_function or head.letter in ("B", "P") or _is_inverse(head)

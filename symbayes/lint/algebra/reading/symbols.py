@@ -258,10 +258,13 @@ def _has_primed_matrix(row: Items) -> bool:
 
 
 def _has_t_for_transpose(rows: Sequence[Items], nodes: Items) -> bool:
-    """Whether t only ever stands above, and once as it does in XᵗX or xᵢᵗβ."""
+    """Whether t only ever stands above, and once as it does in XᵗX, (I − H)ᵗ or xᵢᵗβ."""
     raised = [node for node in nodes if s.is_name(s.scripts(node)[1], "t")]
     if not raised or len(raised) != sum(s.is_name(node, "t") for node in nodes):
         return False
+    brackets = (s.core(node) for node in raised if bracket_of(node))
+    if any(s.is_name(part, "I", "X") for one in brackets for part in one.walk()):
+        return True
     pairs = (pair for row in rows for pair in pairwise(row) if pair[0] in raised)
     return any(
         s.is_name(s.core(one), "X", "Z", "W")
