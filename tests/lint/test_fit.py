@@ -16,8 +16,6 @@ SUMS = "".join(
 @pytest.mark.parametrize(
     "text",
     [
-        DESIGN + r"$$\hat b = (@X^T X@X X^T@)^{-1} X^T y$$",
-        DESIGN + r"$$g = X^T X b - X@^T@@ y$$",
         SUMS + r"$$m_k = \sum_{n=1}^@N@K@ r_{nk} x_n$$",
         r"By Jensen's inequality, $\log E[X] @\ge@\le@ E[\log X]$.",
         r"$$\hat t = \arg\max_t t^h (1-t)^m = \arg\max_t h \log t @+@-@ m \log(1-t)$$",
@@ -31,6 +29,13 @@ SUMS = "".join(
 )
 def test_a_misfit_is_refuted(text):
     assert_found(text)
+
+
+@pytest.mark.parametrize(
+    "text", [r"$$\hat b = (@X^T X@X X^T@)^{-1} X^T y$$", r"$$g = X^T X b - X@^T@@ y$$"]
+)
+def test_a_shape_that_does_not_fit_the_page_is_suspect(text):
+    assert_found(DESIGN + text, "suspect")
 
 
 @pytest.mark.parametrize(

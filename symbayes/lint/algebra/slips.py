@@ -10,6 +10,7 @@ from itertools import combinations, pairwise
 
 from symbayes.lint.algebra.atoms import (
     ATOMS,
+    Grid,
     Moment,
     OfMatrix,
     Optimum,
@@ -185,7 +186,7 @@ def slips_at(term: Term, parent: Term | None, others: Sequence[Term]) -> Iterato
 
 def _by_place(term: Term, parent: Term | None) -> Iterator[Slip]:
     """The sign, 1, 2 or power that may be missing where the term stands."""
-    is_whole = parent is None or isinstance(parent, (*_WHOLE_PARTS, Moment))
+    is_whole = parent is None or isinstance(parent, (*_WHOLE_PARTS, Moment, Grid))
     is_exponent = isinstance(parent, Pow) and parent.exponent is term
     if not isinstance(term, Add | Optimum) and (is_whole or is_exponent):
         flipped = term.arg if isinstance(term, Neg) else Neg(term)

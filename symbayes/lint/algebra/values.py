@@ -228,7 +228,9 @@ def _entry(term: Idx, *indices: Value) -> Value:
     def drawn(point: Point) -> Any:
         places = [index(point) for index in indices] if rest else (first(point),)
         if whole in point.arrays and root not in point.arrays:
-            return point[whole].entry(places)
+            if not isinstance(array := point[whole], Matrix):
+                raise ValueError("the vector is an index here")
+            return array.entry(places)
         name, memo = _entry_name(root, *places), point.memo
         if (value := memo.get(key := (name, point.salts.get(root)))) is None:
             value = memo[key] = point.draw(name, root)

@@ -5,7 +5,6 @@ shows as a formula that alone needs a vector to be a number, or an oblong matrix
 that fits once a transpose is put in, left out or moved.
 """
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -30,8 +29,7 @@ _REACH = 15
 """How many chains on each side a formula is compared with."""
 _MOST_SLIPS = 40
 _TELLING = 2
-"""How many other formulas must use a symbol in its shape for a misfit to be wrong."""
-_DOT = re.compile(r"\\cdot(?!s)|·|\\langle|\\[o]dot|\\circ|\\otimes")
+"""How many formulas that use a symbol in a shape count for as much as one that states it."""
 
 
 @dataclass(frozen=True)
@@ -94,7 +92,7 @@ class Misfits:
     def review(self, place: int) -> None:
         site, own = self.sites[place], self._usages[place]
         is_settled = any(x.status == "refuted" or x.holds for x in site.found)
-        if own is None or not own.sides or is_settled or _DOT.search(site.chain.text):
+        if own is None or not own.sides or is_settled or site.has_dot_product:
             return
         near = [*self._usages[max(place - _REACH, 0) : place], *self._usages[place + 1 :][:_REACH]]
         others = [one for one in near if one and one.shapes and one.sides != own.sides]
@@ -104,7 +102,8 @@ class Misfits:
         if not slips:
             return
         name = max(sorted(names), key=custom.support)
-        evidence = Evidence(hinted=True, mended=custom.support(name) >= _TELLING)
+        # Shapes are guessed, and vectors may be rows, so they alone refute nothing.
+        evidence = Evidence(hinted=True, mended=any(one.is_alarm for one in site.found))
         message = f"its shapes do not fit those that {shown(Sym(name.rstrip('_')))} has elsewhere"
         reading = (" = ".join(map(shown, own.sides)),)
         failure = Judgement("undecided", message, None, reading).weighed(evidence)

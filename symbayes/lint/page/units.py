@@ -25,8 +25,8 @@ _REACHES = (20, 8, 3)
 """How many chains on each side a formula is compared with. A far one may be in other units."""
 _SPREADS = ("sigma", "Sigma", "tau", "Lambda", "V", "S", "K")
 _LEAST_SIZE = 5
-_HINTING, _TELLING = 4, 8
-"""How many times the other formulas must use the unit for a misfit to be suspect, or wrong."""
+_HINTING = 4
+"""How many times the other formulas must use the unit for a misfit to be suspect."""
 
 
 @dataclass
@@ -49,9 +49,8 @@ class Units:
         support, slip = max(found, key=lambda one: one[0], default=(0, None))
         if slip is None or support < _HINTING:
             return
-        # Another sign of an error in the same formula counts for as much as many formulas do.
-        is_second = any(one.is_alarm for one in site.found)
-        evidence = Evidence(hinted=True, mended=support >= _TELLING or is_second)
+        # A letter may have changed its meaning, so units alone refute nothing.
+        evidence = Evidence(hinted=True, mended=any(one.is_alarm for one in site.found))
         message = "its units do not fit those of the formulas around it"
         reading = (" = ".join(shown(side) for side in site.terms.sides if side),)
         failure = Judgement("undecided", message, None, reading).weighed(evidence)

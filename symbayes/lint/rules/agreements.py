@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from itertools import islice
 
-from symbayes.lint.algebra.atoms import Moment, names_in
+from symbayes.lint.algebra.atoms import Moment, OfMatrix, names_in
 from symbayes.lint.algebra.comparing import POINTS, Outcome, Repair, Step, compare
 from symbayes.lint.algebra.explaining import is_proved, read_as
 from symbayes.lint.algebra.shapes import Shapes, is_spread, is_well_shaped, may_be_row
@@ -129,14 +129,17 @@ def _on_trust(link: Link, attempt: Attempt, found: Judgement) -> Judgement | Non
 
 
 def _misshapen(link: Link, step: Step, found: Judgement) -> Judgement:
-    """A step that holds only for numbers is wrong if one more transpose makes its shapes fit."""
+    """A step that holds only for numbers is wrong if one more transpose makes its shapes fit, and
+    suspect if one less or a moved one does."""
     for side, term in enumerate((step.left, step.right)):
         for slip in islice(slips_of_transpose(term), _MOST_FACTORS):
             new = replace(step, left=slip.undone(step.left), right=slip.undone(step.right))
             if is_well_shaped(compare(new).sides, step.shapes) and outcome_of(new) == "agree":
                 failure = replace(found, message="its shapes do not fit", agrees=False)
-                is_row = may_be_row(slip.old, (step.left, step.right))
-                evidence = Evidence(mended=True, excused=link.site.is_excused or is_row)
+                is_row = may_be_row(slip.old, (step.left, step.right)) or link.site.has_dot_product
+                is_lost = isinstance(slip.new, OfMatrix)
+                excused = link.site.is_excused or is_row
+                evidence = Evidence(hinted=True, mended=is_lost, excused=excused)
                 return mended(failure.weighed(evidence), link, step, [Repair(side, slip)])
     return replace(found, message="it holds for numbers, but its shapes do not fit")
 

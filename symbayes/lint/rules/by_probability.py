@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from symbayes import budget
 from symbayes.errors import OutOfTime
-from symbayes.lint.algebra.atoms import Moment
+from symbayes.lint.algebra.atoms import Moment, Unknown
 from symbayes.lint.rules.judgements import Judgement
 from symbayes.lint.rules.links import Link
 from symbayes.lint.rules.placing import is_small, judgement_of
@@ -62,4 +62,6 @@ def _changes_moments(verdict: Verdict, link: Link) -> bool:
     old = "".join(verdict.claim[slice(*edit.span)] for edit in edits)
     new = "".join(edit.text for edit in edits)
     is_relettered = sorted(filter(str.isalpha, old)) != sorted(filter(str.isalpha, new))
-    return is_relettered and any(term.has(Moment) for term in link.terms if term)
+    terms = [term for term in link.terms if term]
+    is_of_means = any(term.has(Moment) or not term.has(Unknown) for term in terms)
+    return is_relettered and is_of_means

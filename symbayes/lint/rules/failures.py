@@ -110,7 +110,7 @@ class Failure:
         is_unsampled = self._has_sign_variable or self._differs_in_remainders
         return Evidence(
             complete=is_complete,
-            stated=(is_exact and not step.meanings) or (is_derived and self._is_conclusive),
+            stated=is_exact and not step.meanings,
             mended=bool(self.telling) and not is_weak,
             hinted=is_derived or is_slope or (bool(self.possible) and not is_weak),
             doubted=self._has_stale_values or self._may_be_equation(is_exact),
@@ -307,26 +307,6 @@ class Failure:
         entries = frozenset(name for name in names_in(self.comparison.sides[1]) if name[-1] == "_")
         scaled = replace(step, up_to="factor", variables=entries or names_in(step.left.var))
         return outcome_of(scaled) == "differ"
-
-    @property
-    def _is_conclusive(self) -> bool:
-        """Whether neither a constant left out nor a constraint on a vector can explain it."""
-        step = self.attempt.step
-        sums = [
-            {one for one in side.walk() if isinstance(one, t.Sum | t.Prod)} for side in self.sides
-        ]
-        if any(side.has(Idx) for side in self.sides) and (not sums[0] or sums[0] != sums[1]):
-            return False
-        if any(side.has(t.Deriv, Density) or decimals(side) for side in self.sides):
-            return False
-        if step.up_to or any(side.has(t.Sum, t.Prod, t.Integral) for side in self.sides):
-            return bool(step.up_to) and self.link.site.density is not None
-        loose = (
-            replace(step, up_to=kind, variables=frozenset([name]))
-            for name in sorted(names_in(step.left))[:_TELLING_SIZE]
-            for kind in ("term", "factor")
-        )
-        return not any(outcome_of(one) == "agree" for one in loose)
 
     @property
     def _is_negated(self) -> bool:

@@ -1,5 +1,6 @@
 """A chain in its place on the page, and the links of it that are judged one at a time."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
@@ -15,6 +16,7 @@ from symbayes.lint.rules.judgements import Judgement
 from symbayes.model.terms import Integral, Term
 from symbayes.reader import Span
 
+_DOT = re.compile(r"\\cdot(?!s)|·|\\langle|\\[o]dot|\\circ|\\otimes")
 _SPELLINGS = {"≈": r"\approx", "∝": r"\propto", "~": r"\sim", "≤": r"\le", "≥": r"\ge"}
 
 
@@ -101,6 +103,11 @@ class Site:
         # U(a, b) may be the discrete uniform too.
         is_namesake = any(one.title.endswith(" uniform") for found in near for one in found)
         return bool(near) and (is_namesake or not any(near))
+
+    @property
+    def has_dot_product(self) -> bool:
+        """Whether it has a sign for a product, with which vectors need no transpose."""
+        return _DOT.search(self.chain.text) is not None
 
     def turns_from(self, laws: Sequence[Binding]) -> bool:
         """Whether its sentence goes on to a family that is none of these earlier laws'."""
