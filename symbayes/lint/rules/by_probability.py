@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from symbayes import budget
 from symbayes.errors import OutOfTime
-from symbayes.lint.algebra.atoms import Moment, Unknown
+from symbayes.lint.algebra.atoms import Moment
 from symbayes.lint.rules.judgements import Judgement
 from symbayes.lint.rules.links import Link
 from symbayes.lint.rules.placing import is_small, judgement_of
@@ -56,12 +56,13 @@ def _verdict(text: str, givens: tuple[str, ...], macros: tuple[str, ...]) -> Ver
 def _changes_moments(verdict: Verdict, link: Link) -> bool:
     """Whether the repair puts other letters into a mean, which may leave it the same in the model.
 
-    Var(Y) may be Var(X), and a condition may be idle.
+    Var(Y) may be Var(X), and a condition may be idle. Between means under two densities, a letter
+    may stand for their ratio, so no repair counts.
     """
     edits = verdict.repair.edits if verdict.repair else ()
     old = "".join(verdict.claim[slice(*edit.span)] for edit in edits)
     new = "".join(edit.text for edit in edits)
     is_relettered = sorted(filter(str.isalpha, old)) != sorted(filter(str.isalpha, new))
-    terms = [term for term in link.terms if term]
-    is_of_means = any(term.has(Moment) or not term.has(Unknown) for term in terms)
-    return is_relettered and is_of_means
+    moments = [one for term in link.terms if term for one in term.find(Moment)]
+    is_reweighted = len({one.measure.partition("|")[0] for one in moments} - {""}) > 1
+    return bool(moments) and (is_relettered or is_reweighted)
