@@ -40,7 +40,7 @@ BETA = r"Let $X \sim \mathrm{Beta}(a, b)$. "
         r" P(\text{@rain@cloud@})}{P(\text{cloud})}$$",
         r"$$V = s^2 - \frac{r^2 s^2 u^2}{u^2} = s^2 @(1 - r^2)@(1 - r)^2@$$",
         r"$$V = (\bW^T \bW)^{-1} \bW^T \bW (\bW^T \bW)^{-1} = (\bW^T \bW)@^{-1}@@$$",
-        r"$$G = \log \frac{\sigma(a + b)}{1 - \sigma(a + b)} = a @+@-@ b$$",
+        r"With the sigmoid, $$G = \log \frac{\sigma(a + b)}{1 - \sigma(a + b)} = a @+@-@ b$$",
         # Beside a formula that is put for an undefined symbol.
         r"$$S = \sum_i (h_i - c)^2 = \sum_i (u + v w_i @-@+@ c)^2$$",
         # With the page's definitions.
@@ -269,3 +269,26 @@ def test_a_step_that_needs_a_usual_fact_names_it():
         "undecided",
         "it holds only if the entries of p sum to 1",
     )
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"$$\begin{pmatrix} A & B \end{pmatrix} \begin{pmatrix} F \\ G \end{pmatrix} = FA + BG$$",
+        r"$$\begin{pmatrix} I & B \end{pmatrix} \begin{pmatrix} I \\ G \end{pmatrix} = I + GB$$",
+        r"$$\operatorname{tr}(I_n) = m$$",
+        r"$$\mathbf{A} \mathbf{B} = \mathbf{B} \mathbf{A}$$",
+        r"$$G = (\Sigma + \Lambda)(\Sigma - \Lambda) = \Sigma^2 - \Lambda^2$$",
+        r"$$\int_A f(x) dx = \int_B f(x) dx$$",
+        r"$$\sum_{x \in A} f(x) = \sum_{x \in B} f(x)$$",
+        r"$$\lim_{x \to a} f(x) + 1 = f(a) + 1$$",
+        r"$$(x^2)^{1/2} + 1 = x + 1$$",
+        r"$$\arcsin(\sin x) + 1 = x + 1$$",
+        r"$$1_n^T 1_n + 1_m^T 1_m = 2n$$",
+        r"Let $\sigma$ be the ReLU. Then $\sigma(z) + \sigma(-z) = 1$.",
+    ],
+)
+def test_what_is_true_only_of_the_samples_does_not_hold(text):
+    found = findings(text)[-1]
+    assert found.status in ("undecided", "suspect", "refuted")
+    assert "a fault in" not in found.message

@@ -76,7 +76,7 @@ def is_apart(slip: Slip, step: Step) -> bool:
     taken = [part for one in step.meanings for part in one.value.walk()]
     # A vector that stands opposite another may be some matrix times that one.
     turned = {part.arg for part in parts if isinstance(part, OfMatrix)}
-    doubtful = {*taken, *(one.head for one in step.meanings if {one.head, one.value} <= turned)}
+    doubtful = {*taken, *turned}
     unsure = [one for one in step.meanings if parts.count(one.head) < 2 or one.head in doubtful]
     guessed = {part for one in unsure for part in (one.head, one.value, *factors_of(one.value))}
     changed = slip.old
@@ -95,6 +95,8 @@ def is_apart(slip: Slip, step: Step) -> bool:
 def _scaling(term: Term) -> Iterator[Term]:
     """The term, and the parts that scale it: its factors, and what it is a power or a total of."""
     yield term
+    if isinstance(term, t.Pow) and term.exponent == -t.ONE:
+        yield term.exponent
     if isinstance(term, t.Mul | t.Div | t.Neg | t.Pow | t.Binder | Moment | OfMatrix):
         for part in term.children()[: 1 if isinstance(term, t.Pow | t.Binder) else None]:
             yield from _scaling(part)

@@ -132,6 +132,8 @@ class Table:
     """The last distribution that was given its parameters in words, but no variable."""
     equations: list[Equation] = field(default_factory=list)
     """The last few, latest first."""
+    foreign: frozenset[str] = frozenset()
+    """The special functions that the page never speaks of."""
     section: int = 0
     borne: Counter[Binding] = field(default_factory=Counter)
     """How many formulas of the present section have held with each binding."""
@@ -139,6 +141,7 @@ class Table:
 
     def enter(self, passage: Passage) -> None:
         """Move to the passage's section, and drop what does not reach that far."""
+        self.foreign = passage.page.foreign
         if passage.sentence.section.number == self.section:
             return
         self.section = passage.sentence.section.number

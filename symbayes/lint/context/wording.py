@@ -115,8 +115,9 @@ DENSITY = any_of(
 SUBJECTS = {
     "digamma": re.compile(r"(?i)gamma|Γ|dirichlet|beta|狄利克雷"),
     "normal_cdf": re.compile(r"(?i)norm|gau(?:ss|ß)|probit|\bN\b|正态|高斯"),
+    "logistic": re.compile(r"(?i)sigmoid|logistic|logit|逻辑|对数几率"),
 }
-"""What a page mentions if ψ, Φ or B is the special function."""
+"""What a page mentions if ψ, Φ, B or σ is the special function."""
 SUBJECTS["polygamma"] = SUBJECTS["beta"] = SUBJECTS["digamma"]
 LAG = any_of(r"lag (?:operator|polynomial)s?, back(?:ward )?shift, ARI?MA", "滞后算子 延迟算子")
 SET_TO_ZERO = any_of(

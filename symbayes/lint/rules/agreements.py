@@ -4,27 +4,28 @@ from collections.abc import Iterable
 from dataclasses import replace
 from itertools import islice
 
-from symbayes.lint.algebra.atoms import Moment, OfMatrix, names_in
+from symbayes.lint.algebra.atoms import OfMatrix
 from symbayes.lint.algebra.comparing import POINTS, Outcome, Repair, Step, compare
 from symbayes.lint.algebra.explaining import is_proved, read_as
-from symbayes.lint.algebra.shapes import Shapes, is_spread, is_well_shaped, may_be_row
+from symbayes.lint.algebra.shapes import (
+    Shapes,
+    is_spread,
+    is_well_shaped,
+    may_be_row,
+)
 from symbayes.lint.algebra.slips import slips_of_transpose
-from symbayes.lint.context.symbols import letter
 from symbayes.lint.rules.attempts import Attempt, is_loose, outcome_of
-from symbayes.lint.rules.failures import is_piecewise, restates
+from symbayes.lint.rules.failures import restates
 from symbayes.lint.rules.judgements import Judgement, unchecked
 from symbayes.lint.rules.links import Link
 from symbayes.lint.rules.mending import mended
+from symbayes.lint.rules.sampled import assumed_cases, only_cases_tried
 from symbayes.lint.rules.weighing import Evidence
-from symbayes.model import terms as t
-from symbayes.model.parts import is_call, signed_factors
-from symbayes.model.terms import Sym, Term
+from symbayes.model.terms import Sym
 from symbayes.printing import text
 from symbayes.reader.shapes import call_of
 
 _MOST_FACTORS = 24
-_SIGNED = ("x", "y", "z", "mu", "rho", "c")
-"""Letters that are commonly used for numbers of either sign."""
 
 
 def agreement(link: Link, attempt: Attempt, outcome: Outcome) -> Judgement:
@@ -38,12 +39,14 @@ def agreement(link: Link, attempt: Attempt, outcome: Outcome) -> Judgement:
         return replace(found, message=doubt)
     if outcome == "rounded":
         return replace(found, status="confirmed", message="it is right to the digits shown")
+    if cases := assumed_cases(link, step):
+        return replace(found, message=f"it holds for {cases}, but was not proved")
     notes = (f"it holds up to a constant {step.up_to}",) if step.up_to and link.sign != "∝" else ()
     if not link.site.is_weakened and is_proved(step):
         return replace(found, status="proved", message="it holds by algebra", notes=notes)
     if not is_well_shaped(compare(step).sides, step.shapes):
         return _misshapen(link, step, found)
-    if cases := _only_cases_tried(link, step):
+    if cases := only_cases_tried(link, step):
         return replace(found, message=f"it holds for {cases}, but was not proved")
     message = f"the two sides agree at {POINTS} points with positive values"
     found = replace(found, status="confirmed", message=message, notes=notes)
@@ -72,45 +75,6 @@ def _of_matrices(step: Step, found: Judgement) -> Judgement:
     if all(is_spread(name, compare(step).sides) for name in needed):
         return replace(found, status="conditional", conditions=conditions)
     return replace(found, status="undecided")
-
-
-def _only_cases_tried(link: Link, step: Step) -> str | None:
-    """The cases that sample points cover, if the step says more than they can show."""
-    parts = [*step.left.walk(), *step.right.walk()]
-    matrices = compare(step).space.shapes.matrices
-    of_numbers = [part for part in parts if not names_in(part) & matrices]
-    if any(is_piecewise(part) or _loses_a_sign(part) for part in of_numbers):
-        return "positive values"
-    is_improper = any(t.INF in part.children() for part in parts if isinstance(part, t.Binder))
-    if is_improper and _has_stated_range(link, names_in(step.left)):
-        return "the values at which it converges"
-    free = _outside_moments(step.left) | _outside_moments(step.right)
-    moments = (one for one in parts if isinstance(one, Moment))
-    is_idle = any(names_in(one) and names_in(one) <= free - one.held for one in moments)
-    return "constants" if is_idle else None
-
-
-def _loses_a_sign(part: Term) -> bool:
-    """Whether it is the root or the logarithm of a square of what may be negative."""
-    if not is_call(part, "sqrt", "log"):
-        return False
-    squares = (one for one, _ in signed_factors(part.children()[0]) if isinstance(one, t.Pow))
-    bases = (one.base for one in squares if one.exponent == t.TWO)
-    return any(not isinstance(x, Sym) or letter(x.name) in _SIGNED for x in bases)
-
-
-def _has_stated_range(link: Link, names: frozenset[str]) -> bool:
-    """Whether the sentence bounds one of the symbols by anything but 0, which samples ignore."""
-    table, sentence = link.site.table, link.site.passage.sentence.number
-    near = (x for x in (*table.local, *table.conditions) if x.sentence == sentence)
-    return any(x.kind == "condition" and x.names & names and x.right.strip() != "0" for x in near)
-
-
-def _outside_moments(term: Term) -> frozenset[str]:
-    if isinstance(term, Moment):
-        return frozenset()
-    inner = term.children()
-    return frozenset[str]().union(*map(_outside_moments, inner)) if inner else names_in(term)
 
 
 def _on_trust(link: Link, attempt: Attempt, found: Judgement) -> Judgement | None:

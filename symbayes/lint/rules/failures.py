@@ -9,7 +9,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from symbayes.lint.algebra.arrays import Matrix
 from symbayes.lint.algebra.atoms import (
     Moment,
     Optimum,
@@ -30,6 +29,7 @@ from symbayes.lint.algebra.slips import Slip
 from symbayes.lint.algebra.values import is_computed
 from symbayes.lint.context import asides, wording
 from symbayes.lint.context.table import Binding
+from symbayes.lint.rules import arithmetic
 from symbayes.lint.rules.attempts import Attempt, idle_slopes, outcome_of, repairs_of
 from symbayes.lint.rules.bindings import solved
 from symbayes.lint.rules.links import Link
@@ -45,8 +45,6 @@ from symbayes.model.terms import Idx, Term
 _TELLING_SIZE = 9
 _LONG = 20
 _MOST_TRUSTED = 3
-_NEAR_UNIT = 24
-_UNITS = (7, 12, 24, 60, 365, 3600, 1e3, 1e5, 1e6, 1e9)
 _REMAINDER = re.compile(r"[oO](?:cal)?(?:_\{\w+\})?")
 _DIAGONAL = ("D", "Psi")
 _BINARY = Integers(t.ZERO, t.ONE)
@@ -102,7 +100,7 @@ class Failure:
         is_exact = self._is_identity or (
             link.is_first and self._has_no_solution and not self._is_negated
         )
-        is_exact |= self.is_arithmetic and not self._is_loose_arithmetic
+        is_exact |= self.is_arithmetic and not arithmetic.is_loose(link, self.comparison)
         is_complete = not self.strangeness and self.comparison.is_evaluated and not self._is_patchy
         is_derived = is_complete and not is_weak and self._is_derived
         is_derived = is_derived and bool(self.possible or not self._may_be_of_bits)
@@ -159,18 +157,9 @@ class Failure:
     @property
     def rounded_value(self) -> str | None:
         """The left side's value to as many places as the right one has, if that is a numeral."""
-        numeral = re.fullmatch(r"-?\d+(?:\.(\d+))?", self.link.right.text)
-        if (
-            not numeral
-            or not self.is_arithmetic
-            or self._is_of_grids
-            or "sign" in (one.slip.kind for one in self.possible)
-        ):
+        if not self.is_arithmetic or any(one.slip.kind == "sign" for one in self.possible):
             return None
-        value = self.comparison.witness()[1][0]
-        text = f"{value:.{len(numeral[1] or '')}f}"
-        text = text if abs(float(text) - value) <= 0.02 * abs(value) else f"{value:.3g}"
-        return None if "e" in text else text
+        return arithmetic.rounded_like(self.comparison, self.link.right.text)
 
     def _is_possible(self, repair: Repair) -> bool:
         slip, side = repair.slip, self.sides[repair.side]
@@ -331,40 +320,6 @@ class Failure:
         is_open = any(side.has(Unknown, Moment, Idx, Total) for side in self.sides)
         is_special = all(any(map(_is_special, side.walk())) for side in self.sides)
         return self.link.is_first and is_special and not is_open and not self.attempt.step.up_to
-
-    @property
-    def _is_of_grids(self) -> bool:
-        return any(isinstance(value, Matrix) for value in self.comparison.witness()[1])
-
-    @property
-    def _is_loose_arithmetic(self) -> bool:
-        """Whether the numbers are close, or differ by a percentage or by the unit after them.
-
-        A running total, as in 2 + 3 = 5 · 2 = 10, is loose too.
-        """
-        left, right = self.comparison.witness()[1]
-        if self._is_of_grids:
-            return False
-        numbers = (part for part in self.sides[1].walk() if isinstance(part, t.Num))
-        first = next(numbers, self.sides[1])
-        is_running = first is not self.sides[1] and abs(getattr(first, "value", 0) - left) < 1e-9
-        ratio = left / right if right else 0
-        # A lost sign is no slip in a rounded figure, which is often given as a distance.
-        ratio = abs(ratio) if any(map(decimals, self.sides)) else ratio
-        names = {getattr(part, "name", "") for side in self.sides for part in side.walk()}
-        is_in_degrees = not names.isdisjoint(("sin", "cos", "tan", "asin", "atan"))
-        passage = self.link.site.passage
-        rest = self.link.site.chain.formula[self.link.right.node.span.end :][:_NEAR_UNIT]
-        has_unit = wording.UNIT.match(passage.sentence.words[passage.number + 1].lstrip())
-        has_unit = has_unit or wording.UNIT.search(rest)
-        slack = 0.1 if self.link.sign == "≈" else 0.02
-        factors = (1, 100, *(_UNITS if has_unit else ()))
-        return (
-            is_running
-            or is_in_degrees
-            or any(t.Pow(t.ZERO, t.ZERO) in side.walk() for side in self.sides)
-            or any(abs(ratio * x**power - 1) < slack for x in factors for power in (1, -1))
-        )
 
     @property
     def _has_stale_values(self) -> bool:

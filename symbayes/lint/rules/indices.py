@@ -54,7 +54,7 @@ def _problem(total: Binder, bound: frozenset[Sym], site: Site) -> tuple[str, Ter
     inner = {part.var for part in body.walk() if isinstance(part, Binder)}
     is_unused = var not in body.free and var not in inner
     is_taken = head is not None and var in _indices(head) and total not in head.walk()
-    if not (is_unused or is_taken) or not is_letter(var.name):
+    if not (is_unused or is_taken) or not (is_letter(var.name) and var.name.isascii()):
         return None
     high = getattr(total, "high", ZERO)
     for atom in atoms_in(body):

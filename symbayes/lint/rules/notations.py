@@ -3,7 +3,7 @@
 import re
 from itertools import pairwise, permutations
 
-from symbayes.lint.algebra.atoms import Unknown, name_of, size
+from symbayes.lint.algebra.atoms import Total, Unknown, name_of, size
 from symbayes.lint.context import symbols
 from symbayes.lint.context.statements import Side
 from symbayes.lint.rules.links import Link
@@ -33,6 +33,7 @@ def is_foreign(link: Link) -> bool:
         or _CROSS.search(link.text)
         or calls & link.site.passage.page.foreign
         or any(_has_kernel(side) for side in link.site.terms.sides if side)
+        or any(_hides_index(total) for term in terms for total in term.find(Total))
         or _has_unheard_family(link)
         or _has_own_operator(link)
         or _commands(link.left) != _commands(link.right)
@@ -49,6 +50,11 @@ def _has_kernel(term: Term) -> bool:
             if is_pair and letter != other_letter and not other.given:
                 return True
     return False
+
+
+def _hides_index(total: Total) -> bool:
+    """Whether it names only the set that some index of its terms runs through, as ∑_R xₖ does."""
+    return total.var not in total.body.free and total.body.has(Idx)
 
 
 def _has_unheard_family(link: Link) -> bool:

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from symbayes.lint.algebra.atoms import Moment, OfMatrix, Total, Unknown
+from symbayes.lint.algebra.atoms import Moment, Total, Unknown
+from symbayes.lint.algebra.shapes import shows_matrices
 from symbayes.lint.context import symbols
 from symbayes.lint.rules import laws
 from symbayes.lint.rules.by_algebra import by_algebra
@@ -81,7 +82,8 @@ def _is_comparable(link: Link) -> bool:
 def _is_closed(link: Link) -> bool:
     """Whether it has a limit, an integral or a series, and no unknown part."""
     terms = [term for term in link.terms if term is not None]
-    is_open = any(term.has(Unknown, Moment, Total, OfMatrix, t.Idx) for term in terms)
+    is_open = any(term.has(Unknown, Moment, Total, t.Idx) for term in terms)
+    is_open |= any(shows_matrices(part) for term in terms for part in term.walk())
     return not is_open and any(term.has(t.Limit, t.Bracket, t.Integral, t.Sum) for term in terms)
 
 

@@ -21,6 +21,7 @@ from symbayes.model.parts import root_of
 from symbayes.model.shapes import shape, sizes_in
 from symbayes.model.terms import Idx, Relation, Sym, Term, equals
 from symbayes.numeric.matrices import NotInvertible
+from symbayes.printing import text
 from symbayes.printing.names import parse
 from symbayes.reader.matrices import MatrixReading
 from symbayes.verification.matrices import distributions, usual
@@ -30,6 +31,7 @@ from symbayes.verification.verdicts.trial import allowing
 from symbayes.verification.verdicts.verdict import Outcome
 
 _OTHER_READINGS = 8
+_SIGN_ATTEMPTS = 12
 _ENOUGH_POINTS = 3
 _QUICK_ATTEMPTS = 10
 _NUMERALS = (t.Num, t.Neg, m.Block, m.Transpose, m.Filled)
@@ -305,8 +307,24 @@ def _holding(case: Case, found: Findings) -> Outcome:
         where = ", wherever the inverses exist" * trial.relation.has(m.Inverse)
         reason = f"it holds for all sizes{where}" if trial.relation.free else "it holds"
         return Outcome(relation, "proved", reason, lemmas=lemmas)
+    if number := _needs_positive(trial):
+        reason = f"it fails for a negative {text(number)}, unless {text(number > 0)} is meant"
+        return Outcome(relation, "undecided", reason)
     at = f" at {len(found.agreed)} points, of several sizes" * bool(trial.relation.free)
     return Outcome(relation, "confirmed", f"the two sides agree to {DIGITS} digits{at}")
+
+
+def _needs_positive(trial: Trial) -> Sym | None:
+    """A number that the points took to be positive, and without which the relation fails."""
+    relation = trial.relation
+    sizes = sizes_in([part for part in relation.walk() if isinstance(part, m.Mat | m.Identity)])
+    bounded = {symbol for fact in trial.conditions for symbol in fact.free}
+    numbers = (
+        x for x in relation.free_in_order() if type(x) is Sym and x not in {*sizes, *bounded}
+    )
+    return next(
+        (x for x in numbers if trial.assuming((x < 0,)).run(1, _SIGN_ATTEMPTS).counterexample), None
+    )
 
 
 def _proof(case: Case, seconds: float) -> Theorem | None:
