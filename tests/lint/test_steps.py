@@ -284,6 +284,7 @@ def test_a_step_that_needs_a_usual_fact_names_it():
         r"$$\lim_{x \to a} f(x) + 1 = f(a) + 1$$",
         r"$$(x^2)^{1/2} + 1 = x + 1$$",
         r"$$\arcsin(\sin x) + 1 = x + 1$$",
+        r"$$\|cx\| = c \|x\|$$",
         r"$$1_n^T 1_n + 1_m^T 1_m = 2n$$",
         r"Let $\sigma$ be the ReLU. Then $\sigma(z) + \sigma(-z) = 1$.",
     ],

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from symbayes.lint.algebra.atoms import Grid, Moment, Unknown, names_in
+from symbayes.lint.algebra.atoms import Grid, Moment, OfMatrix, Unknown, name_of, names_in
 from symbayes.lint.algebra.comparing import Step, compare
 from symbayes.lint.algebra.reading.symbols import spelling
 from symbayes.lint.algebra.shapes import Shapes, is_capital, is_identity, is_ones, is_spread
@@ -83,8 +83,10 @@ def _size_letters(step: Step) -> set[str]:
 
 
 def _loses_a_sign(part: Term) -> bool:
-    """Whether it is the root or the logarithm of a square of what may be negative, or the angle
-    of a sine."""
+    """Whether it is the root or the logarithm of a square of what may be negative, the angle
+    of a sine, or the norm of a multiple."""
+    if isinstance(part, OfMatrix) and part.name == "norm" and isinstance(part.arg, t.Mul):
+        return not is_capital(name_of(part.arg.factors[0]))
     is_root = isinstance(part, t.Pow) and isinstance(part.exponent, t.Div)
     if not is_root and not is_call(part, "sqrt", "log"):
         return is_call(part, "asin", "atan") and part.children()[0].has(t.Call)
