@@ -28,9 +28,14 @@ def with_matrices(
     def matrices(texts: tuple[Given, ...]) -> Verdict:
         from symbayes.verification.matrices import verify_matrices
 
-        return verify_matrices(claim, (*texts, *families_of(conventions)), repair=repair)
+        tried.append(verify_matrices(claim, (*texts, *families_of(conventions)), repair=repair))
+        return tried[-1]
 
-    return by_either_reader(claim, given, scalar, matrices, lambda x: x.status != "undecided")
+    tried: list[Verdict] = []
+    found = by_either_reader(claim, given, scalar, matrices, lambda x: x.status != "undecided")
+    # Of two that are undecided, the one that has read the claim says more.
+    is_unread = found.status == "undecided" and not found.links
+    return next((one for one in tried if one.links and is_unread), found)
 
 
 def _of_term(claim: Relation, given: Any) -> Verdict:
