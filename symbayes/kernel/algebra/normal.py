@@ -80,10 +80,10 @@ def _quotient(scope: Assumptions, term: Div) -> Form:
     return powers.by_parity(scope, powers.divide(scope, scope.form(top), scope.form(bottom)))
 
 
-def _whole(scope: Assumptions, term: Term, name: str, total: Term) -> Form | None:
-    """The root or the square of a long sum of unrelated fractions, which stays as it is."""
+def _whole(scope: Assumptions, term: Term, name: str, total: Term, most: int = 0) -> Form | None:
+    """The root or the square of a sum of more unrelated fractions than `most`, kept as it is."""
     parts = kept_apart(scope.form, total)
-    if len(parts) <= (_MOST_SQUARED if name == "square" else 0):
+    if len(parts) <= most:
         return None
     written = term.map(scope.simplify)
     return forms.raised(scope.atom("opaque", name, *sorted(parts, key=hash), term=written))
@@ -95,7 +95,7 @@ def _call(scope: Assumptions, term: Call) -> Form:
 
 
 def _power(scope: Assumptions, term: Pow) -> Form:
-    if term.exponent == TWO and (whole := _whole(scope, term, "square", term.base)):
+    if term.exponent == TWO and (whole := _whole(scope, term, "square", term.base, _MOST_SQUARED)):
         return whole
     power = powers.power(scope, scope.form(term.base), scope.form(term.exponent))
     return powers.by_parity(scope, power)

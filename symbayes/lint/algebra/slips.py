@@ -248,9 +248,8 @@ def rarer_slips_at(term: Term, parent: Term | None, others: Sequence[Term]) -> I
                 if not {letter, Neg(letter)} & {*summands(term)}:
                     yield _written("letter", term, Add((term, new)), "", f" {sign} {typed}")
         is_summed = isinstance(parent, t.Sum) and isinstance(letter, Idx)
-        if (isinstance(parent, Add) or is_argument or is_summed) and not isinstance(
-            term, Add | Num
-        ):
+        may_lack_factor = isinstance(parent, Add) or is_argument or is_summed
+        if may_lack_factor and not isinstance(term, Add | Num):
             inner = term.arg if isinstance(term, Neg) else term
             before, after = (f"{typed} (", ")") if isinstance(inner, Add) else (f"{typed} ", "")
             yield replace(
@@ -447,16 +446,20 @@ def _of_power(term: Pow) -> Iterator[Slip]:
         for n in (4, 3):
             higher = Pow(term.base, t.term(n))
             yield Slip("number", term, higher, lambda pen, n=n: pen.put(two, str(n)))
-    if term.exponent == t.TWO and isinstance(term.base, Add) and len(term.base.terms) == 2:
-        first, last = term.base.terms
-        inner = last.arg if isinstance(last, Neg) else last
-        moved = Add((first, Neg(inner**2) if inner is not last else inner**2))
-        if isinstance(inner, Sym | Idx):
-            yield Slip(
-                "power", term, moved, lambda pen: (*pen.outside(inner, "", "^2"), *pen.lower(term))
-            )
+    yield from _square_moved_in(term)
     if isinstance(exponent := term.exponent, Sym | Idx):
         yield Slip("factor", term, Pow(term.base, t.TWO), lambda pen: pen.put(exponent, "2"))
+
+
+def _square_moved_in(term: Pow) -> Iterator[Slip]:
+    """1 − ρ² in place of (1 − ρ)²."""
+    if term.exponent != t.TWO or not isinstance(term.base, Add) or len(term.base.terms) != 2:
+        return
+    first, last = term.base.terms
+    inner = last.arg if isinstance(last, Neg) else last
+    if isinstance(inner, Sym | Idx):
+        new = Add((first, inner**2 if inner is last else Neg(inner**2)))
+        yield Slip("power", term, new, lambda pen: pen.outside(inner, "", "^2") + pen.lower(term))
 
 
 def _of_number(term: Num) -> Iterator[Slip]:

@@ -287,5 +287,7 @@ def _is_of_letter(name: str) -> bool:
 
 def _is_other_information(head: Term, atom: Term) -> bool:
     """Whether they are I(θ) and I(σ²). Fisher's information is no one function of its parameter."""
+    if name_of(head) not in ("I", "Ical", "I_n", "I_1"):
+        return False
     mine, theirs = ({letter(x.name) for x in one.free} for one in (head, atom))
-    return name_of(head) in ("I", "Ical", "I_n", "I_1") and bool(theirs) and mine.isdisjoint(theirs)
+    return bool(theirs) and mine.isdisjoint(theirs)

@@ -7,12 +7,7 @@ from itertools import islice
 from symbayes.lint.algebra.atoms import OfMatrix
 from symbayes.lint.algebra.comparing import POINTS, Outcome, Repair, Step, compare
 from symbayes.lint.algebra.explaining import is_proved, read_as
-from symbayes.lint.algebra.shapes import (
-    Shapes,
-    is_spread,
-    is_well_shaped,
-    may_be_row,
-)
+from symbayes.lint.algebra.shapes import Shapes, is_spread, is_well_shaped, may_be_row
 from symbayes.lint.algebra.slips import slips_of_transpose
 from symbayes.lint.rules.attempts import Attempt, is_loose, outcome_of
 from symbayes.lint.rules.failures import restates

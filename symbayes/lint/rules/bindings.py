@@ -53,11 +53,17 @@ def bindings_of(site: Site) -> Iterator[Binding]:
         return
     yield from _of_head(site, base, 0, [place for place in places if place])
     for place in places[1:]:
-        is_taken = any(chain.sides[place].name in law.names for law in site.table.all_laws())
-        name = name_of(terms[place] or t.ONE)
-        is_taken |= name.endswith("bar") or is_identity(name)
-        if isinstance(terms[place], Sym if place == last else Sym | Idx) and not is_taken:
+        symbol = terms[place]
+        is_symbol = isinstance(symbol, Sym) or (isinstance(symbol, Idx) and place != last)
+        if symbol and is_symbol and not _is_taken(site, place, name_of(symbol)):
             yield from _of_head(site, base, place, heads if place == last else [last])
+
+
+def _is_taken(site: Site, place: int, name: str) -> bool:
+    """Whether a symbol has its meaning already: as a mean, the identity, or a part of a law."""
+    if name.endswith("bar") or is_identity(name):
+        return True
+    return any(site.chain.sides[place].name in law.names for law in site.table.all_laws())
 
 
 def _is_constraint(site: Site) -> bool:

@@ -52,7 +52,7 @@ def _weighed(link: Link, failed: Sequence[Attempt]) -> Judgement:
     for rule in (_by_chances, _beside_a_substitution):
         if found.evidence and not found.is_alarm:
             found = rule(link, failed[0]) or found
-    for attempt in (failed[0], failed[-1]) if found.is_alarm else ():
+    for attempt in (failed[0], *failed[1:][-1:]) if found.is_alarm else ():
         if fact := saving_fact(attempt.step):
             message, reading = f"it holds only if {fact}", (read_as(attempt.step),)
             return Judgement("undecided", message, None, reading, attempt.bindings, agrees=True)

@@ -130,12 +130,11 @@ def _in_its_setting(link: Link, found: Judgement) -> Judgement:
 
 def _is_one_of_cases(link: Link) -> bool:
     """Whether its sentence gives the variable another distribution too, or mixes several."""
-    passage = link.site.passage
-    others = (one for one in passage.beside() if one.is_law and one not in passage.chains)
-    heads = (one.sides[0].node for one in others)
-    alone = (one.sides[0].node for one in passage.beside() if not one.signs)
+    beside, own = link.site.passage.beside(), link.site.passage.chains
+    alone = (one.sides[0].node for one in beside if not one.signs)
     if link.site.density and len({node for node in alone if symbols.families_of(node)}) > 1:
         return True
+    heads = (one.sides[0].node for one in beside if one.is_law and one not in own)
     return link.sign == "~" and link.is_first and link.left.node in heads
 
 
@@ -145,10 +144,13 @@ def _as_a_whole(site: Site, read: Sequence[int], found: list[Judgement]) -> list
         if one.evidence and not other.holds and not other.agrees:
             found[place] = one.weighed(resumes=_resumes(site, read[place : place + 3]))
     is_open = not any(one.is_alarm for one in found) and not all(one.holds for one in found)
-    ends = site.link(read[0], read[-1]) if found[1:] and is_open else None
-    ending = _ending(ends) if ends else None
-    ending = _in_its_setting(ends, ending) if ends and ending and ending.is_alarm else None
-    return [*found, ending] if ending and ending.is_alarm else found
+    if not found[1:] or not is_open:
+        return found
+    ends = site.link(read[0], read[-1])
+    if (ending := _ending(ends)) is None or not ending.is_alarm:
+        return found
+    weighed = _in_its_setting(ends, ending)
+    return [*found, weighed] if weighed.is_alarm else found
 
 
 def _resumes(site: Site, places: Sequence[int]) -> bool:

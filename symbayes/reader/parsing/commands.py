@@ -21,9 +21,9 @@ _OTHER_RELATIONS = {
 }
 _LEAVING_OUT = ("neg", "lnot", "setminus", "backslash")
 _LABELLED = v.words(r"\underbrace \overbrace \underbracket \overbracket")
-# Commands that authors define so often, and so alike, that a formula copied alone still reads.
 _WORD = re.compile(r"(?![a-z][A-Z]$)[A-Za-z]+")
 """The name of a command that may be a word. One such as bI is a letter in some font."""
+# Commands that authors define so often, and so alike, that a formula copied alone still reads.
 _CUSTOMARY = {
     r"\E": r"\mathbb{E}", r"\R": r"\mathbb{R}", r"\N": r"\mathbb{N}", r"\given": r"\mid",
     r"\top": r"\mathrm{T}", r"\intercal": r"\mathrm{T}", r"\Re": r"\mathrm{Re}",
