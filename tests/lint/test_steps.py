@@ -293,3 +293,9 @@ def test_what_is_true_only_of_the_samples_does_not_hold(text):
     found = findings(text)[-1]
     assert found.status in ("undecided", "suspect", "refuted")
     assert "a fault in" not in found.message
+
+
+@pytest.mark.parametrize(("command", "shown"), [("bmu", "μ"), ("mbeta", "β"), ("bmx", "x")])
+def test_an_undefined_bold_command_is_its_whole_letter(command, shown):
+    (found,) = findings(rf"$$2 (\{command} + c) = 2 \{command} + 2c$$")
+    assert found.reading[0].startswith(f"2({shown} + c)")

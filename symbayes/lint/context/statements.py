@@ -13,7 +13,7 @@ from symbayes.reader.parsing.parser import Parser
 from symbayes.reader.parsing.stack import deep_stack
 from symbayes.reader.spans import PastLimit
 from symbayes.reader.tokens import Token, is_letter
-from symbayes.reader.vocabulary import CLOSERS, OPENERS
+from symbayes.reader.vocabulary import CLOSERS, OPENERS, words
 
 EQUALITIES = ("=", ":=", "=:", "≡")
 _ASSERTING = (*EQUALITIES, "≈", "∝", "~")
@@ -31,7 +31,7 @@ _OF_MATRICES = re.compile(
 _PLUS_MINUS = re.compile(r"\\pm(?![a-zA-Z])|±")
 _END = r"(?:\s|\\[,; ]|~)*(-?\d+(?:\.\d+)?)\s*"
 _PAIR = re.compile(rf"(?:\\left)?[(\[]{_END},{_END}(?:\\right)?[)\]]")
-_BOLD_MACRO = re.compile(r"\\(?:bf|bm|bs|mb|vec|mat|b|v|m)([A-Za-z]+)")
+_BOLD_PREFIXES = words(r"\b \v \m \bf \bm \bs \mb \vec \mat")
 _LAYOUT = ("&", "gap", "row")
 
 
@@ -217,6 +217,12 @@ def _no_cases(tokens: list[Token], span: Span) -> s.Node:
     raise ReadError("these cases cannot be read", span)
 
 
+def _bold_letter(command: str) -> str | None:
+    """The letter after the shortest prefix that leaves one: \\bmu is μ, and not u."""
+    rests = (command.removeprefix(one) for one in _BOLD_PREFIXES if command.startswith(one))
+    return max(filter(is_letter, rests), key=len, default=None)
+
+
 class _Tolerant(Parser):
     """Takes words, an unknown command, or brackets with nothing readable in them, for a name.
 
@@ -228,9 +234,8 @@ class _Tolerant(Parser):
 
     def atom(self) -> s.Node:
         token = self.tokens[self.place]
-        bold = _BOLD_MACRO.fullmatch(token.text) if token.kind == "unknown" else None
-        if bold and is_letter(bold[1]):
-            return s.Name(self.take().span, bold[1], "bf")
+        if token.kind == "unknown" and (letter := _bold_letter(token.text)):
+            return s.Name(self.take().span, letter, "bf")
         if token.kind in ("unknown", "prose") and not token.text.startswith((r"\begin", r"\end")):
             return s.Name(self.take().span, token.text, "rm" if token.kind == "prose" else "")
         return super().atom()
