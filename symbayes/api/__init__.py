@@ -87,7 +87,7 @@ def question(
 ) -> tuple[Term, Model]:
     """What a caller asks for, and the model in which to answer."""
     from symbayes.bridge import from_sympy, implied
-    from symbayes.reader import families_of, read_givens, read_question
+    from symbayes.reader import families_of, read_givens, read_question, refuse_unheeded
     from symbayes.reader.matrix_signs import by_either_reader
 
     def of_numbers() -> tuple[Term, Model]:
@@ -109,5 +109,6 @@ def question(
         raise ModelError("this is a statement; derive its left side, or use verify")
     if not any(isinstance(part, QUANTITIES) for part in model.expand(term).walk()):
         is_random = any(symbol.name in model.random for symbol in model.resolve(term).free)
-        return Law(term) if is_random else term, model
+        term = Law(term) if is_random else term
+    refuse_unheeded(term, model)
     return term, model

@@ -58,9 +58,10 @@ class _Checker:
     """The comment in force: "ignore" for the next formula, or "off" until "on"."""
 
     def run(self, pieces: Sequence[Piece], advance: Advance = lambda _: None) -> Outcome:
+        self.table.page = page_of(" ".join(getattr(one, "text", "") for one in pieces))
         self._reset()
         listed = sentences(pieces)
-        stream = passages(listed, page_of(" ".join(getattr(one, "text", "") for one in pieces)))
+        stream = passages(listed, self.table.page)
         current = next(stream, None)
         while current is not None:
             following = next(stream, None)
@@ -79,7 +80,7 @@ class _Checker:
 
     def _reset(self) -> None:
         fixed = fixed_bindings(self.settings.given, [], self.conventions)
-        self.table = Table(fixed)
+        self.table = Table(fixed, self.table.page)
 
     def _sentence(
         self, parts: Sequence[Passage | Directive], following: Sequence[Passage | Directive]

@@ -229,7 +229,7 @@ LOG_NORMAL = Family(
     "LogNormal", (mu, v), x,
     1 / (x * f.sqrt(2 * PI * v)) * f.exp(-((f.log(x) - mu) ** 2 / (2 * v))),
     POSITIVE, (v > 0,),
-    convention="variance", aliases=("Log-normal", "LogNorm"),
+    convention="variance", aliases=("Log-normal", "LogNorm", "LN"),
     roles=("location", "variance"),
 )  # fmt: skip
 LOG_NORMAL_SD = _variant(

@@ -29,6 +29,7 @@ from symbayes.reader.givens.context import Context, Given, read_givens
 from symbayes.reader.parsing.lexer import tokenize
 from symbayes.reader.parsing.statements import parse
 from symbayes.reader.spans import ReadError, Span
+from symbayes.reader.unheeded import refuse_unheeded
 
 if TYPE_CHECKING:
     from symbayes.reader.readings import AFTER_PROPORTIONAL, Link, Reading, Side
@@ -52,5 +53,6 @@ __all__ = [
     "read_givens",
     "read_quantity",
     "read_question",
+    "refuse_unheeded",
     "tokenize",
 ]

@@ -24,6 +24,7 @@ _ADVICE = {
     "comma": "write a decimal point",
     "constant": "write ∝",
     "density": "write an interval, as in P(x ≤ X ≤ x)",
+    "dnorm": "name the parameter, as in N(μ, precision=τ) or N(μ, sd=σ)",
     "draw": "give the distribution of the new draw",
     "entry": "list the entries",
     "estimate": "write mode(…) or E[…]",

@@ -114,7 +114,7 @@ THE_REST = words("rest others therest else everythingelse allelse allothers")
 FAMILY_NAMES = frozenset(key(name) for one in FAMILIES for name in (one.name, *one.aliases))
 # R and Stan: dbeta(x, a, b), pbeta(x, a, b), qbeta(p, a, b).
 R_FAMILIES = {one.r_name: one for one in FAMILIES if one.r_name}
-R_FAMILIES["dirich"] = R_FAMILIES["dirichlet"]
+R_FAMILIES |= {"dirich": R_FAMILIES["dirichlet"], "bin": R_FAMILIES["binom"]}
 USUAL_VARIABLES = ("theta", "x", "p", "lambda", "mu", "pi", "q", "t", "u", "y")
 SHORT_NAMES = words("lam sig eps loc obs new old inf oo iid df")
 KNOWN_WORDS = frozenset(

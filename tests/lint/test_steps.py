@@ -286,6 +286,11 @@ def test_a_step_that_needs_a_usual_fact_names_it():
         r"$$\arcsin(\sin x) + 1 = x + 1$$",
         r"$$\|cx\| = c \|x\|$$",
         r"$$1_n^T 1_n + 1_m^T 1_m = 2n$$",
+        r"$$(AB)^T = A^T B^T$$",
+        r"For matrices, $$e^{A+B} = e^A e^B$$",
+        r"For any two matrices, $$(A+B)(A-B) = A^2 - B^2$$",
+        r"$$\arg\max_x c f(x) = \arg\max_x f(x)$$",
+        r"$$\sum_i \sum_{j<i} a_{ij} = \sum_i \sum_j a_{ij}$$",
         r"Let $\sigma$ be the ReLU. Then $\sigma(z) + \sigma(-z) = 1$.",
     ],
 )

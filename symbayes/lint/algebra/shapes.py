@@ -107,6 +107,8 @@ def typings(sides: tuple[Term, ...], known: Shapes) -> tuple[Shapes, ...]:
     found = []
     for choices in (likeliest, as_vectors):
         kinds = _fitted(sides, choices)
+        if found and NUMBER in map(kinds.get, transposed):
+            break
         vectors, matrices = (frozenset(x for x in kinds if kinds[x] == one) for one in "cm")
         found.append(Shapes(vectors, matrices, transposed & matrices))
     return tuple(dict.fromkeys(found))

@@ -11,6 +11,7 @@ from symbayes.lint.algebra.definitions import Meaning, general_key, key_of
 from symbayes.lint.algebra.shapes import Shapes
 from symbayes.lint.context import wording
 from symbayes.lint.context.families import LONGEST
+from symbayes.lint.context.pages import Page
 from symbayes.lint.context.passages import Passage
 from symbayes.lint.context.symbols import letter
 from symbayes.model.family import Family
@@ -107,6 +108,7 @@ class Table:
     """
 
     fixed: list[Binding] = field(default_factory=list)
+    page: Page = field(default_factory=Page)
     laws: dict[str, Binding] = field(default_factory=dict)
     named: dict[str, Binding] = field(default_factory=dict)
     """The last law of each variable that was not written out."""
@@ -132,8 +134,6 @@ class Table:
     """The last distribution that was given its parameters in words, but no variable."""
     equations: list[Equation] = field(default_factory=list)
     """The last few, latest first."""
-    foreign: frozenset[str] = frozenset()
-    """The special functions that the page never speaks of."""
     section: int = 0
     borne: Counter[Binding] = field(default_factory=Counter)
     """How many formulas of the present section have held with each binding."""
@@ -141,7 +141,6 @@ class Table:
 
     def enter(self, passage: Passage) -> None:
         """Move to the passage's section, and drop what does not reach that far."""
-        self.foreign = passage.page.foreign
         if passage.sentence.section.number == self.section:
             return
         self.section = passage.sentence.section.number

@@ -108,6 +108,7 @@ UNIT = any_of(
 BINARY = any_of(
     r"binary, indicators?, one hot, idempotent, (?:0|zero) or (?:1|one), binári\w+", "二值 示性"
 )
+MATRICES = any_of(r"matri(?:x|ces|z\w*), operators", "矩阵")
 POSTERIOR = any_of(r"posterior\w*, updated?, MAP, a posteriori", "后验")
 DENSITY = any_of(
     r"densit(?:y|ies), densidade?, densité, p\.?[dm]\.?f, mass function, dichte\w*", "密度 分布律"

@@ -27,7 +27,7 @@ def customary(
             yield None, Meaning(atom, f.exp(-(atom.args[0] ** 2) / 2) / f.sqrt(2 * t.PI))
     elif isinstance(atom, Unknown) and atom.name == "sigma" and len(atom.args) == 1:
         is_of_variable = any(name[0] in "XYZ" for name in names_in(atom.args[0]))
-        if "logistic" not in table.foreign and not is_of_variable:
+        if "logistic" not in table.page.foreign and not is_of_variable:
             yield None, Meaning(Unknown("sigma", (_ANY,)), 1 / (1 + f.exp(-_ANY)))
     elif isinstance(root := root_of(atom), Sym):
         yield from ((None, Meaning(atom, value)) for value in _of_letter(atom, root.name, sides))

@@ -2,12 +2,14 @@
 
 from dataclasses import replace
 
-from symbayes.lint.algebra.atoms import Grid, Moment, OfMatrix, Unknown, name_of, names_in
+from symbayes.lint.algebra.atoms import Grid, Moment, OfMatrix, Optimum, Unknown, name_of, names_in
 from symbayes.lint.algebra.comparing import Step, compare
 from symbayes.lint.algebra.reading.symbols import spelling
 from symbayes.lint.algebra.shapes import Shapes, is_capital, is_identity, is_ones, is_spread
+from symbayes.lint.context import wording
 from symbayes.lint.context.statements import Side
 from symbayes.lint.context.symbols import letter, named_by
+from symbayes.lint.context.table import Binding
 from symbayes.lint.rules.failures import is_piecewise
 from symbayes.lint.rules.links import Link
 from symbayes.model import terms as t
@@ -24,11 +26,14 @@ def assumed_cases(link: Link, step: Step) -> str | None:
     regions = [_regions(side) for side in (link.left, link.right)]
     if all(regions) and regions[0] != regions[1]:
         return "totals over one and the same set"
-    matrices = frozenset(_matrices(link.left) | _matrices(link.right))
+    is_said = wording.MATRICES.search(link.site.passage.around) is not None
+    matrices = frozenset(_matrices(link.left, is_said) | _matrices(link.right, is_said))
     if not matrices or compare(step).space.shapes:
         return None
     general = replace(step, shapes=Shapes(matrices=matrices))
     is_needed = any(trial.outcome == "differ" for trial in compare(general).tried)
+    calls = (one for side in (step.left, step.right) for one in side.find(t.Call))
+    is_needed |= any(is_call(x, "exp", "log") and len(names_in(x) & matrices) > 1 for x in calls)
     return "numbers" if is_needed else None
 
 
@@ -40,13 +45,13 @@ def _regions(side: Side) -> set[str]:
     return {name for name in map(spelling, sets) if name[0].isupper()}
 
 
-def _matrices(side: Side) -> set[str]:
-    """Its bold capitals, and its letters of covariances."""
+def _matrices(side: Side, is_said: bool) -> set[str]:
+    """Its letters of covariances and its bold capitals, or all capitals if the words say so."""
 
     def name(node: s.Node) -> str:
         found = named_by(node) or ""
-        is_bold = getattr(s.core(node), "font", "") == "bf" and is_capital(found)
-        return found if is_bold or is_spread(found, ()) else ""
+        is_marked = is_said or getattr(s.core(node), "font", "") == "bf"
+        return found if (is_marked and is_capital(found)) or is_spread(found, ()) else ""
 
     return set(filter(None, map(name, side.node.walk())))
 
@@ -60,15 +65,20 @@ def only_cases_tried(link: Link, step: Step) -> str | None:
     if len(_size_letters(step)) > 1:
         return "arrays of one size"
     of_numbers = [part for part in parts if not names_in(part) & matrices]
-    if any(is_piecewise(part) or _loses_a_sign(part) for part in of_numbers):
+    names = names_in(step.left) | names_in(step.right)
+    is_negative = any(x.text.replace(" ", "").endswith("<0") for x in _stated_ranges(link, names))
+    if is_negative or any(is_piecewise(part) or _loses_a_sign(part) for part in of_numbers):
         return "positive values"
     if any(isinstance(part, t.Limit) and part.body.has(Unknown) for part in parts):
         return "continuous functions"
     is_improper = any(t.INF in part.children() for part in parts if isinstance(part, t.Binder))
-    if is_improper and _has_stated_range(link, names_in(step.left)):
+    ranges = _stated_ranges(link, names_in(step.left))
+    if is_improper and any(one.right.strip() != "0" for one in ranges):
         return "the values at which it converges"
     free = _outside_moments(step.left) | _outside_moments(step.right)
-    moments = (one for one in parts if isinstance(one, Moment))
+    moments = [one for one in parts if isinstance(one, Moment)]
+    if any(names_in(x.high) & step.random - one.held for one in moments for x in one.find(t.Sum)):
+        return "a fixed number of terms"
     is_idle = any(names_in(one) and names_in(one) <= free - one.held for one in moments)
     return "constants" if is_idle else None
 
@@ -84,7 +94,10 @@ def _size_letters(step: Step) -> set[str]:
 
 def _loses_a_sign(part: Term) -> bool:
     """Whether it is the root or the logarithm of a square of what may be negative, the angle
-    of a sine, or the norm of a multiple."""
+    of a sine, or the norm or the optimum of a multiple."""
+    if isinstance(part, Optimum):
+        factors = (name_of(one) for one, _ in signed_factors(part.body) if isinstance(one, Sym))
+        return any(letter(name) in _SIGNED and name not in part.over for name in factors)
     if isinstance(part, OfMatrix) and part.name == "norm" and isinstance(part.arg, t.Mul):
         return not is_capital(name_of(part.arg.factors[0]))
     is_root = isinstance(part, t.Pow) and isinstance(part.exponent, t.Div)
@@ -95,11 +108,11 @@ def _loses_a_sign(part: Term) -> bool:
     return any(not isinstance(x, Sym) or letter(x.name) in _SIGNED for x in bases)
 
 
-def _has_stated_range(link: Link, names: frozenset[str]) -> bool:
-    """Whether the sentence bounds one of the symbols by anything but 0, which samples ignore."""
+def _stated_ranges(link: Link, names: frozenset[str]) -> list[Binding]:
+    """The conditions that the sentence puts on these symbols, which samples ignore."""
     table, sentence = link.site.table, link.site.passage.sentence.number
     near = (x for x in (*table.local, *table.conditions) if x.sentence == sentence)
-    return any(x.kind == "condition" and x.names & names and x.right.strip() != "0" for x in near)
+    return [x for x in near if x.kind == "condition" and x.names & names]
 
 
 def _outside_moments(term: Term) -> frozenset[str]:

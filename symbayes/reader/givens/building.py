@@ -12,9 +12,7 @@ from typing import TypeVar
 
 from symbayes.model import terms as t
 from symbayes.model.family import Density
-from symbayes.model.supports import Interval
-from symbayes.model.terms import Sym, Term
-from symbayes.reader import algebra
+from symbayes.model.terms import Sym
 from symbayes.reader import syntax as s
 from symbayes.reader.givens import (
     facts,
@@ -29,6 +27,7 @@ from symbayes.reader.givens.declarations import Declaration, depends_on, primary
 from symbayes.reader.givens.definitions import define_function, signature
 from symbayes.reader.givens.sorting import Group, Stated, factor_of, has_quantity, sort
 from symbayes.reader.givens.survey import CUSTOMARY, STATED, Survey
+from symbayes.reader.givens.truncation import refuse_truncation
 from symbayes.reader.shapes import Range, head_of, index_range, subject_of
 from symbayes.reader.spans import ReadError, errors_in
 from symbayes.reader.terms import arrays, quantities, unsupported
@@ -307,7 +306,7 @@ def _restrict(m: Meaning, stated: Stated) -> None:
         _check_whole_range(m, found, group)
     else:
         conditions = facts.conditions_of(m, statement)
-        _refuse_truncation(m, statement, group, conditions)
+        refuse_truncation(m, statement, group, conditions)
         m.scope.assume(*conditions)
 
 
@@ -321,21 +320,6 @@ def _check_whole_range(m: Meaning, stated: Range, group: Group) -> None:
             high = stated.high and m.scalar(stated.high)
             if label(stated.low) != "1" or size not in (None, high):
                 raise ReadError("a range over some of the entries cannot be read", stated.low.span)
-
-
-def _refuse_truncation(m: Meaning, bounds: s.Statement, group: Group, stated: list[Term]) -> None:
-    """ "X ~ N(0, 1), X > 0" means a truncated Normal, and would only restrict the value of X."""
-    before = [one for one in group.statements if one.span.end <= bounds.span.start][-1:]
-    name = next(
-        (lone(node) for one in before if one.signs == ("~",) for node in subject_of(one)), ""
-    )
-    variable = m.scope.variables.get(name)
-    if variable is None or not isinstance(variable.dist.support, Interval):
-        return
-    own = [fact for fact in stated if variable.symbol in fact.free]
-    if not all(algebra.follows(fact, *variable.assumptions()) for fact in own):
-        reason = "a truncated distribution is read only as a density with its range"
-        raise ReadError(f"{reason}; a bound on the value is a given of its own", bounds.span)
 
 
 def _defines_family(scope: Namespace, statement: s.Statement) -> bool:

@@ -10,7 +10,17 @@ from symbayes.model.family import Density, Dist, by_formula
 from symbayes.model.parts import swapped
 from symbayes.model.quantities import QUANTITIES, Named
 from symbayes.model.substitution import fresh, substitute
-from symbayes.model.supports import POSITIVE, REAL, UNIT, Counts, Simplex, Support, Unstated
+from symbayes.model.supports import (
+    POSITIVE,
+    REAL,
+    UNIT,
+    Counts,
+    Integers,
+    Interval,
+    Simplex,
+    Support,
+    Unstated,
+)
 from symbayes.model.terms import Sym, Term
 from symbayes.model.variables import Variable
 from symbayes.printing import text
@@ -158,10 +168,31 @@ def from_formula(m: Meaning, one: Declaration, is_leaf: bool) -> Variable:
             return Variable(x, found)
         formula, count = _one_draw(formula, x)
     if isinstance(formula, Density) and x in (formula.at, plain_vector(formula.at)):
-        return _variable(m, one, formula.dist, count)
+        if not _is_cut(m, one, formula.dist, facts):
+            return _variable(m, one, formula.dist, count)
+    elif one.statement.signs == ("~",) and not mentions(one.value, x.name):
+        _check_mixture(one, formula, x)
     if formula.has(Named):
         formula = algebra.closed(formula, m.scope.model()) or formula
     return _variable(m, one, _distribution(m, one, formula, facts, count, is_leaf), count)
+
+
+def _is_cut(m: Meaning, one: Declaration, dist: Dist, facts: list[Term]) -> bool:
+    """Whether its indicators or cases, or the range beside a ∝, leave out a part of its support."""
+    x = symbol_of(one.letter)
+    beside = (
+        _bounds_beside(m, one, x) if "∝" in one.statement.signs and not dist.family.size else []
+    )
+    bounds = [fact for fact in (*facts, *beside) if x in fact.free]
+    return not all(algebra.follows(y, *dist.domain, *dist.support.contains(x)) for y in bounds)
+
+
+def _check_mixture(one: Declaration, formula: Term, x: Sym) -> None:
+    """X ~ 2 N(0, 1) is about 2 times a variable, and not about 2 times its density."""
+    total = t.add(*_weights(formula, x))
+    if formula.has(Density) and not total.free and not algebra.equal(total, t.ONE):
+        reason = "after ~, a distribution stands alone or in a mixture whose weights sum to 1"
+        raise ReadError(f"{reason}; for 2 N(0, 1), write X = 2Z and Z ~ N(0, 1)", one.value.span)
 
 
 def _distribution(
@@ -172,6 +203,7 @@ def _distribution(
     exactly &= key(lone(one.value)) not in _FLAT
     formula, mixed = unmixed(m, one, typed, x)
     support, used = stated_support(m, one, facts, x)
+    support = _common(m, one, support, mixed) if support and mixed else support
     parents = _random_in(m, formula) - {x}
     is_scalar = one.name not in scope.vectors or bool(one.index or count)
     is_likelihood = is_leaf and bool(parents)
@@ -192,6 +224,24 @@ def _distribution(
             return found
     mixture = _mixture(x, typed, support, exactly=exactly) if support == mixed else None
     return mixture or by_formula(x, formula, support, normalised=exactly)
+
+
+def _common(m: Meaning, one: Declaration, stated: Support, own: Support) -> Support:
+    """The part of a named density's support in a stated range, whose ends are taken to cut it."""
+    if type(stated) is not type(own) or not isinstance(own, Interval | Integers):
+        raise ReadError("write this range as its values, as in x = 1, 2, ...", one.value.span)
+    assert isinstance(stated, Interval | Integers)
+
+    def inner(end: Term, limit: Term, sign: int) -> Term:
+        if t.INF in limit.walk() or t.INF in end.walk():
+            return limit if t.INF in end.walk() else end
+        inside, outside = (end >= limit, end <= limit)[::sign]
+        if algebra.follows(outside, *m.scope.conditions):
+            return limit
+        m.scope.assume(*[inside] * bool(inside.free))
+        return end
+
+    return type(own)(inner(stated.low, own.low, 1), inner(stated.high, own.high, -1))
 
 
 def _mixture(x: Sym, typed: Term, support: Support, *, exactly: bool) -> Dist | None:

@@ -21,6 +21,7 @@ from symbayes.reader.terms.ellipses import plain_vector, vector_of
 from symbayes.reader.terms.meaning import Meaning
 from symbayes.reader.terms.namespace import Namespace
 from symbayes.reader.tokens import is_letter
+from symbayes.reader.unheeded import is_sibling
 from symbayes.reader.written import label, lone, names_in, other_case, symbols_in, written
 
 _DATA = ("D", "Dcal", "data", "Data")
@@ -353,6 +354,10 @@ def _condition(m: Meaning, node: s.Node, beside: Sequence[s.Node], fixed: set[Sy
         return _as_all_draws(m, node, place[0].variable) or place
     if isinstance(node, s.Related):
         fixed.add(_set_parameter(m, node))
+    elif name and any(
+        is_sibling(Sym(name), x) for x in (*map(Sym, scope.random), *scope.definitions)
+    ):
+        return at(Sym(name))  # It conditions nothing, but shows that Xₜ₋₁ is meant as a value.
     elif name:
         return _data_value(m, node, beside) or _stray(m, node, name)
     elif not (value := m.whole(node)).free or not all(scope.knows(v.name) for v in value.free):

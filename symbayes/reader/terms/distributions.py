@@ -45,6 +45,7 @@ _SYNONYMS = {
 }  # fmt: skip
 _HALVES = {"c": "HalfCauchy", "cauchy": "HalfCauchy", "n": "HalfNormal", "normal": "HalfNormal"}
 _MOMENTS = ("mu", "sigma", "sigma2", "kappa")
+_PRECISIONS = ("tau", "prec", "lambda")
 _NORMALS = ("N", "LogNormal", "HalfNormal")
 
 
@@ -89,7 +90,22 @@ def distribution(
             args = [*before[0], *args]
         elif not all(written(one) or isinstance(one, s.Sign) for one in map(s.inside, before[0])):
             return None  # a density at some point, which is a number
+    if after_tilde and head.letter == "dnorm" and "N" not in m.scope.conventions and args:
+        with m.scope.setting(conventions={"N": _of_dnorm(m, args[-1])}):
+            return member(m, Written("N", "N"), args, node)
     return member(m, _spelt_out(m, head, args, after_tilde), args, node, size)
+
+
+def _of_dnorm(m: Meaning, spread: s.Node) -> Family:
+    """BUGS takes a precision, as in dnorm(μ, τ) and dnorm(0, 0.001), and R takes σ."""
+    value = m.scalar(spread)
+    is_tiny = isinstance(value, t.Num) and 100 * value.value <= 1
+    is_inverse = bool(value.free) and value.has(t.Div, t.Neg)
+    names = [x.name for x in value.free] or [x for x in _PRECISIONS if m.scope.knows(x)]
+    found = [families.NORMAL_SD, families.NORMAL_PRECISION]
+    if is_tiny or is_inverse or any(name.startswith(_PRECISIONS) for name in names):
+        found.reverse()
+    return found[m.choose("dnorm", None, f"dnorm read in its {found[1].convention} form")]
 
 
 def _spelt_out(m: Meaning, head: Written, args: Sequence[s.Node], after_tilde: bool) -> Written:

@@ -52,12 +52,16 @@ def evaluate(
     conventions: Conventions = None,
 ) -> Any:
     """An mpf, or a tuple of them, with every one of its `digits` right."""
-    from symbayes.reader import families_of, read_givens, read_question
+    from symbayes.reader import families_of, read_givens, read_question, refuse_unheeded
     from symbayes.reader.matrix_signs import by_either_reader, texts_of
 
     def of_numbers() -> Any:
         context = read_givens(given, conventions=conventions)
-        return evaluate_term(*read_question(str(quantity), context), digits)
+        return of_term(*read_question(str(quantity), context))
+
+    def of_term(term: Term, model: Model) -> Any:
+        refuse_unheeded(term, model)
+        return evaluate_term(term, model, digits)
 
     def of_matrices(texts: Sequence[Any], formula: str | Term = quantity) -> Any:
         from symbayes.verification.evaluation.matrices import evaluate_matrices
@@ -72,7 +76,7 @@ def evaluate(
         if has_matrices(term):
             return of_matrices(texts_of(given) or (), term)
         context = read_givens(given, conventions=conventions)
-        return evaluate_term(term, context.extended(*implied(term)).model, digits)
+        return of_term(term, context.extended(*implied(term)).model)
 
 
 def prepared(model: Model) -> Model:

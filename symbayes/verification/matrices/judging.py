@@ -138,8 +138,8 @@ class Case:
 def judge(case: Case, others: Iterator[Case], lenient: bool) -> Outcome:
     """`others` are the less likely readings. They can only keep a failure from refuting."""
     relation, trial = case.relation, case.trial
-    if hidden := _hidden_dependence(case, is_open=partial(_may_vary, case.model)):
-        return Outcome(relation, "undecided", hidden)
+    if doubt := _hidden_dependence(case, partial(_may_vary, case.model)) or _taken_for_number(case):
+        return Outcome(relation, "undecided", doubt)
     found = trial.run()
     if not (found.agreed or found.counterexample) and (
         flat := distributions.as_degenerate(relation, case.model)
@@ -186,6 +186,15 @@ def _may_vary(model: Model, unknown: Sym, variable: Term) -> bool:
     shown = re.findall("[A-Za-z]+", unknown.name.partition("(")[2])
     letters = [*variable.free, *[one.symbol for one in model.definitions]]
     return not shown or any(parse(x.name).letter in shown for x in letters)
+
+
+def _taken_for_number(case: Case) -> str:
+    """Why a claim such as log(AB) = log A + log B says nothing: it fits only numbers."""
+    capitals = {x for x in case.relation.free if type(x) is Sym and x.name[0].isupper()}
+    for fact in case.model.conditions:
+        if isinstance(fact, m.Is) and fact.matrix in capitals:
+            return f"{fact.matrix} is called {fact.quality}, but can be read only as a number here"
+    return ""
 
 
 def _is_features(unknown: Sym) -> bool:
@@ -307,11 +316,22 @@ def _holding(case: Case, found: Findings) -> Outcome:
         where = ", wherever the inverses exist" * trial.relation.has(m.Inverse)
         reason = f"it holds for all sizes{where}" if trial.relation.free else "it holds"
         return Outcome(relation, "proved", reason, lemmas=lemmas)
+    if roots := _roots_of_products(trial):
+        reason = f"it holds where {roots[0]} is symmetric, and elsewhere its root is not defined"
+        return Outcome(relation, "undecided", reason)
     if number := _needs_positive(trial):
         reason = f"it fails for a negative {text(number)}, unless {text(number > 0)} is meant"
         return Outcome(relation, "undecided", reason)
     at = f" at {len(found.agreed)} points, of several sizes" * bool(trial.relation.free)
     return Outcome(relation, "confirmed", f"the two sides agree to {DIGITS} digits{at}")
+
+
+def _roots_of_products(trial: Trial) -> list[Term]:
+    """The products under a root that are not always symmetric, as AB is only if it equals BA."""
+    roots = (x.base for x in trial.relation.find(m.MatPow) if x.exponent.denominator == 2)
+    return [
+        x for x in roots if replace(trial, relation=equals(x, m.Transpose(x))).run().counterexample
+    ]
 
 
 def _needs_positive(trial: Trial) -> Sym | None:

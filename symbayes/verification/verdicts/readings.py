@@ -15,7 +15,7 @@ from symbayes.model.quantities import QUANTITIES
 from symbayes.model.terms import Idx, Relation, Sym
 from symbayes.numeric import points
 from symbayes.printing import text
-from symbayes.reader import Link, Reading
+from symbayes.reader import Link, Reading, refuse_unheeded
 from symbayes.verification.verdicts.judging import judge, listed
 from symbayes.verification.verdicts.trial import Trial
 from symbayes.verification.verdicts.verdict import Outcome, Span, Status, Verdict, strength
@@ -86,7 +86,7 @@ class Bench:
                 return Outcome(link.relation, status, "it holds, and its range is the support")
         else:
             if key not in self.outcomes:
-                self.outcomes[key] = _unknown_name(*key) or judge(*key)
+                self.outcomes[key] = _unknown_name(*key) or _unheeded(*key) or judge(*key)
             found = _within_stated(self.outcomes[key], link, key[1])
         if link.model and found.status == "confirmed" and _is_constrained(key[1]):
             reason = "no proof was found, and points may miss other solutions of the equation"
@@ -165,6 +165,14 @@ def _unknown_name(relation: Relation, model: Model) -> Outcome | None:
         if is_subject and not side.has(Dist, *QUANTITIES):
             for symbol in name.free - model.symbols - model.expand(other).free:
                 return _unexplained(relation, symbol)
+    return None
+
+
+def _unheeded(relation: Relation, model: Model) -> Outcome | None:
+    try:
+        refuse_unheeded(relation, model)
+    except ModelError as error:
+        return Outcome(relation, "undecided", str(error))
     return None
 
 

@@ -18,7 +18,7 @@ from symbayes.verification.verdicts.trial import Trial
 
 Meaning = Literal["refutes", "needs", "doubt"]
 _MOST_SCALARS = 12
-_LARGE_COUNT = Fraction(40)  # a count may be the length of a vector
+_LONGEST_VECTOR, _LARGEST_COUNT = Fraction(40), Fraction(5000)
 _LOCATIONS = frozenset({"x", "y", "z", "mu"})
 
 
@@ -78,7 +78,8 @@ def regions(trial: Trial) -> Iterator[Region]:
     scalars = [symbol for symbol, x in first.items() if isinstance(x, Fraction)][:_MOST_SCALARS]
     yield Region(usual, "small", 6 * many)
     yield Region(usual, "extreme", 2 * many)
-    yield from _far_out(trial, usual, scalars)
+    has_vectors = any(isinstance(x, tuple) for x in first.values()) or not trial.cheap
+    yield from _far_out(trial, usual, scalars, _LONGEST_VECTOR if has_vectors else _LARGEST_COUNT)
     yield from _near_ends(trial, usual, scalars)
     for branch in domains.branches(trial.reduced, trial.model):
         # The signs of single letters come next, as a negative one may only cast doubt.
@@ -98,14 +99,19 @@ def regions(trial: Trial) -> Iterator[Region]:
         yield Region(tuple(same), "generic", 1, "needs", (apart,))
 
 
-def _far_out(trial: Trial, usual: tuple[Term, ...], scalars: list[Sym]) -> Iterator[Region]:
-    """Each symbol beyond every number in the claim, and then all of them tiny or huge at once."""
+def _far_out(
+    trial: Trial, usual: tuple[Term, ...], scalars: list[Sym], most: Fraction
+) -> Iterator[Region]:
+    """Each symbol beyond every number in the claim, and then all of them tiny or huge at once.
+
+    A count goes only just beyond `most`.
+    """
     numbers = [abs(part.value) for part in trial.reduced.find(Num)]
     large = max([Fraction(10), *numbers, *(1 / number for number in numbers if number)])
     facts = {*trial.model.assumptions, *usual, *index_ranges(trial.model, [trial.reduced])}
     reals = [symbol for symbol in scalars if Whole(symbol) not in facts]
     for symbol in scalars:
-        beyond = symbol > (large if symbol in reals else min(large, _LARGE_COUNT))
+        beyond = symbol > (large if symbol in reals else min(large, most))
         if _is_allowed(beyond, trial, usual):
             yield Region((*usual, beyond), "generic", 1)
     if not trial.cheap:

@@ -17,7 +17,7 @@ from symbayes.reader.spans import PastLimit, ReadError, Span
 from symbayes.reader.terms.expressions import Expressions
 from symbayes.reader.tokens import is_letter
 from symbayes.reader.vocabulary import key, words
-from symbayes.reader.written import INDEX_LETTERS, Written, label, symbols_in, written
+from symbayes.reader.written import INDEX_LETTERS, Written, label, names_in, symbols_in, written
 
 Items = Sequence[s.Node]
 
@@ -79,8 +79,13 @@ class SymbolReader(Expressions):
         """Look over all the nodes of a chain before any is read."""
         self.notation = notation
         limits = [limits_of(node) for node in nodes if s.is_series(node)]
-        self.ranges = {one.name: one.high for one in limits if one.name and one.high}
-        running = {*notation.indices, *(one.name for one in limits)}
+        counted = {one.name for one in limits}
+        self.ranges = {
+            one.name: one.high
+            for one in limits
+            if one.name and one.high and counted.isdisjoint(names_in(one.high))
+        }
+        running = {*notation.indices, *counted}
         symbols = [one for node in nodes if (one := written(node))]
         self.indexed = {one.stem for one in symbols if running.intersection(map(label, one.parts))}
         self.indexed |= {stem for node in nodes for stem in _beside_dots(node)}
