@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain
+from typing import TypeGuard
 
 from symbayes.errors import ModelError
 from symbayes.model.model import Model
@@ -32,7 +33,7 @@ def _bounds(resolved: Term, subjects: set[str], model: Model) -> Iterator[str]:
     bounds = {
         fact: names
         for fact in model.conditions
-        if isinstance(fact, Relation | Whole)
+        if isinstance(fact, Relation | Whole) and not _is_formula(fact)
         if (names := {x.name for x in model.resolve(fact).free} & model.random.keys())
     }
     if not bounds:
@@ -48,13 +49,15 @@ def _bounds(resolved: Term, subjects: set[str], model: Model) -> Iterator[str]:
             )
 
 
+def _is_formula(fact: Term) -> TypeGuard[Relation]:
+    return isinstance(fact, Relation) and fact.op == "=" and isinstance(fact.left, Sym)
+
+
 def _ties(subjects: set[str], model: Model) -> Iterator[str]:
     """With Y = −X beside a distribution for each, X and Y would still be independent."""
     used = {one.symbol for one in model.ancestry(subjects)}
     formulas: list[tuple[Term, Term]] = [(one.symbol, one.value) for one in model.observed]
-    formulas += [
-        (x.left, x.right) for x in model.conditions if isinstance(x, Relation) and x.op == "="
-    ]
+    formulas += [(x.left, x.right) for x in model.conditions if _is_formula(x)]
     formulas += [(Sym(f"{x.name}bar"), x) for x in used]
     for symbol, value in formulas:
         if isinstance(symbol, Sym) and symbol in used:

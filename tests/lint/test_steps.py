@@ -304,3 +304,13 @@ def test_what_is_true_only_of_the_samples_does_not_hold(text):
 def test_an_undefined_bold_command_is_its_whole_letter(command, shown):
     (found,) = findings(rf"$$2 (\{command} + c) = 2 \{command} + 2c$$")
     assert found.reading[0].startswith(f"2({shown} + c)")
+
+
+def test_a_verdict_that_needs_independence_depends_on_its_being_stated():
+    laws = r"Let $X \sim N(0, 1)$ and $Y \sim N(0, 2)$"
+    assert findings(laws + r". Then $Var(X + Y) = 3$.")[-1].conditions == (
+        "X and Y are independent",
+    )
+    assert findings(laws + r". Then $E[X + Y] = 0$.")[-1].status == "proved"
+    assert findings(laws + r" be independent. Then $Var(X + Y) = 3$.")[-1].status == "proved"
+    assert findings(laws + r" be independent. Then $Var(X - Y) = 1$.")[-1].status == "refuted"

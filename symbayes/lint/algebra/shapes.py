@@ -104,7 +104,7 @@ def typings(sides: tuple[Term, ...], known: Shapes) -> tuple[Shapes, ...]:
         name: kinds.replace("mc", "cm") if not name.startswith(_COVARIANCES) else kinds
         for name, kinds in likeliest.items()
     }
-    found = []
+    found: list[Shapes] = []
     for choices in (likeliest, as_vectors):
         kinds = _fitted(sides, choices)
         if found and NUMBER in map(kinds.get, transposed):

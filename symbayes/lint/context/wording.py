@@ -142,6 +142,10 @@ ALTERED = any_of(
     "截断 相关",
 )
 """Words by which variables are not just what their declarations say."""
+INDEPENDENT = any_of(
+    r"ind[eé]p\w*, ind, i\W*i\W*d, uncorrelated, samples?, perp, unabhängig\w*, amostra",
+    "独立 样本 ⊥",
+)
 NOT_QUITE = any_of(r"\w*(?:not|n['’]t|never), pairwise, conditionally, given", "不 两两 条件")
 """Words by which "independent" in the same sentence is not mutual independence."""
 SWAPPED = any_of(r"replac(?:e[sd]?|ing), in place of, swap\w*, interchang\w+")

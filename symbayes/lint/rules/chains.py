@@ -13,6 +13,7 @@ from symbayes.lint.rules.by_algebra import by_algebra
 from symbayes.lint.rules.by_model import by_model
 from symbayes.lint.rules.by_order import by_order
 from symbayes.lint.rules.densities import total_mass
+from symbayes.lint.rules.independence import without_independence
 from symbayes.lint.rules.indices import lost_variables, stray_indices, unequal_shares
 from symbayes.lint.rules.judgements import Judgement, given
 from symbayes.lint.rules.labelled import judge_label
@@ -107,7 +108,7 @@ def _judged(link: Link, place: int) -> Judgement:
 
 def _in_its_setting(link: Link, found: Judgement) -> Judgement:
     """What the model's verdict is worth, given the words and the notation around the link."""
-    site, head = link.site, link.site.terms.sides[0]
+    site, head, found = link.site, link.site.terms.sides[0], without_independence(link, found)
     laws = [one for one in found.rests_on if one.kind == "law"]
     is_altered = any(law.is_altered for law in laws)
     if found.holds and is_altered:
