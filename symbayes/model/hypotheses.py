@@ -74,7 +74,7 @@ def chance_of(branch: Branch, given: tuple[At, ...], branches: Sequence[Branch])
     """The probability of a hypothesis, by Bayes' rule if there are data."""
     if not given:
         return branch.chance
-    if all(one.is_event for one in branches):
+    if all(one.is_event and one.chance.has(Chance) for one in branches):
         return Chance(branch.events, given)
     joints = [one.chance * under(likelihood_of(given, one.place), one) for one in branches]
     return joints[branches.index(branch)] / add(*joints)

@@ -59,6 +59,16 @@ def follows(statement: Term, *facts: Term) -> bool:
     return bool(holds(statement, Model(conditions=facts)))
 
 
+def solved(side: Term, x: Sym, value: Term, facts: Iterable[Term]) -> Term | None:
+    """The only x for which the side has this value."""
+    from symbayes.kernel.shapes.inversion import invert
+
+    with suppress(*_UNKNOWN):
+        scope = _scope(facts, side, value)
+        return scope.simplify(invert(scope, side, x, value)[0])
+    return None
+
+
 def spreads(dist: Dist) -> list[Term]:
     """That the σ of a parameter σ² is positive, as whoever divides a density by σ takes it."""
     squares = [part for arg in dist.args for part in arg.find(t.Pow)]

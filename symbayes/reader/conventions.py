@@ -27,6 +27,7 @@ _ADVICE = {
     "dnorm": "name the parameter, as in N(μ, precision=τ) or N(μ, sd=σ)",
     "draw": "give the distribution of the new draw",
     "entry": "list the entries",
+    "equivocation": "write E[H(Y | X)] for the mean, or H(Y | X = x) for one value",
     "estimate": "write mode(…) or E[…]",
     "falling": "write the factors out",
     "floor": "write ⌊x⌋",

@@ -1,6 +1,6 @@
 """Givens that a quantity would pass over, although their author may mean them to count."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
 from typing import TypeGuard
@@ -9,7 +9,7 @@ from symbayes.errors import ModelError
 from symbayes.model.model import Model
 from symbayes.model.parts import free_in, reachable
 from symbayes.model.quantities import QUANTITIES, At, Random
-from symbayes.model.terms import Relation, Sym, Term, Whole
+from symbayes.model.terms import ONE, Num, Relation, Sym, Term, Whole
 from symbayes.printing import text
 from symbayes.printing.names import parse
 from symbayes.reader import algebra
@@ -22,7 +22,10 @@ def refuse_unheeded(term: Term, model: Model) -> None:
     resolved = model.resolve(term)
     subjects = {one.name for one in resolved.find(Random)} & model.random.keys()
     reasons = chain(
-        _bounds(resolved, subjects, model), _ties(subjects, model), _siblings(term, subjects, model)
+        _bounds(resolved, subjects, model),
+        _ties(resolved, subjects, model),
+        _siblings(term, subjects, model),
+        _unused_priors(term, subjects, model),
     )
     if subjects and (reason := next(reasons, None)):
         raise ModelError(reason)
@@ -53,13 +56,14 @@ def _is_formula(fact: Term) -> TypeGuard[Relation]:
     return isinstance(fact, Relation) and fact.op == "=" and isinstance(fact.left, Sym)
 
 
-def _ties(subjects: set[str], model: Model) -> Iterator[str]:
+def _ties(resolved: Term, subjects: set[str], model: Model) -> Iterator[str]:
     """With Y = −X beside a distribution for each, X and Y would still be independent."""
     used = {one.symbol for one in model.ancestry(subjects)}
     formulas: list[tuple[Term, Term]] = [(one.symbol, one.value) for one in model.observed]
     formulas += [(x.left, x.right) for x in model.conditions if _is_formula(x)]
-    formulas += [(Sym(f"{x.name}bar"), x) for x in used]
-    for symbol, value in formulas:
+    means = [(Sym(f"{x.name}bar"), x) for x in used if f"{x.name}bar" in model.random]
+    used |= {mean for mean, _ in means if mean in resolved.free}
+    for symbol, value in (*formulas, *means):
         if isinstance(symbol, Sym) and symbol in used:
             own = {variable.symbol for variable in model.ancestry([symbol.name])}
             for other in sorted(model.expand(value).free & used - own, key=text):
@@ -91,6 +95,27 @@ def _siblings(term: Term, subjects: set[str], model: Model) -> Iterator[str]:
             )
 
 
+def _unused_priors(term: Term, subjects: set[str], model: Model) -> Iterator[str]:
+    """The prior of Θ, or of βⱼ, does not reach a θ or a β₀ in another distribution."""
+    used = model.ancestry(subjects)
+    parameters = free_in(one.dist for one in used) - {*map(Sym, model.random)} - term.free
+    for name, prior in model.random.items() if parameters else ():
+        if model.children[name] or not (name in subjects or isinstance(term, Relation)):
+            continue
+        own = free_in(one.dist for one in model.ancestry([name]))
+        for symbol in sorted(parameters - own, key=text):
+            if _letter(symbol) == _letter(prior.symbol) and not model.parents(name):
+                yield (
+                    f"{text(symbol)} has no distribution, and nothing depends on "
+                    f"{text(prior.symbol)}; if they are one, write them alike"
+                )
+
+
+def _letter(symbol: Sym) -> tuple[str, tuple[str, ...]]:
+    name = parse(symbol.name)
+    return name.letter.lower().removeprefix("var"), name.decorations
+
+
 def _outside(term: Term) -> frozenset[Sym]:
     """The symbols that stand somewhere outside every quantity."""
     if isinstance(term, QUANTITIES) or not term.has(*QUANTITIES):
@@ -110,3 +135,28 @@ def is_sibling(symbol: Sym, variable: Sym) -> bool:
     times = [name.subscripts[0][0] for name in (one, other) if len(name.subscripts) == 1]
     is_timed = len(times) == 2 and all(time in _TIMES for time in times)
     return is_timed and replace(one, subscripts=other.subscripts) == other
+
+
+def idle_given(failing: Relation, claim: Sequence[Term], model: Model, *, is_open: bool) -> str:
+    """Why a failure may come from a given that was not understood, if it may.
+
+    That is s² = 4 where nothing has an s, or μ = 170 cm. The failure `is_open` if it needed values.
+    """
+    values = {one.symbol: one.value for one in (*model.definitions, *model.observed)}
+    laws = (part for one in model.variables for part in (one.dist, *(x.count for x in one.plates)))
+    rivals = [x for one in model.hypotheses for x in (one.chance, *(y.value for y in one.values))]
+    rivals += [x.dist for one in model.hypotheses for x in one.variables]
+    written = free_in((*claim, *laws, *rivals, *model.conditions, *model.equations)) | {
+        *map(Sym, model.random)
+    }
+    used = reachable(written, lambda symbol: values.get(symbol, ONE).free)
+    for symbol, value in values.items() if model.variables else ():
+        is_number = not value.free and not value.has(*QUANTITIES)
+        if symbol not in used and is_number and (is_open or len(text(symbol)) > 1):
+            return f"nothing ties the given {text(symbol)} to the model"
+        strays = value.free - written - values.keys()
+        if symbol in used and strays and value.has(Num) and not failing.right.free:
+            return (
+                f"the value of {text(symbol)} has the unknown {text(min(strays, key=text))} in it"
+            )
+    return ""

@@ -129,6 +129,7 @@ KNOWN_WORDS = frozenset(
         "invchi2",
         "det",
         "lbf",
+        *("mse", "mae", "rmse"),
     }
     | {prefix + name for prefix in "dpq" for name in R_FAMILIES}
     | {f"{when}{what}" for when in ("prior", "posterior") for what in STATISTICS}

@@ -30,7 +30,7 @@ from symbayes.reader.givens.survey import CUSTOMARY, STATED, Survey
 from symbayes.reader.givens.truncation import refuse_truncation
 from symbayes.reader.shapes import Range, head_of, index_range, subject_of
 from symbayes.reader.spans import ReadError, errors_in
-from symbayes.reader.terms import arrays, quantities, unsupported
+from symbayes.reader.terms import arrays, conventional_symbols, quantities, unsupported
 from symbayes.reader.terms.conditioning import UNDECLARED
 from symbayes.reader.terms.distributions import distribution, is_family, named
 from symbayes.reader.terms.meaning import Meaning
@@ -76,6 +76,7 @@ def take_in(m: Meaning, groups: Sequence[Group]) -> None:
     plates.count_categories(scope, groups)
     plates.shape_parameters(m)
     _each(m, abbreviations, plates.abbreviate)
+    conventional_symbols.define_summaries(scope, _without_formula([*conditions, *equalities]))
     _each(m, conditions, _restrict)
     # With ȳ = 2.5 and ȳ = ∑ yᵢ/n, the formula defines ȳ and the number constrains it.
     _each(m, sorted(equalities, key=lambda pair: not symbols_in(pair[0].sides[-1])), _equate)
@@ -102,6 +103,14 @@ def take_in(m: Meaning, groups: Sequence[Group]) -> None:
         with _reading(m, one.text):
             _check_conditioning(m, one)
     scope.match_values(scope.names())
+
+
+def _without_formula(stated: Sequence[Stated]) -> list[Written]:
+    """The symbols that these givens bound or give a number, and that none of them defines."""
+    alone = [one for one, _ in stated if len(symbols_in(one)) == 1]
+    related = [one for one, _ in stated if one not in alone and not facts.is_condition(one)]
+    defined = {lone(side) for one in related for side in one.sides}
+    return [x for one in alone for x in symbols_in(one) if x.name not in defined]
 
 
 def _is_aside(m: Meaning, group: Group) -> bool:
@@ -226,8 +235,14 @@ def _check_conditioning(m: Meaning, one: Declaration) -> None:
         is_known = m.scope.knows(f"{symbol.name}^2") or is_known
         if (symbol.power and not symbol.is_squared) or not (is_known or symbol.name in UNDECLARED):
             raise unsupported.unknown_condition(m, node)
-        if not is_known and not m.scope.data():
+        own = m.scope.variables.get(one.name)
+        is_prior = own is not None and not m.scope.parents(own)
+        if not is_known and (is_prior or not m.scope.data()):
             m.scope.background.add(symbol.name)
+        data = [m.scope.variables[name] for name in sorted(names & m.scope.variables.keys())]
+        if is_prior and any(one.name in m.scope.parents(x) for x in data):
+            reason = f"this is a posterior, but there is no prior; leave out {m.quote(node)}"
+            raise ReadError(f"{reason} here, and give the new data another letter", node.span)
 
 
 def _is_entry(m: Meaning, symbol: Written, one: Declaration) -> bool:

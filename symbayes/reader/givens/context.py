@@ -21,6 +21,7 @@ from symbayes.reader import syntax as s
 from symbayes.reader.conventions import Conventions, advice_for, families_of
 from symbayes.reader.givens.hypotheses import take_in
 from symbayes.reader.givens.objects import take_object
+from symbayes.reader.givens.remarks import refuse_telling_comment
 from symbayes.reader.givens.sorting import Group
 from symbayes.reader.macros import Macros, defined_in
 from symbayes.reader.parsing.stack import deep_stack
@@ -82,6 +83,8 @@ class Context:
     def meaning(self) -> Expressions:
         texts = [given for given in self.givens if isinstance(given, str)]
         groups = [Group(text, self.parse(text).statements) for text in texts]
+        for text in texts:
+            refuse_telling_comment(self.parse(text))
         m = self._read(groups, {})
         # A keyword such as scale= holds for the givens before it, too.
         is_late = any(("family", name) in m.open_choices() for name in m.scope.habits)

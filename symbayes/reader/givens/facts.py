@@ -6,12 +6,13 @@ from itertools import pairwise
 from symbayes.errors import ModelError
 from symbayes.model import terms as t
 from symbayes.model.constrained import Constrained
-from symbayes.model.parts import unique
+from symbayes.model.parts import root_of, swapped, unique
 from symbayes.model.quantities import QUANTITIES, Stat
 from symbayes.model.substitution import fresh, length, substitute
 from symbayes.model.supports import Simplex
 from symbayes.model.terms import Relation, Sym, Term
 from symbayes.printing import text
+from symbayes.reader import algebra
 from symbayes.reader import syntax as s
 from symbayes.reader.shapes import index_range
 from symbayes.reader.spans import ReadError
@@ -24,6 +25,7 @@ from symbayes.reader.vocabulary import INEQUALITIES
 from symbayes.reader.written import label, lone, other_case, symbols_in, written
 
 _EVERY = Sym("#every")
+_DATA = ("D", "Dcal", "data")
 
 
 def is_condition(statement: s.Statement) -> bool:
@@ -36,7 +38,7 @@ def conditions_of(m: Meaning, statement: s.Statement) -> list[Term]:
     if found := index_range(statement):
         value = m.scalar(found.subject)
         above = [value <= m.scalar(found.high)] if found.high else []
-        return [t.Whole(value), value >= m.scalar(found.low), *above]
+        return [for_each(m, x) for x in (t.Whole(value), value >= m.scalar(found.low), *above)]
     facts: list[Term] = []
     if statement.signs == ("∈",):
         if isinstance(head := s.core(statement.sides[1]), s.Name) and head.text in ("Delta", "S"):
@@ -116,9 +118,11 @@ def equality(m: Meaning, left: s.Node, right: s.Node) -> None:
     scope = m.scope
     stems = unique(vector_named(scope, one.stem) for one in symbols_in(right))
     drawn = tuple([name for name in stems if name and name in scope.random])
-    if lone(left) in ("D", "Dcal", "data") and drawn and len(set(stems) - {None}) > 1:
+    if lone(left) in _DATA and drawn and len(set(stems) - {None}) > 1:
         scope.named.discard(lone(left))
         scope.data_set = drawn
+        return
+    if lone(left) in _DATA and isinstance(right, s.Fence) and _lists_data(m, lone(left), right):
         return
     if isinstance(s.bare(left), s.Listing) and not lone(right):
         _equal_lists(m, s.listed(s.bare(left)), s.bare(right))
@@ -135,6 +139,22 @@ def equality(m: Meaning, left: s.Node, right: s.Node) -> None:
         equate(m, total(name), m.scalar(right))
     else:
         equate(m, m.scalar(left), m.scalar(right))
+
+
+def _lists_data(m: Meaning, name: str, node: s.Fence) -> bool:
+    """Take in D = {1, 0, 1} as the values of the only draws. Say whether the given was that."""
+    data, items = m.scope.data(), s.listed(node.body)
+    if not data or s.has_dots(items):
+        return False
+    if len(data) == 1 and data[0].count and not symbols_in(node):
+        m.scope.named.discard(name)
+        equate(m, data[0].symbol, vector_of(m, items, data[0].count))
+        return True
+    are_entries = all(getattr(written(one), "parts", ()) for one in items) and len(data) == 1
+    is_part = are_entries and data[0].count not in (None, t.term(len(items)))
+    if is_part or any(isinstance(one, s.Related) for one in items):
+        raise ReadError("the data are read only as all the draws, or as their values", node.span)
+    return False
 
 
 def _equal_lists(m: Meaning, left: Sequence[s.Node], right: s.Node) -> None:
@@ -179,6 +199,7 @@ def equate(m: Meaning, left: Term, right: Term) -> None:
     scope = m.scope
     if left == right:
         return
+    left, right = _for_parameter(m, left, right) or _for_parameter(m, right, left) or (left, right)
     match left, right:
         case Stat("mode"), t.Idx(Stat("mode")):
             scope.joint_mode = True
@@ -198,6 +219,28 @@ def equate(m: Meaning, left: Term, right: Term) -> None:
         scope.equations.append(t.equals(left, right))
     else:
         scope.assume(for_each(m, t.equals(left, right)))
+
+
+def _for_parameter(m: Meaning, side: Term, value: Term) -> tuple[Term, Term] | None:
+    """The parameter in logit pᵢ = β xᵢ, or in 1/σ² = τ for a random τ, and what that makes it."""
+    scope, x = m.scope, Sym("#unknown")
+    atoms = {*side.find(t.Idx)} or side.free
+    if len(atoms) != 1 or side in atoms or side.has(t.Binder, *QUANTITIES):
+        return None
+    (atom,) = atoms
+    root, own = root_of(atom), scope.variables.get(getattr(value, "name", ""))
+    is_data = own is not None and (own in scope.data() or root in scope.reach(own.dist))
+    is_linked = not is_data if scope.is_random(value) else side.has(t.Call)
+    if not is_linked or scope.is_random(root) or not _is_unset(scope, root, value):
+        return None
+    if root not in scope.parameters() and own is None:
+        return None
+    is_positive = (atom > 0) in scope.conditions or text(atom).startswith(("σ", "τ"))
+    facts = [x > 0] if is_positive else []
+    found = algebra.solved(swapped(side, {atom: x}), x, value, facts)
+    if found is None and scope.is_random(value):
+        raise ModelError(f"{text(t.equals(side, value))} cannot be solved for {text(atom)}")
+    return None if found is None else (atom, found)
 
 
 def _check_same(scope: Namespace, left: Term, right: Term) -> None:

@@ -109,6 +109,8 @@ def declare(m: Meaning, prior: JointPrior) -> None:
         raise ReadError(f"{text(twice[0])} is given two distributions", prior.statement.span)
     if not joint_families.is_joint_family(scope, value):
         density, supports = _by_formula(m, prior, point)
+    elif point[-1].name == "mu":
+        raise ReadError("this family lists the mean first", prior.statement.sides[0].span)
     elif dists := joint_families.halves(m, value, point):
         for symbol, dist in zip(point[::-1], dists[::-1], strict=True):
             scope.add(Variable(symbol, dist))

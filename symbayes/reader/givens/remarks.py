@@ -2,6 +2,8 @@
 
 import re
 
+from symbayes.reader import syntax as s
+from symbayes.reader.spans import ReadError
 from symbayes.reader.terms.namespace import Namespace
 
 _MODEL = re.compile(r"\$?(m|M|\\mathcal\{M\})\$? (is|denotes) (this|the|our) model\.?")
@@ -13,6 +15,15 @@ _DENSITY = re.compile(r"\$?p_\{?(?P<label>\w+)\}?\$? (is|denotes) the density un
 # These say what holds of any variable without parents, and of any symbol without a distribution.
 _INDEPENDENT = re.compile(r"[^=~∼<>∝]* are (?!not )(\w+ ){0,2}independent( a priori)?\.?")
 _KNOWN = re.compile(r"[^=~∼<>∝]* (is|are) (a )?(known|fixed)( and (known|fixed))?( constants?)?\.?")
+_TELLING = re.compile(r"(?i)truncat|restrict|censor|scale|precision|\bmean\b|\bsd\b|deviation")
+
+
+def refuse_telling_comment(given: s.Formula) -> None:
+    """A side comment is passed over, unless it may change what a distribution is."""
+    is_law = any("~" in one.signs for one in given.statements)
+    for span in (x for x in given.remarks if is_law and _TELLING.search(x.of(given.text))):
+        reason = "this comment is not read; name the parameter, as in Gamma(a, scale=b)"
+        raise ReadError(f"{reason}, or give the density with its range", span, given.text)
 
 
 def take_remark(scope: Namespace, text: str) -> bool:

@@ -25,7 +25,7 @@ from symbayes.reader.terms.approximations import factor_name
 from symbayes.reader.terms.calls import statistic_named
 from symbayes.reader.terms.distributions import named
 from symbayes.reader.terms.namespace import Function, Namespace
-from symbayes.reader.vocabulary import EQUALITIES
+from symbayes.reader.vocabulary import EQUALITIES, FUNCTIONS, key
 from symbayes.reader.written import (
     INDEX_LETTERS,
     Written,
@@ -297,12 +297,19 @@ def _is_function(scope: Namespace, left: s.Node, right: s.Node) -> bool:
     if not (found := signature(left)):
         return False
     head = head_of(left)
+    if head and _is_link(head) and not any(mentions(right, name) for name in found[1]):
+        return False
     if head and (name := statistic_named(scope, head)):
         if head.name == "sigma":  # σ(a) = 1/(1 + e⁻ᵃ) is no standard deviation.
             return scope.random.isdisjoint(found[1]) and mentions(right, found[1][0])
         return name == "entropy" and (head.letter == "h" or has_quantity(scope, right))
     is_product = head is not None and scope.knows(head.name) and len(found[1]) == 1
     return not is_product or bool(density_head(left))
+
+
+def _is_link(head: Written) -> bool:
+    """Whether it is a function with a meaning of its own, as in log(λ) = a + b and ρ(X, Y) = 0."""
+    return key(head.letter) in (*FUNCTIONS, "probit") or head.letter in ("Phi", "rho")
 
 
 def has_quantity(scope: Namespace, node: s.Node) -> bool:

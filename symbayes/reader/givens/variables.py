@@ -7,7 +7,7 @@ from symbayes.errors import ModelError
 from symbayes.model import families
 from symbayes.model import terms as t
 from symbayes.model.family import Density, Dist, by_formula
-from symbayes.model.parts import swapped
+from symbayes.model.parts import is_call, swapped
 from symbayes.model.quantities import QUANTITIES, Named
 from symbayes.model.substitution import fresh, substitute
 from symbayes.model.supports import (
@@ -98,8 +98,16 @@ def _draws(m: Meaning, one: Declaration, symbol: Sym, dist: Dist, count: Term | 
     """The variable as a vector of draws, as many as the range beside it says."""
     scope = m.scope
     stated = next((x for x in map(index_range, one.group) if x and x.name == one.index), None)
-    if stated and label(stated.low) != "1":
-        raise ReadError("draws are counted from 1 to a last one", stated.low.span)
+    bounds = [x for x in one.group if is_condition(x) and one.index in map(lone, x.sides)]
+    first = written(s.listed(one.statement.sides[0])[0])
+    is_from_zero = bool(first and first.low == "0" and s.has_dots(one.statement.sides[0].walk()))
+    if (
+        (stated and label(stated.low) != "1")
+        or (one.index and bounds and not stated)
+        or is_from_zero
+    ):
+        place = (bounds or [one.statement])[0].span
+        raise ReadError("draws are counted from 1 to a last one, as in i = 1, ..., n", place)
     if stated and stated.high:
         count = m.scalar(stated.high)
     elif stated:
@@ -172,9 +180,16 @@ def from_formula(m: Meaning, one: Declaration, is_leaf: bool) -> Variable:
             return _variable(m, one, formula.dist, count)
     elif one.statement.signs == ("~",) and not mentions(one.value, x.name):
         _check_mixture(one, formula, x)
+    if one.transform:
+        formula, one = _times_slope(formula, one.transform, x), replace(one, transform="")
     if formula.has(Named):
         formula = algebra.closed(formula, m.scope.model()) or formula
     return _variable(m, one, _distribution(m, one, formula, facts, count, is_leaf), count)
+
+
+def _times_slope(density: Term, transform: str, x: Sym) -> Term:
+    """The density of x, from that of its logarithm, logit or reciprocal."""
+    return density / {"1/": x**2, "logit": x * (1 - x)}.get(transform, x)
 
 
 def _is_cut(m: Meaning, one: Declaration, dist: Dist, facts: list[Term]) -> bool:
@@ -203,6 +218,8 @@ def _distribution(
     exactly &= key(lone(one.value)) not in _FLAT
     formula, mixed = unmixed(m, one, typed, x)
     support, used = stated_support(m, one, facts, x)
+    if isinstance(support, Interval) and _counts(m, one, formula, mixed):
+        support = formulas.stated_support([t.Whole(x), *used], x)[0] or support
     support = _common(m, one, support, mixed) if support and mixed else support
     parents = _random_in(m, formula) - {x}
     is_scalar = one.name not in scope.vectors or bool(one.index or count)
@@ -224,6 +241,15 @@ def _distribution(
             return found
     mixture = _mixture(x, typed, support, exactly=exactly) if support == mixed else None
     return mixture or by_formula(x, formula, support, normalised=exactly)
+
+
+def _counts(m: Meaning, one: Declaration, formula: Term, own: Support | None) -> bool:
+    """Whether the variable is whole: by its family, a factorial, P(X = k), or as trials."""
+    x, head = symbol_of(one.letter), s.factors(one.statement.sides[0])[0]
+    is_mass = label(head) in ("P", "Pr") and one.letter in ("k", "n", "m", "j")
+    uses = (fact for other in m.scope.stated() for fact in other.dist.domain)
+    is_counted = any(is_call(y, "factorial", "binomial") and x in y.free for y in formula.walk())
+    return isinstance(own, Integers) or is_mass or is_counted or t.Whole(x) in uses
 
 
 def _common(m: Meaning, one: Declaration, stated: Support, own: Support) -> Support:

@@ -251,7 +251,7 @@ def _by_commas(clause: Tokens) -> list[Tokens]:
     cuts, related = [-1], False
     for number, piece in enumerate(pieces[: last + 1]):
         starts = related or (number == 1 and _stands_alone(pieces[0], piece))
-        if starts and not _goes_on_listing(pieces, number):
+        if starts and not (_goes_on_listing(pieces, number) or _shares_bounds(pieces, number)):
             cuts.append(places[number - 1])
             related = False
         related |= relating[number]
@@ -265,6 +265,18 @@ def _goes_on_listing(pieces: list[Tokens], number: int) -> bool:
         not piece or piece[0].kind == "number" or "…" in (piece[0].sign, _first(pieces, number))
     )
     return (is_item and not _relates(piece)) or _continues_numeral(pieces[number - 1], piece)
+
+
+def _shares_bounds(pieces: list[Tokens], number: int) -> bool:
+    """Whether the piece is within "0 < x, y < 1", where both letters have both bounds."""
+    related = [place for place, piece in enumerate(pieces) if _relates(piece)]
+    before, after = [x for x in related if x < number][-1:], [x for x in related if x >= number][:1]
+    halves = [_cut(pieces[place], "<", "≤") for place in (*before, *after)]
+    if len(halves) != 2 or any(len(half) != 2 or not all(half) for half in halves):
+        return False
+    (low, first), (last, _) = halves
+    is_number = all(token.kind != "name" for token in low)
+    return is_number and first[0].kind == last[0].kind == "name" and not _relates(first + last)
 
 
 def _continues_numeral(before: Tokens, piece: Tokens) -> bool:

@@ -1,7 +1,7 @@
 """What authors mean by symbols that they never define: ȳ, α₀, μ, θ̂ with MAP, a future ỹ."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import cast
 
@@ -119,8 +119,27 @@ def undeclared(m: Meaning, node: s.Node, given: Written) -> Term | None:
     draws = scope.vectors.keys() & scope.random & {given.letter, other_case(given.letter)}
     if m.is_claim and draws and given.stem == f"{given.letter}bar":
         raise NotDefined(f"nothing says which draws {m.quote(node)} is the mean of", node.span)
-    found = bayes_factor(m, given, ()) or critical_value(m, node, given)
+    found = bayes_factor(m, given, ()) or critical_value(m, node, given) or _count(m, name)
     return found or ((_gamma(m, name) or _by_word(m, given)) if m.is_claim else None)
+
+
+def _count(m: Meaning, name: str) -> Term | None:
+    """N or T in a claim, beside draws whose number no given names."""
+    counts = {one.count for one in m.scope.stated() if one.symbol.name in m.scope.unsized}
+    if not m.is_claim or name not in ("N", "T") or counts != {Sym("n")}:
+        return None
+    if re.search(r"(?<![A-Za-z\\])n(?![A-Za-z])", m.text):
+        return None
+    m.guesses.append(f"{name} was taken for the number of draws")
+    return Sym("n")
+
+
+def define_summaries(scope: Namespace, symbols: Iterable[Written]) -> None:
+    """Give ȳ and α₀ their usual meanings, so that ȳ = 10 says something of the draws."""
+    taken = scope.random | {x.name for x in (*scope.parameters(), *scope.definitions)}
+    for given in symbols:
+        if given.name not in taken and (summary := _summary(scope, given)):
+            scope.define(Sym(given.name), summary)
 
 
 def _summary(scope: Namespace, given: Written) -> Term | None:

@@ -39,12 +39,13 @@ _CONVENTIONS = {
 _SYNONYMS = {
     "mean": "mu loc", "location": "mu loc mean meanlog", "trials": "n size", "size": "n",
     "probability": "p prob", "probabilities": "p probs", "degrees of freedom": "df",
-    "minimum": "lower min low", "maximum": "upper max high", "rate": "lam",
+    "minimum": "lower min low", "maximum": "upper max high", "rate": "lam lambda",
     "variance": "var sigma2", "standard deviation": "sd sigma std scale sdlog",
     "precision": "tau prec", "squared scale": "scale sigma sigma2",
 }  # fmt: skip
 _HALVES = {"c": "HalfCauchy", "cauchy": "HalfCauchy", "n": "HalfNormal", "normal": "HalfNormal"}
 _MOMENTS = ("mu", "sigma", "sigma2", "kappa")
+_NAMES_ITSELF = {word: word for word in ("scale", "rate", "sd", "std", "precision", "prec")}
 _PRECISIONS = ("tau", "prec", "lambda")
 _NORMALS = ("N", "LogNormal", "HalfNormal")
 
@@ -155,6 +156,9 @@ def member(
         return None
     nodes = nodes if any(keywords) else _trials_first(family, nodes)
     *values, last = _values(m, family, head, nodes, node, size)
+    keywords[-1] = keywords[-1].rstrip("0") or _NAMES_ITSELF.get(lone(nodes[-1]), "")
+    if keywords[-1] == "theta" and family.name == "Gamma":
+        keywords[-1] = "scale"
     last = _as_usual(m, found, keywords[-1], nodes[-1], last)
     try:
         dist = _convention(m, found, keywords[-1], last)(*values, last)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from symbayes.errors import ModelError
 from symbayes.model import functions as f
 from symbayes.model.family import Density
 from symbayes.model.quantities import ArgMin, Label, Named, Prob, at
@@ -35,9 +36,15 @@ def range_of(scope: Namespace, parameter: Sym) -> Support:
     if parameter.name in scope.vectors:
         return Simplex(scope.vectors[parameter.name] or Sym("K"))
     model = scope.model()
-    if not algebra.holds(parameter > 0, model):
-        return REAL
-    return UNIT if algebra.holds(parameter < 1, model) else POSITIVE
+    is_positive = algebra.holds(parameter > 0, model)
+    usual = REAL if not is_positive else UNIT if algebra.holds(parameter < 1, model) else POSITIVE
+    for fact in (x for x in scope.conditions if x.free == {parameter}):
+        if not algebra.follows(fact, *usual.contains(parameter)):
+            raise ModelError(
+                f"a best value is not sought under the given {text(fact)}; write the range below "
+                "arg min or arg max"
+            )
+    return usual
 
 
 def most_likely(scope: Namespace, name: str) -> ArgMin | None:

@@ -231,7 +231,9 @@ class Namespace(Settable):
 
     def seen(self) -> tuple[At, ...]:
         listed = [self.variables[name] for name in self.data_set if name in self.variables]
-        return at(*(one.symbol for one in listed or self.data()))
+        data = listed or self.data()
+        valued = [one for one in data if not self.observed.get(one.symbol, one.symbol).free]
+        return at(*(one.symbol for one in listed or valued or data))
 
     def match_values(self, used: Set[str]) -> None:
         """Give X the value x if that is in use and has a value, or if X is data."""

@@ -122,10 +122,26 @@ def _of_arguments(m: Meaning, name: str, head: Written, body: s.Node) -> Term:
         inner = law(m, of[0])
         return _summary(m, name, (inner.of,), inner.given + values, body)
     args = (subject(m, of[0]),)
+    is_listed = isinstance(args[0], Sym) and isinstance(m.scope.observed.get(args[0]), t.Vec)
+    if is_listed and not values and head.letter in ("mean", "sd", "var", "median"):
+        reason = f"{head.letter} may be of the listed values or of their distribution"
+        raise ReadError(f"{reason}; write a sum, or E[…]", body.span)
+    if name == "entropy" and _is_averaged(m, of[0], given):
+        return Stat("mean", (_summary(m, name, args, values, body),))
     if arity == 2:
         last = of[1].items[1] if isinstance(of[1], s.Related) else of[1]
         args += (subject(m, last) if name in ("cov", "corr") else m.scalar(last),)
     return _summary(m, name, args, values, body)
+
+
+def _is_averaged(m: Meaning, of: s.Node, given: Sequence[s.Node]) -> bool:
+    """Whether an entropy is H(Y | X), the mean over X, and not H(θ | y) at one value."""
+    names = [lone(node) for node in given]
+    if not names or not m.scope.random.issuperset(names) or not lone(of):
+        return False
+    is_usual = lone(of)[0].isupper() and all(x[0].isupper() or len(x) > 1 for x in names)
+    other = "at one value of" if is_usual else "as the mean over"
+    return is_usual != bool(m.choose("equivocation", None, f"H read {other} its condition"))
 
 
 def _arguments(m: Meaning, name: str, body: s.Node) -> tuple[list[s.Node], list[s.Node]]:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
-from symbayes import budget
+from symbayes import budget, numeric
 from symbayes.derivation.methods import solve
 from symbayes.errors import CannotDerive, CannotEvaluate, DoesNotExist, ModelError, OutOfTime
 from symbayes.kernel.algebra import check_model, holds
@@ -15,7 +15,7 @@ from symbayes.model.quantities import QUANTITIES
 from symbayes.model.terms import Idx, Relation, Sym
 from symbayes.numeric import points
 from symbayes.printing import text
-from symbayes.reader import Link, Reading, refuse_unheeded
+from symbayes.reader import Link, Reading, idle_given, refuse_unheeded
 from symbayes.verification.verdicts.judging import judge, listed
 from symbayes.verification.verdicts.trial import Trial
 from symbayes.verification.verdicts.verdict import Outcome, Span, Status, Verdict, strength
@@ -34,9 +34,11 @@ class Bench:
     def verdict(self, claim: str, readings: Iterable[Reading]) -> Verdict:
         """The verdict in the first reading. It is refuted only if the others are too."""
         others = iter(readings)
-        first = self.of_reading(claim, next(others))
+        first = self.of_reading(claim, reading := next(others))
         if first.status != "refuted":
             return first
+        if idle := _idle_given(first, reading):
+            return _doubted(first, f"but {idle}")
         tried, doubt = 1, None
         for reading in others:
             try:
@@ -116,21 +118,25 @@ def _within_stated(found: Outcome, link: Link, model: Model) -> Outcome:
 def _ambiguous(first: Verdict, other: Verdict, reading: Reading) -> Verdict:
     """The verdict on a claim that fails as it is read, but not in another common reading."""
     how = " and ".join(note for note in other.notes if note not in first.notes) or "another reading"
-    found = first.counterexample
-    reason = f"it fails as read ({found}), but " if found else "it fails as read, but "
     if other.holds:
-        reason += f"holds with {how}; if that is meant, {' and '.join(reading.advice)}"
+        doubt = f"but holds with {how}; if that is meant, {' and '.join(reading.advice)}"
     else:
-        reason += f"is undecided with {how}: {other.reason}"
-    failing = replace(first.links[-1], status="undecided", reason=reason, counterexample=None)
-    return replace(
-        first,
-        status="undecided",
-        reason=reason,
-        counterexample=None,
-        links=(*first.links[:-1], failing),
-        otherwise=other,
-    )
+        doubt = f"but is undecided with {how}: {other.reason}"
+    return replace(_doubted(first, doubt), otherwise=other)
+
+
+def _doubted(refuted: Verdict, doubt: str) -> Verdict:
+    found = refuted.counterexample
+    reason = f"it fails as read ({found}), {doubt}" if found else f"it fails as read, {doubt}"
+    failing = replace(refuted.links[-1], status="undecided", reason=reason, counterexample=None)
+    links = (*refuted.links[:-1], failing)
+    return replace(refuted, status="undecided", reason=reason, counterexample=None, links=links)
+
+
+def _idle_given(refuted: Verdict, reading: Reading) -> str:
+    relations = [link.relation for link in reading.links]
+    is_open = bool(refuted.counterexample and refuted.counterexample.point)
+    return idle_given(refuted.links[-1].relation, relations, reading.model, is_open=is_open)
 
 
 def _is_constrained(model: Model) -> bool:
@@ -141,7 +147,10 @@ def _find_witness(model: Model) -> None:
     """Conditions that nothing satisfies would prove anything, even if no contradiction shows."""
     try:
         if model.conditions:
-            next(points(model.conditions, model, kind="small"))
+            point = next(points(model.conditions, model, kind="small"))
+            closed = (fact for fact in model.conditions if fact.has(*QUANTITIES) and not point)
+            if not all(numeric.holds(fact, model, point) for fact in closed):
+                raise CannotEvaluate
     except CannotEvaluate:
         raise CannotEvaluate(f"no values were found for which {listed(model.conditions)}") from None
 
