@@ -314,3 +314,14 @@ def test_a_verdict_that_needs_independence_depends_on_its_being_stated():
     assert findings(laws + r". Then $E[X + Y] = 0$.")[-1].status == "proved"
     assert findings(laws + r" be independent. Then $Var(X + Y) = 3$.")[-1].status == "proved"
     assert findings(laws + r" be independent. Then $Var(X - Y) = 1$.")[-1].status == "refuted"
+
+
+def test_a_comment_in_a_declaration_settles_its_convention():
+    law = r"Let $$X \sim \mathrm{Gamma}(a, b) \quad \text{(shape, scale)}.$$ Then "
+    assert findings(law + "$E[X] = ab$.")[-1].status == "proved"
+    assert findings(law + "$E[X] = a/b$.")[-1].status == "refuted"
+
+
+def test_a_bound_in_a_declaration_is_not_dropped():
+    law = r"Let $X \sim \mathrm{Exp}(1), x > 2$. Then "
+    assert {findings(f"{law}$E[X] = {x}$.")[-1].status for x in (1, 3)} == {"undecided"}

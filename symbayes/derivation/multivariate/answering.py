@@ -100,7 +100,7 @@ def _sizes(model: Model, asked: list[Term]) -> Text:
 
 def _as_meant(network: Network, quantity: Term) -> Term:
     """A function of random variables asks for its distribution."""
-    is_bare = not quantity.has(*QUANTITIES, t.Binder, Dist) and network.among(quantity)
+    is_bare = not quantity.has(*QUANTITIES, Dist) and network.among(quantity)
     return Law(quantity) if is_bare else quantity
 
 

@@ -218,7 +218,7 @@ def _by_symbol(term: Term, parent: Term | None, others: Sequence[Term]) -> Itera
             kind = "factor" if is_one else "symbol"
             yield Slip(kind, term, other, lambda pen, o=other: pen.put(term, pen.typed(o)))
     pair = [part for part in outermost(term, Sym, Idx) if isinstance(term, Mul)]
-    if len(pair) == 2 and pair[0] != pair[1] and term.has(Pow, OfMatrix):
+    if len(pair) == 2 and pair[0] != pair[1] and term.has(Pow, OfMatrix) and not bound_in(term):
         new = swapped(term, dict(zip(pair, reversed(pair), strict=True)))
         yield Slip("order", term, new, lambda pen: pen.swap(*pair))
     if isinstance(term, t.Integral) and term.var not in term.body.free:

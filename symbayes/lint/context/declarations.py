@@ -39,6 +39,7 @@ _LEADS_TO_PARAMETER = re.compile(
     r"(?i)\b(?:with|com|con|avec|mit|and|e|y|et|und|on|over|parameters?|parâmetros?)\b|^[\s,]*$|参数|和"
 )
 _IN_BRACKETS = re.compile(rf"\s?(?:\(((?:[\w\s.,/+-]|{HOLE}){{1,40}})\)|({HOLE}))")
+_COMMENT = re.compile(r"\)\s*\\q?quad\s*\(?\\text\w*\{([^{}]*)\}")
 _SIGNED = re.compile(rf"(?i)\b(non-?)?(negative|positive) +(?:values of +)?({HOLE})")
 _LIST = rf"{HOLE}(?:(?:,|,? and| e|和) ?{HOLE})*"
 _SHAPED = re.compile(
@@ -225,6 +226,10 @@ class _Words:
         )
         last = s.listed(call[1])[-1] if call else None
         for passage in self.found:
+            if passage is law.passage and (comment := _COMMENT.search(passage.formula.text)):
+                named = role(comment[1].split(",")[-1]).replace("mean", "scale")
+                if found := [one for one in law.families if one.roles[-1] == named]:
+                    return found[0]
             side = _principal(passage)
             if side is None or side.node != last:
                 continue

@@ -79,7 +79,8 @@ class Binding:
     @property
     def is_altered(self) -> bool:
         """Whether its sentence truncates a variable, or says that some depend on each other."""
-        return bool(self.passage and wording.ALTERED.search(self.passage.sentence.text[:LONGEST]))
+        texts = (self.passage.sentence.text, self.passage.formula.text) if self.passage else ()
+        return any(wording.ALTERED.search(text[:LONGEST]) for text in texts)
 
     def depends_on(self, law: "Binding") -> bool:
         return law.subject != self.subject and law.subject in self.names

@@ -12,6 +12,7 @@ from symbayes.lint.rules.models import Question
 from symbayes.printing.names import parse
 from symbayes.reader import syntax as s
 from symbayes.reader.shapes import call_of, split_bar
+from symbayes.reader.written import INDEX_LETTERS
 
 
 def is_law(link: Link) -> bool:
@@ -123,8 +124,10 @@ def declare_named(link: Link, *, stated: bool) -> None:
 
 
 def _ranges(link: Link) -> list[Chain]:
-    """The ranges of indices, and of a density's variable, that come with the formula."""
-    own, passage = link.site.density.of if link.site.density else (), link.site.passage
+    """The ranges of indices, and of the variable, that come with the formula."""
+    about, passage = subject_of(link), link.site.passage
+    own = {*about.of, *(name.lower() for name in about.of)} if about else set()
+    own.update(x for x in INDEX_LETTERS if f"_{x}" in link.left.text.replace("{", ""))
     found = [one for one in passage.chains if one.is_condition and not one.symbols.isdisjoint(own)]
     following = list(passage.chains)
     for after in passage.company[passage.number + 1 : passage.number + 2]:

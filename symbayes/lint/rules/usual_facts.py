@@ -15,7 +15,7 @@ from symbayes.lint.algebra.explaining import shown
 from symbayes.lint.context.symbols import letter
 from symbayes.lint.rules.attempts import outcome_of
 from symbayes.model import terms as t
-from symbayes.model.parts import root_of, summands, swapped
+from symbayes.model.parts import bound_in, root_of, summands, swapped
 from symbayes.model.terms import Idx, Sym, Term
 
 _SHARES = ("p", "q", "pi", "theta", "w", "phi", "varphi", "gamma", "r", "z", "y", "t")
@@ -39,7 +39,8 @@ def saving_fact(step: Step) -> str | None:
 def is_true_of_bits(step: Step) -> bool:
     """Whether the step is between polynomials, and holds where each symbol is 0 or 1."""
     atoms = list({*atoms_in(step.left), *atoms_in(step.right)})
-    if len(atoms) > _MOST_BITS or any(x.has(t.Binder, t.Call, t.Div) for x in compare(step).sides):
+    is_polynomial = not any(bound_in(x) or x.has(t.Call, t.Div) for x in compare(step).sides)
+    if len(atoms) > _MOST_BITS or not is_polynomial:
         return False
     cases = (dict(zip(atoms, bits, strict=True)) for bits in product(_BITS, repeat=len(atoms)))
     return _all_hold(Step(swapped(step.left, one), swapped(step.right, one)) for one in cases)

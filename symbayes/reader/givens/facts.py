@@ -6,7 +6,7 @@ from itertools import pairwise
 from symbayes.errors import ModelError
 from symbayes.model import terms as t
 from symbayes.model.constrained import Constrained
-from symbayes.model.parts import root_of, swapped, unique
+from symbayes.model.parts import bound_in, root_of, swapped, unique
 from symbayes.model.quantities import QUANTITIES, Stat
 from symbayes.model.substitution import fresh, length, substitute
 from symbayes.model.supports import Simplex
@@ -225,7 +225,7 @@ def _for_parameter(m: Meaning, side: Term, value: Term) -> tuple[Term, Term] | N
     """The parameter in logit pᵢ = β xᵢ, or in 1/σ² = τ for a random τ, and what that makes it."""
     scope, x = m.scope, Sym("#unknown")
     atoms = {*side.find(t.Idx)} or side.free
-    if len(atoms) != 1 or side in atoms or side.has(t.Binder, *QUANTITIES):
+    if len(atoms) != 1 or side in atoms or bound_in(side) or side.has(*QUANTITIES):
         return None
     (atom,) = atoms
     root, own = root_of(atom), scope.variables.get(getattr(value, "name", ""))
