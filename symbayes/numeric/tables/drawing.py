@@ -12,10 +12,10 @@ from symbayes.errors import CannotEvaluate, TooLarge
 from symbayes.model import general as g
 from symbayes.model import terms as t
 from symbayes.model.parts import unique
-from symbayes.model.quantities import Prob, at
+from symbayes.model.quantities import Prob, Stat, at
 from symbayes.model.terms import Term
 from symbayes.numeric.tables.fitting import fitted
-from symbayes.numeric.tables.table import MAIN, Masses, Number, Table, is_close
+from symbayes.numeric.tables.table import MAIN, Masses, Number, Table, Values, is_close
 
 _MOST_CELLS = 512
 PLAIN_SEEDS = 2
@@ -30,14 +30,18 @@ def draw(claim: Term, facts: Sequence[Term], random: set[Term], seed: int) -> Ta
     table = _empty(whole, random, seed)
     if prod(map(len, table.values.values())) > _MOST_CELLS:
         raise TooLarge("there are too many variables for a table")
-    for fact in facts:
-        if isinstance(fact, t.Relation) and fact.op in (">", "≥") and fact.left in table.point:
+    relations = [fact for fact in facts if isinstance(fact, t.Relation)]
+    for fact in relations:
+        if fact.op in (">", "≥") and fact.left in table.point.keys() - table.values.keys():
             table.point[fact.left] = abs(table.point[fact.left])
     shaping = [_as_independence(fact, table) for fact in facts]
     table.masses[MAIN] = _masses(table, shaping, seed)
     for name in dict.fromkeys(part.name for part in whole.walk() if isinstance(part, g.Under)):
         table.masses[name] = _masses(table, [x for x in facts if x == g.AllIndependent()], seed)
     table = fitted(table, facts)
+    for fact in relations:
+        if isinstance(fact.right, t.Sym) and fact.right not in table.values:
+            table.point[fact.right] = table.value(fact.left)
     if not all(_meets(table, fact) for fact in facts):
         raise CannotEvaluate("no table was found that meets the givens")
     return table
@@ -82,12 +86,19 @@ def _add_variable(
 
 
 def _as_independence(fact: Term, table: Table) -> Term:
-    """An equation in two variables, such as Cov(X, Y) = 0, may hold if they are independent."""
+    """Cov(X, Y) = 0 may hold if the variables are independent, and p(x) = c if X is uniform."""
+    if not isinstance(fact, t.Relation) or fact.op != "=" or not fact.has(Prob, Stat):
+        return fact
+    if isinstance(fact.left, Prob) and isinstance(fact.right, t.Sym):
+        return g.Flat(tuple([x.variable for x in g.places_of(t.Vec(fact.left.of))]))
     variables = [x for x in dict.fromkeys(g.symbols_of(fact)) if x in table.values]
-    is_chance = g.is_numerical(fact) and isinstance(fact.left, Prob)
-    if isinstance(fact, t.Relation) and fact.op == "=" and len(variables) == 2 and not is_chance:
-        return g.Independent(tuple([t.Vec((x,)) for x in variables]))
-    return fact
+    if len(variables) < 2 or _is_chance(fact):
+        return fact
+    return g.Independent(tuple([t.Vec((x,)) for x in variables]))
+
+
+def _is_chance(fact: Term) -> bool:
+    return g.is_numerical(fact) and isinstance(fact.left, Prob)
 
 
 def _masses(table: Table, facts: Sequence[Term], seed: int) -> Masses:
@@ -99,8 +110,11 @@ def _masses(table: Table, facts: Sequence[Term], seed: int) -> Masses:
     else:
         weights = [mpq(table.random.randint(1, most)) for _ in outcomes]
     excluded = g.AnyOf(tuple([fact.event for fact in facts if isinstance(fact, g.Impossible)]))
-    for place, outcome in enumerate(outcomes if excluded.events else ()):
-        if table.happens(excluded, dict(zip(variables, outcome, strict=True)), table.point):
+    bounds = [x for x in facts if isinstance(x, t.Relation) and not x.has(Prob, Stat, g.Total)]
+    for place, outcome in enumerate(outcomes if excluded.events or bounds else ()):
+        named = dict(zip(variables, outcome, strict=True))
+        is_within = all(_holds(table, bound, named) for bound in bounds)
+        if not is_within or table.happens(excluded, named, table.point):
             weights[place] = mpq(0)
     if not (total := sum(weights)):
         raise CannotEvaluate("the givens leave no outcome")
@@ -157,11 +171,30 @@ def _apart(
     return apart
 
 
+def _holds(table: Table, fact: t.Relation, values: Values) -> bool:
+    point = {**table.point, **values}
+    return compares(fact.op, table.value(fact.left, point), table.value(fact.right, point))
+
+
+def _holds_throughout(table: Table, fact: t.Relation) -> bool:
+    """Whether it holds at the table's point, and at all values of the variables left free in it."""
+    owners = {x: x for x in table.values} | {x.value: x.variable for x in g.places_of(fact)}
+    free = [x for x in unique(g.unaveraged(fact)) if x in owners and not _is_chance(fact)]
+    variables = [owners[x] for x in free]
+    cells = [cell for cell, mass in table.margin(MAIN, variables).items() if mass]
+    cells = list(product(*[table.values[x] for x in variables])) if fact.has(Prob) else cells
+    points = [dict(zip(free, cell, strict=True)) for cell in cells]
+    return all(_holds(table, fact, point) for point in ({}, *points))
+
+
 def _meets(table: Table, fact: Term) -> bool:
     if isinstance(fact, t.Relation):
-        return compares(fact.op, table.value(fact.left), table.value(fact.right))
+        return _holds_throughout(table, fact)
     if not isinstance(fact, g.Independent):
         return True
+    laws = [table.margin(MAIN, (*x.items, *fact.given)) for x in fact.groups if fact.identical]
+    if any(law != laws[0] for law in laws):
+        return False
     given, groups = at(*fact.given), [at(*group.items) for group in fact.groups]
     apart = t.Mul(tuple([Prob(group + given) for group in groups]))
     together = Prob(sum(groups, given)) * Prob(given) ** max(len(groups) - 1, 0)

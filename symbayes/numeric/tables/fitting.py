@@ -57,7 +57,7 @@ def fitted(table: Table, facts: Sequence[Term]) -> Table:
         table = _with_chances(table, sorted(chances, key=lambda pair: len(pair[0].given)))
     for quantity, value in stated:
         match quantity:
-            case Stat("mean", (x,), ()) if x in table.values:
+            case Stat("mean", (x,)) if x in table.values:
                 shift = value - table.value(quantity)
                 table = _moved(table, x, [one + shift for one in table.values[x]])
     return table

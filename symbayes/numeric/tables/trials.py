@@ -7,7 +7,8 @@ from itertools import islice, product
 
 from symbayes.errors import CannotEvaluate, TooLarge
 from symbayes.model import general as g
-from symbayes.model.terms import Relation, Sym, Term
+from symbayes.model.parts import free_in
+from symbayes.model.terms import Idx, Prod, Relation, Sum, Sym, Term, whole_value
 from symbayes.numeric.tables.drawing import PLAIN_SEEDS, compares, draw
 from symbayes.numeric.tables.table import Number, Table, Values, is_close
 from symbayes.numeric.tables.unrolling import Unrolling, counters
@@ -45,15 +46,21 @@ def trials(relation: Relation, space: g.Space, seeds: Iterable[int]) -> Iterator
 
 
 def _trial(relation: Relation, space: g.Space, seed: int, size: int) -> Trial:
+    if any(fact.has(Sum, g.Entries) for fact in space.facts):  # X₃ is among X₁, …, Xₙ.
+        size = max([size, *[whole_value(x.index) or 0 for x in relation.find(Idx)]])
     sizes = counters([relation, *space.facts], size)
     unroll = Unrolling(sizes)
     written = Relation(relation.op, unroll(relation.left), unroll(relation.right))
-    facts = [unroll.fact(fact) for fact in space.facts]
+    for fact in space.facts:  # One fact may name entries that another is about.
+        unroll.fact(fact)
+    limits = free_in(x.high for x in relation.walk() if isinstance(x, Sum | Prod | g.Entries))
+    facts = [one for fact in space.facts for one in unroll.instances(fact, limits)]
     random: set[Term] = {entry for entry, root in unroll.entries.items() if root in space.random}
     random |= space.random - set(unroll.entries.values())
     table = draw(written, facts, random, seed)
     left, right = table.value(written.left), table.value(written.right)
-    trial = Trial(written, table, sizes, seed >= PLAIN_SEEDS, True, left, right)
+    is_generic = seed >= PLAIN_SEEDS and len(facts) == len(space.facts)
+    trial = Trial(written, table, sizes, is_generic, True, left, right)
     if relation.op != "∝":
         return replace(trial, holds=compares(relation.op, left, right))
     return _of_ratios(trial, unroll.all_of(relation.variables))

@@ -1,29 +1,40 @@
 """Write out sums, products and runs of entries for small sizes, so that each entry is a symbol."""
 
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from itertools import cycle, product
 
 from symbayes.budget import tick
 from symbayes.errors import CannotEvaluate
 from symbayes.model import general as g
 from symbayes.model import terms as t
+from symbayes.model.parts import free_in, unique
 from symbayes.model.quantities import At, Prob, Stat
 from symbayes.model.terms import Sym, Term
 
-_LONGEST_RUN = 12
+_LONGEST_RUN, _MOST_INDICES, _LAG = 12, 3, 3
+
+
+def free_indices(term: Term) -> frozenset[Sym]:
+    return free_in(x.index for x in term.find(t.Idx)) & term.free
 
 
 def counters(terms: Iterable[Term], size: int) -> dict[Sym, int]:
-    """`size` for each symbol in an upper limit, and one less for each other free index."""
-    found: dict[Sym, int] = {}
+    """`size` for each symbol in an upper limit. Other free indices get different values near it."""
+    letters: list[Sym] = []
+    sizes: set[Sym] = set()
     for term in terms:
         for part in term.walk():
             if isinstance(part, t.Idx):
-                found = dict.fromkeys(part.index.free & term.free, size - 1) | found
+                letters += [x for x in part.index.free_in_order() if x in term.free]
             elif isinstance(part, t.Sum | t.Prod | g.Entries):
-                lower = t.Vec((part.low, *part.skip)).free
-                found = dict.fromkeys(lower & term.free, size - 1) | found
-                found |= dict.fromkeys(part.high.free & term.free, size)
+                letters += [
+                    x for x in t.Vec((part.low, *part.skip)).free_in_order() if x in term.free
+                ]
+                sizes |= part.high.free & term.free
+    others = zip(unique(x for x in letters if x not in sizes), cycle((size - 1, size, size - 2)))
+    found = dict(others) | dict.fromkeys(sizes, size)
     return dict(sorted(found.items(), key=lambda item: item[0].name))
 
 
@@ -98,6 +109,24 @@ class Unrolling:
         if (value := t.whole_value(index)) is None:
             raise CannotEvaluate("this index has no value")
         return value
+
+    def instances(self, fact: Term, sizes: frozenset[Sym]) -> list[Term]:
+        """A fact at each value of its free indices for which its entries have been made."""
+        letters = sorted(free_indices(fact) - sizes, key=lambda x: x.name)[:_MOST_INDICES]
+        found = [self.fact(fact)]
+        made = {int(n) for x in self.entries for n in x.name.rpartition("_")[2].split(",")}
+        near = sorted({n + step for n in made for step in range(-_LAG, _LAG + 1)})
+        # Cov(Xᵢ, Xⱼ) = 0 is for i ≠ j, but E[Xᵢⱼ] = 0 is for i = j too.
+        is_paired = all(len(x.free) < 3 for x in fact.find(t.Idx))
+        for values in product(near, repeat=len(letters)):
+            if is_paired and len(set(values)) < len(values):
+                continue
+            moved = {**self.counters, **dict(zip(letters, values, strict=True))}
+            other = Unrolling(moved, dict(self.entries))
+            with suppress(CannotEvaluate):
+                instance = other.fact(fact)
+                found += [instance] * (other.entries == self.entries and instance not in found)
+        return found
 
     def fact(self, fact: Term) -> Term:
         """A fact about the entries that have been made so far."""

@@ -112,6 +112,7 @@ class Expressions(State):
         return None
 
     def _meaning(self, name: s.Node) -> Term:
+        self.used.add(name)
         with self.setting(spans=[]):
             return self.term(self.stated.definitions[name])
 

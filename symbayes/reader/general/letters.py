@@ -1,7 +1,8 @@
 """Settle what the letters of a rule stand for, from its text alone.
 
 Which densities are of one distribution, which symbols are values of which variables, and which are
-random. Each function takes the whole claim, with its facts, as one term.
+random. Each function takes the whole claim, with its facts, as one term. Its first `claims`
+parts are what is claimed.
 """
 
 import re
@@ -17,10 +18,11 @@ from symbayes.reader.general.events import SIZE, is_lower
 from symbayes.reader.general.quantities import USUAL
 from symbayes.reader.general.state import State
 from symbayes.reader.spans import ReadError, Span
-from symbayes.reader.written import other_case
+from symbayes.reader.written import mentions, other_case
 
 _USUAL_CONSTANTS = re.compile(r"(?:[abcdkmnt]|alpha|beta|mu)(?:_\w+)?")
 _WEIGHTS = re.compile(r"(?:w|lambda|sigma|rho|gamma|omega|[NKC])(?:_\w+)?")
+_ERRORS = ("e", "u", "epsilon", "varepsilon")
 _MARK = re.compile(r"(?:prime|star)+$")
 
 
@@ -110,7 +112,8 @@ def _earlier_entries(whole: Term) -> Iterator[Term]:
 
 def _with_runs(m: State, whole: Term) -> Term:
     """Beside yᵢ, a plain y is all the entries."""
-    symbols = list(g.symbols_of(whole))
+    parts = [x.given if isinstance(x, g.IndependentEntries) else (x,) for x in whole.children()]
+    symbols = [x for part in parts for x in g.symbols_of(t.Vec(part))]
     runs: dict[Term, Term] = {}
     for root in dict.fromkeys(x for x in symbols if isinstance(x, Sym)):
         entries = [x for x in symbols if x != root and g.root_of(x) == root]
@@ -193,9 +196,9 @@ def with_measures(m: State, whole: Term) -> Term:
     return swapped(whole, {x: x.density for x in whole.find(g.Under) if x.name in main})
 
 
-def with_fixed_values(m: State, whole: Term) -> Term:
+def with_fixed_values(m: State, whole: Term, claims: int) -> Term:
     """In P(A) = E[P(A | X)], the mean is not over A. Its value gets a name that prints the same."""
-    outside = set(g.unaveraged(whole))
+    outside = {x for claim in whole.children()[:claims] for x in g.unaveraged(claim)}
     for stat in whole.find(Stat):
         given = {place.value for place in stat.given}
         for density in (x for arg in stat.args for x in arg.find(Prob)):
@@ -210,7 +213,7 @@ def with_fixed_values(m: State, whole: Term) -> Term:
     def visit(term: Term) -> Term:
         if isinstance(term, At) and isinstance(term.variable, g.SYMBOLS):
             return At(term.variable, visit(term.value))
-        if isinstance(term, g.Independent | g.IndependentEntries):
+        if isinstance(term, g.Independent | g.IndependentEntries | g.Flat):
             return term
         if isinstance(term, g.SYMBOLS):
             return _with_root(term, f"{name_of(term)}_") if term in m.fixed else term
@@ -222,7 +225,15 @@ def with_fixed_values(m: State, whole: Term) -> Term:
     return visit(whole)
 
 
-def random_symbols(m: State, whole: Term) -> frozenset[Sym]:
+def note_random(m: State, givens: Term) -> None:
+    """A letter is random if a given states a moment of it alone."""
+    for arg in (arg for stat in givens.find(Stat) for arg in stat.args):
+        roots = {g.root_of(x) for x in g.unaveraged(arg)}
+        if len(roots) == 1 and not arg.has(Prob, Stat):
+            m.stated.random |= {x for x in roots if isinstance(x, Sym)} - m.stated.constant
+
+
+def random_symbols(m: State, whole: Term, claims: int) -> frozenset[Sym]:
     """What has a density or is given is random, and so is a capital or a lone symbol in a moment.
 
     The usual letters for constants, and those that also stand outside every moment, are constant.
@@ -230,6 +241,8 @@ def random_symbols(m: State, whole: Term) -> frozenset[Sym]:
     """
     places = g.places_of(whole)
     random = {g.root_of(x.variable) for x in places} | set(m.stated.random)
+    shaping = [x for x in whole.children() if isinstance(x, g.Independent | g.Flat)]
+    random |= {g.root_of(x) for fact in shaping for x in g.symbols_of(fact)}
     values = {g.root_of(x.value) for x in places} - random
     for part in whole.find(t.Relation):
         if part.op == "<" and _is_event(part, whole):
@@ -239,7 +252,9 @@ def random_symbols(m: State, whole: Term) -> frozenset[Sym]:
         m.guesses.append(f"{text(min(clash, key=name_of))} is a constant, but has a distribution")
     stats = whole.find(Stat)
     alone = {g.root_of(arg) for stat in stats for arg in stat.args}
-    outside = set(map(g.root_of, g.unaveraged(whole)))
+    outside = {g.root_of(x) for claim in whole.children()[:claims] for x in g.unaveraged(claim)}
+    bounded = {g.root_of(x) for x in g.unaveraged(whole) if _WEIGHTS.fullmatch(name_of(x))}
+    outside |= bounded - alone
     for root in unique(map(g.root_of, g.symbols_of(t.Vec(tuple(stats))))):
         is_settled = root in random | values | m.stated.constant | counters(whole)
         if not is_settled and _is_random(m, root, root in alone, root in outside):
@@ -254,6 +269,7 @@ def _is_random(m: State, root: Term, is_alone: bool, is_outside: bool) -> bool:
     is_capital = not is_lower(root) and not is_usual
     if is_outside:
         usual, is_open = is_capital, is_capital and not is_alone and name[0] in "ABCD"
+        usual |= name in _ERRORS and any(mentions(x, name) for x in m.stated.definitions.values())
         if is_alone and not is_usual:
             m.guesses.append(f"{text(root)} stands both in a moment and outside it")
     elif is_alone:

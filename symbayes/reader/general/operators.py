@@ -213,6 +213,12 @@ def _over_values(
         if high and ends[0] != "-∞":
             m.provisos.append(f"the sum is over all values of {text(value)}")
         return total(body, value, node)
+    limits = [index(x) if isinstance(x, s.Node) else x for x in (low, high)]
+    roots = {g.root_of(x.value) for x in numbered}
+    for subject, stated in m.stated.ranges.items():
+        is_other = any(x and x != end for x, end in zip(limits, stated, strict=True))
+        if is_other and (subject in roots or text(subject) in _INDICES):
+            m.stated.unclear = "a sum is not over the range that is given"
     return _over_numbered(m, body, value, numbered, node)
 
 

@@ -13,10 +13,10 @@ from symbayes.model.quantities import At, Prob, Stat
 from symbayes.model.terms import Relation, Sym, Term
 from symbayes.printing import text
 from symbayes.reader import syntax as s
-from symbayes.reader.general import letters
+from symbayes.reader.general import letters, scope
 from symbayes.reader.general.events import is_lower
 from symbayes.reader.general.expressions import Expressions
-from symbayes.reader.general.givens import read_stated
+from symbayes.reader.general.givens import moment_named, read_stated
 from symbayes.reader.general.quantities import is_density
 from symbayes.reader.general.signs import parse_rule
 from symbayes.reader.general.state import Stated
@@ -24,10 +24,9 @@ from symbayes.reader.macros import Macros
 from symbayes.reader.readings import Link, Side
 from symbayes.reader.spans import PastLimit, ReadError, Span
 from symbayes.reader.vocabulary import GREEK, key
-from symbayes.reader.written import label, lone, written
+from symbayes.reader.written import label, lone
 
 _MOST_AMBIGUITIES, _DEEPEST = 3, 6
-_MOMENT_LETTERS = {("mu", 1): "E", ("sigma", 1): "SD", ("sigma", 2): "Cov", ("rho", 2): "Corr"}
 _OF_ESTIMATOR = re.compile(r"(MSE|[Bb]ias)\W*(?:left\W*)?hat\W*?(\\?[a-z]+)")
 _RELATIONS = {"=": "=", "≡": "=", ":=": "=", "∝": "∝", "≤": "≤", "≥": "≥"}
 
@@ -38,6 +37,8 @@ class Rule:
 
     `notes` say how it differs from the usual reading, `guesses` what it assumes with no support in
     the text, and `provisos` what the notation takes for granted. `spans` place its subterms.
+    `constants` equate letters with what they name, as they would if they were constant. A
+    counterexample has to meet them too. `unclear` says why the givens allow no verdict.
     """
 
     links: tuple[Link, ...]
@@ -48,6 +49,8 @@ class Rule:
     guesses: tuple[str, ...]
     provisos: tuple[str, ...]
     spans: tuple[tuple[Term, Span], ...]
+    constants: tuple[Relation, ...]
+    unclear: str
 
 
 def read_rule(claim: str, givens: Sequence[str] = (), macros: Macros = ()) -> Iterator[Rule]:
@@ -94,19 +97,15 @@ def _is_bound(statement: s.Statement) -> bool:
 
 def _customary(claims: Sequence[s.Statement], stated: Stated, texts: str) -> Iterator[str]:
     """What X̄ means beside Xᵢ, and what σ_X, ρ_XY and MSE(θ̂) mean, if no given says."""
-    nodes = [node for one in (*claims, *stated.definitions.values()) for node in one.walk()]
+    whole = (*claims, *stated.definitions.values(), *stated.equations)
+    nodes = [node for one in whole for node in one.walk()]
     size = "N" if re.search(r"\bN\b", texts) and not re.search(r"\bn\b", texts) else "n"
     for node in nodes:
         if isinstance(node, s.Command) and node.name == "bar" and (x := lone(node.args[0])):
             if x in tuple("XYZxyz") and re.search(rf"{x}_\{{?[1ij]", texts):
                 yield rf"\bar{{{x}}} = \frac{{1}}{{{size}}} \sum_{{i=1}}^{size} {x}_i"
-        elif (head := written(node)) and (
-            moment := _MOMENT_LETTERS.get((head.stem, len(head.parts)))
-        ):
-            names = [*map(label, head.parts)]
-            if all(re.fullmatch(r"[U-Z](?:[+-][U-Z])?", name) for name in names):
-                low = ("" if head.tight else ",").join(names)
-                yield rf"\{head.stem}_{{{low}}} = {moment}({', '.join(names)})"
+        elif definition := moment_named(node):
+            yield definition
     for name, x in set(_OF_ESTIMATOR.findall(texts)):
         error = rf"\hat{{{x}}} - {x}"
         meaning = f"E[({error})^2]" if name == "MSE" else rf"E[\hat{{{x}}}] - {x}"
@@ -122,17 +121,24 @@ def _reading(m: Expressions, claims: Sequence[s.Statement]) -> Rule:
         raise ReadError("the logarithms have different bases", claims[0].span)
     with m.setting(spans=[]):
         facts = [*m.stated.facts, *_equations(m, m.stated)]
+        meanings = scope.meanings(m)
+    letters.note_random(m, t.Vec((*facts, *meanings.values())))
+    constants = scope.possible_constants(m, meanings)
     facts += [g.Impossible(g.Not(g.AnyOf((At(x, t.ZERO), At(x, t.ONE))))) for x in m.indicated]
-    whole: Term = t.Vec((*[link.relation for link in links], *facts))
+    whole: Term = t.Vec((*[link.relation for link in links], *facts, *constants))
+    claimed = t.Vec(tuple([link.relation for link in links]))
+    scope.check_ranges(m, claimed, whole)
     if _nesting(whole) > _DEEPEST:
         reason = f"sums, integrals and moments are nested more than {_DEEPEST} deep"
         raise PastLimit(reason, claims[0].span)
     whole = swapped(whole, {At(x, x): At(x, t.ONE) for x in m.indicated})
     is_written = any(s.is_name(node, "n") for node in m.nodes)
+    m.guesses += [*scope.unused(m, whole, facts), *scope.unrelated(m, claimed, facts, meanings)]
     whole = letters.with_values(m, letters.with_one_size(whole, is_written))
-    whole = letters.with_fixed_values(m, letters.with_measures(m, whole))
-    random = letters.random_symbols(m, whole)
-    relations, facts = whole.children()[: len(links)], whole.children()[len(links) :]
+    whole = letters.with_fixed_values(m, letters.with_measures(m, whole), len(links))
+    random = letters.random_symbols(m, whole, len(links))
+    parts, end = whole.children(), len(links) + len(facts)
+    relations, facts = parts[: len(links)], parts[len(links) : end]
     space = g.Space(random, tuple(map(_as_independence, facts)))
     if not random.isdisjoint(letters.counters(whole)):
         raise ReadError("an index or a size is also a random variable", claims[0].span)
@@ -148,7 +154,19 @@ def _reading(m: Expressions, claims: Sequence[s.Statement]) -> Rule:
     guesses, provisos = (unique(x) for x in (m.stated.guesses + m.guesses, m.provisos))
     discrete = m.stated.discrete or _is_of_chances(m, whole)
     spans = tuple(m.spans)
-    return Rule(tuple(links), space, discrete, tuple(unread), notes, guesses, provisos, spans)
+    varying = tuple([x for x in parts[end:] if isinstance(x, Relation) and scope.varies(x, space)])
+    return Rule(
+        tuple(links),
+        space,
+        discrete,
+        tuple(unread),
+        notes,
+        guesses,
+        provisos,
+        spans,
+        varying,
+        m.stated.unclear,
+    )
 
 
 def _nesting(term: Term) -> int:
@@ -189,8 +207,20 @@ def _equations(m: Expressions, stated: Stated) -> Iterator[Term]:
     for one in stated.equations:
         for left in s.listed(one.sides[0]):
             relation = Relation(one.signs[0].lstrip(":"), m.term(left), m.term(one.sides[1]))
-            if relation.op == "=" or not relation.has(Prob):
-                yield relation
+            if relation.op == "=" or not isinstance(relation.left, Prob | g.Under):
+                yield _without_roots(relation)
+
+
+def _without_roots(fact: Relation) -> Relation:
+    """A stated standard deviation as a variance, and a correlation's sign as a covariance's."""
+    match fact:
+        case Relation("=", Stat("sd") as spread, t.Num(value)):
+            return t.equals(replace(spread, name="var"), t.Num(value**2))
+        case Relation("=", t.Pow(Stat("sd") as spread, t.Num(2)), right):
+            return t.equals(replace(spread, name="var"), right)
+        case Relation(_, Stat("corr") as share, t.ZERO):
+            return replace(fact, left=replace(share, name="cov"))
+    return fact
 
 
 def _links(

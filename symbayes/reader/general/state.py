@@ -18,7 +18,11 @@ Items = Sequence[s.Node]
 
 @dataclass
 class Stated:
-    """What the givens say. `definitions` are by their left side as it is written."""
+    """What the givens say. `definitions` are by their left side as it is written.
+
+    `ranges` have the first and last value of an index, or of the index of an array. `unclear`
+    says why the claim cannot be judged under them.
+    """
 
     facts: list[Term] = field(default_factory=list)
     equations: list[s.Statement] = field(default_factory=list)
@@ -26,9 +30,11 @@ class Stated:
     random: set[Sym] = field(default_factory=set)
     constant: set[Sym] = field(default_factory=set)
     partitions: set[Sym] = field(default_factory=set)
+    ranges: dict[Term, tuple[Term, Term]] = field(default_factory=dict)
     densities: dict[str, s.Node | None] = field(default_factory=dict)
     discrete: bool = False
     guesses: list[str] = field(default_factory=list)
+    unclear: str = ""
 
 
 @dataclass
@@ -42,6 +48,7 @@ class State(Settable, ABC):
     - `separate` are the letters that stand alone for a distribution, as in KL(f ‖ g).
     - `indicated` are the events that have an indicator. Each is a variable that is 1 or 0.
     - `averaged` pairs each mean with the variables that its subscript says it is over.
+    - `used` are the defined names that have been met.
     - `guesses` say what was assumed with no support in the text, and `provisos` what must be so.
     """
 
@@ -57,6 +64,7 @@ class State(Settable, ABC):
     fixed: set[Term] = field(default_factory=set)
     separate: set[str] = field(default_factory=set)
     indicated: dict[Term, None] = field(default_factory=dict)
+    used: set[s.Node] = field(default_factory=set)
     bases: set[str] = field(default_factory=set)
     averaged: list[tuple[Term, tuple[Term, ...]]] = field(default_factory=list)
     guesses: list[str] = field(default_factory=list)

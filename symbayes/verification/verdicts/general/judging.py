@@ -1,16 +1,19 @@
 """The outcome of one link: a proof by the normal form, or else what the tables say."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from itertools import islice
+from itertools import combinations, islice, product
 
 from symbayes.errors import InternalError
 from symbayes.kernel import prove_rule
 from symbayes.model import general as g
 from symbayes.model import terms as t
-from symbayes.model.parts import is_call, swapped
+from symbayes.model.parts import is_call, swapped, unique
 from symbayes.model.quantities import Prob, Stat
+from symbayes.model.substitution import substitute
 from symbayes.model.terms import Relation, Sym, Term
+from symbayes.numeric.tables.drawing import PLAIN_SEEDS
 from symbayes.numeric.tables.table import is_close
 from symbayes.numeric.tables.trials import Trial, trials
 from symbayes.printing import text
@@ -24,6 +27,7 @@ _EQUATION_SEEDS, _INEQUALITY_SEEDS, _ENOUGH = 10, 40, 4
 _PIECEWISE = ("abs", "min", "max")
 _ROUNDING = 0.03
 _FREE_CONSTANTS = frozenset(map(Sym, "abcdk"))
+_ANY_INDEX = tuple(map(Sym, "ijt"))
 
 
 @dataclass(frozen=True)
@@ -71,7 +75,13 @@ def _by_tables(relation: Relation, rule: Rule, explain: bool) -> Judgement:
     is_identity = relation.op in ("=", "∝") and not has_kink
     if len(agreed) >= _ENOUGH and is_varied and is_identity and _tables_are_generic(space):
         reason = f"it holds in {len(agreed)} random joint tables"
-        return Judgement(_under(rule.provisos, Outcome(relation, "confirmed", reason)))
+        free = unique(x for x in relation.find(t.Idx) if x.index in relation.free)
+        apart = [
+            f"{text(x.index)} ≠ {text(y.index)}"
+            for x, y in combinations(free, 2)
+            if x.root == y.root
+        ]
+        return Judgement(_under((*rule.provisos, *apart), Outcome(relation, "confirmed", reason)))
     reason = "neither a proof nor a counterexample was found"
     return Judgement(Outcome(relation, "undecided", reason))
 
@@ -90,7 +100,9 @@ def _fixing(relation: Relation, rule: Rule) -> Trial | None:
         (g.is_numerical(x) and x.has(Prob)) or isinstance(x, g.Impossible) for x in facts
     )
     exact = t.equals(other, t.Num(Fraction(str(values[0]))))
-    if not other.free or (is_generic and len(found) >= _ENOUGH) or prove_rule(exact, rule.space):
+    is_fixed = is_generic and len(found) >= _ENOUGH and all(x.generic for x in found[PLAIN_SEEDS:])
+    space = rule.space.assuming(*_instances(relation, rule))
+    if not other.free or is_fixed or prove_rule(exact, space):
         return found[0]
     return None
 
@@ -121,19 +133,33 @@ def lacks_model(relation: Relation, rule: Rule) -> bool:
 
 
 def _proved(relation: Relation, rule: Rule) -> Outcome | None:
-    discrete, provisos = rule.space.assuming(g.Discrete()), rule.provisos
-    theorem = prove_rule(relation, discrete if rule.discrete else rule.space)
+    space = rule.space.assuming(*_instances(relation, rule))
+    discrete, provisos = space.assuming(g.Discrete()), rule.provisos
+    theorem = prove_rule(relation, discrete if rule.discrete else space)
     if theorem is None and not rule.discrete and relation.op in ("≤", "≥"):
         theorem = prove_rule(relation, discrete)
         provisos += ("the variables are discrete",)
     if theorem is None:
         return None
-    for trial in islice(trials(relation, rule.space, (2, 5, 4)), 1):
+    for trial in islice(trials(relation, space, (2, 5, 4)), 1):
         if not trial.holds:
             raise InternalError(f"{text(relation)} was proved, but fails {counterexample(trial)}")
     reason = "it holds for every joint distribution"
     reason += " that meets the givens" if rule.space.facts else ""
     return _under(provisos, Outcome(relation, "proved", reason, lemmas=theorem.lemmas))
+
+
+def _instances(relation: Relation, rule: Rule) -> Iterator[Term]:
+    """Each given about any entry, such as Xᵢ, at the indices that the relation names."""
+    named = unique(x.index for x in relation.find(t.Idx) if x.index.free <= relation.free)
+    common = [x for x in rule.constants if not g.unaveraged(x.left)]
+    for fact, letter in product((*rule.space.facts, *common), _ANY_INDEX):
+        if letter in fact.free and {x.index.free for x in fact.find(t.Idx)} == {letter.free}:
+            yield from (substitute(fact, {letter: x}) for x in (letter, *named))
+    for fact in (x for x in rule.space.facts if isinstance(x, g.IndependentEntries)):
+        entries = [t.Vec((fact.root[x],)) for x in named if isinstance(x, t.Num)]
+        if len(entries) > 1:
+            yield g.Independent(tuple(entries), fact.given)
 
 
 def _under(provisos: tuple[str, ...], outcome: Outcome) -> Outcome:
@@ -145,7 +171,8 @@ def _under(provisos: tuple[str, ...], outcome: Outcome) -> Outcome:
 def _tables_are_generic(space: g.Space) -> bool:
     """Whether the tables have no property that the facts do not imply."""
     kinds = {g.Impossible if isinstance(x, g.Impossible) else x for x in space.facts}
-    shaping = [x for x in kinds if not (isinstance(x, Relation) and x.op != "=")]
+    signs = [x for x in kinds if isinstance(x, Relation) and x.op != "="]
+    shaping = kinds - {x for x in signs if len(set(filter(space.is_random, g.unaveraged(x)))) < 2}
     return len(shaping) <= 1 and not any(isinstance(x, Relation) for x in shaping)
 
 
@@ -192,11 +219,18 @@ def _names(side: Term, space: g.Space) -> set[Term]:
 
 
 def _failed(relation: Relation, rule: Rule, trial: Trial, explain: bool) -> Judgement:
-    shown = counterexample(trial)
-    refuted = Outcome(relation, "refuted", fault(relation), counterexample=shown)
-    if rule.guesses:
-        reason = f"it fails as it was read, but {rule.guesses[0]}"
-        return Judgement(Outcome(relation, "undecided", reason), rule.guesses)
+    guesses = rule.guesses
+    if rule.constants and not guesses:
+        strict = trials(relation, rule.space.assuming(*rule.constants), range(_EQUATION_SEEDS))
+        if failure := next((x for x in strict if not x.holds), None):
+            trial = failure
+        else:
+            same = " and ".join(text(x.left) for x in rule.constants)
+            guesses = (f"the givens may mean that there is only one value of {same}",)
+    if guesses:
+        reason = f"it fails as it was read, but {guesses[0]}"
+        return Judgement(Outcome(relation, "undecided", reason), guesses)
+    refuted = Outcome(relation, "refuted", fault(relation), counterexample=counterexample(trial))
     if not explain or not (found := unsaid(relation, rule.space)):
         return Judgement(refuted)
     doubt = f"it holds if {found.words}"

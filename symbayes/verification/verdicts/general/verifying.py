@@ -122,6 +122,8 @@ class _Case:
                 break
         if not any(one.is_rule for one in judged):
             return None
+        if rule.unclear:
+            return Verdict(self.claim, "undecided", rule.unclear)
         worst = min(judged, key=lambda x: (strength(x.outcome.status), bool(x.doubts)))
         outcome = worst.outcome
         if outcome.status == "refuted":
