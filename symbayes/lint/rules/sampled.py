@@ -23,8 +23,8 @@ _SIGNED = ("x", "y", "z", "mu", "rho", "c")
 
 def assumed_cases(link: Link, step: Step) -> str | None:
     """The cases that the reading is confined to, so that even a proof of it says too little."""
-    regions = [_regions(side) for side in (link.left, link.right)]
-    if all(regions) and regions[0] != regions[1]:
+    left, right = _regions(link.left), _regions(link.right)
+    if len({*left, *right}) > 1 and left != right:
         return "totals over one and the same set"
     is_said = wording.MATRICES.search(link.site.passage.around) is not None
     matrices = frozenset(_matrices(link.left, is_said) | _matrices(link.right, is_said))
@@ -37,12 +37,16 @@ def assumed_cases(link: Link, step: Step) -> str | None:
     return "numbers" if is_needed else None
 
 
-def _regions(side: Side) -> set[str]:
-    """The sets that it sums or integrates over, as the A of ∑_{x ∈ A} and ∫_A."""
-    totals = (x for x in side.node.walk() if s.is_sign(s.core(x), "∑", "∏", "∫"))
-    ranges = (below for below, above in map(s.scripts, totals) if below and not above)
-    sets = (s.right_of(one) for one in ranges if s.relates(one, "∈") or named_by(one))
-    return {name for name in map(spelling, sets) if name[0].isupper()}
+def _regions(side: Side) -> list[str]:
+    """The sets that it ranges over, in order, as the A of ∑_{x ∈ A}, ∫_A and arg max_{θ ∈ A}."""
+    scripts = ((s.core(node), *s.scripts(node)) for node in side.node.walk())
+    ranges = ((sign, below) for sign, below, above in scripts if below and not above)
+    return [
+        spelling(s.right_of(below))
+        for sign, below in ranges
+        if s.relates(below, "∈")
+        or (s.is_sign(sign, "∑", "∏", "∫") and spelling(below)[0].isupper())
+    ]
 
 
 def _matrices(side: Side, is_said: bool) -> set[str]:

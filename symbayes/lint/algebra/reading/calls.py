@@ -205,6 +205,7 @@ class Reader(DensityReader):
             value: Term = OfMatrix(name, self.term(body))
         else:
             marks = [*head.parts, *([head.power] if head.power and not is_squared else [])]
+            marks += [s.Name(body.span, "hat")] if "hat" in head.stem else []
             value = self._moment(name, marks, body)
         self.spans.append((value, items[place].span.to((fence or body).span)))
         value = t.Pow(value, self.term(head.power)) if head.power and is_squared else value
