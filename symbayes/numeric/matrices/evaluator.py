@@ -229,6 +229,8 @@ class Evaluator:
 
     def _gradient(self, body: Term, var: Term, bound: Indices) -> Value:
         """Central differences, with a step so small that their error is far inside the balls."""
+        if not isinstance(var, t.Sym | t.Idx):
+            raise CannotEvaluate(f"a derivative is taken in a letter, and not in {var}")
         centre, step = self.lookup(var), fmpq(1, 2 ** (ctx.prec // 6))
         rows, columns = a.size(centre)
 

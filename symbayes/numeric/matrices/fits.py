@@ -118,6 +118,12 @@ class Bell:
         v = arb_mat([[entry] for entry in _irregular(size)])
         mirrored = root - root * v * v.transpose() * (2 / (v.transpose() * v)[0, 0])
         normal = replace(self, freedom=None)
+        if self.freedom is not None and not self.freedom > 3:
+            # The rules below are symmetric, so they are blind to an odd power that has no mean.
+            line = [function((self.centre + v * k).entries()) for k in (-2, -1, 1, 2)]
+            odd = (-1, 2, -2, 1) if self.freedom > 1 else (0, -1, 1, 0)
+            if not a.may_be_zero(_combined(odd, line)):
+                raise Undefined("a moment of Student's t diverges")
         for quartic in (False, True):
             one = normal._cubature(function, root, arb(1), quartic)
             if _agree(one, normal._cubature(function, mirrored, arb(7) / 5, quartic)):

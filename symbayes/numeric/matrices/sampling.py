@@ -61,7 +61,9 @@ class Sampler:
         bounds = [f for f in self.conditions if isinstance(f, t.Relation | t.Each)]
         self.ties = [tie for fact in bounds if (tie := _tie(fact, self.sizes))]
         self.sizes += [x for tie in self.ties for x in tie if x not in self.sizes]
-        self.bounded = free_in(bounds)
+        self.bounded = free_in(
+            [*bounds, *[x for x in self.qualities if x.has(m.Block) and x.has(m.Identity)]]
+        )
         self.bases = {*filter(None, map(_orthonormal, bounds))}
 
     def draw(self, attempt: int, *, small: bool) -> Draw:

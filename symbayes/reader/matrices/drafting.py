@@ -53,8 +53,8 @@ class Vocabulary:
     - `ranges` give the last value of an index, and `lines` are the indices of rows or columns.
     - `functions` are those that a given defines, by name and arity.
     - `random` are the letters that have a distribution, and `families` the densities that a given
-      states. They are used if it `reads_laws`. If none has one, the random letters are those that
-      are `known_by_moments`. `densities` are the letters for the densities of the model.
+      states. They are used if it `reads_laws`. Those that are `known_by_moments` are random too.
+      `densities` are the letters for the densities of the model.
     - `laws` are the letters that name a distribution, as the p of p = N(m, S) does.
     - `conventions` are the families that the caller has chosen among those of one name.
     - `varied` are the letters whose differential is written, as that of X is in tr(A dX).
@@ -98,6 +98,7 @@ class Drafting:
         """How each of the `arguments` was spelt."""
         self.unknown: dict[Sym, s.Node] = {}
         self.doubts: list[str] = []
+        self.runs: list[d.Draws] = []
         self.products: list[list[tuple[Term, Span]]] = []
         self.sums: list[s.Terms] = []
         self._sizes = (Sym(f"{d.LOOSE}{tag}.{number}") for number in count())
@@ -172,7 +173,9 @@ class Drafting:
             placed.append((value, item.span.to(items[stop - 1].span)))
             place = stop
         self.products.append(placed)
-        return _joined(groups)
+        found, signs = _joined(groups), [self.quote(x) for x in items if s.is_sign(x, "·")]
+        is_crossed = isinstance(found, d.Dotted) and {"×", r"\times"} & {*signs}
+        return d.Dotted(tuple(found.children()), True) if is_crossed else found
 
     def _divisor(self, items: Items, place: int) -> tuple[Term, int]:
         """The divisor in /2σ² takes in σ², and that in 1/2 xᵀx does not take in x."""
@@ -284,7 +287,11 @@ class Drafting:
             raise ReadError("this index cannot be read", part.span)
         shown = label(part)
         is_entry = len(letter.parts) == 2 and all(label(x) in "ijkl" for x in letter.parts)
+        if is_entry and any(label(x) in FREE_INDICES for x in letter.parts):
+            return True
         if is_entry and self.vocabulary.declares(letter.stem):
+            if self.vocabulary.declares(letter.name()):
+                self.doubts.append(f"{Sym(letter.name())} may be an entry of {Sym(letter.stem)}")
             return not self.vocabulary.declares(letter.name())
         is_member = shown in self.vocabulary.ranges or (shown.isdigit() and shown != "0")
         is_other = shown in (*map(label, self.vocabulary.ranges.values()), "k", "l", "m")

@@ -16,6 +16,31 @@ ALONG = Sym("ϑ")
 """A differential is the derivative in this number, on which the varied letters depend."""
 
 
+class Refusal(str):
+    """A doubt so grave that it stops a proof or a value too. Any other only stops a refutation."""
+
+
+@dataclass(frozen=True)
+class Draws:
+    """y₁, …, yₖ or y_{1:k} in a quantity. `label` is the `last` index as it is spelt.
+
+    It `is_whole` if it starts at 1 and leaves none out.
+    """
+
+    stem: str
+    is_whole: bool
+    last: Term
+    label: str
+    text: str
+
+
+@node
+class Over(Term):
+    """After the bar of a mean, the name of a variable that stood in its subscript."""
+
+    name: str
+
+
 @node
 class Bars(Term):
     """|x|: an absolute value, a determinant or a length."""
@@ -25,9 +50,13 @@ class Bars(Term):
 
 @node
 class Dotted(Term):
-    """Products with dots between them. Between two vectors a dot is their inner product."""
+    """Products with dots between them. Between two vectors a dot is their inner product.
+
+    It is `crossed` if one of the dots is written as ×.
+    """
 
     groups: tuple[Term, ...]
+    crossed: bool = False
 
 
 @node

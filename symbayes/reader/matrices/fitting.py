@@ -75,6 +75,8 @@ class Fitting:
             self.place, self.is_given = place, place < len(drafts) - 1
             if self.is_given and draft.has(d.Run, m.Unit):
                 self.related |= {symbol.name for symbol in draft.free}
+                for unit in draft.find(m.Unit) if isinstance(draft, t.Relation) else ():
+                    self._ends[letter_of(draft.children()[0])] = unit.size
             match draft:
                 case t.Relation("=", Sym() as size, value) if self.is_given:
                     if (
@@ -190,8 +192,8 @@ class Fitting:
                 return t.Neg(term), shape
             case t.Mul(factors):
                 return self._product([self.fit(factor) for factor in factors])
-            case d.Dotted(groups):
-                return self._dotted(groups)
+            case d.Dotted(groups, crossed):
+                return self._dotted(groups, crossed)
             case t.Div(top, bottom):
                 term, shape = self.fit(top)
                 return t.Div(term, self.number(bottom)), shape
@@ -229,7 +231,10 @@ class Fitting:
             case m.Norm(arg):
                 term, shape = self.fit(arg)
                 if isinstance(arg, d.Listed) and ONE not in shape:
-                    self.doubts[f"the norm of {term} may be the spectral norm"] = None
+                    doubt = f"the norm of {term} may be the spectral norm"
+                    self.doubts[
+                        d.Refusal(doubt) if isinstance(arg.items[0], d.Listed) else doubt
+                    ] = None
                 return m.Norm(term), SCALAR
             case m.Entry(matrix, row, column):
                 return self._entry(self.fit(matrix), self.number(row), self.number(column)), SCALAR
@@ -335,7 +340,8 @@ class Fitting:
             if member.indices == (index,):
                 end = self._ends.setdefault(letter_of(member), last)
                 if d.is_unknown_size(end) or d.is_unknown_size(last):
-                    self.join(end, last)
+                    is_shifted = isinstance(last, t.Add) and len(last.free) == 1
+                    self.join(end, min(last.free, key=str) if is_shifted else last)
         for part in body.walk() if body.has(m.Entry) else ():
             if isinstance(part, m.Entry) and index in (part.row, part.column):
                 shape = self._entered[part.matrix]
@@ -368,7 +374,7 @@ class Fitting:
         is_plain = all(self.known(shape) == SCALAR for _, shape in factors)
         return (t.Mul(tuple(groups[0])) if is_plain else _joined(groups[0])), self.known(shapes[0])
 
-    def _dotted(self, groups: Sequence[Term]) -> Fitted:
+    def _dotted(self, groups: Sequence[Term], crossed: bool) -> Fitted:
         parts = [self.fit(group) for group in groups]
         for place, (term, shape) in enumerate(parts[:-1]):
             following = parts[place + 1][1]
@@ -377,6 +383,8 @@ class Fitting:
                 following.rows,
             ):
                 parts[place] = m.Transpose(term), shape.transposed
+                if crossed:
+                    self.doubts[d.Refusal("a cross product is not read")] = None
         return self._product(parts)
 
     def _power(self, draft: Term, exponent: Term) -> Fitted:

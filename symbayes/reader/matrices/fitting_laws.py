@@ -11,6 +11,7 @@ from symbayes.model import matrices as m
 from symbayes.model import terms as t
 from symbayes.model.family import Density, Dist, Family
 from symbayes.model.matrices import SCALAR, Shape
+from symbayes.model.parts import free_in
 from symbayes.model.quantities import At, Law, Prob, Stat
 from symbayes.model.shapes import shape
 from symbayes.model.substitution import substitute
@@ -29,6 +30,7 @@ _ROLES = {
     "prec": "precision", "rate": "inversescale", "mu": "mean", "loc": "mean", "location": "mean",
 }  # fmt: skip
 _PLACES = "abcde"
+_SIZES = frozenset("dklmnpqrstDJKLMNPQT")
 _KINDS: tuple[Kind, ...] = ("column", "matrix", "number")
 
 
@@ -103,6 +105,9 @@ class LawFitting(Fitting):
 
     def _named(self, draft: d.Named) -> Fitted:
         parts = [self.fit(arg) for arg in draft.args]
+        sizes = free_in(size for own in self.stated.values() for size in own)
+        if draft.size and any(x.name[0] not in _SIZES for x in draft.size.free - sizes):
+            self.doubts[d.Refusal(f"the subscript of {draft.title} may be no size")] = None
         variants = families.named(draft.name, multivariate.FAMILIES)
         is_scalar = all(d.may_be_number(self.known(own)) for _, own in parts)
         is_scalar = not variants or (is_scalar and not any(x.has(m.Identity) for x in draft.args))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import combinations, product
@@ -11,7 +12,7 @@ from symbayes.model import terms as t
 from symbayes.model.family import Density
 from symbayes.model.matrices import SCALAR, Shape
 from symbayes.model.parts import factors_of, free_in
-from symbayes.model.quantities import At, Law, Prob, Stat
+from symbayes.model.quantities import At, Law, Prob
 from symbayes.model.terms import ONE, Sym, Term
 from symbayes.reader import syntax as s
 from symbayes.reader.macros import Macros
@@ -28,6 +29,7 @@ from symbayes.reader.spans import ReadError, Span
 from symbayes.reader.vocabulary import EQUALITIES, INEQUALITIES
 
 _OBJECTIVES = ("ell", "Lcal", "J")
+_RESTRICTION = re.compile(r"subject to|\bs\.t\.")
 
 
 @dataclass
@@ -44,6 +46,9 @@ class Stated:
     """Each matrix that is said to be a function of a number, with that number."""
     given: dict[Term, tuple[At, ...]] = field(default_factory=dict)
     """What stood after the bar of each law."""
+    unrelated: list[tuple[Term, ...]] = field(default_factory=list)
+    """The pairs of variables that are called independent or uncorrelated."""
+    runs: list[d.Draws] = field(default_factory=list)
 
     def take(self, given: Source, vocabulary: Vocabulary, macros: Macros, tag: str) -> None:
         """Take in all of a given, or raise an error and take in nothing."""
@@ -61,11 +66,15 @@ class Stated:
             if name in self.shapes:  # The two shapes are matched when they are fitted.
                 self.facts.append(t.Add((Sym(name), m.Filled(0, *shape))))
             self.shapes.setdefault(name, shape)
+        if reader.given and _RESTRICTION.search(given.text):
+            self.doubts.append(d.Refusal("a distribution cannot be subject to a constraint"))
         self.given |= reader.given
         self.facts += reader.facts
         self.names |= reader.names
         self.groups |= reader.groups
         self.dependent += reader.dependent
+        self.unrelated += reader.unrelated
+        self.runs += reader.drafter.runs
         self.unknown |= reader.drafter.unknown.keys()
         self.doubts += reader.drafter.doubts
 
@@ -79,6 +88,7 @@ class _GivenReader:
         self.groups: dict[str, set[str]] = {}
         self.dependent: list[tuple[Term, Term]] = []
         self.given: dict[Term, tuple[At, ...]] = {}
+        self.unrelated: list[tuple[Term, ...]] = []
 
     def take(self, statement: s.Statement, said: Sentence | None) -> None:
         sides, signs = statement.sides, statement.signs
@@ -105,20 +115,24 @@ class _GivenReader:
         if "unrelated" in said.nouns:
             self._take_unrelated(pairs)
         self.dependent += pairs if "dependent" in said.nouns else ()
+        are_small = all(letter_of(x)[:1].islower() for x in subjects)
+        if said.angle and (are_small or "column" in said.nouns):
+            if any(letter_of(x).endswith("_") for x in subjects):
+                self.drafter.doubts.append(f"the {subjects[0]} are {said.angle} to each other")
+            self.facts += [t.equals(t.Mul((m.Transpose(x), y)), t.ZERO) for x, y in pairs]
+            said = replace(said, qualities=said.qualities * (said.angle == "orthonormal"))
         for subject in subjects:
             self._take_sentence(subject, said)
 
     def _take_unrelated(
         self, pairs: Iterable[tuple[Term, ...]], statement: s.Statement | None = None
     ) -> None:
-        """Variables with distributions are independent anyway. Otherwise ⊥ may be an angle."""
-        known = self.drafter.vocabulary
+        """Between letters that are not random, ⊥ may be an angle."""
+        random = self.drafter.vocabulary.random
         for pair in pairs:
-            if not all(d.plain(letter_of(x)).rstrip("_") in known.random for x in pair):
-                if statement:
-                    raise _refusal(statement)
-            elif known.known_by_moments:
-                self.facts.append(t.equals(Stat("cov", pair), m.Filled(0, *self._two_sizes())))
+            if statement and not all(d.plain(letter_of(x)).rstrip("_") in random for x in pair):
+                raise _refusal(statement)
+            self.unrelated.append(pair)
 
     def _defines_function(self, statement: s.Statement) -> bool:
         """Whether it does, or is a condition on the variable of one that the same given defines."""
@@ -197,7 +211,8 @@ class _GivenReader:
             if len(rest) > 1:
                 raise ReadError("a matrix has only rows and columns", node.span)
             self._take_shape(subject, Shape(rows, rest[0] if rest else ONE))
-            self.facts += [subject > m.Filled(0, *self._two_sizes())] * bool(below)
+            entries = m.Stacked(subject) if rest else subject  # A > 0 would make it definite.
+            self.facts += [entries > m.Filled(0, *self._two_sizes())] * bool(below)
 
     def _interval(self, subject: Term, node: s.Fence, ends: Sequence[s.Node]) -> Iterator[Term]:
         signs = (">" if node.opener == "(" else "≥", "<" if node.closer == ")" else "≤")

@@ -82,9 +82,17 @@ def _places_of_numbers(part: Term) -> list[Term]:
             return [row, column]
         case t.Call() | m.Identity() | m.Filled() | m.MultiGamma() | t.Whole():
             return part.children()
-        case t.Relation("<" | ">" | "≤" | "≥"):
+        case t.Relation("<" | ">" | "≤" | "≥") if not _signed_capital(part):
             return part.children()
     return []
+
+
+def _signed_capital(part: Term) -> str:
+    """The R of R > 0, which may be a definite matrix."""
+    match part:
+        case t.Relation(">" | "≥", left, m.Filled(0)) | t.Relation("<" | "≤", m.Filled(0), left):
+            return letter_of(left) if letter_of(left)[:1].isupper() else ""
+    return ""
 
 
 def _on_top(term: Term) -> Iterator[str]:
@@ -108,6 +116,7 @@ class Kinds:
         self.likely: dict[str, Kind] = {**dict.fromkeys(self.numbers, "number"), **stated}
         parts = [part for draft in self.drafts for part in draft.walk()]
         self.turned = {letter_of(p.arg) for p in parts if isinstance(p, m.Transpose)}
+        self.signed = set(map(_signed_capital, parts))
         names = names_in(self.drafts)
         for draft in self.drafts:
             if isinstance(draft, t.Relation) and isinstance(draft.right, m.Table):
@@ -173,7 +182,8 @@ class Kinds:
         elif name in self.unknown:
             costs["matrix"] = 1
         elif is_capital(name):
-            costs |= {"number": 1 if parse(name).letter in _COUNTS else 2, "matrix": 1}
+            is_number = parse(name).letter in _COUNTS or name in self.signed
+            costs |= {"number": 1 if is_number else 2, "matrix": 1}
         elif parse(name).letter in _USUAL_NUMBERS:
             costs["column"] = 2
         if d.is_bold(name) or name in self.turned:

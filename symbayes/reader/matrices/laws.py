@@ -159,22 +159,23 @@ class LawDrafter(Drafter):
     def _averaged_given(self, parts: Items) -> tuple[At, ...] | None:
         """The condition in the subscript of a mean. It is None if that is no law of the model."""
         node = s.row(list(parts)) if parts else None
+        over: tuple[At, ...] = ()
         if s.relates(node, "~"):
-            node = node.items[1]
+            over, node = _over(s.listed(node.items[0])), node.items[1]
         if node is None:
             return ()
         head, *rest = s.factors(node)
         is_own = s.is_name(head, *self.vocabulary.densities)
         is_own = is_own and (label(head), 1) not in self.vocabulary.functions
         if is_own and not rest and label(head) not in self.vocabulary.laws:
-            return ()
+            return over
         if is_own and len(rest) == 1 and isinstance(rest[0], s.Fence):
             parts = s.listed(node := rest[0].body)
         is_listed = isinstance(node, s.Listing)
         of, given = self._parted(node) if is_listed else (list(parts), ())
         named = [Sym(label(one)) for one in of]
         is_read = all(self._is_random(x) or self._is_random(Sym(other_case(x.name))) for x in named)
-        return given if is_read else None
+        return (*given, *_over(of)) if is_read else None
 
     def is_call(self, head: Letter, fence: s.Fence) -> bool:
         is_statistic = bool(statistic_named(self.vocabulary, head))
@@ -386,8 +387,25 @@ class LawDrafter(Drafter):
         """Variables with their values. In y₁, …, yₙ the dots stand for all the draws."""
         after = [self.spelling.letter(b) for a, b in pairwise(items) if s.is_sign(a, "…")]
         runs = {letter.stem for letter in after if letter}
+        letters = [x for x in map(self.spelling.letter, items) if x and x.parts]
         found = [self._place(item, runs) for item in items if not s.is_sign(item, "…")]
+        for stem in sorted(runs & {x.stem for x in letters}):
+            found += self._note_run(
+                stem, [s.row(list(x.parts)) for x in letters if x.stem == stem], items
+            )
+        for letter in (x for x in letters if label(x.parts[0])[:2] == "1:"):
+            found += self._note_run(letter.stem, s.listed(letter.parts[0]), items)
         return unique(found)
+
+    def _note_run(self, stem: str, indices: Items, items: Items) -> tuple[At, ...]:
+        """Note the range of some draws. The last is given too, if it has a law of its own."""
+        *first, last = map(label, indices)
+        is_whole = first == [str(place + 1) for place in range(len(first))]
+        self.runs.append(
+            d.Draws(d.plain(stem), is_whole, self.term(indices[-1]), last, self.quote(*items))
+        )
+        is_drawn = f"{d.plain(stem)}_{last}" in self.vocabulary.random
+        return at(Sym(f"{stem}_{last}")) if is_drawn else ()
 
     def _place(self, item: s.Node, runs: set[str]) -> At:
         if s.relates(item, "="):
@@ -433,6 +451,10 @@ class LawDrafter(Drafter):
             infinity if is_end else self.term(end)
             for end, is_end, infinity in zip(ends, is_infinite, (t.NEG_INF, t.INF), strict=True)
         )
+
+
+def _over(variables: Items) -> tuple[At, ...]:
+    return at(*[d.Over(label(one)) for one in variables])
 
 
 def _joint(variables: list[Term]) -> Term:

@@ -199,8 +199,10 @@ class Drafter(Drafting):
             script = script.base
         kind = s.scripts(script)[0]
         if kind is None or label(kind) in ("2", "F"):
-            if kind is None or label(kind) == "2":
-                arg = d.Listed((arg,))
+            for _ in range(1 if kind is None else 2 * (label(kind) == "2")):
+                arg = d.Listed(
+                    (arg,)
+                )  # Each list makes the norm of a matrix less like Frobenius's.
             return self.scripted(m.Norm(arg), node, low=False)
         letter = self.spelling.letter(kind)
         if not letter or not letter.text[0].isupper():
@@ -253,7 +255,8 @@ class Drafter(Drafting):
         low = [node.below for node in items[place:start] if isinstance(node, s.Script)]
         var = low[0] if low else None
         if s.relates(var, "∈"):
-            var = var.items[0] if s.is_name(s.core(var.items[1]), "R") else None
+            is_space = s.is_name(s.core(var.items[1]), "R") and not s.scripts(var.items[1])[0]
+            var = var.items[0] if is_space else None
         word = "".join(key(head.text) for head in heads if head)
         if word not in ("argmax", "argmin") or var is None or start >= len(items):
             raise ReadError("this optimum cannot be read", items[place].span)

@@ -41,11 +41,17 @@ from symbayes.reader.matrices.kinds import Kind, letter_of, names_in
 from symbayes.reader.matrices.laws import LawDrafter, distributed
 from symbayes.reader.matrices.models import model_of
 from symbayes.reader.matrices.moments import StandIns, is_of_second_order
+from symbayes.reader.matrices.omissions import Omissions
 from symbayes.reader.matrices.operators import Drafter
 from symbayes.reader.matrices.pairs import between_densities
 from symbayes.reader.matrices.sentences import apart
 from symbayes.reader.matrices.survey import Source, parse, range_of, source, vocabulary_of
-from symbayes.reader.matrices.variables import idle_data, with_data_named, with_whole_conditions
+from symbayes.reader.matrices.variables import (
+    idle_data,
+    with_data_named,
+    with_others_held,
+    with_whole_conditions,
+)
 from symbayes.reader.matrix_signs import Given
 from symbayes.reader.parsing.stack import deep_stack
 from symbayes.reader.spans import PastLimit, ReadError, Span
@@ -100,6 +106,11 @@ class MatrixReading:
     doubts: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
     guesses: tuple[str, ...] = ()
+
+    @property
+    def refusal(self) -> str:
+        """Why neither a verdict nor a value may rest on this reading, if none may."""
+        return next((x for x in self.doubts if isinstance(x, d.Refusal)), "")
 
 
 @dataclass
@@ -223,6 +234,7 @@ class MatrixText:
         self.declared |= {name for last in self.vocabulary.ranges.values() for name in _names(last)}
         steps = [self._relation(step) for step in self.steps() if _is_read(step)]
         evidence = [*self.facts, *steps, *map(self._plainly, drafts)]
+        self._runs = [*stated.runs, *[run for side in sides for run in side.drafter.runs]]
         self._complete(evidence, shapes)
         evidence = [*self.facts, *evidence]
         self.unknown = stated.unknown.union(*[side.drafter.unknown for side in sides])
@@ -253,7 +265,10 @@ class MatrixText:
         for letter, curve in curves(evidence, dependent, shaped).items():
             self.facts += list(along_curve(letter, curve, self.facts))
         vectors = unique(self._plainly(Sym(name)) for name in self.vocabulary.known_by_moments)
-        normals = StandIns(cast(Sequence[Sym], vectors), self.facts, names_in(evidence))
+        unrelated = [tuple(map(self._plainly, pair)) for pair in self.stated.unrelated]
+        normals = StandIns(cast(Sequence[Sym], vectors), self.facts, unrelated, evidence)
+        self._random = [letter_of(x) for x in vectors]
+        self._unrelated = [[*map(letter_of, pair)] for pair in unrelated]
         self.facts, self._normals = [*normals.rest, *normals.laws], normals.laws
         self.stated.doubts += normals.doubts
         self.declared.update(names_in([*self.facts, *self.means]))
@@ -348,8 +363,23 @@ class MatrixText:
         unknown = {symbol.name for symbol in self.unknown}
         means = [fact for fact, draft in zip(fitted, facts, strict=True) if draft in self.means]
         model = model_of([*fitted, *fit.sizes], self.stated.groups, term)
+        found = [*doubts, *self.stated.doubts, *fit.doubts]
+        named = [
+            replace(x, value=with_others_held(x.value, model, found)) for x in model.definitions
+        ]
+        conditions = [with_others_held(x, model, found) for x in model.conditions]
+        model = replace(model, definitions=tuple(named), conditions=tuple(conditions))
+        term = with_others_held(term, model, found)
         term = with_data_named(term, model.variables, self.stated.groups)
         term = with_whole_conditions(term, model)
+        barred = names_in(place for given in self.stated.given.values() for place in given)
+        found += map(d.Refusal, Omissions(term, model).all(self._random, barred, self._runs))
+        used = model.expand(t.Vec((term, *[v.dist for v in model.variables]))).free
+        found += [
+            f"the given {fact} is not understood"
+            for fact in model.conditions
+            if not self.lenient and any(x.name in unknown for x in fact.free - used)
+        ]
         return MatrixReading(
             term,
             model,
@@ -357,7 +387,7 @@ class MatrixText:
             undeclared=frozenset(one for one in symbols if one.name not in self.declared),
             shaped=frozenset(one for one in symbols if one.name in self._shaped),
             invented=fit.invented,
-            doubts=(*doubts, *self.stated.doubts, *fit.doubts, *idle_data(term, model)),
+            doubts=(*found, *idle_data(term, model, self._unrelated)),
             notes=tuple([_change(name, kind) for name, kind in fit.changed.items()]),
             guesses=(
                 *[f"it was taken that {mean}" for mean in means],
@@ -369,6 +399,8 @@ class MatrixText:
 def read_matrix_question(text: str, givens: Sequence[Given]) -> tuple[Term, Model]:
     """A formula or a quantity of which every part is understood, and its model."""
     reading = MatrixText(text, givens).formula()
+    if reading.refusal:
+        raise ModelError(reading.refusal)
     if unknown := reading.unknown & reading.model.expand(reading.term).free:
         raise ModelError(f"nothing is known of {min(unknown, key=str)}")
     return reading.term, reading.model

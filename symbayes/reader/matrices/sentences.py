@@ -102,6 +102,8 @@ class Sentence:
     rank: str = ""
     others: str = ""
     """What the subjects are "unrelated" to, or "dependent" on."""
+    angle: str = ""
+    """The word "orthogonal" or "orthonormal", which says of vectors how they lie to each other."""
 
 
 def apart(given: str, others: Sequence[str]) -> list[str]:
@@ -184,6 +186,10 @@ def _described(subjects: str, rest: str) -> Sentence | None:
     if found := _SHAPE.search(rest) or _LENGTH.search(rest):
         sizes, rest = tuple(filter(None, found.groups())), rest.replace(found[0], " ")
     rest = rest.lower()
+    if re.search(r"\b(?:unit|strictly)\b.*\b(?:triangular|diagonal)|\bunit matri", rest):
+        return None
+    angle = "orthonormal" if "normal" in rest or "unit" in rest else "orthogonal"
+    angle *= "ortho" in rest
     qualities: list[Property] = []
     for pattern, meant in _QUALITIES.items():
         rest, times = re.subn(rf"\b(?:{pattern})\b", " ", rest)
@@ -206,4 +212,5 @@ def _described(subjects: str, rest: str) -> Sentence | None:
         frozenset(nouns),
         tuple(qualities),
         rank[2] if rank else "",
+        angle=angle,
     )

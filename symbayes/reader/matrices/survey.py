@@ -91,9 +91,11 @@ def vocabulary_of(
             if not _note_function(found, statement, one.text):
                 _note_declared(found, statement)
     found.varied = _varied(found, claim)
-    if reads_laws and not found.random:
-        found.known_by_moments = list(unique(_averaged(found, givens, nodes)))
-        found.random = set(map(d.plain, found.known_by_moments))
+    if reads_laws:
+        stated = [node for group in groups[:-1] for one in group for node in one.walk()]
+        names = unique(_averaged(found, givens, stated if found.random else nodes))
+        found.known_by_moments = [x for x in names if d.plain(x) not in found.random]
+        found.random |= set(map(d.plain, found.known_by_moments))
     return found
 
 
@@ -143,8 +145,24 @@ def _averaged(found: Vocabulary, givens: Sequence[Source], nodes: list[s.Node]) 
     subjects += [x for row in _rows(nodes) for pair in pairwise(row) for x in _moment(found, *pair)]
     equations = [x for one in givens for x in one.statements if EQUALITIES & set(x.signs[:1])]
     defined = [found.spelling.letter(x.sides[0]) for x in equations]
+    for one in givens if found.random else ():
+        if one.said and "unrelated" in one.said.nouns:
+            others = parse(one.said.others) if one.said.others else ()
+            subjects += _small(found, [x.sides[0] for x in (*one.statements, *others)])
+    known = found.random | {d.plain(x.name()) for x in defined if x}
+    for subject in subjects[:] if found.random else ():  # E[x xᵀ] = S says that x is random.
+        names = [d.plain(y.name()) for x in subject.walk() if (y := found.spelling.letter(x))]
+        subjects += _small(found, [subject]) if known.isdisjoint(names) else []
     letters = filter(None, map(found.spelling.letter, subjects))
     return (x.name() for x in letters if x not in defined and _may_be_random(found, x))
+
+
+def _small(found: Vocabulary, nodes: Sequence[s.Node]) -> list[s.Node]:
+    """The small letters among the factors or the items of these."""
+    parts = [x for node in nodes for item in s.listed(node) for x in s.factors(item)]
+    return [
+        x for x in parts if (y := found.spelling.letter(x)) and y.text.islower() and not y.is_word
+    ]
 
 
 def _may_be_random(found: Vocabulary, letter: Letter) -> bool:
@@ -200,7 +218,7 @@ def _note_function(found: Vocabulary, statement: s.Statement, text: str) -> bool
         _note_random(found, s.divided(body, "∣", ";")[0])
         return True
     names = _parameters(found, statement, head, body)
-    if not names:
+    if not names or (letter.text == "E" and "∣" in s.signs_of(body) and rest[0].opener == "["):
         return False
     is_density = s.is_barred(body) and (signs == ("∝",) or is_family(family_key(letter)))
     if is_density and found.reads_laws:

@@ -13,12 +13,13 @@ from symbayes.model.family import Dist, by_formula
 from symbayes.model.model import Model
 from symbayes.model.network import is_improper
 from symbayes.model.parts import is_call, root_of
-from symbayes.model.quantities import At, Law, Prob, Stat, at
+from symbayes.model.quantities import At, Law, Prob, Stat, at, randoms
 from symbayes.model.shapes import is_scalar
+from symbayes.model.substitution import write_out
 from symbayes.model.supports import POSITIVE, REAL
 from symbayes.model.terms import Sym, Term
 from symbayes.model.variables import Variable
-from symbayes.reader.matrices.drafts import inverted, plain
+from symbayes.reader.matrices.drafts import Over, Refusal, inverted, plain
 
 Groups: TypeAlias = Mapping[str, Collection[str]]
 """Names for several variables at once, with those of their members."""
@@ -140,8 +141,16 @@ def parents_first(variables: Sequence[Variable], model: Model) -> tuple[Variable
         raise ModelError(f"the distribution of {error.args[1][0]} depends on itself") from None
 
 
-def idle_data(term: Term, model: Model) -> Iterator[str]:
-    """Doubts about a variable, or data after a bar, which the model does not tie to anything."""
+def idle_data(term: Term, model: Model, unrelated: Sequence[Sequence[str]]) -> Iterator[str]:
+    """Doubts about a variable, or data after a bar, which the model does not tie to anything.
+
+    The pairs of names in `unrelated` are said to be independent, which the model may not show.
+    """
+    formulas = {x.symbol.name: model.expand(x.symbol) for x in model.definitions}
+    for pair in unrelated:
+        one, other = ({x.name for x in formulas.get(name, Sym(name)).free} for name in pair)
+        if pair[0] != pair[1] and _are_related(one, other, model):
+            yield f"that {Sym(pair[0])} and {Sym(pair[1])} are unrelated may say more"
     if any(is_improper(x.dist) and _decays(x.dist) for x in model.variables):
         yield "a joint density is stated only up to a factor"
     for one in model.observed:
@@ -212,3 +221,42 @@ def with_whole_conditions(term: Term, model: Model) -> Term:
         return replace(part, given=tuple(map(whole, part.given))) if is_given else part  # type: ignore
 
     return visit(term)
+
+
+def with_others_held(term: Term, model: Model, doubts: list[str]) -> Term:
+    """Eₓ[f(x, y)] as E[f(x, y) | y]. That has other readings, unless x and y are independent."""
+    if not term.has(Over):
+        return term
+    if not isinstance(term, Stat):
+        return term.map(lambda part: with_others_held(part, model, doubts))
+    names = {_bare(x.variable.name) for x in term.given if isinstance(x.variable, Over)}
+    given = tuple([x for x in term.given if not x.has(Over)])
+    args = tuple([with_others_held(x, model, doubts) for x in term.args])
+    letters = [*[v.symbol for v in model.variables], *[x.symbol for x in model.definitions]]
+    named = [x for x in letters if _bare(x.name) in names]
+    named = named or [x for x in letters if _bare(x.name).lower() in map(str.lower, names)]
+
+    def drawn(parts: Sequence[Term]) -> set[str]:
+        return {x.name for part in parts for x in randoms(model.as_random(part))}
+
+    own = drawn(named)
+    hidden = {x: Sym("#") for x in named if x.name not in model.random}
+    others = drawn([write_out(x, hidden) for x in args]) - drawn([x.variable for x in given])
+    others -= own if len(own) == 1 else {x.name for x in named}
+    if not names or not others:
+        return Stat(term.name, args, given)
+    if given or not own or _are_related(own, others, model):
+        doubts.append(
+            Refusal(f"a mean over {min(names)} alone is not clear; say what is given after a bar")
+        )
+    return Stat(term.name, args, given + at(*[model.random[x].symbol for x in sorted(others)]))
+
+
+def _are_related(some: set[str], others: set[str], model: Model) -> bool:
+    """Whether they have a variable or a joint distribution behind them in common."""
+    one, other = ({getattr(v, "whole", v) for v in model.ancestry(x)} for x in (some, others))
+    return not one.isdisjoint(other)
+
+
+def _bare(name: str) -> str:
+    return plain(name).removesuffix("_i").removesuffix("^2").rstrip("_")

@@ -137,6 +137,8 @@ class Case:
 
 def judge(case: Case, others: Iterator[Case], lenient: bool) -> Outcome:
     """`others` are the less likely readings. They can only keep a failure from refuting."""
+    if case.reading.refusal:
+        return Outcome(cast(Relation, case.reading.term), "undecided", case.reading.refusal)
     relation, trial = case.relation, case.trial
     if doubt := _hidden_dependence(case, partial(_may_vary, case.model)) or _taken_for_number(case):
         return Outcome(relation, "undecided", doubt)
@@ -286,7 +288,7 @@ def _has_convention(trial: Trial) -> bool:
 
 def _other_reading(others: Iterator[Case]) -> str:
     for other in islice(others, _OTHER_READINGS):
-        if other.reading.notes and _holds(other.trial):
+        if other.reading.notes and not other.reading.refusal and _holds(other.trial):
             return f"it holds if {' and '.join(other.reading.notes)}"
     return ""
 
@@ -300,7 +302,9 @@ def _holding(case: Case, found: Findings) -> Outcome:
     theorem = _proof(case, 2 if found.agreed else 1) if is_identity else None
     if not found.agreed and not (theorem and is_equation(found.unmet)):
         return Outcome(relation, "undecided", f"no matrices were found with {found.unmet}")
-    if not theorem and (not is_identity or len(found.agreed) < _ENOUGH_POINTS):
+    # Points that meet an equation by chance are special ones, such as x = 0 for A x = 0.
+    is_few = len(found.agreed) < _ENOUGH_POINTS or is_equation(found.unmet)
+    if not theorem and (not is_identity or is_few):
         reason = f"it holds at {len(found.agreed)} points, which do not establish it"
         return Outcome(relation, "undecided", reason)
     lemmas = theorem.lemmas if theorem else ()

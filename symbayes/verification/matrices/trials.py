@@ -13,7 +13,7 @@ from symbayes.errors import CannotEvaluate, DoesNotExist
 from symbayes.model import matrices as m
 from symbayes.model.parts import root_of
 from symbayes.model.shapes import is_scalar
-from symbayes.model.terms import Idx, Relation, Sym, Term
+from symbayes.model.terms import Each, Idx, Relation, Sym, Term
 from symbayes.numeric.matrices import Evaluator, MatrixPoint, Sampler, Value, arithmetic
 from symbayes.numeric.matrices.sampling import SQUARE_FROM, Draw
 from symbayes.verification.verdicts.verdict import Counterexample
@@ -150,6 +150,8 @@ class Trial:
 
 def is_equation(fact: Term | None) -> bool:
     """Random matrices cannot be expected to meet an equation, so that is no sign of a conflict."""
+    if isinstance(fact, Each):
+        return is_equation(fact.body)
     return isinstance(fact, Relation) and fact.op == "="
 
 

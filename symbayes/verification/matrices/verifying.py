@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from symbayes.errors import InternalError, ModelError, OutOfTime, SymbayesError, TooLarge
-from symbayes.model.matrices import Filled
+from symbayes.model.matrices import Diagonal, Filled
 from symbayes.model.model import Model
 from symbayes.model.parts import free_in, unique
 from symbayes.model.quantities import QUANTITIES
@@ -128,7 +128,8 @@ class _Judge:
         except DoesNotFit as error:
             status: Status = "refuted" if self._is_sure(error, step) else "undecided"
             return Verdict(claim, status, str(error), span=step.left.span.to(step.right.span))
-        check_conditions(case.model)
+        if not case.reading.refusal:
+            check_conditions(case.model)
         try:
             shape(case.model.expand(case.reading.term))
             outcome = judge(case, cases, self.manner.lenient)
@@ -152,6 +153,7 @@ class _Judge:
             all(x.name in self.text.inference.shapes for x in letters)
             and all(size.name in self.text.declared for size in sizes)
             and not any(x.value for part in error.parts for x in part.find(Filled))
+            and not any(part.has(Diagonal) for part in error.parts)
         )
 
     def _repaired(self, verdict: Verdict, step: Step) -> Verdict:
@@ -162,7 +164,7 @@ class _Judge:
             try:
                 reading = self.text.reading_like(edited, step)
                 case = Case(reading, *self._letters(step), original)
-                return case.may_hold(self.manner.lenient)
+                return not reading.refusal and case.may_hold(self.manner.lenient)
             except OutOfTime:
                 raise
             except SymbayesError:
