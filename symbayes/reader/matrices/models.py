@@ -63,6 +63,8 @@ def model_of(facts: Sequence[Term], groups: Groups, claim: Term) -> Model:
                 left.free & varied and not left.has(Stat)
             ):
                 conditions.append(fact)  # A x = b is a constraint, and no formula for b.
+            case t.Relation("=", m.Entry(_, Sym(), Sym())):
+                conditions += _at_all_entries(fact, fixed)
             case _ if not isinstance(fact, t.Add) and not _define(
                 fact, meanings, fixed, invertible
             ):
@@ -88,7 +90,8 @@ def _with_data_fixed(facts: list[Term], claim: Term) -> list[Term]:
     equations = [x for x in facts if isinstance(x, t.Relation) and x.op == "="]
     formulas, whole = {root_of(x.left): x.right.free for x in equations}, t.Vec((claim, *facts))
     found: dict[Term, Term] = {}
-    for fact, slope in product(equations, whole.find(m.Gradient, ArgMin)):
+    slopes = [x for x in whole.walk() if isinstance(x, m.Gradient | ArgMin)]
+    for fact, slope in product(equations, slopes):
         y, parts = root_of(fact.left), summands(fact.right)
         others = {x: free for x, free in formulas.items() if x != y}
         seen = reachable(slope.body.free, lambda x: others.get(x, ()))  # noqa: B023
@@ -124,9 +127,14 @@ def _invertible(terms: Sequence[Term], claim: Term) -> list[Term]:
     whole = t.Vec((claim, *terms))
     found = [x.matrix for x in whole.find(m.Is) if x.quality in _REGULAR]
     found += [x for dist in whole.find(Dist) for x in dist.args[1:]]
-    for fact in terms if whole.has(m.Inverse, Dist, Stat, m.Table) else ():
+    is_solved = whole.has(m.Inverse, Dist, Stat, m.Table)
+    for fact in terms:
         match fact:
-            case t.Relation("=", m.MatMul((*first, _)), value) if not isinstance(value, m.Filled):
+            case t.Relation("=", m.MatMul((*first, _)), m.Identity()):
+                found.append(m.matmul(*first))
+            case t.Relation("=", m.MatMul((*first, _)), value) if is_solved and not isinstance(
+                value, m.Filled
+            ):
                 is_built = first[1:] or isinstance(first[0], t.Add)
                 found += [m.matmul(*first)] if is_built and not fact.left.has(t.Neg) else []
     return found + [x.arg for x in whole.find(m.Inverse)]

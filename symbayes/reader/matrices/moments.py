@@ -15,7 +15,7 @@ from symbayes.model.model import Model
 from symbayes.model.multivariate import FAMILIES, NORMAL, Piece
 from symbayes.model.parts import free_in, reachable, root_of
 from symbayes.model.quantities import QUANTITIES, At, Law, Stat
-from symbayes.model.shapes import shape
+from symbayes.model.shapes import is_scalar, shape
 from symbayes.model.terms import Sym, Term
 from symbayes.model.variables import Variable
 from symbayes.reader.matrices import drafts as d
@@ -57,10 +57,15 @@ class StandIns:
         taken = [fact for fact in means_first if fact in laws or self._take(fact)]
         self.rest = [fact for fact in (*facts, *zeros) if fact not in taken]
         self.laws: list[Term] = []
-        self.doubts: list[str] = []
+        blocks = [law.of.free for fact in laws for law in fact.find(Law)]
+        self.doubts = [
+            f"that {x} and {y} are unrelated may say more"
+            for x, y in unrelated
+            if random & _behind(x, facts) & _behind(y, facts)
+            and not any(x.free | y.free <= one for one in blocks)
+        ]
         stated = [x for key, x in self._moments.items() if len({*key}) > 1]
         if laws and (len(normals) < len(laws) or (not loose and all(map(_is_zero, stated)))):
-            blocks = [law.of.free for fact in laws for law in fact.find(Law)]
             self.rest = [*facts, *[x for x in zeros if any(x.left.free <= one for one in blocks)]]
             self.doubts += [
                 d.Refusal(f"{x} cannot be built into the distributions")
@@ -92,7 +97,8 @@ class StandIns:
             ]
         linked = [x for x in vectors if any(x in pair for pair in pairs)]
         groups = [*filter(None, [linked]), *[[x] for x in vectors if x not in linked]]
-        self.laws = [t.Add((x, self._mean(x))) for x in vectors] + [*map(self._law, groups)]
+        self.laws = [t.Add((Stat("var", (x,)), spread)) for x, (_, spread) in normals.items()]
+        self.laws += [t.Add((x, self._mean(x))) for x in vectors] + [*map(self._law, groups)]
 
     def _take(self, fact: Term) -> bool:
         sides = fact.children()[:2] if isinstance(fact, t.Relation) and fact.op == "=" else []
@@ -135,6 +141,14 @@ class StandIns:
         parts = (group, 1), ([*map(self._mean, group)], 1), (cells, len(group))
         of, *args = (m.Block(tuple(x), width) if group[1:] else x[0] for x, width in parts)
         return t.Relation("~", Law(of), d.Named("n", tuple(args), " covariance", "N"))
+
+
+def _behind(term: Term, facts: Sequence[Term]) -> set[Sym]:
+    """The letters of a term, and all those in their formulas and distributions."""
+    equations = [x for x in facts if isinstance(x, t.Relation) and x.op == "="]
+    parents = {root_of(x.left): x.right.free for x in equations}
+    parents |= {x: law.free for law in filter(states_law, facts) for x in _drawn([law])}
+    return reachable(term.free, lambda x: parents.get(x, ()))
 
 
 def _drawn(laws: Sequence[Term]) -> frozenset[Sym]:
@@ -206,13 +220,10 @@ def with_moments_known(facts: Sequence[Term]) -> tuple[list[Term], list[Term]]:
     variables: dict[Term, Variable] = {
         v.symbol: v for v in variables_of([*filter(states_law, facts)])
     }
-    equations = [x for x in facts if isinstance(x, t.Relation) and x.op == "="]
-    parents = {root_of(x.left): x.right.free for x in equations}
-    parents |= {x: v.dist.free | getattr(v, "whole", x).free for x, v in variables.items()}
     parameters = free_in(v.dist for v in variables.values())
 
     def sources(term: Term) -> set[Term]:
-        return variables.keys() & reachable(term.free, lambda x: parents.get(x, ()))
+        return variables.keys() & _behind(term, facts)
 
     def are_apart(x: Term, y: Term) -> bool:
         one, other = sources(x), sources(y)
@@ -221,12 +232,13 @@ def with_moments_known(facts: Sequence[Term]) -> tuple[list[Term], list[Term]]:
 
     kept, clashing = list[Term](), list[Term]()
     for fact in facts:
-        sides = fact.children()[:2] if fact in equations else [fact, fact]
+        is_equation = isinstance(fact, t.Relation) and fact.op == "="
+        sides = fact.children()[:2] if is_equation else [fact, fact]
         stat, value = sorted(sides, key=lambda x: not isinstance(x, Stat))
-        if not isinstance(stat, Stat) or sources(t.Vec(stat.given)):
+        if not isinstance(stat, Stat) or sources(t.Vec(stat.given)) - sources(t.Vec(stat.args)):
             kept.append(fact)
             continue
-        pair = _crossed(stat)
+        pair = () if sources(t.Vec(stat.given)) else _crossed(stat)
         if stat.name == "mean" and any(
             _is_zero(_stated(Stat("mean", (x,)), variables)) for x in pair
         ):
@@ -245,14 +257,18 @@ def with_moments_known(facts: Sequence[Term]) -> tuple[list[Term], list[Term]]:
 def _stated(stat: Stat, variables: Mapping[Term, Variable]) -> Term:
     """The parameter or the block of one that is this moment of a Normal, or else the moment."""
     x, y = (variables.get(root_of(arg)) for arg in (stat.args[0], stat.args[-1]))
-    if not x or not y or x.dist != y.dist or x.dist.free & variables.keys():
+    if not x or not y or x.dist != y.dist or x.dist.family.name != "N" or len(x.dist.args) != 2:
         return stat
-    is_normal = x.dist.family.name == "N" and x.dist.family.convention in ("covariance", "variance")
-    if not is_normal or stat.name not in ("mean", "var", "cov"):
+    if x.dist.free & variables.keys() != free_in(stat.given) & variables.keys():
         return stat
-    value = x.dist.args[stat.name != "mean"]
+    mean, spread = x.dist.args
+    inverse = 1 / spread if is_scalar(spread) else m.Inverse(spread)
+    spreads = {"covariance": spread, "variance": spread, "precision": inverse}
+    value = mean if stat.name == "mean" else spreads.get(x.dist.family.convention)
+    if not value or stat.name not in ("mean", "var", "cov"):
+        return stat
     if not isinstance(x, Piece):
-        return value
+        return value if stat.args[0] == stat.args[-1] else stat
     cells = x.whole.children()
     if not isinstance(value, m.Block) or len(value.rows) != len(cells):
         return stat

@@ -18,6 +18,7 @@ from symbayes.reader.matrices import drafts as d
 from symbayes.reader.unheeded import is_sibling
 
 _OF_SCALES = ("symmetric", "positive definite", "positive semidefinite", "invertible")
+_DATA = {"y", "D", "Dcal", "data"}
 _ESTIMATES = {"hat", "tilde", "ols", "gls", "ls", "ml", "mle", "map", "ridge"}
 
 
@@ -27,11 +28,12 @@ class Omissions:
     - `inside` are those in the subject of a quantity, and `given` those after a bar.
     - `shown` are those that have a value in the term: after a bar, or outside every quantity.
     - `used` are the variables on which a subject depends, and `behind` all the letters that do.
+    - `unnamed` are the sizes that the text does not name.
     """
 
-    def __init__(self, term: Term, model: Model) -> None:
-        self.term, self.model = model.expand(term), model
-        quantities = self.term.find(*QUANTITIES)
+    def __init__(self, term: Term, model: Model, unnamed: Collection[Sym]) -> None:
+        self.term, self.model, self.unnamed = model.expand(term), model, unnamed
+        quantities = [x for x in self.term.walk() if isinstance(x, QUANTITIES)]
         places = [place for one in quantities for place in one.given]
         self.inside = free_in(replace(one, given=()) for one in quantities)
         self.given = free_in(place.variable for place in places)
@@ -105,16 +107,24 @@ class Omissions:
 
     def _data(self, barred: Collection[str], runs: Sequence[d.Draws]) -> Iterator[str]:
         """After a bar, y₁, …, yₖ is taken for all the draws, and ỹ or y₁ would say nothing of y."""
-        for x in sorted(self.given - self.parameters - self.drawn, key=str):
+        for x in sorted(self.given - self.parameters - self.behind - self.drawn, key=str):
             if x.name not in barred and any(_letter(x) == _letter(y) for y in self.drawn):
                 yield f"nothing gives the distribution of {x}"
+        known = {d.plain(x.name) for x in self.given | self.drawn}
+        for name in sorted(_DATA.intersection(map(d.plain, barred)) - known):
+            if self.used and not self.given and isinstance(self.term, t.Relation):
+                yield f"a distribution is stated only given {Sym(name)}"
         for run, variable in product(runs, self.model.random.values()):
             stem, _, low = d.plain(variable.symbol.name).partition("_")
             if low and not variable.count:
                 is_right = run.label in (low, f"{low}-1")
             else:
-                count = variable.count or shape(variable.symbol).rows
-                is_right = run.is_whole and self.model.expand(run.last) == self.model.expand(count)
+                data = [x.value for x in self.model.definitions if x.symbol.name == stem]
+                counts = [variable.count or shape(variable.symbol).rows]
+                counts += [shape(x).rows for x in data if isinstance(x, m.Table)]
+                last, *counts = map(self.model.expand, (run.last, *counts))
+                is_size = isinstance(last, Sym) and counts[0] in self.unnamed
+                is_right = run.is_whole and (last in counts or is_size)
             if self.inside and stem.lower() == run.stem.lower() and not is_right:
                 yield f"only all the draws can be given, and not {run.text}"
 
@@ -149,4 +159,7 @@ def _may_be_drawn(symbol: Sym, random: Sequence[Sym]) -> bool:
     alike = [x for x in random if _letter(x) == name.letter]
     if name.subscripts == ("0",):
         alike = [x for x in alike if "_" in x.name]
-    return bool(alike or {*name.decorations, "".join(name.subscripts).lower()} & _ESTIMATES)
+    is_noise = isinstance(symbol, m.Mat) and name.letter in ("epsilon", "varepsilon")
+    return is_noise or bool(
+        alike or {*name.decorations, "".join(name.subscripts).lower()} & _ESTIMATES
+    )

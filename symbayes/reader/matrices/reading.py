@@ -15,7 +15,7 @@ from symbayes.model.functions import exp
 from symbayes.model.matrices import Shape
 from symbayes.model.model import Model
 from symbayes.model.parts import is_call, unique
-from symbayes.model.quantities import Law, Prob
+from symbayes.model.quantities import QUANTITIES, Law, Prob
 from symbayes.model.substitution import replaced, write_out
 from symbayes.model.terms import Relation, Sym, Term
 from symbayes.reader import syntax as s
@@ -268,7 +268,6 @@ class MatrixText:
         unrelated = [tuple(map(self._plainly, pair)) for pair in self.stated.unrelated]
         normals = StandIns(cast(Sequence[Sym], vectors), self.facts, unrelated, evidence)
         self._random = [letter_of(x) for x in vectors]
-        self._unrelated = [[*map(letter_of, pair)] for pair in unrelated]
         self.facts, self._normals = [*normals.rest, *normals.laws], normals.laws
         self.stated.doubts += normals.doubts
         self.declared.update(names_in([*self.facts, *self.means]))
@@ -324,9 +323,13 @@ class MatrixText:
         if side.error or self.unread:
             raise side.error or self.unread[0]
         assert side.draft is not None
-        return next(
-            self._readings(self._plainly(side.draft), tuple(side.drafter.doubts), side.span)
-        )
+        draft, doubts = self._plainly(side.draft), tuple(side.drafter.doubts)
+        found = next(self._readings(draft, doubts, side.span))
+        whole = found.model.resolve(found.term)
+        if whole.has(*QUANTITIES) or all(x.name not in found.model.random for x in whole.free):
+            return found
+        # A random vector alone asks for its distribution.
+        return replace(found, doubts=next(self._readings(Law(draft), doubts, side.span)).doubts)
 
     def _facts_for(self, draft: Term) -> list[Term]:
         facts = [*self.facts, *self.means]
@@ -373,7 +376,9 @@ class MatrixText:
         term = with_data_named(term, model.variables, self.stated.groups)
         term = with_whole_conditions(term, model)
         barred = names_in(place for given in self.stated.given.values() for place in given)
-        found += map(d.Refusal, Omissions(term, model).all(self._random, barred, self._runs))
+        found += map(
+            d.Refusal, Omissions(term, model, fit.invented).all(self._random, barred, self._runs)
+        )
         used = model.expand(t.Vec((term, *[v.dist for v in model.variables]))).free
         found += [
             f"the given {fact} is not understood"
@@ -387,7 +392,7 @@ class MatrixText:
             undeclared=frozenset(one for one in symbols if one.name not in self.declared),
             shaped=frozenset(one for one in symbols if one.name in self._shaped),
             invented=fit.invented,
-            doubts=(*found, *idle_data(term, model, self._unrelated)),
+            doubts=(*found, *idle_data(term, model)),
             notes=tuple([_change(name, kind) for name, kind in fit.changed.items()]),
             guesses=(
                 *[f"it was taken that {mean}" for mean in means],

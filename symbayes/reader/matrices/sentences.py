@@ -172,7 +172,7 @@ def sentence(given: str) -> Sentence | None:
             said = frozenset([noun, *["random"] * ("random" in text)])
             return Sentence(some, (), said, (), others=others)
     verb = _VERB.search(text) or re.search(r"\s(?=[a-z]{6,})", text)
-    if not verb or not verb.start():
+    if not verb or not verb.start() or " or " in text:
         return None
     subjects = re.sub(r"^(?:[Ll]et|[Ee]ach|[Bb]oth|[Tt]he matrix|where) ", "", text[: verb.start()])
     return _described(re.sub(r",? and ", ", ", subjects), re.sub(r"\s+-", "-", text[verb.end() :]))

@@ -271,6 +271,8 @@ def _note_declared(found: Vocabulary, statement: s.Statement) -> None:
     signs = statement.signs
     if signs[-1:] == ("~",) and found.reads_laws:
         _note_random(found, s.divided(s.inside(statement.sides[-2]), "∣")[0])
+    if signs == ("=",) and isinstance(total := statement.sides[1], s.Terms):
+        found.declared.update(label(x) for x in total.items[1:] if s.is_name(x, "e"))  # an error
     sides = statement.sides if signs and signs[0] in INEQUALITIES else statement.sides[:1]
     for node in (node for side in sides for node in s.listed(side)):
         letter = found.spelling.letter(node)

@@ -3,13 +3,14 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
+from itertools import product
 from typing import TypeAlias
 
 from symbayes.errors import ModelError
 from symbayes.model import matrices as m
 from symbayes.model import multivariate
 from symbayes.model import terms as t
-from symbayes.model.family import Dist, by_formula
+from symbayes.model.family import Density, Dist, by_formula
 from symbayes.model.model import Model
 from symbayes.model.network import is_improper
 from symbayes.model.parts import is_call, root_of
@@ -20,6 +21,7 @@ from symbayes.model.supports import POSITIVE, REAL
 from symbayes.model.terms import Sym, Term
 from symbayes.model.variables import Variable
 from symbayes.reader.matrices.drafts import Over, Refusal, inverted, plain
+from symbayes.reader.unheeded import is_sibling
 
 Groups: TypeAlias = Mapping[str, Collection[str]]
 """Names for several variables at once, with those of their members."""
@@ -141,21 +143,20 @@ def parents_first(variables: Sequence[Variable], model: Model) -> tuple[Variable
         raise ModelError(f"the distribution of {error.args[1][0]} depends on itself") from None
 
 
-def idle_data(term: Term, model: Model, unrelated: Sequence[Sequence[str]]) -> Iterator[str]:
-    """Doubts about a variable, or data after a bar, which the model does not tie to anything.
-
-    The pairs of names in `unrelated` are said to be independent, which the model may not show.
-    """
-    formulas = {x.symbol.name: model.expand(x.symbol) for x in model.definitions}
-    for pair in unrelated:
-        one, other = ({x.name for x in formulas.get(name, Sym(name)).free} for name in pair)
-        if pair[0] != pair[1] and _are_related(one, other, model):
-            yield f"that {Sym(pair[0])} and {Sym(pair[1])} are unrelated may say more"
+def idle_data(term: Term, model: Model) -> Iterator[str]:
+    """Doubts about a variable, or data after a bar, which the model does not tie to anything."""
     if any(is_improper(x.dist) and _decays(x.dist) for x in model.variables):
         yield "a joint density is stated only up to a factor"
     for one in model.observed:
         if len(one.value.free) > 1:
             yield f"{one.symbol} has both a distribution and a formula"
+    described = [x.matrix for x in model.conditions if isinstance(x, m.Is)]
+    for x, other in product(sorted(term.free - {*described}, key=str), described):
+        if isinstance(other, Sym) and is_sibling(x, other):
+            yield f"what is said of {other} may hold of {x} too"
+    for slope in model.expand(term).find(m.Gradient):
+        if any(slope.var in x.at.free & x.dist.free for x in slope.find(Density)):
+            yield f"the point of the density may be meant not to vary with {slope.var}"
     for stat in model.expand(term).find(Stat):
         if not stat.has(Dist, Law) and not any(x.name in model.random for x in stat.args[0].free):
             yield f"nothing gives the distribution of {stat.args[0]}"
@@ -245,17 +246,12 @@ def with_others_held(term: Term, model: Model, doubts: list[str]) -> Term:
     others -= own if len(own) == 1 else {x.name for x in named}
     if not names or not others:
         return Stat(term.name, args, given)
-    if given or not own or _are_related(own, others, model):
+    some, more = ({getattr(v, "whole", v) for v in model.ancestry(x)} for x in (own, others))
+    if given or not own or some & more:
         doubts.append(
             Refusal(f"a mean over {min(names)} alone is not clear; say what is given after a bar")
         )
     return Stat(term.name, args, given + at(*[model.random[x].symbol for x in sorted(others)]))
-
-
-def _are_related(some: set[str], others: set[str], model: Model) -> bool:
-    """Whether they have a variable or a joint distribution behind them in common."""
-    one, other = ({getattr(v, "whole", v) for v in model.ancestry(x)} for x in (some, others))
-    return not one.isdisjoint(other)
 
 
 def _bare(name: str) -> str:

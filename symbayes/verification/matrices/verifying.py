@@ -7,13 +7,13 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from symbayes.errors import InternalError, ModelError, OutOfTime, SymbayesError, TooLarge
-from symbayes.model.matrices import Diagonal, Filled
+from symbayes.model.matrices import Diagonal, Filled, MatMul
 from symbayes.model.model import Model
 from symbayes.model.parts import free_in, unique
 from symbayes.model.quantities import QUANTITIES
 from symbayes.model.shapes import ShapeError, shape
 from symbayes.model.shapes import described as shape_words
-from symbayes.model.terms import Relation
+from symbayes.model.terms import ONE, Relation
 from symbayes.reader import ReadError
 from symbayes.reader import syntax as s
 from symbayes.reader.macros import Macros
@@ -143,7 +143,7 @@ class _Judge:
         return replace(verdict, span=step.right.span, strays=tuple([x.name for x in case.strays()]))
 
     def _is_sure(self, error: DoesNotFit, step: Step) -> bool:
-        """Whether only stated shapes are at fault. A bold 1 may be meant as the identity."""
+        """Whether only stated shapes are at fault. A 1 may mean ones, or the identity."""
         drafters = step.left.drafter, step.right.drafter
         if not error.certain or any(one.doubts or one.unknown for one in drafters):
             return False
@@ -153,7 +153,8 @@ class _Judge:
             all(x.name in self.text.inference.shapes for x in letters)
             and all(size.name in self.text.declared for size in sizes)
             and not any(x.value for part in error.parts for x in part.find(Filled))
-            and not any(part.has(Diagonal) for part in error.parts)
+            and not any(x.has(Diagonal) for x in error.parts)
+            and not any(isinstance(x, MatMul) and ONE in x.factors for x in error.parts)
         )
 
     def _repaired(self, verdict: Verdict, step: Step) -> Verdict:
