@@ -18,7 +18,7 @@ Given: TypeAlias = str | tuple[str, Term] | Family
 _Result = TypeVar("_Result")
 
 _MOST_CHARACTERS = 20_000
-_BOLD = r"\\(?:mathbf|boldsymbol|bm|pmb|bf|mat|vec)\s*\{?\s*"
+_BOLD = r"\\(?:mathbf|boldsymbol|bm|pmb|bf|mat(?!h)|vec)\s*\{?\s*"
 _CAPITAL = r"(?:[A-Z]|\\(?:Sigma|Lambda|Omega|Phi|Psi)\b|[ΣΛΩΦΨ])"
 _T = r"(?:\\(?:top|intercal)\b|⊤|"
 _T += r"\\(?:math(?:rm|sf|tt)|text(?:sf|rm)?|operatorname|rm|sf)\s*\{?\s*T\b)"

@@ -30,7 +30,7 @@ def test_a_formula_in_a_distribution_is_not_taken_for_one_in_its_density(law):
     [
         ("E[θ | y]", ["θ | y ~ Beta(8, 4)", "y ~ Bin(10, θ)"], "there is no prior"),
         ("E[X]", ["X ~ Poisson(λ), x = 1, 2, ..."], "truncated"),
-        ("E[X]", [r"X \sim Gamma(a, b) \quad \text{(shape, scale)}"], "comment"),
+        ("E[X]", [r"X \sim \mathrm{Gamma}(a, b) \quad \text{(shape, scale)}"], "comment"),
         ("λ | y", ["λ ~ Gamma(a, b)", "y_i ~ Poisson(λ), 0 ≤ i ≤ n"], "counted from 1"),
         (r"\hat μ_{MLE}", ["y ~ N(μ, 1)", "μ ≥ 0"], "write the range"),
         ("E[μ]", ["(τ, μ) ~ NormalGamma(1, 2, 3, 4)"], "mean first"),
