@@ -312,6 +312,9 @@ def _equation(stated: Stated, statement: s.Statement) -> None:
         stated.ranges[Sym(run.name)] = low, high
         return
     left, right = statement.sides
+    head_word = vocabulary.key(label(law[0])) if (law := call_of(right)) else ""
+    if law and head_word in vocabulary.FAMILY_NAMES and s.listed(law[1])[1:]:
+        raise _refusal()  # q = Beta(a, b) is a model.
     if _is_chance(left) and label(right) in _ANY_CONSTANT:
         body = s.inside(s.factors(left)[1])
         if all(lone(x) in vocabulary.GREEK for x in s.listed(body)) and not halves(body)[1]:
