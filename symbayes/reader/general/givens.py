@@ -16,6 +16,7 @@ from symbayes.reader import vocabulary
 from symbayes.reader.general.events import SIZE, each_of, event, halves, index, places, plain_symbol
 from symbayes.reader.general.signs import parse_rule
 from symbayes.reader.general.state import Stated
+from symbayes.reader.glosses import without_glosses
 from symbayes.reader.macros import Macros
 from symbayes.reader.shapes import call_of, index_range
 from symbayes.reader.spans import ReadError, Span
@@ -61,7 +62,9 @@ _WORDS = {
 def read_stated(givens: Iterable[str], macros: Macros) -> Stated:
     """It raises `ReadError` for any other given, such as one that names a distribution."""
     stated = Stated()
-    for given in givens:
+    for given in without_glosses([*givens], constants=False):
+        if not isinstance(given, str):
+            raise _refusal()
         is_formula = "=" in given and not any(" " in words for words in _TEXT.findall(given))
         plain = given if is_formula else _TEXT.sub(r" \1 ", given)
         plain = " ".join(plain.replace("$", "").split()).rstrip(".")

@@ -95,6 +95,8 @@ def take_in(m: Meaning, groups: Sequence[Group]) -> None:
     for one in sorted(others, key=lambda one: one.by_name):
         with _reading(m, one.text):
             _again(m, one, first)
+    for one in first:
+        _note_background(scope, one)
     _each(m, late_functions, _define)
     _each(m, late_equalities, _equate)
     _each(m, [*late_conditions, *beside_claim], _restrict)
@@ -218,6 +220,16 @@ def _has_only_formula(scope: Namespace, one: Declaration, declared: list[Declara
     return any(depends_on(scope, other) == depends_on(scope, one) for other in alike)
 
 
+def _note_background(scope: Namespace, one: Declaration) -> None:
+    """The x of θ | x ~ N(m, v) is data that have no distribution, if nothing else mentions it."""
+    own = scope.variables.get(one.name)
+    if not scope.data() or (own is not None and not scope.parents(own)):
+        for name in filter(UNDECLARED.__contains__, map(lone, one.given)):
+            names = {name, other_case(name), f"{name}^2"}
+            if not any(scope.knows(x) or x in scope.vectors for x in names):
+                scope.background.add(name)
+
+
 def _check_conditioning(m: Meaning, one: Declaration) -> None:
     """What follows the bar of a given is in the model or in the given, or is the data."""
     used = {label(node) for node in one.value.walk()} | names_in(one.value)
@@ -237,8 +249,6 @@ def _check_conditioning(m: Meaning, one: Declaration) -> None:
             raise unsupported.unknown_condition(m, node)
         own = m.scope.variables.get(one.name)
         is_prior = own is not None and not m.scope.parents(own)
-        if not is_known and (is_prior or not m.scope.data()):
-            m.scope.background.add(symbol.name)
         data = [m.scope.variables[name] for name in sorted(names & m.scope.variables.keys())]
         if is_prior and any(one.name in m.scope.parents(x) for x in data):
             reason = f"this is a posterior, but there is no prior; leave out {m.quote(node)}"

@@ -23,6 +23,7 @@ from symbayes.reader.givens.hypotheses import take_in
 from symbayes.reader.givens.objects import take_object
 from symbayes.reader.givens.remarks import refuse_telling_comment
 from symbayes.reader.givens.sorting import Group
+from symbayes.reader.glosses import without_glosses
 from symbayes.reader.macros import Macros, defined_in
 from symbayes.reader.parsing.stack import deep_stack
 from symbayes.reader.parsing.statements import parse
@@ -176,7 +177,7 @@ def read_givens(
         return givens.extended(*families) if families else givens
     if isinstance(givens, str | bytes) or not isinstance(givens, Iterable):
         givens = [givens]
-    items = (*families, *givens)
+    items = (*families, *without_glosses(tuple(givens)))
     for item in items:
         is_known = isinstance(item, str | Term | Variable | Definition | Model | Family | None)
         if not is_known and not bridge.is_sympy(item):

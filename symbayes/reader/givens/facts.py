@@ -9,7 +9,7 @@ from symbayes.model.constrained import Constrained
 from symbayes.model.parts import bound_in, root_of, swapped, unique
 from symbayes.model.quantities import QUANTITIES, Stat
 from symbayes.model.substitution import fresh, length, substitute
-from symbayes.model.supports import Simplex
+from symbayes.model.supports import Counts, Simplex
 from symbayes.model.terms import Relation, Sym, Term
 from symbayes.printing import text
 from symbayes.reader import algebra
@@ -199,6 +199,8 @@ def equate(m: Meaning, left: Term, right: Term) -> None:
     scope = m.scope
     if left == right:
         return
+    if _restates_trials(scope, left, right) or _restates_trials(scope, right, left):
+        return
     left, right = _for_parameter(m, left, right) or _for_parameter(m, right, left) or (left, right)
     match left, right:
         case Stat("mode"), t.Idx(Stat("mode")):
@@ -219,6 +221,17 @@ def equate(m: Meaning, left: Term, right: Term) -> None:
         scope.equations.append(t.equals(left, right))
     else:
         scope.assume(for_each(m, t.equals(left, right)))
+
+
+def _restates_trials(scope: Namespace, trials: Term, total: Term) -> bool:
+    """Whether this is n = ∑ xₖ beside x ~ Mult(n, θ), which says so itself."""
+    return any(
+        isinstance(own := one.dist.support, Counts)
+        and own.trials == trials
+        and one.symbol in scope.reach(total)
+        and algebra.holds(t.equals(trials, total), scope.model())
+        for one in scope.stated()
+    )
 
 
 def _for_parameter(m: Meaning, side: Term, value: Term) -> tuple[Term, Term] | None:

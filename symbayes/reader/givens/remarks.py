@@ -3,18 +3,15 @@
 import re
 
 from symbayes.reader import syntax as s
+from symbayes.reader.glosses import says_independent
 from symbayes.reader.spans import ReadError
 from symbayes.reader.terms.namespace import Namespace
 
-_MODEL = re.compile(r"\$?(m|M|\\mathcal\{M\})\$? (is|denotes) (this|the|our) model\.?")
 _INFORMATION = re.compile(
     r"\$?(\\mathcal\{)?[IJ]\}?(_n)?(\(.*\))?\$? (is|denotes) the (expected )?Fisher information"
     r"( matrix)?( (of|in|for) (?P<data>.+))?\.?"
 )
 _DENSITY = re.compile(r"\$?p_\{?(?P<label>\w+)\}?\$? (is|denotes) the density under this prior\.?")
-# These say what holds of any variable without parents, and of any symbol without a distribution.
-_INDEPENDENT = re.compile(r"[^=~∼<>∝]* are (?!not )(\w+ ){0,2}independent( a priori)?\.?")
-_KNOWN = re.compile(r"[^=~∼<>∝]* (is|are) (a )?(known|fixed)( and (known|fixed))?( constants?)?\.?")
 _TELLING = re.compile(r"(?i)truncat|restrict|censor|scale|precision|\bmean\b|\bsd\b|deviation")
 
 
@@ -37,5 +34,4 @@ def take_remark(scope: Namespace, text: str) -> bool:
         return bool(is_one or is_all or not data or data.rstrip(".").isalpha())
     if found := _DENSITY.fullmatch(text):
         scope.density_labels.add(found["label"])
-    is_plain = not re.search(r"\\(sim|in|[lg]eq?|propto)\b", text)
-    return bool(found or any(x.fullmatch(text) for x in (_MODEL, _INDEPENDENT, _KNOWN) if is_plain))
+    return bool(found) or says_independent(text)

@@ -121,6 +121,11 @@ def _is_range_of_density(statement: s.Statement, group: Group) -> bool:
 
 def _solved(statement: s.Statement, others: Sequence[s.Statement]) -> s.Statement:
     """νₙ σₙ² = … and 1/σₙ² = … define σₙ², if nothing else gives σₙ a meaning."""
+    drawn = {lone(one.sides[0]) for one in others if one.signs == ("~",)}
+    if statement.signs == ("=",) and lone(statement.sides[0]) in drawn - {""}:  # τ = 1/σ²
+        for new, value, known in _isolated(*statement.sides[::-1]):
+            if not known and _letter(new) in _SPREADS and _letter(new) not in drawn:
+                return replace(statement, sides=(new, value))
     if statement.signs != ("=",) or not (ways := list(_isolated(*statement.sides))):
         return statement
     defined, taken = _defined_and_taken([one for one in others if one is not statement])

@@ -11,14 +11,15 @@ from symbayes.model import matrices as m
 from symbayes.model.families import named
 from symbayes.model.matrices import SCALAR, Shape
 from symbayes.model.multivariate import FAMILIES, NORMAL
+from symbayes.model.parts import factors_of
 from symbayes.model.quantities import Law
 from symbayes.model.shapes import ShapeError
 from symbayes.model.substitution import fresh
-from symbayes.model.terms import ONE, Add, Sym, Term, equals
+from symbayes.model.terms import ONE, TWO, Add, Pow, Sym, Term, equals
 from symbayes.reader.matrices import drafts as d
 from symbayes.reader.matrices.fitting import LAYOUT, Fitting, Misfit
 from symbayes.reader.matrices.fitting_laws import LawFitting, convention_of
-from symbayes.reader.matrices.kinds import Kind, Kinds, counts_in, names_in
+from symbayes.reader.matrices.kinds import Kind, Kinds, counts_in, letter_of, names_in
 
 _MOST_TRIALS = 120
 _SIZE_NAMES = ("n", "p", "m", "q", "r", "d", "k")
@@ -58,7 +59,8 @@ class Inference:
         self.fixed, self.kinds = stated.keys(), Kinds(evidence, stated, unknown)
         laws = [law for draft in evidence for law in draft.find(d.Named)]
         words = {law.keywords.split(" ")[-1] for law in laws}
-        is_settled = "covariance" in words and words.isdisjoint(("precision", "prec"))
+        is_shown = "covariance" in words or any(map(_shows_covariance, laws))
+        is_settled = is_shown and words.isdisjoint(("precision", "prec"))
         self.settled = {
             law.name for law in laws if is_settled and NORMAL in named(law.name, FAMILIES)
         }
@@ -156,3 +158,13 @@ def kind_of(shape: Shape) -> Kind:
     if shape.rows == ONE:
         return "number" if shape.columns == ONE else "row"
     return "column" if shape.columns == ONE else "matrix"
+
+
+def _shows_covariance(law: d.Named) -> bool:
+    """Whether a Normal's spread is written as σ²I or β⁻¹I, which no precision is."""
+    first = factors_of(law.args[-1])[0] if NORMAL in named(law.name, FAMILIES) else ONE
+    name = letter_of(first.base) if isinstance(first, Pow) else ""
+    if not name or not isinstance(first, Pow):
+        return False
+    is_spread = name.lower().startswith(("sigma", "tau"))
+    return first.exponent == TWO if is_spread else first.exponent == -ONE and name[0].islower()

@@ -19,6 +19,7 @@ from symbayes.model.quantities import QUANTITIES, Law, Prob
 from symbayes.model.substitution import replaced, write_out
 from symbayes.model.terms import Relation, Sym, Term
 from symbayes.reader import syntax as s
+from symbayes.reader.glosses import without_glosses
 from symbayes.reader.macros import Macros, defined_in
 from symbayes.reader.matrices import drafts as d
 from symbayes.reader.matrices.givens import Stated
@@ -125,6 +126,7 @@ class MatrixText:
     stated: Stated = field(default_factory=Stated, init=False)
 
     def __post_init__(self) -> None:
+        self.givens = without_glosses(self.givens)
         for given in self.givens:
             self.macros = defined_in(given if isinstance(given, str) else "", self.macros)
         statements = parse(self.text, self.macros)

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from symbayes.model.matrices import Property
+from symbayes.reader.glosses import in_plain_words
 
 _VERB = re.compile(r"(?:^|\s)(?:is|are|be|has|have|denotes?)\s")
-_TEXT = re.compile(r"\\(?:text|textrm|mbox)\s*\{(\s[^{}]*|[^{}]*\s[^{}]*|[a-z]{5,})\}")
 _SIZE = r"(?:\([^()]*\)|\\?\w+(?:_\{?\w+\}?)?)"
 _BY = r"(?:\s*(?:\\times|×|-by-)\s*|\s+(?:x|by)\s+|(?<=\b\w)x(?=\w\b))"
 _SHAPE = re.compile(rf"({_SIZE}){_BY}({_SIZE})")
@@ -24,11 +24,6 @@ _IN_SIGNS = {
     r"\\in\s*\\\w+\{S\}\^\{?(\w+)\}?": r"is \1 by \1 symmetric",
     rf":\s*({_SIZE}{_BY}{_SIZE})": r"is \1",
 }
-_GLOSS = re.compile(
-    r"\s(?:is|denotes) (?:the|this) (?:model|(?:differential )?entropy|trace|determinant|transpose"
-    r"|expect\w+|(?:multivariate )?(?:di)?gamma function|moment.generating|Kullback|KL"
-    r"|Kronecker product|Euclidean norm|Frobenius norm)|\sare (?:mutually )?independent\.?$"
-)
 _ORDINAL = r"(?:the )?(?P<index>[a-z])(?:-?th|\^\S+) (?P<line>row|column)"
 _MEMBER = r"(?P<member>\S+_\{?(?P<index>[a-z])\S*)"
 _LINES = (
@@ -41,6 +36,7 @@ _UNRELATED = re.compile(
     r"(?P<some>[^.…]+?) (?:is|are) (?:mutually |statistically )?(?:independent|uncorrelated)"
     r"(?: random \w+)?(?: (?:of|from|with) (?P<others>.+))?"
 )
+_IN_WORDS = re.compile(r"(?i)(?:each|one|the|all) [a-z]{3}")
 _DEPENDS = re.compile(
     r"(?P<some>.+?) (?:depends? on|(?:is|are) (?:an? )?(?:differentiable |smooth )?functions? of)"
     r"(?: (?:the|an?))?(?: (?:scalar|parameter|hyperparameter|variable))* (?P<others>\S+)"
@@ -87,7 +83,7 @@ _NOUNS = {
 _FILLERS = re.compile(
     r"\b(?:an?|the|of|and|with|both|all|real|valued|size|dimensions?|known|fixed|constant|given"
     r"|arbitrary|any|design|general|strictly|also|entries|data|noise|prior|response|weight"
-    r"|observation|measurement|transition|coefficient|parameter|nonrandom|deterministic)\b|[\s,.$-]"
+    r"|observation|measurement|transition|coefficient|parameter|nonrandom|deterministic|scale)\b|[\s,.$-]"
 )
 
 
@@ -145,14 +141,9 @@ def in_words(given: str) -> str:
     return given
 
 
-def is_gloss(given: str) -> bool:
-    """Whether it only says what a sign usually means, or that variables are independent."""
-    return bool(_GLOSS.search(" ".join(_TEXT.sub(r" \1 ", given).split())))
-
-
 def as_formula(given: str) -> str:
     """A sentence that names the rows or the columns of a matrix, as an equation."""
-    text = " ".join(_TEXT.sub(r" \1 ", given).replace("$", " ").split()).rstrip(".")
+    text = in_plain_words(given)
     for pattern in _LINES:
         if found := pattern.fullmatch(text):
             member = re.sub(r"(?:\^\S+|'|ᵀ)$", "", found["member"])
@@ -165,10 +156,14 @@ def as_formula(given: str) -> str:
 
 def sentence(given: str) -> Sentence | None:
     """The sentence, if all its words are understood."""
-    text = " ".join(_TEXT.sub(r" \1 ", given).replace("$", " ").split())
+    text = in_plain_words(given)
     for form, noun in ((_UNRELATED, "unrelated"), (_DEPENDS, "dependent")):
         if (found := form.fullmatch(text.rstrip("."))) and "dots" not in text:
             some, others = (re.sub(r",? and ", ", ", x or "") for x in found.groups())
+            listed = [x.removeprefix("of ") for x in others.split(", ")]
+            others = ", ".join(x for x in listed if not _IN_WORDS.match(x))
+            if _IN_WORDS.match(some):
+                return None
             said = frozenset([noun, *["random"] * ("random" in text)])
             return Sentence(some, (), said, (), others=others)
     verb = _VERB.search(text) or re.search(r"\s(?=[a-z]{6,})", text)

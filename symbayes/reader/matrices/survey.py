@@ -12,6 +12,7 @@ from symbayes.budget import tick
 from symbayes.model.parts import unique
 from symbayes.model.terms import Term
 from symbayes.reader import syntax as s
+from symbayes.reader.glosses import says_independent
 from symbayes.reader.macros import Macros
 from symbayes.reader.matrices import drafts as d
 from symbayes.reader.matrices.drafting import Function, Vocabulary
@@ -25,7 +26,7 @@ from symbayes.reader.matrices.laws import (
 from symbayes.reader.matrices.letters import Letter, Spelling
 from symbayes.reader.matrices.operators import is_differential
 from symbayes.reader.matrices.pairs import SPREADS
-from symbayes.reader.matrices.sentences import Sentence, as_formula, in_words, is_gloss, sentence
+from symbayes.reader.matrices.sentences import Sentence, as_formula, in_words, sentence
 from symbayes.reader.parsing.lexer import tokenize
 from symbayes.reader.parsing.matrices import MACROS, OPERATORS, for_matrices
 from symbayes.reader.parsing.statements import statements_of
@@ -34,7 +35,7 @@ from symbayes.reader.tables import written_table
 from symbayes.reader.vocabulary import EQUALITIES, INEQUALITIES
 from symbayes.reader.written import label, lone, mentions
 
-_WORDS = OPERATORS | {"Sigma", "Id", "MVN", "IW"}
+_WORDS = OPERATORS | {"Sigma", "Id", "MVN", "IW", "SSE", "SSR", "RSS", "TSS", "SST"}
 _VERSIONS = tuple("abcfgopsuxy")
 _FAMILY = re.compile(r"\b(MN|NI?[GW]|MVSt|Wi)(?=(?:_\S+?)?\([^()]*[,|])")
 _TIGHT_PRODUCT = re.compile(r"[A-Za-z]_[a-z][A-Z]|\^T[\d_]")
@@ -69,7 +70,7 @@ def source(given: str | tuple[str, Term], macros: Macros) -> Source:
     given = as_formula(given)
     if said := sentence(given):
         return Source(said.subjects, parse(said.subjects, macros), said)
-    return Source(given, () if is_gloss(given) else parse(given, macros))
+    return Source(given, () if says_independent(given) else parse(given, macros))
 
 
 def vocabulary_of(
