@@ -45,3 +45,8 @@ def test_a_formula_in_a_distribution_is_not_taken_for_one_in_its_density(law):
 def test_a_given_that_would_be_lost_is_refused(quantity, given, reason):
     with pytest.raises(symbayes.SymbayesError, match=reason):
         symbayes.derive(quantity, given)
+
+
+def test_a_sample_mean_is_enough_for_a_value():
+    given = ["μ ~ N(0, 1)", "y_i ~ N(μ, 1), i = 1, ..., n", "n = 4", r"\bar y = 10"]
+    assert symbayes.evaluate("E[μ | y]", given) == 8

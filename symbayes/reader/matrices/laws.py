@@ -404,7 +404,8 @@ class LawDrafter(Drafter):
         self.runs.append(
             d.Draws(d.plain(stem), is_whole, self.term(indices[-1]), last, self.quote(*items))
         )
-        is_drawn = f"{d.plain(stem)}_{last}" in self.vocabulary.random
+        name, known = f"{d.plain(stem)}_{last}", self.vocabulary
+        is_drawn = name in known.random or (name in known.declared and stem not in known.indexed)
         return at(Sym(f"{stem}_{last}")) if is_drawn else ()
 
     def _place(self, item: s.Node, runs: set[str]) -> At:

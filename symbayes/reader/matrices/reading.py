@@ -394,7 +394,7 @@ class MatrixText:
             undeclared=frozenset(one for one in symbols if one.name not in self.declared),
             shaped=frozenset(one for one in symbols if one.name in self._shaped),
             invented=fit.invented,
-            doubts=(*found, *idle_data(term, model)),
+            doubts=(*found, *idle_data(term, model, barred)),
             notes=tuple([_change(name, kind) for name, kind in fit.changed.items()]),
             guesses=(
                 *[f"it was taken that {mean}" for mean in means],

@@ -143,15 +143,19 @@ def parents_first(variables: Sequence[Variable], model: Model) -> tuple[Variable
         raise ModelError(f"the distribution of {error.args[1][0]} depends on itself") from None
 
 
-def idle_data(term: Term, model: Model) -> Iterator[str]:
-    """Doubts about a variable, or data after a bar, which the model does not tie to anything."""
+def idle_data(term: Term, model: Model, barred: Collection[str]) -> Iterator[str]:
+    """Doubts about a variable, or data after a bar, which the model does not tie to anything.
+
+    The past data y₁:ₜ₋₁ are tied by being `barred` in a given, if yₜ has a distribution.
+    """
     if any(is_improper(x.dist) and _decays(x.dist) for x in model.variables):
         yield "a joint density is stated only up to a factor"
     for one in model.observed:
         if len(one.value.free) > 1:
             yield f"{one.symbol} has both a distribution and a formula"
+    defined = [one.symbol for one in model.definitions]
     described = [x.matrix for x in model.conditions if isinstance(x, m.Is)]
-    for x, other in product(sorted(term.free - {*described}, key=str), described):
+    for x, other in product(sorted(term.free - {*described, *defined}, key=str), described):
         if isinstance(other, Sym) and is_sibling(x, other):
             yield f"what is said of {other} may hold of {x} too"
     for slope in model.expand(term).find(m.Gradient):
@@ -163,7 +167,12 @@ def idle_data(term: Term, model: Model) -> Iterator[str]:
     for place in model.expand(term).walk():
         if isinstance(place, At) and isinstance(data := place.variable, Sym):
             is_used = any(data in (v.symbol, *v.dist.free) for v in model.random.values())
-            if not is_used and plain(data.name).rstrip("_") in (*DATA_LETTERS, *_DATA):
+            is_past = data.name in barred and any(x.startswith(data.name) for x in model.random)
+            if (
+                not is_used
+                and not is_past
+                and plain(data.name).rstrip("_") in (*DATA_LETTERS, *_DATA)
+            ):
                 yield f"nothing gives the distribution of {data}"
 
 

@@ -98,6 +98,8 @@ def evaluate_term(term: Term, model: Model, digits: int) -> Any:
         verb = "verify" if isinstance(resolved, Relation) else "derive"
         raise ModelError(f"this is {kind}, not a number; use {verb} for it")
     if missing := [text(symbol) for symbol in numeric.dependencies(resolved, model)]:
+        if (summarised := _by_summaries(term, model)) is not None:
+            return evaluate_term(summarised, Model(), digits)
         raise ModelError(
             f"no value is given for {', '.join(missing)}; give one, as in '{missing[0]} = 2'"
         )
@@ -119,6 +121,18 @@ def evaluate_term(term: Term, model: Model, digits: int) -> Any:
             return _near_zero(term, model, digits)
     certain = [f.__cause__ for f in failures if isinstance(f.__cause__, DoesNotExist)]
     raise (*certain, *(f for f in failures if isinstance(f, CannotEvaluate)))[0] from None
+
+
+def _by_summaries(term: Term, model: Model) -> Term | None:
+    """The closed form, if a given such as ȳ = 10 leaves nothing of the data in it."""
+    if not any(isinstance(fact, Relation) and fact.op == "=" for fact in model.conditions):
+        return None
+    from symbayes.derivation.closed_forms import closed_form
+
+    with suppress(CannotDerive):
+        closed = closed_form(term, model)
+        return None if closed.term.free or closed.conditions else closed.term
+    return None
 
 
 def _near_zero(term: Term, model: Model, digits: int) -> Any:
