@@ -18,10 +18,11 @@ _SENTENCE = re.compile(
     r"(?P<subject>.+?),? (?:(?P<verb>is|are|denotes?|has|have) |(?=known|fixed))(?P<said>.+)"
 )
 _WITH_ROLE = re.compile(r"(?P<law>.+\)),? \(?with (?P<role>[a-z ]+?) (?P<subject>[^\s()]+)\)?")
+_BY_ROLE = re.compile(r"(?P<role>shape|mean|rate|scale|precision|variance) (?P<subject>\S+)")
 _ROLE = re.compile(r"\b(rate|scale|precision|variance|standard deviation)s?(?: parameters?)?$")
 _CONSTANT = re.compile(
     r"(?:an? |all |both )?(?:(?:known|fixed|given|and|positive|real|non-?random) ?)+"
-    r"(?:constants?|(?:hyper)?parameters?|numbers?|(?P<whole>integers?)|(?<=known )[a-z]+)?"
+    r"(?:constants?|(?:hyper)?parameters?|numbers?|(?P<whole>integers?)|(?<=known )[a-z ]+)?"
 )
 _FUNCTION = re.compile(
     r"(?:the|this) (?:model|(?:[\w’'-]+ ){0,3}(?:function|cdf|pdf|CDF|coefficient)"
@@ -39,7 +40,9 @@ _INDEPENDENT = re.compile(
     r"(?:independent(?: and identically distributed)?|i\.?i\.?d|exchangeable)\.?"
     r"(?: a priori| random variables| (?:given|conditional on|of) .+)*"
 )
-_ALTERS = re.compile(r"\b(?:not|but|except|truncat|censor|restrict|without|correlat)")
+_ALTERS = re.compile(r"(?i)\b(?:not|but|except|truncat|censor|restrict|without|correlat|depend)")
+_WORDS = re.compile(r"(?<![\\\w])[A-Za-z][a-z]+ [A-Za-z]{2,}\b(?!\()|\b(?:is|are) ")
+_INDEPENDENTLY = re.compile(r"(.*~.*|.*\\sim.*),? (?:independent(?:ly)?)")
 
 
 def in_plain_words(given: str) -> str:
@@ -53,6 +56,13 @@ def says_independent(given: str) -> bool:
     if not found or _RELATION.search(found["subject"]) or _ALTERS.search(found["said"]):
         return False
     return bool(_INDEPENDENT.fullmatch(found["said"]))
+
+
+def may_be_idle(given: object) -> bool:
+    """Whether it is a sentence with no formula, and no word that is known to change a model."""
+    plain = in_plain_words(given[:_LONGEST]) if isinstance(given, str) else ""
+    is_sentence = _WORDS.search(plain) and not _RELATION.search(plain)
+    return bool(is_sentence) and not _ALTERS.search(plain)
 
 
 def without_glosses(givens: Sequence[_Given], *, constants: bool = True) -> list[_Given | Family]:
@@ -71,6 +81,11 @@ def without_glosses(givens: Sequence[_Given], *, constants: bool = True) -> list
 
 def _parts(given: str, others: Sequence[str], constants: bool) -> list[str | Family]:
     plain = in_plain_words(given)
+    if found := _INDEPENDENTLY.fullmatch(plain):
+        return [found[1].rstrip(",")]
+    if all(roles := [_BY_ROLE.fullmatch(x) for x in re.split(",? and |, ", plain)]):
+        last = roles[-1] and [*_conventions(roles[-1]["subject"], roles[-1]["role"], others)]
+        return [*last] if last else [given]
     if found := _WITH_ROLE.fullmatch(plain):
         families = [*_conventions(found["subject"], found["role"], [found["law"]])]
         return [found["law"], *families] if families else [given]
@@ -95,7 +110,9 @@ def _meaning(
     subject: str, said: str, others: Sequence[str], constants: bool
 ) -> list[str | Family] | None:
     """What the words say of the subjects, as givens, or None if they are no gloss."""
-    subjects = re.split(r",? and |, ", subject)
+    subjects = re.split(r",? and |, ", re.sub("^[Bb]oth ", "", subject))
+    if said == "unknown":  # Any parameter may be.
+        return []
     if constants and (kind := _CONSTANT.fullmatch(said)):
         listed = ", ".join(subjects)
         signs = [f"{listed} > 0"] if "positive" in said else []

@@ -30,9 +30,7 @@ def test_a_gloss_changes_no_verdict(sentence):
     [
         "y_1, ..., y_n are not independent",
         "θ is the probability of heads, truncated to a half",
-        "s is the number of heads",
-        "g is the logistic function",
-        "b is the precision",
+        "the draws are correlated",
     ],
 )
 def test_a_sentence_that_may_matter_is_refused(sentence):
@@ -51,6 +49,14 @@ def test_a_sentence_that_may_matter_is_refused(sentence):
 def test_words_settle_a_convention(given):
     assert verify("E[X] = a b", given).status == "proved"
     assert verify("E[X] = a/b", given, repair=False).status == "refuted"
+
+
+@pytest.mark.parametrize("sentence", ["the coin is a penny", "b is the precision"])
+def test_a_sentence_that_is_not_read_is_a_condition_and_stops_a_refutation(sentence):
+    true, false = (verify(f"E[θ] = {x}/(a + b)", [*COIN, sentence]) for x in "ab")
+    assert (true.status, false.status) == ("conditional", "undecided")
+    assert sentence in true.reason
+    assert sentence in false.reason
 
 
 def test_words_give_a_sign():

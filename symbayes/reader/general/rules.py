@@ -1,8 +1,10 @@
 """The readings of a claim as a rule of probability."""
 
 import re
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from graphlib import CycleError, TopologicalSorter
 from itertools import combinations
 
 from symbayes.model import functions as f
@@ -139,7 +141,7 @@ def _reading(m: Expressions, claims: Sequence[s.Statement]) -> Rule:
     random = letters.random_symbols(m, whole, len(links))
     parts, end = whole.children(), len(links) + len(facts)
     relations, facts = parts[: len(links)], parts[len(links) : end]
-    space = g.Space(random, tuple(map(_as_independence, facts)))
+    space = g.Space(random, tuple([x for one in facts for x in _as_meant_facts(one)]))
     if not random.isdisjoint(letters.counters(whole)):
         raise ReadError("an index or a size is also a random variable", claims[0].span)
     _check_means(m, space, t.Vec(tuple(relations)))
@@ -181,6 +183,36 @@ def _is_of_chances(m: Expressions, whole: Term) -> bool:
     of_events = all(x.variable == x.value and not is_lower(x.value) for x in g.places_of(whole))
     is_capital = all(letter.startswith("P") for letter in letters_)
     return (is_capital or (of_events and letters_ == {"p"})) and not whole.has(Stat, g.Total)
+
+
+def _as_meant_facts(fact: Term) -> list[Term]:
+    """An equation between probabilities as the independences or the partition that it states."""
+    match fact:
+        case Relation("=", Prob(of, ()), t.Mul(factors)) if len(of) == len(factors) > 2:
+            parents = {x.of[0]: x.given for x in factors if isinstance(x, Prob) and not x.of[1:]}
+            is_plain = all(x.variable == x.value and isinstance(x.value, Sym) for x in of)
+            if (
+                is_plain
+                and parents.keys() == {*of}
+                and all({*x} <= {*of} for x in parents.values())
+            ):
+                with suppress(CycleError):
+                    return [*_markov_facts(parents)]
+        case Relation("=", Prob((one,), ()), t.Add((t.ONE, t.Neg(Prob((other,), ()))))) | Relation(
+            "=", t.Add((Prob((one,), ()), Prob((other,), ()))), t.ONE
+        ) if all(letters.name_of(x.variable)[0] in "HM" for x in (one, other)):
+            both = (one, other)  # Of two hypotheses whose chances add up to 1, just one holds.
+            return [g.Impossible(g.AllOf(both)), g.Impossible(g.Not(g.AnyOf(both)))]
+    return [_as_independence(fact)]
+
+
+def _markov_facts(parents: Mapping[At, tuple[At, ...]]) -> Iterator[Term]:
+    """In a network, each variable is independent of all before it, given its parents."""
+    order = [*TopologicalSorter(parents).static_order()]
+    for place, one in enumerate(order):
+        if others := tuple([x.variable for x in order[:place] if x not in parents[one]]):
+            given = tuple([x.variable for x in parents[one]])
+            yield g.Independent((t.Vec((one.variable,)), t.Vec(others)), given)
 
 
 def _as_independence(fact: Term) -> Term:

@@ -170,6 +170,8 @@ def sentence(given: str) -> Sentence | None:
     if not verb or not verb.start() or " or " in text:
         return None
     subjects = re.sub(r"^(?:[Ll]et|[Ee]ach|[Bb]oth|[Tt]he matrix|where) ", "", text[: verb.start()])
+    if subjects.lower() in ("both", "they", "all", "these", "it", "there"):
+        return None
     return _described(re.sub(r",? and ", ", ", subjects), re.sub(r"\s+-", "-", text[verb.end() :]))
 
 

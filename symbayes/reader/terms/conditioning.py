@@ -379,8 +379,10 @@ def _data_value(m: Meaning, node: s.Node, beside: Sequence[s.Node]) -> tuple[At,
     name, data = lone(node), m.scope.data()
     if len(data) != 1 or data[0].size or isinstance(data[0].dist.support, Unstated):
         return ()
-    own = data[0].symbol
-    if own.name.startswith(f"{name}_"):  # All the y are just yⱼ, where no other is declared.
+    own, own_dist = data[0].symbol, data[0].dist
+    if (
+        own.name.startswith(f"{name}_") and Sym(name) not in own_dist.free
+    ):  # All the y are just yⱼ, where no other is declared.
         return at(own)
     listed = {lone(s.left_of(one)).lower() for one in beside}
     if len(name) > 1 or not name.islower() or m.scope.knows(name) or own.name.lower() in listed:

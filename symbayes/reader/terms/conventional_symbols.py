@@ -257,10 +257,14 @@ def _of_subscript(m: Meaning, given: Written) -> Term | None:
     return Stat(name, (subject,), at(*known)) if is_random else None
 
 
-def estimate(m: Meaning, node: s.Node, given: Written) -> Term | None:
-    """θ̂ with MAP is the posterior mode. θ̂ or θ̄ alone may be that or the posterior mean."""
-    scope, letter = m.scope, given.letter
+def estimate(m: Meaning, node: s.Node, given: Written, *, squared: bool = False) -> Term | None:
+    """θ̂ with MAP is the posterior mode. θ̂ or θ̄ alone may be that or the posterior mean.
+
+    If `squared`, the unknown is σ² and not σ.
+    """
+    scope, letter = m.scope, given.letter + "^2" * squared
     variable = Sym(other_case(letter) if other_case(letter) in scope.random - {letter} else letter)
+    variable = scope.variables[letter].symbol if letter in scope.variables else variable
     is_vector = variable.name in scope.vectors
     places, own = _without_places(m, given) if is_vector else ([], given)
     word = "".join(map(label, own.parts)).upper()

@@ -107,6 +107,9 @@ def symbol(m: Meaning, node: s.Node, given: Written) -> Term:
         if power is None:
             return f.sqrt(square(given.name))
         return Pow(square(given.name), m.term(power) / 2)
+    is_of_square = given.is_squared and given.letter in m.scope.squares
+    if is_of_square and (best := conventional_symbols.estimate(m, node, given, squared=True)):
+        return best
     found = conventional_symbols.moment(m, given)
     if found and given.is_squared and given.stem == "sigma":
         return found

@@ -224,7 +224,8 @@ def _holds(trial: Trial, facts: tuple[Term, ...] = (), points: int = _ENOUGH_POI
 def _excuse(case: Case, lenient: bool) -> str:
     """Why a failure may be no fault of the claim."""
     reading, trial = case.reading, case.trial
-    strays = [x for x in case.strays() if x in reading.undeclared]
+    varied = {slope.var for slope in trial.relation.find(m.Gradient)}
+    strays = [x for x in case.strays() if x in reading.undeclared - varied]
     unknown = [x for x in trial.relation.free_in_order() if x in reading.unknown - reading.shaped]
     unknown = [x for x in unknown if not _is_features(x)]
     if hidden := _hidden_dependence(case, is_open=lambda x, _: not _is_features(x)):

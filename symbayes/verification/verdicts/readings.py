@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from symbayes import budget, numeric
 from symbayes.derivation.methods import solve
@@ -38,7 +39,7 @@ class Bench:
         if first.status != "refuted":
             return first
         if idle := _idle_given(first, reading):
-            return _doubted(first, f"but {idle}")
+            return doubted(first, f"but {idle}")
         tried, doubt = 1, None
         for reading in others:
             try:
@@ -122,15 +123,16 @@ def _ambiguous(first: Verdict, other: Verdict, reading: Reading) -> Verdict:
         doubt = f"but holds with {how}; if that is meant, {' and '.join(reading.advice)}"
     else:
         doubt = f"but is undecided with {how}: {other.reason}"
-    return replace(_doubted(first, doubt), otherwise=other)
+    return replace(doubted(first, doubt), otherwise=other)
 
 
-def _doubted(refuted: Verdict, doubt: str) -> Verdict:
+def doubted(refuted: Verdict, doubt: str) -> Verdict:
+    """The verdict as undecided, for a reason that starts with "but"."""
     found = refuted.counterexample
     reason = f"it fails as read ({found}), {doubt}" if found else f"it fails as read, {doubt}"
-    failing = replace(refuted.links[-1], status="undecided", reason=reason, counterexample=None)
-    links = (*refuted.links[:-1], failing)
-    return replace(refuted, status="undecided", reason=reason, counterexample=None, links=links)
+    open_: dict[str, Any] = {"status": "undecided", "reason": reason, "counterexample": None}
+    links = (*refuted.links[:-1], *(replace(last, **open_) for last in refuted.links[-1:]))
+    return replace(refuted, links=links, repair=None, **open_)
 
 
 def _idle_given(refuted: Verdict, reading: Reading) -> str:

@@ -1,6 +1,6 @@
 """`verify`: read a claim, judge it, and look for a repair."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -20,9 +20,10 @@ from symbayes.reader import (
     read_claim,
     read_givens,
 )
+from symbayes.reader.glosses import in_plain_words, may_be_idle
 from symbayes.verification.verdicts.general import verify_general
 from symbayes.verification.verdicts.matrix_route import with_matrices
-from symbayes.verification.verdicts.readings import Bench
+from symbayes.verification.verdicts.readings import Bench, doubted
 from symbayes.verification.verdicts.verdict import Verdict
 
 
@@ -45,14 +46,38 @@ def verify(
         raise SymbayesError(f"the time budget is a positive number of seconds, not {seconds!r}")
     statement = None if isinstance(claim, str) else _statement(claim)
     written = claim if statement is None else text(statement)
+
+    def judged(givens: Any) -> Verdict:
+        scalar = partial(_of_numbers, written, statement, givens, repair, conventions)
+        return with_matrices(statement or claim, givens, repair, scalar, conventions)
+
     try:
         with budget.limit(seconds), stack.room():
-            scalar = partial(_of_numbers, written, statement, given, repair, conventions)
-            return with_matrices(statement or claim, given, repair, scalar, conventions)
+            return _past_sentences(judged, given)
     except (OutOfTime, TooLarge) as error:
         if isinstance(error, ReadError):
             raise
         return Verdict(written, "undecided", str(error))
+
+
+def _past_sentences(judged: Callable[[Any], Verdict], given: Any) -> Verdict:
+    """The verdict. If a sentence among the givens cannot be read, it is one that names that."""
+    try:
+        return judged(given)
+    except ReadError as error:
+        sentences = [*filter(may_be_idle, given)] if isinstance(given, list | tuple) else []
+        unread = [one for one in sentences if one == error.text] or sentences[-1:]
+        if not unread or isinstance(error, TooLarge):
+            raise
+    found = _past_sentences(judged, [one for one in given if one != unread[0]])
+    shown = f'"{in_plain_words(unread[0])}"'
+    if not found.holds:
+        doubt = f"but the given {shown} could not be read"
+        noted = replace(found, notes=(*found.notes, doubt.removeprefix("but ")))
+        return doubted(found, doubt) if found.status == "refuted" else noted
+    start = f"{found.reason}, and" if found.status == "conditional" else "it holds"
+    reason = f"{start} if {shown}, which could not be read, changes nothing in the model"
+    return replace(found, status="conditional", reason=reason)
 
 
 def _of_numbers(
