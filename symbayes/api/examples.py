@@ -20,7 +20,7 @@ from symbayes.model.family import Dist
 from symbayes.model.indices import index_ranges
 from symbayes.model.model import Model
 from symbayes.model.parts import free_in
-from symbayes.model.quantities import Stat
+from symbayes.model.quantities import QUANTITIES, Stat
 from symbayes.model.substitution import substitute
 from symbayes.model.terms import Relation, Sym, Term
 from symbayes.printing import text
@@ -74,7 +74,7 @@ def in_decimals(argument: Argument) -> Example | None:
     """The decimal of a result that is already a number, unless it is a short whole one."""
     result = argument.results[0]
     value = argument.model.resolve(result.right)
-    if value.free or result.op != "=" or isinstance(value, t.Seq):
+    if value.free or result.op != "=" or isinstance(value, t.Seq) or value.has(*QUANTITIES):
         return None
     steps = decimal_step(value, value)
     if not steps or as_shown(result.right) is not result.right:

@@ -79,9 +79,9 @@ def _named(checker: Checker, scope: Scope, law: Law) -> Theorem:
 
 def _of_merged(checker: Checker, scope: Scope, law: Law) -> Theorem | None:
     """Guess that totals of a Dirichlet's entries have the same totals of its parameters."""
-    source, *more = randoms(law.of)
-    if more or not isinstance(law.of, Vec | Seq) or law.of.has(Div):
+    if len(randoms(law.of)) != 1 or not isinstance(law.of, Vec | Seq) or law.of.has(Div):
         return None
+    (source,) = randoms(law.of)
     if not isinstance(checker.model.random[source.name].dist.support, Simplex):
         return None
     whole = _named(checker, scope, Law(source, law.given)).resolved.right

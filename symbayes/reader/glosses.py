@@ -115,8 +115,8 @@ def _meaning(
         return []
     if constants and (kind := _CONSTANT.fullmatch(said)):
         listed = ", ".join(subjects)
-        signs = [f"{listed} > 0"] if "positive" in said else []
-        return [*signs, *([f"{listed} ∈ ℤ"] if kind["whole"] else [])]
+        whole, bound = ([f"{listed} ∈ ℤ"], "≥ 1") if kind["whole"] else ([], "> 0")
+        return [*whole, *([f"{listed} {bound}"] if "positive" in said else [])]
     if (role := _ROLE.search(said)) and len(said.split()) <= 4:
         families = [[*_conventions(one, role[1], others)] for one in subjects]
         return [x for own in families for x in own] if all(families) else None

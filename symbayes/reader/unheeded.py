@@ -1,5 +1,6 @@
 """Givens that a quantity would pass over, although their author may mean them to count."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
@@ -15,6 +16,11 @@ from symbayes.printing.names import parse
 from symbayes.reader import algebra
 
 _TIMES = ("t", "s", "n", "k")
+
+_HEDGE = re.compile(
+    r"\bup to\b|(?<!\\)\bapprox|\bunder\b"
+    r"|(?:(?<=\\overset)|(?<=\\stackrel))\{[^{}]*(?:=|H_)[^{}]*\}"
+)
 
 
 def refuse_unheeded(term: Term, model: Model) -> None:
@@ -160,3 +166,9 @@ def idle_given(failing: Relation, claim: Sequence[Term], model: Model, *, is_ope
                 f"the value of {text(symbol)} has the unknown {text(min(strays, key=text))} in it"
             )
     return ""
+
+
+def hedge(claim: str) -> str:
+    """Why a failure may come from words or a label on the claim that were passed over."""
+    found = _HEDGE.search(claim)
+    return f"the remark “{found[0].strip('{}')}” was not used" if found else ""

@@ -107,7 +107,7 @@ if forany suchthat st subjectto aslongas on ¦ as as ¦ ⇒ then implies onlyif
 # Only as text, since several are also products of letters.
 OTHER_JOINTS = _table("""
 and et und en 且 ¦ where onde donde wobei où dove avec mit com con 其中 这里 где
-if se si wenn falls para pour für per если 如果 若 当
+if at se si wenn falls para pour für per если 如果 若 当
 """)
 INDEPENDENT = words("iid ind indep independent independently")
 THE_REST = words("rest others therest else everythingelse allelse allothers")

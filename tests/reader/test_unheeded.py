@@ -50,3 +50,30 @@ def test_a_given_that_would_be_lost_is_refused(quantity, given, reason):
 def test_a_sample_mean_is_enough_for_a_value():
     given = ["μ ~ N(0, 1)", "y_i ~ N(μ, 1), i = 1, ..., n", "n = 4", r"\bar y = 10"]
     assert symbayes.evaluate("E[μ | y]", given) == 8
+
+
+BINOMIAL = ["θ ~ Beta(a, b)", "y ~ Bin(n, θ)"]
+SAMPLE = ["μ ~ N(m, τ^2)", "y_i ~ N(μ, σ^2), i = 1, ..., n"]
+COUNT = ["X ~ Bin(4, 1/2)"]
+
+
+@pytest.mark.parametrize(
+    ("claim", "givens", "reason"),
+    [
+        ("p(y | n + 1, θ) = p(y | θ)", BINOMIAL, "which variable has this value"),
+        ("p(y | E[θ]) = p(y)", BINOMIAL, "which variable has this value"),
+        (r"E[θ] \overset{a=b}{=} 1/2", BINOMIAL, "the remark “a=b” was not used"),
+        (r"p(y | θ) = θ^y (1-θ)^{n-y} \quad \text{(up to a constant)}", BINOMIAL, "“up to”"),
+        ("Jeffreys(θ) ∝ θ^-1/2 (1-θ)^-1/2", BINOMIAL, "exponent in brackets"),
+        (r"E[μ | \{y_i\}_{i=1}^{n-1}] = E[μ | y]", SAMPLE, "only all the entries"),
+        (r"E[μ | y_1, y_2, \dots] = E[μ | y]", SAMPLE, "up to the last one"),
+        ("P(X = 0 || X = 4) = 1/8", COUNT, "may be a bar"),
+        ("median((X-1)^2/2) = 0", COUNT, "not whole numbers"),
+        ("F(X) ~ U(0, 1)", COUNT, "at a random point"),
+        (r"\max_λ f(x) = 1/(e x)", ["X ~ Exp(λ)"], "write the density out"),
+    ],
+)
+def test_a_part_of_a_claim_is_not_passed_over(claim, givens, reason):
+    verdict = symbayes.verify(claim, given=givens)
+    assert verdict.status == "undecided"
+    assert reason in verdict.reason

@@ -1,18 +1,20 @@
 """The distribution of one function of the random variables, as a density in new variables."""
 
+from collections.abc import Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import pairwise, product
 
 from symbayes.errors import CannotEvaluate
 from symbayes.model.family import Dist
 from symbayes.model.quantities import At, Law, Random
 from symbayes.model.terms import Term
-from symbayes.numeric.arithmetic.balls import UNIT, Number, Q, order, sign
+from symbayes.numeric.arithmetic.balls import NIL, UNIT, Number, Q, finite, order, sign
 from symbayes.numeric.arithmetic.work import Diverges
 from symbayes.numeric.formulas.asymptotics import limit
 from symbayes.numeric.formulas.concavity import is_linear, is_log_concave
 from symbayes.numeric.formulas.derivatives import derivative
 from symbayes.numeric.formulas.forms import Form, Value, Var, atoms, flat, variables
+from symbayes.numeric.formulas.functions import whole
 from symbayes.numeric.formulas.operations import (
     at,
     bounds,
@@ -31,6 +33,9 @@ from symbayes.numeric.solving.pieces import monotone, pieces
 from symbayes.numeric.solving.roots import Chart
 from symbayes.numeric.summaries.marginal import Marginal
 
+_LISTED = 50
+"""A count with fewer values has them compared one by one."""
+
 
 def marginal(of: Term, given: tuple[At, ...], scope: Valuation) -> Marginal:
     """The law of a function of random variables, or of a `Dist` or a `Law`."""
@@ -48,10 +53,10 @@ def marginal(of: Term, given: tuple[At, ...], scope: Valuation) -> Marginal:
         return _of_vector(joint, of, target, scope, seen)
     direction = _direction(target, own[0]) if len(own) == 1 else 0
     inner = own[0] if direction else target
-    whole = all(var.whole for var in own)
-    x = Var(*bounds(inner), whole)
+    is_whole = all(var.whole for var in own)
+    x = Var(*bounds(inner), is_whole)
     density = div(joint.total(UNIT, [sub(inner, x)]), joint.evidence)
-    if not whole and variables(density) == {x} and any(map(is_gate, atoms(density, x))):
+    if not is_whole and variables(density) == {x} and any(map(is_gate, atoms(density, x))):
         parts = pieces(density, x, x.low, x.high)
         if len(parts) == 1:
             density, x = parts[0].value, parts[0].var
@@ -61,8 +66,20 @@ def marginal(of: Term, given: tuple[At, ...], scope: Valuation) -> Marginal:
         return joint.mean(gate(mul(Q(side), sub(inner, cut)), False))
 
     regions = (Region((x,), x.low, x.high),)
-    concave = not whole and len(own) > 1 and is_linear(target) and _is_log_concave(joint, inner)
+    concave = not is_whole and len(own) > 1 and is_linear(target) and _is_log_concave(joint, inner)
+    if is_whole and not direction and not _stays_whole(target, own):
+        raise CannotEvaluate("this function of counts has values that are not whole numbers")
     return Marginal(density, regions, image, direction or 1, None if direction else tail, concave)
+
+
+def _stays_whole(target: Form, counts: Sequence[Var]) -> bool:
+    """Whether the function is whole at the first values of each count, and of all together."""
+    first: dict[Form, Value] = {var: var.low if finite(var.low) else NIL for var in counts}
+    for k, moving in product(range(_LISTED), [counts, *([var] for var in counts)]):
+        point = first | {x: first[x] + Q(k) for x in moving if order(first[x] + Q(k), x.high) <= 0}
+        if whole(at(target, point)) != UNIT:
+            return False
+    return True
 
 
 def _is_log_concave(joint: Joint, target: Value) -> bool:
@@ -78,6 +95,10 @@ def _is_log_concave(joint: Joint, target: Value) -> bool:
 
 def _direction(target: Form, var: Var) -> int:
     """1 if the function rises, −1 if it falls, and 0 if it is not seen to do either."""
+    if var.whole and variables(target) == {var} and order(var.high - var.low, Q(_LISTED)) < 0:
+        values = [at(target, {var: Q(k)}) for k in range(int(var.low), int(var.high) + 1)]
+        steps = {order(later, earlier) for earlier, later in pairwise(values)}
+        return steps.pop() if len(steps) == 1 else 0
     slope = derivative(target, var)
     if not variables(slope):
         return sign(slope)

@@ -7,14 +7,14 @@ from dataclasses import dataclass, field, replace
 from symbayes.model import functions as f
 from symbayes.model import terms as t
 from symbayes.model.family import Density, Dist
-from symbayes.model.parts import is_call, reachable
-from symbayes.model.quantities import QUANTITIES, Law, Named, Prob, Stat, at
+from symbayes.model.parts import is_call
+from symbayes.model.quantities import QUANTITIES, Law, Named, Prob
 from symbayes.model.substitution import substitute
 from symbayes.model.terms import Relation, Sym, Term
-from symbayes.printing import text
 from symbayes.reader import syntax as s
 from symbayes.reader.claims.proportionality import varying
 from symbayes.reader.claims.sides import Sides
+from symbayes.reader.claims.unsaid import given_parameters, with_values_held
 from symbayes.reader.readings import AFTER_PROPORTIONAL, Link, Side
 from symbayes.reader.spans import ReadError, Span
 from symbayes.reader.terms.constants import CONSTANT, up_to_constant, without_constant
@@ -63,23 +63,9 @@ class Linker:
         after = self.m.text[side.place.end : side.span.end].strip()
         return side.span.start < side.place.start and after[:1] not in ("", "{", "(", "_", "^")
 
-    def _given_parameters(self, left: Term, right: Term) -> Term:
-        """The other reading of p(z = k) = πₖ: given the random parameters that the formula has."""
-        scope = self.m.scope
-        if not isinstance(left, QUANTITIES) or right.has(*QUANTITIES):
-            return left
-        names = {one.name for one in scope.reach(left)} & scope.variables.keys()
-        parents = [name for own in names for name in scope.parents(scope.variables[own])]
-        above = reachable(parents, lambda name: scope.parents(scope.variables[name]))
-        stated = scope.reach(t.Vec((*left.given, *([] if type(left) is Stat else [left]))))
-        unsaid = [x for x in sorted(scope.reach(right) - stated, key=str) if x.name in above]
-        note = f"{text(left)} read as given {', '.join(map(text, unsaid))}"
-        if unsaid and self.m.choose("unsaid", self.number, note):
-            return replace(left, given=(*left.given, *at(*unsaid)))
-        return left
-
     def _relation(self, op: str, left: Term, right: Term) -> Relation:
-        left = self._given_parameters(left, right)
+        left = given_parameters(self.m, self.number, left, right)
+        left, right = with_values_held(self.m, self.number, left, right)
         if op == "=" and (pair := up_to_constant(self.m, left, right)):
             self.m.notes.append("the equality is read up to its constant")
             return Relation("∝", *pair, self.variables or self._varying(pair[1]))

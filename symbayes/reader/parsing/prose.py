@@ -29,6 +29,8 @@ def upright(pieces: list[Piece], font: str, span: Span, after_gap: bool) -> list
         return [Token("joint", joint, span)]
     if (lead := _INDEPENDENT.match(shown)) and v.key(shown[lead.end() :]) in v.FAMILY_NAMES:
         return [Token("name", "iid", span, "rm"), Token("name", shown[lead.end() :], span, "rm")]
+    if _WORDS.fullmatch(shown) and shown.endswith(":") and v.key(shown) not in v.JOINTS:
+        return [*_words(pieces, shown[:-1].rstrip(), font, span), Token("sign", ":", span)]
     if _WORDS.fullmatch(shown):
         return _words(pieces, shown, font, span)
     if font == "text" and len(shown) > 1 and not _is_formula(pieces, shown):

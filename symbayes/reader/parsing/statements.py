@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import lru_cache
-from itertools import dropwhile, pairwise
+from itertools import dropwhile, pairwise, takewhile
 
 from symbayes.reader import syntax as s
 from symbayes.reader.macros import Macros
@@ -21,6 +21,8 @@ Tokens = list[Token]
 _BINARY = RELATIONS | {"+", "-", "·", "*", "/"}
 _PUNCTUATION = (",", ".", ";", ":", "gap", "&", "row")
 _HYPOTHESIS = re.compile(r"null.*|alt.*|hyp.*|.*\d")
+_NAMING = re.compile("(the|prior|posterior|likelihood|predictive|marginal|mean|variance|mode)+")
+_ITEM = re.compile(r"\([a-i]\)")
 _GRID = re.compile(r"\\begin\{[bp]matrix\}(?:(?!\\end).){0,300}&", re.DOTALL)
 _LEADERS = ("…", "←", r"\leftarrow", r"\rhd", r"\triangleright")
 _ARROWS = {"⇒": "⇒", "∴": "∴", "⇔": "⇔", "∀": "if"}
@@ -140,6 +142,7 @@ def _zero_otherwise(line: list[s.Statement]) -> list[s.Statement]:
 
 def _without_columns(line: Tokens, remarks: list[Span], continues: bool) -> Tokens:
     """Drop alignment marks and side comments. A wide space that parts statements becomes ;."""
+    line = _without_ending(line if continues else _without_item_mark(line, remarks), remarks)
     cells = [cell for cell in _cut(line, "&", "gap") if _trimmed(cell)]
     if continues and cells and not _relates(line) and _is_remark(cells[0]):
         remarks.append(_span(line))
@@ -158,11 +161,36 @@ def _without_columns(line: Tokens, remarks: list[Span], continues: bool) -> Toke
     return _without_label(kept, remarks) if related else kept
 
 
+def _without_ending(line: Tokens, remarks: list[Span]) -> Tokens:
+    """Drop a last bracket that only names the formula, as "(prior mean)" or a distant "(3)" do."""
+    start = max((place for place, token in enumerate(line) if token.sign == "("), default=0)
+    if not start or line[-1].sign != ")" or line[start - 1].sign in _BINARY | {"gap", "&"}:
+        return line
+    inside, space = line[start + 1 : -1], line[start].span.start - line[start - 1].span.end
+    is_name = bool(inside) and all(_NAMING.fullmatch(key(token.text)) for token in inside)
+    is_number = [token.kind for token in inside] == ["number"] and space > 2
+    if not (is_number or (is_name and space)) or not _relates(line[:start]):
+        return line
+    remarks.append(_span(line[start:]))
+    return line[:start]
+
+
 def _without_label(line: Tokens, remarks: list[Span]) -> Tokens:
     if len(line) > 2 and line[1].sign == ":" and _is_label(line[0].text):
         remarks.append(_span(line[:2]))
         return line[2:]
     return line
+
+
+def _without_item_mark(line: Tokens, remarks: list[Span]) -> Tokens:
+    """Drop the "(a)" or "(i)" that numbers an exercise, if a name or a wide space follows it."""
+    if len(line) < 5 or not _ITEM.fullmatch("".join(token.text for token in line[:3])):
+        return line
+    is_apart = line[3].kind == "name" and line[3].span.start > line[2].span.end
+    if line[3].sign != "gap" and not (is_apart and line[4].sign in ("(", "[")):
+        return line
+    remarks.append(_span(line[:3]))
+    return _trimmed(line[3:])
 
 
 def _is_label(word: str) -> bool:
@@ -339,14 +367,17 @@ def _says_independent(token: Token, relations: Tokens) -> bool:
 
 
 def _side(tokens: Tokens, beside: Span) -> s.Node:
-    kept, keeps_rows = [], [False]
-    for token in tokens:
+    kept: Tokens = []
+    keeps_rows = [False]
+    for place, token in enumerate(tokens):
         sign = token.sign
         if sign in OPENERS:
             keeps_rows.append(sign == "cases" or token.font == "matrix" or keeps_rows[-1])
         elif sign in CLOSERS and len(keeps_rows) > 1:
             keeps_rows.pop()
-        if keeps_rows[-1] or sign not in ("&", "gap", "row"):
+        if sign == "&" and not keeps_rows[-1] and _joins_events(kept, tokens[place + 1 :]):
+            kept.append(token._replace(text=","))
+        elif keeps_rows[-1] or sign not in ("&", "gap", "row"):
             kept.append(token)
     if not (kept := _trimmed(kept)):
         return s.Unread(beside, "one side of this relation is missing", beside)
@@ -359,6 +390,15 @@ def _side(tokens: Tokens, beside: Span) -> s.Node:
         raise
     except ReadError as error:
         return s.Unread(span, error.reason, error.span)
+
+
+def _joins_events(before: Tokens, after: Tokens) -> bool:
+    """Whether an & within brackets means "and", as in P(X > 0 & Y > 0)."""
+    halves = (
+        list(takewhile(lambda token: token.sign not in ("(", "[", ")", "]", ","), half))
+        for half in (before[::-1], after)
+    )
+    return all(any(map(_is_relation, half[1:])) for half in halves)
 
 
 def _cases(tokens: Tokens, span: Span) -> s.Node:

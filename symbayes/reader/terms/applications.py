@@ -7,7 +7,7 @@ from symbayes.model import functions as f
 from symbayes.model import terms as t
 from symbayes.model.arrays import Ordered, split_entry
 from symbayes.model.quantities import Largest, Stat
-from symbayes.model.substitution import entry, substitute
+from symbayes.model.substitution import entry
 from symbayes.model.terms import Sym, Term
 from symbayes.reader import syntax as s
 from symbayes.reader.spans import ReadError
@@ -98,7 +98,7 @@ def _of_several(
         if len(head.parts) != 1 or lone(head.parts[0]) in ("", *INDEX_LETTERS):
             return None
         best = decisions.best_value(m, items[place], items[place + 1 :], greatest=word == "max")
-        return substitute(best.body, {best.var: best}), len(items)
+        return decisions.value_at(m, best, items[place]), len(items)
     if word == "det":
         matrix, stop = m.factor(items, place + 1)
         return (found, stop) if (found := curvature.determinant(matrix)) else None
@@ -182,6 +182,8 @@ def _powered(m: Meaning, found: Term, head: Written) -> Term:
 def _function(m: Meaning, name: str, head: Written, items: Items, place: int) -> tuple[Term, int]:
     if place + 1 == len(items):
         raise ReadError(f"{head.letter} needs an argument", items[place].span)
+    if _has_typed_base(m, items[place : place + 3]):
+        return _function(m, name, replace(head, parts=(items[place + 1],)), items, place + 1)
     first, stop = items[place + 1], place + 2
     fence = _bracket(first)
     if fence and first is not fence and name == "log" and _holds_power(m, items[place], first):
@@ -202,6 +204,11 @@ def _function(m: Meaning, name: str, head: Written, items: Items, place: int) ->
         found = found / f.log(m.scalar(s.row(list(head.parts))))
     found = _powered(m, found, head)
     return decorated(m, first, found) if fence else found, stop
+
+
+def _has_typed_base(m: Meaning, items: Items) -> bool:
+    """Whether the items are log2(…) or log10(…), as programs spell them."""
+    return bool(items[2:] and _bracket(items[2])) and m.quote(*items[:2]) in ("log2", "log10")
 
 
 def _holds_power(m: Meaning, log: s.Node, argument: s.Node) -> bool:

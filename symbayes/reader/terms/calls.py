@@ -43,7 +43,7 @@ from symbayes.reader.written import (
 )
 
 _BY_LETTER = {"E": "mean", "V": "var", "H": "entropy", "h": "entropy", "Hcal": "entropy"}
-_USUALLY_FUNCTIONS = words("f g h F G H L Lcal ell Q Z J O o Phi phi varphi zeta delta")
+_USUALLY_FUNCTIONS = words("f g h F G H I L Lcal ell Q Z J O o Phi phi varphi zeta delta")
 OF_VALUES = ("pdf", "prob", "logpdf", "cdf", "sf")
 _INCOMPLETE = "Beta(x; a, b) read as the incomplete Beta function"
 _DIFFERENTIATED = words("f g h F M Gamma")
@@ -190,6 +190,7 @@ def _is_power(m: Meaning, head: Written, body: s.Node, node: s.Node, is_symbol: 
     is_inverse = power == "-1" and head.letter in _USUALLY_FUNCTIONS
     is_decorated = power == "pi" and lone(body) and head.letter != "e"
     is_applied = isinstance(body, s.Number) and head.letter not in _WITH_POWERS
+    is_applied |= head.letter in ("f", "F", "M") and bool(lone(body) and m.scope.random)
     if (is_inverse or is_decorated or is_applied) and not is_symbol:
         _refuse_unknown(m, head, body, node)
     return is_symbol or m.scope.knows(f"{head.name}^{power}") or head.letter not in _WITH_POWERS
@@ -198,6 +199,8 @@ def _is_power(m: Meaning, head: Written, body: s.Node, node: s.Node, is_symbol: 
 def _known_function(
     m: Meaning, head: Written, unprimed: Written, body: s.Node, node: s.Node
 ) -> Term | None:
+    if head.name == "Phibar" and (below := functions.by_letter(m, Written("Phi", "Phi"), body)):
+        return 1 - below
     if head.stem == "Fbar" and m.scope.random:
         return quantities.cumulative(m, replace(head, stem="F"), body, ">")
     if unprimed.stem == "F" and m.scope.random:
@@ -326,7 +329,9 @@ def _is_density(m: Meaning, head: Written, body: s.Node, is_symbol: bool) -> boo
 def _is_never_alone(m: Meaning) -> bool:
     """Whether each p of a claim has a bracket, and one is a density, as in p(k + 1)/p(k)."""
     is_alone = re.search(r"(?<![A-Za-z\\])p(?![A-Za-z(]|\\left)", m.text)
-    return m.is_claim and not is_alone and bool(re.search(r"(?<![A-Za-z])p\(\w\)", m.text))
+    is_first = m.text.lstrip().startswith("p(") and "p" not in m.scope.named
+    has_density = is_first or re.search(r"(?<![A-Za-z])p\(\w\)", m.text)
+    return m.is_claim and not is_alone and bool(has_density)
 
 
 def _is_other_density(scope: Namespace, head: Written, body: s.Node) -> bool:

@@ -7,11 +7,12 @@ from typing import cast
 from symbayes.model import terms as t
 from symbayes.model.arrays import Ordered, split_entry
 from symbayes.model.parts import root_of, unique
-from symbayes.model.quantities import At, Label, Largest, at
-from symbayes.model.substitution import substitute
+from symbayes.model.quantities import QUANTITIES, At, Label, Largest, at
+from symbayes.model.substitution import length, substitute
 from symbayes.model.supports import POSITIVE, Interval, Unstated
 from symbayes.model.terms import Sym, Term
 from symbayes.printing import text
+from symbayes.reader import algebra
 from symbayes.reader import syntax as s
 from symbayes.reader.shapes import call_of
 from symbayes.reader.spans import ReadError
@@ -24,6 +25,7 @@ from symbayes.reader.tokens import is_letter
 from symbayes.reader.unheeded import is_sibling
 from symbayes.reader.written import label, lone, names_in, other_case, symbols_in, written
 
+_ONLY_ALL = "only all the entries of a vector can be listed here"
 _DATA = ("D", "Dcal", "data", "Data")
 _USUALLY_DATA = ("x", "y", "X", "Y", "z", "Xcal", "Ycal")
 _BACKGROUND = ("m", "M", "Mcal", "H", "Hcal", "I", "Ical")
@@ -41,6 +43,9 @@ def subject(m: Meaning, node: s.Node) -> Term:
         with m.setting(point=None):
             found = m.term(node)
     scope, shown = m.scope, names_in(node)
+    for one in found.free_in_order():
+        if one.name not in m.bound and not scope.knows(one.name):
+            conventional_symbols.future_draw(m, one.name)
     values = [one for one in found.free if not scope.knows(one.name) and one.name not in m.bound]
     twins = {one: scope.twin(one.name) for one in values if is_own_letter(scope, one)}
     if scope.is_random(found):
@@ -82,9 +87,15 @@ def _items(m: Meaning, nodes: Sequence[s.Node]) -> list[tuple[s.Node, Term | Non
             found.append((node, _all_of(m, run, [*nodes[place : dots + 2]])))
             place = dots + 2
             continue
+        is_open = stem and lone(node)[-1].isdigit() and s.is_sign(nodes[-1], "…")
+        if is_open or s.has_dots(s.factors(node)[1:-1]):
+            raise ReadError("list the draws up to the last one, as in y₁, …, yₙ", node.span)
         fence = s.core(node)
         if isinstance(fence, s.Fence) and (fence.opener == "\\{" or type(fence.body) is s.Listing):
-            found.append((node, plain_vector(vector_of(m, [node]))))
+            entries = vector_of(m, [node])
+            if (whole := plain_vector(entries)) and isinstance(node, s.Script):
+                _require_all(m, whole, length(entries), node)
+            found.append((node, whole))
         else:
             found.append((node, None))
         place += 1
@@ -96,14 +107,18 @@ def _all_of(m: Meaning, run: list[s.Node], stated: list[s.Node]) -> Sym:
     name = plain_vector(entries)
     values = list(map(s.right_of, stated))
     if name and isinstance(entries, t.Seq) and plain_vector(vector_of(m, values)) == name:
-        size = m.scope.vectors.get(name.name)
-        variable = m.scope.variables.get(name.name)
-        on_simplex = variable is not None and variable.count is None and size is not None
-        if size in (None, entries.size) or (on_simplex and size and entries.size == size - 1):
-            return name
-    raise ReadError(
-        "only all the entries of a vector can be listed here", run[0].span.to(run[-1].span)
-    )
+        _require_all(m, name, entries.size, *run)
+        return name
+    raise ReadError(_ONLY_ALL, run[0].span.to(run[-1].span))
+
+
+def _require_all(m: Meaning, name: Sym, count: Term, *nodes: s.Node) -> None:
+    """Refuse a list of entries that does not determine their vector."""
+    size = m.scope.vectors.get(name.name)
+    variable = m.scope.variables.get(name.name)
+    on_simplex = variable is not None and variable.count is None and size is not None
+    if size not in (None, count) and not (on_simplex and size and count == size - 1):
+        raise ReadError(_ONLY_ALL, nodes[0].span.to(nodes[-1].span))
 
 
 def places(m: Meaning, nodes: Sequence[s.Node], named: Sequence[Term] = ()) -> tuple[At, ...]:
@@ -191,9 +206,8 @@ def _with_value(m: Meaning, node: s.Related) -> list[At]:
         value = scope.index_named(letter)
     elif value != variable and _names_variable(scope, node.items[1], value):
         raise ReadError("the chance that two variables are equal cannot be read", node.span)
-    match scope.definitions.get(variable, variable):  # type: ignore[call-overload]
-        case t.Idx(t.Vec(listed), Sym() as case) if listed.count(value) == 1 and _are_apart(listed):
-            variable, value = case, t.term(listed.index(value) + 1)
+    if (picked := listed_values(scope, variable)) and value in picked[0]:
+        variable, value = picked[1], t.term(picked[0].index(value) + 1)
     match variable:
         case t.Call("indicator", (t.Relation("=", drawn, category),)) if value == t.ONE:
             variable, value = drawn, category
@@ -202,9 +216,13 @@ def _with_value(m: Meaning, node: s.Related) -> list[At]:
     return [valued(m, variable, value)] if scope.is_random(variable) else []
 
 
-def _are_apart(values: Sequence[Term]) -> bool:
-    """Whether they are different numerals, so that each tells which one was picked."""
-    return len({x.value for x in values if isinstance(x, t.Num)}) == len(values)
+def listed_values(scope: Namespace, variable: Term) -> tuple[tuple[Term, ...], Sym] | None:
+    """The different numerals that a variable takes, and the variable that picks one of them."""
+    match scope.definitions.get(variable, variable):  # type: ignore[call-overload]
+        case t.Idx(t.Vec(listed), Sym() as case):
+            if len({x.value for x in listed if isinstance(x, t.Num)}) == len(listed):
+                return listed, case
+    return None
 
 
 def _members(scope: Namespace, node: s.Node) -> list[Sym]:
@@ -350,8 +368,10 @@ def _condition(m: Meaning, node: s.Node, beside: Sequence[s.Node], fixed: set[Sy
             return ()
         if name in _DATA and not scope.data():
             return _stray(m, node, name)
+    if not name and _is_no_datum(m, node):
+        raise ReadError("it is not clear which variable has this value", node.span)
     if place := _place(m, node):
-        return _as_all_draws(m, node, place[0].variable) or place
+        return _as_all_draws(m, node, place[0].variable) or [moved(m, node, x) for x in place]
     if isinstance(node, s.Related):
         fixed.add(_set_parameter(m, node))
     elif name and any(
@@ -360,9 +380,46 @@ def _condition(m: Meaning, node: s.Node, beside: Sequence[s.Node], fixed: set[Sy
         return at(Sym(name))  # It conditions nothing, but shows that Xₜ₋₁ is meant as a value.
     elif name:
         return _data_value(m, node, beside) or _stray(m, node, name)
-    elif not (value := m.whole(node)).free or not all(scope.knows(v.name) for v in value.free):
+    elif not _is_stated_parameter(scope, m.whole(node)):
         raise ReadError("it is not clear which variable has this value", node.span)
     return ()
+
+
+def _is_no_datum(m: Meaning, node: s.Node) -> bool:
+    """Whether this is E[θ] or y₁ⁿ after a bar: a value for a parameter, or a run of draws."""
+    if isinstance(node, s.Related):
+        return False
+    if (shown := written(node)) and shown.power is not None and shown.parts:
+        return Sym(lone(shown.power)) == m.scope.vectors.get(shown.stem)
+    return m.whole(node).has(*QUANTITIES)
+
+
+def _is_stated_parameter(scope: Namespace, value: Term) -> bool:
+    """Whether a formula only recalls a parameter, as σ²/n may. The n + 1 of p(y | n + 1) is new."""
+    if not value.free or not all(scope.knows(one.name) for one in value.free):
+        return False
+    is_power = isinstance(value, t.Pow) and isinstance(value.base, Sym)
+    laws = [one.dist for one in scope.variables.values()]
+    parts = (part for one in (*laws, *scope.definitions.values()) for part in one.walk())
+    return is_power or isinstance(value, t.Idx | t.Vec | t.Seq) or value in parts
+
+
+def moved(m: Meaning, node: s.Node, place: At) -> At:
+    """In p(y + 1) and p(y | 1 − θ), the formula is a value of its letter, and no new variable."""
+    formula, scope = place.value, m.scope
+    letters = [one for one in formula.free if scope.is_random(one)]
+    if formula != place.variable or len(letters) != 1 or lone(node):
+        return place
+    own = scope.variables.get(letters[0].name)
+    if own is None or own.plates or own.size or own.symbol.name[0].isupper():
+        return place
+    if not isinstance(formula, t.Add | t.Neg | t.Mul | t.Div) or formula.has(*QUANTITIES):
+        return place
+    at_0, at_1 = (substitute(formula, {own.symbol: x}) for x in (t.ZERO, t.ONE))
+    if not algebra.equal(formula, at_0 + (at_1 - at_0) * own.symbol):
+        return place
+    note = f"{m.quote(node)} read as a variable of its own"
+    return place if m.choose("moved", None, note) else At(own.symbol, formula)
 
 
 def _as_all_draws(m: Meaning, node: s.Node, variable: Term) -> tuple[At, ...]:

@@ -113,14 +113,21 @@ def undeclared(m: Meaning, node: s.Node, given: Written) -> Term | None:
     if name[0].isupper() and other_case(name) in scope.random:
         return Sym(other_case(name))
     if is_future(name) and m.vectors == "whole" and scope.twin(name) is None:
-        cases = (given.letter, other_case(given.letter))
-        like = next((one for one in scope.data() if one.symbol.name in cases), None)
-        return another(m, like, name) if like else None
+        return future_draw(m, name)
     draws = scope.vectors.keys() & scope.random & {given.letter, other_case(given.letter)}
     if m.is_claim and draws and given.stem == f"{given.letter}bar":
         raise NotDefined(f"nothing says which draws {m.quote(node)} is the mean of", node.span)
     found = bayes_factor(m, given, ()) or critical_value(m, node, given) or _count(m, name)
     return found or ((_gamma(m, name) or _by_word(m, given)) if m.is_claim else None)
+
+
+def future_draw(m: Meaning, name: str) -> Sym | None:
+    """ỹ or y_new, as one more observation like the data y."""
+    letter = re.sub(r"(tilde|star|prime|_.*)$", "", name)
+    if not is_future(name) or m.scope.twin(name):
+        return None
+    like = [one for one in m.scope.data() if one.symbol.name in (letter, other_case(letter))]
+    return another(m, like[0], name) if like else None
 
 
 def _count(m: Meaning, name: str) -> Term | None:

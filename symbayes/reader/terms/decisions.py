@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 
 from symbayes.model import terms as t
-from symbayes.model.parts import is_call
-from symbayes.model.quantities import QUANTITIES, ArgMin, Prob, largest
+from symbayes.model.parts import is_call, rewritten
+from symbayes.model.quantities import QUANTITIES, ArgMin, At, Prob, largest
+from symbayes.model.substitution import substitute
 from symbayes.model.supports import POSITIVE, REAL, Interval, Support
 from symbayes.model.terms import Sym, Term
 from symbayes.printing import text
@@ -36,6 +37,20 @@ def best_value(m: Meaning, operator: s.Node, rest: Sequence[s.Node], *, greatest
     stated = _stated_range(m, var, below) if isinstance(below, s.Related) else None
     usual = range_of(m.scope, var) if m.scope.knows(name) else _usual_range(m, var, body)
     return ArgMin(body, var, stated or usual, greatest)
+
+
+def value_at(m: Meaning, best: ArgMin, operator: s.Node) -> Term:
+    """The least or greatest value itself. A density keeps its variable, and gets a new point."""
+    var = best.var
+    if best.body.has(*QUANTITIES) and var in m.scope.parameters() and not m.scope.is_random(var):
+        raise ReadError(f"write the density out to vary its parameter {text(var)}", operator.span)
+
+    def moved(part: Term) -> Term | None:
+        if isinstance(part, At):
+            return At(part.variable, substitute(part.value, {var: best}))
+        return None if part.has(At) else substitute(part, {var: best})
+
+    return rewritten(best.body, moved)
 
 
 def _stated_range(m: Meaning, var: Sym, below: s.Related) -> Interval:

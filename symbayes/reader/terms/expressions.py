@@ -28,7 +28,7 @@ from symbayes.reader.terms.numerals import with_decimal_comma, without_commas
 from symbayes.reader.terms.statistics import statistic
 from symbayes.reader.terms.symbols import numeral, raised, vector_named
 from symbayes.reader.vocabulary import ACCENTS
-from symbayes.reader.written import Written, label, mentions, symbols_in, written
+from symbayes.reader.written import Written, label, lone, mentions, symbols_in, written
 
 Items = Sequence[s.Node]
 # Some forms are read twice, so nesting them multiplies the work.
@@ -174,6 +174,8 @@ class Expressions(Meaning):
         body = fence.body
         if fence.opener == "‖":
             return self._norm(s.Script(fence.span, fence))
+        if _is_doubled_bar(fence) and vector_named(self.scope, lone(body.children()[0])):
+            return self._norm(s.Script(fence.span, body))
         if fence.opener == "⟨":
             return statistic(self, "mean", Written("E", "E"), body)
         if isinstance(body, s.Related) and (fence.opener == "[" or s.relates(body, "=")):
@@ -206,6 +208,11 @@ class Expressions(Meaning):
             return total
         norm = total if order == "1" else f.sqrt(total)
         return raised(self, norm, node.above) if node.above else norm
+
+
+def _is_doubled_bar(fence: s.Fence) -> bool:
+    """Whether the fence is ||y||, a norm that is typed with four bars."""
+    return fence.opener[:1] == "|" and getattr(fence.body, "opener", "")[:1] == "|"
 
 
 def _complaint(node: s.Node) -> str:

@@ -1,5 +1,6 @@
 """Sums and products over a range, and how far each reaches."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
@@ -8,13 +9,13 @@ from symbayes.model import terms as t
 from symbayes.model.family import Density
 from symbayes.model.quantities import At, Prob
 from symbayes.model.substitution import entry
-from symbayes.model.supports import Support, Unstated
+from symbayes.model.supports import Integers, Support, Unstated
 from symbayes.model.terms import ONE, Sym, Term
 from symbayes.reader import syntax as s
 from symbayes.reader.shapes import Limits, density_head, limits_of
 from symbayes.reader.spans import ReadError
 from symbayes.reader.terms import marginals
-from symbayes.reader.terms.index_sets import index_set, over_set
+from symbayes.reader.terms.index_sets import IndexSet, index_set, over_set
 from symbayes.reader.terms.meaning import Meaning
 from symbayes.reader.written import INDEX_LETTERS, label, lone, mentions, symbols_in
 
@@ -50,7 +51,7 @@ def series(m: Meaning, items: Items, place: int) -> tuple[Term, int]:
     limits = limits_of(operator)
     is_sum = label(s.core(operator)) in ("∑", "sum", "Sum")
     kind = t.Sum if is_sum else t.Prod
-    if indices := index_set(operator):
+    if indices := index_set(operator) or _pairs(m, items, place):
         stop = max(_reach(m, items, place, name, is_sum) for name in indices[0])
         return over_set(m, kind, operator, indices, operand(items, place, stop)), stop
     if not limits.understood:
@@ -70,6 +71,21 @@ def series(m: Meaning, items: Items, place: int) -> tuple[Term, int]:
     body = m.under(Sym(name), operand(items, place, stop))
     var = own if (own := m.scope.index_named(name)) in body.free else Sym(name)
     return _over_range(m, kind, operator, var, body), stop
+
+
+def _pairs(m: Meaning, items: Items, place: int) -> IndexSet | None:
+    """Both indices of a sum over i < j or i ≠ j, where nothing else gives the j a meaning."""
+    below, above = s.scripts(items[place])
+    if above or not isinstance(below, s.Related) or below.signs not in (("<",), ("≠",), (">",)):
+        return None
+    names, rest = list(map(lone, below.items)), items[place + 1 :]
+    is_free = all(x in INDEX_LETTERS and x not in m.bound for x in names)
+    if not is_free or not all(any(mentions(item, x) for item in rest) for x in names):
+        return None
+    around = m.text[: items[place].span.start] + " " + m.text[items[-1].span.end :]
+    is_double = not re.search(rf"(?<![A-Za-z]){names[1]}(?![A-Za-z])|ⱼ", around)
+    other = f"the sum over {m.quote(below)} read as {'single' if is_double else 'double'}"
+    return (names, [below]) if is_double != bool(m.choose("pairs", None, other)) else None
 
 
 def _over_draws(m: Meaning, operator: s.Node, inside: s.Node) -> Term | None:
@@ -97,11 +113,19 @@ def _over_range(
     support = None if limits.low else support_of(m, var, body)
     if support is not None and kind is t.Sum and not limits.high and not limits.skip:
         return support.total(body, var)
-    low = m.scalar(limits.low) if limits.low else ONE
+    low = m.scalar(limits.low) if limits.low else _first_value(m, operator, support)
     high = m.scalar(limits.high) if limits.high else m.scope.range_of(body, var)
     if high is None and not any(var in part.index.free for part in body.find(t.Idx)):
         raise ReadError(f"the range of {var.name} is not stated", operator.span)
     return kind(body, var, low, high or m.size_of(body, var), tuple(map(m.scalar, limits.skip)))
+
+
+def _first_value(m: Meaning, operator: s.Node, support: Support | None) -> Term:
+    """Where a range with no start begins: at the least value of its variable, or at 1 or 0."""
+    if isinstance(support, Integers):
+        return support.low
+    is_stated = limits_of(operator).high is not None
+    return t.ZERO if is_stated and m.choose("start", None, "a sum read as starting at 0") else ONE
 
 
 def _is_all(m: Meaning, limits: Limits) -> bool:
@@ -152,6 +176,10 @@ def _over_vector(
     """∑ y and sum(y), where y is a vector, and SymPy's Sum(body, (k, 1, K))."""
     operand(items, place)
     first = items[place + 1]
+    is_raised = isinstance(first, s.Script) and isinstance(first.base, s.Fence) and not first.below
+    if isinstance(items[place], s.Name) and is_raised and (power := s.scripts(first)[1]):
+        total, _ = _over_vector(m, [items[place], s.core(first)], 0, kind)  # sum(y)^2
+        return t.Pow(total, m.scalar(power)), place + 2
     if isinstance(first, s.Fence) and isinstance(first.body, s.Listing):
         body, var, low, high = stated_range(m, first.body)
         return kind(body, var, low, high), place + 2

@@ -15,7 +15,7 @@ from symbayes.reader.shapes import call_of, density_head, split_bar
 from symbayes.reader.spans import ReadError
 from symbayes.reader.terms import arrays, conventional_symbols
 from symbayes.reader.terms.components import in_component
-from symbayes.reader.terms.conditioning import conditions, is_own_letter, new_draws, places
+from symbayes.reader.terms.conditioning import conditions, is_own_letter, moved, new_draws, places
 from symbayes.reader.terms.curvature import normal_approximation
 from symbayes.reader.terms.distributions import named
 from symbayes.reader.terms.events import (
@@ -63,6 +63,8 @@ def _without_density(m: Meaning, node: s.Node) -> tuple[tuple[list[Term], list[T
 
 def probability(m: Meaning, head: Written, body: s.Node) -> Term:
     """p(θ | y), f_X(x), P(X = x), P(a < X < b) and pdf(X, x)."""
+    if "‖" in s.signs_of(body):
+        raise ReadError("‖ may be a bar or “or” here; write | or a sum of chances", body.span)
     of, given = split_bar(body)
     if rival := next((x for x in m.scope.labels if x.partition("_")[2] == head.low != ""), None):
         head, given = replace(head, parts=()), [*given, s.Name(body.span, rival)]  # m₁(y)
@@ -82,7 +84,11 @@ def probability(m: Meaning, head: Written, body: s.Node) -> Term:
     found = places(m, of, shown)
     if dist and len(found) == 1:
         return Density(dist, found[0].value)
+    if len(found) == len(of) and not shown:
+        found = tuple([moved(m, *pair) for pair in zip(of, found, strict=True)])
     values = given_data(m, given, known)
+    if any(x.variable == y.variable and x.value != y.value for x in found for y in values):
+        raise ReadError("one variable has two values here, before and after the bar", body.span)
     density = Prob(new_draws(m, found, values), values)
     return at_point(m, head, of, in_component(m, density, given) if found else density)
 
@@ -201,6 +207,8 @@ def cumulative(m: Meaning, head: Written, body: s.Node, op: str = "≤") -> Term
     place, *others = places(m, of, shown)
     if others:
         raise ReadError("a joint distribution function cannot be read", body.span)
+    if lone(of[0])[:1].isupper() and m.scope.is_random(place.value):
+        raise ReadError("a distribution function at a random point cannot be read", body.span)
     value = as_value(m, place.value)
     if dist:
         return Chance((t.Relation(op, conventional_symbols.introduce(m.scope, dist), value),))

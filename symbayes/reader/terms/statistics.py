@@ -14,7 +14,7 @@ from symbayes.reader.shapes import DENSITY_LETTERS, call_of, density_head, split
 from symbayes.reader.spans import ReadError
 from symbayes.reader.terms import conventional_symbols
 from symbayes.reader.terms.approximations import mean_under, only_factor
-from symbayes.reader.terms.conditioning import conditions, places, subject
+from symbayes.reader.terms.conditioning import conditions, listed_values, places, subject
 from symbayes.reader.terms.constants import without_constant
 from symbayes.reader.terms.decisions import best_value
 from symbayes.reader.terms.distributions import distribution
@@ -27,6 +27,7 @@ from symbayes.reader.written import Written, label, lone, names_in, written
 
 _OF_ENTRIES = ("mean", "var", "sd", "mode", "median", "skewness", "kurtosis", "excess_kurtosis")
 _SUBSCRIPTED = (*_OF_ENTRIES, "entropy", "precision", "mgf", "cov", "corr")
+_OVER_DATA = "arg max read as over the data"
 WITHOUT_ARGUMENT = (*_OF_ENTRIES, "entropy", "precision", "map")
 
 
@@ -44,6 +45,7 @@ def _statistic(m: Meaning, name: str, head: Written, body: s.Node) -> Term:
         return found
     of, given = split_bar(body)
     is_data = name not in ("mean", "var") or is_apart(m, split_events(given)[1], of)
+    is_data &= name != "mean" or s.signs_of(body)[:1] != (";",)
     given, events = (given, []) if is_data else split_events(given)
     is_plain = name not in _SUBSCRIPTED or events or (name == "entropy" and len(of) == 2)
     if is_plain and head.low.upper() not in ("", name.upper()):
@@ -123,6 +125,7 @@ def _of_arguments(m: Meaning, name: str, head: Written, body: s.Node) -> Term:
         return _summary(m, name, (inner.of,), inner.given + values, body)
     args = (subject(m, of[0]),)
     is_listed = isinstance(args[0], Sym) and isinstance(m.scope.observed.get(args[0]), t.Vec)
+    is_listed |= getattr(m.scope.variables.get(lone(of[0])), "count", None) is not None
     if is_listed and not values and head.letter in ("mean", "sd", "var", "median"):
         reason = f"{head.letter} may be of the listed values or of their distribution"
         raise ReadError(f"{reason}; write a sum, or E[…]", body.span)
@@ -215,6 +218,8 @@ def _under(m: Meaning, head: Written, inside: Sequence[s.Node]) -> tuple[Term, .
         return ()
     if is_alone and label(part).lower() in ("post", "posterior"):
         return scope.seen()
+    if is_alone and label(part).lower() == "prior":
+        return ()
     of, given = (density_head(part) or split_bar(part)) if is_alone else (list(head.parts), [])
     if not given and all(is_parameter(m, one) for one in of):
         return ()
@@ -278,6 +283,8 @@ def _summary(
         note = "the mode of an entry read as that entry of the joint mode"
         if m.scope.joint_mode or m.choose("mode", None, note):
             return t.Idx(Stat(name, (first.base,), known), first.index)
+    if name == "entropy" and (picked := listed_values(m.scope, first)):
+        args = (picked[1],)
     if name == "kurtosis" and m.choose("kurtosis", None, "kurtosis read as excess kurtosis"):
         name = "excess_kurtosis"
     return Stat(name, args, known)
@@ -353,6 +360,10 @@ def maximiser(m: Meaning, operator: s.Node, rest: Sequence[s.Node]) -> Term:
     over = below and _maximised_over(m, below)
     if isinstance(body, Prob) and len(body.of) == 1:
         place = body.of[0]
+        roots = m.scope.unknown()
+        is_likelihood = len(roots) == 1 and body.given == roots and place in m.scope.seen()
+        if over is None and is_likelihood and not m.choose("over", None, _OVER_DATA):
+            over = roots[0].variable
         if over in (None, place.variable, place.value):
             return _summary(m, "mode", (place.variable,), body.given, operator)
     if isinstance(over, Sym) and over.name in m.scope.variables:

@@ -48,6 +48,8 @@ _BRACKETED_LETTER = re.compile(r"\^\{([(\[])(?![ijst])[a-zA-Z][)\]]\}")
 MAX_DIGITS = 2_000
 MAX_EXPONENT = 100_000
 
+_BARE_FRACTION = re.compile(r"\^-?1/\d")
+
 
 def numeral(node: s.Number) -> Term:
     text = node.text
@@ -136,6 +138,8 @@ def raised(m: Meaning, base: Term, power: s.Node) -> Term:
         is_sample = count.lower() in ("x", "y", "z") or vector_named(m.scope, count)
         if not is_sample and not m.scope.knows(f"{count}bar"):
             return f.rising(base, m.term(power.args[0]))
+    if _BARE_FRACTION.match(m.text, power.span.start - 1):
+        raise ReadError("put a fraction in an exponent in brackets, as in x^(1/2)", power.span)
     if base == E:
         return f.exp(m.term(power))
     if isinstance(power, s.Fence) and power.opener == "(" and lone(power.body):

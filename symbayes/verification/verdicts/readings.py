@@ -16,7 +16,7 @@ from symbayes.model.quantities import QUANTITIES
 from symbayes.model.terms import Idx, Relation, Sym
 from symbayes.numeric import points
 from symbayes.printing import text
-from symbayes.reader import Link, Reading, idle_given, refuse_unheeded
+from symbayes.reader import Link, Reading, hedge, idle_given, refuse_unheeded
 from symbayes.verification.verdicts.judging import judge, listed
 from symbayes.verification.verdicts.trial import Trial
 from symbayes.verification.verdicts.verdict import Outcome, Span, Status, Verdict, strength
@@ -38,7 +38,7 @@ class Bench:
         first = self.of_reading(claim, reading := next(others))
         if first.status != "refuted":
             return first
-        if idle := _idle_given(first, reading):
+        if idle := _idle_given(first, reading) or hedge(claim):
             return doubted(first, f"but {idle}")
         tried, doubt = 1, None
         for reading in others:
