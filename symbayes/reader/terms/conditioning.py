@@ -87,7 +87,7 @@ def _items(m: Meaning, nodes: Sequence[s.Node]) -> list[tuple[s.Node, Term | Non
             found.append((node, _all_of(m, run, [*nodes[place : dots + 2]])))
             place = dots + 2
             continue
-        is_open = stem and lone(node)[-1].isdigit() and s.is_sign(nodes[-1], "…")
+        is_open = stem and lone(node)[-1:].isdigit() and s.is_sign(nodes[-1], "…")
         if is_open or s.has_dots(s.factors(node)[1:-1]):
             raise ReadError("list the draws up to the last one, as in y₁, …, yₙ", node.span)
         fence = s.core(node)

@@ -174,7 +174,7 @@ class Expressions(Meaning):
         body = fence.body
         if fence.opener == "‖":
             return self._norm(s.Script(fence.span, fence))
-        if _is_doubled_bar(fence) and vector_named(self.scope, lone(body.children()[0])):
+        if (name := _in_doubled_bars(fence)) and vector_named(self.scope, name):
             return self._norm(s.Script(fence.span, body))
         if fence.opener == "⟨":
             return statistic(self, "mean", Written("E", "E"), body)
@@ -210,9 +210,11 @@ class Expressions(Meaning):
         return raised(self, norm, node.above) if node.above else norm
 
 
-def _is_doubled_bar(fence: s.Fence) -> bool:
-    """Whether the fence is ||y||, a norm that is typed with four bars."""
-    return fence.opener[:1] == "|" and getattr(fence.body, "opener", "")[:1] == "|"
+def _in_doubled_bars(fence: s.Fence) -> str:
+    """The y of ||y||, a norm that is typed with four bars."""
+    inner = fence.body
+    is_doubled = isinstance(inner, s.Fence) and fence.opener[:1] == inner.opener[:1] == "|"
+    return lone(inner.children()[0]) if is_doubled else ""
 
 
 def _complaint(node: s.Node) -> str:
