@@ -18,6 +18,10 @@ _SENTENCE = re.compile(
     r"(?P<subject>.+?),? (?:(?P<verb>is|are|denotes?|has|have) |(?=known|fixed))(?P<said>.+)"
 )
 _WITH_ROLE = re.compile(r"(?P<law>.+\)),? \(?with (?P<role>[a-z ]+?) (?P<subject>[^\s()]+)\)?")
+_WITH_ROLES = re.compile(
+    r"(?P<law>.*?(?P<name>[A-Za-z]+)\}*\([^()]*\)),? (?:has |with |in )?"
+    r"(?P<roles>(?:shape|mean)(?: \S+)? and \w+)(?: \S+)?"
+)
 _BY_ROLE = re.compile(r"(?P<role>shape|mean|rate|scale|precision|variance) (?P<subject>\S+)")
 _ROLE = re.compile(r"\b(rate|scale|precision|variance|standard deviation)s?(?: parameters?)?$")
 _CONSTANT = re.compile(
@@ -41,6 +45,7 @@ _INDEPENDENT = re.compile(
     r"(?: a priori| random variables| (?:given|conditional on|of) .+)*"
 )
 _ALTERS = re.compile(r"(?i)\b(?:not|but|except|truncat|censor|restrict|without|correlat|depend)")
+_CONVENTION = re.compile(r"\b(?:rate|scale|parameteri[sz])")
 _WORDS = re.compile(r"(?<![\\\w])[A-Za-z][a-z]+ [A-Za-z]{2,}\b(?!\()|\b(?:is|are) ")
 _INDEPENDENTLY = re.compile(r"(.*~.*|.*\\sim.*),? (?:independent(?:ly)?)")
 
@@ -62,7 +67,7 @@ def may_be_idle(given: object) -> bool:
     """Whether it is a sentence with no formula, and no word that is known to change a model."""
     plain = in_plain_words(given[:_LONGEST]) if isinstance(given, str) else ""
     is_sentence = _WORDS.search(plain) and not _RELATION.search(plain)
-    return bool(is_sentence) and not _ALTERS.search(plain)
+    return bool(is_sentence) and not _ALTERS.search(plain) and not _CONVENTION.search(plain)
 
 
 def without_glosses(givens: Sequence[_Given], *, constants: bool = True) -> list[_Given | Family]:
@@ -89,21 +94,30 @@ def _parts(given: str, others: Sequence[str], constants: bool) -> list[str | Fam
     if found := _WITH_ROLE.fullmatch(plain):
         families = [*_conventions(found["subject"], found["role"], [found["law"]])]
         return [found["law"], *families] if families else [given]
+    if (found := _WITH_ROLES.fullmatch(plain)) and (role := _ROLE.search(found["roles"])):
+        families = [one for one in named(found["name"]) if one.roles[-1:] == (role[1],)]
+        laws = [found["law"]] if _RELATION.search(found["law"]) else []
+        return [*laws, *families] if families else [given]
     if families := [*_of_named_family(plain)]:
         return [*families]
-    found = _SENTENCE.fullmatch(plain)
-    if not found or _ALTERS.search(found["said"]) or _RELATION.search(found["said"]):
+    *formulas, sentence = apart(given)
+    found = _SENTENCE.fullmatch(in_plain_words(sentence))
+    if not found or _ALTERS.search(found["said"]) or _RELATION.search(found[0]):
         return [given]
-    subject, said, formulas = found["subject"], found["said"], []
-    if sign := _RELATION.search(subject):  # σ > 0 is known
-        subject, formulas = subject[: sign.start()].strip(), [subject]
-        if not subject or subject[0].isdigit() or sign[0] in ("=", "~", "∼", r"\sim"):
-            return [given]
-    if (meant := _meaning(subject, said, others, constants)) is not None:
-        return [*formulas, *meant]
-    return (
-        [*formulas, f"{subject} {found['verb']} {said}"] if formulas and found["verb"] else [given]
-    )
+    meant = _meaning(found["subject"], found["said"], others, constants)
+    return [*formulas, *([sentence] if meant is None else meant)]
+
+
+def apart(given: str) -> list[str]:
+    """ "σ > 0 is known" as the formula and the sentence "σ is known". Any other given is whole."""
+    found = _SENTENCE.fullmatch(in_plain_words(given[:_LONGEST]))
+    sign = _RELATION.search(found["subject"]) if found and len(given) < _LONGEST else None
+    if not found or not sign or sign[0] in ("=", "~", "∼", r"\sim"):
+        return [given]
+    subject = found["subject"][: sign.start()].strip()
+    if not subject or subject[0].isdigit() or _RELATION.search(found["said"]):
+        return [given]
+    return [found["subject"], f"{subject} {found['verb'] or 'is'} {found['said']}"]
 
 
 def _meaning(

@@ -47,12 +47,12 @@ _LAW = re.compile(r"~|∼|\\sim\b|∝|\\propto")
 _RAISED_T = re.compile(r"\^\s*(?:T|\{\s*(?:\*|\(\w\))?\s*T\s*\})")
 _SERIES = re.compile(r"(?:\\sum|\\prod|[∑∏])(?:\\limits)?(?:_(?:\{[^{}]*\}|\w))?\s*\^\s*\{?T")
 _LOW = r"\}?(?:_(?:\w|\{[^{}]*\}))?"
-_PRIME = r"(?:'|\^\{?\\prime\}?)"
+_PRIME = r"(?:['′]|\^\{?\\prime\}?)"
 _PRIMED = re.compile(
     rf"{_CAPITAL}{_LOW}{_PRIME}\s*(?:{_BOLD})?{_CAPITAL}"
     rf"|({_CAPITAL}){_LOW}\s*(?:{_BOLD})?{_CAPITAL}{_LOW}\s*(?:{_BOLD})?\1{_LOW}{_PRIME}"
     rf"|(\\?[a-z]+){_LOW}{_PRIME}\s*(?:{_BOLD})?{_CAPITAL}{_LOW}(?:\^\{{-1\}})?\s*(?:{_BOLD})?\2"
-    rf"|\)'\s*(?:\(|\\left\(|{_BOLD}|{_CAPITAL})"
+    rf"|\)['′]\s*(?:\(|\\left\(|{_BOLD}|{_CAPITAL})"
 )
 _DIFFERENTIAL = re.compile(rf"\((?:d|\\partial|\\\w+\{{d\}})\s*(?:{_BOLD})?{_CAPITAL}\}}?\)")
 _BOLD_MATRIX = re.compile(

@@ -40,6 +40,8 @@ from symbayes.reader.written import label, lone, mentions, written
 
 _FLAT = ("const", "constant")
 
+_NORMALS = ("N", "LogNormal")
+
 
 def by_family(m: Meaning, one: Declaration) -> Variable:
     array = m.scope.arrays.get(one.name)
@@ -391,7 +393,7 @@ def inferred_support(m: Meaning, one: Declaration, formula: Term, x: Sym) -> Sup
 
 def _is_of_a_normal(m: Meaning, symbol: Sym, place: int) -> bool:
     """Whether the argument at this place of some Normal distribution depends on the symbol."""
-    normals = [v.dist for v in m.scope.variables.values() if v.dist.family.name == "N"]
+    normals = [v.dist for v in m.scope.variables.values() if v.dist.family.name in _NORMALS]
     return any(symbol in m.scope.reach(dist.args[place]) for dist in normals)
 
 

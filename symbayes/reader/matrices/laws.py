@@ -269,6 +269,8 @@ class LawDrafter(Drafter):
         keywords = [self._keyword(x.items[0]) if isinstance(x, s.Related) else "" for x in args]
         values = [self.term(s.right_of(x)) for x in args]
         low = self.product(head.parts) if head.parts and not labelled else None
+        if isinstance(low, d.Dotted):  # The n × p of a matrix Normal follows from its arguments.
+            low = None
         if low and not points and d.plain(letter_of(low)) in _POINTS:  # as in 𝒩ₓ(μ, Σ)
             points, low = [list(head.parts)], None
         if low and lacks_freedom(name, len(args)):

@@ -127,8 +127,8 @@ def _as_operators(tokens: list[Token]) -> list[Token]:
             is_ranged = signs[0] == "_" and "}" in signs[:-1]
             stop = signs.index("}") + 1 if is_ranged else 0
             after = tokens[place + 1 + stop]
-            starts = after.kind == "name" or after.sign in ("(", "frac")
-            if "=" in signs[:stop] or (starts and "_" in signs[stop : stop + 4]):
+            starts = after.kind == "name" or after.sign in ("(", "frac", "|", "|(")
+            if "=" in signs[:stop] or (starts and "_" in signs[stop : stop + 4 + is_ranged]):
                 tokens[place] = Token("sign", "∑" if token.text == "Sigma" else "∏", token.span)
         elif token.sign == "∈" and following.sign == "]":
             tokens[place + 1] = following._replace(text="(")

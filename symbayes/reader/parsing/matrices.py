@@ -40,9 +40,17 @@ def _as_name(tokens: list[Token], place: int, text: str) -> Token:
         return Token("name", token.text, token.span, "rm")
     if token.sign in ("∑", "∏") and _LETTER.search(token.span.of(text)):
         signs = [one.sign for one in tokens[place + 1 : place + 6]]
-        if signs[:2] != ["_", "{"] or signs[3:4] != ["="]:
+        is_ranged = signs[3:4] == ["="] or _binds_index(tokens, place)
+        if signs[:2] != ["_", "{"] or not is_ranged:
             return Token("name", "Sigma" if token.sign == "∑" else "Pi", token.span)
     return token
+
+
+def _binds_index(tokens: list[Token], place: int) -> bool:
+    """Whether the i of S = Σᵢ xᵢxᵢᵀ runs, as it must if nothing before the Σ has an i."""
+    before, after = ([one.text for one in part] for part in (tokens[:place], tokens[place + 5 :]))
+    index = "".join(one.text for one in tokens[place + 3 : place + 5])
+    return index in ("i}", "n}") and "=" in before and index[0] in {*after} - {*before}
 
 
 def _respelled(tokens: list[Token]) -> list[Token]:

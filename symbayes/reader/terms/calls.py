@@ -78,8 +78,8 @@ def statistic_named(scope: Namespace, head: Written) -> str | None:
             return "sd"
         if head.letter == "M" and (head.parts or not scope.knows("M")):
             return "mgf"
-        is_exposure = head.stem == "E" and "E" in scope.vectors  # Then Eᵢ is a number.
-        is_free = not head.parts if is_exposure else not scope.knows(head.name)
+        is_vector = head.stem in scope.vectors  # Then Eᵢ or Vⱼ is a number.
+        is_free = not head.parts if is_vector else not scope.knows(head.name)
         is_operator = head.font in ("bb", "rm") or is_free
         return _BY_LETTER.get(head.stem) if is_operator else None
     return None if scope.knows(head.name) else STATISTICS.get(key(head.letter))

@@ -20,7 +20,7 @@ from symbayes.reader import (
     read_claim,
     read_givens,
 )
-from symbayes.reader.glosses import in_plain_words, may_be_idle
+from symbayes.reader.glosses import apart, in_plain_words, may_be_idle
 from symbayes.verification.verdicts.general import verify_general
 from symbayes.verification.verdicts.matrix_route import with_matrices
 from symbayes.verification.verdicts.readings import Bench, doubted
@@ -65,7 +65,9 @@ def _past_sentences(judged: Callable[[Any], Verdict], given: Any) -> Verdict:
     try:
         return judged(given)
     except ReadError as error:
-        sentences = [*filter(may_be_idle, given)] if isinstance(given, list | tuple) else []
+        listed = given if isinstance(given, list | tuple) else ()
+        given = [x for one in listed for x in (apart(one) if isinstance(one, str) else [one])]
+        sentences = [*filter(may_be_idle, given)]
         unread = [one for one in sentences if one == error.text] or sentences[-1:]
         if not unread or isinstance(error, TooLarge):
             raise
