@@ -39,10 +39,13 @@ def refuse_unheeded(term: Term, model: Model) -> None:
 
 def _bounds(resolved: Term, subjects: set[str], model: Model) -> Iterator[str]:
     """X > 1 is a condition on the value of X, and would be left out of E[X]."""
+    # The m ≤ X that comes with P(Y = m) only says that the value is a possible one.
+    points = {x.value for x in resolved.find(At) if isinstance(x.value, Sym)}
     bounds = {
         fact: names
         for fact in model.conditions
         if isinstance(fact, Relation | Whole) and not _is_formula(fact)
+        if points.isdisjoint(fact.free)
         if (names := {x.name for x in model.resolve(fact).free} & model.random.keys())
     }
     if not bounds:
