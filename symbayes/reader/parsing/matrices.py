@@ -47,10 +47,12 @@ def _as_name(tokens: list[Token], place: int, text: str) -> Token:
 
 
 def _binds_index(tokens: list[Token], place: int) -> bool:
-    """Whether the i of S = Σᵢ xᵢxᵢᵀ runs, as it must if nothing before the Σ has an i."""
-    before, after = ([one.text for one in part] for part in (tokens[:place], tokens[place + 5 :]))
-    index = "".join(one.text for one in tokens[place + 3 : place + 5])
-    return index in ("i}", "n}") and "=" in before and index[0] in {*after} - {*before}
+    """Whether the i of S = Σᵢ xᵢxᵢᵀ runs, as it must if no other part of the equation has an i."""
+    texts = [one.text for one in tokens]
+    index, start = "".join(texts[place + 3 : place + 5]), place + 5
+    stop = texts.index("=", start) if "=" in texts[start:] else len(texts)
+    own = {*texts[start:stop]} - {*texts[:place], *texts[stop:]}
+    return index in ("i}", "n}") and "=" in texts and index[0] in own
 
 
 def _respelled(tokens: list[Token]) -> list[Token]:
