@@ -109,7 +109,7 @@ def _parts(given: str, others: Sequence[str], constants: bool) -> list[str | Fam
 
 
 def apart(given: str) -> list[str]:
-    """ "σ > 0 is known" as the formula and the sentence "σ is known". Any other given is whole."""
+    """The formula and the sentence in "σ > 0 is known". Any other given stays whole."""
     found = _SENTENCE.fullmatch(in_plain_words(given[:_LONGEST]))
     sign = _RELATION.search(found["subject"]) if found and len(given) < _LONGEST else None
     if not found or not sign or sign[0] in ("=", "~", "∼", r"\sim"):

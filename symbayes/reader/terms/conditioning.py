@@ -415,6 +415,8 @@ def moved(m: Meaning, node: s.Node, place: At) -> At:
         return place
     if not isinstance(formula, t.Add | t.Neg | t.Mul | t.Div) or formula.has(*QUANTITIES):
         return place
+    if _is_stated_parameter(scope, formula):  # as tλ is in Poisson(tλ)
+        return place
     at_0, at_1 = (substitute(formula, {own.symbol: x}) for x in (t.ZERO, t.ONE))
     if not algebra.equal(formula, at_0 + (at_1 - at_0) * own.symbol):
         return place
