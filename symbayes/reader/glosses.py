@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import TypeVar
 
-from symbayes.model.families import FAMILIES, named
+from symbayes.model.families import named
 from symbayes.model.family import Family
 
 _Given = TypeVar("_Given")
@@ -95,7 +95,7 @@ def _parts(given: str, others: Sequence[str], constants: bool) -> list[str | Fam
         families = [*_conventions(found["subject"], found["role"], [found["law"]])]
         return [found["law"], *families] if families else [given]
     if (found := _WITH_ROLES.fullmatch(plain)) and (role := _ROLE.search(found["roles"])):
-        families = [one for one in named(found["name"]) if one.roles[-1:] == (role[1],)]
+        families = _forms(found["name"], role[1])
         laws = [found["law"]] if _RELATION.search(found["law"]) else []
         return [*laws, *families] if families else [given]
     if families := [*_of_named_family(plain)]:
@@ -140,13 +140,18 @@ def _meaning(
     return [] if is_mean or is_usual or (is_used and _NAME.fullmatch(said)) else None
 
 
+def _forms(name: str, role: str) -> list[Family]:
+    """The forms of a named family whose last parameter has this role."""
+    return [one for one in named(name) if one.roles[-1:] == (role,)]
+
+
 def _conventions(subject: str, role: str, givens: Sequence[str]) -> Iterator[Family]:
     """The form with this role, of each family that has the subject for its last parameter."""
     law = re.compile(
         rf"([A-Za-z]+)\}}*\s*(?:\\left)?\((?:[^()]*, ?)?{re.escape(subject)}(?:\\right)?\)"
     )
     for name in (name for given in givens for name in law.findall(given)):
-        yield from (one for one in named(name) if one.roles[-1:] == (role,))
+        yield from _forms(name, role)
 
 
 def _of_named_family(plain: str) -> Iterator[Family]:
@@ -158,4 +163,4 @@ def _of_named_family(plain: str) -> Iterator[Family]:
         _ROLE.search(re.sub(r" (?:paramet\w+|form|convention)$", "", words[2])) if words else None
     )
     if words and role and not _ALTERS.search(plain):
-        yield from (one for one in named(words[1], FAMILIES) if one.roles[-1:] == (role[1],))
+        yield from _forms(words[1], role[1])

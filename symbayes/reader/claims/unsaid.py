@@ -31,6 +31,8 @@ def with_values_held(m: Meaning, number: int, left: Term, right: Term) -> tuple[
     """
     scope, sides = m.scope, t.Vec((left, right))
     means = [one for one in outermost(sides, Stat) if getattr(one, "name", "") == "mean"]
+    if not means:
+        return left, right
     outside = rewritten(sides, lambda x: _values_in(x) if isinstance(x, Stat) else None)
     values = {*scope.reach(outside), *scope.observed}
     is_alone = means == [left] and not right.has(*QUANTITIES)
