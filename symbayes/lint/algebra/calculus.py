@@ -3,16 +3,19 @@
 import math
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from symbayes import budget
 
 Function = Callable[[Any], Any]
+_Kernel = tuple[Function, Function, Callable[[float, float], float]]
 
 _REACH = 4.1
 _FINEST = 1 / 32
 _MOST_TERMS = 400
 _MOST_STEPS = 30
+_FIT, _CLEAR = 1e-10, 1e-6
 
 
 class Unsettled(ArithmeticError):
@@ -44,6 +47,57 @@ def integral(function: Function, low: float, high: float) -> float:
         if abs(total - before) <= 1e-5 * step * sum(map(abs, heights)):
             return total
     raise Unsettled
+
+
+def of_kernel(function: Function, low: float, high: float) -> float:
+    """The integral of an analytic function, from five values for a Normal, Gamma or Beta kernel.
+
+    Three of them fix the logarithm as c + p u(x) + q v(x), and the other two must bear it out.
+    """
+    nodes, kernels = _KERNELS.get((low, high), ((), ()))
+    budget.tick(2)
+    with suppress(ArithmeticError, ValueError, TypeError):
+        heights = [float(function(x)) for x in nodes]
+        logs = [math.log(height / heights[0]) for height in heights[1:]]
+        for u, v, log_total in kernels:
+            (a, b), (c, d), *rest = ((u(x) - u(nodes[0]), v(x) - v(nodes[0])) for x in nodes[1:])
+            p = (logs[0] * d - logs[1] * b) / (a * d - b * c)
+            q = (logs[1] * a - logs[0] * c) / (a * d - b * c)
+            errors = (p * du + q * dv - log for (du, dv), log in zip(rest, logs[2:], strict=True))
+            if max(map(abs, errors)) < _FIT:
+                return heights[0] * math.exp(log_total(p, q) - p * u(nodes[0]) - q * v(nodes[0]))
+    return integral(function, low, high)
+
+
+def _positive(value: float) -> float:
+    if value < _CLEAR:
+        raise Unsettled
+    return value
+
+
+def _log_normal(p: float, q: float) -> float:
+    return math.log(math.pi / _positive(-q)) / 2 - p * p / (4 * q)
+
+
+def _log_gamma(power: int, p: float, q: float) -> float:
+    """For xᵖ exp(q x^power)."""
+    shape = _positive((p + 1) / power)
+    return math.lgamma(shape) - shape * math.log(_positive(-q)) - math.log(abs(power))
+
+
+def _log_beta(p: float, q: float) -> float:
+    return math.lgamma(_positive(p + 1)) + math.lgamma(_positive(q + 1)) - math.lgamma(p + q + 2)
+
+
+_KERNELS: dict[tuple[float, float], tuple[tuple[float, ...], list[_Kernel]]] = {
+    (-math.inf, math.inf): ((0.6, -0.7, 2.3, 1.4, -0.2), [(float, lambda x: x * x, _log_normal)]),
+    (0, math.inf): (
+        (1.3, 0.7, 2.4, 1.7, 0.9),
+        [(math.log, partial(pow, exp=n), partial(_log_gamma, n)) for n in (1, -1, -2, 2)],
+    ),
+    (0, 1): ((0.45, 0.15, 0.85, 0.7, 0.3), [(math.log, lambda x: math.log(1 - x), _log_beta)]),
+}
+"""For each range, five points, and the u, the v and the logarithm of the total of each kernel."""
 
 
 def _number(value: Any) -> Any:

@@ -23,6 +23,7 @@ from symbayes.lint.algebra.atoms import (
     Unknown,
     atoms_in,
     decimals,
+    name_of,
     names_in,
     size,
 )
@@ -71,6 +72,12 @@ class Step:
     shapes: Shapes = Shapes()  # noqa: RUF009
     random: frozenset[str] = frozenset()
     in_numbers: bool = False
+
+    @cached_property
+    def varying(self) -> frozenset[str]:
+        """The variables, and the symbols in what is put for one of them."""
+        put = (one.value for one in self.meanings if name_of(one.head) in self.variables)
+        return self.variables.union(*map(names_in, put))
 
 
 @dataclass(frozen=True)
@@ -195,11 +202,15 @@ class Comparison:
         return []
 
     def repairs_in(self, meaning: Meaning, finder: Finder = slips_at) -> list[Slip]:
-        """The slips in a meaning that would each mend the step, likeliest first."""
-        trials = (x for n, x in enumerate(self._searched()) if not n or x.space.spare)
-        found = next(
-            filter(None, ([*filter(x.admits, x.repairs_in(meaning, finder))] for x in trials)), []
-        )
+        """The slips in a meaning that would each mend the step, likeliest first, as far as the
+        work allows."""
+        found: list[Slip] = []
+        with suppress(OutOfTime):
+            for trial in (x for n, x in enumerate(self._searched()) if not n or x.space.spare):
+                for slip in (
+                    () if found else filter(trial.admits, trial.repairs_in(meaning, finder))
+                ):
+                    found.append(slip)
         return sorted(found, key=lambda slip: KINDS.index(slip.kind))
 
     def orders(self) -> set[int]:
@@ -258,7 +269,7 @@ class _Trial:
     def _sample(self, seed: int) -> Sample:
         points = [Point(self.space, seed)]
         if self.step.up_to:
-            points.append(Point(self.space, seed, dict.fromkeys(self.step.variables, 1)))
+            points.append(Point(self.space, seed, dict.fromkeys(self.step.varying, 1)))
         for point in points:
             point[CONSTANT.name] = int(self.step.up_to == "factor")
         return tuple(points)
@@ -290,7 +301,8 @@ class _Trial:
             return False
         gap, scale = self.gap(left, right)
         if self.step.up_to:
-            return math.isfinite(gap) and (left, right) != (int(self.step.up_to == "factor"),) * 2
+            is_flat = (left, right) == (int(self.step.up_to == "factor"),) * 2
+            return math.isfinite(gap) and scale > 0 and not is_flat
         least = _NOISE if any(map(_may_cancel, self.sides)) else 0
         return math.isfinite(gap) and (scale > least or self.is_constant or t.ZERO in self.sides)
 
@@ -356,7 +368,8 @@ class _Trial:
                         yield Repair(side, slip)
 
     def repairs_in(self, meaning: Meaning, finder: Finder) -> Iterator[Slip]:
-        for slip, _ in variants(meaning.value, self.step.left, self.compiler, finder):
+        slips = (slip for slip, _ in variants(meaning.value, self.step.left, self.compiler, finder))
+        for slip in sorted(slips, key=lambda slip: slip.kind == "symbol"):
             changed = Meaning(meaning.head, slip.undone(meaning.value))
             compiler = Compiler(Expander((*self.step.meanings, changed)))
             budget.tick(30)

@@ -33,7 +33,7 @@ Finder = Callable[[Term, Term | None, Sequence[Term]], Iterator["Slip"]]
 """Gives the slips of one node, from the node, its parent and the atoms of the step."""
 
 KINDS = (
-    *("sign", "one", "power", "number", "order", "operation", "symbol", "two"),
+    *("sign", "number", "one", "power", "order", "operation", "symbol", "two"),
     *("letter", "exchange", "factor", "omission"),
 )
 """The kinds of slip, likeliest first."""

@@ -173,6 +173,7 @@ class Compiler:
                 made = Compiler()(meaning)
             else:
                 made = self.assemble(term, [self(part) for part in parts_of(term)])
+                made = _kept(made, self.expand(term)) if isinstance(term, t.Binder) else made
             self._made[term] = made
         return made
 
@@ -184,6 +185,21 @@ class Compiler:
             whole = self.expand(term)
             return _IN_FULL[type(term)](whole if type(whole) is type(term) else term, *parts)
         return _undefined
+
+
+def _kept(function: Value, term: Term) -> Value:
+    """The function, worked out again only if its symbols have moved: x̄ once in ∑ (xᵢ − x̄)²."""
+    names = [symbol.name for symbol in term.free]
+
+    def value(point: Point) -> Any:
+        state, result = point.memo.get(function, (None, None))
+        if state != ([*map(point.get, names)], point.salts, point.shifts):
+            result = function(point)
+            state = [*map(point.get, names)], dict(point.salts), dict(point.shifts)
+            point.memo[function] = state, result
+        return result
+
+    return value
 
 
 def parts_of(term: Term) -> list[Term]:
@@ -370,6 +386,8 @@ def _series(term: t.Sum | t.Prod, body: Value, low: Value, high: Value, *skip: V
         last = 6 if math.isinf(last) and point.space.formal else _whole(last)
         if last - first > _LONGEST_SUM:
             raise ValueError("the sum is too long")
+        if last - first < -1:
+            raise ValueError("its limits are the wrong way round")
         skipped = [one(point) for one in skip]
         indices = [index for index in range(first, last + 1) if index not in skipped]
         budget.tick(len(indices) // 3)
@@ -416,8 +434,7 @@ def _total(term: Total | t.Integral, body: Value) -> Value:
 def _whole_range(term: Total, body: Value) -> Value:
     """A total with no limits. That of a closed integrand is over all the values that suit it."""
     formal, name = _total(term, body), term.var.name
-    is_closed = term.kind == "integral" and not term.where
-    is_closed &= all(is_computed(x) for x in term.body.walk() if term.var in x.free)
+    is_closed = _is_whole_integral(term)
 
     def value(point: Point) -> Any:
         if point.space.formal or not is_closed or name in point.arrays:
@@ -425,10 +442,19 @@ def _whole_range(term: Total, body: Value) -> Value:
         ranges = _RANGES[2:] if name in point.space.chances else _RANGES[_is_positive(term) : 2]
         for ends in ranges:
             with suppress(*UNDEFINED):
-                return _bound(point, name, body, lambda f, x=ends: calculus.integral(f, *x))  # type: ignore[misc]
+                return _bound(point, name, body, lambda f, x=ends: calculus.of_kernel(f, *x))  # type: ignore[misc]
         raise calculus.Unsettled
 
     return value
+
+
+def _is_analytic(term: t.Binder) -> bool:
+    parts = (x for x in term.body.walk() if term.var in x.free)
+    return all(is_computed(x) or (isinstance(x, Total) and _is_whole_integral(x)) for x in parts)
+
+
+def _is_whole_integral(term: Total) -> bool:
+    return term.kind == "integral" and not term.where and _is_analytic(term)
 
 
 def _is_positive(term: Total) -> bool:
@@ -440,13 +466,14 @@ def _is_positive(term: Total) -> bool:
 
 def _integral(term: t.Integral, body: Value, low: Value, high: Value) -> Value:
     limitless = _total(term, body)
+    integral = calculus.of_kernel if _is_analytic(term) else calculus.integral
 
     def value(point: Point) -> Any:
         if point.space.limitless and point.space.formal:
             return limitless(point)
         a, b = low(point), high(point)
         if not point.space.formal:
-            return _bound(point, term.var.name, body, lambda f: calculus.integral(f, a, b))
+            return _bound(point, term.var.name, body, lambda f: integral(f, a, b))
         start = a if math.isfinite(a) else b - 1 if math.isfinite(b) else 0
         width = b - a if math.isfinite(b - a) else 1
         nodes = [start + width * (0.1 + 0.8 * noise(point.seed, n)) for n in range(_OUTCOMES)]

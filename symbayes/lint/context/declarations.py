@@ -34,6 +34,7 @@ _ROLES = {
     "shape": r"shape|forma|形状",
 }
 _HAS = re.compile(r"(?i)\b(?:is|are|has|have|follows?|as|be|tem|segue|sigue|suit|ist)\b|服从|~")
+_HELD = re.compile(r"(?i)\b(?:given|fixed|condition\w+ on|integra\w+ (?:out|over|in))\s*$")
 _OF = re.compile(rf"(?i)(?: *\w+){{0,2}} +(?:on|for|over|para|sur) +(?:\w+ +){{0,2}}({HOLE})")
 _LEADS_TO_PARAMETER = re.compile(
     r"(?i)\b(?:with|com|con|avec|mit|and|e|y|et|und|on|over|parameters?|parâmetros?)\b|^[\s,]*$|参数|和"
@@ -155,9 +156,8 @@ class _Words:
         """The variable that is said to have the distribution between these two texts."""
         *rest, words = re.split(f"({HOLE})", before)
         is_tied = rest and len(words) < 60 and _HAS.search(words)
-        earlier = [
-            one for one in self.passages(rest[-1] if is_tied else "") if not role(one.before)
-        ]
+        tied = self.passages(rest[-1] if is_tied else "")
+        earlier = [one for one in tied if not role(one.before) and not _HELD.search(one.before)]
         later = self.passages(found[1]) if (found := _OF.match(after)) else []
         # "A prior on θ" names its variable after it, whatever came before.
         either = (*later, *earlier) if "prior" in after[:20] else (*earlier, *later)

@@ -31,6 +31,11 @@ _BEFORE = re.compile(
 )
 _AFTER = re.compile(r"(?i)[–-](?!distrib|verteil)\w|\s+(?:mixture|power|inverse|wishart)")
 _PAIR = re.compile(r"(?i)\w[–-]\w+ (?:conjuga|model\b|pair)")
+_APART = re.compile(
+    r"(?i)(?:normal|gaussian|beta|gamma|poisson|dirichlet)[–-]+(?:(?:scaled|inv\w*)[\s–-]+)*"
+    r"(?:gamma|wishart|chi|binomial|bernoulli|poisson|multinomial|categorical|normal)"
+    r"|wishart|student|chi|χ|cauchy|laplace|logistic"
+)
 _STRANGER = re.compile(
     r"(?i)\b(?:cauchy|weibull|laplace|logistic|student|chi|χ|wishart|gumbel|rayleigh|erlang|wald"
     r"|hypergeometric|triangular|von mises|t|f|arbitrary|any|general|some|another|unknown)"
@@ -43,12 +48,14 @@ class Mention:
     """A distribution named at `start` to `end` of a text.
 
     `families` are its conventions. There are none if it is a relative of a known family, such as
-    the half-normal, or a stranger.
+    the half-normal, or a stranger. It is `apart` if it is never written under a known family's
+    name, as holds of the Wishart and of a compound such as the Normal-gamma.
     """
 
     families: tuple[Family, ...]
     start: int
     end: int
+    apart: bool = False
 
 
 @cache
@@ -78,7 +85,13 @@ def mentions(text: str, *, title: bool = False) -> list[Mention]:
         is_pair = _PAIR.search(text, max(name.start() - 20, 0), name.end() + 35)
         is_relative = _BEFORE.search(before) or _AFTER.match(after)
         if not is_pair:
-            found.append(Mention(() if is_relative else by_key.get(key(name[1]), ()), *name.span()))
-    strangers = (Mention((), *other.span()) for other in _STRANGER.finditer(text))
+            families = () if is_relative else by_key.get(key(name[1]), ())
+            found.append(Mention(families, *name.span(), _is_apart(name)))
+    strangers = (Mention((), *x.span(), _is_apart(x)) for x in _STRANGER.finditer(text))
     found += [one for one in strangers if all(one.start != other.start for other in found)]
     return sorted(found, key=lambda mention: mention.start)
+
+
+def _is_apart(name: re.Match[str]) -> bool:
+    near = _APART.finditer(name.string, max(name.start() - 30, 0), name.end() + 30)
+    return any(one.start() <= name.start() < one.end() for one in near)

@@ -8,6 +8,7 @@ from symbayes.lint.context import wording
 from symbayes.reader.written import INDEX_LETTERS
 
 _TIME_STEP = re.compile(r"_\{\s*t\s*[-+]\s*1\s*\}")
+_GRAM = re.compile(r"(?<![A-Za-z])([A-Z])\}?'(?:\^\{-1\}|\\[A-Za-z]+|[ {}A-Z]){0,8}?\1(?![a-z'])")
 _RANGE = re.compile(
     r"(?<![A-Za-z\\])([a-z]) ?= ?1 ?(?:\} ?\^ ?\{?|, ?(?:2, ?)?\\[lc]?dots ?, ?)([A-Za-z]_?)"
 )
@@ -23,6 +24,8 @@ class Page:
     """The indices that only ever run from 1 to one letter, each with that letter."""
     has_lags: bool = False
     """Whether it speaks of the lag operator."""
+    primed: frozenset[str] = frozenset()
+    """The matrices whose prime is a transpose, as X′X and X′WX show."""
 
 
 def page_of(text: str) -> Page:
@@ -33,4 +36,5 @@ def page_of(text: str) -> Page:
     own = [index for index, size in sizes if size == index.upper() and index not in limits]
     own += ["t"] if _TIME_STEP.search(text) else []
     indices = tuple(dict.fromkeys((*INDEX_LETTERS, *own)))
-    return Page(foreign, indices, sizes, wording.LAG.search(text) is not None)
+    has_lags = wording.LAG.search(text) is not None
+    return Page(foreign, indices, sizes, has_lags, frozenset(_GRAM.findall(text)))

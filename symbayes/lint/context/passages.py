@@ -35,6 +35,7 @@ class Topic:
     sentence: Sentence
     section: Section
     in_title: bool = False
+    apart: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -277,8 +278,9 @@ def _topics(
         if last is None or number > last.section.number:
             section = Section(number, path[:depth])
             titled = mentions(heading.text[:_NEAR], title=True)
-            new += [Topic(one.families, sentence, section, True) for one in titled]
-    new += [Topic(one.families, sentence, sentence.section) for one in sentence.mentions]
+            new += [Topic(one.families, sentence, section, True, one.apart) for one in titled]
+    said = sentence.mentions
+    new += [Topic(one.families, sentence, sentence.section, False, one.apart) for one in said]
     latest: dict[object, Topic] = {}
     for topic in (*reversed(new), *known):
         if sentence.section.within(topic.section):

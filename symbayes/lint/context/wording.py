@@ -142,6 +142,10 @@ ALTERED = any_of(
     "截断 相关",
 )
 """Words by which variables are not just what their declarations say."""
+CUT = any_of(r"truncat\w+, censor\w+, restricted, constrain\w+, folded, half, mixtures?", "截断")
+"""Words by which a variable may be held to a part of its usual range."""
+ESTIMATE = re.compile(r"(?i)hat|tilde|star|_\W*(?:map|mle?|mode)")
+"""Is in the name of a symbol that is an estimate."""
 INDEPENDENT = any_of(
     r"ind[eé]p\w*, ind, i\W*i\W*d, uncorrelated, samples?, perp, unabhängig\w*, amostra",
     "独立 样本 ⊥",

@@ -9,7 +9,8 @@ from symbayes.lint.algebra.comparing import Repair
 from symbayes.lint.algebra.definitions import Meaning
 from symbayes.lint.algebra.explaining import read_as, shown
 from symbayes.lint.context.table import Table
-from symbayes.lint.page.kernels import Claim, compared, definitions_for, of_laws, spelt_out
+from symbayes.lint.page.claims import Claim, definitions_for, spelt_out
+from symbayes.lint.page.kernels import compared, of_laws
 from symbayes.lint.page.premises import NEAR, in_meanings
 from symbayes.lint.rules.attempts import Attempt
 from symbayes.lint.rules.factors import Factor, factors_of
@@ -62,7 +63,7 @@ def _claims(site: Site, mark: str, table: Table) -> Iterator[Claim]:
             updated.append(replace(factor, density=swapped(factor.density, new)))
     for group in [updated] * (len(updated) > 1) + [[one] for one in updated]:
         variables: tuple[Term, ...] = tuple(x for one in group for x in one.variables)
-        yield Claim(site, About(variables, (REST,)), t.mul(*(one.density for one in group)))
+        yield Claim(site, About(variables, (REST,)), t.mul(*(one.density for one in group)), 1)
 
 
 def _blame(

@@ -1,168 +1,183 @@
-"""What a formula for a posterior or a likelihood claims, and what it should be proportional to."""
+"""What a posterior or a likelihood should be proportional to, by the page's laws or its working."""
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass, replace
 from itertools import islice
 
-from symbayes.lint.algebra.atoms import (
-    CONSTANT,
-    REST,
-    About,
-    Moment,
-    Total,
-    Unknown,
-    name_of,
-    names_in,
-)
+from symbayes.lint.algebra.atoms import CONSTANT, REST, About, Moment, Total, name_of, names_in
 from symbayes.lint.algebra.comparing import compare
 from symbayes.lint.algebra.conventions import in_each_convention
-from symbayes.lint.algebra.definitions import Expander, key_of
-from symbayes.lint.context import wording
 from symbayes.lint.context.table import Binding, Table
+from symbayes.lint.page.claims import MOST_DEFINITIONS, Claim, claims_of, spelt_out
 from symbayes.lint.rules.attempts import Attempt, outcome_of, with_definitions
-from symbayes.lint.rules.factors import per_symbol, symbol_of
-from symbayes.lint.rules.joints import joint_density, likelihood
+from symbayes.lint.rules.factors import factors_of, per_symbol, symbol_of
+from symbayes.lint.rules.joints import Joint, joint_density, likelihood
 from symbayes.lint.rules.links import Site
-from symbayes.model import functions as f
 from symbayes.model import terms as t
 from symbayes.model.family import Density
-from symbayes.model.parts import is_call
-from symbayes.model.terms import Sym, Term
-from symbayes.printing.names import GREEK, parse
+from symbayes.model.parts import free_in, signed_factors, swapped, unique
+from symbayes.model.terms import Idx, Sym, Term
 
-_AHEAD = 5
-"""How many sentences after a posterior its parameters may be defined."""
-_BEHIND = 12
-"""How many sentences before it its kernel may have been worked out."""
-_MOST_DEFINITIONS = 12
-_LIKELIHOOD = re.compile(r"(?:L|Lcal|ell|l|LL)(?:_\W*[nN]\W*)?(?:\(.*|$)")
-_OTHER_WORD = re.compile(r"(?i)(?!post|prob|pdf|pmf|dens)[a-z]{5,}\(")
-"""The name of something other than the posterior itself, as in Laplace(θ | y)."""
+_MOST_INTEGRALS = 3
+_MOST_KERNELS = 2
+_COUNTS = frozenset(map(Sym, "ijkmnzKMN"))
+_ALL_DATA = frozenset((REST, *map(Sym, ("D", "Dcal", "data"))))
+_DATA = _ALL_DATA.union(map(Sym, "xyXY"))
 _JOINT = "the prior times the likelihood"
 
 
 @dataclass(frozen=True)
-class Claim:
-    """That the density of a chain's first side is proportional to the `formula` in its last."""
-
-    site: Site
-    about: About
-    formula: Term
-    is_likelihood: bool = False
-
-    @property
-    def of(self) -> set[Term]:
-        return {symbol_of(one) for one in self.about.of}
-
-    def leaves_out(self, unknowns: frozenset[Term] | set[Term], formula: Term) -> set[Term]:
-        """Those of the unknowns that it is neither about, nor given, nor written in."""
-        given = {symbol_of(one) for one in self.about.given}
-        return set() if REST in given else {*unknowns} - self.of - given - formula.free
-
-
-@dataclass(frozen=True)
 class Kernel:
-    """What a claim should be proportional to, in words too, and the laws that it is made of."""
+    """What a claim should be proportional to: a product of `laws`, or else an `earlier` claim."""
 
     density: Term
-    source: str
     laws: tuple[Binding, ...] = ()
+    earlier: Claim | None = None
     hidden: frozenset[Term] = frozenset()
     """The unknowns in it that the claim may have integrated out, or may only have lost."""
+    variables: frozenset[Term] = frozenset()
+    """The symbols that the claim's own are functions of, as σ is for φ = 1/σ²."""
+
+    def in_words(self, claim: Claim) -> str:
+        if self.earlier:
+            return f"the kernel on line {self.earlier.site.passage.line}"
+        return "the density of the data" if claim.is_likelihood else _JOINT
 
 
-def claim_of(site: Site) -> Claim | None:
-    """The chain as a claim, if it is about a conditional density and ends in a closed formula."""
-    head, *_, last = site.terms.sides
-    if last is not None and is_call(head, "log"):
-        head, last = head.args[0], f.exp(last)
-    about = getattr(head, "about", None)
-    if not about or not about.given or last is None or not _is_closed(site, last):
-        return None
-    is_of_symbols = all(isinstance(symbol_of(one), Sym) for one in (*about.of, *about.given))
-    is_other = site.density and site.density.is_other
-    name = name_of(head)  # type: ignore[arg-type]
-    is_labelled = _LIKELIHOOD.match(name) or _OTHER_WORD.match(name)
-    return Claim(site, about, last) if is_of_symbols and not is_other and not is_labelled else None
-
-
-def likelihood_of(site: Site) -> Claim | None:
-    """The chain as a claim, if words call it a likelihood, and it starts with L, ℓ or log L."""
-    head, *_, last = site.terms.sides
-    head = head.args[0] if is_call(head, "log") else head
-    is_named = head is not None and _LIKELIHOOD.fullmatch(name_of(head))
-    if not is_named or last is None or not _is_closed(site, last) or last.has(Density):
-        return None
-    words = f"{site.passage.before} {site.passage.sentence.section.titles[-1:]}"
-    if not wording.LIKELIHOOD.search(words) or wording.OTHER_LIKELIHOOD.search(words):
-        return None
-    is_log = isinstance(last, t.Add | t.Sum | t.Neg) or head is not site.terms.sides[0]
-    shown = [x for x in last.free_in_order() if parse(x.name).letter in GREEK]
-    named = [x for x in getattr(head, "args", ()) if x in shown]
-    return Claim(site, About(tuple(named or shown), (REST,)), f.exp(last) if is_log else last, True)
-
-
-def _is_closed(site: Site, last: Term) -> bool:
-    is_open = last.has(Moment, Total, t.Integral, t.Deriv) or any(
-        x.spelt for x in last.find(Unknown)
-    )
-    is_exact = set(site.chain.signs) <= {"=", "∝", "~"}
-    return is_exact and not is_open and not site.chain.sides[-1].patchy
-
-
-def of_data(claim: Claim, formula: Term, _: Sequence[Site]) -> Iterator[Kernel]:
-    if claim.about.of and (found := likelihood(claim.site.laws, formula)):
-        yield Kernel(found.density, "the density of the data", found.laws)
+def kernels_for(claim: Claim, near: Sequence[Site], table: Table) -> Iterator[Kernel]:
+    """The kernels for a claim, with the most telling last."""
+    formula = spelt_out(claim, table)
+    if not claim.is_likelihood:
+        is_of_model = not claim.letter and not claim.formula.has(Moment)
+        yield from of_laws(claim, formula, near) if is_of_model else ()
+        yield from [*islice(_worked_out(claim, formula, near, table), _MOST_KERNELS)][::-1]
+    elif claim.about.of and (found := likelihood(claim.site.laws, formula)):
+        yield Kernel(found.density, found.laws)
 
 
 def of_laws(claim: Claim, formula: Term, near: Sequence[Site]) -> Iterator[Kernel]:
-    """The joint density, over the page's conditional for any unknown that is not given."""
+    """The joint density. An unknown that is not given is integrated out, or else its conditional
+    on the page is divided out."""
     site, variables = claim.site, claim.about.of
-    joint = joint_density(claim.about, site.laws, formula)
-    hidden = claim.leaves_out(joint.unknowns, formula) if joint else set()
-    if joint:
-        yield Kernel(
-            per_symbol(joint.density, variables, -1), _JOINT, joint.laws, frozenset(hidden)
-        )
-    others = filter(None, map(claim_of, near if hidden else ()))
+    factors = factors_of(site.laws, frozenset()).values()
+    if joint := joint_density(claim.about, site.laws, formula):
+        hidden = claim.leaves_out(joint.unknowns, formula)
+        yield Kernel(per_symbol(joint.density, variables, -1), joint.laws, hidden=frozenset(hidden))
+    else:  # The data may depend on the variables only through a level below them.
+        below = {x for one in factors if claim.of & one.density.free for x in one.roots}
+        hidden = claim.leaves_out(below - _DATA, formula)
+    if not hidden:
+        return
+    declared = (one for factor in factors for one in factor.variables)
+    # An array is named by its letter alone, so that all its entries count.
+    more = unique(symbol_of(x) if x.has(Idx) else x for x in declared if symbol_of(x) in hidden)
+    others = (one for other in near for one in claims_of(other)[-1:])
     rests = [x for x in others if x.of == hidden and isinstance(x.formula, Density)]
-    rests.sort(key=lambda one: abs(one.site.passage.sentence.number - site.passage.sentence.number))
-    for rest in [one for one in rests if claim.of <= one.formula.free][:1]:
+    rests.sort(key=lambda one: abs(one.sentence - claim.sentence))
+    rest = next((one for one in rests if claim.of <= one.formula.free), None)
+    if (joint := _joint_with(more, claim, formula)) and (
+        total := _integrated(joint.density, hidden, site)
+    ):
+        yield Kernel(per_symbol(total, variables, -1), joint.laws)
+    elif rest and (joint := _joint_with(rest.about.of, claim, formula)):
         both = (*variables, *rest.about.of)
-        joint = joint_density(About(both, claim.about.given), site.laws, formula)
-        if joint and not claim.leaves_out(joint.unknowns, formula):
-            yield Kernel(per_symbol(joint.density / rest.formula, both, -1), _JOINT, joint.laws)
+        yield Kernel(per_symbol(joint.density / rest.formula, both, -1), joint.laws)
 
 
-def worked_out(claim: Claim, formula: Term, near: Sequence[Site]) -> Iterator[Kernel]:
-    """The last kernel before a named family, for its variable or for more that it is given."""
-    here = claim.site.passage.sentence.number
-    before = [
-        x for x in near[: near.index(claim.site)] if here - x.passage.sentence.number < _BEHIND
-    ]
-    others = filter(None, map(claim_of, reversed(before if claim.formula.has(Density) else [])))
-    for other in islice((one for one in others if claim.of <= one.of), 1):
-        is_alike = (
-            other.about.of == claim.about.of
-            or not other.formula.has(t.Idx)
-            or not any(x.has(t.Idx) for x in claim.about.of)
-        )
-        is_kernel = not other.formula.has(Density) and not any(x.is_alarm for x in other.site.found)
-        if is_kernel and is_alike and not claim.leaves_out(other.of, formula):
-            own = [one for one in other.about.of if symbol_of(one) in claim.of]
-            density = (
-                other.formula
-                if own == [*claim.about.of]
-                else per_symbol(per_symbol(other.formula, own), claim.about.of, -1)
+def _joint_with(more: tuple[Term, ...], claim: Claim, formula: Term) -> Joint | None:
+    """The joint density of the claim's variables and some more, if no other is then left out."""
+    about = About((*claim.about.of, *more), claim.about.given)
+    joint = joint_density(about, claim.site.laws, formula) if more else None
+    return None if joint is None or claim.leaves_out(joint.unknowns, formula) else joint
+
+
+def _integrated(density: Term, unknowns: Set[Term], site: Site) -> Term | None:
+    """The integral over a few unknowns: real numbers, or arrays with one on each row."""
+    names = frozenset(map(name_of, unknowns))
+    counting = [x for part in density.find(t.Sum, t.Prod) for x in part.children()[2:]]
+    counting += [index for entry in density.find(Idx) for index in entry.indices]
+    is_real = unknowns.isdisjoint(free_in(counting) | _COUNTS)
+    if len(unknowns) > _MOST_INTEGRALS or not is_real or site.table.shapes.within(names):
+        return None
+    arrays = {entry.root for entry in density.find(Idx)}
+    total: Term | None = density
+    for unknown in sorted(map(Sym, names), key=lambda one: (one not in arrays, one.name)):
+        if total:
+            total = (
+                _by_rows(total, unknown) if unknown in arrays else Total(total, unknown, "integral")
             )
-            yield Kernel(density, f"the kernel on line {other.site.passage.line}")
+    return total
 
 
-def spelt_out(claim: Claim, table: Table) -> Term:
-    """The claim's formula, with and without its definitions put in."""
-    *_, whole = islice(with_definitions(t.ONE, claim.formula, table), _MOST_DEFINITIONS)
-    return t.Vec((claim.formula, Expander(whole.step.meanings)(claim.formula)))
+def _by_rows(density: Term, array: Sym) -> Term | None:
+    """The integral over each entry of an array that stands only in products over its index."""
+    factors = [one if power > 0 else 1 / one for one, power in signed_factors(density)]
+    own = [one for one in factors if array in one.free]
+    rows = [one for one in own if isinstance(one, t.Prod)]
+    if len(rows) < len(own) or len({(one.var, one.low, one.high) for one in rows}) != 1:
+        return None
+    body = t.mul(*(one.body for one in rows))
+    if {one for one in body.find(Idx) if one.root == array} != {array[rows[0].var]}:
+        return None
+    row = Total(swapped(body, {array[rows[0].var]: array}), array, "integral")
+    return t.mul(*(one for one in factors if one not in own), replace(rows[0], body=row))
+
+
+def _worked_out(
+    claim: Claim, formula: Term, near: Sequence[Site], table: Table
+) -> Iterator[Kernel]:
+    """The kernels that the page has written for the claim's variables or for more, latest first."""
+    shown, is_law = names_in(formula), claim.site.chain.is_law
+    for site in reversed(near[: near.index(claim.site)]):
+        others = [one for one in claims_of(site) if not one.is_named][::-1]
+        if not others or any(one.is_alarm for one in site.found):
+            continue
+        other = min(others, key=lambda one: len(names_in(one.formula) - shown))
+        is_alike = other.letter == claim.letter or (is_law and other.letter != "q")
+        if is_alike and (claim.is_long or claim.follows(other)):
+            yield from filter(None, [_from_kernel(claim, formula, other, table)])
+
+
+def _from_kernel(claim: Claim, formula: Term, other: Claim, table: Table) -> Kernel | None:
+    """What an earlier kernel makes of the claim's variables, if it is given the same things."""
+    changes = {x: found for x in claim.of - other.of if (found := _change(x, other, table))}
+    own = claim.of - {*changes} | {old for old, _ in changes.values()}
+    is_of_entry = claim.about.of != other.about.of and any(x.has(Idx) for x in claim.about.of)
+    if not own <= other.of or (is_of_entry and other.formula.has(Idx)):
+        return None
+    if not _is_given_the_same(claim, formula, other):
+        return None
+    if other.about.of == claim.about.of:
+        return Kernel(other.formula, earlier=other)
+    hidden = claim.leaves_out(other.of - own, formula)
+    varying = [one for one in other.about.of if symbol_of(one) in own | hidden]
+    density = _integrated(per_symbol(other.formula, varying), hidden, claim.site)
+    if density is None:
+        return None
+    density = per_symbol(t.mul(density, *(x for _, x in changes.values())), claim.about.of, -1)
+    return Kernel(density, earlier=other, variables=frozenset(own))
+
+
+def _is_given_the_same(claim: Claim, formula: Term, other: Claim) -> bool:
+    """Whether the claim is given the data of the other, and has lost none of its parameters."""
+    mine, theirs = claim.given - other.of, other.given
+    if claim.leaves_out(theirs, formula) - _DATA:
+        return False
+    if theirs and not _ALL_DATA.isdisjoint(mine | theirs):
+        return True
+    draws = [{x for x in one.about.given if symbol_of(x) in mine} for one in (claim, other)]
+    return mine <= theirs and (draws[0] == draws[1] or not all(x.has(Idx) for x in draws[0]))
+
+
+def _change(new: Term, other: Claim, table: Table) -> tuple[Term, Term] | None:
+    """The kernel's variable that a definition ties a new one to, and its derivative in that."""
+    for old in sorted(other.of, key=name_of):
+        for head, var in ((old, new), (new, old)):
+            for _, meaning in table.formulas_for(head):
+                if {*meaning.value.free} == {var}:
+                    slope = t.Deriv(meaning.value, var)
+                    return old, slope if var == new else 1 / slope
+    return None
 
 
 def compared(claim: Claim, kernel: Kernel, table: Table) -> tuple[Attempt | None, list[Attempt]]:
@@ -174,33 +189,22 @@ def compared(claim: Claim, kernel: Kernel, table: Table) -> tuple[Attempt | None
     return None, [one for one in attempts if outcome_of(one.step) == "differ"]
 
 
+def strangers(claim: Claim, attempt: Attempt) -> frozenset[str]:
+    """The symbols of the claim that are neither in its kernel nor in any distribution."""
+    known = {name for law in claim.site.laws if law.kind == "law" for name in law.names}
+    strays = compare(attempt.step).strays[1] - {CONSTANT.name}
+    return frozenset(name for name in strays if name.rstrip("_") not in known)
+
+
 def _attempts(claim: Claim, kernel: Kernel, table: Table) -> list[Attempt]:
     """The two comparisons in which the claim has the fewest symbols that the kernel lacks."""
     is_exact = claim.is_likelihood and t.PI in claim.formula.walk()  # It has its constant.
-    names = [*names_in(claim.formula)] if is_exact else [name_of(one) for one in claim.of]
+    names = names_in(claim.formula) if is_exact else [*map(name_of, claim.of | kernel.variables)]
     variables = frozenset([*names, *(f"{name}_" for name in names)])
     found = (
         Attempt(replace(x.step, up_to="factor", variables=variables), (*kernel.laws, *x.bindings))
-        for x in islice(with_definitions(kernel.density, claim.formula, table), _MOST_DEFINITIONS)
+        for x in islice(with_definitions(kernel.density, claim.formula, table), MOST_DEFINITIONS)
     )
     counts = {one: [len(x - {CONSTANT.name}) for x in compare(one.step).strays] for one in found}
-    return [x for x in sorted(counts, key=lambda x: counts[x][::-1])[:2] if counts[x][1] < 2]
-
-
-def definitions_for(site: Site, near: Sequence[Site]) -> Table:
-    """The definitions before the chain, and those just after it that the model has none for."""
-    here, table = site.passage.sentence.number, Table(shapes=site.table.shapes)
-    since = max((law.sentence for law in site.laws if law.kind == "law"), default=0)
-    bindings = [one for x in near for one in x.bindings if one.kind == "definition"]
-    before = [one for one in bindings if one.sentence < here]
-    taken = {key_of(x.head) for one in before if one.sentence > since for x in one.meanings}
-    for binding in before:
-        if binding.sentence >= since:  # What is defined with the model replaces an older formula.
-            table.formulas.update({key_of(meaning.head): () for meaning in binding.meanings})
-        table.bind(binding)
-    for binding in (one for one in bindings if here <= one.sentence <= here + _AHEAD):
-        keys = {key_of(meaning.head) for meaning in binding.meanings}
-        if binding.sentence == here or keys.isdisjoint(taken):
-            table.formulas.update(dict.fromkeys(keys, (binding,)))
-            taken |= keys
-    return table
+    fewest = sorted(counts, key=lambda x: counts[x][::-1])[:2]
+    return [one for one in fewest if len(strangers(claim, one)) < 2]

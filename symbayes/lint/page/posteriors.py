@@ -1,118 +1,195 @@
 """A posterior or a full conditional must be proportional to what the page has for it.
 
-That is the product of the page's laws, or else the kernel that it has just worked out. The
-parameters may be defined before the posterior or after it, and a slip may be in any of them.
+That is the product of the page's laws, or else a kernel that it has worked out. The parameters may
+be defined before the posterior or after it, and a slip may be in any of them.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from symbayes.lint.algebra.atoms import name_of
 from symbayes.lint.algebra.comparing import Repair, compare
 from symbayes.lint.algebra.explaining import read_as
+from symbayes.lint.algebra.slips import Slip
 from symbayes.lint.context.symbols import letter
-from symbayes.lint.page.kernels import (
-    Claim,
-    Kernel,
-    claim_of,
-    compared,
-    definitions_for,
-    likelihood_of,
-    of_data,
-    of_laws,
-    spelt_out,
-    worked_out,
-)
+from symbayes.lint.context.table import Binding
+from symbayes.lint.page.claims import Claim, claims_of, definitions_for, likelihood_of
+from symbayes.lint.page.kernels import Kernel, compared, kernels_for, strangers
 from symbayes.lint.page.premises import NEAR, in_meanings
+from symbayes.lint.rules.agreements import of_matrices
 from symbayes.lint.rules.attempts import Attempt, outcome_of, repairs_of
-from symbayes.lint.rules.judgements import Judgement
-from symbayes.lint.rules.links import Site
+from symbayes.lint.rules.judgements import Judgement, unchecked
+from symbayes.lint.rules.links import Link, Site
 from symbayes.lint.rules.mending import mended
 from symbayes.lint.rules.weighing import Evidence
 from symbayes.model import terms as t
 from symbayes.model.family import Density
 
 _SCALING = ("sign", "two")
+_OF_NO_CASE = ("sign", "power")
+"""The slips of a long formula that no other prior or data would mimic."""
+_NEXT = 2
+"""Within how many sentences of a kernel a named family is surely meant for that kernel."""
 
 
 @dataclass
 class Posteriors:
     sites: Sequence[Site]
+    borne: set[Binding | Site] = field(default_factory=set)
+    """The laws with which some posterior has agreed, and the chains that have agreed."""
 
     def review(self, place: int) -> None:
-        site = self.sites[place]
-        claim = claim_of(site) or likelihood_of(site)
-        if not claim or any(law.is_altered for law in site.laws):
+        site, near = self.sites[place], self.sites[max(place - NEAR, 0) : place + NEAR]
+        claims = [x for x in claims_of(site) if x.given or x.letter == "q"] or likelihood_of(site)
+        if not claims or any(law.is_altered for law in site.laws):
             return
-        if site.found[0].holds or any(x.status == "refuted" for x in site.found):
-            return
-        near = self.sites[max(place - NEAR, 0) : place + NEAR]
-        table = definitions_for(site, near)
-        formula, failed = spelt_out(claim, table), []
-        sources = (of_data,) if claim.is_likelihood else (of_laws, worked_out)
-        for kernel in (one for source in sources for one in source(claim, formula, near)):
+        if all(one.holds for one in site.found):
+            self.borne.update([site], *(one.rests_on for one in site.found))
+        elif not any(one.status == "refuted" for one in site.found):
+            unsure = [one for one in claims if one.place not in site.confirmed]
+            any(self._is_blamed(one, near) for one in unsure or claims[-1:])
+
+    def _is_blamed(self, claim: Claim, near: Sequence[Site]) -> bool:
+        table = definitions_for(claim.site, near)
+        failed: list[_Failure] = []
+        for kernel in kernels_for(claim, near, table):
             agreeing, others = compared(claim, kernel, table)
             if agreeing:
+                self.borne.update([claim.site], kernel.laws)
                 _confirm(claim, kernel, agreeing)
-                return
-            failed += [(kernel, one) for one in others[:1]]
-        for kernel, attempt in reversed(failed):
-            if _blame(claim, kernel, attempt, near):
-                return
+                return False
+            failed += [_Failure(claim, kernel, one, near, self.borne) for one in others[:1]]
+        for other in claim.read_otherwise() if failed else ():
+            if any(compared(other, one.kernel, table)[0] for one in failed):
+                return False
+        return any(one.blame() for one in reversed(failed))
 
 
 def _confirm(claim: Claim, kernel: Kernel, attempt: Attempt) -> None:
     """A formula with its own constant is borne out only up to that, so it stays as it was."""
-    site, step = claim.site, attempt.step
-    is_whole = site.chain.signs == ("∝",) or (
-        isinstance(step.right, Density) and not site.chain.signs[1:]
-    )
-    is_open = site.found[0].status == "undecided" and outcome_of(step) == "agree"
-    if kernel.laws and is_whole and is_open and not compare(step).space.shapes:
-        message = f"it is proportional to {kernel.source} at 3 points"
-        site.found[0] = Judgement("confirmed", message, None, (read_as(step),), attempt.bindings)
+    site, step, old = claim.site, attempt.step, claim.site.found[0]
+    is_whole = site.chain.signs[0] == "∝" or isinstance(step.right, Density)
+    if claim.place != 1 or not is_whole or old.status not in ("undecided", "suspect"):
+        return
+    if outcome_of(step) != "agree":
+        return
+    message = f"it is proportional to {kernel.in_words(claim)} at 3 points"
+    found = Judgement("confirmed", message, None, (read_as(step),), attempt.bindings)
+    if kernel.earlier and not all(one.holds for one in kernel.earlier.site.found):
+        found = replace(found, status="given", message=unchecked(kernel.earlier.site.passage))
+    elif compare(step).space.shapes:
+        found = of_matrices(step, found)
+    site.found[0] = found
 
 
-def _blame(claim: Claim, kernel: Kernel, attempt: Attempt, near: Sequence[Site]) -> bool:
-    """Refute the formula in which a slip mends the step: the posterior, or a parameter's own."""
-    site, step = claim.site, attempt.step
-    last = len(site.chain.sides) - 1
-    link, problem = site.link(0, last), f"not proportional to {kernel.source}"
-    failure = Judgement("undecided", f"it is {problem}", link.right.span, (read_as(step),))
-    failure = replace(failure, rests_on=attempt.bindings)
-    slips = [one.slip for one in repairs_of(step, site.terms) if one.side]
-    # A likelihood may be negated or doubled on purpose.
-    whole = site.terms.sides[-1] if claim.is_likelihood else None
-    own = [
-        x for x in slips if x.is_likely(step.right) and not (x.old is whole and x.kind in _SCALING)
-    ]
-    own = [x for x in own if not (x.kind == "symbol" and x.old.find(t.Idx)[1:])]
-    # The letter for the size of a plate may be only our guess.
-    sizes = {x.high for x in step.left.find(t.Prod)}
-    if any(slip.kind == "symbol" and slip.new in sizes and _is_count(slip.old) for slip in own):
-        return False
-    found = [(link, own)] if own else list(in_meanings(step, near, set()))
-    if kernel.hidden:
-        found = [(link, own)] * any(kernel.hidden <= slip.new.free for slip in own)
-    if not found and not kernel.hidden and not claim.is_likelihood:
-        lost = [Repair(1, x) for x in slips if x.kind == "letter" and x.old.free <= x.new.free]
-        is_whole = not slips and not any(compare(step).strays) and step.right.has(Density)
-        failure = failure.weighed(
-            Evidence(hinted=bool(lost) or is_whole, doubted=site.turns_to_another_case)
-        )
-        site.found += [mended(failure, link, step, lost) if lost else failure] * failure.is_alarm
-        return failure.is_alarm
-    for home, mending in found[:1]:
-        if home is not link:
-            message = f"with it, the posterior on line {site.passage.line} is {problem}"
-            failure = replace(failure, message=message, span=home.right.span)
-        is_again = any(x.terms.sides[0] == site.terms.sides[0] for x in near[: near.index(site)])
+@dataclass
+class _Failure:
+    """A claim that is not proportional to a kernel."""
+
+    claim: Claim
+    kernel: Kernel
+    attempt: Attempt
+    near: Sequence[Site]
+    borne: set[Binding | Site]
+
+    def blame(self) -> bool:
+        """Refute the formula in which a slip mends the step: the claim, or a parameter's own."""
+        step, own = self.attempt.step, self._slips
+        # The letter for the size of a plate may be only our guess.
+        sizes = {x.high for x in step.left.find(t.Prod)} - step.right.free
+        if any(x.kind == "symbol" and x.new in sizes and _is_count(x.old) for x in own):
+            return False
+        if self.kernel.hidden:
+            found = [(self._link, own)] * any(self.kernel.hidden <= x.new.free for x in own)
+        else:
+            found = [(self._link, own)] if own else list(in_meanings(step, self.near, set()))
+        for home, slips in found[:1]:
+            failure = self._judgement(home).weighed(self._evidence(home, slips, len(found)))
+            home.site.found.append(mended(failure, home, step, [Repair(1, x) for x in slips]))
+        return bool(found) or self._blame_whole()
+
+    @cached_property
+    def _link(self) -> Link:
+        return self.claim.site.link(0, self.claim.place)
+
+    @cached_property
+    def _mending(self) -> list[Slip]:
+        return [
+            one.slip for one in repairs_of(self.attempt.step, self.claim.site.terms) if one.side
+        ]
+
+    @cached_property
+    def _slips(self) -> list[Slip]:
+        """The likely ones. A likelihood may be negated or doubled on purpose."""
+        whole = self._link.terms[1] if self.claim.is_likelihood else None
+        return [
+            one
+            for one in self._mending
+            if one.is_likely(self.attempt.step.right)
+            and not (one.old is whole and one.kind in _SCALING)
+            and not (one.kind == "symbol" and one.old.find(t.Idx)[1:])
+        ]
+
+    def _judgement(self, home: Link) -> Judgement:
+        problem = f"not proportional to {self.kernel.in_words(self.claim)}"
+        line, reading = self.claim.site.passage.line, (read_as(self.attempt.step),)
+        subject = "it" if home is self._link else f"with it, the posterior on line {line}"
+        message = f"{subject} is {problem}"
+        return Judgement("undecided", message, home.right.span, reading, self.attempt.bindings)
+
+    def _evidence(self, home: Link, slips: Sequence[Slip], homes: int) -> Evidence:
+        claim, site, earlier = self.claim, self.claim.site, self.kernel.earlier
+        before = self.near[: self.near.index(site)]
+        is_again = any(x.terms.sides[0] == site.terms.sides[0] for x in before)
         is_case = site.turns_to_another_case and (is_again or not site.passage.formula.display)
         is_case |= home.site is not site and home.site.turns_to_another_case
-        is_sure = len(found) == 1 and not (home is link and last in site.confirmed)
-        failure = failure.weighed(Evidence(mended=is_sure, hinted=True, doubted=is_case))
-        home.site.found.append(mended(failure, home, step, [Repair(1, slip) for slip in mending]))
-    return bool(found)
+        is_stale = earlier is not None and not claim.follows(earlier)
+        if claim.is_long and any(one.kind in _OF_NO_CASE for one in slips):
+            is_case = is_stale = False
+        is_sure = homes == 1 and not (home is self._link and claim.place in site.confirmed)
+        if earlier is None or claim.is_named:
+            return Evidence(mended=is_sure, hinted=True, doubted=is_case, excused=is_stale)
+        # The slip may as well be in an earlier kernel that nothing bears out.
+        is_attested = earlier.site in self.borne or earlier.place in earlier.site.confirmed
+        return Evidence(mended=is_sure and is_attested, hinted=True, excused=is_case or is_stale)
+
+    def _blame_whole(self) -> bool:
+        """Weigh a failure that no likely slip mends."""
+        claim, step = self.claim, self.attempt.step
+        earlier = self.kernel.earlier
+        if self.kernel.hidden or claim.is_likelihood or (earlier and not claim.follows(earlier)):
+            return False
+        alarmed = (x for x in self.near if any(one.is_alarm for one in x.found))
+        if any(not {*one.bindings}.isdisjoint(self.attempt.bindings) for one in alarmed):
+            return False
+        lost = [x for x in self._mending if x.kind == "letter" and x.old.free <= x.new.free]
+        lacking, extra = compare(step).strays
+        is_whole = claim.is_named and not strangers(claim, self.attempt) and (extra or not lacking)
+        is_whole = is_whole and all(one.kind != "omission" for one in self._mending)
+        is_sure = bool(is_whole) and self._is_surely_meant
+        evidence = Evidence(
+            complete=is_sure,
+            stated=is_sure,
+            hinted=bool(lost) or (bool(is_whole) and not extra and not self._mending),
+            doubted=claim.site.turns_to_another_case and not is_sure,
+        )
+        failure = self._judgement(self._link).weighed(evidence)
+        if failure.is_alarm and lost:
+            failure = mended(failure, self._link, step, [Repair(1, one) for one in lost])
+        claim.site.found += [failure] * failure.is_alarm
+        return failure.is_alarm
+
+    @property
+    def _is_surely_meant(self) -> bool:
+        """Whether the kernel was just written, or other posteriors bear out the data's laws."""
+        claim, earlier = self.claim, self.kernel.earlier
+        heads = [one.terms.sides[0] for one in self.near]
+        if earlier:
+            is_next = claim.sentence - earlier.sentence <= _NEXT and earlier.of == claim.of
+            return is_next and not claim.site.turns_to_another_case
+        others = [x for x in self.kernel.laws if t.Sym(x.subject) not in claim.of]
+        return self.borne.issuperset(others) and heads.count(claim.site.terms.sides[0]) == 1
 
 
 def _is_count(symbol: t.Term) -> bool:

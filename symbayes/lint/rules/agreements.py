@@ -45,10 +45,10 @@ def agreement(link: Link, attempt: Attempt, outcome: Outcome) -> Judgement:
         return replace(found, message=f"it holds for {cases}, but was not proved")
     message = f"the two sides agree at {POINTS} points with positive values"
     found = replace(found, status="confirmed", message=message, notes=notes)
-    return _of_matrices(step, found) if compare(step).space.shapes else found
+    return of_matrices(step, found) if compare(step).space.shapes else found
 
 
-def _of_matrices(step: Step, found: Judgement) -> Judgement:
+def of_matrices(step: Step, found: Judgement) -> Judgement:
     """A matrix that is never transposed has had symmetric samples, which the step may need."""
     space = compare(step).tried[-1].space
     if space.narrow:

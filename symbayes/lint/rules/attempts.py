@@ -1,7 +1,6 @@
 """The forms in which algebra tries a step: with ever more definitions, and up to a constant."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import islice
@@ -76,12 +75,13 @@ def _may_lack_letter(comparison: Comparison) -> bool:
 def slips_in(step: Step, meaning: Meaning) -> list[Slip]:
     """The slips in one of its meanings that mend a step."""
     comparison = compare(step)
-    with suppress(OutOfTime), budget.counted(WORK):
-        found = comparison.repairs_in(meaning)
-        is_open = not found and step.up_to and _may_lack_letter(comparison)
-        return comparison.repairs_in(meaning, rarer_slips_at) if is_open else found
-    budget.tick(0)
-    return []
+    for finder in (slips_at, rarer_slips_at):
+        with budget.counted(WORK):
+            found = comparison.repairs_in(meaning, finder)
+        budget.tick(0)
+        if found or not (step.up_to and _may_lack_letter(comparison)):
+            break
+    return found
 
 
 def attempts(link: Link, left: Term, right: Term) -> Iterator[Attempt]:

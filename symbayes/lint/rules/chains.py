@@ -22,6 +22,7 @@ from symbayes.lint.rules.misprints import dangling, repeated
 from symbayes.lint.rules.notations import is_foreign
 from symbayes.lint.rules.openings import judge_opening
 from symbayes.lint.rules.steps import judge_step, question_of
+from symbayes.lint.rules.supports import impossible_laws
 from symbayes.lint.rules.updates import update_of
 from symbayes.lint.rules.usual_facts import may_be_by_model
 from symbayes.model.terms import ONE, ZERO, Deriv, Div
@@ -91,6 +92,7 @@ def _links(site: Site) -> Iterator[Judgement]:
     site.table.equations = [equation, *site.table.equations[:3]] if equation else []
     yield from (*found, *repeated(site, found))
     yield from (*stray_indices(site), *lost_variables(site), *unequal_shares(site), *dangling(site))
+    yield from () if any(one.holds or one.is_alarm for one in found) else impossible_laws(site)
 
 
 def _judged(link: Link, place: int) -> Judgement:

@@ -29,7 +29,6 @@ from symbayes.model.supports import Integers
 from symbayes.model.terms import INF, NEG_INF, ONE, ZERO, Sym, Term
 from symbayes.reader import syntax as s
 
-_CUT = wording.any_of(r"truncat\w+, censor\w+, restricted, folded, mixtures?", "截断")
 _NOT_ON_A_LINE = wording.any_of(
     r"""plane, dimension\w*, [23]d, [bt]r?ivariate, complex, polar, isotropic, slab, spike,
     likelihood (?:of|for) the"""
@@ -218,7 +217,7 @@ def _is_cut(link: Link) -> bool:
     """Whether the variable may be held to a range other than its usual one."""
     words, own = link.site.passage.around, set(link.site.density.of if link.site.density else ())
     ranges = [one for one in link.site.table.local if one.kind == "condition" and own & one.names]
-    return any(one.names - own for one in ranges) or bool(_CUT.search(words))
+    return any(one.names - own for one in ranges) or bool(wording.CUT.search(words))
 
 
 def _is_named(link: Link, total: Term) -> bool:

@@ -13,7 +13,7 @@ from symbayes.lint.context.statements import Chain, chains
 from symbayes.lint.context.table import Binding
 from symbayes.model import terms as t
 from symbayes.model.family import Density
-from symbayes.model.parts import root_of, summands, swapped
+from symbayes.model.parts import root_of, signed_factors, summands, swapped
 from symbayes.model.terms import Idx, Sym, Term
 from symbayes.reader import syntax as s
 from symbayes.reader.written import lone
@@ -55,6 +55,13 @@ def per_symbol(density: Term, variables: Sequence[Term], power: int = 1) -> Term
     return density
 
 
+def open_priors(formula: Term) -> list[Unknown]:
+    """The factors such as p(τ) of a product that has others too."""
+    found = [x for x, power in signed_factors(formula) if isinstance(x, Unknown) and power > 0]
+    priors = [one for one in found if one.about and not one.about.given]
+    return priors if formula not in priors else []
+
+
 def factors_of(bindings: Sequence[Binding], shown: frozenset[str]) -> dict[Binding, Factor]:
     """The factors of those laws that can be read, with Y as y unless the formula has `shown` Y.
 
@@ -92,7 +99,7 @@ def _declared(law: Binding) -> Factor | None:
     text, macros, page = law.text, law.macros, law.passage.page if law.passage else Page()
     with suppress(SymbayesError):
         families = law.families if len(law.families) == 1 else ()
-        notation = Notation(conventions=families, indices=page.indices, sizes=page.sizes)
+        notation = Notation((), families, page.indices, page.sizes, primed=page.primed)
         chain, *ranges = chains(text, macros)
         nodes = [side.node for side in chain.sides]
         head, *_, density = next(readings(text, nodes, notation, chain.is_law)).sides

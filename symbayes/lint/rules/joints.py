@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 
 from symbayes.lint.algebra.atoms import REST, About, name_of, names_in
 from symbayes.lint.context.table import Binding
-from symbayes.lint.rules.factors import DRAW, Factor, factors_of, per_symbol, symbol_of
+from symbayes.lint.rules.factors import DRAW, Factor, factors_of, open_priors, per_symbol, symbol_of
 from symbayes.model import functions as f
 from symbayes.model import terms as t
 from symbayes.model.family import Density
@@ -68,13 +68,15 @@ def joint_density(about: About, laws: Sequence[Binding], formula: Term) -> Joint
     """
     roots, given = ({symbol_of(one) for one in half} for half in (about.of, about.given))
     factors = _in_precision(factors_of(laws, names_in(t.Vec((formula, *given)))), laws, roots)
-    factors = _for_one_draw(factors, about, formula)
+    factors = _with_open_priors(_for_one_draw(factors, about, formula), formula)
     priors = {law: one for law, one in factors.items() if one.roots & roots}
     data = {law: one for law, one in _given(factors, given) if roots & one.density.free - one.roots}
     data = {law: one for law, one in data.items() if law not in priors}
+    left_open = {name_of(root) for x, one in priors.items() if x not in laws for root in one.roots}
     unread = (
-        x for x in laws if x.kind == "law" and x not in factors and not _UNSEEN.search(x.subject)
+        x for x in laws if x.kind == "law" and x not in factors and x.subject not in left_open
     )
+    unread = (one for one in unread if not _UNSEEN.search(one.subject))
     is_whole = roots <= {root for one in priors.values() for root in one.roots}
     if not data or not is_whole or any(roots & {*map(Sym, law.names)} for law in unread):
         return None
@@ -86,6 +88,15 @@ def joint_density(about: About, laws: Sequence[Binding], formula: Term) -> Joint
         unknowns | {x for one in data.values() for x in one.density.free & _PARAMETERS}
     ) - roots
     return Joint(t.mul(*filter(None, parts)), (*priors, *data), unknowns) if all(parts) else None
+
+
+def _with_open_priors(factors: dict[Binding, Factor], formula: Term) -> dict[Binding, Factor]:
+    """The factors, with the formula's own p(τ) in place of any law that τ has."""
+    for atom in (one for side in getattr(formula, "items", ())[:1] for one in open_priors(side)):
+        prior = Factor(atom.about.of, atom)
+        factors = {law: one for law, one in factors.items() if not one.roots <= prior.roots}
+        factors[Binding("law", name_of(atom), atom.typed, stated=False)] = prior
+    return factors
 
 
 def likelihood(laws: Sequence[Binding], formula: Term) -> Joint | None:

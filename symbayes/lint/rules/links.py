@@ -61,7 +61,7 @@ class Site:
         functions = tuple(one for one in table.functions.items() if one[0][0] in text)
         matrices = frozenset(x for x in table.shapes.matrices - {*table.functions} if x[0] in text)
         page, settings = self.passage.page, self.conventions.settings
-        return Notation(functions, settings, page.indices, page.sizes, matrices)
+        return Notation(functions, settings, page.indices, page.sizes, matrices, page.primed)
 
     @cached_property
     def terms(self) -> Terms:
@@ -98,8 +98,8 @@ class Site:
     @cached_property
     def is_unusual(self) -> bool:
         """Whether the text is about a relative of a family, such as the discrete uniform."""
-        here = self.passage.sentence
-        near = [one.families for one in self.passage.topics if one.in_title or one.sentence is here]
+        here, topics = self.passage.sentence, (x for x in self.passage.topics if not x.apart)
+        near = [one.families for one in topics if one.in_title or one.sentence is here]
         # U(a, b) may be the discrete uniform too.
         is_namesake = any(one.title.endswith(" uniform") for found in near for one in found)
         return bool(near) and (is_namesake or not any(near))

@@ -40,13 +40,15 @@ _SHOWS_MATRICES = re.compile(r"\^\s*\{?\s*(?:-\s*1|T|\\(?:top|math|text|inter|pr
 @dataclass(frozen=True)
 class Notation:
     """What the page has shown of its notation: its own `functions` with their variables, its
-    `matrices` and `conventions`, the letters that are `indices` on it, and their usual `sizes`."""
+    `matrices` and `conventions`, the letters that are `indices` on it, their usual `sizes`, and
+    the letters that are transposed when they are `primed`."""
 
     functions: tuple[tuple[str, tuple[Term, ...]], ...] = ()
     conventions: tuple[Family, ...] = ()
     indices: tuple[str, ...] = INDEX_LETTERS
     sizes: tuple[tuple[str, str], ...] = ()
     matrices: frozenset[str] = frozenset()
+    primed: frozenset[str] = frozenset()
 
     def is_function(self, name: str) -> bool:
         return name in dict(self.functions)
@@ -99,7 +101,9 @@ class SymbolReader(Expressions):
         pairs = (pair for row in rows for pair in pairwise(row) if isinstance(pair[1], s.Fence))
         self.applied = {label(head) for head, after in pairs if written(s.bare(after))}
         self.stepped = _stepped(nodes)
-        self.primes_turn = any(map(_has_primed_matrix, rows)) and "''" not in self.text
+        is_turned = any(f"{x}prime" == one.stem for one in symbols for x in notation.primed)
+        is_turned = is_turned or any(_has_primed_array(x, bool(notation.primed)) for x in rows)
+        self.primes_turn = is_turned and "''" not in self.text
         self.t_turns = _has_t_for_transpose(rows, nodes)
         self.shows_matrices = self.t_turns or bool(_SHOWS_MATRICES.search(self.text))
         self.words = _functions(rows, nodes) | ({} if self.shows_matrices else _words(rows, nodes))
@@ -253,13 +257,14 @@ def _is_label(head: Written, power: s.Fence) -> bool:
     return power.opener == "(" and head.letter != "e" and is_short
 
 
-def _has_primed_matrix(row: Items) -> bool:
-    """Whether a row shows that primes are transposes, as X′X and (y − Xβ)′(y − Xβ) do."""
+def _has_primed_array(row: Items, is_usual: bool) -> bool:
+    """Whether a row shows that primes are transposes, as X′X and (y − Xβ)′(y − Xβ) do, and as y′y
+    does where that `is_usual`."""
     symbols = [one for item in row if (one := written(item))]
     plain = {one.stem for one in symbols}
     primed = [one for one in symbols if one.stem.removesuffix("prime") in plain - {one.stem}]
     is_bracket = any(getattr(item, "primes", 0) and bracket_of(item) for item in row[:-1])
-    return is_bracket or any(one.letter[0].isupper() or one.font == "bf" for one in primed)
+    return is_bracket or any(is_usual or x.letter[0].isupper() or x.font == "bf" for x in primed)
 
 
 def _has_t_for_transpose(rows: Sequence[Items], nodes: Items) -> bool:

@@ -1,0 +1,74 @@
+"""A named distribution that its variable cannot have, whatever the rest of the model is."""
+
+from collections.abc import Iterator
+
+from symbayes.lint.algebra.atoms import name_of, names_in
+from symbayes.lint.algebra.explaining import shown
+from symbayes.lint.context import wording
+from symbayes.lint.rules.factors import symbol_of
+from symbayes.lint.rules.judgements import Judgement
+from symbayes.lint.rules.links import Site
+from symbayes.lint.rules.weighing import Evidence
+from symbayes.model import terms as t
+from symbayes.model.family import Density
+from symbayes.model.supports import REAL
+from symbayes.model.terms import Term
+from symbayes.printing.names import GREEK, parse
+
+_NOT_PARAMETERS = ("chi", "rho", "eta")
+"""The letters whose squares are mostly statistics, with a Normal law for large samples."""
+
+
+def impossible_laws(site: Site) -> Iterator[Judgement]:
+    """The failure of a chain that names its variable's distribution, if that cannot be right."""
+    about, law = getattr(site.terms.sides[0], "about", None), site.terms.sides[-1]
+    law = law.body if isinstance(law, t.Prod) else law
+    if not about or not site.chain.is_law or site.chain.signs[1:] or not isinstance(law, Density):
+        return
+    message = _as_square(law) or _with_itself(site, law)
+    if message and not site.chain.sides[-1].patchy:
+        is_cut = wording.CUT.search(site.passage.around + site.passage.formula.text) is not None
+        evidence = Evidence(complete=True, stated=True, excused=site.is_excused or is_cut)
+        failure = Judgement("undecided", message, site.chain.sides[-1].span).weighed(evidence)
+        yield from [failure] * failure.is_alarm
+
+
+def _as_square(law: Density) -> str | None:
+    """σ² ~ N(a, b). With a number for a, the author means the part of it above 0."""
+    if not isinstance(law.at, t.Pow) or law.at.exponent != t.TWO or not _is_parameter(law.at):
+        return None
+    if law.dist.family.support != REAL or not _is_general(law):
+        return None
+    square = shown(symbol_of(law.at) ** 2)
+    return f"{square} is never negative, unlike a {law.dist.family.title} variable"
+
+
+def _with_itself(site: Site, law: Density) -> str | None:
+    """θ₂ | θ₁ ~ N(ρθ₂, 1). With no bar it may be the step of an algorithm."""
+    about = site.terms.sides[0].about  # type: ignore[union-attr]
+    inside = (part for one in law.dist.args for part in _outside_totals(one))
+    if not about.given or law.at in about.given or law.at not in inside:
+        return None
+    is_bold = any(getattr(one, "font", "") == "bf" for one in site.chain.sides[-1].node.walk())
+    return None if is_bold else f"the distribution of {shown(law.at)} depends on {shown(law.at)}"
+
+
+def _outside_totals(term: Term) -> Iterator[Term]:
+    """The parts that are no index, and are not summed or averaged over."""
+    yield term
+    if isinstance(term, t.Add | t.Mul | t.Neg | t.Div | t.Pow):
+        for part in term.children():
+            yield from _outside_totals(part)
+
+
+def _is_parameter(variable: Term) -> bool:
+    name = parse(name_of(symbol_of(variable)))
+    is_plain = name_of(symbol_of(variable)).partition("_")[0] == name.letter
+    return is_plain and name.letter in GREEK and name.letter not in _NOT_PARAMETERS
+
+
+def _is_general(law: Density) -> bool:
+    """Whether it is centred on a symbol that is no estimate, and so is not a rough stand-in."""
+    names = [names_in(one) for one in law.dist.args]
+    is_fitted = any(wording.ESTIMATE.search(name) for group in names for name in group)
+    return all(names[-2:]) and not is_fitted
