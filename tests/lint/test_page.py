@@ -134,3 +134,118 @@ def test_words_may_put_other_parameters_into_a_distribution():
     text = r"Let $w \sim \mathrm{Gamma}(c, r)$. With $c + 2$ in place of $c$, $E[w] = (c + 2)/r$."
     assert alarms(text) == []
     assert alarms(text.replace("With $c + 2$ in place of $c$,", "Then")) != []
+
+
+SAMPLE = r"Let $z_i \sim N(w, s^2)$, $i = 1, \dots, n$, and $p(w, s^2) \propto 1/s^2$." + "\n\n"
+KERNEL = (
+    r"$$p(w, s^2 | z) \propto s^{-n-2} \exp\left(-\frac{R + n (w - \bar z)^2}{2 s^2}\right)"
+    r" = (s^2)^{-n/2 - 1} e^{-R/(2 s^2)} e^{-n (w - \bar z)^2/(2 s^2)}$$" + "\n\n"
+)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        SAMPLE + r"$$p(s^2 | z) \propto (s^2)^{-(n + @1@2@)/2} "
+        r"\exp\left(-\frac{1}{2 s^2} \sum_{i=1}^n (z_i - \bar z)^2\right)$$",
+        KERNEL + r"$$p(w | z) \propto (R + n (w - \bar z)^2)^{-@n/2@n@}$$",
+        KERNEL + r"$$p(s^2 | z) \propto \int_{-\infty}^\infty s^{-n-2} "
+        r"\exp\left(-\frac{R@@^2@ + n (w - \bar z)^2}{2 s^2}\right) dw$$",
+        # The prior of the top level is left open, and each row has its own unknown.
+        r"Let $k_j \sim \mathrm{Poisson}(r_j)$ and $r_j \sim \mathrm{Gamma}(u, v)$ for "
+        r"$j = 1, \dots, J$. Then" + "\n\n"
+        r"$$p(u, v | k) \propto p(u, v) \prod_{j=1}^J \frac{v^u \Gamma(u + k_j)}"
+        r"{\Gamma(u) (v + 1)^{u @+@-@ k_j}}$$",
+    ],
+)
+def test_a_marginal_posterior_is_the_joint_one_with_the_rest_integrated_out(text):
+    assert_found(text)
+
+
+def test_a_right_marginal_posterior_holds():
+    claim = r"$$p(w | z) \propto \left(\sum_{i=1}^n (z_i - w)^2\right)^{-n/2}$$"
+    assert findings(SAMPLE + claim)[-1].status in ("confirmed", "proved", "conditional")
+
+
+def test_a_change_of_variable_needs_its_jacobian():
+    assert_found(
+        KERNEL + r"Put $h = 1/s^2$. Then" + "\n\n"
+        r"$$p(w, h | z) \propto h^{n/2 @-@+@ 1} \exp\left(-\frac h2 (R + n (w - \bar z)^2)\right)$$"
+    )
+
+
+def test_a_definition_of_the_variable_does_not_hide_how_two_kernels_differ_in_it():
+    page = r"""Put $h = 1/s^2$. Then $p(w, h | z) \propto h^{n} e^{-h w^2}$.
+    Also $p(w, h | z) \propto h^{3 n + 5} e^{-h w^2}$."""
+    assert findings(page)[-1].status == "undecided"
+
+
+def test_a_variational_factor_is_held_to_its_kernel():
+    assert_found(
+        r"$$\log q(w) = -\frac{E[h]}{2} \sum_{i=1}^n (z_i - w)^2 - \frac{w^2}{2} + \text{const}$$"
+        "\n\n" + r"So $q(w) = N(m, 1/P)$ with $P = 1 + n E[h]$ and" + "\n\n"
+        r"$$m = \frac{@@2@ E[h] \sum_{i=1}^n z_i}{P}$$"
+    )
+
+
+def test_a_conditional_is_refuted_with_no_repair_if_the_others_bear_out_the_model():
+    page = r"""Let $z_i \sim N(a + b x_i, 1)$, $i = 1, \dots, n$, $a \sim N(a_0, 1/k)$ and
+    $b \sim N(b_0, 1/h)$. Then
+    $$a | b, z \sim N\left(\frac{k a_0 + \sum_i (z_i - b x_i)}{k + n}, \frac{1}{k + n}\right)$$
+    $$b | a, z \sim N\left(\frac{@h b_0@k a_0@ + \sum_i x_i (z_i - a)}{h + \sum_i x_i^2},
+    \frac{1}{h + \sum_i x_i^2}\right)$$"""
+    assert_found(page.replace("\n    ", "\n"))
+
+
+def test_a_slip_that_is_copied_from_one_parameter_into_another_is_found_in_both():
+    page = REGRESSION + (
+        r"$$W_n = (X^T S^{-1} X + W)^{-1}$$" + "\n\n"
+        r"$$m_n = (X^T S^{-1} X + W)^{-1} (X^T S^{-1} y + W^{-1} m)$$"
+    )
+    assert [(one.line, one.status) for one in alarms(page)] == [(5, "refuted"), (7, "refuted")]
+
+
+def test_the_laws_under_the_name_of_a_compound_family_are_the_usual_ones():
+    assert_found(
+        "# The Normal-gamma prior\n\n"
+        r"Let $z_i \sim N(w, 1/h)$, $w | h \sim N(w_0, 1/(k h))$ and $h \sim Gamma(u, v)$. Then"
+        "\n\n"
+        + r"$$w | h, z \sim N\left(\frac{k w_0 + n \bar z}{k + n}, \frac{1}{(k @+@-@ n) h}\right)$$"
+    )
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"$$\mu@@^2@ \sim N(m, v)$$",
+        r"$$\tau_1^2, \dots, \tau_m^2 \sim \mathrm{@IG@N@}(a/2, b/2)$$",
+        r"$$u | v \sim N(r @v@u@, 1 - r^2)$$",
+    ],
+)
+def test_a_law_that_its_variable_cannot_have_is_refuted(text):
+    assert_found(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"$$p(\tilde y | y) = \int p(\tilde y | t) @p(t | y)@p(y | t) p(t)@ dt$$",
+        r"$$p(a, b | y) @\propto@=@ p(a) p(b) \prod_{i=1}^n p(y_i | a, b)$$",
+        r"$$p(t, h | y) \propto p(y | t) p(t | h) p(@h@t@)$$",
+    ],
+)
+def test_a_product_of_densities_has_each_variable_once(text):
+    assert_found(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"$$p(w, h) = \frac{v^u \sqrt{k}}{\Gamma(u) \sqrt{2 \pi}} h^{u - @1/2@1@} e^{-v h} "
+        r"e^{-k h (w - m)^2/2}$$",
+        r"$$p(w, s^2) = \frac{1}{s \sqrt{2 \pi}} \frac{v^u}{\Gamma(u)} (s^2)^{-u-1} "
+        r"\exp\left(-\frac{@2@@ v + (w - m)^2}{2 s^2}\right)$$",
+    ],
+)
+def test_a_joint_density_of_a_mean_and_a_spread_has_a_total_mass_of_one(text):
+    assert_found(text)

@@ -56,22 +56,24 @@ def of_kernel(function: Function, low: float, high: float) -> float:
     """
     nodes, kernels = _KERNELS.get((low, high), ((), ()))
     budget.tick(2)
-    with suppress(ArithmeticError, ValueError, TypeError):
+    try:
         heights = [float(function(x)) for x in nodes]
         logs = [math.log(height / heights[0]) for height in heights[1:]]
-        for u, v, log_total in kernels:
-            (a, b), (c, d), *rest = ((u(x) - u(nodes[0]), v(x) - v(nodes[0])) for x in nodes[1:])
-            p = (logs[0] * d - logs[1] * b) / (a * d - b * c)
-            q = (logs[1] * a - logs[0] * c) / (a * d - b * c)
-            errors = (p * du + q * dv - log for (du, dv), log in zip(rest, logs[2:], strict=True))
-            if max(map(abs, errors)) < _FIT:
-                return heights[0] * math.exp(log_total(p, q) - p * u(nodes[0]) - q * v(nodes[0]))
+    except (ArithmeticError, ValueError, TypeError):
+        return integral(function, low, high)
+    for u, v, log_total in kernels:
+        (a, b), (c, d), *rest = ((u(x) - u(nodes[0]), v(x) - v(nodes[0])) for x in nodes[1:])
+        p = (logs[0] * d - logs[1] * b) / (a * d - b * c)
+        q = (logs[1] * a - logs[0] * c) / (a * d - b * c)
+        errors = (p * du + q * dv - log for (du, dv), log in zip(rest, logs[2:], strict=True))
+        if max(map(abs, errors)) < _FIT:
+            return heights[0] * math.exp(log_total(p, q) - p * u(nodes[0]) - q * v(nodes[0]))
     return integral(function, low, high)
 
 
 def _positive(value: float) -> float:
     if value < _CLEAR:
-        raise Unsettled
+        raise Diverges if value < -_CLEAR else Unsettled
     return value
 
 

@@ -316,6 +316,7 @@ class _Trial:
     def close(self, left: Any, right: Any) -> bool:
         gap, scale = self.gap(left, right)
         is_noise = t.ZERO in self.sides or self.space.shapes or self.step.up_to == "term"
+        is_noise = is_noise and self.step.up_to != "factor"
         return gap <= self.tolerance * (max(scale, 1) if is_noise else scale)
 
     def _at(self, sample: Sample, left: Any, right: Any) -> Outcome:

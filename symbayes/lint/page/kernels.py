@@ -10,7 +10,7 @@ from symbayes.lint.algebra.conventions import in_each_convention
 from symbayes.lint.context.table import Binding, Table
 from symbayes.lint.page.claims import MOST_DEFINITIONS, Claim, claims_of, spelt_out
 from symbayes.lint.rules.attempts import Attempt, outcome_of, with_definitions
-from symbayes.lint.rules.factors import factors_of, per_symbol, symbol_of
+from symbayes.lint.rules.factors import DRAW, factors_of, per_symbol, symbol_of
 from symbayes.lint.rules.joints import Joint, joint_density, likelihood
 from symbayes.lint.rules.links import Site
 from symbayes.model import terms as t
@@ -50,7 +50,8 @@ def kernels_for(claim: Claim, near: Sequence[Site], table: Table) -> Iterator[Ke
     if not claim.is_likelihood:
         is_of_model = not claim.letter and not claim.formula.has(Moment)
         yield from of_laws(claim, formula, near) if is_of_model else ()
-        yield from [*islice(_worked_out(claim, formula, near, table), _MOST_KERNELS)][::-1]
+        if claim.is_named or not claim.of <= _DATA:  # A likelihood's ∝ is in its parameters.
+            yield from [*islice(_worked_out(claim, formula, near, table), _MOST_KERNELS)][::-1]
     elif claim.about.of and (found := likelihood(claim.site.laws, formula)):
         yield Kernel(found.density, found.laws)
 
@@ -69,8 +70,8 @@ def of_laws(claim: Claim, formula: Term, near: Sequence[Site]) -> Iterator[Kerne
     if not hidden:
         return
     declared = (one for factor in factors for one in factor.variables)
-    # An array is named by its letter alone, so that all its entries count.
-    more = unique(symbol_of(x) if x.has(Idx) else x for x in declared if symbol_of(x) in hidden)
+    own = unique(one for one in declared if symbol_of(one) in hidden)
+    more = tuple(t.Seq(one, DRAW, t.INF) if one.has(Idx) else one for one in own)  # all its entries
     others = (one for other in near for one in claims_of(other)[-1:])
     rests = [x for x in others if x.of == hidden and isinstance(x.formula, Density)]
     rests.sort(key=lambda one: abs(one.sentence - claim.sentence))

@@ -10,18 +10,19 @@ from functools import cached_property
 
 from symbayes.lint.algebra.atoms import name_of
 from symbayes.lint.algebra.comparing import Repair, compare
+from symbayes.lint.algebra.definitions import Meaning
 from symbayes.lint.algebra.explaining import read_as
 from symbayes.lint.algebra.slips import Slip
 from symbayes.lint.context.symbols import letter
 from symbayes.lint.context.table import Binding
 from symbayes.lint.page.claims import Claim, claims_of, definitions_for, likelihood_of
 from symbayes.lint.page.kernels import Kernel, compared, kernels_for, strangers
-from symbayes.lint.page.premises import NEAR, in_meanings
+from symbayes.lint.page.premises import NEAR, borne_out, in_copied_meanings, in_meanings
 from symbayes.lint.rules.agreements import of_matrices
 from symbayes.lint.rules.attempts import Attempt, outcome_of, repairs_of
 from symbayes.lint.rules.judgements import Judgement, unchecked
 from symbayes.lint.rules.links import Link, Site
-from symbayes.lint.rules.mending import mended
+from symbayes.lint.rules.mending import mended, rewritten
 from symbayes.lint.rules.weighing import Evidence
 from symbayes.model import terms as t
 from symbayes.model.family import Density
@@ -97,17 +98,40 @@ class _Failure:
         """Refute the formula in which a slip mends the step: the claim, or a parameter's own."""
         step, own = self.attempt.step, self._slips
         # The letter for the size of a plate may be only our guess.
-        sizes = {x.high for x in step.left.find(t.Prod)} - step.right.free
+        written = filter(self.claim.site.terms.span_of, (x.high for x in step.right.find(t.Sum)))
+        sizes = {x.high for x in step.left.find(t.Prod)}.difference(written)
         if any(x.kind == "symbol" and x.new in sizes and _is_count(x.old) for x in own):
             return False
         if self.kernel.hidden:
             found = [(self._link, own)] * any(self.kernel.hidden <= x.new.free for x in own)
         else:
-            found = [(self._link, own)] if own else list(in_meanings(step, self.near, set()))
+            # What mends a symbol where it stands mends its formula too, and belongs there.
+            is_own = any(x.old not in (one.head for one in step.meanings) for x in own)
+            others = [] if is_own else list(in_meanings(step, self.near, self._trusted))
+            found = others or [(self._link, own)] * bool(own)
         for home, slips in found[:1]:
             failure = self._judgement(home).weighed(self._evidence(home, slips, len(found)))
             home.site.found.append(mended(failure, home, step, [Repair(1, x) for x in slips]))
-        return bool(found) or self._blame_whole()
+        return bool(found) or (
+            not self.kernel.hidden and (self._blame_copy() or self._blame_whole())
+        )
+
+    def _blame_copy(self) -> bool:
+        """Refute a parameter's formula, and another one that has copied it with its slip."""
+        for home, slips, copy in in_copied_meanings(self.attempt.step, self.near, self._trusted):
+            evidence = self._evidence(home, slips, 1)
+            failure = self._judgement(home).weighed(evidence)
+            home.site.found.append(rewritten(failure, home.site, slips[0], "makes it so"))
+            message = f"it repeats the slip on line {home.site.passage.line}"
+            copy.site.found.append(
+                Judgement("undecided", message, copy.right.span).weighed(evidence)
+            )
+            return True
+        return False
+
+    @cached_property
+    def _trusted(self) -> set[Meaning]:
+        return borne_out(self.near)
 
     @cached_property
     def _link(self) -> Link:
@@ -123,12 +147,14 @@ class _Failure:
     def _slips(self) -> list[Slip]:
         """The likely ones. A likelihood may be negated or doubled on purpose."""
         whole = self._link.terms[1] if self.claim.is_likelihood else None
+        # Another symbol for the variable may only hide a stranger that stands beside it.
+        kept = self.claim.of if strangers(self.claim, self.attempt) else ()
         return [
             one
             for one in self._mending
             if one.is_likely(self.attempt.step.right)
             and not (one.old is whole and one.kind in _SCALING)
-            and not (one.kind == "symbol" and one.old.find(t.Idx)[1:])
+            and not (one.kind == "symbol" and (one.old.find(t.Idx)[1:] or one.old in kept))
         ]
 
     def _judgement(self, home: Link) -> Judgement:
@@ -150,6 +176,7 @@ class _Failure:
         is_sure = homes == 1 and not (home is self._link and claim.place in site.confirmed)
         if earlier is None or claim.is_named:
             return Evidence(mended=is_sure, hinted=True, doubted=is_case, excused=is_stale)
+        is_case |= not claim.is_long and all(one.kind in ("symbol", "letter") for one in slips)
         # The slip may as well be in an earlier kernel that nothing bears out.
         is_attested = earlier.site in self.borne or earlier.place in earlier.site.confirmed
         return Evidence(mended=is_sure and is_attested, hinted=True, excused=is_case or is_stale)
@@ -158,7 +185,7 @@ class _Failure:
         """Weigh a failure that no likely slip mends."""
         claim, step = self.claim, self.attempt.step
         earlier = self.kernel.earlier
-        if self.kernel.hidden or claim.is_likelihood or (earlier and not claim.follows(earlier)):
+        if claim.is_likelihood or (earlier and not (claim.is_named and claim.follows(earlier))):
             return False
         alarmed = (x for x in self.near if any(one.is_alarm for one in x.found))
         if any(not {*one.bindings}.isdisjoint(self.attempt.bindings) for one in alarmed):
@@ -167,7 +194,10 @@ class _Failure:
         lacking, extra = compare(step).strays
         is_whole = claim.is_named and not strangers(claim, self.attempt) and (extra or not lacking)
         is_whole = is_whole and all(one.kind != "omission" for one in self._mending)
-        is_sure = bool(is_whole) and self._is_surely_meant
+        is_defined = any(
+            one.kind == "definition" for one in self.attempt.bindings[len(self.kernel.laws) :]
+        )
+        is_sure = bool(is_whole) and not is_defined and self._is_surely_meant
         evidence = Evidence(
             complete=is_sure,
             stated=is_sure,

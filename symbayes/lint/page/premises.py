@@ -3,17 +3,18 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import permutations
 
 from symbayes.lint.algebra.atoms import size
 from symbayes.lint.algebra.comparing import Repair, Step
 from symbayes.lint.algebra.definitions import Meaning
 from symbayes.lint.algebra.slips import Slip
-from symbayes.lint.context.table import Binding
 from symbayes.lint.rules.attempts import slips_in
 from symbayes.lint.rules.judgements import Judgement
 from symbayes.lint.rules.links import Link, Site
 from symbayes.lint.rules.mending import mended
 from symbayes.lint.rules.weighing import Evidence
+from symbayes.model.parts import swapped
 
 NEAR = 40
 """How many chains before or after a formula are looked through."""
@@ -26,19 +27,14 @@ class Premises:
     sites: Sequence[Site]
 
     @cached_property
-    def _borne_out(self) -> set[Binding]:
-        """The formulas with which some step holds."""
-        good = (one for site in self.sites for one in site.found if one.holds or one.agrees)
-        return {binding for one in good for binding in one.rests_on}
+    def _borne_out(self) -> set[Meaning]:
+        return borne_out(self.sites)
 
     def review(self, place: int) -> None:
         site, near = self.sites[place], self.sites[max(place - NEAR, 0) : place + 3]
         for failure in [one for one in site.found if one.step and one.step.meanings]:
             assert failure.step
-            trusted = (
-                x for one in failure.rests_on if one in self._borne_out for x in one.meanings
-            )
-            found = list(in_meanings(failure.step, near, {*trusted}))
+            found = list(in_meanings(failure.step, near, self._borne_out))
             for home, slips in found if len(found) == 1 else ():
                 self._blame(site, failure, home, slips)
 
@@ -64,6 +60,13 @@ class Premises:
         ] * blamed.is_alarm
 
 
+def borne_out(sites: Sequence[Site]) -> set[Meaning]:
+    """The meanings with which some step holds."""
+    found = (one for site in sites for one in site.found if one.status != "given")
+    good = (one for one in found if one.holds or one.agrees)
+    return {meaning for one in good for binding in one.rests_on for meaning in binding.meanings}
+
+
 def in_meanings(
     step: Step, near: Sequence[Site], trusted: set[Meaning]
 ) -> Iterator[tuple[Link, list[Slip]]]:
@@ -73,6 +76,19 @@ def in_meanings(
         slips = slips_in(step, meaning) if home else []
         if home and (found := [slip for slip in slips if slip.is_likely(meaning.value)]):
             yield home, found
+
+
+def in_copied_meanings(
+    step: Step, near: Sequence[Site], trusted: set[Meaning]
+) -> Iterator[tuple[Link, list[Slip], Link]]:
+    """The same for a formula that another has a copy of, as μₙ may have of Σₙ, and that other."""
+    for first, second in permutations((one for one in step.meanings if one not in trusted), 2):
+        value = swapped(second.value, {first.value: first.head})
+        if value != second.value and size(first.value) >= _LEAST_SIZE:
+            meanings = tuple(replace(x, value=value) if x is second else x for x in step.meanings)
+            others = {*meanings} - {first}
+            for home, slips in in_meanings(replace(step, meanings=meanings), near, others):
+                yield from ((home, slips, copy) for copy in [_home(second, near)] if copy)
 
 
 def _home(meaning: Meaning, near: Sequence[Site]) -> Link | None:

@@ -12,6 +12,7 @@ from symbayes.lint.rules.bindings import bindings_of, solved
 from symbayes.lint.rules.by_algebra import by_algebra
 from symbayes.lint.rules.by_model import by_model
 from symbayes.lint.rules.by_order import by_order
+from symbayes.lint.rules.degrees import unbalanced_densities
 from symbayes.lint.rules.densities import total_mass
 from symbayes.lint.rules.independence import without_independence
 from symbayes.lint.rules.indices import lost_variables, stray_indices, unequal_shares
@@ -92,7 +93,8 @@ def _links(site: Site) -> Iterator[Judgement]:
     site.table.equations = [equation, *site.table.equations[:3]] if equation else []
     yield from (*found, *repeated(site, found))
     yield from (*stray_indices(site), *lost_variables(site), *unequal_shares(site), *dangling(site))
-    yield from () if any(one.holds or one.is_alarm for one in found) else impossible_laws(site)
+    if not any(one.is_alarm for one in found) and not all(one.holds for one in found):
+        yield from (*impossible_laws(site), *unbalanced_densities(site))
 
 
 def _judged(link: Link, place: int) -> Judgement:

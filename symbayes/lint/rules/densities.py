@@ -10,6 +10,7 @@ from symbayes.lint.algebra.atoms import (
     OfMatrix,
     Total,
     Unknown,
+    name_of,
     names_in,
 )
 from symbayes.lint.algebra.comparing import Step, compare
@@ -18,13 +19,14 @@ from symbayes.lint.algebra.explaining import shown
 from symbayes.lint.context import wording
 from symbayes.lint.context.symbols import letter
 from symbayes.lint.rules.attempts import is_loose, outcome_of, repairs_of
+from symbayes.lint.rules.factors import symbol_of
 from symbayes.lint.rules.judgements import Judgement
 from symbayes.lint.rules.links import Link
 from symbayes.lint.rules.mending import mended
 from symbayes.lint.rules.weighing import Evidence
 from symbayes.model import terms as t
 from symbayes.model.family import Density
-from symbayes.model.parts import is_call, signed_factors
+from symbayes.model.parts import is_call, signed_factors, swapped
 from symbayes.model.supports import Integers
 from symbayes.model.terms import INF, NEG_INF, ONE, ZERO, Sym, Term
 from symbayes.reader import syntax as s
@@ -46,6 +48,8 @@ def total_mass(link: Link) -> Judgement | None:
     """
     body, variable = link.terms[1], _variable(link)
     about = link.site.density or getattr(link.terms[0], "about", None)
+    if about and len(about.of) == 2 and body and link.sign == "=":
+        return _of_pair(link, body)
     if about is None or len(about.of) != 1 or body is None or link.sign != "=" or not variable:
         return None
     x = variable.base if isinstance(variable, t.Pow) else variable
@@ -63,6 +67,30 @@ def total_mass(link: Link) -> Judgement | None:
         totals = [t.Integral(t.Mul((body, t.TWO, x)), x, ZERO, INF)]
     has_normaliser = any(is_call(part, *_NORMALISERS) for part in body.walk())
     return _of_totals(link, totals, entry, shown(variable)) if has_normaliser else None
+
+
+def _of_pair(link: Link, body: Term) -> Judgement | None:
+    """The judgement on p(μ, τ) = formula, if that has a Γ and is Gaussian in one of the two."""
+    variables = getattr(getattr(link.terms[0], "about", None), "of", ())
+    means = [x for x in variables if isinstance(x, Sym) and _is_location(x, body)]
+    spreads = [x for x in variables if x not in means and isinstance(symbol_of(x), Sym)]
+    has_gamma = any(is_call(part, "gamma") for part in body.walk())
+    if len(means) != 1 or not spreads or not has_gamma or not _is_closed(body):
+        return None
+    (spread,), x = spreads, Sym(name_of(symbol_of(spreads[0])))
+    if body.has(OfMatrix, t.Idx) or x not in body.free or spread not in (x, x**2):
+        return None
+    inner = t.Integral(body, means[0], NEG_INF, INF)
+    total = t.Integral(inner if spread == x else t.Mul((inner, t.TWO, x)), x, ZERO, INF)
+    return _of_totals(link, [total], (), " and ".join(map(shown, variables)))
+
+
+def _is_location(x: Sym, body: Term) -> bool:
+    """Whether it stands only in the square of a difference, in an exponential."""
+    exponents = (one.args[0] for one in body.find(t.Call) if one.name == "exp")
+    powers = (power for one in exponents for power in one.find(t.Pow))
+    squares = (one for one in powers if one.exponent == t.TWO and isinstance(one.base, t.Add))
+    return x in body.free and x not in swapped(body, dict.fromkeys(squares, ONE)).free
 
 
 def _is_closed(body: Term) -> bool:
@@ -188,11 +216,14 @@ def _failure(link: Link, steps: list[Step], x: Sym, message: str) -> Judgement:
     return found.weighed(evidence)
 
 
+def _integrand_factors(total: Term) -> Iterator[Term]:
+    for factor, _ in signed_factors(total.children()[0]):
+        yield from _integrand_factors(factor) if isinstance(factor, t.Integral) else [factor]
+
+
 def _is_meant_as_density(link: Link, step: Step, x: Sym) -> bool:
     """Whether it is more than a function that happens to be called f."""
-    has_constant = any(
-        x not in one.free and one != ONE for one, _ in signed_factors(step.left.children()[0])
-    )
+    has_constant = any(x not in one.free and one != ONE for one in _integrand_factors(step.left))
     return has_constant or bool(wording.DENSITY.search(link.site.passage.around))
 
 
@@ -202,7 +233,7 @@ def _has_normaliser(step: Step, x: Sym) -> bool:
     That is so if the constant is in just the symbols of the rest, or if no constant could do it.
     """
     comparison = compare(step)
-    factors = [one for one, _ in signed_factors(comparison.sides[0].children()[0])]
+    factors = list(_integrand_factors(comparison.sides[0]))
     fixed = [one for one in factors if x not in one.free]
     parts = [part for one in fixed for part in one.walk()]
     if not any(part == t.PI or getattr(part, "name", "") in ("gamma", "beta") for part in parts):

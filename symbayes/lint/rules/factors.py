@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from symbayes.errors import SymbayesError
-from symbayes.lint.algebra.atoms import About, Unknown
+from symbayes.lint.algebra.atoms import About, Unknown, name_of
 from symbayes.lint.algebra.reading import Notation, readings
 from symbayes.lint.context.pages import Page
 from symbayes.lint.context.statements import Chain, chains
@@ -48,9 +48,14 @@ def symbol_of(variable: Term) -> Term:
 
 
 def per_symbol(density: Term, variables: Sequence[Term], power: int = 1) -> Term:
-    """A density of σ² or 1/σ² as one of σ, up to a constant. A `power` of −1 undoes that."""
+    """A density of σ² or 1/σ² as one of σ, up to a constant. A `power` of −1 undoes that.
+
+    The factor for the inverse of a matrix is left unknown.
+    """
     for variable in (one for one in variables if isinstance(one, t.Pow | t.Div)):
-        slope = variable / next(x for x in variable.walk() if isinstance(x, Sym | Idx))
+        symbol = next(x for x in variable.walk() if isinstance(x, Sym | Idx))
+        is_matrix = name_of(symbol)[0].isupper() and getattr(variable, "exponent", t.TWO) != t.TWO
+        slope = Unknown("Jacobian", (variable,)) if is_matrix else variable / symbol
         density = density * slope if power > 0 else density / slope
     return density
 

@@ -199,7 +199,9 @@ class Failure:
         is_zero = t.ZERO in self.link.site.terms.sides and not self.sides[0].has(t.Deriv)
         if is_zero and self._rescales(repair):
             return True
-        pieces = {sum(map(is_piecewise, side.walk())) for side in self.comparison.sides}
+        matrices = self.comparison.space.shapes.matrices  # Bars around one are its determinant.
+        parts = (filter(is_piecewise, side.walk()) for side in self.comparison.sides)
+        pieces = {sum(names_in(x).isdisjoint(matrices) for x in found) for found in parts}
         is_diagonal = slip.kind == "order" and not names_in(slip.old).isdisjoint(_DIAGONAL)
         is_diagonal &= isinstance(slip.old, t.Mul)
         return is_diagonal or (slip.kind in ("sign", "order", "power") and len(pieces) > 1)

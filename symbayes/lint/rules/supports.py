@@ -1,6 +1,7 @@
 """A named distribution that its variable cannot have, whatever the rest of the model is."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from symbayes.lint.algebra.atoms import name_of, names_in
 from symbayes.lint.algebra.explaining import shown
@@ -20,17 +21,23 @@ _NOT_PARAMETERS = ("chi", "rho", "eta")
 
 
 def impossible_laws(site: Site) -> Iterator[Judgement]:
-    """The failure of a chain that names its variable's distribution, if that cannot be right."""
+    """The failure of a chain that names its variable's distribution, if that cannot be right.
+
+    Nothing is then judged by that distribution.
+    """
     about, law = getattr(site.terms.sides[0], "about", None), site.terms.sides[-1]
     law = law.body if isinstance(law, t.Prod) else law
     if not about or not site.chain.is_law or site.chain.signs[1:] or not isinstance(law, Density):
         return
     message = _as_square(law) or _with_itself(site, law)
-    if message and not site.chain.sides[-1].patchy:
+    if message and not (side := site.chain.sides[-1]).patchy:
         is_cut = wording.CUT.search(site.passage.around + site.passage.formula.text) is not None
         evidence = Evidence(complete=True, stated=True, excused=site.is_excused or is_cut)
-        failure = Judgement("undecided", message, site.chain.sides[-1].span).weighed(evidence)
+        failure = Judgement("undecided", message, side.span).weighed(evidence)
         yield from [failure] * failure.is_alarm
+        for declared in site.table.all_laws()[:1]:
+            if declared.passage is site.passage and declared.right.startswith(side.text):
+                site.table.bind(replace(declared, known=False))
 
 
 def _as_square(law: Density) -> str | None:
