@@ -293,3 +293,15 @@ def test_the_command_explains_and_writes_json(cli):
 
 def test_a_claim_cannot_act_on_the_terminal():
     assert "\x1b" not in str(verify("1 = 2 \x1b]0;title\x07"))
+
+
+@pytest.mark.parametrize(
+    ("claim", "plate"),
+    [("E[x | z] = m", ""), ("m | z, x ~ Gamma(a + sum_i x_i, b + n)", "_i")],
+)
+def test_a_switch_that_a_rate_keeps_on_confirms_nothing(claim, plate):
+    """Both fail at z = 0, where the rate is on the edge of its domain and no point is drawn."""
+    given = [f"z{plate} ~ Bernoulli(p)", f"x{plate} | z{plate}, m ~ Poisson(m z{plate})"]
+    verdict = verify(claim, given=[*given, "m ~ Gamma(a, b)"][: 3 if plate else 2])
+    assert verdict.status == "undecided"
+    assert "could be tested only at z" in verdict.reason

@@ -5,7 +5,14 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from itertools import islice
 
-from symbayes.errors import CannotDerive, CannotEvaluate, DoesNotExist, InternalError, TooLarge
+from symbayes.errors import (
+    CannotDerive,
+    CannotEvaluate,
+    DoesNotExist,
+    InternalError,
+    ModelError,
+    TooLarge,
+)
 from symbayes.kernel.algebra import Scope
 from symbayes.model.family import Density, Dist
 from symbayes.model.model import Model
@@ -62,13 +69,21 @@ class Search:
         return self
 
     def pinned(self) -> Sym | None:
-        """A symbol that the formula, and not the model, has kept at one value in every test."""
-        model = self.trial.model
-        for symbol, x in self.agreed[0].items():
-            if isinstance(x, Fraction) and all(point.get(symbol) == x for point in self.agreed):
-                with suppress(CannotEvaluate):
-                    if len(list(islice(points([symbol], model), 2))) > 1:
-                        return symbol
+        """A symbol that has had one value in every test, although its own range has more.
+
+        The formula may have kept it there, or the domain of a distribution that depends on it.
+        """
+        for symbol in self.agreed[0]:
+            values = {x for point in self.agreed for x in _entries(point.get(symbol))}
+            model = self.trial.model
+            if symbol.name in model.random:
+                model = replace(model, variables=tuple(model.ancestry([symbol.name])))
+            elif not isinstance(self.agreed[0][symbol], Fraction):
+                continue
+            with suppress(CannotEvaluate, ModelError):
+                drawn = islice(points([symbol], model), 6) if len(values) == 1 else ()
+                if any({*_entries(point.get(symbol))} - values for point in drawn):
+                    return symbol
         return None
 
     def _look_at_the_gap(self) -> None:
@@ -133,6 +148,10 @@ class Search:
             self.first = self.first or (region, point)
         self.generic += found.holds and region.kind == "generic"
         return failure
+
+
+def _entries(value: object) -> list[object]:
+    return [x for part in value for x in _entries(part)] if isinstance(value, tuple) else [value]
 
 
 def _recheck(
