@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from symbayes.reader import syntax as s
+from symbayes.reader.parsing.statements import parse
+from symbayes.reader.spans import ReadError
 from symbayes.reader.vocabulary import STATISTICS, key
 from symbayes.reader.written import Written, label, lone, symbols_in, written
 
@@ -81,6 +83,18 @@ def subject_of(statement: s.Statement) -> list[s.Node]:
     is_formula = statement.signs[:1] in (("=",), ("∝",), (":=",))
     halves = density_head(statement.sides[0]) if is_formula else None
     return list(map(s.left_of, halves[0])) if halves else []
+
+
+def proportional_in(statement: s.Statement) -> list[str]:
+    """The θ of ∝_θ, which the lexer keeps in the sign's font."""
+    marked = [x for x in statement.relations if x.text == "∝" and x.font[:1] in ("_", "^")]
+    if not marked:
+        return []
+    stated = parse(marked[0].font[1:]).statements
+    names = [lone(item) for one in stated for side in one.sides for item in s.listed(side)]
+    if not names or not all(names) or len({sign.font for sign in marked}) > 1:
+        raise ReadError("the script of ∝ is read only as its variables", marked[-1].span)
+    return names
 
 
 def run_of(items: tuple[s.Node, ...]) -> tuple[s.Node, s.Node | None] | None:

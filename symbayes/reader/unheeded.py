@@ -9,8 +9,9 @@ from typing import TypeGuard
 from symbayes.errors import ModelError
 from symbayes.model.model import Model
 from symbayes.model.parts import free_in, reachable
-from symbayes.model.quantities import QUANTITIES, At, Random
-from symbayes.model.terms import ONE, Num, Relation, Sym, Term, Whole
+from symbayes.model.quantities import QUANTITIES, ArgMin, At, Named, Prob, Random
+from symbayes.model.supports import Unstated
+from symbayes.model.terms import ONE, Deriv, Div, Mul, Num, Relation, Sym, Term, Whole
 from symbayes.printing import text
 from symbayes.printing.names import parse
 from symbayes.reader import algebra
@@ -32,6 +33,7 @@ def refuse_unheeded(term: Term, model: Model) -> None:
         _ties(resolved, subjects, model),
         _siblings(term, subjects, model),
         _unused_priors(term, subjects, model),
+        _factors(term, model),
     )
     if subjects and (reason := next(reasons, None)):
         raise ModelError(reason)
@@ -118,6 +120,28 @@ def _unused_priors(term: Term, subjects: set[str], model: Model) -> Iterator[str
                     f"{text(symbol)} has no distribution, and nothing depends on "
                     f"{text(prior.symbol)}; if they are one, write them alike"
                 )
+
+
+def _factors(term: Term, model: Model) -> Iterator[str]:
+    """A likelihood that is given by ∝ leaves a factor open in each density of its data."""
+    for one in model.variables:
+        if isinstance(one.dist.support, Unstated) and not one.dist.family.normalised:
+            whole = model.expand(term)
+            sides = (whole.left, whole.right) if isinstance(whole, Relation) else (whole, ONE)
+            if getattr(term, "op", "") != "∝" and len({_degree(x, one.symbol) for x in sides}) > 1:
+                yield f"the likelihood of {text(one.symbol)} is given only up to a factor"
+
+
+def _degree(term: Term, data: Sym) -> int:
+    """The number of densities of the data that multiply the term, less those that divide it."""
+    if isinstance(term, Prob):
+        return any(data in place.variable.free for place in term.of)
+    if isinstance(term, (*QUANTITIES, Named, ArgMin, Deriv)):
+        return 0
+    parts = [_degree(part, data) for part in term.children()]
+    if isinstance(term, Mul | Div):
+        return sum(parts) if isinstance(term, Mul) else parts[0] - parts[1]
+    return max(parts, key=abs, default=0)
 
 
 def _letter(symbol: Sym) -> tuple[str, tuple[str, ...]]:

@@ -14,8 +14,7 @@ from symbayes.model.supports import Counts, Integers
 from symbayes.model.terms import Sym, Term
 from symbayes.printing import text
 from symbayes.reader import syntax as s
-from symbayes.reader.parsing.statements import parse
-from symbayes.reader.shapes import LIKELIHOODS, density_head, split_bar
+from symbayes.reader.shapes import LIKELIHOODS, density_head, proportional_in, split_bar
 from symbayes.reader.spans import ReadError
 from symbayes.reader.terms.meaning import Meaning
 from symbayes.reader.terms.namespace import Namespace
@@ -27,7 +26,8 @@ _COUNTING = ("factorial", "binomial", "multinomial", "gamma")
 
 def varying(m: Meaning, statement: s.Statement, head: Term, right: Term) -> tuple[Term, ...]:
     """`head` is the first side of the chain, and `right` the first that is only proportional."""
-    found = _named(m, statement) or _of_information(head)
+    named = [Sym(m.scope.aliases.get(name, name)) for name in proportional_in(statement)]
+    found = [named] if named else _of_information(head)
     found = found or _of_densities(m, statement, head, right)
     found = found or _of_formula(m.scope, head, right)
     options = [one for one in dict.fromkeys(map(tuple, found)) if one]
@@ -49,20 +49,6 @@ def _draw_of(scope: Namespace, head: Term, symbol: Sym) -> Term:
     if own is None or not own.plates or len(places) != 1 or not isinstance(places[0], t.Idx):
         return symbol
     return symbol[places[0].indices[: len(own.plates)]] if places[0].root == symbol else symbol
-
-
-def _named(m: Meaning, statement: s.Statement) -> list[list[Sym]]:
-    """The θ of ∝_θ, which the lexer keeps in the sign's font."""
-    marked = [
-        sign for sign in statement.relations if sign.text == "∝" and sign.font[:1] in ("_", "^")
-    ]
-    if not marked:
-        return []
-    stated = parse(marked[0].font[1:]).statements
-    names = [lone(item) for one in stated for side in one.sides for item in s.listed(side)]
-    if not names or not all(names) or len({sign.font for sign in marked}) > 1:
-        raise ReadError("the script of ∝ is read only as its variables", marked[-1].span)
-    return [[Sym(m.scope.aliases.get(name, name)) for name in names]]
 
 
 def _of_information(head: Term) -> list[list[Sym]]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, islice
@@ -16,6 +17,7 @@ from symbayes.reader import syntax as s
 from symbayes.reader.conventions import advice_for
 from symbayes.reader.givens.building import surveyed
 from symbayes.reader.givens.context import Context, checked
+from symbayes.reader.givens.facts import is_condition
 from symbayes.reader.givens.plates import ORDERED
 from symbayes.reader.givens.sorting import Group
 from symbayes.reader.givens.survey import CUSTOMARY
@@ -26,7 +28,8 @@ from symbayes.reader.terms import quantities
 from symbayes.reader.terms.distributions import distribution
 from symbayes.reader.terms.expressions import Expressions
 from symbayes.reader.terms.meaning import Choice, Picks, VectorFound, other_picks
-from symbayes.reader.written import lone
+from symbayes.reader.vocabulary import GREEK
+from symbayes.reader.written import lone, names_in
 
 # A question does not wait for what only a claim needs.
 if TYPE_CHECKING:
@@ -34,6 +37,7 @@ if TYPE_CHECKING:
     from symbayes.reader.readings import Link, Reading
 
 MAX_READINGS = 24
+_WORD = re.compile(r"(?<![\w\\])(?<!_\{)[a-z]{2,}\b(?![(}])|(?<=\\text\{)[a-z ]{2,}")
 
 
 def read_claim(text: str, context: Context) -> Iterator[Reading]:
@@ -51,7 +55,7 @@ def read_claim(text: str, context: Context) -> Iterator[Reading]:
         raise ReadError("there is no formula", Span(0, len(text)), text)
     claims, premises = roles(statements, context.scope)
     assuming = Part(tuple(claims), tuple(premises))
-    whole = asserted(statements, assuming, context.scope)
+    whole = asserted(statements, assuming, context.scope, text)
     parts = directions(statements) or by_cases(whole, text)
     first, met = _whole_reading(context, text, parts, {})
     others = _other_readings(context, text, parts, met, first)
@@ -66,13 +70,13 @@ def read_claim(text: str, context: Context) -> Iterator[Reading]:
 
 
 def _as_implication(context: Context, text: str, part: Part) -> Iterator[Reading]:
-    """The reading of "A, so B" in which A is only supposed."""
+    """The reading of "A, so B" or "B with A" in which A is only supposed."""
     try:
         reading = _reading(context, text, part, {})[0]
     except (ReadError, ModelError):
         return
-    notes = (*reading.notes, "what precedes the conclusion read as an assumption")
-    yield replace(reading, notes=notes, advice=("write ⇒",))
+    notes = (*reading.notes, "the other statement read as an assumption")
+    yield replace(reading, notes=notes, advice=("write ⇒ or if",))
 
 
 def _other_readings(
@@ -160,13 +164,14 @@ def _reading(
     from symbayes.reader.readings import Reading
 
     claims = part.claims
+    worded = [*_in_words(text, part, context.scope.names())]
     context, unread = _with_premises(context, text, claims, part.premises)
     if own := tuple([pair for pair in picks.items() if pair[0] in context.meaning.met]):
         context = checked(replace(context, picks=own))
     m = _meaning(context, text, picks, is_claim=True)
     links: list[Link] = []
     defined: list[Span] = []
-    errors = list(unread)
+    errors = [*unread, *worded]
     for number, statement in enumerate(claims):
         if error := _uncheckable(statement):
             errors.append(error.within(text))
@@ -214,6 +219,15 @@ def _partly_fixed(m: Expressions, context: Context) -> list[ReadError]:
     return [ReadError(reason, Span(0, len(m.text)), m.text)] * bool(
         partly - context.scope.definitions.keys()
     )
+
+
+def _in_words(text: str, part: Part, known: set[str]) -> Iterator[ReadError]:
+    """A bound on a word that nothing else has, as in "which is > 0.2", is no assumption."""
+    for one in filter(is_condition, part.premises):
+        side, others = one.sides[0], [x for x in (*part.claims, *part.premises) if x is not one]
+        words = {*_WORD.findall(shown := side.span.of(text))} - GREEK
+        if words and names_in(side).isdisjoint(known.union(*map(names_in, others))):
+            yield ReadError(f'"{shown}" has no meaning in this model', side.span, text)
 
 
 def _uncheckable(statement: s.Statement) -> ReadError | None:

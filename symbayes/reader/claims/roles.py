@@ -1,5 +1,6 @@
 """Which statements of a claim are claimed, and which are assumed."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -44,10 +45,11 @@ def roles(
     return claims, premises
 
 
-def asserted(statements: Sequence[s.Statement], part: Part, scope: Namespace) -> Part:
+def asserted(statements: Sequence[s.Statement], part: Part, scope: Namespace, text: str) -> Part:
     """The part with the A of "A, so B" claimed too, if both are about quantities or A is closed.
 
-    In "E[X] = 1/2, so a = b", A is an equation to be solved, and stays a premise.
+    In "E[X] = 1/2, so a = b", A is an equation to be solved, and stays a premise. The B of
+    "A with B" is claimed too, if it equates a quantity and has no new name to define.
     """
     last = max((n for n, one in enumerate(statements) if one.conclusion), default=0)
     is_deduction = any(has_quantity(scope, one) for one in part.claims)
@@ -57,8 +59,15 @@ def asserted(statements: Sequence[s.Statement], part: Part, scope: Namespace) ->
         if one in part.premises and one.joint not in _ASSUMING and "~" not in one.signs
         if (is_deduction and has_quantity(scope, one)) or not symbols_in(one)
     ]
-    rest = [one for one in part.premises if one not in stated]
-    return Part((*stated, *part.claims), tuple(rest))
+    added = [
+        one
+        for one in part.premises
+        if one.joint == "where" and set(one.signs) <= {"=", "≈"}
+        if re.search(r"\bwith\b", text[part.claims[-1].span.end : one.span.start + 1])
+        if has_quantity(scope, one) and all(scope.knows(x) for x in map(lone, one.sides) if x)
+    ]
+    rest = [one for one in part.premises if one not in (*stated, *added)]
+    return Part((*stated, *part.claims, *added), tuple(rest))
 
 
 def _is_introduction(one: s.Statement, scope: Namespace) -> bool:

@@ -24,6 +24,7 @@ from symbayes.reader.general.signs import parse_rule
 from symbayes.reader.general.state import Stated
 from symbayes.reader.macros import Macros
 from symbayes.reader.readings import Link, Side
+from symbayes.reader.shapes import proportional_in
 from symbayes.reader.spans import PastLimit, ReadError, Span
 from symbayes.reader.vocabulary import GREEK, key
 from symbayes.reader.written import label, lone
@@ -150,7 +151,9 @@ def _reading(m: Expressions, claims: Sequence[s.Statement]) -> Rule:
         assert isinstance(relation, Relation)
         head = heads.setdefault(link.chain, relation.left)
         if relation.op == "∝":
-            relation = replace(relation, variables=_varying(m, head, link))
+            relation = replace(
+                relation, variables=_varying(m, head, link, proportional_in(claims[link.chain]))
+            )
         links[place] = replace(link, relation=relation)
     notes = tuple([m.met[pick] for pick in m.met if pick in m.picks])
     guesses, provisos = (unique(x) for x in (m.stated.guesses + m.guesses, m.provisos))
@@ -312,8 +315,8 @@ def _without_constant(node: s.Node) -> tuple[s.Node, bool]:
     return node, False
 
 
-def _varying(m: Expressions, head: Term, link: Link) -> tuple[Sym, ...]:
-    """What a ∝ is in: the variables of the density that heads its chain."""
+def _varying(m: Expressions, head: Term, link: Link, named: list[str]) -> tuple[Sym, ...]:
+    """What a ∝ is in: the `named` variables, or those of the density that heads its chain."""
     while isinstance(head, t.Call | g.Under):
         head = head.children()[0]
     if not isinstance(head, Prob):
@@ -321,7 +324,11 @@ def _varying(m: Expressions, head: Term, link: Link) -> tuple[Sym, ...]:
     of, given = ([x.value for x in g.places_of(t.Vec(half))] for half in (head.of, head.given))
     is_parameter = [letters.name_of(x) in GREEK for x in (*of, *given)]
     is_likelihood = any(is_parameter[len(of) :]) and not any(is_parameter[: len(of)])
-    if is_likelihood and m.prefers("likelihood", "the ∝ is in the parameters"):
+    if named:
+        of = [x for x in (*of, *given) if letters.name_of(x) in named]
+        if len(of) != len(named):
+            raise ReadError("the script of ∝ names no variable of its density", link.sign)
+    elif is_likelihood and m.prefers("likelihood", "the ∝ is in the parameters"):
         of = given
     if len(of) > 1 and not given:
         m.guesses.append("the constant may be one for only some of the variables")

@@ -1,11 +1,14 @@
 """Statements that restrict or define symbols: inequalities, ranges, sets and equalities."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 from symbayes.errors import ModelError
+from symbayes.model import families
 from symbayes.model import terms as t
 from symbayes.model.constrained import Constrained
+from symbayes.model.family import Dist
 from symbayes.model.parts import bound_in, root_of, swapped, unique
 from symbayes.model.quantities import QUANTITIES, Stat
 from symbayes.model.substitution import fresh, length, substitute
@@ -201,6 +204,8 @@ def equate(m: Meaning, left: Term, right: Term) -> None:
         return
     if _restates_trials(scope, left, right) or _restates_trials(scope, right, left):
         return
+    if _is_moment_said(scope, left, right) or _is_moment_said(scope, right, left):
+        return
     left, right = _for_parameter(m, left, right) or _for_parameter(m, right, left) or (left, right)
     match left, right:
         case Stat("mode"), t.Idx(Stat("mode")):
@@ -232,6 +237,31 @@ def _restates_trials(scope: Namespace, trials: Term, total: Term) -> bool:
         and algebra.holds(t.equals(trials, total), scope.model())
         for one in scope.stated()
     )
+
+
+def _is_moment_said(scope: Namespace, moment: Term, value: Term) -> bool:
+    """Take in E[X] = θ beside Exp(θ), which shows the convention, and is no equation for θ."""
+    if not isinstance(moment, Stat) or moment.given or not value.free:
+        return False
+    model = scope.model()
+    sources = [
+        {*model.ancestry(x.name for x in scope.reach(arg) if x.name in model.random)}
+        for arg in moment.args
+    ]
+    if moment.name in ("cov", "corr") and sources[0].isdisjoint(sources[1]):
+        raise ModelError(f"{text(moment)} is 0, as each has its own distribution; give a joint one")
+    own = scope.variables.get(getattr(root_of(moment.args[0]), "name", ""))
+    if own is None or not value.free <= own.dist.free or own.dist.family.name in scope.conventions:
+        return False
+    for family in families.named(own.dist.family.name):
+        other = replace(own, dist=Dist(family, own.dist.args))
+        changed = replace(
+            model, variables=tuple([other if x is own else x for x in model.variables])
+        )
+        found = algebra.closed(moment, changed)
+        if found is not None and algebra.equal(found, value, other.dist.domain):
+            return scope.habits.setdefault(family.name, family) == family
+    return False
 
 
 def _for_parameter(m: Meaning, side: Term, value: Term) -> tuple[Term, Term] | None:

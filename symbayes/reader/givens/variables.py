@@ -234,7 +234,7 @@ def _distribution(
         if count or one.index:
             formula, used = _over_draws(scope, one, formula, count), []
         scope.assume(*used, *formulas.counts_in(formula, parents))
-        return by_formula(x, formula, Unstated())
+        return by_formula(x, formula, Unstated(), normalised=exactly)
     if not is_scalar:
         raise ReadError("this density of a vector cannot be read", one.value.span)
     if support is None:

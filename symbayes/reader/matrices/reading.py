@@ -55,7 +55,8 @@ from symbayes.reader.matrices.variables import (
 )
 from symbayes.reader.matrix_signs import Given
 from symbayes.reader.parsing.stack import deep_stack
-from symbayes.reader.spans import PastLimit, ReadError, Span
+from symbayes.reader.shapes import proportional_in
+from symbayes.reader.spans import PastLimit, ReadError, Span, errors_in
 from symbayes.reader.vocabulary import EQUALITIES, INEQUALITIES
 from symbayes.reader.written import lone, mentions
 
@@ -80,12 +81,13 @@ class Side:
 
 @dataclass(frozen=True)
 class Step:
-    """Two neighbouring sides of a chain. `head` is the first side of that chain."""
+    """Two neighbouring sides of a chain, its first side, and the letters that its ∝ names."""
 
     op: str
     left: Side
     right: Side
     head: Side
+    variables: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True)
@@ -145,6 +147,8 @@ class MatrixText:
         for number, one in enumerate(sources):
             self._take(one, f"given{number}", is_own=one in own)
         self.chains = self._chains([between_densities(x, self.vocabulary) for x in statements])
+        with errors_in(self.text):
+            self._named = [frozenset(proportional_in(one)) for one in claims]
         self._settle([side for chain in self.chains for side in chain[0]])
 
     def _take(self, given: Source, label: str, *, is_own: bool) -> None:
@@ -200,7 +204,7 @@ class MatrixText:
     def steps(self) -> list[Step]:
         """The links of each chain. After a ∝, an = is up to the same constant."""
         found = []
-        for sides, signs in self.chains:
+        for (sides, signs), named in zip(self.chains, self._named, strict=True):
             for place, (left, right) in enumerate(pairwise(sides)):
                 if not place and len(sides) > 2 and signs[0] in EQUALITIES and self._is_new(left):
                     continue
@@ -208,7 +212,7 @@ class MatrixText:
                 op = "=" if signs[place] in EQUALITIES or is_rounded else signs[place]
                 is_loose = signs[place] in (":=", "≡") and is_call(sides[0].draft, "log")
                 op = "∝" if op == "=" and ("∝" in signs[:place] or is_loose) else op
-                found.append(Step(op, left, right, sides[0]))
+                found.append(Step(op, left, right, sides[0], named))
         return found
 
     def _is_new(self, side: Side) -> bool:

@@ -87,11 +87,16 @@ def _precedes_family(tie: Token, *following: Token) -> bool:
     name, after, *_ = *following, tie, tie
     is_family = len(name.text) > 1 or name.text in "NUt" or name.font == "cal"
     is_spaced = name.span.start > tie.span.end and after.sign in ("_", "^", "[")
-    return is_family and name.kind == "name" and (after.sign == "(" or is_spaced)
+    is_called = after.sign == "(" or _is_log_normal(name, after)
+    return is_family and name.kind == "name" and (is_called or is_spaced)
+
+
+def _is_log_normal(*pair: Token) -> bool:
+    return " ".join(key(x.text) for x in pair) in ("ln n", "log n", "ln normal", "log normal")
 
 
 def _with_joined_names(tokens: list[Token]) -> list[Token]:
-    """Names whose halves are set in different type: Inv-χ², Inv-Γ, ℬe and 𝕍ar."""
+    """Names whose halves are set in different type: Inv-χ², Inv-Γ, ℬe, 𝕍ar, and ln N after ~."""
     joined: list[Token] = []
     place = 0
     while place < len(tokens):
@@ -105,7 +110,11 @@ def _with_joined_names(tokens: list[Token]) -> list[Token]:
 
 def _joined_name(tokens: list[Token], place: int) -> tuple[str, int]:
     first = tokens[place]
-    if first.kind == "name" and key(first.text) in _INVERSE:
+    if place and tokens[place - 1].sign == "~" and _is_log_normal(*tokens[place : place + 2]):
+        signs = [token.sign for token in tokens[place + 2 :]]
+        if signs[:1] == ["("] and {"|", "∣", ";"}.isdisjoint(takewhile(")".__ne__, signs)):
+            return "LogNormal", place + 2
+    elif first.kind == "name" and key(first.text) in _INVERSE:
         start = place + 1 + (place + 1 < len(tokens) and tokens[place + 1].sign == "-")
         for rest, name, count in (("chi^{2}", "invchi2", 5), ("Gamma", "InvGamma", 1)):
             if "".join(one.text for one in tokens[start : start + count]) == rest:

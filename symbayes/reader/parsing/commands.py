@@ -23,6 +23,8 @@ _LEAVING_OUT = ("neg", "lnot", "setminus", "backslash")
 _LABELLED = v.words(r"\underbrace \overbrace \underbracket \overbracket")
 _WORD = re.compile(r"(?![a-z][A-Z]$)[A-Za-z]+")
 """The name of a command that may be a word. One such as bI is a letter in some font."""
+_LETTER = rf"(?:[A-Za-z]|\\?(?:var)?(?:{'|'.join(sorted(v.GREEK))}))(?:_\w)?"
+_VARIABLES = re.compile(rf"{_LETTER}(?:,{_LETTER})*")
 # Commands that authors define so often, and so alike, that a formula copied alone still reads.
 _CUSTOMARY = {
     r"\E": r"\mathbb{E}", r"\R": r"\mathbb{R}", r"\N": r"\mathbb{N}", r"\given": r"\mid",
@@ -184,6 +186,8 @@ class Commands(ABC):
             said = "".join(p.text for p in label if p.text not in v.FONTS and p.text not in "{} ")
             if meaning := _OTHER_RELATIONS.get((sign, said.rstrip(".") or said)):
                 raise ReadError(f"{meaning} cannot be read", whole)
+            if sign == "∝" and _VARIABLES.fullmatch(said):
+                self.tokens[-1] = self.tokens[-1]._replace(font=f"_{said}")
         else:
             self.emit("sign", "_" if command.text == r"\underset" else "^", whole)
             self.group(label, whole, font)

@@ -307,11 +307,12 @@ def _student(m: Meaning, head: Written, nodes: Sequence[s.Node]) -> Dist | None:
         return families.STUDENT(m.scalar(nodes[0]), 0, 1)
     if len(nodes) != 3 or any(s.relates(node, "=") for node in nodes[: 3 * (not head.parts)]):
         return None
-    if not head.parts:
+    is_stan = head.letter == "student_t"
+    if not head.parts and not is_stan:
         return _freedom_last(m, head, nodes)
     freedom, centre, spread = map(m.scalar, nodes)
-    note = "the spread of t read as its scale, and not as the square of that"
-    is_scale = not _is_variance(spread) and m.choose("t", None, note)
+    note = f"the spread of t read as {'the square of ' * is_stan}its scale"
+    is_scale = not _is_variance(spread) and is_stan != bool(m.choose("t", is_stan, note))
     return families.STUDENT(freedom, centre, spread**2 if is_scale else spread)
 
 

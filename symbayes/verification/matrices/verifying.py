@@ -116,7 +116,11 @@ class _Judge:
 
     def _letters(self, step: Step) -> tuple[frozenset[str], frozenset[str]]:
         own, given = _halves(step.head)
-        return self.manner.variables or own, given
+        return (
+            (step.variables, frozenset())
+            if step.variables
+            else (self.manner.variables or own, given)
+        )
 
     def _of_step(self, step: Step) -> Verdict:
         claim = self.text.text
