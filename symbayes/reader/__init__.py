@@ -29,7 +29,7 @@ from symbayes.reader.givens.context import Context, Given, read_givens
 from symbayes.reader.parsing.lexer import tokenize
 from symbayes.reader.parsing.statements import parse
 from symbayes.reader.spans import ReadError, Span
-from symbayes.reader.unheeded import hedge, idle_given, refuse_unheeded
+from symbayes.reader.unheeded import refuse_unheeded
 
 if TYPE_CHECKING:
     from symbayes.reader.readings import AFTER_PROPORTIONAL, Link, Reading, Side
@@ -47,8 +47,6 @@ __all__ = [
     "Side",
     "Span",
     "families_of",
-    "hedge",
-    "idle_given",
     "parse",
     "read_claim",
     "read_distribution",

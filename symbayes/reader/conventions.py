@@ -36,6 +36,7 @@ _ADVICE = {
     "incomplete": "write B(x; a, b)",
     "information": "give the distribution of one observation",
     "kurtosis": "write ExKurt",
+    "length": "write ‖y‖, or a sum",
     "letter": "write the variable in the letter of its given",
     "likelihood": "write p(y | θ) or log p(y | θ)",
     "most likely": "add the subscript MLE",

@@ -52,6 +52,7 @@ class Reading:
     - `advice` says what to type to make this the reading, if it is not the first.
     - `guesses` say what was assumed with no support in the text, such as that `f(x)` is the
       density of the only variable. A failure under a guess is weak evidence against the claim.
+    - `doubts` say where the text may mean something that no reading has. They bar a refutation.
     - `spans` give the place of each subterm, inner ones first.
     - `defined` are the links that only give a name, as in `V := Var(X)`. They are in the model.
     """
@@ -64,6 +65,7 @@ class Reading:
     spans: tuple[tuple[Term, Span], ...] = ()
     defined: tuple[Span, ...] = ()
     advice: tuple[str, ...] = ()
+    doubts: tuple[str, ...] = ()
 
     @property
     def guessed(self) -> bool:

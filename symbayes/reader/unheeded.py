@@ -1,7 +1,6 @@
 """Givens that a quantity would pass over, although their author may mean them to count."""
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain
 from typing import TypeGuard
@@ -11,17 +10,12 @@ from symbayes.model.model import Model
 from symbayes.model.parts import free_in, reachable
 from symbayes.model.quantities import QUANTITIES, ArgMin, At, Named, Prob, Random
 from symbayes.model.supports import Unstated
-from symbayes.model.terms import ONE, Deriv, Div, Mul, Num, Relation, Sym, Term, Whole
+from symbayes.model.terms import ONE, Deriv, Div, Mul, Relation, Sym, Term, Whole
 from symbayes.printing import text
 from symbayes.printing.names import parse
 from symbayes.reader import algebra
 
 _TIMES = ("t", "s", "n", "k")
-
-_HEDGE = re.compile(
-    r"\bup to\b|(?<!\\)\bapprox|\bunder\b"
-    r"|(?:(?<=\\overset)|(?<=\\stackrel))\{[^{}]*(?:=|H_)[^{}]*\}"
-)
 
 
 def refuse_unheeded(term: Term, model: Model) -> None:
@@ -168,34 +162,3 @@ def is_sibling(symbol: Sym, variable: Sym) -> bool:
     times = [name.subscripts[0][0] for name in (one, other) if len(name.subscripts) == 1]
     is_timed = len(times) == 2 and all(time in _TIMES for time in times)
     return is_timed and replace(one, subscripts=other.subscripts) == other
-
-
-def idle_given(failing: Relation, claim: Sequence[Term], model: Model, *, is_open: bool) -> str:
-    """Why a failure may come from a given that was not understood, if it may.
-
-    That is s² = 4 where nothing has an s, or μ = 170 cm. The failure `is_open` if it needed values.
-    """
-    values = {one.symbol: one.value for one in (*model.definitions, *model.observed)}
-    laws = (part for one in model.variables for part in (one.dist, *(x.count for x in one.plates)))
-    rivals = [x for one in model.hypotheses for x in (one.chance, *(y.value for y in one.values))]
-    rivals += [x.dist for one in model.hypotheses for x in one.variables]
-    written = free_in((*claim, *laws, *rivals, *model.conditions, *model.equations)) | {
-        *map(Sym, model.random)
-    }
-    used = reachable(written, lambda symbol: values.get(symbol, ONE).free)
-    for symbol, value in values.items() if model.variables else ():
-        is_number = not value.free and not value.has(*QUANTITIES)
-        if symbol not in used and is_number and (is_open or len(text(symbol)) > 1):
-            return f"nothing ties the given {text(symbol)} to the model"
-        strays = value.free - written - values.keys()
-        if symbol in used and strays and value.has(Num) and not failing.right.free:
-            return (
-                f"the value of {text(symbol)} has the unknown {text(min(strays, key=text))} in it"
-            )
-    return ""
-
-
-def hedge(claim: str) -> str:
-    """Why a failure may come from words or a label on the claim that were passed over."""
-    found = _HEDGE.search(claim)
-    return f"the remark “{found[0].strip('{}')}” was not used" if found else ""

@@ -34,6 +34,13 @@ def test_a_formula_in_a_distribution_is_not_taken_for_one_in_its_density(law):
         ("λ | y", ["λ ~ Gamma(a, b)", "y_i ~ Poisson(λ), 0 ≤ i ≤ n"], "counted from 1"),
         (r"\hat μ_{MLE}", ["y ~ N(μ, 1)", "μ ≥ 0"], "write the range"),
         ("E[μ]", ["(τ, μ) ~ NormalGamma(1, 2, 3, 4)"], "mean first"),
+        ("p(D)", ["θ ~ U(0, 1)", "p(D | θ) ∝ θ^2"], "only up to a factor"),
+        ("E[X Y]", ["X ~ Exp(1)", "Y ~ Exp(1)", "c = Cov(X, Y)"], "give a joint one"),
+        ("λ | y", ["λ ~ Exp(1)", "y_0, ..., y_n ~ Poisson(λ)"], "counted from 1"),
+        ("λ | y", ["λ ~ Exp(1)", "y_i ~ Poisson(λ)", "y = 2:5"], "list the values"),
+        ("λ | D", ["λ ~ Exp(1)", "y_1, y_2 ~ Exp(λ)", "y_1 = 1", "y_2 > 3"], "only a bound"),
+        ("E[y]", ["y ~ Bern(p)", "p = 0.66..."], "an exact value"),
+        ("quantile(X, upper = 0.1)", ["X ~ Exp(1)"], "give the level alone"),
         ("sd(y)", ["y_i ~ N(0, 25)", "y = (1, 2, 3)"], "listed values"),
         (
             "θ | D",
@@ -77,3 +84,64 @@ def test_a_part_of_a_claim_is_not_passed_over(claim, givens, reason):
     verdict = symbayes.verify(claim, given=givens)
     assert verdict.status == "undecided"
     assert reason in verdict.reason
+
+
+NORMAL = ["X ~ N(0, 4)"]
+OBSERVED = ["θ ~ Beta(1, 1)", "y ~ Bin(4, θ)", "y = 3"]
+PAIR = ["X ~ U(0, 1)", "Y ~ U(0, 1)"]
+
+
+@pytest.mark.parametrize(
+    ("claim", "givens", "reason"),
+    [
+        ("Now E[θ] = a/(a+b)", BINOMIAL, "“Now” may be a word"),
+        ("P(X mod 2 = 1) = 1/2", COUNT, "“mod” may be a word"),
+        ("SD(X) = 2 m", NORMAL, "may be a unit"),
+        ("P(X > 0) = 1/2 (50%)", NORMAL, "or a remark"),
+        ("P(X > 0) = 1/2, which is < 0.2", NORMAL, '"which is" has no meaning'),
+        (r"Var(X) = 4 \; E[X] = 0", NORMAL, "a new statement may start"),
+        ("a = 2b: E[θ] = 2/3", BINOMIAL, "not a list"),
+        ("Posterior: θ ~ Beta(a, b)", BINOMIAL, "needs its data"),
+        ("B(a, b) π(1/2) = 2^{2-a-b}", BINOMIAL, "may be a density"),
+        (r"\int L(θ) p(θ) dθ = p(y)", BINOMIAL, "a constant was left free"),
+        (r"\int θ^2 dθ = θ^3/3", BINOMIAL, "an indefinite one"),
+        (r"p(y | y/n) = \binom{n}{y} (y/n)^y (1-y/n)^{n-y}", BINOMIAL, "value for a parameter"),
+        ("P(θ > y/4) = 1/4", OBSERVED, "y may stand for its given value"),
+        (r"P(\bar Y > \bar y | μ) = 1/2", SAMPLE, "may be a value"),
+        ("P(X > 1/2; Y > 1/4) = 3/8", PAIR, "the semicolon may mean"),
+        ("P(1/4 < X, Y < 3/4) = 1/4", PAIR, "both bounds"),
+        ("P(X > 1/2 : X > 1/4) = 1/2", PAIR, "a colon may be a bar"),
+        ("P(X > 1/2 / X > 1/4) = 2/3", PAIR, "the slash may be a bar"),
+        ("median(X) = 2", ["X ~ Bin(3, 1/2)"], "halves the distribution too"),
+        ("(f * f)(x) = x e^{-x}", ["X ~ Exp(1)"], "f may be a function"),
+        ("E[X] = 3/4", ["h(θ) = 3θ^2, 0 < θ < 1", "X ~ Bern(θ)"], "meant as a prior"),
+        ("E[θ | y] = 1/2", ["θ ~ U(0, 1)", "y_i ~ Bern(θ)", "y = (S, F)"], "has the unknown"),
+        (
+            "E[μ | y] = 1",
+            [
+                "μ ~ N(0, 1)",
+                "y_i ~ N(μ, 1), i = 1, ..., 2",
+                r"y = \begin{bmatrix} 1 \\ 2 \end{bmatrix}",
+            ],
+            "values of the draws",
+        ),
+    ],
+)
+def test_a_text_that_may_mean_something_else_gets_no_verdict(claim, givens, reason):
+    verdict = symbayes.verify(claim, given=givens)
+    assert verdict.status == "undecided"
+    assert reason in verdict.reason
+
+
+@pytest.mark.parametrize(
+    ("claim", "givens", "variable", "other"),
+    [
+        ("p(θ | y) ∝ p(y | θ) p(θ)", [], "θ", "y"),
+        ("p(w) ∝ exp(-w^T Σ^{-1} w/2)", ["w ~ N(0, Σ)", "Σ is positive definite"], "w", "Σ"),
+    ],
+)
+def test_rules_and_matrix_claims_are_proportional_in_what_the_sign_names(
+    claim, givens, variable, other
+):
+    assert symbayes.verify(claim.replace("∝", f"∝_{variable}"), givens).holds
+    assert symbayes.verify(claim.replace("∝", f"∝_{other}"), givens).status == "refuted"

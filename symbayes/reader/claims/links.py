@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from symbayes.model import functions as f
 from symbayes.model import terms as t
 from symbayes.model.family import Density, Dist
-from symbayes.model.parts import is_call
+from symbayes.model.parts import free_in, is_call
 from symbayes.model.quantities import QUANTITIES, Law, Named, Prob
 from symbayes.model.substitution import substitute
 from symbayes.model.terms import Relation, Sym, Term
@@ -15,6 +15,7 @@ from symbayes.reader import syntax as s
 from symbayes.reader.claims.proportionality import varying
 from symbayes.reader.claims.sides import Sides
 from symbayes.reader.claims.unsaid import given_parameters, with_values_held
+from symbayes.reader.givens.sorting import has_quantity
 from symbayes.reader.readings import AFTER_PROPORTIONAL, Link, Side
 from symbayes.reader.spans import ReadError, Span
 from symbayes.reader.terms.constants import CONSTANT, up_to_constant, without_constant
@@ -42,6 +43,7 @@ class Linker:
         read = [(n, side, side.term) for n, side in enumerate(sides.found) if side.term is not None]
         if read and "∝" in sides.signs[: read[0][0]]:
             self.variables = self._varying(read[0][2])
+        self.m.doubts += _doubts(self.m, sides)
         for (start, left, one), (stop, right, other) in itertools.pairwise(read):
             op, *more = sorted(set(sides.signs[start:stop]) - {"="}) or ["="]
             if any(map(self._may_join, sides.statement.sides[sides.names :][start + 1 : stop])):
@@ -59,7 +61,7 @@ class Linker:
     def _may_join(self, side: s.Node) -> bool:
         """Whether an unread side may be two, with an unknown word or arrow between statements."""
         if not isinstance(side, s.Unread):
-            return False
+            return isinstance(side, s.Listing) and not s.is_barred(side)
         after = self.m.text[side.place.end : side.span.end].strip()
         return side.span.start < side.place.start and after[:1] not in ("", "{", "(", "_", "^")
 
@@ -76,6 +78,7 @@ class Linker:
                 left, right = (f.exp(without_constant(side)) for side in (left, right))
             return Relation("∝", left, right, self.variables)
         if CONSTANT in left.free | right.free:
+            self.m.doubts.append("a constant was left free, and may be meant to be 1")
             self.m.guesses.append("a constant was left free")
         if op == "=" and isinstance(right, Law) and not isinstance(left, Law | Dist | Named):
             return Relation("=", left, right.of)  # In τ = 1/σ² | y ~ …, the bar is the ~'s.
@@ -131,6 +134,25 @@ class Linker:
         return varying(self.m, self.sides.statement, without_constant(head), right)
 
 
+def _doubts(m: Meaning, sides: Sides) -> Iterator[str]:
+    """Two statements that only a space parts, and an integral that may be an indefinite one."""
+    for node in sides.statement.sides[1:-1]:
+        *before, head, _ = (node, *s.factors(node))
+        between = m.text[before[-1].span.end : head.span.start] if before[1:] else ""
+        if (
+            len(between) > 1
+            and between.strip() not in (r"\,", r"\!")
+            and has_quantity(m.scope, s.part_of(s.factors(node), -2))
+        ):
+            yield f"a new statement may start at {m.quote(head, node)}"
+    values = [side.term for side in sides.found if side.term is not None]
+    for node, side in zip(sides.statement.sides[sides.names :], sides.found, strict=False):
+        whole, is_open = side.term, s.is_sign(s.factors(node)[0], "∫")
+        is_plain = isinstance(whole, t.Integral) and not whole.has(*QUANTITIES, Density)
+        if is_open and is_plain and getattr(whole, "var", None) in free_in(values):
+            yield "an integral with no limits may be an indefinite one"
+
+
 def _cells(matrix: Term) -> dict[tuple[int, int], Term]:
     """The entries of a matrix by their places, or nothing for any other term."""
     rows = matrix.meaning if isinstance(matrix, Named) else matrix
@@ -145,7 +167,7 @@ def _unexplained(m: Meaning, left: Side, right: Side) -> ReadError | None:
     for side, other in ((left, right.term), (right, left.term)):
         symbol = side.term
         if isinstance(symbol, t.Idx) or (
-            isinstance(symbol, t.Pow) and symbol.exponent == t.term(2)
+            isinstance(symbol, t.Pow) and type(symbol.exponent) is t.Num
         ):
             symbol = symbol.base
         if not isinstance(symbol, Sym) or other is None or other.has(*QUANTITIES, Dist, Density):

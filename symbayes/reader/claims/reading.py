@@ -12,7 +12,8 @@ from symbayes.errors import ModelError
 from symbayes.model.family import Dist
 from symbayes.model.model import Model
 from symbayes.model.parts import unique
-from symbayes.model.terms import Term
+from symbayes.model.quantities import QUANTITIES
+from symbayes.model.terms import Term, Vec
 from symbayes.reader import syntax as s
 from symbayes.reader.conventions import advice_for
 from symbayes.reader.givens.building import surveyed
@@ -22,12 +23,13 @@ from symbayes.reader.givens.plates import ORDERED
 from symbayes.reader.givens.sorting import Group
 from symbayes.reader.givens.survey import CUSTOMARY
 from symbayes.reader.parsing.stack import deep_stack
-from symbayes.reader.shapes import call_of, log_base
+from symbayes.reader.shapes import SOMETIMES_DENSITIES, call_of, log_base
 from symbayes.reader.spans import PastLimit, ReadError, Span, errors_in
 from symbayes.reader.terms import quantities
 from symbayes.reader.terms.distributions import distribution
 from symbayes.reader.terms.expressions import Expressions
 from symbayes.reader.terms.meaning import Choice, Picks, VectorFound, other_picks
+from symbayes.reader.terms.namespace import Namespace
 from symbayes.reader.vocabulary import GREEK
 from symbayes.reader.written import lone, names_in
 
@@ -37,6 +39,7 @@ if TYPE_CHECKING:
     from symbayes.reader.readings import Link, Reading
 
 MAX_READINGS = 24
+_POSTERIOR = re.compile(r"(?i)posterior|updated")
 _WORD = re.compile(r"(?<![\w\\])(?<!_\{)[a-z]{2,}\b(?![(}])|(?<=\\text\{)[a-z ]{2,}")
 
 
@@ -66,7 +69,17 @@ def read_claim(text: str, context: Context) -> Iterator[Reading]:
         if usable is None:
             raise first.unread[0]
         first = usable
+    _check_label(context, text, first)
     return chain([first], others)
+
+
+def _check_label(context: Context, text: str, reading: Reading) -> None:
+    """A quantity of an unknown with no bar is the prior's, whatever a remark calls it."""
+    labels = [x for x in context.parse(text).remarks if _POSTERIOR.search(x.of(text))]
+    for link in reading.links[:1] if labels else ():
+        head, data = link.relation.left, {one.symbol for one in context.scope.data()}
+        if isinstance(head, QUANTITIES) and not head.given and data and data.isdisjoint(head.free):
+            raise ReadError("a posterior needs its data after a bar", labels[0], text)
 
 
 def _as_implication(context: Context, text: str, part: Part) -> Iterator[Reading]:
@@ -151,7 +164,8 @@ def _whole_reading(
     errors = unique(error for one in readings for error in one.unread)
     notes = unique(note for one in readings for note in one.notes)
     guesses = unique(guess for one in readings for guess in one.guesses)
-    whole = Reading(tuple(links), context.model, errors, notes, guesses)
+    doubts = unique(doubt for one in readings for doubt in one.doubts)
+    whole = Reading(tuple(links), context.model, errors, notes, guesses, doubts=doubts)
     return whole, {choice: count for _, met in read for choice, count in met.items()}
 
 
@@ -207,6 +221,7 @@ def _reading(
         unique((*context.meaning.guesses, *m.guesses)),
         unique(m.spans),
         tuple(defined),
+        doubts=(*m.doubts, *_idle_priors(m.scope, text, links)),
     )
     m.met |= context.meaning.met
     return reading, m.open_choices()
@@ -219,6 +234,18 @@ def _partly_fixed(m: Expressions, context: Context) -> list[ReadError]:
     return [ReadError(reason, Span(0, len(m.text)), m.text)] * bool(
         partly - context.scope.definitions.keys()
     )
+
+
+def _idle_priors(scope: Namespace, text: str, links: Sequence[Link]) -> Iterator[str]:
+    """A g(θ) or a named distribution that the claim lacks may be meant as the prior of θ."""
+    if not scope.functions and not scope.laws:
+        return
+    unsaid = scope.parameters() - scope.reach(Vec(tuple([x.relation for x in links])))
+    unsaid = {x for x in unsaid - scope.definitions.keys() if x.name not in scope.random}
+    names = [name for (name, _), own in scope.functions.items() if {*own.parameters} <= unsaid]
+    for name in (*names, *scope.laws) if unsaid else ():
+        if name in ("prior", *SOMETIMES_DENSITIES) and not re.search(rf"\b{name}\b", text):
+            yield f"the given {name} may be meant as a prior; if so, write ~"
 
 
 def _in_words(text: str, part: Part, known: set[str]) -> Iterator[ReadError]:

@@ -135,6 +135,8 @@ def _check_same_vector(items: list[s.Node]) -> None:
     """The items of X₁, …, Xₙ differ only in their index."""
     listed = [item for item in items if not s.is_sign(item, "…")]
     shown = [written(s.left_of(item)) for item in listed]
+    if shown[0] and len(shown[0].parts) == 1 and shown[0].low.isdigit() and shown[0].low != "1":
+        raise ReadError("draws are counted from 1 to a last one, as in y₁, …, yₙ", listed[0].span)
     if len({one and (one.stem, len(one.parts), one.power is None) for one in shown}) > 1:
         raise ReadError(
             "a list with dots is read only as the entries of one vector", items[-1].span

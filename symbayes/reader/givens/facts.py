@@ -39,6 +39,11 @@ def is_condition(statement: s.Statement) -> bool:
 def conditions_of(m: Meaning, statement: s.Statement) -> list[Term]:
     """The conditions in "a, b > 0", "0 < x < 1", "n ∈ ℕ" or "x = 0, 1, …"."""
     if found := index_range(statement):
+        if (
+            s.signs_of(statement.sides[1]) == (":",)
+            and vector_named(m.scope, found.name) in m.scope.random
+        ):
+            raise ReadError("list the values of the draws, as in y = (1, 2, 3)", statement.span)
         value = m.scalar(found.subject)
         above = [value <= m.scalar(found.high)] if found.high else []
         return [for_each(m, x) for x in (t.Whole(value), value >= m.scalar(found.low), *above)]
@@ -187,6 +192,12 @@ def _equal_vectors(m: Meaning, name: str, entries: t.Seq | t.Vec) -> None:
 
 
 def _vector_value(m: Meaning, node: s.Node, name: str) -> t.Seq | t.Vec | None:
+    if (
+        isinstance(node, s.Script)
+        and (node.primes or s.is_name(node.above, "T"))
+        and not node.below
+    ):
+        node = node.base if isinstance(s.bare(node.base), s.Listing) else node  # a column
     inside = s.factors(node)[-1] if s.is_name(s.factors(node)[0], "c") else node
     if isinstance(listing := s.inside(inside), s.Listing) and set(listing.signs) == {","}:
         return vector_of(m, listing.items, m.scope.vectors.get(name))
@@ -202,6 +213,8 @@ def equate(m: Meaning, left: Term, right: Term) -> None:
     scope = m.scope
     if left == right:
         return
+    if any((x.text or "").endswith("...") for x in right.find(t.Num)):
+        raise ModelError(f"a given needs an exact value, and not {text(right)}")
     if _restates_trials(scope, left, right) or _restates_trials(scope, right, left):
         return
     if _is_moment_said(scope, left, right) or _is_moment_said(scope, right, left):

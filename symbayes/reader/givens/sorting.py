@@ -289,7 +289,7 @@ def _is_density(scope: Namespace, statement: s.Statement, conditioned: set[str])
         unknowns = [lone(one) or f"{label(s.core(one))}^2" for one in split_bar(call[1])[0]]
         return scope.random.issuperset(unknowns) and not has_quantity(scope, right)
     is_prior = "∝" in statement.signs or (name in conditioned and name not in scope.random)
-    return label(call[0]) in ("g", "h", "q") and is_prior
+    return label(call[0]) == "prior" or (label(call[0]) in ("g", "h", "q") and is_prior)
 
 
 def _is_value(item: s.Node) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from symbayes.errors import ModelError
 from symbayes.model import families
 from symbayes.model import terms as t
-from symbayes.model.family import Density, Dist, by_formula
+from symbayes.model.family import Density, Dist, Family, by_formula
 from symbayes.model.parts import is_call, swapped
 from symbayes.model.quantities import QUANTITIES, Named
 from symbayes.model.substitution import fresh, substitute
@@ -377,6 +377,7 @@ def inferred_support(m: Meaning, one: Declaration, formula: Term, x: Sym) -> Sup
     is_location, is_spread = (_is_of_a_normal(m, symbol, place) for place in (0, 1))
     allowed = allowed or (POSITIVE if is_spread or one.name.endswith("^2") else None)
     likelihoods = [dist.family.density for dist in users if not dist.family.name]
+    is_location |= any(_is_shift(dist.family, symbol) for dist in users if not dist.family.name)
     support = (
         (UNIT if formulas.has_complement(formula, x) else allowed)
         or formulas.customary_support(formula, x)
@@ -389,6 +390,12 @@ def inferred_support(m: Meaning, one: Declaration, formula: Term, x: Sym) -> Sup
         )
     m.notes.append(f"{text(x)} is taken to lie in {text(support)}")
     return support
+
+
+def _is_shift(family: Family, symbol: Sym) -> bool:
+    """Whether the density has the symbol only as in x − θ."""
+    x = family.variable
+    return symbol not in swapped(family.density, {x - symbol: x, symbol - x: x}).free
 
 
 def _is_of_a_normal(m: Meaning, symbol: Sym, place: int) -> bool:

@@ -110,6 +110,10 @@ class Omissions:
         for x in sorted(self.given - self.parameters - self.behind - self.drawn, key=str):
             if x.name not in barred and any(_letter(x) == _letter(y) for y in self.drawn):
                 yield f"nothing gives the distribution of {x}"
+        for one in self.model.definitions:
+            draws = Sym(f"{one.symbol.name}_")
+            if not one.value.free and one.symbol not in self.parameters and draws in self.given:
+                yield f"the column {one.symbol} is not read as the values of the draws"
         known = {d.plain(x.name) for x in self.given | self.drawn}
         for name in sorted(_DATA.intersection(map(d.plain, barred)) - known):
             if self.used and not self.given and isinstance(self.term, t.Relation):

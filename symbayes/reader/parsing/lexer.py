@@ -193,11 +193,15 @@ class _Lexer(Commands):
     def letters(self, piece: Piece, font: str) -> None:
         piece = self.joined(piece)
         _, run, (start, end) = piece
+        if run == "QED":
+            return
+        if run in ("So", "If") and not self.tokens and self.text[end : end + 1] in (" ", ","):
+            run = run.lower()
         is_family = font == "cal" and v.key(run) in v.FAMILY_NAMES
         if is_family or (font == "rm" and not (len(run) == 2 and run[0] == "d")):
             parts = [run]
         else:
-            plain = self.plain or ((run in v.GREEK or run == "so") and self.is_word(run))
+            plain = self.plain or ((run in v.GREEK or run in ("so", "if")) and self.is_word(run))
             parts = list(divide(run, self.stream.peek().replace(r"\left", "("), plain, self.names))
         exact = end - start == len(run)
         for part in parts:

@@ -114,7 +114,21 @@ def call(m: Meaning, head: Written, fence: s.Fence, node: s.Node) -> Term | None
     is_operator = head.letter == "Gamma" or (fence.opener == "[" and head.letter in ("E", "V"))
     if is_symbol and not is_list and not is_operator:
         return None
+    if (
+        head.name in ("pi", "xi", "m")
+        and not is_list
+        and scope.data()
+        and _may_be_point(m, node, body)
+    ):
+        m.doubts.append(f"{m.quote(node)} may be a density, and no product")
     return _known_function(m, head, unprimed, body, node)
+
+
+def _may_be_point(m: Meaning, node: s.Node, body: s.Node) -> bool:
+    """Whether it is like π(1/2) or m(n − y), and unlike π(1 + x²) or 2π(a + b)."""
+    names, has_power = names_in(body), any(s.scripts(part)[1] for part in body.walk())
+    is_scaled = m.text[: node.span.start].rstrip()[-1:].isdigit()
+    return not (has_power or is_scaled or (names and names.isdisjoint(m.scope.random)))
 
 
 def _with_bar(m: Meaning, head: Written, body: s.Node) -> s.Node:
@@ -310,7 +324,10 @@ def _is_normaliser(m: Meaning, head: Written, body: s.Node) -> bool:
 def _is_density(m: Meaning, head: Written, body: s.Node, is_symbol: bool) -> bool:
     scope, name = m.scope, lone(body)
     if head.stem in SOMETIMES_DENSITIES and not is_symbol:
-        return _is_other_density(scope, head, body)
+        is_shifted = head.name in ("g", "m") and not scope.random.isdisjoint(names_in(body))
+        return _is_other_density(scope, head, body) or (
+            is_shifted and _is_never_alone(m, head.name)
+        )
     if head.stem not in DENSITY_LETTERS:
         return False
     if isinstance(body, s.Listing | s.Related) or head.font in ("rm", "bb"):
@@ -323,14 +340,14 @@ def _is_density(m: Meaning, head: Written, body: s.Node, is_symbol: bool) -> boo
         return False
     if head.parts:
         return head.stem not in scope.vectors or scope.is_random(m.whole(head.parts[0]))
-    return head.stem != "p" or not isinstance(body, s.Terms) or _is_never_alone(m)
+    return head.stem != "p" or not isinstance(body, s.Terms) or _is_never_alone(m, "p")
 
 
-def _is_never_alone(m: Meaning) -> bool:
+def _is_never_alone(m: Meaning, p: str) -> bool:
     """Whether each p of a claim has a bracket, and one is a density, as in p(k + 1)/p(k)."""
-    is_alone = re.search(r"(?<![A-Za-z\\])p(?![A-Za-z(]|\\left)", m.text)
-    is_first = m.text.lstrip().startswith("p(") and "p" not in m.scope.named
-    has_density = is_first or re.search(r"(?<![A-Za-z])p\(\w\)", m.text)
+    is_alone = re.search(rf"(?<![A-Za-z\\]){p}(?![A-Za-z(]|\\left)", m.text)
+    is_first = p == "p" and m.text.lstrip().startswith("p(") and p not in m.scope.named
+    has_density = is_first or re.search(rf"(?<![A-Za-z]){p}\(\w\)", m.text)
     return m.is_claim and not is_alone and bool(has_density)
 
 

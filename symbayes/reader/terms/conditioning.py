@@ -50,6 +50,13 @@ def subject(m: Meaning, node: s.Node) -> Term:
     twins = {one: scope.twin(one.name) for one in values if is_own_letter(scope, one)}
     if scope.is_random(found):
         twins = {one: twin for one, twin in twins.items() if twin == other_case(one.name)}
+        has_capital = any(name[0].isupper() for name in shown & scope.random)
+        if (
+            twins
+            and has_capital
+            and not m.choose("letter", "value", "a small letter read as its variable")
+        ):
+            twins = {}
     return substitute(found, {one: Sym(v) for one, v in twins.items() if v and v not in shown})
 
 
@@ -341,7 +348,7 @@ def conditions(m: Meaning, nodes: Sequence[s.Node], named: Sequence[Term] = ()) 
     if named and len(named) == len(nodes):
         return places(m, nodes, named)
     if named and not nodes:
-        return at(*named)
+        return tuple([_at_own_letter(m, one) for one in named])
     found: list[At] = []
     fixed: set[Sym] = set()
     for node, vector in _items(m, nodes):
@@ -353,6 +360,13 @@ def conditions(m: Meaning, nodes: Sequence[s.Node], named: Sequence[Term] = ()) 
             found += _stray(m, node, getattr(vector, "name", ""))
     m.fixed.append(fixed)
     return _gathered(m, list(unique(found)))
+
+
+def _at_own_letter(m: Meaning, variable: Term) -> At:
+    """The X of f_{Y|X}(y) has the value x, if the text has that letter."""
+    letter = other_case(getattr(variable, "name", "?"))
+    is_shown = re.search(rf"(?<![A-Za-z]){re.escape(letter)}(?![a-z])", m.text)
+    return valued(m, variable, Sym(letter) if is_shown and not m.scope.knows(letter) else variable)
 
 
 def _condition(m: Meaning, node: s.Node, beside: Sequence[s.Node], fixed: set[Sym]) -> Sequence[At]:
@@ -425,10 +439,14 @@ def moved(m: Meaning, node: s.Node, place: At) -> At:
 
 
 def _as_all_draws(m: Meaning, node: s.Node, variable: Term) -> tuple[At, ...]:
-    """All the data, in the other reading of the xₙ in θ | xₙ."""
+    """All the data, in the other reading of θ | xₙ or θ | xᵢ."""
     root, indices = split_entry(variable)
     own = m.scope.variables.get(root.name) if isinstance(root, Sym) and lone(node) else None
-    if own is None or indices != (own.count,) or own not in m.scope.data():
+    if (
+        own is None
+        or indices not in ((own.count,), (own.index or Sym("i"),))
+        or own not in m.scope.data()
+    ):
         return ()
     return at(root) if m.choose("all draws", None, f"{m.quote(node)} read as all the draws") else ()
 

@@ -101,7 +101,7 @@ def undeclared(m: Meaning, node: s.Node, given: Written) -> Term | None:
     """The customary meaning of a symbol that the givens do not use."""
     scope, name = m.scope, given.name
     if summary := _summary(scope, given):
-        is_weight = isinstance(summary, Div) and _is_concentration(scope, Sym(given.letter))
+        is_weight = isinstance(summary, Div) and is_concentration(scope, Sym(given.letter))
         if is_weight and m.choose("total", name, f"{m.quote(node)} read as the sum"):
             summary = summary.children()[0]
         scope.define(Sym(name), summary)
@@ -161,13 +161,13 @@ def _summary(scope: Namespace, given: Written) -> Term | None:
         named = [x for x in (group, other_case(group)) if x in scope.vectors.keys() & scope.random]
         return next(((whole := summed(scope, x, "i")) / whole.high for x in named), None)
     if given.stem == letter and given.low in _SUMMED and letter in scope.vectors:
-        if given.low != "0" or _is_concentration(scope, Sym(letter)):
+        if given.low != "0" or is_concentration(scope, Sym(letter)):
             return summed(scope, letter)
         return _at_zero(scope, letter)
     return None
 
 
-def _is_concentration(scope: Namespace, symbol: Sym) -> bool:
+def is_concentration(scope: Namespace, symbol: Sym) -> bool:
     """Whether it is a parameter of a variable on the simplex, or of a named distribution."""
     shapes = [v.dist for v in scope.variables.values() if isinstance(v.dist.support, Simplex)]
     return symbol in free_in((*shapes, *scope.laws.values()))

@@ -79,6 +79,13 @@ def distribution(
         return _special(m, head, ())
     if not (call := call_of(node)) or not (head := written(call[0])):
         return None
+    if ":" in s.signs_of(call[1]) and (found := named(m.scope, head)):
+        if (
+            found[0] not in (families.UNIFORM, families.DISCRETE_UNIFORM)
+            or len(s.listed(call[1])) > 2
+        ):
+            raise ReadError("the parameters of a family are parted by commas", call[1].span)
+        return families.DISCRETE_UNIFORM(*map(m.scalar, s.listed(call[1])))
     is_braced = "\\{" in (getattr(x, "opener", "") for x in (s.factors(node)[1], call[1]))
     if is_braced and families.UNIFORM in named(m.scope, head):
         return _uniform_on_a_run(m, node, call[1])

@@ -9,7 +9,7 @@ from symbayes.model.family import Density
 from symbayes.model.quantities import ArgMin, Label, Named, Prob, at
 from symbayes.model.substitution import substitute
 from symbayes.model.supports import POSITIVE, REAL, UNIT, Interval, Simplex, Support
-from symbayes.model.terms import ONE, TWO, Prod, Sym, Term
+from symbayes.model.terms import ONE, TWO, Prod, Sym, Term, mul
 from symbayes.model.variables import Variable
 from symbayes.printing import text
 from symbayes.printing.names import parse
@@ -57,8 +57,35 @@ def most_likely(scope: Namespace, name: str) -> ArgMin | None:
     support = range_of(scope, unknown)
     if not isinstance(support, Interval | Simplex):
         return None
+    allowed = _allowed(unknown, [fact for one in data for fact in one.dist.domain])
+    is_cut = isinstance(support, Interval) and all(
+        x.dist.family.name and unknown in x.dist.args for x in data
+    )
+    if (
+        own
+        and is_cut
+        and not all(
+            algebra.follows(x, *allowed.contains(unknown)) for x in support.contains(unknown)
+        )
+    ):
+        # The likelihood goes on where the prior is 0, and the model has no density there.
+        return ArgMin(mul(*map(_written_out, data)), unknown, allowed, greatest=True)
     likelihood = Prob(at(*[one.symbol for one in data]), at(unknown))
     return ArgMin(likelihood, unknown, support, greatest=True)
+
+
+def _written_out(data: Variable) -> Term:
+    body: Term = Density(data.dist, data.one_draw)
+    for plate in reversed(data.plates):
+        body = Prod(body, plate.index, ONE, plate.count)
+    return body
+
+
+def _allowed(parameter: Sym, facts: Sequence[Term]) -> Support:
+    """The line, or the half of it or the unit interval that the facts keep a parameter in."""
+    if not algebra.follows(parameter > 0, *facts):
+        return REAL
+    return UNIT if algebra.follows(parameter < 1, *facts) else POSITIVE
 
 
 def with_mean_fitted(m: Meaning, best: ArgMin, node: s.Node) -> ArgMin:
@@ -73,9 +100,7 @@ def with_mean_fitted(m: Meaning, best: ArgMin, node: s.Node) -> ArgMin:
     note = f"the mean read as {'unknown' if is_used else 'known'} in {m.quote(node)}"
     if not means or is_used != bool(m.choose("nuisance", None, note)):
         return best
-    body: Term = Density(own.dist, own.one_draw)
-    for plate in reversed(own.plates):
-        body = Prod(body, plate.index, ONE, plate.count)
+    body = _written_out(own)
     for mean in means:
         if (fitted := algebra.closed(ArgMin(body, mean, REAL, greatest=True), model)) is None:
             raise ReadError(f"the estimate of {text(mean)} that this needs is not known", node.span)

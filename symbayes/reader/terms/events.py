@@ -1,7 +1,7 @@
 """Events about the variables: the inequalities in P(a < X < b)."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import product
 
@@ -45,6 +45,34 @@ def is_apart(m: Meaning, events: Sequence[s.Node], asked: Sequence[s.Node]) -> b
     """Whether the events are data: about other variables than those that are asked about."""
     known, wanted = ({name for node in side for name in names_in(node)} for side in (events, asked))
     return (known & wanted).isdisjoint(m.scope.random) and not m.scope.random.isdisjoint(wanted)
+
+
+def other_events(m: Meaning, body: s.Node) -> Iterator[str]:
+    """What else P(A; B), P(X > 2 / X > 1) and P(0 < X, Y < 1) may say."""
+    items, unknown = s.listed(body), {one.symbol.name for one in m.scope.roots() if m.scope.data()}
+
+    def is_random(node: s.Node) -> bool:
+        return any(m.scope.is_random(Sym(name)) for name in names_in(node))
+
+    for sign, one, other in zip(s.signs_of(body), items, items[1:], strict=False):
+        if (
+            sign == ";"
+            and s.signs_of(other)
+            and is_random(other)
+            and lone(s.left_of(other)) not in unknown
+        ):
+            yield "the semicolon may mean “and”"
+        ends = [*one.children(), *other.children()]
+        is_chain = (
+            len(signs := {*s.signs_of(one), *s.signs_of(other)}) == 1 and signs <= INEQUALITIES
+        )
+        if sign == "," and is_chain and [*map(is_random, ends)] == [False, True, True, False]:
+            yield f"both bounds of {m.quote(one, other)} may be meant for both variables"
+    for first, middle, last in (
+        x.items for x in items if type(x) is s.Related and len(x.items) == 3
+    ):
+        if any(s.is_sign(x, "/") for x in s.factors(middle)) and any(map(is_random, (first, last))):
+            yield "the slash may be a bar"
 
 
 def alternatives(m: Meaning, nodes: Sequence[s.Node]) -> list[tuple[t.Relation, ...]]:

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import takewhile
 
 from symbayes import budget
 from symbayes.model import functions as f
 from symbayes.model import terms as t
 from symbayes.model.substitution import entry
-from symbayes.model.terms import Term
+from symbayes.model.terms import Sym, Term
 from symbayes.reader import algebra
 from symbayes.reader import syntax as s
 from symbayes.reader.spans import MAX_DEPTH, PastLimit, ReadError, too_deep
@@ -21,6 +22,7 @@ from symbayes.reader.terms import (
     operators,
     rows,
 )
+from symbayes.reader.terms.conventional_symbols import is_concentration, summed
 from symbayes.reader.terms.curvature import determinant
 from symbayes.reader.terms.ellipses import run_at, vector_of
 from symbayes.reader.terms.meaning import Meaning, VectorFound
@@ -28,7 +30,15 @@ from symbayes.reader.terms.numerals import with_decimal_comma, without_commas
 from symbayes.reader.terms.statistics import statistic
 from symbayes.reader.terms.symbols import numeral, raised, vector_named
 from symbayes.reader.vocabulary import ACCENTS
-from symbayes.reader.written import Written, label, lone, mentions, symbols_in, written
+from symbayes.reader.written import (
+    INDEX_LETTERS,
+    Written,
+    label,
+    lone,
+    mentions,
+    symbols_in,
+    written,
+)
 
 Items = Sequence[s.Node]
 # Some forms are read twice, so nesting them multiplies the work.
@@ -176,6 +186,15 @@ class Expressions(Meaning):
             return self._norm(s.Script(fence.span, fence))
         if (name := _in_doubled_bars(fence)) and vector_named(self.scope, name):
             return self._norm(s.Script(fence.span, body))
+        if fence.opener == "|(" and (vector := vector_named(self.scope, lone(body) or "?")):
+            others = "|…| read as a total", "|…| read as a norm"
+            pick = is_concentration(self.scope, Sym(vector)) or self.choose("length", 0, *others)
+            if pick:
+                return (
+                    summed(self.scope, vector)
+                    if pick == 1
+                    else self._norm(s.Script(fence.span, fence))
+                )
         if fence.opener == "⟨":
             return statistic(self, "mean", Written("E", "E"), body)
         if isinstance(body, s.Related) and (fence.opener == "[" or s.relates(body, "=")):
@@ -247,11 +266,12 @@ def _as_total_of(top: s.Node, bottom: s.Node) -> s.Node:
 def _with_loose_bodies(
     m: Meaning, items: list[s.Node], signs: list[str]
 ) -> tuple[list[s.Node], list[str]]:
-    """Put in the brackets that ∫ a + b dx and ∑ₖ aₖ + bₖ leave out."""
+    """Put in the brackets that ∫ a + b dx, ∑ₖ aₖ + bₖ and arg max a + b leave out."""
     place = 0
     while place < len(items) - 1:
         row = s.factors(items[place])
         loose = _loose_integrand(row, items, place) or _loose_summand(m, row, items, place)
+        loose = loose or _loose_objective(m, row, items, place)
         if loose and loose[0] + 1 < len(row):
             start, stop, closing = loose
             inner = [s.part_of(row, start + 1), *items[place + 1 : stop]]
@@ -278,6 +298,31 @@ def _loose_integrand(row: Items, items: Items, place: int) -> tuple[int, int, It
         if len(last) > 2 and integrals.differential_at(last, len(last) - 2):
             return start, later + 1, last[-2:]
     return None
+
+
+def _binds(node: s.Node) -> str:
+    """The θ below arg max, max or lim."""
+    below = s.scripts(node)[0]
+    if not below or not s.is_name(s.core(node), "max", "min", "argmax", "argmin", "lim"):
+        return ""
+    return lone(below.children()[1] if len(s.signs_of(below)) == 2 else s.left_of(below))
+
+
+def _loose_objective(
+    m: Meaning, row: Items, items: Items, place: int
+) -> tuple[int, int, Items] | None:
+    start = next(
+        (n for n, item in enumerate(row) if _binds(item) not in ("", *INDEX_LETTERS)), None
+    )
+    if start is None:
+        return None
+    later = [*takewhile(lambda item: not any(map(_binds, item.walk())), items[place + 1 :])]
+    count = max((n for n, x in enumerate(later, 1) if mentions(x, _binds(row[start]))), default=0)
+    count = m.choose_end(
+        "objective", row[start].span, count, [0, len(later)],
+        lambda n: f"{m.quote(row[start], [row[-1], *later][n])} read as one value",
+    )  # fmt: skip
+    return (start, place + 1 + count, ()) if count else None
 
 
 def _loose_summand(

@@ -62,6 +62,7 @@ class Meaning(Settable, ABC):
     met: dict[Choice, int] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     guesses: list[str] = field(default_factory=list)
+    doubts: list[str] = field(default_factory=list)
     spans: list[tuple[Term, Span]] = field(default_factory=list)
     used: set[str] = field(default_factory=set)
     fixed: list[set[Sym]] = field(default_factory=list)

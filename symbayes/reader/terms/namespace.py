@@ -12,7 +12,7 @@ from symbayes.model.arrays import entries_in, split_entry
 from symbayes.model.families import FAMILIES
 from symbayes.model.family import Dist, Family
 from symbayes.model.model import Definition, Hypothesis, Model
-from symbayes.model.parts import reachable, unique
+from symbayes.model.parts import free_in, reachable, unique
 from symbayes.model.plates import shape_of
 from symbayes.model.quantities import QUANTITIES, At, at
 from symbayes.model.substitution import vector
@@ -233,6 +233,9 @@ class Namespace(Settable):
         listed = [self.variables[name] for name in self.data_set if name in self.variables]
         data = listed or self.data()
         valued = [one for one in data if not self.observed.get(one.symbol, one.symbol).free]
+        left_out = {one.symbol for one in data if valued and not listed and one not in valued}
+        if not left_out.isdisjoint(free_in(self.conditions)):
+            raise ModelError("some of the data have only a bound; put each after the bar")
         return at(*(one.symbol for one in listed or valued or data))
 
     def match_values(self, used: Set[str]) -> None:

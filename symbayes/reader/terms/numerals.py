@@ -7,14 +7,21 @@ from dataclasses import replace
 from symbayes.reader import syntax as s
 from symbayes.reader.spans import ReadError, Span
 from symbayes.reader.terms.meaning import Meaning
+from symbayes.reader.written import names_in
 
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}(,\d{3})+(\.\d+)?")
+_RAISED_POINT = re.compile(r"(\d+)·(\d+)")
+_COUNT = re.compile(r"(\d+|[nNm])([CP])(\d+|[krxyj])")
 _ONE_COMMA = re.compile(r"(\d+)(?:,|\{,\})(\d{3})")
 
 
 def arithmetic(m: Meaning, items: Sequence[s.Node]) -> list[s.Node]:
     """The items of a row, with a sign for the x of 2 x 3 and one item for a mixed number."""
+    dot = _RAISED_POINT.fullmatch(m.quote(*items)) if len(items) == 3 else None
+    if dot and (dot[1] == "0" or m.choose("comma", "·", "the · read as a decimal point")):
+        return [s.Number(items[0].span.to(items[2].span), ".".join(dot.groups()))]
     found: list[s.Node] = []
+    items = _with_counts(m, items)
     for place, item in enumerate(items):
         last = found[-1] if found else None
         following = items[place + 1] if place + 1 < len(items) else None
@@ -28,6 +35,21 @@ def arithmetic(m: Meaning, items: Sequence[s.Node]) -> list[s.Node]:
         else:
             found.append(item)
     return found
+
+
+def _with_counts(m: Meaning, items: Sequence[s.Node]) -> Sequence[s.Node]:
+    """The items with one for 5C2, nCk or 5P2, where that capital is no symbol."""
+    for place, item in enumerate(items[1:], 1):
+        if not s.is_name(s.core(item), "C", "P") or any(map(m.scope.knows, names_in(item))):
+            continue
+        below, top = s.scripts(item)[0], items[place - 1]
+        stop = place + (1 if below else 2)
+        if found := _COUNT.fullmatch(m.quote(*items[place - 1 : stop])):
+            span, low = top.span.to(items[stop - 1].span), below or items[stop - 1]
+            orders = [s.Command(span, "!", (low,))] * (found[2] == "P")
+            whole = s.Fence(span, "{", s.row([s.Command(span, "binom", (top, low)), *orders]), "}")
+            return _with_counts(m, [*items[: place - 1], whole, *items[stop:]])
+    return items
 
 
 def _is_numeric(node: s.Node) -> bool:

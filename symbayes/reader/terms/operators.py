@@ -189,13 +189,15 @@ def _over_vector(
 
 
 def inner_product(m: Meaning, items: Items, place: int) -> Term | None:
-    """xᵀy, where x and y are vectors."""
+    """xᵀy or x′y, where x and y are vectors."""
     first = items[place]
-    if not isinstance(first, s.Script) or not s.is_name(first.above, "T") or m.scope.knows("T"):
+    if not isinstance(first, s.Script) or place + 1 == len(items):
         return None
-    if place + 1 == len(items):
+    is_primed = first.primes == 1 and not first.above and not m.scope.knows(lone(first))
+    is_primed &= {lone(first.base), lone(items[place + 1])} <= m.scope.vectors.keys()
+    if not is_primed and (not s.is_name(first.above, "T") or m.scope.knows("T")):
         return None
-    left = first.base if first.below is None else replace(first, above=None)
+    left = first.base if first.below is None else replace(first, above=None, primes=0)
     one, other = m.entrywise(left), m.entrywise(items[place + 1])
     return t.Sum(one.body * entry(other, one.var), one.var, ONE, one.size)
 

@@ -24,6 +24,7 @@ from symbayes.reader.terms.events import (
     given_data,
     inequalities,
     is_apart,
+    other_events,
     split_events,
 )
 from symbayes.reader.terms.joint_families import applied_name
@@ -65,6 +66,8 @@ def probability(m: Meaning, head: Written, body: s.Node) -> Term:
     """p(θ | y), f_X(x), P(X = x), P(a < X < b) and pdf(X, x)."""
     if "‖" in s.signs_of(body):
         raise ReadError("‖ may be a bar or “or” here; write | or a sum of chances", body.span)
+    if ":" in s.signs_of(body) and split_events(s.listed(body))[1]:
+        raise ReadError("a colon may be a bar or “and” here; write | or a comma", body.span)
     of, given = split_bar(body)
     if rival := next((x for x in m.scope.labels if x.partition("_")[2] == head.low != ""), None):
         head, given = replace(head, parts=()), [*given, s.Name(body.span, rival)]  # m₁(y)
@@ -74,6 +77,7 @@ def probability(m: Meaning, head: Written, body: s.Node) -> Term:
     if len(of) == 1 and (same := _are_equal(m, of[0])):
         return Stat("mean", (same,), given_data(m, given))
     if split_events(of)[1]:
+        m.doubts += other_events(m, body)
         return _of_events(m, of, given, [*shown, *known])
     if _is_parameter_of(m, shown, of):
         return at_point(m, head, of, Prob(places(m, of), conditions(m, given) + at(*shown)))

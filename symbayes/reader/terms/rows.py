@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from itertools import takewhile
 
 from symbayes.model import functions as f
 from symbayes.model import terms as t
@@ -124,7 +125,16 @@ def _factor(m: Meaning, items: Items, place: int, sign: str) -> tuple[Term | Non
             return indicator(m, statement), place + 2
     elif following and s.is_sign(item, "√"):
         inner, stop = m.factor(items, place + 1)
-        return f.sqrt(inner), stop
+        ends = [
+            *takewhile(
+                lambda n: not is_spaced(m, *items[n - 2 : n]), range(stop + 1, len(items) + 1)
+            )
+        ]
+        end = m.choose_end(
+            "root", item.span, stop, [n for n in ends[:4] if not isinstance(items[n - 1], s.Sign)],
+            lambda end: f"{m.quote(item, items[end - 1])} read as one root",
+        )  # fmt: skip
+        return f.sqrt(inner if end == stop else m.term(s.part_of(items, place + 1, end))), end
     with m.setting(point=None if sign == "/" else m.point):
         return m.factor(items, place)
 

@@ -1,5 +1,6 @@
 """Means, modes, divergences and the other summaries of a distribution."""
 
+import re
 from collections.abc import Sequence
 from fractions import Fraction
 
@@ -18,7 +19,7 @@ from symbayes.reader.terms.conditioning import conditions, listed_values, places
 from symbayes.reader.terms.constants import without_constant
 from symbayes.reader.terms.decisions import best_value
 from symbayes.reader.terms.distributions import distribution
-from symbayes.reader.terms.estimates import most_likely
+from symbayes.reader.terms.estimates import most_likely, observations
 from symbayes.reader.terms.events import given_data, inequalities, is_apart, split_events
 from symbayes.reader.terms.meaning import Meaning, VectorFound
 from symbayes.reader.terms.quantities import is_parameter, law, subscript
@@ -27,6 +28,7 @@ from symbayes.reader.written import Written, label, lone, names_in, written
 
 _OF_ENTRIES = ("mean", "var", "sd", "mode", "median", "skewness", "kurtosis", "excess_kurtosis")
 _SUBSCRIPTED = (*_OF_ENTRIES, "entropy", "precision", "mgf", "cov", "corr")
+_LEVEL = re.compile(r"[pqu]|tau|probs?|level|mass|conf\w*|cred\w*|hdi_prob")
 _OVER_DATA = "arg max read as over the data"
 WITHOUT_ARGUMENT = (*_OF_ENTRIES, "entropy", "precision", "map")
 
@@ -132,7 +134,9 @@ def _of_arguments(m: Meaning, name: str, head: Written, body: s.Node) -> Term:
     if name == "entropy" and _is_averaged(m, of[0], given):
         return Stat("mean", (_summary(m, name, args, values, body),))
     if arity == 2:
-        last = of[1].items[1] if isinstance(of[1], s.Related) else of[1]
+        last = s.right_of(of[1])
+        if last is not of[1] and not _LEVEL.fullmatch(label(s.left_of(of[1]))):
+            raise ReadError("this keyword cannot be read; give the level alone", of[1].span)
         args += (subject(m, last) if name in ("cov", "corr") else m.scalar(last),)
     return _summary(m, name, args, values, body)
 
@@ -367,8 +371,8 @@ def maximiser(m: Meaning, operator: s.Node, rest: Sequence[s.Node]) -> Term:
         if over in (None, place.variable, place.value):
             return _summary(m, "mode", (place.variable,), body.given, operator)
     if isinstance(over, Sym) and over.name in m.scope.variables:
-        found = most_likely(m.scope, over.name)
-        if found and found.body == body:
+        found, data = most_likely(m.scope, over.name), observations(m.scope, [over])
+        if found and body == Prob(at(*[one.symbol for one in data]), at(over)):
             return found if m.entry is None or over.name not in m.scope.vectors else found[m.entry]
     return best_value(m, operator, rest, greatest=True)
 

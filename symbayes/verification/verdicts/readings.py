@@ -12,11 +12,12 @@ from symbayes.kernel.algebra import check_model, holds
 from symbayes.model.family import Density, Dist
 from symbayes.model.model import Model
 from symbayes.model.parts import unique
-from symbayes.model.quantities import QUANTITIES
-from symbayes.model.terms import Idx, Relation, Sym
+from symbayes.model.quantities import QUANTITIES, Chance, Stat
+from symbayes.model.terms import ONE, Idx, Relation, Sym, equals
 from symbayes.numeric import points
 from symbayes.printing import text
-from symbayes.reader import Link, Reading, hedge, idle_given, refuse_unheeded
+from symbayes.reader import Link, Reading, refuse_unheeded
+from symbayes.reader.doubts import doubt
 from symbayes.verification.verdicts.judging import judge, listed
 from symbayes.verification.verdicts.trial import Trial
 from symbayes.verification.verdicts.verdict import Outcome, Span, Status, Verdict, strength
@@ -38,9 +39,11 @@ class Bench:
         first = self.of_reading(claim, reading := next(others))
         if first.status != "refuted":
             return first
-        if idle := _idle_given(first, reading) or hedge(claim):
-            return doubted(first, f"but {idle}")
-        tried, doubt = 1, None
+        failing = reading.links[len(first.links) - 1]
+        is_open = bool(first.counterexample and first.counterexample.point)
+        if reason := doubt(claim, reading, failing, is_open=is_open) or self._tie(failing, reading):
+            return doubted(first, f"but {reason}")
+        tried, open_ = 1, None
         for reading in others:
             try:
                 other = self.of_reading(claim, reading)
@@ -50,10 +53,21 @@ class Bench:
                 return _ambiguous(first, other, reading)
             tried += 1
             if other.status == "undecided":
-                doubt = doubt or _ambiguous(first, other, reading)
+                open_ = open_ or _ambiguous(first, other, reading)
                 if budget.remaining() <= 0:
                     break
-        return doubt or replace(first, tried=tried)
+        return open_ or replace(first, tried=tried)
+
+    def _tie(self, link: Link, reading: Reading) -> str:
+        """Where half of the mass lies on each side of a gap, any value in that is a median."""
+        match link.relation:
+            case Relation("=", Stat("median", (x,), given), value) if not link.relation.free - {x}:
+                model = self.prepared(reading.model)
+                for below in (x <= value, x < value):
+                    half = equals(Chance((below,), given), ONE / 2)
+                    if self.of_link(replace(link, relation=half), model).holds:
+                        return f"{text(value)} halves the distribution too"
+        return ""
 
     def prepared(self, model: Model) -> Model:
         """The model with its equations solved. It raises `ModelError` if it contradicts itself."""
@@ -120,25 +134,19 @@ def _ambiguous(first: Verdict, other: Verdict, reading: Reading) -> Verdict:
     """The verdict on a claim that fails as it is read, but not in another common reading."""
     how = " and ".join(note for note in other.notes if note not in first.notes) or "another reading"
     if other.holds:
-        doubt = f"but holds with {how}; if that is meant, {' and '.join(reading.advice)}"
+        but = f"but holds with {how}; if that is meant, {' and '.join(reading.advice)}"
     else:
-        doubt = f"but is undecided with {how}: {other.reason}"
-    return replace(doubted(first, doubt), otherwise=other)
+        but = f"but is undecided with {how}: {other.reason}"
+    return replace(doubted(first, but), otherwise=other)
 
 
-def doubted(refuted: Verdict, doubt: str) -> Verdict:
+def doubted(refuted: Verdict, but: str) -> Verdict:
     """The verdict as undecided, for a reason that starts with "but"."""
     found = refuted.counterexample
-    reason = f"it fails as read ({found}), {doubt}" if found else f"it fails as read, {doubt}"
+    reason = f"it fails as read ({found}), {but}" if found else f"it fails as read, {but}"
     open_: dict[str, Any] = {"status": "undecided", "reason": reason, "counterexample": None}
     links = (*refuted.links[:-1], *(replace(last, **open_) for last in refuted.links[-1:]))
     return replace(refuted, links=links, repair=None, **open_)
-
-
-def _idle_given(refuted: Verdict, reading: Reading) -> str:
-    relations = [link.relation for link in reading.links]
-    is_open = bool(refuted.counterexample and refuted.counterexample.point)
-    return idle_given(refuted.links[-1].relation, relations, reading.model, is_open=is_open)
 
 
 def _is_constrained(model: Model) -> bool:
