@@ -32,6 +32,10 @@ def free_in(terms: Iterable[Term]) -> frozenset[Sym]:
 
 
 @per_term
+def free_indices(term: Term) -> frozenset[Sym]:
+    return free_in(x.index for x in term.find(Idx)) & term.free
+
+
 def bound_in(term: Term) -> frozenset[Sym]:
     """The variables of all the sums, integrals and other binders within a term."""
     own = term.var.free if isinstance(term, Binder) else NO_SYMBOLS

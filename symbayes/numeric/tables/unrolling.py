@@ -9,15 +9,11 @@ from symbayes.budget import tick
 from symbayes.errors import CannotEvaluate
 from symbayes.model import general as g
 from symbayes.model import terms as t
-from symbayes.model.parts import free_in, unique
+from symbayes.model.parts import free_indices, unique
 from symbayes.model.quantities import At, Prob, Stat
 from symbayes.model.terms import Sym, Term
 
 _LONGEST_RUN, _MOST_INDICES, _LAG = 12, 3, 3
-
-
-def free_indices(term: Term) -> frozenset[Sym]:
-    return free_in(x.index for x in term.find(t.Idx)) & term.free
 
 
 def counters(terms: Iterable[Term], size: int) -> dict[Sym, int]:

@@ -9,6 +9,7 @@ from itertools import product
 
 from symbayes.model import general as g
 from symbayes.model import terms as t
+from symbayes.model.parts import free_indices
 from symbayes.model.quantities import Prob, Stat
 from symbayes.model.terms import Relation, Sym, Term
 from symbayes.printing import text
@@ -59,8 +60,9 @@ def varies(definition: Relation, space: g.Space) -> bool:
     meaning = definition.left
     values = {x.value for x in g.places_of(meaning)}
     free = [x for x in g.unaveraged(meaning) if x in values or space.is_random(x)]
-    has_index = any(not x.index.free.isdisjoint(meaning.free) for x in meaning.find(t.Idx))
-    return has_index or any(_is_variable(x) or not meaning.has(Prob) for x in free)
+    return bool(free_indices(meaning)) or any(
+        _is_variable(x) or not meaning.has(Prob) for x in free
+    )
 
 
 def _is_variable(value: Term) -> bool:
