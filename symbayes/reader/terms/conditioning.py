@@ -191,7 +191,12 @@ def _place(m: Meaning, node: s.Node) -> list[At]:
         return list(scope.seen())
     if members := [x for x in _members(scope, node) if x.name in scope.random]:
         return list(at(*members))
-    value = _value(m, node)
+    return _holder(m, _value(m, node), name)
+
+
+def _holder(m: Meaning, value: Term, name: str = "") -> list[At]:
+    """The variable that has this value: itself if it is random, or the X of x."""
+    scope = m.scope
     if scope.is_random(value) and not (name and value in scope.definitions and scope.twin(name)):
         return [At(value, value)]
     if isinstance(value, Sym) and (twin := scope.twin(value.name)):
@@ -382,30 +387,34 @@ def _condition(m: Meaning, node: s.Node, beside: Sequence[s.Node], fixed: set[Sy
             return ()
         if name in _DATA and not scope.data():
             return _stray(m, node, name)
-    if not name and _is_no_datum(m, node):
-        raise ReadError("it is not clear which variable has this value", node.span)
+    if not name and not isinstance(node, s.Related):
+        return _by_formula(m, node)
     if place := _place(m, node):
         return _as_all_draws(m, node, place[0].variable) or [moved(m, node, x) for x in place]
     if isinstance(node, s.Related):
         fixed.add(_set_parameter(m, node))
-    elif name and any(
-        is_sibling(Sym(name), x) for x in (*map(Sym, scope.random), *scope.definitions)
-    ):
+        return ()
+    if any(is_sibling(Sym(name), x) for x in (*map(Sym, scope.random), *scope.definitions)):
         return at(Sym(name))  # It conditions nothing, but shows that Xₜ₋₁ is meant as a value.
-    elif name:
-        return _data_value(m, node, beside) or _stray(m, node, name)
-    elif not _is_stated_parameter(scope, m.whole(node)):
-        raise ReadError("it is not clear which variable has this value", node.span)
-    return ()
+    return _data_value(m, node, beside) or _stray(m, node, name)
 
 
-def _is_no_datum(m: Meaning, node: s.Node) -> bool:
-    """Whether this is E[θ] or y₁ⁿ after a bar: a value for a parameter, or a run of draws."""
-    if isinstance(node, s.Related):
-        return False
-    if (shown := written(node)) and shown.power is not None and shown.parts:
-        return Sym(lone(shown.power)) == m.scope.vectors.get(shown.stem)
-    return m.whole(node).has(*QUANTITIES)
+def _by_formula(m: Meaning, node: s.Node) -> Sequence[At]:
+    """What a formula after a bar says. E[θ] is a value for a parameter, and y₁ⁿ a run of draws."""
+    scope, shown = m.scope, written(node)
+    if members := [x for x in _members(scope, node) if x.name in scope.random]:
+        return at(*members)
+    is_run = (
+        shown
+        and shown.parts
+        and shown.power
+        and Sym(lone(shown.power)) == scope.vectors.get(shown.stem)
+    )
+    if not is_run and not (value := _value(m, node)).has(*QUANTITIES):
+        place = [moved(m, node, x) for x in _holder(m, value)]
+        if place or _is_stated_parameter(scope, value):
+            return place
+    raise ReadError("it is not clear which variable has this value", node.span)
 
 
 def _is_stated_parameter(scope: Namespace, value: Term) -> bool:
