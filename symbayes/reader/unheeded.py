@@ -89,7 +89,7 @@ def _siblings(term: Term, subjects: set[str], model: Model) -> Iterator[str]:
     variables = model.ancestry(subjects)
     if isinstance(term, Relation):
         inside |= {x for one in variables for x in one.dist.free if not _is_primed(x)}
-    shown = free_in(part for part in parts if isinstance(part, At)) | _outside(model.expand(term))
+    shown = free_in(part for part in parts if isinstance(part, At)) | values_in(model.expand(term))
     random = [one.symbol for one in variables]
     random += [one.symbol for one in model.definitions if not one.value.free.isdisjoint(random)]
     for symbol in sorted(inside - shown - {*map(Sym, model.random)}, key=text):
@@ -143,11 +143,13 @@ def _letter(symbol: Sym) -> tuple[str, tuple[str, ...]]:
     return name.letter.lower().removeprefix("var"), name.decorations
 
 
-def _outside(term: Term) -> frozenset[Sym]:
-    """The symbols that stand somewhere outside every quantity."""
-    if isinstance(term, QUANTITIES) or not term.has(*QUANTITIES):
-        return frozenset() if isinstance(term, QUANTITIES) else term.free
-    return frozenset[Sym]().union(*map(_outside, term.children()))
+def values_in(term: Term) -> frozenset[Sym]:
+    """The letters that stand for values: those outside every quantity, and those after a bar."""
+    if isinstance(term, QUANTITIES):
+        return free_in(x.value for x in term.children() if isinstance(x, At))
+    if not term.has(*QUANTITIES):
+        return term.free
+    return frozenset[Sym]().union(*map(values_in, term.children()))
 
 
 def _is_primed(symbol: Sym) -> bool:

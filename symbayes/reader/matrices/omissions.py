@@ -9,13 +9,13 @@ from symbayes.model import terms as t
 from symbayes.model.model import Model
 from symbayes.model.multivariate import DEFINITE
 from symbayes.model.parts import free_in, reachable
-from symbayes.model.quantities import QUANTITIES, ArgMin, At, Random
+from symbayes.model.quantities import QUANTITIES, ArgMin, Random
 from symbayes.model.shapes import shape
 from symbayes.model.supports import POSITIVE
 from symbayes.model.terms import Sym, Term
 from symbayes.printing.names import parse
 from symbayes.reader.matrices import drafts as d
-from symbayes.reader.unheeded import is_sibling
+from symbayes.reader.unheeded import is_sibling, values_in
 
 _OF_SCALES = ("symmetric", "positive definite", "positive semidefinite", "invertible")
 _DATA = {"y", "D", "Dcal", "data"}
@@ -37,7 +37,7 @@ class Omissions:
         places = [place for one in quantities for place in one.given]
         self.inside = free_in(replace(one, given=()) for one in quantities)
         self.given = free_in(place.variable for place in places)
-        self.shown = _values(self.term)
+        self.shown = values_in(self.term)
         self.drawn = {v.symbol for v in model.variables}
         self.parameters = free_in(v.dist for v in model.random.values())
         self.used = model.ancestry(x.name for x in (self.inside | self.given) & self.drawn)
@@ -103,7 +103,7 @@ class Omissions:
                 yield f"{x} may be random; define it, or put it after the bar"
 
     def _varies(self, symbol: Sym) -> bool:
-        return not self.drawn.isdisjoint(_values(self.model.expand(symbol)))
+        return not self.drawn.isdisjoint(values_in(self.model.expand(symbol)))
 
     def _data(self, barred: Collection[str], runs: Sequence[d.Draws]) -> Iterator[str]:
         """After a bar, y₁, …, yₖ is taken for all the draws, and ỹ or y₁ would say nothing of y."""
@@ -131,15 +131,6 @@ class Omissions:
                 is_right = run.is_whole and (last in counts or is_size)
             if self.inside and stem.lower() == run.stem.lower() and not is_right:
                 yield f"only all the draws can be given, and not {run.text}"
-
-
-def _values(term: Term) -> frozenset[Sym]:
-    """The letters that stand for values: those outside every quantity, and those after a bar."""
-    if isinstance(term, QUANTITIES):
-        return free_in(x.value for x in term.children() if isinstance(x, At))
-    if not term.has(*QUANTITIES):
-        return term.free
-    return frozenset[Sym]().union(*map(_values, term.children()))
 
 
 def _letter(symbol: Sym) -> str:
