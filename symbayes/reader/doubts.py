@@ -74,7 +74,7 @@ def _words(claim: str, reading: Reading, failing: Link) -> Iterator[str]:
         found = _AFTER_NUMBER.fullmatch(side.span.of(claim))
         if found and (found["aside"] or only_in(side.span)):
             yield f"“{found['aside'] or found['unit']}” may be a unit or a remark, and no factor"
-    if reading.model.variables and Sym("f") in new:
+    if reading.model.variables and Sym("f") in new and re.search(r"\bf\b", claim):
         yield "f may be a function, and no number"
 
 
