@@ -11,12 +11,16 @@ from symbayes.model.terms import ONE, Div, Num, Relation, Sym, Term, Vec
 from symbayes.printing import text
 from symbayes.reader.readings import Link, Reading
 from symbayes.reader.spans import Span
-from symbayes.reader.written import INDEX_LETTERS
 
 _HEDGE = re.compile(
-    r"\bup to\b|(?<!\\)\bapprox|\bunder\b"
-    r"|(?:(?<=\\overset)|(?<=\\stackrel))\{[^{}]*(?:=|H_)[^{}]*\}"
+    r"\bup to\b|(?<!\\)\bapprox|\bunder\b|\bcase\b|\b(?:uniform|flat) prior|\bafter the data"
+    r"|(?:(?<=\\overset)|(?<=\\stackrel)|(?<=\\underset))\{[^{}]*(?:=|H_|\\to\b)[^{}]*\}(?!\{\\(?:lim|arg|m[ai]|sum|prod|oper))"
 )
+_LABEL = re.compile(
+    r"(?i)^(?:\\text\{ ?)?(?:prior|posterior|likelihood|variance|mean)\b(?=[ }]+(?:\\quad )?\w+\()"
+    r"|(?<=[\w)}] )(?:\\text\{ ?)?(?:prior|posterior)\}?$|(?<=[\d)}] )[(\[]\d+(?:\.\d+)?[)\]]$"
+)
+"""A word that names the formula, or its number, where it would be read as a factor."""
 _RUN = re.compile(r"(?<![\\A-Za-z])[A-Za-z](?:\.?[A-Za-z])+(?![A-Za-z{])")
 """Letters that touch. Before a brace they are a command that has lost its backslash."""
 _AFTER_NUMBER = re.compile(
@@ -68,14 +72,18 @@ def _words(claim: str, reading: Reading, failing: Link) -> Iterator[str]:
 
     for run in _RUN.finditer(claim):
         letters = only_in(Span(*run.span()))
-        if len(letters) > 1 and not letters.issubset(INDEX_LETTERS):
+        if sum(map(run[0].count, letters)) > 1 and not claim[: run.start()].endswith(("_", "_{")):
             yield f"“{run[0]}” may be a word, and no product of symbols"
     for side in (failing.left, failing.right):
         found = _AFTER_NUMBER.fullmatch(side.span.of(claim))
         if found and (found["aside"] or only_in(side.span)):
             yield f"“{found['aside'] or found['unit']}” may be a unit or a remark, and no factor"
-    if reading.model.variables and Sym("f") in new and re.search(r"\bf\b", claim):
-        yield "f may be a function, and no number"
+    for label in _LABEL.findall(claim.strip()):
+        yield f"“{label}” may be a label, and no factor"
+    for name, at in places if reading.model.variables else ():
+        is_applied = all(claim[x.end : x.end + 1] == "(" for one, x in places if one == name)
+        if is_applied or (name == "f" and re.search(r"\bf\b", claim)):
+            yield f"{at.of(claim)} may be a function, and no number"
 
 
 def _plugged_in(failing: Relation, model: Model) -> Iterator[str]:

@@ -96,6 +96,12 @@ PAIR = ["X ~ U(0, 1)", "Y ~ U(0, 1)"]
     [
         ("Now E[θ] = a/(a+b)", BINOMIAL, "“Now” may be a word"),
         ("P(X mod 2 = 1) = 1/2", COUNT, "“mod” may be a word"),
+        ("(ii) Var(X) = 4", NORMAL, "“ii” may be a word"),
+        ("Var(X) = 4 (2.1)", NORMAL, "may be a label"),
+        ("prior p(θ) ∝ θ^{a-1} (1-θ)^{b-1}", BINOMIAL, "may be a label"),
+        (r"E[θ] \underset{a=b}{=} 1/2", BINOMIAL, "the remark “a=b”"),
+        ("S(k + 1) = P(X > k + 1)", ["X ~ Exp(1)"], "S may be a function"),
+        ("E[μ | y_1^{n-1}] = m", SAMPLE, "which variable has this value"),
         ("SD(X) = 2 m", NORMAL, "may be a unit"),
         ("P(X > 0) = 1/2 (50%)", NORMAL, "or a remark"),
         ("P(X > 0) = 1/2, which is < 0.2", NORMAL, '"which is" has no meaning'),

@@ -114,18 +114,13 @@ def call(m: Meaning, head: Written, fence: s.Fence, node: s.Node) -> Term | None
     is_operator = head.letter == "Gamma" or (fence.opener == "[" and head.letter in ("E", "V"))
     if is_symbol and not is_list and not is_operator:
         return None
-    if (
-        head.name in ("pi", "xi", "m")
-        and not is_list
-        and scope.data()
-        and _may_be_point(m, node, body)
-    ):
+    if head.name in ("pi", "xi") and not is_list and scope.data() and _may_be_point(m, node, body):
         m.doubts.append(f"{m.quote(node)} may be a density, and no product")
     return _known_function(m, head, unprimed, body, node)
 
 
 def _may_be_point(m: Meaning, node: s.Node, body: s.Node) -> bool:
-    """Whether it is like π(1/2) or m(n − y), and unlike π(1 + x²) or 2π(a + b)."""
+    """Whether it is like π(1/2) or π(1 − θ), and unlike π(1 + x²) or 2π(a + b)."""
     names, has_power = names_in(body), any(s.scripts(part)[1] for part in body.walk())
     is_scaled = m.text[: node.span.start].rstrip()[-1:].isdigit()
     return not (has_power or is_scaled or (names and names.isdisjoint(m.scope.random)))

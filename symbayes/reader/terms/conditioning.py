@@ -6,7 +6,7 @@ from typing import cast
 
 from symbayes.model import terms as t
 from symbayes.model.arrays import Ordered, split_entry
-from symbayes.model.parts import root_of, unique
+from symbayes.model.parts import root_of, swapped, unique
 from symbayes.model.quantities import QUANTITIES, At, Label, Largest, at
 from symbayes.model.substitution import length, substitute
 from symbayes.model.supports import POSITIVE, Interval, Unstated
@@ -23,7 +23,7 @@ from symbayes.reader.terms.meaning import Meaning
 from symbayes.reader.terms.namespace import Namespace
 from symbayes.reader.tokens import is_letter
 from symbayes.reader.unheeded import is_sibling
-from symbayes.reader.written import label, lone, names_in, other_case, symbols_in, written
+from symbayes.reader.written import label, lone, mentions, names_in, other_case, symbols_in, written
 
 _ONLY_ALL = "only all the entries of a vector can be listed here"
 _DATA = ("D", "Dcal", "data", "Data")
@@ -404,12 +404,8 @@ def _by_formula(m: Meaning, node: s.Node) -> Sequence[At]:
     scope, shown = m.scope, written(node)
     if members := [x for x in _members(scope, node) if x.name in scope.random]:
         return at(*members)
-    is_run = (
-        shown
-        and shown.parts
-        and shown.power
-        and Sym(lone(shown.power)) == scope.vectors.get(shown.stem)
-    )
+    size = scope.vectors.get(shown.stem) if shown and shown.parts else None
+    is_run = shown and shown.power and isinstance(size, Sym) and mentions(shown.power, size.name)
     if not is_run and not (value := _value(m, node)).has(*QUANTITIES):
         place = [moved(m, node, x) for x in _holder(m, value)]
         if place or _is_stated_parameter(scope, value):
@@ -434,17 +430,21 @@ def moved(m: Meaning, node: s.Node, place: At) -> At:
     if formula != place.variable or len(letters) != 1 or lone(node):
         return place
     own = scope.variables.get(letters[0].name)
-    if own is None or own.plates or own.size or own.symbol.name[0].isupper():
+    if own is None or own.symbol.name[0].isupper():
+        return place
+    draws = {x for x in formula.find(t.Idx) if x.base == own.symbol and x.free <= formula.free}
+    x = draws.pop() if len(draws) == len(own.plates) == 1 else own.symbol
+    if x == own.symbol and (own.plates or own.size):
         return place
     if not isinstance(formula, t.Add | t.Neg | t.Mul | t.Div) or formula.has(*QUANTITIES):
         return place
     if _is_stated_parameter(scope, formula):  # as tλ is in Poisson(tλ)
         return place
-    at_0, at_1 = (substitute(formula, {own.symbol: x}) for x in (t.ZERO, t.ONE))
-    if not algebra.equal(formula, at_0 + (at_1 - at_0) * own.symbol):
+    at_0, at_1 = (swapped(formula, {x: end}) for end in (t.ZERO, t.ONE))
+    if own.symbol in at_0.free or not algebra.equal(formula, at_0 + (at_1 - at_0) * x):
         return place
     note = f"{m.quote(node)} read as a variable of its own"
-    return place if m.choose("moved", None, note) else At(own.symbol, formula)
+    return place if m.choose("moved", None, note) else At(x, formula)
 
 
 def _as_all_draws(m: Meaning, node: s.Node, variable: Term) -> tuple[At, ...]:

@@ -17,6 +17,7 @@ from symbayes.reader.spans import ReadError
 from symbayes.reader.terms import marginals
 from symbayes.reader.terms.index_sets import IndexSet, index_set, over_set
 from symbayes.reader.terms.meaning import Meaning
+from symbayes.reader.vocabulary import INEQUALITIES
 from symbayes.reader.written import INDEX_LETTERS, label, lone, mentions, symbols_in
 
 Items = Sequence[s.Node]
@@ -76,7 +77,7 @@ def series(m: Meaning, items: Items, place: int) -> tuple[Term, int]:
 def _pairs(m: Meaning, items: Items, place: int) -> IndexSet | None:
     """Both indices of a sum over i < j or i ≠ j, where nothing else gives the j a meaning."""
     below, above = s.scripts(items[place])
-    if above or not isinstance(below, s.Related) or below.signs not in (("<",), ("≠",), (">",)):
+    if above or not isinstance(below, s.Related) or "".join(below.signs) not in INEQUALITIES:
         return None
     names, rest = list(map(lone, below.items)), items[place + 1 :]
     is_free = all(x in INDEX_LETTERS and x not in m.bound for x in names)
