@@ -1,7 +1,6 @@
 """Givens that a quantity would pass over, although their author may mean them to count."""
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain
 from typing import TypeGuard
@@ -9,18 +8,14 @@ from typing import TypeGuard
 from symbayes.errors import ModelError
 from symbayes.model.model import Model
 from symbayes.model.parts import free_in, reachable
-from symbayes.model.quantities import QUANTITIES, At, Random
-from symbayes.model.terms import ONE, Num, Relation, Sym, Term, Whole
+from symbayes.model.quantities import QUANTITIES, ArgMin, At, Named, Prob, Random
+from symbayes.model.supports import Unstated
+from symbayes.model.terms import ONE, Deriv, Div, Mul, Relation, Sym, Term, Whole
 from symbayes.printing import text
 from symbayes.printing.names import parse
 from symbayes.reader import algebra
 
 _TIMES = ("t", "s", "n", "k")
-
-_HEDGE = re.compile(
-    r"\bup to\b|(?<!\\)\bapprox|\bunder\b"
-    r"|(?:(?<=\\overset)|(?<=\\stackrel))\{[^{}]*(?:=|H_)[^{}]*\}"
-)
 
 
 def refuse_unheeded(term: Term, model: Model) -> None:
@@ -32,6 +27,7 @@ def refuse_unheeded(term: Term, model: Model) -> None:
         _ties(resolved, subjects, model),
         _siblings(term, subjects, model),
         _unused_priors(term, subjects, model),
+        _factors(term, model),
     )
     if subjects and (reason := next(reasons, None)):
         raise ModelError(reason)
@@ -93,7 +89,7 @@ def _siblings(term: Term, subjects: set[str], model: Model) -> Iterator[str]:
     variables = model.ancestry(subjects)
     if isinstance(term, Relation):
         inside |= {x for one in variables for x in one.dist.free if not _is_primed(x)}
-    shown = free_in(part for part in parts if isinstance(part, At)) | _outside(model.expand(term))
+    shown = free_in(part for part in parts if isinstance(part, At)) | values_in(model.expand(term))
     random = [one.symbol for one in variables]
     random += [one.symbol for one in model.definitions if not one.value.free.isdisjoint(random)]
     for symbol in sorted(inside - shown - {*map(Sym, model.random)}, key=text):
@@ -120,16 +116,40 @@ def _unused_priors(term: Term, subjects: set[str], model: Model) -> Iterator[str
                 )
 
 
+def _factors(term: Term, model: Model) -> Iterator[str]:
+    """A likelihood that is given by ∝ leaves a factor open in each density of its data."""
+    for one in model.variables:
+        if isinstance(one.dist.support, Unstated) and not one.dist.family.normalised:
+            whole = model.expand(term)
+            sides = (whole.left, whole.right) if isinstance(whole, Relation) else (whole, ONE)
+            if getattr(term, "op", "") != "∝" and len({_degree(x, one.symbol) for x in sides}) > 1:
+                yield f"the likelihood of {text(one.symbol)} is given only up to a factor"
+
+
+def _degree(term: Term, data: Sym) -> int:
+    """The number of densities of the data that multiply the term, less those that divide it."""
+    if isinstance(term, Prob):
+        return any(data in place.variable.free for place in term.of)
+    if isinstance(term, (*QUANTITIES, Named, ArgMin, Deriv)):
+        return 0
+    parts = [_degree(part, data) for part in term.children()]
+    if isinstance(term, Mul | Div):
+        return sum(parts) if isinstance(term, Mul) else parts[0] - parts[1]
+    return max(parts, key=abs, default=0)
+
+
 def _letter(symbol: Sym) -> tuple[str, tuple[str, ...]]:
     name = parse(symbol.name)
     return name.letter.lower().removeprefix("var"), name.decorations
 
 
-def _outside(term: Term) -> frozenset[Sym]:
-    """The symbols that stand somewhere outside every quantity."""
-    if isinstance(term, QUANTITIES) or not term.has(*QUANTITIES):
-        return frozenset() if isinstance(term, QUANTITIES) else term.free
-    return frozenset[Sym]().union(*map(_outside, term.children()))
+def values_in(term: Term) -> frozenset[Sym]:
+    """The letters that stand for values: those outside every quantity, and those after a bar."""
+    if isinstance(term, QUANTITIES):
+        return free_in(x.value for x in term.children() if isinstance(x, At))
+    if not term.has(*QUANTITIES):
+        return term.free
+    return frozenset[Sym]().union(*map(values_in, term.children()))
 
 
 def _is_primed(symbol: Sym) -> bool:
@@ -144,34 +164,3 @@ def is_sibling(symbol: Sym, variable: Sym) -> bool:
     times = [name.subscripts[0][0] for name in (one, other) if len(name.subscripts) == 1]
     is_timed = len(times) == 2 and all(time in _TIMES for time in times)
     return is_timed and replace(one, subscripts=other.subscripts) == other
-
-
-def idle_given(failing: Relation, claim: Sequence[Term], model: Model, *, is_open: bool) -> str:
-    """Why a failure may come from a given that was not understood, if it may.
-
-    That is s² = 4 where nothing has an s, or μ = 170 cm. The failure `is_open` if it needed values.
-    """
-    values = {one.symbol: one.value for one in (*model.definitions, *model.observed)}
-    laws = (part for one in model.variables for part in (one.dist, *(x.count for x in one.plates)))
-    rivals = [x for one in model.hypotheses for x in (one.chance, *(y.value for y in one.values))]
-    rivals += [x.dist for one in model.hypotheses for x in one.variables]
-    written = free_in((*claim, *laws, *rivals, *model.conditions, *model.equations)) | {
-        *map(Sym, model.random)
-    }
-    used = reachable(written, lambda symbol: values.get(symbol, ONE).free)
-    for symbol, value in values.items() if model.variables else ():
-        is_number = not value.free and not value.has(*QUANTITIES)
-        if symbol not in used and is_number and (is_open or len(text(symbol)) > 1):
-            return f"nothing ties the given {text(symbol)} to the model"
-        strays = value.free - written - values.keys()
-        if symbol in used and strays and value.has(Num) and not failing.right.free:
-            return (
-                f"the value of {text(symbol)} has the unknown {text(min(strays, key=text))} in it"
-            )
-    return ""
-
-
-def hedge(claim: str) -> str:
-    """Why a failure may come from words or a label on the claim that were passed over."""
-    found = _HEDGE.search(claim)
-    return f"the remark “{found[0].strip('{}')}” was not used" if found else ""

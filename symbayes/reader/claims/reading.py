@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, islice
@@ -11,22 +12,26 @@ from symbayes.errors import ModelError
 from symbayes.model.family import Dist
 from symbayes.model.model import Model
 from symbayes.model.parts import unique
-from symbayes.model.terms import Term
+from symbayes.model.quantities import QUANTITIES
+from symbayes.model.terms import Term, Vec
 from symbayes.reader import syntax as s
 from symbayes.reader.conventions import advice_for
 from symbayes.reader.givens.building import surveyed
 from symbayes.reader.givens.context import Context, checked
+from symbayes.reader.givens.facts import is_condition
 from symbayes.reader.givens.plates import ORDERED
 from symbayes.reader.givens.sorting import Group
 from symbayes.reader.givens.survey import CUSTOMARY
 from symbayes.reader.parsing.stack import deep_stack
-from symbayes.reader.shapes import call_of, log_base
+from symbayes.reader.shapes import SOMETIMES_DENSITIES, call_of, log_base
 from symbayes.reader.spans import PastLimit, ReadError, Span, errors_in
 from symbayes.reader.terms import quantities
 from symbayes.reader.terms.distributions import distribution
 from symbayes.reader.terms.expressions import Expressions
 from symbayes.reader.terms.meaning import Choice, Picks, VectorFound, other_picks
-from symbayes.reader.written import lone
+from symbayes.reader.terms.namespace import Namespace
+from symbayes.reader.vocabulary import GREEK
+from symbayes.reader.written import lone, names_in
 
 # A question does not wait for what only a claim needs.
 if TYPE_CHECKING:
@@ -34,6 +39,8 @@ if TYPE_CHECKING:
     from symbayes.reader.readings import Link, Reading
 
 MAX_READINGS = 24
+_POSTERIOR = re.compile(r"(?i)posterior|updated")
+_WORD = re.compile(r"(?<![\w\\])(?<!_\{)[a-z]{2,}\b(?![(}])|(?<=\\text\{)[a-z ]{2,}")
 
 
 def read_claim(text: str, context: Context) -> Iterator[Reading]:
@@ -51,7 +58,7 @@ def read_claim(text: str, context: Context) -> Iterator[Reading]:
         raise ReadError("there is no formula", Span(0, len(text)), text)
     claims, premises = roles(statements, context.scope)
     assuming = Part(tuple(claims), tuple(premises))
-    whole = asserted(statements, assuming, context.scope)
+    whole = asserted(statements, assuming, context.scope, text)
     parts = directions(statements) or by_cases(whole, text)
     first, met = _whole_reading(context, text, parts, {})
     others = _other_readings(context, text, parts, met, first)
@@ -62,17 +69,27 @@ def read_claim(text: str, context: Context) -> Iterator[Reading]:
         if usable is None:
             raise first.unread[0]
         first = usable
+    _check_label(context, text, first)
     return chain([first], others)
 
 
+def _check_label(context: Context, text: str, reading: Reading) -> None:
+    """A quantity of an unknown with no bar is the prior's, whatever a remark calls it."""
+    labels = [x for x in context.parse(text).remarks if _POSTERIOR.search(x.of(text))]
+    for link in reading.links[:1] if labels else ():
+        head, data = link.relation.left, {one.symbol for one in context.scope.data()}
+        if isinstance(head, QUANTITIES) and not head.given and data and data.isdisjoint(head.free):
+            raise ReadError("a posterior needs its data after a bar", labels[0], text)
+
+
 def _as_implication(context: Context, text: str, part: Part) -> Iterator[Reading]:
-    """The reading of "A, so B" in which A is only supposed."""
+    """The reading of "A, so B" or "B with A" in which A is only supposed."""
     try:
         reading = _reading(context, text, part, {})[0]
     except (ReadError, ModelError):
         return
-    notes = (*reading.notes, "what precedes the conclusion read as an assumption")
-    yield replace(reading, notes=notes, advice=("write ⇒",))
+    notes = (*reading.notes, "the other statement read as an assumption")
+    yield replace(reading, notes=notes, advice=("write ⇒ or if",))
 
 
 def _other_readings(
@@ -147,7 +164,8 @@ def _whole_reading(
     errors = unique(error for one in readings for error in one.unread)
     notes = unique(note for one in readings for note in one.notes)
     guesses = unique(guess for one in readings for guess in one.guesses)
-    whole = Reading(tuple(links), context.model, errors, notes, guesses)
+    doubts = unique(doubt for one in readings for doubt in one.doubts)
+    whole = Reading(tuple(links), context.model, errors, notes, guesses, doubts=doubts)
     return whole, {choice: count for _, met in read for choice, count in met.items()}
 
 
@@ -160,13 +178,14 @@ def _reading(
     from symbayes.reader.readings import Reading
 
     claims = part.claims
+    worded = [*_in_words(text, part, context.scope.names())]
     context, unread = _with_premises(context, text, claims, part.premises)
     if own := tuple([pair for pair in picks.items() if pair[0] in context.meaning.met]):
         context = checked(replace(context, picks=own))
     m = _meaning(context, text, picks, is_claim=True)
     links: list[Link] = []
     defined: list[Span] = []
-    errors = list(unread)
+    errors = [*unread, *worded]
     for number, statement in enumerate(claims):
         if error := _uncheckable(statement):
             errors.append(error.within(text))
@@ -202,6 +221,7 @@ def _reading(
         unique((*context.meaning.guesses, *m.guesses)),
         unique(m.spans),
         tuple(defined),
+        doubts=(*m.doubts, *_idle_priors(m.scope, text, links)),
     )
     m.met |= context.meaning.met
     return reading, m.open_choices()
@@ -214,6 +234,27 @@ def _partly_fixed(m: Expressions, context: Context) -> list[ReadError]:
     return [ReadError(reason, Span(0, len(m.text)), m.text)] * bool(
         partly - context.scope.definitions.keys()
     )
+
+
+def _idle_priors(scope: Namespace, text: str, links: Sequence[Link]) -> Iterator[str]:
+    """A g(θ) or a named distribution that the claim lacks may be meant as the prior of θ."""
+    if not scope.functions and not scope.laws:
+        return
+    unsaid = scope.parameters() - scope.reach(Vec(tuple([x.relation for x in links])))
+    unsaid = {x for x in unsaid - scope.definitions.keys() if x.name not in scope.random}
+    names = [name for (name, _), own in scope.functions.items() if {*own.parameters} <= unsaid]
+    for name in (*names, *scope.laws) if unsaid else ():
+        if name in ("prior", *SOMETIMES_DENSITIES) and not re.search(rf"\b{name}\b", text):
+            yield f"the given {name} may be meant as a prior; if so, write ~"
+
+
+def _in_words(text: str, part: Part, known: set[str]) -> Iterator[ReadError]:
+    """A bound on a word that nothing else has, as in "which is > 0.2", is no assumption."""
+    for one in filter(is_condition, part.premises):
+        side, others = one.sides[0], [x for x in (*part.claims, *part.premises) if x is not one]
+        words = {*_WORD.findall(shown := side.span.of(text))} - GREEK
+        if words and names_in(side).isdisjoint(known.union(*map(names_in, others))):
+            yield ReadError(f'"{shown}" has no meaning in this model', side.span, text)
 
 
 def _uncheckable(statement: s.Statement) -> ReadError | None:

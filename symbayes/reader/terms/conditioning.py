@@ -6,7 +6,7 @@ from typing import cast
 
 from symbayes.model import terms as t
 from symbayes.model.arrays import Ordered, split_entry
-from symbayes.model.parts import root_of, unique
+from symbayes.model.parts import root_of, swapped, unique
 from symbayes.model.quantities import QUANTITIES, At, Label, Largest, at
 from symbayes.model.substitution import length, substitute
 from symbayes.model.supports import POSITIVE, Interval, Unstated
@@ -23,7 +23,7 @@ from symbayes.reader.terms.meaning import Meaning
 from symbayes.reader.terms.namespace import Namespace
 from symbayes.reader.tokens import is_letter
 from symbayes.reader.unheeded import is_sibling
-from symbayes.reader.written import label, lone, names_in, other_case, symbols_in, written
+from symbayes.reader.written import label, lone, mentions, names_in, other_case, symbols_in, written
 
 _ONLY_ALL = "only all the entries of a vector can be listed here"
 _DATA = ("D", "Dcal", "data", "Data")
@@ -50,6 +50,13 @@ def subject(m: Meaning, node: s.Node) -> Term:
     twins = {one: scope.twin(one.name) for one in values if is_own_letter(scope, one)}
     if scope.is_random(found):
         twins = {one: twin for one, twin in twins.items() if twin == other_case(one.name)}
+        has_capital = any(name[0].isupper() for name in shown & scope.random)
+        if (
+            twins
+            and has_capital
+            and not m.choose("letter", "value", "a small letter read as its variable")
+        ):
+            twins = {}
     return substitute(found, {one: Sym(v) for one, v in twins.items() if v and v not in shown})
 
 
@@ -184,7 +191,12 @@ def _place(m: Meaning, node: s.Node) -> list[At]:
         return list(scope.seen())
     if members := [x for x in _members(scope, node) if x.name in scope.random]:
         return list(at(*members))
-    value = _value(m, node)
+    return _holder(m, _value(m, node), name)
+
+
+def _holder(m: Meaning, value: Term, name: str = "") -> list[At]:
+    """The variable that has this value: itself if it is random, or the X of x."""
+    scope = m.scope
     if scope.is_random(value) and not (name and value in scope.definitions and scope.twin(name)):
         return [At(value, value)]
     if isinstance(value, Sym) and (twin := scope.twin(value.name)):
@@ -341,7 +353,7 @@ def conditions(m: Meaning, nodes: Sequence[s.Node], named: Sequence[Term] = ()) 
     if named and len(named) == len(nodes):
         return places(m, nodes, named)
     if named and not nodes:
-        return at(*named)
+        return tuple([_at_own_letter(m, one) for one in named])
     found: list[At] = []
     fixed: set[Sym] = set()
     for node, vector in _items(m, nodes):
@@ -353,6 +365,13 @@ def conditions(m: Meaning, nodes: Sequence[s.Node], named: Sequence[Term] = ()) 
             found += _stray(m, node, getattr(vector, "name", ""))
     m.fixed.append(fixed)
     return _gathered(m, list(unique(found)))
+
+
+def _at_own_letter(m: Meaning, variable: Term) -> At:
+    """The X of f_{Y|X}(y) has the value x, if the text has that letter."""
+    letter = other_case(getattr(variable, "name", "?"))
+    is_shown = re.search(rf"(?<![A-Za-z]){re.escape(letter)}(?![a-z])", m.text)
+    return valued(m, variable, Sym(letter) if is_shown and not m.scope.knows(letter) else variable)
 
 
 def _condition(m: Meaning, node: s.Node, beside: Sequence[s.Node], fixed: set[Sym]) -> Sequence[At]:
@@ -368,30 +387,30 @@ def _condition(m: Meaning, node: s.Node, beside: Sequence[s.Node], fixed: set[Sy
             return ()
         if name in _DATA and not scope.data():
             return _stray(m, node, name)
-    if not name and _is_no_datum(m, node):
-        raise ReadError("it is not clear which variable has this value", node.span)
+    if not name and not isinstance(node, s.Related):
+        return _by_formula(m, node)
     if place := _place(m, node):
         return _as_all_draws(m, node, place[0].variable) or [moved(m, node, x) for x in place]
     if isinstance(node, s.Related):
         fixed.add(_set_parameter(m, node))
-    elif name and any(
-        is_sibling(Sym(name), x) for x in (*map(Sym, scope.random), *scope.definitions)
-    ):
+        return ()
+    if any(is_sibling(Sym(name), x) for x in (*map(Sym, scope.random), *scope.definitions)):
         return at(Sym(name))  # It conditions nothing, but shows that Xₜ₋₁ is meant as a value.
-    elif name:
-        return _data_value(m, node, beside) or _stray(m, node, name)
-    elif not _is_stated_parameter(scope, m.whole(node)):
-        raise ReadError("it is not clear which variable has this value", node.span)
-    return ()
+    return _data_value(m, node, beside) or _stray(m, node, name)
 
 
-def _is_no_datum(m: Meaning, node: s.Node) -> bool:
-    """Whether this is E[θ] or y₁ⁿ after a bar: a value for a parameter, or a run of draws."""
-    if isinstance(node, s.Related):
-        return False
-    if (shown := written(node)) and shown.power is not None and shown.parts:
-        return Sym(lone(shown.power)) == m.scope.vectors.get(shown.stem)
-    return m.whole(node).has(*QUANTITIES)
+def _by_formula(m: Meaning, node: s.Node) -> Sequence[At]:
+    """What a formula after a bar says. E[θ] is a value for a parameter, and y₁ⁿ a run of draws."""
+    scope, shown = m.scope, written(node)
+    if members := [x for x in _members(scope, node) if x.name in scope.random]:
+        return at(*members)
+    size = scope.vectors.get(shown.stem) if shown and shown.parts else None
+    is_run = shown and shown.power and isinstance(size, Sym) and mentions(shown.power, size.name)
+    if not is_run and not (value := _value(m, node)).has(*QUANTITIES):
+        place = [moved(m, node, x) for x in _holder(m, value)]
+        if place or _is_stated_parameter(scope, value):
+            return place
+    raise ReadError("it is not clear which variable has this value", node.span)
 
 
 def _is_stated_parameter(scope: Namespace, value: Term) -> bool:
@@ -411,24 +430,32 @@ def moved(m: Meaning, node: s.Node, place: At) -> At:
     if formula != place.variable or len(letters) != 1 or lone(node):
         return place
     own = scope.variables.get(letters[0].name)
-    if own is None or own.plates or own.size or own.symbol.name[0].isupper():
+    if own is None or own.symbol.name[0].isupper():
+        return place
+    draws = {x for x in formula.find(t.Idx) if x.base == own.symbol and x.free <= formula.free}
+    x = draws.pop() if len(draws) == len(own.plates) == 1 else own.symbol
+    if x == own.symbol and (own.plates or own.size):
         return place
     if not isinstance(formula, t.Add | t.Neg | t.Mul | t.Div) or formula.has(*QUANTITIES):
         return place
     if _is_stated_parameter(scope, formula):  # as tλ is in Poisson(tλ)
         return place
-    at_0, at_1 = (substitute(formula, {own.symbol: x}) for x in (t.ZERO, t.ONE))
-    if not algebra.equal(formula, at_0 + (at_1 - at_0) * own.symbol):
+    at_0, at_1 = (swapped(formula, {x: end}) for end in (t.ZERO, t.ONE))
+    if own.symbol in at_0.free or not algebra.equal(formula, at_0 + (at_1 - at_0) * x):
         return place
     note = f"{m.quote(node)} read as a variable of its own"
-    return place if m.choose("moved", None, note) else At(own.symbol, formula)
+    return place if m.choose("moved", None, note) else At(x, formula)
 
 
 def _as_all_draws(m: Meaning, node: s.Node, variable: Term) -> tuple[At, ...]:
-    """All the data, in the other reading of the xₙ in θ | xₙ."""
+    """All the data, in the other reading of θ | xₙ or θ | xᵢ."""
     root, indices = split_entry(variable)
     own = m.scope.variables.get(root.name) if isinstance(root, Sym) and lone(node) else None
-    if own is None or indices != (own.count,) or own not in m.scope.data():
+    if (
+        own is None
+        or indices not in ((own.count,), (own.index or Sym("i"),))
+        or own not in m.scope.data()
+    ):
         return ()
     return at(root) if m.choose("all draws", None, f"{m.quote(node)} read as all the draws") else ()
 
