@@ -212,7 +212,7 @@ STUDENT = Family(
     f.gamma((nu + 1) / 2) / (f.gamma(nu / 2) * f.sqrt(nu * PI * v))
     * (1 + (x - mu) ** 2 / (nu * v)) ** -((nu + 1) / 2),
     REAL, (nu > 0, v > 0),
-    convention="squared scale", aliases=("Student t",),
+    convention="squared scale", aliases=("Student t", "St"),
     roles=("degrees of freedom", "location", "squared scale"),
     sympy={"StudentT": _standard_t, "Cauchy": _cauchy},
 )  # fmt: skip

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.lint.slips import findings
+from tests.lint.slips import assert_found, findings
 
 REGRESSION = (
     r"Consider $y = X\beta + \epsilon$ with $\epsilon \sim N(0, \sigma^2 I)$. "
@@ -60,3 +60,20 @@ def test_a_matrix_that_the_page_transposes_is_not_taken_to_be_symmetric() -> Non
     step = r"$$E[x^\top A y] = \mathrm{tr}(A [\mathrm{Cov}(x, y) + E(x) E(y)^\top])$$"
     assert last_status(page + step) not in ("proved", "confirmed", "conditional")
     assert last_status(page + step.replace("(A [", r"(A^\top [")) == "proved"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"With $b = (X^T W X)^{-1} X^T W y$, the residual is" + "\n\n"
+        r"$$r = y - X b = (I - X (X^T W X)^{-1} X^T @W@@) y$$",
+        r"Let $y = Xb + \epsilon$ with $\epsilon \sim N(0, I)$ and $b \sim N(0, W)$. Then "
+        r"$b | y \sim N(m, V)$ with $V = (X'X + W^{-1})^{-1}$ and"
+        + "\n\n"
+        + r"$$m = V@@^{-1}@ X'y$$",
+        r"$$t(x; m, S, v) = \frac{\Gamma((v + p)/2)}{\Gamma(v/2) \sqrt{(v \pi)^p |S|}} "
+        r"\left(1 + \frac1v (x - m)^T S^{-1} (x - m)\right)@^{-(v + p)/2}@@$$",
+    ],
+)
+def test_a_matrix_or_a_power_that_is_lost_is_found(text):
+    assert_found(text)

@@ -329,3 +329,14 @@ def test_a_comment_in_a_declaration_settles_its_convention():
 def test_a_bound_in_a_declaration_is_not_dropped():
     law = r"Let $X \sim \mathrm{Exp}(1), x > 2$. Then "
     assert {findings(f"{law}$E[X] = {x}$.")[-1].status for x in (1, 3)} == {"undecided"}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"Let $M_X(t) = c/(c - t)$. Then" + "\n\n" + r"$$M_X'(t) = @@-@ c (c - t)^{-2}$$",
+        r"Let $M_X(t) = c/(c - t)$. Then" + "\n\n" + r"$$M_X''(0) = @2@1@/c^2$$",
+    ],
+)
+def test_a_prime_on_a_function_with_a_subscript_is_its_derivative(text):
+    assert_found(text)

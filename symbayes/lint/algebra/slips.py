@@ -238,6 +238,7 @@ def rarer_slips_at(term: Term, parent: Term | None, others: Sequence[Term]) -> I
         yield from _exchanged(term)
     if isinstance(parent, Div | Mul) and isinstance(term, Add | Mul | Div | Sym | Idx):
         yield _written("power", term, f.sqrt(term), r"\sqrt{", "}")
+    yield from _lost_matrices(term, letters) if isinstance(term, Mul) else ()
     is_inner = parent is not None and not (isinstance(parent, t.Binder) and parent.body is not term)
     is_exponent = isinstance(parent, Pow) and parent.exponent is term
     is_argument = is_exponent or isinstance(parent, t.Call | Density)
@@ -266,6 +267,19 @@ def rarer_slips_at(term: Term, parent: Term | None, others: Sequence[Term]) -> I
         if (part.arg if isinstance(part, Neg) else part) in letters:
             join, write = (t.add, Pen.cut) if isinstance(term, Add) else (t.mul, Pen.delete)
             yield Slip("letter", term, join(*_with(parts, place)), partial(write, term=part))
+
+
+def _lost_matrices(term: Mul, letters: Sequence[Term]) -> Iterator[Slip]:
+    """A matrix or its inverse that is missing after a factor, as V⁻¹ is in Xᵀy.
+
+    One that would stand beside itself may be a projection.
+    """
+    for place, last in enumerate(term.factors if any(map(_may_be_matrix, term.factors)) else ()):
+        beside = [*map(_unturned, term.factors[place : place + 2])]
+        matrices = [one for one in letters if _may_be_matrix(one) and one not in beside]
+        for new in (x for one in matrices for x in (one, one**-t.ONE) if not isinstance(last, Num)):
+            write = partial(Pen.outside, term=last, before="", after=f" {latex(new)}")
+            yield Slip("letter", term, Mul(_with(term.factors, place, last, new)), write)
 
 
 def _exchanged(term: Term) -> Iterator[Slip]:

@@ -62,12 +62,18 @@ def _twice(about: About, factors: list[tuple[Term, int]]) -> str | None:
     densities = [
         x for x, power in factors if isinstance(x, Unknown) and _is_density(x) and power > 0
     ]
-    for variable in about.of:
+    for variable in about.of if about.given else ():  # P(E) = P(E) P(E) is an equation.
         own = [one for one in densities for x in one.about.of if x == variable]
         is_divided = any(power < 0 and variable.free & x.free for x, power in factors)
         is_alike = len({one.name.partition("(")[0] for one in own}) == 1
         is_prior = not all(one.about.given for one in own) or len({*own}) < len(own)
-        if own[1:] and is_alike and is_prior and not is_divided and variable not in about.given:
+        if (
+            len(own) > about.of.count(variable)
+            and is_alike
+            and is_prior
+            and not is_divided
+            and variable not in about.given
+        ):
             return f"this side is a density of {shown(variable)} twice over"
     return None
 

@@ -50,7 +50,8 @@ def total_mass(link: Link) -> Judgement | None:
     about = link.site.density or getattr(link.terms[0], "about", None)
     if about and len(about.of) == 2 and body and link.sign == "=":
         return _of_pair(link, body)
-    if about is None or len(about.of) != 1 or body is None or link.sign != "=" or not variable:
+    is_single = len(about.of) == 1 if about else isinstance(link.terms[0], Density)
+    if not is_single or body is None or link.sign != "=" or not variable:
         return None
     x = variable.base if isinstance(variable, t.Pow) else variable
     entry = (Meaning(x, _POINT),) if isinstance(x, t.Idx) else ()
@@ -156,6 +157,8 @@ def _of_other_variable(link: Link, body: Term, own: Sym) -> Judgement | None:
 
 def _variable(link: Link) -> Term | None:
     """What stands for the value of the density's variable: x, yᵢ or σ²."""
+    if isinstance(link.terms[0], Density):
+        return link.terms[0].at
     about = getattr(link.terms[0], "about", None)
     if about and len(about.of) == 1:
         return about.of[0] if getattr(about.of[0], "exponent", t.TWO) == t.TWO else None

@@ -21,6 +21,7 @@ from symbayes.lint.rules.models import Question
 from symbayes.lint.rules.rows import by_last_row
 from symbayes.lint.rules.steps import CHECKED, judge_step
 from symbayes.model import terms as t
+from symbayes.model.family import Density
 from symbayes.model.terms import Term
 from symbayes.printing.names import parse
 from symbayes.reader import syntax as s
@@ -65,8 +66,10 @@ def _of_expression(link: Link) -> Judgement:
     if not found.holds and not found.agrees and found.status != "refuted":
         row = by_last_row(link)
         found = row if row and _is_decisive(row) else found
-    if (labelled := judge_label(site)) and labelled.is_alarm:
-        return labelled
+    is_named = isinstance(link.terms[0], Density) and not _is_decisive(found) and not found.agrees
+    for other in (judge_label(site), total_mass(link) if is_named else None):
+        if other and other.is_alarm:
+            return other
     is_open = found.status == "undecided" and not found.agrees and not link.asked
     is_put = site.passage.assumed or t.ZERO in link.terms or link.right.name is not None
     return given("an equation") if is_open and is_put else found

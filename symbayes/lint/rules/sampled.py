@@ -73,7 +73,8 @@ def only_cases_tried(link: Link, step: Step) -> str | None:
     is_negative = any(x.text.replace(" ", "").endswith("<0") for x in _stated_ranges(link, names))
     if is_negative or any(is_piecewise(part) or _loses_a_sign(part) for part in of_numbers):
         return "positive values"
-    if any(isinstance(part, t.Limit) and part.body.has(Unknown) for part in parts):
+    limits = (x for x in parts if isinstance(x, t.Limit) and not isinstance(x.body, t.Deriv))
+    if any(one.body.has(Unknown) for one in limits):  # g′(0) is written as a limit.
         return "continuous functions"
     is_improper = any(t.INF in part.children() for part in parts if isinstance(part, t.Binder))
     ranges = _stated_ranges(link, names_in(step.left))

@@ -1,5 +1,6 @@
 """The rules in the order in which they are tried on a step: from needing least to needing most."""
 
+import re
 from collections.abc import Iterator
 
 from symbayes.lint.algebra.atoms import Moment, Total, Unknown
@@ -11,7 +12,7 @@ from symbayes.lint.rules.by_matrices import by_matrices
 from symbayes.lint.rules.by_model import by_model, closed, with_all_that_is_said
 from symbayes.lint.rules.by_order import by_order
 from symbayes.lint.rules.by_probability import by_probability
-from symbayes.lint.rules.judgements import Judgement, best
+from symbayes.lint.rules.judgements import Judgement, best, given
 from symbayes.lint.rules.links import Link
 from symbayes.lint.rules.misprints import misprint
 from symbayes.lint.rules.models import Question
@@ -21,9 +22,13 @@ from symbayes.reader.shapes import call_of
 
 CHECKED = ("=", "≈", "∝", "~")
 _MOST_STRAYS = 2
+_SPACE = re.compile(r"\\(?:mathbb\W*R|R|reals?)\b\W*\^")
+"""Starts a space of vectors or matrices."""
 
 
 def judge_step(link: Link) -> Judgement:
+    if link.sign == "∈" and _SPACE.match(link.right.text):
+        return given("a declaration", aside=True)
     if link.sign not in CHECKED:
         found = None if link.site.is_weakened or not link.sign else with_all_that_is_said(link)
         unproved = Judgement("undecided", "this relation was not proved", link.right.span)

@@ -21,7 +21,7 @@ from symbayes.reader.terms.meaning import Meaning
 from symbayes.reader.terms.namespace import Namespace
 from symbayes.reader.tokens import is_letter
 from symbayes.reader.vocabulary import R_FAMILIES, key
-from symbayes.reader.written import Written, label, lone, names_in, written
+from symbayes.reader.written import Written, label, lone, names_in, symbols_in, written
 
 _BY_LETTER = {
     "betaprime": "BetaPrime", "Bprime": "BetaPrime",
@@ -326,7 +326,8 @@ def _student(m: Meaning, head: Written, nodes: Sequence[s.Node]) -> Dist | None:
 def _freedom_last(m: Meaning, head: Written, nodes: Sequence[s.Node]) -> Dist | None:
     """St(μ, λ, ν), with a precision, and 𝒯(μ, σ², ν). None stands for the order ν, μ, σ²."""
     orders = ["ν, μ, σ²", "μ, σ², ν", "μ, λ, ν"]
-    orders.insert(0, orders.pop({"St": 2, "Tcal": 1}.get(head.stem, 0)))
+    is_first = any(one.letter == "nu" for one in symbols_in(nodes[0]))
+    orders.insert(0, orders.pop(0 if is_first else {"St": 2, "Tcal": 1}.get(head.stem, 0)))
     others = [f"the parameters of t read as {order}" for order in orders[1:]]
     order = orders[m.choose("t order", None, *others)]
     if order[0] == "ν" and named(m.scope, head):

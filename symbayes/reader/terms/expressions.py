@@ -318,8 +318,11 @@ def _loose_objective(
         return None
     later = [*takewhile(lambda item: not any(map(_binds, item.walk())), items[place + 1 :])]
     count = max((n for n, x in enumerate(later, 1) if mentions(x, _binds(row[start]))), default=0)
+    # In F(x) = lim g(x) + h(x), the later x is that of the left side.
+    is_free = s.is_name(s.core(row[start]), "lim")
+    is_free &= f"({_binds(row[start])})" in m.text[: m.text.find("lim")].replace("\\", "")
     count = m.choose_end(
-        "objective", row[start].span, count, [0, len(later)],
+        "objective", row[start].span, 0 if is_free else count, [0, count, len(later)],
         lambda n: f"{m.quote(row[start], [row[-1], *later][n])} read as one value",
     )  # fmt: skip
     return (start, place + 1 + count, ()) if count else None

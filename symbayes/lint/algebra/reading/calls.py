@@ -26,6 +26,7 @@ _FUNCTION_LETTERS = words("f g h F G H L ell phi varphi Phi psi Psi O o")
 _OF_MATRIX = {"tr": "trace", "trace": "trace", "det": "det", "norm": "norm"}
 _REACHING = words(r"lim argmax argmin arg max min sup inf \sup \inf \argmin \limsup")
 _BESSELS = words("I J K")
+_POINT = Sym("ξ")
 _DIVERGENCE = re.compile(r"(?i)kl|^D$")
 _MACROS = {**dict.fromkeys(words(r"\E \EE \Ex \expect \Expect"), "mean"), r"\V": "var"}
 """What authors mean by these commands of their own."""
@@ -295,10 +296,8 @@ class Reader(DensityReader):
             and (kl := self._divergence(body))
         ):
             return kl
-        unprimed = head.name.replace("prime", "")
-        if self.notation.is_function(unprimed) and not is_own and lone(body) and not head.power:
-            at = self.term(body)
-            return t.Deriv(Unknown(unprimed, (at,)), at, head.name.count("prime"))
+        if not is_own and not head.power and (slope := self._slope(head, body)):
+            return slope
         if head.letter in _DENSITIES or "∣" in s.signs_of(body):
             return self.chance(item, body)
         if (
@@ -309,6 +308,16 @@ class Reader(DensityReader):
             return self.opaque(whole)
         with self.setting(point=None):
             return Unknown(spelling(item), tuple(map(self.term, s.listed(body))))
+
+    def _slope(self, head: Written, body: s.Node) -> Term | None:
+        """g′(x) or g″(0), for a function g of the page's own."""
+        order = head.name.count("prime")
+        own = self.notation.function(head.name.replace("prime", ""))
+        if own is None or order not in (1, 2) or not (lone(body) or isinstance(body, s.Number)):
+            return None
+        if isinstance(at := self.term(body), t.Num):
+            return t.Limit(t.Deriv(Unknown(own, (_POINT,)), _POINT, order), _POINT, at)
+        return t.Deriv(Unknown(own, (at,)), at, order)
 
 
 def _word_of(head: Written) -> str:

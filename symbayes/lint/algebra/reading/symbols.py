@@ -53,6 +53,10 @@ class Notation:
     def is_function(self, name: str) -> bool:
         return name in dict(self.functions)
 
+    def function(self, name: str) -> str | None:
+        """The spelling of the page's function with this name, as M_{X} is of M_X."""
+        return next((one for one, _ in self.functions if re.sub("[{}]", "", one) == name), None)
+
 
 class SymbolReader(Expressions):
     """The reader of sums, rows and brackets, for which anything unreadable is an atom.
