@@ -16,9 +16,11 @@ from symbayes.lint.algebra.atoms import (
     Optimum,
     Total,
     Unknown,
+    name_of,
     names_in,
     size,
 )
+from symbayes.lint.algebra.shapes import is_identity
 from symbayes.model import functions as f
 from symbayes.model import terms as t
 from symbayes.model.family import Density, Dist
@@ -286,8 +288,8 @@ def _exchanged(term: Term) -> Iterator[Slip]:
     """Two symbols, each of which stands wherever the other should."""
     bound = bound_in(term)
     letters = [one for one in outermost(term, Sym, Idx, Unknown) if not isinstance(one, Unknown)]
-    distinct = [one for one in dict.fromkeys(letters) if one not in bound][:_MOST_EXCHANGED]
-    for one, other in combinations(distinct, 2):
+    distinct = [x for x in dict.fromkeys(letters) if x not in bound and not is_identity(name_of(x))]
+    for one, other in combinations(distinct[:_MOST_EXCHANGED], 2):
         values = {one: other, other: one}
 
         def write(pen: Pen, values: dict[Term, Term] = values) -> Edits:

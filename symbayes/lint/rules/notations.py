@@ -7,7 +7,7 @@ from symbayes.lint.algebra.atoms import Total, Unknown, name_of, size
 from symbayes.lint.context import symbols
 from symbayes.lint.context.statements import Side
 from symbayes.lint.rules.links import Link
-from symbayes.model.terms import Call, Idx, Mul, Sym, Term
+from symbayes.model.terms import Call, Idx, Integral, Mul, Sym, Term
 from symbayes.reader import syntax as s
 from symbayes.reader.vocabulary import words
 
@@ -17,6 +17,8 @@ _OPERATORS = words(r"""
 \wedge \vee \land \lor \oplus \otimes \odot \circ \oslash \backslash \setminus \star \bullet
 \succeq \preceq \succ \prec \ll \gg \cong \asymp \mapsto \subset \subseteq \dagger
 """)
+_PROCESSES = ("B", "W")
+"""The letters of a Brownian motion, an integral in which is no ordinary one."""
 _TELLING_SIZE = 14
 
 
@@ -34,6 +36,7 @@ def is_foreign(link: Link) -> bool:
         or calls & link.site.passage.page.foreign
         or any(_has_kernel(side) for side in link.site.terms.sides if side)
         or any(_hides_index(total) for term in terms for total in term.find(Total))
+        or any(one.var.name in _PROCESSES for term in terms for one in term.find(Integral))
         or _has_unheard_family(link)
         or _has_own_operator(link)
         or _commands(link.left) != _commands(link.right)
