@@ -80,7 +80,7 @@ def _as_prior(law: Binding, table: Table) -> Binding | None:
         return None
     about = [*filter(None, map(symbols.law_in, (x.sides[0].node for x in data.passage.chains)))]
     given = [name for one in about[:1] for name in one.given if name not in ("n", "N")]
-    if len(given) != 1 or not re.match(r"\s*prior\b", here.sentence.words[here.number + 1]):
+    if len(given) != 1 or not re.match(r"\s*prior\b", here.after):
         return None
     names = law.names - {"Omega"} | {given[0]}
     return replace(law, subject=given[0], left=latex(Sym(given[0])), names=names)
@@ -233,7 +233,7 @@ class _Words:
             side = _principal(passage)
             if side is None or side.node != last:
                 continue
-            after = self.sentence.words[passage.number + 1]
+            after = passage.after
             said = re.match(r" ?(?:is|being|denotes|是|为) ?(?:the |an? |its )?[\w -]{0,20}", after)
             named = role(said[0]) if said else role(passage.before[-25:])
             if found := [one for one in law.families if one.roles[-1] == named]:

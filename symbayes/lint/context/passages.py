@@ -77,6 +77,11 @@ class Passage:
         return self.sentence.text[max(end - _NEAR, 0) : end]
 
     @property
+    def after(self) -> str:
+        """The words between it and the next formula of its sentence."""
+        return self.sentence.words[self.number + 1]
+
+    @property
     def column(self) -> str:
         """The heading of its column, if it is alone in a cell of a table."""
         words = self.sentence.words[self.number : self.number + 2]
@@ -238,7 +243,7 @@ def _recognised(passage: Passage, posterior: tuple[Passage, str] | None) -> Pass
     for mention in (one for one in sentence.mentions if one.end >= place - 1 >= one.start):
         is_listed = mention.families and isinstance(side.node, s.Fence)
         place, name = mention.start, rf"\mathrm{{{mention.families[0].name}}}" if is_listed else ""
-    before, after = sentence.text[max(place - _NEAR, 0) : place], sentence.words[passage.number + 1]
+    before, after = sentence.text[max(place - _NEAR, 0) : place], passage.after
     is_next = sentence.number - posterior[0].sentence.number <= 1
     is_said = wording.POSTERIOR_IS.search(before) or (is_next and wording.KERNEL_IS.search(before))
     call = call_of(s.bare(side.node))

@@ -85,6 +85,9 @@ SUPPOSED = any_of(
 )
 """Ends the words before a case that holds for its sentence alone."""
 
+IF = re.compile(r"(?i)[\s,]*(?:if|when|whenever|means?|indicat\w+|se|si|wenn|falls)\b|\s*表示")
+"""Starts the words after a value that holds only in one case, as an indicator's does."""
+
 EXPLAINS = any_of(
     r"where, with(?: \w+)?(?: \w+)?\W*$, here\W*$, onde, donde, où, avec, wobei, mit", "其中 这里"
 )

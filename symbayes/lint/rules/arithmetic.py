@@ -42,7 +42,7 @@ def _has_unit(link: Link) -> bool:
     """Whether a unit follows the step, in its formula or in the words after it."""
     passage = link.site.passage
     rest = link.site.chain.formula[link.right.node.span.end :][:_NEAR_UNIT]
-    after = passage.sentence.words[passage.number + 1].lstrip()
+    after = passage.after.lstrip()
     return bool(wording.UNIT.search(rest) or wording.UNIT.match(after))
 
 

@@ -71,6 +71,7 @@ def _bind(site: Site) -> None:
         is_case = site.passage.supposed and not (
             site.passage.explains and binding.kind == "condition"
         )
+        is_case |= binding.kind == "value" and wording.IF.match(site.passage.after) is not None
         if is_case or chain.joint == "if" or is_concluded:
             table.local.append(binding)
         elif table.is_fixed_by_posterior(binding.subject):
