@@ -5,7 +5,6 @@ from pathlib import Path
 import pytest
 
 from symbayes import check
-from tests.lint.slips import findings
 
 PAGES = Path(__file__).parent / "pages"
 BETA = r"Let $X \sim \mathrm{Beta}(a, b)$. "
@@ -160,12 +159,3 @@ def test_an_unclosed_or_unreadable_formula_costs_only_itself(findings):
     found = findings(BETA + "$E[X] = a/(a+b)\n\n$\\foo{x} + 1 = {y$\n\n$E[X] = a/(a+b)$")
     assert statuses(found)[1] == "undecided"
     assert statuses(found)[-1] == "proved"
-
-
-def test_the_value_that_explains_an_indicator_is_not_assumed():
-    page = r"""Let $z_i = 1$ if unit $i$ is active.
-
-Then $z_i \sim Bernoulli(p)$, $x_i | z_i, m \sim Poisson(m z_i)$ and $m \sim Gamma(a, b)$.
-
-$$m | z, x \sim Gamma(a + \sum_i x_i, b + n)$$"""
-    assert findings(page)[-1].status in ("refuted", "suspect", "undecided")

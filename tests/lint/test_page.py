@@ -249,3 +249,25 @@ def test_a_product_of_densities_has_each_variable_once(text):
 )
 def test_a_joint_density_of_a_mean_and_a_spread_has_a_total_mass_of_one(text):
     assert_found(text)
+
+
+def test_the_value_that_explains_an_indicator_is_not_assumed():
+    page = r"""Let $z_i = 1$ if unit $i$ is active.
+
+Then $z_i \sim Bernoulli(p)$, $x_i | z_i, m \sim Poisson(m z_i)$ and $m \sim Gamma(a, b)$.
+
+$$m | z, x \sim Gamma(a + \sum_i x_i, b + n)$$"""
+    assert findings(page)[-1].status in ("refuted", "suspect", "undecided")
+
+
+def test_words_may_name_the_family_of_a_variational_factor():
+    assert_found(
+        r"$$\ln q^*(h) = (u - 1) \ln h - v h + \frac{n + 1}{2} \ln h - h R + \text{const}$$"
+        + "\n\n"
+        r"This is $\mathrm{Gamma}(u_n, v_n)$ with $v_n = v + R$ and" + "\n\n"
+        r"$$u_n = u + \frac{n@ + 1@@}{2}$$"
+    )
+
+
+def test_a_prediction_that_averages_over_the_prior_is_suspect():
+    assert_found(r"$$p(\tilde y | y) = \int p(\tilde y | t) p(t@ | y@@) dt$$", "suspect")

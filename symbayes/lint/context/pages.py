@@ -24,6 +24,8 @@ class Page:
     """The indices that only ever run from 1 to one letter, each with that letter."""
     has_lags: bool = False
     """Whether it speaks of the lag operator."""
+    is_variational: bool = False
+    """Whether it speaks of an approximation q, under which any mean may be taken."""
     primed: frozenset[str] = frozenset()
     """The matrices whose prime is a transpose, as X′X and X′WX show."""
 
@@ -36,5 +38,5 @@ def page_of(text: str) -> Page:
     own = [index for index, size in sizes if size == index.upper() and index not in limits]
     own += ["t"] if _TIME_STEP.search(text) else []
     indices = tuple(dict.fromkeys((*INDEX_LETTERS, *own)))
-    has_lags = wording.LAG.search(text) is not None
-    return Page(foreign, indices, sizes, has_lags, frozenset(_GRAM.findall(text)))
+    has_lags, has_q = (bool(words.search(text)) for words in (wording.LAG, wording.VARIATIONAL))
+    return Page(foreign, indices, sizes, has_lags, has_q, frozenset(_GRAM.findall(text)))

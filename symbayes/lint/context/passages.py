@@ -25,6 +25,8 @@ _LONGEST_NAME = 3
 _NEAR = 300
 _MOST_BESIDE = 12
 _MOST_TOPICS = 4
+_FACTOR = re.compile(r"(?:\\l(?:n|og) ?)?(q[^()]{0,20}\([^(),|]+\))")
+"""A factor of a variational approximation, perhaps in a logarithm."""
 
 
 @dataclass(frozen=True)
@@ -127,7 +129,7 @@ class _Reader:
     latest: Passage | None = None
     """The last formula that the next one could continue."""
     posterior: tuple[Passage, str] | None = None
-    """The last formula for a conditional density of one variable, and its "θ | y"."""
+    """The last formula for a posterior of one variable, and its "θ | y ~" or "q(θ) ="."""
     lead: str = ""
     header: str = ""
 
@@ -228,10 +230,15 @@ def _continued(passage: Passage, latest: Passage | None) -> Passage:
 
 def _posterior_in(passage: Passage) -> tuple[Passage, str] | None:
     chain = next((one for one in passage.chains[:1] if one.signs), None)
-    about = chain and symbols.law_in(head := chain.sides[0].node)
-    if not chain or not about or about.of[1:] or about.is_other or not symbols.is_on_data(about):
+    if chain is None:
         return None
-    return passage, chain.sides[0].part(call[1] if (call := call_of(head)) else head)
+    head = chain.sides[0]
+    if factor := _FACTOR.fullmatch(head.text):
+        return passage, f"{factor[1]} ="
+    about, call = symbols.law_in(head.node), call_of(head.node)
+    if not about or about.of[1:] or about.is_other or not symbols.is_on_data(about):
+        return None
+    return passage, rf"{head.part(call[1] if call else head.node)} \sim"
 
 
 def _recognised(passage: Passage, posterior: tuple[Passage, str] | None) -> Passage:
@@ -250,7 +257,7 @@ def _recognised(passage: Passage, posterior: tuple[Passage, str] | None) -> Pass
     is_law = name or (call and symbols.families_of(side.node) and not s.is_barred(call[1]))
     if not is_said or not is_law or wording.NOT_POSTERIOR.match(after):
         return passage
-    start = rf"{posterior[1]} \sim {name}"
+    start = f"{posterior[1]} {name}"
     macros = tuple(dict.fromkeys((*posterior[0].chains[0].macros, *passage.chains[0].macros)))
     with suppress(SymbayesError):
         joined = chains(start + passage.formula.text, macros)

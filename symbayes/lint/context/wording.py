@@ -124,6 +124,7 @@ SUBJECTS = {
 """What a page mentions if ψ, Φ, B or σ is the special function."""
 SUBJECTS["polygamma"] = SUBJECTS["beta"] = SUBJECTS["digamma"]
 LAG = any_of(r"lag (?:operator|polynomial)s?, back(?:ward )?shift, ARI?MA", "滞后算子 延迟算子")
+VARIATIONAL = any_of(r"variational, variacional, mean field, ELBO", "变分 平均场")
 SET_TO_ZERO = any_of(
     r"""zero, 0, vanish\w*, solv\w+, stationary, maximum likelihood, MLE?, roots?, cero, null
     , igual\w+""",

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from math import inf
 
-from symbayes.lint.algebra.atoms import Unknown, size
+from symbayes.lint.algebra.atoms import Moment, Unknown, size
 from symbayes.lint.algebra.comparing import Repair, Step
 from symbayes.lint.context import symbols, wording
 from symbayes.lint.context.table import Binding
@@ -182,6 +182,8 @@ class _Failure:
         # So does one that a condition leaves out, where it lists the others.
         given = {x for part in self.link.left.node.walk() for x in symbols.given_in(part)}
         is_known &= self.selection.own.isdisjoint(given) or self.selection.own <= self.link.symbols
+        head = self.link.site.terms.sides[0]
+        is_known &= not (here.page.is_variational and isinstance(head, Moment) and not head.held)
         return self.link.site.is_excused or is_slope or is_own or not is_known
 
     @property

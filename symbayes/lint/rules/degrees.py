@@ -6,8 +6,9 @@ So p(θ | y) can have neither two factors for θ, nor a factor for y that nothin
 import re
 from collections.abc import Iterator
 
-from symbayes.lint.algebra.atoms import About, Total, Unknown
+from symbayes.lint.algebra.atoms import About, Total, Unknown, name_of
 from symbayes.lint.algebra.explaining import shown
+from symbayes.lint.context.symbols import letter
 from symbayes.lint.rules.factors import symbol_of
 from symbayes.lint.rules.judgements import Judgement
 from symbayes.lint.rules.links import Site
@@ -19,6 +20,7 @@ from symbayes.model.terms import Term
 
 _DENSITY = re.compile(r"(?:[pfP]|pi|xi|Pr)(?=\()")
 """Starts the name of a density that has no label."""
+_ALL_DATA = ("D", "Dcal", "data")
 
 
 def unbalanced_densities(site: Site) -> Iterator[Judgement]:
@@ -33,13 +35,12 @@ def unbalanced_densities(site: Site) -> Iterator[Judgement]:
             continue
         is_exact = "∝" not in signs[:place] and not site.omits_constants
         factors = list(_factors(side))
-        if message := _twice(head.about, factors) or (is_exact and _undivided(head.about, factors)):
+        sure = _twice(head.about, factors) or (is_exact and _undivided(head.about, factors))
+        if message := sure or _by_prior(head.about, side, factors):
             is_excused = site.is_excused or is_foreign(site.link(0, place))
-            evidence = Evidence(complete=True, stated=True, excused=is_excused)
-            failure = Judgement("undecided", message, site.chain.sides[place].span).weighed(
-                evidence
-            )
-            yield from [failure] * failure.is_alarm
+            evidence = Evidence(mended=bool(sure), hinted=True, excused=is_excused)
+            failure = Judgement("undecided", message, site.chain.sides[place].span)
+            yield from [failure.weighed(evidence)] * (not is_excused)
             return
 
 
@@ -57,11 +58,14 @@ def _factors(term: Term, power: int = 1) -> Iterator[tuple[Term, int]]:
             yield factor, side
 
 
+def _densities(factors: list[tuple[Term, int]]) -> list[Unknown]:
+    """Those above the line."""
+    return [x for x, power in factors if isinstance(x, Unknown) and _is_density(x) and power > 0]
+
+
 def _twice(about: About, factors: list[tuple[Term, int]]) -> str | None:
     """Two densities under one letter count, unless each is given its own data."""
-    densities = [
-        x for x, power in factors if isinstance(x, Unknown) and _is_density(x) and power > 0
-    ]
+    densities = _densities(factors)
     for variable in about.of if about.given else ():  # P(E) = P(E) P(E) is an equation.
         own = [one for one in densities for x in one.about.of if x == variable]
         is_divided = any(power < 0 and variable.free & x.free for x, power in factors)
@@ -92,6 +96,23 @@ def _undivided(about: About, factors: list[tuple[Term, int]]) -> str | None:
     return next(
         (f"{shown(_whole(x))} is given, but this side is a density of it" for x in given), None
     )
+
+
+def _by_prior(about: About, side: Term, factors: list[tuple[Term, int]]) -> str | None:
+    """A prediction from data that averages over the prior, in which the data play no part."""
+    abouts = [one.about for one in _densities(factors)]
+    if not isinstance(side, Total | t.Integral) or len(abouts) != len(factors):
+        return None
+    own, drawn = letter(name_of(symbol_of(about.of[0]))), {x for one in abouts for x in one.of}
+    data = [
+        x
+        for x in map(symbol_of, about.given)
+        if name_of(x) in _ALL_DATA or (letter(name_of(x)) == own and x not in side.free)
+    ]
+    is_prior = any(one.of == (side.var,) and not one.given for one in abouts)
+    if not data or not is_prior or data[0] in drawn:
+        return None
+    return f"it averages over the prior of {shown(side.var)}, although {shown(data[0])} is given"
 
 
 def _whole(variable: Term) -> Term:
