@@ -81,6 +81,8 @@ def command(
     from symbayes.lint import check_documents, documents
     from symbayes.lint.report import report
 
+    # The sample matrices are tiny, and the idle threads of NumPy's library would spin.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     listed = documents([path for path in paths or (".",) if path != "-"], given, seconds, encoding)
     piped = _piped(stdin_filename, given, seconds, encoding) if "-" in paths else None
     if piped:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from symbayes.errors import ModelError
 from symbayes.lint.algebra.atoms import ATOMS, Unknown, name_of
 from symbayes.model.substitution import substitute
-from symbayes.model.terms import Idx, Sym, Term
+from symbayes.model.terms import Idx, Num, Sym, Term
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class Expander:
         self._open: list[Meaning] = []
 
     def __call__(self, term: Term) -> Term:
-        if not self._meanings:
+        if not self._meanings or isinstance(term, Num):
             return term
         if self._open:
             return self._expanded(term)

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache, reduce
+from functools import cache, lru_cache, reduce
 from itertools import pairwise
 from operator import and_
 
@@ -292,6 +292,7 @@ def _of_operator(term: Term, inner: Sequence[Kinds]) -> Kinds:
     return _NUMBER if all(NUMBER in one for one in inner) else _NONE
 
 
+@cache
 def _times(left: Kinds, right: Kinds) -> Kinds:
     scaled = (right if NUMBER in left else _NONE) | (left if NUMBER in right else _NONE)
     return scaled | {kind for a in left for b in right if (kind := _PRODUCTS.get(a + b))}

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 from symbayes.lint.algebra.atoms import Grid, Moment, OfMatrix, Optimum, Total, name_of, names_in
 from symbayes.lint.algebra.shapes import Shapes, is_identity, is_ones, typings
@@ -16,6 +17,7 @@ _DIMENSIONS = ("n", "p", "d", "D", "k", "N", "m", "M", "K", "q", "v", "r")
 _MOST_DIMENSIONS = 3
 
 
+@lru_cache(maxsize=64)
 def spaces_of(sides: tuple[Term, Term], known: Shapes, random: frozenset[str]) -> list[Space]:
     """The spaces in which to compare two sides, likeliest first. They agree if they do in one.
 

@@ -52,10 +52,12 @@ def readings(
     A chain that `is_law`, as in θ | y ~ …, is read as one about the density p(θ | y).
     """
 
+    nodes = [node for side in sides for node in side.walk()]
+
     def read(picks: Picks) -> tuple[Terms, Reader]:
         scope = Namespace(conventions={family.name: family for family in notation.conventions})
         reader = Reader(scope, text, picks)
-        reader.survey([node for side in sides for node in side.walk()], notation)
+        reader.survey(nodes, notation)
         return _terms(reader, sides, is_law), reader
 
     usual, first = read({})

@@ -235,6 +235,8 @@ def _beside_dots(node: s.Node) -> set[str]:
     """The letters whose entries a sum, a product or a list with dots runs through."""
     items = node.children()
     dots = next((place for place, item in enumerate(items) if s.is_sign(item, "…")), 0)
+    if not dots:
+        return set()
     before, after = (
         [x for one in half for x in symbols_in(one)] for half in (items[:dots], items[dots:])
     )
