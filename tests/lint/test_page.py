@@ -219,7 +219,7 @@ def test_the_laws_under_the_name_of_a_compound_family_are_the_usual_ones():
     [
         r"$$\mu@@^2@ \sim N(m, v)$$",
         r"$$\tau_1^2, \dots, \tau_m^2 \sim \mathrm{@IG@N@}(a/2, b/2)$$",
-        r"$$u | v \sim N(r @v@u@, 1 - r^2)$$",
+        r"$$u_2 | u_1 \sim N(r u_@1@2@, 1 - r^2)$$",
     ],
 )
 def test_a_law_that_its_variable_cannot_have_is_refuted(text):
@@ -271,3 +271,18 @@ def test_words_may_name_the_family_of_a_variational_factor():
 
 def test_a_prediction_that_averages_over_the_prior_is_suspect():
     assert_found(r"$$p(\tilde y | y) = \int p(\tilde y | t) p(t@ | y@@) dt$$", "suspect")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"Let $z \sim N(w, 1)$ and $p(w) \propto 1$ for $w > 0$. Then $w | z \sim N(z, 1)$.",
+        r"Let $z \sim N(w, 1)$, $w \sim N(c, 1)$ and $c \sim N(0, 1)$. The marginal posterior is "
+        r"$w | z \sim N((z + c)/2, 1/2)$.",
+        r"Let $Z$ be a matrix. Then $Z^T W Z = W Z^T Z$.",
+        r"$(y - Z b)^T (y - Z b) = (y - Z b) (y - Z b)^T$",
+        r"With $Z'Z$ invertible, $E[e e'] = E[e' e]$.",
+    ],
+)
+def test_a_formula_does_not_hold_by_a_bound_an_unknown_or_a_shape_that_is_dropped(text):
+    assert findings(text)[-1].status in ("undecided", "suspect", "refuted")

@@ -40,7 +40,7 @@ APPROXIMATE = any_of(
     , (?:first|second|leading|lowest) order, (?:for|when|as|if) (?:very )?(?:large|small)
     , neglect\w*, negligible, delta method, modulo, mod, characteristic (?:two|2|p), boolean
     , (?:integer|floor) division, round(?:ed|ing) (?:up|down), in binary(?! \w), GF(?=\W?\d)
-    , aproxim\w+, näherung\w*""",
+    , bernstein, central limit, CLT, close to (?:normal|gaussian), aproxim\w+, näherung\w*""",
     "近似 约等于",
 )
 """The sign = is not meant exactly."""

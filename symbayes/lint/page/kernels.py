@@ -22,7 +22,7 @@ _MOST_INTEGRALS = 3
 _MOST_KERNELS = 2
 _COUNTS = frozenset(map(Sym, "ijkmnzKMN"))
 _ALL_DATA = frozenset((REST, *map(Sym, ("D", "Dcal", "data"))))
-_DATA = _ALL_DATA.union(map(Sym, "xyXY"))
+DATA = _ALL_DATA.union(map(Sym, "xyXY"))
 _JOINT = "the prior times the likelihood"
 
 
@@ -50,7 +50,7 @@ def kernels_for(claim: Claim, near: Sequence[Site], table: Table) -> Iterator[Ke
     if not claim.is_likelihood:
         is_of_model = not claim.letter and not claim.formula.has(Moment)
         yield from of_laws(claim, formula, near) if is_of_model else ()
-        if claim.is_named or not claim.of <= _DATA:  # A likelihood's ∝ is in its parameters.
+        if claim.is_named or not claim.of <= DATA:  # A likelihood's ∝ is in its parameters.
             yield from [*islice(_worked_out(claim, formula, near, table), _MOST_KERNELS)][::-1]
     elif claim.about.of and (found := likelihood(claim.site.laws, formula)):
         yield Kernel(found.density, found.laws)
@@ -66,7 +66,7 @@ def of_laws(claim: Claim, formula: Term, near: Sequence[Site]) -> Iterator[Kerne
         yield Kernel(per_symbol(joint.density, variables, -1), joint.laws, hidden=frozenset(hidden))
     else:  # The data may depend on the variables only through a level below them.
         below = {x for one in factors if claim.of & one.density.free for x in one.roots}
-        hidden = claim.leaves_out(below - _DATA, formula)
+        hidden = claim.leaves_out(below - DATA, formula)
     if not hidden:
         return
     declared = (one for factor in factors for one in factor.variables)
@@ -162,7 +162,7 @@ def _from_kernel(claim: Claim, formula: Term, other: Claim, table: Table) -> Ker
 def _is_given_the_same(claim: Claim, formula: Term, other: Claim) -> bool:
     """Whether the claim is given the data of the other, and has lost none of its parameters."""
     mine, theirs = claim.given - other.of, other.given
-    if claim.leaves_out(theirs, formula) - _DATA:
+    if claim.leaves_out(theirs, formula) - DATA:
         return False
     if theirs and not _ALL_DATA.isdisjoint(mine | theirs):
         return True

@@ -4,6 +4,7 @@ That is the product of the page's laws, or else a kernel that it has worked out.
 be defined before the posterior or after it, and a slip may be in any of them.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -16,10 +17,11 @@ from symbayes.lint.algebra.slips import Slip
 from symbayes.lint.context.symbols import letter
 from symbayes.lint.context.table import Binding
 from symbayes.lint.page.claims import Claim, claims_of, definitions_for, likelihood_of
-from symbayes.lint.page.kernels import Kernel, compared, kernels_for, strangers
+from symbayes.lint.page.kernels import DATA, Kernel, compared, kernels_for, strangers
 from symbayes.lint.page.premises import NEAR, borne_out, in_copied_meanings, in_meanings
 from symbayes.lint.rules.agreements import of_matrices
 from symbayes.lint.rules.attempts import Attempt, outcome_of, repairs_of
+from symbayes.lint.rules.factors import factors_of
 from symbayes.lint.rules.judgements import Judgement, unchecked
 from symbayes.lint.rules.links import Link, Site
 from symbayes.lint.rules.mending import mended, rewritten
@@ -27,11 +29,12 @@ from symbayes.lint.rules.weighing import Evidence
 from symbayes.model import terms as t
 from symbayes.model.family import Density
 
+_BOUND = re.compile(r"[<>≤≥]|\\(?:[lg]eq?|in)\b")
 _SCALING = ("sign", "two")
 _OF_NO_CASE = ("sign", "power")
 """The slips of a long formula that no other prior or data would mimic."""
-_NEXT = 2
-"""Within how many sentences of a kernel a named family is surely meant for that kernel."""
+_NEXT, _FEW_WORDS = 1, 8
+"""How soon after a kernel a named family must come, if it is surely meant for that kernel."""
 
 
 @dataclass
@@ -73,7 +76,13 @@ def _confirm(claim: Claim, kernel: Kernel, attempt: Attempt) -> None:
     is_whole = site.chain.signs[0] == "∝" or isinstance(step.right, Density)
     if claim.place != 1 or not is_whole or old.status not in ("undecided", "suspect"):
         return
-    if outcome_of(step) != "agree":
+    # A formula that still has another unknown is no marginal, whatever the author meant.
+    others = {
+        x for one in factors_of(kernel.laws and site.laws, frozenset()).values() for x in one.roots
+    }
+    is_marginal = claim.leaves_out(others - DATA, t.ONE) & step.right.free
+    is_cut = claim.is_named and any(_BOUND.search(law.right) for law in kernel.laws)
+    if outcome_of(step) != "agree" or is_marginal or is_cut:
         return
     message = f"it is proportional to {kernel.in_words(claim)} at 3 points"
     found = Judgement("confirmed", message, None, (read_as(step),), attempt.bindings)
@@ -100,7 +109,10 @@ class _Failure:
         # The letter for the size of a plate may be only our guess.
         written = filter(self.claim.site.terms.span_of, (x.high for x in step.right.find(t.Sum)))
         sizes = {x.high for x in step.left.find(t.Prod)}.difference(written)
+        nested = {x.high for one in step.left.find(t.Prod) for x in one.body.find(t.Prod)}
         if any(x.kind == "symbol" and x.new in sizes and _is_count(x.old) for x in own):
+            return False
+        if any(x.old.free & nested & sizes and x.kind in ("letter", "symbol") for x in own):
             return False
         if self.kernel.hidden:
             found = [(self._link, own)] * any(self.kernel.hidden <= x.new.free for x in own)
@@ -193,6 +205,9 @@ class _Failure:
         lost = [x for x in self._mending if x.kind == "letter" and x.old.free <= x.new.free]
         lacking, extra = compare(step).strays
         is_whole = claim.is_named and not strangers(claim, self.attempt) and (extra or not lacking)
+        # Numbers may be rounded, be those of another example, or stand for a size.
+        is_general = {*claim.formula.find(t.Num)} <= {t.ZERO, t.ONE, t.TWO}
+        is_whole = is_whole and is_general and bool(claim.formula.free - claim.of)
         is_whole = is_whole and all(one.kind != "omission" for one in self._mending)
         is_defined = any(
             one.kind == "definition" for one in self.attempt.bindings[len(self.kernel.laws) :]
@@ -217,7 +232,8 @@ class _Failure:
         heads = [one.terms.sides[0] for one in self.near]
         if earlier:
             is_next = claim.sentence - earlier.sentence <= _NEXT and earlier.of == claim.of
-            return is_next and not claim.site.turns_to_another_case
+            site, words = claim.site, claim.site.passage.before.split()
+            return is_next and len(words) <= _FEW_WORDS and not site.turns_to_another_case
         others = [x for x in self.kernel.laws if t.Sym(x.subject) not in claim.of]
         return self.borne.issuperset(others) and heads.count(claim.site.terms.sides[0]) == 1
 

@@ -32,6 +32,7 @@ _TELLING_SIZE = 5
 _MOST_STRANGERS = 2
 _CLOSE = 3
 _BORNE_OUT = 2
+_COUNT = re.compile(r"(?<![A-Za-z\\])[nN](?![A-Za-z(])|dots|\.\.\.")
 _DERIVATIVE = re.compile(r"'|\\(?:prime|partial|nabla)|\{\W*(?:mathrm\W*)?d")
 
 
@@ -195,11 +196,19 @@ class _Failure:
         return any(one.subject and one.sentence > since for one in values)
 
     @property
+    def _has_a_number_for_n(self) -> bool:
+        """Whether it has a count that words may give, where nothing names the number of draws."""
+        texts = (self.link.text, *(one.text for one in self.bindings))
+        numbers = (x.text for x in self.link.right.node.walk() if isinstance(x, s.Number))
+        is_unnamed = "_i" in "".join(texts) and not any(map(_COUNT.search, texts))
+        return is_unnamed and any(one.isdigit() and int(one) > 2 for one in numbers)
+
+    @property
     def _is_doubted(self) -> bool:
         link, passage = self.link, self.link.site.passage
         if wording.CONDITIONED.search(passage.before) or _names_observation(link):
             return True
-        if self.selection.is_example and self._has_newer_value:
+        if self._has_a_number_for_n or (self.selection.is_example and self._has_newer_value):
             return True
         shaky = filter(link.site.conventions.is_shaky, self.bindings)
         fits = (verdict_of(self.case.under(family)) for law in shaky for family in law.families)

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from symbayes import budget
 from symbayes.errors import OutOfTime
-from symbayes.lint.algebra.atoms import Moment
+from symbayes.lint.algebra.atoms import Moment, OfMatrix
 from symbayes.lint.rules.judgements import Judgement
 from symbayes.lint.rules.links import Link
 from symbayes.lint.rules.placing import is_small, judgement_of
@@ -19,6 +19,8 @@ def by_probability(link: Link) -> Judgement | None:
     """The judgement, or None if the step is not such a rule."""
     if not (link.left.asked and link.right.asked) or link.sign not in ("=", "∝"):
         return None
+    if "'" in link.text and any(term.has(OfMatrix) for term in link.terms if term):
+        return None  # The rules would take a transposed u′ for another variable.
     site = link.site
     text = link.text
     if link.follows_proportion and link.sign == "=":

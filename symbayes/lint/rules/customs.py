@@ -54,7 +54,9 @@ def _of_letter(atom: Term, name: str, sides: Sequence[Term]) -> Iterator[Term]:
             mean = Sym(f"{entry.root.name}bar")  # type: ignore[attr-defined]
             squares = t.Sum((entry - mean) ** 2, total.var, t.ONE, total.high)
             # The divisor is the one that the formula multiplies by.
+            products = (one.factors for side in sides for one in side.find(t.Mul))
             is_unbiased = any(total.high - 1 in side.find(t.Add) for side in sides)
+            is_unbiased &= not any({total.high, atom**2} == {*one} for one in products)
             yield f.sqrt(squares / (total.high - 1 if is_unbiased else total.high))
             return
 

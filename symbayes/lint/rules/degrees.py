@@ -33,10 +33,11 @@ def unbalanced_densities(site: Site) -> Iterator[Judgement]:
             return
         if not place or side is None or not site.passage.owns(site.chain.sides[place]):
             continue
-        is_exact = "∝" not in signs[:place] and not site.omits_constants
         factors = list(_factors(side))
+        is_exact = "∝" not in signs[:place] and not site.omits_constants and len(factors) > 1
         sure = _twice(head.about, factors) or (is_exact and _undivided(head.about, factors))
-        if message := sure or _by_prior(head.about, side, factors):
+        is_defined = any(any(site.table.formulas_for(one)) for one in _densities(factors))
+        if message := sure or (not is_defined and _by_prior(head.about, side, factors)):
             is_excused = site.is_excused or is_foreign(site.link(0, place))
             evidence = Evidence(mended=bool(sure), hinted=True, excused=is_excused)
             failure = Judgement("undecided", message, site.chain.sides[place].span)

@@ -77,6 +77,10 @@ def _is_derived(link: Link, about: symbols.Subject) -> bool:
 def declare(link: Link, about: symbols.Subject) -> Judgement:
     passage, chain = link.site.passage, link.site.chain
     ranges = "".join(rf", \quad {one.text}" for one in _ranges(link))
+    # The number of groups is often given with the data alone.
+    groups = (x for x in passage.page.sizes if x[0] in "jk" and f"_{x[0]}" in link.left.text)
+    for index, count in () if ranges or link.sign != "~" else groups:
+        ranges += rf", \quad {index} = 1, \dots, {count}"
     sign = r"\sim" if link.sign == "~" else r"\propto" if link.sign == "∝" else "="
     names = link.symbols.union(*(one.symbols for one in _ranges(link) if link.sign == "~"))
     binding = Binding(
@@ -132,6 +136,8 @@ def _ranges(link: Link) -> list[Chain]:
     following = list(passage.chains)
     for after in passage.company[passage.number + 1 : passage.number + 2]:
         following += after.chains[:1]
+        if link.sign != "~" and after.supposed and len(passage.after.split()) < 3:
+            found += [x for x in after.chains if x.is_condition and not x.symbols.isdisjoint(own)]
     return list(dict.fromkeys([*found, *(one for one in following if one.is_range)]))
 
 

@@ -36,6 +36,9 @@ def judge_opening(link: Link) -> Judgement:
         return given(f"it defines {link.left.text}")
     if symbols.families_of(link.left.node) and not link.right.asked and not site.is_unusual:
         found = best(_of_named_density(link)) or given("the density of a family")
+        is_slip = found.evidence is not None and found.evidence.mended
+        if found.is_alarm and not is_slip and (mass := total_mass(link)) and mass.agrees:
+            found = Judgement("undecided", "it is a density, but in no form that the family has")
         laws.declare_named(link, stated=found.holds)
         return found
     if (prior := as_jeffreys(link)) and _is_decisive(prior):

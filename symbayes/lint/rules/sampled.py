@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from symbayes.lint.algebra.atoms import Grid, Moment, OfMatrix, Optimum, Unknown, name_of, names_in
 from symbayes.lint.algebra.comparing import Step, compare
+from symbayes.lint.algebra.explaining import shown
 from symbayes.lint.algebra.reading.symbols import spelling
 from symbayes.lint.algebra.shapes import Shapes, is_capital, is_identity, is_ones, is_spread
 from symbayes.lint.context import wording
@@ -60,6 +61,26 @@ def _matrices(side: Side, is_said: bool) -> set[str]:
     return set(filter(None, map(name, side.node.walk())))
 
 
+def _flattened(step: Step) -> Term | None:
+    """A capital that stands between two arrays, and was taken for a number so that shapes fit."""
+    shapes = compare(step).tried[-1].space.shapes
+    arrays = shapes.vectors | shapes.matrices
+    rows = (one.factors for side in (step.left, step.right) for one in side.find(t.Mul))
+    for before, middle, after in (
+        x for row in rows for x in zip(row, row[1:], row[2:], strict=False)
+    ):
+        name = middle.base if isinstance(middle, t.Pow) else middle
+        is_between = names_in(before) & arrays and names_in(after) & arrays
+        if (
+            is_between
+            and isinstance(name, Sym)
+            and is_capital(name.name)
+            and name.name not in arrays
+        ):
+            return name
+    return None
+
+
 def only_cases_tried(link: Link, step: Step) -> str | None:
     """The cases that sample points cover, if the step says more than they can show."""
     parts = [*step.left.walk(), *step.right.walk()]
@@ -68,6 +89,8 @@ def only_cases_tried(link: Link, step: Step) -> str | None:
         return "blocks that are numbers"
     if len(_size_letters(step)) > 1:
         return "arrays of one size"
+    if name := _flattened(step):
+        return f"a {shown(name)} that is a number"
     of_numbers = [part for part in parts if not names_in(part) & matrices]
     names = names_in(step.left) | names_in(step.right)
     is_negative = any(x.text.replace(" ", "").endswith("<0") for x in _stated_ranges(link, names))

@@ -15,7 +15,7 @@ from symbayes.model.parts import factors_of
 from symbayes.model.quantities import Law
 from symbayes.model.shapes import ShapeError
 from symbayes.model.substitution import fresh
-from symbayes.model.terms import ONE, TWO, Add, Pow, Sym, Term, equals
+from symbayes.model.terms import ONE, TWO, Add, Pow, Relation, Sym, Term, equals
 from symbayes.reader.matrices import drafts as d
 from symbayes.reader.matrices.fitting import LAYOUT, Fitting, Misfit
 from symbayes.reader.matrices.fitting_laws import LawFitting, convention_of
@@ -89,6 +89,22 @@ class Inference:
                     heapq.heappush(queue, (cost + price, next(ticket), other))
         if best is None:
             raise self._failure(drafts, exhausted=not queue)
+
+    def bent(self, facts: Sequence[Term], draft: Term, fit: Fit) -> list[str]:
+        """Why a fit is not to be trusted: a matrix of both sides has become a row or a number,
+        only so that the sides have the same shape."""
+        sides = draft.children()[:2] if isinstance(draft, Relation) and draft.op == "=" else []
+        shared = [name for name in fit.changed if all(name in names_in([x]) for x in sides)]
+        flat = [name for name in shared if fit.changed[name] in ("row", "number")]
+        names = [name for name in flat if sides and self.kinds.likely.get(name) == "matrix"]
+        try:
+            for side in sides if names else ():
+                self.fit([*facts, side], {})
+        except Misfit:
+            return []
+        return [
+            f"the sides differ in shape, unless {d.plain(x)} is a {fit.changed[x]}" for x in names
+        ]
 
     def _changes(self, draft: Term) -> Iterator[tuple[dict[str, Kind], int]]:
         if draft.has(d.Slope):

@@ -348,8 +348,9 @@ class MatrixText:
         while True:
             try:
                 for fit in self.inference.fits([*facts, draft]):
-                    self._fitted.setdefault(place, (facts, fit.changed))
-                    found = self._reading(fit, facts, doubts)
+                    is_best = self._fitted.setdefault(place, (facts, fit.changed))[1] == fit.changed
+                    bent = self.inference.bent(facts, draft, fit) if is_best else ()
+                    found = self._reading(fit, facts, (*doubts, *map(d.Refusal, bent)))
                     if self._normals and not is_of_second_order(found.term, found.model):
                         raise ReadError(_ONLY_MOMENTS, place)
                     yield found
