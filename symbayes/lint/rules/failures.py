@@ -182,7 +182,9 @@ class Failure:
         if slip.kind == "exchange":  # The two may be alike, or the step be about a symmetry.
             return self.sides[repair.side].has(Moment, Unknown, t.Integral) or self.link.is_first
         if slip.kind == "letter":  # One that cancels may have been given the value 0.
-            own = names_in(slip.new) - names_in(self.comparison.sides[1 - repair.side])
+            own = names_in(slip.new) - names_in(self.sides[1 - repair.side])
+            arrays = self.comparison.space.shapes.matrices
+            own -= names_in(self.comparison.sides[1 - repair.side]) if own <= arrays else set()
             return bool(own) and not self.attempt.step.up_to
         if any(_keeps_optimum(one, slip) for one in self.sides[repair.side].find(Optimum)):
             return True

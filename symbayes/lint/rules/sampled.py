@@ -89,8 +89,8 @@ def only_cases_tried(link: Link, step: Step) -> str | None:
         return "blocks that are numbers"
     if len(_size_letters(step)) > 1:
         return "arrays of one size"
-    if name := _flattened(step):
-        return f"a {shown(name)} that is a number"
+    if len({*compare(step).sides}) > 1 and (name := _flattened(step)):
+        return f"a number {shown(name)}"
     of_numbers = [part for part in parts if not names_in(part) & matrices]
     names = names_in(step.left) | names_in(step.right)
     is_negative = any(x.text.replace(" ", "").endswith("<0") for x in _stated_ranges(link, names))
