@@ -22,6 +22,7 @@ from symbayes.lint.page.premises import NEAR, borne_out, in_copied_meanings, in_
 from symbayes.lint.rules.agreements import of_matrices
 from symbayes.lint.rules.attempts import Attempt, outcome_of, repairs_of
 from symbayes.lint.rules.factors import factors_of
+from symbayes.lint.rules.failures import BINARY
 from symbayes.lint.rules.judgements import Judgement, unchecked
 from symbayes.lint.rules.links import Link, Site
 from symbayes.lint.rules.mending import mended, rewritten
@@ -198,6 +199,10 @@ class _Failure:
         claim, step = self.claim, self.attempt.step
         earlier = self.kernel.earlier
         if claim.is_likelihood or (earlier and not (claim.is_named and claim.follows(earlier))):
+            return False
+        # Sample values of an indicator are not just 0 and 1.
+        bits = (x for x in claim.site.laws if any(one.support == BINARY for one in x.families))
+        if any(t.Sym(one.subject) in step.right.free - claim.of for one in bits):
             return False
         alarmed = (x for x in self.near if any(one.is_alarm for one in x.found))
         if any(not {*one.bindings}.isdisjoint(self.attempt.bindings) for one in alarmed):

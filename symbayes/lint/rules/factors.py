@@ -110,6 +110,9 @@ def _declared(law: Binding) -> Factor | None:
         head, *_, density = next(readings(text, nodes, notation, chain.is_law)).sides
         about = getattr(head, "about", None)
         is_named = density is not None and density.has(Density)
+        # A mark that is not read, as a bar below is, may make a parameter look like the variable.
+        if isinstance(density, Density) and any(density.at in x.walk() for x in density.dist.args):
+            return None
         if about and density and (is_named or not (chain.is_law or density.has(Unknown))):
             return _with_indices(about, density, ranges)
     return None

@@ -47,7 +47,7 @@ _LONG = 20
 _MOST_TRUSTED = 3
 _REMAINDER = re.compile(r"[oO](?:cal)?(?:_\{\w+\})?")
 _DIAGONAL = ("D", "Psi")
-_BINARY = Integers(t.ZERO, t.ONE)
+BINARY = Integers(t.ZERO, t.ONE)
 _SPECIAL = ("gamma", "beta", "vector_beta", "binomial", "factorial", "digamma", "polygamma")
 
 
@@ -218,9 +218,9 @@ class Failure:
     def _may_be_idempotent(self, term: Term) -> bool:
         """Whether the term has a matrix, or a variable that is 0 or 1."""
         laws = filter(None, (self.link.site.table.law(name.rstrip("_")) for name in names_in(term)))
-        is_binary = any(one.support == _BINARY for law in laws for one in law.families)
+        is_binary = any(one.support == BINARY for law in laws for one in law.families)
         passage = self.link.site.passage
-        is_binary |= any(one.support == _BINARY for at in passage.topics for one in at.families)
+        is_binary |= any(one.support == BINARY for at in passage.topics for one in at.families)
         is_binary |= bool(wording.BINARY.search(passage.around))
         as_written = shapes_of(self.sides, self.attempt.step.shapes)
         matrices = as_written.matrices | self.comparison.space.shapes.matrices

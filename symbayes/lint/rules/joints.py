@@ -177,7 +177,8 @@ def _as_draws(factor: Factor, formula: Term) -> Factor:
     variable, shown = factor.variables[0], names_in(formula)
     if not isinstance(variable, Sym) or factor.indices or variable.name in shown:
         return factor
-    if {f"{variable.name}_", f"{variable.name}bar"}.isdisjoint(shown) or factor.density.has(t.Seq):
+    is_whole = factor.density.has(t.Seq) or f"{variable.name}_" in names_in(factor.density)
+    if {f"{variable.name}_", f"{variable.name}bar"}.isdisjoint(shown) or is_whole:
         return factor
     return replace(factor.with_put({variable: variable[DRAW]}), indices=((DRAW, None),))
 

@@ -78,7 +78,8 @@ def declare(link: Link, about: symbols.Subject) -> Judgement:
     passage, chain = link.site.passage, link.site.chain
     ranges = "".join(rf", \quad {one.text}" for one in _ranges(link))
     # The number of groups is often given with the data alone.
-    groups = (x for x in passage.page.sizes if x[0] in "jk" and f"_{x[0]}" in link.left.text)
+    sizes = passage.page.sizes
+    groups = (x for x in sizes if (x[0] in "jk" or sizes[1:]) and f"_{x[0]}" in link.left.text)
     for index, count in () if ranges or link.sign != "~" else groups:
         ranges += rf", \quad {index} = 1, \dots, {count}"
     sign = r"\sim" if link.sign == "~" else r"\propto" if link.sign == "∝" else "="
