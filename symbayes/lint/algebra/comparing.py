@@ -248,8 +248,13 @@ class _Trial:
         self.vanished = 0
 
     def admits(self, slip: Slip) -> bool:
-        """Square samples make X(XᵀX)⁻¹Xᵀ the identity, so they show no slip but a lost inverse."""
-        return not self.is_stand_in or slip.kind == "power"
+        """Square samples make X(XᵀX)⁻¹Xᵀ the identity, so they show no slip but a lost inverse.
+
+        Where several sizes have one value, the square of one is the product of any two.
+        """
+        sizes = self.space.dimensions
+        is_by_chance = slip.kind == "power" and len(sizes) > 1 and name_of(slip.old) in sizes
+        return (not self.is_stand_in or slip.kind == "power") and not is_by_chance
 
     def measure(self, function: Value, sample: Sample) -> Any:
         """What must be the same for both sides."""
