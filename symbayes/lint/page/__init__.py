@@ -1,6 +1,7 @@
 """What shows only once the whole page has been read.
 
-- `posteriors` and `conjugates` compare the `claims` of a posterior with the page's `kernels`.
+- `posteriors` and `conjugates` compare the `claims` of a posterior with the page's `kernels`,
+  and `blaming` finds the formula at fault.
 - `echoes` compares the formulas that the page gives for one thing.
 - `premises` looks for a slip in what a failed step rests on.
 - `misfits`, `units` and `ranges` find a formula whose shapes, units or limits do not fit.
