@@ -31,11 +31,12 @@ def free_in(terms: Iterable[Term]) -> frozenset[Sym]:
     return NO_SYMBOLS.union(*[term.free for term in terms])
 
 
-@per_term
 def free_indices(term: Term) -> frozenset[Sym]:
+    """The symbols in its subscripts that nothing in the term binds."""
     return free_in(x.index for x in term.find(Idx)) & term.free
 
 
+@per_term
 def bound_in(term: Term) -> frozenset[Sym]:
     """The variables of all the sums, integrals and other binders within a term."""
     own = term.var.free if isinstance(term, Binder) else NO_SYMBOLS

@@ -207,10 +207,10 @@ class Comparison:
         found: list[Slip] = []
         with suppress(OutOfTime):
             for trial in (x for n, x in enumerate(self._searched()) if not n or x.space.spare):
-                for slip in (
-                    () if found else filter(trial.admits, trial.repairs_in(meaning, finder))
-                ):
+                for slip in filter(trial.admits, trial.repairs_in(meaning, finder)):
                     found.append(slip)
+                if found:
+                    break
         return sorted(found, key=lambda slip: KINDS.index(slip.kind))
 
     def orders(self) -> set[int]:

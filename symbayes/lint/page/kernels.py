@@ -10,7 +10,7 @@ from symbayes.lint.algebra.conventions import in_each_convention
 from symbayes.lint.context.table import Binding, Table
 from symbayes.lint.page.claims import MOST_DEFINITIONS, Claim, claims_of, spelt_out
 from symbayes.lint.rules.attempts import Attempt, outcome_of, with_definitions
-from symbayes.lint.rules.factors import DRAW, factors_of, per_symbol, symbol_of
+from symbayes.lint.rules.factors import ALL_DATA, DRAW, factors_of, per_symbol, symbol_of
 from symbayes.lint.rules.joints import Joint, joint_density, likelihood
 from symbayes.lint.rules.links import Site
 from symbayes.model import terms as t
@@ -21,8 +21,8 @@ from symbayes.model.terms import Idx, Sym, Term
 _MOST_INTEGRALS = 3
 _MOST_KERNELS = 2
 _COUNTS = frozenset(map(Sym, "ijkmnzKMN"))
-_ALL_DATA = frozenset((REST, *map(Sym, ("D", "Dcal", "data"))))
-DATA = _ALL_DATA.union(map(Sym, "xyXY"))
+_EVERYTHING = frozenset((REST, *map(Sym, ALL_DATA)))
+DATA = _EVERYTHING.union(map(Sym, "xyXY"))
 _JOINT = "the prior times the likelihood"
 
 
@@ -164,7 +164,7 @@ def _is_given_the_same(claim: Claim, formula: Term, other: Claim) -> bool:
     mine, theirs = claim.given - other.of, other.given
     if claim.leaves_out(theirs, formula) - DATA:
         return False
-    if theirs and not _ALL_DATA.isdisjoint(mine | theirs):
+    if theirs and not _EVERYTHING.isdisjoint(mine | theirs):
         return True
     draws = [{x for x in one.about.given if symbol_of(x) in mine} for one in (claim, other)]
     return mine <= theirs and (draws[0] == draws[1] or not all(x.has(Idx) for x in draws[0]))

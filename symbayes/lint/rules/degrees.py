@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from symbayes.lint.algebra.atoms import About, Total, Unknown, name_of
 from symbayes.lint.algebra.explaining import shown
 from symbayes.lint.context.symbols import letter
-from symbayes.lint.rules.factors import symbol_of
+from symbayes.lint.rules.factors import ALL_DATA, symbol_of
 from symbayes.lint.rules.judgements import Judgement
 from symbayes.lint.rules.links import Site
 from symbayes.lint.rules.notations import is_foreign
@@ -20,7 +20,6 @@ from symbayes.model.terms import Term
 
 _DENSITY = re.compile(r"(?:[pfP]|pi|xi|Pr)(?=\()")
 """Starts the name of a density that has no label."""
-_ALL_DATA = ("D", "Dcal", "data")
 
 
 def unbalanced_densities(site: Site) -> Iterator[Judgement]:
@@ -108,7 +107,7 @@ def _by_prior(about: About, side: Term, factors: list[tuple[Term, int]]) -> str 
     data = [
         x
         for x in map(symbol_of, about.given)
-        if name_of(x) in _ALL_DATA or (letter(name_of(x)) == own and x not in side.free)
+        if name_of(x) in ALL_DATA or (letter(name_of(x)) == own and x not in side.free)
     ]
     is_prior = any(one.of == (side.var,) and not one.given for one in abouts)
     if not data or not is_prior or data[0] in drawn:

@@ -18,6 +18,8 @@ from symbayes.model.terms import Idx, Sym, Term
 from symbayes.reader import syntax as s
 from symbayes.reader.written import lone
 
+ALL_DATA = ("D", "Dcal", "data")
+"""The names that stand for all the observations."""
 DRAW = Sym("i")
 
 

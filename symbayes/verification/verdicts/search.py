@@ -75,13 +75,15 @@ class Search:
         """
         for symbol in self.agreed[0]:
             values = {x for point in self.agreed for x in _entries(point.get(symbol))}
+            if len(values) != 1:
+                continue
             model = self.trial.model
             if symbol.name in model.random:
                 model = replace(model, variables=tuple(model.ancestry([symbol.name])))
             elif not isinstance(self.agreed[0][symbol], Fraction):
                 continue
             with suppress(CannotEvaluate, ModelError):
-                drawn = islice(points([symbol], model), 6) if len(values) == 1 else ()
+                drawn = islice(points([symbol], model), 6)
                 if any({*_entries(point.get(symbol))} - values for point in drawn):
                     return symbol
         return None
